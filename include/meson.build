@@ -1,0 +1,8 @@
+public_inc = include_directories('.')
+
+public_headers = files(
+  'gst/row/batch.h',
+  'gst/row/error.h',
+  'gst/row/schema.h',
+)
+install_headers(public_headers, subdir: 'gstreamer-1.0/gst/row')

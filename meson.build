@@ -1,0 +1,39 @@
+project('rowjoin', 'c',
+  version: '0.1.0',
+  license: 'LGPL-2.1-or-later',
+  meson_version: '>= 1.0',
+  default_options: ['c_std=gnu11', 'warning_level=2', 'buildtype=release', 'debug=true'],
+)
+
+api_version = '1.0'
+cc = meson.get_compiler('c')
+
+add_project_arguments(
+  '-D_GNU_SOURCE',
+  '-DG_LOG_DOMAIN="GstRow"',
+  '-DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_74',
+  '-DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_74',
+  '-DPACKAGE="rowjoin"',
+  '-DVERSION="@0@"'.format(meson.project_version()),
+  cc.get_supported_arguments(
+    '-Wno-unused-parameter',
+    '-Wno-missing-field-initializers',
+    '-Wmissing-prototypes',
+    '-Wshadow',
+    '-Wvla',
+    '-fno-semantic-interposition',
+  ),
+  language: 'c',
+)
+
+gio_dep = dependency('gio-2.0', version: '>= 2.74', include_type: 'system')
+gst_dep = dependency('gstreamer-1.0', version: '>= 1.22', include_type: 'system')
+json_dep = dependency('json-glib-1.0', version: '>= 1.6', include_type: 'system')
+zlib_dep = dependency('zlib')
+zstd_dep = dependency('libzstd')
+
+subdir('include')
+subdir('plugin')
+if get_option('tests')
+  subdir('tests')
+endif

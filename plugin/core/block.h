@@ -1,0 +1,75 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The memory that cells point into. */
+#pragma once
+
+#include <glib.h>
+#include <string.h>
+
+/* Whatever keeps rows alive: the first member of a block, a batch or a store. */
+typedef struct _GstRowOwner GstRowOwner;
+struct _GstRowOwner {
+  gatomicrefcount references;
+  gsize weight; /* the bytes that a further reference keeps from being freed */
+  void (*free) (GstRowOwner *self);
+};
+
+void gst_row_owner_init (GstRowOwner *self, gsize weight, void (*free) (GstRowOwner *));
+gpointer gst_row_owner_ref (gpointer owner);
+void gst_row_owner_unref (gpointer owner);
+
+/* This many bytes past a block's capacity may be read and written, so that vector code
+ * needs no loop for the tail. Every cell and key lies in a block. */
+#define GST_ROW_PADDING 64
+
+typedef struct {
+  GstRowOwner owner;
+  char *data;
+  gsize size; /* bytes in use */
+  gsize capacity;
+} GstRowBlock;
+
+/* An empty block of at least @capacity bytes. Blocks of middling size are recycled, so
+ * they stay in the cache; large ones lie on huge pages. */
+GstRowBlock *gst_row_block_new (gsize capacity);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstRowBlock, gst_row_owner_unref)
+
+void gst_row_block_grow (GstRowBlock **block, gsize room);
+
+/* Where @room more bytes can be written. May move the contents to a new *@block. */
+static inline char *
+gst_row_block_reserve (GstRowBlock **block, gsize room)
+{
+  if (G_UNLIKELY ((*block)->capacity - (*block)->size < room))
+    gst_row_block_grow (block, room);
+  return (*block)->data + (*block)->size;
+}
+
+static inline void
+gst_row_block_append (GstRowBlock **block, const void *bytes, gsize size)
+{
+  memcpy (gst_row_block_reserve (block, size), bytes, size);
+  (*block)->size += size;
+}
+
+static inline void
+gst_row_block_append_byte (GstRowBlock **block, char byte)
+{
+  *gst_row_block_reserve (block, 1) = byte;
+  (*block)->size++;
+}
+
+/* Copies from one block to another, overrunning into the padding: for short spans that
+ * is much faster than memcpy(). Returns the end of the copy. */
+static inline char *
+gst_row_copy_padded (char *restrict to, const char *restrict from, gsize size)
+{
+  memcpy (to, from, GST_ROW_PADDING);
+  if (size > 2 * GST_ROW_PADDING)
+    memcpy (to, from, size);
+  else if (size > GST_ROW_PADDING)
+    memcpy (to + GST_ROW_PADDING, from + GST_ROW_PADDING, GST_ROW_PADDING);
+  return to + size;
+}
+
+#define GST_ROW_HUGE_PAGE ((gsize) 2 << 20)

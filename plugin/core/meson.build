@@ -1,0 +1,17 @@
+engine_sources += files(
+  'batch-access.c',
+  'batch.c',
+  'block.c',
+  'builder.c',
+  'cell.c',
+  'error.c',
+  'flat.c',
+  'hash.c',
+  'keyer.c',
+  'read-ahead.c',
+  'resolve.c',
+  'schema.c',
+  'setting.c',
+  'stream.c',
+  'view.c',
+)

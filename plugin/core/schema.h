@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#pragma once
+
+#include <gst/row/schema.h>
+
+typedef struct {
+  const char *name;
+  GstRowColumnType type;
+  /* A database's own name for the type, as "postgresql:numeric(10,2)", or NULL. */
+  const char *native_type;
+} GstRowColumn;
+
+struct _GstRowSchema {
+  GstRowColumn *columns; /* their names differ */
+  guint n_columns;
+  gboolean is_open; /* later batches of the stream may have more columns */
+
+  /*< private >*/
+  guint capacity;
+  GHashTable *positions;
+};
+
+/* An empty schema, which its maker fills before anyone else sees it. */
+GstRowSchema *gst_row_schema_new (gboolean is_open);
+
+/* A copy to add columns to. */
+GstRowSchema *gst_row_schema_copy (const GstRowSchema *self);
+
+/* Adds a copy of @column. A name that is taken gets _1, _2 and so on. Fails past
+ * GST_ROW_MAX_COLUMNS. */
+gboolean gst_row_schema_add (GstRowSchema *self, GstRowColumn column, GError **error);
+
+#define GST_ROW_NO_COLUMN G_MAXUINT
+
+/* Finds a column that a user named: the one with that name, else the only one that
+ * differs in letter case or surrounding space alone. An unknown name is an error that
+ * lists the columns of @input, except in an open schema, where it may yet appear and
+ * gives GST_ROW_NO_COLUMN. Every record is null there. */
+gboolean gst_row_schema_resolve (const GstRowSchema *self, const char *name,
+    const char *input, guint *column, GError **error);
+
+/* Sets the error for an unknown name, once an open schema has ended. Returns FALSE. */
+gboolean gst_row_schema_fail_unknown (
+    const GstRowSchema *self, const char *name, const char *input, GError **error);
+
+/* Makes *@held a reference to @schema. Returns whether it was another before. */
+gboolean gst_row_schema_replace (GstRowSchema **held, GstRowSchema *schema);
