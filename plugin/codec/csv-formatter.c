@@ -1,0 +1,235 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "codec/csv.h"
+#include "codec/header.h"
+
+/* No line has this delimiter, so no cell is copied unseen. */
+#define NO_DELIMITER '\n'
+
+typedef struct {
+  GstRowFormatter parent;
+  GstRowHeader header;
+  gboolean needs_header;
+  char delimiter;
+  char copied_delimiter; /* lines with this one are copied as they are */
+  char *null_text;
+  gboolean escapes_formulas;
+  guint8 needs_quotes[256];
+  GstRowBlock *scratch;
+} Formatter;
+
+static gboolean
+has_special_byte (const Formatter *self, GstRowCell cell)
+{
+  guint8 found = 0;
+
+  for (guint32 i = 0; i < cell.size; i++)
+    found |= self->needs_quotes[(guchar) cell.bytes[i]];
+  return found;
+}
+
+static gboolean
+reads_as_null (const Formatter *self, GstRowCell cell)
+{
+  return self->null_text != NULL && cell.size == strlen (self->null_text) &&
+      memcmp (cell.bytes, self->null_text, cell.size) == 0;
+}
+
+/* A signed number is no formula, and should stay a number. */
+static gboolean
+is_formula (GstRowCell cell)
+{
+  gboolean is_number = cell.size > 1;
+
+  if (cell.size == 0 || cell.bytes[0] == '\0' || !strchr ("=+-@\t\r", cell.bytes[0]))
+    return FALSE;
+  for (guint32 i = 1; i < cell.size; i++)
+    is_number &=
+        g_ascii_isdigit (cell.bytes[i]) || cell.bytes[i] == '.' || cell.bytes[i] == ',';
+  return !is_number || (cell.bytes[0] != '+' && cell.bytes[0] != '-');
+}
+
+/* Writes the cell and a delimiter. */
+static void
+write_cell (Formatter *self, GstRowCell cell, gboolean must_quote, GstRowBlock **out)
+{
+  gboolean is_null = gst_row_cell_is_null (cell), is_quoted;
+  char *at;
+
+  if (is_null && self->null_text != NULL)
+    gst_row_block_append (out, self->null_text, strlen (self->null_text));
+
+  cell = gst_row_cell_plain (cell, &self->scratch);
+  is_quoted = must_quote || has_special_byte (self, cell) ||
+      (!is_null && reads_as_null (self, cell));
+  at = gst_row_block_reserve (out, (is_quoted ? 2 : 1) * (gsize) cell.size + 4);
+
+  if (is_quoted)
+    *at++ = '"';
+  if (self->escapes_formulas && is_formula (cell))
+    *at++ = '\'';
+  if (is_quoted) {
+    for (guint32 i = 0; i < cell.size; i++)
+      if ((*at++ = cell.bytes[i]) == '"')
+        *at++ = '"';
+    *at++ = '"';
+  } else {
+    at = mempcpy (at, cell.bytes, cell.size);
+  }
+  *at++ = self->delimiter;
+  (*out)->size = at - (*out)->data;
+}
+
+/* A name with any usual delimiter is quoted, so that readers can tell the real one. */
+static gboolean
+could_mislead (const char *name)
+{
+  return *name == '\0' || strpbrk (name, ",;\t|") != NULL ||
+      g_ascii_strncasecmp (name, "sep=", 4) == 0 ||
+      g_str_has_prefix (name, "\xef\xbb\xbf") || name[strspn (name, " ")] == '\0';
+}
+
+static gboolean
+set_view (GstRowFormatter *formatter, GstRowView *view, GstRowBlock **out, GError **error)
+{
+  Formatter *self = (Formatter *) formatter;
+  const GstRowSchema *schema;
+
+  /* Rows of an open schema may not have shown a field yet. */
+  if (view->schema->n_columns == 0 && self->header.view == NULL)
+    return TRUE;
+  if (!gst_row_header_set_view (&self->header, view, error))
+    return FALSE;
+  if (!self->needs_header)
+    return TRUE;
+
+  schema = self->header.view->schema;
+  for (guint i = 0; i < schema->n_columns; i++) {
+    const char *name = schema->columns[i].name;
+
+    write_cell (self, (GstRowCell){ name, strlen (name), GST_ROW_SPELLING_TEXT },
+        could_mislead (name), out);
+  }
+  (*out)->data[(*out)->size - 1] = '\n';
+  self->needs_header = FALSE;
+  return TRUE;
+}
+
+static G_NO_INLINE void
+write_run_by_cells (
+    Formatter *self, const GstRowRun *run, const GstRowRecord *parts, GstRowBlock **out)
+{
+  for (guint i = run->column; i < run->column + run->n_columns; i++)
+    write_cell (self, gst_row_view_cell (self->header.view, parts, i), FALSE, out);
+}
+
+/* A line of only delimiters would be skipped as blank, so it starts with "". */
+static G_NO_INLINE void
+mark_empty_row (gsize size, GstRowBlock **out)
+{
+  char *start = gst_row_block_reserve (out, 2) - size;
+
+  memmove (start + 2, start, size);
+  start[0] = start[1] = '"';
+  (*out)->size += 2;
+}
+
+static guint
+write_rows (GstRowFormatter *formatter, const GstRowRecord *parts, guint n_rows,
+    GstRowBlock **out)
+{
+  Formatter *self = (Formatter *) formatter;
+  GstRowView view;
+  const char delimiter = self->delimiter, copied_delimiter = self->copied_delimiter;
+  /* Kept here, since each byte stored could otherwise have changed them. */
+  char *data = (*out)->data;
+  gsize size = (*out)->size, capacity = (*out)->capacity;
+  guint row = 0, n_columns;
+
+  if (self->header.view == NULL)
+    return n_rows;
+  view = *self->header.view;
+  n_columns = view.schema->n_columns;
+
+  for (; row < n_rows && (row == 0 || size < GST_ROW_OUTPUT_SIZE); row++) {
+    gsize start = size;
+
+    for (const GstRowRun *run = view.runs; run < view.runs + view.n_runs; run++) {
+      guint end = run->start.cell + run->n_columns;
+
+      if (G_LIKELY (run->start.part != GST_ROW_NO_PART &&
+              gst_row_record_is_line (&parts[run->start.part], copied_delimiter, end))) {
+        const GstRowRecord *line = &parts[run->start.part];
+        gsize from = line->bounds[run->start.cell], length = line->bounds[end] - from;
+
+        if (G_UNLIKELY (capacity - size < length)) {
+          (*out)->size = size;
+          gst_row_block_grow (out, length);
+          data = (*out)->data, capacity = (*out)->capacity;
+        }
+        gst_row_copy_padded (data + size, line->bytes + from, length)[-1] = delimiter;
+        size += length;
+      } else {
+        (*out)->size = size;
+        write_run_by_cells (self, run, parts, out);
+        data = (*out)->data, size = (*out)->size, capacity = (*out)->capacity;
+      }
+    }
+    data[size - 1] = '\n';
+
+    if (G_UNLIKELY (size - start == n_columns)) {
+      (*out)->size = size;
+      mark_empty_row (n_columns, out);
+      data = (*out)->data, size = (*out)->size, capacity = (*out)->capacity;
+    }
+    parts += view.n_parts;
+  }
+  (*out)->size = size;
+  return row;
+}
+
+static void
+formatter_free (GstRowFormatter *formatter)
+{
+  Formatter *self = (Formatter *) formatter;
+
+  gst_row_header_clear (&self->header);
+  g_free (self->null_text);
+  gst_row_owner_unref (self->scratch);
+  g_free (self);
+}
+
+static gboolean
+check_null_text (const char *text, char delimiter, GError **error)
+{
+  return text == NULL ||
+      (strchr (text, delimiter) == NULL && !strpbrk (text, "\"\r\n")) ||
+      gst_row_fail (error, SETTINGS,
+          "null-text=... cannot contain the delimiter, a quote or a line end.");
+}
+
+GstRowFormatter *
+gst_row_csv_formatter_new (const GstRowCsvOptions *options, GError **error)
+{
+  char delimiter = ',';
+  GstRowHeader header;
+  Formatter *self;
+
+  if (!gst_row_csv_parse_delimiter (options->delimiter, &delimiter, error) ||
+      !check_null_text (options->null_text, delimiter, error) ||
+      !gst_row_header_init (&header, options->columns, error))
+    return NULL;
+
+  self = g_new0 (Formatter, 1);
+  self->parent = (GstRowFormatter){ set_view, write_rows, formatter_free };
+  self->header = header;
+  self->needs_header = options->header;
+  self->delimiter = delimiter;
+  self->copied_delimiter =
+      options->null_text != NULL || options->escape_formulas ? NO_DELIMITER : delimiter;
+  self->null_text = g_strdup (options->null_text);
+  self->escapes_formulas = options->escape_formulas;
+  self->needs_quotes['"'] = self->needs_quotes['\r'] = self->needs_quotes['\n'] = TRUE;
+  self->needs_quotes[(guchar) delimiter] = TRUE;
+  self->scratch = gst_row_block_new (0);
+  return &self->parent;
+}

@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#pragma once
+
+#include "codec/decoder.h"
+#include "codec/encoder.h"
+#include "core/notice.h"
+
+#define GST_ROW_SKIP_LINES_AUTO (-1)
+
+/* The properties of csvdec and csvenc. */
+typedef struct {
+  char *delimiter; /* NULL: found from the file, or a comma when writing */
+  gboolean header;
+  char *columns;
+  char *null_text;
+
+  gint64 skip_lines;        /* reading only */
+  gboolean escape_formulas; /* writing only */
+} GstRowCsvOptions;
+
+#define GST_ROW_CSV_OPTIONS_DEFAULT \
+  ((GstRowCsvOptions){ .header = TRUE, .skip_lines = GST_ROW_SKIP_LINES_AUTO })
+
+GstRowParser *gst_row_csv_parser_new (
+    const GstRowCsvOptions *options, GstRowNotices notices, GError **error);
+GstRowFormatter *gst_row_csv_formatter_new (
+    const GstRowCsvOptions *options, GError **error);
+
+/* Reads the delimiter property. Leaves @delimiter alone if that is unset. */
+gboolean gst_row_csv_parse_delimiter (const char *text, char *delimiter, GError **error);

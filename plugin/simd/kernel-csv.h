@@ -1,0 +1,97 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Finds the delimiters and line ends outside quotes. Part of simd/kernels.h. */
+#pragma once
+
+/* What a chunk tells the next. */
+typedef struct {
+  guint64 inside;        /* all ones within quotes */
+  guint64 may_open;      /* 1 if a quote in the first byte would open a quoted span */
+  guint64 after_closing; /* 1 if the last byte closed one */
+} QuoteState;
+
+/* Returns the bytes within quotes, and those that wrongly follow a closing one. A doubled
+ * quote closes a span and opens the next. A quote that would open one in the middle of a
+ * cell (5" disk) is plain text: it is struck out, and the rest is worked out again. */
+static inline guint64
+find_quoted (QuoteState *state, guint64 quotes, guint64 separators, guint64 *bad)
+{
+  guint64 inside, closing, precedes_opening, stray = 0;
+
+  do {
+    quotes ^= stray & -stray;
+    inside = prefix_xor (quotes) ^ state->inside;
+    closing = quotes & ~inside;
+    precedes_opening = (separators & ~inside) | closing;
+    stray = quotes & inside & ~(precedes_opening << 1 | state->may_open);
+  } while (G_UNLIKELY (stray != 0));
+
+  *bad = (closing << 1 | state->after_closing) & ~(separators | quotes);
+  *state = (QuoteState){ -(inside >> 63), precedes_opening >> 63, closing >> 63 };
+  return inside;
+}
+
+/* CRLF, and the CR CR LF that converting line ends twice leaves. */
+static inline guint64
+find_crs_before_lf (const char *bytes, guint64 crs)
+{
+  Chunk next = load (bytes + 1);
+
+  return crs &
+      (equal_to (next, '\n') |
+          (equal_to (next, '\r') & equal_to (load (bytes + 2), '\n')));
+}
+
+/* Writes two entries whatever is left, since a loop over each is often mispredicted. */
+static inline void
+write_line_ends (guint32 *out, guint32 first_bound, guint64 separators, guint64 ends)
+{
+  do {
+    for (guint i = 0; i < 2; i++) {
+      *out++ = first_bound + __builtin_popcountll (separators & (ends - 1) & ~ends);
+      ends &= ends - 1;
+    }
+  } while (ends != 0);
+}
+
+static void
+scan_csv (GstRowCsvScan *scan)
+{
+  const GstRowCsvScan in = *scan;
+  QuoteState state = { .may_open = 1 };
+  gsize n_bounds = 1, n_lines = 0;
+  guint64 bad = 0, bare_crs = 0;
+
+  scan->bad_quote = -1;
+  in.bounds[0] = 0;
+
+  for (gsize at = 0; at < in.size && n_bounds < in.max_bounds && bad == 0;
+       at += GST_ROW_SIMD_CHUNK) {
+    Chunk chunk = load (in.text + at);
+    guint64 ends = equal_to (chunk, '\n'), crs = equal_to (chunk, '\r');
+    guint64 live = live_bits (in.size - at), separators, inside;
+
+    if (crs != 0)
+      ends |= in.cr_ends_line ? crs : find_crs_before_lf (in.text + at, crs);
+    separators = equal_to (chunk, in.delimiter) | ends;
+    inside = find_quoted (&state, equal_to (chunk, '"'), separators, &bad);
+
+    bad &= live;
+    if (G_UNLIKELY (bad != 0)) {
+      scan->bad_quote = at + __builtin_ctzll (bad);
+      live = live_bits (__builtin_ctzll (bad));
+    }
+    live &= ~inside;
+    bare_crs |= crs & ~ends & live;
+    separators &= live;
+    ends &= live;
+
+    write_positions (in.bounds + n_bounds, at + 1, separators);
+    write_line_ends (in.line_ends + n_lines, n_bounds, separators, ends);
+    n_bounds += __builtin_popcountll (separators);
+    n_lines += __builtin_popcountll (ends);
+  }
+
+  scan->n_bounds = n_bounds;
+  scan->n_lines = n_lines;
+  scan->has_bare_cr = bare_crs != 0;
+}

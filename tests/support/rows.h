@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Streams from text and text from streams, for tests below the pads. */
+#pragma once
+
+#include "codec/csv.h"
+
+/* Gives @size bytes, or a C string if that is negative, at most @piece at a time. Its
+ * name is "test.csv". */
+GstRowReader *test_reader_new (const char *bytes, gssize size, gsize piece);
+
+/* The rows of a comma-separated text with a header, in which an unquoted NULL is null. */
+GstRowStream *test_csv_stream_new (const char *csv);
+
+/* All bytes of @output, which it frees. NULL on an error. */
+GString *test_drain_output (GstRowOutput *output, GError **error);
+
+/* All rows of @stream, which it frees, asked for @demand at a time. The text has the last
+ * schema's names and then a line a row, with bars between the cells. Null is <null>, an
+ * absent cell <absent>, and raw JSON has a # before it. On an error it is the text so
+ * far. */
+char *test_drain_stream (GstRowStream *stream, guint demand, GError **error);
+
+/* Appends the rows of @batch in the form above, without trailing absent cells. */
+void test_append_rows (GString *text, const GstRowBatch *batch);
+
+/* Asserts the error's code, and that its message contains @part. */
+#define test_assert_error(error, error_code, part) \
+  G_STMT_START \
+  { \
+    g_assert_error (error, GST_ROW_ERROR, GST_ROW_ERROR_##error_code); \
+    test_assert_contains ((error)->message, part); \
+  } \
+  G_STMT_END
+
+void test_assert_contains (const char *text, const char *part);

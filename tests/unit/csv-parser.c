@@ -1,0 +1,129 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "support/rows.h"
+
+typedef struct {
+  const char *name;
+  const char *input;
+  const char *rows;    /* what is read, as far as an error */
+  const char *message; /* part of that error */
+  GstRowError code;
+  const char *delimiter, *columns, *null_text, *max_row_size;
+  gboolean no_header;
+  const char *skip_lines;
+} Case;
+
+#define CLEAN "id|name\n1|Ada\n2|Bo\n"
+
+static const Case cases[] = {
+  { "lf", "id,name\n1,Ada\n2,Bo\n", CLEAN },
+  { "crlf", "id,name\r\n1,Ada\r\n2,Bo\r\n", CLEAN },
+  { "cr", "id,name\r1,Ada\r2,Bo\r", CLEAN },
+  { "cr-cr-lf", "id,name\r\r\n1,Ada\r\r\n2,Bo\r\r\n", CLEAN },
+  { "mixed-line-ends", "id,name\r\n1,Ada\n2,Bo\r\n", CLEAN },
+  { "no-final-line-end", "id,name\n1,Ada\n2,Bo", CLEAN },
+  { "semicolons", "id;name\n1;Ada\n2;Bo\n", CLEAN },
+  { "tabs", "id\tname\n1\tAda\n2\tBo\n", CLEAN },
+  { "bars", "id|name\n1|Ada\n2|Bo\n", CLEAN },
+  { "given-delimiter", "id:name\n1:Ada\n2:Bo\n", CLEAN, .delimiter = ":" },
+  { "sep-line", "sep=:\r\nid:name\r\n1:Ada\r\n2:Bo\r\n", CLEAN },
+  { "quoted-sep-line", "\"sep=;\"\nid;name\n1;Ada\n2;Bo\n", CLEAN },
+  { "all-quoted", "\"id\";\"name\"\r\n\"1\";\"Ada\"\r\n\"2\";\"Bo\"", CLEAN },
+  { "blank-lines", "\n\nid,name\n\n1,Ada\n  \n,\n2,Bo\n,,,\n\n", CLEAN },
+  { "trailing-delimiter", "id,name,\n1,Ada,\n2,Bo,\n", CLEAN },
+  { "trailing-delimiter-in-rows", "id,name\n1,Ada,\n2,Bo,\n", CLEAN },
+  { "title", "Customers\nid,name\n1,Ada\n2,Bo\n", CLEAN },
+  { "titles-and-blank", "Customers\nMarch; all\n\nid,name\n1,Ada\n2,Bo\n", CLEAN },
+  { "padded-title", "Customers;\r\n;\r\nid;name\r\n1;Ada\r\n2;Bo\r\n", CLEAN },
+  { "skip-lines", "a,b\n\"c\nid,name\n1,Ada\n2,Bo\n", CLEAN, .skip_lines = "2" },
+  { "no-header", "1,Ada\n2,Bo\n", "column_1|column_2\n1|Ada\n2|Bo\n", .no_header = TRUE },
+  { "no-header-named", "1,Ada\n2,Bo\n", CLEAN, .no_header = TRUE, .columns = "id, name" },
+  { "renamed", "a,b\n1,Ada\n2,Bo\n", CLEAN, .columns = "id,`name`" },
+  { "decimal-commas", "id;price\n1;2,5\n2;3,5\n", "id|price\n1|2,5\n2|3,5\n" },
+  { "commas-in-text", "id;name\n1;Lee, Ada\n2;Ng, Bo\n",
+      "id|name\n1|Lee, Ada\n2|Ng, Bo\n" },
+  { "one-column", "id\n1\n\"\"\n \n", "id\n1\n\n \n" },
+  { "one-column-with-bars", "tags\na|b\nc\nd\n", "tags\na|b\nc\nd\n" },
+  { "header-only", "id,name\n", "id|name\n" },
+  { "empty", "", "" },
+  { "odd-names", "a,a,,b\n1,2,3,4\n", "a|a_1|column_3|b\n1|2|3|4\n" },
+  { "unnamed-last-column", "a,b,\n1,2,3\n", "a|b|column_3\n1|2|3\n" },
+  { "short-row", "a,b,c\n1,2,3\n4\n", "a|b|c\n1|2|3\n4|<null>|<null>\n" },
+  { "hash-is-data", "a,b\n#1,2\n", "a|b\n#1|2\n" },
+  { "empty-row", "a,b\n\"\",\n", "a|b\n|\n" },
+  { "quotes", "a,b\n\"x,\"\"y\"\"\r\nz\",\"\"\n", "a|b\nx,\"y\"\r\nz|\n" },
+  { "stray-quotes", "a,b\n5\" disk,x\"\"y\n\"q\",3\"\n",
+      "a|b\n5\" disk|x\"\"y\nq|3\"\n" },
+  { "bare-cr", "a,b\nx\ry,z\n", "a|b\nx\ry|z\n" },
+  { "values-stay", "a,b,c,d\n007,1.10,NA, x \n", "a|b|c|d\n007|1.10|NA| x \n" },
+  { "null-text", "a,b\nNA,\"NA\"\n,x\n", "a|b\n<null>|NA\n|x\n", .null_text = "NA" },
+  { "empty-null-text", "a,b\n,\"\"\n", "a|b\n<null>|\n", .null_text = "" },
+
+  { "too-many-cells", "a,b\n\"1\n\",2\n1,2,3\n", "a|b\n1\n|2\n",
+      "test.csv, line 4: too many cells", GST_ROW_ERROR_FORMAT },
+  { "too-many-cells-cr", "a,b\r1,2\r1,2,3\r", "a|b\n1|2\n", "line 3: too many cells",
+      GST_ROW_ERROR_FORMAT },
+  { "unclosed-quote", "a,b\n1,2\n3,\"x\n4,5\n", "a|b\n1|2\n",
+      "line 3: a quote is opened and never closed", GST_ROW_ERROR_FORMAT },
+  { "unclosed-quote-in-header", "a,\"b\n1,2\n", "", "line 1: a quote is opened",
+      GST_ROW_ERROR_FORMAT, .delimiter = "," },
+  { "text-after-quote", "a,b\n1,2\n3,\"x\n4,\"y\"\n", "a|b\n1|2\n",
+      "line 3: a quoted cell is not closed properly", GST_ROW_ERROR_FORMAT },
+  { "bad-utf8", "a,b\n1,\xc3\xa9\n2,\xe9x\n", "a|b\n1|\xc3\xa9\n",
+      "line 3: the byte 0xe9 is not valid UTF-8", GST_ROW_ERROR_ENCODING },
+  { "cut-utf8", "a,b\n1,2\n2,\xe2\x82", "a|b\n1|2\n",
+      "encoding=", GST_ROW_ERROR_ENCODING },
+  { "two-delimiters", "a,b;c\n1,2;3\n", "", "delimiter=", GST_ROW_ERROR_FORMAT },
+  { "title-or-header", "name\nLee, Ada\nNg, Bo\n", "", "skip-lines=1",
+      GST_ROW_ERROR_FORMAT },
+  { "wide-title", "Sales, March\nid,name,city\n1,Ada,Oslo\n", "Sales| March\n",
+      "skip-lines=", GST_ROW_ERROR_FORMAT },
+  { "skips-too-many", "a,b\n", "", "skip-lines=", GST_ROW_ERROR_FORMAT,
+      .skip_lines = "3" },
+  { "long-row", "a,b\n1,2\n12345,7890\n12345,78901\n", "a|b\n1|2\n12345|7890\n",
+      "line 4: the row is longer than 10 bytes", GST_ROW_ERROR_LIMIT,
+      .max_row_size = "10" },
+};
+
+static void
+check_case (const Case *test, gsize piece)
+{
+  GstRowCsvOptions options = { (char *) test->delimiter, !test->no_header,
+    (char *) test->columns, (char *) test->null_text,
+    test->skip_lines ? g_ascii_strtoll (test->skip_lines, NULL, 10)
+                     : GST_ROW_SKIP_LINES_AUTO };
+  g_autoptr (GError) error = NULL;
+  GstRowStream *stream = gst_row_decoder_new (test_reader_new (test->input, -1, piece),
+      gst_row_csv_parser_new (&options, (GstRowNotices){ 0 }, &error),
+      &(GstRowDecoderOptions){ .max_row_size = (char *) test->max_row_size }, &error);
+  g_autofree char *rows = test_drain_stream (stream, 2, &error);
+
+  if (test->message == NULL) {
+    g_assert_no_error (error);
+  } else {
+    g_assert_error (error, GST_ROW_ERROR, (int) test->code);
+    test_assert_contains (error->message, test->message);
+  }
+  g_assert_cmpstr (rows, ==, test->rows);
+}
+
+static void
+test_case (gconstpointer data)
+{
+  for (const GstRowSimd *const *simd = gst_row_simd_list (); *simd != NULL; simd++) {
+    g_setenv ("GST_ROW_SIMD", (*simd)->name, TRUE);
+    for (gsize piece = 1; piece < 100; piece += piece / 2 + 1)
+      check_case (data, piece);
+  }
+}
+
+int
+main (int argc, char **argv)
+{
+  g_test_init (&argc, &argv, NULL);
+  for (const Case *test = cases; test < cases + G_N_ELEMENTS (cases); test++) {
+    g_autofree char *path = g_strconcat ("/csv-parser/", test->name, NULL);
+
+    g_test_add_data_func (path, test, test_case);
+  }
+  return g_test_run ();
+}

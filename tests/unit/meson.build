@@ -1,0 +1,9 @@
+# Tests of what lies below the pads: a program for each NAME.c.
+unit_tests = [
+  'csv-parser',
+]
+
+foreach name : unit_tests
+  program = executable(name, name + '.c', dependencies: [support_dep, engine_dep, json_dep])
+  test(name, program, suite: 'unit', protocol: 'tap', timeout: 300)
+endforeach
