@@ -25,6 +25,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstRowJoinColumns, gst_row_join_columns_free)
 GstRowView *gst_row_join_columns_make_view (GstRowJoinColumns *self,
     GstRowSchema *const schemas[2], const char *const inputs[2], GError **error);
 
-/* Once a side has been read to its end: fails if a selected column never appeared. */
+/* Once a side has been read to its end, and a view made for its last schema: fails if a
+ * selected column never appeared. */
 gboolean gst_row_join_columns_finish (
     GstRowJoinColumns *self, GstRowSide side, GError **error);

@@ -1,0 +1,61 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The tokens of the two small languages: conditions and select lists. */
+#pragma once
+
+#include <glib.h>
+
+#define GST_ROW_MAX_EXPRESSION_SIZE ((gsize) 256 << 10)
+
+typedef enum {
+  GST_ROW_TOKEN_END,
+  GST_ROW_TOKEN_WORD,   /* a keyword or a bare name */
+  GST_ROW_TOKEN_NAME,   /* in backticks, and so never a keyword */
+  GST_ROW_TOKEN_STRING, /* in single or double quotes */
+  GST_ROW_TOKEN_NUMBER,
+  GST_ROW_TOKEN_SYMBOL, /* an operator, or any other character */
+} GstRowTokenKind;
+
+typedef struct {
+  GstRowTokenKind kind;
+  char *text;  /* without quotes */
+  gsize place; /* the offset of its first byte */
+} GstRowToken;
+
+/* The tokens live as long as the lexer. */
+typedef struct {
+  char *text;
+  char *property;
+  const GstRowToken *token; /* the next one, which never moves past the end */
+
+  /*< private >*/
+  GArray *tokens;
+} GstRowLexer;
+
+GstRowLexer *gst_row_lexer_new (const char *text, const char *property, GError **error);
+void gst_row_lexer_free (GstRowLexer *self);
+
+/* Whether @token is the symbol, or in any letter case the keyword, @text. */
+gboolean gst_row_token_is (const GstRowToken *token, const char *text);
+
+/* Moves past the next token if it is @text. */
+gboolean gst_row_lexer_accept (GstRowLexer *self, const char *text);
+
+/* Moves past "left." or "right." if one is next, which needs @n_sides to be 2. *@side is
+ * a GstRowSide, or GST_ROW_NO_SIDE. */
+#define GST_ROW_NO_SIDE G_MAXUINT
+gboolean gst_row_lexer_read_side (
+    GstRowLexer *self, guint n_sides, guint *side, GError **error);
+
+/* Moves past a column's name. */
+gboolean gst_row_lexer_read_name (GstRowLexer *self, const char **name, GError **error);
+
+/* Sets a SETTINGS error: @cause, the expression with a caret under @token, and @way_out
+ * unless that is NULL. Returns FALSE. */
+gboolean gst_row_lexer_fail (const GstRowLexer *self, const GstRowToken *token,
+    const char *cause, const char *way_out, GError **error);
+
+/* The same, for a next token that is not @wanted. */
+gboolean gst_row_lexer_fail_expected (
+    const GstRowLexer *self, const char *wanted, const char *way_out, GError **error);
+
+#define GST_ROW_BACKTICK_ADVICE "Put backticks around an odd name, as in `unit price`."
