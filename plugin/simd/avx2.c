@@ -31,6 +31,15 @@ equal_to (Chunk chunk, char byte)
 }
 
 static inline guint64
+below (Chunk chunk, char byte)
+{
+  __m256i lack = _mm256_set1_epi8 ((char) (0x80 - byte));
+
+  return ~top_bits (
+      _mm256_adds_epu8 (chunk.low, lack), _mm256_adds_epu8 (chunk.high, lack));
+}
+
+static inline guint64
 at_least (Chunk chunk, guint8 byte)
 {
   __m256i excess = _mm256_set1_epi8 ((char) (byte - 0x80));

@@ -16,6 +16,12 @@ equal_to (Chunk chunk, char byte)
 }
 
 static inline guint64
+below (Chunk chunk, char byte)
+{
+  return _mm512_cmplt_epu8_mask (chunk, _mm512_set1_epi8 (byte));
+}
+
+static inline guint64
 at_least (Chunk chunk, guint8 byte)
 {
   return _mm512_cmpge_epu8_mask (chunk, _mm512_set1_epi8 ((char) byte));

@@ -4,6 +4,7 @@
  *
  *   Chunk load (const char *bytes)
  *   guint64 equal_to (Chunk chunk, char byte)
+ *   guint64 below (Chunk chunk, char byte)         unsigned, for an ASCII byte
  *   guint64 at_least (Chunk chunk, guint8 byte)    for a byte from 0x80 on
  *   guint64 prefix_xor (guint64 bits)              each bit xor all below it
  *   void write_positions (guint32 *out, guint32 base, guint64 bits)
@@ -21,6 +22,9 @@ live_bits (gsize left)
 }
 
 #include "simd/kernel-csv.h"
+#include "simd/kernel-json.h"
 #include "simd/kernel-text.h"
 
-#define KERNELS .scan_csv = scan_csv, .is_utf8 = is_utf8, .count_byte = count_byte
+#define KERNELS \
+  .scan_csv = scan_csv, .scan_json = scan_json, .is_utf8 = is_utf8, \
+  .count_byte = count_byte

@@ -34,6 +34,15 @@ equal_to (Chunk chunk, char byte)
 }
 
 static inline guint64
+below (Chunk chunk, char byte)
+{
+  uint8x16_t limit = vdupq_n_u8 (byte);
+
+  return gather (vcltq_u8 (chunk.val[0], limit), vcltq_u8 (chunk.val[1], limit),
+      vcltq_u8 (chunk.val[2], limit), vcltq_u8 (chunk.val[3], limit));
+}
+
+static inline guint64
 at_least (Chunk chunk, guint8 byte)
 {
   uint8x16_t least = vdupq_n_u8 (byte);

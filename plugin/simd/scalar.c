@@ -46,6 +46,20 @@ equal_to (Chunk chunk, char byte)
 }
 
 static inline guint64
+below (Chunk chunk, char byte)
+{
+  guint64 bits = 0;
+
+  for (guint i = 0; i < 8; i++) {
+    guint64 word = load_word (chunk, i);
+
+    bits |= gather_top_bits (~(((word & LOW_BITS) + EACH_BYTE * (0x80 - byte)) | word))
+        << 8 * i;
+  }
+  return bits;
+}
+
+static inline guint64
 at_least (Chunk chunk, guint8 byte)
 {
   guint64 bits = 0;

@@ -25,9 +25,22 @@ typedef struct {
   gboolean has_bare_cr; /* an unquoted cell contains a CR */
 } GstRowCsvScan;
 
+#define GST_ROW_JSON_MARKS_SIZE(text_size) (((text_size) / GST_ROW_SIMD_CHUNK + 3) * 8)
+
+typedef struct {
+  const char *text;
+  gsize size;
+
+  /* Each has GST_ROW_JSON_MARKS_SIZE bytes, with a bit for each byte of the text, lowest
+   * first. The bits past the text are set, so that a search ends there. */
+  guint8 *string_stops; /* quotes, backslashes and control characters */
+  guint8 *non_digits;
+} GstRowJsonScan;
+
 typedef struct {
   const char *name;
   void (*scan_csv) (GstRowCsvScan *scan);
+  void (*scan_json) (const GstRowJsonScan *scan);
   gboolean (*is_utf8) (const char *text, gsize size); /* NUL bytes are valid */
   gsize (*count_byte) (const char *text, gsize size, char byte);
 } GstRowSimd;
