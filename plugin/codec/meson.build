@@ -6,4 +6,8 @@ engine_sources += files(
   'decoder.c',
   'encoder.c',
   'header.c',
+  'json-fields.c',
+  'json-scanner.c',
+  'jsonl-formatter.c',
+  'jsonl-parser.c',
 )

@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Turns JSON objects into records, and learns the columns from their names. */
+#pragma once
+
+#include "codec/json-scanner.h"
+
+/* Of all columns' names together, since each new schema copies them. */
+#define GST_ROW_JSON_MAX_NAMES_SIZE ((gsize) 4 << 20)
+
+typedef struct _GstRowJsonFields GstRowJsonFields;
+
+/* @columns is the property of that name, or NULL. */
+GstRowJsonFields *gst_row_json_fields_new (const char *columns, GError **error);
+void gst_row_json_fields_free (GstRowJsonFields *self);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstRowJsonFields, gst_row_json_fields_free)
+
+/* Reads the object at @at, and returns as the scanner's functions do. The record's bounds
+ * go to @spans, which has room for GST_ROW_MAX_COLUMNS cells. */
+gsize gst_row_json_fields_read (GstRowJsonFields *self, GstRowJsonScanner *scanner,
+    gsize at, guint32 *spans, GstRowRecord *record);
+
+/* Whether gst_row_json_fields_get_schema() would give another schema than last time. */
+gboolean gst_row_json_fields_have_grown (const GstRowJsonFields *self);
+
+/* The columns of all whole objects so far. Gives no reference. */
+GstRowSchema *gst_row_json_fields_get_schema (GstRowJsonFields *self);
