@@ -4,6 +4,7 @@ engine_sources += files(
   'block.c',
   'builder.c',
   'cell.c',
+  'database-uri.c',
   'error.c',
   'flat.c',
   'hash.c',
