@@ -37,3 +37,7 @@ typedef struct {
  * shows the cell and the way out, but not the place. */
 gboolean gst_row_value_append_key (GstRowKeyType type, GstRowCell cell,
     const GstRowNotation *notation, GstRowBlock **out, GError **error);
+
+/* The way out, in a message about a cell that is no value of its type. */
+#define GST_ROW_VALUE_ADVICE \
+  "Correct it, compare the column as text, or set null-text=... if it stands for null."
