@@ -1,9 +1,22 @@
 tests_inc = include_directories('.')
 
-support = static_library('support', 'support/rows.c',
+test_env = build_env
+test_env.set('G_SLICE', 'always-malloc')
+test_env.set('G_DEBUG', 'fatal-warnings')
+test_env.set('GST_PLUGIN_SYSTEM_PATH', gst_dep.get_variable('pluginsdir'))
+# Tests that read real exports are skipped where this folder is absent.
+test_env.set('ROWJOIN_TEST_DATA', get_option('test-data') != '' ? get_option('test-data')
+  : meson.project_source_root() / '../shared/data')
+
+support = static_library('support', 'support/pipeline.c', 'support/rows.c',
   include_directories: tests_inc,
-  dependencies: engine_dep,
+  dependencies: libgstrow_dep,
 )
-support_dep = declare_dependency(include_directories: tests_inc, link_with: support)
+support_dep = declare_dependency(
+  include_directories: tests_inc,
+  dependencies: libgstrow_dep,
+  link_with: support,
+)
 
 subdir('unit')
+subdir('elements')

@@ -20,4 +20,5 @@ engine_sources += files(
   'stream.c',
   'value.c',
   'view.c',
+  'wait.c',
 )

@@ -1,8 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "core/read-ahead.h"
 
+#include "core/wait.h"
+
 #define MAX_BATCHES 8
-#define MAX_WEIGHT ((gsize) 8 << 20)
+#define MAX_WEIGHT ((gsize) 16 << 20)
 
 /* A small input is over before a thread would pay. */
 #define REQUESTS_BEFORE_THREAD 2
@@ -22,11 +24,13 @@ typedef struct {
   GError *error;    /* lock */
 } ReadAhead;
 
+/* Waking a thread is dear, so a full queue rests until it is half empty. */
 static gboolean
-is_filled_locked (ReadAhead *self, guint fraction)
+has_room_locked (gpointer data)
 {
-  return self->batches.length >= MAX_BATCHES / fraction ||
-      self->weight >= MAX_WEIGHT / fraction;
+  ReadAhead *self = data;
+
+  return self->batches.length <= MAX_BATCHES / 2 && self->weight <= MAX_WEIGHT / 2;
 }
 
 static gpointer
@@ -41,10 +45,9 @@ read_batches (gpointer data)
     g_queue_push_tail (&self->batches, batch);
     self->weight += batch->owner.weight;
     g_cond_broadcast (&self->changed);
-    /* Waking a thread is dear, so a full queue rests until it is half empty. */
-    if (is_filled_locked (self, 1))
-      while (is_filled_locked (self, 2) && !g_cancellable_is_cancelled (self->stop))
-        g_cond_wait (&self->changed, &self->lock);
+    if (self->batches.length >= MAX_BATCHES || self->weight >= MAX_WEIGHT)
+      gst_row_wait_locked (
+          &self->changed, &self->lock, has_room_locked, self, self->stop, NULL);
     g_mutex_unlock (&self->lock);
   }
 
@@ -56,34 +59,31 @@ read_batches (gpointer data)
   return NULL;
 }
 
-static void
-interrupt (GCancellable *cancellable, gpointer data)
+static gboolean
+has_answer_locked (gpointer data)
 {
   ReadAhead *self = data;
 
-  g_cancellable_cancel (self->stop);
-  g_mutex_lock (&self->lock);
-  g_cond_broadcast (&self->changed);
-  g_mutex_unlock (&self->lock);
+  return self->batches.length > 0 || self->is_over;
 }
 
 static GstRowBatch *
-take_batch (ReadAhead *self, GError **error)
+take_batch (ReadAhead *self, GCancellable *cancellable, GError **error)
 {
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
   GstRowBatch *batch;
 
-  g_mutex_lock (&self->lock);
-  while (self->batches.length == 0 && !self->is_over)
-    g_cond_wait (&self->changed, &self->lock);
+  if (!gst_row_wait_locked (
+          &self->changed, &self->lock, has_answer_locked, self, cancellable, error))
+    return NULL;
 
   batch = g_queue_pop_head (&self->batches);
   if (batch != NULL)
     self->weight -= batch->owner.weight;
   else if (self->error != NULL)
     g_propagate_error (error, g_steal_pointer (&self->error));
-  if (!is_filled_locked (self, 2))
+  if (has_room_locked (self))
     g_cond_broadcast (&self->changed);
-  g_mutex_unlock (&self->lock);
   return batch;
 }
 
@@ -92,8 +92,6 @@ read_ahead_next (
     GstRowStream *stream, guint max_rows, GCancellable *cancellable, GError **error)
 {
   ReadAhead *self = (ReadAhead *) stream;
-  gulong handler = 0;
-  GstRowBatch *batch;
 
   if (self->thread == NULL) {
     if (max_rows < GST_ROW_READ_AHEAD_DEMAND ||
@@ -101,21 +99,15 @@ read_ahead_next (
       return gst_row_stream_next (self->input, max_rows, cancellable, error);
     self->thread = g_thread_new ("row-read-ahead", read_batches, self);
   }
-
-  if (cancellable != NULL)
-    handler = g_cancellable_connect (cancellable, G_CALLBACK (interrupt), self, NULL);
-  batch = take_batch (self, error);
-  g_cancellable_disconnect (cancellable, handler);
-  return batch;
+  return take_batch (self, cancellable, error);
 }
 
 static void
 stop_thread (ReadAhead *self)
 {
-  if (self->thread != NULL) {
-    interrupt (NULL, self);
+  g_cancellable_cancel (self->stop);
+  if (self->thread != NULL)
     g_thread_join (g_steal_pointer (&self->thread));
-  }
   g_queue_clear_full (&self->batches, gst_row_owner_unref);
 }
 

@@ -62,6 +62,18 @@ gst_row_stream_next (
 }
 
 void
+gst_row_stream_put_back (GstRowStream *self, GstRowBatch *batch)
+{
+  if (self->surplus != NULL) {
+    self->surplus_start -= batch->n_rows;
+    gst_row_batch_unref (batch);
+  } else {
+    self->surplus = batch;
+    self->surplus_start = 0;
+  }
+}
+
+void
 gst_row_stream_close (GstRowStream *self)
 {
   if (self->is_closed)

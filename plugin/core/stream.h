@@ -51,6 +51,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstRowStream, gst_row_stream_free)
 GstRowBatch *gst_row_stream_next (
     GstRowStream *self, guint max_rows, GCancellable *cancellable, GError **error);
 
+/* Takes the batch that was just returned, to return it again. */
+void gst_row_stream_put_back (GstRowStream *self, GstRowBatch *batch);
+
 /* Says that no more rows are needed. */
 void gst_row_stream_close (GstRowStream *self);
 

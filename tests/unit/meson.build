@@ -4,6 +4,6 @@ unit_tests = [
 ]
 
 foreach name : unit_tests
-  program = executable(name, name + '.c', dependencies: [support_dep, engine_dep, json_dep])
-  test(name, program, suite: 'unit', protocol: 'tap', timeout: 300)
+  program = executable(name, name + '.c', dependencies: [support_dep, json_dep])
+  test(name, program, suite: 'unit', protocol: 'tap', env: test_env, timeout: 300)
 endforeach

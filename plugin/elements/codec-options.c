@@ -1,0 +1,85 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "elements/codec-options.h"
+
+#include "ops/hold.h"
+
+#define MAX_BATCH_SIZE (1 << 20)
+
+static GType gst_row_late_columns_get_type (void);
+
+G_DEFINE_ENUM_TYPE (GstRowLateColumns, gst_row_late_columns,
+    G_DEFINE_ENUM_VALUE (GST_ROW_LATE_COLUMNS_ERROR, "error"),
+    G_DEFINE_ENUM_VALUE (GST_ROW_LATE_COLUMNS_SPOOL, "spool"))
+
+const GstRowOption gst_row_decoder_options[] = {
+  GST_ROW_OPTION_STRING ("encoding", GstRowDecoderOptions, encoding, NULL,
+      "Character encoding; unset: UTF-8, or what a byte order mark declares"),
+  GST_ROW_OPTION_STRING ("max-row-size", GstRowDecoderOptions, max_row_size,
+      GST_ROW_DEFAULT_MAX_ROW_SIZE, "Size past which a row is an error, up to 256M"),
+  { NULL },
+};
+
+const GstRowOption gst_row_encoder_options[] = {
+  GST_ROW_OPTION_INT64 ("batch-size", GstRowEncoderOptions, batch_size,
+      GST_ROW_BULK_DEMAND, "Rows to ask upstream for at a time"),
+  { NULL },
+};
+
+const GstRowOption gst_row_late_column_options[] = {
+  GST_ROW_OPTION_ENUM ("late-columns", GstRowEncoderOptions, late_columns,
+      gst_row_late_columns_get_type, GST_ROW_LATE_COLUMNS_ERROR,
+      "Whether a column that appears after the header is an error, or rows wait on disk"),
+  GST_ROW_OPTION_STRING ("temp-dir", GstRowEncoderOptions, temp_dir, NULL,
+      "Folder for rows that wait; unset: $TMPDIR, else /var/tmp"),
+  { NULL },
+};
+
+const GstRowOption gst_row_csv_reading_options[] = {
+  GST_ROW_OPTION_STRING ("delimiter", GstRowCsvOptions, delimiter, NULL,
+      "A character, or \"tab\"; unset: found from the file"),
+  GST_ROW_OPTION_BOOLEAN ("header", GstRowCsvOptions, header, TRUE,
+      "Whether the first row names the columns"),
+  GST_ROW_OPTION_STRING ("columns", GstRowCsvOptions, columns, NULL,
+      "Names for the columns, comma-separated, in place of the header's"),
+  GST_ROW_OPTION_STRING (
+      "null-text", GstRowCsvOptions, null_text, NULL, "Unquoted text that reads as null"),
+  GST_ROW_OPTION_INT64 ("skip-lines", GstRowCsvOptions, skip_lines,
+      GST_ROW_SKIP_LINES_AUTO, "Lines above the header; -1: skip plain titles"),
+  { NULL },
+};
+
+const GstRowOption gst_row_csv_writing_options[] = {
+  GST_ROW_OPTION_STRING ("delimiter", GstRowCsvOptions, delimiter, NULL,
+      "A character, or \"tab\"; unset: a comma"),
+  GST_ROW_OPTION_BOOLEAN ("header", GstRowCsvOptions, header, TRUE,
+      "Whether to start with the columns' names"),
+  GST_ROW_OPTION_STRING ("columns", GstRowCsvOptions, columns, NULL,
+      "The columns to write, comma-separated; unset: all"),
+  GST_ROW_OPTION_STRING ("null-text", GstRowCsvOptions, null_text, NULL,
+      "Text to write for null; unset: nothing"),
+  GST_ROW_OPTION_BOOLEAN ("escape-formulas", GstRowCsvOptions, escape_formulas, FALSE,
+      "Put an apostrophe before cells that a spreadsheet would take for formulas"),
+  { NULL },
+};
+
+GstRowOutput *
+gst_row_element_encode (GstRowElement *element, GstRowFormatter *formatter,
+    const GstRowEncoderOptions *options, GError **error)
+{
+  GstRowStream *rows;
+
+  if (formatter == NULL)
+    return NULL;
+  if (options->batch_size < 1 || options->batch_size > MAX_BATCH_SIZE) {
+    g_set_error (error, GST_ROW_ERROR, GST_ROW_ERROR_SETTINGS,
+        "batch-size=%" G_GINT64_FORMAT " is not from 1 to %d.", options->batch_size,
+        MAX_BATCH_SIZE);
+    formatter->free (formatter);
+    return NULL;
+  }
+
+  rows = gst_row_element_read_rows (element, "sink");
+  if (options->late_columns == GST_ROW_LATE_COLUMNS_SPOOL)
+    rows = gst_row_hold_new (rows, options->temp_dir);
+  return gst_row_encoder_new (rows, formatter, options->batch_size);
+}

@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The properties that decoders, encoders and the file elements share. */
+#pragma once
+
+#include "codec/csv.h"
+#include "pads/element.h"
+
+typedef enum {
+  GST_ROW_LATE_COLUMNS_ERROR,
+  GST_ROW_LATE_COLUMNS_SPOOL,
+} GstRowLateColumns;
+
+typedef struct {
+  gint64 batch_size;
+  GstRowLateColumns late_columns;
+  char *temp_dir;
+} GstRowEncoderOptions;
+
+/* Over GstRowDecoderOptions. */
+extern const GstRowOption gst_row_decoder_options[];
+
+/* Over GstRowEncoderOptions: for all formats, and for those with a header. */
+extern const GstRowOption gst_row_encoder_options[];
+extern const GstRowOption gst_row_late_column_options[];
+
+/* Over GstRowCsvOptions. */
+extern const GstRowOption gst_row_csv_reading_options[];
+extern const GstRowOption gst_row_csv_writing_options[];
+
+/* Encodes the rows of @element's pad "sink". Takes @formatter, which is NULL if making it
+ * has set @error. */
+GstRowOutput *gst_row_element_encode (GstRowElement *element, GstRowFormatter *formatter,
+    const GstRowEncoderOptions *options, GError **error);

@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* csvdec: CSV bytes to rows. */
+#include "elements/codec-options.h"
+#include "elements/elements.h"
+
+G_DECLARE_FINAL_TYPE (GstRowCsvDec, gst_row_csv_dec, GST, ROW_CSV_DEC, GstRowElement)
+
+struct _GstRowCsvDec {
+  GstRowElement parent;
+  GstRowCsvOptions csv;
+  GstRowDecoderOptions decoder;
+};
+
+G_DEFINE_FINAL_TYPE (GstRowCsvDec, gst_row_csv_dec, GST_TYPE_ROW_ELEMENT)
+GST_ELEMENT_REGISTER_DEFINE (
+    csvdec, "csvdec", GST_RANK_NONE, gst_row_csv_dec_get_type ());
+
+static GstRowStream *
+open_rows (GstRowElement *element, GError **error)
+{
+  GstRowCsvDec *self = GST_ROW_CSV_DEC (element);
+  GstRowParser *parser =
+      gst_row_csv_parser_new (&self->csv, gst_row_element_get_notices (element), error);
+
+  if (parser == NULL)
+    return NULL;
+  return gst_row_decoder_new (
+      gst_row_element_read_bytes (element, "sink"), parser, &self->decoder, error);
+}
+
+static void
+gst_row_csv_dec_class_init (GstRowCsvDecClass *csv_class)
+{
+  GstRowElementClass *klass = GST_ROW_ELEMENT_CLASS (csv_class);
+
+  gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass), "CSV decoder",
+      "Codec/Decoder/Rows", "Reads CSV as rows", GST_ROW_AUTHOR);
+  gst_row_element_class_add_pad (klass, "sink", GST_PAD_SINK, GST_PAD_ALWAYS, NULL);
+  gst_row_element_class_add_pad (klass, "src", GST_PAD_SRC, GST_PAD_ALWAYS, GST_ROW_CAPS);
+  gst_row_element_class_add_options (
+      klass, gst_row_csv_reading_options, G_STRUCT_OFFSET (GstRowCsvDec, csv));
+  gst_row_element_class_add_options (
+      klass, gst_row_decoder_options, G_STRUCT_OFFSET (GstRowCsvDec, decoder));
+  klass->open_rows = open_rows;
+}
+
+static void
+gst_row_csv_dec_init (GstRowCsvDec *self)
+{
+}

@@ -1,0 +1,9 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#pragma once
+
+#include "pads/element.h"
+
+#define GST_ROW_AUTHOR "The rowjoin authors"
+
+GST_ELEMENT_REGISTER_DECLARE (csvdec);
+GST_ELEMENT_REGISTER_DECLARE (csvenc);

@@ -1,0 +1,15 @@
+plugin_sources = files(
+  'codec-options.c',
+  'csvdec.c',
+  'csvenc.c',
+  'plugin.c',
+)
+
+plugin = shared_module('gstrowjoin', plugin_sources,
+  dependencies: libgstrow_dep,
+  gnu_symbol_visibility: 'hidden',
+  install: true,
+  install_dir: plugins_dir,
+  install_rpath: '$ORIGIN/..',
+)
+build_env.prepend('GST_PLUGIN_PATH', meson.current_build_dir())

@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "elements/elements.h"
+
+static gboolean
+plugin_init (GstPlugin *plugin)
+{
+  gboolean registered = TRUE;
+
+  registered &= GST_ELEMENT_REGISTER (csvdec, plugin);
+  registered &= GST_ELEMENT_REGISTER (csvenc, plugin);
+  return registered;
+}
+
+GST_PLUGIN_DEFINE (GST_VERSION_MAJOR, GST_VERSION_MINOR, rowjoin,
+    "Joins, sorts and converts rows without loading them", plugin_init, VERSION, "LGPL",
+    PACKAGE, "Unknown package origin")

@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Rows on GstBuffers, and the events that go with them. */
+#pragma once
+
+#include <gst/gst.h>
+
+#include "core/batch.h"
+
+#define GST_ROW_CAPS "application/x-rows"
+
+/* Downstream, before EOS: all rows have been sent. An upstream error and an interrupt end
+ * in an EOS too, but without this. */
+#define GST_ROW_EVENT_COMPLETE "GstRowComplete"
+
+/* Upstream, over one pull link: no more rows are needed. */
+#define GST_ROW_EVENT_ENOUGH "GstRowEnough"
+
+/* Upstream, over one pull link: give up the request that is being served. */
+#define GST_ROW_EVENT_INTERRUPT "GstRowInterrupt"
+
+/* Takes @batch. The buffer has the size of the memory that the rows tie up, so that
+ * queues fill. It has no bytes: @maker reports an error if an element tries to read them.
+ */
+GstBuffer *gst_row_buffer_new (GstRowBatch *batch, GstElement *maker);
+
+/* NULL unless @buffer holds rows. */
+GstRowBatch *gst_row_buffer_get_batch (GstBuffer *buffer);
+
+GstEvent *gst_row_event_new (GstEventType type, const char *name);

@@ -1,0 +1,262 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* How the base class serves demand, and passes on the end or an error. */
+#include "pads/element-private.h"
+#include "pads/outlet.h"
+
+static gboolean
+is_cancellation (const GError *error)
+{
+  return g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED);
+}
+
+/* Tells everyone but a neighbour that pulls, once. @error is NULL at a good end. */
+static void
+conclude (GstRowElement *self, const GError *error)
+{
+  GstRowElementPrivate *priv = gst_row_element_get_private (self);
+
+  if (priv->task != NULL)
+    gst_task_pause (priv->task);
+  if (!g_atomic_int_compare_and_exchange (&priv->is_over, FALSE, TRUE) ||
+      is_cancellation (error))
+    return;
+
+  if (error != NULL)
+    gst_row_post_error (GST_ELEMENT (self), error);
+  for (guint i = 0; i < priv->asides->len; i++)
+    gst_row_outlet_end (priv->asides->pdata[i], error == NULL);
+
+  if (priv->src != NULL && priv->task != NULL)
+    gst_row_outlet_end (priv->src, error == NULL);
+  else if (priv->src == NULL && error == NULL)
+    gst_element_post_message (
+        GST_ELEMENT (self), gst_message_new_eos (GST_OBJECT (self)));
+}
+
+/* FALSE for a push that should end the run. */
+static gboolean
+check_push (GstRowElement *self, GstPad *pad, GstFlowReturn flow, GError **error)
+{
+  GError *posted;
+
+  if (flow >= GST_FLOW_OK || flow == GST_FLOW_EOS)
+    return TRUE;
+
+  posted = gst_row_job_dup_error (gst_row_element_get_private (self)->job);
+  if (flow == GST_FLOW_FLUSHING) {
+    g_clear_error (&posted);
+    g_set_error (error, G_IO_ERROR, G_IO_ERROR_CANCELLED, "The pipeline was stopped");
+  } else if (posted != NULL) {
+    g_propagate_error (error, posted);
+  } else {
+    g_set_error (error, GST_ROW_ERROR, GST_ROW_ERROR_FAILED,
+        "%s:%s cannot pass its output on: %s.", GST_DEBUG_PAD_NAME (pad),
+        gst_flow_get_name (flow));
+  }
+  return FALSE;
+}
+
+gboolean
+gst_row_element_push_aside (
+    GstRowElement *self, GstPad *pad, GstRowBatch *batch, GError **error)
+{
+  GstBuffer *buffer = gst_row_buffer_new (batch, GST_ELEMENT (self));
+
+  return check_push (self, pad, gst_row_outlet_push (pad, buffer), error);
+}
+
+static GstRowBatch *
+next_rows (GstRowElement *self, guint max_rows, GError **error)
+{
+  GstRowElementPrivate *priv = gst_row_element_get_private (self);
+  GstRowBatch *batch;
+
+  if (priv->rows == NULL) {
+    g_set_error (error, G_IO_ERROR, G_IO_ERROR_CANCELLED, "The pipeline is not running");
+    return NULL;
+  }
+  batch = gst_row_stream_next (priv->rows, max_rows, priv->cancellable, error);
+  if (batch == NULL)
+    conclude (self, *error);
+  return batch;
+}
+
+static GstBuffer *
+next_row_buffer (GstRowElement *self, guint max_rows, GError **error)
+{
+  GstRowElementPrivate *priv = gst_row_element_get_private (self);
+  GstRowBatch *batch = next_rows (self, max_rows, error);
+  GstBuffer *buffer;
+
+  if (batch == NULL)
+    return NULL;
+  buffer = gst_row_buffer_new (batch, GST_ELEMENT (self));
+  GST_BUFFER_OFFSET (buffer) = priv->offset;
+  GST_BUFFER_OFFSET_END (buffer) = priv->offset += batch->n_rows;
+  return buffer;
+}
+
+static GstBuffer *
+next_byte_buffer (GstRowElement *self, GError **error)
+{
+  GstRowElementPrivate *priv = gst_row_element_get_private (self);
+  GstRowBlock *block = priv->bytes->next (priv->bytes, priv->cancellable, error);
+
+  if (block == NULL) {
+    conclude (self, *error);
+    return NULL;
+  }
+  return gst_buffer_new_wrapped_full (
+      0, block->data, block->size, 0, block->size, block, gst_row_owner_unref);
+}
+
+GstFlowReturn
+gst_row_element_get_range (
+    GstPad *pad, GstObject *parent, guint64 offset, guint size, GstBuffer **buffer)
+{
+  GstRowElement *self = GST_ROW_ELEMENT (parent);
+  GstRowElementPrivate *priv = gst_row_element_get_private (self);
+  G_GNUC_UNUSED g_autoptr (GRecMutexLocker) locker =
+      g_rec_mutex_locker_new (&priv->flow_lock);
+  g_autoptr (GError) error = NULL;
+
+  if (offset != priv->offset || size == 0 || *buffer != NULL)
+    return GST_FLOW_NOT_SUPPORTED;
+
+  *buffer = next_row_buffer (self, size, &error);
+  if (*buffer != NULL)
+    return GST_FLOW_OK;
+  if (error == NULL)
+    return GST_FLOW_EOS;
+  return is_cancellation (error) ? GST_FLOW_FLUSHING : GST_FLOW_ERROR;
+}
+
+/* The other source pads are still owed their rows. */
+static void
+drain_rows (GstRowElement *self)
+{
+  g_autoptr (GError) error = NULL;
+  GstRowBatch *batch;
+
+  while ((batch = next_rows (self, GST_ROW_BULK_DEMAND, &error)) != NULL)
+    gst_row_batch_unref (batch);
+}
+
+void
+gst_row_element_close (GstRowElement *self)
+{
+  GstRowElementPrivate *priv = gst_row_element_get_private (self);
+  G_GNUC_UNUSED g_autoptr (GRecMutexLocker) locker =
+      g_rec_mutex_locker_new (&priv->flow_lock);
+
+  if ((priv->rows == NULL && priv->bytes == NULL) || g_atomic_int_get (&priv->is_over))
+    return;
+
+  if (priv->asides->len > 0)
+    drain_rows (self);
+  else if (priv->rows != NULL)
+    gst_row_stream_close (priv->rows);
+  else
+    priv->bytes->close (priv->bytes);
+  conclude (self, NULL);
+}
+
+static void
+push_next (GstRowElement *self)
+{
+  GstRowElementPrivate *priv = gst_row_element_get_private (self);
+  g_autoptr (GError) error = NULL;
+  GstBuffer *buffer = priv->rows != NULL
+      ? next_row_buffer (self, GST_ROW_BULK_DEMAND, &error)
+      : next_byte_buffer (self, &error);
+  GstFlowReturn flow;
+
+  if (buffer == NULL)
+    return;
+  flow = gst_row_outlet_push (priv->src, buffer);
+  if (flow == GST_FLOW_EOS)
+    gst_row_element_close (self);
+  else if (!check_push (self, priv->src, flow, &error))
+    conclude (self, error);
+}
+
+static void
+write_target (GstRowElement *self)
+{
+  GstRowElementPrivate *priv = gst_row_element_get_private (self);
+  g_autoptr (GError) error = NULL;
+
+  if (priv->target->write (priv->target, priv->cancellable, &error) &&
+      !g_cancellable_set_error_if_cancelled (priv->cancellable, &error))
+    gst_row_job_commit (priv->job, &error);
+  conclude (self, error);
+}
+
+void
+gst_row_element_loop (gpointer element)
+{
+  GstRowElement *self = element;
+  GstRowElementPrivate *priv = gst_row_element_get_private (self);
+
+  if (g_atomic_int_get (&priv->is_over))
+    gst_task_pause (priv->task);
+  else if (priv->target != NULL)
+    write_target (self);
+  else
+    push_next (self);
+}
+
+static void
+on_cancelled (GCancellable *cancellable, gpointer element)
+{
+  gst_row_element_interrupt (element);
+}
+
+GstRowBatch *
+gst_row_element_pull (
+    GstRowElement *self, guint max_rows, GCancellable *cancellable, GError **error)
+{
+  GstRowElementPrivate *priv = gst_row_element_get_private (self);
+  gulong handler = 0;
+  GstRowBatch *batch;
+
+  if (g_cancellable_set_error_if_cancelled (cancellable, error))
+    return NULL;
+  if (cancellable != NULL)
+    handler = g_cancellable_connect (cancellable, G_CALLBACK (on_cancelled), self, NULL);
+
+  g_rec_mutex_lock (&priv->flow_lock);
+  batch = next_rows (self, max_rows, error);
+  g_rec_mutex_unlock (&priv->flow_lock);
+
+  g_cancellable_disconnect (cancellable, handler);
+  return batch;
+}
+
+void
+gst_row_element_interrupt (GstRowElement *self)
+{
+  GstRowElementPrivate *priv = gst_row_element_get_private (self);
+  g_autoptr (GCancellable) cancellable = NULL;
+  g_autoptr (GPtrArray) inlets = NULL;
+  g_autoptr (GPtrArray) asides = NULL;
+
+  GST_OBJECT_LOCK (self);
+  if (priv->cancellable != NULL) {
+    cancellable = g_object_ref (priv->cancellable);
+    inlets =
+        g_ptr_array_copy (priv->inlets, (GCopyFunc) (GCallback) gst_object_ref, NULL);
+    asides = g_ptr_array_ref (priv->asides);
+  }
+  GST_OBJECT_UNLOCK (self);
+  if (cancellable == NULL || g_cancellable_is_cancelled (cancellable))
+    return;
+
+  g_cancellable_cancel (cancellable);
+  for (guint i = 0; i < inlets->len; i++)
+    gst_row_inlet_interrupt (inlets->pdata[i]);
+  /* The request may be stuck in a push to a branch that has only been paused so far. */
+  for (guint i = 0; i < asides->len; i++)
+    if (!GST_PAD_IS_EOS (asides->pdata[i]))
+      gst_pad_push_event (asides->pdata[i], gst_event_new_flush_start ());
+}

@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* What the files of the base class share.
+ *
+ * Lock order: a pad's stream lock, the flow lock, the object lock. Upstream's locks are
+ * taken under the flow lock, by pulling; so nothing that another thread calls in order to
+ * stop a pull may wait for it.
+ */
+#pragma once
+
+#include "pads/element.h"
+
+typedef struct {
+  GstPad *src;             /* NULL in a sink */
+  GHashTable *set_options; /* object lock */
+
+  /* Set while the element is started; object lock to change these. */
+  GCancellable *cancellable;
+  GPtrArray *inlets; /* those in use */
+  GPtrArray *asides; /* the other source pads */
+  GstRowJob *job;
+  GstTask *task;
+  gint is_over; /* atomic; the end or an error has been passed on */
+
+  GRecMutex flow_lock; /* held while a request is served; guards what follows */
+  GstRowStream *rows;
+  GstRowOutput *bytes;
+  GstRowTarget *target;
+  guint64 offset;
+} GstRowElementPrivate;
+
+GstRowElementPrivate *gst_row_element_get_private (GstRowElement *self);
+
+void gst_row_element_init_options (GstRowElement *self);
+void gst_row_element_clear_options (GstRowElement *self);
+
+/* From any thread: makes the request that is being served, and all later ones, give up.
+ */
+void gst_row_element_interrupt (GstRowElement *self);
+
+GstFlowReturn gst_row_element_get_range (
+    GstPad *pad, GstObject *parent, guint64 offset, guint size, GstBuffer **buffer);
+
+/* One turn of the task, which holds the flow lock. */
+void gst_row_element_loop (gpointer element);

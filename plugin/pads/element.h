@@ -1,0 +1,78 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The base class that does all scheduling. A subclass adds pad templates and option
+ * tables, and opens the stream that it wraps; the pads of its "always" templates are made
+ * for it.
+ *
+ * A row element downstream pulls from the pad "src", with the number of the next row as
+ * the offset and the rows wanted as the size. For any other neighbour the element runs a
+ * task that pushes, and is live, so that an early error cannot hang a preroll.
+ *
+ * An element that has no sink template is a source. One that has no source template is a
+ * sink, whose task writes a GstRowTarget (see pads/job.h): the targets of a pipeline are
+ * committed together, once all are written and no element has posted an error.
+ */
+#pragma once
+
+#include "core/notice.h"
+#include "pads/buffer.h"
+#include "pads/inlet.h"
+#include "pads/options.h"
+
+#define GST_TYPE_ROW_ELEMENT (gst_row_element_get_type ())
+G_DECLARE_DERIVABLE_TYPE (GstRowElement, gst_row_element, GST, ROW_ELEMENT, GstElement)
+
+struct _GstRowElementClass {
+  GstElementClass parent;
+
+  /* A subclass has one of these. It is called as the element starts, and checks the
+   * options, which do not change until it stops. It must neither read nor block. */
+  GstRowStream *(*open_rows) (GstRowElement *self, GError **error);
+  GstRowOutput *(*open_bytes) (GstRowElement *self, GError **error);
+  GstRowTarget *(*open_target) (GstRowElement *self, GError **error);
+
+  /*< private >*/
+  GSList *option_tables;
+};
+
+/* For class_init(). @caps is NULL for any. */
+void gst_row_element_class_add_pad (GstRowElementClass *klass, const char *name,
+    GstPadDirection direction, GstPadPresence presence, const char *caps);
+
+/* For class_init(): makes properties of @table, whose struct lies at @offset in the
+ * instance. A class with other properties too overrides get_property() or set_property()
+ * afterwards, and passes those with GST_ROW_OPTION_ID on to the functions below. */
+void gst_row_element_class_add_options (
+    GstRowElementClass *klass, const GstRowOption *table, gsize offset);
+
+#define GST_ROW_OPTION_ID 1
+
+void gst_row_element_set_option (
+    GObject *object, guint id, const GValue *value, GParamSpec *pspec);
+void gst_row_element_get_option (
+    GObject *object, guint id, GValue *value, GParamSpec *pspec);
+
+/* Whether the user has set the option, even if to its default. */
+gboolean gst_row_element_was_set (GstRowElement *self, const char *option);
+
+/* For request_new_pad(), while the element is stopped: adds a pad, or returns NULL if the
+ * name is taken. The base class releases it. */
+GstPad *gst_row_element_add_pad (
+    GstRowElement *self, GstPadTemplate *templ, const char *name);
+
+/* For the open functions: what comes through a sink pad, which then has to be linked. */
+GstRowStream *gst_row_element_read_rows (GstRowElement *self, const char *pad_name);
+GstRowReader *gst_row_element_read_bytes (GstRowElement *self, const char *pad_name);
+
+/* Warnings on the bus. */
+GstRowNotices gst_row_element_get_notices (GstRowElement *self);
+
+/* Pushes rows on a source pad other than "src", and takes @batch. The base class ends
+ * such a pad with the main stream, and reads that to its end for the pad's sake. */
+gboolean gst_row_element_push_aside (
+    GstRowElement *self, GstPad *pad, GstRowBatch *batch, GError **error);
+
+/* For a sink that an application drives, which has open_rows(). Cancelling ends the run.
+ */
+GstRowBatch *gst_row_element_pull (
+    GstRowElement *self, guint max_rows, GCancellable *cancellable, GError **error);
+void gst_row_element_close (GstRowElement *self);

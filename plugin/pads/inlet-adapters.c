@@ -1,0 +1,146 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* An inlet as a stream of rows, and as a reader of bytes. */
+#include "pads/buffer.h"
+#include "pads/inlet.h"
+#include "pads/upstream.h"
+
+typedef struct {
+  GstRowStream parent;
+  GstRowInlet *inlet;
+} Stream;
+
+static GstRowBatch *
+stream_next (
+    GstRowStream *stream, guint max_rows, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (GstBuffer) buffer = NULL;
+
+  if (!gst_row_inlet_take (
+          ((Stream *) stream)->inlet, max_rows, &buffer, cancellable, error))
+    return NULL;
+  return gst_row_batch_ref (gst_row_buffer_get_batch (buffer));
+}
+
+static void
+stream_close (GstRowStream *stream)
+{
+  gst_row_inlet_close (((Stream *) stream)->inlet);
+}
+
+static void
+stream_clear (GstRowStream *stream)
+{
+  gst_object_unref (((Stream *) stream)->inlet);
+}
+
+GstRowStream *
+gst_row_inlet_stream_new (GstRowInlet *inlet)
+{
+  static const GstRowStreamClass klass = { stream_next, stream_close, stream_clear };
+  Stream *self = gst_row_stream_new (&klass, sizeof *self);
+
+  self->inlet = gst_object_ref (inlet);
+  return &self->parent;
+}
+
+typedef struct {
+  GstRowReader parent;
+  GstRowInlet *inlet;
+  GstBuffer *buffer; /* pushed, and not yet read to its end */
+  gsize position;
+} Reader;
+
+/* gst-launch-1.0 -e answers Ctrl-C by ending the input wherever it is. */
+static gssize
+check_end (Reader *self, GError **error)
+{
+  guint64 count = gst_row_inlet_count (self->inlet);
+  gint64 size = 0;
+
+  if (*error == NULL &&
+      gst_pad_peer_query_duration (GST_PAD (self->inlet), GST_FORMAT_BYTES, &size) &&
+      size > (gint64) count)
+    g_set_error (error, GST_ROW_ERROR, GST_ROW_ERROR_INCOMPLETE,
+        "%s: reading stopped after %" G_GUINT64_FORMAT " of %" G_GINT64_FORMAT " bytes.",
+        self->parent.name, count, size);
+  return *error != NULL ? -1 : 0;
+}
+
+/* The source reads straight into the decoder's block. */
+static gssize
+read_pulled (
+    Reader *self, char *bytes, gsize size, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (GstBuffer) buffer =
+      gst_buffer_new_wrapped_full (0, bytes, size, 0, size, NULL, NULL);
+
+  if (!gst_row_inlet_take (self->inlet, size, &buffer, cancellable, error))
+    return check_end (self, error);
+  return gst_buffer_get_size (buffer);
+}
+
+static gssize
+read_pushed (
+    Reader *self, char *bytes, gsize size, GCancellable *cancellable, GError **error)
+{
+  gsize count;
+
+  while (self->buffer == NULL || self->position == gst_buffer_get_size (self->buffer)) {
+    gst_clear_buffer (&self->buffer);
+    self->position = 0;
+    if (!gst_row_inlet_take (self->inlet, size, &self->buffer, cancellable, error))
+      return check_end (self, error);
+  }
+  count = gst_buffer_extract (self->buffer, self->position, bytes, size);
+  self->position += count;
+  return count;
+}
+
+static gssize
+reader_read (GstRowReader *reader, char *bytes, gsize size, GCancellable *cancellable,
+    GError **error)
+{
+  Reader *self = (Reader *) reader;
+  gsize count = 0;
+
+  if (GST_PAD_MODE (self->inlet) == GST_PAD_MODE_PULL)
+    return read_pulled (self, bytes, size, cancellable, error);
+
+  /* Small buffers are gathered, as long as that takes no waiting. */
+  do {
+    gssize more = read_pushed (self, bytes + count, size - count, cancellable, error);
+
+    if (more <= 0)
+      return more;
+    count += more;
+  } while (count < size && gst_row_inlet_has_bytes (self->inlet));
+  return count;
+}
+
+static void
+reader_close (GstRowReader *reader)
+{
+  gst_row_inlet_close (((Reader *) reader)->inlet);
+}
+
+static void
+reader_free (GstRowReader *reader)
+{
+  Reader *self = (Reader *) reader;
+
+  gst_clear_buffer (&self->buffer);
+  gst_object_unref (self->inlet);
+  g_free ((char *) reader->name);
+  g_free (self);
+}
+
+GstRowReader *
+gst_row_inlet_reader_new (GstRowInlet *inlet)
+{
+  Reader *self = g_new0 (Reader, 1);
+
+  self->parent = (GstRowReader){ reader_read, reader_close, reader_free,
+    gst_row_upstream_describe (GST_PAD (inlet)) };
+  self->inlet = gst_object_ref (inlet);
+  return &self->parent;
+}

@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* An inlet: a sink pad that gives buffers on demand. It pulls where its neighbour can
+ * serve that, and otherwise holds the pushing thread until there is demand. */
+#pragma once
+
+#include "core/bytes.h"
+#include "core/stream.h"
+#include "pads/job.h"
+
+#define GST_TYPE_ROW_INLET (gst_row_inlet_get_type ())
+G_DECLARE_FINAL_TYPE (GstRowInlet, gst_row_inlet, GST, ROW_INLET, GstPad)
+
+GstPad *gst_row_inlet_new (GstPadTemplate *templ, const char *name);
+
+/* Before it is activated for a run: whether it carries rows or bytes. */
+void gst_row_inlet_prepare (GstRowInlet *self, GstRowJob *job, gboolean carries_rows);
+
+/* Takes the next buffer, of about @size rows or bytes, into *@buffer. If that is set, a
+ * pull fills it. FALSE without @error at the end; where upstream failed, @error is the
+ * error that it posted. */
+gboolean gst_row_inlet_take (GstRowInlet *self, guint size, GstBuffer **buffer,
+    GCancellable *cancellable, GError **error);
+
+/* Whether pushed bytes are waiting to be taken. */
+gboolean gst_row_inlet_has_bytes (GstRowInlet *self);
+
+/* No more is needed. */
+void gst_row_inlet_close (GstRowInlet *self);
+
+/* From any thread: makes a pull that is under way give up. */
+void gst_row_inlet_interrupt (GstRowInlet *self);
+
+/* The rows or bytes that came through in the latest run. */
+guint64 gst_row_inlet_count (GstRowInlet *self);
+
+/* The inlet as the code below the pads reads it. */
+GstRowStream *gst_row_inlet_stream_new (GstRowInlet *inlet);
+GstRowReader *gst_row_inlet_reader_new (GstRowInlet *inlet);

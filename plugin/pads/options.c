@@ -1,0 +1,122 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "pads/options.h"
+
+#include "core/error.h"
+
+#define FLAGS (G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS | GST_PARAM_MUTABLE_READY)
+
+GParamSpec *
+gst_row_option_make_pspec (const GstRowOption *self)
+{
+  const char *name = self->name, *blurb = self->blurb;
+
+  switch (self->type) {
+    case G_TYPE_STRING:
+      return g_param_spec_string (name, NULL, blurb, self->default_text, FLAGS);
+    case G_TYPE_BOOLEAN:
+      return g_param_spec_boolean (name, NULL, blurb, self->default_number, FLAGS);
+    case G_TYPE_INT64:
+      return g_param_spec_int64 (
+          name, NULL, blurb, G_MININT64, G_MAXINT64, self->default_number, FLAGS);
+    default:
+      return g_param_spec_enum (
+          name, NULL, blurb, self->get_enum_type (), self->default_number, FLAGS);
+  }
+}
+
+void
+gst_row_option_set (const GstRowOption *self, gpointer options, const GValue *value)
+{
+  gpointer member = G_STRUCT_MEMBER_P (options, self->offset);
+
+  switch (self->type) {
+    case G_TYPE_STRING:
+      g_free (*(char **) member);
+      *(char **) member = g_value_dup_string (value);
+      break;
+    case G_TYPE_BOOLEAN:
+      *(gboolean *) member = g_value_get_boolean (value);
+      break;
+    case G_TYPE_INT64:
+      *(gint64 *) member = g_value_get_int64 (value);
+      break;
+    default:
+      *(int *) member = g_value_get_enum (value);
+  }
+}
+
+void
+gst_row_option_get (const GstRowOption *self, gconstpointer options, GValue *value)
+{
+  gconstpointer member = G_STRUCT_MEMBER_P (options, self->offset);
+
+  switch (self->type) {
+    case G_TYPE_STRING:
+      g_value_set_string (value, *(char *const *) member);
+      break;
+    case G_TYPE_BOOLEAN:
+      g_value_set_boolean (value, *(const gboolean *) member);
+      break;
+    case G_TYPE_INT64:
+      g_value_set_int64 (value, *(const gint64 *) member);
+      break;
+    default:
+      g_value_set_enum (value, *(const int *) member);
+  }
+}
+
+void
+gst_row_options_init (const GstRowOption *table, gpointer options)
+{
+  for (const GstRowOption *option = table; option->name != NULL; option++) {
+    gpointer member = G_STRUCT_MEMBER_P (options, option->offset);
+
+    if (option->type == G_TYPE_STRING)
+      *(char **) member = g_strdup (option->default_text);
+    else if (option->type == G_TYPE_INT64)
+      *(gint64 *) member = option->default_number;
+    else
+      *(int *) member = option->default_number;
+  }
+}
+
+void
+gst_row_options_clear (const GstRowOption *table, gpointer options)
+{
+  for (const GstRowOption *option = table; option->name != NULL; option++)
+    if (option->type == G_TYPE_STRING)
+      g_clear_pointer ((char **) G_STRUCT_MEMBER_P (options, option->offset), g_free);
+}
+
+static gboolean
+convert (const GValue *given, GValue *value)
+{
+  if (G_VALUE_HOLDS_STRING (given) && !G_VALUE_HOLDS_STRING (value))
+    return g_value_get_string (given) != NULL &&
+        gst_value_deserialize (value, g_value_get_string (given));
+  return g_value_transform (given, value);
+}
+
+gboolean
+gst_row_options_take (
+    const GstRowOption *table, gpointer options, GstStructure *fields, GError **error)
+{
+  for (const GstRowOption *option = table; option->name != NULL; option++) {
+    const GValue *given = gst_structure_get_value (fields, option->name);
+    g_auto (GValue) value = G_VALUE_INIT;
+
+    if (given == NULL)
+      continue;
+    g_value_init (
+        &value, option->type == G_TYPE_ENUM ? option->get_enum_type () : option->type);
+    if (!convert (given, &value)) {
+      g_autofree char *text = g_strdup_value_contents (given);
+
+      return gst_row_fail (
+          error, SETTINGS, "%s=%s is not a value that it takes.", option->name, text);
+    }
+    gst_row_option_set (option, options, &value);
+    gst_structure_remove_field (fields, option->name);
+  }
+  return TRUE;
+}

@@ -1,0 +1,61 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "pads/outlet.h"
+
+#include "pads/buffer.h"
+
+static void
+start_once (GstPad *pad)
+{
+  g_autoptr (GstEvent) started =
+      gst_pad_get_sticky_event (pad, GST_EVENT_STREAM_START, 0);
+  g_autoptr (GstCaps) caps = NULL;
+  g_autofree char *id = NULL;
+  GstSegment segment;
+
+  if (started != NULL)
+    return;
+
+  id = gst_pad_create_stream_id (pad, GST_PAD_PARENT (pad), GST_PAD_NAME (pad));
+  caps = gst_pad_get_pad_template_caps (pad);
+  gst_segment_init (&segment, GST_FORMAT_BYTES);
+  gst_pad_push_event (pad, gst_event_new_stream_start (id));
+  gst_pad_push_event (pad, gst_event_new_caps (caps));
+  gst_pad_push_event (pad, gst_event_new_segment (&segment));
+}
+
+GstFlowReturn
+gst_row_outlet_push (GstPad *pad, GstBuffer *buffer)
+{
+  start_once (pad);
+  return gst_pad_push (pad, buffer);
+}
+
+void
+gst_row_outlet_end (GstPad *pad, gboolean is_complete)
+{
+  start_once (pad);
+  if (is_complete)
+    gst_pad_push_event (
+        pad, gst_row_event_new (GST_EVENT_CUSTOM_DOWNSTREAM, GST_ROW_EVENT_COMPLETE));
+  gst_pad_push_event (pad, gst_event_new_eos ());
+}
+
+/* What lies upstream is another stream, so nothing is passed on. */
+gboolean
+gst_row_outlet_handle_query (GstPad *pad, GstObject *parent, GstQuery *query)
+{
+  switch (GST_QUERY_TYPE (query)) {
+    case GST_QUERY_CAPS:
+    case GST_QUERY_ACCEPT_CAPS:
+      return gst_pad_query_default (pad, parent, query);
+    case GST_QUERY_SCHEDULING:
+      /* Inlets know whom they can pull from. Anyone else would pull bytes. */
+      gst_query_add_scheduling_mode (query, GST_PAD_MODE_PUSH);
+      return TRUE;
+    case GST_QUERY_LATENCY:
+      gst_query_set_latency (query, TRUE, 0, GST_CLOCK_TIME_NONE);
+      return TRUE;
+    default:
+      return FALSE;
+  }
+}

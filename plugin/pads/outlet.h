@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Pushing on a source pad. Nothing sends stream-start, caps or a segment in pull mode, so
+ * whoever starts to push does. */
+#pragma once
+
+#include <gst/gst.h>
+
+/* Takes @buffer. */
+GstFlowReturn gst_row_outlet_push (GstPad *pad, GstBuffer *buffer);
+
+/* Sends EOS, after the word that the rows are complete if they are. */
+void gst_row_outlet_end (GstPad *pad, gboolean is_complete);
+
+gboolean gst_row_outlet_handle_query (GstPad *pad, GstObject *parent, GstQuery *query);

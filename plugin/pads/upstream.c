@@ -1,0 +1,97 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "pads/upstream.h"
+
+#include "pads/element.h"
+
+/* The element's pad behind any ghost pads, or NULL. */
+static GstPad *
+find_real_peer (GstPad *pad)
+{
+  GstPad *peer = gst_pad_get_peer (pad);
+
+  while (peer != NULL && GST_IS_PROXY_PAD (peer)) {
+    g_autoptr (GstPad) proxy = peer;
+    g_autoptr (GstPad) inner =
+        GST_PAD (gst_proxy_pad_get_internal (GST_PROXY_PAD (proxy)));
+
+    peer = inner != NULL ? gst_pad_get_peer (inner) : NULL;
+  }
+  return peer;
+}
+
+static GstElement *
+find_neighbour (GstPad *pad)
+{
+  g_autoptr (GstPad) peer = find_real_peer (pad);
+
+  return peer != NULL ? gst_pad_get_parent_element (peer) : NULL;
+}
+
+gboolean
+gst_row_upstream_serves_rows (GstPad *pad)
+{
+  g_autoptr (GstPad) peer = find_real_peer (pad);
+  g_autoptr (GstElement) neighbour = find_neighbour (pad);
+
+  return GST_IS_ROW_ELEMENT (neighbour) && GST_PAD_GETRANGEFUNC (peer) != NULL;
+}
+
+static char *
+query_uri (GstPad *pad)
+{
+  g_autoptr (GstQuery) query = gst_query_new_uri ();
+  char *uri = NULL;
+
+  if (gst_pad_peer_query (pad, query))
+    gst_query_parse_uri (query, &uri);
+  return uri;
+}
+
+gboolean
+gst_row_upstream_serves_bytes (GstPad *pad)
+{
+  g_autoptr (GstElement) neighbour = find_neighbour (pad);
+  g_autoptr (GstQuery) query = gst_query_new_scheduling ();
+  g_autofree char *uri = query_uri (pad);
+  g_autofree char *path = uri != NULL ? g_filename_from_uri (uri, NULL, NULL) : NULL;
+
+  /* The path comes first: to answer the query filesrc opens and closes its file, and a
+   * FIFO loses data by that. */
+  return neighbour != NULL && neighbour->numsinkpads == 0 && path != NULL &&
+      g_file_test (path, G_FILE_TEST_IS_REGULAR) && gst_pad_peer_query (pad, query) &&
+      gst_query_has_scheduling_mode_with_flags (
+          query, GST_PAD_MODE_PULL, GST_SCHEDULING_FLAG_SEEKABLE);
+}
+
+gboolean
+gst_row_upstream_is_exclusive (GstPad *pad)
+{
+  g_autoptr (GstElement) neighbour = find_neighbour (pad);
+  g_autoptr (GstPad) further = NULL;
+
+  if (neighbour == NULL)
+    return FALSE;
+  if (GST_IS_ROW_ELEMENT (neighbour))
+    return TRUE;
+  if (neighbour->numsrcpads != 1)
+    return FALSE;
+  further = gst_element_get_static_pad (neighbour, "sink");
+  return further != NULL ? gst_row_upstream_is_exclusive (further)
+                         : neighbour->numsinkpads == 0;
+}
+
+char *
+gst_row_upstream_describe (GstPad *pad)
+{
+  g_autofree char *uri = query_uri (pad);
+  g_autofree char *path = uri != NULL ? g_filename_from_uri (uri, NULL, NULL) : NULL;
+  g_autofree char *folder = g_get_current_dir ();
+  gsize length = strlen (folder);
+
+  if (g_strcmp0 (uri, "fd://0") == 0)
+    return g_strdup ("standard input");
+  if (path == NULL)
+    return g_strdup_printf ("the input of %s", GST_OBJECT_NAME (GST_OBJECT_PARENT (pad)));
+  return g_filename_display_name (
+      g_str_has_prefix (path, folder) && path[length] == '/' ? path + length + 1 : path);
+}

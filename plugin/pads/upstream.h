@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* What a sink pad can find out about the elements that feed it. */
+#pragma once
+
+#include <gst/gst.h>
+
+/* Whether the peer is a row element's main source pad, which serves row demand. No other
+ * element is asked for rows, since it would count bytes. */
+gboolean gst_row_upstream_serves_rows (GstPad *pad);
+
+/* Whether bytes can safely be pulled, which is only so from a regular file. */
+gboolean gst_row_upstream_serves_bytes (GstPad *pad);
+
+/* Whether the pad is all that its source feeds. Otherwise refusing buffers would cut off
+ * the other branches of a tee. */
+gboolean gst_row_upstream_is_exclusive (GstPad *pad);
+
+/* The source's name for messages. */
+char *gst_row_upstream_describe (GstPad *pad);

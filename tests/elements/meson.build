@@ -1,0 +1,9 @@
+# Tests of real pipelines: a program for each NAME.c.
+element_tests = [
+]
+
+foreach name : element_tests
+  program = executable(name, name + '.c', dependencies: [support_dep, json_dep])
+  test(name, program, suite: 'elements', protocol: 'tap', env: test_env, depends: plugin,
+    timeout: 900)
+endforeach
