@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "codec/csv.h"
+#include "codec/copy.h"
 #include "codec/header.h"
 
 /* No line has this delimiter, so no cell is copied unseen. */
@@ -198,8 +198,8 @@ formatter_free (GstRowFormatter *formatter)
   g_free (self);
 }
 
-static gboolean
-check_null_text (const char *text, char delimiter, GError **error)
+gboolean
+gst_row_csv_check_null_text (const char *text, char delimiter, GError **error)
 {
   return text == NULL ||
       (strchr (text, delimiter) == NULL && !strpbrk (text, "\"\r\n")) ||
@@ -214,8 +214,10 @@ gst_row_csv_formatter_new (const GstRowCsvOptions *options, GError **error)
   GstRowHeader header;
   Formatter *self;
 
+  if (options->dialect == GST_ROW_DIALECT_POSTGRESQL)
+    return gst_row_copy_formatter_new (options, error);
   if (!gst_row_csv_parse_delimiter (options->delimiter, &delimiter, error) ||
-      !check_null_text (options->null_text, delimiter, error) ||
+      !gst_row_csv_check_null_text (options->null_text, delimiter, error) ||
       !gst_row_header_init (&header, options->columns, error))
     return NULL;
 

@@ -4,8 +4,9 @@
  *   skip the lines that skip-lines says -> take Excel's sep= line -> find the layout
  *   -> read the header -> read rows
  */
+#include "codec/copy.h"
 #include "codec/csv-sniff.h"
-#include "codec/csv.h"
+#include "codec/heading.h"
 #include "core/setting.h"
 
 typedef struct _Parser Parser;
@@ -17,6 +18,7 @@ struct _Parser {
   GstRowNotices notices;
   GstRowCsvGiven given;
   gint64 lines_to_skip;
+  gboolean may_be_json;
   GStrv names; /* from the columns property */
   char *null_text;
   GstRowCsvLayout layout;
@@ -178,43 +180,6 @@ read_rows (Parser *self, GstRowText *text, GError **error)
 
 /* The header */
 
-static gboolean
-add_column (Parser *self, GstRowCell cell, const GstRowText *text, GError **error)
-{
-  g_autofree char *name = g_malloc0 (cell.size + 1);
-  g_autoptr (GError) failure = NULL;
-
-  if (gst_row_cell_unescape (cell, name) > strlen (name))
-    return gst_row_text_fail (text, 0, error, GST_ROW_ERROR_ENCODING,
-        "a column's name contains a NUL byte.\n"
-        "If this is text at all, name its encoding, as in encoding=utf-16le.");
-  if (*name == '\0') {
-    g_free (name);
-    name = g_strdup_printf ("column_%u", self->schema->n_columns + 1);
-  }
-  return gst_row_schema_add (self->schema, (GstRowColumn){ name }, &failure) ||
-      gst_row_text_fail (text, 0, error, failure->code, "%s", failure->message);
-}
-
-static gboolean
-make_schema (
-    Parser *self, const GstRowRecord *header, const GstRowText *text, GError **error)
-{
-  guint n_columns =
-      self->names != NULL ? g_strv_length (self->names) : self->layout.n_columns;
-
-  self->schema = gst_row_schema_new (FALSE);
-  for (guint i = 0; i < n_columns; i++) {
-    GstRowCell name = self->names != NULL
-        ? (GstRowCell){ self->names[i], strlen (self->names[i]), GST_ROW_SPELLING_TEXT }
-        : gst_row_record_cell (header, i);
-
-    if (!add_column (self, name, text, error))
-      return FALSE;
-  }
-  return TRUE;
-}
-
 static GstRowBatch *
 read_header (Parser *self, GstRowText *text, GError **error)
 {
@@ -226,7 +191,9 @@ read_header (Parser *self, GstRowText *text, GError **error)
     header = gst_row_csv_lines_get (&lines, 0);
     text->used = gst_row_csv_lines_start (&lines, 1);
   }
-  if (!make_schema (self, &header, text, error))
+  self->schema = gst_row_text_new_schema (
+      text, (const char *const *) self->names, &header, self->layout.n_columns, error);
+  if (self->schema == NULL)
     return NULL;
 
   self->step = read_rows;
@@ -235,9 +202,28 @@ read_header (Parser *self, GstRowText *text, GError **error)
 
 /* What stands before it */
 
+/* Whether an object, or an array of objects, opens here. */
+static gboolean
+starts_json (const GstRowText *text)
+{
+  char first[3] = "";
+
+  for (gsize i = 0, n = 0; i < text->size && n < 2; i++)
+    if (!g_ascii_isspace (text->bytes[i]))
+      first[n++] = text->bytes[i];
+  return g_str_equal (first, "{\"") || g_str_equal (first, "{}") ||
+      g_str_equal (first, "[{") || g_str_equal (first, "[]");
+}
+
 static GstRowBatch *
 find_layout (Parser *self, GstRowText *text, GError **error)
 {
+  if (self->may_be_json && starts_json (text)) {
+    gst_row_text_fail (text, 0, error, GST_ROW_ERROR_FORMAT,
+        "this is JSON, not CSV.\n"
+        "Read it with format=jsonl, or with jsonldec. If it is CSV, set skip-lines=0.");
+    return NULL;
+  }
   if (!gst_row_csv_sniff (text, self->given, &self->layout, error))
     return NULL;
 
@@ -308,8 +294,7 @@ skip_lines (Parser *self, GstRowText *text, GError **error)
     drop_line (text, size);
     self->lines_to_skip--;
   } else if (text->is_last) {
-    gst_row_text_fail (text, 0, error, GST_ROW_ERROR_FORMAT,
-        "the input ends before the lines to skip do.\nLower skip-lines=...");
+    gst_row_text_fail_skipping (text, error);
   }
   return NULL;
 }
@@ -370,6 +355,8 @@ gst_row_csv_parser_new (
         "skip-lines=%" G_GINT64_FORMAT " is not a number of lines.", options->skip_lines);
     return NULL;
   }
+  if (options->dialect == GST_ROW_DIALECT_POSTGRESQL)
+    return gst_row_copy_parser_new (options, notices, error);
   if (!gst_row_csv_parse_delimiter (options->delimiter, &given.delimiter, error))
     return NULL;
   if (options->columns != NULL &&
@@ -383,6 +370,7 @@ gst_row_csv_parser_new (
   self->notices = notices;
   self->given = given;
   self->lines_to_skip = options->skip_lines;
+  self->may_be_json = options->skip_lines == GST_ROW_SKIP_LINES_AUTO;
   self->names = names;
   self->null_text = g_strdup (options->null_text);
   return &self->parent;

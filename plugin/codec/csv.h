@@ -7,6 +7,11 @@
 
 #define GST_ROW_SKIP_LINES_AUTO (-1)
 
+typedef enum {
+  GST_ROW_DIALECT_CSV,
+  GST_ROW_DIALECT_POSTGRESQL, /* see codec/copy.h */
+} GstRowDialect;
+
 /* The properties of csvdec and csvenc. */
 typedef struct {
   char *delimiter; /* NULL: found from the file, or a comma when writing */
@@ -16,6 +21,8 @@ typedef struct {
 
   gint64 skip_lines;        /* reading only */
   gboolean escape_formulas; /* writing only */
+
+  GstRowDialect dialect;
 } GstRowCsvOptions;
 
 #define GST_ROW_CSV_OPTIONS_DEFAULT \
@@ -28,3 +35,5 @@ GstRowFormatter *gst_row_csv_formatter_new (
 
 /* Reads the delimiter property. Leaves @delimiter alone if that is unset. */
 gboolean gst_row_csv_parse_delimiter (const char *text, char *delimiter, GError **error);
+
+gboolean gst_row_csv_check_null_text (const char *text, char delimiter, GError **error);

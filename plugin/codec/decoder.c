@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "codec/decoder.h"
 
+#include "codec/encoding.h"
 #include "core/read-ahead.h"
 #include "core/setting.h"
 
@@ -223,7 +224,9 @@ gst_row_decoder_new (GstRowReader *reader, GstRowParser *parser,
   g_autoptr (GstRowStream) stream = gst_row_stream_new (&klass, sizeof (Decoder));
   Decoder *self = (Decoder *) stream;
 
-  self->reader = reader;
+  self->reader = parser->reads_no_file
+      ? reader
+      : gst_row_encoding_reader_new (reader, options->encoding);
   self->parser = parser;
   self->text = (GstRowText){ .block = gst_row_block_new (SPARE_BYTES),
     .line = 1,
@@ -232,7 +235,7 @@ gst_row_decoder_new (GstRowReader *reader, GstRowParser *parser,
     .line_end = '\n' };
   self->text.bytes = self->text.block->data;
 
-  if (self->text.simd == NULL ||
+  if (self->text.simd == NULL || !gst_row_encoding_check (options->encoding, error) ||
       !parse_max_row_size (options->max_row_size, &self->max_row_size, error))
     return NULL;
   return gst_row_read_ahead_new (g_steal_pointer (&stream));

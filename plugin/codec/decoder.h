@@ -32,6 +32,7 @@ struct _GstRowParser {
   GstRowBatch *(*parse) (GstRowParser *self, GstRowText *text, GError **error);
   void (*free) (GstRowParser *self);
   const char *long_row_hint; /* a sentence on what else may make a row too long */
+  gboolean reads_no_file;    /* so even the first bytes are data, and never a mark */
 };
 
 /* The properties that all decoders have. */

@@ -1,5 +1,6 @@
 # Tests of what lies below the pads: a program for each NAME.c.
 unit_tests = [
+  'copy',
   'csv-parser',
 ]
 
