@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "elements/codec-options.h"
 
+#include "codec/encoding.h"
 #include "ops/hold.h"
 
 #define MAX_BATCH_SIZE (1 << 20)
@@ -10,6 +11,17 @@ static GType gst_row_late_columns_get_type (void);
 G_DEFINE_ENUM_TYPE (GstRowLateColumns, gst_row_late_columns,
     G_DEFINE_ENUM_VALUE (GST_ROW_LATE_COLUMNS_ERROR, "error"),
     G_DEFINE_ENUM_VALUE (GST_ROW_LATE_COLUMNS_SPOOL, "spool"))
+
+static GType gst_row_dialect_get_type (void);
+
+G_DEFINE_ENUM_TYPE (GstRowDialect, gst_row_dialect,
+    G_DEFINE_ENUM_VALUE (GST_ROW_DIALECT_CSV, "csv"),
+    G_DEFINE_ENUM_VALUE (GST_ROW_DIALECT_POSTGRESQL, "postgresql"))
+
+#define DIALECT_OPTION \
+  GST_ROW_OPTION_ENUM ("dialect", GstRowCsvOptions, dialect, gst_row_dialect_get_type, \
+      GST_ROW_DIALECT_CSV, \
+      "Quotes as in CSV, or the tabs and backslashes of PostgreSQL's COPY")
 
 const GstRowOption gst_row_decoder_options[] = {
   GST_ROW_OPTION_STRING ("encoding", GstRowDecoderOptions, encoding, NULL,
@@ -25,6 +37,12 @@ const GstRowOption gst_row_encoder_options[] = {
   { NULL },
 };
 
+const GstRowOption gst_row_output_encoding_options[] = {
+  GST_ROW_OPTION_STRING ("encoding", GstRowEncoderOptions, encoding, NULL,
+      "Character encoding; unset: UTF-8"),
+  { NULL },
+};
+
 const GstRowOption gst_row_late_column_options[] = {
   GST_ROW_OPTION_ENUM ("late-columns", GstRowEncoderOptions, late_columns,
       gst_row_late_columns_get_type, GST_ROW_LATE_COLUMNS_ERROR,
@@ -35,6 +53,7 @@ const GstRowOption gst_row_late_column_options[] = {
 };
 
 const GstRowOption gst_row_csv_reading_options[] = {
+  DIALECT_OPTION,
   GST_ROW_OPTION_STRING ("delimiter", GstRowCsvOptions, delimiter, NULL,
       "A character, or \"tab\"; unset: found from the file"),
   GST_ROW_OPTION_BOOLEAN ("header", GstRowCsvOptions, header, TRUE,
@@ -49,6 +68,7 @@ const GstRowOption gst_row_csv_reading_options[] = {
 };
 
 const GstRowOption gst_row_csv_writing_options[] = {
+  DIALECT_OPTION,
   GST_ROW_OPTION_STRING ("delimiter", GstRowCsvOptions, delimiter, NULL,
       "A character, or \"tab\"; unset: a comma"),
   GST_ROW_OPTION_BOOLEAN ("header", GstRowCsvOptions, header, TRUE,
@@ -81,5 +101,7 @@ gst_row_element_encode (GstRowElement *element, GstRowFormatter *formatter,
   rows = gst_row_element_read_rows (element, "sink");
   if (options->late_columns == GST_ROW_LATE_COLUMNS_SPOOL)
     rows = gst_row_hold_new (rows, options->temp_dir);
-  return gst_row_encoder_new (rows, formatter, options->batch_size);
+  return gst_row_encoding_output_new (
+      gst_row_encoder_new (rows, formatter, options->batch_size), options->encoding,
+      error);
 }

@@ -14,13 +14,16 @@ typedef struct {
   gint64 batch_size;
   GstRowLateColumns late_columns;
   char *temp_dir;
+  char *encoding;
 } GstRowEncoderOptions;
 
 /* Over GstRowDecoderOptions. */
 extern const GstRowOption gst_row_decoder_options[];
 
-/* Over GstRowEncoderOptions: for all formats, and for those with a header. */
+/* Over GstRowEncoderOptions: for all formats, for those that need not be UTF-8, and for
+ * those with a header. */
 extern const GstRowOption gst_row_encoder_options[];
+extern const GstRowOption gst_row_output_encoding_options[];
 extern const GstRowOption gst_row_late_column_options[];
 
 /* Over GstRowCsvOptions. */

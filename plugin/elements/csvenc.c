@@ -40,6 +40,8 @@ gst_row_csv_enc_class_init (GstRowCsvEncClass *csv_class)
       klass, gst_row_encoder_options, G_STRUCT_OFFSET (GstRowCsvEnc, encoder));
   gst_row_element_class_add_options (
       klass, gst_row_late_column_options, G_STRUCT_OFFSET (GstRowCsvEnc, encoder));
+  gst_row_element_class_add_options (
+      klass, gst_row_output_encoding_options, G_STRUCT_OFFSET (GstRowCsvEnc, encoder));
   klass->open_bytes = open_bytes;
 }
 

@@ -2,7 +2,10 @@ plugin_sources = files(
   'codec-options.c',
   'csvdec.c',
   'csvenc.c',
+  'file-options.c',
   'plugin.c',
+  'rowfilesink.c',
+  'rowfilesrc.c',
 )
 
 plugin = shared_module('gstrowjoin', plugin_sources,

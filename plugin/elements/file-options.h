@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The properties that rowfilesrc and rowfilesink share. */
+#pragma once
+
+#include "codec/csv.h"
+#include "codec/file-kind.h"
+#include "pads/options.h"
+
+typedef struct {
+  char *location;
+  GstRowFileKind kind;
+} GstRowFileOptions;
+
+extern const GstRowOption gst_row_file_options[];
+
+/* The format and compression to use. Fails without a location. */
+gboolean gst_row_file_options_settle (
+    const GstRowFileOptions *self, GstRowFileKind *kind, GError **error);
+
+/* A shallow copy of @given, with the delimiter that @format implies if it has none. */
+GstRowCsvOptions gst_row_file_csv_options (
+    GstRowFileFormat format, const GstRowCsvOptions *given);

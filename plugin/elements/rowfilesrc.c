@@ -1,0 +1,72 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* rowfilesrc: the rows of a file or a pipe. */
+#include "codec/compression.h"
+#include "codec/file.h"
+#include "codec/jsonl.h"
+#include "elements/codec-options.h"
+#include "elements/elements.h"
+#include "elements/file-options.h"
+
+G_DECLARE_FINAL_TYPE (GstRowFileSrc, gst_row_file_src, GST, ROW_FILE_SRC, GstRowElement)
+
+struct _GstRowFileSrc {
+  GstRowElement parent;
+  GstRowFileOptions file;
+  GstRowCsvOptions csv;
+  GstRowDecoderOptions decoder;
+};
+
+G_DEFINE_FINAL_TYPE (GstRowFileSrc, gst_row_file_src, GST_TYPE_ROW_ELEMENT)
+GST_ELEMENT_REGISTER_DEFINE (
+    rowfilesrc, "rowfilesrc", GST_RANK_NONE, gst_row_file_src_get_type ());
+
+static GstRowParser *
+new_parser (GstRowFileSrc *self, GstRowFileFormat format, GError **error)
+{
+  GstRowCsvOptions csv = gst_row_file_csv_options (format, &self->csv);
+
+  if (format == GST_ROW_FILE_FORMAT_JSONL)
+    return gst_row_jsonl_parser_new (&(GstRowJsonlOptions){ csv.columns }, error);
+  return gst_row_csv_parser_new (
+      &csv, gst_row_element_get_notices (&self->parent), error);
+}
+
+static GstRowStream *
+open_rows (GstRowElement *element, GError **error)
+{
+  GstRowFileSrc *self = GST_ROW_FILE_SRC (element);
+  g_autoptr (GstRowReader) reader = NULL;
+  GstRowParser *parser;
+  GstRowFileKind kind;
+
+  if (!gst_row_file_options_settle (&self->file, &kind, error) ||
+      (reader = gst_row_file_reader_new (self->file.location, error)) == NULL ||
+      (parser = new_parser (self, kind.format, error)) == NULL)
+    return NULL;
+  return gst_row_decoder_new (
+      gst_row_decompress (g_steal_pointer (&reader), kind.compression), parser,
+      &self->decoder, error);
+}
+
+static void
+gst_row_file_src_class_init (GstRowFileSrcClass *file_class)
+{
+  GstRowElementClass *klass = GST_ROW_ELEMENT_CLASS (file_class);
+
+  gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass), "Row file source",
+      "Source/File/Rows", "Reads rows from a CSV, TSV or JSON Lines file",
+      GST_ROW_AUTHOR);
+  gst_row_element_class_add_pad (klass, "src", GST_PAD_SRC, GST_PAD_ALWAYS, GST_ROW_CAPS);
+  gst_row_element_class_add_options (
+      klass, gst_row_file_options, G_STRUCT_OFFSET (GstRowFileSrc, file));
+  gst_row_element_class_add_options (
+      klass, gst_row_csv_reading_options, G_STRUCT_OFFSET (GstRowFileSrc, csv));
+  gst_row_element_class_add_options (
+      klass, gst_row_decoder_options, G_STRUCT_OFFSET (GstRowFileSrc, decoder));
+  klass->open_rows = open_rows;
+}
+
+static void
+gst_row_file_src_init (GstRowFileSrc *self)
+{
+}
