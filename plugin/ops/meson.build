@@ -1,4 +1,6 @@
 engine_sources += files(
+  'concat-columns.c',
+  'concat.c',
   'condition.c',
   'expression-parser.c',
   'expression-types.c',

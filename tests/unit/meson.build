@@ -1,7 +1,10 @@
 # Tests of what lies below the pads: a program for each NAME.c.
 unit_tests = [
+  'concat',
   'copy',
   'csv-parser',
+  'decimal',
+  'value',
 ]
 
 foreach name : unit_tests
