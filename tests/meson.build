@@ -20,3 +20,6 @@ support_dep = declare_dependency(
 
 subdir('unit')
 subdir('elements')
+if get_option('fuzzing')
+  subdir('fuzz')
+endif

@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* An input is a byte for the size of a read and the options, and a JSON Lines file. */
+#include "codec/jsonl.h"
+
+#include "fuzz/fuzz.h"
+
+static GstRowParser *
+new_parser (gconstpointer options)
+{
+  return gst_row_jsonl_parser_new (options, NULL);
+}
+
+int
+LLVMFuzzerTestOneInput (const uint8_t *data, size_t size)
+{
+  GstRowJsonlOptions options;
+  FuzzInput input;
+
+  if (size < 1)
+    return 0;
+  options = (GstRowJsonlOptions){ .columns = data[0] & 0x80 ? "b,a" : NULL };
+  input = (FuzzInput){ (const char *) data + 1, size - 1, new_parser, &options };
+
+  if (fuzz_check_readings (&input, (data[0] & 0x7f) + 1 + size / 32))
+    fuzz_check_round_trip (&input, gst_row_jsonl_formatter_new (), &options);
+  return 0;
+}
