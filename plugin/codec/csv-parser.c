@@ -263,19 +263,35 @@ drop_line (GstRowText *text, gsize size)
   text->line_end = text->bytes[size - 1];
 }
 
+/* The delimiter that a first line of @size bytes declares, or 0. A spreadsheet may have
+ * put the line in quotes or filled it up with empty cells, but more text makes it a
+ * header. */
+static char
+read_sep_line (const char *line, gsize size)
+{
+  const char *end = line + size,
+             *mark = line + (size > 0 && *line == '"') + strlen ("sep=");
+
+  if (mark + 1 >= end || g_ascii_strncasecmp (mark - 4, "sep=", 4) != 0 || *mark == '"' ||
+      (*mark != '\t' && !g_ascii_ispunct (*mark)))
+    return 0;
+  for (const char *rest = mark + 1; rest < end; rest++)
+    if (*rest != *mark && (*rest == '\0' || strchr ("\",;\r\n", *rest) == NULL))
+      return 0;
+  return *mark;
+}
+
 static GstRowBatch *
 take_sep_line (Parser *self, GstRowText *text, GError **error)
 {
   gsize size = measure_line (text);
-  const char *line = text->bytes + (size > 0 && text->bytes[0] == '"');
+  char declared = read_sep_line (text->bytes, size);
 
   if (size == 0 && !text->is_last && !text->is_full)
     return NULL;
-  if (size > strlen ("sep=;") && g_ascii_strncasecmp (line, "sep=", 4) == 0 &&
-      (line[4] == '\t' || g_ascii_ispunct (line[4])) && line[4] != '"' &&
-      (line[5] == line[4] || strchr ("\"\r\n", line[5]) != NULL)) {
+  if (declared != 0) {
     if (self->given.delimiter == 0)
-      self->given.delimiter = line[4];
+      self->given.delimiter = declared;
     drop_line (text, size);
   }
   return go_on (self, find_layout, text, error);

@@ -27,6 +27,8 @@ static const Case cases[] = {
   { "given-delimiter", "id:name\n1:Ada\n2:Bo\n", CLEAN, .delimiter = ":" },
   { "sep-line", "sep=:\r\nid:name\r\n1:Ada\r\n2:Bo\r\n", CLEAN },
   { "quoted-sep-line", "\"sep=;\"\nid;name\n1;Ada\n2;Bo\n", CLEAN },
+  { "padded-sep-line", "sep=;;;\nid;name\n1;Ada\n2;Bo\n", CLEAN },
+  { "name-like-sep-line", "\"sep=;\",b\n1,2\n", "sep=;|b\n1|2\n" },
   { "all-quoted", "\"id\";\"name\"\r\n\"1\";\"Ada\"\r\n\"2\";\"Bo\"", CLEAN },
   { "blank-lines", "\n\nid,name\n\n1,Ada\n  \n,\n2,Bo\n,,,\n\n", CLEAN },
   { "trailing-delimiter", "id,name,\n1,Ada,\n2,Bo,\n", CLEAN },
