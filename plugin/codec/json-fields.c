@@ -6,6 +6,7 @@
 
 #include "core/setting.h"
 
+#define SPAN_SIZE (2 * sizeof (guint32))
 #define HEAD_SIZE 16
 #define MAX_LEAD_SIZE 80
 
@@ -140,37 +141,51 @@ make_room (guint32 *spans, gsize n_cells, guint column)
 {
   if (column < n_cells)
     return spans[2 * column + 1] == GST_ROW_SPELLING_ABSENT;
-  memset (spans + 2 * n_cells, 0, (column - n_cells) * 2 * sizeof *spans);
+  memset (spans + 2 * n_cells, 0, (column - n_cells) * SPAN_SIZE);
   return TRUE;
+}
+
+/* Room for a span for each name, past the end of *@index. Keeps the first @n_kept. */
+static inline guint32 *
+reserve_spans (const GstRowJsonFields *self, GstRowBlock **index, gsize n_kept)
+{
+  gsize start = (*index)->size;
+
+  (*index)->size += n_kept * SPAN_SIZE;
+  gst_row_block_reserve (index, (self->names->n_columns - n_kept) * SPAN_SIZE);
+  (*index)->size = start;
+  return (guint32 *) ((*index)->data + start);
 }
 
 gsize
 gst_row_json_fields_read (GstRowJsonFields *self, GstRowJsonScanner *scanner, gsize at,
-    guint32 *spans, GstRowRecord *record)
+    GstRowBlock **index, GstRowRecord *record)
 {
   const char *text = scanner->scan.text, *object = text + at;
   const Lead *leads = (const Lead *) self->leads->data;
+  guint32 *spans = reserve_spans (self, index, 0);
   gboolean is_regular = TRUE;
-  gsize n_cells = 0, index = 0;
+  gsize n_cells = 0, next = 0;
 
   scanner->has_space = FALSE;
   while (text[at] != '}') {
     GstRowCell cell;
     gsize column;
 
-    if (G_LIKELY (lead_matches (&leads[index], &scanner->scan, at))) {
-      at += leads[index].size;
+    if (G_LIKELY (lead_matches (&leads[next], &scanner->scan, at))) {
+      at += leads[next].size;
     } else {
       gboolean is_closed;
 
-      if ((at = learn_lead (self, scanner, at, index, &is_closed)) == 0)
+      if ((at = learn_lead (self, scanner, at, next, &is_closed)) == 0)
         return 0;
       if (is_closed)
         break;
       leads = (const Lead *) self->leads->data;
+      spans = reserve_spans (self, index, n_cells);
     }
-    column = leads[index].column;
-    is_regular &= leads[index].is_compact;
+    column = leads[next].column;
+    is_regular &= leads[next].is_compact;
 
     if (G_UNLIKELY (column != n_cells)) {
       if (!make_room (spans, n_cells, column))
@@ -180,14 +195,15 @@ gst_row_json_fields_read (GstRowJsonFields *self, GstRowJsonScanner *scanner, gs
     if ((at = gst_row_json_scan_value (scanner, at, 1, &cell)) == 0)
       return 0;
     gst_row_span_set (spans, column, cell.bytes - object, cell.size, cell.spelling);
-    index = column + 1;
-    n_cells = MAX (n_cells, index);
+    next = column + 1;
+    n_cells = MAX (n_cells, next);
   }
   if (at >= scanner->scan.size)
     return 0;
 
   self->n_columns = MAX (self->n_columns, n_cells);
-  *record = (GstRowRecord){ object, spans,
+  (*index)->size += n_cells * SPAN_SIZE;
+  *record = (GstRowRecord){ object, NULL,
     { n_cells,
         is_regular && !scanner->has_space ? GST_ROW_FORM_MEMBERS : GST_ROW_FORM_SPANS },
     text + at + 1 - object };

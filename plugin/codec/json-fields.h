@@ -15,10 +15,10 @@ void gst_row_json_fields_free (GstRowJsonFields *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstRowJsonFields, gst_row_json_fields_free)
 
-/* Reads the object at @at, and returns as the scanner's functions do. The record's bounds
- * go to @spans, which has room for GST_ROW_MAX_COLUMNS cells. */
+/* Reads the object at @at, and returns as the scanner's functions do. Appends the
+ * record's bounds to *@index, which may move, and so leaves its pointer to them unset. */
 gsize gst_row_json_fields_read (GstRowJsonFields *self, GstRowJsonScanner *scanner,
-    gsize at, guint32 *spans, GstRowRecord *record);
+    gsize at, GstRowBlock **index, GstRowRecord *record);
 
 /* Whether gst_row_json_fields_get_schema() would give another schema than last time. */
 gboolean gst_row_json_fields_have_grown (const GstRowJsonFields *self);

@@ -198,7 +198,9 @@ write_rows (GstRowFormatter *formatter, const GstRowRecord *parts, guint n_rows,
   for (; row < n_rows && (row == 0 || (*out)->size < GST_ROW_OUTPUT_SIZE); row++) {
     gsize start = (*out)->size;
 
-    for (const GstRowRun *run = view.runs; run < view.runs + view.n_runs; run++) {
+    for (guint i = 0; i < view.n_runs; i++) {
+      const GstRowRun *run = &view.runs[i];
+
       if (can_copy_run (run, parts))
         copy_run (self, run, &parts[run->start.part], out);
       else

@@ -15,7 +15,7 @@
 /* A batch ends at any of these. Rows with few of many columns have a large index. */
 #define WINDOW_SIZE ((gsize) 128 << 10)
 #define MAX_ROWS GST_ROW_BULK_DEMAND
-#define MAX_BOUNDS (64 << 10)
+#define MAX_INDEX_SIZE ((gsize) 240 << 10)
 
 #define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
@@ -39,11 +39,10 @@ typedef struct {
   GstRowJsonFields *fields;
   Cursor cursor;
 
-  /* The rows under way. A batch gets a copy that is no larger than it has to be. */
+  /* The rows under way. */
   guint n_rows;
-  gsize n_bounds;
-  GstRowRecord records[MAX_ROWS];
-  guint32 bounds[MAX_BOUNDS + 4 * GST_ROW_MAX_COLUMNS];
+  GstRowBlock *records;
+  GstRowBlock *index;
 } Parser;
 
 static gboolean
@@ -103,8 +102,8 @@ read_row (Parser *self, GstRowJsonScanner *scanner, Cursor *cursor, GstRowRecord
 
   if (!find_object (scanner, cursor))
     return FALSE;
-  end = gst_row_json_fields_read (
-      self->fields, scanner, cursor->at, self->bounds + self->n_bounds, record);
+  end =
+      gst_row_json_fields_read (self->fields, scanner, cursor->at, &self->index, record);
   if (end == 0)
     return FALSE;
   *cursor = (Cursor){ is_in_array (cursor->place) ? PLACE_ELEMENT : PLACE_LINES, end,
@@ -118,18 +117,23 @@ static void
 look_ahead (Parser *self, GstRowJsonScanner *scanner)
 {
   Cursor cursor = self->cursor;
+  gsize index_size = self->index->size;
   GstRowRecord unused;
 
   while (read_row (self, scanner, &cursor, &unused))
-    continue;
+    self->index->size = index_size;
 }
 
 static void
 read_rows (Parser *self, GstRowJsonScanner *scanner)
 {
-  while (read_row (self, scanner, &self->cursor, &self->records[self->n_rows])) {
-    self->n_bounds += 2 * self->records[self->n_rows++].shape.n_cells;
-    if (self->n_rows == MAX_ROWS || self->n_bounds >= MAX_BOUNDS) {
+  for (;;) {
+    char *record = gst_row_block_reserve (&self->records, sizeof (GstRowRecord));
+
+    if (!read_row (self, scanner, &self->cursor, (GstRowRecord *) record))
+      break;
+    self->records->size += sizeof (GstRowRecord);
+    if (++self->n_rows == MAX_ROWS || self->index->size >= MAX_INDEX_SIZE) {
       if (gst_row_json_fields_have_grown (self->fields))
         look_ahead (self, scanner);
       break;
@@ -142,14 +146,17 @@ make_batch (Parser *self, const GstRowText *text)
 {
   GstRowBatch *batch = gst_row_text_new_batch (
       text, gst_row_json_fields_get_schema (self->fields), self->n_rows);
-  gsize index_size = self->n_bounds * sizeof (guint32);
-  g_autoptr (GstRowBlock) index = gst_row_block_new (index_size);
-  const guint32 *bounds = memcpy (index->data, self->bounds, index_size);
+  g_autoptr (GstRowBlock) index = self->index;
+  const GstRowRecord *records = (const GstRowRecord *) self->records->data;
+  const guint32 *bounds = (const guint32 *) index->data;
 
   for (guint i = 0; i < self->n_rows; i++) {
-    batch->records[i] = self->records[i];
-    batch->records[i].bounds = bounds + (self->records[i].bounds - self->bounds);
+    batch->records[i] = records[i];
+    batch->records[i].bounds = bounds;
+    bounds += gst_row_shape_count_bounds (records[i].shape);
   }
+  /* The next batch is likely to be as large. */
+  self->index = gst_row_block_new (index->size);
   batch->n_rows = self->n_rows;
   gst_row_batch_pin (batch, index);
   return batch;
@@ -194,7 +201,7 @@ parse (GstRowParser *parser, GstRowText *text, GError **error)
 {
   Parser *self = (Parser *) parser;
 
-  self->n_rows = self->n_bounds = self->cursor.at = 0;
+  self->n_rows = self->records->size = self->cursor.at = 0;
 
   /* The text that came with a long row may last for many batches, so only as much of it
    * is scanned as is needed. */
@@ -219,8 +226,12 @@ parse (GstRowParser *parser, GstRowText *text, GError **error)
 static void
 parser_free (GstRowParser *parser)
 {
-  gst_row_json_fields_free (((Parser *) parser)->fields);
-  g_free (parser);
+  Parser *self = (Parser *) parser;
+
+  gst_row_json_fields_free (self->fields);
+  gst_row_owner_unref (self->records);
+  gst_row_owner_unref (self->index);
+  g_free (self);
 }
 
 GstRowParser *
@@ -232,11 +243,11 @@ gst_row_jsonl_parser_new (const GstRowJsonlOptions *options, GError **error)
   if (fields == NULL)
     return NULL;
 
-  /* Not zeroed, so that the part of the index that is never used takes no memory. */
-  self = g_new (Parser, 1);
+  self = g_new0 (Parser, 1);
   self->parent = (GstRowParser){ parse, parser_free,
     "If one object wraps all rows, take their array out of it first." };
   self->fields = fields;
-  self->cursor = (Cursor){ PLACE_START };
+  self->records = gst_row_block_new (0);
+  self->index = gst_row_block_new (0);
   return &self->parent;
 }

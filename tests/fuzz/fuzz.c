@@ -19,10 +19,10 @@ static GstRowStream *
 open_input (const FuzzInput *input, gsize piece, const char *max_row_size)
 {
   g_autoptr (GError) error = NULL;
-  GstRowStream *stream = gst_row_decoder_new (
-      test_reader_new (input->bytes, input->size, piece),
-      input->new_parser (input->options),
-      &(GstRowDecoderOptions){ .max_row_size = (char *) max_row_size }, &error);
+  GstRowStream *stream =
+      gst_row_decoder_new (test_reader_new (input->bytes, input->size, piece),
+          input->new_parser (input->options),
+          &(GstRowDecoderOptions){ .max_row_size = (char *) max_row_size }, &error);
 
   g_assert_no_error (error);
   return stream;
@@ -70,7 +70,8 @@ describe_batch (GString *out, const GstRowBatch *batch, gboolean null_is_empty)
 
 /* All rows, and then the error. */
 static char *
-describe (const FuzzInput *input, gsize piece, const char *max_row_size, gboolean *is_good)
+describe (
+    const FuzzInput *input, gsize piece, const char *max_row_size, gboolean *is_good)
 {
   g_autoptr (GstRowStream) stream = open_input (input, piece, max_row_size);
   g_autoptr (GError) error = NULL;
@@ -116,8 +117,8 @@ fuzz_check_readings (const FuzzInput *input, gsize piece)
 }
 
 void
-fuzz_check_round_trip (
-    const FuzzInput *input, GstRowFormatter *formatter, gconstpointer options)
+fuzz_check_round_trip (const FuzzInput *input, GstRowFormatter *formatter,
+    const char *preamble, gconstpointer options)
 {
   g_autoptr (GError) error = NULL;
   g_autoptr (GString) written = test_drain_output (
@@ -129,7 +130,7 @@ fuzz_check_round_trip (
   gboolean unused;
 
   g_assert_no_error (error);
-  copy.bytes = written->str;
+  copy.bytes = g_string_prepend (written, preamble)->str;
   copy.size = written->len;
   copy.options = options;
 
