@@ -82,6 +82,12 @@ const GstRowOption gst_row_csv_writing_options[] = {
   { NULL },
 };
 
+const GstRowOption gst_row_jsonl_reading_options[] = {
+  GST_ROW_OPTION_STRING ("columns", GstRowJsonlOptions, columns, NULL,
+      "The first columns, comma-separated; other fields follow as they appear"),
+  { NULL },
+};
+
 GstRowOutput *
 gst_row_element_encode (GstRowElement *element, GstRowFormatter *formatter,
     const GstRowEncoderOptions *options, GError **error)

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "codec/csv.h"
+#include "codec/jsonl.h"
 #include "pads/element.h"
 
 typedef enum {
@@ -29,6 +30,9 @@ extern const GstRowOption gst_row_late_column_options[];
 /* Over GstRowCsvOptions. */
 extern const GstRowOption gst_row_csv_reading_options[];
 extern const GstRowOption gst_row_csv_writing_options[];
+
+/* Over GstRowJsonlOptions. */
+extern const GstRowOption gst_row_jsonl_reading_options[];
 
 /* Encodes the rows of @element's pad "sink". Takes @formatter, which is NULL if making it
  * has set @error. */

@@ -3,6 +3,8 @@ plugin_sources = files(
   'csvdec.c',
   'csvenc.c',
   'file-options.c',
+  'jsonldec.c',
+  'jsonlenc.c',
   'plugin.c',
   'rowfilesink.c',
   'rowfilesrc.c',

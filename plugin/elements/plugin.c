@@ -8,6 +8,8 @@ plugin_init (GstPlugin *plugin)
 
   registered &= GST_ELEMENT_REGISTER (csvdec, plugin);
   registered &= GST_ELEMENT_REGISTER (csvenc, plugin);
+  registered &= GST_ELEMENT_REGISTER (jsonldec, plugin);
+  registered &= GST_ELEMENT_REGISTER (jsonlenc, plugin);
   registered &= GST_ELEMENT_REGISTER (rowfilesink, plugin);
   registered &= GST_ELEMENT_REGISTER (rowfilesrc, plugin);
   return registered;

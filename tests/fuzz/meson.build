@@ -2,6 +2,6 @@
 foreach name : ['csv', 'jsonl']
   executable(name, name + '.c', 'fuzz.c',
     link_args: '-fsanitize=fuzzer',
-    dependencies: [support_dep, engine_dep],
+    dependencies: support_dep,
   )
 endforeach
