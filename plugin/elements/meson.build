@@ -5,9 +5,11 @@ plugin_sources = files(
   'file-options.c',
   'jsonldec.c',
   'jsonlenc.c',
+  'notation-options.c',
   'plugin.c',
   'rowfilesink.c',
   'rowfilesrc.c',
+  'rowselect.c',
 )
 
 plugin = shared_module('gstrowjoin', plugin_sources,

@@ -12,6 +12,7 @@ plugin_init (GstPlugin *plugin)
   registered &= GST_ELEMENT_REGISTER (jsonlenc, plugin);
   registered &= GST_ELEMENT_REGISTER (rowfilesink, plugin);
   registered &= GST_ELEMENT_REGISTER (rowfilesrc, plugin);
+  registered &= GST_ELEMENT_REGISTER (rowselect, plugin);
   return registered;
 }
 

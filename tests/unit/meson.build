@@ -1,9 +1,12 @@
 # Tests of what lies below the pads: a program for each NAME.c.
 unit_tests = [
   'concat',
+  'condition',
   'copy',
   'csv-parser',
   'decimal',
+  'join-columns',
+  'select-stream',
   'value',
 ]
 
