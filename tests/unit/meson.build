@@ -6,6 +6,9 @@ unit_tests = [
   'csv-parser',
   'decimal',
   'join-columns',
+  'jsonl-formatter',
+  'jsonl-oracle',
+  'jsonl-parser',
   'select-stream',
   'value',
 ]
