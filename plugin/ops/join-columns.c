@@ -47,7 +47,7 @@ GstRowJoinColumns *
 gst_row_join_columns_new (const GstRowJoinOptions *options, GStrv key_names[2],
     GstRowNotices notices, GError **error)
 {
-  g_autoptr (GstRowJoinColumns) self = g_new0 (GstRowJoinColumns, 1);
+  GstRowJoinColumns *self = g_new0 (GstRowJoinColumns, 1);
 
   self->how = options->how;
   self->overlap = options->overlap;
@@ -65,8 +65,8 @@ gst_row_join_columns_new (const GstRowJoinOptions *options, GStrv key_names[2],
     self->layout->inputs[side].is_padded = gst_row_how_gives_unmatched (self->how, !side);
   }
   if (options->select != NULL && !parse_selection (self, options->select, error))
-    return NULL;
-  return g_steal_pointer (&self);
+    g_clear_pointer (&self, gst_row_join_columns_free);
+  return self;
 }
 
 void
