@@ -95,27 +95,58 @@ fail_ambiguous (const char *name, const char *one, const char *other, const char
       input, quoted, first, second);
 }
 
+/* The first two columns that have one loosened name. */
+typedef struct {
+  guint first;
+  guint second;
+} Fits;
+
+static GHashTable *
+index_loosely (const GstRowSchema *self)
+{
+  GHashTable *index =
+      g_hash_table_new_full (gst_row_schema_hash_name, g_str_equal, g_free, g_free);
+
+  for (guint i = self->n_columns; i-- > 0;) {
+    char *name = loosen (self->columns[i].name);
+    const Fits *later = g_hash_table_lookup (index, name);
+    Fits fits = { i, later != NULL ? later->first : GST_ROW_NO_COLUMN };
+
+    g_hash_table_insert (index, name, g_memdup2 (&fits, sizeof fits));
+  }
+  return index;
+}
+
 gboolean
-gst_row_schema_resolve (const GstRowSchema *self, const char *name, const char *input,
+gst_row_schema_try_resolve (const GstRowSchema *self, const char *name, const char *input,
     guint *column, GError **error)
 {
+  GHashTable **index = &((GstRowSchema *) self)->loose_positions;
   g_autofree char *wanted = NULL;
+  const Fits *fits;
 
   *column = gst_row_schema_find (self, name);
   if (*column != GST_ROW_NO_COLUMN)
     return TRUE;
 
+  if (g_once_init_enter (index))
+    g_once_init_leave (index, index_loosely (self));
   wanted = loosen (name);
-  for (guint i = 0; i < self->n_columns; i++) {
-    g_autofree char *candidate = loosen (self->columns[i].name);
+  fits = g_hash_table_lookup (*index, wanted);
+  if (fits == NULL)
+    return TRUE;
+  *column = fits->first;
+  return fits->second == GST_ROW_NO_COLUMN ||
+      fail_ambiguous (name, self->columns[fits->first].name,
+          self->columns[fits->second].name, input, error);
+}
 
-    if (!g_str_equal (candidate, wanted))
-      continue;
-    if (*column != GST_ROW_NO_COLUMN)
-      return fail_ambiguous (
-          name, self->columns[*column].name, self->columns[i].name, input, error);
-    *column = i;
-  }
+gboolean
+gst_row_schema_resolve (const GstRowSchema *self, const char *name, const char *input,
+    guint *column, GError **error)
+{
+  if (!gst_row_schema_try_resolve (self, name, input, column, error))
+    return FALSE;
   return *column != GST_ROW_NO_COLUMN || self->is_open ||
       gst_row_schema_fail_unknown (self, name, input, error);
 }

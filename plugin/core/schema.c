@@ -13,8 +13,8 @@ typedef struct {
   guint last_suffix; /* spares a search from _1 for each of many equal names */
 } Position;
 
-static guint
-hash_name (gconstpointer name)
+guint
+gst_row_schema_hash_name (gconstpointer name)
 {
   return gst_row_hash_bytes (name, strlen (name), gst_row_hash_seed ());
 }
@@ -25,7 +25,8 @@ gst_row_schema_new (gboolean is_open)
   GstRowSchema *self = g_atomic_rc_box_new0 (GstRowSchema);
 
   self->is_open = is_open;
-  self->positions = g_hash_table_new_full (hash_name, g_str_equal, NULL, g_free);
+  self->positions =
+      g_hash_table_new_full (gst_row_schema_hash_name, g_str_equal, NULL, g_free);
   return self;
 }
 
@@ -66,6 +67,7 @@ gst_row_schema_add (GstRowSchema *self, GstRowColumn column, GError **error)
     self->capacity = MAX (16, 2 * self->capacity);
     self->columns = g_renew (GstRowColumn, self->columns, self->capacity);
   }
+  g_clear_pointer (&self->loose_positions, g_hash_table_unref);
   name = make_unique (self, column.name);
   self->columns[self->n_columns++] =
       (GstRowColumn){ name, column.type, g_strdup (column.native_type) };
@@ -94,6 +96,7 @@ clear (gpointer data)
   }
   g_free (self->columns);
   g_hash_table_unref (self->positions);
+  g_clear_pointer (&self->loose_positions, g_hash_table_unref);
 }
 
 /**

@@ -18,6 +18,7 @@ struct _GstRowSchema {
   /*< private >*/
   guint capacity;
   GHashTable *positions;
+  GHashTable *loose_positions; /* made on first use, by any thread */
 };
 
 /* An empty schema, which its maker fills before anyone else sees it. */
@@ -30,6 +31,9 @@ GstRowSchema *gst_row_schema_copy (const GstRowSchema *self);
  * GST_ROW_MAX_COLUMNS. */
 gboolean gst_row_schema_add (GstRowSchema *self, GstRowColumn column, GError **error);
 
+/* A GHashFunc for names, which an input cannot make collide. */
+guint gst_row_schema_hash_name (gconstpointer name);
+
 #define GST_ROW_NO_COLUMN G_MAXUINT
 
 /* Finds a column that a user named: the one with that name, else the only one that
@@ -37,6 +41,10 @@ gboolean gst_row_schema_add (GstRowSchema *self, GstRowColumn column, GError **e
  * lists the columns of @input, except in an open schema, where it may yet appear and
  * gives GST_ROW_NO_COLUMN. Every record is null there. */
 gboolean gst_row_schema_resolve (const GstRowSchema *self, const char *name,
+    const char *input, guint *column, GError **error);
+
+/* The same, but an unknown name always gives GST_ROW_NO_COLUMN. */
+gboolean gst_row_schema_try_resolve (const GstRowSchema *self, const char *name,
     const char *input, guint *column, GError **error);
 
 /* Sets the error for an unknown name, once an open schema has ended. Returns FALSE. */

@@ -128,18 +128,6 @@ apply_star (Item *item, GstRowLayout *layout, guint side, GError **error)
   return TRUE;
 }
 
-/* As gst_row_schema_resolve(), but an unknown name is no error: it may be the other
- * side's. */
-static gboolean
-find_loosely (
-    const GstRowLayoutInput *input, const char *name, guint *column, GError **error)
-{
-  GstRowSchema lenient = *input->schema;
-
-  lenient.is_open = TRUE;
-  return gst_row_schema_resolve (&lenient, name, input->name, column, error);
-}
-
 /* An exact name on either side goes before a loose one. */
 static gboolean
 find_columns (
@@ -156,7 +144,8 @@ find_columns (
 
   for (guint side = 0; side < 2; side++)
     if (get_schema (item, layout, side) != NULL &&
-        !find_loosely (&layout->inputs[side], item->name, &columns[side], error))
+        !gst_row_schema_try_resolve (layout->inputs[side].schema, item->name,
+            layout->inputs[side].name, &columns[side], error))
       return FALSE;
   return TRUE;
 }

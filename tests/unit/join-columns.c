@@ -82,6 +82,8 @@ static const Case cases[] = {
       FAILS (COLUMN, "l.csv: no column \"nane\".\nDid you mean \"name\"?") },
   { "select/ambiguous", "id,a", "id,a", .options.select = "id, a",
       FAILS (COLUMN, "both sides have a column \"a\".\n  id, a\n      ^") },
+  { "select/two-loose-fits", "id,Ab,AB,aB", "id", .options.select = "ab",
+      FAILS (COLUMN, "l.csv: \"ab\" could be \"Ab\" or \"AB\"") },
   { "select/semi-other-side", .options = { HOW (LEFT_SEMI), .select = "right.a" },
       FAILS (SETTINGS, "a semi join gives no columns of this side") },
   { "select/space", .options.select = "unit price",
