@@ -7,6 +7,7 @@ plugin_sources = files(
   'jsonlenc.c',
   'notation-options.c',
   'plugin.c',
+  'rowconcat.c',
   'rowfilesink.c',
   'rowfilesrc.c',
   'rowselect.c',

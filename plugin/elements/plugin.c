@@ -10,6 +10,7 @@ plugin_init (GstPlugin *plugin)
   registered &= GST_ELEMENT_REGISTER (csvenc, plugin);
   registered &= GST_ELEMENT_REGISTER (jsonldec, plugin);
   registered &= GST_ELEMENT_REGISTER (jsonlenc, plugin);
+  registered &= GST_ELEMENT_REGISTER (rowconcat, plugin);
   registered &= GST_ELEMENT_REGISTER (rowfilesink, plugin);
   registered &= GST_ELEMENT_REGISTER (rowfilesrc, plugin);
   registered &= GST_ELEMENT_REGISTER (rowselect, plugin);

@@ -236,7 +236,7 @@ check_settings (const Concat *self, GError **error)
   if (self->options.axis != GST_ROW_AXIS_ROWS &&
       self->options.axis != GST_ROW_AXIS_COLUMNS)
     return gst_row_fail (error, SETTINGS,
-        "axis must be 0 or 1, not %d.\n"
+        "axis must be 0 or 1, not %" G_GINT64_FORMAT ".\n"
         "Set axis=0 to stack the inputs, or axis=1 to lay them side by side.",
         self->options.axis);
   if (self->n_inputs < 2)

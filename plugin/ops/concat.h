@@ -16,7 +16,7 @@ typedef enum {
 
 /* The properties of rowconcat. */
 typedef struct {
-  int axis;
+  gint64 axis;
   GstRowConcatJoin join;
   gboolean ignore_index;
 } GstRowConcatOptions;

@@ -1,5 +1,6 @@
 # Tests of real pipelines: a program for each NAME.c.
 element_tests = [
+  'rowconcat',
   'rowselect',
 ]
 
