@@ -15,8 +15,9 @@ conclude (GstRowElement *self, const GError *error)
 {
   GstRowElementPrivate *priv = gst_row_element_get_private (self);
 
+  /* Not a pause, which would revive a task that is being joined. */
   if (priv->task != NULL)
-    gst_task_pause (priv->task);
+    gst_task_stop (priv->task);
   if (!g_atomic_int_compare_and_exchange (&priv->is_over, FALSE, TRUE) ||
       is_cancellation (error))
     return;
@@ -199,7 +200,7 @@ gst_row_element_loop (gpointer element)
   GstRowElementPrivate *priv = gst_row_element_get_private (self);
 
   if (g_atomic_int_get (&priv->is_over))
-    gst_task_pause (priv->task);
+    gst_task_stop (priv->task);
   else if (priv->target != NULL)
     write_target (self);
   else
