@@ -180,6 +180,22 @@ read_rows (Parser *self, GstRowText *text, GError **error)
 
 /* The header */
 
+/* Cells are never changed, so keys with such spaces would quietly match nothing. */
+static void
+warn_of_spaces (const Parser *self, const GstRowRecord *header, const GstRowText *text)
+{
+  guint n_columns = MIN (header->shape.n_cells, self->layout.n_columns);
+
+  for (guint i = 1; i < n_columns; i++)
+    if (header->bytes[header->bounds[i]] != ' ')
+      return;
+  if (n_columns > 1)
+    gst_row_warn (&self->notices,
+        "%s: a space follows each delimiter, and is kept as part of the cell.\n"
+        "Set trim=true to compare keys without it.",
+        text->name);
+}
+
 static GstRowBatch *
 read_header (Parser *self, GstRowText *text, GError **error)
 {
@@ -196,6 +212,7 @@ read_header (Parser *self, GstRowText *text, GError **error)
   if (self->schema == NULL)
     return NULL;
 
+  warn_of_spaces (self, &header, text);
   self->step = read_rows;
   return gst_row_text_new_batch (text, self->schema, 0);
 }
@@ -204,13 +221,16 @@ read_header (Parser *self, GstRowText *text, GError **error)
 
 /* Whether an object, or an array of objects, opens here. */
 static gboolean
-starts_json (const GstRowText *text)
+starts_json (const GstRowText *text, gsize *offset)
 {
   char first[3] = "";
 
-  for (gsize i = 0, n = 0; i < text->size && n < 2; i++)
+  for (gsize i = 0, n = 0; i < text->size && n < 2; i++) {
+    if (n == 0)
+      *offset = i;
     if (!g_ascii_isspace (text->bytes[i]))
       first[n++] = text->bytes[i];
+  }
   return g_str_equal (first, "{\"") || g_str_equal (first, "{}") ||
       g_str_equal (first, "[{") || g_str_equal (first, "[]");
 }
@@ -218,8 +238,10 @@ starts_json (const GstRowText *text)
 static GstRowBatch *
 find_layout (Parser *self, GstRowText *text, GError **error)
 {
-  if (self->may_be_json && starts_json (text)) {
-    gst_row_text_fail (text, 0, error, GST_ROW_ERROR_FORMAT,
+  gsize offset = 0;
+
+  if (self->may_be_json && starts_json (text, &offset)) {
+    gst_row_text_fail (text, offset, error, GST_ROW_ERROR_FORMAT,
         "this is JSON, not CSV.\n"
         "Read it with format=jsonl, or with jsonldec. If it is CSV, set skip-lines=0.");
     return NULL;
@@ -361,8 +383,8 @@ gst_row_csv_parser_new (
     const GstRowCsvOptions *options, GstRowNotices notices, GError **error)
 {
   GstRowCsvGiven given = { .has_header = options->header,
-    .may_have_titles =
-        options->header && options->skip_lines == GST_ROW_SKIP_LINES_AUTO };
+    .may_have_titles = options->header && options->skip_lines == GST_ROW_SKIP_LINES_AUTO,
+    .expects_tabs = options->expects_tabs };
   GStrv names = NULL;
   Parser *self;
 

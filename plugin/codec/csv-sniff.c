@@ -144,6 +144,26 @@ differs_from_next (const Row *row)
   return FALSE;
 }
 
+/* A heading over several columns leaves empty cells beside it. */
+static gboolean
+has_gaps (const Row *row)
+{
+  guint n_empty = 0;
+
+  for (guint i = 0; i < row->record.shape.n_cells; i++)
+    n_empty += gst_row_record_cell (&row->record, i).size == 0;
+  return n_empty > 1 && 2 * n_empty >= row->record.shape.n_cells;
+}
+
+static gboolean
+has_two_header_rows (const Reading *self)
+{
+  const Row *names = &self->rows[1];
+
+  return self->n_rows > 2 && has_gaps (self->rows) && is_all_names (names) &&
+      names->n_filled >= self->rows[0].n_filled && differs_from_next (names);
+}
+
 /* Titles are narrow lines above a row of names that the rows below agree with. */
 static void
 find_titles (Reading *self)
@@ -156,6 +176,12 @@ find_titles (Reading *self)
     width = MAX (width, self->rows[i].n_filled);
   for (; header < self->n_rows && 2 * self->rows[header].n_filled <= width; header++)
     widest_title = MAX (widest_title, self->rows[header].n_filled);
+
+  if (header == 0 && has_two_header_rows (self)) {
+    self->titles = TITLES_UNSURE;
+    self->header = 1;
+    return;
+  }
 
   names = &self->rows[header];
   if (header == 0 || header == self->n_rows || !is_all_names (names) ||
@@ -211,7 +237,8 @@ find_obvious (Readings *readings, GstRowCsvGiven given)
     if (n_cells < 2 && (readings->count > 1 || given.may_have_titles))
       continue;
     if (obvious != NULL || n_cells == 0 || each->rows[0].n_filled != n_cells ||
-        count_cells (each, 1) != n_cells)
+        count_cells (each, 1) != n_cells ||
+        (given.may_have_titles && has_gaps (each->rows)))
       return NULL;
     obvious = each;
   }
@@ -246,6 +273,16 @@ fail_on_titles (const GstRowText *text, const Reading *reading, GError **error)
       line, line - 1);
 }
 
+/* In a file that should have tabs, @best stands only if they separate nothing. */
+static Reading *
+prefer_tabs (Readings *readings, Reading *best)
+{
+  Reading *tabs = &readings->each[strchr (candidates, '\t') - candidates];
+
+  return count_cells (tabs, tabs->header) > 1 || best->titles == TITLES_UNSURE ? tabs
+                                                                               : best;
+}
+
 static Reading *
 choose (Readings *readings, const GstRowText *text, GstRowCsvGiven given, GError **error)
 {
@@ -264,6 +301,11 @@ choose (Readings *readings, const GstRowText *text, GstRowCsvGiven given, GError
     } else if (count_cells (each, each->header) > count_cells (best, best->header)) {
       best = each;
     }
+  }
+
+  if (given.expects_tabs && readings->count > 1) {
+    best = prefer_tabs (readings, best);
+    rival = best->dialect.delimiter != '\t' ? rival : NULL;
   }
 
   if (rival != NULL)

@@ -9,6 +9,7 @@ typedef struct {
   char delimiter; /* 0 if it is to be found */
   gboolean has_header;
   gboolean may_have_titles;
+  gboolean expects_tabs; /* another delimiter has to be beyond doubt */
 } GstRowCsvGiven;
 
 typedef struct {

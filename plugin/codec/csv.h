@@ -23,6 +23,7 @@ typedef struct {
   gboolean escape_formulas; /* writing only */
 
   GstRowDialect dialect;
+  gboolean expects_tabs; /* reading only, and no property: the file's name says TSV */
 } GstRowCsvOptions;
 
 #define GST_ROW_CSV_OPTIONS_DEFAULT \

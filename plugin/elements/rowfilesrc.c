@@ -27,6 +27,13 @@ new_parser (GstRowFileSrc *self, GstRowFileFormat format, GError **error)
 
   if (format == GST_ROW_FILE_FORMAT_JSONL)
     return gst_row_jsonl_parser_new (&(GstRowJsonlOptions){ csv.columns }, error);
+
+  /* A name is weaker evidence than a header with another delimiter. */
+  if (format == GST_ROW_FILE_FORMAT_TSV &&
+      self->file.kind.format == GST_ROW_FILE_FORMAT_AUTO && csv.header) {
+    csv.delimiter = self->csv.delimiter;
+    csv.expects_tabs = TRUE;
+  }
   return gst_row_csv_parser_new (
       &csv, gst_row_element_get_notices (&self->parent), error);
 }

@@ -1,5 +1,7 @@
 # Tests of real pipelines: a program for each NAME.c.
 element_tests = [
+  'file-faults',
+  'files',
   'rowconcat',
   'rowselect',
 ]

@@ -3,13 +3,16 @@ unit_tests = [
   'concat',
   'condition',
   'copy',
+  'csv-formatter',
   'csv-parser',
   'decimal',
+  'filters',
   'join-columns',
   'jsonl-formatter',
   'jsonl-oracle',
   'jsonl-parser',
   'select-stream',
+  'utf8',
   'value',
 ]
 

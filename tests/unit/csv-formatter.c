@@ -1,0 +1,181 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "support/rows.h"
+
+typedef struct {
+  const char *name;
+  const char *input;
+  const char *output;
+  GstRowCsvOptions options; /* with a header, unless no_header */
+  gboolean no_header;
+  const char *message;
+  GstRowError code;
+} Case;
+
+static const Case cases[] = {
+  { "keeps-source-quotes", "a,b\r\n\"1\",x\r\n", "a,b\n\"1\",x\n" },
+  { "header-only", "a,b\n", "a,b\n" },
+  { "no-header", "a,b\n1,2\n", "1,2\n", .no_header = TRUE },
+  { "other-delimiter", "a,b\n\"x,y\",p;q\n", "a;b\nx,y;\"p;q\"\n", { .delimiter = ";" } },
+  { "misleading-names", "a;b,sep=\n1,2\n", "\"a;b\",\"sep=\"\n1,2\n" },
+  { "null", "a,b\nNULL,1\n2\n", "a,b\n,1\n2,\n" },
+  { "null-text", "a,b,c\nNULL,NA,\n", "a,b,c\nNA,\"NA\",\n", { .null_text = "NA" } },
+  { "empty-null-text", "a,b,c\nNULL,,1\n", "a,b,c\n,\"\",1\n", { .null_text = "" } },
+  { "all-empty", "a,b\n\"\",\nNULL,NULL\n", "a,b\n\"\",\n\"\",\n" },
+  { "all-empty-picked", "a,b\n,1\n", "a\n\"\"\n", { .columns = "a" } },
+  { "all-blank-picked", "a,b,c\n ,,1\n", "a,b\n ,\n", { .columns = "a,b" } },
+  { "formulas", "=a,b,c\n=A1,@x,\"+1,x\"\n-1.5,-x,a=b\n",
+      "'=a,b,c\n'=A1,'@x,\"'+1,x\"\n-1.5,'-x,a=b\n", { .escape_formulas = TRUE } },
+  { "formulas-untouched", "a\n=A1\n", "a\n=A1\n" },
+  { "columns", "a,b,c\n1,2,3\n", "c,a\n3,1\n", { .columns = "c, a" } },
+
+  { "unknown-column", "a,b\n1,2\n", NULL, { .columns = "z" }, .message = "\"z\"",
+      GST_ROW_ERROR_COLUMN },
+  { "bad-delimiter", "", NULL, { .delimiter = "ab" }, .message = "delimiter=\"ab\"",
+      GST_ROW_ERROR_SETTINGS },
+  { "bad-null-text", "", NULL, { .null_text = "a,b" },
+      .message = "null-text=", GST_ROW_ERROR_SETTINGS },
+};
+
+static GString *
+encode (GstRowStream *rows, const GstRowCsvOptions *options, GError **error)
+{
+  GstRowFormatter *formatter = gst_row_csv_formatter_new (options, error);
+
+  if (formatter != NULL)
+    return test_drain_output (gst_row_encoder_new (rows, formatter, 1000), error);
+  gst_row_stream_free (rows);
+  return NULL;
+}
+
+static void
+test_case (gconstpointer data)
+{
+  const Case *test = data;
+  GstRowCsvOptions options = test->options;
+  g_autoptr (GError) error = NULL;
+  g_autoptr (GString) output = NULL;
+
+  options.header = !test->no_header;
+  output = encode (test_csv_stream_new (test->input), &options, &error);
+  if (test->message == NULL) {
+    g_assert_no_error (error);
+    g_assert_cmpstr (output->str, ==, test->output);
+  } else {
+    g_assert_error (error, GST_ROW_ERROR, (int) test->code);
+    test_assert_contains (error->message, test->message);
+  }
+}
+
+/* A random table, as CSV and as test_drain_stream() should show it. */
+typedef struct {
+  GRand *random;
+  GString *csv;
+  GString *shown;
+} Model;
+
+static void
+add_cell (Model *self, gboolean must_quote)
+{
+  static const char *const parts[] = { "a", "7", " ", ",", ";", "\t", "\"", "\n", "\r",
+    "\r\n", "\\", "\\N", "\\.", "NULL", "\xc3\xa9", "\xf0\x9f\x98\x80",
+    "a run of text that is long enough to leave the chunk that it starts in" };
+  g_autoptr (GString) text = g_string_new (NULL);
+
+  if (g_rand_int_range (self->random, 0, 40) == 0) {
+    g_string_append (self->csv, "NULL");
+    g_string_append (self->shown, "<null>");
+    return;
+  }
+  while (g_rand_int_range (self->random, 0, 3) > 0)
+    g_string_append (
+        text, parts[g_rand_int_range (self->random, 0, G_N_ELEMENTS (parts))]);
+  g_string_append (self->shown, text->str);
+
+  if (must_quote || strpbrk (text->str, ",\"\r\nN") != NULL) {
+    g_string_replace (text, "\"", "\"\"", 0);
+    g_string_append_c (g_string_prepend_c (text, '"'), '"');
+  }
+  g_string_append (self->csv, text->str);
+}
+
+static void
+fill_model (Model *self, guint n_columns, gsize size)
+{
+  for (gboolean is_header = TRUE; self->csv->len < size; is_header = FALSE) {
+    for (guint i = 0; i < n_columns; i++) {
+      if (is_header) {
+        g_string_append_printf (self->csv, "c%u", i);
+        g_string_append_printf (self->shown, "c%u", i);
+      } else {
+        add_cell (self, i == 0);
+      }
+      g_string_append_c (self->csv, i + 1 < n_columns ? ',' : '\n');
+      g_string_append_c (self->shown, i + 1 < n_columns ? '|' : '\n');
+    }
+  }
+}
+
+static GstRowStream *
+decode (const GString *text, const GstRowCsvOptions *options, gsize piece)
+{
+  return gst_row_decoder_new (test_reader_new (text->str, text->len, piece),
+      gst_row_csv_parser_new (options, (GstRowNotices){ 0 }, NULL),
+      &(GstRowDecoderOptions){ 0 }, NULL);
+}
+
+static void
+check_round_trip (const Model *model, GstRowCsvOptions options, gsize piece)
+{
+  GstRowCsvOptions source = { ",", TRUE, .null_text = "NULL" };
+  g_autoptr (GError) error = NULL;
+  g_autoptr (GString) written = NULL;
+  g_autofree char *shown = NULL;
+
+  /* Without a null text, lines are copied, and NULL is read as null only afterwards. */
+  if (options.null_text == NULL && options.dialect == GST_ROW_DIALECT_CSV)
+    source.null_text = NULL;
+  written = encode (decode (model->csv, &source, piece), &options, &error);
+  g_assert_no_error (error);
+  if (source.null_text == NULL)
+    options.null_text = "NULL";
+  shown = test_drain_stream (decode (written, &options, piece), 777, &error);
+  g_assert_no_error (error);
+  g_assert_cmpstr (shown, ==, model->shown->str);
+}
+
+static void
+test_round_trip (void)
+{
+  static const GstRowCsvOptions forms[] = { { ",", TRUE },
+    { ";", TRUE, .null_text = "NULL" }, { "tab", TRUE, .null_text = "\\N" },
+    { NULL, TRUE, .dialect = GST_ROW_DIALECT_POSTGRESQL },
+    { ";", TRUE, .null_text = "NULL", .dialect = GST_ROW_DIALECT_POSTGRESQL } };
+
+  for (guint seed = 0; seed < 24; seed++) {
+    g_autoptr (GRand) random = g_rand_new_with_seed (seed);
+    g_autoptr (GString) csv = g_string_new (NULL);
+    g_autoptr (GString) shown = g_string_new (NULL);
+    Model model = { random, csv, shown };
+    gboolean spans_blocks = seed < 4;
+
+    fill_model (&model, 1 + seed % 7, spans_blocks ? 600000 : 3000);
+    for (const GstRowSimd *const *simd = gst_row_simd_list (); *simd != NULL; simd++) {
+      g_setenv ("GST_ROW_SIMD", (*simd)->name, TRUE);
+      for (guint i = 0; i < G_N_ELEMENTS (forms); i++)
+        check_round_trip (&model, forms[i], spans_blocks ? G_MAXSIZE : 5 * seed - 19);
+    }
+  }
+}
+
+int
+main (int argc, char **argv)
+{
+  g_test_init (&argc, &argv, NULL);
+  for (const Case *test = cases; test < cases + G_N_ELEMENTS (cases); test++) {
+    g_autofree char *path = g_strconcat ("/csv-formatter/", test->name, NULL);
+
+    g_test_add_data_func (path, test, test_case);
+  }
+  g_test_add_func ("/csv-formatter/round-trip", test_round_trip);
+  return g_test_run ();
+}
