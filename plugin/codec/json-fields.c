@@ -250,15 +250,15 @@ declare_columns (GstRowJsonFields *self, const char *columns, GError **error)
 GstRowJsonFields *
 gst_row_json_fields_new (const char *columns, GError **error)
 {
-  g_autoptr (GstRowJsonFields) self = g_new0 (GstRowJsonFields, 1);
+  GstRowJsonFields *self = g_new0 (GstRowJsonFields, 1);
 
   self->names = gst_row_schema_new (TRUE);
   self->schema = gst_row_schema_new (TRUE);
   self->leads = g_array_set_size (g_array_new (FALSE, TRUE, sizeof (Lead)), 1);
   self->scratch = gst_row_block_new (0);
   if (columns != NULL && !declare_columns (self, columns, error))
-    return NULL;
-  return g_steal_pointer (&self);
+    g_clear_pointer (&self, gst_row_json_fields_free);
+  return self;
 }
 
 void

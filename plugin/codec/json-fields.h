@@ -13,8 +13,6 @@ typedef struct _GstRowJsonFields GstRowJsonFields;
 GstRowJsonFields *gst_row_json_fields_new (const char *columns, GError **error);
 void gst_row_json_fields_free (GstRowJsonFields *self);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstRowJsonFields, gst_row_json_fields_free)
-
 /* Reads the object at @at, and returns as the scanner's functions do. Appends the
  * record's bounds to *@index, which may move, and so leaves its pointer to them unset. */
 gsize gst_row_json_fields_read (GstRowJsonFields *self, GstRowJsonScanner *scanner,
