@@ -95,7 +95,7 @@ describe (
 gboolean
 fuzz_check_readings (const FuzzInput *input, gsize piece)
 {
-  gboolean is_good, unused;
+  gboolean is_good = FALSE, unused;
   g_autofree char *expected = NULL;
   g_autofree char *in_pieces = NULL;
 
