@@ -2,6 +2,7 @@
 element_tests = [
   'file-faults',
   'files',
+  'jsonl',
   'rowconcat',
   'rowselect',
 ]
