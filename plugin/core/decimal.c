@@ -223,6 +223,7 @@ divide_short (guint8 *digits, gsize count, const GstRowDecimal *b)
     divisor = 10 * divisor + b->digits[i];
     remainder = 10 * remainder + digits[i];
   }
+  g_assert (divisor > 0);
   for (gsize i = 0; i < count; i++) {
     remainder = 10 * remainder + digits[i + b->n_digits];
     digits[i] = remainder / divisor;

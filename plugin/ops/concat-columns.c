@@ -193,18 +193,21 @@ make_pick (
 GstRowView *
 gst_row_concat_columns_make_view (GstRowConcatColumns *self, guint input, GError **error)
 {
-  guint n_parts = is_stacking (self) ? 1 : self->n_inputs, column = 0;
-  g_autofree GstRowPick *picks = NULL;
+  guint n_parts = is_stacking (self) ? 1 : self->n_inputs;
+  g_autoptr (GArray) picks = g_array_new (FALSE, FALSE, sizeof (GstRowPick));
+  GstRowPick pick;
 
   if (!place_new_columns (self, error))
     return NULL;
 
-  picks = g_new (GstRowPick, self->schema->n_columns);
-  if (self->options.ignore_index)
-    picks[column++] = (GstRowPick){ { n_parts++, 0 }, GST_ROW_NO_SOURCE, TRUE };
-  for (guint i = 0; i < self->sources->len; i++, column++)
-    picks[column] =
-        make_pick (self, input, g_array_index (self->sources, GstRowSource, i),
-            self->schema->columns[column].name);
-  return gst_row_view_new (self->schema, n_parts, picks);
+  if (self->options.ignore_index) {
+    pick = (GstRowPick){ { n_parts++, 0 }, GST_ROW_NO_SOURCE, TRUE };
+    g_array_append_val (picks, pick);
+  }
+  for (guint i = 0; i < self->sources->len; i++) {
+    pick = make_pick (self, input, g_array_index (self->sources, GstRowSource, i),
+        self->schema->columns[picks->len].name);
+    g_array_append_val (picks, pick);
+  }
+  return gst_row_view_new (self->schema, n_parts, (const GstRowPick *) picks->data);
 }

@@ -7,42 +7,42 @@
 typedef struct {
   const char *name;
   const char *a;
-  char operation;
+  const char *operation;
   const char *b;
   const char *result; /* or a part of the error's message */
   GstRowError code;
 } Case;
 
 static const Case cases[] = {
-  { "add/exact", "0.1", '+', "0.2", "0.3" },
-  { "add/carry", "999.99", '+', "0.01", "1000" },
-  { "add/zero", "0", '+', "-0.001", "-0.001" },
-  { "add/zeros", "0", '+', "0", "0" },
-  { "add/far-apart", "1e20", '+', "1e-20", "100000000000000000000.00000000000000000001" },
-  { "add/spreadsheet", "$1,234.50", '+', "(0,5)", "1234" },
-  { "subtract/borrow", "1000", '-', "0.001", "999.999" },
-  { "subtract/to-zero", "-5", '-', "-5.0", "0" },
-  { "subtract/past-zero", "3", '-', "10", "-7" },
-  { "multiply/signs", "-1.5", '*', "-0.02", "0.03" },
-  { "multiply/zero", "-7", '*', "0", "0" },
-  { "multiply/long", "99999999999999999999", '*', "99999999999999999999",
+  { "add/exact", "0.1", "+", "0.2", "0.3" },
+  { "add/carry", "999.99", "+", "0.01", "1000" },
+  { "add/zero", "0", "+", "-0.001", "-0.001" },
+  { "add/zeros", "0", "+", "0", "0" },
+  { "add/far-apart", "1e20", "+", "1e-20", "100000000000000000000.00000000000000000001" },
+  { "add/spreadsheet", "$1,234.50", "+", "(0,5)", "1234" },
+  { "subtract/borrow", "1000", "-", "0.001", "999.999" },
+  { "subtract/to-zero", "-5", "-", "-5.0", "0" },
+  { "subtract/past-zero", "3", "-", "10", "-7" },
+  { "multiply/signs", "-1.5", "*", "-0.02", "0.03" },
+  { "multiply/zero", "-7", "*", "0", "0" },
+  { "multiply/long", "99999999999999999999", "*", "99999999999999999999",
       "9999999999999999999800000000000000000001" },
-  { "divide/exact", "1", '/', "-8", "-0.125" },
-  { "divide/zero", "0", '/', "-8", "0" },
-  { "divide/down", "1", '/', "3", "0.33333333333333333333333333333333333333" },
-  { "divide/up", "20", '/', "3", "6.6666666666666666666666666666666666667" },
-  { "divide/up-to-one", "1", '/', "1.0000000000000000000000000000000000000000001", "1" },
-  { "divide/long-dividend", "1234567890123456789012345678901234567890123", '/', "10",
+  { "divide/exact", "1", "/", "-8", "-0.125" },
+  { "divide/zero", "0", "/", "-8", "0" },
+  { "divide/down", "1", "/", "3", "0.33333333333333333333333333333333333333" },
+  { "divide/up", "20", "/", "3", "6.6666666666666666666666666666666666667" },
+  { "divide/up-to-one", "1", "/", "1.0000000000000000000000000000000000000000001", "1" },
+  { "divide/long-dividend", "1234567890123456789012345678901234567890123", "/", "10",
       "123456789012345678901234567890123456789012.3" },
-  { "divide/by-zero", "1", '/', "0.0", "division by zero", GST_ROW_ERROR_VALUE },
-  { "special/sum", "Infinity", '+', "-1e5000", "Infinity" },
-  { "special/difference", "Infinity", '-', "Infinity", "NaN" },
-  { "special/product", "Infinity", '*', "-2", "-Infinity" },
-  { "special/quotient", "-5", '/', "Infinity", "0" },
-  { "special/nan", "NaN", '/', "0", "NaN" },
-  { "limit/reached", "9e999", '*', "1e-1000", "0.9" },
-  { "limit/large", "1e1000", '+', "1", "more than 1000 digits", GST_ROW_ERROR_LIMIT },
-  { "limit/small", "1", '/', "1e-1001", "more than 1000 digits", GST_ROW_ERROR_LIMIT },
+  { "divide/by-zero", "1", "/", "0.0", "division by zero", GST_ROW_ERROR_VALUE },
+  { "special/sum", "Infinity", "+", "-1e5000", "Infinity" },
+  { "special/difference", "Infinity", "-", "Infinity", "NaN" },
+  { "special/product", "Infinity", "*", "-2", "-Infinity" },
+  { "special/quotient", "-5", "/", "Infinity", "0" },
+  { "special/nan", "NaN", "/", "0", "NaN" },
+  { "limit/reached", "9e999", "*", "1e-1000", "0.9" },
+  { "limit/large", "1e1000", "+", "1", "more than 1000 digits", GST_ROW_ERROR_LIMIT },
+  { "limit/small", "1", "/", "1e-1001", "more than 1000 digits", GST_ROW_ERROR_LIMIT },
 };
 
 static void
@@ -80,7 +80,7 @@ test_case (gconstpointer data)
 
   parse (&a, test->a);
   parse (&b, test->b);
-  calculate (&result, &a, test->operation, &b, &error);
+  calculate (&result, &a, *test->operation, &b, &error);
   if (test->code != 0) {
     g_assert_error (error, GST_ROW_ERROR, (int) test->code);
     test_assert_contains (error->message, test->result);
