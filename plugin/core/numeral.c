@@ -68,6 +68,16 @@ take_closing_bracket (GstRowCursor *cursor, Parts *parts)
   return TRUE;
 }
 
+/* As accounting systems write it: 12.50-. */
+static gboolean
+take_trailing_minus (GstRowCursor *cursor, Parts *parts)
+{
+  if (parts->has_sign || !gst_row_cursor_take_minus (cursor))
+    return FALSE;
+  parts->has_sign = parts->is_negative = TRUE;
+  return TRUE;
+}
+
 /* Returns 0 if there is none. */
 static Separator
 take_separator (GstRowCursor *cursor)
@@ -148,7 +158,8 @@ take_apart (GstRowCursor cursor, Parts *parts)
     return verdict;
   while (!gst_row_cursor_is_done (&cursor)) {
     gst_row_cursor_skip_spaces (&cursor);
-    if (!take_closing_bracket (&cursor, parts) && !take_currency (&cursor, parts))
+    if (!take_closing_bracket (&cursor, parts) && !take_currency (&cursor, parts) &&
+        !take_trailing_minus (&cursor, parts))
       return MALFORMED;
   }
   return parts->has_bracket ? MALFORMED : GOOD;
