@@ -19,8 +19,8 @@ read_code (const char *at, const char *end, int base, char *out)
 static const char *
 read_escape (const char *at, const char *end, gboolean has_codes, char *out)
 {
-  static const char letters[] = "btnvfr";
-  const char *letter = memchr (letters, *at, strlen (letters));
+  static const char letters[] = "btnvfr"; /* in the order of their codes */
+  const char *letter = *at != '\0' ? strchr (letters, *at) : NULL;
 
   if (*at >= '0' && *at <= '7')
     return read_code (at, has_codes ? end : at + 1, 8, out);

@@ -149,7 +149,7 @@ unescape_record (const Parser *self, GstRowRecord *record, guint32 *spans, char 
     size = gst_row_copy_unescape (copy + start, cell.size, !self->is_from_server);
     if (size < 0)
       return FALSE;
-    if (self->is_from_server)
+    if (self->schema != NULL)
       spelling = find_spelling (cell.bytes, size, self->schema->columns[i].type);
 
     if (spelling != NEEDS_COPY)
@@ -271,9 +271,9 @@ static GstRowBatch *
 read_header (Parser *self, GstRowText *text, GError **error)
 {
   guint n_spans = MIN (text->size, GST_ROW_MAX_COLUMNS + 1);
-  g_autofree guint32 *spans = g_new (guint32, 2 * n_spans);
-  Line line =
-      scan_line (self, text->bytes, text->bytes + text->size, NULL, spans, n_spans);
+  g_autoptr (GstRowBlock) spans = gst_row_block_new (2 * sizeof (guint32) * n_spans);
+  Line line = scan_line (self, text->bytes, text->bytes + text->size, NULL,
+      (guint32 *) spans->data, n_spans);
 
   self->is_over = is_line (line.bytes, line.size, "\\.");
   if (line.size == 0 && !text->is_last)

@@ -16,14 +16,13 @@ typedef enum {
 typedef struct {
   char *delimiter; /* NULL: found from the file, or a comma when writing */
   gboolean header;
+  GstRowDialect dialect;
   char *columns;
   char *null_text;
 
   gint64 skip_lines;        /* reading only */
   gboolean escape_formulas; /* writing only */
-
-  GstRowDialect dialect;
-  gboolean expects_tabs; /* reading only, and no property: the file's name says TSV */
+  gboolean expects_tabs;    /* reading only, and no property: the file's name says TSV */
 } GstRowCsvOptions;
 
 #define GST_ROW_CSV_OPTIONS_DEFAULT \

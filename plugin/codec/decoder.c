@@ -101,7 +101,7 @@ static void
 read_more (Decoder *self, GCancellable *cancellable)
 {
   GstRowText *text = &self->text;
-  g_autoptr (GstRowBlock) old = text->block;
+  G_GNUC_UNUSED g_autoptr (GstRowBlock) old = text->block;
   gsize held = text->size + self->unchecked;
   gsize most = self->max_row_size + 1;
   gsize room = MAX (MIN (MAX (BLOCK_SIZE - SPARE_BYTES, 2 * held), most), held + 1);

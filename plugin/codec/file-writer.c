@@ -73,7 +73,7 @@ open_path (GstRowFileWriter *self)
 GstRowFileWriter *
 gst_row_file_writer_new (const char *location, GError **error)
 {
-  g_autoptr (GstRowFileWriter) self = g_new0 (GstRowFileWriter, 1);
+  GstRowFileWriter *self = g_new0 (GstRowFileWriter, 1);
   int inherited = gst_row_descriptor_from_name (location, STDOUT_FILENO);
 
   self->location = g_strdup (location);
@@ -81,8 +81,9 @@ gst_row_file_writer_new (const char *location, GError **error)
       g_filename_display_name (inherited == STDOUT_FILENO ? "standard output" : location);
   self->fd = -1;
   if (inherited >= 0 ? open_inherited (self, inherited) : open_path (self))
-    return g_steal_pointer (&self);
+    return self;
   fail (self, error);
+  gst_row_file_writer_free (self);
   return NULL;
 }
 

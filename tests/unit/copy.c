@@ -62,8 +62,8 @@ static void
 test_case (gconstpointer data)
 {
   const Case *test = data;
-  GstRowCsvOptions options = { test->delimiter, !test->no_header, test->columns,
-    test->null_text, test->skip_lines, .dialect = GST_ROW_DIALECT_POSTGRESQL };
+  GstRowCsvOptions options = { test->delimiter, !test->no_header,
+    GST_ROW_DIALECT_POSTGRESQL, test->columns, test->null_text, test->skip_lines };
 
   for (gsize piece = 1; piece < 100; piece += piece / 2 + 1) {
     g_autoptr (GError) error = NULL;

@@ -6,9 +6,9 @@ typedef struct {
   const char *input;
   const char *output;
   GstRowCsvOptions options; /* with a header, unless no_header */
-  gboolean no_header;
   const char *message;
   GstRowError code;
+  gboolean no_header;
 } Case;
 
 static const Case cases[] = {

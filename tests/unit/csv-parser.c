@@ -99,7 +99,7 @@ static void
 check_case (const Case *test, gsize piece)
 {
   GstRowCsvOptions options = { (char *) test->delimiter, !test->no_header,
-    (char *) test->columns, (char *) test->null_text,
+    GST_ROW_DIALECT_CSV, (char *) test->columns, (char *) test->null_text,
     test->skip_lines ? g_ascii_strtoll (test->skip_lines, NULL, 10)
                      : GST_ROW_SKIP_LINES_AUTO };
   g_autoptr (GError) error = NULL;
