@@ -7,8 +7,8 @@ typedef struct {
   const char *rows;    /* what is read, as far as an error */
   const char *message; /* part of that error */
   GstRowError code;
-  const char *delimiter, *columns, *null_text, *max_row_size;
   gboolean no_header;
+  const char *delimiter, *columns, *null_text, *max_row_size;
   const char *skip_lines;
 } Case;
 
