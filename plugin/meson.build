@@ -20,7 +20,13 @@ engine_dep = declare_dependency(
   link_with: engine,
 )
 
-library_sources = []
+# The library also has what applications call, and what both plugins need.
+library_sources = files(
+  'elements/index.c',
+  'elements/join-properties.c',
+  'elements/rowsink.c',
+  'elements/rowsrc.c',
+)
 subdir('pads')
 
 libgstrow = library('gstrow-' + api_version, library_sources,
@@ -41,6 +47,26 @@ libgstrow_dep = declare_dependency(
   dependencies: [gst_dep, gio_dep],
   link_with: libgstrow,
 )
+
+gir_init_section = ('--add-init-section=extern void gst_init (int *, char ***);'
+  + 'g_setenv ("GST_REGISTRY_DISABLE", "yes", TRUE); gst_init (NULL, NULL);')
+g_ir_scanner = find_program('g-ir-scanner', required: get_option('introspection'))
+typelib = []
+if g_ir_scanner.found()
+  typelib = import('gnome').generate_gir(libgstrow,
+    sources: [public_headers, library_sources, documented_sources],
+    namespace: 'GstRow',
+    nsversion: api_version,
+    identifier_prefix: 'GstRow',
+    symbol_prefix: 'gst_row',
+    header: 'gst/row/row.h',
+    export_packages: 'gstreamer-row-' + api_version,
+    includes: ['Gio-2.0', 'Gst-1.0'],
+    extra_args: ['--quiet', gir_init_section],
+    fatal_warnings: true,
+    install: true,
+  )
+endif
 
 plugins_dir = get_option('libdir') / 'gstreamer-1.0'
 

@@ -106,6 +106,20 @@ gst_row_keyer_free (GstRowKeyer *self)
   g_free (self);
 }
 
+gboolean
+gst_row_keyer_equal (const GstRowKeyer *self, const GstRowKeyer *other)
+{
+  const GstRowKeyOptions *one = &self->options, *two = &other->options;
+
+  return g_strv_equal (
+             (const char *const *) self->names, (const char *const *) other->names) &&
+      memcmp (self->types, other->types, self->n_keys * sizeof *self->types) == 0 &&
+      one->trim == two->trim && one->ignore_case == two->ignore_case &&
+      one->empty_keys == two->empty_keys && one->null_keys == two->null_keys &&
+      one->notation.date_order == two->notation.date_order &&
+      one->notation.decimal_mark == two->notation.decimal_mark;
+}
+
 static gboolean
 bind (GstRowKeyer *self, const GstRowBatch *batch, GError **error)
 {

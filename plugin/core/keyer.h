@@ -58,6 +58,9 @@ void gst_row_keyer_free (GstRowKeyer *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstRowKeyer, gst_row_keyer_free)
 
+/* Whether the two make the same keys of the same columns. */
+gboolean gst_row_keyer_equal (const GstRowKeyer *self, const GstRowKeyer *other);
+
 /* Makes the keys of a flat batch. They last while the batch does, until the next call.
  * Fails if a key column is unknown. */
 gboolean gst_row_keyer_read (GstRowKeyer *self, const GstRowBatch *batch, GError **error);

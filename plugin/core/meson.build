@@ -22,3 +22,6 @@ engine_sources += files(
   'view.c',
   'wait.c',
 )
+
+# Those with comments for the typelib.
+documented_sources = files('batch-access.c', 'batch.c', 'error.c', 'schema.c')

@@ -3,14 +3,17 @@ plugin_sources = files(
   'csvdec.c',
   'csvenc.c',
   'file-options.c',
+  'hashjoin.c',
+  'join-element.c',
   'jsonldec.c',
   'jsonlenc.c',
-  'notation-options.c',
+  'mergejoin.c',
   'plugin.c',
   'rowconcat.c',
   'rowfilesink.c',
   'rowfilesrc.c',
   'rowselect.c',
+  'rowsort.c',
 )
 
 plugin = shared_module('gstrowjoin', plugin_sources,

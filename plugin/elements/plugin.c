@@ -1,4 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include <gst/row/row.h>
+
 #include "elements/elements.h"
 
 static gboolean
@@ -8,12 +10,20 @@ plugin_init (GstPlugin *plugin)
 
   registered &= GST_ELEMENT_REGISTER (csvdec, plugin);
   registered &= GST_ELEMENT_REGISTER (csvenc, plugin);
+  registered &= GST_ELEMENT_REGISTER (hashjoin, plugin);
   registered &= GST_ELEMENT_REGISTER (jsonldec, plugin);
   registered &= GST_ELEMENT_REGISTER (jsonlenc, plugin);
+  registered &= GST_ELEMENT_REGISTER (mergejoin, plugin);
   registered &= GST_ELEMENT_REGISTER (rowconcat, plugin);
   registered &= GST_ELEMENT_REGISTER (rowfilesink, plugin);
   registered &= GST_ELEMENT_REGISTER (rowfilesrc, plugin);
   registered &= GST_ELEMENT_REGISTER (rowselect, plugin);
+  registered &= GST_ELEMENT_REGISTER (rowsort, plugin);
+
+  /* These two have functions for applications, so their types are the library's. */
+  registered &=
+      gst_element_register (plugin, "rowsink", GST_RANK_NONE, GST_TYPE_ROW_SINK);
+  registered &= gst_element_register (plugin, "rowsrc", GST_RANK_NONE, GST_TYPE_ROW_SRC);
   return registered;
 }
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* rowselect: filters rows, and picks and renames columns. */
 #include "elements/elements.h"
-#include "elements/notation-options.h"
+#include "elements/join-properties.h"
 #include "ops/select-stream.h"
 
 G_DECLARE_FINAL_TYPE (GstRowSelect, gst_row_select, GST, ROW_SELECT, GstRowElement)

@@ -79,3 +79,11 @@ gst_row_stored_write (GstRowStored *self, GstRowStored plan, const GstRowRecord 
   if (plan.key_start == plan.text_size && plan.key_size > 0)
     gst_row_copy_padded (end, key->bytes, plan.key_size);
 }
+
+/* Starts to load a row of the usual size. */
+static inline void
+gst_row_stored_prefetch (gconstpointer row)
+{
+  for (gsize offset = 0; offset <= 128; offset += 64)
+    __builtin_prefetch ((const char *) row + offset);
+}

@@ -1,0 +1,106 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* hashjoin: joins inputs in any order, by holding one and streaming the other. */
+#include <gst/row/index.h>
+
+#include "elements/elements.h"
+#include "elements/join-element.h"
+
+enum {
+  PROP_INDEX = GST_ROW_OPTION_ID + 1,
+};
+
+G_DECLARE_FINAL_TYPE (GstRowHashJoin, gst_row_hash_join, GST, ROW_HASH_JOIN, GstRowJoin)
+
+struct _GstRowHashJoin {
+  GstRowJoin parent;
+  GstRowIndex *index; /* object lock */
+};
+
+G_DEFINE_FINAL_TYPE (GstRowHashJoin, gst_row_hash_join, GST_TYPE_ROW_JOIN)
+GST_ELEMENT_REGISTER_DEFINE (
+    hashjoin, "hashjoin", GST_RANK_NONE, gst_row_hash_join_get_type ());
+
+static GstRowStream *
+open_rows (GstRowElement *element, GError **error)
+{
+  GstRowJoin *join = GST_ROW_JOIN (element);
+  GstRowJoinListener listener = gst_row_join_begin (join);
+  const char *build_name = gst_row_side_name (join->options.build);
+  g_autoptr (GstPad) build_pad =
+      gst_element_get_static_pad (GST_ELEMENT (element), build_name);
+  g_autoptr (GstRowIndex) index = NULL;
+  GstRowStream *inputs[2] = { NULL, NULL };
+
+  g_object_get (element, "index", &index, NULL);
+  if (index != NULL && gst_pad_is_linked (build_pad)) {
+    g_set_error (error, GST_ROW_ERROR, GST_ROW_ERROR_SETTINGS,
+        "the index stands for the %s input.\nLeave that pad unlinked, or change build=...",
+        build_name);
+    return NULL;
+  }
+
+  for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++)
+    if (index == NULL || side != join->options.build)
+      inputs[side] = gst_row_element_read_rows (element, gst_row_side_name (side));
+  return gst_row_hash_join_new (inputs, index, &join->options, &listener, error);
+}
+
+static void
+set_property (GObject *object, guint id, const GValue *value, GParamSpec *pspec)
+{
+  GstRowHashJoin *self = GST_ROW_HASH_JOIN (object);
+
+  if (id != PROP_INDEX) {
+    gst_row_element_set_option (object, id, value, pspec);
+    return;
+  }
+  GST_OBJECT_LOCK (self);
+  g_clear_pointer (&self->index, gst_row_index_unref);
+  self->index = g_value_dup_boxed (value);
+  GST_OBJECT_UNLOCK (self);
+}
+
+static void
+get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
+{
+  if (id != PROP_INDEX) {
+    gst_row_element_get_option (object, id, value, pspec);
+    return;
+  }
+  GST_OBJECT_LOCK (object);
+  g_value_set_boxed (value, GST_ROW_HASH_JOIN (object)->index);
+  GST_OBJECT_UNLOCK (object);
+}
+
+static void
+finalize (GObject *object)
+{
+  g_clear_pointer (&GST_ROW_HASH_JOIN (object)->index, gst_row_index_unref);
+  G_OBJECT_CLASS (gst_row_hash_join_parent_class)->finalize (object);
+}
+
+static void
+gst_row_hash_join_class_init (GstRowHashJoinClass *hash_class)
+{
+  GstRowElementClass *klass = GST_ROW_ELEMENT_CLASS (hash_class);
+  GObjectClass *object_class = G_OBJECT_CLASS (klass);
+
+  gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass), "Hash join",
+      "Filter/Rows", "Joins two inputs in any order", GST_ROW_AUTHOR);
+  gst_row_element_class_add_options (
+      klass, gst_row_hash_join_options, G_STRUCT_OFFSET (GstRowJoin, options));
+  klass->open_rows = open_rows;
+
+  object_class->set_property = set_property;
+  object_class->get_property = get_property;
+  object_class->finalize = finalize;
+  g_object_class_install_property (object_class, PROP_INDEX,
+      g_param_spec_boxed ("index", NULL,
+          "A hash table built before, in place of the build side", GST_TYPE_ROW_INDEX,
+          G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS | GST_PARAM_MUTABLE_READY));
+}
+
+static void
+gst_row_hash_join_init (GstRowHashJoin *self)
+{
+}

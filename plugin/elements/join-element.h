@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* What mergejoin and hashjoin share: pads, properties and statistics. */
+#pragma once
+
+#include "elements/join-properties.h"
+#include "ops/join.h"
+#include "pads/element.h"
+
+#define GST_TYPE_ROW_JOIN (gst_row_join_get_type ())
+#define GST_ROW_JOIN(object) \
+  G_TYPE_CHECK_INSTANCE_CAST (object, GST_TYPE_ROW_JOIN, GstRowJoin)
+
+typedef struct {
+  GstRowElement parent;
+  GstRowJoinOptions options;
+
+  /*< private >*/
+  GstRowJoinStats stats;     /* object lock; without the samples */
+  GstStructure *final_stats; /* object lock */
+} GstRowJoin;
+
+typedef struct {
+  GstRowElementClass parent;
+} GstRowJoinClass;
+
+GType gst_row_join_get_type (void);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstRowJoin, gst_object_unref)
+
+/* For open_rows(): starts the statistics again, and gives the join's listener. */
+GstRowJoinListener gst_row_join_begin (GstRowJoin *self);

@@ -1,0 +1,131 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "elements/join-properties.h"
+
+#include "core/error.h"
+#include "core/setting.h"
+
+#define DEFINE_ENUM(Type, type, ...) \
+  static GType type##_get_type (void); \
+  G_DEFINE_ENUM_TYPE (Type, type, __VA_ARGS__)
+#define VALUE(name, nick) G_DEFINE_ENUM_VALUE (GST_ROW_##name, nick)
+
+DEFINE_ENUM (GstRowBlankKeys, blank_keys, VALUE (BLANK_KEYS_MATCH, "match"),
+    VALUE (BLANK_KEYS_SKIP, "skip"))
+
+DEFINE_ENUM (GstRowDateOrder, date_order, VALUE (DATE_ORDER_AUTO, "auto"),
+    VALUE (DATE_ORDER_DMY, "dmy"), VALUE (DATE_ORDER_MDY, "mdy"))
+
+DEFINE_ENUM (GstRowDecimalMark, decimal_mark, VALUE (DECIMAL_MARK_AUTO, "auto"),
+    VALUE (DECIMAL_MARK_POINT, "point"), VALUE (DECIMAL_MARK_COMMA, "comma"))
+
+DEFINE_ENUM (GstRowHow, how, VALUE (HOW_INNER, "inner"), VALUE (HOW_LEFT, "left"),
+    VALUE (HOW_RIGHT, "right"), VALUE (HOW_OUTER, "outer"), VALUE (HOW_CROSS, "cross"),
+    VALUE (HOW_LEFT_SEMI, "left-semi"), VALUE (HOW_RIGHT_SEMI, "right-semi"),
+    VALUE (HOW_LEFT_ANTI, "left-anti"), VALUE (HOW_RIGHT_ANTI, "right-anti"))
+
+DEFINE_ENUM (GstRowOverlap, overlap, VALUE (OVERLAP_RIGHT_WINS, "right-wins"),
+    VALUE (OVERLAP_SUFFIX, "suffix"), VALUE (OVERLAP_SUFFIX_ALL, "suffix-all"))
+
+DEFINE_ENUM (GstRowValidate, validate, VALUE (VALIDATE_NONE, "none"),
+    VALUE (VALIDATE_ONE_TO_ONE, "one-to-one"),
+    VALUE (VALIDATE_ONE_TO_MANY, "one-to-many"),
+    VALUE (VALIDATE_MANY_TO_ONE, "many-to-one"))
+
+DEFINE_ENUM (GstRowCheckOrder, check_order, VALUE (CHECK_ORDER_READ, "read"),
+    VALUE (CHECK_ORDER_ALL, "all"), VALUE (CHECK_ORDER_NONE, "none"))
+
+DEFINE_ENUM (GstRowSide, side, VALUE (LEFT, "left"), VALUE (RIGHT, "right"))
+
+#define NOTATION_OPTIONS(Options, path) \
+  GST_ROW_OPTION_ENUM ("date-order", Options, path date_order, date_order_get_type, \
+      GST_ROW_DATE_ORDER_AUTO, \
+      "What 03/04/2025 means; auto: an ambiguous date is an error"), \
+      GST_ROW_OPTION_ENUM ("decimal-mark", Options, path decimal_mark, \
+          decimal_mark_get_type, GST_ROW_DECIMAL_MARK_AUTO, \
+          "What 1,234 means; auto: an ambiguous number is an error")
+
+const GstRowOption gst_row_notation_options[] = {
+  NOTATION_OPTIONS (GstRowNotation, ),
+  { NULL },
+};
+
+const GstRowOption gst_row_key_options[] = {
+  GST_ROW_OPTION_STRING ("key-type", GstRowKeyOptions, key_type, "text",
+      "How keys compare: text, number, date or timestamp; one for each key, or one for all"),
+  GST_ROW_OPTION_BOOLEAN ("trim", GstRowKeyOptions, trim, FALSE,
+      "Compare keys without the white space around them"),
+  GST_ROW_OPTION_BOOLEAN ("ignore-case", GstRowKeyOptions, ignore_case, FALSE,
+      "Compare keys without regard to letter case"),
+  GST_ROW_OPTION_ENUM ("empty-keys", GstRowKeyOptions, empty_keys, blank_keys_get_type,
+      GST_ROW_BLANK_KEYS_MATCH, "Whether an empty key is one like any other, or null"),
+  GST_ROW_OPTION_ENUM ("null-keys", GstRowKeyOptions, null_keys, blank_keys_get_type,
+      GST_ROW_BLANK_KEYS_SKIP, "Whether null keys match each other, or nothing"),
+  NOTATION_OPTIONS (GstRowKeyOptions, notation.),
+  { NULL },
+};
+
+const GstRowOption gst_row_memory_options[] = {
+  GST_ROW_OPTION_STRING ("memory-limit", GstRowMemoryOptions, memory_limit,
+      GST_ROW_DEFAULT_MEMORY_LIMIT,
+      "Memory for held rows, such as 256M; the rest goes to disk"),
+  GST_ROW_OPTION_STRING ("temp-dir", GstRowMemoryOptions, temp_dir, NULL,
+      "Folder for rows on disk; unset: $TMPDIR, else /var/tmp"),
+  { NULL },
+};
+
+const GstRowOption gst_row_join_options[] = {
+  GST_ROW_OPTION_STRING ("on", GstRowJoinOptions, on, NULL,
+      "Key columns, comma-separated; backticks quote an odd name"),
+  GST_ROW_OPTION_STRING ("left-on", GstRowJoinOptions, side_on[GST_ROW_LEFT], NULL,
+      "The left's key columns, where the sides name them differently"),
+  GST_ROW_OPTION_STRING ("right-on", GstRowJoinOptions, side_on[GST_ROW_RIGHT], NULL,
+      "The right's key columns, where the sides name them differently"),
+  GST_ROW_OPTION_ENUM ("how", GstRowJoinOptions, how, how_get_type, GST_ROW_HOW_INNER,
+      "Which rows the join gives"),
+  GST_ROW_OPTION_ENUM ("overlap", GstRowJoinOptions, overlap, overlap_get_type,
+      GST_ROW_OVERLAP_RIGHT_WINS, "What becomes of a name that both sides have"),
+  GST_ROW_OPTION_STRING ("left-suffix", GstRowJoinOptions, suffix[GST_ROW_LEFT], "",
+      "Added to the left's name where both sides have it"),
+  GST_ROW_OPTION_STRING ("right-suffix", GstRowJoinOptions, suffix[GST_ROW_RIGHT],
+      GST_ROW_DEFAULT_RIGHT_SUFFIX, "Added to the right's name where both sides have it"),
+  GST_ROW_OPTION_STRING ("condition", GstRowJoinOptions, condition, NULL,
+      "A further test that a pair must pass, such as left.total > right.credit + 0"),
+  GST_ROW_OPTION_STRING ("select", GstRowJoinOptions, select, NULL,
+      "The output columns, such as left.*, right.name as customer"),
+  GST_ROW_OPTION_INT64 ("limit", GstRowJoinOptions, limit, GST_ROW_NO_LIMIT,
+      "Stop after this many rows; -1: none"),
+  GST_ROW_OPTION_STRING ("indicator", GstRowJoinOptions, indicator, NULL,
+      "Name of an added column that says both, left_only or right_only"),
+  GST_ROW_OPTION_ENUM ("validate", GstRowJoinOptions, validate, validate_get_type,
+      GST_ROW_VALIDATE_NONE, "Fail if a key repeats on a side that this calls one"),
+  { NULL },
+};
+
+const GstRowOption gst_row_merge_join_options[] = {
+  GST_ROW_OPTION_ENUM ("check-order", GstRowJoinOptions, check_order,
+      check_order_get_type, GST_ROW_CHECK_ORDER_READ,
+      "Check the order of the rows that the join reads, all, or none"),
+  { NULL },
+};
+
+const GstRowOption gst_row_hash_join_options[] = {
+  GST_ROW_OPTION_ENUM ("build", GstRowJoinOptions, build, side_get_type, GST_ROW_RIGHT,
+      "The side that the hash table holds"),
+  { NULL },
+};
+
+GstRowKeyer *
+gst_row_keyer_new_from_properties (const char *names, const char *property,
+    const GstRowKeyOptions *options, GError **error)
+{
+  g_auto (GStrv) parsed = NULL;
+
+  if (names == NULL) {
+    g_set_error (error, GST_ROW_ERROR, GST_ROW_ERROR_SETTINGS,
+        "there is no key.\nSet %s=...", property);
+    return NULL;
+  }
+  parsed = gst_row_parse_names (names, property, error);
+  return parsed != NULL ? gst_row_keyer_new ((const char *const *) parsed, options, error)
+                        : NULL;
+}

@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* mergejoin: joins two sorted inputs, and reads no more of them than the demand needs. */
+#include "elements/elements.h"
+#include "elements/join-element.h"
+
+G_DECLARE_FINAL_TYPE (
+    GstRowMergeJoin, gst_row_merge_join, GST, ROW_MERGE_JOIN, GstRowJoin)
+
+struct _GstRowMergeJoin {
+  GstRowJoin parent;
+};
+
+G_DEFINE_FINAL_TYPE (GstRowMergeJoin, gst_row_merge_join, GST_TYPE_ROW_JOIN)
+GST_ELEMENT_REGISTER_DEFINE (
+    mergejoin, "mergejoin", GST_RANK_NONE, gst_row_merge_join_get_type ());
+
+static GstRowStream *
+open_rows (GstRowElement *element, GError **error)
+{
+  GstRowJoin *join = GST_ROW_JOIN (element);
+  GstRowJoinListener listener = gst_row_join_begin (join);
+  GstRowStream *inputs[2];
+
+  for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++)
+    inputs[side] = gst_row_element_read_rows (element, gst_row_side_name (side));
+  return gst_row_merge_join_new (inputs, &join->options, &listener, error);
+}
+
+static void
+gst_row_merge_join_class_init (GstRowMergeJoinClass *merge_class)
+{
+  GstRowElementClass *klass = GST_ROW_ELEMENT_CLASS (merge_class);
+
+  gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass), "Merge join",
+      "Filter/Rows", "Joins two inputs that are sorted by their key, lazily",
+      GST_ROW_AUTHOR);
+  gst_row_element_class_add_options (
+      klass, gst_row_merge_join_options, G_STRUCT_OFFSET (GstRowJoin, options));
+  klass->open_rows = open_rows;
+}
+
+static void
+gst_row_merge_join_init (GstRowMergeJoin *self)
+{
+}

@@ -1,0 +1,154 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* rowsink: an application takes rows. */
+#include <gst/row/sink.h>
+
+#include "elements/elements.h"
+
+struct _GstRowSink {
+  GstRowElement parent;
+};
+
+typedef struct {
+  GstRowElementClass parent;
+} GstRowSinkClass;
+
+G_DEFINE_FINAL_TYPE (GstRowSink, gst_row_sink, GST_TYPE_ROW_ELEMENT)
+
+/* Leaves out batches without rows, unless no other would tell the columns. */
+typedef struct {
+  GstRowStream parent;
+  GstRowStream *input;
+  gboolean has_given_batch;
+} Filter;
+
+static GstRowBatch *
+filter_next (
+    GstRowStream *stream, guint max_rows, GCancellable *cancellable, GError **error)
+{
+  Filter *self = (Filter *) stream;
+  g_autoptr (GstRowBatch) empty = NULL;
+  gboolean is_first = !self->has_given_batch;
+  GstRowBatch *batch;
+
+  self->has_given_batch = TRUE;
+  while (
+      (batch = gst_row_stream_next (self->input, max_rows, cancellable, error)) != NULL) {
+    if (batch->n_rows > 0)
+      return batch;
+    g_clear_pointer (&empty, gst_row_batch_unref);
+    empty = batch;
+  }
+  return is_first && *error == NULL ? g_steal_pointer (&empty) : NULL;
+}
+
+static void
+filter_close (GstRowStream *stream)
+{
+  gst_row_stream_close (((Filter *) stream)->input);
+}
+
+static void
+filter_clear (GstRowStream *stream)
+{
+  gst_row_stream_free (((Filter *) stream)->input);
+}
+
+static GstRowStream *
+open_rows (GstRowElement *element, GError **error)
+{
+  static const GstRowStreamClass klass = { filter_next, filter_close, filter_clear };
+  Filter *filter = gst_row_stream_new (&klass, sizeof *filter);
+
+  filter->input = gst_row_element_read_rows (element, "sink");
+  return &filter->parent;
+}
+
+/**
+ * gst_row_sink_pull:
+ * @self: a #GstRowSink in a pipeline that is playing
+ * @max_rows: the most rows to take, at least 1
+ * @cancellable: (nullable): interrupts the pull, and with it the run
+ * @error: set to the error that failed the pipeline, or to %G_IO_ERROR_CANCELLED
+ *
+ * Asks upstream for rows, and blocks until there are some. Elements that are linked
+ * directly do their work on the calling thread. A batch has no rows only if the whole
+ * stream has none; it then tells the columns.
+ *
+ * Returns: (transfer full) (nullable): the rows, or %NULL at the end or on an error
+ */
+GstRowBatch *
+gst_row_sink_pull (
+    GstRowSink *self, guint max_rows, GCancellable *cancellable, GError **error)
+{
+  GError *failure = NULL;
+  GstRowBatch *batch;
+
+  g_return_val_if_fail (GST_IS_ROW_SINK (self) && max_rows > 0, NULL);
+
+  batch = gst_row_element_pull (GST_ROW_ELEMENT (self), max_rows, cancellable, &failure);
+  if (failure != NULL)
+    g_propagate_error (error, failure);
+  return batch;
+}
+
+/**
+ * gst_row_sink_close:
+ * @self: a #GstRowSink
+ *
+ * Says that no more rows are needed, which ends the stream well: the joins post their
+ * statistics, and the pipeline's other branches can finish. It waits for a pull that is
+ * under way.
+ */
+void
+gst_row_sink_close (GstRowSink *self)
+{
+  g_return_if_fail (GST_IS_ROW_SINK (self));
+
+  gst_row_element_close (GST_ROW_ELEMENT (self));
+}
+
+static GstRowBatch *
+pull_action (GstRowSink *self, guint max_rows, GCancellable *cancellable)
+{
+  return gst_row_sink_pull (self, max_rows, cancellable, NULL);
+}
+
+static void
+gst_row_sink_class_init (GstRowSinkClass *sink_class)
+{
+  GstRowElementClass *klass = GST_ROW_ELEMENT_CLASS (sink_class);
+  const GSignalFlags action = G_SIGNAL_RUN_LAST | G_SIGNAL_ACTION;
+
+  gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass), "Row sink",
+      "Sink/Rows", "Lets an application take rows", GST_ROW_AUTHOR);
+  gst_row_element_class_add_pad (
+      klass, "sink", GST_PAD_SINK, GST_PAD_ALWAYS, GST_ROW_CAPS);
+  klass->open_rows = open_rows;
+
+  /**
+   * GstRowSink::pull:
+   * @self: the #GstRowSink
+   * @max_rows: the most rows to take, at least 1
+   * @cancellable: (nullable): interrupts the pull, and with it the run
+   *
+   * As gst_row_sink_pull(). Only the bus tells an error from the end.
+   *
+   * Returns: (transfer full) (nullable): the rows, or %NULL
+   */
+  g_signal_new_class_handler ("pull", GST_TYPE_ROW_SINK, action, G_CALLBACK (pull_action),
+      NULL, NULL, NULL, GST_TYPE_ROW_BATCH, 2, G_TYPE_UINT, G_TYPE_CANCELLABLE);
+
+  /**
+   * GstRowSink::close:
+   * @self: the #GstRowSink
+   *
+   * As gst_row_sink_close().
+   */
+  g_signal_new_class_handler ("close", GST_TYPE_ROW_SINK, action,
+      G_CALLBACK (gst_row_sink_close), NULL, NULL, NULL, G_TYPE_NONE, 0);
+}
+
+static void
+gst_row_sink_init (GstRowSink *self)
+{
+}

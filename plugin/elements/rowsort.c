@@ -1,0 +1,60 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* rowsort: a stable sort in the joins' key order. */
+#include "elements/elements.h"
+#include "elements/join-properties.h"
+#include "ops/sorter.h"
+
+G_DECLARE_FINAL_TYPE (GstRowSort, gst_row_sort, GST, ROW_SORT, GstRowElement)
+
+struct _GstRowSort {
+  GstRowElement parent;
+  char *on;
+  GstRowKeyOptions key;
+  GstRowMemoryOptions memory;
+};
+
+G_DEFINE_FINAL_TYPE (GstRowSort, gst_row_sort, GST_TYPE_ROW_ELEMENT)
+GST_ELEMENT_REGISTER_DEFINE (rowsort, "rowsort", GST_RANK_NONE, gst_row_sort_get_type ());
+
+static const GstRowOption options[] = {
+  GST_ROW_OPTION_STRING ("on", GstRowSort, on, NULL,
+      "Key columns, comma-separated; backticks quote an odd name"),
+  { NULL },
+};
+
+static GstRowStream *
+open_rows (GstRowElement *element, GError **error)
+{
+  GstRowSort *self = GST_ROW_SORT (element);
+  GstRowBudget budget;
+  GstRowKeyer *keyer;
+
+  if (!gst_row_budget_parse (&budget, &self->memory, error) ||
+      (keyer = gst_row_keyer_new_from_properties (self->on, "on", &self->key, error)) ==
+          NULL)
+    return NULL;
+  return gst_row_sort_new (gst_row_element_read_rows (element, "sink"), keyer, budget);
+}
+
+static void
+gst_row_sort_class_init (GstRowSortClass *sort_class)
+{
+  GstRowElementClass *klass = GST_ROW_ELEMENT_CLASS (sort_class);
+
+  gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass), "Row sorter",
+      "Filter/Rows", "Sorts rows by a key, on disk if need be", GST_ROW_AUTHOR);
+  gst_row_element_class_add_pad (
+      klass, "sink", GST_PAD_SINK, GST_PAD_ALWAYS, GST_ROW_CAPS);
+  gst_row_element_class_add_pad (klass, "src", GST_PAD_SRC, GST_PAD_ALWAYS, GST_ROW_CAPS);
+  gst_row_element_class_add_options (klass, options, 0);
+  gst_row_element_class_add_options (
+      klass, gst_row_key_options, G_STRUCT_OFFSET (GstRowSort, key));
+  gst_row_element_class_add_options (
+      klass, gst_row_memory_options, G_STRUCT_OFFSET (GstRowSort, memory));
+  klass->open_rows = open_rows;
+}
+
+static void
+gst_row_sort_init (GstRowSort *self)
+{
+}
