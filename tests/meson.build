@@ -23,3 +23,7 @@ subdir('elements')
 if get_option('fuzzing')
   subdir('fuzz')
 endif
+# A sanitized library cannot be loaded into Python or the stock tools.
+if g_ir_scanner.found() and get_option('b_sanitize') == 'none'
+  subdir('python')
+endif

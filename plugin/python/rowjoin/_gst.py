@@ -1,0 +1,37 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+"""GStreamer and the row library, loaded through their typelibs, which have no type stubs."""
+
+import importlib
+from typing import Any
+
+from ._errors import Error
+
+
+def _load(namespace: str, version: str) -> Any:
+    importlib.import_module("gi").require_version(namespace, version)
+    return importlib.import_module(f"gi.repository.{namespace}")
+
+
+GLib = _load("GLib", "2.0")
+Gio = _load("Gio", "2.0")
+Gst = _load("Gst", "1.0")
+GstRow = _load("GstRow", "1.0")
+
+
+def make_element(factory: str, **properties: object) -> Any:
+    """Enum properties are given by their names, as in a launch line."""
+    Gst.init(None)
+    element = Gst.ElementFactory.make(factory)
+    if element is None:
+        raise Error(f"GStreamer has no element {factory}. Is rowjoin's plugin installed?")
+    for name, value in properties.items():
+        try:
+            element.set_property(name, value)
+        except TypeError:
+            raise ValueError(f"{name} cannot be {value!r}") from None
+    return element
+
+
+def quote_name(name: str) -> str:
+    """One literal column name, for a property that takes a list or an expression."""
+    return "`" + name.replace("`", "``") + "`"

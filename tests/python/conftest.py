@@ -1,0 +1,54 @@
+"""Gives every test a time-out, and reports in TAP where pytest's own reporter is turned off."""
+
+import faulthandler
+import os
+import sys
+from pathlib import Path
+
+import pytest
+
+TIME_OUT_SECONDS = 300
+
+
+@pytest.fixture(autouse=True)
+def time_out():
+    faulthandler.dump_traceback_later(TIME_OUT_SECONDS, exit=True, file=sys.__stderr__)
+    yield
+    faulthandler.cancel_dump_traceback_later()
+
+
+@pytest.fixture
+def real_data():
+    folder = Path(os.environ.get("ROWJOIN_TEST_DATA", "/nonexistent"))
+    if not folder.is_dir():
+        pytest.skip("ROWJOIN_TEST_DATA names no folder with the real files")
+    return folder
+
+
+class TapReporter:
+    def __init__(self):
+        self.count = 0
+
+    def report(self, report):
+        self.count += 1
+        name = report.nodeid.replace("#", "_")
+        print(f"{'not ok' if report.failed else 'ok'} {self.count} {name}", end="")
+        print(" # SKIP" if report.skipped else "", flush=True)
+        if report.failed:
+            print(report.longreprtext, report.capstderr, file=sys.stderr)
+
+    def pytest_collectreport(self, report):
+        if not report.passed:
+            self.report(report)
+
+    def pytest_runtest_logreport(self, report):
+        if report.when == "call" or not report.passed:
+            self.report(report)
+
+    def pytest_sessionfinish(self):
+        print(f"1..{self.count}")
+
+
+def pytest_configure(config):
+    if not config.pluginmanager.has_plugin("terminal"):
+        config.pluginmanager.register(TapReporter())

@@ -1,0 +1,17 @@
+# Tests that drive the product from outside: a pytest run for each test_NAME.py.
+python_tests = [
+  'stream_join',
+]
+
+python = find_program('/usr/bin/python3')
+foreach name : python_tests
+  test(name, python,
+    args: ['-m', 'pytest', '-p', 'no:cacheprovider', '-p', 'no:terminal',
+      files('test_@0@.py'.format(name))],
+    suite: 'python',
+    protocol: 'tap',
+    env: test_env,
+    depends: [plugin, typelib],
+    timeout: 900,
+  )
+endforeach
