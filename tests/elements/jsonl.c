@@ -2,6 +2,10 @@
 #include "support/pipeline.h"
 
 #define READ "filesrc location=in.jsonl ! jsonldec"
+#define JOIN(element) \
+  "filesrc location=other.csv ! csvdec ! j.right " READ " ! j.left " element " name=j"
+
+#define OTHER "id,name\n7,Ada\n8,Bo\n"
 
 typedef struct {
   const char *name;
@@ -26,6 +30,21 @@ static const Case cases[] = {
       "in.jsonl, line 2: expected a value", GST_ROW_ERROR_FORMAT },
   { "long-row", READ " max-row-size=8 ! jsonlenc", "{'a':12345}\n", NULL,
       "in.jsonl, line 1: the row is longer than 8 bytes", GST_ROW_ERROR_LIMIT },
+
+  { "number-matches-text/merge", JOIN ("mergejoin") " on=id overlap=suffix ! jsonlenc",
+      "{'id':7,'n':1}\n{'n':2,'id':'\\u0038'}\n",
+      "{'id':7,'n':1,'name':'Ada'}\n{'id':'\\u0038','n':2,'name':'Bo'}\n" },
+  { "number-matches-text/hash", JOIN ("hashjoin") " on=id overlap=suffix ! jsonlenc",
+      "{'id':8}\n{'id':7.0}\n{'id':7}\n",
+      "{'id':8,'name':'Bo'}\n{'id':7,'name':'Ada'}\n" },
+  { "absent-key-and-padding",
+      JOIN ("mergejoin") " on=id how=left overlap=suffix ! jsonlenc",
+      "{'n':1}\n{'n':2,'id':7}\n",
+      "{'n':1,'id':null,'name':null}\n{'n':2,'id':7,'name':'Ada'}\n" },
+  { "key-never-appears/merge", JOIN ("mergejoin") " on=id ! jsonlenc", "{'key':7}\n",
+      NULL, "in.jsonl: no column \"id\"", GST_ROW_ERROR_COLUMN },
+  { "key-never-appears/hash", JOIN ("hashjoin") " on=id ! jsonlenc", "{'key':7}\n", NULL,
+      "in.jsonl: no column \"id\"", GST_ROW_ERROR_COLUMN },
 };
 
 /* What @line makes of @input, or NULL. */
@@ -33,6 +52,7 @@ static char *
 convert (const char *line, const char *input, GError **error)
 {
   test_write_file ("in.jsonl", input);
+  test_write_file ("other.csv", OTHER);
   if (!test_launch (error, "%s ! filesink location=out", line))
     return NULL;
   return test_read_file ("out");
