@@ -173,6 +173,40 @@ test_too_many_columns (gconstpointer dialect)
   test_assert_error (error, LIMIT, "32768 columns");
 }
 
+static char *
+join_invoices (const char *invoices, const char *customers)
+{
+  g_autoptr (GError) error = NULL;
+
+  test_launch (&error,
+      "hashjoin name=j on=CustomerId ! rowfilesink location=joined.jsonl "
+      "rowfilesrc location=\"%s\" ! j.left rowfilesrc location=\"%s\" ! j.right",
+      invoices, customers);
+  g_assert_no_error (error);
+  return test_read_file ("joined.jsonl");
+}
+
+static void
+test_chinook (gconstpointer data)
+{
+  g_autofree char *invoices = test_find_data ("chinook/invoices.jsonl");
+  g_autofree char *customers = test_find_data ("chinook/customers.csv");
+  g_autofree char *clean = NULL;
+  g_autofree char *messy = NULL;
+  g_auto (GStrv) lines = NULL;
+
+  if (invoices == NULL || customers == NULL)
+    return;
+  convert (customers, "customers.csv.gz", "delimiter=\";\"");
+  clean = join_invoices (invoices, customers);
+  messy = join_invoices (invoices, "customers.csv.gz");
+
+  g_assert_cmpstr (messy, ==, clean);
+  lines = g_strsplit (g_strchomp (messy), "\n", -1);
+  g_assert_cmpuint (g_strv_length (lines), ==, 412);
+  test_assert_contains (lines[0], "\"Address\":\"Av. Brigadeiro Faria Lima, 2170\"");
+}
+
 int
 main (int argc, char **argv)
 {
@@ -192,5 +226,6 @@ main (int argc, char **argv)
       "/files/columns/most", GUINT_TO_POINTER (GST_ROW_MAX_COLUMNS), test_many_columns);
   test_add ("/files/columns/too-many", "csv", test_too_many_columns);
   test_add ("/files/columns/too-many-postgresql", "postgresql", test_too_many_columns);
+  test_add ("/files/chinook", NULL, test_chinook);
   return g_test_run ();
 }
