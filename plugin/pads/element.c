@@ -138,11 +138,6 @@ stop (GstRowElement *self)
   gst_row_element_interrupt (self);
   set_inlets_active (self, FALSE);
   if (priv->task != NULL) {
-    /* A task that pauses itself undoes a stop, so it is stopped again once at rest. */
-    gst_task_stop (priv->task);
-    g_rec_mutex_lock (&priv->flow_lock);
-    gst_task_stop (priv->task);
-    g_rec_mutex_unlock (&priv->flow_lock);
     gst_task_join (priv->task);
     gst_clear_object (&priv->task);
   }
