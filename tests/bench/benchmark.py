@@ -1,0 +1,86 @@
+"""Compares rowjoin with its peers. Start it with tests/bench/run."""
+
+import argparse
+import os
+import re
+import shlex
+import subprocess
+from pathlib import Path
+
+import growth
+import report
+from commands import MAIN_WORKLOADS, OTHER_SHAPES, PEERS, Workload, rowjoin
+from exports import Exports
+from measure import check_same_rows, time_in_turn
+
+PROJECT = Path(__file__).resolve().parents[2]
+PAGE = PROJECT / "docs/performance.md"
+PEER_PROGRAMS = PROJECT / ".cache/peers/bin"
+CUSTOMERS = 1_000_000
+PARTS = ["main", "shapes", "growth", "python"]
+
+
+def compare(workloads: list[Workload], exports: Exports, rounds: int) -> report.Results:
+    results = {}
+    for work in workloads:
+        paths = exports.get(work.shape)
+        commands = {"rowjoin": rowjoin(work, paths)}
+        for name, make_command in PEERS.items():
+            if command := make_command(work, paths, PEER_PROGRAMS):
+                commands[name] = command
+        check_same_rows(commands, work.is_json, PEER_PROGRAMS / "duckdb", exports.folder)
+        os.sync()
+
+        commands["cat"] = shlex.join(["cat", *map(str, paths)])
+        results[work.title] = time_in_turn(commands, rounds)
+        print(" | ".join(report.compare(work.title, results[work.title])), flush=True)
+    return results
+
+
+def describe_machine() -> str:
+    def ask(*command: str | Path) -> str:
+        output = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+        return str(re.findall(r"\d+(?:\.\d+)+", output)[0])
+
+    processor = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    polars = ask(PEER_PROGRAMS / "python", "-c", "import polars; print(polars.__version__)")
+    return (
+        f"Measured on {os.cpu_count()} cores of {(processor or ['an unnamed processor'])[0]},"
+        f" with DuckDB {ask(PEER_PROGRAMS / 'duckdb', '--version')}, Polars {polars}"
+        f" and GNU coreutils {ask('join', '--version')}.\n"
+    )
+
+
+def measure(part: str, folder: Path, rounds: int) -> str:
+    full, tenth = Exports(folder, CUSTOMERS), Exports(folder, CUSTOMERS // 10)
+    match part:
+        case "main":
+            results = compare(MAIN_WORKLOADS, full, rounds)
+            PAGE.with_suffix(".svg").write_text(report.chart(results))
+            return report.comparison(results) + "\n" + describe_machine()
+        case "shapes":
+            return report.comparison(compare(OTHER_SHAPES, Exports(folder, CUSTOMERS // 4), rounds))
+        case "growth":
+            header = ["job", "a tenth of the input", "all of it", "time"]
+            return report.table(header, growth.measure_growth(full, tenth, rounds))
+        case _:
+            return report.table(
+                ["join", "rows", "rows a second"], growth.measure_stream_join(tenth)
+            )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="tests/bench/run", description=__doc__)
+    parser.add_argument("--only", action="append", choices=PARTS, help="one part of the page")
+    parser.add_argument("--rounds", type=int, default=5, help="runs of each command")
+    parser.add_argument("--data", type=Path, default=PROJECT / ".cache/exports", help="3 GB")
+    arguments = parser.parse_args()
+
+    for part in arguments.only or PARTS:
+        text = measure(part, arguments.data.resolve(), arguments.rounds)
+        report.replace_section(PAGE, part, text)
+        print(text)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,127 @@
+"""One join, as each program is asked for it. Every command writes to its standard output."""
+
+import shlex
+from dataclasses import dataclass
+from pathlib import Path
+
+SORT_MEMORY = "256M"
+
+
+@dataclass(frozen=True)
+class Workload:
+    title: str
+    shape: str = "plain"
+    method: str = "merge"  # or hash, or sort
+    keys: tuple[str, ...] = ("customer_id",)
+    how: str = "inner"
+    select: tuple[str, ...] = ()
+    through_pipes: bool = False
+
+    @property
+    def is_json(self) -> bool:
+        return self.shape == "jsonl"
+
+    def name_inputs(self, paths: list[Path]) -> list[str]:
+        """The inputs as shell words."""
+        words = [shlex.quote(str(path)) for path in paths]
+        return [f"<(cat {word})" for word in words] if self.through_pipes else words
+
+
+def rowjoin(work: Workload, paths: list[Path], more: str = "") -> str:
+    codec = "jsonl" if work.is_json else "csv"
+    element = "hashjoin" if work.method == "hash" else "mergejoin"
+    on = f"on={','.join(work.keys)}" + (" key-type=number" if work.shape == "number" else "")
+    select = f"select={','.join(work.select)}" if work.select else ""
+    sort = f"rowsort {on} memory-limit={SORT_MEMORY} !" if work.method == "sort" else ""
+    left, right = work.name_inputs(paths)
+    return (
+        f"gst-launch-1.0 -q {element} name=j {on} how={work.how} {select} {more}"
+        f" ! {codec}enc ! fdsink"
+        f" rowfilesrc location={left} ! {sort} j.left rowfilesrc location={right} ! {sort} j.right"
+    )
+
+
+def with_inputs(command: str, work: Workload, paths: list[Path]) -> str:
+    left, right = work.name_inputs(paths)
+    return f"{command} 3< {left} 4< {right}" if work.through_pipes else command
+
+
+def list_sources(work: Workload, paths: list[Path]) -> list[str]:
+    return ["/dev/fd/3", "/dev/fd/4"] if work.through_pipes else [str(path) for path in paths]
+
+
+def duckdb(work: Workload, paths: list[Path], peers: Path) -> str | None:
+    if work.method == "sort":
+        return None
+    reader = "read_ndjson('{}')" if work.is_json else "read_csv('{}', all_varchar=true)"
+    left, right = (reader.format(source) for source in list_sources(work, paths))
+    how = {"outer": "full"}.get(work.how, work.how)
+    query = (
+        f"SET preserve_insertion_order=false; COPY (SELECT {', '.join(work.select) or '*'}"
+        f" FROM {left} l {how} JOIN {right} r USING ({', '.join(work.keys)}))"
+        f" TO '/dev/stdout' (FORMAT {'json' if work.is_json else 'csv'}, USE_TMP_FILE false)"
+    )
+    return with_inputs(shlex.join([str(peers / "duckdb"), "-c", query]), work, paths)
+
+
+def polars(work: Workload, paths: list[Path], peers: Path) -> str | None:
+    if work.method == "sort":
+        return None
+    scan = "pl.scan_ndjson({})" if work.is_json else "pl.scan_csv({}, infer_schema=False)"
+    if work.method == "merge" and work.shape != "number":
+        scan += f".set_sorted({work.keys[0]!r})"
+    opened = "open({!r}, 'rb').read()" if work.through_pipes else "{!r}"
+    left, right = (scan.format(opened.format(source)) for source in list_sources(work, paths))
+    how = {"outer": "full"}.get(work.how, work.how)
+    program = (
+        f"import polars as pl; {left}.join({right}, on={list(work.keys)}, how={how!r},"
+        f" coalesce=True, maintain_order='none').select({list(work.select) or 'pl.all()'})"
+        f".sink_{'ndjson' if work.is_json else 'csv'}('/dev/stdout', maintain_order=False)"
+    )
+    return with_inputs(shlex.join([str(peers / "python"), "-c", program]), work, paths)
+
+
+def gnu(work: Workload, paths: list[Path], peers: Path) -> str | None:
+    """None for what GNU join cannot read: quotes, CRLF, JSON, two keys and numeric order."""
+    if work.shape in ("quoted", "jsonl", "crlf", "two-keys", "number"):
+        return None
+    inputs = work.name_inputs(paths)
+    if work.shape == "gzip":
+        inputs = [f"<(gzip -dc {word})" for word in inputs]
+    if work.method != "merge":
+        memory = SORT_MEMORY if work.method == "sort" else "2G"
+        sort = f"LC_ALL=C sort -s -t, -k1,1 -S {memory}"
+        inputs = [f"<(head -n 1 {word}; tail -n +2 {word} | {sort})" for word in inputs]
+    options = {"inner": "", "left": "-a1 -o auto", "outer": "-a1 -a2 -o auto"}[work.how]
+    if work.shape == "key-last":
+        options += " -1 7 -2 6"
+    if work.select:
+        options += " -o 1.2,1.6,2.2"
+    return f"LC_ALL=C join --header -t, {options} {' '.join(inputs)}"
+
+
+PEERS = {"DuckDB": duckdb, "Polars": polars, "GNU join": gnu}
+
+MAIN_WORKLOADS = [
+    Workload("sorted plain CSV"),
+    Workload("sorted quoted CSV", "quoted"),
+    Workload("sorted JSON Lines", "jsonl"),
+    Workload("shuffled CSV, hashjoin", "shuffled", "hash"),
+    Workload(f"shuffled CSV, sorted in {SORT_MEMORY}", "shuffled", "sort"),
+]
+
+OTHER_SHAPES = [
+    Workload("100 columns a side", "wide"),
+    Workload("key in the last column", "key-last"),
+    Workload("number keys", "number"),
+    Workload("two-column keys", "two-keys", keys=("region", "customer_id")),
+    Workload("almost no matches", "rare"),
+    Workload("many-to-many keys", "many"),
+    Workload("left join", how="left"),
+    Workload("outer join", how="outer"),
+    Workload("three selected columns", select=("order_id", "total", "name")),
+    Workload("CRLF", "crlf"),
+    Workload("mostly non-ASCII text", "non-ascii"),
+    Workload("gzip", "gzip"),
+    Workload("pipes", through_pipes=True),
+]
