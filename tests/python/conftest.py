@@ -51,4 +51,5 @@ class TapReporter:
 
 def pytest_configure(config):
     if not config.pluginmanager.has_plugin("terminal"):
+        config.option.verbose = 0  # failed assertions read it
         config.pluginmanager.register(TapReporter())
