@@ -15,7 +15,8 @@ start_once (GstPad *pad)
   if (started != NULL)
     return;
 
-  id = gst_pad_create_stream_id (pad, GST_PAD_PARENT (pad), GST_PAD_NAME (pad));
+  /* gst_pad_create_stream_id() refuses an element with several sink pads. */
+  id = g_uuid_string_random ();
   caps = gst_pad_get_pad_template_caps (pad);
   gst_segment_init (&segment, GST_FORMAT_BYTES);
   gst_pad_push_event (pad, gst_event_new_stream_start (id));
