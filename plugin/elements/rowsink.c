@@ -6,6 +6,7 @@
 
 struct _GstRowSink {
   GstRowElement parent;
+  GError *last_error; /* object lock; while stopped, what failed the last run */
 };
 
 typedef struct {
@@ -63,12 +64,50 @@ open_rows (GstRowElement *element, GError **error)
   return &filter->parent;
 }
 
+/* Keeps the error of a failed start, such as a missing file, for the first pull. Where
+ * another element fails to start, the pipeline stops this one again. */
+static GstStateChangeReturn
+change_state (GstElement *element, GstStateChange transition)
+{
+  GstElementClass *parent_class = GST_ELEMENT_CLASS (gst_row_sink_parent_class);
+  GstRowSink *self = GST_ROW_SINK (element);
+  gboolean is_stopping = transition == GST_STATE_CHANGE_PAUSED_TO_READY;
+  GstStateChangeReturn result;
+  GError *error = NULL;
+  GstRowJob *job;
+
+  if (transition != GST_STATE_CHANGE_READY_TO_PAUSED && !is_stopping)
+    return parent_class->change_state (element, transition);
+
+  job = gst_row_job_enter (element);
+  result = parent_class->change_state (element, transition);
+  if (result == GST_STATE_CHANGE_FAILURE || is_stopping)
+    error = gst_row_job_dup_error (job);
+  gst_row_job_leave (job);
+
+  GST_OBJECT_LOCK (self);
+  g_clear_error (&self->last_error);
+  self->last_error = error;
+  GST_OBJECT_UNLOCK (self);
+  return result;
+}
+
+static GError *
+dup_last_error (GstRowSink *self)
+{
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker =
+      g_mutex_locker_new (GST_OBJECT_GET_LOCK (self));
+
+  return self->last_error != NULL ? g_error_copy (self->last_error) : NULL;
+}
+
 /**
  * gst_row_sink_pull:
  * @self: a #GstRowSink in a pipeline that is playing
  * @max_rows: the most rows to take, at least 1
  * @cancellable: (nullable): interrupts the pull, and with it the run
- * @error: set to the error that failed the pipeline, or to %G_IO_ERROR_CANCELLED
+ * @error: set to the error that failed the pipeline or its start, or to
+ *   %G_IO_ERROR_CANCELLED
  *
  * Asks upstream for rows, and blocks until there are some. Elements that are linked
  * directly do their work on the calling thread. A batch has no rows only if the whole
@@ -80,12 +119,15 @@ GstRowBatch *
 gst_row_sink_pull (
     GstRowSink *self, guint max_rows, GCancellable *cancellable, GError **error)
 {
-  GError *failure = NULL;
-  GstRowBatch *batch;
+  GstRowBatch *batch = NULL;
+  GError *failure;
 
   g_return_val_if_fail (GST_IS_ROW_SINK (self) && max_rows > 0, NULL);
 
-  batch = gst_row_element_pull (GST_ROW_ELEMENT (self), max_rows, cancellable, &failure);
+  failure = dup_last_error (self);
+  if (failure == NULL)
+    batch =
+        gst_row_element_pull (GST_ROW_ELEMENT (self), max_rows, cancellable, &failure);
   if (failure != NULL)
     g_propagate_error (error, failure);
   return batch;
@@ -114,6 +156,13 @@ pull_action (GstRowSink *self, guint max_rows, GCancellable *cancellable)
 }
 
 static void
+finalize (GObject *object)
+{
+  g_clear_error (&GST_ROW_SINK (object)->last_error);
+  G_OBJECT_CLASS (gst_row_sink_parent_class)->finalize (object);
+}
+
+static void
 gst_row_sink_class_init (GstRowSinkClass *sink_class)
 {
   GstRowElementClass *klass = GST_ROW_ELEMENT_CLASS (sink_class);
@@ -124,6 +173,8 @@ gst_row_sink_class_init (GstRowSinkClass *sink_class)
   gst_row_element_class_add_pad (
       klass, "sink", GST_PAD_SINK, GST_PAD_ALWAYS, GST_ROW_CAPS);
   klass->open_rows = open_rows;
+  GST_ELEMENT_CLASS (klass)->change_state = change_state;
+  G_OBJECT_CLASS (klass)->finalize = finalize;
 
   /**
    * GstRowSink::pull:

@@ -5,6 +5,7 @@ element_tests = [
   'jsonl',
   'rowconcat',
   'rowselect',
+  'rowsink-start',
 ]
 
 foreach name : element_tests
