@@ -5,12 +5,18 @@ import importlib
 from typing import Any
 
 from ._errors import Error
+from ._installed import LIBDIR, load_plugin
 
 
 def _load(namespace: str, version: str) -> Any:
     importlib.import_module("gi").require_version(namespace, version)
     return importlib.import_module(f"gi.repository.{namespace}")
 
+
+if LIBDIR is not None:
+    _repository = _load("GIRepository", "2.0").Repository
+    _repository.prepend_search_path(str(LIBDIR / "girepository-1.0"))
+    _repository.prepend_library_path(str(LIBDIR))
 
 GLib = _load("GLib", "2.0")
 Gio = _load("Gio", "2.0")
@@ -21,6 +27,7 @@ GstRow = _load("GstRow", "1.0")
 def make_element(factory: str, **properties: object) -> Any:
     """Enum properties are given by their names, as in a launch line."""
     Gst.init(None)
+    load_plugin(Gst, factory)
     element = Gst.ElementFactory.make(factory)
     if element is None:
         raise Error(f"GStreamer has no element {factory}. Is rowjoin's plugin installed?")
