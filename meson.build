@@ -34,6 +34,7 @@ zstd_dep = dependency('libzstd')
 
 subdir('include')
 subdir('plugin')
+subdir('docs')
 if get_option('tests')
   subdir('tests')
 endif

@@ -29,7 +29,7 @@ library_sources = files(
 )
 subdir('pads')
 
-libgstrow = library('gstrow-' + api_version, library_sources,
+libgstrow = shared_library('gstrow-' + api_version, library_sources,
   include_directories: [public_inc, private_inc],
   dependencies: [gst_dep, engine_deps],
   link_whole: engine,
@@ -46,6 +46,15 @@ libgstrow_dep = declare_dependency(
   include_directories: [public_inc, private_inc],
   dependencies: [gst_dep, gio_dep],
   link_with: libgstrow,
+)
+
+import('pkgconfig').generate(
+  name: 'gstreamer-row-' + api_version,
+  description: 'Rows in GStreamer pipelines: give them, take them and index them',
+  libraries: libgstrow,
+  requires: ['gstreamer-1.0 >= 1.22', 'gio-2.0 >= 2.74'],
+  subdirs: 'gstreamer-1.0',
+  variables: ['pluginsdir=${libdir}/gstreamer-1.0', 'typelibdir=${libdir}/girepository-1.0'],
 )
 
 gir_init_section = ('--add-init-section=extern void gst_init (int *, char ***);'
@@ -75,8 +84,12 @@ build_env = environment()
 build_env.set('GST_REGISTRY', meson.project_build_root() / 'registry.bin')
 build_env.prepend('GI_TYPELIB_PATH', meson.current_build_dir())
 build_env.prepend('LD_LIBRARY_PATH', meson.current_build_dir())
+build_env.prepend('PKG_CONFIG_PATH', meson.project_build_root() / 'meson-uninstalled')
 build_env.prepend('PYTHONPATH', meson.current_source_dir() / 'python')
 
 subdir('elements')
+if g_ir_scanner.found()
+  subdir('python')
+endif
 
 meson.add_devenv(build_env)
