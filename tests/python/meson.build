@@ -1,5 +1,6 @@
 # Tests that drive the product from outside: a pytest run for each test_NAME.py.
 python_tests = [
+  'interface',
   'stream_join',
 ]
 
@@ -8,7 +9,8 @@ foreach name : python_tests
   test(name, python,
     args: ['-m', 'pytest', '-p', 'no:cacheprovider', '-p', 'no:terminal',
       files('test_@0@.py'.format(name))],
-    suite: 'python',
+    # That one builds the project three times over.
+    suite: name == 'install' ? 'install' : 'python',
     protocol: 'tap',
     env: test_env,
     depends: [plugin, typelib],
