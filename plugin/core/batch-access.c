@@ -25,6 +25,8 @@ copy_text (GstRowCell cell, gsize *size)
  * gst_row_batch_get_schema:
  * @self: a #GstRowBatch
  *
+ * Gets the columns of the rows.
+ *
  * Returns: (transfer none): the columns of these rows
  */
 GstRowSchema *
@@ -38,6 +40,8 @@ gst_row_batch_get_schema (const GstRowBatch *self)
 /**
  * gst_row_batch_get_n_rows:
  * @self: a #GstRowBatch
+ *
+ * Counts the rows.
  *
  * Returns: the number of rows, which may be 0
  */
@@ -54,6 +58,8 @@ gst_row_batch_get_n_rows (const GstRowBatch *self)
  * @self: a #GstRowBatch
  * @row: a row of the batch, from 0
  * @column: a column of its schema, from 0
+ *
+ * Tells text from raw JSON, and a null from an absent field.
  *
  * Returns: what the cell holds
  */
@@ -80,7 +86,8 @@ gst_row_batch_get_kind (const GstRowBatch *self, guint row, guint column)
  * @row: a row of the batch, from 0
  * @column: a column of its schema, from 0
  *
- * A string ends at the first NUL byte: gst_row_batch_dup_bytes() has no such limit.
+ * Copies a cell's text, without the quotes and escapes of its source. A string ends at
+ * the first NUL byte: gst_row_batch_dup_bytes() has no such limit.
  *
  * Returns: (transfer full) (nullable): the cell's text, or %NULL if null or absent
  */
@@ -99,6 +106,8 @@ gst_row_batch_dup_text (const GstRowBatch *self, guint row, guint column)
  * @self: a #GstRowBatch
  * @row: a row of the batch, from 0
  * @column: a column of its schema, from 0
+ *
+ * Copies a cell's text, with any NUL bytes in it.
  *
  * Returns: (transfer full) (nullable): the cell's text, or %NULL if null or absent
  */

@@ -106,6 +106,8 @@ gst_row_batch_locate (const GstRowBatch *self, guint row)
  * gst_row_batch_ref:
  * @self: a #GstRowBatch
  *
+ * Adds a reference.
+ *
  * Returns: (transfer full): @self
  */
 GstRowBatch *

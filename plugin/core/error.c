@@ -9,6 +9,8 @@
 /**
  * gst_row_error_quark:
  *
+ * Use %GST_ROW_ERROR in C.
+ *
  * Returns: the domain of #GstRowError
  */
 GQuark

@@ -103,6 +103,8 @@ clear (gpointer data)
  * gst_row_schema_ref:
  * @self: a #GstRowSchema
  *
+ * Adds a reference.
+ *
  * Returns: (transfer full): @self
  */
 GstRowSchema *
@@ -127,6 +129,8 @@ gst_row_schema_unref (GstRowSchema *self)
  * gst_row_schema_get_n_columns:
  * @self: a #GstRowSchema
  *
+ * Counts the columns.
+ *
  * Returns: the number of columns
  */
 guint
@@ -141,6 +145,8 @@ gst_row_schema_get_n_columns (const GstRowSchema *self)
  * gst_row_schema_get_column_name:
  * @self: a #GstRowSchema
  * @column: a position, from 0
+ *
+ * Gets a column's name, which no other column has.
  *
  * Returns: (transfer none): the column's name
  */
@@ -157,6 +163,8 @@ gst_row_schema_get_column_name (const GstRowSchema *self, guint column)
  * @self: a #GstRowSchema
  * @column: a position, from 0
  *
+ * Gets what the column's source says about its values.
+ *
  * Returns: the column's type
  */
 GstRowColumnType
@@ -170,6 +178,8 @@ gst_row_schema_get_column_type (const GstRowSchema *self, guint column)
 /**
  * gst_row_schema_dup_names:
  * @self: a #GstRowSchema
+ *
+ * Copies all the names.
  *
  * Returns: (transfer full) (array zero-terminated=1): the columns' names, in order
  */
@@ -190,6 +200,8 @@ gst_row_schema_dup_names (const GstRowSchema *self)
  * gst_row_schema_find:
  * @self: a #GstRowSchema
  * @name: a column's exact name
+ *
+ * Looks a column up by its name.
  *
  * Returns: the column's position, or -1 if there is none
  */

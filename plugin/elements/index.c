@@ -120,6 +120,8 @@ gst_row_index_new (GstRowSink *rows, const char *on, const GstStructure *key_pro
  * gst_row_index_ref:
  * @self: a #GstRowIndex
  *
+ * Adds a reference.
+ *
  * Returns: (transfer full): @self
  */
 GstRowIndex *
@@ -143,6 +145,8 @@ gst_row_index_unref (GstRowIndex *self)
 /**
  * gst_row_index_get_n_rows:
  * @self: a #GstRowIndex
+ *
+ * Counts the rows.
  *
  * Returns: the number of rows that it holds
  */
