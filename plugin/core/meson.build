@@ -18,6 +18,7 @@ engine_sources += files(
   'schema.c',
   'setting.c',
   'stream.c',
+  'typed.c',
   'value.c',
   'view.c',
   'wait.c',

@@ -15,6 +15,11 @@ struct _GstRowFileSink {
   GstRowFileOptions file;
   GstRowCsvOptions csv;
   GstRowEncoderOptions encoder;
+  GstRowSchema *schema; /* under the object lock */
+};
+
+enum {
+  PROP_SCHEMA = GST_ROW_OPTION_ID + 1
 };
 
 G_DEFINE_FINAL_TYPE (GstRowFileSink, gst_row_file_sink, GST_TYPE_ROW_ELEMENT)
@@ -51,6 +56,65 @@ target_free (GstRowTarget *target)
   g_free (self);
 }
 
+/* A formatter that tells the element which columns another is given. */
+typedef struct {
+  GstRowFormatter parent;
+  GstRowFormatter *watched;
+  GstRowFileSink *sink;
+} Watcher;
+
+static void
+set_schema (GstRowFileSink *self, GstRowSchema *schema)
+{
+  GST_OBJECT_LOCK (self);
+  g_clear_pointer (&self->schema, gst_row_schema_unref);
+  self->schema = schema != NULL ? gst_row_schema_ref (schema) : NULL;
+  GST_OBJECT_UNLOCK (self);
+}
+
+static gboolean
+watcher_set_view (
+    GstRowFormatter *formatter, GstRowView *view, GstRowBlock **out, GError **error)
+{
+  Watcher *self = (Watcher *) formatter;
+
+  set_schema (self->sink, view->schema);
+  return self->watched->set_view (self->watched, view, out, error);
+}
+
+static guint
+watcher_write (GstRowFormatter *formatter, const GstRowRecord *records, guint n_rows,
+    GstRowBlock **out)
+{
+  GstRowFormatter *watched = ((Watcher *) formatter)->watched;
+
+  return watched->write (watched, records, n_rows, out);
+}
+
+static void
+watcher_free (GstRowFormatter *formatter)
+{
+  GstRowFormatter *watched = ((Watcher *) formatter)->watched;
+
+  watched->free (watched);
+  g_free (formatter);
+}
+
+/* Takes @formatter, which is NULL after a failure. */
+static GstRowFormatter *
+watch (GstRowFileSink *self, GstRowFormatter *formatter)
+{
+  Watcher *watcher;
+
+  set_schema (self, NULL);
+  if (formatter == NULL)
+    return NULL;
+  watcher = g_new (Watcher, 1);
+  *watcher =
+      (Watcher){ { watcher_set_view, watcher_write, watcher_free }, formatter, self };
+  return &watcher->parent;
+}
+
 static GstRowOutput *
 encode (GstRowFileSink *self, GstRowFileFormat format, GError **error)
 {
@@ -58,8 +122,8 @@ encode (GstRowFileSink *self, GstRowFileFormat format, GError **error)
   GstRowEncoderOptions encoder = self->encoder;
 
   if (format != GST_ROW_FILE_FORMAT_JSONL)
-    return gst_row_element_encode (
-        &self->parent, gst_row_csv_formatter_new (&csv, error), &encoder, error);
+    return gst_row_element_encode (&self->parent,
+        watch (self, gst_row_csv_formatter_new (&csv, error)), &encoder, error);
 
   if (csv.columns != NULL) {
     g_set_error (error, GST_ROW_ERROR, GST_ROW_ERROR_SETTINGS,
@@ -70,7 +134,7 @@ encode (GstRowFileSink *self, GstRowFileFormat format, GError **error)
   /* No column is late without a header, so rows need not wait. */
   encoder.late_columns = GST_ROW_LATE_COLUMNS_ERROR;
   return gst_row_element_encode (
-      &self->parent, gst_row_jsonl_formatter_new (), &encoder, error);
+      &self->parent, watch (self, gst_row_jsonl_formatter_new ()), &encoder, error);
 }
 
 static GstRowTarget *
@@ -94,9 +158,29 @@ open_target (GstRowElement *element, GError **error)
 }
 
 static void
+get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
+{
+  if (id != PROP_SCHEMA) {
+    gst_row_element_get_option (object, id, value, pspec);
+    return;
+  }
+  GST_OBJECT_LOCK (object);
+  g_value_set_boxed (value, GST_ROW_FILE_SINK (object)->schema);
+  GST_OBJECT_UNLOCK (object);
+}
+
+static void
+finalize (GObject *object)
+{
+  set_schema (GST_ROW_FILE_SINK (object), NULL);
+  G_OBJECT_CLASS (gst_row_file_sink_parent_class)->finalize (object);
+}
+
+static void
 gst_row_file_sink_class_init (GstRowFileSinkClass *file_class)
 {
   GstRowElementClass *klass = GST_ROW_ELEMENT_CLASS (file_class);
+  GObjectClass *object_class = G_OBJECT_CLASS (file_class);
   gsize encoder = G_STRUCT_OFFSET (GstRowFileSink, encoder);
 
   gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass), "Row file sink",
@@ -111,6 +195,12 @@ gst_row_file_sink_class_init (GstRowFileSinkClass *file_class)
   gst_row_element_class_add_options (klass, gst_row_output_encoding_options, encoder);
   gst_row_element_class_add_options (klass, gst_row_late_column_options, encoder);
   klass->open_target = open_target;
+
+  object_class->get_property = get_property;
+  object_class->finalize = finalize;
+  g_object_class_install_property (object_class, PROP_SCHEMA,
+      g_param_spec_boxed ("schema", NULL, "The columns that have come, with their types",
+          GST_TYPE_ROW_SCHEMA, G_PARAM_READABLE | G_PARAM_STATIC_STRINGS));
 }
 
 static void

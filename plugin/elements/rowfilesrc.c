@@ -3,6 +3,7 @@
 #include "codec/compression.h"
 #include "codec/file.h"
 #include "codec/jsonl.h"
+#include "core/typed.h"
 #include "elements/codec-options.h"
 #include "elements/elements.h"
 #include "elements/file-options.h"
@@ -14,11 +15,18 @@ struct _GstRowFileSrc {
   GstRowFileOptions file;
   GstRowCsvOptions csv;
   GstRowDecoderOptions decoder;
+  char *column_types;
 };
 
 G_DEFINE_FINAL_TYPE (GstRowFileSrc, gst_row_file_src, GST_TYPE_ROW_ELEMENT)
 GST_ELEMENT_REGISTER_DEFINE (
     rowfilesrc, "rowfilesrc", GST_RANK_NONE, gst_row_file_src_get_type ());
+
+static const GstRowOption type_options[] = {
+  GST_ROW_OPTION_STRING ("column-types", GstRowFileSrc, column_types, NULL,
+      "Types of the first columns, comma-separated, such as integer,text,date"),
+  { NULL },
+};
 
 static GstRowParser *
 new_parser (GstRowFileSrc *self, GstRowFileFormat format, GError **error)
@@ -44,15 +52,19 @@ open_rows (GstRowElement *element, GError **error)
   GstRowFileSrc *self = GST_ROW_FILE_SRC (element);
   g_autoptr (GstRowReader) reader = NULL;
   GstRowParser *parser;
+  GstRowStream *rows;
   GstRowFileKind kind;
 
   if (!gst_row_file_options_settle (&self->file, &kind, error) ||
       (reader = gst_row_file_reader_new (self->file.location, error)) == NULL ||
       (parser = new_parser (self, kind.format, error)) == NULL)
     return NULL;
-  return gst_row_decoder_new (
+  rows = gst_row_decoder_new (
       gst_row_decompress (g_steal_pointer (&reader), kind.compression), parser,
       &self->decoder, error);
+  if (rows == NULL || self->column_types == NULL)
+    return rows;
+  return gst_row_typed_new (rows, self->column_types, error);
 }
 
 static void
@@ -70,6 +82,7 @@ gst_row_file_src_class_init (GstRowFileSrcClass *file_class)
       klass, gst_row_csv_reading_options, G_STRUCT_OFFSET (GstRowFileSrc, csv));
   gst_row_element_class_add_options (
       klass, gst_row_decoder_options, G_STRUCT_OFFSET (GstRowFileSrc, decoder));
+  gst_row_element_class_add_options (klass, type_options, 0);
   klass->open_rows = open_rows;
 }
 
