@@ -1,7 +1,9 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 """Join large exports without loading them, on the elements of the rowjoin GStreamer plugin."""
 
-from ._errors import Error
+from ._connection import Connection, connect
+from ._dataset import Dataset
+from ._errors import DataNotFound, Error
 from ._stream import stream_join
 
-__all__ = ["Error", "stream_join"]
+__all__ = ["Connection", "DataNotFound", "Dataset", "Error", "connect", "stream_join"]

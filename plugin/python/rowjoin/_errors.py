@@ -4,3 +4,11 @@
 
 class Error(Exception):
     """An operation failed. The message names the place, the cause and the way out."""
+
+    __module__ = "rowjoin"
+
+
+class DataNotFound(Error):  # noqa: N818
+    """A dataset does not exist, was deleted, or was not kept."""
+
+    __module__ = "rowjoin"

@@ -1,0 +1,189 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+"""A connection's datasets: their names, what each was made from, and how long they live."""
+
+import itertools
+import threading
+import uuid
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+
+from . import _files, _frames
+from ._backend import Backend, Draft, Table
+from ._errors import DataNotFound, Error
+from ._operations import Plan
+from ._options import suggest
+from ._scratch import Scratch, make_source, remove
+from ._task import Task
+
+
+class Catalog:
+    def __init__(self, backend: Backend, scratch: Scratch, *, keeps_results: bool) -> None:
+        self.backend = backend
+        self.is_closed = False
+        self._scratch = scratch
+        self._keeps_results = keeps_results
+        self._files: dict[str, _files.File] = {}
+        self._user_tables: dict[str, Table] = {}
+        self._lock = threading.Condition()  # for what follows
+        self._tasks: list[Task] = []
+        self._reserved: set[str] = set()
+        self._last_number = 0
+
+    @contextmanager
+    def using(self, task: Task) -> Iterator[None]:
+        """Around all work, so that close() can end it first."""
+        with self._lock:
+            self.check_open()
+            self._tasks.append(task)
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._tasks.remove(task)
+                self._lock.notify_all()
+
+    def check_open(self) -> None:
+        if self.is_closed:
+            raise Error("backend and data_id required")
+
+    def close(self) -> None:
+        with self._lock:
+            if self.is_closed:
+                return
+            self.is_closed = True
+            for task in self._tasks:
+                task.cancellable.cancel()
+            self._lock.wait_for(lambda: not self._tasks)
+        try:
+            self.backend.close()
+        finally:
+            self._scratch.close()
+
+    def list_names(self) -> list[str]:
+        made = [table.name for table in self.backend.list_tables()]
+        return [*self._files, *self._user_tables, *made]
+
+    def find(self, name: str, task: Task) -> Table:
+        if (file := self._files.get(name)) is not None:
+            return file.refresh(task)
+        if (table := self.backend.find(name) or self._user_tables.get(name)) is not None:
+            return table
+        raise DataNotFound(f"There is no dataset {name!r}.{suggest(name, self.list_names())}")
+
+    def refresh(self, known: Table, task: Task) -> Table:
+        """The table as it is now."""
+        self.check_open()
+        table: Table | None = None
+        if known.kind == "file" and (file := self._files.get(known.name)) is not None:
+            table = file.refresh(task)
+        elif known.kind == "table" and known.name in self._user_tables:
+            table = self.backend.open_table(known.name, task)
+        elif known.kind in ("upload", "result"):
+            table = self.backend.find(known.name)
+        if table is not None and table.identity == known.identity:
+            return table
+        if known.kind == "result" and not self._keeps_results:
+            raise DataNotFound(
+                f"The result {known.name!r} was not kept.\nConnect with deep_cache=True to use it."
+            )
+        raise DataNotFound(f"The dataset {known.name!r} was deleted.")
+
+    @contextmanager
+    def _reserving(self, stem: str, endings: Iterator[str]) -> Iterator[str]:
+        """The first name that is free, also of operations that are still running."""
+        with self._lock:
+            name = next(filter(self._is_free, (self._fit(stem, ending) for ending in endings)))
+            self._reserved.add(name)
+        try:
+            yield name
+        finally:
+            with self._lock:
+                self._reserved.remove(name)
+
+    def _is_free(self, name: str) -> bool:
+        own = (self._reserved, self._files, self._user_tables)
+        return not any(name in names for names in own) and not self.backend.is_taken(name)
+
+    def _fit(self, stem: str, ending: str) -> str:
+        limit = self.backend.max_name_size
+        room = None if limit is None else limit - len(ending)
+        return stem.encode(errors="replace")[:room].decode(errors="ignore") + ending
+
+    def _count_results(self) -> Iterator[str]:
+        while True:
+            self._last_number += 1
+            yield f"__op_{self._last_number}"
+
+    def read(self, properties: Mapping[str, object], task: Task) -> Table:
+        for file in list(self._files.values()):
+            if file.table.identity == _files.identify(properties):
+                return file.refresh(task)
+        stem = _files.name_after(str(properties["location"]))
+        with self._reserving(stem, _count_copies()) as name:
+            file = self._files[name] = _files.File(name, properties, self._scratch, task)
+        return file.table
+
+    def open_table(self, name: str, task: Task) -> Table:
+        table = self.backend.open_table(name, task)
+        if table.kind == "table":
+            self._user_tables[table.name] = table
+        return table
+
+    def upload(self, frame: object, stem: str, task: Task) -> Table:
+        with self._reserving(stem, _count_copies()) as name:
+            with self._scratch.new_file() as path:
+                columns = _frames.write_json_lines(frame, path, task)
+            source = make_source(path, columns, name)
+            try:
+                draft = Draft(name, "upload", uuid.uuid4().hex, (), lambda _: columns)
+                return self._keep(self.backend.store(source, draft, task), task)
+            finally:
+                remove(source)
+
+    def run(self, plan: Plan, chunk_size: int | None, task: Task) -> Table:
+        operation = plan.operation
+        parents = tuple(side.identity for side in operation.sides)
+        with self._reserving(operation.sides[0].name, self._count_results()) as name:
+            draft = Draft(name, "result", uuid.uuid4().hex, parents, plan.add_dtypes, chunk_size)
+            table = self.backend.run(operation, draft, task)
+            table = table or self.backend.store(operation.rows, draft, task)
+        if self._keeps_results:
+            return self._keep(table, task)
+        self.backend.drop(table)
+        return table
+
+    def _keep(self, table: Table, task: Task) -> Table:
+        def undo() -> None:
+            with self.using(task):
+                self.backend.drop(table)
+
+        task.undo = undo
+        return table
+
+    def find_to_delete(self, name: str, task: Task) -> Table:
+        """A file need not exist any more to be forgotten."""
+        return self._files[name].table if name in self._files else self.find(name, task)
+
+    def delete(self, doomed: Table) -> None:
+        made = self.backend.list_tables()
+        identities = {doomed.identity}
+        for table in made:  # parents are older than their results
+            if identities.intersection(table.parents):
+                identities.add(table.identity)
+        self._drop(made, lambda table: table.identity in identities)
+        if doomed.kind == "file":
+            self._files.pop(doomed.name).forget()
+        elif doomed.kind == "table":
+            del self._user_tables[doomed.name]
+
+    def clear_results(self) -> None:
+        self._drop(self.backend.list_tables(), lambda table: table.kind == "result")
+
+    def _drop(self, tables: list[Table], is_doomed: Callable[[Table], bool]) -> None:
+        """Newest first, so that a failure leaves no result without its parents."""
+        for table in filter(is_doomed, reversed(tables)):
+            self.backend.drop(table)
+
+
+def _count_copies() -> Iterator[str]:
+    return itertools.chain([""], (f"_{number}" for number in itertools.count(2)))

@@ -1,0 +1,47 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+"""Columns and their types."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import Any
+
+from ._gst import quote_name
+
+
+class Type(IntEnum):
+    """GstRowColumnType."""
+
+    UNTYPED = 0
+    TEXT = 1
+    BOOLEAN = 2
+    INTEGER = 3
+    FLOAT = 4
+    DECIMAL = 5
+    DATE = 6
+    TIMESTAMP = 7
+    TIMESTAMP_TZ = 8
+    BINARY = 9
+    JSON = 10
+
+    @property
+    def nick(self) -> str:
+        return self.name.lower().replace("_", "-")
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    type: Type = Type.UNTYPED
+    dtype: str | None = None  # what a frame's column was, as text that only _frames reads
+
+
+def read_schema(schema: Any) -> tuple[Column, ...]:
+    """The columns of a GstRowSchema. An input without any has no schema."""
+    names = schema.dup_names() if schema is not None else []
+    return tuple(Column(name, Type(schema.get_column_type(i))) for i, name in enumerate(names))
+
+
+def list_names(names: Sequence[str]) -> str:
+    """For a property that takes a list of columns."""
+    return ",".join(map(quote_name, names))

@@ -1,0 +1,132 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+"""connect(), and the connection that it gives."""
+
+import os
+from typing import Literal
+
+from ._backend import Backend
+from ._catalog import Catalog
+from ._dataset import Dataset
+from ._embedded import Embedded
+from ._errors import Error
+from ._files import name_after
+from ._options import to_path, to_properties
+from ._scratch import Scratch
+from ._session import Session, Work, describe_failure
+from ._task import Task
+
+
+class Connection:
+    """A place for datasets. Get one from connect(), and close it or use it in ``with``."""
+
+    __module__ = "rowjoin"
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._catalog = session.catalog
+
+    def __repr__(self) -> str:
+        state = ", closed" if self._catalog.is_closed else ""
+        return f"<rowjoin.Connection: {self._catalog.backend.label}{state}>"
+
+    def __enter__(self) -> "Connection":
+        return self
+
+    def __exit__(self, *_exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Stop the operations that are running, and remove the temporary files."""
+        self._catalog.close()
+
+    def read(self, path: str | os.PathLike[str], **options: object) -> Dataset:
+        """A CSV, TSV or JSON Lines file as a dataset, named after it. The file is not loaded.
+
+        The options are the properties of rowfilesrc, such as ``delimiter``, ``encoding``,
+        ``null_text``, ``header``, ``columns``, ``skip_lines`` and ``format``.
+        """
+
+        def work(task: Task) -> Dataset:
+            properties = to_properties("rowfilesrc", options, reserved=("location",))
+            table = self._catalog.read({"location": to_path(path), **properties}, task)
+            return Dataset(self._session, table)
+
+        return self._session.call(work)
+
+    def table(self, name: str) -> Dataset:
+        """One of the database's tables as a dataset: ``name`` or ``schema.name``."""
+        return self._session.call(
+            lambda task: Dataset(self._session, self._catalog.open_table(name, task))
+        )
+
+    def _upload(self, df: object, filename: str | None) -> Work[Dataset]:
+        stem = name_after(str(filename or "")) or "frame"
+        return lambda task: Dataset(self._session, self._catalog.upload(df, stem, task))
+
+    def upload_df(self, df: object, filename: str | None = None) -> Dataset:
+        """A copy of a pandas frame as a dataset, named after ``filename``."""
+        return self._session.call(self._upload(df, filename))
+
+    async def aupload_df(self, df: object, filename: str | None = None) -> Dataset:
+        """As upload_df(). Leave the frame unchanged until it returns."""
+        return await self._session.call_async(self._upload(df, filename))
+
+    def set_active(self, name: str) -> Dataset:
+        """Reopen the dataset of that name."""
+        return self._session.call(
+            lambda task: Dataset(self._session, self._catalog.find(str(name), task))
+        )
+
+    def delete_table(self, name: str | Dataset) -> None:
+        """Drop a dataset and all that was derived from it.
+
+        A file, or a table that rowjoin did not create, is only forgotten.
+        """
+
+        def work(task: Task) -> None:
+            is_dataset = isinstance(name, Dataset)
+            text = name.name if isinstance(name, Dataset) else str(name)
+            table = self._catalog.find_to_delete(text, task)
+            if is_dataset and name != Dataset(self._session, table):
+                raise Error(f"This connection's {text!r} is another dataset than the one given.")
+            self._catalog.delete(table)
+
+        return self._session.call(work)
+
+    def clear_cache(self) -> None:
+        """Drop the results of all operations. Files and uploads stay."""
+        return self._session.call(lambda _task: self._catalog.clear_results())
+
+
+def _open_backend(uri: str | None, scratch: Scratch, task: Task) -> Backend:
+    if uri is None:
+        return Embedded(scratch)
+    raise Error("Unsupported database backend for merge operation")
+
+
+def connect(
+    uri: str | None = None,
+    *,
+    deep_cache: bool = True,
+    errors: Literal["raise", "return"] = "raise",
+    temp_dir: str | os.PathLike[str] | None = None,
+) -> Connection:
+    """Open a connection: to a database, or without a URI to files and pipelines alone.
+
+    Args:
+        deep_cache: whether results are kept. If not, using one raises DataNotFound.
+        errors: with "return", a failed call gives ``{"is_error": True, "error_message": ...}``.
+        temp_dir: the folder for temporary files, in place of $TMPDIR or /var/tmp.
+    """
+    if errors not in ("raise", "return"):
+        raise Error("errors must be 'raise' or 'return'")
+    try:
+        scratch = Scratch(None if temp_dir is None else to_path(temp_dir))
+        backend = Task().run(lambda task: _open_backend(uri, scratch, task))
+    except Error as failure:
+        if errors == "raise":
+            raise
+        returned: Connection = describe_failure(failure)
+        return returned
+    catalog = Catalog(backend, scratch, keeps_results=deep_cache)
+    return Connection(Session(catalog, returns_errors=errors == "return"))

@@ -1,0 +1,258 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+"""Datasets: rows in a file or a table, and the operations on them."""
+
+import itertools
+import os
+from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
+from contextlib import closing
+from typing import Any
+
+from . import _frames
+from ._backend import Table
+from ._display import Preview, Rows
+from ._errors import Error
+from ._operations import Keys, Plan, check_chunk_size, plan_concat, plan_join, plan_merge
+from ._options import to_path, to_properties
+from ._pipeline import Node, run
+from ._session import Session, Work
+from ._task import Task
+from ._values import read_rows
+
+_PREVIEW_ROWS = 5
+
+
+class Dataset:
+    """Rows that stay in their file or table. Operations run at once, and give a new dataset."""
+
+    __module__ = "rowjoin"
+
+    def __init__(self, session: Session, table: Table) -> None:
+        self._session = session
+        self._known = table
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Dataset) and self._identify() == other._identify()
+
+    def __hash__(self) -> int:
+        return hash(self._identify())
+
+    def _identify(self) -> tuple[Session, str]:
+        return self._session, self._known.identity
+
+    def _find(self, task: Task) -> Table:
+        return self._session.catalog.refresh(self._known, task)
+
+    @property
+    def name(self) -> str:
+        """What set_active() and delete_table() know it by."""
+        return self._known.name
+
+    @property
+    def columns(self) -> list[str]:
+        """The columns' names, in order."""
+        return [column.name for column in self._session.get(self._find).columns]
+
+    def __iter__(self) -> Generator[dict[str, Any], None, None]:
+        """The rows as dicts, read as they are taken."""
+        table = self._session.get(self._find)
+        return read_rows(table, Task())
+
+    def _head(self, n: int, task: Task) -> Rows:
+        if not isinstance(n, int) or n < 0:
+            raise Error(f"n must be a whole number, and not negative: {n!r}.")
+        table = self._find(task)
+        with closing(read_rows(table, task)) as rows:
+            return Rows(itertools.islice(rows, n), [column.name for column in table.columns])
+
+    def head(self, n: int = 5) -> list[dict[str, Any]]:
+        """The first rows, as a list of dicts that prints as a table."""
+        return self._session.call(lambda task: self._head(n, task))
+
+    def to_pandas(self) -> Any:
+        """All rows as a pandas frame, in memory."""
+        return self._session.call(lambda task: _frames.read_frame(self._find(task), task))
+
+    def write(self, path: str | os.PathLike[str], **options: object) -> None:
+        """Write a file in the format that its name gives. It appears only if all goes well.
+
+        The options are the properties of rowfilesink, such as ``delimiter``, ``null_text``,
+        ``encoding``, ``escape_formulas`` and ``format``.
+        """
+
+        def work(task: Task) -> None:
+            properties = to_properties("rowfilesink", options, reserved=("location",))
+            properties["location"] = to_path(path)
+            run(Node("rowfilesink", properties, (self._find(task).source,)), task)
+
+        return self._session.call(work)
+
+    def _preview(self) -> Preview:
+        try:
+            rows = self._session.get(lambda task: self._head(_PREVIEW_ROWS + 1, task))
+        except Error as failure:
+            return Preview(f"Dataset {self.name} cannot be read: {failure}", [], [])
+        count = len(rows.columns)
+        title = f"Dataset {self.name}: {count} column{'' if count == 1 else 's'}"
+        return Preview(title, rows.columns, rows[:_PREVIEW_ROWS], len(rows) > _PREVIEW_ROWS)
+
+    def __repr__(self) -> str:
+        return self._preview().to_text()
+
+    def _repr_html_(self) -> str:
+        return self._preview().to_html()
+
+    def _operate(
+        self, others: object, chunk_size: object, make_plan: Callable[[Any], Plan]
+    ) -> Work["Dataset"]:
+        def work(task: Task) -> Dataset:
+            size = check_chunk_size(chunk_size)
+            datasets = [self, *map(_check_dataset, _list_datasets(others))]
+            plan = make_plan(tuple(dataset._find(task) for dataset in datasets))
+            return Dataset(self._session, self._session.catalog.run(plan, size, task))
+
+        return work
+
+    def merge(
+        self,
+        right_ops: "Dataset",
+        how: str = "inner",
+        on: Keys = None,
+        left_on: Keys = None,
+        right_on: Keys = None,
+        suffixes: Sequence[str | None] = ("_x", "_y"),
+        chunk_size: int | None = None,
+        *,
+        semi: str | None = None,
+        **options: object,
+    ) -> "Dataset":
+        """Join with another dataset. Every column that both have gets a suffix, keys too.
+
+        Args:
+            how: inner, left, right, outer, cross, left_anti or right_anti.
+            on: the key, as a name or a list; or give ``left_on`` and ``right_on``.
+            chunk_size: rows to move at a time. It never changes the result.
+            semi: "left" or "right", for only that side's rows that have a match.
+            options: the other join properties, such as ``key_type``, ``trim``, ``ignore_case``,
+                ``null_keys``, ``condition``, ``select``, ``indicator``, ``validate``, ``limit``
+                and ``memory_limit``.
+        """
+        keys = (on, left_on, right_on)
+        work = self._operate(
+            [right_ops], chunk_size, lambda s: plan_merge(s, how, keys, suffixes, semi, options)
+        )
+        return self._session.call(work)
+
+    __call__ = merge
+
+    async def amerge(
+        self,
+        right_ops: "Dataset",
+        how: str = "inner",
+        on: Keys = None,
+        left_on: Keys = None,
+        right_on: Keys = None,
+        suffixes: Sequence[str | None] = ("_x", "_y"),
+        chunk_size: int | None = None,
+        *,
+        semi: str | None = None,
+        **options: object,
+    ) -> "Dataset":
+        """As merge(), but it leaves the event loop free and can be cancelled."""
+        keys = (on, left_on, right_on)
+        work = self._operate(
+            [right_ops], chunk_size, lambda s: plan_merge(s, how, keys, suffixes, semi, options)
+        )
+        return await self._session.call_async(work)
+
+    def join(
+        self,
+        right_ops: "Dataset",
+        how: str = "left",
+        on: Keys = None,
+        lsuffix: str = "",
+        rsuffix: str = "",
+        chunk_size: int | None = None,
+        *,
+        semi: str | None = None,
+        **options: object,
+    ) -> "Dataset":
+        """As merge(), but without ``on`` the common columns are the key.
+
+        Shared left columns other than keys get ``lsuffix``. Shared right columns get
+        ``rsuffix``, or ``_right`` when that is empty.
+        """
+        suffixes = (lsuffix, rsuffix)
+        work = self._operate(
+            [right_ops], chunk_size, lambda s: plan_join(s, how, on, suffixes, semi, options)
+        )
+        return self._session.call(work)
+
+    async def ajoin(
+        self,
+        right_ops: "Dataset",
+        how: str = "left",
+        on: Keys = None,
+        lsuffix: str = "",
+        rsuffix: str = "",
+        chunk_size: int | None = None,
+        *,
+        semi: str | None = None,
+        **options: object,
+    ) -> "Dataset":
+        """As join(), but it leaves the event loop free and can be cancelled."""
+        suffixes = (lsuffix, rsuffix)
+        work = self._operate(
+            [right_ops], chunk_size, lambda s: plan_join(s, how, on, suffixes, semi, options)
+        )
+        return await self._session.call_async(work)
+
+    def concat(
+        self,
+        other_ops_list: "Iterable[Dataset] | Dataset",
+        axis: int = 0,
+        join: str = "outer",
+        ignore_index: bool = False,
+        chunk_size: int | None = None,
+    ) -> "Dataset":
+        """Put other datasets below this one (axis 0) or beside it (axis 1).
+
+        Args:
+            join: "outer" fills gaps with nulls; "inner" keeps the columns or rows that all have.
+            ignore_index: adds a first column, ``__index__``, that counts the rows from 1.
+        """
+        work = self._operate(
+            other_ops_list, chunk_size, lambda s: plan_concat(s, axis, join, ignore_index)
+        )
+        return self._session.call(work)
+
+    async def aconcat(
+        self,
+        other_ops_list: "Iterable[Dataset] | Dataset",
+        axis: int = 0,
+        join: str = "outer",
+        ignore_index: bool = False,
+        chunk_size: int | None = None,
+    ) -> "Dataset":
+        """As concat(), but it leaves the event loop free and can be cancelled."""
+        work = self._operate(
+            other_ops_list, chunk_size, lambda s: plan_concat(s, axis, join, ignore_index)
+        )
+        return await self._session.call_async(work)
+
+
+def _list_datasets(given: Any) -> Iterable[object]:
+    if given is None:
+        return []
+    is_one = isinstance(given, Dataset | str | Mapping) or _frames.is_frame(given)
+    return given if isinstance(given, Iterable) and not is_one else [given]
+
+
+def _check_dataset(given: object) -> Dataset:
+    if isinstance(given, Dataset):
+        return given
+    if isinstance(given, Mapping) and given.get("is_error") is True:
+        raise Error(given.get("error_message"))
+    raise Error(
+        f"The other side must be a dataset, not {type(given).__name__}.\n"
+        "Make one with upload_df(frame) for a frame, or with read(path) for a file."
+    )

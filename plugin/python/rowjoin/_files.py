@@ -1,0 +1,77 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+"""The files that read() was given. They stay where they are."""
+
+import os
+import re
+import stat
+from collections.abc import Mapping
+from dataclasses import replace
+
+from ._backend import Table
+from ._columns import list_names
+from ._pipeline import Node, peek_columns, run, to_json_lines
+from ._scratch import Scratch, remove
+from ._task import Task
+
+_EXTENSION = re.compile(r"(?<=.)(\.(csv|tsv|tab|txt|jsonl|ndjson|json))?(\.(gz|zst))?$", re.I)
+
+
+def name_after(path: str) -> str:
+    return "stdin" if path == "-" else _EXTENSION.sub("", os.path.basename(path), count=1)
+
+
+def identify(properties: Mapping[str, object]) -> str:
+    return f"file:{sorted(properties.items())}"
+
+
+class File:
+    def __init__(self, name: str, properties: Mapping[str, object], scratch: Scratch, task: Task):
+        source = Node("rowfilesrc", properties)
+        self._given = source
+        self._version = self._find_version()
+        self.table = Table(name, "file", identify(properties), (), source, ())
+        self.is_copy = self._version is None  # a pipe can be read only once
+        if self.is_copy:
+            source, columns = scratch.save(source, name, task)
+            identity = f"file:{source.properties['location']}"
+            self.table = replace(self.table, identity=identity, source=source, columns=columns)
+        else:
+            self._describe(task)
+
+    def _find_version(self) -> tuple[int, ...] | None:
+        path = str(self._given.properties["location"])
+        try:
+            status = os.stat(path)
+        except OSError:
+            return None
+        if path == "-" or not stat.S_ISREG(status.st_mode):
+            return None
+        return (status.st_ino, status.st_size, status.st_mtime_ns)
+
+    def _is_json(self) -> bool:
+        properties = self._given.properties
+        extension = _EXTENSION.search(str(properties["location"]).lower())
+        is_named_so = extension is not None and "json" in extension[0]
+        return properties.get("format", "auto") in ("jsonl", "auto" if is_named_so else "jsonl")
+
+    def _describe(self, task: Task) -> None:
+        source = self._given
+        if self._is_json():
+            # A field may first appear on the last line, and names of results depend on it.
+            columns = run(to_json_lines(source, os.devnull), task)
+            if names := list_names([column.name for column in columns]):
+                source = replace(source, properties={**source.properties, "columns": names})
+        else:
+            columns = peek_columns(source, task)
+        self.table = replace(self.table, source=source, columns=columns)
+
+    def refresh(self, task: Task) -> Table:
+        """The file as it is now."""
+        if not self.is_copy and (version := self._find_version()) != self._version:
+            self._describe(task)
+            self._version = version
+        return self.table
+
+    def forget(self) -> None:
+        if self.is_copy:
+            remove(self.table.source)

@@ -1,0 +1,78 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+"""Keyword arguments that are an element's properties."""
+
+import difflib
+import os
+from collections.abc import Collection, Mapping
+from typing import Any
+
+from ._columns import list_names
+from ._errors import Error
+from ._gst import make_element
+
+_OF_EVERY_ELEMENT = ("name", "parent")
+_WRITABLE = 2  # G_PARAM_WRITABLE
+
+
+def suggest(name: str, known: Collection[str]) -> str:
+    nearest = difflib.get_close_matches(name, list(known), n=1)
+    return f" Did you mean {nearest[0]!r}?" if nearest else ""
+
+
+def to_path(path: object) -> str:
+    if not isinstance(path, str | bytes | os.PathLike):
+        raise Error(f"A file's path is needed, not {type(path).__name__}.")
+    text = os.fsdecode(path)
+    if not text or "\0" in text:
+        raise Error(f"{text!r} is not a file's path.")
+    # Without normalising, since ".." after a symbolic link is not the folder before it.
+    return text if text == "-" else os.path.join(os.getcwd(), os.path.expanduser(text))
+
+
+def to_properties(
+    factory: str, options: Mapping[str, object], reserved: Collection[str]
+) -> dict[str, object]:
+    """Checks the options, and spells them as in a launch line. None leaves the default."""
+    specs = {
+        spec.name.replace("-", "_"): spec
+        for spec in make_element(factory).list_properties()
+        if spec.flags & _WRITABLE and spec.name not in (*_OF_EVERY_ELEMENT, *reserved)
+    }
+    for name in options:
+        if name not in specs:
+            known = ", ".join(sorted(specs))
+            raise Error(f"Unknown option {name!r}.{suggest(name, specs)}\nThe options are {known}.")
+    return {
+        specs[name].name: _convert(name, value, specs[name])
+        for name, value in options.items()
+        if value is not None
+    }
+
+
+def _convert(name: str, value: object, spec: Any) -> object:
+    kind = spec.value_type.fundamental.name
+    if kind == "GEnum":
+        nicks = [each.value_nick for each in type(spec.default_value).__enum_values__.values()]
+        if (nick := str(value).replace("_", "-")) not in nicks:
+            raise Error(f"{name} must be one of {', '.join(map(repr, nicks))}, not {value!r}.")
+        return nick
+    if kind == "gchararray":
+        return _to_text(name, value)
+    if kind == "gboolean" and value not in (True, False):
+        raise Error(f"{name} must be True or False, not {value!r}.")
+    if kind == "gint64" and not (isinstance(value, int) and spec.minimum <= value <= spec.maximum):
+        raise Error(f"{name} must be a whole number, and not negative: {value!r}.")
+    return value
+
+
+def _to_text(name: str, value: object) -> str:
+    if isinstance(value, list | tuple):
+        items = [str(item) for item in value]
+        value = list_names(items) if name == "columns" else ",".join(items)
+    elif isinstance(value, os.PathLike):
+        value = to_path(value)
+    elif type(value) is int:
+        value = str(value)
+    if not isinstance(value, str) or "\0" in value:
+        raise Error(f"{name} must be text, not {value!r}.")
+    return value

@@ -1,0 +1,87 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+"""Private temporary files of rows.
+
+They are JSON Lines, which keeps null, empty text and absent fields apart, and raw JSON as it
+is. The columns and their types stay in memory, and are given to the element that reads them.
+"""
+
+import contextlib
+import itertools
+import os
+import shutil
+import tempfile
+import threading
+import weakref
+from collections.abc import Iterator, Sequence
+
+from ._columns import Column, list_names
+from ._errors import Error
+from ._pipeline import Node, run, to_json_lines
+from ._task import Task
+
+_MAX_BATCH_SIZE = 1 << 20
+
+
+def _remove_folder(folder: str, owner: int) -> None:
+    if os.getpid() == owner:  # a forked child leaves its parent's files alone
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+class Scratch:
+    def __init__(self, parent: str | None) -> None:
+        # As in the elements: /tmp is often memory.
+        self._parent = os.path.abspath(parent or os.environ.get("TMPDIR") or "/var/tmp")
+        self._lock = threading.Lock()
+        self._numbers = itertools.count(1)
+        self._folder: str | None = None
+
+    def _new_path(self) -> str:
+        with self._lock:
+            if self._folder is None:
+                self._folder = tempfile.mkdtemp(prefix="rowjoin-", dir=self._parent)
+                weakref.finalize(self, _remove_folder, self._folder, os.getpid())
+            return os.path.join(self._folder, f"{next(self._numbers)}.jsonl")
+
+    @contextlib.contextmanager
+    def new_file(self) -> Iterator[str]:
+        """A path to write to. The file goes away if that fails."""
+        try:
+            path = self._new_path()
+            try:
+                yield path
+            except BaseException:
+                with contextlib.suppress(FileNotFoundError):
+                    os.unlink(path)
+                raise
+        except OSError as failure:
+            raise Error(
+                f"Cannot write a temporary file in {self._parent}: {failure.strerror}.\n"
+                "Give connect() a folder with room as temp_dir=..."
+            ) from None
+
+    def save(
+        self, rows: Node, label: str, task: Task, chunk_size: int | None = None
+    ) -> tuple[Node, tuple[Column, ...]]:
+        """Runs ``rows`` into a file. Returns the element that reads it, and its columns."""
+        demand = {"batch-size": min(chunk_size, _MAX_BATCH_SIZE)} if chunk_size else {}
+        with self.new_file() as path:
+            columns = run(to_json_lines(rows, path, **demand), task)
+        return make_source(path, columns, label), columns
+
+    def close(self) -> None:
+        if self._folder is not None:
+            _remove_folder(self._folder, os.getpid())
+
+
+def make_source(path: str, columns: Sequence[Column], label: str) -> Node:
+    properties = {"location": path, "max-row-size": "256M"}
+    if columns:
+        properties["columns"] = list_names([column.name for column in columns])
+        properties["column-types"] = ",".join(column.type.nick for column in columns)
+    return Node("rowfilesrc", properties, label=label)
+
+
+def remove(source: Node) -> None:
+    """Removes the file of a source that make_source() gave."""
+    with contextlib.suppress(FileNotFoundError):
+        os.unlink(str(source.properties["location"]))

@@ -1,0 +1,89 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+"""Work on a thread of its own, so that Ctrl-C or an event loop can give it up."""
+
+import asyncio
+import contextlib
+import os
+import sys
+import threading
+import warnings
+from collections.abc import Callable
+from concurrent.futures import Future, wait
+from typing import TypeVar
+
+from ._errors import Error
+from ._gst import Gio
+
+T = TypeVar("T")
+
+
+class Task:
+    def __init__(self) -> None:
+        self.cancellable = Gio.Cancellable()
+        self.warnings: list[str] = []
+        self.undo: Callable[[], None] | None = None  # for a result that nobody waits for
+
+    def check(self) -> None:
+        if self.cancellable.is_cancelled():
+            raise Error("The operation was cancelled.")
+
+    def run(self, work: Callable[["Task"], T]) -> T:
+        future: Future[T] = Future()
+        try:
+            _start(future, lambda: work(self))
+            wait([future])
+        except BaseException:
+            self._abandon(future)
+            raise
+        self.warn()
+        return future.result()
+
+    async def run_async(self, work: Callable[["Task"], T]) -> T:
+        future: Future[T] = Future()
+        _start(future, lambda: work(self))
+        try:
+            await asyncio.wait([_watch(future)])
+        except asyncio.CancelledError:
+            abandoned: Future[None] = Future()
+            _start(abandoned, lambda: self._abandon(future))
+            await asyncio.wait([_watch(abandoned)])
+            raise
+        self.warn()
+        return future.result()
+
+    def warn(self) -> None:
+        """Raises the pipelines' warnings on this thread, at the line that called the package."""
+        level, frame = 1, sys._getframe()
+        while frame.f_back and os.path.dirname(frame.f_code.co_filename) == _PACKAGE:
+            level, frame = level + 1, frame.f_back
+        while self.warnings:
+            warnings.warn(self.warnings.pop(0), stacklevel=level)
+
+    def _abandon(self, future: "Future[T]") -> None:
+        self.cancellable.cancel()
+        if not future.cancel():
+            wait([future])
+        if self.undo is not None:
+            with contextlib.suppress(Error):
+                self.undo()
+
+
+_PACKAGE = os.path.dirname(__file__)
+
+
+def _start(future: "Future[T]", work: Callable[[], T]) -> None:
+    def serve() -> None:
+        if future.set_running_or_notify_cancel():
+            try:
+                future.set_result(work())
+            except BaseException as failure:
+                future.set_exception(failure)
+
+    threading.Thread(target=serve, name="rowjoin").start()
+
+
+def _watch(future: "Future[T]") -> "asyncio.Future[T]":
+    watched = asyncio.wrap_future(future)
+    # The outcome is taken from the thread's future, so asyncio need not log this one's.
+    watched.add_done_callback(lambda done: done.cancelled() or done.exception())
+    return watched
