@@ -94,7 +94,7 @@ write_rows (GstRowFormatter *formatter, const GstRowRecord *parts, guint n_rows,
   guint row = 0;
 
   if (view == NULL)
-    return n_rows;
+    return gst_row_header_pass_rows (&self->header, n_rows);
   for (; row < n_rows && (row == 0 || (*out)->size < GST_ROW_OUTPUT_SIZE); row++) {
     for (guint i = 0; i < view->schema->n_columns; i++)
       write_cell (self, gst_row_view_cell (view, parts, i), out);

@@ -2,15 +2,13 @@
 #include "codec/copy.h"
 #include "codec/header.h"
 
-/* No line has this delimiter, so no cell is copied unseen. */
-#define NO_DELIMITER '\n'
-
 typedef struct {
   GstRowFormatter parent;
   GstRowHeader header;
   gboolean needs_header;
   char delimiter;
-  char copied_delimiter; /* lines with this one are copied as they are */
+  gboolean copies_lines; /* no cell of a line with that delimiter needs a look */
+  const GstRowSimd *simd;
   char *null_text;
   gboolean escapes_formulas;
   guint8 needs_quotes[256];
@@ -114,76 +112,77 @@ set_view (GstRowFormatter *formatter, GstRowView *view, GstRowBlock **out, GErro
   return TRUE;
 }
 
-static G_NO_INLINE void
-write_run_by_cells (
+static void
+write_run (
     Formatter *self, const GstRowRun *run, const GstRowRecord *parts, GstRowBlock **out)
 {
+  guint end = run->start.cell + run->n_columns;
+
+  if (self->copies_lines && run->start.part != GST_ROW_NO_PART &&
+      gst_row_record_is_line (&parts[run->start.part], self->delimiter, end)) {
+    const GstRowRecord *line = &parts[run->start.part];
+    gsize from = line->bounds[run->start.cell], size = line->bounds[end] - from;
+
+    gst_row_copy_padded (gst_row_block_reserve (out, size), line->bytes + from,
+        size)[-1] = self->delimiter;
+    (*out)->size += size;
+    return;
+  }
   for (guint i = run->column; i < run->column + run->n_columns; i++)
     write_cell (self, gst_row_view_cell (self->header.view, parts, i), FALSE, out);
 }
 
-/* A line of only delimiters would be skipped as blank, so it starts with "". */
-static G_NO_INLINE void
-mark_empty_row (gsize size, GstRowBlock **out)
+static void
+write_row (Formatter *self, const GstRowRecord *parts, GstRowBlock **out)
 {
-  char *start = gst_row_block_reserve (out, 2) - size;
+  const GstRowView *view = self->header.view;
+  gsize start = (*out)->size, size;
 
-  memmove (start + 2, start, size);
-  start[0] = start[1] = '"';
-  (*out)->size += 2;
+  for (guint i = 0; i < view->n_runs; i++)
+    write_run (self, &view->runs[i], parts, out);
+  (*out)->data[(*out)->size - 1] = '\n';
+
+  /* A line of only delimiters would be skipped as blank, so it starts with "". */
+  size = (*out)->size - start;
+  if (size == view->schema->n_columns) {
+    char *line = gst_row_block_reserve (out, 2) - size;
+
+    memmove (line + 2, line, size);
+    line[0] = line[1] = '"';
+    (*out)->size += 2;
+  }
+}
+
+static gboolean
+has_source_for_each_run (const GstRowView *view)
+{
+  for (guint i = 0; i < view->n_runs; i++)
+    if (view->runs[i].start.part == GST_ROW_NO_PART)
+      return FALSE;
+  return TRUE;
 }
 
 static guint
-write_rows (GstRowFormatter *formatter, const GstRowRecord *parts, guint n_rows,
+write_rows (GstRowFormatter *formatter, const GstRowRecord *records, guint n_rows,
     GstRowBlock **out)
 {
   Formatter *self = (Formatter *) formatter;
-  GstRowView view;
-  const char delimiter = self->delimiter, copied_delimiter = self->copied_delimiter;
-  /* Kept here, since each byte stored could otherwise have changed them. */
-  char *data = (*out)->data;
-  gsize size = (*out)->size, capacity = (*out)->capacity;
-  guint row = 0, n_columns;
+  const GstRowView *view = self->header.view;
+  gboolean may_splice;
+  guint row = 0;
 
-  if (self->header.view == NULL)
-    return n_rows;
-  view = *self->header.view;
-  n_columns = view.schema->n_columns;
+  if (view == NULL)
+    return gst_row_header_pass_rows (&self->header, n_rows);
 
-  for (; row < n_rows && (row == 0 || size < GST_ROW_OUTPUT_SIZE); row++) {
-    gsize start = size;
-
-    for (const GstRowRun *run = view.runs; run < view.runs + view.n_runs; run++) {
-      guint end = run->start.cell + run->n_columns;
-
-      if (G_LIKELY (run->start.part != GST_ROW_NO_PART &&
-              gst_row_record_is_line (&parts[run->start.part], copied_delimiter, end))) {
-        const GstRowRecord *line = &parts[run->start.part];
-        gsize from = line->bounds[run->start.cell], length = line->bounds[end] - from;
-
-        if (G_UNLIKELY (capacity - size < length)) {
-          (*out)->size = size;
-          gst_row_block_grow (out, length);
-          data = (*out)->data, capacity = (*out)->capacity;
-        }
-        gst_row_copy_padded (data + size, line->bytes + from, length)[-1] = delimiter;
-        size += length;
-      } else {
-        (*out)->size = size;
-        write_run_by_cells (self, run, parts, out);
-        data = (*out)->data, size = (*out)->size, capacity = (*out)->capacity;
-      }
-    }
-    data[size - 1] = '\n';
-
-    if (G_UNLIKELY (size - start == n_columns)) {
-      (*out)->size = size;
-      mark_empty_row (n_columns, out);
-      data = (*out)->data, size = (*out)->size, capacity = (*out)->capacity;
-    }
-    parts += view.n_parts;
-  }
-  (*out)->size = size;
+  may_splice = self->copies_lines && has_source_for_each_run (view);
+  do {
+    if (may_splice)
+      row += self->simd->splice_csv (view, records + (gsize) row * view->n_parts,
+          n_rows - row, self->delimiter, *out);
+    if (row == n_rows || (row > 0 && (*out)->size >= GST_ROW_OUTPUT_SIZE))
+      break;
+    write_row (self, records + (gsize) row++ * view->n_parts, out);
+  } while (row < n_rows);
   return row;
 }
 
@@ -211,12 +210,14 @@ GstRowFormatter *
 gst_row_csv_formatter_new (const GstRowCsvOptions *options, GError **error)
 {
   char delimiter = ',';
+  const GstRowSimd *simd;
   GstRowHeader header;
   Formatter *self;
 
   if (options->dialect == GST_ROW_DIALECT_POSTGRESQL)
     return gst_row_copy_formatter_new (options, error);
-  if (!gst_row_csv_parse_delimiter (options->delimiter, &delimiter, error) ||
+  if ((simd = gst_row_simd_choose (error)) == NULL ||
+      !gst_row_csv_parse_delimiter (options->delimiter, &delimiter, error) ||
       !gst_row_csv_check_null_text (options->null_text, delimiter, error) ||
       !gst_row_header_init (&header, options->columns, error))
     return NULL;
@@ -226,8 +227,8 @@ gst_row_csv_formatter_new (const GstRowCsvOptions *options, GError **error)
   self->header = header;
   self->needs_header = options->header;
   self->delimiter = delimiter;
-  self->copied_delimiter =
-      options->null_text != NULL || options->escape_formulas ? NO_DELIMITER : delimiter;
+  self->copies_lines = options->null_text == NULL && !options->escape_formulas;
+  self->simd = simd;
   self->null_text = g_strdup (options->null_text);
   self->escapes_formulas = options->escape_formulas;
   self->needs_quotes['"'] = self->needs_quotes['\r'] = self->needs_quotes['\n'] = TRUE;

@@ -43,11 +43,12 @@ pick_wanted (GstRowHeader *self, const GstRowView *view, GError **error)
 static gboolean
 check_no_late_column (GstRowHeader *self, const GstRowSchema *schema, GError **error)
 {
+  guint n_written = self->view != NULL ? self->view->schema->n_columns : 0;
   g_autofree char *name = NULL;
 
-  if (self->view == NULL || schema->n_columns <= self->view->schema->n_columns)
+  if ((self->view == NULL && !self->has_passed_rows) || schema->n_columns <= n_written)
     return TRUE;
-  name = gst_row_quote (schema->columns[self->view->schema->n_columns].name, -1);
+  name = gst_row_quote (schema->columns[n_written].name, -1);
   return gst_row_fail (error, COLUMN,
       "the column %s first appears after the header has been written.\n"
       "Set late-columns=spool, which holds the rows on disk and writes them at the end.",
@@ -69,4 +70,11 @@ gst_row_header_set_view (GstRowHeader *self, GstRowView *view, GError **error)
   g_clear_pointer (&self->view, gst_row_view_unref);
   self->view = shown;
   return TRUE;
+}
+
+guint
+gst_row_header_pass_rows (GstRowHeader *self, guint n_rows)
+{
+  self->has_passed_rows = TRUE;
+  return n_rows;
 }

@@ -34,23 +34,21 @@ gst_row_key_make (const char *bytes, gint32 size)
     bytes, size, FALSE };
 }
 
-/* Negative, zero or positive. It does not branch on the outcome, which no processor
- * can predict. */
+/* For keys with equal heads. */
+G_GNUC_PURE int gst_row_key_compare_tails (const GstRowKey *a, const GstRowKey *b);
+
+/* Negative, zero or positive. For keys that fit their heads it does not branch on the
+ * outcome, which no processor can predict. */
 static inline int
 gst_row_key_compare (const GstRowKey *a, const GstRowKey *b)
 {
-  int by_head = 2 * ((a->head[0] > b->head[0]) - (a->head[0] < b->head[0])) +
-      ((a->head[1] > b->head[1]) - (a->head[1] < b->head[1]));
-  int by_size = (a->size > b->size) - (a->size < b->size);
-  gint32 tail_size = MIN (a->size, b->size) - GST_ROW_KEY_HEAD_SIZE;
+  __uint128_t first = (__uint128_t) a->head[0] << 64 | a->head[1];
+  __uint128_t second = (__uint128_t) b->head[0] << 64 | b->head[1];
+  int by_head = (first > second) - (first < second);
 
-  if (G_UNLIKELY (tail_size > 0) && by_head == 0) {
-    int by_tail = memcmp (
-        a->bytes + GST_ROW_KEY_HEAD_SIZE, b->bytes + GST_ROW_KEY_HEAD_SIZE, tail_size);
-
-    return by_tail != 0 ? by_tail : by_size;
-  }
-  return 2 * by_head + by_size;
+  if (G_LIKELY (a->size == b->size && a->size <= GST_ROW_KEY_HEAD_SIZE) || by_head != 0)
+    return by_head;
+  return gst_row_key_compare_tails (a, b);
 }
 
 static inline gboolean

@@ -9,18 +9,6 @@
 #define NULL_PART '\0'
 #define VALUE_PART '\1'
 
-#define MASK(bytes) \
-  ((bytes) <= 0 ? 0 : ~G_GUINT64_CONSTANT (0) << (64 - 8 * CLAMP (bytes, 1, 8)))
-#define MASKS(size) \
-  { \
-    MASK (size), MASK ((size) -8) \
-  }
-
-const guint64 gst_row_key_head_masks[GST_ROW_KEY_HEAD_SIZE + 1][2] = { MASKS (0),
-  MASKS (1), MASKS (2), MASKS (3), MASKS (4), MASKS (5), MASKS (6), MASKS (7), MASKS (8),
-  MASKS (9), MASKS (10), MASKS (11), MASKS (12), MASKS (13), MASKS (14), MASKS (15),
-  MASKS (16) };
-
 static gboolean
 parse_key_type (char *word, GstRowKeyType *type, GError **error)
 {
@@ -250,12 +238,36 @@ point_to_built_keys (GstRowKeyer *self)
   }
 }
 
-/* Returns the first row from @row on whose key is not the cell itself. */
+/* Each of these returns the first row from @row on that it cannot take. */
+
+/* The usual case has a loop of its own, which calls nothing. */
+static G_NO_INLINE guint
+take_unquoted_cells (const GstRowBatch *batch, guint row, guint column, GstRowKey *keys)
+{
+  const GstRowRecord *records = batch->records;
+
+  for (guint n_rows = batch->n_rows; row < n_rows; row++) {
+    const GstRowRecord *line = &records[row];
+    const char *bytes;
+    guint32 size;
+
+    if (line->shape.form != GST_ROW_FORM_DELIMITED || column >= line->shape.n_cells)
+      break;
+    bytes = line->bytes + line->bounds[column];
+    size = line->bounds[column + 1] - line->bounds[column] - 1;
+    if (size == 0 || *bytes == '"')
+      break;
+    keys[row] = gst_row_key_make (bytes, size);
+  }
+  return row;
+}
+
 static guint
 take_cells_as_keys (const GstRowBatch *batch, guint row, guint column, GstRowKey *keys)
 {
   const GstRowRecord *records = batch->records;
 
+  row = take_unquoted_cells (batch, row, column, keys);
   for (guint n_rows = batch->n_rows; row < n_rows; row++) {
     GstRowCell cell = gst_row_record_cell (&records[row], column);
 

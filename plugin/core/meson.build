@@ -10,6 +10,7 @@ engine_sources += files(
   'error.c',
   'flat.c',
   'hash.c',
+  'key.c',
   'keyer.c',
   'moment.c',
   'numeral.c',

@@ -103,7 +103,8 @@ look_up_batch (Hash *self, GstRowJoiner *joiner)
   const GstRowKeyer *keyer = joiner->sides[self->probe].keyer;
 
   gst_row_block_reserve (&self->found, keyer->n_good_rows * sizeof (gpointer));
-  gst_row_index_look_up (self->index, keyer->keys, keyer->n_good_rows, get_found (self));
+  gst_row_index_look_up (
+      self->index, keyer->keys, keyer->n_good_rows, self->marks, get_found (self));
   self->row = 0;
 }
 

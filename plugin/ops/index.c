@@ -207,7 +207,7 @@ gst_row_index_finish (GstRowIndex *self, GCancellable *cancellable, GError **err
 
 static void
 look_up_group (const GstRowIndex *self, const GstRowKey *keys, guint count,
-    const GstRowIndexEntry **found)
+    const guint8 *marks, const GstRowIndexEntry **found)
 {
   guint64 hashes[GROUP_SIZE], *slots[GROUP_SIZE];
 
@@ -221,18 +221,22 @@ look_up_group (const GstRowIndex *self, const GstRowKey *keys, guint count,
     if (*slots[i] != 0)
       gst_row_stored_prefetch (get_entry (*slots[i]));
   }
-  for (guint i = 0; i < count; i++)
+  for (guint i = 0; i < count; i++) {
     found[i] = keys[i].is_skipped
         ? NULL
         : get_entry (*find_slot (self, slots[i], hashes[i], &keys[i]));
+    if (found[i] != NULL)
+      __builtin_prefetch (&marks[found[i]->number]);
+  }
 }
 
 void
 gst_row_index_look_up (const GstRowIndex *self, const GstRowKey *keys, guint n_keys,
-    const GstRowIndexEntry **found)
+    const guint8 *marks, const GstRowIndexEntry **found)
 {
   for (guint start = 0; start < n_keys; start += GROUP_SIZE)
-    look_up_group (self, keys + start, MIN (n_keys - start, GROUP_SIZE), found + start);
+    look_up_group (
+        self, keys + start, MIN (n_keys - start, GROUP_SIZE), marks, found + start);
 }
 
 typedef struct {

@@ -46,9 +46,10 @@ guint64 gst_row_index_measure (const GstRowIndex *self);
 gboolean gst_row_index_finish (
     GstRowIndex *self, GCancellable *cancellable, GError **error);
 
-/* For each key, the last entry that has it, or NULL. */
+/* For each key, the last entry that has it, or NULL. Prefetches the entry's byte in
+ * @marks. */
 void gst_row_index_look_up (const GstRowIndex *self, const GstRowKey *keys, guint n_keys,
-    const GstRowIndexEntry **found);
+    const guint8 *marks, const GstRowIndexEntry **found);
 
 /* Goes through the rows in their input's order; all zeros is the start. */
 typedef struct {

@@ -133,6 +133,17 @@ static inline void
 gst_row_joiner_give_product (GstRowJoiner *self, const GstRowRecord *left, guint n_left,
     const GstRowRecord *right, guint n_right)
 {
+  GstRowRecord *parts = self->next_record;
+
+  if (G_LIKELY (n_right == 1 && self->indicators == NULL)) {
+    for (guint i = 0; i < n_left; i++) {
+      *parts++ = left[i];
+      *parts++ = *right;
+    }
+    self->next_record = parts;
+    self->room -= n_left;
+    return;
+  }
   for (guint i = 0; i < n_left; i++)
     for (guint j = 0; j < n_right; j++)
       gst_row_joiner_give (self, &left[i], &right[j], GST_ROW_INDICATE_BOTH);

@@ -53,45 +53,74 @@ write_line_ends (guint32 *out, guint32 first_bound, guint64 separators, guint64 
   } while (ends != 0);
 }
 
+typedef struct {
+  gsize at, n_bounds, n_lines;
+} ScanPosition;
+
+static inline void
+write_separators (
+    const GstRowCsvScan *scan, ScanPosition *position, guint64 separators, guint64 ends)
+{
+  write_positions (scan->bounds + position->n_bounds, position->at + 1, separators);
+  write_line_ends (
+      scan->line_ends + position->n_lines, position->n_bounds, separators, ends);
+  position->n_bounds += __builtin_popcountll (separators);
+  position->n_lines += __builtin_popcountll (ends);
+  position->at += GST_ROW_SIMD_CHUNK;
+}
+
+/* Many files have neither quotes nor CRs, and need half the work. Stops before a chunk
+ * with either, and returns whether a cell starts there. */
+static inline gboolean
+scan_plain_start (const GstRowCsvScan *scan, ScanPosition *position)
+{
+  guint64 separators = G_MAXUINT64;
+
+  while (position->at + GST_ROW_SIMD_CHUNK <= scan->size &&
+      position->n_bounds < scan->max_bounds) {
+    Chunk chunk = load (scan->text + position->at);
+    guint64 ends = equal_to (chunk, '\n');
+
+    if ((equal_to (chunk, '"') | equal_to (chunk, '\r')) != 0)
+      break;
+    separators = equal_to (chunk, scan->delimiter) | ends;
+    write_separators (scan, position, separators, ends);
+  }
+  return separators >> 63;
+}
+
 static void
 scan_csv (GstRowCsvScan *scan)
 {
   const GstRowCsvScan in = *scan;
-  QuoteState state = { .may_open = 1 };
-  gsize n_bounds = 1, n_lines = 0;
+  ScanPosition position = { .n_bounds = 1 };
+  QuoteState state = { .may_open = scan_plain_start (&in, &position) };
   guint64 bad = 0, bare_crs = 0;
 
   scan->bad_quote = -1;
   in.bounds[0] = 0;
 
-  for (gsize at = 0; at < in.size && n_bounds < in.max_bounds && bad == 0;
-       at += GST_ROW_SIMD_CHUNK) {
-    Chunk chunk = load (in.text + at);
+  while (position.at < in.size && position.n_bounds < in.max_bounds && bad == 0) {
+    Chunk chunk = load (in.text + position.at);
     guint64 ends = equal_to (chunk, '\n'), crs = equal_to (chunk, '\r');
-    guint64 live = live_bits (in.size - at), separators, inside;
+    guint64 live = live_bits (in.size - position.at), separators, inside;
 
     if (crs != 0)
-      ends |= in.cr_ends_line ? crs : find_crs_before_lf (in.text + at, crs);
+      ends |= in.cr_ends_line ? crs : find_crs_before_lf (in.text + position.at, crs);
     separators = equal_to (chunk, in.delimiter) | ends;
     inside = find_quoted (&state, equal_to (chunk, '"'), separators, &bad);
 
     bad &= live;
     if (G_UNLIKELY (bad != 0)) {
-      scan->bad_quote = at + __builtin_ctzll (bad);
+      scan->bad_quote = position.at + __builtin_ctzll (bad);
       live = live_bits (__builtin_ctzll (bad));
     }
     live &= ~inside;
     bare_crs |= crs & ~ends & live;
-    separators &= live;
-    ends &= live;
-
-    write_positions (in.bounds + n_bounds, at + 1, separators);
-    write_line_ends (in.line_ends + n_lines, n_bounds, separators, ends);
-    n_bounds += __builtin_popcountll (separators);
-    n_lines += __builtin_popcountll (ends);
+    write_separators (&in, &position, separators & live, ends & live);
   }
 
-  scan->n_bounds = n_bounds;
-  scan->n_lines = n_lines;
+  scan->n_bounds = position.n_bounds;
+  scan->n_lines = position.n_lines;
   scan->has_bare_cr = bare_crs != 0;
 }

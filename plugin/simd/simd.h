@@ -3,7 +3,7 @@
  * simd/kernels.h, and gives the same results. All may read into a block's padding. */
 #pragma once
 
-#include <glib.h>
+#include "core/view.h"
 
 #define GST_ROW_SIMD_CHUNK 64
 
@@ -43,6 +43,10 @@ typedef struct {
   void (*scan_json) (const GstRowJsonScan *scan);
   gboolean (*is_utf8) (const char *text, gsize size); /* NUL bytes are valid */
   gsize (*count_byte) (const char *text, gsize size, char byte);
+  /* Appends rows for as long as they fit, are not all empty, and have each run in a line
+   * with this delimiter. Returns how many. Each run of the view has a source. */
+  guint (*splice_csv) (const GstRowView *view, const GstRowRecord *parts, guint n_rows,
+      char delimiter, GstRowBlock *out);
 } GstRowSimd;
 
 /* The variants that this CPU runs, the best first, and then NULL. */

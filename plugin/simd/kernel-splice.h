@@ -1,0 +1,83 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Writes CSV rows by copying runs of cells from their lines. Part of simd/kernels.h. */
+#pragma once
+
+#define MAX_UNROLLED_RUNS 3
+
+/* Reads no further than it must past a long run, whose line may be far from the cache. */
+static inline void
+copy_run (char *to, const char *from, gsize size)
+{
+  memcpy (to, from, GST_ROW_SIMD_CHUNK);
+  if (size <= GST_ROW_SIMD_CHUNK)
+    return;
+  for (gsize at = GST_ROW_SIMD_CHUNK; at + GST_ROW_SIMD_CHUNK < size;
+       at += GST_ROW_SIMD_CHUNK)
+    memcpy (to + at, from + at, GST_ROW_SIMD_CHUNK);
+  memcpy (to + size - GST_ROW_SIMD_CHUNK, from + size - GST_ROW_SIMD_CHUNK,
+      GST_ROW_SIMD_CHUNK);
+}
+
+/* Returns the end of the row, or NULL if it is not one for splicing. */
+G_ALWAYS_INLINE static inline char *
+splice_row (const GstRowRun *runs, guint n_runs, const GstRowRecord *parts,
+    char delimiter, char *out, const char *limit)
+{
+#pragma GCC unroll 4
+  for (guint i = 0; i < n_runs; i++) {
+    const GstRowRecord *line = &parts[runs[i].start.part];
+    guint end = runs[i].start.cell + runs[i].n_columns;
+    gsize from, size;
+
+    if (G_UNLIKELY (!gst_row_record_is_line (line, delimiter, end)))
+      return NULL;
+    from = line->bounds[runs[i].start.cell];
+    size = line->bounds[end] - from;
+    if (G_UNLIKELY (size > (gsize) (limit - out)))
+      return NULL;
+    copy_run (out, line->bytes + from, size);
+    out += size;
+    out[-1] = i + 1 < n_runs ? delimiter : '\n';
+  }
+  return out;
+}
+
+G_ALWAYS_INLINE static inline guint
+splice_rows (const GstRowView *view, guint n_runs, const GstRowRecord *parts,
+    guint n_rows, char delimiter, GstRowBlock *block)
+{
+  /* Copies, since any byte that is stored could otherwise have changed them. */
+  const guint n_parts = view->n_parts, n_columns = view->schema->n_columns;
+  GstRowRun few[MAX_UNROLLED_RUNS];
+  const GstRowRun *runs = n_runs <= MAX_UNROLLED_RUNS
+      ? memcpy (few, view->runs, n_runs * sizeof *few)
+      : view->runs;
+  char *out = block->data + block->size, *limit = block->data + block->capacity;
+  guint row = 0;
+
+  for (; row < n_rows; row++, parts += n_parts) {
+    char *end = splice_row (runs, n_runs, parts, delimiter, out, limit);
+
+    if (G_UNLIKELY (end == NULL || end - out == n_columns))
+      break;
+    out = end;
+  }
+  block->size = out - block->data;
+  return row;
+}
+
+static guint
+splice_csv (const GstRowView *view, const GstRowRecord *parts, guint n_rows,
+    char delimiter, GstRowBlock *out)
+{
+  switch (view->n_runs) {
+    case 1:
+      return splice_rows (view, 1, parts, n_rows, delimiter, out);
+    case 2:
+      return splice_rows (view, 2, parts, n_rows, delimiter, out);
+    case 3:
+      return splice_rows (view, 3, parts, n_rows, delimiter, out);
+    default:
+      return splice_rows (view, view->n_runs, parts, n_rows, delimiter, out);
+  }
+}
