@@ -87,6 +87,7 @@ build_env.prepend('LD_LIBRARY_PATH', meson.current_build_dir())
 build_env.prepend('PKG_CONFIG_PATH', meson.project_build_root() / 'meson-uninstalled')
 build_env.prepend('PYTHONPATH', meson.current_source_dir() / 'python')
 
+subdir('db')
 subdir('elements')
 if g_ir_scanner.found()
   subdir('python')

@@ -20,6 +20,7 @@ support_dep = declare_dependency(
 
 subdir('unit')
 subdir('elements')
+subdir('databases')
 if get_option('fuzzing')
   subdir('fuzz')
 endif

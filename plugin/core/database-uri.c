@@ -84,6 +84,9 @@ gst_row_database_uri_redact (const char *text)
 
   g_string_erase (uri, login.password, login.end - login.password);
   g_free (cut_parameters (uri, "password$"));
+  /* Somebody may give libpq's other form, host=... password=..., for a URI. */
+  if (!gst_row_is_database_uri (text) && strstr (uri->str, "password") != NULL)
+    g_string_truncate (uri, strstr (uri->str, "password") - uri->str);
   return g_string_free (uri, FALSE);
 }
 

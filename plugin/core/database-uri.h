@@ -10,7 +10,8 @@ gboolean gst_row_is_database_uri (const char *text);
 /* The URI of `URI#table`. *@table is what follows the #, or NULL. */
 char *gst_row_database_uri_split (const char *text, char **table);
 
-/* @text without its passwords, for showing. It may be malformed, and may have a #table. */
+/* @text without its passwords, for showing. It may be malformed, and may have a #table.
+ */
 char *gst_row_database_uri_redact (const char *text);
 
 /* @uri without the login's password, which goes to *@password, decoded, or is NULL.

@@ -20,6 +20,9 @@ typedef enum {
 } GstRowDbKind;
 
 GstRowDb *gst_row_db_connect (const char *uri, GCancellable *cancellable, GError **error);
+/* The same, but it does not create a DuckDB file that is missing. */
+GstRowDb *gst_row_db_connect_existing (
+    const char *uri, GCancellable *cancellable, GError **error);
 GstRowDb *gst_row_db_ref (GstRowDb *self);
 void gst_row_db_unref (GstRowDb *self);
 
@@ -51,9 +54,9 @@ char *gst_row_db_quote_text (const GstRowDb *self, const char *text);
 char *gst_row_db_spell (
     const GstRowDb *self, const char *value, const GstRowColumn *column);
 
-/* SQL whose order and equality are those of a GstRowKeyer's key of @value, and that is null
- * where that key is. It follows trim, ignore_case and empty_keys of @options. A value that
- * the server cannot compare exactly fails the statement.
+/* SQL whose order and equality are those of a GstRowKeyer's key of @value, and that is
+ * null where that key is. It follows trim, ignore_case and empty_keys of @options. A
+ * value that the server cannot compare exactly fails the statement.
  *
  * Keys of two columns can be compared with each other, except number keys of columns of
  * different types: make those from gst_row_db_spell(), with a column of type text. */

@@ -23,4 +23,19 @@ plugin = shared_module('gstrowjoin', plugin_sources,
   install_dir: plugins_dir,
   install_rpath: '$ORIGIN/..',
 )
+
+sql_plugin_sources = files(
+  'sql-options.c',
+  'sql-plugin.c',
+  'sqlsink.c',
+  'sqlsrc.c',
+)
+
+sql_plugin = shared_module('gstrowjoinsql', sql_plugin_sources,
+  dependencies: db_dep,
+  gnu_symbol_visibility: 'hidden',
+  install: true,
+  install_dir: plugins_dir,
+  install_rpath: '$ORIGIN/..',
+)
 build_env.prepend('GST_PLUGIN_PATH', meson.current_build_dir())

@@ -5,6 +5,7 @@ unit_tests = [
   'copy',
   'csv-formatter',
   'csv-parser',
+  'database-uri',
   'decimal',
   'filters',
   'join-columns',

@@ -1,0 +1,196 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* What each database implements, and what it can use. Functions that give SQL return a
+ * new string, and those with a cancellable return promptly when it is cancelled. */
+#pragma once
+
+#include "core/error.h"
+#include "db/db.h"
+
+/* How a database writes things. A parameter called value, text or from is SQL. */
+typedef struct {
+  char *(*quote_name) (const char *name);
+  char *(*quote_text) (const char *string);
+
+  /* A query with a row if the table exists. */
+  char *(*find_table) (const GstRowDb *db, const GstRowDbTable *table);
+  /* Optional: what follows a subquery, so that its columns have the names of @schema. */
+  char *(*name_columns) (const GstRowSchema *schema);
+  /* The type to create @column with. */
+  char *(*name_type) (const GstRowColumn *column);
+
+  /* As gst_row_db_spell(). */
+  char *(*spell) (const char *value, const GstRowColumn *column);
+  /* Optional: a value that arrives as that text, at less cost. */
+  char *(*select) (const char *value, const GstRowColumn *column);
+
+  /* The steps of a key. Each keeps null. */
+  char *(*trim) (const char *text, const char *spaces);
+  char *(*fold) (const char *text);
+  char *(*as_bytes) (const GstRowDb *db, const char *text);
+  /* NULL if the key has to be parsed from the text of @value. */
+  char *(*convert) (const char *value, const GstRowColumn *column, GstRowKeyType type);
+  /* Fails the statement with GST_ROW_DB_BAD_KEY on text that it cannot read exactly. */
+  char *(*parse) (const char *text, GstRowKeyType type);
+  /* The terms of ORDER BY for null first and NaN last. */
+  char *(*order) (const char *key);
+} GstRowDbDialect;
+
+/* The steps of a load, in this order. From add_columns to end_rows they are repeated
+ * whenever the rows gain columns. */
+typedef struct {
+  gboolean (*begin) (GstRowDbLoad *load, GCancellable *cancellable, GError **error);
+  gboolean (*add_columns) (
+      GstRowDbLoad *load, guint first, GCancellable *cancellable, GError **error);
+  gboolean (*start_rows) (GstRowDbLoad *load, GCancellable *cancellable, GError **error);
+  gboolean (*put_rows) (
+      GstRowDbLoad *load, GstRowBatch *batch, GCancellable *cancellable, GError **error);
+  gboolean (*end_rows) (GstRowDbLoad *load, GCancellable *cancellable, GError **error);
+  /* Optional. */
+  gboolean (*finish) (GstRowDbLoad *load, GCancellable *cancellable, GError **error);
+  gboolean (*commit) (GstRowDbLoad *load, GCancellable *cancellable, GError **error);
+  /* After any step, the commit included. */
+  void (*clean_up) (GstRowDbLoad *load);
+} GstRowDbLoader;
+
+typedef struct {
+  const char *uri; /* without the password */
+  const char *password;
+  gboolean may_create;
+} GstRowDbAddress;
+
+typedef struct {
+  GstRowDbKind kind;
+  gsize size;
+  const GstRowDbDialect *dialect;
+  const GstRowDbLoader *loader;
+
+  gboolean (*connect) (GstRowDb *self, const GstRowDbAddress *address,
+      GCancellable *cancellable, GError **error);
+  /* Also after a connect that failed. */
+  void (*clear) (GstRowDb *self);
+
+  gboolean (*execute) (
+      GstRowDb *self, const char *sql, GCancellable *cancellable, GError **error);
+  /* Adds the columns of @from, a table or a query in brackets. */
+  gboolean (*describe) (GstRowDb *self, const char *from, GstRowSchema *schema,
+      GCancellable *cancellable, GError **error);
+
+  /* Starts SELECT @columns @rest. */
+  gboolean (*start_query) (GstRowDb *self, const char *columns, const char *rest,
+      GCancellable *cancellable, GError **error);
+  /* Appends rows in the form of codec/copy.h. It appends none only at the end. */
+  gboolean (*read_rows) (
+      GstRowDb *self, GstRowBlock **out, GCancellable *cancellable, GError **error);
+  /* Once for each query that was started. Cancels it if it still runs. */
+  void (*stop_query) (GstRowDb *self);
+} GstRowDbClass;
+
+struct _GstRowDb {
+  const GstRowDbClass *klass;
+  char *name;
+};
+
+struct _GstRowDbLoad {
+  GstRowDb *db;
+  GstRowDbTable table;
+  GstRowDbTable staging;  /* an unused name beside the table */
+  gboolean replaces;      /* a table that exists */
+  GstRowSchema *existing; /* the table's columns, if the rows are appended to it */
+  GstRowSchema *columns;  /* where each column of the rows goes */
+  gboolean is_taking_rows;
+  gboolean is_finished;
+  gboolean is_committed;
+};
+
+extern const GstRowDbClass gst_row_postgresql_class;
+extern const GstRowDbClass gst_row_duckdb_class;
+extern const GstRowDbClass gst_row_clickhouse_class;
+
+/* read_rows() need not go on past this many bytes. */
+#define GST_ROW_DB_READ_SIZE ((gsize) 120 << 10)
+
+#define GST_ROW_DB_CONNECT_SECONDS 10
+
+/* db.c */
+
+/* Each sets a DATABASE error from what the server or its client says. Returns FALSE. */
+gboolean gst_row_db_fail (const GstRowDb *self, const char *cause, GError **error);
+gboolean gst_row_db_fail_connecting (
+    const GstRowDb *self, const char *cause, const char *way_out, GError **error);
+
+G_GNUC_PRINTF (4, 5)
+gboolean gst_row_db_executef (
+    GstRowDb *self, GCancellable *cancellable, GError **error, const char *format, ...);
+
+/* sql.c */
+
+/* @string between @marks. Each of @doubled in it is written twice. */
+char *gst_row_db_enclose (const char *string, char mark, const char *doubled);
+
+/* In double quotes, as the standard has it. */
+char *gst_row_db_quote_standard_name (const char *name);
+
+/* The names of @schema, quoted by @quote, with commas between them. */
+char *gst_row_db_list_names (const GstRowSchema *schema, char *(*quote) (const char *) );
+
+/* The column's native type if it starts with @prefix, without that; otherwise NULL. */
+const char *gst_row_db_get_native_type (const GstRowColumn *column, const char *prefix);
+
+/* "DECIMAL(p,s)" if the native type is known to fit one of 38 digits, otherwise NULL. */
+char *gst_row_db_name_decimal (const GstRowColumn *column);
+
+/* Whether the native type is a timestamp with more than microseconds. */
+gboolean gst_row_db_has_nanoseconds (const GstRowColumn *column);
+
+/* A row of a table that ends with the type for all other names and no pattern. */
+typedef struct {
+  const char *pattern;
+  GstRowColumnType type;
+} GstRowDbTypeName;
+
+GstRowColumnType gst_row_db_find_type (const GstRowDbTypeName *names, const char *name);
+
+/* key.c */
+
+/* Starts the message of the error that a dialect's parse() provokes. */
+#define GST_ROW_DB_BAD_KEY "cannot compare the key "
+
+/* Patterns of what every server reads as a GstRowKeyer does. */
+#define GST_ROW_DB_DAY "^[0-9]{4}-[0-9]{2}-[0-9]{2}"
+#define GST_ROW_DB_DATE GST_ROW_DB_DAY "([T ][0-9]{2}:[0-9]{2}[-+:.0-9Z]*)?$"
+#define GST_ROW_DB_TIMESTAMP \
+  GST_ROW_DB_DAY "([T ][0-9]{2}:[0-9]{2}(:[0-5][0-9]([.][0-9]{1,6}0*)?)?" \
+                 "(Z|[-+][0-9]{2}(:?[0-9]{2})?)?)?$"
+#define GST_ROW_DB_DECIMAL_38_12 \
+  "^[-+]?(0*[0-9]{1,26}([.][0-9]{0,12}0*)?|[.][0-9]{1,12}0*)$"
+
+/* Every character that ignore-case changes, and what it becomes. */
+typedef struct {
+  GStrv from;
+  GStrv to;
+} GstRowDbFoldings;
+
+const GstRowDbFoldings *gst_row_db_get_foldings (void);
+
+/* For dialects that follow the standard. The first needs translate(). */
+char *gst_row_db_fold_standard (const char *text);
+char *gst_row_db_convert_standard (
+    const char *value, const GstRowColumn *column, GstRowKeyType type);
+char *gst_row_db_order_standard (const char *key);
+
+/* load.c */
+
+/* Appends the rows in the form of codec/copy.h. */
+gboolean gst_row_db_format_rows (GstRowBatch *batch, GstRowBlock **out, GError **error);
+
+/* transaction.c: steps of a load, for databases that can roll back what they create. */
+
+gboolean gst_row_db_transaction_begin (
+    GstRowDbLoad *load, GCancellable *cancellable, GError **error);
+gboolean gst_row_db_transaction_add_columns (
+    GstRowDbLoad *load, guint first, GCancellable *cancellable, GError **error);
+gboolean gst_row_db_transaction_commit (
+    GstRowDbLoad *load, GCancellable *cancellable, GError **error);
+
+/* The table that takes the rows and their columns, as after INSERT INTO. */
+char *gst_row_db_transaction_name_target (const GstRowDbLoad *load);

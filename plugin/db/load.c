@@ -1,0 +1,176 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* What loads share: if-exists, matching columns, and the order of a loader's steps. */
+#include "codec/copy.h"
+#include "db/backend.h"
+
+static gboolean
+inspect_table (GstRowDbLoad *self, GstRowIfExists if_exists, GCancellable *cancellable,
+    GError **error)
+{
+  g_autofree char *quoted = gst_row_quote (self->table.name, -1);
+  gboolean exists;
+
+  if (!gst_row_db_has_table (self->db, &self->table, &exists, cancellable, error))
+    return FALSE;
+  if (!exists)
+    return TRUE;
+
+  if (if_exists == GST_ROW_IF_EXISTS_FAIL)
+    return gst_row_fail (error, DATABASE,
+        "%s: the table %s exists.\nSet if-exists=append or if-exists=replace.",
+        self->db->name, quoted);
+  self->replaces = if_exists == GST_ROW_IF_EXISTS_REPLACE;
+  if (!self->replaces)
+    self->existing = gst_row_db_describe (
+        self->db, &(GstRowDbSource){ .table = &self->table }, cancellable, error);
+  return self->replaces || self->existing != NULL;
+}
+
+GstRowDbLoad *
+gst_row_db_load_begin (GstRowDb *db, const GstRowDbTable *table, GstRowIfExists if_exists,
+    GCancellable *cancellable, GError **error)
+{
+  g_autoptr (GstRowDbLoad) self = g_new0 (GstRowDbLoad, 1);
+  g_autofree char *id = g_strdelimit (g_uuid_string_random (), "-", '_');
+
+  self->db = gst_row_db_ref (db);
+  self->table = (GstRowDbTable){ g_strdup (table->schema), g_strdup (table->name) };
+  self->staging =
+      (GstRowDbTable){ self->table.schema, g_strconcat ("rowjoin_staging_", id, NULL) };
+  self->columns = gst_row_schema_new (FALSE);
+
+  if (!inspect_table (self, if_exists, cancellable, error) ||
+      !db->klass->loader->begin (self, cancellable, error))
+    return NULL;
+  return g_steal_pointer (&self);
+}
+
+static gboolean
+add_column (GstRowDbLoad *self, const GstRowColumn *column, GError **error)
+{
+  g_autofree char *place = NULL, *quoted = NULL;
+  guint found;
+
+  if (self->existing == NULL)
+    return gst_row_schema_add (self->columns, *column, error);
+
+  place = g_strdup_printf ("%s#%s", self->db->name, self->table.name);
+  if (!gst_row_schema_resolve (self->existing, column->name, place, &found, error))
+    return FALSE;
+  column = &self->existing->columns[found];
+  if (gst_row_schema_find (self->columns, column->name) < 0)
+    return gst_row_schema_add (self->columns, *column, error);
+
+  quoted = gst_row_quote (column->name, -1);
+  return gst_row_fail (error, COLUMN,
+      "%s: two columns of the rows would go to %s.\nPick one with rowselect.", place,
+      quoted);
+}
+
+static gboolean
+end_rows (GstRowDbLoad *self, GCancellable *cancellable, GError **error)
+{
+  if (self->is_taking_rows &&
+      !self->db->klass->loader->end_rows (self, cancellable, error))
+    return FALSE;
+  self->is_taking_rows = FALSE;
+  return TRUE;
+}
+
+static gboolean
+follow_schema (GstRowDbLoad *self, const GstRowSchema *schema, GCancellable *cancellable,
+    GError **error)
+{
+  const GstRowDbLoader *loader = self->db->klass->loader;
+  guint first = self->columns->n_columns;
+
+  if (schema->n_columns == first)
+    return TRUE;
+  if (!end_rows (self, cancellable, error))
+    return FALSE;
+  for (guint i = first; i < schema->n_columns; i++)
+    if (!add_column (self, &schema->columns[i], error))
+      return FALSE;
+  self->is_taking_rows = loader->add_columns (self, first, cancellable, error) &&
+      loader->start_rows (self, cancellable, error);
+  return self->is_taking_rows;
+}
+
+static gboolean
+fail_without_columns (const GstRowDbLoad *self, GError **error)
+{
+  g_autofree char *quoted = gst_row_quote (self->table.name, -1);
+
+  return gst_row_fail (error, COLUMN,
+      "%s: the input has no columns to give the table %s.\nName some with columns=...",
+      self->db->name, quoted);
+}
+
+gboolean
+gst_row_db_load_write (
+    GstRowDbLoad *self, GstRowBatch *batch, GCancellable *cancellable, GError **error)
+{
+  g_return_val_if_fail (!self->is_finished, FALSE);
+  g_return_val_if_fail (batch->schema->n_columns >= self->columns->n_columns, FALSE);
+
+  if (!follow_schema (self, batch->schema, cancellable, error))
+    return FALSE;
+  if (batch->n_rows == 0)
+    return TRUE;
+  if (!self->is_taking_rows)
+    return fail_without_columns (self, error);
+  return self->db->klass->loader->put_rows (self, batch, cancellable, error);
+}
+
+gboolean
+gst_row_db_load_finish (GstRowDbLoad *self, GCancellable *cancellable, GError **error)
+{
+  const GstRowDbLoader *loader = self->db->klass->loader;
+
+  if (self->columns->n_columns == 0 && self->existing == NULL)
+    return fail_without_columns (self, error);
+  if (!self->is_finished)
+    self->is_finished = end_rows (self, cancellable, error) &&
+        (loader->finish == NULL || loader->finish (self, cancellable, error));
+  return self->is_finished;
+}
+
+gboolean
+gst_row_db_load_commit (GstRowDbLoad *self, GCancellable *cancellable, GError **error)
+{
+  g_return_val_if_fail (!self->is_committed, FALSE);
+
+  self->is_committed = gst_row_db_load_finish (self, cancellable, error) &&
+      self->db->klass->loader->commit (self, cancellable, error);
+  return self->is_committed;
+}
+
+void
+gst_row_db_load_free (GstRowDbLoad *self)
+{
+  self->db->klass->loader->clean_up (self);
+  gst_row_db_unref (self->db);
+  g_free (self->table.schema);
+  g_free (self->table.name);
+  g_free (self->staging.name);
+  g_clear_pointer (&self->existing, gst_row_schema_unref);
+  gst_row_schema_unref (self->columns);
+  g_free (self);
+}
+
+gboolean
+gst_row_db_format_rows (GstRowBatch *batch, GstRowBlock **out, GError **error)
+{
+  GstRowFormatter *formatter =
+      gst_row_copy_formatter_new (&(GstRowCsvOptions){ 0 }, error);
+  g_autoptr (GstRowView) view = batch->view != NULL
+      ? gst_row_view_ref (batch->view)
+      : gst_row_view_new (batch->schema, 1, NULL);
+  gboolean is_ok = formatter->set_view (formatter, view, out, error);
+
+  for (guint row = 0; is_ok && row < batch->n_rows;)
+    row += formatter->write (formatter, batch->records + (gsize) row * view->n_parts,
+        batch->n_rows - row, out);
+  formatter->free (formatter);
+  return is_ok;
+}

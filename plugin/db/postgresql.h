@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#pragma once
+
+#include <libpq-fe.h>
+
+#include "db/backend.h"
+
+#define GST_ROW_POSTGRESQL_PREFIX "postgresql:"
+
+/* Longer names are cut short by the server, without an error. */
+#define GST_ROW_POSTGRESQL_MAX_NAME_SIZE 63
+
+typedef enum {
+  GST_ROW_POSTGRESQL_IDLE,
+  GST_ROW_POSTGRESQL_ASKED, /* a statement runs */
+  GST_ROW_POSTGRESQL_COPYING,
+} GstRowPostgresqlState;
+
+typedef struct {
+  GstRowDb parent;
+  PGconn *connection; /* it does not block; NULL once a statement has been abandoned */
+  GstRowPostgresqlState state;
+  gboolean is_utf8; /* what the server stores */
+} GstRowPostgresql;
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (PGresult, PQclear)
+
+extern const GstRowDbDialect gst_row_postgresql_dialect;
+
+/* Sets the connection. */
+gboolean gst_row_postgresql_log_in (GstRowPostgresql *self,
+    const GstRowDbAddress *address, GCancellable *cancellable, GError **error);
+
+/* Waits for @condition on the connection. A time-out of -1 is none. */
+gboolean gst_row_postgresql_wait (GstRowPostgresql *self, GIOCondition condition,
+    gint64 timeout_us, GCancellable *cancellable, GError **error);

@@ -1,0 +1,200 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* A table or query as a stream: the server spells and sorts, and a decoder does the rest.
+ */
+#include "codec/copy.h"
+#include "db/backend.h"
+
+typedef struct {
+  GstRowReader parent;
+  GstRowDb *db;
+  GstRowBlock *rows;
+  gsize given;
+  gboolean is_running;
+} Reader;
+
+static void
+reader_close (GstRowReader *reader)
+{
+  Reader *self = (Reader *) reader;
+
+  if (self->is_running)
+    self->db->klass->stop_query (self->db);
+  self->is_running = FALSE;
+}
+
+static gssize
+reader_read (GstRowReader *reader, char *buffer, gsize size, GCancellable *cancellable,
+    GError **error)
+{
+  Reader *self = (Reader *) reader;
+
+  if (self->given == self->rows->size && self->is_running) {
+    gboolean is_ok;
+
+    self->given = self->rows->size = 0;
+    is_ok = self->db->klass->read_rows (self->db, &self->rows, cancellable, error);
+    if (!is_ok || self->rows->size == 0)
+      reader_close (reader);
+    if (!is_ok)
+      return -1;
+  }
+  size = MIN (size, self->rows->size - self->given);
+  memcpy (buffer, self->rows->data + self->given, size);
+  self->given += size;
+  return (gssize) size;
+}
+
+static void
+reader_free (GstRowReader *reader)
+{
+  Reader *self = (Reader *) reader;
+
+  reader_close (reader);
+  gst_row_db_unref (self->db);
+  gst_row_owner_unref (self->rows);
+  g_free ((char *) reader->name);
+  g_free (self);
+}
+
+static GstRowReader *
+reader_new (GstRowDb *db, const char *name)
+{
+  Reader *self = g_new (Reader, 1);
+
+  *self = (Reader){ { reader_read, reader_close, reader_free, g_strdup (name) },
+    gst_row_db_ref (db), gst_row_block_new (GST_ROW_DB_READ_SIZE), .is_running = TRUE };
+  return &self->parent;
+}
+
+static char *
+name_source (const GstRowDb *self, const GstRowDbSource *source)
+{
+  const GstRowDbTable *table = source->table;
+
+  if (table == NULL)
+    return g_strdup (self->name);
+  if (table->schema == NULL)
+    return g_strdup_printf ("%s#%s", self->name, table->name);
+  return g_strdup_printf ("%s#%s.%s", self->name, table->schema, table->name);
+}
+
+static char *
+write_from (const GstRowDb *self, const GstRowDbSource *source)
+{
+  gsize size;
+
+  if (source->table != NULL)
+    return gst_row_db_quote_table (self, source->table);
+
+  /* A query as people type it ends in a semicolon, or in a comment. */
+  size = strlen (source->query);
+  while (size > 0 && strchr ("; \t\r\n", source->query[size - 1]) != NULL)
+    size--;
+  return g_strdup_printf ("(%.*s\n)", (int) size, source->query);
+}
+
+GstRowSchema *
+gst_row_db_describe (GstRowDb *self, const GstRowDbSource *source,
+    GCancellable *cancellable, GError **error)
+{
+  g_autoptr (GstRowSchema) schema = gst_row_schema_new (FALSE);
+  g_autofree char *from = write_from (self, source);
+
+  if (!self->klass->describe (self, from, schema, cancellable, error))
+    return NULL;
+  return g_steal_pointer (&schema);
+}
+
+/* No column gets a name, which ORDER BY could take for that of the source's column. */
+static char *
+write_columns (const GstRowDb *self, const GstRowSchema *schema)
+{
+  const GstRowDbDialect *dialect = self->klass->dialect;
+  GString *list = g_string_new (NULL);
+
+  for (guint i = 0; i < schema->n_columns; i++) {
+    g_autofree char *name = dialect->quote_name (schema->columns[i].name);
+    g_autofree char *value =
+        (dialect->select != NULL ? dialect->select : dialect->spell) (
+            name, &schema->columns[i]);
+
+    g_string_append_printf (list, "%s%s", i > 0 ? ", " : "", value);
+  }
+  return g_string_free (list, FALSE);
+}
+
+static gboolean
+append_order (GString *sql, const GstRowDb *self, const GstRowDbSource *source,
+    const GstRowSchema *schema, GError **error)
+{
+  guint n_keys = g_strv_length ((GStrv) source->order_by);
+  g_autofree char *input = name_source (self, source);
+  g_autofree GstRowKeyType *types =
+      gst_row_parse_key_types (source->keys->key_type, n_keys, error);
+
+  for (guint i = 0; types != NULL && i < n_keys; i++) {
+    g_autofree char *name = NULL, *key = NULL, *terms = NULL;
+    guint column;
+
+    if (!gst_row_schema_resolve (schema, source->order_by[i], input, &column, error))
+      return FALSE;
+    name = gst_row_db_quote_name (self, schema->columns[column].name);
+    key = gst_row_db_key (self, name, &schema->columns[column], types[i], source->keys);
+    terms = self->klass->dialect->order (key);
+    g_string_append_printf (sql, "%s%s", i > 0 ? ", " : " ORDER BY ", terms);
+  }
+  return types != NULL;
+}
+
+static gboolean
+start_query (GstRowDb *self, const GstRowDbSource *source, const GstRowSchema *schema,
+    GCancellable *cancellable, GError **error)
+{
+  g_autofree char *columns = write_columns (self, schema);
+  g_autofree char *from = write_from (self, source);
+  g_autoptr (GString) rest = g_string_append (g_string_new ("FROM "), from);
+
+  if (source->table == NULL && self->klass->dialect->name_columns != NULL) {
+    g_autofree char *names = self->klass->dialect->name_columns (schema);
+
+    g_string_append (rest, names);
+  }
+  return (source->order_by == NULL || append_order (rest, self, source, schema, error)) &&
+      self->klass->start_query (self, columns, rest->str, cancellable, error);
+}
+
+GstRowStream *
+gst_row_db_read (GstRowDb *self, const GstRowDbSource *source, GCancellable *cancellable,
+    GError **error)
+{
+  g_autoptr (GstRowSchema) schema =
+      gst_row_db_describe (self, source, cancellable, error);
+  g_autofree char *name = name_source (self, source);
+  g_autofree char *max_row_size = g_strdup_printf ("%zu", GST_ROW_MAX_ROW_SIZE);
+
+  if (schema == NULL || !start_query (self, source, schema, cancellable, error))
+    return NULL;
+  return gst_row_decoder_new (reader_new (self, name),
+      gst_row_copy_parser_new_typed (schema),
+      &(GstRowDecoderOptions){ .max_row_size = max_row_size }, error);
+}
+
+gboolean
+gst_row_db_has_table (GstRowDb *self, const GstRowDbTable *table, gboolean *exists,
+    GCancellable *cancellable, GError **error)
+{
+  g_autofree char *query = self->klass->dialect->find_table (self, table);
+  GError *failure = NULL;
+  g_autoptr (GstRowStream) rows =
+      gst_row_db_read (self, &(GstRowDbSource){ .query = query }, cancellable, &failure);
+  GstRowBatch *batch;
+
+  *exists = FALSE;
+  while (rows != NULL && (batch = gst_row_stream_next (rows, 1, cancellable, &failure))) {
+    *exists |= batch->n_rows > 0;
+    gst_row_batch_unref (batch);
+  }
+  if (failure != NULL)
+    g_propagate_error (error, failure);
+  return failure == NULL;
+}

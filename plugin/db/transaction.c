@@ -1,0 +1,76 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* A load in one transaction. A new table is filled under another name, so that the one it
+ * replaces is not locked meanwhile, and can even be the source of the rows. */
+#include "db/backend.h"
+
+gboolean
+gst_row_db_transaction_begin (
+    GstRowDbLoad *load, GCancellable *cancellable, GError **error)
+{
+  return gst_row_db_execute (load->db, "BEGIN", cancellable, error);
+}
+
+static char *
+define_column (const GstRowDb *db, const GstRowColumn *column)
+{
+  g_autofree char *name = gst_row_db_quote_name (db, column->name);
+  g_autofree char *type = db->klass->dialect->name_type (column);
+
+  return g_strconcat (name, " ", type, NULL);
+}
+
+gboolean
+gst_row_db_transaction_add_columns (
+    GstRowDbLoad *load, guint first, GCancellable *cancellable, GError **error)
+{
+  g_autofree char *table = gst_row_db_quote_table (load->db, &load->staging);
+  g_autoptr (GString) list = g_string_new (NULL);
+
+  if (load->existing != NULL)
+    return TRUE;
+
+  for (guint i = first; i < load->columns->n_columns; i++) {
+    g_autofree char *column = define_column (load->db, &load->columns->columns[i]);
+
+    if (first == 0)
+      g_string_append_printf (list, "%s%s", i > 0 ? ", " : "", column);
+    else if (!gst_row_db_executef (
+                 load->db, cancellable, error, "ALTER TABLE %s ADD %s", table, column))
+      return FALSE;
+  }
+  return first > 0 ||
+      gst_row_db_executef (
+          load->db, cancellable, error, "CREATE TABLE %s (%s)", table, list->str);
+}
+
+char *
+gst_row_db_transaction_name_target (const GstRowDbLoad *load)
+{
+  g_autofree char *table = gst_row_db_quote_table (
+      load->db, load->existing != NULL ? &load->table : &load->staging);
+  g_autofree char *names =
+      gst_row_db_list_names (load->columns, load->db->klass->dialect->quote_name);
+
+  return g_strdup_printf ("%s (%s)", table, names);
+}
+
+gboolean
+gst_row_db_transaction_commit (
+    GstRowDbLoad *load, GCancellable *cancellable, GError **error)
+{
+  GstRowDb *db = load->db;
+  g_autofree char *table = gst_row_db_quote_table (db, &load->table);
+  g_autofree char *staging = gst_row_db_quote_table (db, &load->staging);
+  g_autofree char *name = gst_row_db_quote_name (db, load->table.name);
+
+  if (load->replaces &&
+      !gst_row_db_executef (db, cancellable, error, "DROP TABLE %s", table))
+    return FALSE;
+  if (load->existing == NULL &&
+      !gst_row_db_executef (
+          db, cancellable, error, "ALTER TABLE %s RENAME TO %s", staging, name))
+    return FALSE;
+  /* Cancelling the commit itself would leave its outcome unknown. */
+  return !g_cancellable_set_error_if_cancelled (cancellable, error) &&
+      gst_row_db_execute (db, "COMMIT", NULL, error);
+}

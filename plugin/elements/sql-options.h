@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* What the elements of the SQL plugin share. */
+#pragma once
+
+#include "db/db.h"
+#include "elements/elements.h"
+
+GST_ELEMENT_REGISTER_DECLARE (sqlsink);
+GST_ELEMENT_REGISTER_DECLARE (sqlsrc);
+
+typedef struct {
+  char *uri;
+  char *table;
+} GstRowSqlOptions;
+
+/* Adds the properties, whose struct lies at @offset. The uri reads back without its
+ * password, since tools print properties. Call it after adding other options. */
+void gst_row_element_class_add_sql_options (GstRowElementClass *klass, gsize offset);
+
+/* Sets *@uri, and *@table if table=... or a #table in the URI names one. */
+gboolean gst_row_sql_options_settle (
+    const GstRowSqlOptions *self, char **uri, GstRowDbTable **table, GError **error);
