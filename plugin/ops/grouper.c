@@ -22,6 +22,7 @@ gst_row_grouper_clear (GstRowGrouper *self)
   g_clear_pointer (&self->spool, gst_row_spool_free);
   g_clear_pointer (&self->first_gathered, gst_row_owner_unref);
   g_clear_pointer (&self->first_piece, gst_row_batch_unref);
+  g_clear_pointer (&self->first_source, gst_row_batch_unref);
 }
 
 static const GstRowStored *
@@ -124,6 +125,18 @@ gst_row_grouper_count_used (const GstRowGrouper *self)
   return self->n_earlier_rows + get_start (self, self->stretch) + has_lookahead;
 }
 
+char *
+gst_row_grouper_locate_group (const GstRowGrouper *self)
+{
+  gboolean was_gathered = self->group.batch != self->batch;
+  const GstRowBatch *source = was_gathered ? self->first_source : self->batch;
+
+  if (source->origin.name == NULL)
+    return NULL;
+  return gst_row_batch_locate (source,
+      was_gathered ? self->first_source_row : self->group.records - source->records);
+}
+
 static gboolean
 gather_stretch (GstRowGrouper *self, GError **error)
 {
@@ -138,6 +151,9 @@ gather_stretch (GstRowGrouper *self, GError **error)
     gst_row_stored_write ((GstRowStored *) room, plan, stretch->records, &stretch->key);
     g_clear_pointer (&self->spool, gst_row_spool_free);
     self->spool = gst_row_spool_new (self->budget);
+    g_clear_pointer (&self->first_source, gst_row_batch_unref);
+    self->first_source = gst_row_batch_ref (self->batch);
+    self->first_source_row = stretch->records - self->batch->records;
     self->n_gathered = 0;
     self->is_gathering = TRUE;
   }

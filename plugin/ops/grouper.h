@@ -42,6 +42,8 @@ typedef struct {
   guint64 n_gathered;
   GstRowBlock *first_gathered; /* a GstRowStored */
   GstRowBatch *first_piece;
+  GstRowBatch *first_source; /* where its first row came from, for messages */
+  guint first_source_row;
 } GstRowGrouper;
 
 void gst_row_grouper_init (GstRowGrouper *self, const GstRowKeyer *keyer,
@@ -55,6 +57,9 @@ void gst_row_grouper_feed (GstRowGrouper *self, GstRowBatch *batch);
 
 /* The rows that have been used: those of all answers, and the lookahead. */
 guint64 gst_row_grouper_count_used (const GstRowGrouper *self);
+
+/* Where the latest group's first row came from, or NULL if that is unknown. */
+char *gst_row_grouper_locate_group (const GstRowGrouper *self);
 
 GstRowGrouperAnswer gst_row_grouper_next_slowly (GstRowGrouper *self, GError **error);
 

@@ -111,7 +111,7 @@ gst_row_joiner_test (GstRowJoiner *self, const GstRowRecord *const pair[2],
   if (gst_row_condition_test (self->condition, pair, passes, error))
     return TRUE;
 
-  if (place->origin.name != NULL) {
+  if (place != NULL && place->origin.name != NULL) {
     line = gst_row_batch_locate (place, pair[side] - place->records);
     g_prefix_error (error, "in a pair with %s, ", line);
   }

@@ -98,7 +98,8 @@ gst_row_joiner_pin (GstRowJoiner *self, GstRowSide side, gpointer owner)
     gst_row_joiner_add_pin (self, side, owner);
 }
 
-/* Whether a pair passes the condition. @place is the batch of the record from @side. */
+/* Whether a pair passes the condition. @place is the batch of the record from @side, or
+ * NULL if the caller locates an error. */
 gboolean gst_row_joiner_test (GstRowJoiner *self, const GstRowRecord *const pair[2],
     GstRowSide side, const GstRowBatch *place, gboolean *passes, GError **error);
 

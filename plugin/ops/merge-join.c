@@ -86,6 +86,19 @@ sweep (Merge *self, GstRowJoiner *joiner, GError **error)
   return GST_ROW_STEP_GO_ON;
 }
 
+/* Gathered rows have no lines, and which are gathered depends on the demand. So the place
+ * is that of the group. Returns FALSE. */
+static gboolean
+locate_error (const Merge *self, GError **error)
+{
+  g_autofree char *place =
+      gst_row_grouper_locate_group (&self->sides[GST_ROW_LEFT].grouper);
+
+  if (place != NULL)
+    g_prefix_error (error, "in a pair with the key of %s, ", place);
+  return FALSE;
+}
+
 static gboolean
 test_pair (Merge *self, GstRowJoiner *joiner, GError **error)
 {
@@ -94,8 +107,8 @@ test_pair (Merge *self, GstRowJoiner *joiner, GError **error)
   gboolean passes;
 
   if (!gst_row_joiner_test (joiner, (const GstRowRecord *[]){ left->next, right->next },
-          GST_ROW_LEFT, left->batch, &passes, error))
-    return FALSE;
+          GST_ROW_LEFT, NULL, &passes, error))
+    return locate_error (self, error);
   if (!passes)
     return TRUE;
 
