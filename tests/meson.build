@@ -8,7 +8,7 @@ test_env.set('GST_PLUGIN_SYSTEM_PATH', gst_dep.get_variable('pluginsdir'))
 test_env.set('ROWJOIN_TEST_DATA', get_option('test-data') != '' ? get_option('test-data')
   : meson.project_source_root() / '../shared/data')
 
-support = static_library('support', 'support/pipeline.c', 'support/rows.c',
+support = static_library('support', 'support/joins.c', 'support/pipeline.c', 'support/rows.c',
   include_directories: tests_inc,
   dependencies: libgstrow_dep,
 )
@@ -19,6 +19,7 @@ support_dep = declare_dependency(
 )
 
 subdir('unit')
+subdir('cases')
 subdir('elements')
 subdir('databases')
 if get_option('fuzzing')
