@@ -93,10 +93,10 @@ read_rows (const char *csv)
   GstRowBatch *all = NULL, *piece;
 
   while ((piece = gst_row_stream_next (rows, G_MAXUINT, NULL, &error)) != NULL) {
-    if (all == NULL) {
+    if (all == NULL)
       all = gst_row_batch_new (piece->schema, NULL, strlen (csv));
+    if (all->n_rows == 0 && piece->n_rows > 0)
       gst_row_batch_set_origin (all, &piece->origin);
-    }
     for (guint row = 0; row < piece->n_rows; row++)
       all->records[all->n_rows++] = piece->records[row];
     gst_row_batch_pin (all, piece);
