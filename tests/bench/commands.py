@@ -97,7 +97,8 @@ def gnu(work: Workload, paths: list[Path], peers: Path) -> str | None:
         options += " -1 7 -2 6"
     if work.select:
         options += " -o 1.2,1.6,2.2"
-    return f"LC_ALL=C join --header -t, {options} {' '.join(inputs)}"
+    # Waiting for the sorts makes their memory count.
+    return f"(LC_ALL=C join --header -t, {options} {' '.join(inputs)} && wait)"
 
 
 PEERS = {"DuckDB": duckdb, "Polars": polars, "GNU join": gnu}

@@ -1,0 +1,79 @@
+"""Runs the manual's console and pycon blocks, a page at a time, beside the sample files."""
+
+import doctest
+import os
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+PROJECT = Path(__file__).resolve().parents[2]
+PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").glob("*.md"))]
+BLOCK = re.compile(r"^```(console|pycon)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
+COMMAND = re.compile(r"^\$ ((?:.*\\\n)*.*\n)((?:(?!\$ ).*\n)*)", re.MULTILINE)
+
+
+def run_console(block):
+    commands = COMMAND.findall(block)
+    assert commands
+    for command, expected in commands:
+        done = subprocess.run(
+            ["bash", "-c", command],
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            timeout=120,
+            env=os.environ | {"LC_ALL": "C.UTF-8"},
+        )
+        assert done.stdout == expected, command
+
+
+def run_pycon(block, page, names):
+    examples = doctest.DocTestParser().get_doctest(block, {}, page.name, str(page), 0)
+    examples.globs = names
+    report = []
+    runner = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS, verbose=False)
+    result = runner.run(examples, out=report.append, clear_globs=False)
+    assert result.attempted and not result.failed, "".join(report)
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if BLOCK.search(page.read_text())], ids=lambda page: page.name
+)
+def test_examples(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(PROJECT / "docs/examples", tmp_path / "examples"))
+    names = {}
+    for language, block in BLOCK.findall(page.read_text()):
+        if language == "console":
+            run_console(block)
+        else:
+            run_pycon(block, page, names)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text()):
+        assert (page.parent / target).exists(), target
+
+
+def test_the_readme_lists_every_page():
+    readme = PAGES[0].read_text()
+    assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
+
+
+def test_quickstart(tmp_path):
+    def quickstart(*arguments):
+        command = [PROJECT / "docs/examples/quickstart", *arguments]
+        return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=280)
+
+    assert quickstart().stdout.splitlines()[1] == "C01,1001,19.90,Ada Berg,Oslo"
+
+    (tmp_path / 'my "left" ! file.csv').write_text("the key,a\nx,1\n")
+    (tmp_path / "right.csv").write_text("the key,b\nx,2\ny,3\nz,4\nx,5\n")
+    unsorted = quickstart('my "left" ! file.csv', "right.csv", "the key")
+    assert unsorted.stdout == "the key,a,b\nx,1,2\n"
+    assert unsorted.returncode != 0
+    assert "right.csv, line 5: not sorted" in unsorted.stderr
