@@ -89,6 +89,7 @@ build_env.prepend('PYTHONPATH', meson.current_source_dir() / 'python')
 
 subdir('db')
 subdir('elements')
+subdir('tools')
 if g_ir_scanner.found()
   subdir('python')
 endif

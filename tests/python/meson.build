@@ -14,7 +14,7 @@ foreach name : python_tests
     suite: name == 'install' ? 'install' : 'python',
     protocol: 'tap',
     env: test_env,
-    depends: [plugin, typelib],
+    depends: [command, man_page, plugin, typelib],
     timeout: 900,
   )
 endforeach

@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The command's part in committing a pipeline's outputs.
+ *
+ * Ctrl-C also ends the program that feeds a pipe, which looks like the end of that input.
+ * So a check for signals goes before the sinks' commits. The report is written then too,
+ * and is put in place after them.
+ */
+#pragma once
+
+#include <gst/gst.h>
+
+typedef struct _Commit Commit;
+
+/* While @pipeline is stopped. @report is where the statistics of @join go, or NULL. */
+Commit *commit_new (
+    GstElement *pipeline, GstElement *join, const char *report, GError **error);
+
+/* While the pipeline is paused: its sinks are open, and none has started. */
+gboolean commit_arm (Commit *self, GError **error);
+
+/* Once the pipeline has stopped. */
+void commit_free (Commit *self);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (Commit, commit_free)

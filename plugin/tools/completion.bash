@@ -1,0 +1,30 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+# shellcheck shell=bash
+# Completes rowjoin's flags and their choices from its --help, and otherwise file names.
+
+_rowjoin() {
+  local word=${COMP_WORDS[COMP_CWORD]} flag=${COMP_WORDS[COMP_CWORD - 1]} command=() help words
+
+  # Bash splits --flag=value into three words.
+  if [[ $word == = ]]; then
+    word=
+  elif [[ $flag == = ]]; then
+    flag=${COMP_WORDS[COMP_CWORD - 2]}
+  fi
+  [[ ${COMP_WORDS[1]} == concat || ${COMP_WORDS[1]} == sort ]] && command=("${COMP_WORDS[1]}")
+  help=$("$1" "${command[@]}" --help 2>/dev/null)
+
+  if [[ $word == -* ]]; then
+    words=$(grep -E '^  -' <<<"$help" | grep -oE -- '--[a-z-]+')
+  elif [[ $flag =~ ^--(left-|right-)?([a-z-]+)$ ]]; then
+    words=$(sed -nE "s/^  --${BASH_REMATCH[2]} ([a-z-]+\|[a-z|-]+).*/\1/p" <<<"$help" | tr '|' ' ')
+  fi
+  mapfile -t COMPREPLY < <(compgen -W "${words-}" -- "$word")
+
+  if ((COMP_CWORD == 1)) && [[ $word != -* ]]; then
+    compopt -o filenames 2>/dev/null
+    mapfile -t COMPREPLY < <(compgen -W 'concat sort' -- "$word" && compgen -f -- "$word")
+  fi
+}
+
+complete -o default -F _rowjoin rowjoin

@@ -1,0 +1,57 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* It writes with stdio, since g_printerr() turns UTF-8 into question marks under LANG=C.
+ */
+#include "tools/console.h"
+
+#include <stdio.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#define ERASE_LINE "\r\033[K"
+
+static gboolean shows_progress;
+
+void
+console_clear_progress (void)
+{
+  if (shows_progress)
+    fputs (ERASE_LINE, stderr);
+  shows_progress = FALSE;
+}
+
+/* A line that wraps could not be erased. */
+void
+console_show_progress (const char *line)
+{
+  struct winsize size = { 0 };
+
+  ioctl (STDERR_FILENO, TIOCGWINSZ, &size);
+  fprintf (stderr, ERASE_LINE "%.*s", size.ws_col > 0 ? size.ws_col - 1 : G_MAXINT, line);
+  shows_progress = TRUE;
+}
+
+void
+console_say (const char *format, ...)
+{
+  g_autofree char *message = NULL;
+  va_list arguments;
+
+  va_start (arguments, format);
+  message = g_strdup_vprintf (format, arguments);
+  va_end (arguments);
+  console_clear_progress ();
+  fprintf (stderr, "rowjoin: %s\n", message);
+}
+
+char *
+console_count (guint64 count, const char *noun)
+{
+  GString *text = g_string_new (NULL);
+
+  g_string_printf (text, "%" G_GUINT64_FORMAT, count);
+  for (gssize at = (gssize) text->len - 3; at > 0; at -= 3)
+    g_string_insert_c (text, at, ',');
+  if (noun != NULL)
+    g_string_append_printf (text, " %s%s", noun, count == 1 ? "" : "s");
+  return g_string_free (text, FALSE);
+}

@@ -1,0 +1,334 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "tools/flags.h"
+
+#include "core/database-uri.h"
+#include "core/error.h"
+
+/* The flags that no property gives, or none that is loaded for every run. */
+static const struct {
+  const char *name;
+  char letter;
+  Scope scope;
+  gboolean is_for_joins;
+  const char *operand;
+  const char *help;
+} own_flags[] = {
+  { "sorted", 0, SCOPE_OPERATION, TRUE, NULL,
+      "Merge inputs that are sorted by the key, in a few MiB, and check their order" },
+  { "output", 'o', SCOPE_RUN, FALSE, "FILE",
+      "Write to this file or URI#table, and not to standard output" },
+  { "unmatched-left", 0, SCOPE_RUN, TRUE, "FILE",
+      "Also write the left rows that match nothing" },
+  { "unmatched-right", 0, SCOPE_RUN, TRUE, "FILE",
+      "Also write the right rows that match nothing" },
+  { "report", 0, SCOPE_RUN, TRUE, "FILE", "Write the statistics as JSON" },
+  { "if-exists", 0, SCOPE_TABLE_OUTPUTS, FALSE, "fail|append|replace",
+      "What to do if the table exists (default: fail)" },
+  { "explain", 0, SCOPE_RUN, FALSE, NULL,
+      "Print the job as a gst-launch-1.0 line, and do not run it" },
+  { "quiet", 'q', SCOPE_RUN, FALSE, NULL, "Print no warnings, progress or summary" },
+  { "help", 'h', SCOPE_RUN, FALSE, NULL, "Print the examples and flags" },
+  { "version", 0, SCOPE_RUN, FALSE, NULL, "Print the version" },
+};
+
+/* Where the command says more than the property, or something else. */
+static const struct {
+  const char *name;
+  const char *operand;
+  const char *fallback;
+  const char *help;
+} amendments[] = {
+  { "build", .help = "The side that is held in memory; rows come in the other's order" },
+  { "check-order", .fallback = "all" },
+  { "column-types", "TYPES" },
+  { "columns", "NAMES" },
+  { "condition", "TEST" },
+  { "delimiter", "CHAR" },
+  { "encoding", "NAME" },
+  { "format",
+      .help = "The output's format; auto: from its name, else the first input's" },
+  { "header", .help = "The first row is data, not the columns' names" },
+  { "indicator", "NAME" },
+  { "key-type", "TYPES" },
+  { "late-columns", .fallback = "spool" },
+  { "left-on", "NAMES" },
+  { "max-row-size", "SIZE" },
+  { "memory-limit", "SIZE",
+      .help = "Memory for the whole run, such as 256M; further rows go to disk" },
+  { "on", "NAMES" },
+  { "output-columns", "NAMES" },
+  { "output-delimiter", "CHAR" },
+  { "output-encoding", "NAME" },
+  { "output-header", .help = "Do not start with the columns' names" },
+  { "overlap", .fallback = "suffix" },
+  { "right-on", "NAMES" },
+  { "select", "COLUMNS" },
+  { "temp-dir", "FOLDER" },
+};
+
+/* These come first in the help, and the others by name. */
+static const char *const leading_flags[] = { "on", "left-on", "right-on", "how", "sorted",
+  "key-type", "output", "unmatched-left", "unmatched-right", "report", "format" };
+
+static const char *const hidden_properties[] = { "batch-size", "location", "name", NULL };
+
+/* Of the properties that both inputs and outputs have, these are the outputs' by default.
+ */
+static const char *const output_properties[] = { "compression", "format", NULL };
+
+static void
+flag_free (gpointer data)
+{
+  Flag *self = data;
+
+  g_free (self->name);
+  g_free (self->operand);
+  g_free (self->fallback);
+  g_free (self->value);
+  g_free (self);
+}
+
+Flag *
+flags_find (const GPtrArray *flags, const char *name)
+{
+  for (guint i = 0; i < flags->len; i++)
+    if (g_str_equal (((Flag *) flags->pdata[i])->name, name))
+      return flags->pdata[i];
+  return NULL;
+}
+
+Flag *
+flags_find_property (const GPtrArray *flags, Scope scope, const char *property)
+{
+  for (guint i = 0; i < flags->len; i++) {
+    Flag *flag = flags->pdata[i];
+
+    if (flag->scope == scope && g_strcmp0 (flag->property, property) == 0)
+      return flag;
+  }
+  return NULL;
+}
+
+static char *
+describe_operand (const GParamSpec *pspec)
+{
+  const GEnumClass *choices;
+  GString *text;
+
+  if (G_IS_PARAM_SPEC_BOOLEAN (pspec))
+    return NULL;
+  if (!G_IS_PARAM_SPEC_ENUM (pspec))
+    return g_strdup (G_IS_PARAM_SPEC_INT64 (pspec) ? "N" : "TEXT");
+
+  choices = G_PARAM_SPEC_ENUM (pspec)->enum_class;
+  text = g_string_new (NULL);
+  for (guint i = 0; i < choices->n_values; i++)
+    g_string_append_printf (
+        text, "%s%s", i > 0 ? "|" : "", choices->values[i].value_nick);
+  return g_string_free (text, FALSE);
+}
+
+static char *
+describe_default (GParamSpec *pspec)
+{
+  const GValue *value = g_param_spec_get_default_value (pspec);
+
+  if (G_VALUE_HOLDS_STRING (value))
+    return g_value_dup_string (value);
+  if (!G_VALUE_HOLDS_ENUM (value))
+    return gst_value_serialize (value);
+  return g_strdup (
+      g_enum_get_value (G_PARAM_SPEC_ENUM (pspec)->enum_class, g_value_get_enum (value))
+          ->value_nick);
+}
+
+static void
+amend (Flag *flag)
+{
+  for (guint i = 0; i < G_N_ELEMENTS (amendments); i++) {
+    if (!g_str_equal (amendments[i].name, flag->name))
+      continue;
+    if (amendments[i].operand != NULL) {
+      g_free (flag->operand);
+      flag->operand = g_strdup (amendments[i].operand);
+    }
+    if (amendments[i].fallback != NULL) {
+      g_free (flag->fallback);
+      flag->fallback = g_strdup (amendments[i].fallback);
+      flag->overrides_default = TRUE;
+    }
+    if (amendments[i].help != NULL)
+      flag->help = amendments[i].help;
+  }
+}
+
+static const char *
+choose_prefix (const GPtrArray *flags, Scope scope, const char *property)
+{
+  gboolean is_outputs = g_strv_contains (output_properties, property);
+
+  if (scope == SCOPE_LEFT || scope == SCOPE_RIGHT)
+    return scope == SCOPE_LEFT ? "left-" : "right-";
+  if (scope == SCOPE_INPUTS && is_outputs)
+    return "input-";
+  if (scope == SCOPE_FILE_OUTPUTS && !is_outputs &&
+      flags_find_property (flags, SCOPE_INPUTS, property) != NULL)
+    return "output-";
+  return "";
+}
+
+static gboolean
+makes_a_flag (const GParamSpec *pspec)
+{
+  return (pspec->flags & G_PARAM_WRITABLE) &&
+      !g_strv_contains (hidden_properties, pspec->name) &&
+      (G_IS_PARAM_SPEC_STRING (pspec) || G_IS_PARAM_SPEC_BOOLEAN (pspec) ||
+          G_IS_PARAM_SPEC_INT64 (pspec) || G_IS_PARAM_SPEC_ENUM (pspec));
+}
+
+/* A property that an earlier element has too stays that element's flag. */
+static void
+add_property (GPtrArray *flags, Scope scope, GParamSpec *pspec)
+{
+  g_autofree char *name =
+      g_strconcat (choose_prefix (flags, scope, pspec->name), pspec->name, NULL);
+  Flag *flag;
+
+  if (flags_find (flags, name) != NULL)
+    return;
+  flag = g_new (Flag, 1);
+  *flag = (Flag){ g_steal_pointer (&name), 0, scope, pspec->name,
+    G_TYPE_FUNDAMENTAL (pspec->value_type), describe_operand (pspec),
+    g_param_spec_get_blurb (pspec), describe_default (pspec) };
+  amend (flag);
+  g_ptr_array_add (flags, flag);
+}
+
+/* The class stays referenced, since the flags point to its texts. */
+static void
+add_element (GPtrArray *flags, Scope scope, const char *factory_name)
+{
+  g_autoptr (GstElementFactory) factory = gst_element_factory_find (factory_name);
+  guint count;
+  g_autofree GParamSpec **pspecs = g_object_class_list_properties (
+      g_type_class_ref (gst_element_factory_get_element_type (factory)), &count);
+
+  for (guint i = 0; i < count; i++)
+    if (makes_a_flag (pspecs[i]))
+      add_property (flags, scope, pspecs[i]);
+}
+
+static void
+add_own_flags (GPtrArray *flags, const Command *command)
+{
+  for (guint i = 0; i < G_N_ELEMENTS (own_flags); i++) {
+    const char *operand = own_flags[i].operand;
+    Flag flag = { NULL, own_flags[i].letter, own_flags[i].scope, .type = G_TYPE_BOOLEAN,
+      .help = own_flags[i].help };
+
+    if (own_flags[i].is_for_joins && command->id != COMMAND_JOIN)
+      continue;
+    if (operand != NULL)
+      flag.type = strchr (operand, '|') != NULL ? G_TYPE_ENUM : G_TYPE_STRING;
+    if (flag.scope == SCOPE_TABLE_OUTPUTS)
+      flag.property = own_flags[i].name;
+    flag.name = g_strdup (own_flags[i].name);
+    flag.operand = g_strdup (operand);
+    g_ptr_array_add (flags, g_memdup2 (&flag, sizeof flag));
+  }
+}
+
+static int
+rank (const Flag *flag)
+{
+  guint i = 0;
+
+  while (i < G_N_ELEMENTS (leading_flags) && !g_str_equal (leading_flags[i], flag->name))
+    i++;
+  return i;
+}
+
+static int
+compare_flags (gconstpointer a, gconstpointer b)
+{
+  const Flag *first = *(Flag *const *) a, *second = *(Flag *const *) b;
+
+  return rank (first) != rank (second) ? rank (first) - rank (second)
+                                       : strcmp (first->name, second->name);
+}
+
+GPtrArray *
+flags_new (const Command *command)
+{
+  GPtrArray *flags = g_ptr_array_new_with_free_func (flag_free);
+
+  add_element (flags, SCOPE_OPERATION, command->factory);
+  add_own_flags (flags, command);
+  add_element (flags, SCOPE_INPUTS, "rowfilesrc");
+  if (command->id == COMMAND_JOIN) {
+    add_element (flags, SCOPE_OPERATION, "mergejoin");
+    add_element (flags, SCOPE_LEFT, "rowfilesrc");
+    add_element (flags, SCOPE_RIGHT, "rowfilesrc");
+  }
+  add_element (flags, SCOPE_FILE_OUTPUTS, "rowfilesink");
+  g_ptr_array_sort (flags, compare_flags);
+  return flags;
+}
+
+/* NULL if @text is none of them. */
+static char *
+read_choice (const char *choices, const char *text)
+{
+  g_auto (GStrv) names = g_strsplit (choices, "|", -1);
+  g_autofree char *name = g_strdelimit (g_ascii_strdown (text, -1), "_", '-');
+
+  return g_strv_contains ((const char *const *) names, name) ? g_steal_pointer (&name)
+                                                             : NULL;
+}
+
+/* Written anew, since a launch line takes 010 for octal. */
+static char *
+read_number (const char *text)
+{
+  gint64 number;
+
+  return g_ascii_string_to_signed (text, 10, G_MININT64, G_MAXINT64, &number, NULL)
+      ? g_strdup_printf ("%" G_GINT64_FORMAT, number)
+      : NULL;
+}
+
+static gboolean
+fail_on_value (const Flag *self, const char *choices, const char *text, GError **error)
+{
+  g_autofree char *shown = gst_row_database_uri_redact (text);
+  g_autofree char *quoted = gst_row_quote (shown, -1);
+  g_autoptr (GString) list = g_string_new (choices);
+
+  g_string_replace (list, "|", ", ", 0);
+  return gst_row_fail (error, SETTINGS, "--%s cannot be %s.\nGive %s%s.", self->name,
+      quoted, choices != NULL ? "one of " : "a whole number", list->str);
+}
+
+gboolean
+flag_set (Flag *self, const char *text, GError **error)
+{
+  const char *choices = self->type == G_TYPE_BOOLEAN ? "true|false" : self->operand;
+  g_autofree char *value = NULL;
+
+  if (text == NULL)
+    text = "true";
+  if (self->type == G_TYPE_STRING)
+    value = g_strdup (text);
+  else
+    value = self->type == G_TYPE_INT64 ? read_number (text) : read_choice (choices, text);
+
+  if (value == NULL)
+    return fail_on_value (self, self->type == G_TYPE_INT64 ? NULL : choices, text, error);
+  if (self->value != NULL && !g_str_equal (self->value, value))
+    return gst_row_fail (error, SETTINGS,
+        "--%s is given twice.\nGive it once; a list has commas between its items.",
+        self->name);
+  g_free (self->value);
+  self->value = g_steal_pointer (&value);
+  return TRUE;
+}

@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* A command's flags. Most are made from the properties of its elements. */
+#pragma once
+
+#include <gst/gst.h>
+
+#include "tools/commands.h"
+
+/* What a flag applies to. */
+typedef enum {
+  SCOPE_OPERATION,
+  SCOPE_INPUTS,
+  SCOPE_LEFT,
+  SCOPE_RIGHT,
+  SCOPE_FILE_OUTPUTS,
+  SCOPE_TABLE_OUTPUTS,
+  SCOPE_RUN,
+  N_SCOPES,
+} Scope;
+
+typedef struct {
+  char *name;
+  char letter; /* or 0 */
+  Scope scope;
+  const char *property; /* NULL if it is the command's own */
+  GType type;           /* boolean, int64, string, or enum for any with choices */
+  char *operand;        /* for the help; an enum's choices with bars between them */
+  const char *help;
+  char *fallback;             /* the value if it is not given, or NULL */
+  gboolean overrides_default; /* the fallback is not the property's default */
+
+  char *value; /* as given, in a launch line's spelling, or NULL */
+  gboolean is_used;
+} Flag;
+
+/* The plugins have to be started. */
+GPtrArray *flags_new (const Command *command);
+
+/* Both return NULL if there is none. */
+Flag *flags_find (const GPtrArray *flags, const char *name);
+Flag *flags_find_property (const GPtrArray *flags, Scope scope, const char *property);
+
+/* @text is NULL for a switch without a value. */
+gboolean flag_set (Flag *self, const char *text, GError **error);

@@ -1,0 +1,63 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "tools/interrupt.h"
+
+#include <poll.h>
+#include <signal.h>
+#include <sys/signalfd.h>
+
+/* How long the pipeline may take to stop. */
+#define GRACE_MICROSECONDS G_USEC_PER_SEC
+
+static sigset_t watched;
+static int watched_fd = -1;
+
+/* The descriptor is never read, which would take the signal away. */
+static gboolean
+await_signal (int timeout)
+{
+  return poll (&(struct pollfd){ watched_fd, POLLIN }, 1, timeout) > 0;
+}
+
+static gpointer
+watch (gpointer bus)
+{
+  while (!await_signal (-1))
+    continue;
+  gst_bus_post (
+      bus, gst_message_new_application (NULL, gst_structure_new_empty ("interrupt")));
+  g_usleep (GRACE_MICROSECONDS);
+  interrupt_release ();
+  return NULL;
+}
+
+void
+interrupt_watch (GstBus *bus)
+{
+  static const int signals[] = { SIGINT, SIGTERM, SIGHUP };
+
+  sigemptyset (&watched);
+  for (guint i = 0; i < G_N_ELEMENTS (signals); i++) {
+    struct sigaction action;
+
+    /* What nohup or a shell has turned off stays off. */
+    if (sigaction (signals[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN)
+      sigaddset (&watched, signals[i]);
+  }
+  watched_fd = signalfd (-1, &watched, SFD_CLOEXEC);
+  if (watched_fd < 0)
+    return;
+  pthread_sigmask (SIG_BLOCK, &watched, NULL);
+  g_thread_unref (g_thread_new ("interrupt", watch, gst_object_ref (bus)));
+}
+
+gboolean
+interrupt_is_pending (void)
+{
+  return await_signal (0);
+}
+
+void
+interrupt_release (void)
+{
+  pthread_sigmask (SIG_UNBLOCK, &watched, NULL);
+}

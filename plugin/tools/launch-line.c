@@ -1,0 +1,104 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* A value is read three times: by the shell, by the launch line's parser, which takes off
+ * backslashes, and by GStreamer's deserializer, which takes off double quotes. */
+#include "tools/launch-line.h"
+
+#include "core/database-uri.h"
+#include "tools/plugins.h"
+
+#define PLAIN_IN_SHELL G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-+=.,/:@%"
+
+typedef struct {
+  GString *text;
+  gboolean lacks_password;
+} Line;
+
+static gboolean
+deserializes_to_itself (const char *value)
+{
+  for (const char *at = value; *at != '\0'; at++)
+    if (g_ascii_iscntrl (*at))
+      return FALSE;
+  return *value != '\0' && *value != '"' && !g_str_equal (value, "NULL") &&
+      g_utf8_validate (value, -1, NULL);
+}
+
+static GString *
+serialize (const char *value)
+{
+  GString *text;
+
+  if (deserializes_to_itself (value))
+    return g_string_new (value);
+
+  text = g_string_new ("\"");
+  for (const char *at = value; *at != '\0'; at++)
+    if (g_ascii_isalnum (*at) || strchr ("_-./", *at) != NULL)
+      g_string_append_c (text, *at);
+    else
+      g_string_append_printf (text, "\\%03o", (guchar) *at);
+  return g_string_append_c (text, '"');
+}
+
+static void
+add_assignment (Line *line, const char *name, const char *value)
+{
+  g_autofree char *quoted =
+      value[strspn (value, PLAIN_IN_SHELL)] != '\0' ? g_shell_quote (value) : NULL;
+
+  g_string_append_printf (line->text, " %s=%s", name, quoted != NULL ? quoted : value);
+}
+
+/* gst-launch-1.0 escapes the spaces within an argument itself. */
+static void
+add_setting (Line *line, const Setting *setting)
+{
+  g_autofree char *shown = g_str_equal (setting->property, "uri")
+      ? gst_row_database_uri_redact (setting->value)
+      : g_strdup (setting->value);
+  g_autoptr (GString) value = serialize (shown);
+
+  line->lacks_password |= !g_str_equal (shown, setting->value);
+  g_string_replace (value, "\\", "\\\\", 0);
+  g_string_replace (value, "\"", "\\\"", 0);
+  g_string_replace (value, "'", "\\'", 0);
+  add_assignment (line, setting->property, value->str);
+}
+
+static void
+add_node (Line *line, const Node *node, const char *name)
+{
+  g_string_append_printf (line->text, " %s", node->factory);
+  if (name != NULL)
+    add_assignment (line, "name", name);
+  for (guint i = 0; i < node->settings->len; i++)
+    add_setting (line, &g_array_index (node->settings, Setting, i));
+}
+
+char *
+launch_line_new (const Plan *plan, gboolean *lacks_password)
+{
+  Line line = { g_string_new ("gst-launch-1.0 -q") };
+  g_autofree char *folder = plugins_find_unlisted_folder ();
+
+  if (folder != NULL)
+    add_assignment (&line, "--gst-plugin-path", folder);
+  add_node (&line, plan->operation, plan->name);
+
+  for (guint i = 0; i < plan->sinks->len; i++) {
+    const Node *sink = plan->sinks->pdata[i];
+
+    if (i > 0)
+      g_string_append_printf (line.text, " %s.%s", plan->name, sink->pad);
+    g_string_append (line.text, " !");
+    add_node (&line, sink, NULL);
+  }
+  for (guint i = 0; i < plan->sources->len; i++) {
+    const Node *source = plan->sources->pdata[i];
+
+    add_node (&line, source, NULL);
+    g_string_append_printf (line.text, " ! %s.%s", plan->name, source->pad);
+  }
+  *lacks_password = line.lacks_password;
+  return g_string_free (line.text, FALSE);
+}

@@ -1,0 +1,86 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* rowjoin: joins, concatenates and sorts rows with a pipeline of the plugin's elements.
+ */
+#include <gio/gio.h>
+#include <signal.h>
+#include <stdio.h>
+
+#include "core/error.h"
+#include "tools/console.h"
+#include "tools/help.h"
+#include "tools/launch-line.h"
+#include "tools/plugins.h"
+#include "tools/run.h"
+#include "tools/wording.h"
+
+#define EXIT_MISUSE 2
+
+static gboolean
+print (const char *text, const char *end, GError **error)
+{
+  return (printf ("%s%s", text, end) >= 0 && fflush (stdout) == 0) ||
+      gst_row_fail_errno (error, "Cannot write", "standard output");
+}
+
+static gboolean
+explain (const Plan *plan, const Request *request, GError **error)
+{
+  gboolean lacks_password;
+  g_autofree char *line = launch_line_new (plan, &lacks_password);
+
+  if (lacks_password && !request_is_on (request, "quiet"))
+    console_say ("warning: the line leaves out the password.\n"
+                 "Give it in the environment or in the database's password file.");
+  return print (line, "\n", error);
+}
+
+/* Ends as any filter does, unless that would hide the loss of another output. */
+static void
+yield_to_closed_pipe (const Plan *plan, const Request *request, GError **error)
+{
+  if (plan->sinks->len > 1 || request_get (request, "report") != NULL) {
+    g_prefix_error (error, "no output file is kept. ");
+    return;
+  }
+  signal (SIGPIPE, SIG_DFL);
+  raise (SIGPIPE);
+}
+
+static gboolean
+serve (const Request *request, GError **error)
+{
+  g_autofree char *help = NULL;
+  g_autoptr (Plan) plan = NULL;
+
+  if (request_is_on (request, "help"))
+    return print (help = help_new (request), "", error);
+  if (request_is_on (request, "version"))
+    return print (PACKAGE " " VERSION, "\n", error);
+
+  if ((plan = plan_new (request, error)) == NULL) {
+    wording_rewrite (request, *error, NULL);
+    return FALSE;
+  }
+  if (request_is_on (request, "explain"))
+    return explain (plan, request, error);
+  if (run_plan (plan, request, error))
+    return TRUE;
+  if (g_error_matches (*error, G_IO_ERROR, G_IO_ERROR_BROKEN_PIPE))
+    yield_to_closed_pipe (plan, request, error);
+  return FALSE;
+}
+
+int
+main (int argc, char **argv)
+{
+  g_auto (Request) request = { NULL };
+  g_autoptr (GError) error = NULL;
+
+  if (plugins_start (&error) && request_parse (&request, argv + MIN (argc, 1), &error) &&
+      serve (&request, &error))
+    return EXIT_SUCCESS;
+
+  console_say ("%s", error->message);
+  return g_error_matches (error, GST_ROW_ERROR, GST_ROW_ERROR_SETTINGS) ? EXIT_MISUSE
+                                                                        : EXIT_FAILURE;
+}

@@ -1,0 +1,294 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "tools/plan.h"
+
+#include "codec/file-kind.h"
+#include "core/database-uri.h"
+#include "core/error.h"
+#include "core/setting.h"
+#include "tools/places.h"
+
+#define MIB (G_GUINT64_CONSTANT (1) << 20)
+
+/* What the run needs beside the rows that its operation holds: the program itself, and
+ * each input's and output's buffers. */
+#define PROGRAM_MEMORY (10 * MIB)
+#define MEMORY_PER_END (2 * MIB)
+
+static const char *const sides[] = { "left", "right" };
+
+/* Nodes */
+
+static void
+clear_setting (gpointer setting)
+{
+  g_free (((Setting *) setting)->value);
+}
+
+static Node *
+node_new (const char *factory, const char *pad)
+{
+  Node *self = g_new (Node, 1);
+
+  *self = (Node){ factory, g_array_new (FALSE, FALSE, sizeof (Setting)), g_strdup (pad) };
+  g_array_set_clear_func (self->settings, clear_setting);
+  return self;
+}
+
+static void
+node_free (gpointer data)
+{
+  Node *self = data;
+
+  g_array_unref (self->settings);
+  g_free (self->pad);
+  g_free (self);
+}
+
+static Setting *
+node_find (const Node *self, const char *property)
+{
+  for (guint i = 0; i < self->settings->len; i++)
+    if (g_str_equal (g_array_index (self->settings, Setting, i).property, property))
+      return &g_array_index (self->settings, Setting, i);
+  return NULL;
+}
+
+/* Does nothing if @value is NULL. */
+static void
+node_set (Node *self, const char *property, const char *value)
+{
+  Setting *old = node_find (self, property);
+
+  if (value == NULL)
+    return;
+  if (old == NULL) {
+    g_array_append_vals (self->settings, &(Setting){ property, g_strdup (value) }, 1);
+    return;
+  }
+  g_free (old->value);
+  old->value = g_strdup (value);
+}
+
+/* Sets the properties that the flags of @scope stand for, but for those in @except. */
+static void
+node_apply (Node *self, const Request *request, Scope scope, const char *const *except)
+{
+  for (guint i = 0; i < request->flags->len; i++) {
+    Flag *flag = request->flags->pdata[i];
+
+    if (flag->scope != scope || flag->property == NULL ||
+        (except != NULL && g_strv_contains (except, flag->property)))
+      continue;
+    node_set (self, flag->property, flag->overrides_default ? flag->fallback : NULL);
+    node_set (self, flag->property, flag->value);
+    flag->is_used = TRUE;
+  }
+}
+
+static Node *
+add_end (Plan *self, gboolean is_sink, const char *pad, const char *place)
+{
+  static const char *const factories[2][2] = { { "rowfilesrc", "rowfilesink" },
+    { "sqlsrc", "sqlsink" } };
+  gboolean is_table = gst_row_is_database_uri (place);
+  Node *node = node_new (factories[is_table][is_sink], pad);
+
+  node->place = place;
+  node_set (node, is_table ? "uri" : "location", place);
+  self->has_database |= is_table;
+  g_ptr_array_add (is_sink ? self->sinks : self->sources, node);
+  return node;
+}
+
+/* Sources */
+
+/* A table has no order of its own, so its server sorts it for the merge. */
+static void
+order_by_key (Node *source, const Request *request, Scope side)
+{
+  static const char *const shared[] = { "key-type", "trim", "ignore-case", "empty-keys",
+    "null-keys" };
+
+  node_set (source, "order-by", request_get (request, "on"));
+  node_set (source, "order-by",
+      request_get (request, side == SCOPE_LEFT ? "left-on" : "right-on"));
+  for (guint i = 0; i < G_N_ELEMENTS (shared); i++)
+    node_set (source, shared[i], request_get (request, shared[i]));
+}
+
+static void
+add_source (Plan *self, const Request *request, guint index)
+{
+  CommandId command = request->command->id;
+  g_autofree char *numbered = g_strdup_printf ("sink_%u", index);
+  const char *pad = command == COMMAND_CONCAT ? numbered : "sink";
+  Node *source = add_end (self, FALSE, command == COMMAND_JOIN ? sides[index != 0] : pad,
+      request->inputs->pdata[index]);
+  Scope side = index == 0 ? SCOPE_LEFT : SCOPE_RIGHT;
+
+  if (!gst_row_is_database_uri (source->place)) {
+    node_apply (source, request, SCOPE_INPUTS, NULL);
+    node_apply (source, request, side, NULL);
+  } else if (request_is_on (request, "sorted")) {
+    order_by_key (source, request, side);
+  }
+}
+
+/* Sinks */
+
+static gboolean
+has_setting (const Node *node, const char *property, const char *value)
+{
+  const Setting *setting = node_find (node, property);
+
+  return setting != NULL && g_str_equal (setting->value, value);
+}
+
+/* The format that an output takes over from @source, or NULL for CSV. */
+static const char *
+find_format (const Node *source)
+{
+  GstRowFileFormat named = gst_row_file_kind_from_name (source->place).format;
+
+  if (gst_row_is_database_uri (source->place))
+    return NULL;
+  if (node_find (source, "format") != NULL && !has_setting (source, "format", "auto"))
+    named = GST_ROW_FILE_FORMAT_AUTO;
+
+  if (named == GST_ROW_FILE_FORMAT_JSONL || has_setting (source, "format", "jsonl"))
+    return "jsonl";
+  if (named == GST_ROW_FILE_FORMAT_TSV || has_setting (source, "format", "tsv") ||
+      has_setting (source, "delimiter", "tab") ||
+      has_setting (source, "delimiter", "\t") || has_setting (source, "delimiter", "\\t"))
+    return "tsv";
+  return NULL;
+}
+
+static void
+add_sink (
+    Plan *self, const Request *request, const char *pad, const char *place, Node *model)
+{
+  static const char *const only_for_main[] = { "columns", "compression", "format", NULL };
+  Node *sink = add_end (self, TRUE, pad, place);
+
+  if (gst_row_is_database_uri (place)) {
+    node_apply (sink, request, SCOPE_TABLE_OUTPUTS, NULL);
+    return;
+  }
+  node_apply (
+      sink, request, SCOPE_FILE_OUTPUTS, self->sinks->len > 1 ? only_for_main : NULL);
+  node_set (sink, "temp-dir", request_get (request, "temp-dir"));
+  if (gst_row_file_kind_from_name (place).format == GST_ROW_FILE_FORMAT_AUTO &&
+      (node_find (sink, "format") == NULL || has_setting (sink, "format", "auto")))
+    node_set (sink, "format", find_format (model));
+}
+
+static void
+add_sinks (Plan *self, const Request *request)
+{
+  const char *output = request_get (request, "output");
+
+  add_sink (self, request, "src", output != NULL ? output : "-", self->sources->pdata[0]);
+  for (guint i = 0; i < G_N_ELEMENTS (sides); i++) {
+    g_autofree char *flag = g_strconcat ("unmatched-", sides[i], NULL);
+    g_autofree char *pad = g_strconcat ("unmatched_", sides[i], NULL);
+
+    if (request_get (request, flag) != NULL)
+      add_sink (self, request, pad, request_get (request, flag), self->sources->pdata[i]);
+  }
+}
+
+/* The operation */
+
+static void
+add_operation (Plan *self, const Request *request)
+{
+  gboolean is_merge = request_is_on (request, "sorted");
+  const char *const except[] = { is_merge ? "build" : "check-order", NULL };
+
+  self->name = request->command->word;
+  self->operation = node_new (is_merge ? "mergejoin" : request->command->factory, NULL);
+  node_apply (self->operation, request, SCOPE_OPERATION, except);
+}
+
+/* The flag is the run's total, and the property only the operation's share. */
+static gboolean
+share_memory (Plan *self, const Request *request, GError **error)
+{
+  const Flag *flag = flags_find (request->flags, "memory-limit");
+  guint64 total, share;
+  guint64 rest =
+      PROGRAM_MEMORY + (self->sources->len + self->sinks->len) * MEMORY_PER_END;
+  g_autofree char *text = NULL;
+
+  if (flag == NULL)
+    return TRUE;
+  if (!gst_row_parse_size (
+          flag->value != NULL ? flag->value : flag->fallback, flag->name, &total, error))
+    return FALSE;
+
+  share = total - MIN (rest, total - (total + 3) / 4);
+  text = share % MIB == 0 ? g_strdup_printf ("%" G_GUINT64_FORMAT "M", share / MIB)
+                          : g_strdup_printf ("%" G_GUINT64_FORMAT, share);
+  node_set (self->operation, flag->property, text);
+  return TRUE;
+}
+
+static const char *
+explain_lack_of_use (const Flag *flag, const Request *request)
+{
+  switch (flag->scope) {
+    case SCOPE_OPERATION:
+      return request_is_on (request, "sorted") ? "does not apply with --sorted"
+                                               : "applies only with --sorted";
+    case SCOPE_FILE_OUTPUTS:
+      return "is for writing a file, not a table";
+    case SCOPE_TABLE_OUTPUTS:
+      return "is for writing a table, not a file";
+    default:
+      return "is for reading a file, not a table";
+  }
+}
+
+static gboolean
+check_all_used (const Request *request, GError **error)
+{
+  for (guint i = 0; i < request->flags->len; i++) {
+    const Flag *flag = request->flags->pdata[i];
+
+    if (flag->property != NULL && flag->value != NULL && !flag->is_used)
+      return gst_row_fail (error, SETTINGS, "--%s %s.\nLeave it out.", flag->name,
+          explain_lack_of_use (flag, request));
+  }
+  return TRUE;
+}
+
+Plan *
+plan_new (const Request *request, GError **error)
+{
+  g_autoptr (Plan) self = NULL;
+
+  if (!places_check (request, error))
+    return NULL;
+
+  self = g_new0 (Plan, 1);
+  self->sources = g_ptr_array_new_with_free_func (node_free);
+  self->sinks = g_ptr_array_new_with_free_func (node_free);
+  add_operation (self, request);
+  for (guint i = 0; i < request->inputs->len; i++)
+    add_source (self, request, i);
+  add_sinks (self, request);
+
+  return share_memory (self, request, error) && check_all_used (request, error)
+      ? g_steal_pointer (&self)
+      : NULL;
+}
+
+void
+plan_free (Plan *self)
+{
+  node_free (self->operation);
+  g_ptr_array_unref (self->sources);
+  g_ptr_array_unref (self->sinks);
+  g_free (self);
+}

@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The description of a job, from which both its pipeline and its launch line are made:
+ * one operation, with sources and sinks on its pads. */
+#pragma once
+
+#include "tools/request.h"
+
+typedef struct {
+  const char *property;
+  char *value;
+} Setting;
+
+typedef struct {
+  const char *factory;
+  GArray *settings;
+  char *pad;         /* the operation's pad that it is linked to */
+  const char *place; /* its file or URI#table */
+} Node;
+
+typedef struct {
+  const char *name; /* of the operation */
+  Node *operation;
+  GPtrArray *sources;
+  GPtrArray *sinks; /* the main one is first */
+  gboolean has_database;
+} Plan;
+
+/* Marks the flags that it uses, and fails if one that was given has no use. */
+Plan *plan_new (const Request *request, GError **error);
+void plan_free (Plan *self);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (Plan, plan_free)

@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Starts GStreamer with nothing but rowjoin's own plugins, so that no registry is
+ * scanned. */
+#pragma once
+
+#include <gst/gst.h>
+
+/* Also loads the plugin for files. */
+gboolean plugins_start (GError **error);
+gboolean plugins_load_sql (GError **error);
+
+/* The plugins' folder, or NULL if gst-launch-1.0 looks there anyway. */
+char *plugins_find_unlisted_folder (void);

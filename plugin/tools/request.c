@@ -1,0 +1,135 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "tools/request.h"
+
+#include "core/database-uri.h"
+#include "core/error.h"
+
+#define NEGATION "no-"
+
+const char *
+request_get (const Request *self, const char *name)
+{
+  const Flag *flag = flags_find (self->flags, name);
+
+  return flag != NULL ? flag->value : NULL;
+}
+
+gboolean
+request_is_on (const Request *self, const char *name)
+{
+  return g_strcmp0 (request_get (self, name), "true") == 0;
+}
+
+/* How many characters the two have alike at their starts and at their ends. */
+static gsize
+measure_likeness (const char *one, const char *other)
+{
+  gsize n_one = strlen (one), n_other = strlen (other), head = 0, tail = 0;
+
+  while (head < n_one && one[head] == other[head])
+    head++;
+  while (head + tail < MIN (n_one, n_other) &&
+      one[n_one - 1 - tail] == other[n_other - 1 - tail])
+    tail++;
+  return head + tail;
+}
+
+static gboolean
+fail_on_unknown (const Request *self, const char *typed, GError **error)
+{
+  const char *name = typed + strspn (typed, "-"), *nearest = NULL;
+  g_autofree char *shown = gst_row_database_uri_redact (typed);
+  g_autofree char *quoted = gst_row_quote (shown, -1);
+  gsize best = MAX (strlen (name) * 3 / 5, 2) - 1;
+
+  for (guint i = 0; i < self->flags->len; i++) {
+    const Flag *flag = self->flags->pdata[i];
+    gsize likeness = measure_likeness (name, flag->name);
+
+    if (likeness > best) {
+      best = likeness;
+      nearest = flag->name;
+    }
+  }
+  if (nearest != NULL)
+    return gst_row_fail (
+        error, SETTINGS, "there is no flag %s.\nDid you mean --%s?", quoted, nearest);
+  return gst_row_fail (error, SETTINGS, "there is no flag %s.\n%s --help lists them.",
+      quoted, self->command->invocation);
+}
+
+/* Takes the next of *@rest if the flag needs a value and has none @attached. */
+static gboolean
+read_value (Flag *flag, const char *attached, char ***rest, GError **error)
+{
+  if (attached != NULL || flag->type == G_TYPE_BOOLEAN)
+    return flag_set (flag, attached, error);
+  if (**rest == NULL || g_str_has_prefix (**rest, "--"))
+    return gst_row_fail (error, SETTINGS, "--%s needs a value.\nWrite --%s=%s.",
+        flag->name, flag->name, flag->operand);
+  return flag_set (flag, *(*rest)++, error);
+}
+
+static gboolean
+read_long_flag (Request *self, const char *argument, char ***rest, GError **error)
+{
+  const char *equals = strchr (argument, '=');
+  g_autofree char *typed = g_strndup (argument, strcspn (argument, "="));
+  const char *name = typed + strlen ("--");
+  Flag *flag = flags_find (self->flags, name);
+
+  if (flag != NULL)
+    return read_value (flag, equals != NULL ? equals + 1 : NULL, rest, error);
+  if (equals == NULL && g_str_has_prefix (name, NEGATION) &&
+      (flag = flags_find (self->flags, name + strlen (NEGATION))) != NULL &&
+      flag->type == G_TYPE_BOOLEAN)
+    return flag_set (flag, "false", error);
+  return fail_on_unknown (self, typed, error);
+}
+
+/* A value is never attached, so that -on is a mistake and not the output file "n". */
+static gboolean
+read_short_flag (Request *self, const char *argument, char ***rest, GError **error)
+{
+  g_autofree char *typed = g_strndup (argument, strcspn (argument, "="));
+
+  for (guint i = 0; i < self->flags->len && argument[2] == '\0'; i++)
+    if (((Flag *) self->flags->pdata[i])->letter == argument[1])
+      return read_value (self->flags->pdata[i], NULL, rest, error);
+  return fail_on_unknown (self, typed, error);
+}
+
+gboolean
+request_parse (Request *self, char **arguments, GError **error)
+{
+  gboolean takes_flags = TRUE;
+
+  self->command = &commands[COMMAND_JOIN];
+  for (CommandId id = COMMAND_JOIN + 1; id < N_COMMANDS; id++)
+    if (g_strcmp0 (*arguments, commands[id].word) == 0)
+      self->command = &commands[id];
+  if (self->command->id != COMMAND_JOIN)
+    arguments++;
+  self->flags = flags_new (self->command);
+  self->inputs = g_ptr_array_new ();
+
+  while (*arguments != NULL) {
+    char *argument = *arguments++;
+
+    if (!takes_flags || argument[0] != '-' || argument[1] == '\0')
+      g_ptr_array_add (self->inputs, argument);
+    else if (g_str_equal (argument, "--"))
+      takes_flags = FALSE;
+    else if (!(argument[1] == '-' ? read_long_flag : read_short_flag) (
+                 self, argument, &arguments, error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+void
+request_clear (Request *self)
+{
+  g_clear_pointer (&self->flags, g_ptr_array_unref);
+  g_clear_pointer (&self->inputs, g_ptr_array_unref);
+}

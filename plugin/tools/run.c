@@ -1,0 +1,185 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "tools/run.h"
+
+#include <unistd.h>
+
+#include "core/error.h"
+#include "tools/commit.h"
+#include "tools/console.h"
+#include "tools/interrupt.h"
+#include "tools/pipeline.h"
+#include "tools/stats.h"
+#include "tools/wording.h"
+
+#define PROGRESS_INTERVAL (250 * GST_MSECOND)
+#define SECONDS_BEFORE_PROGRESS 1
+
+typedef struct {
+  const Plan *plan;
+  const Request *request;
+  GstElement *pipeline;
+  GstElement *operation;
+  GstBus *bus;
+  GTimer *timer;
+  gboolean is_quiet;
+  gboolean is_watched; /* somebody reads standard error as it comes */
+} Run;
+
+static char *
+count_written (const Run *self)
+{
+  return console_count (
+      pipeline_count_rows (self->pipeline, self->plan, self->plan->sinks->pdata[0]),
+      "row");
+}
+
+static void
+show_progress (const Run *self)
+{
+  const GPtrArray *sources = self->plan->sources;
+  double seconds = g_timer_elapsed (self->timer, NULL);
+  g_autofree char *read = NULL, *written = NULL, *line = NULL;
+  guint64 n_read = 0;
+
+  if (seconds < SECONDS_BEFORE_PROGRESS)
+    return;
+  for (guint i = 0; i < sources->len; i++)
+    n_read += pipeline_count_rows (self->pipeline, self->plan, sources->pdata[i]);
+  read = console_count (n_read, "row");
+  written = count_written (self);
+  line = g_strdup_printf ("rowjoin: %s read, %s written, %.0f s", read, written, seconds);
+  console_show_progress (line);
+}
+
+/* Progress would end up between the rows. */
+static gboolean
+writes_to_terminal (const Run *self)
+{
+  for (guint i = 0; i < self->plan->sinks->len; i++)
+    if (g_str_equal (((const Node *) self->plan->sinks->pdata[i])->place, "-"))
+      return isatty (STDOUT_FILENO);
+  return FALSE;
+}
+
+static GError *
+read_complaint (const Run *self, GstMessage *message)
+{
+  GError *error = NULL;
+
+  if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_ERROR)
+    gst_message_parse_error (message, &error, NULL);
+  else
+    gst_message_parse_warning (message, &error, NULL);
+  wording_rewrite (self->request, error, GST_MESSAGE_SRC_NAME (message));
+  return error;
+}
+
+static void
+warn (const Run *self, GstMessage *message)
+{
+  g_autoptr (GError) warning = read_complaint (self, message);
+
+  if (!self->is_quiet)
+    console_say ("warning: %s", warning->message);
+}
+
+/* A pipeline that has not started has its error on the bus already. */
+static gboolean
+await_end (const Run *self, gboolean has_started, GError **error)
+{
+  gboolean shows_progress = self->is_watched && !writes_to_terminal (self);
+  GstClockTime patience = shows_progress ? PROGRESS_INTERVAL : GST_CLOCK_TIME_NONE;
+
+  for (;;) {
+    g_autoptr (GstMessage) message =
+        gst_bus_timed_pop_filtered (self->bus, has_started ? patience : 0,
+            GST_MESSAGE_EOS | GST_MESSAGE_ERROR | GST_MESSAGE_WARNING |
+                GST_MESSAGE_APPLICATION);
+
+    if (message == NULL && !has_started)
+      return gst_row_fail (error, FAILED, "the pipeline did not start.");
+    if (message == NULL) {
+      show_progress (self);
+      continue;
+    }
+    switch (GST_MESSAGE_TYPE (message)) {
+      case GST_MESSAGE_WARNING:
+        warn (self, message);
+        break;
+      case GST_MESSAGE_ERROR:
+        g_propagate_error (error, read_complaint (self, message));
+        return FALSE;
+      case GST_MESSAGE_APPLICATION:
+        return gst_row_fail (error, INCOMPLETE, "the run was interrupted.");
+      default:
+        return TRUE;
+    }
+  }
+}
+
+static void
+conclude (const Run *self)
+{
+  g_autofree char *written = count_written (self);
+  g_autoptr (GstStructure) stats = NULL;
+
+  if (self->request->command->id == COMMAND_JOIN) {
+    g_object_get (self->operation, "stats", &stats, NULL);
+    stats_explain_surprises (stats, self->request);
+  }
+  if (!self->is_watched)
+    return;
+  if (stats != NULL)
+    stats_summarize (stats);
+  console_say ("wrote %s in %.1f s.", written, g_timer_elapsed (self->timer, NULL));
+}
+
+static gboolean
+change_state (const Run *self, GstState state)
+{
+  return gst_element_set_state (self->pipeline, state) != GST_STATE_CHANGE_FAILURE;
+}
+
+static gboolean
+play (const Run *self, GError **error)
+{
+  g_autoptr (Commit) commit = commit_new (
+      self->pipeline, self->operation, request_get (self->request, "report"), error);
+  gboolean has_started, is_done;
+
+  if (commit == NULL)
+    return FALSE;
+  has_started = change_state (self, GST_STATE_PAUSED) && commit_arm (commit, NULL) &&
+      change_state (self, GST_STATE_PLAYING);
+  is_done = await_end (self, has_started, error);
+  console_clear_progress ();
+  if (is_done && !self->is_quiet)
+    conclude (self);
+  change_state (self, GST_STATE_NULL);
+  return is_done;
+}
+
+gboolean
+run_plan (const Plan *plan, const Request *request, GError **error)
+{
+  g_autoptr (GTimer) timer = g_timer_new ();
+  g_autoptr (GstElement) pipeline = pipeline_new (plan, error);
+  g_autoptr (GstElement) operation = NULL;
+  g_autoptr (GstBus) bus = NULL;
+  gboolean is_quiet = request_is_on (request, "quiet"), is_done;
+
+  if (pipeline == NULL)
+    return FALSE;
+  operation = gst_bin_get_by_name (GST_BIN (pipeline), plan->name);
+  bus = gst_element_get_bus (pipeline);
+
+  /* Otherwise a failed start could discard the message that says why. */
+  gst_pipeline_set_auto_flush_bus (GST_PIPELINE (pipeline), FALSE);
+  interrupt_watch (bus);
+  is_done = play (&(Run){ plan, request, pipeline, operation, bus, timer, is_quiet,
+                      !is_quiet && isatty (STDERR_FILENO) },
+      error);
+  gst_bus_set_flushing (bus, TRUE);
+  interrupt_release ();
+  return is_done;
+}

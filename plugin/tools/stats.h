@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* A join's statistics, for people and as JSON. */
+#pragma once
+
+#include "tools/request.h"
+
+/* Warns of what the user is unlikely to have meant. */
+void stats_explain_surprises (const GstStructure *stats, const Request *request);
+
+/* Says how much of each side matched. */
+void stats_summarize (const GstStructure *stats);
+
+char *stats_to_json (const GstStructure *stats);
