@@ -9,6 +9,8 @@ import pytest
 
 TIME_OUT_SECONDS = 300
 
+pytest.register_assert_rewrite("dataset_cases")
+
 
 @pytest.fixture(autouse=True)
 def time_out():

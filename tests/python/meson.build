@@ -1,5 +1,7 @@
 # Tests that drive the product from outside: a pytest run for each test_NAME.py.
 python_tests = [
+  'connection',
+  'datasets',
   'docs',
   'interface',
   'stream_join',

@@ -45,7 +45,12 @@ class Operation:
 
     @property
     def rows(self) -> Node:
-        return Node(self.factory, self.properties, tuple(side.source for side in self.sides))
+        sources = tuple(side.source for side in self.sides)
+        if self.properties.get("limit") != 0:
+            return Node(self.factory, self.properties, sources)
+        # Such a join would read nothing, and so not know its columns.
+        first_row = Node(self.factory, {**self.properties, "limit": 1}, sources)
+        return Node("rowselect", {"where": "false"}, (first_row,))
 
 
 @dataclass(frozen=True)

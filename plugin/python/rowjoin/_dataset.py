@@ -54,8 +54,17 @@ class Dataset:
 
     def __iter__(self) -> Generator[dict[str, Any], None, None]:
         """The rows as dicts, read as they are taken."""
-        table = self._session.get(self._find)
-        return read_rows(table, Task())
+        return self._iterate(self._session.get(self._find))
+
+    def _iterate(self, table: Table) -> Generator[dict[str, Any], None, None]:
+        task = self._session.new_task()
+        with closing(read_rows(table, task)) as rows:
+            for row in rows:
+                if task.warnings:
+                    task.warn()
+                yield row
+                self._session.catalog.check_open()
+        task.warn()
 
     def _head(self, n: int, task: Task) -> Rows:
         if not isinstance(n, int) or n < 0:

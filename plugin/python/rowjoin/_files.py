@@ -14,6 +14,7 @@ from ._scratch import Scratch, remove
 from ._task import Task
 
 _EXTENSION = re.compile(r"(?<=.)(\.(csv|tsv|tab|txt|jsonl|ndjson|json))?(\.(gz|zst))?$", re.I)
+_INHERITED = re.compile(r"-|/dev/stdin|/(dev|proc/self)/fd/\d+")
 
 
 def name_after(path: str) -> str:
@@ -44,15 +45,16 @@ class File:
             status = os.stat(path)
         except OSError:
             return None
-        if path == "-" or not stat.S_ISREG(status.st_mode):
+        if _INHERITED.fullmatch(path) or not stat.S_ISREG(status.st_mode):
             return None
         return (status.st_ino, status.st_size, status.st_mtime_ns)
 
     def _is_json(self) -> bool:
         properties = self._given.properties
+        if (given := properties.get("format", "auto")) != "auto":
+            return given == "jsonl"
         extension = _EXTENSION.search(str(properties["location"]).lower())
-        is_named_so = extension is not None and "json" in extension[0]
-        return properties.get("format", "auto") in ("jsonl", "auto" if is_named_so else "jsonl")
+        return extension is not None and "json" in extension[0]
 
     def _describe(self, task: Task) -> None:
         source = self._given

@@ -2,10 +2,11 @@
 """From the arguments of merge, join and concat to the properties of an element."""
 
 import operator
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
+from . import _lineage
 from ._backend import Operation, Table
 from ._columns import Column, Type, list_names
 from ._errors import Error
@@ -38,7 +39,7 @@ _PANDAS_VALIDATE = {
 @dataclass(frozen=True)
 class Plan:
     operation: Operation
-    add_dtypes: Callable[[Sequence[Column]], Sequence[Column]]
+    add_dtypes: _lineage.AddDtypes
 
 
 def check_chunk_size(chunk_size: Any) -> int | None:
@@ -47,30 +48,6 @@ def check_chunk_size(chunk_size: Any) -> int | None:
     if not hasattr(chunk_size, "__index__") or chunk_size <= 0:
         raise Error("chunk_size must be > 0")
     return operator.index(chunk_size)
-
-
-def _inherit_dtype(column: Column, origins: Iterable[Column]) -> Column:
-    kinds = {(origin.type, origin.dtype) for origin in origins}
-    return replace(column, dtype=kinds.pop()[1]) if len(kinds) == 1 else column
-
-
-def _by_position(origins: Sequence[Column]) -> Callable[[Sequence[Column]], list[Column]]:
-    def add_dtypes(columns: Sequence[Column]) -> list[Column]:
-        pairs = zip(columns, origins, strict=False)  # an indicator follows
-        return [*(_inherit_dtype(new, [old]) for new, old in pairs), *columns[len(origins) :]]
-
-    return add_dtypes
-
-
-def _by_name(
-    sides: Sequence[Table], suffixes: Sequence[str] = ()
-) -> Callable[[Sequence[Column]], list[Column]]:
-    origins: dict[str, list[Column]] = {}
-    for i, side in enumerate(sides):
-        for column in side.columns:
-            for name in {column.name, column.name + (suffixes[i] if suffixes else "")}:
-                origins.setdefault(name, []).append(column)
-    return lambda columns: [_inherit_dtype(each, origins.get(each.name, [])) for each in columns]
 
 
 def _check_how(how: object, semi: object) -> str:
@@ -148,10 +125,8 @@ def _check_options(options: Mapping[str, object]) -> tuple[Any, dict[str, object
         options["indicator"] = "_merge" if indicator else None
     if isinstance(validate := options.get("validate"), str):
         options["validate"] = _PANDAS_VALIDATE.get(validate, validate)
-    check_order = options.pop("check_order", None)
-    if check_order is not None:
-        options["check_order"] = check_order
-    factory = "hashjoin" if check_order is None else "mergejoin"
+    options = {name: value for name, value in options.items() if value is not None}
+    factory = "mergejoin" if "check_order" in options else "hashjoin"
     return factory, to_properties(factory, options, reserved=("on", "left-on", "right-on", "how"))
 
 
@@ -172,14 +147,17 @@ def _plan_join(
         properties = {**_describe_keys(keys, given), **properties}
 
     if "select" in given or "overlap" in given:
+        select = str(given.get("select", ""))
         properties |= {"left-suffix": suffixes[0], "right-suffix": suffixes[1]}
-        return Plan(Operation(factory, properties, sides), _by_name(sides, suffixes))
+        return Plan(
+            Operation(factory, properties, sides), _lineage.by_name(sides, suffixes, select)
+        )
     if how in _SEMI_HOWS:
         origins = sides[_SEMI_HOWS.index(how)].columns
     else:
         origins = sides[0].columns + sides[1].columns
         properties["select"] = _select_all(sides, suffixes, keys[0] if keeps_left_keys else [])
-    return Plan(Operation(factory, properties, sides), _by_position(origins))
+    return Plan(Operation(factory, properties, sides), _lineage.by_position(origins))
 
 
 def _select_all(sides: Sequence[Table], suffixes: Sequence[str], kept: Sequence[Column]) -> str:
@@ -256,5 +234,5 @@ def plan_concat(sides: tuple[Table, ...], axis: Any, join: object, ignore_index:
     properties = {"axis": int(axis), "join": join, "ignore-index": bool(ignore_index)}
     index = [Column("__index__")] if ignore_index else []
     in_order = [*index, *(column for side in sides for column in side.columns)]
-    add_dtypes = _by_position(in_order) if axis == 1 else _by_name(sides)
+    add_dtypes = _lineage.by_position(in_order) if axis == 1 else _lineage.by_name(sides)
     return Plan(Operation("rowconcat", properties, sides), add_dtypes)

@@ -60,7 +60,7 @@ def _convert(name: str, value: object, spec: Any) -> object:
         return _to_text(name, value)
     if kind == "gboolean" and value not in (True, False):
         raise Error(f"{name} must be True or False, not {value!r}.")
-    if kind == "gint64" and not (isinstance(value, int) and spec.minimum <= value <= spec.maximum):
+    if kind == "gint64" and not (isinstance(value, int) and 0 <= value <= spec.maximum):
         raise Error(f"{name} must be a whole number, and not negative: {value!r}.")
     return value
 

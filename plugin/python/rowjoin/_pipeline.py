@@ -48,7 +48,7 @@ class _Pipeline:
     def __init__(self, sink: Node, task: Task) -> None:
         self._task = task
         self._labels: dict[str, str] = {}
-        self._bin = Gst.Pipeline()
+        self._bin = make_element("pipeline")
         self._bus = self._bin.get_bus()
         self.sink = self._add(sink)
 

@@ -6,13 +6,16 @@ is. The columns and their types stay in memory, and are given to the element tha
 """
 
 import contextlib
+import fcntl
+import glob
 import itertools
 import os
 import shutil
 import tempfile
 import threading
+import uuid
 import weakref
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from ._columns import Column, list_names
 from ._errors import Error
@@ -20,11 +23,24 @@ from ._pipeline import Node, run, to_json_lines
 from ._task import Task
 
 _MAX_BATCH_SIZE = 1 << 20
+_PREFIX = "rowjoin-datasets-"
 
 
-def _remove_folder(folder: str, owner: int) -> None:
+def _remove_folder(folder: str, lock: int, owner: int) -> None:
     if os.getpid() == owner:  # a forked child leaves its parent's files alone
         shutil.rmtree(folder, ignore_errors=True)
+    os.close(lock)
+
+
+def _remove_if_orphaned(folder: str) -> None:
+    """A process that was killed could not clear up, but has lost its folder's lock."""
+    descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW)
+    try:
+        if os.fstat(descriptor).st_uid == os.getuid():
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            shutil.rmtree(folder)
+    finally:
+        os.close(descriptor)
 
 
 class Scratch:
@@ -34,12 +50,28 @@ class Scratch:
         self._lock = threading.Lock()
         self._numbers = itertools.count(1)
         self._folder: str | None = None
+        self._remove: Callable[[], object] = lambda: None
+
+    def _make_folder(self) -> str:
+        # Locks on a network's folders do not reach other machines.
+        prefix = os.path.join(self._parent, f"{_PREFIX}{os.uname().nodename}.")
+        for other in glob.glob(glob.escape(prefix) + "?" * 32):
+            with contextlib.suppress(OSError):
+                _remove_if_orphaned(other)
+
+        # It gets its name only once it is locked.
+        fresh = tempfile.mkdtemp(prefix="rowjoin-", dir=self._parent)
+        lock = os.open(fresh, os.O_RDONLY | os.O_DIRECTORY)
+        folder = prefix + uuid.uuid4().hex
+        self._remove = weakref.finalize(self, _remove_folder, folder, lock, os.getpid())
+        fcntl.flock(lock, fcntl.LOCK_SH)
+        os.rename(fresh, folder)
+        return folder
 
     def _new_path(self) -> str:
         with self._lock:
             if self._folder is None:
-                self._folder = tempfile.mkdtemp(prefix="rowjoin-", dir=self._parent)
-                weakref.finalize(self, _remove_folder, self._folder, os.getpid())
+                self._folder = self._make_folder()
             return os.path.join(self._folder, f"{next(self._numbers)}.jsonl")
 
     @contextlib.contextmanager
@@ -69,8 +101,7 @@ class Scratch:
         return make_source(path, columns, label), columns
 
     def close(self) -> None:
-        if self._folder is not None:
-            _remove_folder(self._folder, os.getpid())
+        self._remove()
 
 
 def make_source(path: str, columns: Sequence[Column], label: str) -> Node:

@@ -21,6 +21,10 @@ class Session:
     def __init__(self, catalog: Catalog, *, returns_errors: bool) -> None:
         self.catalog = catalog
         self._returns_errors = returns_errors
+        self._given_warnings: set[str] = set()
+
+    def new_task(self) -> Task:
+        return Task(self._given_warnings)
 
     def _guard(self, work: Work[T]) -> Work[T]:
         def guarded(task: Task) -> T:
@@ -36,7 +40,7 @@ class Session:
 
     def get(self, work: Work[T]) -> T:
         """For what has no way to return a failure, and so always raises it."""
-        return Task().run(self._guard(work))
+        return self.new_task().run(self._guard(work))
 
     def call(self, work: Work[T]) -> T:
         try:
@@ -46,6 +50,6 @@ class Session:
 
     async def call_async(self, work: Work[T]) -> T:
         try:
-            return await Task().run_async(self._guard(work))
+            return await self.new_task().run_async(self._guard(work))
         except Error as failure:
             return cast(T, self._fail(failure))

@@ -18,7 +18,8 @@ T = TypeVar("T")
 
 
 class Task:
-    def __init__(self) -> None:
+    def __init__(self, given_warnings: set[str] | None = None) -> None:
+        self._given_warnings = set() if given_warnings is None else given_warnings
         self.cancellable = Gio.Cancellable()
         self.warnings: list[str] = []
         self.undo: Callable[[], None] | None = None  # for a result that nobody waits for
@@ -57,7 +58,10 @@ class Task:
         while frame.f_back and os.path.dirname(frame.f_code.co_filename) == _PACKAGE:
             level, frame = level + 1, frame.f_back
         while self.warnings:
-            warnings.warn(self.warnings.pop(0), stacklevel=level)
+            # A file is read anew for each use, but what is odd about it is news only once.
+            if (message := self.warnings.pop(0)) not in self._given_warnings:
+                warnings.warn(message, stacklevel=level)
+                self._given_warnings.add(message)
 
     def _abandon(self, future: "Future[T]") -> None:
         self.cancellable.cancel()

@@ -15,6 +15,10 @@ from ._task import Task
 
 # Fractions stay exact until a column's type says what they are.
 decode_cells = json.JSONDecoder(parse_float=Decimal).decode
+_decode_odd_integers = json.JSONDecoder(
+    parse_float=Decimal,
+    parse_int=lambda text: Decimal(text) if text == "-0" or len(text) > 640 else int(text),
+).decode
 
 _BOOLEANS = {"true": True, "t": True, "false": False, "f": False}
 
@@ -25,9 +29,9 @@ def _from_json(cell: Any) -> Any:
         near = float(cell)
         return near if Decimal(repr(near)) == cell else cell
     if isinstance(cell, list):
-        return [_from_json(item) for item in cell]
+        return list(map(_from_json, cell))
     if isinstance(cell, dict):
-        return {name: _from_json(item) for name, item in cell.items()}
+        return dict(zip(cell, map(_from_json, cell.values()), strict=True))
     return cell
 
 
@@ -53,11 +57,19 @@ def to_value(cell: Any, column_type: Type) -> Any:
         return cell
 
 
+def _decode_row(line: str) -> Any:
+    """Python's int has no negative zero, and may refuse more than 640 digits."""
+    try:
+        return (_decode_odd_integers if ":-0" in line else decode_cells)(line)
+    except ValueError:
+        return _decode_odd_integers(line)
+
+
 def read_cells(table: Table, task: Task) -> Generator[dict[str, Any], None, None]:
     """Each row as JSON has it."""
     with closing(read_json_lines(table.source, task)) as lines:
         for line in lines:
-            yield decode_cells(line.decode())
+            yield _decode_row(line.decode())
 
 
 def read_rows(table: Table, task: Task) -> Generator[dict[str, Any], None, None]:

@@ -1,0 +1,270 @@
+"""Datasets on the embedded back end: results, files, frames and how they are shown."""
+
+import gzip
+import json
+import os
+import threading
+import warnings
+from datetime import date
+from decimal import Decimal
+
+import dataset_cases as cases
+import pandas as pd
+import pytest
+import rowjoin
+
+
+@pytest.fixture
+def db(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with rowjoin.connect(temp_dir=tmp_path) as connection:
+        yield connection
+
+
+@pytest.fixture
+def read(db, tmp_path):
+    def write_and_read(name, text, **options):
+        (tmp_path / name).write_text(text)
+        return db.read(name, **options)
+
+    return write_and_read
+
+
+def each_of(table):
+    return pytest.mark.parametrize("case", table, ids=lambda case: case.name)
+
+
+@each_of(cases.RESULTS)
+def test_result(db, case):
+    case.check(db)
+
+
+@each_of(
+    [
+        *cases.REFUSALS,
+        cases.Refusal(
+            "left-without-columns",
+            lambda d: d.nothing.merge(d.people, on="id"),
+            "No columns found in left table: nothing",
+        ),
+        cases.Refusal(
+            "right-without-columns",
+            lambda d: d.people.join(d.nothing),
+            "No columns found in right table: nothing",
+        ),
+    ]
+)
+def test_refusal(db, case):
+    case.check(db)
+
+
+@each_of(cases.ROUND_TRIPS + cases.EMBEDDED_ROUND_TRIPS)
+def test_round_trip(db, case):
+    case.check(db)
+
+
+@each_of(cases.LIKE_PANDAS)
+def test_like_pandas(db, case):
+    case.check(db)
+
+
+@pytest.mark.parametrize(
+    ("text", "values", "matches"),
+    [
+        pytest.param("007\n7.0\n8\n", [7], ["007", "7.0"], id="integer"),
+        pytest.param("007\n7\n", ["7"], ["7"], id="text"),
+        pytest.param("1.5\n1.51\n", [Decimal("1.50")], ["1.5"], id="decimal"),
+        pytest.param("TRUE\nfalse\n", [True], ["TRUE"], id="boolean"),
+        pytest.param(
+            "1.3.2025 09:00\n2.3.2025\n", [date(2025, 3, 1)], ["1.3.2025 09:00"], id="day"
+        ),
+        pytest.param(
+            "2025-03-01T11:00Z\n2025-03-01T12:00Z\n",
+            [pd.Timestamp("2025-03-01 12:00", tz="Europe/Oslo")],
+            ["2025-03-01T11:00Z"],
+            id="timestamp",
+        ),
+    ],
+)
+def test_the_typed_side_decides(db, read, text, values, matches):
+    file, frame = read("file.csv", "k\n" + text), db.upload_df(pd.DataFrame({"k": values}))
+    assert [row["k_x"] for row in file.merge(frame, on="k")] == matches
+    assert [row["k_y"] for row in frame.merge(file, on="k")] == matches
+
+
+def test_values_reach_a_file_as_written(read, tmp_path):
+    left = read(
+        "left.jsonl",
+        '{"k":"a","v":1.10,"w":[1, {"x":1e2}]}\n{"k":"b","v":null,"w":""}\n{"k":"c"}\n',
+    )
+    right = read("right.csv", 'k,n\na,007\nb,\nc,"x,""y"""\n')
+    left.join(right).merge(right, on="k", semi="left").write("out.jsonl.gz")
+    assert gzip.decompress((tmp_path / "out.jsonl.gz").read_bytes()).decode().splitlines() == [
+        '{"k":"a","v":1.10,"w":[1, {"x":1e2}],"k_right":"a","n":"007"}',
+        '{"k":"b","v":null,"w":"","k_right":"b","n":""}',
+        '{"k":"c","k_right":"c","n":"x,\\"y\\""}',
+    ]
+
+
+def test_json_values(read):
+    rows = read("a.jsonl", '{"a":1.10,"b":0.12345678901234567890123}\n{"a":[0.5],"c":true}\n')
+    assert list(rows) == [
+        {"a": 1.1, "b": Decimal("0.12345678901234567890123"), "c": None},
+        {"a": [0.5], "b": None, "c": True},
+    ]
+    assert list(map(str, rows.to_pandas().dtypes)) == ["object", "object", "boolean"]
+
+
+def test_extreme_json_values(read):
+    [row] = read("a.jsonl", f'{{"long":{"9" * 5000},"deep":{"[" * 400}{"]" * 400}}}')
+    assert (row["long"], str(row["deep"])) == (Decimal("9" * 5000), "[" * 400 + "]" * 400)
+    assert str(read("b.jsonl", '{"zero":-0}', column_types="float").head()[0]["zero"]) == "-0.0"
+
+
+def test_a_late_field_gets_its_suffix_and_its_column(read, tmp_path):
+    left = read("left.jsonl", '{"k":"a"}\n' * 50_000 + '{"k":"b","v":1}\n')
+    left.merge(read("right.csv", "k,v\nb,2\n"), on="k").write("out.csv", delimiter=";")
+    assert (tmp_path / "out.csv").read_text() == "k_x;v_x;k_y;v_y\nb;1;b;2\n"
+
+
+def test_a_result_without_rows_keeps_its_header(read, tmp_path):
+    read("a.csv", "k,v\n").merge(read("b.csv", "k\n1\n"), on="k").write("out.csv")
+    assert (tmp_path / "out.csv").read_text() == "k_x,v,k_y\n"
+
+
+def test_reading_options(read):
+    options = {"header": False, "columns": ["n", "a,b"], "null_text": "-"}
+    rows = read("a.txt", "007|-\n", delimiter="|", column_types=["integer"], **options)
+    assert list(rows) == [{"n": 7, "a,b": None}]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"delimeter": ";"}, "Unknown option 'delimeter'. Did you mean 'delimiter'?"),
+        ({"header": "no"}, "header must be True or False, not 'no'."),
+        ({"column_types": "int"}, 'has the unknown type "int".'),
+        ({"column_types": "text,text"}, "has 2 types, and .*a.csv has 1 columns."),
+    ],
+)
+def test_bad_reading_options(read, options, message):
+    with pytest.raises(rowjoin.Error, match=message.replace("?", r"\?")):
+        read("a.csv", "k\n1\n", **options)
+
+
+def test_a_missing_file_fails_at_once(db):
+    with pytest.raises(rowjoin.Error, match=r"absent\.csv.*No such file"):
+        db.read("absent.csv")
+
+
+def test_a_file_is_read_as_it_is_now(db, read, tmp_path):
+    rows = read("a.csv", "k\n1\n")
+    (tmp_path / "a.csv").write_text("k,v\n2,3\n")
+    os.chdir("/")
+    assert rows.head() == [{"k": "2", "v": "3"}]
+    assert db.read(tmp_path / "a.csv") == rows
+
+
+def test_a_pipe_can_be_used_twice(db, tmp_path):
+    os.mkfifo("pipe")
+    threading.Thread(target=(tmp_path / "pipe").write_text, args=["k\n1\n"]).start()
+    rows = db.read("pipe")
+    assert list(rows.merge(rows, on="k")) == [{"k_x": "1", "k_y": "1"}]
+
+
+def test_iteration_gives_the_rows_before_a_fault(read):
+    rows = read("a.csv", "k,v\n" + "1,2\n" * 100_000 + "1,2,3\n")
+    assert len(rows.head()) == 5
+    taken = []
+    with pytest.raises(rowjoin.Error, match=r"a\.csv, line 100002"):
+        taken.extend(rows)
+    assert len(taken) == 100_000
+
+
+def test_a_failed_write_leaves_the_file(read, tmp_path):
+    (tmp_path / "out.csv").write_text("old")
+    with pytest.raises(rowjoin.Error, match="line 100002"):
+        read("a.csv", "k,v\n" + "1,2\n" * 100_000 + "1,2,3\n").write("out.csv")
+    assert (tmp_path / "out.csv").read_text() == "old"
+
+
+def test_messages_name_datasets_and_keywords(db):
+    text = db.upload_df(pd.DataFrame({"k": ["1", "1,234"]}), filename="text")
+    with pytest.raises(rowjoin.Error, match=r'(?s)^text, row 2.*decimal_mark="point"'):
+        text.merge(text, on="k", key_type="number")
+
+
+def test_a_skipped_title_warns_once_at_the_caller(read):
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        rows = read("a.csv", "Sales report\n\nk,v\n1,2\n3,4\n")
+        assert len(caught) == 1
+        assert len(rows.merge(rows, on="k").head()) == 2
+    assert [(each.filename, "a.csv" in str(each.message)) for each in caught] == [(__file__, True)]
+
+
+def test_spilling_and_sorted_inputs_give_the_same_rows(db):
+    rows = db.upload_df(pd.DataFrame({"k": range(20_000)}))
+    expected = [{"k_x": k, "k_y": k} for k in range(20_000)]
+    assert list(rows.merge(rows, on="k", memory_limit="64K")) == expected
+    assert list(rows.merge(rows, on="k", check_order="all")) == expected
+
+
+def test_validate(db):
+    pets = cases.Uploads(db).pets
+    with pytest.raises(rowjoin.Error, match='pets: the key "1" appears more than once'):
+        pets.merge(pets, on="owner", validate="m:1")
+
+
+def test_dtypes_follow_a_select_list(db):
+    left = db.upload_df(pd.DataFrame({"k": [1], "v": [1]}, dtype="int8"))
+    right = db.upload_df(pd.DataFrame({"k": [1], "v": [1000]}, dtype="int16"))
+    frame = left.merge(right, on="k", select="right.v as k, left.`v`").to_pandas()
+    pd.testing.assert_frame_equal(
+        frame, pd.DataFrame({"k": [1000], "v": [1]}).astype({"k": "int16", "v": "int8"})
+    )
+
+
+def test_a_named_index_is_kept_and_the_frame_untouched(db):
+    frame = pd.DataFrame({0: [5], "": [6]}, index=pd.Index(["a"], name="k"))
+    assert list(db.upload_df(frame)) == [{"k": "a", "0": 5, "": 6}]
+    assert list(frame.columns) == [0, ""]
+
+
+@pytest.mark.parametrize(
+    ("frame", "message"),
+    [
+        ([1], "takes a pandas DataFrame, not list"),
+        (pd.DataFrame([[1, 2]], columns=["a", "a"]), "has 2 columns named 'a'"),
+        (pd.DataFrame({"a": [object()]}), "Cannot upload the column 'a': object is not"),
+        (pd.DataFrame({"a": [1j]}), "Cannot upload the column 'a': its dtype is complex128"),
+        (pd.DataFrame({"a": ["\ud800"]}), "has text with the surrogate"),
+    ],
+)
+def test_bad_frames_leave_nothing(db, tmp_path, frame, message):
+    with pytest.raises(rowjoin.Error, match=message):
+        db.upload_df(frame)
+    assert list(tmp_path.glob("*/*")) == []
+
+
+def test_repr(read):
+    rows = read("a.csv", "k,note\n" + "1,\x1b[2J\n" + "22,東京\n" * 5)
+    assert repr(rows.head(2)) == "k   note\n1   \\x1b[2J\n22  東京"
+    assert repr(rows).splitlines()[::7] == ["Dataset a: 2 columns", "…"]
+
+
+def test_html_escapes(read):
+    page = read("<i>.csv", "<b>\n<script>&\n")._repr_html_()
+    for escaped in ("Dataset &lt;i&gt;", "<th>&lt;b&gt;</th>", "<td>&lt;script&gt;&amp;</td>"):
+        assert escaped in page
+
+
+def test_real_exports(db, real_data):
+    paths = [real_data / "ourairports" / f"{name}.csv" for name in ("regions", "countries")]
+    keys = {"how": "left", "left_on": "iso_country", "right_on": "code"}
+    left, right = (pd.read_csv(path, dtype=str, keep_default_na=False) for path in paths)
+    actual = db.read(paths[0]).merge(db.read(paths[1]), **keys).to_pandas()
+    pd.testing.assert_frame_equal(actual, left.merge(right, **keys))
+
+    path = real_data / "chinook" / "invoices.jsonl"
+    assert list(db.read(path)) == list(map(json.loads, path.read_text().splitlines()))
