@@ -97,6 +97,15 @@ check_encoding (Decoder *self, gboolean at_end)
     text->block->data[text->size++] = '\n';
 }
 
+/* Goes straight to @most when that is near, since each step holds two blocks at once. */
+static gsize
+choose_room (gsize held, gsize most)
+{
+  gsize room = MAX (BLOCK_SIZE - SPARE_BYTES, 2 * held);
+
+  return MAX (room > most / 3 ? most : room, held + 1);
+}
+
 static void
 read_more (Decoder *self, GCancellable *cancellable)
 {
@@ -104,7 +113,7 @@ read_more (Decoder *self, GCancellable *cancellable)
   G_GNUC_UNUSED g_autoptr (GstRowBlock) old = text->block;
   gsize held = text->size + self->unchecked;
   gsize most = self->max_row_size + 1;
-  gsize room = MAX (MIN (MAX (BLOCK_SIZE - SPARE_BYTES, 2 * held), most), held + 1);
+  gsize room = choose_room (held, most);
   /* A long row is parsed from its start each time, so it waits for twice the bytes. */
   gsize enough = held > BLOCK_SIZE / 2 ? room : held + 1;
   gssize count;

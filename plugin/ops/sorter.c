@@ -5,8 +5,8 @@
 
 #define MAX_MERGED_RUNS 64
 
-/* Sorting a run cannot be interrupted, and a longer one is no faster. */
-#define MAX_RUN_ROWS (8 << 20)
+/* Sorting a run cannot be interrupted, so it has to be brief. */
+#define MAX_RUN_ROWS (2 << 20)
 
 struct _GstRowSorter {
   GstRowBudget budget;
