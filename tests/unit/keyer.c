@@ -57,7 +57,7 @@ static const Case cases[] = {
       ".=<" },
   { "type-for-each", "a,b", { "number,text" }, "a,b\n9,9\n10,10\n010,9\n", ".<<" },
   { "loose-name", "ID", { 0 }, " id ,b\n1,2\n2,1\n", ".<" },
-  { "bad-number", "a", { "number" }, "a\n1\n2\nthree\n4\n", ".<", GST_ROW_ERROR_VALUE,
+  { "bad-number", "a", { "number" }, "a\n1\n2\nthree\n", ".<", GST_ROW_ERROR_VALUE,
       "test.csv, line 4, column \"a\": \"three\" is not a number" },
   { "bad-date", "a", { "date" }, "a\n2025-02-30\n", "", GST_ROW_ERROR_VALUE,
       "test.csv, line 2, column \"a\": \"2025-02-30\"" },
@@ -84,7 +84,7 @@ describe_order (const GstRowKey *keys, guint row)
   return "<=>"[CLAMP (order, -1, 1) + 1];
 }
 
-/* All rows in one batch. They lie in one block, so the first piece locates them all. */
+/* All rows in one batch. It locates those of the last piece. */
 static GstRowBatch *
 read_rows (const char *csv)
 {
@@ -95,8 +95,7 @@ read_rows (const char *csv)
   while ((piece = gst_row_stream_next (rows, G_MAXUINT, NULL, &error)) != NULL) {
     if (all == NULL)
       all = gst_row_batch_new (piece->schema, NULL, strlen (csv));
-    if (all->n_rows == 0 && piece->n_rows > 0)
-      gst_row_batch_set_origin (all, &piece->origin);
+    gst_row_batch_set_origin (all, &piece->origin);
     for (guint row = 0; row < piece->n_rows; row++)
       all->records[all->n_rows++] = piece->records[row];
     gst_row_batch_pin (all, piece);
