@@ -168,6 +168,13 @@ start (GstRowElement *self, gboolean has_task)
   return TRUE;
 }
 
+static gboolean
+skip_preroll (GstElement *element, GstPad *pad, gpointer unused)
+{
+  gst_row_outlet_skip_preroll (pad, NULL);
+  return TRUE;
+}
+
 static GstStateChangeReturn
 change_state (GstElement *element, GstStateChange transition)
 {
@@ -175,6 +182,9 @@ change_state (GstElement *element, GstStateChange transition)
   GstRowElementPrivate *priv = gst_row_element_get_private (self);
   gboolean is_sink = priv->src == NULL;
   GstStateChangeReturn result;
+
+  if (transition == GST_STATE_CHANGE_NULL_TO_READY)
+    gst_element_foreach_src_pad (element, skip_preroll, NULL);
 
   /* The others start and stop with their source pad, which a neighbour may activate. */
   if (is_sink && transition == GST_STATE_CHANGE_READY_TO_PAUSED &&

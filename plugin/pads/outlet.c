@@ -2,6 +2,7 @@
 #include "pads/outlet.h"
 
 #include "pads/buffer.h"
+#include "pads/inlet.h"
 
 static void
 start_once (GstPad *pad)
@@ -39,6 +40,21 @@ gst_row_outlet_end (GstPad *pad, gboolean is_complete)
     gst_pad_push_event (
         pad, gst_row_event_new (GST_EVENT_CUSTOM_DOWNSTREAM, GST_ROW_EVENT_COMPLETE));
   gst_pad_push_event (pad, gst_event_new_eos ());
+}
+
+gboolean
+gst_row_outlet_skip_preroll (GstPad *pad, gpointer unused)
+{
+  g_autoptr (GstPad) peer = gst_pad_get_peer (pad);
+  g_autoptr (GstElement) neighbour =
+      peer != NULL ? gst_pad_get_parent_element (peer) : NULL;
+
+  if (neighbour != NULL && GST_OBJECT_FLAG_IS_SET (neighbour, GST_ELEMENT_FLAG_SINK) &&
+      g_object_class_find_property (G_OBJECT_GET_CLASS (neighbour), "async") != NULL)
+    g_object_set (neighbour, "async", FALSE, NULL);
+  else if (peer != NULL && !GST_IS_ROW_INLET (peer))
+    gst_pad_forward (peer, gst_row_outlet_skip_preroll, NULL);
+  return FALSE;
 }
 
 /* What lies upstream is another stream, so nothing is passed on. */

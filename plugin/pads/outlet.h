@@ -11,4 +11,9 @@ GstFlowReturn gst_row_outlet_push (GstPad *pad, GstBuffer *buffer);
 /* Sends EOS, after the word that the rows are complete if they are. */
 void gst_row_outlet_end (GstPad *pad, gboolean is_complete);
 
+/* A GstPadForwardFunction that sets async=false on the sinks behind @pad. A sink that
+ * prerolls keeps all others paused until its first buffer. That may need the whole input,
+ * which a paused branch of a tee or of a join would hold up for ever. */
+gboolean gst_row_outlet_skip_preroll (GstPad *pad, gpointer unused);
+
 gboolean gst_row_outlet_handle_query (GstPad *pad, GstObject *parent, GstQuery *query);
