@@ -28,7 +28,7 @@ conclude (GstRowElement *self, const GError *error)
     gst_row_outlet_end (priv->asides->pdata[i], error == NULL);
 
   if (priv->src != NULL && priv->task != NULL)
-    gst_row_outlet_end (priv->src, error == NULL);
+    gst_row_outlet_end (priv->src, error == NULL && !priv->was_refused);
   else if (priv->src == NULL && error == NULL)
     gst_element_post_message (
         GST_ELEMENT (self), gst_message_new_eos (GST_OBJECT (self)));
@@ -175,7 +175,8 @@ push_next (GstRowElement *self)
   if (buffer == NULL)
     return;
   flow = gst_row_outlet_push (priv->src, buffer);
-  if (flow == GST_FLOW_EOS)
+  priv->was_refused = flow == GST_FLOW_EOS;
+  if (priv->was_refused)
     gst_row_element_close (self);
   else if (!check_push (self, priv->src, flow, &error))
     conclude (self, error);

@@ -26,6 +26,7 @@ typedef struct {
   GstRowOutput *bytes;
   GstRowTarget *target;
   guint64 offset;
+  gboolean was_refused; /* downstream ended the pushing, so it has not had all rows */
 } GstRowElementPrivate;
 
 GstRowElementPrivate *gst_row_element_get_private (GstRowElement *self);

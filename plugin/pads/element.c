@@ -49,6 +49,7 @@ begin_run (GstRowElement *self)
 
   priv->job = gst_row_job_enter (GST_ELEMENT (self));
   priv->offset = 0;
+  priv->was_refused = FALSE;
   g_atomic_int_set (&priv->is_over, FALSE);
 
   GST_OBJECT_LOCK (self);
