@@ -9,6 +9,14 @@ is_cancellation (const GError *error)
   return g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED);
 }
 
+void
+gst_row_element_announce_end (GstRowElement *self)
+{
+  if (g_atomic_int_get (&gst_row_element_get_private (self)->is_sink_at_end))
+    gst_element_post_message (
+        GST_ELEMENT (self), gst_message_new_eos (GST_OBJECT (self)));
+}
+
 /* Tells everyone but a neighbour that pulls, once. @error is NULL at a good end. */
 static void
 conclude (GstRowElement *self, const GError *error)
@@ -29,9 +37,8 @@ conclude (GstRowElement *self, const GError *error)
 
   if (priv->src != NULL && priv->task != NULL)
     gst_row_outlet_end (priv->src, error == NULL && !priv->was_refused);
-  else if (priv->src == NULL && error == NULL)
-    gst_element_post_message (
-        GST_ELEMENT (self), gst_message_new_eos (GST_OBJECT (self)));
+  g_atomic_int_set (&priv->is_sink_at_end, priv->src == NULL && error == NULL);
+  gst_row_element_announce_end (self);
 }
 
 /* FALSE for a push that should end the run. */

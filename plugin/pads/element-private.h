@@ -19,7 +19,8 @@ typedef struct {
   GPtrArray *asides; /* the other source pads */
   GstRowJob *job;
   GstTask *task;
-  gint is_over; /* atomic; the end or an error has been passed on */
+  gint is_over;        /* atomic; the end or an error has been passed on */
+  gint is_sink_at_end; /* atomic */
 
   GRecMutex flow_lock; /* held while a request is served; guards what follows */
   GstRowStream *rows;
@@ -37,6 +38,9 @@ void gst_row_element_clear_options (GstRowElement *self);
 /* From any thread: makes the request that is being served, and all later ones, give up.
  */
 void gst_row_element_interrupt (GstRowElement *self);
+
+/* Posts EOS if this is a sink that has ended well. */
+void gst_row_element_announce_end (GstRowElement *self);
 
 GstFlowReturn gst_row_element_get_range (
     GstPad *pad, GstObject *parent, guint64 offset, guint size, GstBuffer **buffer);

@@ -51,6 +51,7 @@ begin_run (GstRowElement *self)
   priv->offset = 0;
   priv->was_refused = FALSE;
   g_atomic_int_set (&priv->is_over, FALSE);
+  g_atomic_int_set (&priv->is_sink_at_end, FALSE);
 
   GST_OBJECT_LOCK (self);
   priv->cancellable = g_cancellable_new ();
@@ -199,6 +200,9 @@ change_state (GstElement *element, GstStateChange transition)
   if (result == GST_STATE_CHANGE_FAILURE)
     return result;
 
+  /* A bin forgets which sinks have ended whenever it starts to play. */
+  if (transition == GST_STATE_CHANGE_PAUSED_TO_PLAYING)
+    gst_row_element_announce_end (self);
   if (priv->task != NULL && transition == GST_STATE_CHANGE_PAUSED_TO_PLAYING)
     gst_task_start (priv->task);
   if (priv->task != NULL && transition == GST_STATE_CHANGE_PLAYING_TO_PAUSED)
