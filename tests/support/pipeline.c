@@ -43,8 +43,11 @@ test_add (const char *path, gconstpointer data, GTestDataFunc function)
 void
 test_write_file (const char *name, const char *text)
 {
-  g_assert_true (
-      g_file_set_contents_full (name, text, -1, G_FILE_SET_CONTENTS_NONE, 0644, NULL));
+  FILE *file = g_fopen (name, "w");
+
+  g_assert_nonnull (file);
+  g_assert_cmpint (fputs (text, file), >=, 0);
+  g_assert_no_errno (fclose (file));
 }
 
 char *
