@@ -8,7 +8,8 @@ test_env.set('GST_PLUGIN_SYSTEM_PATH', gst_dep.get_variable('pluginsdir'))
 test_env.set('ROWJOIN_TEST_DATA', get_option('test-data') != '' ? get_option('test-data')
   : meson.project_source_root() / '../shared/data')
 
-support = static_library('support', 'support/joins.c', 'support/pipeline.c', 'support/rows.c',
+support = static_library('support', 'support/joins.c', 'support/numbered.c',
+  'support/pipeline.c', 'support/rows.c',
   include_directories: tests_inc,
   dependencies: libgstrow_dep,
 )
@@ -16,6 +17,7 @@ support_dep = declare_dependency(
   include_directories: tests_inc,
   dependencies: libgstrow_dep,
   link_with: support,
+  sources: get_option('b_sanitize') == 'thread' ? files('support/tsan-glib.c') : [],
 )
 
 subdir('unit')

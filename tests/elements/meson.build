@@ -1,11 +1,16 @@
 # Tests of real pipelines: a program for each NAME.c.
 element_tests = [
+  'application',
   'file-faults',
   'files',
+  'join-pads',
   'jsonl',
+  'real-joins',
   'rowconcat',
   'rowselect',
   'rowsink-start',
+  'scheduling',
+  'stopping',
 ]
 
 foreach name : element_tests

@@ -1,0 +1,139 @@
+/* Tells ThreadSanitizer of the order that GLib and GStreamer make. They are not
+ * instrumented, and lock with futexes, which it cannot see. Linked into a test program,
+ * these functions stand in front of the real ones. */
+#include <dlfcn.h>
+#include <gio/gio.h>
+#include <gst/gst.h>
+#include <sanitizer/tsan_interface.h>
+
+#define REAL(name) ((__typeof__ (&name)) find_real (#name, &real))
+
+static void *
+find_real (const char *name, void **known)
+{
+  void *function = __atomic_load_n (known, __ATOMIC_RELAXED);
+
+  if (function == NULL)
+    __atomic_store_n (known, function = dlsym (RTLD_NEXT, name), __ATOMIC_RELAXED);
+  return function;
+}
+
+void
+g_mutex_lock (GMutex *mutex)
+{
+  static void *real;
+
+  REAL (g_mutex_lock) (mutex);
+  __tsan_acquire (mutex);
+}
+
+gboolean
+g_mutex_trylock (GMutex *mutex)
+{
+  static void *real;
+  gboolean is_locked = REAL (g_mutex_trylock) (mutex);
+
+  if (is_locked)
+    __tsan_acquire (mutex);
+  return is_locked;
+}
+
+void
+g_mutex_unlock (GMutex *mutex)
+{
+  static void *real;
+
+  __tsan_release (mutex);
+  REAL (g_mutex_unlock) (mutex);
+}
+
+void
+g_cond_wait (GCond *cond, GMutex *mutex)
+{
+  static void *real;
+
+  __tsan_release (mutex);
+  REAL (g_cond_wait) (cond, mutex);
+  __tsan_acquire (mutex);
+}
+
+gboolean
+g_cond_wait_until (GCond *cond, GMutex *mutex, gint64 end_time)
+{
+  static void *real;
+  gboolean was_woken;
+
+  __tsan_release (mutex);
+  was_woken = REAL (g_cond_wait_until) (cond, mutex, end_time);
+  __tsan_acquire (mutex);
+  return was_woken;
+}
+
+void (g_once_init_leave) (volatile void *location, gsize result)
+{
+  static void *real;
+
+  __tsan_release ((void *) location);
+  REAL (g_once_init_leave) (location, result);
+}
+
+gboolean (g_once_init_enter) (volatile void *location)
+{
+  static void *real;
+  gboolean is_first = REAL (g_once_init_enter) (location);
+
+  __tsan_acquire ((void *) location);
+  return is_first;
+}
+
+gulong
+g_cancellable_connect (GCancellable *cancellable, GCallback callback, gpointer data,
+    GDestroyNotify free_data)
+{
+  static void *real;
+
+  __tsan_release (cancellable);
+  return REAL (g_cancellable_connect) (cancellable, callback, data, free_data);
+}
+
+void
+g_cancellable_cancel (GCancellable *cancellable)
+{
+  static void *real;
+
+  if (cancellable != NULL)
+    __tsan_acquire (cancellable);
+  REAL (g_cancellable_cancel) (cancellable);
+}
+
+gboolean
+g_atomic_ref_count_dec (gatomicrefcount *count)
+{
+  return __atomic_sub_fetch (count, 1, __ATOMIC_ACQ_REL) == 0;
+}
+
+/* The last reference runs a finalizer, which comes after all other uses. */
+static void
+order_references (gpointer object)
+{
+  __tsan_release (object);
+  __tsan_acquire (object);
+}
+
+void
+g_object_unref (gpointer object)
+{
+  static void *real;
+
+  order_references (object);
+  REAL (g_object_unref) (object);
+}
+
+void
+gst_mini_object_unref (GstMiniObject *object)
+{
+  static void *real;
+
+  order_references (object);
+  REAL (gst_mini_object_unref) (object);
+}
