@@ -3,6 +3,7 @@ python_tests = [
   'connection',
   'datasets',
   'docs',
+  'install',
   'interface',
   'stream_join',
 ]
