@@ -4,6 +4,7 @@
 #include "tools/launch-line.h"
 
 #include "core/database-uri.h"
+#include "core/error.h"
 #include "tools/plugins.h"
 
 #define PLAIN_IN_SHELL G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-+=.,/:@%"
@@ -11,16 +12,17 @@
 typedef struct {
   GString *text;
   gboolean lacks_password;
+  char *misfit; /* a value that no launch line can hold, quoted */
 } Line;
 
+/* The parser loses track of quotes and backslashes, even of escaped ones. */
 static gboolean
-deserializes_to_itself (const char *value)
+can_stand_unquoted (const char *value)
 {
   for (const char *at = value; *at != '\0'; at++)
-    if (g_ascii_iscntrl (*at))
+    if (g_ascii_iscntrl (*at) || *at == '"' || *at == '\\')
       return FALSE;
-  return *value != '\0' && *value != '"' && !g_str_equal (value, "NULL") &&
-      g_utf8_validate (value, -1, NULL);
+  return *value != '\0' && !g_str_equal (value, "NULL");
 }
 
 static GString *
@@ -28,7 +30,7 @@ serialize (const char *value)
 {
   GString *text;
 
-  if (deserializes_to_itself (value))
+  if (can_stand_unquoted (value))
     return g_string_new (value);
 
   text = g_string_new ("\"");
@@ -58,6 +60,8 @@ add_setting (Line *line, const Setting *setting)
       : g_strdup (setting->value);
   g_autoptr (GString) value = serialize (shown);
 
+  if (line->misfit == NULL && !g_utf8_validate (shown, -1, NULL))
+    line->misfit = gst_row_quote (shown, -1);
   line->lacks_password |= !g_str_equal (shown, setting->value);
   g_string_replace (value, "\\", "\\\\", 0);
   g_string_replace (value, "\"", "\\\"", 0);
@@ -76,7 +80,7 @@ add_node (Line *line, const Node *node, const char *name)
 }
 
 char *
-launch_line_new (const Plan *plan, gboolean *lacks_password)
+launch_line_new (const Plan *plan, gboolean *lacks_password, GError **error)
 {
   Line line = { g_string_new ("gst-launch-1.0 -q") };
   g_autofree char *folder = plugins_find_unlisted_folder ();
@@ -100,5 +104,10 @@ launch_line_new (const Plan *plan, gboolean *lacks_password)
     g_string_append_printf (line.text, " ! %s.%s", plan->name, source->pad);
   }
   *lacks_password = line.lacks_password;
-  return g_string_free (line.text, FALSE);
+  if (line.misfit != NULL)
+    g_set_error (error, GST_ROW_ERROR, GST_ROW_ERROR_SETTINGS,
+        "%s is not UTF-8, which gst-launch-1.0 needs.\nRename it, or leave out --explain.",
+        line.misfit);
+  g_free (line.misfit);
+  return g_string_free (line.text, *error != NULL);
 }

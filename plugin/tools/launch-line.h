@@ -5,4 +5,4 @@
 #include "tools/plan.h"
 
 /* Passwords are left out. *@lacks_password says whether there was one. */
-char *launch_line_new (const Plan *plan, gboolean *lacks_password);
+char *launch_line_new (const Plan *plan, gboolean *lacks_password, GError **error);

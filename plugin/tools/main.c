@@ -26,8 +26,10 @@ static gboolean
 explain (const Plan *plan, const Request *request, GError **error)
 {
   gboolean lacks_password;
-  g_autofree char *line = launch_line_new (plan, &lacks_password);
+  g_autofree char *line = launch_line_new (plan, &lacks_password, error);
 
+  if (line == NULL)
+    return FALSE;
   if (lacks_password && !request_is_on (request, "quiet"))
     console_say ("warning: the line leaves out the password.\n"
                  "Give it in the environment or in the database's password file.");

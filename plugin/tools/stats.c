@@ -80,6 +80,17 @@ explain_blanks (const GstStructure *stats)
       pairs, out);
 }
 
+/* A failed export often leaves an empty file. */
+static void
+explain_empty (const GstStructure *stats, const char *side)
+{
+  g_autofree char *read = g_strconcat (side, "-read", NULL);
+  g_autofree char *complete = g_strconcat (side, "-complete", NULL);
+
+  if (get_count (stats, read) == 0 && is_true (stats, complete))
+    console_say ("warning: the %s input has no rows.", side);
+}
+
 void
 stats_explain_surprises (const GstStructure *stats, const Request *request)
 {
@@ -88,6 +99,8 @@ stats_explain_surprises (const GstStructure *stats, const Request *request)
   gboolean is_filter =
       how != NULL && (g_str_has_suffix (how, "-semi") || g_str_has_suffix (how, "-anti"));
 
+  explain_empty (stats, "left");
+  explain_empty (stats, "right");
   if (is_cross)
     return;
   if (has_matched_nothing (stats, request))

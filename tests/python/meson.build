@@ -1,5 +1,6 @@
 # Tests that drive the product from outside: a pytest run for each test_NAME.py.
 python_tests = [
+  'command',
   'connection',
   'datasets',
   'docs',

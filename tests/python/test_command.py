@@ -1,0 +1,468 @@
+"""The rowjoin command, as a user runs it."""
+
+import gzip
+import json
+import os
+import pty
+import re
+import select
+import shlex
+import shutil
+import signal
+import subprocess
+import uuid
+from pathlib import Path
+
+import pytest
+
+COMMAND = shutil.which("rowjoin")
+TOOLS = Path(__file__).parents[2] / "plugin" / "tools"
+TIME_OUT = 60
+
+FILES = {
+    "l.csv": "id,v\n2,b\n1,a\n3,c\n",
+    "r.csv": "id,w\n1,x\n2,y\n4,z\n",
+    "sorted.csv": "id,v\n1,a\n2,b\n3,c\n",
+    "late-disorder.csv": "id,w\n1,x\n8,y\n9,z\n2,q\n",
+    "l.tsv": "id\tv\n1\ta,b\n",
+    "l.jsonl": '{"id":1,"v":null}\n{"id":2,"v":[1.10]}\n',
+    "late.jsonl": '{"id":1}\n' * 5000 + '{"id":2,"late":true}\n',
+    "bare.txt": "1;x\n2;y\n",
+    "ragged.csv": "id,w\n1,x\n2,y\n3,z,surplus\n",
+    "on=... or sort with rowsort.csv": "id,w\n2,x\n1,y\n",
+}
+JOINED = "id,v,w\n2,b,y\n1,a,x\n"
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    for name, text in FILES.items():
+        (tmp_path / name).write_text(text)
+    monkeypatch.chdir(tmp_path)
+
+
+def shell(line, **options):
+    return subprocess.run(
+        ["bash", "-o", "pipefail", "-c", line],
+        capture_output=True,
+        encoding="utf-8",
+        errors="surrogateescape",
+        timeout=TIME_OUT,
+        **options,
+    )
+
+
+def output_of(line, **options):
+    done = shell(line, **options)
+    assert (done.returncode, done.stderr) == (0, "")
+    return done.stdout
+
+
+def new_files():
+    return sorted(set(os.listdir()) - set(FILES))
+
+
+def cases(names, table):
+    return pytest.mark.parametrize(names, table.values(), ids=table.keys())
+
+
+RESULTS = {
+    "left-order": ("l.csv r.csv --on id", JOINED),
+    "flags-first": ("--on=id -- l.csv r.csv", JOINED),
+    "how": ("l.csv r.csv --on id --how left_anti", "id,v\n3,c\n"),
+    "keeps-shared-columns": ("l.tsv l.csv --on id", "id\tv\tv_right\n1\ta,b\ta\n"),
+    "overlap-as-asked": ("l.tsv l.csv --on id --overlap right-wins", "id\tv\n1\ta\n"),
+    "decimal-limit": ("late.jsonl r.csv --on id --limit 010", '{"id":1,"w":"x"}\n' * 10),
+    "sorted": ("sorted.csv r.csv --on id --sorted", "id,v,w\n1,a,x\n2,b,y\n"),
+    "limit-ends-order-check": (
+        "sorted.csv late-disorder.csv --on id --sorted --limit 1",
+        "id,v,w\n1,a,x\n",
+    ),
+    "standard-input": ("- r.csv --on id < l.csv", JOINED),
+    "pipes": ("<(cat l.csv) <(gzip < r.csv) --on id --right-compression gzip", JOINED),
+    "json-stays": (
+        "l.jsonl r.csv --on id",
+        '{"id":1,"v":null,"w":"x"}\n{"id":2,"v":[1.10],"w":"y"}\n',
+    ),
+    "piped-tsv-stays": ("- r.csv --on id --left-format tsv < l.tsv", "id\tv\tw\n1\ta,b\tx\n"),
+    "tabs-stay": ("- r.csv --on id --left-delimiter tab < l.tsv", "id\tv\tw\n1\ta,b\tx\n"),
+    "late-field": (
+        "late.jsonl r.csv --on id --format csv",
+        "id,w,late\n" + "1,x,\n" * 5000 + "2,y,true\n",
+    ),
+    "one-side": (
+        "l.csv bare.txt --on id --no-right-header --right-columns id,w --right-delimiter ';'",
+        JOINED,
+    ),
+    "side-overrides-all": (
+        "l.csv bare.txt --on id --no-header --left-header --right-columns id,w",
+        JOINED,
+    ),
+    "writing": (
+        "l.csv r.csv --on id --how left --output-delimiter ';' --output-null-text NULL "
+        "--no-output-header",
+        "2;b;y\n1;a;x\n3;c;NULL\n",
+    ),
+    "tiny-memory": ("l.csv r.csv --on id --memory-limit 1 | sort", "1,a,x\n2,b,y\nid,v,w\n"),
+    "concat": ("concat l.tsv r.csv --join inner", "id\n1\n1\n2\n4\n"),
+    "concat-beside": ("concat l.tsv r.csv --axis 1 --join inner | wc -l", "2\n"),
+    "sort": ("sort l.csv --on id --key-type number", FILES["sorted.csv"]),
+}
+
+
+@cases("arguments, expected", RESULTS)
+def test_result(arguments, expected):
+    assert output_of(f"rowjoin {arguments}") == expected
+
+
+@cases("arguments, expected", {k: v for k, v in RESULTS.items() if k != "pipes"})
+def test_explained_line_gives_the_result(arguments, expected):
+    arguments, rest = re.fullmatch(r"(.*?)( [<|] .*)?", arguments).groups("")
+    words = shlex.split(arguments)
+    words.insert(words[0] in ("concat", "sort"), "--explain")
+    line = output_of(shlex.join(["rowjoin", *words]))
+    assert line.startswith("gst-launch-1.0 ")
+    assert output_of(line.rstrip("\n") + rest) == expected
+
+
+ODD_TEXTS = {
+    "spaces": " a  b ",
+    "single-quote": "it's",
+    "single-quoted": "'a'",
+    "double-quote": 'a "b c',
+    "double-quoted": '"a b"',
+    "backslashes": "a\\ b\\N\\",
+    "launch-syntax": "a ! b=c, (d); e.f",
+    "shell-syntax": "$(touch x) `touch y` * ~ #",
+    "null": "NULL",
+    "line-end": "a\nb\tc",
+    "unicode": "São 東京",
+}
+
+
+@cases("text", ODD_TEXTS)
+def test_explain_quotes_file_names(text):
+    shutil.copy("l.csv", text)
+    name = shlex.quote(text)
+    line = output_of(f"rowjoin {name} - --on id --unmatched-left {name}.rest --explain")
+    assert output_of(line, input=FILES["r.csv"]) == JOINED
+    assert new_files() == [text, f"{text}.rest"]
+    assert Path(f"{text}.rest").read_text() == "id,v\n3,c\n"
+
+
+@cases("text", {**ODD_TEXTS, "empty": ""})
+def test_values_reach_the_join_as_typed(text):
+    command = f"rowjoin l.jsonl l.csv --on id --left-suffix _l --right-suffix {shlex.quote(text)}"
+    for line in command, output_of(f"{command} --explain"):
+        assert list(json.loads(output_of(line).splitlines()[0])) == ["id", "v_l", f"v{text}"]
+
+
+def test_needs_no_environment():
+    bare = {"PATH": os.defpath, "HOME": os.getcwd()}
+    assert output_of(f"{COMMAND} l.csv r.csv --on id", env=bare) == JOINED
+    assert new_files() == []
+    line = output_of(f"{COMMAND} l.csv r.csv --on id --explain", env=bare)
+    assert output_of(line, env=bare) == JOINED
+
+
+def test_all_outputs_in_one_pass():
+    output_of(
+        "cat l.tsv | rowjoin l.csv - --on id --right-format tsv -o out.jsonl.gz "
+        "--unmatched-left left.csv --unmatched-right right --report report.json"
+    )
+    assert gzip.decompress(Path("out.jsonl.gz").read_bytes()) == (
+        b'{"id":"1","v":"a","v_right":"a,b"}\n'
+    )
+    assert Path("left.csv").read_text() == "id,v\n2,b\n3,c\n"
+    assert Path("right").read_text() == "id\tv\n"
+    report = json.loads(Path("report.json").read_text())
+    wanted = {"left-read": 3, "left-unmatched": 2, "right-complete": True, "rows-out": 1}
+    assert wanted.items() <= report.items()
+
+
+FAILURES = {
+    "no-input": ("", 2, "a join takes 2 inputs, but got 0."),
+    "one-to-concat": ("concat l.csv", 2, "takes at least 2 inputs, but got 1."),
+    "no-key": ("l.csv r.csv", 2, "Set --on, or both --left-on and --right-on.\n"),
+    "no-sort-key": ("sort l.csv", 2, "Set --on.\n"),
+    "unknown-flag": ("l.csv r.csv --ignorecase", 2, "Did you mean --ignore-case?"),
+    "one-dash": ("l.csv r.csv -on id", 2, "Did you mean --on?"),
+    "join-flag-in-sort": ("sort l.csv --on id --how left", 2, 'no flag "--how"'),
+    "no-value": ("l.csv r.csv --on --trim", 2, "--on needs a value."),
+    "twice": ("l.csv r.csv --on id --on v", 2, "--on is given twice."),
+    "bad-choice": ("l.csv r.csv --how full", 2, "one of inner, left, right, outer"),
+    "bad-number": ("l.csv r.csv --limit ten", 2, '--limit cannot be "ten".'),
+    "bad-size": ("l.csv r.csv --on id --memory-limit lots", 2, '--memory-limit "lots" is not'),
+    "needs-sorted": ("l.csv r.csv --on id --check-order none", 2, "only with --sorted"),
+    "needs-table": ("l.csv r.csv --on id --if-exists append", 2, "is for writing a table"),
+    "empty-name": ("l.csv r.csv --on id -o ''", 2, "name is empty"),
+    "input-twice": ("- /dev/stdin --on id", 2, "can be read only once"),
+    "output-twice": ("l.csv r.csv --on id -o a --report ./a", 2, "where another output goes"),
+    "stdout-twice": ("l.csv r.csv --on id --unmatched-left -", 2, "where another output goes"),
+    "given-for-all": ("l.csv r.csv --on id --delimiter ab", 2, ': --delimiter "ab" cannot'),
+    "given-for-side": ("l.csv r.csv --on id --right-delimiter ab", 2, ": --right-delimiter "),
+    "given-for-output": ("l.csv r.csv --on id --output-delimiter ab", 2, ": --output-delimiter "),
+    "expression-stays": ("l.csv r.csv --on id --condition '1 how=3'", 2, "\n  1 how=3\n"),
+    "explain-latin-1": ("$'caf\\xe9' r.csv --on id --explain", 2, '"caf\\xe9" is not UTF-8'),
+    "missing-file": ("l.csv none.csv --on id", 1, "none.csv: No such file"),
+    "report-nowhere": ("l.csv r.csv --on id -o a --report none/r", 1, "Cannot write none/r"),
+    "report-full": ("l.csv r.csv --on id -o a --report /dev/full", 1, "No space left"),
+    "help-full": ("--help > /dev/full", 1, "No space left"),
+    "nearest-column": ("l.csv r.csv --on idd", 1, 'Did you mean "id"?'),
+    "quoted-text-stays": ("l.csv r.csv --on 'a how=left'", 1, 'no column "a how=left"'),
+    "side-of-reader": ("l.csv ragged.csv --on id", 1, "check --right-delimiter. If"),
+    "side-of-join": ("r.csv l.csv --left-on id --right-on v --key-type number", 1, "--right-null"),
+    "piped-json": ("- r.csv --on id < l.jsonl", 1, "Read it with --left-format jsonl. If"),
+    "disorder-at-end": (
+        "sorted.csv late-disorder.csv --on id --sorted -o a --unmatched-left b --report c",
+        1,
+        "late-disorder.csv, line 5: not sorted",
+    ),
+    "file-name-stays": (
+        "sorted.csv on=* --on id --sorted",
+        1,
+        'rowjoin: on=... or sort with rowsort.csv, line 3: not sorted by "id": "1" comes after '
+        '"2".\nLeave out --sorted',
+    ),
+}
+
+
+@cases("arguments, status, message", FAILURES)
+def test_failure(arguments, status, message):
+    done = shell(f"rowjoin {arguments}", stdin=subprocess.DEVNULL)
+    assert message in done.stderr
+    assert done.returncode == status
+    assert new_files() == []
+
+
+SURPRISES = {
+    "samples": ("a b", "c d", "", 'left keys:  "a", "b"\n  right keys: "c", "d"\nCheck'),
+    "trim": ("a_ b_", "c a", "", "try --trim."),
+    "case": ("ab cd", "XY AB", "", "try --ignore-case."),
+    "zeros": ("007 008", "9 7", "", "try --key-type number."),
+    "decimals": ("7 8", "9.0 7.0", "", "try --key-type number."),
+    "dates": ("2025-01-31", "31.01.2025", "", "try --key-type date."),
+    "repeats": ("a a", "a a a", "", "so 2 left rows and 3 right rows gave 6 rows."),
+    "blanks": ("a ", "a ", "", "gave 1 of the 2 rows.\nSet --empty-keys skip"),
+    "advice-taken": ("007 008", "9 7", "--key-type number", None),
+    "blanks-as-asked": ("a ", "a ", "--empty-keys match", None),
+    "semi-does-not-grow": ("a a", "a a", "--how left-semi", None),
+    "cut-by-limit": ("a b", "b", "--how left --limit 1", None),
+    "quiet": ("a", "b", "-q", None),
+}
+
+
+@cases("left, right, flags, message", SURPRISES)
+def test_surprise(left, right, flags, message):
+    for name, keys in ("a.csv", left), ("b.csv", right):
+        rows = "".join(f"{key.replace('_', ' ')},1\n" for key in keys.split(" "))
+        Path(name).write_text(f"id,n\n{rows}")
+    done = shell(f"rowjoin a.csv b.csv --on id {flags}")
+    assert done.returncode == 0
+    assert message in done.stderr if message else done.stderr == ""
+    assert done.stderr.count("try --") == (message or "").count("try --")
+
+
+@pytest.mark.parametrize("flags", ["", "--sorted"])
+def test_empty_input_is_pointed_out(flags):
+    done = shell(f"rowjoin sorted.csv /dev/null --on id {flags}")
+    assert (done.returncode, done.stderr) == (0, "rowjoin: warning: the right input has no rows.\n")
+
+
+def test_closed_pipe_is_quiet():
+    done = shell("rowjoin late.jsonl late.jsonl --on id | head -n 1")
+    assert (done.stdout, done.stderr) == ('{"id":1}\n', "")
+    assert done.returncode == 128 + signal.SIGPIPE
+
+
+def test_closed_pipe_tells_of_lost_files():
+    done = shell("rowjoin late.jsonl late.jsonl --on id --report r | head -n 1")
+    assert "no output file is kept" in done.stderr
+    assert (done.returncode, new_files()) == (1, [])
+
+
+def read_until(terminal, pattern):
+    text = ""
+    while not re.search(pattern, text):
+        assert select.select([terminal], [], [], TIME_OUT)[0], text
+        text += os.read(terminal, 4096).decode()
+    return text
+
+
+@pytest.fixture
+def start_on_terminal():
+    terminal, screen = pty.openpty()
+    processes = []
+
+    def start(arguments):
+        processes.append(
+            subprocess.Popen(
+                ["env", "--default-signal=INT", COMMAND, *arguments.split()],
+                stdin=subprocess.PIPE,
+                stderr=screen,
+                bufsize=0,
+            )
+        )
+        return processes[-1], terminal
+
+    yield start
+    for process in processes:
+        with process:
+            process.kill()
+    os.close(screen)
+    os.close(terminal)
+
+
+def test_progress_and_summary(start_on_terminal):
+    process, terminal = start_on_terminal("- r.csv --on id -o out.csv")
+    process.stdin.write(b"id,v\n" + b"1,a\n" * 1000 + b"7,b\n")
+    read_until(terminal, "1,004 rows read, 1,000 rows written")
+    process.stdin.close()
+    text = read_until(terminal, r"wrote 1,000 rows in [\d.]+ s\.")
+    assert "\r\033[Krowjoin: matched 1,000 of 1,001 left rows and 1 of 3 right rows." in text
+    assert process.wait(TIME_OUT) == 0
+
+
+INTERRUPTS = {
+    "idle-pipe": ("- r.csv --on id", signal.SIGINT),
+    "long-run": ("big.csv big.csv --how cross --condition left.n<right.n", signal.SIGINT),
+    "terminated": ("- r.csv --on id", signal.SIGTERM),
+}
+
+
+@cases("arguments, number", INTERRUPTS)
+def test_interrupt(start_on_terminal, arguments, number):
+    Path("big.csv").write_text("n\n" + "1\n" * 500_000)
+    process, terminal = start_on_terminal(f"{arguments} -o l.csv --unmatched-left a --report b")
+    read_until(terminal, "rows read")
+    process.send_signal(number)
+    assert process.wait(TIME_OUT) == -number
+    assert new_files() == ["big.csv"]
+    assert Path("l.csv").read_text() == FILES["l.csv"]
+
+
+def test_interrupt_that_also_ends_the_input(start_on_terminal):
+    for _ in range(20):
+        process, _terminal = start_on_terminal("- r.csv --on id -o out.csv")
+        process.stdin.write(b"id,v\n" + b"1,a\n" * 50_000)
+        process.send_signal(signal.SIGINT)
+        process.stdin.close()
+        assert process.wait(TIME_OUT) == -signal.SIGINT
+        assert new_files() == []
+
+
+def test_memory_limit_is_the_total():
+    with open("big.csv", "w") as file:
+        file.write("id,text\n")
+        file.writelines(f"{n * 7919 % 600_000},{'x' * 100}\n" for n in range(600_000))
+    peak = output_of(
+        "command time -f %M -o /dev/stdout rowjoin big.csv big.csv --on id --memory-limit 48M "
+        "-o /dev/null --report report.json"
+    )
+    report = json.loads(Path("report.json").read_text())
+    assert (report["rows-out"], report["spilled"]) == (600_000, True)
+    assert int(peak) <= 48 * 1024
+
+
+def flags_in(text):
+    return set(re.findall(r"--[a-z][a-z-]*", text))
+
+
+@pytest.mark.parametrize("word", ["", "concat", "sort"])
+def test_help_man_page_and_completion_agree(word):
+    text = output_of(f"rowjoin {word} --help")
+    assert text.startswith(f"Examples:\n  rowjoin {word}")
+    listed = set(re.findall(r"^  (?:-\w, )?(--[a-z-]+)(?!.*--(?:left|right)-)", text, re.MULTILINE))
+    page = Path(COMMAND).with_name("rowjoin.1").read_text().replace("\\-", "-")
+    assert listed <= flags_in(page)
+    assert set(complete(f"{word} --")) == flags_in(text.partition("standard input")[2])
+
+
+def test_every_join_property_is_a_flag():
+    text = output_of("gst-inspect-1.0 mergejoin; gst-inspect-1.0 hashjoin")
+    names = set(re.findall(r"^  ([a-z-]+) +: .*\n +flags: readable, writable", text, re.MULTILINE))
+    flags = {f"--{name}" for name in names - {"name", "parent", "index"}}
+    assert {"--on", "--build"} <= flags <= flags_in(output_of("rowjoin --help"))
+
+
+def complete(typed):
+    return output_of(
+        f"source {TOOLS}/completion.bash; COMP_WORDS=(rowjoin {typed}); "
+        'COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); _rowjoin rowjoin; echo "${COMPREPLY[@]}"'
+    ).split()
+
+
+COMPLETIONS = {
+    "command-or-file": ("so", ["sort", "sorted.csv"]),
+    "choice": ("a b --how left-", ["left-semi", "left-anti"]),
+    "choice-after-equals": ("a b --how = o", ["outer"]),
+    "choice-of-side": ("a b --right-format j", ["jsonl"]),
+    "file-is-left-to-bash": ("a b -o l", []),
+}
+
+
+@cases("typed, expected", COMPLETIONS)
+def test_completion(typed, expected):
+    assert complete(typed) == expected
+
+
+def test_real_data(real_data):
+    data = real_data / "ourairports"
+    for flags in "", "--sorted":
+        shell(
+            f"rowjoin {data}/runways.csv {data}/airport-frequencies.csv --on airport_ident "
+            f"{flags} -o out.csv --report report.json",
+            check=True,
+        )
+        report = json.loads(Path("report.json").read_text())
+        counts = [report[name] for name in ("rows-out", "left-unmatched", "right-unmatched")]
+        assert counts == [49_403, 32_437, 448]
+
+
+SECRET_USES = {
+    "explain": ("{uri}#t r.csv --on id -o {uri}#u --explain", 0, "me@localhost/db#t"),
+    "no-table": ("{uri} r.csv --on id", 2, "names no table"),
+    "same-table": ("l.csv r.csv --on id -o {uri}#t --unmatched-left {uri}#t", 2, "another"),
+    "report": ("l.csv r.csv --on id --report {uri}#t", 2, "cannot go to a database"),
+    "as-a-choice": ("l.csv --how {uri}#t", 2, "--how cannot be"),
+    "unknown-flag": ("l.csv --uri={uri}", 2, "no flag"),
+    "file-flag": ("{uri}#t r.csv --on id --left-delimiter , --explain", 2, "not a table"),
+}
+
+
+@cases("arguments, status, message", SECRET_USES)
+def test_password_is_never_shown(arguments, status, message):
+    done = shell("rowjoin " + arguments.format(uri="postgresql://me:hunter2@localhost/db"))
+    assert done.returncode == status
+    assert message in done.stdout + done.stderr
+    assert "hunter2" not in done.stdout + done.stderr
+
+
+@pytest.fixture(params=["POSTGRESQL", "CLICKHOUSE", "DUCKDB"])
+def database(request):
+    is_embedded = request.param == "DUCKDB"
+    variable = "ROWJOIN_DUCKDB_LIBRARY" if is_embedded else f"ROWJOIN_TEST_{request.param}"
+    if variable not in os.environ:
+        pytest.skip("needs tests/support/with-databases")
+    return "duckdb:shop.duckdb" if is_embedded else os.environ[variable]
+
+
+def test_table_as_output_and_input(database):
+    table = f"'{database}#t{uuid.uuid4().hex}'"
+    output_of(f"rowjoin l.csv r.csv --on id -o {table}")
+    done = shell(f"rowjoin l.csv r.csv --on id -o {table}")
+    assert (done.returncode, "--if-exists" in done.stderr) == (1, True)
+    output_of(f"rowjoin l.csv r.csv --on id --how left -o {table} --if-exists replace")
+
+    expected = "id,w,v,w_right\n1,x,a,x\n2,y,b,y\n"
+    assert output_of(f"rowjoin r.csv {table} --on id") == expected
+    assert output_of(f"rowjoin r.csv {table} --on id --sorted") == expected
+
+
+def test_refused_login(database):
+    if database.startswith("duckdb:"):
+        pytest.skip("it has no login")
+    done = shell(f"rowjoin '{re.sub(':[^:@]*@', ':hunter2@', database)}#t' r.csv --on id")
+    assert done.returncode == 1
+    assert "127.0.0.1" in done.stderr
+    assert "hunter2" not in done.stderr
