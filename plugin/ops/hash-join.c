@@ -268,11 +268,12 @@ start_probing (Hash *self, GstRowJoiner *joiner, GError **error)
 
 /* Replaces this matcher, and frees it. */
 static GstRowStep
-go_on_by_sorting (Hash *self, GstRowJoiner *joiner)
+go_on_by_sorting (Hash *self, GstRowJoiner *joiner, GError **error)
 {
   GstRowBudget eighth = gst_row_budget_divide (joiner->budget, 8);
   GstRowBudget for_sorter = { 3 * eighth.limit, eighth.temp_dir };
   GstRowJoinSide *built = &joiner->sides[self->build];
+  GstRowBatch *first;
 
   built->input = gst_row_index_dissolve (g_steal_pointer (&self->index), built->input);
   if (self->batch != NULL)
@@ -288,7 +289,12 @@ go_on_by_sorting (Hash *self, GstRowJoiner *joiner)
   joiner->stats.has_spilled = TRUE;
   joiner->matcher = gst_row_merge_matcher_new (joiner, GST_ROW_CHECK_ORDER_ALL, eighth);
   self->parent.free (&self->parent);
-  return GST_ROW_STEP_GO_ON;
+
+  /* The index's rows fill the budget, so they go before the other side is sorted. */
+  first = gst_row_stream_next (built->input, 1, joiner->cancellable, error);
+  if (first != NULL)
+    gst_row_stream_put_back (built->input, first);
+  return *error == NULL ? GST_ROW_STEP_GO_ON : GST_ROW_STEP_ERROR;
 }
 
 static GstRowStep
@@ -308,7 +314,7 @@ build (Hash *self, GstRowJoiner *joiner, GError **error)
     if (!gst_row_index_add (self->index, batch, keyer, error))
       return GST_ROW_STEP_ERROR;
     if (batch->n_rows > 0 && gst_row_index_measure (self->index) > joiner->budget.limit)
-      return go_on_by_sorting (self, joiner);
+      return go_on_by_sorting (self, joiner, error);
   }
   if (!gst_row_index_finish (self->index, joiner->cancellable, error))
     return GST_ROW_STEP_ERROR;
