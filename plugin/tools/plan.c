@@ -11,8 +11,8 @@
 
 /* What the run needs beside the rows that its operation holds: the program itself, and
  * each input's and output's buffers. */
-#define PROGRAM_MEMORY (10 * MIB)
-#define MEMORY_PER_END (2 * MIB)
+#define PROGRAM_MEMORY (12 * MIB)
+#define MEMORY_PER_END (3 * MIB)
 
 static const char *const sides[] = { "left", "right" };
 

@@ -18,7 +18,7 @@ foreach name : python_tests
     suite: name == 'install' ? 'install' : 'python',
     protocol: 'tap',
     env: test_env,
-    depends: [command, man_page, plugin, typelib],
+    depends: [command, man_page, plugin, sql_plugin, typelib],
     timeout: 900,
   )
 endforeach
