@@ -9,7 +9,7 @@
 
 /* The server's URI is changed by replacing a pattern. Where a parameter names FILE, that
  * is the test authority; a variable is set for the time of the test. */
-typedef struct {
+typedef struct { /* NOLINT(clang-analyzer-optin.performance.Padding) */
   const char *name;
   guint kinds;
   const char *pattern, *replacement;

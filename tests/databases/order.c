@@ -9,7 +9,7 @@
   "b|B|a|A|NULL||_|a b|ab|a-c|Z|é|É|e|f|10|9| a|a |\u00a0b\u3000|\va|\ta| |ß|SS|st|sr|ẞ|" \
   "İ|i|j|Σ|ς|σ|ﬁ|fj|K|🙂|\uffee|𐐀|𐐨|ǅ"
 
-typedef struct {
+typedef struct { /* NOLINT(clang-analyzer-optin.performance.Padding) */
   const char *name;
   guint kinds;
   const char *cells; /* with bars between them */

@@ -3,7 +3,7 @@
 #include "servers.h"
 
 /* The table t has the column a, with b and a in it. */
-typedef struct {
+typedef struct { /* NOLINT(clang-analyzer-optin.performance.Padding) */
   const char *name;
   guint kinds;
   const char *properties;
