@@ -152,6 +152,13 @@ def test_bad_reading_options(read, options, message):
         read("a.csv", "k\n1\n", **options)
 
 
+def test_typed_blanks_are_null_and_dates_are_not_guessed(read):
+    rows = read("a.csv", "n,at\n007,03/04/2025\n,2025-03-04\n", column_types="integer,timestamp")
+    frame = rows.to_pandas()
+    assert frame["n"].equals(pd.Series([7, None], dtype="Int64"))
+    assert frame["at"].tolist() == ["03/04/2025", pd.Timestamp("2025-03-04")]
+
+
 def test_a_missing_file_fails_at_once(db):
     with pytest.raises(rowjoin.Error, match=r"absent\.csv.*No such file"):
         db.read("absent.csv")

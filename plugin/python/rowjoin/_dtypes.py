@@ -24,6 +24,7 @@ _INT64 = range(-(2**63), 2**63)
 _NULLABLE = {"bool": "boolean"} | {
     f"{sign.lower()}int{bits}": f"{sign}Int{bits}" for sign in ("", "U") for bits in (8, 16, 32, 64)
 }
+_PLAIN_CLASSES = {Type.UNTYPED: str, Type.TEXT: str, Type.BOOLEAN: bool, Type.INTEGER: int}
 _CLASSES: dict[str, Callable[[Any], Any]] = {
     "int": int,
     "time": time.fromisoformat,
@@ -192,7 +193,7 @@ def _infer_dtype(values: Sequence[Any], column_type: Type) -> str:
         Type.FLOAT: {float},
     }
     classes = classes or by_type.get(column_type, classes)
-    if column_type == Type.JSON:
+    if column_type == Type.JSON or str in classes:
         return "object"
     if classes == {bool}:
         return "bool"
@@ -208,8 +209,10 @@ def _restore_moments(cells: list[Any], column_type: Type, dtype: dict[str, Any])
     """From the text, since Python's datetime has no nanoseconds."""
     pandas = _pandas()
     is_zoned = column_type == Type.TIMESTAMP_TZ
-    moments = [None if cell is None else pandas.Timestamp(cell) for cell in cells]
-    series = pandas.to_datetime(pandas.Series(moments, dtype=object), utc=is_zoned)
+    if any(cell and str(cell)[4:5] != "-" for cell in cells):
+        raise ValueError("pandas would guess what is not ISO 8601")
+    iso = {} if pandas.__version__.startswith("1.") else {"format": "ISO8601"}
+    series = pandas.to_datetime(pandas.Series(cells, dtype=object), utc=is_zoned or None, **iso)
     if is_zoned:
         zone = dtype.get("zone", "UTC")
         series = series.dt.tz_convert(zone if isinstance(zone, str) else int(zone))
@@ -244,18 +247,16 @@ def _restore(cells: list[Any], column_type: Type, dtype: dict[str, Any]) -> Any:
         except (ValueError, OverflowError):
             name = "object"  # years that pandas cannot hold
 
-    is_text = column_type <= Type.TEXT
-    values = [
-        cell if is_text and type(cell) is str else to_value(cell, column_type) for cell in cells
-    ]
+    is_ready = set(map(type, cells)) <= {_PLAIN_CLASSES.get(column_type), type(None)}
+    values = cells if is_ready else [to_value(cell, column_type) for cell in cells]
     name = name or _infer_dtype(values, column_type)
     of = "int" if name.lower() == "uint64" else dtype.get("of")
     if name.startswith("timedelta") or of == "timedelta":
         values = [None if value is None else pandas.Timedelta(value) for value in values]
     elif of in _CLASSES:
         values = [None if value is None else _CLASSES[of](value) for value in values]
-    if None in cells:
-        name = _NULLABLE.get(name, name)
+    if name in _NULLABLE and None in values:
+        name = _NULLABLE[name]
     return pandas.Series(values, dtype=name)
 
 

@@ -6,7 +6,6 @@ import json
 import sys
 from collections import Counter
 from contextlib import closing
-from itertools import islice
 from typing import Any
 
 from ._backend import Table
@@ -79,9 +78,8 @@ def read_frame(table: Table, task: Task) -> object:
         ) from None
 
     cells: dict[str, list[Any]] = {column.name: [] for column in table.columns}
-    with closing(read_cells(table, task)) as rows:
-        while chunk := list(islice(rows, _CHUNK_CELLS // (len(cells) + 1) + 1)):
-            task.check()
+    with closing(read_cells(table, task)) as chunks:
+        for chunk in chunks:
             for name, taken in cells.items():
                 taken += [row.get(name) for row in chunk]
     series = {}

@@ -127,7 +127,9 @@ def _check_options(options: Mapping[str, object]) -> tuple[Any, dict[str, object
         options["validate"] = _PANDAS_VALIDATE.get(validate, validate)
     options = {name: value for name, value in options.items() if value is not None}
     factory = "mergejoin" if "check_order" in options else "hashjoin"
-    return factory, to_properties(factory, options, reserved=("on", "left-on", "right-on", "how"))
+    return factory, to_properties(
+        factory, options, reserved=("on", "left-on", "right-on", "how", "index")
+    )
 
 
 def _plan_join(

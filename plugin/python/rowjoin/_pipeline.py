@@ -41,6 +41,9 @@ def spell_for_python(message: str) -> str:
         return f"{name.replace('-', '_')}={value}"
 
     cause, newline, advice = message.partition("\n")
+    # Only at its start does a cause name a property. Further on it may quote a cell.
+    cause = re.sub(r"^[a-z-]+(?==)", lambda name: name[0].replace("-", "_"), cause)
+    advice = advice.replace("sort with rowsort", "leave out check_order")
     return cause + newline + _SETTING.sub(spell, advice)
 
 
@@ -137,19 +140,18 @@ def to_json_lines(rows: Node, location: str, **properties: object) -> Node:
 
 
 def read_json_lines(rows: Node, task: Task) -> Generator[bytes, None, None]:
-    """Each row as a JSON object. A pipe holds the pipeline back until more are taken."""
+    """Whole JSON Lines, some at a time. A pipe holds the pipeline back until more are taken."""
     ends = os.pipe2(os.O_CLOEXEC | os.O_NONBLOCK)
     with open(ends[0], "rb", buffering=0) as pipe, open(ends[1], "wb", buffering=0):
         pipeline = _Pipeline(to_json_lines(rows, f"/dev/fd/{ends[1]}"), task)
         with pipeline.playing():
             unfinished: list[bytes] = []
             for block in _read_blocks(pipeline, pipe):
-                *lines, rest = block.split(b"\n")
-                if lines:
-                    lines[0] = b"".join([*unfinished, lines[0]])
+                lines, line_end, rest = block.rpartition(b"\n")
+                if line_end:
+                    yield b"".join([*unfinished, lines])
                     unfinished.clear()
                 unfinished.append(rest)
-                yield from lines
 
 
 def _read_blocks(pipeline: _Pipeline, pipe: Any) -> Iterator[bytes]:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Generator
 from contextlib import closing
 from datetime import date, datetime
 from decimal import Decimal
+from itertools import chain
 from typing import Any
 
 from ._backend import Table
@@ -49,7 +50,7 @@ _CONVERTERS: dict[Type, Callable[[Any], Any]] = {
 
 def to_value(cell: Any, column_type: Type) -> Any:
     """A cell that Python's type cannot hold, such as the date ``infinity``, stays as it is."""
-    if cell is None:
+    if cell is None or (cell == "" and Type.BOOLEAN <= column_type <= Type.TIMESTAMP_TZ):
         return None
     try:
         return _CONVERTERS.get(column_type, _from_json)(cell)
@@ -57,26 +58,28 @@ def to_value(cell: Any, column_type: Type) -> Any:
         return cell
 
 
-def _decode_row(line: str) -> Any:
+def _decode_lines(lines: bytes) -> Any:
     """Python's int has no negative zero, and may refuse more than 640 digits."""
+    array = "[" + lines.decode().replace("\n", ",") + "]"
     try:
-        return (_decode_odd_integers if ":-0" in line else decode_cells)(line)
+        return (_decode_odd_integers if ":-0" in array else decode_cells)(array)
     except ValueError:
-        return _decode_odd_integers(line)
+        return _decode_odd_integers(array)
 
 
-def read_cells(table: Table, task: Task) -> Generator[dict[str, Any], None, None]:
-    """Each row as JSON has it."""
-    with closing(read_json_lines(table.source, task)) as lines:
-        for line in lines:
-            yield _decode_row(line.decode())
+def read_cells(table: Table, task: Task) -> Generator[list[dict[str, Any]], None, None]:
+    """The rows as JSON has them, some at a time."""
+    with closing(read_json_lines(table.source, task)) as blocks:
+        for lines in blocks:
+            task.check()
+            yield _decode_lines(lines)
 
 
 def read_rows(table: Table, task: Task) -> Generator[dict[str, Any], None, None]:
     """Each row with all columns, which are None where it has no such field."""
     columns = [(each.name, each.type, each.type in _CONVERTERS) for each in table.columns]
-    with closing(read_cells(table, task)) as rows:
-        for row in rows:
+    with closing(read_cells(table, task)) as chunks:
+        for row in chain.from_iterable(chunks):
             yield {
                 name: cell
                 if type(cell := row.get(name)) is str and not is_typed
