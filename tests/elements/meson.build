@@ -1,6 +1,7 @@
 # Tests of real pipelines: a program for each NAME.c.
 element_tests = [
   'application',
+  'column-types',
   'file-faults',
   'files',
   'join-pads',
