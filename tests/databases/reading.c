@@ -51,6 +51,9 @@ test_case (const TestServer *server, gconstpointer data)
   g_autofree char *output = NULL;
 
   test_load (server, &(GstRowDbTable){ NULL, "t" }, "a\nb\na\n", NULL);
+  /* With more threads, DuckDB at times words an error in mid-result as "Interrupted!". */
+  if (server->kind == GST_ROW_DB_DUCKDB)
+    test_execute (server, "SET threads = 1");
   test_launch (&error, "sqlsrc uri=%s %s ! rowfilesink location=out.csv", server->uri,
       test->properties);
   if (test->message != NULL) {
