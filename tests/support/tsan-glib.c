@@ -48,6 +48,24 @@ g_mutex_unlock (GMutex *mutex)
 }
 
 void
+g_rec_mutex_lock (GRecMutex *mutex)
+{
+  static void *real;
+
+  REAL (g_rec_mutex_lock) (mutex);
+  __tsan_acquire (mutex);
+}
+
+void
+g_rec_mutex_unlock (GRecMutex *mutex)
+{
+  static void *real;
+
+  __tsan_release (mutex);
+  REAL (g_rec_mutex_unlock) (mutex);
+}
+
+void
 g_cond_wait (GCond *cond, GMutex *mutex)
 {
   static void *real;
