@@ -4,6 +4,11 @@ test_env = build_env
 test_env.set('G_SLICE', 'always-malloc')
 test_env.set('G_DEBUG', 'fatal-warnings')
 test_env.set('GST_PLUGIN_SYSTEM_PATH', gst_dep.get_variable('pluginsdir'))
+if get_option('b_sanitize') != 'none'
+  # GStreamer's scanner is another program, which cannot load a sanitized plugin.
+  test_env.set('GST_REGISTRY_FORK', 'no')
+  test_env.set('UBSAN_OPTIONS', 'halt_on_error=1')
+endif
 # Tests that read real exports are skipped where this folder is absent.
 test_env.set('ROWJOIN_TEST_DATA', get_option('test-data') != '' ? get_option('test-data')
   : meson.project_source_root() / '../shared/data')

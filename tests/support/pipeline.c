@@ -4,6 +4,15 @@
 #include <glib/gstdio.h>
 #include <unistd.h>
 
+/* GLib leaks the names of each test's folders, so only what a test itself allocates
+ * counts. A suppression would need whole stacks, which are slow to take. */
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+#define count_leaks(counts) ((counts) ? __lsan_enable () : __lsan_disable ())
+#else
+#define count_leaks(counts)
+#endif
+
 #define TIME_OUT_SECONDS 180
 
 typedef struct {
@@ -14,6 +23,7 @@ typedef struct {
 void
 test_pipelines_init (int *argc, char ***argv)
 {
+  count_leaks (FALSE);
   g_test_init (argc, argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
   gst_init (argc, argv);
 }
@@ -28,7 +38,9 @@ run_test (gconstpointer data)
   g_assert_no_errno (g_mkdir_with_parents (g_get_home_dir (), 0700));
   g_assert_no_errno (g_chdir (g_get_home_dir ()));
   alarm (TIME_OUT_SECONDS);
+  count_leaks (TRUE);
   test->function (test->data);
+  count_leaks (FALSE);
   alarm (0);
   g_assert_no_errno (g_chdir (before));
 }
