@@ -1,9 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* rowjoin: joins, concatenates and sorts rows with a pipeline of the plugin's elements.
  */
+#include <fcntl.h>
 #include <gio/gio.h>
 #include <signal.h>
 #include <stdio.h>
+#include <unistd.h>
 
 #include "core/error.h"
 #include "tools/console.h"
@@ -54,8 +56,10 @@ serve (const Request *request, GError **error)
   g_autofree char *help = NULL;
   g_autoptr (Plan) plan = NULL;
 
-  if (request_is_on (request, "help"))
-    return print (help = help_new (request), "", error);
+  if (request_is_on (request, "help")) {
+    help = help_new (request);
+    return print (help, "", error);
+  }
   if (request_is_on (request, "version"))
     return print (PACKAGE " " VERSION, "\n", error);
 
@@ -72,12 +76,23 @@ serve (const Request *request, GError **error)
   return FALSE;
 }
 
+/* Otherwise the next file to be opened would pass for a closed stream. They are opened
+ * the wrong way round, so that using one is still an error. */
+static void
+reserve_closed_streams (void)
+{
+  for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++)
+    if (fcntl (fd, F_GETFD) < 0)
+      open ("/dev/null", fd == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+}
+
 int
 main (int argc, char **argv)
 {
   g_auto (Request) request = { NULL };
   g_autoptr (GError) error = NULL;
 
+  reserve_closed_streams ();
   if (plugins_start (&error) && request_parse (&request, argv + MIN (argc, 1), &error) &&
       serve (&request, &error))
     return EXIT_SUCCESS;

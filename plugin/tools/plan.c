@@ -266,7 +266,7 @@ check_all_used (const Request *request, GError **error)
 Plan *
 plan_new (const Request *request, GError **error)
 {
-  g_autoptr (Plan) self = NULL;
+  Plan *self;
 
   if (!places_check (request, error))
     return NULL;
@@ -279,9 +279,10 @@ plan_new (const Request *request, GError **error)
     add_source (self, request, i);
   add_sinks (self, request);
 
-  return share_memory (self, request, error) && check_all_used (request, error)
-      ? g_steal_pointer (&self)
-      : NULL;
+  if (share_memory (self, request, error) && check_all_used (request, error))
+    return self;
+  plan_free (self);
+  return NULL;
 }
 
 void

@@ -15,6 +15,9 @@ static const struct {
   { "Sort with rowsort, or use hashjoin, which takes any order",
       "Leave out --sorted to join in any order, or sort with rowjoin sort" },
   { "or sort with rowsort", "or leave out --sorted" },
+  { "Leave the sorting to rowsort", "Leave out --sorted" },
+  { "table=", "" },
+  { " with query=...", " in a view." },
   { "with rowfilesrc and ", "with " },
   { ", or with jsonldec", "" },
   { " or in rowselect", "" },
@@ -147,6 +150,7 @@ replace_phrase (const Context *self, const char *at, GString *out)
     const char *lacking = phrases[i].lacking_flag;
 
     if (g_str_has_prefix (at, phrases[i].old) &&
+        (at == self->message || !g_ascii_isalpha (*at) || g_ascii_isspace (at[-1])) &&
         (lacking == NULL || flags_find (self->request->flags, lacking) == NULL)) {
       g_string_append (out, phrases[i].new);
       return strlen (phrases[i].old);
