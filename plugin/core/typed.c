@@ -17,6 +17,17 @@ typedef struct {
 } Typed;
 
 static gboolean
+fail_on_late_column (const GstRowBatch *batch, guint column, GError **error)
+{
+  g_autofree char *name = gst_row_quote (batch->schema->columns[column].name, -1);
+
+  return gst_row_fail (error, COLUMN,
+      "%s: the field %s appears after all columns have got their types.\n"
+      "Name all fields in columns=...",
+      batch->origin.name, name);
+}
+
+static gboolean
 follow_schema (Typed *self, const GstRowBatch *batch, GError **error)
 {
   guint n_columns = batch->schema->n_columns;
@@ -27,9 +38,13 @@ follow_schema (Typed *self, const GstRowBatch *batch, GError **error)
     return gst_row_fail (error, SETTINGS,
         "column-types=... has %u types, and %s has %u columns.", self->types->len,
         batch->origin.name, n_columns);
+  if (self->typed != NULL && !self->typed->is_open && n_columns > self->types->len)
+    return fail_on_late_column (batch, self->types->len, error);
 
   g_clear_pointer (&self->typed, gst_row_schema_unref);
   self->typed = gst_row_schema_copy (batch->schema);
+  /* Stacking has to drop a type that a late, untyped field could contradict. */
+  self->typed->is_open &= n_columns != self->types->len;
   for (guint i = 0; i < MIN (self->types->len, n_columns); i++)
     self->typed->columns[i].type = g_array_index (self->types, GstRowColumnType, i);
   return TRUE;

@@ -51,6 +51,19 @@ test_case (gconstpointer data)
   g_assert_cmpint (gst_row_schema_get_column_type (schema, 1), ==, given->second_type);
 }
 
+static void
+test_late_field (gconstpointer data)
+{
+  g_autoptr (GString) input = g_string_new (NULL);
+  g_autoptr (GError) error = NULL;
+
+  for (guint i = 0; i < 50000; i++)
+    g_string_append (input, "{\"k\":1}\n");
+  test_write_file ("a.jsonl", g_string_append (input, "{\"late\":1}\n")->str);
+  test_launch (&error, "rowfilesrc location=a.jsonl column-types=integer ! fakesink");
+  test_assert_error (error, COLUMN, "the field \"late\" appears after all columns");
+}
+
 int
 main (int argc, char **argv)
 {
@@ -60,5 +73,6 @@ main (int argc, char **argv)
 
     test_add (path, &cases[i], test_case);
   }
+  test_add ("/column-types/late-field", NULL, test_late_field);
   return g_test_run ();
 }

@@ -189,6 +189,12 @@ RESULTS = [
         [(1.0,), (2.0,), (3.0,), *[(1.0,), (2.5,), (None,)] * 2],
     ),
     Result(
+        "concat-keeps-a-type-that-one-side-has",
+        lambda d: d.days.concat([d.floats]),
+        "at|id",
+        [(day, None) for day in FRAMES["days"]["at"]] + [(None, 1.0), (None, 2.5), (None, None)],
+    ),
+    Result(
         "side-by-side",
         stacking(axis=1, ignore_index=True),
         "__index__|id|name|val|id_1|score|val_1",

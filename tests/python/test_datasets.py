@@ -127,6 +127,11 @@ def test_a_late_field_gets_its_suffix_and_its_column(read, tmp_path):
     assert (tmp_path / "out.csv").read_text() == "k_x;v_x;k_y;v_y\nb;1;b;2\n"
 
 
+def test_stacking_on_a_json_file_keeps_a_frames_types(db, read):
+    stacked = read("a.jsonl", '{"k":1}').concat([cases.Uploads(db).days])
+    assert [row["at"] for row in stacked] == [None, *cases.FRAMES["days"]["at"]]
+
+
 def test_a_result_without_rows_keeps_its_header(read, tmp_path):
     read("a.csv", "k,v\n").merge(read("b.csv", "k\n1\n"), on="k").write("out.csv")
     assert (tmp_path / "out.csv").read_text() == "k_x,v,k_y\n"

@@ -56,16 +56,19 @@ class File:
         extension = _EXTENSION.search(str(properties["location"]).lower())
         return extension is not None and "json" in extension[0]
 
+    def _fix_fields(self, task: Task) -> Node:
+        """A JSON field may first appear on the last line. Names and types of results need all."""
+        properties = dict(self._given.properties)
+        types = str(properties.pop("column-types", "untyped")).split(",")
+        fields = run(to_json_lines(Node("rowfilesrc", properties), os.devnull), task)
+        if fields:
+            properties["columns"] = list_names([field.name for field in fields])
+            properties["column-types"] = ",".join(types + ["untyped"] * (len(fields) - len(types)))
+        return Node("rowfilesrc", properties)
+
     def _describe(self, task: Task) -> None:
-        source = self._given
-        if self._is_json():
-            # A field may first appear on the last line, and names of results depend on it.
-            columns = run(to_json_lines(source, os.devnull), task)
-            if names := list_names([column.name for column in columns]):
-                source = replace(source, properties={**source.properties, "columns": names})
-        else:
-            columns = peek_columns(source, task)
-        self.table = replace(self.table, source=source, columns=columns)
+        source = self._fix_fields(task) if self._is_json() else self._given
+        self.table = replace(self.table, source=source, columns=peek_columns(source, task))
 
     def refresh(self, task: Task) -> Table:
         """The file as it is now."""
