@@ -35,13 +35,31 @@ has_stray_quote (const GstRowCsvSample *self)
   return FALSE;
 }
 
-static guint
-score (const GstRowCsvSample *self)
+/* Whether the delimiter is only a character in the first row of a single column. */
+static gboolean
+is_incidental (const GstRowCsvSample *self, GstRowCsvGiven given)
 {
+  guint n_below = self->n_rows - self->header - 1, n_split = 0;
+
+  for (guint i = self->header + 1; i < self->n_rows; i++)
+    n_split += gst_row_csv_sample_width (self, i) > 1;
+  return gst_row_csv_sample_may_be_text (self) && n_below > 0 &&
+      (given.has_header ? n_split == 0 : 2 * n_split < n_below);
+}
+
+static guint
+score (const GstRowCsvSample *self, GstRowCsvGiven given)
+{
+  guint n_agreeing = gst_row_csv_sample_count_agreeing (self, self->header);
+
   if (gst_row_csv_sample_width (self, self->header) < 2)
     return self->n_rows > 0;
-  return 2 + 2 * gst_row_csv_sample_count_agreeing (self, self->header) +
-      !has_stray_quote (self);
+  if (is_incidental (self, given))
+    return 0;
+  /* Another delimiter may find more rows, within cells of several lines. */
+  if (n_agreeing > 0 && n_agreeing + 1 == self->n_rows && self->lines.scan.bad_quote < 0)
+    n_agreeing = GST_ROW_CSV_SAMPLE_ROWS;
+  return 2 + 2 * n_agreeing + !has_stray_quote (self);
 }
 
 /* Most files show in two lines what they are, and a pipe should not wait for more. */
@@ -116,13 +134,13 @@ choose (Samples *samples, const GstRowText *text, GstRowCsvGiven given, GError *
        each++) {
     if (given.may_have_titles)
       gst_row_csv_find_titles (each);
-    if (each == best || score (each) < score (best))
+    if (each == best || score (each, given) < score (best, given))
       continue;
-    if (score (each) > score (best)) {
+    if (score (each, given) > score (best, given)) {
       best = each;
       rival = NULL;
     } else if (gst_row_csv_sample_width (each, each->header) > 1 &&
-        each->n_rows > each->header + 1) {
+        each->n_rows > each->header + given.has_header) {
       rival = each;
     } else if (gst_row_csv_sample_width (each, each->header) >
         gst_row_csv_sample_width (best, best->header)) {
