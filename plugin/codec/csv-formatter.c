@@ -8,6 +8,7 @@ typedef struct {
   gboolean needs_header;
   char delimiter;
   gboolean copies_lines; /* no cell of a line with that delimiter needs a look */
+  gboolean is_one_column;
   const GstRowSimd *simd;
   char *null_text;
   gboolean escapes_formulas;
@@ -77,13 +78,25 @@ write_cell (Formatter *self, GstRowCell cell, gboolean must_quote, GstRowBlock *
   (*out)->size = at - (*out)->data;
 }
 
-/* A name with any usual delimiter is quoted, so that readers can tell the real one. */
+/* A name is quoted if readers could find another delimiter or format in it. */
 static gboolean
 could_mislead (const char *name)
 {
-  return *name == '\0' || strpbrk (name, ",;\t|") != NULL ||
+  char first = name[strspn (name, " ")];
+
+  return first == '\0' || first == '{' || first == '[' ||
+      strpbrk (name, GST_ROW_CSV_DELIMITERS) != NULL ||
       g_ascii_strncasecmp (name, "sep=", 4) == 0 ||
-      g_str_has_prefix (name, "\xef\xbb\xbf") || name[strspn (name, " ")] == '\0';
+      g_str_has_prefix (name, "\xef\xbb\xbf");
+}
+
+/* A single column shows no delimiter, so none may stand bare in its cells. */
+static void
+quote_all_delimiters (Formatter *self)
+{
+  for (const char *delimiter = GST_ROW_CSV_DELIMITERS; *delimiter != '\0'; delimiter++)
+    self->needs_quotes[(guchar) *delimiter] = TRUE;
+  self->is_one_column = TRUE;
 }
 
 static gboolean
@@ -97,10 +110,13 @@ set_view (GstRowFormatter *formatter, GstRowView *view, GstRowBlock **out, GErro
     return TRUE;
   if (!gst_row_header_set_view (&self->header, view, error))
     return FALSE;
+
+  schema = self->header.view->schema;
+  if (schema->n_columns == 1)
+    quote_all_delimiters (self);
   if (!self->needs_header)
     return TRUE;
 
-  schema = self->header.view->schema;
   for (guint i = 0; i < schema->n_columns; i++) {
     const char *name = schema->columns[i].name;
 
@@ -112,14 +128,27 @@ set_view (GstRowFormatter *formatter, GstRowView *view, GstRowBlock **out, GErro
   return TRUE;
 }
 
+static gboolean
+can_copy (const Formatter *self, const GstRowRun *run, const GstRowRecord *parts)
+{
+  const GstRowRecord *line;
+
+  if (!self->copies_lines || run->start.part == GST_ROW_NO_PART)
+    return FALSE;
+  line = &parts[run->start.part];
+  return gst_row_record_is_line (
+             line, self->delimiter, run->start.cell + run->n_columns) &&
+      !(self->is_one_column &&
+          has_special_byte (self, gst_row_record_cell (line, run->start.cell)));
+}
+
 static void
 write_run (
     Formatter *self, const GstRowRun *run, const GstRowRecord *parts, GstRowBlock **out)
 {
   guint end = run->start.cell + run->n_columns;
 
-  if (self->copies_lines && run->start.part != GST_ROW_NO_PART &&
-      gst_row_record_is_line (&parts[run->start.part], self->delimiter, end)) {
+  if (can_copy (self, run, parts)) {
     const GstRowRecord *line = &parts[run->start.part];
     gsize from = line->bounds[run->start.cell], size = line->bounds[end] - from;
 
@@ -174,7 +203,8 @@ write_rows (GstRowFormatter *formatter, const GstRowRecord *records, guint n_row
   if (view == NULL)
     return gst_row_header_pass_rows (&self->header, n_rows);
 
-  may_splice = self->copies_lines && has_source_for_each_run (view);
+  may_splice =
+      self->copies_lines && !self->is_one_column && has_source_for_each_run (view);
   do {
     if (may_splice)
       row += self->simd->splice_csv (view, records + (gsize) row * view->n_parts,

@@ -2,8 +2,9 @@
 #include "codec/csv-sniff.h"
 
 #include "codec/csv-titles.h"
+#include "codec/csv.h"
 
-static const char candidates[] = ",;\t|";
+static const char candidates[] = GST_ROW_CSV_DELIMITERS;
 
 typedef struct {
   GstRowCsvSample each[sizeof candidates - 1];

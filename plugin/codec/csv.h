@@ -5,6 +5,9 @@
 #include "codec/encoder.h"
 #include "core/notice.h"
 
+/* Those that are found from a file. */
+#define GST_ROW_CSV_DELIMITERS ",;\t|"
+
 #define GST_ROW_SKIP_LINES_AUTO (-1)
 
 typedef enum {

@@ -17,6 +17,8 @@ static const Case cases[] = {
   { "no-header", "a,b\n1,2\n", "1,2\n", .no_header = TRUE },
   { "other-delimiter", "a,b\n\"x,y\",p;q\n", "a;b\nx,y;\"p;q\"\n", { .delimiter = ";" } },
   { "misleading-names", "a;b,sep=\n1,2\n", "\"a;b\",\"sep=\"\n1,2\n" },
+  { "name-like-json", "[{a,b\n1,2\n", "\"[{a\",b\n1,2\n" },
+  { "one-column", "a\nx;y\nz\n", "a\n\"x;y\"\nz\n" },
   { "null", "a,b\nNULL,1\n2\n", "a,b\n,1\n2,\n" },
   { "null-text", "a,b,c\nNULL,NA,\n", "a,b,c\nNA,\"NA\",\n", { .null_text = "NA" } },
   { "empty-null-text", "a,b,c\nNULL,,1\n", "a,b,c\n,\"\",1\n", { .null_text = "" } },
@@ -167,6 +169,52 @@ test_round_trip (void)
   }
 }
 
+/* Small tables of cells that look like titles, names, lists and other formats. */
+static char *
+make_misleading_csv (GRand *random)
+{
+  static const char *const cells[] = { "", "a", "b", "7", "2020", "x;y", "x;1", "p|q|r",
+    "\"x,y\"", "x\ty", "\"a\nb;c\n1;2\"", "sep=;a", "{}", " ", "5\" disk" };
+  GString *csv = g_string_new (NULL);
+  guint n_columns = g_rand_int_range (random, 1, 4);
+
+  for (guint i = 1; i <= n_columns * 4; i++) {
+    g_string_append (csv, cells[g_rand_int_range (random, 0, G_N_ELEMENTS (cells))]);
+    g_string_append (csv, i % n_columns == 0 ? "\n" : ",");
+  }
+  return g_string_free (csv, FALSE);
+}
+
+static void
+test_reads_back_unaided (void)
+{
+  static char *const delimiters[] = { ",", ";", "tab", "|" };
+  g_autoptr (GRand) random = g_rand_new_with_seed (1);
+
+  for (guint i = 0; i < 20000; i++) {
+    g_autofree char *csv = make_misleading_csv (random);
+    g_autoptr (GError) error = NULL;
+    g_autofree char *expected = test_drain_stream (test_csv_stream_new (csv), 9, &error);
+    g_autoptr (GString) written = NULL;
+    g_autofree char *found = NULL;
+
+    if (error != NULL || *expected == '\0')
+      continue; /* The table's own header was blank, or too short. */
+    written = encode (test_csv_stream_new (csv),
+        &(GstRowCsvOptions){ delimiters[i % 4], TRUE,
+            .null_text = strstr (expected, "<null>") ? "NULL" : NULL },
+        &error);
+    found = test_drain_stream (decode (written,
+                                   &(GstRowCsvOptions){ .header = TRUE,
+                                       .skip_lines = GST_ROW_SKIP_LINES_AUTO,
+                                       .null_text = "NULL" },
+                                   5),
+        9, &error);
+    if (error != NULL || !g_str_equal (found, expected))
+      g_error ("this does not read back:\n%s", written->str);
+  }
+}
+
 int
 main (int argc, char **argv)
 {
@@ -177,5 +225,6 @@ main (int argc, char **argv)
     g_test_add_data_func (path, test, test_case);
   }
   g_test_add_func ("/csv-formatter/round-trip", test_round_trip);
+  g_test_add_func ("/csv-formatter/reads-back-unaided", test_reads_back_unaided);
   return g_test_run ();
 }
