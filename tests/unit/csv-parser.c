@@ -70,6 +70,8 @@ static const Case cases[] = {
   { "header-only", "id,name\n", "id|name\n" },
   { "empty", "", "" },
   { "odd-names", "a,a,,b\n1,2,3,4\n", "a|a_1|column_3|b\n1|2|3|4\n" },
+  { "made-up-names-give-way", "a,a,,a_1,column_3\n1,2,3,4,5\n",
+      "a|a_2|column_3_1|a_1|column_3\n1|2|3|4|5\n" },
   { "unnamed-last-column", "a,b,\n1,2,3\n", "a|b|column_3\n1|2|3\n" },
   { "names-in-brackets", "[id],{a}\n1,2\n", "[id]|{a}\n1|2\n" },
   { "json-cells", "{}\n", "column_1\n{}\n", .no_header = TRUE, .skip_lines = "0" },
