@@ -267,6 +267,16 @@ add_names (Parser *self, const Line *line, const GstRowText *text, GError **erro
   return self->schema != NULL;
 }
 
+/* A file with such line ends would read as one line. */
+static gboolean
+has_bare_cr (const Line *line)
+{
+  for (gsize i = 0; i + 2 < line->size; i += 1 + (line->bytes[i] == '\\'))
+    if (line->bytes[i] == '\r')
+      return TRUE;
+  return FALSE;
+}
+
 static GstRowBatch *
 read_header (Parser *self, GstRowText *text, GError **error)
 {
@@ -278,6 +288,12 @@ read_header (Parser *self, GstRowText *text, GError **error)
   self->is_over = is_line (line.bytes, line.size, "\\.");
   if (line.size == 0 && !text->is_last)
     return NULL;
+  if (has_bare_cr (&line)) {
+    gst_row_text_fail (text, 0, error, GST_ROW_ERROR_FORMAT,
+        "the line has a CR within it, which COPY writes as \\r.\n"
+        "If the file's lines end in CR, change that to LF.");
+    return NULL;
+  }
   if (self->needs_header || self->is_over)
     text->used = line.size;
   if (line.size == 0 || self->is_over) {

@@ -42,6 +42,8 @@ static const Case cases[] = {
       GST_ROW_ERROR_ENCODING },
   { "cut-escape", "a\nx\ny\\", "a\nx\n", "line 3: the input ends in a backslash",
       GST_ROW_ERROR_INCOMPLETE },
+  { "cr", "a\tb\r1\t2\r", "", "line 1: the line has a CR within it",
+      GST_ROW_ERROR_FORMAT },
   { "skips-too-many", "a\n", "", "skip-lines=", GST_ROW_ERROR_FORMAT, .skip_lines = 2 },
 };
 
