@@ -66,8 +66,11 @@ gst_row_csv_lines_check_rest (
     return gst_row_text_fail (text, open_cell, error, GST_ROW_ERROR_FORMAT,
         "a quoted cell is not closed properly: text follows the quote on line "
         "%" G_GUINT64_FORMAT ".\n"
-        "Close the quote, write a quote within a cell as \"\", or check delimiter=...",
-        gst_row_text_line_at (text, scan->bad_quote));
+        "Close the quote, write a quote within a cell as \"\", or check delimiter=... %s",
+        gst_row_text_line_at (text, scan->bad_quote),
+        scan->delimiter == '\t'
+            ? "If the file never quotes cells, as MySQL's do not, set dialect=postgresql."
+            : "If the line is a title, set skip-lines=...");
   if (scan->n_bounds - first_bound > GST_ROW_MAX_COLUMNS + 1)
     return gst_row_text_fail (text, rest, error, GST_ROW_ERROR_LIMIT,
         "more than %d columns, which is the limit.", GST_ROW_MAX_COLUMNS);
