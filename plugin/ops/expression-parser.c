@@ -169,6 +169,20 @@ is_operator_word (const GstRowToken *token)
       gst_row_token_is (token, "not") || gst_row_token_is (token, "is");
 }
 
+/* 2025-03-31 would quietly be the number 1991. */
+static gboolean
+is_bare_date (const Parser *self, const GstRowToken *token)
+{
+  char shape[sizeof "0000-00-00"] = "";
+  const char *text = self->lexer->text + token->place;
+
+  for (gsize i = 0; i + 1 < sizeof shape && text[i] != '\0'; i++)
+    shape[i] = g_ascii_isdigit (text[i]) ? '0' : text[i];
+  g_strdelimit (shape, "/", '-');
+  return token->kind == GST_ROW_TOKEN_NUMBER &&
+      (g_str_equal (shape, "0000-00-00") || g_str_equal (shape, "00-00-0000"));
+}
+
 static GstRowNode *
 parse_value (Parser *self)
 {
@@ -179,6 +193,13 @@ parse_value (Parser *self)
     return parse_brackets (self);
   if (accept_any (self, constants, &kind))
     return make_leaf (self, kind, token, token->text);
+  if (is_bare_date (self, token)) {
+    gst_row_lexer_fail (self->lexer, token,
+        "this looks like a date, but is a calculation",
+        "Put a date in quotes, as in date(shipped) > '2025-03-31', or spaces around an operator.",
+        self->error);
+    return NULL;
+  }
   if (token->kind == GST_ROW_TOKEN_STRING || token->kind == GST_ROW_TOKEN_NUMBER) {
     kind =
         token->kind == GST_ROW_TOKEN_STRING ? GST_ROW_NODE_STRING : GST_ROW_NODE_NUMBER;
