@@ -18,8 +18,8 @@ typedef struct {
   const char *left, *right; /* an unquoted ~ is null, also in the output */
   const char *output;
   const char *warning;
-  GstRowError code;
   const char *message;
+  GstRowError code;
   gboolean is_merge_only;
 } Case;
 

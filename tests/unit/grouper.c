@@ -8,8 +8,8 @@ typedef struct {
   /* Each group's key and rows, and after the @ how many rows have been used by then. */
   const char *answers;
   GstRowError code;
-  const char *message;
   gboolean ignores_order;
+  const char *message;
 } Case;
 
 static const Case cases[] = {
@@ -23,13 +23,15 @@ static const Case cases[] = {
   { "skipped-last", "12--", "1:0@2 -2 -3 2:1@4" },
   { "only-skipped", "--", "-0 -1" },
   { "disorder", "1332", "1:0@2", GST_ROW_ERROR_ORDER,
-      "test.csv, line 5: not sorted by \"k\": \"2\" comes after \"3\"." },
+      .message = "test.csv, line 5: not sorted by \"k\": \"2\" comes after \"3\"." },
   { "disorder-across-skipped", "2--1", "-1 -2", GST_ROW_ERROR_ORDER,
-      "line 5: not sorted by \"k\": \"1\" comes after \"2\"." },
+      .message = "line 5: not sorted by \"k\": \"1\" comes after \"2\"." },
   { "disorder-unchecked", "2211-12", "2:0,1@3 -4 1:2,3,5@7 2:6@7",
       .ignores_order = TRUE },
-  { "bad-key", "12!3", "1:0@2", GST_ROW_ERROR_VALUE, "test.csv, line 4, column \"k\"" },
-  { "bad-first-key", "!", "", GST_ROW_ERROR_VALUE, "test.csv, line 2, column \"k\"" },
+  { "bad-key", "12!3", "1:0@2", GST_ROW_ERROR_VALUE,
+      .message = "test.csv, line 4, column \"k\"" },
+  { "bad-first-key", "!", "", GST_ROW_ERROR_VALUE,
+      .message = "test.csv, line 2, column \"k\"" },
 };
 
 typedef struct {

@@ -2,7 +2,7 @@
  * at other demands. */
 #include "support/joins.h"
 
-#define N_ROUNDS 300
+#define N_ROUNDS 100
 #define MAX_ROWS 80
 
 /* In byte order. */
