@@ -145,6 +145,14 @@ is_fatal (const char *domain, GLogLevelFlags level, const char *message, gpointe
 }
 
 static void
+log_if_fatal (
+    const char *domain, GLogLevelFlags level, const char *message, gpointer data)
+{
+  if (is_fatal (domain, level, message, data))
+    g_log_default_handler (domain, level, message, data);
+}
+
+static void
 test_mistake (gconstpointer data)
 {
   const Mistake *test = data;
@@ -309,6 +317,8 @@ int
 main (int argc, char **argv)
 {
   test_pipelines_init (&argc, &argv);
+  g_log_set_handler (
+      "GStreamer", G_LOG_LEVEL_CRITICAL | G_LOG_FLAG_FATAL, log_if_fatal, NULL);
   for (const Layout *test = layouts; test < layouts + G_N_ELEMENTS (layouts); test++) {
     g_autofree char *path = g_strconcat ("/scheduling/layout/", test->name, NULL);
 
