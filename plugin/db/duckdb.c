@@ -131,6 +131,18 @@ open_file (Duckdb *self, const char *path, GError **error)
   return is_ok;
 }
 
+/* Without a path, or with that of a CSV or Parquet file, DuckDB works in memory, where a
+ * loaded table would be gone with the run. */
+static gboolean
+check_is_stored (GstRowDb *db, GCancellable *cancellable, GError **error)
+{
+  return execute (db,
+      "SELECT error('this is no database file, so nothing would be kept. "
+      "Name one, as in duckdb:shop.duckdb.') FROM duckdb_databases() "
+      "WHERE database_name = current_database() AND path IS NULL",
+      cancellable, error);
+}
+
 static gboolean
 open_session (GstRowDb *db, const GstRowDbAddress *address, GCancellable *cancellable,
     GError **error)
@@ -150,7 +162,8 @@ open_session (GstRowDb *db, const GstRowDbAddress *address, GCancellable *cancel
     return FALSE;
   /* This fails in a library without time zones, which is in UTC anyway. */
   execute (db, "SET TimeZone = 'UTC'", NULL, NULL);
-  return TRUE;
+  return !address->may_create || g_str_has_prefix (path, ":memory:") ||
+      check_is_stored (db, cancellable, error);
 }
 
 static void

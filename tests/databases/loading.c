@@ -98,6 +98,17 @@ test_replace_source (const TestServer *server, gconstpointer data)
   test_assert_table (server, "t", "name\nAda\n");
 }
 
+static void
+test_no_database_file (const TestServer *server, gconstpointer path)
+{
+  g_autoptr (GError) error = NULL;
+
+  test_write_file ("in.csv", "a\nx\n");
+  test_launch (&error, "rowfilesrc location=in.csv ! sqlsink uri=duckdb:%s#t",
+      (const char *) path);
+  test_assert_error (error, DATABASE, "this is no database file");
+}
+
 /* More than any one request or buffer takes. */
 static GString *
 make_many_rows (void)
@@ -150,5 +161,7 @@ main (int argc, char **argv)
   test_add_on (ON_ALL, "load", "replace-source", NULL, test_replace_source);
   test_add_on (ON_ALL, "load", "many-rows", NULL, test_many_rows);
   test_add_on (ON_ALL, "load", "late-failure", NULL, test_late_failure);
+  test_add_on (ON_DUCKDB, "load", "no-path", "", test_no_database_file);
+  test_add_on (ON_DUCKDB, "load", "path-of-csv", "in.csv", test_no_database_file);
   return g_test_run ();
 }
