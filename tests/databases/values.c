@@ -179,6 +179,17 @@ test_schema (const TestServer *server, gconstpointer data)
       server, is_clickhouse ? "DROP DATABASE %s" : "DROP SCHEMA %s CASCADE", quoted);
 }
 
+static void
+test_era (const TestServer *server, gconstpointer data)
+{
+  test_load (server, &(GstRowDbTable){ NULL, "t" },
+      "a,b,c\n0044-03-15 BC,0044-03-15 10:00:00 BC,0044-03-15 10:00:00+00 BC\n",
+      (GstRowColumn[]){ { NULL, TYPE (DATE) }, { NULL, TYPE (TIMESTAMP) },
+          { NULL, TYPE (TIMESTAMP_TZ) } });
+  test_assert_table (server, "t",
+      "a|b|c\n0044-03-15 (BC)|0044-03-15 (BC) 10:00:00|0044-03-15 (BC) 10:00:00+00\n");
+}
+
 /* Where a type can hold the values, it is not a String that does. */
 static void
 test_clickhouse_types (const TestServer *server, gconstpointer data)
@@ -211,5 +222,6 @@ main (int argc, char **argv)
   test_add_cases ("names", name_cases, test_name);
   test_add_on (ON_ALL, "names", "schema", NULL, test_schema);
   test_add_on (ON_CLICKHOUSE, "types", "native", NULL, test_clickhouse_types);
+  test_add_on (ON_DUCKDB, "types", "era", NULL, test_era);
   return g_test_run ();
 }
