@@ -275,10 +275,33 @@ check_name (const GstRowDb *db, const char *name, GError **error)
           db->name, quoted, GST_ROW_POSTGRESQL_MAX_NAME_SIZE);
 }
 
+/* The search path may find a table in another schema than the one where it puts new ones.
+ */
+static gboolean
+find_schema (GstRowDbLoad *load, GCancellable *cancellable, GError **error)
+{
+  GstRowPostgresql *self = (GstRowPostgresql *) load->db;
+  g_autofree char *name = gst_row_db_quote_name (load->db, load->table.name);
+  g_autofree char *text = gst_row_db_quote_text (load->db, name);
+  g_autofree char *sql = g_strdup_printf (
+      "SELECT nspname FROM pg_namespace "
+      "WHERE oid = (SELECT relnamespace FROM pg_class WHERE oid = %s::regclass)",
+      text);
+  g_autoptr (PGresult) result = NULL;
+
+  if (!send_statement (self, sql, cancellable, error) ||
+      !(result = await_result (self, cancellable, error)))
+    return FALSE;
+  load->staging.schema = load->table.schema = g_strdup (PQgetvalue (result, 0, 0));
+  return TRUE;
+}
+
 static gboolean
 begin (GstRowDbLoad *load, GCancellable *cancellable, GError **error)
 {
   return check_name (load->db, load->table.name, error) &&
+      (!load->replaces || load->table.schema != NULL ||
+          find_schema (load, cancellable, error)) &&
       gst_row_db_transaction_begin (load, cancellable, error);
 }
 

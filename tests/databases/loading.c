@@ -98,6 +98,21 @@ test_replace_source (const TestServer *server, gconstpointer data)
   test_assert_table (server, "t", "name\nAda\n");
 }
 
+/* New tables go to public, and t is found further along the search path. */
+static void
+test_replace_in_place (const TestServer *server, gconstpointer data)
+{
+  g_autofree char *uri = test_replace (server->uri, "%3D", "%3Dpublic,");
+  g_autoptr (GError) error = NULL;
+
+  create_table (server);
+  test_write_file ("in.csv", "a\nx\n");
+  test_launch (
+      &error, "rowfilesrc location=in.csv ! sqlsink uri=\"%s#t\" if-exists=replace", uri);
+  g_assert_no_error (error);
+  test_assert_table (server, "t", "a\nx\n");
+}
+
 static void
 test_no_database_file (const TestServer *server, gconstpointer path)
 {
@@ -159,6 +174,7 @@ main (int argc, char **argv)
   test_pipelines_init (&argc, &argv);
   test_add_cases ("load", cases, test_case);
   test_add_on (ON_ALL, "load", "replace-source", NULL, test_replace_source);
+  test_add_on (ON_POSTGRESQL, "load", "replace-in-place", NULL, test_replace_in_place);
   test_add_on (ON_ALL, "load", "many-rows", NULL, test_many_rows);
   test_add_on (ON_ALL, "load", "late-failure", NULL, test_late_failure);
   test_add_on (ON_DUCKDB, "load", "no-path", "", test_no_database_file);
