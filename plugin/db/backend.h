@@ -24,8 +24,8 @@ typedef struct {
   char *(*select) (const char *value, const GstRowColumn *column);
 
   /* The steps of a key. Each keeps null. */
-  char *(*trim) (const char *text, const char *spaces);
-  char *(*fold) (const char *text);
+  char *(*trim) (const GstRowDb *db, const char *text, const char *spaces);
+  char *(*fold) (const GstRowDb *db, const char *text); /* only for as_bytes() */
   char *(*as_bytes) (const GstRowDb *db, const char *text);
   /* NULL if the key has to be parsed from the text of @value. */
   char *(*convert) (const char *value, const GstRowColumn *column, GstRowKeyType type);

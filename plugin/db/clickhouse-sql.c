@@ -125,7 +125,7 @@ spell (const char *value, const GstRowColumn *column)
 }
 
 static char *
-trim (const char *text, const char *spaces)
+trim (const GstRowDb *db, const char *text, const char *spaces)
 {
   return g_strdup_printf (
       "replaceRegexpOne(replaceRegexpOne(%s, '^[%s]+', ''), '[%s]+$', '')", text, spaces,
@@ -133,7 +133,7 @@ trim (const char *text, const char *spaces)
 }
 
 static char *
-fold (const char *text)
+fold (const GstRowDb *db, const char *text)
 {
   const GstRowDbFoldings *foldings = gst_row_db_get_foldings ();
   g_autofree char *from = g_strjoinv ("','", foldings->from);

@@ -100,14 +100,14 @@ gst_row_duckdb_read_text (const char *text, const GstRowColumn *column)
 }
 
 static char *
-trim (const char *text, const char *spaces)
+trim (const GstRowDb *db, const char *text, const char *spaces)
 {
   return g_strdup_printf ("trim(%s, '%s')", text, spaces);
 }
 
 /* Through a BLOB and back, the text loses its collation, which replace() would follow. */
 static char *
-fold (const char *text)
+fold (const GstRowDb *db, const char *text)
 {
   g_autofree char *plain = g_strdup_printf ("decode(encode(%s))", text);
   g_autofree char *folded = gst_row_db_fold_standard (plain);

@@ -122,7 +122,7 @@ gst_row_db_key (const GstRowDb *self, const char *value, const GstRowColumn *col
   if (options->trim || !is_text) {
     g_autofree char *spaces = list_spaces ();
 
-    replace (&sql, dialect->trim (sql, spaces));
+    replace (&sql, dialect->trim (self, sql, spaces));
   }
   if (options->empty_keys == GST_ROW_BLANK_KEYS_SKIP || !is_text)
     replace (&sql, g_strdup_printf ("nullIf(%s, '')", sql));
@@ -134,6 +134,6 @@ gst_row_db_key (const GstRowDb *self, const char *value, const GstRowColumn *col
     return dialect->parse (sql, type);
 
   if (options->ignore_case)
-    replace (&sql, dialect->fold (sql));
+    replace (&sql, dialect->fold (self, sql));
   return dialect->as_bytes (self, sql);
 }

@@ -32,7 +32,12 @@ endif
 libpq_dep = dependency('libpq', required: get_option('postgresql'), include_type: 'system')
 if libpq_dep.found()
   db_args += '-DHAVE_POSTGRESQL'
-  db_sources += files('postgresql-login.c', 'postgresql-sql.c', 'postgresql.c')
+  db_sources += files(
+    'postgresql-hex.c',
+    'postgresql-login.c',
+    'postgresql-sql.c',
+    'postgresql.c',
+  )
 endif
 
 db = static_library('db', db_sources,

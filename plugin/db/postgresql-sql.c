@@ -78,14 +78,22 @@ select_as_it_is (const char *value, const GstRowColumn *column)
   return g_strdup (value);
 }
 
-static char *
-trim (const char *text, const char *spaces)
+static gboolean
+is_utf8 (const GstRowDb *db)
 {
+  return ((const GstRowPostgresql *) db)->is_utf8;
+}
+
+static char *
+trim (const GstRowDb *db, const char *text, const char *spaces)
+{
+  if (!is_utf8 (db))
+    return gst_row_postgresql_trim_in_hex (text, spaces);
   return g_strdup_printf ("btrim(%s COLLATE \"C\", '%s')", text, spaces);
 }
 
 static char *
-fold (const char *text)
+fold_utf8 (const char *text)
 {
   g_autofree char *plain = g_strdup_printf ("(%s COLLATE \"C\")", text);
   g_autofree char *folded = gst_row_db_fold_standard (plain);
@@ -96,9 +104,15 @@ fold (const char *text)
 }
 
 static char *
+fold (const GstRowDb *db, const char *text)
+{
+  return is_utf8 (db) ? fold_utf8 (text) : gst_row_postgresql_fold_in_hex (text);
+}
+
+static char *
 as_bytes (const GstRowDb *db, const char *text)
 {
-  if (!((const GstRowPostgresql *) db)->is_utf8)
+  if (!is_utf8 (db))
     return g_strdup_printf ("convert_to(%s, 'UTF8')", text);
   return g_strdup_printf ("(%s COLLATE \"C\")", text);
 }

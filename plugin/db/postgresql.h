@@ -27,6 +27,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (PGresult, PQclear)
 
 extern const GstRowDbDialect gst_row_postgresql_dialect;
 
+/* For a database that is not UTF-8. The second gives hex digits, which sort as the text.
+ */
+char *gst_row_postgresql_trim_in_hex (const char *text, const char *spaces);
+char *gst_row_postgresql_fold_in_hex (const char *text);
+
 /* Sets the connection. */
 gboolean gst_row_postgresql_log_in (GstRowPostgresql *self,
     const GstRowDbAddress *address, GCancellable *cancellable, GError **error);

@@ -140,6 +140,37 @@ test_order (const TestServer *server, gconstpointer data)
   }
 }
 
+/* These are in ISO 8859-1, but the Greek letter that the micro sign folds to is not. */
+#define LATIN_WORDS "b|B|a|NULL|| |é|É|à|À|\u00a0b| a|a\u00a0|ß|SS|st|µ|ÿ|Z|\u00a0"
+
+static const Case latin_cases[] = {
+  { .cells = LATIN_WORDS },
+  { .cells = LATIN_WORDS, .keys = { .trim = TRUE } },
+  { .cells = LATIN_WORDS, .keys = { .ignore_case = TRUE } },
+  { .cells = LATIN_WORDS,
+      .keys = { .trim = TRUE, .ignore_case = TRUE, .empty_keys = SKIP } },
+  { .cells = "10| 9|NULL||007", .keys = { "number" } },
+};
+
+static void
+test_encoding (const TestServer *server, gconstpointer encoding)
+{
+  g_autofree char *name = g_strdup_printf ("encoded_%08x", g_random_int ());
+  g_autofree char *uri = test_replace (server->uri, "postgres\\?.*", name);
+  TestServer other = { server->kind, uri };
+
+  test_execute (server,
+      "CREATE DATABASE %s ENCODING %s LOCALE 'C' LOCALE_PROVIDER libc TEMPLATE template0",
+      name, (const char *) encoding);
+  other.db = gst_row_db_connect (uri, NULL, NULL);
+  for (guint i = 0; i < G_N_ELEMENTS (latin_cases); i++) {
+    test_order (&other, &latin_cases[i]);
+    test_execute (&other, "DROP TABLE t");
+  }
+  gst_row_db_unref (other.db);
+  test_execute (server, "DROP DATABASE %s", name);
+}
+
 static void
 test_collation_differs (const TestServer *server, gconstpointer data)
 {
@@ -177,6 +208,8 @@ main (int argc, char **argv)
   test_pipelines_init (&argc, &argv);
   test_add_cases ("order", cases, test_order);
   test_add_on (ON_POSTGRESQL, "order", "collation-differs", NULL, test_collation_differs);
+  test_add_on (ON_POSTGRESQL, "order", "latin-1", "LATIN1", test_encoding);
+  test_add_on (ON_POSTGRESQL, "order", "no-encoding", "SQL_ASCII", test_encoding);
   test_add_on (ON_ALL, "order", "properties", NULL, test_properties);
   return g_test_run ();
 }
