@@ -107,9 +107,37 @@ name_type (const GstRowColumn *column)
                          : g_strdup (names[column->type]);
 }
 
+/* Current servers drop the zeros that end a decimal. */
+static char *
+spell_decimal (const char *value, const char *base)
+{
+  g_auto (GStrv) parts =
+      g_regex_split_simple ("^Decimal\\(\\d+, ([1-9]\\d?)\\)", base, 0, 0);
+  int scale;
+
+  if (g_strv_length (parts) < 2)
+    return g_strdup_printf ("toString(%s)", value);
+  scale = (int) g_ascii_strtoll (parts[1], NULL, 10);
+  return g_strdup_printf ("extract(replaceRegexpOne(concat(toString(%s), '.%0*d'), "
+                          "'([.][0-9]+)[.]', '\\\\1'), '^[^.]*[.][0-9]{%d}')",
+      value, scale, 0, scale);
+}
+
+/* The other databases write no zeros at the end of a fraction of a second. */
+static char *
+spell_clock (const char *value, const char *base, const char *zone)
+{
+  return g_strdup_printf (g_str_has_prefix (base, "DateTime64")
+          ? "replaceRegexpOne(toString(%s%s), '(?:([.][0-9]*[1-9])|[.])0*$', '\\\\1')"
+          : "toString(%s%s)",
+      value, zone);
+}
+
 static char *
 spell (const char *value, const GstRowColumn *column)
 {
+  g_autofree char *base = gst_row_clickhouse_get_base_type (column), *clock = NULL;
+
   if (is_string (column))
     return g_strdup (value);
 
@@ -117,8 +145,13 @@ spell (const char *value, const GstRowColumn *column)
     case GST_ROW_COLUMN_TYPE_FLOAT:
       return g_strdup_printf (
           "replaceOne(replaceOne(toString(%s), 'inf', 'Infinity'), 'nan', 'NaN')", value);
+    case GST_ROW_COLUMN_TYPE_DECIMAL:
+      return spell_decimal (value, base);
+    case GST_ROW_COLUMN_TYPE_TIMESTAMP:
+      return spell_clock (value, base, "");
     case GST_ROW_COLUMN_TYPE_TIMESTAMP_TZ:
-      return g_strdup_printf ("concat(toString(%s, 'UTC'), '+00')", value);
+      clock = spell_clock (value, base, ", 'UTC'");
+      return g_strdup_printf ("concat(%s, '+00')", clock);
     default:
       return g_strdup_printf ("toString(%s)", value);
   }

@@ -190,6 +190,43 @@ test_era (const TestServer *server, gconstpointer data)
       "a|b|c\n0044-03-15 (BC)|0044-03-15 (BC) 10:00:00|0044-03-15 (BC) 10:00:00+00\n");
 }
 
+/* What current ClickHouse servers write, given as text so that an old one can spell it.
+ */
+typedef struct { /* NOLINT(clang-analyzer-optin.performance.Padding) */
+  const char *name;
+  guint kinds;
+  GstRowColumnType type;
+  const char *native_type, *written, *cell;
+} SpellingCase;
+
+static const SpellingCase spelling_cases[] = {
+  { "short-decimal", ON_CLICKHOUSE, TYPE (DECIMAL), "clickhouse:Decimal(9, 2)", "-1.1",
+      "-1.10" },
+  { "whole-decimal", ON_CLICKHOUSE, TYPE (DECIMAL), "clickhouse:Decimal(9, 2)", "100",
+      "100.00" },
+  { "no-scale", ON_CLICKHOUSE, TYPE (DECIMAL), "clickhouse:Decimal(9, 0)", "100", "100" },
+  { "fraction", ON_CLICKHOUSE, TYPE (TIMESTAMP), "clickhouse:DateTime64(3)",
+      "2025-03-31 12:00:00.050", "2025-03-31 12:00:00.05" },
+  { "whole-second", ON_CLICKHOUSE, TYPE (TIMESTAMP), "clickhouse:DateTime64(3)",
+      "2025-03-31 12:00:00.000", "2025-03-31 12:00:00" },
+};
+
+static void
+test_spelling (const TestServer *server, gconstpointer data)
+{
+  const SpellingCase *test = data;
+  g_autofree char *value = gst_row_db_quote_text (server->db, test->written);
+  g_autofree char *text = gst_row_db_spell (
+      server->db, value, &(GstRowColumn){ NULL, test->type, test->native_type });
+  g_autofree char *query = g_strdup_printf ("SELECT %s AS a", text);
+  g_autofree char *expected = g_strdup_printf ("a\n%s\n", test->cell);
+  g_autoptr (GError) error = NULL;
+  g_autofree char *rows = test_read (server, &(GstRowDbSource){ .query = query }, &error);
+
+  g_assert_no_error (error);
+  g_assert_cmpstr (rows, ==, expected);
+}
+
 /* Where a type can hold the values, it is not a String that does. */
 static void
 test_clickhouse_types (const TestServer *server, gconstpointer data)
@@ -219,6 +256,7 @@ main (int argc, char **argv)
   test_pipelines_init (&argc, &argv);
   test_add_cases ("round-trip", cases, test_round_trip);
   test_add_cases ("round-trip", native_cases, test_native);
+  test_add_cases ("spelling", spelling_cases, test_spelling);
   test_add_cases ("names", name_cases, test_name);
   test_add_on (ON_ALL, "names", "schema", NULL, test_schema);
   test_add_on (ON_CLICKHOUSE, "types", "native", NULL, test_clickhouse_types);
