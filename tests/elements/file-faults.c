@@ -93,8 +93,7 @@ test_failure (gconstpointer data)
   test_write_file ("old.csv", OLD);
   test_launch (&error, "%s", test->line);
 
-  g_assert_error (error, GST_ROW_ERROR, (int) test->code);
-  test_assert_contains (error->message, test->message);
+  test_assert_outcome (error, test->code, test->message);
   assert_file ("old.csv", OLD);
   assert_n_files (3);
 }
@@ -296,12 +295,7 @@ int
 main (int argc, char **argv)
 {
   test_pipelines_init (&argc, &argv);
-  for (const Failure *test = failures; test < failures + G_N_ELEMENTS (failures);
-       test++) {
-    g_autofree char *path = g_strconcat ("/failure/", test->name, NULL);
-
-    test_add (path, test, test_failure);
-  }
+  test_add_each (test_add, "/failure/", failures, test_failure);
   test_add ("/failure/truncated-gzip", "a.csv.gz", test_truncated);
   test_add ("/failure/truncated-zstd", "a.csv.zst", test_truncated);
   test_add ("/failure/killed", GINT_TO_POINTER (SIGKILL), test_signal);

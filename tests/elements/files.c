@@ -76,8 +76,7 @@ test_case (gconstpointer data)
   output = test_read_file (test->output_name);
 
   if (test->output == NULL) {
-    g_assert_error (error, GST_ROW_ERROR, (int) test->code);
-    test_assert_contains (error->message, test->message);
+    test_assert_outcome (error, test->code, test->message);
   } else if (test->message != NULL) {
     test_assert_contains (warning != NULL ? warning->message : NULL, test->message);
   } else {
@@ -211,11 +210,7 @@ int
 main (int argc, char **argv)
 {
   test_pipelines_init (&argc, &argv);
-  for (const Case *test = cases; test < cases + G_N_ELEMENTS (cases); test++) {
-    g_autofree char *path = g_strconcat ("/files/", test->name, NULL);
-
-    test_add (path, test, test_case);
-  }
+  test_add_each (test_add, "/files/", cases, test_case);
   test_add ("/files/byte-elements", NULL, test_byte_elements);
   test_add ("/files/gzip", "a.TSV.GZ", test_compressed);
   test_add ("/files/zstd", "a.jsonl.zst", test_compressed);

@@ -81,8 +81,7 @@ test_case (gconstpointer data)
     assert_converts (test->line, input, expected);
   } else {
     g_assert_null (convert (test->line, input, &error));
-    g_assert_error (error, GST_ROW_ERROR, (int) test->code);
-    test_assert_contains (error->message, test->message);
+    test_assert_outcome (error, test->code, test->message);
   }
 }
 
@@ -140,11 +139,7 @@ int
 main (int argc, char **argv)
 {
   test_pipelines_init (&argc, &argv);
-  for (const Case *test = cases; test < cases + G_N_ELEMENTS (cases); test++) {
-    g_autofree char *path = g_strconcat ("/jsonl/", test->name, NULL);
-
-    test_add (path, test, test_case);
-  }
+  test_add_each (test_add, "/jsonl/", cases, test_case);
   test_add ("/jsonl/late-field", NULL, test_late_field);
   test_add ("/jsonl/large-cell", NULL, test_large_cell);
   test_add ("/jsonl/many-columns", NULL, test_many_columns);

@@ -52,12 +52,7 @@ test_case (gconstpointer data)
   test_launch (&error, "rowconcat name=c %s ! rowfilesink location=out.csv %s",
       test->properties, test->inputs);
 
-  if (test->message == NULL) {
-    g_assert_no_error (error);
-  } else {
-    g_assert_error (error, GST_ROW_ERROR, (int) test->code);
-    test_assert_contains (error->message, test->message);
-  }
+  test_assert_outcome (error, test->code, test->message);
   output = test_read_file ("out.csv");
   g_assert_cmpstr (output, ==, test->output);
 }
@@ -104,11 +99,7 @@ int
 main (int argc, char **argv)
 {
   test_pipelines_init (&argc, &argv);
-  for (const Case *test = cases; test < cases + G_N_ELEMENTS (cases); test++) {
-    g_autofree char *path = g_strconcat ("/rowconcat/", test->name, NULL);
-
-    test_add (path, test, test_case);
-  }
+  test_add_each (test_add, "/rowconcat/", cases, test_case);
   test_add ("/rowconcat/many-rows", NULL, test_many_rows);
   test_add ("/rowconcat/pad-names", NULL, test_pad_names);
   return g_test_run ();

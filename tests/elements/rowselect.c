@@ -53,12 +53,7 @@ test_case (gconstpointer data)
   test_write_file (test->from, test->input);
   test_launch (&error, "rowfilesrc location=%s ! %s ! rowfilesink location=%s",
       test->from, test->elements, test->to);
-  if (test->message != NULL) {
-    g_assert_error (error, GST_ROW_ERROR, (int) test->code);
-    test_assert_contains (error->message, test->message);
-  } else {
-    g_assert_no_error (error);
-  }
+  test_assert_outcome (error, test->code, test->message);
   output = test_read_file (test->to);
   g_assert_cmpstr (output, ==, test->output);
 }
@@ -67,10 +62,6 @@ int
 main (int argc, char **argv)
 {
   test_pipelines_init (&argc, &argv);
-  for (const Case *test = cases; test < cases + G_N_ELEMENTS (cases); test++) {
-    g_autofree char *path = g_strconcat ("/rowselect/", test->name, NULL);
-
-    test_add (path, test, test_case);
-  }
+  test_add_each (test_add, "/rowselect/", cases, test_case);
   return g_test_run ();
 }

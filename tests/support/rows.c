@@ -120,3 +120,14 @@ test_assert_contains (const char *text, const char *part)
   if (text == NULL || strstr (text, part) == NULL)
     g_error ("expected \"%s\" in \"%s\"", part, text != NULL ? text : "(null)");
 }
+
+void
+test_assert_outcome (const GError *error, GstRowError code, const char *part)
+{
+  if (part == NULL) {
+    g_assert_no_error (error);
+    return;
+  }
+  g_assert_error (error, GST_ROW_ERROR, (int) code);
+  test_assert_contains (error->message, part);
+}

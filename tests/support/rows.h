@@ -32,4 +32,20 @@ void test_append_rows (GString *text, const GstRowBatch *batch);
   } \
   G_STMT_END
 
+/* Asserts that there is no error if @part is NULL, and otherwise as above. */
+void test_assert_outcome (const GError *error, GstRowError code, const char *part);
+
+/* Adds a test for each entry of @table, which is an array of structs with a name, by
+ * calling @add: g_test_add_data_func() or test_add(). */
+#define test_add_each(add, prefix, table, function) \
+  G_STMT_START \
+  { \
+    for (gsize entry = 0; entry < G_N_ELEMENTS (table); entry++) { \
+      g_autofree char *entry_path = g_strconcat (prefix, (table)[entry].name, NULL); \
+\
+      add (entry_path, &(table)[entry], function); \
+    } \
+  } \
+  G_STMT_END
+
 void test_assert_contains (const char *text, const char *part);

@@ -90,12 +90,7 @@ check_case (const Case *test, guint demand)
   if (stream != NULL)
     rows = test_drain_stream (stream, demand, &error);
 
-  if (test->message == NULL) {
-    g_assert_no_error (error);
-  } else {
-    g_assert_error (error, GST_ROW_ERROR, (int) test->code);
-    test_assert_contains (error->message, test->message);
-  }
+  test_assert_outcome (error, test->code, test->message);
   g_assert_cmpstr (rows, ==, test->rows);
 }
 
@@ -235,11 +230,7 @@ int
 main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
-  for (const Case *test = cases; test < cases + G_N_ELEMENTS (cases); test++) {
-    g_autofree char *path = g_strconcat ("/concat/", test->name, NULL);
-
-    g_test_add_data_func (path, test, test_case);
-  }
+  test_add_each (g_test_add_data_func, "/concat/", cases, test_case);
   for (guint i = 0; i < G_N_ELEMENTS (type_cases); i++) {
     g_autofree char *path = g_strconcat ("/concat/type/", type_cases[i].name, NULL);
 

@@ -172,8 +172,7 @@ test_case (gconstpointer data)
   gboolean is_true = is_true_for (test, test->text, &error);
 
   if (test->truth == NULL) {
-    g_assert_error (error, GST_ROW_ERROR, (int) test->code);
-    test_assert_contains (error->message, test->message);
+    test_assert_outcome (error, test->code, test->message);
     return;
   }
   g_assert_no_error (error);
@@ -262,16 +261,8 @@ int
 main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
-  for (const Case *test = cases; test < cases + G_N_ELEMENTS (cases); test++) {
-    g_autofree char *path = g_strconcat ("/condition/", test->name, NULL);
-
-    g_test_add_data_func (path, test, test_case);
-  }
-  for (const Size *size = sizes; size < sizes + G_N_ELEMENTS (sizes); size++) {
-    g_autofree char *path = g_strconcat ("/condition/size/", size->name, NULL);
-
-    g_test_add_data_func (path, size, test_size);
-  }
+  test_add_each (g_test_add_data_func, "/condition/", cases, test_case);
+  test_add_each (g_test_add_data_func, "/condition/size/", sizes, test_size);
   g_test_add_func ("/condition/long-excerpt", test_long_excerpt);
   g_test_add_func ("/condition/random-tokens", test_random_tokens);
   return g_test_run ();

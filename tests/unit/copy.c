@@ -75,12 +75,7 @@ test_case (gconstpointer data)
     g_autofree char *rows =
         test_drain_stream (decode (test->input, piece, parser), 2, &error);
 
-    if (test->message != NULL) {
-      g_assert_error (error, GST_ROW_ERROR, (int) test->code);
-      test_assert_contains (error->message, test->message);
-    } else {
-      g_assert_no_error (error);
-    }
+    test_assert_outcome (error, test->code, test->message);
     g_assert_cmpstr (rows, ==, test->rows);
     if (test->warning != NULL)
       test_assert_contains (warning, test->warning);
@@ -179,11 +174,7 @@ int
 main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
-  for (const Case *test = cases; test < cases + G_N_ELEMENTS (cases); test++) {
-    g_autofree char *path = g_strconcat ("/copy/read/", test->name, NULL);
-
-    g_test_add_data_func (path, test, test_case);
-  }
+  test_add_each (g_test_add_data_func, "/copy/read/", cases, test_case);
   g_test_add_func ("/copy/typed", test_typed);
   g_test_add_func ("/copy/nul-before-digit", test_nul_before_digit);
   g_test_add_func ("/copy/write", test_write);

@@ -59,13 +59,9 @@ test_case (gconstpointer data)
 
   options.header = !test->no_header;
   output = encode (test_csv_stream_new (test->input), &options, &error);
-  if (test->message == NULL) {
-    g_assert_no_error (error);
+  test_assert_outcome (error, test->code, test->message);
+  if (error == NULL)
     g_assert_cmpstr (output->str, ==, test->output);
-  } else {
-    g_assert_error (error, GST_ROW_ERROR, (int) test->code);
-    test_assert_contains (error->message, test->message);
-  }
 }
 
 /* A random table, as CSV and as test_drain_stream() should show it. */
@@ -219,11 +215,7 @@ int
 main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
-  for (const Case *test = cases; test < cases + G_N_ELEMENTS (cases); test++) {
-    g_autofree char *path = g_strconcat ("/csv-formatter/", test->name, NULL);
-
-    g_test_add_data_func (path, test, test_case);
-  }
+  test_add_each (g_test_add_data_func, "/csv-formatter/", cases, test_case);
   g_test_add_func ("/csv-formatter/round-trip", test_round_trip);
   g_test_add_func ("/csv-formatter/reads-back-unaided", test_reads_back_unaided);
   return g_test_run ();

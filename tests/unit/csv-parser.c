@@ -150,12 +150,7 @@ check_case (const Case *test, gsize piece)
       &(GstRowDecoderOptions){ .max_row_size = (char *) test->max_row_size }, &error);
   g_autofree char *rows = test_drain_stream (stream, 2, &error);
 
-  if (test->message == NULL) {
-    g_assert_no_error (error);
-  } else {
-    g_assert_error (error, GST_ROW_ERROR, (int) test->code);
-    test_assert_contains (error->message, test->message);
-  }
+  test_assert_outcome (error, test->code, test->message);
   g_assert_cmpstr (rows, ==, test->rows);
 }
 
@@ -173,10 +168,6 @@ int
 main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
-  for (const Case *test = cases; test < cases + G_N_ELEMENTS (cases); test++) {
-    g_autofree char *path = g_strconcat ("/csv-parser/", test->name, NULL);
-
-    g_test_add_data_func (path, test, test_case);
-  }
+  test_add_each (g_test_add_data_func, "/csv-parser/", cases, test_case);
   return g_test_run ();
 }

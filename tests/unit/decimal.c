@@ -180,11 +180,7 @@ int
 main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
-  for (const Case *test = cases; test < cases + G_N_ELEMENTS (cases); test++) {
-    g_autofree char *path = g_strconcat ("/decimal/", test->name, NULL);
-
-    g_test_add_data_func (path, test, test_case);
-  }
+  test_add_each (g_test_add_data_func, "/decimal/", cases, test_case);
   g_test_add_func ("/decimal/compare", test_compare);
   g_test_add_func ("/decimal/agrees-with-integers", test_agrees_with_integers);
   g_test_add_func ("/decimal/inverses", test_inverses);

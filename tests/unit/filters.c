@@ -79,13 +79,9 @@ test_case (gconstpointer data)
     g_autofree char *rows =
         decode (test_reader_new (test->bytes, test->size, piece), test->encoding, &error);
 
-    if (test->rows != NULL) {
-      g_assert_no_error (error);
+    test_assert_outcome (error, test->code, test->message);
+    if (error == NULL)
       g_assert_cmpstr (rows, ==, test->rows);
-    } else {
-      g_assert_error (error, GST_ROW_ERROR, (int) test->code);
-      test_assert_contains (error->message, test->message);
-    }
   }
 }
 
@@ -203,11 +199,7 @@ main (int argc, char **argv)
   gconstpointer zstd = GINT_TO_POINTER (GST_ROW_COMPRESSION_ZSTD);
 
   g_test_init (&argc, &argv, NULL);
-  for (const Case *test = cases; test < cases + G_N_ELEMENTS (cases); test++) {
-    g_autofree char *path = g_strconcat ("/encoding/read/", test->name, NULL);
-
-    g_test_add_data_func (path, test, test_case);
-  }
+  test_add_each (g_test_add_data_func, "/encoding/read/", cases, test_case);
   g_test_add_func ("/encoding/small-reads", test_small_reads);
   g_test_add_func ("/encoding/write", test_write_encoding);
   g_test_add_data_func ("/gzip/large", gzip, test_large);

@@ -75,11 +75,7 @@ int
 main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
-  for (const Case *test = cases; test < cases + G_N_ELEMENTS (cases); test++) {
-    g_autofree char *path = g_strconcat ("/jsonl-formatter/", test->name, NULL);
-
-    g_test_add_data_func (path, test, test_case);
-  }
+  test_add_each (g_test_add_data_func, "/jsonl-formatter/", cases, test_case);
   g_test_add_func ("/jsonl-formatter/renamed-runs", test_renamed_runs);
   return g_test_run ();
 }

@@ -113,12 +113,7 @@ check_case (const Case *test, gsize piece)
   g_autofree char *rows = test_drain_stream (
       test_jsonl_stream_new (input, piece, test->columns, test->max_row_size), 2, &error);
 
-  if (test->message == NULL) {
-    g_assert_no_error (error);
-  } else {
-    g_assert_error (error, GST_ROW_ERROR, (int) test->code);
-    test_assert_contains (error->message, test->message);
-  }
+  test_assert_outcome (error, test->code, test->message);
   g_assert_cmpstr (rows, ==, test->rows);
 }
 
@@ -242,11 +237,7 @@ int
 main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
-  for (const Case *test = cases; test < cases + G_N_ELEMENTS (cases); test++) {
-    g_autofree char *path = g_strconcat ("/jsonl-parser/", test->name, NULL);
-
-    g_test_add_data_func (path, test, test_case);
-  }
+  test_add_each (g_test_add_data_func, "/jsonl-parser/", cases, test_case);
   g_test_add_func ("/jsonl-parser/depth-limit", test_depth_limit);
   g_test_add_func ("/jsonl-parser/column-limit", test_column_limit);
   g_test_add_func ("/jsonl-parser/names-limit", test_names_limit);

@@ -66,11 +66,7 @@ test_case (gconstpointer data)
         demand, &error);
 
     g_assert_cmpstr (rows, ==, test->rows);
-    g_assert_cmpint (error != NULL, ==, test->message != NULL);
-    if (error != NULL) {
-      g_assert_error (error, GST_ROW_ERROR, (int) test->code);
-      test_assert_contains (error->message, test->message);
-    }
+    test_assert_outcome (error, test->code, test->message);
   }
 }
 
@@ -179,11 +175,7 @@ int
 main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
-  for (const Case *test = cases; test < cases + G_N_ELEMENTS (cases); test++) {
-    g_autofree char *path = g_strconcat ("/select-stream/", test->name, NULL);
-
-    g_test_add_data_func (path, test, test_case);
-  }
+  test_add_each (g_test_add_data_func, "/select-stream/", cases, test_case);
   g_test_add_func ("/select-stream/chain", test_chain);
   g_test_add_func ("/select-stream/line-survives-filter", test_line_survives_filter);
   g_test_add_func ("/select-stream/bad-setting", test_bad_setting);
