@@ -219,28 +219,12 @@ read_header (Parser *self, GstRowText *text, GError **error)
 
 /* What stands before it */
 
-/* Whether an object, or an array of objects, opens here. */
-static gboolean
-starts_json (const GstRowText *text, gsize *offset)
-{
-  char first[3] = "";
-
-  for (gsize i = 0, n = 0; i < text->size && n < 2; i++) {
-    if (n == 0)
-      *offset = i;
-    if (!g_ascii_isspace (text->bytes[i]))
-      first[n++] = text->bytes[i];
-  }
-  return g_str_equal (first, "{\"") || g_str_equal (first, "{}") ||
-      g_str_equal (first, "[{") || g_str_equal (first, "[]");
-}
-
 static GstRowBatch *
 find_layout (Parser *self, GstRowText *text, GError **error)
 {
   gsize offset = 0;
 
-  if (self->may_be_json && starts_json (text, &offset)) {
+  if (self->may_be_json && gst_row_csv_sniff_json (text, &offset)) {
     gst_row_text_fail (text, offset, error, GST_ROW_ERROR_FORMAT,
         "this is JSON, not CSV.\n"
         "Read it with format=jsonl, or with jsonldec. If it is CSV, set skip-lines=0.");
@@ -285,29 +269,11 @@ drop_line (GstRowText *text, gsize size)
   text->line_end = text->bytes[size - 1];
 }
 
-/* The delimiter that a first line of @size bytes declares, or 0. A spreadsheet may have
- * put the line in quotes or filled it up with empty cells, but more text makes it a
- * header. */
-static char
-read_sep_line (const char *line, gsize size)
-{
-  const char *end = line + size,
-             *mark = line + (size > 0 && *line == '"') + strlen ("sep=");
-
-  if (mark + 1 >= end || g_ascii_strncasecmp (mark - 4, "sep=", 4) != 0 || *mark == '"' ||
-      (*mark != '\t' && !g_ascii_ispunct (*mark)))
-    return 0;
-  for (const char *rest = mark + 1; rest < end; rest++)
-    if (*rest != *mark && (*rest == '\0' || strchr ("\",;\r\n", *rest) == NULL))
-      return 0;
-  return *mark;
-}
-
 static GstRowBatch *
 take_sep_line (Parser *self, GstRowText *text, GError **error)
 {
   gsize size = measure_line (text);
-  char declared = read_sep_line (text->bytes, size);
+  char declared = gst_row_csv_sniff_sep_line (text->bytes, size);
 
   if (size == 0 && !text->is_last && !text->is_full)
     return NULL;

@@ -205,3 +205,33 @@ gst_row_csv_sniff (
     count_columns (sample, given) };
   return TRUE;
 }
+
+gboolean
+gst_row_csv_sniff_json (const GstRowText *text, gsize *offset)
+{
+  char first[3] = "";
+
+  for (gsize i = 0, n = 0; i < text->size && n < 2; i++) {
+    if (n == 0)
+      *offset = i;
+    if (!g_ascii_isspace (text->bytes[i]))
+      first[n++] = text->bytes[i];
+  }
+  return g_str_equal (first, "{\"") || g_str_equal (first, "{}") ||
+      g_str_equal (first, "[{") || g_str_equal (first, "[]");
+}
+
+char
+gst_row_csv_sniff_sep_line (const char *line, gsize size)
+{
+  const char *end = line + size,
+             *mark = line + (size > 0 && *line == '"') + strlen ("sep=");
+
+  if (mark + 1 >= end || g_ascii_strncasecmp (mark - 4, "sep=", 4) != 0 || *mark == '"' ||
+      (*mark != '\t' && !g_ascii_ispunct (*mark)))
+    return 0;
+  for (const char *rest = mark + 1; rest < end; rest++)
+    if (*rest != *mark && (*rest == '\0' || strchr ("\",;\r\n", *rest) == NULL))
+      return 0;
+  return *mark;
+}

@@ -23,3 +23,11 @@ typedef struct {
 /* Fails where the file can be read in two ways. */
 gboolean gst_row_csv_sniff (const GstRowText *text, GstRowCsvGiven given,
     GstRowCsvLayout *layout, GError **error);
+
+/* Whether an object, or an array of objects, opens @text, and at which @offset. */
+gboolean gst_row_csv_sniff_json (const GstRowText *text, gsize *offset);
+
+/* The delimiter that a first line of @size bytes declares, or 0. A spreadsheet may have
+ * put the line in quotes or filled it up with empty cells, but more text makes it a
+ * header. */
+char gst_row_csv_sniff_sep_line (const char *line, gsize size);
