@@ -56,6 +56,14 @@ gst_row_file_kind_from_name (const char *location)
   return kind;
 }
 
+/* Whether the name is that of a format or a compression which rowjoin lacks. */
+static inline gboolean
+gst_row_file_name_is_foreign (const char *location)
+{
+  return g_regex_match_simple (
+      "\\.(xlsx?|ods|parquet|zip|bz2|xz)$", location, G_REGEX_CASELESS | G_REGEX_RAW, 0);
+}
+
 /* @given, with the name in place of AUTO, and CSV where that says nothing. */
 static inline GstRowFileKind
 gst_row_file_kind_settle (GstRowFileKind given, const char *location)

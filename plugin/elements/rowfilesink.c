@@ -137,6 +137,17 @@ encode (GstRowFileSink *self, GstRowFileFormat format, GError **error)
       &self->parent, watch (self, gst_row_jsonl_formatter_new ()), &encoder, error);
 }
 
+/* Plain CSV under such a name would fail in the program that opens it. */
+static gboolean
+check_name (const GstRowFileOptions *file, GError **error)
+{
+  return file->kind.format != GST_ROW_FILE_FORMAT_AUTO ||
+      !gst_row_file_name_is_foreign (file->location) ||
+      gst_row_fail (error, SETTINGS,
+          "location=... names a format that rowjoin does not write.\n"
+          "End the name in .csv, .tsv or .jsonl, and perhaps .gz or .zst, or set format=...");
+}
+
 static GstRowTarget *
 open_target (GstRowElement *element, GError **error)
 {
@@ -147,6 +158,7 @@ open_target (GstRowElement *element, GError **error)
   Target *target;
 
   if (!gst_row_file_options_settle (&self->file, &kind, error) ||
+      !check_name (&self->file, error) ||
       (bytes = encode (self, kind.format, error)) == NULL ||
       (writer = gst_row_file_writer_new (self->file.location, error)) == NULL)
     return NULL;
