@@ -54,6 +54,15 @@ gst_row_csv_count_filled (const GstRowRecord *line)
 }
 
 gboolean
+gst_row_csv_is_spaced (const GstRowRecord *line, guint n_cells)
+{
+  for (guint i = 1; i < n_cells; i++)
+    if (line->bytes[line->bounds[i]] != ' ')
+      return FALSE;
+  return n_cells > 1;
+}
+
+gboolean
 gst_row_csv_lines_check_rest (
     const GstRowCsvLines *self, const GstRowText *text, GError **error)
 {

@@ -36,6 +36,9 @@ GstRowRecord gst_row_csv_lines_get (const GstRowCsvLines *self, gsize line);
  * has none. */
 guint gst_row_csv_count_filled (const GstRowRecord *line);
 
+/* Whether a space follows each delimiter within the first @n_cells, as in prose. */
+gboolean gst_row_csv_is_spaced (const GstRowRecord *line, guint n_cells);
+
 /* When there is no whole line to use after the last: fails if that is for a reason that
  * more text cannot mend. */
 gboolean gst_row_csv_lines_check_rest (

@@ -186,10 +186,7 @@ warn_of_spaces (const Parser *self, const GstRowRecord *header, const GstRowText
 {
   guint n_columns = MIN (header->shape.n_cells, self->layout.n_columns);
 
-  for (guint i = 1; i < n_columns; i++)
-    if (header->bytes[header->bounds[i]] != ' ')
-      return;
-  if (n_columns > 1)
+  if (gst_row_csv_is_spaced (header, n_columns))
     gst_row_warn (&self->notices,
         "%s: a space follows each delimiter, and is kept as part of the cell.\n"
         "Set trim=true to compare keys without it.",

@@ -51,6 +51,7 @@ is_incidental (const GstRowCsvSample *self, GstRowCsvGiven given)
 static guint
 score (const GstRowCsvSample *self, GstRowCsvGiven given)
 {
+  const GstRowCsvSampleRow *header = &self->rows[self->header];
   guint n_agreeing = gst_row_csv_sample_count_agreeing (self, self->header);
 
   if (gst_row_csv_sample_width (self, self->header) < 2)
@@ -60,7 +61,8 @@ score (const GstRowCsvSample *self, GstRowCsvGiven given)
   /* Another delimiter may find more rows, within cells of several lines. */
   if (n_agreeing > 0 && n_agreeing + 1 == self->n_rows && self->lines.scan.bad_quote < 0)
     n_agreeing = GST_ROW_CSV_SAMPLE_ROWS;
-  return 2 + 2 * n_agreeing + !has_stray_quote (self);
+  return 2 + 4 * n_agreeing + 2 * !has_stray_quote (self) +
+      !gst_row_csv_is_spaced (&header->record, header->n_filled);
 }
 
 /* Most files show in two lines what they are, and a pipe should not wait for more. */

@@ -124,13 +124,6 @@ find_wider_table (const GstRowCsvSample *sample)
   return 0;
 }
 
-/* Whether a delimiter is followed by a space, as in an address. */
-static gboolean
-is_prose (const GstRowCsvSampleRow *row)
-{
-  return row->record.bytes[row->record.bounds[1]] == ' ';
-}
-
 /* The rows above @header fill at most half of the columns. */
 static GstRowTitles
 judge_narrow_rows (const GstRowCsvSample *sample, guint header)
@@ -139,10 +132,11 @@ judge_narrow_rows (const GstRowCsvSample *sample, guint header)
   guint n_below = sample->n_rows - header - 1, above = measure (sample, header);
   gboolean may_be_lists = gst_row_csv_sample_width (sample, 0) == 1 &&
       gst_row_csv_sample_may_be_text (sample);
+  gboolean is_prose = gst_row_csv_is_spaced (&names->record, names->n_filled);
   gboolean is_named = is_all (names, LOOK_PERIOD);
   gboolean is_unlike = stands_out (sample, header);
-  gboolean is_wide_and_worded = names->n_filled > 2 && is_all (names, LOOK_CODE) &&
-      !may_be_lists && !is_prose (names);
+  gboolean is_wide_and_worded =
+      names->n_filled > 2 && is_all (names, LOOK_CODE) && !may_be_lists && !is_prose;
 
   if ((!is_named && !is_unlike) || !heads_a_table (sample, header))
     return GST_ROW_TITLES_NONE;
@@ -155,7 +149,7 @@ judge_narrow_rows (const GstRowCsvSample *sample, guint header)
   if (is_named && above == 1 && (is_unlike || is_wide_and_worded))
     return GST_ROW_TITLES_PLAIN;
   if (may_be_lists && !is_unlike &&
-      (!is_all (names, LOOK_CODE) ||
+      (is_prose || !is_all (names, LOOK_CODE) ||
           gst_row_csv_sample_count_agreeing (sample, header) < n_below))
     return GST_ROW_TITLES_NONE;
   return GST_ROW_TITLES_UNSURE;
