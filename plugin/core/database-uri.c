@@ -12,11 +12,14 @@ typedef struct {
   gboolean is_unclear;
 } Login;
 
+/* A URI in JDBC's form, or one that lost a slash to a path's clean-up, counts too. As a
+ * file's name it would be shown with its password. */
 gboolean
 gst_row_is_database_uri (const char *text)
 {
   return g_regex_match_simple (
-      "^(duckdb:|(?!file:)[a-z][a-z0-9+]+://)", text, G_REGEX_CASELESS, 0);
+      "^(duckdb:|(postgres(ql)?|clickhouses?):/|(jdbc:)?(?!file:)[a-z][a-z0-9+]+://)",
+      text, G_REGEX_CASELESS, 0);
 }
 
 /* People paste passwords without encoding them. So an @ past the host is taken for the
@@ -24,13 +27,13 @@ gst_row_is_database_uri (const char *text)
 static Login
 find_login (const char *text)
 {
-  const char *slashes = strstr (text, "://"), *start, *at, *colon;
+  const char *slashes = strstr (text, ":/"), *start, *at, *colon;
   gboolean is_unclear;
 
   if (slashes == NULL || g_ascii_strncasecmp (text, "duckdb:", strlen ("duckdb:")) == 0)
     return (Login){ 0 };
 
-  start = slashes + strlen ("://");
+  start = slashes + strlen (g_str_has_prefix (slashes, "://") ? "://" : ":/");
   is_unclear = strchr (start + strcspn (start, "/?#"), '@') != NULL &&
       !g_regex_match_simple (
           "^([^/?#]*@)?((\\[[^]]*]|[^:/?#@,[]*+)(:\\d+)?,?)*+/[^@?#]*[?#]", start, 0, 0);

@@ -29,6 +29,9 @@ static const Case cases[] = {
   { "marks-in-password", "postgresql://u:p#?w@h/db#t", "postgresql://u@h/db#t", "t",
       .is_refused = TRUE },
   { "bad-escape", "postgresql://u:p%w@h/db", "postgresql://u@h/db", .is_refused = TRUE },
+  { "one-slash", "postgresql:/u:pw@h/db#t", "postgresql:/u@h/db#t", "t", "pw" },
+  { "jdbc", "jdbc:postgresql://h/db?password=pw#t", "jdbc:postgresql://h/db#t", "t",
+      "pw" },
   { "file", "duckdb:///a:b@c.duckdb#`x#y`", "duckdb:///a:b@c.duckdb#`x#y`", "`x#y`" },
 };
 
