@@ -36,6 +36,9 @@ DEFINE_ENUM (GstRowCheckOrder, check_order, VALUE (CHECK_ORDER_READ, "read"),
 
 DEFINE_ENUM (GstRowSide, side, VALUE (LEFT, "left"), VALUE (RIGHT, "right"))
 
+DEFINE_ENUM (GstRowConcatJoin, concat_join, VALUE (CONCAT_JOIN_OUTER, "outer"),
+    VALUE (CONCAT_JOIN_INNER, "inner"))
+
 #define NOTATION_OPTIONS(Options, path) \
   GST_ROW_OPTION_ENUM ("date-order", Options, path date_order, date_order_get_type, \
       GST_ROW_DATE_ORDER_AUTO, \
@@ -111,6 +114,18 @@ const GstRowOption gst_row_merge_join_options[] = {
 const GstRowOption gst_row_hash_join_options[] = {
   GST_ROW_OPTION_ENUM ("build", GstRowJoinOptions, build, side_get_type, GST_ROW_RIGHT,
       "The side that the hash table holds"),
+  { NULL },
+};
+
+const GstRowOption gst_row_concat_options[] = {
+  GST_ROW_OPTION_INT64 ("axis", GstRowConcatOptions, axis, GST_ROW_AXIS_ROWS,
+      "0 stacks the inputs, matching columns by name; 1 lays them side by side"),
+  GST_ROW_OPTION_ENUM ("join", GstRowConcatOptions, join, concat_join_get_type,
+      GST_ROW_CONCAT_JOIN_OUTER,
+      "Fill the gaps with nulls (outer), or keep only the columns or rows that every input "
+      "has (inner)"),
+  GST_ROW_OPTION_BOOLEAN ("ignore-index", GstRowConcatOptions, ignore_index, FALSE,
+      "Add a first column, __index__, that counts the rows from 1"),
   { NULL },
 };
 

@@ -2,6 +2,7 @@
 /* The properties of the joins, which the sorter, the index and the SQL plugin share. */
 #pragma once
 
+#include "ops/concat.h"
 #include "ops/join-options.h"
 #include "pads/options.h"
 
@@ -19,6 +20,9 @@ extern const GstRowOption gst_row_memory_options[];
 extern const GstRowOption gst_row_join_options[];
 extern const GstRowOption gst_row_merge_join_options[];
 extern const GstRowOption gst_row_hash_join_options[];
+
+/* Over GstRowConcatOptions. */
+extern const GstRowOption gst_row_concat_options[];
 
 /* The key of a single input, whose names are in the property @property. */
 GstRowKeyer *gst_row_keyer_new_from_properties (const char *names, const char *property,

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* rowconcat: stacks inputs, or lays them side by side. */
 #include "elements/elements.h"
-#include "ops/concat.h"
+#include "elements/join-properties.h"
 
 #define PAD_PREFIX "sink_"
 #define PAD_TEMPLATE PAD_PREFIX "%u"
@@ -16,23 +16,6 @@ struct _GstRowConcat {
 G_DEFINE_FINAL_TYPE (GstRowConcat, gst_row_concat, GST_TYPE_ROW_ELEMENT)
 GST_ELEMENT_REGISTER_DEFINE (
     rowconcat, "rowconcat", GST_RANK_NONE, gst_row_concat_get_type ());
-
-static GType gst_row_concat_join_get_type (void);
-G_DEFINE_ENUM_TYPE (GstRowConcatJoin, gst_row_concat_join,
-    G_DEFINE_ENUM_VALUE (GST_ROW_CONCAT_JOIN_OUTER, "outer"),
-    G_DEFINE_ENUM_VALUE (GST_ROW_CONCAT_JOIN_INNER, "inner"))
-
-static const GstRowOption options[] = {
-  GST_ROW_OPTION_INT64 ("axis", GstRowConcatOptions, axis, GST_ROW_AXIS_ROWS,
-      "0 stacks the inputs, matching columns by name; 1 lays them side by side"),
-  GST_ROW_OPTION_ENUM ("join", GstRowConcatOptions, join, gst_row_concat_join_get_type,
-      GST_ROW_CONCAT_JOIN_OUTER,
-      "Fill the gaps with nulls (outer), or keep only the columns or rows that every input "
-      "has (inner)"),
-  GST_ROW_OPTION_BOOLEAN ("ignore-index", GstRowConcatOptions, ignore_index, FALSE,
-      "Add a first column, __index__, that counts the rows from 1"),
-  { NULL },
-};
 
 static gboolean
 parse_pad_name (const char *name, guint64 *number)
@@ -115,7 +98,7 @@ gst_row_concat_class_init (GstRowConcatClass *concat_class)
       klass, PAD_TEMPLATE, GST_PAD_SINK, GST_PAD_REQUEST, GST_ROW_CAPS);
   gst_row_element_class_add_pad (klass, "src", GST_PAD_SRC, GST_PAD_ALWAYS, GST_ROW_CAPS);
   gst_row_element_class_add_options (
-      klass, options, G_STRUCT_OFFSET (GstRowConcat, options));
+      klass, gst_row_concat_options, G_STRUCT_OFFSET (GstRowConcat, options));
   GST_ELEMENT_CLASS (klass)->request_new_pad = request_new_pad;
   klass->open_rows = open_rows;
 }

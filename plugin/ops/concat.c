@@ -230,18 +230,18 @@ concat_clear (GstRowStream *stream)
   gst_row_schema_unref (self->number_schema);
 }
 
-static gboolean
-check_settings (const Concat *self, GError **error)
+gboolean
+gst_row_concat_options_check (
+    const GstRowConcatOptions *self, guint n_inputs, GError **error)
 {
-  if (self->options.axis != GST_ROW_AXIS_ROWS &&
-      self->options.axis != GST_ROW_AXIS_COLUMNS)
+  if (self->axis != GST_ROW_AXIS_ROWS && self->axis != GST_ROW_AXIS_COLUMNS)
     return gst_row_fail (error, SETTINGS,
         "axis must be 0 or 1, not %" G_GINT64_FORMAT ".\n"
         "Set axis=0 to stack the inputs, or axis=1 to lay them side by side.",
-        self->options.axis);
-  if (self->n_inputs < 2)
+        self->axis);
+  if (n_inputs < 2)
     return gst_row_fail (error, SETTINGS,
-        "Need at least 2 tables to concat, not %u.\nAdd another input.", self->n_inputs);
+        "Need at least 2 tables to concat, not %u.\nAdd another input.", n_inputs);
   return TRUE;
 }
 
@@ -265,5 +265,7 @@ gst_row_concat_new (GstRowStream *const *inputs, guint n_inputs,
   self->numbers = gst_row_builder_new ();
   self->number_schema = gst_row_schema_new (FALSE);
   gst_row_schema_add (self->number_schema, (GstRowColumn){ "number" }, NULL);
-  return check_settings (self, error) ? g_steal_pointer (&stream) : NULL;
+  return gst_row_concat_options_check (options, n_inputs, error)
+      ? g_steal_pointer (&stream)
+      : NULL;
 }

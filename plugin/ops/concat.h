@@ -21,6 +21,9 @@ typedef struct {
   gboolean ignore_index;
 } GstRowConcatOptions;
 
+gboolean gst_row_concat_options_check (
+    const GstRowConcatOptions *self, guint n_inputs, GError **error);
+
 /* Takes each of @inputs, also when it fails. */
 GstRowStream *gst_row_concat_new (GstRowStream *const *inputs, guint n_inputs,
     const GstRowConcatOptions *options, GError **error);
