@@ -47,10 +47,16 @@ typedef struct {
   gboolean (*end_rows) (GstRowDbLoad *load, GCancellable *cancellable, GError **error);
   /* Optional. */
   gboolean (*finish) (GstRowDbLoad *load, GCancellable *cancellable, GError **error);
+  /* Optional to call. Ends the comment of the staging table in @text. */
+  gboolean (*comment) (
+      GstRowDbLoad *load, const char *text, GCancellable *cancellable, GError **error);
   gboolean (*commit) (GstRowDbLoad *load, GCancellable *cancellable, GError **error);
   /* After any step, the commit included. */
   void (*clean_up) (GstRowDbLoad *load);
 } GstRowDbLoader;
+
+/* How a database derives a table from others: see plan.h. */
+typedef struct _GstRowDbPlanner GstRowDbPlanner;
 
 typedef struct {
   const char *uri; /* without the password */
@@ -63,6 +69,7 @@ typedef struct {
   gsize size;
   const GstRowDbDialect *dialect;
   const GstRowDbLoader *loader;
+  const GstRowDbPlanner *planner;
 
   gboolean (*connect) (GstRowDb *self, const GstRowDbAddress *address,
       GCancellable *cancellable, GError **error);
@@ -73,6 +80,10 @@ typedef struct {
       GstRowDb *self, const char *sql, GCancellable *cancellable, GError **error);
   /* Adds the columns of @from, a table or a query in brackets. */
   gboolean (*describe) (GstRowDb *self, const char *from, GstRowSchema *schema,
+      GCancellable *cancellable, GError **error);
+
+  /* Optional: corrects the types in @schema, which describes @table. */
+  gboolean (*refine) (GstRowDb *self, const GstRowDbTable *table, GstRowSchema *schema,
       GCancellable *cancellable, GError **error);
 
   /* Starts SELECT @columns @rest. */
@@ -106,6 +117,11 @@ extern const GstRowDbClass gst_row_postgresql_class;
 extern const GstRowDbClass gst_row_duckdb_class;
 extern const GstRowDbClass gst_row_clickhouse_class;
 
+extern const GstRowDbPlanner gst_row_db_standard_planner;
+
+/* Starts the last part of a table's comment, which is its mark. */
+#define GST_ROW_DB_MARK "rowjoin-mark:"
+
 /* read_rows() need not go on past this many bytes. */
 #define GST_ROW_DB_READ_SIZE ((gsize) 120 << 10)
 
@@ -122,7 +138,17 @@ G_GNUC_PRINTF (4, 5)
 gboolean gst_row_db_executef (
     GstRowDb *self, GCancellable *cancellable, GError **error, const char *format, ...);
 
+/* read.c */
+
+/* A small result, as a GStrv for each row. Null is "". */
+GPtrArray *gst_row_db_fetch (
+    GstRowDb *self, const char *query, GCancellable *cancellable, GError **error);
+
 /* sql.c */
+
+/* Whether a column of the one could be created with the very type of the other. */
+gboolean gst_row_db_have_one_type (
+    const GstRowDb *self, const GstRowColumn *one, const GstRowColumn *other);
 
 /* @string between @marks. Each of @doubled in it is written twice. */
 char *gst_row_db_enclose (const char *string, char mark, const char *doubled);
@@ -189,6 +215,8 @@ gboolean gst_row_db_transaction_begin (
     GstRowDbLoad *load, GCancellable *cancellable, GError **error);
 gboolean gst_row_db_transaction_add_columns (
     GstRowDbLoad *load, guint first, GCancellable *cancellable, GError **error);
+gboolean gst_row_db_transaction_comment (
+    GstRowDbLoad *load, const char *text, GCancellable *cancellable, GError **error);
 gboolean gst_row_db_transaction_commit (
     GstRowDbLoad *load, GCancellable *cancellable, GError **error);
 

@@ -109,8 +109,8 @@ find_misfit (const Staged *staged, const char *base, char **misfit,
   return TRUE;
 }
 
-static gboolean
-can_be_null (const char *base)
+gboolean
+gst_row_clickhouse_can_be_null (const char *base)
 {
   return !g_regex_match_simple ("^(Array|Tuple|Map|Nested)\\(", base, 0, 0);
 }
@@ -128,15 +128,22 @@ widen (const char *base)
   return "String";
 }
 
+gboolean
+gst_row_clickhouse_needs_comment (const GstRowColumn *column, const char *base)
+{
+  return column->type == GST_ROW_COLUMN_TYPE_TIMESTAMP ||
+      (column->type > GST_ROW_COLUMN_TYPE_TEXT && g_str_equal (base, "String"));
+}
+
 static char *
 define (const GstRowColumn *column, const char *base)
 {
   g_autofree char *name = gst_row_clickhouse_dialect.quote_name (column->name);
   GString *sql = g_string_new (name);
 
-  g_string_append_printf (sql, can_be_null (base) ? " Nullable(%s)" : " %s", base);
-  if (column->type == GST_ROW_COLUMN_TYPE_TIMESTAMP ||
-      (column->type > GST_ROW_COLUMN_TYPE_TEXT && g_str_equal (base, "String")))
+  g_string_append_printf (
+      sql, gst_row_clickhouse_can_be_null (base) ? " Nullable(%s)" : " %s", base);
+  if (gst_row_clickhouse_needs_comment (column, base))
     g_string_append_printf (sql, " COMMENT '" GST_ROW_CLICKHOUSE_COMMENT "%s'",
         gst_row_clickhouse_comments[column->type]);
   return g_string_free (sql, FALSE);
@@ -151,7 +158,8 @@ choose_type (GstRowClickhouseFit *fit, const Staged *staged, const GstRowColumn 
 
   for (;; base = widen (base)) {
     if (staged->has_nulls &&
-        (!can_be_null (base) || (!is_new && !strstr (column->native_type, "Nullable("))))
+        (!gst_row_clickhouse_can_be_null (base) ||
+            (!is_new && !strstr (column->native_type, "Nullable("))))
       fit->misfit = g_strdup ("null");
     else if (!find_misfit (staged, base, &fit->misfit, cancellable, error))
       return FALSE;

@@ -200,6 +200,22 @@ finish (GstRowDbLoad *load, GCancellable *cancellable, GError **error)
       gst_row_db_execute (db, insert, cancellable, error);
 }
 
+/* Old servers have comments only on columns, so the first one's stands for the table's.
+ */
+static gboolean
+comment (GstRowDbLoad *load, const char *text, GCancellable *cancellable, GError **error)
+{
+  const GstRowColumn *column = &load->columns->columns[0];
+  g_autofree char *table = name_staging (load, "");
+  g_autofree char *name = gst_row_db_quote_name (load->db, column->name);
+  g_autofree char *whole = g_strdup_printf (GST_ROW_CLICKHOUSE_COMMENT "%s %s",
+      gst_row_clickhouse_comments[MAX (column->type, GST_ROW_COLUMN_TYPE_TEXT)], text);
+  g_autofree char *quoted = gst_row_db_quote_text (load->db, whole);
+
+  return gst_row_db_executef (load->db, cancellable, error,
+      "ALTER TABLE %s COMMENT COLUMN %s %s", table, name, quoted);
+}
+
 /* Once begun it is not cancelled, which would leave it half done. */
 static gboolean
 commit (GstRowDbLoad *load, GCancellable *cancellable, GError **error)
@@ -249,6 +265,7 @@ const GstRowDbLoader gst_row_clickhouse_loader = {
   .put_rows = put_rows,
   .end_rows = send_rows,
   .finish = finish,
+  .comment = comment,
   .commit = commit,
   .clean_up = clean_up,
 };

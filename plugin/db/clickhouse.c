@@ -94,12 +94,13 @@ static GstRowColumnType
 find_type (const GstRowClickhouse *self, const GstRowColumn *column, const char *comment)
 {
   g_autofree char *base = gst_row_clickhouse_get_base_type (column);
+  g_autofree char *word = g_strndup (comment, strcspn (comment, " "));
   GstRowColumnType type = gst_row_db_find_type (type_names, base);
 
-  if (g_str_has_prefix (comment, GST_ROW_CLICKHOUSE_COMMENT))
+  if (g_str_has_prefix (word, GST_ROW_CLICKHOUSE_COMMENT))
     for (guint i = 0; gst_row_clickhouse_comments[i] != NULL; i++)
-      if (g_str_equal (comment + strlen (GST_ROW_CLICKHOUSE_COMMENT),
-              gst_row_clickhouse_comments[i]))
+      if (g_str_equal (
+              word + strlen (GST_ROW_CLICKHOUSE_COMMENT), gst_row_clickhouse_comments[i]))
         return i;
   /* A DateTime is an instant. In most zones, the clock's time is two instants at times.
    */
@@ -215,6 +216,7 @@ const GstRowDbClass gst_row_clickhouse_class = {
   .size = sizeof (GstRowClickhouse),
   .dialect = &gst_row_clickhouse_dialect,
   .loader = &gst_row_clickhouse_loader,
+  .planner = &gst_row_clickhouse_planner,
   .connect = open_session,
   .clear = clear,
   .execute = execute,

@@ -36,6 +36,7 @@ typedef struct {
 
 extern const GstRowDbDialect gst_row_clickhouse_dialect;
 extern const GstRowDbLoader gst_row_clickhouse_loader;
+extern const GstRowDbPlanner gst_row_clickhouse_planner;
 
 /* clickhouse-http.c */
 
@@ -77,6 +78,11 @@ char *gst_row_clickhouse_get_base_type (const GstRowColumn *column);
 extern const char *const gst_row_clickhouse_comments[];
 
 /* clickhouse-fit.c */
+
+gboolean gst_row_clickhouse_can_be_null (const char *base);
+
+/* Whether the type @base does not tell what @column holds. */
+gboolean gst_row_clickhouse_needs_comment (const GstRowColumn *column, const char *base);
 
 /* How staged texts become a column. */
 typedef struct {

@@ -82,6 +82,8 @@ typedef struct {
   /* Optional: the columns to sort by, in the order that mergejoin needs. */
   const char *const *order_by;
   const GstRowKeyOptions *keys;
+
+  const gint64 *limit; /* or NULL for all rows */
 } GstRowDbSource;
 
 /* The columns, each with a type and mostly a native type. Reads no rows. */
@@ -114,6 +116,10 @@ gboolean gst_row_db_load_write (
 /* After the last batch: does all that is slow or can be refused, short of the commit. */
 gboolean gst_row_db_load_finish (
     GstRowDbLoad *self, GCancellable *cancellable, GError **error);
+
+/* After that, if the table is a new one: puts @mark in its comment, for db/registry.h. */
+gboolean gst_row_db_load_mark (
+    GstRowDbLoad *self, const char *mark, GCancellable *cancellable, GError **error);
 
 /* Finishes the load if that was not done, and changes the table. */
 gboolean gst_row_db_load_commit (

@@ -8,18 +8,25 @@ quote_text (const char *string)
 }
 
 /* Names differ only if they do so in more than letter case. */
-static char *
-find_table (const GstRowDb *db, const GstRowDbTable *table)
+char *
+gst_row_duckdb_match_table (const GstRowDbTable *table)
 {
   g_autofree char *name = quote_text (table->name);
   g_autofree char *schema =
       table->schema != NULL ? quote_text (table->schema) : g_strdup ("current_schema()");
 
   return g_strdup_printf (
-      "SELECT 1 FROM information_schema.tables "
-      "WHERE table_catalog = current_database() "
+      "table_catalog = current_database() "
       "AND lower(table_schema) = lower(%s) AND lower(table_name) = lower(%s)",
       schema, name);
+}
+
+static char *
+find_table (const GstRowDb *db, const GstRowDbTable *table)
+{
+  g_autofree char *test = gst_row_duckdb_match_table (table);
+
+  return g_strconcat ("SELECT 1 FROM information_schema.tables WHERE ", test, NULL);
 }
 
 static char *
@@ -122,6 +129,14 @@ as_bytes (const GstRowDb *db, const char *text)
   return g_strdup_printf ("encode(%s)", text);
 }
 
+static char *
+convert (const char *value, const GstRowColumn *column, GstRowKeyType type)
+{
+  return gst_row_duckdb_is_varchar (column)
+      ? NULL
+      : gst_row_db_convert_standard (value, column, type);
+}
+
 /* The cast itself fails on what does not match, and quotes it. */
 static char *
 parse (const char *text, GstRowKeyType type)
@@ -151,7 +166,7 @@ const GstRowDbDialect gst_row_duckdb_dialect = {
   .trim = trim,
   .fold = fold,
   .as_bytes = as_bytes,
-  .convert = gst_row_db_convert_standard,
+  .convert = convert,
   .parse = parse,
   .order = gst_row_db_order_standard,
 };

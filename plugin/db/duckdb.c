@@ -108,6 +108,9 @@ execute (GstRowDb *db, const char *sql, GCancellable *cancellable, GError **erro
   return is_ok;
 }
 
+/* DuckDB fails, or crashes, if it opens a file while its last connection to it closes. */
+static GMutex files_lock;
+
 static gboolean
 open_file (Duckdb *self, const char *path, GError **error)
 {
@@ -120,9 +123,11 @@ open_file (Duckdb *self, const char *path, GError **error)
   duck->set_config (config, "autoinstall_known_extensions", "false");
   if (access (path, F_OK) == 0 && access (path, W_OK) != 0)
     duck->set_config (config, "access_mode", "read_only");
+  g_mutex_lock (&files_lock);
   is_ok = duck->get_or_create_from_cache (
               duck->cache, path, &self->database, config, &cause) == DUCK_SUCCESS &&
       duck->connect (self->database, &self->connection) == DUCK_SUCCESS;
+  g_mutex_unlock (&files_lock);
   if (!is_ok)
     gst_row_db_fail_connecting (&self->parent, cause != NULL ? cause : "failed",
         "Check the path, and that no other process has the file open.", error);
@@ -173,8 +178,10 @@ clear (GstRowDb *db)
 
   if (self->duck == NULL)
     return;
+  g_mutex_lock (&files_lock);
   self->duck->disconnect (&self->connection);
   self->duck->close (&self->database);
+  g_mutex_unlock (&files_lock);
 }
 
 /* Sets *@chunk to NULL at the end. */
@@ -396,6 +403,8 @@ static const GstRowDbLoader loader = {
   .start_rows = start_rows,
   .put_rows = put_rows,
   .end_rows = end_rows,
+  .finish = gst_row_duckdb_note_decimals,
+  .comment = gst_row_db_transaction_comment,
   .commit = gst_row_db_transaction_commit,
   .clean_up = clean_up,
 };
@@ -405,10 +414,12 @@ const GstRowDbClass gst_row_duckdb_class = {
   .size = sizeof (Duckdb),
   .dialect = &gst_row_duckdb_dialect,
   .loader = &loader,
+  .planner = &gst_row_db_standard_planner,
   .connect = open_session,
   .clear = clear,
   .execute = execute,
   .describe = describe,
+  .refine = gst_row_duckdb_find_decimals,
   .start_query = start_query,
   .read_rows = read_rows,
   .stop_query = stop_query,

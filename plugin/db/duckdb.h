@@ -9,3 +9,18 @@ extern const GstRowDbDialect gst_row_duckdb_dialect;
 
 /* The inverse of the dialect's spell(). */
 char *gst_row_duckdb_read_text (const char *text, const GstRowColumn *column);
+
+/* A test for the rows of information_schema that are about @table. */
+char *gst_row_duckdb_match_table (const GstRowDbTable *table);
+
+/* duckdb-decimals.c */
+
+gboolean gst_row_duckdb_is_varchar (const GstRowColumn *column);
+
+/* Comments on the columns of a new table that hold decimals as text. */
+gboolean gst_row_duckdb_note_decimals (
+    GstRowDbLoad *load, GCancellable *cancellable, GError **error);
+
+/* Gives those columns of @table their type back. */
+gboolean gst_row_duckdb_find_decimals (GstRowDb *db, const GstRowDbTable *table,
+    GstRowSchema *schema, GCancellable *cancellable, GError **error);

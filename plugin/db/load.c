@@ -136,6 +136,16 @@ gst_row_db_load_finish (GstRowDbLoad *self, GCancellable *cancellable, GError **
 }
 
 gboolean
+gst_row_db_load_mark (
+    GstRowDbLoad *self, const char *mark, GCancellable *cancellable, GError **error)
+{
+  g_autofree char *text = g_strconcat (GST_ROW_DB_MARK, mark, NULL);
+
+  return self->existing != NULL ||
+      self->db->klass->loader->comment (self, text, cancellable, error);
+}
+
+gboolean
 gst_row_db_load_commit (GstRowDbLoad *self, GCancellable *cancellable, GError **error)
 {
   g_return_val_if_fail (!self->is_committed, FALSE);

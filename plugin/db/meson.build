@@ -3,7 +3,14 @@ db_sources = files(
   'db.c',
   'key.c',
   'load.c',
+  'plan-concat.c',
+  'plan-condition.c',
+  'plan-join.c',
+  'plan-keys.c',
+  'plan-standard.c',
+  'plan.c',
   'read.c',
+  'registry.c',
   'sql.c',
   'transaction.c',
 )
@@ -17,6 +24,7 @@ if curl_dep.found()
     'clickhouse-fit.c',
     'clickhouse-http.c',
     'clickhouse-load.c',
+    'clickhouse-plan.c',
     'clickhouse-sql.c',
     'clickhouse.c',
   )
@@ -26,7 +34,7 @@ gmodule_dep = dependency('gmodule-no-export-2.0', required: get_option('duckdb')
   include_type: 'system')
 if gmodule_dep.found()
   db_args += '-DHAVE_DUCKDB'
-  db_sources += files('duckdb-library.c', 'duckdb-sql.c', 'duckdb.c')
+  db_sources += files('duckdb-decimals.c', 'duckdb-library.c', 'duckdb-sql.c', 'duckdb.c')
 endif
 
 libpq_dep = dependency('libpq', required: get_option('postgresql'), include_type: 'system')

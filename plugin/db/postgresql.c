@@ -166,7 +166,9 @@ open_session (GstRowDb *db, const GstRowDbAddress *address, GCancellable *cancel
   return execute (db,
       "SELECT set_config('DateStyle', 'ISO', false), set_config('TimeZone', 'UTC', false), "
       "set_config('extra_float_digits', '3', false), "
-      "set_config('bytea_output', 'hex', false)",
+      "set_config('bytea_output', 'hex', false), "
+      /* Otherwise the scan of a large table starts where another one is, or stopped. */
+      "set_config('synchronize_seqscans', 'off', false)",
       cancellable, error);
 }
 
@@ -360,6 +362,7 @@ static const GstRowDbLoader loader = {
   .start_rows = start_rows,
   .put_rows = put_rows,
   .end_rows = end_rows,
+  .comment = gst_row_db_transaction_comment,
   .commit = gst_row_db_transaction_commit,
   .clean_up = clean_up,
 };
@@ -369,6 +372,7 @@ const GstRowDbClass gst_row_postgresql_class = {
   .size = sizeof (GstRowPostgresql),
   .dialect = &gst_row_postgresql_dialect,
   .loader = &loader,
+  .planner = &gst_row_db_standard_planner,
   .connect = open_session,
   .clear = clear,
   .execute = execute,

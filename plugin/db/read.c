@@ -4,6 +4,8 @@
 #include "codec/copy.h"
 #include "db/backend.h"
 
+#define FETCH_DEMAND 256
+
 typedef struct {
   GstRowReader parent;
   GstRowDb *db;
@@ -100,7 +102,9 @@ gst_row_db_describe (GstRowDb *self, const GstRowDbSource *source,
   g_autoptr (GstRowSchema) schema = gst_row_schema_new (FALSE);
   g_autofree char *from = write_from (self, source);
 
-  if (!self->klass->describe (self, from, schema, cancellable, error))
+  if (!self->klass->describe (self, from, schema, cancellable, error) ||
+      (source->table != NULL && self->klass->refine != NULL &&
+          !self->klass->refine (self, source->table, schema, cancellable, error)))
     return NULL;
   return g_steal_pointer (&schema);
 }
@@ -159,8 +163,15 @@ start_query (GstRowDb *self, const GstRowDbSource *source, const GstRowSchema *s
 
     g_string_append (rest, names);
   }
-  return (source->order_by == NULL || append_order (rest, self, source, schema, error)) &&
-      self->klass->start_query (self, columns, rest->str, cancellable, error);
+  if (source->order_by != NULL && !append_order (rest, self, source, schema, error))
+    return FALSE;
+  if (source->limit != NULL)
+    g_string_append_printf (rest, " LIMIT %" G_GINT64_FORMAT, *source->limit);
+  /* With more threads, it would shuffle the parts of the table. */
+  if (self->klass->kind == GST_ROW_DB_CLICKHOUSE && source->table != NULL &&
+      source->order_by == NULL)
+    g_string_append (rest, " SETTINGS max_threads = 1");
+  return self->klass->start_query (self, columns, rest->str, cancellable, error);
 }
 
 GstRowStream *
@@ -179,22 +190,47 @@ gst_row_db_read (GstRowDb *self, const GstRowDbSource *source, GCancellable *can
       &(GstRowDecoderOptions){ .max_row_size = max_row_size }, error);
 }
 
+static GStrv
+copy_row (const GstRowBatch *batch, guint row)
+{
+  GStrv cells = g_new0 (char *, batch->schema->n_columns + 1);
+
+  for (guint i = 0; i < batch->schema->n_columns; i++)
+    if ((cells[i] = gst_row_batch_dup_text (batch, row, i)) == NULL)
+      cells[i] = g_strdup ("");
+  return cells;
+}
+
+GPtrArray *
+gst_row_db_fetch (
+    GstRowDb *self, const char *query, GCancellable *cancellable, GError **error)
+{
+  GError *failure = NULL;
+  g_autoptr (GPtrArray) rows =
+      g_ptr_array_new_with_free_func ((GDestroyNotify) g_strfreev);
+  g_autoptr (GstRowStream) stream =
+      gst_row_db_read (self, &(GstRowDbSource){ .query = query }, cancellable, &failure);
+  GstRowBatch *batch;
+
+  while (stream != NULL &&
+      (batch = gst_row_stream_next (stream, FETCH_DEMAND, cancellable, &failure))) {
+    for (guint row = 0; row < batch->n_rows; row++)
+      g_ptr_array_add (rows, copy_row (batch, row));
+    gst_row_batch_unref (batch);
+  }
+  if (failure == NULL)
+    return g_steal_pointer (&rows);
+  g_propagate_error (error, failure);
+  return NULL;
+}
+
 gboolean
 gst_row_db_has_table (GstRowDb *self, const GstRowDbTable *table, gboolean *exists,
     GCancellable *cancellable, GError **error)
 {
   g_autofree char *query = self->klass->dialect->find_table (self, table);
-  GError *failure = NULL;
-  g_autoptr (GstRowStream) rows =
-      gst_row_db_read (self, &(GstRowDbSource){ .query = query }, cancellable, &failure);
-  GstRowBatch *batch;
+  g_autoptr (GPtrArray) rows = gst_row_db_fetch (self, query, cancellable, error);
 
-  *exists = FALSE;
-  while (rows != NULL && (batch = gst_row_stream_next (rows, 1, cancellable, &failure))) {
-    *exists |= batch->n_rows > 0;
-    gst_row_batch_unref (batch);
-  }
-  if (failure != NULL)
-    g_propagate_error (error, failure);
-  return failure == NULL;
+  *exists = rows != NULL && rows->len > 0;
+  return rows != NULL;
 }

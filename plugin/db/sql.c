@@ -120,6 +120,16 @@ gst_row_db_get_native_type (const GstRowColumn *column, const char *prefix)
       : NULL;
 }
 
+gboolean
+gst_row_db_have_one_type (
+    const GstRowDb *self, const GstRowColumn *one, const GstRowColumn *other)
+{
+  g_autofree char *first = self->klass->dialect->name_type (one);
+  g_autofree char *second = self->klass->dialect->name_type (other);
+
+  return g_str_equal (first, second);
+}
+
 char *
 gst_row_db_name_decimal (const GstRowColumn *column)
 {

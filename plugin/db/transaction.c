@@ -55,6 +55,17 @@ gst_row_db_transaction_name_target (const GstRowDbLoad *load)
 }
 
 gboolean
+gst_row_db_transaction_comment (
+    GstRowDbLoad *load, const char *text, GCancellable *cancellable, GError **error)
+{
+  g_autofree char *table = gst_row_db_quote_table (load->db, &load->staging);
+  g_autofree char *quoted = gst_row_db_quote_text (load->db, text);
+
+  return gst_row_db_executef (
+      load->db, cancellable, error, "COMMENT ON TABLE %s IS %s", table, quoted);
+}
+
+gboolean
 gst_row_db_transaction_commit (
     GstRowDbLoad *load, GCancellable *cancellable, GError **error)
 {

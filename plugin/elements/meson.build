@@ -27,6 +27,10 @@ plugin = shared_module('gstrowjoin', plugin_sources,
 sql_plugin_sources = files(
   'sql-options.c',
   'sql-plugin.c',
+  'sql-target.c',
+  'sqlconcat.c',
+  'sqljoin.c',
+  'sqlregistry.c',
   'sqlsink.c',
   'sqlsrc.c',
 )

@@ -5,6 +5,9 @@
 #include "db/db.h"
 #include "elements/elements.h"
 
+GST_ELEMENT_REGISTER_DECLARE (sqlconcat);
+GST_ELEMENT_REGISTER_DECLARE (sqljoin);
+GST_ELEMENT_REGISTER_DECLARE (sqlregistry);
 GST_ELEMENT_REGISTER_DECLARE (sqlsink);
 GST_ELEMENT_REGISTER_DECLARE (sqlsrc);
 

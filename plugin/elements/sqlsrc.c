@@ -12,6 +12,7 @@ struct _GstRowSqlSrc {
   char *query;
   char *order_by;
   GstRowKeyOptions keys;
+  gint64 limit;
 };
 
 G_DEFINE_FINAL_TYPE (GstRowSqlSrc, gst_row_sql_src, GST_TYPE_ROW_ELEMENT)
@@ -23,6 +24,8 @@ static const GstRowOption options[] = {
       "query", GstRowSqlSrc, query, NULL, "A SELECT statement, instead of a table"),
   GST_ROW_OPTION_STRING ("order-by", GstRowSqlSrc, order_by, NULL,
       "Columns by which the server sorts, in the order that mergejoin needs"),
+  GST_ROW_OPTION_INT64 ("limit", GstRowSqlSrc, limit, -1,
+      "The server sends at most this many rows, so 0 gives just the columns; -1: all"),
   { NULL },
 };
 
@@ -45,7 +48,8 @@ query_next (
   if (self->rows == NULL) {
     g_autoptr (GstRowDb) db = gst_row_db_connect_existing (self->uri, cancellable, error);
     GstRowDbSource source = { self->table, self->element->query,
-      (const char *const *) self->order_by, &self->element->keys };
+      (const char *const *) self->order_by, &self->element->keys,
+      self->element->limit >= 0 ? &self->element->limit : NULL };
 
     if (db == NULL || !(self->rows = gst_row_db_read (db, &source, cancellable, error)))
       return NULL;

@@ -19,6 +19,7 @@ G_BEGIN_DECLS
  * @GST_ROW_ERROR_IO: reading or writing failed
  * @GST_ROW_ERROR_INCOMPLETE: an input was cut off before its end
  * @GST_ROW_ERROR_DATABASE: a database cannot be reached, or refused a statement
+ * @GST_ROW_ERROR_UNSUPPORTED: a database cannot give the exact result, but a pipeline can
  *
  * Why a run failed. The message names the input, the line, the cause and the way out.
  */
@@ -35,6 +36,7 @@ typedef enum {
   GST_ROW_ERROR_IO,
   GST_ROW_ERROR_INCOMPLETE,
   GST_ROW_ERROR_DATABASE,
+  GST_ROW_ERROR_UNSUPPORTED,
 } GstRowError;
 
 #define GST_ROW_ERROR (gst_row_error_quark ())
