@@ -2,6 +2,9 @@
 python_tests = [
   'command',
   'connection',
+  'database_cluster',
+  'database_datasets',
+  'database_results',
   'datasets',
   'docs',
   'install',
@@ -11,11 +14,12 @@ python_tests = [
 
 python = find_program('/usr/bin/python3')
 foreach name : python_tests
+  suite = name.startswith('database_') ? 'databases' : 'python'
   test(name, python,
     args: ['-m', 'pytest', '-p', 'no:cacheprovider', '-p', 'no:terminal',
       files('test_@0@.py'.format(name))],
     # That one builds the project three times over.
-    suite: name == 'install' ? 'install' : 'python',
+    suite: name == 'install' ? 'install' : suite,
     protocol: 'tap',
     env: test_env,
     depends: [command, man_page, plugin, sql_plugin, typelib],

@@ -5,11 +5,11 @@ import itertools
 import threading
 import uuid
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from . import _files, _frames
 from ._backend import Backend, Draft, Table
-from ._errors import DataNotFound, Error
+from ._errors import DataNotFound, Error, NameTakenError
 from ._operations import Plan
 from ._options import suggest
 from ._scratch import Scratch, make_source, remove
@@ -129,24 +129,35 @@ class Catalog:
             self._user_tables[table.name] = table
         return table
 
+    def _make(self, stem: str, endings: Iterator[str], make: Callable[[str], Table]) -> Table:
+        """Under the first name that is free, and stays so until the table is there."""
+        while True:
+            with self._reserving(stem, endings) as name, suppress(NameTakenError):
+                return make(name)
+
     def upload(self, frame: object, stem: str, task: Task) -> Table:
-        with self._reserving(stem, _count_copies()) as name:
+        def make(name: str) -> Table:
             with self._scratch.new_file() as path:
                 columns = _frames.write_json_lines(frame, path, task)
             source = make_source(path, columns, name)
             try:
                 draft = Draft(name, "upload", uuid.uuid4().hex, (), lambda _: columns)
-                return self._keep(self.backend.store(source, draft, task), task)
+                return self.backend.store(source, draft, task)
             finally:
                 remove(source)
+
+        return self._keep(self._make(stem, _count_copies(), make), task)
 
     def run(self, plan: Plan, chunk_size: int | None, task: Task) -> Table:
         operation = plan.operation
         parents = tuple(side.identity for side in operation.sides)
-        with self._reserving(operation.sides[0].name, self._count_results()) as name:
+
+        def make(name: str) -> Table:
             draft = Draft(name, "result", uuid.uuid4().hex, parents, plan.add_dtypes, chunk_size)
-            table = self.backend.run(operation, draft, task)
-            table = table or self.backend.store(operation.rows, draft, task)
+            made = self.backend.run(operation, draft, task)
+            return made or self.backend.store(operation.rows, draft, task)
+
+        table = self._make(operation.sides[0].name, self._count_results(), make)
         if self._keeps_results:
             return self._keep(table, task)
         self.backend.drop(table)

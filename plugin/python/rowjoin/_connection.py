@@ -6,6 +6,7 @@ from typing import Literal
 
 from ._backend import Backend
 from ._catalog import Catalog
+from ._database import DEFAULT_SCHEMA, Database
 from ._dataset import Dataset
 from ._embedded import Embedded
 from ._errors import Error
@@ -98,10 +99,8 @@ class Connection:
         return self._session.call(lambda _task: self._catalog.clear_results())
 
 
-def _open_backend(uri: str | None, scratch: Scratch, task: Task) -> Backend:
-    if uri is None:
-        return Embedded(scratch)
-    raise Error("Unsupported database backend for merge operation")
+def _open_backend(uri: str | None, schema: str, scratch: Scratch, task: Task) -> Backend:
+    return Embedded(scratch) if uri is None else Database(str(uri), str(schema), task)
 
 
 def connect(
@@ -110,6 +109,7 @@ def connect(
     deep_cache: bool = True,
     errors: Literal["raise", "return"] = "raise",
     temp_dir: str | os.PathLike[str] | None = None,
+    schema: str = DEFAULT_SCHEMA,
 ) -> Connection:
     """Open a connection: to a database, or without a URI to files and pipelines alone.
 
@@ -117,12 +117,13 @@ def connect(
         deep_cache: whether results are kept. If not, using one raises DataNotFound.
         errors: with "return", a failed call gives ``{"is_error": True, "error_message": ...}``.
         temp_dir: the folder for temporary files, in place of $TMPDIR or /var/tmp.
+        schema: where a database keeps the uploads and results.
     """
     if errors not in ("raise", "return"):
         raise Error("errors must be 'raise' or 'return'")
     try:
         scratch = Scratch(None if temp_dir is None else to_path(temp_dir))
-        backend = Task().run(lambda task: _open_backend(uri, scratch, task))
+        backend = Task().run(lambda task: _open_backend(uri, schema, scratch, task))
     except Error as failure:
         if errors == "raise":
             raise

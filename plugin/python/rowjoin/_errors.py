@@ -12,3 +12,11 @@ class DataNotFound(Error):  # noqa: N818
     """A dataset does not exist, was deleted, or was not kept."""
 
     __module__ = "rowjoin"
+
+
+class UnsupportedError(Error):
+    """A database cannot give the exact result, but a pipeline can."""
+
+
+class NameTakenError(Error):
+    """Another connection was quicker to make a table of that name."""

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 """GStreamer and the row library, loaded through their typelibs, which have no type stubs."""
 
+import ctypes
 import importlib
 from typing import Any
 
@@ -12,6 +13,10 @@ def _load(namespace: str, version: str) -> Any:
     importlib.import_module("gi").require_version(namespace, version)
     return importlib.import_module(f"gi.repository.{namespace}")
 
+
+# GStreamer brings libunwind, which has libgcc's symbols too. DuckDB would bind to those, and its
+# exceptions would crash in a libstdc++ that pandas has loaded before. So libgcc comes first.
+ctypes.CDLL("libgcc_s.so.1", ctypes.RTLD_GLOBAL)
 
 if LIBDIR is not None:
     _repository = _load("GIRepository", "2.0").Repository

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ._columns import Column, read_schema
-from ._errors import Error
+from ._errors import Error, UnsupportedError
 from ._gst import GLib, Gst, GstRow, make_element
 from ._task import Task
 
@@ -90,7 +90,9 @@ class _Pipeline:
         self._task.check()
         while (message := self._bus.pop()) is not None:
             if message.type == Gst.MessageType.ERROR:
-                raise Error(self._explain(message.parse_error()[0]))
+                error = message.parse_error()[0]
+                is_unsupported = error.matches(GstRow.error_quark(), GstRow.Error.UNSUPPORTED)
+                raise (UnsupportedError if is_unsupported else Error)(self._explain(error))
             if message.type == Gst.MessageType.WARNING:
                 self._task.warnings.append(self._explain(message.parse_warning()[0]))
             if message.type == Gst.MessageType.EOS:

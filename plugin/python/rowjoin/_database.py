@@ -1,0 +1,179 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+"""The back end on a database. The elements of the SQL plugin write every statement."""
+
+import contextlib
+import json
+import os
+from collections.abc import Iterator, Mapping, Sequence
+
+from ._backend import Backend, Draft, Operation, Table
+from ._columns import Column, Type
+from ._errors import DataNotFound, Error, NameTakenError, UnsupportedError
+from ._gst import make_element, quote_name
+from ._pipeline import Node, peek_columns, read_json_lines, run
+from ._task import Task
+
+DEFAULT_SCHEMA = "rowjoin_datasets"
+
+_REGISTRY = "rowjoin_registry"
+_DUCKDB = "duckdb:"
+_TYPES = {each.nick: each for each in Type}
+# Properties of the joins that say how to work, and leave the rows as they are.
+_HINTS = ("memory-limit", "temp-dir", "build")
+
+
+def _pin_file(uri: str) -> str:
+    """Each statement opens a DuckDB file anew, perhaps from another working directory."""
+    if not uri.startswith(_DUCKDB):
+        return uri
+    path = uri.removeprefix(_DUCKDB).removeprefix("//")
+    if not path or path.startswith(":memory:"):
+        raise Error(
+            "Datasets cannot live in a DuckDB database in memory.\n"
+            "Name a file, as in duckdb:sales.duckdb, or call connect() without a URI."
+        )
+    return _DUCKDB + os.path.abspath(os.path.expanduser(path))
+
+
+def _describe(source: Node, task: Task) -> tuple[Column, ...]:
+    return peek_columns(Node(source.factory, {**source.properties, "limit": 0}), task)
+
+
+def _write_note(table: Table) -> str:
+    columns = [
+        {"name": column.name, "type": column.type.nick, "dtype": column.dtype}
+        for column in table.columns
+    ]
+    return json.dumps({"kind": table.kind, "parents": table.parents, "columns": columns})
+
+
+class Database(Backend):
+    # PostgreSQL's limit. ClickHouse's files then have names short enough too.
+    max_name_size = 63
+
+    def __init__(self, uri: str, schema: str, task: Task) -> None:
+        if not schema or "\0" in schema or len(schema.encode()) > self.max_name_size:
+            raise Error(f"schema must be a name of 1 to {self.max_name_size} bytes.")
+        self._uri = _pin_file(uri)
+        self._schema = schema
+        self.label = make_element("sqlsrc", uri=self._uri).get_property("uri")
+        self._has_registry = False
+        self._taken: set[str] = set()  # when last seen; DuckDB ignores letter case in names
+        self._list(task)
+
+    def _ask(self, action: str, task: Task, **properties: str) -> list[dict[str, str]]:
+        request = {"uri": self._uri, "schema": self._schema, "action": action, **properties}
+        blocks = read_json_lines(Node("sqlregistry", request), task)
+        return [json.loads(line) for block in blocks for line in block.splitlines()]
+
+    def _qualify(self, name: str) -> str:
+        return f"{quote_name(self._schema)}.{quote_name(name)}"
+
+    def _make_source(self, table: str) -> Node:
+        return Node("sqlsrc", {"uri": self._uri, "table": table})
+
+    def _read_entry(self, entry: Mapping[str, str]) -> Table:
+        name, note = entry["name"], json.loads(entry["note"])
+        columns = tuple(
+            Column(column["name"], _TYPES[column["type"]], column["dtype"])
+            for column in note["columns"]
+        )
+        source = self._make_source(self._qualify(name))
+        return Table(name, note["kind"], entry["mark"], tuple(note["parents"]), source, columns)
+
+    def _list(self, task: Task) -> list[dict[str, str]]:
+        rows = self._ask("list", task)
+        self._taken = {row["name"].lower() for row in rows}
+        return rows
+
+    def list_tables(self) -> list[Table]:
+        return [self._read_entry(row) for row in self._list(Task()) if row.get("mark")]
+
+    def find(self, name: str) -> Table | None:
+        return next((table for table in self.list_tables() if table.name == name), None)
+
+    def is_taken(self, name: str) -> bool:
+        """Only a name that seems free is worth asking about."""
+        if name.lower() not in self._taken:
+            self._list(Task())
+        return name.lower() in self._taken or name.lower() == _REGISTRY
+
+    def open_table(self, name: str, task: Task) -> Table:
+        source = self._make_source(name)
+        try:
+            columns = _describe(source, task)
+        except Error as failure:
+            task.check()
+            if (made := self.find(name)) is not None:
+                return made
+            is_missing = any(words in str(failure) for words in ("not exist", "doesn't exist"))
+            raise (DataNotFound(str(failure)) if is_missing else failure) from None
+        return Table(name, "table", f"table:{name}", (), source, columns)
+
+    def _holds(self, side: Table) -> bool:
+        return side.source.factory == "sqlsrc" and side.source.properties["uri"] == self._uri
+
+    def run(self, operation: Operation, draft: Draft, task: Task) -> Table | None:
+        properties = dict(operation.properties)
+        # Only a pipeline checks an order, and the side that is built decides what a limit keeps.
+        if operation.factory == "mergejoin" or {"limit", "build"} <= properties.keys():
+            return None
+        if not all(map(self._holds, operation.sides)):
+            return None
+
+        tables = [str(side.source.properties["table"]) for side in operation.sides]
+        if operation.factory == "rowconcat":
+            return self._make("sqlconcat", {**properties, "inputs": ",".join(tables)}, draft, task)
+        properties = {name: value for name, value in properties.items() if name not in _HINTS}
+        try:
+            return self._make(
+                "sqljoin", {**properties, "left": tables[0], "right": tables[1]}, draft, task
+            )
+        except UnsupportedError as reason:
+            cause = str(reason).partition("\n")[0]
+            task.warnings.append(f"{cause}\nThe rows pass through this machine instead.")
+            return None
+
+    def store(self, rows: Node, draft: Draft, task: Task) -> Table:
+        return self._make("sqlsink", {}, draft, task, (rows,))
+
+    def _make(
+        self,
+        factory: str,
+        properties: Mapping[str, object],
+        draft: Draft,
+        task: Task,
+        inputs: Sequence[Node] = (),
+    ) -> Table:
+        if not self._has_registry:
+            self._ask("create", task)
+            self._has_registry = True
+        source = self._make_source(self._qualify(draft.name))
+        target: dict[str, object] = {**properties, **source.properties, "mark": draft.identity}
+        with self._dropping_on_failure(draft):
+            run(Node(factory, target, tuple(inputs)), task)
+            table = draft.finish(source, _describe(source, task))
+            entry = {"table": quote_name(table.name), "mark": table.identity}
+            self._ask("add", Task(), **entry, note=_write_note(table))
+        return table
+
+    @contextlib.contextmanager
+    def _dropping_on_failure(self, draft: Draft) -> Iterator[None]:
+        """A cancellation can come just after the commit."""
+        try:
+            yield
+        except Error as failure:
+            is_taken = False
+            with contextlib.suppress(Error):
+                self.drop(draft)
+                is_taken = self.is_taken(draft.name)
+            if is_taken:
+                raise NameTakenError(str(failure)) from None
+            raise
+
+    def drop(self, table: Table | Draft) -> None:
+        self._ask("drop", Task(), table=quote_name(table.name), mark=table.identity)
+        self._taken.discard(table.name.lower())
+
+    def close(self) -> None:
+        """The tables stay, for later connections."""

@@ -1,0 +1,124 @@
+"""The servers of support/with-databases, and SQL on them by clients other than rowjoin's."""
+
+import ctypes
+import os
+import subprocess
+import urllib.parse
+import urllib.request
+import uuid
+
+import pytest
+import rowjoin
+
+
+def get_variable(name):
+    if name not in os.environ:
+        pytest.skip(f"{name} is unset: run this under tests/support/with-databases")
+    return os.environ[name]
+
+
+class Server:
+    """Has a schema for rowjoin's datasets, and one for the user's own tables."""
+
+    def __init__(self, uri, name=None):
+        name = name or uuid.uuid4().hex[:8]
+        self.uri, self.schema, self.own = uri, f"datasets_{name}", f"own_{name}"
+        self.sql(f"CREATE {self.SCHEMA} {self.own}")
+
+    def connect(self, **options):
+        return rowjoin.connect(self.uri, **{"schema": self.schema, **options})
+
+    def quote(self, name):
+        return '"' + name.replace('"', '""') + '"'
+
+    def create(self, table, select):
+        self.sql(f"CREATE TABLE {table} AS {select}")
+
+    def list_tables(self):
+        query = "SELECT table_name FROM information_schema.tables WHERE table_schema = "
+        return sorted(self.sql(f"{query} '{self.schema}'"))
+
+    def close(self):
+        for schema in (self.schema, self.own):
+            self.sql(f"DROP SCHEMA IF EXISTS {schema} CASCADE")
+
+
+class Postgresql(Server):
+    SCHEMA = "SCHEMA"
+
+    def sql(self, statement):
+        command = ["psql", "-XAtq", self.uri, "-c", statement]
+        return subprocess.run(
+            command, check=True, text=True, capture_output=True
+        ).stdout.splitlines()
+
+    def numbers(self, count):
+        return f"(SELECT generate_series(0, {count - 1})::bigint AS number) AS numbers"
+
+
+class Duckdb(Server):
+    SCHEMA = "SCHEMA"
+
+    def sql(self, statement):
+        """Gives the first column."""
+        duck = ctypes.CDLL(get_variable("ROWJOIN_DUCKDB_LIBRARY"))
+        duck.duckdb_result_error.restype = duck.duckdb_value_varchar.restype = ctypes.c_char_p
+        database, connection = ctypes.c_void_p(), ctypes.c_void_p()
+        result, index = (ctypes.c_uint64 * 8)(), ctypes.c_uint64
+        assert duck.duckdb_open(self.uri.partition(":")[2].encode(), ctypes.byref(database)) == 0
+        try:
+            assert duck.duckdb_connect(database, ctypes.byref(connection)) == 0
+            failed = duck.duckdb_query(connection, statement.encode(), result)
+            assert not failed, duck.duckdb_result_error(result)
+            rows = range(duck.duckdb_row_count(result))
+            return [duck.duckdb_value_varchar(result, index(0), index(i)).decode() for i in rows]
+        finally:
+            duck.duckdb_destroy_result(result)
+            duck.duckdb_disconnect(ctypes.byref(connection))
+            duck.duckdb_close(ctypes.byref(database))
+
+    def numbers(self, count):
+        return f"range({count}) AS numbers (number)"
+
+    def close(self):
+        pass
+
+
+class Clickhouse(Server):
+    SCHEMA = "DATABASE"
+
+    def sql(self, statement):
+        uri = urllib.parse.urlsplit(self.uri)
+        login = {"X-ClickHouse-User": uri.username, "X-ClickHouse-Key": uri.password}
+        request = urllib.request.Request(
+            f"http://{uri.hostname}:{uri.port}/", statement.encode(), login
+        )
+        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request) as answer:
+            return answer.read().decode().splitlines()
+
+    def quote(self, name):
+        return "`" + name.replace("\\", "\\\\").replace("`", "\\`") + "`"
+
+    def create(self, table, select):
+        self.sql(f"CREATE TABLE {table} ENGINE = MergeTree() ORDER BY tuple() AS {select}")
+
+    def numbers(self, count):
+        return f"(SELECT toInt64(number) AS number FROM numbers({count}))"
+
+    def list_tables(self):
+        return sorted(self.sql(f"SELECT name FROM system.tables WHERE database = '{self.schema}'"))
+
+    def close(self):
+        for schema in (self.schema, self.own):
+            self.sql(f"DROP DATABASE IF EXISTS {schema}")
+
+
+NAMES = ("postgresql", "duckdb", "clickhouse")
+
+
+def open_server(name, folder):
+    if name == "postgresql":
+        return Postgresql(get_variable("ROWJOIN_TEST_POSTGRESQL"))
+    if name == "clickhouse":
+        return Clickhouse(get_variable("ROWJOIN_TEST_CLICKHOUSE"))
+    return Duckdb(f"duckdb:{folder}/test.duckdb")

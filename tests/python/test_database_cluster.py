@@ -1,0 +1,76 @@
+"""Distributed tables on two ClickHouse servers, where no row has its partners on its own shard."""
+
+import databases
+import dataset_cases as cases
+import option_cases as options
+import pandas as pd
+import pytest
+import rowjoin
+
+pytestmark = pytest.mark.filterwarnings("error")
+
+# The (key, value) rows of each side, for each shard.
+SHARES = {
+    "left": ([(1, 10), (1, 11), (3, 12), (None, 13)], [(2, 14), (4, 15), (None, 16)]),
+    "right": ([(2, 20), (2, 5), (5, 22)], [(1, 11), (6, 24), (None, 25)]),
+}
+
+
+@pytest.fixture(scope="module")
+def shards():
+    first = databases.Clickhouse(databases.get_variable("ROWJOIN_TEST_CLICKHOUSE"))
+    uri = databases.get_variable("ROWJOIN_TEST_CLICKHOUSE_2")
+    both = [first, databases.Clickhouse(uri, first.own.removeprefix("own_"))]
+    for side, shares in SHARES.items():
+        local = f"{first.own}.{side}_local"
+        for shard, rows in zip(both, shares, strict=True):
+            columns = "(k Nullable(Int64), v Int64)"
+            shard.sql(f"CREATE TABLE {local} {columns} ENGINE = MergeTree() ORDER BY tuple()")
+            shard.sql(f"INSERT INTO {local} VALUES {str(rows)[1:-1].replace('None', 'NULL')}")
+        engine = f"Distributed(two_shards, {first.own}, {side}_local)"
+        first.sql(f"CREATE TABLE {first.own}.{side}_all AS {local} ENGINE = {engine}")
+    yield both
+    for shard in both:
+        shard.close()
+
+
+@pytest.fixture(scope="module")
+def sides(shards):
+    frames = [pd.DataFrame(a + b, columns=["k", "v"], dtype="Int64") for a, b in SHARES.values()]
+    with shards[0].connect() as db, rowjoin.connect() as embedded:
+        tables = [db.table(f"{shards[0].own}.{side}_all") for side in SHARES]
+        yield tables, list(map(embedded.upload_df, frames))
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [{}, {"condition": "left.v < right.v"}, {"null_keys": "match", "overlap": "suffix"}],
+    ids=["plain", "condition", "nulls"],
+)
+@pytest.mark.parametrize("how", [*options.HOWS, "cross"])
+def test_merge(sides, how, arguments):
+    actual, expected = (left.merge(right, how, "k", **arguments) for left, right in sides)
+    assert cases.in_any_order(actual) == cases.in_any_order(expected)
+
+
+def test_concat(sides):
+    actual, expected = (left.concat([right]) for left, right in sides)
+    assert cases.in_any_order(actual) == cases.in_any_order(expected)
+
+
+def test_validate_sees_all_shards(sides):
+    left, right = sides[0]
+    with pytest.raises(rowjoin.Error, match="appears more than once"):
+        left.merge(right, on="k", key_type="text", null_keys="match", validate="1:m")
+
+
+def test_the_other_shard_joins_too(shards):
+    first, second = shards
+    with rowjoin.connect(first.uri + "?log_queries=1", schema=first.schema) as db:
+        left, right = (db.table(f"{first.own}.{side}_all") for side in SHARES)
+        name = left.merge(right, on="k").name
+    second.sql("SYSTEM FLUSH LOGS")
+    logged = f"SELECT query FROM system.query_log WHERE query LIKE '%{first.own}.left_local%'"
+    assert any("JOIN" in query for query in second.sql(logged))
+    described = f"SELECT engine FROM system.tables WHERE database = '{first.schema}' AND name = "
+    assert first.sql(f"{described} '{name}'") == ["MergeTree"]
