@@ -48,6 +48,7 @@ is_incidental (const GstRowCsvSample *self, GstRowCsvGiven given)
       (given.has_header ? n_split == 0 : 2 * n_split < n_below);
 }
 
+/* No rows at all rank lowest, then an incidental delimiter, then one column. */
 static guint
 score (const GstRowCsvSample *self, GstRowCsvGiven given)
 {
@@ -55,13 +56,13 @@ score (const GstRowCsvSample *self, GstRowCsvGiven given)
   guint n_agreeing = gst_row_csv_sample_count_agreeing (self, self->header);
 
   if (gst_row_csv_sample_width (self, self->header) < 2)
-    return self->n_rows > 0;
+    return self->n_rows > 0 ? 2 : 0;
   if (is_incidental (self, given))
-    return 0;
+    return 1;
   /* Another delimiter may find more rows, within cells of several lines. */
   if (n_agreeing > 0 && n_agreeing + 1 == self->n_rows && self->lines.scan.bad_quote < 0)
     n_agreeing = GST_ROW_CSV_SAMPLE_ROWS;
-  return 2 + 4 * n_agreeing + 2 * !has_stray_quote (self) +
+  return 3 + 4 * n_agreeing + 2 * !has_stray_quote (self) +
       !gst_row_csv_is_spaced (&header->record, header->n_filled);
 }
 

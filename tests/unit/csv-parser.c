@@ -68,6 +68,7 @@ static const Case cases[] = {
   { "semicolon-in-one-name", "size (S;M)\nS\nM\n", "size (S;M)\nS\nM\n" },
   { "semicolon-in-first-row", "Lee; Ada\nBo\nCy\n", "column_1\nLee; Ada\nBo\nCy\n",
       .no_header = TRUE },
+  { "quoted-names-over-short-rows", "\"a\";\"b\"\n1\n", "a|b\n1|<null>\n" },
   { "table-within-a-cell", "a,b,\n1,\"x\np;q\n1;2\n3;4\n5;6\",\n",
       "a|b\n1|x\np;q\n1;2\n3;4\n5;6\n" },
   { "header-only", "id,name\n", "id|name\n" },
