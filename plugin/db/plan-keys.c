@@ -128,11 +128,12 @@ gst_row_plan_add_keys (
 {
   const GstRowPlanInput *inputs = join->plan->inputs;
   gsize n_keys = g_strv_length (names[GST_ROW_LEFT]);
-  g_autofree guint *columns = g_new (guint, 2 * n_keys + 1);
+  g_autofree guint *columns = g_new0 (guint, 2 * n_keys + 1);
   GstRowKeyType *types = join->key_types =
       gst_row_parse_key_types (join->options->key.key_type, n_keys, error);
 
   if (types == NULL)
+    /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it overlooks g_autofree */
     return FALSE;
   for (guint i = 0; i < n_keys; i++) {
     GstRowSource sources[2] = { { GST_ROW_LEFT }, { GST_ROW_RIGHT } };
