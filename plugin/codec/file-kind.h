@@ -61,7 +61,9 @@ static inline gboolean
 gst_row_file_name_is_foreign (const char *location)
 {
   return g_regex_match_simple (
-      "\\.(xlsx?|ods|parquet|zip|bz2|xz)$", location, G_REGEX_CASELESS | G_REGEX_RAW, 0);
+      "\\.(xls[bmx]?|ods|parquet|feather|arrow|duckdb|sqlite3?|db|zip|7z|bz2|xz)"
+      "(\\.gz|\\.zst)?$",
+      location, G_REGEX_CASELESS | G_REGEX_RAW, 0);
 }
 
 /* @given, with the name in place of AUTO, and CSV where that says nothing. */

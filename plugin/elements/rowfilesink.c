@@ -141,11 +141,14 @@ encode (GstRowFileSink *self, GstRowFileFormat format, GError **error)
 static gboolean
 check_name (const GstRowFileOptions *file, GError **error)
 {
+  g_autofree char *name = g_filename_display_name (file->location);
+
   return file->kind.format != GST_ROW_FILE_FORMAT_AUTO ||
       !gst_row_file_name_is_foreign (file->location) ||
       gst_row_fail (error, SETTINGS,
-          "location=... names a format that rowjoin does not write.\n"
-          "End the name in .csv, .tsv or .jsonl, and perhaps .gz or .zst, or set format=...");
+          "%s names a format that rowjoin does not write.\n"
+          "End the name in .csv, .tsv or .jsonl, and perhaps .gz or .zst, or set format=...",
+          name);
 }
 
 static GstRowTarget *

@@ -118,19 +118,6 @@ check_inputs (const Request *request, GError **error)
   return TRUE;
 }
 
-/* Text under such a name would only puzzle the program that opens it. */
-static gboolean
-check_extension (const char *place, const char *quoted, GError **error)
-{
-  return gst_row_is_database_uri (place) ||
-      !g_regex_match_simple ("\\.(xlsx?|ods|parquet|zip|bz2|xz)$", place,
-          G_REGEX_CASELESS | G_REGEX_RAW, 0) ||
-      gst_row_fail (error, SETTINGS,
-          "%s names a format that rowjoin does not write.\n"
-          "End the name in .csv, .tsv or .jsonl, and perhaps .gz or .zst.",
-          quoted);
-}
-
 static gboolean
 check_outputs (const Request *request, GError **error)
 {
@@ -150,7 +137,7 @@ check_outputs (const Request *request, GError **error)
 
     if (place == NULL)
       continue;
-    if (!check_name (place, error) || !check_extension (place, quoted, error))
+    if (!check_name (place, error))
       return FALSE;
     if (!is_new (seen, identify_output (place)))
       return gst_row_fail (error, SETTINGS,

@@ -178,7 +178,9 @@ add_sink (
   node_apply (
       sink, request, SCOPE_FILE_OUTPUTS, self->sinks->len > 1 ? only_for_main : NULL);
   node_set (sink, "temp-dir", request_get (request, "temp-dir"));
+  /* A format that is set would keep the element from refusing a foreign name. */
   if (gst_row_file_kind_from_name (place).format == GST_ROW_FILE_FORMAT_AUTO &&
+      !gst_row_file_name_is_foreign (place) &&
       (node_find (sink, "format") == NULL || has_setting (sink, "format", "auto")))
     node_set (sink, "format", find_format (model));
 }

@@ -79,6 +79,11 @@ static const Failure failures[] = {
       GST_ROW_ERROR_IO },
   { "missing-folder", FROM_GOOD "location=no/new.csv", "Cannot write no/new.csv: No such",
       GST_ROW_ERROR_IO },
+  { "foreign-format", FROM_GOOD "location=new.Parquet.gz",
+      "new.Parquet.gz names a format that rowjoin does not write",
+      GST_ROW_ERROR_SETTINGS },
+  { "database-file", FROM_GOOD "location=shop.duckdb", "names a format",
+      GST_ROW_ERROR_SETTINGS },
   { "folder-as-output", FROM_GOOD "location=.", "Is a directory", GST_ROW_ERROR_IO },
 };
 
