@@ -107,6 +107,12 @@ def test_on_is_one_literal_name(name):
     ]
 
 
+@pytest.mark.parametrize("other", ["K", " k"])
+def test_a_similar_name_is_not_the_key(other):
+    left = [{other: "a"}, {"k": "b", other: "x"}]
+    assert list(stream_join(left, rows("a", "b"), "k")) == [{"k": "b", other: "x"}]
+
+
 def test_disorder_is_an_error_unless_unchecked():
     with pytest.raises(rowjoin.Error, match='left input, row 2: not sorted by "k"'):
         list(stream_join(rows("b", "a"), rows("b"), "k"))

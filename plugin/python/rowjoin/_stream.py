@@ -13,11 +13,12 @@ _END = object()
 class _Input:
     """Gives an iterable's rows to a rowsrc, one for each request."""
 
-    def __init__(self, rows: Iterable[Mapping[str, str]]) -> None:
+    def __init__(self, rows: Iterable[Mapping[str, str]], key: str) -> None:
         self.element = make_element("rowsrc")
         self.failure: BaseException | None = None
         self.has_raw_bytes = False  # some cell cannot travel as a C string
         self._rows = rows
+        self._key = key
         self._iterator: Iterator[Mapping[str, str]] | None = None
         self._handler = self.element.connect("need-rows", self._give_row)
 
@@ -46,6 +47,11 @@ class _Input:
 
         if not _is_c_string(all_names):
             raise ValueError(f"a field's name cannot contain NUL or a surrogate: {names!r}")
+        if self._key not in row:
+            # It matches nothing, so it can lose what the join would take for the key.
+            loose = self._key.strip().casefold()
+            names = [name for name in names if name.strip().casefold() != loose]
+            cells = [row[name] for name in names]
         if _is_c_string(all_cells):
             self.element.push_row(names, cells)
         else:
@@ -99,7 +105,7 @@ def stream_join(
         "mergejoin", on=quote_name(on), overlap="right-wins", check_order=check_order
     )
     sink = make_element("rowsink")
-    inputs = [_Input(left), _Input(right)]
+    inputs = [_Input(left, on), _Input(right, on)]
     pipeline = Gst.Pipeline()
     try:
         for element in (inputs[0].element, inputs[1].element, join, sink):
