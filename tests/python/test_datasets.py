@@ -206,6 +206,12 @@ def test_messages_name_datasets_and_keywords(db):
         text.merge(text, on="k", key_type="number")
 
 
+def test_disorder_names_a_keyword(read):
+    rows = read("a.csv", "k\nb\na\n")
+    with pytest.raises(rowjoin.Error, match=r"\nLeave out check_order\.$"):
+        rows.merge(rows, on="k", check_order="all")
+
+
 def test_a_skipped_title_warns_once_at_the_caller(read):
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")

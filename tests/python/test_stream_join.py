@@ -119,6 +119,11 @@ def test_disorder_is_an_error_unless_unchecked():
     assert list(stream_join(rows("b", "a"), rows("b"), "k", check_order="none")) == rows("b")
 
 
+def test_disorder_names_a_way_out_that_exists():
+    with pytest.raises(rowjoin.Error, match=r'after "9"\.\nSort the rows as Python orders'):
+        list(stream_join(rows("9", "10"), rows("9"), "k"))
+
+
 def test_check_order_all_sees_the_rest():
     left, right = rows("a"), rows("a", "x", "y", "z", "a")
     assert list(stream_join(left, right, "k")) == rows("a")

@@ -44,6 +44,7 @@ def spell_for_python(message: str) -> str:
     # Only at its start does a cause name a property. Further on it may quote a cell.
     cause = re.sub(r"^[a-z-]+(?==)", lambda name: name[0].replace("-", "_"), cause)
     advice = advice.replace("sort with rowsort", "leave out check_order")
+    advice = re.sub(r"Sort with rowsort, or use hashjoin.*", "Leave out check_order.", advice)
     return cause + newline + _SETTING.sub(spell, advice)
 
 

@@ -85,6 +85,16 @@ def _pull_rows(sink: Any, inputs: list[_Input]) -> Iterator[dict[str, str]]:
         yield {name: cell for name, cell in zip(names, cells, strict=True) if cell is not None}
 
 
+def _explain(message: str) -> str:
+    """The join's advice on disorder names properties and elements that are not to be had here."""
+    cause, _, advice = message.partition("\n")
+    if "rowsort" not in advice:
+        return message
+    return (
+        f"{cause}\nSort the rows as Python orders strings, or use datasets, which take any order."
+    )
+
+
 def stream_join(
     left: Iterable[Mapping[str, str]],
     right: Iterable[Mapping[str, str]],
@@ -117,7 +127,7 @@ def stream_join(
         yield from _pull_rows(sink, inputs)
         return
     except GLib.Error as error:
-        failure = inputs[0].failure or inputs[1].failure or Error(error.message)
+        failure = inputs[0].failure or inputs[1].failure or Error(_explain(error.message))
     finally:
         pipeline.set_state(Gst.State.NULL)
         for each in inputs:
