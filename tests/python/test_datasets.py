@@ -249,6 +249,25 @@ def test_a_named_index_is_kept_and_the_frame_untouched(db):
     assert list(frame.columns) == [0, ""]
 
 
+SALES = pd.DataFrame({"shop": ["a", "a", "b"], "total": [1, 2, 3]})
+
+
+@pytest.mark.parametrize(
+    ("frame", "expected"),
+    [
+        pytest.param(SALES.describe(), ["index has no name"], id="labels"),
+        pytest.param(SALES.groupby("shop").agg({"shop": "count"}), ["'shop' is left"], id="clash"),
+        pytest.param(SALES.set_index("shop", drop=False), [], id="copy-of-a-column"),
+        pytest.param(SALES[SALES.total != 2], [], id="row-numbers"),
+        pytest.param(pd.DataFrame(columns=["a"]), [], id="no-rows"),
+    ],
+)
+def test_an_index_is_not_lost_in_silence(db, recwarn, frame, expected):
+    assert db.upload_df(frame).columns == list(frame.columns)
+    assert len(recwarn) == len(expected)
+    assert all(text in str(each.message) for text, each in zip(expected, recwarn, strict=True))
+
+
 @pytest.mark.parametrize(
     ("frame", "message"),
     [

@@ -24,18 +24,33 @@ def is_frame(given: object) -> bool:
     return pandas is not None and isinstance(given, pandas.DataFrame)
 
 
-def _list_series(frame: Any) -> list[tuple[str, Any]]:
-    """An index with a name is data, and counts as columns."""
+def _list_levels(frame: Any, task: Task) -> list[tuple[str, Any]]:
+    """An index with a name is data. Integers without one are taken for row numbers."""
+    named = []
+    for level, name in enumerate(frame.index.names):
+        series = frame.index.get_level_values(level).to_series(index=frame.index)
+        if name is not None and name not in frame.columns:
+            named.append((str(name), series))
+        elif name is not None and not series.equals(frame[name]):
+            task.warnings.append(
+                f"The frame's index {name!r} is left out, since a column has that name.\n"
+                "To keep it, give it another with rename_axis()."
+            )
+        elif name is None and series.dtype.kind not in "iu" and not series.empty:
+            task.warnings.append(
+                "The frame's index has no name, and is left out.\n"
+                "To keep it, name it with rename_axis(). To drop it, use reset_index(drop=True)."
+            )
+    return named
+
+
+def _list_series(frame: Any, task: Task) -> list[tuple[str, Any]]:
     if not is_frame(frame):
         raise Error(
             f"upload_df() takes a pandas DataFrame, not {type(frame).__name__}.\n"
-            "Use read(path) for a file."
+            "Use to_frame() for a Series, or read(path) for a file."
         )
-    named = [
-        (str(name), frame.index.get_level_values(level).to_series())
-        for level, name in enumerate(frame.index.names)
-        if name is not None and name not in frame.columns
-    ]
+    named = _list_levels(frame, task)
     named += [(str(name), series) for name, series in frame.items()]
     for name, count in Counter(name for name, _ in named).items():
         if count > 1:
@@ -46,7 +61,7 @@ def _list_series(frame: Any) -> list[tuple[str, Any]]:
 
 
 def write_json_lines(frame: Any, path: str, task: Task) -> list[Column]:
-    named = _list_series(frame)
+    named = _list_series(frame, task)
     described = [describe_series(name, series) for name, series in named]
     labels = [json.dumps(name, ensure_ascii=False).replace("%", "%%") for name, _ in named]
     line = "{" + ",".join(f"{label}:%s" for label in labels) + "}\n"
