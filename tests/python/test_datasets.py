@@ -132,6 +132,13 @@ def test_stacking_on_a_json_file_keeps_a_frames_types(db, read):
     assert [row["at"] for row in stacked] == [None, *cases.FRAMES["days"]["at"]]
 
 
+def test_stacking_on_floats_keeps_a_long_integer(db):
+    integers = db.upload_df(pd.DataFrame({"v": [2**60 + 1, 2]}))
+    stacked = integers.concat([db.upload_df(pd.DataFrame({"v": [1.5]}))])
+    assert [row["v"] for row in stacked] == [2**60 + 1, 2, 1.5]
+    assert stacked.to_pandas()["v"].tolist() == [2**60 + 1, 2, 1.5]
+
+
 def test_a_result_without_rows_keeps_its_header(read, tmp_path):
     read("a.csv", "k,v\n").merge(read("b.csv", "k\n1\n"), on="k").write("out.csv")
     assert (tmp_path / "out.csv").read_text() == "k_x,v,k_y\n"

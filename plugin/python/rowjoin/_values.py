@@ -36,10 +36,16 @@ def _from_json(cell: Any) -> Any:
     return cell
 
 
+def _to_float(cell: Any) -> Any:
+    """An integer that was stacked on floats stays one where a float would change it."""
+    near = float(cell)
+    return cell if type(cell) is int and cell not in (near, Decimal(repr(near))) else near
+
+
 _CONVERTERS: dict[Type, Callable[[Any], Any]] = {
     Type.BOOLEAN: lambda cell: cell if isinstance(cell, bool) else _BOOLEANS[str(cell).lower()],
     Type.INTEGER: lambda cell: cell if isinstance(cell, int) else int(str(cell)),
-    Type.FLOAT: float,
+    Type.FLOAT: _to_float,
     Type.DECIMAL: Decimal,
     Type.DATE: date.fromisoformat,
     Type.TIMESTAMP: datetime.fromisoformat,
