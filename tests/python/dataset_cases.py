@@ -339,6 +339,8 @@ ROUND_TRIPS = [
 # What a database's own types may have no room for.
 EMBEDDED_ROUND_TRIPS = [
     trip("nanoseconds", ["1677-09-22 00:00:00.000000001"], "datetime64[ns]"),
+    trip("several-offsets", [pd.Timestamp(f"2025-01-01 00:00:00.000000001+0{h}") for h in (1, 2)]),
+    trip("dateutil-zone", pd.to_datetime(SUMMER).tz_localize("dateutil/Europe/Oslo")),
     trip("far-dates", [date.min, date.max]),
     trip("far-timestamps", [datetime.min, datetime.max], object),
     trip("decimal-scales", [Decimal("1.10"), Decimal("1E+3"), Decimal("-Infinity")]),

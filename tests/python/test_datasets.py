@@ -9,6 +9,7 @@ from datetime import date
 from decimal import Decimal
 
 import dataset_cases as cases
+import numpy as np
 import pandas as pd
 import pytest
 import rowjoin
@@ -281,6 +282,8 @@ def test_an_index_is_not_lost_in_silence(db, recwarn, frame, expected):
         ([1], "takes a pandas DataFrame, not list"),
         (pd.DataFrame([[1, 2]], columns=["a", "a"]), "has 2 columns named 'a'"),
         (pd.DataFrame({"a": [object()]}), "Cannot upload the column 'a': object is not"),
+        (pd.DataFrame({"a": ["x", np.datetime64(1, "ns")]}), "'a': datetime64 is not"),
+        (pd.DataFrame({"a": np.longdouble([1])}), "'a': its dtype is float128"),
         (pd.DataFrame({"a": [1j]}), "Cannot upload the column 'a': its dtype is complex128"),
         (pd.DataFrame({"a": ["\ud800"]}), "has text with the surrogate"),
     ],

@@ -37,7 +37,8 @@ def _pandas() -> Any:
 
 
 def _to_plain(value: Any) -> Any:
-    if type(value).__module__ == "numpy":
+    # For numpy's dates and spans, tolist() may give a count of nanoseconds.
+    if type(value).__module__ == "numpy" and value.dtype.kind not in "Mm":
         return value.tolist()
     raise TypeError(f"{type(value).__name__} is not among the types that can be mixed or nested")
 
@@ -98,7 +99,8 @@ def _classify_objects(values: Sequence[Any]) -> tuple[Type, str | None]:
         return Type.INTEGER if fits else Type.DECIMAL, "int"
     if are(datetime):
         zoned = {value.tzinfo is not None for value in values}
-        return Type.TIMESTAMP_TZ if zoned == {True} else Type.TIMESTAMP, None
+        of = "timestamp" if any(getattr(value, "nanosecond", 0) for value in values) else None
+        return Type.TIMESTAMP_TZ if zoned == {True} else Type.TIMESTAMP, of
     for bases, found in (
         ((str,), (Type.TEXT, None)),
         ((float, numpy.floating), (Type.FLOAT, None)),
@@ -118,6 +120,8 @@ def _classify_objects(values: Sequence[Any]) -> tuple[Type, str | None]:
 def _name_zone(zone: Any) -> str | float:
     """Its name in the time zone database, else its offset in seconds."""
     name = getattr(zone, "zone", None) or getattr(zone, "key", None)
+    if hasattr(zone, "_filename"):  # dateutil's zones have no other name
+        name = f"dateutil/{zone._filename}"
     offset = zone.utcoffset(None)
     return str(name or ("UTC" if not offset else "")) or float(offset.total_seconds())
 
@@ -135,7 +139,7 @@ def _classify(series: Any) -> tuple[Type, dict[str, Any]]:
         return Type.TIMESTAMP_TZ, {**described, "zone": _name_zone(dtype.tz)}
     if dtype.kind == "u" and dtype.itemsize == 8:
         return Type.DECIMAL, described
-    if dtype.kind == "c" or dtype.name.startswith("interval"):
+    if dtype.kind == "c" or dtype.name.startswith(("interval", "float128")):
         raise TypeError(f"its dtype is {dtype}")
     kinds = {"b": Type.BOOLEAN, "i": Type.INTEGER, "u": Type.INTEGER, "f": Type.FLOAT}
     return (kinds | {"M": Type.TIMESTAMP}).get(dtype.kind, Type.TEXT), described
@@ -246,6 +250,9 @@ def _restore(cells: list[Any], column_type: Type, dtype: dict[str, Any]) -> Any:
             return _restore_moments(cells, column_type, dtype)
         except (ValueError, OverflowError):
             name = "object"  # years that pandas cannot hold
+
+    if dtype.get("of") == "timestamp":
+        return pandas.Series([cell and pandas.Timestamp(cell) for cell in cells], dtype=object)
 
     is_ready = set(map(type, cells)) <= {_PLAIN_CLASSES.get(column_type), type(None)}
     values = cells if is_ready else [to_value(cell, column_type) for cell in cells]
