@@ -236,6 +236,11 @@ def test_spilling_and_sorted_inputs_give_the_same_rows(db):
     assert list(rows.merge(rows, on="k", check_order="all")) == expected
 
 
+def test_counts_may_be_numpys(read):
+    rows, two = read("a.csv", "k\n1\n2\n3\n"), np.int64(2)
+    assert len(rows.head(two)) == len(list(rows.merge(rows, on="k", limit=two))) == 2
+
+
 def test_validate(db):
     pets = cases.Uploads(db).pets
     with pytest.raises(rowjoin.Error, match='pets: the key "1" appears more than once'):

@@ -5,6 +5,7 @@ import itertools
 import os
 from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
 from contextlib import closing
+from numbers import Integral
 from typing import Any
 
 from . import _frames
@@ -67,7 +68,7 @@ class Dataset:
         task.warn()
 
     def _head(self, n: int, task: Task) -> Rows:
-        if not isinstance(n, int) or n < 0:
+        if not isinstance(n, Integral) or n < 0:
             raise Error(f"n must be a whole number, and not negative: {n!r}.")
         table = self._find(task)
         with closing(read_rows(table, task)) as rows:

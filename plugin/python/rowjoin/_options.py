@@ -4,6 +4,7 @@
 import difflib
 import os
 from collections.abc import Collection, Mapping
+from numbers import Integral
 from typing import Any
 
 from ._columns import list_names
@@ -50,6 +51,8 @@ def to_properties(
 
 
 def _convert(name: str, value: object, spec: Any) -> object:
+    if isinstance(value, Integral) and not isinstance(value, bool):
+        value = int(value)  # numpy's too
     kind = spec.value_type.fundamental.name
     if kind == "GEnum":
         nicks = [each.value_nick for each in type(spec.default_value).__enum_values__.values()]
