@@ -7,7 +7,7 @@ typedef struct {
   GstRowHeader header;
   gboolean needs_header;
   char delimiter;
-  gboolean copies_lines; /* no cell of a line with that delimiter needs a look */
+  gboolean copies_lines; /* but for those with the null text in them */
   gboolean is_one_column;
   const GstRowSimd *simd;
   char *null_text;
@@ -128,6 +128,18 @@ set_view (GstRowFormatter *formatter, GstRowView *view, GstRowBlock **out, GErro
   return TRUE;
 }
 
+/* Takes back what was copied from @start on if a cell in it could read as null. */
+static gboolean
+keep_copy (const Formatter *self, GstRowBlock *out, gsize start)
+{
+  if (self->null_text == NULL ||
+      !memmem (out->data + start, out->size - start, self->null_text,
+          strlen (self->null_text)))
+    return TRUE;
+  out->size = start;
+  return FALSE;
+}
+
 static gboolean
 can_copy (const Formatter *self, const GstRowRun *run, const GstRowRecord *parts)
 {
@@ -155,7 +167,8 @@ write_run (
     gst_row_copy_padded (gst_row_block_reserve (out, size), line->bytes + from,
         size)[-1] = self->delimiter;
     (*out)->size += size;
-    return;
+    if (keep_copy (self, *out, (*out)->size - size))
+      return;
   }
   for (guint i = run->column; i < run->column + run->n_columns; i++)
     write_cell (self, gst_row_view_cell (self->header.view, parts, i), FALSE, out);
@@ -206,9 +219,14 @@ write_rows (GstRowFormatter *formatter, const GstRowRecord *records, guint n_row
   may_splice =
       self->copies_lines && !self->is_one_column && has_source_for_each_run (view);
   do {
-    if (may_splice)
-      row += self->simd->splice_csv (view, records + (gsize) row * view->n_parts,
-          n_rows - row, self->delimiter, *out);
+    if (may_splice) {
+      gsize start = (*out)->size;
+      guint n_spliced = self->simd->splice_csv (view,
+          records + (gsize) row * view->n_parts, n_rows - row, self->delimiter, *out);
+
+      may_splice = keep_copy (self, *out, start);
+      row += may_splice ? n_spliced : 0;
+    }
     if (row == n_rows || (row > 0 && (*out)->size >= GST_ROW_OUTPUT_SIZE))
       break;
     write_row (self, records + (gsize) row++ * view->n_parts, out);
@@ -257,7 +275,8 @@ gst_row_csv_formatter_new (const GstRowCsvOptions *options, GError **error)
   self->header = header;
   self->needs_header = options->header;
   self->delimiter = delimiter;
-  self->copies_lines = options->null_text == NULL && !options->escape_formulas;
+  self->copies_lines =
+      g_strcmp0 (options->null_text, "") != 0 && !options->escape_formulas;
   self->simd = simd;
   self->null_text = g_strdup (options->null_text);
   self->escapes_formulas = options->escape_formulas;

@@ -21,6 +21,8 @@ static const Case cases[] = {
   { "one-column", "a\nx;y\nz\n", "a\n\"x;y\"\nz\n" },
   { "null", "a,b\nNULL,1\n2\n", "a,b\n,1\n2,\n" },
   { "null-text", "a,b,c\nNULL,NA,\n", "a,b,c\nNA,\"NA\",\n", { .null_text = "NA" } },
+  { "null-text-among-copied-lines", "a,b\n1,2\nNA,3\nNAN,4\n5,NULL\n",
+      "a,b\n1,2\n\"NA\",3\nNAN,4\n5,NA\n", { .null_text = "NA" } },
   { "empty-null-text", "a,b,c\nNULL,,1\n", "a,b,c\n,\"\",1\n", { .null_text = "" } },
   { "all-empty", "a,b\n\"\",\nNULL,NULL\n", "a,b\n\"\",\n\"\",\n" },
   { "all-empty-picked", "a,b\n,1\n", "a\n\"\"\n", { .columns = "a" } },
