@@ -107,6 +107,43 @@ def test_values_reach_a_file_as_written(read, tmp_path):
     ]
 
 
+@pytest.mark.parametrize("width", [1, 2])
+@pytest.mark.parametrize("name", ["\ufeffk", "\x1f", " k", "{k}", "a\tb\r\n"])
+def test_text_rests_unchanged(db, read, name, width):
+    cells = ["\ufeffa", "", None, "\x1f", " ", ",", '"', "a\tb\r\nc\r", "\0", "007", "true", "#"]
+    names = [name, "other"][:width]
+    lines = [
+        ",".join("NA" if cell is None else '"' + cell.replace('"', '""') + '"' for cell in row)
+        for row in [names, *([cell] * width for cell in cells)]
+    ]
+    rows = read("a.csv", "\n".join(lines), null_text="NA", skip_lines=0)
+    twice = rows.concat([read("empty.csv", "")]).concat([rows], chunk_size=1)
+    assert list(twice) == [dict.fromkeys(names, cell) for cell in cells] * 2
+
+
+@pytest.mark.parametrize("how", ["inner", "outer"])
+def test_copied_lines_rest_unchanged(read, how):
+    left = read("l.csv", 'k,v\n1,\x1f\n2\n3,\n4,5" disk\n5, \n,\x1f\n')
+    right = read("r.csv", "k\n1\n2\n3\n4\n5\n")
+    expected = ["\x1f", None, "", '5" disk', " "] + ["\x1f"] * (how == "outer")
+    for select in ("v", "v, right.k"):
+        assert [row["v"] for row in left.merge(right, how, "k", select=select)] == expected
+
+
+def test_a_result_of_csv_takes_the_room_of_csv(read, tmp_path):
+    rows = read("a.csv", "a_long_name\n" + "007\n" * 1000, column_types="integer")
+    result = rows.concat([rows])
+    assert sum(path.stat().st_size for path in tmp_path.glob("*/*")) < 8100
+    result.write("out.jsonl")
+    assert (tmp_path / "out.jsonl").read_text() == '{"a_long_name":"007"}\n' * 2000
+
+
+def test_a_fault_in_a_result_of_csv_names_the_dataset(read):
+    rows = read("a.csv", 'k,v\n1,"two\nlines"\nx,\n')
+    with pytest.raises(rowjoin.Error, match=r"^a__op_1, line 4\b"):
+        rows.concat([rows]).merge(read("b.csv", "k\n1\n"), on="k", key_type="number")
+
+
 def test_json_values(read):
     rows = read("a.jsonl", '{"a":1.10,"b":0.12345678901234567890123}\n{"a":[0.5],"c":true}\n')
     assert list(rows) == [

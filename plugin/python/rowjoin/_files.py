@@ -10,7 +10,7 @@ from dataclasses import replace
 from ._backend import Table
 from ._columns import list_names
 from ._pipeline import Node, peek_columns, run, to_json_lines
-from ._scratch import Scratch, remove
+from ._scratch import Scratch, reads_json, remove
 from ._task import Task
 
 _EXTENSION = re.compile(r"(?<=.)(\.(csv|tsv|tab|txt|jsonl|ndjson|json))?(\.(gz|zst))?$", re.I)
@@ -49,13 +49,6 @@ class File:
             return None
         return (status.st_ino, status.st_size, status.st_mtime_ns)
 
-    def _is_json(self) -> bool:
-        properties = self._given.properties
-        if (given := properties.get("format", "auto")) != "auto":
-            return given == "jsonl"
-        extension = _EXTENSION.search(str(properties["location"]).lower())
-        return extension is not None and "json" in extension[0]
-
     def _fix_fields(self, task: Task) -> Node:
         """A JSON field may first appear on the last line. Names and types of results need all."""
         properties = dict(self._given.properties)
@@ -67,7 +60,7 @@ class File:
         return Node("rowfilesrc", properties)
 
     def _describe(self, task: Task) -> None:
-        source = self._fix_fields(task) if self._is_json() else self._given
+        source = self._fix_fields(task) if reads_json(self._given) else self._given
         self.table = replace(self.table, source=source, columns=peek_columns(source, task))
 
     def refresh(self, task: Task) -> Table:

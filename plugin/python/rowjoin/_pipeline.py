@@ -51,7 +51,7 @@ def spell_for_python(message: str) -> str:
 class _Pipeline:
     def __init__(self, sink: Node, task: Task) -> None:
         self._task = task
-        self._labels: dict[str, str] = {}
+        self._labelled: list[Node] = []
         self._bin = make_element("pipeline")
         self._bus = self._bin.get_bus()
         self.sink = self._add(sink)
@@ -63,7 +63,7 @@ class _Pipeline:
             raise Error(str(failure)) from None
         self._bin.add(element)
         if node.label is not None:
-            self._labels[str(node.properties["location"])] = node.label
+            self._labelled.append(node)
         for i, upstream in enumerate(node.inputs):
             pad = ("left", "right")[i] if node.factory.endswith("join") else None
             self._add(upstream).link_pads("src", element, pad)
@@ -81,8 +81,10 @@ class _Pipeline:
 
     def _explain(self, error: Any) -> str:
         message: str = error.message
-        for location, label in self._labels.items():
-            message = message.replace(f"{location}, line", f"{label}, row")
+        for node in self._labelled:
+            location, label = str(node.properties["location"]), str(node.label)
+            if node.properties["format"] == "jsonl":  # CSV has lines that are no rows
+                message = message.replace(f"{location}, line", f"{label}, row")
             message = message.replace(location, label)
         return spell_for_python(message)
 

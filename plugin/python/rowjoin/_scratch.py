@@ -1,8 +1,9 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 """Private temporary files of rows.
 
-They are JSON Lines, which keeps null, empty text and absent fields apart, and raw JSON as it
-is. The columns and their types stay in memory, and are given to the element that reads them.
+Rows from CSV hold only text and null. They stay CSV, with a null text, so that their lines are
+copied. All others are JSON Lines, which also has absent fields, and keeps raw JSON as it is.
+The columns and their types stay in memory, and are given to the element that reads them.
 """
 
 import contextlib
@@ -10,20 +11,38 @@ import fcntl
 import glob
 import itertools
 import os
+import re
 import shutil
 import tempfile
 import threading
 import uuid
 import weakref
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from ._columns import Column, list_names
 from ._errors import Error
-from ._pipeline import Node, run, to_json_lines
+from ._pipeline import Node, run
 from ._task import Task
 
 _MAX_BATCH_SIZE = 1 << 20
 _PREFIX = "rowjoin-datasets-"
+_JSON_NAME = re.compile(r"\.(jsonl|ndjson|json)(\.gz|\.zst)?\Z", re.I)
+_JSON_LINES = {"format": "jsonl"}
+# Any null text would do. A single rare byte is the quickest to look for.
+_CSV = {"format": "csv", "delimiter": ",", "null-text": "\x1f"}
+
+
+def reads_json(source: Node) -> bool:
+    if (given := source.properties.get("format", "auto")) != "auto":
+        return given == "jsonl"
+    return _JSON_NAME.search(str(source.properties["location"])) is not None
+
+
+def _gives_only_text(rows: Node) -> bool:
+    if rows.factory == "rowfilesrc":
+        return not reads_json(rows)
+    adds_numbers = rows.properties.get("ignore-index")
+    return bool(rows.inputs) and not adds_numbers and all(map(_gives_only_text, rows.inputs))
 
 
 def _remove_folder(folder: str, lock: int, owner: int) -> None:
@@ -72,7 +91,7 @@ class Scratch:
         with self._lock:
             if self._folder is None:
                 self._folder = self._make_folder()
-            return os.path.join(self._folder, f"{next(self._numbers)}.jsonl")
+            return os.path.join(self._folder, f"{next(self._numbers)}.rows")
 
     @contextlib.contextmanager
     def new_file(self) -> Iterator[str]:
@@ -96,16 +115,19 @@ class Scratch:
     ) -> tuple[Node, tuple[Column, ...]]:
         """Runs ``rows`` into a file. Returns the element that reads it, and its columns."""
         demand = {"batch-size": min(chunk_size, _MAX_BATCH_SIZE)} if chunk_size else {}
+        form = _CSV if _gives_only_text(rows) else _JSON_LINES
         with self.new_file() as path:
-            columns = run(to_json_lines(rows, path, **demand), task)
-        return make_source(path, columns, label), columns
+            columns = run(Node("rowfilesink", {"location": path, **form, **demand}, (rows,)), task)
+        return make_source(path, columns, label, form), columns
 
     def close(self) -> None:
         self._remove()
 
 
-def make_source(path: str, columns: Sequence[Column], label: str) -> Node:
-    properties = {"location": path, "max-row-size": "256M"}
+def make_source(
+    path: str, columns: Sequence[Column], label: str, form: Mapping[str, object] = _JSON_LINES
+) -> Node:
+    properties = {**form, "location": path, "max-row-size": "256M", "skip-lines": 0}
     if columns:
         properties["columns"] = list_names([column.name for column in columns])
         properties["column-types"] = ",".join(column.type.nick for column in columns)
