@@ -2,7 +2,7 @@
 /* The planner of ClickHouse, for servers from 18.16 on.
  *
  * Those join only USING columns of one type that are not Nullable, and pad with defaults.
- * So keys become strings that spell null too, and every other column is made Nullable.
+ * So keys become a string that spells null too, and every other column is made Nullable.
  *
  * The main side's table stands directly in FROM, and the join is GLOBAL. If that table is
  * Distributed, each shard then joins its own rows with the whole of the other side. */
@@ -53,33 +53,45 @@ write_identity (GstRowPlan *plan, const char *value, const char *null_mark)
       plan, "materialize(ifNull(concat('=', toString(%s)), '%s'))", value, null_mark);
 }
 
-static GstRowPlanList
-list_keys (const GstRowPlanJoin *join, GstRowSide side)
+/* One string for the string @first, if there is one, and the strings after it. */
+static const char *
+combine (
+    GstRowPlan *plan, const char *first, const GPtrArray *values, const char *null_mark)
 {
-  GstRowPlan *plan = join->plan;
-  const GPtrArray *keys = join->sides[side].keys;
-  gboolean skips = join->options->key.null_keys == GST_ROW_BLANK_KEYS_SKIP;
-  GstRowPlanList list = { 0 };
+  const char *list = first;
 
-  /* The rows of a cross join all have one key. */
-  for (guint i = 0; i < MAX (keys->len, 1); i++)
-    gst_row_plan_list_add (plan, &list,
-        write_identity (plan, keys->len > 0 ? keys->pdata[i] : "0",
-            skips ? gst_row_side_name (side) : ""),
-        gst_row_plan_alias (plan, "k", i));
-  return list;
+  for (guint i = 0; i < values->len; i++)
+    gst_row_plan_append (
+        plan, &list, ", ", write_identity (plan, values->pdata[i], null_mark));
+  return values->len + (first != NULL) > 1
+      ? gst_row_plan_sql (plan, "toString([%s])", list)
+      : list;
 }
 
-/* Joins the rows of @main with @other, a query that has @keys and @brought. */
 static const char *
-write_join (const GstRowPlanJoin *join, GstRowSide main, GstRowPlanList keys,
-    const char *how, const char *other, const char *brought)
+write_key (const GstRowPlanJoin *join, GstRowSide side)
+{
+  gboolean skips = join->options->key.null_keys == GST_ROW_BLANK_KEYS_SKIP;
+  const char *key = combine (
+      join->plan, NULL, join->sides[side].keys, skips ? gst_row_side_name (side) : "");
+
+  /* The rows of a cross join all have one key. */
+  return key != NULL ? key : write_identity (join->plan, "0", "");
+}
+
+/* Joins the rows of @main by @key with @other, a query that has @alias and @brought.
+ * Current servers take no alias from the select list in USING, but all take one from
+ * ARRAY JOIN. Old ones would lose a second one there. */
+static const char *
+write_join (const GstRowPlanJoin *join, GstRowSide main, const char *key,
+    const char *alias, const char *how, const char *other, const char *brought)
 {
   const GstRowPlanSide *own = &join->sides[main];
 
   return gst_row_plan_sql (join->plan,
-      "SELECT %s, %s, %s FROM %s GLOBAL %s JOIN (%s) USING (%s)", own->list.items,
-      keys.items, brought, own->from, how, other, keys.aliases);
+      "SELECT %s, %s, %s FROM %s ARRAY JOIN [%s] AS %s "
+      "GLOBAL %s JOIN (%s) AS other USING (%s)",
+      own->list.items, alias, brought, own->from, key, alias, how, other, alias);
 }
 
 static const char *
@@ -87,10 +99,11 @@ write_pairs (const GstRowPlanJoin *join, GstRowSide main, const char *how)
 {
   GstRowPlan *plan = join->plan;
   const GstRowPlanSide *other = &join->sides[!main];
-  const char *rows = gst_row_plan_sql (plan, "SELECT %s, %s FROM %s", other->list.items,
-      list_keys (join, !main).items, other->from);
-  const char *pairs =
-      write_join (join, main, list_keys (join, main), how, rows, other->list.aliases);
+  const char *alias = gst_row_plan_alias (plan, "k", 0);
+  const char *rows = gst_row_plan_sql (plan, "SELECT %s, %s AS %s FROM %s",
+      other->list.items, write_key (join, !main), alias, other->from);
+  const char *pairs = write_join (
+      join, main, write_key (join, main), alias, how, rows, other->list.aliases);
 
   if (join->condition == NULL)
     return pairs;
@@ -103,24 +116,19 @@ static const char *
 write_lookup (const GstRowPlanJoin *join, GstRowSide main, const char *found)
 {
   GstRowPlan *plan = join->plan;
-  const GPtrArray *operands = join->sides[main].operands;
-  GstRowPlanList keys = list_keys (join, main), known = list_keys (join, !main);
-  const char *from = join->sides[!main].from;
+  const GstRowPlanSide *own = &join->sides[main];
+  const char *alias = gst_row_plan_alias (plan, "i", 0);
+  const char *known = write_key (join, !main), *from = join->sides[!main].from;
 
   if (join->condition != NULL) {
     from = gst_row_plan_sql (plan, "(%s)", write_pairs (join, main, "ALL INNER"));
-    known.items = known.aliases;
+    known = combine (plan, gst_row_plan_alias (plan, "k", 0), own->operands, "");
   }
-  for (guint i = 0; i < operands->len; i++) {
-    const char *identity = write_identity (plan, operands->pdata[i], "");
-
-    gst_row_plan_list_add (plan, &keys, identity, gst_row_plan_alias (plan, "i", i));
-    gst_row_plan_list_add (plan, &known, identity, gst_row_plan_alias (plan, "i", i));
-  }
-  return write_join (join, main, keys, "ANY LEFT",
+  return write_join (join, main,
+      combine (plan, write_key (join, main), own->operand_values, ""), alias, "ANY LEFT",
       gst_row_plan_sql (plan,
-          "SELECT DISTINCT %s, materialize(toNullable(1)) AS %s FROM %s", known.items,
-          found, from),
+          "SELECT DISTINCT %s AS %s, materialize(toNullable(1)) AS %s FROM %s", known,
+          alias, found, from),
       found);
 }
 

@@ -48,12 +48,13 @@ write_column (GstRowPlanJoin *join, const GstRowNode *node)
   GstRowPlan *plan = join->plan;
   GstRowSource source = { node->side, node->column };
   const char *alias = gst_row_plan_alias (plan, "c", node->index);
+  const char *value = read_as (join, node, gst_row_plan_name_column (plan, source),
+      gst_row_plan_get_column (plan, source));
+  GstRowPlanSide *side = &join->sides[node->side];
 
-  gst_row_plan_list_add (plan, &join->sides[node->side].list,
-      read_as (join, node, gst_row_plan_name_column (plan, source),
-          gst_row_plan_get_column (plan, source)),
-      alias);
-  g_ptr_array_add (join->sides[node->side].operands, (char *) alias);
+  gst_row_plan_list_add (plan, &side->list, value, alias);
+  g_ptr_array_add (side->operands, (char *) alias);
+  g_ptr_array_add (side->operand_values, (char *) value);
   return alias;
 }
 

@@ -20,6 +20,7 @@ join_clear (Join *self)
   for (guint side = 0; side < 2; side++) {
     g_ptr_array_unref (self->parent.sides[side].keys);
     g_ptr_array_unref (self->parent.sides[side].operands);
+    g_ptr_array_unref (self->parent.sides[side].operand_values);
   }
   g_clear_pointer (&self->view, gst_row_view_unref);
   g_free (self->parent.key_types);
@@ -256,6 +257,7 @@ gst_row_db_load_join (GstRowDbLoad *load, GstRowDbTable *const tables[2],
   for (guint side = 0; side < 2; side++) {
     self.parent.sides[side].keys = g_ptr_array_new ();
     self.parent.sides[side].operands = g_ptr_array_new ();
+    self.parent.sides[side].operand_values = g_ptr_array_new ();
   }
   if (gst_row_join_options_check (options, key_names, &failure) &&
       gst_row_plan_init (&plan, load, tables, 2, cancellable, &failure))

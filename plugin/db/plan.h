@@ -40,8 +40,9 @@ typedef struct {
 typedef struct {
   const char *from;
   GstRowPlanList list;
-  GPtrArray *keys;     /* over the columns of @from */
-  GPtrArray *operands; /* the aliases that the condition reads */
+  GPtrArray *keys;           /* over the columns of @from */
+  GPtrArray *operands;       /* the aliases that the condition reads */
+  GPtrArray *operand_values; /* what those stand for, over the columns of @from */
 } GstRowPlanSide;
 
 typedef struct {
