@@ -82,8 +82,9 @@ def test_concat(sides, name):
         ({"on": "n", "select": "left.none"}, 'no column "none"'),
     ],
 )
-@pytest.mark.filterwarnings("ignore:.*exact result")
 def test_failure(server, sides, arguments, message):
+    # As a mark, this would lose to the module's.
+    warnings.filterwarnings("ignore", ".*exact result")
     before = server.list_tables()
     for left, right in sides:
         with pytest.raises(rowjoin.Error, match=f"(?s){message}"):
