@@ -117,6 +117,12 @@ set_view (GstRowFormatter *formatter, GstRowView *view, GstRowBlock **out, GErro
   if (!self->needs_header)
     return TRUE;
 
+  /* A lone name such as sep=; reads as Excel's sep= line, unless a real one precedes it.
+   */
+  if (schema->n_columns == 1 &&
+      g_ascii_strncasecmp (schema->columns[0].name, "sep=", 4) == 0)
+    gst_row_block_append (out, (char[]){ 's', 'e', 'p', '=', self->delimiter, '\n' }, 6);
+
   for (guint i = 0; i < schema->n_columns; i++) {
     const char *name = schema->columns[i].name;
 

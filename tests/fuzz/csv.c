@@ -36,9 +36,7 @@ LLVMFuzzerTestOneInput (const uint8_t *data, size_t size)
   input = (FuzzInput){ (const char *) data + 2, size - 2, new_parser, &options,
     .null_is_empty = options.null_text == NULL };
 
-  /* A lone column named sep=; looks like a sep= line, unless one stands before it. */
   if (fuzz_check_readings (&input, data[1] + 1 + size / 16))
-    fuzz_check_round_trip (
-        &input, gst_row_csv_formatter_new (&plain, NULL), "sep=,\n", &plain);
+    fuzz_check_round_trip (&input, gst_row_csv_formatter_new (&plain, NULL), &plain);
   return 0;
 }

@@ -117,8 +117,8 @@ fuzz_check_readings (const FuzzInput *input, gsize piece)
 }
 
 void
-fuzz_check_round_trip (const FuzzInput *input, GstRowFormatter *formatter,
-    const char *preamble, gconstpointer options)
+fuzz_check_round_trip (
+    const FuzzInput *input, GstRowFormatter *formatter, gconstpointer options)
 {
   g_autoptr (GError) error = NULL;
   g_autoptr (GString) written = test_drain_output (
@@ -130,7 +130,7 @@ fuzz_check_round_trip (const FuzzInput *input, GstRowFormatter *formatter,
   gboolean unused;
 
   g_assert_no_error (error);
-  copy.bytes = g_string_prepend (written, preamble)->str;
+  copy.bytes = written->str;
   copy.size = written->len;
   copy.options = options;
 

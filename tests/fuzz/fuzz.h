@@ -22,9 +22,9 @@ typedef struct {
 gboolean fuzz_check_readings (const FuzzInput *input, gsize piece);
 
 /* Writes the rows of @input with @formatter, which it takes, and checks that they are the
- * same when read with @options, and with @preamble before them. */
-void fuzz_check_round_trip (const FuzzInput *input, GstRowFormatter *formatter,
-    const char *preamble, gconstpointer options);
+ * same when read with @options. */
+void fuzz_check_round_trip (
+    const FuzzInput *input, GstRowFormatter *formatter, gconstpointer options);
 
 /* Checks that @error is one of ours, and fit for a terminal. */
 void fuzz_check_error (const GError *error);

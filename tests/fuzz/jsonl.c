@@ -22,6 +22,6 @@ LLVMFuzzerTestOneInput (const uint8_t *data, size_t size)
   input = (FuzzInput){ (const char *) data + 1, size - 1, new_parser, &options };
 
   if (fuzz_check_readings (&input, (data[0] & 0x7f) + 1 + size / 32))
-    fuzz_check_round_trip (&input, gst_row_jsonl_formatter_new (), "", &options);
+    fuzz_check_round_trip (&input, gst_row_jsonl_formatter_new (), &options);
   return 0;
 }

@@ -162,6 +162,14 @@ def test_python_needs_only_to_find_the_package(installed, use):
     assert output == "{'k': '1', 'b': '2'}\n"
 
 
+def test_python_datasets(installed, use):
+    code = (
+        "import rowjoin; db = rowjoin.connect();"
+        " print(len(db.read('orders.csv').merge(db.read('customers.csv'), on='customer_id').head()))"
+    )
+    assert use(f'{PYTHON} -B -c "{code}"', PYTHONPATH=installed.python_dir) == "3\n"
+
+
 def test_a_gi_script(installed, use):
     output = use(
         "./join_rows.py",

@@ -17,6 +17,8 @@ static const Case cases[] = {
   { "no-header", "a,b\n1,2\n", "1,2\n", .no_header = TRUE },
   { "other-delimiter", "a,b\n\"x,y\",p;q\n", "a;b\nx,y;\"p;q\"\n", { .delimiter = ";" } },
   { "misleading-names", "a;b,sep=\n1,2\n", "\"a;b\",\"sep=\"\n1,2\n" },
+  { "lone-name-like-sep-line", "a,sep=;\n1,2\n", "sep=,\n\"sep=;\"\n2\n",
+      { .columns = "sep=;" } },
   { "name-like-json", "[{a,b\n1,2\n", "\"[{a\",b\n1,2\n" },
   { "one-column", "a\nx;y\nz\n", "a\n\"x;y\"\nz\n" },
   { "null", "a,b\nNULL,1\n2\n", "a,b\n,1\n2,\n" },
