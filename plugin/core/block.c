@@ -10,7 +10,7 @@
 #define CACHE_LINE 64
 
 /* Recycling would hide a use after free from the sanitizer. */
-#ifdef __SANITIZE_ADDRESS__
+#if defined(__SANITIZE_ADDRESS__) || g_macro__has_feature(address_sanitizer)
 #define SPARES_PER_SIZE 0
 #else
 #define SPARES_PER_SIZE 16

@@ -165,7 +165,8 @@ def test_python_needs_only_to_find_the_package(installed, use):
 def test_python_datasets(installed, use):
     code = (
         "import rowjoin; db = rowjoin.connect();"
-        " print(len(db.read('orders.csv').merge(db.read('customers.csv'), on='customer_id').head()))"
+        " joined = db.read('orders.csv').merge(db.read('customers.csv'), on='customer_id');"
+        " print(len(joined.head()))"
     )
     assert use(f'{PYTHON} -B -c "{code}"', PYTHONPATH=installed.python_dir) == "3\n"
 
