@@ -9,16 +9,18 @@
 #define LARGEST_RECYCLED ((gsize) 1 << LARGEST_RECYCLED_BITS)
 #define CACHE_LINE 64
 
+#define SPARES_PER_SIZE 16
+
 /* Recycling would hide a use after free from the sanitizer. */
 #if defined(__SANITIZE_ADDRESS__) || g_macro__has_feature(address_sanitizer)
-#define SPARES_PER_SIZE 0
+#define KEEPS_SPARES FALSE
 #else
-#define SPARES_PER_SIZE 16
+#define KEEPS_SPARES TRUE
 #endif
 
 typedef struct {
-  GstRowBlock *blocks[SPARES_PER_SIZE + 1];
-  int count;
+  GstRowBlock *blocks[SPARES_PER_SIZE];
+  guint count;
 } Spares;
 
 static GMutex spares_lock;
@@ -81,7 +83,7 @@ recycle (GstRowOwner *owner)
   Spares *same_size = &spares[g_bit_storage (self->capacity - 1)];
 
   g_mutex_lock (&spares_lock);
-  if (same_size->count < SPARES_PER_SIZE)
+  if (KEEPS_SPARES && same_size->count < SPARES_PER_SIZE)
     same_size->blocks[same_size->count++] = g_steal_pointer (&self);
   g_mutex_unlock (&spares_lock);
   g_free (self);

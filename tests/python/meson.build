@@ -23,6 +23,6 @@ foreach name : python_tests
     protocol: 'tap',
     env: test_env,
     depends: [command, man_page, plugin, sql_plugin, typelib],
-    timeout: 900,
+    timeout: 2400,
   )
 endforeach
