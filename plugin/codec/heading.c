@@ -61,7 +61,7 @@ gst_row_text_new_schema (const GstRowText *text, const char *const *names,
     return NULL;
   schema =
       name_columns (names != NULL ? names : (const char *const *) own_names, &failure);
-  if (schema == NULL)
+  if (failure != NULL)
     gst_row_text_fail (text, 0, error, failure->code, "%s", failure->message);
   return schema;
 }

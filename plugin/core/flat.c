@@ -66,11 +66,19 @@ copy_some (Flat *self)
 }
 
 static GstRowBatch *
+give_origin (Flat *self, GstRowBatch *batch)
+{
+  if (batch->origin.name == NULL)
+    gst_row_batch_set_origin (batch, &self->origin);
+  self->origin.first += batch->n_rows;
+  return batch;
+}
+
+static GstRowBatch *
 flat_next (
     GstRowStream *stream, guint max_rows, GCancellable *cancellable, GError **error)
 {
   Flat *self = (Flat *) stream;
-  GstRowBatch *batch = NULL;
 
   if (self->viewed == NULL) {
     g_autoptr (GstRowBatch) given =
@@ -78,22 +86,14 @@ flat_next (
 
     if (given == NULL)
       return NULL;
-    if (given->view != NULL) {
-      self->viewed = g_steal_pointer (&given);
-      self->next_row = 0;
-    } else if (given->origin.name != NULL) {
-      batch = g_steal_pointer (&given);
-    } else {
-      batch = gst_row_batch_slice (given, 0, given->n_rows);
-    }
+    if (given->view == NULL && given->origin.name != NULL)
+      return give_origin (self, g_steal_pointer (&given));
+    if (given->view == NULL)
+      return give_origin (self, gst_row_batch_slice (given, 0, given->n_rows));
+    self->viewed = g_steal_pointer (&given);
+    self->next_row = 0;
   }
-  if (batch == NULL)
-    batch = copy_some (self);
-
-  if (batch->origin.name == NULL)
-    gst_row_batch_set_origin (batch, &self->origin);
-  self->origin.first += batch->n_rows;
-  return batch;
+  return give_origin (self, copy_some (self));
 }
 
 static void

@@ -16,7 +16,7 @@ gst_row_view_new (GstRowSchema *schema, guint n_parts, const GstRowPick *picks)
   self->schema = gst_row_schema_ref (schema);
   self->n_parts = n_parts;
   self->picks = g_new (GstRowPick, schema->n_columns);
-  self->runs = g_new (GstRowRun, schema->n_columns);
+  self->runs = g_new0 (GstRowRun, schema->n_columns);
 
   for (guint i = 0; i < schema->n_columns; i++) {
     GstRowPick pick =

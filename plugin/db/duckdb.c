@@ -298,7 +298,7 @@ append_chunk (const Duckdb *self, DuckChunk *chunk, GstRowBlock **out)
   for (guint row = 0; row < n_rows; row++)
     for (guint i = 0; i < n_columns; i++)
       append_cell (out, columns[i], row, i + 1 < n_columns ? '\t' : '\n');
-} /* NOLINT(clang-analyzer-unix.Malloc): freed on return */
+}
 
 static gboolean
 read_rows (GstRowDb *db, GstRowBlock **out, GCancellable *cancellable, GError **error)

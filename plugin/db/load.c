@@ -41,7 +41,7 @@ gst_row_db_load_begin (GstRowDb *db, const GstRowDbTable *table, GstRowIfExists 
 
   if (!inspect_table (self, if_exists, cancellable, error) ||
       !db->klass->loader->begin (self, cancellable, error))
-    return NULL; /* NOLINT(clang-analyzer-unix.Malloc): freed on return */
+    return NULL;
   return g_steal_pointer (&self);
 }
 

@@ -133,7 +133,6 @@ gst_row_plan_add_keys (
       gst_row_parse_key_types (join->options->key.key_type, n_keys, error);
 
   if (types == NULL)
-    /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it overlooks g_autofree */
     return FALSE;
   for (guint i = 0; i < n_keys; i++) {
     GstRowSource sources[2] = { { GST_ROW_LEFT }, { GST_ROW_RIGHT } };

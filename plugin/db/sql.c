@@ -34,7 +34,6 @@ gst_row_db_table_parse (const char *text, GError **error)
       return g_steal_pointer (&self);
   }
 
-  /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): freed on leaving the block */
   quoted = gst_row_quote (text, -1);
   g_set_error (error, GST_ROW_ERROR, GST_ROW_ERROR_SETTINGS,
       "table=%s is not a table's name.\n"
