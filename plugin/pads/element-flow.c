@@ -29,6 +29,10 @@ conclude (GstRowElement *self, const GError *error)
   if (!g_atomic_int_compare_and_exchange (&priv->is_over, FALSE, TRUE) ||
       is_cancellation (error))
     return;
+  /* A tee whose branches have already stopped refuses events, which looks like a failure.
+   */
+  if (error != NULL && gst_row_job_is_stopping (priv->job))
+    return;
 
   if (error != NULL)
     gst_row_post_error (GST_ELEMENT (self), error);

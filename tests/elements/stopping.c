@@ -217,6 +217,18 @@ play_to_end (GstElement *pipeline, gint *n_bytes)
   return g_atomic_int_get (n_bytes);
 }
 
+static void
+assert_no_error_posted (GstElement *pipeline)
+{
+  g_autoptr (GstMessage) message =
+      gst_bus_pop_filtered (GST_ELEMENT_BUS (pipeline), GST_MESSAGE_ERROR);
+  g_autoptr (GError) error = NULL;
+
+  if (message != NULL)
+    gst_message_parse_error (message, &error, NULL);
+  g_assert_no_error (error);
+}
+
 /* Stops come at any point: at once, a little later, or once rows flow. */
 static void
 test_thousand_starts (gconstpointer line)
@@ -241,7 +253,7 @@ test_thousand_starts (gconstpointer line)
       g_usleep (50);
     g_usleep (g_rand_int_range (dice, 0, 1 << g_rand_int_range (dice, 0, 11)));
     gst_element_set_state (pipeline, GST_STATE_READY);
-    g_assert_null (gst_bus_pop_filtered (GST_ELEMENT_BUS (pipeline), GST_MESSAGE_ERROR));
+    assert_no_error_posted (pipeline);
   }
   g_assert_cmpuint (play_to_end (pipeline, &n_bytes), ==, whole);
 }
