@@ -4,7 +4,17 @@ import shlex
 from dataclasses import dataclass
 from pathlib import Path
 
+from exports import CUSTOMER_COLUMNS, ORDER_COLUMNS
+
 SORT_MEMORY = "256M"
+
+# The types, in DuckDB and in Polars, of what has to stay a number in JSON.
+NUMBER_TYPES = {
+    "order_id": ("BIGINT", "pl.Int64"),
+    "quantity": ("BIGINT", "pl.Int64"),
+    "total": ("DOUBLE", "pl.Float64"),
+}
+TEXT_TYPES = ("VARCHAR", "pl.String")
 
 
 @dataclass(frozen=True)
@@ -50,11 +60,21 @@ def list_sources(work: Workload, paths: list[Path]) -> list[str]:
     return ["/dev/fd/3", "/dev/fd/4"] if work.through_pipes else [str(path) for path in paths]
 
 
+def list_json_schemas(peer: int, member: str) -> list[str]:
+    """Each side's columns and their types, each pair written as ``member``."""
+    return [
+        ", ".join(member.format(c, NUMBER_TYPES.get(c, TEXT_TYPES)[peer]) for c in columns)
+        for columns in (ORDER_COLUMNS, CUSTOMER_COLUMNS)
+    ]
+
+
 def duckdb(work: Workload, paths: list[Path], peers: Path) -> str | None:
     if work.method == "sort":
         return None
-    reader = "read_ndjson('{}')" if work.is_json else "read_csv('{}', all_varchar=true)"
-    left, right = (reader.format(source) for source in list_sources(work, paths))
+    reader = (
+        "read_ndjson('{}', columns={{{}}})" if work.is_json else "read_csv('{}', all_varchar=true)"
+    )
+    left, right = map(reader.format, list_sources(work, paths), list_json_schemas(0, "{}: '{}'"))
     how = {"outer": "full"}.get(work.how, work.how)
     query = (
         f"SET preserve_insertion_order=false; COPY (SELECT {', '.join(work.select) or '*'}"
@@ -67,11 +87,16 @@ def duckdb(work: Workload, paths: list[Path], peers: Path) -> str | None:
 def polars(work: Workload, paths: list[Path], peers: Path) -> str | None:
     if work.method == "sort":
         return None
-    scan = "pl.scan_ndjson({})" if work.is_json else "pl.scan_csv({}, infer_schema=False)"
+    scan = (
+        "pl.scan_ndjson({}, schema=dict({}))"
+        if work.is_json
+        else "pl.scan_csv({}, infer_schema=False)"
+    )
     if work.method == "merge" and work.shape != "number":
         scan += f".set_sorted({work.keys[0]!r})"
     opened = "open({!r}, 'rb').read()" if work.through_pipes else "{!r}"
-    left, right = (scan.format(opened.format(source)) for source in list_sources(work, paths))
+    sources = map(opened.format, list_sources(work, paths))
+    left, right = map(scan.format, sources, list_json_schemas(1, "{}={}"))
     how = {"outer": "full"}.get(work.how, work.how)
     program = (
         f"import polars as pl; {left}.join({right}, on={list(work.keys)}, how={how!r},"

@@ -41,7 +41,7 @@ def measure_growth(full: Exports, tenth: Exports, rounds: int) -> Iterator[list[
     pairs = {
         "the sorted plain join": [rowjoin(work, each.get("plain")) for each in (tenth, full)],
         "its first 10 rows": [
-            rowjoin(work, each.get("plain"), "limit=10") for each in (tenth, full)
+            f"{rowjoin(work, each.get('plain'))} | head -n 11" for each in (tenth, full)
         ],
     }
     for title, table in (
@@ -91,6 +91,11 @@ def measure_stream_join(exports: Exports) -> Iterator[list[str]]:
         "`stream_join`": stream_join,
         "a plain generator": plain_python_join,
     }
+    ours, plain = (list(join(orders, customers, "customer_id")) for join in joins.values())
+    if not ours or ours != plain:
+        raise SystemExit("stream_join gives other rows than the plain generator")
+    del ours, plain
+
     for name, join in joins.items():
         start = time.perf_counter()
         count = sum(1 for _ in join(orders, customers, "customer_id"))

@@ -44,7 +44,10 @@ def fingerprint(path: Path, is_json: bool, duckdb: Path) -> str:
         return subprocess.run(command, capture_output=True, text=True, check=True).stdout.strip()
 
     columns = sorted(ask(f"SELECT column_name FROM (DESCRIBE FROM {rows})").split())
-    return f"{columns} " + ask(f"SELECT count(*), sum(hash({', '.join(columns)})) FROM {rows}")
+    count, total = ask(f"SELECT count(*), sum(hash({', '.join(columns)})) FROM {rows}").split("|")
+    if count == "0":
+        raise SystemExit("a join gave no rows")
+    return f"{columns} {count} {total}"
 
 
 def check_same_rows(commands: dict[str, str], is_json: bool, duckdb: Path, folder: Path) -> None:
