@@ -65,6 +65,16 @@ g_rec_mutex_unlock (GRecMutex *mutex)
   REAL (g_rec_mutex_unlock) (mutex);
 }
 
+/* queue2 hands an answered query back by a signal alone, without its lock. */
+void
+g_cond_signal (GCond *cond)
+{
+  static void *real;
+
+  __tsan_release (cond);
+  REAL (g_cond_signal) (cond);
+}
+
 void
 g_cond_wait (GCond *cond, GMutex *mutex)
 {
@@ -72,6 +82,7 @@ g_cond_wait (GCond *cond, GMutex *mutex)
 
   __tsan_release (mutex);
   REAL (g_cond_wait) (cond, mutex);
+  __tsan_acquire (cond);
   __tsan_acquire (mutex);
 }
 
@@ -130,28 +141,38 @@ g_atomic_ref_count_dec (gatomicrefcount *count)
   return __atomic_sub_fetch (count, 1, __ATOMIC_ACQ_REL) == 0;
 }
 
-/* The last reference runs a finalizer, which comes after all other uses. */
-static void
-order_references (gpointer object)
-{
-  __tsan_release (object);
-  __tsan_acquire (object);
-}
-
+/* The last reference runs a finalizer, which comes after all other uses. Any other one is
+ * dropped here, where the sanitizer sees it. */
 void
 g_object_unref (gpointer object)
 {
   static void *real;
+  guint *count = &((GObject *) object)->ref_count;
+  guint seen = __atomic_load_n (count, __ATOMIC_ACQUIRE);
 
-  order_references (object);
+  while (seen > 1)
+    if (__atomic_compare_exchange_n (
+            count, &seen, seen - 1, FALSE, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE))
+      return;
   REAL (g_object_unref) (object);
 }
 
-void
+static void
+on_finalized (gpointer data, GstMiniObject *object)
+{
+  __tsan_acquire (object);
+}
+
+/* GStreamer's calls to itself do not come here, and one of them may drop the last
+ * reference. Caps live long, and would gather weak references without end. */
+__attribute__ ((no_sanitize ("thread"))) void
 gst_mini_object_unref (GstMiniObject *object)
 {
   static void *real;
 
-  order_references (object);
+  if (GST_MINI_OBJECT_REFCOUNT_VALUE (object) > 1 && !GST_IS_CAPS (object))
+    gst_mini_object_weak_ref (object, on_finalized, NULL);
+  __tsan_release (object);
+  __tsan_acquire (object);
   REAL (gst_mini_object_unref) (object);
 }
