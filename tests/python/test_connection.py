@@ -248,6 +248,20 @@ def test_a_signal_ends_an_operation(keys_file, scratch, number):
     assert list(scratch.iterdir()) == []
 
 
+def test_ctrl_c_that_another_thread_receives(keys_file, scratch):
+    script = f"""
+import signal, threading
+keys = rowjoin.connect().read(sys.argv[1])
+threading.Timer(0.5, signal.raise_signal, [signal.SIGINT]).start()
+keys.merge(keys, **{ENDLESS})
+"""
+    with start_script(script, keys_file) as process:
+        try:
+            assert process.wait(60) == -signal.SIGINT
+        finally:
+            process.kill()
+
+
 def test_exit_without_pandas_and_with_an_open_iteration(keys_file, scratch):
     script = """
 import os

@@ -16,6 +16,9 @@ from ._gst import Gio
 
 T = TypeVar("T")
 
+# A signal that comes just before a wait, or to another thread, does not end that wait.
+_SIGNAL_CHECK_SECONDS = 0.1
+
 
 class Task:
     def __init__(self, given_warnings: set[str] | None = None) -> None:
@@ -32,7 +35,8 @@ class Task:
         future: Future[T] = Future()
         try:
             _start(future, lambda: work(self))
-            wait([future])
+            while not future.done():
+                wait([future], _SIGNAL_CHECK_SECONDS)
         except BaseException:
             self._abandon(future)
             raise
