@@ -29,10 +29,6 @@ conclude (GstRowElement *self, const GError *error)
   if (!g_atomic_int_compare_and_exchange (&priv->is_over, FALSE, TRUE) ||
       is_cancellation (error))
     return;
-  /* A tee whose branches have already stopped refuses events, which looks like a failure.
-   */
-  if (error != NULL && gst_row_job_is_stopping (priv->job))
-    return;
 
   if (error != NULL)
     gst_row_post_error (GST_ELEMENT (self), error);
@@ -45,6 +41,24 @@ conclude (GstRowElement *self, const GError *error)
   gst_row_element_announce_end (self);
 }
 
+/* Whether @object, or a bin that it follows, is on its way down to READY or NULL. */
+static gboolean
+is_being_stopped (GstObject *object)
+{
+  g_autoptr (GstObject) parent = gst_object_get_parent (object);
+  GstState pending;
+  gboolean is_locked;
+
+  GST_OBJECT_LOCK (object);
+  pending = GST_STATE_PENDING (object);
+  is_locked = GST_ELEMENT_IS_LOCKED_STATE (object);
+  GST_OBJECT_UNLOCK (object);
+
+  if (pending == GST_STATE_READY || pending == GST_STATE_NULL)
+    return TRUE;
+  return parent != NULL && !is_locked && is_being_stopped (parent);
+}
+
 /* FALSE for a push that should end the run. */
 static gboolean
 check_push (GstRowElement *self, GstPad *pad, GstFlowReturn flow, GError **error)
@@ -55,7 +69,8 @@ check_push (GstRowElement *self, GstPad *pad, GstFlowReturn flow, GError **error
     return TRUE;
 
   posted = gst_row_job_dup_error (gst_row_element_get_private (self)->job);
-  if (flow == GST_FLOW_FLUSHING) {
+  /* A tee whose branches have stopped first refuses events, and so the push fails. */
+  if (flow == GST_FLOW_FLUSHING || is_being_stopped (GST_OBJECT (self))) {
     g_clear_error (&posted);
     g_set_error (error, G_IO_ERROR, G_IO_ERROR_CANCELLED, "The pipeline was stopped");
   } else if (posted != NULL) {

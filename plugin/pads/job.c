@@ -121,17 +121,6 @@ gst_row_job_dup_error (GstRowJob *self)
   return self->error != NULL ? g_error_copy (self->error) : NULL;
 }
 
-gboolean
-gst_row_job_is_stopping (GstRowJob *self)
-{
-  GstState target;
-
-  GST_OBJECT_LOCK (self->top);
-  target = GST_STATE_TARGET (self->top);
-  GST_OBJECT_UNLOCK (self->top);
-  return target < GST_STATE_PAUSED;
-}
-
 void
 gst_row_job_add_target (GstRowJob *self, GstRowTarget *target)
 {

@@ -28,9 +28,6 @@ void gst_row_job_leave (GstRowJob *self);
 /* A copy of the first error that any element of the pipeline posted, or NULL. */
 GError *gst_row_job_dup_error (GstRowJob *self);
 
-/* Whether the application is taking the pipeline down. */
-gboolean gst_row_job_is_stopping (GstRowJob *self);
-
 void gst_row_job_add_target (GstRowJob *self, GstRowTarget *target);
 void gst_row_job_remove_target (GstRowJob *self, GstRowTarget *target);
 
