@@ -26,8 +26,7 @@ def colliding_keys(scale: int) -> Table:
     halves = (itertools.product(pair, repeat=10) for pair in (("Aa", "BB"), ("Ab", "BA")))
     first, second = (["".join(parts) for parts in half] for half in halves)
     keys = (first[0] + one + other for one in first for other in second)
-    keys_and_more = itertools.chain(keys, (one + first[0] + first[0] for one in first[1:]))
-    return Table(["k", "v"], [(key, "1") for key in itertools.islice(keys_and_more, 10**5 * scale)])
+    return Table(["k", "v"], [(key, "1") for key in itertools.islice(keys, 10**5 * scale)])
 
 
 def join_with_itself(path: Path, table: Callable[[int], Table], scale: int) -> str:
