@@ -9,6 +9,13 @@ is_cancellation (const GError *error)
   return g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED);
 }
 
+static void
+set_stopped (GError **error)
+{
+  g_clear_error (error);
+  g_set_error (error, G_IO_ERROR, G_IO_ERROR_CANCELLED, "The pipeline was stopped");
+}
+
 void
 gst_row_element_announce_end (GstRowElement *self)
 {
@@ -47,14 +54,16 @@ is_being_stopped (GstObject *object)
 {
   g_autoptr (GstObject) parent = gst_object_get_parent (object);
   GstState pending;
-  gboolean is_locked;
+  gboolean has_failed, is_locked;
 
   GST_OBJECT_LOCK (object);
   pending = GST_STATE_PENDING (object);
+  has_failed = GST_STATE_RETURN (object) == GST_STATE_CHANGE_FAILURE;
   is_locked = GST_ELEMENT_IS_LOCKED_STATE (object);
   GST_OBJECT_UNLOCK (object);
 
-  if (pending == GST_STATE_READY || pending == GST_STATE_NULL)
+  /* A change that has failed stays pending. */
+  if ((pending == GST_STATE_READY || pending == GST_STATE_NULL) && !has_failed)
     return TRUE;
   return parent != NULL && !is_locked && is_being_stopped (parent);
 }
@@ -72,7 +81,7 @@ check_push (GstRowElement *self, GstPad *pad, GstFlowReturn flow, GError **error
   /* A tee whose branches have stopped first refuses events, and so the push fails. */
   if (flow == GST_FLOW_FLUSHING || is_being_stopped (GST_OBJECT (self))) {
     g_clear_error (&posted);
-    g_set_error (error, G_IO_ERROR, G_IO_ERROR_CANCELLED, "The pipeline was stopped");
+    set_stopped (error);
   } else if (posted != NULL) {
     g_propagate_error (error, posted);
   } else {
@@ -217,6 +226,10 @@ write_target (GstRowElement *self)
   if (priv->target->write (priv->target, priv->cancellable, &error) &&
       !g_cancellable_set_error_if_cancelled (priv->cancellable, &error))
     gst_row_job_commit (priv->job, &error);
+  /* The sinks stop one by one, so the last to finish may miss the others. */
+  if (g_error_matches (error, GST_ROW_ERROR, GST_ROW_ERROR_INCOMPLETE) &&
+      is_being_stopped (GST_OBJECT (self)))
+    set_stopped (&error);
   conclude (self, error);
 }
 

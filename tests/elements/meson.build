@@ -6,6 +6,7 @@ element_tests = [
   'files',
   'join-pads',
   'jsonl',
+  'mixed-states',
   'real-joins',
   'rowconcat',
   'rowselect',

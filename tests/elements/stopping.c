@@ -96,7 +96,7 @@ interrupt_once (const char *line, gboolean cancels)
   else
     gst_element_set_state (pipeline, GST_STATE_READY);
   g_thread_join (puller);
-  g_assert_null (gst_bus_pop_filtered (GST_ELEMENT_BUS (pipeline), GST_MESSAGE_ERROR));
+  test_assert_no_error_posted (pipeline);
 }
 
 static void
@@ -150,43 +150,6 @@ test_forced_end (gconstpointer data)
   test_assert_error (error, INCOMPLETE, "interrupted");
   gst_element_set_state (pipeline, GST_STATE_NULL);
   test_assert_file ("out.csv", NULL);
-}
-
-/* A pipeline that rests in READY is not being stopped, so a bin's faults still count. */
-static void
-assert_bin_fails_alone (const char *line, gboolean is_locked, const char *cause)
-{
-  g_autoptr (TestPipeline) pipeline = gst_object_ref_sink (gst_pipeline_new (NULL));
-  GstElement *bin = gst_parse_bin_from_description (line, FALSE, NULL);
-  g_autoptr (GstMessage) message = NULL;
-  g_autoptr (GError) error = NULL;
-
-  gst_bin_add (GST_BIN (pipeline), bin);
-  gst_element_set_state (pipeline, GST_STATE_READY);
-  gst_element_set_locked_state (bin, is_locked);
-  gst_element_set_state (bin, GST_STATE_PLAYING);
-  message = gst_bus_timed_pop_filtered (
-      GST_ELEMENT_BUS (pipeline), GST_CLOCK_TIME_NONE, GST_MESSAGE_ERROR);
-  gst_element_set_state (bin, GST_STATE_NULL);
-
-  gst_message_parse_error (message, &error, NULL);
-  test_assert_contains (error->message, cause);
-}
-
-static void
-test_bin_alone (gconstpointer data)
-{
-  test_write_file ("good.csv", "k,v\n1,a\n");
-  test_write_file ("bad.csv", "k,v\n1,a\n2,\"b\n");
-  for (gboolean is_locked = FALSE; is_locked <= TRUE; is_locked++) {
-    assert_bin_fails_alone (
-        "rowfilesrc location=bad.csv ! queue ! rowfilesink location=a.csv "
-        "rowfilesrc location=good.csv ! rowfilesink location=out.csv",
-        is_locked, "quote");
-    test_assert_file ("out.csv", NULL);
-    assert_bin_fails_alone (
-        "rowfilesrc location=good.csv ! tee", is_locked, "cannot pass its output on");
-  }
 }
 
 static const Case disk_work[] = {
@@ -254,18 +217,6 @@ play_to_end (GstElement *pipeline, gint *n_bytes)
   return g_atomic_int_get (n_bytes);
 }
 
-static void
-assert_no_error_posted (GstElement *pipeline)
-{
-  g_autoptr (GstMessage) message =
-      gst_bus_pop_filtered (GST_ELEMENT_BUS (pipeline), GST_MESSAGE_ERROR);
-  g_autoptr (GError) error = NULL;
-
-  if (message != NULL)
-    gst_message_parse_error (message, &error, NULL);
-  g_assert_no_error (error);
-}
-
 /* Stops come at any point: at once, a little later, or once rows flow. */
 static void
 test_thousand_starts (gconstpointer line)
@@ -290,7 +241,7 @@ test_thousand_starts (gconstpointer line)
       g_usleep (50);
     g_usleep (g_rand_int_range (dice, 0, 1 << g_rand_int_range (dice, 0, 11)));
     gst_element_set_state (pipeline, GST_STATE_READY);
-    assert_no_error_posted (pipeline);
+    test_assert_no_error_posted (pipeline);
   }
   g_assert_cmpuint (play_to_end (pipeline, &n_bytes), ==, whole);
 }
@@ -334,7 +285,6 @@ main (int argc, char **argv)
   add_cases ("interrupt", endless_work, G_N_ELEMENTS (endless_work), test_interrupt);
   test_add ("/stopping/interrupt/index", NULL, test_cancel_index);
   test_add ("/stopping/interrupt/forced-end", NULL, test_forced_end);
-  test_add ("/stopping/bin-alone", NULL, test_bin_alone);
   add_cases ("full-disk", disk_work, G_N_ELEMENTS (disk_work), test_full_disk);
   add_cases ("pauses", threaded_work, G_N_ELEMENTS (threaded_work), test_pauses);
   add_cases (

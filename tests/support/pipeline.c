@@ -150,3 +150,15 @@ test_launch (GError **error, const char *format, ...)
   va_end (arguments);
   return test_play (pipeline, error);
 }
+
+void
+test_assert_no_error_posted (GstElement *pipeline)
+{
+  g_autoptr (GstMessage) message =
+      gst_bus_pop_filtered (GST_ELEMENT_BUS (pipeline), GST_MESSAGE_ERROR);
+  g_autoptr (GError) error = NULL;
+
+  if (message != NULL)
+    gst_message_parse_error (message, &error, NULL);
+  g_assert_no_error (error);
+}

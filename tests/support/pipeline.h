@@ -38,3 +38,5 @@ gboolean test_play (GstElement *pipeline, GError **error);
 /* Plays a launch line, and stops it. */
 G_GNUC_PRINTF (2, 3)
 gboolean test_launch (GError **error, const char *format, ...);
+
+void test_assert_no_error_posted (GstElement *pipeline);
