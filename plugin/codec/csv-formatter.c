@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "codec/copy.h"
+#include "codec/encoding.h"
 #include "codec/header.h"
 
 typedef struct {
@@ -87,7 +88,7 @@ could_mislead (const char *name)
   return first == '\0' || first == '{' || first == '[' ||
       strpbrk (name, GST_ROW_CSV_DELIMITERS) != NULL ||
       g_ascii_strncasecmp (name, "sep=", 4) == 0 ||
-      g_str_has_prefix (name, "\xef\xbb\xbf");
+      gst_row_encoding_starts_with_mark (name);
 }
 
 /* A single column shows no delimiter, so none may stand bare in its cells. */

@@ -61,6 +61,17 @@ gst_row_encoding_check (const char *encoding, GError **error)
           quoted);
 }
 
+gboolean
+gst_row_encoding_starts_with_mark (const char *text)
+{
+  gsize size = strlen (text);
+
+  for (const Mark *mark = marks; mark < marks + G_N_ELEMENTS (marks); mark++)
+    if (size >= mark->size && memcmp (text, mark->bytes, mark->size) == 0)
+      return TRUE;
+  return FALSE;
+}
+
 /* Reading */
 
 /* The input, with the bytes put back that were read in looking for a mark. */

@@ -6,6 +6,10 @@
 
 gboolean gst_row_encoding_check (const char *encoding, GError **error);
 
+/* Whether a file that starts with @text would seem to have a byte order mark, or to be no
+ * text. */
+gboolean gst_row_encoding_starts_with_mark (const char *text);
+
 /* Gives @input as UTF-8, without a byte order mark. A mark overrules @encoding, which
  * has been checked. Bytes that are plainly no text, such as gzip's, are an error.
  * Takes @input. */
