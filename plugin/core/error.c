@@ -2,6 +2,7 @@
 #include "core/error.h"
 
 #include <errno.h>
+#include <gio/gio.h>
 #include <string.h>
 
 #define MAX_QUOTED_CHARACTERS 80
@@ -25,6 +26,13 @@ gst_row_fail_errno (GError **error, const char *doing, const char *name)
   const char *cause = g_strerror (errno);
 
   return gst_row_fail (error, IO, "%s %s: %s.", doing, name, cause);
+}
+
+gboolean
+gst_row_fail_stopped (GError **error)
+{
+  g_set_error (error, G_IO_ERROR, G_IO_ERROR_CANCELLED, "The pipeline was stopped");
+  return FALSE;
 }
 
 static void

@@ -16,6 +16,9 @@
 /* Sets an IO error, "@doing @name: <what errno says>". Returns FALSE. */
 gboolean gst_row_fail_errno (GError **error, const char *doing, const char *name);
 
+/* Sets the cancellation that ends a stopped pipeline's work. Returns FALSE. */
+gboolean gst_row_fail_stopped (GError **error);
+
 /* @text in double quotes, safe for a terminal and shortened if long. A negative @size
  * stands for a C string. */
 char *gst_row_quote (const char *text, gssize size);

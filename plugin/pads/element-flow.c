@@ -9,13 +9,6 @@ is_cancellation (const GError *error)
   return g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED);
 }
 
-static void
-set_stopped (GError **error)
-{
-  g_clear_error (error);
-  g_set_error (error, G_IO_ERROR, G_IO_ERROR_CANCELLED, "The pipeline was stopped");
-}
-
 void
 gst_row_element_announce_end (GstRowElement *self)
 {
@@ -76,19 +69,17 @@ check_push (GstRowElement *self, GstPad *pad, GstFlowReturn flow, GError **error
 
   if (flow >= GST_FLOW_OK || flow == GST_FLOW_EOS)
     return TRUE;
+  /* A tee whose branches have stopped first refuses events, and so the push fails. */
+  if (flow == GST_FLOW_FLUSHING || is_being_stopped (GST_OBJECT (self)))
+    return gst_row_fail_stopped (error);
 
   posted = gst_row_job_dup_error (gst_row_element_get_private (self)->job);
-  /* A tee whose branches have stopped first refuses events, and so the push fails. */
-  if (flow == GST_FLOW_FLUSHING || is_being_stopped (GST_OBJECT (self))) {
-    g_clear_error (&posted);
-    set_stopped (error);
-  } else if (posted != NULL) {
+  if (posted != NULL)
     g_propagate_error (error, posted);
-  } else {
+  else
     g_set_error (error, GST_ROW_ERROR, GST_ROW_ERROR_FAILED,
         "%s:%s cannot pass its output on: %s.", GST_DEBUG_PAD_NAME (pad),
         gst_flow_get_name (flow));
-  }
   return FALSE;
 }
 
@@ -228,8 +219,10 @@ write_target (GstRowElement *self)
     gst_row_job_commit (priv->job, &error);
   /* The sinks stop one by one, so the last to finish may miss the others. */
   if (g_error_matches (error, GST_ROW_ERROR, GST_ROW_ERROR_INCOMPLETE) &&
-      is_being_stopped (GST_OBJECT (self)))
-    set_stopped (&error);
+      is_being_stopped (GST_OBJECT (self))) {
+    g_clear_error (&error);
+    gst_row_fail_stopped (&error);
+  }
   conclude (self, error);
 }
 

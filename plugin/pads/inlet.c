@@ -216,7 +216,7 @@ explain_flow (
   if (posted != NULL)
     g_propagate_error (error, posted);
   else if (flow == GST_FLOW_FLUSHING)
-    g_set_error (error, G_IO_ERROR, G_IO_ERROR_CANCELLED, "The pipeline was stopped");
+    gst_row_fail_stopped (error);
   else if (flow != GST_FLOW_EOS)
     g_set_error (error, GST_ROW_ERROR, GST_ROW_ERROR_INCOMPLETE,
         "the input of %s:%s was cut off before its end.", GST_DEBUG_PAD_NAME (self));
