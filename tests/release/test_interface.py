@@ -1,0 +1,58 @@
+"""Whatever a release made public stays."""
+
+import re
+import subprocess
+from pathlib import Path
+
+import interface
+import pytest
+
+PROJECT = Path(__file__).resolve().parents[2]
+
+
+def declared_functions():
+    code = "".join(header.read_text() for header in (PROJECT / "include/gst/row").glob("*.h"))
+    code = re.sub(r"/\*.*?\*/", "", code, flags=re.DOTALL)
+    return set(re.findall(r"\b(gst_row_\w+) \(", code))
+
+
+def test_the_version_script_lists_the_declared_functions():
+    (script,) = (PROJECT / "plugin").glob("libgstrow.map*")
+    assert set(re.findall(r"(gst_row_\w+);", script.read_text())) == declared_functions()
+
+
+def test_the_library_exports_them_as_stable_and_the_rest_as_private():
+    symbols = interface.list_symbols()
+    stable = {name for name, version in symbols if not version.startswith("GST_ROW_PRIVATE")}
+    assert stable == declared_functions()
+
+
+def test_nothing_released_has_changed():
+    released = Path(__file__).with_name("interface.txt").read_text().splitlines()
+    assert released
+    assert sorted(set(released) - interface.describe()) == []
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status"),
+    [
+        ("a.csv a.csv --on id", 0),
+        ("a.csv other.csv --on id", 0),  # with a warning
+        ("sort a.csv --on id", 0),
+        ("concat a.csv a.csv", 0),
+        ("--help", 0),
+        ("--version", 0),
+        ("a.csv missing.csv --on id", 1),
+        ("a.csv a.csv --on missing", 1),
+        ("a.csv a.csv --on id --sorted", 1),
+        ("a.csv a.csv", 2),
+        ("a.csv --on id", 2),
+        ("a.csv a.csv --on id --how sideways", 2),
+        ("a.csv a.csv --on id --no-such-flag", 2),
+    ],
+)
+def test_exit_status(tmp_path, arguments, status):
+    (tmp_path / "a.csv").write_text("id\n2\n1\n")
+    (tmp_path / "other.csv").write_text("id\n3\n")
+    done = subprocess.run(["rowjoin", *arguments.split()], cwd=tmp_path, timeout=60)
+    assert done.returncode == status
