@@ -2,9 +2,15 @@ private_inc = include_directories('.')
 
 # The row machinery, which knows nothing of GStreamer. Each folder adds its files.
 engine_sources = []
-subdir('core')
+subdir('base')
 subdir('simd')
-subdir('codec')
+subdir('value')
+subdir('row')
+subdir('stream')
+subdir('io')
+subdir('spill')
+subdir('expr')
+subdir('formats')
 subdir('ops')
 
 engine_deps = [gio_dep, zlib_dep, zstd_dep]
@@ -22,12 +28,15 @@ engine_dep = declare_dependency(
 
 # The library also has what applications call, and what both plugins need.
 library_sources = files(
-  'elements/index.c',
+  'elements/index-build.c',
   'elements/join-properties.c',
   'elements/rowsink.c',
   'elements/rowsrc.c',
 )
 subdir('pads')
+
+# The others with comments for the typelib.
+documented_sources = files('base/error.c', 'row/batch-cells.c', 'row/batch.c', 'row/schema.c')
 
 libgstrow = shared_library('gstrow-' + api_version, library_sources,
   include_directories: [public_inc, private_inc],

@@ -27,14 +27,84 @@ support_dep = declare_dependency(
   sources: get_option('b_sanitize') == 'thread' ? files('support/tsan-glib.c') : [],
 )
 
-subdir('unit')
-subdir('cases')
-subdir('elements')
-subdir('databases')
+# A program for each PATH.c. Its suite is its first folder, which mirrors one of plugin/.
+c_tests = [
+  'base/database-uri',
+  'elements/application',
+  'elements/column-types',
+  'elements/file-faults',
+  'elements/files',
+  'elements/join-pads',
+  'elements/jsonl',
+  'elements/real-joins',
+  'elements/rowconcat',
+  'elements/rowselect',
+  'elements/rowsink-start',
+  'expr/condition',
+  'formats/csv/csv-formatter',
+  'formats/csv/csv-parser',
+  'formats/jsonl/jsonl-formatter',
+  'formats/jsonl/jsonl-oracle',
+  'formats/jsonl/jsonl-parser',
+  'formats/pgcopy/pgcopy',
+  'io/converters',
+  'ops/concat/concat',
+  'ops/join/grouper',
+  'ops/join/join-cases',
+  'ops/join/join-columns',
+  'ops/join/join-demand',
+  'ops/join/join-oracle',
+  'ops/select/select',
+  'pads/mixed-states',
+  'pads/scheduling',
+  'pads/stopping',
+  'row/keyer',
+  'simd/utf8',
+  'spill/sorter',
+  'value/decimal',
+  'value/value-key',
+]
+
+sqlite_dep = dependency('sqlite3')
+
+foreach path : c_tests
+  name = path.split('/')[-1]
+  program = executable(name, path + '.c', dependencies: [support_dep, json_dep, sqlite_dep])
+  test(name, program, suite: path.split('/')[0], protocol: 'tap', env: test_env,
+    depends: plugin, timeout: 900)
+endforeach
+
+subdir('db')
 if get_option('fuzzing')
   subdir('fuzz')
 endif
+
+# A pytest run for each PATH.py. These drive the product from outside.
+python_tests = [
+  'docs/test_docs',
+  'packaging/test_install',
+  'python/test_connection',
+  'python/test_database_cluster',
+  'python/test_database_datasets',
+  'python/test_database_results',
+  'python/test_datasets',
+  'python/test_stream_join',
+  'release/test_interface',
+  'release/test_registry',
+  'tools/test_command',
+]
+
 # A sanitized library cannot be loaded into Python or the stock tools.
 if g_ir_scanner.found() and get_option('b_sanitize') == 'none'
-  subdir('python')
+  python = find_program('/usr/bin/python3')
+  foreach path : python_tests
+    test(path.split('/test_')[-1], python,
+      args: ['-m', 'pytest', '-p', 'no:terminal', files(path + '.py')],
+      suite: path.split('/')[0],
+      protocol: 'tap',
+      env: test_env,
+      depends: [command, man_page, plugin, sql_plugin, typelib],
+      timeout: 2400,
+    )
+  endforeach
 endif

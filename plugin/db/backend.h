@@ -3,7 +3,7 @@
  * new string, and those with a cancellable return promptly when it is cancelled. */
 #pragma once
 
-#include "core/error.h"
+#include "base/error.h"
 #include "db/db.h"
 
 /* How a database writes things. A parameter called value, text or from is SQL. */
@@ -89,7 +89,8 @@ typedef struct {
   /* Starts SELECT @columns @rest. */
   gboolean (*start_query) (GstRowDb *self, const char *columns, const char *rest,
       GCancellable *cancellable, GError **error);
-  /* Appends rows in the form of codec/copy.h. It appends none only at the end. */
+  /* Appends rows in the form of formats/pgcopy/pgcopy.h. It appends none only at the end.
+   */
   gboolean (*read_rows) (
       GstRowDb *self, GstRowBlock **out, GCancellable *cancellable, GError **error);
   /* Once for each query that was started. Cancels it if it still runs. */
@@ -144,7 +145,7 @@ gboolean gst_row_db_executef (
 GPtrArray *gst_row_db_fetch (
     GstRowDb *self, const char *query, GCancellable *cancellable, GError **error);
 
-/* sql.c */
+/* quoting.c */
 
 /* Whether a column of the one could be created with the very type of the other. */
 gboolean gst_row_db_have_one_type (
@@ -176,7 +177,7 @@ typedef struct {
 
 GstRowColumnType gst_row_db_find_type (const GstRowDbTypeName *names, const char *name);
 
-/* key.c */
+/* key-sql.c */
 
 /* Starts the message of the error that a dialect's parse() provokes. */
 #define GST_ROW_DB_BAD_KEY "cannot compare the key "
@@ -206,7 +207,7 @@ char *gst_row_db_order_standard (const char *key);
 
 /* load.c */
 
-/* Appends the rows in the form of codec/copy.h. */
+/* Appends the rows in the form of formats/pgcopy/pgcopy.h. */
 gboolean gst_row_db_format_rows (GstRowBatch *batch, GstRowBlock **out, GError **error);
 
 /* transaction.c: steps of a load, for databases that can roll back what they create. */

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "core/database-uri.h"
+#include "base/database-uri.h"
 #include "db/backend.h"
 
 typedef struct {

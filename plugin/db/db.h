@@ -8,8 +8,8 @@
  */
 #pragma once
 
-#include "core/keyer.h"
-#include "core/stream.h"
+#include "row/keyer.h"
+#include "stream/stream.h"
 
 typedef struct _GstRowDb GstRowDb;
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* What loads share: if-exists, matching columns, and the order of a loader's steps. */
-#include "codec/copy.h"
 #include "db/backend.h"
+#include "formats/pgcopy/pgcopy.h"
 
 static gboolean
 inspect_table (GstRowDbLoad *self, GstRowIfExists if_exists, GCancellable *cancellable,

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* A table or query as a stream: the server spells and sorts, and a decoder does the rest.
  */
-#include "codec/copy.h"
 #include "db/backend.h"
+#include "formats/pgcopy/pgcopy.h"
 
 #define FETCH_DEMAND 256
 

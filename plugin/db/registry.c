@@ -2,8 +2,8 @@
 /* docs/database-datasets.md has the format, which later releases must be able to read. */
 #include "db/registry.h"
 
-#include "core/builder.h"
 #include "db/backend.h"
+#include "row/batch-builder.h"
 
 #define TABLE_NAME "rowjoin_registry"
 #define FORMAT "1"

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "elements/codec-options.h"
 
-#include "codec/encoding.h"
-#include "ops/hold.h"
+#include "io/encoding.h"
+#include "spill/late-columns.h"
 
 #define MAX_BATCH_SIZE (1 << 20)
 

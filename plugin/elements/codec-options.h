@@ -2,8 +2,8 @@
 /* The properties that decoders, encoders and the file elements share. */
 #pragma once
 
-#include "codec/csv.h"
-#include "codec/jsonl.h"
+#include "formats/csv/csv.h"
+#include "formats/jsonl/jsonl.h"
 #include "pads/element.h"
 
 typedef enum {

@@ -2,8 +2,8 @@
 /* The properties that rowfilesrc and rowfilesink share. */
 #pragma once
 
-#include "codec/csv.h"
-#include "codec/file-kind.h"
+#include "formats/csv/csv.h"
+#include "formats/file-kind.h"
 #include "pads/options.h"
 
 typedef struct {

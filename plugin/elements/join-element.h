@@ -3,7 +3,7 @@
 #pragma once
 
 #include "elements/join-properties.h"
-#include "ops/join.h"
+#include "ops/join/join.h"
 #include "pads/element.h"
 
 #define GST_TYPE_ROW_JOIN (gst_row_join_get_type ())

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "elements/join-properties.h"
 
-#include "core/error.h"
-#include "core/setting.h"
+#include "base/error.h"
+#include "base/setting-parse.h"
 
 #define DEFINE_ENUM(Type, type, ...) \
   static GType type##_get_type (void); \

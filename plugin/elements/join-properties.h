@@ -2,8 +2,8 @@
 /* The properties of the joins, which the sorter, the index and the SQL plugin share. */
 #pragma once
 
-#include "ops/concat.h"
-#include "ops/join-options.h"
+#include "ops/concat/concat.h"
+#include "ops/join/join-options.h"
 #include "pads/options.h"
 
 /* Over GstRowNotation. */

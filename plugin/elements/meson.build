@@ -24,17 +24,8 @@ plugin = shared_module('gstrowjoin', plugin_sources,
   install_rpath: '$ORIGIN/..',
 )
 
-sql_plugin_sources = files(
-  'sql-options.c',
-  'sql-plugin.c',
-  'sql-target.c',
-  'sqlconcat.c',
-  'sqljoin.c',
-  'sqlregistry.c',
-  'sqlsink.c',
-  'sqlsrc.c',
-)
-
+# Built here, since both plugins have to lie in one folder.
+subdir('sql')
 sql_plugin = shared_module('gstrowjoinsql', sql_plugin_sources,
   dependencies: db_dep,
   gnu_symbol_visibility: 'hidden',

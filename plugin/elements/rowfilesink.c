@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* rowfilesink: rows to a pipe, or to a file that appears only if the run succeeds. */
-#include "codec/compression.h"
-#include "codec/file.h"
-#include "codec/jsonl.h"
 #include "elements/codec-options.h"
 #include "elements/elements.h"
 #include "elements/file-options.h"
+#include "formats/jsonl/jsonl.h"
+#include "io/compression.h"
+#include "io/file.h"
 
 G_DECLARE_FINAL_TYPE (
     GstRowFileSink, gst_row_file_sink, GST, ROW_FILE_SINK, GstRowElement)

@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* rowfilesrc: the rows of a file or a pipe. */
-#include "codec/compression.h"
-#include "codec/file.h"
-#include "codec/jsonl.h"
-#include "core/typed.h"
 #include "elements/codec-options.h"
 #include "elements/elements.h"
 #include "elements/file-options.h"
+#include "formats/jsonl/jsonl.h"
+#include "io/compression.h"
+#include "io/file.h"
+#include "stream/column-types.h"
 
 G_DECLARE_FINAL_TYPE (GstRowFileSrc, gst_row_file_src, GST, ROW_FILE_SRC, GstRowElement)
 

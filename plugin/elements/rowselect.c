@@ -2,7 +2,7 @@
 /* rowselect: filters rows, and picks and renames columns. */
 #include "elements/elements.h"
 #include "elements/join-properties.h"
-#include "ops/select-stream.h"
+#include "ops/select/select.h"
 
 G_DECLARE_FINAL_TYPE (GstRowSelect, gst_row_select, GST, ROW_SELECT, GstRowElement)
 

@@ -3,7 +3,7 @@
 #include <gst/row/src.h>
 
 #include "elements/elements.h"
-#include "ops/feed.h"
+#include "stream/row-queue.h"
 
 struct _GstRowSrc {
   GstRowElement parent;

@@ -1,28 +1,4 @@
-engine_sources += files(
-  'concat-columns.c',
-  'concat.c',
-  'condition.c',
-  'disorder.c',
-  'expression-parser.c',
-  'expression-types.c',
-  'feed.c',
-  'grouper.c',
-  'hash-join.c',
-  'hold.c',
-  'index.c',
-  'join-columns.c',
-  'join-options.c',
-  'joiner-output.c',
-  'joiner.c',
-  'layout.c',
-  'lexer.c',
-  'merge-join.c',
-  'radix.c',
-  'select-stream.c',
-  'selection.c',
-  'sort.c',
-  'sorted-run.c',
-  'sorter.c',
-  'spool.c',
-  'store.c',
-)
+subdir('concat')
+subdir('join')
+subdir('select')
+subdir('sort')

@@ -4,7 +4,7 @@
 
 #include <gst/gst.h>
 
-#include "core/batch.h"
+#include "row/batch.h"
 
 #define GST_ROW_CAPS "application/x-rows"
 

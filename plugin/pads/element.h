@@ -13,7 +13,7 @@
  */
 #pragma once
 
-#include "core/notice.h"
+#include "base/warning.h"
 #include "pads/buffer.h"
 #include "pads/inlet.h"
 #include "pads/options.h"

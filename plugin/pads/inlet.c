@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "pads/inlet.h"
 
-#include "core/wait.h"
+#include "base/wait.h"
 #include "pads/buffer.h"
 #include "pads/upstream.h"
 

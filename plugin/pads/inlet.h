@@ -3,9 +3,9 @@
  * serve that, and otherwise holds the pushing thread until there is demand. */
 #pragma once
 
-#include "core/bytes.h"
-#include "core/stream.h"
+#include "base/byte-stream.h"
 #include "pads/job.h"
+#include "stream/stream.h"
 
 #define GST_TYPE_ROW_INLET (gst_row_inlet_get_type ())
 G_DECLARE_FINAL_TYPE (GstRowInlet, gst_row_inlet, GST, ROW_INLET, GstPad)

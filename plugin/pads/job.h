@@ -6,7 +6,7 @@
 #include <gio/gio.h>
 #include <gst/gst.h>
 
-#include "core/error.h"
+#include "base/error.h"
 
 /* The first member of where a sink writes: a file or a table. */
 typedef struct _GstRowTarget GstRowTarget;

@@ -3,7 +3,7 @@
  * simd/kernels.h, and gives the same results. All may read into a block's padding. */
 #pragma once
 
-#include "core/view.h"
+#include "row/view.h"
 
 #define GST_ROW_SIMD_CHUNK 64
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "tools/commit.h"
 
-#include "codec/file.h"
+#include "io/file.h"
 #include "pads/job.h"
 #include "tools/interrupt.h"
 #include "tools/stats.h"

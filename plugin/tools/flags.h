@@ -4,7 +4,7 @@
 
 #include <gst/gst.h>
 
-#include "tools/commands.h"
+#include "tools/verbs.h"
 
 /* What a flag applies to. */
 typedef enum {

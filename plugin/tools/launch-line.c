@@ -3,8 +3,8 @@
  * backslashes, and by GStreamer's deserializer, which takes off double quotes. */
 #include "tools/launch-line.h"
 
-#include "core/database-uri.h"
-#include "core/error.h"
+#include "base/database-uri.h"
+#include "base/error.h"
 #include "tools/plugins.h"
 
 #define PLAIN_IN_SHELL G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-+=.,/:@%"

@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "core/error.h"
+#include "base/error.h"
 #include "tools/console.h"
 #include "tools/help.h"
 #include "tools/launch-line.h"

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "tools/pipeline.h"
 
-#include "core/error.h"
+#include "base/error.h"
 #include "pads/inlet.h"
 #include "tools/plugins.h"
 

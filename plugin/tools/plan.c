@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "tools/plan.h"
 
-#include "codec/file-kind.h"
-#include "core/database-uri.h"
-#include "core/error.h"
-#include "core/setting.h"
-#include "tools/places.h"
+#include "base/database-uri.h"
+#include "base/error.h"
+#include "base/setting-parse.h"
+#include "formats/file-kind.h"
+#include "tools/location-check.h"
 
 #define MIB (G_GUINT64_CONSTANT (1) << 20)
 

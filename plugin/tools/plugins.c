@@ -4,7 +4,7 @@
 #include <dlfcn.h>
 #include <stdlib.h>
 
-#include "core/error.h"
+#include "base/error.h"
 
 #define MAIN_PLUGIN "libgstrowjoin.so"
 #define SQL_PLUGIN "libgstrowjoinsql.so"

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "tools/request.h"
 
-#include "core/database-uri.h"
-#include "core/error.h"
+#include "base/database-uri.h"
+#include "base/error.h"
 
 #define NEGATION "no-"
 

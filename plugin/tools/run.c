@@ -3,7 +3,7 @@
 
 #include <unistd.h>
 
-#include "core/error.h"
+#include "base/error.h"
 #include "tools/commit.h"
 #include "tools/console.h"
 #include "tools/interrupt.h"

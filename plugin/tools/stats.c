@@ -4,7 +4,7 @@
 #include <json-glib/json-glib.h>
 
 #include "tools/console.h"
-#include "tools/mismatch.h"
+#include "tools/no-match-advice.h"
 
 static guint64
 get_count (const GstStructure *stats, const char *field)

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "tools/wording.h"
 
-#include "core/database-uri.h"
-#include "core/error.h"
+#include "base/database-uri.h"
+#include "base/error.h"
 
 #define NAME_CHARACTERS G_CSET_a_2_z "-"
 

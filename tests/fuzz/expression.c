@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* An input is some text, which is tried as a condition and as a select list, both for one
  * input and for a join. After a NUL byte may come more rows to test, as CSV. */
+#include "expr/condition.h"
 #include "fuzz/fuzz.h"
-#include "ops/condition.h"
-#include "ops/join-columns.h"
-#include "ops/select-stream.h"
+#include "ops/join/join-columns.h"
+#include "ops/select/select.h"
 
 #define ROWS "a,b,c,unit price\n7,2025-03-31,x,-1.50\nNULL,,\"\"\"\",0\n"
 

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* An input is a byte for the size of a read and the options, and a JSON Lines file. */
-#include "codec/jsonl.h"
+#include "formats/jsonl/jsonl.h"
 
 #include "fuzz/fuzz.h"
 

@@ -1,7 +1,7 @@
 /* Joins below the pads, with inputs that arrive in uneven pieces. */
 #pragma once
 
-#include "ops/join.h"
+#include "ops/join/join.h"
 #include "support/rows.h"
 
 /* What has passed through a tap. */

@@ -2,7 +2,7 @@
 /* Streams from JSON Lines and JSON Lines from streams, for tests below the pads. */
 #pragma once
 
-#include "codec/jsonl.h"
+#include "formats/jsonl/jsonl.h"
 #include "support/rows.h"
 
 /* The rows of @json, read @piece bytes at a time. The properties may be NULL. */

@@ -2,7 +2,7 @@
 /* Streams from text and text from streams, for tests below the pads. */
 #pragma once
 
-#include "codec/csv.h"
+#include "formats/csv/csv.h"
 
 /* Gives @size bytes, or a C string if that is negative, at most @piece at a time. Its
  * name is "test.csv". */

@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Where bytes come from, for decoders, and how encoders give theirs. */
+#pragma once
+
+#include <gio/gio.h>
+
+#include "base/block.h"
+
+/* The first member of a source of bytes. */
+typedef struct _GstRowReader GstRowReader;
+struct _GstRowReader {
+  /* As read(2): blocks only while it has nothing, and gives 0 at the end and -1 on an
+   * error. An input that was cut off is an error, not an end. */
+  gssize (*read) (GstRowReader *self, char *buffer, gsize size, GCancellable *cancellable,
+      GError **error);
+  /* Optional. No more bytes are needed. */
+  void (*close) (GstRowReader *self);
+  void (*free) (GstRowReader *self);
+  const char *name; /* for messages; lives as long as the reader */
+};
+
+static inline void
+gst_row_reader_close (GstRowReader *self)
+{
+  if (self->close != NULL)
+    self->close (self);
+}
+
+static inline void
+gst_row_reader_free (GstRowReader *self)
+{
+  self->free (self);
+}
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstRowReader, gst_row_reader_free)
+
+/* The first member of a producer of bytes: an encoder, or a compressor after one. */
+typedef struct _GstRowOutput GstRowOutput;
+struct _GstRowOutput {
+  /* Some bytes, or NULL: with @error set on a failure, without at the end. */
+  GstRowBlock *(*next) (GstRowOutput *self, GCancellable *cancellable, GError **error);
+  /* No more bytes are needed. */
+  void (*close) (GstRowOutput *self);
+  void (*free) (GstRowOutput *self);
+};
+
+static inline void
+gst_row_output_free (GstRowOutput *self)
+{
+  self->free (self);
+}
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstRowOutput, gst_row_output_free)

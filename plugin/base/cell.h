@@ -1,0 +1,63 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* A cell: a span of its input's bytes, in its input's spelling. */
+#pragma once
+
+#include "base/block.h"
+
+/* A span never includes the quotes around it. */
+typedef enum {
+  GST_ROW_SPELLING_ABSENT,
+  GST_ROW_SPELLING_NULL,
+  GST_ROW_SPELLING_JSON,         /* a number, boolean, array or object */
+  GST_ROW_SPELLING_TEXT,         /* the text itself */
+  GST_ROW_SPELLING_JSON_STRING,  /* the text itself, with nothing that JSON escapes */
+  GST_ROW_SPELLING_JSON_ESCAPED, /* text with valid JSON escapes */
+  GST_ROW_SPELLING_CSV_ESCAPED,  /* text with each quote doubled */
+} GstRowSpelling;
+
+typedef struct {
+  const char *bytes; /* never NULL */
+  guint32 size;
+  GstRowSpelling spelling;
+} GstRowCell;
+
+/* Padded like a block, so that empty cells need no special case. */
+extern const char gst_row_no_bytes[GST_ROW_PADDING];
+
+#define GST_ROW_CELL_ABSENT ((GstRowCell){ gst_row_no_bytes, 0, GST_ROW_SPELLING_ABSENT })
+#define GST_ROW_CELL_NULL ((GstRowCell){ gst_row_no_bytes, 0, GST_ROW_SPELLING_NULL })
+
+/* Null or absent. */
+static inline gboolean
+gst_row_cell_is_null (GstRowCell cell)
+{
+  return cell.spelling <= GST_ROW_SPELLING_NULL;
+}
+
+static inline gboolean
+gst_row_cell_is_escaped (GstRowCell cell)
+{
+  return cell.spelling >= GST_ROW_SPELLING_JSON_ESCAPED;
+}
+
+/* Writes the cell's text, which is never longer than its span. Returns its size. */
+gsize gst_row_cell_unescape (GstRowCell cell, char *out);
+
+/* @cell without escapes. If it had any, the result lies in *@scratch until that is used
+ * again. */
+static inline GstRowCell
+gst_row_cell_plain (GstRowCell cell, GstRowBlock **scratch)
+{
+  char *text;
+
+  if (G_LIKELY (!gst_row_cell_is_escaped (cell)))
+    return cell;
+  text = gst_row_block_reserve (scratch, cell.size);
+  return (GstRowCell){ text, gst_row_cell_unescape (cell, text), GST_ROW_SPELLING_TEXT };
+}
+
+/* @cell, which has no escapes, without the Unicode white space around it. */
+GstRowCell gst_row_cell_trim (GstRowCell cell);
+
+/* The cell for a message: its text in quotes, or null. */
+char *gst_row_cell_describe (GstRowCell cell);

@@ -1,0 +1,118 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "base/database-uri.h"
+
+#include <string.h>
+
+#include "base/error.h"
+
+/* Offsets into a URI. */
+typedef struct {
+  gsize password; /* of the colon before it; equal to end if there is none */
+  gsize end;      /* of the @ after the login, or 0 */
+  gboolean is_unclear;
+} Login;
+
+/* A URI in JDBC's form, or one that lost a slash to a path's clean-up, counts too. As a
+ * file's name it would be shown with its password. */
+gboolean
+gst_row_is_database_uri (const char *text)
+{
+  return g_regex_match_simple (
+      "^(duckdb:|(postgres(ql)?|clickhouses?):/|(jdbc:)?(?!file:)[a-z][a-z0-9+]+://)",
+      text, G_REGEX_CASELESS, 0);
+}
+
+/* People paste passwords without encoding them. So an @ past the host is taken for the
+ * end of one, unless it follows a well-formed host and path, in a parameter or table. */
+static Login
+find_login (const char *text)
+{
+  const char *slashes = strstr (text, ":/"), *start, *at, *colon;
+  gboolean is_unclear;
+
+  if (slashes == NULL || g_ascii_strncasecmp (text, "duckdb:", strlen ("duckdb:")) == 0)
+    return (Login){ 0 };
+
+  start = slashes + strlen (g_str_has_prefix (slashes, "://") ? "://" : ":/");
+  is_unclear = strchr (start + strcspn (start, "/?#"), '@') != NULL &&
+      !g_regex_match_simple (
+          "^([^/?#]*@)?((\\[[^]]*]|[^:/?#@,[]*+)(:\\d+)?,?)*+/[^@?#]*[?#]", start, 0, 0);
+  at = memrchr (start, '@', is_unclear ? strlen (start) : strcspn (start, "/?#"));
+  if (at == NULL)
+    return (Login){ 0 };
+  colon = memchr (start, ':', at - start);
+  return (Login){ (colon != NULL ? colon : at) - text, at - text,
+    is_unclear && colon != NULL };
+}
+
+char *
+gst_row_database_uri_split (const char *text, char **table)
+{
+  Login login = find_login (text);
+  const char *mark = strchr (text + (login.password < login.end ? login.end : 0), '#');
+
+  *table = mark != NULL ? g_strdup (mark + 1) : NULL;
+  return mark != NULL ? g_strndup (text, mark - text) : g_strdup (text);
+}
+
+/* Cuts the parameters that @name matches from @uri. Returns the last one's value. */
+static char *
+cut_parameters (GString *uri, const char *name)
+{
+  gsize at = strcspn (uri->str, "?#");
+  char *value = NULL;
+
+  while (uri->str[at] == '?' || uri->str[at] == '&') {
+    const char *start = uri->str + at + 1;
+    gsize size = strcspn (start, "&#"), name_size = strcspn (start, "=&#");
+    g_autofree char *found = g_uri_unescape_segment (start, start + name_size, NULL);
+
+    if (found == NULL || name_size == size ||
+        !g_regex_match_simple (name, found, G_REGEX_CASELESS, 0)) {
+      at += size + 1;
+      continue;
+    }
+    g_free (value);
+    value = g_strndup (start + name_size + 1, size - name_size - 1);
+    g_string_erase (uri, start[size] == '&' ? at + 1 : at, size + 1);
+  }
+  return value;
+}
+
+char *
+gst_row_database_uri_redact (const char *text)
+{
+  Login login = find_login (text);
+  GString *uri = g_string_new (text);
+
+  g_string_erase (uri, login.password, login.end - login.password);
+  g_free (cut_parameters (uri, "password$"));
+  /* Somebody may give libpq's other form, host=... password=..., for a URI. */
+  if (!gst_row_is_database_uri (text) && strstr (uri->str, "password") != NULL)
+    g_string_truncate (uri, strstr (uri->str, "password") - uri->str);
+  return g_string_free (uri, FALSE);
+}
+
+char *
+gst_row_database_uri_take_password (const char *uri, char **password, GError **error)
+{
+  Login login = find_login (uri);
+  g_autoptr (GString) bare = g_string_new (uri);
+  g_autofree char *encoded = NULL, *shown = NULL;
+
+  g_string_erase (bare, login.password, login.end - login.password);
+  encoded = cut_parameters (bare, "^password$");
+  if (encoded == NULL && login.password < login.end)
+    encoded = g_strndup (uri + login.password + 1, login.end - login.password - 1);
+
+  *password = login.is_unclear ? NULL : g_uri_unescape_string (encoded, NULL);
+  if (encoded == NULL || *password != NULL)
+    return g_string_free (g_steal_pointer (&bare), FALSE);
+
+  shown = gst_row_database_uri_redact (uri);
+  g_set_error (error, GST_ROW_ERROR, GST_ROW_ERROR_SETTINGS,
+      "%s: the password has a character with a meaning in a URI.\n"
+      "Write %% as %%25, / as %%2F, ? as %%3F, # as %%23 and @ as %%40.",
+      shown);
+  return NULL;
+}

@@ -1,0 +1,9 @@
+engine_sources += files(
+  'block.c',
+  'cell.c',
+  'database-uri.c',
+  'error.c',
+  'hash.c',
+  'setting-parse.c',
+  'wait.c',
+)

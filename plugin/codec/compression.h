@@ -1,9 +1,0 @@
-/* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* gzip and zstd. Both functions take @input, and return it if there is nothing to do. */
-#pragma once
-
-#include "codec/file-kind.h"
-#include "core/bytes.h"
-
-GstRowReader *gst_row_decompress (GstRowReader *input, GstRowCompression compression);
-GstRowOutput *gst_row_compress (GstRowOutput *input, GstRowCompression compression);

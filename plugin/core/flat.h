@@ -1,8 +1,0 @@
-/* SPDX-License-Identifier: LGPL-2.1-or-later */
-#pragma once
-
-#include "core/stream.h"
-
-/* What an operator puts before each input. It gives flat batches, copying only those
- * that have a view, and calls rows of unknown origin "@name, row 7". Takes @input. */
-GstRowStream *gst_row_flat_new (GstRowStream *input, const char *name);

@@ -1,0 +1,271 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* ClickHouse has no transactions, and turns a value that does not fit its type into
+ * another without a word. So the rows go as text to a table of their own, with the
+ * columns c0, c1 and so on, and move on only when each value has been seen to survive its
+ * cast.
+ *
+ * A new table is built beside the old one and renamed. An append is one INSERT. */
+#include <errno.h>
+#include <math.h>
+
+#include "db/clickhouse/clickhouse.h"
+#include "row/batch-builder.h"
+
+#define INSERT_SIZE ((gsize) 8 << 20)
+
+/* With one thread, rows keep their order from table to table. */
+#define ENGINE "ENGINE = MergeTree() ORDER BY tuple()"
+#define IN_ORDER "SETTINGS max_threads = 1"
+
+static char *
+name_staging (const GstRowDbLoad *load, const char *suffix)
+{
+  g_autofree char *name = g_strconcat (load->staging.name, suffix, NULL);
+
+  return gst_row_db_quote_table (
+      load->db, &(GstRowDbTable){ load->staging.schema, name });
+}
+
+static gboolean
+begin (GstRowDbLoad *load, GCancellable *cancellable, GError **error)
+{
+  ((GstRowClickhouse *) load->db)->insert = gst_row_block_new (0);
+  return TRUE;
+}
+
+static gboolean
+add_columns (GstRowDbLoad *load, guint first, GCancellable *cancellable, GError **error)
+{
+  g_autofree char *texts = name_staging (load, "_text");
+  g_autoptr (GString) list = g_string_new (NULL);
+
+  for (guint i = first; i < load->columns->n_columns; i++)
+    g_string_append_printf (list, "%s%sc%u Nullable(String)", i > first ? ", " : "",
+        first > 0 ? "ADD COLUMN " : "", i);
+  return gst_row_db_executef (load->db, cancellable, error,
+      first > 0 ? "ALTER TABLE %s %s" : "CREATE TABLE %s (%s) " ENGINE, texts, list->str);
+}
+
+static gboolean
+start_rows (GstRowDbLoad *load, GCancellable *cancellable, GError **error)
+{
+  GstRowClickhouse *self = (GstRowClickhouse *) load->db;
+  g_autofree char *texts = name_staging (load, "_text");
+  g_autofree char *sql = g_strdup_printf ("INSERT INTO %s FORMAT TabSeparated\n", texts);
+
+  self->insert->size = 0;
+  gst_row_block_append (&self->insert, sql, strlen (sql));
+  self->insert_start = self->insert->size;
+  return TRUE;
+}
+
+static gboolean
+send_rows (GstRowDbLoad *load, GCancellable *cancellable, GError **error)
+{
+  GstRowClickhouse *self = (GstRowClickhouse *) load->db;
+
+  if (self->insert->size == self->insert_start)
+    return TRUE;
+  gst_row_clickhouse_post (self, self->insert->data, self->insert->size, FALSE);
+  self->insert->size = self->insert_start;
+  return gst_row_clickhouse_complete (self, cancellable, error);
+}
+
+/* The server's reading of a float can be off in the last digits, so it gets the bits. */
+static gboolean
+spell_bits (GstRowCell *cell, GstRowBlock **scratch)
+{
+  char *text = gst_row_block_reserve (scratch, cell->size + 2 * sizeof (double)), *end;
+  gsize size = gst_row_cell_unescape (*cell, text);
+  double number;
+  guint64 bits;
+
+  text[size] = '\0';
+  number = g_ascii_strtod (text, &end);
+  if (size == 0 || end != text + size || (errno == ERANGE && isinf (number)))
+    return FALSE;
+  memcpy (&bits, &number, sizeof bits);
+  size = g_snprintf (
+      text, 2 * sizeof bits + 1, "%016" G_GINT64_MODIFIER "x", GUINT64_SWAP_LE_BE (bits));
+  *cell = (GstRowCell){ text, size, GST_ROW_SPELLING_TEXT };
+  return TRUE;
+}
+
+static gboolean
+fail_on_value (const GstRowDbLoad *load, const GstRowColumn *column, const char *value,
+    GError **error)
+{
+  g_autofree char *name = gst_row_quote (column->name, -1);
+  g_autofree char *type = gst_row_clickhouse_dialect.name_type (column);
+
+  return gst_row_fail (error, VALUE,
+      "%s: the column %s, of type %s, cannot hold %s.\nChange the value or the column's type.",
+      load->db->name, name, type, value);
+}
+
+static GstRowBatch *
+replace_floats (const GstRowDbLoad *load, GstRowBatch *batch, GError **error)
+{
+  g_autoptr (GstRowBuilder) builder = gst_row_builder_new ();
+  g_autoptr (GstRowBlock) scratch = gst_row_block_new (0);
+  const GstRowColumn *columns = load->columns->columns;
+
+  for (guint row = 0; row < batch->n_rows; row++) {
+    for (guint i = 0; i < batch->schema->n_columns; i++) {
+      GstRowCell cell = gst_row_batch_cell (batch, row, i);
+
+      if (columns[i].type == GST_ROW_COLUMN_TYPE_FLOAT && !gst_row_cell_is_null (cell) &&
+          !spell_bits (&cell, &scratch)) {
+        g_autofree char *value = gst_row_cell_describe (cell);
+
+        fail_on_value (load, &columns[i], value, error);
+        return NULL;
+      }
+      gst_row_builder_set (builder, i, cell);
+    }
+    gst_row_builder_end_row (builder);
+  }
+  return gst_row_builder_finish (builder, batch->schema);
+}
+
+static gboolean
+has_floats (const GstRowSchema *schema)
+{
+  for (guint i = 0; i < schema->n_columns; i++)
+    if (schema->columns[i].type == GST_ROW_COLUMN_TYPE_FLOAT)
+      return TRUE;
+  return FALSE;
+}
+
+static gboolean
+put_rows (
+    GstRowDbLoad *load, GstRowBatch *batch, GCancellable *cancellable, GError **error)
+{
+  GstRowClickhouse *self = (GstRowClickhouse *) load->db;
+  g_autoptr (GstRowBatch) rows = has_floats (load->columns)
+      ? replace_floats (load, batch, error)
+      : gst_row_batch_ref (batch);
+
+  return rows != NULL && gst_row_db_format_rows (rows, &self->insert, error) &&
+      (self->insert->size < INSERT_SIZE || send_rows (load, cancellable, error));
+}
+
+/* Adds the cast of column @index to @casts, and its definition to @definitions if the
+ * table is new. */
+static gboolean
+plan_column (GstRowDbLoad *load, guint index, GString *casts, GString *definitions,
+    GCancellable *cancellable, GError **error)
+{
+  const GstRowColumn *column = &load->columns->columns[index];
+  g_autofree char *texts = name_staging (load, "_text");
+  g_auto (GstRowClickhouseFit) fit = { 0 };
+  const char *comma = index > 0 ? ", " : "";
+
+  if (!gst_row_clickhouse_fit (&fit, (GstRowClickhouse *) load->db, texts, index, column,
+          load->existing == NULL, cancellable, error))
+    return FALSE;
+  if (fit.misfit != NULL)
+    return fail_on_value (load, column, fit.misfit, error);
+  g_string_append_printf (casts, "%s%s AS v%u", comma, fit.cast, index);
+  g_string_append_printf (definitions, "%s%s", comma, fit.definition);
+  return TRUE;
+}
+
+static gboolean
+finish (GstRowDbLoad *load, GCancellable *cancellable, GError **error)
+{
+  GstRowDb *db = load->db;
+  g_autoptr (GString) casts = g_string_new (NULL), definitions = g_string_new (NULL);
+  g_autofree char *texts = name_staging (load, "_text"), *typed = name_staging (load, "");
+  g_autofree char *table = gst_row_db_quote_table (db, &load->table);
+  g_autofree char *names =
+      gst_row_db_list_names (load->columns, gst_row_clickhouse_dialect.quote_name);
+  g_autofree char *insert = NULL;
+
+  if (load->columns->n_columns == 0)
+    return TRUE;
+  for (guint i = 0; i < load->columns->n_columns; i++)
+    if (!plan_column (load, i, casts, definitions, cancellable, error))
+      return FALSE;
+
+  insert = g_strdup_printf ("INSERT INTO %s (%s) SELECT %s FROM %s " IN_ORDER
+                            ", insert_distributed_sync = 1",
+      load->existing != NULL ? table : typed, names, casts->str, texts);
+  if (load->existing != NULL) {
+    ((GstRowClickhouse *) db)->append = g_steal_pointer (&insert);
+    return TRUE;
+  }
+  return gst_row_db_executef (db, cancellable, error, "CREATE TABLE %s (%s) " ENGINE,
+             typed, definitions->str) &&
+      gst_row_db_execute (db, insert, cancellable, error);
+}
+
+/* Old servers have comments only on columns, so the first one's stands for the table's.
+ */
+static gboolean
+comment (GstRowDbLoad *load, const char *text, GCancellable *cancellable, GError **error)
+{
+  const GstRowColumn *column = &load->columns->columns[0];
+  g_autofree char *table = name_staging (load, "");
+  g_autofree char *name = gst_row_db_quote_name (load->db, column->name);
+  g_autofree char *whole = g_strdup_printf (GST_ROW_CLICKHOUSE_COMMENT "%s %s",
+      gst_row_clickhouse_comments[MAX (column->type, GST_ROW_COLUMN_TYPE_TEXT)], text);
+  g_autofree char *quoted = gst_row_db_quote_text (load->db, whole);
+
+  return gst_row_db_executef (load->db, cancellable, error,
+      "ALTER TABLE %s COMMENT COLUMN %s %s", table, name, quoted);
+}
+
+/* Once begun it is not cancelled, which would leave it half done. */
+static gboolean
+commit (GstRowDbLoad *load, GCancellable *cancellable, GError **error)
+{
+  GstRowClickhouse *self = (GstRowClickhouse *) load->db;
+  g_autofree char *typed = name_staging (load, ""), *old = name_staging (load, "_old");
+  g_autofree char *table = gst_row_db_quote_table (load->db, &load->table);
+
+  if (g_cancellable_set_error_if_cancelled (cancellable, error))
+    return FALSE;
+  if (load->existing != NULL)
+    return self->append == NULL ||
+        gst_row_db_execute (load->db, self->append, NULL, error);
+  if (!load->replaces)
+    return gst_row_db_executef (
+        load->db, NULL, error, "RENAME TABLE %s TO %s", typed, table);
+  return gst_row_db_executef (
+      load->db, NULL, error, "RENAME TABLE %s TO %s, %s TO %s", table, old, typed, table);
+}
+
+static void
+drop_staging (GstRowDbLoad *load, const char *suffix)
+{
+  g_autofree char *name = name_staging (load, suffix);
+
+  gst_row_db_executef (load->db, NULL, NULL, "DROP TABLE IF EXISTS %s", name);
+}
+
+static void
+clean_up (GstRowDbLoad *load)
+{
+  GstRowClickhouse *self = (GstRowClickhouse *) load->db;
+
+  if (load->columns->n_columns > 0) {
+    drop_staging (load, "_text");
+    /* After a rename that failed halfway, the old table is all that there is. */
+    drop_staging (load, load->is_committed ? "_old" : "");
+  }
+  g_clear_pointer (&self->insert, gst_row_owner_unref);
+  g_clear_pointer (&self->append, g_free);
+}
+
+const GstRowDbLoader gst_row_clickhouse_loader = {
+  .begin = begin,
+  .add_columns = add_columns,
+  .start_rows = start_rows,
+  .put_rows = put_rows,
+  .end_rows = send_rows,
+  .finish = finish,
+  .comment = comment,
+  .commit = commit,
+  .clean_up = clean_up,
+};

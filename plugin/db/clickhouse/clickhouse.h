@@ -1,0 +1,101 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#pragma once
+
+#include <curl/curl.h>
+
+#include "db/backend.h"
+
+#define GST_ROW_CLICKHOUSE_PREFIX "clickhouse:"
+
+/* Starts a column's comment that says what it holds where its type does not. */
+#define GST_ROW_CLICKHOUSE_COMMENT "rowjoin:"
+
+/* Old servers have no boolean, and this one reads and writes like one. */
+#define GST_ROW_CLICKHOUSE_BOOLEAN "Enum8('false' = 0, 'true' = 1)"
+
+typedef struct {
+  GstRowDb parent;
+  gboolean is_in_utc; /* the server, and so a DateTime without a zone */
+
+  /* The request, of which there is one at a time. */
+  CURLM *multi;
+  CURL *easy;
+  struct curl_slist *headers;
+  char *url;         /* ends where another parameter can follow */
+  char *query_id;    /* NULL unless it is under way */
+  GString *response; /* what has arrived and was not taken */
+  CURLcode outcome;
+  char curl_error[CURL_ERROR_SIZE];
+
+  char *row_end; /* what ends each row of the running query */
+
+  GstRowBlock *insert; /* a load's statement, and the rows that wait to go with it */
+  gsize insert_start;  /* where those rows start */
+  char *append;        /* the statement that commits a load, if it appends */
+} GstRowClickhouse;
+
+extern const GstRowDbDialect gst_row_clickhouse_dialect;
+extern const GstRowDbLoader gst_row_clickhouse_loader;
+extern const GstRowDbPlanner gst_row_clickhouse_planner;
+
+/* clickhouse-http.c */
+
+gboolean gst_row_clickhouse_http_init (
+    GstRowClickhouse *self, const GstRowDbAddress *address, GError **error);
+void gst_row_clickhouse_http_clear (GstRowClickhouse *self);
+
+/* Starts a request. Unless it @streams, the server answers only when it has finished, and
+ * so its status can be trusted. */
+void gst_row_clickhouse_post (
+    GstRowClickhouse *self, const char *body, gsize size, gboolean streams);
+
+/* Waits until the response grows or the request is over. Fails only if cancelled. */
+gboolean gst_row_clickhouse_receive (
+    GstRowClickhouse *self, GCancellable *cancellable, GError **error);
+
+/* Receives the rest. Fails unless it is whole and has the status 200. */
+gboolean gst_row_clickhouse_complete (
+    GstRowClickhouse *self, GCancellable *cancellable, GError **error);
+
+/* Sets the error that the response has, or that it shows. Returns FALSE. */
+gboolean gst_row_clickhouse_fail (GstRowClickhouse *self, GError **error);
+
+/* Ends the request and its query, if they are under way. */
+void gst_row_clickhouse_abandon (GstRowClickhouse *self);
+
+/* clickhouse.c */
+
+/* A small result, as a GStrv for each row. */
+GPtrArray *gst_row_clickhouse_fetch (
+    GstRowClickhouse *self, const char *sql, GCancellable *cancellable, GError **error);
+
+/* clickhouse-sql.c */
+
+/* The column's native type without Nullable() and the like, or "" if it has none. */
+char *gst_row_clickhouse_get_base_type (const GstRowColumn *column);
+
+/* What follows GST_ROW_CLICKHOUSE_COMMENT for each GstRowColumnType, and then NULL. */
+extern const char *const gst_row_clickhouse_comments[];
+
+/* clickhouse-column-types.c */
+
+gboolean gst_row_clickhouse_can_be_null (const char *base);
+
+/* Whether the type @base does not tell what @column holds. */
+gboolean gst_row_clickhouse_needs_comment (const GstRowColumn *column, const char *base);
+
+/* How staged texts become a column. */
+typedef struct {
+  char *cast;
+  char *definition; /* for CREATE TABLE */
+  char *misfit;     /* instead of those: a value that would not survive, for a message */
+} GstRowClickhouseFit;
+
+/* Tries the column c<@index> of the table @texts on the type of @column. If that @is_new,
+ * it goes on to wider types, and at last to String. */
+gboolean gst_row_clickhouse_fit (GstRowClickhouseFit *fit, GstRowClickhouse *db,
+    const char *texts, guint index, const GstRowColumn *column, gboolean is_new,
+    GCancellable *cancellable, GError **error);
+void gst_row_clickhouse_fit_clear (GstRowClickhouseFit *fit);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (GstRowClickhouseFit, gst_row_clickhouse_fit_clear)

@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "db/duckdb/duckdb-library.h"
+
+#include <gmodule.h>
+
+#include "base/error.h"
+
+#define CACHE_KEY "gst-row-duckdb-cache"
+
+#define WAY_OUT \
+  "Install libduckdb 1.4 or later from https://duckdb.org/install/, or give its path in " \
+  "ROWJOIN_DUCKDB_LIBRARY."
+
+static gboolean
+load (GstRowDuckdbLibrary *library, GError **error)
+{
+#define SYMBOL(result, name, ...) \
+  { "duckdb_" #name, offsetof (GstRowDuckdbLibrary, name) },
+  static const struct {
+    const char *name;
+    gsize offset;
+  } symbols[] = { DUCK_FUNCTIONS (SYMBOL) };
+  const char *path = g_getenv ("ROWJOIN_DUCKDB_LIBRARY");
+  GModule *module = g_module_open (
+      path != NULL && *path != '\0' ? path : "libduckdb", G_MODULE_BIND_LOCAL);
+
+  if (module == NULL)
+    return gst_row_fail (error, DATABASE,
+        "DuckDB's library cannot be loaded: %s.\n" WAY_OUT, g_module_error ());
+
+  g_module_make_resident (module);
+  for (guint i = 0; i < G_N_ELEMENTS (symbols); i++)
+    if (!g_module_symbol (
+            module, symbols[i].name, G_STRUCT_MEMBER_P (library, symbols[i].offset)))
+      return gst_row_fail (error, DATABASE, "%s has no %s.\n" WAY_OUT,
+          g_module_name (module), symbols[i].name);
+  /* Kept with the module, since this code may be linked into a process more than once. */
+  if (g_dataset_get_data (module, CACHE_KEY) == NULL)
+    g_dataset_set_data (module, CACHE_KEY, library->create_instance_cache ());
+  library->cache = g_dataset_get_data (module, CACHE_KEY);
+  return TRUE;
+}
+
+const GstRowDuckdbLibrary *
+gst_row_duckdb_library_get (GError **error)
+{
+  static GstRowDuckdbLibrary library;
+  static GMutex lock;
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+
+  return library.cache != NULL || load (&library, error) ? &library : NULL;
+}

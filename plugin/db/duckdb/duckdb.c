@@ -1,0 +1,426 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* DuckDB, within the process. Every value crosses as text, which SQL casts. */
+#include "db/duckdb/duckdb.h"
+
+#include <unistd.h>
+
+#include "db/duckdb/duckdb-library.h"
+
+typedef struct {
+  GstRowDb parent;
+  const GstRowDuckdbLibrary *duck;
+  DuckDatabase *database;
+  DuckConnection *connection;
+  DuckResult result;
+  DuckAppender *appender;
+} Duckdb;
+
+/* The texts of one column of a chunk. */
+typedef struct {
+  const DuckString *strings;
+  const guint64 *validity; /* a bit a row, or NULL if none is null */
+} Texts;
+
+static const GstRowDbTypeName type_names[] = {
+  { ".*]$", GST_ROW_COLUMN_TYPE_TEXT },
+  { "BOOLEAN$", GST_ROW_COLUMN_TYPE_BOOLEAN },
+  { "(U?(TINYINT|SMALLINT|INTEGER)|BIGINT)$", GST_ROW_COLUMN_TYPE_INTEGER },
+  { "(FLOAT|DOUBLE)$", GST_ROW_COLUMN_TYPE_FLOAT },
+  { "DECIMAL|UBIGINT$|U?HUGEINT$|BIGNUM$", GST_ROW_COLUMN_TYPE_DECIMAL },
+  { "DATE$", GST_ROW_COLUMN_TYPE_DATE },
+  { "TIMESTAMP WITH TIME ZONE$", GST_ROW_COLUMN_TYPE_TIMESTAMP_TZ },
+  { "TIMESTAMP", GST_ROW_COLUMN_TYPE_TIMESTAMP },
+  { "BLOB$", GST_ROW_COLUMN_TYPE_BINARY },
+  { "JSON$", GST_ROW_COLUMN_TYPE_JSON },
+  { NULL, GST_ROW_COLUMN_TYPE_TEXT },
+};
+
+static gboolean
+fail (Duckdb *self, const char *message, GCancellable *cancellable, GError **error)
+{
+  /* The excerpt that follows is of SQL that the user did not write. */
+  g_auto (GStrv) parts = g_strsplit (message != NULL ? message : "failed", "\nLINE ", 2);
+
+  return !g_cancellable_set_error_if_cancelled (cancellable, error) &&
+      gst_row_db_fail (&self->parent, parts[0] != NULL ? parts[0] : "", error);
+}
+
+static void
+interrupt (GCancellable *cancellable, gpointer data)
+{
+  Duckdb *self = data;
+
+  self->duck->interrupt (self->connection);
+}
+
+static gulong
+watch (Duckdb *self, GCancellable *cancellable)
+{
+  return cancellable != NULL
+      ? g_cancellable_connect (cancellable, G_CALLBACK (interrupt), self, NULL)
+      : 0;
+}
+
+/* Leaves a result to destroy, also on a failure. */
+static gboolean
+run (Duckdb *self, const char *sql, gboolean streams, GCancellable *cancellable,
+    GError **error)
+{
+  const GstRowDuckdbLibrary *duck = self->duck;
+  DuckStatement *statement = NULL;
+  DuckPending *pending = NULL;
+  gboolean is_ok;
+
+  if (duck->prepare (self->connection, sql, &statement) != DUCK_SUCCESS) {
+    is_ok = fail (self, duck->prepare_error (statement), cancellable, error);
+  } else if ((streams ? duck->pending_prepared_streaming : duck->pending_prepared) (
+                 statement, &pending) != DUCK_SUCCESS) {
+    is_ok = fail (self, duck->pending_error (pending), cancellable, error);
+  } else {
+    /* Only from here on does DuckDB keep an interrupt in mind. */
+    gulong handler = watch (self, cancellable);
+
+    is_ok = duck->execute_pending (pending, &self->result) == DUCK_SUCCESS ||
+        fail (self, duck->result_error (&self->result), cancellable, error);
+    g_cancellable_disconnect (cancellable, handler);
+  }
+  duck->destroy_pending (&pending);
+  duck->destroy_prepare (&statement);
+  return is_ok;
+}
+
+static void
+stop_query (GstRowDb *db)
+{
+  Duckdb *self = (Duckdb *) db;
+
+  self->duck->interrupt (self->connection);
+  self->duck->destroy_result (&self->result);
+}
+
+static gboolean
+execute (GstRowDb *db, const char *sql, GCancellable *cancellable, GError **error)
+{
+  Duckdb *self = (Duckdb *) db;
+  gboolean is_ok = run (self, sql, FALSE, cancellable, error);
+
+  self->duck->destroy_result (&self->result);
+  return is_ok;
+}
+
+/* DuckDB fails, or crashes, if it opens a file while its last connection to it closes. */
+static GMutex files_lock;
+
+static gboolean
+open_file (Duckdb *self, const char *path, GError **error)
+{
+  const GstRowDuckdbLibrary *duck = self->duck;
+  DuckConfig *config = NULL;
+  char *cause = NULL;
+  gboolean is_ok;
+
+  duck->create_config (&config);
+  duck->set_config (config, "autoinstall_known_extensions", "false");
+  if (access (path, F_OK) == 0 && access (path, W_OK) != 0)
+    duck->set_config (config, "access_mode", "read_only");
+  g_mutex_lock (&files_lock);
+  is_ok = duck->get_or_create_from_cache (
+              duck->cache, path, &self->database, config, &cause) == DUCK_SUCCESS &&
+      duck->connect (self->database, &self->connection) == DUCK_SUCCESS;
+  g_mutex_unlock (&files_lock);
+  if (!is_ok)
+    gst_row_db_fail_connecting (&self->parent, cause != NULL ? cause : "failed",
+        "Check the path, and that no other process has the file open.", error);
+  duck->free (cause);
+  duck->destroy_config (&config);
+  return is_ok;
+}
+
+/* Without a path, or with that of a CSV or Parquet file, DuckDB works in memory, where a
+ * loaded table would be gone with the run. */
+static gboolean
+check_is_stored (GstRowDb *db, GCancellable *cancellable, GError **error)
+{
+  return execute (db,
+      "SELECT error('this is no database file, so nothing would be kept. "
+      "Name one, as in duckdb:shop.duckdb.') FROM duckdb_databases() "
+      "WHERE database_name = current_database() AND path IS NULL",
+      cancellable, error);
+}
+
+static gboolean
+open_session (GstRowDb *db, const GstRowDbAddress *address, GCancellable *cancellable,
+    GError **error)
+{
+  Duckdb *self = (Duckdb *) db;
+  const char *path = address->uri + strlen (GST_ROW_DUCKDB_PREFIX);
+
+  if (g_str_has_prefix (path, "//"))
+    path += strlen ("//");
+  if (!address->may_create && *path != '\0' && !g_str_has_prefix (path, ":memory:") &&
+      access (path, F_OK) != 0)
+    return gst_row_db_fail_connecting (
+        db, "there is no such file.", "Check the path.", error);
+
+  self->duck = gst_row_duckdb_library_get (error);
+  if (self->duck == NULL || !open_file (self, path, error))
+    return FALSE;
+  /* This fails in a library without time zones, which is in UTC anyway. */
+  execute (db, "SET TimeZone = 'UTC'", NULL, NULL);
+  return !address->may_create || g_str_has_prefix (path, ":memory:") ||
+      check_is_stored (db, cancellable, error);
+}
+
+static void
+clear (GstRowDb *db)
+{
+  Duckdb *self = (Duckdb *) db;
+
+  if (self->duck == NULL)
+    return;
+  g_mutex_lock (&files_lock);
+  self->duck->disconnect (&self->connection);
+  self->duck->close (&self->database);
+  g_mutex_unlock (&files_lock);
+}
+
+/* Sets *@chunk to NULL at the end. */
+static gboolean
+fetch (Duckdb *self, DuckChunk **chunk, GCancellable *cancellable, GError **error)
+{
+  gulong handler = watch (self, cancellable);
+  const char *cause;
+
+  *chunk = self->duck->fetch_chunk (self->result);
+  g_cancellable_disconnect (cancellable, handler);
+  cause = *chunk == NULL ? self->duck->result_error (&self->result) : NULL;
+  return cause == NULL || fail (self, cause, cancellable, error);
+}
+
+static Texts
+get_texts (const Duckdb *self, DuckChunk *chunk, guint column)
+{
+  DuckVector *vector = self->duck->data_chunk_get_vector (chunk, column);
+
+  return (Texts){ self->duck->vector_get_data (vector),
+    self->duck->vector_get_validity (vector) };
+}
+
+static inline const char *
+get_bytes (const DuckString *string)
+{
+  return string->inside.size <= sizeof string->inside.bytes ? string->inside.bytes
+                                                            : string->outside.bytes;
+}
+
+static gboolean
+add_described (const Duckdb *self, DuckChunk *chunk, GstRowSchema *schema, GError **error)
+{
+  const DuckString *names = get_texts (self, chunk, 0).strings;
+  const DuckString *types = get_texts (self, chunk, 1).strings;
+
+  for (guint i = 0; i < self->duck->data_chunk_get_size (chunk); i++) {
+    g_autofree char *name = g_strndup (get_bytes (&names[i]), names[i].inside.size);
+    g_autofree char *type = g_strndup (get_bytes (&types[i]), types[i].inside.size);
+    g_autofree char *native = g_strconcat (GST_ROW_DUCKDB_PREFIX, type, NULL);
+
+    if (!gst_row_schema_add (schema,
+            (GstRowColumn){ name, gst_row_db_find_type (type_names, type), native },
+            error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+static gboolean
+describe (GstRowDb *db, const char *from, GstRowSchema *schema, GCancellable *cancellable,
+    GError **error)
+{
+  Duckdb *self = (Duckdb *) db;
+  g_autofree char *sql = g_strconcat ("DESCRIBE SELECT * FROM ", from, NULL);
+  gboolean is_ok = run (self, sql, FALSE, cancellable, error);
+  DuckChunk *chunk;
+
+  while (is_ok && (is_ok = fetch (self, &chunk, cancellable, error)) && chunk != NULL) {
+    is_ok = add_described (self, chunk, schema, error);
+    self->duck->destroy_data_chunk (&chunk);
+  }
+  self->duck->destroy_result (&self->result);
+  return is_ok;
+}
+
+static gboolean
+start_query (GstRowDb *db, const char *columns, const char *rest,
+    GCancellable *cancellable, GError **error)
+{
+  g_autofree char *sql = g_strdup_printf ("SELECT %s %s", columns, rest);
+
+  if (run ((Duckdb *) db, sql, TRUE, cancellable, error))
+    return TRUE;
+  stop_query (db);
+  return FALSE;
+}
+
+static inline void
+append_cell (GstRowBlock **out, Texts texts, guint row, char end)
+{
+  static const char escapes[256] = {
+    ['\\'] = '\\', ['\t'] = 't', ['\n'] = 'n', ['\r'] = 'r'
+  };
+  gboolean is_null =
+      texts.validity != NULL && !(texts.validity[row / 64] >> row % 64 & 1);
+  gsize size = is_null ? 0 : texts.strings[row].inside.size;
+  const char *from = is_null ? NULL : get_bytes (&texts.strings[row]);
+  char *to = gst_row_block_reserve (out, 2 * size + sizeof "\\N");
+
+  if (is_null)
+    to = stpcpy (to, "\\N");
+  for (gsize i = 0; i < size; i++) {
+    char escape = escapes[(guchar) from[i]];
+
+    if (G_UNLIKELY (escape != 0))
+      *to++ = '\\';
+    *to++ = escape != 0 ? escape : from[i];
+  }
+  *to++ = end;
+  (*out)->size = to - (*out)->data;
+}
+
+static void
+append_chunk (const Duckdb *self, DuckChunk *chunk, GstRowBlock **out)
+{
+  guint n_columns = self->duck->data_chunk_get_column_count (chunk);
+  guint n_rows = self->duck->data_chunk_get_size (chunk);
+  g_autofree Texts *columns = g_new (Texts, n_columns);
+
+  for (guint i = 0; i < n_columns; i++)
+    columns[i] = get_texts (self, chunk, i);
+  for (guint row = 0; row < n_rows; row++)
+    for (guint i = 0; i < n_columns; i++)
+      append_cell (out, columns[i], row, i + 1 < n_columns ? '\t' : '\n');
+}
+
+static gboolean
+read_rows (GstRowDb *db, GstRowBlock **out, GCancellable *cancellable, GError **error)
+{
+  Duckdb *self = (Duckdb *) db;
+  DuckChunk *chunk;
+
+  while ((*out)->size == 0) {
+    if (!fetch (self, &chunk, cancellable, error))
+      return FALSE;
+    if (chunk == NULL)
+      break;
+    append_chunk (self, chunk, out);
+    self->duck->destroy_data_chunk (&chunk);
+  }
+  return TRUE;
+}
+
+static gboolean
+check_appender (Duckdb *self, DuckState state, GError **error)
+{
+  return state == DUCK_SUCCESS ||
+      fail (self, self->duck->appender_error (self->appender), NULL, error);
+}
+
+/* The appender gathers texts as appended_data, with the columns col1, col2 and so on, and
+ * runs the statement whenever it has enough. */
+static gboolean
+start_rows (GstRowDbLoad *load, GCancellable *cancellable, GError **error)
+{
+  Duckdb *self = (Duckdb *) load->db;
+  guint n_columns = load->columns->n_columns;
+  g_autofree char *target = gst_row_db_transaction_name_target (load);
+  g_autoptr (GString) sql = g_string_new (NULL);
+  g_autofree DuckType **types = g_new (DuckType *, n_columns);
+  DuckType *varchar = self->duck->create_logical_type (DUCK_TYPE_VARCHAR);
+  DuckState state;
+
+  g_string_printf (sql, "INSERT INTO %s SELECT ", target);
+  for (guint i = 0; i < n_columns; i++) {
+    g_autofree char *text = g_strdup_printf ("col%u", i + 1);
+    g_autofree char *value = gst_row_duckdb_read_text (text, &load->columns->columns[i]);
+
+    g_string_append_printf (sql, "%s%s", i > 0 ? ", " : "", value);
+    types[i] = varchar;
+  }
+  g_string_append (sql, " FROM appended_data");
+  state = self->duck->appender_create_query (
+      self->connection, sql->str, n_columns, types, NULL, NULL, &self->appender);
+  self->duck->destroy_logical_type (&varchar);
+  return check_appender (self, state, error);
+}
+
+static gboolean
+put_rows (
+    GstRowDbLoad *load, GstRowBatch *batch, GCancellable *cancellable, GError **error)
+{
+  Duckdb *self = (Duckdb *) load->db;
+  const GstRowDuckdbLibrary *duck = self->duck;
+  g_autoptr (GstRowBlock) scratch = gst_row_block_new (0);
+  DuckState state = DUCK_SUCCESS;
+
+  for (guint row = 0; row < batch->n_rows && state == DUCK_SUCCESS; row++) {
+    for (guint i = 0; i < batch->schema->n_columns && state == DUCK_SUCCESS; i++) {
+      GstRowCell cell = gst_row_cell_plain (gst_row_batch_cell (batch, row, i), &scratch);
+
+      state = gst_row_cell_is_null (cell)
+          ? duck->append_null (self->appender)
+          : duck->append_varchar_length (self->appender, cell.bytes, cell.size);
+    }
+    if (state == DUCK_SUCCESS)
+      state = duck->appender_end_row (self->appender);
+  }
+  return check_appender (self, state, error);
+}
+
+static gboolean
+end_rows (GstRowDbLoad *load, GCancellable *cancellable, GError **error)
+{
+  Duckdb *self = (Duckdb *) load->db;
+
+  if (!check_appender (self, self->duck->appender_flush (self->appender), error))
+    return FALSE;
+  self->duck->appender_destroy (&self->appender);
+  return TRUE;
+}
+
+/* An appender flushes as it goes, so it has to go within the transaction. */
+static void
+clean_up (GstRowDbLoad *load)
+{
+  Duckdb *self = (Duckdb *) load->db;
+
+  self->duck->appender_destroy (&self->appender);
+  if (!load->is_committed)
+    execute (load->db, "ROLLBACK", NULL, NULL);
+}
+
+static const GstRowDbLoader loader = {
+  .begin = gst_row_db_transaction_begin,
+  .add_columns = gst_row_db_transaction_add_columns,
+  .start_rows = start_rows,
+  .put_rows = put_rows,
+  .end_rows = end_rows,
+  .finish = gst_row_duckdb_note_decimals,
+  .comment = gst_row_db_transaction_comment,
+  .commit = gst_row_db_transaction_commit,
+  .clean_up = clean_up,
+};
+
+const GstRowDbClass gst_row_duckdb_class = {
+  .kind = GST_ROW_DB_DUCKDB,
+  .size = sizeof (Duckdb),
+  .dialect = &gst_row_duckdb_dialect,
+  .loader = &loader,
+  .planner = &gst_row_db_standard_planner,
+  .connect = open_session,
+  .clear = clear,
+  .execute = execute,
+  .describe = describe,
+  .refine = gst_row_duckdb_find_decimals,
+  .start_query = start_query,
+  .read_rows = read_rows,
+  .stop_query = stop_query,
+};

@@ -1,0 +1,8 @@
+db_sources += files(
+  'plan-concat.c',
+  'plan-condition.c',
+  'plan-join.c',
+  'plan-keys.c',
+  'plan-standard.c',
+  'plan.c',
+)

@@ -1,0 +1,10 @@
+libpq_dep = dependency('libpq', required: get_option('postgresql'), include_type: 'system')
+if libpq_dep.found()
+  db_args += '-DHAVE_POSTGRESQL'
+  db_sources += files(
+    'postgresql-hex.c',
+    'postgresql-login.c',
+    'postgresql-sql.c',
+    'postgresql.c',
+  )
+endif

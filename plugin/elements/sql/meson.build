@@ -1,0 +1,10 @@
+sql_plugin_sources = files(
+  'sql-options.c',
+  'sql-plugin.c',
+  'sql-target.c',
+  'sqlconcat.c',
+  'sqljoin.c',
+  'sqlregistry.c',
+  'sqlsink.c',
+  'sqlsrc.c',
+)

@@ -1,0 +1,84 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "elements/sql/sql-target.h"
+
+static const GstRowOption mark_options[] = {
+  GST_ROW_OPTION_STRING ("mark", GstRowSqlTargetOptions, mark, NULL,
+      "A text for the comment of a new table, by which sqlregistry knows it"),
+  { NULL },
+};
+
+void
+gst_row_element_class_add_sql_target_options (GstRowElementClass *klass, gsize offset)
+{
+  gst_row_element_class_add_options (klass, mark_options, offset);
+  gst_row_element_class_add_sql_options (
+      klass, offset + G_STRUCT_OFFSET (GstRowSqlTargetOptions, sql));
+}
+
+typedef struct {
+  GstRowTarget parent;
+  GstRowElement *element;
+  const char *mark;
+  GstRowIfExists if_exists;
+  GstRowSqlFiller filler;
+  char *uri;
+  GstRowDbTable *table;
+  GstRowDbLoad *load; /* between writing and committing */
+} Target;
+
+static gboolean
+target_write (GstRowTarget *target, GCancellable *cancellable, GError **error)
+{
+  Target *self = (Target *) target;
+  g_autoptr (GstRowDb) db = gst_row_db_connect (self->uri, cancellable, error);
+  g_autoptr (GstRowDbLoad) load = db != NULL
+      ? gst_row_db_load_begin (db, self->table, self->if_exists, cancellable, error)
+      : NULL;
+
+  if (load == NULL ||
+      !self->filler.fill (self->element, self->filler.data, load, cancellable, error) ||
+      !gst_row_db_load_finish (load, cancellable, error) ||
+      (self->mark != NULL &&
+          !gst_row_db_load_mark (load, self->mark, cancellable, error)))
+    return FALSE;
+  self->load = g_steal_pointer (&load);
+  return TRUE;
+}
+
+static gboolean
+target_commit (GstRowTarget *target, GError **error)
+{
+  g_autoptr (GstRowDbLoad) load = g_steal_pointer (&((Target *) target)->load);
+
+  return gst_row_db_load_commit (load, NULL, error);
+}
+
+static void
+target_free (GstRowTarget *target)
+{
+  Target *self = (Target *) target;
+
+  g_clear_pointer (&self->load, gst_row_db_load_free);
+  self->filler.free_data (self->filler.data);
+  g_clear_pointer (&self->table, gst_row_db_table_free);
+  g_free (self->uri);
+  g_free (self);
+}
+
+GstRowTarget *
+gst_row_sql_target_new (GstRowElement *element, const GstRowSqlTargetOptions *options,
+    GstRowIfExists if_exists, GstRowSqlFiller filler, GError **error)
+{
+  Target *self = g_new (Target, 1);
+
+  *self = (Target){ { target_write, target_commit, target_free }, element, options->mark,
+    if_exists, filler };
+  if (gst_row_sql_options_settle (&options->sql, &self->uri, &self->table, error)) {
+    if (self->table != NULL)
+      return &self->parent;
+    g_set_error (error, GST_ROW_ERROR, GST_ROW_ERROR_SETTINGS,
+        "No table is named to write to.\nSet table=...");
+  }
+  target_free (&self->parent);
+  return NULL;
+}

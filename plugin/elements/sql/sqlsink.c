@@ -1,0 +1,75 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* sqlsink: rows to a table, which changes only if the run succeeds. */
+#include "elements/sql/sql-target.h"
+
+G_DECLARE_FINAL_TYPE (GstRowSqlSink, gst_row_sql_sink, GST, ROW_SQL_SINK, GstRowElement)
+
+struct _GstRowSqlSink {
+  GstRowElement parent;
+  GstRowSqlTargetOptions target;
+  GstRowIfExists if_exists;
+};
+
+G_DEFINE_FINAL_TYPE (GstRowSqlSink, gst_row_sql_sink, GST_TYPE_ROW_ELEMENT)
+GST_ELEMENT_REGISTER_DEFINE (
+    sqlsink, "sqlsink", GST_RANK_NONE, gst_row_sql_sink_get_type ());
+
+static GType gst_row_if_exists_get_type (void);
+
+G_DEFINE_ENUM_TYPE (GstRowIfExists, gst_row_if_exists,
+    G_DEFINE_ENUM_VALUE (GST_ROW_IF_EXISTS_FAIL, "fail"),
+    G_DEFINE_ENUM_VALUE (GST_ROW_IF_EXISTS_APPEND, "append"),
+    G_DEFINE_ENUM_VALUE (GST_ROW_IF_EXISTS_REPLACE, "replace"))
+
+static const GstRowOption options[] = {
+  GST_ROW_OPTION_ENUM ("if-exists", GstRowSqlSink, if_exists, gst_row_if_exists_get_type,
+      GST_ROW_IF_EXISTS_FAIL, "What to do if the table exists"),
+  { NULL },
+};
+
+static gboolean
+fill (GstRowElement *element, gpointer rows, GstRowDbLoad *load,
+    GCancellable *cancellable, GError **error)
+{
+  while (*error == NULL) {
+    g_autoptr (GstRowBatch) batch =
+        gst_row_stream_next (rows, GST_ROW_BULK_DEMAND, cancellable, error);
+
+    if (batch == NULL)
+      break;
+    gst_row_db_load_write (load, batch, cancellable, error);
+  }
+  return *error == NULL;
+}
+
+static GstRowTarget *
+open_target (GstRowElement *element, GError **error)
+{
+  GstRowSqlSink *self = GST_ROW_SQL_SINK (element);
+
+  return gst_row_sql_target_new (element, &self->target, self->if_exists,
+      (GstRowSqlFiller){ fill, gst_row_element_read_rows (element, "sink"),
+          (GDestroyNotify) gst_row_stream_free },
+      error);
+}
+
+static void
+gst_row_sql_sink_class_init (GstRowSqlSinkClass *sql_class)
+{
+  GstRowElementClass *klass = GST_ROW_ELEMENT_CLASS (sql_class);
+
+  gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass), "SQL sink",
+      "Sink/Database/Rows", "Loads rows into PostgreSQL, DuckDB or ClickHouse",
+      GST_ROW_AUTHOR);
+  gst_row_element_class_add_pad (
+      klass, "sink", GST_PAD_SINK, GST_PAD_ALWAYS, GST_ROW_CAPS);
+  gst_row_element_class_add_options (klass, options, 0);
+  gst_row_element_class_add_sql_target_options (
+      klass, G_STRUCT_OFFSET (GstRowSqlSink, target));
+  klass->open_target = open_target;
+}
+
+static void
+gst_row_sql_sink_init (GstRowSqlSink *self)
+{
+}

@@ -1,0 +1,118 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* sqlsrc: the rows of a table or a query, sorted by the server if need be. */
+#include "base/setting-parse.h"
+#include "elements/join-properties.h"
+#include "elements/sql/sql-options.h"
+
+G_DECLARE_FINAL_TYPE (GstRowSqlSrc, gst_row_sql_src, GST, ROW_SQL_SRC, GstRowElement)
+
+struct _GstRowSqlSrc {
+  GstRowElement parent;
+  GstRowSqlOptions sql;
+  char *query;
+  char *order_by;
+  GstRowKeyOptions keys;
+  gint64 limit;
+};
+
+G_DEFINE_FINAL_TYPE (GstRowSqlSrc, gst_row_sql_src, GST_TYPE_ROW_ELEMENT)
+GST_ELEMENT_REGISTER_DEFINE (
+    sqlsrc, "sqlsrc", GST_RANK_NONE, gst_row_sql_src_get_type ());
+
+static const GstRowOption options[] = {
+  GST_ROW_OPTION_STRING (
+      "query", GstRowSqlSrc, query, NULL, "A SELECT statement, instead of a table"),
+  GST_ROW_OPTION_STRING ("order-by", GstRowSqlSrc, order_by, NULL,
+      "Columns by which the server sorts, in the order that mergejoin needs"),
+  GST_ROW_OPTION_INT64 ("limit", GstRowSqlSrc, limit, -1,
+      "The server sends at most this many rows, so 0 gives just the columns; -1: all"),
+  { NULL },
+};
+
+/* It connects on the first request, since opening must not block. */
+typedef struct {
+  GstRowStream parent;
+  const GstRowSqlSrc *element;
+  char *uri;
+  GstRowDbTable *table;
+  GStrv order_by;
+  GstRowStream *rows;
+} Query;
+
+static GstRowBatch *
+query_next (
+    GstRowStream *stream, guint max_rows, GCancellable *cancellable, GError **error)
+{
+  Query *self = (Query *) stream;
+
+  if (self->rows == NULL) {
+    g_autoptr (GstRowDb) db = gst_row_db_connect_existing (self->uri, cancellable, error);
+    GstRowDbSource source = { self->table, self->element->query,
+      (const char *const *) self->order_by, &self->element->keys,
+      self->element->limit >= 0 ? &self->element->limit : NULL };
+
+    if (db == NULL || !(self->rows = gst_row_db_read (db, &source, cancellable, error)))
+      return NULL;
+  }
+  return gst_row_stream_next (self->rows, max_rows, cancellable, error);
+}
+
+static void
+query_close (GstRowStream *stream)
+{
+  g_clear_pointer (&((Query *) stream)->rows, gst_row_stream_free);
+}
+
+static void
+query_clear (GstRowStream *stream)
+{
+  Query *self = (Query *) stream;
+
+  query_close (stream);
+  g_free (self->uri);
+  g_clear_pointer (&self->table, gst_row_db_table_free);
+  g_strfreev (self->order_by);
+}
+
+static GstRowStream *
+open_rows (GstRowElement *element, GError **error)
+{
+  static const GstRowStreamClass klass = { query_next, query_close, query_clear };
+  GstRowSqlSrc *self = GST_ROW_SQL_SRC (element);
+  g_autoptr (GstRowStream) stream = gst_row_stream_new (&klass, sizeof (Query));
+  Query *query = (Query *) stream;
+
+  query->element = self;
+  if (!gst_row_sql_options_settle (&self->sql, &query->uri, &query->table, error))
+    return NULL;
+  if ((query->table == NULL) == (self->query == NULL)) {
+    g_set_error (error, GST_ROW_ERROR, GST_ROW_ERROR_SETTINGS,
+        "It is unclear what to read.\nSet either table=... or query=...");
+    return NULL;
+  }
+  if (self->order_by != NULL &&
+      !(query->order_by = gst_row_parse_names (self->order_by, "order-by", error)))
+    return NULL;
+  return g_steal_pointer (&stream);
+}
+
+static void
+gst_row_sql_src_class_init (GstRowSqlSrcClass *sql_class)
+{
+  GstRowElementClass *klass = GST_ROW_ELEMENT_CLASS (sql_class);
+
+  gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass), "SQL source",
+      "Source/Database/Rows", "Reads rows from PostgreSQL, DuckDB or ClickHouse",
+      GST_ROW_AUTHOR);
+  gst_row_element_class_add_pad (klass, "src", GST_PAD_SRC, GST_PAD_ALWAYS, GST_ROW_CAPS);
+  gst_row_element_class_add_options (klass, options, 0);
+  gst_row_element_class_add_options (
+      klass, gst_row_key_options, G_STRUCT_OFFSET (GstRowSqlSrc, keys));
+  gst_row_element_class_add_sql_options (klass, G_STRUCT_OFFSET (GstRowSqlSrc, sql));
+  klass->open_rows = open_rows;
+}
+
+static void
+gst_row_sql_src_init (GstRowSqlSrc *self)
+{
+}

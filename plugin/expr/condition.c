@@ -1,0 +1,394 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Evaluates a condition's tree. Each node has a value of its own, which a literal gets
+ * once and any other node anew for each row, in the same memory. */
+#include "expr/condition.h"
+
+#include "base/error.h"
+#include "expr/expression.h"
+#include "ops/join/join-options.h"
+#include "value/decimal.h"
+
+/* The node's type tells which member counts. */
+typedef struct {
+  gboolean is_null;
+  gboolean is_true;
+  GstRowDecimal number;
+  const char *bytes; /* a text, or the key of a date or timestamp */
+  gsize size;
+  char *literal_key; /* owns @bytes for a literal */
+} Value;
+
+struct _GstRowCondition {
+  GstRowExpression *expression;
+  Value *values;
+  GstRowNotation notation;
+  guint n_sides;
+  GstRowSchema *schemas[2];
+  char *inputs[2];
+  const GstRowRecord *const *records;
+
+  /* Only cells are texts or dates, so one comparison of them is under way at a time. Its
+   * first operand uses block 0, and its second block 1. */
+  GstRowBlock *unescaped[2];
+  GstRowBlock *keys[2];
+};
+
+/* How numeric literals and typed columns are written, whatever the properties say. */
+static const GstRowNotation standard = { .decimal_mark = GST_ROW_DECIMAL_MARK_POINT };
+
+static const Value *evaluate (
+    GstRowCondition *self, const GstRowNode *node, guint block, GError **error);
+
+static gboolean
+is_word (GstRowCell cell, const char *word)
+{
+  return (cell.size == 1 || cell.size == strlen (word)) &&
+      g_ascii_strncasecmp (cell.bytes, word, cell.size) == 0;
+}
+
+static gboolean
+read_boolean (Value *value, GstRowCell cell, GError **error)
+{
+  g_autofree char *quoted = NULL;
+
+  value->is_true = is_word (cell, "true");
+  if (value->is_true || is_word (cell, "false"))
+    return TRUE;
+  quoted = gst_row_cell_describe (cell);
+  return gst_row_fail (error, VALUE,
+      "%s is not true or false.\nCompare the column with a value, as in total > 0.",
+      quoted);
+}
+
+static gboolean
+read_moment (Value *value, GstRowNodeType type, GstRowCell cell,
+    const GstRowNotation *notation, GstRowBlock **key, GError **error)
+{
+  GstRowKeyType key_type =
+      type == GST_ROW_NODE_TYPE_DATE ? GST_ROW_KEY_TYPE_DATE : GST_ROW_KEY_TYPE_TIMESTAMP;
+
+  (*key)->size = 0;
+  if (!gst_row_value_append_key (key_type, cell, notation, key, error))
+    return FALSE;
+  value->bytes = (*key)->data;
+  value->size = (*key)->size;
+  return TRUE;
+}
+
+/* Reads @cell, which has no escapes, as a type other than text. */
+static gboolean
+read_typed (GstRowCondition *self, const GstRowNode *node, GstRowCell cell, guint block,
+    GError **error)
+{
+  Value *value = &self->values[node->index];
+  gboolean is_standard =
+      node->kind == GST_ROW_NODE_NUMBER || node->column_type > GST_ROW_COLUMN_TYPE_TEXT;
+  const GstRowNotation *notation = is_standard ? &standard : &self->notation;
+
+  cell = gst_row_cell_trim (cell);
+  value->is_null = cell.size == 0;
+  if (value->is_null)
+    return TRUE;
+  if (node->type == GST_ROW_NODE_TYPE_NUMBER)
+    return gst_row_decimal_parse (&value->number, cell, notation, error);
+  if (node->type == GST_ROW_NODE_TYPE_BOOLEAN)
+    return read_boolean (value, cell, error);
+  return read_moment (value, node->type, cell, notation, &self->keys[block], error);
+}
+
+static gboolean
+name_column (const GstRowCondition *self, const GstRowNode *node, GError **error)
+{
+  g_autofree char *name = gst_row_quote (node->text, -1);
+
+  g_prefix_error (error, "column %s: ", name);
+  if (self->n_sides > 1)
+    g_prefix_error (error, "%s ", gst_row_side_name (node->side));
+  return FALSE;
+}
+
+static inline gboolean
+read_column (GstRowCondition *self, const GstRowNode *node, guint block, GError **error)
+{
+  Value *value = &self->values[node->index];
+  GstRowCell cell =
+      gst_row_cell_plain (gst_row_record_cell (self->records[node->side], node->column),
+          &self->unescaped[block]);
+
+  if (node->type != GST_ROW_NODE_TYPE_TEXT)
+    return read_typed (self, node, cell, block, error) || name_column (self, node, error);
+
+  value->is_null = gst_row_cell_is_null (cell);
+  value->bytes = cell.bytes;
+  value->size = cell.size;
+  return TRUE;
+}
+
+static gboolean
+calculate (GstRowCondition *self, const GstRowNode *node, const Value *a, const Value *b,
+    GError **error)
+{
+  Value *value = &self->values[node->index];
+
+  switch (node->kind) {
+    case GST_ROW_NODE_ADD:
+      return gst_row_decimal_add (&value->number, &a->number, &b->number, error);
+    case GST_ROW_NODE_SUBTRACT:
+      return gst_row_decimal_subtract (&value->number, &a->number, &b->number, error);
+    case GST_ROW_NODE_MULTIPLY:
+      return gst_row_decimal_multiply (&value->number, &a->number, &b->number, error);
+    default:
+      value->is_null = b->number.kind == GST_ROW_NUMBER_ZERO;
+      return value->is_null ||
+          gst_row_decimal_divide (&value->number, &a->number, &b->number, error);
+  }
+}
+
+static int
+compare (GstRowNodeType type, const Value *a, const Value *b)
+{
+  int order;
+
+  if (type == GST_ROW_NODE_TYPE_NUMBER)
+    return gst_row_decimal_compare (&a->number, &b->number);
+  if (type == GST_ROW_NODE_TYPE_BOOLEAN)
+    return a->is_true - b->is_true;
+  order = memcmp (a->bytes, b->bytes, MIN (a->size, b->size));
+  return order != 0 ? order : (a->size > b->size) - (a->size < b->size);
+}
+
+static gboolean
+holds (GstRowNodeKind comparison, int order)
+{
+  switch (comparison) {
+    case GST_ROW_NODE_EQUAL:
+      return order == 0;
+    case GST_ROW_NODE_NOT_EQUAL:
+      return order != 0;
+    case GST_ROW_NODE_LESS:
+      return order < 0;
+    case GST_ROW_NODE_LESS_OR_EQUAL:
+      return order <= 0;
+    case GST_ROW_NODE_GREATER:
+      return order > 0;
+    default:
+      return order >= 0;
+  }
+}
+
+static gboolean
+evaluate_pair (GstRowCondition *self, const GstRowNode *node, GError **error)
+{
+  Value *value = &self->values[node->index];
+  const Value *a = evaluate (self, node->operand, 0, error);
+  const Value *b = a != NULL ? evaluate (self, node->operand->next, 1, error) : NULL;
+
+  if (b == NULL)
+    return FALSE;
+  value->is_null = a->is_null || b->is_null;
+  if (value->is_null)
+    return TRUE;
+
+  if (node->type != GST_ROW_NODE_TYPE_NUMBER) {
+    value->is_true = holds (node->kind, compare (node->operand->type, a, b));
+  } else if (!calculate (self, node, a, b, error)) {
+    g_prefix_error (error, "%s=...: ", self->expression->lexer->property);
+    return FALSE;
+  }
+  return TRUE;
+}
+
+/* Stops at the first operand that decides, so that it can guard those after it. */
+static gboolean
+evaluate_list (GstRowCondition *self, const GstRowNode *node, GError **error)
+{
+  Value *value = &self->values[node->index];
+  gboolean decisive = node->kind == GST_ROW_NODE_OR;
+
+  value->is_null = FALSE;
+  value->is_true = !decisive;
+  for (const GstRowNode *operand = node->operand; operand; operand = operand->next) {
+    const Value *test = evaluate (self, operand, 0, error);
+
+    if (test == NULL)
+      return FALSE;
+    if (test->is_null) {
+      value->is_null = TRUE;
+    } else if (test->is_true == decisive) {
+      value->is_null = FALSE;
+      value->is_true = decisive;
+      break;
+    }
+  }
+  return TRUE;
+}
+
+static gboolean
+evaluate_single (GstRowCondition *self, const GstRowNode *node, GError **error)
+{
+  Value *value = &self->values[node->index];
+  const Value *operand = evaluate (self, node->operand, 0, error);
+
+  if (operand == NULL)
+    return FALSE;
+  value->is_null = node->kind == GST_ROW_NODE_NOT && operand->is_null;
+  value->is_true = node->kind == GST_ROW_NODE_NOT ? !operand->is_true : operand->is_null;
+  return TRUE;
+}
+
+/* NULL on an error. */
+static const Value *
+evaluate (GstRowCondition *self, const GstRowNode *node, guint block, GError **error)
+{
+  const Value *value = &self->values[node->index];
+
+  switch (node->kind) {
+    case GST_ROW_NODE_COLUMN:
+      return read_column (self, node, block, error) ? value : NULL;
+    case GST_ROW_NODE_AS_NUMBER:
+    case GST_ROW_NODE_AS_DATE:
+    case GST_ROW_NODE_AS_TIMESTAMP:
+      return evaluate (self, node->operand, block, error);
+    case GST_ROW_NODE_IS_NULL:
+    case GST_ROW_NODE_NOT:
+      return evaluate_single (self, node, error) ? value : NULL;
+    case GST_ROW_NODE_AND:
+    case GST_ROW_NODE_OR:
+      return evaluate_list (self, node, error) ? value : NULL;
+    default:
+      return node->operand == NULL || evaluate_pair (self, node, error) ? value : NULL;
+  }
+}
+
+/* Rewords an error about a cell. Of its advice, only that on notation fits a literal. */
+static gboolean
+fail_literal (const GstRowCondition *self, const GstRowNode *node, const GError *reason,
+    GError **error)
+{
+  g_auto (GStrv) lines = g_strsplit (reason->message, ".\n", 2);
+  gboolean has_advice = lines[1] != NULL && !g_str_equal (lines[1], GST_ROW_VALUE_ADVICE);
+
+  return gst_row_lexer_fail (self->expression->lexer, node->token, lines[0],
+      has_advice ? lines[1] : NULL, error);
+}
+
+static gboolean
+read_literal (GstRowCondition *self, const GstRowNode *node, GError **error)
+{
+  Value *value = &self->values[node->index];
+  g_autoptr (GError) reason = NULL;
+  GstRowCell cell = { .size = strlen (node->text), .spelling = GST_ROW_SPELLING_TEXT };
+
+  value->is_null = node->kind == GST_ROW_NODE_NULL;
+  value->bytes = node->text;
+  value->size = cell.size;
+  if (value->is_null || node->type == GST_ROW_NODE_TYPE_TEXT)
+    return TRUE;
+
+  /* A cell lies in a block, for the padding. */
+  cell.bytes = memcpy (
+      gst_row_block_reserve (&self->unescaped[0], cell.size), node->text, cell.size);
+  if (!read_typed (self, node, cell, 0, &reason))
+    return fail_literal (self, node, reason, error);
+
+  g_free (value->literal_key);
+  value->bytes = value->literal_key = g_memdup2 (value->bytes, value->size);
+  return TRUE;
+}
+
+/* A literal's type, and so its value, may change with the columns' types. */
+static gboolean
+read_literals (GstRowCondition *self, GError **error)
+{
+  for (guint i = 0; i < self->expression->nodes->len; i++) {
+    const GstRowNode *node = self->expression->nodes->pdata[i];
+
+    if (node->operand == NULL && node->kind != GST_ROW_NODE_COLUMN &&
+        !read_literal (self, node, error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+GstRowCondition *
+gst_row_condition_parse (const char *text, const char *property, guint n_sides,
+    const GstRowNotation *notation, GError **error)
+{
+  GstRowExpression *expression =
+      gst_row_expression_parse (text, property, n_sides, error);
+  g_autoptr (GstRowCondition) self = NULL;
+
+  if (expression == NULL)
+    return NULL;
+
+  self = g_new0 (GstRowCondition, 1);
+  self->expression = expression;
+  self->values = g_new0 (Value, expression->nodes->len);
+  self->notation = *notation;
+  self->n_sides = n_sides;
+  for (guint i = 0; i < 2; i++) {
+    self->unescaped[i] = gst_row_block_new (0);
+    self->keys[i] = gst_row_block_new (0);
+  }
+  return read_literals (self, error) ? g_steal_pointer (&self) : NULL;
+}
+
+void
+gst_row_condition_free (GstRowCondition *self)
+{
+  for (guint i = 0; i < self->expression->nodes->len; i++) {
+    gst_row_decimal_clear (&self->values[i].number);
+    g_free (self->values[i].literal_key);
+  }
+  for (guint i = 0; i < 2; i++) {
+    g_clear_pointer (&self->schemas[i], gst_row_schema_unref);
+    g_free (self->inputs[i]);
+    gst_row_owner_unref (self->unescaped[i]);
+    gst_row_owner_unref (self->keys[i]);
+  }
+  g_free (self->values);
+  gst_row_expression_free (self->expression);
+  g_free (self);
+}
+
+gboolean
+gst_row_condition_bind (GstRowCondition *self, guint side, GstRowSchema *schema,
+    const char *input, GError **error)
+{
+  if (!gst_row_schema_replace (&self->schemas[side], schema))
+    return TRUE;
+  g_free (self->inputs[side]);
+  self->inputs[side] = g_strdup (input);
+  return gst_row_expression_bind (self->expression, side, schema, input, error) &&
+      read_literals (self, error);
+}
+
+gboolean
+gst_row_condition_finish (GstRowCondition *self, guint side, GError **error)
+{
+  /* An input without rows cannot tell its columns, and has none to lack. */
+  if (self->schemas[side] == NULL || self->schemas[side]->n_columns == 0)
+    return TRUE;
+
+  for (guint i = 0; i < self->expression->nodes->len; i++) {
+    const GstRowNode *node = self->expression->nodes->pdata[i];
+
+    if (node->kind == GST_ROW_NODE_COLUMN && node->side == side &&
+        node->column == GST_ROW_NO_COLUMN)
+      return gst_row_schema_fail_unknown (
+          self->schemas[side], node->text, self->inputs[side], error);
+  }
+  return TRUE;
+}
+
+gboolean
+gst_row_condition_test (GstRowCondition *self, const GstRowRecord *const *records,
+    gboolean *is_true, GError **error)
+{
+  const Value *value;
+
+  self->records = records;
+  value = evaluate (self, self->expression->root, 0, error);
+  *is_true = value != NULL && !value->is_null && value->is_true;
+  return value != NULL;
+}

@@ -1,0 +1,298 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "expr/select-list.h"
+
+#include "base/error.h"
+#include "expr/lexer.h"
+#include "ops/join/join-options.h"
+
+typedef struct {
+  const GstRowToken *token;
+  guint side;         /* or GST_ROW_NO_SIDE */
+  const char *name;   /* NULL for a star */
+  const char *alias;  /* the output's name */
+  guint output;       /* GST_ROW_NO_COLUMN until the name has its place */
+  gboolean is_found;  /* an input has the name */
+  guint n_starred[2]; /* how many of each side's columns a star has placed */
+} Item;
+
+struct _GstRowSelection {
+  GstRowLexer *lexer;
+  GArray *items;
+  guint n_sides;
+  guint main_side; /* or GST_ROW_NO_SIDE */
+};
+
+static gboolean
+parse_item (GstRowSelection *self, GError **error)
+{
+  GstRowLexer *lexer = self->lexer;
+  Item item = { .token = lexer->token, .output = GST_ROW_NO_COLUMN };
+
+  if (!gst_row_lexer_read_side (lexer, self->n_sides, &item.side, error))
+    return FALSE;
+  if (!gst_row_lexer_accept (lexer, "*")) {
+    if (!gst_row_lexer_read_name (lexer, &item.name, error))
+      return FALSE;
+    item.alias = item.name;
+    if (gst_row_lexer_accept (lexer, "as") &&
+        !gst_row_lexer_read_name (lexer, &item.alias, error))
+      return FALSE;
+  }
+  g_array_append_val (self->items, item);
+  return TRUE;
+}
+
+static gboolean
+parse_list (GstRowSelection *self, GError **error)
+{
+  do {
+    if (!parse_item (self, error))
+      return FALSE;
+  } while (gst_row_lexer_accept (self->lexer, ","));
+
+  return self->lexer->token->kind == GST_ROW_TOKEN_END ||
+      gst_row_lexer_fail_expected (
+          self->lexer, "a comma", GST_ROW_BACKTICK_ADVICE, error);
+}
+
+GstRowSelection *
+gst_row_selection_parse (const char *text, guint n_sides, GError **error)
+{
+  GstRowLexer *lexer = gst_row_lexer_new (text, "select", error);
+  GstRowSelection *self;
+
+  if (lexer == NULL)
+    return NULL;
+
+  self = g_new0 (GstRowSelection, 1);
+  self->lexer = lexer;
+  self->items = g_array_new (FALSE, FALSE, sizeof (Item));
+  self->n_sides = n_sides;
+  self->main_side = GST_ROW_NO_SIDE;
+  if (!parse_list (self, error))
+    g_clear_pointer (&self, gst_row_selection_free);
+  return self;
+}
+
+void
+gst_row_selection_free (GstRowSelection *self)
+{
+  gst_row_lexer_free (self->lexer);
+  g_array_unref (self->items);
+  g_free (self);
+}
+
+gboolean
+gst_row_selection_set_main_side (
+    GstRowSelection *self, guint side, gboolean allows_other, GError **error)
+{
+  self->main_side = side;
+  for (guint i = 0; i < self->items->len; i++) {
+    Item *item = &g_array_index (self->items, Item, i);
+
+    if (item->side == GST_ROW_NO_SIDE && (item->name == NULL || !allows_other))
+      item->side = side;
+    if (item->side != side && !allows_other)
+      return gst_row_lexer_fail (self->lexer, item->token,
+          "a semi join gives no columns of this side",
+          "For the columns of both sides, set how=inner.", error);
+  }
+  return TRUE;
+}
+
+static gboolean
+covers (const Item *item, guint side)
+{
+  return item->side == GST_ROW_NO_SIDE || item->side == side;
+}
+
+/* The schema of @side, if @item may mean one of its columns. */
+static const GstRowSchema *
+get_schema (const Item *item, const GstRowLayout *layout, guint side)
+{
+  return covers (item, side) ? layout->inputs[side].schema : NULL;
+}
+
+static gboolean
+apply_star (Item *item, GstRowLayout *layout, guint side, GError **error)
+{
+  const GstRowSchema *schema = get_schema (item, layout, side);
+
+  while (schema != NULL && item->n_starred[side] < schema->n_columns) {
+    guint column = item->n_starred[side]++;
+
+    if (!gst_row_layout_add (layout, schema->columns[column].name,
+            (GstRowPick){ { side, column }, GST_ROW_NO_SOURCE }, error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+/* An exact name on either side goes before a loose one. */
+static gboolean
+find_columns (
+    const Item *item, const GstRowLayout *layout, guint columns[2], GError **error)
+{
+  for (guint side = 0; side < 2; side++) {
+    const GstRowSchema *schema = get_schema (item, layout, side);
+
+    columns[side] = schema != NULL ? (guint) gst_row_schema_find (schema, item->name)
+                                   : GST_ROW_NO_COLUMN;
+  }
+  if (columns[0] != GST_ROW_NO_COLUMN || columns[1] != GST_ROW_NO_COLUMN)
+    return TRUE;
+
+  for (guint side = 0; side < 2; side++)
+    if (get_schema (item, layout, side) != NULL &&
+        !gst_row_schema_try_resolve (layout->inputs[side].schema, item->name,
+            layout->inputs[side].name, &columns[side], error))
+      return FALSE;
+  return TRUE;
+}
+
+/* A column that may yet appear is absent until then, as it will be in later rows that
+ * lack it: no record has a cell past the limit. */
+static GstRowSource
+await_column (const Item *item, const GstRowLayout *layout)
+{
+  for (guint side = 0; side < 2; side++) {
+    const GstRowSchema *schema = get_schema (item, layout, side);
+
+    if (schema != NULL && schema->is_open)
+      return (GstRowSource){ side, GST_ROW_MAX_COLUMNS };
+  }
+  return GST_ROW_NO_SOURCE;
+}
+
+/* A key that both sides share is one column, from the left row, else the right. */
+static gboolean
+pick_shared_key (const GstRowLayout *layout, const guint columns[2], GstRowPick *pick)
+{
+  for (guint side = 0; side < 2; side++) {
+    const guint *shared_keys = layout->inputs[side].shared_keys;
+    guint pair[2];
+
+    if (columns[side] == GST_ROW_NO_COLUMN || shared_keys == NULL ||
+        shared_keys[columns[side]] == GST_ROW_NO_COLUMN)
+      continue;
+    pair[side] = columns[side];
+    pair[!side] = shared_keys[columns[side]];
+    *pick = (GstRowPick){ { 0, pair[0] }, { 1, pair[1] } };
+    return TRUE;
+  }
+  return FALSE;
+}
+
+static gboolean
+fail_on_both_sides (const GstRowSelection *self, const Item *item, GError **error)
+{
+  g_autofree char *quoted = gst_row_quote (item->name, -1);
+  g_autofree char *cause = g_strdup_printf ("both sides have a column %s", quoted);
+
+  gst_row_lexer_fail (
+      self->lexer, item->token, cause, "Put left. or right. before the name.", error);
+  if (error != NULL)
+    (*error)->code = GST_ROW_ERROR_COLUMN;
+  return FALSE;
+}
+
+static gboolean
+make_pick (const GstRowSelection *self, Item *item, const GstRowLayout *layout,
+    GstRowPick *pick, GError **error)
+{
+  guint columns[2], side;
+
+  if (!find_columns (item, layout, columns, error))
+    return FALSE;
+  if (self->main_side != GST_ROW_NO_SIDE && columns[self->main_side] != GST_ROW_NO_COLUMN)
+    columns[!self->main_side] = GST_ROW_NO_COLUMN;
+
+  side = columns[GST_ROW_LEFT] != GST_ROW_NO_COLUMN ? GST_ROW_LEFT : GST_ROW_RIGHT;
+  item->is_found = columns[side] != GST_ROW_NO_COLUMN;
+  *pick = (GstRowPick){ { side, columns[side] }, GST_ROW_NO_SOURCE };
+  if (!item->is_found) {
+    pick->first = await_column (item, layout);
+    return TRUE;
+  }
+  if (item->side == GST_ROW_NO_SIDE && pick_shared_key (layout, columns, pick))
+    return TRUE;
+  return columns[!side] == GST_ROW_NO_COLUMN || fail_on_both_sides (self, item, error);
+}
+
+static gboolean
+apply_name (const GstRowSelection *self, Item *item, GstRowLayout *layout, GError **error)
+{
+  GstRowPick pick;
+
+  if (!make_pick (self, item, layout, &pick, error))
+    return FALSE;
+  if (item->output == GST_ROW_NO_COLUMN) {
+    item->output = gst_row_layout_count_outputs (layout);
+    return gst_row_layout_add (layout, item->alias, pick, error);
+  }
+  *gst_row_layout_get_pick (layout, item->output) = pick;
+  return TRUE;
+}
+
+/* An input without columns has had no rows, and so lacks nothing. */
+static gboolean
+is_complete (const GstRowLayoutInput *input)
+{
+  return input->schema != NULL && input->schema->n_columns > 0 &&
+      (!input->schema->is_open || input->has_ended);
+}
+
+static gboolean
+check_item_found (const GstRowSelection *self, const Item *item,
+    const GstRowLayout *layout, GError **error)
+{
+  g_autoptr (GstRowSchema) known = NULL;
+  g_autoptr (GString) inputs = NULL;
+
+  if (item->name == NULL || item->is_found)
+    return TRUE;
+  for (guint side = 0; side < self->n_sides; side++)
+    if (covers (item, side) && !is_complete (&layout->inputs[side]))
+      return TRUE;
+
+  known = gst_row_schema_new (FALSE);
+  inputs = g_string_new (NULL);
+  for (guint side = 0; side < self->n_sides; side++) {
+    const GstRowSchema *schema = get_schema (item, layout, side);
+
+    if (schema == NULL)
+      continue;
+    g_string_append_printf (
+        inputs, "%s%s", inputs->len > 0 ? " with " : "", layout->inputs[side].name);
+    for (guint i = 0; i < schema->n_columns; i++)
+      if (gst_row_schema_find (known, schema->columns[i].name) < 0)
+        gst_row_schema_add (known, schema->columns[i], NULL);
+  }
+  return gst_row_schema_fail_unknown (known, item->name, inputs->str, error);
+}
+
+gboolean
+gst_row_selection_apply (GstRowSelection *self, GstRowLayout *layout, GError **error)
+{
+  for (guint i = 0; i < self->items->len; i++) {
+    Item *item = &g_array_index (self->items, Item, i);
+    gboolean is_applied = item->name != NULL
+        ? apply_name (self, item, layout, error)
+        : apply_star (item, layout, GST_ROW_LEFT, error) &&
+            apply_star (item, layout, GST_ROW_RIGHT, error);
+
+    if (!is_applied || !check_item_found (self, item, layout, error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+gboolean
+gst_row_selection_check_found (
+    const GstRowSelection *self, const GstRowLayout *layout, GError **error)
+{
+  for (guint i = 0; i < self->items->len; i++)
+    if (!check_item_found (self, &g_array_index (self->items, Item, i), layout, error))
+      return FALSE;
+  return TRUE;
+}

@@ -1,0 +1,294 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "formats/output-header.h"
+#include "formats/pgcopy/pgcopy.h"
+#include "io/encoding.h"
+
+typedef struct {
+  GstRowFormatter parent;
+  GstRowHeader header;
+  gboolean needs_header;
+  char delimiter;
+  gboolean copies_lines; /* but for those with the null text in them */
+  gboolean is_one_column;
+  const GstRowSimd *simd;
+  char *null_text;
+  gboolean escapes_formulas;
+  guint8 needs_quotes[256];
+  GstRowBlock *scratch;
+} Formatter;
+
+static gboolean
+has_special_byte (const Formatter *self, GstRowCell cell)
+{
+  guint8 found = 0;
+
+  for (guint32 i = 0; i < cell.size; i++)
+    found |= self->needs_quotes[(guchar) cell.bytes[i]];
+  return found;
+}
+
+static gboolean
+reads_as_null (const Formatter *self, GstRowCell cell)
+{
+  return self->null_text != NULL && cell.size == strlen (self->null_text) &&
+      memcmp (cell.bytes, self->null_text, cell.size) == 0;
+}
+
+/* A signed number is no formula, and should stay a number. */
+static gboolean
+is_formula (GstRowCell cell)
+{
+  gboolean is_number = cell.size > 1;
+
+  if (cell.size == 0 || cell.bytes[0] == '\0' || !strchr ("=+-@\t\r", cell.bytes[0]))
+    return FALSE;
+  for (guint32 i = 1; i < cell.size; i++)
+    is_number &=
+        g_ascii_isdigit (cell.bytes[i]) || cell.bytes[i] == '.' || cell.bytes[i] == ',';
+  return !is_number || (cell.bytes[0] != '+' && cell.bytes[0] != '-');
+}
+
+/* Writes the cell and a delimiter. */
+static void
+write_cell (Formatter *self, GstRowCell cell, gboolean must_quote, GstRowBlock **out)
+{
+  gboolean is_null = gst_row_cell_is_null (cell), is_quoted;
+  char *at;
+
+  if (is_null && self->null_text != NULL)
+    gst_row_block_append (out, self->null_text, strlen (self->null_text));
+
+  cell = gst_row_cell_plain (cell, &self->scratch);
+  is_quoted = must_quote || has_special_byte (self, cell) ||
+      (!is_null && reads_as_null (self, cell));
+  at = gst_row_block_reserve (out, (is_quoted ? 2 : 1) * (gsize) cell.size + 4);
+
+  if (is_quoted)
+    *at++ = '"';
+  if (self->escapes_formulas && is_formula (cell))
+    *at++ = '\'';
+  if (is_quoted) {
+    for (guint32 i = 0; i < cell.size; i++)
+      if ((*at++ = cell.bytes[i]) == '"')
+        *at++ = '"';
+    *at++ = '"';
+  } else {
+    at = mempcpy (at, cell.bytes, cell.size);
+  }
+  *at++ = self->delimiter;
+  (*out)->size = at - (*out)->data;
+}
+
+/* A name is quoted if readers could find another delimiter or format in it. */
+static gboolean
+could_mislead (const char *name)
+{
+  char first = name[strspn (name, " ")];
+
+  return first == '\0' || first == '{' || first == '[' ||
+      strpbrk (name, GST_ROW_CSV_DELIMITERS) != NULL ||
+      g_ascii_strncasecmp (name, "sep=", 4) == 0 ||
+      gst_row_encoding_starts_with_mark (name);
+}
+
+/* A single column shows no delimiter, so none may stand bare in its cells. */
+static void
+quote_all_delimiters (Formatter *self)
+{
+  for (const char *delimiter = GST_ROW_CSV_DELIMITERS; *delimiter != '\0'; delimiter++)
+    self->needs_quotes[(guchar) *delimiter] = TRUE;
+  self->is_one_column = TRUE;
+}
+
+static gboolean
+set_view (GstRowFormatter *formatter, GstRowView *view, GstRowBlock **out, GError **error)
+{
+  Formatter *self = (Formatter *) formatter;
+  const GstRowSchema *schema;
+
+  /* Rows of an open schema may not have shown a field yet. */
+  if (view->schema->n_columns == 0 && self->header.view == NULL)
+    return TRUE;
+  if (!gst_row_header_set_view (&self->header, view, error))
+    return FALSE;
+
+  schema = self->header.view->schema;
+  if (schema->n_columns == 1)
+    quote_all_delimiters (self);
+  if (!self->needs_header)
+    return TRUE;
+
+  /* A lone name such as sep=; reads as Excel's sep= line, unless a real one precedes it.
+   */
+  if (schema->n_columns == 1 &&
+      g_ascii_strncasecmp (schema->columns[0].name, "sep=", 4) == 0)
+    gst_row_block_append (out, (char[]){ 's', 'e', 'p', '=', self->delimiter, '\n' }, 6);
+
+  for (guint i = 0; i < schema->n_columns; i++) {
+    const char *name = schema->columns[i].name;
+
+    write_cell (self, (GstRowCell){ name, strlen (name), GST_ROW_SPELLING_TEXT },
+        could_mislead (name), out);
+  }
+  (*out)->data[(*out)->size - 1] = '\n';
+  self->needs_header = FALSE;
+  return TRUE;
+}
+
+/* Takes back what was copied from @start on if a cell in it could read as null. */
+static gboolean
+keep_copy (const Formatter *self, GstRowBlock *out, gsize start)
+{
+  if (self->null_text == NULL ||
+      !memmem (out->data + start, out->size - start, self->null_text,
+          strlen (self->null_text)))
+    return TRUE;
+  out->size = start;
+  return FALSE;
+}
+
+static gboolean
+can_copy (const Formatter *self, const GstRowRun *run, const GstRowRecord *parts)
+{
+  const GstRowRecord *line;
+
+  if (!self->copies_lines || run->start.part == GST_ROW_NO_PART)
+    return FALSE;
+  line = &parts[run->start.part];
+  return gst_row_record_is_line (
+             line, self->delimiter, run->start.cell + run->n_columns) &&
+      !(self->is_one_column &&
+          has_special_byte (self, gst_row_record_cell (line, run->start.cell)));
+}
+
+static void
+write_run (
+    Formatter *self, const GstRowRun *run, const GstRowRecord *parts, GstRowBlock **out)
+{
+  guint end = run->start.cell + run->n_columns;
+
+  if (can_copy (self, run, parts)) {
+    const GstRowRecord *line = &parts[run->start.part];
+    gsize from = line->bounds[run->start.cell], size = line->bounds[end] - from;
+
+    gst_row_copy_padded (gst_row_block_reserve (out, size), line->bytes + from,
+        size)[-1] = self->delimiter;
+    (*out)->size += size;
+    if (keep_copy (self, *out, (*out)->size - size))
+      return;
+  }
+  for (guint i = run->column; i < run->column + run->n_columns; i++)
+    write_cell (self, gst_row_view_cell (self->header.view, parts, i), FALSE, out);
+}
+
+static void
+write_row (Formatter *self, const GstRowRecord *parts, GstRowBlock **out)
+{
+  const GstRowView *view = self->header.view;
+  gsize start = (*out)->size, size;
+
+  for (guint i = 0; i < view->n_runs; i++)
+    write_run (self, &view->runs[i], parts, out);
+  (*out)->data[(*out)->size - 1] = '\n';
+
+  /* A line of only delimiters would be skipped as blank, so it starts with "". */
+  size = (*out)->size - start;
+  if (size == view->schema->n_columns) {
+    char *line = gst_row_block_reserve (out, 2) - size;
+
+    memmove (line + 2, line, size);
+    line[0] = line[1] = '"';
+    (*out)->size += 2;
+  }
+}
+
+static gboolean
+has_source_for_each_run (const GstRowView *view)
+{
+  for (guint i = 0; i < view->n_runs; i++)
+    if (view->runs[i].start.part == GST_ROW_NO_PART)
+      return FALSE;
+  return TRUE;
+}
+
+static guint
+write_rows (GstRowFormatter *formatter, const GstRowRecord *records, guint n_rows,
+    GstRowBlock **out)
+{
+  Formatter *self = (Formatter *) formatter;
+  const GstRowView *view = self->header.view;
+  gboolean may_splice;
+  guint row = 0;
+
+  if (view == NULL)
+    return gst_row_header_pass_rows (&self->header, n_rows);
+
+  may_splice =
+      self->copies_lines && !self->is_one_column && has_source_for_each_run (view);
+  do {
+    if (may_splice) {
+      gsize start = (*out)->size;
+      guint n_spliced = self->simd->splice_csv (view,
+          records + (gsize) row * view->n_parts, n_rows - row, self->delimiter, *out);
+
+      may_splice = keep_copy (self, *out, start);
+      row += may_splice ? n_spliced : 0;
+    }
+    if (row == n_rows || (row > 0 && (*out)->size >= GST_ROW_OUTPUT_SIZE))
+      break;
+    write_row (self, records + (gsize) row++ * view->n_parts, out);
+  } while (row < n_rows);
+  return row;
+}
+
+static void
+formatter_free (GstRowFormatter *formatter)
+{
+  Formatter *self = (Formatter *) formatter;
+
+  gst_row_header_clear (&self->header);
+  g_free (self->null_text);
+  gst_row_owner_unref (self->scratch);
+  g_free (self);
+}
+
+gboolean
+gst_row_csv_check_null_text (const char *text, char delimiter, GError **error)
+{
+  return text == NULL ||
+      (strchr (text, delimiter) == NULL && !strpbrk (text, "\"\r\n")) ||
+      gst_row_fail (error, SETTINGS,
+          "null-text=... cannot contain the delimiter, a quote or a line end.");
+}
+
+GstRowFormatter *
+gst_row_csv_formatter_new (const GstRowCsvOptions *options, GError **error)
+{
+  char delimiter = ',';
+  const GstRowSimd *simd;
+  GstRowHeader header;
+  Formatter *self;
+
+  if (options->dialect == GST_ROW_DIALECT_POSTGRESQL)
+    return gst_row_copy_formatter_new (options, error);
+  if ((simd = gst_row_simd_choose (error)) == NULL ||
+      !gst_row_csv_parse_delimiter (options->delimiter, &delimiter, error) ||
+      !gst_row_csv_check_null_text (options->null_text, delimiter, error) ||
+      !gst_row_header_init (&header, options->columns, error))
+    return NULL;
+
+  self = g_new0 (Formatter, 1);
+  self->parent = (GstRowFormatter){ set_view, write_rows, formatter_free };
+  self->header = header;
+  self->needs_header = options->header;
+  self->delimiter = delimiter;
+  self->copies_lines =
+      g_strcmp0 (options->null_text, "") != 0 && !options->escape_formulas;
+  self->simd = simd;
+  self->null_text = g_strdup (options->null_text);
+  self->escapes_formulas = options->escape_formulas;
+  self->needs_quotes['"'] = self->needs_quotes['\r'] = self->needs_quotes['\n'] = TRUE;
+  self->needs_quotes[(guchar) delimiter] = TRUE;
+  self->scratch = gst_row_block_new (0);
+  return &self->parent;
+}

@@ -1,0 +1,91 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "formats/csv/csv-lines.h"
+
+/* Well above GST_ROW_MAX_COLUMNS, and an index of this many fills a recycled block. */
+#define MAX_BOUNDS ((128 << 10) - 2 * GST_ROW_SIMD_CHUNK)
+
+void
+gst_row_csv_lines_scan (
+    GstRowCsvLines *self, const GstRowText *text, GstRowCsvDialect dialect)
+{
+  /* Whether a CR is text cannot be told before the LF has come. */
+  const char *last_lf = memrchr (text->bytes, '\n', text->size);
+  gsize whole = last_lf != NULL ? last_lf + 1 - text->bytes : 0;
+  gsize size = dialect.cr_ends_line ? text->size : whole;
+  gsize max_bounds = MIN (size + 2, MAX_BOUNDS);
+  gsize index_size = (max_bounds + GST_ROW_SIMD_CHUNK + 1) * sizeof (guint32);
+
+  self->bounds = gst_row_block_new (index_size);
+  self->line_ends = gst_row_block_new (index_size);
+  self->scan =
+      (GstRowCsvScan){ text->bytes, size, dialect.delimiter, dialect.cr_ends_line,
+        max_bounds, (guint32 *) self->bounds->data, (guint32 *) self->line_ends->data };
+  text->simd->scan_csv (&self->scan);
+}
+
+void
+gst_row_csv_lines_clear (GstRowCsvLines *self)
+{
+  g_clear_pointer (&self->bounds, gst_row_owner_unref);
+  g_clear_pointer (&self->line_ends, gst_row_owner_unref);
+}
+
+GstRowRecord
+gst_row_csv_lines_get (const GstRowCsvLines *self, gsize line)
+{
+  const GstRowCsvScan *scan = &self->scan;
+  guint32 first = line > 0 ? scan->line_ends[line - 1] : 0;
+  guint n_cells = MIN (scan->line_ends[line] - first, GST_ROW_MAX_COLUMNS + 1);
+
+  return (GstRowRecord){ scan->text, scan->bounds + first,
+    { n_cells, GST_ROW_FORM_DELIMITED, scan->delimiter } };
+}
+
+guint
+gst_row_csv_count_filled (const GstRowRecord *line)
+{
+  guint n_cells = line->shape.n_cells;
+
+  for (; n_cells > 0; n_cells--)
+    for (guint32 at = line->bounds[n_cells - 1]; at + 1 < line->bounds[n_cells]; at++)
+      if (line->bytes[at] != ' ' && line->bytes[at] != '\t')
+        return n_cells;
+  return 0;
+}
+
+gboolean
+gst_row_csv_is_spaced (const GstRowRecord *line, guint n_cells)
+{
+  for (guint i = 1; i < n_cells; i++)
+    if (line->bytes[line->bounds[i]] != ' ')
+      return FALSE;
+  return n_cells > 1;
+}
+
+gboolean
+gst_row_csv_lines_check_rest (
+    const GstRowCsvLines *self, const GstRowText *text, GError **error)
+{
+  const GstRowCsvScan *scan = &self->scan;
+  gsize rest = gst_row_csv_lines_start (self, scan->n_lines);
+  gsize first_bound = scan->n_lines > 0 ? scan->line_ends[scan->n_lines - 1] : 0;
+  gsize open_cell = scan->bounds[scan->n_bounds - 1];
+
+  if (scan->bad_quote >= 0)
+    return gst_row_text_fail (text, open_cell, error, GST_ROW_ERROR_FORMAT,
+        "a quoted cell is not closed properly: text follows the quote on line "
+        "%" G_GUINT64_FORMAT ".\n"
+        "Close the quote, write a quote within a cell as \"\", or check delimiter=... %s",
+        gst_row_text_line_at (text, scan->bad_quote),
+        scan->delimiter == '\t'
+            ? "If the file never quotes cells, as MySQL's do not, set dialect=postgresql."
+            : "If the line is a title, set skip-lines=...");
+  if (scan->n_bounds - first_bound > GST_ROW_MAX_COLUMNS + 1)
+    return gst_row_text_fail (text, rest, error, GST_ROW_ERROR_LIMIT,
+        "more than %d columns, which is the limit.", GST_ROW_MAX_COLUMNS);
+  if (text->is_last && rest < text->size && scan->n_bounds < scan->max_bounds)
+    return gst_row_text_fail (text, open_cell, error, GST_ROW_ERROR_FORMAT,
+        "a quote is opened and never closed.\n"
+        "Close it, and write a quote within a quoted cell as \"\".");
+  return TRUE;
+}

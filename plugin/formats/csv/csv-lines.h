@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The lines of some CSV text, as records of any number of cells. */
+#pragma once
+
+#include "formats/decoder.h"
+
+typedef struct {
+  char delimiter;
+  gboolean cr_ends_line;
+} GstRowCsvDialect;
+
+typedef struct {
+  GstRowCsvScan scan;
+  GstRowBlock *bounds;
+  GstRowBlock *line_ends;
+} GstRowCsvLines;
+
+/* Finds the whole lines that @text starts with: all, unless their index grows large. */
+void gst_row_csv_lines_scan (
+    GstRowCsvLines *self, const GstRowText *text, GstRowCsvDialect dialect);
+void gst_row_csv_lines_clear (GstRowCsvLines *self);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (GstRowCsvLines, gst_row_csv_lines_clear)
+
+/* The offset of a line, or with n_lines that of what follows the last. */
+static inline gsize
+gst_row_csv_lines_start (const GstRowCsvLines *self, gsize line)
+{
+  return line > 0 ? self->scan.bounds[self->scan.line_ends[line - 1]] : 0;
+}
+
+/* A line, cut to one cell more than GST_ROW_MAX_COLUMNS. */
+GstRowRecord gst_row_csv_lines_get (const GstRowCsvLines *self, gsize line);
+
+/* The cells up to the last that is neither empty nor unquoted white space. A blank line
+ * has none. */
+guint gst_row_csv_count_filled (const GstRowRecord *line);
+
+/* Whether a space follows each delimiter within the first @n_cells, as in prose. */
+gboolean gst_row_csv_is_spaced (const GstRowRecord *line, guint n_cells);
+
+/* When there is no whole line to use after the last: fails if that is for a reason that
+ * more text cannot mend. */
+gboolean gst_row_csv_lines_check_rest (
+    const GstRowCsvLines *self, const GstRowText *text, GError **error);

@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The first lines of a CSV file, as one delimiter reads them. */
+#pragma once
+
+#include "formats/csv/csv-lines.h"
+
+#define GST_ROW_CSV_SAMPLE_ROWS 24
+
+typedef struct {
+  GstRowRecord record;
+  guint n_filled;
+  gboolean follows_blank;
+} GstRowCsvSampleRow;
+
+typedef enum {
+  GST_ROW_TITLES_NONE,
+  GST_ROW_TITLES_PLAIN,
+  GST_ROW_TITLES_UNSURE,
+} GstRowTitles;
+
+typedef struct {
+  GstRowCsvDialect dialect;
+  GstRowCsvLines lines;
+  GstRowCsvSampleRow rows[GST_ROW_CSV_SAMPLE_ROWS]; /* blank lines are none */
+  guint n_rows;
+  gboolean is_complete; /* more text would not change the rows */
+  guint header;         /* the row below the titles */
+  GstRowTitles titles;
+} GstRowCsvSample;
+
+/* Fills a sample that is empty but for its delimiter. The caller clears its lines. */
+void gst_row_csv_sample_read (GstRowCsvSample *self, const GstRowText *text);
+
+/* The cells of a row, or 0 past the last. */
+static inline guint
+gst_row_csv_sample_width (const GstRowCsvSample *self, guint row)
+{
+  return row < self->n_rows ? self->rows[row].record.shape.n_cells : 0;
+}
+
+/* The rows after @header that are as wide as it is, a trailing delimiter aside. */
+guint gst_row_csv_sample_count_agreeing (const GstRowCsvSample *self, guint header);
+
+/* Whether ordinary CSV of one column may hold the delimiter unquoted, as in a list. */
+static inline gboolean
+gst_row_csv_sample_may_be_text (const GstRowCsvSample *self)
+{
+  return self->dialect.delimiter == ';' || self->dialect.delimiter == '|';
+}

@@ -1,0 +1,240 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "formats/csv/csv-sniff.h"
+
+#include "formats/csv/csv-titles.h"
+#include "formats/csv/csv.h"
+
+static const char candidates[] = GST_ROW_CSV_DELIMITERS;
+
+typedef struct {
+  GstRowCsvSample each[sizeof candidates - 1];
+  guint count;
+} Samples;
+
+static void
+clear_samples (Samples *self)
+{
+  for (guint i = 0; i < self->count; i++)
+    gst_row_csv_lines_clear (&self->each[i].lines);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Samples, clear_samples)
+
+/* A quote within an unquoted name speaks for another delimiter. */
+static gboolean
+has_stray_quote (const GstRowCsvSample *self)
+{
+  const GstRowRecord *header = &self->rows[self->header].record;
+
+  for (guint i = 0; i < header->shape.n_cells; i++) {
+    GstRowCell cell = gst_row_record_cell (header, i);
+
+    if (cell.spelling == GST_ROW_SPELLING_TEXT &&
+        memchr (cell.bytes, '"', cell.size) != NULL)
+      return TRUE;
+  }
+  return FALSE;
+}
+
+/* Whether the delimiter is only a character in the first row of a single column. */
+static gboolean
+is_incidental (const GstRowCsvSample *self, GstRowCsvGiven given)
+{
+  guint n_below = self->n_rows - self->header - 1, n_split = 0;
+
+  for (guint i = self->header + 1; i < self->n_rows; i++)
+    n_split += gst_row_csv_sample_width (self, i) > 1;
+  return gst_row_csv_sample_may_be_text (self) && n_below > 0 &&
+      (given.has_header ? n_split == 0 : 2 * n_split < n_below);
+}
+
+/* No rows at all rank lowest, then an incidental delimiter, then one column. */
+static guint
+score (const GstRowCsvSample *self, GstRowCsvGiven given)
+{
+  const GstRowCsvSampleRow *header = &self->rows[self->header];
+  guint n_agreeing = gst_row_csv_sample_count_agreeing (self, self->header);
+
+  if (gst_row_csv_sample_width (self, self->header) < 2)
+    return self->n_rows > 0 ? 2 : 0;
+  if (is_incidental (self, given))
+    return 1;
+  /* Another delimiter may find more rows, within cells of several lines. */
+  if (n_agreeing > 0 && n_agreeing + 1 == self->n_rows && self->lines.scan.bad_quote < 0)
+    n_agreeing = GST_ROW_CSV_SAMPLE_ROWS;
+  return 3 + 4 * n_agreeing + 2 * !has_stray_quote (self) +
+      !gst_row_csv_is_spaced (&header->record, header->n_filled);
+}
+
+/* Most files show in two lines what they are, and a pipe should not wait for more. */
+static GstRowCsvSample *
+find_obvious (Samples *samples, GstRowCsvGiven given)
+{
+  GstRowCsvSample *obvious = NULL;
+
+  for (GstRowCsvSample *each = samples->each; each < samples->each + samples->count;
+       each++) {
+    guint n_cells = gst_row_csv_sample_width (each, 0);
+
+    if (each->n_rows == 0 && !each->is_complete)
+      return NULL;
+    if (n_cells < 2 && (samples->count > 1 || given.may_have_titles))
+      continue;
+    if (obvious != NULL || n_cells == 0 || each->rows[0].n_filled != n_cells ||
+        gst_row_csv_sample_width (each, 1) != n_cells ||
+        (given.may_have_titles && gst_row_csv_has_gaps (each->rows)))
+      return NULL;
+    obvious = each;
+  }
+  return obvious;
+}
+
+static gboolean
+fail_on_tie (const GstRowText *text, const GstRowCsvSample *one,
+    const GstRowCsvSample *other, GError **error)
+{
+  g_autofree char *first = gst_row_quote (&one->dialect.delimiter, 1);
+  g_autofree char *second = gst_row_quote (&other->dialect.delimiter, 1);
+
+  return gst_row_text_fail (text, one->rows[one->header].record.bounds[0], error,
+      GST_ROW_ERROR_FORMAT,
+      "the cells could be separated by %s or by %s.\nSay which with delimiter=...", first,
+      second);
+}
+
+static gboolean
+fail_on_titles (const GstRowText *text, const GstRowCsvSample *sample, GError **error)
+{
+  guint64 line =
+      gst_row_text_line_at (text, sample->rows[sample->header].record.bounds[0]);
+
+  return gst_row_text_fail (text, sample->rows[0].record.bounds[0], error,
+      GST_ROW_ERROR_FORMAT,
+      "this could be the header, or a title above a header on line %" G_GUINT64_FORMAT
+      ".\n"
+      "Set skip-lines=0 for the first, or skip-lines=%" G_GUINT64_FORMAT
+      " for the second.",
+      line, line - 1);
+}
+
+/* In a file that should have tabs, @best stands only if they separate nothing. */
+static GstRowCsvSample *
+prefer_tabs (Samples *samples, GstRowCsvSample *best)
+{
+  GstRowCsvSample *tabs = &samples->each[strchr (candidates, '\t') - candidates];
+
+  return gst_row_csv_sample_width (tabs, tabs->header) > 1 ||
+          best->titles == GST_ROW_TITLES_UNSURE
+      ? tabs
+      : best;
+}
+
+static GstRowCsvSample *
+choose (Samples *samples, const GstRowText *text, GstRowCsvGiven given, GError **error)
+{
+  GstRowCsvSample *best = samples->each, *rival = NULL;
+
+  for (GstRowCsvSample *each = samples->each; each < samples->each + samples->count;
+       each++) {
+    if (given.may_have_titles)
+      gst_row_csv_find_titles (each);
+    if (each == best || score (each, given) < score (best, given))
+      continue;
+    if (score (each, given) > score (best, given)) {
+      best = each;
+      rival = NULL;
+    } else if (gst_row_csv_sample_width (each, each->header) > 1 &&
+        each->n_rows > each->header + given.has_header) {
+      rival = each;
+    } else if (gst_row_csv_sample_width (each, each->header) >
+        gst_row_csv_sample_width (best, best->header)) {
+      best = each;
+    }
+  }
+
+  if (given.expects_tabs && samples->count > 1) {
+    best = prefer_tabs (samples, best);
+    rival = best->dialect.delimiter != '\t' ? rival : NULL;
+  }
+
+  if (rival != NULL)
+    fail_on_tie (text, best, rival, error);
+  else if (best->titles == GST_ROW_TITLES_UNSURE)
+    fail_on_titles (text, best, error);
+  else
+    return best;
+  return NULL;
+}
+
+/* An unnamed last column that no row fills is only a trailing delimiter. */
+static guint
+count_columns (const GstRowCsvSample *self, GstRowCsvGiven given)
+{
+  guint n_cells = gst_row_csv_sample_width (self, self->header), n_filled = 0;
+
+  for (guint i = self->header; i < self->n_rows; i++)
+    n_filled = MAX (n_filled, self->rows[i].n_filled);
+  return given.has_header ? MIN (n_cells, n_filled) : n_cells;
+}
+
+gboolean
+gst_row_csv_sniff (
+    const GstRowText *text, GstRowCsvGiven given, GstRowCsvLayout *layout, GError **error)
+{
+  g_auto (Samples) samples = { .count = given.delimiter ? 1 : strlen (candidates) };
+  gboolean is_complete = TRUE;
+  GstRowCsvSample *sample;
+
+  for (guint i = 0; i < samples.count; i++) {
+    samples.each[i].dialect.delimiter = given.delimiter ? given.delimiter : candidates[i];
+    gst_row_csv_sample_read (&samples.each[i], text);
+    is_complete &= samples.each[i].is_complete;
+  }
+
+  *layout = (GstRowCsvLayout){ 0 };
+  sample = find_obvious (&samples, given);
+  if (sample == NULL && !is_complete)
+    return TRUE;
+  if (sample == NULL && (sample = choose (&samples, text, given, error)) == NULL)
+    return FALSE;
+
+  if (sample->n_rows == 0) {
+    /* Only blank lines so far, which the caller drops before it asks again. */
+    layout->start = gst_row_csv_lines_start (&sample->lines, sample->lines.scan.n_lines);
+    return gst_row_csv_lines_check_rest (&sample->lines, text, error);
+  }
+  *layout = (GstRowCsvLayout){ TRUE, sample->dialect,
+    sample->rows[sample->header].record.bounds[0], sample->header,
+    count_columns (sample, given) };
+  return TRUE;
+}
+
+gboolean
+gst_row_csv_sniff_json (const GstRowText *text, gsize *offset)
+{
+  char first[3] = "";
+
+  for (gsize i = 0, n = 0; i < text->size && n < 2; i++) {
+    if (n == 0)
+      *offset = i;
+    if (!g_ascii_isspace (text->bytes[i]))
+      first[n++] = text->bytes[i];
+  }
+  return g_str_equal (first, "{\"") || g_str_equal (first, "{}") ||
+      g_str_equal (first, "[{") || g_str_equal (first, "[]");
+}
+
+char
+gst_row_csv_sniff_sep_line (const char *line, gsize size)
+{
+  const char *end = line + size,
+             *mark = line + (size > 0 && *line == '"') + strlen ("sep=");
+
+  if (mark + 1 >= end || g_ascii_strncasecmp (mark - 4, "sep=", 4) != 0 || *mark == '"' ||
+      (*mark != '\t' && !g_ascii_ispunct (*mark)))
+    return 0;
+  for (const char *rest = mark + 1; rest < end; rest++)
+    if (*rest != *mark && (*rest == '\0' || strchr ("\",;\r\n", *rest) == NULL))
+      return 0;
+  return *mark;
+}

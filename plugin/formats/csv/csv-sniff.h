@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Finds a CSV file's delimiter, line end and first row from its first lines. The outcome
+ * depends on the file alone, not on the pieces that it arrives in. */
+#pragma once
+
+#include "formats/csv/csv-lines.h"
+
+typedef struct {
+  char delimiter; /* 0 if it is to be found */
+  gboolean has_header;
+  gboolean may_have_titles;
+  gboolean expects_tabs; /* another delimiter has to be beyond doubt */
+} GstRowCsvGiven;
+
+typedef struct {
+  gboolean is_known; /* otherwise it takes more text, after the blank lines up to start */
+  GstRowCsvDialect dialect;
+  gsize start;     /* of the header or, without one, the first row */
+  guint n_titles;  /* lines with text before that */
+  guint n_columns; /* without those that a trailing delimiter makes */
+} GstRowCsvLayout;
+
+/* Fails where the file can be read in two ways. */
+gboolean gst_row_csv_sniff (const GstRowText *text, GstRowCsvGiven given,
+    GstRowCsvLayout *layout, GError **error);
+
+/* Whether an object, or an array of objects, opens @text, and at which @offset. */
+gboolean gst_row_csv_sniff_json (const GstRowText *text, gsize *offset);
+
+/* The delimiter that a first line of @size bytes declares, or 0. A spreadsheet may have
+ * put the line in quotes or filled it up with empty cells, but more text makes it a
+ * header. */
+char gst_row_csv_sniff_sep_line (const char *line, gsize size);

@@ -1,0 +1,173 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Titles are narrow lines above a row of names that the rows below agree with. Taking the
+ * header for a title loses rows, so that takes evidence: a blank line, or names that look
+ * unlike the cells below them. */
+#include "formats/csv/csv-titles.h"
+
+/* Ordered by how much a cell looks like a column's name. */
+typedef enum {
+  LOOK_EMPTY,
+  LOOK_NUMBER, /* or anything else without a letter */
+  LOOK_PERIOD, /* 2025, 2025-03 */
+  LOOK_CODE,   /* letters and digits */
+  LOOK_WORD,
+} Look;
+
+static gboolean
+starts_with_year (GstRowCell cell)
+{
+  guint32 n_digits = 0;
+
+  while (n_digits < cell.size && g_ascii_isdigit (cell.bytes[n_digits]))
+    n_digits++;
+  return n_digits == 4 &&
+      (memcmp (cell.bytes, "19", 2) == 0 || memcmp (cell.bytes, "20", 2) == 0);
+}
+
+static Look
+look_at (const GstRowCsvSampleRow *row, guint column)
+{
+  GstRowCell cell = gst_row_record_cell (&row->record, column);
+  gboolean has_letter = FALSE, has_digit = FALSE;
+
+  for (guint32 i = 0; i < cell.size; i++) {
+    has_letter |= g_ascii_isalpha (cell.bytes[i]) || (guchar) cell.bytes[i] >= 0x80;
+    has_digit |= g_ascii_isdigit (cell.bytes[i]);
+  }
+  if (has_letter)
+    return has_digit ? LOOK_CODE : LOOK_WORD;
+  if (cell.size == 0)
+    return LOOK_EMPTY;
+  return starts_with_year (cell) ? LOOK_PERIOD : LOOK_NUMBER;
+}
+
+/* Whether all cells look at least like @least. An index column often has no name. */
+static gboolean
+is_all (const GstRowCsvSampleRow *row, Look least)
+{
+  for (guint i = look_at (row, 0) == LOOK_EMPTY; i < row->n_filled; i++)
+    if (look_at (row, i) < least)
+      return FALSE;
+  return TRUE;
+}
+
+/* Whether a cell of row @header looks more like a name than any below it does. */
+static gboolean
+stands_out (const GstRowCsvSample *sample, guint header)
+{
+  for (guint column = 0; column < sample->rows[header].n_filled; column++) {
+    Look below = LOOK_EMPTY;
+
+    for (guint i = header + 1; i < sample->n_rows; i++)
+      below = MAX (below, look_at (&sample->rows[i], column));
+    if (below != LOOK_EMPTY && look_at (&sample->rows[header], column) > below)
+      return TRUE;
+  }
+  return FALSE;
+}
+
+gboolean
+gst_row_csv_has_gaps (const GstRowCsvSampleRow *row)
+{
+  guint n_empty = 0;
+
+  for (guint i = 0; i < row->record.shape.n_cells; i++)
+    n_empty += gst_row_record_cell (&row->record, i).size == 0;
+  return n_empty > 1 && 2 * n_empty >= row->record.shape.n_cells;
+}
+
+static gboolean
+has_two_header_rows (const GstRowCsvSample *sample)
+{
+  const GstRowCsvSampleRow *names = &sample->rows[1];
+
+  return sample->n_rows > 2 && gst_row_csv_has_gaps (sample->rows) &&
+      is_all (names, LOOK_PERIOD) && names->n_filled >= sample->rows[0].n_filled &&
+      stands_out (sample, 1);
+}
+
+/* The most cells that any of the first @n_rows fills. */
+static guint
+measure (const GstRowCsvSample *sample, guint n_rows)
+{
+  guint width = 0;
+
+  for (guint i = 0; i < n_rows; i++)
+    width = MAX (width, sample->rows[i].n_filled);
+  return width;
+}
+
+/* Whether at least half of the rows below @header agree with it, and as many are wider
+ * than those above. */
+static gboolean
+heads_a_table (const GstRowCsvSample *sample, guint header)
+{
+  guint n_below = sample->n_rows - header - 1, above = measure (sample, header);
+  guint n_wider = 0;
+
+  for (guint i = header + 1; i < sample->n_rows; i++)
+    n_wider += sample->rows[i].n_filled > above;
+  return 2 * MIN (n_wider, gst_row_csv_sample_count_agreeing (sample, header)) >= n_below;
+}
+
+/* As in a bank statement, whose first lines are a small table of their own. */
+static guint
+find_wider_table (const GstRowCsvSample *sample)
+{
+  for (guint i = 1; i + 1 < sample->n_rows; i++) {
+    const GstRowCsvSampleRow *row = &sample->rows[i];
+
+    if (row->follows_blank && row->n_filled > measure (sample, i) &&
+        is_all (row, LOOK_PERIOD) && heads_a_table (sample, i))
+      return i;
+  }
+  return 0;
+}
+
+/* The rows above @header fill at most half of the columns. */
+static GstRowTitles
+judge_narrow_rows (const GstRowCsvSample *sample, guint header)
+{
+  const GstRowCsvSampleRow *names = &sample->rows[header];
+  guint n_below = sample->n_rows - header - 1, above = measure (sample, header);
+  gboolean may_be_lists = gst_row_csv_sample_width (sample, 0) == 1 &&
+      gst_row_csv_sample_may_be_text (sample);
+  gboolean is_prose = gst_row_csv_is_spaced (&names->record, names->n_filled);
+  gboolean is_named = is_all (names, LOOK_PERIOD);
+  gboolean is_unlike = stands_out (sample, header);
+  gboolean is_wide_and_worded =
+      names->n_filled > 2 && is_all (names, LOOK_CODE) && !may_be_lists && !is_prose;
+
+  if ((!is_named && !is_unlike) || !heads_a_table (sample, header))
+    return GST_ROW_TITLES_NONE;
+  /* A last line may as well be a footer. */
+  if (is_named && names->follows_blank && (n_below > 0 || header == 1))
+    return GST_ROW_TITLES_PLAIN;
+  if (n_below == 0)
+    return names->follows_blank && !may_be_lists ? GST_ROW_TITLES_UNSURE
+                                                 : GST_ROW_TITLES_NONE;
+  if (is_named && above == 1 && (is_unlike || is_wide_and_worded))
+    return GST_ROW_TITLES_PLAIN;
+  if (may_be_lists && !is_unlike &&
+      (is_prose || !is_all (names, LOOK_CODE) ||
+          gst_row_csv_sample_count_agreeing (sample, header) < n_below))
+    return GST_ROW_TITLES_NONE;
+  return GST_ROW_TITLES_UNSURE;
+}
+
+void
+gst_row_csv_find_titles (GstRowCsvSample *sample)
+{
+  guint width = measure (sample, sample->n_rows), header = 0;
+
+  while (header < sample->n_rows && 2 * sample->rows[header].n_filled <= width)
+    header++;
+
+  if (header > 0) {
+    sample->titles = judge_narrow_rows (sample, header);
+  } else {
+    header = has_two_header_rows (sample) ? 1 : find_wider_table (sample);
+    sample->titles = header > 0 ? GST_ROW_TITLES_UNSURE : GST_ROW_TITLES_NONE;
+  }
+  sample->header = sample->titles != GST_ROW_TITLES_NONE ? header : 0;
+}

@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#pragma once
+
+#include "base/warning.h"
+#include "formats/decoder.h"
+#include "formats/encoder.h"
+
+/* Those that are found from a file. */
+#define GST_ROW_CSV_DELIMITERS ",;\t|"
+
+#define GST_ROW_SKIP_LINES_AUTO (-1)
+
+typedef enum {
+  GST_ROW_DIALECT_CSV,
+  GST_ROW_DIALECT_POSTGRESQL, /* see formats/pgcopy/pgcopy.h */
+} GstRowDialect;
+
+/* The properties of csvdec and csvenc. */
+typedef struct {
+  char *delimiter; /* NULL: found from the file, or a comma when writing */
+  gboolean header;
+  GstRowDialect dialect;
+  char *columns;
+  char *null_text;
+
+  gint64 skip_lines;        /* reading only */
+  gboolean escape_formulas; /* writing only */
+  gboolean expects_tabs;    /* reading only, and no property: the file's name says TSV */
+} GstRowCsvOptions;
+
+#define GST_ROW_CSV_OPTIONS_DEFAULT \
+  ((GstRowCsvOptions){ .header = TRUE, .skip_lines = GST_ROW_SKIP_LINES_AUTO })
+
+GstRowParser *gst_row_csv_parser_new (
+    const GstRowCsvOptions *options, GstRowNotices notices, GError **error);
+GstRowFormatter *gst_row_csv_formatter_new (
+    const GstRowCsvOptions *options, GError **error);
+
+/* Reads the delimiter property. Leaves @delimiter alone if that is unset. */
+gboolean gst_row_csv_parse_delimiter (const char *text, char *delimiter, GError **error);
+
+gboolean gst_row_csv_check_null_text (const char *text, char delimiter, GError **error);

@@ -1,0 +1,8 @@
+engine_sources += files(
+  'csv-formatter.c',
+  'csv-lines.c',
+  'csv-parser.c',
+  'csv-sample.c',
+  'csv-sniff.c',
+  'csv-titles.c',
+)

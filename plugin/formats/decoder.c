@@ -1,0 +1,251 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "formats/decoder.h"
+
+#include "base/setting-parse.h"
+#include "io/encoding.h"
+#include "stream/read-ahead.h"
+
+/* With its index and the join's output, a block should fit a core's own cache. */
+#define BLOCK_SIZE ((gsize) 128 << 10)
+
+/* For a last LF, and for looking past a line's end. */
+#define SPARE_BYTES 4
+
+typedef struct {
+  GstRowStream parent;
+  GstRowReader *reader;
+  GstRowParser *parser;
+  guint64 max_row_size;
+  GstRowText text;
+  gsize unchecked; /* bytes after the text: a cut character, or from a bad byte on */
+  gboolean has_bad_byte;
+  GError *read_error; /* waits until the text before it is used */
+} Decoder;
+
+GstRowBatch *
+gst_row_text_new_batch (const GstRowText *text, GstRowSchema *schema, guint capacity)
+{
+  GstRowBatch *batch = gst_row_batch_new (schema, NULL, capacity);
+
+  gst_row_batch_pin (batch, text->block);
+  gst_row_batch_set_origin (
+      batch, &(GstRowOrigin){ text->name, text->bytes, text->line, text->line_end });
+  return batch;
+}
+
+guint64
+gst_row_text_line_at (const GstRowText *text, gsize offset)
+{
+  return text->line + text->simd->count_byte (text->bytes, offset, text->line_end);
+}
+
+gboolean
+gst_row_text_fail (const GstRowText *text, gsize offset, GError **error, GstRowError code,
+    const char *format, ...)
+{
+  g_autofree char *cause = NULL;
+  va_list arguments;
+
+  va_start (arguments, format);
+  cause = g_strdup_vprintf (format, arguments);
+  va_end (arguments);
+  g_set_error (error, GST_ROW_ERROR, code, "%s, line %" G_GUINT64_FORMAT ": %s",
+      text->name, gst_row_text_line_at (text, offset), cause);
+  return FALSE;
+}
+
+/* How many of the last bytes start a character that they do not finish. */
+static gsize
+measure_cut_character (const char *bytes, gsize size)
+{
+  for (gsize back = 1; back <= MIN (size, 3); back++) {
+    guchar byte = bytes[size - back];
+
+    if ((byte & 0xc0) != 0x80)
+      return (gsize) g_utf8_skip[byte] > back ? back : 0;
+  }
+  return 0;
+}
+
+static gsize
+measure_valid (const char *bytes, gsize size)
+{
+  const char *at = bytes, *end = bytes + size;
+
+  while (!g_utf8_validate_len (at, end - at, &at) && *at == '\0')
+    at++;
+  return at - bytes;
+}
+
+/* Moves the unchecked bytes into the text, as far as they are valid. */
+static void
+check_encoding (Decoder *self, gboolean at_end)
+{
+  GstRowText *text = &self->text;
+  const char *fresh = text->bytes + text->size;
+  gsize size =
+      self->unchecked - (at_end ? 0 : measure_cut_character (fresh, self->unchecked));
+
+  self->has_bad_byte = !text->simd->is_utf8 (fresh, size);
+  if (self->has_bad_byte)
+    size = measure_valid (fresh, size);
+  text->size += size;
+  self->unchecked -= size;
+
+  text->is_last = at_end && !self->has_bad_byte;
+  if (text->is_last && text->size > 0 && text->bytes[text->size - 1] != '\n')
+    text->block->data[text->size++] = '\n';
+}
+
+/* Goes straight to @most when that is near, since each step holds two blocks at once. */
+static gsize
+choose_room (gsize held, gsize most)
+{
+  gsize room = MAX (BLOCK_SIZE - SPARE_BYTES, 2 * held);
+
+  return MAX (room > most / 3 ? most : room, held + 1);
+}
+
+static void
+read_more (Decoder *self, GCancellable *cancellable)
+{
+  GstRowText *text = &self->text;
+  G_GNUC_UNUSED g_autoptr (GstRowBlock) old = text->block;
+  gsize held = text->size + self->unchecked;
+  gsize most = self->max_row_size + 1;
+  gsize room = choose_room (held, most);
+  /* A long row is parsed from its start each time, so it waits for twice the bytes. */
+  gsize enough = held > BLOCK_SIZE / 2 ? room : held + 1;
+  gssize count;
+
+  text->block = gst_row_block_new (room + SPARE_BYTES);
+  text->bytes = memcpy (text->block->data, text->bytes, held);
+  do {
+    count = self->reader->read (self->reader, text->block->data + held, room - held,
+        cancellable, &self->read_error);
+    held += MAX (count, 0);
+  } while (count > 0 && held < enough);
+  memset (text->block->data + held, 0, GST_ROW_PADDING);
+
+  self->unchecked = held - text->size;
+  check_encoding (self, count == 0);
+  text->is_full = text->size >= most || self->has_bad_byte || self->read_error != NULL;
+}
+
+/* Why the parser cannot have more text. */
+static void
+explain_fullness (Decoder *self, GError **error)
+{
+  const GstRowText *text = &self->text;
+
+  if (self->has_bad_byte)
+    gst_row_text_fail (text, text->size, error, GST_ROW_ERROR_ENCODING,
+        "the byte 0x%02x is not valid UTF-8.\n"
+        "Name the file's encoding, as in encoding=windows-1252, or save it as UTF-8.",
+        (guchar) text->bytes[text->size]);
+  else if (g_error_matches (self->read_error, GST_ROW_ERROR, GST_ROW_ERROR_ENCODING))
+    gst_row_text_fail (
+        text, text->size, error, GST_ROW_ERROR_ENCODING, "%s", self->read_error->message);
+  else if (self->read_error != NULL)
+    g_propagate_error (error, g_steal_pointer (&self->read_error));
+  else
+    gst_row_text_fail (text, 0, error, GST_ROW_ERROR_LIMIT,
+        "the row is longer than %" G_GUINT64_FORMAT " bytes.\n"
+        "%s If it really is so long, raise max-row-size=...",
+        self->max_row_size, self->parser->long_row_hint);
+}
+
+static void
+drop_used (Decoder *self)
+{
+  GstRowText *text = &self->text;
+
+  text->line = gst_row_text_line_at (text, text->used);
+  text->bytes += text->used;
+  text->size -= text->used;
+  text->is_full = self->has_bad_byte || self->read_error != NULL;
+}
+
+static GstRowBatch *
+decoder_next (
+    GstRowStream *stream, guint max_rows, GCancellable *cancellable, GError **error)
+{
+  Decoder *self = (Decoder *) stream;
+  GstRowText *text = &self->text;
+
+  while (!g_cancellable_set_error_if_cancelled (cancellable, error)) {
+    GstRowBatch *batch;
+
+    text->used = 0;
+    batch = self->parser->parse (self->parser, text, error);
+    if (text->used > 0)
+      drop_used (self);
+    if (batch != NULL || *error != NULL)
+      return batch;
+
+    if (text->used > 0)
+      continue;
+    if (text->is_last)
+      break;
+    if (text->is_full) {
+      explain_fullness (self, error);
+      break;
+    }
+    read_more (self, cancellable);
+  }
+  return NULL;
+}
+
+static void
+decoder_close (GstRowStream *stream)
+{
+  gst_row_reader_close (((Decoder *) stream)->reader);
+}
+
+static void
+decoder_clear (GstRowStream *stream)
+{
+  Decoder *self = (Decoder *) stream;
+
+  gst_row_reader_free (self->reader);
+  self->parser->free (self->parser);
+  gst_row_owner_unref (self->text.block);
+  g_ref_string_release (self->text.name);
+  g_clear_error (&self->read_error);
+}
+
+static gboolean
+parse_max_row_size (const char *text, guint64 *size, GError **error)
+{
+  if (!gst_row_parse_size (text != NULL ? text : GST_ROW_DEFAULT_MAX_ROW_SIZE,
+          "max-row-size", size, error))
+    return FALSE;
+  return *size <= GST_ROW_MAX_ROW_SIZE ||
+      gst_row_fail (error, SETTINGS, "max-row-size=... can be at most %zuM.",
+          GST_ROW_MAX_ROW_SIZE >> 20);
+}
+
+GstRowStream *
+gst_row_decoder_new (GstRowReader *reader, GstRowParser *parser,
+    const GstRowDecoderOptions *options, GError **error)
+{
+  static const GstRowStreamClass klass = { decoder_next, decoder_close, decoder_clear };
+  g_autoptr (GstRowStream) stream = gst_row_stream_new (&klass, sizeof (Decoder));
+  Decoder *self = (Decoder *) stream;
+
+  self->reader = parser->reads_no_file
+      ? reader
+      : gst_row_encoding_reader_new (reader, options->encoding);
+  self->parser = parser;
+  self->text = (GstRowText){ .block = gst_row_block_new (SPARE_BYTES),
+    .line = 1,
+    .name = g_ref_string_new (reader->name),
+    .simd = gst_row_simd_choose (error),
+    .line_end = '\n' };
+  self->text.bytes = self->text.block->data;
+
+  if (self->text.simd == NULL || !gst_row_encoding_check (options->encoding, error) ||
+      !parse_max_row_size (options->max_row_size, &self->max_row_size, error))
+    return NULL;
+  return gst_row_read_ahead_new (g_steal_pointer (&stream));
+}

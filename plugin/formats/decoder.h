@@ -1,0 +1,60 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* What all formats share on the way in: reading blocks, carrying a cut row over to the
+ * next, checking UTF-8, counting lines, limiting a row's size and reading ahead. */
+#pragma once
+
+#include "base/byte-stream.h"
+#include "base/error.h"
+#include "simd/simd.h"
+#include "stream/stream.h"
+
+/* Input that no row has been made of yet. It is valid UTF-8 and starts a row. */
+typedef struct {
+  GstRowBlock *block; /* holds the bytes, with room for two more */
+  const char *bytes;
+  gsize size;
+  gboolean is_last; /* the input ends here, in an LF that was added if need be */
+  gboolean is_full; /* no more will be added before some is used */
+  guint64 line;     /* the one that the bytes start on */
+  char *name;       /* the input's, a GRefString */
+  const GstRowSimd *simd;
+
+  char line_end; /* what is counted as a line's end: LF, unless the parser changes it */
+  gsize used;    /* set by the parser: the bytes that it is done with */
+} GstRowText;
+
+/* The first member of a format's parser. */
+typedef struct _GstRowParser GstRowParser;
+struct _GstRowParser {
+  /* Makes a flat batch of some or all of the whole rows that @text starts with. If it
+   * uses nothing and returns NULL, it gets more text; with is_last, that is the end.
+   * Good rows go first: a bad row is an error only when it is the first. */
+  GstRowBatch *(*parse) (GstRowParser *self, GstRowText *text, GError **error);
+  void (*free) (GstRowParser *self);
+  const char *long_row_hint; /* a sentence on what else may make a row too long */
+  gboolean reads_no_file;    /* so even the first bytes are data, and never a mark */
+};
+
+/* The properties that all decoders have. */
+typedef struct {
+  char *encoding;
+  char *max_row_size;
+} GstRowDecoderOptions;
+
+#define GST_ROW_DEFAULT_MAX_ROW_SIZE "64M"
+
+/* Takes @reader and @parser, also on a failure. */
+GstRowStream *gst_row_decoder_new (GstRowReader *reader, GstRowParser *parser,
+    const GstRowDecoderOptions *options, GError **error);
+
+/* A batch for records that point into @text, and are found there for messages. */
+GstRowBatch *gst_row_text_new_batch (
+    const GstRowText *text, GstRowSchema *schema, guint capacity);
+
+/* The line of the byte at @offset. */
+guint64 gst_row_text_line_at (const GstRowText *text, gsize offset);
+
+/* Sets an error that starts with the place of the byte at @offset. Returns FALSE. */
+G_GNUC_PRINTF (5, 6)
+gboolean gst_row_text_fail (const GstRowText *text, gsize offset, GError **error,
+    GstRowError code, const char *format, ...);

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* What all formats share on the way out: asking for rows and cutting the text to blocks.
+ */
+#pragma once
+
+#include "base/byte-stream.h"
+#include "stream/stream.h"
+
+/* A formatter stops after the row that makes its block this large. */
+#define GST_ROW_OUTPUT_SIZE ((gsize) 240 << 10)
+
+/* The first member of a format's writer. */
+typedef struct _GstRowFormatter GstRowFormatter;
+struct _GstRowFormatter {
+  /* The following rows are seen through @view, which lives until the next call. */
+  gboolean (*set_view) (
+      GstRowFormatter *self, GstRowView *view, GstRowBlock **out, GError **error);
+  /* Appends some of @n_rows rows, at least one, and returns how many. */
+  guint (*write) (GstRowFormatter *self, const GstRowRecord *records, guint n_rows,
+      GstRowBlock **out);
+  void (*free) (GstRowFormatter *self);
+};
+
+/* Asks @rows for @batch_size rows at a time. Takes @rows and @formatter. */
+GstRowOutput *gst_row_encoder_new (
+    GstRowStream *rows, GstRowFormatter *formatter, guint batch_size);

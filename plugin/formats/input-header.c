@@ -1,0 +1,74 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "formats/input-header.h"
+
+static GStrv
+read_names (
+    const GstRowText *text, const GstRowRecord *header, guint n_cells, GError **error)
+{
+  g_auto (GStrv) names = g_new0 (char *, n_cells + 1);
+
+  for (guint i = 0; i < n_cells; i++) {
+    GstRowCell cell = gst_row_record_cell (header, i);
+
+    names[i] = g_malloc0 (cell.size + 1);
+    if (gst_row_cell_unescape (cell, names[i]) > strlen (names[i])) {
+      gst_row_text_fail (text, 0, error, GST_ROW_ERROR_ENCODING,
+          "a column's name contains a NUL byte.\n"
+          "If this is text at all, name its encoding, as in encoding=utf-16le.");
+      return NULL;
+    }
+  }
+  return g_steal_pointer (&names);
+}
+
+/* Names are made up only once those in the file are taken, so that a,a,a_1 leaves a_1 to
+ * its owner. */
+static GstRowSchema *
+name_columns (const char *const *names, GError **error)
+{
+  g_autoptr (GstRowSchema) taken = gst_row_schema_new (FALSE);
+  g_autoptr (GstRowSchema) schema = gst_row_schema_new (FALSE);
+
+  for (guint i = 0; names[i] != NULL; i++)
+    if (*names[i] != '\0' && gst_row_schema_find (taken, names[i]) < 0 &&
+        !gst_row_schema_add (taken, (GstRowColumn){ names[i] }, error))
+      return NULL;
+
+  for (guint i = 0; names[i] != NULL; i++) {
+    g_autofree char *place = g_strdup_printf ("column_%u", i + 1);
+    GstRowColumn column = { *names[i] != '\0' ? names[i] : place };
+
+    if (*names[i] == '\0' || gst_row_schema_find (schema, names[i]) >= 0) {
+      if (!gst_row_schema_add (taken, column, error))
+        return NULL;
+      column = taken->columns[taken->n_columns - 1];
+    }
+    if (!gst_row_schema_add (schema, column, error))
+      return NULL;
+  }
+  return g_steal_pointer (&schema);
+}
+
+GstRowSchema *
+gst_row_text_new_schema (const GstRowText *text, const char *const *names,
+    const GstRowRecord *header, guint n_cells, GError **error)
+{
+  g_auto (GStrv) own_names = NULL;
+  g_autoptr (GError) failure = NULL;
+  GstRowSchema *schema;
+
+  if (names == NULL && (own_names = read_names (text, header, n_cells, error)) == NULL)
+    return NULL;
+  schema =
+      name_columns (names != NULL ? names : (const char *const *) own_names, &failure);
+  if (failure != NULL)
+    gst_row_text_fail (text, 0, error, failure->code, "%s", failure->message);
+  return schema;
+}
+
+void
+gst_row_text_fail_skipping (const GstRowText *text, GError **error)
+{
+  gst_row_text_fail (text, 0, error, GST_ROW_ERROR_FORMAT,
+      "the input ends before the lines to skip do.\nLower skip-lines=...");
+}

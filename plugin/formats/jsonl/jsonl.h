@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#pragma once
+
+#include "formats/decoder.h"
+#include "formats/encoder.h"
+
+/* The properties of jsonldec. */
+typedef struct {
+  char *columns; /* the first columns, whether or not a row has them; or NULL */
+} GstRowJsonlOptions;
+
+/* Reads JSON objects that follow each other, or one array of them. */
+GstRowParser *gst_row_jsonl_parser_new (
+    const GstRowJsonlOptions *options, GError **error);
+
+GstRowFormatter *gst_row_jsonl_formatter_new (void);

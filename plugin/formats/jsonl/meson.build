@@ -1,0 +1,6 @@
+engine_sources += files(
+  'json-fields.c',
+  'json-scanner.c',
+  'jsonl-formatter.c',
+  'jsonl-parser.c',
+)

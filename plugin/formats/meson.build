@@ -1,0 +1,4 @@
+engine_sources += files('decoder.c', 'encoder.c', 'input-header.c', 'output-header.c')
+subdir('csv')
+subdir('jsonl')
+subdir('pgcopy')

@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The columns of a format that names them once, at the top, as CSV does. */
+#pragma once
+
+#include "row/view.h"
+
+typedef struct {
+  GstRowView *view; /* shows the rows in the header's columns */
+
+  /*< private >*/
+  GStrv wanted;
+  gboolean has_passed_rows;
+} GstRowHeader;
+
+/* @columns is the property of that name: the columns to write, or NULL for all. */
+gboolean gst_row_header_init (GstRowHeader *self, const char *columns, GError **error);
+void gst_row_header_clear (GstRowHeader *self);
+
+/* Follows the rows to another view. Fails if that has a column which came too late. */
+gboolean gst_row_header_set_view (GstRowHeader *self, GstRowView *view, GError **error);
+
+/* For rows that come before any column is known, and so cannot be written: any column is
+ * late after them. Returns @n_rows. */
+guint gst_row_header_pass_rows (GstRowHeader *self, guint n_rows);

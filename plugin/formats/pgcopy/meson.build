@@ -1,0 +1,1 @@
+engine_sources += files('pgcopy-cell.c', 'pgcopy-formatter.c', 'pgcopy-parser.c')

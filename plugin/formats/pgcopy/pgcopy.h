@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The text form of PostgreSQL's COPY, which ClickHouse calls TabSeparated: a row a line,
+ * tabs between cells, backslash escapes instead of quotes, and \N for null. */
+#pragma once
+
+#include "formats/csv/csv.h"
+
+/* For a file. gst_row_csv_parser_new() calls it under dialect=postgresql. */
+GstRowParser *gst_row_copy_parser_new (
+    const GstRowCsvOptions *options, GstRowNotices notices, GError **error);
+
+/* For what a server sends: no header, and \0 is a NUL byte whatever follows it. Numbers,
+ * booleans and documents become raw JSON as far as JSON can spell them, so NaN stays text
+ * and t becomes true. The documents are taken to be valid. Refs @schema. */
+GstRowParser *gst_row_copy_parser_new_typed (GstRowSchema *schema);
+
+/* With zeroed @options it writes what both servers read. */
+GstRowFormatter *gst_row_copy_formatter_new (
+    const GstRowCsvOptions *options, GError **error);
+
+#define GST_ROW_COPY_NULL_TEXT "\\N"
+
+/* The delimiter that @options give, a tab by default. */
+gboolean gst_row_copy_parse_delimiter (
+    const GstRowCsvOptions *options, char *delimiter, GError **error);

@@ -1,0 +1,57 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "io/compression.h"
+
+#include "base/error.h"
+#include "io/converter-stream.h"
+#include "io/zstd-converter.h"
+
+#define DEFAULT_GZIP_LEVEL (-1)
+
+static void
+explain_reading (const GstRowFilterFault *fault, GError **error)
+{
+  if (fault->cause->code == G_IO_ERROR_PARTIAL_INPUT)
+    g_set_error (error, GST_ROW_ERROR, GST_ROW_ERROR_INCOMPLETE,
+        "%s is cut off: it ends before its %s data does.\nCopy or export it again.",
+        fault->input, fault->subject);
+  else
+    g_set_error (error, GST_ROW_ERROR, GST_ROW_ERROR_FORMAT,
+        "%s is damaged, or is not %s data: %s.\n"
+        "Copy or export it again. If it is not compressed, set compression=none.",
+        fault->input, fault->subject, fault->cause->message);
+}
+
+static void
+explain_writing (const GstRowFilterFault *fault, GError **error)
+{
+  g_set_error (error, GST_ROW_ERROR, GST_ROW_ERROR_FAILED, "Cannot compress with %s: %s.",
+      fault->subject, fault->cause->message);
+}
+
+GstRowReader *
+gst_row_decompress (GstRowReader *input, GstRowCompression compression)
+{
+  if (compression == GST_ROW_COMPRESSION_GZIP)
+    return gst_row_filter_reader_new (input,
+        (GstRowFilter){
+            G_CONVERTER (g_zlib_decompressor_new (G_ZLIB_COMPRESSOR_FORMAT_GZIP)), "gzip",
+            explain_reading });
+  if (compression == GST_ROW_COMPRESSION_ZSTD)
+    return gst_row_filter_reader_new (input,
+        (GstRowFilter){ gst_row_zstd_decompressor_new (), "zstd", explain_reading });
+  return input;
+}
+
+GstRowOutput *
+gst_row_compress (GstRowOutput *input, GstRowCompression compression)
+{
+  if (compression == GST_ROW_COMPRESSION_GZIP)
+    return gst_row_filter_output_new (input,
+        (GstRowFilter){ G_CONVERTER (g_zlib_compressor_new (
+                            G_ZLIB_COMPRESSOR_FORMAT_GZIP, DEFAULT_GZIP_LEVEL)),
+            "gzip", explain_writing });
+  if (compression == GST_ROW_COMPRESSION_ZSTD)
+    return gst_row_filter_output_new (
+        input, (GstRowFilter){ gst_row_zstd_compressor_new (), "zstd", explain_writing });
+  return input;
+}

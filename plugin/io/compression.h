@@ -1,0 +1,9 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* gzip and zstd. Both functions take @input, and return it if there is nothing to do. */
+#pragma once
+
+#include "base/byte-stream.h"
+#include "formats/file-kind.h"
+
+GstRowReader *gst_row_decompress (GstRowReader *input, GstRowCompression compression);
+GstRowOutput *gst_row_compress (GstRowOutput *input, GstRowCompression compression);

@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Passing bytes through a GConverter, as encodings and compression do. */
+#pragma once
+
+#include "base/byte-stream.h"
+
+typedef struct {
+  const char *subject; /* the filter's */
+  const char *input;   /* the reader's name, or NULL when writing */
+  const GError *cause; /* the converter's */
+  const char *bytes;   /* those that it could not convert */
+  gsize size;
+} GstRowFilterFault;
+
+typedef struct {
+  GConverter *converter;
+  const char *subject; /* the name of the encoding or compression */
+  void (*explain) (const GstRowFilterFault *fault, GError **error);
+} GstRowFilter;
+
+/* Where the converter finishes before the input does, it starts again, as it must for
+ * the members of a gzip file. Takes @input and the converter. */
+GstRowReader *gst_row_filter_reader_new (GstRowReader *input, GstRowFilter filter);
+
+/* Takes @input and the converter. */
+GstRowOutput *gst_row_filter_output_new (GstRowOutput *input, GstRowFilter filter);
+
+/* For a reader that holds a few bytes back: moves as many as fit from the front of @held
+ * to @buffer, and returns how many. */
+static inline gsize
+gst_row_take_bytes (char *buffer, gsize size, char *held, gsize *n_held)
+{
+  size = MIN (size, *n_held);
+  *n_held -= size;
+  memcpy (buffer, held, size);
+  memmove (held, held + size, *n_held);
+  return size;
+}

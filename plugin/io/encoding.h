@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Character encodings. @encoding is the property of that name, or NULL for UTF-8. */
+#pragma once
+
+#include "base/byte-stream.h"
+
+gboolean gst_row_encoding_check (const char *encoding, GError **error);
+
+/* Whether a file that starts with @text would seem to have a byte order mark, or to be no
+ * text. */
+gboolean gst_row_encoding_starts_with_mark (const char *text);
+
+/* Gives @input as UTF-8, without a byte order mark. A mark overrules @encoding, which
+ * has been checked. Bytes that are plainly no text, such as gzip's, are an error.
+ * Takes @input. */
+GstRowReader *gst_row_encoding_reader_new (GstRowReader *input, const char *encoding);
+
+/* Takes @input, also on a failure. */
+GstRowOutput *gst_row_encoding_output_new (
+    GstRowOutput *input, const char *encoding, GError **error);

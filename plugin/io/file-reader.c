@@ -1,0 +1,71 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "io/descriptor.h"
+#include "io/file.h"
+
+typedef struct {
+  GstRowReader parent;
+  int fd;
+  gboolean is_regular;
+} Reader;
+
+/* A FIFO that has had no writer yet reads as ended, but polls as idle. */
+static gssize
+reader_read (GstRowReader *reader, char *buffer, gsize size, GCancellable *cancellable,
+    GError **error)
+{
+  Reader *self = (Reader *) reader;
+  gssize count;
+
+  do {
+    if (!self->is_regular &&
+        !gst_row_descriptor_wait (self->fd, G_IO_IN, -1, cancellable, error))
+      return -1;
+    count = read (self->fd, buffer, size);
+  } while (count < 0 && (errno == EINTR || errno == EAGAIN));
+
+  if (count < 0)
+    gst_row_fail_errno (error, "Cannot read", reader->name);
+  return count;
+}
+
+static void
+reader_close (GstRowReader *reader)
+{
+  gst_row_descriptor_close (&((Reader *) reader)->fd);
+}
+
+static void
+reader_free (GstRowReader *reader)
+{
+  reader_close (reader);
+  g_free ((char *) reader->name);
+  g_free (reader);
+}
+
+GstRowReader *
+gst_row_file_reader_new (const char *location, GError **error)
+{
+  int inherited = gst_row_descriptor_from_name (location, STDIN_FILENO);
+  Reader *self = g_new0 (Reader, 1);
+  struct stat status;
+
+  self->parent = (GstRowReader){ reader_read, reader_close, reader_free,
+    g_filename_display_name (inherited == STDIN_FILENO ? "standard input" : location) };
+  self->fd = inherited >= 0
+      ? fcntl (inherited, F_DUPFD_CLOEXEC, 0)
+      : open (location, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+
+  if (self->fd < 0 || fstat (self->fd, &status) != 0) {
+    gst_row_fail_errno (error, "Cannot read", self->parent.name);
+    reader_free (&self->parent);
+    return NULL;
+  }
+  self->is_regular = S_ISREG (status.st_mode);
+  return &self->parent;
+}

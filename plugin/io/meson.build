@@ -1,0 +1,10 @@
+engine_sources += files(
+  'atomic-file.c',
+  'compression.c',
+  'converter-stream.c',
+  'descriptor.c',
+  'encoding.c',
+  'file-reader.c',
+  'file-writer.c',
+  'zstd-converter.c',
+)

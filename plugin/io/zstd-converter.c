@@ -1,0 +1,101 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "io/zstd-converter.h"
+
+#include <zstd.h>
+
+G_DECLARE_FINAL_TYPE (GstRowZstd, gst_row_zstd, GST, ROW_ZSTD, GObject)
+
+struct _GstRowZstd {
+  GObject parent;
+  /* One of these. */
+  ZSTD_CCtx *compressor;
+  ZSTD_DCtx *decompressor;
+};
+
+static GConverterResult
+convert (GConverter *converter, const void *bytes, gsize size, void *buffer, gsize room,
+    GConverterFlags flags, gsize *n_read, gsize *n_written, GError **error)
+{
+  GstRowZstd *self = GST_ROW_ZSTD (converter);
+  gboolean is_last = (flags & G_CONVERTER_INPUT_AT_END) != 0;
+  ZSTD_inBuffer in = { bytes, size };
+  ZSTD_outBuffer out = { buffer, room };
+  gsize rest = self->compressor != NULL
+      ? ZSTD_compressStream2 (
+            self->compressor, &out, &in, is_last ? ZSTD_e_end : ZSTD_e_continue)
+      : ZSTD_decompressStream (self->decompressor, &out, &in);
+
+  *n_read = in.pos;
+  *n_written = out.pos;
+  if (ZSTD_isError (rest))
+    g_set_error_literal (
+        error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA, ZSTD_getErrorName (rest));
+  else if (rest == 0 && (is_last || self->compressor == NULL))
+    return G_CONVERTER_FINISHED;
+  else if (in.pos > 0 || out.pos > 0)
+    return G_CONVERTER_CONVERTED;
+  else
+    g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_PARTIAL_INPUT, "Need more input");
+  return G_CONVERTER_ERROR;
+}
+
+static void
+reset (GConverter *converter)
+{
+  GstRowZstd *self = GST_ROW_ZSTD (converter);
+
+  if (self->compressor != NULL)
+    ZSTD_CCtx_reset (self->compressor, ZSTD_reset_session_only);
+  else
+    ZSTD_DCtx_reset (self->decompressor, ZSTD_reset_session_only);
+}
+
+static void
+converter_init (GConverterIface *iface)
+{
+  iface->convert = convert;
+  iface->reset = reset;
+}
+
+G_DEFINE_FINAL_TYPE_WITH_CODE (GstRowZstd, gst_row_zstd, G_TYPE_OBJECT,
+    G_IMPLEMENT_INTERFACE (G_TYPE_CONVERTER, converter_init))
+
+static void
+finalize (GObject *object)
+{
+  GstRowZstd *self = GST_ROW_ZSTD (object);
+
+  ZSTD_freeCCtx (self->compressor);
+  ZSTD_freeDCtx (self->decompressor);
+  G_OBJECT_CLASS (gst_row_zstd_parent_class)->finalize (object);
+}
+
+static void
+gst_row_zstd_class_init (GstRowZstdClass *klass)
+{
+  G_OBJECT_CLASS (klass)->finalize = finalize;
+}
+
+static void
+gst_row_zstd_init (GstRowZstd *self)
+{
+}
+
+GConverter *
+gst_row_zstd_compressor_new (void)
+{
+  GstRowZstd *self = g_object_new (gst_row_zstd_get_type (), NULL);
+
+  self->compressor = ZSTD_createCCtx ();
+  ZSTD_CCtx_setParameter (self->compressor, ZSTD_c_checksumFlag, TRUE);
+  return G_CONVERTER (self);
+}
+
+GConverter *
+gst_row_zstd_decompressor_new (void)
+{
+  GstRowZstd *self = g_object_new (gst_row_zstd_get_type (), NULL);
+
+  self->decompressor = ZSTD_createDCtx ();
+  return G_CONVERTER (self);
+}

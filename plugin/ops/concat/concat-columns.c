@@ -1,0 +1,213 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "ops/concat/concat-columns.h"
+
+#include "base/error.h"
+
+#define INDEX_NAME "__index__"
+
+typedef struct {
+  GstRowSchema *schema; /* NULL while unknown */
+  guint n_placed;       /* columns that have been given a place, or denied one */
+  guint n_sent;         /* columns that it had when its rows last went out */
+} Input;
+
+struct _GstRowConcatColumns {
+  GstRowConcatOptions options;
+  Input *inputs;
+  guint n_inputs;
+  GstRowSchema *schema;  /* of the output */
+  GArray *sources;       /* for each column but the index, where it first appeared */
+  GstRowSchema *stacked; /* when stacking, those columns under their inputs' names */
+};
+
+GstRowConcatColumns *
+gst_row_concat_columns_new (const GstRowConcatOptions *options, guint n_inputs)
+{
+  GstRowConcatColumns *self = g_new0 (GstRowConcatColumns, 1);
+
+  self->options = *options;
+  self->inputs = g_new0 (Input, n_inputs);
+  self->n_inputs = n_inputs;
+  self->schema = gst_row_schema_new (FALSE);
+  self->sources = g_array_new (FALSE, FALSE, sizeof (GstRowSource));
+  self->stacked = gst_row_schema_new (FALSE);
+  if (options->ignore_index)
+    gst_row_schema_add (
+        self->schema, (GstRowColumn){ INDEX_NAME, GST_ROW_COLUMN_TYPE_INTEGER }, NULL);
+  return self;
+}
+
+void
+gst_row_concat_columns_free (GstRowConcatColumns *self)
+{
+  for (guint i = 0; i < self->n_inputs; i++)
+    g_clear_pointer (&self->inputs[i].schema, gst_row_schema_unref);
+  g_free (self->inputs);
+  gst_row_schema_unref (self->schema);
+  g_array_unref (self->sources);
+  gst_row_schema_unref (self->stacked);
+  g_free (self);
+}
+
+gboolean
+gst_row_concat_columns_set_input (
+    GstRowConcatColumns *self, guint input, GstRowSchema *schema)
+{
+  return gst_row_schema_replace (&self->inputs[input].schema, schema);
+}
+
+void
+gst_row_concat_columns_note_rows (GstRowConcatColumns *self, guint input)
+{
+  self->inputs[input].n_sent = self->inputs[input].n_placed;
+}
+
+static gboolean
+is_stacking (const GstRowConcatColumns *self)
+{
+  return self->options.axis == GST_ROW_AXIS_ROWS;
+}
+
+static GstRowColumnType
+widen (GstRowColumnType a, GstRowColumnType b)
+{
+  GstRowColumnType narrow = MIN (a, b), wide = MAX (a, b);
+
+  if (narrow == wide ||
+      (narrow == GST_ROW_COLUMN_TYPE_INTEGER &&
+          (wide == GST_ROW_COLUMN_TYPE_FLOAT || wide == GST_ROW_COLUMN_TYPE_DECIMAL)) ||
+      (narrow == GST_ROW_COLUMN_TYPE_DATE && wide == GST_ROW_COLUMN_TYPE_TIMESTAMP))
+    return wide;
+  return GST_ROW_COLUMN_TYPE_UNTYPED;
+}
+
+/* Gives @column a type that fits it in every input, and returns whether all have it. */
+static gboolean
+compare_inputs (const GstRowConcatColumns *self, GstRowColumn *column)
+{
+  gboolean is_common = TRUE;
+
+  for (guint i = 0; i < self->n_inputs; i++) {
+    const GstRowSchema *schema = self->inputs[i].schema;
+    int found = schema != NULL ? gst_row_schema_find (schema, column->name) : -1;
+
+    if (found >= 0) {
+      column->type = widen (column->type, schema->columns[found].type);
+      if (g_strcmp0 (column->native_type, schema->columns[found].native_type) != 0)
+        column->native_type = NULL;
+    } else if (schema != NULL) {
+      is_common = FALSE;
+      /* It may yet appear there, with any value. */
+      if (schema->is_open)
+        *column = (GstRowColumn){ column->name };
+    }
+  }
+  return is_common;
+}
+
+/* Fails if rows have gone out without their cell in a column that proves to be common. */
+static gboolean
+check_nothing_lost (
+    const GstRowConcatColumns *self, guint late_input, const char *name, GError **error)
+{
+  for (guint i = 0; i < self->n_inputs; i++) {
+    const Input *input = &self->inputs[i];
+
+    if (input->n_sent > 0 &&
+        (guint) gst_row_schema_find (input->schema, name) < input->n_sent) {
+      g_autofree char *quoted = gst_row_quote (name, -1);
+
+      return gst_row_fail (error, COLUMN,
+          "input %u: the column %s first appears after rows of input %u have been given "
+          "without it.\nName it in columns=... for input %u, or set join=outer.",
+          late_input + 1, quoted, i + 1, late_input + 1);
+    }
+  }
+  return TRUE;
+}
+
+static gboolean
+place_column (GstRowConcatColumns *self, GstRowSource source, GError **error)
+{
+  GstRowColumn column = self->inputs[source.part].schema->columns[source.cell];
+  gboolean is_inner = self->options.join == GST_ROW_CONCAT_JOIN_INNER;
+
+  if (is_stacking (self)) {
+    if (gst_row_schema_find (self->stacked, column.name) >= 0 ||
+        (!compare_inputs (self, &column) && is_inner))
+      return TRUE;
+    if ((is_inner && !check_nothing_lost (self, source.part, column.name, error)) ||
+        !gst_row_schema_add (self->stacked, column, error))
+      return FALSE;
+  }
+  g_array_append_val (self->sources, source);
+  return gst_row_schema_add (self->schema, column, error);
+}
+
+static gboolean
+check_any_common (const GstRowConcatColumns *self, GError **error)
+{
+  if (self->sources->len > 0 || !is_stacking (self) ||
+      self->options.join != GST_ROW_CONCAT_JOIN_INNER)
+    return TRUE;
+  return gst_row_fail (error, COLUMN,
+      "No columns available after join resolution: no name is in every input.\n"
+      "Rename the columns so that they agree, or set join=outer to keep them all.");
+}
+
+static gboolean
+place_new_columns (GstRowConcatColumns *self, GError **error)
+{
+  g_autoptr (GstRowSchema) published = self->schema;
+
+  self->schema = gst_row_schema_copy (published);
+  for (guint i = 0; i < self->n_inputs; i++) {
+    Input *input = &self->inputs[i];
+
+    if (input->schema == NULL)
+      continue;
+    self->schema->is_open |= input->schema->is_open;
+    for (; input->n_placed < input->schema->n_columns; input->n_placed++)
+      if (!place_column (self, (GstRowSource){ i, input->n_placed }, error))
+        return FALSE;
+  }
+  return check_any_common (self, error);
+}
+
+/* The pick of the column that first appeared at @source and goes out as @name. */
+static GstRowPick
+make_pick (
+    const GstRowConcatColumns *self, guint input, GstRowSource source, const char *name)
+{
+  const char *own_name = self->inputs[source.part].schema->columns[source.cell].name;
+
+  if (is_stacking (self)) {
+    const GstRowSchema *schema = self->inputs[input].schema;
+    int found = schema != NULL ? gst_row_schema_find (schema, own_name) : -1;
+
+    source = found >= 0 ? (GstRowSource){ 0, found } : GST_ROW_NO_SOURCE;
+  }
+  return (GstRowPick){ source, GST_ROW_NO_SOURCE, !g_str_equal (name, own_name) };
+}
+
+GstRowView *
+gst_row_concat_columns_make_view (GstRowConcatColumns *self, guint input, GError **error)
+{
+  guint n_parts = is_stacking (self) ? 1 : self->n_inputs;
+  g_autoptr (GArray) picks = g_array_new (FALSE, FALSE, sizeof (GstRowPick));
+  GstRowPick pick;
+
+  if (!place_new_columns (self, error))
+    return NULL;
+
+  if (self->options.ignore_index) {
+    pick = (GstRowPick){ { n_parts++, 0 }, GST_ROW_NO_SOURCE, TRUE };
+    g_array_append_val (picks, pick);
+  }
+  for (guint i = 0; i < self->sources->len; i++) {
+    pick = make_pick (self, input, g_array_index (self->sources, GstRowSource, i),
+        self->schema->columns[picks->len].name);
+    g_array_append_val (picks, pick);
+  }
+  return gst_row_view_new (self->schema, n_parts, (const GstRowPick *) picks->data);
+}

@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The columns of a concatenation, which keep their names, types and places while the
+ * inputs' schemas grow. */
+#pragma once
+
+#include "ops/concat/concat.h"
+
+typedef struct _GstRowConcatColumns GstRowConcatColumns;
+
+GstRowConcatColumns *gst_row_concat_columns_new (
+    const GstRowConcatOptions *options, guint n_inputs);
+void gst_row_concat_columns_free (GstRowConcatColumns *self);
+
+/* Tells an input's latest schema. Returns whether it is a new one. */
+gboolean gst_row_concat_columns_set_input (
+    GstRowConcatColumns *self, guint input, GstRowSchema *schema);
+
+/* Tells that rows of @input have gone out with the columns as they are. */
+void gst_row_concat_columns_note_rows (GstRowConcatColumns *self, guint input);
+
+/* A view of the columns so far. A row's parts are a record of @input when stacking, else
+ * one of each input; and then one that holds its number, under ignore-index. Every input
+ * has told its first schema, or has none. */
+GstRowView *gst_row_concat_columns_make_view (
+    GstRowConcatColumns *self, guint input, GError **error);

@@ -1,0 +1,271 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Both axes lay the next rows of a range of inputs side by side. When stacking, that
+ * range is one input, and moves on when the input ends. */
+#include "ops/concat/concat.h"
+
+#include "base/error.h"
+#include "ops/concat/concat-columns.h"
+#include "row/batch-builder.h"
+#include "stream/materialize.h"
+
+#define MAX_NUMBER_DIGITS 20
+
+typedef struct {
+  GstRowStream *stream;
+  GstRowBatch *batch; /* NULL unless it has rows left */
+  guint next_row;
+  gboolean has_ended;
+} Input;
+
+typedef struct {
+  GstRowStream parent;
+  GstRowConcatOptions options;
+  Input *inputs;
+  guint n_inputs;
+  guint first, end; /* the range that rows come from; empty before the start */
+
+  GstRowConcatColumns *columns;
+  gboolean has_news; /* an input's columns have changed since the last batch */
+  GstRowView *view;  /* NULL when out of date */
+
+  GstRowBuilder *numbers;
+  GstRowSchema *number_schema;
+  guint64 n_numbered;
+} Concat;
+
+/* Reads until input @index has rows or has ended. */
+static gboolean
+fill (
+    Concat *self, guint index, guint max_rows, GCancellable *cancellable, GError **error)
+{
+  Input *input = &self->inputs[index];
+
+  while (input->batch == NULL && !input->has_ended) {
+    g_autoptr (GstRowBatch) batch =
+        gst_row_stream_next (input->stream, max_rows, cancellable, error);
+
+    input->has_ended = batch == NULL;
+    if (batch == NULL)
+      return *error == NULL;
+    /* An empty file has no columns, and so no say in which are common. */
+    if ((batch->n_rows > 0 || batch->schema->n_columns > 0) &&
+        gst_row_concat_columns_set_input (self->columns, index, batch->schema)) {
+      self->has_news = TRUE;
+      g_clear_pointer (&self->view, gst_row_view_unref);
+    }
+    if (batch->n_rows > 0)
+      input->batch = g_steal_pointer (&batch);
+    input->next_row = 0;
+  }
+  return TRUE;
+}
+
+/* One row shows an input's columns, and starts no reading ahead in those that must wait.
+ */
+static gboolean
+start (Concat *self, GCancellable *cancellable, GError **error)
+{
+  for (guint i = 0; i < self->n_inputs; i++)
+    if (!fill (self, i, 1, cancellable, error))
+      return FALSE;
+  self->end = self->options.axis == GST_ROW_AXIS_ROWS ? 1 : self->n_inputs;
+  return TRUE;
+}
+
+/* Fills the range, and lowers *@n_rows to how many rows it can give: 0 at its end. */
+static gboolean
+fill_range (Concat *self, guint *n_rows, GCancellable *cancellable, GError **error)
+{
+  guint max_rows = *n_rows;
+  gboolean has_rows = FALSE;
+
+  for (guint i = self->first; i<self->end && * n_rows> 0; i++) {
+    const Input *input = &self->inputs[i];
+
+    if (!fill (self, i, max_rows, cancellable, error))
+      return FALSE;
+    has_rows |= input->batch != NULL;
+    if (input->batch != NULL)
+      *n_rows = MIN (*n_rows, input->batch->n_rows - input->next_row);
+    else if (self->options.join == GST_ROW_CONCAT_JOIN_INNER)
+      *n_rows = 0;
+  }
+  if (!has_rows)
+    *n_rows = 0;
+  return TRUE;
+}
+
+/* Makes @part of each row the records of @source from @start on, or else padding. */
+static void
+set_part (GstRowBatch *batch, guint part, GstRowBatch *source, guint start)
+{
+  gsize n_parts = batch->view->n_parts;
+
+  for (guint row = 0; row < batch->n_rows; row++)
+    batch->records[row * n_parts + part] =
+        source != NULL ? source->records[start + row] : gst_row_padding;
+  if (source != NULL)
+    gst_row_batch_pin (batch, source);
+}
+
+static void
+number_rows (Concat *self, GstRowBatch *batch)
+{
+  g_autoptr (GstRowBatch) numbers = NULL;
+
+  for (guint row = 0; row < batch->n_rows; row++) {
+    char digits[MAX_NUMBER_DIGITS], *end = digits + sizeof digits, *first = end;
+
+    for (guint64 rest = ++self->n_numbered; rest > 0; rest /= 10)
+      *--first = (char) ('0' + rest % 10);
+    gst_row_builder_set (
+        self->numbers, 0, (GstRowCell){ first, end - first, GST_ROW_SPELLING_JSON });
+    gst_row_builder_end_row (self->numbers);
+  }
+  numbers = gst_row_builder_finish (self->numbers, self->number_schema);
+  set_part (batch, batch->view->n_parts - 1, numbers, 0);
+}
+
+static GstRowBatch *
+view_rows (Concat *self, guint n_rows)
+{
+  GstRowBatch *batch = gst_row_batch_new (self->view->schema, self->view, n_rows);
+
+  batch->n_rows = n_rows;
+  for (guint i = self->first; i < self->end; i++)
+    set_part (batch, i - self->first, self->inputs[i].batch, self->inputs[i].next_row);
+  if (self->options.ignore_index)
+    number_rows (self, batch);
+  return batch;
+}
+
+/* Rows that already have the output's columns stay flat, so that the next operator copies
+ * nothing and its errors know their lines. Returns NULL for others. */
+static GstRowBatch *
+pass_rows (const Concat *self, guint n_rows)
+{
+  const Input *input = &self->inputs[self->first];
+  const GstRowView *view = self->view;
+  GstRowBatch *batch;
+
+  if (input->batch == NULL || view->n_parts != 1 || view->n_runs != 1 ||
+      view->picks[0].first.part != 0 || view->picks[0].is_renamed ||
+      view->schema->n_columns != input->batch->schema->n_columns)
+    return NULL;
+  batch = gst_row_batch_slice (input->batch, input->next_row, n_rows);
+  gst_row_schema_replace (&batch->schema, view->schema);
+  return batch;
+}
+
+static GstRowBatch *
+take_rows (Concat *self, guint n_rows, GError **error)
+{
+  GstRowBatch *batch;
+
+  if (self->view == NULL)
+    self->view = gst_row_concat_columns_make_view (self->columns, self->first, error);
+  if (self->view == NULL)
+    return NULL;
+  if ((batch = pass_rows (self, n_rows)) == NULL)
+    batch = view_rows (self, n_rows);
+
+  for (guint i = self->first; i < self->end; i++) {
+    Input *input = &self->inputs[i];
+
+    if (input->batch == NULL)
+      continue;
+    gst_row_concat_columns_note_rows (self->columns, i);
+    input->next_row += n_rows;
+    if (input->next_row == input->batch->n_rows)
+      g_clear_pointer (&input->batch, gst_row_batch_unref);
+  }
+  self->has_news = FALSE;
+  return batch;
+}
+
+static GstRowBatch *
+concat_next (
+    GstRowStream *stream, guint max_rows, GCancellable *cancellable, GError **error)
+{
+  Concat *self = (Concat *) stream;
+
+  if (self->end == 0 && !start (self, cancellable, error))
+    return NULL;
+
+  for (;; self->first++, self->end++) {
+    guint n_rows = max_rows;
+
+    if (!fill_range (self, &n_rows, cancellable, error))
+      return NULL;
+    if (n_rows > 0 || self->has_news)
+      return take_rows (self, n_rows, error);
+    if (self->end == self->n_inputs)
+      return NULL;
+    g_clear_pointer (&self->view, gst_row_view_unref);
+  }
+}
+
+static void
+concat_close (GstRowStream *stream)
+{
+  Concat *self = (Concat *) stream;
+
+  for (guint i = 0; i < self->n_inputs; i++)
+    gst_row_stream_close (self->inputs[i].stream);
+}
+
+static void
+concat_clear (GstRowStream *stream)
+{
+  Concat *self = (Concat *) stream;
+
+  for (guint i = 0; i < self->n_inputs; i++) {
+    gst_row_stream_free (self->inputs[i].stream);
+    g_clear_pointer (&self->inputs[i].batch, gst_row_batch_unref);
+  }
+  g_free (self->inputs);
+  gst_row_concat_columns_free (self->columns);
+  g_clear_pointer (&self->view, gst_row_view_unref);
+  gst_row_builder_free (self->numbers);
+  gst_row_schema_unref (self->number_schema);
+}
+
+gboolean
+gst_row_concat_options_check (
+    const GstRowConcatOptions *self, guint n_inputs, GError **error)
+{
+  if (self->axis != GST_ROW_AXIS_ROWS && self->axis != GST_ROW_AXIS_COLUMNS)
+    return gst_row_fail (error, SETTINGS,
+        "axis must be 0 or 1, not %" G_GINT64_FORMAT ".\n"
+        "Set axis=0 to stack the inputs, or axis=1 to lay them side by side.",
+        self->axis);
+  if (n_inputs < 2)
+    return gst_row_fail (error, SETTINGS,
+        "Need at least 2 tables to concat, not %u.\nAdd another input.", n_inputs);
+  return TRUE;
+}
+
+GstRowStream *
+gst_row_concat_new (GstRowStream *const *inputs, guint n_inputs,
+    const GstRowConcatOptions *options, GError **error)
+{
+  static const GstRowStreamClass klass = { concat_next, concat_close, concat_clear };
+  Concat *self = gst_row_stream_new (&klass, sizeof *self);
+  g_autoptr (GstRowStream) stream = &self->parent;
+
+  self->options = *options;
+  self->inputs = g_new0 (Input, n_inputs);
+  self->n_inputs = n_inputs;
+  for (guint i = 0; i < n_inputs; i++) {
+    g_autofree char *name = g_strdup_printf ("input %u", i + 1);
+
+    self->inputs[i].stream = gst_row_flat_new (inputs[i], name);
+  }
+  self->columns = gst_row_concat_columns_new (options, n_inputs);
+  self->numbers = gst_row_builder_new ();
+  self->number_schema = gst_row_schema_new (FALSE);
+  gst_row_schema_add (self->number_schema, (GstRowColumn){ "number" }, NULL);
+  return gst_row_concat_options_check (options, n_inputs, error)
+      ? g_steal_pointer (&stream)
+      : NULL;
+}

@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Stacking inputs, or laying them side by side. */
+#pragma once
+
+#include "stream/stream.h"
+
+enum {
+  GST_ROW_AXIS_ROWS,
+  GST_ROW_AXIS_COLUMNS,
+};
+
+typedef enum {
+  GST_ROW_CONCAT_JOIN_OUTER,
+  GST_ROW_CONCAT_JOIN_INNER,
+} GstRowConcatJoin;
+
+/* The properties of rowconcat. */
+typedef struct {
+  gint64 axis;
+  GstRowConcatJoin join;
+  gboolean ignore_index;
+} GstRowConcatOptions;
+
+gboolean gst_row_concat_options_check (
+    const GstRowConcatOptions *self, guint n_inputs, GError **error);
+
+/* Takes each of @inputs, also when it fails. */
+GstRowStream *gst_row_concat_new (GstRowStream *const *inputs, guint n_inputs,
+    const GstRowConcatOptions *options, GError **error);

@@ -1,0 +1,1 @@
+engine_sources += files('concat-columns.c', 'concat.c')

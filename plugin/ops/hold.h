@@ -1,8 +1,0 @@
-/* SPDX-License-Identifier: LGPL-2.1-or-later */
-#pragma once
-
-#include "core/stream.h"
-
-/* Gives all rows of @input with its last schema. If columns may still appear, that takes
- * holding the rows on disk until the end. Takes @input; @temp_dir may be NULL. */
-GstRowStream *gst_row_hold_new (GstRowStream *input, const char *temp_dir);

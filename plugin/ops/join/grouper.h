@@ -1,0 +1,85 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The grouper cuts a sorted input into groups. A group is complete once a row with
+ * another key (the lookahead) or the end has been seen, and nothing further is asked for
+ * until the next group is.
+ *
+ * A group within one batch is not copied. One that spans batches is gathered in a spool,
+ * and so goes to disk if it outgrows the budget.
+ */
+#pragma once
+
+#include "ops/join/group.h"
+
+typedef enum {
+  GST_ROW_GROUPER_GROUP,
+  GST_ROW_GROUPER_SKIPPED, /* rows whose keys match nothing; the group around them goes on
+                            */
+  GST_ROW_GROUPER_HUNGRY,  /* feed it, and ask again */
+  GST_ROW_GROUPER_END,
+  GST_ROW_GROUPER_ERROR,
+} GstRowGrouperAnswer;
+
+typedef struct {
+  GstRowGroup group; /* the latest answer's rows */
+
+  /*< private >*/
+  const GstRowKeyer *keyer;
+  GstRowBudget budget;
+  gboolean checks_order;
+
+  /* The batch, cut into stretches of equal or of skipped keys. */
+  GstRowBatch *batch;
+  GstRowBlock *starts; /* a guint for each stretch, and one for their end */
+  guint n_stretches;
+  guint stretch;           /* the next */
+  guint n_whole_stretches; /* those before this one are whole groups */
+  gboolean is_at_end;
+  guint64 n_earlier_rows;
+
+  /* The group that is being gathered, or that was the latest answer. */
+  gboolean is_gathering;
+  GstRowSpool *spool;
+  guint64 n_gathered;
+  GstRowBlock *first_gathered; /* a GstRowStored */
+  GstRowBatch *first_piece;
+  GstRowBatch *first_source; /* where its first row came from, for messages */
+  guint first_source_row;
+} GstRowGrouper;
+
+void gst_row_grouper_init (GstRowGrouper *self, const GstRowKeyer *keyer,
+    GstRowBudget budget, gboolean checks_order);
+void gst_row_grouper_clear (GstRowGrouper *self);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (GstRowGrouper, gst_row_grouper_clear)
+
+/* Takes the batch that the keyer has just read, or NULL at the end. */
+void gst_row_grouper_feed (GstRowGrouper *self, GstRowBatch *batch);
+
+/* The rows that have been used: those of all answers, and the lookahead. */
+guint64 gst_row_grouper_count_used (const GstRowGrouper *self);
+
+/* Where the latest group's first row came from, or NULL if that is unknown. */
+char *gst_row_grouper_locate_group (const GstRowGrouper *self);
+
+GstRowGrouperAnswer gst_row_grouper_next_slowly (GstRowGrouper *self, GError **error);
+
+static inline void
+gst_row_grouper_take_stretch (GstRowGrouper *self)
+{
+  const guint *start = (const guint *) self->starts->data + self->stretch++;
+
+  self->group.key = self->keyer->keys[start[0]];
+  self->group.n_rows = self->group.n_records = start[1] - start[0];
+  self->group.records = self->batch->records + start[0];
+  self->group.batch = self->batch;
+  self->group.spool = NULL;
+}
+
+static inline GstRowGrouperAnswer
+gst_row_grouper_next (GstRowGrouper *self, GError **error)
+{
+  if (G_UNLIKELY (self->stretch >= self->n_whole_stretches || self->is_gathering))
+    return gst_row_grouper_next_slowly (self, error);
+  gst_row_grouper_take_stretch (self);
+  return GST_ROW_GROUPER_GROUP;
+}

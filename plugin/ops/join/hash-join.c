@@ -1,0 +1,393 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The hash join: holds the build side in an index, and streams the other, the probe side.
+ *
+ * start    read the probe side's columns, so that a wrong name fails before the build
+ * build    fill the index; if it outgrows the budget, sort both sides and merge instead
+ * probe    give each probe row's pairs, and settle it
+ * sweep    settle the build rows
+ */
+#include "base/error.h"
+#include "ops/join/grouper.h"
+#include "ops/join/hash-index.h"
+#include "ops/join/merge-matcher.h"
+#include "spill/sorter.h"
+
+/* What this run knows of each build row. The key's marks are on its last row. */
+enum {
+  MARK_KEY_SEEN = 1,
+  MARK_KEY_SEEN_AGAIN = 2,
+  MARK_MATCHED = 4,
+};
+
+typedef struct _Hash Hash;
+struct _Hash {
+  GstRowMatcher parent;
+  GstRowStep (*state) (Hash *self, GstRowJoiner *joiner, GError **error);
+  GstRowSide build, probe;
+  GstRowIndex *index;
+  guint8 *marks;
+
+  GstRowBatch *batch; /* of the probe side */
+  GstRowBlock *found; /* each of its rows' last partner */
+  guint row;
+  gboolean is_row_begun;
+  gboolean has_row_passed;
+  const GstRowIndexEntry *partner; /* the next to try, or NULL */
+
+  GstRowSorter *unmatched_keys; /* for validate: probe rows that the index cannot check */
+  GstRowIndexCursor swept;
+};
+
+static GstRowStep
+sweep (Hash *self, GstRowJoiner *joiner, GError **error)
+{
+  const GstRowIndexEntry *entry;
+
+  if (!gst_row_joiner_wants (joiner, self->build, TRUE) &&
+      !gst_row_joiner_wants (joiner, self->build, FALSE))
+    return GST_ROW_STEP_END;
+
+  while (joiner->room > 0) {
+    GstRowRecord record;
+
+    if ((entry = gst_row_index_next_entry (self->index, &self->swept)) == NULL)
+      return GST_ROW_STEP_END;
+    record = gst_row_stored_record (&entry->row);
+    if (g_cancellable_set_error_if_cancelled (joiner->cancellable, error) ||
+        !gst_row_joiner_settle (joiner, self->build, &record,
+            (self->marks[entry->number] & MARK_MATCHED) != 0, self->index, error))
+      return GST_ROW_STEP_ERROR;
+  }
+  return GST_ROW_STEP_PAUSE;
+}
+
+static gboolean
+check_unmatched_keys (Hash *self, GstRowJoiner *joiner, GError **error)
+{
+  const GstRowJoinSide *side = &joiner->sides[self->probe];
+  g_auto (GstRowGrouper) grouper = { 0 };
+  GstRowGrouperAnswer answer;
+
+  gst_row_grouper_init (
+      &grouper, side->keyer, gst_row_budget_divide (joiner->budget, 8), FALSE);
+  while ((answer = gst_row_grouper_next (&grouper, error)) < GST_ROW_GROUPER_END) {
+    g_autoptr (GstRowBatch) batch = NULL;
+
+    if (answer == GST_ROW_GROUPER_GROUP && grouper.group.n_rows > 1)
+      return gst_row_joiner_fail_on_repeat (
+          joiner, self->probe, grouper.group.records, error);
+    if (answer != GST_ROW_GROUPER_HUNGRY)
+      continue;
+    batch = gst_row_sorter_read (
+        self->unmatched_keys, side->schema, G_MAXUINT, joiner->cancellable, error);
+    if (*error != NULL ||
+        g_cancellable_set_error_if_cancelled (joiner->cancellable, error) ||
+        (batch != NULL && !gst_row_keyer_read (side->keyer, batch, error)))
+      return FALSE;
+    gst_row_grouper_feed (&grouper, g_steal_pointer (&batch));
+  }
+  return answer == GST_ROW_GROUPER_END;
+}
+
+/* Probing */
+
+static const GstRowIndexEntry **
+get_found (const Hash *self)
+{
+  return (const GstRowIndexEntry **) self->found->data;
+}
+
+static void
+look_up_batch (Hash *self, GstRowJoiner *joiner)
+{
+  const GstRowKeyer *keyer = joiner->sides[self->probe].keyer;
+
+  gst_row_block_reserve (&self->found, keyer->n_good_rows * sizeof (gpointer));
+  gst_row_index_look_up (
+      self->index, keyer->keys, keyer->n_good_rows, self->marks, get_found (self));
+  self->row = 0;
+}
+
+/* Returns whether the probe side had this key before. */
+static inline gboolean
+count_key (Hash *self, GstRowJoiner *joiner, const GstRowIndexEntry *last)
+{
+  guint8 seen = self->marks[last->number];
+  guint is_first = !(seen & MARK_KEY_SEEN);
+  guint is_second = (seen & (MARK_KEY_SEEN | MARK_KEY_SEEN_AGAIN)) == MARK_KEY_SEEN;
+  guint build_repeats = last->next != last;
+
+  self->marks[last->number] =
+      seen | MARK_KEY_SEEN | (seen & MARK_KEY_SEEN) * MARK_KEY_SEEN_AGAIN;
+  joiner->stats.sides[self->build].n_repeated_keys += is_first & build_repeats;
+  joiner->stats.sides[self->probe].n_repeated_keys += is_second;
+  joiner->stats.n_many_to_many_keys += is_second & build_repeats;
+  return !is_first;
+}
+
+static inline gboolean
+begin_row (Hash *self, GstRowJoiner *joiner, const GstRowIndexEntry *last, GError **error)
+{
+  const GstRowJoinSide *side = &joiner->sides[self->probe];
+  const GstRowRecord *record = &self->batch->records[self->row];
+  const GstRowKey *key = &side->keyer->keys[self->row];
+  gboolean is_repeat;
+
+  joiner->stats.sides[self->probe].n_read++;
+  self->is_row_begun = TRUE;
+  self->has_row_passed = FALSE;
+  self->partner = last != NULL ? last->next : NULL;
+  if (last == NULL)
+    return !side->must_be_unique || key->is_skipped ||
+        gst_row_sorter_add (
+            self->unmatched_keys, record, key, 1, joiner->cancellable, error);
+
+  is_repeat = count_key (self, joiner, last);
+  if (side->must_be_unique && is_repeat)
+    return gst_row_joiner_fail_on_repeat (joiner, self->probe, record, error);
+  if (gst_row_joiner_is_blank_key (joiner, key))
+    joiner->stats.n_blank_key_pairs += self->index->n_blank_rows[key->size < 0];
+
+  /* The partners are all marked, and there are no pairs to give. */
+  if (!joiner->gives_pairs && joiner->condition == NULL && is_repeat)
+    self->partner = last;
+  return TRUE;
+}
+
+static inline gboolean
+try_partner (
+    Hash *self, GstRowJoiner *joiner, const GstRowIndexEntry *entry, GError **error)
+{
+  const GstRowRecord held = gst_row_stored_record (&entry->row);
+  const GstRowRecord *pair[2];
+  gboolean passes = TRUE;
+
+  pair[self->probe] = &self->batch->records[self->row];
+  pair[self->build] = &held;
+  if (joiner->condition != NULL &&
+      !gst_row_joiner_test (joiner, pair, self->probe, self->batch, &passes, error))
+    return FALSE;
+  if (!passes)
+    return TRUE;
+
+  joiner->stats.sides[self->probe].n_matched += !self->has_row_passed;
+  joiner->stats.sides[self->build].n_matched +=
+      !(self->marks[entry->number] & MARK_MATCHED);
+  self->has_row_passed = TRUE;
+  self->marks[entry->number] |= MARK_MATCHED;
+  if (joiner->gives_pairs)
+    gst_row_joiner_give (
+        joiner, pair[GST_ROW_LEFT], pair[GST_ROW_RIGHT], GST_ROW_INDICATE_BOTH);
+  return TRUE;
+}
+
+static GstRowStep
+probe_batch (Hash *self, GstRowJoiner *joiner, GError **error)
+{
+  const GstRowKeyer *keyer = joiner->sides[self->probe].keyer;
+  const GstRowIndexEntry **found = get_found (self);
+
+  gst_row_joiner_pin (joiner, self->probe, self->batch);
+  gst_row_joiner_pin (joiner, self->build, self->index);
+
+  for (; self->row < keyer->n_good_rows; self->row++, self->is_row_begun = FALSE) {
+    const GstRowIndexEntry *last = found[self->row];
+
+    if (joiner->room == 0)
+      return GST_ROW_STEP_PAUSE;
+    if (!self->is_row_begun && !begin_row (self, joiner, last, error))
+      return GST_ROW_STEP_ERROR;
+    while (self->partner != NULL) {
+      const GstRowIndexEntry *entry = self->partner;
+
+      self->partner = entry != last ? entry->next : NULL;
+      if (!try_partner (self, joiner, entry, error))
+        return GST_ROW_STEP_ERROR;
+      if (joiner->room == 0)
+        return GST_ROW_STEP_PAUSE;
+    }
+    if (gst_row_joiner_wants (joiner, self->probe, self->has_row_passed) &&
+        !gst_row_joiner_settle (joiner, self->probe, &self->batch->records[self->row],
+            self->has_row_passed, self->batch, error))
+      return GST_ROW_STEP_ERROR;
+  }
+  if (joiner->room == 0)
+    return GST_ROW_STEP_PAUSE;
+  return gst_row_keyer_check_rows (keyer, error) ? GST_ROW_STEP_GO_ON
+                                                 : GST_ROW_STEP_ERROR;
+}
+
+static GstRowStep
+probe (Hash *self, GstRowJoiner *joiner, GError **error)
+{
+  while (self->batch != NULL) {
+    GstRowStep step = probe_batch (self, joiner, error);
+    GstRowBatch *next;
+
+    if (step == GST_ROW_STEP_GO_ON)
+      step = gst_row_joiner_read (joiner, self->probe, joiner->demand, &next, error);
+    if (step != GST_ROW_STEP_GO_ON)
+      return step;
+    gst_row_batch_unref (self->batch);
+    self->batch = next;
+    if (next != NULL)
+      look_up_batch (self, joiner);
+  }
+
+  self->state = sweep;
+  return self->unmatched_keys == NULL || check_unmatched_keys (self, joiner, error)
+      ? GST_ROW_STEP_GO_ON
+      : GST_ROW_STEP_ERROR;
+}
+
+/* Building */
+
+static GstRowStep
+start_probing (Hash *self, GstRowJoiner *joiner, GError **error)
+{
+  const GstRowIndex *index = self->index;
+  GstRowBudget rest = joiner->budget;
+
+  if (joiner->sides[self->build].must_be_unique && index->repeat != NULL) {
+    GstRowRecord record = gst_row_stored_record (&index->repeat->row);
+
+    gst_row_joiner_fail_on_repeat (joiner, self->build, &record, error);
+    return GST_ROW_STEP_ERROR;
+  }
+
+  rest.limit -= MIN (gst_row_index_measure (index), rest.limit - rest.limit / 8);
+  if (joiner->sides[self->probe].must_be_unique)
+    self->unmatched_keys = gst_row_sorter_new (rest);
+  joiner->stats.sides[self->build].n_read = index->n_rows;
+  self->marks = g_malloc0 (index->n_rows + (gsize) 1);
+  if (self->batch != NULL)
+    look_up_batch (self, joiner);
+  self->state = probe;
+  return GST_ROW_STEP_GO_ON;
+}
+
+/* Replaces this matcher, and frees it. */
+static GstRowStep
+go_on_by_sorting (Hash *self, GstRowJoiner *joiner, GError **error)
+{
+  GstRowBudget eighth = gst_row_budget_divide (joiner->budget, 8);
+  GstRowBudget for_sorter = { 3 * eighth.limit, eighth.temp_dir };
+  GstRowJoinSide *built = &joiner->sides[self->build];
+  GstRowBatch *first;
+
+  built->input = gst_row_index_dissolve (g_steal_pointer (&self->index), built->input);
+  if (self->batch != NULL)
+    gst_row_stream_put_back (
+        joiner->sides[self->probe].input, g_steal_pointer (&self->batch));
+
+  for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++) {
+    GstRowJoinSide *own = &joiner->sides[side];
+
+    own->input =
+        gst_row_sort_new (own->input, gst_row_keyer_copy (own->keyer), for_sorter);
+  }
+  joiner->stats.has_spilled = TRUE;
+  joiner->matcher = gst_row_merge_matcher_new (joiner, GST_ROW_CHECK_ORDER_ALL, eighth);
+  self->parent.free (&self->parent);
+
+  /* The index's rows fill the budget, so they go before the other side is sorted. */
+  first = gst_row_stream_next (built->input, 1, joiner->cancellable, error);
+  if (first != NULL)
+    gst_row_stream_put_back (built->input, first);
+  return *error == NULL ? GST_ROW_STEP_GO_ON : GST_ROW_STEP_ERROR;
+}
+
+static GstRowStep
+build (Hash *self, GstRowJoiner *joiner, GError **error)
+{
+  const GstRowKeyer *keyer = joiner->sides[self->build].keyer;
+
+  self->index = gst_row_index_start (keyer, joiner->budget.limit);
+  for (;;) {
+    g_autoptr (GstRowBatch) batch = NULL;
+
+    if (gst_row_joiner_read (joiner, self->build, GST_ROW_BULK_DEMAND, &batch, error) !=
+        GST_ROW_STEP_GO_ON)
+      return GST_ROW_STEP_ERROR;
+    if (batch == NULL)
+      break;
+    if (!gst_row_index_add (self->index, batch, keyer, error))
+      return GST_ROW_STEP_ERROR;
+    if (batch->n_rows > 0 && gst_row_index_measure (self->index) > joiner->budget.limit)
+      return go_on_by_sorting (self, joiner, error);
+  }
+  if (!gst_row_index_finish (self->index, joiner->cancellable, error))
+    return GST_ROW_STEP_ERROR;
+  return start_probing (self, joiner, error);
+}
+
+static GstRowStep
+start (Hash *self, GstRowJoiner *joiner, GError **error)
+{
+  if (gst_row_joiner_read (joiner, self->probe, joiner->demand, &self->batch, error) !=
+      GST_ROW_STEP_GO_ON)
+    return GST_ROW_STEP_ERROR;
+  if (self->index == NULL)
+    return build (self, joiner, error);
+
+  if ((self->index->head != NULL &&
+          !gst_row_joiner_accept (joiner, self->build, self->index->head, error)) ||
+      !gst_row_joiner_accept (joiner, self->build, NULL, error))
+    return GST_ROW_STEP_ERROR;
+  return start_probing (self, joiner, error);
+}
+
+static GstRowStep
+hash_run (GstRowMatcher *matcher, GstRowJoiner *joiner, GError **error)
+{
+  return ((Hash *) matcher)->state ((Hash *) matcher, joiner, error);
+}
+
+static void
+hash_free (GstRowMatcher *matcher)
+{
+  Hash *self = (Hash *) matcher;
+
+  g_clear_pointer (&self->index, gst_row_owner_unref);
+  g_clear_pointer (&self->batch, gst_row_batch_unref);
+  g_clear_pointer (&self->unmatched_keys, gst_row_sorter_free);
+  gst_row_owner_unref (self->found);
+  g_free (self->marks);
+  g_free (self);
+}
+
+static gboolean
+check_index (const GstRowIndex *index, const GstRowKeyer *keyer, GError **error)
+{
+  g_autofree char *names = NULL;
+
+  if (index == NULL || gst_row_keyer_equal (index->keyer, keyer))
+    return TRUE;
+  names = gst_row_keyer_describe_names (index->keyer);
+  return gst_row_fail (error, SETTINGS,
+      "the index was made for other keys.\n"
+      "Give the build side the key %s, and the key properties that the index was made with.",
+      names);
+}
+
+GstRowStream *
+gst_row_hash_join_new (GstRowStream *inputs[2], GstRowIndex *index,
+    const GstRowJoinOptions *options, const GstRowJoinListener *listener, GError **error)
+{
+  GstRowJoiner *joiner = gst_row_joiner_new (inputs, options, listener, error);
+  g_autoptr (GstRowStream) stream = (GstRowStream *) joiner;
+  Hash *self;
+
+  if (joiner == NULL || !check_index (index, joiner->sides[options->build].keyer, error))
+    return NULL;
+
+  self = g_new0 (Hash, 1);
+  self->parent = (GstRowMatcher){ hash_run, hash_free };
+  self->state = start;
+  self->build = options->build;
+  self->probe = !options->build;
+  self->index = index != NULL ? gst_row_owner_ref (index) : NULL;
+  self->found = gst_row_block_new (0);
+  joiner->matcher = &self->parent;
+  return g_steal_pointer (&stream);
+}

@@ -1,0 +1,291 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "ops/join/join-columns.h"
+
+#include "base/error.h"
+#include "expr/select-list.h"
+
+#define MAX_NAMED_OVERWRITTEN 20
+
+struct _GstRowJoinColumns {
+  GstRowHow how;
+  GstRowOverlap overlap;
+  char *suffixes[2];
+  GStrv key_names[2];
+  char *indicator; /* NULL once it has its place */
+  guint n_parts;
+  GstRowSelection *selection;
+  GstRowNotices notices;
+  gboolean should_warn;
+
+  GstRowLayout *layout;
+  /* Without a selection: the output column of each input column that has one. */
+  GArray *outputs[2];
+  GPtrArray *overwritten; /* quoted names, for the warning */
+};
+
+/* Whether the join's rows have columns of @side, unless select says otherwise. */
+static gboolean
+shows_side (GstRowHow how, GstRowSide side)
+{
+  return gst_row_how_gives_pairs (how) || gst_row_how_gives_matched (how, side) ||
+      gst_row_how_gives_unmatched (how, side);
+}
+
+static gboolean
+parse_selection (GstRowJoinColumns *self, const char *text, GError **error)
+{
+  GstRowSide side = shows_side (self->how, GST_ROW_LEFT) ? GST_ROW_LEFT : GST_ROW_RIGHT;
+
+  self->selection = gst_row_selection_parse (text, 2, error);
+  return self->selection != NULL &&
+      (gst_row_how_gives_pairs (self->how) ||
+          gst_row_selection_set_main_side (self->selection, side,
+              gst_row_how_gives_unmatched (self->how, side), error));
+}
+
+GstRowJoinColumns *
+gst_row_join_columns_new (const GstRowJoinOptions *options, GStrv key_names[2],
+    GstRowNotices notices, GError **error)
+{
+  GstRowJoinColumns *self = g_new0 (GstRowJoinColumns, 1);
+
+  self->how = options->how;
+  self->overlap = options->overlap;
+  self->indicator = g_strdup (options->indicator);
+  self->n_parts = options->indicator != NULL ? GST_ROW_INDICATOR_PART + 1 : 2;
+  self->notices = notices;
+  self->should_warn = !options->overlap_was_set;
+  self->layout = gst_row_layout_new ();
+  self->overwritten = g_ptr_array_new_null_terminated (0, g_free, TRUE);
+
+  for (guint side = 0; side < 2; side++) {
+    self->suffixes[side] = g_strdup (options->suffix[side]);
+    self->key_names[side] = g_strdupv (key_names[side]);
+    self->outputs[side] = g_array_new (FALSE, FALSE, sizeof (guint));
+    self->layout->inputs[side].is_padded = gst_row_how_gives_unmatched (self->how, !side);
+  }
+  if (options->select != NULL && !parse_selection (self, options->select, error))
+    g_clear_pointer (&self, gst_row_join_columns_free);
+  return self;
+}
+
+void
+gst_row_join_columns_free (GstRowJoinColumns *self)
+{
+  for (guint side = 0; side < 2; side++) {
+    g_free (self->suffixes[side]);
+    g_strfreev (self->key_names[side]);
+    g_array_unref (self->outputs[side]);
+  }
+  g_free (self->indicator);
+  g_clear_pointer (&self->selection, gst_row_selection_free);
+  gst_row_layout_free (self->layout);
+  g_ptr_array_unref (self->overwritten);
+  g_free (self);
+}
+
+static const char *
+get_name (const GstRowJoinColumns *self, GstRowSide side, guint column)
+{
+  return self->layout->inputs[side].schema->columns[column].name;
+}
+
+/* One name given for both sides makes a key shared, even if a header spells it in
+ * another letter case. */
+static gboolean
+pair_key (GstRowJoinColumns *self, guint key, GError **error)
+{
+  GstRowLayoutInput *inputs = self->layout->inputs;
+  guint columns[2];
+
+  for (guint side = 0; side < 2; side++) {
+    if (inputs[side].schema == NULL)
+      return TRUE;
+    if (!gst_row_schema_resolve (inputs[side].schema, self->key_names[side][key],
+            inputs[side].name, &columns[side], error))
+      return FALSE;
+    if (columns[side] == GST_ROW_NO_COLUMN)
+      return TRUE;
+  }
+  if (g_str_equal (self->key_names[0][key], self->key_names[1][key]) ||
+      g_str_equal (get_name (self, 0, columns[0]), get_name (self, 1, columns[1])))
+    for (guint side = 0; side < 2; side++)
+      inputs[side].shared_keys[columns[side]] = columns[!side];
+  return TRUE;
+}
+
+static gboolean
+find_shared_keys (GstRowJoinColumns *self, GError **error)
+{
+  for (guint side = 0; side < 2; side++) {
+    GstRowLayoutInput *input = &self->layout->inputs[side];
+    guint n_columns = gst_row_layout_count_inputs (self->layout, side);
+
+    input->shared_keys = g_renew (guint, input->shared_keys, n_columns);
+    for (guint i = 0; i < n_columns; i++)
+      input->shared_keys[i] = GST_ROW_NO_COLUMN;
+  }
+  for (guint key = 0; self->key_names[GST_ROW_LEFT][key] != NULL; key++)
+    if (!pair_key (self, key, error))
+      return FALSE;
+  return TRUE;
+}
+
+static guint *
+get_output (GstRowJoinColumns *self, GstRowSide side, guint column)
+{
+  return &g_array_index (self->outputs[side], guint, column);
+}
+
+static gboolean
+is_shared_key (const GstRowJoinColumns *self, GstRowSide side, guint column)
+{
+  return self->layout->inputs[side].shared_keys[column] != GST_ROW_NO_COLUMN;
+}
+
+/* The other side's column that @column overlaps, or GST_ROW_NO_COLUMN. */
+static guint
+find_twin (GstRowJoinColumns *self, GstRowSide side, guint column)
+{
+  const GstRowSchema *other = self->layout->inputs[!side].schema;
+  guint twin, output;
+
+  if (other == NULL || !gst_row_how_gives_pairs (self->how))
+    return GST_ROW_NO_COLUMN;
+
+  twin = self->layout->inputs[side].shared_keys[column];
+  if (twin == GST_ROW_NO_COLUMN) {
+    twin = gst_row_schema_find (other, get_name (self, side, column));
+    if (twin == GST_ROW_NO_COLUMN || is_shared_key (self, !side, twin))
+      return GST_ROW_NO_COLUMN;
+  }
+
+  /* A late field must not push an earlier one out of a merged column. */
+  output = *get_output (self, !side, twin);
+  if (output != GST_ROW_NO_COLUMN &&
+      gst_row_layout_get_pick (self->layout, output)->fallback.part != GST_ROW_NO_PART)
+    return GST_ROW_NO_COLUMN;
+  return twin;
+}
+
+static gboolean
+place_merged (
+    GstRowJoinColumns *self, GstRowSide side, guint column, guint twin, GError **error)
+{
+  GstRowSide winner =
+      self->overlap == GST_ROW_OVERLAP_RIGHT_WINS ? GST_ROW_RIGHT : GST_ROW_LEFT;
+  GstRowSource own = { side, column }, other = { !side, twin };
+  GstRowPick pick = { side == winner ? own : other, side == winner ? other : own };
+  guint *output = get_output (self, !side, twin);
+
+  if (!is_shared_key (self, side, column))
+    g_ptr_array_add (
+        self->overwritten, gst_row_quote (get_name (self, side, column), -1));
+
+  if (*output == GST_ROW_NO_COLUMN) {
+    *output = gst_row_layout_count_outputs (self->layout);
+    if (!gst_row_layout_add (self->layout, get_name (self, side, column), pick, error))
+      return FALSE;
+  }
+  *gst_row_layout_get_pick (self->layout, *output) = pick;
+  *get_output (self, side, column) = *output;
+  return TRUE;
+}
+
+static gboolean
+place_column (GstRowJoinColumns *self, GstRowSide side, guint column, GError **error)
+{
+  guint twin = find_twin (self, side, column);
+  gboolean overlaps = twin != GST_ROW_NO_COLUMN;
+  g_autofree char *name = NULL;
+
+  if (overlaps &&
+      (self->overlap == GST_ROW_OVERLAP_RIGHT_WINS ||
+          (self->overlap == GST_ROW_OVERLAP_SUFFIX &&
+              is_shared_key (self, side, column))))
+    return place_merged (self, side, column, twin, error);
+
+  name = g_strconcat (
+      get_name (self, side, column), overlaps ? self->suffixes[side] : NULL, NULL);
+  *get_output (self, side, column) = gst_row_layout_count_outputs (self->layout);
+  return gst_row_layout_add (
+      self->layout, name, (GstRowPick){ { side, column }, GST_ROW_NO_SOURCE }, error);
+}
+
+static void
+warn_of_overwritten (GstRowJoinColumns *self)
+{
+  guint count = self->overwritten->len;
+  g_autofree char *names = NULL;
+  g_autofree char *rest = NULL;
+
+  if (!self->should_warn || count == 0)
+    return;
+  self->should_warn = FALSE;
+
+  if (count > MAX_NAMED_OVERWRITTEN) {
+    g_ptr_array_set_size (self->overwritten, MAX_NAMED_OVERWRITTEN);
+    rest = g_strdup_printf (" and %u more", count - MAX_NAMED_OVERWRITTEN);
+  }
+  names = g_strjoinv (", ", (GStrv) self->overwritten->pdata);
+  gst_row_warn (&self->notices,
+      "both sides have %s%s: the right's values overwrite the left's.\n"
+      "Set overlap=suffix to keep both, or overlap=right-wins if that is meant.",
+      names, rest != NULL ? rest : "");
+}
+
+static gboolean
+place_new_columns (GstRowJoinColumns *self, GError **error)
+{
+  static const guint unplaced = GST_ROW_NO_COLUMN;
+
+  for (guint side = 0; side < 2; side++)
+    while (self->outputs[side]->len < gst_row_layout_count_inputs (self->layout, side))
+      g_array_append_val (self->outputs[side], unplaced);
+
+  for (guint side = 0; side < 2; side++)
+    for (guint i = 0; shows_side (self->how, side) && i < self->outputs[side]->len; i++)
+      if (*get_output (self, side, i) == unplaced && !place_column (self, side, i, error))
+        return FALSE;
+
+  warn_of_overwritten (self);
+  return TRUE;
+}
+
+static gboolean
+place_indicator (GstRowJoinColumns *self, GError **error)
+{
+  g_autofree char *name = g_steal_pointer (&self->indicator);
+
+  return name == NULL ||
+      gst_row_layout_add (self->layout, name,
+          (GstRowPick){ { GST_ROW_INDICATOR_PART, 0 }, GST_ROW_NO_SOURCE }, error);
+}
+
+GstRowView *
+gst_row_join_columns_make_view (GstRowJoinColumns *self, GstRowSchema *const schemas[2],
+    const char *const inputs[2], GError **error)
+{
+  gboolean is_placed;
+
+  for (guint side = 0; side < 2; side++)
+    if (schemas[side] != NULL)
+      gst_row_layout_set_input (self->layout, side, schemas[side], inputs[side]);
+  if (gst_row_how_gives_pairs (self->how) && !find_shared_keys (self, error))
+    return NULL;
+
+  is_placed = self->selection != NULL
+      ? gst_row_selection_apply (self->selection, self->layout, error)
+      : place_new_columns (self, error);
+  if (!is_placed || !place_indicator (self, error))
+    return NULL;
+  return gst_row_layout_make_view (self->layout, self->n_parts);
+}
+
+gboolean
+gst_row_join_columns_finish (GstRowJoinColumns *self, GstRowSide side, GError **error)
+{
+  self->layout->inputs[side].has_ended = TRUE;
+  return self->selection == NULL ||
+      gst_row_selection_check_found (self->selection, self->layout, error);
+}

@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* A join's output columns, from overlap, the suffixes, select and indicator. */
+#pragma once
+
+#include "base/warning.h"
+#include "ops/join/join-options.h"
+#include "row/view.h"
+
+/* A join's row has the left record, the right one and, only with an indicator, a third
+ * whose one cell is that. Semi and anti joins have padding for the other side. */
+#define GST_ROW_INDICATOR_PART 2
+
+typedef struct _GstRowJoinColumns GstRowJoinColumns;
+
+/* @key_names are those of gst_row_join_options_check(). Copies what it keeps. */
+GstRowJoinColumns *gst_row_join_columns_new (const GstRowJoinOptions *options,
+    GStrv key_names[2], GstRowNotices notices, GError **error);
+void gst_row_join_columns_free (GstRowJoinColumns *self);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstRowJoinColumns, gst_row_join_columns_free)
+
+/* A new view for the sides' schemas. A side's is NULL if it ended without telling its
+ * columns. When called again with schemas that have grown, earlier columns keep their
+ * names and places. @inputs name the sides in errors. */
+GstRowView *gst_row_join_columns_make_view (GstRowJoinColumns *self,
+    GstRowSchema *const schemas[2], const char *const inputs[2], GError **error);
+
+/* Once a side has been read to its end, and a view made for its last schema: fails if a
+ * selected column never appeared. */
+gboolean gst_row_join_columns_finish (
+    GstRowJoinColumns *self, GstRowSide side, GError **error);

@@ -1,0 +1,76 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "ops/join/join-options.h"
+
+#include "base/error.h"
+#include "base/setting-parse.h"
+
+const char *
+gst_row_side_name (GstRowSide side)
+{
+  return side == GST_ROW_LEFT ? "left" : "right";
+}
+
+const char *
+gst_row_side_input_name (GstRowSide side)
+{
+  return side == GST_ROW_LEFT ? "the left input" : "the right input";
+}
+
+static gboolean
+check_agreement (const GstRowJoinOptions *self, GError **error)
+{
+  guint n_sides_on =
+      (self->side_on[GST_ROW_LEFT] != NULL) + (self->side_on[GST_ROW_RIGHT] != NULL);
+
+  if (self->how == GST_ROW_HOW_CROSS && (self->on != NULL || n_sides_on > 0))
+    return gst_row_fail (error, SETTINGS,
+        "how=cross pairs all rows and takes no key.\n"
+        "Leave the key out, and test the pairs with condition=...");
+  if (self->how == GST_ROW_HOW_CROSS && self->validate != GST_ROW_VALIDATE_NONE)
+    return gst_row_fail (
+        error, SETTINGS, "how=cross has no key for validate=... to check.");
+  if (self->on != NULL && n_sides_on > 0)
+    return gst_row_fail (error, SETTINGS,
+        "the key is given twice.\nSet either on=..., or left-on=... and right-on=...");
+  if (self->how != GST_ROW_HOW_CROSS && self->on == NULL && n_sides_on < 2)
+    return gst_row_fail (error, SETTINGS,
+        "the join has no key.\nSet on=..., or both left-on=... and right-on=...");
+  if (self->limit < GST_ROW_NO_LIMIT)
+    return gst_row_fail (error, SETTINGS,
+        "limit=%" G_GINT64_FORMAT " is not a number of rows.", self->limit);
+  if (self->indicator != NULL && *self->indicator == '\0')
+    return gst_row_fail (error, SETTINGS, "indicator=... needs a name for its column.");
+  return TRUE;
+}
+
+static GStrv
+parse_key_names (const GstRowJoinOptions *self, GstRowSide side, GError **error)
+{
+  if (self->how == GST_ROW_HOW_CROSS)
+    return g_new0 (char *, 1);
+  if (self->on != NULL)
+    return gst_row_parse_names (self->on, "on", error);
+  return gst_row_parse_names (
+      self->side_on[side], side == GST_ROW_LEFT ? "left-on" : "right-on", error);
+}
+
+gboolean
+gst_row_join_options_check (
+    const GstRowJoinOptions *self, GStrv key_names[2], GError **error)
+{
+  g_auto (GStrv) left = NULL;
+  g_auto (GStrv) right = NULL;
+
+  if (!check_agreement (self, error) ||
+      (left = parse_key_names (self, GST_ROW_LEFT, error)) == NULL ||
+      (right = parse_key_names (self, GST_ROW_RIGHT, error)) == NULL)
+    return FALSE;
+  if (g_strv_length (left) != g_strv_length (right))
+    return gst_row_fail (error, SETTINGS,
+        "left-on=... names %u columns, but right-on=... names %u.\nGive as many for each.",
+        g_strv_length (left), g_strv_length (right));
+
+  key_names[GST_ROW_LEFT] = g_steal_pointer (&left);
+  key_names[GST_ROW_RIGHT] = g_steal_pointer (&right);
+  return TRUE;
+}

@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The two joins, as streams. */
+#pragma once
+
+#include "base/warning.h"
+#include "ops/join/join-options.h"
+#include "stream/stream.h"
+
+typedef struct {
+  guint64 n_read; /* rows that the join has used, whatever was fetched ahead */
+  guint64 n_matched;
+  guint64 n_repeated_keys; /* keys that both sides have, and this one more than once */
+  gboolean is_read_to_end;
+  GPtrArray *sample_keys; /* the first few key cells, as strings */
+} GstRowSideStats;
+
+typedef struct {
+  GstRowSideStats sides[2];
+  guint64 n_many_to_many_keys;
+  guint64 n_blank_key_pairs;
+  guint64 n_rows_out;
+  gboolean has_spilled; /* a hash join went on through the sorter */
+} GstRowJoinStats;
+
+/* Called on the thread that asks the join for rows. Any function may be NULL. */
+typedef struct {
+  GstRowNotices notices;
+  gpointer data;
+  /* After each request, and finally at a good end. */
+  void (*report) (gpointer data, const GstRowJoinStats *stats, gboolean is_final);
+  /* For each side, takes a batch of its unmatched rows. */
+  gboolean (*take_unmatched[2]) (gpointer data, GstRowBatch *batch, GError **error);
+} GstRowJoinListener;
+
+typedef struct _GstRowIndex GstRowIndex;
+
+/* Both take the @inputs, also on a failure. */
+
+GstRowStream *gst_row_merge_join_new (GstRowStream *inputs[2],
+    const GstRowJoinOptions *options, const GstRowJoinListener *listener, GError **error);
+
+/* With an @index, the build side's input is NULL. */
+GstRowStream *gst_row_hash_join_new (GstRowStream *inputs[2], GstRowIndex *index,
+    const GstRowJoinOptions *options, const GstRowJoinListener *listener, GError **error);

@@ -1,0 +1,131 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The joiner's output: the batch that it is filling, and the unmatched rows beside it. */
+#include "ops/join/joiner.h"
+#include "row/batch-builder.h"
+
+/* Rows that are read back from disk could otherwise pin all of it. */
+#define MAX_PINNED_WEIGHT ((gsize) 4 << 20)
+
+#define MAX_UNMATCHED_ROWS 1024
+
+GstRowBatch *
+gst_row_joiner_make_indicators (void)
+{
+  static const char *const words[] = { "left_only", "right_only", "both" };
+  g_autoptr (GstRowBuilder) builder = gst_row_builder_new ();
+  g_autoptr (GstRowSchema) schema = gst_row_schema_new (FALSE);
+
+  for (guint i = 0; i < G_N_ELEMENTS (words); i++) {
+    gst_row_builder_set (
+        builder, 0, (GstRowCell){ words[i], strlen (words[i]), GST_ROW_SPELLING_TEXT });
+    gst_row_builder_end_row (builder);
+  }
+  return gst_row_builder_finish (builder, schema);
+}
+
+static void
+drop_pins (GstRowJoiner *self)
+{
+  g_ptr_array_set_size (self->pins, 0);
+  self->pinned_weight = 0;
+  self->sides[GST_ROW_LEFT].pin = self->sides[GST_ROW_RIGHT].pin = NULL;
+}
+
+void
+gst_row_joiner_start_output (GstRowJoiner *self, guint room)
+{
+  g_clear_pointer (&self->records, gst_row_owner_unref);
+  self->records = gst_row_block_new (sizeof (GstRowRecord) * self->n_parts * room);
+  self->next_record = (GstRowRecord *) self->records->data;
+  self->room = room;
+  drop_pins (self);
+}
+
+guint
+gst_row_joiner_count_output (const GstRowJoiner *self)
+{
+  return (self->next_record - (GstRowRecord *) self->records->data) / self->n_parts;
+}
+
+void
+gst_row_joiner_add_pin (GstRowJoiner *self, GstRowSide side, gpointer owner)
+{
+  self->sides[side].pin = owner;
+  g_ptr_array_add (self->pins, gst_row_owner_ref (owner));
+  self->pinned_weight += ((GstRowOwner *) owner)->weight;
+  if (self->pinned_weight > MAX_PINNED_WEIGHT && self->pins->len > 4)
+    self->room = MIN (self->room, 1);
+}
+
+GstRowBatch *
+gst_row_joiner_take_output (GstRowJoiner *self)
+{
+  GstRowBatch *batch = gst_row_batch_new (self->view->schema, self->view, 0);
+
+  batch->records = (GstRowRecord *) self->records->data;
+  batch->n_rows = gst_row_joiner_count_output (self);
+  gst_row_batch_pin (batch, self->records);
+  if (self->indicators != NULL)
+    gst_row_batch_pin (batch, self->indicators);
+  for (guint i = 0; i < self->pins->len; i++)
+    gst_row_batch_pin (batch, self->pins->pdata[i]);
+  drop_pins (self);
+  return batch;
+}
+
+static gboolean
+pass_side (GstRowJoiner *self, GstRowSide side, GError **error)
+{
+  GstRowJoinSide *own = &self->sides[side];
+
+  /* Even without unmatched rows there are columns to tell. */
+  if (own->unmatched == NULL && !own->has_passed_unmatched && own->schema != NULL &&
+      self->listener.take_unmatched[side] != NULL)
+    own->unmatched = gst_row_batch_new (own->schema, NULL, 0);
+  if (own->unmatched == NULL)
+    return TRUE;
+
+  own->has_passed_unmatched = TRUE;
+  own->unmatched_pin = NULL;
+  return self->listener.take_unmatched[side](
+      self->listener.data, g_steal_pointer (&own->unmatched), error);
+}
+
+gboolean
+gst_row_joiner_pass_unmatched (GstRowJoiner *self, GError **error)
+{
+  return pass_side (self, GST_ROW_LEFT, error) && pass_side (self, GST_ROW_RIGHT, error);
+}
+
+static gboolean
+collect_unmatched (GstRowJoiner *self, GstRowSide side, const GstRowRecord *record,
+    gpointer owner, GError **error)
+{
+  GstRowJoinSide *own = &self->sides[side];
+
+  if (own->unmatched == NULL)
+    own->unmatched = gst_row_batch_new (own->schema, NULL, MAX_UNMATCHED_ROWS);
+  if (own->unmatched_pin != owner)
+    gst_row_batch_pin (own->unmatched, own->unmatched_pin = owner);
+  own->unmatched->records[own->unmatched->n_rows++] = *record;
+
+  return (own->unmatched->n_rows < MAX_UNMATCHED_ROWS &&
+             own->unmatched->owner.weight < MAX_PINNED_WEIGHT) ||
+      pass_side (self, side, error);
+}
+
+gboolean
+gst_row_joiner_settle (GstRowJoiner *self, GstRowSide side, const GstRowRecord *record,
+    gboolean is_matched, gpointer owner, GError **error)
+{
+  const GstRowJoinSide *own = &self->sides[side];
+
+  if (is_matched ? own->gives_matched : own->gives_unmatched) {
+    gst_row_joiner_pin (self, side, owner);
+    gst_row_joiner_give (self, side == GST_ROW_LEFT ? record : &gst_row_padding,
+        side == GST_ROW_RIGHT ? record : &gst_row_padding,
+        is_matched ? GST_ROW_INDICATE_BOTH : side);
+  }
+  return is_matched || self->listener.take_unmatched[side] == NULL ||
+      collect_unmatched (self, side, record, owner, error);
+}

@@ -1,0 +1,304 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "ops/join/joiner.h"
+
+#include "base/error.h"
+#include "stream/materialize.h"
+
+#define MAX_OUTPUT_ROWS (4 * GST_ROW_BULK_DEMAND)
+#define MAX_SAMPLE_KEYS 20
+#define MAX_SAMPLE_SIZE 200
+
+/* Reading */
+
+static void
+sample_keys (GPtrArray *samples, const GstRowKeyer *keyer, const GstRowBatch *batch)
+{
+  for (guint row = 0; row < batch->n_rows && samples->len < MAX_SAMPLE_KEYS; row++) {
+    for (guint part = 0; part < keyer->n_keys; part++) {
+      GstRowCell cell = gst_row_record_cell (&batch->records[row], keyer->columns[part]);
+      char text[MAX_SAMPLE_SIZE];
+
+      if (cell.size > 0 && cell.size <= sizeof text)
+        g_ptr_array_add (
+            samples, g_utf8_make_valid (text, gst_row_cell_unescape (cell, text)));
+    }
+  }
+}
+
+static gboolean
+update_view (GstRowJoiner *self, GError **error)
+{
+  const GstRowJoinSide *left = &self->sides[GST_ROW_LEFT],
+                       *right = &self->sides[GST_ROW_RIGHT];
+
+  if (!left->is_known || !right->is_known)
+    return TRUE;
+  g_clear_pointer (&self->view, gst_row_view_unref);
+  self->view = gst_row_join_columns_make_view (self->columns,
+      (GstRowSchema *[]){ left->schema, right->schema },
+      (const char *[]){ left->name, right->name }, error);
+  return self->view != NULL;
+}
+
+static gboolean
+accept_end (GstRowJoiner *self, GstRowSide side, GError **error)
+{
+  GstRowJoinSide *own = &self->sides[side];
+  gboolean was_known = own->is_known;
+
+  self->stats.sides[side].is_read_to_end = own->is_known = TRUE;
+  return gst_row_keyer_finish (own->keyer, error) &&
+      (was_known || update_view (self, error)) &&
+      (self->condition == NULL ||
+          gst_row_condition_finish (self->condition, side, error));
+}
+
+gboolean
+gst_row_joiner_accept (
+    GstRowJoiner *self, GstRowSide side, const GstRowBatch *batch, GError **error)
+{
+  GstRowJoinSide *own = &self->sides[side];
+
+  if (batch == NULL)
+    return accept_end (self, side, error);
+  if (!gst_row_keyer_read (own->keyer, batch, error))
+    return FALSE;
+  sample_keys (self->stats.sides[side].sample_keys, own->keyer, batch);
+  if (!gst_row_schema_replace (&own->schema, batch->schema))
+    return TRUE;
+
+  if (!own->is_known && batch->origin.name != NULL) {
+    g_free (own->name);
+    own->name = g_strdup (batch->origin.name);
+  }
+  own->is_known = TRUE;
+  return (self->condition == NULL ||
+             gst_row_condition_bind (
+                 self->condition, side, own->schema, own->name, error)) &&
+      update_view (self, error);
+}
+
+GstRowStep
+gst_row_joiner_read (GstRowJoiner *self, GstRowSide side, guint demand,
+    GstRowBatch **batch, GError **error)
+{
+  g_autoptr (GstRowBatch) read = NULL;
+
+  if (gst_row_joiner_count_output (self) > 0)
+    return GST_ROW_STEP_PAUSE;
+  if (!gst_row_joiner_pass_unmatched (self, error))
+    return GST_ROW_STEP_ERROR;
+
+  /* No row needs what has been pinned so far. */
+  gst_row_joiner_start_output (self, self->demand);
+  read = gst_row_stream_next (self->sides[side].input, demand, self->cancellable, error);
+  if (*error != NULL || !gst_row_joiner_accept (self, side, read, error))
+    return GST_ROW_STEP_ERROR;
+  *batch = g_steal_pointer (&read);
+  return GST_ROW_STEP_GO_ON;
+}
+
+/* Matching */
+
+gboolean
+gst_row_joiner_test (GstRowJoiner *self, const GstRowRecord *const pair[2],
+    GstRowSide side, const GstRowBatch *place, gboolean *passes, GError **error)
+{
+  g_autofree char *line = NULL;
+
+  if (g_cancellable_set_error_if_cancelled (self->cancellable, error))
+    return FALSE;
+  if (gst_row_condition_test (self->condition, pair, passes, error))
+    return TRUE;
+
+  if (place != NULL && place->origin.name != NULL) {
+    line = gst_row_batch_locate (place, pair[side] - place->records);
+    g_prefix_error (error, "in a pair with %s, ", line);
+  }
+  return FALSE;
+}
+
+gboolean
+gst_row_joiner_fail_on_repeat (
+    GstRowJoiner *self, GstRowSide side, const GstRowRecord *record, GError **error)
+{
+  const GstRowJoinSide *own = &self->sides[side];
+  g_autofree char *names = gst_row_keyer_describe_names (own->keyer);
+  g_autofree char *key = gst_row_keyer_describe_key (own->keyer, record);
+
+  return gst_row_fail (error, VALIDATE,
+      "%s: the key %s appears more than once in %s.\n"
+      "Remove the repeats, or set validate=... to allow them on the %s.",
+      own->name, key, names, gst_row_side_name (side));
+}
+
+/* The stream */
+
+static gboolean
+check_selected_columns (GstRowJoiner *self, GError **error)
+{
+  for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++)
+    if (self->stats.sides[side].is_read_to_end &&
+        !gst_row_join_columns_finish (self->columns, side, error))
+      return FALSE;
+  return TRUE;
+}
+
+static void
+run_matcher (GstRowJoiner *self, GError **error)
+{
+  GstRowStep step;
+
+  do
+    step = self->matcher->run (self->matcher, self, error);
+  while (step == GST_ROW_STEP_GO_ON);
+
+  self->is_done = step == GST_ROW_STEP_END;
+  if (step != GST_ROW_STEP_ERROR && gst_row_joiner_pass_unmatched (self, error) &&
+      self->is_done)
+    check_selected_columns (self, error);
+}
+
+static void
+report (GstRowJoiner *self, gboolean is_final)
+{
+  if (self->listener.report != NULL)
+    self->listener.report (self->listener.data, &self->stats, is_final);
+}
+
+static GstRowBatch *
+joiner_next (
+    GstRowStream *stream, guint max_rows, GCancellable *cancellable, GError **error)
+{
+  GstRowJoiner *self = (GstRowJoiner *) stream;
+  guint64 allowed = (guint64) self->limit - self->stats.n_rows_out;
+  GError *failure = NULL;
+  gboolean has_rows;
+
+  if (self->is_done || allowed == 0)
+    return NULL;
+
+  self->cancellable = cancellable;
+  self->demand = MIN (MIN (max_rows, MAX_OUTPUT_ROWS), allowed);
+  gst_row_joiner_start_output (self, self->demand);
+  run_matcher (self, &failure);
+
+  has_rows = gst_row_joiner_count_output (self) > 0;
+  self->stats.n_rows_out += gst_row_joiner_count_output (self);
+  report (self, FALSE);
+  if (failure != NULL)
+    gst_row_stream_fail_later (stream, failure);
+  if (!has_rows && (failure != NULL || self->has_given_batch))
+    return NULL;
+
+  self->has_given_batch = TRUE;
+  return gst_row_joiner_take_output (self);
+}
+
+static void
+joiner_close (GstRowStream *stream)
+{
+  GstRowJoiner *self = (GstRowJoiner *) stream;
+
+  for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++)
+    if (self->sides[side].input != NULL)
+      gst_row_stream_close (self->sides[side].input);
+  report (self, TRUE);
+}
+
+static void
+joiner_clear (GstRowStream *stream)
+{
+  GstRowJoiner *self = (GstRowJoiner *) stream;
+
+  if (self->matcher != NULL)
+    self->matcher->free (self->matcher);
+  for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++) {
+    GstRowJoinSide *own = &self->sides[side];
+
+    g_clear_pointer (&own->input, gst_row_stream_free);
+    g_clear_pointer (&own->keyer, gst_row_keyer_free);
+    g_clear_pointer (&own->schema, gst_row_schema_unref);
+    g_clear_pointer (&own->unmatched, gst_row_batch_unref);
+    g_free (own->name);
+    g_ptr_array_unref (self->stats.sides[side].sample_keys);
+  }
+  g_clear_pointer (&self->condition, gst_row_condition_free);
+  g_clear_pointer (&self->columns, gst_row_join_columns_free);
+  g_clear_pointer (&self->view, gst_row_view_unref);
+  g_clear_pointer (&self->indicators, gst_row_batch_unref);
+  g_clear_pointer (&self->records, gst_row_owner_unref);
+  g_ptr_array_unref (self->pins);
+}
+
+static void
+init_side (GstRowJoiner *self, GstRowSide side, GstRowStream *input,
+    const GstRowJoinOptions *options)
+{
+  GstRowJoinSide *own = &self->sides[side];
+  GstRowValidate unique_here =
+      side == GST_ROW_LEFT ? GST_ROW_VALIDATE_ONE_TO_MANY : GST_ROW_VALIDATE_MANY_TO_ONE;
+
+  own->name = g_strdup (gst_row_side_input_name (side));
+  own->input = input != NULL ? gst_row_flat_new (input, own->name) : NULL;
+  own->must_be_unique = options->validate == GST_ROW_VALIDATE_ONE_TO_ONE ||
+      options->validate == unique_here;
+  own->gives_matched = gst_row_how_gives_matched (options->how, side);
+  own->gives_unmatched = gst_row_how_gives_unmatched (options->how, side);
+  own->wants_unmatched =
+      own->gives_unmatched || self->listener.take_unmatched[side] != NULL;
+  self->stats.sides[side].sample_keys = g_ptr_array_new_with_free_func (g_free);
+}
+
+static gboolean
+read_keys_and_columns (
+    GstRowJoiner *self, const GstRowJoinOptions *options, GStrv names[2], GError **error)
+{
+  for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++) {
+    self->sides[side].keyer =
+        gst_row_keyer_new ((const char *const *) names[side], &options->key, error);
+    if (self->sides[side].keyer == NULL)
+      return FALSE;
+  }
+  self->columns =
+      gst_row_join_columns_new (options, names, self->listener.notices, error);
+  return self->columns != NULL;
+}
+
+static gboolean
+read_options (GstRowJoiner *self, const GstRowJoinOptions *options, GError **error)
+{
+  GStrv names[2] = { NULL, NULL };
+  gboolean is_valid = gst_row_join_options_check (options, names, error) &&
+      read_keys_and_columns (self, options, names, error) &&
+      gst_row_budget_parse (&self->budget, &options->memory, error) &&
+      (options->condition == NULL ||
+          (self->condition = gst_row_condition_parse (options->condition, "condition", 2,
+               &options->key.notation, error)) != NULL);
+
+  g_strfreev (names[GST_ROW_LEFT]);
+  g_strfreev (names[GST_ROW_RIGHT]);
+  return is_valid;
+}
+
+GstRowJoiner *
+gst_row_joiner_new (GstRowStream *inputs[2], const GstRowJoinOptions *options,
+    const GstRowJoinListener *listener, GError **error)
+{
+  static const GstRowStreamClass klass = { joiner_next, joiner_close, joiner_clear };
+  g_autoptr (GstRowStream) stream = gst_row_stream_new (&klass, sizeof (GstRowJoiner));
+  GstRowJoiner *self = (GstRowJoiner *) stream;
+
+  self->listener = *listener;
+  self->gives_pairs = gst_row_how_gives_pairs (options->how);
+  self->limit = options->limit;
+  self->pins = g_ptr_array_new_with_free_func (gst_row_owner_unref);
+  self->n_parts = options->indicator != NULL ? 3 : 2;
+  if (options->indicator != NULL)
+    self->indicators = gst_row_joiner_make_indicators ();
+  for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++)
+    init_side (self, side, inputs[side], options);
+
+  return read_options (self, options, error) ? (GstRowJoiner *) g_steal_pointer (&stream)
+                                             : NULL;
+}

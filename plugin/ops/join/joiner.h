@@ -1,0 +1,171 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The joiner is all that the two joins share: the inputs and their keys, the condition,
+ * which rows each kind of join gives, the output, the limit and the statistics. A matcher
+ * adds the one thing that differs, which is how partners are found. */
+#pragma once
+
+#include "expr/condition.h"
+#include "ops/join/join-columns.h"
+#include "ops/join/join.h"
+#include "spill/arena.h"
+
+typedef struct _GstRowJoiner GstRowJoiner;
+
+typedef enum {
+  GST_ROW_STEP_GO_ON,
+  GST_ROW_STEP_PAUSE, /* the output should go out first */
+  GST_ROW_STEP_END,
+  GST_ROW_STEP_ERROR,
+} GstRowStep;
+
+/* The first member of a matcher. */
+typedef struct _GstRowMatcher GstRowMatcher;
+struct _GstRowMatcher {
+  /* Gives rows to the joiner until that has no room or must read. It is called again at
+   * once after GST_ROW_STEP_GO_ON. */
+  GstRowStep (*run) (GstRowMatcher *self, GstRowJoiner *joiner, GError **error);
+  void (*free) (GstRowMatcher *self);
+};
+
+typedef struct {
+  GstRowStream *input; /* flat */
+  GstRowKeyer *keyer;
+  GstRowSchema *schema;
+  char *name;
+  gboolean is_known; /* it has told its columns, or has ended */
+  gboolean must_be_unique;
+  gboolean gives_matched, gives_unmatched;
+  gboolean wants_unmatched; /* for the output or for the listener */
+
+  /*< private >*/
+  gpointer pin; /* the latest */
+  GstRowBatch *unmatched;
+  gpointer unmatched_pin;
+  gboolean has_passed_unmatched;
+} GstRowJoinSide;
+
+struct _GstRowJoiner {
+  GstRowStream parent;
+  GstRowMatcher *matcher;
+  GstRowJoinSide sides[2];
+  GstRowCondition *condition;
+  gboolean gives_pairs;
+  GstRowBudget budget;
+  GstRowJoinStats stats;
+
+  /* The request that is being served. */
+  GCancellable *cancellable;
+  guint demand;
+  guint room; /* for more rows */
+
+  /*< private >*/
+  GstRowJoinListener listener;
+  GstRowJoinColumns *columns;
+  GstRowView *view;
+  gint64 limit;
+  guint n_parts;
+  GstRowBatch *indicators; /* left_only, right_only, both */
+  GstRowBlock *records;
+  GstRowRecord *next_record;
+  GPtrArray *pins;
+  gsize pinned_weight;
+  gboolean has_given_batch;
+  gboolean is_done;
+};
+
+/* Takes the @inputs, also on a failure. The caller sets the matcher. */
+GstRowJoiner *gst_row_joiner_new (GstRowStream *inputs[2],
+    const GstRowJoinOptions *options, const GstRowJoinListener *listener, GError **error);
+
+/* Reads a side's next batch and its keys, or NULL at its end. Pauses instead while rows
+ * are waiting to go out, since reading may block. */
+GstRowStep gst_row_joiner_read (GstRowJoiner *self, GstRowSide side, guint demand,
+    GstRowBatch **batch, GError **error);
+
+/* What gst_row_joiner_read() does with a batch, and with the end, for a side that is read
+ * elsewhere. */
+gboolean gst_row_joiner_accept (
+    GstRowJoiner *self, GstRowSide side, const GstRowBatch *batch, GError **error);
+
+void gst_row_joiner_add_pin (GstRowJoiner *self, GstRowSide side, gpointer owner);
+
+/* A side's records to come point into @owner, a GstRowOwner. May leave room for only one
+ * more. */
+static inline void
+gst_row_joiner_pin (GstRowJoiner *self, GstRowSide side, gpointer owner)
+{
+  if (G_UNLIKELY (self->sides[side].pin != owner))
+    gst_row_joiner_add_pin (self, side, owner);
+}
+
+/* Whether a pair passes the condition. @place is the batch of the record from @side, or
+ * NULL if the caller locates an error. */
+gboolean gst_row_joiner_test (GstRowJoiner *self, const GstRowRecord *const pair[2],
+    GstRowSide side, const GstRowBatch *place, gboolean *passes, GError **error);
+
+/* All of a row's partners have been tried. Needs room for a row; @owner keeps it alive.
+ */
+gboolean gst_row_joiner_settle (GstRowJoiner *self, GstRowSide side,
+    const GstRowRecord *record, gboolean is_matched, gpointer owner, GError **error);
+
+/* Sets the error of a failed validate. Returns FALSE. */
+gboolean gst_row_joiner_fail_on_repeat (
+    GstRowJoiner *self, GstRowSide side, const GstRowRecord *record, GError **error);
+
+#define GST_ROW_INDICATE_BOTH 2
+
+/* Needs room, and both records pinned. @indicator is a side, or GST_ROW_INDICATE_BOTH. */
+static inline void
+gst_row_joiner_give (GstRowJoiner *self, const GstRowRecord *left,
+    const GstRowRecord *right, guint indicator)
+{
+  GstRowRecord *parts = self->next_record;
+
+  self->next_record += self->n_parts;
+  self->room--;
+  parts[GST_ROW_LEFT] = *left;
+  parts[GST_ROW_RIGHT] = *right;
+  if (self->indicators != NULL)
+    parts[GST_ROW_INDICATOR_PART] = self->indicators->records[indicator];
+}
+
+/* Gives each of the left records with each of the right ones. */
+static inline void
+gst_row_joiner_give_product (GstRowJoiner *self, const GstRowRecord *left, guint n_left,
+    const GstRowRecord *right, guint n_right)
+{
+  GstRowRecord *parts = self->next_record;
+
+  if (G_LIKELY (n_right == 1 && self->indicators == NULL)) {
+    for (guint i = 0; i < n_left; i++) {
+      *parts++ = left[i];
+      *parts++ = *right;
+    }
+    self->next_record = parts;
+    self->room -= n_left;
+    return;
+  }
+  for (guint i = 0; i < n_left; i++)
+    for (guint j = 0; j < n_right; j++)
+      gst_row_joiner_give (self, &left[i], &right[j], GST_ROW_INDICATE_BOTH);
+}
+
+/* Whether settling a side's matched, or unmatched, rows would do anything. */
+static inline gboolean
+gst_row_joiner_wants (const GstRowJoiner *self, GstRowSide side, gboolean is_matched)
+{
+  return is_matched ? self->sides[side].gives_matched : self->sides[side].wants_unmatched;
+}
+
+static inline gboolean
+gst_row_joiner_is_blank_key (const GstRowJoiner *self, const GstRowKey *key)
+{
+  return key->size <= 0 && self->sides[GST_ROW_LEFT].keyer->n_keys > 0;
+}
+
+/* In joiner-output.c */
+void gst_row_joiner_start_output (GstRowJoiner *self, guint room);
+guint gst_row_joiner_count_output (const GstRowJoiner *self);
+GstRowBatch *gst_row_joiner_take_output (GstRowJoiner *self);
+gboolean gst_row_joiner_pass_unmatched (GstRowJoiner *self, GError **error);
+GstRowBatch *gst_row_joiner_make_indicators (void);

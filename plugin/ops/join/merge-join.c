@@ -1,0 +1,404 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The merge join: the inputs ascend by key, and arrive as whole groups.
+ *
+ * TAKE    each side that needs one takes a group, the left first     -> compare
+ *         rows whose keys are skipped                                -> SWEEP
+ * compare the keys differ, or one side has ended and the other is
+ *         to be read on: that group is unmatched                     -> SWEEP
+ *         the keys are equal                                         -> PAIR
+ *         otherwise the join ends, and the rest stays unread
+ * PAIR    each left row with each right row; the left rows are
+ *         settled on the way, and then the right ones                -> SWEEP
+ * SWEEP   settle a group's rows, if that does anything               -> TAKE
+ *
+ * It pauses as soon as the output is full, so the groups after a key's last pair are
+ * taken only on the next request.
+ */
+#include "ops/join/grouper.h"
+#include "ops/join/merge-matcher.h"
+
+typedef enum {
+  STATE_TAKE,
+  STATE_PAIR,
+  STATE_SWEEP,
+} State;
+
+typedef struct {
+  GstRowGrouper grouper;
+  GstRowGroupCursor cursor;
+  gboolean needs_group;
+  gboolean has_ended;
+  gboolean is_read_on; /* after the other side has ended */
+} Side;
+
+typedef struct {
+  GstRowMatcher parent;
+  State state;
+  Side sides[2];
+  gboolean checks_all;
+
+  GstRowSide swept_side;
+  gboolean sweeps_matched; /* all rows are matched, or none; unless marks say */
+  gboolean sweeps_by_marks;
+
+  /* Under a condition: which rows have passed it. */
+  gboolean left_has_passed;
+  GByteArray *right_marks; /* a bit a row */
+} Merge;
+
+static inline void
+start_sweep (Merge *self, GstRowJoiner *joiner, GstRowSide side, gboolean is_matched)
+{
+  self->state = STATE_TAKE;
+  if (!gst_row_joiner_wants (joiner, side, is_matched))
+    return;
+  gst_row_group_cursor_start (
+      &self->sides[side].cursor, &self->sides[side].grouper.group);
+  self->swept_side = side;
+  self->sweeps_matched = is_matched;
+  self->sweeps_by_marks = FALSE;
+  self->state = STATE_SWEEP;
+}
+
+static gboolean
+is_marked (const Merge *self, guint64 row)
+{
+  return self->right_marks->data[row / 8] >> row % 8 & 1;
+}
+
+static GstRowStep
+sweep (Merge *self, GstRowJoiner *joiner, GError **error)
+{
+  GstRowGroupCursor *cursor = &self->sides[self->swept_side].cursor;
+
+  for (; !gst_row_group_cursor_is_done (cursor); gst_row_group_cursor_skip (cursor, 1)) {
+    gboolean is_matched =
+        self->sweeps_by_marks ? is_marked (self, cursor->position) : self->sweeps_matched;
+
+    if (joiner->room == 0)
+      return GST_ROW_STEP_PAUSE;
+    if (!gst_row_group_cursor_fill (cursor, error) ||
+        !gst_row_joiner_settle (
+            joiner, self->swept_side, cursor->next, is_matched, cursor->batch, error))
+      return GST_ROW_STEP_ERROR;
+  }
+  self->state = STATE_TAKE;
+  return GST_ROW_STEP_GO_ON;
+}
+
+/* Gathered rows have no lines, and which are gathered depends on the demand. So the place
+ * is that of the group. Returns FALSE. */
+static gboolean
+locate_error (const Merge *self, GError **error)
+{
+  g_autofree char *place =
+      gst_row_grouper_locate_group (&self->sides[GST_ROW_LEFT].grouper);
+
+  if (place != NULL)
+    g_prefix_error (error, "in a pair with the key of %s, ", place);
+  return FALSE;
+}
+
+static gboolean
+test_pair (Merge *self, GstRowJoiner *joiner, GError **error)
+{
+  GstRowGroupCursor *left = &self->sides[GST_ROW_LEFT].cursor;
+  GstRowGroupCursor *right = &self->sides[GST_ROW_RIGHT].cursor;
+  gboolean passes;
+
+  if (!gst_row_joiner_test (joiner, (const GstRowRecord *[]){ left->next, right->next },
+          GST_ROW_LEFT, NULL, &passes, error))
+    return locate_error (self, error);
+  if (!passes)
+    return TRUE;
+
+  joiner->stats.sides[GST_ROW_LEFT].n_matched += !self->left_has_passed;
+  joiner->stats.sides[GST_ROW_RIGHT].n_matched += !is_marked (self, right->position);
+  self->left_has_passed = TRUE;
+  self->right_marks->data[right->position / 8] |= 1 << right->position % 8;
+  if (joiner->gives_pairs) {
+    gst_row_joiner_pin (joiner, GST_ROW_LEFT, left->batch);
+    gst_row_joiner_pin (joiner, GST_ROW_RIGHT, right->batch);
+    gst_row_joiner_give (joiner, left->next, right->next, GST_ROW_INDICATE_BOTH);
+  }
+  return TRUE;
+}
+
+/* Pairs the left row with as much of the right piece as there is room for. */
+static void
+give_pairs (GstRowJoiner *joiner, const GstRowGroupCursor *left, GstRowGroupCursor *right)
+{
+  gst_row_joiner_pin (joiner, GST_ROW_LEFT, left->batch);
+  gst_row_joiner_pin (joiner, GST_ROW_RIGHT, right->batch);
+  for (; right->next < right->end && joiner->room > 0;
+       gst_row_group_cursor_skip (right, 1))
+    gst_row_joiner_give (joiner, left->next, right->next, GST_ROW_INDICATE_BOTH);
+}
+
+static GstRowStep
+pair_left_row (Merge *self, GstRowJoiner *joiner, GError **error)
+{
+  GstRowGroupCursor *left = &self->sides[GST_ROW_LEFT].cursor;
+  GstRowGroupCursor *right = &self->sides[GST_ROW_RIGHT].cursor;
+
+  while (joiner->room > 0 && !gst_row_group_cursor_is_done (right)) {
+    if (!gst_row_group_cursor_fill (right, error))
+      return GST_ROW_STEP_ERROR;
+    if (joiner->condition == NULL)
+      give_pairs (joiner, left, right);
+    else if (test_pair (self, joiner, error))
+      gst_row_group_cursor_skip (right, 1);
+    else
+      return GST_ROW_STEP_ERROR;
+  }
+  if (joiner->room == 0)
+    return GST_ROW_STEP_PAUSE;
+  if (joiner->condition != NULL &&
+      !gst_row_joiner_settle (
+          joiner, GST_ROW_LEFT, left->next, self->left_has_passed, left->batch, error))
+    return GST_ROW_STEP_ERROR;
+  return GST_ROW_STEP_GO_ON;
+}
+
+static GstRowStep
+pair (Merge *self, GstRowJoiner *joiner, GError **error)
+{
+  Side *left = &self->sides[GST_ROW_LEFT], *right = &self->sides[GST_ROW_RIGHT];
+
+  while (!gst_row_group_cursor_is_done (&left->cursor)) {
+    GstRowStep step = gst_row_group_cursor_fill (&left->cursor, error)
+        ? pair_left_row (self, joiner, error)
+        : GST_ROW_STEP_ERROR;
+
+    if (step != GST_ROW_STEP_GO_ON)
+      return step;
+    gst_row_group_cursor_skip (&left->cursor, 1);
+    gst_row_group_cursor_start (&right->cursor, &right->grouper.group);
+    self->left_has_passed = FALSE;
+  }
+
+  self->swept_side = GST_ROW_RIGHT;
+  self->sweeps_by_marks = TRUE;
+  self->state = joiner->condition != NULL ? STATE_SWEEP : STATE_TAKE;
+  return GST_ROW_STEP_GO_ON;
+}
+
+static inline void
+count_match (GstRowJoiner *joiner, const GstRowGroup *left, const GstRowGroup *right)
+{
+  GstRowJoinStats *stats = &joiner->stats;
+
+  stats->sides[GST_ROW_LEFT].n_repeated_keys += left->n_rows > 1;
+  stats->sides[GST_ROW_RIGHT].n_repeated_keys += right->n_rows > 1;
+  stats->n_many_to_many_keys += (left->n_rows > 1) & (right->n_rows > 1);
+  if (gst_row_joiner_is_blank_key (joiner, &left->key))
+    stats->n_blank_key_pairs += left->n_rows * right->n_rows;
+  if (joiner->condition == NULL) {
+    stats->sides[GST_ROW_LEFT].n_matched += left->n_rows;
+    stats->sides[GST_ROW_RIGHT].n_matched += right->n_rows;
+  }
+}
+
+/* The usual case, which needs no cursors: all pairs of two whole groups fit the output.
+ */
+static inline gboolean
+give_all_pairs (GstRowJoiner *joiner, const GstRowGroup *left, const GstRowGroup *right)
+{
+  if (left->spool != NULL || right->spool != NULL)
+    return FALSE;
+  gst_row_joiner_pin (joiner, GST_ROW_LEFT, left->batch);
+  gst_row_joiner_pin (joiner, GST_ROW_RIGHT, right->batch);
+  if (left->n_rows * right->n_rows > joiner->room)
+    return FALSE;
+  gst_row_joiner_give_product (
+      joiner, left->records, left->n_records, right->records, right->n_records);
+  return TRUE;
+}
+
+static inline void
+start_match (Merge *self, GstRowJoiner *joiner)
+{
+  Side *left = &self->sides[GST_ROW_LEFT], *right = &self->sides[GST_ROW_RIGHT];
+
+  left->needs_group = right->needs_group = TRUE;
+  count_match (joiner, &left->grouper.group, &right->grouper.group);
+
+  if (joiner->condition != NULL) {
+    g_byte_array_set_size (self->right_marks, right->grouper.group.n_rows / 8 + 1);
+    memset (self->right_marks->data, 0, self->right_marks->len);
+  } else if (!joiner->gives_pairs) {
+    start_sweep (self, joiner, joiner->sides[GST_ROW_RIGHT].gives_matched, TRUE);
+    return;
+  } else if (give_all_pairs (joiner, &left->grouper.group, &right->grouper.group)) {
+    return;
+  }
+  gst_row_group_cursor_start (&left->cursor, &left->grouper.group);
+  gst_row_group_cursor_start (&right->cursor, &right->grouper.group);
+  self->state = STATE_PAIR;
+}
+
+static inline GstRowStep
+compare (Merge *self, GstRowJoiner *joiner)
+{
+  Side *left = &self->sides[GST_ROW_LEFT], *right = &self->sides[GST_ROW_RIGHT];
+  GstRowSide behind;
+
+  if (G_UNLIKELY (left->has_ended || right->has_ended)) {
+    behind = left->has_ended ? GST_ROW_RIGHT : GST_ROW_LEFT;
+    if (self->sides[behind].has_ended || !self->sides[behind].is_read_on)
+      return GST_ROW_STEP_END;
+  } else {
+    int order = gst_row_key_compare (&left->grouper.group.key, &right->grouper.group.key);
+
+    if (order == 0) {
+      start_match (self, joiner);
+      return GST_ROW_STEP_GO_ON;
+    }
+    behind = order < 0 ? GST_ROW_LEFT : GST_ROW_RIGHT;
+  }
+  self->sides[behind].needs_group = TRUE;
+  start_sweep (self, joiner, behind, FALSE);
+  return GST_ROW_STEP_GO_ON;
+}
+
+static GstRowStep
+feed (Merge *self, GstRowJoiner *joiner, GstRowSide side, GError **error)
+{
+  gboolean only_checks = self->checks_all && self->sides[!side].has_ended &&
+      !joiner->sides[side].gives_unmatched;
+  GstRowBatch *batch;
+  GstRowStep step = gst_row_joiner_read (
+      joiner, side, only_checks ? GST_ROW_BULK_DEMAND : joiner->demand, &batch, error);
+
+  if (step == GST_ROW_STEP_GO_ON)
+    gst_row_grouper_feed (&self->sides[side].grouper, batch);
+  return step;
+}
+
+/* Leaves needs_group set if there is more to do first. */
+static inline GstRowStep
+take_group (Merge *self, GstRowJoiner *joiner, GstRowSide side, GError **error)
+{
+  Side *own = &self->sides[side];
+
+  switch (gst_row_grouper_next (&own->grouper, error)) {
+    case GST_ROW_GROUPER_GROUP:
+      own->needs_group = FALSE;
+      if (joiner->sides[side].must_be_unique && own->grouper.group.n_rows > 1 &&
+          !gst_row_joiner_fail_on_repeat (
+              joiner, side, own->grouper.group.records, error))
+        return GST_ROW_STEP_ERROR;
+      return GST_ROW_STEP_GO_ON;
+    case GST_ROW_GROUPER_SKIPPED:
+      start_sweep (self, joiner, side, FALSE);
+      /* A padded row needs the other side's columns. */
+      return joiner->sides[side].gives_unmatched && !joiner->sides[!side].is_known
+          ? feed (self, joiner, !side, error)
+          : GST_ROW_STEP_GO_ON;
+    case GST_ROW_GROUPER_HUNGRY:
+      return feed (self, joiner, side, error);
+    case GST_ROW_GROUPER_END:
+      own->needs_group = FALSE;
+      own->has_ended = TRUE;
+      return GST_ROW_STEP_GO_ON;
+    default:
+      return GST_ROW_STEP_ERROR;
+  }
+}
+
+static GstRowStep
+take (Merge *self, GstRowJoiner *joiner, GError **error)
+{
+  while (self->state == STATE_TAKE) {
+    GstRowStep step;
+
+    if (joiner->room == 0)
+      return GST_ROW_STEP_PAUSE;
+    if (self->sides[GST_ROW_LEFT].needs_group &&
+        ((step = take_group (self, joiner, GST_ROW_LEFT, error)) != GST_ROW_STEP_GO_ON ||
+            self->sides[GST_ROW_LEFT].needs_group))
+      return step;
+    if (self->sides[GST_ROW_RIGHT].needs_group &&
+        ((step = take_group (self, joiner, GST_ROW_RIGHT, error)) != GST_ROW_STEP_GO_ON ||
+            self->sides[GST_ROW_RIGHT].needs_group))
+      return step;
+    if ((step = compare (self, joiner)) != GST_ROW_STEP_GO_ON)
+      return step;
+  }
+  return GST_ROW_STEP_GO_ON;
+}
+
+static GstRowStep
+merge_run (GstRowMatcher *matcher, GstRowJoiner *joiner, GError **error)
+{
+  static GstRowStep (*const states[]) (Merge *, GstRowJoiner *,
+      GError **) = { [STATE_TAKE] = take, [STATE_PAIR] = pair, [STATE_SWEEP] = sweep };
+  Merge *self = (Merge *) matcher;
+  GstRowStep step;
+
+  do
+    step = states[self->state](self, joiner, error);
+  while (step == GST_ROW_STEP_GO_ON);
+
+  for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++)
+    joiner->stats.sides[side].n_read =
+        gst_row_grouper_count_used (&self->sides[side].grouper);
+  return step;
+}
+
+static void
+merge_free (GstRowMatcher *matcher)
+{
+  Merge *self = (Merge *) matcher;
+
+  for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++) {
+    gst_row_group_cursor_clear (&self->sides[side].cursor);
+    gst_row_grouper_clear (&self->sides[side].grouper);
+  }
+  g_byte_array_unref (self->right_marks);
+  g_free (self);
+}
+
+GstRowMatcher *
+gst_row_merge_matcher_new (
+    GstRowJoiner *joiner, GstRowCheckOrder check_order, GstRowBudget budget)
+{
+  Merge *self = g_new0 (Merge, 1);
+
+  self->parent = (GstRowMatcher){ merge_run, merge_free };
+  self->checks_all = check_order == GST_ROW_CHECK_ORDER_ALL;
+  self->right_marks = g_byte_array_new ();
+  for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++) {
+    const GstRowJoinSide *given = &joiner->sides[side];
+
+    gst_row_grouper_init (&self->sides[side].grouper, given->keyer, budget,
+        check_order != GST_ROW_CHECK_ORDER_NONE);
+    self->sides[side].needs_group = TRUE;
+    self->sides[side].is_read_on =
+        self->checks_all || given->wants_unmatched || given->must_be_unique;
+  }
+  return &self->parent;
+}
+
+GstRowStream *
+gst_row_merge_join_new (GstRowStream *inputs[2], const GstRowJoinOptions *options,
+    const GstRowJoinListener *listener, GError **error)
+{
+  GstRowJoiner *joiner;
+
+  /* Without a key each input is one group. This gives the same order, and holds only one.
+   */
+  if (options->how == GST_ROW_HOW_CROSS) {
+    GstRowJoinOptions streaming_left = *options;
+
+    streaming_left.build = GST_ROW_RIGHT;
+    return gst_row_hash_join_new (inputs, NULL, &streaming_left, listener, error);
+  }
+
+  joiner = gst_row_joiner_new (inputs, options, listener, error);
+  if (joiner == NULL)
+    return NULL;
+  joiner->matcher = gst_row_merge_matcher_new (
+      joiner, options->check_order, gst_row_budget_divide (joiner->budget, 2));
+  return &joiner->parent;
+}

@@ -1,0 +1,11 @@
+engine_sources += files(
+  'grouper.c',
+  'hash-index.c',
+  'hash-join.c',
+  'join-columns.c',
+  'join-options.c',
+  'joiner-output.c',
+  'joiner.c',
+  'merge-join.c',
+  'order-error.c',
+)

@@ -1,0 +1,129 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "row/batch.h"
+
+G_DEFINE_BOXED_TYPE (GstRowBatch, gst_row_batch, gst_row_batch_ref, gst_row_batch_unref)
+
+const GstRowRecord gst_row_padding = { gst_row_no_bytes };
+
+static void
+free_batch (GstRowOwner *owner)
+{
+  GstRowBatch *self = (GstRowBatch *) owner;
+
+  gst_row_schema_unref (self->schema);
+  g_clear_pointer (&self->view, gst_row_view_unref);
+  g_clear_pointer (&self->origin.name, g_ref_string_release);
+  g_ptr_array_unref (self->pins);
+  g_free (self);
+}
+
+GstRowBatch *
+gst_row_batch_new (GstRowSchema *schema, GstRowView *view, guint capacity)
+{
+  GstRowBatch *self = g_new0 (GstRowBatch, 1);
+
+  gst_row_owner_init (&self->owner, sizeof *self, free_batch);
+  self->schema = gst_row_schema_ref (schema);
+  self->view = view != NULL ? gst_row_view_ref (view) : NULL;
+  self->pins = g_ptr_array_new_with_free_func (gst_row_owner_unref);
+
+  if (capacity > 0) {
+    g_autoptr (GstRowBlock) records = gst_row_block_new (
+        sizeof (GstRowRecord) * capacity * gst_row_batch_count_parts (self));
+
+    self->records = (GstRowRecord *) records->data;
+    gst_row_batch_pin (self, records);
+  }
+  return self;
+}
+
+void
+gst_row_batch_pin (GstRowBatch *self, gpointer owner)
+{
+  self->owner.weight += ((GstRowOwner *) owner)->weight;
+  g_ptr_array_add (self->pins, gst_row_owner_ref (owner));
+}
+
+void
+gst_row_batch_set_origin (GstRowBatch *self, const GstRowOrigin *origin)
+{
+  g_clear_pointer (&self->origin.name, g_ref_string_release);
+  self->origin = *origin;
+  if (origin->name != NULL)
+    g_ref_string_acquire (origin->name);
+}
+
+static GstRowBatch *
+share_rows (GstRowBatch *self, GstRowView *view, guint start, guint n_rows)
+{
+  GstRowBatch *shared = gst_row_batch_new (view ? view->schema : self->schema, view, 0);
+
+  if (n_rows > 0)
+    shared->records = self->records + (gsize) start * gst_row_batch_count_parts (self);
+  shared->n_rows = n_rows;
+  gst_row_batch_pin (shared, self);
+  gst_row_batch_set_origin (shared, &self->origin);
+  if (self->origin.text == NULL)
+    shared->origin.first += start;
+  return shared;
+}
+
+GstRowBatch *
+gst_row_batch_slice (GstRowBatch *self, guint start, guint n_rows)
+{
+  return share_rows (self, self->view, start, n_rows);
+}
+
+GstRowBatch *
+gst_row_batch_new_viewing (GstRowBatch *self, GstRowView *view)
+{
+  return share_rows (self, view, 0, self->n_rows);
+}
+
+char *
+gst_row_batch_locate (const GstRowBatch *self, guint row)
+{
+  const GstRowOrigin *origin = &self->origin;
+  guint64 number = origin->first;
+
+  if (origin->name == NULL)
+    return g_strdup ("the input");
+
+  if (origin->text == NULL) {
+    number += row;
+  } else {
+    gsize size;
+    const char *start = gst_row_record_extent (&self->records[row], &size);
+
+    for (const char *byte = origin->text; byte < start; byte++)
+      number += *byte == origin->line_end;
+  }
+  return g_strdup_printf ("%s, %s %" G_GUINT64_FORMAT, origin->name,
+      origin->line_end != 0 ? "line" : "row", number);
+}
+
+/**
+ * gst_row_batch_ref:
+ * @self: a #GstRowBatch
+ *
+ * Adds a reference.
+ *
+ * Returns: (transfer full): @self
+ */
+GstRowBatch *
+gst_row_batch_ref (GstRowBatch *self)
+{
+  return gst_row_owner_ref (self);
+}
+
+/**
+ * gst_row_batch_unref:
+ * @self: (transfer full): a #GstRowBatch
+ *
+ * Drops a reference.
+ */
+void
+gst_row_batch_unref (GstRowBatch *self)
+{
+  gst_row_owner_unref (self);
+}

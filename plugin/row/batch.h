@@ -1,0 +1,64 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* A batch is flat, with one record a row whose cell i is column i, or has a view.
+ * Operators read flat batches only (see stream/materialize.h), so references stay
+ * shallow. */
+#pragma once
+
+#include <gst/row/batch.h>
+
+#include "row/view.h"
+
+/* Where rows came from, for messages. Lines are counted only when one is needed. */
+typedef struct {
+  char *name; /* a GRefString, or NULL if unknown */
+  /* The text that the records point into, which starts on line @first. Without it,
+   * @first is the number of the batch's first row. */
+  const char *text;
+  guint64 first;
+  char line_end; /* what ends a line, or 0 if @first counts rows rather than lines */
+} GstRowOrigin;
+
+struct _GstRowBatch {
+  GstRowOwner owner;
+  GstRowSchema *schema;
+  GstRowView *view;      /* NULL if flat */
+  GstRowRecord *records; /* row after row */
+  guint n_rows;
+  GstRowOrigin origin;
+
+  /*< private >*/
+  GPtrArray *pins;
+};
+
+/* A batch without rows and with room for @capacity, which its maker fills before anyone
+ * else sees it. @view is NULL, or has @schema. */
+GstRowBatch *gst_row_batch_new (GstRowSchema *schema, GstRowView *view, guint capacity);
+
+/* Keeps @owner, a GstRowOwner that records point into, alive as long as the batch. */
+void gst_row_batch_pin (GstRowBatch *self, gpointer owner);
+
+void gst_row_batch_set_origin (GstRowBatch *self, const GstRowOrigin *origin);
+
+/* Some of the rows, as a new batch. */
+GstRowBatch *gst_row_batch_slice (GstRowBatch *self, guint start, guint n_rows);
+
+/* The records of the flat batch @self, seen through @view, which has one part. */
+GstRowBatch *gst_row_batch_new_viewing (GstRowBatch *self, GstRowView *view);
+
+/* Where a row is, as "orders.csv, line 11". */
+char *gst_row_batch_locate (const GstRowBatch *self, guint row);
+
+static inline guint
+gst_row_batch_count_parts (const GstRowBatch *self)
+{
+  return self->view != NULL ? self->view->n_parts : 1;
+}
+
+static inline GstRowCell
+gst_row_batch_cell (const GstRowBatch *self, guint row, guint column)
+{
+  if (self->view == NULL)
+    return gst_row_record_cell (&self->records[row], column);
+  return gst_row_view_cell (
+      self->view, &self->records[(gsize) row * self->view->n_parts], column);
+}

@@ -1,0 +1,118 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "row/column-layout.h"
+
+GstRowLayout *
+gst_row_layout_new (void)
+{
+  GstRowLayout *self = g_new0 (GstRowLayout, 1);
+
+  self->schema = gst_row_schema_new (FALSE);
+  self->picks = g_array_new (FALSE, FALSE, sizeof (GstRowPick));
+  return self;
+}
+
+void
+gst_row_layout_free (GstRowLayout *self)
+{
+  for (guint side = 0; side < G_N_ELEMENTS (self->inputs); side++) {
+    g_clear_pointer (&self->inputs[side].schema, gst_row_schema_unref);
+    g_free (self->inputs[side].name);
+    g_free (self->inputs[side].shared_keys);
+  }
+  gst_row_schema_unref (self->schema);
+  g_array_unref (self->picks);
+  g_free (self);
+}
+
+void
+gst_row_layout_set_input (
+    GstRowLayout *self, guint side, GstRowSchema *schema, const char *name)
+{
+  GstRowLayoutInput *input = &self->inputs[side];
+
+  gst_row_schema_replace (&input->schema, schema);
+  g_free (input->name);
+  input->name = g_strdup (name);
+}
+
+guint
+gst_row_layout_count_inputs (const GstRowLayout *self, guint side)
+{
+  return self->inputs[side].schema != NULL ? self->inputs[side].schema->n_columns : 0;
+}
+
+guint
+gst_row_layout_count_outputs (const GstRowLayout *self)
+{
+  return self->schema->n_columns;
+}
+
+/* NULL if @source is no column that an input has so far. */
+static const GstRowColumn *
+find_column (const GstRowLayout *self, GstRowSource source)
+{
+  if (source.part >= G_N_ELEMENTS (self->inputs) ||
+      source.cell >= gst_row_layout_count_inputs (self, source.part))
+    return NULL;
+  return &self->inputs[source.part].schema->columns[source.cell];
+}
+
+static gboolean
+may_lack_cells (const GstRowLayoutInput *input)
+{
+  return input->is_padded || input->schema->is_open;
+}
+
+/* Cells from two sources have a type only as far as the two agree. */
+static GstRowColumn
+describe (const GstRowLayout *self, GstRowPick pick)
+{
+  const GstRowColumn *first = find_column (self, pick.first);
+  const GstRowColumn *fallback = find_column (self, pick.fallback);
+  GstRowColumn column = first != NULL ? *first : (GstRowColumn){ 0 };
+
+  if (fallback == NULL || !may_lack_cells (&self->inputs[pick.first.part]))
+    return column;
+  if (column.type != fallback->type)
+    return (GstRowColumn){ 0 };
+  if (g_strcmp0 (column.native_type, fallback->native_type) != 0)
+    column.native_type = NULL;
+  return column;
+}
+
+gboolean
+gst_row_layout_add (GstRowLayout *self, const char *name, GstRowPick pick, GError **error)
+{
+  GstRowColumn column = describe (self, pick);
+
+  column.name = name;
+  if (!gst_row_schema_add (self->schema, column, error))
+    return FALSE;
+  g_array_append_val (self->picks, pick);
+  return TRUE;
+}
+
+GstRowPick *
+gst_row_layout_get_pick (GstRowLayout *self, guint column)
+{
+  return &g_array_index (self->picks, GstRowPick, column);
+}
+
+GstRowView *
+gst_row_layout_make_view (GstRowLayout *self, guint n_parts)
+{
+  g_autoptr (GstRowSchema) schema = gst_row_schema_copy (self->schema);
+
+  for (guint side = 0; side < G_N_ELEMENTS (self->inputs); side++)
+    if (self->inputs[side].schema != NULL && self->inputs[side].schema->is_open)
+      schema->is_open = TRUE;
+
+  for (guint i = 0; i < schema->n_columns; i++) {
+    GstRowPick *pick = gst_row_layout_get_pick (self, i);
+    const GstRowColumn *source = find_column (self, pick->first);
+
+    pick->is_renamed =
+        source == NULL || !g_str_equal (source->name, schema->columns[i].name);
+  }
+  return gst_row_view_new (schema, n_parts, (const GstRowPick *) self->picks->data);
+}

@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Output columns that are picked from one or two inputs, and keep their names and places
+ * while the inputs' schemas grow. */
+#pragma once
+
+#include "row/view.h"
+
+typedef struct {
+  GstRowSchema *schema; /* NULL while unknown */
+  char *name;
+  gboolean is_padded; /* some output rows have no row of this input */
+  gboolean has_ended;
+  /* For each column, the other input's column that is the same key under the same name,
+   * or GST_ROW_NO_COLUMN. Only a join sets it. */
+  guint *shared_keys;
+} GstRowLayoutInput;
+
+/* Input i is part i of a row. */
+typedef struct {
+  GstRowLayoutInput inputs[2];
+
+  /*< private >*/
+  GstRowSchema *schema;
+  GArray *picks;
+} GstRowLayout;
+
+GstRowLayout *gst_row_layout_new (void);
+void gst_row_layout_free (GstRowLayout *self);
+
+/* Tells an input's latest schema, and what errors call the input. */
+void gst_row_layout_set_input (
+    GstRowLayout *self, guint side, GstRowSchema *schema, const char *name);
+
+/* How many columns an input has so far, and how many the output has. */
+guint gst_row_layout_count_inputs (const GstRowLayout *self, guint side);
+guint gst_row_layout_count_outputs (const GstRowLayout *self);
+
+/* Adds a column at the end, with the type of its sources. A name that is taken gets _1,
+ * _2 and so on. Whether a pick is renamed is worked out here. */
+gboolean gst_row_layout_add (
+    GstRowLayout *self, const char *name, GstRowPick pick, GError **error);
+
+/* An output column's sources, which may be changed. */
+GstRowPick *gst_row_layout_get_pick (GstRowLayout *self, guint column);
+
+/* A view of the columns so far, which is open if an input is. */
+GstRowView *gst_row_layout_make_view (GstRowLayout *self, guint n_parts);

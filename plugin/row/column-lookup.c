@@ -1,0 +1,152 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Finding the column that a user means. */
+#include "base/cell.h"
+#include "base/error.h"
+#include "row/schema.h"
+
+#define MAX_LISTED_COLUMNS 40
+#define MAX_COMPARED_LENGTH 64
+
+static char *
+loosen (const char *name)
+{
+  g_autofree char *valid = g_utf8_make_valid (name, -1);
+  GstRowCell trimmed =
+      gst_row_cell_trim ((GstRowCell){ valid, strlen (valid), GST_ROW_SPELLING_TEXT });
+  g_autofree char *folded = g_utf8_casefold (trimmed.bytes, trimmed.size);
+
+  return g_utf8_normalize (folded, -1, G_NORMALIZE_DEFAULT);
+}
+
+static guint
+edit_distance (const char *a, const char *b)
+{
+  gsize b_length = strnlen (b, MAX_COMPARED_LENGTH);
+  guint costs[MAX_COMPARED_LENGTH + 1];
+
+  for (gsize j = 0; j <= b_length; j++)
+    costs[j] = j;
+  for (gsize i = 0; i < MAX_COMPARED_LENGTH && a[i] != '\0'; i++) {
+    guint diagonal = costs[0]++;
+
+    for (gsize j = 1; j <= b_length; j++) {
+      guint replaced = diagonal + (a[i] != b[j - 1]);
+
+      diagonal = costs[j];
+      costs[j] = MIN (replaced, MIN (costs[j], costs[j - 1]) + 1);
+    }
+  }
+  return costs[b_length];
+}
+
+static const char *
+find_nearest (const GstRowSchema *self, const char *name)
+{
+  g_autofree char *wanted = loosen (name);
+  guint best = MIN (strlen (wanted), MAX_COMPARED_LENGTH) / 3 + 2;
+  const char *nearest = NULL;
+
+  for (guint i = 0; i < self->n_columns; i++) {
+    g_autofree char *candidate = loosen (self->columns[i].name);
+    guint distance = edit_distance (wanted, candidate);
+
+    if (distance < best && distance < strlen (wanted)) {
+      best = distance;
+      nearest = self->columns[i].name;
+    }
+  }
+  return nearest;
+}
+
+gboolean
+gst_row_schema_fail_unknown (
+    const GstRowSchema *self, const char *name, const char *input, GError **error)
+{
+  g_autoptr (GString) help = g_string_new (NULL);
+  g_autofree char *quoted = gst_row_quote (name, -1);
+  const char *nearest = find_nearest (self, name);
+
+  if (nearest != NULL) {
+    g_autofree char *suggestion = gst_row_quote (nearest, -1);
+
+    g_string_append_printf (help, "Did you mean %s? ", suggestion);
+  }
+  g_string_append (help, self->n_columns > 0 ? "Its columns are" : "It has no columns");
+  for (guint i = 0; i < MIN (self->n_columns, MAX_LISTED_COLUMNS); i++) {
+    g_autofree char *column = gst_row_quote (self->columns[i].name, -1);
+
+    g_string_append_printf (help, "%s %s", i > 0 ? "," : "", column);
+  }
+  if (self->n_columns > MAX_LISTED_COLUMNS)
+    g_string_append_printf (help, " and %u more", self->n_columns - MAX_LISTED_COLUMNS);
+
+  return gst_row_fail (error, COLUMN, "%s: no column %s.\n%s.", input, quoted, help->str);
+}
+
+static gboolean
+fail_ambiguous (const char *name, const char *one, const char *other, const char *input,
+    GError **error)
+{
+  g_autofree char *quoted = gst_row_quote (name, -1);
+  g_autofree char *first = gst_row_quote (one, -1);
+  g_autofree char *second = gst_row_quote (other, -1);
+
+  return gst_row_fail (error, COLUMN, "%s: %s could be %s or %s.\nGive the exact name.",
+      input, quoted, first, second);
+}
+
+/* The first two columns that have one loosened name. */
+typedef struct {
+  guint first;
+  guint second;
+} Fits;
+
+static GHashTable *
+index_loosely (const GstRowSchema *self)
+{
+  GHashTable *index =
+      g_hash_table_new_full (gst_row_schema_hash_name, g_str_equal, g_free, g_free);
+
+  for (guint i = self->n_columns; i-- > 0;) {
+    char *name = loosen (self->columns[i].name);
+    const Fits *later = g_hash_table_lookup (index, name);
+    Fits fits = { i, later != NULL ? later->first : GST_ROW_NO_COLUMN };
+
+    g_hash_table_insert (index, name, g_memdup2 (&fits, sizeof fits));
+  }
+  return index;
+}
+
+gboolean
+gst_row_schema_try_resolve (const GstRowSchema *self, const char *name, const char *input,
+    guint *column, GError **error)
+{
+  GHashTable **index = &((GstRowSchema *) self)->loose_positions;
+  g_autofree char *wanted = NULL;
+  const Fits *fits;
+
+  *column = gst_row_schema_find (self, name);
+  if (*column != GST_ROW_NO_COLUMN)
+    return TRUE;
+
+  if (g_once_init_enter (index))
+    g_once_init_leave (index, index_loosely (self));
+  wanted = loosen (name);
+  fits = g_hash_table_lookup (*index, wanted);
+  if (fits == NULL)
+    return TRUE;
+  *column = fits->first;
+  return fits->second == GST_ROW_NO_COLUMN ||
+      fail_ambiguous (name, self->columns[fits->first].name,
+          self->columns[fits->second].name, input, error);
+}
+
+gboolean
+gst_row_schema_resolve (const GstRowSchema *self, const char *name, const char *input,
+    guint *column, GError **error)
+{
+  if (!gst_row_schema_try_resolve (self, name, input, column, error))
+    return FALSE;
+  return *column != GST_ROW_NO_COLUMN || self->is_open ||
+      gst_row_schema_fail_unknown (self, name, input, error);
+}

@@ -1,0 +1,358 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The key of a single column is its value: for text, usually the cell itself. With
+ * several columns each part is NULL_PART, or VALUE_PART and the value. Text then ends in
+ * two zero bytes and has 0xff after each of its own, so (a, bc) never equals (ab, c). */
+#include "row/keyer.h"
+
+#include "base/error.h"
+
+#define NULL_PART '\0'
+#define VALUE_PART '\1'
+
+static gboolean
+parse_key_type (char *word, GstRowKeyType *type, GError **error)
+{
+  static const char *const names[] = { "text", "number", "date", "timestamp" };
+  g_autofree char *quoted = NULL;
+
+  g_strstrip (word);
+  for (*type = 0; *type < G_N_ELEMENTS (names); ++*type)
+    if (g_ascii_strcasecmp (word, names[*type]) == 0)
+      return TRUE;
+  quoted = gst_row_quote (word, -1);
+  return gst_row_fail (error, SETTINGS,
+      "key-type=%s is not a type.\nUse text, number, date or timestamp.", quoted);
+}
+
+GstRowKeyType *
+gst_row_parse_key_types (const char *text, guint n_keys, GError **error)
+{
+  g_auto (GStrv) words =
+      g_strsplit (text != NULL && *text != '\0' ? text : "text", ",", -1);
+  g_autofree GstRowKeyType *types = g_new0 (GstRowKeyType, n_keys + 1);
+  guint n_words = g_strv_length (words);
+
+  if (n_words != 1 && n_words != n_keys) {
+    g_set_error (error, GST_ROW_ERROR, GST_ROW_ERROR_SETTINGS,
+        "key-type=... names %u types for %u keys.\nGive one for each key, or one for all.",
+        n_words, n_keys);
+    return NULL;
+  }
+  for (guint i = 0; i < MAX (n_keys, 1); i++)
+    if (!parse_key_type (words[i % n_words], &types[i], error))
+      return NULL;
+  return g_steal_pointer (&types);
+}
+
+static GstRowKeyer *
+make_keyer (
+    const char *const *names, GstRowKeyType *types, const GstRowKeyOptions *options)
+{
+  GstRowKeyer *self = g_new0 (GstRowKeyer, 1);
+
+  self->names = g_strdupv ((GStrv) names);
+  self->n_keys = g_strv_length (self->names);
+  self->types = types;
+  self->columns = g_new0 (guint, self->n_keys + 1);
+  self->options = *options;
+  self->options.key_type = NULL;
+  self->key_array = gst_row_block_new (0);
+  self->key_bytes = gst_row_block_new (0);
+  self->scratch = gst_row_block_new (0);
+  return self;
+}
+
+GstRowKeyer *
+gst_row_keyer_new (
+    const char *const *names, const GstRowKeyOptions *options, GError **error)
+{
+  GstRowKeyType *types =
+      gst_row_parse_key_types (options->key_type, g_strv_length ((GStrv) names), error);
+
+  return types != NULL ? make_keyer (names, types, options) : NULL;
+}
+
+GstRowKeyer *
+gst_row_keyer_copy (const GstRowKeyer *self)
+{
+  return make_keyer ((const char *const *) self->names,
+      g_memdup2 (self->types, (self->n_keys + 1) * sizeof *self->types), &self->options);
+}
+
+void
+gst_row_keyer_free (GstRowKeyer *self)
+{
+  g_strfreev (self->names);
+  g_free (self->types);
+  g_free (self->columns);
+  g_clear_error (&self->error);
+  g_clear_pointer (&self->schema, gst_row_schema_unref);
+  g_free (self->input);
+  gst_row_owner_unref (self->key_array);
+  gst_row_owner_unref (self->key_bytes);
+  gst_row_owner_unref (self->scratch);
+  g_free (self);
+}
+
+gboolean
+gst_row_keyer_equal (const GstRowKeyer *self, const GstRowKeyer *other)
+{
+  const GstRowKeyOptions *one = &self->options, *two = &other->options;
+
+  return g_strv_equal (
+             (const char *const *) self->names, (const char *const *) other->names) &&
+      memcmp (self->types, other->types, self->n_keys * sizeof *self->types) == 0 &&
+      one->trim == two->trim && one->ignore_case == two->ignore_case &&
+      one->empty_keys == two->empty_keys && one->null_keys == two->null_keys &&
+      one->notation.date_order == two->notation.date_order &&
+      one->notation.decimal_mark == two->notation.decimal_mark;
+}
+
+static gboolean
+bind (GstRowKeyer *self, const GstRowBatch *batch, GError **error)
+{
+  if (!gst_row_schema_replace (&self->schema, batch->schema))
+    return TRUE;
+  if (self->input == NULL)
+    self->input =
+        g_strdup (batch->origin.name != NULL ? batch->origin.name : "the input");
+  for (guint i = 0; i < self->n_keys; i++)
+    if (!gst_row_schema_resolve (
+            self->schema, self->names[i], self->input, &self->columns[i], error))
+      return FALSE;
+  return TRUE;
+}
+
+/* The cell as far as it counts for comparing, letter case aside. */
+static inline GstRowCell
+read_part (GstRowKeyer *self, const GstRowRecord *record, guint part)
+{
+  gboolean is_text = self->types[part] == GST_ROW_KEY_TYPE_TEXT;
+  GstRowCell cell = gst_row_cell_plain (
+      gst_row_record_cell (record, self->columns[part]), &self->scratch);
+
+  if (self->options.trim || !is_text)
+    cell = gst_row_cell_trim (cell);
+  if (cell.size == 0 && (!is_text || self->options.empty_keys == GST_ROW_BLANK_KEYS_SKIP))
+    return GST_ROW_CELL_NULL;
+  return cell;
+}
+
+static void
+append_folded (GstRowBlock **out, const char *text, gsize size)
+{
+  char *lowered = gst_row_block_reserve (out, size);
+  guchar all_bits = 0;
+
+  for (gsize i = 0; i < size; i++) {
+    all_bits |= text[i];
+    lowered[i] = text[i] >= 'A' && text[i] <= 'Z' ? text[i] - 'A' + 'a' : text[i];
+  }
+  if (all_bits >= 0x80 && g_utf8_validate_len (text, size, NULL)) {
+    g_autofree char *folded = g_utf8_casefold (text, size);
+
+    gst_row_block_append (out, folded, strlen (folded));
+  } else {
+    (*out)->size += size;
+  }
+}
+
+static void
+append_text (GstRowKeyer *self, GstRowCell cell)
+{
+  const char *text = cell.bytes, *end = text + cell.size;
+  gsize zero_size = self->n_keys > 1 ? 2 : 1;
+
+  for (;;) {
+    const char *zero = memchr (text, '\0', end - text);
+    gsize size = (zero != NULL ? zero : end) - text;
+
+    if (self->options.ignore_case)
+      append_folded (&self->key_bytes, text, size);
+    else
+      gst_row_block_append (&self->key_bytes, text, size);
+    if (zero == NULL)
+      break;
+    gst_row_block_append (&self->key_bytes, "\0\xff", zero_size);
+    text = zero + 1;
+  }
+  if (self->n_keys > 1)
+    gst_row_block_append (&self->key_bytes, "\0\0", 2);
+}
+
+static void
+locate_error (GstRowKeyer *self, const GstRowBatch *batch, guint row, guint part)
+{
+  g_autofree char *place = gst_row_batch_locate (batch, row);
+  g_autofree char *name = gst_row_quote (self->names[part], -1);
+
+  g_prefix_error (&self->error, "%s, column %s: ", place, name);
+}
+
+/* Leaves the key's bytes unset, since their block may still move. */
+static gboolean
+build_key (GstRowKeyer *self, const GstRowBatch *batch, guint row)
+{
+  GstRowKey *key = &self->keys[row];
+  gsize start = self->key_bytes->size;
+  gboolean has_null = FALSE;
+
+  for (guint part = 0; part < self->n_keys; part++) {
+    GstRowCell cell = read_part (self, &batch->records[row], part);
+
+    if (self->n_keys > 1)
+      gst_row_block_append_byte (
+          &self->key_bytes, gst_row_cell_is_null (cell) ? NULL_PART : VALUE_PART);
+    if (gst_row_cell_is_null (cell)) {
+      has_null = TRUE;
+    } else if (self->types[part] == GST_ROW_KEY_TYPE_TEXT) {
+      append_text (self, cell);
+    } else if (!gst_row_value_append_key (self->types[part], cell,
+                   &self->options.notation, &self->key_bytes, &self->error)) {
+      locate_error (self, batch, row, part);
+      return FALSE;
+    }
+  }
+
+  key->bytes = NULL;
+  key->size = has_null && self->n_keys == 1 ? GST_ROW_KEY_SIZE_NULL
+                                            : (gint32) (self->key_bytes->size - start);
+  key->is_skipped = has_null && self->options.null_keys == GST_ROW_BLANK_KEYS_SKIP;
+  self->has_skipped |= key->is_skipped;
+  return TRUE;
+}
+
+static void
+point_to_built_keys (GstRowKeyer *self)
+{
+  const char *bytes = self->key_bytes->data;
+
+  for (GstRowKey *key = self->keys; key < self->keys + self->n_good_rows; key++) {
+    if (key->bytes == NULL) {
+      gboolean is_skipped = key->is_skipped;
+
+      *key = gst_row_key_make (bytes, key->size);
+      key->is_skipped = is_skipped;
+      bytes += MAX (key->size, 0);
+    }
+  }
+}
+
+/* Each of these returns the first row from @row on that it cannot take. */
+
+/* The usual case has a loop of its own, which calls nothing. */
+static G_NO_INLINE guint
+take_unquoted_cells (const GstRowBatch *batch, guint row, guint column, GstRowKey *keys)
+{
+  const GstRowRecord *records = batch->records;
+
+  for (guint n_rows = batch->n_rows; row < n_rows; row++) {
+    const GstRowRecord *line = &records[row];
+    const char *bytes;
+    guint32 size;
+
+    if (line->shape.form != GST_ROW_FORM_DELIMITED || column >= line->shape.n_cells)
+      break;
+    bytes = line->bytes + line->bounds[column];
+    size = line->bounds[column + 1] - line->bounds[column] - 1;
+    if (size == 0 || *bytes == '"')
+      break;
+    keys[row] = gst_row_key_make (bytes, size);
+  }
+  return row;
+}
+
+static guint
+take_cells_as_keys (const GstRowBatch *batch, guint row, guint column, GstRowKey *keys)
+{
+  const GstRowRecord *records = batch->records;
+
+  row = take_unquoted_cells (batch, row, column, keys);
+  for (guint n_rows = batch->n_rows; row < n_rows; row++) {
+    GstRowCell cell = gst_row_record_cell (&records[row], column);
+
+    if (G_UNLIKELY (cell.size == 0 || gst_row_cell_is_escaped (cell)))
+      break;
+    keys[row] = gst_row_key_make (cell.bytes, cell.size);
+  }
+  return row;
+}
+
+gboolean
+gst_row_keyer_read (GstRowKeyer *self, const GstRowBatch *batch, GError **error)
+{
+  gboolean cells_are_keys = self->n_keys == 1 &&
+      self->types[0] == GST_ROW_KEY_TYPE_TEXT && !self->options.trim &&
+      !self->options.ignore_case;
+  gboolean has_built = FALSE;
+  guint row = 0;
+
+  if (!bind (self, batch, error))
+    return FALSE;
+
+  g_clear_error (&self->error);
+  self->has_skipped = FALSE;
+  self->key_bytes->size = 0;
+  self->keys = (GstRowKey *) gst_row_block_reserve (
+      &self->key_array, batch->n_rows * sizeof (GstRowKey));
+
+  for (;; row++) {
+    if (cells_are_keys)
+      row = take_cells_as_keys (batch, row, self->columns[0], self->keys);
+    if (row == batch->n_rows || !build_key (self, batch, row))
+      break;
+    has_built = TRUE;
+  }
+  self->n_good_rows = row;
+  if (has_built)
+    point_to_built_keys (self);
+  return TRUE;
+}
+
+gboolean
+gst_row_keyer_check_rows (const GstRowKeyer *self, GError **error)
+{
+  if (self->error != NULL)
+    g_propagate_error (error, g_error_copy (self->error));
+  return self->error == NULL;
+}
+
+gboolean
+gst_row_keyer_finish (const GstRowKeyer *self, GError **error)
+{
+  /* An input without rows cannot tell its columns, and has no key to lack. */
+  if (self->schema == NULL || self->schema->n_columns == 0)
+    return TRUE;
+  for (guint i = 0; i < self->n_keys; i++)
+    if (self->columns[i] == GST_ROW_NO_COLUMN)
+      return gst_row_schema_fail_unknown (
+          self->schema, self->names[i], self->input, error);
+  return TRUE;
+}
+
+static char *
+describe (const GstRowKeyer *self, const GstRowRecord *record)
+{
+  GString *text = g_string_new (self->n_keys != 1 ? "(" : "");
+
+  for (guint i = 0; i < self->n_keys; i++) {
+    g_autofree char *part = record != NULL
+        ? gst_row_cell_describe (gst_row_record_cell (record, self->columns[i]))
+        : gst_row_quote (self->names[i], -1);
+
+    g_string_append_printf (text, "%s%s", i > 0 ? ", " : "", part);
+  }
+  return g_string_free (g_string_append (text, self->n_keys != 1 ? ")" : ""), FALSE);
+}
+
+char *
+gst_row_keyer_describe_names (const GstRowKeyer *self)
+{
+  return describe (self, NULL);
+}
+
+char *
+gst_row_keyer_describe_key (const GstRowKeyer *self, const GstRowRecord *record)
+{
+  return describe (self, record);
+}

@@ -1,0 +1,76 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* A keyer makes the keys of one input's rows. */
+#pragma once
+
+#include "row/batch.h"
+#include "row/key.h"
+#include "value/value-key.h"
+
+typedef enum {
+  GST_ROW_BLANK_KEYS_MATCH,
+  GST_ROW_BLANK_KEYS_SKIP,
+} GstRowBlankKeys;
+
+/* The key properties, which the joins, the sorter and the index share. */
+typedef struct {
+  char *key_type;
+  gboolean trim;
+  gboolean ignore_case;
+  GstRowBlankKeys empty_keys;
+  GstRowBlankKeys null_keys;
+  GstRowNotation notation;
+} GstRowKeyOptions;
+
+#define GST_ROW_KEY_OPTIONS_DEFAULT \
+  ((GstRowKeyOptions){ .null_keys = GST_ROW_BLANK_KEYS_SKIP })
+
+/* The type of each of @n_keys keys, from the key-type property. Free with g_free(). */
+GstRowKeyType *gst_row_parse_key_types (const char *text, guint n_keys, GError **error);
+
+typedef struct {
+  GStrv names;
+  GstRowKeyType *types;
+  guint *columns; /* in the latest batch; may be GST_ROW_NO_COLUMN */
+  guint n_keys;
+  GstRowKeyOptions options; /* without key_type */
+
+  /* The keys of the latest batch, as far as its first bad row, and what is wrong with
+   * that one. So a row is an error only when it is used. */
+  GstRowKey *keys;
+  guint n_good_rows;
+  GError *error;
+  gboolean has_skipped; /* some of these keys are skipped */
+
+  /*< private >*/
+  GstRowSchema *schema;
+  char *input;
+  GstRowBlock *key_array;
+  GstRowBlock *key_bytes;
+  GstRowBlock *scratch;
+} GstRowKeyer;
+
+/* With no @names, every row has the same key. */
+GstRowKeyer *gst_row_keyer_new (
+    const char *const *names, const GstRowKeyOptions *options, GError **error);
+/* One with the same settings that has read nothing. */
+GstRowKeyer *gst_row_keyer_copy (const GstRowKeyer *self);
+void gst_row_keyer_free (GstRowKeyer *self);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstRowKeyer, gst_row_keyer_free)
+
+/* Whether the two make the same keys of the same columns. */
+gboolean gst_row_keyer_equal (const GstRowKeyer *self, const GstRowKeyer *other);
+
+/* Makes the keys of a flat batch. They last while the batch does, until the next call.
+ * Fails if a key column is unknown. */
+gboolean gst_row_keyer_read (GstRowKeyer *self, const GstRowBatch *batch, GError **error);
+
+/* Fails if the latest batch has a bad row, for those who use every row. */
+gboolean gst_row_keyer_check_rows (const GstRowKeyer *self, GError **error);
+
+/* At the input's end: fails if a key column never appeared. */
+gboolean gst_row_keyer_finish (const GstRowKeyer *self, GError **error);
+
+/* For messages: the key's names, and a record's key cells. */
+char *gst_row_keyer_describe_names (const GstRowKeyer *self);
+char *gst_row_keyer_describe_key (const GstRowKeyer *self, const GstRowRecord *record);

@@ -1,0 +1,11 @@
+engine_sources += files(
+  'batch-builder.c',
+  'batch-cells.c',
+  'batch.c',
+  'column-layout.c',
+  'column-lookup.c',
+  'key.c',
+  'keyer.c',
+  'schema.c',
+  'view.c',
+)

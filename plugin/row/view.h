@@ -1,0 +1,64 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* A view: output columns picked from several records a row, so that joining, selecting
+ * and concatenating copy no cell. */
+#pragma once
+
+#include "row/record.h"
+#include "row/schema.h"
+
+#define GST_ROW_NO_PART G_MAXUINT
+
+/* A cell of one of a row's records. */
+typedef struct {
+  guint part;
+  guint cell;
+} GstRowSource;
+
+#define GST_ROW_NO_SOURCE ((GstRowSource){ GST_ROW_NO_PART, 0 })
+
+typedef struct {
+  GstRowSource first;    /* without one, the column is null */
+  GstRowSource fallback; /* for rows whose first source is padding or absent */
+  gboolean is_renamed;   /* the name is not the one that the first source has */
+} GstRowPick;
+
+/* Columns whose first sources are neighbours in one record, and can be copied at once.
+ * None but the first is renamed. */
+typedef struct {
+  GstRowSource start;
+  guint column;
+  guint n_columns;
+} GstRowRun;
+
+typedef struct {
+  GstRowSchema *schema;
+  guint n_parts; /* records a row */
+  GstRowPick *picks;
+  GstRowRun *runs; /* cover all columns, in order */
+  guint n_runs;
+} GstRowView;
+
+/* Copies @picks, one for each column. Without them it shows one record as it is. */
+GstRowView *gst_row_view_new (
+    GstRowSchema *schema, guint n_parts, const GstRowPick *picks);
+GstRowView *gst_row_view_ref (GstRowView *self);
+void gst_row_view_unref (GstRowView *self);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstRowView, gst_row_view_unref)
+
+static inline GstRowCell
+gst_row_view_cell (const GstRowView *self, const GstRowRecord *parts, guint column)
+{
+  const GstRowPick *pick = &self->picks[column];
+  GstRowCell cell;
+
+  if (pick->first.part == GST_ROW_NO_PART)
+    return GST_ROW_CELL_NULL;
+
+  cell = gst_row_record_cell (&parts[pick->first.part], pick->first.cell);
+  if (pick->fallback.part != GST_ROW_NO_PART &&
+      (cell.spelling == GST_ROW_SPELLING_ABSENT ||
+          parts[pick->first.part].shape.form == GST_ROW_FORM_PADDING))
+    return gst_row_record_cell (&parts[pick->fallback.part], pick->fallback.cell);
+  return cell;
+}

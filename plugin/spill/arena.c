@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "spill/arena.h"
+
+#include "base/setting-parse.h"
+
+#define FIRST_BLOCK_SIZE ((gsize) 1 << 10)
+
+/* /tmp is often memory itself. */
+#define DISK_TEMP_DIR "/var/tmp"
+
+gboolean
+gst_row_budget_parse (
+    GstRowBudget *self, const GstRowMemoryOptions *options, GError **error)
+{
+  const char *folder =
+      options->temp_dir != NULL ? options->temp_dir : g_getenv ("TMPDIR");
+
+  self->temp_dir =
+      g_intern_string (folder != NULL && *folder != '\0' ? folder : DISK_TEMP_DIR);
+  return gst_row_parse_size (options->memory_limit != NULL ? options->memory_limit
+                                                           : GST_ROW_DEFAULT_MEMORY_LIMIT,
+      "memory-limit", &self->limit, error);
+}
+
+static void
+free_store (GstRowOwner *owner)
+{
+  g_ptr_array_unref (((GstRowStore *) owner)->blocks);
+  g_free (owner);
+}
+
+GstRowStore *
+gst_row_store_new (guint64 limit)
+{
+  GstRowStore *self = g_new0 (GstRowStore, 1);
+
+  gst_row_owner_init (&self->owner, 0, free_store);
+  self->blocks = g_ptr_array_new_with_free_func (gst_row_owner_unref);
+  self->max_block_size =
+      CLAMP (limit / 8, FIRST_BLOCK_SIZE, GST_ROW_HUGE_PAGE - GST_ROW_PADDING);
+  return self;
+}
+
+void
+gst_row_store_add_block (GstRowStore *self, gsize room)
+{
+  gsize size = CLAMP (4 * self->size, FIRST_BLOCK_SIZE, self->max_block_size);
+
+  self->last = gst_row_block_new (MAX (size, room));
+  self->size += self->last->capacity;
+  g_ptr_array_add (self->blocks, self->last);
+}

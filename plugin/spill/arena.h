@@ -1,0 +1,60 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* An arena for rows that are kept for long, so that they do not tie up their input's
+ * blocks. It is a GstRowOwner. */
+#pragma once
+
+#include "ops/join/join-options.h"
+#include "spill/packed-row.h"
+
+/* The properties memory-limit and temp-dir, read. */
+typedef struct {
+  guint64 limit;
+  const char *temp_dir; /* interned */
+} GstRowBudget;
+
+gboolean gst_row_budget_parse (
+    GstRowBudget *self, const GstRowMemoryOptions *options, GError **error);
+
+/* A part of the budget. */
+static inline GstRowBudget
+gst_row_budget_divide (GstRowBudget self, guint parts)
+{
+  return (GstRowBudget){ self.limit / parts, self.temp_dir };
+}
+
+typedef struct {
+  GstRowOwner owner; /* weighs nothing: batches are not what keeps it */
+  GPtrArray *blocks; /* each holds whole entries, in the order of their adding */
+  gsize size;        /* of all blocks */
+
+  /*< private >*/
+  GstRowBlock *last;
+  gsize max_block_size;
+} GstRowStore;
+
+/* Its blocks are small beside @limit, which is for the caller to keep. */
+GstRowStore *gst_row_store_new (guint64 limit);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstRowStore, gst_row_owner_unref)
+
+void gst_row_store_add_block (GstRowStore *self, gsize room);
+
+/* Room that never moves. */
+static inline gpointer
+gst_row_store_allocate (GstRowStore *self, gsize size)
+{
+  if (G_UNLIKELY (self->last == NULL || self->last->capacity - self->last->size < size))
+    gst_row_store_add_block (self, size);
+  self->last->size += size;
+  return self->last->data + self->last->size - size;
+}
+
+static inline GstRowStored *
+gst_row_store_add (GstRowStore *self, const GstRowRecord *record, const GstRowKey *key)
+{
+  GstRowStored plan = gst_row_stored_plan (record, key);
+  GstRowStored *stored = gst_row_store_allocate (self, gst_row_stored_size (&plan));
+
+  gst_row_stored_write (stored, plan, record, key);
+  return stored;
+}

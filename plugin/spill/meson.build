@@ -1,0 +1,8 @@
+engine_sources += files(
+  'arena.c',
+  'late-columns.c',
+  'radix-sort.c',
+  'sorted-run.c',
+  'sorter.c',
+  'spool.c',
+)

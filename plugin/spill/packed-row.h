@@ -1,0 +1,89 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* A stored row: a record and its key in one piece without pointers, the same in memory
+ * and on disk. Its bounds follow it, then its text, then the key unless that is part of
+ * the text. */
+#pragma once
+
+#include "row/key.h"
+#include "row/record.h"
+
+typedef struct {
+  GstRowShape shape;
+  guint32 text_size;
+  guint32 key_start; /* from the start of the text */
+  gint32 key_size;
+} GstRowStored;
+
+static inline const char *
+gst_row_stored_text (const GstRowStored *self)
+{
+  return (const char *) ((const guint32 *) (self + 1) +
+      gst_row_shape_count_bounds (self->shape));
+}
+
+static inline GstRowRecord
+gst_row_stored_record (const GstRowStored *self)
+{
+  return (GstRowRecord){ gst_row_stored_text (self), (const guint32 *) (self + 1),
+    self->shape, self->text_size };
+}
+
+static inline GstRowKey
+gst_row_stored_key (const GstRowStored *self)
+{
+  return gst_row_key_make (gst_row_stored_text (self) + self->key_start, self->key_size);
+}
+
+/* A multiple of four. */
+static inline gsize
+gst_row_stored_size (const GstRowStored *self)
+{
+  gsize tail = MAX (self->text_size, self->key_start + MAX (self->key_size, 0));
+
+  return sizeof *self + gst_row_shape_count_bounds (self->shape) * sizeof (guint32) +
+      ((tail + 3) & ~(gsize) 3);
+}
+
+/* The fixed part of what would be stored. @key may be NULL. */
+static inline GstRowStored
+gst_row_stored_plan (const GstRowRecord *record, const GstRowKey *key)
+{
+  gsize size;
+  const char *text = gst_row_record_extent (record, &size);
+  GstRowStored plan = { record->shape, size };
+
+  if (key != NULL) {
+    guintptr start = (guintptr) key->bytes - (guintptr) text;
+
+    plan.key_size = key->size;
+    plan.key_start = start < size ? start : size;
+  }
+  return plan;
+}
+
+/* @self lies in a block. */
+static inline void
+gst_row_stored_write (GstRowStored *self, GstRowStored plan, const GstRowRecord *record,
+    const GstRowKey *key)
+{
+  guint32 *bounds = (guint32 *) (self + 1);
+  guint n_bounds = gst_row_shape_count_bounds (plan.shape);
+  guint32 origin = plan.shape.form == GST_ROW_FORM_DELIMITED ? record->bounds[0] : 0;
+  char *end;
+
+  *self = plan;
+  for (guint i = 0; i < n_bounds; i++)
+    bounds[i] = record->bounds[i] - origin;
+  end = gst_row_copy_padded (
+      (char *) (bounds + n_bounds), record->bytes + origin, plan.text_size);
+  if (plan.key_start == plan.text_size && plan.key_size > 0)
+    gst_row_copy_padded (end, key->bytes, plan.key_size);
+}
+
+/* Starts to load a row of the usual size. */
+static inline void
+gst_row_stored_prefetch (gconstpointer row)
+{
+  for (gsize offset = 0; offset <= 128; offset += 64)
+    __builtin_prefetch ((const char *) row + offset);
+}

@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Sorting stored rows in memory. */
+#pragma once
+
+#include "spill/packed-row.h"
+
+typedef struct {
+  guint64 digits[2]; /* private: a part of the key, so that the row need not be read */
+  const GstRowStored *row;
+} GstRowSortEntry;
+
+void gst_row_sort_entry_init (GstRowSortEntry *self, const GstRowStored *row);
+
+/* A stable sort by key. @spare has room for as many entries. */
+void gst_row_radix_sort (GstRowSortEntry *entries, GstRowSortEntry *spare, gsize count);

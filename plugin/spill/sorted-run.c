@@ -1,0 +1,167 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "spill/sorted-run.h"
+
+/* In sorted order, the rows in memory are all cache misses. */
+#define PREFETCH_DISTANCE 24
+
+#define ROWS_BETWEEN_CHECKS 4096
+
+GstRowSortedRun *
+gst_row_sorted_run_new (GstRowStore *store, gsize n_rows)
+{
+  GstRowSortedRun *self = g_new0 (GstRowSortedRun, 1);
+  gsize size = n_rows * sizeof (GstRowSortEntry);
+  g_autoptr (GstRowBlock) spare = gst_row_block_new (size);
+  GstRowSortEntry *entry;
+
+  self->owner = self->store = store;
+  self->entries = gst_row_block_new (size);
+  self->entries->size = size;
+
+  entry = (GstRowSortEntry *) self->entries->data;
+  for (guint i = 0; i < store->blocks->len; i++) {
+    const GstRowBlock *block = store->blocks->pdata[i];
+
+    for (gsize at = 0; at < block->size; at += gst_row_stored_size ((entry++)->row))
+      gst_row_sort_entry_init (entry, (const GstRowStored *) (block->data + at));
+  }
+  gst_row_radix_sort (
+      (GstRowSortEntry *) self->entries->data, (GstRowSortEntry *) spare->data, n_rows);
+  return self;
+}
+
+void
+gst_row_sorted_run_free (gpointer run)
+{
+  GstRowSortedRun *self = run;
+
+  g_clear_pointer (&self->store, gst_row_owner_unref);
+  g_clear_pointer (&self->entries, gst_row_owner_unref);
+  g_clear_pointer (&self->spool, gst_row_spool_free);
+  g_clear_pointer (&self->block, gst_row_owner_unref);
+  g_free (self);
+}
+
+static inline const GstRowStored *
+next_in_memory (GstRowSortedRun *self)
+{
+  const GstRowSortEntry *entry =
+      (const GstRowSortEntry *) (self->entries->data + self->position);
+
+  if (self->position == self->entries->size)
+    return NULL;
+  self->position += sizeof *entry;
+  if (self->position + PREFETCH_DISTANCE * sizeof *entry < self->entries->size)
+    gst_row_stored_prefetch (entry[PREFETCH_DISTANCE].row);
+  return entry->row;
+}
+
+static inline const GstRowStored *
+next_on_disk (GstRowSortedRun *self, GError **error)
+{
+  const GstRowStored *row;
+
+  if (self->block == NULL || self->position == self->block->size) {
+    g_clear_pointer (&self->block, gst_row_owner_unref);
+    self->owner = self->block =
+        gst_row_spool_read_block (self->spool, &self->cursor, error);
+    self->position = 0;
+    if (self->block == NULL)
+      return NULL;
+  }
+  row = (const GstRowStored *) (self->block->data + self->position);
+  self->position += gst_row_stored_size (row);
+  return row;
+}
+
+static inline gboolean
+advance (GstRowSortedRun *self, GError **error)
+{
+  self->row = self->spool != NULL ? next_on_disk (self, error) : next_in_memory (self);
+  if (self->row != NULL)
+    self->key = gst_row_stored_key (self->row);
+  return self->row != NULL || *error == NULL;
+}
+
+static inline gboolean
+goes_before (const GstRowSortedRun *one, const GstRowSortedRun *other)
+{
+  int order = gst_row_key_compare (&one->key, &other->key);
+
+  return (order < 0) | ((order == 0) & (one->rank < other->rank));
+}
+
+static inline void
+sift_down (GstRowRunMerge *self, guint place)
+{
+  GstRowSortedRun **heap = self->heap, *moving = heap[place];
+
+  for (guint child; (child = 2 * place + 1) < self->count; place = child) {
+    if (child + 1 < self->count)
+      child += goes_before (heap[child + 1], heap[child]);
+    if (!goes_before (heap[child], moving))
+      break;
+    heap[place] = heap[child];
+  }
+  heap[place] = moving;
+}
+
+gboolean
+gst_row_run_merge_init (
+    GstRowRunMerge *self, GstRowSortedRun *const *runs, guint count, GError **error)
+{
+  *self = (GstRowRunMerge){ g_new (GstRowSortedRun *, count) };
+  for (guint i = 0; i < count; i++) {
+    runs[i]->rank = i;
+    if (!advance (runs[i], error))
+      return FALSE;
+    if (runs[i]->row != NULL)
+      self->heap[self->count++] = runs[i];
+  }
+  for (guint i = self->count / 2; i > 0; i--)
+    sift_down (self, i - 1);
+  return TRUE;
+}
+
+void
+gst_row_run_merge_clear (GstRowRunMerge *self)
+{
+  g_clear_pointer (&self->heap, g_free);
+  self->count = 0;
+}
+
+gboolean
+gst_row_run_merge_advance (GstRowRunMerge *self, GError **error)
+{
+  if (!advance (self->heap[0], error))
+    return FALSE;
+  if (self->heap[0]->row == NULL)
+    self->heap[0] = self->heap[--self->count];
+  sift_down (self, 0);
+  return TRUE;
+}
+
+GstRowSortedRun *
+gst_row_sorted_run_write (GstRowSortedRun *const *runs, guint count, GstRowBudget budget,
+    GCancellable *cancellable, GError **error)
+{
+  g_auto (GstRowRunMerge) merge = { 0 };
+  g_autoptr (GstRowSpool) spool = gst_row_spool_new (budget);
+  GstRowSortedRun *next, *written;
+
+  if (!gst_row_run_merge_init (&merge, runs, count, error))
+    return NULL;
+  for (guint64 n_rows = 0; (next = gst_row_run_merge_peek (&merge)) != NULL; n_rows++)
+    if ((n_rows % ROWS_BETWEEN_CHECKS == 0 &&
+            g_cancellable_set_error_if_cancelled (cancellable, error)) ||
+        !gst_row_spool_add_stored (spool, next->row, error) ||
+        !gst_row_run_merge_advance (&merge, error))
+      return NULL;
+  if (!gst_row_spool_flush (spool, error))
+    return NULL;
+
+  written = g_new0 (GstRowSortedRun, 1);
+  written->level = runs[0]->level + 1;
+  written->spool = g_steal_pointer (&spool);
+  return written;
+}

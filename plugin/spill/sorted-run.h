@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Sorted runs, in memory or on disk, and merging them. */
+#pragma once
+
+#include "spill/radix-sort.h"
+#include "spill/spool.h"
+
+typedef struct {
+  const GstRowStored *row; /* the current one, or NULL at the end */
+  GstRowKey key;
+  gpointer owner; /* the GstRowOwner that keeps the row alive */
+  guint level;    /* how many merges it has been through */
+  guint rank;     /* among the runs of a merge: the earlier wins a tie */
+
+  /*< private >*/
+  GstRowStore *store;
+  GstRowBlock *entries;
+  gsize position; /* bytes into the entries, or into the spool's block */
+
+  GstRowSpool *spool;
+  GstRowSpoolCursor cursor;
+  GstRowBlock *block;
+} GstRowSortedRun;
+
+/* Sorts the @n_rows rows of @store, which it takes. */
+GstRowSortedRun *gst_row_sorted_run_new (GstRowStore *store, gsize n_rows);
+void gst_row_sorted_run_free (gpointer run);
+
+/* A merge is a heap of runs that it does not own. */
+typedef struct {
+  GstRowSortedRun **heap;
+  guint count;
+} GstRowRunMerge;
+
+gboolean gst_row_run_merge_init (
+    GstRowRunMerge *self, GstRowSortedRun *const *runs, guint count, GError **error);
+void gst_row_run_merge_clear (GstRowRunMerge *self);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (GstRowRunMerge, gst_row_run_merge_clear)
+
+/* The run whose row is next, or NULL at the end. */
+static inline GstRowSortedRun *
+gst_row_run_merge_peek (const GstRowRunMerge *self)
+{
+  return self->count > 0 ? self->heap[0] : NULL;
+}
+
+gboolean gst_row_run_merge_advance (GstRowRunMerge *self, GError **error);
+
+/* Merges runs into one on disk, written and read through a buffer of about @budget. */
+GstRowSortedRun *gst_row_sorted_run_write (GstRowSortedRun *const *runs, guint count,
+    GstRowBudget budget, GCancellable *cancellable, GError **error);

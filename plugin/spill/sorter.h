@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* A stable sort within a budget: rows are sorted in runs that fit it, which go to disk
+ * and are merged, in several passes if there are many. */
+#pragma once
+
+#include "spill/arena.h"
+#include "stream/stream.h"
+
+typedef struct _GstRowSorter GstRowSorter;
+
+GstRowSorter *gst_row_sorter_new (GstRowBudget budget);
+void gst_row_sorter_free (GstRowSorter *self);
+
+gboolean gst_row_sorter_add (GstRowSorter *self, const GstRowRecord *records,
+    const GstRowKey *keys, guint n_rows, GCancellable *cancellable, GError **error);
+
+/* The next rows in order, or NULL: with @error set on a failure, without at the end.
+ * Nothing can be added afterwards. */
+GstRowBatch *gst_row_sorter_read (GstRowSorter *self, GstRowSchema *schema,
+    guint max_rows, GCancellable *cancellable, GError **error);
+
+/* The rows of @input, sorted. Takes @input and @keyer. */
+GstRowStream *gst_row_sort_new (
+    GstRowStream *input, GstRowKeyer *keyer, GstRowBudget budget);

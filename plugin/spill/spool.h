@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* A spool: rows that are added and then read in the same order, any number of times. Past
+ * its budget it keeps them in a temporary file, which has no name and so is private and
+ * gone after any end. */
+#pragma once
+
+#include "spill/arena.h"
+#include "stream/stream.h"
+
+typedef struct _GstRowSpool GstRowSpool;
+
+GstRowSpool *gst_row_spool_new (GstRowBudget budget);
+void gst_row_spool_free (GstRowSpool *self);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstRowSpool, gst_row_spool_free)
+
+gboolean gst_row_spool_add (
+    GstRowSpool *self, const GstRowRecord *records, guint n_records, GError **error);
+/* Keeps the key too. */
+gboolean gst_row_spool_add_stored (
+    GstRowSpool *self, const GstRowStored *stored, GError **error);
+
+/* Moves all rows to the file. */
+gboolean gst_row_spool_flush (GstRowSpool *self, GError **error);
+
+/* A place in a spool; all zeros is its start. */
+typedef struct {
+  guint64 file_offset;
+  guint block;
+} GstRowSpoolCursor;
+
+/* The next block of stored rows, or NULL: with @error set on a failure, without at the
+ * end. */
+GstRowBlock *gst_row_spool_read_block (
+    GstRowSpool *self, GstRowSpoolCursor *cursor, GError **error);
+
+/* The same as a flat batch. */
+GstRowBatch *gst_row_spool_read (
+    GstRowSpool *self, GstRowSpoolCursor *cursor, GstRowSchema *schema, GError **error);

@@ -1,0 +1,8 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#pragma once
+
+#include "stream/stream.h"
+
+/* Gives the first columns of the flat stream @input the types that the property
+ * column-types lists. Takes @input, also on a failure. */
+GstRowStream *gst_row_typed_new (GstRowStream *input, const char *types, GError **error);

@@ -1,0 +1,7 @@
+engine_sources += files(
+  'column-types.c',
+  'materialize.c',
+  'read-ahead.c',
+  'row-queue.c',
+  'stream.c',
+)

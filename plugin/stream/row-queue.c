@@ -1,0 +1,245 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "stream/row-queue.h"
+
+#include "base/error.h"
+#include "base/wait.h"
+#include "row/batch-builder.h"
+
+struct _GstRowFeed {
+  GMutex lock; /* guards all that follows */
+  GCond changed;
+  GstRowSchema *schema;
+  gboolean is_schema_shared; /* a batch has it, so it must not change */
+  GstRowBuilder *builder;
+  GQueue batches; /* the rows before the builder's */
+  gboolean has_ended;
+  GError *error;
+};
+
+static void
+start (GstRowFeed *self)
+{
+  self->schema = gst_row_schema_new (TRUE);
+  self->builder = gst_row_builder_new ();
+  self->is_schema_shared = self->has_ended = FALSE;
+}
+
+static void
+clear (GstRowFeed *self)
+{
+  gst_row_schema_unref (self->schema);
+  gst_row_builder_free (self->builder);
+  g_queue_clear_full (&self->batches, gst_row_owner_unref);
+  g_clear_error (&self->error);
+}
+
+GstRowFeed *
+gst_row_feed_new (void)
+{
+  GstRowFeed *self = g_new0 (GstRowFeed, 1);
+
+  g_mutex_init (&self->lock);
+  g_cond_init (&self->changed);
+  start (self);
+  return self;
+}
+
+void
+gst_row_feed_free (GstRowFeed *self)
+{
+  clear (self);
+  g_mutex_clear (&self->lock);
+  g_cond_clear (&self->changed);
+  g_free (self);
+}
+
+static void
+finish_batch_locked (GstRowFeed *self)
+{
+  g_queue_push_tail (
+      &self->batches, gst_row_builder_finish (self->builder, self->schema));
+  self->is_schema_shared = TRUE;
+}
+
+static void
+end_locked (GstRowFeed *self, GError *error)
+{
+  if (self->has_ended) {
+    g_clear_error (&error);
+    return;
+  }
+  if (gst_row_builder_count_rows (self->builder) > 0 ||
+      (!self->is_schema_shared && !self->schema->is_open))
+    finish_batch_locked (self);
+  self->has_ended = TRUE;
+  self->error = error;
+  g_cond_broadcast (&self->changed);
+}
+
+void
+gst_row_feed_end (GstRowFeed *self, GError *error)
+{
+  g_mutex_lock (&self->lock);
+  end_locked (self, error);
+  g_mutex_unlock (&self->lock);
+}
+
+void
+gst_row_feed_set_columns (GstRowFeed *self, const char *const *names,
+    const GstRowColumnType *types, guint n_types)
+{
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  GError *error = NULL;
+
+  if (self->is_schema_shared || self->schema->n_columns > 0) {
+    end_locked (self,
+        g_error_new_literal (GST_ROW_ERROR, GST_ROW_ERROR_SETTINGS,
+            "the columns can be set only once, before the first row."));
+    return;
+  }
+  self->schema->is_open = FALSE;
+  for (guint i = 0; names[i] != NULL && error == NULL; i++)
+    gst_row_schema_add (
+        self->schema, (GstRowColumn){ names[i], i < n_types ? types[i] : 0 }, &error);
+  if (error != NULL)
+    end_locked (self, error);
+}
+
+static gboolean
+find_column_locked (GstRowFeed *self, const char *name, guint *column, GError **error)
+{
+  /* Rows mostly have their fields in the same order. */
+  if (*column < self->schema->n_columns &&
+      g_str_equal (self->schema->columns[*column].name, name))
+    return TRUE;
+  *column = gst_row_schema_find (self->schema, name);
+  if (*column != GST_ROW_NO_COLUMN)
+    return TRUE;
+  if (!self->schema->is_open)
+    return gst_row_schema_fail_unknown (
+        self->schema, name, "the application's rows", error);
+
+  if (self->is_schema_shared) {
+    g_autoptr (GstRowSchema) shared = self->schema;
+
+    self->schema = gst_row_schema_copy (shared);
+    self->is_schema_shared = FALSE;
+  }
+  *column = self->schema->n_columns;
+  return gst_row_schema_add (self->schema, (GstRowColumn){ name }, error);
+}
+
+static gboolean
+add_locked (GstRowFeed *self, const char *const *names, const GstRowCell *cells,
+    guint n_cells, GError **error)
+{
+  guint n_names = names != NULL ? g_strv_length ((GStrv) names) : self->schema->n_columns;
+  gsize size = 0;
+
+  if (n_cells != n_names)
+    return gst_row_fail (error, FORMAT,
+        "the application gave a row of %u cells for %u columns.", n_cells, n_names);
+
+  for (guint i = 0; i < n_cells; i++) {
+    guint column = i;
+
+    if ((size += cells[i].size) > GST_ROW_MAX_ROW_SIZE)
+      return gst_row_fail (error, LIMIT,
+          "the application gave a row larger than %zu MiB, which is the limit.",
+          GST_ROW_MAX_ROW_SIZE >> 20);
+    if (names != NULL && !find_column_locked (self, names[i], &column, error))
+      return FALSE;
+    gst_row_builder_set (self->builder, column, cells[i]);
+  }
+  gst_row_builder_end_row (self->builder);
+  return TRUE;
+}
+
+gboolean
+gst_row_feed_add (
+    GstRowFeed *self, const char *const *names, const GstRowCell *cells, guint n_cells)
+{
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  GError *error = NULL;
+
+  if (self->has_ended)
+    return FALSE;
+  if (!add_locked (self, names, cells, n_cells, &error)) {
+    end_locked (self, error);
+    return FALSE;
+  }
+  if (gst_row_builder_is_full (self->builder))
+    finish_batch_locked (self);
+  g_cond_broadcast (&self->changed);
+  return TRUE;
+}
+
+typedef struct {
+  GstRowStream parent;
+  GstRowFeed *feed;
+  void (*ask) (gpointer data, guint n_rows);
+  gpointer data;
+} Stream;
+
+static gboolean
+has_answer_locked (gpointer data)
+{
+  GstRowFeed *self = data;
+
+  return self->batches.length > 0 || gst_row_builder_count_rows (self->builder) > 0 ||
+      self->has_ended;
+}
+
+static GstRowBatch *
+stream_next (
+    GstRowStream *stream, guint max_rows, GCancellable *cancellable, GError **error)
+{
+  Stream *self = (Stream *) stream;
+  GstRowFeed *feed = self->feed;
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&feed->lock);
+
+  if (!has_answer_locked (feed)) {
+    g_mutex_unlock (&feed->lock);
+    self->ask (self->data, max_rows);
+    g_mutex_lock (&feed->lock);
+  }
+  if (!gst_row_wait_locked (
+          &feed->changed, &feed->lock, has_answer_locked, feed, cancellable, error))
+    return NULL;
+
+  if (feed->batches.length == 0 && !feed->has_ended)
+    finish_batch_locked (feed);
+  if (feed->batches.length == 0 && feed->error != NULL)
+    g_propagate_error (error, g_steal_pointer (&feed->error));
+  return g_queue_pop_head (&feed->batches);
+}
+
+static void
+stream_close (GstRowStream *stream)
+{
+  gst_row_feed_end (((Stream *) stream)->feed, NULL);
+}
+
+static void
+stream_clear (GstRowStream *stream)
+{
+  GstRowFeed *feed = ((Stream *) stream)->feed;
+
+  g_mutex_lock (&feed->lock);
+  clear (feed);
+  start (feed);
+  g_mutex_unlock (&feed->lock);
+}
+
+GstRowStream *
+gst_row_feed_open (
+    GstRowFeed *self, void (*ask) (gpointer data, guint n_rows), gpointer data)
+{
+  static const GstRowStreamClass klass = { stream_next, stream_close, stream_clear };
+  Stream *stream = gst_row_stream_new (&klass, sizeof *stream);
+
+  stream->feed = self;
+  stream->ask = ask;
+  stream->data = data;
+  return &stream->parent;
+}

@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* A feed: rows that an application gives one by one, from any thread, as a stream. */
+#pragma once
+
+#include "stream/stream.h"
+
+typedef struct _GstRowFeed GstRowFeed;
+
+GstRowFeed *gst_row_feed_new (void);
+void gst_row_feed_free (GstRowFeed *self);
+
+/* Fixes the columns. Otherwise they are the names that the rows bring. */
+void gst_row_feed_set_columns (GstRowFeed *self, const char *const *names,
+    const GstRowColumnType *types, guint n_types);
+
+/* Copies a row. Without @names its cells are the first columns. A bad row fails the
+ * stream. Returns whether more rows are wanted. */
+gboolean gst_row_feed_add (
+    GstRowFeed *self, const char *const *names, const GstRowCell *cells, guint n_cells);
+
+/* Ends the stream after the rows so far: with @error, which it takes, unless that is
+ * NULL. */
+void gst_row_feed_end (GstRowFeed *self, GError *error);
+
+/* The stream calls @ask whenever it has no rows for a request, and then waits for some.
+ * Freeing it makes the feed like new. */
+GstRowStream *gst_row_feed_open (
+    GstRowFeed *self, void (*ask) (gpointer data, guint n_rows), gpointer data);

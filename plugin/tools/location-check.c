@@ -1,0 +1,154 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "tools/location-check.h"
+
+#include <stdint.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/database-uri.h"
+#include "base/error.h"
+#include "io/descriptor.h"
+
+static const char *const output_flags[] = { "output", "unmatched-left", "unmatched-right",
+  "report" };
+
+static char *
+quote_place (const char *place)
+{
+  g_autofree char *shown =
+      gst_row_is_database_uri (place) ? gst_row_database_uri_redact (place) : NULL;
+
+  return gst_row_quote (shown != NULL ? shown : place, -1);
+}
+
+static gboolean
+check_name (const char *place, GError **error)
+{
+  g_autofree char *table = NULL, *quoted = NULL;
+
+  if (*place == '\0')
+    return gst_row_fail (error, SETTINGS,
+        "a file's name is empty.\nName a file, or - for a standard stream.");
+  if (!gst_row_is_database_uri (place))
+    return TRUE;
+
+  g_free (gst_row_database_uri_split (place, &table));
+  quoted = quote_place (place);
+  return (table != NULL && *table != '\0') ||
+      gst_row_fail (error, SETTINGS,
+          "%s is taken for a database, but names no table.\n"
+          "Write URI#table, as in 'postgresql://me@host/shop#orders'.",
+          quoted);
+}
+
+static char *
+identify_file (const struct stat *status)
+{
+  return g_strdup_printf (
+      "file %ju:%ju", (uintmax_t) status->st_dev, (uintmax_t) status->st_ino);
+}
+
+/* Each returns the same text for all names of one place, or NULL if it can be shared. */
+
+static char *
+identify_input (const char *place)
+{
+  int fd = gst_row_descriptor_from_name (place, STDIN_FILENO);
+  struct stat status;
+
+  if (fd >= 0)
+    return g_strdup_printf ("descriptor %d", fd);
+  return stat (place, &status) == 0 && S_ISFIFO (status.st_mode) ? identify_file (&status)
+                                                                 : NULL;
+}
+
+static char *
+identify_output (const char *place)
+{
+  int fd = gst_row_descriptor_from_name (place, STDOUT_FILENO);
+  g_autofree char *folder = g_path_get_dirname (place);
+  g_autofree char *real_folder = realpath (folder, NULL);
+  g_autofree char *name = g_path_get_basename (place);
+  struct stat status;
+
+  if (fd >= 0)
+    return fstat (fd, &status) == 0 && S_ISREG (status.st_mode)
+        ? identify_file (&status)
+        : g_strdup_printf ("descriptor %d", fd);
+  if (stat (place, &status) == 0)
+    return S_ISCHR (status.st_mode) ? NULL : identify_file (&status);
+  return g_build_filename (real_folder != NULL ? real_folder : folder, name, NULL);
+}
+
+/* Takes @identity. */
+static gboolean
+is_new (GHashTable *seen, char *identity)
+{
+  return identity == NULL || g_hash_table_add (seen, identity);
+}
+
+static gboolean
+check_inputs (const Request *request, GError **error)
+{
+  g_autoptr (GHashTable) seen =
+      g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  const Command *command = request->command;
+  guint count = request->inputs->len;
+
+  if (count < command->min_inputs || count > command->max_inputs)
+    return gst_row_fail (error, SETTINGS,
+        "a %s takes %s%u input%s, but got %u.\nWrite %s %s, or see %s --help.",
+        command->word, command->max_inputs > command->min_inputs ? "at least " : "",
+        command->min_inputs, command->min_inputs == 1 ? "" : "s", count,
+        command->invocation, command->operands, command->invocation);
+
+  for (guint i = 0; i < count; i++) {
+    const char *place = request->inputs->pdata[i];
+    g_autofree char *quoted = quote_place (place);
+
+    if (!check_name (place, error))
+      return FALSE;
+    if (!is_new (seen, identify_input (place)))
+      return gst_row_fail (error, SETTINGS,
+          "the input %s is given twice, but can be read only once.\n"
+          "Save it to a file first.",
+          quoted);
+  }
+  return TRUE;
+}
+
+static gboolean
+check_outputs (const Request *request, GError **error)
+{
+  g_autoptr (GHashTable) seen =
+      g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  const char *report = request_get (request, "report");
+
+  if (report != NULL && gst_row_is_database_uri (report))
+    return gst_row_fail (
+        error, SETTINGS, "--report cannot go to a database.\nName a file.");
+  if (request_get (request, "output") == NULL)
+    is_new (seen, identify_output ("-"));
+
+  for (guint i = 0; i < G_N_ELEMENTS (output_flags); i++) {
+    const char *place = request_get (request, output_flags[i]);
+    g_autofree char *quoted = place != NULL ? quote_place (place) : NULL;
+
+    if (place == NULL)
+      continue;
+    if (!check_name (place, error))
+      return FALSE;
+    if (!is_new (seen, identify_output (place)))
+      return gst_row_fail (error, SETTINGS,
+          "--%s %s is where another output goes.\nGive each output a place of its own.",
+          output_flags[i], quoted);
+  }
+  return TRUE;
+}
+
+gboolean
+places_check (const Request *request, GError **error)
+{
+  return check_inputs (request, error) && check_outputs (request, error);
+}

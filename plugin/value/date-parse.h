@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* A moment: a date in the Gregorian calendar, with or without a time of day. */
+#pragma once
+
+#include "value/value-key.h"
+
+#define GST_ROW_SECONDS_A_DAY 86400
+
+/* The day of infinity, later than any that can be written. */
+#define GST_ROW_INFINITE_DAY (G_GINT64_CONSTANT (1) << 36)
+
+typedef struct {
+  gint64 day; /* as written, counted from 1970-01-01 */
+  int second; /* from that day's midnight in UTC, so it may lie outside the day */
+  const char *fraction; /* digits, without trailing zeros */
+  gsize fraction_size;
+} GstRowMoment;
+
+/* @cell is trimmed and has no escapes. */
+gboolean gst_row_moment_parse (
+    GstRowMoment *self, GstRowCell cell, GstRowDateOrder order, GError **error);

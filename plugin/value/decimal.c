@@ -1,0 +1,275 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Arithmetic as it is done on paper, a digit a byte: numbers in cells are short, and come
+ * as digits. */
+#include "value/decimal.h"
+
+#include <math.h>
+
+#include "base/error.h"
+#include "value/text-cursor.h"
+
+#define MAX_SHORT_DIVISOR_DIGITS 18 /* ten times a remainder fits 64 bits */
+
+void
+gst_row_decimal_clear (GstRowDecimal *self)
+{
+  g_free (self->digits);
+  *self = (GstRowDecimal){ 0 };
+}
+
+/* Makes the digits @count zeros. */
+static guint8 *
+reset_digits (GstRowDecimal *self, gsize count)
+{
+  if (count >= self->capacity) {
+    self->capacity = MAX (count + 1, 2 * self->capacity);
+    self->digits = g_realloc (self->digits, self->capacity);
+  }
+  self->n_digits = count;
+  return memset (self->digits, 0, count);
+}
+
+/* Completes a number whose digits may have zeros at either end. */
+static void
+normalize (GstRowDecimal *self, gboolean is_negative, gint64 exponent)
+{
+  gsize n_leading = 0;
+
+  while (self->n_digits > 0 && self->digits[self->n_digits - 1] == 0)
+    self->n_digits--;
+  while (n_leading < self->n_digits && self->digits[n_leading] == 0)
+    n_leading++;
+  self->n_digits -= n_leading;
+  memmove (self->digits, self->digits + n_leading, self->n_digits);
+
+  self->kind = self->n_digits > 0 ? GST_ROW_NUMBER_FINITE : GST_ROW_NUMBER_ZERO;
+  self->is_negative = self->n_digits > 0 && is_negative;
+  self->exponent = self->n_digits > 0 ? exponent - (gint64) n_leading : 0;
+}
+
+gboolean
+gst_row_decimal_parse (
+    GstRowDecimal *self, GstRowCell cell, const GstRowNotation *notation, GError **error)
+{
+  GstRowNumeral numeral;
+  guint8 *digits;
+  gsize count = 0;
+
+  if (!gst_row_numeral_parse (&numeral, cell, notation->decimal_mark, error))
+    return FALSE;
+
+  digits = reset_digits (self, numeral.size);
+  for (gsize i = 0; i < numeral.size; i++)
+    if (gst_row_is_digit (numeral.digits[i]))
+      digits[count++] = numeral.digits[i] - '0';
+  self->kind = numeral.kind;
+  self->is_negative = numeral.is_negative;
+  self->exponent = count > 0 ? numeral.exponent : 0;
+  self->n_digits = count;
+  return TRUE;
+}
+
+static int
+compare_magnitudes (const GstRowDecimal *a, const GstRowDecimal *b)
+{
+  int by_digits;
+
+  if (a->kind != GST_ROW_NUMBER_FINITE || b->kind != GST_ROW_NUMBER_FINITE)
+    return (int) a->kind - (int) b->kind;
+  if (a->exponent != b->exponent)
+    return a->exponent < b->exponent ? -1 : 1;
+  by_digits = memcmp (a->digits, b->digits, MIN (a->n_digits, b->n_digits));
+  return by_digits != 0 ? by_digits
+                        : (a->n_digits > b->n_digits) - (a->n_digits < b->n_digits);
+}
+
+int
+gst_row_decimal_compare (const GstRowDecimal *a, const GstRowDecimal *b)
+{
+  if (a->is_negative != b->is_negative)
+    return a->is_negative ? -1 : 1;
+  return a->is_negative ? compare_magnitudes (b, a) : compare_magnitudes (a, b);
+}
+
+void
+gst_row_decimal_negate (GstRowDecimal *self)
+{
+  if (self->kind == GST_ROW_NUMBER_FINITE || self->kind == GST_ROW_NUMBER_INFINITE)
+    self->is_negative = !self->is_negative;
+}
+
+static gint64
+count_decimals (const GstRowDecimal *self)
+{
+  return (gint64) self->n_digits - self->exponent;
+}
+
+static gboolean
+check_sizes (const GstRowDecimal *a, const GstRowDecimal *b, GError **error)
+{
+  return (MAX (a->exponent, b->exponent) <= GST_ROW_DECIMAL_MAX_DIGITS &&
+             MAX (count_decimals (a), count_decimals (b)) <=
+                 GST_ROW_DECIMAL_MAX_DIGITS) ||
+      gst_row_fail (error, LIMIT,
+          "a number has more than %d digits before or after its decimal mark, which is the "
+          "limit for arithmetic.",
+          GST_ROW_DECIMAL_MAX_DIGITS);
+}
+
+static gboolean
+has_special (const GstRowDecimal *a, const GstRowDecimal *b)
+{
+  return MAX (a->kind, b->kind) > GST_ROW_NUMBER_FINITE;
+}
+
+/* Beside Infinity or NaN only the sign of a number counts, so a double can stand in. */
+static double
+stand_in (const GstRowDecimal *self)
+{
+  static const double magnitudes[] = { 0, 1, INFINITY, NAN };
+
+  return self->is_negative ? -magnitudes[self->kind] : magnitudes[self->kind];
+}
+
+/* @value is 0, infinite or NaN. Returns TRUE. */
+static gboolean
+set_special (GstRowDecimal *self, double value)
+{
+  self->kind = isnan (value) ? GST_ROW_NUMBER_NAN
+      : isinf (value)        ? GST_ROW_NUMBER_INFINITE
+                             : GST_ROW_NUMBER_ZERO;
+  self->is_negative = value < 0;
+  self->exponent = 0;
+  self->n_digits = 0;
+  return TRUE;
+}
+
+/* Adds @factor times the @count digits of @term to those that end before @end, and
+ * carries into those before them. The result is not negative, and there is room for it.
+ */
+static void
+accumulate (guint8 *end, const guint8 *term, gsize count, int factor)
+{
+  int carry = 0;
+
+  while (count > 0 || carry != 0) {
+    /* The offset makes the division round down. */
+    guint sum = *--end + carry + (count > 0 ? factor * term[--count] : 0) + 100;
+
+    *end = sum % 10;
+    carry = (int) (sum / 10) - 10;
+  }
+}
+
+gboolean
+gst_row_decimal_add (
+    GstRowDecimal *self, const GstRowDecimal *a, const GstRowDecimal *b, GError **error)
+{
+  const GstRowDecimal *large = compare_magnitudes (a, b) >= 0 ? a : b;
+  const GstRowDecimal *small = large == a ? b : a;
+  gint64 exponent = MAX (a->exponent, b->exponent) + 1;
+  guint8 *digits;
+
+  if (has_special (a, b))
+    return set_special (self, stand_in (a) + stand_in (b));
+  if (!check_sizes (a, b, error))
+    return FALSE;
+
+  digits = reset_digits (self, exponent + MAX (count_decimals (a), count_decimals (b)));
+  accumulate (
+      digits + (exponent + count_decimals (large)), large->digits, large->n_digits, 1);
+  accumulate (digits + (exponent + count_decimals (small)), small->digits,
+      small->n_digits, a->is_negative == b->is_negative ? 1 : -1);
+  normalize (self, large->is_negative, exponent);
+  return TRUE;
+}
+
+gboolean
+gst_row_decimal_subtract (
+    GstRowDecimal *self, const GstRowDecimal *a, const GstRowDecimal *b, GError **error)
+{
+  GstRowDecimal negated = *b;
+
+  gst_row_decimal_negate (&negated);
+  return gst_row_decimal_add (self, a, &negated, error);
+}
+
+gboolean
+gst_row_decimal_multiply (
+    GstRowDecimal *self, const GstRowDecimal *a, const GstRowDecimal *b, GError **error)
+{
+  guint8 *digits;
+
+  if (has_special (a, b))
+    return set_special (self, stand_in (a) * stand_in (b));
+  if (!check_sizes (a, b, error))
+    return FALSE;
+
+  digits = reset_digits (self, a->n_digits + b->n_digits);
+  for (gsize i = b->n_digits; i > 0; i--)
+    accumulate (digits + a->n_digits + i, a->digits, a->n_digits, b->digits[i - 1]);
+  normalize (self, a->is_negative != b->is_negative, a->exponent + b->exponent);
+  return TRUE;
+}
+
+/* Both divisions replace the first @count of @digits with those of the quotient. The
+ * dividend starts at digits[1], and is followed by zeros. */
+static void
+divide_short (guint8 *digits, gsize count, const GstRowDecimal *b)
+{
+  guint64 divisor = 0, remainder = 0;
+
+  for (gsize i = 0; i < b->n_digits; i++) {
+    divisor = 10 * divisor + b->digits[i];
+    remainder = 10 * remainder + digits[i];
+  }
+  g_assert (divisor > 0);
+  for (gsize i = 0; i < count; i++) {
+    remainder = 10 * remainder + digits[i + b->n_digits];
+    digits[i] = remainder / divisor;
+    remainder %= divisor;
+  }
+}
+
+static void
+divide_long (guint8 *digits, gsize count, const GstRowDecimal *b)
+{
+  for (guint8 *remainder = digits; remainder < digits + count; remainder++) {
+    guint8 quotient = 0;
+
+    for (; remainder[0] > 0 || memcmp (remainder + 1, b->digits, b->n_digits) >= 0;
+         quotient++)
+      accumulate (remainder + 1 + b->n_digits, b->digits, b->n_digits, -1);
+    remainder[0] = quotient;
+  }
+}
+
+gboolean
+gst_row_decimal_divide (
+    GstRowDecimal *self, const GstRowDecimal *a, const GstRowDecimal *b, GError **error)
+{
+  gsize n_kept = MAX (GST_ROW_DECIMAL_QUOTIENT_DIGITS, a->n_digits);
+  gsize count = n_kept + 2; /* the first may be 0, and the last decides the rounding */
+  guint8 *quotient;
+
+  if (b->kind == GST_ROW_NUMBER_ZERO && a->kind != GST_ROW_NUMBER_NAN)
+    return gst_row_fail (error, VALUE, "division by zero.");
+  if (has_special (a, b) || a->kind == GST_ROW_NUMBER_ZERO)
+    return set_special (self, stand_in (a) / stand_in (b));
+  if (!check_sizes (a, b, error))
+    return FALSE;
+
+  /* One digit before the quotient takes a carry from rounding. */
+  quotient = reset_digits (self, 1 + count + b->n_digits) + 1;
+  memcpy (quotient + 1, a->digits, a->n_digits);
+  if (b->n_digits <= MAX_SHORT_DIVISOR_DIGITS)
+    divide_short (quotient, count, b);
+  else
+    divide_long (quotient, count, b);
+
+  n_kept += quotient[0] == 0;
+  accumulate (quotient + n_kept, &(guint8){ quotient[n_kept] >= 5 }, 1, 1);
+  self->n_digits = 1 + n_kept;
+  normalize (self, a->is_negative != b->is_negative, a->exponent - b->exponent + 2);
+  return TRUE;
+}

@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Exact decimal arithmetic. Infinity and NaN behave as in PostgreSQL.
+ *
+ * A zeroed GstRowDecimal is 0. It keeps its memory from one value to the next, so one
+ * that is used again and again soon allocates nothing.
+ */
+#pragma once
+
+#include "value/number-parse.h"
+
+/* Numbers of any size compare, but arithmetic refuses an operand with more digits than
+ * this before its decimal mark, or after it. */
+#define GST_ROW_DECIMAL_MAX_DIGITS 1000
+
+/* A quotient is rounded, half away from zero, to this many significant digits, or to as
+ * many as the dividend has if that is more. */
+#define GST_ROW_DECIMAL_QUOTIENT_DIGITS 38
+
+/* A finite one stands for 0.<digits> times ten to the power of @exponent. */
+typedef struct {
+  GstRowNumberKind kind;
+  gboolean is_negative; /* never for zero or NaN */
+
+  /*< private >*/
+  gint64 exponent;
+  guint8 *digits; /* neither the first nor the last is 0 */
+  gsize n_digits;
+  gsize capacity;
+} GstRowDecimal;
+
+void gst_row_decimal_clear (GstRowDecimal *self);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (GstRowDecimal, gst_row_decimal_clear)
+
+/* @cell is trimmed and has no escapes. The error shows the cell, but not the place. */
+gboolean gst_row_decimal_parse (
+    GstRowDecimal *self, GstRowCell cell, const GstRowNotation *notation, GError **error);
+
+/* Negative, zero or positive. NaN equals itself and is greater than all else. */
+int gst_row_decimal_compare (const GstRowDecimal *a, const GstRowDecimal *b);
+
+void gst_row_decimal_negate (GstRowDecimal *self);
+
+/* These set @self, which is neither @a nor @b. They fail on an operand past the limit,
+ * and on a division by zero. */
+gboolean gst_row_decimal_add (
+    GstRowDecimal *self, const GstRowDecimal *a, const GstRowDecimal *b, GError **error);
+gboolean gst_row_decimal_subtract (
+    GstRowDecimal *self, const GstRowDecimal *a, const GstRowDecimal *b, GError **error);
+gboolean gst_row_decimal_multiply (
+    GstRowDecimal *self, const GstRowDecimal *a, const GstRowDecimal *b, GError **error);
+gboolean gst_row_decimal_divide (
+    GstRowDecimal *self, const GstRowDecimal *a, const GstRowDecimal *b, GError **error);

@@ -1,0 +1,315 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "value/number-parse.h"
+
+#include "base/error.h"
+#include "value/text-cursor.h"
+
+#define MAX_EXPONENT_DIGITS 18
+
+/* What may stand between digits. Each kind of space is ' ', of apostrophe '\''. */
+typedef char Separator;
+
+typedef enum {
+  GOOD,
+  MALFORMED,
+  AMBIGUOUS,
+  TOO_LARGE,
+} Verdict;
+
+/* A numeral taken apart, before it is known which separator is the decimal mark. */
+typedef struct {
+  gboolean has_sign;
+  gboolean is_negative;
+  gboolean has_bracket; /* one is open */
+  gboolean has_currency;
+  GstRowCursor body; /* digits and separators */
+  gsize n_separators;
+  Separator first_separator;
+  Separator last_separator;
+  const char *last_run; /* the digits after the last separator */
+  gboolean has_exponent;
+  gint64 exponent;
+} Parts;
+
+static gboolean
+take_currency (GstRowCursor *cursor, Parts *parts)
+{
+  gunichar character;
+
+  if (parts->has_currency || gst_row_cursor_is_done (cursor) ||
+      gst_row_is_digit (*cursor->at))
+    return FALSE;
+  character = g_utf8_get_char_validated (cursor->at, cursor->end - cursor->at);
+  if (!g_unichar_validate (character) ||
+      g_unichar_type (character) != G_UNICODE_CURRENCY_SYMBOL)
+    return FALSE;
+  cursor->at = g_utf8_next_char (cursor->at);
+  parts->has_currency = TRUE;
+  return TRUE;
+}
+
+static gboolean
+take_sign (GstRowCursor *cursor, Parts *parts)
+{
+  if (parts->has_sign)
+    return FALSE;
+  parts->has_bracket = gst_row_cursor_take (cursor, "(");
+  parts->is_negative = parts->has_bracket || gst_row_cursor_take_minus (cursor);
+  parts->has_sign = parts->is_negative || gst_row_cursor_take (cursor, "+");
+  return parts->has_sign;
+}
+
+static gboolean
+take_closing_bracket (GstRowCursor *cursor, Parts *parts)
+{
+  if (!parts->has_bracket || !gst_row_cursor_take (cursor, ")"))
+    return FALSE;
+  parts->has_bracket = FALSE;
+  return TRUE;
+}
+
+/* As accounting systems write it: 12.50-. */
+static gboolean
+take_trailing_minus (GstRowCursor *cursor, Parts *parts)
+{
+  if (parts->has_sign || !gst_row_cursor_take_minus (cursor))
+    return FALSE;
+  parts->has_sign = parts->is_negative = TRUE;
+  return TRUE;
+}
+
+/* Returns 0 if there is none. */
+static Separator
+take_separator (GstRowCursor *cursor)
+{
+  GstRowCursor after = *cursor;
+  Separator separator = gst_row_cursor_peek (cursor, 0);
+
+  if (separator == '.' || separator == ',') {
+    cursor->at++;
+    return separator;
+  }
+  if (gst_row_cursor_take_space (&after))
+    separator = ' ';
+  else if (gst_row_cursor_take (&after, "'") || gst_row_cursor_take (&after, "\u2019"))
+    separator = '\'';
+  else
+    return 0;
+
+  if (!gst_row_is_digit (gst_row_cursor_peek (&after, 0)))
+    return 0;
+  *cursor = after;
+  return separator;
+}
+
+static gboolean
+take_body (GstRowCursor *cursor, Parts *parts)
+{
+  gboolean has_digits = FALSE;
+
+  parts->body.at = cursor->at;
+  for (;;) {
+    Separator separator;
+
+    parts->last_run = cursor->at;
+    cursor->at += gst_row_cursor_count_digits (cursor);
+    has_digits |= cursor->at > parts->last_run;
+    if ((separator = take_separator (cursor)) == 0)
+      break;
+    if (parts->n_separators++ == 0)
+      parts->first_separator = separator;
+    parts->last_separator = separator;
+  }
+  parts->body.end = cursor->at;
+  return has_digits;
+}
+
+static Verdict
+take_exponent (GstRowCursor *cursor, Parts *parts)
+{
+  gboolean is_negative;
+  gsize count;
+
+  parts->has_exponent = gst_row_cursor_take (cursor, "e");
+  if (!parts->has_exponent)
+    return GOOD;
+  is_negative = !gst_row_cursor_take (cursor, "+") && gst_row_cursor_take_minus (cursor);
+  if (gst_row_cursor_count_digits (cursor) == 0)
+    return MALFORMED;
+  while (gst_row_cursor_take (cursor, "0"))
+    continue;
+  count = gst_row_cursor_count_digits (cursor);
+  if (count > MAX_EXPONENT_DIGITS)
+    return TOO_LARGE;
+  parts->exponent = (is_negative ? -1 : 1) * gst_row_cursor_read_digits (cursor, count);
+  return GOOD;
+}
+
+static Verdict
+take_apart (GstRowCursor cursor, Parts *parts)
+{
+  Verdict verdict;
+
+  while (take_sign (&cursor, parts) || take_currency (&cursor, parts))
+    gst_row_cursor_skip_spaces (&cursor);
+  if (!take_body (&cursor, parts))
+    return MALFORMED;
+  if ((verdict = take_exponent (&cursor, parts)) != GOOD)
+    return verdict;
+  while (!gst_row_cursor_is_done (&cursor)) {
+    gst_row_cursor_skip_spaces (&cursor);
+    if (!take_closing_bracket (&cursor, parts) && !take_currency (&cursor, parts) &&
+        !take_trailing_minus (&cursor, parts))
+      return MALFORMED;
+  }
+  return parts->has_bracket ? MALFORMED : GOOD;
+}
+
+/* 1,234 is. 1.234 is the plain decimal of every program, but not as a sum of money. */
+static gboolean
+is_ambiguous (const Parts *parts)
+{
+  gssize n_leading = parts->last_run - 1 - parts->body.at;
+
+  return parts->n_separators == 1 && !parts->has_exponent &&
+      (parts->last_separator == ',' ||
+          (parts->last_separator == '.' && parts->has_currency)) &&
+      parts->body.end - parts->last_run == 3 && n_leading >= 1 && n_leading <= 3 &&
+      *parts->body.at != '0';
+}
+
+static Separator
+choose_mark (const Parts *parts, GstRowDecimalMark mark)
+{
+  gboolean last_groups =
+      parts->n_separators > 1 && parts->first_separator == parts->last_separator;
+
+  if (mark != GST_ROW_DECIMAL_MARK_AUTO)
+    return mark == GST_ROW_DECIMAL_MARK_POINT ? '.' : ',';
+  if (last_groups)
+    return parts->last_separator == '.' ? ',' : '.';
+  return parts->last_separator == ',' ? ',' : '.';
+}
+
+/* Counts the digits of a whole part that is grouped as 1,234,567 or, with commas, as in
+ * India: 12,34,567. Returns 0 if it is not. */
+static gsize
+count_grouped_digits (GstRowCursor whole, Separator separator)
+{
+  gsize n_leading = gst_row_cursor_count_digits (&whole), total = n_leading;
+  gboolean is_western = n_leading <= 3, is_indian = n_leading <= 2 && separator == ',';
+
+  if (n_leading == 0 || *whole.at == '0')
+    return 0;
+  for (whole.at += n_leading; !gst_row_cursor_is_done (&whole);) {
+    gsize count;
+
+    if (take_separator (&whole) != separator)
+      return 0;
+    count = gst_row_cursor_count_digits (&whole);
+    whole.at += count;
+    total += count;
+    is_western &= count == 3;
+    is_indian &= count == (gst_row_cursor_is_done (&whole) ? 3 : 2);
+  }
+  return is_western || is_indian ? total : 0;
+}
+
+static void
+find_significant_digits (GstRowNumeral *self, const Parts *parts, gsize n_whole)
+{
+  const char *first = parts->body.at, *end = parts->body.end;
+
+  self->exponent = parts->exponent + (gint64) n_whole;
+  for (; first < end && (*first < '1' || *first > '9'); first++)
+    self->exponent -= *first == '0';
+  while (first < end && (end[-1] < '1' || end[-1] > '9'))
+    end--;
+  self->kind = first < end ? GST_ROW_NUMBER_FINITE : GST_ROW_NUMBER_ZERO;
+  self->is_negative = first < end && parts->is_negative;
+  self->digits = first;
+  self->size = end - first;
+}
+
+static Verdict
+read_finite (GstRowNumeral *self, GstRowCell cell, GstRowDecimalMark mark)
+{
+  Parts parts = { 0 };
+  Verdict verdict = take_apart (gst_row_cursor_make (cell), &parts);
+  Separator decimal_mark = choose_mark (&parts, mark);
+  gboolean has_fraction = parts.last_separator == decimal_mark;
+  GstRowCursor whole = parts.body;
+  gsize n_whole;
+
+  if (verdict != GOOD)
+    return verdict;
+  if (mark == GST_ROW_DECIMAL_MARK_AUTO && is_ambiguous (&parts))
+    return AMBIGUOUS;
+
+  if (has_fraction)
+    whole.end = parts.last_run - 1;
+  n_whole = whole.end - whole.at;
+  if (parts.n_separators > (has_fraction ? 1 : 0)) {
+    n_whole = count_grouped_digits (whole, parts.first_separator);
+    if (n_whole == 0 || parts.first_separator == decimal_mark || parts.has_exponent)
+      return MALFORMED;
+  }
+  find_significant_digits (self, &parts, n_whole);
+  return GOOD;
+}
+
+static gboolean
+read_special (GstRowNumeral *self, GstRowCursor cursor)
+{
+  gboolean is_negative =
+      !gst_row_cursor_take (&cursor, "+") && gst_row_cursor_take_minus (&cursor);
+
+  if (gst_row_cursor_take (&cursor, "nan"))
+    *self = (GstRowNumeral){ GST_ROW_NUMBER_NAN };
+  else if (gst_row_cursor_take (&cursor, "infinity") ||
+      gst_row_cursor_take (&cursor, "inf"))
+    *self = (GstRowNumeral){ GST_ROW_NUMBER_INFINITE, is_negative };
+  else
+    return FALSE;
+  return gst_row_cursor_is_done (&cursor);
+}
+
+static gboolean
+explain (Verdict verdict, GstRowCell cell, GstRowDecimalMark mark, GError **error)
+{
+  g_autofree char *quoted = gst_row_quote (cell.bytes, cell.size);
+  gboolean is_point = mark == GST_ROW_DECIMAL_MARK_POINT;
+  GstRowNumeral other;
+
+  if (verdict == TOO_LARGE)
+    return gst_row_fail (error, LIMIT,
+        "the exponent of %s has more than %d digits, which is the limit.", quoted,
+        MAX_EXPONENT_DIGITS);
+  if (verdict == AMBIGUOUS)
+    return gst_row_fail (error, VALUE,
+        "%s is ambiguous: it may have thousands or decimals.\n"
+        "Set decimal-mark=point if numbers are written as 1,234.5, or decimal-mark=comma "
+        "if as 1.234,5.",
+        quoted);
+  if (mark != GST_ROW_DECIMAL_MARK_AUTO &&
+      read_finite (&other, cell, GST_ROW_DECIMAL_MARK_AUTO) == GOOD)
+    return gst_row_fail (error, VALUE,
+        "%s is not a number under decimal-mark=%s.\n"
+        "Correct it, or set decimal-mark=%s.",
+        quoted, is_point ? "point" : "comma", is_point ? "comma" : "point");
+  return gst_row_fail (
+      error, VALUE, "%s is not a number.\n" GST_ROW_VALUE_ADVICE, quoted);
+}
+
+gboolean
+gst_row_numeral_parse (
+    GstRowNumeral *self, GstRowCell cell, GstRowDecimalMark mark, GError **error)
+{
+  Verdict verdict;
+
+  if (cell.spelling == GST_ROW_SPELLING_JSON)
+    mark = GST_ROW_DECIMAL_MARK_POINT;
+  verdict = read_finite (self, cell, mark);
+  return verdict == GOOD || read_special (self, gst_row_cursor_make (cell)) ||
+      explain (verdict, cell, mark, error);
+}

@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* A numeral: a number as it is spelled in a cell. */
+#pragma once
+
+#include "value/value-key.h"
+
+/* In the order of their magnitudes. */
+typedef enum {
+  GST_ROW_NUMBER_ZERO,
+  GST_ROW_NUMBER_FINITE,
+  GST_ROW_NUMBER_INFINITE,
+  GST_ROW_NUMBER_NAN,
+} GstRowNumberKind;
+
+/* A finite one stands for 0.<digits> times ten to the power of @exponent. */
+typedef struct {
+  GstRowNumberKind kind;
+  gboolean is_negative; /* never for zero or NaN */
+  /* From the first digit that is not 0 to the last, with any separators between them. */
+  const char *digits;
+  gsize size;
+  gint64 exponent;
+} GstRowNumeral;
+
+/* @cell is trimmed and has no escapes. A JSON number has a point whatever @mark says. */
+gboolean gst_row_numeral_parse (
+    GstRowNumeral *self, GstRowCell cell, GstRowDecimalMark mark, GError **error);

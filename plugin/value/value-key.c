@@ -1,0 +1,158 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The key of a number is a lead byte and, if it is finite, its digits. The lead byte
+ * holds a usual exponent; any other follows it. A negative number has the key of its
+ * magnitude with every bit flipped.
+ *
+ * Digits take half a byte each, as 1 to 10, and end with a zero half. So a number of up
+ * to 29 digits fits the head of a GstRowKey.
+ *
+ * The key of a date is its day. That of a timestamp is its second, then the digits of its
+ * fraction. */
+#include "value/value-key.h"
+
+#include "value/date-parse.h"
+#include "value/number-parse.h"
+#include "value/text-cursor.h"
+
+enum {
+  LEAD_ZERO = 0x80,
+  LEAD_TINY = 0x81,
+  LEAD_EXPONENT_ZERO = 0xb0,
+  LEAD_HUGE = 0xfd,
+  LEAD_INFINITE = 0xfe,
+  LEAD_NAN = 0xff,
+};
+
+#define MAX_SHORT_DIGITS 15 /* with their end, they fill a word */
+#define DAY_SIZE 5
+#define SECOND_SIZE 7
+
+/* Appends the first @size bytes of @word. */
+static inline void
+append_word (GstRowBlock **out, guint64 word, gsize size)
+{
+  word = GUINT64_TO_BE (word);
+  memcpy (gst_row_block_reserve (out, sizeof word), &word, sizeof word);
+  (*out)->size += size;
+}
+
+/* @value fits @size bytes. */
+static inline void
+append_signed (GstRowBlock **out, gint64 value, gsize size)
+{
+  append_word (
+      out, ((guint64) value << (64 - 8 * size)) ^ G_GUINT64_CONSTANT (1) << 63, size);
+}
+
+/* Skips the separators in @text. */
+static void
+append_digits (GstRowBlock **out, const char *text, gsize size)
+{
+  guchar *packed = (guchar *) gst_row_block_reserve (out, size / 2 + 1);
+  gsize count = 0;
+
+  for (gsize i = 0; i < size; i++) {
+    if (!gst_row_is_digit (text[i]))
+      continue;
+    if (count % 2 == 0)
+      packed[count / 2] = (text[i] - '0' + 1) << 4;
+    else
+      packed[count / 2] |= text[i] - '0' + 1;
+    count++;
+  }
+  if (count % 2 == 0)
+    packed[count / 2] = 0;
+  (*out)->size += count / 2 + 1;
+}
+
+/* The fast path, for ids. Returns FALSE unless @cell is a few digits, not all zeros. */
+static inline gboolean
+append_short_integer (GstRowBlock **out, GstRowCell cell)
+{
+  guint64 digits = 0;
+  guint n_digits, n_significant;
+
+  if (cell.size > MAX_SHORT_DIGITS)
+    return FALSE;
+  for (guint i = 0; i < cell.size; i++) {
+    if (!gst_row_is_digit (cell.bytes[i]))
+      return FALSE;
+    digits = digits << 4 | (cell.bytes[i] - '0');
+  }
+  if (digits == 0)
+    return FALSE;
+
+  n_digits = 16 - __builtin_clzll (digits) / 4;
+  n_significant = n_digits - __builtin_ctzll (digits) / 4;
+  gst_row_block_append_byte (out, (char) (LEAD_EXPONENT_ZERO + n_digits));
+  append_word (out,
+      (digits << (64 - 4 * n_digits)) +
+          (G_GUINT64_CONSTANT (0x1111111111111111) << (64 - 4 * n_significant)),
+      n_significant / 2 + 1);
+  return TRUE;
+}
+
+static guchar
+choose_lead (const GstRowNumeral *numeral)
+{
+  switch (numeral->kind) {
+    case GST_ROW_NUMBER_ZERO:
+      return LEAD_ZERO;
+    case GST_ROW_NUMBER_FINITE:
+      return CLAMP (LEAD_EXPONENT_ZERO + numeral->exponent, LEAD_TINY, LEAD_HUGE);
+    case GST_ROW_NUMBER_INFINITE:
+      return LEAD_INFINITE;
+    default:
+      return LEAD_NAN;
+  }
+}
+
+G_GNUC_NO_INLINE static gboolean
+append_number (GstRowBlock **out, GstRowCell cell, GstRowDecimalMark mark, GError **error)
+{
+  gsize start = (*out)->size;
+  GstRowNumeral numeral;
+  guchar lead;
+
+  if (!gst_row_numeral_parse (&numeral, cell, mark, error))
+    return FALSE;
+
+  lead = choose_lead (&numeral);
+  gst_row_block_append_byte (out, (char) lead);
+  if (lead == LEAD_TINY || lead == LEAD_HUGE)
+    append_signed (out, numeral.exponent, sizeof numeral.exponent);
+  if (numeral.kind == GST_ROW_NUMBER_FINITE)
+    append_digits (out, numeral.digits, numeral.size);
+  if (numeral.is_negative)
+    for (gsize i = start; i < (*out)->size; i++)
+      (*out)->data[i] = (char) ~(*out)->data[i];
+  return TRUE;
+}
+
+G_GNUC_NO_INLINE static gboolean
+append_moment (GstRowBlock **out, GstRowKeyType type, GstRowCell cell,
+    GstRowDateOrder order, GError **error)
+{
+  GstRowMoment moment;
+
+  if (!gst_row_moment_parse (&moment, cell, order, error))
+    return FALSE;
+
+  if (type == GST_ROW_KEY_TYPE_DATE) {
+    append_signed (out, moment.day, DAY_SIZE);
+  } else {
+    append_signed (out, moment.day * GST_ROW_SECONDS_A_DAY + moment.second, SECOND_SIZE);
+    append_digits (out, moment.fraction, moment.fraction_size);
+  }
+  return TRUE;
+}
+
+gboolean
+gst_row_value_append_key (GstRowKeyType type, GstRowCell cell,
+    const GstRowNotation *notation, GstRowBlock **out, GError **error)
+{
+  if (type != GST_ROW_KEY_TYPE_NUMBER)
+    return append_moment (out, type, cell, notation->date_order, error);
+  return append_short_integer (out, cell) ||
+      append_number (out, cell, notation->decimal_mark, error);
+}
