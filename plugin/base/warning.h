@@ -8,11 +8,11 @@ typedef struct {
   void (*warn) (
       gpointer data, const char *message); /* may be NULL; any thread calls it */
   gpointer data;
-} GstRowNotices;
+} GstRowWarnings;
 
 G_GNUC_PRINTF (2, 3)
 static inline void
-gst_row_warn (const GstRowNotices *self, const char *format, ...)
+gst_row_warn (const GstRowWarnings *self, const char *format, ...)
 {
   g_autofree char *message = NULL;
   va_list arguments;

@@ -172,7 +172,7 @@ gboolean
 gst_row_db_format_rows (GstRowBatch *batch, GstRowBlock **out, GError **error)
 {
   GstRowFormatter *formatter =
-      gst_row_copy_formatter_new (&(GstRowCsvOptions){ 0 }, error);
+      gst_row_pgcopy_formatter_new (&(GstRowCsvOptions){ 0 }, error);
   g_autoptr (GstRowView) view = batch->view != NULL
       ? gst_row_view_ref (batch->view)
       : gst_row_view_new (batch->schema, 1, NULL);

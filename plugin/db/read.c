@@ -186,7 +186,7 @@ gst_row_db_read (GstRowDb *self, const GstRowDbSource *source, GCancellable *can
   if (schema == NULL || !start_query (self, source, schema, cancellable, error))
     return NULL;
   return gst_row_decoder_new (reader_new (self, name),
-      gst_row_copy_parser_new_typed (schema),
+      gst_row_pgcopy_parser_new_typed (schema),
       &(GstRowDecoderOptions){ .max_row_size = max_row_size }, error);
 }
 

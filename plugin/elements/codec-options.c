@@ -106,7 +106,7 @@ gst_row_element_encode (GstRowElement *element, GstRowFormatter *formatter,
 
   rows = gst_row_element_read_rows (element, "sink");
   if (options->late_columns == GST_ROW_LATE_COLUMNS_SPOOL)
-    rows = gst_row_hold_new (rows, options->temp_dir);
+    rows = gst_row_late_columns_new (rows, options->temp_dir);
   return gst_row_encoding_output_new (
       gst_row_encoder_new (rows, formatter, options->batch_size), options->encoding,
       error);

@@ -20,7 +20,7 @@ open_rows (GstRowElement *element, GError **error)
 {
   GstRowCsvDec *self = GST_ROW_CSV_DEC (element);
   GstRowParser *parser =
-      gst_row_csv_parser_new (&self->csv, gst_row_element_get_notices (element), error);
+      gst_row_csv_parser_new (&self->csv, gst_row_element_get_warnings (element), error);
 
   if (parser == NULL)
     return NULL;

@@ -35,7 +35,7 @@ read_sink (GstRowSink *sink)
   SinkStream *stream = gst_row_stream_new (&klass, sizeof *stream);
 
   stream->sink = gst_object_ref (sink);
-  return gst_row_flat_new (&stream->parent, "the index");
+  return gst_row_materialize_new (&stream->parent, "the index");
 }
 
 static gboolean

@@ -43,7 +43,7 @@ new_parser (GstRowFileSrc *self, GstRowFileFormat format, GError **error)
     csv.expects_tabs = TRUE;
   }
   return gst_row_csv_parser_new (
-      &csv, gst_row_element_get_notices (&self->parent), error);
+      &csv, gst_row_element_get_warnings (&self->parent), error);
 }
 
 static GstRowStream *
@@ -64,7 +64,7 @@ open_rows (GstRowElement *element, GError **error)
       &self->decoder, error);
   if (rows == NULL || self->column_types == NULL)
     return rows;
-  return gst_row_typed_new (rows, self->column_types, error);
+  return gst_row_column_types_new (rows, self->column_types, error);
 }
 
 static void

@@ -7,7 +7,7 @@
 
 struct _GstRowSrc {
   GstRowElement parent;
-  GstRowFeed *feed;
+  GstRowQueue *queue;
 };
 
 typedef struct {
@@ -27,7 +27,7 @@ ask (gpointer element, guint n_rows)
 static GstRowStream *
 open_rows (GstRowElement *element, GError **error)
 {
-  return gst_row_feed_open (GST_ROW_SRC (element)->feed, ask, element);
+  return gst_row_queue_open (GST_ROW_SRC (element)->queue, ask, element);
 }
 
 /**
@@ -47,7 +47,7 @@ gst_row_src_set_columns (GstRowSrc *self, const char *const *names,
   g_return_if_fail (
       GST_IS_ROW_SRC (self) && names != NULL && (types != NULL || n_types == 0));
 
-  gst_row_feed_set_columns (self->feed, names, types, n_types);
+  gst_row_queue_set_columns (self->queue, names, types, n_types);
 }
 
 static GstRowCell
@@ -82,7 +82,7 @@ gst_row_src_push_row (
   for (guint i = 0; i < n_cells; i++)
     row[i] =
         cells[i] != NULL ? make_cell (cells[i], strlen (cells[i])) : GST_ROW_CELL_NULL;
-  return gst_row_feed_add (self->feed, names, row, n_cells);
+  return gst_row_queue_add (self->queue, names, row, n_cells);
 }
 
 /**
@@ -109,7 +109,7 @@ gst_row_src_push_row_bytes (
     row[i] = cells[i] != NULL
         ? make_cell (g_bytes_get_data (cells[i], NULL), g_bytes_get_size (cells[i]))
         : GST_ROW_CELL_NULL;
-  return gst_row_feed_add (self->feed, names, row, n_cells);
+  return gst_row_queue_add (self->queue, names, row, n_cells);
 }
 
 /**
@@ -123,7 +123,7 @@ gst_row_src_end_of_stream (GstRowSrc *self)
 {
   g_return_if_fail (GST_IS_ROW_SRC (self));
 
-  gst_row_feed_end (self->feed, NULL);
+  gst_row_queue_end (self->queue, NULL);
 }
 
 /**
@@ -138,8 +138,8 @@ gst_row_src_fail (GstRowSrc *self, const char *message)
 {
   g_return_if_fail (GST_IS_ROW_SRC (self) && message != NULL);
 
-  gst_row_feed_end (
-      self->feed, g_error_new_literal (GST_ROW_ERROR, GST_ROW_ERROR_FAILED, message));
+  gst_row_queue_end (
+      self->queue, g_error_new_literal (GST_ROW_ERROR, GST_ROW_ERROR_FAILED, message));
 }
 
 static void
@@ -158,7 +158,7 @@ push_row_action (GstRowSrc *self, const char *const *names, const char *const *c
 static void
 finalize (GObject *object)
 {
-  gst_row_feed_free (GST_ROW_SRC (object)->feed);
+  gst_row_queue_free (GST_ROW_SRC (object)->queue);
   G_OBJECT_CLASS (gst_row_src_parent_class)->finalize (object);
 }
 
@@ -239,5 +239,5 @@ gst_row_src_class_init (GstRowSrcClass *src_class)
 static void
 gst_row_src_init (GstRowSrc *self)
 {
-  self->feed = gst_row_feed_new ();
+  self->queue = gst_row_queue_new ();
 }

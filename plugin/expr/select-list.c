@@ -15,7 +15,7 @@ typedef struct {
   guint n_starred[2]; /* how many of each side's columns a star has placed */
 } Item;
 
-struct _GstRowSelection {
+struct _GstRowSelectList {
   GstRowLexer *lexer;
   GArray *items;
   guint n_sides;
@@ -23,7 +23,7 @@ struct _GstRowSelection {
 };
 
 static gboolean
-parse_item (GstRowSelection *self, GError **error)
+parse_item (GstRowSelectList *self, GError **error)
 {
   GstRowLexer *lexer = self->lexer;
   Item item = { .token = lexer->token, .output = GST_ROW_NO_COLUMN };
@@ -43,7 +43,7 @@ parse_item (GstRowSelection *self, GError **error)
 }
 
 static gboolean
-parse_list (GstRowSelection *self, GError **error)
+parse_list (GstRowSelectList *self, GError **error)
 {
   do {
     if (!parse_item (self, error))
@@ -55,27 +55,27 @@ parse_list (GstRowSelection *self, GError **error)
           self->lexer, "a comma", GST_ROW_BACKTICK_ADVICE, error);
 }
 
-GstRowSelection *
-gst_row_selection_parse (const char *text, guint n_sides, GError **error)
+GstRowSelectList *
+gst_row_select_list_parse (const char *text, guint n_sides, GError **error)
 {
   GstRowLexer *lexer = gst_row_lexer_new (text, "select", error);
-  GstRowSelection *self;
+  GstRowSelectList *self;
 
   if (lexer == NULL)
     return NULL;
 
-  self = g_new0 (GstRowSelection, 1);
+  self = g_new0 (GstRowSelectList, 1);
   self->lexer = lexer;
   self->items = g_array_new (FALSE, FALSE, sizeof (Item));
   self->n_sides = n_sides;
   self->main_side = GST_ROW_NO_SIDE;
   if (!parse_list (self, error))
-    g_clear_pointer (&self, gst_row_selection_free);
+    g_clear_pointer (&self, gst_row_select_list_free);
   return self;
 }
 
 void
-gst_row_selection_free (GstRowSelection *self)
+gst_row_select_list_free (GstRowSelectList *self)
 {
   gst_row_lexer_free (self->lexer);
   g_array_unref (self->items);
@@ -83,8 +83,8 @@ gst_row_selection_free (GstRowSelection *self)
 }
 
 gboolean
-gst_row_selection_set_main_side (
-    GstRowSelection *self, guint side, gboolean allows_other, GError **error)
+gst_row_select_list_set_main_side (
+    GstRowSelectList *self, guint side, gboolean allows_other, GError **error)
 {
   self->main_side = side;
   for (guint i = 0; i < self->items->len; i++) {
@@ -184,7 +184,7 @@ pick_shared_key (const GstRowLayout *layout, const guint columns[2], GstRowPick 
 }
 
 static gboolean
-fail_on_both_sides (const GstRowSelection *self, const Item *item, GError **error)
+fail_on_both_sides (const GstRowSelectList *self, const Item *item, GError **error)
 {
   g_autofree char *quoted = gst_row_quote (item->name, -1);
   g_autofree char *cause = g_strdup_printf ("both sides have a column %s", quoted);
@@ -197,7 +197,7 @@ fail_on_both_sides (const GstRowSelection *self, const Item *item, GError **erro
 }
 
 static gboolean
-make_pick (const GstRowSelection *self, Item *item, const GstRowLayout *layout,
+make_pick (const GstRowSelectList *self, Item *item, const GstRowLayout *layout,
     GstRowPick *pick, GError **error)
 {
   guint columns[2], side;
@@ -220,7 +220,8 @@ make_pick (const GstRowSelection *self, Item *item, const GstRowLayout *layout,
 }
 
 static gboolean
-apply_name (const GstRowSelection *self, Item *item, GstRowLayout *layout, GError **error)
+apply_name (
+    const GstRowSelectList *self, Item *item, GstRowLayout *layout, GError **error)
 {
   GstRowPick pick;
 
@@ -243,7 +244,7 @@ is_complete (const GstRowLayoutInput *input)
 }
 
 static gboolean
-check_item_found (const GstRowSelection *self, const Item *item,
+check_item_found (const GstRowSelectList *self, const Item *item,
     const GstRowLayout *layout, GError **error)
 {
   g_autoptr (GstRowSchema) known = NULL;
@@ -272,7 +273,7 @@ check_item_found (const GstRowSelection *self, const Item *item,
 }
 
 gboolean
-gst_row_selection_apply (GstRowSelection *self, GstRowLayout *layout, GError **error)
+gst_row_select_list_apply (GstRowSelectList *self, GstRowLayout *layout, GError **error)
 {
   for (guint i = 0; i < self->items->len; i++) {
     Item *item = &g_array_index (self->items, Item, i);
@@ -288,8 +289,8 @@ gst_row_selection_apply (GstRowSelection *self, GstRowLayout *layout, GError **e
 }
 
 gboolean
-gst_row_selection_check_found (
-    const GstRowSelection *self, const GstRowLayout *layout, GError **error)
+gst_row_select_list_check_found (
+    const GstRowSelectList *self, const GstRowLayout *layout, GError **error)
 {
   for (guint i = 0; i < self->items->len; i++)
     if (!check_item_found (self, &g_array_index (self->items, Item, i), layout, error))

@@ -5,22 +5,22 @@
 #include "base/setting-parse.h"
 
 gboolean
-gst_row_header_init (GstRowHeader *self, const char *columns, GError **error)
+gst_row_output_header_init (GstRowOutputHeader *self, const char *columns, GError **error)
 {
-  *self = (GstRowHeader){ 0 };
+  *self = (GstRowOutputHeader){ 0 };
   return columns == NULL ||
       (self->wanted = gst_row_parse_names (columns, "columns", error));
 }
 
 void
-gst_row_header_clear (GstRowHeader *self)
+gst_row_output_header_clear (GstRowOutputHeader *self)
 {
   g_clear_pointer (&self->view, gst_row_view_unref);
   g_clear_pointer (&self->wanted, g_strfreev);
 }
 
 static GstRowView *
-pick_wanted (GstRowHeader *self, const GstRowView *view, GError **error)
+pick_wanted (GstRowOutputHeader *self, const GstRowView *view, GError **error)
 {
   guint n_columns = g_strv_length (self->wanted);
   g_autoptr (GstRowSchema) schema = gst_row_schema_new (FALSE);
@@ -41,7 +41,8 @@ pick_wanted (GstRowHeader *self, const GstRowView *view, GError **error)
 }
 
 static gboolean
-check_no_late_column (GstRowHeader *self, const GstRowSchema *schema, GError **error)
+check_no_late_column (
+    GstRowOutputHeader *self, const GstRowSchema *schema, GError **error)
 {
   guint n_written = self->view != NULL ? self->view->schema->n_columns : 0;
   g_autofree char *name = NULL;
@@ -56,7 +57,8 @@ check_no_late_column (GstRowHeader *self, const GstRowSchema *schema, GError **e
 }
 
 gboolean
-gst_row_header_set_view (GstRowHeader *self, GstRowView *view, GError **error)
+gst_row_output_header_set_view (
+    GstRowOutputHeader *self, GstRowView *view, GError **error)
 {
   GstRowView *shown = NULL;
 
@@ -73,7 +75,7 @@ gst_row_header_set_view (GstRowHeader *self, GstRowView *view, GError **error)
 }
 
 guint
-gst_row_header_pass_rows (GstRowHeader *self, guint n_rows)
+gst_row_output_header_pass_rows (GstRowOutputHeader *self, guint n_rows)
 {
   self->has_passed_rows = TRUE;
   return n_rows;

@@ -10,15 +10,17 @@ typedef struct {
   /*< private >*/
   GStrv wanted;
   gboolean has_passed_rows;
-} GstRowHeader;
+} GstRowOutputHeader;
 
 /* @columns is the property of that name: the columns to write, or NULL for all. */
-gboolean gst_row_header_init (GstRowHeader *self, const char *columns, GError **error);
-void gst_row_header_clear (GstRowHeader *self);
+gboolean gst_row_output_header_init (
+    GstRowOutputHeader *self, const char *columns, GError **error);
+void gst_row_output_header_clear (GstRowOutputHeader *self);
 
 /* Follows the rows to another view. Fails if that has a column which came too late. */
-gboolean gst_row_header_set_view (GstRowHeader *self, GstRowView *view, GError **error);
+gboolean gst_row_output_header_set_view (
+    GstRowOutputHeader *self, GstRowView *view, GError **error);
 
 /* For rows that come before any column is known, and so cannot be written: any column is
  * late after them. Returns @n_rows. */
-guint gst_row_header_pass_rows (GstRowHeader *self, guint n_rows);
+guint gst_row_output_header_pass_rows (GstRowOutputHeader *self, guint n_rows);

@@ -41,7 +41,7 @@ make_temporary_name (const char *target)
 
 /* A file without a name vanishes however the process ends. NFS and FAT have none. */
 static int
-create (GstRowReplacement *self, mode_t mode)
+create (GstRowAtomicFile *self, mode_t mode)
 {
   g_autofree char *folder = g_path_get_dirname (self->target);
   int fd = open (folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, mode);
@@ -63,7 +63,7 @@ copy_permissions (int fd, const struct stat *old)
 }
 
 int
-gst_row_replacement_open (GstRowReplacement *self, const char *path)
+gst_row_atomic_file_open (GstRowAtomicFile *self, const char *path)
 {
   struct stat old;
   int fd;
@@ -81,7 +81,7 @@ gst_row_replacement_open (GstRowReplacement *self, const char *path)
 }
 
 gboolean
-gst_row_replacement_commit (GstRowReplacement *self, int *fd)
+gst_row_atomic_file_commit (GstRowAtomicFile *self, int *fd)
 {
   if (self->temporary == NULL) {
     g_autofree char *nameless = g_strdup_printf ("/proc/self/fd/%d", *fd);
@@ -97,7 +97,7 @@ gst_row_replacement_commit (GstRowReplacement *self, int *fd)
 }
 
 void
-gst_row_replacement_clear (GstRowReplacement *self)
+gst_row_atomic_file_clear (GstRowAtomicFile *self)
 {
   if (self->temporary != NULL)
     unlink (self->temporary);

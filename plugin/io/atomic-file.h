@@ -8,12 +8,12 @@
 typedef struct {
   char *target;    /* with its symbolic links followed */
   char *temporary; /* the new file's name, while it has one of its own */
-} GstRowReplacement;
+} GstRowAtomicFile;
 
 /* Returns the descriptor to write to, or -1. */
-int gst_row_replacement_open (GstRowReplacement *self, const char *path);
+int gst_row_atomic_file_open (GstRowAtomicFile *self, const char *path);
 
 /* Closes *@fd and puts the file in its place. */
-gboolean gst_row_replacement_commit (GstRowReplacement *self, int *fd);
+gboolean gst_row_atomic_file_commit (GstRowAtomicFile *self, int *fd);
 
-void gst_row_replacement_clear (GstRowReplacement *self);
+void gst_row_atomic_file_clear (GstRowAtomicFile *self);

@@ -8,7 +8,7 @@
 #define DEFAULT_GZIP_LEVEL (-1)
 
 static void
-explain_reading (const GstRowFilterFault *fault, GError **error)
+explain_reading (const GstRowConversionFault *fault, GError **error)
 {
   if (fault->cause->code == G_IO_ERROR_PARTIAL_INPUT)
     g_set_error (error, GST_ROW_ERROR, GST_ROW_ERROR_INCOMPLETE,
@@ -22,7 +22,7 @@ explain_reading (const GstRowFilterFault *fault, GError **error)
 }
 
 static void
-explain_writing (const GstRowFilterFault *fault, GError **error)
+explain_writing (const GstRowConversionFault *fault, GError **error)
 {
   g_set_error (error, GST_ROW_ERROR, GST_ROW_ERROR_FAILED, "Cannot compress with %s: %s.",
       fault->subject, fault->cause->message);
@@ -32,13 +32,13 @@ GstRowReader *
 gst_row_decompress (GstRowReader *input, GstRowCompression compression)
 {
   if (compression == GST_ROW_COMPRESSION_GZIP)
-    return gst_row_filter_reader_new (input,
-        (GstRowFilter){
+    return gst_row_converting_reader_new (input,
+        (GstRowConversion){
             G_CONVERTER (g_zlib_decompressor_new (G_ZLIB_COMPRESSOR_FORMAT_GZIP)), "gzip",
             explain_reading });
   if (compression == GST_ROW_COMPRESSION_ZSTD)
-    return gst_row_filter_reader_new (input,
-        (GstRowFilter){ gst_row_zstd_decompressor_new (), "zstd", explain_reading });
+    return gst_row_converting_reader_new (input,
+        (GstRowConversion){ gst_row_zstd_decompressor_new (), "zstd", explain_reading });
   return input;
 }
 
@@ -46,12 +46,12 @@ GstRowOutput *
 gst_row_compress (GstRowOutput *input, GstRowCompression compression)
 {
   if (compression == GST_ROW_COMPRESSION_GZIP)
-    return gst_row_filter_output_new (input,
-        (GstRowFilter){ G_CONVERTER (g_zlib_compressor_new (
-                            G_ZLIB_COMPRESSOR_FORMAT_GZIP, DEFAULT_GZIP_LEVEL)),
+    return gst_row_converting_output_new (input,
+        (GstRowConversion){ G_CONVERTER (g_zlib_compressor_new (
+                                G_ZLIB_COMPRESSOR_FORMAT_GZIP, DEFAULT_GZIP_LEVEL)),
             "gzip", explain_writing });
   if (compression == GST_ROW_COMPRESSION_ZSTD)
-    return gst_row_filter_output_new (
-        input, (GstRowFilter){ gst_row_zstd_compressor_new (), "zstd", explain_writing });
+    return gst_row_converting_output_new (input,
+        (GstRowConversion){ gst_row_zstd_compressor_new (), "zstd", explain_writing });
   return input;
 }

@@ -8,7 +8,7 @@
 
 /* What both directions share. */
 typedef struct {
-  GstRowFilter filter;
+  GstRowConversion conversion;
   const char *name;
   GstRowBlock *in;
   gsize used;           /* of those bytes */
@@ -17,16 +17,16 @@ typedef struct {
 } Conversion;
 
 static Conversion
-conversion_start (GstRowFilter filter, const char *name, gsize capacity)
+conversion_start (GstRowConversion conversion, const char *name, gsize capacity)
 {
-  filter.subject = g_intern_string (filter.subject);
-  return (Conversion){ filter, name, gst_row_block_new (capacity) };
+  conversion.subject = g_intern_string (conversion.subject);
+  return (Conversion){ conversion, name, gst_row_block_new (capacity) };
 }
 
 static void
 conversion_clear (Conversion *self)
 {
-  g_object_unref (self->filter.converter);
+  g_object_unref (self->conversion.converter);
   gst_row_owner_unref (self->in);
 }
 
@@ -38,14 +38,14 @@ convert (Conversion *self, char *out, gsize room, GError **error)
   const char *bytes = self->in->data + self->used;
   gsize size = self->in->size - self->used, n_read, n_written;
   g_autoptr (GError) cause = NULL;
-  GConverterResult result = g_converter_convert (self->filter.converter, bytes, size, out,
-      room, self->is_last ? G_CONVERTER_INPUT_AT_END : G_CONVERTER_NO_FLAGS, &n_read,
+  GConverterResult result = g_converter_convert (self->conversion.converter, bytes, size,
+      out, room, self->is_last ? G_CONVERTER_INPUT_AT_END : G_CONVERTER_NO_FLAGS, &n_read,
       &n_written, &cause);
 
   if (result == G_CONVERTER_ERROR) {
     if (self->is_last || !g_error_matches (cause, G_IO_ERROR, G_IO_ERROR_PARTIAL_INPUT))
-      self->filter.explain (
-          &(GstRowFilterFault){ self->filter.subject, self->name, cause, bytes, size },
+      self->conversion.explain (&(GstRowConversionFault){ self->conversion.subject,
+                                    self->name, cause, bytes, size },
           error);
     return -1;
   }
@@ -92,7 +92,7 @@ read_converted (
     gssize count = -1;
 
     if (conversion->is_finished && conversion->used < conversion->in->size) {
-      g_converter_reset (conversion->filter.converter);
+      g_converter_reset (conversion->conversion.converter);
       conversion->is_finished = FALSE;
     }
     if (!conversion->is_finished)
@@ -144,13 +144,13 @@ reader_free (GstRowReader *reader)
 }
 
 GstRowReader *
-gst_row_filter_reader_new (GstRowReader *input, GstRowFilter filter)
+gst_row_converting_reader_new (GstRowReader *input, GstRowConversion conversion)
 {
   Reader *self = g_new0 (Reader, 1);
 
   self->parent = (GstRowReader){ reader_read, reader_close, reader_free, input->name };
   self->input = input;
-  self->conversion = conversion_start (filter, input->name, BUFFER_SIZE);
+  self->conversion = conversion_start (conversion, input->name, BUFFER_SIZE);
   return &self->parent;
 }
 
@@ -219,12 +219,12 @@ output_free (GstRowOutput *output)
 }
 
 GstRowOutput *
-gst_row_filter_output_new (GstRowOutput *input, GstRowFilter filter)
+gst_row_converting_output_new (GstRowOutput *input, GstRowConversion conversion)
 {
   Output *self = g_new0 (Output, 1);
 
   self->parent = (GstRowOutput){ output_next, output_close, output_free };
   self->input = input;
-  self->conversion = conversion_start (filter, NULL, 0);
+  self->conversion = conversion_start (conversion, NULL, 0);
   return &self->parent;
 }

@@ -10,20 +10,22 @@ typedef struct {
   const GError *cause; /* the converter's */
   const char *bytes;   /* those that it could not convert */
   gsize size;
-} GstRowFilterFault;
+} GstRowConversionFault;
 
 typedef struct {
   GConverter *converter;
   const char *subject; /* the name of the encoding or compression */
-  void (*explain) (const GstRowFilterFault *fault, GError **error);
-} GstRowFilter;
+  void (*explain) (const GstRowConversionFault *fault, GError **error);
+} GstRowConversion;
 
 /* Where the converter finishes before the input does, it starts again, as it must for
  * the members of a gzip file. Takes @input and the converter. */
-GstRowReader *gst_row_filter_reader_new (GstRowReader *input, GstRowFilter filter);
+GstRowReader *gst_row_converting_reader_new (
+    GstRowReader *input, GstRowConversion conversion);
 
 /* Takes @input and the converter. */
-GstRowOutput *gst_row_filter_output_new (GstRowOutput *input, GstRowFilter filter);
+GstRowOutput *gst_row_converting_output_new (
+    GstRowOutput *input, GstRowConversion conversion);
 
 /* For a reader that holds a few bytes back: moves as many as fit from the front of @held
  * to @buffer, and returns how many. */

@@ -132,7 +132,7 @@ find_mark (Source *self, GCancellable *cancellable, GError **error)
 
 /* The decoder adds the place. */
 static void
-explain_reading (const GstRowFilterFault *fault, GError **error)
+explain_reading (const GstRowConversionFault *fault, GError **error)
 {
   if (fault->cause->code == G_IO_ERROR_PARTIAL_INPUT)
     g_set_error (error, GST_ROW_ERROR, GST_ROW_ERROR_ENCODING,
@@ -167,8 +167,8 @@ settle_encoding (Reader *self, GCancellable *cancellable, GError **error)
     return TRUE;
   converter = g_charset_converter_new ("UTF-8", encoding, error);
   if (converter != NULL)
-    self->text = gst_row_filter_reader_new (
-        self->text, (GstRowFilter){ G_CONVERTER (converter), encoding, explain_reading });
+    self->text = gst_row_converting_reader_new (self->text,
+        (GstRowConversion){ G_CONVERTER (converter), encoding, explain_reading });
   return converter != NULL;
 }
 
@@ -212,7 +212,7 @@ gst_row_encoding_reader_new (GstRowReader *input, const char *encoding)
 /* Writing */
 
 static void
-explain_writing (const GstRowFilterFault *fault, GError **error)
+explain_writing (const GstRowConversionFault *fault, GError **error)
 {
   const char *end = fault->bytes + fault->size;
   const char *line_end = memchr (fault->bytes, '\n', fault->size);
@@ -235,8 +235,8 @@ gst_row_encoding_output_new (GstRowOutput *input, const char *encoding, GError *
     return input;
   if (gst_row_encoding_check (encoding, error) &&
       (converter = g_charset_converter_new (encoding, "UTF-8", error)) != NULL)
-    return gst_row_filter_output_new (
-        input, (GstRowFilter){ G_CONVERTER (converter), encoding, explain_writing });
+    return gst_row_converting_output_new (
+        input, (GstRowConversion){ G_CONVERTER (converter), encoding, explain_writing });
 
   gst_row_output_free (input);
   return NULL;

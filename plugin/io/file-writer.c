@@ -18,7 +18,7 @@ struct _GstRowFileWriter {
   char *name; /* for messages */
   int fd;     /* -1 while a FIFO has no reader */
   gboolean may_block;
-  GstRowReplacement replacement; /* without a target if the output is written directly */
+  GstRowAtomicFile atomic_file; /* without a target if the output is written directly */
 };
 
 static gboolean
@@ -63,7 +63,7 @@ open_path (GstRowFileWriter *self)
   struct stat status;
 
   if (stat (self->location, &status) != 0 || S_ISREG (status.st_mode)) {
-    self->fd = gst_row_replacement_open (&self->replacement, self->location);
+    self->fd = gst_row_atomic_file_open (&self->atomic_file, self->location);
     return self->fd >= 0;
   }
   self->fd = open_directly (self->location);
@@ -163,8 +163,8 @@ gst_row_file_writer_write (GstRowFileWriter *self, GstRowOutput *output,
 gboolean
 gst_row_file_writer_commit (GstRowFileWriter *self, GError **error)
 {
-  gboolean is_done = self->replacement.target != NULL
-      ? gst_row_replacement_commit (&self->replacement, &self->fd)
+  gboolean is_done = self->atomic_file.target != NULL
+      ? gst_row_atomic_file_commit (&self->atomic_file, &self->fd)
       : gst_row_descriptor_close (&self->fd);
 
   return is_done || fail (self, error);
@@ -174,7 +174,7 @@ void
 gst_row_file_writer_free (GstRowFileWriter *self)
 {
   gst_row_descriptor_close (&self->fd);
-  gst_row_replacement_clear (&self->replacement);
+  gst_row_atomic_file_clear (&self->atomic_file);
   g_free (self->location);
   g_free (self->name);
   g_free (self);

@@ -315,10 +315,10 @@ post_warning (gpointer element, const char *message)
   gst_element_post_message (element, gst_message_new_warning (element, warning, NULL));
 }
 
-GstRowNotices
-gst_row_element_get_notices (GstRowElement *self)
+GstRowWarnings
+gst_row_element_get_warnings (GstRowElement *self)
 {
-  return (GstRowNotices){ post_warning, self };
+  return (GstRowWarnings){ post_warning, self };
 }
 
 static void

@@ -64,7 +64,7 @@ GstRowStream *gst_row_element_read_rows (GstRowElement *self, const char *pad_na
 GstRowReader *gst_row_element_read_bytes (GstRowElement *self, const char *pad_name);
 
 /* Warnings on the bus. */
-GstRowNotices gst_row_element_get_notices (GstRowElement *self);
+GstRowWarnings gst_row_element_get_warnings (GstRowElement *self);
 
 /* Pushes rows on a source pad other than "src", and takes @batch. The base class ends
  * such a pad with the main stream, and reads that to its end for the pad's sake. */

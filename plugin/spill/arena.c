@@ -23,18 +23,18 @@ gst_row_budget_parse (
 }
 
 static void
-free_store (GstRowOwner *owner)
+free_arena (GstRowOwner *owner)
 {
-  g_ptr_array_unref (((GstRowStore *) owner)->blocks);
+  g_ptr_array_unref (((GstRowArena *) owner)->blocks);
   g_free (owner);
 }
 
-GstRowStore *
-gst_row_store_new (guint64 limit)
+GstRowArena *
+gst_row_arena_new (guint64 limit)
 {
-  GstRowStore *self = g_new0 (GstRowStore, 1);
+  GstRowArena *self = g_new0 (GstRowArena, 1);
 
-  gst_row_owner_init (&self->owner, 0, free_store);
+  gst_row_owner_init (&self->owner, 0, free_arena);
   self->blocks = g_ptr_array_new_with_free_func (gst_row_owner_unref);
   self->max_block_size =
       CLAMP (limit / 8, FIRST_BLOCK_SIZE, GST_ROW_HUGE_PAGE - GST_ROW_PADDING);
@@ -42,7 +42,7 @@ gst_row_store_new (guint64 limit)
 }
 
 void
-gst_row_store_add_block (GstRowStore *self, gsize room)
+gst_row_arena_add_block (GstRowArena *self, gsize room)
 {
   gsize size = CLAMP (4 * self->size, FIRST_BLOCK_SIZE, self->max_block_size);
 

@@ -30,31 +30,31 @@ typedef struct {
   /*< private >*/
   GstRowBlock *last;
   gsize max_block_size;
-} GstRowStore;
+} GstRowArena;
 
 /* Its blocks are small beside @limit, which is for the caller to keep. */
-GstRowStore *gst_row_store_new (guint64 limit);
+GstRowArena *gst_row_arena_new (guint64 limit);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstRowStore, gst_row_owner_unref)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstRowArena, gst_row_owner_unref)
 
-void gst_row_store_add_block (GstRowStore *self, gsize room);
+void gst_row_arena_add_block (GstRowArena *self, gsize room);
 
 /* Room that never moves. */
 static inline gpointer
-gst_row_store_allocate (GstRowStore *self, gsize size)
+gst_row_arena_allocate (GstRowArena *self, gsize size)
 {
   if (G_UNLIKELY (self->last == NULL || self->last->capacity - self->last->size < size))
-    gst_row_store_add_block (self, size);
+    gst_row_arena_add_block (self, size);
   self->last->size += size;
   return self->last->data + self->last->size - size;
 }
 
-static inline GstRowStored *
-gst_row_store_add (GstRowStore *self, const GstRowRecord *record, const GstRowKey *key)
+static inline GstRowPacked *
+gst_row_arena_add (GstRowArena *self, const GstRowRecord *record, const GstRowKey *key)
 {
-  GstRowStored plan = gst_row_stored_plan (record, key);
-  GstRowStored *stored = gst_row_store_allocate (self, gst_row_stored_size (&plan));
+  GstRowPacked plan = gst_row_packed_plan (record, key);
+  GstRowPacked *packed = gst_row_arena_allocate (self, gst_row_packed_size (&plan));
 
-  gst_row_stored_write (stored, plan, record, key);
-  return stored;
+  gst_row_packed_write (packed, plan, record, key);
+  return packed;
 }

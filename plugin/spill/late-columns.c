@@ -12,12 +12,12 @@ typedef struct {
   GstRowSchema *schema;
   GstRowSpool *spool;
   GstRowSpoolCursor cursor;
-} Hold;
+} LateColumns;
 
 static gboolean
-spool_all (Hold *self, GCancellable *cancellable, GError **error)
+spool_all (LateColumns *self, GCancellable *cancellable, GError **error)
 {
-  self->input = gst_row_flat_new (self->input, "the input");
+  self->input = gst_row_materialize_new (self->input, "the input");
   for (;;) {
     g_autoptr (GstRowBatch) batch =
         gst_row_stream_next (self->input, GST_ROW_BULK_DEMAND, cancellable, error);
@@ -31,10 +31,10 @@ spool_all (Hold *self, GCancellable *cancellable, GError **error)
 }
 
 static GstRowBatch *
-hold_next (
+late_columns_next (
     GstRowStream *stream, guint max_rows, GCancellable *cancellable, GError **error)
 {
-  Hold *self = (Hold *) stream;
+  LateColumns *self = (LateColumns *) stream;
   GstRowBatch *batch;
 
   if (self->schema != NULL)
@@ -50,15 +50,15 @@ hold_next (
 }
 
 static void
-hold_close (GstRowStream *stream)
+late_columns_close (GstRowStream *stream)
 {
-  gst_row_stream_close (((Hold *) stream)->input);
+  gst_row_stream_close (((LateColumns *) stream)->input);
 }
 
 static void
-hold_clear (GstRowStream *stream)
+late_columns_clear (GstRowStream *stream)
 {
-  Hold *self = (Hold *) stream;
+  LateColumns *self = (LateColumns *) stream;
 
   gst_row_stream_free (self->input);
   gst_row_spool_free (self->spool);
@@ -66,10 +66,11 @@ hold_clear (GstRowStream *stream)
 }
 
 GstRowStream *
-gst_row_hold_new (GstRowStream *input, const char *temp_dir)
+gst_row_late_columns_new (GstRowStream *input, const char *temp_dir)
 {
-  static const GstRowStreamClass klass = { hold_next, hold_close, hold_clear };
-  Hold *self = gst_row_stream_new (&klass, sizeof *self);
+  static const GstRowStreamClass klass = { late_columns_next, late_columns_close,
+    late_columns_clear };
+  LateColumns *self = gst_row_stream_new (&klass, sizeof *self);
   GstRowBudget budget;
 
   gst_row_budget_parse (

@@ -5,4 +5,4 @@
 
 /* Gives all rows of @input with its last schema. If columns may still appear, that takes
  * holding the rows on disk until the end. Takes @input; @temp_dir may be NULL. */
-GstRowStream *gst_row_hold_new (GstRowStream *input, const char *temp_dir);
+GstRowStream *gst_row_late_columns_new (GstRowStream *input, const char *temp_dir);

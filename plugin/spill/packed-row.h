@@ -12,31 +12,31 @@ typedef struct {
   guint32 text_size;
   guint32 key_start; /* from the start of the text */
   gint32 key_size;
-} GstRowStored;
+} GstRowPacked;
 
 static inline const char *
-gst_row_stored_text (const GstRowStored *self)
+gst_row_packed_text (const GstRowPacked *self)
 {
   return (const char *) ((const guint32 *) (self + 1) +
       gst_row_shape_count_bounds (self->shape));
 }
 
 static inline GstRowRecord
-gst_row_stored_record (const GstRowStored *self)
+gst_row_packed_record (const GstRowPacked *self)
 {
-  return (GstRowRecord){ gst_row_stored_text (self), (const guint32 *) (self + 1),
+  return (GstRowRecord){ gst_row_packed_text (self), (const guint32 *) (self + 1),
     self->shape, self->text_size };
 }
 
 static inline GstRowKey
-gst_row_stored_key (const GstRowStored *self)
+gst_row_packed_key (const GstRowPacked *self)
 {
-  return gst_row_key_make (gst_row_stored_text (self) + self->key_start, self->key_size);
+  return gst_row_key_make (gst_row_packed_text (self) + self->key_start, self->key_size);
 }
 
 /* A multiple of four. */
 static inline gsize
-gst_row_stored_size (const GstRowStored *self)
+gst_row_packed_size (const GstRowPacked *self)
 {
   gsize tail = MAX (self->text_size, self->key_start + MAX (self->key_size, 0));
 
@@ -45,12 +45,12 @@ gst_row_stored_size (const GstRowStored *self)
 }
 
 /* The fixed part of what would be stored. @key may be NULL. */
-static inline GstRowStored
-gst_row_stored_plan (const GstRowRecord *record, const GstRowKey *key)
+static inline GstRowPacked
+gst_row_packed_plan (const GstRowRecord *record, const GstRowKey *key)
 {
   gsize size;
   const char *text = gst_row_record_extent (record, &size);
-  GstRowStored plan = { record->shape, size };
+  GstRowPacked plan = { record->shape, size };
 
   if (key != NULL) {
     guintptr start = (guintptr) key->bytes - (guintptr) text;
@@ -63,7 +63,7 @@ gst_row_stored_plan (const GstRowRecord *record, const GstRowKey *key)
 
 /* @self lies in a block. */
 static inline void
-gst_row_stored_write (GstRowStored *self, GstRowStored plan, const GstRowRecord *record,
+gst_row_packed_write (GstRowPacked *self, GstRowPacked plan, const GstRowRecord *record,
     const GstRowKey *key)
 {
   guint32 *bounds = (guint32 *) (self + 1);
@@ -82,7 +82,7 @@ gst_row_stored_write (GstRowStored *self, GstRowStored plan, const GstRowRecord 
 
 /* Starts to load a row of the usual size. */
 static inline void
-gst_row_stored_prefetch (gconstpointer row)
+gst_row_packed_prefetch (gconstpointer row)
 {
   for (gsize offset = 0; offset <= 128; offset += 64)
     __builtin_prefetch ((const char *) row + offset);

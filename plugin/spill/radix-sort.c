@@ -18,7 +18,7 @@ load_digits (GstRowSortEntry *self, gint32 depth)
 {
   gint32 left = self->row->key_size - depth;
   GstRowKey key =
-      gst_row_key_make (gst_row_stored_text (self->row) + self->row->key_start + depth,
+      gst_row_key_make (gst_row_packed_text (self->row) + self->row->key_start + depth,
           MIN (left, KEY_BYTES));
 
   self->digits[0] = key.head[0];
@@ -26,7 +26,7 @@ load_digits (GstRowSortEntry *self, gint32 depth)
 }
 
 void
-gst_row_sort_entry_init (GstRowSortEntry *self, const GstRowStored *row)
+gst_row_sort_entry_init (GstRowSortEntry *self, const GstRowPacked *row)
 {
   self->row = row;
   load_digits (self, 0);
@@ -116,8 +116,8 @@ sort_by_digits (GstRowSortEntry *entries, GstRowSortEntry *spare, gsize count)
 static int
 compare_keys (gconstpointer a, gconstpointer b, gpointer data)
 {
-  GstRowKey first = gst_row_stored_key (((const GstRowSortEntry *) a)->row);
-  GstRowKey second = gst_row_stored_key (((const GstRowSortEntry *) b)->row);
+  GstRowKey first = gst_row_packed_key (((const GstRowSortEntry *) a)->row);
+  GstRowKey second = gst_row_packed_key (((const GstRowSortEntry *) b)->row);
 
   return gst_row_key_compare (&first, &second);
 }

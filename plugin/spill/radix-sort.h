@@ -6,10 +6,10 @@
 
 typedef struct {
   guint64 digits[2]; /* private: a part of the key, so that the row need not be read */
-  const GstRowStored *row;
+  const GstRowPacked *row;
 } GstRowSortEntry;
 
-void gst_row_sort_entry_init (GstRowSortEntry *self, const GstRowStored *row);
+void gst_row_sort_entry_init (GstRowSortEntry *self, const GstRowPacked *row);
 
 /* A stable sort by key. @spare has room for as many entries. */
 void gst_row_radix_sort (GstRowSortEntry *entries, GstRowSortEntry *spare, gsize count);

@@ -7,23 +7,23 @@
 #define ROWS_BETWEEN_CHECKS 4096
 
 GstRowSortedRun *
-gst_row_sorted_run_new (GstRowStore *store, gsize n_rows)
+gst_row_sorted_run_new (GstRowArena *arena, gsize n_rows)
 {
   GstRowSortedRun *self = g_new0 (GstRowSortedRun, 1);
   gsize size = n_rows * sizeof (GstRowSortEntry);
   g_autoptr (GstRowBlock) spare = gst_row_block_new (size);
   GstRowSortEntry *entry;
 
-  self->owner = self->store = store;
+  self->owner = self->arena = arena;
   self->entries = gst_row_block_new (size);
   self->entries->size = size;
 
   entry = (GstRowSortEntry *) self->entries->data;
-  for (guint i = 0; i < store->blocks->len; i++) {
-    const GstRowBlock *block = store->blocks->pdata[i];
+  for (guint i = 0; i < arena->blocks->len; i++) {
+    const GstRowBlock *block = arena->blocks->pdata[i];
 
-    for (gsize at = 0; at < block->size; at += gst_row_stored_size ((entry++)->row))
-      gst_row_sort_entry_init (entry, (const GstRowStored *) (block->data + at));
+    for (gsize at = 0; at < block->size; at += gst_row_packed_size ((entry++)->row))
+      gst_row_sort_entry_init (entry, (const GstRowPacked *) (block->data + at));
   }
   gst_row_radix_sort (
       (GstRowSortEntry *) self->entries->data, (GstRowSortEntry *) spare->data, n_rows);
@@ -35,14 +35,14 @@ gst_row_sorted_run_free (gpointer run)
 {
   GstRowSortedRun *self = run;
 
-  g_clear_pointer (&self->store, gst_row_owner_unref);
+  g_clear_pointer (&self->arena, gst_row_owner_unref);
   g_clear_pointer (&self->entries, gst_row_owner_unref);
   g_clear_pointer (&self->spool, gst_row_spool_free);
   g_clear_pointer (&self->block, gst_row_owner_unref);
   g_free (self);
 }
 
-static inline const GstRowStored *
+static inline const GstRowPacked *
 next_in_memory (GstRowSortedRun *self)
 {
   const GstRowSortEntry *entry =
@@ -52,14 +52,14 @@ next_in_memory (GstRowSortedRun *self)
     return NULL;
   self->position += sizeof *entry;
   if (self->position + PREFETCH_DISTANCE * sizeof *entry < self->entries->size)
-    gst_row_stored_prefetch (entry[PREFETCH_DISTANCE].row);
+    gst_row_packed_prefetch (entry[PREFETCH_DISTANCE].row);
   return entry->row;
 }
 
-static inline const GstRowStored *
+static inline const GstRowPacked *
 next_on_disk (GstRowSortedRun *self, GError **error)
 {
-  const GstRowStored *row;
+  const GstRowPacked *row;
 
   if (self->block == NULL || self->position == self->block->size) {
     g_clear_pointer (&self->block, gst_row_owner_unref);
@@ -69,8 +69,8 @@ next_on_disk (GstRowSortedRun *self, GError **error)
     if (self->block == NULL)
       return NULL;
   }
-  row = (const GstRowStored *) (self->block->data + self->position);
-  self->position += gst_row_stored_size (row);
+  row = (const GstRowPacked *) (self->block->data + self->position);
+  self->position += gst_row_packed_size (row);
   return row;
 }
 
@@ -79,7 +79,7 @@ advance (GstRowSortedRun *self, GError **error)
 {
   self->row = self->spool != NULL ? next_on_disk (self, error) : next_in_memory (self);
   if (self->row != NULL)
-    self->key = gst_row_stored_key (self->row);
+    self->key = gst_row_packed_key (self->row);
   return self->row != NULL || *error == NULL;
 }
 
@@ -154,7 +154,7 @@ gst_row_sorted_run_write (GstRowSortedRun *const *runs, guint count, GstRowBudge
   for (guint64 n_rows = 0; (next = gst_row_run_merge_peek (&merge)) != NULL; n_rows++)
     if ((n_rows % ROWS_BETWEEN_CHECKS == 0 &&
             g_cancellable_set_error_if_cancelled (cancellable, error)) ||
-        !gst_row_spool_add_stored (spool, next->row, error) ||
+        !gst_row_spool_add_packed (spool, next->row, error) ||
         !gst_row_run_merge_advance (&merge, error))
       return NULL;
   if (!gst_row_spool_flush (spool, error))

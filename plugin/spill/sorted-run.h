@@ -6,14 +6,14 @@
 #include "spill/spool.h"
 
 typedef struct {
-  const GstRowStored *row; /* the current one, or NULL at the end */
+  const GstRowPacked *row; /* the current one, or NULL at the end */
   GstRowKey key;
   gpointer owner; /* the GstRowOwner that keeps the row alive */
   guint level;    /* how many merges it has been through */
   guint rank;     /* among the runs of a merge: the earlier wins a tie */
 
   /*< private >*/
-  GstRowStore *store;
+  GstRowArena *arena;
   GstRowBlock *entries;
   gsize position; /* bytes into the entries, or into the spool's block */
 
@@ -22,8 +22,8 @@ typedef struct {
   GstRowBlock *block;
 } GstRowSortedRun;
 
-/* Sorts the @n_rows rows of @store, which it takes. */
-GstRowSortedRun *gst_row_sorted_run_new (GstRowStore *store, gsize n_rows);
+/* Sorts the @n_rows rows of @arena, which it takes. */
+GstRowSortedRun *gst_row_sorted_run_new (GstRowArena *arena, gsize n_rows);
 void gst_row_sorted_run_free (gpointer run);
 
 /* A merge is a heap of runs that it does not own. */

@@ -10,7 +10,7 @@
 
 struct _GstRowSorter {
   GstRowBudget budget;
-  GstRowStore *store; /* the run under way; NULL once reading has begun */
+  GstRowArena *arena; /* the run under way; NULL once reading has begun */
   gsize n_stored;
   GPtrArray *runs;   /* in the order of their rows' arrival */
   gsize run_memory;  /* taken by those that are in memory */
@@ -24,7 +24,7 @@ gst_row_sorter_new (GstRowBudget budget)
   GstRowSorter *self = g_new0 (GstRowSorter, 1);
 
   self->budget = budget;
-  self->store = gst_row_store_new (budget.limit / 4);
+  self->arena = gst_row_arena_new (budget.limit / 4);
   self->runs = g_ptr_array_new_with_free_func (gst_row_sorted_run_free);
   return self;
 }
@@ -34,7 +34,7 @@ gst_row_sorter_free (GstRowSorter *self)
 {
   gst_row_run_merge_clear (&self->merge);
   g_ptr_array_unref (self->runs);
-  g_clear_pointer (&self->store, gst_row_owner_unref);
+  g_clear_pointer (&self->arena, gst_row_owner_unref);
   g_free (self);
 }
 
@@ -47,10 +47,10 @@ get_last_runs (GstRowSorter *self, guint count)
 static void
 sort_stored (GstRowSorter *self)
 {
-  self->run_memory += self->store->size + self->n_stored * sizeof (GstRowSortEntry);
+  self->run_memory += self->arena->size + self->n_stored * sizeof (GstRowSortEntry);
   self->n_in_memory++;
   g_ptr_array_add (self->runs,
-      gst_row_sorted_run_new (g_steal_pointer (&self->store), self->n_stored));
+      gst_row_sorted_run_new (g_steal_pointer (&self->arena), self->n_stored));
   self->n_stored = 0;
 }
 
@@ -74,7 +74,7 @@ write_last_runs (
 static gboolean
 is_over_budget (const GstRowSorter *self)
 {
-  return self->run_memory + self->store->size +
+  return self->run_memory + self->arena->size +
       2 * self->n_stored * sizeof (GstRowSortEntry) >
       self->budget.limit - self->budget.limit / 8;
 }
@@ -85,7 +85,7 @@ end_run (GstRowSorter *self, GCancellable *cancellable, GError **error)
   gboolean must_write = is_over_budget (self);
 
   sort_stored (self);
-  self->store = gst_row_store_new (self->budget.limit / 4);
+  self->arena = gst_row_arena_new (self->budget.limit / 4);
   if (!must_write)
     return TRUE;
 
@@ -107,7 +107,7 @@ gst_row_sorter_add (GstRowSorter *self, const GstRowRecord *records,
     if (self->n_stored > 0 && (is_over_budget (self) || self->n_stored == MAX_RUN_ROWS) &&
         !end_run (self, cancellable, error))
       return FALSE;
-    gst_row_store_add (self->store, &records[i], &keys[i]);
+    gst_row_arena_add (self->arena, &records[i], &keys[i]);
     self->n_stored++;
   }
   return TRUE;
@@ -134,7 +134,7 @@ gst_row_sorter_read (GstRowSorter *self, GstRowSchema *schema, guint max_rows,
   gsize max_weight;
   GstRowSortedRun *next;
 
-  if (self->store != NULL && !start_reading (self, cancellable, error))
+  if (self->arena != NULL && !start_reading (self, cancellable, error))
     return NULL;
   if (gst_row_run_merge_peek (&self->merge) == NULL)
     return NULL;
@@ -148,7 +148,7 @@ gst_row_sorter_read (GstRowSorter *self, GstRowSchema *schema, guint max_rows,
     next = gst_row_run_merge_peek (&self->merge);
     if (pinned[next->rank] != next->owner)
       gst_row_batch_pin (batch, pinned[next->rank] = next->owner);
-    batch->records[batch->n_rows++] = gst_row_stored_record (next->row);
+    batch->records[batch->n_rows++] = gst_row_packed_record (next->row);
     if (!gst_row_run_merge_advance (&self->merge, error))
       return NULL;
   } while (self->merge.count > 0 && batch->n_rows < max_rows &&

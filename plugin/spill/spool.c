@@ -16,14 +16,14 @@ struct _GstRowSpool {
   GstRowBudget budget;
   int file; /* or -1; holds the earlier blocks, each after its size */
   guint64 file_size;
-  GstRowStore *store; /* the later ones */
+  GstRowArena *arena; /* the later ones */
 };
 
 static void
 start_store (GstRowSpool *self)
 {
-  g_clear_pointer (&self->store, gst_row_owner_unref);
-  self->store = gst_row_store_new (MIN (self->budget.limit, MAX_STORE_LIMIT));
+  g_clear_pointer (&self->arena, gst_row_owner_unref);
+  self->arena = gst_row_arena_new (MIN (self->budget.limit, MAX_STORE_LIMIT));
 }
 
 GstRowSpool *
@@ -42,7 +42,7 @@ gst_row_spool_free (GstRowSpool *self)
 {
   if (self->file >= 0)
     close (self->file);
-  gst_row_owner_unref (self->store);
+  gst_row_owner_unref (self->arena);
   g_free (self);
 }
 
@@ -92,8 +92,8 @@ gst_row_spool_flush (GstRowSpool *self, GError **error)
 {
   if (self->file < 0 && (self->file = open_nameless (self->budget.temp_dir)) < 0)
     return fail_on_disk (self, "make", error);
-  for (guint i = 0; i < self->store->blocks->len; i++)
-    if (!write_block (self, self->store->blocks->pdata[i]))
+  for (guint i = 0; i < self->arena->blocks->len; i++)
+    if (!write_block (self, self->arena->blocks->pdata[i]))
       return fail_on_disk (self, "write", error);
   start_store (self);
   return TRUE;
@@ -102,7 +102,7 @@ gst_row_spool_flush (GstRowSpool *self, GError **error)
 static inline gboolean
 make_room (GstRowSpool *self, GError **error)
 {
-  return G_LIKELY (self->store->size <= MAX (self->budget.limit, 1 << 10)) ||
+  return G_LIKELY (self->arena->size <= MAX (self->budget.limit, 1 << 10)) ||
       gst_row_spool_flush (self, error);
 }
 
@@ -113,20 +113,20 @@ gst_row_spool_add (
   for (guint i = 0; i < n_records; i++) {
     if (!make_room (self, error))
       return FALSE;
-    gst_row_store_add (self->store, &records[i], NULL);
+    gst_row_arena_add (self->arena, &records[i], NULL);
   }
   return TRUE;
 }
 
 gboolean
-gst_row_spool_add_stored (GstRowSpool *self, const GstRowStored *stored, GError **error)
+gst_row_spool_add_packed (GstRowSpool *self, const GstRowPacked *packed, GError **error)
 {
-  gsize size = gst_row_stored_size (stored);
+  gsize size = gst_row_packed_size (packed);
 
   if (!make_room (self, error))
     return FALSE;
   gst_row_copy_padded (
-      gst_row_store_allocate (self->store, size), (const char *) stored, size);
+      gst_row_arena_allocate (self->arena, size), (const char *) packed, size);
   return TRUE;
 }
 
@@ -148,8 +148,8 @@ gst_row_spool_read_block (GstRowSpool *self, GstRowSpoolCursor *cursor, GError *
   gsize size;
 
   if (cursor->file_offset == self->file_size)
-    return cursor->block < self->store->blocks->len
-        ? gst_row_owner_ref (self->store->blocks->pdata[cursor->block++])
+    return cursor->block < self->arena->blocks->len
+        ? gst_row_owner_ref (self->arena->blocks->pdata[cursor->block++])
         : NULL;
 
   if (!read_exactly (self, cursor, &size, sizeof size, error))
@@ -170,13 +170,13 @@ gst_row_spool_read (
   if (block == NULL)
     return NULL;
 
-  batch = gst_row_batch_new (schema, NULL, block->size / sizeof (GstRowStored));
+  batch = gst_row_batch_new (schema, NULL, block->size / sizeof (GstRowPacked));
   gst_row_batch_pin (batch, block);
   for (gsize at = 0; at < block->size;) {
-    const GstRowStored *stored = (const GstRowStored *) (block->data + at);
+    const GstRowPacked *packed = (const GstRowPacked *) (block->data + at);
 
-    batch->records[batch->n_rows++] = gst_row_stored_record (stored);
-    at += gst_row_stored_size (stored);
+    batch->records[batch->n_rows++] = gst_row_packed_record (packed);
+    at += gst_row_packed_size (packed);
   }
   return batch;
 }

@@ -17,8 +17,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstRowSpool, gst_row_spool_free)
 gboolean gst_row_spool_add (
     GstRowSpool *self, const GstRowRecord *records, guint n_records, GError **error);
 /* Keeps the key too. */
-gboolean gst_row_spool_add_stored (
-    GstRowSpool *self, const GstRowStored *stored, GError **error);
+gboolean gst_row_spool_add_packed (
+    GstRowSpool *self, const GstRowPacked *packed, GError **error);
 
 /* Moves all rows to the file. */
 gboolean gst_row_spool_flush (GstRowSpool *self, GError **error);

@@ -14,7 +14,7 @@ typedef struct {
   GArray *types;
   GstRowSchema *untyped; /* the input's latest */
   GstRowSchema *typed;
-} Typed;
+} ColumnTypes;
 
 static gboolean
 fail_on_late_column (const GstRowBatch *batch, guint column, GError **error)
@@ -28,7 +28,7 @@ fail_on_late_column (const GstRowBatch *batch, guint column, GError **error)
 }
 
 static gboolean
-follow_schema (Typed *self, const GstRowBatch *batch, GError **error)
+follow_schema (ColumnTypes *self, const GstRowBatch *batch, GError **error)
 {
   guint n_columns = batch->schema->n_columns;
 
@@ -51,10 +51,10 @@ follow_schema (Typed *self, const GstRowBatch *batch, GError **error)
 }
 
 static GstRowBatch *
-typed_next (
+column_types_next (
     GstRowStream *stream, guint max_rows, GCancellable *cancellable, GError **error)
 {
-  Typed *self = (Typed *) stream;
+  ColumnTypes *self = (ColumnTypes *) stream;
   g_autoptr (GstRowBatch) given =
       gst_row_stream_next (self->input, max_rows, cancellable, error);
   GstRowBatch *batch;
@@ -67,15 +67,15 @@ typed_next (
 }
 
 static void
-typed_close (GstRowStream *stream)
+column_types_close (GstRowStream *stream)
 {
-  gst_row_stream_close (((Typed *) stream)->input);
+  gst_row_stream_close (((ColumnTypes *) stream)->input);
 }
 
 static void
-typed_clear (GstRowStream *stream)
+column_types_clear (GstRowStream *stream)
 {
-  Typed *self = (Typed *) stream;
+  ColumnTypes *self = (ColumnTypes *) stream;
 
   gst_row_stream_free (self->input);
   g_array_unref (self->types);
@@ -84,7 +84,7 @@ typed_clear (GstRowStream *stream)
 }
 
 static gboolean
-add_type (Typed *self, const char *name, GError **error)
+add_type (ColumnTypes *self, const char *name, GError **error)
 {
   g_autofree char *quoted = NULL;
   g_autofree char *known = NULL;
@@ -102,10 +102,11 @@ add_type (Typed *self, const char *name, GError **error)
 }
 
 GstRowStream *
-gst_row_typed_new (GstRowStream *input, const char *types, GError **error)
+gst_row_column_types_new (GstRowStream *input, const char *types, GError **error)
 {
-  static const GstRowStreamClass klass = { typed_next, typed_close, typed_clear };
-  Typed *self = gst_row_stream_new (&klass, sizeof *self);
+  static const GstRowStreamClass klass = { column_types_next, column_types_close,
+    column_types_clear };
+  ColumnTypes *self = gst_row_stream_new (&klass, sizeof *self);
   g_autoptr (GstRowStream) stream = &self->parent;
   g_auto (GStrv) names = gst_row_parse_names (types, "column-types", error);
 

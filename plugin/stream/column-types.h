@@ -5,4 +5,5 @@
 
 /* Gives the first columns of the flat stream @input the types that the property
  * column-types lists. Takes @input, also on a failure. */
-GstRowStream *gst_row_typed_new (GstRowStream *input, const char *types, GError **error);
+GstRowStream *gst_row_column_types_new (
+    GstRowStream *input, const char *types, GError **error);

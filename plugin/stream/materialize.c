@@ -11,10 +11,10 @@ typedef struct {
   GstRowBuilder *builder;
   GstRowBatch *viewed; /* copied piece by piece, since its rows may repeat large cells */
   guint next_row;
-} Flat;
+} Materializer;
 
 static gboolean
-check_size (Flat *self, const GstRowRecord *parts, GError **error)
+check_size (Materializer *self, const GstRowRecord *parts, GError **error)
 {
   const GstRowView *view = self->viewed->view;
   gsize size = 0;
@@ -40,7 +40,7 @@ is_surely_small (const GstRowView *view, const GstRowRecord *parts)
 }
 
 static GstRowBatch *
-copy_some (Flat *self)
+copy_some (Materializer *self)
 {
   const GstRowView *view = self->viewed->view;
   GError *error = NULL;
@@ -66,7 +66,7 @@ copy_some (Flat *self)
 }
 
 static GstRowBatch *
-give_origin (Flat *self, GstRowBatch *batch)
+give_origin (Materializer *self, GstRowBatch *batch)
 {
   if (batch->origin.name == NULL)
     gst_row_batch_set_origin (batch, &self->origin);
@@ -75,10 +75,10 @@ give_origin (Flat *self, GstRowBatch *batch)
 }
 
 static GstRowBatch *
-flat_next (
+materializer_next (
     GstRowStream *stream, guint max_rows, GCancellable *cancellable, GError **error)
 {
-  Flat *self = (Flat *) stream;
+  Materializer *self = (Materializer *) stream;
 
   if (self->viewed == NULL) {
     g_autoptr (GstRowBatch) given =
@@ -97,15 +97,15 @@ flat_next (
 }
 
 static void
-flat_close (GstRowStream *stream)
+materializer_close (GstRowStream *stream)
 {
-  gst_row_stream_close (((Flat *) stream)->input);
+  gst_row_stream_close (((Materializer *) stream)->input);
 }
 
 static void
-flat_clear (GstRowStream *stream)
+materializer_clear (GstRowStream *stream)
 {
-  Flat *self = (Flat *) stream;
+  Materializer *self = (Materializer *) stream;
 
   gst_row_stream_free (self->input);
   gst_row_builder_free (self->builder);
@@ -114,10 +114,11 @@ flat_clear (GstRowStream *stream)
 }
 
 GstRowStream *
-gst_row_flat_new (GstRowStream *input, const char *name)
+gst_row_materialize_new (GstRowStream *input, const char *name)
 {
-  static const GstRowStreamClass klass = { flat_next, flat_close, flat_clear };
-  Flat *self = gst_row_stream_new (&klass, sizeof *self);
+  static const GstRowStreamClass klass = { materializer_next, materializer_close,
+    materializer_clear };
+  Materializer *self = gst_row_stream_new (&klass, sizeof *self);
 
   self->input = input;
   self->origin = (GstRowOrigin){ .name = g_ref_string_new (name), .first = 1 };

@@ -5,4 +5,4 @@
 
 /* What an operator puts before each input. It gives flat batches, copying only those
  * that have a view, and calls rows of unknown origin "@name, row 7". Takes @input. */
-GstRowStream *gst_row_flat_new (GstRowStream *input, const char *name);
+GstRowStream *gst_row_materialize_new (GstRowStream *input, const char *name);

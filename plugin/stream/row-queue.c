@@ -5,7 +5,7 @@
 #include "base/wait.h"
 #include "row/batch-builder.h"
 
-struct _GstRowFeed {
+struct _GstRowQueue {
   GMutex lock; /* guards all that follows */
   GCond changed;
   GstRowSchema *schema;
@@ -17,7 +17,7 @@ struct _GstRowFeed {
 };
 
 static void
-start (GstRowFeed *self)
+start (GstRowQueue *self)
 {
   self->schema = gst_row_schema_new (TRUE);
   self->builder = gst_row_builder_new ();
@@ -25,7 +25,7 @@ start (GstRowFeed *self)
 }
 
 static void
-clear (GstRowFeed *self)
+clear (GstRowQueue *self)
 {
   gst_row_schema_unref (self->schema);
   gst_row_builder_free (self->builder);
@@ -33,10 +33,10 @@ clear (GstRowFeed *self)
   g_clear_error (&self->error);
 }
 
-GstRowFeed *
-gst_row_feed_new (void)
+GstRowQueue *
+gst_row_queue_new (void)
 {
-  GstRowFeed *self = g_new0 (GstRowFeed, 1);
+  GstRowQueue *self = g_new0 (GstRowQueue, 1);
 
   g_mutex_init (&self->lock);
   g_cond_init (&self->changed);
@@ -45,7 +45,7 @@ gst_row_feed_new (void)
 }
 
 void
-gst_row_feed_free (GstRowFeed *self)
+gst_row_queue_free (GstRowQueue *self)
 {
   clear (self);
   g_mutex_clear (&self->lock);
@@ -54,7 +54,7 @@ gst_row_feed_free (GstRowFeed *self)
 }
 
 static void
-finish_batch_locked (GstRowFeed *self)
+finish_batch_locked (GstRowQueue *self)
 {
   g_queue_push_tail (
       &self->batches, gst_row_builder_finish (self->builder, self->schema));
@@ -62,7 +62,7 @@ finish_batch_locked (GstRowFeed *self)
 }
 
 static void
-end_locked (GstRowFeed *self, GError *error)
+end_locked (GstRowQueue *self, GError *error)
 {
   if (self->has_ended) {
     g_clear_error (&error);
@@ -77,7 +77,7 @@ end_locked (GstRowFeed *self, GError *error)
 }
 
 void
-gst_row_feed_end (GstRowFeed *self, GError *error)
+gst_row_queue_end (GstRowQueue *self, GError *error)
 {
   g_mutex_lock (&self->lock);
   end_locked (self, error);
@@ -85,7 +85,7 @@ gst_row_feed_end (GstRowFeed *self, GError *error)
 }
 
 void
-gst_row_feed_set_columns (GstRowFeed *self, const char *const *names,
+gst_row_queue_set_columns (GstRowQueue *self, const char *const *names,
     const GstRowColumnType *types, guint n_types)
 {
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
@@ -106,7 +106,7 @@ gst_row_feed_set_columns (GstRowFeed *self, const char *const *names,
 }
 
 static gboolean
-find_column_locked (GstRowFeed *self, const char *name, guint *column, GError **error)
+find_column_locked (GstRowQueue *self, const char *name, guint *column, GError **error)
 {
   /* Rows mostly have their fields in the same order. */
   if (*column < self->schema->n_columns &&
@@ -130,7 +130,7 @@ find_column_locked (GstRowFeed *self, const char *name, guint *column, GError **
 }
 
 static gboolean
-add_locked (GstRowFeed *self, const char *const *names, const GstRowCell *cells,
+add_locked (GstRowQueue *self, const char *const *names, const GstRowCell *cells,
     guint n_cells, GError **error)
 {
   guint n_names = names != NULL ? g_strv_length ((GStrv) names) : self->schema->n_columns;
@@ -156,8 +156,8 @@ add_locked (GstRowFeed *self, const char *const *names, const GstRowCell *cells,
 }
 
 gboolean
-gst_row_feed_add (
-    GstRowFeed *self, const char *const *names, const GstRowCell *cells, guint n_cells)
+gst_row_queue_add (
+    GstRowQueue *self, const char *const *names, const GstRowCell *cells, guint n_cells)
 {
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
   GError *error = NULL;
@@ -176,7 +176,7 @@ gst_row_feed_add (
 
 typedef struct {
   GstRowStream parent;
-  GstRowFeed *feed;
+  GstRowQueue *queue;
   void (*ask) (gpointer data, guint n_rows);
   gpointer data;
 } Stream;
@@ -184,7 +184,7 @@ typedef struct {
 static gboolean
 has_answer_locked (gpointer data)
 {
-  GstRowFeed *self = data;
+  GstRowQueue *self = data;
 
   return self->batches.length > 0 || gst_row_builder_count_rows (self->builder) > 0 ||
       self->has_ended;
@@ -195,50 +195,50 @@ stream_next (
     GstRowStream *stream, guint max_rows, GCancellable *cancellable, GError **error)
 {
   Stream *self = (Stream *) stream;
-  GstRowFeed *feed = self->feed;
-  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&feed->lock);
+  GstRowQueue *queue = self->queue;
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&queue->lock);
 
-  if (!has_answer_locked (feed)) {
-    g_mutex_unlock (&feed->lock);
+  if (!has_answer_locked (queue)) {
+    g_mutex_unlock (&queue->lock);
     self->ask (self->data, max_rows);
-    g_mutex_lock (&feed->lock);
+    g_mutex_lock (&queue->lock);
   }
   if (!gst_row_wait_locked (
-          &feed->changed, &feed->lock, has_answer_locked, feed, cancellable, error))
+          &queue->changed, &queue->lock, has_answer_locked, queue, cancellable, error))
     return NULL;
 
-  if (feed->batches.length == 0 && !feed->has_ended)
-    finish_batch_locked (feed);
-  if (feed->batches.length == 0 && feed->error != NULL)
-    g_propagate_error (error, g_steal_pointer (&feed->error));
-  return g_queue_pop_head (&feed->batches);
+  if (queue->batches.length == 0 && !queue->has_ended)
+    finish_batch_locked (queue);
+  if (queue->batches.length == 0 && queue->error != NULL)
+    g_propagate_error (error, g_steal_pointer (&queue->error));
+  return g_queue_pop_head (&queue->batches);
 }
 
 static void
 stream_close (GstRowStream *stream)
 {
-  gst_row_feed_end (((Stream *) stream)->feed, NULL);
+  gst_row_queue_end (((Stream *) stream)->queue, NULL);
 }
 
 static void
 stream_clear (GstRowStream *stream)
 {
-  GstRowFeed *feed = ((Stream *) stream)->feed;
+  GstRowQueue *queue = ((Stream *) stream)->queue;
 
-  g_mutex_lock (&feed->lock);
-  clear (feed);
-  start (feed);
-  g_mutex_unlock (&feed->lock);
+  g_mutex_lock (&queue->lock);
+  clear (queue);
+  start (queue);
+  g_mutex_unlock (&queue->lock);
 }
 
 GstRowStream *
-gst_row_feed_open (
-    GstRowFeed *self, void (*ask) (gpointer data, guint n_rows), gpointer data)
+gst_row_queue_open (
+    GstRowQueue *self, void (*ask) (gpointer data, guint n_rows), gpointer data)
 {
   static const GstRowStreamClass klass = { stream_next, stream_close, stream_clear };
   Stream *stream = gst_row_stream_new (&klass, sizeof *stream);
 
-  stream->feed = self;
+  stream->queue = self;
   stream->ask = ask;
   stream->data = data;
   return &stream->parent;

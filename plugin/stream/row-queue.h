@@ -4,25 +4,25 @@
 
 #include "stream/stream.h"
 
-typedef struct _GstRowFeed GstRowFeed;
+typedef struct _GstRowQueue GstRowQueue;
 
-GstRowFeed *gst_row_feed_new (void);
-void gst_row_feed_free (GstRowFeed *self);
+GstRowQueue *gst_row_queue_new (void);
+void gst_row_queue_free (GstRowQueue *self);
 
 /* Fixes the columns. Otherwise they are the names that the rows bring. */
-void gst_row_feed_set_columns (GstRowFeed *self, const char *const *names,
+void gst_row_queue_set_columns (GstRowQueue *self, const char *const *names,
     const GstRowColumnType *types, guint n_types);
 
 /* Copies a row. Without @names its cells are the first columns. A bad row fails the
  * stream. Returns whether more rows are wanted. */
-gboolean gst_row_feed_add (
-    GstRowFeed *self, const char *const *names, const GstRowCell *cells, guint n_cells);
+gboolean gst_row_queue_add (
+    GstRowQueue *self, const char *const *names, const GstRowCell *cells, guint n_cells);
 
 /* Ends the stream after the rows so far: with @error, which it takes, unless that is
  * NULL. */
-void gst_row_feed_end (GstRowFeed *self, GError *error);
+void gst_row_queue_end (GstRowQueue *self, GError *error);
 
 /* The stream calls @ask whenever it has no rows for a request, and then waits for some.
  * Freeing it makes the feed like new. */
-GstRowStream *gst_row_feed_open (
-    GstRowFeed *self, void (*ask) (gpointer data, guint n_rows), gpointer data);
+GstRowStream *gst_row_queue_open (
+    GstRowQueue *self, void (*ask) (gpointer data, guint n_rows), gpointer data);

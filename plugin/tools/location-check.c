@@ -148,7 +148,7 @@ check_outputs (const Request *request, GError **error)
 }
 
 gboolean
-places_check (const Request *request, GError **error)
+locations_check (const Request *request, GError **error)
 {
   return check_inputs (request, error) && check_outputs (request, error);
 }

@@ -4,4 +4,4 @@
 
 #include "tools/request.h"
 
-gboolean places_check (const Request *request, GError **error);
+gboolean locations_check (const Request *request, GError **error);

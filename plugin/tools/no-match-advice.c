@@ -83,7 +83,7 @@ append_advice (GString *out, const Request *request, GStrv left, GStrv right)
 }
 
 char *
-mismatch_explain (const Request *request, GStrv left, GStrv right)
+no_match_explain (const Request *request, GStrv left, GStrv right)
 {
   GString *out = g_string_new (NULL);
   gsize without_advice;

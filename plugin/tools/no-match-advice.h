@@ -5,4 +5,4 @@
 #include "tools/request.h"
 
 /* The keys and the flags that may help, each on a line that starts with a line end. */
-char *mismatch_explain (const Request *request, GStrv left, GStrv right);
+char *no_match_explain (const Request *request, GStrv left, GStrv right);

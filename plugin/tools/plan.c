@@ -270,7 +270,7 @@ plan_new (const Request *request, GError **error)
 {
   Plan *self;
 
-  if (!places_check (request, error))
+  if (!locations_check (request, error))
     return NULL;
 
   self = g_new0 (Plan, 1);

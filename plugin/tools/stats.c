@@ -51,7 +51,7 @@ explain_mismatch (const GstStructure *stats, const Request *request)
   if (!gst_structure_get (stats, "left-sample-keys", G_TYPE_STRV, &left,
           "right-sample-keys", G_TYPE_STRV, &right, NULL))
     return;
-  text = mismatch_explain (request, left, right);
+  text = no_match_explain (request, left, right);
   console_say ("warning: no rows matched.%s", text);
 }
 

@@ -139,7 +139,7 @@ starts_with_time (const GstRowCursor *cursor)
 /* Three fields in any order. As in ctime(), the time may come before the year. */
 static Verdict
 take_fields (
-    GstRowCursor *cursor, GstRowDateOrder order, Date *date, GstRowMoment *moment)
+    GstRowCursor *cursor, GstRowDateOrder order, Date *date, GstRowDateTime *date_time)
 {
   Field fields[3];
   char marks[2];
@@ -150,7 +150,7 @@ take_fields (
     marks[i] = take_gap (cursor);
   }
   if (starts_with_time (cursor)) {
-    date->has_time = gst_row_clock_take (cursor, moment);
+    date->has_time = gst_row_time_take (cursor, date_time);
     gst_row_cursor_skip_spaces (cursor);
     if (!date->has_time)
       return MALFORMED;
@@ -204,7 +204,7 @@ take_iso_date (GstRowCursor *cursor, Date *date)
 
 /* What may follow the date: a time and an era. */
 static Verdict
-take_rest (GstRowCursor *cursor, Date *date, GstRowMoment *moment)
+take_rest (GstRowCursor *cursor, Date *date, GstRowDateTime *date_time)
 {
   gboolean needs_time = gst_row_cursor_take (cursor, "t");
 
@@ -215,7 +215,7 @@ take_rest (GstRowCursor *cursor, Date *date, GstRowMoment *moment)
     needs_time = gst_row_cursor_take (cursor, "at ") ||
         gst_row_is_digit (gst_row_cursor_peek (cursor, 0));
   }
-  if (needs_time && (date->has_time || !gst_row_clock_take (cursor, moment)))
+  if (needs_time && (date->has_time || !gst_row_time_take (cursor, date_time)))
     return MALFORMED;
   if (gst_row_cursor_is_done (cursor))
     return GOOD;
@@ -266,7 +266,7 @@ find_day (const Date *date, gint64 *day)
 }
 
 static gboolean
-read_infinity (GstRowMoment *self, GstRowCursor cursor)
+read_infinity (GstRowDateTime *self, GstRowCursor cursor)
 {
   gboolean is_past =
       !gst_row_cursor_take (&cursor, "+") && gst_row_cursor_take_minus (&cursor);
@@ -304,14 +304,14 @@ explain (Verdict verdict, GstRowCell cell, const Date *date, GstRowDateOrder ord
 }
 
 gboolean
-gst_row_moment_parse (
-    GstRowMoment *self, GstRowCell cell, GstRowDateOrder order, GError **error)
+gst_row_date_time_parse (
+    GstRowDateTime *self, GstRowCell cell, GstRowDateOrder order, GError **error)
 {
   GstRowCursor cursor = gst_row_cursor_make (cell);
   Date date = { .weekday = NO_NAME };
   Verdict verdict = GOOD;
 
-  *self = (GstRowMoment){ 0 };
+  *self = (GstRowDateTime){ 0 };
   if (!take_iso_date (&cursor, &date)) {
     if (read_infinity (self, cursor))
       return TRUE;

@@ -14,8 +14,8 @@ typedef struct {
   int second; /* from that day's midnight in UTC, so it may lie outside the day */
   const char *fraction; /* digits, without trailing zeros */
   gsize fraction_size;
-} GstRowMoment;
+} GstRowDateTime;
 
 /* @cell is trimmed and has no escapes. */
-gboolean gst_row_moment_parse (
-    GstRowMoment *self, GstRowCell cell, GstRowDateOrder order, GError **error);
+gboolean gst_row_date_time_parse (
+    GstRowDateTime *self, GstRowCell cell, GstRowDateOrder order, GError **error);

@@ -51,20 +51,20 @@ gboolean
 gst_row_decimal_parse (
     GstRowDecimal *self, GstRowCell cell, const GstRowNotation *notation, GError **error)
 {
-  GstRowNumeral numeral;
+  GstRowNumber number;
   guint8 *digits;
   gsize count = 0;
 
-  if (!gst_row_numeral_parse (&numeral, cell, notation->decimal_mark, error))
+  if (!gst_row_number_parse (&number, cell, notation->decimal_mark, error))
     return FALSE;
 
-  digits = reset_digits (self, numeral.size);
-  for (gsize i = 0; i < numeral.size; i++)
-    if (gst_row_is_digit (numeral.digits[i]))
-      digits[count++] = numeral.digits[i] - '0';
-  self->kind = numeral.kind;
-  self->is_negative = numeral.is_negative;
-  self->exponent = count > 0 ? numeral.exponent : 0;
+  digits = reset_digits (self, number.size);
+  for (gsize i = 0; i < number.size; i++)
+    if (gst_row_is_digit (number.digits[i]))
+      digits[count++] = number.digits[i] - '0';
+  self->kind = number.kind;
+  self->is_negative = number.is_negative;
+  self->exponent = count > 0 ? number.exponent : 0;
   self->n_digits = count;
   return TRUE;
 }

@@ -216,7 +216,7 @@ count_grouped_digits (GstRowCursor whole, Separator separator)
 }
 
 static void
-find_significant_digits (GstRowNumeral *self, const Parts *parts, gsize n_whole)
+find_significant_digits (GstRowNumber *self, const Parts *parts, gsize n_whole)
 {
   const char *first = parts->body.at, *end = parts->body.end;
 
@@ -232,7 +232,7 @@ find_significant_digits (GstRowNumeral *self, const Parts *parts, gsize n_whole)
 }
 
 static Verdict
-read_finite (GstRowNumeral *self, GstRowCell cell, GstRowDecimalMark mark)
+read_finite (GstRowNumber *self, GstRowCell cell, GstRowDecimalMark mark)
 {
   Parts parts = { 0 };
   Verdict verdict = take_apart (gst_row_cursor_make (cell), &parts);
@@ -259,16 +259,16 @@ read_finite (GstRowNumeral *self, GstRowCell cell, GstRowDecimalMark mark)
 }
 
 static gboolean
-read_special (GstRowNumeral *self, GstRowCursor cursor)
+read_special (GstRowNumber *self, GstRowCursor cursor)
 {
   gboolean is_negative =
       !gst_row_cursor_take (&cursor, "+") && gst_row_cursor_take_minus (&cursor);
 
   if (gst_row_cursor_take (&cursor, "nan"))
-    *self = (GstRowNumeral){ GST_ROW_NUMBER_NAN };
+    *self = (GstRowNumber){ GST_ROW_NUMBER_NAN };
   else if (gst_row_cursor_take (&cursor, "infinity") ||
       gst_row_cursor_take (&cursor, "inf"))
-    *self = (GstRowNumeral){ GST_ROW_NUMBER_INFINITE, is_negative };
+    *self = (GstRowNumber){ GST_ROW_NUMBER_INFINITE, is_negative };
   else
     return FALSE;
   return gst_row_cursor_is_done (&cursor);
@@ -279,7 +279,7 @@ explain (Verdict verdict, GstRowCell cell, GstRowDecimalMark mark, GError **erro
 {
   g_autofree char *quoted = gst_row_quote (cell.bytes, cell.size);
   gboolean is_point = mark == GST_ROW_DECIMAL_MARK_POINT;
-  GstRowNumeral other;
+  GstRowNumber other;
 
   if (verdict == TOO_LARGE)
     return gst_row_fail (error, LIMIT,
@@ -302,8 +302,8 @@ explain (Verdict verdict, GstRowCell cell, GstRowDecimalMark mark, GError **erro
 }
 
 gboolean
-gst_row_numeral_parse (
-    GstRowNumeral *self, GstRowCell cell, GstRowDecimalMark mark, GError **error)
+gst_row_number_parse (
+    GstRowNumber *self, GstRowCell cell, GstRowDecimalMark mark, GError **error)
 {
   Verdict verdict;
 

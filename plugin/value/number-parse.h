@@ -20,8 +20,8 @@ typedef struct {
   const char *digits;
   gsize size;
   gint64 exponent;
-} GstRowNumeral;
+} GstRowNumber;
 
 /* @cell is trimmed and has no escapes. A JSON number has a point whatever @mark says. */
-gboolean gst_row_numeral_parse (
-    GstRowNumeral *self, GstRowCell cell, GstRowDecimalMark mark, GError **error);
+gboolean gst_row_number_parse (
+    GstRowNumber *self, GstRowCell cell, GstRowDecimalMark mark, GError **error);

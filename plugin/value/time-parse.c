@@ -45,7 +45,7 @@ count_seconds (const Reading *reading)
 }
 
 static gboolean
-take_fraction (GstRowCursor *cursor, GstRowMoment *moment)
+take_fraction (GstRowCursor *cursor, GstRowDateTime *date_time)
 {
   gsize count;
 
@@ -53,11 +53,11 @@ take_fraction (GstRowCursor *cursor, GstRowMoment *moment)
     return TRUE;
   if ((count = gst_row_cursor_count_digits (cursor)) == 0)
     return FALSE;
-  moment->fraction = cursor->at;
+  date_time->fraction = cursor->at;
   cursor->at += count;
-  while (count > 0 && moment->fraction[count - 1] == '0')
+  while (count > 0 && date_time->fraction[count - 1] == '0')
     count--;
-  moment->fraction_size = count;
+  date_time->fraction_size = count;
   return TRUE;
 }
 
@@ -80,7 +80,7 @@ take_half_of_day (GstRowCursor *cursor, Reading *reading)
 
 /* Z, UTC, +01, -05:30, GMT+0100 or nothing. */
 static gboolean
-take_offset (GstRowCursor *cursor, GstRowMoment *moment)
+take_offset (GstRowCursor *cursor, GstRowDateTime *date_time)
 {
   gboolean is_west;
   Reading offset;
@@ -95,24 +95,24 @@ take_offset (GstRowCursor *cursor, GstRowMoment *moment)
     return TRUE;
   if (!take_reading (cursor, &offset) || offset.fields[HOUR] > MAX_OFFSET_HOURS)
     return FALSE;
-  moment->second += (is_west ? 1 : -1) * count_seconds (&offset);
+  date_time->second += (is_west ? 1 : -1) * count_seconds (&offset);
   return TRUE;
 }
 
 gboolean
-gst_row_clock_take (GstRowCursor *cursor, GstRowMoment *moment)
+gst_row_time_take (GstRowCursor *cursor, GstRowDateTime *date_time)
 {
   Reading reading;
 
   if (!take_reading (cursor, &reading) ||
-      (reading.n_fields > SECOND && !take_fraction (cursor, moment)) ||
+      (reading.n_fields > SECOND && !take_fraction (cursor, date_time)) ||
       !take_half_of_day (cursor, &reading))
     return FALSE;
 
   /* 24:00 is the end of the day, and the latest time. */
-  moment->second = count_seconds (&reading);
+  date_time->second = count_seconds (&reading);
   if (reading.fields[HOUR] >= 24 &&
-      (moment->second > GST_ROW_SECONDS_A_DAY || moment->fraction_size > 0))
+      (date_time->second > GST_ROW_SECONDS_A_DAY || date_time->fraction_size > 0))
     return FALSE;
-  return take_offset (cursor, moment);
+  return take_offset (cursor, date_time);
 }

@@ -5,6 +5,6 @@
 #include "value/date-parse.h"
 #include "value/text-cursor.h"
 
-/* Takes a time with its AM or PM and its offset from UTC, and sets all of @moment but its
- * day. Returns FALSE if there is none, or none that a clock shows. */
-gboolean gst_row_clock_take (GstRowCursor *cursor, GstRowMoment *moment);
+/* Takes a time with its AM or PM and its offset from UTC, and sets all of @date_time but
+ * its day. Returns FALSE if there is none, or none that a clock shows. */
+gboolean gst_row_time_take (GstRowCursor *cursor, GstRowDateTime *date_time);

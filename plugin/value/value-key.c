@@ -93,13 +93,13 @@ append_short_integer (GstRowBlock **out, GstRowCell cell)
 }
 
 static guchar
-choose_lead (const GstRowNumeral *numeral)
+choose_lead (const GstRowNumber *number)
 {
-  switch (numeral->kind) {
+  switch (number->kind) {
     case GST_ROW_NUMBER_ZERO:
       return LEAD_ZERO;
     case GST_ROW_NUMBER_FINITE:
-      return CLAMP (LEAD_EXPONENT_ZERO + numeral->exponent, LEAD_TINY, LEAD_HUGE);
+      return CLAMP (LEAD_EXPONENT_ZERO + number->exponent, LEAD_TINY, LEAD_HUGE);
     case GST_ROW_NUMBER_INFINITE:
       return LEAD_INFINITE;
     default:
@@ -111,38 +111,39 @@ G_GNUC_NO_INLINE static gboolean
 append_number (GstRowBlock **out, GstRowCell cell, GstRowDecimalMark mark, GError **error)
 {
   gsize start = (*out)->size;
-  GstRowNumeral numeral;
+  GstRowNumber number;
   guchar lead;
 
-  if (!gst_row_numeral_parse (&numeral, cell, mark, error))
+  if (!gst_row_number_parse (&number, cell, mark, error))
     return FALSE;
 
-  lead = choose_lead (&numeral);
+  lead = choose_lead (&number);
   gst_row_block_append_byte (out, (char) lead);
   if (lead == LEAD_TINY || lead == LEAD_HUGE)
-    append_signed (out, numeral.exponent, sizeof numeral.exponent);
-  if (numeral.kind == GST_ROW_NUMBER_FINITE)
-    append_digits (out, numeral.digits, numeral.size);
-  if (numeral.is_negative)
+    append_signed (out, number.exponent, sizeof number.exponent);
+  if (number.kind == GST_ROW_NUMBER_FINITE)
+    append_digits (out, number.digits, number.size);
+  if (number.is_negative)
     for (gsize i = start; i < (*out)->size; i++)
       (*out)->data[i] = (char) ~(*out)->data[i];
   return TRUE;
 }
 
 G_GNUC_NO_INLINE static gboolean
-append_moment (GstRowBlock **out, GstRowKeyType type, GstRowCell cell,
+append_date_time (GstRowBlock **out, GstRowKeyType type, GstRowCell cell,
     GstRowDateOrder order, GError **error)
 {
-  GstRowMoment moment;
+  GstRowDateTime date_time;
 
-  if (!gst_row_moment_parse (&moment, cell, order, error))
+  if (!gst_row_date_time_parse (&date_time, cell, order, error))
     return FALSE;
 
   if (type == GST_ROW_KEY_TYPE_DATE) {
-    append_signed (out, moment.day, DAY_SIZE);
+    append_signed (out, date_time.day, DAY_SIZE);
   } else {
-    append_signed (out, moment.day * GST_ROW_SECONDS_A_DAY + moment.second, SECOND_SIZE);
-    append_digits (out, moment.fraction, moment.fraction_size);
+    append_signed (
+        out, date_time.day * GST_ROW_SECONDS_A_DAY + date_time.second, SECOND_SIZE);
+    append_digits (out, date_time.fraction, date_time.fraction_size);
   }
   return TRUE;
 }
@@ -152,7 +153,7 @@ gst_row_value_append_key (GstRowKeyType type, GstRowCell cell,
     const GstRowNotation *notation, GstRowBlock **out, GError **error)
 {
   if (type != GST_ROW_KEY_TYPE_NUMBER)
-    return append_moment (out, type, cell, notation->date_order, error);
+    return append_date_time (out, type, cell, notation->date_order, error);
   return append_short_integer (out, cell) ||
       append_number (out, cell, notation->decimal_mark, error);
 }

@@ -5,7 +5,7 @@
 static GstRowParser *
 new_parser (gconstpointer options)
 {
-  return gst_row_csv_parser_new (options, (GstRowNotices){ 0 }, NULL);
+  return gst_row_csv_parser_new (options, (GstRowWarnings){ 0 }, NULL);
 }
 
 static GstRowCsvOptions

@@ -73,7 +73,7 @@ try_join_select (const char *text, const GstRowBatch *batch, GError **error)
 
   options.select = (char *) text;
   columns = gst_row_join_columns_new (
-      &options, (GStrv[]){ key, key }, (GstRowNotices){ 0 }, error);
+      &options, (GStrv[]){ key, key }, (GstRowWarnings){ 0 }, error);
   if (columns == NULL)
     return FALSE;
   view = gst_row_join_columns_make_view (columns,

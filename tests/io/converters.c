@@ -62,7 +62,7 @@ static char *
 decode (GstRowReader *reader, char *encoding, GError **error)
 {
   GstRowParser *parser =
-      gst_row_csv_parser_new (&GST_ROW_CSV_OPTIONS_DEFAULT, (GstRowNotices){ 0 }, error);
+      gst_row_csv_parser_new (&GST_ROW_CSV_OPTIONS_DEFAULT, (GstRowWarnings){ 0 }, error);
   GstRowStream *rows =
       gst_row_decoder_new (reader, parser, &(GstRowDecoderOptions){ encoding }, error);
 

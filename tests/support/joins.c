@@ -43,7 +43,7 @@ test_tap_new (const char *csv, GRand *dice, TestTraffic *traffic)
 
   self->input = gst_row_decoder_new (
       test_reader_new (csv, -1, dice != NULL ? 4 * roll_size (dice) : G_MAXSIZE),
-      gst_row_csv_parser_new (&options, (GstRowNotices){ 0 }, NULL),
+      gst_row_csv_parser_new (&options, (GstRowWarnings){ 0 }, NULL),
       &(GstRowDecoderOptions){ 0 }, NULL);
   self->dice = dice;
   self->traffic = traffic;

@@ -43,7 +43,7 @@ test_csv_stream_new (const char *csv)
 {
   GstRowCsvOptions options = { .delimiter = ",", .header = TRUE, .null_text = "NULL" };
   g_autoptr (GError) error = NULL;
-  GstRowParser *parser = gst_row_csv_parser_new (&options, (GstRowNotices){ 0 }, &error);
+  GstRowParser *parser = gst_row_csv_parser_new (&options, (GstRowWarnings){ 0 }, &error);
   GstRowStream *stream = gst_row_decoder_new (
       test_reader_new (csv, -1, G_MAXSIZE), parser, &(GstRowDecoderOptions){ 0 }, &error);
 

@@ -47,7 +47,7 @@ split_row (const char *line)
 
   g_clear_pointer (&cells[g_strv_length (cells) - 1], g_free);
   for (GStrv cell = cells; *cell != NULL; cell++) {
-    gssize size = gst_row_copy_unescape (*cell, strlen (*cell), FALSE);
+    gssize size = gst_row_pgcopy_unescape (*cell, strlen (*cell), FALSE);
 
     (*cell)[MAX (size, 0)] = '\0';
   }

@@ -14,7 +14,7 @@
 #include "ops/join/join-options.h"
 
 gboolean gst_row_db_load_join (GstRowDbLoad *load, GstRowDbTable *const tables[2],
-    const GstRowJoinOptions *options, GstRowNotices notices, GCancellable *cancellable,
+    const GstRowJoinOptions *options, GstRowWarnings warnings, GCancellable *cancellable,
     GError **error);
 
 /* @tables holds a GstRowDbTable for each input. */

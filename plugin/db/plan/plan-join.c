@@ -96,13 +96,13 @@ add_output (Join *self, guint column, GError **error)
 }
 
 static gboolean
-add_outputs (Join *self, GStrv key_names[2], GstRowNotices notices, GError **error)
+add_outputs (Join *self, GStrv key_names[2], GstRowWarnings warnings, GError **error)
 {
   const GstRowPlanInput *inputs = self->parent.plan->inputs;
   GstRowSchema *const schemas[] = { inputs[0].schema, inputs[1].schema };
   const char *const names[] = { inputs[0].name, inputs[1].name };
   g_autoptr (GstRowJoinColumns) columns =
-      gst_row_join_columns_new (self->parent.options, key_names, notices, error);
+      gst_row_join_columns_new (self->parent.options, key_names, warnings, error);
 
   if (columns == NULL ||
       !(self->view = gst_row_join_columns_make_view (columns, schemas, names, error)))
@@ -216,7 +216,7 @@ write_from (const Join *self)
 }
 
 static gboolean
-run (Join *self, GStrv key_names[2], GstRowNotices notices, GCancellable *cancellable,
+run (Join *self, GStrv key_names[2], GstRowWarnings warnings, GCancellable *cancellable,
     GError **error)
 {
   GstRowPlanJoin *join = &self->parent;
@@ -224,7 +224,7 @@ run (Join *self, GStrv key_names[2], GstRowNotices notices, GCancellable *cancel
   join->plan->is_cross = join->options->how == GST_ROW_HOW_CROSS;
   start_side (self, GST_ROW_LEFT);
   start_side (self, GST_ROW_RIGHT);
-  if (!add_outputs (self, key_names, notices, error) ||
+  if (!add_outputs (self, key_names, warnings, error) ||
       (join->options->condition != NULL && !gst_row_plan_add_condition (join, error)) ||
       !gst_row_plan_add_keys (join, key_names, cancellable, error))
     return FALSE;
@@ -246,7 +246,7 @@ is_about_a_value (const GError *error)
 
 gboolean
 gst_row_db_load_join (GstRowDbLoad *load, GstRowDbTable *const tables[2],
-    const GstRowJoinOptions *options, GstRowNotices notices, GCancellable *cancellable,
+    const GstRowJoinOptions *options, GstRowWarnings warnings, GCancellable *cancellable,
     GError **error)
 {
   g_auto (GstRowPlan) plan = { 0 };
@@ -261,7 +261,7 @@ gst_row_db_load_join (GstRowDbLoad *load, GstRowDbTable *const tables[2],
   }
   if (gst_row_join_options_check (options, key_names, &failure) &&
       gst_row_plan_init (&plan, load, tables, 2, cancellable, &failure))
-    run (&self, key_names, notices, cancellable, &failure);
+    run (&self, key_names, warnings, cancellable, &failure);
   g_strfreev (key_names[GST_ROW_LEFT]);
   g_strfreev (key_names[GST_ROW_RIGHT]);
 

@@ -30,7 +30,7 @@ fill (GstRowElement *element, gpointer tables, GstRowDbLoad *load,
     GCancellable *cancellable, GError **error)
 {
   return gst_row_db_load_join (load, (GstRowDbTable **) ((GPtrArray *) tables)->pdata,
-      &GST_ROW_SQL_JOIN (element)->join, gst_row_element_get_notices (element),
+      &GST_ROW_SQL_JOIN (element)->join, gst_row_element_get_warnings (element),
       cancellable, error);
 }
 

@@ -5,7 +5,7 @@
 
 typedef struct {
   GstRowFormatter parent;
-  GstRowHeader header;
+  GstRowOutputHeader header;
   gboolean needs_header;
   char delimiter;
   gboolean copies_lines; /* but for those with the null text in them */
@@ -109,7 +109,7 @@ set_view (GstRowFormatter *formatter, GstRowView *view, GstRowBlock **out, GErro
   /* Rows of an open schema may not have shown a field yet. */
   if (view->schema->n_columns == 0 && self->header.view == NULL)
     return TRUE;
-  if (!gst_row_header_set_view (&self->header, view, error))
+  if (!gst_row_output_header_set_view (&self->header, view, error))
     return FALSE;
 
   schema = self->header.view->schema;
@@ -221,7 +221,7 @@ write_rows (GstRowFormatter *formatter, const GstRowRecord *records, guint n_row
   guint row = 0;
 
   if (view == NULL)
-    return gst_row_header_pass_rows (&self->header, n_rows);
+    return gst_row_output_header_pass_rows (&self->header, n_rows);
 
   may_splice =
       self->copies_lines && !self->is_one_column && has_source_for_each_run (view);
@@ -246,7 +246,7 @@ formatter_free (GstRowFormatter *formatter)
 {
   Formatter *self = (Formatter *) formatter;
 
-  gst_row_header_clear (&self->header);
+  gst_row_output_header_clear (&self->header);
   g_free (self->null_text);
   gst_row_owner_unref (self->scratch);
   g_free (self);
@@ -266,15 +266,15 @@ gst_row_csv_formatter_new (const GstRowCsvOptions *options, GError **error)
 {
   char delimiter = ',';
   const GstRowSimd *simd;
-  GstRowHeader header;
+  GstRowOutputHeader header;
   Formatter *self;
 
   if (options->dialect == GST_ROW_DIALECT_POSTGRESQL)
-    return gst_row_copy_formatter_new (options, error);
+    return gst_row_pgcopy_formatter_new (options, error);
   if ((simd = gst_row_simd_choose (error)) == NULL ||
       !gst_row_csv_parse_delimiter (options->delimiter, &delimiter, error) ||
       !gst_row_csv_check_null_text (options->null_text, delimiter, error) ||
-      !gst_row_header_init (&header, options->columns, error))
+      !gst_row_output_header_init (&header, options->columns, error))
     return NULL;
 
   self = g_new0 (Formatter, 1);

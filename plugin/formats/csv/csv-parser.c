@@ -15,7 +15,7 @@ typedef GstRowBatch *Step (Parser *self, GstRowText *text, GError **error);
 struct _Parser {
   GstRowParser parent;
   Step *step;
-  GstRowNotices notices;
+  GstRowWarnings warnings;
   GstRowCsvGiven given;
   gint64 lines_to_skip;
   gboolean may_be_json;
@@ -187,7 +187,7 @@ warn_of_spaces (const Parser *self, const GstRowRecord *header, const GstRowText
   guint n_columns = MIN (header->shape.n_cells, self->layout.n_columns);
 
   if (gst_row_csv_is_spaced (header, n_columns))
-    gst_row_warn (&self->notices,
+    gst_row_warn (&self->warnings,
         "%s: a space follows each delimiter, and is kept as part of the cell.\n"
         "Set trim=true to compare keys without it.",
         text->name);
@@ -238,7 +238,7 @@ find_layout (Parser *self, GstRowText *text, GError **error)
 
   text->line_end = self->layout.dialect.cr_ends_line ? '\r' : '\n';
   if (self->layout.n_titles > 0)
-    gst_row_warn (&self->notices,
+    gst_row_warn (&self->warnings,
         "%s: took line %" G_GUINT64_FORMAT
         " for the header, and what stands above it for "
         "a title.\nSet skip-lines=... if the header is on another line.",
@@ -343,7 +343,7 @@ gst_row_csv_parse_delimiter (const char *text, char *delimiter, GError **error)
 
 GstRowParser *
 gst_row_csv_parser_new (
-    const GstRowCsvOptions *options, GstRowNotices notices, GError **error)
+    const GstRowCsvOptions *options, GstRowWarnings warnings, GError **error)
 {
   GstRowCsvGiven given = { .has_header = options->header,
     .may_have_titles = options->header && options->skip_lines == GST_ROW_SKIP_LINES_AUTO,
@@ -357,7 +357,7 @@ gst_row_csv_parser_new (
     return NULL;
   }
   if (options->dialect == GST_ROW_DIALECT_POSTGRESQL)
-    return gst_row_copy_parser_new (options, notices, error);
+    return gst_row_pgcopy_parser_new (options, warnings, error);
   if (!gst_row_csv_parse_delimiter (options->delimiter, &given.delimiter, error))
     return NULL;
   if (options->columns != NULL &&
@@ -368,7 +368,7 @@ gst_row_csv_parser_new (
   self->parent =
       (GstRowParser){ parse, parser_free, "Look for a quote that is not closed." };
   self->step = skip_lines;
-  self->notices = notices;
+  self->warnings = warnings;
   self->given = given;
   self->lines_to_skip = options->skip_lines;
   self->may_be_json = options->skip_lines == GST_ROW_SKIP_LINES_AUTO;

@@ -32,7 +32,7 @@ typedef struct {
   ((GstRowCsvOptions){ .header = TRUE, .skip_lines = GST_ROW_SKIP_LINES_AUTO })
 
 GstRowParser *gst_row_csv_parser_new (
-    const GstRowCsvOptions *options, GstRowNotices notices, GError **error);
+    const GstRowCsvOptions *options, GstRowWarnings warnings, GError **error);
 GstRowFormatter *gst_row_csv_formatter_new (
     const GstRowCsvOptions *options, GError **error);
 

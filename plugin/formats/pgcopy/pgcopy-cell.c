@@ -31,7 +31,7 @@ read_escape (const char *at, const char *end, gboolean has_codes, char *out)
 }
 
 gssize
-gst_row_copy_unescape (char *bytes, gsize size, gboolean has_codes)
+gst_row_pgcopy_unescape (char *bytes, gsize size, gboolean has_codes)
 {
   const char *at = bytes, *end = bytes + size;
   char *out = bytes;
@@ -62,7 +62,7 @@ skip_digits (const char **at, const char *end)
 }
 
 gboolean
-gst_row_copy_is_json_number (const char *bytes, gsize size)
+gst_row_pgcopy_is_json_number (const char *bytes, gsize size)
 {
   const char *end = bytes + size, *at = bytes + (size > 0 && *bytes == '-');
 

@@ -5,7 +5,7 @@
 
 typedef struct {
   GstRowFormatter parent;
-  GstRowHeader header;
+  GstRowOutputHeader header;
   gboolean needs_header;
   char delimiter;
   char *null_text;
@@ -38,7 +38,7 @@ write_cell (Formatter *self, GstRowCell cell, GstRowBlock **out)
     to += g_snprintf (to, sizeof "\\000", "\\%03o", (guchar) *from++);
 
   while (from < end) {
-    guint plain = gst_row_copy_find_special (from, self->delimiter);
+    guint plain = gst_row_pgcopy_find_special (from, self->delimiter);
 
     plain = MIN (plain, end - from);
     memcpy (to, from, 8);
@@ -77,7 +77,7 @@ set_view (GstRowFormatter *formatter, GstRowView *view, GstRowBlock **out, GErro
 
   if (view->schema->n_columns == 0 && self->header.view == NULL)
     return TRUE;
-  if (!gst_row_header_set_view (&self->header, view, error))
+  if (!gst_row_output_header_set_view (&self->header, view, error))
     return FALSE;
   if (self->needs_header)
     write_names (self, self->header.view->schema, out);
@@ -94,7 +94,7 @@ write_rows (GstRowFormatter *formatter, const GstRowRecord *parts, guint n_rows,
   guint row = 0;
 
   if (view == NULL)
-    return gst_row_header_pass_rows (&self->header, n_rows);
+    return gst_row_output_header_pass_rows (&self->header, n_rows);
   for (; row < n_rows && (row == 0 || (*out)->size < GST_ROW_OUTPUT_SIZE); row++) {
     for (guint i = 0; i < view->schema->n_columns; i++)
       write_cell (self, gst_row_view_cell (view, parts, i), out);
@@ -110,13 +110,13 @@ formatter_free (GstRowFormatter *formatter)
   Formatter *self = (Formatter *) formatter;
 
   gst_row_owner_unref (self->scratch);
-  gst_row_header_clear (&self->header);
+  gst_row_output_header_clear (&self->header);
   g_free (self->null_text);
   g_free (self);
 }
 
 gboolean
-gst_row_copy_parse_delimiter (
+gst_row_pgcopy_parse_delimiter (
     const GstRowCsvOptions *options, char *delimiter, GError **error)
 {
   *delimiter = '\t';
@@ -128,10 +128,10 @@ gst_row_copy_parse_delimiter (
 }
 
 GstRowFormatter *
-gst_row_copy_formatter_new (const GstRowCsvOptions *options, GError **error)
+gst_row_pgcopy_formatter_new (const GstRowCsvOptions *options, GError **error)
 {
   char delimiter;
-  GstRowHeader header;
+  GstRowOutputHeader header;
   Formatter *self;
 
   if (options->escape_formulas) {
@@ -139,15 +139,15 @@ gst_row_copy_formatter_new (const GstRowCsvOptions *options, GError **error)
         "escape-formulas=true is for spreadsheets, which do not read dialect=postgresql.");
     return NULL;
   }
-  if (!gst_row_copy_parse_delimiter (options, &delimiter, error) ||
+  if (!gst_row_pgcopy_parse_delimiter (options, &delimiter, error) ||
       !gst_row_csv_check_null_text (options->null_text, delimiter, error) ||
-      !gst_row_header_init (&header, options->columns, error))
+      !gst_row_output_header_init (&header, options->columns, error))
     return NULL;
 
   self = g_new (Formatter, 1);
   *self = (Formatter){ { set_view, write_rows, formatter_free }, header, options->header,
     delimiter,
-    g_strdup (options->null_text ? options->null_text : GST_ROW_COPY_NULL_TEXT),
+    g_strdup (options->null_text ? options->null_text : GST_ROW_PGCOPY_NULL_TEXT),
     .scratch = gst_row_block_new (0) };
   self->null_size = strlen (self->null_text);
   self->escapes[(guchar) delimiter] = delimiter;

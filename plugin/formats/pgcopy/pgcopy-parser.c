@@ -16,7 +16,7 @@ static const char booleans[] = "truefalse";
 
 typedef struct {
   GstRowParser parent;
-  GstRowNotices notices;
+  GstRowWarnings warnings;
   char delimiter;
   char *null_text;
   gsize null_size;
@@ -47,8 +47,8 @@ find_spelling (const char *bytes, gsize size, GstRowColumnType type)
     case GST_ROW_COLUMN_TYPE_INTEGER:
     case GST_ROW_COLUMN_TYPE_FLOAT:
     case GST_ROW_COLUMN_TYPE_DECIMAL:
-      return gst_row_copy_is_json_number (bytes, size) ? GST_ROW_SPELLING_JSON
-                                                       : GST_ROW_SPELLING_TEXT;
+      return gst_row_pgcopy_is_json_number (bytes, size) ? GST_ROW_SPELLING_JSON
+                                                         : GST_ROW_SPELLING_TEXT;
     case GST_ROW_COLUMN_TYPE_BOOLEAN:
       if (size == 1 && (*bytes == 't' || *bytes == 'f'))
         return NEEDS_COPY;
@@ -69,7 +69,7 @@ find_cell_end (
     const char *at, const char *end, char delimiter, Line *line, gboolean *is_escaped)
 {
   while (at < end) {
-    guint offset = gst_row_copy_find_special (at, delimiter);
+    guint offset = gst_row_pgcopy_find_special (at, delimiter);
 
     at += offset;
     if (offset == 8 || at >= end)
@@ -146,7 +146,7 @@ unescape_record (const Parser *self, GstRowRecord *record, guint32 *spans, char 
 
     if (cell.spelling != NEEDS_COPY)
       continue;
-    size = gst_row_copy_unescape (copy + start, cell.size, !self->is_from_server);
+    size = gst_row_pgcopy_unescape (copy + start, cell.size, !self->is_from_server);
     if (size < 0)
       return FALSE;
     if (self->schema != NULL)
@@ -315,7 +315,7 @@ skip_rest (Parser *self, GstRowText *text)
   for (; text->used < text->size && !self->has_warned; text->used++) {
     self->has_warned = !g_ascii_isspace (text->bytes[text->used]);
     if (self->has_warned)
-      gst_row_warn (&self->notices,
+      gst_row_warn (&self->warnings,
           "%s: the rows end at \\. and what follows from line %" G_GUINT64_FORMAT
           " on is left out.",
           text->name, gst_row_text_line_at (text, text->used));
@@ -375,13 +375,13 @@ parser_new (const char *null_text)
 
   self->parent = (GstRowParser){ parse, parser_free, "Lines have to end in LF or CRLF." };
   self->delimiter = '\t';
-  self->null_text = g_strdup (null_text != NULL ? null_text : GST_ROW_COPY_NULL_TEXT);
+  self->null_text = g_strdup (null_text != NULL ? null_text : GST_ROW_PGCOPY_NULL_TEXT);
   self->null_size = strlen (self->null_text);
   return self;
 }
 
 GstRowParser *
-gst_row_copy_parser_new_typed (GstRowSchema *schema)
+gst_row_pgcopy_parser_new_typed (GstRowSchema *schema)
 {
   Parser *self = parser_new (NULL);
 
@@ -391,15 +391,15 @@ gst_row_copy_parser_new_typed (GstRowSchema *schema)
 }
 
 GstRowParser *
-gst_row_copy_parser_new (
-    const GstRowCsvOptions *options, GstRowNotices notices, GError **error)
+gst_row_pgcopy_parser_new (
+    const GstRowCsvOptions *options, GstRowWarnings warnings, GError **error)
 {
   Parser *self = parser_new (options->null_text);
 
-  self->notices = notices;
+  self->warnings = warnings;
   self->lines_to_skip = options->skip_lines;
   self->needs_header = options->header;
-  if (gst_row_copy_parse_delimiter (options, &self->delimiter, error) &&
+  if (gst_row_pgcopy_parse_delimiter (options, &self->delimiter, error) &&
       (options->columns == NULL ||
           (self->names = gst_row_parse_names (options->columns, "columns", error))))
     return &self->parent;

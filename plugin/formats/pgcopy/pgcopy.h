@@ -6,20 +6,20 @@
 #include "formats/csv/csv.h"
 
 /* For a file. gst_row_csv_parser_new() calls it under dialect=postgresql. */
-GstRowParser *gst_row_copy_parser_new (
-    const GstRowCsvOptions *options, GstRowNotices notices, GError **error);
+GstRowParser *gst_row_pgcopy_parser_new (
+    const GstRowCsvOptions *options, GstRowWarnings warnings, GError **error);
 
 /* For what a server sends: no header, and \0 is a NUL byte whatever follows it. Numbers,
  * booleans and documents become raw JSON as far as JSON can spell them, so NaN stays text
  * and t becomes true. The documents are taken to be valid. Refs @schema. */
-GstRowParser *gst_row_copy_parser_new_typed (GstRowSchema *schema);
+GstRowParser *gst_row_pgcopy_parser_new_typed (GstRowSchema *schema);
 
 /* With zeroed @options it writes what both servers read. */
-GstRowFormatter *gst_row_copy_formatter_new (
+GstRowFormatter *gst_row_pgcopy_formatter_new (
     const GstRowCsvOptions *options, GError **error);
 
-#define GST_ROW_COPY_NULL_TEXT "\\N"
+#define GST_ROW_PGCOPY_NULL_TEXT "\\N"
 
 /* The delimiter that @options give, a tab by default. */
-gboolean gst_row_copy_parse_delimiter (
+gboolean gst_row_pgcopy_parse_delimiter (
     const GstRowCsvOptions *options, char *delimiter, GError **error);

@@ -259,7 +259,7 @@ gst_row_concat_new (GstRowStream *const *inputs, guint n_inputs,
   for (guint i = 0; i < n_inputs; i++) {
     g_autofree char *name = g_strdup_printf ("input %u", i + 1);
 
-    self->inputs[i].stream = gst_row_flat_new (inputs[i], name);
+    self->inputs[i].stream = gst_row_materialize_new (inputs[i], name);
   }
   self->columns = gst_row_concat_columns_new (options, n_inputs);
   self->numbers = gst_row_builder_new ();

@@ -25,10 +25,10 @@ gst_row_grouper_clear (GstRowGrouper *self)
   g_clear_pointer (&self->first_source, gst_row_batch_unref);
 }
 
-static const GstRowStored *
+static const GstRowPacked *
 get_first_gathered (const GstRowGrouper *self)
 {
-  return (const GstRowStored *) self->first_gathered->data;
+  return (const GstRowPacked *) self->first_gathered->data;
 }
 
 /* The row that @stretch starts with. That of the last is the first bad row, if any is. */
@@ -105,7 +105,7 @@ gst_row_grouper_feed (GstRowGrouper *self, GstRowBatch *batch)
   if (self->keyer->n_good_rows == 0)
     return;
   if (self->is_gathering) {
-    gathered = gst_row_stored_key (get_first_gathered (self));
+    gathered = gst_row_packed_key (get_first_gathered (self));
     if (self->checks_order && !keys[0].is_skipped &&
         gst_row_key_compare (&gathered, keys) > 0)
       return;
@@ -144,11 +144,11 @@ gather_stretch (GstRowGrouper *self, GError **error)
 
   gst_row_grouper_take_stretch (self);
   if (!self->is_gathering) {
-    GstRowStored plan = gst_row_stored_plan (stretch->records, &stretch->key);
+    GstRowPacked plan = gst_row_packed_plan (stretch->records, &stretch->key);
     char *room =
-        gst_row_block_reserve (&self->first_gathered, gst_row_stored_size (&plan));
+        gst_row_block_reserve (&self->first_gathered, gst_row_packed_size (&plan));
 
-    gst_row_stored_write ((GstRowStored *) room, plan, stretch->records, &stretch->key);
+    gst_row_packed_write ((GstRowPacked *) room, plan, stretch->records, &stretch->key);
     g_clear_pointer (&self->spool, gst_row_spool_free);
     self->spool = gst_row_spool_new (self->budget);
     g_clear_pointer (&self->first_source, gst_row_batch_unref);
@@ -173,7 +173,7 @@ give_gathered (GstRowGrouper *self, GError **error)
 
   g_clear_pointer (&self->first_piece, gst_row_batch_unref);
   self->first_piece = piece;
-  self->group = (GstRowGroup){ gst_row_stored_key (get_first_gathered (self)),
+  self->group = (GstRowGroup){ gst_row_packed_key (get_first_gathered (self)),
     self->n_gathered, piece->records, piece->n_rows, piece,
     piece->n_rows < self->n_gathered ? self->spool : NULL, rest };
   self->is_gathering = FALSE;
@@ -192,7 +192,7 @@ check_rest (GstRowGrouper *self, GError **error)
     return TRUE;
   if (row == self->keyer->n_good_rows)
     return gst_row_keyer_check_rows (self->keyer, error);
-  previous = gst_row_stored_record (get_first_gathered (self));
+  previous = gst_row_packed_record (get_first_gathered (self));
   return gst_row_fail_on_disorder (self->keyer, &previous, self->batch, row, error);
 }
 
@@ -205,7 +205,7 @@ get_key (const GstRowGrouper *self, guint stretch)
 static gboolean
 ends_gathered_group (const GstRowGrouper *self, const GstRowKey *key)
 {
-  GstRowKey gathered = gst_row_stored_key (get_first_gathered (self));
+  GstRowKey gathered = gst_row_packed_key (get_first_gathered (self));
 
   return !gst_row_key_equal (&gathered, key);
 }

@@ -40,7 +40,7 @@ typedef struct {
   gboolean is_gathering;
   GstRowSpool *spool;
   guint64 n_gathered;
-  GstRowBlock *first_gathered; /* a GstRowStored */
+  GstRowBlock *first_gathered; /* a GstRowPacked */
   GstRowBatch *first_piece;
   GstRowBatch *first_source; /* where its first row came from, for messages */
   guint first_source_row;

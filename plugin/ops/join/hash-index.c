@@ -12,9 +12,9 @@
 #define HEAD_ROWS 20
 
 static gsize
-measure_entry (const GstRowStored *row)
+measure_entry (const GstRowPacked *row)
 {
-  return (G_STRUCT_OFFSET (GstRowIndexEntry, row) + gst_row_stored_size (row) + 7) &
+  return (G_STRUCT_OFFSET (GstRowIndexEntry, row) + gst_row_packed_size (row) + 7) &
       ~(gsize) 7;
 }
 
@@ -31,7 +31,7 @@ free_index (GstRowOwner *owner)
 
   gst_row_keyer_free (self->keyer);
   g_clear_pointer (&self->head, gst_row_batch_unref);
-  gst_row_owner_unref (self->store);
+  gst_row_owner_unref (self->arena);
   g_clear_pointer (&self->slots, gst_row_owner_unref);
   g_free (self);
 }
@@ -43,7 +43,7 @@ gst_row_index_start (const GstRowKeyer *keyer, guint64 limit)
 
   gst_row_owner_init (&self->owner, 0, free_index);
   self->keyer = gst_row_keyer_copy (keyer);
-  self->store = gst_row_store_new (limit);
+  self->arena = gst_row_arena_new (limit);
   self->seed = *gst_row_hash_seed ();
   return self;
 }
@@ -73,14 +73,14 @@ gst_row_index_add (
 
   for (guint row = 0; row < batch->n_rows; row++) {
     const GstRowKey *key = &keyer->keys[row];
-    GstRowStored plan = gst_row_stored_plan (&batch->records[row], key);
-    GstRowIndexEntry *entry = gst_row_store_allocate (self->store, measure_entry (&plan));
+    GstRowPacked plan = gst_row_packed_plan (&batch->records[row], key);
+    GstRowIndexEntry *entry = gst_row_arena_allocate (self->arena, measure_entry (&plan));
 
     entry->next = key->is_skipped ? NULL : entry;
     entry->number = self->n_rows++;
     if (key->size <= 0)
       self->n_blank_rows[key->size < 0]++;
-    gst_row_stored_write (&entry->row, plan, &batch->records[row], key);
+    gst_row_packed_write (&entry->row, plan, &batch->records[row], key);
   }
   return TRUE;
 }
@@ -88,7 +88,7 @@ gst_row_index_add (
 guint64
 gst_row_index_measure (const GstRowIndex *self)
 {
-  return self->store->size + count_slots (self->n_rows) * sizeof (guint64) + self->n_rows;
+  return self->arena->size + count_slots (self->n_rows) * sizeof (guint64) + self->n_rows;
 }
 
 GstRowIndexEntry *
@@ -97,9 +97,9 @@ gst_row_index_next_entry (const GstRowIndex *self, GstRowIndexCursor *cursor)
   const GstRowBlock *block;
   GstRowIndexEntry *entry;
 
-  if (cursor->block == self->store->blocks->len)
+  if (cursor->block == self->arena->blocks->len)
     return NULL;
-  block = self->store->blocks->pdata[cursor->block];
+  block = self->arena->blocks->pdata[cursor->block];
   entry = (GstRowIndexEntry *) (block->data + cursor->offset);
   cursor->offset += measure_entry (&entry->row);
   if (cursor->offset == block->size)
@@ -142,7 +142,7 @@ static inline guint64 *
 find_slot (const GstRowIndex *self, guint64 *slot, guint64 hash, const GstRowKey *key)
 {
   for (; *slot != 0; slot = find_candidate (self, get_following (self, slot), hash)) {
-    GstRowKey held = gst_row_stored_key (&get_entry (*slot)->row);
+    GstRowKey held = gst_row_packed_key (&get_entry (*slot)->row);
 
     if (G_LIKELY (gst_row_key_equal (&held, key)))
       break;
@@ -153,7 +153,7 @@ find_slot (const GstRowIndex *self, guint64 *slot, guint64 hash, const GstRowKey
 static void
 insert (GstRowIndex *self, GstRowIndexEntry *entry, guint64 hash)
 {
-  GstRowKey key = gst_row_stored_key (&entry->row);
+  GstRowKey key = gst_row_packed_key (&entry->row);
   guint64 *slot =
       find_slot (self, find_candidate (self, get_home (self, hash), hash), hash, &key);
   GstRowIndexEntry *last = get_entry (*slot);
@@ -177,10 +177,10 @@ insert_group (GstRowIndex *self, GstRowIndexCursor *cursor)
 
   while (
       count < GROUP_SIZE && (entry = gst_row_index_next_entry (self, cursor)) != NULL) {
-    GstRowKey key = gst_row_stored_key (&entry->row);
+    GstRowKey key = gst_row_packed_key (&entry->row);
 
     if (self->head->n_rows < HEAD_ROWS)
-      self->head->records[self->head->n_rows++] = gst_row_stored_record (&entry->row);
+      self->head->records[self->head->n_rows++] = gst_row_packed_record (&entry->row);
     hashes[count] = gst_row_key_hash (&key, &self->seed);
     __builtin_prefetch (get_home (self, hashes[count]));
     entries[count] = entry;
@@ -219,7 +219,7 @@ look_up_group (const GstRowIndex *self, const GstRowKey *keys, guint count,
   for (guint i = 0; i < count; i++) {
     slots[i] = find_candidate (self, slots[i], hashes[i]);
     if (*slots[i] != 0)
-      gst_row_stored_prefetch (get_entry (*slots[i]));
+      gst_row_packed_prefetch (get_entry (*slots[i]));
   }
   for (guint i = 0; i < count; i++) {
     found[i] = keys[i].is_skipped
@@ -250,7 +250,7 @@ dissolution_next (
     GstRowStream *stream, guint max_rows, GCancellable *cancellable, GError **error)
 {
   Dissolution *self = (Dissolution *) stream;
-  GPtrArray *blocks = self->index->store->blocks;
+  GPtrArray *blocks = self->index->arena->blocks;
   GstRowIndexCursor cursor = { 0 };
   GstRowBlock *block;
   GstRowBatch *batch;
@@ -265,7 +265,7 @@ dissolution_next (
   gst_row_batch_set_origin (batch, &self->index->head->origin);
   while (cursor.block == 0)
     batch->records[batch->n_rows++] =
-        gst_row_stored_record (&gst_row_index_next_entry (self->index, &cursor)->row);
+        gst_row_packed_record (&gst_row_index_next_entry (self->index, &cursor)->row);
   g_ptr_array_remove_index (blocks, 0);
   return batch;
 }

@@ -13,7 +13,7 @@ struct _GstRowIndexEntry {
    * NULL if the key is skipped. */
   GstRowIndexEntry *next;
   guint32 number; /* of the row in its input, from 0 */
-  GstRowStored row;
+  GstRowPacked row;
 };
 
 struct _GstRowIndex {
@@ -27,7 +27,7 @@ struct _GstRowIndex {
   const GstRowIndexEntry *repeat; /* some row whose key is not unique, or NULL */
 
   /*< private >*/
-  GstRowStore *store;
+  GstRowArena *arena;
   GstRowBlock *slots;
   gsize n_slots;
   GstRowHashSeed seed;

@@ -52,7 +52,7 @@ sweep (Hash *self, GstRowJoiner *joiner, GError **error)
 
     if ((entry = gst_row_index_next_entry (self->index, &self->swept)) == NULL)
       return GST_ROW_STEP_END;
-    record = gst_row_stored_record (&entry->row);
+    record = gst_row_packed_record (&entry->row);
     if (g_cancellable_set_error_if_cancelled (joiner->cancellable, error) ||
         !gst_row_joiner_settle (joiner, self->build, &record,
             (self->marks[entry->number] & MARK_MATCHED) != 0, self->index, error))
@@ -158,7 +158,7 @@ static inline gboolean
 try_partner (
     Hash *self, GstRowJoiner *joiner, const GstRowIndexEntry *entry, GError **error)
 {
-  const GstRowRecord held = gst_row_stored_record (&entry->row);
+  const GstRowRecord held = gst_row_packed_record (&entry->row);
   const GstRowRecord *pair[2];
   gboolean passes = TRUE;
 
@@ -249,7 +249,7 @@ start_probing (Hash *self, GstRowJoiner *joiner, GError **error)
   GstRowBudget rest = joiner->budget;
 
   if (joiner->sides[self->build].must_be_unique && index->repeat != NULL) {
-    GstRowRecord record = gst_row_stored_record (&index->repeat->row);
+    GstRowRecord record = gst_row_packed_record (&index->repeat->row);
 
     gst_row_joiner_fail_on_repeat (joiner, self->build, &record, error);
     return GST_ROW_STEP_ERROR;

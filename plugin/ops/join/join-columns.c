@@ -13,8 +13,8 @@ struct _GstRowJoinColumns {
   GStrv key_names[2];
   char *indicator; /* NULL once it has its place */
   guint n_parts;
-  GstRowSelection *selection;
-  GstRowNotices notices;
+  GstRowSelectList *selection;
+  GstRowWarnings warnings;
   gboolean should_warn;
 
   GstRowLayout *layout;
@@ -36,16 +36,16 @@ parse_selection (GstRowJoinColumns *self, const char *text, GError **error)
 {
   GstRowSide side = shows_side (self->how, GST_ROW_LEFT) ? GST_ROW_LEFT : GST_ROW_RIGHT;
 
-  self->selection = gst_row_selection_parse (text, 2, error);
+  self->selection = gst_row_select_list_parse (text, 2, error);
   return self->selection != NULL &&
       (gst_row_how_gives_pairs (self->how) ||
-          gst_row_selection_set_main_side (self->selection, side,
+          gst_row_select_list_set_main_side (self->selection, side,
               gst_row_how_gives_unmatched (self->how, side), error));
 }
 
 GstRowJoinColumns *
 gst_row_join_columns_new (const GstRowJoinOptions *options, GStrv key_names[2],
-    GstRowNotices notices, GError **error)
+    GstRowWarnings warnings, GError **error)
 {
   GstRowJoinColumns *self = g_new0 (GstRowJoinColumns, 1);
 
@@ -53,7 +53,7 @@ gst_row_join_columns_new (const GstRowJoinOptions *options, GStrv key_names[2],
   self->overlap = options->overlap;
   self->indicator = g_strdup (options->indicator);
   self->n_parts = options->indicator != NULL ? GST_ROW_INDICATOR_PART + 1 : 2;
-  self->notices = notices;
+  self->warnings = warnings;
   self->should_warn = !options->overlap_was_set;
   self->layout = gst_row_layout_new ();
   self->overwritten = g_ptr_array_new_null_terminated (0, g_free, TRUE);
@@ -78,7 +78,7 @@ gst_row_join_columns_free (GstRowJoinColumns *self)
     g_array_unref (self->outputs[side]);
   }
   g_free (self->indicator);
-  g_clear_pointer (&self->selection, gst_row_selection_free);
+  g_clear_pointer (&self->selection, gst_row_select_list_free);
   gst_row_layout_free (self->layout);
   g_ptr_array_unref (self->overwritten);
   g_free (self);
@@ -228,7 +228,7 @@ warn_of_overwritten (GstRowJoinColumns *self)
     rest = g_strdup_printf (" and %u more", count - MAX_NAMED_OVERWRITTEN);
   }
   names = g_strjoinv (", ", (GStrv) self->overwritten->pdata);
-  gst_row_warn (&self->notices,
+  gst_row_warn (&self->warnings,
       "both sides have %s%s: the right's values overwrite the left's.\n"
       "Set overlap=suffix to keep both, or overlap=right-wins if that is meant.",
       names, rest != NULL ? rest : "");
@@ -275,7 +275,7 @@ gst_row_join_columns_make_view (GstRowJoinColumns *self, GstRowSchema *const sch
     return NULL;
 
   is_placed = self->selection != NULL
-      ? gst_row_selection_apply (self->selection, self->layout, error)
+      ? gst_row_select_list_apply (self->selection, self->layout, error)
       : place_new_columns (self, error);
   if (!is_placed || !place_indicator (self, error))
     return NULL;
@@ -287,5 +287,5 @@ gst_row_join_columns_finish (GstRowJoinColumns *self, GstRowSide side, GError **
 {
   self->layout->inputs[side].has_ended = TRUE;
   return self->selection == NULL ||
-      gst_row_selection_check_found (self->selection, self->layout, error);
+      gst_row_select_list_check_found (self->selection, self->layout, error);
 }

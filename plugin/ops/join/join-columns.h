@@ -14,7 +14,7 @@ typedef struct _GstRowJoinColumns GstRowJoinColumns;
 
 /* @key_names are those of gst_row_join_options_check(). Copies what it keeps. */
 GstRowJoinColumns *gst_row_join_columns_new (const GstRowJoinOptions *options,
-    GStrv key_names[2], GstRowNotices notices, GError **error);
+    GStrv key_names[2], GstRowWarnings warnings, GError **error);
 void gst_row_join_columns_free (GstRowJoinColumns *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstRowJoinColumns, gst_row_join_columns_free)

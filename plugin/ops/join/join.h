@@ -24,7 +24,7 @@ typedef struct {
 
 /* Called on the thread that asks the join for rows. Any function may be NULL. */
 typedef struct {
-  GstRowNotices notices;
+  GstRowWarnings warnings;
   gpointer data;
   /* After each request, and finally at a good end. */
   void (*report) (gpointer data, const GstRowJoinStats *stats, gboolean is_final);

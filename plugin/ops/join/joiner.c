@@ -240,7 +240,7 @@ init_side (GstRowJoiner *self, GstRowSide side, GstRowStream *input,
       side == GST_ROW_LEFT ? GST_ROW_VALIDATE_ONE_TO_MANY : GST_ROW_VALIDATE_MANY_TO_ONE;
 
   own->name = g_strdup (gst_row_side_input_name (side));
-  own->input = input != NULL ? gst_row_flat_new (input, own->name) : NULL;
+  own->input = input != NULL ? gst_row_materialize_new (input, own->name) : NULL;
   own->must_be_unique = options->validate == GST_ROW_VALIDATE_ONE_TO_ONE ||
       options->validate == unique_here;
   own->gives_matched = gst_row_how_gives_matched (options->how, side);
@@ -261,7 +261,7 @@ read_keys_and_columns (
       return FALSE;
   }
   self->columns =
-      gst_row_join_columns_new (options, names, self->listener.notices, error);
+      gst_row_join_columns_new (options, names, self->listener.warnings, error);
   return self->columns != NULL;
 }
 

@@ -8,8 +8,8 @@
 typedef struct {
   GstRowStream parent;
   GstRowStream *input;
-  GstRowCondition *where;     /* or NULL */
-  GstRowSelection *selection; /* or NULL */
+  GstRowCondition *where;      /* or NULL */
+  GstRowSelectList *selection; /* or NULL */
   GstRowLayout *layout;
   GstRowSchema *schema; /* the input's latest */
   GstRowView *view;     /* NULL without a selection */
@@ -27,7 +27,7 @@ bind (Select *self, const GstRowBatch *batch, GError **error)
     return TRUE;
 
   gst_row_layout_set_input (self->layout, 0, batch->schema, input);
-  if (!gst_row_selection_apply (self->selection, self->layout, error))
+  if (!gst_row_select_list_apply (self->selection, self->layout, error))
     return FALSE;
   g_clear_pointer (&self->view, gst_row_view_unref);
   self->view = gst_row_layout_make_view (self->layout, 1);
@@ -41,7 +41,7 @@ finish (Select *self, GError **error)
   if (self->where != NULL && !gst_row_condition_finish (self->where, 0, error))
     return;
   if (self->selection != NULL)
-    gst_row_selection_check_found (self->selection, self->layout, error);
+    gst_row_select_list_check_found (self->selection, self->layout, error);
 }
 
 /* The rows that pass, up to the first that cannot be tested. */
@@ -115,7 +115,7 @@ select_clear (GstRowStream *stream)
 
   gst_row_stream_free (self->input);
   g_clear_pointer (&self->where, gst_row_condition_free);
-  g_clear_pointer (&self->selection, gst_row_selection_free);
+  g_clear_pointer (&self->selection, gst_row_select_list_free);
   gst_row_layout_free (self->layout);
   g_clear_pointer (&self->schema, gst_row_schema_unref);
   g_clear_pointer (&self->view, gst_row_view_unref);
@@ -132,7 +132,7 @@ parse (Select *self, const GstRowSelectOptions *options, GError **error)
   }
   if (options->select == NULL)
     return TRUE;
-  self->selection = gst_row_selection_parse (options->select, 1, error);
+  self->selection = gst_row_select_list_parse (options->select, 1, error);
   return self->selection != NULL;
 }
 
@@ -144,7 +144,7 @@ gst_row_select_stream_new (
   Select *self = gst_row_stream_new (&klass, sizeof *self);
   g_autoptr (GstRowStream) stream = &self->parent;
 
-  self->input = gst_row_flat_new (input, "the input");
+  self->input = gst_row_materialize_new (input, "the input");
   self->layout = gst_row_layout_new ();
   return parse (self, options, error) ? g_steal_pointer (&stream) : NULL;
 }

@@ -71,7 +71,7 @@ gst_row_sort_new (GstRowStream *input, GstRowKeyer *keyer, GstRowBudget budget)
   static const GstRowStreamClass klass = { sort_next, sort_close, sort_clear };
   Sort *self = gst_row_stream_new (&klass, sizeof *self);
 
-  self->input = gst_row_flat_new (input, "the input");
+  self->input = gst_row_materialize_new (input, "the input");
   self->keyer = keyer;
   self->sorter = gst_row_sorter_new (budget);
   return &self->parent;

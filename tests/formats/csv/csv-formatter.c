@@ -124,7 +124,7 @@ static GstRowStream *
 decode (const GString *text, const GstRowCsvOptions *options, gsize piece)
 {
   return gst_row_decoder_new (test_reader_new (text->str, text->len, piece),
-      gst_row_csv_parser_new (options, (GstRowNotices){ 0 }, NULL),
+      gst_row_csv_parser_new (options, (GstRowWarnings){ 0 }, NULL),
       &(GstRowDecoderOptions){ 0 }, NULL);
 }
 

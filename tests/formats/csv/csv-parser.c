@@ -150,7 +150,7 @@ check_case (const Case *test, gsize piece)
                      : GST_ROW_SKIP_LINES_AUTO };
   g_autoptr (GError) error = NULL;
   GstRowStream *stream = gst_row_decoder_new (test_reader_new (test->input, -1, piece),
-      gst_row_csv_parser_new (&options, (GstRowNotices){ 0 }, &error),
+      gst_row_csv_parser_new (&options, (GstRowWarnings){ 0 }, &error),
       &(GstRowDecoderOptions){ .max_row_size = (char *) test->max_row_size }, &error);
   g_autofree char *rows = test_drain_stream (stream, 2, &error);
 

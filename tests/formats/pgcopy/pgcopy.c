@@ -71,7 +71,7 @@ test_case (gconstpointer data)
     g_autoptr (GError) error = NULL;
     g_autofree char *warning = NULL;
     GstRowParser *parser = gst_row_csv_parser_new (
-        &options, (GstRowNotices){ keep_warning, &warning }, NULL);
+        &options, (GstRowWarnings){ keep_warning, &warning }, NULL);
     g_autofree char *rows =
         test_drain_stream (decode (test->input, piece, parser), 2, &error);
 
@@ -94,7 +94,7 @@ decode_typed (const char *input)
 
   for (guint i = 0; i < G_N_ELEMENTS (columns); i++)
     gst_row_schema_add (schema, columns[i], NULL);
-  return decode (input, G_MAXSIZE, gst_row_copy_parser_new_typed (schema));
+  return decode (input, G_MAXSIZE, gst_row_pgcopy_parser_new_typed (schema));
 }
 
 static void

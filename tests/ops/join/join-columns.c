@@ -156,7 +156,7 @@ make_columns (GstRowJoinOptions options, char **warning, GError **error)
     options.suffix[GST_ROW_RIGHT] = GST_ROW_DEFAULT_RIGHT_SUFFIX;
   g_assert_true (gst_row_join_options_check (&options, key_names, NULL));
   columns = gst_row_join_columns_new (
-      &options, key_names, (GstRowNotices){ keep_warning, warning }, error);
+      &options, key_names, (GstRowWarnings){ keep_warning, warning }, error);
   g_strfreev (key_names[0]);
   g_strfreev (key_names[1]);
   return columns;
