@@ -38,15 +38,21 @@ subdir('pads')
 # The others with comments for the typelib.
 documented_sources = files('base/error.c', 'row/batch-cells.c', 'row/batch.c', 'row/schema.c')
 
+version_script = configure_file(
+  input: 'libgstrow.map.in',
+  output: 'libgstrow.map',
+  configuration: {'VERSION': meson.project_version()},
+)
+
 libgstrow = shared_library('gstrow-' + api_version, library_sources,
   include_directories: [public_inc, private_inc],
   dependencies: [gst_dep, engine_deps],
   link_whole: engine,
   link_args: [
-    '-Wl,--version-script=' + meson.current_source_dir() / 'libgstrow.map',
+    '-Wl,--version-script=' + meson.current_build_dir() / 'libgstrow.map',
     '-Wl,-Bsymbolic-functions',
   ],
-  link_depends: 'libgstrow.map',
+  link_depends: version_script,
   soversion: 0,
   version: meson.project_version(),
   install: true,

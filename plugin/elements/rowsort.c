@@ -2,7 +2,7 @@
 /* rowsort: a stable sort in the joins' key order. */
 #include "elements/elements.h"
 #include "elements/join-properties.h"
-#include "spill/sorter.h"
+#include "ops/sort/sort.h"
 
 G_DECLARE_FINAL_TYPE (GstRowSort, gst_row_sort, GST, ROW_SORT, GstRowElement)
 

@@ -5,7 +5,7 @@
 
 #include "base/error.h"
 #include "expr/expression.h"
-#include "ops/join/join-options.h"
+#include "row/side.h"
 #include "value/decimal.h"
 
 /* The node's type tells which member counts. */

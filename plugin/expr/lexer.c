@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "ops/join/join-options.h"
+#include "row/side.h"
 
 /* The characters shown on either side of the caret. */
 #define EXCERPT_REACH 60

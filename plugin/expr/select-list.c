@@ -3,7 +3,7 @@
 
 #include "base/error.h"
 #include "expr/lexer.h"
-#include "ops/join/join-options.h"
+#include "row/side.h"
 
 typedef struct {
   const GstRowToken *token;

@@ -2,8 +2,7 @@
 /* What a file's name says about its contents. It needs nothing but GLib. */
 #pragma once
 
-#include <glib.h>
-#include <string.h>
+#include "io/compression.h"
 
 typedef enum {
   GST_ROW_FILE_FORMAT_AUTO,
@@ -11,13 +10,6 @@ typedef enum {
   GST_ROW_FILE_FORMAT_TSV,
   GST_ROW_FILE_FORMAT_JSONL,
 } GstRowFileFormat;
-
-typedef enum {
-  GST_ROW_COMPRESSION_AUTO,
-  GST_ROW_COMPRESSION_NONE,
-  GST_ROW_COMPRESSION_GZIP,
-  GST_ROW_COMPRESSION_ZSTD,
-} GstRowCompression;
 
 typedef struct {
   GstRowFileFormat format;

@@ -3,7 +3,13 @@
 #pragma once
 
 #include "base/byte-stream.h"
-#include "formats/file-kind.h"
+
+typedef enum {
+  GST_ROW_COMPRESSION_AUTO,
+  GST_ROW_COMPRESSION_NONE,
+  GST_ROW_COMPRESSION_GZIP,
+  GST_ROW_COMPRESSION_ZSTD,
+} GstRowCompression;
 
 GstRowReader *gst_row_decompress (GstRowReader *input, GstRowCompression compression);
 GstRowOutput *gst_row_compress (GstRowOutput *input, GstRowCompression compression);

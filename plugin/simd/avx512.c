@@ -47,4 +47,4 @@ write_positions (guint32 *out, guint32 base, guint64 bits)
 
 #include "simd/kernels.h"
 
-const GstRowSimd gst_row_simd_avx512 = { "avx512", KERNELS };
+const GstRowSimd gst_row_simd_avx512 = { "avx512", .has_avx512 = TRUE, KERNELS };

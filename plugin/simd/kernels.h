@@ -23,9 +23,8 @@ live_bits (gsize left)
 
 #include "simd/kernel-csv.h"
 #include "simd/kernel-json.h"
-#include "simd/kernel-splice.h"
 #include "simd/kernel-text.h"
 
 #define KERNELS \
   .scan_csv = scan_csv, .scan_json = scan_json, .is_utf8 = is_utf8, \
-  .count_byte = count_byte, .splice_csv = splice_csv
+  .count_byte = count_byte

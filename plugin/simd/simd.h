@@ -3,7 +3,8 @@
  * simd/kernels.h, and gives the same results. All may read into a block's padding. */
 #pragma once
 
-#include "row/view.h"
+#include <glib.h>
+#include <string.h>
 
 #define GST_ROW_SIMD_CHUNK 64
 
@@ -39,14 +40,11 @@ typedef struct {
 
 typedef struct {
   const char *name;
+  gboolean has_avx512; /* so that other code may use its 64-byte moves */
   void (*scan_csv) (GstRowCsvScan *scan);
   void (*scan_json) (const GstRowJsonScan *scan);
   gboolean (*is_utf8) (const char *text, gsize size); /* NUL bytes are valid */
   gsize (*count_byte) (const char *text, gsize size, char byte);
-  /* Appends rows for as long as they fit, are not all empty, and have each run in a line
-   * with this delimiter. Returns how many. Each run of the view has a source. */
-  guint (*splice_csv) (const GstRowView *view, const GstRowRecord *parts, guint n_rows,
-      char delimiter, GstRowBlock *out);
 } GstRowSimd;
 
 /* The variants that this CPU runs, the best first, and then NULL. */

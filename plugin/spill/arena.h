@@ -3,24 +3,8 @@
  * blocks. It is a GstRowOwner. */
 #pragma once
 
-#include "ops/join/join-options.h"
+#include "spill/budget.h"
 #include "spill/packed-row.h"
-
-/* The properties memory-limit and temp-dir, read. */
-typedef struct {
-  guint64 limit;
-  const char *temp_dir; /* interned */
-} GstRowBudget;
-
-gboolean gst_row_budget_parse (
-    GstRowBudget *self, const GstRowMemoryOptions *options, GError **error);
-
-/* A part of the budget. */
-static inline GstRowBudget
-gst_row_budget_divide (GstRowBudget self, guint parts)
-{
-  return (GstRowBudget){ self.limit / parts, self.temp_dir };
-}
 
 typedef struct {
   GstRowOwner owner; /* weighs nothing: batches are not what keeps it */

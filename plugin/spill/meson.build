@@ -1,5 +1,6 @@
 engine_sources += files(
   'arena.c',
+  'budget.c',
   'late-columns.c',
   'radix-sort.c',
   'sorted-run.c',

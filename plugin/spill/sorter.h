@@ -18,7 +18,3 @@ gboolean gst_row_sorter_add (GstRowSorter *self, const GstRowRecord *records,
  * Nothing can be added afterwards. */
 GstRowBatch *gst_row_sorter_read (GstRowSorter *self, GstRowSchema *schema,
     guint max_rows, GCancellable *cancellable, GError **error);
-
-/* The rows of @input, sorted. Takes @input and @keyer. */
-GstRowStream *gst_row_sort_new (
-    GstRowStream *input, GstRowKeyer *keyer, GstRowBudget budget);

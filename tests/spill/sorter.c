@@ -1,6 +1,8 @@
 /* Random rows through the sorter, and through GLib's stable sort. */
 #include "spill/sorter.h"
 
+#include "ops/sort/sort.h"
+
 #include "stream/row-queue.h"
 #include "support/joins.h"
 

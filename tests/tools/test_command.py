@@ -470,3 +470,9 @@ def test_refused_login(database):
     assert done.returncode == 1
     assert "127.0.0.1" in done.stderr
     assert "hunter2" not in done.stderr
+
+
+def test_it_loads_only_the_library_of_its_own_release():
+    release = output_of("rowjoin --version").split()[1]
+    versions = re.findall(r"GST_ROW_PRIVATE\S*", output_of(f"nm -D {shlex.quote(COMMAND)}"))
+    assert set(versions) == {f"GST_ROW_PRIVATE_{release}"}

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "formats/csv/csv-splice.h"
 #include "formats/output-header.h"
 #include "formats/pgcopy/pgcopy.h"
 #include "io/encoding.h"
@@ -228,7 +229,7 @@ write_rows (GstRowFormatter *formatter, const GstRowRecord *records, guint n_row
   do {
     if (may_splice) {
       gsize start = (*out)->size;
-      guint n_spliced = self->simd->splice_csv (view,
+      guint n_spliced = gst_row_csv_splice (self->simd, view,
           records + (gsize) row * view->n_parts, n_rows - row, self->delimiter, *out);
 
       may_splice = keep_copy (self, *out, start);

@@ -4,5 +4,6 @@ engine_sources += files(
   'csv-parser.c',
   'csv-sample.c',
   'csv-sniff.c',
+  'csv-splice.c',
   'csv-titles.c',
 )

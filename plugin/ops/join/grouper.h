@@ -9,6 +9,7 @@
 #pragma once
 
 #include "ops/join/group.h"
+#include "row/keyer.h"
 
 typedef enum {
   GST_ROW_GROUPER_GROUP,

@@ -10,6 +10,7 @@
 #include "ops/join/grouper.h"
 #include "ops/join/hash-index.h"
 #include "ops/join/merge-matcher.h"
+#include "ops/sort/sort.h"
 #include "spill/sorter.h"
 
 /* What this run knows of each build row. The key's marks are on its last row. */

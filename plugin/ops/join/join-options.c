@@ -4,18 +4,6 @@
 #include "base/error.h"
 #include "base/setting-parse.h"
 
-const char *
-gst_row_side_name (GstRowSide side)
-{
-  return side == GST_ROW_LEFT ? "left" : "right";
-}
-
-const char *
-gst_row_side_input_name (GstRowSide side)
-{
-  return side == GST_ROW_LEFT ? "the left input" : "the right input";
-}
-
 static gboolean
 check_agreement (const GstRowJoinOptions *self, GError **error)
 {

@@ -4,11 +4,8 @@
 #pragma once
 
 #include "row/keyer.h"
-
-typedef enum {
-  GST_ROW_LEFT,
-  GST_ROW_RIGHT,
-} GstRowSide;
+#include "row/side.h"
+#include "spill/budget.h"
 
 typedef enum {
   GST_ROW_HOW_INNER,
@@ -42,14 +39,7 @@ typedef enum {
 } GstRowCheckOrder;
 
 #define GST_ROW_NO_LIMIT (-1)
-#define GST_ROW_DEFAULT_MEMORY_LIMIT "1G"
 #define GST_ROW_DEFAULT_RIGHT_SUFFIX "_right"
-
-/* The properties memory-limit and temp-dir. */
-typedef struct {
-  char *memory_limit;
-  char *temp_dir;
-} GstRowMemoryOptions;
 
 /* Any string may be NULL. */
 typedef struct {
@@ -80,10 +70,6 @@ typedef struct {
  */
 gboolean gst_row_join_options_check (
     const GstRowJoinOptions *self, GStrv key_names[2], GError **error);
-
-/* "left" or "right", and "the left input" or "the right input". */
-const char *gst_row_side_name (GstRowSide side);
-const char *gst_row_side_input_name (GstRowSide side);
 
 /* Whether the join gives matched pairs, rather than rows of one side. */
 static inline gboolean

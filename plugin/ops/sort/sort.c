@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The sorter as a stream. */
+#include "ops/sort/sort.h"
+
 #include "spill/sorter.h"
 #include "stream/materialize.h"
 

@@ -1,11 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Writes CSV rows by copying runs of cells from their lines. Part of simd/kernels.h. */
-#pragma once
+#include "formats/csv/csv-splice.h"
 
 #define MAX_UNROLLED_RUNS 3
 
 /* Reads no further than it must past a long run, whose line may be far from the cache. */
-static inline void
+G_ALWAYS_INLINE static inline void
 copy_run (char *to, const char *from, gsize size)
 {
   memcpy (to, from, GST_ROW_SIMD_CHUNK);
@@ -66,8 +65,8 @@ splice_rows (const GstRowView *view, guint n_runs, const GstRowRecord *parts,
   return row;
 }
 
-static guint
-splice_csv (const GstRowView *view, const GstRowRecord *parts, guint n_rows,
+G_ALWAYS_INLINE static inline guint
+splice_view (const GstRowView *view, const GstRowRecord *parts, guint n_rows,
     char delimiter, GstRowBlock *out)
 {
   switch (view->n_runs) {
@@ -80,4 +79,24 @@ splice_csv (const GstRowView *view, const GstRowRecord *parts, guint n_rows,
     default:
       return splice_rows (view, view->n_runs, parts, n_rows, delimiter, out);
   }
+}
+
+#ifdef __x86_64__
+__attribute__ ((target ("avx512f"))) static guint
+splice_view_avx512 (const GstRowView *view, const GstRowRecord *parts, guint n_rows,
+    char delimiter, GstRowBlock *out)
+{
+  return splice_view (view, parts, n_rows, delimiter, out);
+}
+#endif
+
+guint
+gst_row_csv_splice (const GstRowSimd *simd, const GstRowView *view,
+    const GstRowRecord *parts, guint n_rows, char delimiter, GstRowBlock *out)
+{
+#ifdef __x86_64__
+  if (simd->has_avx512)
+    return splice_view_avx512 (view, parts, n_rows, delimiter, out);
+#endif
+  return splice_view (view, parts, n_rows, delimiter, out);
 }

@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Writes CSV rows by copying runs of cells from the lines that they came in. */
+#pragma once
+
+#include "row/view.h"
+#include "simd/simd.h"
+
+/* Appends rows for as long as they fit, are not all empty, and have each run in a line
+ * with this delimiter. Returns how many. Each run of the view has a source. */
+guint gst_row_csv_splice (const GstRowSimd *simd, const GstRowView *view,
+    const GstRowRecord *parts, guint n_rows, char delimiter, GstRowBlock *out);

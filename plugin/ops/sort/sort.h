@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#pragma once
+
+#include "row/keyer.h"
+#include "spill/budget.h"
+#include "stream/stream.h"
+
+/* The rows of @input, sorted. Takes @input and @keyer. */
+GstRowStream *gst_row_sort_new (
+    GstRowStream *input, GstRowKeyer *keyer, GstRowBudget budget);
