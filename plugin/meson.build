@@ -44,7 +44,7 @@ version_script = configure_file(
   configuration: {'VERSION': meson.project_version()},
 )
 
-libgstrow = shared_library('gstrow-' + api_version, library_sources,
+libgstrow = shared_library('gstrow-' + api_version, library_sources, 'python/private.c',
   include_directories: [public_inc, private_inc],
   dependencies: [gst_dep, engine_deps],
   link_whole: engine,
@@ -89,6 +89,18 @@ if g_ir_scanner.found()
     extra_args: ['--quiet', gir_init_section],
     fatal_warnings: true,
     install: true,
+  )
+  typelib += import('gnome').generate_gir(libgstrow,
+    sources: ['python/private.h', 'python/private.c'],
+    namespace: 'GstRowPrivate',
+    nsversion: api_version,
+    identifier_prefix: 'GstRowPrivate',
+    symbol_prefix: 'gst_row_private',
+    includes: [typelib[0]],
+    extra_args: ['--quiet', gir_init_section],
+    fatal_warnings: true,
+    install: true,
+    install_gir: false,
   )
 endif
 

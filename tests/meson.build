@@ -30,6 +30,7 @@ support_dep = declare_dependency(
 # A program for each PATH.c. Its suite is its first folder, which mirrors one of plugin/.
 c_tests = [
   'base/database-uri',
+  'base/error',
   'elements/application',
   'elements/column-types',
   'elements/file-faults',
@@ -82,6 +83,7 @@ endif
 # A pytest run for each PATH.py. These drive the product from outside.
 python_tests = [
   'docs/test_docs',
+  'doors/test_rules',
   'packaging/test_install',
   'python/test_connection',
   'python/test_database_cluster',

@@ -110,8 +110,8 @@ gst_row_database_uri_take_password (const char *uri, char **password, GError **e
     return g_string_free (g_steal_pointer (&bare), FALSE);
 
   shown = gst_row_database_uri_redact (uri);
-  g_set_error (error, GST_ROW_ERROR, GST_ROW_ERROR_SETTINGS,
-      "%s: the password has a character with a meaning in a URI.\n"
+  gst_row_set_error (error, SETTINGS,
+      "{input:%s}: the password has a character with a meaning in a URI.\n"
       "Write %% as %%25, / as %%2F, ? as %%3F, # as %%23 and @ as %%40.",
       shown);
   return NULL;

@@ -1,17 +1,67 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Wording errors.
+/* Errors and warnings that carry their parts, so that no code has to search or rewrite
+ * their text.
  *
- * A message gives the place and the cause on its first line and the way out on the next.
- * Users' text always goes through gst_row_quote(), and a property is always spelled
- * name=value or name=..., so that the command can rewrite properties as its flags.
+ * A format has the place and the cause on its first line and the way out on the next,
+ * with the marks of base/sentence.h. Users' text goes through gst_row_quote(). The
+ * GError's message is always the wording for launch lines and applications.
  */
 #pragma once
 
 #include <gst/row/error.h>
 
-/* Sets @error to GST_ROW_ERROR_<code>. Evaluates to FALSE. */
+#include "base/quote.h"
+#include "base/sentence.h"
+
+/* What code has to tell apart within one GstRowError. */
+typedef enum {
+  GST_ROW_REASON_OTHER,
+  GST_ROW_REASON_NOT_A_VALUE, /* under no notation is the cell of its type */
+  GST_ROW_REASON_NO_SUCH_TABLE,
+  GST_ROW_REASON_SERVER_VALUE, /* a server could not convert or hold a value */
+} GstRowReason;
+
+/* A row's place. */
+typedef struct {
+  const char *input; /* NULL if unknown */
+  guint64 number;
+  gboolean counts_lines; /* rather than rows */
+} GstRowPlace;
+
+typedef struct {
+  GArray *cause;  /* with the place before it */
+  GArray *advice; /* may be empty */
+  GstRowReason reason;
+  guint64 number; /* of the line or row; 0 if unknown */
+  gboolean counts_lines;
+  char *column;
+  GPtrArray *values; /* the cells' texts, and then NULL */
+} GstRowErrorParts;
+
+/* NULL for an error of another domain. */
+GstRowErrorParts *gst_row_error_get_parts (const GError *error);
+
+/* The first input that the cause names, or NULL. */
+const char *gst_row_error_get_input (const GError *error);
+
+/* The properties that the way out names. Free it with g_strfreev(). */
+GStrv gst_row_error_list_settings (const GError *error);
+
+/* The message in a door's words. Advice that the door cannot follow is left out. */
+char *gst_row_error_word (const GError *error, GstRowWording wording, gpointer data);
+
+G_GNUC_PRINTF (2, 0)
+GError *gst_row_error_new_valist (
+    GstRowError code, const char *format, va_list arguments);
+
+G_GNUC_PRINTF (3, 4)
+void gst_row_error_set (GError **error, GstRowError code, const char *format, ...);
+
+/* These set @error to GST_ROW_ERROR_<code>. The second evaluates to FALSE. */
+#define gst_row_set_error(error, code, ...) \
+  gst_row_error_set (error, GST_ROW_ERROR_##code, __VA_ARGS__)
 #define gst_row_fail(error, code, ...) \
-  (g_set_error (error, GST_ROW_ERROR, GST_ROW_ERROR_##code, __VA_ARGS__), FALSE)
+  (gst_row_set_error (error, code, __VA_ARGS__), FALSE)
 
 /* Sets an IO error, "@doing @name: <what errno says>". Returns FALSE. */
 gboolean gst_row_fail_errno (GError **error, const char *doing, const char *name);
@@ -19,6 +69,25 @@ gboolean gst_row_fail_errno (GError **error, const char *doing, const char *name
 /* Sets the cancellation that ends a stopped pipeline's work. Returns FALSE. */
 gboolean gst_row_fail_stopped (GError **error);
 
-/* @text in double quotes, safe for a terminal and shortened if long. A negative @size
- * stands for a C string. */
-char *gst_row_quote (const char *text, gssize size);
+/* These add to an error that is set, and do nothing if @error is NULL or the error is of
+ * another domain. All return FALSE. */
+
+/* Before and after the cause. */
+G_GNUC_PRINTF (2, 3)
+gboolean gst_row_error_prepend (GError **error, const char *format, ...);
+G_GNUC_PRINTF (2, 3)
+gboolean gst_row_error_append (GError **error, const char *format, ...);
+
+/* Replaces the way out with @advice, which has marks, or with none if that is NULL. */
+gboolean gst_row_error_advise (GError **error, const char *advice);
+
+/* Puts "a.csv, line 11" and then @separator before the cause. */
+gboolean gst_row_error_locate (GError **error, GstRowPlace place, const char *separator);
+
+/* Puts "column "id": " before the cause. */
+gboolean gst_row_error_name_column (GError **error, const char *column);
+
+gboolean gst_row_error_add_value (GError **error, const char *text, gssize size);
+gboolean gst_row_error_set_reason (GError **error, GstRowReason reason);
+
+gboolean gst_row_error_has_reason (const GError *error, GstRowReason reason);

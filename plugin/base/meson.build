@@ -4,6 +4,8 @@ engine_sources += files(
   'database-uri.c',
   'error.c',
   'hash.c',
+  'quote.c',
+  'sentence.c',
   'setting-parse.c',
   'wait.c',
 )

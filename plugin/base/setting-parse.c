@@ -35,8 +35,8 @@ gst_row_parse_size (const char *text, const char *property, guint64 *size, GErro
   if (text != NULL && read_size (text, size))
     return TRUE;
   quoted = gst_row_quote (text != NULL ? text : "", -1);
-  return gst_row_fail (
-      error, SETTINGS, "%s=%s is not a size.\nWrite one such as 256M.", property, quoted);
+  return gst_row_fail (error, SETTINGS, "{%s=%s} is not a size.\nWrite one such as 256M.",
+      property, quoted);
 }
 
 /* Each returns the end of the name at @text, or NULL if it is malformed. */
@@ -82,8 +82,8 @@ gst_row_parse_names (const char *text, const char *property, GError **error)
   }
 
   quoted = gst_row_quote (text, -1);
-  g_set_error (error, GST_ROW_ERROR, GST_ROW_ERROR_SETTINGS,
-      "%s=%s is not a list of names.\n"
+  gst_row_set_error (error, SETTINGS,
+      "{%s=%s} is not a list of names.\n"
       "Put commas between the names, and backticks around an odd one.",
       property, quoted);
   return NULL;

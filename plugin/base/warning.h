@@ -1,25 +1,33 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* How code below the pads tells the user something that is no error. */
+/* How code below the pads tells the user of something that is no error. */
 #pragma once
 
-#include <glib.h>
+#include "base/error.h"
 
 typedef struct {
   void (*warn) (
-      gpointer data, const char *message); /* may be NULL; any thread calls it */
+      gpointer data, const GError *warning); /* may be NULL; any thread calls it */
   gpointer data;
 } GstRowWarnings;
 
+/* Takes @warning. */
+static inline void
+gst_row_warn_of (const GstRowWarnings *self, GError *warning)
+{
+  if (self->warn != NULL)
+    self->warn (self->data, warning);
+  g_error_free (warning);
+}
+
+/* @format is as that of an error. */
 G_GNUC_PRINTF (2, 3)
 static inline void
 gst_row_warn (const GstRowWarnings *self, const char *format, ...)
 {
-  g_autofree char *message = NULL;
   va_list arguments;
 
   va_start (arguments, format);
-  message = g_strdup_vprintf (format, arguments);
+  gst_row_warn_of (
+      self, gst_row_error_new_valist (GST_ROW_ERROR_FAILED, format, arguments));
   va_end (arguments);
-  if (self->warn != NULL)
-    self->warn (self->data, message);
 }

@@ -130,7 +130,8 @@ extern const GstRowDbPlanner gst_row_db_standard_planner;
 
 /* db.c */
 
-/* Each sets a DATABASE error from what the server or its client says. Returns FALSE. */
+/* Each sets a DATABASE error from what the server or its client says, which is also the
+ * error's value. Returns FALSE. */
 gboolean gst_row_db_fail (const GstRowDb *self, const char *cause, GError **error);
 gboolean gst_row_db_fail_connecting (
     const GstRowDb *self, const char *cause, const char *way_out, GError **error);

@@ -43,14 +43,15 @@ find_class (const char *uri, GError **error)
     if (!g_regex_match_simple (at->schemes, uri, 0, 0))
       continue;
     if (at->klass == NULL)
-      g_set_error (error, GST_ROW_ERROR, GST_ROW_ERROR_SETTINGS,
-          "This rowjoin was built without %s.\n%s", at->title, at->how_to_get);
+      gst_row_set_error (error, SETTINGS, "This rowjoin was built without %s.\n%s",
+          at->title, at->how_to_get);
     return at->klass;
   }
 
   /* Only the scheme is shown: there is no telling where such a text has its password. */
-  quoted = scheme != NULL ? gst_row_quote (scheme, -1) : g_strdup ("uri=... is no URI");
-  g_set_error (error, GST_ROW_ERROR, GST_ROW_ERROR_SETTINGS,
+  quoted =
+      scheme != NULL ? gst_row_quote (scheme, -1) : g_strdup ("what was given is no URI");
+  gst_row_set_error (error, SETTINGS,
       "Unsupported database backend for merge operation: %s.\n"
       "Use postgresql://, duckdb:, clickhouse:// or clickhouses://.",
       quoted);
@@ -141,14 +142,16 @@ gst_row_db_fail (const GstRowDb *self, const char *cause, GError **error)
   const char *start = strstr (line, GST_ROW_DB_BAD_KEY "<");
   const char *end = start != NULL ? strchr (start, '>') : NULL;
 
-  if (end == NULL)
-    return gst_row_fail (error, DATABASE, "%s: %s", self->name, line);
+  if (end == NULL) {
+    gst_row_set_error (error, DATABASE, "{input:%s}: %s", self->name, line);
+    return gst_row_error_add_value (error, line, -1);
+  }
 
   start += strlen (GST_ROW_DB_BAD_KEY "<");
   key = gst_row_quote (start, end - start);
   return gst_row_fail (error, VALUE,
-      "%s: the server cannot compare %s exactly as key-type=... asks.\n"
-      "It takes plain numbers and ISO 8601 dates. Leave the sorting to rowsort.",
+      "{input:%s}: the server cannot compare %s exactly as {key-type} asks.\n"
+      "It takes plain numbers and ISO 8601 dates. {unsorted:Leave the sorting to rowsort}.",
       self->name, key);
 }
 
@@ -159,7 +162,7 @@ gst_row_db_fail_connecting (
   g_autofree char *line = tidy (cause);
 
   return gst_row_fail (
-      error, DATABASE, "%s: cannot connect: %s\n%s", self->name, line, way_out);
+      error, DATABASE, "{input:%s}: cannot connect: %s\n%s", self->name, line, way_out);
 }
 
 gboolean

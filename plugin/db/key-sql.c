@@ -112,7 +112,7 @@ gst_row_db_key (const GstRowDb *self, const char *value, const GstRowColumn *col
     GstRowKeyType type, const GstRowKeyOptions *options)
 {
   const GstRowDbDialect *dialect = self->klass->dialect;
-  gboolean is_text = type == GST_ROW_KEY_TYPE_TEXT;
+  gboolean is_text = type == GST_ROW_KEY_TYPE_TEXT || type == GST_ROW_KEY_TYPE_BOOLEAN;
   g_autofree char *sql = is_text ? NULL : dialect->convert (value, column, type);
 
   if (sql != NULL)
@@ -133,7 +133,8 @@ gst_row_db_key (const GstRowDb *self, const char *value, const GstRowColumn *col
   if (!is_text)
     return dialect->parse (sql, type);
 
-  if (options->ignore_case)
+  if (options->ignore_case ||
+      (type == GST_ROW_KEY_TYPE_BOOLEAN && column->type != GST_ROW_COLUMN_TYPE_BOOLEAN))
     replace (&sql, dialect->fold (self, sql));
   return dialect->as_bytes (self, sql);
 }

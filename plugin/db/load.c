@@ -17,7 +17,7 @@ inspect_table (GstRowDbLoad *self, GstRowIfExists if_exists, GCancellable *cance
 
   if (if_exists == GST_ROW_IF_EXISTS_FAIL)
     return gst_row_fail (error, DATABASE,
-        "%s: the table %s exists.\nSet if-exists=append or if-exists=replace.",
+        "{input:%s}: the table %s exists.\nSet {if-exists=append} or {if-exists=replace}.",
         self->db->name, quoted);
   self->replaces = if_exists == GST_ROW_IF_EXISTS_REPLACE;
   if (!self->replaces)
@@ -63,8 +63,8 @@ add_column (GstRowDbLoad *self, const GstRowColumn *column, GError **error)
 
   quoted = gst_row_quote (column->name, -1);
   return gst_row_fail (error, COLUMN,
-      "%s: two columns of the rows would go to %s.\nPick one with rowselect.", place,
-      quoted);
+      "{input:%s}: two columns of the rows would go to %s.\nKeep only one of them[, with {element:rowselect}].",
+      place, quoted);
 }
 
 static gboolean
@@ -102,7 +102,7 @@ fail_without_columns (const GstRowDbLoad *self, GError **error)
   g_autofree char *quoted = gst_row_quote (self->table.name, -1);
 
   return gst_row_fail (error, COLUMN,
-      "%s: the input has no columns to give the table %s.\nName some with columns=...",
+      "{input:%s}: the input has no columns to give the table %s.\nName some with {columns}.",
       self->db->name, quoted);
 }
 

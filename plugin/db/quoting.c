@@ -35,8 +35,8 @@ gst_row_db_table_parse (const char *text, GError **error)
   }
 
   quoted = gst_row_quote (text, -1);
-  g_set_error (error, GST_ROW_ERROR, GST_ROW_ERROR_SETTINGS,
-      "table=%s is not a table's name.\n"
+  gst_row_set_error (error, SETTINGS,
+      "{table=%s} is not a table's name.\n"
       "Write name or schema.name, with backticks around a name that has a dot.",
       quoted);
   return NULL;

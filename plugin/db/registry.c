@@ -158,9 +158,10 @@ read_entries (GstRowDb *db, const char *schema, GCancellable *cancellable, GErro
     if (!g_str_equal (format, FORMAT)) {
       g_autofree char *quoted = gst_row_quote (format, -1);
 
-      g_set_error (error, GST_ROW_ERROR, GST_ROW_ERROR_FORMAT,
-          "%s: the registry has the format %s, and this rowjoin knows only " FORMAT ".\n"
-          "Use a newer rowjoin, or choose another schema with schema=...",
+      gst_row_set_error (error, FORMAT,
+          "{input:%s}: the registry has the format %s, and this rowjoin knows only " FORMAT
+          ".\n"
+          "Use a newer rowjoin, or choose another schema with {schema}.",
           db->name, quoted);
       return NULL;
     }

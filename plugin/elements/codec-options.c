@@ -1,11 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "elements/codec-options.h"
 
-#include "io/encoding.h"
-#include "spill/late-columns.h"
-
-#define MAX_BATCH_SIZE (1 << 20)
-
 static GType gst_row_late_columns_get_type (void);
 
 G_DEFINE_ENUM_TYPE (GstRowLateColumns, gst_row_late_columns,
@@ -87,27 +82,3 @@ const GstRowOption gst_row_jsonl_reading_options[] = {
       "The first columns, comma-separated; other fields follow as they appear"),
   { NULL },
 };
-
-GstRowOutput *
-gst_row_element_encode (GstRowElement *element, GstRowFormatter *formatter,
-    const GstRowEncoderOptions *options, GError **error)
-{
-  GstRowStream *rows;
-
-  if (formatter == NULL)
-    return NULL;
-  if (options->batch_size < 1 || options->batch_size > MAX_BATCH_SIZE) {
-    g_set_error (error, GST_ROW_ERROR, GST_ROW_ERROR_SETTINGS,
-        "batch-size=%" G_GINT64_FORMAT " is not from 1 to %d.", options->batch_size,
-        MAX_BATCH_SIZE);
-    formatter->free (formatter);
-    return NULL;
-  }
-
-  rows = gst_row_element_read_rows (element, "sink");
-  if (options->late_columns == GST_ROW_LATE_COLUMNS_SPOOL)
-    rows = gst_row_late_columns_new (rows, options->temp_dir);
-  return gst_row_encoding_output_new (
-      gst_row_encoder_new (rows, formatter, options->batch_size), options->encoding,
-      error);
-}

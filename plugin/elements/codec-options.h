@@ -6,18 +6,6 @@
 #include "formats/jsonl/jsonl.h"
 #include "pads/element.h"
 
-typedef enum {
-  GST_ROW_LATE_COLUMNS_ERROR,
-  GST_ROW_LATE_COLUMNS_SPOOL,
-} GstRowLateColumns;
-
-typedef struct {
-  gint64 batch_size;
-  GstRowLateColumns late_columns;
-  char *temp_dir;
-  char *encoding;
-} GstRowEncoderOptions;
-
 /* Over GstRowDecoderOptions. */
 extern const GstRowOption gst_row_decoder_options[];
 
@@ -33,8 +21,3 @@ extern const GstRowOption gst_row_csv_writing_options[];
 
 /* Over GstRowJsonlOptions. */
 extern const GstRowOption gst_row_jsonl_reading_options[];
-
-/* Encodes the rows of @element's pad "sink". Takes @formatter, which is NULL if making it
- * has set @error. */
-GstRowOutput *gst_row_element_encode (GstRowElement *element, GstRowFormatter *formatter,
-    const GstRowEncoderOptions *options, GError **error);

@@ -19,13 +19,10 @@ static GstRowStream *
 open_rows (GstRowElement *element, GError **error)
 {
   GstRowCsvDec *self = GST_ROW_CSV_DEC (element);
-  GstRowParser *parser =
-      gst_row_csv_parser_new (&self->csv, gst_row_element_get_warnings (element), error);
 
-  if (parser == NULL)
-    return NULL;
-  return gst_row_decoder_new (
-      gst_row_element_read_bytes (element, "sink"), parser, &self->decoder, error);
+  return gst_row_decoder_new (gst_row_element_read_bytes (element, "sink"),
+      gst_row_csv_parser_new (&self->csv, gst_row_element_get_warnings (element), error),
+      &self->decoder, error);
 }
 
 static void

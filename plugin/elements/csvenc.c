@@ -20,8 +20,8 @@ open_bytes (GstRowElement *element, GError **error)
 {
   GstRowCsvEnc *self = GST_ROW_CSV_ENC (element);
 
-  return gst_row_element_encode (
-      element, gst_row_csv_formatter_new (&self->csv, error), &self->encoder, error);
+  return gst_row_encode (gst_row_element_read_rows (element, "sink"),
+      gst_row_csv_formatter_new (&self->csv, error), &self->encoder, error);
 }
 
 static void

@@ -5,14 +5,14 @@
 
 #define GST_ROW_AUTHOR "The rowjoin authors"
 
-GST_ELEMENT_REGISTER_DECLARE (csvdec);
-GST_ELEMENT_REGISTER_DECLARE (csvenc);
-GST_ELEMENT_REGISTER_DECLARE (hashjoin);
-GST_ELEMENT_REGISTER_DECLARE (jsonldec);
-GST_ELEMENT_REGISTER_DECLARE (jsonlenc);
-GST_ELEMENT_REGISTER_DECLARE (mergejoin);
-GST_ELEMENT_REGISTER_DECLARE (rowconcat);
-GST_ELEMENT_REGISTER_DECLARE (rowfilesink);
-GST_ELEMENT_REGISTER_DECLARE (rowfilesrc);
-GST_ELEMENT_REGISTER_DECLARE (rowselect);
-GST_ELEMENT_REGISTER_DECLARE (rowsort);
+/* The elements of the first plugin, but for rowsrc and rowsink. */
+#define GST_ROW_FOR_EACH_ELEMENT(F) \
+  F (csvdec) \
+  F (csvenc) \
+  F (hashjoin) \
+  F (jsonldec) \
+  F (jsonlenc) F (mergejoin) F (rowconcat) F (rowfilesink) F (rowfilesrc) F (rowselect) \
+      F (rowsort)
+
+#define GST_ROW_DECLARE_ELEMENT(name) GST_ELEMENT_REGISTER_DECLARE (name);
+GST_ROW_FOR_EACH_ELEMENT (GST_ROW_DECLARE_ELEMENT)

@@ -2,8 +2,7 @@
 /* The properties that rowfilesrc and rowfilesink share. */
 #pragma once
 
-#include "formats/csv/csv.h"
-#include "formats/file-kind.h"
+#include "formats/format.h"
 #include "pads/options.h"
 
 typedef struct {
@@ -16,7 +15,3 @@ extern const GstRowOption gst_row_file_options[];
 /* The format and compression to use. Fails without a location. */
 gboolean gst_row_file_options_settle (
     const GstRowFileOptions *self, GstRowFileKind *kind, GError **error);
-
-/* A shallow copy of @given, with the delimiter that @format implies if it has none. */
-GstRowCsvOptions gst_row_file_csv_options (
-    GstRowFileFormat format, const GstRowCsvOptions *given);

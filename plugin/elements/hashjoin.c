@@ -24,6 +24,8 @@ static GstRowStream *
 open_rows (GstRowElement *element, GError **error)
 {
   GstRowJoin *join = GST_ROW_JOIN (element);
+  GstRowJoinOptions options =
+      gst_row_element_settle_join_options (element, &join->options);
   GstRowJoinListener listener = gst_row_join_begin (join);
   const char *build_name = gst_row_side_name (join->options.build);
   g_autoptr (GstPad) build_pad =
@@ -33,8 +35,8 @@ open_rows (GstRowElement *element, GError **error)
 
   g_object_get (element, "index", &index, NULL);
   if (index != NULL && gst_pad_is_linked (build_pad)) {
-    g_set_error (error, GST_ROW_ERROR, GST_ROW_ERROR_SETTINGS,
-        "the index stands for the %s input.\nLeave that pad unlinked, or change build=...",
+    gst_row_set_error (error, SETTINGS,
+        "the index stands for the %s input.\nLeave that pad unlinked, or change {build}.",
         build_name);
     return NULL;
   }
@@ -42,7 +44,7 @@ open_rows (GstRowElement *element, GError **error)
   for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++)
     if (index == NULL || side != join->options.build)
       inputs[side] = gst_row_element_read_rows (element, gst_row_side_name (side));
-  return gst_row_hash_join_new (inputs, index, &join->options, &listener, error);
+  return gst_row_hash_join_new (inputs, index, &options, &listener, error);
 }
 
 static void

@@ -46,7 +46,7 @@ take_key_options (
 
   return gst_row_options_take (gst_row_key_options, options, fields, error) &&
       (gst_structure_n_fields (fields) == 0 ||
-          gst_row_fail (error, SETTINGS, "%s=... is not a key property.",
+          gst_row_fail (error, SETTINGS, "{%s} is not a key property.",
               gst_structure_nth_field_name (fields, 0)));
 }
 

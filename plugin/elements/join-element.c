@@ -114,7 +114,6 @@ gst_row_join_begin (GstRowJoin *self)
   GstRowElement *element = GST_ROW_ELEMENT (self);
 
   keep_stats (self, &(GstRowJoinStats){ 0 }, NULL);
-  self->options.overlap_was_set = gst_row_element_was_set (element, "overlap");
   return (GstRowJoinListener){ gst_row_element_get_warnings (element), self, report,
     { has_pad (self, unmatched_pads[GST_ROW_LEFT]) ? push_unmatched_left : NULL,
         has_pad (self, unmatched_pads[GST_ROW_RIGHT]) ? push_unmatched_right : NULL } };

@@ -18,10 +18,14 @@ DEFINE_ENUM (GstRowDateOrder, date_order, VALUE (DATE_ORDER_AUTO, "auto"),
 DEFINE_ENUM (GstRowDecimalMark, decimal_mark, VALUE (DECIMAL_MARK_AUTO, "auto"),
     VALUE (DECIMAL_MARK_POINT, "point"), VALUE (DECIMAL_MARK_COMMA, "comma"))
 
-DEFINE_ENUM (GstRowHow, how, VALUE (HOW_INNER, "inner"), VALUE (HOW_LEFT, "left"),
-    VALUE (HOW_RIGHT, "right"), VALUE (HOW_OUTER, "outer"), VALUE (HOW_CROSS, "cross"),
-    VALUE (HOW_LEFT_SEMI, "left-semi"), VALUE (HOW_RIGHT_SEMI, "right-semi"),
-    VALUE (HOW_LEFT_ANTI, "left-anti"), VALUE (HOW_RIGHT_ANTI, "right-anti"))
+static GType
+how_get_type (void)
+{
+  static gsize type;
+
+  return gst_row_enum_from_table (
+      &type, "GstRowHow", gst_row_join_kinds, sizeof *gst_row_join_kinds);
+}
 
 DEFINE_ENUM (GstRowOverlap, overlap, VALUE (OVERLAP_RIGHT_WINS, "right-wins"),
     VALUE (OVERLAP_SUFFIX, "suffix"), VALUE (OVERLAP_SUFFIX_ALL, "suffix-all"))
@@ -54,7 +58,7 @@ const GstRowOption gst_row_notation_options[] = {
 
 const GstRowOption gst_row_key_options[] = {
   GST_ROW_OPTION_STRING ("key-type", GstRowKeyOptions, key_type, "text",
-      "How keys compare: text, number, date or timestamp; one for each key, or one for all"),
+      "How keys compare: text, number, date or timestamp; one for each key, or one for all. Unless it is set, a join follows the types of a table's columns"),
   GST_ROW_OPTION_BOOLEAN ("trim", GstRowKeyOptions, trim, FALSE,
       "Compare keys without the white space around them"),
   GST_ROW_OPTION_BOOLEAN ("ignore-case", GstRowKeyOptions, ignore_case, FALSE,
@@ -83,8 +87,8 @@ const GstRowOption gst_row_join_options[] = {
       "The left's key columns, where the sides name them differently"),
   GST_ROW_OPTION_STRING ("right-on", GstRowJoinOptions, side_on[GST_ROW_RIGHT], NULL,
       "The right's key columns, where the sides name them differently"),
-  GST_ROW_OPTION_ENUM ("how", GstRowJoinOptions, how, how_get_type, GST_ROW_HOW_INNER,
-      "Which rows the join gives"),
+  GST_ROW_OPTION_ENUM (
+      "how", GstRowJoinOptions, how, how_get_type, 0, "Which rows the join gives"),
   GST_ROW_OPTION_ENUM ("overlap", GstRowJoinOptions, overlap, overlap_get_type,
       GST_ROW_OVERLAP_RIGHT_WINS, "What becomes of a name that both sides have"),
   GST_ROW_OPTION_STRING ("left-suffix", GstRowJoinOptions, suffix[GST_ROW_LEFT], "",
@@ -136,11 +140,22 @@ gst_row_keyer_new_from_properties (const char *names, const char *property,
   g_auto (GStrv) parsed = NULL;
 
   if (names == NULL) {
-    g_set_error (error, GST_ROW_ERROR, GST_ROW_ERROR_SETTINGS,
-        "there is no key.\nSet %s=...", property);
+    gst_row_set_error (error, SETTINGS, "there is no key.\nSet {%s}.", property);
     return NULL;
   }
   parsed = gst_row_parse_names (names, property, error);
   return parsed != NULL ? gst_row_keyer_new ((const char *const *) parsed, options, error)
                         : NULL;
+}
+
+GstRowJoinOptions
+gst_row_element_settle_join_options (
+    GstRowElement *element, const GstRowJoinOptions *options)
+{
+  GstRowJoinOptions settled = *options;
+
+  settled.overlap_was_set = gst_row_element_was_set (element, "overlap");
+  if (!gst_row_element_was_set (element, "key-type"))
+    settled.key.key_type = NULL;
+  return settled;
 }

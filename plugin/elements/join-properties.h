@@ -4,7 +4,7 @@
 
 #include "ops/concat/concat.h"
 #include "ops/join/join-options.h"
-#include "pads/options.h"
+#include "pads/element.h"
 
 /* Over GstRowNotation. */
 extern const GstRowOption gst_row_notation_options[];
@@ -27,3 +27,7 @@ extern const GstRowOption gst_row_concat_options[];
 /* The key of a single input, whose names are in the property @property. */
 GstRowKeyer *gst_row_keyer_new_from_properties (const char *names, const char *property,
     const GstRowKeyOptions *options, GError **error);
+
+/* A shallow copy of an element's @options that tells what the user has left unset. */
+GstRowJoinOptions gst_row_element_settle_join_options (
+    GstRowElement *element, const GstRowJoinOptions *options);

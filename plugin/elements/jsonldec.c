@@ -20,12 +20,9 @@ static GstRowStream *
 open_rows (GstRowElement *element, GError **error)
 {
   GstRowJsonlDec *self = GST_ROW_JSONL_DEC (element);
-  GstRowParser *parser = gst_row_jsonl_parser_new (&self->jsonl, error);
 
-  if (parser == NULL)
-    return NULL;
-  return gst_row_decoder_new (
-      gst_row_element_read_bytes (element, "sink"), parser, &self->decoder, error);
+  return gst_row_decoder_new (gst_row_element_read_bytes (element, "sink"),
+      gst_row_jsonl_parser_new (&self->jsonl, error), &self->decoder, error);
 }
 
 static void

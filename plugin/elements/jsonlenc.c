@@ -20,8 +20,8 @@ open_bytes (GstRowElement *element, GError **error)
 {
   GstRowJsonlEnc *self = GST_ROW_JSONL_ENC (element);
 
-  return gst_row_element_encode (
-      element, gst_row_jsonl_formatter_new (), &self->encoder, error);
+  return gst_row_encode (gst_row_element_read_rows (element, "sink"),
+      gst_row_jsonl_formatter_new (), &self->encoder, error);
 }
 
 static void

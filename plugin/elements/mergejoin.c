@@ -18,12 +18,14 @@ static GstRowStream *
 open_rows (GstRowElement *element, GError **error)
 {
   GstRowJoin *join = GST_ROW_JOIN (element);
+  GstRowJoinOptions options =
+      gst_row_element_settle_join_options (element, &join->options);
   GstRowJoinListener listener = gst_row_join_begin (join);
   GstRowStream *inputs[2];
 
   for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++)
     inputs[side] = gst_row_element_read_rows (element, gst_row_side_name (side));
-  return gst_row_merge_join_new (inputs, &join->options, &listener, error);
+  return gst_row_merge_join_new (inputs, &options, &listener, error);
 }
 
 static void

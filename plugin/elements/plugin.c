@@ -8,17 +8,8 @@ plugin_init (GstPlugin *plugin)
 {
   gboolean registered = TRUE;
 
-  registered &= GST_ELEMENT_REGISTER (csvdec, plugin);
-  registered &= GST_ELEMENT_REGISTER (csvenc, plugin);
-  registered &= GST_ELEMENT_REGISTER (hashjoin, plugin);
-  registered &= GST_ELEMENT_REGISTER (jsonldec, plugin);
-  registered &= GST_ELEMENT_REGISTER (jsonlenc, plugin);
-  registered &= GST_ELEMENT_REGISTER (mergejoin, plugin);
-  registered &= GST_ELEMENT_REGISTER (rowconcat, plugin);
-  registered &= GST_ELEMENT_REGISTER (rowfilesink, plugin);
-  registered &= GST_ELEMENT_REGISTER (rowfilesrc, plugin);
-  registered &= GST_ELEMENT_REGISTER (rowselect, plugin);
-  registered &= GST_ELEMENT_REGISTER (rowsort, plugin);
+#define REGISTER(name) registered &= GST_ELEMENT_REGISTER (name, plugin);
+  GST_ROW_FOR_EACH_ELEMENT (REGISTER)
 
   /* These two have functions for applications, so their types are the library's. */
   registered &=

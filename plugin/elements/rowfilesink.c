@@ -3,7 +3,6 @@
 #include "elements/codec-options.h"
 #include "elements/elements.h"
 #include "elements/file-options.h"
-#include "formats/jsonl/jsonl.h"
 #include "io/compression.h"
 #include "io/file.h"
 
@@ -56,10 +55,10 @@ target_free (GstRowTarget *target)
   g_free (self);
 }
 
-/* A formatter that tells the element which columns another is given. */
+/* The input, on whose way the element learns the columns. */
 typedef struct {
-  GstRowFormatter parent;
-  GstRowFormatter *watched;
+  GstRowStream parent;
+  GstRowStream *input;
   GstRowFileSink *sink;
 } Watcher;
 
@@ -72,69 +71,40 @@ set_schema (GstRowFileSink *self, GstRowSchema *schema)
   GST_OBJECT_UNLOCK (self);
 }
 
-static gboolean
-watcher_set_view (
-    GstRowFormatter *formatter, GstRowView *view, GstRowBlock **out, GError **error)
+static GstRowBatch *
+watcher_next (
+    GstRowStream *stream, guint max_rows, GCancellable *cancellable, GError **error)
 {
-  Watcher *self = (Watcher *) formatter;
+  Watcher *self = (Watcher *) stream;
+  GstRowBatch *batch = gst_row_stream_next (self->input, max_rows, cancellable, error);
 
-  set_schema (self->sink, view->schema);
-  return self->watched->set_view (self->watched, view, out, error);
-}
-
-static guint
-watcher_write (GstRowFormatter *formatter, const GstRowRecord *records, guint n_rows,
-    GstRowBlock **out)
-{
-  GstRowFormatter *watched = ((Watcher *) formatter)->watched;
-
-  return watched->write (watched, records, n_rows, out);
+  if (batch != NULL)
+    set_schema (self->sink, batch->schema);
+  return batch;
 }
 
 static void
-watcher_free (GstRowFormatter *formatter)
+watcher_close (GstRowStream *stream)
 {
-  GstRowFormatter *watched = ((Watcher *) formatter)->watched;
-
-  watched->free (watched);
-  g_free (formatter);
+  gst_row_stream_close (((Watcher *) stream)->input);
 }
 
-/* Takes @formatter, which is NULL after a failure. */
-static GstRowFormatter *
-watch (GstRowFileSink *self, GstRowFormatter *formatter)
+static void
+watcher_clear (GstRowStream *stream)
 {
-  Watcher *watcher;
+  gst_row_stream_free (((Watcher *) stream)->input);
+}
+
+static GstRowStream *
+watch_input (GstRowFileSink *self)
+{
+  static const GstRowStreamClass klass = { watcher_next, watcher_close, watcher_clear };
+  Watcher *watcher = gst_row_stream_new (&klass, sizeof *watcher);
 
   set_schema (self, NULL);
-  if (formatter == NULL)
-    return NULL;
-  watcher = g_new (Watcher, 1);
-  *watcher =
-      (Watcher){ { watcher_set_view, watcher_write, watcher_free }, formatter, self };
+  watcher->input = gst_row_element_read_rows (&self->parent, "sink");
+  watcher->sink = self;
   return &watcher->parent;
-}
-
-static GstRowOutput *
-encode (GstRowFileSink *self, GstRowFileFormat format, GError **error)
-{
-  GstRowCsvOptions csv = gst_row_file_csv_options (format, &self->csv);
-  GstRowEncoderOptions encoder = self->encoder;
-
-  if (format != GST_ROW_FILE_FORMAT_JSONL)
-    return gst_row_element_encode (&self->parent,
-        watch (self, gst_row_csv_formatter_new (&csv, error)), &encoder, error);
-
-  if (csv.columns != NULL) {
-    g_set_error (error, GST_ROW_ERROR, GST_ROW_ERROR_SETTINGS,
-        "columns=... does not apply when writing JSON Lines.\n"
-        "Pick the columns with select=..., in a join or in rowselect.");
-    return NULL;
-  }
-  /* No column is late without a header, so rows need not wait. */
-  encoder.late_columns = GST_ROW_LATE_COLUMNS_ERROR;
-  return gst_row_element_encode (
-      &self->parent, watch (self, gst_row_jsonl_formatter_new ()), &encoder, error);
 }
 
 /* Plain CSV under such a name would fail in the program that opens it. */
@@ -143,11 +113,11 @@ check_name (const GstRowFileOptions *file, GError **error)
 {
   g_autofree char *name = g_filename_display_name (file->location);
 
-  return file->kind.format != GST_ROW_FILE_FORMAT_AUTO ||
+  return file->kind.format != GST_ROW_FORMAT_AUTO ||
       !gst_row_file_name_is_foreign (file->location) ||
       gst_row_fail (error, SETTINGS,
           "%s names a format that rowjoin does not write.\n"
-          "End the name in .csv, .tsv or .jsonl, and perhaps .gz or .zst, or set format=...",
+          "End the name in .csv, .tsv or .jsonl, and perhaps .gz or .zst, or set {format}.",
           name);
 }
 
@@ -162,7 +132,8 @@ open_target (GstRowElement *element, GError **error)
 
   if (!gst_row_file_options_settle (&self->file, &kind, error) ||
       !check_name (&self->file, error) ||
-      (bytes = encode (self, kind.format, error)) == NULL ||
+      (bytes = gst_row_formats[kind.format].open_writing (watch_input (self),
+           &(GstRowWriteOptions){ self->csv, self->encoder }, error)) == NULL ||
       (writer = gst_row_file_writer_new (self->file.location, error)) == NULL)
     return NULL;
 

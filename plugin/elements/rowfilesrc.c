@@ -3,7 +3,6 @@
 #include "elements/codec-options.h"
 #include "elements/elements.h"
 #include "elements/file-options.h"
-#include "formats/jsonl/jsonl.h"
 #include "io/compression.h"
 #include "io/file.h"
 #include "stream/column-types.h"
@@ -28,40 +27,22 @@ static const GstRowOption type_options[] = {
   { NULL },
 };
 
-static GstRowParser *
-new_parser (GstRowFileSrc *self, GstRowFileFormat format, GError **error)
-{
-  GstRowCsvOptions csv = gst_row_file_csv_options (format, &self->csv);
-
-  if (format == GST_ROW_FILE_FORMAT_JSONL)
-    return gst_row_jsonl_parser_new (&(GstRowJsonlOptions){ csv.columns }, error);
-
-  /* A name is weaker evidence than a header with another delimiter. */
-  if (format == GST_ROW_FILE_FORMAT_TSV &&
-      self->file.kind.format == GST_ROW_FILE_FORMAT_AUTO && csv.header) {
-    csv.delimiter = self->csv.delimiter;
-    csv.expects_tabs = TRUE;
-  }
-  return gst_row_csv_parser_new (
-      &csv, gst_row_element_get_warnings (&self->parent), error);
-}
-
 static GstRowStream *
 open_rows (GstRowElement *element, GError **error)
 {
   GstRowFileSrc *self = GST_ROW_FILE_SRC (element);
-  g_autoptr (GstRowReader) reader = NULL;
-  GstRowParser *parser;
+  GstRowReader *reader;
+  GstRowReadOptions options = { self->csv, self->decoder,
+    self->file.kind.format == GST_ROW_FORMAT_AUTO,
+    gst_row_element_get_warnings (element) };
   GstRowStream *rows;
   GstRowFileKind kind;
 
   if (!gst_row_file_options_settle (&self->file, &kind, error) ||
-      (reader = gst_row_file_reader_new (self->file.location, error)) == NULL ||
-      (parser = new_parser (self, kind.format, error)) == NULL)
+      (reader = gst_row_file_reader_new (self->file.location, error)) == NULL)
     return NULL;
-  rows = gst_row_decoder_new (
-      gst_row_decompress (g_steal_pointer (&reader), kind.compression), parser,
-      &self->decoder, error);
+  rows = gst_row_formats[kind.format].open_reading (
+      gst_row_decompress (reader, kind.compression), &options, error);
   if (rows == NULL || self->column_types == NULL)
     return rows;
   return gst_row_column_types_new (rows, self->column_types, error);

@@ -99,12 +99,9 @@ read_typed (GstRowCondition *self, const GstRowNode *node, GstRowCell cell, guin
 static gboolean
 name_column (const GstRowCondition *self, const GstRowNode *node, GError **error)
 {
-  g_autofree char *name = gst_row_quote (node->text, -1);
-
-  g_prefix_error (error, "column %s: ", name);
-  if (self->n_sides > 1)
-    g_prefix_error (error, "%s ", gst_row_side_name (node->side));
-  return FALSE;
+  gst_row_error_name_column (error, node->text);
+  return self->n_sides > 1 &&
+      gst_row_error_prepend (error, "%s ", gst_row_side_name (node->side));
 }
 
 static inline gboolean
@@ -192,8 +189,7 @@ evaluate_pair (GstRowCondition *self, const GstRowNode *node, GError **error)
   if (node->type != GST_ROW_NODE_TYPE_NUMBER) {
     value->is_true = holds (node->kind, compare (node->operand->type, a, b));
   } else if (!calculate (self, node, a, b, error)) {
-    g_prefix_error (error, "%s=...: ", self->expression->lexer->property);
-    return FALSE;
+    return gst_row_error_prepend (error, "{%s}: ", self->expression->lexer->property);
   }
   return TRUE;
 }
@@ -260,23 +256,22 @@ evaluate (GstRowCondition *self, const GstRowNode *node, guint block, GError **e
   }
 }
 
-/* Rewords an error about a cell. Of its advice, only that on notation fits a literal. */
+/* Takes @failure. Of the advice on a bad cell, only that on notation fits a literal. */
 static gboolean
-fail_literal (const GstRowCondition *self, const GstRowNode *node, const GError *reason,
-    GError **error)
+fail_literal (
+    const GstRowCondition *self, const GstRowNode *node, GError *failure, GError **error)
 {
-  g_auto (GStrv) lines = g_strsplit (reason->message, ".\n", 2);
-  gboolean has_advice = lines[1] != NULL && !g_str_equal (lines[1], GST_ROW_VALUE_ADVICE);
-
-  return gst_row_lexer_fail (self->expression->lexer, node->token, lines[0],
-      has_advice ? lines[1] : NULL, error);
+  if (gst_row_error_has_reason (failure, GST_ROW_REASON_NOT_A_VALUE))
+    gst_row_error_advise (&failure, NULL);
+  g_propagate_error (error, failure);
+  return gst_row_lexer_locate (self->expression->lexer, node->token, error);
 }
 
 static gboolean
 read_literal (GstRowCondition *self, const GstRowNode *node, GError **error)
 {
   Value *value = &self->values[node->index];
-  g_autoptr (GError) reason = NULL;
+  GError *failure = NULL;
   GstRowCell cell = { .size = strlen (node->text), .spelling = GST_ROW_SPELLING_TEXT };
 
   value->is_null = node->kind == GST_ROW_NODE_NULL;
@@ -288,8 +283,8 @@ read_literal (GstRowCondition *self, const GstRowNode *node, GError **error)
   /* A cell lies in a block, for the padding. */
   cell.bytes = memcpy (
       gst_row_block_reserve (&self->unescaped[0], cell.size), node->text, cell.size);
-  if (!read_typed (self, node, cell, 0, &reason))
-    return fail_literal (self, node, reason, error);
+  if (!read_typed (self, node, cell, 0, &failure))
+    return fail_literal (self, node, failure, error);
 
   g_free (value->literal_key);
   value->bytes = value->literal_key = g_memdup2 (value->bytes, value->size);

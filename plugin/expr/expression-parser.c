@@ -65,8 +65,8 @@ fail_expected (Parser *self, const char *wanted, const char *way_out)
 static GstRowNode *
 fail_too_deep (Parser *self)
 {
-  g_set_error (self->error, GST_ROW_ERROR, GST_ROW_ERROR_LIMIT,
-      "%s=... is nested more than %d deep, which is the limit.", self->lexer->property,
+  gst_row_set_error (self->error, LIMIT,
+      "{%s} is nested more than %d deep, which is the limit.", self->lexer->property,
       GST_ROW_MAX_NESTING);
   return NULL;
 }

@@ -132,11 +132,10 @@ static gboolean
 check_text (const char *text, const char *property, GError **error)
 {
   if (strlen (text) > GST_ROW_MAX_EXPRESSION_SIZE)
-    return gst_row_fail (error, LIMIT,
-        "%s=... is longer than %zu KiB, which is the limit.", property,
-        GST_ROW_MAX_EXPRESSION_SIZE >> 10);
+    return gst_row_fail (error, LIMIT, "{%s} is longer than %zu KiB, which is the limit.",
+        property, GST_ROW_MAX_EXPRESSION_SIZE >> 10);
   return g_utf8_validate (text, -1, NULL) ||
-      gst_row_fail (error, SETTINGS, "%s=... is not valid UTF-8.", property);
+      gst_row_fail (error, SETTINGS, "{%s} is not valid UTF-8.", property);
 }
 
 static void
@@ -259,14 +258,24 @@ point_at (const char *text, const char *place)
 }
 
 gboolean
-gst_row_lexer_fail (const GstRowLexer *self, const GstRowToken *token, const char *cause,
-    const char *way_out, GError **error)
+gst_row_lexer_locate (const GstRowLexer *self, const GstRowToken *token, GError **error)
 {
   g_autofree char *excerpt = point_at (self->text, self->text + token->place);
 
-  return gst_row_fail (error, SETTINGS, "%s=..., character %ld: %s.\n%s%s%s",
-      self->property, g_utf8_strlen (self->text, token->place) + 1, cause, excerpt,
-      way_out != NULL ? "\n" : "", way_out != NULL ? way_out : "");
+  if (error != NULL)
+    (*error)->code = GST_ROW_ERROR_SETTINGS;
+  gst_row_error_append (error, "\n%s", excerpt);
+  return gst_row_error_prepend (error, "{%s}, character %ld: ", self->property,
+      g_utf8_strlen (self->text, token->place) + 1);
+}
+
+gboolean
+gst_row_lexer_fail (const GstRowLexer *self, const GstRowToken *token, const char *cause,
+    const char *way_out, GError **error)
+{
+  gst_row_set_error (error, SETTINGS, "%s.", cause);
+  gst_row_error_advise (error, way_out);
+  return gst_row_lexer_locate (self, token, error);
 }
 
 gboolean

@@ -49,8 +49,12 @@ gboolean gst_row_lexer_read_side (
 /* Moves past a column's name. */
 gboolean gst_row_lexer_read_name (GstRowLexer *self, const char **name, GError **error);
 
-/* Sets a SETTINGS error: @cause, the expression with a caret under @token, and @way_out
- * unless that is NULL. Returns FALSE. */
+/* Makes an error one of SETTINGS that shows the expression with a caret under @token.
+ * Returns FALSE. */
+gboolean gst_row_lexer_locate (
+    const GstRowLexer *self, const GstRowToken *token, GError **error);
+
+/* Sets such an error. @way_out has the marks of base/sentence.h, or is NULL. */
 gboolean gst_row_lexer_fail (const GstRowLexer *self, const GstRowToken *token,
     const char *cause, const char *way_out, GError **error);
 

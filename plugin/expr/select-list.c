@@ -95,7 +95,7 @@ gst_row_select_list_set_main_side (
     if (item->side != side && !allows_other)
       return gst_row_lexer_fail (self->lexer, item->token,
           "a semi join gives no columns of this side",
-          "For the columns of both sides, set how=inner.", error);
+          "For the columns of both sides, set {how=inner}.", error);
   }
   return TRUE;
 }

@@ -2,6 +2,7 @@
 #include "formats/decoder.h"
 
 #include "base/setting-parse.h"
+#include "formats/format.h"
 #include "io/encoding.h"
 #include "stream/read-ahead.h"
 
@@ -40,18 +41,22 @@ gst_row_text_line_at (const GstRowText *text, gsize offset)
 }
 
 gboolean
+gst_row_text_locate (const GstRowText *text, gsize offset, GError **error)
+{
+  return gst_row_error_locate (error,
+      (GstRowPlace){ text->name, gst_row_text_line_at (text, offset), TRUE }, ": ");
+}
+
+gboolean
 gst_row_text_fail (const GstRowText *text, gsize offset, GError **error, GstRowError code,
     const char *format, ...)
 {
-  g_autofree char *cause = NULL;
   va_list arguments;
 
   va_start (arguments, format);
-  cause = g_strdup_vprintf (format, arguments);
+  g_propagate_error (error, gst_row_error_new_valist (code, format, arguments));
   va_end (arguments);
-  g_set_error (error, GST_ROW_ERROR, code, "%s, line %" G_GUINT64_FORMAT ": %s",
-      text->name, gst_row_text_line_at (text, offset), cause);
-  return FALSE;
+  return gst_row_text_locate (text, offset, error);
 }
 
 /* How many of the last bytes start a character that they do not finish. */
@@ -138,20 +143,20 @@ explain_fullness (Decoder *self, GError **error)
 {
   const GstRowText *text = &self->text;
 
+  if (g_error_matches (self->read_error, GST_ROW_ERROR, GST_ROW_ERROR_ENCODING))
+    gst_row_text_locate (text, text->size, &self->read_error);
+
   if (self->has_bad_byte)
     gst_row_text_fail (text, text->size, error, GST_ROW_ERROR_ENCODING,
         "the byte 0x%02x is not valid UTF-8.\n"
-        "Name the file's encoding, as in encoding=windows-1252, or save it as UTF-8.",
+        "Name the file's encoding, as in {encoding=windows-1252}, or save it as UTF-8.",
         (guchar) text->bytes[text->size]);
-  else if (g_error_matches (self->read_error, GST_ROW_ERROR, GST_ROW_ERROR_ENCODING))
-    gst_row_text_fail (
-        text, text->size, error, GST_ROW_ERROR_ENCODING, "%s", self->read_error->message);
   else if (self->read_error != NULL)
     g_propagate_error (error, g_steal_pointer (&self->read_error));
   else
     gst_row_text_fail (text, 0, error, GST_ROW_ERROR_LIMIT,
         "the row is longer than %" G_GUINT64_FORMAT " bytes.\n"
-        "%s If it really is so long, raise max-row-size=...",
+        "%s If it really is so long, raise {max-row-size}.",
         self->max_row_size, self->parser->long_row_hint);
 }
 
@@ -221,7 +226,7 @@ parse_max_row_size (const char *text, guint64 *size, GError **error)
           "max-row-size", size, error))
     return FALSE;
   return *size <= GST_ROW_MAX_ROW_SIZE ||
-      gst_row_fail (error, SETTINGS, "max-row-size=... can be at most %zuM.",
+      gst_row_fail (error, SETTINGS, "{max-row-size} can be at most %zuM.",
           GST_ROW_MAX_ROW_SIZE >> 20);
 }
 
@@ -230,12 +235,19 @@ gst_row_decoder_new (GstRowReader *reader, GstRowParser *parser,
     const GstRowDecoderOptions *options, GError **error)
 {
   static const GstRowStreamClass klass = { decoder_next, decoder_close, decoder_clear };
-  g_autoptr (GstRowStream) stream = gst_row_stream_new (&klass, sizeof (Decoder));
-  Decoder *self = (Decoder *) stream;
+  g_autoptr (GstRowStream) stream = NULL;
+  Decoder *self;
 
+  if (parser == NULL) {
+    gst_row_reader_free (reader);
+    return NULL;
+  }
+  stream = gst_row_stream_new (&klass, sizeof *self);
+  self = (Decoder *) stream;
   self->reader = parser->reads_no_file
       ? reader
-      : gst_row_encoding_reader_new (reader, options->encoding);
+      : gst_row_encoding_reader_new (
+            reader, options->encoding, gst_row_format_refuse_binary);
   self->parser = parser;
   self->text = (GstRowText){ .block = gst_row_block_new (SPARE_BYTES),
     .line = 1,

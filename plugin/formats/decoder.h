@@ -43,7 +43,8 @@ typedef struct {
 
 #define GST_ROW_DEFAULT_MAX_ROW_SIZE "64M"
 
-/* Takes @reader and @parser, also on a failure. */
+/* Takes @reader and @parser, also on a failure. @parser is NULL if making it has set
+ * @error. */
 GstRowStream *gst_row_decoder_new (GstRowReader *reader, GstRowParser *parser,
     const GstRowDecoderOptions *options, GError **error);
 
@@ -53,6 +54,9 @@ GstRowBatch *gst_row_text_new_batch (
 
 /* The line of the byte at @offset. */
 guint64 gst_row_text_line_at (const GstRowText *text, gsize offset);
+
+/* Puts the place of the byte at @offset before an error. Returns FALSE. */
+gboolean gst_row_text_locate (const GstRowText *text, gsize offset, GError **error);
 
 /* Sets an error that starts with the place of the byte at @offset. Returns FALSE. */
 G_GNUC_PRINTF (5, 6)

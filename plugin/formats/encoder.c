@@ -1,6 +1,12 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "formats/encoder.h"
 
+#include "base/error.h"
+#include "io/encoding.h"
+#include "spill/late-columns.h"
+
+#define MAX_BATCH_SIZE (1 << 20)
+
 typedef struct {
   GstRowOutput parent;
   GstRowStream *rows;
@@ -97,4 +103,27 @@ gst_row_encoder_new (GstRowStream *rows, GstRowFormatter *formatter, guint batch
   self->formatter = formatter;
   self->batch_size = batch_size;
   return &self->parent;
+}
+
+GstRowOutput *
+gst_row_encode (GstRowStream *rows, GstRowFormatter *formatter,
+    const GstRowEncoderOptions *options, GError **error)
+{
+  if (formatter != NULL &&
+      (options->batch_size < 1 || options->batch_size > MAX_BATCH_SIZE)) {
+    gst_row_set_error (error, SETTINGS,
+        "{batch-size=%" G_GINT64_FORMAT "} is not from 1 to %d.", options->batch_size,
+        MAX_BATCH_SIZE);
+    formatter->free (formatter);
+    formatter = NULL;
+  }
+  if (formatter == NULL) {
+    gst_row_stream_free (rows);
+    return NULL;
+  }
+  if (options->late_columns == GST_ROW_LATE_COLUMNS_SPOOL)
+    rows = gst_row_late_columns_new (rows, options->temp_dir);
+  return gst_row_encoding_output_new (
+      gst_row_encoder_new (rows, formatter, options->batch_size), options->encoding,
+      error);
 }

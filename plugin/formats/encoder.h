@@ -24,3 +24,21 @@ struct _GstRowFormatter {
 /* Asks @rows for @batch_size rows at a time. Takes @rows and @formatter. */
 GstRowOutput *gst_row_encoder_new (
     GstRowStream *rows, GstRowFormatter *formatter, guint batch_size);
+
+typedef enum {
+  GST_ROW_LATE_COLUMNS_ERROR,
+  GST_ROW_LATE_COLUMNS_SPOOL,
+} GstRowLateColumns;
+
+/* The properties that encoders have. */
+typedef struct {
+  gint64 batch_size;
+  GstRowLateColumns late_columns;
+  char *temp_dir;
+  char *encoding;
+} GstRowEncoderOptions;
+
+/* An encoder that follows @options. Takes @rows and @formatter, which is NULL if making
+ * it has set @error. */
+GstRowOutput *gst_row_encode (GstRowStream *rows, GstRowFormatter *formatter,
+    const GstRowEncoderOptions *options, GError **error);

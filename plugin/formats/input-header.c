@@ -14,7 +14,7 @@ read_names (
     if (gst_row_cell_unescape (cell, names[i]) > strlen (names[i])) {
       gst_row_text_fail (text, 0, error, GST_ROW_ERROR_ENCODING,
           "a column's name contains a NUL byte.\n"
-          "If this is text at all, name its encoding, as in encoding=utf-16le.");
+          "If this is text at all, name its encoding, as in {encoding=utf-16le}.");
       return NULL;
     }
   }
@@ -54,15 +54,13 @@ gst_row_text_new_schema (const GstRowText *text, const char *const *names,
     const GstRowRecord *header, guint n_cells, GError **error)
 {
   g_auto (GStrv) own_names = NULL;
-  g_autoptr (GError) failure = NULL;
   GstRowSchema *schema;
 
   if (names == NULL && (own_names = read_names (text, header, n_cells, error)) == NULL)
     return NULL;
-  schema =
-      name_columns (names != NULL ? names : (const char *const *) own_names, &failure);
-  if (failure != NULL)
-    gst_row_text_fail (text, 0, error, failure->code, "%s", failure->message);
+  schema = name_columns (names != NULL ? names : (const char *const *) own_names, error);
+  if (schema == NULL)
+    gst_row_text_locate (text, 0, error);
   return schema;
 }
 
@@ -70,5 +68,5 @@ void
 gst_row_text_fail_skipping (const GstRowText *text, GError **error)
 {
   gst_row_text_fail (text, 0, error, GST_ROW_ERROR_FORMAT,
-      "the input ends before the lines to skip do.\nLower skip-lines=...");
+      "the input ends before the lines to skip do.\nLower {skip-lines}.");
 }

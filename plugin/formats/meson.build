@@ -1,4 +1,10 @@
-engine_sources += files('decoder.c', 'encoder.c', 'input-header.c', 'output-header.c')
+engine_sources += files(
+  'decoder.c',
+  'encoder.c',
+  'format.c',
+  'input-header.c',
+  'output-header.c',
+)
 subdir('csv')
 subdir('jsonl')
 subdir('pgcopy')

@@ -52,7 +52,7 @@ check_no_late_column (
   name = gst_row_quote (schema->columns[n_written].name, -1);
   return gst_row_fail (error, COLUMN,
       "the column %s first appears after the header has been written.\n"
-      "Set late-columns=spool, which holds the rows on disk and writes them at the end.",
+      "Set {late-columns=spool}, which holds the rows on disk and writes them at the end.",
       name);
 }
 

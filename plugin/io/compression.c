@@ -7,25 +7,33 @@
 
 #define DEFAULT_GZIP_LEVEL (-1)
 
+const GstRowCompressionInfo gst_row_compressions[] = {
+  [GST_ROW_COMPRESSION_AUTO] = { "auto" },
+  [GST_ROW_COMPRESSION_NONE] = { "none" },
+  [GST_ROW_COMPRESSION_GZIP] = { "gzip", ".gz", GST_ROW_MAGIC ("\x1f\x8b") },
+  [GST_ROW_COMPRESSION_ZSTD] = { "zstd", ".zst", GST_ROW_MAGIC ("\x28\xb5\x2f\xfd") },
+  { NULL },
+};
+
 static void
 explain_reading (const GstRowConversionFault *fault, GError **error)
 {
   if (fault->cause->code == G_IO_ERROR_PARTIAL_INPUT)
-    g_set_error (error, GST_ROW_ERROR, GST_ROW_ERROR_INCOMPLETE,
-        "%s is cut off: it ends before its %s data does.\nCopy or export it again.",
+    gst_row_set_error (error, INCOMPLETE,
+        "{input:%s} is cut off: it ends before its %s data does.\nCopy or export it again.",
         fault->input, fault->subject);
   else
-    g_set_error (error, GST_ROW_ERROR, GST_ROW_ERROR_FORMAT,
-        "%s is damaged, or is not %s data: %s.\n"
-        "Copy or export it again. If it is not compressed, set compression=none.",
+    gst_row_set_error (error, FORMAT,
+        "{input:%s} is damaged, or is not %s data: %s.\n"
+        "Copy or export it again. If it is not compressed, set {compression=none}.",
         fault->input, fault->subject, fault->cause->message);
 }
 
 static void
 explain_writing (const GstRowConversionFault *fault, GError **error)
 {
-  g_set_error (error, GST_ROW_ERROR, GST_ROW_ERROR_FAILED, "Cannot compress with %s: %s.",
-      fault->subject, fault->cause->message);
+  gst_row_set_error (error, FAILED, "Cannot compress with %s: %s.", fault->subject,
+      fault->cause->message);
 }
 
 GstRowReader *

@@ -2,7 +2,7 @@
 /* gzip and zstd. Both functions take @input, and return it if there is nothing to do. */
 #pragma once
 
-#include "base/byte-stream.h"
+#include "io/peeker.h"
 
 typedef enum {
   GST_ROW_COMPRESSION_AUTO,
@@ -10,6 +10,15 @@ typedef enum {
   GST_ROW_COMPRESSION_GZIP,
   GST_ROW_COMPRESSION_ZSTD,
 } GstRowCompression;
+
+typedef struct {
+  const char *nick; /* NULL ends the table */
+  const char *suffix;
+  GstRowMagic magic;
+} GstRowCompressionInfo;
+
+/* By GstRowCompression. */
+extern const GstRowCompressionInfo gst_row_compressions[];
 
 GstRowReader *gst_row_decompress (GstRowReader *input, GstRowCompression compression);
 GstRowOutput *gst_row_compress (GstRowOutput *input, GstRowCompression compression);

@@ -2,18 +2,21 @@
 /* Character encodings. @encoding is the property of that name, or NULL for UTF-8. */
 #pragma once
 
-#include "base/byte-stream.h"
+#include "io/peeker.h"
 
 gboolean gst_row_encoding_check (const char *encoding, GError **error);
 
-/* Whether a file that starts with @text would seem to have a byte order mark, or to be no
- * text. */
+/* Whether a file that starts with @text would seem to have a byte order mark. */
 gboolean gst_row_encoding_starts_with_mark (const char *text);
 
+/* Fails if the first bytes show that the input is no text. */
+typedef gboolean (*GstRowTextCheck) (
+    GstRowPeeker *input, GCancellable *cancellable, GError **error);
+
 /* Gives @input as UTF-8, without a byte order mark. A mark overrules @encoding, which
- * has been checked. Bytes that are plainly no text, such as gzip's, are an error.
- * Takes @input. */
-GstRowReader *gst_row_encoding_reader_new (GstRowReader *input, const char *encoding);
+ * has been checked. Takes @input. */
+GstRowReader *gst_row_encoding_reader_new (
+    GstRowReader *input, const char *encoding, GstRowTextCheck check);
 
 /* Takes @input, also on a failure. */
 GstRowOutput *gst_row_encoding_output_new (

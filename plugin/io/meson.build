@@ -6,5 +6,6 @@ engine_sources += files(
   'encoding.c',
   'file-reader.c',
   'file-writer.c',
+  'peeker.c',
   'zstd-converter.c',
 )

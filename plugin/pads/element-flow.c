@@ -77,9 +77,8 @@ check_push (GstRowElement *self, GstPad *pad, GstFlowReturn flow, GError **error
   if (posted != NULL)
     g_propagate_error (error, posted);
   else
-    g_set_error (error, GST_ROW_ERROR, GST_ROW_ERROR_FAILED,
-        "%s:%s cannot pass its output on: %s.", GST_DEBUG_PAD_NAME (pad),
-        gst_flow_get_name (flow));
+    gst_row_set_error (error, FAILED, "%s:%s cannot pass its output on: %s.",
+        GST_DEBUG_PAD_NAME (pad), gst_flow_get_name (flow));
   return FALSE;
 }
 

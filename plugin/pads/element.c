@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The base class's pads and states. */
 #include "pads/element-private.h"
+#include "pads/message.h"
 #include "pads/outlet.h"
 
 GST_DEBUG_CATEGORY_STATIC (debug_category);
@@ -307,12 +308,10 @@ gst_row_element_class_add_pad (GstRowElementClass *klass, const char *name,
 }
 
 static void
-post_warning (gpointer element, const char *message)
+post_warning (gpointer element, const GError *warning)
 {
-  g_autoptr (GError) warning =
-      g_error_new_literal (GST_ROW_ERROR, GST_ROW_ERROR_FAILED, message);
-
-  gst_element_post_message (element, gst_message_new_warning (element, warning, NULL));
+  gst_element_post_message (
+      element, gst_row_message_new (GST_MESSAGE_WARNING, element, warning));
 }
 
 GstRowWarnings

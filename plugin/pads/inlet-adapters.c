@@ -60,8 +60,9 @@ check_end (Reader *self, GError **error)
   if (*error == NULL &&
       gst_pad_peer_query_duration (GST_PAD (self->inlet), GST_FORMAT_BYTES, &size) &&
       size > (gint64) count)
-    g_set_error (error, GST_ROW_ERROR, GST_ROW_ERROR_INCOMPLETE,
-        "%s: reading stopped after %" G_GUINT64_FORMAT " of %" G_GINT64_FORMAT " bytes.",
+    gst_row_set_error (error, INCOMPLETE,
+        "{input:%s}: reading stopped after %" G_GUINT64_FORMAT " of %" G_GINT64_FORMAT
+        " bytes.",
         self->parent.name, count, size);
   return *error != NULL ? -1 : 0;
 }

@@ -218,7 +218,7 @@ explain_flow (
   else if (flow == GST_FLOW_FLUSHING)
     gst_row_fail_stopped (error);
   else if (flow != GST_FLOW_EOS)
-    g_set_error (error, GST_ROW_ERROR, GST_ROW_ERROR_INCOMPLETE,
+    gst_row_set_error (error, INCOMPLETE,
         "the input of %s:%s was cut off before its end.", GST_DEBUG_PAD_NAME (self));
 }
 

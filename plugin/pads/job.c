@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "pads/job.h"
 
+#include "pads/message.h"
+
 #define DATA_KEY "gst-row-job"
 
 struct _GstRowJob {
@@ -170,5 +172,5 @@ gst_row_post_error (GstElement *element, const GError *error)
 
   if (!note_error (top, error))
     gst_element_post_message (
-        element, gst_message_new_error (GST_OBJECT (element), (GError *) error, NULL));
+        element, gst_row_message_new (GST_MESSAGE_ERROR, element, error));
 }

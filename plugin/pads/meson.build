@@ -5,8 +5,9 @@ library_sources += files(
   'element.c',
   'inlet-adapters.c',
   'inlet.c',
+  'job.c',
+  'message.c',
   'options.c',
   'outlet.c',
-  'job.c',
   'upstream.c',
 )

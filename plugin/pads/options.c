@@ -113,10 +113,26 @@ gst_row_options_take (
       g_autofree char *text = g_strdup_value_contents (given);
 
       return gst_row_fail (
-          error, SETTINGS, "%s=%s is not a value that it takes.", option->name, text);
+          error, SETTINGS, "{%s=%s} is not a value that it takes.", option->name, text);
     }
     gst_row_option_set (option, options, &value);
     gst_structure_remove_field (fields, option->name);
   }
   return TRUE;
+}
+
+GType
+gst_row_enum_from_table (
+    gsize *type, const char *name, gconstpointer table, gsize row_size)
+{
+  if (g_once_init_enter (type)) {
+    GArray *values = g_array_new (TRUE, TRUE, sizeof (GEnumValue));
+    const char *nick;
+
+    while ((nick = G_STRUCT_MEMBER (const char *, table, values->len *row_size)) != NULL)
+      g_array_append_vals (values, &(GEnumValue){ values->len, nick, nick }, 1);
+    g_once_init_leave (
+        type, g_enum_register_static (name, (GEnumValue *) g_array_free (values, FALSE)));
+  }
+  return *type;
 }

@@ -52,3 +52,8 @@ void gst_row_options_clear (const GstRowOption *table, gpointer options);
  * string as in a launch line. */
 gboolean gst_row_options_take (
     const GstRowOption *table, gpointer options, GstStructure *fields, GError **error);
+
+/* Registers an enum once, with a value for each row of @table. A row starts with its
+ * nick, and one without a nick ends the table. */
+GType gst_row_enum_from_table (
+    gsize *type, const char *name, gconstpointer table, gsize row_size);

@@ -80,26 +80,22 @@ gst_row_batch_new_viewing (GstRowBatch *self, GstRowView *view)
   return share_rows (self, view, 0, self->n_rows);
 }
 
-char *
+GstRowPlace
 gst_row_batch_locate (const GstRowBatch *self, guint row)
 {
   const GstRowOrigin *origin = &self->origin;
-  guint64 number = origin->first;
-
-  if (origin->name == NULL)
-    return g_strdup ("the input");
+  GstRowPlace place = { origin->name, origin->first, origin->line_end != 0 };
+  gsize size;
 
   if (origin->text == NULL) {
-    number += row;
+    place.number += row;
   } else {
-    gsize size;
     const char *start = gst_row_record_extent (&self->records[row], &size);
 
     for (const char *byte = origin->text; byte < start; byte++)
-      number += *byte == origin->line_end;
+      place.number += *byte == origin->line_end;
   }
-  return g_strdup_printf ("%s, %s %" G_GUINT64_FORMAT, origin->name,
-      origin->line_end != 0 ? "line" : "row", number);
+  return place;
 }
 
 /**

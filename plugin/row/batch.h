@@ -6,6 +6,7 @@
 
 #include <gst/row/batch.h>
 
+#include "base/error.h"
 #include "row/view.h"
 
 /* Where rows came from, for messages. Lines are counted only when one is needed. */
@@ -45,8 +46,8 @@ GstRowBatch *gst_row_batch_slice (GstRowBatch *self, guint start, guint n_rows);
 /* The records of the flat batch @self, seen through @view, which has one part. */
 GstRowBatch *gst_row_batch_new_viewing (GstRowBatch *self, GstRowView *view);
 
-/* Where a row is, as "orders.csv, line 11". */
-char *gst_row_batch_locate (const GstRowBatch *self, guint row);
+/* Where a row came from. The place lasts as long as the batch. */
+GstRowPlace gst_row_batch_locate (const GstRowBatch *self, guint row);
 
 static inline guint
 gst_row_batch_count_parts (const GstRowBatch *self)

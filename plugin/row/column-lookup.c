@@ -80,7 +80,8 @@ gst_row_schema_fail_unknown (
   if (self->n_columns > MAX_LISTED_COLUMNS)
     g_string_append_printf (help, " and %u more", self->n_columns - MAX_LISTED_COLUMNS);
 
-  return gst_row_fail (error, COLUMN, "%s: no column %s.\n%s.", input, quoted, help->str);
+  return gst_row_fail (
+      error, COLUMN, "{input:%s}: no column %s.\n%s.", input, quoted, help->str);
 }
 
 static gboolean
@@ -91,8 +92,9 @@ fail_ambiguous (const char *name, const char *one, const char *other, const char
   g_autofree char *first = gst_row_quote (one, -1);
   g_autofree char *second = gst_row_quote (other, -1);
 
-  return gst_row_fail (error, COLUMN, "%s: %s could be %s or %s.\nGive the exact name.",
-      input, quoted, first, second);
+  return gst_row_fail (error, COLUMN,
+      "{input:%s}: %s could be %s or %s.\nGive the exact name.", input, quoted, first,
+      second);
 }
 
 /* The first two columns that have one loosened name. */
@@ -149,4 +151,16 @@ gst_row_schema_resolve (const GstRowSchema *self, const char *name, const char *
     return FALSE;
   return *column != GST_ROW_NO_COLUMN || self->is_open ||
       gst_row_schema_fail_unknown (self, name, input, error);
+}
+
+const GstRowColumn *
+gst_row_schema_describe (const GstRowSchema *self, const char *name)
+{
+  static const GstRowColumn untyped = { "" };
+  guint column;
+
+  return gst_row_schema_try_resolve (self, name, "", &column, NULL) &&
+          column != GST_ROW_NO_COLUMN
+      ? &self->columns[column]
+      : &untyped;
 }

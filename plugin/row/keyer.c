@@ -9,41 +9,6 @@
 #define NULL_PART '\0'
 #define VALUE_PART '\1'
 
-static gboolean
-parse_key_type (char *word, GstRowKeyType *type, GError **error)
-{
-  static const char *const names[] = { "text", "number", "date", "timestamp" };
-  g_autofree char *quoted = NULL;
-
-  g_strstrip (word);
-  for (*type = 0; *type < G_N_ELEMENTS (names); ++*type)
-    if (g_ascii_strcasecmp (word, names[*type]) == 0)
-      return TRUE;
-  quoted = gst_row_quote (word, -1);
-  return gst_row_fail (error, SETTINGS,
-      "key-type=%s is not a type.\nUse text, number, date or timestamp.", quoted);
-}
-
-GstRowKeyType *
-gst_row_parse_key_types (const char *text, guint n_keys, GError **error)
-{
-  g_auto (GStrv) words =
-      g_strsplit (text != NULL && *text != '\0' ? text : "text", ",", -1);
-  g_autofree GstRowKeyType *types = g_new0 (GstRowKeyType, n_keys + 1);
-  guint n_words = g_strv_length (words);
-
-  if (n_words != 1 && n_words != n_keys) {
-    g_set_error (error, GST_ROW_ERROR, GST_ROW_ERROR_SETTINGS,
-        "key-type=... names %u types for %u keys.\nGive one for each key, or one for all.",
-        n_words, n_keys);
-    return NULL;
-  }
-  for (guint i = 0; i < MAX (n_keys, 1); i++)
-    if (!parse_key_type (words[i % n_words], &types[i], error))
-      return NULL;
-  return g_steal_pointer (&types);
-}
-
 static GstRowKeyer *
 make_keyer (
     const char *const *names, GstRowKeyType *types, const GstRowKeyOptions *options)
@@ -75,8 +40,12 @@ gst_row_keyer_new (
 GstRowKeyer *
 gst_row_keyer_copy (const GstRowKeyer *self)
 {
-  return make_keyer ((const char *const *) self->names,
+  GstRowKeyer *copy = make_keyer ((const char *const *) self->names,
       g_memdup2 (self->types, (self->n_keys + 1) * sizeof *self->types), &self->options);
+
+  copy->types_are_implied = self->types_are_implied;
+  copy->keeps_text_order = self->keeps_text_order;
+  return copy;
 }
 
 void
@@ -127,7 +96,8 @@ bind (GstRowKeyer *self, const GstRowBatch *batch, GError **error)
 static inline GstRowCell
 read_part (GstRowKeyer *self, const GstRowRecord *record, guint part)
 {
-  gboolean is_text = self->types[part] == GST_ROW_KEY_TYPE_TEXT;
+  gboolean is_text = self->types[part] == GST_ROW_KEY_TYPE_TEXT ||
+      self->types[part] == GST_ROW_KEY_TYPE_BOOLEAN;
   GstRowCell cell = gst_row_cell_plain (
       gst_row_record_cell (record, self->columns[part]), &self->scratch);
 
@@ -158,7 +128,14 @@ append_folded (GstRowBlock **out, const char *text, gsize size)
 }
 
 static void
-append_text (GstRowKeyer *self, GstRowCell cell)
+end_text (GstRowKeyer *self)
+{
+  if (self->n_keys > 1)
+    gst_row_block_append (&self->key_bytes, "\0\0", 2);
+}
+
+static void
+append_text (GstRowKeyer *self, GstRowCell cell, gboolean ignores_case)
 {
   const char *text = cell.bytes, *end = text + cell.size;
   gsize zero_size = self->n_keys > 1 ? 2 : 1;
@@ -167,7 +144,7 @@ append_text (GstRowKeyer *self, GstRowCell cell)
     const char *zero = memchr (text, '\0', end - text);
     gsize size = (zero != NULL ? zero : end) - text;
 
-    if (self->options.ignore_case)
+    if (ignores_case)
       append_folded (&self->key_bytes, text, size);
     else
       gst_row_block_append (&self->key_bytes, text, size);
@@ -176,17 +153,63 @@ append_text (GstRowKeyer *self, GstRowCell cell)
     gst_row_block_append (&self->key_bytes, "\0\xff", zero_size);
     text = zero + 1;
   }
-  if (self->n_keys > 1)
-    gst_row_block_append (&self->key_bytes, "\0\0", 2);
+  end_text (self);
 }
 
 static void
-locate_error (GstRowKeyer *self, const GstRowBatch *batch, guint row, guint part)
+warn_of_misfit (
+    GstRowKeyer *self, const GstRowBatch *batch, guint row, guint part, GstRowCell cell)
 {
-  g_autofree char *place = gst_row_batch_locate (batch, row);
-  g_autofree char *name = gst_row_quote (self->names[part], -1);
+  g_autofree char *quoted = gst_row_cell_describe (cell);
+  GError *warning = NULL;
 
-  g_prefix_error (&self->error, "%s, column %s: ", place, name);
+  gst_row_set_error (&warning, VALUE,
+      "%s matches nothing, since the key is a %s.\n"
+      "Correct such cells[, or set {null-text} if they stand for null].",
+      quoted, gst_row_key_type_get_name (self->types[part]));
+  gst_row_error_add_value (&warning, cell.bytes, cell.size);
+  gst_row_error_name_column (&warning, self->names[part]);
+  gst_row_error_locate (&warning, gst_row_batch_locate (batch, row), ", ");
+  gst_row_warn_of (&self->warnings, warning);
+  self->has_warned = TRUE;
+}
+
+static gboolean
+append_part (GstRowKeyer *self, GstRowCell cell, guint part)
+{
+  GstRowKeyType type = self->types[part];
+
+  if (type == GST_ROW_KEY_TYPE_TEXT || type == GST_ROW_KEY_TYPE_BOOLEAN) {
+    append_text (
+        self, cell, self->options.ignore_case || type == GST_ROW_KEY_TYPE_BOOLEAN);
+    return TRUE;
+  }
+  if (type != GST_ROW_KEY_TYPE_NUMBER || !self->types_are_implied ||
+      !self->keeps_text_order)
+    return gst_row_value_append_key (
+        type, cell, &self->options.notation, &self->key_bytes, &self->error);
+
+  if (!gst_row_number_append_plain (
+          cell, self->options.notation.decimal_mark, &self->key_bytes, &self->error))
+    return FALSE;
+  end_text (self);
+  return TRUE;
+}
+
+/* After append_part() has failed: whether the row may go on, and match nothing. */
+static gboolean
+excuse_cell (
+    GstRowKeyer *self, const GstRowBatch *batch, guint row, guint part, GstRowCell cell)
+{
+  if (!self->types_are_implied ||
+      !gst_row_error_has_reason (self->error, GST_ROW_REASON_NOT_A_VALUE)) {
+    gst_row_error_name_column (&self->error, self->names[part]);
+    return gst_row_error_locate (&self->error, gst_row_batch_locate (batch, row), ", ");
+  }
+  g_clear_error (&self->error);
+  if (!self->has_warned)
+    warn_of_misfit (self, batch, row, part, cell);
+  return TRUE;
 }
 
 /* Leaves the key's bytes unset, since their block may still move. */
@@ -195,7 +218,7 @@ build_key (GstRowKeyer *self, const GstRowBatch *batch, guint row)
 {
   GstRowKey *key = &self->keys[row];
   gsize start = self->key_bytes->size;
-  gboolean has_null = FALSE;
+  gboolean has_null = FALSE, has_misfit = FALSE;
 
   for (guint part = 0; part < self->n_keys; part++) {
     GstRowCell cell = read_part (self, &batch->records[row], part);
@@ -205,19 +228,18 @@ build_key (GstRowKeyer *self, const GstRowBatch *batch, guint row)
           &self->key_bytes, gst_row_cell_is_null (cell) ? NULL_PART : VALUE_PART);
     if (gst_row_cell_is_null (cell)) {
       has_null = TRUE;
-    } else if (self->types[part] == GST_ROW_KEY_TYPE_TEXT) {
-      append_text (self, cell);
-    } else if (!gst_row_value_append_key (self->types[part], cell,
-                   &self->options.notation, &self->key_bytes, &self->error)) {
-      locate_error (self, batch, row, part);
-      return FALSE;
+    } else if (!append_part (self, cell, part)) {
+      if (!excuse_cell (self, batch, row, part, cell))
+        return FALSE;
+      has_misfit = TRUE;
     }
   }
 
   key->bytes = NULL;
   key->size = has_null && self->n_keys == 1 ? GST_ROW_KEY_SIZE_NULL
                                             : (gint32) (self->key_bytes->size - start);
-  key->is_skipped = has_null && self->options.null_keys == GST_ROW_BLANK_KEYS_SKIP;
+  key->is_skipped =
+      has_misfit || (has_null && self->options.null_keys == GST_ROW_BLANK_KEYS_SKIP);
   self->has_skipped |= key->is_skipped;
   return TRUE;
 }
@@ -355,4 +377,19 @@ char *
 gst_row_keyer_describe_key (const GstRowKeyer *self, const GstRowRecord *record)
 {
   return describe (self, record);
+}
+
+gboolean
+gst_row_keyer_add_values (
+    const GstRowKeyer *self, const GstRowRecord *record, GError **error)
+{
+  g_autoptr (GstRowBlock) scratch = gst_row_block_new (0);
+
+  for (guint i = 0; i < self->n_keys; i++) {
+    GstRowCell cell =
+        gst_row_cell_plain (gst_row_record_cell (record, self->columns[i]), &scratch);
+
+    gst_row_error_add_value (error, cell.bytes, cell.size);
+  }
+  return FALSE;
 }

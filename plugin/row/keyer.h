@@ -2,9 +2,10 @@
 /* A keyer makes the keys of one input's rows. */
 #pragma once
 
+#include "base/warning.h"
 #include "row/batch.h"
+#include "row/key-type.h"
 #include "row/key.h"
-#include "value/value-key.h"
 
 typedef enum {
   GST_ROW_BLANK_KEYS_MATCH,
@@ -24,15 +25,19 @@ typedef struct {
 #define GST_ROW_KEY_OPTIONS_DEFAULT \
   ((GstRowKeyOptions){ .null_keys = GST_ROW_BLANK_KEYS_SKIP })
 
-/* The type of each of @n_keys keys, from the key-type property. Free with g_free(). */
-GstRowKeyType *gst_row_parse_key_types (const char *text, guint n_keys, GError **error);
-
 typedef struct {
   GStrv names;
   GstRowKeyType *types;
   guint *columns; /* in the latest batch; may be GST_ROW_NO_COLUMN */
   guint n_keys;
   GstRowKeyOptions options; /* without key_type */
+
+  /* The types come from the columns, not from key-type. A cell that is not of its type
+   * then matches nothing, and the first gives a warning. */
+  gboolean types_are_implied;
+  /* The input is sorted as text, so an implied number's key is its plain spelling. */
+  gboolean keeps_text_order;
+  GstRowWarnings warnings;
 
   /* The keys of the latest batch, as far as its first bad row, and what is wrong with
    * that one. So a row is an error only when it is used. */
@@ -44,6 +49,7 @@ typedef struct {
   /*< private >*/
   GstRowSchema *schema;
   char *input;
+  gboolean has_warned;
   GstRowBlock *key_array;
   GstRowBlock *key_bytes;
   GstRowBlock *scratch;
@@ -74,3 +80,7 @@ gboolean gst_row_keyer_finish (const GstRowKeyer *self, GError **error);
 /* For messages: the key's names, and a record's key cells. */
 char *gst_row_keyer_describe_names (const GstRowKeyer *self);
 char *gst_row_keyer_describe_key (const GstRowKeyer *self, const GstRowRecord *record);
+
+/* Gives an error the record's key cells as values. Returns FALSE. */
+gboolean gst_row_keyer_add_values (
+    const GstRowKeyer *self, const GstRowRecord *record, GError **error);

@@ -5,6 +5,9 @@
 #include "base/hash.h"
 #include "row/record.h"
 
+const char *const gst_row_column_type_names[] = { "untyped", "text", "boolean", "integer",
+  "float", "decimal", "date", "timestamp", "timestamp-tz", "binary", "json", NULL };
+
 G_DEFINE_BOXED_TYPE (
     GstRowSchema, gst_row_schema, gst_row_schema_ref, gst_row_schema_unref)
 

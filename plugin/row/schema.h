@@ -10,6 +10,9 @@ typedef struct {
   const char *native_type;
 } GstRowColumn;
 
+/* The nick of each GstRowColumnType, and then NULL. */
+extern const char *const gst_row_column_type_names[];
+
 struct _GstRowSchema {
   GstRowColumn *columns; /* their names differ */
   guint n_columns;
@@ -46,6 +49,9 @@ gboolean gst_row_schema_resolve (const GstRowSchema *self, const char *name,
 /* The same, but an unknown name always gives GST_ROW_NO_COLUMN. */
 gboolean gst_row_schema_try_resolve (const GstRowSchema *self, const char *name,
     const char *input, guint *column, GError **error);
+
+/* The column that a user named, or an untyped one if there is no such column. */
+const GstRowColumn *gst_row_schema_describe (const GstRowSchema *self, const char *name);
 
 /* Sets the error for an unknown name, once an open schema has ended. Returns FALSE. */
 gboolean gst_row_schema_fail_unknown (

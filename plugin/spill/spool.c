@@ -53,7 +53,7 @@ fail_on_disk (GstRowSpool *self, const char *doing, GError **error)
 
   return gst_row_fail (error, IO,
       "cannot %s a temporary file in %s: %s.\n"
-      "Set temp-dir=... to a folder with room, or raise memory-limit=...",
+      "Set {temp-dir} to a folder with room[, or raise {memory-limit}].",
       doing, self->budget.temp_dir, cause);
 }
 

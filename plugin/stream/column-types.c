@@ -4,10 +4,6 @@
 #include "base/error.h"
 #include "base/setting-parse.h"
 
-/* In the order of GstRowColumnType. */
-static const char *const type_names[] = { "untyped", "text", "boolean", "integer",
-  "float", "decimal", "date", "timestamp", "timestamp-tz", "binary", "json", NULL };
-
 typedef struct {
   GstRowStream parent;
   GstRowStream *input;
@@ -22,8 +18,8 @@ fail_on_late_column (const GstRowBatch *batch, guint column, GError **error)
   g_autofree char *name = gst_row_quote (batch->schema->columns[column].name, -1);
 
   return gst_row_fail (error, COLUMN,
-      "%s: the field %s appears after all columns have got their types.\n"
-      "Name all fields in columns=...",
+      "{input:%s}: the field %s appears after all columns have got their types.\n"
+      "Name all fields in {columns}.",
       batch->origin.name, name);
 }
 
@@ -36,7 +32,7 @@ follow_schema (ColumnTypes *self, const GstRowBatch *batch, GError **error)
     return TRUE;
   if (self->types->len > n_columns && !batch->schema->is_open)
     return gst_row_fail (error, SETTINGS,
-        "column-types=... has %u types, and %s has %u columns.", self->types->len,
+        "{column-types} has %u types, and {input:%s} has %u columns.", self->types->len,
         batch->origin.name, n_columns);
   if (self->typed != NULL && !self->typed->is_open && n_columns > self->types->len)
     return fail_on_late_column (batch, self->types->len, error);
@@ -89,16 +85,16 @@ add_type (ColumnTypes *self, const char *name, GError **error)
   g_autofree char *quoted = NULL;
   g_autofree char *known = NULL;
 
-  for (GstRowColumnType type = 0; type_names[type] != NULL; type++) {
-    if (g_str_equal (type_names[type], name)) {
+  for (GstRowColumnType type = 0; gst_row_column_type_names[type] != NULL; type++) {
+    if (g_str_equal (gst_row_column_type_names[type], name)) {
       g_array_append_val (self->types, type);
       return TRUE;
     }
   }
   quoted = gst_row_quote (name, -1);
-  known = g_strjoinv (", ", (GStrv) type_names);
+  known = g_strjoinv (", ", (GStrv) gst_row_column_type_names);
   return gst_row_fail (error, SETTINGS,
-      "column-types=... has the unknown type %s.\nThe types are %s.", quoted, known);
+      "{column-types} has the unknown type %s.\nThe types are %s.", quoted, known);
 }
 
 GstRowStream *

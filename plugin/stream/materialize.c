@@ -22,7 +22,8 @@ check_size (Materializer *self, const GstRowRecord *parts, GError **error)
   for (guint i = 0; i < view->schema->n_columns; i++)
     size += gst_row_view_cell (view, parts, i).size;
   return size <= GST_ROW_MAX_ROW_SIZE ||
-      gst_row_fail (error, LIMIT, "%s: a row is larger than %zu MiB, which is the limit.",
+      gst_row_fail (error, LIMIT,
+          "{input:%s}: a row is larger than %zu MiB, which is the limit.",
           self->origin.name, GST_ROW_MAX_ROW_SIZE >> 20);
 }
 

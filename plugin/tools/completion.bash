@@ -3,7 +3,7 @@
 # Completes rowjoin's flags and their choices from its --help, and otherwise file names.
 
 _rowjoin() {
-  local word=${COMP_WORDS[COMP_CWORD]} flag=${COMP_WORDS[COMP_CWORD - 1]} command=() help words
+  local word=${COMP_WORDS[COMP_CWORD]} flag=${COMP_WORDS[COMP_CWORD - 1]} command=() help verbs words
 
   # Bash splits --flag=value into three words.
   if [[ $word == = ]]; then
@@ -11,7 +11,8 @@ _rowjoin() {
   elif [[ $flag == = ]]; then
     flag=${COMP_WORDS[COMP_CWORD - 2]}
   fi
-  [[ ${COMP_WORDS[1]} == concat || ${COMP_WORDS[1]} == sort ]] && command=("${COMP_WORDS[1]}")
+  verbs=$("$1" --help 2>/dev/null | tr '\n' ' ' | grep -oP 'rowjoin \K\w+(?= --help)')
+  grep -qxF -- "${COMP_WORDS[1]}" <<<"$verbs" && command=("${COMP_WORDS[1]}")
   help=$("$1" "${command[@]}" --help 2>/dev/null)
 
   if [[ $word == -* ]]; then
@@ -23,7 +24,7 @@ _rowjoin() {
 
   if ((COMP_CWORD == 1)) && [[ $word != -* ]]; then
     compopt -o filenames 2>/dev/null
-    mapfile -t COMPREPLY < <(compgen -W 'concat sort' -- "$word" && compgen -f -- "$word")
+    mapfile -t COMPREPLY < <(compgen -W "$verbs" -- "$word" && compgen -f -- "$word")
   fi
 }
 

@@ -3,13 +3,14 @@
 
 #include "base/database-uri.h"
 #include "base/error.h"
+#include "tools/plugins.h"
 
 /* The flags that no property gives, or none that is loaded for every run. */
 static const struct {
   const char *name;
   char letter;
   Scope scope;
-  gboolean is_for_joins;
+  gboolean is_optional; /* a verb has it only if it says so */
   const char *operand;
   const char *help;
 } own_flags[] = {
@@ -204,29 +205,34 @@ add_property (GPtrArray *flags, Scope scope, GParamSpec *pspec)
   g_ptr_array_add (flags, flag);
 }
 
-/* The class stays referenced, since the flags point to its texts. */
 static void
 add_element (GPtrArray *flags, Scope scope, const char *factory_name)
 {
-  g_autoptr (GstElementFactory) factory = gst_element_factory_find (factory_name);
   guint count;
   g_autofree GParamSpec **pspecs = g_object_class_list_properties (
-      g_type_class_ref (gst_element_factory_get_element_type (factory)), &count);
+      G_OBJECT_CLASS (find_element_class (factory_name)), &count);
 
   for (guint i = 0; i < count; i++)
     if (makes_a_flag (pspecs[i]))
       add_property (flags, scope, pspecs[i]);
 }
 
+static gboolean
+has_flag (const Verb *verb, const char *name)
+{
+  return g_str_equal (name, "sorted") ? verb->sorted_factory != NULL
+                                      : g_strv_contains (verb->own_flags, name);
+}
+
 static void
-add_own_flags (GPtrArray *flags, const Command *command)
+add_own_flags (GPtrArray *flags, const Verb *verb)
 {
   for (guint i = 0; i < G_N_ELEMENTS (own_flags); i++) {
     const char *operand = own_flags[i].operand;
     Flag flag = { NULL, own_flags[i].letter, own_flags[i].scope, .type = G_TYPE_BOOLEAN,
       .help = own_flags[i].help };
 
-    if (own_flags[i].is_for_joins && command->id != COMMAND_JOIN)
+    if (own_flags[i].is_optional && !has_flag (verb, own_flags[i].name))
       continue;
     if (operand != NULL)
       flag.type = strchr (operand, '|') != NULL ? G_TYPE_ENUM : G_TYPE_STRING;
@@ -258,15 +264,16 @@ compare_flags (gconstpointer a, gconstpointer b)
 }
 
 GPtrArray *
-flags_new (const Command *command)
+flags_new (const Verb *verb)
 {
   GPtrArray *flags = g_ptr_array_new_with_free_func (flag_free);
 
-  add_element (flags, SCOPE_OPERATION, command->factory);
-  add_own_flags (flags, command);
+  add_element (flags, SCOPE_OPERATION, verb->factory);
+  add_own_flags (flags, verb);
   add_element (flags, SCOPE_INPUTS, "rowfilesrc");
-  if (command->id == COMMAND_JOIN) {
-    add_element (flags, SCOPE_OPERATION, "mergejoin");
+  if (verb->sorted_factory != NULL)
+    add_element (flags, SCOPE_OPERATION, verb->sorted_factory);
+  if (element_has_pad (verb->factory, "left")) {
     add_element (flags, SCOPE_LEFT, "rowfilesrc");
     add_element (flags, SCOPE_RIGHT, "rowfilesrc");
   }

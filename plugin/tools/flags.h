@@ -34,7 +34,7 @@ typedef struct {
 } Flag;
 
 /* The plugins have to be started. */
-GPtrArray *flags_new (const Command *command);
+GPtrArray *flags_new (const Verb *verb);
 
 /* Both return NULL if there is none. */
 Flag *flags_find (const GPtrArray *flags, const char *name);

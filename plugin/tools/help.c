@@ -5,14 +5,11 @@
 #define INDENT 26
 
 const char *
-help_get_heading (const Command *command, Scope scope)
+help_get_heading (const Verb *verb, Scope scope)
 {
-  static const char *const operations[N_COMMANDS] = { "Joining", "Concatenating",
-    "Sorting" };
-
   switch (scope) {
     case SCOPE_OPERATION:
-      return operations[command->id];
+      return verb->heading;
     case SCOPE_INPUTS:
       return "Reading files";
     case SCOPE_FILE_OUTPUTS:
@@ -111,20 +108,31 @@ append_side_flags (GString *out, const GPtrArray *flags, Scope scope)
   append_wrapped (out, names->str, 0, 2);
 }
 
+/* Bash's completion takes the verbs from here. */
+static void
+append_other_verbs (GString *out)
+{
+  g_autoptr (GString) text = g_string_new ("See also:");
+
+  for (const Verb *verb = verbs + 1; verb->word != NULL; verb++)
+    g_string_append_printf (text, " %s --help,", verb->invocation);
+  append_wrapped (out, g_string_append (text, " man rowjoin.")->str, 0, 0);
+}
+
 char *
 help_new (const Request *request)
 {
-  const Command *command = request->command;
+  const Verb *verb = request->verb;
   GString *out = g_string_new (NULL);
 
   g_string_append_printf (out,
       "Examples:\n%s\nUsage: %s %s [FLAG...]\n\n%s\n"
       "An input is a CSV, TSV or JSON Lines file (also .gz or .zst), a pipe, - for\n"
       "standard input, or a database's URI#table.\n",
-      command->examples, command->invocation, command->operands, command->purpose);
+      verb->examples, verb->invocation, verb->operands, verb->purpose);
 
   for (Scope scope = 0; scope < N_SCOPES; scope++) {
-    const char *heading = help_get_heading (command, scope);
+    const char *heading = help_get_heading (verb, scope);
 
     if (heading == NULL) {
       append_side_flags (out, request->flags, scope);
@@ -133,8 +141,8 @@ help_new (const Request *request)
     g_string_append_printf (out, "\n%s:\n", heading);
     append_flags (out, request->flags, scope);
   }
-  g_string_append (out,
-      "\nThe exit status is 0 for success, 1 for a failed run and 2 for misuse.\n"
-      "See also: rowjoin concat --help, rowjoin sort --help, man rowjoin.\n");
+  g_string_append (
+      out, "\nThe exit status is 0 for success, 1 for a failed run and 2 for misuse.\n");
+  append_other_verbs (out);
   return g_string_free (out, FALSE);
 }

@@ -7,7 +7,7 @@
 char *help_new (const Request *request);
 
 /* The heading above the flags of @scope, or NULL if they are not listed one by one. */
-const char *help_get_heading (const Command *command, Scope scope);
+const char *help_get_heading (const Verb *verb, Scope scope);
 
 /* As in "-o, --output FILE" and "--no-header". */
 char *help_spell_flag (const Flag *flag);

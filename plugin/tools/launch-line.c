@@ -105,7 +105,7 @@ launch_line_new (const Plan *plan, gboolean *lacks_password, GError **error)
   }
   *lacks_password = line.lacks_password;
   if (line.misfit != NULL)
-    g_set_error (error, GST_ROW_ERROR, GST_ROW_ERROR_SETTINGS,
+    gst_row_set_error (error, SETTINGS,
         "%s is not UTF-8, which gst-launch-1.0 needs.\nRename it, or leave out --explain.",
         line.misfit);
   g_free (line.misfit);

@@ -93,15 +93,15 @@ check_inputs (const Request *request, GError **error)
 {
   g_autoptr (GHashTable) seen =
       g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
-  const Command *command = request->command;
+  const Verb *verb = request->verb;
   guint count = request->inputs->len;
 
-  if (count < command->min_inputs || count > command->max_inputs)
+  if (count < verb->min_inputs || count > verb->max_inputs)
     return gst_row_fail (error, SETTINGS,
         "a %s takes %s%u input%s, but got %u.\nWrite %s %s, or see %s --help.",
-        command->word, command->max_inputs > command->min_inputs ? "at least " : "",
-        command->min_inputs, command->min_inputs == 1 ? "" : "s", count,
-        command->invocation, command->operands, command->invocation);
+        verb->word, verb->max_inputs > verb->min_inputs ? "at least " : "",
+        verb->min_inputs, verb->min_inputs == 1 ? "" : "s", count, verb->invocation,
+        verb->operands, verb->invocation);
 
   for (guint i = 0; i < count; i++) {
     const char *place = request->inputs->pdata[i];

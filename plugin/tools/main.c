@@ -55,6 +55,7 @@ serve (const Request *request, GError **error)
 {
   g_autofree char *help = NULL;
   g_autoptr (Plan) plan = NULL;
+  g_autoptr (GError) failure = NULL;
 
   if (request_is_on (request, "help")) {
     help = help_new (request);
@@ -63,8 +64,8 @@ serve (const Request *request, GError **error)
   if (request_is_on (request, "version"))
     return print (PACKAGE " " VERSION, "\n", error);
 
-  if ((plan = plan_new (request, error)) == NULL) {
-    wording_rewrite (request, *error, NULL);
+  if ((plan = plan_new (request, &failure)) == NULL) {
+    g_propagate_error (error, wording_reword (request, failure, NULL));
     return FALSE;
   }
   if (request_is_on (request, "explain"))

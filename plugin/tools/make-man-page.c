@@ -17,11 +17,11 @@ append_escaped (GString *out, const char *text)
 }
 
 static void
-append_section (GString *out, const Command *command, Scope scope)
+append_section (GString *out, const Verb *verb, Scope scope)
 {
-  g_autoptr (GPtrArray) flags = flags_new (command);
+  g_autoptr (GPtrArray) flags = flags_new (verb);
 
-  g_string_append_printf (out, ".SS %s\n", help_get_heading (command, scope));
+  g_string_append_printf (out, ".SS %s\n", help_get_heading (verb, scope));
   for (guint i = 0; i < flags->len; i++) {
     const Flag *flag = flags->pdata[i];
     g_autofree char *spelling = help_spell_flag (flag);
@@ -39,7 +39,7 @@ int
 main (int argc, char **argv)
 {
   g_autoptr (GString) page = NULL, flags = g_string_new (NULL);
-  g_autoptr (GString) examples = g_string_new (NULL);
+  g_autoptr (GString) examples = g_string_new (NULL), synopsis = g_string_new (NULL);
   g_autoptr (GError) error = NULL;
   g_autofree char *template = NULL;
 
@@ -50,15 +50,20 @@ main (int argc, char **argv)
     return EXIT_FAILURE;
   }
 
-  for (CommandId id = 0; id < N_COMMANDS; id++)
-    append_section (flags, &commands[id], SCOPE_OPERATION);
+  for (const Verb *verb = verbs; verb->word != NULL; verb++) {
+    append_section (flags, verb, SCOPE_OPERATION);
+    append_escaped (g_string_append (synopsis, ".br\n\\fB"), verb->invocation);
+    append_escaped (g_string_append (synopsis, "\\fR "), verb->operands);
+    g_string_append (synopsis, " [FLAG...]\n");
+  }
   for (Scope scope = SCOPE_INPUTS; scope < N_SCOPES; scope++)
-    if (help_get_heading (&commands[COMMAND_JOIN], scope) != NULL)
-      append_section (flags, &commands[COMMAND_JOIN], scope);
-  append_escaped (examples, commands[COMMAND_JOIN].examples);
+    if (help_get_heading (verbs, scope) != NULL)
+      append_section (flags, verbs, scope);
+  append_escaped (examples, verbs->examples);
 
   page = g_string_new (template);
   g_string_replace (page, "@VERSION@", VERSION, 0);
+  g_string_replace (page, "@SYNOPSIS@\n", synopsis->str, 0);
   g_string_replace (page, "@EXAMPLES@\n", examples->str, 0);
   g_string_replace (page, "@FLAGS@\n", flags->str, 0);
   return fputs (page->str, stdout) >= 0 ? EXIT_SUCCESS : EXIT_FAILURE;

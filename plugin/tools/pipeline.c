@@ -51,8 +51,8 @@ pipeline_new (const Plan *plan, GError **error)
 
   if (is_linked)
     return g_steal_pointer (&pipeline);
-  g_set_error (error, GST_ROW_ERROR, GST_ROW_ERROR_FAILED,
-      "the plugin does not fit this command.\nInstall rowjoin again.");
+  gst_row_set_error (
+      error, FAILED, "the plugin does not fit this command.\nInstall rowjoin again.");
   return NULL;
 }
 

@@ -4,8 +4,10 @@
 #include "base/database-uri.h"
 #include "base/error.h"
 #include "base/setting-parse.h"
-#include "formats/file-kind.h"
+#include "elements/join-properties.h"
+#include "formats/format.h"
 #include "tools/location-check.h"
+#include "tools/plugins.h"
 
 #define MIB (G_GUINT64_CONSTANT (1) << 20)
 
@@ -77,6 +79,8 @@ node_apply (Node *self, const Request *request, Scope scope, const char *const *
     Flag *flag = request->flags->pdata[i];
 
     if (flag->scope != scope || flag->property == NULL ||
+        (scope == SCOPE_OPERATION &&
+            !element_has_property (self->factory, flag->property)) ||
         (except != NULL && g_strv_contains (except, flag->property)))
       continue;
     node_set (self, flag->property, flag->overrides_default ? flag->fallback : NULL);
@@ -106,24 +110,26 @@ add_end (Plan *self, gboolean is_sink, const char *pad, const char *place)
 static void
 order_by_key (Node *source, const Request *request, Scope side)
 {
-  static const char *const shared[] = { "key-type", "trim", "ignore-case", "empty-keys",
-    "null-keys" };
-
   node_set (source, "order-by", request_get (request, "on"));
   node_set (source, "order-by",
       request_get (request, side == SCOPE_LEFT ? "left-on" : "right-on"));
-  for (guint i = 0; i < G_N_ELEMENTS (shared); i++)
-    node_set (source, shared[i], request_get (request, shared[i]));
+  for (const GstRowOption *option = gst_row_key_options; option->name != NULL; option++)
+    node_set (source, option->name, request_get (request, option->name));
+}
+
+static char *
+name_input_pad (const char *factory, guint index)
+{
+  if (element_has_pad (factory, "sink_%u"))
+    return g_strdup_printf ("sink_%u", index);
+  return g_strdup (element_has_pad (factory, "sink") ? "sink" : sides[index != 0]);
 }
 
 static void
 add_source (Plan *self, const Request *request, guint index)
 {
-  CommandId command = request->command->id;
-  g_autofree char *numbered = g_strdup_printf ("sink_%u", index);
-  const char *pad = command == COMMAND_CONCAT ? numbered : "sink";
-  Node *source = add_end (self, FALSE, command == COMMAND_JOIN ? sides[index != 0] : pad,
-      request->inputs->pdata[index]);
+  g_autofree char *pad = name_input_pad (self->operation->factory, index);
+  Node *source = add_end (self, FALSE, pad, request->inputs->pdata[index]);
   Scope side = index == 0 ? SCOPE_LEFT : SCOPE_RIGHT;
 
   if (!gst_row_is_database_uri (source->place)) {
@@ -148,20 +154,20 @@ has_setting (const Node *node, const char *property, const char *value)
 static const char *
 find_format (const Node *source)
 {
-  GstRowFileFormat named = gst_row_file_kind_from_name (source->place).format;
+  const Setting *given = node_find (source, "format"),
+                *delimiter = node_find (source, "delimiter");
+  const char *format = given != NULL && !g_str_equal (given->value, "auto")
+      ? given->value
+      : gst_row_formats[gst_row_file_kind_from_name (source->place, NULL).format].nick;
+  char separator = ',';
 
   if (gst_row_is_database_uri (source->place))
     return NULL;
-  if (node_find (source, "format") != NULL && !has_setting (source, "format", "auto"))
-    named = GST_ROW_FILE_FORMAT_AUTO;
-
-  if (named == GST_ROW_FILE_FORMAT_JSONL || has_setting (source, "format", "jsonl"))
-    return "jsonl";
-  if (named == GST_ROW_FILE_FORMAT_TSV || has_setting (source, "format", "tsv") ||
-      has_setting (source, "delimiter", "tab") ||
-      has_setting (source, "delimiter", "\t") || has_setting (source, "delimiter", "\\t"))
-    return "tsv";
-  return NULL;
+  if (!g_str_equal (format, "auto") && !g_str_equal (format, "csv"))
+    return format;
+  if (delimiter != NULL)
+    gst_row_csv_parse_delimiter (delimiter->value, &separator, NULL);
+  return separator == '\t' ? "tsv" : NULL;
 }
 
 static void
@@ -179,7 +185,7 @@ add_sink (
       sink, request, SCOPE_FILE_OUTPUTS, self->sinks->len > 1 ? only_for_main : NULL);
   node_set (sink, "temp-dir", request_get (request, "temp-dir"));
   /* A format that is set would keep the element from refusing a foreign name. */
-  if (gst_row_file_kind_from_name (place).format == GST_ROW_FILE_FORMAT_AUTO &&
+  if (gst_row_file_kind_from_name (place, NULL).format == GST_ROW_FORMAT_AUTO &&
       !gst_row_file_name_is_foreign (place) &&
       (node_find (sink, "format") == NULL || has_setting (sink, "format", "auto")))
     node_set (sink, "format", find_format (model));
@@ -205,12 +211,12 @@ add_sinks (Plan *self, const Request *request)
 static void
 add_operation (Plan *self, const Request *request)
 {
-  gboolean is_merge = request_is_on (request, "sorted");
-  const char *const except[] = { is_merge ? "build" : "check-order", NULL };
+  const Verb *verb = request->verb;
 
-  self->name = request->command->word;
-  self->operation = node_new (is_merge ? "mergejoin" : request->command->factory, NULL);
-  node_apply (self->operation, request, SCOPE_OPERATION, except);
+  self->name = verb->word;
+  self->operation = node_new (
+      request_is_on (request, "sorted") ? verb->sorted_factory : verb->factory, NULL);
+  node_apply (self->operation, request, SCOPE_OPERATION, NULL);
 }
 
 /* The flag is the run's total, and the property only the operation's share. */

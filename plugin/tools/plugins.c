@@ -67,3 +67,25 @@ plugins_find_unlisted_folder (void)
   }
   return g_steal_pointer (&folder);
 }
+
+GstElementClass *
+find_element_class (const char *factory)
+{
+  g_autoptr (GstElementFactory) found = gst_element_factory_find (factory);
+
+  return g_type_class_ref (gst_element_factory_get_element_type (found));
+}
+
+gboolean
+element_has_pad (const char *factory, const char *template_name)
+{
+  return gst_element_class_get_pad_template (
+             find_element_class (factory), template_name) != NULL;
+}
+
+gboolean
+element_has_property (const char *factory, const char *property)
+{
+  return g_object_class_find_property (
+             G_OBJECT_CLASS (find_element_class (factory)), property) != NULL;
+}

@@ -11,3 +11,8 @@ gboolean plugins_load_sql (GError **error);
 
 /* The plugins' folder, or NULL if gst-launch-1.0 looks there anyway. */
 char *plugins_find_unlisted_folder (void);
+
+/* Of an element of the plugin for files. The class stays referenced. */
+GstElementClass *find_element_class (const char *factory);
+gboolean element_has_pad (const char *factory, const char *template_name);
+gboolean element_has_property (const char *factory, const char *property);

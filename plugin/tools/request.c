@@ -55,7 +55,7 @@ fail_on_unknown (const Request *self, const char *typed, GError **error)
     return gst_row_fail (
         error, SETTINGS, "there is no flag %s.\nDid you mean --%s?", quoted, nearest);
   return gst_row_fail (error, SETTINGS, "there is no flag %s.\n%s --help lists them.",
-      quoted, self->command->invocation);
+      quoted, self->verb->invocation);
 }
 
 /* Takes the next of *@rest if the flag needs a value and has none @attached. */
@@ -104,13 +104,13 @@ request_parse (Request *self, char **arguments, GError **error)
 {
   gboolean takes_flags = TRUE;
 
-  self->command = &commands[COMMAND_JOIN];
-  for (CommandId id = COMMAND_JOIN + 1; id < N_COMMANDS; id++)
-    if (g_strcmp0 (*arguments, commands[id].word) == 0)
-      self->command = &commands[id];
-  if (self->command->id != COMMAND_JOIN)
+  self->verb = verbs;
+  for (const Verb *verb = verbs + 1; verb->word != NULL; verb++)
+    if (g_strcmp0 (*arguments, verb->word) == 0)
+      self->verb = verb;
+  if (self->verb != verbs)
     arguments++;
-  self->flags = flags_new (self->command);
+  self->flags = flags_new (self->verb);
   self->inputs = g_ptr_array_new ();
 
   while (*arguments != NULL) {

@@ -5,7 +5,7 @@
 #include "tools/flags.h"
 
 typedef struct {
-  const Command *command;
+  const Verb *verb;
   GPtrArray *flags;
   GPtrArray *inputs; /* of strings in argv */
 } Request;

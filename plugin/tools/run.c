@@ -4,10 +4,12 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "pads/message.h"
 #include "tools/commit.h"
 #include "tools/console.h"
 #include "tools/interrupt.h"
 #include "tools/pipeline.h"
+#include "tools/plugins.h"
 #include "tools/stats.h"
 #include "tools/wording.h"
 
@@ -64,14 +66,9 @@ writes_to_terminal (const Run *self)
 static GError *
 read_complaint (const Run *self, GstMessage *message)
 {
-  GError *error = NULL;
+  g_autoptr (GError) error = gst_row_message_dup_error (message);
 
-  if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_ERROR)
-    gst_message_parse_error (message, &error, NULL);
-  else
-    gst_message_parse_warning (message, &error, NULL);
-  wording_rewrite (self->request, error, GST_MESSAGE_SRC_NAME (message));
-  return error;
+  return wording_reword (self->request, error, GST_MESSAGE_SRC_NAME (message));
 }
 
 static void
@@ -123,7 +120,7 @@ conclude (const Run *self)
   g_autofree char *written = count_written (self);
   g_autoptr (GstStructure) stats = NULL;
 
-  if (self->request->command->id == COMMAND_JOIN) {
+  if (element_has_property (self->plan->operation->factory, "stats")) {
     g_object_get (self->operation, "stats", &stats, NULL);
     stats_explain_surprises (stats, self->request);
   }

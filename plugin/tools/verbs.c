@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "tools/verbs.h"
 
-const Command commands[N_COMMANDS] = {
-  { COMMAND_JOIN, "join", "rowjoin", "LEFT RIGHT --on KEY", "hashjoin", 2, 2,
+const Verb verbs[] = {
+  { "join", "rowjoin", "LEFT RIGHT --on KEY", "hashjoin", "mergejoin", 2, 2,
+      { "unmatched-left", "unmatched-right", "report" }, "Joining",
       "Joins two inputs on a key. They may be in any order, and larger than memory.",
       "  rowjoin orders.csv customers.csv --on customer_id\n"
       "  rowjoin orders.csv customers.jsonl.gz --on customer_id --how left -o joined.csv\n"
@@ -10,14 +11,15 @@ const Command commands[N_COMMANDS] = {
       "  rowjoin orders.csv 'postgresql://me@host/shop#customers' --on customer_id\n"
       "  rowjoin concat jan.csv feb.csv\n"
       "  rowjoin sort orders.csv --on customer_id --key-type number\n" },
-  { COMMAND_CONCAT, "concat", "rowjoin concat", "INPUT INPUT...", "rowconcat", 2,
-      G_MAXUINT,
+  { "concat", "rowjoin concat", "INPUT INPUT...", "rowconcat", NULL, 2, G_MAXUINT,
+      { NULL }, "Concatenating",
       "Stacks inputs, matching their columns by name, or lays them side by side.",
       "  rowjoin concat jan.csv feb.csv\n"
       "  rowjoin concat 2025-*.jsonl.gz --join inner -o year.csv\n"
       "  rowjoin concat names.csv scores.csv --axis 1\n" },
-  { COMMAND_SORT, "sort", "rowjoin sort", "INPUT --on KEY", "rowsort", 1, 1,
+  { "sort", "rowjoin sort", "INPUT --on KEY", "rowsort", NULL, 1, 1, { NULL }, "Sorting",
       "Sorts an input as a join with --sorted needs it. Equal keys keep their order.",
       "  rowjoin sort orders.csv --on customer_id --key-type number\n"
       "  rowjoin sort events.jsonl --on user,time --key-type text,timestamp -o out.jsonl\n" },
+  { NULL },
 };

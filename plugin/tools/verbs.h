@@ -1,26 +1,23 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The three things that rowjoin does. */
+/* The table of what the command does. */
 #pragma once
 
 #include <glib.h>
 
-typedef enum {
-  COMMAND_JOIN,
-  COMMAND_CONCAT,
-  COMMAND_SORT,
-  N_COMMANDS,
-} CommandId;
-
 typedef struct {
-  CommandId id;
-  const char *word;       /* also the name of its element in the pipeline */
+  const char
+      *word; /* also the name of its element in the pipeline; NULL ends the table */
   const char *invocation; /* how it is typed */
   const char *operands;
-  const char *factory;
+  const char *factory;        /* its properties are the verb's flags */
+  const char *sorted_factory; /* the element under --sorted, or NULL */
   guint min_inputs;
   guint max_inputs;
+  const char *own_flags[4]; /* those that no property gives and not every verb has */
+  const char *heading;      /* above its flags */
   const char *purpose;
   const char *examples;
-} Command;
+} Verb;
 
-extern const Command commands[N_COMMANDS];
+/* The first needs no word on the command line. */
+extern const Verb verbs[];

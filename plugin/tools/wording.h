@@ -1,9 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Rewrites the elements' messages so that they name flags, not properties and elements.
- */
+/* The elements' errors and warnings in the command's words: flags, not properties. */
 #pragma once
 
 #include "tools/request.h"
 
-/* @element is the name of the one that posted @error, or NULL. */
-void wording_rewrite (const Request *request, GError *error, const char *element);
+/* A new error. @element is the name of the one that posted @error, or NULL. */
+GError *wording_reword (const Request *request, const GError *error, const char *element);

@@ -285,7 +285,7 @@ explain (Verdict verdict, GstRowCell cell, const Date *date, GstRowDateOrder ord
   if (verdict == AMBIGUOUS)
     return gst_row_fail (error, VALUE,
         "%s is ambiguous: it does not show which number is the day.\n"
-        "Set date-order=dmy if the day comes first, or date-order=mdy if the month does.",
+        "Set {date-order=dmy} if the day comes first, or {date-order=mdy} if the month does.",
         quoted);
   if (verdict == NAMED_ZONE)
     return gst_row_fail (error, VALUE,
@@ -294,13 +294,14 @@ explain (Verdict verdict, GstRowCell cell, const Date *date, GstRowDateOrder ord
         quoted);
   if (verdict == IMPOSSIBLE && date->obeys_order && date->month > 12 && date->day <= 12)
     return gst_row_fail (error, VALUE,
-        "%s is not a date under date-order=%s.\nCorrect it, or set date-order=%s.",
+        "%s is not a date under {date-order=%s}.\nCorrect it, or set {date-order=%s}.",
         quoted, is_dmy ? "dmy" : "mdy", is_dmy ? "mdy" : "dmy");
-  return gst_row_fail (error, VALUE, "%s %s.\n" GST_ROW_VALUE_ADVICE, quoted,
+  gst_row_set_error (error, VALUE, "%s %s.\n" GST_ROW_VALUE_ADVICE, quoted,
       verdict == IMPOSSIBLE ? "is not a date in the calendar"
           : verdict == WRONG_WEEKDAY
           ? "names the wrong day of the week"
           : "is not a date such as 2025-03-31 or 2025-03-31 14:30");
+  return gst_row_error_set_reason (error, GST_ROW_REASON_NOT_A_VALUE);
 }
 
 gboolean
@@ -323,5 +324,6 @@ gst_row_date_time_parse (
     verdict = take_rest (&cursor, &date, self);
   if (verdict == GOOD)
     verdict = find_day (&date, &self->day);
-  return verdict == GOOD || explain (verdict, cell, &date, order, error);
+  return verdict == GOOD || explain (verdict, cell, &date, order, error) ||
+      gst_row_error_add_value (error, cell.bytes, cell.size);
 }

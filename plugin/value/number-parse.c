@@ -288,17 +288,17 @@ explain (Verdict verdict, GstRowCell cell, GstRowDecimalMark mark, GError **erro
   if (verdict == AMBIGUOUS)
     return gst_row_fail (error, VALUE,
         "%s is ambiguous: it may have thousands or decimals.\n"
-        "Set decimal-mark=point if numbers are written as 1,234.5, or decimal-mark=comma "
+        "Set {decimal-mark=point} if numbers are written as 1,234.5, or {decimal-mark=comma} "
         "if as 1.234,5.",
         quoted);
   if (mark != GST_ROW_DECIMAL_MARK_AUTO &&
       read_finite (&other, cell, GST_ROW_DECIMAL_MARK_AUTO) == GOOD)
     return gst_row_fail (error, VALUE,
-        "%s is not a number under decimal-mark=%s.\n"
-        "Correct it, or set decimal-mark=%s.",
+        "%s is not a number under {decimal-mark=%s}.\n"
+        "Correct it, or set {decimal-mark=%s}.",
         quoted, is_point ? "point" : "comma", is_point ? "comma" : "point");
-  return gst_row_fail (
-      error, VALUE, "%s is not a number.\n" GST_ROW_VALUE_ADVICE, quoted);
+  gst_row_set_error (error, VALUE, "%s is not a number.\n" GST_ROW_VALUE_ADVICE, quoted);
+  return gst_row_error_set_reason (error, GST_ROW_REASON_NOT_A_VALUE);
 }
 
 gboolean
@@ -311,5 +311,6 @@ gst_row_number_parse (
     mark = GST_ROW_DECIMAL_MARK_POINT;
   verdict = read_finite (self, cell, mark);
   return verdict == GOOD || read_special (self, gst_row_cursor_make (cell)) ||
-      explain (verdict, cell, mark, error);
+      explain (verdict, cell, mark, error) ||
+      gst_row_error_add_value (error, cell.bytes, cell.size);
 }

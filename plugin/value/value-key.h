@@ -9,6 +9,7 @@ typedef enum {
   GST_ROW_KEY_TYPE_NUMBER,
   GST_ROW_KEY_TYPE_DATE,
   GST_ROW_KEY_TYPE_TIMESTAMP,
+  GST_ROW_KEY_TYPE_BOOLEAN, /* text in any letter case */
 } GstRowKeyType;
 
 /* What 03/04/2025 means. Under AUTO an ambiguous spelling is an error. */
@@ -33,11 +34,15 @@ typedef struct {
 
 /* Appends the value of @cell to @out, as bytes that memcmp() puts in the order of the
  * values, that are the same for equal values, and that never start those of another
- * value. @type is not text. @cell is trimmed, not empty and has no escapes. The error
- * shows the cell and the way out, but not the place. */
+ * value. @type is a number, date or timestamp. @cell is trimmed, not empty and has no
+ * escapes. The error shows the cell and the way out, but not the place. */
 gboolean gst_row_value_append_key (GstRowKeyType type, GstRowCell cell,
     const GstRowNotation *notation, GstRowBlock **out, GError **error);
 
+/* Appends a number in its one plain spelling, as 1.5 for 01.50. The rest is as above. */
+gboolean gst_row_number_append_plain (
+    GstRowCell cell, GstRowDecimalMark mark, GstRowBlock **out, GError **error);
+
 /* The way out, in a message about a cell that is no value of its type. */
 #define GST_ROW_VALUE_ADVICE \
-  "Correct it, compare the column as text, or set null-text=... if it stands for null."
+  "Correct it, compare the column as text, or set {null-text} if it stands for null."

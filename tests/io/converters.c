@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Encodings and compression. */
+#include "formats/format.h"
 #include "io/compression.h"
 #include "io/encoding.h"
 #include "support/rows.h"
@@ -89,8 +90,8 @@ test_case (gconstpointer data)
 static void
 test_small_reads (void)
 {
-  g_autoptr (GstRowReader) reader =
-      gst_row_encoding_reader_new (test_reader_new ("\x80\xe9", -1, 9), "windows-1252");
+  g_autoptr (GstRowReader) reader = gst_row_encoding_reader_new (
+      test_reader_new ("\x80\xe9", -1, 9), "windows-1252", gst_row_format_refuse_binary);
   g_autoptr (GError) error = NULL;
   char text[8] = "";
 

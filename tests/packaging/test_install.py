@@ -100,7 +100,11 @@ def packages(tmp_path_factory):
     if not Path("/etc/debian_version").exists():
         pytest.skip("the packages are built on Debian")
     folder = tmp_path_factory.mktemp("packages")
-    run(f"{quote(PROJECT)}/plugin/packaging/debian/make-packages .", folder, DEB_BUILD_OPTIONS="noopt")
+    run(
+        f"{quote(PROJECT)}/plugin/packaging/debian/make-packages .",
+        folder,
+        DEB_BUILD_OPTIONS="noopt",
+    )
     return {package.name.split("_")[0]: package for package in folder.glob("*.deb")}
 
 

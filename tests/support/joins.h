@@ -4,6 +4,19 @@
 #include "ops/join/join.h"
 #include "support/rows.h"
 
+/* The released numbers of the how property. */
+typedef enum {
+  GST_ROW_HOW_INNER,
+  GST_ROW_HOW_LEFT,
+  GST_ROW_HOW_RIGHT,
+  GST_ROW_HOW_OUTER,
+  GST_ROW_HOW_CROSS,
+  GST_ROW_HOW_LEFT_SEMI,
+  GST_ROW_HOW_RIGHT_SEMI,
+  GST_ROW_HOW_LEFT_ANTI,
+  GST_ROW_HOW_RIGHT_ANTI,
+} GstRowHow;
+
 /* What has passed through a tap. */
 typedef struct {
   guint n_requests;

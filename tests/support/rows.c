@@ -131,3 +131,13 @@ test_assert_outcome (const GError *error, GstRowError code, const char *part)
   g_assert_error (error, GST_ROW_ERROR, (int) code);
   test_assert_contains (error->message, part);
 }
+
+char *
+test_describe_place (const GstRowBatch *batch, guint row)
+{
+  g_autoptr (GError) error =
+      g_error_new_literal (GST_ROW_ERROR, GST_ROW_ERROR_FAILED, "");
+
+  gst_row_error_locate (&error, gst_row_batch_locate (batch, row), "");
+  return g_strdup (error->message);
+}

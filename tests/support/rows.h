@@ -49,3 +49,6 @@ void test_assert_outcome (const GError *error, GstRowError code, const char *par
   G_STMT_END
 
 void test_assert_contains (const char *text, const char *part);
+
+/* As in "a.csv, line 11". */
+char *test_describe_place (const GstRowBatch *batch, guint row);

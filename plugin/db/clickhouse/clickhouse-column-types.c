@@ -100,12 +100,13 @@ find_misfit (const Staged *staged, const char *base, char **misfit,
     *misfit = gst_row_quote (*(GStrv) rows->pdata[0], -1);
   if (rows != NULL)
     return TRUE;
-  if (failure->domain != GST_ROW_ERROR || staged->db->outcome != CURLE_OK) {
+  if (failure->domain != GST_ROW_ERROR || staged->db->outcome != CURLE_OK ||
+      gst_row_error_get_parts (failure)->values->len == 0) {
     g_propagate_error (error, g_steal_pointer (&failure));
     return FALSE;
   }
   *misfit = g_strdup_printf ("every value (%s)",
-      failure->message + strlen (staged->db->parent.name) + strlen (": "));
+      (const char *) gst_row_error_get_parts (failure)->values->pdata[0]);
   return TRUE;
 }
 

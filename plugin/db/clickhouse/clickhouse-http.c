@@ -106,7 +106,7 @@ gst_row_clickhouse_http_init (
 
   if (uri == NULL || parameters == NULL || g_uri_get_fragment (uri) != NULL)
     return gst_row_fail (error, SETTINGS,
-        "%s: the URI is malformed.\nWrite clickhouse://user@host:8123/database?name=value.",
+        "{input:%s}: the URI is malformed.\nWrite clickhouse://user@host:8123/database?name=value.",
         self->parent.name);
 
   make_handles (self);
@@ -242,17 +242,36 @@ gst_row_clickhouse_complete (
 
 /* The exception in the response without its trimmings, or NULL. */
 static char *
-find_exception (const GString *response)
+find_exception (const GString *response, guint64 *code)
 {
   g_autoptr (GRegex) form = g_regex_new (
-      "Code: \\d+[.,].*?Exception: (.{1,2000}?)(?:, e\\.what\\(\\)|: while | *\\z|(?<=.{2000}))",
+      "Code: (\\d+)[.,].*?Exception: (.{1,2000}?)(?:, e\\.what\\(\\)|: while | *\\z|(?<=.{2000}))",
       G_REGEX_DOTALL | G_REGEX_RAW, 0, NULL);
   g_autoptr (GMatchInfo) match = NULL;
+  g_autofree char *digits = NULL;
 
-  return g_regex_match_full (
-             form, response->str, (gssize) response->len, 0, 0, &match, NULL)
-      ? g_match_info_fetch (match, 1)
-      : NULL;
+  if (!g_regex_match_full (
+          form, response->str, (gssize) response->len, 0, 0, &match, NULL))
+    return NULL;
+  digits = g_match_info_fetch (match, 1);
+  *code = g_ascii_strtoull (digits, NULL, 10);
+  return g_match_info_fetch (match, 2);
+}
+
+static GstRowReason
+find_reason (guint64 code)
+{
+  switch (code) {
+    case 60: /* UNKNOWN_TABLE */
+    case 81: /* UNKNOWN_DATABASE */
+      return GST_ROW_REASON_NO_SUCH_TABLE;
+    case 69:  /* ARGUMENT_OUT_OF_BOUND */
+    case 321: /* VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE */
+    case 407: /* DECIMAL_OVERFLOW */
+      return GST_ROW_REASON_SERVER_VALUE;
+    default:
+      return GST_ROW_REASON_OTHER;
+  }
 }
 
 gboolean
@@ -261,13 +280,16 @@ gst_row_clickhouse_fail (GstRowClickhouse *self, GError **error)
   GstRowDb *db = &self->parent;
   const char *detail =
       *self->curl_error != '\0' ? self->curl_error : curl_easy_strerror (self->outcome);
-  g_autofree char *cause = find_exception (self->response);
+  guint64 code = 0;
+  g_autofree char *cause = find_exception (self->response, &code);
   long status = get_status (self);
 
   if (cause != NULL && (status == 401 || status == 403))
     return gst_row_db_fail_connecting (db, cause, WAY_OUT_OF_LOGIN, error);
-  if (cause != NULL)
-    return gst_row_db_fail (db, cause, error);
+  if (cause != NULL) {
+    gst_row_db_fail (db, cause, error);
+    return gst_row_error_set_reason (error, find_reason (code));
+  }
 
   switch (self->outcome) {
     case CURLE_OK:

@@ -99,7 +99,7 @@ fail_on_value (const GstRowDbLoad *load, const GstRowColumn *column, const char 
   g_autofree char *type = gst_row_clickhouse_dialect.name_type (column);
 
   return gst_row_fail (error, VALUE,
-      "%s: the column %s, of type %s, cannot hold %s.\nChange the value or the column's type.",
+      "{input:%s}: the column %s, of type %s, cannot hold %s.\nChange the value or the column's type.",
       load->db->name, name, type, value);
 }
 

@@ -197,8 +197,8 @@ read_rows (GstRowDb *db, GstRowBlock **out, GCancellable *cancellable, GError **
 
   return gst_row_simd_list ()[0]->is_utf8 ((*out)->data, (*out)->size) ||
       gst_row_fail (error, ENCODING,
-          "%s: a String holds bytes that are not UTF-8.\n"
-          "Read it as hex(name) with query=...",
+          "{input:%s}: a String holds bytes that are not UTF-8.\n"
+          "Read it as hex(name) in a view[, or with {query}].",
           db->name);
 }
 

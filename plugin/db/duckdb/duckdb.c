@@ -35,14 +35,28 @@ static const GstRowDbTypeName type_names[] = {
   { NULL, GST_ROW_COLUMN_TYPE_TEXT },
 };
 
+/* The C interface gives most errors as text only, which starts with their type. */
+static GstRowReason
+find_reason (const char *message)
+{
+  if (g_str_has_prefix (message, "Conversion Error:") ||
+      g_str_has_prefix (message, "Out of Range Error:"))
+    return GST_ROW_REASON_SERVER_VALUE;
+  return g_str_has_prefix (message, "Catalog Error:") ? GST_ROW_REASON_NO_SUCH_TABLE
+                                                      : GST_ROW_REASON_OTHER;
+}
+
 static gboolean
 fail (Duckdb *self, const char *message, GCancellable *cancellable, GError **error)
 {
   /* The excerpt that follows is of SQL that the user did not write. */
   g_auto (GStrv) parts = g_strsplit (message != NULL ? message : "failed", "\nLINE ", 2);
+  const char *cause = parts[0] != NULL ? parts[0] : "";
 
-  return !g_cancellable_set_error_if_cancelled (cancellable, error) &&
-      gst_row_db_fail (&self->parent, parts[0] != NULL ? parts[0] : "", error);
+  if (g_cancellable_set_error_if_cancelled (cancellable, error))
+    return FALSE;
+  gst_row_db_fail (&self->parent, cause, error);
+  return gst_row_error_set_reason (error, find_reason (cause));
 }
 
 static void

@@ -69,7 +69,8 @@ list_sources (const Join *self, guint column, GstRowSource sources[2])
   if (pick->first.part > GST_ROW_RIGHT)
     return 0;
   return pick->fallback.part != GST_ROW_NO_PART &&
-          gst_row_how_gives_unmatched (self->parent.options->how, !pick->first.part)
+          gst_row_join_options_get_kind (self->parent.options)
+              ->gives_unmatched[!pick->first.part]
       ? 2
       : 1;
 }
@@ -181,18 +182,20 @@ can_pad (const Join *self, GstRowSide main)
 static void
 add_parts (Join *self)
 {
-  GstRowHow how = self->parent.options->how;
-  GstRowSide main = how == GST_ROW_HOW_RIGHT ? GST_ROW_RIGHT : GST_ROW_LEFT;
-  gboolean gives_pairs = gst_row_how_gives_pairs (how);
-  gboolean pads =
-      gives_pairs && gst_row_how_gives_unmatched (how, main) && can_pad (self, main);
+  const GstRowJoinKind *kind = gst_row_join_options_get_kind (self->parent.options);
+  GstRowSide main =
+      kind->gives_unmatched[GST_ROW_RIGHT] && !kind->gives_unmatched[GST_ROW_LEFT]
+      ? GST_ROW_RIGHT
+      : GST_ROW_LEFT;
+  gboolean gives_pairs = kind->gives_pairs;
+  gboolean pads = gives_pairs && kind->gives_unmatched[main] && can_pad (self, main);
 
   if (gives_pairs)
     add_part (self, main, pads ? GST_ROW_PART_PADDED : GST_ROW_PART_PAIRS);
   for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++) {
-    if (gst_row_how_gives_matched (how, side))
+    if (kind->gives_matched[side])
       add_part (self, side, GST_ROW_PART_MATCHED);
-    if (gst_row_how_gives_unmatched (how, side) && !(pads && side == main))
+    if (kind->gives_unmatched[side] && !(pads && side == main))
       add_part (self, side, GST_ROW_PART_UNMATCHED);
   }
 }
@@ -221,7 +224,7 @@ run (Join *self, GStrv key_names[2], GstRowWarnings warnings, GCancellable *canc
 {
   GstRowPlanJoin *join = &self->parent;
 
-  join->plan->is_cross = join->options->how == GST_ROW_HOW_CROSS;
+  join->plan->is_cross = gst_row_join_options_get_kind (join->options)->has_no_key;
   start_side (self, GST_ROW_LEFT);
   start_side (self, GST_ROW_RIGHT);
   if (!add_outputs (self, key_names, warnings, error) ||
@@ -239,9 +242,7 @@ static gboolean
 is_about_a_value (const GError *error)
 {
   return g_error_matches (error, GST_ROW_ERROR, GST_ROW_ERROR_VALUE) ||
-      (g_error_matches (error, GST_ROW_ERROR, GST_ROW_ERROR_DATABASE) &&
-          g_regex_match_simple ("overflow|out of range|Conversion Error", error->message,
-              G_REGEX_CASELESS, 0));
+      gst_row_error_has_reason (error, GST_ROW_REASON_SERVER_VALUE);
 }
 
 gboolean

@@ -110,16 +110,9 @@ check_unique (const GstRowPlanJoin *join, GstRowSide side, const guint *columns,
         plan, &names, ", ", gst_row_plan_keep (plan, gst_row_quote (name, -1)));
   }
   return gst_row_fail (error, VALIDATE,
-      "%s: the key %s appears more than once in %s.\n"
-      "Remove the repeats, or set validate=... to allow them on the %s.",
+      "{input:%s}: the key %s appears more than once in %s.\n"
+      "Remove the repeats, or set {validate} to allow them on the %s.",
       plan->inputs[side].name, key, names, gst_row_side_name (side));
-}
-
-static gboolean
-must_be_unique (GstRowValidate validate, GstRowSide side)
-{
-  return validate == GST_ROW_VALIDATE_ONE_TO_ONE ||
-      validate == GST_ROW_VALIDATE_ONE_TO_MANY + side;
 }
 
 gboolean
@@ -143,12 +136,17 @@ gst_row_plan_add_keys (
         return FALSE;
       columns[side * n_keys + i] = sources[side].cell;
     }
-    if (!add_key (join, sources, types[i], error))
+    if ((join->options->key.key_type == NULL &&
+            !gst_row_key_type_imply (
+                gst_row_plan_get_column (join->plan, sources[GST_ROW_LEFT]),
+                gst_row_plan_get_column (join->plan, sources[GST_ROW_RIGHT]), &types[i],
+                error)) ||
+        !add_key (join, sources, types[i], error))
       return FALSE;
   }
 
   for (guint side = 0; side < 2; side++)
-    if (must_be_unique (join->options->validate, side) &&
+    if (gst_row_join_options_want_unique (join->options, side) &&
         !check_unique (join, side, columns + side * n_keys, cancellable, error))
       return FALSE;
   return TRUE;

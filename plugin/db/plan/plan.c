@@ -134,8 +134,8 @@ check_names (GstRowPlan *self, GCancellable *cancellable, GError **error)
   for (guint i = 0; made != NULL && i < wanted->n_columns; i++)
     if (gst_row_schema_find (made, wanted->columns[i].name) != (int) i)
       return gst_row_fail (error, COLUMN,
-          "%s: the database cannot give a column the name %s.\n"
-          "It is too long, or too like another. Rename it with select=...",
+          "{input:%s}: the database cannot give a column the name %s.\n"
+          "It is too long, or too like another. Rename it with {select}.",
           self->db->name,
           gst_row_plan_keep (self, gst_row_quote (wanted->columns[i].name, -1)));
   return made != NULL;
@@ -163,7 +163,7 @@ gboolean
 gst_row_plan_decline (const GstRowPlan *self, const char *what, GError **error)
 {
   return gst_row_fail (error, UNSUPPORTED,
-      "%s: the database cannot give the exact result for %s.\n"
-      "Read the tables with sqlsrc, and combine them in the pipeline.",
+      "{input:%s}: the database cannot give the exact result for %s.\n"
+      "Read the tables with {element:sqlsrc}, and combine them in the pipeline.",
       self->db->name, what);
 }

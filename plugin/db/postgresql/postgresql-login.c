@@ -144,7 +144,7 @@ gst_row_postgresql_log_in (GstRowPostgresql *self, const GstRowDbAddress *addres
 
   if (options == NULL)
     return gst_row_fail (error, SETTINGS,
-        "%s: the URI is malformed, or has an unknown parameter.\n"
+        "{input:%s}: the URI is malformed, or has an unknown parameter.\n"
         "Write postgresql://user@host:5432/database?name=value.",
         self->parent.name);
 

@@ -47,6 +47,17 @@ fail_on_connection (GstRowPostgresql *self, GError **error)
       error);
 }
 
+/* Class 22 is "data exception"; the others are an undefined table or schema. */
+static GstRowReason
+find_reason (const char *sqlstate)
+{
+  if (sqlstate != NULL && g_str_has_prefix (sqlstate, "22"))
+    return GST_ROW_REASON_SERVER_VALUE;
+  if (g_strcmp0 (sqlstate, "42P01") == 0 || g_strcmp0 (sqlstate, "3F000") == 0)
+    return GST_ROW_REASON_NO_SUCH_TABLE;
+  return GST_ROW_REASON_OTHER;
+}
+
 static gboolean
 fail_on_result (GstRowPostgresql *self, const PGresult *result, GError **error)
 {
@@ -60,7 +71,9 @@ fail_on_result (GstRowPostgresql *self, const PGresult *result, GError **error)
   for (guint i = 0; i < G_N_ELEMENTS (fields); i++)
     if (PQresultErrorField (result, fields[i]) != NULL)
       g_string_append_printf (cause, " (%s)", PQresultErrorField (result, fields[i]));
-  return gst_row_db_fail (&self->parent, cause->str, error);
+  gst_row_db_fail (&self->parent, cause->str, error);
+  return gst_row_error_set_reason (
+      error, find_reason (PQresultErrorField (result, PG_DIAG_SQLSTATE)));
 }
 
 static gboolean
@@ -273,7 +286,7 @@ check_name (const GstRowDb *db, const char *name, GError **error)
 
   return strlen (name) <= GST_ROW_POSTGRESQL_MAX_NAME_SIZE ||
       gst_row_fail (error, LIMIT,
-          "%s: the name %s is longer than PostgreSQL's %d bytes.\nChoose a shorter one.",
+          "{input:%s}: the name %s is longer than PostgreSQL's %d bytes.\nChoose a shorter one.",
           db->name, quoted, GST_ROW_POSTGRESQL_MAX_NAME_SIZE);
 }
 

@@ -36,12 +36,12 @@ gst_row_sql_options_settle (
 
   if (self->uri == NULL)
     return gst_row_fail (error, SETTINGS,
-        "No database is named.\nSet uri=..., as in uri=postgresql://user@host/db.");
+        "No database is named.\nSet {uri}, as in uri=postgresql://user@host/db.");
 
   *uri = gst_row_database_uri_split (self->uri, &in_uri);
   if (in_uri != NULL && self->table != NULL)
     return gst_row_fail (
-        error, SETTINGS, "Both uri=... and table=... name a table.\nLeave out one.");
+        error, SETTINGS, "Both {uri} and {table} name a table.\nLeave out one.");
   name = in_uri != NULL ? in_uri : self->table;
   return name == NULL || (*table = gst_row_db_table_parse (name, error)) != NULL;
 }

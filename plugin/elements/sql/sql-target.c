@@ -76,8 +76,7 @@ gst_row_sql_target_new (GstRowElement *element, const GstRowSqlTargetOptions *op
   if (gst_row_sql_options_settle (&options->sql, &self->uri, &self->table, error)) {
     if (self->table != NULL)
       return &self->parent;
-    g_set_error (error, GST_ROW_ERROR, GST_ROW_ERROR_SETTINGS,
-        "No table is named to write to.\nSet table=...");
+    gst_row_set_error (error, SETTINGS, "No table is named to write to.\nSet {table}.");
   }
   target_free (&self->parent);
   return NULL;

@@ -29,9 +29,11 @@ static gboolean
 fill (GstRowElement *element, gpointer tables, GstRowDbLoad *load,
     GCancellable *cancellable, GError **error)
 {
+  GstRowJoinOptions settled =
+      gst_row_element_settle_join_options (element, &GST_ROW_SQL_JOIN (element)->join);
+
   return gst_row_db_load_join (load, (GstRowDbTable **) ((GPtrArray *) tables)->pdata,
-      &GST_ROW_SQL_JOIN (element)->join, gst_row_element_get_warnings (element),
-      cancellable, error);
+      &settled, gst_row_element_get_warnings (element), cancellable, error);
 }
 
 static GstRowTarget *
@@ -45,15 +47,14 @@ open_target (GstRowElement *element, GError **error)
     GstRowDbTable *table;
 
     if (self->tables[side] == NULL) {
-      g_set_error (error, GST_ROW_ERROR, GST_ROW_ERROR_SETTINGS,
-          "The join lacks a table.\nSet %s=...", gst_row_side_name (side));
+      gst_row_set_error (error, SETTINGS, "The join lacks a table.\nSet {%s}.",
+          gst_row_side_name (side));
       return NULL;
     }
     if ((table = gst_row_db_table_parse (self->tables[side], error)) == NULL)
       return NULL;
     g_ptr_array_add (tables, table);
   }
-  self->join.overlap_was_set = gst_row_element_was_set (element, "overlap");
   return gst_row_sql_target_new (element, &self->target, GST_ROW_IF_EXISTS_FAIL,
       (GstRowSqlFiller){
           fill, g_steal_pointer (&tables), (GDestroyNotify) g_ptr_array_unref },

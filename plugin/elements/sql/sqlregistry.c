@@ -89,12 +89,12 @@ static gboolean
 check_request (Request *self, GError **error)
 {
   if (self->entry.schema == NULL)
-    return gst_row_fail (error, SETTINGS, "The registry has no schema.\nSet schema=...");
+    return gst_row_fail (error, SETTINGS, "The registry has no schema.\nSet {schema}.");
   if (self->action < ACTION_ADD)
     return TRUE;
   if (self->table == NULL || self->table->schema != NULL || self->entry.mark == NULL)
     return gst_row_fail (error, SETTINGS,
-        "It is unclear which table is meant.\nSet mark=..., and table=... without a schema.");
+        "It is unclear which table is meant.\nSet {mark}, and {table} without a schema.");
   self->entry.name = self->table->name;
   return TRUE;
 }

@@ -86,8 +86,8 @@ open_rows (GstRowElement *element, GError **error)
   if (!gst_row_sql_options_settle (&self->sql, &query->uri, &query->table, error))
     return NULL;
   if ((query->table == NULL) == (self->query == NULL)) {
-    g_set_error (error, GST_ROW_ERROR, GST_ROW_ERROR_SETTINGS,
-        "It is unclear what to read.\nSet either table=... or query=...");
+    gst_row_set_error (
+        error, SETTINGS, "It is unclear what to read.\nSet either {table} or {query}.");
     return NULL;
   }
   if (self->order_by != NULL &&

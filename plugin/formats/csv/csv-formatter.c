@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "formats/csv/csv-splice.h"
+#include "formats/format.h"
 #include "formats/output-header.h"
 #include "formats/pgcopy/pgcopy.h"
-#include "io/encoding.h"
 
 typedef struct {
   GstRowFormatter parent;
@@ -89,7 +89,7 @@ could_mislead (const char *name)
   return first == '\0' || first == '{' || first == '[' ||
       strpbrk (name, GST_ROW_CSV_DELIMITERS) != NULL ||
       g_ascii_strncasecmp (name, "sep=", 4) == 0 ||
-      gst_row_encoding_starts_with_mark (name);
+      gst_row_format_is_misleading_start (name);
 }
 
 /* A single column shows no delimiter, so none may stand bare in its cells. */
@@ -259,7 +259,7 @@ gst_row_csv_check_null_text (const char *text, char delimiter, GError **error)
   return text == NULL ||
       (strchr (text, delimiter) == NULL && !strpbrk (text, "\"\r\n")) ||
       gst_row_fail (error, SETTINGS,
-          "null-text=... cannot contain the delimiter, a quote or a line end.");
+          "{null-text} cannot contain the delimiter, a quote or a line end.");
 }
 
 GstRowFormatter *

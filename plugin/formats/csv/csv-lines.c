@@ -1,6 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "formats/csv/csv-lines.h"
 
+#define QUOTE_ADVICE \
+  "Close the quote, write a quote within a cell as \"\", or check {delimiter}. "
+
 /* Well above GST_ROW_MAX_COLUMNS, and an index of this many fills a recycled block. */
 #define MAX_BOUNDS ((128 << 10) - 2 * GST_ROW_SIMD_CHUNK)
 
@@ -71,15 +74,17 @@ gst_row_csv_lines_check_rest (
   gsize first_bound = scan->n_lines > 0 ? scan->line_ends[scan->n_lines - 1] : 0;
   gsize open_cell = scan->bounds[scan->n_bounds - 1];
 
-  if (scan->bad_quote >= 0)
-    return gst_row_text_fail (text, open_cell, error, GST_ROW_ERROR_FORMAT,
+  if (scan->bad_quote >= 0) {
+    gst_row_text_fail (text, open_cell, error, GST_ROW_ERROR_FORMAT,
         "a quoted cell is not closed properly: text follows the quote on line "
-        "%" G_GUINT64_FORMAT ".\n"
-        "Close the quote, write a quote within a cell as \"\", or check delimiter=... %s",
-        gst_row_text_line_at (text, scan->bad_quote),
-        scan->delimiter == '\t'
-            ? "If the file never quotes cells, as MySQL's do not, set dialect=postgresql."
-            : "If the line is a title, set skip-lines=...");
+        "%" G_GUINT64_FORMAT ".",
+        gst_row_text_line_at (text, scan->bad_quote));
+    return gst_row_error_advise (error,
+        scan->delimiter == '\t' ? QUOTE_ADVICE
+            "If the file never quotes cells, as MySQL's do not, set {dialect=postgresql}."
+                                : QUOTE_ADVICE
+            "If the line is a title, set {skip-lines}.");
+  }
   if (scan->n_bounds - first_bound > GST_ROW_MAX_COLUMNS + 1)
     return gst_row_text_fail (text, rest, error, GST_ROW_ERROR_LIMIT,
         "more than %d columns, which is the limit.", GST_ROW_MAX_COLUMNS);

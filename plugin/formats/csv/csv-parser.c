@@ -138,9 +138,9 @@ fail_on_extra_cells (const Parser *self, const GstRowCsvLines *lines,
 {
   gst_row_text_fail (text, 0, error, GST_ROW_ERROR_FORMAT,
       "too many cells: the row has %u, and there are %u columns.\n"
-      "Put quotes around a cell that contains the delimiter, or check delimiter=... "
-      "If lines stand above the header, set skip-lines=...; to name more columns, "
-      "columns=...",
+      "Put quotes around a cell that contains the delimiter, or check {delimiter}. "
+      "If lines stand above the header, set {skip-lines}; to name more columns, "
+      "{columns}.",
       lines->scan.line_ends[0], self->schema->n_columns);
 }
 
@@ -188,8 +188,8 @@ warn_of_spaces (const Parser *self, const GstRowRecord *header, const GstRowText
 
   if (gst_row_csv_is_spaced (header, n_columns))
     gst_row_warn (&self->warnings,
-        "%s: a space follows each delimiter, and is kept as part of the cell.\n"
-        "Set trim=true to compare keys without it.",
+        "{input:%s}: a space follows each delimiter, and is kept as part of the cell.\n"
+        "Set {trim=true} to compare keys without it.",
         text->name);
 }
 
@@ -224,7 +224,7 @@ find_layout (Parser *self, GstRowText *text, GError **error)
   if (self->may_be_json && gst_row_csv_sniff_json (text, &offset)) {
     gst_row_text_fail (text, offset, error, GST_ROW_ERROR_FORMAT,
         "this is JSON, not CSV.\n"
-        "Read it with format=jsonl, or with jsonldec. If it is CSV, set skip-lines=0.");
+        "Read it with {format=jsonl}[, or with {element:jsonldec}]. If it is CSV, set {skip-lines=0}.");
     return NULL;
   }
   if (!gst_row_csv_sniff (text, self->given, &self->layout, error))
@@ -239,9 +239,9 @@ find_layout (Parser *self, GstRowText *text, GError **error)
   text->line_end = self->layout.dialect.cr_ends_line ? '\r' : '\n';
   if (self->layout.n_titles > 0)
     gst_row_warn (&self->warnings,
-        "%s: took line %" G_GUINT64_FORMAT
+        "{input:%s}: took line %" G_GUINT64_FORMAT
         " for the header, and what stands above it for "
-        "a title.\nSet skip-lines=... if the header is on another line.",
+        "a title.\nSet {skip-lines} if the header is on another line.",
         text->name, gst_row_text_line_at (text, text->used));
   return go_on (self, read_header, text, error);
 }
@@ -335,9 +335,9 @@ gst_row_csv_parse_delimiter (const char *text, char *delimiter, GError **error)
   }
   quoted = gst_row_quote (text, -1);
   return gst_row_fail (error, SETTINGS,
-      "delimiter=%s cannot separate cells.\n"
+      "{delimiter=%s} cannot separate cells.\n"
       "Give one ASCII character that is no letter, digit, quote or line end, or "
-      "delimiter=tab.",
+      "{delimiter=tab}.",
       quoted);
 }
 
@@ -352,8 +352,9 @@ gst_row_csv_parser_new (
   Parser *self;
 
   if (options->skip_lines < GST_ROW_SKIP_LINES_AUTO) {
-    g_set_error (error, GST_ROW_ERROR, GST_ROW_ERROR_SETTINGS,
-        "skip-lines=%" G_GINT64_FORMAT " is not a number of lines.", options->skip_lines);
+    gst_row_set_error (error, SETTINGS,
+        "{skip-lines=%" G_GINT64_FORMAT "} is not a number of lines.",
+        options->skip_lines);
     return NULL;
   }
   if (options->dialect == GST_ROW_DIALECT_POSTGRESQL)

@@ -98,7 +98,7 @@ fail_on_tie (const GstRowText *text, const GstRowCsvSample *one,
 
   return gst_row_text_fail (text, one->rows[one->header].record.bounds[0], error,
       GST_ROW_ERROR_FORMAT,
-      "the cells could be separated by %s or by %s.\nSay which with delimiter=...", first,
+      "the cells could be separated by %s or by %s.\nSay which with {delimiter}.", first,
       second);
 }
 
@@ -112,8 +112,8 @@ fail_on_titles (const GstRowText *text, const GstRowCsvSample *sample, GError **
       GST_ROW_ERROR_FORMAT,
       "this could be the header, or a title above a header on line %" G_GUINT64_FORMAT
       ".\n"
-      "Set skip-lines=0 for the first, or skip-lines=%" G_GUINT64_FORMAT
-      " for the second.",
+      "Set {skip-lines=0} for the first, or {skip-lines=%" G_GUINT64_FORMAT
+      "} for the second.",
       line, line - 1);
 }
 

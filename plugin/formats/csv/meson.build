@@ -1,4 +1,5 @@
 engine_sources += files(
+  'csv-file.c',
   'csv-formatter.c',
   'csv-lines.c',
   'csv-parser.c',

@@ -239,7 +239,7 @@ declare_columns (GstRowJsonFields *self, const char *columns, GError **error)
     if (gst_row_schema_find (self->names, *name) >= 0) {
       g_autofree char *quoted = gst_row_quote (*name, -1);
 
-      return gst_row_fail (error, SETTINGS, "columns=... names %s twice.", quoted);
+      return gst_row_fail (error, SETTINGS, "{columns} names %s twice.", quoted);
     }
     if (!add_column (self, *name, error))
       return FALSE;

@@ -31,7 +31,7 @@ gst_row_json_fail (
   if (at >= self->scan.size)
     return 0;
   va_start (arguments, format);
-  self->fault = g_error_new_valist (GST_ROW_ERROR, code, format, arguments);
+  self->fault = gst_row_error_new_valist (code, format, arguments);
   va_end (arguments);
   self->fault_at = at;
   return 0;
@@ -42,7 +42,7 @@ advise_on (char found)
 {
   switch (found) {
     case '\0':
-      return "If this is text at all, name its encoding, as in encoding=utf-16le.";
+      return "If this is text at all, name its encoding, as in {encoding=utf-16le}.";
     case '\'':
       return "JSON has only double quotes.";
     case 'N':
@@ -64,8 +64,10 @@ gst_row_json_fail_expecting (GstRowJsonScanner *self, gsize at, const char *want
   found = *byte == '\n' || *byte == '\r'
       ? g_strdup ("the end of the line")
       : gst_row_quote (byte, g_utf8_next_char (byte) - byte);
-  return gst_row_json_fail (self, at, GST_ROW_ERROR_FORMAT,
-      "expected %s, but found %s.\n%s", wanted, found, advise_on (*byte));
+  gst_row_json_fail (
+      self, at, GST_ROW_ERROR_FORMAT, "expected %s, but found %s.", wanted, found);
+  gst_row_error_advise (&self->fault, advise_on (*byte));
+  return 0;
 }
 
 /* Strings */

@@ -168,15 +168,15 @@ report_fault (const Parser *self, const GstRowJsonScanner *scanner,
     const GstRowText *text, GError **error)
 {
   guint64 first_line = gst_row_text_line_at (text, self->cursor.at);
-  g_autofree char *row = NULL;
 
+  g_propagate_error (error, g_error_copy (scanner->fault));
   if (first_line < gst_row_text_line_at (text, scanner->fault_at))
-    row = g_strdup_printf ("in the object from line %" G_GUINT64_FORMAT ", ", first_line);
+    gst_row_error_prepend (
+        error, "in the object from line %" G_GUINT64_FORMAT ", ", first_line);
   else if (is_in_array (self->cursor.place))
-    row = g_strdup_printf (
-        "at element %" G_GUINT64_FORMAT " of the array, ", self->cursor.n_objects + 1);
-  gst_row_text_fail (text, scanner->fault_at, error, scanner->fault->code, "%s%s",
-      row != NULL ? row : "", scanner->fault->message);
+    gst_row_error_prepend (error, "at element %" G_GUINT64_FORMAT " of the array, ",
+        self->cursor.n_objects + 1);
+  gst_row_text_locate (text, scanner->fault_at, error);
 }
 
 /* The input has ended, and @text is what no row could be made of. */
@@ -187,10 +187,10 @@ finish (Parser *self, const GstRowText *text, GError **error)
     gst_row_text_fail (text, 0, error, GST_ROW_ERROR_INCOMPLETE,
         "the input ends within an object.\nIt was probably cut off: export it again.");
   else if (is_in_array (self->cursor.place))
-    g_set_error (error, GST_ROW_ERROR, GST_ROW_ERROR_INCOMPLETE,
-        "%s: the input ends before the ] that closes its array.\n"
+    gst_row_set_error (error, INCOMPLETE,
+        "{input:%s}: the input ends before the %c that closes its array.\n"
         "It was probably cut off: export it again.",
-        text->name);
+        text->name, ']');
   else if (gst_row_json_fields_have_grown (self->fields))
     return make_batch (self, text);
   return NULL;

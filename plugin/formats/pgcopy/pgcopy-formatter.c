@@ -124,7 +124,7 @@ gst_row_pgcopy_parse_delimiter (
     return FALSE;
   return (*delimiter != '\\' && *delimiter != '.') ||
       gst_row_fail (error, SETTINGS,
-          "delimiter=... cannot be a backslash or a dot with dialect=postgresql.");
+          "{delimiter} cannot be a backslash or a dot with {dialect=postgresql}.");
 }
 
 GstRowFormatter *
@@ -135,8 +135,8 @@ gst_row_pgcopy_formatter_new (const GstRowCsvOptions *options, GError **error)
   Formatter *self;
 
   if (options->escape_formulas) {
-    g_set_error (error, GST_ROW_ERROR, GST_ROW_ERROR_SETTINGS,
-        "escape-formulas=true is for spreadsheets, which do not read dialect=postgresql.");
+    gst_row_set_error (error, SETTINGS,
+        "{escape-formulas=true} is for spreadsheets, which do not read {dialect=postgresql}.");
     return NULL;
   }
   if (!gst_row_pgcopy_parse_delimiter (options, &delimiter, error) ||

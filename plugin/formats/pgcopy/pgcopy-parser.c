@@ -190,11 +190,13 @@ add_row (Parser *self, const Line *line, GstRowBatch *batch, const GstRowText *t
 {
   GstRowRecord *record = &batch->records[batch->n_rows];
 
-  if (line->n_cells != self->schema->n_columns)
-    return gst_row_text_fail (text, 0, error, GST_ROW_ERROR_FORMAT,
-        "the row has %u cells, and there are %u columns.%s", line->n_cells,
-        self->schema->n_columns,
-        self->is_from_server ? "" : "\nCheck delimiter=... and dialect=...");
+  if (line->n_cells != self->schema->n_columns) {
+    gst_row_text_fail (text, 0, error, GST_ROW_ERROR_FORMAT,
+        "the row has %u cells, and there are %u columns.", line->n_cells,
+        self->schema->n_columns);
+    return gst_row_error_advise (
+        error, self->is_from_server ? NULL : "Check {delimiter} and {dialect}.");
+  }
 
   *record = make_record (line);
   if (line->needs_copy &&
@@ -316,7 +318,7 @@ skip_rest (Parser *self, GstRowText *text)
     self->has_warned = !g_ascii_isspace (text->bytes[text->used]);
     if (self->has_warned)
       gst_row_warn (&self->warnings,
-          "%s: the rows end at \\. and what follows from line %" G_GUINT64_FORMAT
+          "{input:%s}: the rows end at \\. and what follows from line %" G_GUINT64_FORMAT
           " on is left out.",
           text->name, gst_row_text_line_at (text, text->used));
   }

@@ -119,7 +119,7 @@ check_nothing_lost (
 
       return gst_row_fail (error, COLUMN,
           "input %u: the column %s first appears after rows of input %u have been given "
-          "without it.\nName it in columns=... for input %u, or set join=outer.",
+          "without it.\nName it in {columns} for input %u, or set {join=outer}.",
           late_input + 1, quoted, i + 1, late_input + 1);
     }
   }
@@ -152,7 +152,7 @@ check_any_common (const GstRowConcatColumns *self, GError **error)
     return TRUE;
   return gst_row_fail (error, COLUMN,
       "No columns available after join resolution: no name is in every input.\n"
-      "Rename the columns so that they agree, or set join=outer to keep them all.");
+      "Rename the columns so that they agree, or set {join=outer} to keep them all.");
 }
 
 static gboolean

@@ -237,7 +237,7 @@ gst_row_concat_options_check (
   if (self->axis != GST_ROW_AXIS_ROWS && self->axis != GST_ROW_AXIS_COLUMNS)
     return gst_row_fail (error, SETTINGS,
         "axis must be 0 or 1, not %" G_GINT64_FORMAT ".\n"
-        "Set axis=0 to stack the inputs, or axis=1 to lay them side by side.",
+        "Set {axis=0} to stack the inputs, or {axis=1} to lay them side by side.",
         self->axis);
   if (n_inputs < 2)
     return gst_row_fail (error, SETTINGS,

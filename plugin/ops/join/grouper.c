@@ -125,14 +125,12 @@ gst_row_grouper_count_used (const GstRowGrouper *self)
   return self->n_earlier_rows + get_start (self, self->stretch) + has_lookahead;
 }
 
-char *
+GstRowPlace
 gst_row_grouper_locate_group (const GstRowGrouper *self)
 {
   gboolean was_gathered = self->group.batch != self->batch;
   const GstRowBatch *source = was_gathered ? self->first_source : self->batch;
 
-  if (source->origin.name == NULL)
-    return NULL;
   return gst_row_batch_locate (source,
       was_gathered ? self->first_source_row : self->group.records - source->records);
 }

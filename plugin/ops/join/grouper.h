@@ -59,8 +59,8 @@ void gst_row_grouper_feed (GstRowGrouper *self, GstRowBatch *batch);
 /* The rows that have been used: those of all answers, and the lookahead. */
 guint64 gst_row_grouper_count_used (const GstRowGrouper *self);
 
-/* Where the latest group's first row came from, or NULL if that is unknown. */
-char *gst_row_grouper_locate_group (const GstRowGrouper *self);
+/* Where the latest group's first row came from. */
+GstRowPlace gst_row_grouper_locate_group (const GstRowGrouper *self);
 
 GstRowGrouperAnswer gst_row_grouper_next_slowly (GstRowGrouper *self, GError **error);
 

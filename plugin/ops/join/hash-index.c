@@ -67,7 +67,7 @@ gst_row_index_add (
     return FALSE;
   if (batch->n_rows > G_MAXUINT32 - self->n_rows)
     return gst_row_fail (error, LIMIT,
-        "a hash table holds at most %u rows.\nLower memory-limit=..., so that they are sorted.",
+        "a hash table holds at most %u rows.\nLower {memory-limit}, so that they are sorted.",
         G_MAXUINT32);
   follow_schema (self, batch);
 

@@ -247,6 +247,7 @@ static GstRowStep
 start_probing (Hash *self, GstRowJoiner *joiner, GError **error)
 {
   const GstRowIndex *index = self->index;
+  GstRowKeyer *keyer = joiner->sides[self->probe].keyer;
   GstRowBudget rest = joiner->budget;
 
   if (joiner->sides[self->build].must_be_unique && index->repeat != NULL) {
@@ -261,6 +262,9 @@ start_probing (Hash *self, GstRowJoiner *joiner, GError **error)
     self->unmatched_keys = gst_row_sorter_new (rest);
   joiner->stats.sides[self->build].n_read = index->n_rows;
   self->marks = g_malloc0 (index->n_rows + (gsize) 1);
+  if (self->batch != NULL && keyer->types_are_implied &&
+      !gst_row_keyer_read (keyer, self->batch, error))
+    return GST_ROW_STEP_ERROR;
   if (self->batch != NULL)
     look_up_batch (self, joiner);
   self->state = probe;
@@ -389,6 +393,7 @@ gst_row_hash_join_new (GstRowStream *inputs[2], GstRowIndex *index,
   self->probe = !options->build;
   self->index = index != NULL ? gst_row_owner_ref (index) : NULL;
   self->found = gst_row_block_new (0);
+  joiner->has_text_index = index != NULL;
   joiner->matcher = &self->parent;
   return g_steal_pointer (&stream);
 }

@@ -7,7 +7,7 @@
 #define MAX_NAMED_OVERWRITTEN 20
 
 struct _GstRowJoinColumns {
-  GstRowHow how;
+  const GstRowJoinKind *kind;
   GstRowOverlap overlap;
   char *suffixes[2];
   GStrv key_names[2];
@@ -23,24 +23,30 @@ struct _GstRowJoinColumns {
   GPtrArray *overwritten; /* quoted names, for the warning */
 };
 
+static gboolean
+goes_by_names (const GstRowJoinColumns *self)
+{
+  return self->overlap >= GST_ROW_OVERLAP_SUFFIX_NAMES;
+}
+
 /* Whether the join's rows have columns of @side, unless select says otherwise. */
 static gboolean
-shows_side (GstRowHow how, GstRowSide side)
+shows_side (const GstRowJoinColumns *self, GstRowSide side)
 {
-  return gst_row_how_gives_pairs (how) || gst_row_how_gives_matched (how, side) ||
-      gst_row_how_gives_unmatched (how, side);
+  return self->kind->shows_columns[side] ||
+      (goes_by_names (self) && self->kind->gives_unmatched[!side]);
 }
 
 static gboolean
 parse_selection (GstRowJoinColumns *self, const char *text, GError **error)
 {
-  GstRowSide side = shows_side (self->how, GST_ROW_LEFT) ? GST_ROW_LEFT : GST_ROW_RIGHT;
+  GstRowSide side = shows_side (self, GST_ROW_LEFT) ? GST_ROW_LEFT : GST_ROW_RIGHT;
 
   self->selection = gst_row_select_list_parse (text, 2, error);
   return self->selection != NULL &&
-      (gst_row_how_gives_pairs (self->how) ||
-          gst_row_select_list_set_main_side (self->selection, side,
-              gst_row_how_gives_unmatched (self->how, side), error));
+      (self->kind->gives_pairs ||
+          gst_row_select_list_set_main_side (
+              self->selection, side, self->kind->gives_unmatched[side], error));
 }
 
 GstRowJoinColumns *
@@ -49,7 +55,7 @@ gst_row_join_columns_new (const GstRowJoinOptions *options, GStrv key_names[2],
 {
   GstRowJoinColumns *self = g_new0 (GstRowJoinColumns, 1);
 
-  self->how = options->how;
+  self->kind = gst_row_join_options_get_kind (options);
   self->overlap = options->overlap;
   self->indicator = g_strdup (options->indicator);
   self->n_parts = options->indicator != NULL ? GST_ROW_INDICATOR_PART + 1 : 2;
@@ -62,7 +68,7 @@ gst_row_join_columns_new (const GstRowJoinOptions *options, GStrv key_names[2],
     self->suffixes[side] = g_strdup (options->suffix[side]);
     self->key_names[side] = g_strdupv (key_names[side]);
     self->outputs[side] = g_array_new (FALSE, FALSE, sizeof (guint));
-    self->layout->inputs[side].is_padded = gst_row_how_gives_unmatched (self->how, !side);
+    self->layout->inputs[side].is_padded = self->kind->gives_unmatched[!side];
   }
   if (options->select != NULL && !parse_selection (self, options->select, error))
     g_clear_pointer (&self, gst_row_join_columns_free);
@@ -150,7 +156,7 @@ find_twin (GstRowJoinColumns *self, GstRowSide side, guint column)
   const GstRowSchema *other = self->layout->inputs[!side].schema;
   guint twin, output;
 
-  if (other == NULL || !gst_row_how_gives_pairs (self->how))
+  if (other == NULL || !self->kind->gives_pairs)
     return GST_ROW_NO_COLUMN;
 
   twin = self->layout->inputs[side].shared_keys[column];
@@ -192,11 +198,29 @@ place_merged (
   return TRUE;
 }
 
+/* Under the overlap values that go by the names alone. */
+static gboolean
+needs_suffix (const GstRowJoinColumns *self, GstRowSide side, guint column)
+{
+  const GstRowLayoutInput *own = &self->layout->inputs[side];
+  const GstRowSchema *other = self->layout->inputs[!side].schema;
+  guint key;
+
+  if (self->overlap == GST_ROW_OVERLAP_SUFFIX_NAMES_BUT_KEYS && side == GST_ROW_LEFT)
+    for (GStrv name = self->key_names[side]; *name != NULL; name++)
+      if (gst_row_schema_try_resolve (own->schema, *name, own->name, &key, NULL) &&
+          key == column)
+        return FALSE;
+  return other != NULL && shows_side (self, !side) &&
+      gst_row_schema_find (other, get_name (self, side, column)) >= 0;
+}
+
 static gboolean
 place_column (GstRowJoinColumns *self, GstRowSide side, guint column, GError **error)
 {
   guint twin = find_twin (self, side, column);
-  gboolean overlaps = twin != GST_ROW_NO_COLUMN;
+  gboolean overlaps = goes_by_names (self) ? needs_suffix (self, side, column)
+                                           : twin != GST_ROW_NO_COLUMN;
   g_autofree char *name = NULL;
 
   if (overlaps &&
@@ -230,7 +254,7 @@ warn_of_overwritten (GstRowJoinColumns *self)
   names = g_strjoinv (", ", (GStrv) self->overwritten->pdata);
   gst_row_warn (&self->warnings,
       "both sides have %s%s: the right's values overwrite the left's.\n"
-      "Set overlap=suffix to keep both, or overlap=right-wins if that is meant.",
+      "Set {overlap=suffix} to keep both, or {overlap=right-wins} if that is meant.",
       names, rest != NULL ? rest : "");
 }
 
@@ -244,7 +268,7 @@ place_new_columns (GstRowJoinColumns *self, GError **error)
       g_array_append_val (self->outputs[side], unplaced);
 
   for (guint side = 0; side < 2; side++)
-    for (guint i = 0; shows_side (self->how, side) && i < self->outputs[side]->len; i++)
+    for (guint i = 0; shows_side (self, side) && i < self->outputs[side]->len; i++)
       if (*get_output (self, side, i) == unplaced && !place_column (self, side, i, error))
         return FALSE;
 
@@ -271,7 +295,7 @@ gst_row_join_columns_make_view (GstRowJoinColumns *self, GstRowSchema *const sch
   for (guint side = 0; side < 2; side++)
     if (schemas[side] != NULL)
       gst_row_layout_set_input (self->layout, side, schemas[side], inputs[side]);
-  if (gst_row_how_gives_pairs (self->how) && !find_shared_keys (self, error))
+  if (self->kind->gives_pairs && !find_shared_keys (self, error))
     return NULL;
 
   is_placed = self->selection != NULL

@@ -10,31 +10,34 @@ check_agreement (const GstRowJoinOptions *self, GError **error)
   guint n_sides_on =
       (self->side_on[GST_ROW_LEFT] != NULL) + (self->side_on[GST_ROW_RIGHT] != NULL);
 
-  if (self->how == GST_ROW_HOW_CROSS && (self->on != NULL || n_sides_on > 0))
+  if (gst_row_join_options_get_kind (self)->has_no_key &&
+      (self->on != NULL || n_sides_on > 0))
     return gst_row_fail (error, SETTINGS,
-        "how=cross pairs all rows and takes no key.\n"
-        "Leave the key out, and test the pairs with condition=...");
-  if (self->how == GST_ROW_HOW_CROSS && self->validate != GST_ROW_VALIDATE_NONE)
+        "{how=cross} pairs all rows and takes no key.\n"
+        "Leave the key out, and test the pairs with {condition}.");
+  if (gst_row_join_options_get_kind (self)->has_no_key &&
+      self->validate != GST_ROW_VALIDATE_NONE)
     return gst_row_fail (
-        error, SETTINGS, "how=cross has no key for validate=... to check.");
+        error, SETTINGS, "{how=cross} has no key for {validate} to check.");
   if (self->on != NULL && n_sides_on > 0)
     return gst_row_fail (error, SETTINGS,
-        "the key is given twice.\nSet either on=..., or left-on=... and right-on=...");
-  if (self->how != GST_ROW_HOW_CROSS && self->on == NULL && n_sides_on < 2)
+        "the key is given twice.\nSet either {on}, or {left-on} and {right-on}.");
+  if (!gst_row_join_options_get_kind (self)->has_no_key && self->on == NULL &&
+      n_sides_on < 2)
     return gst_row_fail (error, SETTINGS,
-        "the join has no key.\nSet on=..., or both left-on=... and right-on=...");
+        "the join has no key.\nSet {on}, or both {left-on} and {right-on}.");
   if (self->limit < GST_ROW_NO_LIMIT)
     return gst_row_fail (error, SETTINGS,
-        "limit=%" G_GINT64_FORMAT " is not a number of rows.", self->limit);
+        "{limit=%" G_GINT64_FORMAT "} is not a number of rows.", self->limit);
   if (self->indicator != NULL && *self->indicator == '\0')
-    return gst_row_fail (error, SETTINGS, "indicator=... needs a name for its column.");
+    return gst_row_fail (error, SETTINGS, "{indicator} needs a name for its column.");
   return TRUE;
 }
 
 static GStrv
 parse_key_names (const GstRowJoinOptions *self, GstRowSide side, GError **error)
 {
-  if (self->how == GST_ROW_HOW_CROSS)
+  if (gst_row_join_options_get_kind (self)->has_no_key)
     return g_new0 (char *, 1);
   if (self->on != NULL)
     return gst_row_parse_names (self->on, "on", error);
@@ -55,7 +58,7 @@ gst_row_join_options_check (
     return FALSE;
   if (g_strv_length (left) != g_strv_length (right))
     return gst_row_fail (error, SETTINGS,
-        "left-on=... names %u columns, but right-on=... names %u.\nGive as many for each.",
+        "{left-on} names %u columns, but {right-on} names %u.\nGive as many for each.",
         g_strv_length (left), g_strv_length (right));
 
   key_names[GST_ROW_LEFT] = g_steal_pointer (&left);

@@ -3,26 +3,19 @@
  */
 #pragma once
 
+#include "ops/join/join-kind.h"
 #include "row/keyer.h"
 #include "row/side.h"
 #include "spill/budget.h"
 
 typedef enum {
-  GST_ROW_HOW_INNER,
-  GST_ROW_HOW_LEFT,
-  GST_ROW_HOW_RIGHT,
-  GST_ROW_HOW_OUTER,
-  GST_ROW_HOW_CROSS,
-  GST_ROW_HOW_LEFT_SEMI,
-  GST_ROW_HOW_RIGHT_SEMI,
-  GST_ROW_HOW_LEFT_ANTI,
-  GST_ROW_HOW_RIGHT_ANTI,
-} GstRowHow;
-
-typedef enum {
   GST_ROW_OVERLAP_RIGHT_WINS,
   GST_ROW_OVERLAP_SUFFIX,
   GST_ROW_OVERLAP_SUFFIX_ALL,
+  /* For Python's merge() and join(), and no values of the property. They go by the names
+   * alone, and show both sides of an anti join. The second spares the left's keys. */
+  GST_ROW_OVERLAP_SUFFIX_NAMES,
+  GST_ROW_OVERLAP_SUFFIX_NAMES_BUT_KEYS,
 } GstRowOverlap;
 
 typedef enum {
@@ -45,8 +38,8 @@ typedef enum {
 typedef struct {
   char *on;
   char *side_on[2];
-  GstRowHow how;
-  GstRowKeyOptions key;
+  int how;              /* a row of gst_row_join_kinds */
+  GstRowKeyOptions key; /* without key_type, the columns imply the types */
   GstRowOverlap overlap;
   gboolean overlap_was_set;
   char *suffix[2];
@@ -71,23 +64,16 @@ typedef struct {
 gboolean gst_row_join_options_check (
     const GstRowJoinOptions *self, GStrv key_names[2], GError **error);
 
-/* Whether the join gives matched pairs, rather than rows of one side. */
-static inline gboolean
-gst_row_how_gives_pairs (GstRowHow how)
+static inline const GstRowJoinKind *
+gst_row_join_options_get_kind (const GstRowJoinOptions *self)
 {
-  return how <= GST_ROW_HOW_CROSS;
+  return &gst_row_join_kinds[self->how];
 }
 
-/* Whether it gives each matched row of @side once, as a semi join does. */
+/* Whether the validate property forbids repeated keys on @side. */
 static inline gboolean
-gst_row_how_gives_matched (GstRowHow how, GstRowSide side)
+gst_row_join_options_want_unique (const GstRowJoinOptions *self, GstRowSide side)
 {
-  return how == GST_ROW_HOW_LEFT_SEMI + side;
-}
-
-static inline gboolean
-gst_row_how_gives_unmatched (GstRowHow how, GstRowSide side)
-{
-  return how == GST_ROW_HOW_OUTER || how == GST_ROW_HOW_LEFT + side ||
-      how == GST_ROW_HOW_LEFT_ANTI + side;
+  return self->validate == GST_ROW_VALIDATE_ONE_TO_ONE ||
+      self->validate == GST_ROW_VALIDATE_ONE_TO_MANY + side;
 }

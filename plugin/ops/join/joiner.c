@@ -53,6 +53,47 @@ accept_end (GstRowJoiner *self, GstRowSide side, GError **error)
           gst_row_condition_finish (self->condition, side, error));
 }
 
+/* Once @batch of @side is the second to tell its columns. */
+static gboolean
+imply_key_types (
+    GstRowJoiner *self, GstRowSide side, const GstRowBatch *batch, GError **error)
+{
+  GstRowKeyer *const keyers[] = { self->sides[GST_ROW_LEFT].keyer,
+    self->sides[GST_ROW_RIGHT].keyer };
+  const GstRowSchema *schemas[2];
+
+  if (!self->sides[!side].is_known)
+    return TRUE;
+  self->awaits_key_types = FALSE;
+  schemas[side] = batch->schema;
+  schemas[!side] = self->sides[!side].schema;
+  if (schemas[!side] == NULL)
+    return TRUE;
+
+  for (guint key = 0; key < keyers[side]->n_keys; key++) {
+    GstRowKeyType type;
+
+    if (!gst_row_key_type_imply (gst_row_schema_describe (schemas[GST_ROW_LEFT],
+                                     keyers[GST_ROW_LEFT]->names[key]),
+            gst_row_schema_describe (
+                schemas[GST_ROW_RIGHT], keyers[GST_ROW_RIGHT]->names[key]),
+            &type, error))
+      return FALSE;
+    if (type != GST_ROW_KEY_TYPE_TEXT && self->has_text_index) {
+      gst_row_warn (&self->listener.warnings,
+          "the index compares its keys as text, but a key column has a type.\n"
+          "Set {key-type=%s} on the index and on the join, or {key-type=text} if that is meant.",
+          gst_row_key_type_get_name (type));
+      break;
+    }
+    for (guint i = 0; i < 2; i++) {
+      keyers[i]->types[key] = type;
+      keyers[i]->types_are_implied |= type != GST_ROW_KEY_TYPE_TEXT;
+    }
+  }
+  return TRUE;
+}
+
 gboolean
 gst_row_joiner_accept (
     GstRowJoiner *self, GstRowSide side, const GstRowBatch *batch, GError **error)
@@ -61,7 +102,8 @@ gst_row_joiner_accept (
 
   if (batch == NULL)
     return accept_end (self, side, error);
-  if (!gst_row_keyer_read (own->keyer, batch, error))
+  if ((self->awaits_key_types && !imply_key_types (self, side, batch, error)) ||
+      !gst_row_keyer_read (own->keyer, batch, error))
     return FALSE;
   sample_keys (self->stats.sides[side].sample_keys, own->keyer, batch);
   if (!gst_row_schema_replace (&own->schema, batch->schema))
@@ -104,16 +146,15 @@ gboolean
 gst_row_joiner_test (GstRowJoiner *self, const GstRowRecord *const pair[2],
     GstRowSide side, const GstRowBatch *place, gboolean *passes, GError **error)
 {
-  g_autofree char *line = NULL;
-
   if (g_cancellable_set_error_if_cancelled (self->cancellable, error))
     return FALSE;
   if (gst_row_condition_test (self->condition, pair, passes, error))
     return TRUE;
 
   if (place != NULL && place->origin.name != NULL) {
-    line = gst_row_batch_locate (place, pair[side] - place->records);
-    g_prefix_error (error, "in a pair with %s, ", line);
+    gst_row_error_locate (
+        error, gst_row_batch_locate (place, pair[side] - place->records), ", ");
+    gst_row_error_prepend (error, "in a pair with ");
   }
   return FALSE;
 }
@@ -126,10 +167,11 @@ gst_row_joiner_fail_on_repeat (
   g_autofree char *names = gst_row_keyer_describe_names (own->keyer);
   g_autofree char *key = gst_row_keyer_describe_key (own->keyer, record);
 
-  return gst_row_fail (error, VALIDATE,
-      "%s: the key %s appears more than once in %s.\n"
-      "Remove the repeats, or set validate=... to allow them on the %s.",
+  gst_row_set_error (error, VALIDATE,
+      "{input:%s}: the key %s appears more than once in %s.\n"
+      "Remove the repeats, or set {validate} to allow them on the %s.",
       own->name, key, names, gst_row_side_name (side));
+  return gst_row_keyer_add_values (own->keyer, record, error);
 }
 
 /* The stream */
@@ -236,15 +278,12 @@ init_side (GstRowJoiner *self, GstRowSide side, GstRowStream *input,
     const GstRowJoinOptions *options)
 {
   GstRowJoinSide *own = &self->sides[side];
-  GstRowValidate unique_here =
-      side == GST_ROW_LEFT ? GST_ROW_VALIDATE_ONE_TO_MANY : GST_ROW_VALIDATE_MANY_TO_ONE;
 
   own->name = g_strdup (gst_row_side_input_name (side));
   own->input = input != NULL ? gst_row_materialize_new (input, own->name) : NULL;
-  own->must_be_unique = options->validate == GST_ROW_VALIDATE_ONE_TO_ONE ||
-      options->validate == unique_here;
-  own->gives_matched = gst_row_how_gives_matched (options->how, side);
-  own->gives_unmatched = gst_row_how_gives_unmatched (options->how, side);
+  own->must_be_unique = gst_row_join_options_want_unique (options, side);
+  own->gives_matched = gst_row_join_options_get_kind (options)->gives_matched[side];
+  own->gives_unmatched = gst_row_join_options_get_kind (options)->gives_unmatched[side];
   own->wants_unmatched =
       own->gives_unmatched || self->listener.take_unmatched[side] != NULL;
   self->stats.sides[side].sample_keys = g_ptr_array_new_with_free_func (g_free);
@@ -259,7 +298,9 @@ read_keys_and_columns (
         gst_row_keyer_new ((const char *const *) names[side], &options->key, error);
     if (self->sides[side].keyer == NULL)
       return FALSE;
+    self->sides[side].keyer->warnings = self->listener.warnings;
   }
+  self->awaits_key_types = options->key.key_type == NULL;
   self->columns =
       gst_row_join_columns_new (options, names, self->listener.warnings, error);
   return self->columns != NULL;
@@ -290,7 +331,7 @@ gst_row_joiner_new (GstRowStream *inputs[2], const GstRowJoinOptions *options,
   GstRowJoiner *self = (GstRowJoiner *) stream;
 
   self->listener = *listener;
-  self->gives_pairs = gst_row_how_gives_pairs (options->how);
+  self->gives_pairs = gst_row_join_options_get_kind (options)->gives_pairs;
   self->limit = options->limit;
   self->pins = g_ptr_array_new_with_free_func (gst_row_owner_unref);
   self->n_parts = options->indicator != NULL ? 3 : 2;

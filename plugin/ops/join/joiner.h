@@ -50,6 +50,10 @@ struct _GstRowJoiner {
   GstRowJoinSide sides[2];
   GstRowCondition *condition;
   gboolean gives_pairs;
+  /* The key types are to come from both sides' columns. Keys that were made before then
+   * are text, and have to be made again if the keyer's types_are_implied. */
+  gboolean awaits_key_types;
+  gboolean has_text_index; /* built before, so its keys cannot be made again */
   GstRowBudget budget;
   GstRowJoinStats stats;
 

@@ -3,6 +3,7 @@ engine_sources += files(
   'hash-index.c',
   'hash-join.c',
   'join-columns.c',
+  'join-kind.c',
   'join-options.c',
   'joiner-output.c',
   'joiner.c',

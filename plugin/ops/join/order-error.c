@@ -18,6 +18,7 @@ is_mended_by_type (const GstRowKeyer *keyer, const GstRowBatch *pair, GstRowKeyT
     g_autoptr (GstRowKeyer) other = gst_row_keyer_copy (keyer);
 
     other->types[part] = type;
+    other->types_are_implied = FALSE;
     if (is_in_order (other, pair))
       return TRUE;
   }
@@ -63,21 +64,21 @@ static const char *
 find_way_out (const GstRowKeyer *keyer, const GstRowBatch *pair)
 {
   if (is_mended_by_type (keyer, pair, GST_ROW_KEY_TYPE_NUMBER))
-    return "These keys look like numbers: set key-type=number, or sort with rowsort.";
+    return "These keys look like numbers: set {key-type=number}, or {resort:sort with rowsort}.";
   if (is_mended_by_type (keyer, pair, GST_ROW_KEY_TYPE_TIMESTAMP))
-    return "These keys look like dates: set key-type=date or key-type=timestamp, "
-           "or sort with rowsort.";
+    return "These keys look like dates: set {key-type=date} or {key-type=timestamp}, "
+           "or {resort:sort with rowsort}.";
   if (is_mended_by_type (keyer, pair, GST_ROW_KEY_TYPE_TEXT))
-    return "These keys seem to be sorted as text: set key-type=text, or sort with rowsort.";
+    return "These keys seem to be sorted as text: set {key-type=text}, or {resort:sort with rowsort}.";
   if (is_mended_by_options (keyer, pair, FALSE, TRUE))
-    return "These keys seem to be sorted without regard to case: set ignore-case=true, "
-           "or sort with rowsort.";
+    return "These keys seem to be sorted without regard to case: set {ignore-case=true}, "
+           "or {resort:sort with rowsort}.";
   if (is_mended_by_options (keyer, pair, TRUE, FALSE))
-    return "These keys have spaces around them: set trim=true, or sort with rowsort.";
+    return "These keys have spaces around them: set {trim=true}, or {resort:sort with rowsort}.";
   if (is_in_locale_order (keyer, pair))
     return "These keys seem to be in a locale's order, not in byte order: export them "
-           "with LC_ALL=C or COLLATE \"C\", or sort with rowsort.";
-  return "Sort with rowsort, or use hashjoin, which takes any order.";
+           "with LC_ALL=C or COLLATE \"C\", or {resort:sort with rowsort}.";
+  return "{any-order:Sort with rowsort, or use hashjoin, which takes any order}.";
 }
 
 gboolean
@@ -85,13 +86,16 @@ gst_row_fail_on_disorder (const GstRowKeyer *keyer, const GstRowRecord *previous
     const GstRowBatch *batch, guint row, GError **error)
 {
   g_autoptr (GstRowBatch) pair = gst_row_batch_new (batch->schema, NULL, 2);
-  g_autofree char *place = gst_row_batch_locate (batch, row);
   g_autofree char *names = gst_row_keyer_describe_names (keyer);
   g_autofree char *earlier = gst_row_keyer_describe_key (keyer, previous);
   g_autofree char *later = gst_row_keyer_describe_key (keyer, &batch->records[row]);
 
   pair->records[pair->n_rows++] = *previous;
   pair->records[pair->n_rows++] = batch->records[row];
-  return gst_row_fail (error, ORDER, "%s: not sorted by %s: %s comes after %s.\n%s",
-      place, names, later, earlier, find_way_out (keyer, pair));
+  gst_row_set_error (
+      error, ORDER, "not sorted by %s: %s comes after %s.", names, later, earlier);
+  gst_row_error_advise (error, find_way_out (keyer, pair));
+  gst_row_keyer_add_values (keyer, &batch->records[row], error);
+  gst_row_keyer_add_values (keyer, previous, error);
+  return gst_row_error_locate (error, gst_row_batch_locate (batch, row), ": ");
 }

@@ -55,9 +55,7 @@ filter (Select *self, GstRowBatch *batch, GError **error)
     gboolean is_true;
 
     if (!gst_row_condition_test (self->where, &record, &is_true, error)) {
-      g_autofree char *place = gst_row_batch_locate (batch, row);
-
-      g_prefix_error (error, "%s, ", place);
+      gst_row_error_locate (error, gst_row_batch_locate (batch, row), ", ");
       break;
     }
     if (is_true)

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from ._backend import Backend, Draft, Operation, Table
 from ._columns import Column, Type
-from ._errors import DataNotFound, Error, NameTakenError, UnsupportedError
+from ._errors import DataNotFound, Error, MissingTableError, NameTakenError, UnsupportedError
 from ._gst import make_element, quote_name
 from ._pipeline import Node, peek_columns, read_json_lines, run
 from ._task import Task
@@ -106,7 +106,7 @@ class Database(Backend):
             task.check()
             if (made := self.find(name)) is not None:
                 return made
-            is_missing = any(words in str(failure) for words in ("not exist", "doesn't exist"))
+            is_missing = isinstance(failure, MissingTableError)
             raise (DataNotFound(str(failure)) if is_missing else failure) from None
         return Table(name, "table", f"table:{name}", (), source, columns)
 
@@ -130,8 +130,7 @@ class Database(Backend):
                 "sqljoin", {**properties, "left": tables[0], "right": tables[1]}, draft, task
             )
         except UnsupportedError as reason:
-            cause = str(reason).partition("\n")[0]
-            task.warnings.append(f"{cause}\nThe rows pass through this machine instead.")
+            task.warnings.append(f"{reason}\nThe rows pass through this machine instead.")
             return None
 
     def store(self, rows: Node, draft: Draft, task: Task) -> Table:

@@ -18,5 +18,9 @@ class UnsupportedError(Error):
     """A database cannot give the exact result, but a pipeline can."""
 
 
+class MissingTableError(Error):
+    """The database has no such table."""
+
+
 class NameTakenError(Error):
     """Another connection was quicker to make a table of that name."""

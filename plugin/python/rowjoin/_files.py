@@ -2,23 +2,20 @@
 """The files that read() was given. They stay where they are."""
 
 import os
-import re
 import stat
 from collections.abc import Mapping
 from dataclasses import replace
 
 from ._backend import Table
 from ._columns import list_names
+from ._gst import Rules
 from ._pipeline import Node, peek_columns, run, to_json_lines
 from ._scratch import Scratch, reads_json, remove
 from ._task import Task
 
-_EXTENSION = re.compile(r"(?<=.)(\.(csv|tsv|tab|txt|jsonl|ndjson|json))?(\.(gz|zst))?$", re.I)
-_INHERITED = re.compile(r"-|/dev/stdin|/(dev|proc/self)/fd/\d+")
-
 
 def name_after(path: str) -> str:
-    return "stdin" if path == "-" else _EXTENSION.sub("", os.path.basename(path), count=1)
+    return "stdin" if path == "-" else str(Rules.cut_suffixes(os.path.basename(path)))
 
 
 def identify(properties: Mapping[str, object]) -> str:
@@ -45,7 +42,7 @@ class File:
             status = os.stat(path)
         except OSError:
             return None
-        if _INHERITED.fullmatch(path) or not stat.S_ISREG(status.st_mode):
+        if Rules.names_descriptor(path) or not stat.S_ISREG(status.st_mode):
             return None
         return (status.st_ino, status.st_size, status.st_mtime_ns)
 

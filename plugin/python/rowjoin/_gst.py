@@ -27,6 +27,7 @@ GLib = _load("GLib", "2.0")
 Gio = _load("Gio", "2.0")
 Gst = _load("Gst", "1.0")
 GstRow = _load("GstRow", "1.0")
+Rules = _load("GstRowPrivate", "1.0")
 
 
 def make_element(factory: str, **properties: object) -> Any:
@@ -47,3 +48,10 @@ def make_element(factory: str, **properties: object) -> Any:
 def quote_name(name: str) -> str:
     """One literal column name, for a property that takes a list or an expression."""
     return "`" + name.replace("`", "``") + "`"
+
+
+def is_c_string(text: str) -> bool:
+    try:
+        return b"\0" not in text.encode()
+    except UnicodeEncodeError:
+        return False

@@ -8,25 +8,14 @@ from typing import Any
 
 from . import _lineage
 from ._backend import Operation, Table
-from ._columns import Column, Type, list_names
+from ._columns import Column, list_names
 from ._errors import Error
-from ._gst import quote_name
-from ._options import suggest, to_properties
+from ._gst import Rules, is_c_string, quote_name
+from ._options import list_choices, suggest, to_properties
 
 Keys = str | Sequence[str] | None
 
 _SIDES = ("left", "right")
-_HOWS = ("inner", "left", "right", "outer", "cross", "left_anti", "right_anti")
-_SEMI_HOWS = ("left_semi", "right_semi")
-_KEY_TYPES = {
-    Type.BOOLEAN: "boolean",
-    Type.INTEGER: "number",
-    Type.FLOAT: "number",
-    Type.DECIMAL: "number",
-    Type.DATE: "date",
-    Type.TIMESTAMP: "timestamp",
-    Type.TIMESTAMP_TZ: "timestamp",
-}
 _PANDAS_VALIDATE = {
     "1:1": "one-to-one",
     "1:m": "one-to-many",
@@ -51,15 +40,16 @@ def check_chunk_size(chunk_size: Any) -> int | None:
 
 
 def _check_how(how: object, semi: object) -> str:
-    if how not in _HOWS + _SEMI_HOWS:
+    nick = str(how).replace("_", "-")
+    if nick not in list_choices("hashjoin", "how"):
         raise Error(f"Unsupported join type: {how}")
     if semi is None:
-        return str(how)
+        return nick
     if semi not in _SIDES:
         raise Error(f"semi must be 'left' or 'right', not {semi!r}.")
     if how not in ("inner", "left", "right"):
         raise Error(f"A semi join cannot also be how={how!r}.")
-    return f"{semi}_semi"
+    return f"{semi}-semi"
 
 
 def _list_keys(keys: object) -> list[str]:
@@ -77,44 +67,25 @@ def _check_columns(sides: Sequence[Table]) -> None:
 
 
 def _find_key(side: Table, name: str) -> Column:
-    """As in the elements, letter case and surrounding space count only where they have to."""
-    loose = name.strip().casefold()
-    found = [column for column in side.columns if column.name == name] or [
-        column for column in side.columns if column.name.strip().casefold() == loose
-    ]
-    if len(found) == 1:
-        return found[0]
     names = [column.name for column in side.columns]
+    if is_c_string(name) and (found := int(Rules.find_column(names, name))) >= 0:
+        return side.columns[found]
     raise Error(
         f"{side.name} has no column {name!r}.{suggest(name, names)}\n"
         f"Its columns are {', '.join(map(repr, names))}."
     )
 
 
-def _choose_key_type(left: Column, right: Column) -> str:
-    types = {_KEY_TYPES[key.type] for key in (left, right) if key.type in _KEY_TYPES}
-    if types == {"date", "timestamp"}:
-        return "date"
-    if len(types) > 1:
-        raise Error(
-            f"Cannot compare the keys {left.name!r} ({left.type.nick}) and {right.name!r} "
-            f'({right.type.nick}).\nChoose other keys, or set key_type="text".'
-        )
-    return types.pop() if types else "text"
-
-
-def _describe_keys(keys: Sequence[Sequence[Column]], given: Mapping[str, object]) -> dict[str, Any]:
-    properties: dict[str, Any] = {
+def _describe_keys(keys: Sequence[Sequence[Column]], factory: str) -> dict[str, object]:
+    properties: dict[str, object] = {
         f"{label}-on": list_names([key.name for key in side])
         for label, side in zip(_SIDES, keys, strict=True)
     }
-    if "key-type" not in given:
-        types = list(map(_choose_key_type, *keys))
-        properties["key-type"] = ",".join(types).replace("boolean", "text")
-        # Files spell booleans as True and TRUE too, but ignore-case holds for all text keys.
-        is_mixed = any(left.type != right.type for left, right in zip(*keys, strict=True))
-        if "boolean" in types and "text" not in types and is_mixed:
-            properties["ignore-case"] = True
+    # Datasets are sorted by their values, and a merge without key-type expects text order.
+    if factory == "mergejoin":
+        types = [Rules.imply_key_type(a.type, b.type) for a, b in zip(*keys, strict=True)]
+        if all(types):
+            properties["key-type"] = ",".join(types)
     return properties
 
 
@@ -142,36 +113,25 @@ def _plan_join(
     keeps_left_keys: bool,
 ) -> Plan:
     factory, given = _check_options(options)
-    suffixes = [str(given.pop(f"{_SIDES[i]}-suffix", suffixes[i])) for i in (0, 1)]
     keys = [[_find_key(sides[i], name) for name in key_names[i]] for i in (0, 1)]
-    properties: dict[str, object] = {"how": how.replace("_", "-"), **given}
-    if how != "cross":
-        properties = {**_describe_keys(keys, given), **properties}
-
-    if "select" in given or "overlap" in given:
-        select = str(given.get("select", ""))
-        properties |= {"left-suffix": suffixes[0], "right-suffix": suffixes[1]}
-        return Plan(
-            Operation(factory, properties, sides), _lineage.by_name(sides, suffixes, select)
-        )
-    if how in _SEMI_HOWS:
-        origins = sides[_SEMI_HOWS.index(how)].columns
-    else:
-        origins = sides[0].columns + sides[1].columns
-        properties["select"] = _select_all(sides, suffixes, keys[0] if keeps_left_keys else [])
-    return Plan(Operation(factory, properties, sides), _lineage.by_position(origins))
+    properties: dict[str, object] = {
+        **(_describe_keys(keys, factory) if keys[0] else {}),
+        "how": how,
+        "left-suffix": suffixes[0],
+        "right-suffix": suffixes[1],
+        **given,
+    }
+    by_names = 0 if "select" in given or "overlap" in given else 1 + keeps_left_keys
+    origins = _lineage.trace(Rules.trace_join, sides, properties, by_names)
+    if by_names and len({origin.side for origin in origins}) > 1:
+        properties["select"] = ",".join(_spell_item(sides, origin) for origin in origins)
+    return Plan(Operation(factory, properties, sides), _lineage.inherit_dtypes(sides, origins))
 
 
-def _select_all(sides: Sequence[Table], suffixes: Sequence[str], kept: Sequence[Column]) -> str:
-    """Unlike overlap=suffix-all, a list also shows the other side of an anti join."""
-    shared = {each.name for each in sides[0].columns} & {each.name for each in sides[1].columns}
-    renamed = (shared - {key.name for key in kept}, shared)
-    return ",".join(
-        f"{_SIDES[i]}.{quote_name(column.name)}"
-        + (f" as {quote_name(column.name + suffixes[i])}" if column.name in renamed[i] else "")
-        for i in (0, 1)
-        for column in sides[i].columns
-    )
+def _spell_item(sides: Sequence[Table], origin: _lineage.Origin) -> str:
+    name = sides[origin.side].columns[origin.column].name
+    alias = f" as {quote_name(origin.name)}" if origin.name != name else ""
+    return f"{_SIDES[origin.side]}.{quote_name(name)}{alias}"
 
 
 def _check_suffixes(suffixes: object) -> list[str]:
@@ -234,7 +194,5 @@ def plan_concat(sides: tuple[Table, ...], axis: Any, join: object, ignore_index:
         raise Error("No columns available after join resolution")
 
     properties = {"axis": int(axis), "join": join, "ignore-index": bool(ignore_index)}
-    index = [Column("__index__")] if ignore_index else []
-    in_order = [*index, *(column for side in sides for column in side.columns)]
-    add_dtypes = _lineage.by_position(in_order) if axis == 1 else _lineage.by_name(sides)
-    return Plan(Operation("rowconcat", properties, sides), add_dtypes)
+    origins = _lineage.trace(Rules.trace_concat, sides, properties)
+    return Plan(Operation("rowconcat", properties, sides), _lineage.inherit_dtypes(sides, origins))

@@ -2,6 +2,7 @@
 """Keyword arguments that are an element's properties."""
 
 import difflib
+import functools
 import os
 from collections.abc import Collection, Mapping
 from numbers import Integral
@@ -30,6 +31,15 @@ def to_path(path: object) -> str:
     return text if text == "-" else os.path.join(os.getcwd(), os.path.expanduser(text))
 
 
+def _list_nicks(spec: Any) -> list[str]:
+    return [each.value_nick for each in type(spec.default_value).__enum_values__.values()]
+
+
+@functools.cache
+def list_choices(factory: str, name: str) -> list[str]:
+    return _list_nicks(make_element(factory).find_property(name))
+
+
 def to_properties(
     factory: str, options: Mapping[str, object], reserved: Collection[str]
 ) -> dict[str, object]:
@@ -55,7 +65,7 @@ def _convert(name: str, value: object, spec: Any) -> object:
         value = int(value)  # numpy's too
     kind = spec.value_type.fundamental.name
     if kind == "GEnum":
-        nicks = [each.value_nick for each in type(spec.default_value).__enum_values__.values()]
+        nicks = _list_nicks(spec)
         if (nick := str(value).replace("_", "-")) not in nicks:
             raise Error(f"{name} must be one of {', '.join(map(repr, nicks))}, not {value!r}.")
         return nick

@@ -2,7 +2,6 @@
 """Pipelines: describing them, running them, and taking their messages."""
 
 import os
-import re
 import select
 from collections.abc import Generator, Iterator, Mapping
 from contextlib import contextmanager
@@ -10,12 +9,12 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ._columns import Column, read_schema
-from ._errors import Error, UnsupportedError
+from ._errors import Error
 from ._gst import GLib, Gst, GstRow, make_element
+from ._messages import to_exception, word, word_for_datasets
 from ._task import Task
 
 _PIPE_READ_SIZE = 1 << 16
-_SETTING = re.compile(r"(?<![\w\"`=-])([a-z]+(?:-[a-z]+)*)=(\.\.\.|\w[\w-]*)")
 
 
 @dataclass(frozen=True)
@@ -29,29 +28,10 @@ class Node:
     label: str | None = None  # what messages say in place of a temporary file's location
 
 
-def spell_for_python(message: str) -> str:
-    """Turns the advice ``key-type=number`` into ``key_type="number"``."""
-
-    def spell(setting: re.Match[str]) -> str:
-        name, value = setting.groups()
-        if value in ("true", "false"):
-            value = value.title()
-        elif value != "..." and not value.isdigit():
-            value = f'"{value}"'
-        return f"{name.replace('-', '_')}={value}"
-
-    cause, newline, advice = message.partition("\n")
-    # Only at its start does a cause name a property. Further on it may quote a cell.
-    cause = re.sub(r"^[a-z-]+(?==)", lambda name: name[0].replace("-", "_"), cause)
-    advice = advice.replace("sort with rowsort", "leave out check_order")
-    advice = re.sub(r"Sort with rowsort, or use hashjoin.*", "Leave out check_order.", advice)
-    return cause + newline + _SETTING.sub(spell, advice)
-
-
 class _Pipeline:
     def __init__(self, sink: Node, task: Task) -> None:
         self._task = task
-        self._labelled: list[Node] = []
+        self._labels: dict[str, tuple[str, str]] = {}
         self._bin = make_element("pipeline")
         self._bus = self._bin.get_bus()
         self.sink = self._add(sink)
@@ -63,9 +43,11 @@ class _Pipeline:
             raise Error(str(failure)) from None
         self._bin.add(element)
         if node.label is not None:
-            self._labelled.append(node)
+            # CSV has lines that are no rows.
+            unit = "row" if node.properties["format"] == "jsonl" else "line"
+            self._labels[str(node.properties["location"])] = (node.label, unit)
         for i, upstream in enumerate(node.inputs):
-            pad = ("left", "right")[i] if node.factory.endswith("join") else None
+            pad = ("left", "right")[i] if element.get_static_pad("left") else None
             self._add(upstream).link_pads("src", element, pad)
         return element
 
@@ -79,25 +61,14 @@ class _Pipeline:
         finally:
             self._bin.set_state(Gst.State.NULL)
 
-    def _explain(self, error: Any) -> str:
-        message: str = error.message
-        for node in self._labelled:
-            location, label = str(node.properties["location"]), str(node.label)
-            if node.properties["format"] == "jsonl":  # CSV has lines that are no rows
-                message = message.replace(f"{location}, line", f"{label}, row")
-            message = message.replace(location, label)
-        return spell_for_python(message)
-
     def has_ended(self) -> bool:
         """Takes the messages that have come, and raises an error among them."""
         self._task.check()
         while (message := self._bus.pop()) is not None:
             if message.type == Gst.MessageType.ERROR:
-                error = message.parse_error()[0]
-                is_unsupported = error.matches(GstRow.error_quark(), GstRow.Error.UNSUPPORTED)
-                raise (UnsupportedError if is_unsupported else Error)(self._explain(error))
+                raise to_exception(message, word_for_datasets(self._labels))
             if message.type == Gst.MessageType.WARNING:
-                self._task.warnings.append(self._explain(message.parse_warning()[0]))
+                self._task.warnings.append(word(message, word_for_datasets(self._labels)))
             if message.type == Gst.MessageType.EOS:
                 return True
         return False
@@ -117,7 +88,8 @@ class _Pipeline:
         try:
             batch = GstRow.Sink.pull(self.sink, 1, self._task.cancellable)
         except GLib.Error as error:
-            raise Error(self._explain(error)) from None
+            self.has_ended()  # the bus has the error with its parts
+            raise Error(error.message) from None
         self.has_ended()
         return batch
 

@@ -11,7 +11,6 @@ import fcntl
 import glob
 import itertools
 import os
-import re
 import shutil
 import tempfile
 import threading
@@ -21,12 +20,12 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from ._columns import Column, list_names
 from ._errors import Error
+from ._gst import Rules
 from ._pipeline import Node, run
 from ._task import Task
 
 _MAX_BATCH_SIZE = 1 << 20
 _PREFIX = "rowjoin-datasets-"
-_JSON_NAME = re.compile(r"\.(jsonl|ndjson|json)(\.gz|\.zst)?\Z", re.I)
 _JSON_LINES = {"format": "jsonl"}
 # Any null text would do. A single rare byte is the quickest to look for.
 _CSV = {"format": "csv", "delimiter": ",", "null-text": "\x1f"}
@@ -35,7 +34,7 @@ _CSV = {"format": "csv", "delimiter": ",", "null-text": "\x1f"}
 def reads_json(source: Node) -> bool:
     if (given := source.properties.get("format", "auto")) != "auto":
         return given == "jsonl"
-    return _JSON_NAME.search(str(source.properties["location"])) is not None
+    return bool(Rules.find_format(source.properties["location"]) == "jsonl")
 
 
 def _gives_only_text(rows: Node) -> bool:

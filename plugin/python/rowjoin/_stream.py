@@ -5,7 +5,8 @@ from collections.abc import Generator, Iterable, Iterator, Mapping
 from typing import Any, Literal
 
 from ._errors import Error
-from ._gst import GLib, Gst, GstRow, make_element, quote_name
+from ._gst import GLib, Gst, GstRow, Rules, is_c_string, make_element, quote_name
+from ._messages import word
 
 _END = object()
 
@@ -45,26 +46,18 @@ class _Input:
         except TypeError:
             raise TypeError(f"a row's names and values must be strings: {row!r}") from None
 
-        if not _is_c_string(all_names):
+        if not is_c_string(all_names):
             raise ValueError(f"a field's name cannot contain NUL or a surrogate: {names!r}")
         if self._key not in row:
             # It matches nothing, so it can lose what the join would take for the key.
-            loose = self._key.strip().casefold()
-            names = [name for name in names if name.strip().casefold() != loose]
+            names = [name for name in names if Rules.find_column([name], self._key) < 0]
             cells = [row[name] for name in names]
-        if _is_c_string(all_cells):
+        if is_c_string(all_cells):
             self.element.push_row(names, cells)
         else:
             self.has_raw_bytes = True
             encoded = [GLib.Bytes(cell.encode(errors="surrogatepass")) for cell in cells]
             self.element.push_row_bytes(names, encoded)
-
-
-def _is_c_string(text: str) -> bool:
-    try:
-        return b"\0" not in text.encode()
-    except UnicodeEncodeError:
-        return False
 
 
 def _read_raw_cell(batch: Any, column: int) -> str | None:
@@ -85,14 +78,13 @@ def _pull_rows(sink: Any, inputs: list[_Input]) -> Iterator[dict[str, str]]:
         yield {name: cell for name, cell in zip(names, cells, strict=True) if cell is not None}
 
 
-def _explain(message: str) -> str:
-    """The join's advice on disorder names properties and elements that are not to be had here."""
-    cause, _, advice = message.partition("\n")
-    if "rowsort" not in advice:
-        return message
-    return (
-        f"{cause}\nSort the rows as Python orders strings, or use datasets, which take any order."
-    )
+def _explain(pipeline: Any, error: Any) -> str:
+    """stream_join() has none of the settings that the join's advice names."""
+    message = pipeline.get_bus().pop_filtered(Gst.MessageType.ERROR)
+    text: str = error.message if message is None else word(message, lambda *_piece: None)
+    if not error.matches(GstRow.error_quark(), GstRow.Error.ORDER):
+        return text
+    return f"{text}\nSort the rows as Python orders strings, or use datasets, which take any order."
 
 
 def stream_join(
@@ -112,7 +104,11 @@ def stream_join(
         Error: an input is out of order, or none of its rows has the field.
     """
     join = make_element(
-        "mergejoin", on=quote_name(on), overlap="right-wins", check_order=check_order
+        "mergejoin",
+        on=quote_name(on),
+        key_type="text",
+        overlap="right-wins",
+        check_order=check_order,
     )
     sink = make_element("rowsink")
     inputs = [_Input(left, on), _Input(right, on)]
@@ -127,7 +123,7 @@ def stream_join(
         yield from _pull_rows(sink, inputs)
         return
     except GLib.Error as error:
-        failure = inputs[0].failure or inputs[1].failure or Error(_explain(error.message))
+        failure = inputs[0].failure or inputs[1].failure or Error(_explain(pipeline, error))
     finally:
         pipeline.set_state(Gst.State.NULL)
         for each in inputs:

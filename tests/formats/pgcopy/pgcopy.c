@@ -55,9 +55,9 @@ decode (const char *input, gsize piece, GstRowParser *parser)
 }
 
 static void
-keep_warning (gpointer data, const char *message)
+keep_warning (gpointer data, const GError *given)
 {
-  *(char **) data = g_strdup (message);
+  *(char **) data = g_strdup (given->message);
 }
 
 static void
@@ -164,7 +164,7 @@ test_line_numbers (void)
 
   while ((batch = gst_row_stream_next (stream, 1, NULL, &error)) != NULL) {
     g_free (place);
-    place = batch->n_rows > 0 ? gst_row_batch_locate (batch, 0) : NULL;
+    place = batch->n_rows > 0 ? test_describe_place (batch, 0) : NULL;
     gst_row_batch_unref (batch);
   }
   g_assert_cmpstr (place, ==, "test.csv, line 2");

@@ -179,7 +179,7 @@ test_keeps_lines (void)
 
   for (guint i = 0; i < 2; i++) {
     g_autoptr (GstRowBatch) batch = gst_row_stream_next (stream, 1, NULL, &error);
-    g_autofree char *place = gst_row_batch_locate (batch, 0);
+    g_autofree char *place = test_describe_place (batch, 0);
 
     g_assert_cmpstr (place, ==, "test.csv, line 2");
   }

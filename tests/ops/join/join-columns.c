@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "ops/join/join-columns.h"
+#include "support/joins.h"
 #include "support/rows.h"
 
 #define SET(mode) .overlap = GST_ROW_OVERLAP_##mode, .overlap_was_set = TRUE
@@ -136,12 +137,12 @@ describe (const GstRowView *view)
 }
 
 static void
-keep_warning (gpointer data, const char *message)
+keep_warning (gpointer data, const GError *given)
 {
   char **warning = data;
 
   g_assert_null (*warning);
-  *warning = g_strdup (message);
+  *warning = g_strdup (given->message);
 }
 
 static GstRowJoinColumns *

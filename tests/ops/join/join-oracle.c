@@ -183,7 +183,7 @@ choose_join (Round *self, GstRowHow how)
   plan->options.how = how;
   plan->options.build = one_in (self, 2);
   plan->options.memory.memory_limit = test_pick (self->dice, memory_limits);
-  plan->options.select = gst_row_how_gives_pairs (how)
+  plan->options.select = gst_row_join_kinds[how].gives_pairs
       ? "left.id, left.k0, right.id as i, right.k0 as k"
       : selects[g_str_has_prefix (hows[how].name, "right")];
   choose_keys (self);

@@ -1,0 +1,8 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#pragma once
+
+#include <glib.h>
+
+/* @text in double quotes, safe for a terminal and shortened if long. A negative @size
+ * stands for a C string. */
+char *gst_row_quote (const char *text, gssize size);

@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "formats/csv/csv-file.h"
+
+GstRowStream *
+gst_row_csv_read (GstRowReader *bytes, const GstRowReadOptions *options, GError **error)
+{
+  return gst_row_decoder_new (bytes,
+      gst_row_csv_parser_new (&options->csv, options->warnings, error), &options->decoder,
+      error);
+}
+
+GstRowOutput *
+gst_row_csv_write (GstRowStream *rows, const GstRowWriteOptions *options, GError **error)
+{
+  return gst_row_encode (
+      rows, gst_row_csv_formatter_new (&options->csv, error), &options->encoder, error);
+}
+
+GstRowStream *
+gst_row_tsv_read (GstRowReader *bytes, const GstRowReadOptions *options, GError **error)
+{
+  GstRowReadOptions tabbed = *options;
+
+  /* A name is weaker evidence than a header with another delimiter. */
+  tabbed.csv.expects_tabs = options->is_guessed && options->csv.header;
+  if (tabbed.csv.delimiter == NULL && !tabbed.csv.expects_tabs)
+    tabbed.csv.delimiter = "tab";
+  return gst_row_csv_read (bytes, &tabbed, error);
+}
+
+GstRowOutput *
+gst_row_tsv_write (GstRowStream *rows, const GstRowWriteOptions *options, GError **error)
+{
+  GstRowWriteOptions tabbed = *options;
+
+  if (tabbed.csv.delimiter == NULL)
+    tabbed.csv.delimiter = "tab";
+  return gst_row_csv_write (rows, &tabbed, error);
+}

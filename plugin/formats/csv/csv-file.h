@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* CSV and TSV in the table of formats. */
+#pragma once
+
+#include "formats/format.h"
+
+GstRowStream *gst_row_csv_read (
+    GstRowReader *bytes, const GstRowReadOptions *options, GError **error);
+GstRowOutput *gst_row_csv_write (
+    GstRowStream *rows, const GstRowWriteOptions *options, GError **error);
+GstRowStream *gst_row_tsv_read (
+    GstRowReader *bytes, const GstRowReadOptions *options, GError **error);
+GstRowOutput *gst_row_tsv_write (
+    GstRowStream *rows, const GstRowWriteOptions *options, GError **error);

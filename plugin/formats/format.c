@@ -1,0 +1,145 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "formats/format.h"
+
+#include "formats/csv/csv-file.h"
+#include "formats/jsonl/jsonl-file.h"
+#include "io/encoding.h"
+
+#define DEFAULT_FORMAT 1
+
+const GstRowFormat gst_row_formats[] = {
+  { "auto" },
+  { "csv", { ".csv", ".txt" }, { 0 }, gst_row_csv_read, gst_row_csv_write },
+  { "tsv", { ".tsv", ".tab" }, { 0 }, gst_row_tsv_read, gst_row_tsv_write },
+  { "jsonl", { ".jsonl", ".ndjson", ".json" }, { 0 }, gst_row_jsonl_read,
+      gst_row_jsonl_write },
+  { NULL },
+};
+
+#define UNPACK "Unpack it first, or through a pipe."
+#define EXPORT "Save the table as CSV."
+
+/* What rowjoin recognises in order to refuse it. */
+static const struct {
+  GstRowMagic magic;
+  const char *description;
+  const char *advice;
+} foreign_formats[] = {
+  { GST_ROW_MAGIC ("BZh91AY&SY"), "compressed with bzip2", UNPACK },
+  { GST_ROW_MAGIC ("\3757zXZ\0"), "compressed with xz", UNPACK },
+  { GST_ROW_MAGIC ("PK\3\4"), "a workbook or a ZIP archive", EXPORT },
+  { GST_ROW_MAGIC ("\xd0\xcf\x11\xe0"), "an Excel workbook", EXPORT },
+  { GST_ROW_MAGIC ("PAR1\x15"), "a Parquet file", EXPORT },
+};
+
+#define FOREIGN_SUFFIXES \
+  "\\.(xls[bmx]?|ods|parquet|feather|arrow|duckdb|sqlite3?|db|zip|7z|bz2|xz)$"
+
+/* Whether the first *@size bytes of @name end in @suffix, which then no longer counts. */
+static gboolean
+cut_suffix (const char *name, gsize *size, const char *suffix)
+{
+  gsize suffix_size = suffix != NULL ? strlen (suffix) : G_MAXSIZE;
+
+  if (*size < suffix_size ||
+      g_ascii_strncasecmp (name + *size - suffix_size, suffix, suffix_size) != 0)
+    return FALSE;
+  *size -= suffix_size;
+  return TRUE;
+}
+
+static GstRowCompression
+cut_compression (const char *name, gsize *size)
+{
+  for (GstRowCompression i = 0; gst_row_compressions[i].nick != NULL; i++)
+    if (cut_suffix (name, size, gst_row_compressions[i].suffix))
+      return i;
+  return GST_ROW_COMPRESSION_NONE;
+}
+
+static int
+cut_format (const char *name, gsize *size)
+{
+  for (int i = 0; gst_row_formats[i].nick != NULL; i++)
+    for (guint j = 0; j < G_N_ELEMENTS (gst_row_formats[i].suffixes); j++)
+      if (cut_suffix (name, size, gst_row_formats[i].suffixes[j]))
+        return i;
+  return GST_ROW_FORMAT_AUTO;
+}
+
+GstRowFileKind
+gst_row_file_kind_from_name (const char *location, gsize *stem_size)
+{
+  gsize size = strlen (location);
+  GstRowFileKind kind;
+
+  kind.compression = cut_compression (location, &size);
+  kind.format = cut_format (location, &size);
+  if (stem_size != NULL)
+    *stem_size = size;
+  return kind;
+}
+
+GstRowFileKind
+gst_row_file_kind_settle (GstRowFileKind given, const char *location)
+{
+  GstRowFileKind kind = gst_row_file_kind_from_name (location, NULL);
+
+  if (given.format != GST_ROW_FORMAT_AUTO)
+    kind.format = given.format;
+  if (given.compression != GST_ROW_COMPRESSION_AUTO)
+    kind.compression = given.compression;
+  if (kind.format == GST_ROW_FORMAT_AUTO)
+    kind.format = DEFAULT_FORMAT;
+  return kind;
+}
+
+gboolean
+gst_row_file_name_is_foreign (const char *location)
+{
+  gsize size;
+  GstRowFileKind kind = gst_row_file_kind_from_name (location, &size);
+  g_autofree char *stem = g_strndup (location, size);
+
+  return kind.format == GST_ROW_FORMAT_AUTO &&
+      g_regex_match_simple (FOREIGN_SUFFIXES, stem, G_REGEX_CASELESS | G_REGEX_RAW, 0);
+}
+
+gboolean
+gst_row_format_refuse_binary (
+    GstRowPeeker *input, GCancellable *cancellable, GError **error)
+{
+  const char *name = input->parent.name;
+
+  for (const GstRowCompressionInfo *at = gst_row_compressions; at->nick != NULL; at++)
+    if (gst_row_peeker_starts_with (input, at->magic, cancellable, error))
+      return gst_row_fail (error, FORMAT,
+          "{input:%s} is not text: it is compressed with %s.\n"
+          "Read it with [{element:rowfilesrc} and ]{compression=%s}.",
+          name, at->nick, at->nick);
+  for (const GstRowFormat *at = gst_row_formats; at->nick != NULL; at++)
+    if (gst_row_peeker_starts_with (input, at->magic, cancellable, error))
+      return gst_row_fail (error, FORMAT,
+          "{input:%s} is not text: it is a %s file.\n"
+          "Read it with [{element:rowfilesrc} and ]{format=%s}.",
+          name, at->nick, at->nick);
+  for (guint i = 0; i < G_N_ELEMENTS (foreign_formats); i++)
+    if (gst_row_peeker_starts_with (input, foreign_formats[i].magic, cancellable, error))
+      return gst_row_fail (error, FORMAT, "{input:%s} is not text: it is %s.\n%s", name,
+          foreign_formats[i].description, foreign_formats[i].advice);
+  return *error == NULL;
+}
+
+gboolean
+gst_row_format_is_misleading_start (const char *text)
+{
+  gboolean is_misleading = gst_row_encoding_starts_with_mark (text);
+
+  for (const GstRowCompressionInfo *at = gst_row_compressions; at->nick != NULL; at++)
+    is_misleading |= gst_row_magic_starts (at->magic, text);
+  for (const GstRowFormat *at = gst_row_formats; at->nick != NULL; at++)
+    is_misleading |= gst_row_magic_starts (at->magic, text);
+  for (guint i = 0; i < G_N_ELEMENTS (foreign_formats); i++)
+    is_misleading |= gst_row_magic_starts (foreign_formats[i].magic, text);
+  return is_misleading;
+}

@@ -1,0 +1,59 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The table of file formats. */
+#pragma once
+
+#include "formats/csv/csv.h"
+#include "io/compression.h"
+
+/* The properties of rowfilesrc that formats may heed. */
+typedef struct {
+  GstRowCsvOptions csv;
+  GstRowDecoderOptions decoder;
+  gboolean is_guessed; /* the format comes from the file's name */
+  GstRowWarnings warnings;
+} GstRowReadOptions;
+
+/* The same of rowfilesink. */
+typedef struct {
+  GstRowCsvOptions csv;
+  GstRowEncoderOptions encoder;
+} GstRowWriteOptions;
+
+typedef struct {
+  const char *nick; /* NULL ends a table */
+  const char *suffixes[4];
+  GstRowMagic magic;
+
+  /* Each takes its first argument, also on a failure, and neither reads nor blocks. */
+  GstRowStream *(*open_reading) (
+      GstRowReader *bytes, const GstRowReadOptions *options, GError **error);
+  GstRowOutput *(*open_writing) (
+      GstRowStream *rows, const GstRowWriteOptions *options, GError **error);
+} GstRowFormat;
+
+/* A row's place is its number in the format property, so new ones go at the end. */
+extern const GstRowFormat gst_row_formats[];
+
+#define GST_ROW_FORMAT_AUTO 0
+
+typedef struct {
+  int format; /* a row of gst_row_formats */
+  GstRowCompression compression;
+} GstRowFileKind;
+
+/* The format stays AUTO where the name says nothing, as a pipe's does. *@stem_size, if
+ * it is wanted, is the size of the name without the suffixes that count. */
+GstRowFileKind gst_row_file_kind_from_name (const char *location, gsize *stem_size);
+
+/* @given, with the name in place of AUTO, and CSV where that says nothing. */
+GstRowFileKind gst_row_file_kind_settle (GstRowFileKind given, const char *location);
+
+/* Whether the name is that of a format or a compression which rowjoin lacks. */
+gboolean gst_row_file_name_is_foreign (const char *location);
+
+/* A GstRowTextCheck. */
+gboolean gst_row_format_refuse_binary (
+    GstRowPeeker *input, GCancellable *cancellable, GError **error);
+
+/* Whether a text file that starts with @text would be taken for something else. */
+gboolean gst_row_format_is_misleading_start (const char *text);

@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* JSON Lines in the table of formats. */
+#pragma once
+
+#include "formats/format.h"
+
+GstRowStream *gst_row_jsonl_read (
+    GstRowReader *bytes, const GstRowReadOptions *options, GError **error);
+GstRowOutput *gst_row_jsonl_write (
+    GstRowStream *rows, const GstRowWriteOptions *options, GError **error);

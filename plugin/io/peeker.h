@@ -1,0 +1,45 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* A reader whose first bytes can be looked at before they are read. */
+#pragma once
+
+#include "base/byte-stream.h"
+
+/* Bytes at the start of a file that say what it is. */
+typedef struct {
+  const char *bytes;
+  gsize size; /* 0 if there are none */
+} GstRowMagic;
+
+#define GST_ROW_MAGIC(text) \
+  { \
+    text, sizeof text - 1 \
+  }
+#define GST_ROW_MAX_MAGIC_SIZE 16
+
+typedef struct {
+  GstRowReader parent;
+
+  /*< private >*/
+  GstRowReader *input;
+  char head[GST_ROW_MAX_MAGIC_SIZE];
+  gsize head_size;
+  gboolean has_ended;
+} GstRowPeeker;
+
+/* Takes @input. */
+GstRowPeeker *gst_row_peeker_new (GstRowReader *input);
+
+/* Reads on only while the bytes so far could be the start of @magic. FALSE also where
+ * *@error is set, before or by the call. */
+gboolean gst_row_peeker_starts_with (
+    GstRowPeeker *self, GstRowMagic magic, GCancellable *cancellable, GError **error);
+
+/* Drops the @magic that it starts with. */
+void gst_row_peeker_skip (GstRowPeeker *self, GstRowMagic magic);
+
+static inline gboolean
+gst_row_magic_starts (GstRowMagic self, const char *text)
+{
+  return self.size > 0 && strlen (text) >= self.size &&
+      memcmp (text, self.bytes, self.size) == 0;
+}

@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The kinds of join: the values of the how property. */
+#pragma once
+
+#include <glib.h>
+
+/* The arrays go by GstRowSide. */
+typedef struct {
+  const char *nick; /* NULL ends the table */
+  gboolean gives_pairs;
+  gboolean gives_matched[2]; /* each matched row once, as a semi join does */
+  gboolean gives_unmatched[2];
+  gboolean shows_columns[2]; /* unless select says otherwise */
+  gboolean has_no_key;
+} GstRowJoinKind;
+
+/* A row's place is its value's number, so new ones go at the end. */
+extern const GstRowJoinKind gst_row_join_kinds[];

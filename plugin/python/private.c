@@ -1,0 +1,246 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "python/private.h"
+
+#include "elements/join-properties.h"
+#include "formats/format.h"
+#include "io/descriptor.h"
+#include "ops/concat/concat-columns.h"
+#include "ops/join/join-columns.h"
+#include "pads/message.h"
+
+typedef struct {
+  GstRowPrivateWording wording;
+  gpointer data;
+} Callback;
+
+static char *
+call_back (const GstRowPiece *piece, gpointer data)
+{
+  const Callback *callback = data;
+
+  return callback->wording (
+      piece->kind == GST_ROW_PIECE_SETTING, piece->name, piece->text, callback->data);
+}
+
+/**
+ * gst_row_private_word_message:
+ * @message: an error or a warning
+ * @wording: (scope call) (closure data): words each setting and term
+ * @data: for @wording
+ *
+ * Returns: (transfer full): the message's text
+ */
+char *
+gst_row_private_word_message (
+    GstMessage *message, GstRowPrivateWording wording, gpointer data)
+{
+  g_autoptr (GError) error = gst_row_message_dup_error (message);
+
+  return gst_row_error_word (error, call_back, &(Callback){ wording, data });
+}
+
+gboolean
+gst_row_private_misses_table (GstMessage *message)
+{
+  g_autoptr (GError) error = gst_row_message_dup_error (message);
+
+  return gst_row_error_has_reason (error, GST_ROW_REASON_NO_SUCH_TABLE);
+}
+
+static GstRowSchema *
+make_schema (const char *const *names)
+{
+  GstRowSchema *schema = gst_row_schema_new (FALSE);
+
+  for (; *names != NULL; names++)
+    gst_row_schema_add (schema, (GstRowColumn){ *names }, NULL);
+  return schema;
+}
+
+/**
+ * gst_row_private_find_column:
+ * @names: (array zero-terminated=1): the columns
+ * @name: as a user gave it
+ *
+ * Returns: the one column that is meant, or -1
+ */
+int
+gst_row_private_find_column (const char *const *names, const char *name)
+{
+  g_autoptr (GstRowSchema) schema = make_schema (names);
+  guint column;
+
+  return gst_row_schema_resolve (schema, name, "", &column, NULL) ? (int) column : -1;
+}
+
+/**
+ * gst_row_private_imply_key_type:
+ * @left: the type of the left's column
+ * @right: that of the right's
+ *
+ * Returns: (nullable): a value of key-type, unless the two cannot be compared
+ */
+const char *
+gst_row_private_imply_key_type (GstRowColumnType left, GstRowColumnType right)
+{
+  GstRowKeyType type;
+
+  return gst_row_key_type_imply (
+             &(GstRowColumn){ "", left }, &(GstRowColumn){ "", right }, &type, NULL)
+      ? gst_row_key_type_get_name (type)
+      : NULL;
+}
+
+static GstRowSchema *
+make_input (GVariant *inputs, guint input)
+{
+  g_autofree const char **names = NULL;
+
+  g_variant_get_child (inputs, input, "^a&s", &names);
+  return make_schema (names);
+}
+
+/* Adds the picks of @view, whose part 0 is the input @first. */
+static void
+add_origins (GVariantBuilder *origins, const GstRowView *view, guint first, guint n_parts)
+{
+  for (guint i = 0; i < view->schema->n_columns; i++) {
+    const GstRowSource sources[] = { view->picks[i].first, view->picks[i].fallback };
+
+    for (guint j = 0; j < G_N_ELEMENTS (sources); j++)
+      if (sources[j].part < n_parts)
+        g_variant_builder_add (origins, "(usuu)", i, view->schema->columns[i].name,
+            first + sources[j].part, sources[j].cell);
+  }
+}
+
+static GstRowView *
+view_join (const GstRowJoinOptions *options, GVariant *inputs, GError **error)
+{
+  g_autoptr (GstRowSchema) left = make_input (inputs, 0), right = make_input (inputs, 1);
+  g_autoptr (GstRowJoinColumns) columns = NULL;
+  GStrv keys[2];
+
+  if (!gst_row_join_options_check (options, keys, error))
+    return NULL;
+  columns = gst_row_join_columns_new (options, keys, (GstRowWarnings){ NULL }, error);
+  g_strfreev (keys[GST_ROW_LEFT]);
+  g_strfreev (keys[GST_ROW_RIGHT]);
+  if (columns == NULL)
+    return NULL;
+  return gst_row_join_columns_make_view (
+      columns, (GstRowSchema *[]){ left, right }, (const char *[]){ "", "" }, error);
+}
+
+/**
+ * gst_row_private_trace_join:
+ * @properties: the join's
+ * @inputs: each input's column names, as `aas`
+ * @by_names: 1 or 2 for the overlap of merge() or join(); 0 for that in @properties
+ * @error: set if the join would fail
+ *
+ * Returns: (transfer full): as `a(usuu)`, an output column's place and name, and an input
+ *   and its column that the cells come from
+ */
+GVariant *
+gst_row_private_trace_join (
+    const GstStructure *properties, GVariant *inputs, guint by_names, GError **error)
+{
+  g_auto (GVariantBuilder) origins = G_VARIANT_BUILDER_INIT (G_VARIANT_TYPE ("a(usuu)"));
+  g_autoptr (GstStructure) fields = gst_structure_copy (properties);
+  g_autoptr (GstRowView) view = NULL;
+  GstRowJoinOptions options = { NULL };
+
+  gst_row_options_init (gst_row_join_options, &options);
+  if (gst_row_options_take (gst_row_join_options, &options, fields, error)) {
+    if (by_names > 0)
+      options.overlap = GST_ROW_OVERLAP_SUFFIX_ALL + by_names;
+    view = view_join (&options, inputs, error);
+  }
+  gst_row_options_clear (gst_row_join_options, &options);
+  if (view == NULL)
+    return NULL;
+  add_origins (&origins, view, 0, 2);
+  return g_variant_ref_sink (g_variant_builder_end (&origins));
+}
+
+/**
+ * gst_row_private_trace_concat:
+ * @properties: those of rowconcat
+ * @inputs: each input's column names, as `aas`
+ * @error: set if it would fail
+ *
+ * Returns: (transfer full): as gst_row_private_trace_join()
+ */
+GVariant *
+gst_row_private_trace_concat (
+    const GstStructure *properties, GVariant *inputs, GError **error)
+{
+  g_auto (GVariantBuilder) origins = G_VARIANT_BUILDER_INIT (G_VARIANT_TYPE ("a(usuu)"));
+  g_autoptr (GstStructure) fields = gst_structure_copy (properties);
+  guint n_inputs = g_variant_n_children (inputs);
+  GstRowConcatOptions options;
+  GstRowConcatColumns *columns;
+  gboolean is_stacking, is_traced = TRUE;
+
+  gst_row_options_init (gst_row_concat_options, &options);
+  if (!gst_row_options_take (gst_row_concat_options, &options, fields, error))
+    return NULL;
+  is_stacking = options.axis == GST_ROW_AXIS_ROWS;
+  columns = gst_row_concat_columns_new (&options, n_inputs);
+  for (guint i = 0; i < n_inputs; i++) {
+    g_autoptr (GstRowSchema) schema = make_input (inputs, i);
+
+    if (schema->n_columns > 0)
+      gst_row_concat_columns_set_input (columns, i, schema);
+  }
+  for (guint i = 0; is_traced && i < (is_stacking ? n_inputs : 1); i++) {
+    g_autoptr (GstRowView) view = gst_row_concat_columns_make_view (columns, i, error);
+
+    if ((is_traced = view != NULL))
+      add_origins (&origins, view, i, is_stacking ? 1 : n_inputs);
+  }
+  gst_row_concat_columns_free (columns);
+  return is_traced ? g_variant_ref_sink (g_variant_builder_end (&origins)) : NULL;
+}
+
+/**
+ * gst_row_private_cut_suffixes:
+ * @name: (type filename): a file's
+ *
+ * Returns: (type filename) (transfer full): it without its format and compression
+ */
+char *
+gst_row_private_cut_suffixes (const char *name)
+{
+  gsize size;
+
+  gst_row_file_kind_from_name (name, &size);
+  return g_strndup (name, size > 0 ? size : strlen (name));
+}
+
+/**
+ * gst_row_private_find_format:
+ * @location: (type filename): a file's
+ *
+ * Returns: the format that it is read in, unless another is set
+ */
+const char *
+gst_row_private_find_format (const char *location)
+{
+  return gst_row_formats[gst_row_file_kind_settle ((GstRowFileKind){ 0 }, location)
+                             .format]
+      .nick;
+}
+
+/**
+ * gst_row_private_names_descriptor:
+ * @location: (type filename): a file's
+ *
+ * Returns: whether it stands for a descriptor that is open, and so is read only once
+ */
+gboolean
+gst_row_private_names_descriptor (const char *location)
+{
+  return gst_row_descriptor_from_name (location, 0) >= 0;
+}

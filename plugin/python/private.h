@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The rules that the Python package needs before or after it runs a pipeline. They have a
+ * typelib of their own, GstRowPrivate, which any release may change. */
+#pragma once
+
+#include <gst/gst.h>
+#include <gst/row/schema.h>
+
+/**
+ * GstRowPrivateWording:
+ * @is_setting: whether @name is a property's rather than a term's
+ * @name: what to word
+ * @text: (nullable): the setting's value, or the term's words in a launch line
+ * @data: (closure): the caller's
+ *
+ * Returns: (transfer full) (nullable): Python's words, if it has any
+ */
+typedef char *(*GstRowPrivateWording) (
+    gboolean is_setting, const char *name, const char *text, gpointer data);
+
+char *gst_row_private_word_message (
+    GstMessage *message, GstRowPrivateWording wording, gpointer data);
+gboolean gst_row_private_misses_table (GstMessage *message);
+
+int gst_row_private_find_column (const char *const *names, const char *name);
+const char *gst_row_private_imply_key_type (
+    GstRowColumnType left, GstRowColumnType right);
+
+GVariant *gst_row_private_trace_join (
+    const GstStructure *properties, GVariant *inputs, guint by_names, GError **error);
+GVariant *gst_row_private_trace_concat (
+    const GstStructure *properties, GVariant *inputs, GError **error);
+
+char *gst_row_private_cut_suffixes (const char *name);
+const char *gst_row_private_find_format (const char *location);
+gboolean gst_row_private_names_descriptor (const char *location);

@@ -1,0 +1,52 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+"""The elements' errors and warnings in Python's words: arguments, never elements."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from ._errors import Error, MissingTableError, UnsupportedError
+from ._gst import GstRow, Rules
+
+# Gives the words for a setting or a term, or None if the caller has no such thing.
+Wording = Callable[[bool, str, str | None], str | None]
+
+_TERMS = {"any-order": "Leave out check_order", "resort": "leave out check_order"}
+# The package sets these itself.
+_HIDDEN = ("if-exists", "location", "mark", "query", "uri")
+
+
+def _spell_setting(name: str, value: str | None) -> str:
+    if value in ("true", "false"):
+        value = value.title()
+    elif value is not None and not value.lstrip("-").isdigit() and not value.startswith('"'):
+        value = f'"{value}"'
+    return f"{name.replace('-', '_')}={value or '...'}"
+
+
+def word_for_datasets(labels: Mapping[str, tuple[str, str]]) -> Wording:
+    """``labels`` has, for a temporary file, its dataset's name and what its lines are called."""
+    unit: str | None = None
+
+    def word(is_setting: bool, name: str, text: str | None) -> str | None:
+        nonlocal unit
+        if is_setting:
+            return None if name in _HIDDEN else _spell_setting(name, text)
+        if name == "input":
+            label, unit = labels.get(str(text), (text, None))
+            return label
+        if name == "name":
+            return f"'{str(text)[1:-1]}'"
+        return unit if name == "unit" else _TERMS.get(name)
+
+    return word
+
+
+def word(message: Any, wording: Wording) -> str:
+    return str(Rules.word_message(message, wording))
+
+
+def to_exception(message: Any, wording: Wording) -> Error:
+    text = word(message, wording)
+    if message.parse_error()[0].matches(GstRow.error_quark(), GstRow.Error.UNSUPPORTED):
+        return UnsupportedError(text)
+    return MissingTableError(text) if Rules.misses_table(message) else Error(text)
