@@ -248,7 +248,8 @@ check_item_found (const GstRowSelectList *self, const Item *item,
     const GstRowLayout *layout, GError **error)
 {
   g_autoptr (GstRowSchema) known = NULL;
-  g_autoptr (GString) inputs = NULL;
+  const char *inputs[2] = { NULL };
+  guint n_inputs = 0;
 
   if (item->name == NULL || item->is_found)
     return TRUE;
@@ -257,19 +258,18 @@ check_item_found (const GstRowSelectList *self, const Item *item,
       return TRUE;
 
   known = gst_row_schema_new (FALSE);
-  inputs = g_string_new (NULL);
   for (guint side = 0; side < self->n_sides; side++) {
     const GstRowSchema *schema = get_schema (item, layout, side);
 
     if (schema == NULL)
       continue;
-    g_string_append_printf (
-        inputs, "%s%s", inputs->len > 0 ? " with " : "", layout->inputs[side].name);
+    inputs[n_inputs++] = layout->inputs[side].name;
     for (guint i = 0; i < schema->n_columns; i++)
       if (gst_row_schema_find (known, schema->columns[i].name) < 0)
         gst_row_schema_add (known, schema->columns[i], NULL);
   }
-  return gst_row_schema_fail_unknown (known, item->name, inputs->str, error);
+  gst_row_schema_fail_unknown (known, item->name, inputs[n_inputs > 1], error);
+  return n_inputs > 1 && gst_row_error_prepend (error, "{input:%s} with ", inputs[0]);
 }
 
 gboolean

@@ -5,6 +5,7 @@
 #include "row/keyer.h"
 
 #include "base/error.h"
+#include "value/number-parse.h"
 
 #define NULL_PART '\0'
 #define VALUE_PART '\1'
@@ -44,7 +45,6 @@ gst_row_keyer_copy (const GstRowKeyer *self)
       g_memdup2 (self->types, (self->n_keys + 1) * sizeof *self->types), &self->options);
 
   copy->types_are_implied = self->types_are_implied;
-  copy->keeps_text_order = self->keeps_text_order;
   return copy;
 }
 
@@ -92,18 +92,25 @@ bind (GstRowKeyer *self, const GstRowBatch *batch, GError **error)
   return TRUE;
 }
 
+static inline gboolean
+is_text (const GstRowKeyer *self, guint part)
+{
+  return self->types[part] == GST_ROW_KEY_TYPE_TEXT ||
+      self->types[part] == GST_ROW_KEY_TYPE_BOOLEAN ||
+      (self->types[part] == GST_ROW_KEY_TYPE_NUMBER && self->compares_numbers_as_text);
+}
+
 /* The cell as far as it counts for comparing, letter case aside. */
 static inline GstRowCell
 read_part (GstRowKeyer *self, const GstRowRecord *record, guint part)
 {
-  gboolean is_text = self->types[part] == GST_ROW_KEY_TYPE_TEXT ||
-      self->types[part] == GST_ROW_KEY_TYPE_BOOLEAN;
   GstRowCell cell = gst_row_cell_plain (
       gst_row_record_cell (record, self->columns[part]), &self->scratch);
 
-  if (self->options.trim || !is_text)
+  if (self->options.trim || !is_text (self, part))
     cell = gst_row_cell_trim (cell);
-  if (cell.size == 0 && (!is_text || self->options.empty_keys == GST_ROW_BLANK_KEYS_SKIP))
+  if (cell.size == 0 &&
+      (!is_text (self, part) || self->options.empty_keys == GST_ROW_BLANK_KEYS_SKIP))
     return GST_ROW_CELL_NULL;
   return cell;
 }
@@ -128,13 +135,6 @@ append_folded (GstRowBlock **out, const char *text, gsize size)
 }
 
 static void
-end_text (GstRowKeyer *self)
-{
-  if (self->n_keys > 1)
-    gst_row_block_append (&self->key_bytes, "\0\0", 2);
-}
-
-static void
 append_text (GstRowKeyer *self, GstRowCell cell, gboolean ignores_case)
 {
   const char *text = cell.bytes, *end = text + cell.size;
@@ -153,62 +153,76 @@ append_text (GstRowKeyer *self, GstRowCell cell, gboolean ignores_case)
     gst_row_block_append (&self->key_bytes, "\0\xff", zero_size);
     text = zero + 1;
   }
-  end_text (self);
+  if (self->n_keys > 1)
+    gst_row_block_append (&self->key_bytes, "\0\0", 2);
+}
+
+/* Takes @warning, which is about a cell. */
+static void
+warn_once (
+    GstRowKeyer *self, const GstRowBatch *batch, guint row, guint part, GError *warning)
+{
+  gst_row_error_name_column (&warning, self->names[part]);
+  gst_row_error_locate (&warning, gst_row_batch_locate (batch, row), ", ");
+  gst_row_warn_of (&self->warnings, warning);
+  self->warnings = (GstRowWarnings){ NULL };
 }
 
 static void
-warn_of_misfit (
+warn_of_respelled (
     GstRowKeyer *self, const GstRowBatch *batch, guint row, guint part, GstRowCell cell)
 {
   g_autofree char *quoted = gst_row_cell_describe (cell);
   GError *warning = NULL;
 
   gst_row_set_error (&warning, VALUE,
-      "%s matches nothing, since the key is a %s.\n"
-      "Correct such cells[, or set {null-text} if they stand for null].",
-      quoted, gst_row_key_type_get_name (self->types[part]));
+      "%s compares as text here, and so may miss the same number in another spelling.\n"
+      "Set {key-type=number} and sort by that, or {key-type=text} if text is meant.",
+      quoted);
   gst_row_error_add_value (&warning, cell.bytes, cell.size);
-  gst_row_error_name_column (&warning, self->names[part]);
-  gst_row_error_locate (&warning, gst_row_batch_locate (batch, row), ", ");
-  gst_row_warn_of (&self->warnings, warning);
-  self->has_warned = TRUE;
+  warn_once (self, batch, row, part, warning);
 }
 
-static gboolean
-append_part (GstRowKeyer *self, GstRowCell cell, guint part)
+/* A cell that is no value of its type sorts before or after all values, as its text does.
+ * No value's key starts with these two bytes. */
+static void
+append_misfit (GstRowKeyer *self, GstRowCell cell)
 {
-  GstRowKeyType type = self->types[part];
-
-  if (type == GST_ROW_KEY_TYPE_TEXT || type == GST_ROW_KEY_TYPE_BOOLEAN) {
-    append_text (
-        self, cell, self->options.ignore_case || type == GST_ROW_KEY_TYPE_BOOLEAN);
-    return TRUE;
-  }
-  if (type != GST_ROW_KEY_TYPE_NUMBER || !self->types_are_implied ||
-      !self->keeps_text_order)
-    return gst_row_value_append_key (
-        type, cell, &self->options.notation, &self->key_bytes, &self->error);
-
-  if (!gst_row_number_append_plain (
-          cell, self->options.notation.decimal_mark, &self->key_bytes, &self->error))
-    return FALSE;
-  end_text (self);
-  return TRUE;
+  gst_row_block_append (
+      &self->key_bytes, (guchar) *cell.bytes < '0' ? "\0\0" : "\xff\xff", 2);
+  append_text (self, cell, FALSE);
 }
 
 /* After append_part() has failed: whether the row may go on, and match nothing. */
 static gboolean
-excuse_cell (
+append_part (
     GstRowKeyer *self, const GstRowBatch *batch, guint row, guint part, GstRowCell cell)
 {
-  if (!self->types_are_implied ||
-      !gst_row_error_has_reason (self->error, GST_ROW_REASON_NOT_A_VALUE)) {
+  GstRowKeyType type = self->types[part];
+
+  if (is_text (self, part)) {
+    if (type == GST_ROW_KEY_TYPE_NUMBER && self->warnings.warn != NULL &&
+        gst_row_number_is_respelled (cell))
+      warn_of_respelled (self, batch, row, part, cell);
+    append_text (
+        self, cell, self->options.ignore_case || type == GST_ROW_KEY_TYPE_BOOLEAN);
+    return TRUE;
+  }
+  if (gst_row_value_append_key (
+          type, cell, &self->options.notation, &self->key_bytes, &self->error))
+    return TRUE;
+  if (!self->types_are_implied) {
     gst_row_error_name_column (&self->error, self->names[part]);
     return gst_row_error_locate (&self->error, gst_row_batch_locate (batch, row), ", ");
   }
+
+  append_misfit (self, cell);
+  if (self->warnings.warn != NULL) {
+    gst_row_error_append (
+        &self->error, " It matches no %s.", gst_row_key_type_get_name (type));
+    warn_once (self, batch, row, part, g_steal_pointer (&self->error));
+  }
   g_clear_error (&self->error);
-  if (!self->has_warned)
-    warn_of_misfit (self, batch, row, part, cell);
   return TRUE;
 }
 
@@ -218,7 +232,7 @@ build_key (GstRowKeyer *self, const GstRowBatch *batch, guint row)
 {
   GstRowKey *key = &self->keys[row];
   gsize start = self->key_bytes->size;
-  gboolean has_null = FALSE, has_misfit = FALSE;
+  gboolean has_null = FALSE;
 
   for (guint part = 0; part < self->n_keys; part++) {
     GstRowCell cell = read_part (self, &batch->records[row], part);
@@ -228,18 +242,15 @@ build_key (GstRowKeyer *self, const GstRowBatch *batch, guint row)
           &self->key_bytes, gst_row_cell_is_null (cell) ? NULL_PART : VALUE_PART);
     if (gst_row_cell_is_null (cell)) {
       has_null = TRUE;
-    } else if (!append_part (self, cell, part)) {
-      if (!excuse_cell (self, batch, row, part, cell))
-        return FALSE;
-      has_misfit = TRUE;
+    } else if (!append_part (self, batch, row, part, cell)) {
+      return FALSE;
     }
   }
 
   key->bytes = NULL;
   key->size = has_null && self->n_keys == 1 ? GST_ROW_KEY_SIZE_NULL
                                             : (gint32) (self->key_bytes->size - start);
-  key->is_skipped =
-      has_misfit || (has_null && self->options.null_keys == GST_ROW_BLANK_KEYS_SKIP);
+  key->is_skipped = has_null && self->options.null_keys == GST_ROW_BLANK_KEYS_SKIP;
   self->has_skipped |= key->is_skipped;
   return TRUE;
 }

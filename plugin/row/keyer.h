@@ -33,10 +33,11 @@ typedef struct {
   GstRowKeyOptions options; /* without key_type */
 
   /* The types come from the columns, not from key-type. A cell that is not of its type
-   * then matches nothing, and the first gives a warning. */
+   * then matches only the same text, and the first such cell gives a warning. */
   gboolean types_are_implied;
-  /* The input is sorted as text, so an implied number's key is its plain spelling. */
-  gboolean keeps_text_order;
+  /* Implied numbers compare as text after all, since that is how the input is sorted. The
+   * first one that is respelled gives a warning. */
+  gboolean compares_numbers_as_text;
   GstRowWarnings warnings;
 
   /* The keys of the latest batch, as far as its first bad row, and what is wrong with
@@ -49,7 +50,6 @@ typedef struct {
   /*< private >*/
   GstRowSchema *schema;
   char *input;
-  gboolean has_warned;
   GstRowBlock *key_array;
   GstRowBlock *key_bytes;
   GstRowBlock *scratch;

@@ -2,6 +2,7 @@ engine_sources += files(
   'column-types.c',
   'materialize.c',
   'read-ahead.c',
+  'replay.c',
   'row-queue.c',
   'stream.c',
 )

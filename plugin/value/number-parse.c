@@ -314,3 +314,29 @@ gst_row_number_parse (
       explain (verdict, cell, mark, error) ||
       gst_row_error_add_value (error, cell.bytes, cell.size);
 }
+
+static gboolean
+is_plain (GstRowCursor cursor)
+{
+  gboolean is_negative = gst_row_cursor_take (&cursor, "-");
+  gboolean is_below_one = gst_row_cursor_peek (&cursor, 0) == '0';
+  gsize n_whole = gst_row_cursor_count_digits (&cursor);
+
+  if (n_whole == 0 || (is_below_one && n_whole > 1))
+    return FALSE;
+  cursor.at += n_whole;
+  if (!gst_row_cursor_take (&cursor, "."))
+    return gst_row_cursor_is_done (&cursor) && !(is_negative && is_below_one);
+  return cursor.at + gst_row_cursor_count_digits (&cursor) == cursor.end &&
+      cursor.end[-1] > '0';
+}
+
+gboolean
+gst_row_number_is_respelled (GstRowCell cell)
+{
+  GstRowNumber number;
+
+  return !is_plain (gst_row_cursor_make (cell)) &&
+      read_finite (&number, gst_row_cell_trim (cell), GST_ROW_DECIMAL_MARK_AUTO) !=
+      MALFORMED;
+}

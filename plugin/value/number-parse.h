@@ -25,3 +25,7 @@ typedef struct {
 /* @cell is trimmed and has no escapes. A JSON number has a point whatever @mark says. */
 gboolean gst_row_number_parse (
     GstRowNumber *self, GstRowCell cell, GstRowDecimalMark mark, GError **error);
+
+/* Whether @cell is a number in any spelling but its one plain one: 01.50 is, 1.5 is not.
+ * Texts that are not such numbers are equal exactly if their values are. */
+gboolean gst_row_number_is_respelled (GstRowCell cell);

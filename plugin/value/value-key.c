@@ -24,7 +24,6 @@ enum {
 };
 
 #define MAX_SHORT_DIGITS 15 /* with their end, they fill a word */
-#define MAX_PLAIN_EXPONENT 400
 #define DAY_SIZE 5
 #define SECOND_SIZE 7
 
@@ -157,60 +156,4 @@ gst_row_value_append_key (GstRowKeyType type, GstRowCell cell,
     return append_date_time (out, type, cell, notation->date_order, error);
   return append_short_integer (out, cell) ||
       append_number (out, cell, notation->decimal_mark, error);
-}
-
-static void
-append_zeros (GstRowBlock **out, gint64 count)
-{
-  for (; count > 0; count--)
-    gst_row_block_append_byte (out, '0');
-}
-
-static void
-append_plain_digits (GstRowBlock **out, const GstRowNumber *number)
-{
-  gboolean is_long = ABS (number->exponent) > MAX_PLAIN_EXPONENT;
-  gint64 n_whole = is_long ? 0 : number->exponent, count = 0;
-  char exponent[32];
-
-  if (n_whole <= 0)
-    gst_row_block_append (out, "0.", 2);
-  append_zeros (out, -n_whole);
-  for (gsize i = 0; i < number->size; i++) {
-    if (!gst_row_is_digit (number->digits[i]))
-      continue;
-    if (count++ == n_whole && n_whole > 0)
-      gst_row_block_append_byte (out, '.');
-    gst_row_block_append_byte (out, number->digits[i]);
-  }
-  append_zeros (out, n_whole - count);
-  if (is_long)
-    gst_row_block_append (out, exponent,
-        g_snprintf (exponent, sizeof exponent, "e%" G_GINT64_FORMAT, number->exponent));
-}
-
-gboolean
-gst_row_number_append_plain (
-    GstRowCell cell, GstRowDecimalMark mark, GstRowBlock **out, GError **error)
-{
-  static const char *const words[] = { [GST_ROW_NUMBER_ZERO] = "0",
-    [GST_ROW_NUMBER_INFINITE] = "Infinity",
-    [GST_ROW_NUMBER_NAN] = "NaN" };
-  GstRowCursor cursor = gst_row_cursor_make (cell);
-  GstRowNumber number;
-
-  if (gst_row_cursor_count_digits (&cursor) == cell.size && *cell.bytes != '0' &&
-      cell.size <= MAX_PLAIN_EXPONENT) {
-    gst_row_block_append (out, cell.bytes, cell.size);
-    return TRUE;
-  }
-  if (!gst_row_number_parse (&number, cell, mark, error))
-    return FALSE;
-  if (number.is_negative)
-    gst_row_block_append_byte (out, '-');
-  if (number.kind == GST_ROW_NUMBER_FINITE)
-    append_plain_digits (out, &number);
-  else
-    gst_row_block_append (out, words[number.kind], strlen (words[number.kind]));
-  return TRUE;
 }

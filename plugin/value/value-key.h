@@ -39,10 +39,6 @@ typedef struct {
 gboolean gst_row_value_append_key (GstRowKeyType type, GstRowCell cell,
     const GstRowNotation *notation, GstRowBlock **out, GError **error);
 
-/* Appends a number in its one plain spelling, as 1.5 for 01.50. The rest is as above. */
-gboolean gst_row_number_append_plain (
-    GstRowCell cell, GstRowDecimalMark mark, GstRowBlock **out, GError **error);
-
 /* The way out, in a message about a cell that is no value of its type. */
 #define GST_ROW_VALUE_ADVICE \
   "Correct it, compare the column as text, or set {null-text} if it stands for null."

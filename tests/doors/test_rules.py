@@ -10,10 +10,11 @@ import pytest
 PICK = "left.a, right.b"
 NFD = unicodedata.normalize("NFD", "Größe é")
 FILES = {
-    "padded.csv": "k,b\n000001,x\n000002,y\n",
+    "padded.csv": "k,b\n000001,x\n000002,y\n000010,z\n",
     "in-text-order.csv": "k,b\n1,x\n10,y\n2,z\n",
+    "respelled.csv": "k,b\n1,x\n2.0,y\n",
     "junk.csv": "k,b\n1,x\nN/A,y\n",
-    "ambiguous.csv": 'k,b\n"1,234",x\n',
+    "ambiguous.csv": 'k,b\n"1,234",x\n1,y\n',
     "commas.csv": "k;b\n1,5;x\n2,25;y\n",
     "days.csv": "k,b\n31/01/2025,x\n",
     "flags.csv": "k,b\nTRUE,x\n",
@@ -23,7 +24,7 @@ FILES = {
 }
 TABLES = {
     "integers": "(1, 'p'), (2, 'q'), (10, 'r')",
-    "texts": "('000001', 'x'), ('000002', 'y')",
+    "texts": "('000001', 'x'), ('000002', 'y'), ('000010', 'z')",
     "decimals": "(1.5::decimal(9,2), 'p'), (2::decimal(9,2), 'q'), (2.25::decimal(9,2), 'r')",
     "doubles": "(1.5::float8, 'x'), (2::float8, 'y'), (2.25::float8, 'z')",
     "dates": "('2025-01-31'::date, 'p')",
@@ -33,17 +34,18 @@ TWO, THREE = [("p", "x"), ("q", "y")], [("p", "x"), ("q", "y"), ("r", "z")]
 
 # The inputs, further settings, the rows, and a part of the one warning.
 CASES = {
-    "integer-and-padded-file": ("integers", "padded.csv", {}, TWO, None),
-    "integer-and-padded-table": ("integers", "texts", {}, TWO, None),
+    "integer-and-padded-file": ("integers", "padded.csv", {}, THREE, None),
+    "integer-and-padded-table": ("integers", "texts", {}, THREE, None),
     "padded-file-and-integer": (
-        "padded.csv", "integers", {"select": "right.a, left.b"}, TWO, None,
+        "padded.csv", "integers", {"select": "right.a, left.b"}, THREE, None,
     ),
     "decimal-and-double": ("decimals", "doubles", {}, THREE, None),
     "decimal-and-commas": ("decimals", "commas.csv", {}, [("p", "x"), ("r", "y")], None),
     "date-and-file": ("dates", "days.csv", {}, [("p", "x")], None),
     "boolean-and-file": ("booleans", "flags.csv", {}, [("p", "x")], None),
     "text-if-set": ("decimals", "doubles", {"key-type": "text"}, [("r", "z")], None),
-    "no-number": ("integers", "junk.csv", {}, [("p", "x")], '"N/A" matches nothing'),
+    "no-number": ("integers", "junk.csv", {}, [("p", "x")], '"N/A" is not a number'),
+    "ambiguous": ("integers", "ambiguous.csv", {}, [("p", "y")], '"1,234" is ambiguous'),
     "decomposed-name": ("decomposed.csv", "composed.csv", {"on": "größe é"}, [("p", "x")], None),
     "left-anti": ("plain.csv", "junk.csv", {"how": "left-anti"}, [("q", None), ("r", None)], None),
 }  # fmt: skip
@@ -86,7 +88,7 @@ def test_join(server, door, name):
 @pytest.mark.parametrize("name", list(CASES)[:4])
 def test_merge(server, door, name):
     *job, rows, _ = CASES[name]
-    assert run(door, "merge", server, *job).rows == rows
+    assert sorted(run(door, "merge", server, *job).rows) == rows
 
 
 @pytest.mark.parametrize("door", doors.ALL[:3])
@@ -95,15 +97,24 @@ def test_a_merge_without_key_type_takes_numbers_in_text_order(server, door):
     assert outcome.rows == [("p", "x"), ("r", "y"), ("q", "z")]
 
 
+@pytest.mark.parametrize("door", doors.ALL[:3])
+def test_a_merge_as_text_warns_of_a_respelled_number(server, door):
+    (warning,) = run(door, "merge", server, "integers", "respelled.csv", {}).warnings
+    assert 'respelled.csv, line 3, column "k": "2.0" compares as text' in warning
+
+
 @pytest.mark.parametrize("door", doors.ALL)
-@pytest.mark.parametrize(
-    ("right", "cause", "setting"),
-    [("ambiguous.csv", "is ambiguous", "decimal-mark"), ("dates", "Cannot compare", "key-type")],
-)
-def test_error(server, door, right, cause, setting):
-    error = run(door, "join", server, "integers", right, {"select": "left.a"}).error
-    assert cause in error
-    assert doors.name_setting(door, setting) in error
+def test_types_that_cannot_be_compared(server, door):
+    error = run(door, "join", server, "integers", "dates", {"select": "left.a"}).error
+    assert "Cannot compare" in error
+    assert doors.name_setting(door, "key-type") in error
+
+
+@pytest.mark.parametrize("door", doors.ALL)
+def test_validate_sees_cells_that_are_not_of_the_keys_type(server, door):
+    Path("junk.csv").write_text("k,b\nN/A,x\nN/A,y\n")
+    error = run(door, "join", server, "integers", "junk.csv", {"validate": "one-to-one"}).error
+    assert '"N/A" appears more than once' in error
 
 
 def test_a_table_is_sorted_under_the_commands_notation(server):

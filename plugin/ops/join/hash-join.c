@@ -10,7 +10,6 @@
 #include "ops/join/grouper.h"
 #include "ops/join/hash-index.h"
 #include "ops/join/merge-matcher.h"
-#include "ops/sort/sort.h"
 #include "spill/sorter.h"
 
 /* What this run knows of each build row. The key's marks are on its last row. */
@@ -276,7 +275,6 @@ static GstRowStep
 go_on_by_sorting (Hash *self, GstRowJoiner *joiner, GError **error)
 {
   GstRowBudget eighth = gst_row_budget_divide (joiner->budget, 8);
-  GstRowBudget for_sorter = { 3 * eighth.limit, eighth.temp_dir };
   GstRowJoinSide *built = &joiner->sides[self->build];
   GstRowBatch *first;
 
@@ -285,13 +283,9 @@ go_on_by_sorting (Hash *self, GstRowJoiner *joiner, GError **error)
     gst_row_stream_put_back (
         joiner->sides[self->probe].input, g_steal_pointer (&self->batch));
 
-  for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++) {
-    GstRowJoinSide *own = &joiner->sides[side];
-
-    own->input =
-        gst_row_sort_new (own->input, gst_row_keyer_copy (own->keyer), for_sorter);
-  }
+  gst_row_joiner_sort_inputs (joiner);
   joiner->stats.has_spilled = TRUE;
+  joiner->awaits_key_types = FALSE;
   joiner->matcher = gst_row_merge_matcher_new (joiner, GST_ROW_CHECK_ORDER_ALL, eighth);
   self->parent.free (&self->parent);
 

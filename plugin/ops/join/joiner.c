@@ -2,6 +2,7 @@
 #include "ops/join/joiner.h"
 
 #include "base/error.h"
+#include "ops/sort/sort.h"
 #include "stream/materialize.h"
 
 #define MAX_OUTPUT_ROWS (4 * GST_ROW_BULK_DEMAND)
@@ -138,6 +139,22 @@ gst_row_joiner_read (GstRowJoiner *self, GstRowSide side, guint demand,
     return GST_ROW_STEP_ERROR;
   *batch = g_steal_pointer (&read);
   return GST_ROW_STEP_GO_ON;
+}
+
+void
+gst_row_joiner_sort_inputs (GstRowJoiner *self)
+{
+  GstRowBudget budget = { self->budget.limit / 8 * 3, self->budget.temp_dir };
+
+  for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++) {
+    GstRowJoinSide *own = &self->sides[side];
+    GstRowKeyer *keyer = gst_row_keyer_copy (own->keyer);
+
+    /* Only before the sort do rows have their lines. */
+    keyer->warnings = own->keyer->warnings;
+    own->keyer->warnings = (GstRowWarnings){ NULL };
+    own->input = gst_row_sort_new (own->input, keyer, budget);
+  }
 }
 
 /* Matching */

@@ -91,6 +91,9 @@ GstRowStep gst_row_joiner_read (GstRowJoiner *self, GstRowSide side, guint deman
 gboolean gst_row_joiner_accept (
     GstRowJoiner *self, GstRowSide side, const GstRowBatch *batch, GError **error);
 
+/* Puts a sorter before each side. Together they take three quarters of the budget. */
+void gst_row_joiner_sort_inputs (GstRowJoiner *self);
+
 void gst_row_joiner_add_pin (GstRowJoiner *self, GstRowSide side, gpointer owner);
 
 /* A side's records to come point into @owner, a GstRowOwner. May leave room for only one

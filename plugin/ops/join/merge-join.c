@@ -1,8 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The merge join: the inputs ascend by key, and arrive as whole groups.
  *
- * START   only while the key types are unknown: set the left's first group
- *         aside, and read the right's columns                        -> TAKE
+ * START   settle the key types, unless key-type is set                -> TAKE
  * TAKE    each side that needs one takes a group, the left first     -> compare
  *         rows whose keys are skipped                                -> SWEEP
  * compare the keys differ, or one side has ended and the other is
@@ -18,10 +17,7 @@
  */
 #include "ops/join/grouper.h"
 #include "ops/join/merge-matcher.h"
-
-/* A longer first group is not set aside whole. */
-#define MAX_EARLY_BATCHES 1024
-#define MAX_EARLY_WEIGHT ((gsize) 1 << 20)
+#include "ops/join/merge-start.h"
 
 typedef enum {
   STATE_START,
@@ -43,7 +39,6 @@ typedef struct {
   State state;
   Side sides[2];
   gboolean checks_all;
-  GQueue early_batches; /* of the left, read by START */
 
   GstRowSide swept_side;
   gboolean sweeps_matched; /* all rows are matched, or none; unless marks say */
@@ -270,28 +265,14 @@ compare (Merge *self, GstRowJoiner *joiner)
 }
 
 static GstRowStep
-feed_early_batch (Merge *self, GstRowJoiner *joiner, GError **error)
-{
-  if (!gst_row_keyer_read (joiner->sides[GST_ROW_LEFT].keyer,
-          g_queue_peek_head (&self->early_batches), error))
-    return GST_ROW_STEP_ERROR;
-  gst_row_grouper_feed (
-      &self->sides[GST_ROW_LEFT].grouper, g_queue_pop_head (&self->early_batches));
-  return GST_ROW_STEP_GO_ON;
-}
-
-static GstRowStep
 feed (Merge *self, GstRowJoiner *joiner, GstRowSide side, GError **error)
 {
   gboolean only_checks = self->checks_all && self->sides[!side].has_ended &&
       !joiner->sides[side].gives_unmatched;
   GstRowBatch *batch;
-  GstRowStep step;
-
-  if (side == GST_ROW_LEFT && self->early_batches.length > 0)
-    return feed_early_batch (self, joiner, error);
-  step = gst_row_joiner_read (
+  GstRowStep step = gst_row_joiner_read (
       joiner, side, only_checks ? GST_ROW_BULK_DEMAND : joiner->demand, &batch, error);
+
   if (step == GST_ROW_STEP_GO_ON)
     gst_row_grouper_feed (&self->sides[side].grouper, batch);
   return step;
@@ -350,42 +331,13 @@ take (Merge *self, GstRowJoiner *joiner, GError **error)
   return GST_ROW_STEP_GO_ON;
 }
 
-/* Whether the keyer's rows all have the key *@first, which is set from the first row. */
-static gboolean
-continues_group (const GstRowKeyer *keyer, GBytes **first)
-{
-  for (const GstRowKey *key = keyer->keys; key < keyer->keys + keyer->n_good_rows;
-       key++) {
-    g_autoptr (GBytes) bytes = g_bytes_new_static (key->bytes, MAX (key->size, 0));
-
-    if (*first == NULL)
-      *first = g_bytes_new (key->bytes, MAX (key->size, 0));
-    if (key->is_skipped || !g_bytes_equal (bytes, *first))
-      return FALSE;
-  }
-  return TRUE;
-}
-
-/* Reads in the order in which TAKE would. */
+/* The key types are not known yet. */
 static GstRowStep
 start (Merge *self, GstRowJoiner *joiner, GError **error)
 {
-  g_autoptr (GBytes) first = NULL;
-  GstRowBatch *batch;
-  gsize weight = 0;
-
   self->state = STATE_TAKE;
-  do {
-    if (gst_row_joiner_read (joiner, GST_ROW_LEFT, joiner->demand, &batch, error) !=
-        GST_ROW_STEP_GO_ON)
-      return GST_ROW_STEP_ERROR;
-    if (batch == NULL)
-      break;
-    g_queue_push_tail (&self->early_batches, batch);
-    weight += batch->n_rows > 1 ? batch->owner.weight : 0;
-  } while (continues_group (joiner->sides[GST_ROW_LEFT].keyer, &first) &&
-      self->early_batches.length < MAX_EARLY_BATCHES && weight < MAX_EARLY_WEIGHT);
-  return feed (self, joiner, GST_ROW_RIGHT, error);
+  return gst_row_merge_settle_key_types (joiner, error) ? GST_ROW_STEP_GO_ON
+                                                        : GST_ROW_STEP_ERROR;
 }
 
 static GstRowStep
@@ -416,7 +368,6 @@ merge_free (GstRowMatcher *matcher)
     gst_row_group_cursor_clear (&self->sides[side].cursor);
     gst_row_grouper_clear (&self->sides[side].grouper);
   }
-  g_queue_clear_full (&self->early_batches, gst_row_owner_unref);
   g_byte_array_unref (self->right_marks);
   g_free (self);
 }
@@ -461,8 +412,6 @@ gst_row_merge_join_new (GstRowStream *inputs[2], const GstRowJoinOptions *option
   joiner = gst_row_joiner_new (inputs, options, listener, error);
   if (joiner == NULL)
     return NULL;
-  for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++)
-    joiner->sides[side].keyer->keeps_text_order = TRUE;
   joiner->matcher = gst_row_merge_matcher_new (
       joiner, options->check_order, gst_row_budget_divide (joiner->budget, 2));
   return &joiner->parent;

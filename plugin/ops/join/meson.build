@@ -8,5 +8,6 @@ engine_sources += files(
   'joiner-output.c',
   'joiner.c',
   'merge-join.c',
+  'merge-start.c',
   'order-error.c',
 )

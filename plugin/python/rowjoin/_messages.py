@@ -34,7 +34,7 @@ def word_for_datasets(labels: Mapping[str, tuple[str, str]]) -> Wording:
         if name == "input":
             label, unit = labels.get(str(text), (text, None))
             return label
-        if name == "name":
+        if name == "name" and not set(str(text)) & set("'\\"):
             return f"'{str(text)[1:-1]}'"
         return unit if name == "unit" else _TERMS.get(name)
 

@@ -1,0 +1,8 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#pragma once
+
+#include "stream/stream.h"
+
+/* Gives the flat @batches, which were read from @rest, again, and then what @rest still
+ * has. All get the schema of the last. Takes @rest, and empties @batches. */
+GstRowStream *gst_row_replay_new (GQueue *batches, GstRowStream *rest);
