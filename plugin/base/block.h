@@ -5,11 +5,12 @@
 #include <glib.h>
 #include <string.h>
 
-/* Whatever keeps rows alive: the first member of a block, a batch or a store. */
+/* A reference count for memory that rows point into: the first member of a block, a
+ * batch, an arena or a hash index. */
 typedef struct _GstRowOwner GstRowOwner;
 struct _GstRowOwner {
   gatomicrefcount references;
-  gsize weight; /* the bytes that a further reference keeps from being freed */
+  gsize weight; /* the bytes that stay allocated while a reference is held */
   void (*free) (GstRowOwner *self);
 };
 
@@ -18,7 +19,7 @@ gpointer gst_row_owner_ref (gpointer owner);
 void gst_row_owner_unref (gpointer owner);
 
 /* This many bytes past a block's capacity may be read and written, so that vector code
- * needs no loop for the tail. Every cell and key lies in a block. */
+ * needs no loop for the tail. Every cell and key must therefore point into a block. */
 #define GST_ROW_PADDING 64
 
 typedef struct {
@@ -28,15 +29,16 @@ typedef struct {
   gsize capacity;
 } GstRowBlock;
 
-/* An empty block of at least @capacity bytes. Blocks of middling size are recycled, so
- * they stay in the cache; large ones lie on huge pages. */
+/* An empty block of at least @capacity bytes. Blocks from 16 KiB to 1 MiB are recycled,
+ * so they stay in the CPU's cache; larger blocks use huge pages. */
 GstRowBlock *gst_row_block_new (gsize capacity);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstRowBlock, gst_row_owner_unref)
 
 void gst_row_block_grow (GstRowBlock **block, gsize room);
 
-/* Where @room more bytes can be written. May move the contents to a new *@block. */
+/* Makes space for @room more bytes, and returns where to write them. May move the
+ * contents to a new *@block. */
 static inline char *
 gst_row_block_reserve (GstRowBlock **block, gsize room)
 {

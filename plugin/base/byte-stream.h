@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Where bytes come from, for decoders, and how encoders give theirs. */
+/* The interfaces for bytes: decoders read a GstRowReader, encoders are a GstRowOutput. */
 #pragma once
 
 #include <gio/gio.h>
@@ -37,7 +37,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstRowReader, gst_row_reader_free)
 /* The first member of a producer of bytes: an encoder, or a compressor after one. */
 typedef struct _GstRowOutput GstRowOutput;
 struct _GstRowOutput {
-  /* Some bytes, or NULL: with @error set on a failure, without at the end. */
+  /* The next block. Returns NULL at the end, and NULL with @error set on a failure. */
   GstRowBlock *(*next) (GstRowOutput *self, GCancellable *cancellable, GError **error);
   /* No more bytes are needed. */
   void (*close) (GstRowOutput *self);

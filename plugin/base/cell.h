@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* A cell: a span of its input's bytes, in its input's spelling. */
+/* A cell: a span of the input's bytes, with any escapes still in place. */
 #pragma once
 
 #include "base/block.h"
 
-/* A span never includes the quotes around it. */
+/* What a cell's bytes are, and how they are escaped. Enclosing quotes are never
+ * included. */
 typedef enum {
   GST_ROW_SPELLING_ABSENT,
   GST_ROW_SPELLING_NULL,
@@ -43,8 +44,8 @@ gst_row_cell_is_escaped (GstRowCell cell)
 /* Writes the cell's text, which is never longer than its span. Returns its size. */
 gsize gst_row_cell_unescape (GstRowCell cell, char *out);
 
-/* @cell without escapes. If it had any, the result lies in *@scratch until that is used
- * again. */
+/* @cell without escapes. Unescaped text is written to *@scratch, and is valid until the
+ * next use of *@scratch. */
 static inline GstRowCell
 gst_row_cell_plain (GstRowCell cell, GstRowBlock **scratch)
 {

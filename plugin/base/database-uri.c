@@ -12,8 +12,8 @@ typedef struct {
   gboolean is_unclear;
 } Login;
 
-/* A URI in JDBC's form, or one that lost a slash to a path's clean-up, counts too. As a
- * file's name it would be shown with its password. */
+/* JDBC URIs count too, and so do URIs whose "//" was normalised to "/" like a path. Taken
+ * for file names, they would appear in messages with their passwords. */
 gboolean
 gst_row_is_database_uri (const char *text)
 {
@@ -23,7 +23,8 @@ gst_row_is_database_uri (const char *text)
 }
 
 /* People paste passwords without encoding them. So an @ past the host is taken for the
- * end of one, unless it follows a well-formed host and path, in a parameter or table. */
+ * end of the password, unless it follows a well-formed host and path, in a parameter or
+ * table. */
 static Login
 find_login (const char *text)
 {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* What can be told of a database's URI without any database library. */
+/* Recognising, splitting and redacting database URIs, without any database library. */
 #pragma once
 
 #include <glib.h>
@@ -7,14 +7,14 @@
 /* Whether @text is a URI, of a known database or not, rather than a file's name. */
 gboolean gst_row_is_database_uri (const char *text);
 
-/* The URI of `URI#table`. *@table is what follows the #, or NULL. */
+/* Splits `URI#table` and returns the URI. *@table is what follows the #, or NULL. */
 char *gst_row_database_uri_split (const char *text, char **table);
 
 /* @text without its passwords, for showing. It may be malformed, and may have a #table.
  */
 char *gst_row_database_uri_redact (const char *text);
 
-/* @uri without the login's password, which goes to *@password, decoded, or is NULL.
- * Fails if it is unclear where the password ends. */
+/* Returns @uri without its password. *@password is the decoded password, or NULL. Fails
+ * if it is unclear where the password ends. */
 char *gst_row_database_uri_take_password (
     const char *uri, char **password, GError **error);

@@ -171,7 +171,8 @@ gst_row_fail_stopped (GError **error)
   return FALSE;
 }
 
-/* An error that was made from a plain text has that as its cause. */
+/* The parts of *@error, or NULL. An error made by g_error_new() has no cause yet, and
+ * gets its message as the cause. */
 static GstRowErrorParts *
 find_parts (GError **error)
 {

@@ -2,10 +2,9 @@
 /* Errors and warnings that carry their parts, so that no code has to search or rewrite
  * their text.
  *
- * A format has the place and the cause on its first line and the way out on the next,
- * with the marks of base/sentence.h. Users' text goes through gst_row_quote(). The
- * GError's message is always the wording for launch lines and applications.
- */
+ * A format string has the place and the cause on its first line and the advice on the
+ * next, with the marks of base/sentence.h. Users' text goes through gst_row_quote(). The
+ * GError's message is always the wording for launch lines and applications. */
 #pragma once
 
 #include <gst/row/error.h>
@@ -13,15 +12,15 @@
 #include "base/quote.h"
 #include "base/sentence.h"
 
-/* What code has to tell apart within one GstRowError. */
+/* Finer causes than the GstRowError codes, for callers that handle one specially. */
 typedef enum {
   GST_ROW_REASON_OTHER,
-  GST_ROW_REASON_NOT_A_VALUE, /* under no notation is the cell of its type */
+  GST_ROW_REASON_NOT_A_VALUE, /* no decimal-mark or date-order makes the cell valid */
   GST_ROW_REASON_NO_SUCH_TABLE,
   GST_ROW_REASON_SERVER_VALUE, /* a server could not convert or hold a value */
 } GstRowReason;
 
-/* A row's place. */
+/* Where a row is in its input. */
 typedef struct {
   const char *input; /* NULL if unknown */
   guint64 number;
@@ -44,10 +43,11 @@ GstRowErrorParts *gst_row_error_get_parts (const GError *error);
 /* The first input that the cause names, or NULL. */
 const char *gst_row_error_get_input (const GError *error);
 
-/* The properties that the way out names. Free it with g_strfreev(). */
+/* The properties that the advice names. Free the list with g_strfreev(). */
 GStrv gst_row_error_list_settings (const GError *error);
 
-/* The message in a door's words. Advice that the door cannot follow is left out. */
+/* The message with its settings spelled by @wording. The advice is left out if it needs a
+ * setting that @wording cannot spell. */
 char *gst_row_error_word (const GError *error, GstRowWording wording, gpointer data);
 
 G_GNUC_PRINTF (2, 0)
@@ -72,13 +72,13 @@ gboolean gst_row_fail_stopped (GError **error);
 /* These add to an error that is set, and do nothing if @error is NULL or the error is of
  * another domain. All return FALSE. */
 
-/* Before and after the cause. */
+/* Adds text before, or after, the cause. */
 G_GNUC_PRINTF (2, 3)
 gboolean gst_row_error_prepend (GError **error, const char *format, ...);
 G_GNUC_PRINTF (2, 3)
 gboolean gst_row_error_append (GError **error, const char *format, ...);
 
-/* Replaces the way out with @advice, which has marks, or with none if that is NULL. */
+/* Replaces the advice. @advice may have the marks of base/sentence.h; NULL removes it. */
 gboolean gst_row_error_advise (GError **error, const char *advice);
 
 /* Puts "a.csv, line 11" and then @separator before the cause. */

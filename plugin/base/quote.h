@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Quoting users' text for messages. */
 #pragma once
 
 #include <glib.h>

@@ -57,8 +57,9 @@ add_marked (GArray *self, char *text, char mark)
     add_piece (self, mark == '[' ? GST_ROW_PIECE_OPEN : GST_ROW_PIECE_CLOSE, NULL, NULL);
 }
 
-/* Formats the start of @format up to each mark. So the marks are found in the format
- * alone, and none in an argument counts. */
+/* Looks for marks in @format alone, so that braces in an argument stay text. Each piece
+ * is found by formatting all of @format up to the mark and dropping what is already
+ * taken. */
 void
 gst_row_sentence_parse (GArray *self, GArray *rest, const char *format, va_list arguments)
 {

@@ -1,12 +1,13 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* A sentence whose settings and inputs each door words in its own way.
+/* Message text with marks, so that the command and Python can each spell a setting in
+ * their own way: trim=true, --trim or trim=True.
  *
- * It is made from a printf() format with these marks. The arguments are always plain
- * text.
+ * A sentence is made from a printf() format with these marks. The arguments are always
+ * plain text.
  *
  *   {trim}  {trim=true}   a property, alone or with a value
- *   {input:a.csv}         a term, with the words that a launch line has for it
- *   [, or set {trim}]     left out by a door that has no words for a mark within
+ *   {input:a.csv}         a term: a named phrase that may be replaced, and its default
+ *   [, or set {trim}]     left out if a mark within cannot be spelled
  */
 #pragma once
 
@@ -37,15 +38,17 @@ G_GNUC_PRINTF (3, 0)
 void gst_row_sentence_parse (
     GArray *self, GArray *rest, const char *format, va_list arguments);
 
-/* The same for a text with marks and without arguments. */
+/* Appends the pieces of a text that has marks but no printf() arguments. */
 void gst_row_sentence_parse_literal (GArray *self, const char *marked);
 
-/* A door's words for a setting or a term, or NULL if it has none. */
+/* Spells a setting or a term for one interface. Returns NULL if that has no such
+ * thing. */
 typedef char *(*GstRowWording) (const GstRowPiece *piece, gpointer data);
 
-/* The wording of launch lines and applications, which has words for all. */
+/* The GstRowWording of launch lines and applications. Never returns NULL. */
 char *gst_row_word_as_property (const GstRowPiece *piece, gpointer unused);
 
-/* Returns FALSE if a mark outside of brackets had to keep a launch line's words. */
+/* Appends the sentence to @out. Returns FALSE if @wording could not spell a mark outside
+ * of brackets; such a mark is written as in a launch line. */
 gboolean gst_row_sentence_write (
     const GArray *self, GstRowWording wording, gpointer data, GString *out);

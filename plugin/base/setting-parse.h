@@ -9,5 +9,5 @@ gboolean gst_row_parse_size (
     const char *text, const char *property, guint64 *size, GError **error);
 
 /* One or more names with commas between them. Spaces around a name do not count.
- * Backticks quote an odd name, and two stand for one within it. */
+ * Backticks quote a name, and a backtick within them is doubled. */
 GStrv gst_row_parse_names (const char *text, const char *property, GError **error);

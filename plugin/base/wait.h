@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Waiting on a GCond in a way that a GCancellable can interrupt. */
 #pragma once
 
 #include <gio/gio.h>
 
 /* Waits on @changed until @is_ready says so, or fails once @cancellable is cancelled. The
- * caller holds @lock, and so does @is_ready. */
+ * caller holds @lock, and @is_ready is called with it held. */
 gboolean gst_row_wait_locked (GCond *changed, GMutex *lock,
     gboolean (*is_ready) (gpointer), gpointer data, GCancellable *cancellable,
     GError **error);

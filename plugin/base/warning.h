@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* How code below the pads tells the user of something that is no error. */
+/* A callback for warnings, for code that cannot post on the GStreamer bus itself. */
 #pragma once
 
 #include "base/error.h"
@@ -19,7 +19,7 @@ gst_row_warn_of (const GstRowWarnings *self, GError *warning)
   g_error_free (warning);
 }
 
-/* @format is as that of an error. */
+/* @format is written as for an error: see base/error.h. */
 G_GNUC_PRINTF (2, 3)
 static inline void
 gst_row_warn (const GstRowWarnings *self, const char *format, ...)

@@ -6,18 +6,18 @@
 #include "formats/jsonl/jsonl.h"
 #include "pads/element.h"
 
-/* Over GstRowDecoderOptions. */
+/* Members of GstRowDecoderOptions. */
 extern const GstRowOption gst_row_decoder_options[];
 
-/* Over GstRowEncoderOptions: for all formats, for those that need not be UTF-8, and for
- * those with a header. */
+/* Members of GstRowEncoderOptions: for all formats, for formats that need not be UTF-8,
+ * and for formats with a header. */
 extern const GstRowOption gst_row_encoder_options[];
 extern const GstRowOption gst_row_output_encoding_options[];
 extern const GstRowOption gst_row_late_column_options[];
 
-/* Over GstRowCsvOptions. */
+/* Members of GstRowCsvOptions. */
 extern const GstRowOption gst_row_csv_reading_options[];
 extern const GstRowOption gst_row_csv_writing_options[];
 
-/* Over GstRowJsonlOptions. */
+/* Members of GstRowJsonlOptions. */
 extern const GstRowOption gst_row_jsonl_reading_options[];

@@ -1,18 +1,19 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The list of elements that plugin.c registers. */
 #pragma once
 
 #include "pads/element.h"
 
 #define GST_ROW_AUTHOR "The rowjoin authors"
 
-/* The elements of the first plugin, but for rowsrc and rowsink. */
+/* The elements of the rowjoin plugin, except rowsrc and rowsink. */
 #define GST_ROW_FOR_EACH_ELEMENT(F) \
   F (csvdec) \
   F (csvenc) \
   F (hashjoin) \
   F (jsonldec) \
-  F (jsonlenc) F (mergejoin) F (rowconcat) F (rowfilesink) F (rowfilesrc) F (rowselect) \
-      F (rowsort)
+  F (jsonlenc) \
+  F (mergejoin) F (rowconcat) F (rowfilesink) F (rowfilesrc) F (rowselect) F (rowsort)
 
 #define GST_ROW_DECLARE_ELEMENT(name) GST_ELEMENT_REGISTER_DECLARE (name);
 GST_ROW_FOR_EACH_ELEMENT (GST_ROW_DECLARE_ELEMENT)

@@ -27,5 +27,5 @@ GType gst_row_join_get_type (void);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstRowJoin, gst_object_unref)
 
-/* For open_rows(): starts the statistics again, and gives the join's listener. */
+/* For open_rows(): resets the statistics, and returns the join's listener. */
 GstRowJoinListener gst_row_join_begin (GstRowJoin *self);

@@ -6,28 +6,29 @@
 #include "ops/join/join-options.h"
 #include "pads/element.h"
 
-/* Over GstRowNotation. */
+/* Members of GstRowNotation. */
 extern const GstRowOption gst_row_notation_options[];
 
-/* Over GstRowKeyOptions, its notation included. */
+/* Members of GstRowKeyOptions, its notation included. */
 extern const GstRowOption gst_row_key_options[];
 
-/* Over GstRowMemoryOptions. */
+/* Members of GstRowMemoryOptions. */
 extern const GstRowOption gst_row_memory_options[];
 
-/* Over GstRowJoinOptions, without its key and memory members: for both joins, and for
- * each. */
+/* Members of GstRowJoinOptions, except key and memory: for both joins, for mergejoin
+ * only, and for hashjoin only. */
 extern const GstRowOption gst_row_join_options[];
 extern const GstRowOption gst_row_merge_join_options[];
 extern const GstRowOption gst_row_hash_join_options[];
 
-/* Over GstRowConcatOptions. */
+/* Members of GstRowConcatOptions. */
 extern const GstRowOption gst_row_concat_options[];
 
-/* The key of a single input, whose names are in the property @property. */
+/* A keyer for a single input. @names is the value of the property called @property. */
 GstRowKeyer *gst_row_keyer_new_from_properties (const char *names, const char *property,
     const GstRowKeyOptions *options, GError **error);
 
-/* A shallow copy of an element's @options that tells what the user has left unset. */
+/* A shallow copy of an element's @options, with overlap_was_set filled in, and with
+ * key_type NULL unless the user has set it. */
 GstRowJoinOptions gst_row_element_settle_join_options (
     GstRowElement *element, const GstRowJoinOptions *options);

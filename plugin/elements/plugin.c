@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The entry point of the rowjoin plugin. */
 #include <gst/row/row.h>
 
 #include "elements/elements.h"
@@ -11,7 +12,7 @@ plugin_init (GstPlugin *plugin)
 #define REGISTER(name) registered &= GST_ELEMENT_REGISTER (name, plugin);
   GST_ROW_FOR_EACH_ELEMENT (REGISTER)
 
-  /* These two have functions for applications, so their types are the library's. */
+  /* Applications call functions on these two, so their types are defined in libgstrow. */
   registered &=
       gst_element_register (plugin, "rowsink", GST_RANK_NONE, GST_TYPE_ROW_SINK);
   registered &= gst_element_register (plugin, "rowsrc", GST_RANK_NONE, GST_TYPE_ROW_SRC);

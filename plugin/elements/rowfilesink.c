@@ -55,7 +55,7 @@ target_free (GstRowTarget *target)
   g_free (self);
 }
 
-/* The input, on whose way the element learns the columns. */
+/* Passes the input through, and keeps its latest schema for the schema property. */
 typedef struct {
   GstRowStream parent;
   GstRowStream *input;
@@ -107,7 +107,8 @@ watch_input (GstRowFileSink *self)
   return &watcher->parent;
 }
 
-/* Plain CSV under such a name would fail in the program that opens it. */
+/* Refuses a name such as out.xlsx: CSV written there would fail in the program that opens
+ * it. */
 static gboolean
 check_name (const GstRowFileOptions *file, GError **error)
 {

@@ -15,7 +15,8 @@ typedef struct {
 
 G_DEFINE_FINAL_TYPE (GstRowSink, gst_row_sink, GST_TYPE_ROW_ELEMENT)
 
-/* Leaves out batches without rows, unless no other would tell the columns. */
+/* Drops empty batches. If the whole input has no rows, one is kept to carry the
+ * columns. */
 typedef struct {
   GstRowStream parent;
   GstRowStream *input;
@@ -64,8 +65,9 @@ open_rows (GstRowElement *element, GError **error)
   return &filter->parent;
 }
 
-/* Keeps the error of a failed start, such as a missing file, for the first pull. Where
- * another element fails to start, the pipeline stops this one again. */
+/* Keeps the error of a failed start, such as a missing file, for the first pull. The
+ * error is also taken on stopping, since the pipeline stops this sink when another
+ * element fails to start. */
 static GstStateChangeReturn
 change_state (GstElement *element, GstStateChange transition)
 {
@@ -111,7 +113,7 @@ dup_last_error (GstRowSink *self)
  *
  * Asks upstream for rows, and blocks until there are some. Elements that are linked
  * directly do their work on the calling thread. A batch has no rows only if the whole
- * stream has none; it then tells the columns.
+ * stream has none; it then carries the columns.
  *
  * Returns: (transfer full) (nullable): the rows, or %NULL at the end or on an error
  */
@@ -137,7 +139,7 @@ gst_row_sink_pull (
  * gst_row_sink_close:
  * @self: a #GstRowSink
  *
- * Says that no more rows are needed, which ends the stream well: the joins post their
+ * Says that no more rows are needed, which is a normal end: the joins post their
  * statistics, and the pipeline's other branches can finish. It waits for a pull that is
  * under way.
  */

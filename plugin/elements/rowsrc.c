@@ -35,7 +35,7 @@ open_rows (GstRowElement *element, GError **error)
  * @self: a #GstRowSrc
  * @names: (array zero-terminated=1): the columns' names
  * @types: (array length=n_types) (nullable): the types of the first columns
- * @n_types: how many those are
+ * @n_types: the length of @types
  *
  * Fixes the columns, once, before the first row. Without this call they are the names
  * that the rows bring, and more may appear at any time.
@@ -63,7 +63,7 @@ make_cell (const char *bytes, gsize size)
  * @names: (array zero-terminated=1) (nullable): a name for each cell, or %NULL if the
  * cells are those of gst_row_src_set_columns()
  * @cells: (array length=n_cells): the cells' text in UTF-8, each %NULL for a null
- * @n_cells: how many they are
+ * @n_cells: the length of @cells
  *
  * Gives a row, which is copied. The columns that it does not name are absent from it. A
  * row that does not fit the columns fails the run.
@@ -90,7 +90,7 @@ gst_row_src_push_row (
  * @self: a #GstRowSrc
  * @names: (array zero-terminated=1) (nullable): a name for each cell, or %NULL
  * @cells: (array length=n_cells): the cells' text in UTF-8, each %NULL for a null
- * @n_cells: how many they are
+ * @n_cells: the length of @cells
  *
  * As gst_row_src_push_row(), for text that may contain NUL bytes.
  *

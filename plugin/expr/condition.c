@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Evaluates a condition's tree. Each node has a value of its own, which a literal gets
- * once and any other node anew for each row, in the same memory. */
+/* Evaluates a condition's tree. Each node has one Value. A literal's is set beforehand,
+ * and the others are overwritten for each row, so that no row allocates. */
 #include "expr/condition.h"
 
 #include "base/error.h"
@@ -8,7 +8,7 @@
 #include "row/side.h"
 #include "value/decimal.h"
 
-/* The node's type tells which member counts. */
+/* The node's type says which member is valid. */
 typedef struct {
   gboolean is_null;
   gboolean is_true;
@@ -27,8 +27,8 @@ struct _GstRowCondition {
   char *inputs[2];
   const GstRowRecord *const *records;
 
-  /* Only cells are texts or dates, so one comparison of them is under way at a time. Its
-   * first operand uses block 0, and its second block 1. */
+  /* Scratch space for the two operands of a comparison. Two of each are enough, since no
+   * operator gives a text or a date, so such comparisons never nest. */
   GstRowBlock *unescaped[2];
   GstRowBlock *keys[2];
 };
@@ -194,7 +194,8 @@ evaluate_pair (GstRowCondition *self, const GstRowNode *node, GError **error)
   return TRUE;
 }
 
-/* Stops at the first operand that decides, so that it can guard those after it. */
+/* AND and OR. Stops at the first operand that decides the result, so that an earlier test
+ * can guard against an error in a later one. */
 static gboolean
 evaluate_list (GstRowCondition *self, const GstRowNode *node, GError **error)
 {
@@ -256,7 +257,8 @@ evaluate (GstRowCondition *self, const GstRowNode *node, guint block, GError **e
   }
 }
 
-/* Takes @failure. Of the advice on a bad cell, only that on notation fits a literal. */
+/* Takes @failure. Drops the advice on correcting a cell, which does not fit a literal,
+ * but keeps advice on decimal-mark and date-order. */
 static gboolean
 fail_literal (
     const GstRowCondition *self, const GstRowNode *node, GError *failure, GError **error)
@@ -280,7 +282,7 @@ read_literal (GstRowCondition *self, const GstRowNode *node, GError **error)
   if (value->is_null || node->type == GST_ROW_NODE_TYPE_TEXT)
     return TRUE;
 
-  /* A cell lies in a block, for the padding. */
+  /* The parsers may read a block's padding, so the text is copied into one. */
   cell.bytes = memcpy (
       gst_row_block_reserve (&self->unescaped[0], cell.size), node->text, cell.size);
   if (!read_typed (self, node, cell, 0, &failure))
@@ -361,7 +363,7 @@ gst_row_condition_bind (GstRowCondition *self, guint side, GstRowSchema *schema,
 gboolean
 gst_row_condition_finish (GstRowCondition *self, guint side, GError **error)
 {
-  /* An input without rows cannot tell its columns, and has none to lack. */
+  /* Without any known column the input had no rows, so nothing is missing. */
   if (self->schemas[side] == NULL || self->schemas[side]->n_columns == 0)
     return TRUE;
 

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Each parse function returns NULL once the error is set. The expression owns all nodes.
- */
+/* A recursive descent parser for the grammar in expression.h. Each parse function returns
+ * NULL once the error is set. The expression owns all nodes. */
 #include "base/error.h"
 #include "expr/expression.h"
 

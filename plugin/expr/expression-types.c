@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Types flow from the root down: a node is told what it is read as, checks that it can
- * be, and tells its operands. Text can be read as anything. */
+/* Assigns types from the root down: each node is given the type to read it as, checks
+ * that this is possible, and gives its operands theirs. Text can be read as any type. */
 #include "expr/expression.h"
 
 static const char *const type_names[] = { "a text", "a number", "a date", "a timestamp",

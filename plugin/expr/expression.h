@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* A condition as a tree, for the evaluator and for whatever translates it.
+/* A condition as a tree, for the evaluator and for the translation to SQL.
  *
  *   or          and { "or" and }
  *   and         not { "and" not }
@@ -25,13 +25,14 @@ typedef enum {
   GST_ROW_NODE_TRUE,
   GST_ROW_NODE_FALSE,
   GST_ROW_NODE_NULL,
-  /* One. A cast's operand has the cast's type, so the cast has nothing left to do. */
+  /* One operand. A cast's operand has the cast's type, so the cast has nothing left to
+   * do. */
   GST_ROW_NODE_AS_NUMBER,
   GST_ROW_NODE_AS_DATE,
   GST_ROW_NODE_AS_TIMESTAMP,
   GST_ROW_NODE_IS_NULL,
   GST_ROW_NODE_NOT,
-  /* Two, of one type. -x is 0 - x. */
+  /* Two operands of one type. -x is 0 - x. */
   GST_ROW_NODE_ADD,
   GST_ROW_NODE_SUBTRACT,
   GST_ROW_NODE_MULTIPLY,
@@ -42,7 +43,7 @@ typedef enum {
   GST_ROW_NODE_LESS_OR_EQUAL,
   GST_ROW_NODE_GREATER,
   GST_ROW_NODE_GREATER_OR_EQUAL,
-  /* Two or more. */
+  /* Two or more operands. */
   GST_ROW_NODE_AND,
   GST_ROW_NODE_OR,
 } GstRowNodeKind;
@@ -61,7 +62,7 @@ struct _GstRowNode {
   /* What the node is read as, so a comparison's type is that of its operands. A column
    * or string that is not read as text is trimmed, and null if blank. */
   GstRowNodeType type;
-  GstRowNode *operand; /* the first */
+  GstRowNode *operand; /* the first operand */
   GstRowNode *next;    /* the parent's next operand */
   const char *text;    /* a column's name or a literal, without quotes */
   const GstRowToken *token;

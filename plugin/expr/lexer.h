@@ -49,12 +49,13 @@ gboolean gst_row_lexer_read_side (
 /* Moves past a column's name. */
 gboolean gst_row_lexer_read_name (GstRowLexer *self, const char **name, GError **error);
 
-/* Makes an error one of SETTINGS that shows the expression with a caret under @token.
- * Returns FALSE. */
+/* Changes the error's code to SETTINGS, and adds the expression with a caret under
+ * @token. Returns FALSE. */
 gboolean gst_row_lexer_locate (
     const GstRowLexer *self, const GstRowToken *token, GError **error);
 
-/* Sets such an error. @way_out has the marks of base/sentence.h, or is NULL. */
+/* Sets an error and locates it at @token. @way_out has the marks of base/sentence.h, or
+ * is NULL. */
 gboolean gst_row_lexer_fail (const GstRowLexer *self, const GstRowToken *token,
     const char *cause, const char *way_out, GError **error);
 

@@ -10,7 +10,7 @@ typedef struct {
   guint side;         /* or GST_ROW_NO_SIDE */
   const char *name;   /* NULL for a star */
   const char *alias;  /* the output's name */
-  guint output;       /* GST_ROW_NO_COLUMN until the name has its place */
+  guint output;       /* GST_ROW_NO_COLUMN until it is in the layout */
   gboolean is_found;  /* an input has the name */
   guint n_starred[2]; /* how many of each side's columns a star has placed */
 } Item;
@@ -128,7 +128,7 @@ apply_star (Item *item, GstRowLayout *layout, guint side, GError **error)
   return TRUE;
 }
 
-/* An exact name on either side goes before a loose one. */
+/* An exact match on either side wins over a match that ignores case and spaces. */
 static gboolean
 find_columns (
     const Item *item, const GstRowLayout *layout, guint columns[2], GError **error)
@@ -150,8 +150,8 @@ find_columns (
   return TRUE;
 }
 
-/* A column that may yet appear is absent until then, as it will be in later rows that
- * lack it: no record has a cell past the limit. */
+/* The source for a column that may still appear: a cell index that no record has, so the
+ * column reads as absent until then. */
 static GstRowSource
 await_column (const Item *item, const GstRowLayout *layout)
 {
@@ -235,7 +235,8 @@ apply_name (
   return TRUE;
 }
 
-/* An input without columns has had no rows, and so lacks nothing. */
+/* Whether all of the input's columns are known. An input without any had no rows, and
+ * never counts, so that no name is reported missing from it. */
 static gboolean
 is_complete (const GstRowLayoutInput *input)
 {

@@ -15,7 +15,7 @@ GstRowSelectList *gst_row_select_list_parse (
     const char *text, guint n_sides, GError **error);
 void gst_row_select_list_free (GstRowSelectList *self);
 
-/* For a join that gives the rows of @side alone: an item without a side means that one.
+/* For a join that gives the rows of @side alone: an item without a side refers to @side.
  * Unless @allows_other, it is an error to name the other side. */
 gboolean gst_row_select_list_set_main_side (
     GstRowSelectList *self, guint side, gboolean allows_other, GError **error);

@@ -102,7 +102,8 @@ check_encoding (Decoder *self, gboolean at_end)
     text->block->data[text->size++] = '\n';
 }
 
-/* Goes straight to @most when that is near, since each step holds two blocks at once. */
+/* The size of the next block. Jumps to @most when that is near, since each step of growth
+ * holds two blocks at once. */
 static gsize
 choose_room (gsize held, gsize most)
 {
@@ -119,7 +120,8 @@ read_more (Decoder *self, GCancellable *cancellable)
   gsize held = text->size + self->unchecked;
   gsize most = self->max_row_size + 1;
   gsize room = choose_room (held, most);
-  /* A long row is parsed from its start each time, so it waits for twice the bytes. */
+  /* A long row is parsed from its start each time, so wait until the bytes have
+   * doubled. */
   gsize enough = held > BLOCK_SIZE / 2 ? room : held + 1;
   gssize count;
 
@@ -137,7 +139,7 @@ read_more (Decoder *self, GCancellable *cancellable)
   text->is_full = text->size >= most || self->has_bad_byte || self->read_error != NULL;
 }
 
-/* Why the parser cannot have more text. */
+/* Sets the error that says why the parser cannot get more text. */
 static void
 explain_fullness (Decoder *self, GError **error)
 {

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* What all formats share on the way in: reading blocks, carrying a cut row over to the
- * next, checking UTF-8, counting lines, limiting a row's size and reading ahead. */
+/* The part of a decoder that all text formats share: reading blocks, carrying a cut row
+ * over to the next, checking UTF-8, counting lines, limiting a row's size and reading
+ * ahead. */
 #pragma once
 
 #include "base/byte-stream.h"
@@ -8,14 +9,14 @@
 #include "simd/simd.h"
 #include "stream/stream.h"
 
-/* Input that no row has been made of yet. It is valid UTF-8 and starts a row. */
+/* Input that has not been parsed yet. It is valid UTF-8 and starts a row. */
 typedef struct {
   GstRowBlock *block; /* holds the bytes, with room for two more */
   const char *bytes;
   gsize size;
   gboolean is_last; /* the input ends here, in an LF that was added if need be */
   gboolean is_full; /* no more will be added before some is used */
-  guint64 line;     /* the one that the bytes start on */
+  guint64 line;     /* the line that the bytes start on */
   char *name;       /* the input's, a GRefString */
   const GstRowSimd *simd;
 
@@ -27,12 +28,13 @@ typedef struct {
 typedef struct _GstRowParser GstRowParser;
 struct _GstRowParser {
   /* Makes a flat batch of some or all of the whole rows that @text starts with. If it
-   * uses nothing and returns NULL, it gets more text; with is_last, that is the end.
-   * Good rows go first: a bad row is an error only when it is the first. */
+   * uses no bytes and returns NULL, it is called again with more text, or, with is_last,
+   * the stream ends. A bad row is an error only when it is the first of @text, so that
+   * the good rows before it go out. */
   GstRowBatch *(*parse) (GstRowParser *self, GstRowText *text, GError **error);
   void (*free) (GstRowParser *self);
   const char *long_row_hint; /* a sentence on what else may make a row too long */
-  gboolean reads_no_file;    /* so even the first bytes are data, and never a mark */
+  gboolean reads_no_file;    /* a server's data: look for no byte order mark or magic */
 };
 
 /* The properties that all decoders have. */
@@ -48,7 +50,7 @@ typedef struct {
 GstRowStream *gst_row_decoder_new (GstRowReader *reader, GstRowParser *parser,
     const GstRowDecoderOptions *options, GError **error);
 
-/* A batch for records that point into @text, and are found there for messages. */
+/* A batch for records that point into @text, which also gives their line numbers. */
 GstRowBatch *gst_row_text_new_batch (
     const GstRowText *text, GstRowSchema *schema, guint capacity);
 

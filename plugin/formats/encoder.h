@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* What all formats share on the way out: asking for rows and cutting the text to blocks.
- */
+/* The part of an encoder that all text formats share: asking for rows, and cutting the
+ * text into blocks. */
 #pragma once
 
 #include "base/byte-stream.h"

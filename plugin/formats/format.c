@@ -35,7 +35,8 @@ static const struct {
 #define FOREIGN_SUFFIXES \
   "\\.(xls[bmx]?|ods|parquet|feather|arrow|duckdb|sqlite3?|db|zip|7z|bz2|xz)$"
 
-/* Whether the first *@size bytes of @name end in @suffix, which then no longer counts. */
+/* If the first *@size bytes of @name end in @suffix, shortens *@size by the suffix and
+ * returns TRUE. */
 static gboolean
 cut_suffix (const char *name, gsize *size, const char *suffix)
 {

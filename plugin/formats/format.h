@@ -5,7 +5,7 @@
 #include "formats/csv/csv.h"
 #include "io/compression.h"
 
-/* The properties of rowfilesrc that formats may heed. */
+/* The properties of rowfilesrc that a format may use. */
 typedef struct {
   GstRowCsvOptions csv;
   GstRowDecoderOptions decoder;
@@ -13,7 +13,7 @@ typedef struct {
   GstRowWarnings warnings;
 } GstRowReadOptions;
 
-/* The same of rowfilesink. */
+/* The properties of rowfilesink that a format may use. */
 typedef struct {
   GstRowCsvOptions csv;
   GstRowEncoderOptions encoder;
@@ -31,7 +31,8 @@ typedef struct {
       GstRowStream *rows, const GstRowWriteOptions *options, GError **error);
 } GstRowFormat;
 
-/* A row's place is its number in the format property, so new ones go at the end. */
+/* The index of an entry is its value in the format property, so add new ones at the
+ * end. */
 extern const GstRowFormat gst_row_formats[];
 
 #define GST_ROW_FORMAT_AUTO 0
@@ -41,17 +42,18 @@ typedef struct {
   GstRowCompression compression;
 } GstRowFileKind;
 
-/* The format stays AUTO where the name says nothing, as a pipe's does. *@stem_size, if
- * it is wanted, is the size of the name without the suffixes that count. */
+/* The format and compression that a name's suffixes give. The format is AUTO if no suffix
+ * is known. *@stem_size, if given, is the size of the name without those suffixes. */
 GstRowFileKind gst_row_file_kind_from_name (const char *location, gsize *stem_size);
 
-/* @given, with the name in place of AUTO, and CSV where that says nothing. */
+/* @given, with each AUTO replaced by what the suffixes of @location give. The default
+ * format is CSV. */
 GstRowFileKind gst_row_file_kind_settle (GstRowFileKind given, const char *location);
 
 /* Whether the name is that of a format or a compression which rowjoin lacks. */
 gboolean gst_row_file_name_is_foreign (const char *location);
 
-/* A GstRowTextCheck. */
+/* A GstRowTextCheck that refuses compressed and binary files by their magic bytes. */
 gboolean gst_row_format_refuse_binary (
     GstRowPeeker *input, GCancellable *cancellable, GError **error);
 

@@ -21,8 +21,8 @@ read_names (
   return g_steal_pointer (&names);
 }
 
-/* Names are made up only once those in the file are taken, so that a,a,a_1 leaves a_1 to
- * its owner. */
+/* Reserves all names in the file before it makes up names for empty and repeated ones, so
+ * that in a,a,a_1 the third column keeps a_1. */
 static GstRowSchema *
 name_columns (const char *const *names, GError **error)
 {

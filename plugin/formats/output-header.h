@@ -17,10 +17,11 @@ gboolean gst_row_output_header_init (
     GstRowOutputHeader *self, const char *columns, GError **error);
 void gst_row_output_header_clear (GstRowOutputHeader *self);
 
-/* Follows the rows to another view. Fails if that has a column which came too late. */
+/* Switches to the rows' new view. Fails if @view adds a column after the header is
+ * written. */
 gboolean gst_row_output_header_set_view (
     GstRowOutputHeader *self, GstRowView *view, GError **error);
 
-/* For rows that come before any column is known, and so cannot be written: any column is
- * late after them. Returns @n_rows. */
+/* Records that rows were skipped because no column was known yet, which makes any later
+ * column an error. Returns @n_rows. */
 guint gst_row_output_header_pass_rows (GstRowOutputHeader *self, guint n_rows);

@@ -39,7 +39,8 @@ make_temporary_name (const char *target)
   return g_strdup_printf ("%s/.rowjoin-%s", folder, id);
 }
 
-/* A file without a name vanishes however the process ends. NFS and FAT have none. */
+/* A file without a name vanishes however the process ends. NFS and FAT lack O_TMPFILE,
+ * and get a hidden temporary name. */
 static int
 create (GstRowAtomicFile *self, mode_t mode)
 {
@@ -52,7 +53,8 @@ create (GstRowAtomicFile *self, mode_t mode)
   return open (self->temporary, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, mode);
 }
 
-/* Where the old group cannot be kept, another must not gain its rights. */
+/* If the old group cannot be kept, drop the group bits, so that no other group gains
+ * them. */
 static void
 copy_permissions (int fd, const struct stat *old)
 {

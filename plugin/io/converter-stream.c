@@ -11,9 +11,9 @@ typedef struct {
   GstRowConversion conversion;
   const char *name;
   GstRowBlock *in;
-  gsize used;           /* of those bytes */
-  gboolean is_last;     /* no bytes follow them */
-  gboolean is_finished; /* so says the converter */
+  gsize used;           /* bytes of in that are converted */
+  gboolean is_last;     /* no input follows in */
+  gboolean is_finished; /* the converter returned G_CONVERTER_FINISHED */
 } Conversion;
 
 static Conversion
@@ -30,8 +30,8 @@ conversion_clear (Conversion *self)
   gst_row_owner_unref (self->in);
 }
 
-/* Returns the size of the output, or -1: with @error set on a failure, without if it
- * takes more input. */
+/* Returns the size of the output. Returns -1 if more input is needed, and -1 with @error
+ * set on a failure. */
 static gssize
 convert (Conversion *self, char *out, gsize room, GError **error)
 {

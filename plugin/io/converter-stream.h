@@ -5,10 +5,10 @@
 #include "base/byte-stream.h"
 
 typedef struct {
-  const char *subject; /* the filter's */
+  const char *subject; /* the name of the encoding or compression */
   const char *input;   /* the reader's name, or NULL when writing */
-  const GError *cause; /* the converter's */
-  const char *bytes;   /* those that it could not convert */
+  const GError *cause; /* the converter's error */
+  const char *bytes;   /* the bytes that could not be converted */
   gsize size;
 } GstRowConversionFault;
 
@@ -18,8 +18,8 @@ typedef struct {
   void (*explain) (const GstRowConversionFault *fault, GError **error);
 } GstRowConversion;
 
-/* Where the converter finishes before the input does, it starts again, as it must for
- * the members of a gzip file. Takes @input and the converter. */
+/* Restarts the converter if it finishes before the input ends, since a gzip file may have
+ * several members. Takes @input and the converter. */
 GstRowReader *gst_row_converting_reader_new (
     GstRowReader *input, GstRowConversion conversion);
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* What reading and writing files share. */
+/* Helpers for file descriptors, shared by the file reader and writer. */
 #pragma once
 
 #include <gio/gio.h>
@@ -13,5 +13,5 @@ int gst_row_descriptor_from_name (const char *location, int standard);
 gboolean gst_row_descriptor_wait (int fd, GIOCondition condition, int timeout,
     GCancellable *cancellable, GError **error);
 
-/* Closes *@fd unless it is -1, and makes it so. Returns whether all went well. */
+/* Closes *@fd unless it is -1, and sets it to -1. Returns FALSE if close() failed. */
 gboolean gst_row_descriptor_close (int *fd);

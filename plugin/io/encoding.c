@@ -9,7 +9,7 @@ typedef struct {
   const char *encoding;
 } Mark;
 
-/* Byte order marks. One stands before any that it starts with. */
+/* Byte order marks. UTF-32LE comes before UTF-16LE, whose mark is a prefix of it. */
 static const Mark marks[] = {
   { GST_ROW_MAGIC ("\xef\xbb\xbf"), "UTF-8" },
   { GST_ROW_MAGIC ("\xff\xfe\0\0"), "UTF-32LE" },

@@ -14,7 +14,8 @@ typedef struct {
   gboolean is_regular;
 } Reader;
 
-/* A FIFO that has had no writer yet reads as ended, but polls as idle. */
+/* Polls before reading: read() on a FIFO that has had no writer yet returns 0, as at the
+ * end, while poll() waits. */
 static gssize
 reader_read (GstRowReader *reader, char *buffer, gsize size, GCancellable *cancellable,
     GError **error)

@@ -10,7 +10,7 @@
 #include "io/descriptor.h"
 #include "io/file.h"
 
-/* Nothing signals that a FIFO has got a reader. */
+/* No event says that a FIFO has got a reader, so opening is retried at this interval. */
 #define FIFO_RETRY_MILLISECONDS 10
 
 struct _GstRowFileWriter {

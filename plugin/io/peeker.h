@@ -29,8 +29,8 @@ typedef struct {
 /* Takes @input. */
 GstRowPeeker *gst_row_peeker_new (GstRowReader *input);
 
-/* Reads on only while the bytes so far could be the start of @magic. FALSE also where
- * *@error is set, before or by the call. */
+/* Whether the input starts with @magic. Reads more only while the bytes so far match.
+ * Returns FALSE if *@error is set, before or by the call. */
 gboolean gst_row_peeker_starts_with (
     GstRowPeeker *self, GstRowMagic magic, GCancellable *cancellable, GError **error);
 

@@ -68,7 +68,7 @@ memory_share (GstMemory *memory, gssize offset, gssize size)
   return memory_new (gst_row_batch_ref (self->batch), self->maker);
 }
 
-/* filesink writes nothing for memory that it cannot map, and calls that a success. */
+/* Posts an error itself, since filesink silently skips memory that it cannot map. */
 static gpointer
 memory_map (GstMemory *memory, gsize size, GstMapFlags flags)
 {

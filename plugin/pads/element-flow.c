@@ -17,7 +17,8 @@ gst_row_element_announce_end (GstRowElement *self)
         GST_ELEMENT (self), gst_message_new_eos (GST_OBJECT (self)));
 }
 
-/* Tells everyone but a neighbour that pulls, once. @error is NULL at a good end. */
+/* Ends the run, once: posts the error or EOS, and ends the pads that push. A neighbour
+ * that pulls learns it from the flow return. @error is NULL on success. */
 static void
 conclude (GstRowElement *self, const GError *error)
 {
@@ -61,7 +62,7 @@ is_being_stopped (GstObject *object)
   return parent != NULL && !is_locked && is_being_stopped (parent);
 }
 
-/* FALSE for a push that should end the run. */
+/* Returns FALSE if the push's result should end the run. */
 static gboolean
 check_push (GstRowElement *self, GstPad *pad, GstFlowReturn flow, GError **error)
 {
@@ -157,7 +158,7 @@ gst_row_element_get_range (
   return is_cancellation (error) ? GST_FLOW_FLUSHING : GST_FLOW_ERROR;
 }
 
-/* The other source pads are still owed their rows. */
+/* Reads the stream to its end, so that the other source pads get all their rows. */
 static void
 drain_rows (GstRowElement *self)
 {
@@ -216,7 +217,8 @@ write_target (GstRowElement *self)
   if (priv->target->write (priv->target, priv->cancellable, &error) &&
       !g_cancellable_set_error_if_cancelled (priv->cancellable, &error))
     gst_row_job_commit (priv->job, &error);
-  /* The sinks stop one by one, so the last to finish may miss the others. */
+  /* While the pipeline stops, other sinks may already have left the job. That is a
+   * cancellation, not an error. */
   if (g_error_matches (error, GST_ROW_ERROR, GST_ROW_ERROR_INCOMPLETE) &&
       is_being_stopped (GST_OBJECT (self))) {
     g_clear_error (&error);

@@ -3,8 +3,7 @@
  *
  * Lock order: a pad's stream lock, the flow lock, the object lock. Upstream's locks are
  * taken under the flow lock, by pulling; so nothing that another thread calls in order to
- * stop a pull may wait for it.
- */
+ * stop a pull may wait for the flow lock. */
 #pragma once
 
 #include "pads/element.h"
@@ -15,7 +14,7 @@ typedef struct {
 
   /* Set while the element is started; object lock to change these. */
   GCancellable *cancellable;
-  GPtrArray *inlets; /* those in use */
+  GPtrArray *inlets; /* the sink pads in use */
   GPtrArray *asides; /* the other source pads */
   GstRowJob *job;
   GstTask *task;

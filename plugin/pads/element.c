@@ -189,7 +189,8 @@ change_state (GstElement *element, GstStateChange transition)
   if (transition == GST_STATE_CHANGE_NULL_TO_READY)
     gst_element_foreach_src_pad (element, skip_preroll, NULL);
 
-  /* The others start and stop with their source pad, which a neighbour may activate. */
+  /* Elements other than sinks start and stop with their source pad, which a neighbour may
+   * activate. */
   if (is_sink && transition == GST_STATE_CHANGE_READY_TO_PAUSED &&
       !start (self, GST_ROW_ELEMENT_GET_CLASS (self)->open_target != NULL))
     return GST_STATE_CHANGE_FAILURE;

@@ -24,8 +24,8 @@ G_DECLARE_DERIVABLE_TYPE (GstRowElement, gst_row_element, GST, ROW_ELEMENT, GstE
 struct _GstRowElementClass {
   GstElementClass parent;
 
-  /* A subclass has one of these. It is called as the element starts, and checks the
-   * options, which do not change until it stops. It must neither read nor block. */
+  /* A subclass sets exactly one of these. It is called as the element starts, and checks
+   * the options, which do not change until it stops. It must neither read nor block. */
   GstRowStream *(*open_rows) (GstRowElement *self, GError **error);
   GstRowOutput *(*open_bytes) (GstRowElement *self, GError **error);
   GstRowTarget *(*open_target) (GstRowElement *self, GError **error);
@@ -63,11 +63,12 @@ GstPad *gst_row_element_add_pad (
 GstRowStream *gst_row_element_read_rows (GstRowElement *self, const char *pad_name);
 GstRowReader *gst_row_element_read_bytes (GstRowElement *self, const char *pad_name);
 
-/* Warnings on the bus. */
+/* A callback that posts warnings on the bus. */
 GstRowWarnings gst_row_element_get_warnings (GstRowElement *self);
 
 /* Pushes rows on a source pad other than "src", and takes @batch. The base class ends
- * such a pad with the main stream, and reads that to its end for the pad's sake. */
+ * such a pad when the main stream ends, and reads the main stream to its end even if
+ * "src" needs no more. */
 gboolean gst_row_element_push_aside (
     GstRowElement *self, GstPad *pad, GstRowBatch *batch, GError **error);
 

@@ -50,7 +50,8 @@ typedef struct {
   gsize position;
 } Reader;
 
-/* gst-launch-1.0 -e answers Ctrl-C by ending the input wherever it is. */
+/* Fails if fewer bytes came than the source has: on Ctrl-C, gst-launch-1.0 -e sends an
+ * EOS in the middle of the input. */
 static gssize
 check_end (Reader *self, GError **error)
 {

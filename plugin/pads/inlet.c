@@ -14,7 +14,7 @@ struct _GstRowInlet {
   GstRowJob *job;
   gboolean carries_rows;
 
-  GMutex lock; /* taken last */
+  GMutex lock; /* no other lock is taken under it */
   GCond changed;
   guint64 count; /* lock */
 
@@ -99,7 +99,7 @@ handle_event (GstPad *pad, GstObject *parent, GstEvent *event)
 static gboolean
 handle_query (GstPad *pad, GstObject *parent, GstQuery *query)
 {
-  /* Downstream has another kind of data, so it is not asked. */
+  /* Other queries are not forwarded: downstream carries another stream. */
   return (GST_QUERY_TYPE (query) == GST_QUERY_CAPS ||
              GST_QUERY_TYPE (query) == GST_QUERY_ACCEPT_CAPS) &&
       gst_pad_query_default (pad, parent, query);

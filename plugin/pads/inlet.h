@@ -15,9 +15,9 @@ GstPad *gst_row_inlet_new (GstPadTemplate *templ, const char *name);
 /* Before it is activated for a run: whether it carries rows or bytes. */
 void gst_row_inlet_prepare (GstRowInlet *self, GstRowJob *job, gboolean carries_rows);
 
-/* Takes the next buffer, of about @size rows or bytes, into *@buffer. If that is set, a
- * pull fills it. FALSE without @error at the end; where upstream failed, @error is the
- * error that it posted. */
+/* Takes the next buffer, of about @size rows or bytes, into *@buffer. If *@buffer is not
+ * NULL, a pull fills that buffer. Returns FALSE without @error at the end; if upstream
+ * failed, @error is the error that it posted. */
 gboolean gst_row_inlet_take (GstRowInlet *self, guint size, GstBuffer **buffer,
     GCancellable *cancellable, GError **error);
 
@@ -33,6 +33,6 @@ void gst_row_inlet_interrupt (GstRowInlet *self);
 /* The rows or bytes that came through in the latest run. */
 guint64 gst_row_inlet_count (GstRowInlet *self);
 
-/* The inlet as the code below the pads reads it. */
+/* The inlet as a stream of rows, and as a reader of bytes. */
 GstRowStream *gst_row_inlet_stream_new (GstRowInlet *inlet);
 GstRowReader *gst_row_inlet_reader_new (GstRowInlet *inlet);

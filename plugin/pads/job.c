@@ -32,7 +32,7 @@ find_top (GstElement *element)
   return top;
 }
 
-/* Returns whether the run had failed of this very error before. */
+/* Keeps the run's first error. Returns TRUE if @error repeats that error. */
 static gboolean
 note_error (GstObject *top, const GError *error)
 {

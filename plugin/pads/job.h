@@ -8,7 +8,7 @@
 
 #include "base/error.h"
 
-/* The first member of where a sink writes: a file or a table. */
+/* A target is where a sink writes: a file or a table. Embed this as the first member. */
 typedef struct _GstRowTarget GstRowTarget;
 struct _GstRowTarget {
   /* Reads the whole input and does everything short of making the result visible. */

@@ -44,7 +44,7 @@ GParamSpec *gst_row_option_make_pspec (const GstRowOption *self);
 void gst_row_option_set (const GstRowOption *self, gpointer options, const GValue *value);
 void gst_row_option_get (const GstRowOption *self, gconstpointer options, GValue *value);
 
-/* Sets all defaults, and frees all strings. */
+/* The first sets all defaults, and the second frees all strings. */
 void gst_row_options_init (const GstRowOption *table, gpointer options);
 void gst_row_options_clear (const GstRowOption *table, gpointer options);
 

@@ -66,7 +66,7 @@ gst_row_outlet_handle_query (GstPad *pad, GstObject *parent, GstQuery *query)
     case GST_QUERY_ACCEPT_CAPS:
       return gst_pad_query_default (pad, parent, query);
     case GST_QUERY_SCHEDULING:
-      /* Inlets know whom they can pull from. Anyone else would pull bytes. */
+      /* Offer only push: inlets pull without asking, and others would pull bytes. */
       gst_query_add_scheduling_mode (query, GST_PAD_MODE_PUSH);
       return TRUE;
     case GST_QUERY_LATENCY:

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Pushing on a source pad. Nothing sends stream-start, caps or a segment in pull mode, so
- * whoever starts to push does. */
+ * these functions send them first if need be. */
 #pragma once
 
 #include <gst/gst.h>
@@ -8,12 +8,12 @@
 /* Takes @buffer. */
 GstFlowReturn gst_row_outlet_push (GstPad *pad, GstBuffer *buffer);
 
-/* Sends EOS, after the word that the rows are complete if they are. */
+/* Sends EOS, preceded by GST_ROW_EVENT_COMPLETE if @is_complete. */
 void gst_row_outlet_end (GstPad *pad, gboolean is_complete);
 
 /* A GstPadForwardFunction that sets async=false on the sinks behind @pad. A sink that
- * prerolls keeps all others paused until its first buffer. That may need the whole input,
- * which a paused branch of a tee or of a join would hold up for ever. */
+ * prerolls keeps all others paused until its first buffer. Producing that buffer may need
+ * the whole input, which a paused branch of a tee or of a join would hold up for ever. */
 gboolean gst_row_outlet_skip_preroll (GstPad *pad, gpointer unused);
 
 gboolean gst_row_outlet_handle_query (GstPad *pad, GstObject *parent, GstQuery *query);

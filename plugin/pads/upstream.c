@@ -55,8 +55,8 @@ gst_row_upstream_serves_bytes (GstPad *pad)
   g_autofree char *uri = query_uri (pad);
   g_autofree char *path = uri != NULL ? g_filename_from_uri (uri, NULL, NULL) : NULL;
 
-  /* The path comes first: to answer the query filesrc opens and closes its file, and a
-   * FIFO loses data by that. */
+  /* Check the path before the query: to answer the query filesrc opens and closes its
+   * file, and a FIFO loses data by that. */
   return neighbour != NULL && neighbour->numsinkpads == 0 && path != NULL &&
       g_file_test (path, G_FILE_TEST_IS_REGULAR) && gst_pad_peer_query (pad, query) &&
       gst_query_has_scheduling_mode_with_flags (

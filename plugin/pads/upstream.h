@@ -11,8 +11,8 @@ gboolean gst_row_upstream_serves_rows (GstPad *pad);
 /* Whether bytes can safely be pulled, which is only so from a regular file. */
 gboolean gst_row_upstream_serves_bytes (GstPad *pad);
 
-/* Whether the pad is all that its source feeds. Otherwise refusing buffers would cut off
- * the other branches of a tee. */
+/* Whether the source feeds only this pad. Otherwise refusing buffers would cut off the
+ * other branches of a tee. */
 gboolean gst_row_upstream_is_exclusive (GstPad *pad);
 
 /* The source's name for messages. */

@@ -76,7 +76,7 @@ gst_row_private_find_column (const char *const *names, const char *name)
 /**
  * gst_row_private_imply_key_type:
  * @left: the type of the left's column
- * @right: that of the right's
+ * @right: the type of the right's column
  *
  * Returns: (nullable): a value of key-type, unless the two cannot be compared
  */
@@ -134,7 +134,7 @@ view_join (const GstRowJoinOptions *options, GVariant *inputs, GError **error)
 
 /**
  * gst_row_private_trace_join:
- * @properties: the join's
+ * @properties: the join's properties
  * @inputs: each input's column names, as `aas`
  * @by_names: 1 or 2 for the overlap of merge() or join(); 0 for that in @properties
  * @error: set if the join would fail
@@ -166,7 +166,7 @@ gst_row_private_trace_join (
 
 /**
  * gst_row_private_trace_concat:
- * @properties: those of rowconcat
+ * @properties: the properties of rowconcat
  * @inputs: each input's column names, as `aas`
  * @error: set if it would fail
  *
@@ -206,9 +206,9 @@ gst_row_private_trace_concat (
 
 /**
  * gst_row_private_cut_suffixes:
- * @name: (type filename): a file's
+ * @name: (type filename): a file's name
  *
- * Returns: (type filename) (transfer full): it without its format and compression
+ * Returns: (type filename) (transfer full): @name without format and compression suffixes
  */
 char *
 gst_row_private_cut_suffixes (const char *name)
@@ -221,7 +221,7 @@ gst_row_private_cut_suffixes (const char *name)
 
 /**
  * gst_row_private_find_format:
- * @location: (type filename): a file's
+ * @location: (type filename): a file's path
  *
  * Returns: the format that it is read in, unless another is set
  */
@@ -235,7 +235,7 @@ gst_row_private_find_format (const char *location)
 
 /**
  * gst_row_private_names_descriptor:
- * @location: (type filename): a file's
+ * @location: (type filename): a file's path
  *
  * Returns: whether it stands for a descriptor that is open, and so is read only once
  */

@@ -11,7 +11,7 @@
  * @is_setting: whether @name is a property's rather than a term's
  * @name: what to word
  * @text: (nullable): the setting's value, or the term's words in a launch line
- * @data: (closure): the caller's
+ * @data: (closure): user data
  *
  * Returns: (transfer full) (nullable): Python's words, if it has any
  */

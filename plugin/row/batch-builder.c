@@ -4,7 +4,7 @@
 #define FULL_SIZE (200 << 10)
 #define FIRST_CAPACITY 256
 
-/* A record whose blocks may still move. */
+/* A record as offsets, since the blocks may move while they grow. */
 typedef struct {
   gsize text_start;
   gsize bounds_start;

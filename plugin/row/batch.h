@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* A batch is flat, with one record a row whose cell i is column i, or has a view.
- * Operators read flat batches only (see stream/materialize.h), so references stay
- * shallow. */
+ * Operators read flat batches only (see stream/materialize.h), so a view never points
+ * into another view. */
 #pragma once
 
 #include <gst/row/batch.h>

@@ -27,7 +27,7 @@ typedef struct {
 GstRowLayout *gst_row_layout_new (void);
 void gst_row_layout_free (GstRowLayout *self);
 
-/* Tells an input's latest schema, and what errors call the input. */
+/* Sets an input's latest schema, and what errors call the input. */
 void gst_row_layout_set_input (
     GstRowLayout *self, guint side, GstRowSchema *schema, const char *name);
 

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The key of a single column is its value: for text, usually the cell itself. With
- * several columns each part is NULL_PART, or VALUE_PART and the value. Text then ends in
- * two zero bytes and has 0xff after each of its own, so (a, bc) never equals (ab, c). */
+/* The format of keys. The key of a single column is its value: for text, usually the cell
+ * itself. With several columns each part is NULL_PART, or VALUE_PART and the value. Text
+ * then ends in two zero bytes and has 0xff after each zero byte within it, so (a, bc)
+ * never equals (ab, c). */
 #include "row/keyer.h"
 
 #include "base/error.h"
@@ -193,7 +194,8 @@ append_misfit (GstRowKeyer *self, GstRowCell cell)
   append_text (self, cell, FALSE);
 }
 
-/* After append_part() has failed: whether the row may go on, and match nothing. */
+/* After append_part() has failed: with implied types, a cell that is not of its type only
+ * warns and matches nothing. Otherwise locates the error and returns FALSE. */
 static gboolean
 append_part (
     GstRowKeyer *self, const GstRowBatch *batch, guint row, guint part, GstRowCell cell)
@@ -271,7 +273,8 @@ point_to_built_keys (GstRowKeyer *self)
   }
 }
 
-/* Each of these returns the first row from @row on that it cannot take. */
+/* The next two functions use cells as keys, and return the first row that they cannot
+ * take. */
 
 /* The usual case has a loop of its own, which calls nothing. */
 static G_NO_INLINE guint
@@ -353,7 +356,7 @@ gst_row_keyer_check_rows (const GstRowKeyer *self, GError **error)
 gboolean
 gst_row_keyer_finish (const GstRowKeyer *self, GError **error)
 {
-  /* An input without rows cannot tell its columns, and has no key to lack. */
+  /* Without any known column the input had no rows, so no key is missing. */
   if (self->schema == NULL || self->schema->n_columns == 0)
     return TRUE;
   for (guint i = 0; i < self->n_keys; i++)

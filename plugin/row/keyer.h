@@ -40,8 +40,8 @@ typedef struct {
   gboolean compares_numbers_as_text;
   GstRowWarnings warnings;
 
-  /* The keys of the latest batch, as far as its first bad row, and what is wrong with
-   * that one. So a row is an error only when it is used. */
+  /* The keys of the latest batch, up to its first bad row, and that row's error. The
+   * error waits here, so that a row that is never used fails nothing. */
   GstRowKey *keys;
   guint n_good_rows;
   GError *error;
@@ -58,7 +58,7 @@ typedef struct {
 /* With no @names, every row has the same key. */
 GstRowKeyer *gst_row_keyer_new (
     const char *const *names, const GstRowKeyOptions *options, GError **error);
-/* One with the same settings that has read nothing. */
+/* A new keyer with the same settings that has read nothing. */
 GstRowKeyer *gst_row_keyer_copy (const GstRowKeyer *self);
 void gst_row_keyer_free (GstRowKeyer *self);
 
@@ -71,7 +71,7 @@ gboolean gst_row_keyer_equal (const GstRowKeyer *self, const GstRowKeyer *other)
  * Fails if a key column is unknown. */
 gboolean gst_row_keyer_read (GstRowKeyer *self, const GstRowBatch *batch, GError **error);
 
-/* Fails if the latest batch has a bad row, for those who use every row. */
+/* Fails if the latest batch has a bad row, for callers that use every row. */
 gboolean gst_row_keyer_check_rows (const GstRowKeyer *self, GError **error);
 
 /* At the input's end: fails if a key column never appeared. */

@@ -85,7 +85,7 @@ gst_row_record_cell (const GstRowRecord *self, guint index)
   return cell;
 }
 
-/* The first of the record's own bytes, and how many they are. */
+/* Returns where the record's bytes start, and sets *@size to their length. */
 static inline const char *
 gst_row_record_extent (const GstRowRecord *self, gsize *size)
 {

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The inside of GstRowSchema, and looking columns up by name. */
 #pragma once
 
 #include <gst/row/schema.h>
@@ -42,7 +43,7 @@ guint gst_row_schema_hash_name (gconstpointer name);
 /* Finds a column that a user named: the one with that name, else the only one that
  * differs in letter case or surrounding space alone. An unknown name is an error that
  * lists the columns of @input, except in an open schema, where it may yet appear and
- * gives GST_ROW_NO_COLUMN. Every record is null there. */
+ * gives GST_ROW_NO_COLUMN. That index reads as null or absent in every record. */
 gboolean gst_row_schema_resolve (const GstRowSchema *self, const char *name,
     const char *input, guint *column, GError **error);
 
@@ -57,5 +58,5 @@ const GstRowColumn *gst_row_schema_describe (const GstRowSchema *self, const cha
 gboolean gst_row_schema_fail_unknown (
     const GstRowSchema *self, const char *name, const char *input, GError **error);
 
-/* Makes *@held a reference to @schema. Returns whether it was another before. */
+/* Makes *@held a reference to @schema. Returns whether *@held has changed. */
 gboolean gst_row_schema_replace (GstRowSchema **held, GstRowSchema *schema);

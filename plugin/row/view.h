@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* A view: output columns picked from several records a row, so that joining, selecting
- * and concatenating copy no cell. */
+/* A view: output columns picked from the several records of a row, so that joining,
+ * selecting and concatenating copy no cell. */
 #pragma once
 
 #include "row/record.h"
@@ -32,13 +32,13 @@ typedef struct {
 
 typedef struct {
   GstRowSchema *schema;
-  guint n_parts; /* records a row */
+  guint n_parts; /* records per row */
   GstRowPick *picks;
   GstRowRun *runs; /* cover all columns, in order */
   guint n_runs;
 } GstRowView;
 
-/* Copies @picks, one for each column. Without them it shows one record as it is. */
+/* Copies @picks, one for each column. With NULL, the view shows one record unchanged. */
 GstRowView *gst_row_view_new (
     GstRowSchema *schema, guint n_parts, const GstRowPick *picks);
 GstRowView *gst_row_view_ref (GstRowView *self);

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The AVX2 primitives for simd/kernels.h. */
 #include "simd/bits.h"
 #include "simd/x86.h"
 

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The AVX-512 primitives for simd/kernels.h. */
 #include "simd/x86.h"
 
 typedef __m512i Chunk;

@@ -12,7 +12,8 @@ prefix_xor_by_shifts (guint64 bits)
   return bits;
 }
 
-/* Eight at a time, whatever is left, since a loop over each bit is often mispredicted. */
+/* Writes eight entries at a time even if fewer bits are left, since a loop over single
+ * bits is often mispredicted. */
 static inline void
 write_positions_by_bits (guint32 *out, guint32 base, guint64 bits)
 {

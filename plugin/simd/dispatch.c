@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Chooses among the vector variants at run time. */
 #include <gst/row/error.h>
 
 #include "simd/variants.h"

@@ -2,7 +2,7 @@
 /* Finds the delimiters and line ends outside quotes. Part of simd/kernels.h. */
 #pragma once
 
-/* What a chunk tells the next. */
+/* The state that carries over from one chunk to the next. */
 typedef struct {
   guint64 inside;        /* all ones within quotes */
   guint64 may_open;      /* 1 if a quote in the first byte would open a quoted span */
@@ -41,7 +41,8 @@ find_crs_before_lf (const char *bytes, guint64 crs)
           (equal_to (next, '\r') & equal_to (load (bytes + 2), '\n')));
 }
 
-/* Writes two entries whatever is left, since a loop over each is often mispredicted. */
+/* Writes two entries at a time even if fewer are left, since a loop over single entries
+ * is often mispredicted. */
 static inline void
 write_line_ends (guint32 *out, guint32 first_bound, guint64 separators, guint64 ends)
 {

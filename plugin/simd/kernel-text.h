@@ -2,7 +2,8 @@
 /* Checks UTF-8 and counts lines. Part of simd/kernels.h. */
 #pragma once
 
-/* Testing for ASCII is a branch that is only predictable over some length. */
+/* ASCII is tested over this many bytes at once: per chunk, the branch is
+ * unpredictable. */
 #define ASCII_STRIDE (8 * GST_ROW_SIMD_CHUNK)
 
 /* What a chunk's last bytes demand of the next chunk's first. */

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The NEON primitives for simd/kernels.h. */
 #include <arm_neon.h>
 
 #include "simd/bits.h"

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The vector variants, one for each instruction set. */
 #pragma once
 
 #include "simd/simd.h"

@@ -7,7 +7,7 @@
 #include "spill/packed-row.h"
 
 typedef struct {
-  GstRowOwner owner; /* weighs nothing: batches are not what keeps it */
+  GstRowOwner owner; /* weight 0: the operator keeps it alive, not batches */
   GPtrArray *blocks; /* each holds whole entries, in the order of their adding */
   gsize size;        /* of all blocks */
 
@@ -16,14 +16,14 @@ typedef struct {
   gsize max_block_size;
 } GstRowArena;
 
-/* Its blocks are small beside @limit, which is for the caller to keep. */
+/* @limit only sizes the blocks: the caller enforces the limit. */
 GstRowArena *gst_row_arena_new (guint64 limit);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstRowArena, gst_row_owner_unref)
 
 void gst_row_arena_add_block (GstRowArena *self, gsize room);
 
-/* Room that never moves. */
+/* Returns @size bytes that never move. */
 static inline gpointer
 gst_row_arena_allocate (GstRowArena *self, gsize size)
 {

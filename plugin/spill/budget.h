@@ -12,7 +12,7 @@ typedef struct {
   char *temp_dir;
 } GstRowMemoryOptions;
 
-/* The same, parsed. */
+/* GstRowMemoryOptions, parsed. */
 typedef struct {
   guint64 limit;
   const char *temp_dir; /* interned */

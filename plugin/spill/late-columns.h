@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* late-columns=spool: delays rows until all columns are known, for writing a header. */
 #pragma once
 
 #include "stream/stream.h"

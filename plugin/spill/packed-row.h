@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* A stored row: a record and its key in one piece without pointers, the same in memory
+/* A packed row: a record and its key in one piece without pointers, the same in memory
  * and on disk. Its bounds follow it, then its text, then the key unless that is part of
  * the text. */
 #pragma once
@@ -34,7 +34,7 @@ gst_row_packed_key (const GstRowPacked *self)
   return gst_row_key_make (gst_row_packed_text (self) + self->key_start, self->key_size);
 }
 
-/* A multiple of four. */
+/* The size with bounds, text and key: a multiple of four. */
 static inline gsize
 gst_row_packed_size (const GstRowPacked *self)
 {
@@ -44,7 +44,8 @@ gst_row_packed_size (const GstRowPacked *self)
       ((tail + 3) & ~(gsize) 3);
 }
 
-/* The fixed part of what would be stored. @key may be NULL. */
+/* The fixed part of the packed row for @record, which gives its size. @key may be
+ * NULL. */
 static inline GstRowPacked
 gst_row_packed_plan (const GstRowRecord *record, const GstRowKey *key)
 {
@@ -61,7 +62,7 @@ gst_row_packed_plan (const GstRowRecord *record, const GstRowKey *key)
   return plan;
 }
 
-/* @self lies in a block. */
+/* @self must point into a block, since the copy overruns into the padding. */
 static inline void
 gst_row_packed_write (GstRowPacked *self, GstRowPacked plan, const GstRowRecord *record,
     const GstRowKey *key)

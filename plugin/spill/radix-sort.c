@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* A radix sort from the most significant byte on. An entry's digits are 15 bytes of its
- * key and then how many bytes were left, so equal digits mean equal keys unless there are
- * more. */
+ * key and then how many bytes were left, so equal digits mean equal keys, unless the last
+ * digit is HAS_MORE. */
 #include "spill/radix-sort.h"
 
 #define KEY_BYTES 15
@@ -38,7 +38,7 @@ get_number (const GstRowSortEntry *self)
   return (__uint128_t) self->digits[0] << 64 | self->digits[1];
 }
 
-/* Counts the entries before each, which takes no branch that depends on the keys. */
+/* Ranks each entry by counting smaller ones, so that no branch depends on the keys. */
 static void
 sort_few (GstRowSortEntry *entries, GstRowSortEntry *spare, gsize count)
 {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Sorting stored rows in memory. */
+/* Sorting packed rows in memory. */
 #pragma once
 
 #include "spill/packed-row.h"

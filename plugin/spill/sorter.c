@@ -13,8 +13,8 @@ struct _GstRowSorter {
   GstRowArena *arena; /* the run under way; NULL once reading has begun */
   gsize n_stored;
   GPtrArray *runs;   /* in the order of their rows' arrival */
-  gsize run_memory;  /* taken by those that are in memory */
-  guint n_in_memory; /* they are the last */
+  gsize run_memory;  /* taken by the runs that are in memory */
+  guint n_in_memory; /* those runs are the last in the array */
   GstRowRunMerge merge;
 };
 

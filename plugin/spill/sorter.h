@@ -14,7 +14,7 @@ void gst_row_sorter_free (GstRowSorter *self);
 gboolean gst_row_sorter_add (GstRowSorter *self, const GstRowRecord *records,
     const GstRowKey *keys, guint n_rows, GCancellable *cancellable, GError **error);
 
-/* The next rows in order, or NULL: with @error set on a failure, without at the end.
+/* The next rows in order, or NULL at the end, or NULL with @error set on a failure.
  * Nothing can be added afterwards. */
 GstRowBatch *gst_row_sorter_read (GstRowSorter *self, GstRowSchema *schema,
     guint max_rows, GCancellable *cancellable, GError **error);

@@ -16,7 +16,7 @@ struct _GstRowSpool {
   GstRowBudget budget;
   int file; /* or -1; holds the earlier blocks, each after its size */
   guint64 file_size;
-  GstRowArena *arena; /* the later ones */
+  GstRowArena *arena; /* holds the later blocks */
 };
 
 static void

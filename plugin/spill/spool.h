@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* A spool: rows that are added and then read in the same order, any number of times. Past
  * its budget it keeps them in a temporary file, which has no name and so is private and
- * gone after any end. */
+ * gone however the process ends. */
 #pragma once
 
 #include "spill/arena.h"
@@ -29,11 +29,11 @@ typedef struct {
   guint block;
 } GstRowSpoolCursor;
 
-/* The next block of stored rows, or NULL: with @error set on a failure, without at the
- * end. */
+/* The next block of packed rows, or NULL at the end, or NULL with @error set on a
+ * failure. */
 GstRowBlock *gst_row_spool_read_block (
     GstRowSpool *self, GstRowSpoolCursor *cursor, GError **error);
 
-/* The same as a flat batch. */
+/* The next block, as a flat batch. */
 GstRowBatch *gst_row_spool_read (
     GstRowSpool *self, GstRowSpoolCursor *cursor, GstRowSchema *schema, GError **error);

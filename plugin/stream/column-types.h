@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* A stream that applies the column-types property. */
 #pragma once
 
 #include "stream/stream.h"

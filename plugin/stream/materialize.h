@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* A stream that copies batches with a view into flat batches. */
 #pragma once
 
 #include "stream/stream.h"

@@ -6,7 +6,7 @@
 #define MAX_BATCHES 8
 #define MAX_WEIGHT ((gsize) 16 << 20)
 
-/* A small input is over before a thread would pay. */
+/* A small input ends within these requests, and is not worth a thread. */
 #define REQUESTS_BEFORE_THREAD 2
 
 typedef struct {
@@ -24,7 +24,7 @@ typedef struct {
   GError *error;    /* lock */
 } ReadAhead;
 
-/* Waking a thread is dear, so a full queue rests until it is half empty. */
+/* Waking a thread is costly, so after filling the queue it sleeps until half is taken. */
 static gboolean
 has_room_locked (gpointer data)
 {

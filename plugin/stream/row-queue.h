@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* A feed: rows that an application gives one by one, from any thread, as a stream. */
+/* The queue behind rowsrc: rows are added one by one, from any thread, and read as a
+ * stream. */
 #pragma once
 
 #include "stream/stream.h"
@@ -23,6 +24,6 @@ gboolean gst_row_queue_add (
 void gst_row_queue_end (GstRowQueue *self, GError *error);
 
 /* The stream calls @ask whenever it has no rows for a request, and then waits for some.
- * Freeing it makes the feed like new. */
+ * Freeing the stream resets the queue. */
 GstRowStream *gst_row_queue_open (
     GstRowQueue *self, void (*ask) (gpointer data, guint n_rows), gpointer data);

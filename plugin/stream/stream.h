@@ -12,7 +12,7 @@
 
 #include "row/batch.h"
 
-/* What a reader of everything asks for. */
+/* The demand of a consumer that reads all rows. */
 #define GST_ROW_BULK_DEMAND 4096
 
 /* From this demand on, a stream may read ahead on another thread. */
@@ -46,8 +46,8 @@ void gst_row_stream_free (GstRowStream *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstRowStream, gst_row_stream_free)
 
-/* At most @max_rows rows, or NULL: with @error set on a failure, without at the end.
- * Both are final. @error must not be NULL. */
+/* At most @max_rows rows, or NULL at the end, or NULL with @error set on a failure. Later
+ * calls give the same end or error. @error must not be NULL. */
 GstRowBatch *gst_row_stream_next (
     GstRowStream *self, guint max_rows, GCancellable *cancellable, GError **error);
 

@@ -83,7 +83,8 @@ commit_new (GstElement *pipeline, GstElement *join, const char *report, GError *
   return self;
 }
 
-/* The job commits in the order of adding. Neither step has anything to wait for. */
+/* The job commits in the order of adding. Neither step writes rows, so both are reported
+ * as written at once, with one gst_row_job_commit() each. */
 gboolean
 commit_arm (Commit *self, GError **error)
 {

@@ -11,14 +11,15 @@
 
 typedef struct _Commit Commit;
 
-/* While @pipeline is stopped. @report is where the statistics of @join go, or NULL. */
+/* Call it while @pipeline is stopped. @report is where the statistics of @join go, or
+ * NULL. */
 Commit *commit_new (
     GstElement *pipeline, GstElement *join, const char *report, GError **error);
 
-/* While the pipeline is paused: its sinks are open, and none has started. */
+/* Call it while the pipeline is paused: its sinks are open, and none has started. */
 gboolean commit_arm (Commit *self, GError **error);
 
-/* Once the pipeline has stopped. */
+/* Call it once the pipeline has stopped. */
 void commit_free (Commit *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (Commit, commit_free)

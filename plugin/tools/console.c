@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* It writes with stdio, since g_printerr() turns UTF-8 into question marks under LANG=C.
- */
+/* Writes with stdio, since g_printerr() turns UTF-8 into question marks under LANG=C. */
 #include "tools/console.h"
 
 #include <stdio.h>
@@ -19,7 +18,7 @@ console_clear_progress (void)
   shows_progress = FALSE;
 }
 
-/* A line that wraps could not be erased. */
+/* Cuts the line to the terminal's width, since a wrapped line could not be erased. */
 void
 console_show_progress (const char *line)
 {

@@ -5,7 +5,8 @@
 #include "base/error.h"
 #include "tools/plugins.h"
 
-/* The flags that no property gives, or none that is loaded for every run. */
+/* The flags that are not made from a property. if-exists is here because its plugin is
+ * loaded only for runs that use a database. */
 static const struct {
   const char *name;
   char letter;
@@ -32,7 +33,7 @@ static const struct {
   { "version", 0, SCOPE_RUN, FALSE, NULL, "Print the version" },
 };
 
-/* Where the command says more than the property, or something else. */
+/* Operand names, defaults and help texts that replace those from a property. */
 static const struct {
   const char *name;
   const char *operand;
@@ -73,8 +74,8 @@ static const char *const leading_flags[] = { "on", "left-on", "right-on", "how",
 
 static const char *const hidden_properties[] = { "batch-size", "location", "name", NULL };
 
-/* Of the properties that both inputs and outputs have, these are the outputs' by default.
- */
+/* Inputs and outputs both have these properties. The plain flag sets the output's, and
+ * --input-NAME sets the inputs'. */
 static const char *const output_properties[] = { "compression", "format", NULL };
 
 static void
@@ -187,7 +188,7 @@ makes_a_flag (const GParamSpec *pspec)
           G_IS_PARAM_SPEC_INT64 (pspec) || G_IS_PARAM_SPEC_ENUM (pspec));
 }
 
-/* A property that an earlier element has too stays that element's flag. */
+/* If an earlier element has already made a flag of this name, that flag stays. */
 static void
 add_property (GPtrArray *flags, Scope scope, GParamSpec *pspec)
 {
@@ -282,7 +283,7 @@ flags_new (const Verb *verb)
   return flags;
 }
 
-/* NULL if @text is none of them. */
+/* Returns the choice that @text spells, or NULL. */
 static char *
 read_choice (const char *choices, const char *text)
 {
@@ -293,7 +294,7 @@ read_choice (const char *choices, const char *text)
                                                              : NULL;
 }
 
-/* Written anew, since a launch line takes 010 for octal. */
+/* Returns the number in plain decimal, since a launch line takes 010 for octal. */
 static char *
 read_number (const char *text)
 {

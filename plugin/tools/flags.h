@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* A command's flags. Most are made from the properties of its elements. */
+/* A verb's flags. Most are made from the properties of its elements. */
 #pragma once
 
 #include <gst/gst.h>

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* A value is read three times: by the shell, by the launch line's parser, which takes off
- * backslashes, and by GStreamer's deserializer, which takes off double quotes. */
+/* Quoting has three layers, since a value is read three times: by the shell, by the
+ * launch line's parser, which takes off backslashes, and by GStreamer's deserializer,
+ * which takes off double quotes. */
 #include "tools/launch-line.h"
 
 #include "base/database-uri.h"

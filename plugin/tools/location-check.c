@@ -49,7 +49,8 @@ identify_file (const struct stat *status)
       "file %ju:%ju", (uintmax_t) status->st_dev, (uintmax_t) status->st_ino);
 }
 
-/* Each returns the same text for all names of one place, or NULL if it can be shared. */
+/* The next two functions return the same text for all names of one file or descriptor, or
+ * NULL if it may be used twice. */
 
 static char *
 identify_input (const char *place)

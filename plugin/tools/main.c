@@ -38,7 +38,8 @@ explain (const Plan *plan, const Request *request, GError **error)
   return print (line, "\n", error);
 }
 
-/* Ends as any filter does, unless that would hide the loss of another output. */
+/* Dies of SIGPIPE, as Unix filters do, unless that would hide the loss of another
+ * output. */
 static void
 yield_to_closed_pipe (const Plan *plan, const Request *request, GError **error)
 {
@@ -77,8 +78,9 @@ serve (const Request *request, GError **error)
   return FALSE;
 }
 
-/* Otherwise the next file to be opened would pass for a closed stream. They are opened
- * the wrong way round, so that using one is still an error. */
+/* Opens /dev/null on closed standard descriptors, so that no later file gets their
+ * numbers. The access mode is the wrong one on purpose, so that using them still
+ * fails. */
 static void
 reserve_closed_streams (void)
 {

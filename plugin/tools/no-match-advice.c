@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The samples are each side's first keys, which need not be partners. So it compares how
- * they are written, not what they say. */
+/* The samples are each side's first keys, which need not be partners. So the advice comes
+ * from how the keys are written, not from their values. */
 #include "tools/no-match-advice.h"
 
 #include "base/error.h"

@@ -184,7 +184,7 @@ add_sink (
   node_apply (
       sink, request, SCOPE_FILE_OUTPUTS, self->sinks->len > 1 ? only_for_main : NULL);
   node_set (sink, "temp-dir", request_get (request, "temp-dir"));
-  /* A format that is set would keep the element from refusing a foreign name. */
+  /* Leave the format unset for a name such as out.xlsx, so that the sink refuses it. */
   if (gst_row_file_kind_from_name (place, NULL).format == GST_ROW_FORMAT_AUTO &&
       !gst_row_file_name_is_foreign (place) &&
       (node_find (sink, "format") == NULL || has_setting (sink, "format", "auto")))

@@ -5,14 +5,14 @@
 
 #include <gst/gst.h>
 
-/* Also loads the plugin for files. */
+/* Also loads the main plugin, but not the SQL plugin. */
 gboolean plugins_start (GError **error);
 gboolean plugins_load_sql (GError **error);
 
 /* The plugins' folder, or NULL if gst-launch-1.0 looks there anyway. */
 char *plugins_find_unlisted_folder (void);
 
-/* Of an element of the plugin for files. The class stays referenced. */
+/* The class of an element of the main plugin. The class stays referenced. */
 GstElementClass *find_element_class (const char *factory);
 gboolean element_has_pad (const char *factory, const char *template_name);
 gboolean element_has_property (const char *factory, const char *property);

@@ -16,6 +16,6 @@ void request_clear (Request *self);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Request, request_clear)
 
-/* What was given for a flag, or NULL. The command need not have that flag. */
+/* What was given for a flag, or NULL. The verb need not have that flag. */
 const char *request_get (const Request *self, const char *name);
 gboolean request_is_on (const Request *self, const char *name);

@@ -24,7 +24,7 @@ typedef struct {
   GstBus *bus;
   GTimer *timer;
   gboolean is_quiet;
-  gboolean is_watched; /* somebody reads standard error as it comes */
+  gboolean is_watched; /* standard error is a terminal, and --quiet is off */
 } Run;
 
 static char *
@@ -53,7 +53,7 @@ show_progress (const Run *self)
   console_show_progress (line);
 }
 
-/* Progress would end up between the rows. */
+/* If so, a progress line would end up between the rows. */
 static gboolean
 writes_to_terminal (const Run *self)
 {

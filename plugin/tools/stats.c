@@ -30,7 +30,7 @@ is_true (const GstStructure *stats, const char *field)
   return value;
 }
 
-/* A join that its limit has ended may just not have come to the matches. */
+/* FALSE if --limit ended the join, which may then not have reached the matches. */
 static gboolean
 has_matched_nothing (const GstStructure *stats, const Request *request)
 {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The table of what the command does. */
+/* The table of the command's verbs: join, concat and so on. */
 #pragma once
 
 #include <glib.h>
@@ -13,11 +13,11 @@ typedef struct {
   const char *sorted_factory; /* the element under --sorted, or NULL */
   guint min_inputs;
   guint max_inputs;
-  const char *own_flags[4]; /* those that no property gives and not every verb has */
+  const char *own_flags[4]; /* its optional flags from own_flags in flags.c */
   const char *heading;      /* above its flags */
   const char *purpose;
   const char *examples;
 } Verb;
 
-/* The first needs no word on the command line. */
+/* The first verb is the default, and needs no word on the command line. */
 extern const Verb verbs[];

@@ -43,7 +43,8 @@ find_scope (const Request *request, const GError *error, const char *element)
   return is_about_input (request, 0, error) ? SCOPE_LEFT : SCOPE_RIGHT;
 }
 
-/* Advice names the narrowest flag, and a complaint the one that was given. */
+/* The flag for a property. Prefers the flag of one side, such as --left-delimiter, except
+ * in an error about a setting that was not given through that flag. */
 static const Flag *
 find_flag (const Context *self, const char *property)
 {

@@ -4,5 +4,5 @@
 
 #include "tools/request.h"
 
-/* A new error. @element is the name of the one that posted @error, or NULL. */
+/* A new error. @element is the name of the element that posted @error, or NULL. */
 GError *wording_reword (const Request *request, const GError *error, const char *element);

@@ -120,7 +120,7 @@ settle_order (Date *date, const Field *fields, char mark, GstRowDateOrder order)
 
   date->obeys_order = order != GST_ROW_DATE_ORDER_AUTO;
   if (!date->obeys_order) {
-    /* Those who write points put the day first. 25-03-04 may start with its year. */
+    /* Dates written with points have the day first. 25-03-04 may start with its year. */
     is_day_first = mark == '.' || fields[0].value > 12;
     is_ambiguous = (mark == '-' && fields[2].n_digits == 2) ||
         (!is_day_first && fields[1].value <= 12 && fields[0].value != fields[1].value);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* A moment: a date in the Gregorian calendar, with or without a time of day. */
+/* Parsing a date in the Gregorian calendar, with or without a time of day. */
 #pragma once
 
 #include "value/value-key.h"

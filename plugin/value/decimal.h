@@ -16,7 +16,7 @@
  * many as the dividend has if that is more. */
 #define GST_ROW_DECIMAL_QUOTIENT_DIGITS 38
 
-/* A finite one stands for 0.<digits> times ten to the power of @exponent. */
+/* A finite number stands for 0.<digits> times ten to the power of @exponent. */
 typedef struct {
   GstRowNumberKind kind;
   gboolean is_negative; /* never for zero or NaN */

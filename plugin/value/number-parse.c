@@ -16,7 +16,7 @@ typedef enum {
   TOO_LARGE,
 } Verdict;
 
-/* A numeral taken apart, before it is known which separator is the decimal mark. */
+/* A number's text taken apart, before it is known which separator is the decimal mark. */
 typedef struct {
   gboolean has_sign;
   gboolean is_negative;
@@ -165,7 +165,8 @@ take_apart (GstRowCursor cursor, Parts *parts)
   return parts->has_bracket ? MALFORMED : GOOD;
 }
 
-/* 1,234 is. 1.234 is the plain decimal of every program, but not as a sum of money. */
+/* Whether the one separator could mark thousands or decimals, as in 1,234. 1.234 counts
+ * as a decimal, unless it has a currency sign. */
 static gboolean
 is_ambiguous (const Parts *parts)
 {

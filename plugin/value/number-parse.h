@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* A numeral: a number as it is spelled in a cell. */
+/* Parsing a number as it is spelled in a cell. */
 #pragma once
 
 #include "value/value-key.h"
@@ -12,7 +12,7 @@ typedef enum {
   GST_ROW_NUMBER_NAN,
 } GstRowNumberKind;
 
-/* A finite one stands for 0.<digits> times ten to the power of @exponent. */
+/* A finite number stands for 0.<digits> times ten to the power of @exponent. */
 typedef struct {
   GstRowNumberKind kind;
   gboolean is_negative; /* never for zero or NaN */

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The key of a number is a lead byte and, if it is finite, its digits. The lead byte
- * holds a usual exponent; any other follows it. A negative number has the key of its
- * magnitude with every bit flipped.
+ * encodes an exponent of ordinary size; a very large or small exponent follows it. A
+ * negative number has the key of its magnitude with every bit flipped.
  *
  * Digits take half a byte each, as 1 to 10, and end with a zero half. So a number of up
  * to 29 digits fits the head of a GstRowKey.

@@ -33,9 +33,9 @@ typedef struct {
 } GstRowNotation;
 
 /* Appends the value of @cell to @out, as bytes that memcmp() puts in the order of the
- * values, that are the same for equal values, and that never start those of another
- * value. @type is a number, date or timestamp. @cell is trimmed, not empty and has no
- * escapes. The error shows the cell and the way out, but not the place. */
+ * values, that are the same for equal values, and that are never a prefix of another
+ * value's bytes. @type is a number, date or timestamp. @cell is trimmed, not empty and
+ * has no escapes. The error shows the cell and the way out, but not the place. */
 gboolean gst_row_value_append_key (GstRowKeyType type, GstRowCell cell,
     const GstRowNotation *notation, GstRowBlock **out, GError **error);
 

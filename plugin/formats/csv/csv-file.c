@@ -21,7 +21,7 @@ gst_row_tsv_read (GstRowReader *bytes, const GstRowReadOptions *options, GError 
 {
   GstRowReadOptions tabbed = *options;
 
-  /* A name is weaker evidence than a header with another delimiter. */
+  /* A .tsv name only suggests tabs: the header may show another delimiter. */
   tabbed.csv.expects_tabs = options->is_guessed && options->csv.header;
   if (tabbed.csv.delimiter == NULL && !tabbed.csv.expects_tabs)
     tabbed.csv.delimiter = "tab";

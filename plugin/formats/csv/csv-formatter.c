@@ -9,7 +9,7 @@ typedef struct {
   GstRowOutputHeader header;
   gboolean needs_header;
   char delimiter;
-  gboolean copies_lines; /* but for those with the null text in them */
+  gboolean copies_lines; /* input lines may be copied, unless they hold null_text */
   gboolean is_one_column;
   const GstRowSimd *simd;
   char *null_text;
@@ -92,7 +92,7 @@ could_mislead (const char *name)
       gst_row_format_is_misleading_start (name);
 }
 
-/* A single column shows no delimiter, so none may stand bare in its cells. */
+/* With one column, a reader would detect any unquoted delimiter as the file's. */
 static void
 quote_all_delimiters (Formatter *self)
 {
@@ -136,7 +136,8 @@ set_view (GstRowFormatter *formatter, GstRowView *view, GstRowBlock **out, GErro
   return TRUE;
 }
 
-/* Takes back what was copied from @start on if a cell in it could read as null. */
+/* Undoes the copy from @start on, and returns FALSE, if it contains the null text: such a
+ * cell may need quotes. */
 static gboolean
 keep_copy (const Formatter *self, GstRowBlock *out, gsize start)
 {

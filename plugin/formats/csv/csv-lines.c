@@ -11,7 +11,7 @@ void
 gst_row_csv_lines_scan (
     GstRowCsvLines *self, const GstRowText *text, GstRowCsvDialect dialect)
 {
-  /* Whether a CR is text cannot be told before the LF has come. */
+  /* Scan only up to the last LF: a CR after it may still turn out to start a CRLF. */
   const char *last_lf = memrchr (text->bytes, '\n', text->size);
   gsize whole = last_lf != NULL ? last_lf + 1 - text->bytes : 0;
   gsize size = dialect.cr_ends_line ? text->size : whole;

@@ -22,7 +22,7 @@ void gst_row_csv_lines_clear (GstRowCsvLines *self);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (GstRowCsvLines, gst_row_csv_lines_clear)
 
-/* The offset of a line, or with n_lines that of what follows the last. */
+/* The offset where @line starts. For @line == n_lines, the offset after the last line. */
 static inline gsize
 gst_row_csv_lines_start (const GstRowCsvLines *self, gsize line)
 {
@@ -39,7 +39,7 @@ guint gst_row_csv_count_filled (const GstRowRecord *line);
 /* Whether a space follows each delimiter within the first @n_cells, as in prose. */
 gboolean gst_row_csv_is_spaced (const GstRowRecord *line, guint n_cells);
 
-/* When there is no whole line to use after the last: fails if that is for a reason that
- * more text cannot mend. */
+/* Checks the text after the last whole line. Fails if it is malformed in a way that more
+ * input cannot fix. */
 gboolean gst_row_csv_lines_check_rest (
     const GstRowCsvLines *self, const GstRowText *text, GError **error);

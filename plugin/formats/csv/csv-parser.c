@@ -55,7 +55,8 @@ needs_spans (const Parser *self, const GstRowRecord *line, gboolean may_have_cr)
   return may_have_cr && memchr (start, '\r', size) != NULL;
 }
 
-/* A line with a null or a bare CR must not be copied out as it stands. */
+/* Turns lines with the null text or a bare CR into span records, so that a formatter
+ * writes them cell by cell and does not copy them. */
 static void
 convert_to_spans (const Parser *self, GstRowBatch *batch, gboolean may_have_cr)
 {
@@ -85,7 +86,8 @@ convert_to_spans (const Parser *self, GstRowBatch *batch, gboolean may_have_cr)
   gst_row_batch_pin (batch, block);
 }
 
-/* Takes the usual lines, and returns the first that is not one. */
+/* The fast path: takes lines with the expected number of cells, and skips blank lines.
+ * Returns the index of the first other line. */
 static gsize
 take_regular_lines (const GstRowCsvScan *scan, gsize line, GstRowBatch *batch)
 {
@@ -110,7 +112,7 @@ take_regular_lines (const GstRowCsvScan *scan, gsize line, GstRowBatch *batch)
   return line;
 }
 
-/* Takes lines until one has too many cells, and returns that one. */
+/* Takes lines until one has too many cells, and returns that line's index. */
 static gsize
 take_lines (const GstRowCsvLines *lines, gsize n_lines, GstRowBatch *batch)
 {
@@ -214,7 +216,7 @@ read_header (Parser *self, GstRowText *text, GError **error)
   return gst_row_text_new_batch (text, self->schema, 0);
 }
 
-/* What stands before it */
+/* The lines before the header */
 
 static GstRowBatch *
 find_layout (Parser *self, GstRowText *text, GError **error)

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "formats/csv/csv-sample.h"
 
-/* The first line's end speaks for all. FALSE if it has not arrived yet. */
+/* Decides from the first line whether lines end in a lone CR. Returns FALSE if that takes
+ * more text. */
 static gboolean
 find_line_end (GstRowCsvSample *self, const GstRowText *text)
 {

@@ -21,7 +21,7 @@ typedef enum {
 typedef struct {
   GstRowCsvDialect dialect;
   GstRowCsvLines lines;
-  GstRowCsvSampleRow rows[GST_ROW_CSV_SAMPLE_ROWS]; /* blank lines are none */
+  GstRowCsvSampleRow rows[GST_ROW_CSV_SAMPLE_ROWS]; /* without blank lines */
   guint n_rows;
   gboolean is_complete; /* more text would not change the rows */
   guint header;         /* the row below the titles */
@@ -31,14 +31,15 @@ typedef struct {
 /* Fills a sample that is empty but for its delimiter. The caller clears its lines. */
 void gst_row_csv_sample_read (GstRowCsvSample *self, const GstRowText *text);
 
-/* The cells of a row, or 0 past the last. */
+/* The number of cells in @row, or 0 if there is no such row. */
 static inline guint
 gst_row_csv_sample_width (const GstRowCsvSample *self, guint row)
 {
   return row < self->n_rows ? self->rows[row].record.shape.n_cells : 0;
 }
 
-/* The rows after @header that are as wide as it is, a trailing delimiter aside. */
+/* Counts the rows after @header that have as many cells as @header, a trailing delimiter
+ * aside. */
 guint gst_row_csv_sample_count_agreeing (const GstRowCsvSample *self, guint header);
 
 /* Whether ordinary CSV of one column may hold the delimiter unquoted, as in a list. */

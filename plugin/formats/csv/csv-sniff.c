@@ -20,7 +20,7 @@ clear_samples (Samples *self)
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Samples, clear_samples)
 
-/* A quote within an unquoted name speaks for another delimiter. */
+/* A quote within an unquoted name suggests that the delimiter is wrong. */
 static gboolean
 has_stray_quote (const GstRowCsvSample *self)
 {
@@ -36,7 +36,8 @@ has_stray_quote (const GstRowCsvSample *self)
   return FALSE;
 }
 
-/* Whether the delimiter is only a character in the first row of a single column. */
+/* Whether the file looks like a single column whose first row happens to contain the
+ * delimiter. */
 static gboolean
 is_incidental (const GstRowCsvSample *self, GstRowCsvGiven given)
 {
@@ -48,7 +49,8 @@ is_incidental (const GstRowCsvSample *self, GstRowCsvGiven given)
       (given.has_header ? n_split == 0 : 2 * n_split < n_below);
 }
 
-/* No rows at all rank lowest, then an incidental delimiter, then one column. */
+/* How well the delimiter fits. From worst to best: no rows, an incidental delimiter, one
+ * column, and then several columns by how many rows agree with the header. */
 static guint
 score (const GstRowCsvSample *self, GstRowCsvGiven given)
 {
@@ -66,7 +68,8 @@ score (const GstRowCsvSample *self, GstRowCsvGiven given)
       !gst_row_csv_is_spaced (&header->record, header->n_filled);
 }
 
-/* Most files show in two lines what they are, and a pipe should not wait for more. */
+/* The sample that the first two lines alone decide on, or NULL. This spares a slow pipe
+ * the wait for a full sample. */
 static GstRowCsvSample *
 find_obvious (Samples *samples, GstRowCsvGiven given)
 {
@@ -117,7 +120,8 @@ fail_on_titles (const GstRowText *text, const GstRowCsvSample *sample, GError **
       line, line - 1);
 }
 
-/* In a file that should have tabs, @best stands only if they separate nothing. */
+/* In a file that should have tabs, tabs win over @best if they split the header or @best
+ * has doubtful titles. */
 static GstRowCsvSample *
 prefer_tabs (Samples *samples, GstRowCsvSample *best)
 {

@@ -9,14 +9,14 @@ typedef struct {
   char delimiter; /* 0 if it is to be found */
   gboolean has_header;
   gboolean may_have_titles;
-  gboolean expects_tabs; /* another delimiter has to be beyond doubt */
+  gboolean expects_tabs; /* prefer tabs to other delimiters */
 } GstRowCsvGiven;
 
 typedef struct {
-  gboolean is_known; /* otherwise it takes more text, after the blank lines up to start */
+  gboolean is_known; /* if not, drop the blank lines up to start and read more text */
   GstRowCsvDialect dialect;
   gsize start;     /* of the header or, without one, the first row */
-  guint n_titles;  /* lines with text before that */
+  guint n_titles;  /* non-blank lines before start */
   guint n_columns; /* without those that a trailing delimiter makes */
 } GstRowCsvLayout;
 

@@ -3,7 +3,8 @@
 
 #define MAX_UNROLLED_RUNS 3
 
-/* Reads no further than it must past a long run, whose line may be far from the cache. */
+/* Copies in 64-byte moves. The last move of a long run ends exactly at the run's end,
+ * since reading past it could cost a cache miss. */
 G_ALWAYS_INLINE static inline void
 copy_run (char *to, const char *from, gsize size)
 {
@@ -17,7 +18,7 @@ copy_run (char *to, const char *from, gsize size)
       GST_ROW_SIMD_CHUNK);
 }
 
-/* Returns the end of the row, or NULL if it is not one for splicing. */
+/* Returns the end of the row, or NULL if the row cannot be copied or does not fit. */
 G_ALWAYS_INLINE static inline char *
 splice_row (const GstRowRun *runs, guint n_runs, const GstRowRecord *parts,
     char delimiter, char *out, const char *limit)
@@ -45,7 +46,7 @@ G_ALWAYS_INLINE static inline guint
 splice_rows (const GstRowView *view, guint n_runs, const GstRowRecord *parts,
     guint n_rows, char delimiter, GstRowBlock *block)
 {
-  /* Copies, since any byte that is stored could otherwise have changed them. */
+  /* Local copies: the compiler would reload the view's fields after every byte store. */
   const guint n_parts = view->n_parts, n_columns = view->schema->n_columns;
   GstRowRun few[MAX_UNROLLED_RUNS];
   const GstRowRun *runs = n_runs <= MAX_UNROLLED_RUNS

@@ -6,6 +6,6 @@
 #include "simd/simd.h"
 
 /* Appends rows for as long as they fit, are not all empty, and have each run in a line
- * with this delimiter. Returns how many. Each run of the view has a source. */
+ * with this delimiter. Returns how many. Every run of @view must have a source. */
 guint gst_row_csv_splice (const GstRowSimd *simd, const GstRowView *view,
     const GstRowRecord *parts, guint n_rows, char delimiter, GstRowBlock *out);

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Titles are narrow lines above a row of names that the rows below agree with. Taking the
- * header for a title loses rows, so that takes evidence: a blank line, or names that look
- * unlike the cells below them. */
+ * header for a title loses rows, so a title needs evidence: a blank line, or names that
+ * look unlike the cells below them. */
 #include "formats/csv/csv-titles.h"
 
 /* Ordered by how much a cell looks like a column's name. */
@@ -97,8 +97,8 @@ measure (const GstRowCsvSample *sample, guint n_rows)
   return width;
 }
 
-/* Whether at least half of the rows below @header agree with it, and as many are wider
- * than those above. */
+/* Whether at least half of the rows below @header have its width, and at least half are
+ * wider than the rows above @header. */
 static gboolean
 heads_a_table (const GstRowCsvSample *sample, guint header)
 {
@@ -110,7 +110,8 @@ heads_a_table (const GstRowCsvSample *sample, guint header)
   return 2 * MIN (n_wider, gst_row_csv_sample_count_agreeing (sample, header)) >= n_below;
 }
 
-/* As in a bank statement, whose first lines are a small table of their own. */
+/* Finds the header of a wider table after a blank line, or returns 0. A bank statement,
+ * for example, starts with a small table of its own. */
 static guint
 find_wider_table (const GstRowCsvSample *sample)
 {

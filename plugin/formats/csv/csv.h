@@ -1,11 +1,12 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The CSV parser and formatter, and their options. */
 #pragma once
 
 #include "base/warning.h"
 #include "formats/decoder.h"
 #include "formats/encoder.h"
 
-/* Those that are found from a file. */
+/* The delimiters that are detected automatically. */
 #define GST_ROW_CSV_DELIMITERS ",;\t|"
 
 #define GST_ROW_SKIP_LINES_AUTO (-1)
@@ -36,7 +37,7 @@ GstRowParser *gst_row_csv_parser_new (
 GstRowFormatter *gst_row_csv_formatter_new (
     const GstRowCsvOptions *options, GError **error);
 
-/* Reads the delimiter property. Leaves @delimiter alone if that is unset. */
+/* Reads the delimiter property. Leaves @delimiter alone if @text is NULL. */
 gboolean gst_row_csv_parse_delimiter (const char *text, char *delimiter, GError **error);
 
 gboolean gst_row_csv_check_null_text (const char *text, char delimiter, GError **error);

@@ -19,11 +19,11 @@ typedef struct {
 } Lead;
 
 struct _GstRowJsonFields {
-  GstRowSchema *names; /* also those of an object that was bad or cut off */
+  GstRowSchema *names; /* all names seen, even in a bad or cut-off object */
   gsize names_size;
   guint n_columns; /* the names that were declared, or that a whole object has */
   GstRowSchema *schema;
-  GArray *leads; /* that of an object's first member, then the one after each column */
+  GArray *leads; /* the lead of the first member, then one after each column */
   GstRowBlock *scratch;
 };
 
@@ -135,7 +135,8 @@ learn_lead (GstRowJsonFields *self, GstRowJsonScanner *scanner, gsize start, gui
 
 /* Objects */
 
-/* For a member that is not the next column. Fails if its cell is taken. */
+/* For a member out of column order: marks skipped cells as absent. Returns FALSE if the
+ * object already has this member. */
 static gboolean
 make_room (guint32 *spans, gsize n_cells, guint column)
 {

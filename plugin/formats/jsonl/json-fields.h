@@ -4,7 +4,7 @@
 
 #include "formats/jsonl/json-scanner.h"
 
-/* Of all columns' names together, since each new schema copies them. */
+/* The limit for all column names together, since each new schema copies them. */
 #define GST_ROW_JSON_MAX_NAMES_SIZE ((gsize) 4 << 20)
 
 typedef struct _GstRowJsonFields GstRowJsonFields;
@@ -14,7 +14,7 @@ GstRowJsonFields *gst_row_json_fields_new (const char *columns, GError **error);
 void gst_row_json_fields_free (GstRowJsonFields *self);
 
 /* Reads the object at @at, and returns as the scanner's functions do. Appends the
- * record's bounds to *@index, which may move, and so leaves its pointer to them unset. */
+ * record's bounds to *@index, which may move, so the caller sets record->bounds later. */
 gsize gst_row_json_fields_read (GstRowJsonFields *self, GstRowJsonScanner *scanner,
     gsize at, GstRowBlock **index, GstRowRecord *record);
 

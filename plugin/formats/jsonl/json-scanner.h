@@ -1,16 +1,15 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Checks JSON values and finds their ends.
  *
- * Functions take the offset where something starts and return the one after it, or 0 if
- * it is bad or cut off. They may run a few bytes past the text, into a block's padding:
- * a fault there only means that the text is cut off, and whoever accepts a whole row
- * checks that it ends within the text.
- */
+ * Functions take the offset where something starts and return the offset after it, or 0
+ * if it is bad or cut off. They may run a few bytes past the text, into a block's
+ * padding: a fault there only means that the text is cut off, and whoever accepts a whole
+ * row checks that it ends within the text. */
 #pragma once
 
 #include "formats/decoder.h"
 
-/* Arrays and objects within each other, the row's own included. */
+/* The deepest nesting of arrays and objects, counting the row's own object. */
 #define GST_ROW_JSON_MAX_DEPTH 512
 
 typedef struct {

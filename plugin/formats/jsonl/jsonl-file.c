@@ -24,7 +24,7 @@ gst_row_jsonl_write (
     gst_row_stream_free (rows);
     return NULL;
   }
-  /* No column is late without a header, so rows need not wait. */
+  /* JSON Lines has no header, so a late column is harmless and nothing is spooled. */
   encoder.late_columns = GST_ROW_LATE_COLUMNS_ERROR;
   return gst_row_encode (rows, gst_row_jsonl_formatter_new (), &encoder, error);
 }

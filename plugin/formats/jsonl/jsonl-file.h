@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* JSON Lines in the table of formats. */
+/* The functions that open JSON Lines, for the table in formats/format.c. */
 #pragma once
 
 #include "formats/format.h"

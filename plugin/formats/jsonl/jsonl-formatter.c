@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Each member is written with a comma before it, and a row's first then becomes a brace.
- */
+/* Writes JSON Lines. Each member gets a comma before it, and a row's first comma is then
+ * overwritten with the opening brace. */
 #include "formats/jsonl/jsonl.h"
 
 #define EACH_BYTE G_GUINT64_CONSTANT (0x0101010101010101)
@@ -108,7 +108,7 @@ write_label (const Formatter *self, guint column, gsize room, GstRowBlock **out)
       gst_row_block_reserve (out, size + room), self->labels->data + start, size);
 }
 
-/* Whether JSON can have the cell's span as it is. */
+/* Whether the cell's bytes can be copied into the output unchanged. */
 static inline gboolean
 is_ready (GstRowCell cell)
 {
@@ -163,7 +163,8 @@ write_run_by_cells (
   }
 }
 
-/* From the first value to the end of the last, with the names between them. */
+/* Copies a run from its input object: from the first value to the end of the last, with
+ * the names between them. */
 static inline void
 copy_run (const Formatter *self, const GstRowRun *run, const GstRowRecord *object,
     GstRowBlock **out)

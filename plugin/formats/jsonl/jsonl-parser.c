@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Finds the objects of an input and makes batches of them. Between objects it is at one
- * of these places, and white space counts nowhere:
+/* Finds the objects of an input and makes batches of them. Between objects the parser is
+ * in one of these states, and skips white space:
  *
  * START    [ -> FIRST    an object -> LINES
  * LINES                  an object -> LINES
@@ -12,7 +12,8 @@
 #include "formats/jsonl/json-fields.h"
 #include "formats/jsonl/jsonl.h"
 
-/* A batch ends at any of these. Rows with few of many columns have a large index. */
+/* A batch ends at any of these limits. Rows with few of many columns have a large
+ * index. */
 #define WINDOW_SIZE ((gsize) 128 << 10)
 #define MAX_ROWS GST_ROW_BULK_DEMAND
 #define MAX_INDEX_SIZE ((gsize) 240 << 10)
@@ -86,7 +87,7 @@ find_object (GstRowJsonScanner *scanner, Cursor *cursor)
     } else if (*byte == ']' && (place == PLACE_FIRST || place == PLACE_ELEMENT)) {
       cursor->place = PLACE_END;
     } else if (!is_in_array (place) && memcmp (byte, BYTE_ORDER_MARK, 3) == 0) {
-      cursor->at += 2; /* Files that were put end to end have one each. */
+      cursor->at += 2; /* Concatenated files may each start with one. */
     } else {
       fail_between_objects (scanner, cursor);
       return FALSE;
@@ -179,7 +180,7 @@ report_fault (const Parser *self, const GstRowJsonScanner *scanner,
   gst_row_text_locate (text, scanner->fault_at, error);
 }
 
-/* The input has ended, and @text is what no row could be made of. */
+/* The input has ended, and @text is the rest that holds no whole row. */
 static GstRowBatch *
 finish (Parser *self, const GstRowText *text, GError **error)
 {

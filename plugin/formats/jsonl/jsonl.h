@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The JSON Lines parser and formatter, and their options. */
 #pragma once
 
 #include "formats/decoder.h"

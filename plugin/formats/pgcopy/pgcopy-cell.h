@@ -4,7 +4,8 @@
 
 #include "base/cell.h"
 
-/* Nonzero if @word has a byte below @limit, and then lowest in the first such byte. */
+/* Nonzero if @word has a byte below @limit. The lowest set bit is in the first such
+ * byte. */
 static inline guint64
 gst_row_pgcopy_find_below (guint64 word, guchar limit)
 {

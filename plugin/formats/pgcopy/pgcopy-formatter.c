@@ -32,7 +32,8 @@ write_cell (Formatter *self, GstRowCell cell, GstRowBlock **out)
   end = from + cell.size;
   to = gst_row_block_reserve (out, 2 * (gsize) cell.size + sizeof "\\000");
 
-  /* Text that would read as null starts with a code. Escaping sees to that for \N. */
+  /* Text equal to the null text gets its first byte as an octal escape. A null text such
+   * as \N needs none, since the backslash is escaped anyway. */
   if (cell.size == self->null_size && cell.size > 0 && *self->null_text != '\\' &&
       memcmp (from, self->null_text, cell.size) == 0)
     to += g_snprintf (to, sizeof "\\000", "\\%03o", (guchar) *from++);
@@ -61,7 +62,7 @@ write_names (Formatter *self, const GstRowSchema *schema, GstRowBlock **out)
 {
   for (guint i = 0; i < schema->n_columns; i++) {
     gsize size = strlen (schema->columns[i].name);
-    /* A cell has to lie in a block. */
+    /* write_cell() reads into a block's padding, so copy the name to one. */
     char *name = gst_row_block_reserve (&self->scratch, size);
 
     memcpy (name, schema->columns[i].name, size);

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Records point into the input. Only a line with an escape or a boolean is copied. */
+/* Parses COPY text. Records point into the input. Only a line with an escape or a boolean
+ * is copied. */
 #include "base/setting-parse.h"
 #include "formats/input-header.h"
 #include "formats/pgcopy/pgcopy-cell.h"
@@ -8,7 +9,7 @@
 #define MAX_BATCH_CELLS (16 << 10)
 #define COPIES_SIZE ((gsize) 32 << 10)
 
-/* Follows a copied line, for its booleans to point at. */
+/* Appended to each copied line, so that the cells t and f can point at true and false. */
 static const char booleans[] = "truefalse";
 
 /* The spelling of a cell until its line is copied. */
@@ -28,7 +29,7 @@ typedef struct {
   gboolean has_given_schema;
   gboolean is_over; /* the line \. has come */
   gboolean has_warned;
-  GstRowBlock *copies; /* the latest that the batch under way pins */
+  GstRowBlock *copies; /* the block for copied lines; the current batch pins it */
 } Parser;
 
 typedef struct {
@@ -128,7 +129,7 @@ make_record (const Line *line)
     line->size };
 }
 
-/* Moves @record to @copy and settles its remaining cells there. */
+/* Moves @record to @copy and unescapes its NEEDS_COPY cells there. */
 static gboolean
 unescape_record (const Parser *self, GstRowRecord *record, guint32 *spans, char *copy)
 {
@@ -217,7 +218,8 @@ is_line (const char *bytes, gsize size, const char *content)
       memcmp (bytes, content, length) == 0;
 }
 
-/* A batch's rows are on consecutive lines, which is how messages find them. */
+/* A batch's rows are on consecutive lines, so that a row's line number follows from its
+ * index. */
 static GstRowBatch *
 read_rows (Parser *self, GstRowText *text, GError **error)
 {
@@ -269,7 +271,7 @@ add_names (Parser *self, const Line *line, const GstRowText *text, GError **erro
   return self->schema != NULL;
 }
 
-/* A file with such line ends would read as one line. */
+/* Detects CR line ends, with which the whole file would read as one line. */
 static gboolean
 has_bare_cr (const Line *line)
 {

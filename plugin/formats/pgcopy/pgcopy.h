@@ -14,7 +14,7 @@ GstRowParser *gst_row_pgcopy_parser_new (
  * and t becomes true. The documents are taken to be valid. Refs @schema. */
 GstRowParser *gst_row_pgcopy_parser_new_typed (GstRowSchema *schema);
 
-/* With zeroed @options it writes what both servers read. */
+/* With zeroed @options, it writes what PostgreSQL and ClickHouse both read. */
 GstRowFormatter *gst_row_pgcopy_formatter_new (
     const GstRowCsvOptions *options, GError **error);
 

@@ -7,7 +7,7 @@
 
 typedef struct {
   GstRowSchema *schema; /* NULL while unknown */
-  guint n_placed;       /* columns that have been given a place, or denied one */
+  guint n_placed;       /* columns already added to the output, or left out */
   guint n_sent;         /* columns that it had when its rows last went out */
 } Input;
 
@@ -81,7 +81,8 @@ widen (GstRowColumnType a, GstRowColumnType b)
   return GST_ROW_COLUMN_TYPE_UNTYPED;
 }
 
-/* Gives @column a type that fits it in every input, and returns whether all have it. */
+/* Widens the type of @column to fit every input. Returns whether all inputs have the
+ * column. */
 static gboolean
 compare_inputs (const GstRowConcatColumns *self, GstRowColumn *column)
 {
@@ -97,7 +98,7 @@ compare_inputs (const GstRowConcatColumns *self, GstRowColumn *column)
         column->native_type = NULL;
     } else if (schema != NULL) {
       is_common = FALSE;
-      /* It may yet appear there, with any value. */
+      /* The column may still appear in this input, with any value. */
       if (schema->is_open)
         *column = (GstRowColumn){ column->name };
     }

@@ -11,15 +11,15 @@ GstRowConcatColumns *gst_row_concat_columns_new (
     const GstRowConcatOptions *options, guint n_inputs);
 void gst_row_concat_columns_free (GstRowConcatColumns *self);
 
-/* Tells an input's latest schema. Returns whether it is a new one. */
+/* Sets an input's latest schema. Returns whether it has changed. */
 gboolean gst_row_concat_columns_set_input (
     GstRowConcatColumns *self, guint input, GstRowSchema *schema);
 
-/* Tells that rows of @input have gone out with the columns as they are. */
+/* Records that rows of @input have gone out with the current columns. */
 void gst_row_concat_columns_note_rows (GstRowConcatColumns *self, guint input);
 
 /* A view of the columns so far. A row's parts are a record of @input when stacking, else
- * one of each input; and then one that holds its number, under ignore-index. Every input
- * has told its first schema, or has none. */
+ * one of each input; with ignore-index, a last part holds the row's number. Set the first
+ * schema of every input that has one before calling this. */
 GstRowView *gst_row_concat_columns_make_view (
     GstRowConcatColumns *self, guint input, GError **error);

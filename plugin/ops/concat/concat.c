@@ -47,7 +47,7 @@ fill (
     input->has_ended = batch == NULL;
     if (batch == NULL)
       return *error == NULL;
-    /* An empty file has no columns, and so no say in which are common. */
+    /* An empty file has no columns, and must not make an inner join drop all. */
     if ((batch->n_rows > 0 || batch->schema->n_columns > 0) &&
         gst_row_concat_columns_set_input (self->columns, index, batch->schema)) {
       self->has_news = TRUE;
@@ -60,8 +60,8 @@ fill (
   return TRUE;
 }
 
-/* One row shows an input's columns, and starts no reading ahead in those that must wait.
- */
+/* Asks each input for one row to learn its columns. A larger demand would start
+ * read-ahead threads in inputs that are not needed yet. */
 static gboolean
 start (Concat *self, GCancellable *cancellable, GError **error)
 {

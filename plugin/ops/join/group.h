@@ -8,12 +8,12 @@ typedef struct {
   GstRowKey key;
   guint64 n_rows;
 
-  /* The first rows, which are usually all. */
+  /* The group's first rows, in memory. Usually there are no others. */
   const GstRowRecord *records;
   guint n_records;
   GstRowBatch *batch;
 
-  GstRowSpool *spool; /* NULL if those are all */
+  GstRowSpool *spool; /* holds the other rows, or NULL if there are none */
   GstRowSpoolCursor rest;
 } GstRowGroup;
 
@@ -59,7 +59,8 @@ gst_row_group_cursor_clear (GstRowGroupCursor *self)
   g_clear_pointer (&self->later_piece, gst_row_batch_unref);
 }
 
-/* Makes sure that next is a row, in a cursor that is not done. */
+/* Reads the next piece from the spool if this one is used up. The cursor must not be
+ * done. */
 static inline gboolean
 gst_row_group_cursor_fill (GstRowGroupCursor *self, GError **error)
 {

@@ -31,14 +31,15 @@ get_first_gathered (const GstRowGrouper *self)
   return (const GstRowPacked *) self->first_gathered->data;
 }
 
-/* The row that @stretch starts with. That of the last is the first bad row, if any is. */
+/* The row that @stretch starts with. For n_stretches, the first bad row or the end. */
 static guint
 get_start (const GstRowGrouper *self, guint stretch)
 {
   return ((const guint *) self->starts->data)[stretch];
 }
 
-/* Each of these cuts the keys from the second on, and returns where it had to stop. */
+/* The two cut functions split the batch into stretches. They return the first row that is
+ * bad or out of order, or else the number of rows. */
 
 static guint
 cut_plain_keys (GstRowGrouper *self, guint *starts)

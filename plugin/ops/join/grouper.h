@@ -1,11 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The grouper cuts a sorted input into groups. A group is complete once a row with
- * another key (the lookahead) or the end has been seen, and nothing further is asked for
- * until the next group is.
+ * another key (the lookahead) or the end has been seen, and no more input is requested
+ * until the next group is asked for.
  *
  * A group within one batch is not copied. One that spans batches is gathered in a spool,
- * and so goes to disk if it outgrows the budget.
- */
+ * and so goes to disk if it outgrows the budget. */
 #pragma once
 
 #include "ops/join/group.h"
@@ -15,7 +14,7 @@ typedef enum {
   GST_ROW_GROUPER_GROUP,
   GST_ROW_GROUPER_SKIPPED, /* rows whose keys match nothing; the group around them goes on
                             */
-  GST_ROW_GROUPER_HUNGRY,  /* feed it, and ask again */
+  GST_ROW_GROUPER_HUNGRY,  /* call gst_row_grouper_feed(), and ask again */
   GST_ROW_GROUPER_END,
   GST_ROW_GROUPER_ERROR,
 } GstRowGrouperAnswer;
@@ -33,7 +32,7 @@ typedef struct {
   GstRowBlock *starts; /* a guint for each stretch, and one for their end */
   guint n_stretches;
   guint stretch;           /* the next */
-  guint n_whole_stretches; /* those before this one are whole groups */
+  guint n_whole_stretches; /* this many at the start are whole groups */
   gboolean is_at_end;
   guint64 n_earlier_rows;
 

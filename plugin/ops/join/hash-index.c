@@ -128,7 +128,7 @@ get_following (const GstRowIndex *self, guint64 *slot)
   return slot + 1 < slots + self->n_slots ? slot + 1 : slots;
 }
 
-/* From @slot on, the first that is empty or has the bits of @hash. */
+/* From @slot on, the first slot that is empty or has the bits of @hash. */
 static inline guint64 *
 find_candidate (const GstRowIndex *self, guint64 *slot, guint64 hash)
 {

@@ -33,7 +33,7 @@ struct _GstRowIndex {
   GstRowHashSeed seed;
 };
 
-/* Its blocks are small beside @limit, which is for the caller to keep. */
+/* An empty index. @limit only sizes its blocks: the caller enforces the limit. */
 GstRowIndex *gst_row_index_start (const GstRowKeyer *keyer, guint64 limit);
 
 /* Adds a batch that @keyer has just read. */
@@ -60,6 +60,6 @@ typedef struct {
 GstRowIndexEntry *gst_row_index_next_entry (
     const GstRowIndex *self, GstRowIndexCursor *cursor);
 
-/* The rows of an unfinished index, whose memory it frees as it goes, and then those of
- * @rest. Takes both. */
+/* A stream of the rows of an unfinished index, and then of @rest. Frees the index's
+ * blocks as they are read. Takes @self and @rest. */
 GstRowStream *gst_row_index_dissolve (GstRowIndex *self, GstRowStream *rest);

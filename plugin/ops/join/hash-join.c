@@ -3,8 +3,8 @@
  *
  * start    read the probe side's columns, so that a wrong name fails before the build
  * build    fill the index; if it outgrows the budget, sort both sides and merge instead
- * probe    give each probe row's pairs, and settle it
- * sweep    settle the build rows
+ * probe    give each probe row's pairs, and the row alone if the join's kind wants that
+ * sweep    give the build rows that the join's kind wants alone, as a right join does
  */
 #include "base/error.h"
 #include "ops/join/grouper.h"
@@ -270,7 +270,8 @@ start_probing (Hash *self, GstRowJoiner *joiner, GError **error)
   return GST_ROW_STEP_GO_ON;
 }
 
-/* Replaces this matcher, and frees it. */
+/* The index has outgrown the budget: sorts both sides, replaces this matcher with a merge
+ * matcher, and frees @self. */
 static GstRowStep
 go_on_by_sorting (Hash *self, GstRowJoiner *joiner, GError **error)
 {
@@ -289,7 +290,8 @@ go_on_by_sorting (Hash *self, GstRowJoiner *joiner, GError **error)
   joiner->matcher = gst_row_merge_matcher_new (joiner, GST_ROW_CHECK_ORDER_ALL, eighth);
   self->parent.free (&self->parent);
 
-  /* The index's rows fill the budget, so they go before the other side is sorted. */
+  /* The index's rows fill the budget, so sort them, and free the index, before the other
+   * side. */
   first = gst_row_stream_next (built->input, 1, joiner->cancellable, error);
   if (first != NULL)
     gst_row_stream_put_back (built->input, first);

@@ -11,14 +11,14 @@ struct _GstRowJoinColumns {
   GstRowOverlap overlap;
   char *suffixes[2];
   GStrv key_names[2];
-  char *indicator; /* NULL once it has its place */
+  char *indicator; /* NULL once it is in the layout */
   guint n_parts;
   GstRowSelectList *selection;
   GstRowWarnings warnings;
   gboolean should_warn;
 
   GstRowLayout *layout;
-  /* Without a selection: the output column of each input column that has one. */
+  /* Without a select list: the output column of each input column that has one. */
   GArray *outputs[2];
   GPtrArray *overwritten; /* quoted names, for the warning */
 };
@@ -198,7 +198,7 @@ place_merged (
   return TRUE;
 }
 
-/* Under the overlap values that go by the names alone. */
+/* For GST_ROW_OVERLAP_SUFFIX_NAMES and GST_ROW_OVERLAP_SUFFIX_NAMES_BUT_KEYS. */
 static gboolean
 needs_suffix (const GstRowJoinColumns *self, GstRowSide side, guint column)
 {

@@ -7,7 +7,7 @@
 #include "row/view.h"
 
 /* A join's row has the left record, the right one and, only with an indicator, a third
- * whose one cell is that. Semi and anti joins have padding for the other side. */
+ * with the indicator's cell. Semi and anti joins have padding for the other side. */
 #define GST_ROW_INDICATOR_PART 2
 
 typedef struct _GstRowJoinColumns GstRowJoinColumns;
@@ -19,9 +19,9 @@ void gst_row_join_columns_free (GstRowJoinColumns *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstRowJoinColumns, gst_row_join_columns_free)
 
-/* A new view for the sides' schemas. A side's is NULL if it ended without telling its
- * columns. When called again with schemas that have grown, earlier columns keep their
- * names and places. @inputs name the sides in errors. */
+/* A new view for the sides' schemas. A schema is NULL if its side ended without any
+ * batch. When called again with schemas that have grown, earlier columns keep their names
+ * and places. @inputs name the sides in errors. */
 GstRowView *gst_row_join_columns_make_view (GstRowJoinColumns *self,
     GstRowSchema *const schemas[2], const char *const inputs[2], GError **error);
 

@@ -4,7 +4,7 @@
 
 #include <glib.h>
 
-/* The arrays go by GstRowSide. */
+/* The arrays are indexed by GstRowSide. */
 typedef struct {
   const char *nick; /* NULL ends the table */
   gboolean gives_pairs;
@@ -14,5 +14,5 @@ typedef struct {
   gboolean has_no_key;
 } GstRowJoinKind;
 
-/* A row's place is its value's number, so new ones go at the end. */
+/* The index of an entry is its value in the how property, so add new ones at the end. */
 extern const GstRowJoinKind gst_row_join_kinds[];

@@ -12,8 +12,9 @@ typedef enum {
   GST_ROW_OVERLAP_RIGHT_WINS,
   GST_ROW_OVERLAP_SUFFIX,
   GST_ROW_OVERLAP_SUFFIX_ALL,
-  /* For Python's merge() and join(), and no values of the property. They go by the names
-   * alone, and show both sides of an anti join. The second spares the left's keys. */
+  /* For Python's merge() and join(); the property does not offer these. They suffix every
+   * name that both sides have, and show both sides of an anti join. The second leaves the
+   * left's keys without a suffix. */
   GST_ROW_OVERLAP_SUFFIX_NAMES,
   GST_ROW_OVERLAP_SUFFIX_NAMES_BUT_KEYS,
 } GstRowOverlap;

@@ -19,14 +19,14 @@ typedef struct {
   guint64 n_many_to_many_keys;
   guint64 n_blank_key_pairs;
   guint64 n_rows_out;
-  gboolean has_spilled; /* a hash join went on through the sorter */
+  gboolean has_spilled; /* a hash join outgrew its memory, and sorted instead */
 } GstRowJoinStats;
 
 /* Called on the thread that asks the join for rows. Any function may be NULL. */
 typedef struct {
   GstRowWarnings warnings;
   gpointer data;
-  /* After each request, and finally at a good end. */
+  /* After each request, and with @is_final when the join ends without an error. */
   void (*report) (gpointer data, const GstRowJoinStats *stats, gboolean is_final);
   /* For each side, takes a batch of its unmatched rows. */
   gboolean (*take_unmatched[2]) (gpointer data, GstRowBatch *batch, GError **error);

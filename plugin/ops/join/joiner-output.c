@@ -3,7 +3,8 @@
 #include "ops/join/joiner.h"
 #include "row/batch-builder.h"
 
-/* Rows that are read back from disk could otherwise pin all of it. */
+/* Limits the memory that one output batch keeps alive. Otherwise a batch could pin all
+ * blocks that were read back from disk. */
 #define MAX_PINNED_WEIGHT ((gsize) 4 << 20)
 
 #define MAX_UNMATCHED_ROWS 1024
@@ -78,7 +79,7 @@ pass_side (GstRowJoiner *self, GstRowSide side, GError **error)
 {
   GstRowJoinSide *own = &self->sides[side];
 
-  /* Even without unmatched rows there are columns to tell. */
+  /* Send one empty batch, so that the output gets its columns even without rows. */
   if (own->unmatched == NULL && !own->has_passed_unmatched && own->schema != NULL &&
       self->listener.take_unmatched[side] != NULL)
     own->unmatched = gst_row_batch_new (own->schema, NULL, 0);

@@ -54,7 +54,7 @@ accept_end (GstRowJoiner *self, GstRowSide side, GError **error)
           gst_row_condition_finish (self->condition, side, error));
 }
 
-/* Once @batch of @side is the second to tell its columns. */
+/* Derives the key types from the columns' types, once both sides' columns are known. */
 static gboolean
 imply_key_types (
     GstRowJoiner *self, GstRowSide side, const GstRowBatch *batch, GError **error)

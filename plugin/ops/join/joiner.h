@@ -21,8 +21,8 @@ typedef enum {
 /* The first member of a matcher. */
 typedef struct _GstRowMatcher GstRowMatcher;
 struct _GstRowMatcher {
-  /* Gives rows to the joiner until that has no room or must read. It is called again at
-   * once after GST_ROW_STEP_GO_ON. */
+  /* Gives rows to the joiner until its output is full or an input must be read. It is
+   * called again at once after GST_ROW_STEP_GO_ON. */
   GstRowStep (*run) (GstRowMatcher *self, GstRowJoiner *joiner, GError **error);
   void (*free) (GstRowMatcher *self);
 };
@@ -32,13 +32,13 @@ typedef struct {
   GstRowKeyer *keyer;
   GstRowSchema *schema;
   char *name;
-  gboolean is_known; /* it has told its columns, or has ended */
+  gboolean is_known; /* its first batch or its end has come */
   gboolean must_be_unique;
   gboolean gives_matched, gives_unmatched;
   gboolean wants_unmatched; /* for the output or for the listener */
 
   /*< private >*/
-  gpointer pin; /* the latest */
+  gpointer pin; /* the owner that was pinned last */
   GstRowBatch *unmatched;
   gpointer unmatched_pin;
   gboolean has_passed_unmatched;
@@ -53,7 +53,7 @@ struct _GstRowJoiner {
   /* The key types are to come from both sides' columns. Keys that were made before then
    * are text, and have to be made again if the keyer's types_are_implied. */
   gboolean awaits_key_types;
-  gboolean has_text_index; /* built before, so its keys cannot be made again */
+  gboolean has_text_index; /* a prebuilt index, whose keys cannot change type */
   GstRowBudget budget;
   GstRowJoinStats stats;
 
@@ -86,8 +86,8 @@ GstRowJoiner *gst_row_joiner_new (GstRowStream *inputs[2],
 GstRowStep gst_row_joiner_read (GstRowJoiner *self, GstRowSide side, guint demand,
     GstRowBatch **batch, GError **error);
 
-/* What gst_row_joiner_read() does with a batch, and with the end, for a side that is read
- * elsewhere. */
+/* Processes a batch, or NULL for the end, as gst_row_joiner_read() does. For a side that
+ * the matcher reads itself. */
 gboolean gst_row_joiner_accept (
     GstRowJoiner *self, GstRowSide side, const GstRowBatch *batch, GError **error);
 
@@ -96,8 +96,8 @@ void gst_row_joiner_sort_inputs (GstRowJoiner *self);
 
 void gst_row_joiner_add_pin (GstRowJoiner *self, GstRowSide side, gpointer owner);
 
-/* A side's records to come point into @owner, a GstRowOwner. May leave room for only one
- * more. */
+/* Keeps @owner, the GstRowOwner of the side's next records, alive with the output. May
+ * cut the room to one row if too much is pinned. */
 static inline void
 gst_row_joiner_pin (GstRowJoiner *self, GstRowSide side, gpointer owner)
 {
@@ -110,8 +110,9 @@ gst_row_joiner_pin (GstRowJoiner *self, GstRowSide side, gpointer owner)
 gboolean gst_row_joiner_test (GstRowJoiner *self, const GstRowRecord *const pair[2],
     GstRowSide side, const GstRowBatch *place, gboolean *passes, GError **error);
 
-/* All of a row's partners have been tried. Needs room for a row; @owner keeps it alive.
- */
+/* Settles a row whose partners have all been tried: gives it alone if the join's kind
+ * wants that, and passes it to the listener if unmatched. Needs room for a row. @owner is
+ * the record's GstRowOwner. */
 gboolean gst_row_joiner_settle (GstRowJoiner *self, GstRowSide side,
     const GstRowRecord *record, gboolean is_matched, gpointer owner, GError **error);
 

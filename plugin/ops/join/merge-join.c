@@ -31,7 +31,7 @@ typedef struct {
   GstRowGroupCursor cursor;
   gboolean needs_group;
   gboolean has_ended;
-  gboolean is_read_on; /* after the other side has ended */
+  gboolean is_read_on; /* keep reading it after the other side has ended */
 } Side;
 
 typedef struct {
@@ -41,7 +41,7 @@ typedef struct {
   gboolean checks_all;
 
   GstRowSide swept_side;
-  gboolean sweeps_matched; /* all rows are matched, or none; unless marks say */
+  gboolean sweeps_matched; /* applies to all rows, unless sweeps_by_marks */
   gboolean sweeps_by_marks;
 
   /* Under a condition: which rows have passed it. */
@@ -89,8 +89,8 @@ sweep (Merge *self, GstRowJoiner *joiner, GError **error)
   return GST_ROW_STEP_GO_ON;
 }
 
-/* Gathered rows have no lines, and which are gathered depends on the demand. So the place
- * is that of the group. Returns FALSE. */
+/* Names the group's first row in the error. Rows copied to a spool have no line numbers,
+ * and the message must not depend on which rows were copied. Returns FALSE. */
 static gboolean
 locate_error (const Merge *self, GError **error)
 {
@@ -400,8 +400,8 @@ gst_row_merge_join_new (GstRowStream *inputs[2], const GstRowJoinOptions *option
 {
   GstRowJoiner *joiner;
 
-  /* Without a key each input is one group. This gives the same order, and holds only one.
-   */
+  /* Without a key each input would be one group. A hash join gives the same order of
+   * rows, and holds only the right input. */
   if (gst_row_join_options_get_kind (options)->has_no_key) {
     GstRowJoinOptions streaming_left = *options;
 

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The merge join's matcher, which the hash join also uses once it has spilled. */
 #pragma once
 
 #include "ops/join/joiner.h"

@@ -36,7 +36,7 @@ is_mended_by_options (const GstRowKeyer *keyer, const GstRowBatch *pair, gboolea
   return is_in_order (other, pair);
 }
 
-/* What a dictionary goes by: letters without accents or case, and digits. */
+/* Approximates a locale's sort key: only letters and digits, without accents or case. */
 static char *
 reduce_to_letters (const GstRowKeyer *keyer, const GstRowRecord *record)
 {

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The error for an unsorted input of a merge join. */
 #pragma once
 
 #include "row/keyer.h"

@@ -12,7 +12,7 @@ typedef struct {
   GstRowSelectList *selection; /* or NULL */
   GstRowLayout *layout;
   GstRowSchema *schema; /* the input's latest */
-  GstRowView *view;     /* NULL without a selection */
+  GstRowView *view;     /* NULL without a select list */
 } Select;
 
 static gboolean

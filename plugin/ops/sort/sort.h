@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The sort operator. */
 #pragma once
 
 #include "row/keyer.h"

@@ -29,8 +29,8 @@ class Table:
 
     name: str
     kind: Kind
-    identity: str  # tells it from another that had its name before
-    parents: tuple[str, ...]  # the identities of those that it was made from
+    identity: str  # tells it from an earlier table of the same name
+    parents: tuple[str, ...]  # the identities of the tables that it was made from
     source: Node  # the element that reads it, with its columns' types
     columns: tuple[Column, ...]
 
@@ -65,7 +65,7 @@ class Draft:
     chunk_size: int | None = None  # rows to move at a time, where that can be set
 
     def finish(self, source: Node, columns: Sequence[Column]) -> Table:
-        """The table, for the registry. That has to keep its columns' dtypes too."""
+        """The finished table. The registry has to store its columns' dtypes too."""
         labelled = tuple(self.add_dtypes(columns))
         return Table(self.name, self.kind, self.identity, self.parents, source, labelled)
 

@@ -31,7 +31,7 @@ class Catalog:
 
     @contextmanager
     def using(self, task: Task) -> Iterator[None]:
-        """Around all work, so that close() can end it first."""
+        """Registers a running task, so that close() can cancel it and wait for it."""
         with self._lock:
             self.check_open()
             self._tasks.append(task)
@@ -90,7 +90,7 @@ class Catalog:
 
     @contextmanager
     def _reserving(self, stem: str, endings: Iterator[str]) -> Iterator[str]:
-        """The first name that is free, also of operations that are still running."""
+        """Reserves the first name that no dataset and no running operation has."""
         with self._lock:
             name = next(filter(self._is_free, (self._fit(stem, ending) for ending in endings)))
             self._reserved.add(name)
@@ -130,7 +130,7 @@ class Catalog:
         return table
 
     def _make(self, stem: str, endings: Iterator[str], make: Callable[[str], Table]) -> Table:
-        """Under the first name that is free, and stays so until the table is there."""
+        """Makes a table under the first free name. Retries if another connection takes it."""
         while True:
             with self._reserving(stem, endings) as name, suppress(NameTakenError):
                 return make(name)

@@ -33,7 +33,7 @@ class Type(IntEnum):
 class Column:
     name: str
     type: Type = Type.UNTYPED
-    dtype: str | None = None  # what a frame's column was, as text that only _frames reads
+    dtype: str | None = None  # the pandas dtype of an uploaded column, as JSON for _dtypes
 
 
 def read_schema(schema: Any) -> tuple[Column, ...]:

@@ -172,7 +172,7 @@ def _unpack(packed: dict[str, Any]) -> Any:
 
 
 def describe_series(name: str, series: Any) -> tuple[Column, Callable[[Any], list[str]]]:
-    """Its column, and a function that spells a part of it as JSON."""
+    """The series' column, and a function that spells a slice of the series as JSON."""
 
     def attempt(action: Callable[..., Any], *arguments: Any) -> Any:
         try:
@@ -189,7 +189,7 @@ def describe_series(name: str, series: Any) -> tuple[Column, Callable[[Any], lis
 
 
 def _infer_dtype(values: Sequence[Any], column_type: Type) -> str:
-    """For a column that was no frame's. Text stays text, whatever it looks like."""
+    """For a column that did not come from a frame. Text stays text, whatever it looks like."""
     classes = set(map(type, values)) - {type(None)}
     by_type: dict[Type, set[type]] = {
         Type.BOOLEAN: {bool},
@@ -210,7 +210,7 @@ def _infer_dtype(values: Sequence[Any], column_type: Type) -> str:
 
 
 def _restore_moments(cells: list[Any], column_type: Type, dtype: dict[str, Any]) -> Any:
-    """From the text, since Python's datetime has no nanoseconds."""
+    """Parses timestamps with pandas, since Python's datetime has no nanoseconds."""
     pandas = _pandas()
     is_zoned = column_type == Type.TIMESTAMP_TZ
     if any(cell and str(cell)[4:5] != "-" for cell in cells):

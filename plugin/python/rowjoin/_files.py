@@ -47,7 +47,7 @@ class File:
         return (status.st_ino, status.st_size, status.st_mtime_ns)
 
     def _fix_fields(self, task: Task) -> Node:
-        """A JSON field may first appear on the last line. Names and types of results need all."""
+        """Reads the whole JSON file to list its fields: one may first appear on the last line."""
         properties = dict(self._given.properties)
         types = str(properties.pop("column-types", "untyped")).split(",")
         fields = run(to_json_lines(Node("rowfilesrc", properties), os.devnull), task)

@@ -51,7 +51,7 @@ def _remove_folder(folder: str, lock: int, owner: int) -> None:
 
 
 def _remove_if_orphaned(folder: str) -> None:
-    """A process that was killed could not clear up, but has lost its folder's lock."""
+    """Removes the folder of a killed process, which is known by its released lock."""
     descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW)
     try:
         if os.fstat(descriptor).st_uid == os.getuid():
@@ -71,13 +71,13 @@ class Scratch:
         self._remove: Callable[[], object] = lambda: None
 
     def _make_folder(self) -> str:
-        # Locks on a network's folders do not reach other machines.
+        # The name has the host in it, since locks on a network folder do not reach other machines.
         prefix = os.path.join(self._parent, f"{_PREFIX}{os.uname().nodename}.")
         for other in glob.glob(glob.escape(prefix) + "?" * 32):
             with contextlib.suppress(OSError):
                 _remove_if_orphaned(other)
 
-        # It gets its name only once it is locked.
+        # Rename the folder only once it is locked, or another process could take it for an orphan.
         fresh = tempfile.mkdtemp(prefix="rowjoin-", dir=self._parent)
         lock = os.open(fresh, os.O_RDONLY | os.O_DIRECTORY)
         folder = prefix + uuid.uuid4().hex

@@ -39,7 +39,7 @@ class Session:
         raise failure.with_traceback(None)  # the worker's frames say nothing to a user
 
     def get(self, work: Work[T]) -> T:
-        """For what has no way to return a failure, and so always raises it."""
+        """Always raises a failure: for properties and iteration, which cannot return one."""
         return self.new_task().run(self._guard(work))
 
     def call(self, work: Work[T]) -> T:

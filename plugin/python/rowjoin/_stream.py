@@ -49,7 +49,7 @@ class _Input:
         if not is_c_string(all_names):
             raise ValueError(f"a field's name cannot contain NUL or a surrogate: {names!r}")
         if self._key not in row:
-            # It matches nothing, so it can lose what the join would take for the key.
+            # The row must match nothing, so drop fields that differ from the key only loosely.
             names = [name for name in names if Rules.find_column([name], self._key) < 0]
             cells = [row[name] for name in names]
         if is_c_string(all_cells):
@@ -79,7 +79,7 @@ def _pull_rows(sink: Any, inputs: list[_Input]) -> Iterator[dict[str, str]]:
 
 
 def _explain(pipeline: Any, error: Any) -> str:
-    """stream_join() has none of the settings that the join's advice names."""
+    """Rewords the error, since stream_join() lacks the settings that the join's advice names."""
     message = pipeline.get_bus().pop_filtered(Gst.MessageType.ERROR)
     text: str = error.message if message is None else word(message, lambda *_piece: None)
     if not error.matches(GstRow.error_quark(), GstRow.Error.ORDER):

@@ -25,7 +25,7 @@ class Task:
         self._given_warnings = set() if given_warnings is None else given_warnings
         self.cancellable = Gio.Cancellable()
         self.warnings: list[str] = []
-        self.undo: Callable[[], None] | None = None  # for a result that nobody waits for
+        self.undo: Callable[[], None] | None = None  # drops the result of a cancelled call
 
     def check(self) -> None:
         if self.cancellable.is_cancelled():
@@ -62,7 +62,7 @@ class Task:
         while frame.f_back and os.path.dirname(frame.f_code.co_filename) == _PACKAGE:
             level, frame = level + 1, frame.f_back
         while self.warnings:
-            # A file is read anew for each use, but what is odd about it is news only once.
+            # A file is read again for each use, so give each of its warnings only once.
             if (message := self.warnings.pop(0)) not in self._given_warnings:
                 warnings.warn(message, stacklevel=level)
                 self._given_warnings.add(message)

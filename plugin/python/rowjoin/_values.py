@@ -37,7 +37,7 @@ def _from_json(cell: Any) -> Any:
 
 
 def _to_float(cell: Any) -> Any:
-    """An integer that was stacked on floats stays one where a float would change it."""
+    """An integer in a float column stays an int if a float would change its value."""
     near = float(cell)
     return cell if type(cell) is int and cell not in (near, Decimal(repr(near))) else near
 
