@@ -61,7 +61,7 @@ read_boolean (Value *value, GstRowCell cell, GError **error)
 }
 
 static gboolean
-read_moment (Value *value, GstRowNodeType type, GstRowCell cell,
+read_date_time (Value *value, GstRowNodeType type, GstRowCell cell,
     const GstRowNotation *notation, GstRowBlock **key, GError **error)
 {
   GstRowKeyType key_type =
@@ -93,7 +93,7 @@ read_typed (GstRowCondition *self, const GstRowNode *node, GstRowCell cell, guin
     return gst_row_decimal_parse (&value->number, cell, notation, error);
   if (node->type == GST_ROW_NODE_TYPE_BOOLEAN)
     return read_boolean (value, cell, error);
-  return read_moment (value, node->type, cell, notation, &self->keys[block], error);
+  return read_date_time (value, node->type, cell, notation, &self->keys[block], error);
 }
 
 static gboolean

@@ -11,7 +11,7 @@
 struct _GstRowSorter {
   GstRowBudget budget;
   GstRowArena *arena; /* the run under way; NULL once reading has begun */
-  gsize n_stored;
+  gsize n_in_arena;
   GPtrArray *runs;   /* in the order of their rows' arrival */
   gsize run_memory;  /* taken by the runs that are in memory */
   guint n_in_memory; /* those runs are the last in the array */
@@ -45,13 +45,13 @@ get_last_runs (GstRowSorter *self, guint count)
 }
 
 static void
-sort_stored (GstRowSorter *self)
+sort_arena (GstRowSorter *self)
 {
-  self->run_memory += self->arena->size + self->n_stored * sizeof (GstRowSortEntry);
+  self->run_memory += self->arena->size + self->n_in_arena * sizeof (GstRowSortEntry);
   self->n_in_memory++;
   g_ptr_array_add (self->runs,
-      gst_row_sorted_run_new (g_steal_pointer (&self->arena), self->n_stored));
-  self->n_stored = 0;
+      gst_row_sorted_run_new (g_steal_pointer (&self->arena), self->n_in_arena));
+  self->n_in_arena = 0;
 }
 
 /* Only neighbours are merged, which keeps the sort stable. */
@@ -75,7 +75,7 @@ static gboolean
 is_over_budget (const GstRowSorter *self)
 {
   return self->run_memory + self->arena->size +
-      2 * self->n_stored * sizeof (GstRowSortEntry) >
+      2 * self->n_in_arena * sizeof (GstRowSortEntry) >
       self->budget.limit - self->budget.limit / 8;
 }
 
@@ -84,7 +84,7 @@ end_run (GstRowSorter *self, GCancellable *cancellable, GError **error)
 {
   gboolean must_write = is_over_budget (self);
 
-  sort_stored (self);
+  sort_arena (self);
   self->arena = gst_row_arena_new (self->budget.limit / 4);
   if (!must_write)
     return TRUE;
@@ -104,11 +104,12 @@ gst_row_sorter_add (GstRowSorter *self, const GstRowRecord *records,
     const GstRowKey *keys, guint n_rows, GCancellable *cancellable, GError **error)
 {
   for (guint i = 0; i < n_rows; i++) {
-    if (self->n_stored > 0 && (is_over_budget (self) || self->n_stored == MAX_RUN_ROWS) &&
+    if (self->n_in_arena > 0 &&
+        (is_over_budget (self) || self->n_in_arena == MAX_RUN_ROWS) &&
         !end_run (self, cancellable, error))
       return FALSE;
     gst_row_arena_add (self->arena, &records[i], &keys[i]);
-    self->n_stored++;
+    self->n_in_arena++;
   }
   return TRUE;
 }
@@ -116,7 +117,7 @@ gst_row_sorter_add (GstRowSorter *self, const GstRowRecord *records,
 static gboolean
 start_reading (GstRowSorter *self, GCancellable *cancellable, GError **error)
 {
-  sort_stored (self);
+  sort_arena (self);
   while (self->runs->len - self->n_in_memory > MAX_MERGED_RUNS)
     if (!write_last_runs (
             self, MAX (self->n_in_memory, MAX_MERGED_RUNS), cancellable, error))

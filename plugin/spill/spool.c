@@ -10,7 +10,7 @@
 #include "base/error.h"
 
 /* Blocks are read back whole, so they stay small whatever the budget is. */
-#define MAX_STORE_LIMIT ((guint64) 1 << 20)
+#define MAX_ARENA_LIMIT ((guint64) 1 << 20)
 
 struct _GstRowSpool {
   GstRowBudget budget;
@@ -20,10 +20,10 @@ struct _GstRowSpool {
 };
 
 static void
-start_store (GstRowSpool *self)
+start_arena (GstRowSpool *self)
 {
   g_clear_pointer (&self->arena, gst_row_owner_unref);
-  self->arena = gst_row_arena_new (MIN (self->budget.limit, MAX_STORE_LIMIT));
+  self->arena = gst_row_arena_new (MIN (self->budget.limit, MAX_ARENA_LIMIT));
 }
 
 GstRowSpool *
@@ -33,7 +33,7 @@ gst_row_spool_new (GstRowBudget budget)
 
   self->budget = budget;
   self->file = -1;
-  start_store (self);
+  start_arena (self);
   return self;
 }
 
@@ -95,7 +95,7 @@ gst_row_spool_flush (GstRowSpool *self, GError **error)
   for (guint i = 0; i < self->arena->blocks->len; i++)
     if (!write_block (self, self->arena->blocks->pdata[i]))
       return fail_on_disk (self, "write", error);
-  start_store (self);
+  start_arena (self);
   return TRUE;
 }
 

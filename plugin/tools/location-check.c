@@ -14,27 +14,27 @@ static const char *const output_flags[] = { "output", "unmatched-left", "unmatch
   "report" };
 
 static char *
-quote_place (const char *place)
+quote_location (const char *location)
 {
   g_autofree char *shown =
-      gst_row_is_database_uri (place) ? gst_row_database_uri_redact (place) : NULL;
+      gst_row_is_database_uri (location) ? gst_row_database_uri_redact (location) : NULL;
 
-  return gst_row_quote (shown != NULL ? shown : place, -1);
+  return gst_row_quote (shown != NULL ? shown : location, -1);
 }
 
 static gboolean
-check_name (const char *place, GError **error)
+check_name (const char *location, GError **error)
 {
   g_autofree char *table = NULL, *quoted = NULL;
 
-  if (*place == '\0')
+  if (*location == '\0')
     return gst_row_fail (error, SETTINGS,
         "a file's name is empty.\nName a file, or - for a standard stream.");
-  if (!gst_row_is_database_uri (place))
+  if (!gst_row_is_database_uri (location))
     return TRUE;
 
-  g_free (gst_row_database_uri_split (place, &table));
-  quoted = quote_place (place);
+  g_free (gst_row_database_uri_split (location, &table));
+  quoted = quote_location (location);
   return (table != NULL && *table != '\0') ||
       gst_row_fail (error, SETTINGS,
           "%s is taken for a database, but names no table.\n"
@@ -53,31 +53,32 @@ identify_file (const struct stat *status)
  * NULL if it may be used twice. */
 
 static char *
-identify_input (const char *place)
+identify_input (const char *location)
 {
-  int fd = gst_row_descriptor_from_name (place, STDIN_FILENO);
+  int fd = gst_row_descriptor_from_name (location, STDIN_FILENO);
   struct stat status;
 
   if (fd >= 0)
     return g_strdup_printf ("descriptor %d", fd);
-  return stat (place, &status) == 0 && S_ISFIFO (status.st_mode) ? identify_file (&status)
-                                                                 : NULL;
+  return stat (location, &status) == 0 && S_ISFIFO (status.st_mode)
+      ? identify_file (&status)
+      : NULL;
 }
 
 static char *
-identify_output (const char *place)
+identify_output (const char *location)
 {
-  int fd = gst_row_descriptor_from_name (place, STDOUT_FILENO);
-  g_autofree char *folder = g_path_get_dirname (place);
+  int fd = gst_row_descriptor_from_name (location, STDOUT_FILENO);
+  g_autofree char *folder = g_path_get_dirname (location);
   g_autofree char *real_folder = realpath (folder, NULL);
-  g_autofree char *name = g_path_get_basename (place);
+  g_autofree char *name = g_path_get_basename (location);
   struct stat status;
 
   if (fd >= 0)
     return fstat (fd, &status) == 0 && S_ISREG (status.st_mode)
         ? identify_file (&status)
         : g_strdup_printf ("descriptor %d", fd);
-  if (stat (place, &status) == 0)
+  if (stat (location, &status) == 0)
     return S_ISCHR (status.st_mode) ? NULL : identify_file (&status);
   return g_build_filename (real_folder != NULL ? real_folder : folder, name, NULL);
 }
@@ -105,12 +106,12 @@ check_inputs (const Request *request, GError **error)
         verb->operands, verb->invocation);
 
   for (guint i = 0; i < count; i++) {
-    const char *place = request->inputs->pdata[i];
-    g_autofree char *quoted = quote_place (place);
+    const char *location = request->inputs->pdata[i];
+    g_autofree char *quoted = quote_location (location);
 
-    if (!check_name (place, error))
+    if (!check_name (location, error))
       return FALSE;
-    if (!is_new (seen, identify_input (place)))
+    if (!is_new (seen, identify_input (location)))
       return gst_row_fail (error, SETTINGS,
           "the input %s is given twice, but can be read only once.\n"
           "Save it to a file first.",
@@ -133,14 +134,14 @@ check_outputs (const Request *request, GError **error)
     is_new (seen, identify_output ("-"));
 
   for (guint i = 0; i < G_N_ELEMENTS (output_flags); i++) {
-    const char *place = request_get (request, output_flags[i]);
-    g_autofree char *quoted = place != NULL ? quote_place (place) : NULL;
+    const char *location = request_get (request, output_flags[i]);
+    g_autofree char *quoted = location != NULL ? quote_location (location) : NULL;
 
-    if (place == NULL)
+    if (location == NULL)
       continue;
-    if (!check_name (place, error))
+    if (!check_name (location, error))
       return FALSE;
-    if (!is_new (seen, identify_output (place)))
+    if (!is_new (seen, identify_output (location)))
       return gst_row_fail (error, SETTINGS,
           "--%s %s is where another output goes.\nGive each output a place of its own.",
           output_flags[i], quoted);

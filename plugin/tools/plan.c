@@ -90,15 +90,15 @@ node_apply (Node *self, const Request *request, Scope scope, const char *const *
 }
 
 static Node *
-add_end (Plan *self, gboolean is_sink, const char *pad, const char *place)
+add_end (Plan *self, gboolean is_sink, const char *pad, const char *location)
 {
   static const char *const factories[2][2] = { { "rowfilesrc", "rowfilesink" },
     { "sqlsrc", "sqlsink" } };
-  gboolean is_table = gst_row_is_database_uri (place);
+  gboolean is_table = gst_row_is_database_uri (location);
   Node *node = node_new (factories[is_table][is_sink], pad);
 
-  node->place = place;
-  node_set (node, is_table ? "uri" : "location", place);
+  node->location = location;
+  node_set (node, is_table ? "uri" : "location", location);
   self->has_database |= is_table;
   g_ptr_array_add (is_sink ? self->sinks : self->sources, node);
   return node;
@@ -132,7 +132,7 @@ add_source (Plan *self, const Request *request, guint index)
   Node *source = add_end (self, FALSE, pad, request->inputs->pdata[index]);
   Scope side = index == 0 ? SCOPE_LEFT : SCOPE_RIGHT;
 
-  if (!gst_row_is_database_uri (source->place)) {
+  if (!gst_row_is_database_uri (source->location)) {
     node_apply (source, request, SCOPE_INPUTS, NULL);
     node_apply (source, request, side, NULL);
   } else if (request_is_on (request, "sorted")) {
@@ -158,10 +158,10 @@ find_format (const Node *source)
                 *delimiter = node_find (source, "delimiter");
   const char *format = given != NULL && !g_str_equal (given->value, "auto")
       ? given->value
-      : gst_row_formats[gst_row_file_kind_from_name (source->place, NULL).format].nick;
+      : gst_row_formats[gst_row_file_kind_from_name (source->location, NULL).format].nick;
   char separator = ',';
 
-  if (gst_row_is_database_uri (source->place))
+  if (gst_row_is_database_uri (source->location))
     return NULL;
   if (!g_str_equal (format, "auto") && !g_str_equal (format, "csv"))
     return format;
@@ -171,13 +171,13 @@ find_format (const Node *source)
 }
 
 static void
-add_sink (
-    Plan *self, const Request *request, const char *pad, const char *place, Node *model)
+add_sink (Plan *self, const Request *request, const char *pad, const char *location,
+    Node *model)
 {
   static const char *const only_for_main[] = { "columns", "compression", "format", NULL };
-  Node *sink = add_end (self, TRUE, pad, place);
+  Node *sink = add_end (self, TRUE, pad, location);
 
-  if (gst_row_is_database_uri (place)) {
+  if (gst_row_is_database_uri (location)) {
     node_apply (sink, request, SCOPE_TABLE_OUTPUTS, NULL);
     return;
   }
@@ -185,8 +185,8 @@ add_sink (
       sink, request, SCOPE_FILE_OUTPUTS, self->sinks->len > 1 ? only_for_main : NULL);
   node_set (sink, "temp-dir", request_get (request, "temp-dir"));
   /* Leave the format unset for a name such as out.xlsx, so that the sink refuses it. */
-  if (gst_row_file_kind_from_name (place, NULL).format == GST_ROW_FORMAT_AUTO &&
-      !gst_row_file_name_is_foreign (place) &&
+  if (gst_row_file_kind_from_name (location, NULL).format == GST_ROW_FORMAT_AUTO &&
+      !gst_row_file_name_is_foreign (location) &&
       (node_find (sink, "format") == NULL || has_setting (sink, "format", "auto")))
     node_set (sink, "format", find_format (model));
 }

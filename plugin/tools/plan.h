@@ -13,8 +13,8 @@ typedef struct {
 typedef struct {
   const char *factory;
   GArray *settings;
-  char *pad;         /* the operation's pad that it is linked to */
-  const char *place; /* its file or URI#table */
+  char *pad;            /* the operation's pad that it is linked to */
+  const char *location; /* its file or URI#table */
 } Node;
 
 typedef struct {

@@ -58,7 +58,7 @@ static gboolean
 writes_to_terminal (const Run *self)
 {
   for (guint i = 0; i < self->plan->sinks->len; i++)
-    if (g_str_equal (((const Node *) self->plan->sinks->pdata[i])->place, "-"))
+    if (g_str_equal (((const Node *) self->plan->sinks->pdata[i])->location, "-"))
       return isatty (STDOUT_FILENO);
   return FALSE;
 }

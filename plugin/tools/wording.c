@@ -21,9 +21,9 @@ typedef struct {
 static gboolean
 is_about_input (const Request *request, guint index, const GError *error)
 {
-  const char *place = request->inputs->pdata[index];
+  const char *location = request->inputs->pdata[index];
   g_autofree char *name =
-      g_filename_display_name (g_str_equal (place, "-") ? "standard input" : place);
+      g_filename_display_name (g_str_equal (location, "-") ? "standard input" : location);
 
   return g_strcmp0 (gst_row_error_get_input (error), name) == 0;
 }

@@ -50,7 +50,7 @@ roll_row (Row *row, const Case *test, GRand *dice)
 }
 
 static void
-give_row (GstRowQueue *feed, const Row *row)
+give_row (GstRowQueue *queue, const Row *row)
 {
   g_autofree char *number = g_strdup_printf ("%u", row->number);
   GstRowCell cells[3] = { { number, strlen (number), GST_ROW_SPELLING_TEXT } };
@@ -59,7 +59,7 @@ give_row (GstRowQueue *feed, const Row *row)
     cells[1 + part] = row->sizes[part] < 0
         ? GST_ROW_CELL_NULL
         : (GstRowCell){ row->keys[part], row->sizes[part], GST_ROW_SPELLING_TEXT };
-  g_assert_true (gst_row_queue_add (feed, NULL, cells, G_N_ELEMENTS (cells)));
+  g_assert_true (gst_row_queue_add (queue, NULL, cells, G_N_ELEMENTS (cells)));
 }
 
 static int
@@ -78,14 +78,14 @@ compare_rows (gconstpointer a, gconstpointer b)
 }
 
 static GstRowStream *
-open_sort (GstRowQueue *feed, const Case *test)
+open_sort (GstRowQueue *queue, const Case *test)
 {
   const char *names[] = { "a", test->n_keys > 1 ? "b" : NULL, NULL };
   GstRowBudget budget;
 
   gst_row_budget_parse (
       &budget, &(GstRowMemoryOptions){ (char *) test->memory_limit }, NULL);
-  return gst_row_sort_new (gst_row_queue_open (feed, NULL, NULL),
+  return gst_row_sort_new (gst_row_queue_open (queue, NULL, NULL),
       gst_row_keyer_new (names, &GST_ROW_KEY_OPTIONS_DEFAULT, NULL), budget);
 }
 
@@ -119,23 +119,24 @@ test_case (gconstpointer data)
   const Case *test = data;
   g_autoptr (GRand) dice = g_rand_new_with_seed (test - cases);
   g_autoptr (GArray) rows = g_array_new (FALSE, FALSE, sizeof (Row));
-  GstRowQueue *feed = gst_row_queue_new ();
-  GstRowStream *sorted = open_sort (feed, test);
+  GstRowQueue *queue = gst_row_queue_new ();
+  GstRowStream *sorted = open_sort (queue, test);
 
-  gst_row_queue_set_columns (feed, (const char *[]){ "number", "a", "b", NULL }, NULL, 0);
+  gst_row_queue_set_columns (
+      queue, (const char *[]){ "number", "a", "b", NULL }, NULL, 0);
   for (guint number = 0; number < test->n_rows; number++) {
     Row row = { number };
 
     roll_row (&row, test, dice);
-    give_row (feed, &row);
+    give_row (queue, &row);
     g_array_append_val (rows, row);
   }
-  gst_row_queue_end (feed, NULL);
+  gst_row_queue_end (queue, NULL);
 
   g_array_sort (rows, compare_rows);
   check_order (sorted, rows, dice);
   gst_row_stream_free (sorted);
-  gst_row_queue_free (feed);
+  gst_row_queue_free (queue);
 }
 
 int

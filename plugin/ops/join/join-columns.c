@@ -13,7 +13,7 @@ struct _GstRowJoinColumns {
   GStrv key_names[2];
   char *indicator; /* NULL once it is in the layout */
   guint n_parts;
-  GstRowSelectList *selection;
+  GstRowSelectList *select_list;
   GstRowWarnings warnings;
   gboolean should_warn;
 
@@ -38,15 +38,15 @@ shows_side (const GstRowJoinColumns *self, GstRowSide side)
 }
 
 static gboolean
-parse_selection (GstRowJoinColumns *self, const char *text, GError **error)
+parse_select_list (GstRowJoinColumns *self, const char *text, GError **error)
 {
   GstRowSide side = shows_side (self, GST_ROW_LEFT) ? GST_ROW_LEFT : GST_ROW_RIGHT;
 
-  self->selection = gst_row_select_list_parse (text, 2, error);
-  return self->selection != NULL &&
+  self->select_list = gst_row_select_list_parse (text, 2, error);
+  return self->select_list != NULL &&
       (self->kind->gives_pairs ||
           gst_row_select_list_set_main_side (
-              self->selection, side, self->kind->gives_unmatched[side], error));
+              self->select_list, side, self->kind->gives_unmatched[side], error));
 }
 
 GstRowJoinColumns *
@@ -70,7 +70,7 @@ gst_row_join_columns_new (const GstRowJoinOptions *options, GStrv key_names[2],
     self->outputs[side] = g_array_new (FALSE, FALSE, sizeof (guint));
     self->layout->inputs[side].is_padded = self->kind->gives_unmatched[!side];
   }
-  if (options->select != NULL && !parse_selection (self, options->select, error))
+  if (options->select != NULL && !parse_select_list (self, options->select, error))
     g_clear_pointer (&self, gst_row_join_columns_free);
   return self;
 }
@@ -84,7 +84,7 @@ gst_row_join_columns_free (GstRowJoinColumns *self)
     g_array_unref (self->outputs[side]);
   }
   g_free (self->indicator);
-  g_clear_pointer (&self->selection, gst_row_select_list_free);
+  g_clear_pointer (&self->select_list, gst_row_select_list_free);
   gst_row_layout_free (self->layout);
   g_ptr_array_unref (self->overwritten);
   g_free (self);
@@ -298,8 +298,8 @@ gst_row_join_columns_make_view (GstRowJoinColumns *self, GstRowSchema *const sch
   if (self->kind->gives_pairs && !find_shared_keys (self, error))
     return NULL;
 
-  is_placed = self->selection != NULL
-      ? gst_row_select_list_apply (self->selection, self->layout, error)
+  is_placed = self->select_list != NULL
+      ? gst_row_select_list_apply (self->select_list, self->layout, error)
       : place_new_columns (self, error);
   if (!is_placed || !place_indicator (self, error))
     return NULL;
@@ -310,6 +310,6 @@ gboolean
 gst_row_join_columns_finish (GstRowJoinColumns *self, GstRowSide side, GError **error)
 {
   self->layout->inputs[side].has_ended = TRUE;
-  return self->selection == NULL ||
-      gst_row_select_list_check_found (self->selection, self->layout, error);
+  return self->select_list == NULL ||
+      gst_row_select_list_check_found (self->select_list, self->layout, error);
 }

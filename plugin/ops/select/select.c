@@ -8,8 +8,8 @@
 typedef struct {
   GstRowStream parent;
   GstRowStream *input;
-  GstRowCondition *where;      /* or NULL */
-  GstRowSelectList *selection; /* or NULL */
+  GstRowCondition *where;        /* or NULL */
+  GstRowSelectList *select_list; /* or NULL */
   GstRowLayout *layout;
   GstRowSchema *schema; /* the input's latest */
   GstRowView *view;     /* NULL without a select list */
@@ -23,11 +23,11 @@ bind (Select *self, const GstRowBatch *batch, GError **error)
   if (self->where != NULL &&
       !gst_row_condition_bind (self->where, 0, batch->schema, input, error))
     return FALSE;
-  if (self->selection == NULL)
+  if (self->select_list == NULL)
     return TRUE;
 
   gst_row_layout_set_input (self->layout, 0, batch->schema, input);
-  if (!gst_row_select_list_apply (self->selection, self->layout, error))
+  if (!gst_row_select_list_apply (self->select_list, self->layout, error))
     return FALSE;
   g_clear_pointer (&self->view, gst_row_view_unref);
   self->view = gst_row_layout_make_view (self->layout, 1);
@@ -40,8 +40,8 @@ finish (Select *self, GError **error)
   self->layout->inputs[0].has_ended = TRUE;
   if (self->where != NULL && !gst_row_condition_finish (self->where, 0, error))
     return;
-  if (self->selection != NULL)
-    gst_row_select_list_check_found (self->selection, self->layout, error);
+  if (self->select_list != NULL)
+    gst_row_select_list_check_found (self->select_list, self->layout, error);
 }
 
 /* The rows that pass, up to the first that cannot be tested. */
@@ -113,7 +113,7 @@ select_clear (GstRowStream *stream)
 
   gst_row_stream_free (self->input);
   g_clear_pointer (&self->where, gst_row_condition_free);
-  g_clear_pointer (&self->selection, gst_row_select_list_free);
+  g_clear_pointer (&self->select_list, gst_row_select_list_free);
   gst_row_layout_free (self->layout);
   g_clear_pointer (&self->schema, gst_row_schema_unref);
   g_clear_pointer (&self->view, gst_row_view_unref);
@@ -130,8 +130,8 @@ parse (Select *self, const GstRowSelectOptions *options, GError **error)
   }
   if (options->select == NULL)
     return TRUE;
-  self->selection = gst_row_select_list_parse (options->select, 1, error);
-  return self->selection != NULL;
+  self->select_list = gst_row_select_list_parse (options->select, 1, error);
+  return self->select_list != NULL;
 }
 
 GstRowStream *

@@ -65,7 +65,7 @@ def _spell_decimal(value: Any) -> str:
     return str(number) if number.is_finite() else f'"{number}"'
 
 
-def _spell_moment(value: Any) -> str:
+def _spell_date_time(value: Any) -> str:
     return f'"{value.isoformat().replace("T", " ")}"'
 
 
@@ -76,9 +76,9 @@ _SPELLINGS: dict[Type, Spell] = {
     Type.INTEGER: _spell_integer,
     Type.FLOAT: _spell_float,
     Type.DECIMAL: _spell_decimal,
-    Type.DATE: _spell_moment,
-    Type.TIMESTAMP: _spell_moment,
-    Type.TIMESTAMP_TZ: _spell_moment,
+    Type.DATE: _spell_date_time,
+    Type.TIMESTAMP: _spell_date_time,
+    Type.TIMESTAMP_TZ: _spell_date_time,
     Type.BINARY: lambda value: f'"\\\\x{value.hex()}"',
     Type.JSON: _spell_json,
 }
@@ -209,7 +209,7 @@ def _infer_dtype(values: Sequence[Any], column_type: Type) -> str:
     return "object"
 
 
-def _restore_moments(cells: list[Any], column_type: Type, dtype: dict[str, Any]) -> Any:
+def _restore_timestamps(cells: list[Any], column_type: Type, dtype: dict[str, Any]) -> Any:
     """Parses timestamps with pandas, since Python's datetime has no nanoseconds."""
     pandas = _pandas()
     is_zoned = column_type == Type.TIMESTAMP_TZ
@@ -247,7 +247,7 @@ def _restore(cells: list[Any], column_type: Type, dtype: dict[str, Any]) -> Any:
         return _restore_categorical(cells, column_type, dtype)
     if column_type in (Type.TIMESTAMP, Type.TIMESTAMP_TZ) and name != "object":
         try:
-            return _restore_moments(cells, column_type, dtype)
+            return _restore_timestamps(cells, column_type, dtype)
         except (ValueError, OverflowError):
             name = "object"  # years that pandas cannot hold
 
