@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "base/cell.h"
 
-#include "base/error.h"
+#include "base/quote.h"
 
 const char gst_row_no_bytes[GST_ROW_PADDING];
 

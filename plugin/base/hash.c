@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "base/hash.h"
 
+#include <string.h>
+
 const GstRowHashSeed *
 gst_row_hash_seed (void)
 {

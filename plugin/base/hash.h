@@ -3,7 +3,6 @@
 #pragma once
 
 #include <glib.h>
-#include <string.h>
 
 typedef struct {
   guint64 words[3];

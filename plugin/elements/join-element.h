@@ -24,7 +24,6 @@ typedef struct {
 } GstRowJoinClass;
 
 GType gst_row_join_get_type (void);
-
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstRowJoin, gst_object_unref)
 
 /* For open_rows(): resets the statistics, and returns the join's listener. */

@@ -22,5 +22,3 @@ gboolean gst_row_file_writer_commit (GstRowFileWriter *self, GError **error);
 
 /* Discards what has not been committed. */
 void gst_row_file_writer_free (GstRowFileWriter *self);
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstRowFileWriter, gst_row_file_writer_free)

@@ -22,9 +22,6 @@ typedef struct {
   GstRowNotation notation;
 } GstRowKeyOptions;
 
-#define GST_ROW_KEY_OPTIONS_DEFAULT \
-  ((GstRowKeyOptions){ .null_keys = GST_ROW_BLANK_KEYS_SKIP })
-
 typedef struct {
   GStrv names;
   GstRowKeyType *types;

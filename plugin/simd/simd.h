@@ -4,7 +4,6 @@
 #pragma once
 
 #include <glib.h>
-#include <string.h>
 
 #define GST_ROW_SIMD_CHUNK 64
 

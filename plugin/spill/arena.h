@@ -3,7 +3,6 @@
  * blocks. It is a GstRowOwner. */
 #pragma once
 
-#include "spill/budget.h"
 #include "spill/packed-row.h"
 
 typedef struct {
@@ -18,8 +17,6 @@ typedef struct {
 
 /* @limit only sizes the blocks: the caller enforces the limit. */
 GstRowArena *gst_row_arena_new (guint64 limit);
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstRowArena, gst_row_owner_unref)
 
 void gst_row_arena_add_block (GstRowArena *self, gsize room);
 

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "spill/arena.h"
+#include "spill/budget.h"
 #include "stream/stream.h"
 
 typedef struct _GstRowSorter GstRowSorter;

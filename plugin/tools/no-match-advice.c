@@ -3,7 +3,7 @@
  * from how the keys are written, not from their values. */
 #include "tools/no-match-advice.h"
 
-#include "base/error.h"
+#include "base/quote.h"
 
 #define MAX_SHOWN_KEYS 4
 

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "servers.h"
 
+#include "support/default-options.h"
+
 typedef struct {
   const char *name, *variable;
   const char *create, *drop; /* with SCHEMA for the schema's name */

@@ -5,6 +5,7 @@
 #include "fuzz/fuzz.h"
 #include "ops/join/join-columns.h"
 #include "ops/select/select.h"
+#include "support/default-options.h"
 
 #define ROWS "a,b,c,unit price\n7,2025-03-31,x,-1.50\nNULL,,\"\"\"\",0\n"
 

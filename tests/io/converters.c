@@ -3,6 +3,7 @@
 #include "formats/format.h"
 #include "io/compression.h"
 #include "io/encoding.h"
+#include "support/default-options.h"
 #include "support/rows.h"
 
 #define BYTES(text) text, sizeof text - 1

@@ -4,6 +4,7 @@
 #include "ops/sort/sort.h"
 
 #include "stream/row-queue.h"
+#include "support/default-options.h"
 #include "support/joins.h"
 
 #define MAX_KEY_SIZE 200

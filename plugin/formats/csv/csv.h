@@ -29,9 +29,6 @@ typedef struct {
   gboolean expects_tabs;    /* reading only, and no property: the file's name says TSV */
 } GstRowCsvOptions;
 
-#define GST_ROW_CSV_OPTIONS_DEFAULT \
-  ((GstRowCsvOptions){ .header = TRUE, .skip_lines = GST_ROW_SKIP_LINES_AUTO })
-
 GstRowParser *gst_row_csv_parser_new (
     const GstRowCsvOptions *options, GstRowWarnings warnings, GError **error);
 GstRowFormatter *gst_row_csv_formatter_new (

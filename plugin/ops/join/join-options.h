@@ -54,12 +54,6 @@ typedef struct {
   GstRowSide build;             /* hash join only */
 } GstRowJoinOptions;
 
-#define GST_ROW_JOIN_OPTIONS_DEFAULT \
-  ((GstRowJoinOptions){ .key = GST_ROW_KEY_OPTIONS_DEFAULT, \
-      .suffix[GST_ROW_RIGHT] = GST_ROW_DEFAULT_RIGHT_SUFFIX, \
-      .limit = GST_ROW_NO_LIMIT, \
-      .build = GST_ROW_RIGHT })
-
 /* Checks that the options agree, and gives each side's key names: none for a cross join.
  */
 gboolean gst_row_join_options_check (

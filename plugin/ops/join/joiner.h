@@ -7,7 +7,6 @@
 #include "expr/condition.h"
 #include "ops/join/join-columns.h"
 #include "ops/join/join.h"
-#include "spill/arena.h"
 
 typedef struct _GstRowJoiner GstRowJoiner;
 

@@ -1,5 +1,6 @@
 /* The merge join against a naive model of its laziness, and both joins against themselves
  * at other demands. */
+#include "support/default-options.h"
 #include "support/joins.h"
 
 #define N_ROUNDS 100

@@ -1,6 +1,7 @@
 /* Random joins, with SQLite as the oracle. */
 #include <sqlite3.h>
 
+#include "support/default-options.h"
 #include "support/joins.h"
 
 #define N_ROUNDS 120
