@@ -194,8 +194,8 @@ append_misfit (GstRowKeyer *self, GstRowCell cell)
   append_text (self, cell, FALSE);
 }
 
-/* After append_part() has failed: with implied types, a cell that is not of its type only
- * warns and matches nothing. Otherwise locates the error and returns FALSE. */
+/* Appends one cell of a key. With implied types, a cell that is not of its type only
+ * warns. Any other bad cell sets the keyer's error and returns FALSE. */
 static gboolean
 append_part (
     GstRowKeyer *self, const GstRowBatch *batch, guint row, guint part, GstRowCell cell)
