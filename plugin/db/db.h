@@ -121,6 +121,9 @@ gboolean gst_row_db_load_finish (
 gboolean gst_row_db_load_mark (
     GstRowDbLoad *self, const char *mark, GCancellable *cancellable, GError **error);
 
+/* Whether the commit would drop a table that exists. */
+gboolean gst_row_db_load_replaces (const GstRowDbLoad *self);
+
 /* Finishes the load if that was not done, and changes the table. */
 gboolean gst_row_db_load_commit (
     GstRowDbLoad *self, GCancellable *cancellable, GError **error);

@@ -146,6 +146,12 @@ gst_row_db_load_mark (
 }
 
 gboolean
+gst_row_db_load_replaces (const GstRowDbLoad *self)
+{
+  return self->replaces;
+}
+
+gboolean
 gst_row_db_load_commit (GstRowDbLoad *self, GCancellable *cancellable, GError **error)
 {
   g_return_val_if_fail (!self->is_committed, FALSE);

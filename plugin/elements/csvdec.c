@@ -2,6 +2,7 @@
 /* csvdec: CSV bytes to rows. */
 #include "elements/codec-options.h"
 #include "elements/elements.h"
+#include "pads/empty-input.h"
 
 G_DECLARE_FINAL_TYPE (GstRowCsvDec, gst_row_csv_dec, GST, ROW_CSV_DEC, GstRowElement)
 
@@ -9,6 +10,7 @@ struct _GstRowCsvDec {
   GstRowElement parent;
   GstRowCsvOptions csv;
   GstRowDecoderOptions decoder;
+  gboolean allow_empty;
 };
 
 G_DEFINE_FINAL_TYPE (GstRowCsvDec, gst_row_csv_dec, GST_TYPE_ROW_ELEMENT)
@@ -19,8 +21,11 @@ static GstRowStream *
 open_rows (GstRowElement *element, GError **error)
 {
   GstRowCsvDec *self = GST_ROW_CSV_DEC (element);
+  GstRowReader *bytes = gst_row_element_read_bytes (element, "sink");
 
-  return gst_row_decoder_new (gst_row_element_read_bytes (element, "sink"),
+  if (self->csv.header && !self->allow_empty)
+    bytes = gst_row_element_expect_bytes (element, bytes);
+  return gst_row_decoder_new (bytes,
       gst_row_csv_parser_new (&self->csv, gst_row_element_get_warnings (element), error),
       &self->decoder, error);
 }
@@ -38,6 +43,8 @@ gst_row_csv_dec_class_init (GstRowCsvDecClass *csv_class)
       klass, gst_row_csv_reading_options, G_STRUCT_OFFSET (GstRowCsvDec, csv));
   gst_row_element_class_add_options (
       klass, gst_row_decoder_options, G_STRUCT_OFFSET (GstRowCsvDec, decoder));
+  gst_row_element_class_add_options (
+      klass, gst_row_empty_input_options, G_STRUCT_OFFSET (GstRowCsvDec, allow_empty));
   klass->open_rows = open_rows;
 }
 

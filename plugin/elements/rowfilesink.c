@@ -36,7 +36,16 @@ target_write (GstRowTarget *target, GCancellable *cancellable, GError **error)
 {
   Target *self = (Target *) target;
 
-  return gst_row_file_writer_write (self->writer, self->bytes, cancellable, error);
+  if (!gst_row_file_writer_write (self->writer, self->bytes, cancellable, error))
+    return FALSE;
+  target->replaced = gst_row_file_writer_get_replaced (self->writer);
+  return TRUE;
+}
+
+static gboolean
+target_prepare (GstRowTarget *target, GError **error)
+{
+  return gst_row_file_writer_prepare (((Target *) target)->writer, error);
 }
 
 static gboolean
@@ -139,9 +148,13 @@ open_target (GstRowElement *element, GError **error)
     return NULL;
 
   target = g_new (Target, 1);
-  *target = (Target){ { target_write, target_commit, target_free },
+  *target = (Target){ { target_write, target_prepare, target_commit, target_free },
     gst_row_compress (g_steal_pointer (&bytes), kind.compression), writer };
-  return &target->parent;
+  if (gst_row_job_claim_file (gst_row_element_get_job (element), element,
+          gst_row_file_writer_get_direct_fd (writer), NULL, error))
+    return &target->parent;
+  target_free (&target->parent);
+  return NULL;
 }
 
 static void

@@ -5,6 +5,7 @@
 #include "elements/file-options.h"
 #include "io/compression.h"
 #include "io/file.h"
+#include "pads/empty-input.h"
 #include "stream/column-types.h"
 
 G_DECLARE_FINAL_TYPE (GstRowFileSrc, gst_row_file_src, GST, ROW_FILE_SRC, GstRowElement)
@@ -15,6 +16,7 @@ struct _GstRowFileSrc {
   GstRowCsvOptions csv;
   GstRowDecoderOptions decoder;
   char *column_types;
+  gboolean allow_empty;
 };
 
 G_DEFINE_FINAL_TYPE (GstRowFileSrc, gst_row_file_src, GST_TYPE_ROW_ELEMENT)
@@ -26,6 +28,36 @@ static const GstRowOption type_options[] = {
       "Types of the first columns, comma-separated, such as integer,text,date"),
   { NULL },
 };
+
+/* Zero bytes are a whole file only in a format that is known, and has no header. */
+static gboolean
+expects_bytes (const GstRowFileSrc *self, int format)
+{
+  gboolean is_known = self->file.kind.format != GST_ROW_FORMAT_AUTO ||
+      gst_row_file_kind_from_name (self->file.location, NULL).format !=
+          GST_ROW_FORMAT_AUTO;
+
+  return !self->allow_empty &&
+      (!is_known ||
+          (self->csv.header && !g_str_equal (gst_row_formats[format].nick, "jsonl")));
+}
+
+static GstRowReader *
+open_bytes (GstRowFileSrc *self, GstRowFileKind kind, GError **error)
+{
+  GstRowElement *element = &self->parent;
+  g_autoptr (GstRowReader) file = gst_row_file_reader_new (
+      self->file.location, gst_row_element_get_failures (element), error);
+  GstRowReader *bytes;
+
+  if (file == NULL ||
+      !gst_row_job_claim_file (gst_row_element_get_job (element), element,
+          gst_row_file_reader_get_fd (file), file->name, error))
+    return NULL;
+  bytes = gst_row_decompress (g_steal_pointer (&file), kind.compression);
+  return expects_bytes (self, kind.format) ? gst_row_element_expect_bytes (element, bytes)
+                                           : bytes;
+}
 
 static GstRowStream *
 open_rows (GstRowElement *element, GError **error)
@@ -39,10 +71,9 @@ open_rows (GstRowElement *element, GError **error)
   GstRowFileKind kind;
 
   if (!gst_row_file_options_settle (&self->file, &kind, error) ||
-      (reader = gst_row_file_reader_new (self->file.location, error)) == NULL)
+      (reader = open_bytes (self, kind, error)) == NULL)
     return NULL;
-  rows = gst_row_formats[kind.format].open_reading (
-      gst_row_decompress (reader, kind.compression), &options, error);
+  rows = gst_row_formats[kind.format].open_reading (reader, &options, error);
   if (rows == NULL || self->column_types == NULL)
     return rows;
   return gst_row_column_types_new (rows, self->column_types, error);
@@ -64,6 +95,8 @@ gst_row_file_src_class_init (GstRowFileSrcClass *file_class)
   gst_row_element_class_add_options (
       klass, gst_row_decoder_options, G_STRUCT_OFFSET (GstRowFileSrc, decoder));
   gst_row_element_class_add_options (klass, type_options, 0);
+  gst_row_element_class_add_options (
+      klass, gst_row_empty_input_options, G_STRUCT_OFFSET (GstRowFileSrc, allow_empty));
   klass->open_rows = open_rows;
 }
 

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "io/descriptor.h"
+#include "io/file-access.h"
 
 #define MAX_LINKS 40
 
@@ -53,38 +54,80 @@ create (GstRowAtomicFile *self, mode_t mode)
   return open (self->temporary, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, mode);
 }
 
-/* If the old group cannot be kept, drop the group bits, so that no other group gains
- * them. */
-static void
-copy_permissions (int fd, const struct stat *old)
+/* In a folder such as /tmp, only a file's owner or the folder's may replace it. */
+static gboolean
+is_held_by_sticky_folder (const char *target, uid_t owner)
 {
-  gboolean has_group =
-      fchown (fd, old->st_uid, old->st_gid) == 0 || fchown (fd, -1, old->st_gid) == 0;
+  g_autofree char *path = g_path_get_dirname (target);
+  uid_t user = geteuid ();
+  struct stat folder;
 
-  fchmod (fd, old->st_mode & (has_group ? ACCESSPERMS : S_IRWXU | S_IRWXO));
+  return user != 0 && user != owner && stat (path, &folder) == 0 &&
+      (folder.st_mode & S_ISVTX) && user != folder.st_uid;
+}
+
+/* Fails with the error that the rename would give, or with ENOENT if there is no old
+ * file. */
+static gboolean
+check_replaceable (const char *target)
+{
+  struct statx old;
+
+  if (statx (AT_FDCWD, target, 0, STATX_TYPE | STATX_UID, &old) != 0)
+    return FALSE;
+  if (S_ISDIR (old.stx_mode))
+    errno = EISDIR;
+  else if (old.stx_attributes & STATX_ATTR_MOUNT_ROOT)
+    errno = EBUSY;
+  else if ((old.stx_attributes & STATX_ATTR_APPEND) ||
+      is_held_by_sticky_folder (target, old.stx_uid))
+    errno = EPERM;
+  else
+    return faccessat (AT_FDCWD, target, W_OK, AT_EACCESS) == 0;
+  return FALSE;
 }
 
 int
 gst_row_atomic_file_open (GstRowAtomicFile *self, const char *path)
 {
-  struct stat old;
   int fd;
 
   self->target = follow_links (path);
-  if (stat (self->target, &old) != 0)
+  self->old_fd = -1;
+  if (!check_replaceable (self->target))
     return errno == ENOENT ? create (self, DEFFILEMODE) : -1;
-  if (faccessat (AT_FDCWD, self->target, W_OK, AT_EACCESS) != 0)
-    return -1;
 
   fd = create (self, S_IRUSR | S_IWUSR);
   if (fd >= 0)
-    copy_permissions (fd, &old);
+    gst_row_file_copy_access (fd, self->target);
   return fd;
 }
 
 gboolean
-gst_row_atomic_file_commit (GstRowAtomicFile *self, int *fd)
+gst_row_atomic_file_replaces (const GstRowAtomicFile *self)
 {
+  struct stat old;
+
+  return self->target != NULL && stat (self->target, &old) == 0 && old.st_size > 0;
+}
+
+gboolean
+gst_row_atomic_file_sync (const GstRowAtomicFile *self, int fd)
+{
+  /* EINVAL: the file system cannot sync. */
+  return self->target == NULL || access (self->target, F_OK) != 0 || fsync (fd) == 0 ||
+      errno == EINVAL;
+}
+
+gboolean
+gst_row_atomic_file_prepare (GstRowAtomicFile *self, int *fd)
+{
+  if (!check_replaceable (self->target) && errno != ENOENT)
+    return FALSE;
+  /* Freeing a large file takes long. Held open, it is not freed within the rename, while
+   * other outputs wait under their temporary names. */
+  self->old_fd = open (self->target, O_PATH | O_CLOEXEC);
+
   if (self->temporary == NULL) {
     g_autofree char *nameless = g_strdup_printf ("/proc/self/fd/%d", *fd);
 
@@ -92,7 +135,13 @@ gst_row_atomic_file_commit (GstRowAtomicFile *self, int *fd)
     if (linkat (AT_FDCWD, nameless, AT_FDCWD, self->temporary, AT_SYMLINK_FOLLOW) != 0)
       return FALSE;
   }
-  if (!gst_row_descriptor_close (fd) || rename (self->temporary, self->target) != 0)
+  return gst_row_descriptor_close (fd) && access (self->temporary, F_OK) == 0;
+}
+
+gboolean
+gst_row_atomic_file_commit (GstRowAtomicFile *self)
+{
+  if (rename (self->temporary, self->target) != 0)
     return FALSE;
   g_clear_pointer (&self->temporary, g_free);
   return TRUE;
@@ -101,6 +150,8 @@ gst_row_atomic_file_commit (GstRowAtomicFile *self, int *fd)
 void
 gst_row_atomic_file_clear (GstRowAtomicFile *self)
 {
+  if (self->target != NULL)
+    gst_row_descriptor_close (&self->old_fd);
   if (self->temporary != NULL)
     unlink (self->temporary);
   g_clear_pointer (&self->temporary, g_free);

@@ -8,12 +8,22 @@
 typedef struct {
   char *target;    /* with its symbolic links followed */
   char *temporary; /* the new file's name, while it has one of its own */
+  int old_fd;      /* from prepare on: the file that is replaced, or -1 */
 } GstRowAtomicFile;
 
-/* Returns the descriptor to write to, or -1. */
+/* Returns the descriptor to write to, or -1. EBUSY says that @path is a mount point. */
 int gst_row_atomic_file_open (GstRowAtomicFile *self, const char *path);
 
-/* Closes *@fd and puts the file in its place. */
-gboolean gst_row_atomic_file_commit (GstRowAtomicFile *self, int *fd);
+/* Whether there is an old file, and it has bytes to lose. */
+gboolean gst_row_atomic_file_replaces (const GstRowAtomicFile *self);
+
+/* After the last write. Syncs a file that replaces another, so that a power cut cannot
+ * take both. */
+gboolean gst_row_atomic_file_sync (const GstRowAtomicFile *self, int fd);
+
+/* Closes *@fd and gives the file a temporary name, which leaves only the rename to do. */
+gboolean gst_row_atomic_file_prepare (GstRowAtomicFile *self, int *fd);
+
+gboolean gst_row_atomic_file_commit (GstRowAtomicFile *self);
 
 void gst_row_atomic_file_clear (GstRowAtomicFile *self);

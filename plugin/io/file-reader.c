@@ -6,13 +6,27 @@
 
 #include "base/error.h"
 #include "io/descriptor.h"
+#include "io/file-stamp.h"
 #include "io/file.h"
 
 typedef struct {
   GstRowReader parent;
   int fd;
   gboolean is_regular;
+  GstRowFileStamp stamp;
+  gboolean is_checked;
+  GstRowWarnings failures;
 } Reader;
+
+/* Once, when no more is going to be read. */
+static gboolean
+check_unchanged (Reader *self, GError **error)
+{
+  if (self->is_checked)
+    return TRUE;
+  self->is_checked = TRUE;
+  return gst_row_file_stamp_check (&self->stamp, self->fd, self->parent.name, error);
+}
 
 /* Polls before reading: read() on a FIFO that has had no writer yet returns 0, as at the
  * end, while poll() waits. */
@@ -32,25 +46,30 @@ reader_read (GstRowReader *reader, char *buffer, gsize size, GCancellable *cance
 
   if (count < 0)
     gst_row_fail_errno (error, "Cannot read", reader->name);
-  return count;
+  return count == 0 && !check_unchanged (self, error) ? -1 : count;
 }
 
 static void
 reader_close (GstRowReader *reader)
 {
-  gst_row_descriptor_close (&((Reader *) reader)->fd);
+  Reader *self = (Reader *) reader;
+  GError *error = NULL;
+
+  if (!check_unchanged (self, &error))
+    gst_row_warn_of (&self->failures, error);
+  gst_row_descriptor_close (&self->fd);
 }
 
 static void
 reader_free (GstRowReader *reader)
 {
-  reader_close (reader);
+  gst_row_descriptor_close (&((Reader *) reader)->fd);
   g_free ((char *) reader->name);
   g_free (reader);
 }
 
 GstRowReader *
-gst_row_file_reader_new (const char *location, GError **error)
+gst_row_file_reader_new (const char *location, GstRowWarnings failures, GError **error)
 {
   int inherited = gst_row_descriptor_from_name (location, STDIN_FILENO);
   Reader *self = g_new0 (Reader, 1);
@@ -68,5 +87,13 @@ gst_row_file_reader_new (const char *location, GError **error)
     return NULL;
   }
   self->is_regular = S_ISREG (status.st_mode);
+  self->failures = failures;
+  gst_row_file_stamp_init (&self->stamp, self->fd);
   return &self->parent;
+}
+
+int
+gst_row_file_reader_get_fd (GstRowReader *reader)
+{
+  return ((Reader *) reader)->fd;
 }

@@ -24,6 +24,11 @@ struct _GstRowFileWriter {
 static gboolean
 fail (const GstRowFileWriter *self, GError **error)
 {
+  if (errno == EBUSY && self->atomic_file.target != NULL)
+    return gst_row_fail (error, IO,
+        "Cannot replace %s: it is a mount point.\n"
+        "Mount its folder instead, or redirect standard output to it.",
+        self->name);
   if (errno != EPIPE)
     return gst_row_fail_errno (error, "Cannot write", self->name);
   g_set_error (error, G_IO_ERROR, G_IO_ERROR_BROKEN_PIPE,
@@ -85,6 +90,18 @@ gst_row_file_writer_new (const char *location, GError **error)
   fail (self, error);
   gst_row_file_writer_free (self);
   return NULL;
+}
+
+int
+gst_row_file_writer_get_direct_fd (const GstRowFileWriter *self)
+{
+  return self->atomic_file.target == NULL ? self->fd : -1;
+}
+
+const char *
+gst_row_file_writer_get_replaced (const GstRowFileWriter *self)
+{
+  return gst_row_atomic_file_replaces (&self->atomic_file) ? self->name : NULL;
 }
 
 static gboolean
@@ -154,20 +171,28 @@ gst_row_file_writer_write (GstRowFileWriter *self, GstRowOutput *output,
     g_autoptr (GstRowBlock) block = output->next (output, cancellable, error);
 
     if (block == NULL)
-      return *error == NULL;
+      return *error == NULL &&
+          (gst_row_atomic_file_sync (&self->atomic_file, self->fd) || fail (self, error));
     if (!write_block (self, block, cancellable, error))
       return FALSE;
   }
 }
 
 gboolean
-gst_row_file_writer_commit (GstRowFileWriter *self, GError **error)
+gst_row_file_writer_prepare (GstRowFileWriter *self, GError **error)
 {
   gboolean is_done = self->atomic_file.target != NULL
-      ? gst_row_atomic_file_commit (&self->atomic_file, &self->fd)
+      ? gst_row_atomic_file_prepare (&self->atomic_file, &self->fd)
       : gst_row_descriptor_close (&self->fd);
 
   return is_done || fail (self, error);
+}
+
+gboolean
+gst_row_file_writer_commit (GstRowFileWriter *self, GError **error)
+{
+  return self->atomic_file.target == NULL ||
+      gst_row_atomic_file_commit (&self->atomic_file) || fail (self, error);
 }
 
 void

@@ -11,6 +11,7 @@ typedef struct {
   GstMemory parent;
   GstRowBatch *batch;
   GstElement *maker;
+  GstRowSerial serial;
 } RowMemory;
 
 G_DECLARE_FINAL_TYPE (
@@ -38,7 +39,7 @@ get_allocator (void)
 }
 
 static GstMemory *
-memory_new (GstRowBatch *batch, GstElement *maker)
+memory_new (GstRowBatch *batch, GstElement *maker, GstRowSerial serial)
 {
   RowMemory *self = g_new (RowMemory, 1);
   gsize size = batch->owner.weight;
@@ -47,6 +48,7 @@ memory_new (GstRowBatch *batch, GstElement *maker)
       &self->parent, GST_MEMORY_FLAG_READONLY, get_allocator (), NULL, size, 0, 0, size);
   self->batch = batch;
   self->maker = gst_object_ref (maker);
+  self->serial = serial;
   return &self->parent;
 }
 
@@ -65,7 +67,7 @@ memory_share (GstMemory *memory, gssize offset, gssize size)
 {
   RowMemory *self = (RowMemory *) memory;
 
-  return memory_new (gst_row_batch_ref (self->batch), self->maker);
+  return memory_new (gst_row_batch_ref (self->batch), self->maker, self->serial);
 }
 
 /* Posts an error itself, since filesink silently skips memory that it cannot map. */
@@ -104,11 +106,11 @@ gst_row_allocator_init (GstRowAllocator *self)
 }
 
 GstBuffer *
-gst_row_buffer_new (GstRowBatch *batch, GstElement *maker)
+gst_row_buffer_new (GstRowBatch *batch, GstElement *maker, GstRowSerial serial)
 {
   GstBuffer *buffer = gst_buffer_new ();
 
-  gst_buffer_append_memory (buffer, memory_new (batch, maker));
+  gst_buffer_append_memory (buffer, memory_new (batch, maker, serial));
   return buffer;
 }
 
@@ -121,6 +123,12 @@ gst_row_buffer_get_batch (GstBuffer *buffer)
   if (memory == NULL || memory->allocator != get_allocator ())
     return NULL;
   return ((RowMemory *) memory)->batch;
+}
+
+GstRowSerial
+gst_row_buffer_get_serial (GstBuffer *buffer)
+{
+  return ((RowMemory *) gst_buffer_peek_memory (buffer, 0))->serial;
 }
 
 GstEvent *

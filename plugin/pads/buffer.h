@@ -4,6 +4,7 @@
 
 #include <gst/gst.h>
 
+#include "pads/numbering.h"
 #include "row/batch.h"
 
 #define GST_ROW_CAPS "application/x-rows"
@@ -21,9 +22,13 @@
 /* Takes @batch. The buffer has the size of the memory that the rows tie up, so that
  * queues fill. It has no bytes: @maker reports an error if an element tries to read them.
  */
-GstBuffer *gst_row_buffer_new (GstRowBatch *batch, GstElement *maker);
+GstBuffer *gst_row_buffer_new (
+    GstRowBatch *batch, GstElement *maker, GstRowSerial serial);
 
 /* NULL unless @buffer holds rows. */
 GstRowBatch *gst_row_buffer_get_batch (GstBuffer *buffer);
+
+/* @buffer holds rows. */
+GstRowSerial gst_row_buffer_get_serial (GstBuffer *buffer);
 
 GstEvent *gst_row_event_new (GstEventType type, const char *name);

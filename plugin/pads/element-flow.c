@@ -12,9 +12,15 @@ is_cancellation (const GError *error)
 void
 gst_row_element_announce_end (GstRowElement *self)
 {
-  if (g_atomic_int_get (&gst_row_element_get_private (self)->is_sink_at_end))
+  if (gst_row_element_has_ended_well (self))
     gst_element_post_message (
         GST_ELEMENT (self), gst_message_new_eos (GST_OBJECT (self)));
+}
+
+gboolean
+gst_row_element_has_ended_well (GstRowElement *self)
+{
+  return g_atomic_int_get (&gst_row_element_get_private (self)->is_sink_at_end);
 }
 
 /* Ends the run, once: posts the error or EOS, and ends the pads that push. A neighbour
@@ -87,7 +93,7 @@ gboolean
 gst_row_element_push_aside (
     GstRowElement *self, GstPad *pad, GstRowBatch *batch, GError **error)
 {
-  GstBuffer *buffer = gst_row_buffer_new (batch, GST_ELEMENT (self));
+  GstBuffer *buffer = gst_row_outlet_wrap (pad, batch);
 
   return check_push (self, pad, gst_row_outlet_push (pad, buffer), error);
 }
@@ -117,7 +123,7 @@ next_row_buffer (GstRowElement *self, guint max_rows, GError **error)
 
   if (batch == NULL)
     return NULL;
-  buffer = gst_row_buffer_new (batch, GST_ELEMENT (self));
+  buffer = gst_row_outlet_wrap (priv->src, batch);
   GST_BUFFER_OFFSET (buffer) = priv->offset;
   GST_BUFFER_OFFSET_END (buffer) = priv->offset += batch->n_rows;
   return buffer;

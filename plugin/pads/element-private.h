@@ -11,6 +11,7 @@
 typedef struct {
   GstPad *src;             /* NULL in a sink */
   GHashTable *set_options; /* object lock */
+  gboolean allow_gaps;     /* an option of the elements that take rows */
 
   /* Set while the element is started; object lock to change these. */
   GCancellable *cancellable;

@@ -3,6 +3,7 @@
 #include "pads/element-private.h"
 #include "pads/message.h"
 #include "pads/outlet.h"
+#include "pads/task-pool.h"
 
 GST_DEBUG_CATEGORY_STATIC (debug_category);
 #define GST_CAT_DEFAULT debug_category
@@ -24,7 +25,7 @@ use_inlet (GstRowElement *self, const char *pad_name, gboolean carries_rows)
   GstRowInlet *inlet =
       GST_ROW_INLET (gst_element_get_static_pad (GST_ELEMENT (self), pad_name));
 
-  gst_row_inlet_prepare (inlet, priv->job, carries_rows);
+  gst_row_inlet_prepare (inlet, priv->job, carries_rows, priv->allow_gaps);
   GST_OBJECT_LOCK (self);
   g_ptr_array_add (priv->inlets, inlet);
   GST_OBJECT_UNLOCK (self);
@@ -58,9 +59,11 @@ begin_run (GstRowElement *self)
   priv->cancellable = g_cancellable_new ();
   priv->inlets = g_ptr_array_new_with_free_func (gst_object_unref);
   priv->asides = g_ptr_array_new_with_free_func (gst_object_unref);
-  for (GList *link = GST_ELEMENT (self)->srcpads; link != NULL; link = link->next)
+  for (GList *link = GST_ELEMENT (self)->srcpads; link != NULL; link = link->next) {
+    gst_row_outlet_prepare (link->data);
     if (link->data != priv->src)
       g_ptr_array_add (priv->asides, gst_object_ref (link->data));
+  }
   GST_OBJECT_UNLOCK (self);
 }
 
@@ -125,6 +128,7 @@ end_run (GstRowElement *self)
   g_clear_pointer (&priv->inlets, g_ptr_array_unref);
   g_clear_pointer (&priv->asides, g_ptr_array_unref);
   GST_OBJECT_UNLOCK (self);
+  gst_row_job_release_files (priv->job, self);
   g_clear_pointer (&priv->job, gst_row_job_leave);
 }
 
@@ -164,7 +168,10 @@ start (GstRowElement *self, gboolean has_task)
   }
 
   if (has_task) {
+    g_autoptr (GstTaskPool) pool = gst_row_task_pool_new ();
+
     priv->task = gst_task_new (gst_row_element_loop, self, NULL);
+    gst_task_set_pool (priv->task, pool);
     gst_task_set_lock (priv->task, &priv->flow_lock);
     gst_object_set_name (GST_OBJECT (priv->task), GST_OBJECT_NAME (self));
   }
@@ -298,6 +305,12 @@ release_pad (GstElement *element, GstPad *pad)
   gst_element_remove_pad (element, pad);
 }
 
+static const GstRowOption inlet_options[] = {
+  GST_ROW_OPTION_BOOLEAN ("allow-gaps", GstRowElementPrivate, allow_gaps, FALSE,
+      "Go on when an element upstream has dropped buffers of rows"),
+  { NULL },
+};
+
 void
 gst_row_element_class_add_pad (GstRowElementClass *klass, const char *name,
     GstPadDirection direction, GstPadPresence presence, const char *caps)
@@ -306,6 +319,10 @@ gst_row_element_class_add_pad (GstRowElementClass *klass, const char *name,
 
   gst_element_class_add_pad_template (GST_ELEMENT_CLASS (klass),
       gst_pad_template_new (name, direction, presence, parsed));
+  if (direction == GST_PAD_SINK && g_strcmp0 (caps, GST_ROW_CAPS) == 0 &&
+      g_object_class_find_property (G_OBJECT_CLASS (klass), inlet_options->name) == NULL)
+    gst_row_element_class_add_options (
+        klass, inlet_options, GstRowElement_private_offset);
 }
 
 static void
@@ -319,6 +336,24 @@ GstRowWarnings
 gst_row_element_get_warnings (GstRowElement *self)
 {
   return (GstRowWarnings){ post_warning, self };
+}
+
+static void
+post_failure (gpointer element, const GError *error)
+{
+  gst_row_post_error (element, error);
+}
+
+GstRowWarnings
+gst_row_element_get_failures (GstRowElement *self)
+{
+  return (GstRowWarnings){ post_failure, self };
+}
+
+GstRowJob *
+gst_row_element_get_job (GstRowElement *self)
+{
+  return gst_row_element_get_private (self)->job;
 }
 
 static void

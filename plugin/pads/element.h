@@ -66,6 +66,16 @@ GstRowReader *gst_row_element_read_bytes (GstRowElement *self, const char *pad_n
 /* A callback that posts warnings on the bus. */
 GstRowWarnings gst_row_element_get_warnings (GstRowElement *self);
 
+/* The same for errors, which fail the job: for code that has no caller to give one to. */
+GstRowWarnings gst_row_element_get_failures (GstRowElement *self);
+
+/* While the element is started. */
+GstRowJob *gst_row_element_get_job (GstRowElement *self);
+
+/* Whether a sink's latest run has succeeded. It can be asked after stopping, since a stop
+ * may come too late to prevent the commit. */
+gboolean gst_row_element_has_ended_well (GstRowElement *self);
+
 /* Pushes rows on a source pad other than "src", and takes @batch. The base class ends
  * such a pad when the main stream ends, and reads the main stream to its end even if
  * "src" needs no more. */

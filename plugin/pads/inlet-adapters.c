@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* An inlet as a stream of rows, and as a reader of bytes. */
+#include "io/descriptor.h"
+#include "io/file-stamp.h"
 #include "pads/buffer.h"
 #include "pads/inlet.h"
 #include "pads/upstream.h"
@@ -48,7 +50,20 @@ typedef struct {
   GstRowInlet *inlet;
   GstBuffer *buffer; /* pushed, and not yet read to its end */
   gsize position;
+  int fd; /* upstream's file until it is checked, or -1 */
+  GstRowFileStamp stamp;
+  GError *refusal; /* for the first read */
 } Reader;
+
+static gboolean
+check_unchanged (Reader *self, GError **error)
+{
+  gboolean is_unchanged = self->fd < 0 ||
+      gst_row_file_stamp_check (&self->stamp, self->fd, self->parent.name, error);
+
+  gst_row_descriptor_close (&self->fd);
+  return is_unchanged;
+}
 
 /* Fails if fewer bytes came than the source has: on Ctrl-C, gst-launch-1.0 -e sends an
  * EOS in the middle of the input. */
@@ -58,7 +73,7 @@ check_end (Reader *self, GError **error)
   guint64 count = gst_row_inlet_count (self->inlet);
   gint64 size = 0;
 
-  if (*error == NULL &&
+  if (*error == NULL && check_unchanged (self, error) &&
       gst_pad_peer_query_duration (GST_PAD (self->inlet), GST_FORMAT_BYTES, &size) &&
       size > (gint64) count)
     gst_row_set_error (error, INCOMPLETE,
@@ -105,6 +120,10 @@ reader_read (GstRowReader *reader, char *bytes, gsize size, GCancellable *cancel
   Reader *self = (Reader *) reader;
   gsize count = 0;
 
+  if (self->refusal != NULL) {
+    g_propagate_error (error, g_steal_pointer (&self->refusal));
+    return -1;
+  }
   if (GST_PAD_MODE (self->inlet) == GST_PAD_MODE_PULL)
     return read_pulled (self, bytes, size, cancellable, error);
 
@@ -122,7 +141,12 @@ reader_read (GstRowReader *reader, char *bytes, gsize size, GCancellable *cancel
 static void
 reader_close (GstRowReader *reader)
 {
-  gst_row_inlet_close (((Reader *) reader)->inlet);
+  Reader *self = (Reader *) reader;
+  g_autoptr (GError) error = NULL;
+
+  if (!check_unchanged (self, &error))
+    gst_row_post_error (GST_PAD_PARENT (self->inlet), error);
+  gst_row_inlet_close (self->inlet);
 }
 
 static void
@@ -131,6 +155,8 @@ reader_free (GstRowReader *reader)
   Reader *self = (Reader *) reader;
 
   gst_clear_buffer (&self->buffer);
+  gst_row_descriptor_close (&self->fd);
+  g_clear_error (&self->refusal);
   gst_object_unref (self->inlet);
   g_free ((char *) reader->name);
   g_free (self);
@@ -143,6 +169,10 @@ gst_row_inlet_reader_new (GstRowInlet *inlet)
 
   self->parent = (GstRowReader){ reader_read, reader_close, reader_free,
     gst_row_upstream_describe (GST_PAD (inlet)) };
+  self->fd = gst_row_upstream_open_file (GST_PAD (inlet));
+  gst_row_file_stamp_init (&self->stamp, self->fd);
+  gst_row_job_claim_file (gst_row_inlet_get_job (inlet), GST_PAD_PARENT (inlet), self->fd,
+      self->parent.name, &self->refusal);
   self->inlet = gst_object_ref (inlet);
   return &self->parent;
 }

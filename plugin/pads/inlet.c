@@ -9,10 +9,14 @@
  * not cost two thread switches for each. */
 #define MAX_QUEUED_SIZE (256 << 10)
 
+/* From take_pushed(): buffers were dropped on the way. */
+#define FLOW_GAP GST_FLOW_CUSTOM_ERROR
+
 struct _GstRowInlet {
   GstPad parent;
   GstRowJob *job;
   gboolean carries_rows;
+  gboolean allows_gaps;
 
   GMutex lock; /* no other lock is taken under it */
   GCond changed;
@@ -23,7 +27,7 @@ struct _GstRowInlet {
   gsize queued_size;
   gboolean is_awaited; /* a request is waiting */
   gboolean is_bulk;
-  gboolean is_complete; /* upstream has said that it sent all rows */
+  GstRowTally *tally;
   gboolean is_at_end;
   gboolean is_flushing;
   GstFlowReturn refusal; /* once closed, the answer to buffers */
@@ -87,7 +91,8 @@ handle_event (GstPad *pad, GstObject *parent, GstEvent *event)
   g_mutex_lock (&self->lock);
   if (GST_EVENT_TYPE (event) == GST_EVENT_STREAM_START)
     await_demand_locked (self);
-  self->is_complete |= gst_event_has_name (event, GST_ROW_EVENT_COMPLETE);
+  if (gst_event_has_name (event, GST_ROW_EVENT_COMPLETE))
+    gst_row_tally_add_end (self->tally, event);
   self->is_at_end |= GST_EVENT_TYPE (event) == GST_EVENT_EOS;
   g_cond_broadcast (&self->changed);
   g_mutex_unlock (&self->lock);
@@ -125,16 +130,25 @@ activate_mode (GstPad *pad, GstObject *parent, GstPadMode mode, gboolean active)
 }
 
 void
-gst_row_inlet_prepare (GstRowInlet *self, GstRowJob *job, gboolean carries_rows)
+gst_row_inlet_prepare (
+    GstRowInlet *self, GstRowJob *job, gboolean carries_rows, gboolean allows_gaps)
 {
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
 
   self->job = job;
   self->carries_rows = carries_rows;
+  self->allows_gaps = allows_gaps;
+  g_hash_table_remove_all (self->tally);
   self->count = 0;
-  self->is_bulk = self->is_complete = self->is_at_end = FALSE;
+  self->is_bulk = self->is_at_end = FALSE;
   self->is_flushing = self->is_closed = FALSE;
   self->refusal = GST_FLOW_OK;
+}
+
+GstRowJob *
+gst_row_inlet_get_job (GstRowInlet *self)
+{
+  return self->job;
 }
 
 static gboolean
@@ -143,6 +157,17 @@ has_answer_locked (gpointer data)
   GstRowInlet *self = data;
 
   return self->queue.length > 0 || self->is_at_end || self->is_flushing;
+}
+
+static GstFlowReturn
+judge_end_locked (GstRowInlet *self)
+{
+  if (!self->carries_rows)
+    return GST_FLOW_EOS;
+  if (!gst_row_tally_is_complete (self->tally))
+    return GST_FLOW_ERROR;
+  return self->allows_gaps || gst_row_tally_has_last_buffers (self->tally) ? GST_FLOW_EOS
+                                                                           : FLOW_GAP;
 }
 
 static GstFlowReturn
@@ -161,10 +186,14 @@ take_pushed (GstRowInlet *self, guint size, GstBuffer **buffer, GCancellable *ca
   if (!has_answer || self->is_flushing)
     return GST_FLOW_FLUSHING;
   if (self->queue.length == 0)
-    return self->is_complete || !self->carries_rows ? GST_FLOW_EOS : GST_FLOW_ERROR;
+    return judge_end_locked (self);
 
   *buffer = g_queue_pop_head (&self->queue);
   self->queued_size -= gst_buffer_get_size (*buffer);
+  if (gst_row_buffer_get_batch (*buffer) != NULL &&
+      !gst_row_tally_add (self->tally, gst_row_buffer_get_serial (*buffer)) &&
+      !self->allows_gaps)
+    return FLOW_GAP;
   return GST_FLOW_OK;
 }
 
@@ -217,6 +246,11 @@ explain_flow (
     g_propagate_error (error, posted);
   else if (flow == GST_FLOW_FLUSHING)
     gst_row_fail_stopped (error);
+  else if (flow == FLOW_GAP)
+    gst_row_set_error (error, INCOMPLETE,
+        "rows were dropped on their way to %s:%s.\n"
+        "Take out the element that drops buffers, or set {allow-gaps=true}.",
+        GST_DEBUG_PAD_NAME (self));
   else if (flow != GST_FLOW_EOS)
     gst_row_set_error (error, INCOMPLETE,
         "the input of %s:%s was cut off before its end.", GST_DEBUG_PAD_NAME (self));
@@ -285,6 +319,7 @@ finalize (GObject *object)
 {
   GstRowInlet *self = GST_ROW_INLET (object);
 
+  g_hash_table_unref (self->tally);
   g_mutex_clear (&self->lock);
   g_cond_clear (&self->changed);
   G_OBJECT_CLASS (gst_row_inlet_parent_class)->finalize (object);
@@ -301,6 +336,7 @@ gst_row_inlet_init (GstRowInlet *self)
 {
   g_mutex_init (&self->lock);
   g_cond_init (&self->changed);
+  self->tally = gst_row_tally_new ();
   self->carries_rows = TRUE;
   self->is_flushing = TRUE;
 }

@@ -12,14 +12,19 @@ G_DECLARE_FINAL_TYPE (GstRowInlet, gst_row_inlet, GST, ROW_INLET, GstPad)
 
 GstPad *gst_row_inlet_new (GstPadTemplate *templ, const char *name);
 
-/* Before it is activated for a run: whether it carries rows or bytes. */
-void gst_row_inlet_prepare (GstRowInlet *self, GstRowJob *job, gboolean carries_rows);
+/* Before it is activated for a run: whether it carries rows or bytes, and whether
+ * buffers of rows may be missing. */
+void gst_row_inlet_prepare (
+    GstRowInlet *self, GstRowJob *job, gboolean carries_rows, gboolean allows_gaps);
 
 /* Takes the next buffer, of about @size rows or bytes, into *@buffer. If *@buffer is not
  * NULL, a pull fills that buffer. Returns FALSE without @error at the end; if upstream
  * failed, @error is the error that it posted. */
 gboolean gst_row_inlet_take (GstRowInlet *self, guint size, GstBuffer **buffer,
     GCancellable *cancellable, GError **error);
+
+/* While it is prepared. */
+GstRowJob *gst_row_inlet_get_job (GstRowInlet *self);
 
 /* Whether pushed bytes are waiting to be taken. */
 gboolean gst_row_inlet_has_bytes (GstRowInlet *self);

@@ -1,21 +1,33 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "pads/job.h"
 
+#include <sys/stat.h>
+
 #include "pads/message.h"
 
 #define DATA_KEY "gst-row-job"
+
+typedef struct {
+  gpointer user;
+  dev_t device;
+  ino_t inode;
+  char *input; /* NULL for an output */
+} Claim;
 
 struct _GstRowJob {
   guint n_members; /* jobs_lock */
   GstObject *top;
   GstBus *bus;
   gulong handler;
-  GError *error; /* jobs_lock */
+  GError *error;     /* jobs_lock */
+  char *empty_input; /* jobs_lock */
+  GArray *claims;    /* jobs_lock */
 
-  GMutex commit_lock;  /* taken before jobs_lock */
-  GPtrArray *targets;  /* commit_lock */
-  guint n_unwritten;   /* commit_lock */
-  gboolean was_halted; /* commit_lock; a target left early */
+  GMutex commit_lock;                /* taken before jobs_lock */
+  GPtrArray *targets;                /* commit_lock */
+  guint n_unwritten;                 /* commit_lock */
+  gboolean was_halted;               /* commit_lock; a target left early */
+  gboolean (*gate) (GError **error); /* commit_lock */
 };
 
 static GMutex jobs_lock;
@@ -58,6 +70,12 @@ on_error_message (GstBus *bus, GstMessage *message, gpointer top)
     note_error (top, error);
 }
 
+static void
+clear_claim (gpointer claim)
+{
+  g_free (((Claim *) claim)->input);
+}
+
 static GstRowJob *
 start_locked (GstObject *top, GstBus *bus)
 {
@@ -65,6 +83,8 @@ start_locked (GstObject *top, GstBus *bus)
 
   self->top = gst_object_ref (top);
   self->targets = g_ptr_array_new ();
+  self->claims = g_array_new (FALSE, FALSE, sizeof (Claim));
+  g_array_set_clear_func (self->claims, clear_claim);
   g_mutex_init (&self->commit_lock);
   if (bus != NULL) {
     self->bus = gst_object_ref (bus);
@@ -110,6 +130,8 @@ gst_row_job_leave (GstRowJob *self)
   }
   gst_object_unref (self->top);
   g_clear_error (&self->error);
+  g_free (self->empty_input);
+  g_array_unref (self->claims);
   g_ptr_array_unref (self->targets);
   g_mutex_clear (&self->commit_lock);
   g_free (self);
@@ -121,6 +143,59 @@ gst_row_job_dup_error (GstRowJob *self)
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&jobs_lock);
 
   return self->error != NULL ? g_error_copy (self->error) : NULL;
+}
+
+void
+gst_row_job_note_empty_input (GstRowJob *self, const char *name)
+{
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&jobs_lock);
+
+  if (self->empty_input == NULL)
+    self->empty_input = g_strdup (name);
+}
+
+gboolean
+gst_row_job_claim_file (
+    GstRowJob *self, gpointer user, int fd, const char *input, GError **error)
+{
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = NULL;
+  struct stat status;
+
+  if (fstat (fd, &status) != 0 || !S_ISREG (status.st_mode))
+    return TRUE;
+
+  locker = g_mutex_locker_new (&jobs_lock);
+  for (guint i = 0; i < self->claims->len; i++) {
+    const Claim *other = &g_array_index (self->claims, Claim, i);
+
+    if (other->device == status.st_dev && other->inode == status.st_ino &&
+        (other->input == NULL) != (input == NULL))
+      return gst_row_fail (error, SETTINGS,
+          "{input:%s} is both an input and where the output is redirected.\n"
+          "Name it as the output instead, which replaces it once all is read.",
+          input != NULL ? input : other->input);
+  }
+  g_array_append_vals (
+      self->claims, &(Claim){ user, status.st_dev, status.st_ino, g_strdup (input) }, 1);
+  return TRUE;
+}
+
+void
+gst_row_job_release_files (GstRowJob *self, gpointer user)
+{
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&jobs_lock);
+
+  for (guint i = self->claims->len; i > 0; i--)
+    if (g_array_index (self->claims, Claim, i - 1).user == user)
+      g_array_remove_index_fast (self->claims, i - 1);
+}
+
+void
+gst_row_job_set_gate (GstRowJob *self, gboolean (*gate) (GError **error))
+{
+  g_mutex_lock (&self->commit_lock);
+  self->gate = gate;
+  g_mutex_unlock (&self->commit_lock);
 }
 
 void
@@ -140,6 +215,38 @@ gst_row_job_remove_target (GstRowJob *self, GstRowTarget *target)
   g_mutex_unlock (&self->commit_lock);
 }
 
+static gboolean
+check_replacing (GstRowJob *self, const GstRowTarget *target, GError **error)
+{
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&jobs_lock);
+
+  return self->empty_input == NULL || target->replaced == NULL ||
+      gst_row_fail (error, INCOMPLETE,
+          "{input:%s} is empty, so %s is not replaced.\n"
+          "If it may be empty, read it with {allow-empty=true}.",
+          self->empty_input, target->replaced);
+}
+
+static gboolean
+prepare_all_locked (GstRowJob *self, GError **error)
+{
+  for (guint i = 0; i < self->targets->len; i++) {
+    GstRowTarget *target = self->targets->pdata[i];
+
+    if (!check_replacing (self, target, error) ||
+        (target->prepare != NULL && !target->prepare (target, error)))
+      return FALSE;
+  }
+  return self->gate == NULL || self->gate (error);
+}
+
+static int
+compare_risks (gconstpointer a, gconstpointer b)
+{
+  return ((*(GstRowTarget *const *) a)->prepare != NULL) -
+      ((*(GstRowTarget *const *) b)->prepare != NULL);
+}
+
 gboolean
 gst_row_job_commit (GstRowJob *self, GError **error)
 {
@@ -156,6 +263,10 @@ gst_row_job_commit (GstRowJob *self, GError **error)
     return gst_row_fail (
         error, INCOMPLETE, "another output was stopped, so none is kept.");
 
+  if (!prepare_all_locked (self, error))
+    return FALSE;
+
+  g_ptr_array_sort (self->targets, compare_risks);
   while (self->targets->len > 0) {
     GstRowTarget *target = g_ptr_array_steal_index (self->targets, 0);
 

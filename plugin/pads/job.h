@@ -13,11 +13,18 @@ typedef struct _GstRowTarget GstRowTarget;
 struct _GstRowTarget {
   /* Reads the whole input and does everything short of making the result visible. */
   gboolean (*write) (GstRowTarget *self, GCancellable *cancellable, GError **error);
-  /* Called once every target of the pipeline is written and no element has failed,
-   * perhaps on another sink's thread. */
+  /* The next two are called once every target of the pipeline is written and no element
+   * has failed, perhaps on another sink's thread. All are prepared before any commits.
+   *
+   * Optional. Does all that can fail, and still changes nothing. A target without it may
+   * well fail in its commit, and so commits before the others. */
+  gboolean (*prepare) (GstRowTarget *self, GError **error);
   gboolean (*commit) (GstRowTarget *self, GError **error);
   /* Leaves things as they were unless it has committed. */
   void (*free) (GstRowTarget *self);
+
+  /* Set by write(): the name of the file or table whose rows the commit would drop. */
+  const char *replaced;
 };
 
 typedef struct _GstRowJob GstRowJob;
@@ -27,6 +34,19 @@ void gst_row_job_leave (GstRowJob *self);
 
 /* A copy of the first error that any element of the pipeline posted, or NULL. */
 GError *gst_row_job_dup_error (GstRowJob *self);
+
+/* An input had no bytes where some were due, so the job must replace nothing. */
+void gst_row_job_note_empty_input (GstRowJob *self, const char *name);
+
+/* Says that @user reads @fd as the input named @input, or writes it if that is NULL.
+ * @fd may be -1. Fails if one regular file would be
+ * both read and written, since it would grow without end. */
+gboolean gst_row_job_claim_file (
+    GstRowJob *self, gpointer user, int fd, const char *input, GError **error);
+void gst_row_job_release_files (GstRowJob *self, gpointer user);
+
+/* @gate has the last word between preparing and committing. */
+void gst_row_job_set_gate (GstRowJob *self, gboolean (*gate) (GError **error));
 
 void gst_row_job_add_target (GstRowJob *self, GstRowTarget *target);
 void gst_row_job_remove_target (GstRowJob *self, GstRowTarget *target);

@@ -4,6 +4,33 @@
 #include "pads/buffer.h"
 #include "pads/inlet.h"
 
+#define SERIAL_KEY "gst-row-serial"
+
+void
+gst_row_outlet_prepare (GstPad *pad)
+{
+  GstRowSerial first = gst_row_serial_start ();
+
+  g_object_set_data_full (
+      G_OBJECT (pad), SERIAL_KEY, g_memdup2 (&first, sizeof first), g_free);
+}
+
+static GstRowSerial *
+get_next_serial (GstPad *pad)
+{
+  return g_object_get_data (G_OBJECT (pad), SERIAL_KEY);
+}
+
+GstBuffer *
+gst_row_outlet_wrap (GstPad *pad, GstRowBatch *batch)
+{
+  GstRowSerial *next = get_next_serial (pad);
+  GstBuffer *buffer = gst_row_buffer_new (batch, GST_PAD_PARENT (pad), *next);
+
+  next->index++;
+  return buffer;
+}
+
 static void
 start_once (GstPad *pad)
 {
@@ -37,8 +64,7 @@ gst_row_outlet_end (GstPad *pad, gboolean is_complete)
 {
   start_once (pad);
   if (is_complete)
-    gst_pad_push_event (
-        pad, gst_row_event_new (GST_EVENT_CUSTOM_DOWNSTREAM, GST_ROW_EVENT_COMPLETE));
+    gst_pad_push_event (pad, gst_row_complete_event_new (*get_next_serial (pad)));
   gst_pad_push_event (pad, gst_event_new_eos ());
 }
 

@@ -5,6 +5,14 @@
 
 #include <gst/gst.h>
 
+#include "row/batch.h"
+
+/* Starts a new series of buffers, for a run. */
+void gst_row_outlet_prepare (GstPad *pad);
+
+/* Takes @batch, and gives the next buffer of the series. */
+GstBuffer *gst_row_outlet_wrap (GstPad *pad, GstRowBatch *batch);
+
 /* Takes @buffer. */
 GstFlowReturn gst_row_outlet_push (GstPad *pad, GstBuffer *buffer);
 

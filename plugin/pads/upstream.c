@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "pads/upstream.h"
 
+#include <fcntl.h>
+
 #include "pads/element.h"
 
 /* The element's pad behind any ghost pads, or NULL. */
@@ -47,18 +49,36 @@ query_uri (GstPad *pad)
   return uri;
 }
 
+static char *
+find_regular_file (GstPad *pad)
+{
+  g_autofree char *uri = query_uri (pad);
+  g_autofree char *path = uri != NULL ? g_filename_from_uri (uri, NULL, NULL) : NULL;
+
+  return path != NULL && g_file_test (path, G_FILE_TEST_IS_REGULAR)
+      ? g_steal_pointer (&path)
+      : NULL;
+}
+
+int
+gst_row_upstream_open_file (GstPad *pad)
+{
+  g_autofree char *path = find_regular_file (pad);
+
+  return path != NULL ? open (path, O_RDONLY | O_NONBLOCK | O_CLOEXEC) : -1;
+}
+
 gboolean
 gst_row_upstream_serves_bytes (GstPad *pad)
 {
   g_autoptr (GstElement) neighbour = find_neighbour (pad);
   g_autoptr (GstQuery) query = gst_query_new_scheduling ();
-  g_autofree char *uri = query_uri (pad);
-  g_autofree char *path = uri != NULL ? g_filename_from_uri (uri, NULL, NULL) : NULL;
+  g_autofree char *path = find_regular_file (pad);
 
   /* Check the path before the query: to answer the query filesrc opens and closes its
    * file, and a FIFO loses data by that. */
   return neighbour != NULL && neighbour->numsinkpads == 0 && path != NULL &&
-      g_file_test (path, G_FILE_TEST_IS_REGULAR) && gst_pad_peer_query (pad, query) &&
+      gst_pad_peer_query (pad, query) &&
       gst_query_has_scheduling_mode_with_flags (
           query, GST_PAD_MODE_PULL, GST_SCHEDULING_FLAG_SEEKABLE);
 }

@@ -17,3 +17,6 @@ gboolean gst_row_upstream_is_exclusive (GstPad *pad);
 
 /* The source's name for messages. */
 char *gst_row_upstream_describe (GstPad *pad);
+
+/* A new descriptor of the regular file that upstream reads, or -1. */
+int gst_row_upstream_open_file (GstPad *pad);

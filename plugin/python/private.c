@@ -6,6 +6,7 @@
 #include "io/descriptor.h"
 #include "ops/concat/concat-columns.h"
 #include "ops/join/join-columns.h"
+#include "pads/element.h"
 #include "pads/message.h"
 
 typedef struct {
@@ -55,6 +56,18 @@ make_schema (const char *const *names)
   for (; *names != NULL; names++)
     gst_row_schema_add (schema, (GstRowColumn){ *names }, NULL);
   return schema;
+}
+
+/**
+ * gst_row_private_has_committed:
+ * @sink: the only sink of a pipeline that has been stopped
+ *
+ * Returns: whether its file or table was put in place all the same
+ */
+gboolean
+gst_row_private_has_committed (GstElement *sink)
+{
+  return gst_row_element_has_ended_well (GST_ROW_ELEMENT (sink));
 }
 
 /**

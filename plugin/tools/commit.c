@@ -6,14 +6,8 @@
 #include "tools/interrupt.h"
 #include "tools/stats.h"
 
-typedef struct {
-  GstRowTarget parent;
-  Commit *commit;
-} Step;
-
 struct _Commit {
-  Step before_sinks;
-  Step after_sinks;
+  GstRowTarget parent; /* of the report */
   GstRowJob *job;
   GstElement *join;
   GstRowFileWriter *report;
@@ -49,21 +43,27 @@ write_report (Commit *self, GError **error)
 }
 
 static gboolean
-commit_before_sinks (GstRowTarget *target, GError **error)
+prepare_report (GstRowTarget *target, GError **error)
 {
-  Commit *self = ((Step *) target)->commit;
+  Commit *self = (Commit *) target;
 
-  if (interrupt_is_pending ())
-    return gst_row_fail (error, INCOMPLETE, "the run was interrupted.");
-  return self->report == NULL || write_report (self, error);
+  return self->report == NULL ||
+      (write_report (self, error) && gst_row_file_writer_prepare (self->report, error));
 }
 
 static gboolean
-commit_after_sinks (GstRowTarget *target, GError **error)
+commit_report (GstRowTarget *target, GError **error)
 {
-  Commit *self = ((Step *) target)->commit;
+  Commit *self = (Commit *) target;
 
   return self->report == NULL || gst_row_file_writer_commit (self->report, error);
+}
+
+static gboolean
+pass_point_of_no_return (GError **error)
+{
+  return interrupt_disarm () ||
+      gst_row_fail (error, INCOMPLETE, "the run was interrupted.");
 }
 
 Commit *
@@ -76,21 +76,17 @@ commit_new (GstElement *pipeline, GstElement *join, const char *report, GError *
     return NULL;
 
   self = g_new (Commit, 1);
-  *self = (Commit){ { { .commit = commit_before_sinks }, self },
-    { { .commit = commit_after_sinks }, self }, gst_row_job_enter (pipeline), join,
-    writer };
-  gst_row_job_add_target (self->job, &self->before_sinks.parent);
+  *self = (Commit){ { .prepare = prepare_report, .commit = commit_report },
+    gst_row_job_enter (pipeline), join, writer };
+  gst_row_job_add_target (self->job, &self->parent);
+  gst_row_job_set_gate (self->job, pass_point_of_no_return);
   return self;
 }
 
-/* The job commits in the order of adding. Neither step writes rows, so both are reported
- * as written at once, with one gst_row_job_commit() each. */
+/* The report has no rows to wait for, so it counts as written at once. */
 gboolean
 commit_arm (Commit *self, GError **error)
 {
-  gst_row_job_add_target (self->job, &self->after_sinks.parent);
-  if (!gst_row_job_commit (self->job, error))
-    return FALSE;
   return gst_row_job_commit (self->job, error);
 }
 

@@ -2,8 +2,8 @@
 /* The command's part in committing a pipeline's outputs.
  *
  * Ctrl-C also ends the program that feeds a pipe, which looks like the end of that input.
- * So a check for signals goes before the sinks' commits. The report is written then too,
- * and is put in place after them.
+ * So a check for signals is the last step before the commits, and later signals are
+ * ignored. The report is committed with the sinks.
  */
 #pragma once
 

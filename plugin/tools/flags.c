@@ -72,7 +72,8 @@ static const struct {
 static const char *const leading_flags[] = { "on", "left-on", "right-on", "how", "sorted",
   "key-type", "output", "unmatched-left", "unmatched-right", "report", "format" };
 
-static const char *const hidden_properties[] = { "batch-size", "location", "name", NULL };
+static const char *const hidden_properties[] = { "allow-gaps", "batch-size", "location",
+  "name", NULL };
 
 /* Inputs and outputs both have these properties. The plain flag sets the output's, and
  * --input-NAME sets the inputs'. */

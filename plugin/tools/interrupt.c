@@ -11,6 +11,9 @@
 static sigset_t watched;
 static int watched_fd = -1;
 
+static GMutex lock;
+static gboolean is_disarmed; /* lock */
+
 /* The descriptor is never read, which would take the signal away. */
 static gboolean
 await_signal (int timeout)
@@ -18,11 +21,21 @@ await_signal (int timeout)
   return poll (&(struct pollfd){ watched_fd, POLLIN }, 1, timeout) > 0;
 }
 
+static gboolean
+is_armed (void)
+{
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+
+  return !is_disarmed;
+}
+
 static gpointer
 watch (gpointer bus)
 {
   while (!await_signal (-1))
     continue;
+  if (!is_armed ())
+    return NULL;
   gst_bus_post (
       bus, gst_message_new_application (NULL, gst_structure_new_empty ("interrupt")));
   g_usleep (GRACE_MICROSECONDS);
@@ -51,13 +64,17 @@ interrupt_watch (GstBus *bus)
 }
 
 gboolean
-interrupt_is_pending (void)
+interrupt_disarm (void)
 {
-  return await_signal (0);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+
+  is_disarmed = !await_signal (0);
+  return is_disarmed;
 }
 
 void
 interrupt_release (void)
 {
-  pthread_sigmask (SIG_UNBLOCK, &watched, NULL);
+  if (is_armed ())
+    pthread_sigmask (SIG_UNBLOCK, &watched, NULL);
 }

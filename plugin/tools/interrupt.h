@@ -11,7 +11,9 @@
 /* Call it before any thread starts. A signal posts an application message on @bus. */
 void interrupt_watch (GstBus *bus);
 
-gboolean interrupt_is_pending (void);
+/* From now on signals stay blocked and do nothing. Returns FALSE if one has come already.
+ */
+gboolean interrupt_disarm (void);
 
-/* Does not return if a signal is pending. */
+/* Does not return if a signal is pending, unless they are disarmed. */
 void interrupt_release (void);

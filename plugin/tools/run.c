@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "tools/run.h"
 
+#include <signal.h>
 #include <unistd.h>
 
 #include "base/error.h"
@@ -172,6 +173,8 @@ run_plan (const Plan *plan, const Request *request, GError **error)
 
   /* Otherwise a failed start could discard the message that says why. */
   gst_pipeline_set_auto_flush_bus (GST_PIPELINE (pipeline), FALSE);
+  /* A closed standard error must not end a run, least of all one that has committed. */
+  signal (SIGPIPE, SIG_IGN);
   interrupt_watch (bus);
   is_done = play (&(Run){ plan, request, pipeline, operation, bus, timer, is_quiet,
                       !is_quiet && isatty (STDERR_FILENO) },

@@ -41,6 +41,7 @@ target_write (GstRowTarget *target, GCancellable *cancellable, GError **error)
       (self->mark != NULL &&
           !gst_row_db_load_mark (load, self->mark, cancellable, error)))
     return FALSE;
+  target->replaced = gst_row_db_load_replaces (load) ? self->table->name : NULL;
   self->load = g_steal_pointer (&load);
   return TRUE;
 }
@@ -71,8 +72,8 @@ gst_row_sql_target_new (GstRowElement *element, const GstRowSqlTargetOptions *op
 {
   Target *self = g_new (Target, 1);
 
-  *self = (Target){ { target_write, target_commit, target_free }, element, options->mark,
-    if_exists, filler };
+  *self = (Target){ { target_write, NULL, target_commit, target_free }, element,
+    options->mark, if_exists, filler };
   if (gst_row_sql_options_settle (&options->sql, &self->uri, &self->table, error)) {
     if (self->table != NULL)
       return &self->parent;

@@ -51,6 +51,7 @@ class Catalog:
             if self.is_closed:
                 return
             self.is_closed = True
+            self._tasks = [task for task in self._tasks if not task.is_inherited]
             for task in self._tasks:
                 task.cancellable.cancel()
             self._lock.wait_for(lambda: not self._tasks)

@@ -10,7 +10,7 @@ from typing import Any
 
 from ._columns import Column, read_schema
 from ._errors import Error
-from ._gst import GLib, Gst, GstRow, make_element
+from ._gst import GLib, Gst, GstRow, Rules, make_element
 from ._messages import to_exception, word, word_for_datasets
 from ._task import Task
 
@@ -59,7 +59,8 @@ class _Pipeline:
                 raise Error("The pipeline did not start.")
             yield
         finally:
-            self._bin.set_state(Gst.State.NULL)
+            if not self._task.is_inherited:  # a forked child has no threads to stop
+                self._bin.set_state(Gst.State.NULL)
 
     def has_ended(self) -> bool:
         """Takes the messages that have come, and raises an error among them."""
@@ -97,11 +98,15 @@ class _Pipeline:
 def run(sink: Node, task: Task) -> tuple[Column, ...]:
     """Runs a pipeline to its end. Returns the columns that were written, if to a file."""
     pipeline = _Pipeline(sink, task)
-    with pipeline.playing():
-        while not pipeline.has_ended():
-            pipeline.wait()
-        is_file = sink.factory == "rowfilesink"
-        return read_schema(pipeline.sink.get_property("schema")) if is_file else ()
+    try:
+        with pipeline.playing():
+            while not pipeline.has_ended():
+                pipeline.wait()
+    except Error:
+        if not Rules.has_committed(pipeline.sink):  # a cancellation can come too late
+            raise
+    is_file = sink.factory == "rowfilesink"
+    return read_schema(pipeline.sink.get_property("schema")) if is_file else ()
 
 
 def peek_columns(rows: Node, task: Task) -> tuple[Column, ...]:
@@ -127,6 +132,7 @@ def read_json_lines(rows: Node, task: Task) -> Generator[bytes, None, None]:
                 lines, line_end, rest = block.rpartition(b"\n")
                 if line_end:
                     yield b"".join([*unfinished, lines])
+                    task.check_process()  # or a child would take its parent's rows
                     unfinished.clear()
                 unfinished.append(rest)
 

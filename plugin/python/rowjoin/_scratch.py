@@ -90,7 +90,8 @@ class Scratch:
         with self._lock:
             if self._folder is None:
                 self._folder = self._make_folder()
-            return os.path.join(self._folder, f"{next(self._numbers)}.rows")
+            # Forked children share the folder, and count on from the same number.
+            return os.path.join(self._folder, f"{os.getpid()}-{next(self._numbers)}.rows")
 
     @contextlib.contextmanager
     def new_file(self) -> Iterator[str]:
@@ -134,6 +135,8 @@ def make_source(
 
 
 def remove(source: Node) -> None:
-    """Removes the file of a source that make_source() gave."""
-    with contextlib.suppress(FileNotFoundError):
-        os.unlink(str(source.properties["location"]))
+    """Removes the file of a source that make_source() gave, unless it is another process's."""
+    path = str(source.properties["location"])
+    if os.path.basename(path).startswith(f"{os.getpid()}-"):
+        with contextlib.suppress(FileNotFoundError):
+            os.unlink(path)

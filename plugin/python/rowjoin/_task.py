@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 """Work on a thread of its own, so that Ctrl-C or an event loop can give it up."""
 
+import _thread
 import asyncio
 import contextlib
 import os
@@ -9,7 +10,7 @@ import threading
 import warnings
 from collections.abc import Callable
 from concurrent.futures import Future, wait
-from typing import TypeVar
+from typing import Generic, TypeVar
 
 from ._errors import Error
 from ._gst import Gio
@@ -20,28 +21,74 @@ T = TypeVar("T")
 _SIGNAL_CHECK_SECONDS = 0.1
 
 
+class _Call(Generic[T]):
+    """Work that the main thread can wait for.
+
+    KeyboardInterrupt can come between any two steps of Python code. Inside a Future, an Event or
+    Thread.start() it can leave a lock held that the worker needs, so this uses only bare locks.
+    """
+
+    def __init__(self, work: Callable[[], T]) -> None:
+        self.outcome: Future[T] = Future()  # not to be touched before wait() has returned
+        self._work = work
+        self._claim = threading.Lock()  # taken by the worker, or by withdraw() before it
+        self._bell = threading.Lock()
+        self._bell.acquire()
+        self._is_done = False
+
+    def start(self) -> None:
+        _thread.start_new_thread(self._serve, ())
+
+    def _serve(self) -> None:
+        if self._claim.acquire(blocking=False):
+            _settle(self.outcome, self._work)
+            self._is_done = True
+            self._bell.release()
+
+    def wait(self) -> None:
+        while not self._is_done:
+            self._bell.acquire(timeout=_SIGNAL_CHECK_SECONDS)
+
+    def withdraw(self) -> None:
+        """Keeps the work from starting, or waits for its end."""
+        if not self._claim.acquire(blocking=False):
+            self.wait()
+
+
 class Task:
     def __init__(self, given_warnings: set[str] | None = None) -> None:
         self._given_warnings = set() if given_warnings is None else given_warnings
         self.cancellable = Gio.Cancellable()
         self.warnings: list[str] = []
         self.undo: Callable[[], None] | None = None  # drops the result of a cancelled call
+        self._process = os.getpid()
+
+    @property
+    def is_inherited(self) -> bool:
+        """Whether this is a forked child's copy, which has none of the task's threads."""
+        return self._process != os.getpid()
+
+    def check_process(self) -> None:
+        if self.is_inherited:
+            raise Error(
+                "A forked process cannot go on with its parent's iterator.\n"
+                'Iterate anew in the child, or start it with the method "spawn".'
+            )
 
     def check(self) -> None:
         if self.cancellable.is_cancelled():
             raise Error("The operation was cancelled.")
 
     def run(self, work: Callable[["Task"], T]) -> T:
-        future: Future[T] = Future()
+        call = _Call(lambda: work(self))
         try:
-            _start(future, lambda: work(self))
-            while not future.done():
-                wait([future], _SIGNAL_CHECK_SECONDS)
+            call.start()
+            call.wait()
         except BaseException:
-            self._abandon(future)
+            self._abandon(call.withdraw)
             raise
         self.warn()
-        return future.result()
+        return call.outcome.result()
 
     async def run_async(self, work: Callable[["Task"], T]) -> T:
         future: Future[T] = Future()
@@ -50,7 +97,7 @@ class Task:
             await asyncio.wait([_watch(future)])
         except asyncio.CancelledError:
             abandoned: Future[None] = Future()
-            _start(abandoned, lambda: self._abandon(future))
+            _start(abandoned, lambda: self._abandon(lambda: future.cancel() or wait([future])))
             await asyncio.wait([_watch(abandoned)])
             raise
         self.warn()
@@ -67,10 +114,9 @@ class Task:
                 warnings.warn(message, stacklevel=level)
                 self._given_warnings.add(message)
 
-    def _abandon(self, future: "Future[T]") -> None:
+    def _abandon(self, withdraw: Callable[[], object]) -> None:
         self.cancellable.cancel()
-        if not future.cancel():
-            wait([future])
+        withdraw()
         if self.undo is not None:
             with contextlib.suppress(Error):
                 self.undo()
@@ -79,15 +125,16 @@ class Task:
 _PACKAGE = os.path.dirname(__file__)
 
 
-def _start(future: "Future[T]", work: Callable[[], T]) -> None:
-    def serve() -> None:
-        if future.set_running_or_notify_cancel():
-            try:
-                future.set_result(work())
-            except BaseException as failure:
-                future.set_exception(failure)
+def _settle(future: "Future[T]", work: Callable[[], T]) -> None:
+    if future.set_running_or_notify_cancel():
+        try:
+            future.set_result(work())
+        except BaseException as failure:
+            future.set_exception(failure)
 
-    threading.Thread(target=serve, name="rowjoin").start()
+
+def _start(future: "Future[T]", work: Callable[[], T]) -> None:
+    threading.Thread(target=_settle, args=(future, work), name="rowjoin").start()
 
 
 def _watch(future: "Future[T]") -> "asyncio.Future[T]":
