@@ -83,6 +83,7 @@ endif
 # A pytest run for each PATH.py. These drive the product from outside.
 python_tests = [
   'docs/test_docs',
+  'doors/test_outputs',
   'doors/test_rules',
   'packaging/test_install',
   'python/test_connection',
@@ -90,6 +91,7 @@ python_tests = [
   'python/test_database_datasets',
   'python/test_database_results',
   'python/test_datasets',
+  'python/test_processes',
   'python/test_stream_join',
   'release/test_interface',
   'release/test_registry',

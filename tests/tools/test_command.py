@@ -269,7 +269,7 @@ def test_surprise(left, right, flags, message):
 
 @pytest.mark.parametrize("flags", ["", "--sorted"])
 def test_empty_input_is_pointed_out(flags):
-    done = shell(f"rowjoin sorted.csv /dev/null --on id {flags}")
+    done = shell(f"echo id | rowjoin sorted.csv - --on id {flags}")
     assert (done.returncode, done.stderr) == (0, "rowjoin: warning: the right input has no rows.\n")
 
 

@@ -1,0 +1,286 @@
+"""What goes wrong around a run changes no output, and the status says what became of them."""
+
+import errno
+import os
+import shutil
+import signal
+import stat
+import struct
+import subprocess
+import threading
+from pathlib import Path
+
+import databases
+import doors
+import pytest
+import rowjoin
+
+OUTPUT = Path(doors.OUTPUT)
+OLD = '{"k":"old"}\n'
+MANY = "k,a\n" + "".join(f"{n},{n:040}\n" for n in range(100_000))
+ACCESS_LIST = "system.posix_acl_access"
+JOIN = "rowjoin a.csv b.csv --on k"
+LAUNCH = "gst-launch-1.0 -q"
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    files = {"a.csv": "k,a\n1,p\n2,q\n", "b.csv": "k,b\n1,x\n", "many.csv": MANY, OUTPUT: OLD}
+    for name, text in files.items():
+        Path(name).write_text(text)
+
+
+def shell(line):
+    return subprocess.run(
+        ["bash", "-c", line], capture_output=True, text=True, timeout=doors.TIME_OUT
+    )
+
+
+def start(line):
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    return subprocess.Popen(["bash", "-c", f"exec {line}"], text=True, **pipes)
+
+
+def copy_empty(door, name, settings):
+    Path(name).touch()
+    if door is not doors.python:
+        return door("concat", [name, "b.csv"], settings)
+    # Python stores a result before it writes it, so only a file's own dataset is one run.
+    options = {key[6:].replace("-", "_"): value for key, value in settings.items()}
+    try:
+        with rowjoin.connect() as db:
+            db.read(name, **options).write(OUTPUT)
+    except rowjoin.Error as failure:
+        return doors.Outcome(error=str(failure))
+    return doors.Outcome(doors.read_output())
+
+
+@pytest.mark.filterwarnings("ignore:.*is empty")
+@pytest.mark.parametrize("door", doors.ALL)
+@pytest.mark.parametrize("name", ["none.csv", "none"])
+def test_zero_bytes_replace_no_file(door, name):
+    error = copy_empty(door, name, {}).error
+    assert "is not replaced" in error
+    assert doors.name_setting(door, "allow-empty") in error
+    assert OUTPUT.read_text() == OLD
+
+
+@pytest.mark.parametrize("door", doors.ALL)
+def test_zero_bytes_give_a_warning_for_a_new_file(door):
+    OUTPUT.unlink()
+    Path("none.csv").touch()
+    outcome = door("concat", ["b.csv", "none.csv"], {})
+    assert outcome.rows == [("1", "x")]
+    assert ["none.csv is empty" in text for text in outcome.warnings] == [True]
+
+
+@pytest.mark.parametrize("door", doors.ALL)
+@pytest.mark.parametrize(
+    ("name", "settings"), [("none.csv", {"input-allow-empty": True}), ("none.jsonl", {})]
+)
+def test_zero_bytes_may_be_meant(door, name, settings):
+    outcome = copy_empty(door, name, settings)
+    assert (outcome.error, outcome.warnings) == (None, [])
+    assert OUTPUT.read_text() != OLD
+
+
+@pytest.mark.parametrize(
+    "reader", ["rowjoin sort - --on k -o ", f"{LAUNCH} fdsrc ! csvdec ! rowfilesink location="]
+)
+def test_a_failed_producer_replaces_no_file(reader):
+    assert shell(f"false | {reader}{OUTPUT}").returncode == 1
+    assert OUTPUT.read_text() == OLD
+
+
+@pytest.mark.parametrize("name", databases.NAMES)
+def test_a_failed_producer_replaces_no_table(name, tmp_path):
+    server = databases.open_server(name, tmp_path)
+    table = f"{server.own}.kept"
+    try:
+        server.create(table, "SELECT 7 AS k")
+        done = shell(f"false | rowjoin concat b.csv - -o '{server.uri}#{table}' --if-exists replace")
+        assert "so kept is not replaced" in done.stderr
+        assert server.sql(f"SELECT k FROM {table}") == ["7"]
+    finally:
+        server.close()
+
+
+@pytest.mark.parametrize(("name", "chance"), [("many.csv", 0.7), ("a.csv", 1)])
+def test_dropped_buffers(name, chance):
+    line = (
+        f"{LAUNCH} rowfilesrc location={name} ! queue ! identity drop-probability={chance} "
+        f"! rowfilesink location={OUTPUT}"
+    )
+    assert "rows were dropped" in shell(line).stderr
+    assert OUTPUT.read_text() == OLD
+    assert shell(f"{line} allow-gaps=true").returncode == 0
+    assert OUTPUT.read_text() != OLD
+
+
+@pytest.mark.parametrize("mixer", ["concat", "funnel"])
+def test_several_sources_on_one_link_are_no_gap(mixer):
+    sources = "rowfilesrc location=many.csv ! m. " * 2
+    assert shell(f"{LAUNCH} {mixer} name=m ! rowfilesink location={OUTPUT} {sources}").stderr == ""
+    assert OUTPUT.read_text().count("\n") == 200_000
+
+
+def list_access(user):
+    """The owner and ``user`` may write, and the group may only read."""
+    entries = [(1, 6, -1), (2, 6, user), (4, 4, -1), (0x10, 6, -1), (0x20, 0, -1)]
+    return struct.pack("<I", 2) + b"".join(struct.pack("<HHi", *entry) for entry in entries)
+
+
+def set_attribute(path, name, value):
+    try:
+        os.setxattr(path, name, value)
+    except OSError as failure:
+        if failure.errno != errno.ENOTSUP:
+            raise
+        pytest.skip(f"this file system has no {name}")
+
+
+@pytest.mark.parametrize("door", doors.ALL)
+def test_a_replaced_file_keeps_its_attributes(door):
+    attributes = {ACCESS_LIST: list_access(1234), "user.origin": b"shop"}
+    for name, value in attributes.items():
+        set_attribute(OUTPUT, name, value)
+    assert door("join", ["a.csv", "b.csv"], {"on": "k"}).error is None
+    assert {name: os.getxattr(OUTPUT, name) for name in attributes} == attributes
+    assert stat.S_IMODE(OUTPUT.stat().st_mode) == 0o660
+
+
+def test_a_replaced_file_gains_no_list_from_its_folder():
+    set_attribute(".", "system.posix_acl_default", list_access(1234))
+    assert shell(f"{JOIN} -o {OUTPUT}").returncode == 0
+    assert ACCESS_LIST not in os.listxattr(OUTPUT)
+
+
+def test_a_mount_point_is_refused_before_the_input_is_read():
+    if shell("unshare -rm mount --bind b.csv a.csv").returncode != 0:
+        pytest.skip("mount namespaces are not allowed")
+    line = f"mount --bind b.csv {OUTPUT} && rowjoin sort - --on k -o {OUTPUT}"
+    with start(f"unshare -rm sh -c '{line}'") as process:
+        assert process.wait(doors.TIME_OUT) == 1
+        assert "it is a mount point" in process.stderr.read()
+
+
+CHANGES = {
+    "truncated": ("w", "k,a\n"),
+    "rewritten": ("r+", MANY.replace("0", "1")),
+    "rewritten-longer": ("w", MANY.replace("0", "1") + "5,x\n"),
+    "appended": ("a", "5,x\n"),
+}
+
+
+def change(kind):
+    mode, text = CHANGES[kind]
+    with open("many.csv", mode) as file:
+        file.write(text)
+
+
+@pytest.mark.parametrize("kind", CHANGES)
+@pytest.mark.parametrize(
+    "line",
+    [
+        "rowjoin concat many.csv b.csv",
+        f"{LAUNCH} rowfilesrc location=many.csv ! rowfilesink location=-",
+        f"{LAUNCH} filesrc location=many.csv ! csvdec ! rowfilesink location=-",
+    ],
+)
+def test_an_input_that_changes(line, kind):
+    with start(line) as process:
+        process.stdout.read(1)  # the full pipe holds the run back
+        change(kind)
+        errors = process.communicate(timeout=doors.TIME_OUT)[1]
+    assert ("many.csv changed while it was read" in errors) == (kind != "appended")
+    assert (process.returncode == 0) == (kind == "appended")
+
+
+def test_an_input_that_changes_under_python():
+    with rowjoin.connect() as db:
+        rows = iter(db.read("many.csv"))
+        next(rows)
+        change("truncated")
+        with pytest.raises(rowjoin.Error, match="changed while it was read"):
+            list(rows)
+
+
+def test_a_change_is_noticed_when_reading_ends_early():
+    with start(f"rowjoin many.csv - --on k --build right --limit 1 -o {OUTPUT}") as process:
+        process.stdin.write(MANY)  # returns once the run reads it
+        change("rewritten")
+        assert "changed while" in process.communicate(timeout=doors.TIME_OUT)[1]
+    assert OUTPUT.read_text() == OLD
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "rowjoin concat b.csv a.csv",
+        "rowjoin concat b.csv - < a.csv",
+        f"{LAUNCH} rowfilesrc location=a.csv ! rowfilesink location=-",
+        f"{LAUNCH} filesrc location=a.csv ! csvdec ! rowfilesink location=/dev/stdout",
+        """/usr/bin/python3 -c 'import rowjoin; rowjoin.connect().read("a.csv").write("-")'""",
+    ],
+)
+def test_appending_to_an_input_is_refused(line):
+    done = shell(f"ulimit -f 100; {line} >> a.csv")
+    assert done.returncode != 0
+    assert "is both an input and" in done.stderr
+    assert Path("a.csv").read_text() == "k,a\n1,p\n2,q\n"
+
+
+@pytest.mark.parametrize(
+    "outputs",
+    [
+        f"-o gone/out.csv --unmatched-left {OUTPUT}",
+        f"-o {OUTPUT} --unmatched-left gone/out.csv",
+        f"-o {OUTPUT} --report gone/report.json",
+    ],
+)
+def test_no_output_is_replaced_if_the_folder_of_another_has_gone(outputs):
+    os.mkdir("gone")
+    with start(f"rowjoin - b.csv --on k {outputs}") as process:
+        process.stdin.write(MANY)
+        shutil.rmtree("gone")
+        process.communicate(timeout=doors.TIME_OUT)
+    assert (process.returncode, OUTPUT.read_text()) == (1, OLD)
+    assert not list(Path().glob(".rowjoin-*"))
+
+
+def test_a_closed_standard_error_does_not_fail_the_run():
+    Path("b.csv").write_text("k,b\n9,x\n")  # gives a warning
+    with start(f"rowjoin - b.csv --on k -o {OUTPUT}") as process:
+        process.stderr.close()
+        process.stdin.write(MANY)
+    assert (process.returncode, OUTPUT.read_text()) == (0, "")
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_after_the_rename_does_not_fail_the_run(number):
+    with start(f"{JOIN} -o {OUTPUT}") as process:
+        while OUTPUT.read_text() == OLD and process.poll() is None:
+            continue
+        process.send_signal(number)
+    assert process.returncode == 0
+
+
+def test_python_raises_only_if_close_came_before_the_rename():
+    def close_once_replaced(db):
+        while OUTPUT.read_text() == OLD and not is_over:
+            continue
+        db.close()
+
+    for _ in range(20):
+        OUTPUT.write_text(OLD)
+        db, is_over = rowjoin.connect(), False
+        rows = db.read("b.csv")
+        closer = threading.Thread(target=close_once_replaced, args=(db,))
+        closer.start()
+        try:
+            rows.write(OUTPUT)
+        finally:
+            is_over = True
+            closer.join()
+        assert doors.read_output() == [("1", "x")]

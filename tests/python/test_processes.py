@@ -1,0 +1,79 @@
+"""Forks and Ctrl-C hang nothing. Each case is a program of its own, with a time-out."""
+
+import subprocess
+import sys
+import textwrap
+
+START = """
+import multiprocessing, os, sys, rowjoin
+db = rowjoin.connect(temp_dir=".")
+rows = db.read("rows.csv")
+"""
+
+
+def run(folder, program):
+    (folder / "rows.csv").write_text("k\n" + "".join(f"{n}\n" for n in range(50_000)))
+    done = subprocess.run(
+        [sys.executable, "-c", START + textwrap.dedent(program)],
+        cwd=folder,
+        capture_output=True,
+        text=True,
+        timeout=60,
+    )
+    assert (done.returncode, done.stderr) == (0, "")
+    return done.stdout
+
+
+def test_forked_workers_merge_after_their_parent(tmp_path):
+    program = """
+        def count(limit):
+            result = rows.merge(rows, on="k", limit=limit)
+            barrier.wait()  # so that both results exist at once
+            return len(list(result))
+
+        rows.merge(rows, on="k")
+        barrier = multiprocessing.Barrier(2)
+        with multiprocessing.get_context("fork").Pool(2) as pool:
+            print(pool.map(count, [3, 5], chunksize=1))
+    """
+    assert run(tmp_path, program) == "[3, 5]\n"
+
+
+def test_a_child_leaves_its_parents_iterator_alone(tmp_path):
+    program = """
+        iterator = iter(rows)
+        next(iterator)
+        for goes_on in (False, True):
+            if os.fork() == 0:
+                try:
+                    goes_on and list(iterator)
+                except rowjoin.Error as failure:
+                    print("spawn" in str(failure))
+                sys.exit()
+            assert os.wait()[1] == 0
+        print(len(list(iterator)))
+    """
+    assert run(tmp_path, program) == "True\n49999\n"
+
+
+def test_ctrl_c_at_any_step_of_a_call(tmp_path):
+    program = """
+        def interrupt(frame, event, argument):
+            global steps_left
+            if event in ("call", "c_return"):  # where Python looks for signals
+                steps_left -= 1
+                if steps_left == 0:
+                    raise KeyboardInterrupt
+
+        count = 0
+        for step in range(1, 120):
+            steps_left = step
+            try:
+                sys.setprofile(interrupt)
+                rows.head(1)
+                sys.setprofile(None)
+            except KeyboardInterrupt:
+                count += 1
+        print(count > 10, rows.head(1)[0])
+    """
+    assert run(tmp_path, program) == "True {'k': '0'}\n"
