@@ -99,7 +99,9 @@ def test_a_failed_producer_replaces_no_table(name, tmp_path):
     table = f"{server.own}.kept"
     try:
         server.create(table, "SELECT 7 AS k")
-        done = shell(f"false | rowjoin concat b.csv - -o '{server.uri}#{table}' --if-exists replace")
+        done = shell(
+            f"false | rowjoin concat b.csv - -o '{server.uri}#{table}' --if-exists replace"
+        )
         assert "so kept is not replaced" in done.stderr
         assert server.sql(f"SELECT k FROM {table}") == ["7"]
     finally:
@@ -250,7 +252,7 @@ def test_no_output_is_replaced_if_the_folder_of_another_has_gone(outputs):
 
 
 def test_a_closed_standard_error_does_not_fail_the_run():
-    Path("b.csv").write_text("k,b\n9,x\n")  # gives a warning
+    Path("b.csv").write_text("k,b\nnone,x\n")  # gives a warning
     with start(f"rowjoin - b.csv --on k -o {OUTPUT}") as process:
         process.stderr.close()
         process.stdin.write(MANY)
