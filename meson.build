@@ -29,6 +29,7 @@ add_project_arguments(
 gio_dep = dependency('gio-2.0', version: '>= 2.74', include_type: 'system')
 gst_dep = dependency('gstreamer-1.0', version: '>= 1.22', include_type: 'system')
 json_dep = dependency('json-glib-1.0', version: '>= 1.6', include_type: 'system')
+isal_dep = dependency('libisal', version: '>= 2.30')
 zlib_dep = dependency('zlib')
 zstd_dep = dependency('libzstd')
 

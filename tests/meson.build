@@ -83,6 +83,7 @@ endif
 # A pytest run for each PATH.py. These drive the product from outside.
 python_tests = [
   'docs/test_docs',
+  'doors/test_files',
   'doors/test_outputs',
   'doors/test_rules',
   'packaging/test_install',

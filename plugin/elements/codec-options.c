@@ -13,6 +13,24 @@ G_DEFINE_ENUM_TYPE (GstRowDialect, gst_row_dialect,
     G_DEFINE_ENUM_VALUE (GST_ROW_DIALECT_CSV, "csv"),
     G_DEFINE_ENUM_VALUE (GST_ROW_DIALECT_POSTGRESQL, "postgresql"))
 
+static GType gst_row_quote_get_type (void);
+
+G_DEFINE_ENUM_TYPE (GstRowQuote, gst_row_quote,
+    G_DEFINE_ENUM_VALUE (GST_ROW_QUOTE_DOUBLE, "double"),
+    G_DEFINE_ENUM_VALUE (GST_ROW_QUOTE_NONE, "none"))
+
+static GType gst_row_escape_get_type (void);
+
+G_DEFINE_ENUM_TYPE (GstRowEscape, gst_row_escape,
+    G_DEFINE_ENUM_VALUE (GST_ROW_ESCAPE_DOUBLE, "double"),
+    G_DEFINE_ENUM_VALUE (GST_ROW_ESCAPE_BACKSLASH, "backslash"))
+
+static GType gst_row_empty_rows_get_type (void);
+
+G_DEFINE_ENUM_TYPE (GstRowEmptyRows, gst_row_empty_rows,
+    G_DEFINE_ENUM_VALUE (GST_ROW_EMPTY_ROWS_SKIP, "skip"),
+    G_DEFINE_ENUM_VALUE (GST_ROW_EMPTY_ROWS_KEEP, "keep"))
+
 #define DIALECT_OPTION \
   GST_ROW_OPTION_ENUM ("dialect", GstRowCsvOptions, dialect, gst_row_dialect_get_type, \
       GST_ROW_DIALECT_CSV, \
@@ -59,8 +77,27 @@ const GstRowOption gst_row_csv_reading_options[] = {
       "null-text", GstRowCsvOptions, null_text, NULL, "Unquoted text that reads as null"),
   GST_ROW_OPTION_INT64 ("skip-lines", GstRowCsvOptions, skip_lines,
       GST_ROW_SKIP_LINES_AUTO, "Lines above the header; -1: skip plain titles"),
+  GST_ROW_OPTION_ENUM ("quote", GstRowCsvOptions, quote, gst_row_quote_get_type,
+      GST_ROW_QUOTE_DOUBLE, "Whether double quotes enclose cells, or are plain text"),
+  GST_ROW_OPTION_ENUM ("escape", GstRowCsvOptions, escape, gst_row_escape_get_type,
+      GST_ROW_ESCAPE_DOUBLE,
+      "Whether a quote within quotes is doubled, or may follow a backslash"),
+  GST_ROW_OPTION_ENUM ("empty-rows", GstRowCsvOptions, empty_rows,
+      gst_row_empty_rows_get_type, GST_ROW_EMPTY_ROWS_SKIP,
+      "What to do with blank lines and rows of only delimiters"),
   { NULL },
 };
+
+GstRowCsvOptions
+gst_row_csv_options_settle (const GstRowCsvOptions *options, GstRowElement *element)
+{
+  GstRowCsvOptions settled = *options;
+
+  settled.is_quote_set = gst_row_element_was_set (element, "quote") ||
+      options->escape == GST_ROW_ESCAPE_BACKSLASH;
+  settled.is_empty_rows_set = gst_row_element_was_set (element, "empty-rows");
+  return settled;
+}
 
 const GstRowOption gst_row_csv_writing_options[] = {
   DIALECT_OPTION,

@@ -21,12 +21,13 @@ static GstRowStream *
 open_rows (GstRowElement *element, GError **error)
 {
   GstRowCsvDec *self = GST_ROW_CSV_DEC (element);
+  GstRowCsvOptions csv = gst_row_csv_options_settle (&self->csv, element);
   GstRowReader *bytes = gst_row_element_read_bytes (element, "sink");
 
-  if (self->csv.header && !self->allow_empty)
+  if (csv.header && !self->allow_empty)
     bytes = gst_row_element_expect_bytes (element, bytes);
   return gst_row_decoder_new (bytes,
-      gst_row_csv_parser_new (&self->csv, gst_row_element_get_warnings (element), error),
+      gst_row_csv_parser_new (&csv, gst_row_element_get_warnings (element), error),
       &self->decoder, error);
 }
 

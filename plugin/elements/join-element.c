@@ -42,6 +42,20 @@ add_side (GstStructure *structure, GstRowSide side, const GstRowSideStats *stats
       structure, is_left ? "left-sample-keys" : "right-sample-keys", &samples);
 }
 
+/* Takes the object lock. */
+static GstStructure *
+add_empty_rows (GstElement *element, GstStructure *structure)
+{
+  for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++) {
+    g_autoptr (GstPad) pad =
+        gst_element_get_static_pad (element, gst_row_side_name (side));
+
+    add_count (structure, side, "empty-rows",
+        gst_row_inlet_count_empty_rows (GST_ROW_INLET (pad)));
+  }
+  return structure;
+}
+
 static GstStructure *
 describe_stats (const GstRowJoinStats *stats)
 {
@@ -73,8 +87,9 @@ report (gpointer element, const GstRowJoinStats *stats, gboolean is_final)
 {
   keep_stats (element, stats, is_final ? describe_stats (stats) : NULL);
   if (is_final)
-    gst_element_post_message (
-        element, gst_message_new_element (element, describe_stats (stats)));
+    gst_element_post_message (element,
+        gst_message_new_element (
+            element, add_empty_rows (element, describe_stats (stats))));
 }
 
 static gboolean
@@ -144,6 +159,7 @@ get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
           self->final_stats != NULL ? gst_structure_copy (self->final_stats)
                                     : describe_stats (&self->stats));
       GST_OBJECT_UNLOCK (self);
+      add_empty_rows (GST_ELEMENT (self), g_value_get_boxed (value));
       break;
     default:
       gst_row_element_get_option (object, id, value, pspec);

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* rowfilesrc: the rows of a file or a pipe. */
+#include "base/setting-parse.h"
 #include "elements/codec-options.h"
 #include "elements/elements.h"
 #include "elements/file-options.h"
@@ -16,6 +17,7 @@ struct _GstRowFileSrc {
   GstRowCsvOptions csv;
   GstRowDecoderOptions decoder;
   char *column_types;
+  char *max_window_size;
   gboolean allow_empty;
 };
 
@@ -23,9 +25,14 @@ G_DEFINE_FINAL_TYPE (GstRowFileSrc, gst_row_file_src, GST_TYPE_ROW_ELEMENT)
 GST_ELEMENT_REGISTER_DEFINE (
     rowfilesrc, "rowfilesrc", GST_RANK_NONE, gst_row_file_src_get_type ());
 
-static const GstRowOption type_options[] = {
+#define DEFAULT_MAX_WINDOW_SIZE "1G"
+
+static const GstRowOption own_options[] = {
   GST_ROW_OPTION_STRING ("column-types", GstRowFileSrc, column_types, NULL,
       "Types of the first columns, comma-separated, such as integer,text,date"),
+  GST_ROW_OPTION_STRING ("max-window-size", GstRowFileSrc, max_window_size,
+      DEFAULT_MAX_WINDOW_SIZE,
+      "Memory that a file made with zstd --long may take to unpack"),
   { NULL },
 };
 
@@ -49,12 +56,16 @@ open_bytes (GstRowFileSrc *self, GstRowFileKind kind, GError **error)
   g_autoptr (GstRowReader) file = gst_row_file_reader_new (
       self->file.location, gst_row_element_get_failures (element), error);
   GstRowReader *bytes;
+  guint64 max_window_size;
 
   if (file == NULL ||
+      !gst_row_parse_size (
+          self->max_window_size != NULL ? self->max_window_size : DEFAULT_MAX_WINDOW_SIZE,
+          "max-window-size", &max_window_size, error) ||
       !gst_row_job_claim_file (gst_row_element_get_job (element), element,
           gst_row_file_reader_get_fd (file), file->name, error))
     return NULL;
-  bytes = gst_row_decompress (g_steal_pointer (&file), kind.compression);
+  bytes = gst_row_decompress (g_steal_pointer (&file), kind.compression, max_window_size);
   return expects_bytes (self, kind.format) ? gst_row_element_expect_bytes (element, bytes)
                                            : bytes;
 }
@@ -64,8 +75,8 @@ open_rows (GstRowElement *element, GError **error)
 {
   GstRowFileSrc *self = GST_ROW_FILE_SRC (element);
   GstRowReader *reader;
-  GstRowReadOptions options = { self->csv, self->decoder,
-    self->file.kind.format == GST_ROW_FORMAT_AUTO,
+  GstRowReadOptions options = { gst_row_csv_options_settle (&self->csv, element),
+    self->decoder, self->file.kind.format == GST_ROW_FORMAT_AUTO,
     gst_row_element_get_warnings (element) };
   GstRowStream *rows;
   GstRowFileKind kind;
@@ -94,7 +105,7 @@ gst_row_file_src_class_init (GstRowFileSrcClass *file_class)
       klass, gst_row_csv_reading_options, G_STRUCT_OFFSET (GstRowFileSrc, csv));
   gst_row_element_class_add_options (
       klass, gst_row_decoder_options, G_STRUCT_OFFSET (GstRowFileSrc, decoder));
-  gst_row_element_class_add_options (klass, type_options, 0);
+  gst_row_element_class_add_options (klass, own_options, 0);
   gst_row_element_class_add_options (
       klass, gst_row_empty_input_options, G_STRUCT_OFFSET (GstRowFileSrc, allow_empty));
   klass->open_rows = open_rows;

@@ -40,6 +40,16 @@ gst_row_text_line_at (const GstRowText *text, gsize offset)
   return text->line + text->simd->count_byte (text->bytes, offset, text->line_end);
 }
 
+void
+gst_row_text_skip_row (
+    const GstRowText *text, gsize offset, gboolean is_wanted, GstRowBatch *batch)
+{
+  if (batch->skipped.count++ > 0 || is_wanted)
+    return;
+  batch->skipped.n_rows_before = batch->n_rows;
+  batch->skipped.line = gst_row_text_line_at (text, offset);
+}
+
 gboolean
 gst_row_text_locate (const GstRowText *text, gsize offset, GError **error)
 {
@@ -99,7 +109,7 @@ check_encoding (Decoder *self, gboolean at_end)
 
   text->is_last = at_end && !self->has_bad_byte;
   if (text->is_last && text->size > 0 && text->bytes[text->size - 1] != '\n')
-    text->block->data[text->size++] = '\n';
+    ((char *) text->bytes)[text->size++] = '\n';
 }
 
 /* The size of the next block. Jumps to @most when that is near, since each step of growth
@@ -112,27 +122,44 @@ choose_room (gsize held, gsize most)
   return MAX (room > most / 3 ? most : room, held + 1);
 }
 
+/* Makes the text start @room bytes, of which @held are in use. The largest block has some
+ * to spare, so that a long row need not be copied again when the rows before it have
+ * gone. */
+static char *
+make_room (Decoder *self, gsize held, gsize room)
+{
+  GstRowText *text = &self->text;
+  GstRowBlock *old = text->block;
+  gsize start = text->bytes - old->data;
+  gboolean is_largest = room > MAX (self->max_row_size, BLOCK_SIZE);
+
+  if (is_largest && held > BLOCK_SIZE && start + room + SPARE_BYTES <= old->capacity)
+    return old->data + start;
+  text->block = gst_row_block_new (room + SPARE_BYTES + (is_largest ? room / 8 : 0));
+  text->bytes = memcpy (text->block->data, text->bytes, held);
+  gst_row_owner_unref (old);
+  return text->block->data;
+}
+
 static void
 read_more (Decoder *self, GCancellable *cancellable)
 {
   GstRowText *text = &self->text;
-  G_GNUC_UNUSED g_autoptr (GstRowBlock) old = text->block;
   gsize held = text->size + self->unchecked;
   gsize most = self->max_row_size + 1;
   gsize room = choose_room (held, most);
   /* A long row is parsed from its start each time, so wait until the bytes have
    * doubled. */
   gsize enough = held > BLOCK_SIZE / 2 ? room : held + 1;
+  char *bytes = make_room (self, held, room);
   gssize count;
 
-  text->block = gst_row_block_new (room + SPARE_BYTES);
-  text->bytes = memcpy (text->block->data, text->bytes, held);
   do {
-    count = self->reader->read (self->reader, text->block->data + held, room - held,
-        cancellable, &self->read_error);
+    count = self->reader->read (
+        self->reader, bytes + held, room - held, cancellable, &self->read_error);
     held += MAX (count, 0);
   } while (count > 0 && held < enough);
-  memset (text->block->data + held, 0, GST_ROW_PADDING);
+  memset (bytes + held, 0, GST_ROW_PADDING);
 
   self->unchecked = held - text->size;
   check_encoding (self, count == 0);

@@ -54,6 +54,11 @@ GstRowStream *gst_row_decoder_new (GstRowReader *reader, GstRowParser *parser,
 GstRowBatch *gst_row_text_new_batch (
     const GstRowText *text, GstRowSchema *schema, guint capacity);
 
+/* Counts the empty row at @offset, which follows the rows that @batch has so far.
+ * @is_wanted says that the user has asked to skip it. */
+void gst_row_text_skip_row (
+    const GstRowText *text, gsize offset, gboolean is_wanted, GstRowBatch *batch);
+
 /* The line of the byte at @offset. */
 guint64 gst_row_text_line_at (const GstRowText *text, gsize offset);
 

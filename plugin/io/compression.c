@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "io/converter-stream.h"
+#include "io/gzip-decompressor.h"
 #include "io/zstd-converter.h"
 
 #define DEFAULT_GZIP_LEVEL (-1)
@@ -22,6 +23,11 @@ explain_reading (const GstRowConversionFault *fault, GError **error)
     gst_row_set_error (error, INCOMPLETE,
         "{input:%s} is cut off: it ends before its %s data does.\nCopy or export it again.",
         fault->input, fault->subject);
+  else if (fault->cause->code == G_IO_ERROR_NO_SPACE)
+    gst_row_set_error (error, LIMIT,
+        "{input:%s} needs %s of memory for its %s window.\n"
+        "Raise {max-window-size}, or compress it without --long.",
+        fault->input, fault->cause->message, fault->subject);
   else
     gst_row_set_error (error, FORMAT,
         "{input:%s} is damaged, or is not %s data: %s.\n"
@@ -37,16 +43,16 @@ explain_writing (const GstRowConversionFault *fault, GError **error)
 }
 
 GstRowReader *
-gst_row_decompress (GstRowReader *input, GstRowCompression compression)
+gst_row_decompress (
+    GstRowReader *input, GstRowCompression compression, guint64 max_window_size)
 {
   if (compression == GST_ROW_COMPRESSION_GZIP)
     return gst_row_converting_reader_new (input,
-        (GstRowConversion){
-            G_CONVERTER (g_zlib_decompressor_new (G_ZLIB_COMPRESSOR_FORMAT_GZIP)), "gzip",
-            explain_reading });
+        (GstRowConversion){ gst_row_gzip_decompressor_new (), "gzip", explain_reading });
   if (compression == GST_ROW_COMPRESSION_ZSTD)
     return gst_row_converting_reader_new (input,
-        (GstRowConversion){ gst_row_zstd_decompressor_new (), "zstd", explain_reading });
+        (GstRowConversion){
+            gst_row_zstd_decompressor_new (max_window_size), "zstd", explain_reading });
   return input;
 }
 

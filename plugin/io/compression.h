@@ -20,5 +20,7 @@ typedef struct {
 /* By GstRowCompression. */
 extern const GstRowCompressionInfo gst_row_compressions[];
 
-GstRowReader *gst_row_decompress (GstRowReader *input, GstRowCompression compression);
+/* @max_window_size limits the memory in which zstd keeps earlier output. */
+GstRowReader *gst_row_decompress (
+    GstRowReader *input, GstRowCompression compression, guint64 max_window_size);
 GstRowOutput *gst_row_compress (GstRowOutput *input, GstRowCompression compression);

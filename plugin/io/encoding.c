@@ -18,11 +18,46 @@ static const Mark marks[] = {
   { GST_ROW_MAGIC ("\xfe\xff"), "UTF-16BE" },
 };
 
+#define UTF8_WITH_MARK "utf-8-sig"
+
+/* Names that Python and pandas use, and iconv's for the same encoding. */
+static const struct {
+  const char *pattern;
+  const char *replacement;
+} aliases[] = {
+  { "^utf[-_]?8$", "UTF-8" },
+  { "^utf[-_]?8[-_]sig$", UTF8_WITH_MARK },
+  { "^utf[-_]?(16|32)[-_]?([bl]e|)$", "utf-\\1\\2" },
+  { "^latin[-_](\\d+)$", "latin\\1" },
+  { "^iso[-_]?8859_(\\d+)$", "iso-8859-\\1" },
+  { "^mac[-_]?roman$", "macintosh" },
+  { "^(euc|koi8)_(\\w+)$", "\\1-\\2" },
+};
+
+/* The result is never freed. */
+static const char *
+resolve_alias (const char *encoding)
+{
+  if (encoding == NULL)
+    return "UTF-8";
+  for (guint i = 0; i < G_N_ELEMENTS (aliases); i++) {
+    g_autoptr (GRegex) regex =
+        g_regex_new (aliases[i].pattern, G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
+    g_autofree char *name = NULL;
+
+    if (!g_regex_match (regex, encoding, 0, NULL))
+      continue;
+    name = g_regex_replace (regex, encoding, -1, 0, aliases[i].replacement, 0, NULL);
+    return g_intern_string (name);
+  }
+  return g_intern_string (encoding);
+}
+
+/* @encoding is resolved. */
 static gboolean
 is_utf8 (const char *encoding)
 {
-  return encoding == NULL || g_ascii_strcasecmp (encoding, "UTF-8") == 0 ||
-      g_ascii_strcasecmp (encoding, "UTF8") == 0;
+  return g_str_equal (encoding, "UTF-8") || g_str_equal (encoding, UTF8_WITH_MARK);
 }
 
 gboolean
@@ -31,6 +66,7 @@ gst_row_encoding_check (const char *encoding, GError **error)
   g_autoptr (GCharsetConverter) converter = NULL;
   g_autofree char *quoted = NULL;
 
+  encoding = resolve_alias (encoding);
   if (is_utf8 (encoding))
     return TRUE;
   /* To iconv, "" is the locale's encoding, and //IGNORE drops characters. */
@@ -140,7 +176,7 @@ gst_row_encoding_reader_new (
 
   self->parent = (GstRowReader){ reader_read, reader_close, reader_free, input->name };
   self->source = gst_row_peeker_new (input);
-  self->encoding = g_intern_string (encoding);
+  self->encoding = resolve_alias (encoding);
   self->check = check;
   return &self->parent;
 }
@@ -162,11 +198,54 @@ explain_writing (const GstRowConversionFault *fault, GError **error)
       fault->subject, character, context);
 }
 
+/* UTF-8 that starts with a byte order mark. */
+typedef struct {
+  GstRowOutput parent;
+  GstRowOutput *input;
+  gboolean has_started;
+} MarkedOutput;
+
+static GstRowBlock *
+marked_next (GstRowOutput *output, GCancellable *cancellable, GError **error)
+{
+  MarkedOutput *self = (MarkedOutput *) output;
+  g_autoptr (GstRowBlock) block = self->input->next (self->input, cancellable, error);
+  GstRowBlock *marked;
+
+  if (block == NULL || self->has_started)
+    return g_steal_pointer (&block);
+  self->has_started = TRUE;
+  marked = gst_row_block_new (marks->magic.size + block->size);
+  gst_row_block_append (&marked, marks->magic.bytes, marks->magic.size);
+  gst_row_block_append (&marked, block->data, block->size);
+  return marked;
+}
+
+static void
+marked_close (GstRowOutput *output)
+{
+  GstRowOutput *input = ((MarkedOutput *) output)->input;
+
+  input->close (input);
+}
+
+static void
+marked_free (GstRowOutput *output)
+{
+  gst_row_output_free (((MarkedOutput *) output)->input);
+  g_free (output);
+}
+
 GstRowOutput *
 gst_row_encoding_output_new (GstRowOutput *input, const char *encoding, GError **error)
 {
   GCharsetConverter *converter;
 
+  encoding = resolve_alias (encoding);
+  if (g_str_equal (encoding, UTF8_WITH_MARK))
+    return g_memdup2 (
+        &(MarkedOutput){ { marked_next, marked_close, marked_free }, input },
+        sizeof (MarkedOutput));
   if (is_utf8 (encoding))
     return input;
   if (gst_row_encoding_check (encoding, error) &&

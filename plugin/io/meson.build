@@ -8,6 +8,7 @@ engine_sources += files(
   'file-reader.c',
   'file-stamp.c',
   'file-writer.c',
+  'gzip-decompressor.c',
   'peeker.c',
   'zstd-converter.c',
 )

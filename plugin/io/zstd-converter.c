@@ -3,6 +3,9 @@
 
 #include <zstd.h>
 
+/* What a decompressor takes besides its window, at most. */
+#define CONTEXT_SIZE ((gsize) 1 << 20)
+
 G_DECLARE_FINAL_TYPE (GstRowZstd, gst_row_zstd, GST, ROW_ZSTD, GObject)
 
 struct _GstRowZstd {
@@ -10,7 +13,23 @@ struct _GstRowZstd {
   /* One of these. */
   ZSTD_CCtx *compressor;
   ZSTD_DCtx *decompressor;
+
+  guint64 max_window_size;
+  guint64 frame_size; /* the output of this frame so far */
 };
+
+/* A frame from a pipe declares its whole window however small the data is. Only the part
+ * that output has filled takes memory. */
+static gboolean
+check_window (const GstRowZstd *self, GError **error)
+{
+  gsize size = ZSTD_sizeof_DCtx (self->decompressor);
+
+  if (MIN (self->frame_size, size) <= self->max_window_size + CONTEXT_SIZE)
+    return TRUE;
+  g_set_error (error, G_IO_ERROR, G_IO_ERROR_NO_SPACE, "up to %zu MiB", (size >> 20) + 1);
+  return FALSE;
+}
 
 static GConverterResult
 convert (GConverter *converter, const void *bytes, gsize size, void *buffer, gsize room,
@@ -27,6 +46,9 @@ convert (GConverter *converter, const void *bytes, gsize size, void *buffer, gsi
 
   *n_read = in.pos;
   *n_written = out.pos;
+  self->frame_size += out.pos;
+  if (self->decompressor != NULL && !check_window (self, error))
+    return G_CONVERTER_ERROR;
   if (ZSTD_isError (rest))
     g_set_error_literal (
         error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA, ZSTD_getErrorName (rest));
@@ -44,6 +66,7 @@ reset (GConverter *converter)
 {
   GstRowZstd *self = GST_ROW_ZSTD (converter);
 
+  self->frame_size = 0;
   if (self->compressor != NULL)
     ZSTD_CCtx_reset (self->compressor, ZSTD_reset_session_only);
   else
@@ -92,10 +115,13 @@ gst_row_zstd_compressor_new (void)
 }
 
 GConverter *
-gst_row_zstd_decompressor_new (void)
+gst_row_zstd_decompressor_new (guint64 max_window_size)
 {
   GstRowZstd *self = g_object_new (gst_row_zstd_get_type (), NULL);
 
   self->decompressor = ZSTD_createDCtx ();
+  self->max_window_size = max_window_size;
+  ZSTD_DCtx_setParameter (self->decompressor, ZSTD_d_windowLogMax,
+      ZSTD_dParam_getBounds (ZSTD_d_windowLogMax).upperBound);
   return G_CONVERTER (self);
 }

@@ -20,7 +20,8 @@ struct _GstRowInlet {
 
   GMutex lock; /* no other lock is taken under it */
   GCond changed;
-  guint64 count; /* lock */
+  guint64 count;        /* lock */
+  guint64 n_empty_rows; /* lock */
 
   /* In push mode; all under the lock. */
   GQueue queue;
@@ -139,7 +140,7 @@ gst_row_inlet_prepare (
   self->carries_rows = carries_rows;
   self->allows_gaps = allows_gaps;
   g_hash_table_remove_all (self->tally);
-  self->count = 0;
+  self->count = self->n_empty_rows = 0;
   self->is_bulk = self->is_at_end = FALSE;
   self->is_flushing = self->is_closed = FALSE;
   self->refusal = GST_FLOW_OK;
@@ -226,6 +227,7 @@ count_buffer (GstRowInlet *self, GstBuffer *buffer, GError **error)
 
   g_mutex_lock (&self->lock);
   self->count += batch != NULL ? batch->n_rows : gst_buffer_get_size (buffer);
+  self->n_empty_rows += batch != NULL ? batch->skipped.count : 0;
   g_mutex_unlock (&self->lock);
   return TRUE;
 }
@@ -312,6 +314,14 @@ gst_row_inlet_count (GstRowInlet *self)
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
 
   return self->count;
+}
+
+guint64
+gst_row_inlet_count_empty_rows (GstRowInlet *self)
+{
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+
+  return self->n_empty_rows;
 }
 
 static void

@@ -38,6 +38,9 @@ void gst_row_inlet_interrupt (GstRowInlet *self);
 /* The rows or bytes that came through in the latest run. */
 guint64 gst_row_inlet_count (GstRowInlet *self);
 
+/* The empty rows that a decoder skipped among those rows. */
+guint64 gst_row_inlet_count_empty_rows (GstRowInlet *self);
+
 /* The inlet as a stream of rows, and as a reader of bytes. */
 GstRowStream *gst_row_inlet_stream_new (GstRowInlet *inlet);
 GstRowReader *gst_row_inlet_reader_new (GstRowInlet *inlet);

@@ -19,6 +19,14 @@ typedef struct {
   char line_end; /* what ends a line, or 0 if @first counts rows rather than lines */
 } GstRowOrigin;
 
+/* The empty rows that a decoder skipped while it made a batch. Of the batch's slices,
+ * only the first has them. */
+typedef struct {
+  guint count;
+  guint n_rows_before; /* the first of them */
+  guint64 line;        /* of the first, or 0 if the user has asked to skip them */
+} GstRowSkipped;
+
 struct _GstRowBatch {
   GstRowOwner owner;
   GstRowSchema *schema;
@@ -26,6 +34,7 @@ struct _GstRowBatch {
   GstRowRecord *records; /* row after row */
   guint n_rows;
   GstRowOrigin origin;
+  GstRowSkipped skipped;
 
   /*< private >*/
   GPtrArray *pins;

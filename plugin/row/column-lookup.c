@@ -80,6 +80,10 @@ gst_row_schema_fail_unknown (
   if (self->n_columns > MAX_LISTED_COLUMNS)
     g_string_append_printf (help, " and %u more", self->n_columns - MAX_LISTED_COLUMNS);
 
+  if (self->may_be_title && nearest == NULL)
+    return gst_row_fail (error, COLUMN,
+        "{input:%s}: no column %s.\n%s. If lines stand above the header, set {skip-lines}.",
+        input, quoted, help->str);
   return gst_row_fail (
       error, COLUMN, "{input:%s}: no column %s.\n%s.", input, quoted, help->str);
 }

@@ -7,6 +7,7 @@ engine_sources += files(
   'key-type.c',
   'key.c',
   'keyer.c',
+  'record.c',
   'schema.c',
   'view.c',
 )

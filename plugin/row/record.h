@@ -18,12 +18,15 @@ typedef enum {
   /* Spans into a JSON object without white space whose members are exactly the first
    * columns, in order. A run of cells can then be copied with the names between them. */
   GST_ROW_FORM_MEMBERS,
+  /* A few cells of many columns, as GstRowSparseCell in column order. The others are
+   * absent. n_cells is 0, which keeps this form off the usual path. */
+  GST_ROW_FORM_SPARSE,
 } GstRowForm;
 
 typedef struct {
   guint16 n_cells;
   guint8 form;
-  char delimiter; /* 0 unless delimited */
+  char delimiter; /* if sparse, the number of cells; else 0 unless delimited */
 } GstRowShape;
 
 typedef struct {
@@ -37,6 +40,19 @@ extern const GstRowRecord gst_row_padding;
 
 #define GST_ROW_SPELLING_BITS 3
 
+typedef struct {
+  guint32 column;
+  guint32 span[2];
+} GstRowSparseCell;
+
+#define GST_ROW_MAX_SPARSE_CELLS G_MAXUINT8
+
+static inline guint
+gst_row_shape_count_sparse_cells (GstRowShape shape)
+{
+  return (guint8) shape.delimiter;
+}
+
 /* All zeros stand for an absent cell. */
 static inline void
 gst_row_span_set (
@@ -46,9 +62,19 @@ gst_row_span_set (
   bounds[2 * cell + 1] = size << GST_ROW_SPELLING_BITS | spelling;
 }
 
+static inline GstRowCell
+gst_row_span_get (const char *bytes, const guint32 *span)
+{
+  return (GstRowCell){ bytes + span[0], span[1] >> GST_ROW_SPELLING_BITS,
+    span[1] & ((1 << GST_ROW_SPELLING_BITS) - 1) };
+}
+
 static inline guint
 gst_row_shape_count_bounds (GstRowShape shape)
 {
+  if (G_UNLIKELY (shape.form == GST_ROW_FORM_SPARSE))
+    return gst_row_shape_count_sparse_cells (shape) *
+        (sizeof (GstRowSparseCell) / sizeof (guint32));
   return shape.form == GST_ROW_FORM_DELIMITED ? shape.n_cells + 1U : 2U * shape.n_cells;
 }
 
@@ -59,20 +85,24 @@ gst_row_record_is_line (const GstRowRecord *self, char delimiter, guint n_cells)
   return self->shape.delimiter == delimiter && self->shape.n_cells >= n_cells;
 }
 
+G_GNUC_PURE GstRowCell gst_row_record_find_sparse_cell (
+    const GstRowRecord *self, guint index);
+
 static inline GstRowCell
 gst_row_record_cell (const GstRowRecord *self, guint index)
 {
   const guint32 *bounds = self->bounds;
   GstRowCell cell;
 
-  if (G_UNLIKELY (index >= self->shape.n_cells))
+  if (G_UNLIKELY (index >= self->shape.n_cells)) {
+    if (self->shape.form == GST_ROW_FORM_SPARSE)
+      return gst_row_record_find_sparse_cell (self, index);
     return self->shape.form < GST_ROW_FORM_SPANS ? GST_ROW_CELL_NULL
                                                  : GST_ROW_CELL_ABSENT;
+  }
 
   if (self->shape.form != GST_ROW_FORM_DELIMITED)
-    return (GstRowCell){ self->bytes + bounds[2 * index],
-      bounds[2 * index + 1] >> GST_ROW_SPELLING_BITS,
-      bounds[2 * index + 1] & ((1 << GST_ROW_SPELLING_BITS) - 1) };
+    return gst_row_span_get (self->bytes, bounds + 2 * index);
 
   cell = (GstRowCell){ self->bytes + bounds[index], bounds[index + 1] - bounds[index] - 1,
     GST_ROW_SPELLING_TEXT };

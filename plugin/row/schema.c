@@ -38,6 +38,7 @@ gst_row_schema_copy (const GstRowSchema *self)
 {
   GstRowSchema *copy = gst_row_schema_new (self->is_open);
 
+  copy->may_be_title = self->may_be_title;
   for (guint i = 0; i < self->n_columns; i++)
     gst_row_schema_add (copy, self->columns[i], NULL);
   return copy;

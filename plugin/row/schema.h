@@ -18,6 +18,8 @@ struct _GstRowSchema {
   GstRowColumn *columns; /* their names differ */
   guint n_columns;
   gboolean is_open; /* later batches of the stream may have more columns */
+  gboolean
+      may_be_title; /* the names are from a line that may stand above the real header */
 
   /*< private >*/
   guint capacity;

@@ -30,6 +30,18 @@ find_quoted (QuoteState *state, guint64 quotes, guint64 separators, guint64 *bad
   return inside;
 }
 
+/* Those of the @quotes in the chunk at @at that are not plain text or escaped. */
+static inline guint64
+find_active_quotes (const GstRowCsvScan *scan, gsize at, guint64 quotes)
+{
+  if (scan->quoting == GST_ROW_QUOTING_NONE)
+    return 0;
+  for (guint64 rest = quotes; rest != 0; rest &= rest - 1)
+    for (gsize i = at + __builtin_ctzll (rest); i > 0 && scan->text[i - 1] == '\\'; i--)
+      quotes ^= rest & -rest;
+  return quotes;
+}
+
 /* CRLF, and the CR CR LF that converting line ends twice leaves. */
 static inline guint64
 find_crs_before_lf (const char *bytes, guint64 crs)
@@ -96,7 +108,7 @@ scan_csv (GstRowCsvScan *scan)
   const GstRowCsvScan in = *scan;
   ScanPosition position = { .n_bounds = 1 };
   QuoteState state = { .may_open = scan_plain_start (&in, &position) };
-  guint64 bad = 0, bare_crs = 0;
+  guint64 bad = 0, bare_crs = 0, quoted_ends = 0;
 
   scan->bad_quote = -1;
   in.bounds[0] = 0;
@@ -104,18 +116,22 @@ scan_csv (GstRowCsvScan *scan)
   while (position.at < in.size && position.n_bounds < in.max_bounds && bad == 0) {
     Chunk chunk = load (in.text + position.at);
     guint64 ends = equal_to (chunk, '\n'), crs = equal_to (chunk, '\r');
+    guint64 quotes = equal_to (chunk, '"');
     guint64 live = live_bits (in.size - position.at), separators, inside;
 
     if (crs != 0)
       ends |= in.cr_ends_line ? crs : find_crs_before_lf (in.text + position.at, crs);
     separators = equal_to (chunk, in.delimiter) | ends;
-    inside = find_quoted (&state, equal_to (chunk, '"'), separators, &bad);
+    if (G_UNLIKELY (in.quoting != GST_ROW_QUOTING_DOUBLED))
+      quotes = find_active_quotes (&in, position.at, quotes & live);
+    inside = find_quoted (&state, quotes, separators, &bad);
 
     bad &= live;
     if (G_UNLIKELY (bad != 0)) {
       scan->bad_quote = position.at + __builtin_ctzll (bad);
       live = live_bits (__builtin_ctzll (bad));
     }
+    quoted_ends |= ends & inside;
     live &= ~inside;
     bare_crs |= crs & ~ends & live;
     write_separators (&in, &position, separators & live, ends & live);
@@ -124,4 +140,5 @@ scan_csv (GstRowCsvScan *scan)
   scan->n_bounds = position.n_bounds;
   scan->n_lines = position.n_lines;
   scan->has_bare_cr = bare_crs != 0;
+  scan->has_quoted_line_end = quoted_ends != 0;
 }

@@ -7,6 +7,12 @@
 
 #define GST_ROW_SIMD_CHUNK 64
 
+typedef enum {
+  GST_ROW_QUOTING_DOUBLED,   /* within quotes, "" is a quote */
+  GST_ROW_QUOTING_BACKSLASH, /* so is \", and \\ is a backslash */
+  GST_ROW_QUOTING_NONE,      /* quotes are text */
+} GstRowQuoting;
+
 typedef struct {
   const char *text; /* starts a row; two more bytes than the padding may be read */
   gsize size;
@@ -19,10 +25,13 @@ typedef struct {
   guint32 *bounds;    /* 0, then the offset after each delimiter and line end */
   guint32 *line_ends; /* for each line, its last entry in bounds */
 
+  GstRowQuoting quoting;
+
   gsize n_bounds;
   gsize n_lines;
   gssize bad_quote;     /* the offset of text right after a closing quote, or -1 */
   gboolean has_bare_cr; /* an unquoted cell contains a CR */
+  gboolean has_quoted_line_end; /* may also be set by text past the last line */
 } GstRowCsvScan;
 
 #define GST_ROW_JSON_MARKS_SIZE(text_size) (((text_size) / GST_ROW_SIMD_CHUNK + 3) * 8)

@@ -44,6 +44,7 @@ static GstRowBatch *
 copy_some (Materializer *self)
 {
   const GstRowView *view = self->viewed->view;
+  const gboolean is_first = self->next_row == 0;
   GError *error = NULL;
   GstRowBatch *batch;
 
@@ -61,6 +62,8 @@ copy_some (Materializer *self)
   }
 
   batch = gst_row_builder_finish (self->builder, view->schema);
+  if (is_first)
+    batch->skipped = self->viewed->skipped;
   if (self->next_row == self->viewed->n_rows)
     g_clear_pointer (&self->viewed, gst_row_batch_unref);
   return batch;

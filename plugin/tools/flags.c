@@ -55,6 +55,7 @@ static const struct {
   { "late-columns", .fallback = "spool" },
   { "left-on", "NAMES" },
   { "max-row-size", "SIZE" },
+  { "max-window-size", "SIZE" },
   { "memory-limit", "SIZE",
       .help = "Memory for the whole run, such as 256M; further rows go to disk" },
   { "on", "NAMES" },

@@ -65,3 +65,18 @@ pipeline_count_rows (GstElement *pipeline, const Plan *plan, const Node *node)
 
   return gst_row_inlet_count (GST_ROW_INLET (GST_PAD_IS_SINK (pad) ? pad : peer));
 }
+
+guint64
+pipeline_count_empty_rows (GstElement *pipeline, const Plan *plan)
+{
+  g_autoptr (GstElement) operation = gst_bin_get_by_name (GST_BIN (pipeline), plan->name);
+  guint64 count = 0;
+
+  for (guint i = 0; i < plan->sources->len; i++) {
+    const Node *node = plan->sources->pdata[i];
+    g_autoptr (GstPad) pad = gst_element_get_static_pad (operation, node->pad);
+
+    count += gst_row_inlet_count_empty_rows (GST_ROW_INLET (pad));
+  }
+  return count;
+}

@@ -9,3 +9,6 @@ GstElement *pipeline_new (const Plan *plan, GError **error);
 
 /* The rows that have come out of the source, or gone into the sink, of @node. */
 guint64 pipeline_count_rows (GstElement *pipeline, const Plan *plan, const Node *node);
+
+/* The empty rows that all sources have skipped. */
+guint64 pipeline_count_empty_rows (GstElement *pipeline, const Plan *plan);

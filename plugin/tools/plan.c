@@ -13,6 +13,7 @@
 
 /* What the run needs beside the rows that its operation holds: the program itself, and
  * each input's and output's buffers. */
+#define MIN_WINDOW_MIB 128 /* what plain zstd --long writes */
 #define PROGRAM_MEMORY (12 * MIB)
 #define MEMORY_PER_END (3 * MIB)
 
@@ -125,6 +126,24 @@ name_input_pad (const char *factory, guint index)
   return g_strdup (element_has_pad (factory, "sink") ? "sink" : sides[index != 0]);
 }
 
+/* --memory-limit also bounds the window of a zstd input. */
+static void
+limit_window (Node *source, const Request *request)
+{
+  const char *limit = request_get (request, "memory-limit");
+  const Setting *given = node_find (source, "compression");
+  gboolean is_zstd = given != NULL
+      ? g_str_equal (given->value, "zstd")
+      : gst_row_file_kind_from_name (source->location, NULL).compression ==
+          GST_ROW_COMPRESSION_ZSTD;
+  guint64 size;
+
+  if (is_zstd && limit != NULL && node_find (source, "max-window-size") == NULL &&
+      gst_row_parse_size (limit, "memory-limit", &size, NULL))
+    node_set (source, "max-window-size",
+        size < MIN_WINDOW_MIB * MIB ? G_STRINGIFY (MIN_WINDOW_MIB) "M" : limit);
+}
+
 static void
 add_source (Plan *self, const Request *request, guint index)
 {
@@ -135,6 +154,7 @@ add_source (Plan *self, const Request *request, guint index)
   if (!gst_row_is_database_uri (source->location)) {
     node_apply (source, request, SCOPE_INPUTS, NULL);
     node_apply (source, request, side, NULL);
+    limit_window (source, request);
   } else if (request_is_on (request, "sorted")) {
     order_by_key (source, request, side);
   }

@@ -99,9 +99,30 @@ read_short_flag (Request *self, const char *argument, char ***rest, GError **err
   return fail_on_unknown (self, typed, error);
 }
 
+/* A first argument that is a plain word and no file was probably meant as a verb. */
+static gboolean
+check_first_word (const Request *self, const char *word, GError **error)
+{
+  g_autoptr (GString) known = NULL;
+
+  if (self->verb != verbs || word == NULL || request_is_on (self, "help") ||
+      request_is_on (self, "version") ||
+      !g_regex_match_simple (
+          "^[A-Za-z][-A-Za-z]*$", word, G_REGEX_RAW | G_REGEX_DOLLAR_ENDONLY, 0) ||
+      g_file_test (word, G_FILE_TEST_EXISTS))
+    return TRUE;
+  known = g_string_new (NULL);
+  for (const Verb *verb = verbs + 1; verb->word != NULL; verb++)
+    g_string_append_printf (known, "%s%s", known->len > 0 ? ", " : "", verb->word);
+  return gst_row_fail (error, SETTINGS,
+      "there is no verb or file \"%s\".\nThe verbs are %s. A join has none: write %s %s.",
+      word, known->str, verbs->invocation, verbs->operands);
+}
+
 gboolean
 request_parse (Request *self, char **arguments, GError **error)
 {
+  const char *first = *arguments;
   gboolean takes_flags = TRUE;
 
   self->verb = verbs;
@@ -124,7 +145,7 @@ request_parse (Request *self, char **arguments, GError **error)
                  self, argument, &arguments, error))
       return FALSE;
   }
-  return TRUE;
+  return check_first_word (self, first, error);
 }
 
 void

@@ -116,6 +116,16 @@ await_end (const Run *self, gboolean has_started, GError **error)
 }
 
 static void
+mention_empty_rows (const Run *self)
+{
+  guint64 count = pipeline_count_empty_rows (self->pipeline, self->plan);
+  g_autofree char *rows = console_count (count, "empty row");
+
+  if (count > 0)
+    console_say ("skipped %s.", rows);
+}
+
+static void
 conclude (const Run *self)
 {
   g_autofree char *written = count_written (self);
@@ -129,6 +139,7 @@ conclude (const Run *self)
     return;
   if (stats != NULL)
     stats_summarize (stats);
+  mention_empty_rows (self);
   console_say ("wrote %s in %.1f s.", written, g_timer_elapsed (self->timer, NULL));
 }
 

@@ -130,8 +130,8 @@ test_write_encoding (void)
 static char *
 unpack (const GString *bytes, gsize size, gsize piece, gconstpointer kind, GError **error)
 {
-  return decode (gst_row_decompress (
-                     test_reader_new (bytes->str, size, piece), GPOINTER_TO_INT (kind)),
+  return decode (gst_row_decompress (test_reader_new (bytes->str, size, piece),
+                     GPOINTER_TO_INT (kind), G_MAXINT32),
       NULL, error);
 }
 
@@ -178,6 +178,27 @@ test_members_and_cuts (gconstpointer kind)
 }
 
 static void
+test_gzip_name_and_padding (void)
+{
+  gconstpointer gzip = GINT_TO_POINTER (GST_ROW_COMPRESSION_GZIP);
+  g_autoptr (GError) error = NULL;
+  g_autoptr (GString) bytes = encode ("a\n1\n", NULL, GST_ROW_COMPRESSION_GZIP, &error);
+
+  bytes->str[3] = 8 | 16; /* a name and a comment follow the header's ten bytes */
+  g_string_insert_len (bytes, 10, "a.csv\0note", sizeof "a.csv\0note");
+  g_string_append_len (bytes, (char[20]){ 0 }, 20);
+  for (gsize piece = 1; piece <= bytes->len; piece++) {
+    g_autofree char *rows = unpack (bytes, bytes->len, piece, gzip, &error);
+
+    g_assert_no_error (error);
+    g_assert_cmpstr (rows, ==, "a\n1\n");
+  }
+  g_string_append (bytes, "x");
+  g_free (unpack (bytes, bytes->len, G_MAXSIZE, gzip, &error));
+  test_assert_error (error, FORMAT, "test.csv is damaged");
+}
+
+static void
 test_damage (gconstpointer kind)
 {
   g_autoptr (GError) error = NULL;
@@ -210,5 +231,6 @@ main (int argc, char **argv)
   g_test_add_data_func ("/zstd/large", zstd, test_large);
   g_test_add_data_func ("/zstd/members-and-cuts", zstd, test_members_and_cuts);
   g_test_add_data_func ("/zstd/damage", zstd, test_damage);
+  g_test_add_func ("/gzip/name-and-padding", test_gzip_name_and_padding);
   return g_test_run ();
 }

@@ -1,9 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "formats/csv/csv-lines.h"
 
-#define QUOTE_ADVICE \
-  "Close the quote, write a quote within a cell as \"\", or check {delimiter}. "
-
 /* Well above GST_ROW_MAX_COLUMNS, and an index of this many fills a recycled block. */
 #define MAX_BOUNDS ((128 << 10) - 2 * GST_ROW_SIMD_CHUNK)
 
@@ -20,9 +17,9 @@ gst_row_csv_lines_scan (
 
   self->bounds = gst_row_block_new (index_size);
   self->line_ends = gst_row_block_new (index_size);
-  self->scan =
-      (GstRowCsvScan){ text->bytes, size, dialect.delimiter, dialect.cr_ends_line,
-        max_bounds, (guint32 *) self->bounds->data, (guint32 *) self->line_ends->data };
+  self->scan = (GstRowCsvScan){ text->bytes, size, dialect.delimiter,
+    dialect.cr_ends_line, max_bounds, (guint32 *) self->bounds->data,
+    (guint32 *) self->line_ends->data, dialect.quoting };
   text->simd->scan_csv (&self->scan);
 }
 
@@ -42,6 +39,54 @@ gst_row_csv_lines_get (const GstRowCsvLines *self, gsize line)
 
   return (GstRowRecord){ scan->text, scan->bounds + first,
     { n_cells, GST_ROW_FORM_DELIMITED, scan->delimiter } };
+}
+
+gsize
+gst_row_csv_lines_measure (const GstRowCsvLines *self, gsize n_lines)
+{
+  gsize size = gst_row_csv_lines_start (self, n_lines);
+
+  while (!self->scan.cr_ends_line && gst_row_csv_is_rest_of_line_end (&self->scan, size))
+    size++;
+  return size;
+}
+
+GstRowCell
+gst_row_csv_get_cell (const GstRowRecord *line, guint index, GstRowQuoting quoting)
+{
+  if (quoting != GST_ROW_QUOTING_NONE || index >= line->shape.n_cells)
+    return gst_row_record_cell (line, index);
+  return (GstRowCell){ line->bytes + line->bounds[index],
+    line->bounds[index + 1] - line->bounds[index] - 1, GST_ROW_SPELLING_TEXT };
+}
+
+/* Whether the text up to @end is blank or has @n_columns cells, trailing tabs aside. */
+static gboolean
+is_whole_row (const char *at, const char *end, guint n_columns)
+{
+  guint n_cells = 1, n_filled = 0;
+
+  for (; at < end; at++)
+    if (*at == '\t')
+      n_cells++;
+    else if (*at != '\r' && *at != ' ')
+      n_filled = n_cells;
+  return n_filled == 0 || (n_filled <= n_columns && n_cells >= n_columns);
+}
+
+gboolean
+gst_row_csv_may_be_several_rows (const GstRowRecord *line, guint n_columns, char line_end)
+{
+  gsize size;
+  const char *start = gst_row_record_extent (line, &size), *at = start,
+             *end = start + size;
+
+  if (line->shape.delimiter != '\t' || n_columns < 2)
+    return FALSE;
+  for (const char *stop; (stop = memchr (at, line_end, end - at)) != NULL; at = stop + 1)
+    if (!is_whole_row (at, stop, n_columns))
+      return FALSE;
+  return at > start && is_whole_row (at, end, n_columns);
 }
 
 guint
@@ -65,6 +110,21 @@ gst_row_csv_is_spaced (const GstRowRecord *line, guint n_cells)
   return n_cells > 1;
 }
 
+/* Adds the ways out for a quoted cell that opens at @start and has gone wrong by @end. */
+static gboolean
+advise_on_quote (const GstRowCsvScan *scan, gsize start, gsize end, GError **error)
+{
+  if (scan->quoting == GST_ROW_QUOTING_DOUBLED &&
+      memmem (scan->text + start, end - start, "\\\"", 2) != NULL)
+    return gst_row_error_advise (error,
+        "If \\\" stands for a quote, set {escape=backslash}. "
+        "If the file never quotes cells, set {quote=none}.");
+  return gst_row_error_advise (error,
+      "Close the quote, write a quote within a cell as \"\", or check {delimiter}. "
+      "If the file never quotes cells, set {quote=none}. "
+      "If the line is a title, set {skip-lines}.");
+}
+
 gboolean
 gst_row_csv_lines_check_rest (
     const GstRowCsvLines *self, const GstRowText *text, GError **error)
@@ -79,18 +139,15 @@ gst_row_csv_lines_check_rest (
         "a quoted cell is not closed properly: text follows the quote on line "
         "%" G_GUINT64_FORMAT ".",
         gst_row_text_line_at (text, scan->bad_quote));
-    return gst_row_error_advise (error,
-        scan->delimiter == '\t' ? QUOTE_ADVICE
-            "If the file never quotes cells, as MySQL's do not, set {dialect=postgresql}."
-                                : QUOTE_ADVICE
-            "If the line is a title, set {skip-lines}.");
+    return advise_on_quote (scan, open_cell, scan->bad_quote, error);
   }
   if (scan->n_bounds - first_bound > GST_ROW_MAX_COLUMNS + 1)
     return gst_row_text_fail (text, rest, error, GST_ROW_ERROR_LIMIT,
         "more than %d columns, which is the limit.", GST_ROW_MAX_COLUMNS);
-  if (text->is_last && rest < text->size && scan->n_bounds < scan->max_bounds)
-    return gst_row_text_fail (text, open_cell, error, GST_ROW_ERROR_FORMAT,
-        "a quote is opened and never closed.\n"
-        "Close it, and write a quote within a quoted cell as \"\".");
+  if (text->is_last && rest < text->size && scan->n_bounds < scan->max_bounds) {
+    gst_row_text_fail (text, open_cell, error, GST_ROW_ERROR_FORMAT,
+        "a quote is opened and never closed.");
+    return advise_on_quote (scan, open_cell, text->size, error);
+  }
   return TRUE;
 }

@@ -7,6 +7,7 @@
 typedef struct {
   char delimiter;
   gboolean cr_ends_line;
+  GstRowQuoting quoting;
 } GstRowCsvDialect;
 
 typedef struct {
@@ -28,6 +29,27 @@ gst_row_csv_lines_start (const GstRowCsvLines *self, gsize line)
 {
   return line > 0 ? self->scan.bounds[self->scan.line_ends[line - 1]] : 0;
 }
+
+/* Whether the empty line at @start is only the rest of a CRLF. */
+static inline gboolean
+gst_row_csv_is_rest_of_line_end (const GstRowCsvScan *scan, gsize start)
+{
+  return scan->cr_ends_line ? scan->text[start] == '\n'
+                            : start > 0 && scan->text[start - 1] == '\r';
+}
+
+/* The size of the first @n_lines. It never cuts a CRLF, whose LF would then read as a
+ * blank line. */
+gsize gst_row_csv_lines_measure (const GstRowCsvLines *self, gsize n_lines);
+
+/* A cell of a line, without its quotes but with any escapes. */
+GstRowCell gst_row_csv_get_cell (
+    const GstRowRecord *line, guint index, GstRowQuoting quoting);
+
+/* Whether @line is tab-separated and has a quoted cell that spans lines which would each
+ * be a row of @n_columns if quotes were text. */
+gboolean gst_row_csv_may_be_several_rows (
+    const GstRowRecord *line, guint n_columns, char line_end);
 
 /* A line, cut to one cell more than GST_ROW_MAX_COLUMNS. */
 GstRowRecord gst_row_csv_lines_get (const GstRowCsvLines *self, gsize line);

@@ -6,6 +6,7 @@
  */
 #include "base/setting-parse.h"
 #include "formats/csv/csv-sniff.h"
+#include "formats/csv/csv-spans.h"
 #include "formats/input-header.h"
 #include "formats/pgcopy/pgcopy.h"
 
@@ -19,6 +20,8 @@ struct _Parser {
   GstRowCsvGiven given;
   gint64 lines_to_skip;
   gboolean may_be_json;
+  gboolean is_quote_set;
+  gboolean is_empty_rows_set;
   GStrv names; /* from the columns property */
   char *null_text;
   GstRowCsvLayout layout;
@@ -34,59 +37,7 @@ go_on (Parser *self, Step *step, GstRowText *text, GError **error)
 
 /* Rows */
 
-static gboolean
-is_null_text (const Parser *self, const GstRowRecord *line, guint cell)
-{
-  gsize size = line->bounds[cell + 1] - line->bounds[cell] - 1;
-
-  return self->null_text != NULL && size == strlen (self->null_text) &&
-      memcmp (line->bytes + line->bounds[cell], self->null_text, size) == 0;
-}
-
-static gboolean
-needs_spans (const Parser *self, const GstRowRecord *line, gboolean may_have_cr)
-{
-  gsize size;
-  const char *start = gst_row_record_extent (line, &size);
-
-  for (guint i = 0; i < line->shape.n_cells; i++)
-    if (is_null_text (self, line, i))
-      return TRUE;
-  return may_have_cr && memchr (start, '\r', size) != NULL;
-}
-
-/* Turns lines with the null text or a bare CR into span records, so that a formatter
- * writes them cell by cell and does not copy them. */
-static void
-convert_to_spans (const Parser *self, GstRowBatch *batch, gboolean may_have_cr)
-{
-  guint n_columns = self->schema->n_columns;
-  g_autoptr (GstRowBlock) block =
-      gst_row_block_new ((gsize) batch->n_rows * n_columns * 2 * sizeof (guint32));
-  guint32 *spans = (guint32 *) block->data;
-
-  for (GstRowRecord *line = batch->records; line < batch->records + batch->n_rows;
-       line++) {
-    gsize size;
-    const char *start = gst_row_record_extent (line, &size);
-
-    if (!needs_spans (self, line, may_have_cr))
-      continue;
-    for (guint i = 0; i < n_columns; i++) {
-      GstRowCell cell = gst_row_record_cell (line, i);
-
-      if (gst_row_cell_is_null (cell) || is_null_text (self, line, i))
-        gst_row_span_set (spans, i, 0, 0, GST_ROW_SPELLING_NULL);
-      else
-        gst_row_span_set (spans, i, cell.bytes - start, cell.size, cell.spelling);
-    }
-    *line = (GstRowRecord){ start, spans, { n_columns, GST_ROW_FORM_SPANS }, size };
-    spans += 2 * n_columns;
-  }
-  gst_row_batch_pin (batch, block);
-}
-
-/* The fast path: takes lines with the expected number of cells, and skips blank lines.
+/* The fast path: takes lines that have the expected number of cells and are not empty.
  * Returns the index of the first other line. */
 static gsize
 take_regular_lines (const GstRowCsvScan *scan, gsize line, GstRowBatch *batch)
@@ -105,6 +56,8 @@ take_regular_lines (const GstRowCsvScan *scan, gsize line, GstRowBatch *batch)
       if (G_UNLIKELY (last - first != shape.n_cells))
         break;
       *record++ = (GstRowRecord){ text, bounds + first, shape };
+    } else if (!gst_row_csv_is_rest_of_line_end (scan, bounds[first])) {
+      break;
     }
     first = last;
   }
@@ -114,7 +67,8 @@ take_regular_lines (const GstRowCsvScan *scan, gsize line, GstRowBatch *batch)
 
 /* Takes lines until one has too many cells, and returns that line's index. */
 static gsize
-take_lines (const GstRowCsvLines *lines, gsize n_lines, GstRowBatch *batch)
+take_lines (const Parser *self, const GstRowText *text, const GstRowCsvLines *lines,
+    gsize n_lines, GstRowBatch *batch)
 {
   guint n_columns = batch->schema->n_columns;
   GstRowCsvScan scan = lines->scan;
@@ -128,8 +82,10 @@ take_lines (const GstRowCsvLines *lines, gsize n_lines, GstRowBatch *batch)
     if (n_filled > n_columns || record.shape.n_cells > GST_ROW_MAX_COLUMNS)
       break;
     record.shape.n_cells = MIN (record.shape.n_cells, n_columns);
-    if (n_filled > 0)
+    if (n_filled > 0 || self->given.keeps_empty_rows)
       batch->records[batch->n_rows++] = record;
+    else
+      gst_row_text_skip_row (text, record.bounds[0], self->is_empty_rows_set, batch);
   }
   return line;
 }
@@ -146,6 +102,29 @@ fail_on_extra_cells (const Parser *self, const GstRowCsvLines *lines,
       lines->scan.line_ends[0], self->schema->n_columns);
 }
 
+/* How many of the first @n_lines come before one whose quotes may as well be text, such
+ * as ditto marks. Fails if that is none. */
+static gsize
+count_unambiguous (const Parser *self, const GstRowCsvLines *lines, gsize n_lines,
+    guint n_columns, const GstRowText *text, GError **error)
+{
+  if (self->is_quote_set || lines->scan.delimiter != '\t' ||
+      !lines->scan.has_quoted_line_end)
+    return n_lines;
+  for (gsize line = 0; line < n_lines; line++) {
+    GstRowRecord record = gst_row_csv_lines_get (lines, line);
+
+    if (!gst_row_csv_may_be_several_rows (&record, n_columns, text->line_end))
+      continue;
+    if (line == 0)
+      gst_row_text_fail (text, 0, error, GST_ROW_ERROR_FORMAT,
+          "a quoted cell spans lines that could each be a row.\n"
+          "Set {quote=none} if the quotes are text, or {quote=double} if it is one cell.");
+    return line;
+  }
+  return n_lines;
+}
+
 /* Spans take room for every column, however short the lines are. */
 #define MAX_SPANS (256 << 10)
 
@@ -154,7 +133,7 @@ read_rows (Parser *self, GstRowText *text, GError **error)
 {
   g_auto (GstRowCsvLines) lines = { 0 };
   g_autoptr (GstRowBatch) batch = NULL;
-  gboolean may_need_spans;
+  GstRowCsvOddities oddities = { self->given.quoting, self->null_text };
   gsize n_lines;
 
   gst_row_csv_lines_scan (&lines, text, self->layout.dialect);
@@ -163,24 +142,31 @@ read_rows (Parser *self, GstRowText *text, GError **error)
     gst_row_csv_lines_check_rest (&lines, text, error);
     return NULL;
   }
-  may_need_spans = self->null_text != NULL || lines.scan.has_bare_cr;
-  if (may_need_spans)
+  oddities.may_have_cr = lines.scan.has_bare_cr;
+  if (gst_row_csv_may_need_spans (&oddities))
     n_lines = MIN (n_lines, MAX_SPANS / self->schema->n_columns);
+  n_lines =
+      count_unambiguous (self, &lines, n_lines, self->schema->n_columns, text, error);
+  if (n_lines == 0)
+    return NULL;
 
   batch = gst_row_text_new_batch (text, self->schema, n_lines);
   gst_row_batch_pin (batch, lines.bounds);
-  text->used = gst_row_csv_lines_start (&lines, take_lines (&lines, n_lines, batch));
+  text->used =
+      gst_row_csv_lines_measure (&lines, take_lines (self, text, &lines, n_lines, batch));
   if (text->used == 0)
     fail_on_extra_cells (self, &lines, text, error);
-  if (batch->n_rows == 0)
+  if (batch->n_rows == 0 && batch->skipped.count == 0)
     return NULL;
 
-  if (may_need_spans)
-    convert_to_spans (self, batch, lines.scan.has_bare_cr);
+  if (gst_row_csv_may_need_spans (&oddities))
+    gst_row_csv_convert_to_spans (&oddities, batch, self->schema->n_columns, text->used);
   return g_steal_pointer (&batch);
 }
 
 /* The header */
+
+#define MAX_TITLE_LINES 256
 
 /* Cells are never changed, so keys with such spaces would quietly match nothing. */
 static void
@@ -195,6 +181,39 @@ warn_of_spaces (const Parser *self, const GstRowRecord *header, const GstRowText
         text->name);
 }
 
+/* @header is the first line of @text, or padding. */
+static GstRowSchema *
+make_schema (const Parser *self, const GstRowText *text, const GstRowRecord *header,
+    GError **error)
+{
+  g_autoptr (GstRowSchema) no_columns = gst_row_schema_new (FALSE);
+  g_autoptr (GstRowBatch) names = gst_row_text_new_batch (text, no_columns, 1);
+
+  names->records[names->n_rows++] = *header;
+  if (header->shape.form == GST_ROW_FORM_DELIMITED)
+    gst_row_csv_convert_to_spans (&(GstRowCsvOddities){ self->given.quoting }, names,
+        self->layout.n_columns, text->used);
+  return gst_row_text_new_schema (text, (const char *const *) self->names, names->records,
+      self->layout.n_columns, error);
+}
+
+/* Whether the header is narrow enough to be a title that was not recognised. */
+static gboolean
+may_be_title (const Parser *self, const GstRowCsvLines *lines)
+{
+  gboolean is_narrow = self->layout.n_columns == 1;
+
+  if (!self->given.may_have_titles || self->names != NULL)
+    return FALSE;
+  for (gsize line = 1; line < MIN (lines->scan.n_lines, MAX_TITLE_LINES) && !is_narrow;
+       line++) {
+    GstRowRecord record = gst_row_csv_lines_get (lines, line);
+
+    is_narrow = gst_row_csv_count_filled (&record) > self->layout.n_columns;
+  }
+  return is_narrow;
+}
+
 static GstRowBatch *
 read_header (Parser *self, GstRowText *text, GError **error)
 {
@@ -203,13 +222,14 @@ read_header (Parser *self, GstRowText *text, GError **error)
 
   if (self->given.has_header && self->layout.is_known) {
     gst_row_csv_lines_scan (&lines, text, self->layout.dialect);
+    if (count_unambiguous (self, &lines, 1, self->layout.n_columns, text, error) == 0)
+      return NULL;
     header = gst_row_csv_lines_get (&lines, 0);
-    text->used = gst_row_csv_lines_start (&lines, 1);
+    text->used = gst_row_csv_lines_measure (&lines, 1);
   }
-  self->schema = gst_row_text_new_schema (
-      text, (const char *const *) self->names, &header, self->layout.n_columns, error);
-  if (self->schema == NULL)
+  if ((self->schema = make_schema (self, text, &header, error)) == NULL)
     return NULL;
+  self->schema->may_be_title = may_be_title (self, &lines);
 
   warn_of_spaces (self, &header, text);
   self->step = read_rows;
@@ -232,7 +252,9 @@ find_layout (Parser *self, GstRowText *text, GError **error)
   if (!gst_row_csv_sniff (text, self->given, &self->layout, error))
     return NULL;
 
-  text->used = self->layout.start;
+  /* Without a header, blank lines at the start are empty rows: keep them for now. */
+  if (self->given.has_header || text->is_last || text->is_full)
+    text->used = self->layout.start;
   if (!self->layout.is_known)
     return text->is_last && text->size == 0 && self->names != NULL
         ? read_header (self, text, error)
@@ -245,6 +267,11 @@ find_layout (Parser *self, GstRowText *text, GError **error)
         " for the header, and what stands above it for "
         "a title.\nSet {skip-lines} if the header is on another line.",
         text->name, gst_row_text_line_at (text, text->used));
+  if (self->layout.hides_tabs)
+    gst_row_warn (&self->warnings,
+        "{input:%s}: read as one column, since only the rows below the first line have tabs.\n"
+        "If tabs separate cells, set {delimiter=tab}, and name all columns in {columns}.",
+        text->name);
   return go_on (self, read_header, text, error);
 }
 
@@ -343,13 +370,28 @@ gst_row_csv_parse_delimiter (const char *text, char *delimiter, GError **error)
       quoted);
 }
 
+static gboolean
+choose_quoting (const GstRowCsvOptions *options, GstRowCsvGiven *given, GError **error)
+{
+  given->quoting = options->quote == GST_ROW_QUOTE_NONE ? GST_ROW_QUOTING_NONE
+                                                        : GST_ROW_QUOTING_DOUBLED;
+  if (options->escape != GST_ROW_ESCAPE_BACKSLASH)
+    return TRUE;
+  if (options->quote == GST_ROW_QUOTE_NONE || given->delimiter == '\\')
+    return gst_row_fail (error, SETTINGS,
+        "{escape=backslash} cannot be used with {quote=none}, or with a backslash as {delimiter}.");
+  given->quoting = GST_ROW_QUOTING_BACKSLASH;
+  return TRUE;
+}
+
 GstRowParser *
 gst_row_csv_parser_new (
     const GstRowCsvOptions *options, GstRowWarnings warnings, GError **error)
 {
   GstRowCsvGiven given = { .has_header = options->header,
     .may_have_titles = options->header && options->skip_lines == GST_ROW_SKIP_LINES_AUTO,
-    .expects_tabs = options->expects_tabs };
+    .expects_tabs = options->expects_tabs,
+    .keeps_empty_rows = options->empty_rows == GST_ROW_EMPTY_ROWS_KEEP };
   GStrv names = NULL;
   Parser *self;
 
@@ -361,7 +403,8 @@ gst_row_csv_parser_new (
   }
   if (options->dialect == GST_ROW_DIALECT_POSTGRESQL)
     return gst_row_pgcopy_parser_new (options, warnings, error);
-  if (!gst_row_csv_parse_delimiter (options->delimiter, &given.delimiter, error))
+  if (!gst_row_csv_parse_delimiter (options->delimiter, &given.delimiter, error) ||
+      !choose_quoting (options, &given, error))
     return NULL;
   if (options->columns != NULL &&
       (names = gst_row_parse_names (options->columns, "columns", error)) == NULL)
@@ -375,6 +418,8 @@ gst_row_csv_parser_new (
   self->given = given;
   self->lines_to_skip = options->skip_lines;
   self->may_be_json = options->skip_lines == GST_ROW_SKIP_LINES_AUTO;
+  self->is_quote_set = options->is_quote_set;
+  self->is_empty_rows_set = options->is_empty_rows_set;
   self->names = names;
   self->null_text = g_strdup (options->null_text);
   return &self->parent;

@@ -9,8 +9,8 @@ find_line_end (GstRowCsvSample *self, const GstRowText *text)
   g_auto (GstRowCsvLines) lines = { 0 };
   gsize end;
 
-  gst_row_csv_lines_scan (
-      &lines, text, (GstRowCsvDialect){ self->dialect.delimiter, TRUE });
+  gst_row_csv_lines_scan (&lines, text,
+      (GstRowCsvDialect){ self->dialect.delimiter, TRUE, self->dialect.quoting });
   if (lines.scan.n_lines == 0) {
     self->dialect.cr_ends_line = TRUE;
     return !gst_row_csv_lines_check_rest (&lines, text, NULL);
@@ -42,7 +42,7 @@ gst_row_csv_sample_read (GstRowCsvSample *self, const GstRowText *text)
 
     if (n_filled > 0)
       self->rows[self->n_rows++] =
-          (GstRowCsvSampleRow){ record, n_filled, follows_blank };
+          (GstRowCsvSampleRow){ record, n_filled, follows_blank, self->dialect.quoting };
     if (!ends_crlf)
       follows_blank = n_filled == 0;
   }

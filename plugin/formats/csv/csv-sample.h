@@ -10,6 +10,7 @@ typedef struct {
   GstRowRecord record;
   guint n_filled;
   gboolean follows_blank;
+  GstRowQuoting quoting;
 } GstRowCsvSampleRow;
 
 typedef enum {
@@ -28,8 +29,15 @@ typedef struct {
   GstRowTitles titles;
 } GstRowCsvSample;
 
-/* Fills a sample that is empty but for its delimiter. The caller clears its lines. */
+/* Fills a sample that is empty but for its delimiter and quoting. The caller clears its
+ * lines. */
 void gst_row_csv_sample_read (GstRowCsvSample *self, const GstRowText *text);
+
+static inline GstRowCell
+gst_row_csv_sample_cell (const GstRowCsvSampleRow *row, guint column)
+{
+  return gst_row_csv_get_cell (&row->record, column, row->quoting);
+}
 
 /* The number of cells in @row, or 0 if there is no such row. */
 static inline guint

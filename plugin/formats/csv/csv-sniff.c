@@ -26,6 +26,8 @@ has_stray_quote (const GstRowCsvSample *self)
 {
   const GstRowRecord *header = &self->rows[self->header].record;
 
+  if (self->dialect.quoting == GST_ROW_QUOTING_NONE)
+    return FALSE;
   for (guint i = 0; i < header->shape.n_cells; i++) {
     GstRowCell cell = gst_row_record_cell (header, i);
 
@@ -120,14 +122,21 @@ fail_on_titles (const GstRowText *text, const GstRowCsvSample *sample, GError **
       line, line - 1);
 }
 
+static GstRowCsvSample *
+get_tabs (Samples *samples)
+{
+  return &samples->each[strchr (candidates, '\t') - candidates];
+}
+
 /* In a file that should have tabs, tabs win over @best if they split the header or @best
- * has doubtful titles. */
+ * has one column or doubtful titles. */
 static GstRowCsvSample *
 prefer_tabs (Samples *samples, GstRowCsvSample *best)
 {
-  GstRowCsvSample *tabs = &samples->each[strchr (candidates, '\t') - candidates];
+  GstRowCsvSample *tabs = get_tabs (samples);
 
   return gst_row_csv_sample_width (tabs, tabs->header) > 1 ||
+          gst_row_csv_sample_width (best, best->header) < 2 ||
           best->titles == GST_ROW_TITLES_UNSURE
       ? tabs
       : best;
@@ -181,6 +190,17 @@ count_columns (const GstRowCsvSample *self, GstRowCsvGiven given)
   return given.has_header ? MIN (n_cells, n_filled) : n_cells;
 }
 
+/* Whether the delimiter splits each row but the first, as under a header that has no name
+ * for the rows' names. */
+static gboolean
+splits_only_rows (const GstRowCsvSample *self)
+{
+  for (guint i = 0; i < self->n_rows; i++)
+    if ((self->rows[i].n_filled > 1) != (i > 0))
+      return FALSE;
+  return self->n_rows > 1;
+}
+
 gboolean
 gst_row_csv_sniff (
     const GstRowText *text, GstRowCsvGiven given, GstRowCsvLayout *layout, GError **error)
@@ -191,6 +211,7 @@ gst_row_csv_sniff (
 
   for (guint i = 0; i < samples.count; i++) {
     samples.each[i].dialect.delimiter = given.delimiter ? given.delimiter : candidates[i];
+    samples.each[i].dialect.quoting = given.quoting;
     gst_row_csv_sample_read (&samples.each[i], text);
     is_complete &= samples.each[i].is_complete;
   }
@@ -205,11 +226,16 @@ gst_row_csv_sniff (
   if (sample->n_rows == 0) {
     /* Only blank lines so far, which the caller drops before it asks again. */
     layout->start = gst_row_csv_lines_start (&sample->lines, sample->lines.scan.n_lines);
+    if (!given.has_header && given.keeps_empty_rows && layout->start > 0)
+      *layout = (GstRowCsvLayout){ TRUE, sample->dialect,
+        .n_columns = gst_row_csv_lines_get (&sample->lines, 0).shape.n_cells };
     return gst_row_csv_lines_check_rest (&sample->lines, text, error);
   }
   *layout = (GstRowCsvLayout){ TRUE, sample->dialect,
-    sample->rows[sample->header].record.bounds[0], sample->header,
+    given.has_header ? sample->rows[sample->header].record.bounds[0] : 0, sample->header,
     count_columns (sample, given) };
+  layout->hides_tabs = layout->n_columns == 1 && samples.count > 1 &&
+      sample != get_tabs (&samples) && splits_only_rows (get_tabs (&samples));
   return TRUE;
 }
 

@@ -10,14 +10,18 @@ typedef struct {
   gboolean has_header;
   gboolean may_have_titles;
   gboolean expects_tabs; /* prefer tabs to other delimiters */
+  GstRowQuoting quoting;
+  gboolean keeps_empty_rows;
 } GstRowCsvGiven;
 
 typedef struct {
   gboolean is_known; /* if not, drop the blank lines up to start and read more text */
   GstRowCsvDialect dialect;
-  gsize start;     /* of the header or, without one, the first row */
-  guint n_titles;  /* non-blank lines before start */
-  guint n_columns; /* without those that a trailing delimiter makes */
+  gsize start;         /* of the header or, without one, the first row */
+  guint n_titles;      /* non-blank lines before start */
+  guint n_columns;     /* without those that a trailing delimiter makes */
+  gboolean hides_tabs; /* there is one column, but tabs would split each row below the
+                          header */
 } GstRowCsvLayout;
 
 /* Fails where the file can be read in two ways. */

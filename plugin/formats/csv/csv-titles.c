@@ -27,7 +27,7 @@ starts_with_year (GstRowCell cell)
 static Look
 look_at (const GstRowCsvSampleRow *row, guint column)
 {
-  GstRowCell cell = gst_row_record_cell (&row->record, column);
+  GstRowCell cell = gst_row_csv_sample_cell (row, column);
   gboolean has_letter = FALSE, has_digit = FALSE;
 
   for (guint32 i = 0; i < cell.size; i++) {
@@ -72,7 +72,7 @@ gst_row_csv_has_gaps (const GstRowCsvSampleRow *row)
   guint n_empty = 0;
 
   for (guint i = 0; i < row->record.shape.n_cells; i++)
-    n_empty += gst_row_record_cell (&row->record, i).size == 0;
+    n_empty += gst_row_csv_sample_cell (row, i).size == 0;
   return n_empty > 1 && 2 * n_empty >= row->record.shape.n_cells;
 }
 

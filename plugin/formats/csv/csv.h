@@ -16,6 +16,21 @@ typedef enum {
   GST_ROW_DIALECT_POSTGRESQL, /* see formats/pgcopy/pgcopy.h */
 } GstRowDialect;
 
+typedef enum {
+  GST_ROW_QUOTE_DOUBLE,
+  GST_ROW_QUOTE_NONE,
+} GstRowQuote;
+
+typedef enum {
+  GST_ROW_ESCAPE_DOUBLE,
+  GST_ROW_ESCAPE_BACKSLASH,
+} GstRowEscape;
+
+typedef enum {
+  GST_ROW_EMPTY_ROWS_SKIP,
+  GST_ROW_EMPTY_ROWS_KEEP,
+} GstRowEmptyRows;
+
 /* The properties of csvdec and csvenc. */
 typedef struct {
   char *delimiter; /* NULL: found from the file, or a comma when writing */
@@ -27,6 +42,13 @@ typedef struct {
   gint64 skip_lines;        /* reading only */
   gboolean escape_formulas; /* writing only */
   gboolean expects_tabs;    /* reading only, and no property: the file's name says TSV */
+
+  /* Reading only. Setting a default settles what would otherwise be ambiguous. */
+  GstRowQuote quote;
+  GstRowEscape escape;
+  GstRowEmptyRows empty_rows;
+  gboolean is_quote_set;
+  gboolean is_empty_rows_set;
 } GstRowCsvOptions;
 
 GstRowParser *gst_row_csv_parser_new (

@@ -5,6 +5,7 @@ engine_sources += files(
   'csv-parser.c',
   'csv-sample.c',
   'csv-sniff.c',
+  'csv-spans.c',
   'csv-splice.c',
   'csv-titles.c',
 )

@@ -10,6 +10,9 @@
 #define HEAD_SIZE 16
 #define MAX_LEAD_SIZE 80
 
+/* An object that leaves out more columns than this at once is read as a sparse record. */
+#define MAX_GAP 256
+
 typedef struct {
   guint64 head_mask[2]; /* the part of the first HEAD_SIZE bytes that counts */
   gsize size;           /* 0 if there is none to try */
@@ -25,6 +28,7 @@ struct _GstRowJsonFields {
   GstRowSchema *schema;
   GArray *leads; /* the lead of the first member, then one after each column */
   GstRowBlock *scratch;
+  GArray *members; /* of a sparse object, as GstRowSparseCell */
 };
 
 /* Names */
@@ -158,6 +162,72 @@ reserve_spans (const GstRowJsonFields *self, GstRowBlock **index, gsize n_kept)
   return (guint32 *) ((*index)->data + start);
 }
 
+static int
+compare_columns (gconstpointer a, gconstpointer b)
+{
+  return (int) ((const GstRowSparseCell *) a)->column -
+      (int) ((const GstRowSparseCell *) b)->column;
+}
+
+/* Lists the members of the object at @start in column order. Returns the offset of its
+ * closing brace. */
+static gsize
+list_members (GstRowJsonFields *self, GstRowJsonScanner *scanner, gsize start)
+{
+  const char *object = scanner->scan.text + start;
+  gboolean is_closed;
+  gsize at = start;
+
+  g_array_set_size (self->members, 0);
+  for (guint next = 0;
+       (at = learn_lead (self, scanner, at, next, &is_closed)) != 0 && !is_closed;) {
+    GstRowSparseCell member = { g_array_index (self->leads, Lead, next).column };
+    GstRowCell cell;
+
+    if ((at = gst_row_json_scan_value (scanner, at, 1, &cell)) == 0)
+      break;
+    gst_row_span_set (member.span, 0, cell.bytes - object, cell.size, cell.spelling);
+    g_array_append_val (self->members, member);
+    next = member.column + 1;
+  }
+  g_array_sort (self->members, compare_columns);
+  return at < scanner->scan.size ? at : 0;
+}
+
+/* As gst_row_json_fields_read(), in a time that does not depend on the number of columns.
+ */
+static G_NO_INLINE gsize
+read_sparse (GstRowJsonFields *self, GstRowJsonScanner *scanner, gsize start,
+    GstRowBlock **index, GstRowRecord *record)
+{
+  gsize end = list_members (self, scanner, start);
+  const GstRowSparseCell *members = (const GstRowSparseCell *) self->members->data;
+  guint count = self->members->len, n_cells;
+  GstRowShape shape = { 0, GST_ROW_FORM_SPARSE, (char) count };
+
+  if (end == 0)
+    return 0;
+  for (guint i = 1; i < count; i++)
+    if (members[i].column == members[i - 1].column)
+      return fail_on_repeat (
+          self, scanner, start + members[i].span[0], members[i].column);
+  n_cells = members[count - 1].column + 1;
+  self->n_columns = MAX (self->n_columns, n_cells);
+
+  if (count <= GST_ROW_MAX_SPARSE_CELLS) {
+    gst_row_block_append (index, members, count * sizeof *members);
+  } else {
+    char *spans = memset (reserve_spans (self, index, 0), 0, n_cells * SPAN_SIZE);
+
+    for (guint i = 0; i < count; i++)
+      memcpy (spans + members[i].column * SPAN_SIZE, members[i].span, SPAN_SIZE);
+    (*index)->size += n_cells * SPAN_SIZE;
+    shape = (GstRowShape){ n_cells, GST_ROW_FORM_SPANS };
+  }
+  *record = (GstRowRecord){ scanner->scan.text + start, NULL, shape, end + 1 - start };
+  return end + 1;
+}
+
 gsize
 gst_row_json_fields_read (GstRowJsonFields *self, GstRowJsonScanner *scanner, gsize at,
     GstRowBlock **index, GstRowRecord *record)
@@ -189,6 +259,8 @@ gst_row_json_fields_read (GstRowJsonFields *self, GstRowJsonScanner *scanner, gs
     is_regular &= leads[next].is_compact;
 
     if (G_UNLIKELY (column != n_cells)) {
+      if (column > n_cells + MAX_GAP)
+        return read_sparse (self, scanner, object - text, index, record);
       if (!make_room (spans, n_cells, column))
         return fail_on_repeat (self, scanner, at, column);
       is_regular = FALSE;
@@ -256,6 +328,7 @@ gst_row_json_fields_new (const char *columns, GError **error)
   self->names = gst_row_schema_new (TRUE);
   self->schema = gst_row_schema_new (TRUE);
   self->leads = g_array_set_size (g_array_new (FALSE, TRUE, sizeof (Lead)), 1);
+  self->members = g_array_new (FALSE, FALSE, sizeof (GstRowSparseCell));
   self->scratch = gst_row_block_new (0);
   if (columns != NULL && !declare_columns (self, columns, error))
     g_clear_pointer (&self, gst_row_json_fields_free);
@@ -268,6 +341,7 @@ gst_row_json_fields_free (GstRowJsonFields *self)
   gst_row_schema_unref (self->names);
   gst_row_schema_unref (self->schema);
   g_array_unref (self->leads);
+  g_array_unref (self->members);
   gst_row_owner_unref (self->scratch);
   g_free (self);
 }

@@ -46,8 +46,7 @@ advise_on (char found)
     case '\'':
       return "JSON has only double quotes.";
     case 'N':
-    case 'I':
-      return "JSON has no NaN, None or Infinity: write null, or put the word in quotes.";
+      return "JSON has no None: write null.";
     default:
       return "Mend the JSON there, or check that the input is JSON Lines.";
   }
@@ -235,7 +234,15 @@ gst_row_json_scan_other (GstRowJsonScanner *self, gsize at, guint depth)
 
   switch (self->scan.text[at]) {
     case '-':
-      return gst_row_json_scan_unsigned (self, at + 1);
+      return self->scan.text[at + 1] == 'I' ? scan_word (self, at, "-Infinity")
+                                            : gst_row_json_scan_unsigned (self, at + 1);
+    /* Not JSON, but Python writes these for floats. */
+    case 'I':
+      return scan_word (self, at, "Infinity");
+    case 'N':
+      return self->scan.text[at + 1] == 'o'
+          ? gst_row_json_fail_expecting (self, at, "a value")
+          : scan_word (self, at, "NaN");
     case 't':
       return scan_word (self, at, "true");
     case 'f':

@@ -11,6 +11,8 @@ typedef struct {
   GstRowBlock *labels; /* ,"name": for each column */
   gsize *label_starts; /* with one more for the end */
   GstRowBlock *scratch;
+  GArray *fallbacks; /* the columns that have a second source, in order, then
+                        GST_ROW_NO_COLUMN */
 } Formatter;
 
 /* Text */
@@ -163,6 +165,31 @@ write_run_by_cells (
   }
 }
 
+/* Visits only the columns that can have a value: the cells that the record has, and those
+ * with a second source. */
+static G_NO_INLINE void
+write_sparse_run (
+    Formatter *self, const GstRowRun *run, const GstRowRecord *parts, GstRowBlock **out)
+{
+  const GstRowRecord *object = &parts[run->start.part];
+  const GstRowSparseCell *cell = (const GstRowSparseCell *) object->bounds;
+  const GstRowSparseCell *last = cell + gst_row_shape_count_sparse_cells (object->shape);
+  const guint *fallback = (const guint *) self->fallbacks->data;
+
+  for (guint column = run->column;; column++) {
+    while (cell < last && cell->column + run->column < column + run->start.cell)
+      cell++;
+    while (*fallback < column)
+      fallback++;
+    column = MIN (*fallback,
+        cell < last ? cell->column + run->column - run->start.cell : GST_ROW_NO_COLUMN);
+    if (column >= run->column + run->n_columns)
+      return;
+    write_run_by_cells (
+        self, &(GstRowRun){ .column = column, .n_columns = 1 }, parts, out);
+  }
+}
+
 /* Copies a run from its input object: from the first value to the end of the last, with
  * the names between them. */
 static inline void
@@ -204,6 +231,9 @@ write_rows (GstRowFormatter *formatter, const GstRowRecord *parts, guint n_rows,
 
       if (can_copy_run (run, parts))
         copy_run (self, run, &parts[run->start.part], out);
+      else if (run->start.part != GST_ROW_NO_PART &&
+          parts[run->start.part].shape.form == GST_ROW_FORM_SPARSE)
+        write_sparse_run (self, run, parts, out);
       else
         write_run_by_cells (self, run, parts, out);
     }
@@ -225,6 +255,7 @@ set_view (GstRowFormatter *formatter, GstRowView *view, GstRowBlock **out, GErro
   self->view = view;
   self->label_starts = g_renew (gsize, self->label_starts, schema->n_columns + 1);
   self->label_starts[0] = self->labels->size = 0;
+  g_array_set_size (self->fallbacks, 0);
 
   for (guint i = 0; i < schema->n_columns; i++) {
     gsize size = strlen (schema->columns[i].name);
@@ -235,7 +266,10 @@ set_view (GstRowFormatter *formatter, GstRowView *view, GstRowBlock **out, GErro
     append_string ((GstRowCell){ name, size, GST_ROW_SPELLING_TEXT }, &self->labels);
     gst_row_block_append_byte (&self->labels, ':');
     self->label_starts[i + 1] = self->labels->size;
+    if (view->picks[i].fallback.part != GST_ROW_NO_PART)
+      g_array_append_val (self->fallbacks, i);
   }
+  g_array_append_vals (self->fallbacks, &(guint){ GST_ROW_NO_COLUMN }, 1);
   return TRUE;
 }
 
@@ -246,6 +280,7 @@ formatter_free (GstRowFormatter *formatter)
 
   gst_row_owner_unref (self->labels);
   gst_row_owner_unref (self->scratch);
+  g_array_unref (self->fallbacks);
   g_free (self->label_starts);
   g_free (self);
 }
@@ -256,6 +291,7 @@ gst_row_jsonl_formatter_new (void)
   Formatter *self = g_new0 (Formatter, 1);
 
   self->parent = (GstRowFormatter){ set_view, write_rows, formatter_free };
+  self->fallbacks = g_array_new (FALSE, FALSE, sizeof (guint));
   self->labels = gst_row_block_new (0);
   self->scratch = gst_row_block_new (0);
   return &self->parent;

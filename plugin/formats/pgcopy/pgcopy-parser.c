@@ -24,6 +24,8 @@ typedef struct {
   gboolean is_from_server;
   gint64 lines_to_skip;
   gboolean needs_header;
+  gboolean keeps_empty_rows;
+  gboolean is_empty_rows_set;
   GStrv names; /* from the columns property */
   GstRowSchema *schema;
   gboolean has_given_schema;
@@ -237,11 +239,19 @@ read_rows (Parser *self, GstRowText *text, GError **error)
     Line line = scan_line (self, text->bytes + text->used, text->bytes + text->size,
         self->schema->columns, (guint32 *) spans->data + 2 * batch->n_rows * n_columns,
         n_columns);
+    gboolean is_empty;
 
     if (line.size == 0)
       break;
     self->is_over = is_line (line.bytes, line.size, "\\.");
-    if (self->is_over || (n_columns != 1 && is_line (line.bytes, line.size, ""))) {
+    /* With one column, a blank line is an empty text. */
+    is_empty = n_columns != 1 && is_line (line.bytes, line.size, "");
+    if (is_empty && self->keeps_empty_rows) {
+      for (; line.n_cells < n_columns; line.n_cells++)
+        gst_row_span_set (line.spans, line.n_cells, 0, 0, GST_ROW_SPELLING_NULL);
+    } else if (self->is_over || is_empty) {
+      if (is_empty)
+        gst_row_text_skip_row (text, text->used, self->is_empty_rows_set, batch);
       text->used += line.size;
       break;
     }
@@ -252,7 +262,7 @@ read_rows (Parser *self, GstRowText *text, GError **error)
       break;
   }
 
-  if (batch->n_rows == 0 && self->has_given_schema)
+  if (batch->n_rows == 0 && batch->skipped.count == 0 && self->has_given_schema)
     return NULL;
   self->has_given_schema = TRUE;
   return g_steal_pointer (&batch);
@@ -403,6 +413,8 @@ gst_row_pgcopy_parser_new (
   self->warnings = warnings;
   self->lines_to_skip = options->skip_lines;
   self->needs_header = options->header;
+  self->keeps_empty_rows = options->empty_rows == GST_ROW_EMPTY_ROWS_KEEP;
+  self->is_empty_rows_set = options->is_empty_rows_set;
   if (gst_row_pgcopy_parse_delimiter (options, &self->delimiter, error) &&
       (options->columns == NULL ||
           (self->names = gst_row_parse_names (options->columns, "columns", error))))

@@ -15,6 +15,8 @@ typedef struct {
   GstRowBatch *batch; /* NULL unless it has rows left */
   guint next_row;
   gboolean has_ended;
+  guint64 gap_line;  /* of the first empty row that was skipped unasked, or 0 */
+  guint rows_to_gap; /* the rows left before it */
 } Input;
 
 typedef struct {
@@ -47,6 +49,10 @@ fill (
     input->has_ended = batch == NULL;
     if (batch == NULL)
       return *error == NULL;
+    if (input->gap_line == 0 && self->options.axis == GST_ROW_AXIS_COLUMNS) {
+      input->gap_line = batch->skipped.line;
+      input->rows_to_gap = batch->skipped.n_rows_before;
+    }
     /* An empty file has no columns, and must not make an inner join drop all. */
     if ((batch->n_rows > 0 || batch->schema->n_columns > 0) &&
         gst_row_concat_columns_set_input (self->columns, index, batch->schema)) {
@@ -72,6 +78,28 @@ start (Concat *self, GCancellable *cancellable, GError **error)
   return TRUE;
 }
 
+/* Lowers *@n_rows to the rows before a skipped empty row, and fails if there are none:
+ * the rows after it would stand beside the wrong ones. */
+static gboolean
+stop_at_gaps (const Concat *self, guint *n_rows, GError **error)
+{
+  for (guint i = self->first; i < self->end; i++) {
+    const Input *input = &self->inputs[i];
+
+    if (input->batch == NULL || input->gap_line == 0)
+      continue;
+    if (input->rows_to_gap == 0) {
+      gst_row_set_error (error, FORMAT,
+          "the row is empty, and skipping it would put later rows beside the wrong ones.\n"
+          "Set {empty-rows=keep} if it is a row, or {empty-rows=skip} if it is not.");
+      return gst_row_error_locate (
+          error, (GstRowPlace){ input->batch->origin.name, input->gap_line, TRUE }, ": ");
+    }
+    *n_rows = MIN (*n_rows, input->rows_to_gap);
+  }
+  return TRUE;
+}
+
 /* Fills the range, and lowers *@n_rows to how many rows it can give: 0 at its end. */
 static gboolean
 fill_range (Concat *self, guint *n_rows, GCancellable *cancellable, GError **error)
@@ -92,7 +120,7 @@ fill_range (Concat *self, guint *n_rows, GCancellable *cancellable, GError **err
   }
   if (!has_rows)
     *n_rows = 0;
-  return TRUE;
+  return *n_rows == 0 || stop_at_gaps (self, n_rows, error);
 }
 
 /* Makes @part of each row the records of @source from @start on, or else padding. */
@@ -176,6 +204,8 @@ take_rows (Concat *self, guint n_rows, GError **error)
       continue;
     gst_row_concat_columns_note_rows (self->columns, i);
     input->next_row += n_rows;
+    if (input->gap_line != 0)
+      input->rows_to_gap -= n_rows;
     if (input->next_row == input->batch->n_rows)
       g_clear_pointer (&input->batch, gst_row_batch_unref);
   }

@@ -103,9 +103,9 @@ static const Case cases[] = {
   { "text-after-quote", "a,b\n1,2\n3,\"x\n4,\"y\"\n", "a|b\n1|2\n",
       "line 3: a quoted cell is not closed properly", GST_ROW_ERROR_FORMAT },
   { "quote-in-title", "\"Best\" of all\na,b\n", "", "skip-lines=", GST_ROW_ERROR_FORMAT },
-  { "quote-in-unquoted-tsv", "a\tb\n1\t2\n3\t\"Al\" Y\n", "a|b\n1|2\n",
-      "dialect=postgresql", GST_ROW_ERROR_FORMAT },
-  { "quote-in-first-tsv-row", "a\tb\n3\t\"Al\" Y\n", "a|b\n", "dialect=postgresql",
+  { "quote-in-unquoted-tsv", "a\tb\n1\t2\n3\t\"Al\" Y\n", "a|b\n1|2\n", "quote=none",
+      GST_ROW_ERROR_FORMAT },
+  { "quote-in-first-tsv-row", "a\tb\n3\t\"Al\" Y\n", "a|b\n", "quote=none",
       GST_ROW_ERROR_FORMAT },
   { "bad-utf8", "a,b\n1,\xc3\xa9\n2,\xe9x\n", "a|b\n1|\xc3\xa9\n",
       "line 3: the byte 0xe9 is not valid UTF-8", GST_ROW_ERROR_ENCODING },
@@ -168,10 +168,42 @@ test_case (gconstpointer data)
   }
 }
 
+/* A line end that is cut in two is no empty row, and neither is a cut escape a quote. */
+static void
+test_settings_in_pieces (void)
+{
+  static const char *const ends[] = { "\n", "\r\n", "\r", "\r\r\n" };
+  const GstRowCsvOptions options = { .header = TRUE,
+    .escape = GST_ROW_ESCAPE_BACKSLASH,
+    .empty_rows = GST_ROW_EMPTY_ROWS_KEEP };
+
+  for (guint i = 0; i < G_N_ELEMENTS (ends); i++) {
+    g_autoptr (GString) input = g_string_new ("a,b/"), expected = g_string_new ("a|b\n");
+
+    for (guint row = 0; row < 70; row++) {
+      g_string_append (input, "1,\"\\\\\\\",\"//,/");
+      g_string_append (expected, "1|\\\",\n|<null>\n|\n");
+    }
+    g_string_replace (input, "/", ends[i], 0);
+    for (gsize piece = 1; piece < 2000; piece += piece / 2 + 1) {
+      g_autoptr (GError) error = NULL;
+      g_autofree char *rows = test_drain_stream (
+          gst_row_decoder_new (test_reader_new (input->str, -1, piece),
+              gst_row_csv_parser_new (&options, (GstRowWarnings){ 0 }, &error),
+              &(GstRowDecoderOptions){ 0 }, &error),
+          2, &error);
+
+      g_assert_no_error (error);
+      g_assert_cmpstr (rows, ==, expected->str);
+    }
+  }
+}
+
 int
 main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, NULL);
   test_add_each (g_test_add_data_func, "/csv-parser/", cases, test_case);
+  g_test_add_func ("/csv-parser/settings-in-pieces", test_settings_in_pieces);
   return g_test_run ();
 }

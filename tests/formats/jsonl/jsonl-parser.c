@@ -66,7 +66,7 @@ static const Case cases[] = {
   BAD ("no-value", "{'a':}", "expected a value, but found \"}\""),
   BAD ("no-comma", "{'a':1 'b':2}", "expected a comma or }"),
   BAD ("brace-for-comma", "{'a':1{'a':2}", "expected a comma or }"),
-  BAD ("nan", "{'a':NaN}", "expected a value, but found \"N\".\nJSON has no NaN"),
+  BAD ("none", "{'a':None}", "expected a value, but found \"N\".\nJSON has no None"),
   BAD ("leading-zero", "{'a':007}", "a number starts with a zero"),
   BAD ("bare-minus", "{'a':-}", "expected a digit"),
   BAD ("bare-point", "{'a':1.}", "expected a digit"),

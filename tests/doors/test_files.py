@@ -1,0 +1,219 @@
+"""Awkward files are read rightly, or refused with the way out, through every door."""
+
+import gzip
+import json
+import os
+import pty
+import subprocess
+from pathlib import Path
+
+import databases
+import doors
+import pytest
+
+DITTOS = b'id\tby\tqty\n1\t"\t5\n2\t"\t6\n'
+INCHES = b'id\tsize\r\n1\t"big\r\n2\tsmall\r\n3\t5"\r\n'
+BLUE = b'id\tname\tpath\n1\t"Blue" two\tC:\\new\\data\n'
+BOX = b'id,name\n1,"a \\"big\\" box"\n'
+NUMBERS = "n\n1\n2\n3\n"
+
+# A file's name and bytes, its settings, and its rows or the setting that its error names.
+READINGS = {
+    "dittos": ("f.tsv", DITTOS, {}, "quote"),
+    "dittos-as-text": ("f.tsv", DITTOS, {"quote": "none"}, [("1", '"', "5"), ("2", '"', "6")]),
+    "dittos-as-quotes": ("f.tsv", DITTOS, {"quote": "double"}, [("1", "\t5\n2\t", "6")]),
+    "one-ditto": ("f.tsv", b'id\tby\n1\t"\n', {}, "quote"),
+    "inches": ("f.txt", INCHES, {}, "quote"),
+    "quote-in-header": ("f.tsv", b'id\t"size\n1\t5"\n', {}, "quote"),
+    "line-break": ("f.tsv", b'id\tnote\n1\t"a\nb"\n', {}, [("1", "a\nb")]),
+    "commas": ("f.csv", b'id,by,qty\n1,",5\n2,",6\n', {}, [("1", ",5\n2,", "6")]),
+    "blue": ("f.tsv", BLUE, {}, "quote"),
+    "blue-as-text": ("f.tsv", BLUE, {"quote": "none"}, [("1", '"Blue" two', "C:\\new\\data")]),
+    "box": ("f.csv", BOX, {}, "escape"),
+    "box-unclosed": ("f.csv", b'id,name\n1,"5\\""\n', {}, "escape"),
+    "box-escaped": ("f.csv", BOX, {"escape": "backslash"}, [("1", 'a "big" box')]),
+    "other-backslashes": (
+        "f.csv", b'id,"\\"a",b\n1,"C:\\new\\\\",\\\\x\n', {"escape": "backslash"},
+        [("1", "C:\\new\\", "\\\\x")],
+    ),
+    "row-names": ("f.tsv", b"depth\nnorth\t12\nsouth\t15\n", {}, "columns"),
+    "row-names-named": (
+        "f.tsv", b"depth\nnorth\t12\nsouth\t15\n", {"columns": "id,depth"},
+        [("north", "12"), ("south", "15")],
+    ),
+    "empty-rows-first": (
+        "f.csv", b"\r\nx\r\n\r\n", {"header": False, "empty-rows": "keep"}, [("",), ("x",), ("",)],
+    ),
+    "copy-one-column": (
+        "f.txt", b"\n\\N\nx\n\n\\N\n", {"dialect": "postgresql", "header": False},
+        [("",), (None,), ("x",), ("",), (None,)],
+    ),
+    "copy-empty-row": (
+        "f.txt", b"a\tb\n\n1\t2\n", {"dialect": "postgresql", "empty-rows": "keep"},
+        [("", None), ("1", "2")],
+    ),
+    "not-finite": (
+        "f.jsonl", b'{"a": NaN, "b": Infinity, "c": [-Infinity]}\n', {},
+        [("NaN", "Infinity", "[-Infinity]")],
+    ),
+    "latin-1": ("f.csv", b"a\nK\xf6ln\n", {"encoding": "latin-1"}, [("Köln",)]),
+    "utf-8-sig": ("f.csv", "a\nKöln\n".encode("utf-8-sig"), {"encoding": "utf-8-sig"}, [("Köln",)]),
+    "utf-16-le": ("f.csv", "a\nKöln\n".encode("utf-16-le"), {"encoding": "utf-16-le"}, [("Köln",)]),
+    "padded-gzip": ("f.csv.gz", gzip.compress(b"a\n1\n") + bytes(512), {}, [("1",)]),
+}  # fmt: skip
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("n.csv").write_text(NUMBERS)
+
+
+@pytest.fixture
+def server(tmp_path):
+    opened = databases.open_server("postgresql", tmp_path)
+    yield opened
+    opened.close()
+
+
+def rowjoin(*words, **options):
+    options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}
+    return subprocess.run(["rowjoin", *words], timeout=doors.TIME_OUT, check=False, **options)
+
+
+def concat(door, inputs, reading, **own):
+    return door("concat", inputs, {**own, **{f"input-{k}": v for k, v in reading.items()}})
+
+
+def assert_names(door, outcome, setting):
+    assert doors.name_setting(door, setting) in outcome.error
+
+
+@pytest.mark.parametrize("door", doors.ALL)
+@pytest.mark.parametrize("name", READINGS)
+def test_reading(door, name):
+    path, data, settings, expected = READINGS[name]
+    Path(path).write_bytes(data)
+    outcome = concat(door, [path, path], settings)
+    if isinstance(expected, str):
+        assert_names(door, outcome, expected)
+        assert "dialect" not in outcome.error
+    else:
+        assert (outcome.error, outcome.rows) == (None, expected * 2)
+
+
+@pytest.mark.parametrize("door", doors.ALL)
+def test_row_names_under_another_suffix_get_a_warning(door):
+    Path("r.txt").write_text("depth\nnorth\t12\nsouth\t15\n")
+    assert "read as one column" in concat(door, ["r.txt", "n.csv"], {}).warnings[0]
+
+
+@pytest.mark.parametrize("door", doors.ALL)
+@pytest.mark.parametrize("text", ["x,y\n1,2\n,\n5,6\n", "x\r\n1\r\n\r\n5\r\n"])
+def test_an_empty_row_shifts_no_others(door, text):
+    Path("f.csv").write_text(text)
+
+    def pair(**reading):
+        return concat(door, ["f.csv", "n.csv"], reading, axis=1)
+
+    refused = pair()
+    assert "f.csv, line 3" in refused.error
+    assert_names(door, refused, "empty-rows")
+    for choice, column in {"keep": ["1", "", "5"], "skip": ["1", "5", None]}.items():
+        assert [row[0] for row in pair(**{"empty-rows": choice}).rows] == column
+
+
+@pytest.mark.parametrize("door", doors.ALL)
+def test_empty_rows_at_the_end_shift_nothing(door):
+    Path("f.csv").write_text("x\r\n1\r\n\r\n\r\n")
+    rows = concat(door, ["f.csv", "n.csv"], {}, axis=1).rows
+    assert rows == [("1", "1"), (None, "2"), (None, "3")]
+
+
+def test_skipped_rows_are_counted():
+    Path("f.csv").write_text("n,x\r\n" + "1,2\r\n,\r\n\r\n" * 50_000)
+    screen, terminal = pty.openpty()
+    rowjoin("f.csv", "n.csv", "--on=n", "--report=r.json", stderr=terminal)
+    os.close(terminal)
+    with open(screen, "rb", buffering=0) as said:
+        assert b"skipped 100,000 empty rows." in said.read(4096)
+    stats = json.loads(Path("r.json").read_text())
+    assert (stats["left-empty-rows"], stats["right-empty-rows"]) == (100_000, 0)
+
+
+@pytest.mark.parametrize("door", doors.ALL)
+def test_a_long_preamble_gets_a_hint(door):
+    Path("f.csv").write_text("Some remark\n" * 30 + "n;x\n1;2\n")
+    assert_names(door, door("join", ["f.csv", "n.csv"], {"on": "n"}), "skip-lines")
+
+
+@pytest.mark.parametrize("door", doors.ALL)
+def test_one_column_keeps_its_null_and_empty_rows(server, door):
+    server.create(f"{server.own}.lone", "SELECT * FROM (VALUES (NULL), (''), ('x')) AS t (a)")
+    table = f"{server.uri}#{server.own}.lone"
+    outcome = concat(door, [table, table], {})
+    assert sorted(outcome.rows, key=repr) == sorted([(None,), ("",), ("x",)] * 2, key=repr)
+
+
+def test_quotes_that_are_text_are_quoted_in_csv():
+    Path("f.csv").write_text('"id,b\n1,"\n')
+    done = rowjoin("sort", "f.csv", "--on=b", "--quote=none", "--output-encoding=utf-8-sig")
+    assert done.stdout == '"""id",b\n1,""""\n'.encode("utf-8-sig")
+
+
+def test_a_long_zstd_window_counts_as_far_as_it_is_filled():
+    data = b"n\n" + b"123456789\n" * 400_000
+    packed = subprocess.check_output(["zstd", "-1", "--long=31"], input=data)
+    Path("f.csv.zst").write_bytes(packed)
+    assert rowjoin("sort", "f.csv.zst", "--on=n", "--memory-limit=64M").stdout == data
+    refused = rowjoin("sort", "f.csv.zst", "--on=n", "--max-window-size=1M")
+    assert b"Raise --max-window-size" in refused.stderr
+
+
+def test_a_mistyped_verb_is_told_the_verbs():
+    done = rowjoin("head", "n.csv")
+    assert done.returncode == 2
+    assert b"The verbs are concat, sort" in done.stderr
+
+
+def measure_mib(*words):
+    line = ["time", "-o", "peak", "-qf", "%M", "rowjoin", *words]
+    subprocess.run(line, capture_output=True, timeout=doors.TIME_OUT, check=False)
+    return int(Path("peak").read_text()) / 1024
+
+
+def test_an_unclosed_quote_takes_no_more_memory_in_the_first_rows():
+    peaks = []
+    for n_before in (0, 50):
+        Path("f.csv").write_text("a,b\n" + "1,2\n" * n_before + '1,"' + "2,three\n" * 4_500_000)
+        peaks.append(measure_mib("sort", "f.csv", "--on=a", "--max-row-size=32M"))
+    assert peaks[0] < peaks[1] + 12
+
+
+@pytest.mark.parametrize("memory", ["1G", "1M"])
+def test_thousands_of_names(memory):
+    rows = [{"n": i, f"a{i}": i, f"a{i // 2}x": None} for i in range(8000)]
+    rows.append({"n": 8000, **{f"a{i}": [i] for i in range(7999, 0, -20)}})
+    rows.append({"a7000": "no key"})
+    Path("f.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
+    Path("g.jsonl").write_text('{"n": 7000, "b": 1}\n')
+    words = ["f.jsonl", "--on=n", "--key-type=number", f"--memory-limit={memory}"]
+
+    ordered = [json.loads(line) for line in rowjoin("sort", *words).stdout.splitlines()]
+    assert sorted(ordered, key=lambda row: row.get("n", 9000)) == rows
+    assert json.loads(rowjoin(*words, "g.jsonl").stdout) == {**rows[7000], "b": 1}
+
+
+def test_a_row_takes_no_memory_for_names_that_it_lacks():
+    peaks = []
+    for n_names in (1, 8000):
+        lines = (json.dumps({"n": i, f"a{i % n_names}": i}) + "\n" for i in range(8000))
+        Path("f.jsonl").write_text("".join(lines))
+        peaks.append(measure_mib("sort", "f.jsonl", "--on=n"))
+    assert peaks[1] < peaks[0] + 100
+
+
+def test_a_name_twice_among_thousands():
+    lines = [json.dumps({f"a{i}": i}) for i in range(1000)] + ['{"a900": 1, "a900": 2}']
+    Path("f.jsonl").write_text("\n".join(lines))
+    assert b'two fields named "a900"' in rowjoin("sort", "f.jsonl", "--on=a0").stderr
