@@ -32,7 +32,8 @@ LLVMFuzzerTestOneInput (const uint8_t *data, size_t size)
   options = choose_options (data[0]);
   plain = (GstRowCsvOptions){ .delimiter = data[0] & 0x80 ? "tab" : ",",
     .header = TRUE,
-    .null_text = options.null_text };
+    .null_text = options.null_text,
+    .is_quote_set = TRUE };
   input = (FuzzInput){ (const char *) data + 2, size - 2, new_parser, &options,
     .null_is_empty = options.null_text == NULL };
 

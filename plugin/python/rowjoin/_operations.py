@@ -70,9 +70,12 @@ def _find_key(side: Table, name: str) -> Column:
     names = [column.name for column in side.columns]
     if is_c_string(name) and (found := int(Rules.find_column(names, name))) >= 0:
         return side.columns[found]
+    suggestion = suggest(name, names)
+    may_be_title = side.kind == "file" and not suggestion
     raise Error(
-        f"{side.name} has no column {name!r}.{suggest(name, names)}\n"
+        f"{side.name} has no column {name!r}.{suggestion}\n"
         f"Its columns are {', '.join(map(repr, names))}."
+        + (" If lines stand above a CSV header, set skip_lines=..." if may_be_title else "")
     )
 
 

@@ -143,6 +143,8 @@ check_round_trip (const Model *model, GstRowCsvOptions options, gsize piece)
   g_assert_no_error (error);
   if (source.null_text == NULL)
     options.null_text = "NULL";
+  /* A cell of tabs and line breaks can look like whole rows. */
+  options.is_quote_set = TRUE;
   shown = test_drain_stream (decode (written, &options, piece), 777, &error);
   g_assert_no_error (error);
   g_assert_cmpstr (shown, ==, model->shown->str);
