@@ -83,7 +83,9 @@ endif
 # A pytest run for each PATH.py. These drive the product from outside.
 python_tests = [
   'docs/test_docs',
+  'doors/test_answers',
   'doors/test_files',
+  'doors/test_outputs',
   'doors/test_outputs',
   'doors/test_rules',
   'packaging/test_install',

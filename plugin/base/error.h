@@ -15,7 +15,8 @@
 /* Finer causes than the GstRowError codes, for callers that handle one specially. */
 typedef enum {
   GST_ROW_REASON_OTHER,
-  GST_ROW_REASON_NOT_A_VALUE, /* no decimal-mark or date-order makes the cell valid */
+  GST_ROW_REASON_NOT_A_VALUE,     /* no decimal-mark or date-order makes the cell valid */
+  GST_ROW_REASON_TWO_CONVENTIONS, /* the cell contradicts an earlier one of its column */
   GST_ROW_REASON_NO_SUCH_TABLE,
   GST_ROW_REASON_SERVER_VALUE, /* a server could not convert or hold a value */
 } GstRowReason;

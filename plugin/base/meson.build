@@ -1,6 +1,7 @@
 engine_sources += files(
   'block.c',
   'cell.c',
+  'count.c',
   'database-uri.c',
   'error.c',
   'hash.c',

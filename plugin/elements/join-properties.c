@@ -43,13 +43,16 @@ DEFINE_ENUM (GstRowSide, side, VALUE (LEFT, "left"), VALUE (RIGHT, "right"))
 DEFINE_ENUM (GstRowConcatJoin, concat_join, VALUE (CONCAT_JOIN_OUTER, "outer"),
     VALUE (CONCAT_JOIN_INNER, "inner"))
 
+DEFINE_ENUM (GstRowMatchNames, match_names, VALUE (MATCH_NAMES_EXACT, "exact"),
+    VALUE (MATCH_NAMES_LOOSE, "loose"))
+
 #define NOTATION_OPTIONS(Options, path) \
   GST_ROW_OPTION_ENUM ("date-order", Options, path date_order, date_order_get_type, \
       GST_ROW_DATE_ORDER_AUTO, \
-      "What 03/04/2025 means; auto: an ambiguous date is an error"), \
+      "What 03/04/2025 means; auto: as earlier dates of the column show"), \
       GST_ROW_OPTION_ENUM ("decimal-mark", Options, path decimal_mark, \
           decimal_mark_get_type, GST_ROW_DECIMAL_MARK_AUTO, \
-          "What 1,234 means; auto: an ambiguous number is an error")
+          "What 1,234 means; auto: as earlier numbers of the column show")
 
 const GstRowOption gst_row_notation_options[] = {
   NOTATION_OPTIONS (GstRowNotation, ),
@@ -105,6 +108,21 @@ const GstRowOption gst_row_join_options[] = {
       "Name of an added column that says both, left_only or right_only"),
   GST_ROW_OPTION_ENUM ("validate", GstRowJoinOptions, validate, validate_get_type,
       GST_ROW_VALIDATE_NONE, "Fail if a key repeats on a side that this calls one"),
+  GST_ROW_OPTION_ENUM ("left-date-order", GstRowJoinOptions,
+      side_notation[GST_ROW_LEFT].date_order, date_order_get_type,
+      GST_ROW_DATE_ORDER_AUTO,
+      "What 03/04/2025 means on the left; auto: as for both sides"),
+  GST_ROW_OPTION_ENUM ("left-decimal-mark", GstRowJoinOptions,
+      side_notation[GST_ROW_LEFT].decimal_mark, decimal_mark_get_type,
+      GST_ROW_DECIMAL_MARK_AUTO, "What 1,234 means on the left; auto: as for both sides"),
+  GST_ROW_OPTION_ENUM ("right-date-order", GstRowJoinOptions,
+      side_notation[GST_ROW_RIGHT].date_order, date_order_get_type,
+      GST_ROW_DATE_ORDER_AUTO,
+      "What 03/04/2025 means on the right; auto: as for both sides"),
+  GST_ROW_OPTION_ENUM ("right-decimal-mark", GstRowJoinOptions,
+      side_notation[GST_ROW_RIGHT].decimal_mark, decimal_mark_get_type,
+      GST_ROW_DECIMAL_MARK_AUTO,
+      "What 1,234 means on the right; auto: as for both sides"),
   { NULL },
 };
 
@@ -130,6 +148,9 @@ const GstRowOption gst_row_concat_options[] = {
       "has (inner)"),
   GST_ROW_OPTION_BOOLEAN ("ignore-index", GstRowConcatOptions, ignore_index, FALSE,
       "Add a first column, __index__, that counts the rows from 1"),
+  GST_ROW_OPTION_ENUM ("match-names", GstRowConcatOptions, match_names,
+      match_names_get_type, GST_ROW_MATCH_NAMES_EXACT,
+      "Stack columns whose names are the same (exact), or differ only in letter case and outer spaces (loose)"),
   { NULL },
 };
 
@@ -155,7 +176,20 @@ gst_row_element_settle_join_options (
   GstRowJoinOptions settled = *options;
 
   settled.overlap_was_set = gst_row_element_was_set (element, "overlap");
+  settled.empty_keys_was_set = gst_row_element_was_set (element, "empty-keys");
+  settled.validate_was_set = gst_row_element_was_set (element, "validate");
   if (!gst_row_element_was_set (element, "key-type"))
     settled.key.key_type = NULL;
+  return settled;
+}
+
+GstRowConcatOptions
+gst_row_element_settle_concat_options (
+    GstRowElement *element, const GstRowConcatOptions *options)
+{
+  GstRowConcatOptions settled = *options;
+
+  if (!gst_row_element_was_set (element, "match-names"))
+    settled.warnings = gst_row_element_get_warnings (element);
   return settled;
 }

@@ -28,7 +28,12 @@ extern const GstRowOption gst_row_concat_options[];
 GstRowKeyer *gst_row_keyer_new_from_properties (const char *names, const char *property,
     const GstRowKeyOptions *options, GError **error);
 
-/* A shallow copy of an element's @options, with overlap_was_set filled in, and with
+/* A shallow copy of an element's @options, with its _was_set members filled in, and with
  * key_type NULL unless the user has set it. */
 GstRowJoinOptions gst_row_element_settle_join_options (
     GstRowElement *element, const GstRowJoinOptions *options);
+
+/* A copy of an element's @options with its warnings, unless the user has set match-names.
+ */
+GstRowConcatOptions gst_row_element_settle_concat_options (
+    GstRowElement *element, const GstRowConcatOptions *options);

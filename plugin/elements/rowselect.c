@@ -26,8 +26,11 @@ static const GstRowOption select_options[] = {
 static GstRowStream *
 open_rows (GstRowElement *element, GError **error)
 {
-  return gst_row_select_stream_new (gst_row_element_read_rows (element, "sink"),
-      &GST_ROW_SELECT (element)->options, error);
+  GstRowSelectOptions settled = GST_ROW_SELECT (element)->options;
+
+  settled.warnings = gst_row_element_get_warnings (element);
+  return gst_row_select_stream_new (
+      gst_row_element_read_rows (element, "sink"), &settled, error);
 }
 
 static void

@@ -5,8 +5,15 @@
 
 #include "base/error.h"
 #include "expr/expression.h"
+#include "row/key-type.h"
 #include "row/side.h"
 #include "value/decimal.h"
+#include "value/learned.h"
+#include "value/value-order.h"
+
+/* So many pairs of texts are also read as values. After those, only plain numbers of
+ * different lengths are, so that ISO dates and codes cost nothing. */
+#define MAX_EXAMINED 4096
 
 /* The node's type says which member is valid. */
 typedef struct {
@@ -15,13 +22,18 @@ typedef struct {
   GstRowDecimal number;
   const char *bytes; /* a text, or the key of a date or timestamp */
   gsize size;
-  char *literal_key; /* owns @bytes for a literal */
+  GstRowSpelling spelling; /* of a text */
+  guint convention;        /* of a column: the first node that reads it */
+  char *literal;           /* owns @bytes for a literal */
 } Value;
 
 struct _GstRowCondition {
   GstRowExpression *expression;
   Value *values;
-  GstRowNotation notation;
+  GstRowNotation notation; /* of quoted literals */
+  GstRowNotation side_notations[2];
+  GstRowWarnings warnings;
+  GstRowLearned *learned; /* with a column for each node */
   guint n_sides;
   GstRowSchema *schemas[2];
   char *inputs[2];
@@ -62,17 +74,27 @@ read_boolean (Value *value, GstRowCell cell, GError **error)
 
 static gboolean
 read_date_time (Value *value, GstRowNodeType type, GstRowCell cell,
-    const GstRowNotation *notation, GstRowBlock **key, GError **error)
+    const GstRowNotation *notation, GstRowConvention *column, GstRowBlock **key,
+    GError **error)
 {
   GstRowKeyType key_type =
       type == GST_ROW_NODE_TYPE_DATE ? GST_ROW_KEY_TYPE_DATE : GST_ROW_KEY_TYPE_TIMESTAMP;
 
   (*key)->size = 0;
-  if (!gst_row_value_append_key (key_type, cell, notation, key, error))
+  if (!gst_row_value_append_key (key_type, cell, notation, column, key, error))
     return FALSE;
   value->bytes = (*key)->data;
   value->size = (*key)->size;
   return TRUE;
+}
+
+static const GstRowNotation *
+get_notation (const GstRowCondition *self, const GstRowNode *node)
+{
+  if (node->kind == GST_ROW_NODE_NUMBER || node->column_type > GST_ROW_COLUMN_TYPE_TEXT)
+    return &standard;
+  return node->kind == GST_ROW_NODE_COLUMN ? &self->side_notations[node->side]
+                                           : &self->notation;
 }
 
 /* Reads @cell, which has no escapes, as a type other than text. */
@@ -81,19 +103,21 @@ read_typed (GstRowCondition *self, const GstRowNode *node, GstRowCell cell, guin
     GError **error)
 {
   Value *value = &self->values[node->index];
-  gboolean is_standard =
-      node->kind == GST_ROW_NODE_NUMBER || node->column_type > GST_ROW_COLUMN_TYPE_TEXT;
-  const GstRowNotation *notation = is_standard ? &standard : &self->notation;
+  const GstRowNotation *notation = get_notation (self, node);
+  GstRowConvention *column = node->kind == GST_ROW_NODE_COLUMN
+      ? &self->learned->columns[value->convention]
+      : NULL;
 
   cell = gst_row_cell_trim (cell);
   value->is_null = cell.size == 0;
   if (value->is_null)
     return TRUE;
   if (node->type == GST_ROW_NODE_TYPE_NUMBER)
-    return gst_row_decimal_parse (&value->number, cell, notation, error);
+    return gst_row_decimal_parse (&value->number, cell, notation, column, error);
   if (node->type == GST_ROW_NODE_TYPE_BOOLEAN)
     return read_boolean (value, cell, error);
-  return read_date_time (value, node->type, cell, notation, &self->keys[block], error);
+  return read_date_time (
+      value, node->type, cell, notation, column, &self->keys[block], error);
 }
 
 static gboolean
@@ -118,6 +142,7 @@ read_column (GstRowCondition *self, const GstRowNode *node, guint block, GError 
   value->is_null = gst_row_cell_is_null (cell);
   value->bytes = cell.bytes;
   value->size = cell.size;
+  value->spelling = cell.spelling;
   return TRUE;
 }
 
@@ -173,6 +198,105 @@ holds (GstRowNodeKind comparison, int order)
   }
 }
 
+/* Texts */
+
+static inline GstRowCell
+get_text (const Value *value)
+{
+  return (GstRowCell){ value->bytes, value->size, value->spelling };
+}
+
+static inline gboolean
+is_json_number (const GstRowNode *node, const Value *value)
+{
+  return value->spelling == GST_ROW_SPELLING_JSON &&
+      node->column_type == GST_ROW_COLUMN_TYPE_UNTYPED &&
+      strchr ("tf[{", *value->bytes) == NULL;
+}
+
+static gboolean
+compare_json_numbers (GstRowCondition *self, const GstRowNode *node, GError **error)
+{
+  Value *a = &self->values[node->operand->index],
+        *b = &self->values[node->operand->next->index];
+
+  if (!gst_row_decimal_parse (&a->number, get_text (a), &standard, NULL, error))
+    return name_column (self, node->operand, error);
+  if (!gst_row_decimal_parse (&b->number, get_text (b), &standard, NULL, error))
+    return name_column (self, node->operand->next, error);
+  self->values[node->index].is_true =
+      holds (node->kind, gst_row_decimal_compare (&a->number, &b->number));
+  return TRUE;
+}
+
+static void
+warn_of_text_order (GstRowCondition *self, const GstRowCell cells[2], GstRowKeyType type)
+{
+  g_autofree char *first = gst_row_cell_describe (cells[0]);
+  g_autofree char *second = gst_row_cell_describe (cells[1]);
+  const char *name = gst_row_key_type_get_name (type);
+
+  gst_row_warn (&self->warnings,
+      "{%s} compares %s and %s as text, and as %ss they order differently.\n"
+      "Put %s() around a column to compare %ss.",
+      self->expression->lexer->property, first, second, name, name, name);
+  self->learned->has_warned = TRUE;
+}
+
+/* Warns if the comparison @node, of two texts, would go the other way for their values.
+ */
+static void
+examine_order (
+    GstRowCondition *self, const GstRowNode *node, const Value *a, const Value *b)
+{
+  const GstRowNode *first = node->operand, *second = first->next;
+  const GstRowCell cells[2] = { get_text (a), get_text (b) };
+  GstRowKeyType type;
+  int order;
+
+  if (first->column_type != GST_ROW_COLUMN_TYPE_UNTYPED ||
+      second->column_type != GST_ROW_COLUMN_TYPE_UNTYPED)
+    return;
+  self->learned->n_examined += self->learned->n_examined < MAX_EXAMINED;
+  type = gst_row_value_guess_order (cells,
+      (const GstRowNotation *[]){
+          get_notation (self, first), get_notation (self, second) },
+      &self->keys[0], &order);
+  if (type != GST_ROW_KEY_TYPE_TEXT &&
+      holds (node->kind, order) != self->values[node->index].is_true)
+    warn_of_text_order (self, cells, type);
+}
+
+static inline gboolean
+is_all_number (const Value *value)
+{
+  for (gsize i = 0; i < value->size; i++)
+    if (!gst_row_is_digit (value->bytes[i]) && value->bytes[i] != '.' &&
+        value->bytes[i] != ',' && (i > 0 || value->bytes[i] != '-'))
+      return FALSE;
+  return TRUE;
+}
+
+static inline gboolean
+compare_texts (GstRowCondition *self, const GstRowNode *node, const Value *a,
+    const Value *b, GError **error)
+{
+  if (is_json_number (node->operand, a) && is_json_number (node->operand->next, b))
+    return compare_json_numbers (self, node, error);
+
+  self->values[node->index].is_true =
+      holds (node->kind, compare (GST_ROW_NODE_TYPE_TEXT, a, b));
+  if (node->kind >= GST_ROW_NODE_LESS && !self->learned->has_warned &&
+      (self->learned->n_examined < MAX_EXAMINED ||
+          (a->size != b->size && is_all_number (a) && is_all_number (b))) &&
+      gst_row_starts_like_value (a->bytes, a->size) &&
+      gst_row_starts_like_value (b->bytes, b->size))
+    examine_order (self, node, a, b);
+  return TRUE;
+}
+
+/* Operators */
+
 static gboolean
 evaluate_pair (GstRowCondition *self, const GstRowNode *node, GError **error)
 {
@@ -186,6 +310,8 @@ evaluate_pair (GstRowCondition *self, const GstRowNode *node, GError **error)
   if (value->is_null)
     return TRUE;
 
+  if (node->operand->type == GST_ROW_NODE_TYPE_TEXT)
+    return compare_texts (self, node, a, b, error);
   if (node->type != GST_ROW_NODE_TYPE_NUMBER) {
     value->is_true = holds (node->kind, compare (node->operand->type, a, b));
   } else if (!calculate (self, node, a, b, error)) {
@@ -279,17 +405,23 @@ read_literal (GstRowCondition *self, const GstRowNode *node, GError **error)
   value->is_null = node->kind == GST_ROW_NODE_NULL;
   value->bytes = node->text;
   value->size = cell.size;
-  if (value->is_null || node->type == GST_ROW_NODE_TYPE_TEXT)
+  value->spelling = cell.spelling;
+  if (value->is_null)
     return TRUE;
 
-  /* The parsers may read a block's padding, so the text is copied into one. */
-  cell.bytes = memcpy (
-      gst_row_block_reserve (&self->unescaped[0], cell.size), node->text, cell.size);
+  /* The parsers may read a block's padding, so the text gets as much. */
+  g_free (value->literal);
+  value->literal = g_malloc0 (cell.size + GST_ROW_PADDING);
+  value->bytes = cell.bytes = memcpy (value->literal, node->text, cell.size);
+  if (node->type == GST_ROW_NODE_TYPE_TEXT)
+    return TRUE;
   if (!read_typed (self, node, cell, 0, &failure))
     return fail_literal (self, node, failure, error);
 
-  g_free (value->literal_key);
-  value->bytes = value->literal_key = g_memdup2 (value->bytes, value->size);
+  if (value->bytes != value->literal) {
+    g_free (value->literal);
+    value->bytes = value->literal = g_memdup2 (value->bytes, value->size);
+  }
   return TRUE;
 }
 
@@ -321,7 +453,8 @@ gst_row_condition_parse (const char *text, const char *property, guint n_sides,
   self = g_new0 (GstRowCondition, 1);
   self->expression = expression;
   self->values = g_new0 (Value, expression->nodes->len);
-  self->notation = *notation;
+  self->notation = self->side_notations[0] = self->side_notations[1] = *notation;
+  self->learned = g_malloc0 (gst_row_learned_size (expression->nodes->len));
   self->n_sides = n_sides;
   for (guint i = 0; i < 2; i++) {
     self->unescaped[i] = gst_row_block_new (0);
@@ -335,7 +468,7 @@ gst_row_condition_free (GstRowCondition *self)
 {
   for (guint i = 0; i < self->expression->nodes->len; i++) {
     gst_row_decimal_clear (&self->values[i].number);
-    g_free (self->values[i].literal_key);
+    g_free (self->values[i].literal);
   }
   for (guint i = 0; i < 2; i++) {
     g_clear_pointer (&self->schemas[i], gst_row_schema_unref);
@@ -344,8 +477,40 @@ gst_row_condition_free (GstRowCondition *self)
     gst_row_owner_unref (self->keys[i]);
   }
   g_free (self->values);
+  g_free (self->learned);
   gst_row_expression_free (self->expression);
   g_free (self);
+}
+
+void
+gst_row_condition_set_notation (
+    GstRowCondition *self, guint side, GstRowNotation notation)
+{
+  self->side_notations[side] = notation;
+}
+
+void
+gst_row_condition_set_warnings (GstRowCondition *self, GstRowWarnings warnings)
+{
+  self->warnings = warnings;
+}
+
+/* A column has one convention, however often the condition names it. */
+static void
+share_conventions (GstRowCondition *self, guint side)
+{
+  g_autoptr (GHashTable) first_nodes = g_hash_table_new (g_int_hash, g_int_equal);
+
+  for (guint i = 0; i < self->expression->nodes->len; i++) {
+    GstRowNode *node = self->expression->nodes->pdata[i];
+    const GstRowNode *first;
+
+    if (node->kind != GST_ROW_NODE_COLUMN || node->side != side)
+      continue;
+    if ((first = g_hash_table_lookup (first_nodes, &node->column)) == NULL)
+      g_hash_table_insert (first_nodes, &node->column, node);
+    self->values[node->index].convention = first != NULL ? first->index : node->index;
+  }
 }
 
 gboolean
@@ -356,8 +521,10 @@ gst_row_condition_bind (GstRowCondition *self, guint side, GstRowSchema *schema,
     return TRUE;
   g_free (self->inputs[side]);
   self->inputs[side] = g_strdup (input);
-  return gst_row_expression_bind (self->expression, side, schema, input, error) &&
-      read_literals (self, error);
+  if (!gst_row_expression_bind (self->expression, side, schema, input, error))
+    return FALSE;
+  share_conventions (self, side);
+  return read_literals (self, error);
 }
 
 gboolean

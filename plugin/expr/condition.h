@@ -2,6 +2,7 @@
 /* The language of the condition and where properties. */
 #pragma once
 
+#include "base/warning.h"
 #include "row/batch.h"
 #include "value/value-key.h"
 
@@ -14,6 +15,12 @@ GstRowCondition *gst_row_condition_parse (const char *text, const char *property
 void gst_row_condition_free (GstRowCondition *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstRowCondition, gst_row_condition_free)
+
+/* Before the first row: how one side's cells are written, and who hears of texts that
+ * compare otherwise than their values. */
+void gst_row_condition_set_notation (
+    GstRowCondition *self, guint side, GstRowNotation notation);
+void gst_row_condition_set_warnings (GstRowCondition *self, GstRowWarnings warnings);
 
 /* Finds a side's columns, before its first row and whenever its schema changes. @input
  * names the side in errors. */

@@ -192,7 +192,7 @@ gst_row_private_trace_concat (
   g_auto (GVariantBuilder) origins = G_VARIANT_BUILDER_INIT (G_VARIANT_TYPE ("a(usuu)"));
   g_autoptr (GstStructure) fields = gst_structure_copy (properties);
   guint n_inputs = g_variant_n_children (inputs);
-  GstRowConcatOptions options;
+  GstRowConcatOptions options = { 0 };
   GstRowConcatColumns *columns;
   gboolean is_stacking, is_traced = TRUE;
 

@@ -7,8 +7,8 @@
 #define MAX_LISTED_COLUMNS 40
 #define MAX_COMPARED_LENGTH 64
 
-static char *
-loosen (const char *name)
+char *
+gst_row_loosen_name (const char *name)
 {
   g_autofree char *valid = g_utf8_make_valid (name, -1);
   GstRowCell trimmed =
@@ -42,12 +42,12 @@ edit_distance (const char *a, const char *b)
 static const char *
 find_nearest (const GstRowSchema *self, const char *name)
 {
-  g_autofree char *wanted = loosen (name);
+  g_autofree char *wanted = gst_row_loosen_name (name);
   guint best = MIN (strlen (wanted), MAX_COMPARED_LENGTH) / 3 + 2;
   const char *nearest = NULL;
 
   for (guint i = 0; i < self->n_columns; i++) {
-    g_autofree char *candidate = loosen (self->columns[i].name);
+    g_autofree char *candidate = gst_row_loosen_name (self->columns[i].name);
     guint distance = edit_distance (wanted, candidate);
 
     if (distance < best && distance < strlen (wanted)) {
@@ -114,7 +114,7 @@ index_loosely (const GstRowSchema *self)
       g_hash_table_new_full (gst_row_schema_hash_name, g_str_equal, g_free, g_free);
 
   for (guint i = self->n_columns; i-- > 0;) {
-    char *name = loosen (self->columns[i].name);
+    char *name = gst_row_loosen_name (self->columns[i].name);
     const Fits *later = g_hash_table_lookup (index, name);
     Fits fits = { i, later != NULL ? later->first : GST_ROW_NO_COLUMN };
 
@@ -137,7 +137,7 @@ gst_row_schema_try_resolve (const GstRowSchema *self, const char *name, const ch
 
   if (g_once_init_enter (index))
     g_once_init_leave (index, index_loosely (self));
-  wanted = loosen (name);
+  wanted = gst_row_loosen_name (name);
   fits = g_hash_table_lookup (*index, wanted);
   if (fits == NULL)
     return TRUE;

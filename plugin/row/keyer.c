@@ -21,6 +21,7 @@ make_keyer (
   self->n_keys = g_strv_length (self->names);
   self->types = types;
   self->columns = g_new0 (guint, self->n_keys + 1);
+  self->learned = g_malloc0 (gst_row_learned_size (self->n_keys));
   self->options = *options;
   self->options.key_type = NULL;
   self->key_array = gst_row_block_new (0);
@@ -50,11 +51,18 @@ gst_row_keyer_copy (const GstRowKeyer *self)
 }
 
 void
+gst_row_keyer_learn_from (GstRowKeyer *self, const GstRowKeyer *other)
+{
+  memcpy (self->learned, other->learned, gst_row_learned_size (self->n_keys));
+}
+
+void
 gst_row_keyer_free (GstRowKeyer *self)
 {
   g_strfreev (self->names);
   g_free (self->types);
   g_free (self->columns);
+  g_free (self->learned);
   g_clear_error (&self->error);
   g_clear_pointer (&self->schema, gst_row_schema_unref);
   g_free (self->input);
@@ -158,6 +166,12 @@ append_text (GstRowKeyer *self, GstRowCell cell, gboolean ignores_case)
     gst_row_block_append (&self->key_bytes, "\0\0", 2);
 }
 
+static inline gboolean
+may_warn (const GstRowKeyer *self)
+{
+  return self->warnings.warn != NULL && !self->learned->has_warned;
+}
+
 /* Takes @warning, which is about a cell. */
 static void
 warn_once (
@@ -166,7 +180,7 @@ warn_once (
   gst_row_error_name_column (&warning, self->names[part]);
   gst_row_error_locate (&warning, gst_row_batch_locate (batch, row), ", ");
   gst_row_warn_of (&self->warnings, warning);
-  self->warnings = (GstRowWarnings){ NULL };
+  self->learned->has_warned = TRUE;
 }
 
 static void
@@ -203,23 +217,24 @@ append_part (
   GstRowKeyType type = self->types[part];
 
   if (is_text (self, part)) {
-    if (type == GST_ROW_KEY_TYPE_NUMBER && self->warnings.warn != NULL &&
+    if (type == GST_ROW_KEY_TYPE_NUMBER && may_warn (self) &&
         gst_row_number_is_respelled (cell))
       warn_of_respelled (self, batch, row, part, cell);
     append_text (
         self, cell, self->options.ignore_case || type == GST_ROW_KEY_TYPE_BOOLEAN);
     return TRUE;
   }
-  if (gst_row_value_append_key (
-          type, cell, &self->options.notation, &self->key_bytes, &self->error))
+  if (gst_row_value_append_key (type, cell, &self->options.notation,
+          &self->learned->columns[part], &self->key_bytes, &self->error))
     return TRUE;
-  if (!self->types_are_implied) {
+  if (!self->types_are_implied ||
+      gst_row_error_has_reason (self->error, GST_ROW_REASON_TWO_CONVENTIONS)) {
     gst_row_error_name_column (&self->error, self->names[part]);
     return gst_row_error_locate (&self->error, gst_row_batch_locate (batch, row), ", ");
   }
 
   append_misfit (self, cell);
-  if (self->warnings.warn != NULL) {
+  if (may_warn (self)) {
     gst_row_error_append (
         &self->error, " It matches no %s.", gst_row_key_type_get_name (type));
     warn_once (self, batch, row, part, g_steal_pointer (&self->error));

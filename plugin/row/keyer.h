@@ -6,6 +6,7 @@
 #include "row/batch.h"
 #include "row/key-type.h"
 #include "row/key.h"
+#include "value/learned.h"
 
 typedef enum {
   GST_ROW_BLANK_KEYS_MATCH,
@@ -36,6 +37,7 @@ typedef struct {
    * first one that is respelled gives a warning. */
   gboolean compares_numbers_as_text;
   GstRowWarnings warnings;
+  GstRowLearned *learned; /* with a column for each key */
 
   /* The keys of the latest batch, up to its first bad row, and that row's error. The
    * error waits here, so that a row that is never used fails nothing. */
@@ -57,6 +59,8 @@ GstRowKeyer *gst_row_keyer_new (
     const char *const *names, const GstRowKeyOptions *options, GError **error);
 /* A new keyer with the same settings that has read nothing. */
 GstRowKeyer *gst_row_keyer_copy (const GstRowKeyer *self);
+/* Takes over what @other has learned, to read its rows again in another order. */
+void gst_row_keyer_learn_from (GstRowKeyer *self, const GstRowKeyer *other);
 void gst_row_keyer_free (GstRowKeyer *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstRowKeyer, gst_row_keyer_free)

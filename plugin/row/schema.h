@@ -40,6 +40,9 @@ gboolean gst_row_schema_add (GstRowSchema *self, GstRowColumn column, GError **e
 /* A GHashFunc for names, which an input cannot make collide. */
 guint gst_row_schema_hash_name (gconstpointer name);
 
+/* @name without what a search for a column overlooks: letter case and outer spaces. */
+char *gst_row_loosen_name (const char *name);
+
 #define GST_ROW_NO_COLUMN G_MAXUINT
 
 /* Finds a column that a user named: the one with that name, else the only one that

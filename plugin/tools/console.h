@@ -9,6 +9,3 @@ void console_say (const char *format, ...) G_GNUC_PRINTF (1, 2);
 /* Only for a terminal. */
 void console_show_progress (const char *line);
 void console_clear_progress (void);
-
-/* As in "1,204 rows" and "1 row". */
-char *console_count (guint64 count, const char *noun);

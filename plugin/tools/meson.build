@@ -16,7 +16,6 @@ command_sources = files(
   'launch-line.c',
   'location-check.c',
   'main.c',
-  'no-match-advice.c',
   'pipeline.c',
   'plan.c',
   'request.c',

@@ -114,8 +114,15 @@ order_by_key (Node *source, const Request *request, Scope side)
   node_set (source, "order-by", request_get (request, "on"));
   node_set (source, "order-by",
       request_get (request, side == SCOPE_LEFT ? "left-on" : "right-on"));
-  for (const GstRowOption *option = gst_row_key_options; option->name != NULL; option++)
+  for (const GstRowOption *option = gst_row_key_options; option->name != NULL; option++) {
+    g_autofree char *own =
+        g_strconcat (side == SCOPE_LEFT ? "left-" : "right-", option->name, NULL);
+    const char *value = request_get (request, own);
+
     node_set (source, option->name, request_get (request, option->name));
+    if (g_strcmp0 (value, "auto") != 0)
+      node_set (source, option->name, value);
+  }
 }
 
 static char *

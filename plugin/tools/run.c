@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <unistd.h>
 
+#include "base/count.h"
 #include "base/error.h"
 #include "pads/message.h"
 #include "tools/commit.h"
@@ -31,7 +32,7 @@ typedef struct {
 static char *
 count_written (const Run *self)
 {
-  return console_count (
+  return gst_row_count_describe (
       pipeline_count_rows (self->pipeline, self->plan, self->plan->sinks->pdata[0]),
       "row");
 }
@@ -48,7 +49,7 @@ show_progress (const Run *self)
     return;
   for (guint i = 0; i < sources->len; i++)
     n_read += pipeline_count_rows (self->pipeline, self->plan, sources->pdata[i]);
-  read = console_count (n_read, "row");
+  read = gst_row_count_describe (n_read, "row");
   written = count_written (self);
   line = g_strdup_printf ("rowjoin: %s read, %s written, %.0f s", read, written, seconds);
   console_show_progress (line);
@@ -131,10 +132,8 @@ conclude (const Run *self)
   g_autofree char *written = count_written (self);
   g_autoptr (GstStructure) stats = NULL;
 
-  if (element_has_property (self->plan->operation->factory, "stats")) {
+  if (element_has_property (self->plan->operation->factory, "stats"))
     g_object_get (self->operation, "stats", &stats, NULL);
-    stats_explain_surprises (stats, self->request);
-  }
   if (!self->is_watched)
     return;
   if (stats != NULL)

@@ -3,8 +3,8 @@
 
 #include <json-glib/json-glib.h>
 
+#include "base/count.h"
 #include "tools/console.h"
-#include "tools/no-match-advice.h"
 
 static guint64
 get_count (const GstStructure *stats, const char *field)
@@ -18,7 +18,7 @@ get_count (const GstStructure *stats, const char *field)
 static char *
 show_count (const GstStructure *stats, const char *field, const char *noun)
 {
-  return console_count (get_count (stats, field), noun);
+  return gst_row_count_describe (get_count (stats, field), noun);
 }
 
 static gboolean
@@ -28,91 +28,6 @@ is_true (const GstStructure *stats, const char *field)
 
   gst_structure_get_boolean (stats, field, &value);
   return value;
-}
-
-/* FALSE if --limit ended the join, which may then not have reached the matches. */
-static gboolean
-has_matched_nothing (const GstStructure *stats, const Request *request)
-{
-  const char *limit = request_get (request, "limit");
-
-  return get_count (stats, "left-matched") + get_count (stats, "right-matched") == 0 &&
-      get_count (stats, "left-read") > 0 && get_count (stats, "right-read") > 0 &&
-      (limit == NULL ||
-          g_ascii_strtoull (limit, NULL, 10) > get_count (stats, "rows-out"));
-}
-
-static void
-explain_mismatch (const GstStructure *stats, const Request *request)
-{
-  g_auto (GStrv) left = NULL, right = NULL;
-  g_autofree char *text = NULL;
-
-  if (!gst_structure_get (stats, "left-sample-keys", G_TYPE_STRV, &left,
-          "right-sample-keys", G_TYPE_STRV, &right, NULL))
-    return;
-  text = no_match_explain (request, left, right);
-  console_say ("warning: no rows matched.%s", text);
-}
-
-static void
-explain_repeats (const GstStructure *stats)
-{
-  g_autofree char *keys = show_count (stats, "many-to-many-keys", "key");
-  g_autofree char *left = show_count (stats, "left-read", "left row");
-  g_autofree char *right = show_count (stats, "right-read", "right row");
-  g_autofree char *out = show_count (stats, "rows-out", "row");
-
-  console_say (
-      "warning: %s repeated on both sides, so %s and %s gave %s.\n"
-      "If a key should be unique, add a column to it, or check it with --validate.",
-      keys, left, right, out);
-}
-
-static void
-explain_blanks (const GstStructure *stats)
-{
-  g_autofree char *pairs = show_count (stats, "blank-key-pairs", NULL);
-  g_autofree char *out = show_count (stats, "rows-out", "row");
-
-  console_say ("warning: blank keys matched each other, which gave %s of the %s.\n"
-               "Set --empty-keys skip if they should match nothing.",
-      pairs, out);
-}
-
-/* A failed export often leaves an empty file. */
-static void
-explain_empty (const GstStructure *stats, const char *side)
-{
-  g_autofree char *read = g_strconcat (side, "-read", NULL);
-  g_autofree char *complete = g_strconcat (side, "-complete", NULL);
-
-  if (get_count (stats, read) == 0 && is_true (stats, complete))
-    console_say ("warning: the %s input has no rows.", side);
-}
-
-void
-stats_explain_surprises (const GstStructure *stats, const Request *request)
-{
-  const char *how = request_get (request, "how");
-  gboolean is_cross = g_strcmp0 (how, "cross") == 0;
-  gboolean is_filter =
-      how != NULL && (g_str_has_suffix (how, "-semi") || g_str_has_suffix (how, "-anti"));
-
-  explain_empty (stats, "left");
-  explain_empty (stats, "right");
-  if (is_cross)
-    return;
-  if (has_matched_nothing (stats, request))
-    explain_mismatch (stats, request);
-  if (is_filter)
-    return;
-  if (get_count (stats, "many-to-many-keys") > 0)
-    explain_repeats (stats);
-  if (get_count (stats, "blank-key-pairs") > 0 &&
-      g_strcmp0 (request_get (request, "empty-keys"), "match") != 0 &&
-      g_strcmp0 (request_get (request, "null-keys"), "match") != 0)
-    explain_blanks (stats);
 }
 
 void

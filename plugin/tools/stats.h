@@ -2,10 +2,7 @@
 /* A join's statistics, for people and as JSON. */
 #pragma once
 
-#include "tools/request.h"
-
-/* Warns of what the user is unlikely to have meant. */
-void stats_explain_surprises (const GstStructure *stats, const Request *request);
+#include <gst/gst.h>
 
 /* Says how much of each side matched. */
 void stats_summarize (const GstStructure *stats);

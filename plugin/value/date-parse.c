@@ -15,6 +15,7 @@ typedef enum {
   IMPOSSIBLE,
   WRONG_WEEKDAY,
   NAMED_ZONE,
+  CONTRARY, /* to its column */
 } Verdict;
 
 /* A year, a month or a day. */
@@ -30,7 +31,9 @@ typedef struct {
   int weekday; /* 0 for Monday, or NO_NAME */
   gboolean is_bc;
   gboolean has_time;
-  gboolean obeys_order; /* date-order told the day from the month */
+  gboolean obeys_order;        /* date-order told the day from the month */
+  GstRowDateOrder usual_order; /* of its column, for an ambiguous date */
+  GstRowDateOrder shown_order; /* by this date itself */
 } Date;
 
 static const char *const months[] = { "january", "february", "march", "april", "may",
@@ -121,9 +124,15 @@ settle_order (Date *date, const Field *fields, char mark, GstRowDateOrder order)
   date->obeys_order = order != GST_ROW_DATE_ORDER_AUTO;
   if (!date->obeys_order) {
     /* Dates written with points have the day first. 25-03-04 may start with its year. */
-    is_day_first = mark == '.' || fields[0].value > 12;
+    gboolean is_open = mark != '.' && fields[0].value <= 12 && fields[1].value <= 12;
+    gboolean order_matters = fields[0].value != fields[1].value;
+
+    is_day_first = is_open ? date->usual_order == GST_ROW_DATE_ORDER_DMY
+                           : mark == '.' || fields[0].value > 12;
     is_ambiguous = (mark == '-' && fields[2].n_digits == 2) ||
-        (!is_day_first && fields[1].value <= 12 && fields[0].value != fields[1].value);
+        (is_open && order_matters && date->usual_order == GST_ROW_DATE_ORDER_AUTO);
+    if (!is_open && order_matters)
+      date->shown_order = is_day_first ? GST_ROW_DATE_ORDER_DMY : GST_ROW_DATE_ORDER_MDY;
   }
   verdict = set_date (date, fields[2], fields[is_day_first], fields[!is_day_first]);
   return verdict == GOOD && is_ambiguous && date->day > 0 && date->month > 0 ? AMBIGUOUS
@@ -275,6 +284,19 @@ read_infinity (GstRowDateTime *self, GstRowCursor cursor)
   return gst_row_cursor_take (&cursor, "infinity") && gst_row_cursor_is_done (&cursor);
 }
 
+static Verdict
+learn_order (GstRowConvention *column, GstRowDateOrder shown, Verdict verdict)
+{
+  column->has_refused |=
+      verdict == AMBIGUOUS && column->date_order == GST_ROW_DATE_ORDER_AUTO;
+  if (verdict != GOOD || shown == GST_ROW_DATE_ORDER_AUTO)
+    return verdict;
+  if (column->date_order != GST_ROW_DATE_ORDER_AUTO && column->date_order != shown)
+    return CONTRARY;
+  column->date_order = shown;
+  return GOOD;
+}
+
 G_GNUC_NO_INLINE static gboolean
 explain (Verdict verdict, GstRowCell cell, const Date *date, GstRowDateOrder order,
     GError **error)
@@ -282,6 +304,14 @@ explain (Verdict verdict, GstRowCell cell, const Date *date, GstRowDateOrder ord
   g_autofree char *quoted = gst_row_quote (cell.bytes, cell.size);
   gboolean is_dmy = order == GST_ROW_DATE_ORDER_DMY;
 
+  if (verdict == CONTRARY) {
+    is_dmy = date->shown_order == GST_ROW_DATE_ORDER_DMY;
+    gst_row_set_error (error, VALUE,
+        "%s has the %s first, but an earlier value was read with the %s first.\n"
+        "Correct the dates that are the other way round: {date-order} holds for a whole column.",
+        quoted, is_dmy ? "day" : "month", is_dmy ? "month" : "day");
+    return gst_row_error_set_reason (error, GST_ROW_REASON_TWO_CONVENTIONS);
+  }
   if (verdict == AMBIGUOUS)
     return gst_row_fail (error, VALUE,
         "%s is ambiguous: it does not show which number is the day.\n"
@@ -305,8 +335,8 @@ explain (Verdict verdict, GstRowCell cell, const Date *date, GstRowDateOrder ord
 }
 
 gboolean
-gst_row_date_time_parse (
-    GstRowDateTime *self, GstRowCell cell, GstRowDateOrder order, GError **error)
+gst_row_date_time_parse (GstRowDateTime *self, GstRowCell cell, GstRowDateOrder order,
+    GstRowConvention *column, GError **error)
 {
   GstRowCursor cursor = gst_row_cursor_make (cell);
   Date date = { .weekday = NO_NAME };
@@ -318,12 +348,17 @@ gst_row_date_time_parse (
       return TRUE;
     if ((date.weekday = take_name (&cursor, weekdays)) != NO_NAME)
       take_gap (&cursor);
+    if (column != NULL && !column->has_refused)
+      date.usual_order = column->date_order;
     verdict = take_fields (&cursor, order, &date, self);
   }
   if (verdict == GOOD && !gst_row_cursor_is_done (&cursor))
     verdict = take_rest (&cursor, &date, self);
   if (verdict == GOOD)
     verdict = find_day (&date, &self->day);
-  return verdict == GOOD || explain (verdict, cell, &date, order, error) ||
+  if (column != NULL)
+    verdict = learn_order (column, date.shown_order, verdict);
+  return verdict == GOOD ||
+      (error != NULL && explain (verdict, cell, &date, order, error)) ||
       gst_row_error_add_value (error, cell.bytes, cell.size);
 }

@@ -16,6 +16,6 @@ typedef struct {
   gsize fraction_size;
 } GstRowDateTime;
 
-/* @cell is trimmed and has no escapes. */
-gboolean gst_row_date_time_parse (
-    GstRowDateTime *self, GstRowCell cell, GstRowDateOrder order, GError **error);
+/* @cell is trimmed and has no escapes. @column may be NULL. */
+gboolean gst_row_date_time_parse (GstRowDateTime *self, GstRowCell cell,
+    GstRowDateOrder order, GstRowConvention *column, GError **error);

@@ -48,14 +48,14 @@ normalize (GstRowDecimal *self, gboolean is_negative, gint64 exponent)
 }
 
 gboolean
-gst_row_decimal_parse (
-    GstRowDecimal *self, GstRowCell cell, const GstRowNotation *notation, GError **error)
+gst_row_decimal_parse (GstRowDecimal *self, GstRowCell cell,
+    const GstRowNotation *notation, GstRowConvention *column, GError **error)
 {
   GstRowNumber number;
   guint8 *digits;
   gsize count = 0;
 
-  if (!gst_row_number_parse (&number, cell, notation->decimal_mark, error))
+  if (!gst_row_number_parse (&number, cell, notation->decimal_mark, column, error))
     return FALSE;
 
   digits = reset_digits (self, number.size);

@@ -33,8 +33,8 @@ void gst_row_decimal_clear (GstRowDecimal *self);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (GstRowDecimal, gst_row_decimal_clear)
 
 /* @cell is trimmed and has no escapes. The error shows the cell, but not the place. */
-gboolean gst_row_decimal_parse (
-    GstRowDecimal *self, GstRowCell cell, const GstRowNotation *notation, GError **error);
+gboolean gst_row_decimal_parse (GstRowDecimal *self, GstRowCell cell,
+    const GstRowNotation *notation, GstRowConvention *column, GError **error);
 
 /* Negative, zero or positive. NaN equals itself and is greater than all else. */
 int gst_row_decimal_compare (const GstRowDecimal *a, const GstRowDecimal *b);

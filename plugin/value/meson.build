@@ -4,4 +4,5 @@ engine_sources += files(
   'number-parse.c',
   'time-parse.c',
   'value-key.c',
+  'value-order.c',
 )

@@ -14,6 +14,7 @@ typedef enum {
   MALFORMED,
   AMBIGUOUS,
   TOO_LARGE,
+  CONTRARY, /* to its column */
 } Verdict;
 
 /* A number's text taken apart, before it is known which separator is the decimal mark. */
@@ -165,18 +166,24 @@ take_apart (GstRowCursor cursor, Parts *parts)
   return parts->has_bracket ? MALFORMED : GOOD;
 }
 
-/* Whether the one separator could mark thousands or decimals, as in 1,234. 1.234 counts
- * as a decimal, unless it has a currency sign. */
+/* Whether the one separator could mark thousands or decimals, as in 1,234. */
 static gboolean
-is_ambiguous (const Parts *parts)
+could_group (const Parts *parts)
 {
   gssize n_leading = parts->last_run - 1 - parts->body.at;
 
   return parts->n_separators == 1 && !parts->has_exponent &&
-      (parts->last_separator == ',' ||
-          (parts->last_separator == '.' && parts->has_currency)) &&
       parts->body.end - parts->last_run == 3 && n_leading >= 1 && n_leading <= 3 &&
       *parts->body.at != '0';
+}
+
+/* 1.234 counts as a decimal, unless it has a currency sign. */
+static gboolean
+is_ambiguous (const Parts *parts)
+{
+  return (parts->last_separator == ',' ||
+             (parts->last_separator == '.' && parts->has_currency)) &&
+      could_group (parts);
 }
 
 static Separator
@@ -256,6 +263,38 @@ read_finite (GstRowNumber *self, GstRowCell cell, GstRowDecimalMark mark)
       return MALFORMED;
   }
   find_significant_digits (self, &parts, n_whole);
+  self->could_group = could_group (&parts);
+  self->mark = GST_ROW_DECIMAL_MARK_AUTO;
+  if (parts.last_separator == '.' || parts.last_separator == ',')
+    self->mark =
+        decimal_mark == '.' ? GST_ROW_DECIMAL_MARK_POINT : GST_ROW_DECIMAL_MARK_COMMA;
+  return GOOD;
+}
+
+/* Reads @cell as its column is written, and learns that from it. */
+static Verdict
+read_in_column (GstRowNumber *self, GstRowCell cell, GstRowConvention *column)
+{
+  gboolean is_settled =
+      column->decimal_mark != GST_ROW_DECIMAL_MARK_AUTO && !column->is_mark_assumed;
+  Verdict verdict;
+
+  if (is_settled && read_finite (self, cell, column->decimal_mark) == GOOD)
+    return column->has_refused &&
+            read_finite (&(GstRowNumber){ 0 }, cell, GST_ROW_DECIMAL_MARK_AUTO) ==
+                AMBIGUOUS
+        ? AMBIGUOUS
+        : GOOD;
+
+  verdict = read_finite (self, cell, GST_ROW_DECIMAL_MARK_AUTO);
+  column->has_refused |= verdict == AMBIGUOUS;
+  if (verdict != GOOD || self->mark == GST_ROW_DECIMAL_MARK_AUTO)
+    return verdict;
+  if (column->decimal_mark != GST_ROW_DECIMAL_MARK_AUTO &&
+      column->decimal_mark != self->mark)
+    return CONTRARY;
+  column->decimal_mark = self->mark;
+  column->is_mark_assumed = self->could_group;
   return GOOD;
 }
 
@@ -282,6 +321,16 @@ explain (Verdict verdict, GstRowCell cell, GstRowDecimalMark mark, GError **erro
   gboolean is_point = mark == GST_ROW_DECIMAL_MARK_POINT;
   GstRowNumber other;
 
+  if (verdict == CONTRARY) {
+    gboolean has_point = read_finite (&other, cell, GST_ROW_DECIMAL_MARK_POINT) == GOOD;
+
+    gst_row_set_error (error, VALUE,
+        "%s needs a decimal %s, but an earlier value was read with a decimal %s.\n"
+        "Set {decimal-mark=%s} if the whole column is written like this, or correct it.",
+        quoted, has_point ? "point" : "comma", has_point ? "comma" : "point",
+        has_point ? "point" : "comma");
+    return gst_row_error_set_reason (error, GST_ROW_REASON_TWO_CONVENTIONS);
+  }
   if (verdict == TOO_LARGE)
     return gst_row_fail (error, LIMIT,
         "the exponent of %s has more than %d digits, which is the limit.", quoted,
@@ -303,16 +352,18 @@ explain (Verdict verdict, GstRowCell cell, GstRowDecimalMark mark, GError **erro
 }
 
 gboolean
-gst_row_number_parse (
-    GstRowNumber *self, GstRowCell cell, GstRowDecimalMark mark, GError **error)
+gst_row_number_parse (GstRowNumber *self, GstRowCell cell, GstRowDecimalMark mark,
+    GstRowConvention *column, GError **error)
 {
   Verdict verdict;
 
   if (cell.spelling == GST_ROW_SPELLING_JSON)
     mark = GST_ROW_DECIMAL_MARK_POINT;
-  verdict = read_finite (self, cell, mark);
+  verdict = mark == GST_ROW_DECIMAL_MARK_AUTO && column != NULL
+      ? read_in_column (self, cell, column)
+      : read_finite (self, cell, mark);
   return verdict == GOOD || read_special (self, gst_row_cursor_make (cell)) ||
-      explain (verdict, cell, mark, error) ||
+      (error != NULL && explain (verdict, cell, mark, error)) ||
       gst_row_error_add_value (error, cell.bytes, cell.size);
 }
 

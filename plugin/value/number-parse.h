@@ -20,11 +20,15 @@ typedef struct {
   const char *digits;
   gsize size;
   gint64 exponent;
+
+  GstRowDecimalMark mark; /* that it was read with; AUTO if it has no point or comma */
+  gboolean could_group;   /* its one separator could mark thousands or decimals */
 } GstRowNumber;
 
-/* @cell is trimmed and has no escapes. A JSON number has a point whatever @mark says. */
-gboolean gst_row_number_parse (
-    GstRowNumber *self, GstRowCell cell, GstRowDecimalMark mark, GError **error);
+/* @cell is trimmed and has no escapes. A JSON number has a point whatever @mark says.
+ * @column may be NULL. */
+gboolean gst_row_number_parse (GstRowNumber *self, GstRowCell cell,
+    GstRowDecimalMark mark, GstRowConvention *column, GError **error);
 
 /* Whether @cell is a number in any spelling but its one plain one: 01.50 is, 1.5 is not.
  * Texts that are not such numbers are equal exactly if their values are. */

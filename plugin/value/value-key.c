@@ -108,13 +108,14 @@ choose_lead (const GstRowNumber *number)
 }
 
 G_GNUC_NO_INLINE static gboolean
-append_number (GstRowBlock **out, GstRowCell cell, GstRowDecimalMark mark, GError **error)
+append_number (GstRowBlock **out, GstRowCell cell, GstRowDecimalMark mark,
+    GstRowConvention *column, GError **error)
 {
   gsize start = (*out)->size;
   GstRowNumber number;
   guchar lead;
 
-  if (!gst_row_number_parse (&number, cell, mark, error))
+  if (!gst_row_number_parse (&number, cell, mark, column, error))
     return FALSE;
 
   lead = choose_lead (&number);
@@ -131,11 +132,11 @@ append_number (GstRowBlock **out, GstRowCell cell, GstRowDecimalMark mark, GErro
 
 G_GNUC_NO_INLINE static gboolean
 append_date_time (GstRowBlock **out, GstRowKeyType type, GstRowCell cell,
-    GstRowDateOrder order, GError **error)
+    GstRowDateOrder order, GstRowConvention *column, GError **error)
 {
   GstRowDateTime date_time;
 
-  if (!gst_row_date_time_parse (&date_time, cell, order, error))
+  if (!gst_row_date_time_parse (&date_time, cell, order, column, error))
     return FALSE;
 
   if (type == GST_ROW_KEY_TYPE_DATE) {
@@ -150,10 +151,11 @@ append_date_time (GstRowBlock **out, GstRowKeyType type, GstRowCell cell,
 
 gboolean
 gst_row_value_append_key (GstRowKeyType type, GstRowCell cell,
-    const GstRowNotation *notation, GstRowBlock **out, GError **error)
+    const GstRowNotation *notation, GstRowConvention *column, GstRowBlock **out,
+    GError **error)
 {
   if (type != GST_ROW_KEY_TYPE_NUMBER)
-    return append_date_time (out, type, cell, notation->date_order, error);
+    return append_date_time (out, type, cell, notation->date_order, column, error);
   return append_short_integer (out, cell) ||
-      append_number (out, cell, notation->decimal_mark, error);
+      append_number (out, cell, notation->decimal_mark, column, error);
 }

@@ -182,7 +182,7 @@ def test_all_outputs_in_one_pass():
 
 FAILURES = {
     "no-input": ("", 2, "a join takes 2 inputs, but got 0."),
-    "one-to-concat": ("concat l.csv", 2, "takes at least 2 inputs, but got 1."),
+    "none-to-concat": ("concat", 2, "takes at least 1 input, but got 0."),
     "no-key": ("l.csv r.csv", 2, "Set --on, or both --left-on and --right-on.\n"),
     "no-sort-key": ("sort l.csv", 2, "Set --on.\n"),
     "unknown-flag": ("l.csv r.csv --ignorecase", 2, "Did you mean --ignore-case?"),

@@ -51,7 +51,7 @@ parse (GstRowDecimal *number, const char *text)
   GstRowCell cell = { text, strlen (text), GST_ROW_SPELLING_TEXT };
   g_autoptr (GError) error = NULL;
 
-  gst_row_decimal_parse (number, cell, &(GstRowNotation){ 0 }, &error);
+  gst_row_decimal_parse (number, cell, &(GstRowNotation){ 0 }, NULL, &error);
   g_assert_no_error (error);
 }
 

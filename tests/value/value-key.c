@@ -115,7 +115,7 @@ make_key (GstRowKeyType type, const char *text, GstRowNotation notation, GError 
   g_autoptr (GstRowBlock) key = gst_row_block_new (0);
   GstRowCell cell = { bytes, strlen (text), GST_ROW_SPELLING_TEXT };
 
-  if (!gst_row_value_append_key (type, cell, &notation, &key, error))
+  if (!gst_row_value_append_key (type, cell, &notation, NULL, &key, error))
     return NULL;
   return g_bytes_new (key->data, key->size);
 }
@@ -180,8 +180,8 @@ test_json_has_a_point (void)
   g_autoptr (GBytes) expected = make_key (NUMBER, "1,234", notation, NULL);
   g_autoptr (GstRowBlock) key = gst_row_block_new (0);
 
-  g_assert_true (gst_row_value_append_key (
-      NUMBER, (GstRowCell){ "1.234", 5, GST_ROW_SPELLING_JSON }, &notation, &key, NULL));
+  g_assert_true (gst_row_value_append_key (NUMBER,
+      (GstRowCell){ "1.234", 5, GST_ROW_SPELLING_JSON }, &notation, NULL, &key, NULL));
   g_assert_cmpmem (key->data, key->size, g_bytes_get_data (expected, NULL),
       g_bytes_get_size (expected));
 }

@@ -37,7 +37,9 @@ read_as (const GstRowPlanJoin *join, const GstRowNode *node, const char *value,
   if (node->type == GST_ROW_NODE_TYPE_BOOLEAN)
     return gst_row_plan_sql (plan, "(%s = 'true')",
         gst_row_plan_keep (plan, gst_row_db_spell (plan->db, value, column)));
-  if (node->kind != GST_ROW_NODE_NUMBER)
+  if (node->kind == GST_ROW_NODE_COLUMN)
+    options.notation = gst_row_join_options_get_key (join->options, node->side).notation;
+  else if (node->kind != GST_ROW_NODE_NUMBER)
     options.notation = join->options->key.notation;
   return gst_row_plan_write_key (plan, value, column, types[node->type], &options);
 }

@@ -4,6 +4,7 @@
  * cluster, where a shard sees only its share of the main side. */
 #include "db/plan/plan.h"
 #include "ops/join/join-columns.h"
+#include "ops/join/surprises.h"
 
 static const char *const side_roles[] = { "l", "r" };
 static const char *const indicators[] = { "'left_only'", "'right_only'" };
@@ -218,6 +219,24 @@ write_from (const Join *self)
                    : from;
 }
 
+/* The one surprise that costs a server next to nothing to look for. */
+static gboolean
+warn_of_empty_inputs (
+    GstRowPlan *plan, GstRowWarnings warnings, GCancellable *cancellable, GError **error)
+{
+  for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++) {
+    g_autoptr (GPtrArray) rows = gst_row_db_fetch (plan->db,
+        gst_row_plan_sql (plan, "SELECT 'row' FROM %s LIMIT 1", plan->inputs[side].table),
+        cancellable, error);
+
+    if (rows == NULL)
+      return FALSE;
+    if (rows->len == 0)
+      gst_row_surprises_warn_of_empty (&warnings, side);
+  }
+  return TRUE;
+}
+
 static gboolean
 run (Join *self, GStrv key_names[2], GstRowWarnings warnings, GCancellable *cancellable,
     GError **error)
@@ -229,7 +248,8 @@ run (Join *self, GStrv key_names[2], GstRowWarnings warnings, GCancellable *canc
   start_side (self, GST_ROW_RIGHT);
   if (!add_outputs (self, key_names, warnings, error) ||
       (join->options->condition != NULL && !gst_row_plan_add_condition (join, error)) ||
-      !gst_row_plan_add_keys (join, key_names, cancellable, error))
+      !gst_row_plan_add_keys (join, key_names, cancellable, error) ||
+      !warn_of_empty_inputs (join->plan, warnings, cancellable, error))
     return FALSE;
   add_parts (self);
   return gst_row_plan_create (

@@ -48,9 +48,10 @@ add_key (GstRowPlanJoin *join, const GstRowSource sources[2], GstRowKeyType type
 
   for (guint side = 0; side < 2; side++) {
     const char *key = gst_row_plan_name_column (plan, sources[side]);
+    GstRowKeyOptions options = gst_row_join_options_get_key (join->options, side);
 
     if (!is_ready)
-      key = gst_row_plan_write_key (plan, key, columns[side], type, &join->options->key);
+      key = gst_row_plan_write_key (plan, key, columns[side], type, &options);
     else if (columns[side]->type == GST_ROW_COLUMN_TYPE_FLOAT)
       key = gst_row_plan_sql (plan, "(%s + 0)", key); /* turns -0 into 0 */
     g_ptr_array_add (join->sides[side].keys, (char *) key);

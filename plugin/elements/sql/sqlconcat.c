@@ -28,8 +28,10 @@ static gboolean
 fill (GstRowElement *element, gpointer tables, GstRowDbLoad *load,
     GCancellable *cancellable, GError **error)
 {
-  return gst_row_db_load_concat (
-      load, tables, &GST_ROW_SQL_CONCAT (element)->concat, cancellable, error);
+  GstRowConcatOptions settled = gst_row_element_settle_concat_options (
+      element, &GST_ROW_SQL_CONCAT (element)->concat);
+
+  return gst_row_db_load_concat (load, tables, &settled, cancellable, error);
 }
 
 static GstRowTarget *

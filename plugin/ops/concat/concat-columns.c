@@ -2,11 +2,13 @@
 #include "ops/concat/concat-columns.h"
 
 #include "base/error.h"
+#include "ops/concat/concat-names.h"
 
 #define INDEX_NAME "__index__"
 
 typedef struct {
-  GstRowSchema *schema; /* NULL while unknown */
+  GstRowSchema *given;  /* NULL while unknown */
+  GstRowSchema *schema; /* the same, under the names that its columns are stacked by */
   guint n_placed;       /* columns already added to the output, or left out */
   guint n_sent;         /* columns that it had when its rows last went out */
 } Input;
@@ -15,6 +17,7 @@ struct _GstRowConcatColumns {
   GstRowConcatOptions options;
   Input *inputs;
   guint n_inputs;
+  GstRowConcatNames *names;
   GstRowSchema *schema;  /* of the output */
   GArray *sources;       /* for each column but the index, where it first appeared */
   GstRowSchema *stacked; /* when stacking, those columns under their inputs' names */
@@ -28,6 +31,7 @@ gst_row_concat_columns_new (const GstRowConcatOptions *options, guint n_inputs)
   self->options = *options;
   self->inputs = g_new0 (Input, n_inputs);
   self->n_inputs = n_inputs;
+  self->names = gst_row_concat_names_new (options);
   self->schema = gst_row_schema_new (FALSE);
   self->sources = g_array_new (FALSE, FALSE, sizeof (GstRowSource));
   self->stacked = gst_row_schema_new (FALSE);
@@ -40,20 +44,16 @@ gst_row_concat_columns_new (const GstRowConcatOptions *options, guint n_inputs)
 void
 gst_row_concat_columns_free (GstRowConcatColumns *self)
 {
-  for (guint i = 0; i < self->n_inputs; i++)
+  for (guint i = 0; i < self->n_inputs; i++) {
+    g_clear_pointer (&self->inputs[i].given, gst_row_schema_unref);
     g_clear_pointer (&self->inputs[i].schema, gst_row_schema_unref);
+  }
+  gst_row_concat_names_free (self->names);
   g_free (self->inputs);
   gst_row_schema_unref (self->schema);
   g_array_unref (self->sources);
   gst_row_schema_unref (self->stacked);
   g_free (self);
-}
-
-gboolean
-gst_row_concat_columns_set_input (
-    GstRowConcatColumns *self, guint input, GstRowSchema *schema)
-{
-  return gst_row_schema_replace (&self->inputs[input].schema, schema);
 }
 
 void
@@ -66,6 +66,22 @@ static gboolean
 is_stacking (const GstRowConcatColumns *self)
 {
   return self->options.axis == GST_ROW_AXIS_ROWS;
+}
+
+gboolean
+gst_row_concat_columns_set_input (
+    GstRowConcatColumns *self, guint input, GstRowSchema *schema)
+{
+  Input *own = &self->inputs[input];
+  g_autoptr (GstRowSchema) earlier = NULL;
+
+  if (!gst_row_schema_replace (&own->given, schema))
+    return FALSE;
+  earlier = own->schema;
+  own->schema = is_stacking (self)
+      ? gst_row_concat_names_match (self->names, schema, earlier)
+      : gst_row_schema_ref (schema);
+  return TRUE;
 }
 
 static GstRowColumnType
@@ -187,6 +203,8 @@ make_pick (
     int found = schema != NULL ? gst_row_schema_find (schema, own_name) : -1;
 
     source = found >= 0 ? (GstRowSource){ 0, found } : GST_ROW_NO_SOURCE;
+    if (found >= 0)
+      own_name = self->inputs[input].given->columns[found].name;
   }
   return (GstRowPick){ source, GST_ROW_NO_SOURCE, !g_str_equal (name, own_name) };
 }

@@ -167,6 +167,15 @@ view_rows (Concat *self, guint n_rows)
   return batch;
 }
 
+static gboolean
+renames (const GstRowView *view)
+{
+  for (guint i = 0; i < view->schema->n_columns; i++)
+    if (view->picks[i].is_renamed)
+      return TRUE;
+  return FALSE;
+}
+
 /* Rows that already have the output's columns stay flat, so that the next operator copies
  * nothing and its errors know their lines. Returns NULL for others. */
 static GstRowBatch *
@@ -177,7 +186,7 @@ pass_rows (const Concat *self, guint n_rows)
   GstRowBatch *batch;
 
   if (input->batch == NULL || view->n_parts != 1 || view->n_runs != 1 ||
-      view->picks[0].first.part != 0 || view->picks[0].is_renamed ||
+      view->picks[0].first.part != 0 || renames (view) ||
       view->schema->n_columns != input->batch->schema->n_columns)
     return NULL;
   batch = gst_row_batch_slice (input->batch, input->next_row, n_rows);
@@ -269,9 +278,9 @@ gst_row_concat_options_check (
         "axis must be 0 or 1, not %" G_GINT64_FORMAT ".\n"
         "Set {axis=0} to stack the inputs, or {axis=1} to lay them side by side.",
         self->axis);
-  if (n_inputs < 2)
-    return gst_row_fail (error, SETTINGS,
-        "Need at least 2 tables to concat, not %u.\nAdd another input.", n_inputs);
+  if (n_inputs == 0)
+    return gst_row_fail (
+        error, SETTINGS, "there is nothing to concatenate.\nAdd an input.");
   return TRUE;
 }
 

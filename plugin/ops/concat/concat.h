@@ -2,6 +2,7 @@
 /* Stacking inputs, or laying them side by side. */
 #pragma once
 
+#include "base/warning.h"
 #include "stream/stream.h"
 
 enum {
@@ -14,11 +15,18 @@ typedef enum {
   GST_ROW_CONCAT_JOIN_INNER,
 } GstRowConcatJoin;
 
-/* The properties of rowconcat. */
+typedef enum {
+  GST_ROW_MATCH_NAMES_EXACT,
+  GST_ROW_MATCH_NAMES_LOOSE,
+} GstRowMatchNames;
+
+/* The properties of rowconcat, and where its warnings go. */
 typedef struct {
   gint64 axis;
   GstRowConcatJoin join;
   gboolean ignore_index;
+  GstRowMatchNames match_names;
+  GstRowWarnings warnings;
 } GstRowConcatOptions;
 
 gboolean gst_row_concat_options_check (

@@ -22,7 +22,8 @@ gst_row_grouper_clear (GstRowGrouper *self)
   g_clear_pointer (&self->spool, gst_row_spool_free);
   g_clear_pointer (&self->first_gathered, gst_row_owner_unref);
   g_clear_pointer (&self->first_piece, gst_row_batch_unref);
-  g_clear_pointer (&self->first_source, gst_row_batch_unref);
+  for (guint i = 0; i < G_N_ELEMENTS (self->sources); i++)
+    g_clear_pointer (&self->sources[i], gst_row_batch_unref);
 }
 
 static const GstRowPacked *
@@ -127,13 +128,12 @@ gst_row_grouper_count_used (const GstRowGrouper *self)
 }
 
 GstRowPlace
-gst_row_grouper_locate_group (const GstRowGrouper *self)
+gst_row_grouper_locate_group (const GstRowGrouper *self, guint row)
 {
-  gboolean was_gathered = self->group.batch != self->batch;
-  const GstRowBatch *source = was_gathered ? self->first_source : self->batch;
-
-  return gst_row_batch_locate (source,
-      was_gathered ? self->first_source_row : self->group.records - source->records);
+  if (self->group.batch != self->batch)
+    return gst_row_batch_locate (self->sources[row], self->source_rows[row]);
+  return gst_row_batch_locate (
+      self->batch, self->group.records - self->batch->records + row);
 }
 
 static gboolean
@@ -150,11 +150,15 @@ gather_stretch (GstRowGrouper *self, GError **error)
     gst_row_packed_write ((GstRowPacked *) room, plan, stretch->records, &stretch->key);
     g_clear_pointer (&self->spool, gst_row_spool_free);
     self->spool = gst_row_spool_new (self->budget);
-    g_clear_pointer (&self->first_source, gst_row_batch_unref);
-    self->first_source = gst_row_batch_ref (self->batch);
-    self->first_source_row = stretch->records - self->batch->records;
     self->n_gathered = 0;
     self->is_gathering = TRUE;
+  }
+  for (guint64 i = self->n_gathered; i < MIN (2, self->n_gathered + stretch->n_records);
+       i++) {
+    g_clear_pointer (&self->sources[i], gst_row_batch_unref);
+    self->sources[i] = gst_row_batch_ref (self->batch);
+    self->source_rows[i] =
+        stretch->records - self->batch->records + (i - self->n_gathered);
   }
   self->n_gathered += stretch->n_records;
   return gst_row_spool_add (self->spool, stretch->records, stretch->n_records, error);

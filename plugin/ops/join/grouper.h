@@ -42,8 +42,8 @@ typedef struct {
   guint64 n_gathered;
   GstRowBlock *first_gathered; /* a GstRowPacked */
   GstRowBatch *first_piece;
-  GstRowBatch *first_source; /* where its first row came from, for messages */
-  guint first_source_row;
+  GstRowBatch *sources[2]; /* where its first two rows came from, for messages */
+  guint source_rows[2];
 } GstRowGrouper;
 
 void gst_row_grouper_init (GstRowGrouper *self, const GstRowKeyer *keyer,
@@ -58,8 +58,8 @@ void gst_row_grouper_feed (GstRowGrouper *self, GstRowBatch *batch);
 /* The rows that have been used: those of all answers, and the lookahead. */
 guint64 gst_row_grouper_count_used (const GstRowGrouper *self);
 
-/* Where the latest group's first row came from. */
-GstRowPlace gst_row_grouper_locate_group (const GstRowGrouper *self);
+/* Where the latest group's first (@row 0) or second row came from. */
+GstRowPlace gst_row_grouper_locate_group (const GstRowGrouper *self, guint row);
 
 GstRowGrouperAnswer gst_row_grouper_next_slowly (GstRowGrouper *self, GError **error);
 

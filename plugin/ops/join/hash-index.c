@@ -161,8 +161,10 @@ insert (GstRowIndex *self, GstRowIndexEntry *entry, guint64 hash)
   if (last != NULL) {
     entry->next = last->next;
     last->next = entry;
-    if (self->repeat == NULL)
+    if (self->repeat == NULL) {
       self->repeat = entry;
+      self->repeated_number = last->number;
+    }
   }
   *slot = hash << ADDRESS_BITS | (guintptr) entry;
 }

@@ -25,6 +25,7 @@ struct _GstRowIndex {
   guint32 n_rows;
   guint32 n_blank_rows[2];        /* those whose key is "", and null */
   const GstRowIndexEntry *repeat; /* some row whose key is not unique, or NULL */
+  guint32 repeated_number;        /* of the row before that with its key */
 
   /*< private >*/
   GstRowArena *arena;

@@ -7,16 +7,18 @@
  * sweep    give the build rows that the join's kind wants alone, as a right join does
  */
 #include "base/error.h"
-#include "ops/join/grouper.h"
 #include "ops/join/hash-index.h"
 #include "ops/join/merge-matcher.h"
-#include "spill/sorter.h"
+#include "ops/join/unmatched-keys.h"
 
 /* What this run knows of each build row. The key's marks are on its last row. */
 enum {
   MARK_KEY_SEEN = 1,
   MARK_KEY_SEEN_AGAIN = 2,
   MARK_MATCHED = 4,
+  /* Under a condition: some row with the key has passed it twice. */
+  MARK_KEY_PROBE_PAIRED_AGAIN = 8,
+  MARK_KEY_BUILD_PAIRED_AGAIN = 16,
 };
 
 typedef struct _Hash Hash;
@@ -34,8 +36,12 @@ struct _Hash {
   gboolean has_row_passed;
   const GstRowIndexEntry *partner; /* the next to try, or NULL */
 
-  GstRowSorter *unmatched_keys; /* for validate: probe rows that the index cannot check */
   GstRowIndexCursor swept;
+
+  /* For a side that validate wants unique. */
+  GstRowLineMap lines[2];
+  guint64 *first_probes; /* for each key, the number of the first probe row with it */
+  GstRowUnmatchedKeys *unmatched_keys;
 };
 
 static GstRowStep
@@ -61,32 +67,17 @@ sweep (Hash *self, GstRowJoiner *joiner, GError **error)
   return GST_ROW_STEP_PAUSE;
 }
 
-static gboolean
-check_unmatched_keys (Hash *self, GstRowJoiner *joiner, GError **error)
+/* @first and @second are the numbers of two rows with the key of @record. */
+G_GNUC_NO_INLINE static gboolean
+fail_on_repeat (Hash *self, GstRowJoiner *joiner, GstRowSide side,
+    const GstRowRecord *record, guint64 first, guint64 second, GError **error)
 {
-  const GstRowJoinSide *side = &joiner->sides[self->probe];
-  g_auto (GstRowGrouper) grouper = { 0 };
-  GstRowGrouperAnswer answer;
+  const char *input = joiner->sides[side].name;
+  const GstRowPlace places[2] = { gst_row_line_map_locate (
+                                      &self->lines[side], input, first),
+    gst_row_line_map_locate (&self->lines[side], input, second) };
 
-  gst_row_grouper_init (
-      &grouper, side->keyer, gst_row_budget_divide (joiner->budget, 8), FALSE);
-  while ((answer = gst_row_grouper_next (&grouper, error)) < GST_ROW_GROUPER_END) {
-    g_autoptr (GstRowBatch) batch = NULL;
-
-    if (answer == GST_ROW_GROUPER_GROUP && grouper.group.n_rows > 1)
-      return gst_row_joiner_fail_on_repeat (
-          joiner, self->probe, grouper.group.records, error);
-    if (answer != GST_ROW_GROUPER_HUNGRY)
-      continue;
-    batch = gst_row_sorter_read (
-        self->unmatched_keys, side->schema, G_MAXUINT, joiner->cancellable, error);
-    if (*error != NULL ||
-        g_cancellable_set_error_if_cancelled (joiner->cancellable, error) ||
-        (batch != NULL && !gst_row_keyer_read (side->keyer, batch, error)))
-      return FALSE;
-    gst_row_grouper_feed (&grouper, g_steal_pointer (&batch));
-  }
-  return answer == GST_ROW_GROUPER_END;
+  return gst_row_joiner_fail_on_repeat (joiner, side, record, places, error);
 }
 
 /* Probing */
@@ -97,8 +88,8 @@ get_found (const Hash *self)
   return (const GstRowIndexEntry **) self->found->data;
 }
 
-static void
-look_up_batch (Hash *self, GstRowJoiner *joiner)
+static gboolean
+look_up_batch (Hash *self, GstRowJoiner *joiner, GError **error)
 {
   const GstRowKeyer *keyer = joiner->sides[self->probe].keyer;
 
@@ -106,6 +97,11 @@ look_up_batch (Hash *self, GstRowJoiner *joiner)
   gst_row_index_look_up (
       self->index, keyer->keys, keyer->n_good_rows, self->marks, get_found (self));
   self->row = 0;
+  if (self->unmatched_keys == NULL)
+    return TRUE;
+  gst_row_line_map_add (&self->lines[self->probe], self->batch);
+  return gst_row_unmatched_keys_add (self->unmatched_keys, self->batch, get_found (self),
+      joiner->stats.sides[self->probe].n_read, joiner->cancellable, error);
 }
 
 /* Returns whether the probe side had this key before. */
@@ -138,13 +134,17 @@ begin_row (Hash *self, GstRowJoiner *joiner, const GstRowIndexEntry *last, GErro
   self->has_row_passed = FALSE;
   self->partner = last != NULL ? last->next : NULL;
   if (last == NULL)
-    return !side->must_be_unique || key->is_skipped ||
-        gst_row_sorter_add (
-            self->unmatched_keys, record, key, 1, joiner->cancellable, error);
+    return TRUE;
 
   is_repeat = count_key (self, joiner, last);
-  if (side->must_be_unique && is_repeat)
-    return gst_row_joiner_fail_on_repeat (joiner, self->probe, record, error);
+  if (side->must_be_unique) {
+    guint64 number = joiner->stats.sides[self->probe].n_read - 1;
+
+    if (is_repeat)
+      return fail_on_repeat (self, joiner, self->probe, record,
+          self->first_probes[last->number], number, error);
+    self->first_probes[last->number] = number;
+  }
   if (gst_row_joiner_is_blank_key (joiner, key))
     joiner->stats.n_blank_key_pairs += self->index->n_blank_rows[key->size < 0];
 
@@ -154,13 +154,28 @@ begin_row (Hash *self, GstRowJoiner *joiner, const GstRowIndexEntry *last, GErro
   return TRUE;
 }
 
+/* For the warnings: counts a pair that has passed the condition. */
+static void
+count_passed (Hash *self, GstRowJoiner *joiner, gboolean was_marked)
+{
+  const guint8 both = MARK_KEY_PROBE_PAIRED_AGAIN | MARK_KEY_BUILD_PAIRED_AGAIN;
+  guint8 *mark = &self->marks[get_found (self)[self->row]->number];
+  gboolean was_many_to_many = (*mark & both) == both;
+
+  *mark |= self->has_row_passed * MARK_KEY_PROBE_PAIRED_AGAIN |
+      was_marked * MARK_KEY_BUILD_PAIRED_AGAIN;
+  joiner->surprises.n_many_to_many_keys += !was_many_to_many && (*mark & both) == both;
+  joiner->surprises.n_blank_key_pairs += gst_row_joiner_is_blank_key (
+      joiner, &joiner->sides[self->probe].keyer->keys[self->row]);
+}
+
 static inline gboolean
 try_partner (
     Hash *self, GstRowJoiner *joiner, const GstRowIndexEntry *entry, GError **error)
 {
   const GstRowRecord held = gst_row_packed_record (&entry->row);
   const GstRowRecord *pair[2];
-  gboolean passes = TRUE;
+  gboolean passes = TRUE, was_marked = (self->marks[entry->number] & MARK_MATCHED) != 0;
 
   pair[self->probe] = &self->batch->records[self->row];
   pair[self->build] = &held;
@@ -170,9 +185,15 @@ try_partner (
   if (!passes)
     return TRUE;
 
+  if (joiner->condition != NULL)
+    count_passed (self, joiner, was_marked);
+  if (G_UNLIKELY (joiner->surprises.watches_growth[self->probe] & self->has_row_passed))
+    gst_row_surprises_warn_of_growth (
+        joiner, self->probe, &self->batch->records[self->row]);
+  if (G_UNLIKELY (joiner->surprises.watches_growth[self->build] & was_marked))
+    gst_row_surprises_warn_of_growth (joiner, self->build, &held);
   joiner->stats.sides[self->probe].n_matched += !self->has_row_passed;
-  joiner->stats.sides[self->build].n_matched +=
-      !(self->marks[entry->number] & MARK_MATCHED);
+  joiner->stats.sides[self->build].n_matched += !was_marked;
   self->has_row_passed = TRUE;
   self->marks[entry->number] |= MARK_MATCHED;
   if (joiner->gives_pairs)
@@ -230,12 +251,14 @@ probe (Hash *self, GstRowJoiner *joiner, GError **error)
       return step;
     gst_row_batch_unref (self->batch);
     self->batch = next;
-    if (next != NULL)
-      look_up_batch (self, joiner);
+    if (next != NULL && !look_up_batch (self, joiner, error))
+      return GST_ROW_STEP_ERROR;
   }
 
   self->state = sweep;
-  return self->unmatched_keys == NULL || check_unmatched_keys (self, joiner, error)
+  return self->unmatched_keys == NULL ||
+          gst_row_unmatched_keys_check (
+              self->unmatched_keys, joiner, self->probe, &self->lines[self->probe], error)
       ? GST_ROW_STEP_GO_ON
       : GST_ROW_STEP_ERROR;
 }
@@ -252,20 +275,23 @@ start_probing (Hash *self, GstRowJoiner *joiner, GError **error)
   if (joiner->sides[self->build].must_be_unique && index->repeat != NULL) {
     GstRowRecord record = gst_row_packed_record (&index->repeat->row);
 
-    gst_row_joiner_fail_on_repeat (joiner, self->build, &record, error);
+    fail_on_repeat (self, joiner, self->build, &record, index->repeated_number,
+        index->repeat->number, error);
     return GST_ROW_STEP_ERROR;
   }
 
   rest.limit -= MIN (gst_row_index_measure (index), rest.limit - rest.limit / 8);
-  if (joiner->sides[self->probe].must_be_unique)
-    self->unmatched_keys = gst_row_sorter_new (rest);
+  if (joiner->sides[self->probe].must_be_unique) {
+    self->first_probes = g_new (guint64, index->n_rows);
+    self->unmatched_keys = gst_row_unmatched_keys_new (keyer, rest);
+  }
   joiner->stats.sides[self->build].n_read = index->n_rows;
   self->marks = g_malloc0 (index->n_rows + (gsize) 1);
   if (self->batch != NULL && keyer->types_are_implied &&
       !gst_row_keyer_read (keyer, self->batch, error))
     return GST_ROW_STEP_ERROR;
-  if (self->batch != NULL)
-    look_up_batch (self, joiner);
+  if (self->batch != NULL && !look_up_batch (self, joiner, error))
+    return GST_ROW_STEP_ERROR;
   self->state = probe;
   return GST_ROW_STEP_GO_ON;
 }
@@ -314,6 +340,8 @@ build (Hash *self, GstRowJoiner *joiner, GError **error)
       break;
     if (!gst_row_index_add (self->index, batch, keyer, error))
       return GST_ROW_STEP_ERROR;
+    if (joiner->sides[self->build].must_be_unique)
+      gst_row_line_map_add (&self->lines[self->build], batch);
     if (batch->n_rows > 0 && gst_row_index_measure (self->index) > joiner->budget.limit)
       return go_on_by_sorting (self, joiner, error);
   }
@@ -351,7 +379,10 @@ hash_free (GstRowMatcher *matcher)
 
   g_clear_pointer (&self->index, gst_row_owner_unref);
   g_clear_pointer (&self->batch, gst_row_batch_unref);
-  g_clear_pointer (&self->unmatched_keys, gst_row_sorter_free);
+  g_clear_pointer (&self->unmatched_keys, gst_row_unmatched_keys_free);
+  gst_row_line_map_clear (&self->lines[GST_ROW_LEFT]);
+  gst_row_line_map_clear (&self->lines[GST_ROW_RIGHT]);
+  g_free (self->first_probes);
   gst_row_owner_unref (self->found);
   g_free (self->marks);
   g_free (self);
@@ -390,6 +421,7 @@ gst_row_hash_join_new (GstRowStream *inputs[2], GstRowIndex *index,
   self->index = index != NULL ? gst_row_owner_ref (index) : NULL;
   self->found = gst_row_block_new (0);
   joiner->has_text_index = index != NULL;
+  joiner->index_head = index != NULL ? index->head : NULL;
   joiner->matcher = &self->parent;
   return g_steal_pointer (&stream);
 }

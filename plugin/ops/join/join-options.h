@@ -50,8 +50,11 @@ typedef struct {
   char *indicator;
   GstRowValidate validate;
   GstRowMemoryOptions memory;
-  GstRowCheckOrder check_order; /* merge join only */
-  GstRowSide build;             /* hash join only */
+  GstRowCheckOrder check_order;    /* merge join only */
+  GstRowSide build;                /* hash join only */
+  GstRowNotation side_notation[2]; /* over that of @key */
+  gboolean empty_keys_was_set;
+  gboolean validate_was_set;
 } GstRowJoinOptions;
 
 /* Checks that the options agree, and gives each side's key names: none for a cross join.
@@ -63,6 +66,15 @@ static inline const GstRowJoinKind *
 gst_row_join_options_get_kind (const GstRowJoinOptions *self)
 {
   return &gst_row_join_kinds[self->how];
+}
+
+static inline GstRowKeyOptions
+gst_row_join_options_get_key (const GstRowJoinOptions *self, GstRowSide side)
+{
+  GstRowKeyOptions key = self->key;
+
+  key.notation = gst_row_notation_overlay (key.notation, self->side_notation[side]);
+  return key;
 }
 
 /* Whether the validate property forbids repeated keys on @side. */

@@ -11,7 +11,7 @@ typedef struct {
   guint64 n_matched;
   guint64 n_repeated_keys; /* keys that both sides have, and this one more than once */
   gboolean is_read_to_end;
-  GPtrArray *sample_keys; /* the first few key cells, as strings */
+  GPtrArray *sample_keys; /* the first few key cells, as strings, and then NULL */
 } GstRowSideStats;
 
 typedef struct {

@@ -103,6 +103,9 @@ gst_row_joiner_accept (
 
   if (batch == NULL)
     return accept_end (self, side, error);
+  own->has_rows |= batch->n_rows > 0;
+  if (own->sorting_keyer != NULL)
+    gst_row_keyer_learn_from (own->keyer, own->sorting_keyer);
   if ((self->awaits_key_types && !imply_key_types (self, side, batch, error)) ||
       !gst_row_keyer_read (own->keyer, batch, error))
     return FALSE;
@@ -152,7 +155,9 @@ gst_row_joiner_sort_inputs (GstRowJoiner *self)
 
     /* Only before the sort do rows have their lines. */
     keyer->warnings = own->keyer->warnings;
+    keyer->learned->has_warned = own->keyer->learned->has_warned;
     own->keyer->warnings = (GstRowWarnings){ NULL };
+    own->sorting_keyer = keyer;
     own->input = gst_row_sort_new (own->input, keyer, budget);
   }
 }
@@ -177,18 +182,34 @@ gst_row_joiner_test (GstRowJoiner *self, const GstRowRecord *const pair[2],
 }
 
 gboolean
-gst_row_joiner_fail_on_repeat (
-    GstRowJoiner *self, GstRowSide side, const GstRowRecord *record, GError **error)
+gst_row_joiner_fail_on_key (GstRowJoiner *self, GstRowSide side, const GstRowKeyer *keyer,
+    const GstRowRecord *record, const GstRowPlace places[2], GError **error)
 {
   const GstRowJoinSide *own = &self->sides[side];
-  g_autofree char *names = gst_row_keyer_describe_names (own->keyer);
-  g_autofree char *key = gst_row_keyer_describe_key (own->keyer, record);
+  g_autofree char *names = gst_row_keyer_describe_names (keyer);
+  g_autofree char *key = gst_row_keyer_describe_key (keyer, record);
 
   gst_row_set_error (error, VALIDATE,
-      "{input:%s}: the key %s appears more than once in %s.\n"
+      "{input:%s}: the key %s appears more than once in %s\n"
       "Remove the repeats, or set {validate} to allow them on the %s.",
       own->name, key, names, gst_row_side_name (side));
-  return gst_row_keyer_add_values (own->keyer, record, error);
+  for (guint i = 0; i < 2 && places[0].input != NULL && places[1].input != NULL; i++)
+    gst_row_error_append (error, "%s {unit:%s} %" G_GUINT64_FORMAT,
+        i == 0 ? ", at" : " and", places[i].counts_lines ? "line" : "row",
+        places[i].number);
+  gst_row_error_append (error, ".%s",
+      own->sorting_keyer != NULL
+          ? " The join had to sort the rows, so their lines are unknown."
+          : "");
+  return gst_row_keyer_add_values (keyer, record, error);
+}
+
+gboolean
+gst_row_joiner_fail_on_repeat (GstRowJoiner *self, GstRowSide side,
+    const GstRowRecord *record, const GstRowPlace places[2], GError **error)
+{
+  return gst_row_joiner_fail_on_key (
+      self, side, self->sides[side].keyer, record, places, error);
 }
 
 /* The stream */
@@ -218,6 +239,24 @@ run_matcher (GstRowJoiner *self, GError **error)
     check_selected_columns (self, error);
 }
 
+/* With a limit of 0 the result is its columns alone. */
+static GstRowBatch *
+give_columns (GstRowJoiner *self, GError **error)
+{
+  self->has_given_batch = TRUE;
+  gst_row_joiner_start_output (self, 0);
+  for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++) {
+    g_autoptr (GstRowBatch) batch = NULL;
+
+    if (self->sides[side].input == NULL
+            ? !gst_row_joiner_accept (self, side, self->index_head, error)
+            : gst_row_joiner_read (self, side, 1, &batch, error) != GST_ROW_STEP_GO_ON)
+      return NULL;
+  }
+  return gst_row_joiner_pass_unmatched (self, error) ? gst_row_joiner_take_output (self)
+                                                     : NULL;
+}
+
 static void
 report (GstRowJoiner *self, gboolean is_final)
 {
@@ -234,10 +273,12 @@ joiner_next (
   GError *failure = NULL;
   gboolean has_rows;
 
+  self->cancellable = cancellable;
+  if (self->limit == 0 && !self->has_given_batch)
+    return give_columns (self, error);
   if (self->is_done || allowed == 0)
     return NULL;
 
-  self->cancellable = cancellable;
   self->demand = MIN (MIN (max_rows, MAX_OUTPUT_ROWS), allowed);
   gst_row_joiner_start_output (self, self->demand);
   run_matcher (self, &failure);
@@ -262,6 +303,7 @@ joiner_close (GstRowStream *stream)
   for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++)
     if (self->sides[side].input != NULL)
       gst_row_stream_close (self->sides[side].input);
+  gst_row_surprises_conclude (self);
   report (self, TRUE);
 }
 
@@ -303,7 +345,8 @@ init_side (GstRowJoiner *self, GstRowSide side, GstRowStream *input,
   own->gives_unmatched = gst_row_join_options_get_kind (options)->gives_unmatched[side];
   own->wants_unmatched =
       own->gives_unmatched || self->listener.take_unmatched[side] != NULL;
-  self->stats.sides[side].sample_keys = g_ptr_array_new_with_free_func (g_free);
+  self->stats.sides[side].sample_keys =
+      g_ptr_array_new_null_terminated (MAX_SAMPLE_KEYS, g_free, TRUE);
 }
 
 static gboolean
@@ -311,8 +354,10 @@ read_keys_and_columns (
     GstRowJoiner *self, const GstRowJoinOptions *options, GStrv names[2], GError **error)
 {
   for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++) {
+    GstRowKeyOptions key = gst_row_join_options_get_key (options, side);
+
     self->sides[side].keyer =
-        gst_row_keyer_new ((const char *const *) names[side], &options->key, error);
+        gst_row_keyer_new ((const char *const *) names[side], &key, error);
     if (self->sides[side].keyer == NULL)
       return FALSE;
     self->sides[side].keyer->warnings = self->listener.warnings;
@@ -324,15 +369,27 @@ read_keys_and_columns (
 }
 
 static gboolean
+read_condition (GstRowJoiner *self, const GstRowJoinOptions *options, GError **error)
+{
+  self->condition = gst_row_condition_parse (
+      options->condition, "condition", 2, &options->key.notation, error);
+  if (self->condition == NULL)
+    return FALSE;
+  for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++)
+    gst_row_condition_set_notation (
+        self->condition, side, self->sides[side].keyer->options.notation);
+  gst_row_condition_set_warnings (self->condition, self->listener.warnings);
+  return TRUE;
+}
+
+static gboolean
 read_options (GstRowJoiner *self, const GstRowJoinOptions *options, GError **error)
 {
   GStrv names[2] = { NULL, NULL };
   gboolean is_valid = gst_row_join_options_check (options, names, error) &&
       read_keys_and_columns (self, options, names, error) &&
       gst_row_budget_parse (&self->budget, &options->memory, error) &&
-      (options->condition == NULL ||
-          (self->condition = gst_row_condition_parse (options->condition, "condition", 2,
-               &options->key.notation, error)) != NULL);
+      (options->condition == NULL || read_condition (self, options, error));
 
   g_strfreev (names[GST_ROW_LEFT]);
   g_strfreev (names[GST_ROW_RIGHT]);
@@ -350,6 +407,7 @@ gst_row_joiner_new (GstRowStream *inputs[2], const GstRowJoinOptions *options,
   self->listener = *listener;
   self->gives_pairs = gst_row_join_options_get_kind (options)->gives_pairs;
   self->limit = options->limit;
+  gst_row_surprises_init (&self->surprises, options);
   self->pins = g_ptr_array_new_with_free_func (gst_row_owner_unref);
   self->n_parts = options->indicator != NULL ? 3 : 2;
   if (options->indicator != NULL)

@@ -7,8 +7,7 @@
 #include "expr/condition.h"
 #include "ops/join/join-columns.h"
 #include "ops/join/join.h"
-
-typedef struct _GstRowJoiner GstRowJoiner;
+#include "ops/join/surprises.h"
 
 typedef enum {
   GST_ROW_STEP_GO_ON,
@@ -32,12 +31,14 @@ typedef struct {
   GstRowSchema *schema;
   char *name;
   gboolean is_known; /* its first batch or its end has come */
+  gboolean has_rows;
   gboolean must_be_unique;
   gboolean gives_matched, gives_unmatched;
   gboolean wants_unmatched; /* for the output or for the listener */
 
   /*< private >*/
-  gpointer pin; /* the owner that was pinned last */
+  const GstRowKeyer *sorting_keyer; /* of the sorter before it, or NULL */
+  gpointer pin;                     /* the owner that was pinned last */
   GstRowBatch *unmatched;
   gpointer unmatched_pin;
   gboolean has_passed_unmatched;
@@ -52,9 +53,11 @@ struct _GstRowJoiner {
   /* The key types are to come from both sides' columns. Keys that were made before then
    * are text, and have to be made again if the keyer's types_are_implied. */
   gboolean awaits_key_types;
-  gboolean has_text_index; /* a prebuilt index, whose keys cannot change type */
+  gboolean has_text_index;       /* a prebuilt index, whose keys cannot change type */
+  const GstRowBatch *index_head; /* its first rows, or NULL */
   GstRowBudget budget;
   GstRowJoinStats stats;
+  GstRowSurprises surprises;
 
   /* The request that is being served. */
   GCancellable *cancellable;
@@ -115,9 +118,15 @@ gboolean gst_row_joiner_test (GstRowJoiner *self, const GstRowRecord *const pair
 gboolean gst_row_joiner_settle (GstRowJoiner *self, GstRowSide side,
     const GstRowRecord *record, gboolean is_matched, gpointer owner, GError **error);
 
-/* Sets the error of a failed validate. Returns FALSE. */
-gboolean gst_row_joiner_fail_on_repeat (
-    GstRowJoiner *self, GstRowSide side, const GstRowRecord *record, GError **error);
+/* Sets the error of a failed validate. @places are those of the key's first two rows.
+ * Returns FALSE. */
+gboolean gst_row_joiner_fail_on_repeat (GstRowJoiner *self, GstRowSide side,
+    const GstRowRecord *record, const GstRowPlace places[2], GError **error);
+
+/* The same, for a @record that another keyer has read. */
+gboolean gst_row_joiner_fail_on_key (GstRowJoiner *self, GstRowSide side,
+    const GstRowKeyer *keyer, const GstRowRecord *record, const GstRowPlace places[2],
+    GError **error);
 
 #define GST_ROW_INDICATE_BOTH 2
 

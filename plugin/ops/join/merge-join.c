@@ -46,7 +46,8 @@ typedef struct {
 
   /* Under a condition: which rows have passed it. */
   gboolean left_has_passed;
-  GByteArray *right_marks; /* a bit a row */
+  GByteArray *right_marks;      /* a bit a row */
+  gboolean has_paired_again[2]; /* some row of the side's group has passed it twice */
 } Merge;
 
 static inline void
@@ -94,12 +95,32 @@ sweep (Merge *self, GstRowJoiner *joiner, GError **error)
 static gboolean
 locate_error (const Merge *self, GError **error)
 {
-  GstRowPlace place = gst_row_grouper_locate_group (&self->sides[GST_ROW_LEFT].grouper);
+  GstRowPlace place =
+      gst_row_grouper_locate_group (&self->sides[GST_ROW_LEFT].grouper, 0);
 
   if (place.input == NULL)
     return FALSE;
   gst_row_error_locate (error, place, ", ");
   return gst_row_error_prepend (error, "in a pair with the key of ");
+}
+
+/* For the warnings. @is_again says which rows of a pair that passes had a partner before.
+ */
+static void
+note_pair (Merge *self, GstRowJoiner *joiner, const gboolean is_again[2])
+{
+  gboolean *again = self->has_paired_again;
+  gboolean was_many_to_many = again[GST_ROW_LEFT] && again[GST_ROW_RIGHT];
+
+  for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++) {
+    again[side] |= is_again[side];
+    if (is_again[side] && joiner->surprises.watches_growth[side])
+      gst_row_surprises_warn_of_growth (joiner, side, self->sides[side].cursor.next);
+  }
+  joiner->surprises.n_many_to_many_keys +=
+      !was_many_to_many && again[GST_ROW_LEFT] && again[GST_ROW_RIGHT];
+  joiner->surprises.n_blank_key_pairs +=
+      gst_row_joiner_is_blank_key (joiner, &self->sides[GST_ROW_LEFT].grouper.group.key);
 }
 
 static gboolean
@@ -115,6 +136,8 @@ test_pair (Merge *self, GstRowJoiner *joiner, GError **error)
   if (!passes)
     return TRUE;
 
+  note_pair (self, joiner,
+      (gboolean[]){ self->left_has_passed, is_marked (self, right->position) });
   joiner->stats.sides[GST_ROW_LEFT].n_matched += !self->left_has_passed;
   joiner->stats.sides[GST_ROW_RIGHT].n_matched += !is_marked (self, right->position);
   self->left_has_passed = TRUE;
@@ -199,6 +222,10 @@ count_match (GstRowJoiner *joiner, const GstRowGroup *left, const GstRowGroup *r
   if (joiner->condition == NULL) {
     stats->sides[GST_ROW_LEFT].n_matched += left->n_rows;
     stats->sides[GST_ROW_RIGHT].n_matched += right->n_rows;
+    if (G_UNLIKELY (joiner->surprises.watches_growth[GST_ROW_LEFT] && right->n_rows > 1))
+      gst_row_surprises_warn_of_growth (joiner, GST_ROW_LEFT, left->records);
+    if (G_UNLIKELY (joiner->surprises.watches_growth[GST_ROW_RIGHT] && left->n_rows > 1))
+      gst_row_surprises_warn_of_growth (joiner, GST_ROW_RIGHT, right->records);
   }
 }
 
@@ -229,6 +256,7 @@ start_match (Merge *self, GstRowJoiner *joiner)
   if (joiner->condition != NULL) {
     g_byte_array_set_size (self->right_marks, right->grouper.group.n_rows / 8 + 1);
     memset (self->right_marks->data, 0, self->right_marks->len);
+    self->has_paired_again[GST_ROW_LEFT] = self->has_paired_again[GST_ROW_RIGHT] = FALSE;
   } else if (!joiner->gives_pairs) {
     start_sweep (self, joiner, joiner->sides[GST_ROW_RIGHT].gives_matched, TRUE);
     return;
@@ -278,6 +306,17 @@ feed (Merge *self, GstRowJoiner *joiner, GstRowSide side, GError **error)
   return step;
 }
 
+G_GNUC_NO_INLINE static GstRowStep
+fail_on_repeat (
+    const GstRowGrouper *grouper, GstRowJoiner *joiner, GstRowSide side, GError **error)
+{
+  const GstRowPlace places[2] = { gst_row_grouper_locate_group (grouper, 0),
+    gst_row_grouper_locate_group (grouper, 1) };
+
+  gst_row_joiner_fail_on_repeat (joiner, side, grouper->group.records, places, error);
+  return GST_ROW_STEP_ERROR;
+}
+
 /* Leaves needs_group set if there is more to do first. */
 static inline GstRowStep
 take_group (Merge *self, GstRowJoiner *joiner, GstRowSide side, GError **error)
@@ -287,10 +326,8 @@ take_group (Merge *self, GstRowJoiner *joiner, GstRowSide side, GError **error)
   switch (gst_row_grouper_next (&own->grouper, error)) {
     case GST_ROW_GROUPER_GROUP:
       own->needs_group = FALSE;
-      if (joiner->sides[side].must_be_unique && own->grouper.group.n_rows > 1 &&
-          !gst_row_joiner_fail_on_repeat (
-              joiner, side, own->grouper.group.records, error))
-        return GST_ROW_STEP_ERROR;
+      if (joiner->sides[side].must_be_unique && own->grouper.group.n_rows > 1)
+        return fail_on_repeat (&own->grouper, joiner, side, error);
       return GST_ROW_STEP_GO_ON;
     case GST_ROW_GROUPER_SKIPPED:
       start_sweep (self, joiner, side, FALSE);

@@ -7,7 +7,11 @@ engine_sources += files(
   'join-options.c',
   'joiner-output.c',
   'joiner.c',
+  'line-map.c',
   'merge-join.c',
   'merge-start.c',
+  'no-match-advice.c',
   'order-error.c',
+  'surprises.c',
+  'unmatched-keys.c',
 )

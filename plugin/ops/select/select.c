@@ -127,6 +127,7 @@ parse (Select *self, const GstRowSelectOptions *options, GError **error)
         gst_row_condition_parse (options->where, "where", 1, &options->notation, error);
     if (self->where == NULL)
       return FALSE;
+    gst_row_condition_set_warnings (self->where, options->warnings);
   }
   if (options->select == NULL)
     return TRUE;

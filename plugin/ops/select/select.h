@@ -2,6 +2,7 @@
 /* Filters one stream's rows, and picks and renames its columns. No cell is copied. */
 #pragma once
 
+#include "base/warning.h"
 #include "stream/stream.h"
 #include "value/value-key.h"
 
@@ -10,6 +11,7 @@ typedef struct {
   char *where;
   char *select;
   GstRowNotation notation;
+  GstRowWarnings warnings;
 } GstRowSelectOptions;
 
 /* Takes @input, even if it fails. */

@@ -1,1 +1,1 @@
-engine_sources += files('sort.c')
+engine_sources += files('sort.c', 'text-order.c')

@@ -11,12 +11,12 @@ takes a task gives up when ``task.cancellable`` is cancelled, and then leaves no
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from ._columns import Column
 from ._errors import DataNotFound
-from ._pipeline import Node
+from ._pipeline import Node, Stats
 from ._task import Task
 
 # A "file" or a "table" is the user's own, and is never dropped.
@@ -42,15 +42,12 @@ class Operation:
     factory: Literal["hashjoin", "mergejoin", "rowconcat"]
     properties: Mapping[str, object]  # spelled as in a launch line, enums too
     sides: tuple[Table, ...]  # may be files, or belong to other connections
+    stats: Stats = field(default_factory=dict)  # filled when ``rows`` has run
 
     @property
     def rows(self) -> Node:
         sources = tuple(side.source for side in self.sides)
-        if self.properties.get("limit") != 0:
-            return Node(self.factory, self.properties, sources)
-        # Such a join would read nothing, and so not know its columns.
-        first_row = Node(self.factory, {**self.properties, "limit": 1}, sources)
-        return Node("rowselect", {"where": "false"}, (first_row,))
+        return Node(self.factory, self.properties, sources, stats=self.stats)
 
 
 @dataclass(frozen=True)

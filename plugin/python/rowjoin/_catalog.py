@@ -12,6 +12,7 @@ from ._backend import Backend, Draft, Table
 from ._errors import DataNotFound, Error, NameTakenError
 from ._operations import Plan
 from ._options import suggest
+from ._pipeline import Stats, read_json_lines
 from ._scratch import Scratch, make_source, remove
 from ._task import Task
 
@@ -24,6 +25,7 @@ class Catalog:
         self._keeps_results = keeps_results
         self._files: dict[str, _files.File] = {}
         self._user_tables: dict[str, Table] = {}
+        self._stats: dict[str, Stats] = {}  # of results, by their identity
         self._lock = threading.Condition()  # for what follows
         self._tasks: list[Task] = []
         self._reserved: set[str] = set()
@@ -159,10 +161,22 @@ class Catalog:
             return made or self.backend.store(operation.rows, draft, task)
 
         table = self._make(operation.sides[0].name, self._count_results(), make)
+        if operation.stats:
+            self._stats[table.identity] = operation.stats
         if self._keeps_results:
             return self._keep(table, task)
         self.backend.drop(table)
         return table
+
+    def find_stats(self, known: Table, task: Task) -> Stats | None:
+        """Where no join of this connection has left any, the rows are counted."""
+        if known.kind != "result":
+            return None
+        if known.identity not in self._stats:
+            blocks = read_json_lines(self.refresh(known, task).source, task)
+            n_rows = sum(block.count(b"\n") + 1 for block in blocks)
+            self._stats[known.identity] = {"rows_out": n_rows}
+        return dict(self._stats[known.identity])
 
     def _keep(self, table: Table, task: Task) -> Table:
         def undo() -> None:

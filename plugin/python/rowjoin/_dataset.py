@@ -53,6 +53,11 @@ class Dataset:
         """The columns' names, in order."""
         return [column.name for column in self._session.get(self._find).columns]
 
+    @property
+    def stats(self) -> dict[str, int | bool] | None:
+        """What the operation that made this result read and matched. None for other datasets."""
+        return self._session.get(lambda task: self._session.catalog.find_stats(self._known, task))
+
     def __iter__(self) -> Generator[dict[str, Any], None, None]:
         """The rows as dicts, read as they are taken."""
         return self._iterate(self._session.get(self._find))
@@ -223,15 +228,19 @@ class Dataset:
         join: str = "outer",
         ignore_index: bool = False,
         chunk_size: int | None = None,
+        *,
+        match_names: str | None = None,
     ) -> "Dataset":
         """Put other datasets below this one (axis 0) or beside it (axis 1).
 
         Args:
             join: "outer" fills gaps with nulls; "inner" keeps the columns or rows that all have.
             ignore_index: adds a first column, ``__index__``, that counts the rows from 1.
+            match_names: "loose" stacks columns whose names differ only in letter case or outer
+                spaces. "exact" does not; nor does the default, which warns of them.
         """
         work = self._operate(
-            other_ops_list, chunk_size, lambda s: plan_concat(s, axis, join, ignore_index)
+            other_ops_list, chunk_size, lambda s: plan_concat(s, axis, join, ignore_index, match_names)
         )
         return self._session.call(work)
 
@@ -242,10 +251,12 @@ class Dataset:
         join: str = "outer",
         ignore_index: bool = False,
         chunk_size: int | None = None,
+        *,
+        match_names: str | None = None,
     ) -> "Dataset":
         """As concat(), but it leaves the event loop free and can be cancelled."""
         work = self._operate(
-            other_ops_list, chunk_size, lambda s: plan_concat(s, axis, join, ignore_index)
+            other_ops_list, chunk_size, lambda s: plan_concat(s, axis, join, ignore_index, match_names)
         )
         return await self._session.call_async(work)
 

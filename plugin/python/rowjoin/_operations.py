@@ -185,17 +185,19 @@ def plan_join(
     return _plan_join(sides, how, (names, names), chosen, options, keeps_left_keys=True)
 
 
-def plan_concat(sides: tuple[Table, ...], axis: Any, join: object, ignore_index: object) -> Plan:
+def plan_concat(sides: tuple[Table, ...], axis: Any, join: object, ignore_index: object, match_names: object) -> Plan:
     if len(sides) < 2:
         raise Error("Need at least 2 tables to concat")
     if axis not in (0, 1):
         raise Error("axis must be 0 or 1")
     if join not in ("outer", "inner"):
         raise Error("join must be 'outer' or 'inner'")
+    given = to_properties("rowconcat", {"match_names": match_names}, reserved=())
+    needs_common_name = axis == 0 and join == "inner" and match_names != "loose"
     names = [{column.name for column in side.columns} for side in sides if side.columns]
-    if not names or (axis == 0 and join == "inner" and not set.intersection(*names)):
+    if not names or (needs_common_name and not set.intersection(*names)):
         raise Error("No columns available after join resolution")
 
-    properties = {"axis": int(axis), "join": join, "ignore-index": bool(ignore_index)}
+    properties = {"axis": int(axis), "join": join, "ignore-index": bool(ignore_index), **given}
     origins = _lineage.trace(Rules.trace_concat, sides, properties)
     return Plan(Operation("rowconcat", properties, sides), _lineage.inherit_dtypes(sides, origins))

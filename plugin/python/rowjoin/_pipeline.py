@@ -16,6 +16,8 @@ from ._task import Task
 
 _PIPE_READ_SIZE = 1 << 16
 
+Stats = dict[str, int | bool]
+
 
 @dataclass(frozen=True)
 class Node:
@@ -26,12 +28,20 @@ class Node:
     properties: Mapping[str, object] = field(repr=False)
     inputs: tuple["Node", ...] = ()
     label: str | None = None  # what messages say in place of a temporary file's location
+    stats: Stats | None = field(default=None, compare=False)  # takes a join's, at its end
+
+
+def _read_stats(structure: Any) -> Stats:
+    names = map(structure.nth_field_name, range(structure.n_fields()))
+    values = {name.replace("-", "_"): structure.get_value(name) for name in names}
+    return {name: value for name, value in values.items() if isinstance(value, int)}
 
 
 class _Pipeline:
     def __init__(self, sink: Node, task: Task) -> None:
         self._task = task
         self._labels: dict[str, tuple[str, str]] = {}
+        self._stats: dict[str, Stats] = {}  # by the element's name
         self._bin = make_element("pipeline")
         self._bus = self._bin.get_bus()
         self.sink = self._add(sink)
@@ -42,6 +52,8 @@ class _Pipeline:
         except (ValueError, OverflowError) as failure:
             raise Error(str(failure)) from None
         self._bin.add(element)
+        if node.stats is not None:
+            self._stats[element.get_name()] = node.stats
         if node.label is not None:
             # CSV has lines that are no rows.
             unit = "row" if node.properties["format"] == "jsonl" else "line"
@@ -70,6 +82,8 @@ class _Pipeline:
                 raise to_exception(message, word_for_datasets(self._labels))
             if message.type == Gst.MessageType.WARNING:
                 self._task.warnings.append(word(message, word_for_datasets(self._labels)))
+            if message.type == Gst.MessageType.ELEMENT and message.src.get_name() in self._stats:
+                self._stats[message.src.get_name()].update(_read_stats(message.get_structure()))
             if message.type == Gst.MessageType.EOS:
                 return True
         return False

@@ -60,8 +60,7 @@ static const Case cases[] = {
   { "beside/late-column", { "{\"a\":1}\n{\"a\":2,\"b\":3}\n", "b\n4\n5\n" },
       { .axis = 1 }, "a|b|b_1\n#1|4\n#2|5|#3\n" },
 
-  { "settings/one-input", { "a\n1\n" }, { 0 }, NULL, GST_ROW_ERROR_SETTINGS,
-      "Need at least 2 tables to concat" },
+  { "settings/one-input", { "a\n1\n" }, { 0 }, "a\n1\n" },
   { "settings/axis", { "a\n", "a\n" }, { .axis = 2 }, NULL, GST_ROW_ERROR_SETTINGS,
       "axis must be 0 or 1" },
 };

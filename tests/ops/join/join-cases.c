@@ -76,7 +76,8 @@ static const Case cases[] = {
       FAILS (VALUE, "left column \"name\": \"Ada\" is not a number") },
 
   { "limit/cuts-a-group", "on=id limit=1", PEOPLE, PETS, "id,name,pet\n1,Ada,cat\n" },
-  { "limit/zero-reads-nothing", "on=id limit=0", "\"", "\"", "" },
+  { "limit/zero-gives-the-columns", "on=id limit=0", "id,a\n1,p\n\"", "id,b\n1,x\n\"",
+      "id|a|b\n" },
 
   { "validate/passes", "on=id validate=one-to-many how=left-semi", PEOPLE, PETS,
       "id,name\n1,Ada\n4,Di\n" },

@@ -1,0 +1,85 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "ops/concat/concat-names.h"
+
+struct _GstRowConcatNames {
+  GstRowConcatOptions options;
+  GHashTable *names;     /* the set of all that columns are stacked by */
+  GHashTable *spellings; /* for a loosened name, the first of those */
+  gboolean has_warned;
+};
+
+GstRowConcatNames *
+gst_row_concat_names_new (const GstRowConcatOptions *options)
+{
+  GstRowConcatNames *self = g_new0 (GstRowConcatNames, 1);
+
+  self->options = *options;
+  self->names =
+      g_hash_table_new_full (gst_row_schema_hash_name, g_str_equal, g_free, NULL);
+  self->spellings =
+      g_hash_table_new_full (gst_row_schema_hash_name, g_str_equal, g_free, g_free);
+  return self;
+}
+
+void
+gst_row_concat_names_free (GstRowConcatNames *self)
+{
+  g_hash_table_unref (self->names);
+  g_hash_table_unref (self->spellings);
+  g_free (self);
+}
+
+static void
+warn_once (GstRowConcatNames *self, const char *one, const char *other)
+{
+  g_autofree char *first = gst_row_quote (one, -1);
+  g_autofree char *second = gst_row_quote (other, -1);
+
+  if (!self->has_warned)
+    gst_row_warn (&self->options.warnings,
+        "%s and %s are stacked as different columns.\n"
+        "Set {match-names=loose} if they are the same.",
+        first, second);
+  self->has_warned = TRUE;
+}
+
+/* Two columns of one input never become one. */
+static const char *
+match_name (GstRowConcatNames *self, const char *name, const GstRowSchema *given,
+    const GstRowSchema *matched)
+{
+  g_autofree char *loosened = NULL;
+  const char *spelling;
+
+  if (g_hash_table_contains (self->names, name))
+    return name;
+  loosened = gst_row_loosen_name (name);
+  spelling = g_hash_table_lookup (self->spellings, loosened);
+  if (spelling == NULL) {
+    g_hash_table_insert (self->spellings, g_steal_pointer (&loosened), g_strdup (name));
+  } else if (gst_row_schema_find (given, spelling) < 0 &&
+      gst_row_schema_find (matched, spelling) < 0) {
+    if (self->options.match_names == GST_ROW_MATCH_NAMES_LOOSE)
+      return spelling;
+    warn_once (self, spelling, name);
+  }
+  g_hash_table_add (self->names, g_strdup (name));
+  return name;
+}
+
+GstRowSchema *
+gst_row_concat_names_match (
+    GstRowConcatNames *self, const GstRowSchema *given, const GstRowSchema *earlier)
+{
+  GstRowSchema *matched = gst_row_schema_new (given->is_open);
+
+  for (guint i = 0; i < given->n_columns; i++) {
+    GstRowColumn column = given->columns[i];
+
+    column.name = earlier != NULL && i < earlier->n_columns
+        ? earlier->columns[i].name
+        : match_name (self, column.name, given, matched);
+    gst_row_schema_add (matched, column, NULL);
+  }
+  return matched;
+}

@@ -1,0 +1,128 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The samples are each side's first keys, which need not be partners. So the advice comes
+ * from how the keys are written, not from their values. */
+#include "ops/join/no-match-advice.h"
+
+#include "base/error.h"
+
+#define MAX_SHOWN_KEYS 4
+
+#define PADDED "^\\s|\\s$"
+#define NUMBER "^\\s*[-+]?(\\d+\\.?\\d*|\\.\\d+)([eE][-+]?\\d+)?\\s*$"
+#define NUMBER_WITH_FRILLS "^\\s*(\\+|-?0\\d|-?\\d*\\.(\\d*0)?\\s*$|[-\\d.]+[eE])"
+#define DATE "^\\s*\\d{1,4}[-/.]\\d\\d?[-/.]\\d{1,4}([T\\s]|$)"
+#define ISO_DATE "^\\s*\\d{4}-\\d\\d-\\d\\d\\s*$"
+
+static gboolean
+any_is (GStrv keys, const char *pattern)
+{
+  for (guint i = 0; keys[i] != NULL; i++)
+    if (g_regex_match_simple (pattern, keys[i], 0, 0))
+      return TRUE;
+  return FALSE;
+}
+
+static gboolean
+differ_only_in_case (const char *one, const char *other)
+{
+  g_autofree char *bare_one = g_strstrip (g_strdup (one));
+  g_autofree char *bare_other = g_strstrip (g_strdup (other));
+  g_autofree char *folded_one = g_utf8_casefold (bare_one, -1);
+  g_autofree char *folded_other = g_utf8_casefold (bare_other, -1);
+
+  return g_str_equal (folded_one, folded_other) && !g_str_equal (bare_one, bare_other);
+}
+
+static gboolean
+differ_in_case (GStrv left, GStrv right)
+{
+  for (guint i = 0; left[i] != NULL; i++)
+    for (guint j = 0; right[j] != NULL; j++)
+      if (differ_only_in_case (left[i], right[j]))
+        return TRUE;
+  return any_is (left, "\\p{L}") && any_is (right, "\\p{L}") &&
+      (any_is (left, "\\p{Lu}") != any_is (right, "\\p{Lu}") ||
+          any_is (left, "\\p{Ll}") != any_is (right, "\\p{Ll}"));
+}
+
+static void
+append_keys (GString *out, const char *label, GStrv keys)
+{
+  g_autoptr (GHashTable) shown = g_hash_table_new (g_str_hash, g_str_equal);
+
+  g_string_append_printf (out, "\n  %s", label);
+  for (guint i = 0; keys[i] != NULL && g_hash_table_size (shown) < MAX_SHOWN_KEYS; i++) {
+    g_autofree char *quoted = gst_row_quote (keys[i], -1);
+
+    if (g_hash_table_add (shown, keys[i]))
+      g_string_append_printf (out, "%s %s", i > 0 ? "," : "", quoted);
+  }
+  if (keys[0] == NULL)
+    g_string_append (out, " blank, or too long to show");
+}
+
+/* Whether some key would change in the normal form @mode. */
+static gboolean
+any_is_not (GStrv keys, GNormalizeMode mode)
+{
+  for (guint i = 0; keys[i] != NULL; i++) {
+    g_autofree char *normal = g_utf8_normalize (keys[i], -1, mode);
+
+    if (!g_str_equal (normal, keys[i]))
+      return TRUE;
+  }
+  return FALSE;
+}
+
+static void
+append_accent_advice (GString *out, GstRowSide side, GStrv own, GStrv other)
+{
+  if (any_is_not (own, G_NORMALIZE_NFC) && any_is_not (other, G_NORMALIZE_NFD))
+    g_string_append_printf (out,
+        "\nThe %s keys have decomposed accents, which are characters of their own: "
+        "convert that input to Unicode's form NFC.",
+        gst_row_side_name (side));
+}
+
+static void
+append_advice (GString *out, const GstRowJoiner *joiner, GStrv left, GStrv right)
+{
+  const GstRowKeyer *keyer = joiner->sides[GST_ROW_LEFT].keyer;
+  gboolean is_text = TRUE;
+
+  for (guint i = 0; i < keyer->n_keys; i++)
+    is_text &= keyer->types[i] == GST_ROW_KEY_TYPE_TEXT;
+
+  if (!keyer->options.trim && (any_is (left, PADDED) || any_is (right, PADDED)))
+    g_string_append (out, "\nSome keys have spaces around them: try {trim=true}.");
+  if (!keyer->options.ignore_case && differ_in_case (left, right))
+    g_string_append (out, "\nThe keys differ in letter case: try {ignore-case=true}.");
+  if (is_text && any_is (left, NUMBER) && any_is (right, NUMBER) &&
+      (any_is (left, NUMBER_WITH_FRILLS) || any_is (right, NUMBER_WITH_FRILLS)))
+    g_string_append (out, "\nNumbers may be written in two ways: try {key-type=number}.");
+  if (is_text && any_is (left, DATE) && any_is (right, DATE) &&
+      !(any_is (left, ISO_DATE) && any_is (right, ISO_DATE)))
+    g_string_append (out, "\nDates may be written in two ways: try {key-type=date}.");
+  append_accent_advice (out, GST_ROW_LEFT, left, right);
+  append_accent_advice (out, GST_ROW_RIGHT, right, left);
+  if (joiner->condition != NULL)
+    g_string_append (out, "\nA pair also has to pass {condition}.");
+}
+
+GError *
+gst_row_no_match_explain (const GstRowJoiner *joiner)
+{
+  GStrv left = (GStrv) joiner->stats.sides[GST_ROW_LEFT].sample_keys->pdata;
+  GStrv right = (GStrv) joiner->stats.sides[GST_ROW_RIGHT].sample_keys->pdata;
+  g_autoptr (GString) keys = g_string_new (NULL), advice = g_string_new (NULL);
+  GError *warning = NULL;
+
+  append_keys (keys, "left keys: ", left);
+  append_keys (keys, "right keys:", right);
+  append_advice (advice, joiner, left, right);
+  gst_row_set_error (&warning, FAILED, "no rows matched.%s", keys->str);
+  gst_row_error_advise (&warning,
+      advice->len > 0 ? advice->str + 1
+                      : "Check that both columns hold the same kind of key.");
+  return warning;
+}

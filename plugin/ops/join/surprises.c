@@ -1,0 +1,98 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "ops/join/surprises.h"
+
+#include "base/count.h"
+#include "ops/join/no-match-advice.h"
+
+void
+gst_row_surprises_init (GstRowSurprises *self, const GstRowJoinOptions *options)
+{
+  const GstRowJoinKind *kind = gst_row_join_options_get_kind (options);
+
+  for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++)
+    self->watches_growth[side] = kind->gives_pairs && kind->gives_unmatched[side] &&
+        !kind->gives_unmatched[!side] && !options->validate_was_set;
+  self->are_blanks_meant = options->key.null_keys == GST_ROW_BLANK_KEYS_MATCH ||
+      (options->empty_keys_was_set &&
+          options->key.empty_keys == GST_ROW_BLANK_KEYS_MATCH);
+}
+
+void
+gst_row_surprises_warn_of_growth (
+    GstRowJoiner *joiner, GstRowSide side, const GstRowRecord *record)
+{
+  g_autofree char *key = gst_row_keyer_describe_key (joiner->sides[side].keyer, record);
+
+  joiner->surprises.watches_growth[side] = FALSE;
+  gst_row_warn (&joiner->listener.warnings,
+      "a %s row with the key %s has several partners, and comes out once for each.\n"
+      "Set {validate=%s} to make repeated %s keys an error, or {validate=none} if they are meant.",
+      gst_row_side_name (side), key, side == GST_ROW_LEFT ? "many-to-one" : "one-to-many",
+      gst_row_side_name (!side));
+}
+
+/* A failed export often leaves an empty file. */
+void
+gst_row_surprises_warn_of_empty (const GstRowWarnings *warnings, GstRowSide side)
+{
+  gst_row_warn (warnings, "the %s input has no rows.", gst_row_side_name (side));
+}
+
+/* A join that was cut short has counted pairs that it never gave. So these two give the
+ * numbers of rows only for one that is done. */
+
+static void
+warn_of_repeats (const GstRowJoiner *joiner, guint64 n_keys)
+{
+  const GstRowJoinStats *stats = &joiner->stats;
+  g_autofree char *keys = gst_row_count_describe (n_keys, "key");
+  g_autofree char *left =
+      gst_row_count_describe (stats->sides[GST_ROW_LEFT].n_read, "left row");
+  g_autofree char *right =
+      gst_row_count_describe (stats->sides[GST_ROW_RIGHT].n_read, "right row");
+  g_autofree char *out = gst_row_count_describe (stats->n_rows_out, "row");
+  g_autofree char *effect = g_strdup_printf (", so %s and %s gave %s", left, right, out);
+
+  gst_row_warn (&joiner->listener.warnings,
+      "%s repeated on both sides%s.\n"
+      "If a key should be unique, add a column to it, or check it with {validate}.",
+      keys, joiner->is_done ? effect : "");
+}
+
+static void
+warn_of_blanks (const GstRowJoiner *joiner, guint64 n_pairs)
+{
+  g_autofree char *pairs = gst_row_count_describe (n_pairs, NULL);
+  g_autofree char *out = gst_row_count_describe (joiner->stats.n_rows_out, "row");
+  g_autofree char *effect = g_strdup_printf (", which gave %s of the %s", pairs, out);
+
+  gst_row_warn (&joiner->listener.warnings,
+      "blank keys matched each other%s.\n"
+      "Set {empty-keys=skip} if they should match nothing.",
+      joiner->is_done ? effect : "");
+}
+
+void
+gst_row_surprises_conclude (const GstRowJoiner *joiner)
+{
+  const GstRowSurprises *self = &joiner->surprises;
+  const GstRowJoinStats *stats = &joiner->stats;
+  const GstRowSideStats *left = &stats->sides[GST_ROW_LEFT],
+                        *right = &stats->sides[GST_ROW_RIGHT];
+  gboolean has_condition = joiner->condition != NULL;
+  guint64 n_keys = has_condition ? self->n_many_to_many_keys : stats->n_many_to_many_keys;
+  guint64 n_pairs = has_condition ? self->n_blank_key_pairs : stats->n_blank_key_pairs;
+
+  for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++)
+    if (stats->sides[side].is_read_to_end && !joiner->sides[side].has_rows)
+      gst_row_surprises_warn_of_empty (&joiner->listener.warnings, side);
+  if (joiner->sides[GST_ROW_LEFT].keyer->n_keys == 0)
+    return;
+  if (joiner->is_done && left->n_matched + right->n_matched == 0 && left->n_read > 0 &&
+      right->n_read > 0)
+    gst_row_warn_of (&joiner->listener.warnings, gst_row_no_match_explain (joiner));
+  if (joiner->gives_pairs && n_keys > 0)
+    warn_of_repeats (joiner, n_keys);
+  if (joiner->gives_pairs && n_pairs > 0 && !self->are_blanks_meant)
+    warn_of_blanks (joiner, n_pairs);
+}

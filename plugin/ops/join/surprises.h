@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Warnings of a join's result that the user is unlikely to have meant. */
+#pragma once
+
+#include "ops/join/join.h"
+
+typedef struct _GstRowJoiner GstRowJoiner;
+
+typedef struct {
+  /* A left or right join is expected to give each row of that side once. */
+  gboolean watches_growth[2];
+  gboolean are_blanks_meant;
+  /* As in the statistics, but of the pairs that pass the condition, if there is one. */
+  guint64 n_many_to_many_keys;
+  guint64 n_blank_key_pairs;
+} GstRowSurprises;
+
+void gst_row_surprises_init (GstRowSurprises *self, const GstRowJoinOptions *options);
+
+/* @record, of a side whose growth is watched, has a second partner. */
+void gst_row_surprises_warn_of_growth (
+    GstRowJoiner *joiner, GstRowSide side, const GstRowRecord *record);
+
+void gst_row_surprises_warn_of_empty (const GstRowWarnings *warnings, GstRowSide side);
+
+/* Once the join has ended or is no longer needed. */
+void gst_row_surprises_conclude (const GstRowJoiner *joiner);
