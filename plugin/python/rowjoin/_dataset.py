@@ -240,7 +240,9 @@ class Dataset:
                 spaces. "exact" does not; nor does the default, which warns of them.
         """
         work = self._operate(
-            other_ops_list, chunk_size, lambda s: plan_concat(s, axis, join, ignore_index, match_names)
+            other_ops_list,
+            chunk_size,
+            lambda s: plan_concat(s, axis, join, ignore_index, match_names),
         )
         return self._session.call(work)
 
@@ -256,7 +258,9 @@ class Dataset:
     ) -> "Dataset":
         """As concat(), but it leaves the event loop free and can be cancelled."""
         work = self._operate(
-            other_ops_list, chunk_size, lambda s: plan_concat(s, axis, join, ignore_index, match_names)
+            other_ops_list,
+            chunk_size,
+            lambda s: plan_concat(s, axis, join, ignore_index, match_names),
         )
         return await self._session.call_async(work)
 

@@ -185,7 +185,9 @@ def plan_join(
     return _plan_join(sides, how, (names, names), chosen, options, keeps_left_keys=True)
 
 
-def plan_concat(sides: tuple[Table, ...], axis: Any, join: object, ignore_index: object, match_names: object) -> Plan:
+def plan_concat(
+    sides: tuple[Table, ...], axis: Any, join: object, ignore_index: object, match_names: object
+) -> Plan:
     if len(sides) < 2:
         raise Error("Need at least 2 tables to concat")
     if axis not in (0, 1):
