@@ -117,8 +117,8 @@ gst_row_unmatched_keys_check (GstRowUnmatchedKeys *self, GstRowJoiner *joiner,
       previous = &batch->records[row];
       key = keyer->keys[row];
     }
-    key.bytes = memcpy (
-        gst_row_block_reserve (&held, MAX (key.size, 0)), key.bytes, MAX (key.size, 0));
+    if (key.size > 0)
+      key.bytes = memcpy (gst_row_block_reserve (&held, key.size), key.bytes, key.size);
     g_clear_pointer (&earlier, gst_row_batch_unref);
     earlier = g_steal_pointer (&batch);
   }
