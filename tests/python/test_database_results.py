@@ -9,7 +9,9 @@ import pytest
 import rowjoin
 
 # A result that has to pass through a pipeline comes with a warning.
-pytestmark = pytest.mark.filterwarnings("error")
+# The cases have repeated and blank keys and empty inputs on purpose.
+MEANT = ".*(repeated on both sides|blank keys matched|several partners|has no rows|no rows matched)"
+pytestmark = pytest.mark.filterwarnings("error", f"ignore:{MEANT}")
 
 
 @pytest.fixture(scope="module", params=databases.NAMES)
@@ -57,6 +59,7 @@ def test_declined_merge(server, db, sides, name):
     arguments, declining = options.DECLINED[name]
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
+        warnings.filterwarnings("ignore", MEANT)
         assert_same_rows(*(left.merge(right, "outer", **arguments) for left, right in own_sides))
     said = ["pass through this machine" in str(warning.message) for warning in caught]
     assert said == [True] * server.uri.startswith(declining)
