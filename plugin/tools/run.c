@@ -120,7 +120,7 @@ static void
 mention_empty_rows (const Run *self)
 {
   guint64 count = pipeline_count_empty_rows (self->pipeline, self->plan);
-  g_autofree char *rows = console_count (count, "empty row");
+  g_autofree char *rows = gst_row_count_describe (count, "empty row");
 
   if (count > 0)
     console_say ("skipped %s.", rows);
