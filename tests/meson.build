@@ -86,7 +86,6 @@ python_tests = [
   'doors/test_answers',
   'doors/test_files',
   'doors/test_outputs',
-  'doors/test_outputs',
   'doors/test_rules',
   'packaging/test_install',
   'python/test_connection',
