@@ -4,7 +4,7 @@
 #pragma once
 
 #include "base/error.h"
-#include "db/db.h"
+#include "db/pool.h"
 
 /* How a database writes things. A parameter called value, text or from is SQL. */
 typedef struct {
@@ -73,6 +73,9 @@ typedef struct {
 
   gboolean (*connect) (GstRowDb *self, const GstRowDbAddress *address,
       GCancellable *cancellable, GError **error);
+  /* Optional: readies it for another user, whatever the last one did. FALSE if it is
+   * spoilt. */
+  gboolean (*resume) (GstRowDb *self, GCancellable *cancellable);
   /* Also after a connect that failed. */
   void (*clear) (GstRowDb *self);
 
@@ -99,7 +102,11 @@ typedef struct {
 
 struct _GstRowDb {
   const GstRowDbClass *klass;
-  char *name;
+  gatomicrefcount ref_count;
+  char *name; /* the URI without its password */
+  char *uri;
+  gboolean may_create;
+  GstRowDbPool *pool; /* which gets it after its last user, or NULL */
 };
 
 struct _GstRowDbLoad {

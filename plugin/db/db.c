@@ -69,9 +69,12 @@ open_db (const char *uri, gboolean may_create, GCancellable *cancellable, GError
       !(bare = gst_row_database_uri_take_password (uri, &password, error)))
     return NULL;
 
-  self = g_atomic_rc_box_alloc0 (klass->size);
+  self = g_malloc0 (klass->size);
+  g_atomic_ref_count_init (&self->ref_count);
   self->klass = klass;
   self->name = gst_row_database_uri_redact (uri);
+  self->uri = g_strdup (uri);
+  self->may_create = may_create;
   if (!klass->connect (
           self, &(GstRowDbAddress){ bare, password, may_create }, cancellable, error))
     return NULL;
@@ -93,34 +96,26 @@ gst_row_db_connect_existing (const char *uri, GCancellable *cancellable, GError 
 GstRowDb *
 gst_row_db_ref (GstRowDb *self)
 {
-  return g_atomic_rc_box_acquire (self);
-}
-
-static void
-clear (gpointer data)
-{
-  GstRowDb *self = data;
-
-  self->klass->clear (self);
-  g_free (self->name);
+  g_atomic_ref_count_inc (&self->ref_count);
+  return self;
 }
 
 void
 gst_row_db_unref (GstRowDb *self)
 {
-  g_atomic_rc_box_release_full (self, clear);
-}
+  g_autoptr (GstRowDbPool) pool = NULL;
 
-GstRowDbKind
-gst_row_db_get_kind (const GstRowDb *self)
-{
-  return self->klass->kind;
-}
-
-const char *
-gst_row_db_get_name (const GstRowDb *self)
-{
-  return self->name;
+  if (!g_atomic_ref_count_dec (&self->ref_count))
+    return;
+  if ((pool = g_steal_pointer (&self->pool)) != NULL) {
+    g_atomic_ref_count_init (&self->ref_count);
+    gst_row_db_pool_keep (pool, self);
+    return;
+  }
+  self->klass->clear (self);
+  g_free (self->name);
+  g_free (self->uri);
+  g_free (self);
 }
 
 /* What a server says may quote a value, so it becomes one line that a terminal can show.

@@ -28,11 +28,6 @@ void gst_row_db_unref (GstRowDb *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstRowDb, gst_row_db_unref)
 
-GstRowDbKind gst_row_db_get_kind (const GstRowDb *self);
-
-/* The URI without its password. */
-const char *gst_row_db_get_name (const GstRowDb *self);
-
 /* Names and values */
 
 typedef struct {

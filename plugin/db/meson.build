@@ -3,6 +3,7 @@ db_sources = files(
   'db.c',
   'key-sql.c',
   'load.c',
+  'pool.c',
   'quoting.c',
   'read.c',
   'registry.c',

@@ -8,10 +8,9 @@
 
 typedef struct {
   GstRowReader parent;
-  GstRowDb *db;
+  GstRowDb *db; /* NULL once the query has stopped, so that others can have it */
   GstRowBlock *rows;
   gsize given;
-  gboolean is_running;
 } Reader;
 
 static void
@@ -19,9 +18,9 @@ reader_close (GstRowReader *reader)
 {
   Reader *self = (Reader *) reader;
 
-  if (self->is_running)
+  if (self->db != NULL)
     self->db->klass->stop_query (self->db);
-  self->is_running = FALSE;
+  g_clear_pointer (&self->db, gst_row_db_unref);
 }
 
 static gssize
@@ -30,7 +29,7 @@ reader_read (GstRowReader *reader, char *buffer, gsize size, GCancellable *cance
 {
   Reader *self = (Reader *) reader;
 
-  if (self->given == self->rows->size && self->is_running) {
+  if (self->given == self->rows->size && self->db != NULL) {
     gboolean is_ok;
 
     self->given = self->rows->size = 0;
@@ -52,7 +51,6 @@ reader_free (GstRowReader *reader)
   Reader *self = (Reader *) reader;
 
   reader_close (reader);
-  gst_row_db_unref (self->db);
   gst_row_owner_unref (self->rows);
   g_free ((char *) reader->name);
   g_free (self);
@@ -64,7 +62,7 @@ reader_new (GstRowDb *db, const char *name)
   Reader *self = g_new (Reader, 1);
 
   *self = (Reader){ { reader_read, reader_close, reader_free, g_strdup (name) },
-    gst_row_db_ref (db), gst_row_block_new (GST_ROW_DB_READ_SIZE), .is_running = TRUE };
+    gst_row_db_ref (db), gst_row_block_new (GST_ROW_DB_READ_SIZE) };
   return &self->parent;
 }
 

@@ -61,6 +61,7 @@ class Duckdb(Server):
 
     def sql(self, statement):
         """Gives the first column."""
+        rowjoin._link.reset_all()  # an open connection holds the file's lock
         duck = ctypes.CDLL(get_variable("ROWJOIN_DUCKDB_LIBRARY"))
         duck.duckdb_result_error.restype = duck.duckdb_value_varchar.restype = ctypes.c_char_p
         database, connection = ctypes.c_void_p(), ctypes.c_void_p()

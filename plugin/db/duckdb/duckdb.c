@@ -11,6 +11,7 @@ typedef struct {
   const GstRowDuckdbLibrary *duck;
   DuckDatabase *database;
   DuckConnection *connection;
+  GstRowDuckdbLock *lock;
   DuckResult result;
   DuckAppender *appender;
 } Duckdb;
@@ -141,6 +142,8 @@ open_file (Duckdb *self, const char *path, GError **error)
   is_ok = duck->get_or_create_from_cache (
               duck->cache, path, &self->database, config, &cause) == DUCK_SUCCESS &&
       duck->connect (self->database, &self->connection) == DUCK_SUCCESS;
+  if (is_ok)
+    self->lock = gst_row_duckdb_lock_acquire (path);
   g_mutex_unlock (&files_lock);
   if (!is_ok)
     gst_row_db_fail_connecting (&self->parent, cause != NULL ? cause : "failed",
@@ -179,10 +182,22 @@ open_session (GstRowDb *db, const GstRowDbAddress *address, GCancellable *cancel
   self->duck = gst_row_duckdb_library_get (error);
   if (self->duck == NULL || !open_file (self, path, error))
     return FALSE;
+  if (gst_row_duckdb_lock_is_stale (self->lock))
+    return gst_row_db_fail_connecting (db,
+        "another connection has had the file open since before it was replaced, or the process forked.",
+        "Close that connection first.", error);
   /* This fails in a library without time zones, which is in UTC anyway. */
   execute (db, "SET TimeZone = 'UTC'", NULL, NULL);
   return !address->may_create || g_str_has_prefix (path, ":memory:") ||
       check_is_stored (db, cancellable, error);
+}
+
+/* After a fatal error, DuckDB refuses every statement until the file is opened anew. */
+static gboolean
+resume (GstRowDb *db, GCancellable *cancellable)
+{
+  return !gst_row_duckdb_lock_is_stale (((Duckdb *) db)->lock) &&
+      execute (db, "SELECT 1", cancellable, NULL);
 }
 
 static void
@@ -195,6 +210,7 @@ clear (GstRowDb *db)
   g_mutex_lock (&files_lock);
   self->duck->disconnect (&self->connection);
   self->duck->close (&self->database);
+  g_clear_pointer (&self->lock, gst_row_duckdb_lock_release);
   g_mutex_unlock (&files_lock);
 }
 
@@ -430,6 +446,7 @@ const GstRowDbClass gst_row_duckdb_class = {
   .loader = &loader,
   .planner = &gst_row_db_standard_planner,
   .connect = open_session,
+  .resume = resume,
   .clear = clear,
   .execute = execute,
   .describe = describe,

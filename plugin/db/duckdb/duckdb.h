@@ -13,6 +13,17 @@ char *gst_row_duckdb_read_text (const char *text, const GstRowColumn *column);
 /* A test for the rows of information_schema that are about @table. */
 char *gst_row_duckdb_match_table (const GstRowDbTable *table);
 
+/* duckdb-lock.c: one thread at a time may acquire or release. */
+
+typedef struct _GstRowDuckdbLock GstRowDuckdbLock;
+
+/* For a file that DuckDB has opened. NULL if there is none that can be written. */
+GstRowDuckdbLock *gst_row_duckdb_lock_acquire (const char *path);
+void gst_row_duckdb_lock_release (GstRowDuckdbLock *self);
+
+/* Whether the file was deleted or replaced, or is that of the parent process. */
+gboolean gst_row_duckdb_lock_is_stale (const GstRowDuckdbLock *self);
+
 /* duckdb-decimals.c */
 
 gboolean gst_row_duckdb_is_varchar (const GstRowColumn *column);

@@ -5,6 +5,7 @@ if gmodule_dep.found()
   db_sources += files(
     'duckdb-decimals.c',
     'duckdb-library.c',
+    'duckdb-lock.c',
     'duckdb-sql.c',
     'duckdb.c',
   )

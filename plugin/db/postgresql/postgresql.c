@@ -19,6 +19,13 @@ static const GstRowDbTypeName type_names[] = {
   { NULL, GST_ROW_COLUMN_TYPE_TEXT },
 };
 
+static const char session_settings[] =
+    "SELECT set_config('DateStyle', 'ISO', false), set_config('TimeZone', 'UTC', false), "
+    "set_config('extra_float_digits', '3', false), "
+    "set_config('bytea_output', 'hex', false), "
+    /* Otherwise the scan of a large table starts where another one is, or stopped. */
+    "set_config('synchronize_seqscans', 'off', false)";
+
 /* Cancels the statement, if one runs. A server that waits to send notices that only when
  * the connection closes. */
 static void
@@ -176,13 +183,23 @@ open_session (GstRowDb *db, const GstRowDbAddress *address, GCancellable *cancel
   execute (db, "SET client_connection_check_interval = '1s'", cancellable, NULL);
   self->is_utf8 =
       g_strcmp0 (PQparameterStatus (self->connection, "server_encoding"), "UTF8") == 0;
-  return execute (db,
-      "SELECT set_config('DateStyle', 'ISO', false), set_config('TimeZone', 'UTC', false), "
-      "set_config('extra_float_digits', '3', false), "
-      "set_config('bytea_output', 'hex', false), "
-      /* Otherwise the scan of a large table starts where another one is, or stopped. */
-      "set_config('synchronize_seqscans', 'off', false)",
-      cancellable, error);
+  return execute (db, session_settings, cancellable, error);
+}
+
+/* A view may have changed the settings. Sending them also shows whether the server is
+ * still there; a firewall that has dropped the connection gives no answer at all. */
+static gboolean
+resume (GstRowDb *db, GCancellable *cancellable)
+{
+  GstRowPostgresql *self = (GstRowPostgresql *) db;
+  gboolean is_ok = PQtransactionStatus (self->connection) == PQTRANS_IDLE &&
+      send_statement (self, session_settings, cancellable, NULL) &&
+      gst_row_postgresql_wait (self, G_IO_IN,
+          (gint64) GST_ROW_DB_CONNECT_SECONDS * G_USEC_PER_SEC, cancellable, NULL) &&
+      await_success (self, cancellable, NULL);
+
+  self->state = GST_ROW_POSTGRESQL_IDLE; /* there is nothing worth cancelling */
+  return is_ok;
 }
 
 static void
@@ -387,6 +404,7 @@ const GstRowDbClass gst_row_postgresql_class = {
   .loader = &loader,
   .planner = &gst_row_db_standard_planner,
   .connect = open_session,
+  .resume = resume,
   .clear = clear,
   .execute = execute,
   .describe = describe,

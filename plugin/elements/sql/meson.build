@@ -1,4 +1,5 @@
 sql_plugin_sources = files(
+  'sql-context.c',
   'sql-options.c',
   'sql-plugin.c',
   'sql-target.c',

@@ -25,6 +25,7 @@ gst_row_element_class_add_sql_options (GstRowElementClass *klass, gsize offset)
 {
   gst_row_element_class_add_options (klass, options, offset);
   G_OBJECT_CLASS (klass)->get_property = get_property;
+  GST_ELEMENT_CLASS (klass)->set_context = gst_row_sql_set_context;
 }
 
 gboolean

@@ -2,8 +2,8 @@
 /* What the elements of the SQL plugin share. */
 #pragma once
 
-#include "db/db.h"
 #include "elements/elements.h"
+#include "elements/sql/sql-context.h"
 
 GST_ELEMENT_REGISTER_DECLARE (sqlconcat);
 GST_ELEMENT_REGISTER_DECLARE (sqljoin);
@@ -17,7 +17,8 @@ typedef struct {
 } GstRowSqlOptions;
 
 /* Adds the properties, whose struct lies at @offset. The uri reads back without its
- * password, since tools print properties. Call it after adding other options. */
+ * password, since tools print properties. Call it after adding other options. The class
+ * then also takes the context of sql-context.h. */
 void gst_row_element_class_add_sql_options (GstRowElementClass *klass, gsize offset);
 
 /* Sets *@uri, and *@table if table=... or a #table in the URI names one. */

@@ -30,7 +30,8 @@ static gboolean
 target_write (GstRowTarget *target, GCancellable *cancellable, GError **error)
 {
   Target *self = (Target *) target;
-  g_autoptr (GstRowDb) db = gst_row_db_connect (self->uri, cancellable, error);
+  g_autoptr (GstRowDb) db = gst_row_sql_connect (
+      GST_ELEMENT (self->element), self->uri, TRUE, cancellable, error);
   g_autoptr (GstRowDbLoad) load = db != NULL
       ? gst_row_db_load_begin (db, self->table, self->if_exists, cancellable, error)
       : NULL;

@@ -47,6 +47,7 @@ static const GstRowOption options[] = {
 
 typedef struct {
   GstRowStream parent;
+  GstElement *element;
   Action action;
   GstRowRegistryEntry entry;
   char *uri;
@@ -67,7 +68,8 @@ request_next (
   Request *self = (Request *) stream;
   g_autoptr (GstRowDb) db = NULL;
 
-  if (self->is_done || !(db = gst_row_db_connect (self->uri, cancellable, error)))
+  if (self->is_done ||
+      !(db = gst_row_sql_connect (self->element, self->uri, TRUE, cancellable, error)))
     return NULL;
   self->is_done = TRUE;
   if (self->action == ACTION_LIST)
@@ -107,6 +109,7 @@ open_rows (GstRowElement *element, GError **error)
   g_autoptr (GstRowStream) stream = gst_row_stream_new (&klass, sizeof (Request));
   Request *request = (Request *) stream;
 
+  request->element = GST_ELEMENT (element);
   request->action = self->action;
   request->entry = self->entry;
   if (!gst_row_sql_options_settle (&self->sql, &request->uri, &request->table, error) ||

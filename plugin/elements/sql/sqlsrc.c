@@ -32,7 +32,7 @@ static const GstRowOption options[] = {
 /* It connects on the first request, since opening must not block. */
 typedef struct {
   GstRowStream parent;
-  const GstRowSqlSrc *element;
+  GstRowSqlSrc *element;
   char *uri;
   GstRowDbTable *table;
   GStrv order_by;
@@ -46,7 +46,11 @@ query_next (
   Query *self = (Query *) stream;
 
   if (self->rows == NULL) {
-    g_autoptr (GstRowDb) db = gst_row_db_connect_existing (self->uri, cancellable, error);
+    /* A query can change its session in any way, so it shares none. */
+    g_autoptr (GstRowDb) db = self->table != NULL
+        ? gst_row_sql_connect (
+              GST_ELEMENT (self->element), self->uri, FALSE, cancellable, error)
+        : gst_row_db_connect_existing (self->uri, cancellable, error);
     GstRowDbSource source = { self->table, self->element->query,
       (const char *const *) self->order_by, &self->element->keys,
       self->element->limit >= 0 ? &self->element->limit : NULL };

@@ -102,6 +102,9 @@ class Backend(ABC):
     def drop(self, table: Table) -> None:
         """Removes an upload or a result, and its entry in the registry."""
 
+    def disconnect(self) -> None:  # noqa: B027
+        """Lets go of what it holds between calls. It can still be used."""
+
     @abstractmethod
     def close(self) -> None:
         """Called once, when no other call is under way."""

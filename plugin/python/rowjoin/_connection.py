@@ -2,6 +2,7 @@
 """connect(), and the connection that it gives."""
 
 import os
+import weakref
 from typing import Literal
 
 from ._backend import Backend
@@ -25,6 +26,8 @@ class Connection:
     def __init__(self, session: Session) -> None:
         self._session = session
         self._catalog = session.catalog
+        # Its datasets may live on, and have no close().
+        weakref.finalize(self, self._catalog.backend.disconnect)
 
     def __repr__(self) -> str:
         state = ", closed" if self._catalog.is_closed else ""

@@ -5,11 +5,13 @@ import contextlib
 import json
 import os
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from ._backend import Backend, Draft, Operation, Table
 from ._columns import Column, Type
 from ._errors import DataNotFound, Error, MissingTableError, NameTakenError, UnsupportedError
 from ._gst import make_element, quote_name
+from ._link import Link
 from ._pipeline import Node, peek_columns, read_json_lines, run
 from ._task import Task
 
@@ -23,7 +25,7 @@ _HINTS = ("memory-limit", "temp-dir", "build")
 
 
 def _pin_file(uri: str) -> str:
-    """Each statement opens a DuckDB file anew, perhaps from another working directory."""
+    """A DuckDB file may be opened again, perhaps from another working directory."""
     if not uri.startswith(_DUCKDB):
         return uri
     path = uri.removeprefix(_DUCKDB).removeprefix("//")
@@ -36,7 +38,7 @@ def _pin_file(uri: str) -> str:
 
 
 def _describe(source: Node, task: Task) -> tuple[Column, ...]:
-    return peek_columns(Node(source.factory, {**source.properties, "limit": 0}), task)
+    return peek_columns(replace(source, properties={**source.properties, "limit": 0}), task)
 
 
 def _write_note(table: Table) -> str:
@@ -59,18 +61,23 @@ class Database(Backend):
         self.label = make_element("sqlsrc", uri=self._uri).get_property("uri")
         self._has_registry = False
         self._taken: set[str] = set()  # when last seen; DuckDB ignores letter case in names
-        self._list(task)
+        self._link = Link()
+        try:
+            self._list(task)
+        except Error:
+            self.disconnect()  # the traceback keeps this object
+            raise
 
     def _ask(self, action: str, task: Task, **properties: str) -> list[dict[str, str]]:
         request = {"uri": self._uri, "schema": self._schema, "action": action, **properties}
-        blocks = read_json_lines(Node("sqlregistry", request), task)
+        blocks = read_json_lines(Node("sqlregistry", request, link=self._link), task)
         return [json.loads(line) for block in blocks for line in block.splitlines()]
 
     def _qualify(self, name: str) -> str:
         return f"{quote_name(self._schema)}.{quote_name(name)}"
 
     def _make_source(self, table: str) -> Node:
-        return Node("sqlsrc", {"uri": self._uri, "table": table})
+        return Node("sqlsrc", {"uri": self._uri, "table": table}, link=self._link)
 
     def _read_entry(self, entry: Mapping[str, str]) -> Table:
         name, note = entry["name"], json.loads(entry["note"])
@@ -90,7 +97,8 @@ class Database(Backend):
         return [self._read_entry(row) for row in self._list(Task()) if row.get("mark")]
 
     def find(self, name: str) -> Table | None:
-        return next((table for table in self.list_tables() if table.name == name), None)
+        rows = (row for row in self._list(Task()) if row["name"] == name and row.get("mark"))
+        return next(map(self._read_entry, rows), None)
 
     def is_taken(self, name: str) -> bool:
         """Only a name that seems free is worth asking about."""
@@ -150,7 +158,7 @@ class Database(Backend):
         source = self._make_source(self._qualify(draft.name))
         target: dict[str, object] = {**properties, **source.properties, "mark": draft.identity}
         with self._dropping_on_failure(draft):
-            run(Node(factory, target, tuple(inputs)), task)
+            run(Node(factory, target, tuple(inputs), link=self._link), task)
             table = draft.finish(source, _describe(source, task))
             entry = {"table": quote_name(table.name), "mark": table.identity}
             self._ask("add", Task(), **entry, note=_write_note(table))
@@ -174,5 +182,9 @@ class Database(Backend):
         self._ask("drop", Task(), table=quote_name(table.name), mark=table.identity)
         self._taken.discard(table.name.lower())
 
+    def disconnect(self) -> None:
+        self._link.close()
+
     def close(self) -> None:
         """The tables stay, for later connections."""
+        self.disconnect()

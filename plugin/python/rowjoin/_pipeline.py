@@ -11,6 +11,7 @@ from typing import Any
 from ._columns import Column, read_schema
 from ._errors import Error
 from ._gst import GLib, Gst, GstRow, Rules, make_element
+from ._link import Link
 from ._messages import to_exception, word, word_for_datasets
 from ._task import Task
 
@@ -28,6 +29,7 @@ class Node:
     properties: Mapping[str, object] = field(repr=False)
     inputs: tuple["Node", ...] = ()
     label: str | None = None  # what messages say in place of a temporary file's location
+    link: Link | None = field(default=None, compare=False)  # for an SQL element
     stats: Stats | None = field(default=None, compare=False)  # takes a join's, at its end
 
 
@@ -52,6 +54,8 @@ class _Pipeline:
         except (ValueError, OverflowError) as failure:
             raise Error(str(failure)) from None
         self._bin.add(element)
+        if node.link is not None:
+            node.link.give_to(element)
         if node.stats is not None:
             self._stats[element.get_name()] = node.stats
         if node.label is not None:
