@@ -23,22 +23,23 @@ static const struct {
   const char *create_schema;
   const char *columns;
   const char *list_tables; /* and their comments; the schema follows */
+  const char *after_schema;
   const char *before_delete, *after_delete;
 } dialects[] = {
   [GST_ROW_DB_POSTGRESQL] = { "CREATE SCHEMA", STANDARD_COLUMNS,
       "SELECT relname, obj_description(c.oid, 'pg_class') FROM pg_class AS c "
       "JOIN pg_namespace AS n ON n.oid = relnamespace WHERE nspname =",
-      "DELETE FROM", "WHERE" },
+      "", "DELETE FROM", "WHERE" },
   [GST_ROW_DB_DUCKDB] = { "CREATE SCHEMA", STANDARD_COLUMNS,
       "SELECT table_name, table_comment FROM information_schema.tables "
       "WHERE table_catalog = current_database() AND table_schema COLLATE nocase =",
-      "DELETE FROM", "WHERE" },
+      "", "DELETE FROM", "WHERE" },
   [GST_ROW_DB_CLICKHOUSE] = { "CREATE DATABASE",
       "(format Int32, position Int64, name String, mark String, note String) "
       "ENGINE = MergeTree() ORDER BY position",
       "SELECT table, maxIf(comment, position(comment, '" GST_ROW_DB_MARK "') > 0) "
-      "FROM system.columns GROUP BY database, table HAVING database =",
-      "ALTER TABLE", "DELETE WHERE" },
+      "FROM system.columns WHERE database =",
+      "GROUP BY table", "ALTER TABLE", "DELETE WHERE" },
 };
 
 static char *
@@ -53,7 +54,8 @@ read_catalog (GstRowDb *db, const char *schema, GCancellable *cancellable, GErro
 {
   g_autofree char *text = gst_row_db_quote_text (db, schema);
   g_autofree char *sql =
-      g_strdup_printf ("%s %s", dialects[db->klass->kind].list_tables, text);
+      g_strdup_printf ("%s %s %s", dialects[db->klass->kind].list_tables, text,
+          dialects[db->klass->kind].after_schema);
   g_autoptr (GPtrArray) rows = gst_row_db_fetch (db, sql, cancellable, error);
   GHashTable *catalog;
 

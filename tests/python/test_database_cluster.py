@@ -20,10 +20,10 @@ SHARES = {
 def shards():
     first = databases.Clickhouse(databases.get_variable("ROWJOIN_TEST_CLICKHOUSE"))
     uri = databases.get_variable("ROWJOIN_TEST_CLICKHOUSE_2")
-    both = [first, databases.Clickhouse(uri, first.own.removeprefix("own_"))]
+    both = [first, databases.Clickhouse(uri, first.name)]
     for side, shares in SHARES.items():
-        local = f"{first.own}.{side}_local"
         for shard, rows in zip(both, shares, strict=True):
+            local = f"{shard.own}.{side}_local"
             columns = "(k Nullable(Int64), v Int64)"
             shard.sql(f"CREATE TABLE {local} {columns} ENGINE = MergeTree() ORDER BY tuple()")
             shard.sql(f"INSERT INTO {local} VALUES {str(rows)[1:-1].replace('None', 'NULL')}")

@@ -28,8 +28,8 @@ def sides(server):
 
 
 @pytest.fixture
-def db(server):
-    with server.connect() as connection:
+def db(server, tmp_path):
+    with server.open_another(tmp_path) as own, own.connect() as connection:
         yield connection
 
 

@@ -1,8 +1,8 @@
 """The servers of support/with-databases, and SQL on them by clients other than rowjoin's."""
 
 import ctypes
+import functools
 import os
-import subprocess
 import urllib.parse
 import urllib.request
 import uuid
@@ -21,9 +21,23 @@ class Server:
     """Has a schema for rowjoin's datasets, and one for the user's own tables."""
 
     def __init__(self, uri, name=None):
-        name = name or uuid.uuid4().hex[:8]
-        self.uri, self.schema, self.own = uri, f"datasets_{name}", f"own_{name}"
-        self.sql(f"CREATE {self.SCHEMA} {self.own}")
+        self.uri, self.name = uri, name or uuid.uuid4().hex[:8]
+        self.schema = f"datasets_{self.name}"
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_exception):
+        self.close()
+
+    @functools.cached_property
+    def own(self):
+        self.sql(f"CREATE {self.SCHEMA} own_{self.name}")
+        return f"own_{self.name}"
+
+    def open_another(self, folder):
+        """Fresh schemas on the same server."""
+        return open_server(type(self).__name__.lower(), folder)
 
     def connect(self, **options):
         return rowjoin.connect(self.uri, **{"schema": self.schema, **options})
@@ -39,18 +53,41 @@ class Server:
         return sorted(self.sql(f"{query} '{self.schema}'"))
 
     def close(self):
-        for schema in (self.schema, self.own):
-            self.sql(f"DROP SCHEMA IF EXISTS {schema} CASCADE")
+        self.sql(f"DROP SCHEMA IF EXISTS {self.schema}, own_{self.name} CASCADE")
+
+
+@functools.cache
+def load_libpq():
+    pq = ctypes.CDLL("libpq.so.5")
+    pq.PQconnectdb.restype = pq.PQexec.restype = ctypes.POINTER(ctypes.c_void_p)
+    pq.PQerrorMessage.restype = pq.PQgetvalue.restype = ctypes.c_char_p
+    return pq
+
+
+@functools.cache
+def connect_to_postgresql(uri):
+    connection = load_libpq().PQconnectdb(uri.encode())
+    load_libpq().PQexec(connection, b"SET client_min_messages = error")
+    return connection
+
+
+@functools.cache
+def make_http_client():
+    return urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 
 class Postgresql(Server):
     SCHEMA = "SCHEMA"
 
     def sql(self, statement):
-        command = ["psql", "-XAtq", self.uri, "-c", statement]
-        return subprocess.run(
-            command, check=True, text=True, capture_output=True
-        ).stdout.splitlines()
+        """Gives the first column."""
+        pq, connection = load_libpq(), connect_to_postgresql(self.uri)
+        result = pq.PQexec(connection, statement.encode())
+        try:
+            assert not pq.PQerrorMessage(connection), pq.PQerrorMessage(connection)
+            return [pq.PQgetvalue(result, i, 0).decode() for i in range(pq.PQntuples(result))]
+        finally:
+            pq.PQclear(result)
 
     def numbers(self, count):
         return f"(SELECT generate_series(0, {count - 1})::bigint AS number) AS numbers"
@@ -94,7 +131,7 @@ class Clickhouse(Server):
         request = urllib.request.Request(
             f"http://{uri.hostname}:{uri.port}/", statement.encode(), login
         )
-        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request) as answer:
+        with make_http_client().open(request) as answer:
             return answer.read().decode().splitlines()
 
     def quote(self, name):
@@ -110,7 +147,7 @@ class Clickhouse(Server):
         return sorted(self.sql(f"SELECT name FROM system.tables WHERE database = '{self.schema}'"))
 
     def close(self):
-        for schema in (self.schema, self.own):
+        for schema in (self.schema, f"own_{self.name}"):
             self.sql(f"DROP DATABASE IF EXISTS {schema}")
 
 

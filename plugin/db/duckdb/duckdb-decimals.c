@@ -30,6 +30,15 @@ gst_row_duckdb_note_decimals (
   return TRUE;
 }
 
+static gboolean
+has_varchar (const GstRowSchema *schema)
+{
+  for (guint i = 0; i < schema->n_columns; i++)
+    if (gst_row_duckdb_is_varchar (&schema->columns[i]))
+      return TRUE;
+  return FALSE;
+}
+
 gboolean
 gst_row_duckdb_find_decimals (GstRowDb *db, const GstRowDbTable *table,
     GstRowSchema *schema, GCancellable *cancellable, GError **error)
@@ -39,8 +48,11 @@ gst_row_duckdb_find_decimals (GstRowDb *db, const GstRowDbTable *table,
       g_strdup_printf ("SELECT column_name FROM information_schema.columns "
                        "WHERE %s AND column_comment = " COMMENT,
           test);
-  g_autoptr (GPtrArray) rows = gst_row_db_fetch (db, query, cancellable, error);
+  g_autoptr (GPtrArray) rows = NULL;
 
+  if (!has_varchar (schema))
+    return TRUE;
+  rows = gst_row_db_fetch (db, query, cancellable, error);
   for (guint i = 0; rows != NULL && i < rows->len; i++) {
     int found = gst_row_schema_find (schema, *(GStrv) rows->pdata[i]);
 

@@ -72,16 +72,16 @@ class Backend(ABC):
     max_name_size: int | None = None  # in bytes of UTF-8; longer names are shortened for it
 
     @abstractmethod
-    def find(self, name: str) -> Table | None:
+    def find(self, name: str, task: Task) -> Table | None:
         """The upload or result of that name, from the registry."""
 
     @abstractmethod
     def list_tables(self) -> list[Table]:
         """The whole registry, oldest first."""
 
-    def is_taken(self, name: str) -> bool:
+    def is_taken(self, name: str, task: Task) -> bool:
         """Whether a new table cannot have this name."""
-        return self.find(name) is not None
+        return self.find(name, task) is not None
 
     def open_table(self, name: str, task: Task) -> Table:
         """One of the user's own tables, of the kind "table"."""

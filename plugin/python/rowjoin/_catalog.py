@@ -69,7 +69,7 @@ class Catalog:
     def find(self, name: str, task: Task) -> Table:
         if (file := self._files.get(name)) is not None:
             return file.refresh(task)
-        if (table := self.backend.find(name) or self._user_tables.get(name)) is not None:
+        if (table := self.backend.find(name, task) or self._user_tables.get(name)) is not None:
             return table
         raise DataNotFound(f"There is no dataset {name!r}.{suggest(name, self.list_names())}")
 
@@ -82,7 +82,7 @@ class Catalog:
         elif known.kind == "table" and known.name in self._user_tables:
             table = self.backend.open_table(known.name, task)
         elif known.kind in ("upload", "result"):
-            table = self.backend.find(known.name)
+            table = self.backend.find(known.name, task)
         if table is not None and table.identity == known.identity:
             return table
         if known.kind == "result" and not self._keeps_results:
@@ -92,10 +92,11 @@ class Catalog:
         raise DataNotFound(f"The dataset {known.name!r} was deleted.")
 
     @contextmanager
-    def _reserving(self, stem: str, endings: Iterator[str]) -> Iterator[str]:
+    def _reserving(self, stem: str, endings: Iterator[str], task: Task) -> Iterator[str]:
         """Reserves the first name that no dataset and no running operation has."""
         with self._lock:
-            name = next(filter(self._is_free, (self._fit(stem, ending) for ending in endings)))
+            names = (self._fit(stem, ending) for ending in endings)
+            name = next(name for name in names if self._is_free(name, task))
             self._reserved.add(name)
         try:
             yield name
@@ -103,9 +104,9 @@ class Catalog:
             with self._lock:
                 self._reserved.remove(name)
 
-    def _is_free(self, name: str) -> bool:
+    def _is_free(self, name: str, task: Task) -> bool:
         own = (self._reserved, self._files, self._user_tables)
-        return not any(name in names for names in own) and not self.backend.is_taken(name)
+        return not any(name in names for names in own) and not self.backend.is_taken(name, task)
 
     def _fit(self, stem: str, ending: str) -> str:
         limit = self.backend.max_name_size
@@ -122,7 +123,7 @@ class Catalog:
             if file.table.identity == _files.identify(properties):
                 return file.refresh(task)
         stem = _files.name_after(str(properties["location"]))
-        with self._reserving(stem, _count_copies()) as name:
+        with self._reserving(stem, _count_copies(), task) as name:
             file = self._files[name] = _files.File(name, properties, self._scratch, task)
         return file.table
 
@@ -132,10 +133,10 @@ class Catalog:
             self._user_tables[table.name] = table
         return table
 
-    def _make(self, stem: str, endings: Iterator[str], make: Callable[[str], Table]) -> Table:
+    def _make(self, stem: str, endings: Iterator[str], make: Callable[[str], Table], task: Task) -> Table:
         """Makes a table under the first free name. Retries if another connection takes it."""
         while True:
-            with self._reserving(stem, endings) as name, suppress(NameTakenError):
+            with self._reserving(stem, endings, task) as name, suppress(NameTakenError):
                 return make(name)
 
     def upload(self, frame: object, stem: str, task: Task) -> Table:
@@ -149,7 +150,7 @@ class Catalog:
             finally:
                 remove(source)
 
-        return self._keep(self._make(stem, _count_copies(), make), task)
+        return self._keep(self._make(stem, _count_copies(), make, task), task)
 
     def run(self, plan: Plan, chunk_size: int | None, task: Task) -> Table:
         operation = plan.operation
@@ -160,7 +161,7 @@ class Catalog:
             made = self.backend.run(operation, draft, task)
             return made or self.backend.store(operation.rows, draft, task)
 
-        table = self._make(operation.sides[0].name, self._count_results(), make)
+        table = self._make(operation.sides[0].name, self._count_results(), make, task)
         if operation.stats:
             self._stats[table.identity] = operation.stats
         if self._keeps_results:

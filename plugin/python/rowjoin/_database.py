@@ -6,6 +6,7 @@ import json
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from weakref import WeakKeyDictionary
 
 from ._backend import Backend, Draft, Operation, Table
 from ._columns import Column, Type
@@ -60,7 +61,7 @@ class Database(Backend):
         self._schema = schema
         self.label = make_element("sqlsrc", uri=self._uri).get_property("uri")
         self._has_registry = False
-        self._taken: set[str] = set()  # when last seen; DuckDB ignores letter case in names
+        self._listings: WeakKeyDictionary[Task, list[dict[str, str]]] = WeakKeyDictionary()
         self._link = Link()
         try:
             self._list(task)
@@ -89,22 +90,22 @@ class Database(Backend):
         return Table(name, note["kind"], entry["mark"], tuple(note["parents"]), source, columns)
 
     def _list(self, task: Task) -> list[dict[str, str]]:
-        rows = self._ask("list", task)
-        self._taken = {row["name"].lower() for row in rows}
-        return rows
+        """A call lists the schema once, however many datasets and names it asks about."""
+        if task not in self._listings:
+            self._listings[task] = self._ask("list", task)
+        return self._listings[task]
 
     def list_tables(self) -> list[Table]:
         return [self._read_entry(row) for row in self._list(Task()) if row.get("mark")]
 
-    def find(self, name: str) -> Table | None:
-        rows = (row for row in self._list(Task()) if row["name"] == name and row.get("mark"))
+    def find(self, name: str, task: Task) -> Table | None:
+        rows = (row for row in self._list(task) if row["name"] == name and row.get("mark"))
         return next(map(self._read_entry, rows), None)
 
-    def is_taken(self, name: str) -> bool:
-        """Only a name that seems free is worth asking about."""
-        if name.lower() not in self._taken:
-            self._list(Task())
-        return name.lower() in self._taken or name.lower() == _REGISTRY
+    def is_taken(self, name: str, task: Task) -> bool:
+        """DuckDB ignores letter case in names."""
+        taken = (row["name"].lower() for row in self._list(task))
+        return name.lower() == _REGISTRY or name.lower() in taken
 
     def open_table(self, name: str, task: Task) -> Table:
         source = self._make_source(name)
@@ -112,7 +113,7 @@ class Database(Backend):
             columns = _describe(source, task)
         except Error as failure:
             task.check()
-            if (made := self.find(name)) is not None:
+            if (made := self.find(name, task)) is not None:
                 return made
             is_missing = isinstance(failure, MissingTableError)
             raise (DataNotFound(str(failure)) if is_missing else failure) from None
@@ -157,7 +158,7 @@ class Database(Backend):
             self._has_registry = True
         source = self._make_source(self._qualify(draft.name))
         target: dict[str, object] = {**properties, **source.properties, "mark": draft.identity}
-        with self._dropping_on_failure(draft):
+        with self._dropping_on_failure(draft, task):
             run(Node(factory, target, tuple(inputs), link=self._link), task)
             table = draft.finish(source, _describe(source, task))
             entry = {"table": quote_name(table.name), "mark": table.identity}
@@ -165,7 +166,7 @@ class Database(Backend):
         return table
 
     @contextlib.contextmanager
-    def _dropping_on_failure(self, draft: Draft) -> Iterator[None]:
+    def _dropping_on_failure(self, draft: Draft, task: Task) -> Iterator[None]:
         """A cancellation can come just after the commit."""
         try:
             yield
@@ -173,14 +174,14 @@ class Database(Backend):
             is_taken = False
             with contextlib.suppress(Error):
                 self.drop(draft)
-                is_taken = self.is_taken(draft.name)
+                is_taken = self.is_taken(draft.name, Task())
             if is_taken:
+                self._listings.pop(task, None)
                 raise NameTakenError(str(failure)) from None
             raise
 
     def drop(self, table: Table | Draft) -> None:
         self._ask("drop", Task(), table=quote_name(table.name), mark=table.identity)
-        self._taken.discard(table.name.lower())
 
     def disconnect(self) -> None:
         self._link.close()

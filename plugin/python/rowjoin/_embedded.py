@@ -14,7 +14,7 @@ class Embedded(Backend):
         self._scratch = scratch
         self._tables: dict[str, Table] = {}
 
-    def find(self, name: str) -> Table | None:
+    def find(self, name: str, task: Task) -> Table | None:
         return self._tables.get(name)
 
     def list_tables(self) -> list[Table]:
