@@ -66,13 +66,22 @@ c_tests = [
   'value/value-key',
 ]
 
+# About how long the slow programs take, since the longest have to start first.
+seconds = {
+  'command': 9,
+  'database_datasets': 8,
+  'database_results': 20,
+  'join-oracle': 3,
+  'stopping': 7,
+}
+
 sqlite_dep = dependency('sqlite3')
 
 foreach path : c_tests
   name = path.split('/')[-1]
   program = executable(name, path + '.c', dependencies: [support_dep, json_dep, sqlite_dep])
   test(name, program, suite: path.split('/')[0], protocol: 'tap', env: test_env,
-    depends: plugin, timeout: 900)
+    depends: plugin, priority: seconds.get(name, 0), timeout: 900)
 endforeach
 
 subdir('db')
@@ -87,9 +96,9 @@ python_tests = [
   'doors/test_files',
   'doors/test_outputs',
   'doors/test_rules',
-  'packaging/test_install',
   'python/test_connection',
   'python/test_database_cluster',
+  'python/test_database_connection',
   'python/test_database_datasets',
   'python/test_database_results',
   'python/test_datasets',
@@ -100,17 +109,29 @@ python_tests = [
   'tools/test_command',
 ]
 
+# These get a run for each database.
+split_by_database = ['database_datasets', 'database_results']
+databases = {
+  '-clickhouse': 'clickhouse',
+  '-duckdb': 'duckdb and not clickhouse',
+  '-postgresql': 'not duckdb and not clickhouse',
+}
+
 # A sanitized library cannot be loaded into Python or the stock tools.
 if g_ir_scanner.found() and get_option('b_sanitize') == 'none'
   python = find_program('/usr/bin/python3')
   foreach path : python_tests
-    test(path.split('/test_')[-1], python,
-      args: ['-m', 'pytest', '-p', 'no:terminal', files(path + '.py')],
-      suite: path.split('/')[0],
-      protocol: 'tap',
-      env: test_env,
-      depends: [command, man_page, plugin, sql_plugin, typelib],
-      timeout: 2400,
-    )
+    name = path.split('/test_')[-1]
+    foreach ending, selection : name in split_by_database ? databases : {'': ''}
+      test(name + ending, python,
+        args: ['-m', 'pytest', '-p', 'no:terminal', '-k', selection, files(path + '.py')],
+        suite: path.split('/')[0],
+        protocol: 'tap',
+        env: test_env,
+        depends: [command, man_page, plugin, sql_plugin, typelib],
+        priority: seconds.get(name, 2),
+        timeout: 900,
+      )
+    endforeach
   endforeach
 endif

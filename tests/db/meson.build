@@ -14,7 +14,7 @@ foreach name : database_tests
   program = executable(name, name + '.c', link_with: servers,
     dependencies: [support_dep, db_dep])
   test('sql-' + name, program, suite: 'db', protocol: 'tap', env: test_env,
-    depends: [plugin, sql_plugin], timeout: 900)
+    depends: [plugin, sql_plugin], priority: 5, timeout: 900)
 endforeach
 
 # This one kills the servers, so it starts its own.

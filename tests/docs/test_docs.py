@@ -1,4 +1,7 @@
-"""Runs the manual's console and pycon blocks, a page at a time, beside the sample files."""
+"""Runs the manual's console and pycon blocks, a page at a time, beside the sample files.
+
+A command has to succeed, unless it ends in the comment "# fails".
+"""
 
 import doctest
 import os
@@ -20,7 +23,7 @@ def run_console(block):
     assert commands
     for command, expected in commands:
         done = subprocess.run(
-            ["bash", "-c", command],
+            ["bash", "-o", "pipefail", "-c", command],
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
@@ -29,6 +32,7 @@ def run_console(block):
             env=os.environ | {"LC_ALL": "C.UTF-8"},
         )
         assert done.stdout == expected, command
+        assert (done.returncode != 0) == command.endswith("# fails\n"), command
 
 
 def run_pycon(block, page, names):

@@ -65,8 +65,10 @@ def repository(tmp_path_factory):
 
 
 def install(source, prefix, options):
-    run(f"meson setup build --prefix {quote(prefix)} --buildtype plain {options}", source)
-    run("meson install -C build", source)
+    """The builds of a run share a compiler cache, which starts empty."""
+    cache = {"CCACHE_DIR": prefix.parents[1] / "ccache", "CCACHE_DEPEND": "1"}
+    run(f"meson setup build --prefix {quote(prefix)} --buildtype plain {options}", source, **cache)
+    run("meson install -C build", source, **cache)
     shutil.rmtree(source)
     return Installed(prefix)
 
@@ -104,6 +106,7 @@ def packages(tmp_path_factory):
         f"{quote(PROJECT)}/plugin/packaging/debian/make-packages .",
         folder,
         DEB_BUILD_OPTIONS="noopt",
+        CCACHE_DISABLE="1",
     )
     return {package.name.split("_")[0]: package for package in folder.glob("*.deb")}
 

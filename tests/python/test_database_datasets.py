@@ -1,10 +1,6 @@
 """The life of datasets on a database: names, the registry, dropping, order and traffic."""
 
 import asyncio
-import contextlib
-import select
-import socket
-import threading
 import urllib.parse
 from concurrent.futures import ThreadPoolExecutor
 
@@ -187,34 +183,14 @@ def test_cancelling(server, db):
     assert set(server.list_tables()) <= {"rowjoin_registry"}
 
 
-@contextlib.contextmanager
-def relaying(uri):
-    """A URI that leads to the same server, and the list of all that the server answers."""
-    parts, answers = urllib.parse.urlsplit(uri), []
-
-    def relay(client):
-        remote = socket.create_connection((parts.hostname, parts.port))
-        with client, remote, contextlib.suppress(OSError):
-            while data := (end := select.select([client, remote], [], [])[0][0]).recv(65536):
-                answers.append(data if end is remote else b"")
-                (client if end is remote else remote).sendall(data)
-
-    def accept(listener):
-        with contextlib.suppress(OSError):
-            while True:
-                threading.Thread(target=relay, args=listener.accept()[:1], daemon=True).start()
-
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        threading.Thread(target=accept, args=[listener], daemon=True).start()
-        yield uri.replace(f":{parts.port}/", f":{listener.getsockname()[1]}/"), answers
-        listener.shutdown(socket.SHUT_RDWR)
-
-
 @pytest.mark.parametrize("server", ["postgresql", "clickhouse"], indirect=True)
 def test_no_row_travels(server):
     table = f"{server.own}.secrets"
     server.create(table, f"SELECT number AS id, 'classified' AS word FROM {server.numbers(100)}")
-    with relaying(server.uri) as (uri, answers), rowjoin.connect(uri, schema=server.schema) as db:
+    with (
+        databases.relaying(server.uri) as (uri, answers),
+        rowjoin.connect(uri, schema=server.schema) as db,
+    ):
         side = db.table(table)
         result = side.merge(side, "outer", on="id", validate="1:1").join(side, "cross")
         result = result.concat([side]).concat([side], axis=1)

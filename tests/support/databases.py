@@ -1,11 +1,16 @@
 """The servers of support/with-databases, and SQL on them by clients other than rowjoin's."""
 
+import contextlib
 import ctypes
 import functools
 import os
+import select
+import socket
+import threading
 import urllib.parse
 import urllib.request
 import uuid
+from pathlib import Path
 
 import pytest
 import rowjoin
@@ -96,14 +101,21 @@ class Postgresql(Server):
 class Duckdb(Server):
     SCHEMA = "SCHEMA"
 
+    @property
+    def path(self):
+        return Path(self.uri.partition(":")[2])
+
     def sql(self, statement):
         """Gives the first column."""
         rowjoin._link.reset_all()  # an open connection holds the file's lock
+        return self.sql_beside(statement)
+
+    def sql_beside(self, statement):
         duck = ctypes.CDLL(get_variable("ROWJOIN_DUCKDB_LIBRARY"))
         duck.duckdb_result_error.restype = duck.duckdb_value_varchar.restype = ctypes.c_char_p
         database, connection = ctypes.c_void_p(), ctypes.c_void_p()
         result, index = (ctypes.c_uint64 * 8)(), ctypes.c_uint64
-        assert duck.duckdb_open(self.uri.partition(":")[2].encode(), ctypes.byref(database)) == 0
+        assert duck.duckdb_open(bytes(self.path), ctypes.byref(database)) == 0, "cannot open"
         try:
             assert duck.duckdb_connect(database, ctypes.byref(connection)) == 0
             failed = duck.duckdb_query(connection, statement.encode(), result)
@@ -149,6 +161,29 @@ class Clickhouse(Server):
     def close(self):
         for schema in (self.schema, f"own_{self.name}"):
             self.sql(f"DROP DATABASE IF EXISTS {schema}")
+
+
+@contextlib.contextmanager
+def relaying(uri):
+    """A URI that leads to the same server, and the list of all that the server answers."""
+    parts, answers = urllib.parse.urlsplit(uri), []
+
+    def relay(client):
+        remote = socket.create_connection((parts.hostname, parts.port))
+        with client, remote, contextlib.suppress(OSError):
+            while data := (end := select.select([client, remote], [], [])[0][0]).recv(65536):
+                answers.append(data if end is remote else b"")
+                (client if end is remote else remote).sendall(data)
+
+    def accept(listener):
+        with contextlib.suppress(OSError):
+            while True:
+                threading.Thread(target=relay, args=listener.accept()[:1], daemon=True).start()
+
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        threading.Thread(target=accept, args=[listener], daemon=True).start()
+        yield uri.replace(f":{parts.port}/", f":{listener.getsockname()[1]}/"), answers
+        listener.shutdown(socket.SHUT_RDWR)
 
 
 NAMES = ("postgresql", "duckdb", "clickhouse")

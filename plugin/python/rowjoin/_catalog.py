@@ -133,7 +133,9 @@ class Catalog:
             self._user_tables[table.name] = table
         return table
 
-    def _make(self, stem: str, endings: Iterator[str], make: Callable[[str], Table], task: Task) -> Table:
+    def _make(
+        self, stem: str, endings: Iterator[str], make: Callable[[str], Table], task: Task
+    ) -> Table:
         """Makes a table under the first free name. Retries if another connection takes it."""
         while True:
             with self._reserving(stem, endings, task) as name, suppress(NameTakenError):
