@@ -72,6 +72,7 @@ seconds = {
   'database_datasets': 8,
   'database_results': 20,
   'join-oracle': 3,
+  'rules': 8,
   'stopping': 7,
 }
 

@@ -7,7 +7,8 @@ import pandas as pd
 import pytest
 import rowjoin
 
-pytestmark = pytest.mark.filterwarnings("error")
+# The keys repeat on purpose.
+pytestmark = pytest.mark.filterwarnings("error", "ignore:.*several partners")
 
 # The (key, value) rows of each side, for each shard.
 SHARES = {
