@@ -19,6 +19,7 @@ typedef enum {
   GST_ROW_REASON_TWO_CONVENTIONS, /* the cell contradicts an earlier one of its column */
   GST_ROW_REASON_NO_SUCH_TABLE,
   GST_ROW_REASON_SERVER_VALUE, /* a server could not convert or hold a value */
+  GST_ROW_REASON_DENIED,       /* a database does not let this user do it */
 } GstRowReason;
 
 /* Where a row is in its input. */

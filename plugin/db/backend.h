@@ -62,6 +62,7 @@ typedef struct {
   const char *uri; /* without the password */
   const char *password;
   gboolean may_create;
+  gboolean is_read_only;
 } GstRowDbAddress;
 
 typedef struct {
@@ -106,6 +107,7 @@ struct _GstRowDb {
   char *name; /* the URI without its password */
   char *uri;
   gboolean may_create;
+  const char *in_order; /* what ends a SELECT that is to keep a table's order, or NULL */
   GstRowDbPool *pool; /* which gets it after its last user, or NULL */
 };
 
@@ -116,6 +118,7 @@ struct _GstRowDbLoad {
   gboolean replaces;      /* a table that exists */
   GstRowSchema *existing; /* the table's columns, if the rows are appended to it */
   GstRowSchema *columns;  /* where each column of the rows goes */
+  guint64 n_rows;         /* that were written */
   gboolean is_taking_rows;
   gboolean is_finished;
   gboolean is_committed;
@@ -126,6 +129,8 @@ extern const GstRowDbClass gst_row_duckdb_class;
 extern const GstRowDbClass gst_row_clickhouse_class;
 
 extern const GstRowDbPlanner gst_row_db_standard_planner;
+
+#define GST_ROW_DB_STAGING_PREFIX "rowjoin_staging_"
 
 /* Starts the last part of a table's comment, which is its mark. */
 #define GST_ROW_DB_MARK "rowjoin-mark:"
@@ -214,6 +219,10 @@ char *gst_row_db_convert_standard (
 char *gst_row_db_order_standard (const char *key);
 
 /* load.c */
+
+/* Undoes a load that a plan failed to fill, and begins it again. */
+gboolean gst_row_db_load_restart (
+    GstRowDbLoad *self, GCancellable *cancellable, GError **error);
 
 /* Appends the rows in the form of formats/pgcopy/pgcopy.h. */
 gboolean gst_row_db_format_rows (GstRowBatch *batch, GstRowBlock **out, GError **error);

@@ -59,7 +59,7 @@ find_class (const char *uri, GError **error)
 }
 
 static GstRowDb *
-open_db (const char *uri, gboolean may_create, GCancellable *cancellable, GError **error)
+open_db (const char *uri, GstRowDbAddress address, GCancellable *cancellable, GError **error)
 {
   const GstRowDbClass *klass = find_class (uri, error);
   g_autofree char *bare = NULL, *password = NULL;
@@ -74,9 +74,11 @@ open_db (const char *uri, gboolean may_create, GCancellable *cancellable, GError
   self->klass = klass;
   self->name = gst_row_database_uri_redact (uri);
   self->uri = g_strdup (uri);
-  self->may_create = may_create;
+  self->may_create = address.may_create;
+  address.uri = bare;
+  address.password = password;
   if (!klass->connect (
-          self, &(GstRowDbAddress){ bare, password, may_create }, cancellable, error))
+          self, &address, cancellable, error))
     return NULL;
   return g_steal_pointer (&self);
 }
@@ -84,13 +86,19 @@ open_db (const char *uri, gboolean may_create, GCancellable *cancellable, GError
 GstRowDb *
 gst_row_db_connect (const char *uri, GCancellable *cancellable, GError **error)
 {
-  return open_db (uri, TRUE, cancellable, error);
+  return open_db (uri, (GstRowDbAddress){ .may_create = TRUE }, cancellable, error);
 }
 
 GstRowDb *
 gst_row_db_connect_existing (const char *uri, GCancellable *cancellable, GError **error)
 {
-  return open_db (uri, FALSE, cancellable, error);
+  return open_db (uri, (GstRowDbAddress){ 0 }, cancellable, error);
+}
+
+GstRowDb *
+gst_row_db_connect_read_only (const char *uri, GCancellable *cancellable, GError **error)
+{
+  return open_db (uri, (GstRowDbAddress){ .is_read_only = TRUE }, cancellable, error);
 }
 
 GstRowDb *

@@ -23,6 +23,10 @@ GstRowDb *gst_row_db_connect (const char *uri, GCancellable *cancellable, GError
 /* The same, but it does not create a DuckDB file that is missing. */
 GstRowDb *gst_row_db_connect_existing (
     const char *uri, GCancellable *cancellable, GError **error);
+/* The same, and other processes can read a DuckDB file meanwhile. This one cannot write
+ * it, unless it had it open for that before. */
+GstRowDb *gst_row_db_connect_read_only (
+    const char *uri, GCancellable *cancellable, GError **error);
 GstRowDb *gst_row_db_ref (GstRowDb *self);
 void gst_row_db_unref (GstRowDb *self);
 

@@ -36,13 +36,23 @@ gst_row_db_load_begin (GstRowDb *db, const GstRowDbTable *table, GstRowIfExists 
   self->db = gst_row_db_ref (db);
   self->table = (GstRowDbTable){ g_strdup (table->schema), g_strdup (table->name) };
   self->staging =
-      (GstRowDbTable){ self->table.schema, g_strconcat ("rowjoin_staging_", id, NULL) };
+      (GstRowDbTable){ self->table.schema, g_strconcat (GST_ROW_DB_STAGING_PREFIX, id, NULL) };
   self->columns = gst_row_schema_new (FALSE);
 
   if (!inspect_table (self, if_exists, cancellable, error) ||
       !db->klass->loader->begin (self, cancellable, error))
     return NULL;
   return g_steal_pointer (&self);
+}
+
+gboolean
+gst_row_db_load_restart (GstRowDbLoad *self, GCancellable *cancellable, GError **error)
+{
+  self->db->klass->loader->clean_up (self);
+  gst_row_schema_unref (self->columns);
+  self->columns = gst_row_schema_new (FALSE);
+  self->is_finished = FALSE;
+  return self->db->klass->loader->begin (self, cancellable, error);
 }
 
 static gboolean
@@ -119,6 +129,7 @@ gst_row_db_load_write (
     return TRUE;
   if (!self->is_taking_rows)
     return fail_without_columns (self, error);
+  self->n_rows += batch->n_rows;
   return self->db->klass->loader->put_rows (self, batch, cancellable, error);
 }
 

@@ -165,10 +165,8 @@ start_query (GstRowDb *self, const GstRowDbSource *source, const GstRowSchema *s
     return FALSE;
   if (source->limit != NULL)
     g_string_append_printf (rest, " LIMIT %" G_GINT64_FORMAT, *source->limit);
-  /* With more threads, it would shuffle the parts of the table. */
-  if (self->klass->kind == GST_ROW_DB_CLICKHOUSE && source->table != NULL &&
-      source->order_by == NULL)
-    g_string_append (rest, " SETTINGS max_threads = 1");
+  if (self->in_order != NULL && source->table != NULL && source->order_by == NULL)
+    g_string_append (rest, self->in_order);
   return self->klass->start_query (self, columns, rest->str, cancellable, error);
 }
 

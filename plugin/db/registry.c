@@ -29,7 +29,9 @@ static const struct {
   [GST_ROW_DB_POSTGRESQL] = { "CREATE SCHEMA", STANDARD_COLUMNS,
       "SELECT relname, obj_description(c.oid, 'pg_class') FROM pg_class AS c "
       "JOIN pg_namespace AS n ON n.oid = relnamespace WHERE nspname =",
-      "", "DELETE FROM", "WHERE" },
+      /* To a user who may not read the registry, there is none. */
+      "AND (relname <> '" TABLE_NAME "' OR has_schema_privilege(n.oid, 'USAGE') "
+      "AND has_table_privilege(c.oid, 'SELECT'))", "DELETE FROM", "WHERE" },
   [GST_ROW_DB_DUCKDB] = { "CREATE SCHEMA", STANDARD_COLUMNS,
       "SELECT table_name, table_comment FROM information_schema.tables "
       "WHERE table_catalog = current_database() AND table_schema COLLATE nocase =",

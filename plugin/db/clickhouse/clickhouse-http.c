@@ -4,6 +4,7 @@
 #include "db/clickhouse/clickhouse.h"
 
 #define KILL_SECONDS 5L
+#define USUAL_MAX_QUERY_SIZE ((gsize) 256 << 10)
 
 #define WAY_OUT_OF_TLS "Add ?sslrootcert=FILE to the URI to name the server's authority."
 #define WAY_OUT_OF_LOGIN \
@@ -13,7 +14,11 @@
 static size_t
 take_bytes (char *bytes, size_t one, size_t size, void *data)
 {
-  g_string_append_len (((GstRowClickhouse *) data)->response, bytes, (gssize) size);
+  GstRowClickhouse *self = data;
+
+  if (gst_row_clickhouse_spool_is_sipping (self->spool))
+    return gst_row_clickhouse_spool_put (self->spool, bytes, size);
+  g_string_append_len (self->response, bytes, (gssize) size);
   return size;
 }
 
@@ -144,15 +149,19 @@ set_request (GstRowClickhouse *self, const char *url, const char *body, gsize si
 
 void
 gst_row_clickhouse_post (
-    GstRowClickhouse *self, const char *body, gsize size, gboolean streams)
+    GstRowClickhouse *self, const char *body, gsize size, GstRowClickhouseRequest kind)
 {
-  g_autofree char *url = NULL;
+  g_autoptr (GString) url = g_string_new (self->url);
 
   self->query_id = g_uuid_string_random ();
   self->outcome = CURLE_OK;
-  url = g_strconcat (self->url, "query_id=", self->query_id,
-      streams ? "" : "&wait_end_of_query=1", NULL);
-  set_request (self, url, body, size);
+  self->code = 0;
+  g_string_append_printf (url, "query_id=%s", self->query_id);
+  if (kind != GST_ROW_CLICKHOUSE_STREAM)
+    g_string_append (url, "&wait_end_of_query=1");
+  if (kind != GST_ROW_CLICKHOUSE_INSERT && size >= USUAL_MAX_QUERY_SIZE && self->may_set)
+    g_string_append_printf (url, "&max_query_size=%zu", size + 1);
+  set_request (self, url->str, body, size);
   curl_multi_add_handle (self->multi, self->easy);
 }
 
@@ -199,7 +208,13 @@ gst_row_clickhouse_receive (
     GstRowClickhouse *self, GCancellable *cancellable, GError **error)
 {
   gsize size = self->response->len;
+  int failure = self->spool != NULL ? gst_row_clickhouse_spool_take (self->spool, self->response) : 0;
 
+  if (failure != 0)
+    return gst_row_fail (error, DATABASE,
+        "{input:%s}: cannot keep rows in %s while their reader pauses: %s.\n"
+        "Make room there, or name another folder in TMPDIR.",
+        self->parent.name, g_get_tmp_dir (), g_strerror (failure));
   while (self->query_id != NULL && self->response->len == size) {
     const CURLMsg *message;
     int count = 0;
@@ -269,6 +284,10 @@ find_reason (guint64 code)
     case 321: /* VALUE_IS_OUT_OF_RANGE_OF_DATA_TYPE */
     case 407: /* DECIMAL_OVERFLOW */
       return GST_ROW_REASON_SERVER_VALUE;
+    case 164: /* READONLY */
+    case 452: /* SETTING_CONSTRAINT_VIOLATION */
+    case 497: /* ACCESS_DENIED */
+      return GST_ROW_REASON_DENIED;
     default:
       return GST_ROW_REASON_OTHER;
   }
@@ -280,16 +299,22 @@ gst_row_clickhouse_fail (GstRowClickhouse *self, GError **error)
   GstRowDb *db = &self->parent;
   const char *detail =
       *self->curl_error != '\0' ? self->curl_error : curl_easy_strerror (self->outcome);
-  guint64 code = 0;
-  g_autofree char *cause = find_exception (self->response, &code);
+  g_autofree char *cause = find_exception (self->response, &self->code);
   long status = get_status (self);
+  GstRowReason reason = find_reason (self->code);
 
-  if (cause != NULL && (status == 401 || status == 403))
+  if (cause != NULL && (status == 401 || status == 403) && reason != GST_ROW_REASON_DENIED)
     return gst_row_db_fail_connecting (db, cause, WAY_OUT_OF_LOGIN, error);
   if (cause != NULL) {
     gst_row_db_fail (db, cause, error);
-    return gst_row_error_set_reason (error, find_reason (code));
+    return gst_row_error_set_reason (error, reason);
   }
+  /* An empty line parts them from the rows. */
+  if (status == 200 && *self->response->str == '\n')
+    return gst_row_fail (error, DATABASE,
+        "{input:%s}: the result ends in totals or extremes, which are not among its rows.\n"
+        "Leave out WITH TOTALS and the setting extremes, or add such rows with UNION ALL.",
+        db->name);
 
   switch (self->outcome) {
     case CURLE_OK:

@@ -4,7 +4,7 @@
  * columns c0, c1 and so on, and move on only when each value has been seen to survive its
  * cast.
  *
- * A new table is built beside the old one and renamed. An append is one INSERT. */
+ * A new table is built beside the old one and takes its name. An append is one INSERT. */
 #include <errno.h>
 #include <math.h>
 
@@ -12,6 +12,8 @@
 #include "row/batch-builder.h"
 
 #define INSERT_SIZE ((gsize) 8 << 20)
+
+#define A_DAY_AGO "now() - 86400"
 
 /* With one thread, rows keep their order from table to table. */
 #define ENGINE "ENGINE = MergeTree() ORDER BY tuple()"
@@ -26,9 +28,35 @@ name_staging (const GstRowDbLoad *load, const char *suffix)
       load->db, &(GstRowDbTable){ load->staging.schema, name });
 }
 
+/* Drops the staging tables that killed loads have left, as far as this user may. One that
+ * ends in _old may be all that is left of a table. */
+static void
+sweep (GstRowDbLoad *load, GCancellable *cancellable)
+{
+  g_autofree char *database = load->table.schema != NULL
+      ? gst_row_db_quote_text (load->db, load->table.schema)
+      : g_strdup ("currentDatabase()");
+  g_autofree char *sql = g_strdup_printf (
+      "SELECT name FROM system.tables WHERE database = %s "
+      "AND match(name, '^" GST_ROW_DB_STAGING_PREFIX "[0-9a-f_]{36}(_text)?$') "
+      "AND metadata_modification_time < " A_DAY_AGO " AND name NOT IN (SELECT table "
+      "FROM system.parts WHERE database = %s AND modification_time >= " A_DAY_AGO ")",
+      database, database);
+  g_autoptr (GPtrArray) rows =
+      gst_row_clickhouse_fetch ((GstRowClickhouse *) load->db, sql, cancellable, NULL);
+
+  for (guint i = 0; rows != NULL && i < rows->len; i++) {
+    g_autofree char *name = gst_row_db_quote_table (
+        load->db, &(GstRowDbTable){ load->table.schema, *(GStrv) rows->pdata[i] });
+
+    gst_row_db_executef (load->db, cancellable, NULL, "DROP TABLE IF EXISTS %s", name);
+  }
+}
+
 static gboolean
 begin (GstRowDbLoad *load, GCancellable *cancellable, GError **error)
 {
+  sweep (load, cancellable);
   ((GstRowClickhouse *) load->db)->insert = gst_row_block_new (0);
   return TRUE;
 }
@@ -51,10 +79,14 @@ start_rows (GstRowDbLoad *load, GCancellable *cancellable, GError **error)
 {
   GstRowClickhouse *self = (GstRowClickhouse *) load->db;
   g_autofree char *texts = name_staging (load, "_text");
-  g_autofree char *sql = g_strdup_printf ("INSERT INTO %s FORMAT TabSeparated\n", texts);
+  g_autoptr (GString) sql = g_string_new (NULL);
 
+  /* Without a header, current servers take a first row that looks like one for it. */
+  g_string_printf (sql, "INSERT INTO %s FORMAT TabSeparatedWithNames\n", texts);
+  for (guint i = 0; i < load->columns->n_columns; i++)
+    g_string_append_printf (sql, "c%u%c", i, i + 1 < load->columns->n_columns ? '\t' : '\n');
   self->insert->size = 0;
-  gst_row_block_append (&self->insert, sql, strlen (sql));
+  gst_row_block_append (&self->insert, sql->str, sql->len);
   self->insert_start = self->insert->size;
   return TRUE;
 }
@@ -66,7 +98,7 @@ send_rows (GstRowDbLoad *load, GCancellable *cancellable, GError **error)
 
   if (self->insert->size == self->insert_start)
     return TRUE;
-  gst_row_clickhouse_post (self, self->insert->data, self->insert->size, FALSE);
+  gst_row_clickhouse_post (self, self->insert->data, self->insert->size, GST_ROW_CLICKHOUSE_INSERT);
   self->insert->size = self->insert_start;
   return gst_row_clickhouse_complete (self, cancellable, error);
 }
@@ -171,6 +203,25 @@ plan_column (GstRowDbLoad *load, guint index, GString *casts, GString *definitio
   return TRUE;
 }
 
+/* Some settings make the server leave rows out without an error. */
+static gboolean
+check_count (GstRowDbLoad *load, const char *table, GCancellable *cancellable, GError **error)
+{
+  g_autofree char *sql = g_strconcat ("SELECT count() FROM ", table, NULL);
+  g_autoptr (GPtrArray) rows =
+      gst_row_clickhouse_fetch ((GstRowClickhouse *) load->db, sql, cancellable, error);
+  guint64 count;
+
+  if (rows == NULL)
+    return FALSE;
+  count = rows->len > 0 ? g_ascii_strtoull (*(GStrv) rows->pdata[0], NULL, 10) : 0;
+  return count == load->n_rows ||
+      gst_row_fail (error, DATABASE,
+          "{input:%s}: the server has %" G_GUINT64_FORMAT " of the %" G_GUINT64_FORMAT " rows that were sent.\n"
+          "Check the settings of the URI and the user, and that the URI leads to one server.",
+          load->db->name, count, load->n_rows);
+}
+
 static gboolean
 finish (GstRowDbLoad *load, GCancellable *cancellable, GError **error)
 {
@@ -184,12 +235,15 @@ finish (GstRowDbLoad *load, GCancellable *cancellable, GError **error)
 
   if (load->columns->n_columns == 0)
     return TRUE;
+  if (!check_count (load, texts, cancellable, error))
+    return FALSE;
   for (guint i = 0; i < load->columns->n_columns; i++)
     if (!plan_column (load, i, casts, definitions, cancellable, error))
       return FALSE;
 
+  /* A replicated table would drop rows that are like those of an earlier load. */
   insert = g_strdup_printf ("INSERT INTO %s (%s) SELECT %s FROM %s " IN_ORDER
-                            ", insert_distributed_sync = 1",
+                            ", insert_distributed_sync = 1, insert_deduplicate = 0",
       load->existing != NULL ? table : typed, names, casts->str, texts);
   if (load->existing != NULL) {
     ((GstRowClickhouse *) db)->append = g_steal_pointer (&insert);
@@ -197,7 +251,7 @@ finish (GstRowDbLoad *load, GCancellable *cancellable, GError **error)
   }
   return gst_row_db_executef (db, cancellable, error, "CREATE TABLE %s (%s) " ENGINE,
              typed, definitions->str) &&
-      gst_row_db_execute (db, insert, cancellable, error);
+      gst_row_db_execute (db, insert, cancellable, error) && check_count (load, typed, cancellable, error);
 }
 
 /* Old servers have comments only on columns, so the first one's stands for the table's.
@@ -216,6 +270,15 @@ comment (GstRowDbLoad *load, const char *text, GCancellable *cancellable, GError
       "ALTER TABLE %s COMMENT COLUMN %s %s", table, name, quoted);
 }
 
+/* Whether the last exception says that the server, the database's engine or its file
+ * system lacks a statement. */
+static gboolean
+is_unsupported (const GstRowClickhouse *self)
+{
+  return self->code == 1 /* UNSUPPORTED_METHOD */ || self->code == 48 /* NOT_IMPLEMENTED */ ||
+      self->code == 62 /* SYNTAX_ERROR */;
+}
+
 /* Once begun it is not cancelled, which would leave it half done. */
 static gboolean
 commit (GstRowDbLoad *load, GCancellable *cancellable, GError **error)
@@ -223,6 +286,7 @@ commit (GstRowDbLoad *load, GCancellable *cancellable, GError **error)
   GstRowClickhouse *self = (GstRowClickhouse *) load->db;
   g_autofree char *typed = name_staging (load, ""), *old = name_staging (load, "_old");
   g_autofree char *table = gst_row_db_quote_table (load->db, &load->table);
+  g_autoptr (GError) failure = NULL;
 
   if (g_cancellable_set_error_if_cancelled (cancellable, error))
     return FALSE;
@@ -232,6 +296,12 @@ commit (GstRowDbLoad *load, GCancellable *cancellable, GError **error)
   if (!load->replaces)
     return gst_row_db_executef (
         load->db, NULL, error, "RENAME TABLE %s TO %s", typed, table);
+  if (gst_row_db_executef (load->db, NULL, &failure, "EXCHANGE TABLES %s AND %s", typed, table))
+    return TRUE;
+  if (!is_unsupported (self)) {
+    g_propagate_error (error, g_steal_pointer (&failure));
+    return FALSE;
+  }
   return gst_row_db_executef (
       load->db, NULL, error, "RENAME TABLE %s TO %s, %s TO %s", table, old, typed, table);
 }
@@ -251,8 +321,10 @@ clean_up (GstRowDbLoad *load)
 
   if (load->columns->n_columns > 0) {
     drop_staging (load, "_text");
+    drop_staging (load, "");
     /* After a rename that failed halfway, the old table is all that there is. */
-    drop_staging (load, load->is_committed ? "_old" : "");
+    if (load->replaces && load->is_committed)
+      drop_staging (load, "_old");
   }
   g_clear_pointer (&self->insert, gst_row_owner_unref);
   g_clear_pointer (&self->append, g_free);

@@ -140,6 +140,9 @@ spell (const char *value, const GstRowColumn *column)
 
   if (is_string (column))
     return g_strdup (value);
+  /* These hold null without being Nullable, and toString() makes text of it. */
+  if (g_str_has_prefix (base, "Variant(") || g_str_has_prefix (base, "Dynamic"))
+    return g_strdup_printf ("if(isNull(%s), NULL, toString(%s))", value, value);
 
   switch (column->type) {
     case GST_ROW_COLUMN_TYPE_FLOAT:
@@ -165,15 +168,17 @@ trim (const GstRowDb *db, const char *text, const char *spaces)
       spaces);
 }
 
+/* Arrays written out would be twice as long, and a query's size is limited. */
 static char *
 fold (const GstRowDb *db, const char *text)
 {
   const GstRowDbFoldings *foldings = gst_row_db_get_foldings ();
-  g_autofree char *from = g_strjoinv ("','", foldings->from);
-  g_autofree char *to = g_strjoinv ("','", foldings->to);
+  g_autofree char *from = g_strjoinv ("", foldings->from);
+  g_autofree char *to = g_strjoinv (",", foldings->to);
 
   return g_strdup_printf ("if(isNull(%s), NULL, arrayStringConcat(arrayMap("
-                          "rowjoin_letter -> transform(rowjoin_letter, ['%s'], ['%s']), "
+                          "rowjoin_letter -> transform(rowjoin_letter, "
+"extractAll('%s', '.'), splitByChar(',', '%s')), "
                           "extractAll(ifNull(%s, ''), '(?s:.)'))))",
       text, from, to, text);
 }

@@ -11,10 +11,14 @@
 
 #define MAX_ERROR_SIZE ((gsize) 64 << 10)
 
+/* With more threads, the server would shuffle the parts of a table. */
+#define IN_ORDER " SETTINGS max_threads = 1"
+
 /* Of the cells that DESCRIBE gives for a column. */
 enum {
   NAME_CELL = 0,
   TYPE_CELL = 1,
+  KIND_CELL = 2,
   COMMENT_CELL = 4,
 };
 
@@ -34,7 +38,7 @@ execute (GstRowDb *db, const char *sql, GCancellable *cancellable, GError **erro
 {
   GstRowClickhouse *self = (GstRowClickhouse *) db;
 
-  gst_row_clickhouse_post (self, sql, strlen (sql), FALSE);
+  gst_row_clickhouse_post (self, sql, strlen (sql), GST_ROW_CLICKHOUSE_STATEMENT);
   return gst_row_clickhouse_complete (self, cancellable, error);
 }
 
@@ -76,10 +80,19 @@ open_session (GstRowDb *db, const GstRowDbAddress *address, GCancellable *cancel
     GError **error)
 {
   GstRowClickhouse *self = (GstRowClickhouse *) db;
+  g_autoptr (GError) failure = NULL;
 
-  if (!gst_row_clickhouse_http_init (self, address, error) ||
-      !execute (db, "SELECT timezone() FORMAT TabSeparated", cancellable, error))
+  if (!gst_row_clickhouse_http_init (self, address, error))
     return FALSE;
+  self->may_set = execute (db, "SELECT timezone()" IN_ORDER " FORMAT TabSeparated", cancellable, &failure);
+  if (self->may_set) {
+    db->in_order = IN_ORDER;
+  } else if (!gst_row_error_has_reason (failure, GST_ROW_REASON_DENIED)) {
+    g_propagate_error (error, g_steal_pointer (&failure));
+    return FALSE;
+  } else if (!execute (db, "SELECT timezone() FORMAT TabSeparated", cancellable, error)) {
+    return FALSE;
+  }
   self->is_in_utc = g_str_has_suffix (self->response->str, "UTC\n");
   return TRUE;
 }
@@ -123,6 +136,9 @@ describe (GstRowDb *db, const char *from, GstRowSchema *schema, GCancellable *ca
         g_strconcat (GST_ROW_CLICKHOUSE_PREFIX, cells[TYPE_CELL], NULL);
     GstRowColumn column = { cells[NAME_CELL], .native_type = native };
 
+    /* Such a column is not stored, and cannot be selected. */
+    if (g_strcmp0 (cells[KIND_CELL], "EPHEMERAL") == 0)
+      continue;
     column.type = find_type (
         self, &column, g_strv_length (cells) > COMMENT_CELL ? cells[COMMENT_CELL] : "");
     if (!gst_row_schema_add (schema, column, error))
@@ -141,7 +157,8 @@ start_query (GstRowDb *db, const char *columns, const char *rest,
       g_strdup_printf ("SELECT %s, '%08x' %s FORMAT TabSeparated", columns, mark, rest);
 
   self->row_end = g_strdup_printf ("\t%08x\n", mark);
-  gst_row_clickhouse_post (self, sql, strlen (sql), TRUE);
+  gst_row_clickhouse_post (self, sql, strlen (sql), GST_ROW_CLICKHOUSE_STREAM);
+  self->spool = gst_row_clickhouse_spool_new (self->multi);
   return TRUE;
 }
 
@@ -175,9 +192,8 @@ fail_midway (GstRowClickhouse *self, GCancellable *cancellable, GError **error)
 }
 
 static gboolean
-read_rows (GstRowDb *db, GstRowBlock **out, GCancellable *cancellable, GError **error)
+receive_rows (GstRowClickhouse *self, GstRowBlock **out, GCancellable *cancellable, GError **error)
 {
-  GstRowClickhouse *self = (GstRowClickhouse *) db;
   const GString *response = self->response;
 
   /* A long row is searched for its end only once. */
@@ -199,7 +215,19 @@ read_rows (GstRowDb *db, GstRowBlock **out, GCancellable *cancellable, GError **
       gst_row_fail (error, ENCODING,
           "{input:%s}: a String holds bytes that are not UTF-8.\n"
           "Read it as hex(name) in a view[, or with {query}].",
-          db->name);
+          self->parent.name);
+}
+
+static gboolean
+read_rows (GstRowDb *db, GstRowBlock **out, GCancellable *cancellable, GError **error)
+{
+  GstRowClickhouse *self = (GstRowClickhouse *) db;
+  gboolean is_ok;
+
+  gst_row_clickhouse_spool_hold (self->spool);
+  is_ok = receive_rows (self, out, cancellable, error);
+  gst_row_clickhouse_spool_release (self->spool);
+  return is_ok;
 }
 
 static void
@@ -207,6 +235,7 @@ stop_query (GstRowDb *db)
 {
   GstRowClickhouse *self = (GstRowClickhouse *) db;
 
+  g_clear_pointer (&self->spool, gst_row_clickhouse_spool_free);
   gst_row_clickhouse_abandon (self);
   g_clear_pointer (&self->row_end, g_free);
 }

@@ -13,9 +13,12 @@
 /* Old servers have no boolean, and this one reads and writes like one. */
 #define GST_ROW_CLICKHOUSE_BOOLEAN "Enum8('false' = 0, 'true' = 1)"
 
+typedef struct _GstRowClickhouseSpool GstRowClickhouseSpool;
+
 typedef struct {
   GstRowDb parent;
   gboolean is_in_utc; /* the server, and so a DateTime without a zone */
+  gboolean may_set; /* this user may change settings */
 
   /* The request, of which there is one at a time. */
   CURLM *multi;
@@ -25,9 +28,12 @@ typedef struct {
   char *query_id;    /* NULL unless it is under way */
   GString *response; /* what has arrived and was not taken */
   CURLcode outcome;
+  guint64 code; /* of the server's last exception */
   char curl_error[CURL_ERROR_SIZE];
 
-  char *row_end; /* what ends each row of the running query */
+  /* Of the running query. */
+  char *row_end; /* what ends each row */
+  GstRowClickhouseSpool *spool;
 
   GstRowBlock *insert; /* a load's statement, and the rows that wait to go with it */
   gsize insert_start;  /* where those rows start */
@@ -44,12 +50,19 @@ gboolean gst_row_clickhouse_http_init (
     GstRowClickhouse *self, const GstRowDbAddress *address, GError **error);
 void gst_row_clickhouse_http_clear (GstRowClickhouse *self);
 
-/* Starts a request. Unless it @streams, the server answers only when it has finished, and
- * so its status can be trusted. */
-void gst_row_clickhouse_post (
-    GstRowClickhouse *self, const char *body, gsize size, gboolean streams);
+typedef enum {
+  GST_ROW_CLICKHOUSE_STATEMENT,
+  GST_ROW_CLICKHOUSE_INSERT, /* with rows after it */
+  GST_ROW_CLICKHOUSE_STREAM,
+} GstRowClickhouseRequest;
 
-/* Waits until the response grows or the request is over. Fails only if cancelled. */
+/* Starts a request. Except for a stream, the server answers only when it has finished,
+ * and so its status can be trusted. */
+void gst_row_clickhouse_post (
+    GstRowClickhouse *self, const char *body, gsize size, GstRowClickhouseRequest kind);
+
+/* Waits until the response grows or the request is over. Fails if cancelled, or if the
+ * spool does. */
 gboolean gst_row_clickhouse_receive (
     GstRowClickhouse *self, GCancellable *cancellable, GError **error);
 
@@ -62,6 +75,22 @@ gboolean gst_row_clickhouse_fail (GstRowClickhouse *self, GError **error);
 
 /* Ends the request and its query, if they are under way. */
 void gst_row_clickhouse_abandon (GstRowClickhouse *self);
+
+/* clickhouse-spool.c */
+
+GstRowClickhouseSpool *gst_row_clickhouse_spool_new (CURLM *multi);
+void gst_row_clickhouse_spool_free (GstRowClickhouseSpool *self);
+
+/* The reader holds the spool while it uses the request. */
+void gst_row_clickhouse_spool_hold (GstRowClickhouseSpool *self);
+void gst_row_clickhouse_spool_release (GstRowClickhouseSpool *self);
+
+/* Whether what arrives now is to be put in the spool, which may be NULL. */
+gboolean gst_row_clickhouse_spool_is_sipping (const GstRowClickhouseSpool *self);
+/* Returns @size, or 0 on a failure. */
+gsize gst_row_clickhouse_spool_put (GstRowClickhouseSpool *self, const char *bytes, gsize size);
+/* Appends some of what waits, if anything does. Returns an errno, or 0. */
+int gst_row_clickhouse_spool_take (GstRowClickhouseSpool *self, GString *response);
 
 /* clickhouse.c */
 

@@ -24,7 +24,7 @@ lock_first_byte (int descriptor, int command, short type)
 }
 
 GstRowDuckdbLock *
-gst_row_duckdb_lock_acquire (const char *path)
+gst_row_duckdb_lock_acquire (const char *path, gboolean writes)
 {
   g_autofree char *whole = g_canonicalize_filename (path, NULL);
   GstRowDuckdbLock *self;
@@ -37,10 +37,10 @@ gst_row_duckdb_lock_acquire (const char *path)
       return self;
     }
   }
-  if ((descriptor = open (whole, O_RDWR | O_CLOEXEC)) < 0)
+  if ((descriptor = open (whole, (writes ? O_RDWR : O_RDONLY) | O_CLOEXEC)) < 0)
     return NULL;
   lock_first_byte (descriptor, F_SETLK, F_UNLCK);
-  lock_first_byte (descriptor, F_OFD_SETLK, F_WRLCK);
+  lock_first_byte (descriptor, F_OFD_SETLK, writes ? F_WRLCK : F_RDLCK);
 
   self = g_new (GstRowDuckdbLock, 1);
   *self = (GstRowDuckdbLock){ g_steal_pointer (&whole), descriptor, getpid (), 1 };

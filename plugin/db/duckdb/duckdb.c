@@ -12,6 +12,7 @@ typedef struct {
   DuckDatabase *database;
   DuckConnection *connection;
   GstRowDuckdbLock *lock;
+  char *why_read_only; /* if the file could not be opened for writing */
   DuckResult result;
   DuckAppender *appender;
 } Duckdb;
@@ -43,6 +44,8 @@ find_reason (const char *message)
   if (g_str_has_prefix (message, "Conversion Error:") ||
       g_str_has_prefix (message, "Out of Range Error:"))
     return GST_ROW_REASON_SERVER_VALUE;
+  if (g_str_has_prefix (message, "Invalid Input Error: Cannot execute statement of type"))
+    return GST_ROW_REASON_DENIED;
   return g_str_has_prefix (message, "Catalog Error:") ? GST_ROW_REASON_NO_SUCH_TABLE
                                                       : GST_ROW_REASON_OTHER;
 }
@@ -126,31 +129,52 @@ execute (GstRowDb *db, const char *sql, GCancellable *cancellable, GError **erro
 /* DuckDB fails, or crashes, if it opens a file while its last connection to it closes. */
 static GMutex files_lock;
 
-static gboolean
-open_file (Duckdb *self, const char *path, GError **error)
+/* Returns why it failed, or NULL. */
+static char *
+open_file_locked (Duckdb *self, const char *path, gboolean writes)
 {
   const GstRowDuckdbLibrary *duck = self->duck;
   DuckConfig *config = NULL;
-  char *cause = NULL;
-  gboolean is_ok;
+  char *cause = NULL, *failure = NULL;
 
   duck->create_config (&config);
   duck->set_config (config, "autoinstall_known_extensions", "false");
-  if (access (path, F_OK) == 0 && access (path, W_OK) != 0)
+  if (!writes)
     duck->set_config (config, "access_mode", "read_only");
-  g_mutex_lock (&files_lock);
-  is_ok = duck->get_or_create_from_cache (
-              duck->cache, path, &self->database, config, &cause) == DUCK_SUCCESS &&
-      duck->connect (self->database, &self->connection) == DUCK_SUCCESS;
-  if (is_ok)
-    self->lock = gst_row_duckdb_lock_acquire (path);
-  g_mutex_unlock (&files_lock);
-  if (!is_ok)
-    gst_row_db_fail_connecting (&self->parent, cause != NULL ? cause : "failed",
-        "Check the path, and that no other process has the file open.", error);
+  if (duck->get_or_create_from_cache (
+          duck->cache, path, &self->database, config, &cause) == DUCK_SUCCESS &&
+      duck->connect (self->database, &self->connection) == DUCK_SUCCESS)
+    self->lock = gst_row_duckdb_lock_acquire (path, writes);
+  else
+    failure = g_strdup (cause != NULL ? cause : "failed");
   duck->free (cause);
   duck->destroy_config (&config);
-  return is_ok;
+  return failure;
+}
+
+static gboolean
+fail_opening (Duckdb *self, const char *cause, GError **error)
+{
+  return gst_row_db_fail_connecting (&self->parent, cause,
+      "Check the path, and that no other process has the file open.", error);
+}
+
+/* The other mode may be the only one to be had: the file may be protected, have readers
+ * in other processes, or be open in that mode here. */
+static gboolean
+open_file (Duckdb *self, const char *path, gboolean writes, GError **error)
+{
+  g_autofree char *first = NULL, *second = NULL;
+
+  g_mutex_lock (&files_lock);
+  if ((first = open_file_locked (self, path, writes)) != NULL)
+    second = open_file_locked (self, path, !writes);
+  g_mutex_unlock (&files_lock);
+  if (second != NULL)
+    return fail_opening (self, first, error);
+  if (writes)
+    self->why_read_only = g_steal_pointer (&first);
+  return TRUE;
 }
 
 /* Without a path, or with that of a CSV or Parquet file, DuckDB works in memory, where a
@@ -180,7 +204,7 @@ open_session (GstRowDb *db, const GstRowDbAddress *address, GCancellable *cancel
         db, "there is no such file.", "Check the path.", error);
 
   self->duck = gst_row_duckdb_library_get (error);
-  if (self->duck == NULL || !open_file (self, path, error))
+  if (self->duck == NULL || !open_file (self, path, !address->is_read_only, error))
     return FALSE;
   if (gst_row_duckdb_lock_is_stale (self->lock))
     return gst_row_db_fail_connecting (db,
@@ -207,6 +231,7 @@ clear (GstRowDb *db)
 
   if (self->duck == NULL)
     return;
+  g_free (self->why_read_only);
   g_mutex_lock (&files_lock);
   self->duck->disconnect (&self->connection);
   self->duck->close (&self->database);
@@ -348,6 +373,17 @@ read_rows (GstRowDb *db, GstRowBlock **out, GCancellable *cancellable, GError **
 }
 
 static gboolean
+begin (GstRowDbLoad *load, GCancellable *cancellable, GError **error)
+{
+  Duckdb *self = (Duckdb *) load->db;
+
+  if (self->why_read_only == NULL)
+    return gst_row_db_transaction_begin (load, cancellable, error);
+  fail_opening (self, self->why_read_only, error);
+  return gst_row_error_set_reason (error, GST_ROW_REASON_DENIED);
+}
+
+static gboolean
 check_appender (Duckdb *self, DuckState state, GError **error)
 {
   return state == DUCK_SUCCESS ||
@@ -428,7 +464,7 @@ clean_up (GstRowDbLoad *load)
 }
 
 static const GstRowDbLoader loader = {
-  .begin = gst_row_db_transaction_begin,
+  .begin = begin,
   .add_columns = gst_row_db_transaction_add_columns,
   .start_rows = start_rows,
   .put_rows = put_rows,

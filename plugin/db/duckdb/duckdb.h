@@ -17,8 +17,8 @@ char *gst_row_duckdb_match_table (const GstRowDbTable *table);
 
 typedef struct _GstRowDuckdbLock GstRowDuckdbLock;
 
-/* For a file that DuckDB has opened. NULL if there is none that can be written. */
-GstRowDuckdbLock *gst_row_duckdb_lock_acquire (const char *path);
+/* For a file that DuckDB has opened. NULL if there is none. */
+GstRowDuckdbLock *gst_row_duckdb_lock_acquire (const char *path, gboolean writes);
 void gst_row_duckdb_lock_release (GstRowDuckdbLock *self);
 
 /* Whether the file was deleted or replaced, or is that of the parent process. */

@@ -265,10 +265,11 @@ is_about_a_value (const GError *error)
       gst_row_error_has_reason (error, GST_ROW_REASON_SERVER_VALUE);
 }
 
-gboolean
-gst_row_db_load_join (GstRowDbLoad *load, GstRowDbTable *const tables[2],
-    const GstRowJoinOptions *options, GstRowWarnings warnings, GCancellable *cancellable,
-    GError **error)
+/* Sets *@is_about_values if that is why it declines. */
+static gboolean
+try_join (GstRowDbLoad *load, GstRowDbTable *const tables[2],
+    const GstRowJoinOptions *options, GstRowWarnings warnings, gboolean *is_about_values,
+    GCancellable *cancellable, GError **error)
 {
   g_auto (GstRowPlan) plan = { 0 };
   g_auto (Join) self = { { &plan, options } };
@@ -288,8 +289,37 @@ gst_row_db_load_join (GstRowDbLoad *load, GstRowDbTable *const tables[2],
 
   if (failure == NULL)
     return TRUE;
-  if (is_about_a_value (failure))
+  *is_about_values = is_about_a_value (failure);
+  if (*is_about_values)
     return gst_row_plan_decline (&plan, "one of the values that are compared", error);
   g_propagate_error (error, g_steal_pointer (&failure));
   return FALSE;
+}
+
+gboolean
+gst_row_db_load_join (GstRowDbLoad *load, GstRowDbTable *const tables[2],
+    const GstRowJoinOptions *options, GstRowWarnings warnings, GCancellable *cancellable,
+    GError **error)
+{
+  GstRowJoinOptions as_text = *options;
+  g_autoptr (GError) failure = NULL;
+  gboolean is_about_values = FALSE;
+
+  if (try_join (load, tables, options, warnings, &is_about_values, cancellable, &failure))
+    return TRUE;
+  if (!is_about_values || options->key.key_type != NULL) {
+    g_propagate_error (error, g_steal_pointer (&failure));
+    return FALSE;
+  }
+
+  /* The first try has given the other warnings. */
+  as_text.key.key_type = (char *) "text";
+  if (!gst_row_db_load_restart (load, cancellable, error) ||
+      !try_join (load, tables, &as_text, (GstRowWarnings){ 0 }, &is_about_values, cancellable, error))
+    return FALSE;
+  gst_row_warn (&warnings,
+      "{input:%s}: the server cannot read every key in the type of the other side's column, "
+      "so the keys were compared as text.\nSet {key-type=text} if that is what you mean.",
+      load->db->name);
+  return TRUE;
 }

@@ -4,6 +4,7 @@ if libpq_dep.found()
   db_sources += files(
     'postgresql-hex.c',
     'postgresql-login.c',
+    'postgresql-replace.c',
     'postgresql-sql.c',
     'postgresql.c',
   )

@@ -1,5 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* PostgreSQL through libpq. Rows travel as COPY's text, in both directions. */
+/* PostgreSQL through libpq. Rows travel as COPY's text, in both directions.
+ *
+ * Behind a pooler, a session is ours only for one transaction. So settings are local to
+ * a transaction, and whatever depends on them runs in one. */
 #include "db/postgresql/postgresql.h"
 
 /* Types from this number on were made by users, and other databases do not have them. */
@@ -19,12 +22,18 @@ static const GstRowDbTypeName type_names[] = {
   { NULL, GST_ROW_COLUMN_TYPE_TEXT },
 };
 
-static const char session_settings[] =
-    "SELECT set_config('DateStyle', 'ISO', false), set_config('TimeZone', 'UTC', false), "
-    "set_config('extra_float_digits', '3', false), "
-    "set_config('bytea_output', 'hex', false), "
-    /* Otherwise the scan of a large table starts where another one is, or stopped. */
-    "set_config('synchronize_seqscans', 'off', false)";
+#define BEGIN \
+  "BEGIN; SET LOCAL DateStyle = ISO; SET LOCAL IntervalStyle = postgres; " \
+  "SET LOCAL TimeZone = 'UTC'; SET LOCAL extra_float_digits = 3; " \
+  "SET LOCAL bytea_output = hex; " \
+  /* A reader may pause after the server has sent its last row. */ \
+  "SET LOCAL idle_in_transaction_session_timeout = 0; " \
+  /* Otherwise the scan of a large table starts where another one is, or stopped. */ \
+  "SET LOCAL synchronize_seqscans = off; "
+
+/* A cancel is lost if it overtakes its statement. With this, which some servers lack, the
+ * statement still ends when the connection does. */
+#define CHECK_CLIENT "SELECT set_config('client_connection_check_interval', '1s', true)"
 
 /* Cancels the statement, if one runs. A server that waits to send notices that only when
  * the connection closes. */
@@ -54,7 +63,8 @@ fail_on_connection (GstRowPostgresql *self, GError **error)
       error);
 }
 
-/* Class 22 is "data exception"; the others are an undefined table or schema. */
+/* Class 22 is "data exception"; then come an undefined table or schema, a missing
+ * privilege and a read-only transaction. */
 static GstRowReason
 find_reason (const char *sqlstate)
 {
@@ -62,6 +72,8 @@ find_reason (const char *sqlstate)
     return GST_ROW_REASON_SERVER_VALUE;
   if (g_strcmp0 (sqlstate, "42P01") == 0 || g_strcmp0 (sqlstate, "3F000") == 0)
     return GST_ROW_REASON_NO_SUCH_TABLE;
+  if (g_strcmp0 (sqlstate, "42501") == 0 || g_strcmp0 (sqlstate, "25006") == 0)
+    return GST_ROW_REASON_DENIED;
   return GST_ROW_REASON_OTHER;
 }
 
@@ -133,8 +145,11 @@ await_result (GstRowPostgresql *self, GCancellable *cancellable, GError **error)
     else if (PQresultStatus (next) == PGRES_COPY_IN ||
         PQresultStatus (next) == PGRES_COPY_OUT)
       self->state = GST_ROW_POSTGRESQL_COPYING;
-    if (first == NULL)
+    if (first == NULL ||
+        (!has_failed && next != NULL && PQresultStatus (next) == PGRES_FATAL_ERROR)) {
+      PQclear (first);
       first = g_steal_pointer (&next);
+    }
   }
 
   if (PQresultStatus (first) != PGRES_FATAL_ERROR)
@@ -178,28 +193,68 @@ open_session (GstRowDb *db, const GstRowDbAddress *address, GCancellable *cancel
 
   if (!gst_row_postgresql_log_in (self, address, cancellable, error))
     return FALSE;
-  /* A cancel is lost if it overtakes its statement. With this, which some servers lack,
-   * the statement still ends when the connection does. */
-  execute (db, "SET client_connection_check_interval = '1s'", cancellable, NULL);
+  self->can_check_client = execute (db, CHECK_CLIENT, cancellable, NULL);
   self->is_utf8 =
       g_strcmp0 (PQparameterStatus (self->connection, "server_encoding"), "UTF8") == 0;
-  return execute (db, session_settings, cancellable, error);
+  return !g_cancellable_set_error_if_cancelled (cancellable, error);
 }
 
-/* A view may have changed the settings. Sending them also shows whether the server is
- * still there; a firewall that has dropped the connection gives no answer at all. */
+/* A firewall that has dropped the connection gives no answer at all. */
 static gboolean
-resume (GstRowDb *db, GCancellable *cancellable)
+execute_in_time (GstRowPostgresql *self, const char *sql, GCancellable *cancellable)
 {
-  GstRowPostgresql *self = (GstRowPostgresql *) db;
-  gboolean is_ok = PQtransactionStatus (self->connection) == PQTRANS_IDLE &&
-      send_statement (self, session_settings, cancellable, NULL) &&
+  gboolean is_ok = send_statement (self, sql, cancellable, NULL) &&
       gst_row_postgresql_wait (self, G_IO_IN,
           (gint64) GST_ROW_DB_CONNECT_SECONDS * G_USEC_PER_SEC, cancellable, NULL) &&
       await_success (self, cancellable, NULL);
 
   self->state = GST_ROW_POSTGRESQL_IDLE; /* there is nothing worth cancelling */
   return is_ok;
+}
+
+static gboolean
+is_in_transaction (const GstRowPostgresql *self)
+{
+  PGTransactionStatusType status = PQtransactionStatus (self->connection);
+
+  return status == PQTRANS_INTRANS || status == PQTRANS_INERROR;
+}
+
+static gboolean
+begin_transaction (GstRowPostgresql *self, GCancellable *cancellable, GError **error)
+{
+  const char *sql = self->can_check_client ? BEGIN CHECK_CLIENT : BEGIN;
+
+  return flush (self, PQsendQuery (self->connection, sql), cancellable, error) &&
+      await_success (self, cancellable, error);
+}
+
+/* A load reads within its own transaction. */
+static gboolean
+begin_reading (GstRowPostgresql *self, GCancellable *cancellable, GError **error)
+{
+  self->is_reading = !is_in_transaction (self);
+  return !self->is_reading || begin_transaction (self, cancellable, error);
+}
+
+static void
+end_reading (GstRowDb *db)
+{
+  GstRowPostgresql *self = (GstRowPostgresql *) db;
+
+  abandon (db);
+  if (self->is_reading && is_in_transaction (self))
+    execute_in_time (self, "COMMIT", NULL);
+  self->is_reading = FALSE;
+}
+
+static gboolean
+resume (GstRowDb *db, GCancellable *cancellable)
+{
+  GstRowPostgresql *self = (GstRowPostgresql *) db;
+
+  return PQtransactionStatus (self->connection) == PQTRANS_IDLE &&
+      execute_in_time (self, "SELECT 1", cancellable);
 }
 
 static void
@@ -225,10 +280,9 @@ name_types (GstRowPostgresql *self, const PGresult *columns, GCancellable *cance
 }
 
 static gboolean
-describe (GstRowDb *db, const char *from, GstRowSchema *schema, GCancellable *cancellable,
-    GError **error)
+add_described (GstRowPostgresql *self, const char *from, GstRowSchema *schema,
+    GCancellable *cancellable, GError **error)
 {
-  GstRowPostgresql *self = (GstRowPostgresql *) db;
   g_autofree char *sql = g_strdup_printf ("SELECT * FROM %s AS q", from);
   g_autoptr (PGresult) columns = NULL, types = NULL;
 
@@ -255,12 +309,25 @@ describe (GstRowDb *db, const char *from, GstRowSchema *schema, GCancellable *ca
 }
 
 static gboolean
+describe (GstRowDb *db, const char *from, GstRowSchema *schema, GCancellable *cancellable,
+    GError **error)
+{
+  GstRowPostgresql *self = (GstRowPostgresql *) db;
+  gboolean is_ok = begin_reading (self, cancellable, error) &&
+      add_described (self, from, schema, cancellable, error);
+
+  end_reading (db);
+  return is_ok;
+}
+
+static gboolean
 start_query (GstRowDb *db, const char *columns, const char *rest,
     GCancellable *cancellable, GError **error)
 {
   g_autofree char *sql = g_strdup_printf ("COPY (SELECT %s %s) TO STDOUT", columns, rest);
 
-  return send_statement ((GstRowPostgresql *) db, sql, cancellable, error);
+  return begin_reading ((GstRowPostgresql *) db, cancellable, error) &&
+ send_statement ((GstRowPostgresql *) db, sql, cancellable, error);
 }
 
 static gboolean
@@ -334,7 +401,7 @@ begin (GstRowDbLoad *load, GCancellable *cancellable, GError **error)
   return check_name (load->db, load->table.name, error) &&
       (!load->replaces || load->table.schema != NULL ||
           find_schema (load, cancellable, error)) &&
-      gst_row_db_transaction_begin (load, cancellable, error);
+      begin_transaction ((GstRowPostgresql *) load->db, cancellable, error);
 }
 
 static gboolean
@@ -378,11 +445,11 @@ end_rows (GstRowDbLoad *load, GCancellable *cancellable, GError **error)
 static void
 clean_up (GstRowDbLoad *load)
 {
-  PGTransactionStatusType status;
+  GstRowPostgresql *self = (GstRowPostgresql *) load->db;
 
+  g_clear_pointer (&self->refill, g_free);
   abandon (load->db);
-  status = PQtransactionStatus (((GstRowPostgresql *) load->db)->connection);
-  if (status == PQTRANS_INTRANS || status == PQTRANS_INERROR)
+  if (is_in_transaction (self))
     execute (load->db, "ROLLBACK", NULL, NULL);
 }
 
@@ -392,8 +459,9 @@ static const GstRowDbLoader loader = {
   .start_rows = start_rows,
   .put_rows = put_rows,
   .end_rows = end_rows,
+  .finish = gst_row_postgresql_plan_replace,
   .comment = gst_row_db_transaction_comment,
-  .commit = gst_row_db_transaction_commit,
+  .commit = gst_row_postgresql_commit,
   .clean_up = clean_up,
 };
 
@@ -410,5 +478,5 @@ const GstRowDbClass gst_row_postgresql_class = {
   .describe = describe,
   .start_query = start_query,
   .read_rows = read_rows,
-  .stop_query = abandon,
+  .stop_query = end_reading,
 };

@@ -21,6 +21,9 @@ typedef struct {
   PGconn *connection; /* it does not block; NULL once a statement has been abandoned */
   GstRowPostgresqlState state;
   gboolean is_utf8; /* what the server stores */
+  gboolean can_check_client;
+  gboolean is_reading; /* in a transaction that was begun for that alone */
+  char *refill;        /* the INSERT that commits a load, if it keeps a table that it replaces */
 } GstRowPostgresql;
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PGresult, PQclear)
@@ -39,3 +42,9 @@ gboolean gst_row_postgresql_log_in (GstRowPostgresql *self,
 /* Waits for @condition on the connection. A time-out of -1 is none. */
 gboolean gst_row_postgresql_wait (GstRowPostgresql *self, GIOCondition condition,
     gint64 timeout_us, GCancellable *cancellable, GError **error);
+
+/* The last two steps of a load. */
+gboolean gst_row_postgresql_plan_replace (
+    GstRowDbLoad *load, GCancellable *cancellable, GError **error);
+gboolean gst_row_postgresql_commit (
+    GstRowDbLoad *load, GCancellable *cancellable, GError **error);

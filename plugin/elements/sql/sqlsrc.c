@@ -13,6 +13,7 @@ struct _GstRowSqlSrc {
   char *order_by;
   GstRowKeyOptions keys;
   gint64 limit;
+  gboolean is_read_only;
 };
 
 G_DEFINE_FINAL_TYPE (GstRowSqlSrc, gst_row_sql_src, GST_TYPE_ROW_ELEMENT)
@@ -26,6 +27,8 @@ static const GstRowOption options[] = {
       "Columns by which the server sorts, in the order that mergejoin needs"),
   GST_ROW_OPTION_INT64 ("limit", GstRowSqlSrc, limit, -1,
       "The server sends at most this many rows, so 0 gives just the columns; -1: all"),
+  GST_ROW_OPTION_BOOLEAN ("read-only", GstRowSqlSrc, is_read_only, FALSE,
+      "Share a DuckDB file with other processes that read it; this one cannot then write it"),
   { NULL },
 };
 
@@ -39,6 +42,17 @@ typedef struct {
   GstRowStream *rows;
 } Query;
 
+static GstRowDb *
+open_db (const Query *self, GCancellable *cancellable, GError **error)
+{
+  if (self->element->is_read_only)
+    return gst_row_db_connect_read_only (self->uri, cancellable, error);
+  /* A query can change its session in any way, so it shares none. */
+  if (self->table == NULL)
+    return gst_row_db_connect_existing (self->uri, cancellable, error);
+  return gst_row_sql_connect (GST_ELEMENT (self->element), self->uri, FALSE, cancellable, error);
+}
+
 static GstRowBatch *
 query_next (
     GstRowStream *stream, guint max_rows, GCancellable *cancellable, GError **error)
@@ -46,11 +60,7 @@ query_next (
   Query *self = (Query *) stream;
 
   if (self->rows == NULL) {
-    /* A query can change its session in any way, so it shares none. */
-    g_autoptr (GstRowDb) db = self->table != NULL
-        ? gst_row_sql_connect (
-              GST_ELEMENT (self->element), self->uri, FALSE, cancellable, error)
-        : gst_row_db_connect_existing (self->uri, cancellable, error);
+    g_autoptr (GstRowDb) db = open_db (self, cancellable, error);
     GstRowDbSource source = { self->table, self->element->query,
       (const char *const *) self->order_by, &self->element->keys,
       self->element->limit >= 0 ? &self->element->limit : NULL };
