@@ -102,6 +102,7 @@ python_tests = [
   'python/test_database_connection',
   'python/test_database_datasets',
   'python/test_database_results',
+  'python/test_database_servers',
   'python/test_datasets',
   'python/test_processes',
   'python/test_stream_join',

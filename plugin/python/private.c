@@ -48,6 +48,14 @@ gst_row_private_misses_table (GstMessage *message)
   return gst_row_error_has_reason (error, GST_ROW_REASON_NO_SUCH_TABLE);
 }
 
+gboolean
+gst_row_private_is_denied (GstMessage *message)
+{
+  g_autoptr (GError) error = gst_row_message_dup_error (message);
+
+  return gst_row_error_has_reason (error, GST_ROW_REASON_DENIED);
+}
+
 static GstRowSchema *
 make_schema (const char *const *names)
 {

@@ -22,6 +22,7 @@ char *gst_row_private_word_message (
     GstMessage *message, GstRowPrivateWording wording, gpointer data);
 gboolean gst_row_private_misses_table (GstMessage *message);
 gboolean gst_row_private_has_committed (GstElement *sink);
+gboolean gst_row_private_is_denied (GstMessage *message);
 
 int gst_row_private_find_column (const char *const *names, const char *name);
 const char *gst_row_private_imply_key_type (

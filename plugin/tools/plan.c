@@ -298,6 +298,24 @@ check_all_used (const Request *request, GError **error)
   return TRUE;
 }
 
+static gboolean
+is_duckdb (const Node *node)
+{
+  return node->place != NULL && g_str_has_prefix (node->place, "duckdb:");
+}
+
+/* A process has a DuckDB file open in one mode only. */
+static void
+share_databases (Plan *self)
+{
+  for (guint i = 0; i < self->sinks->len; i++)
+    if (is_duckdb (self->sinks->pdata[i]))
+      return;
+  for (guint i = 0; i < self->sources->len; i++)
+    if (is_duckdb (self->sources->pdata[i]))
+      node_set (self->sources->pdata[i], "read-only", "true");
+}
+
 Plan *
 plan_new (const Request *request, GError **error)
 {
@@ -313,6 +331,7 @@ plan_new (const Request *request, GError **error)
   for (guint i = 0; i < request->inputs->len; i++)
     add_source (self, request, i);
   add_sinks (self, request);
+  share_databases (self);
 
   if (share_memory (self, request, error) && check_all_used (request, error))
     return self;

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* sqlsink changes a table wholly or not at all. */
+#include "db/backend.h"
 #include "servers.h"
 
 #define BEFORE "id|name\n#1|Ada\n"
@@ -168,6 +169,26 @@ test_late_failure (const TestServer *server, gconstpointer data)
   test_assert_tables (server, "t ");
 }
 
+/* The staged rows go away behind the load's back. */
+static void
+test_lost_rows (const TestServer *server, gconstpointer data)
+{
+  g_autoptr (GError) error = NULL;
+  g_autoptr (GstRowStream) rows = test_csv_stream_new ("id\n2\n");
+  g_autoptr (GstRowDbLoad) load = gst_row_db_load_begin (
+      server->db, &(GstRowDbTable){ NULL, "t" }, GST_ROW_IF_EXISTS_FAIL, NULL, NULL);
+  GstRowBatch *batch;
+
+  while ((batch = gst_row_stream_next (rows, GST_ROW_BULK_DEMAND, NULL, NULL))) {
+    g_assert_true (gst_row_db_load_write (load, batch, NULL, NULL));
+    gst_row_batch_unref (batch);
+  }
+  g_assert_true (server->db->klass->loader->end_rows (load, NULL, NULL));
+  test_execute (server, "TRUNCATE TABLE %s_text", load->staging.name);
+  gst_row_db_load_commit (load, NULL, &error);
+  test_assert_error (error, DATABASE, "has 0 of the 1 rows");
+}
+
 int
 main (int argc, char **argv)
 {
@@ -177,6 +198,7 @@ main (int argc, char **argv)
   test_add_on (ON_POSTGRESQL, "load", "replace-in-place", NULL, test_replace_in_place);
   test_add_on (ON_ALL, "load", "many-rows", NULL, test_many_rows);
   test_add_on (ON_ALL, "load", "late-failure", NULL, test_late_failure);
+  test_add_on (ON_CLICKHOUSE, "load", "lost-rows", NULL, test_lost_rows);
   test_add_on (ON_DUCKDB, "load", "no-path", "", test_no_database_file);
   test_add_on (ON_DUCKDB, "load", "path-of-csv", "in.csv", test_no_database_file);
   return g_test_run ();

@@ -192,6 +192,10 @@ NAMES = ("postgresql", "duckdb", "clickhouse")
 def open_server(name, folder):
     if name == "postgresql":
         return Postgresql(get_variable("ROWJOIN_TEST_POSTGRESQL"))
+    if name == "pgbouncer":
+        return Postgresql(get_variable("ROWJOIN_TEST_PGBOUNCER"))
+    if name == "clickhouse_new":
+        return Clickhouse(get_variable("ROWJOIN_TEST_CLICKHOUSE_NEW"))
     if name == "clickhouse":
         return Clickhouse(get_variable("ROWJOIN_TEST_CLICKHOUSE"))
     return Duckdb(f"duckdb:{folder}/test.duckdb")

@@ -107,7 +107,8 @@ gst_row_clickhouse_spool_is_sipping (const GstRowClickhouseSpool *self)
 static gboolean
 open_file (GstRowClickhouseSpool *self)
 {
-  g_autofree char *path = g_build_filename (g_get_tmp_dir (), "rowjoin-XXXXXX", NULL);
+  g_autofree char *path =
+      g_build_filename (g_get_tmp_dir (), "rowjoin-spool-XXXXXX", NULL);
 
   self->file = g_mkstemp_full (path, O_RDWR | O_CLOEXEC, 0600);
   return self->file >= 0 && unlink (path) == 0;

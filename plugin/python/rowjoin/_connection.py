@@ -103,7 +103,7 @@ class Connection:
 
 
 def _open_backend(uri: str | None, schema: str, scratch: Scratch, task: Task) -> Backend:
-    return Embedded(scratch) if uri is None else Database(str(uri), str(schema), task)
+    return Embedded(scratch) if uri is None else Database(str(uri), str(schema), scratch, task)
 
 
 def connect(

@@ -10,10 +10,12 @@ from weakref import WeakKeyDictionary
 
 from ._backend import Backend, Draft, Operation, Table
 from ._columns import Column, Type
-from ._errors import DataNotFound, Error, MissingTableError, NameTakenError, UnsupportedError
+from ._embedded import Embedded
+from ._errors import DataNotFound, DeniedError, Error, MissingTableError, NameTakenError, UnsupportedError
 from ._gst import make_element, quote_name
 from ._link import Link
 from ._pipeline import Node, peek_columns, read_json_lines, run
+from ._scratch import Scratch
 from ._task import Task
 
 DEFAULT_SCHEMA = "rowjoin_datasets"
@@ -54,13 +56,14 @@ class Database(Backend):
     # PostgreSQL's limit. ClickHouse's files then have names short enough too.
     max_name_size = 63
 
-    def __init__(self, uri: str, schema: str, task: Task) -> None:
+    def __init__(self, uri: str, schema: str, scratch: Scratch, task: Task) -> None:
         if not schema or "\0" in schema or len(schema.encode()) > self.max_name_size:
             raise Error(f"schema must be a name of 1 to {self.max_name_size} bytes.")
         self._uri = _pin_file(uri)
         self._schema = schema
         self.label = make_element("sqlsrc", uri=self._uri).get_property("uri")
         self._has_registry = False
+        self._local = Embedded(scratch)  # for what the user may not store in the database
         self._listings: WeakKeyDictionary[Task, list[dict[str, str]]] = WeakKeyDictionary()
         self._link = Link()
         try:
@@ -96,16 +99,17 @@ class Database(Backend):
         return self._listings[task]
 
     def list_tables(self) -> list[Table]:
-        return [self._read_entry(row) for row in self._list(Task()) if row.get("mark")]
+        stored = (self._read_entry(row) for row in self._list(Task()) if row.get("mark"))
+        return [*stored, *self._local.list_tables()]
 
     def find(self, name: str, task: Task) -> Table | None:
         rows = (row for row in self._list(task) if row["name"] == name and row.get("mark"))
-        return next(map(self._read_entry, rows), None)
+        return self._local.find(name, task) or next(map(self._read_entry, rows), None)
 
     def is_taken(self, name: str, task: Task) -> bool:
         """DuckDB ignores letter case in names."""
         taken = (row["name"].lower() for row in self._list(task))
-        return name.lower() == _REGISTRY or name.lower() in taken
+        return name.lower() in (_REGISTRY, *taken) or self._local.is_taken(name, task)
 
     def open_table(self, name: str, task: Task) -> Table:
         source = self._make_source(name)
@@ -123,6 +127,11 @@ class Database(Backend):
         return side.source.factory == "sqlsrc" and side.source.properties["uri"] == self._uri
 
     def run(self, operation: Operation, draft: Draft, task: Task) -> Table | None:
+        with contextlib.suppress(DeniedError):
+            return self._run_on_server(operation, draft, task)
+        return None
+
+    def _run_on_server(self, operation: Operation, draft: Draft, task: Task) -> Table | None:
         properties = dict(operation.properties)
         # Only a pipeline checks an order, and the side that is built decides what a limit keeps.
         if operation.factory == "mergejoin" or {"limit", "build"} <= properties.keys():
@@ -134,6 +143,9 @@ class Database(Backend):
         if operation.factory == "rowconcat":
             return self._make("sqlconcat", {**properties, "inputs": ",".join(tables)}, draft, task)
         properties = {name: value for name, value in properties.items() if name not in _HINTS}
+        # Without it, sqljoin would compare as text the keys that the server cannot read.
+        if operation.key_types is not None:
+            properties.setdefault("key-type", operation.key_types)
         try:
             return self._make(
                 "sqljoin", {**properties, "left": tables[0], "right": tables[1]}, draft, task
@@ -143,7 +155,15 @@ class Database(Backend):
             return None
 
     def store(self, rows: Node, draft: Draft, task: Task) -> Table:
-        return self._make("sqlsink", {}, draft, task, (rows,))
+        try:
+            return self._make("sqlsink", {}, draft, task, (rows,))
+        except DeniedError as denial:
+            reason = str(denial).partition("\n")[0]
+        table = self._local.store(rows, draft, task)
+        task.warnings.append(
+            f"{reason}\nThe dataset is kept on this machine instead, until the connection closes."
+        )
+        return table
 
     def _make(
         self,
@@ -181,11 +201,15 @@ class Database(Backend):
             raise
 
     def drop(self, table: Table | Draft) -> None:
-        self._ask("drop", Task(), table=quote_name(table.name), mark=table.identity)
+        if isinstance(table, Table) and table.source.factory != "sqlsrc":
+            self._local.drop(table)
+        else:
+            self._ask("drop", Task(), table=quote_name(table.name), mark=table.identity)
 
     def disconnect(self) -> None:
         self._link.close()
 
     def close(self) -> None:
         """The tables stay, for later connections."""
+        self._local.close()
         self.disconnect()

@@ -22,5 +22,9 @@ class MissingTableError(Error):
     """The database has no such table."""
 
 
+class DeniedError(Error):
+    """The database does not let this user do it."""
+
+
 class NameTakenError(Error):
     """Another connection was quicker to make a table of that name."""

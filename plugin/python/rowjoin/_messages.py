@@ -4,7 +4,7 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from ._errors import Error, MissingTableError, UnsupportedError
+from ._errors import DeniedError, Error, MissingTableError, UnsupportedError
 from ._gst import GstRow, Rules
 
 # Gives the words for a setting or a term, or None if the caller has no such thing.
@@ -49,4 +49,6 @@ def to_exception(message: Any, wording: Wording) -> Error:
     text = word(message, wording)
     if message.parse_error()[0].matches(GstRow.error_quark(), GstRow.Error.UNSUPPORTED):
         return UnsupportedError(text)
+    if Rules.is_denied(message):
+        return DeniedError(text)
     return MissingTableError(text) if Rules.misses_table(message) else Error(text)

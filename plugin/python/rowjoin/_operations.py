@@ -79,16 +79,19 @@ def _find_key(side: Table, name: str) -> Column:
     )
 
 
+def _imply_key_types(keys: Sequence[Sequence[Column]]) -> str | None:
+    types = [Rules.imply_key_type(a.type, b.type) for a, b in zip(*keys, strict=True)]
+    return ",".join(types) if types and all(types) else None
+
+
 def _describe_keys(keys: Sequence[Sequence[Column]], factory: str) -> dict[str, object]:
     properties: dict[str, object] = {
         f"{label}-on": list_names([key.name for key in side])
         for label, side in zip(_SIDES, keys, strict=True)
     }
     # Datasets are sorted by their values, and a merge without key-type expects text order.
-    if factory == "mergejoin":
-        types = [Rules.imply_key_type(a.type, b.type) for a, b in zip(*keys, strict=True)]
-        if all(types):
-            properties["key-type"] = ",".join(types)
+    if factory == "mergejoin" and (types := _imply_key_types(keys)):
+        properties["key-type"] = types
     return properties
 
 
@@ -128,7 +131,8 @@ def _plan_join(
     origins = _lineage.trace(Rules.trace_join, sides, properties, by_names)
     if by_names and len({origin.side for origin in origins}) > 1:
         properties["select"] = ",".join(_spell_item(sides, origin) for origin in origins)
-    return Plan(Operation(factory, properties, sides), _lineage.inherit_dtypes(sides, origins))
+    operation = Operation(factory, properties, sides, _imply_key_types(keys))
+    return Plan(operation, _lineage.inherit_dtypes(sides, origins))
 
 
 def _spell_item(sides: Sequence[Table], origin: _lineage.Origin) -> str:

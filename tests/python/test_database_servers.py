@@ -1,0 +1,272 @@
+"""Servers as people run them: pooled, read-only, current, and with tables that have a past."""
+
+import os
+import subprocess
+import time
+import urllib.parse
+import uuid
+from pathlib import Path
+
+import databases
+import doors
+import pytest
+import rowjoin
+
+every_door = pytest.mark.parametrize("door", doors.ALL)
+
+
+def on(*names):
+    return pytest.mark.parametrize("server", names, indirect=True)
+
+
+@pytest.fixture
+def server(request, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with databases.open_server(request.param, tmp_path) as opened:
+        yield opened
+
+
+def run(*words):
+    return subprocess.run(words, capture_output=True, text=True, timeout=doors.TIME_OUT)
+
+
+def launch(*words):
+    done = run("gst-launch-1.0", *words)
+    assert done.returncode == 0, done.stderr
+    return done.stdout + done.stderr
+
+
+def load(server, text, if_exists="replace"):
+    Path("in.csv").write_text(text)
+    sink = ["sqlsink", f"uri={server.uri}#{server.own}.t", f"if-exists={if_exists}"]
+    return run("gst-launch-1.0", "-q", "rowfilesrc", "location=in.csv", "!", *sink)
+
+
+def read(server, table, *properties):
+    source = ["sqlsrc", f"uri={server.uri}#{server.own}.{table}", *properties]
+    launch(*source, "!", "rowfilesink", f"location={doors.OUTPUT}")
+    return doors.read_output()
+
+
+def make_people(server):
+    server.create(f"{server.own}.people", "SELECT 1 AS id, 'Ada' AS name")
+
+
+def assert_joins(door, server, uri):
+    outcome = door("join", [f"{uri}#{server.own}.people"] * 2, {"on": "id"})
+    assert (outcome.error, outcome.rows) == (None, [("1", "Ada", "Ada")])
+    return outcome
+
+
+@every_door
+@on("pgbouncer", "clickhouse_new")
+def test_a_join(server, door):
+    make_people(server)
+    assert_joins(door, server, server.uri)
+
+
+@on("pgbouncer")
+def test_settings_reach_each_statement_and_no_other_client(server):
+    pq = databases.load_libpq()
+    others = [pq.PQconnectdb(server.uri.encode()) for _ in range(3)]
+
+    def ask_all(statement):
+        results = [pq.PQexec(other, statement) for other in others]
+        return {pq.PQgetvalue(each, 0, 0) for each in results if pq.PQntuples(each)}
+
+    ask_all(b"BEGIN")  # so that the pool has several sessions
+    ask_all(b"COMMIT")
+    server.create(f"{server.own}.t", "SELECT 1 AS a")
+    server.sql(f"CREATE VIEW {server.own}.v AS SELECT current_setting('extra_float_digits')")
+    assert read(server, "v") == [("3",)]
+    assert load(server, "a\nx\n").returncode == 0
+    ask_all(b"BEGIN")
+    assert ask_all(b"SHOW extra_float_digits") == {b"1"}
+    for other in others:
+        pq.PQfinish(other)
+
+
+@on("postgresql")
+def test_a_copied_interval_keeps_its_sign(server):
+    server.create(f"{server.own}.a", "SELECT interval '-1 day -2 hours' AS span")
+    source = f"uri={server.uri}?options=-cIntervalStyle%3Dsql_standard#{server.own}.a"
+    launch("sqlsrc", source, "!", "sqlsink", f"uri={server.uri}#{server.own}.b")
+    assert server.sql(f"SELECT span FROM {server.own}.b") == ["-1 days -02:00:00"]
+
+
+@pytest.fixture
+def reader(server):
+    """A URI that can only read the table people, beside another user's registry."""
+    make_people(server)
+    with rowjoin.connect(server.uri, schema=server.own) as db:
+        db.table(f"{server.own}.people").merge(db.table(f"{server.own}.people"), on="id")
+    parts = urllib.parse.urlsplit(server.uri)
+    if parts.scheme == "clickhouse":
+        yield server.uri.replace("//default", "//reader")
+    elif parts.scheme == "postgresql":
+        role = f"reader_{server.name}"
+        server.sql(f"CREATE ROLE {role} LOGIN PASSWORD '{parts.password}'")
+        server.sql(f"GRANT USAGE ON SCHEMA {server.own} TO {role}")
+        server.sql(f"GRANT SELECT ON {server.own}.people TO {role}")
+        yield server.uri.replace("//rowjoin", f"//{role}")
+        server.sql(f"DROP OWNED BY {role}; DROP ROLE {role}")
+    else:
+        # As DuckDB locks it for a reader in another process.
+        code = "import fcntl, sys; f = open(sys.argv[1]); fcntl.lockf(f, fcntl.LOCK_SH); print()"
+        words = ["python3", "-uSc", code + "; sys.stdin.read()", server.path]
+        with subprocess.Popen(words, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as other:
+            assert other.stdout.readline()
+            yield server.uri
+
+
+@every_door
+@on(*databases.NAMES)
+def test_a_read_only_user_joins(server, reader, door):
+    outcome = assert_joins(door, server, reader)
+    assert ["kept on this machine" in text for text in outcome.warnings] == (
+        [True] if door is doors.python else []
+    )
+
+
+@on("duckdb")
+def test_the_command_lets_others_read_the_file(server):
+    server.create(f"{server.own}.t", f"SELECT number FROM {server.numbers(500_000)}")
+    words = ["rowjoin", "concat", *[f"{server.uri}#{server.own}.t"] * 2]
+    with subprocess.Popen(words, stdout=subprocess.PIPE) as first:
+        assert first.stdout.readline() == b"number\n"
+        assert read(server, "t", "limit=1") == [("0",)]
+        first.kill()
+
+
+@on("postgresql")
+def test_replace_keeps_what_belongs_to_the_table(server):
+    table = f"{server.own}.t"
+    server.sql(f"""
+        CREATE TABLE {server.own}.whole (id int, price numeric(4, 2)) PARTITION BY RANGE (id);
+        CREATE TABLE {table} PARTITION OF {server.own}.whole FOR VALUES FROM (0) TO (9);
+        INSERT INTO {table} VALUES (1, 1);
+        ALTER TABLE {table} ENABLE ROW LEVEL SECURITY;
+        CREATE POLICY few ON {table} USING (id > 5)""")
+    assert load(server, "price,id\n2.5,2\n").stderr == ""
+    for text, cause in [("id,more\n3,x\n", "has no column"), ("id,price\n3,1.239\n", "round")]:
+        said = load(server, text).stderr
+        assert cause in said
+        assert "policies, a parent, row security" in said
+    assert read(server, "whole") == [("2", "2.50")]
+    assert server.sql(f"SELECT relrowsecurity FROM pg_class WHERE oid = '{table}'::regclass") == [
+        "t"
+    ]
+
+
+@pytest.mark.parametrize(
+    "statement", ["CREATE INDEX ON {} (id)", "GRANT SELECT ON {} TO PUBLIC", "ALTER TABLE {} ADD CHECK (id > 0)"]
+)
+@on("postgresql")
+def test_replace_refills(server, statement):
+    table = f"{server.own}.t"
+    server.create(table, "SELECT 1 AS id")
+    server.sql(statement.format(table))
+    before = server.sql(f"SELECT '{table}'::regclass::oid")
+    place = f"{server.uri}#{table}"
+    assert run("rowjoin", "concat", place, place, "-o", place, "--if-exists=replace").returncode == 0
+    assert server.sql(f"SELECT id FROM {table}") == ["1", "1"]
+    assert server.sql(f"SELECT '{table}'::regclass::oid") == before
+
+
+@on("clickhouse", "clickhouse_new")
+def test_no_first_row_is_taken_for_a_header(server):
+    assert load(server, "a\nold\n").stderr == ""
+    assert load(server, "a,b\nc0,c1\n1,2\n").stderr == ""
+    assert read(server, "t") == [("c0", "c1"), ("1", "2")]
+    assert server.sql(f"SHOW TABLES FROM {server.own}") == ["t"]
+
+
+@on("clickhouse")
+def test_a_load_drops_what_killed_ones_left(server):
+    def leave(ending, age):
+        name = "rowjoin_staging_" + str(uuid.uuid4()).replace("-", "_") + ending
+        server.create(f"{server.own}.{name}", "SELECT 1 AS c0 WHERE 0")
+        [path] = server.sql(f"SELECT metadata_path FROM system.tables WHERE name = '{name}'")
+        os.utime(path, (time.time() - age,) * 2)
+        return name
+
+    leave("", 90_000), leave("_text", 90_000)
+    kept = [leave("_old", 90_000), leave("_text", 3600), "t"]
+    assert load(server, "a\nx\n").stderr == ""
+    assert server.sql(f"SHOW TABLES FROM {server.own}") == sorted(kept)
+
+
+@pytest.mark.parametrize(
+    ("kind", "value", "cell"),
+    [
+        ("Variant(Int64, String)", "NULL", None),
+        ("Variant(Int64, String)", "'x'", "x"),
+        ("Dynamic", "NULL", None),
+        ("Dynamic", "7", "7"),
+        ("Point", "(1, 2)", "(1,2)"),
+        ("Ring", "[(1, 2)]", "[(1,2)]"),
+        ("Map(String, Int8)", "{'a': 1}", "{'a':1}"),
+        ("JSON", """'{"a":"b"}'""", '{"a":"b"}'),
+        ("SimpleAggregateFunction(max, Int8)", "3", "3"),
+    ],
+)
+@on("clickhouse_new")
+def test_newer_types(server, kind, value, cell):
+    a, b = f"{server.own}.a", f"{server.own}.b"
+    server.sql(f"CREATE TABLE {a} (k String, v {kind}, e Int8 EPHEMERAL) ENGINE = Memory")
+    server.sql(f"INSERT INTO {a} (k, v) VALUES ('k', {value})")
+    launch("sqlsrc", f"uri={server.uri}#{a}", "!", "sqlsink", f"uri={server.uri}#{b}")
+    assert read(server, "b") == [("k", cell)]
+    launch("sqljoin", f"uri={server.uri}#{b}2", f"left={a}", f"right={b}", "on=k")
+    assert read(server, "b2") == [("k", cell, cell)]
+
+
+@pytest.mark.parametrize(("user", "n_keys"), [("default", 16), ("reader", 8)])
+@on("clickhouse", "clickhouse_new")
+def test_many_keys_that_ignore_case(server, user, n_keys):
+    names = [f"k{i}" for i in range(n_keys)]
+    cells = ", ".join(f"arrayElement(['Ü', 'ä'], number + 1) AS {name}" for name in names)
+    server.create(f"{server.own}.t", f"SELECT {cells} FROM numbers(2)")
+    source = f"uri={server.uri.replace('//default', '//' + user)}#{server.own}.t"
+    rows = read(server, "t", source, f"order-by={','.join(names)}", "ignore-case=true")
+    assert rows == [("ä",) * n_keys, ("Ü",) * n_keys]
+
+
+@on("clickhouse", "clickhouse_new")
+def test_totals_are_refused_by_name(server):
+    query = "query=SELECT number, count() AS n FROM numbers(2) GROUP BY number WITH TOTALS"
+    done = run("gst-launch-1.0", "sqlsrc", f"uri={server.uri}", query, "!", "fakesink")
+    assert "Leave out WITH TOTALS" in done.stderr
+
+
+@on("clickhouse")
+def test_rows_keep_coming_while_the_reader_pauses(server):
+    table, count = f"{server.own}.t", 150_000
+    server.create(table, f"SELECT number, '{'x' * 150}' AS text FROM numbers({count})")
+    with server.connect() as db:
+        rows, deadline = iter(db.table(table)), time.monotonic() + doors.TIME_OUT
+        first = next(rows)
+        # The spool is a file without a name.
+        while not any(map(is_spool, Path("/proc/self/fd").iterdir())):
+            assert time.monotonic() < deadline
+            time.sleep(0.1)
+        assert sorted(row["number"] for row in [first, *rows]) == list(range(count))
+
+
+def is_spool(descriptor):
+    name = os.path.realpath(descriptor)
+    return "/rowjoin-spool-" in name and descriptor.stat().st_size > 0
+
+
+@on(*databases.NAMES)
+def test_sqljoin_falls_back_on_text_keys(server):
+    a, b = f"{server.own}.a", f"{server.own}.b"
+    server.create(a, "SELECT 1 AS id")
+    server.create(b, "SELECT '1' AS id UNION ALL SELECT 'N/A' AS id")
+    join = ["sqljoin", f"uri={server.uri}#{server.own}.c", f"left={a}", f"right={b}", "on=id"]
+    assert "exact result" in run("gst-launch-1.0", *join, "key-type=number").stderr
+    assert "key-type=text" in launch(*join)
+    assert read(server, "c") == [("1",)]
+    with server.connect() as db, pytest.warns(match="pass through this machine"):
+        with pytest.raises(rowjoin.Error, match="N/A"):
+            db.table(a).merge(db.table(b), on="id")
