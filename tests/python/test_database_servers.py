@@ -53,7 +53,8 @@ def make_people(server):
 
 
 def assert_joins(door, server, uri):
-    outcome = door("join", [f"{uri}#{server.own}.people"] * 2, {"on": "id"})
+    settings = {"on": "id", "select": "left.id,left.name,right.name as other"}
+    outcome = door("join", [f"{uri}#{server.own}.people"] * 2, settings)
     assert (outcome.error, outcome.rows) == (None, [("1", "Ada", "Ada")])
     return outcome
 
@@ -159,7 +160,12 @@ def test_replace_keeps_what_belongs_to_the_table(server):
 
 
 @pytest.mark.parametrize(
-    "statement", ["CREATE INDEX ON {} (id)", "GRANT SELECT ON {} TO PUBLIC", "ALTER TABLE {} ADD CHECK (id > 0)"]
+    "statement",
+    [
+        "CREATE INDEX ON {} (id)",
+        "GRANT SELECT ON {} TO PUBLIC",
+        "ALTER TABLE {} ADD CHECK (id > 0)",
+    ],
 )
 @on("postgresql")
 def test_replace_refills(server, statement):
@@ -168,7 +174,9 @@ def test_replace_refills(server, statement):
     server.sql(statement.format(table))
     before = server.sql(f"SELECT '{table}'::regclass::oid")
     place = f"{server.uri}#{table}"
-    assert run("rowjoin", "concat", place, place, "-o", place, "--if-exists=replace").returncode == 0
+    assert (
+        run("rowjoin", "concat", place, place, "-o", place, "--if-exists=replace").returncode == 0
+    )
     assert server.sql(f"SELECT id FROM {table}") == ["1", "1"]
     assert server.sql(f"SELECT '{table}'::regclass::oid") == before
 
@@ -217,7 +225,14 @@ def test_newer_types(server, kind, value, cell):
     server.sql(f"INSERT INTO {a} (k, v) VALUES ('k', {value})")
     launch("sqlsrc", f"uri={server.uri}#{a}", "!", "sqlsink", f"uri={server.uri}#{b}")
     assert read(server, "b") == [("k", cell)]
-    launch("sqljoin", f"uri={server.uri}#{b}2", f"left={a}", f"right={b}", "on=k")
+    launch(
+        "sqljoin",
+        f"uri={server.uri}#{b}2",
+        f"left={a}",
+        f"right={b}",
+        "on=k",
+        "select=left.k,left.v,right.v as w",
+    )
     assert read(server, "b2") == [("k", cell, cell)]
 
 
@@ -268,5 +283,4 @@ def test_sqljoin_falls_back_on_text_keys(server):
     assert "key-type=text" in launch(*join)
     assert read(server, "c") == [("1",)]
     with server.connect() as db, pytest.warns(match="pass through this machine"):
-        with pytest.raises(rowjoin.Error, match="N/A"):
-            db.table(a).merge(db.table(b), on="id")
+        assert list(db.table(a).merge(db.table(b), on="id")) == [{"id": 1}]

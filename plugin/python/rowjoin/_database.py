@@ -11,7 +11,14 @@ from weakref import WeakKeyDictionary
 from ._backend import Backend, Draft, Operation, Table
 from ._columns import Column, Type
 from ._embedded import Embedded
-from ._errors import DataNotFound, DeniedError, Error, MissingTableError, NameTakenError, UnsupportedError
+from ._errors import (
+    DataNotFound,
+    DeniedError,
+    Error,
+    MissingTableError,
+    NameTakenError,
+    UnsupportedError,
+)
 from ._gst import make_element, quote_name
 from ._link import Link
 from ._pipeline import Node, peek_columns, read_json_lines, run
