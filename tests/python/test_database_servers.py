@@ -283,4 +283,4 @@ def test_sqljoin_falls_back_on_text_keys(server):
     assert "key-type=text" in launch(*join)
     assert read(server, "c") == [("1",)]
     with server.connect() as db, pytest.warns(match="pass through this machine"):
-        assert list(db.table(a).merge(db.table(b), on="id")) == [{"id": 1}]
+        assert list(db.table(a).merge(db.table(b), on="id")) == [{"id_x": 1, "id_y": "1"}]
