@@ -301,7 +301,7 @@ check_all_used (const Request *request, GError **error)
 static gboolean
 is_duckdb (const Node *node)
 {
-  return node->place != NULL && g_str_has_prefix (node->place, "duckdb:");
+  return node->location != NULL && g_str_has_prefix (node->location, "duckdb:");
 }
 
 /* A process has a DuckDB file open in one mode only. */
