@@ -9,7 +9,7 @@
 #define LARGEST_RECYCLED ((gsize) 1 << LARGEST_RECYCLED_BITS)
 #define CACHE_LINE 64
 
-#define SPARES_PER_SIZE 16
+#define SPARES_PER_SIZE 32
 
 /* Recycling would hide a use after free from the sanitizer. */
 #if defined(__SANITIZE_ADDRESS__) || g_macro__has_feature(address_sanitizer)
@@ -18,13 +18,10 @@
 #define KEEPS_SPARES TRUE
 #endif
 
-typedef struct {
-  GstRowBlock *blocks[SPARES_PER_SIZE];
-  guint count;
-} Spares;
-
-static GMutex spares_lock;
-static Spares spares[LARGEST_RECYCLED_BITS + 1];
+/* Each slot is taken and filled atomically, so threads share no lock and a fork() is
+ * safe. The first slots are tried first, and so hold the blocks that are still in a
+ * cache. */
+static GstRowBlock *spares[LARGEST_RECYCLED_BITS + 1][SPARES_PER_SIZE];
 
 void
 gst_row_owner_init (GstRowOwner *self, gsize weight, void (*free) (GstRowOwner *))
@@ -70,22 +67,24 @@ free_small (GstRowOwner *owner)
 static GstRowBlock *
 take_spare (guint bits)
 {
-  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&spares_lock);
-  Spares *same_size = &spares[bits];
+  GstRowBlock *found = NULL;
 
-  return same_size->count > 0 ? same_size->blocks[--same_size->count] : NULL;
+  for (guint i = 0; i < SPARES_PER_SIZE && found == NULL; i++)
+    if (g_atomic_pointer_get (&spares[bits][i]) != NULL)
+      found = g_atomic_pointer_exchange (&spares[bits][i], NULL);
+  return found;
 }
 
 static void
 recycle (GstRowOwner *owner)
 {
   GstRowBlock *self = (GstRowBlock *) owner;
-  Spares *same_size = &spares[g_bit_storage (self->capacity - 1)];
+  GstRowBlock **slots = spares[g_bit_storage (self->capacity - 1)];
 
-  g_mutex_lock (&spares_lock);
-  if (KEEPS_SPARES && same_size->count < SPARES_PER_SIZE)
-    same_size->blocks[same_size->count++] = g_steal_pointer (&self);
-  g_mutex_unlock (&spares_lock);
+  for (guint i = 0; KEEPS_SPARES && i < SPARES_PER_SIZE; i++)
+    if (g_atomic_pointer_get (&slots[i]) == NULL &&
+        g_atomic_pointer_compare_and_exchange (&slots[i], NULL, self))
+      return;
   g_free (self);
 }
 

@@ -16,7 +16,8 @@ struct _GstRowReader {
   /* Optional. No more bytes are needed. */
   void (*close) (GstRowReader *self);
   void (*free) (GstRowReader *self);
-  const char *name; /* for messages; lives as long as the reader */
+  const char *name;     /* for messages; lives as long as the reader */
+  gboolean never_waits; /* for anything but a disk */
 };
 
 static inline void

@@ -3,14 +3,12 @@
 
 #include "base/setting-parse.h"
 #include "formats/format.h"
+#include "formats/pieces.h"
 #include "io/encoding.h"
 #include "stream/read-ahead.h"
 
-/* With its index and the join's output, a block should fit a core's own cache. */
-#define BLOCK_SIZE ((gsize) 128 << 10)
-
-/* For a last LF, and for looking past a line's end. */
-#define SPARE_BYTES 4
+#define BLOCK_SIZE (GST_ROW_PIECE_SIZE + SPARE_BYTES)
+#define SPARE_BYTES GST_ROW_TEXT_SPARE_BYTES
 
 typedef struct {
   GstRowStream parent;
@@ -21,6 +19,10 @@ typedef struct {
   gsize unchecked; /* bytes after the text: a cut character, or from a bad byte on */
   gboolean has_bad_byte;
   GError *read_error; /* waits until the text before it is used */
+
+  GstRowSchema *schema; /* of the latest batch that the parser made */
+  GstRowPieces *pieces; /* once there are any, only they use the reader */
+  GQueue parsed;        /* the batches of a piece */
 } Decoder;
 
 GstRowBatch *
@@ -38,6 +40,15 @@ guint64
 gst_row_text_line_at (const GstRowText *text, gsize offset)
 {
   return text->line + text->simd->count_byte (text->bytes, offset, text->line_end);
+}
+
+void
+gst_row_text_drop_used (GstRowText *text)
+{
+  text->line = gst_row_text_line_at (text, text->used);
+  text->bytes += text->used;
+  text->size -= text->used;
+  text->used = 0;
 }
 
 void
@@ -155,8 +166,10 @@ read_more (Decoder *self, GCancellable *cancellable)
   gssize count;
 
   do {
-    count = self->reader->read (
-        self->reader, bytes + held, room - held, cancellable, &self->read_error);
+    count = self->pieces != NULL
+        ? gst_row_pieces_read (self->pieces, bytes + held, room - held, &self->read_error)
+        : self->reader->read (
+              self->reader, bytes + held, room - held, cancellable, &self->read_error);
     held += MAX (count, 0);
   } while (count > 0 && held < enough);
   memset (bytes + held, 0, GST_ROW_PADDING);
@@ -189,15 +202,34 @@ explain_fullness (Decoder *self, GError **error)
         self->max_row_size, self->parser->long_row_hint);
 }
 
-static void
-drop_used (Decoder *self)
+static GstRowBatch *
+parse (Decoder *self, gboolean *has_used, GError **error)
+{
+  GstRowText *text = &self->text;
+  GstRowBatch *batch = self->parser->parse (self->parser, text, error);
+
+  *has_used = text->used > 0;
+  if (*has_used) {
+    gst_row_text_drop_used (text);
+    text->is_full = self->has_bad_byte || self->read_error != NULL;
+  }
+  if (batch == NULL)
+    return NULL;
+  batch->never_waits = self->reader->never_waits;
+  if (gst_row_schema_replace (&self->schema, batch->schema) && self->pieces != NULL)
+    gst_row_pieces_follow (self->pieces, self->parser);
+  return batch;
+}
+
+/* A piece starts a row if the parser has used all that came before it. */
+static gboolean
+take_parsed_piece (Decoder *self)
 {
   GstRowText *text = &self->text;
 
-  text->line = gst_row_text_line_at (text, text->used);
-  text->bytes += text->used;
-  text->size -= text->used;
-  text->is_full = self->has_bad_byte || self->read_error != NULL;
+  return self->pieces != NULL && text->size + self->unchecked == 0 && !text->is_last &&
+      !text->is_full &&
+      gst_row_pieces_take_parsed (self->pieces, &text->line, &self->parsed);
 }
 
 static GstRowBatch *
@@ -205,23 +237,24 @@ decoder_next (
     GstRowStream *stream, guint max_rows, GCancellable *cancellable, GError **error)
 {
   Decoder *self = (Decoder *) stream;
-  GstRowText *text = &self->text;
 
   while (!g_cancellable_set_error_if_cancelled (cancellable, error)) {
     GstRowBatch *batch;
+    gboolean has_used;
 
-    text->used = 0;
-    batch = self->parser->parse (self->parser, text, error);
-    if (text->used > 0)
-      drop_used (self);
+    if (self->parsed.length > 0)
+      return g_queue_pop_head (&self->parsed);
+    if (take_parsed_piece (self))
+      continue;
+
+    batch = parse (self, &has_used, error);
     if (batch != NULL || *error != NULL)
       return batch;
-
-    if (text->used > 0)
+    if (has_used)
       continue;
-    if (text->is_last)
+    if (self->text.is_last)
       break;
-    if (text->is_full) {
+    if (self->text.is_full) {
       explain_fullness (self, error);
       break;
     }
@@ -230,9 +263,29 @@ decoder_next (
   return NULL;
 }
 
+static gboolean
+start_pieces (GstRowStream *stream)
+{
+  Decoder *self = (Decoder *) stream;
+
+  /* A row that is too long must not fit a piece. */
+  if (self->reader->never_waits && self->max_row_size >= BLOCK_SIZE &&
+      !self->text.is_last && self->read_error == NULL)
+    self->pieces = gst_row_pieces_new (self->reader, self->parser, &self->text);
+  return self->pieces != NULL;
+}
+
+static void
+stop_pieces (Decoder *self)
+{
+  g_clear_pointer (&self->pieces, gst_row_pieces_free);
+  g_queue_clear_full (&self->parsed, gst_row_owner_unref);
+}
+
 static void
 decoder_close (GstRowStream *stream)
 {
+  stop_pieces ((Decoder *) stream);
   gst_row_reader_close (((Decoder *) stream)->reader);
 }
 
@@ -241,8 +294,10 @@ decoder_clear (GstRowStream *stream)
 {
   Decoder *self = (Decoder *) stream;
 
+  stop_pieces (self);
   gst_row_reader_free (self->reader);
   self->parser->free (self->parser);
+  g_clear_pointer (&self->schema, gst_row_schema_unref);
   gst_row_owner_unref (self->text.block);
   g_ref_string_release (self->text.name);
   g_clear_error (&self->read_error);
@@ -288,5 +343,5 @@ gst_row_decoder_new (GstRowReader *reader, GstRowParser *parser,
   if (self->text.simd == NULL || !gst_row_encoding_check (options->encoding, error) ||
       !parse_max_row_size (options->max_row_size, &self->max_row_size, error))
     return NULL;
-  return gst_row_read_ahead_new (g_steal_pointer (&stream));
+  return gst_row_read_ahead_new (g_steal_pointer (&stream), start_pieces);
 }

@@ -9,9 +9,12 @@
 #include "simd/simd.h"
 #include "stream/stream.h"
 
+/* For a last LF, and for looking past a line's end. */
+#define GST_ROW_TEXT_SPARE_BYTES 4
+
 /* Input that has not been parsed yet. It is valid UTF-8 and starts a row. */
 typedef struct {
-  GstRowBlock *block; /* holds the bytes, with room for two more */
+  GstRowBlock *block; /* holds the bytes, and the spare ones */
   const char *bytes;
   gsize size;
   gboolean is_last; /* the input ends here, in an LF that was added if need be */
@@ -35,6 +38,14 @@ struct _GstRowParser {
   void (*free) (GstRowParser *self);
   const char *long_row_hint; /* a sentence on what else may make a row too long */
   gboolean reads_no_file;    /* a server's data: look for no byte order mark or magic */
+
+  /* Optional, for parsing pieces of the input side by side. A parser for rows further on
+   * that knows what this one knows now, and fails on any row that would teach it more.
+   * NULL if there can be none. Any thread may copy a copy. */
+  GstRowParser *(*copy) (const GstRowParser *self);
+  /* With copy(): whether a row seems to end with this line, which lacks its LF. A wrong
+   * guess only costs time. */
+  gboolean (*ends_row) (const GstRowParser *self, const char *line, gsize size);
 };
 
 /* The properties that all decoders have. */
@@ -58,6 +69,9 @@ GstRowBatch *gst_row_text_new_batch (
  * @is_wanted says that the user has asked to skip it. */
 void gst_row_text_skip_row (
     const GstRowText *text, gsize offset, gboolean is_wanted, GstRowBatch *batch);
+
+/* Moves the start past the bytes that are used. */
+void gst_row_text_drop_used (GstRowText *text);
 
 /* The line of the byte at @offset. */
 guint64 gst_row_text_line_at (const GstRowText *text, gsize offset);

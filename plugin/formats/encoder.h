@@ -19,6 +19,9 @@ struct _GstRowFormatter {
   guint (*write) (GstRowFormatter *self, const GstRowRecord *records, guint n_rows,
       GstRowBlock **out);
   void (*free) (GstRowFormatter *self);
+  /* Optional. A formatter that writes rows of the present view on another thread, or
+   * NULL. */
+  GstRowFormatter *(*copy) (const GstRowFormatter *self);
 };
 
 /* Asks @rows for @batch_size rows at a time. Takes @rows and @formatter. */

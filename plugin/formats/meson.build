@@ -4,6 +4,7 @@ engine_sources += files(
   'format.c',
   'input-header.c',
   'output-header.c',
+  'pieces.c',
 )
 subdir('csv')
 subdir('jsonl')

@@ -174,7 +174,8 @@ gst_row_encoding_reader_new (
 {
   Reader *self = g_new0 (Reader, 1);
 
-  self->parent = (GstRowReader){ reader_read, reader_close, reader_free, input->name };
+  self->parent = (GstRowReader){ reader_read, reader_close, reader_free, input->name,
+    input->never_waits };
   self->source = gst_row_peeker_new (input);
   self->encoding = resolve_alias (encoding);
   self->check = check;

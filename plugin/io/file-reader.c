@@ -12,7 +12,6 @@
 typedef struct {
   GstRowReader parent;
   int fd;
-  gboolean is_regular;
   GstRowFileStamp stamp;
   gboolean is_checked;
   GstRowWarnings failures;
@@ -38,7 +37,7 @@ reader_read (GstRowReader *reader, char *buffer, gsize size, GCancellable *cance
   gssize count;
 
   do {
-    if (!self->is_regular &&
+    if (!reader->never_waits &&
         !gst_row_descriptor_wait (self->fd, G_IO_IN, -1, cancellable, error))
       return -1;
     count = read (self->fd, buffer, size);
@@ -86,7 +85,7 @@ gst_row_file_reader_new (const char *location, GstRowWarnings failures, GError *
     reader_free (&self->parent);
     return NULL;
   }
-  self->is_regular = S_ISREG (status.st_mode);
+  self->parent.never_waits = S_ISREG (status.st_mode);
   self->failures = failures;
   gst_row_file_stamp_init (&self->stamp, self->fd);
   return &self->parent;

@@ -32,7 +32,8 @@ gst_row_peeker_new (GstRowReader *input)
 {
   GstRowPeeker *self = g_new0 (GstRowPeeker, 1);
 
-  self->parent = (GstRowReader){ peeker_read, peeker_close, peeker_free, input->name };
+  self->parent = (GstRowReader){ peeker_read, peeker_close, peeker_free, input->name,
+    input->never_waits };
   self->input = input;
   return self;
 }

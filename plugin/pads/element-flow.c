@@ -23,6 +23,15 @@ gst_row_element_has_ended_well (GstRowElement *self)
   return g_atomic_int_get (&gst_row_element_get_private (self)->is_sink_at_end);
 }
 
+static void
+post_held_errors (GstRowElementPrivate *priv)
+{
+  GstMessage *message;
+
+  while ((message = g_queue_pop_head (&priv->held_errors)) != NULL)
+    gst_element_post_message (GST_ELEMENT (GST_MESSAGE_SRC (message)), message);
+}
+
 /* Ends the run, once: posts the error or EOS, and ends the pads that push. A neighbour
  * that pulls learns it from the flow return. @error is NULL on success. */
 static void
@@ -33,6 +42,7 @@ conclude (GstRowElement *self, const GError *error)
   /* Not a pause, which would revive a task that is being joined. */
   if (priv->task != NULL)
     gst_task_stop (priv->task);
+  post_held_errors (priv);
   if (!g_atomic_int_compare_and_exchange (&priv->is_over, FALSE, TRUE) ||
       is_cancellation (error))
     return;
@@ -133,8 +143,11 @@ static GstBuffer *
 next_byte_buffer (GstRowElement *self, GError **error)
 {
   GstRowElementPrivate *priv = gst_row_element_get_private (self);
-  GstRowBlock *block = priv->bytes->next (priv->bytes, priv->cancellable, error);
+  GstRowBlock *block;
 
+  gst_row_job_hold_errors (priv->job, &priv->held_errors);
+  block = priv->bytes->next (priv->bytes, priv->cancellable, error);
+  gst_row_job_hold_errors (priv->job, NULL);
   if (block == NULL) {
     conclude (self, *error);
     return NULL;
@@ -219,9 +232,12 @@ write_target (GstRowElement *self)
 {
   GstRowElementPrivate *priv = gst_row_element_get_private (self);
   g_autoptr (GError) error = NULL;
+  gboolean is_written;
 
-  if (priv->target->write (priv->target, priv->cancellable, &error) &&
-      !g_cancellable_set_error_if_cancelled (priv->cancellable, &error))
+  gst_row_job_hold_errors (priv->job, &priv->held_errors);
+  is_written = priv->target->write (priv->target, priv->cancellable, &error);
+  gst_row_job_hold_errors (priv->job, NULL);
+  if (is_written && !g_cancellable_set_error_if_cancelled (priv->cancellable, &error))
     gst_row_job_commit (priv->job, &error);
   /* While the pipeline stops, other sinks may already have left the job. That is a
    * cancellation, not an error. */

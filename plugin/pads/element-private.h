@@ -26,6 +26,7 @@ typedef struct {
   GstRowStream *rows;
   GstRowOutput *bytes;
   GstRowTarget *target;
+  GQueue held_errors; /* messages from upstream, until its rows before them are out */
   guint64 offset;
   gboolean was_refused; /* downstream ended the pushing, so it has not had all rows */
 } GstRowElementPrivate;

@@ -4,6 +4,7 @@
 #include "pads/message.h"
 #include "pads/outlet.h"
 #include "pads/task-pool.h"
+#include "stream/parallel-map.h"
 
 GST_DEBUG_CATEGORY_STATIC (debug_category);
 #define GST_CAT_DEFAULT debug_category
@@ -116,6 +117,7 @@ end_run (GstRowElement *self)
   g_rec_mutex_lock (&priv->flow_lock);
   g_clear_pointer (&priv->rows, gst_row_stream_free);
   g_clear_pointer (&priv->bytes, gst_row_output_free);
+  g_queue_clear_full (&priv->held_errors, (GDestroyNotify) gst_mini_object_unref);
   if (priv->target != NULL) {
     gst_row_job_remove_target (priv->job, priv->target);
     priv->target->free (priv->target);
@@ -159,8 +161,9 @@ start (GstRowElement *self, gboolean has_task)
 
   GST_DEBUG_OBJECT (self, "starting %s a task", has_task ? "with" : "without");
   begin_run (self);
-  if (!open_subclass (self, &error) || !check_linked (priv->inlets, &error) ||
-      !check_linked (priv->asides, &error) || !set_inlets_active (self, TRUE)) {
+  if (!gst_row_check_threads (&error) || !open_subclass (self, &error) ||
+      !check_linked (priv->inlets, &error) || !check_linked (priv->asides, &error) ||
+      !set_inlets_active (self, TRUE)) {
     if (error != NULL)
       gst_row_post_error (GST_ELEMENT (self), error);
     stop (self);

@@ -168,7 +168,8 @@ gst_row_inlet_reader_new (GstRowInlet *inlet)
   Reader *self = g_new0 (Reader, 1);
 
   self->parent = (GstRowReader){ reader_read, reader_close, reader_free,
-    gst_row_upstream_describe (GST_PAD (inlet)) };
+    gst_row_upstream_describe (GST_PAD (inlet)),
+    gst_row_upstream_serves_bytes (GST_PAD (inlet)) };
   self->fd = gst_row_upstream_open_file (GST_PAD (inlet));
   gst_row_file_stamp_init (&self->stamp, self->fd);
   gst_row_job_claim_file (gst_row_inlet_get_job (inlet), GST_PAD_PARENT (inlet), self->fd,

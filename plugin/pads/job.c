@@ -32,6 +32,11 @@ struct _GstRowJob {
 
 static GMutex jobs_lock;
 
+static _Thread_local struct {
+  GstObject *top;
+  GQueue *messages;
+} held;
+
 static GstObject *
 find_top (GstElement *element)
 {
@@ -277,11 +282,23 @@ gst_row_job_commit (GstRowJob *self, GError **error)
 }
 
 void
+gst_row_job_hold_errors (GstRowJob *self, GQueue *messages)
+{
+  held.top = messages != NULL ? self->top : NULL;
+  held.messages = messages;
+}
+
+void
 gst_row_post_error (GstElement *element, const GError *error)
 {
   g_autoptr (GstObject) top = find_top (element);
+  GstMessage *message;
 
-  if (!note_error (top, error))
-    gst_element_post_message (
-        element, gst_row_message_new (GST_MESSAGE_ERROR, element, error));
+  if (note_error (top, error))
+    return;
+  message = gst_row_message_new (GST_MESSAGE_ERROR, element, error);
+  if (top == held.top)
+    g_queue_push_tail (held.messages, message);
+  else
+    gst_element_post_message (element, message);
 }

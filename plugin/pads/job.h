@@ -55,5 +55,10 @@ void gst_row_job_remove_target (GstRowJob *self, GstRowTarget *target);
  */
 gboolean gst_row_job_commit (GstRowJob *self, GError **error);
 
+/* From now on, the job's errors on this thread are appended to @messages instead of
+ * posted, until this is called with NULL. An element that has read ahead can then pass on
+ * the rows before an error, and only then have the pipeline stopped. */
+void gst_row_job_hold_errors (GstRowJob *self, GQueue *messages);
+
 /* Posts @error on the bus, unless it is the one that has already failed the run. */
 void gst_row_post_error (GstElement *element, const GError *error);

@@ -61,6 +61,7 @@ share_rows (GstRowBatch *self, GstRowView *view, guint start, guint n_rows)
   if (n_rows > 0)
     shared->records = self->records + (gsize) start * gst_row_batch_count_parts (self);
   shared->n_rows = n_rows;
+  shared->never_waits = self->never_waits;
   gst_row_batch_pin (shared, self);
   gst_row_batch_set_origin (shared, &self->origin);
   if (self->origin.text == NULL)

@@ -35,8 +35,14 @@ struct _GstRowBatch {
   guint n_rows;
   GstRowOrigin origin;
   GstRowSkipped skipped;
+  /* Asking for the next batch waits for nothing but a disk, so its reader may ask before
+   * it has passed this one on. */
+  gboolean never_waits;
 
   /*< private >*/
+  struct _GstRowMailbox *mailbox; /* see row/preparer.h */
+  gconstpointer preparer;
+  gpointer prepared;
   GPtrArray *pins;
 };
 

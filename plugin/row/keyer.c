@@ -3,9 +3,8 @@
  * itself. With several columns each part is NULL_PART, or VALUE_PART and the value. Text
  * then ends in two zero bytes and has 0xff after each zero byte within it, so (a, bc)
  * never equals (ab, c). */
-#include "row/keyer.h"
-
 #include "base/error.h"
+#include "row/keyer-private.h"
 #include "value/number-parse.h"
 
 #define NULL_PART '\0'
@@ -59,6 +58,7 @@ gst_row_keyer_learn_from (GstRowKeyer *self, const GstRowKeyer *other)
 void
 gst_row_keyer_free (GstRowKeyer *self)
 {
+  gst_row_keyer_set_follow_up (self, NULL);
   g_strfreev (self->names);
   g_free (self->types);
   g_free (self->columns);
@@ -329,8 +329,8 @@ take_cells_as_keys (const GstRowBatch *batch, guint row, guint column, GstRowKey
   return row;
 }
 
-gboolean
-gst_row_keyer_read (GstRowKeyer *self, const GstRowBatch *batch, GError **error)
+void
+gst_row_keyer_make_keys (GstRowKeyer *self, const GstRowBatch *batch)
 {
   gboolean cells_are_keys = self->n_keys == 1 &&
       self->types[0] == GST_ROW_KEY_TYPE_TEXT && !self->options.trim &&
@@ -338,10 +338,6 @@ gst_row_keyer_read (GstRowKeyer *self, const GstRowBatch *batch, GError **error)
   gboolean has_built = FALSE;
   guint row = 0;
 
-  if (!bind (self, batch, error))
-    return FALSE;
-
-  g_clear_error (&self->error);
   self->has_skipped = FALSE;
   self->key_bytes->size = 0;
   self->keys = (GstRowKey *) gst_row_block_reserve (
@@ -357,6 +353,18 @@ gst_row_keyer_read (GstRowKeyer *self, const GstRowBatch *batch, GError **error)
   self->n_good_rows = row;
   if (has_built)
     point_to_built_keys (self);
+}
+
+gboolean
+gst_row_keyer_read (GstRowKeyer *self, const GstRowBatch *batch, GError **error)
+{
+  if (!bind (self, batch, error))
+    return FALSE;
+  g_clear_error (&self->error);
+  if (!gst_row_keyer_take_prepared (self, batch)) {
+    gst_row_keyer_make_keys (self, batch);
+    gst_row_keyer_post_preparer (self, batch);
+  }
   return TRUE;
 }
 

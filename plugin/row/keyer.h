@@ -3,9 +3,9 @@
 #pragma once
 
 #include "base/warning.h"
-#include "row/batch.h"
 #include "row/key-type.h"
 #include "row/key.h"
+#include "row/preparer.h"
 #include "value/learned.h"
 
 typedef enum {
@@ -22,6 +22,16 @@ typedef struct {
   GstRowBlankKeys null_keys;
   GstRowNotation notation;
 } GstRowKeyOptions;
+
+/* The first member of more work on a batch and its keys, such as looking them up. It is
+ * done where the keys are made, and so on any thread. */
+typedef struct _GstRowFollowUp GstRowFollowUp;
+struct _GstRowFollowUp {
+  GstRowOwner owner;
+  /* Returns a GstRowOwner. */
+  gpointer (*run) (GstRowFollowUp *self, const GstRowRecord *records,
+      const GstRowKey *keys, guint n_rows);
+};
 
 typedef struct {
   GStrv names;
@@ -52,6 +62,9 @@ typedef struct {
   GstRowBlock *key_array;
   GstRowBlock *key_bytes;
   GstRowBlock *scratch;
+  GstRowFollowUp *follow_up;
+  GstRowPreparer *preparer; /* the latest that was posted, or NULL */
+  gpointer followed;        /* the follow-up's result, if it came with the latest batch */
 } GstRowKeyer;
 
 /* With no @names, every row has the same key. */
@@ -71,6 +84,12 @@ gboolean gst_row_keyer_equal (const GstRowKeyer *self, const GstRowKeyer *other)
 /* Makes the keys of a flat batch. They last while the batch does, until the next call.
  * Fails if a key column is unknown. */
 gboolean gst_row_keyer_read (GstRowKeyer *self, const GstRowBatch *batch, GError **error);
+
+/* Takes @follow_up, which may be NULL. */
+void gst_row_keyer_set_follow_up (GstRowKeyer *self, GstRowFollowUp *follow_up);
+
+/* A reference to the follow-up's result for the good rows of the latest @batch. */
+gpointer gst_row_keyer_follow_up (const GstRowKeyer *self, const GstRowBatch *batch);
 
 /* Fails if the latest batch has a bad row, for callers that use every row. */
 gboolean gst_row_keyer_check_rows (const GstRowKeyer *self, GError **error);

@@ -7,6 +7,8 @@ engine_sources += files(
   'key-type.c',
   'key.c',
   'keyer.c',
+  'prepared-keys.c',
+  'preparer.c',
   'record.c',
   'schema.c',
   'view.c',

@@ -142,6 +142,7 @@ gst_row_sorter_read (GstRowSorter *self, GstRowSchema *schema, guint max_rows,
 
   max_rows = MIN (max_rows, GST_ROW_BULK_DEMAND);
   batch = gst_row_batch_new (schema, NULL, max_rows);
+  batch->never_waits = TRUE;
   pinned = g_new0 (gpointer, self->runs->len);
   max_weight = batch->owner.weight + self->budget.limit / 4;
 

@@ -62,6 +62,7 @@ copy_some (Materializer *self)
   }
 
   batch = gst_row_builder_finish (self->builder, view->schema);
+  batch->never_waits = self->viewed->never_waits;
   if (is_first)
     batch->skipped = self->viewed->skipped;
   if (self->next_row == self->viewed->n_rows)

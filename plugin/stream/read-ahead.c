@@ -12,7 +12,8 @@
 typedef struct {
   GstRowStream parent;
   GstRowStream *input; /* the thread's, while there is one */
-  guint n_bulk_requests;
+  GstRowReadAheadFunc start_own;
+  guint64 n_bulk_requests;
   GThread *thread;
   GCancellable *stop;
 
@@ -93,12 +94,12 @@ read_ahead_next (
 {
   ReadAhead *self = (ReadAhead *) stream;
 
-  if (self->thread == NULL) {
-    if (max_rows < GST_ROW_READ_AHEAD_DEMAND ||
-        self->n_bulk_requests++ < REQUESTS_BEFORE_THREAD)
-      return gst_row_stream_next (self->input, max_rows, cancellable, error);
-    self->thread = g_thread_new ("row-read-ahead", read_batches, self);
-  }
+  /* If no thread can be had, reading goes on without. */
+  if (max_rows >= GST_ROW_READ_AHEAD_DEMAND &&
+      self->n_bulk_requests++ == REQUESTS_BEFORE_THREAD && !self->start_own (self->input))
+    self->thread = g_thread_try_new ("row-read-ahead", read_batches, self, NULL);
+  if (self->thread == NULL)
+    return gst_row_stream_next (self->input, max_rows, cancellable, error);
   return take_batch (self, cancellable, error);
 }
 
@@ -134,13 +135,14 @@ read_ahead_clear (GstRowStream *stream)
 }
 
 GstRowStream *
-gst_row_read_ahead_new (GstRowStream *input)
+gst_row_read_ahead_new (GstRowStream *input, GstRowReadAheadFunc start_own)
 {
   static const GstRowStreamClass klass = { read_ahead_next, read_ahead_close,
     read_ahead_clear };
   ReadAhead *self = gst_row_stream_new (&klass, sizeof *self);
 
   self->input = input;
+  self->start_own = start_own;
   self->stop = g_cancellable_new ();
   g_mutex_init (&self->lock);
   g_cond_init (&self->changed);

@@ -4,7 +4,10 @@
 
 #include "stream/stream.h"
 
-/* Under bulk demand, reads a few batches of @input ahead on a thread of its own. An error
- * is reported after the batches before it. Under a smaller demand it only passes requests
- * on. Takes @input. */
-GstRowStream *gst_row_read_ahead_new (GstRowStream *input);
+/* Has @input read ahead by its own means. Returns FALSE if it cannot. */
+typedef gboolean (*GstRowReadAheadFunc) (GstRowStream *input);
+
+/* Under bulk demand, reads a few batches of @input ahead on a thread of its own, unless
+ * @start_own does better. An error is reported after the batches before it. Under a
+ * smaller demand it only passes requests on. Takes @input. */
+GstRowStream *gst_row_read_ahead_new (GstRowStream *input, GstRowReadAheadFunc start_own);

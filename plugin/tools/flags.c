@@ -26,6 +26,8 @@ static const struct {
   { "report", 0, SCOPE_RUN, TRUE, "FILE", "Write the statistics as JSON" },
   { "if-exists", 0, SCOPE_TABLE_OUTPUTS, FALSE, "fail|append|replace",
       "What to do if the table exists (default: fail)" },
+  { "threads", 0, SCOPE_RUN, FALSE, "N",
+      "Work on this many threads (default: the CPUs that it may use)" },
   { "explain", 0, SCOPE_RUN, FALSE, NULL,
       "Print the job as a gst-launch-1.0 line, and do not run it" },
   { "quiet", 'q', SCOPE_RUN, FALSE, NULL, "Print no warnings, progress or summary" },

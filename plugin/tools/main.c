@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "stream/parallel-map.h"
 #include "tools/console.h"
 #include "tools/help.h"
 #include "tools/launch-line.h"
@@ -35,6 +36,8 @@ explain (const Plan *plan, const Request *request, GError **error)
   if (lacks_password && !request_is_on (request, "quiet"))
     console_say ("warning: the line leaves out the password.\n"
                  "Give it in the environment or in the database's password file.");
+  if (request_get (request, "threads") != NULL)
+    printf (GST_ROW_THREADS_VARIABLE "=%u ", gst_row_count_threads ());
   return print (line, "\n", error);
 }
 
@@ -54,6 +57,7 @@ yield_to_closed_pipe (const Plan *plan, const Request *request, GError **error)
 static gboolean
 serve (const Request *request, GError **error)
 {
+  const char *threads = request_get (request, "threads");
   g_autofree char *help = NULL;
   g_autoptr (Plan) plan = NULL;
   g_autoptr (GError) failure = NULL;
@@ -65,6 +69,8 @@ serve (const Request *request, GError **error)
   if (request_is_on (request, "version"))
     return print (PACKAGE " " VERSION, "\n", error);
 
+  if (threads != NULL && !gst_row_set_threads (threads, "--threads", error))
+    return FALSE;
   if ((plan = plan_new (request, &failure)) == NULL) {
     g_propagate_error (error, wording_reword (request, failure, NULL));
     return FALSE;

@@ -254,6 +254,21 @@ formatter_free (GstRowFormatter *formatter)
   g_free (self);
 }
 
+static GstRowFormatter *
+formatter_copy (const GstRowFormatter *formatter)
+{
+  const Formatter *self = (const Formatter *) formatter;
+  Formatter *copy;
+
+  if (self->header.view == NULL)
+    return NULL;
+  copy = g_memdup2 (self, sizeof *self);
+  copy->header = (GstRowOutputHeader){ gst_row_view_ref (self->header.view) };
+  copy->null_text = g_strdup (self->null_text);
+  copy->scratch = gst_row_block_new (0);
+  return &copy->parent;
+}
+
 gboolean
 gst_row_csv_check_null_text (const char *text, char delimiter, GError **error)
 {
@@ -280,7 +295,8 @@ gst_row_csv_formatter_new (const GstRowCsvOptions *options, GError **error)
     return NULL;
 
   self = g_new0 (Formatter, 1);
-  self->parent = (GstRowFormatter){ set_view, write_rows, formatter_free };
+  self->parent =
+      (GstRowFormatter){ set_view, write_rows, formatter_free, formatter_copy };
   self->header = header;
   self->needs_header = options->header;
   self->delimiter = delimiter;

@@ -348,6 +348,36 @@ parser_free (GstRowParser *parser)
   g_free (self);
 }
 
+static GstRowParser *
+parser_copy (const GstRowParser *parser)
+{
+  const Parser *self = (const Parser *) parser;
+  Parser *copy;
+
+  if (self->step != read_rows || self->layout.dialect.cr_ends_line)
+    return NULL;
+  copy = g_memdup2 (self, sizeof *self);
+  copy->names = NULL;
+  copy->null_text = g_strdup (self->null_text);
+  gst_row_schema_ref (self->schema);
+  return &copy->parent;
+}
+
+/* A line within a quoted cell seldom has all of a row's delimiters, and the lines that
+ * open and close it have an odd number of quotes. */
+static gboolean
+ends_row (const GstRowParser *parser, const char *line, gsize size)
+{
+  const Parser *self = (const Parser *) parser;
+  gsize n_quotes = 0, n_cells = 1;
+
+  for (gsize i = 0; i < size; i++) {
+    n_quotes += line[i] == '"';
+    n_cells += line[i] == self->layout.dialect.delimiter;
+  }
+  return n_quotes % 2 == 0 && n_cells >= self->schema->n_columns;
+}
+
 gboolean
 gst_row_csv_parse_delimiter (const char *text, char *delimiter, GError **error)
 {
@@ -411,8 +441,8 @@ gst_row_csv_parser_new (
     return NULL;
 
   self = g_new0 (Parser, 1);
-  self->parent =
-      (GstRowParser){ parse, parser_free, "Look for a quote that is not closed." };
+  self->parent = (GstRowParser){ parse, parser_free,
+    "Look for a quote that is not closed.", .copy = parser_copy, .ends_row = ends_row };
   self->step = skip_lines;
   self->warnings = warnings;
   self->given = given;

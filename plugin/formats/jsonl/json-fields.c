@@ -13,6 +13,9 @@
 /* An object that leaves out more columns than this at once is read as a sparse record. */
 #define MAX_GAP 256
 
+/* Freezing takes time for each column. */
+#define MAX_FROZEN_COLUMNS 1024
+
 typedef struct {
   guint64 head_mask[2]; /* the part of the first HEAD_SIZE bytes that counts */
   gsize size;           /* 0 if there is none to try */
@@ -24,7 +27,8 @@ typedef struct {
 struct _GstRowJsonFields {
   GstRowSchema *names; /* all names seen, even in a bad or cut-off object */
   gsize names_size;
-  guint n_columns; /* the names that were declared, or that a whole object has */
+  gboolean is_frozen; /* a new name is a fault */
+  guint n_columns;    /* the names that were declared, or that a whole object has */
   GstRowSchema *schema;
   GArray *leads; /* the lead of the first member, then one after each column */
   GstRowBlock *scratch;
@@ -62,6 +66,8 @@ find_column (GstRowJsonFields *self, GstRowCell cell, guint *column, GError **er
   *column = gst_row_schema_find (self->names, name);
   if (*column != GST_ROW_NO_COLUMN)
     return TRUE;
+  if (self->is_frozen)
+    return gst_row_fail (error, COLUMN, "the field is new.");
   *column = self->names->n_columns;
   return add_column (self, name, error);
 }
@@ -333,6 +339,26 @@ gst_row_json_fields_new (const char *columns, GError **error)
   if (columns != NULL && !declare_columns (self, columns, error))
     g_clear_pointer (&self, gst_row_json_fields_free);
   return self;
+}
+
+GstRowJsonFields *
+gst_row_json_fields_freeze (const GstRowJsonFields *self)
+{
+  GstRowJsonFields *copy;
+
+  if (self->schema->n_columns > MAX_FROZEN_COLUMNS ||
+      gst_row_json_fields_have_grown (self))
+    return NULL;
+  copy = g_new (GstRowJsonFields, 1);
+  *copy = (GstRowJsonFields){ .names = gst_row_schema_ref (self->schema),
+    .is_frozen = TRUE,
+    .n_columns = self->n_columns,
+    .schema = gst_row_schema_ref (self->schema),
+    .leads =
+        g_array_set_size (g_array_new (FALSE, TRUE, sizeof (Lead)), self->n_columns + 1),
+    .scratch = gst_row_block_new (0),
+    .members = g_array_new (FALSE, FALSE, sizeof (GstRowSparseCell)) };
+  return copy;
 }
 
 void

@@ -13,6 +13,10 @@ typedef struct _GstRowJsonFields GstRowJsonFields;
 GstRowJsonFields *gst_row_json_fields_new (const char *columns, GError **error);
 void gst_row_json_fields_free (GstRowJsonFields *self);
 
+/* A copy with the same schema, to which an object with another name is a fault. NULL if
+ * there are too many columns for that to pay. */
+GstRowJsonFields *gst_row_json_fields_freeze (const GstRowJsonFields *self);
+
 /* Reads the object at @at, and returns as the scanner's functions do. Appends the
  * record's bounds to *@index, which may move, so the caller sets record->bounds later. */
 gsize gst_row_json_fields_read (GstRowJsonFields *self, GstRowJsonScanner *scanner,

@@ -7,7 +7,7 @@
 
 typedef struct {
   GstRowFormatter parent;
-  const GstRowView *view;
+  GstRowView *view;
   GstRowBlock *labels; /* ,"name": for each column */
   gsize *label_starts; /* with one more for the end */
   GstRowBlock *scratch;
@@ -252,7 +252,8 @@ set_view (GstRowFormatter *formatter, GstRowView *view, GstRowBlock **out, GErro
   Formatter *self = (Formatter *) formatter;
   const GstRowSchema *schema = view->schema;
 
-  self->view = view;
+  g_clear_pointer (&self->view, gst_row_view_unref);
+  self->view = gst_row_view_ref (view);
   self->label_starts = g_renew (gsize, self->label_starts, schema->n_columns + 1);
   self->label_starts[0] = self->labels->size = 0;
   g_array_set_size (self->fallbacks, 0);
@@ -278,6 +279,7 @@ formatter_free (GstRowFormatter *formatter)
 {
   Formatter *self = (Formatter *) formatter;
 
+  g_clear_pointer (&self->view, gst_row_view_unref);
   gst_row_owner_unref (self->labels);
   gst_row_owner_unref (self->scratch);
   g_array_unref (self->fallbacks);
@@ -285,12 +287,22 @@ formatter_free (GstRowFormatter *formatter)
   g_free (self);
 }
 
+static GstRowFormatter *
+formatter_copy (const GstRowFormatter *formatter)
+{
+  GstRowFormatter *copy = gst_row_jsonl_formatter_new ();
+
+  set_view (copy, ((const Formatter *) formatter)->view, NULL, NULL);
+  return copy;
+}
+
 GstRowFormatter *
 gst_row_jsonl_formatter_new (void)
 {
   Formatter *self = g_new0 (Formatter, 1);
 
-  self->parent = (GstRowFormatter){ set_view, write_rows, formatter_free };
+  self->parent =
+      (GstRowFormatter){ set_view, write_rows, formatter_free, formatter_copy };
   self->fallbacks = g_array_new (FALSE, FALSE, sizeof (guint));
   self->labels = gst_row_block_new (0);
   self->scratch = gst_row_block_new (0);

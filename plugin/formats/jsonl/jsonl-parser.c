@@ -156,8 +156,7 @@ make_batch (Parser *self, const GstRowText *text)
     batch->records[i].bounds = bounds;
     bounds += gst_row_shape_count_bounds (records[i].shape);
   }
-  /* The next batch is likely to be as large. */
-  self->index = gst_row_block_new (index->size);
+  self->index = gst_row_block_new (0);
   batch->n_rows = self->n_rows;
   gst_row_batch_pin (batch, index);
   return batch;
@@ -203,6 +202,9 @@ parse (GstRowParser *parser, GstRowText *text, GError **error)
   Parser *self = (Parser *) parser;
 
   self->n_rows = self->records->size = self->cursor.at = 0;
+  /* Saves growing them step by step. */
+  gst_row_block_reserve (&self->records, MIN (text->size, WINDOW_SIZE) / 4);
+  gst_row_block_reserve (&self->index, MIN (text->size, WINDOW_SIZE) / 2);
 
   /* The text that came with a long row may last for many batches, so only as much of it
    * is scanned as is needed. */
@@ -235,20 +237,47 @@ parser_free (GstRowParser *parser)
   g_free (self);
 }
 
-GstRowParser *
-gst_row_jsonl_parser_new (const GstRowJsonlOptions *options, GError **error)
+/* An object is on one line, or its closing brace starts a line. */
+static gboolean
+ends_row (const GstRowParser *parser, const char *line, gsize size)
 {
-  GstRowJsonFields *fields = gst_row_json_fields_new (options->columns, error);
+  size -= size > 0 && line[size - 1] == '\r';
+  return size > 0 && line[size - 1] == '}' && (size == 1 || *line == '{');
+}
+
+static GstRowParser *parser_copy (const GstRowParser *parser);
+
+/* Takes @fields, and gives NULL if that is NULL. */
+static GstRowParser *
+make_parser (GstRowJsonFields *fields, Place place)
+{
   Parser *self;
 
   if (fields == NULL)
     return NULL;
-
   self = g_new0 (Parser, 1);
   self->parent = (GstRowParser){ parse, parser_free,
-    "If one object wraps all rows, take their array out of it first." };
+    "If one object wraps all rows, take their array out of it first.",
+    .copy = parser_copy, .ends_row = ends_row };
   self->fields = fields;
+  self->cursor.place = place;
   self->records = gst_row_block_new (0);
   self->index = gst_row_block_new (0);
   return &self->parent;
+}
+
+static GstRowParser *
+parser_copy (const GstRowParser *parser)
+{
+  const Parser *self = (const Parser *) parser;
+
+  return self->cursor.place == PLACE_LINES
+      ? make_parser (gst_row_json_fields_freeze (self->fields), PLACE_LINES)
+      : NULL;
+}
+
+GstRowParser *
+gst_row_jsonl_parser_new (const GstRowJsonlOptions *options, GError **error)
+{
+  return make_parser (gst_row_json_fields_new (options->columns, error), PLACE_START);
 }

@@ -191,6 +191,7 @@ pass_rows (const Concat *self, guint n_rows)
     return NULL;
   batch = gst_row_batch_slice (input->batch, input->next_row, n_rows);
   gst_row_schema_replace (&batch->schema, view->schema);
+  batch->never_waits = FALSE; /* The next input may be a pipe. */
   return batch;
 }
 

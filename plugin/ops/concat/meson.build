@@ -1,1 +1,1 @@
-engine_sources += files('concat-columns.c', 'concat.c', 'concat-names.c')
+engine_sources += files('concat-columns.c', 'concat-names.c', 'concat.c')

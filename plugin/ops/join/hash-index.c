@@ -5,18 +5,13 @@
 #include "ops/join/hash-index.h"
 
 #include "base/error.h"
+#include "stream/parallel-map.h"
 
 #define ADDRESS_BITS 48
 #define ADDRESS_MASK ((G_GUINT64_CONSTANT (1) << ADDRESS_BITS) - 1)
 #define GROUP_SIZE 64
+#define PREFETCH_DISTANCE 2048
 #define HEAD_ROWS 20
-
-static gsize
-measure_entry (const GstRowPacked *row)
-{
-  return (G_STRUCT_OFFSET (GstRowIndexEntry, row) + gst_row_packed_size (row) + 7) &
-      ~(gsize) 7;
-}
 
 static gsize
 count_slots (guint32 n_rows)
@@ -31,19 +26,20 @@ free_index (GstRowOwner *owner)
 
   gst_row_keyer_free (self->keyer);
   g_clear_pointer (&self->head, gst_row_batch_unref);
-  gst_row_owner_unref (self->arena);
+  gst_row_owner_unref (self->rows);
   g_clear_pointer (&self->slots, gst_row_owner_unref);
   g_free (self);
 }
 
 GstRowIndex *
-gst_row_index_start (const GstRowKeyer *keyer, guint64 limit)
+gst_row_index_start (GstRowKeyer *keyer, guint64 limit)
 {
   GstRowIndex *self = g_new0 (GstRowIndex, 1);
 
   gst_row_owner_init (&self->owner, 0, free_index);
   self->keyer = gst_row_keyer_copy (keyer);
-  self->arena = gst_row_arena_new (limit);
+  self->rows = gst_row_held_rows_new ();
+  gst_row_keyer_set_follow_up (keyer, gst_row_packer_new (limit));
   self->seed = *gst_row_hash_seed ();
   return self;
 }
@@ -63,6 +59,8 @@ gboolean
 gst_row_index_add (
     GstRowIndex *self, const GstRowBatch *batch, const GstRowKeyer *keyer, GError **error)
 {
+  g_autoptr (GstRowHeldRows) more = NULL;
+
   if (!gst_row_keyer_check_rows (keyer, error))
     return FALSE;
   if (batch->n_rows > G_MAXUINT32 - self->n_rows)
@@ -70,41 +68,16 @@ gst_row_index_add (
         "a hash table holds at most %u rows.\nLower {memory-limit}, so that they are sorted.",
         G_MAXUINT32);
   follow_schema (self, batch);
-
-  for (guint row = 0; row < batch->n_rows; row++) {
-    const GstRowKey *key = &keyer->keys[row];
-    GstRowPacked plan = gst_row_packed_plan (&batch->records[row], key);
-    GstRowIndexEntry *entry = gst_row_arena_allocate (self->arena, measure_entry (&plan));
-
-    entry->next = key->is_skipped ? NULL : entry;
-    entry->number = self->n_rows++;
-    if (key->size <= 0)
-      self->n_blank_rows[key->size < 0]++;
-    gst_row_packed_write (&entry->row, plan, &batch->records[row], key);
-  }
+  more = gst_row_keyer_follow_up (keyer, batch);
+  gst_row_held_rows_append (self->rows, more);
+  self->n_rows += batch->n_rows;
   return TRUE;
 }
 
 guint64
 gst_row_index_measure (const GstRowIndex *self)
 {
-  return self->arena->size + count_slots (self->n_rows) * sizeof (guint64) + self->n_rows;
-}
-
-GstRowIndexEntry *
-gst_row_index_next_entry (const GstRowIndex *self, GstRowIndexCursor *cursor)
-{
-  const GstRowBlock *block;
-  GstRowIndexEntry *entry;
-
-  if (cursor->block == self->arena->blocks->len)
-    return NULL;
-  block = self->arena->blocks->pdata[cursor->block];
-  entry = (GstRowIndexEntry *) (block->data + cursor->offset);
-  cursor->offset += measure_entry (&entry->row);
-  if (cursor->offset == block->size)
-    *cursor = (GstRowIndexCursor){ cursor->block + 1 };
-  return entry;
+  return self->rows->size + count_slots (self->n_rows) * sizeof (guint64) + self->n_rows;
 }
 
 static inline guint64 *
@@ -128,88 +101,186 @@ get_following (const GstRowIndex *self, guint64 *slot)
   return slot + 1 < slots + self->n_slots ? slot + 1 : slots;
 }
 
-/* From @slot on, the first slot that is empty or has the bits of @hash. */
-static inline guint64 *
-find_candidate (const GstRowIndex *self, guint64 *slot, guint64 hash)
+static inline guint64
+load (const guint64 *slot)
 {
-  while (*slot != 0 && (guint16) (*slot >> ADDRESS_BITS) != (guint16) hash)
-    slot = get_following (self, slot);
-  return slot;
+  return __atomic_load_n (slot, __ATOMIC_ACQUIRE);
 }
 
-/* From a candidate on, the slot that has @key, or else is empty. */
-static inline guint64 *
-find_slot (const GstRowIndex *self, guint64 *slot, guint64 hash, const GstRowKey *key)
+/* From *@slot on, finds the first slot that is empty or has the bits of @hash, and
+ * returns what it holds. */
+static inline guint64
+find_candidate (const GstRowIndex *self, guint64 **slot, guint64 hash)
 {
-  for (; *slot != 0; slot = find_candidate (self, get_following (self, slot), hash)) {
-    GstRowKey held = gst_row_packed_key (&get_entry (*slot)->row);
+  guint64 held;
 
-    if (G_LIKELY (gst_row_key_equal (&held, key)))
+  while ((held = load (*slot)) != 0 && (guint16) (held >> ADDRESS_BITS) != (guint16) hash)
+    *slot = get_following (self, *slot);
+  return held;
+}
+
+/* The same for the slot that has @key, or else is empty. */
+static inline guint64
+find_slot (const GstRowIndex *self, guint64 **slot, guint64 hash, const GstRowKey *key)
+{
+  guint64 held;
+
+  for (; (held = find_candidate (self, slot, hash)) != 0;
+       *slot = get_following (self, *slot)) {
+    GstRowKey held_key = gst_row_packed_key (&get_entry (held)->row);
+
+    if (G_LIKELY (gst_row_key_equal (&held_key, key)))
       break;
   }
-  return slot;
+  return held;
+}
+
+/* Filling the table. On the pool, each key's first row gets its slot, and any other is
+ * set aside. Those are then linked in, in order, by the thread that takes the tasks. */
+
+typedef struct {
+  GstRowTask task;
+  GstRowIndex *index;
+  const GstRowSegment *segment;
+  guint32 first_number;
+  gint *has_repeats; /* atomic */
+} Filling;
+
+/* As an entry's next, it marks the entry as set aside. */
+static GstRowIndexEntry aside;
+
+static inline void
+claim_slot (const Filling *self, GstRowIndexEntry *entry, guint64 hash)
+{
+  GstRowKey key = gst_row_packed_key (&entry->row);
+  guint64 *slot = get_home (self->index, hash), held;
+  GstRowIndexEntry *later;
+
+  do {
+    held = find_slot (self->index, &slot, hash, &key);
+    later =
+        held != 0 && get_entry (held)->number < entry->number ? entry : get_entry (held);
+  } while (later != entry &&
+      !__atomic_compare_exchange_n (slot, &held, hash << ADDRESS_BITS | (guintptr) entry,
+          FALSE, __ATOMIC_RELEASE, __ATOMIC_RELAXED));
+
+  if (later == NULL)
+    return;
+  later->next = &aside;
+  if (!g_atomic_int_get (self->has_repeats))
+    g_atomic_int_set (self->has_repeats, TRUE);
+}
+
+static inline void
+link_repeat (GstRowIndex *self, GstRowIndexEntry *entry, guint64 hash)
+{
+  GstRowKey key = gst_row_packed_key (&entry->row);
+  guint64 *slot = get_home (self, hash);
+  GstRowIndexEntry *last = get_entry (find_slot (self, &slot, hash, &key));
+
+  entry->next = last->next;
+  last->next = entry;
+  if (self->repeat == NULL) {
+    self->repeat = entry;
+    self->repeated_number = last->number;
+  }
+  __atomic_store_n (slot, hash << ADDRESS_BITS | (guintptr) entry, __ATOMIC_RELEASE);
+}
+
+G_ALWAYS_INLINE static inline void
+fill (const Filling *self, gboolean links_repeats)
+{
+  GstRowIndexEntry *entry = (GstRowIndexEntry *) self->segment->start;
+  guint32 number = self->first_number;
+
+  while ((char *) entry < self->segment->end) {
+    GstRowIndexEntry *entries[GROUP_SIZE];
+    guint64 hashes[GROUP_SIZE];
+    guint count = 0;
+
+    for (; count < GROUP_SIZE && (char *) entry < self->segment->end;
+         entry = gst_row_index_entry_step (entry)) {
+      GstRowKey key = gst_row_packed_key (&entry->row);
+
+      /* Each step depends on the last, which hides the way from the processor. */
+      gst_row_packed_prefetch ((char *) entry + PREFETCH_DISTANCE);
+      if (!links_repeats)
+        entry->number = number++;
+      if (links_repeats ? entry->next != &aside : entry->next == NULL)
+        continue;
+      hashes[count] = gst_row_key_hash (&key, &self->index->seed);
+      __builtin_prefetch (get_home (self->index, hashes[count]));
+      entries[count++] = entry;
+    }
+    for (guint i = 0; i < count; i++)
+      if (links_repeats)
+        link_repeat (self->index, entries[i], hashes[i]);
+      else
+        claim_slot (self, entries[i], hashes[i]);
+  }
 }
 
 static void
-insert (GstRowIndex *self, GstRowIndexEntry *entry, guint64 hash)
+run_filling (GstRowTask *task)
 {
-  GstRowKey key = gst_row_packed_key (&entry->row);
-  guint64 *slot =
-      find_slot (self, find_candidate (self, get_home (self, hash), hash), hash, &key);
-  GstRowIndexEntry *last = get_entry (*slot);
-
-  if (last != NULL) {
-    entry->next = last->next;
-    last->next = entry;
-    if (self->repeat == NULL) {
-      self->repeat = entry;
-      self->repeated_number = last->number;
-    }
-  }
-  *slot = hash << ADDRESS_BITS | (guintptr) entry;
+  fill ((Filling *) task, FALSE);
 }
 
-/* Returns whether there may be more. */
-static gboolean
-insert_group (GstRowIndex *self, GstRowIndexCursor *cursor)
+static void
+free_filling (GstRowTask *task)
 {
-  GstRowIndexEntry *entries[GROUP_SIZE], *entry;
-  guint64 hashes[GROUP_SIZE];
-  guint count = 0;
+  g_free (task);
+}
 
-  while (
-      count < GROUP_SIZE && (entry = gst_row_index_next_entry (self, cursor)) != NULL) {
-    GstRowKey key = gst_row_packed_key (&entry->row);
+static gboolean
+fill_slots (GstRowIndex *self, GCancellable *cancellable, GError **error)
+{
+  const GArray *segments = self->rows->segments;
+  gint has_repeats = FALSE;
+  g_autoptr (GstRowMap) map = gst_row_map_new ();
+  Filling next = { { run_filling, free_filling }, self, .has_repeats = &has_repeats };
 
-    if (self->head->n_rows < HEAD_ROWS)
-      self->head->records[self->head->n_rows++] = gst_row_packed_record (&entry->row);
-    hashes[count] = gst_row_key_hash (&key, &self->seed);
-    __builtin_prefetch (get_home (self, hashes[count]));
-    entries[count] = entry;
-    count += entry->next != NULL;
+  for (guint n_added = 0, n_taken = 0; n_taken < segments->len; n_taken++) {
+    g_autofree Filling *done = NULL;
+
+    for (; n_added < segments->len && gst_row_map_has_room (map); n_added++) {
+      next.segment = &g_array_index (segments, GstRowSegment, n_added);
+      gst_row_map_add (map, g_memdup2 (&next, sizeof next));
+      next.first_number += next.segment->n_rows;
+    }
+    done = gst_row_map_take (map);
+    if (g_cancellable_set_error_if_cancelled (cancellable, error))
+      return FALSE;
+    if (g_atomic_int_get (&has_repeats))
+      fill (done, TRUE);
   }
-  for (guint i = 0; i < count; i++)
-    insert (self, entries[i], hashes[i]);
-  return count == GROUP_SIZE;
+  return TRUE;
 }
 
 gboolean
 gst_row_index_finish (GstRowIndex *self, GCancellable *cancellable, GError **error)
 {
-  GstRowIndexCursor cursor = { 0 };
+  GstRowHeldCursor cursor = { 0 };
 
+  for (guint row = 0; row < MIN (self->n_rows, HEAD_ROWS); row++)
+    self->head->records[self->head->n_rows++] =
+        gst_row_packed_record (&gst_row_held_rows_next (self->rows, &cursor)->row);
   self->n_slots = count_slots (self->n_rows);
   self->slots = gst_row_block_new (self->n_slots * sizeof (guint64));
   memset (self->slots->data, 0, self->n_slots * sizeof (guint64));
-  while (insert_group (self, &cursor))
-    if (g_cancellable_set_error_if_cancelled (cancellable, error))
-      return FALSE;
-  return TRUE;
+  return fill_slots (self, cancellable, error);
 }
 
+/* Looking up */
+
+typedef struct {
+  GstRowFollowUp parent;
+  GstRowIndex *index;
+} Lookup;
+
 static void
-look_up_group (const GstRowIndex *self, const GstRowKey *keys, guint count,
-    const guint8 *marks, const GstRowIndexEntry **found)
+look_up_group (
+    const GstRowIndex *self, const GstRowKey *keys, guint count, GstRowFound *found)
 {
   guint64 hashes[GROUP_SIZE], *slots[GROUP_SIZE];
 
@@ -219,80 +290,47 @@ look_up_group (const GstRowIndex *self, const GstRowKey *keys, guint count,
     __builtin_prefetch (slots[i]);
   }
   for (guint i = 0; i < count; i++) {
-    slots[i] = find_candidate (self, slots[i], hashes[i]);
-    if (*slots[i] != 0)
-      gst_row_packed_prefetch (get_entry (*slots[i]));
+    guint64 held = find_candidate (self, &slots[i], hashes[i]);
+
+    if (held != 0)
+      gst_row_packed_prefetch (get_entry (held));
   }
   for (guint i = 0; i < count; i++) {
-    found[i] = keys[i].is_skipped
+    const GstRowIndexEntry *last = keys[i].is_skipped
         ? NULL
-        : get_entry (*find_slot (self, slots[i], hashes[i], &keys[i]));
-    if (found[i] != NULL)
-      __builtin_prefetch (&marks[found[i]->number]);
+        : get_entry (find_slot (self, &slots[i], hashes[i], &keys[i]));
+
+    found[i] = last == NULL ? (GstRowFound){ NULL }
+                            : (GstRowFound){ last, last->number, last->row.text_size,
+                                last->row.shape, last->next == last && keys[i].size > 0 };
   }
 }
 
-void
-gst_row_index_look_up (const GstRowIndex *self, const GstRowKey *keys, guint n_keys,
-    const guint8 *marks, const GstRowIndexEntry **found)
+static gpointer
+look_up (GstRowFollowUp *follow_up, const GstRowRecord *records, const GstRowKey *keys,
+    guint n_rows)
 {
-  for (guint start = 0; start < n_keys; start += GROUP_SIZE)
-    look_up_group (
-        self, keys + start, MIN (n_keys - start, GROUP_SIZE), marks, found + start);
-}
+  GstRowBlock *found = gst_row_block_new (n_rows * sizeof (GstRowFound));
 
-typedef struct {
-  GstRowStream parent;
-  GstRowIndex *index;
-  GstRowStream *rest;
-} Dissolution;
-
-static GstRowBatch *
-dissolution_next (
-    GstRowStream *stream, guint max_rows, GCancellable *cancellable, GError **error)
-{
-  Dissolution *self = (Dissolution *) stream;
-  GPtrArray *blocks = self->index->arena->blocks;
-  GstRowIndexCursor cursor = { 0 };
-  GstRowBlock *block;
-  GstRowBatch *batch;
-
-  if (blocks->len == 0)
-    return gst_row_stream_next (self->rest, max_rows, cancellable, error);
-
-  block = blocks->pdata[0];
-  batch = gst_row_batch_new (
-      self->index->head->schema, NULL, block->size / sizeof (GstRowIndexEntry));
-  gst_row_batch_pin (batch, block);
-  gst_row_batch_set_origin (batch, &self->index->head->origin);
-  while (cursor.block == 0)
-    batch->records[batch->n_rows++] =
-        gst_row_packed_record (&gst_row_index_next_entry (self->index, &cursor)->row);
-  g_ptr_array_remove_index (blocks, 0);
-  return batch;
+  for (guint start = 0; start < n_rows; start += GROUP_SIZE)
+    look_up_group (((Lookup *) follow_up)->index, keys + start,
+        MIN (n_rows - start, GROUP_SIZE), (GstRowFound *) found->data + start);
+  return found;
 }
 
 static void
-dissolution_close (GstRowStream *stream)
+free_lookup (GstRowOwner *owner)
 {
-  gst_row_stream_close (((Dissolution *) stream)->rest);
+  gst_row_owner_unref (((Lookup *) owner)->index);
+  g_free (owner);
 }
 
-static void
-dissolution_clear (GstRowStream *stream)
+GstRowFollowUp *
+gst_row_index_lookup_new (GstRowIndex *self)
 {
-  gst_row_owner_unref (((Dissolution *) stream)->index);
-  gst_row_stream_free (((Dissolution *) stream)->rest);
-}
+  Lookup *lookup = g_new (Lookup, 1);
 
-GstRowStream *
-gst_row_index_dissolve (GstRowIndex *self, GstRowStream *rest)
-{
-  static const GstRowStreamClass klass = { dissolution_next, dissolution_close,
-    dissolution_clear };
-  Dissolution *stream = gst_row_stream_new (&klass, sizeof *stream);
-
-  stream->index = self;
-  stream->rest = rest;
-  return &stream->parent;
+  *lookup = (Lookup){ { .run = look_up }, gst_row_owner_ref (self) };
+  gst_row_owner_init (&lookup->parent.owner, 0, free_lookup);
+  return &lookup->parent;
 }

@@ -3,18 +3,8 @@
  * number of threads may look keys up. */
 #pragma once
 
+#include "ops/join/held-rows.h"
 #include "ops/join/join.h"
-#include "spill/arena.h"
-#include "stream/stream.h"
-
-typedef struct _GstRowIndexEntry GstRowIndexEntry;
-struct _GstRowIndexEntry {
-  /* The rows of one key form a ring in their input's order, and a lookup gives the last.
-   * NULL if the key is skipped. */
-  GstRowIndexEntry *next;
-  guint32 number; /* of the row in its input, from 0 */
-  GstRowPacked row;
-};
 
 struct _GstRowIndex {
   GstRowOwner owner;
@@ -23,19 +13,19 @@ struct _GstRowIndex {
    */
   GstRowBatch *head;
   guint32 n_rows;
-  guint32 n_blank_rows[2];        /* those whose key is "", and null */
-  const GstRowIndexEntry *repeat; /* some row whose key is not unique, or NULL */
+  GstRowHeldRows *rows;
+  const GstRowIndexEntry *repeat; /* the first row whose key came before, or NULL */
   guint32 repeated_number;        /* of the row before that with its key */
 
   /*< private >*/
-  GstRowArena *arena;
   GstRowBlock *slots;
   gsize n_slots;
   GstRowHashSeed seed;
 };
 
-/* An empty index. @limit only sizes its blocks: the caller enforces the limit. */
-GstRowIndex *gst_row_index_start (const GstRowKeyer *keyer, guint64 limit);
+/* An empty index, which sets the follow-up of @keyer. @limit only sizes its blocks: the
+ * caller enforces the limit. */
+GstRowIndex *gst_row_index_start (GstRowKeyer *keyer, guint64 limit);
 
 /* Adds a batch that @keyer has just read. */
 gboolean gst_row_index_add (GstRowIndex *self, const GstRowBatch *batch,
@@ -47,20 +37,25 @@ guint64 gst_row_index_measure (const GstRowIndex *self);
 gboolean gst_row_index_finish (
     GstRowIndex *self, GCancellable *cancellable, GError **error);
 
-/* For each key, the last entry that has it, or NULL. Prefetches the entry's byte in
- * @marks. */
-void gst_row_index_look_up (const GstRowIndex *self, const GstRowKey *keys, guint n_keys,
-    const guint8 *marks, const GstRowIndexEntry **found);
-
-/* Goes through the rows in their input's order; all zeros is the start. */
+/* What a lookup finds. It repeats enough of the entry that the thread which orders the
+ * rows need not load that. */
 typedef struct {
-  guint block;
-  gsize offset;
-} GstRowIndexCursor;
+  const GstRowIndexEntry *last; /* with the key, or NULL */
+  guint32 number;
+  guint32 text_size;
+  GstRowShape shape;
+  gboolean is_only; /* no other entry has the key, which is not blank */
+} GstRowFound;
 
-GstRowIndexEntry *gst_row_index_next_entry (
-    const GstRowIndex *self, GstRowIndexCursor *cursor);
+static inline GstRowRecord
+gst_row_found_record (const GstRowFound *self)
+{
+  const guint32 *bounds = (const guint32 *) (&self->last->row + 1);
 
-/* A stream of the rows of an unfinished index, and then of @rest. Frees the index's
- * blocks as they are read. Takes @self and @rest. */
-GstRowStream *gst_row_index_dissolve (GstRowIndex *self, GstRowStream *rest);
+  return (
+      GstRowRecord){ (const char *) (bounds + gst_row_shape_count_bounds (self->shape)),
+    bounds, self->shape, self->text_size };
+}
+
+/* Makes a GstRowBlock of each batch, with a GstRowFound for each row. */
+GstRowFollowUp *gst_row_index_lookup_new (GstRowIndex *self);

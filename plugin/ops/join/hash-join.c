@@ -30,13 +30,13 @@ struct _Hash {
   guint8 *marks;
 
   GstRowBatch *batch; /* of the probe side */
-  GstRowBlock *found; /* each of its rows' last partner */
+  GstRowBlock *found; /* a GstRowFound for each of its good rows */
   guint row;
   gboolean is_row_begun;
   gboolean has_row_passed;
   const GstRowIndexEntry *partner; /* the next to try, or NULL */
 
-  GstRowIndexCursor swept;
+  GstRowHeldCursor swept;
 
   /* For a side that validate wants unique. */
   GstRowLineMap lines[2];
@@ -56,7 +56,7 @@ sweep (Hash *self, GstRowJoiner *joiner, GError **error)
   while (joiner->room > 0) {
     GstRowRecord record;
 
-    if ((entry = gst_row_index_next_entry (self->index, &self->swept)) == NULL)
+    if ((entry = gst_row_held_rows_next (self->index->rows, &self->swept)) == NULL)
       return GST_ROW_STEP_END;
     record = gst_row_packed_record (&entry->row);
     if (g_cancellable_set_error_if_cancelled (joiner->cancellable, error) ||
@@ -82,10 +82,10 @@ fail_on_repeat (Hash *self, GstRowJoiner *joiner, GstRowSide side,
 
 /* Probing */
 
-static const GstRowIndexEntry **
+static const GstRowFound *
 get_found (const Hash *self)
 {
-  return (const GstRowIndexEntry **) self->found->data;
+  return (const GstRowFound *) self->found->data;
 }
 
 static gboolean
@@ -93,9 +93,8 @@ look_up_batch (Hash *self, GstRowJoiner *joiner, GError **error)
 {
   const GstRowKeyer *keyer = joiner->sides[self->probe].keyer;
 
-  gst_row_block_reserve (&self->found, keyer->n_good_rows * sizeof (gpointer));
-  gst_row_index_look_up (
-      self->index, keyer->keys, keyer->n_good_rows, self->marks, get_found (self));
+  g_clear_pointer (&self->found, gst_row_owner_unref);
+  self->found = gst_row_keyer_follow_up (keyer, self->batch);
   self->row = 0;
   if (self->unmatched_keys == NULL)
     return TRUE;
@@ -104,17 +103,28 @@ look_up_batch (Hash *self, GstRowJoiner *joiner, GError **error)
       joiner->stats.sides[self->probe].n_read, joiner->cancellable, error);
 }
 
+static inline guint8
+see_key (guint8 marks)
+{
+  return marks | MARK_KEY_SEEN | (marks & MARK_KEY_SEEN) * MARK_KEY_SEEN_AGAIN;
+}
+
+static inline gboolean
+is_seen_once (guint8 marks)
+{
+  return (marks & (MARK_KEY_SEEN | MARK_KEY_SEEN_AGAIN)) == MARK_KEY_SEEN;
+}
+
 /* Returns whether the probe side had this key before. */
 static inline gboolean
 count_key (Hash *self, GstRowJoiner *joiner, const GstRowIndexEntry *last)
 {
   guint8 seen = self->marks[last->number];
   guint is_first = !(seen & MARK_KEY_SEEN);
-  guint is_second = (seen & (MARK_KEY_SEEN | MARK_KEY_SEEN_AGAIN)) == MARK_KEY_SEEN;
+  guint is_second = is_seen_once (seen);
   guint build_repeats = last->next != last;
 
-  self->marks[last->number] =
-      seen | MARK_KEY_SEEN | (seen & MARK_KEY_SEEN) * MARK_KEY_SEEN_AGAIN;
+  self->marks[last->number] = see_key (seen);
   joiner->stats.sides[self->build].n_repeated_keys += is_first & build_repeats;
   joiner->stats.sides[self->probe].n_repeated_keys += is_second;
   joiner->stats.n_many_to_many_keys += is_second & build_repeats;
@@ -146,7 +156,7 @@ begin_row (Hash *self, GstRowJoiner *joiner, const GstRowIndexEntry *last, GErro
     self->first_probes[last->number] = number;
   }
   if (gst_row_joiner_is_blank_key (joiner, key))
-    joiner->stats.n_blank_key_pairs += self->index->n_blank_rows[key->size < 0];
+    joiner->stats.n_blank_key_pairs += self->index->rows->n_blank_rows[key->size < 0];
 
   /* The partners are all marked, and there are no pairs to give. */
   if (!joiner->gives_pairs && joiner->condition == NULL && is_repeat)
@@ -159,7 +169,7 @@ static void
 count_passed (Hash *self, GstRowJoiner *joiner, gboolean was_marked)
 {
   const guint8 both = MARK_KEY_PROBE_PAIRED_AGAIN | MARK_KEY_BUILD_PAIRED_AGAIN;
-  guint8 *mark = &self->marks[get_found (self)[self->row]->number];
+  guint8 *mark = &self->marks[get_found (self)[self->row].number];
   gboolean was_many_to_many = (*mark & both) == both;
 
   *mark |= self->has_row_passed * MARK_KEY_PROBE_PAIRED_AGAIN |
@@ -202,20 +212,67 @@ try_partner (
   return TRUE;
 }
 
+/* Whether a row with one partner needs no more than pair_only_partners() does. */
+static gboolean
+is_plain (const Hash *self, const GstRowJoiner *joiner)
+{
+  return joiner->gives_pairs && joiner->condition == NULL &&
+      !joiner->sides[self->probe].must_be_unique &&
+      !joiner->surprises.watches_growth[self->build];
+}
+
+/* The usual case: takes rows that have one partner, or have none and are not wanted. */
+static void
+pair_only_partners (Hash *self, GstRowJoiner *joiner, guint end)
+{
+  const gboolean stops_at_unmatched = gst_row_joiner_wants (joiner, self->probe, FALSE);
+  const GstRowSide probe = self->probe;
+  const GstRowRecord *records = self->batch->records;
+  const GstRowFound *found = get_found (self);
+  guint8 *marks = self->marks;
+  guint row = self->row, room = joiner->room, n_first = 0, n_second = 0;
+
+  for (; row < end && joiner->room > 0; row++) {
+    GstRowRecord held;
+    guint8 seen;
+
+    if (G_UNLIKELY (!found[row].is_only)) {
+      if (found[row].last != NULL || stops_at_unmatched)
+        break;
+      continue;
+    }
+    seen = marks[found[row].number];
+    marks[found[row].number] = see_key (seen) | MARK_MATCHED;
+    n_first += !(seen & MARK_KEY_SEEN);
+    n_second += is_seen_once (seen);
+    held = gst_row_found_record (&found[row]);
+    gst_row_joiner_give (joiner, probe == GST_ROW_LEFT ? &records[row] : &held,
+        probe == GST_ROW_LEFT ? &held : &records[row], GST_ROW_INDICATE_BOTH);
+  }
+  joiner->stats.sides[probe].n_read += row - self->row;
+  joiner->stats.sides[probe].n_matched += room - joiner->room;
+  joiner->stats.sides[probe].n_repeated_keys += n_second;
+  joiner->stats.sides[self->build].n_matched += n_first;
+  self->row = row;
+}
+
 static GstRowStep
 probe_batch (Hash *self, GstRowJoiner *joiner, GError **error)
 {
   const GstRowKeyer *keyer = joiner->sides[self->probe].keyer;
-  const GstRowIndexEntry **found = get_found (self);
+  const gboolean may_hurry = is_plain (self, joiner);
 
   gst_row_joiner_pin (joiner, self->probe, self->batch);
   gst_row_joiner_pin (joiner, self->build, self->index);
 
   for (; self->row < keyer->n_good_rows; self->row++, self->is_row_begun = FALSE) {
-    const GstRowIndexEntry *last = found[self->row];
+    const GstRowIndexEntry *last;
 
-    if (joiner->room == 0)
-      return GST_ROW_STEP_PAUSE;
+    if (may_hurry && !self->is_row_begun)
+      pair_only_partners (self, joiner, keyer->n_good_rows);
+    if (joiner->room == 0 || self->row == keyer->n_good_rows)
+      break;
+    last = get_found (self)[self->row].last;
     if (!self->is_row_begun && !begin_row (self, joiner, last, error))
       return GST_ROW_STEP_ERROR;
     while (self->partner != NULL) {
@@ -287,6 +344,7 @@ start_probing (Hash *self, GstRowJoiner *joiner, GError **error)
   }
   joiner->stats.sides[self->build].n_read = index->n_rows;
   self->marks = g_malloc0 (index->n_rows + (gsize) 1);
+  gst_row_keyer_set_follow_up (keyer, gst_row_index_lookup_new (self->index));
   if (self->batch != NULL && keyer->types_are_implied &&
       !gst_row_keyer_read (keyer, self->batch, error))
     return GST_ROW_STEP_ERROR;
@@ -305,7 +363,9 @@ go_on_by_sorting (Hash *self, GstRowJoiner *joiner, GError **error)
   GstRowJoinSide *built = &joiner->sides[self->build];
   GstRowBatch *first;
 
-  built->input = gst_row_index_dissolve (g_steal_pointer (&self->index), built->input);
+  gst_row_keyer_set_follow_up (built->keyer, NULL);
+  built->input =
+      gst_row_held_rows_dissolve (self->index->rows, self->index->head, built->input);
   if (self->batch != NULL)
     gst_row_stream_put_back (
         joiner->sides[self->probe].input, g_steal_pointer (&self->batch));
@@ -327,7 +387,7 @@ go_on_by_sorting (Hash *self, GstRowJoiner *joiner, GError **error)
 static GstRowStep
 build (Hash *self, GstRowJoiner *joiner, GError **error)
 {
-  const GstRowKeyer *keyer = joiner->sides[self->build].keyer;
+  GstRowKeyer *keyer = joiner->sides[self->build].keyer;
 
   self->index = gst_row_index_start (keyer, joiner->budget.limit);
   for (;;) {
@@ -383,7 +443,7 @@ hash_free (GstRowMatcher *matcher)
   gst_row_line_map_clear (&self->lines[GST_ROW_LEFT]);
   gst_row_line_map_clear (&self->lines[GST_ROW_RIGHT]);
   g_free (self->first_probes);
-  gst_row_owner_unref (self->found);
+  g_clear_pointer (&self->found, gst_row_owner_unref);
   g_free (self->marks);
   g_free (self);
 }
@@ -419,7 +479,6 @@ gst_row_hash_join_new (GstRowStream *inputs[2], GstRowIndex *index,
   self->build = options->build;
   self->probe = !options->build;
   self->index = index != NULL ? gst_row_owner_ref (index) : NULL;
-  self->found = gst_row_block_new (0);
   joiner->has_text_index = index != NULL;
   joiner->index_head = index != NULL ? index->head : NULL;
   joiner->matcher = &self->parent;

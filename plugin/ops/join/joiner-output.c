@@ -65,6 +65,8 @@ gst_row_joiner_take_output (GstRowJoiner *self)
 
   batch->records = (GstRowRecord *) self->records->data;
   batch->n_rows = gst_row_joiner_count_output (self);
+  batch->never_waits =
+      self->sides[GST_ROW_LEFT].never_waits && self->sides[GST_ROW_RIGHT].never_waits;
   gst_row_batch_pin (batch, self->records);
   if (self->indicators != NULL)
     gst_row_batch_pin (batch, self->indicators);

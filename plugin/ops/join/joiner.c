@@ -101,6 +101,7 @@ gst_row_joiner_accept (
 {
   GstRowJoinSide *own = &self->sides[side];
 
+  own->never_waits = batch == NULL || batch->never_waits;
   if (batch == NULL)
     return accept_end (self, side, error);
   own->has_rows |= batch->n_rows > 0;

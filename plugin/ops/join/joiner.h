@@ -32,6 +32,7 @@ typedef struct {
   char *name;
   gboolean is_known; /* its first batch or its end has come */
   gboolean has_rows;
+  gboolean never_waits; /* as its latest batch said, or it has ended */
   gboolean must_be_unique;
   gboolean gives_matched, gives_unmatched;
   gboolean wants_unmatched; /* for the output or for the listener */

@@ -2,6 +2,7 @@ engine_sources += files(
   'grouper.c',
   'hash-index.c',
   'hash-join.c',
+  'held-rows.c',
   'join-columns.c',
   'join-kind.c',
   'join-options.c',

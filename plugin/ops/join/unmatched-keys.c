@@ -69,14 +69,13 @@ read_number (const GstRowUnmatchedKeys *self, const GstRowRecord *record)
 
 gboolean
 gst_row_unmatched_keys_add (GstRowUnmatchedKeys *self, const GstRowBatch *batch,
-    const GstRowIndexEntry *const *found, guint64 first, GCancellable *cancellable,
-    GError **error)
+    const GstRowFound *found, guint64 first, GCancellable *cancellable, GError **error)
 {
   g_autoptr (GstRowBatch) built = NULL;
 
   g_array_set_size (self->keys, 0);
   for (guint row = 0; row < self->keyer->n_good_rows; row++) {
-    if (found[row] == NULL && !self->keyer->keys[row].is_skipped) {
+    if (found[row].last == NULL && !self->keyer->keys[row].is_skipped) {
       build_row (self, &batch->records[row], first + row);
       g_array_append_val (self->keys, self->keyer->keys[row]);
     }

@@ -17,8 +17,7 @@ void gst_row_unmatched_keys_free (GstRowUnmatchedKeys *self);
 /* Adds those rows of the keyer's latest @batch for which nothing was @found. @first is
  * the number of the batch's first row. */
 gboolean gst_row_unmatched_keys_add (GstRowUnmatchedKeys *self, const GstRowBatch *batch,
-    const GstRowIndexEntry *const *found, guint64 first, GCancellable *cancellable,
-    GError **error);
+    const GstRowFound *found, guint64 first, GCancellable *cancellable, GError **error);
 
 /* After the last row of @side: fails if a key repeats. */
 gboolean gst_row_unmatched_keys_check (GstRowUnmatchedKeys *self, GstRowJoiner *joiner,

@@ -63,6 +63,7 @@ filter (Select *self, GstRowBatch *batch, GError **error)
   }
 
   gst_row_batch_pin (kept, batch);
+  kept->never_waits = batch->never_waits;
   /* Lines can still be counted in the text, but row numbers would now be wrong. */
   if (batch->origin.text != NULL)
     gst_row_batch_set_origin (kept, &batch->origin);

@@ -1,0 +1,79 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "base/machine.h"
+
+#include <sched.h>
+#include <string.h>
+
+#define CGROUPS "/sys/fs/cgroup"
+
+/* The first two numbers in a file. One that is missing, negative or "max" is 0. */
+static void
+read_numbers (const char *folder, const char *name, gint64 numbers[2])
+{
+  g_autofree char *path = g_build_filename (folder, name, NULL), *text = NULL;
+  char *rest;
+
+  numbers[0] = numbers[1] = 0;
+  if (!g_file_get_contents (path, &text, NULL, NULL))
+    return;
+  numbers[0] = g_ascii_strtoll (text, &rest, 10);
+  numbers[0] = MAX (numbers[0], 0);
+  numbers[1] = g_ascii_strtoll (rest, NULL, 10);
+}
+
+/* The lowest limit that is not 0, of the process's control groups and those above them.
+ */
+static guint64
+find_lowest_limit (const char *controller, guint64 (*read_limit) (const char *folder))
+{
+  g_autofree char *text = NULL;
+  g_auto (GStrv) lines = NULL;
+  guint64 lowest = G_MAXUINT64;
+
+  if (!g_file_get_contents ("/proc/self/cgroup", &text, NULL, NULL))
+    return lowest;
+  lines = g_strsplit (text, "\n", -1);
+  for (GStrv line = lines; *line != NULL; line++) {
+    g_auto (GStrv) fields = g_strsplit (*line, ":", 3);
+    g_autofree char *folder = NULL;
+
+    /* Version 2 names no controller. */
+    if (g_strv_length (fields) < 3 ||
+        (*fields[1] != '\0' && !strstr (fields[1], controller)))
+      continue;
+    folder = g_build_filename (CGROUPS, fields[1], fields[2], NULL);
+    for (; strlen (folder) >= strlen (CGROUPS); *strrchr (folder, '/') = '\0') {
+      guint64 limit = read_limit (folder);
+
+      if (limit > 0)
+        lowest = MIN (lowest, limit);
+    }
+  }
+  return lowest;
+}
+
+static guint64
+read_cpu_quota (const char *folder)
+{
+  gint64 quota[2], period[2];
+
+  read_numbers (folder, "cpu.max", quota);
+  if (quota[0] == 0) {
+    read_numbers (folder, "cpu.cfs_quota_us", quota);
+    read_numbers (folder, "cpu.cfs_period_us", period);
+    quota[1] = period[0];
+  }
+  return quota[1] > 0 ? (quota[0] + quota[1] - 1) / quota[1] : 0;
+}
+
+guint
+gst_row_machine_count_cpus (void)
+{
+  guint64 quota = find_lowest_limit ("cpu", read_cpu_quota);
+  cpu_set_t allowed;
+  guint count = sched_getaffinity (0, sizeof allowed, &allowed) == 0
+      ? (guint) CPU_COUNT (&allowed)
+      : g_get_num_processors ();
+
+  return MIN (count, quota);
+}
