@@ -41,6 +41,7 @@ c_tests = [
   'elements/rowconcat',
   'elements/rowselect',
   'elements/rowsink-start',
+  'elements/threads',
   'expr/condition',
   'formats/csv/csv-formatter',
   'formats/csv/csv-parser',
@@ -62,6 +63,7 @@ c_tests = [
   'row/keyer',
   'simd/utf8',
   'spill/sorter',
+  'stream/parallel-map',
   'value/decimal',
   'value/value-key',
 ]

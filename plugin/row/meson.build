@@ -7,6 +7,7 @@ engine_sources += files(
   'key-type.c',
   'key.c',
   'keyer.c',
+  'narrow.c',
   'prepared-keys.c',
   'preparer.c',
   'record.c',

@@ -39,7 +39,7 @@ gst_row_index_start (GstRowKeyer *keyer, guint64 limit)
   gst_row_owner_init (&self->owner, 0, free_index);
   self->keyer = gst_row_keyer_copy (keyer);
   self->rows = gst_row_held_rows_new ();
-  gst_row_keyer_set_follow_up (keyer, gst_row_packer_new (limit));
+  gst_row_keyer_set_follow_up (keyer, gst_row_packer_new (limit, NULL));
   self->seed = *gst_row_hash_seed ();
   return self;
 }

@@ -384,6 +384,15 @@ go_on_by_sorting (Hash *self, GstRowJoiner *joiner, GError **error)
   return *error == NULL ? GST_ROW_STEP_GO_ON : GST_ROW_STEP_ERROR;
 }
 
+static void
+hold_only_used_columns (const Hash *self, const GstRowJoiner *joiner)
+{
+  GArray *columns = gst_row_joiner_list_few_used_columns (joiner, self->build);
+
+  if (columns != NULL)
+    gst_row_keyer_set_follow_up (joiner->sides[self->build].keyer, gst_row_packer_new (joiner->budget.limit, columns));
+}
+
 static GstRowStep
 build (Hash *self, GstRowJoiner *joiner, GError **error)
 {
@@ -398,6 +407,8 @@ build (Hash *self, GstRowJoiner *joiner, GError **error)
       return GST_ROW_STEP_ERROR;
     if (batch == NULL)
       break;
+    if (self->index->head == NULL)
+      hold_only_used_columns (self, joiner);
     if (!gst_row_index_add (self->index, batch, keyer, error))
       return GST_ROW_STEP_ERROR;
     if (joiner->sides[self->build].must_be_unique)

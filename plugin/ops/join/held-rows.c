@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "ops/join/held-rows.h"
 
+#include "row/narrow.h"
+
 #define FIRST_BLOCK_SIZE ((gsize) 1 << 10)
 
 /* Small batches are joined into segments of up to this many rows. */
@@ -87,6 +89,7 @@ gst_row_held_rows_next (const GstRowHeldRows *self, GstRowHeldCursor *cursor)
 typedef struct {
   GstRowFollowUp parent;
   gsize max_block_size;
+  GArray *columns; /* the only ones that are needed, or NULL */
   GMutex lock;
   GQueue open_blocks; /* lock; a thread takes one out while it fills it */
 } Packer;
@@ -127,10 +130,12 @@ pack (GstRowFollowUp *follow_up, const GstRowRecord *records, const GstRowKey *k
   Packer *self = (Packer *) follow_up;
   GstRowHeldRows *rows = gst_row_held_rows_new ();
   GstRowBlock *open = take_open_block (self);
+  g_autoptr (GstRowBlock) scratch = gst_row_block_new (0);
   GstRowSegment *segment = NULL;
 
   for (guint row = 0; row < n_rows; row++) {
-    GstRowPacked plan = gst_row_packed_plan (&records[row], &keys[row]);
+    GstRowRecord record = self->columns != NULL ? gst_row_record_narrow (&records[row], self->columns, &scratch) : records[row];
+    GstRowPacked plan = gst_row_packed_plan (&record, &keys[row]);
     gsize size = gst_row_index_entry_measure (&plan);
     GstRowIndexEntry *entry;
 
@@ -146,7 +151,7 @@ pack (GstRowFollowUp *follow_up, const GstRowRecord *records, const GstRowKey *k
     entry->next = keys[row].is_skipped ? NULL : entry;
     if (keys[row].size <= 0)
       rows->n_blank_rows[keys[row].size < 0]++;
-    gst_row_packed_write (&entry->row, plan, &records[row], &keys[row]);
+    gst_row_packed_write (&entry->row, plan, &record, &keys[row]);
   }
 
   g_mutex_lock (&self->lock);
@@ -161,17 +166,19 @@ free_packer (GstRowOwner *owner)
   Packer *self = (Packer *) owner;
 
   g_queue_clear_full (&self->open_blocks, gst_row_owner_unref);
+  g_clear_pointer (&self->columns, g_array_unref);
   g_mutex_clear (&self->lock);
   g_free (self);
 }
 
 GstRowFollowUp *
-gst_row_packer_new (guint64 limit)
+gst_row_packer_new (guint64 limit, GArray *columns)
 {
   Packer *self = g_new0 (Packer, 1);
 
   gst_row_owner_init (&self->parent.owner, 0, free_packer);
   self->parent.run = pack;
+  self->columns = columns;
   self->max_block_size =
       CLAMP (limit / 32, FIRST_BLOCK_SIZE, GST_ROW_HUGE_PAGE - GST_ROW_PADDING);
   g_mutex_init (&self->lock);

@@ -35,8 +35,9 @@ GstRowHeldRows *gst_row_held_rows_new (void);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstRowHeldRows, gst_row_owner_unref)
 
-/* Makes GstRowHeldRows of each batch. @limit only sizes the blocks. */
-GstRowFollowUp *gst_row_packer_new (guint64 limit);
+/* Makes GstRowHeldRows of each batch. @limit only sizes the blocks. Takes @columns, which is
+ * NULL or as for gst_row_record_narrow(). */
+GstRowFollowUp *gst_row_packer_new (guint64 limit, GArray *columns);
 
 /* Moves the rows of @more to the end. */
 void gst_row_held_rows_append (GstRowHeldRows *self, GstRowHeldRows *more);

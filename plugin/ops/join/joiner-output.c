@@ -9,6 +9,9 @@
 
 #define MAX_UNMATCHED_ROWS 1024
 
+/* A cell that is kept alone takes more room, and more time to write, than one in its line. */
+#define FEW_COLUMNS_RATIO 4
+
 GstRowBatch *
 gst_row_joiner_make_indicators (void)
 {
@@ -22,6 +25,40 @@ gst_row_joiner_make_indicators (void)
     gst_row_builder_end_row (builder);
   }
   return gst_row_builder_finish (builder, schema);
+}
+
+static void
+mark_column (guint8 *is_used, guint n_columns, guint column)
+{
+  if (column < n_columns)
+    is_used[column] = TRUE;
+}
+
+GArray *
+gst_row_joiner_list_few_used_columns (const GstRowJoiner *self, GstRowSide side)
+{
+  const GstRowJoinSide *own = &self->sides[side];
+  const guint n_columns = own->schema->n_columns;
+  g_autofree guint8 *is_used = g_malloc0 (n_columns);
+  g_autoptr (GArray) used = g_array_new (FALSE, FALSE, sizeof (guint));
+
+  if (self->view == NULL || self->view->schema->is_open || own->schema->is_open || self->condition != NULL || self->listener.take_unmatched[side] != NULL)
+    return NULL;
+
+  for (guint i = 0; i < own->keyer->n_keys; i++)
+    mark_column (is_used, n_columns, own->keyer->columns[i]);
+  for (guint i = 0; i < self->view->schema->n_columns; i++) {
+    const GstRowPick *pick = &self->view->picks[i];
+
+    if (pick->first.part == side)
+      mark_column (is_used, n_columns, pick->first.cell);
+    if (pick->fallback.part == side)
+      mark_column (is_used, n_columns, pick->fallback.cell);
+  }
+  for (guint i = 0; i < n_columns; i++)
+    if (is_used[i])
+      g_array_append_val (used, i);
+  return used->len > 0 && used->len <= MIN (n_columns / FEW_COLUMNS_RATIO, GST_ROW_MAX_SPARSE_CELLS) ? g_steal_pointer (&used) : NULL;
 }
 
 static void

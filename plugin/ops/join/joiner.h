@@ -186,3 +186,7 @@ guint gst_row_joiner_count_output (const GstRowJoiner *self);
 GstRowBatch *gst_row_joiner_take_output (GstRowJoiner *self);
 gboolean gst_row_joiner_pass_unmatched (GstRowJoiner *self, GError **error);
 GstRowBatch *gst_row_joiner_make_indicators (void);
+
+/* The columns of @side that the join reads, as ascending guint, if they are known and few. Else
+ * NULL. */
+GArray *gst_row_joiner_list_few_used_columns (const GstRowJoiner *self, GstRowSide side);
