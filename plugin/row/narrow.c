@@ -10,7 +10,8 @@ has_quotes (const GstRowRecord *record, guint column)
 }
 
 GstRowRecord
-gst_row_record_narrow (const GstRowRecord *record, const GArray *columns, GstRowBlock **scratch)
+gst_row_record_narrow (
+    const GstRowRecord *record, const GArray *columns, GstRowBlock **scratch)
 {
   const gsize index_size = columns->len * sizeof (GstRowSparseCell);
 
@@ -23,10 +24,12 @@ gst_row_record_narrow (const GstRowRecord *record, const GArray *columns, GstRow
 
     if (has_quotes (record, kept.column))
       return *record;
-    gst_row_span_set (kept.span, 0, (*scratch)->size - index_size, cell.size, cell.spelling);
+    gst_row_span_set (
+        kept.span, 0, (*scratch)->size - index_size, cell.size, cell.spelling);
     gst_row_block_append (scratch, cell.bytes, cell.size);
     ((GstRowSparseCell *) (*scratch)->data)[i] = kept;
   }
-  return (GstRowRecord){ (*scratch)->data + index_size, (const guint32 *) (*scratch)->data,
-    { 0, GST_ROW_FORM_SPARSE, (char) columns->len }, (*scratch)->size - index_size };
+  return (GstRowRecord){ (*scratch)->data + index_size,
+    (const guint32 *) (*scratch)->data, { 0, GST_ROW_FORM_SPARSE, (char) columns->len },
+    (*scratch)->size - index_size };
 }

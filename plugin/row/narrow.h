@@ -7,4 +7,5 @@
 
 /* A record with the same cells in @columns, which are ascending guint and at most
  * GST_ROW_MAX_SPARSE_CELLS. It lies in *@scratch, or is @record itself. */
-GstRowRecord gst_row_record_narrow (const GstRowRecord *record, const GArray *columns, GstRowBlock **scratch);
+GstRowRecord gst_row_record_narrow (
+    const GstRowRecord *record, const GArray *columns, GstRowBlock **scratch);

@@ -137,7 +137,7 @@ static void *
 work (void *unused)
 {
   lock_pool ();
-  while (pool.n_workers < pool.size) {
+  while (pool.n_workers < pool.size || pool.queued.head != NULL) {
     if (pool.queued.head != NULL) {
       run_locked (pool.queued.head->data);
       continue;

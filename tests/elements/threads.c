@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* A job's rows, statistics, warnings and first error are the same for any number of threads,
- * and the same as when nothing is done on the pool. */
+/* A job's rows, statistics, warnings and first error are the same for any number of
+ * threads, and the same as when nothing is done on the pool. */
 #include "stream/parallel-map.h"
 #include "support/pipeline.h"
 
@@ -34,7 +34,7 @@ static const Case cases[] = {
   { "hash-on-disk", PLAIN, HASH "memory-limit=1M", NULL, "ended" },
   { "hash-selected", WIDE, HASH "select=k,right.c9,left.v how=right", NULL, "ended" },
   { "hash-json", JSON, HASH "how=left", "{\"k\":\"late\",\"new\":1}", "\"new\"" },
-  { "hash-repeat", PLAIN, HASH "validate=m:1", NULL, "more than once" },
+  { "hash-repeat", PLAIN, HASH "validate=many-to-one", NULL, "more than once" },
   { "hash-limit", PLAIN, HASH "limit=15000", NULL, "ended" },
   { "merge", PLAIN, MERGE "how=outer", NULL, "ended" },
   { "merge-quoted", QUOTED, MERGE, NULL, "ended" },
@@ -54,15 +54,23 @@ append_row (GString *text, Shape shape, guint key, GRand *dice)
   guint32 value = g_rand_int (dice);
 
   if (shape == JSON)
-    g_string_append_printf (text, "{\"k\":%u,\"v\":\"%u, and some more text\"}\n", key, value);
+    g_string_append_printf (
+        text, "{\"k\":%u,\"v\":\"%u, and some more text\"}\n", key, value);
   else if (shape == SHORT)
     g_string_append_printf (text, "%u,%016u\n", key, value);
   else if (shape == WIDE)
-    g_string_append_printf (text, value % 9 ? "%u,%u,2,3,4,5,6,7,8,nine,10,11,12,13\n" : value % 2 ? "%u,%u\n" : "%u,%u,,,,,,,,\"9\"\n", key, value);
+    g_string_append_printf (text,
+        value % 9       ? "%u,%u,2,3,4,5,6,7,8,nine,10,11,12,13\n"
+            : value % 2 ? "%u,%u\n"
+                        : "%u,%u,,,,,,,,\"9\"\n",
+        key, value);
   else if (shape == QUOTED && value % 3 == 0)
-    g_string_append_printf (text, "%u,\"%u\n1,a line \"\"within\"\"\n2,and another\n\"\r\n%s", key, value, value % 5 ? "" : ",\n");
+    g_string_append_printf (text,
+        "%u,\"%u\n1,a line \"\"within\"\"\n2,and another\n\"\r\n%s", key, value,
+        value % 5 ? "" : ",\n");
   else
-    g_string_append_printf (text, "%u,%u and some more text to fill the row\n", key, value);
+    g_string_append_printf (
+        text, "%u,%u and some more text to fill the row\n", key, value);
 }
 
 /* Keys ascend, and some repeat or are missing. */
@@ -70,13 +78,16 @@ static void
 write_input (const char *name, Shape shape, const char *oddity, guint32 seed)
 {
   g_autoptr (GRand) dice = g_rand_new_with_seed (seed);
-  g_autoptr (GString) text = g_string_new (shape == JSON ? "" : shape == WIDE ? "k,v,c2,c3,c4,c5,c6,c7,c8,c9,c10,c11,c12,c13\n" : "k,v\n");
+  g_autoptr (GString) text = g_string_new (shape == JSON ? ""
+          : shape == WIDE ? "k,v,c2,c3,c4,c5,c6,c7,c8,c9,c10,c11,c12,c13\n"
+                          : "k,v\n");
   g_autofree char *long_cell = g_strnfill (300 << 10, 'x');
   guint key = 100;
 
   for (guint row = 0; row < N_ROWS; row++) {
     if (oddity != NULL && (row == 18000 || row == 21000))
-      g_string_append_printf (text, "%s%s\n", *oddity ? oddity : "100,", *oddity ? "" : long_cell);
+      g_string_append_printf (
+          text, "%s%s\n", *oddity ? oddity : "100,", *oddity ? "" : long_cell);
     append_row (text, shape, key += g_rand_int_range (dice, 0, 3), dice);
   }
   test_write_file (name, text->str);
@@ -88,14 +99,17 @@ await_end (GString *outcome, GstElement *pipeline)
   g_autoptr (GstBus) bus = gst_element_get_bus (pipeline);
 
   for (;;) {
-    g_autoptr (GstMessage) message = gst_bus_timed_pop_filtered (bus, GST_CLOCK_TIME_NONE, GST_MESSAGE_WARNING | GST_MESSAGE_ERROR | GST_MESSAGE_EOS);
+    g_autoptr (GstMessage) message = gst_bus_timed_pop_filtered (bus, GST_CLOCK_TIME_NONE,
+        GST_MESSAGE_WARNING | GST_MESSAGE_ERROR | GST_MESSAGE_EOS);
     g_autoptr (GError) said = NULL;
 
     if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_EOS) {
       g_string_append (outcome, "ended\n");
       return;
     }
-    (GST_MESSAGE_TYPE (message) == GST_MESSAGE_ERROR ? gst_message_parse_error : gst_message_parse_warning) (message, &said, NULL);
+    (GST_MESSAGE_TYPE (message) == GST_MESSAGE_ERROR
+            ? gst_message_parse_error
+            : gst_message_parse_warning) (message, &said, NULL);
     g_string_append_printf (outcome, "%s\n", said->message);
     if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_ERROR)
       return;
@@ -112,8 +126,9 @@ run (const Case *test, gboolean uses_pool)
   g_autoptr (GstStructure) stats = NULL;
   g_autofree char *figures = NULL;
   g_autofree char *rows = NULL;
-  GstElement *pipeline = test_parse ("%s ! %senc batch-size=%d ! filesink location=out "
-                                     "filesrc location=left %s ! %sdec ! j.left filesrc location=right %s ! %sdec ! j.right",
+  GstElement *pipeline = test_parse (
+      "%s ! %senc batch-size=%d ! filesink location=out "
+      "filesrc location=left %s ! %sdec ! j.left filesrc location=right %s ! %sdec ! j.right",
       test->operation, codec, uses_pool ? 4096 : 1000, link, codec, link, codec);
 
   gst_element_set_state (pipeline, GST_STATE_PLAYING);
@@ -171,7 +186,9 @@ test_few_columns (gconstpointer unused)
   write_input ("left", WIDE, NULL, 1);
   write_input ("right", WIDE, NULL, 2);
   narrow = run (&(Case){ "", WIDE, HASH "select=k,right.c9,right.v" }, TRUE);
-  whole = run (&(Case){ "", WIDE, HASH "select=k,right.c9,right.v condition=\"left.k is not null\"" }, TRUE);
+  whole = run (&(Case){ "", WIDE,
+                   HASH "select=k,right.c9,right.v condition=\"left.k is not null\"" },
+      TRUE);
   g_assert_nonnull (strstr (narrow, ",\"9\","));
   assert_same_lines (narrow, whole);
 }

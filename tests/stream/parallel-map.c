@@ -37,7 +37,9 @@ static void
 add_squaring (GstRowMap *map, guint number, gsize weight)
 {
   g_atomic_int_inc (&n_alive);
-  gst_row_map_add (map, g_memdup2 (&(Squaring){ { square, free_squaring, weight }, number }, sizeof (Squaring)));
+  gst_row_map_add (map,
+      g_memdup2 (
+          &(Squaring){ { square, free_squaring, weight }, number }, sizeof (Squaring)));
 }
 
 /* Leaves some tasks in the map. */

@@ -390,7 +390,8 @@ hold_only_used_columns (const Hash *self, const GstRowJoiner *joiner)
   GArray *columns = gst_row_joiner_list_few_used_columns (joiner, self->build);
 
   if (columns != NULL)
-    gst_row_keyer_set_follow_up (joiner->sides[self->build].keyer, gst_row_packer_new (joiner->budget.limit, columns));
+    gst_row_keyer_set_follow_up (joiner->sides[self->build].keyer,
+        gst_row_packer_new (joiner->budget.limit, columns));
 }
 
 static GstRowStep

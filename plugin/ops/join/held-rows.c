@@ -134,7 +134,9 @@ pack (GstRowFollowUp *follow_up, const GstRowRecord *records, const GstRowKey *k
   GstRowSegment *segment = NULL;
 
   for (guint row = 0; row < n_rows; row++) {
-    GstRowRecord record = self->columns != NULL ? gst_row_record_narrow (&records[row], self->columns, &scratch) : records[row];
+    GstRowRecord record = self->columns != NULL
+        ? gst_row_record_narrow (&records[row], self->columns, &scratch)
+        : records[row];
     GstRowPacked plan = gst_row_packed_plan (&record, &keys[row]);
     gsize size = gst_row_index_entry_measure (&plan);
     GstRowIndexEntry *entry;

@@ -35,8 +35,8 @@ GstRowHeldRows *gst_row_held_rows_new (void);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstRowHeldRows, gst_row_owner_unref)
 
-/* Makes GstRowHeldRows of each batch. @limit only sizes the blocks. Takes @columns, which is
- * NULL or as for gst_row_record_narrow(). */
+/* Makes GstRowHeldRows of each batch. @limit only sizes the blocks. Takes @columns, which
+ * is NULL or as for gst_row_record_narrow(). */
 GstRowFollowUp *gst_row_packer_new (guint64 limit, GArray *columns);
 
 /* Moves the rows of @more to the end. */

@@ -9,7 +9,8 @@
 
 #define MAX_UNMATCHED_ROWS 1024
 
-/* A cell that is kept alone takes more room, and more time to write, than one in its line. */
+/* A cell that is kept alone takes more room, and more time to write, than one in its
+ * line. */
 #define FEW_COLUMNS_RATIO 4
 
 GstRowBatch *
@@ -42,7 +43,8 @@ gst_row_joiner_list_few_used_columns (const GstRowJoiner *self, GstRowSide side)
   g_autofree guint8 *is_used = g_malloc0 (n_columns);
   g_autoptr (GArray) used = g_array_new (FALSE, FALSE, sizeof (guint));
 
-  if (self->view == NULL || self->view->schema->is_open || own->schema->is_open || self->condition != NULL || self->listener.take_unmatched[side] != NULL)
+  if (self->view == NULL || self->view->schema->is_open || own->schema->is_open ||
+      self->condition != NULL || self->listener.take_unmatched[side] != NULL)
     return NULL;
 
   for (guint i = 0; i < own->keyer->n_keys; i++)
@@ -58,7 +60,10 @@ gst_row_joiner_list_few_used_columns (const GstRowJoiner *self, GstRowSide side)
   for (guint i = 0; i < n_columns; i++)
     if (is_used[i])
       g_array_append_val (used, i);
-  return used->len > 0 && used->len <= MIN (n_columns / FEW_COLUMNS_RATIO, GST_ROW_MAX_SPARSE_CELLS) ? g_steal_pointer (&used) : NULL;
+  return used->len > 0 &&
+          used->len <= MIN (n_columns / FEW_COLUMNS_RATIO, GST_ROW_MAX_SPARSE_CELLS)
+      ? g_steal_pointer (&used)
+      : NULL;
 }
 
 static void

@@ -187,6 +187,6 @@ GstRowBatch *gst_row_joiner_take_output (GstRowJoiner *self);
 gboolean gst_row_joiner_pass_unmatched (GstRowJoiner *self, GError **error);
 GstRowBatch *gst_row_joiner_make_indicators (void);
 
-/* The columns of @side that the join reads, as ascending guint, if they are known and few. Else
- * NULL. */
+/* The columns of @side that the join reads, as ascending guint, if they are known and
+ * few. Else NULL. */
 GArray *gst_row_joiner_list_few_used_columns (const GstRowJoiner *self, GstRowSide side);
