@@ -9,6 +9,7 @@ from pathlib import Path
 
 import growth
 import report
+import threads
 from commands import MAIN_WORKLOADS, OTHER_SHAPES, PEERS, Workload, rowjoin
 from exports import Exports
 from measure import check_same_rows, time_in_turn
@@ -57,6 +58,12 @@ def measure(part: str, folder: Path, rounds: int) -> str:
         case "main":
             results = compare(MAIN_WORKLOADS, full, rounds)
             PAGE.with_suffix(".svg").write_text(report.chart(results))
+            header = ["workload", "time on 1 thread", "busiest of 8", "memory with 8"]
+            header += [f"CPU: {name}" for name in ("rowjoin", *PEERS)]
+            by_work = {work: results[work.title] for work in MAIN_WORKLOADS}
+            shares = report.table(header, threads.measure_threads(by_work, full, rounds))
+            report.replace_section(PAGE, "threads", shares)
+            print(shares)
             return report.comparison(results) + "\n" + describe_machine()
         case "shapes":
             return report.comparison(compare(OTHER_SHAPES, Exports(folder, CUSTOMERS // 4), rounds))

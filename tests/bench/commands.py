@@ -6,7 +6,7 @@ from pathlib import Path
 
 from exports import CUSTOMER_COLUMNS, ORDER_COLUMNS
 
-SORT_MEMORY = "256M"
+SMALL_MEMORY = "64M"
 
 # The types, in DuckDB and in Polars, of what has to stay a number in JSON.
 NUMBER_TYPES = {
@@ -21,7 +21,7 @@ TEXT_TYPES = ("VARCHAR", "pl.String")
 class Workload:
     title: str
     shape: str = "plain"
-    method: str = "merge"  # or hash, or sort
+    method: str = "merge"  # or hash, or disk
     keys: tuple[str, ...] = ("customer_id",)
     how: str = "inner"
     select: tuple[str, ...] = ()
@@ -37,18 +37,16 @@ class Workload:
         return [f"<(cat {word})" for word in words] if self.through_pipes else words
 
 
-def rowjoin(work: Workload, paths: list[Path], more: str = "") -> str:
-    codec = "jsonl" if work.is_json else "csv"
-    element = "hashjoin" if work.method == "hash" else "mergejoin"
-    on = f"on={','.join(work.keys)}" + (" key-type=number" if work.shape == "number" else "")
-    select = f"select={','.join(work.select)}" if work.select else ""
-    sort = f"rowsort {on} memory-limit={SORT_MEMORY} !" if work.method == "sort" else ""
-    left, right = work.name_inputs(paths)
-    return (
-        f"gst-launch-1.0 -q {element} name=j {on} how={work.how} {select} {more}"
-        f" ! {codec}enc ! fdsink"
-        f" rowfilesrc location={left} ! {sort} j.left rowfilesrc location={right} ! {sort} j.right"
-    )
+def rowjoin(work: Workload, paths: list[Path], *more: str) -> str:
+    flags = ["--quiet", "--on", ",".join(work.keys), *more]
+    flags += {"merge": ["--sorted"], "hash": [], "disk": ["--memory-limit", SMALL_MEMORY]}[work.method]
+    if work.how != "inner":
+        flags += ["--how", work.how]
+    if work.shape == "number":
+        flags += ["--key-type", "number"]
+    if work.select:
+        flags += ["--select", ",".join(work.select)]
+    return " ".join(["rowjoin", *work.name_inputs(paths), shlex.join(flags)])
 
 
 def with_inputs(command: str, work: Workload, paths: list[Path]) -> str:
@@ -69,7 +67,7 @@ def list_json_schemas(peer: int, member: str) -> list[str]:
 
 
 def duckdb(work: Workload, paths: list[Path], peers: Path) -> str | None:
-    if work.method == "sort":
+    if work.method == "disk":
         return None
     reader = (
         "read_ndjson('{}', columns={{{}}})" if work.is_json else "read_csv('{}', all_varchar=true)"
@@ -85,7 +83,7 @@ def duckdb(work: Workload, paths: list[Path], peers: Path) -> str | None:
 
 
 def polars(work: Workload, paths: list[Path], peers: Path) -> str | None:
-    if work.method == "sort":
+    if work.method == "disk":
         return None
     scan = (
         "pl.scan_ndjson({}, schema=dict({}))"
@@ -114,7 +112,7 @@ def gnu(work: Workload, paths: list[Path], peers: Path) -> str | None:
     if work.shape == "gzip":
         inputs = [f"<(gzip -dc {word})" for word in inputs]
     if work.method != "merge":
-        memory = SORT_MEMORY if work.method == "sort" else "2G"
+        memory = SMALL_MEMORY if work.method == "disk" else "2G"
         sort = f"LC_ALL=C sort -s -t, -k1,1 -S {memory}"
         inputs = [f"<(head -n 1 {word}; tail -n +2 {word} | {sort})" for word in inputs]
     options = {"inner": "", "left": "-a1 -o auto", "outer": "-a1 -a2 -o auto"}[work.how]
@@ -129,15 +127,17 @@ def gnu(work: Workload, paths: list[Path], peers: Path) -> str | None:
 PEERS = {"DuckDB": duckdb, "Polars": polars, "GNU join": gnu}
 
 MAIN_WORKLOADS = [
+    Workload("shuffled CSV", "shuffled", "hash"),
     Workload("sorted plain CSV"),
     Workload("sorted quoted CSV", "quoted"),
     Workload("sorted JSON Lines", "jsonl"),
-    Workload("shuffled CSV, hashjoin", "shuffled", "hash"),
-    Workload(f"shuffled CSV, sorted in {SORT_MEMORY}", "shuffled", "sort"),
+    Workload("sorted gzip", "gzip"),
+    Workload(f"shuffled CSV in {SMALL_MEMORY}", "shuffled", "disk"),
 ]
 
 OTHER_SHAPES = [
     Workload("100 columns a side", "wide"),
+    Workload("3 of those columns, unsorted", "wide", "hash", select=("order_id", "total", "name")),
     Workload("key in the last column", "key-last"),
     Workload("number keys", "number"),
     Workload("two-column keys", "two-keys", keys=("region", "customer_id")),
@@ -148,6 +148,5 @@ OTHER_SHAPES = [
     Workload("three selected columns", select=("order_id", "total", "name")),
     Workload("CRLF", "crlf"),
     Workload("mostly non-ASCII text", "non-ascii"),
-    Workload("gzip", "gzip"),
     Workload("pipes", through_pipes=True),
 ]

@@ -1,6 +1,7 @@
 """How time and memory grow with the input, and how soon the first rows come."""
 
 import itertools
+import shlex
 import time
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
@@ -32,7 +33,7 @@ def colliding_keys(scale: int) -> Table:
 def join_with_itself(path: Path, table: Callable[[int], Table], scale: int) -> str:
     if not path.exists():
         write_csv(path, table(scale))
-    return rowjoin(Workload("", method="hash", keys=("k",)), [path, path], "overlap=suffix")
+    return rowjoin(Workload("", method="hash", keys=("k",)), [path, path])
 
 
 def measure_growth(full: Exports, tenth: Exports, rounds: int) -> Iterator[list[str]]:
@@ -42,11 +43,18 @@ def measure_growth(full: Exports, tenth: Exports, rounds: int) -> Iterator[list[
         "its first 10 rows": [
             f"{rowjoin(work, each.get('plain'))} | head -n 11" for each in (tenth, full)
         ],
+        "the shuffled join": [
+            rowjoin(Workload("", method="hash"), each.get("shuffled")) for each in (tenth, full)
+        ],
+        "sorting the shuffled orders": [
+            shlex.join(["rowjoin", "sort", str(each.get("shuffled")[0]), "--on=customer_id", "-q"])
+            for each in (tenth, full)
+        ],
     }
     for title, table in (
-        ("hashjoin, 10 cells of 1 and 10 MB", long_cells),
-        ("hashjoin, 1,000 and 10,000 columns", many_columns),
-        ("hashjoin, 0.1 and 1 million keys made to collide", colliding_keys),
+        ("a join, 10 cells of 1 and 10 MB", long_cells),
+        ("a join, 1,000 and 10,000 columns", many_columns),
+        ("a join, 0.1 and 1 million keys made to collide", colliding_keys),
     ):
         pairs[title] = [
             join_with_itself(full.folder / f"{table.__name__}-{scale}.csv", table, scale)

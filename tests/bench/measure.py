@@ -1,6 +1,7 @@
 """Times whole processes, and checks that they give the same rows."""
 
 import filecmp
+import resource
 import shlex
 import statistics
 import subprocess
@@ -14,14 +15,21 @@ from pathlib import Path
 class Timing:
     seconds: float  # the median
     peak_mib: float  # of the largest process
+    cpu_seconds: float  # the median
+
+
+def count_cpu_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
 
 
 def run_once(command: str) -> Timing:
     with tempfile.NamedTemporaryFile("r") as usage:
         timed = ["/usr/bin/time", "-f", "%M", "-o", usage.name, "bash", "-c", command]
-        start = time.perf_counter()
+        cpu_start, start = count_cpu_seconds(), time.perf_counter()
         subprocess.run(timed, stdout=subprocess.DEVNULL, check=True)
-        return Timing(time.perf_counter() - start, int(usage.read()) / 1024)
+        seconds = time.perf_counter() - start
+        return Timing(seconds, int(usage.read()) / 1024, count_cpu_seconds() - cpu_start)
 
 
 def time_in_turn(commands: dict[str, str], rounds: int) -> dict[str, Timing]:
@@ -30,6 +38,7 @@ def time_in_turn(commands: dict[str, str], rounds: int) -> dict[str, Timing]:
         name: Timing(
             statistics.median(run[name].seconds for run in runs),
             max(run[name].peak_mib for run in runs),
+            statistics.median(run[name].cpu_seconds for run in runs),
         )
         for name in commands
     }
