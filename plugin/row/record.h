@@ -115,6 +115,18 @@ gst_row_record_cell (const GstRowRecord *self, guint index)
   return cell;
 }
 
+/* Starts to load a record that was kept in a table or a sorter, and so may lie anywhere. A line
+ * that is still among its neighbours has no size. */
+static inline void
+gst_row_record_prefetch (const GstRowRecord *self)
+{
+  if (self->size == 0)
+    return;
+  __builtin_prefetch (self->bounds);
+  __builtin_prefetch ((const char *) self->bounds + 64);
+  __builtin_prefetch (self->bytes + self->size);
+}
+
 /* Returns where the record's bytes start, and sets *@size to their length. */
 static inline const char *
 gst_row_record_extent (const GstRowRecord *self, gsize *size)

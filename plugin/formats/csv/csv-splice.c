@@ -2,6 +2,7 @@
 #include "formats/csv/csv-splice.h"
 
 #define MAX_UNROLLED_RUNS 3
+#define PREFETCHED_ROWS 16
 
 /* Copies in 64-byte moves. The last move of a long run ends exactly at the run's end,
  * since reading past it could cost a cache miss. */
@@ -56,8 +57,11 @@ splice_rows (const GstRowView *view, guint n_runs, const GstRowRecord *parts,
   guint row = 0;
 
   for (; row < n_rows; row++, parts += n_parts) {
-    char *end = splice_row (runs, n_runs, parts, delimiter, out, limit);
+    char *end;
 
+    for (guint i = 0; i < MIN (n_runs, MAX_UNROLLED_RUNS) && row + PREFETCHED_ROWS < n_rows; i++)
+      gst_row_record_prefetch (&parts[PREFETCHED_ROWS * n_parts + runs[i].start.part]);
+    end = splice_row (runs, n_runs, parts, delimiter, out, limit);
     if (G_UNLIKELY (end == NULL || end - out == n_columns))
       break;
     out = end;

@@ -233,7 +233,7 @@ pair_only_partners (Hash *self, GstRowJoiner *joiner, guint end)
   guint row = self->row, room = joiner->room, n_first = 0, n_second = 0;
 
   for (; row < end && joiner->room > 0; row++) {
-    GstRowRecord held;
+    GstRowRecord *parts;
     guint8 seen;
 
     if (G_UNLIKELY (!found[row].is_only)) {
@@ -245,9 +245,9 @@ pair_only_partners (Hash *self, GstRowJoiner *joiner, guint end)
     marks[found[row].number] = see_key (seen) | MARK_MATCHED;
     n_first += !(seen & MARK_KEY_SEEN);
     n_second += is_seen_once (seen);
-    held = gst_row_found_record (&found[row]);
-    gst_row_joiner_give (joiner, probe == GST_ROW_LEFT ? &records[row] : &held,
-        probe == GST_ROW_LEFT ? &held : &records[row], GST_ROW_INDICATE_BOTH);
+    parts = gst_row_joiner_give_pair (joiner);
+    parts[probe] = records[row];
+    parts[!probe] = gst_row_found_record (&found[row]);
   }
   joiner->stats.sides[probe].n_read += row - self->row;
   joiner->stats.sides[probe].n_matched += room - joiner->room;

@@ -146,6 +146,19 @@ gst_row_joiner_give (GstRowJoiner *self, const GstRowRecord *left,
     parts[GST_ROW_INDICATOR_PART] = self->indicators->records[indicator];
 }
 
+/* The same for a pair, whose two records the caller then fills in. */
+static inline GstRowRecord *
+gst_row_joiner_give_pair (GstRowJoiner *self)
+{
+  GstRowRecord *parts = self->next_record;
+
+  self->next_record += self->n_parts;
+  self->room--;
+  if (self->indicators != NULL)
+    parts[GST_ROW_INDICATOR_PART] = self->indicators->records[GST_ROW_INDICATE_BOTH];
+  return parts;
+}
+
 /* Gives each of the left records with each of the right ones. */
 static inline void
 gst_row_joiner_give_product (GstRowJoiner *self, const GstRowRecord *left, guint n_left,
