@@ -97,6 +97,7 @@ python_tests = [
   'docs/test_docs',
   'doors/test_answers',
   'doors/test_files',
+  'doors/test_many_inputs',
   'doors/test_outputs',
   'doors/test_rules',
   'python/test_connection',

@@ -19,9 +19,13 @@ compression_get_type (void)
       &type, "GstRowCompression", gst_row_compressions, sizeof *gst_row_compressions);
 }
 
-const GstRowOption gst_row_file_options[] = {
+const GstRowOption gst_row_location_options[] = {
   GST_ROW_OPTION_STRING ("location", GstRowFileOptions, location, NULL,
       "Path of a file or a pipe, or \"-\" for the standard stream"),
+  { NULL },
+};
+
+const GstRowOption gst_row_file_kind_options[] = {
   GST_ROW_OPTION_ENUM ("format", GstRowFileOptions, kind.format, format_get_type,
       GST_ROW_FORMAT_AUTO, "The file's format; auto: from its name, else CSV"),
   GST_ROW_OPTION_ENUM ("compression", GstRowFileOptions, kind.compression,

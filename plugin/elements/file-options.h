@@ -10,7 +10,8 @@ typedef struct {
   GstRowFileKind kind;
 } GstRowFileOptions;
 
-extern const GstRowOption gst_row_file_options[];
+extern const GstRowOption gst_row_location_options[];
+extern const GstRowOption gst_row_file_kind_options[];
 
 /* The format and compression to use. Fails without a location. */
 gboolean gst_row_file_options_settle (

@@ -154,6 +154,14 @@ const GstRowOption gst_row_concat_options[] = {
   { NULL },
 };
 
+const GstRowOption gst_row_concat_source_options[] = {
+  GST_ROW_OPTION_STRING ("source-column", GstRowConcatOptions, source_column, NULL,
+      "Add a first column of this name, with the name of each row's input"),
+  GST_ROW_OPTION_STRING ("source-names", GstRowConcatOptions, source_names, NULL,
+      "What the source column calls the inputs, comma-separated"),
+  { NULL },
+};
+
 GstRowKeyer *
 gst_row_keyer_new_from_properties (const char *names, const char *property,
     const GstRowKeyOptions *options, GError **error)

@@ -23,6 +23,7 @@ extern const GstRowOption gst_row_hash_join_options[];
 
 /* Members of GstRowConcatOptions. */
 extern const GstRowOption gst_row_concat_options[];
+extern const GstRowOption gst_row_concat_source_options[]; /* not for SQL */
 
 /* A keyer for a single input. @names is the value of the property called @property. */
 GstRowKeyer *gst_row_keyer_new_from_properties (const char *names, const char *property,

@@ -100,6 +100,8 @@ gst_row_concat_class_init (GstRowConcatClass *concat_class)
   gst_row_element_class_add_pad (klass, "src", GST_PAD_SRC, GST_PAD_ALWAYS, GST_ROW_CAPS);
   gst_row_element_class_add_options (
       klass, gst_row_concat_options, G_STRUCT_OFFSET (GstRowConcat, options));
+  gst_row_element_class_add_options (
+      klass, gst_row_concat_source_options, G_STRUCT_OFFSET (GstRowConcat, options));
   GST_ELEMENT_CLASS (klass)->request_new_pad = request_new_pad;
   klass->open_rows = open_rows;
 }

@@ -188,7 +188,9 @@ gst_row_file_sink_class_init (GstRowFileSinkClass *file_class)
   gst_row_element_class_add_pad (
       klass, "sink", GST_PAD_SINK, GST_PAD_ALWAYS, GST_ROW_CAPS);
   gst_row_element_class_add_options (
-      klass, gst_row_file_options, G_STRUCT_OFFSET (GstRowFileSink, file));
+      klass, gst_row_location_options, G_STRUCT_OFFSET (GstRowFileSink, file));
+  gst_row_element_class_add_options (
+      klass, gst_row_file_kind_options, G_STRUCT_OFFSET (GstRowFileSink, file));
   gst_row_element_class_add_options (
       klass, gst_row_csv_writing_options, G_STRUCT_OFFSET (GstRowFileSink, csv));
   gst_row_element_class_add_options (klass, gst_row_encoder_options, encoder);

@@ -1,93 +1,29 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* rowfilesrc: the rows of a file or a pipe. */
-#include "base/setting-parse.h"
-#include "elements/codec-options.h"
 #include "elements/elements.h"
-#include "elements/file-options.h"
-#include "io/compression.h"
-#include "io/file.h"
-#include "pads/empty-input.h"
-#include "stream/column-types.h"
+#include "elements/file-source.h"
 
 G_DECLARE_FINAL_TYPE (GstRowFileSrc, gst_row_file_src, GST, ROW_FILE_SRC, GstRowElement)
 
 struct _GstRowFileSrc {
   GstRowElement parent;
-  GstRowFileOptions file;
-  GstRowCsvOptions csv;
-  GstRowDecoderOptions decoder;
-  char *column_types;
-  char *max_window_size;
-  gboolean allow_empty;
+  GstRowFileSource source;
 };
 
 G_DEFINE_FINAL_TYPE (GstRowFileSrc, gst_row_file_src, GST_TYPE_ROW_ELEMENT)
 GST_ELEMENT_REGISTER_DEFINE (
     rowfilesrc, "rowfilesrc", GST_RANK_NONE, gst_row_file_src_get_type ());
 
-#define DEFAULT_MAX_WINDOW_SIZE "1G"
-
-static const GstRowOption own_options[] = {
-  GST_ROW_OPTION_STRING ("column-types", GstRowFileSrc, column_types, NULL,
-      "Types of the first columns, comma-separated, such as integer,text,date"),
-  GST_ROW_OPTION_STRING ("max-window-size", GstRowFileSrc, max_window_size,
-      DEFAULT_MAX_WINDOW_SIZE,
-      "Memory that a file made with zstd --long may take to unpack"),
-  { NULL },
-};
-
-/* Zero bytes are a whole file only in a format that is known, and has no header. */
-static gboolean
-expects_bytes (const GstRowFileSrc *self, int format)
-{
-  gboolean is_known = self->file.kind.format != GST_ROW_FORMAT_AUTO ||
-      gst_row_file_kind_from_name (self->file.location, NULL).format !=
-          GST_ROW_FORMAT_AUTO;
-
-  return !self->allow_empty &&
-      (!is_known ||
-          (self->csv.header && !g_str_equal (gst_row_formats[format].nick, "jsonl")));
-}
-
-static GstRowReader *
-open_bytes (GstRowFileSrc *self, GstRowFileKind kind, GError **error)
-{
-  GstRowElement *element = &self->parent;
-  g_autoptr (GstRowReader) file = gst_row_file_reader_new (
-      self->file.location, gst_row_element_get_failures (element), error);
-  GstRowReader *bytes;
-  guint64 max_window_size;
-
-  if (file == NULL ||
-      !gst_row_parse_size (
-          self->max_window_size != NULL ? self->max_window_size : DEFAULT_MAX_WINDOW_SIZE,
-          "max-window-size", &max_window_size, error) ||
-      !gst_row_job_claim_file (gst_row_element_get_job (element), element,
-          gst_row_file_reader_get_fd (file), file->name, error))
-    return NULL;
-  bytes = gst_row_decompress (g_steal_pointer (&file), kind.compression, max_window_size);
-  return expects_bytes (self, kind.format) ? gst_row_element_expect_bytes (element, bytes)
-                                           : bytes;
-}
-
 static GstRowStream *
 open_rows (GstRowElement *element, GError **error)
 {
-  GstRowFileSrc *self = GST_ROW_FILE_SRC (element);
-  GstRowReader *reader;
-  GstRowReadOptions options = { gst_row_csv_options_settle (&self->csv, element),
-    self->decoder, self->file.kind.format == GST_ROW_FORMAT_AUTO,
-    gst_row_element_get_warnings (element) };
-  GstRowStream *rows;
-  GstRowFileKind kind;
+  const GstRowFileSource *source = &GST_ROW_FILE_SRC (element)->source;
+  GstRowReader *file = gst_row_file_source_open (source, element, error);
 
-  if (!gst_row_file_options_settle (&self->file, &kind, error) ||
-      (reader = open_bytes (self, kind, error)) == NULL)
+  if (file == NULL)
     return NULL;
-  rows = gst_row_formats[kind.format].open_reading (reader, &options, error);
-  if (rows == NULL || self->column_types == NULL)
-    return rows;
-  return gst_row_column_types_new (rows, self->column_types, error);
+  return gst_row_file_source_decode (
+      source, element, file, gst_row_element_get_warnings (element), error);
 }
 
 static void
@@ -100,14 +36,8 @@ gst_row_file_src_class_init (GstRowFileSrcClass *file_class)
       GST_ROW_AUTHOR);
   gst_row_element_class_add_pad (klass, "src", GST_PAD_SRC, GST_PAD_ALWAYS, GST_ROW_CAPS);
   gst_row_element_class_add_options (
-      klass, gst_row_file_options, G_STRUCT_OFFSET (GstRowFileSrc, file));
-  gst_row_element_class_add_options (
-      klass, gst_row_csv_reading_options, G_STRUCT_OFFSET (GstRowFileSrc, csv));
-  gst_row_element_class_add_options (
-      klass, gst_row_decoder_options, G_STRUCT_OFFSET (GstRowFileSrc, decoder));
-  gst_row_element_class_add_options (klass, own_options, 0);
-  gst_row_element_class_add_options (
-      klass, gst_row_empty_input_options, G_STRUCT_OFFSET (GstRowFileSrc, allow_empty));
+      klass, gst_row_location_options, G_STRUCT_OFFSET (GstRowFileSrc, source.file));
+  gst_row_file_source_add_options (klass, G_STRUCT_OFFSET (GstRowFileSrc, source));
   klass->open_rows = open_rows;
 }
 

@@ -5,16 +5,22 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "base/hash.h"
+
+#define N_SAMPLES 3
+#define SAMPLE_SIZE 512
 
 static gboolean
 take_samples (GstRowFileStamp *self, int fd)
 {
-  goffset size = MIN (self->size, (goffset) sizeof self->samples[0]);
-  guint last = G_N_ELEMENTS (self->samples) - 1;
+  char samples[N_SAMPLES][SAMPLE_SIZE] = { 0 };
+  goffset size = MIN (self->size, SAMPLE_SIZE);
 
-  for (guint i = 0; i <= last; i++)
-    if (pread (fd, self->samples[i], size, (self->size - size) * i / last) != size)
+  for (guint i = 0; i < N_SAMPLES; i++)
+    if (pread (fd, samples[i], size, (self->size - size) * i / (N_SAMPLES - 1)) != size)
       return FALSE;
+  self->digest =
+      gst_row_hash_bytes ((const char *) samples, sizeof samples, gst_row_hash_seed ());
   return TRUE;
 }
 
@@ -40,8 +46,7 @@ is_intact (const GstRowFileStamp *self, int fd, const struct stat *status)
     return status->st_mtim.tv_sec == self->modified.tv_sec &&
         status->st_mtim.tv_nsec == self->modified.tv_nsec;
   /* Only the old bytes tell a longer export from an appended line. */
-  return take_samples (&now, fd) &&
-      memcmp (now.samples, self->samples, sizeof now.samples) == 0;
+  return take_samples (&now, fd) && now.digest == self->digest;
 }
 
 gboolean

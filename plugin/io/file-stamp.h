@@ -9,7 +9,7 @@
 typedef struct {
   goffset size; /* 0 if there is nothing to compare: no regular file, or an empty one */
   struct timespec modified;
-  char samples[3][512]; /* of the start, the middle and the end */
+  guint64 digest; /* of bytes from the start, the middle and the end */
 } GstRowFileStamp;
 
 /* Neither function moves the position of @fd. */

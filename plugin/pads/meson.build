@@ -11,6 +11,7 @@ library_sources += files(
   'numbering.c',
   'options.c',
   'outlet.c',
+  'pipe-watch.c',
   'task-pool.c',
   'upstream.c',
 )

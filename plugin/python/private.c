@@ -207,6 +207,7 @@ gst_row_private_trace_concat (
   gst_row_options_init (gst_row_concat_options, &options);
   if (!gst_row_options_take (gst_row_concat_options, &options, fields, error))
     return NULL;
+  options.source_column = (char *) gst_structure_get_string (properties, "source-column");
   is_stacking = options.axis == GST_ROW_AXIS_ROWS;
   columns = gst_row_concat_columns_new (&options, n_inputs);
   for (guint i = 0; i < n_inputs; i++) {

@@ -80,6 +80,21 @@ gst_row_schema_add (GstRowSchema *self, GstRowColumn column, GError **error)
 }
 
 gboolean
+gst_row_schema_starts_with (const GstRowSchema *self, const GstRowSchema *start)
+{
+  if (self->n_columns < start->n_columns)
+    return FALSE;
+  for (guint i = 0; self != start && i < start->n_columns; i++) {
+    const GstRowColumn *one = &self->columns[i], *other = &start->columns[i];
+
+    if (!g_str_equal (one->name, other->name) || one->type != other->type ||
+        g_strcmp0 (one->native_type, other->native_type) != 0)
+      return FALSE;
+  }
+  return TRUE;
+}
+
+gboolean
 gst_row_schema_replace (GstRowSchema **held, GstRowSchema *schema)
 {
   if (*held == schema)

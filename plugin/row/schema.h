@@ -63,5 +63,8 @@ const GstRowColumn *gst_row_schema_describe (const GstRowSchema *self, const cha
 gboolean gst_row_schema_fail_unknown (
     const GstRowSchema *self, const char *name, const char *input, GError **error);
 
+/* Whether the first columns of @self are those of @start, with the same types. */
+gboolean gst_row_schema_starts_with (const GstRowSchema *self, const GstRowSchema *start);
+
 /* Makes *@held a reference to @schema. Returns whether *@held has changed. */
 gboolean gst_row_schema_replace (GstRowSchema **held, GstRowSchema *schema);

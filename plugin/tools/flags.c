@@ -68,6 +68,8 @@ static const struct {
   { "overlap", .fallback = "suffix" },
   { "right-on", "NAMES" },
   { "select", "COLUMNS" },
+  { "source-column", "NAME" },
+  { "source-names", "NAMES" },
   { "temp-dir", "FOLDER" },
 };
 

@@ -77,6 +77,7 @@ serve (const Request *request, GError **error)
   }
   if (request_is_on (request, "explain"))
     return explain (plan, request, error);
+  plan_fold_files (plan);
   if (run_plan (plan, request, error))
     return TRUE;
   if (g_error_matches (*error, G_IO_ERROR, G_IO_ERROR_BROKEN_PIPE))

@@ -72,6 +72,8 @@ pipeline_count_empty_rows (GstElement *pipeline, const Plan *plan)
   g_autoptr (GstElement) operation = gst_bin_get_by_name (GST_BIN (pipeline), plan->name);
   guint64 count = 0;
 
+  if (plan->sources->len == 0)
+    g_object_get (operation, "skipped-rows", &count, NULL);
   for (guint i = 0; i < plan->sources->len; i++) {
     const Node *node = plan->sources->pdata[i];
     g_autoptr (GstPad) pad = gst_element_get_static_pad (operation, node->pad);

@@ -17,6 +17,9 @@
 #define PROGRAM_MEMORY (12 * MIB)
 #define MEMORY_PER_END (3 * MIB)
 
+/* Up to this many files are each read once, by a source that holds the file open. */
+#define MAX_OPEN_FILES 32
+
 static const char *const sides[] = { "left", "right" };
 
 /* Nodes */
@@ -337,6 +340,42 @@ plan_new (const Request *request, GError **error)
     return self;
   plan_free (self);
   return NULL;
+}
+
+static gboolean
+is_many_files (const Plan *self)
+{
+  for (guint i = 0; i < self->sources->len; i++)
+    if (gst_row_is_database_uri (((const Node *) self->sources->pdata[i])->location))
+      return FALSE;
+  return g_str_equal (self->operation->factory, "rowconcat") &&
+      self->sources->len > MAX_OPEN_FILES;
+}
+
+void
+plan_fold_files (Plan *self)
+{
+  const GArray *shared = ((const Node *) self->sources->pdata[0])->settings;
+  g_autoptr (GString) list = g_string_new (NULL);
+
+  if (!is_many_files (self))
+    return;
+  for (guint i = 0; i < self->sources->len; i++) {
+    g_autoptr (GString) name =
+        g_string_new (((const Node *) self->sources->pdata[i])->location);
+
+    g_string_replace (name, "`", "``", 0);
+    g_string_append_printf (list, "%s`%s`", i > 0 ? "," : "", name->str);
+  }
+  self->operation->factory = "rowfileconcat";
+  node_set (self->operation, "locations", list->str);
+  for (guint i = 0; i < shared->len; i++) {
+    const Setting *setting = &g_array_index (shared, Setting, i);
+
+    if (!g_str_equal (setting->property, "location"))
+      node_set (self->operation, setting->property, setting->value);
+  }
+  g_ptr_array_set_size (self->sources, 0);
 }
 
 void

@@ -27,6 +27,11 @@ typedef struct {
 
 /* Marks the flags that it uses, and fails if one that was given has no use. */
 Plan *plan_new (const Request *request, GError **error);
+
+/* Makes a concatenation of many files one element, without sources. It gives the same
+ * rows, but its list of files would be too long for one argument of a launch line. */
+void plan_fold_files (Plan *self);
+
 void plan_free (Plan *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (Plan, plan_free)

@@ -49,6 +49,10 @@ show_progress (const Run *self)
     return;
   for (guint i = 0; i < sources->len; i++)
     n_read += pipeline_count_rows (self->pipeline, self->plan, sources->pdata[i]);
+  /* A concatenation that reads its own files writes what it reads. */
+  if (sources->len == 0)
+    n_read =
+        pipeline_count_rows (self->pipeline, self->plan, self->plan->sinks->pdata[0]);
   read = gst_row_count_describe (n_read, "row");
   written = count_written (self);
   line = g_strdup_printf ("rowjoin: %s read, %s written, %.0f s", read, written, seconds);

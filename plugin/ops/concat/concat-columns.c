@@ -5,6 +5,7 @@
 #include "ops/concat/concat-names.h"
 
 #define INDEX_NAME "__index__"
+#define MAX_LOOK_BACK 16
 
 typedef struct {
   GstRowSchema *given;  /* NULL while unknown */
@@ -17,9 +18,10 @@ struct _GstRowConcatColumns {
   GstRowConcatOptions options;
   Input *inputs;
   guint n_inputs;
+  guint first_changed, end_changed; /* the inputs that may have columns to place */
   GstRowConcatNames *names;
   GstRowSchema *schema;  /* of the output */
-  GArray *sources;       /* for each column but the index, where it first appeared */
+  GArray *sources;       /* for each column of the inputs, where it first appeared */
   GstRowSchema *stacked; /* when stacking, those columns under their inputs' names */
 };
 
@@ -30,7 +32,7 @@ gst_row_concat_columns_new (const GstRowConcatOptions *options, guint n_inputs)
 
   self->options = *options;
   self->inputs = g_new0 (Input, n_inputs);
-  self->n_inputs = n_inputs;
+  self->n_inputs = self->first_changed = n_inputs;
   self->names = gst_row_concat_names_new (options);
   self->schema = gst_row_schema_new (FALSE);
   self->sources = g_array_new (FALSE, FALSE, sizeof (GstRowSource));
@@ -38,6 +40,9 @@ gst_row_concat_columns_new (const GstRowConcatOptions *options, guint n_inputs)
   if (options->ignore_index)
     gst_row_schema_add (
         self->schema, (GstRowColumn){ INDEX_NAME, GST_ROW_COLUMN_TYPE_INTEGER }, NULL);
+  if (options->source_column != NULL)
+    gst_row_schema_add (self->schema,
+        (GstRowColumn){ options->source_column, GST_ROW_COLUMN_TYPE_TEXT }, NULL);
   return self;
 }
 
@@ -68,6 +73,37 @@ is_stacking (const GstRowConcatColumns *self)
   return self->options.axis == GST_ROW_AXIS_ROWS;
 }
 
+static gboolean
+are_alike (const GstRowSchema *one, const GstRowSchema *other)
+{
+  return one != NULL && one->n_columns == other->n_columns &&
+      one->is_open == other->is_open && gst_row_schema_starts_with (one, other);
+}
+
+/* An input shares the schemas of a recent one that is alike, so that thousands of files
+ * with a few headers among them take no memory for those. */
+static gboolean
+share_schemas (
+    GstRowConcatColumns *self, guint input, guint look_back, const GstRowSchema *schema)
+{
+  for (guint i = input; i > input - MIN (input, look_back); i--) {
+    const Input *other = &self->inputs[i - 1];
+
+    if (are_alike (other->given, schema)) {
+      self->inputs[input].given = gst_row_schema_ref (other->given);
+      self->inputs[input].schema = gst_row_schema_ref (other->schema);
+      return TRUE;
+    }
+  }
+  return FALSE;
+}
+
+const GstRowSchema *
+gst_row_concat_columns_get_input (const GstRowConcatColumns *self, guint input)
+{
+  return self->inputs[input].given;
+}
+
 gboolean
 gst_row_concat_columns_set_input (
     GstRowConcatColumns *self, guint input, GstRowSchema *schema)
@@ -75,8 +111,17 @@ gst_row_concat_columns_set_input (
   Input *own = &self->inputs[input];
   g_autoptr (GstRowSchema) earlier = NULL;
 
-  if (!gst_row_schema_replace (&own->given, schema))
+  if (are_alike (own->given, schema))
     return FALSE;
+  self->first_changed = MIN (self->first_changed, input);
+  self->end_changed = MAX (self->end_changed, input + 1);
+  /* Loose matching also depends on the names that came in between. */
+  if (own->given == NULL &&
+      share_schemas (self, input,
+          self->options.match_names == GST_ROW_MATCH_NAMES_LOOSE ? 1 : MAX_LOOK_BACK,
+          schema))
+    return TRUE;
+  gst_row_schema_replace (&own->given, schema);
   earlier = own->schema;
   own->schema = is_stacking (self)
       ? gst_row_concat_names_match (self->names, schema, earlier)
@@ -113,6 +158,8 @@ compare_inputs (const GstRowConcatColumns *self, GstRowColumn *column)
       if (g_strcmp0 (column->native_type, schema->columns[found].native_type) != 0)
         column->native_type = NULL;
     } else if (schema != NULL) {
+      if (self->options.join == GST_ROW_CONCAT_JOIN_INNER)
+        return FALSE;
       is_common = FALSE;
       /* The column may still appear in this input, with any value. */
       if (schema->is_open)
@@ -144,6 +191,20 @@ check_nothing_lost (
 }
 
 static gboolean
+check_not_source (
+    const GstRowConcatColumns *self, guint input, const char *name, GError **error)
+{
+  g_autofree char *quoted = NULL;
+
+  if (g_strcmp0 (name, self->options.source_column) != 0)
+    return TRUE;
+  quoted = gst_row_quote (name, -1);
+  return gst_row_fail (error, COLUMN,
+      "input %u already has a column %s.\nGive {source-column} another name.", input + 1,
+      quoted);
+}
+
+static gboolean
 place_column (GstRowConcatColumns *self, GstRowSource source, GError **error)
 {
   GstRowColumn column = self->inputs[source.part].schema->columns[source.cell];
@@ -153,7 +214,8 @@ place_column (GstRowConcatColumns *self, GstRowSource source, GError **error)
     if (gst_row_schema_find (self->stacked, column.name) >= 0 ||
         (!compare_inputs (self, &column) && is_inner))
       return TRUE;
-    if ((is_inner && !check_nothing_lost (self, source.part, column.name, error)) ||
+    if (!check_not_source (self, source.part, column.name, error) ||
+        (is_inner && !check_nothing_lost (self, source.part, column.name, error)) ||
         !gst_row_schema_add (self->stacked, column, error))
       return FALSE;
   }
@@ -177,8 +239,9 @@ place_new_columns (GstRowConcatColumns *self, GError **error)
 {
   g_autoptr (GstRowSchema) published = self->schema;
 
-  self->schema = gst_row_schema_copy (published);
-  for (guint i = 0; i < self->n_inputs; i++) {
+  self->schema = self->end_changed > 0 ? gst_row_schema_copy (published)
+                                       : gst_row_schema_ref (published);
+  for (guint i = self->first_changed; i < self->end_changed; i++) {
     Input *input = &self->inputs[i];
 
     if (input->schema == NULL)
@@ -188,6 +251,8 @@ place_new_columns (GstRowConcatColumns *self, GError **error)
       if (!place_column (self, (GstRowSource){ i, input->n_placed }, error))
         return FALSE;
   }
+  self->first_changed = self->n_inputs;
+  self->end_changed = 0;
   return check_any_common (self, error);
 }
 
@@ -220,6 +285,10 @@ gst_row_concat_columns_make_view (GstRowConcatColumns *self, guint input, GError
     return NULL;
 
   if (self->options.ignore_index) {
+    pick = (GstRowPick){ { n_parts++, 0 }, GST_ROW_NO_SOURCE, TRUE };
+    g_array_append_val (picks, pick);
+  }
+  if (self->options.source_column != NULL) {
     pick = (GstRowPick){ { n_parts++, 0 }, GST_ROW_NO_SOURCE, TRUE };
     g_array_append_val (picks, pick);
   }

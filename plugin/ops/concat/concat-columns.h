@@ -15,6 +15,10 @@ void gst_row_concat_columns_free (GstRowConcatColumns *self);
 gboolean gst_row_concat_columns_set_input (
     GstRowConcatColumns *self, guint input, GstRowSchema *schema);
 
+/* What was set last for @input, or NULL. */
+const GstRowSchema *gst_row_concat_columns_get_input (
+    const GstRowConcatColumns *self, guint input);
+
 /* Records that rows of @input have gone out with the current columns. */
 void gst_row_concat_columns_note_rows (GstRowConcatColumns *self, guint input);
 

@@ -4,6 +4,7 @@
 #include "ops/concat/concat.h"
 
 #include "base/error.h"
+#include "base/setting-parse.h"
 #include "ops/concat/concat-columns.h"
 #include "row/batch-builder.h"
 #include "stream/materialize.h"
@@ -11,8 +12,9 @@
 #define MAX_NUMBER_DIGITS 20
 
 typedef struct {
-  GstRowStream *stream;
-  GstRowBatch *batch; /* NULL unless it has rows left */
+  GstRowStream *stream; /* with an opener, NULL while it is not open */
+  guint n_skipped;      /* empty rows, not yet told to the opener */
+  GstRowBatch *batch;   /* NULL unless it has rows left */
   guint next_row;
   gboolean has_ended;
   guint64 gap_line;  /* of the first empty row that was skipped unasked, or 0 */
@@ -22,6 +24,8 @@ typedef struct {
 typedef struct {
   GstRowStream parent;
   GstRowConcatOptions options;
+  GstRowConcatOpener opener;
+  GStrv source_names; /* or NULL */
   Input *inputs;
   guint n_inputs;
   guint first, end; /* the range that rows come from; empty before the start */
@@ -30,10 +34,43 @@ typedef struct {
   gboolean has_news; /* an input's columns have changed since the last batch */
   GstRowView *view;  /* NULL when out of date */
 
-  GstRowBuilder *numbers;
-  GstRowSchema *number_schema;
+  GstRowBuilder *added; /* makes the cells that no input has */
+  GstRowSchema *added_schema;
   guint64 n_numbered;
 } Concat;
+
+/* Columns are only ever added, unless a file has changed between its two openings. */
+static gboolean
+follow_columns (Concat *self, guint index, const GstRowBatch *batch, GError **error)
+{
+  const GstRowSchema *known = gst_row_concat_columns_get_input (self->columns, index);
+
+  /* An empty file has no columns, and must not make an inner join drop all. */
+  if (batch->n_rows == 0 && batch->schema->n_columns == 0)
+    return TRUE;
+  if (self->opener.open != NULL && known != NULL &&
+      !gst_row_schema_starts_with (batch->schema, known))
+    return batch->n_rows == 0 ||
+        gst_row_fail (error, INCOMPLETE,
+            "the columns of {input:%s} changed while it was read.\n"
+            "Run this again once the program that writes it has finished.",
+            batch->origin.name);
+  if (gst_row_concat_columns_set_input (self->columns, index, batch->schema)) {
+    self->has_news = TRUE;
+    g_clear_pointer (&self->view, gst_row_view_unref);
+  }
+  return TRUE;
+}
+
+static void
+end_input (Concat *self, Input *input)
+{
+  input->has_ended = TRUE;
+  if (self->opener.open != NULL) {
+    self->opener.note_skipped (self->opener.data, input->n_skipped);
+    g_clear_pointer (&input->stream, gst_row_stream_free);
+  }
+}
 
 /* Reads until input @index has rows or has ended. */
 static gboolean
@@ -43,22 +80,23 @@ fill (
   Input *input = &self->inputs[index];
 
   while (input->batch == NULL && !input->has_ended) {
-    g_autoptr (GstRowBatch) batch =
-        gst_row_stream_next (input->stream, max_rows, cancellable, error);
+    g_autoptr (GstRowBatch) batch = NULL;
 
-    input->has_ended = batch == NULL;
-    if (batch == NULL)
+    if (input->stream == NULL &&
+        (input->stream = self->opener.open (self->opener.data, index, error)) == NULL)
+      return FALSE;
+    batch = gst_row_stream_next (input->stream, max_rows, cancellable, error);
+    if (batch == NULL) {
+      end_input (self, input);
       return *error == NULL;
+    }
+    input->n_skipped += batch->skipped.count;
     if (input->gap_line == 0 && self->options.axis == GST_ROW_AXIS_COLUMNS) {
       input->gap_line = batch->skipped.line;
       input->rows_to_gap = batch->skipped.n_rows_before;
     }
-    /* An empty file has no columns, and must not make an inner join drop all. */
-    if ((batch->n_rows > 0 || batch->schema->n_columns > 0) &&
-        gst_row_concat_columns_set_input (self->columns, index, batch->schema)) {
-      self->has_news = TRUE;
-      g_clear_pointer (&self->view, gst_row_view_unref);
-    }
+    if (!follow_columns (self, index, batch, error))
+      return FALSE;
     if (batch->n_rows > 0)
       input->batch = g_steal_pointer (&batch);
     input->next_row = 0;
@@ -66,14 +104,29 @@ fill (
   return TRUE;
 }
 
+static void
+let_go (Concat *self, guint index)
+{
+  Input *input = &self->inputs[index];
+
+  if (self->opener.open == NULL || self->options.axis != GST_ROW_AXIS_ROWS ||
+      input->has_ended || !self->opener.can_reopen (self->opener.data, index))
+    return;
+  gst_row_batch_unref (input->batch);
+  gst_row_stream_free (input->stream);
+  *input = (Input){ NULL };
+}
+
 /* Asks each input for one row to learn its columns. A larger demand would start
  * read-ahead threads in inputs that are not needed yet. */
 static gboolean
 start (Concat *self, GCancellable *cancellable, GError **error)
 {
-  for (guint i = 0; i < self->n_inputs; i++)
+  for (guint i = 0; i < self->n_inputs; i++) {
     if (!fill (self, i, 1, cancellable, error))
       return FALSE;
+    let_go (self, i);
+  }
   self->end = self->options.axis == GST_ROW_AXIS_ROWS ? 1 : self->n_inputs;
   return TRUE;
 }
@@ -147,11 +200,30 @@ number_rows (Concat *self, GstRowBatch *batch)
     for (guint64 rest = ++self->n_numbered; rest > 0; rest /= 10)
       *--first = (char) ('0' + rest % 10);
     gst_row_builder_set (
-        self->numbers, 0, (GstRowCell){ first, end - first, GST_ROW_SPELLING_JSON });
-    gst_row_builder_end_row (self->numbers);
+        self->added, 0, (GstRowCell){ first, end - first, GST_ROW_SPELLING_JSON });
+    gst_row_builder_end_row (self->added);
   }
-  numbers = gst_row_builder_finish (self->numbers, self->number_schema);
-  set_part (batch, batch->view->n_parts - 1, numbers, 0);
+  numbers = gst_row_builder_finish (self->added, self->added_schema);
+  set_part (batch, self->end - self->first, numbers, 0);
+}
+
+/* All rows share one record with their input's name. */
+static void
+name_rows (Concat *self, GstRowBatch *batch)
+{
+  const char *name = self->source_names != NULL
+      ? self->source_names[self->first]
+      : self->inputs[self->first].batch->origin.name;
+  gsize n_parts = batch->view->n_parts;
+  g_autoptr (GstRowBatch) named = NULL;
+
+  gst_row_builder_set (
+      self->added, 0, (GstRowCell){ name, strlen (name), GST_ROW_SPELLING_TEXT });
+  gst_row_builder_end_row (self->added);
+  named = gst_row_builder_finish (self->added, self->added_schema);
+  for (gsize row = 1; row <= batch->n_rows; row++)
+    batch->records[row * n_parts - 1] = named->records[0];
+  gst_row_batch_pin (batch, named);
 }
 
 static GstRowBatch *
@@ -164,6 +236,8 @@ view_rows (Concat *self, guint n_rows)
     set_part (batch, i - self->first, self->inputs[i].batch, self->inputs[i].next_row);
   if (self->options.ignore_index)
     number_rows (self, batch);
+  if (self->options.source_column != NULL && n_rows > 0)
+    name_rows (self, batch);
   return batch;
 }
 
@@ -251,7 +325,8 @@ concat_close (GstRowStream *stream)
   Concat *self = (Concat *) stream;
 
   for (guint i = 0; i < self->n_inputs; i++)
-    gst_row_stream_close (self->inputs[i].stream);
+    if (self->inputs[i].stream != NULL)
+      gst_row_stream_close (self->inputs[i].stream);
 }
 
 static void
@@ -260,14 +335,17 @@ concat_clear (GstRowStream *stream)
   Concat *self = (Concat *) stream;
 
   for (guint i = 0; i < self->n_inputs; i++) {
-    gst_row_stream_free (self->inputs[i].stream);
+    g_clear_pointer (&self->inputs[i].stream, gst_row_stream_free);
     g_clear_pointer (&self->inputs[i].batch, gst_row_batch_unref);
   }
   g_free (self->inputs);
   gst_row_concat_columns_free (self->columns);
   g_clear_pointer (&self->view, gst_row_view_unref);
-  gst_row_builder_free (self->numbers);
-  gst_row_schema_unref (self->number_schema);
+  gst_row_builder_free (self->added);
+  gst_row_schema_unref (self->added_schema);
+  g_strfreev (self->source_names);
+  if (self->opener.free != NULL)
+    self->opener.free (self->opener.data);
 }
 
 gboolean
@@ -285,27 +363,82 @@ gst_row_concat_options_check (
   return TRUE;
 }
 
-GstRowStream *
-gst_row_concat_new (GstRowStream *const *inputs, guint n_inputs,
-    const GstRowConcatOptions *options, GError **error)
+static gboolean
+read_source_options (Concat *self, GError **error)
+{
+  const GstRowConcatOptions *options = &self->options;
+
+  if (options->source_column == NULL)
+    return options->source_names == NULL ||
+        gst_row_fail (error, SETTINGS,
+            "{source-names} has no column to go in.\nSet {source-column}.");
+  if (*options->source_column == '\0' ||
+      !g_utf8_validate (options->source_column, -1, NULL))
+    return gst_row_fail (
+        error, SETTINGS, "{source-column} is empty, or is not UTF-8.\nGive it a name.");
+  if (options->axis != GST_ROW_AXIS_ROWS)
+    return gst_row_fail (error, SETTINGS,
+        "side by side, a row comes from all inputs.\n"
+        "Leave out {source-column}, or set {axis=0}.");
+  if (options->source_names == NULL)
+    return TRUE;
+  self->source_names = gst_row_parse_names (options->source_names, "source-names", error);
+  return self->source_names != NULL &&
+      ((g_strv_length (self->source_names) == self->n_inputs &&
+           g_utf8_validate (options->source_names, -1, NULL)) ||
+          gst_row_fail (error, SETTINGS,
+              "{source-names} needs one name in UTF-8 for each input, which makes %u.",
+              self->n_inputs));
+}
+
+static Concat *
+concat_new (guint n_inputs, const GstRowConcatOptions *options)
 {
   static const GstRowStreamClass klass = { concat_next, concat_close, concat_clear };
   Concat *self = gst_row_stream_new (&klass, sizeof *self);
-  g_autoptr (GstRowStream) stream = &self->parent;
 
   self->options = *options;
   self->inputs = g_new0 (Input, n_inputs);
   self->n_inputs = n_inputs;
+  self->columns = gst_row_concat_columns_new (options, n_inputs);
+  self->added = gst_row_builder_new ();
+  self->added_schema = gst_row_schema_new (FALSE);
+  gst_row_schema_add (self->added_schema, (GstRowColumn){ "added" }, NULL);
+  return self;
+}
+
+/* Takes @self. */
+static GstRowStream *
+check_new (Concat *self, GError **error)
+{
+  g_autoptr (GstRowStream) stream = &self->parent;
+
+  return gst_row_concat_options_check (&self->options, self->n_inputs, error) &&
+          read_source_options (self, error)
+      ? g_steal_pointer (&stream)
+      : NULL;
+}
+
+GstRowStream *
+gst_row_concat_new (GstRowStream *const *inputs, guint n_inputs,
+    const GstRowConcatOptions *options, GError **error)
+{
+  Concat *self = concat_new (n_inputs, options);
+
   for (guint i = 0; i < n_inputs; i++) {
     g_autofree char *name = g_strdup_printf ("input %u", i + 1);
 
     self->inputs[i].stream = gst_row_materialize_new (inputs[i], name);
   }
-  self->columns = gst_row_concat_columns_new (options, n_inputs);
-  self->numbers = gst_row_builder_new ();
-  self->number_schema = gst_row_schema_new (FALSE);
-  gst_row_schema_add (self->number_schema, (GstRowColumn){ "number" }, NULL);
-  return gst_row_concat_options_check (options, n_inputs, error)
-      ? g_steal_pointer (&stream)
-      : NULL;
+  return check_new (self, error);
+}
+
+GstRowStream *
+gst_row_concat_new_opening (GstRowConcatOpener opener, guint n_inputs,
+    const GstRowConcatOptions *options, GError **error)
+{
+  Concat *self = concat_new (n_inputs, options);
+
+  self->opener = opener;
+  return check_new (self, error);
 }

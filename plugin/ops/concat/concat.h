@@ -26,6 +26,8 @@ typedef struct {
   GstRowConcatJoin join;
   gboolean ignore_index;
   GstRowMatchNames match_names;
+  char *source_column;
+  char *source_names;
   GstRowWarnings warnings;
 } GstRowConcatOptions;
 
@@ -34,4 +36,21 @@ gboolean gst_row_concat_options_check (
 
 /* Takes each of @inputs, also when it fails. */
 GstRowStream *gst_row_concat_new (GstRowStream *const *inputs, guint n_inputs,
+    const GstRowConcatOptions *options, GError **error);
+
+/* Opens inputs when they are needed. The stream owns @data, and frees it last. */
+typedef struct {
+  /* Gives flat batches that know their origin, from the input's first row. */
+  GstRowStream *(*open) (gpointer data, guint input, GError **error);
+  /* Whether the input, which is open, can be opened again. */
+  gboolean (*can_reopen) (gpointer data, guint input);
+  /* Counts the empty rows that an input has skipped. */
+  void (*note_skipped) (gpointer data, guint count);
+  gpointer data;
+  GDestroyNotify free;
+} GstRowConcatOpener;
+
+/* When stacking, an input that can be opened again is let go once it has shown its
+ * columns, so any number of those takes one descriptor and one input's memory. */
+GstRowStream *gst_row_concat_new_opening (GstRowConcatOpener opener, guint n_inputs,
     const GstRowConcatOptions *options, GError **error);

@@ -143,7 +143,7 @@ class Database(Backend):
         # Only a pipeline checks an order, and the side that is built decides what a limit keeps.
         if operation.factory == "mergejoin" or {"limit", "build"} <= properties.keys():
             return None
-        if not all(map(self._holds, operation.sides)):
+        if "source-column" in properties or not all(map(self._holds, operation.sides)):
             return None
 
         tables = [str(side.source.properties["table"]) for side in operation.sides]

@@ -230,6 +230,7 @@ class Dataset:
         chunk_size: int | None = None,
         *,
         match_names: str | None = None,
+        source_column: str | None = None,
     ) -> "Dataset":
         """Put other datasets below this one (axis 0) or beside it (axis 1).
 
@@ -238,11 +239,12 @@ class Dataset:
             ignore_index: adds a first column, ``__index__``, that counts the rows from 1.
             match_names: "loose" stacks columns whose names differ only in letter case or outer
                 spaces. "exact" does not; nor does the default, which warns of them.
+            source_column: adds a first column of this name, with the name of each row's dataset.
         """
         work = self._operate(
             other_ops_list,
             chunk_size,
-            lambda s: plan_concat(s, axis, join, ignore_index, match_names),
+            lambda s: plan_concat(s, axis, join, ignore_index, match_names, source_column),
         )
         return self._session.call(work)
 
@@ -255,12 +257,13 @@ class Dataset:
         chunk_size: int | None = None,
         *,
         match_names: str | None = None,
+        source_column: str | None = None,
     ) -> "Dataset":
         """As concat(), but it leaves the event loop free and can be cancelled."""
         work = self._operate(
             other_ops_list,
             chunk_size,
-            lambda s: plan_concat(s, axis, join, ignore_index, match_names),
+            lambda s: plan_concat(s, axis, join, ignore_index, match_names, source_column),
         )
         return await self._session.call_async(work)
 

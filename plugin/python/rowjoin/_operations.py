@@ -190,7 +190,12 @@ def plan_join(
 
 
 def plan_concat(
-    sides: tuple[Table, ...], axis: Any, join: object, ignore_index: object, match_names: object
+    sides: tuple[Table, ...],
+    axis: Any,
+    join: object,
+    ignore_index: object,
+    match_names: object,
+    source_column: object,
 ) -> Plan:
     if len(sides) < 2:
         raise Error("Need at least 2 tables to concat")
@@ -198,7 +203,10 @@ def plan_concat(
         raise Error("axis must be 0 or 1")
     if join not in ("outer", "inner"):
         raise Error("join must be 'outer' or 'inner'")
-    given = to_properties("rowconcat", {"match_names": match_names}, reserved=())
+    options = {"match_names": match_names, "source_column": source_column}
+    given = to_properties("rowconcat", options, reserved=())
+    if source_column is not None:
+        given["source-names"] = list_names([side.name for side in sides])
     needs_common_name = axis == 0 and join == "inner" and match_names != "loose"
     names = [{column.name for column in side.columns} for side in sides if side.columns]
     if not names or (needs_common_name and not set.intersection(*names)):

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
-from ._columns import Column, read_schema
+from ._columns import Column, list_names, read_schema
 from ._errors import Error
 from ._gst import GLib, Gst, GstRow, Rules, make_element
 from ._link import Link
@@ -16,6 +16,7 @@ from ._messages import to_exception, word, word_for_datasets
 from ._task import Task
 
 _PIPE_READ_SIZE = 1 << 16
+_MAX_OPEN_FILES = 32
 
 Stats = dict[str, int | bool]
 
@@ -39,6 +40,19 @@ def _read_stats(structure: Any) -> Stats:
     return {name: value for name, value in values.items() if isinstance(value, int)}
 
 
+def _fold_files(node: Node) -> Node:
+    """A concatenation of many files that are read alike, as one element. Others stay."""
+    if node.factory != "rowconcat" or len(node.inputs) <= _MAX_OPEN_FILES:
+        return node
+    shared = {**node.inputs[0].properties, "location": None}
+    for source in node.inputs:
+        if source.factory != "rowfilesrc" or {**source.properties, "location": None} != shared:
+            return node
+    del shared["location"]
+    locations = list_names([str(source.properties["location"]) for source in node.inputs])
+    return Node("rowfileconcat", {**node.properties, **shared, "locations": locations})
+
+
 class _Pipeline:
     def __init__(self, sink: Node, task: Task) -> None:
         self._task = task
@@ -48,7 +62,16 @@ class _Pipeline:
         self._bus = self._bin.get_bus()
         self.sink = self._add(sink)
 
+    def _note_label(self, node: Node) -> None:
+        if node.label is not None:
+            # CSV has lines that are no rows.
+            unit = "row" if node.properties["format"] == "jsonl" else "line"
+            self._labels[str(node.properties["location"])] = (node.label, unit)
+
     def _add(self, node: Node) -> Any:
+        for upstream in node.inputs:
+            self._note_label(upstream)
+        node = _fold_files(node)
         try:
             element = make_element(node.factory, **node.properties)
         except (ValueError, OverflowError) as failure:
@@ -58,10 +81,6 @@ class _Pipeline:
             node.link.give_to(element)
         if node.stats is not None:
             self._stats[element.get_name()] = node.stats
-        if node.label is not None:
-            # CSV has lines that are no rows.
-            unit = "row" if node.properties["format"] == "jsonl" else "line"
-            self._labels[str(node.properties["location"])] = (node.label, unit)
         for i, upstream in enumerate(node.inputs):
             pad = ("left", "right")[i] if element.get_static_pad("left") else None
             self._add(upstream).link_pads("src", element, pad)

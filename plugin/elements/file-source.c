@@ -1,0 +1,92 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "elements/file-source.h"
+
+#include "base/setting-parse.h"
+#include "io/compression.h"
+#include "io/file.h"
+#include "pads/empty-input.h"
+#include "pads/pipe-watch.h"
+#include "stream/column-types.h"
+
+#define DEFAULT_MAX_WINDOW_SIZE "1G"
+
+static const GstRowOption own_options[] = {
+  GST_ROW_OPTION_STRING ("column-types", GstRowFileSource, column_types, NULL,
+      "Types of the first columns, comma-separated, such as integer,text,date"),
+  GST_ROW_OPTION_STRING ("max-window-size", GstRowFileSource, max_window_size,
+      DEFAULT_MAX_WINDOW_SIZE,
+      "Memory that a file made with zstd --long may take to unpack"),
+  { NULL },
+};
+
+/* Zero bytes are a whole file only in a format that is known, and has no header. */
+static gboolean
+expects_bytes (const GstRowFileSource *self, int format)
+{
+  gboolean is_known = self->file.kind.format != GST_ROW_FORMAT_AUTO ||
+      gst_row_file_kind_from_name (self->file.location, NULL).format !=
+          GST_ROW_FORMAT_AUTO;
+
+  return !self->allow_empty &&
+      (!is_known ||
+          (self->csv.header && !g_str_equal (gst_row_formats[format].nick, "jsonl")));
+}
+
+GstRowReader *
+gst_row_file_source_open (
+    const GstRowFileSource *self, GstRowElement *element, GError **error)
+{
+  g_autoptr (GstRowReader) file = NULL;
+  GstRowFileKind kind;
+
+  if (!gst_row_file_options_settle (&self->file, &kind, error))
+    return NULL;
+  file = gst_row_file_reader_new (
+      self->file.location, gst_row_element_get_failures (element), error);
+  return file != NULL &&
+          gst_row_job_claim_file (gst_row_element_get_job (element), element,
+              gst_row_file_reader_get_fd (file), file->name, error)
+      ? g_steal_pointer (&file)
+      : NULL;
+}
+
+GstRowStream *
+gst_row_file_source_decode (const GstRowFileSource *self, GstRowElement *element,
+    GstRowReader *file, GstRowWarnings warnings, GError **error)
+{
+  GstRowReadOptions options = { gst_row_csv_options_settle (&self->csv, element),
+    self->decoder, self->file.kind.format == GST_ROW_FORMAT_AUTO, warnings };
+  GstRowFileKind kind = gst_row_file_kind_settle (self->file.kind, self->file.location);
+  guint64 max_window_size;
+  GstRowReader *bytes;
+  GstRowStream *rows;
+
+  if (!gst_row_parse_size (
+          self->max_window_size != NULL ? self->max_window_size : DEFAULT_MAX_WINDOW_SIZE,
+          "max-window-size", &max_window_size, error)) {
+    gst_row_reader_free (file);
+    return NULL;
+  }
+  bytes = gst_row_decompress (
+      gst_row_element_watch_pipe (element, file), kind.compression, max_window_size);
+  if (expects_bytes (self, kind.format))
+    bytes = gst_row_element_expect_bytes (element, bytes);
+  rows = gst_row_formats[kind.format].open_reading (bytes, &options, error);
+  if (rows == NULL || self->column_types == NULL)
+    return rows;
+  return gst_row_column_types_new (rows, self->column_types, error);
+}
+
+void
+gst_row_file_source_add_options (GstRowElementClass *klass, gsize offset)
+{
+  gst_row_element_class_add_options (klass, gst_row_file_kind_options,
+      offset + G_STRUCT_OFFSET (GstRowFileSource, file));
+  gst_row_element_class_add_options (klass, gst_row_csv_reading_options,
+      offset + G_STRUCT_OFFSET (GstRowFileSource, csv));
+  gst_row_element_class_add_options (klass, gst_row_decoder_options,
+      offset + G_STRUCT_OFFSET (GstRowFileSource, decoder));
+  gst_row_element_class_add_options (klass, own_options, offset);
+  gst_row_element_class_add_options (klass, gst_row_empty_input_options,
+      offset + G_STRUCT_OFFSET (GstRowFileSource, allow_empty));
+}

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Reading a file as rows, for rowfilesrc and rowfileconcat. */
+#pragma once
+
+#include "elements/codec-options.h"
+#include "elements/file-options.h"
+
+typedef struct {
+  GstRowFileOptions file;
+  GstRowCsvOptions csv;
+  GstRowDecoderOptions decoder;
+  char *column_types;
+  char *max_window_size;
+  gboolean allow_empty;
+} GstRowFileSource;
+
+/* Adds all properties but location. The struct lies at @offset in the instance. */
+void gst_row_file_source_add_options (GstRowElementClass *klass, gsize offset);
+
+/* Opens the file for the job of @element. */
+GstRowReader *gst_row_file_source_open (
+    const GstRowFileSource *self, GstRowElement *element, GError **error);
+
+/* The rows of @file, which it takes, also on a failure. */
+GstRowStream *gst_row_file_source_decode (const GstRowFileSource *self,
+    GstRowElement *element, GstRowReader *file, GstRowWarnings warnings, GError **error);
