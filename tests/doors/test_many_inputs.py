@@ -68,7 +68,9 @@ def test_one_element_does_as_many_do(settings):
     for name, text in odd.items():
         Path(name).write_text(text)
     names = [*write_files(MANY), *odd]
-    one, many = (door("concat", names, settings) for door in (doors.command, doors.application))
+    one = doors.command("concat", names, settings)
+    os.unlink(doors.OUTPUT)  # after an empty input, no file is replaced
+    many = doors.application("concat", names, settings)
     assert one.rows
     assert (one.rows, len(one.warnings)) == (many.rows, len(many.warnings))
 

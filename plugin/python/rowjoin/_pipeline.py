@@ -40,15 +40,18 @@ def _read_stats(structure: Any) -> Stats:
     return {name: value for name, value in values.items() if isinstance(value, int)}
 
 
+def _omit_location(source: Node) -> dict[str, object]:
+    return {name: value for name, value in source.properties.items() if name != "location"}
+
+
 def _fold_files(node: Node) -> Node:
     """A concatenation of many files that are read alike, as one element. Others stay."""
     if node.factory != "rowconcat" or len(node.inputs) <= _MAX_OPEN_FILES:
         return node
-    shared = {**node.inputs[0].properties, "location": None}
+    shared = _omit_location(node.inputs[0])
     for source in node.inputs:
-        if source.factory != "rowfilesrc" or {**source.properties, "location": None} != shared:
+        if source.factory != "rowfilesrc" or _omit_location(source) != shared:
             return node
-    del shared["location"]
     locations = list_names([str(source.properties["location"]) for source in node.inputs])
     return Node("rowfileconcat", {**node.properties, **shared, "locations": locations})
 
