@@ -34,6 +34,13 @@ gst_row_key_make (const char *bytes, gint32 size)
     bytes, size, FALSE };
 }
 
+/* Whether the key of one typed column is that of a cell which is no value of the type. */
+static inline gboolean
+gst_row_key_is_misfit (const GstRowKey *self)
+{
+  return self->size > 2 && (self->head[0] >> 48 == 0 || self->head[0] >> 48 == 0xffff);
+}
+
 /* For keys with equal heads. */
 G_GNUC_PURE int gst_row_key_compare_tails (const GstRowKey *a, const GstRowKey *b);
 

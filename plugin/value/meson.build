@@ -1,6 +1,7 @@
 engine_sources += files(
   'date-parse.c',
   'decimal.c',
+  'duration-parse.c',
   'number-parse.c',
   'time-parse.c',
   'value-key.c',
