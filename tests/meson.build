@@ -98,6 +98,7 @@ python_tests = [
   'doors/test_answers',
   'doors/test_files',
   'doors/test_many_inputs',
+  'doors/test_means',
   'doors/test_outputs',
   'doors/test_rules',
   'python/test_connection',

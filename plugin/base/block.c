@@ -8,6 +8,7 @@
 #define SMALLEST_RECYCLED ((gsize) 1 << SMALLEST_RECYCLED_BITS)
 #define LARGEST_RECYCLED ((gsize) 1 << LARGEST_RECYCLED_BITS)
 #define CACHE_LINE 64
+#define LARGEST_PAGE ((gsize) 64 << 10) /* of the ordinary ones */
 
 #define SPARES_PER_SIZE 32
 
@@ -92,8 +93,7 @@ recycle (GstRowOwner *owner)
 static GstRowBlock *
 map_huge (gsize capacity)
 {
-  gsize length =
-      (capacity + GST_ROW_PADDING + GST_ROW_HUGE_PAGE - 1) & -GST_ROW_HUGE_PAGE;
+  gsize length = (capacity + GST_ROW_PADDING + LARGEST_PAGE - 1) & -LARGEST_PAGE;
   char *mapped = mmap (NULL, length + GST_ROW_HUGE_PAGE, PROT_READ | PROT_WRITE,
       MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   gsize misalignment = -(guintptr) mapped & (GST_ROW_HUGE_PAGE - 1);

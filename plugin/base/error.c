@@ -159,9 +159,21 @@ gst_row_error_set (GError **error, GstRowError code, const char *format, ...)
 gboolean
 gst_row_fail_errno (GError **error, const char *doing, const char *name)
 {
-  const char *cause = g_strerror (errno);
+  int cause = errno;
 
-  return gst_row_fail (error, IO, "%s {input:%s}: %s.", doing, name, cause);
+  gst_row_set_error (error, IO, "%s {input:%s}: %s.", doing, name, g_strerror (cause));
+  return gst_row_error_advise_on_ulimit (error, cause);
+}
+
+gboolean
+gst_row_error_advise_on_ulimit (GError **error, int cause)
+{
+  if (cause == EMFILE)
+    gst_row_error_advise (error, "Raise the limit on open files (ulimit -n).");
+  else if (cause == EFBIG)
+    gst_row_error_advise (error,
+        "Raise the limit on a file's size (ulimit -f), or use a disk that takes larger files.");
+  return FALSE;
 }
 
 gboolean

@@ -83,6 +83,9 @@ gboolean gst_row_error_append (GError **error, const char *format, ...);
 /* Replaces the advice. @advice may have the marks of base/sentence.h; NULL removes it. */
 gboolean gst_row_error_advise (GError **error, const char *advice);
 
+/* Replaces the advice if the errno @cause comes from a limit on the process. */
+gboolean gst_row_error_advise_on_ulimit (GError **error, int cause);
+
 /* Puts "a.csv, line 11" and then @separator before the cause. */
 gboolean gst_row_error_locate (GError **error, GstRowPlace place, const char *separator);
 

@@ -1,10 +1,22 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "base/machine.h"
 
+#include <malloc.h>
 #include <sched.h>
 #include <string.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "base/error.h"
 
 #define CGROUPS "/sys/fs/cgroup"
+
+#define MIN_ROOM_MIB 32
+#define ROOM_PER_MALLOC_ARENA ((guint64) 1 << 30)
+
+/* Fields of /proc/self/statm. */
+#define STATM_SIZE 0
+#define STATM_DATA 5
 
 /* The first two numbers in a file. One that is missing, negative or "max" is 0. */
 static void
@@ -76,4 +88,68 @@ gst_row_machine_count_cpus (void)
       : g_get_num_processors ();
 
   return MIN (count, quota);
+}
+
+static guint64
+read_memory_limit (const char *folder)
+{
+  gint64 limit[2];
+
+  read_numbers (folder, "memory.max", limit);
+  if (limit[0] == 0)
+    read_numbers (folder, "memory.limit_in_bytes", limit);
+  return limit[0];
+}
+
+guint64
+gst_row_machine_measure_memory (void)
+{
+  guint64 limit = find_lowest_limit ("memory", read_memory_limit);
+  guint64 physical = (guint64) sysconf (_SC_PHYS_PAGES) * sysconf (_SC_PAGESIZE);
+
+  return MIN (limit, physical);
+}
+
+static guint64
+measure_room_under (int resource, guint statm_field)
+{
+  g_autofree char *text = NULL;
+  struct rlimit limit;
+  guint64 used = 0;
+
+  if (getrlimit (resource, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY)
+    return G_MAXUINT64;
+  if (g_file_get_contents ("/proc/self/statm", &text, NULL, NULL)) {
+    char *rest = text;
+
+    for (guint i = 0; i <= statm_field; i++)
+      used = g_ascii_strtoull (rest, &rest, 10) * sysconf (_SC_PAGESIZE);
+  }
+  return limit.rlim_cur - MIN (used, limit.rlim_cur);
+}
+
+guint64
+gst_row_machine_measure_room (void)
+{
+  guint64 space = measure_room_under (RLIMIT_AS, STATM_SIZE);
+  guint64 data = measure_room_under (RLIMIT_DATA, STATM_DATA);
+
+  return MIN (space, data);
+}
+
+gboolean
+gst_row_machine_prepare (GError **error)
+{
+  guint64 room = gst_row_machine_measure_room ();
+
+#ifdef M_ARENA_MAX
+  /* glibc would take 64 MiB of the address space for each thread. */
+  if (room / ROOM_PER_MALLOC_ARENA < 64)
+    mallopt (M_ARENA_MAX, 1 + room / ROOM_PER_MALLOC_ARENA);
+#endif
+  return room >> 20 >= MIN_ROOM_MIB ||
+      gst_row_fail (error, LIMIT,
+          "The process may take only %u MiB more memory, and needs %d.\n"
+          "Raise its limit (ulimit -v or -d).",
+          (guint) (room >> 20), MIN_ROOM_MIB);
 }

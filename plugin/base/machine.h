@@ -6,3 +6,12 @@
 
 /* The CPUs that it may run on, or fewer if a container's quota says so. */
 guint gst_row_machine_count_cpus (void);
+
+/* The machine's memory in bytes, or less if a container's limit says so. */
+guint64 gst_row_machine_measure_memory (void);
+
+/* The bytes that it may still map under ulimit -v and -d; G_MAXUINT64 without them. */
+guint64 gst_row_machine_measure_room (void);
+
+/* Call before starting threads. Fails if too little room is left to run in. */
+gboolean gst_row_machine_prepare (GError **error);

@@ -10,4 +10,5 @@ engine_sources += files(
   'sentence.c',
   'setting-parse.c',
   'wait.c',
+  'write.c',
 )

@@ -2,11 +2,10 @@
 #include "io/compression.h"
 
 #include "base/error.h"
+#include "io/compressor.h"
 #include "io/converter-stream.h"
 #include "io/gzip-decompressor.h"
-#include "io/zstd-converter.h"
-
-#define DEFAULT_GZIP_LEVEL (-1)
+#include "io/zstd-decompressor.h"
 
 const GstRowCompressionInfo gst_row_compressions[] = {
   [GST_ROW_COMPRESSION_AUTO] = { "auto" },
@@ -35,13 +34,6 @@ explain_reading (const GstRowConversionFault *fault, GError **error)
         fault->input, fault->subject, fault->cause->message);
 }
 
-static void
-explain_writing (const GstRowConversionFault *fault, GError **error)
-{
-  gst_row_set_error (error, FAILED, "Cannot compress with %s: %s.", fault->subject,
-      fault->cause->message);
-}
-
 GstRowReader *
 gst_row_decompress (
     GstRowReader *input, GstRowCompression compression, guint64 max_window_size)
@@ -60,12 +52,8 @@ GstRowOutput *
 gst_row_compress (GstRowOutput *input, GstRowCompression compression)
 {
   if (compression == GST_ROW_COMPRESSION_GZIP)
-    return gst_row_converting_output_new (input,
-        (GstRowConversion){ G_CONVERTER (g_zlib_compressor_new (
-                                G_ZLIB_COMPRESSOR_FORMAT_GZIP, DEFAULT_GZIP_LEVEL)),
-            "gzip", explain_writing });
+    return gst_row_gzip_compressor_new (input);
   if (compression == GST_ROW_COMPRESSION_ZSTD)
-    return gst_row_converting_output_new (input,
-        (GstRowConversion){ gst_row_zstd_compressor_new (), "zstd", explain_writing });
+    return gst_row_zstd_compressor_new (input);
   return input;
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Passing bytes through a GConverter, as encodings and compression do. */
+/* Passing bytes through a GConverter, as encodings and decompression do. */
 #pragma once
 
 #include "base/byte-stream.h"

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/error.h"
+#include "base/write.h"
 #include "io/atomic-file.h"
 #include "io/descriptor.h"
 #include "io/file.h"
@@ -116,26 +116,6 @@ wait_for_reader (GstRowFileWriter *self, GCancellable *cancellable, GError **err
   return TRUE;
 }
 
-/* As write(2), but this thread gets no SIGPIPE, whatever the application does with it. */
-static gssize
-write_unsignalled (int fd, const char *bytes, gsize size)
-{
-  sigset_t pipe_signal, blocked;
-  gssize count;
-  int cause;
-
-  sigemptyset (&pipe_signal);
-  sigaddset (&pipe_signal, SIGPIPE);
-  pthread_sigmask (SIG_BLOCK, &pipe_signal, &blocked);
-  count = write (fd, bytes, size);
-  cause = errno;
-  if (count < (gssize) size)
-    sigtimedwait (&pipe_signal, NULL, &(struct timespec){ 0 });
-  pthread_sigmask (SIG_SETMASK, &blocked, NULL);
-  errno = cause;
-  return count;
-}
-
 static gboolean
 write_block (GstRowFileWriter *self, const GstRowBlock *block, GCancellable *cancellable,
     GError **error)
@@ -150,8 +130,8 @@ write_block (GstRowFileWriter *self, const GstRowBlock *block, GCancellable *can
     if (must_wait &&
         !gst_row_descriptor_wait (self->fd, G_IO_OUT, -1, cancellable, error))
       return FALSE;
-    count =
-        write_unsignalled (self->fd, block->data + done, MIN (block->size - done, most));
+    count = gst_row_write_unsignalled (
+        self->fd, block->data + done, MIN (block->size - done, most), -1);
     if (count < 0 && errno != EAGAIN && errno != EINTR)
       return fail (self, error);
     done += MAX (count, 0);

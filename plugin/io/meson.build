@@ -1,6 +1,7 @@
 engine_sources += files(
   'atomic-file.c',
   'compression.c',
+  'compressor.c',
   'converter-stream.c',
   'descriptor.c',
   'encoding.c',
@@ -10,5 +11,5 @@ engine_sources += files(
   'file-writer.c',
   'gzip-decompressor.c',
   'peeker.c',
-  'zstd-converter.c',
+  'zstd-decompressor.c',
 )

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The base class's pads and states. */
+#include "base/machine.h"
 #include "pads/element-private.h"
 #include "pads/message.h"
 #include "pads/outlet.h"
@@ -158,12 +159,14 @@ start (GstRowElement *self, gboolean has_task)
 {
   GstRowElementPrivate *priv = gst_row_element_get_private (self);
   g_autoptr (GError) error = NULL;
+  g_autoptr (GstTaskPool) pool = NULL;
 
   GST_DEBUG_OBJECT (self, "starting %s a task", has_task ? "with" : "without");
   begin_run (self);
-  if (!gst_row_check_threads (&error) || !open_subclass (self, &error) ||
-      !check_linked (priv->inlets, &error) || !check_linked (priv->asides, &error) ||
-      !set_inlets_active (self, TRUE)) {
+  if (!gst_row_machine_prepare (&error) || !gst_row_check_threads (&error) ||
+      (has_task && (pool = gst_row_task_pool_new (&error)) == NULL) ||
+      !open_subclass (self, &error) || !check_linked (priv->inlets, &error) ||
+      !check_linked (priv->asides, &error) || !set_inlets_active (self, TRUE)) {
     if (error != NULL)
       gst_row_post_error (GST_ELEMENT (self), error);
     stop (self);
@@ -171,8 +174,6 @@ start (GstRowElement *self, gboolean has_task)
   }
 
   if (has_task) {
-    g_autoptr (GstTaskPool) pool = gst_row_task_pool_new ();
-
     priv->task = gst_task_new (gst_row_element_loop, self, NULL);
     gst_task_set_pool (priv->task, pool);
     gst_task_set_lock (priv->task, &priv->flow_lock);

@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Threads for the elements' tasks. GStreamer's own pool counts on idle threads, which a
- * forked child does not have, so this one starts a thread for each task. */
+ * forked child does not have, so this one has a thread of its own, for one task. */
 #pragma once
 
 #include <gst/gst.h>
 
-GstTaskPool *gst_row_task_pool_new (void);
+/* Starts the thread at once, since a GstTask that fails to get one cannot be joined. */
+GstTaskPool *gst_row_task_pool_new (GError **error);

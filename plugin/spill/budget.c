@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "spill/budget.h"
 
+#include "base/machine.h"
 #include "base/setting-parse.h"
 
 /* /tmp is often memory itself. */
@@ -12,10 +13,20 @@ gst_row_budget_parse (
 {
   const char *folder =
       options->temp_dir != NULL ? options->temp_dir : g_getenv ("TMPDIR");
+  const char *limit = options->memory_limit != NULL ? options->memory_limit
+                                                    : GST_ROW_DEFAULT_MEMORY_LIMIT;
+  /* The rest is for threads, blocks in flight and other elements. */
+  guint64 most = gst_row_machine_measure_room () / 3;
 
   self->temp_dir =
       g_intern_string (folder != NULL && *folder != '\0' ? folder : DISK_TEMP_DIR);
-  return gst_row_parse_size (options->memory_limit != NULL ? options->memory_limit
-                                                           : GST_ROW_DEFAULT_MEMORY_LIMIT,
-      "memory-limit", &self->limit, error);
+  if (!gst_row_parse_size (limit, "memory-limit", &self->limit, error))
+    return FALSE;
+  if (g_str_equal (limit, GST_ROW_DEFAULT_MEMORY_LIMIT)) {
+    guint64 half = gst_row_machine_measure_memory () / 2;
+
+    most = MIN (most, half);
+  }
+  self->limit = MIN (self->limit, most);
+  return TRUE;
 }

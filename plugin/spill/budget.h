@@ -18,6 +18,8 @@ typedef struct {
   const char *temp_dir; /* interned */
 } GstRowBudget;
 
+/* The default is lowered to suit the machine's memory, and any limit to fit the address
+ * space that is left. */
 gboolean gst_row_budget_parse (
     GstRowBudget *self, const GstRowMemoryOptions *options, GError **error);
 

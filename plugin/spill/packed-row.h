@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* A packed row: a record and its key in one piece without pointers, the same in memory
- * and on disk. Its bounds follow it, then its text, then the key unless that is part of
- * the text. */
+/* A packed row: a record and its key in one piece without pointers. Its bounds follow
+ * it, then its text, then the key unless that is part of the text. */
 #pragma once
 
 #include "row/key.h"
@@ -34,14 +33,19 @@ gst_row_packed_key (const GstRowPacked *self)
   return gst_row_key_make (gst_row_packed_text (self) + self->key_start, self->key_size);
 }
 
+/* The size of the text and the key. */
+static inline gsize
+gst_row_packed_tail_size (const GstRowPacked *self)
+{
+  return MAX (self->text_size, self->key_start + MAX (self->key_size, 0));
+}
+
 /* The size with bounds, text and key: a multiple of four. */
 static inline gsize
 gst_row_packed_size (const GstRowPacked *self)
 {
-  gsize tail = MAX (self->text_size, self->key_start + MAX (self->key_size, 0));
-
   return sizeof *self + gst_row_shape_count_bounds (self->shape) * sizeof (guint32) +
-      ((tail + 3) & ~(gsize) 3);
+      ((gst_row_packed_tail_size (self) + 3) & ~(gsize) 3);
 }
 
 /* The fixed part of the packed row for @record, which gives its size. @key may be

@@ -142,11 +142,11 @@ gst_row_run_merge_advance (GstRowRunMerge *self, GError **error)
 }
 
 GstRowSortedRun *
-gst_row_sorted_run_write (GstRowSortedRun *const *runs, guint count, GstRowBudget budget,
-    GCancellable *cancellable, GError **error)
+gst_row_sorted_run_write (GstRowSortedRun *const *runs, guint count, GstRowTempFile *file,
+    GstRowBudget budget, GCancellable *cancellable, GError **error)
 {
   g_auto (GstRowRunMerge) merge = { 0 };
-  g_autoptr (GstRowSpool) spool = gst_row_spool_new (budget);
+  g_autoptr (GstRowSpool) spool = gst_row_spool_new_in (file, budget);
   GstRowSortedRun *next, *written;
 
   if (!gst_row_run_merge_init (&merge, runs, count, error))
@@ -160,8 +160,10 @@ gst_row_sorted_run_write (GstRowSortedRun *const *runs, guint count, GstRowBudge
   if (!gst_row_spool_flush (spool, error))
     return NULL;
 
+  for (guint i = 0; i < count; i++)
+    if (runs[i]->spool != NULL)
+      gst_row_spool_discard (runs[i]->spool);
   written = g_new0 (GstRowSortedRun, 1);
-  written->level = runs[0]->level + 1;
   written->spool = g_steal_pointer (&spool);
   return written;
 }

@@ -9,7 +9,6 @@ typedef struct {
   const GstRowPacked *row; /* the current one, or NULL at the end */
   GstRowKey key;
   gpointer owner; /* the GstRowOwner that keeps the row alive */
-  guint level;    /* how many merges it has been through */
   guint rank;     /* among the runs of a merge: the earlier wins a tie */
 
   /*< private >*/
@@ -47,6 +46,7 @@ gst_row_run_merge_peek (const GstRowRunMerge *self)
 
 gboolean gst_row_run_merge_advance (GstRowRunMerge *self, GError **error);
 
-/* Merges runs into one on disk, written and read through a buffer of about @budget. */
+/* Merges runs into one in @file, written through a buffer of about @budget. This uses the
+ * runs up. */
 GstRowSortedRun *gst_row_sorted_run_write (GstRowSortedRun *const *runs, guint count,
-    GstRowBudget budget, GCancellable *cancellable, GError **error);
+    GstRowTempFile *file, GstRowBudget budget, GCancellable *cancellable, GError **error);

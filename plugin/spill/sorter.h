@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* A stable sort within a budget: rows are sorted in runs that fit it, which go to disk
- * and are merged, in several passes if there are many. */
+/* A stable sort within a budget: rows are sorted in runs, on the pool. Past the budget
+ * the runs go to one temporary file. They are merged, in several passes if there are
+ * many. */
 #pragma once
 
 #include "spill/arena.h"

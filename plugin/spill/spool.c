@@ -1,21 +1,30 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "spill/spool.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <glib/gstdio.h>
-#include <sys/uio.h>
-#include <unistd.h>
-
-#include "base/error.h"
+#include "spill/compact-rows.h"
 
 /* Blocks are read back whole, so they stay small whatever the budget is. */
 #define MAX_ARENA_LIMIT ((guint64) 1 << 20)
 
+/* A larger block is one long row, which is not worth a copy. */
+#define MAX_COMPACTED_SIZE ((gsize) 256 << 10)
+
+/* Comes before each block in the file. */
+typedef struct {
+  guint32 size;
+  guint32 stored_size;
+} Header;
+
+/* Blocks that are neighbours in the file. */
+typedef struct {
+  guint64 offset;
+  guint64 size;
+} Extent;
+
 struct _GstRowSpool {
   GstRowBudget budget;
-  int file; /* or -1; holds the earlier blocks, each after its size */
-  guint64 file_size;
+  GstRowTempFile *file;
+  GArray *extents;    /* hold the earlier blocks */
   GstRowArena *arena; /* holds the later blocks */
 };
 
@@ -26,75 +35,94 @@ start_arena (GstRowSpool *self)
   self->arena = gst_row_arena_new (MIN (self->budget.limit, MAX_ARENA_LIMIT));
 }
 
-GstRowSpool *
-gst_row_spool_new (GstRowBudget budget)
+static GstRowSpool *
+spool_new (GstRowTempFile *file, GstRowBudget budget)
 {
   GstRowSpool *self = g_new0 (GstRowSpool, 1);
 
   self->budget = budget;
-  self->file = -1;
+  self->file = file;
+  self->extents = g_array_new (FALSE, FALSE, sizeof (Extent));
   start_arena (self);
   return self;
+}
+
+GstRowSpool *
+gst_row_spool_new (GstRowBudget budget)
+{
+  return spool_new (gst_row_temp_file_new (budget.temp_dir), budget);
+}
+
+GstRowSpool *
+gst_row_spool_new_in (GstRowTempFile *file, GstRowBudget budget)
+{
+  return spool_new (gst_row_temp_file_ref (file), budget);
 }
 
 void
 gst_row_spool_free (GstRowSpool *self)
 {
-  if (self->file >= 0)
-    close (self->file);
+  gst_row_temp_file_unref (self->file);
+  g_array_unref (self->extents);
   gst_row_owner_unref (self->arena);
   g_free (self);
 }
 
-static gboolean
-fail_on_disk (GstRowSpool *self, const char *doing, GError **error)
+static Extent *
+get_extent (const GstRowSpool *self, guint index)
 {
-  const char *cause = g_strerror (errno);
-
-  return gst_row_fail (error, IO,
-      "cannot %s a temporary file in %s: %s.\n"
-      "Set {temp-dir} to a folder with room[, or raise {memory-limit}].",
-      doing, self->budget.temp_dir, cause);
+  return &g_array_index (self->extents, Extent, index);
 }
 
-static int
-open_nameless (const char *folder)
+void
+gst_row_spool_discard (GstRowSpool *self)
 {
-  g_autofree char *path = NULL;
-  int file = open (folder, O_TMPFILE | O_RDWR | O_EXCL | O_CLOEXEC, 0600);
-
-  if (file >= 0 || errno != EOPNOTSUPP)
-    return file;
-
-  /* Network file systems cannot make a file without a name. */
-  path = g_build_filename (folder, "rowjoin-XXXXXX", NULL);
-  file = g_mkstemp_full (path, O_RDWR | O_CLOEXEC, 0600);
-  if (file >= 0)
-    g_unlink (path);
-  return file;
+  for (guint i = 0; i < self->extents->len; i++)
+    gst_row_temp_file_discard (
+        self->file, get_extent (self, i)->offset, get_extent (self, i)->size);
 }
 
-/* A short count from a regular file means a full disk. */
 static gboolean
-write_block (GstRowSpool *self, const GstRowBlock *block)
+extend (GstRowSpool *self, gsize size, guint64 *offset, GError **error)
 {
-  struct iovec pieces[] = { { (void *) &block->size, sizeof block->size },
-    { block->data, block->size } };
-  gssize size = sizeof block->size + block->size;
+  Extent *last =
+      self->extents->len > 0 ? get_extent (self, self->extents->len - 1) : NULL;
 
-  errno = ENOSPC;
-  self->file_size += size;
-  return writev (self->file, pieces, G_N_ELEMENTS (pieces)) == size;
+  if (!gst_row_temp_file_extend (self->file, size, offset, error))
+    return FALSE;
+  if (last != NULL && last->offset + last->size == *offset)
+    last->size += size;
+  else
+    g_array_append_vals (self->extents, &(Extent){ *offset, size }, 1);
+  return TRUE;
+}
+
+static gboolean
+write_block (GstRowSpool *self, const GstRowBlock *block, GError **error)
+{
+  Header header = { block->size, block->size };
+  g_autoptr (GstRowBlock) compact = NULL;
+  guint64 offset;
+
+  if (block->size > MAX_COMPACTED_SIZE)
+    return extend (self, sizeof header + block->size, &offset, error) &&
+        gst_row_temp_file_write (self->file, offset, &header, sizeof header, error) &&
+        gst_row_temp_file_write (
+            self->file, offset + sizeof header, block->data, block->size, error);
+
+  compact = gst_row_compact_rows (block, sizeof header);
+  header.stored_size = compact->size - sizeof header;
+  memcpy (compact->data, &header, sizeof header);
+  return extend (self, compact->size, &offset, error) &&
+      gst_row_temp_file_write (self->file, offset, compact->data, compact->size, error);
 }
 
 gboolean
 gst_row_spool_flush (GstRowSpool *self, GError **error)
 {
-  if (self->file < 0 && (self->file = open_nameless (self->budget.temp_dir)) < 0)
-    return fail_on_disk (self, "make", error);
   for (guint i = 0; i < self->arena->blocks->len; i++)
-    if (!write_block (self, self->arena->blocks->pdata[i]))
-      return fail_on_disk (self, "write", error);
+    if (!write_block (self, self->arena->blocks->pdata[i], error))
+      return FALSE;
   start_arena (self);
   return TRUE;
 }
@@ -123,6 +151,10 @@ gst_row_spool_add_packed (GstRowSpool *self, const GstRowPacked *packed, GError 
 {
   gsize size = gst_row_packed_size (packed);
 
+  if (size > MAX_COMPACTED_SIZE)
+    return gst_row_spool_flush (self, error) &&
+        write_block (
+            self, &(GstRowBlock){ .data = (char *) packed, .size = size }, error);
   if (!make_room (self, error))
     return FALSE;
   gst_row_copy_padded (
@@ -130,34 +162,34 @@ gst_row_spool_add_packed (GstRowSpool *self, const GstRowPacked *packed, GError 
   return TRUE;
 }
 
-static gboolean
-read_exactly (
-    GstRowSpool *self, GstRowSpoolCursor *cursor, void *bytes, gsize size, GError **error)
-{
-  errno = EIO;
-  if (pread (self->file, bytes, size, cursor->file_offset) != (gssize) size)
-    return fail_on_disk (self, "read", error);
-  cursor->file_offset += size;
-  return TRUE;
-}
-
 GstRowBlock *
 gst_row_spool_read_block (GstRowSpool *self, GstRowSpoolCursor *cursor, GError **error)
 {
-  g_autoptr (GstRowBlock) block = NULL;
-  gsize size;
+  g_autoptr (GstRowBlock) stored = NULL;
+  const Extent *extent;
+  Header header;
+  guint64 offset;
 
-  if (cursor->file_offset == self->file_size)
+  if (cursor->extent == self->extents->len)
     return cursor->block < self->arena->blocks->len
         ? gst_row_owner_ref (self->arena->blocks->pdata[cursor->block++])
         : NULL;
 
-  if (!read_exactly (self, cursor, &size, sizeof size, error))
+  extent = get_extent (self, cursor->extent);
+  offset = extent->offset + cursor->offset;
+  if (!gst_row_temp_file_read (self->file, offset, &header, sizeof header, error))
     return NULL;
-  block = gst_row_block_new (size);
-  block->size = size;
-  return read_exactly (self, cursor, block->data, size, error) ? g_steal_pointer (&block)
-                                                               : NULL;
+  stored = gst_row_block_new (header.stored_size);
+  stored->size = header.stored_size;
+  if (!gst_row_temp_file_read (
+          self->file, offset + sizeof header, stored->data, stored->size, error))
+    return NULL;
+
+  cursor->offset += sizeof header + stored->size;
+  if (cursor->offset == extent->size)
+    *cursor = (GstRowSpoolCursor){ cursor->extent + 1 };
+  return header.size > MAX_COMPACTED_SIZE ? g_steal_pointer (&stored)
+                                          : gst_row_expand_rows (stored, header.size);
 }
 
 GstRowBatch *

@@ -1,16 +1,18 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* A spool: rows that are added and then read in the same order, any number of times. Past
- * its budget it keeps them in a temporary file, which has no name and so is private and
- * gone however the process ends. */
+ * its budget it keeps them in a temporary file. */
 #pragma once
 
 #include "spill/arena.h"
 #include "spill/budget.h"
+#include "spill/temp-file.h"
 #include "stream/stream.h"
 
 typedef struct _GstRowSpool GstRowSpool;
 
 GstRowSpool *gst_row_spool_new (GstRowBudget budget);
+/* Shares @file. */
+GstRowSpool *gst_row_spool_new_in (GstRowTempFile *file, GstRowBudget budget);
 void gst_row_spool_free (GstRowSpool *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstRowSpool, gst_row_spool_free)
@@ -24,9 +26,13 @@ gboolean gst_row_spool_add_packed (
 /* Moves all rows to the file. */
 gboolean gst_row_spool_flush (GstRowSpool *self, GError **error);
 
+/* Frees the rows' room in a file that lives on. They cannot be read afterwards. */
+void gst_row_spool_discard (GstRowSpool *self);
+
 /* A place in a spool; all zeros is its start. */
 typedef struct {
-  guint64 file_offset;
+  guint extent;
+  guint64 offset; /* in the extent */
   guint block;
 } GstRowSpoolCursor;
 

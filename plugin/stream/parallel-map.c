@@ -12,6 +12,7 @@
 #define MAX_THREADS 256
 #define MAX_TASKS 32
 #define WEIGHT_PER_THREAD ((gsize) 4 << 20)
+#define ROOM_PER_THREAD ((guint64) 48 << 20) /* of a limited address space */
 #define STACK_SIZE ((gsize) 1 << 20)
 
 /* In a larger pool, the thread that takes is the bottleneck, and does no other work. */
@@ -68,6 +69,14 @@ reset_in_child (void)
   unlock_pool ();
 }
 
+static guint
+fit_size (guint wanted)
+{
+  guint64 most = gst_row_machine_measure_room () / ROOM_PER_THREAD;
+
+  return CLAMP (most, 1, wanted);
+}
+
 static gboolean
 parse_size (const char *text, const char *setting, guint *size, GError **error)
 {
@@ -77,7 +86,7 @@ parse_size (const char *text, const char *setting, guint *size, GError **error)
   if (!g_ascii_string_to_unsigned (text, 10, 1, MAX_THREADS, &count, NULL))
     return gst_row_fail (error, SETTINGS, "%s cannot be %s.\nGive a number from 1 to %d.",
         setting, quoted, MAX_THREADS);
-  *size = count;
+  *size = fit_size (count);
   return TRUE;
 }
 
@@ -91,7 +100,7 @@ gst_row_count_threads (void)
 
     if (text == NULL || *text == '\0' ||
         !parse_size (text, GST_ROW_THREADS_VARIABLE, &pool.size, &pool.bad_variable))
-      pool.size = MIN (gst_row_machine_count_cpus (), MAX_THREADS);
+      pool.size = fit_size (MIN (gst_row_machine_count_cpus (), MAX_THREADS));
     pthread_atfork (lock_pool, unlock_pool, reset_in_child);
     g_once_init_leave (&is_set_up, TRUE);
   }

@@ -46,7 +46,8 @@ void gst_row_map_add (GstRowMap *self, GstRowTask *task);
 /* The oldest task, once it has run, or NULL if the map is empty. */
 gpointer gst_row_map_take (GstRowMap *self);
 
-/* The pool's size: GST_ROW_THREADS, or else the CPUs that the process may use. */
+/* The pool's size: GST_ROW_THREADS, or else the CPUs that the process may use. It is
+ * smaller if the address space is short. */
 guint gst_row_count_threads (void);
 
 /* Fails if GST_ROW_THREADS is set to what is no such size. */

@@ -47,6 +47,7 @@ void
 interrupt_watch (GstBus *bus)
 {
   static const int signals[] = { SIGINT, SIGTERM, SIGHUP };
+  GThread *thread;
 
   sigemptyset (&watched);
   for (guint i = 0; i < G_N_ELEMENTS (signals); i++) {
@@ -60,7 +61,13 @@ interrupt_watch (GstBus *bus)
   if (watched_fd < 0)
     return;
   pthread_sigmask (SIG_BLOCK, &watched, NULL);
-  g_thread_unref (g_thread_new ("interrupt", watch, gst_object_ref (bus)));
+  thread = g_thread_try_new ("interrupt", watch, gst_object_ref (bus), NULL);
+  if (thread != NULL) {
+    g_thread_unref (thread);
+  } else {
+    gst_object_unref (bus);
+    interrupt_release ();
+  }
 }
 
 gboolean

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "base/machine.h"
 #include "stream/parallel-map.h"
 #include "tools/console.h"
 #include "tools/help.h"
@@ -78,7 +79,7 @@ serve (const Request *request, GError **error)
   if (request_is_on (request, "explain"))
     return explain (plan, request, error);
   plan_fold_files (plan);
-  if (run_plan (plan, request, error))
+  if (gst_row_machine_prepare (error) && run_plan (plan, request, error))
     return TRUE;
   if (g_error_matches (*error, G_IO_ERROR, G_IO_ERROR_BROKEN_PIPE))
     yield_to_closed_pipe (plan, request, error);

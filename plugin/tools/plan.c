@@ -6,6 +6,7 @@
 #include "base/setting-parse.h"
 #include "elements/join-properties.h"
 #include "formats/format.h"
+#include "spill/budget.h"
 #include "tools/location-check.h"
 #include "tools/plugins.h"
 
@@ -254,6 +255,7 @@ static gboolean
 share_memory (Plan *self, const Request *request, GError **error)
 {
   const Flag *flag = flags_find (request->flags, "memory-limit");
+  GstRowBudget budget;
   guint64 total, share;
   guint64 rest =
       PROGRAM_MEMORY + (self->sources->len + self->sinks->len) * MEMORY_PER_END;
@@ -261,10 +263,11 @@ share_memory (Plan *self, const Request *request, GError **error)
 
   if (flag == NULL)
     return TRUE;
-  if (!gst_row_parse_size (
-          flag->value != NULL ? flag->value : flag->fallback, flag->name, &total, error))
+  if (!gst_row_budget_parse (
+          &budget, &(GstRowMemoryOptions){ (char *) flag->value }, error))
     return FALSE;
 
+  total = budget.limit;
   share = total - MIN (rest, total - (total + 3) / 4);
   text = share % MIB == 0 ? g_strdup_printf ("%" G_GUINT64_FORMAT "M", share / MIB)
                           : g_strdup_printf ("%" G_GUINT64_FORMAT, share);

@@ -189,6 +189,7 @@ run_plan (const Plan *plan, const Request *request, GError **error)
   gst_pipeline_set_auto_flush_bus (GST_PIPELINE (pipeline), FALSE);
   /* A closed standard error must not end a run, least of all one that has committed. */
   signal (SIGPIPE, SIG_IGN);
+  signal (SIGXFSZ, SIG_IGN);
   interrupt_watch (bus);
   is_done = play (&(Run){ plan, request, pipeline, operation, bus, timer, is_quiet,
                       !is_quiet && isatty (STDERR_FILENO) },

@@ -3,6 +3,7 @@
 #include "formats/format.h"
 #include "io/compression.h"
 #include "io/encoding.h"
+#include "stream/parallel-map.h"
 #include "support/default-options.h"
 #include "support/rows.h"
 
@@ -150,6 +151,15 @@ test_large (gconstpointer kind)
   rows = unpack (bytes, bytes->len, G_MAXSIZE, kind, &error);
   g_assert_no_error (error);
   g_assert_cmpstr (rows, ==, csv->str);
+
+  for (const char *const *size = (const char *const[]){ "1", "2", "3", "8", NULL };
+       *size != NULL; size++) {
+    g_autoptr (GString) again = NULL;
+
+    g_assert_true (gst_row_set_threads (*size, "threads", NULL));
+    again = encode (csv->str, "utf-16", GPOINTER_TO_INT (kind), &error);
+    g_assert_true (g_string_equal (again, bytes));
+  }
 }
 
 /* Only the end of a member is an end. */

@@ -3,6 +3,7 @@
 
 #include "ops/sort/sort.h"
 
+#include "stream/parallel-map.h"
 #include "stream/row-queue.h"
 #include "support/default-options.h"
 #include "support/joins.h"
@@ -26,7 +27,9 @@ static const Case cases[] = {
   { "two-keys", 3000, 2 },
   { "on-disk", 5000, 1, 14, "64K" },
   { "two-keys-on-disk", 3000, 2, 70, "16K" },
-  /* A run for each row, so that runs of runs of runs are merged. */
+  { "runs-on-the-pool", 20000, 1, 14, "512K" },
+  { "runs-on-the-pool-in-memory", 20000, 1, 14, "4M" },
+  /* A run for each row, so that some are merged before the input ends. */
   { "several-passes", 64 * 64 + 64 * 63 + 63, 1, 0, "1" },
 };
 
@@ -115,9 +118,8 @@ check_order (GstRowStream *sorted, const GArray *rows, GRand *dice)
 }
 
 static void
-test_case (gconstpointer data)
+sort_case (const Case *test)
 {
-  const Case *test = data;
   g_autoptr (GRand) dice = g_rand_new_with_seed (test - cases);
   g_autoptr (GArray) rows = g_array_new (FALSE, FALSE, sizeof (Row));
   GstRowQueue *queue = gst_row_queue_new ();
@@ -138,6 +140,17 @@ test_case (gconstpointer data)
   check_order (sorted, rows, dice);
   gst_row_stream_free (sorted);
   gst_row_queue_free (queue);
+}
+
+static void
+test_case (gconstpointer data)
+{
+  static const char *const sizes[] = { "1", "2", "3", "8" };
+
+  for (guint i = 0; i < G_N_ELEMENTS (sizes); i++) {
+    g_assert_true (gst_row_set_threads (sizes[i], "threads", NULL));
+    sort_case (data);
+  }
 }
 
 int

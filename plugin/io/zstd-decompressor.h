@@ -1,10 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* GConverters for zstd, like GZlibCompressor and GZlibDecompressor for gzip. */
+/* A GConverter that reads zstd. */
 #pragma once
 
 #include <gio/gio.h>
-
-GConverter *gst_row_zstd_compressor_new (void);
 
 /* Returns G_CONVERTER_FINISHED at the end of each frame. Fails with G_IO_ERROR_NO_SPACE,
  * whose message is the size needed, once it has filled more than @max_window_size of a

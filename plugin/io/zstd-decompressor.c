@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "io/zstd-converter.h"
+#include "io/zstd-decompressor.h"
 
 #include <zstd.h>
 
@@ -10,8 +10,6 @@ G_DECLARE_FINAL_TYPE (GstRowZstd, gst_row_zstd, GST, ROW_ZSTD, GObject)
 
 struct _GstRowZstd {
   GObject parent;
-  /* One of these. */
-  ZSTD_CCtx *compressor;
   ZSTD_DCtx *decompressor;
 
   guint64 max_window_size;
@@ -36,23 +34,19 @@ convert (GConverter *converter, const void *bytes, gsize size, void *buffer, gsi
     GConverterFlags flags, gsize *n_read, gsize *n_written, GError **error)
 {
   GstRowZstd *self = GST_ROW_ZSTD (converter);
-  gboolean is_last = (flags & G_CONVERTER_INPUT_AT_END) != 0;
   ZSTD_inBuffer in = { bytes, size };
   ZSTD_outBuffer out = { buffer, room };
-  gsize rest = self->compressor != NULL
-      ? ZSTD_compressStream2 (
-            self->compressor, &out, &in, is_last ? ZSTD_e_end : ZSTD_e_continue)
-      : ZSTD_decompressStream (self->decompressor, &out, &in);
+  gsize rest = ZSTD_decompressStream (self->decompressor, &out, &in);
 
   *n_read = in.pos;
   *n_written = out.pos;
   self->frame_size += out.pos;
-  if (self->decompressor != NULL && !check_window (self, error))
+  if (!check_window (self, error))
     return G_CONVERTER_ERROR;
   if (ZSTD_isError (rest))
     g_set_error_literal (
         error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA, ZSTD_getErrorName (rest));
-  else if (rest == 0 && (is_last || self->compressor == NULL))
+  else if (rest == 0)
     return G_CONVERTER_FINISHED;
   else if (in.pos > 0 || out.pos > 0)
     return G_CONVERTER_CONVERTED;
@@ -67,10 +61,7 @@ reset (GConverter *converter)
   GstRowZstd *self = GST_ROW_ZSTD (converter);
 
   self->frame_size = 0;
-  if (self->compressor != NULL)
-    ZSTD_CCtx_reset (self->compressor, ZSTD_reset_session_only);
-  else
-    ZSTD_DCtx_reset (self->decompressor, ZSTD_reset_session_only);
+  ZSTD_DCtx_reset (self->decompressor, ZSTD_reset_session_only);
 }
 
 static void
@@ -88,7 +79,6 @@ finalize (GObject *object)
 {
   GstRowZstd *self = GST_ROW_ZSTD (object);
 
-  ZSTD_freeCCtx (self->compressor);
   ZSTD_freeDCtx (self->decompressor);
   G_OBJECT_CLASS (gst_row_zstd_parent_class)->finalize (object);
 }
@@ -102,16 +92,6 @@ gst_row_zstd_class_init (GstRowZstdClass *klass)
 static void
 gst_row_zstd_init (GstRowZstd *self)
 {
-}
-
-GConverter *
-gst_row_zstd_compressor_new (void)
-{
-  GstRowZstd *self = g_object_new (gst_row_zstd_get_type (), NULL);
-
-  self->compressor = ZSTD_createCCtx ();
-  ZSTD_CCtx_setParameter (self->compressor, ZSTD_c_checksumFlag, TRUE);
-  return G_CONVERTER (self);
 }
 
 GConverter *

@@ -1,0 +1,127 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "spill/temp-file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glib/gstdio.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "base/write.h"
+
+struct _GstRowTempFile {
+  const char *folder;
+  GMutex lock;
+  int fd;       /* or -1; set once, under the lock */
+  guint64 size; /* lock */
+};
+
+GstRowTempFile *
+gst_row_temp_file_new (const char *folder)
+{
+  GstRowTempFile *self = g_atomic_rc_box_new0 (GstRowTempFile);
+
+  self->folder = folder;
+  self->fd = -1;
+  g_mutex_init (&self->lock);
+  return self;
+}
+
+GstRowTempFile *
+gst_row_temp_file_ref (GstRowTempFile *self)
+{
+  return g_atomic_rc_box_acquire (self);
+}
+
+static void
+clear (gpointer data)
+{
+  GstRowTempFile *self = data;
+
+  if (self->fd >= 0)
+    close (self->fd);
+  g_mutex_clear (&self->lock);
+}
+
+void
+gst_row_temp_file_unref (GstRowTempFile *self)
+{
+  g_atomic_rc_box_release_full (self, clear);
+}
+
+static gboolean
+fail (const GstRowTempFile *self, const char *doing, GError **error)
+{
+  int cause = errno;
+
+  gst_row_set_error (error, IO,
+      "cannot %s a temporary file in %s: %s.\n"
+      "Set {temp-dir} to a folder with room[, or raise {memory-limit}].",
+      doing, self->folder, g_strerror (cause));
+  if (cause == EFBIG)
+    return gst_row_error_advise (error,
+        "Raise the limit on a file's size (ulimit -f)"
+        "[, or set {temp-dir} to a disk that takes larger files].");
+  return gst_row_error_advise_on_ulimit (error, cause);
+}
+
+static int
+open_nameless (const char *folder)
+{
+  g_autofree char *path = NULL;
+  int file = open (folder, O_TMPFILE | O_RDWR | O_EXCL | O_CLOEXEC, 0600);
+
+  if (file >= 0 || errno != EOPNOTSUPP)
+    return file;
+
+  /* Network file systems cannot make a file without a name. */
+  path = g_build_filename (folder, "rowjoin-XXXXXX", NULL);
+  file = g_mkstemp_full (path, O_RDWR | O_CLOEXEC, 0600);
+  if (file >= 0)
+    g_unlink (path);
+  return file;
+}
+
+gboolean
+gst_row_temp_file_extend (
+    GstRowTempFile *self, gsize size, guint64 *offset, GError **error)
+{
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+
+  *offset = self->size;
+  if (self->fd < 0 && (self->fd = open_nameless (self->folder)) < 0)
+    return fail (self, "make", error);
+  self->size += size;
+  return TRUE;
+}
+
+/* Only the write after a short one says why. */
+gboolean
+gst_row_temp_file_write (
+    GstRowTempFile *self, guint64 offset, const void *bytes, gsize size, GError **error)
+{
+  for (gsize done = 0; done < size;) {
+    gssize count = gst_row_write_unsignalled (
+        self->fd, (const char *) bytes + done, size - done, offset + done);
+
+    if (count < 0 && errno != EINTR)
+      return fail (self, "write", error);
+    done += MAX (count, 0);
+  }
+  return TRUE;
+}
+
+gboolean
+gst_row_temp_file_read (
+    GstRowTempFile *self, guint64 offset, void *bytes, gsize size, GError **error)
+{
+  errno = EIO;
+  return pread (self->fd, bytes, size, offset) == (gssize) size ||
+      fail (self, "read", error);
+}
+
+void
+gst_row_temp_file_discard (GstRowTempFile *self, guint64 offset, guint64 size)
+{
+  fallocate (self->fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, offset, size);
+}

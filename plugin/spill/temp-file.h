@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* A temporary file that several spools and threads may share. It is made at the first
+ * write. It has no name, and so is private and gone however the process ends. */
+#pragma once
+
+#include <glib.h>
+
+typedef struct _GstRowTempFile GstRowTempFile;
+
+/* @folder must outlive the file. */
+GstRowTempFile *gst_row_temp_file_new (const char *folder);
+GstRowTempFile *gst_row_temp_file_ref (GstRowTempFile *self);
+void gst_row_temp_file_unref (GstRowTempFile *self);
+
+/* Sets aside @size bytes at the end, and sets *@offset to where they start. */
+gboolean gst_row_temp_file_extend (
+    GstRowTempFile *self, gsize size, guint64 *offset, GError **error);
+
+gboolean gst_row_temp_file_write (
+    GstRowTempFile *self, guint64 offset, const void *bytes, gsize size, GError **error);
+gboolean gst_row_temp_file_read (
+    GstRowTempFile *self, guint64 offset, void *bytes, gsize size, GError **error);
+
+/* Gives the room of these bytes back to the disk, if its file system can. */
+void gst_row_temp_file_discard (GstRowTempFile *self, guint64 offset, guint64 size);

@@ -1,0 +1,121 @@
+"""Runs within the limits that a process is given, and on any number of threads."""
+
+import random
+import resource
+import subprocess
+import sys
+import zlib
+from pathlib import Path
+
+import pytest
+
+MIB = 1 << 20
+THREADS = (1, 2, 3, 8)
+SORT = ["rowjoin", "sort", "--on=id", "--quiet"]
+LAUNCH = "gst-launch-1.0 -q rowfilesrc location=narrow.csv ! {} ! rowfilesink location=out.csv"
+
+
+def run(words, **limits):
+    def restrict():
+        for name, value in limits.items():
+            resource.setrlimit(getattr(resource, f"RLIMIT_{name}"), (value, value))
+
+    return subprocess.run(words, capture_output=True, preexec_fn=restrict, timeout=60)
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+
+
+@pytest.fixture
+def narrow():
+    """Writes narrow.csv, and gives its bytes in stable order."""
+    dice = random.Random(1)
+    lines = [b"%04d,%d\n" % (dice.getrandbits(13), i) for i in range(150_000)]
+    Path("narrow.csv").write_bytes(b"id,n\n" + b"".join(lines))
+    return b"id,n\n" + b"".join(sorted(lines, key=lambda line: line[:4]))
+
+
+def write_wide(n_rows, width):
+    with Path("wide.csv").open("wb") as file:
+        file.write(b"id,text\n")
+        file.writelines(b"%06d,%s\n" % (n_rows - i, b"x" * width) for i in range(n_rows))
+
+
+@pytest.mark.parametrize("threads", THREADS)
+def test_a_spill_is_stable_small_and_takes_few_descriptors(narrow, threads):
+    words = [*SORT, "narrow.csv", "--memory-limit=2M", f"--threads={threads}"]
+    done = run(words, NOFILE=24, FSIZE=2 * len(narrow))
+    assert (done.returncode, done.stderr) == (0, b"")
+    assert done.stdout == narrow
+
+
+def test_gzip_is_one_member_and_the_same_on_any_threads(narrow):
+    files = set()
+    for threads in THREADS:
+        assert run([*SORT, "narrow.csv", f"--threads={threads}", "-o", "o.csv.gz"]).returncode == 0
+        files.add(Path("o.csv.gz").read_bytes())
+    (only,) = files
+    member = zlib.decompressobj(wbits=31)
+    assert member.decompress(only) == narrow
+    assert member.eof
+    assert member.unused_data == b""
+
+
+@pytest.mark.parametrize("memory", ["1G", "1M"])
+def test_a_limit_on_file_size_is_named(narrow, memory):
+    for words in (
+        [*SORT, "narrow.csv", f"--memory-limit={memory}", "-o", "out.csv"],
+        LAUNCH.format(f"rowsort on=id memory-limit={memory}").split(),
+    ):
+        done = run(words, FSIZE=MIB)
+        assert done.returncode > 0
+        assert b"ulimit -f" in done.stderr
+        assert not Path("out.csv").exists()
+
+
+def test_a_small_address_space_spills():
+    write_wide(100_000, 2000)
+    Path("keys.csv").write_text("id\n000007\n")
+    script = (
+        "import rowjoin\nwith rowjoin.connect() as db:\n"
+        " db.read('keys.csv').merge(db.read('wide.csv'), on='id').write('/dev/stdout')"
+    )
+    for words in (
+        ["rowjoin", "keys.csv", "wide.csv", "--on=id", "--threads=8"],
+        [sys.executable, "-c", script],
+    ):
+        done = run(words, AS=200 * MIB)
+        assert done.returncode == 0, done.stderr
+        assert done.stdout == b"id,text\n000007," + b"x" * 2000 + b"\n"
+
+
+def test_too_little_address_space_is_refused(narrow):
+    done = run([*SORT, "narrow.csv"], AS=32 * MIB)
+    assert done.returncode == 1
+    assert b"ulimit -v" in done.stderr
+
+
+def test_a_thread_that_cannot_start_is_an_error(narrow):
+    """Each thread asks for a stack as large as the limit on the main one."""
+    done = run([*SORT, "narrow.csv"], AS=500 * MIB, STACK=1024 * MIB)
+    assert done.returncode == 1
+    assert b"Cannot start a thread" in done.stderr
+
+
+def test_long_rows_stay_near_the_limit():
+    write_wide(30, 4_000_000)
+    words = [*SORT, "wide.csv", "--memory-limit=32M", "--threads=2", "-o", "out.csv"]
+    # A child of this process would count the memory of pytest as its own.
+    script = (
+        "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True);"
+        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+    )
+    done = run([sys.executable, "-c", script, *words])
+    assert done.returncode == 0, done.stderr
+    assert int(done.stdout) << 10 < 96 * MIB
+    with Path("out.csv").open("rb") as file:
+        rows = [(line[:6], len(line)) for line in file][1:]
+    assert rows == [(b"%06d" % i, 4_000_008) for i in range(1, 31)]
