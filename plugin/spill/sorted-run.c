@@ -86,58 +86,61 @@ advance (GstRowSortedRun *self, GError **error)
 static inline gboolean
 goes_before (const GstRowSortedRun *one, const GstRowSortedRun *other)
 {
-  int order = gst_row_key_compare (&one->key, &other->key);
-
-  return (order < 0) | ((order == 0) & (one->rank < other->rank));
+  if (G_UNLIKELY (one->row == NULL || other->row == NULL))
+    return one->row != NULL;
+  return gst_row_key_compare (&one->key, &other->key) < (one->rank < other->rank);
 }
 
+/* Plays the matches from @run's leaf to the root. While the tree is being filled, the
+ * first run to reach a match waits there. */
 static inline void
-sift_down (GstRowRunMerge *self, guint place)
+play (GstRowRunMerge *self, GstRowSortedRun *run)
 {
-  GstRowSortedRun **heap = self->heap, *moving = heap[place];
+  guint place = (self->n_runs + run->rank) / 2;
 
-  for (guint child; (child = 2 * place + 1) < self->count; place = child) {
-    if (child + 1 < self->count)
-      child += goes_before (heap[child + 1], heap[child]);
-    if (!goes_before (heap[child], moving))
-      break;
-    heap[place] = heap[child];
+  for (; place > 0 && G_LIKELY (self->tree[place] != NULL); place /= 2) {
+    /* Indexed, since a branch on the order cannot be predicted. */
+    GstRowSortedRun *pair[] = { run, self->tree[place] };
+    gboolean is_beaten = goes_before (pair[1], pair[0]);
+
+    run = pair[is_beaten];
+    self->tree[place] = pair[!is_beaten];
   }
-  heap[place] = moving;
+  self->tree[place] = run;
 }
 
 gboolean
 gst_row_run_merge_init (
     GstRowRunMerge *self, GstRowSortedRun *const *runs, guint count, GError **error)
 {
-  *self = (GstRowRunMerge){ g_new (GstRowSortedRun *, count) };
+  *self = (GstRowRunMerge){ g_new0 (GstRowSortedRun *, count), count };
   for (guint i = 0; i < count; i++) {
     runs[i]->rank = i;
     if (!advance (runs[i], error))
       return FALSE;
-    if (runs[i]->row != NULL)
-      self->heap[self->count++] = runs[i];
+    play (self, runs[i]);
   }
-  for (guint i = self->count / 2; i > 0; i--)
-    sift_down (self, i - 1);
+  for (guint i = 0; i < count; i++)
+    self->count += runs[i]->row != NULL;
   return TRUE;
 }
 
 void
 gst_row_run_merge_clear (GstRowRunMerge *self)
 {
-  g_clear_pointer (&self->heap, g_free);
+  g_clear_pointer (&self->tree, g_free);
   self->count = 0;
 }
 
 gboolean
 gst_row_run_merge_advance (GstRowRunMerge *self, GError **error)
 {
-  if (!advance (self->heap[0], error))
+  GstRowSortedRun *winner = self->tree[0];
+
+  if (!advance (winner, error))
     return FALSE;
-  if (self->heap[0]->row == NULL)
-    self->heap[0] = self->heap[--self->count];
-  sift_down (self, 0);
+  self->count -= winner->row == NULL;
+  play (self, winner);
   return TRUE;
 }
 

@@ -25,10 +25,11 @@ typedef struct {
 GstRowSortedRun *gst_row_sorted_run_new (GstRowArena *arena, gsize n_rows);
 void gst_row_sorted_run_free (gpointer run);
 
-/* A merge is a heap of runs that it does not own. */
+/* A merge is a tournament of runs that it does not own. */
 typedef struct {
-  GstRowSortedRun **heap;
-  guint count;
+  GstRowSortedRun **tree; /* the winner, and then the loser of each match */
+  guint n_runs;
+  guint count; /* of the runs that have rows left */
 } GstRowRunMerge;
 
 gboolean gst_row_run_merge_init (
@@ -41,7 +42,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (GstRowRunMerge, gst_row_run_merge_clear)
 static inline GstRowSortedRun *
 gst_row_run_merge_peek (const GstRowRunMerge *self)
 {
-  return self->count > 0 ? self->heap[0] : NULL;
+  return self->count > 0 ? self->tree[0] : NULL;
 }
 
 gboolean gst_row_run_merge_advance (GstRowRunMerge *self, GError **error);

@@ -146,6 +146,7 @@ static void *
 work (void *unused)
 {
   lock_pool ();
+  /* A worker too many still does the work that it was woken for. */
   while (pool.n_workers < pool.size || pool.queued.head != NULL) {
     if (pool.queued.head != NULL) {
       run_locked (pool.queued.head->data);

@@ -77,7 +77,7 @@ def test_a_limit_on_file_size_is_named(narrow, memory):
 
 
 def test_a_small_address_space_spills():
-    write_wide(100_000, 2000)
+    write_wide(150_000, 2000)
     Path("keys.csv").write_text("id\n000007\n")
     script = (
         "import rowjoin\nwith rowjoin.connect() as db:\n"
@@ -87,7 +87,7 @@ def test_a_small_address_space_spills():
         ["rowjoin", "keys.csv", "wide.csv", "--on=id", "--threads=8"],
         [sys.executable, "-c", script],
     ):
-        done = run(words, AS=200 * MIB)
+        done = run(words, AS=300_000 << 10)
         assert done.returncode == 0, done.stderr
         assert done.stdout == b"id,text\n000007," + b"x" * 2000 + b"\n"
 
