@@ -12,8 +12,8 @@
 
 #define SPARES_PER_SIZE 32
 
-/* Held rows lie in the largest size, and must leave memory when they go to disk. */
-#define LARGEST_SPARES 4
+/* Held rows lie in the two largest sizes, and must leave memory when they go to disk. */
+#define LARGEST_SPARES 1
 
 /* Recycling would hide a use after free from the sanitizer. */
 #if defined(__SANITIZE_ADDRESS__) || g_macro__has_feature(address_sanitizer)
@@ -84,7 +84,8 @@ recycle (GstRowOwner *owner)
 {
   GstRowBlock *self = (GstRowBlock *) owner;
   GstRowBlock **slots = spares[g_bit_storage (self->capacity - 1)];
-  guint n_slots = self->capacity == LARGEST_RECYCLED ? LARGEST_SPARES : SPARES_PER_SIZE;
+  guint n_slots =
+      self->capacity >= LARGEST_RECYCLED / 2 ? LARGEST_SPARES : SPARES_PER_SIZE;
 
   for (guint i = 0; KEEPS_SPARES && i < n_slots; i++)
     if (g_atomic_pointer_get (&slots[i]) == NULL &&
