@@ -127,6 +127,16 @@ gst_row_set_threads (const char *text, const char *setting, GError **error)
   return parse_size (text, setting, &pool.size, error);
 }
 
+void
+gst_row_limit_threads (guint64 most)
+{
+  guint size = MIN (gst_row_count_threads (), most);
+
+  lock_pool ();
+  pool.size = size;
+  unlock_pool ();
+}
+
 static void
 run_locked (GstRowTask *task)
 {

@@ -56,3 +56,6 @@ gboolean gst_row_check_threads (GError **error);
 /* Changes the size while no map is in use. @setting is where @text is from, for an error.
  */
 gboolean gst_row_set_threads (const char *text, const char *setting, GError **error);
+
+/* Lowers the size to @most while no map is in use. */
+void gst_row_limit_threads (guint64 most);

@@ -7,6 +7,7 @@
 #include "elements/join-properties.h"
 #include "formats/format.h"
 #include "spill/budget.h"
+#include "stream/parallel-map.h"
 #include "tools/location-check.h"
 #include "tools/plugins.h"
 
@@ -16,7 +17,11 @@
  * each input's and output's buffers. */
 #define MIN_WINDOW_MIB 128 /* what plain zstd --long writes */
 #define PROGRAM_MEMORY (12 * MIB)
-#define MEMORY_PER_END (3 * MIB)
+#define MEMORY_PER_END (4 * MIB)
+
+/* Each so much of a memory-limit pays for a thread beyond the first two. */
+#define LIMIT_PER_THREAD (64 * MIB)
+#define MEMORY_PER_THREAD (4 * MIB)
 
 /* Up to this many files are each read once, by a source that holds the file open. */
 #define MAX_OPEN_FILES 32
@@ -268,6 +273,12 @@ share_memory (Plan *self, const Request *request, GError **error)
     return FALSE;
 
   total = budget.limit;
+  /* The share does not depend on the threads, or else the order of the rows could. */
+  if (flag->value != NULL) {
+    rest += total / LIMIT_PER_THREAD * MEMORY_PER_THREAD;
+    if (request_get (request, "threads") == NULL)
+      gst_row_limit_threads (2 + total / LIMIT_PER_THREAD);
+  }
   share = total - MIN (rest, total - (total + 3) / 4);
   text = share % MIB == 0 ? g_strdup_printf ("%" G_GUINT64_FORMAT "M", share / MIB)
                           : g_strdup_printf ("%" G_GUINT64_FORMAT, share);
