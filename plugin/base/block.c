@@ -8,8 +8,12 @@
 #define SMALLEST_RECYCLED ((gsize) 1 << SMALLEST_RECYCLED_BITS)
 #define LARGEST_RECYCLED ((gsize) 1 << LARGEST_RECYCLED_BITS)
 #define CACHE_LINE 64
+#define LARGEST_PAGE ((gsize) 64 << 10) /* of the ordinary ones */
 
 #define SPARES_PER_SIZE 32
+
+/* Held rows lie in the two largest sizes, and must leave memory when they go to disk. */
+#define LARGEST_SPARES 1
 
 /* Recycling would hide a use after free from the sanitizer. */
 #if defined(__SANITIZE_ADDRESS__) || g_macro__has_feature(address_sanitizer)
@@ -80,8 +84,10 @@ recycle (GstRowOwner *owner)
 {
   GstRowBlock *self = (GstRowBlock *) owner;
   GstRowBlock **slots = spares[g_bit_storage (self->capacity - 1)];
+  guint n_slots =
+      self->capacity >= LARGEST_RECYCLED / 2 ? LARGEST_SPARES : SPARES_PER_SIZE;
 
-  for (guint i = 0; KEEPS_SPARES && i < SPARES_PER_SIZE; i++)
+  for (guint i = 0; KEEPS_SPARES && i < n_slots; i++)
     if (g_atomic_pointer_get (&slots[i]) == NULL &&
         g_atomic_pointer_compare_and_exchange (&slots[i], NULL, self))
       return;
@@ -92,8 +98,7 @@ recycle (GstRowOwner *owner)
 static GstRowBlock *
 map_huge (gsize capacity)
 {
-  gsize length =
-      (capacity + GST_ROW_PADDING + GST_ROW_HUGE_PAGE - 1) & -GST_ROW_HUGE_PAGE;
+  gsize length = (capacity + GST_ROW_PADDING + LARGEST_PAGE - 1) & -LARGEST_PAGE;
   char *mapped = mmap (NULL, length + GST_ROW_HUGE_PAGE, PROT_READ | PROT_WRITE,
       MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   gsize misalignment = -(guintptr) mapped & (GST_ROW_HUGE_PAGE - 1);

@@ -9,7 +9,6 @@ typedef struct {
   const GstRowPacked *row; /* the current one, or NULL at the end */
   GstRowKey key;
   gpointer owner; /* the GstRowOwner that keeps the row alive */
-  guint level;    /* how many merges it has been through */
   guint rank;     /* among the runs of a merge: the earlier wins a tie */
 
   /*< private >*/
@@ -26,10 +25,11 @@ typedef struct {
 GstRowSortedRun *gst_row_sorted_run_new (GstRowArena *arena, gsize n_rows);
 void gst_row_sorted_run_free (gpointer run);
 
-/* A merge is a heap of runs that it does not own. */
+/* A merge is a tournament of runs that it does not own. */
 typedef struct {
-  GstRowSortedRun **heap;
-  guint count;
+  GstRowSortedRun **tree; /* the winner, and then the loser of each match */
+  guint n_runs;
+  guint count; /* of the runs that have rows left */
 } GstRowRunMerge;
 
 gboolean gst_row_run_merge_init (
@@ -42,11 +42,12 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (GstRowRunMerge, gst_row_run_merge_clear)
 static inline GstRowSortedRun *
 gst_row_run_merge_peek (const GstRowRunMerge *self)
 {
-  return self->count > 0 ? self->heap[0] : NULL;
+  return self->count > 0 ? self->tree[0] : NULL;
 }
 
 gboolean gst_row_run_merge_advance (GstRowRunMerge *self, GError **error);
 
-/* Merges runs into one on disk, written and read through a buffer of about @budget. */
+/* Merges runs into one in @file, written through a buffer of about @budget. This uses the
+ * runs up. */
 GstRowSortedRun *gst_row_sorted_run_write (GstRowSortedRun *const *runs, guint count,
-    GstRowBudget budget, GCancellable *cancellable, GError **error);
+    GstRowTempFile *file, GstRowBudget budget, GCancellable *cancellable, GError **error);

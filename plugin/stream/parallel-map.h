@@ -46,7 +46,8 @@ void gst_row_map_add (GstRowMap *self, GstRowTask *task);
 /* The oldest task, once it has run, or NULL if the map is empty. */
 gpointer gst_row_map_take (GstRowMap *self);
 
-/* The pool's size: GST_ROW_THREADS, or else the CPUs that the process may use. */
+/* The pool's size: GST_ROW_THREADS, or else the CPUs that the process may use. It is
+ * smaller if the address space is short. */
 guint gst_row_count_threads (void);
 
 /* Fails if GST_ROW_THREADS is set to what is no such size. */
@@ -55,3 +56,6 @@ gboolean gst_row_check_threads (GError **error);
 /* Changes the size while no map is in use. @setting is where @text is from, for an error.
  */
 gboolean gst_row_set_threads (const char *text, const char *setting, GError **error);
+
+/* Lowers the size to @most while no map is in use. */
+void gst_row_limit_threads (guint64 most);
