@@ -125,14 +125,39 @@ write_columns (const GstRowDb *self, const GstRowSchema *schema)
   return g_string_free (list, FALSE);
 }
 
+/* The key-type property, with each "auto" replaced by the type of its column. */
+static char *
+settle_key_types (const GstRowDbSource *source, const GstRowSchema *schema)
+{
+  const char *given = source->keys->key_type;
+  g_auto (GStrv) names = given != NULL ? g_strsplit (given, ",", -1) : NULL;
+
+  if (names == NULL || g_strv_length (names) != g_strv_length ((GStrv) source->order_by))
+    return g_strdup (given);
+  for (guint i = 0; names[i] != NULL; i++) {
+    GstRowKeyType type = GST_ROW_KEY_TYPE_TEXT;
+    guint place;
+
+    if (!g_str_equal (g_strstrip (names[i]), "auto"))
+      continue;
+    if (gst_row_schema_resolve (schema, source->order_by[i], "", &place, NULL))
+      gst_row_key_type_imply (
+          &schema->columns[place], &schema->columns[place], &type, NULL);
+    g_free (names[i]);
+    names[i] = g_strdup (gst_row_key_type_get_name (
+        type == GST_ROW_KEY_TYPE_BOOLEAN ? GST_ROW_KEY_TYPE_TEXT : type));
+  }
+  return g_strjoinv (",", names);
+}
+
 static gboolean
 append_order (GString *sql, const GstRowDb *self, const GstRowDbSource *source,
     const GstRowSchema *schema, GError **error)
 {
   guint n_keys = g_strv_length ((GStrv) source->order_by);
   g_autofree char *input = name_source (self, source);
-  g_autofree GstRowKeyType *types =
-      gst_row_parse_key_types (source->keys->key_type, n_keys, error);
+  g_autofree char *key_types = settle_key_types (source, schema);
+  g_autofree GstRowKeyType *types = gst_row_parse_key_types (key_types, n_keys, error);
 
   for (guint i = 0; types != NULL && i < n_keys; i++) {
     g_autofree char *name = NULL, *key = NULL, *terms = NULL;

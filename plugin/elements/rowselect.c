@@ -1,7 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* rowselect: filters rows, and picks and renames columns. */
+#include "base/setting-parse.h"
 #include "elements/elements.h"
 #include "elements/join-properties.h"
+#include "ops/select/drop.h"
+#include "ops/select/limit.h"
 #include "ops/select/select.h"
 
 G_DECLARE_FINAL_TYPE (GstRowSelect, gst_row_select, GST, ROW_SELECT, GstRowElement)
@@ -9,6 +12,8 @@ G_DECLARE_FINAL_TYPE (GstRowSelect, gst_row_select, GST, ROW_SELECT, GstRowEleme
 struct _GstRowSelect {
   GstRowElement parent;
   GstRowSelectOptions options;
+  char *drop;
+  gint64 limit;
 };
 
 G_DEFINE_FINAL_TYPE (GstRowSelect, gst_row_select, GST_TYPE_ROW_ELEMENT)
@@ -23,14 +28,38 @@ static const GstRowOption select_options[] = {
   { NULL },
 };
 
+static const GstRowOption own_options[] = {
+  GST_ROW_OPTION_STRING ("drop", GstRowSelect, drop, NULL,
+      "Columns to leave out of the output, comma-separated"),
+  GST_ROW_OPTION_INT64 ("limit", GstRowSelect, limit, GST_ROW_NO_LIMIT,
+      "Stop after this many rows have passed; -1: none"),
+  { NULL },
+};
+
 static GstRowStream *
 open_rows (GstRowElement *element, GError **error)
 {
-  GstRowSelectOptions settled = GST_ROW_SELECT (element)->options;
+  GstRowSelect *self = GST_ROW_SELECT (element);
+  GstRowSelectOptions settled = self->options;
+  g_auto (GStrv) dropped = NULL;
+  GstRowStream *rows;
 
+  if (self->limit < GST_ROW_NO_LIMIT) {
+    gst_row_set_error (error, SETTINGS,
+        "{limit=%" G_GINT64_FORMAT "} is not a number of rows.", self->limit);
+    return NULL;
+  }
+  if (self->drop != NULL &&
+      (dropped = gst_row_parse_names (self->drop, "drop", error)) == NULL)
+    return NULL;
   settled.warnings = gst_row_element_get_warnings (element);
-  return gst_row_select_stream_new (
+  rows = gst_row_select_stream_new (
       gst_row_element_read_rows (element, "sink"), &settled, error);
+  if (rows != NULL && dropped != NULL)
+    rows = gst_row_drop_new (rows, g_steal_pointer (&dropped));
+  return rows != NULL && self->limit != GST_ROW_NO_LIMIT
+      ? gst_row_limit_new (rows, self->limit)
+      : rows;
 }
 
 static void
@@ -47,6 +76,7 @@ gst_row_select_class_init (GstRowSelectClass *select_class)
       klass, select_options, G_STRUCT_OFFSET (GstRowSelect, options));
   gst_row_element_class_add_options (
       klass, gst_row_notation_options, G_STRUCT_OFFSET (GstRowSelect, options.notation));
+  gst_row_element_class_add_options (klass, own_options, 0);
   klass->open_rows = open_rows;
 }
 

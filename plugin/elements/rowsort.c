@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* rowsort: a stable sort in the joins' key order. */
+#include "base/setting-parse.h"
 #include "elements/elements.h"
 #include "elements/join-properties.h"
 #include "ops/sort/sort.h"
@@ -10,6 +11,7 @@ G_DECLARE_FINAL_TYPE (GstRowSort, gst_row_sort, GST, ROW_SORT, GstRowElement)
 struct _GstRowSort {
   GstRowElement parent;
   char *on;
+  char *descending;
   GstRowKeyOptions key;
   GstRowMemoryOptions memory;
 };
@@ -20,8 +22,44 @@ GST_ELEMENT_REGISTER_DEFINE (rowsort, "rowsort", GST_RANK_NONE, gst_row_sort_get
 static const GstRowOption options[] = {
   GST_ROW_OPTION_STRING ("on", GstRowSort, on, NULL,
       "Key columns, comma-separated; backticks quote an odd name"),
+  GST_ROW_OPTION_STRING ("descending", GstRowSort, descending, NULL,
+      "The key columns that run downward, with nulls last; they are the key if none is set"),
   { NULL },
 };
+
+static gboolean
+mark_descending (GstRowKeyer *keyer, const char *text, GError **error)
+{
+  g_auto (GStrv) names = gst_row_parse_names (text, "descending", error);
+
+  if (names == NULL)
+    return FALSE;
+  for (GStrv name = names; *name != NULL; name++) {
+    g_autofree char *quoted = gst_row_quote (*name, -1);
+
+    if (!g_strv_contains ((const char *const *) keyer->names, *name))
+      return gst_row_fail (error, SETTINGS,
+          "{descending} names %s, which is not a key.\nList it in {on} too.", quoted);
+  }
+  keyer->descends = g_new (gboolean, keyer->n_keys);
+  for (guint i = 0; i < keyer->n_keys; i++)
+    keyer->descends[i] = g_strv_contains ((const char *const *) names, keyer->names[i]);
+  return TRUE;
+}
+
+static GstRowKeyer *
+make_keyer (const GstRowSort *self, GError **error)
+{
+  g_autoptr (GstRowKeyer) keyer = self->on == NULL && self->descending != NULL
+      ? gst_row_keyer_new_from_properties (
+            self->descending, "descending", &self->key, error)
+      : gst_row_keyer_new_from_properties (self->on, "on", &self->key, error);
+
+  if (keyer == NULL ||
+      (self->descending != NULL && !mark_descending (keyer, self->descending, error)))
+    return NULL;
+  return g_steal_pointer (&keyer);
+}
 
 static GstRowStream *
 open_rows (GstRowElement *element, GError **error)
@@ -32,8 +70,7 @@ open_rows (GstRowElement *element, GError **error)
   GstRowStream *sorted;
 
   if (!gst_row_budget_parse (&budget, &self->memory, error) ||
-      (keyer = gst_row_keyer_new_from_properties (self->on, "on", &self->key, error)) ==
-          NULL)
+      (keyer = make_keyer (self, error)) == NULL)
     return NULL;
   sorted = gst_row_sort_new (gst_row_element_read_rows (element, "sink"), keyer, budget);
   return gst_row_element_was_set (element, "key-type")

@@ -2,7 +2,8 @@
 /* The format of keys. The key of a single column is its value: for text, usually the cell
  * itself. With several columns each part is NULL_PART, or VALUE_PART and the value. Text
  * then ends in two zero bytes and has 0xff after each zero byte within it, so (a, bc)
- * never equals (ab, c). */
+ * never equals (ab, c). A part that descends has that form too, with its bits inverted.
+ */
 #include "base/error.h"
 #include "row/keyer-private.h"
 #include "value/number-parse.h"
@@ -46,6 +47,7 @@ gst_row_keyer_copy (const GstRowKeyer *self)
       g_memdup2 (self->types, (self->n_keys + 1) * sizeof *self->types), &self->options);
 
   copy->types_are_implied = self->types_are_implied;
+  copy->descends = g_memdup2 (self->descends, self->n_keys * sizeof *self->descends);
   return copy;
 }
 
@@ -62,6 +64,7 @@ gst_row_keyer_free (GstRowKeyer *self)
   g_strfreev (self->names);
   g_free (self->types);
   g_free (self->columns);
+  g_free (self->descends);
   g_free (self->learned);
   g_clear_error (&self->error);
   g_clear_pointer (&self->schema, gst_row_schema_unref);
@@ -99,6 +102,12 @@ bind (GstRowKeyer *self, const GstRowBatch *batch, GError **error)
             self->schema, self->names[i], self->input, &self->columns[i], error))
       return FALSE;
   return TRUE;
+}
+
+static inline gboolean
+has_parts (const GstRowKeyer *self)
+{
+  return self->n_keys > 1 || self->descends != NULL;
 }
 
 static inline gboolean
@@ -147,7 +156,7 @@ static void
 append_text (GstRowKeyer *self, GstRowCell cell, gboolean ignores_case)
 {
   const char *text = cell.bytes, *end = text + cell.size;
-  gsize zero_size = self->n_keys > 1 ? 2 : 1;
+  gsize zero_size = has_parts (self) ? 2 : 1;
 
   for (;;) {
     const char *zero = memchr (text, '\0', end - text);
@@ -162,7 +171,7 @@ append_text (GstRowKeyer *self, GstRowCell cell, gboolean ignores_case)
     gst_row_block_append (&self->key_bytes, "\0\xff", zero_size);
     text = zero + 1;
   }
-  if (self->n_keys > 1)
+  if (has_parts (self))
     gst_row_block_append (&self->key_bytes, "\0\0", 2);
 }
 
@@ -253,8 +262,9 @@ build_key (GstRowKeyer *self, const GstRowBatch *batch, guint row)
 
   for (guint part = 0; part < self->n_keys; part++) {
     GstRowCell cell = read_part (self, &batch->records[row], part);
+    gsize part_start = self->key_bytes->size;
 
-    if (self->n_keys > 1)
+    if (has_parts (self))
       gst_row_block_append_byte (
           &self->key_bytes, gst_row_cell_is_null (cell) ? NULL_PART : VALUE_PART);
     if (gst_row_cell_is_null (cell)) {
@@ -262,10 +272,13 @@ build_key (GstRowKeyer *self, const GstRowBatch *batch, guint row)
     } else if (!append_part (self, batch, row, part, cell)) {
       return FALSE;
     }
+    if (self->descends != NULL && self->descends[part])
+      for (gsize i = part_start; i < self->key_bytes->size; i++)
+        self->key_bytes->data[i] = (char) ~self->key_bytes->data[i];
   }
 
   key->bytes = NULL;
-  key->size = has_null && self->n_keys == 1 ? GST_ROW_KEY_SIZE_NULL
+  key->size = has_null && !has_parts (self) ? GST_ROW_KEY_SIZE_NULL
                                             : (gint32) (self->key_bytes->size - start);
   key->is_skipped = has_null && self->options.null_keys == GST_ROW_BLANK_KEYS_SKIP;
   self->has_skipped |= key->is_skipped;
@@ -332,7 +345,7 @@ take_cells_as_keys (const GstRowBatch *batch, guint row, guint column, GstRowKey
 void
 gst_row_keyer_make_keys (GstRowKeyer *self, const GstRowBatch *batch)
 {
-  gboolean cells_are_keys = self->n_keys == 1 &&
+  gboolean cells_are_keys = self->n_keys == 1 && !has_parts (self) &&
       self->types[0] == GST_ROW_KEY_TYPE_TEXT && !self->options.trim &&
       !self->options.ignore_case;
   gboolean has_built = FALSE;

@@ -39,6 +39,7 @@ typedef struct {
   guint *columns; /* in the latest batch; may be GST_ROW_NO_COLUMN */
   guint n_keys;
   GstRowKeyOptions options; /* without key_type */
+  gboolean *descends; /* for each key, whether it sorts downward; NULL if none does */
 
   /* The types come from the columns, not from key-type. A cell that is not of its type
    * then matches only the same text, and the first such cell gives a warning. */

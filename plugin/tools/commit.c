@@ -9,7 +9,8 @@
 struct _Commit {
   GstRowTarget parent; /* of the report */
   GstRowJob *job;
-  GstElement *join;
+  GstElement *pipeline;
+  const Plan *plan;
   GstRowFileWriter *report;
 };
 
@@ -27,13 +28,10 @@ text_next (GstRowOutput *output, GCancellable *cancellable, GError **error)
 static gboolean
 write_report (Commit *self, GError **error)
 {
-  g_autoptr (GstStructure) stats = NULL;
-  g_autofree char *json = NULL;
+  g_autofree char *json = stats_to_json (self->pipeline, self->plan);
   Text text = { { text_next } };
   gboolean is_written;
 
-  g_object_get (self->join, "stats", &stats, NULL);
-  json = stats_to_json (stats);
   text.block = gst_row_block_new (strlen (json));
   text.block->size = strlen (json);
   memcpy (text.block->data, json, text.block->size);
@@ -67,7 +65,7 @@ pass_point_of_no_return (GError **error)
 }
 
 Commit *
-commit_new (GstElement *pipeline, GstElement *join, const char *report, GError **error)
+commit_new (GstElement *pipeline, const Plan *plan, const char *report, GError **error)
 {
   GstRowFileWriter *writer = NULL;
   Commit *self;
@@ -77,7 +75,7 @@ commit_new (GstElement *pipeline, GstElement *join, const char *report, GError *
 
   self = g_new (Commit, 1);
   *self = (Commit){ { .prepare = prepare_report, .commit = commit_report },
-    gst_row_job_enter (pipeline), join, writer };
+    gst_row_job_enter (pipeline), pipeline, plan, writer };
   gst_row_job_add_target (self->job, &self->parent);
   gst_row_job_set_gate (self->job, pass_point_of_no_return);
   return self;

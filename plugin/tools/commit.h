@@ -7,14 +7,14 @@
  */
 #pragma once
 
-#include <gst/gst.h>
+#include "tools/plan.h"
 
 typedef struct _Commit Commit;
 
-/* Call it while @pipeline is stopped. @report is where the statistics of @join go, or
+/* Call it while @pipeline is stopped. @report is where the statistics of the joins go, or
  * NULL. */
 Commit *commit_new (
-    GstElement *pipeline, GstElement *join, const char *report, GError **error);
+    GstElement *pipeline, const Plan *plan, const char *report, GError **error);
 
 /* Call it while the pipeline is paused: its sinks are open, and none has started. */
 gboolean commit_arm (Commit *self, GError **error);

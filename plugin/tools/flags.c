@@ -17,6 +17,17 @@ static const struct {
 } own_flags[] = {
   { "sorted", 0, SCOPE_OPERATION, TRUE, NULL,
       "Merge inputs that are sorted by the key, in a few MiB, and check their order" },
+  { "then", 0, SCOPE_OPERATION, TRUE, "INPUT",
+      "Join the result so far with one more input. The flags for joining, for unmatched rows and for the right file that follow belong to that step" },
+  { "where", 0, SCOPE_OPERATION, TRUE, "TEST",
+      "Keep only the joined rows that pass, such as total > 10" },
+  { "left-where", 0, SCOPE_OPERATION, TRUE, "TEST", "Join only the left rows that pass" },
+  { "right-where", 0, SCOPE_OPERATION, TRUE, "TEST",
+      "Join only the right rows that pass" },
+  { "left-query", 0, SCOPE_OPERATION, TRUE, "SQL",
+      "Read this SELECT; the left input is then a database's URI" },
+  { "right-query", 0, SCOPE_OPERATION, TRUE, "SQL",
+      "Read this SELECT; the right input is then a database's URI" },
   { "output", 'o', SCOPE_RUN, FALSE, "FILE",
       "Write to this file or URI#table, and not to standard output" },
   { "unmatched-left", 0, SCOPE_RUN, TRUE, "FILE",
@@ -42,19 +53,25 @@ static const struct {
   const char *fallback;
   const char *help;
 } amendments[] = {
+  { "asof", "NAME" },
   { "build", .help = "The side that is held in memory; rows come in the other's order" },
   { "check-order", .fallback = "all" },
   { "column-types", "TYPES" },
   { "columns", "NAMES" },
   { "condition", "TEST" },
   { "delimiter", "CHAR" },
+  { "descending", "NAMES" },
+  { "drop", "NAMES" },
   { "encoding", "NAME" },
+  { "exact-matches", .help = "An equal value is no partner in an as-of join" },
   { "format",
       .help = "The output's format; auto: from its name, else the first input's" },
   { "header", .help = "The first row is data, not the columns' names" },
   { "indicator", "NAME" },
   { "key-type", "TYPES" },
   { "late-columns", .fallback = "spool" },
+  { "left-asof", "NAME" },
+  { "left-key", "EXPRESSIONS" },
   { "left-on", "NAMES" },
   { "max-row-size", "SIZE" },
   { "max-window-size", "SIZE" },
@@ -66,16 +83,21 @@ static const struct {
   { "output-encoding", "NAME" },
   { "output-header", .help = "Do not start with the columns' names" },
   { "overlap", .fallback = "suffix" },
+  { "right-asof", "NAME" },
+  { "right-key", "EXPRESSIONS" },
   { "right-on", "NAMES" },
   { "select", "COLUMNS" },
   { "source-column", "NAME" },
   { "source-names", "NAMES" },
   { "temp-dir", "FOLDER" },
+  { "tolerance", "DISTANCE" },
+  { "where", "TEST" },
 };
 
 /* These come first in the help, and the others by name. */
 static const char *const leading_flags[] = { "on", "left-on", "right-on", "how", "sorted",
-  "key-type", "output", "unmatched-left", "unmatched-right", "report", "format" };
+  "key-type", "where", "select", "then", "output", "unmatched-left", "unmatched-right",
+  "report", "format" };
 
 static const char *const hidden_properties[] = { "allow-gaps", "batch-size", "location",
   "name", NULL };
@@ -84,8 +106,13 @@ static const char *const hidden_properties[] = { "allow-gaps", "batch-size", "lo
  * --input-NAME sets the inputs'. */
 static const char *const output_properties[] = { "compression", "format", NULL };
 
+/* A step of a join has its own flags for the operation and the right input, but for
+ * these. */
+static const char *const whole_run_flags[] = { "left-query", "memory-limit", "temp-dir",
+  NULL };
+
 static void
-flag_free (gpointer data)
+flag_clear (gpointer data)
 {
   Flag *self = data;
 
@@ -93,7 +120,12 @@ flag_free (gpointer data)
   g_free (self->operand);
   g_free (self->fallback);
   g_free (self->value);
-  g_free (self);
+}
+
+static void
+flag_unref (gpointer self)
+{
+  g_rc_box_release_full (self, flag_clear);
 }
 
 Flag *
@@ -204,7 +236,7 @@ add_property (GPtrArray *flags, Scope scope, GParamSpec *pspec)
 
   if (flags_find (flags, name) != NULL)
     return;
-  flag = g_new (Flag, 1);
+  flag = g_rc_box_new (Flag);
   *flag = (Flag){ g_steal_pointer (&name), 0, scope, pspec->name,
     G_TYPE_FUNDAMENTAL (pspec->value_type), describe_operand (pspec),
     g_param_spec_get_blurb (pspec), describe_default (pspec) };
@@ -247,7 +279,7 @@ add_own_flags (GPtrArray *flags, const Verb *verb)
       flag.property = own_flags[i].name;
     flag.name = g_strdup (own_flags[i].name);
     flag.operand = g_strdup (operand);
-    g_ptr_array_add (flags, g_memdup2 (&flag, sizeof flag));
+    g_ptr_array_add (flags, g_rc_box_dup (sizeof flag, &flag));
   }
 }
 
@@ -273,7 +305,7 @@ compare_flags (gconstpointer a, gconstpointer b)
 GPtrArray *
 flags_new (const Verb *verb)
 {
-  GPtrArray *flags = g_ptr_array_new_with_free_func (flag_free);
+  GPtrArray *flags = g_ptr_array_new_with_free_func (flag_unref);
 
   add_element (flags, SCOPE_OPERATION, verb->factory);
   add_own_flags (flags, verb);
@@ -286,6 +318,27 @@ flags_new (const Verb *verb)
   }
   add_element (flags, SCOPE_FILE_OUTPUTS, "rowfilesink");
   g_ptr_array_sort (flags, compare_flags);
+  return flags;
+}
+
+static gboolean
+belongs_to_step (const Flag *flag)
+{
+  return flag->scope == SCOPE_RIGHT || g_str_has_prefix (flag->name, "unmatched-") ||
+      (flag->scope == SCOPE_OPERATION && !g_strv_contains (whole_run_flags, flag->name));
+}
+
+GPtrArray *
+flags_new_for_step (const Verb *verb, const GPtrArray *first)
+{
+  GPtrArray *flags = flags_new (verb);
+
+  for (guint i = 0; i < flags->len; i++) {
+    if (belongs_to_step (flags->pdata[i]))
+      continue;
+    flag_unref (flags->pdata[i]);
+    flags->pdata[i] = g_rc_box_acquire (first->pdata[i]);
+  }
   return flags;
 }
 

@@ -36,6 +36,10 @@ typedef struct {
 /* The plugins have to be started. */
 GPtrArray *flags_new (const Verb *verb);
 
+/* The flags of a further step of a join. Those that are not about that step alone are the
+ * same Flags as in @first. */
+GPtrArray *flags_new_for_step (const Verb *verb, const GPtrArray *first);
+
 /* Both return NULL if there is none. */
 Flag *flags_find (const GPtrArray *flags, const char *name);
 Flag *flags_find_property (const GPtrArray *flags, Scope scope, const char *property);

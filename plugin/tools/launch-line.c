@@ -71,13 +71,20 @@ add_setting (Line *line, const Setting *setting)
 }
 
 static void
-add_node (Line *line, const Node *node, const char *name)
+add_node (Line *line, const Node *node)
 {
   g_string_append_printf (line->text, " %s", node->factory);
-  if (name != NULL)
-    add_assignment (line, "name", name);
+  if (node->name != NULL)
+    add_assignment (line, "name", node->name);
   for (guint i = 0; i < node->settings->len; i++)
     add_setting (line, &g_array_index (node->settings, Setting, i));
+}
+
+static void
+add_upstream_node (Line *line, const Node *node)
+{
+  add_node (line, node);
+  g_string_append_printf (line->text, " ! %s.%s", node->peer->name, node->pad);
 }
 
 char *
@@ -88,22 +95,20 @@ launch_line_new (const Plan *plan, gboolean *lacks_password, GError **error)
 
   if (folder != NULL)
     add_assignment (&line, "--gst-plugin-path", folder);
-  add_node (&line, plan->operation, plan->name);
+  add_node (&line, plan->operations->pdata[plan->operations->len - 1]);
 
   for (guint i = 0; i < plan->sinks->len; i++) {
     const Node *sink = plan->sinks->pdata[i];
 
     if (i > 0)
-      g_string_append_printf (line.text, " %s.%s", plan->name, sink->pad);
+      g_string_append_printf (line.text, " %s.%s", sink->peer->name, sink->pad);
     g_string_append (line.text, " !");
-    add_node (&line, sink, NULL);
+    add_node (&line, sink);
   }
-  for (guint i = 0; i < plan->sources->len; i++) {
-    const Node *source = plan->sources->pdata[i];
-
-    add_node (&line, source, NULL);
-    g_string_append_printf (line.text, " ! %s.%s", plan->name, source->pad);
-  }
+  for (guint i = 0; i + 1 < plan->operations->len; i++)
+    add_upstream_node (&line, plan->operations->pdata[i]);
+  for (guint i = 0; i < plan->sources->len; i++)
+    add_upstream_node (&line, plan->sources->pdata[i]);
   *lacks_password = line.lacks_password;
   if (line.misfit != NULL)
     gst_row_set_error (error, SETTINGS,

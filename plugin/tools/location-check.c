@@ -42,6 +42,20 @@ check_name (const char *location, GError **error)
           quoted);
 }
 
+static gboolean
+check_query (const char *location, const char *side, GError **error)
+{
+  g_autofree char *table = NULL, *quoted = quote_location (location);
+
+  if (gst_row_is_database_uri (location))
+    g_free (gst_row_database_uri_split (location, &table));
+  return (gst_row_is_database_uri (location) && table == NULL) ||
+      gst_row_fail (error, SETTINGS,
+          "--%s-query needs a database's URI without #table, but the input is %s.\n"
+          "To filter a file or a table, use --%s-where.",
+          side, quoted, side);
+}
+
 static char *
 identify_file (const struct stat *status)
 {
@@ -91,10 +105,8 @@ is_new (GHashTable *seen, char *identity)
 }
 
 static gboolean
-check_inputs (const Request *request, GError **error)
+check_inputs (const Request *request, GHashTable *seen, GError **error)
 {
-  g_autoptr (GHashTable) seen =
-      g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   const Verb *verb = request->verb;
   guint count = request->inputs->len;
 
@@ -107,9 +119,14 @@ check_inputs (const Request *request, GError **error)
 
   for (guint i = 0; i < count; i++) {
     const char *location = request->inputs->pdata[i];
-    g_autofree char *quoted = quote_location (location);
+    g_autofree char *quoted = location != NULL ? quote_location (location) : NULL;
+    GstRowSide side = i == 0 ? GST_ROW_LEFT : GST_ROW_RIGHT;
 
-    if (!check_name (location, error))
+    if (location == NULL)
+      continue;
+    if (request_get_side (request, side, "query") != NULL
+            ? !check_query (location, gst_row_side_name (side), error)
+            : !check_name (location, error))
       return FALSE;
     if (!is_new (seen, identify_input (location)))
       return gst_row_fail (error, SETTINGS,
@@ -121,10 +138,9 @@ check_inputs (const Request *request, GError **error)
 }
 
 static gboolean
-check_outputs (const Request *request, GError **error)
+check_outputs (const Request *request, GHashTable *seen, GError **error)
 {
-  g_autoptr (GHashTable) seen =
-      g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  gboolean is_first = request->inputs->pdata[0] != NULL;
   const char *report = request_get (request, "report");
 
   if (report != NULL && gst_row_is_database_uri (report))
@@ -137,7 +153,8 @@ check_outputs (const Request *request, GError **error)
     const char *location = request_get (request, output_flags[i]);
     g_autofree char *quoted = location != NULL ? quote_location (location) : NULL;
 
-    if (location == NULL)
+    if (location == NULL ||
+        (!is_first && !g_str_has_prefix (output_flags[i], "unmatched-")))
       continue;
     if (!check_name (location, error))
       return FALSE;
@@ -152,5 +169,13 @@ check_outputs (const Request *request, GError **error)
 gboolean
 locations_check (const Request *request, GError **error)
 {
-  return check_inputs (request, error) && check_outputs (request, error);
+  g_autoptr (GHashTable) inputs =
+      g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  g_autoptr (GHashTable) outputs =
+      g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+
+  for (const Request *step = request; step != NULL; step = step->next)
+    if (!check_inputs (step, inputs, error) || !check_outputs (step, outputs, error))
+      return FALSE;
+  return TRUE;
 }

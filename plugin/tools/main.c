@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* rowjoin: joins, concatenates and sorts rows with a pipeline of the plugin's elements.
- */
+/* rowjoin: joins, stacks, sorts and filters rows with the plugin's elements. */
 #include <fcntl.h>
 #include <gio/gio.h>
 #include <signal.h>

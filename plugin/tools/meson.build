@@ -16,11 +16,14 @@ command_sources = files(
   'launch-line.c',
   'location-check.c',
   'main.c',
+  'node.c',
   'pipeline.c',
   'plan.c',
   'request.c',
   'run.c',
   'stats.c',
+  'table-order.c',
+  'where.c',
   'wording.c',
 )
 

@@ -5,10 +5,12 @@
 #include "pads/inlet.h"
 #include "tools/plugins.h"
 
+#define NODE_KEY "rowjoin-node"
+
 static GstElement *
-add_element (GstElement *pipeline, const Node *node, const char *name)
+add_element (GstElement *pipeline, const Node *node)
 {
-  GstElement *element = gst_element_factory_make (node->factory, name);
+  GstElement *element = gst_element_factory_make (node->factory, node->name);
 
   for (guint i = 0; i < node->settings->len; i++) {
     const Setting *setting = &g_array_index (node->settings, Setting, i);
@@ -20,34 +22,46 @@ add_element (GstElement *pipeline, const Node *node, const char *name)
     else
       gst_util_set_object_arg (G_OBJECT (element), setting->property, setting->value);
   }
+  g_object_set_data (G_OBJECT (element), NODE_KEY, (gpointer) node);
   gst_bin_add (GST_BIN (pipeline), element);
   return element;
+}
+
+static GstElement *
+dup_operation (GstElement *pipeline, const Node *node)
+{
+  return gst_bin_get_by_name (GST_BIN (pipeline), node->name);
+}
+
+/* The node's peer has been added. Returns whether the two could be linked. */
+static gboolean
+add_linked (GstElement *pipeline, const Node *node)
+{
+  GstElement *element = add_element (pipeline, node);
+  g_autoptr (GstElement) peer =
+      node->peer != NULL ? dup_operation (pipeline, node->peer) : NULL;
+
+  if (node->scope == SCOPE_FILE_OUTPUTS)
+    return gst_element_link_pads (peer, node->pad, element, "sink");
+  return peer == NULL || gst_element_link_pads (element, "src", peer, node->pad);
 }
 
 GstElement *
 pipeline_new (const Plan *plan, GError **error)
 {
   g_autoptr (GstElement) pipeline = NULL;
-  GstElement *operation;
   gboolean is_linked = TRUE;
 
   if (plan->has_database && !plugins_load_sql (error))
     return NULL;
 
   pipeline = gst_object_ref_sink (gst_pipeline_new (NULL));
-  operation = add_element (pipeline, plan->operation, plan->name);
-  for (guint i = 0; i < plan->sources->len; i++) {
-    const Node *node = plan->sources->pdata[i];
-
-    is_linked &= gst_element_link_pads (
-        add_element (pipeline, node, node->pad), "src", operation, node->pad);
-  }
-  for (guint i = 0; i < plan->sinks->len; i++) {
-    const Node *node = plan->sinks->pdata[i];
-
-    is_linked &= gst_element_link_pads (
-        operation, node->pad, add_element (pipeline, node, node->pad), "sink");
-  }
+  for (guint i = plan->operations->len; i > 0; i--)
+    is_linked &= add_linked (pipeline, plan->operations->pdata[i - 1]);
+  for (guint i = 0; i < plan->sources->len; i++)
+    is_linked &= add_linked (pipeline, plan->sources->pdata[i]);
+  for (guint i = 0; i < plan->sinks->len; i++)
+    is_linked &= add_linked (pipeline, plan->sinks->pdata[i]);
 
   if (is_linked)
     return g_steal_pointer (&pipeline);
@@ -56,27 +70,58 @@ pipeline_new (const Plan *plan, GError **error)
   return NULL;
 }
 
-guint64
-pipeline_count_rows (GstElement *pipeline, const Plan *plan, const Node *node)
+const Node *
+pipeline_find_node (GstObject *object)
 {
-  g_autoptr (GstElement) operation = gst_bin_get_by_name (GST_BIN (pipeline), plan->name);
-  g_autoptr (GstPad) pad = gst_element_get_static_pad (operation, node->pad);
-  g_autoptr (GstPad) peer = gst_pad_get_peer (pad);
+  return g_object_get_data (G_OBJECT (object), NODE_KEY);
+}
 
-  return gst_row_inlet_count (GST_ROW_INLET (GST_PAD_IS_SINK (pad) ? pad : peer));
+GPtrArray *
+pipeline_list_stats (GstElement *pipeline, const Plan *plan)
+{
+  GPtrArray *list = g_ptr_array_new_with_free_func ((GDestroyNotify) gst_structure_free);
+
+  for (guint i = 0; i < plan->steps->len; i++) {
+    const Node *node = plan->steps->pdata[i];
+    g_autoptr (GstElement) join = dup_operation (pipeline, node);
+    GstStructure *stats;
+
+    if (!element_has_property (node->factory, "stats"))
+      continue;
+    g_object_get (join, "stats", &stats, NULL);
+    g_ptr_array_add (list, stats);
+  }
+  return list;
+}
+
+/* The pad that takes the rows of a source, or a sink's own. */
+static GstPad *
+dup_inlet (GstElement *pipeline, const Node *node)
+{
+  g_autoptr (GstElement) operation = dup_operation (pipeline, node->peer);
+  g_autoptr (GstPad) pad = gst_element_get_static_pad (operation, node->pad);
+
+  return GST_PAD_IS_SINK (pad) ? g_steal_pointer (&pad) : gst_pad_get_peer (pad);
+}
+
+guint64
+pipeline_count_rows (GstElement *pipeline, const Node *node)
+{
+  g_autoptr (GstPad) pad = dup_inlet (pipeline, node);
+
+  return gst_row_inlet_count (GST_ROW_INLET (pad));
 }
 
 guint64
 pipeline_count_empty_rows (GstElement *pipeline, const Plan *plan)
 {
-  g_autoptr (GstElement) operation = gst_bin_get_by_name (GST_BIN (pipeline), plan->name);
+  g_autoptr (GstElement) operation = dup_operation (pipeline, plan->steps->pdata[0]);
   guint64 count = 0;
 
   if (plan->sources->len == 0)
     g_object_get (operation, "skipped-rows", &count, NULL);
   for (guint i = 0; i < plan->sources->len; i++) {
-    const Node *node = plan->sources->pdata[i];
-    g_autoptr (GstPad) pad = gst_element_get_static_pad (operation, node->pad);
+    g_autoptr (GstPad) pad = dup_inlet (pipeline, plan->sources->pdata[i]);
 
     count += gst_row_inlet_count_empty_rows (GST_ROW_INLET (pad));
   }

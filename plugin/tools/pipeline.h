@@ -1,14 +1,19 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* A plan as a pipeline. Each source and sink is named after the pad that it is linked to.
- */
+/* A plan as a pipeline. */
 #pragma once
 
 #include "tools/plan.h"
 
 GstElement *pipeline_new (const Plan *plan, GError **error);
 
+/* The node that an element was made from, or NULL for any other object. */
+const Node *pipeline_find_node (GstObject *object);
+
+/* The statistics of each step, as GstStructures. Only joins have any. */
+GPtrArray *pipeline_list_stats (GstElement *pipeline, const Plan *plan);
+
 /* The rows that have come out of the source, or gone into the sink, of @node. */
-guint64 pipeline_count_rows (GstElement *pipeline, const Plan *plan, const Node *node);
+guint64 pipeline_count_rows (GstElement *pipeline, const Node *node);
 
 /* The empty rows that all sources have skipped. */
 guint64 pipeline_count_empty_rows (GstElement *pipeline, const Plan *plan);

@@ -4,12 +4,13 @@
 #include "base/database-uri.h"
 #include "base/error.h"
 #include "base/setting-parse.h"
-#include "elements/join-properties.h"
 #include "formats/format.h"
 #include "spill/budget.h"
 #include "stream/parallel-map.h"
 #include "tools/location-check.h"
 #include "tools/plugins.h"
+#include "tools/table-order.h"
+#include "tools/where.h"
 
 #define MIB (G_GUINT64_CONSTANT (1) << 20)
 
@@ -26,86 +27,14 @@
 /* Up to this many files are each read once, by a source that holds the file open. */
 #define MAX_OPEN_FILES 32
 
-static const char *const sides[] = { "left", "right" };
-
-/* Nodes */
-
-static void
-clear_setting (gpointer setting)
-{
-  g_free (((Setting *) setting)->value);
-}
-
 static Node *
-node_new (const char *factory, const char *pad)
-{
-  Node *self = g_new (Node, 1);
-
-  *self = (Node){ factory, g_array_new (FALSE, FALSE, sizeof (Setting)), g_strdup (pad) };
-  g_array_set_clear_func (self->settings, clear_setting);
-  return self;
-}
-
-static void
-node_free (gpointer data)
-{
-  Node *self = data;
-
-  g_array_unref (self->settings);
-  g_free (self->pad);
-  g_free (self);
-}
-
-static Setting *
-node_find (const Node *self, const char *property)
-{
-  for (guint i = 0; i < self->settings->len; i++)
-    if (g_str_equal (g_array_index (self->settings, Setting, i).property, property))
-      return &g_array_index (self->settings, Setting, i);
-  return NULL;
-}
-
-/* Does nothing if @value is NULL. */
-static void
-node_set (Node *self, const char *property, const char *value)
-{
-  Setting *old = node_find (self, property);
-
-  if (value == NULL)
-    return;
-  if (old == NULL) {
-    g_array_append_vals (self->settings, &(Setting){ property, g_strdup (value) }, 1);
-    return;
-  }
-  g_free (old->value);
-  old->value = g_strdup (value);
-}
-
-/* Sets the properties that the flags of @scope stand for, but for those in @except. */
-static void
-node_apply (Node *self, const Request *request, Scope scope, const char *const *except)
-{
-  for (guint i = 0; i < request->flags->len; i++) {
-    Flag *flag = request->flags->pdata[i];
-
-    if (flag->scope != scope || flag->property == NULL ||
-        (scope == SCOPE_OPERATION &&
-            !element_has_property (self->factory, flag->property)) ||
-        (except != NULL && g_strv_contains (except, flag->property)))
-      continue;
-    node_set (self, flag->property, flag->overrides_default ? flag->fallback : NULL);
-    node_set (self, flag->property, flag->value);
-    flag->is_used = TRUE;
-  }
-}
-
-static Node *
-add_end (Plan *self, gboolean is_sink, const char *pad, const char *location)
+add_end (Plan *self, const Request *step, Scope scope, const char *location)
 {
   static const char *const factories[2][2] = { { "rowfilesrc", "rowfilesink" },
     { "sqlsrc", "sqlsink" } };
   gboolean is_table = gst_row_is_database_uri (location);
-  Node *node = node_new (factories[is_table][is_sink], pad);
+  gboolean is_sink = scope == SCOPE_FILE_OUTPUTS;
+  Node *node = node_new (factories[is_table][is_sink], step, scope);
 
   node->location = location;
   node_set (node, is_table ? "uri" : "location", location);
@@ -116,84 +45,61 @@ add_end (Plan *self, gboolean is_sink, const char *pad, const char *location)
 
 /* Sources */
 
-/* A table has no order of its own, so its server sorts it for the merge. */
-static void
-order_by_key (Node *source, const Request *request, Scope side)
-{
-  node_set (source, "order-by", request_get (request, "on"));
-  node_set (source, "order-by",
-      request_get (request, side == SCOPE_LEFT ? "left-on" : "right-on"));
-  for (const GstRowOption *option = gst_row_key_options; option->name != NULL; option++) {
-    g_autofree char *own =
-        g_strconcat (side == SCOPE_LEFT ? "left-" : "right-", option->name, NULL);
-    const char *value = request_get (request, own);
-
-    node_set (source, option->name, request_get (request, option->name));
-    if (g_strcmp0 (value, "auto") != 0)
-      node_set (source, option->name, value);
-  }
-}
-
 static char *
 name_input_pad (const char *factory, guint index)
 {
   if (element_has_pad (factory, "sink_%u"))
     return g_strdup_printf ("sink_%u", index);
-  return g_strdup (element_has_pad (factory, "sink") ? "sink" : sides[index != 0]);
+  return g_strdup (
+      element_has_pad (factory, "sink") ? "sink" : gst_row_side_name (index != 0));
 }
 
 /* --memory-limit also bounds the window of a zstd input. */
 static void
-limit_window (Node *source, const Request *request)
+limit_window (Node *source)
 {
-  const char *limit = request_get (request, "memory-limit");
-  const Setting *given = node_find (source, "compression");
+  const char *limit = request_get (source->step, "memory-limit");
+  const char *given = node_get (source, "compression");
   gboolean is_zstd = given != NULL
-      ? g_str_equal (given->value, "zstd")
+      ? g_str_equal (given, "zstd")
       : gst_row_file_kind_from_name (source->location, NULL).compression ==
           GST_ROW_COMPRESSION_ZSTD;
   guint64 size;
 
-  if (is_zstd && limit != NULL && node_find (source, "max-window-size") == NULL &&
+  if (is_zstd && limit != NULL && node_get (source, "max-window-size") == NULL &&
       gst_row_parse_size (limit, "memory-limit", &size, NULL))
     node_set (source, "max-window-size",
         size < MIN_WINDOW_MIB * MIB ? G_STRINGIFY (MIN_WINDOW_MIB) "M" : limit);
 }
 
-static void
-add_source (Plan *self, const Request *request, guint index)
+static Node *
+add_source (Plan *self, const Request *step, guint index, GError **error)
 {
-  g_autofree char *pad = name_input_pad (self->operation->factory, index);
-  Node *source = add_end (self, FALSE, pad, request->inputs->pdata[index]);
-  Scope side = index == 0 ? SCOPE_LEFT : SCOPE_RIGHT;
+  GstRowSide side = index == 0 ? GST_ROW_LEFT : GST_ROW_RIGHT;
+  Node *source = add_end (
+      self, step, index == 0 ? SCOPE_LEFT : SCOPE_RIGHT, step->inputs->pdata[index]);
 
   if (!gst_row_is_database_uri (source->location)) {
-    node_apply (source, request, SCOPE_INPUTS, NULL);
-    node_apply (source, request, side, NULL);
-    limit_window (source, request);
-  } else if (request_is_on (request, "sorted")) {
-    order_by_key (source, request, side);
+    node_apply (source, SCOPE_INPUTS, NULL);
+    node_apply (source, source->scope, NULL);
+    limit_window (source);
+    return source;
   }
+  node_set (source, "query", request_get_side (step, side, "query"));
+  return !request_is_on (step, "sorted") || table_order_set (source, side, error) ? source
+                                                                                  : NULL;
 }
 
 /* Sinks */
-
-static gboolean
-has_setting (const Node *node, const char *property, const char *value)
-{
-  const Setting *setting = node_find (node, property);
-
-  return setting != NULL && g_str_equal (setting->value, value);
-}
 
 /* The format that an output takes over from @source, or NULL for CSV. */
 static const char *
 find_format (const Node *source)
 {
-  const Setting *given = node_find (source, "format"),
-                *delimiter = node_find (source, "delimiter");
-  const char *format = given != NULL && !g_str_equal (given->value, "auto")
-      ? given->value
+  const char *given = node_get (source, "format");
+  const char *delimiter = node_get (source, "delimiter");
+  const char *format = given != NULL && !g_str_equal (given, "auto")
+      ? given
       : gst_row_formats[gst_row_file_kind_from_name (source->location, NULL).format].nick;
   char separator = ',';
 
@@ -202,28 +108,30 @@ find_format (const Node *source)
   if (!g_str_equal (format, "auto") && !g_str_equal (format, "csv"))
     return format;
   if (delimiter != NULL)
-    gst_row_csv_parse_delimiter (delimiter->value, &separator, NULL);
+    gst_row_csv_parse_delimiter (delimiter, &separator, NULL);
   return separator == '\t' ? "tsv" : NULL;
 }
 
 static void
-add_sink (Plan *self, const Request *request, const char *pad, const char *location,
-    Node *model)
+add_sink (Plan *self, const Node *peer, const char *pad, const char *location,
+    const Node *model)
 {
   static const char *const only_for_main[] = { "columns", "compression", "format", NULL };
-  Node *sink = add_end (self, TRUE, pad, location);
+  Node *sink = add_end (self, peer->step, SCOPE_FILE_OUTPUTS, location);
+  const char *format;
 
+  node_link (sink, peer, pad);
   if (gst_row_is_database_uri (location)) {
-    node_apply (sink, request, SCOPE_TABLE_OUTPUTS, NULL);
+    node_apply (sink, SCOPE_TABLE_OUTPUTS, NULL);
     return;
   }
-  node_apply (
-      sink, request, SCOPE_FILE_OUTPUTS, self->sinks->len > 1 ? only_for_main : NULL);
-  node_set (sink, "temp-dir", request_get (request, "temp-dir"));
+  node_apply (sink, SCOPE_FILE_OUTPUTS, self->sinks->len > 1 ? only_for_main : NULL);
+  node_set (sink, "temp-dir", request_get (peer->step, "temp-dir"));
+  format = node_get (sink, "format");
   /* Leave the format unset for a name such as out.xlsx, so that the sink refuses it. */
   if (gst_row_file_kind_from_name (location, NULL).format == GST_ROW_FORMAT_AUTO &&
       !gst_row_file_name_is_foreign (location) &&
-      (node_find (sink, "format") == NULL || has_setting (sink, "format", "auto")))
+      (format == NULL || g_str_equal (format, "auto")))
     node_set (sink, "format", find_format (model));
 }
 
@@ -232,30 +140,104 @@ add_sinks (Plan *self, const Request *request)
 {
   const char *output = request_get (request, "output");
 
-  add_sink (self, request, "src", output != NULL ? output : "-", self->sources->pdata[0]);
-  for (guint i = 0; i < G_N_ELEMENTS (sides); i++) {
-    g_autofree char *flag = g_strconcat ("unmatched-", sides[i], NULL);
-    g_autofree char *pad = g_strconcat ("unmatched_", sides[i], NULL);
+  add_sink (self, self->operations->pdata[self->operations->len - 1], "src",
+      output != NULL ? output : "-", self->sources->pdata[0]);
+  for (guint i = 0; i < self->steps->len; i++) {
+    const Node *join = self->steps->pdata[i];
 
-    if (request_get (request, flag) != NULL)
-      add_sink (self, request, pad, request_get (request, flag), self->sources->pdata[i]);
+    for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++) {
+      g_autofree char *flag = g_strconcat ("unmatched-", gst_row_side_name (side), NULL);
+      g_autofree char *pad = g_strconcat ("unmatched_", gst_row_side_name (side), NULL);
+
+      if (request_get (join->step, flag) != NULL)
+        add_sink (self, join, pad, request_get (join->step, flag),
+            self->sources->pdata[side == GST_ROW_LEFT ? 0 : i + 1]);
+    }
   }
 }
 
-/* The operation */
+/* Operations */
 
-static void
-add_operation (Plan *self, const Request *request)
+/* Those of further steps are named @name2, @name3 and so on. */
+static Node *
+add_operation (Plan *self, Node *node, const char *name)
 {
-  const Verb *verb = request->verb;
-
-  self->name = verb->word;
-  self->operation = node_new (
-      request_is_on (request, "sorted") ? verb->sorted_factory : verb->factory, NULL);
-  node_apply (self->operation, request, SCOPE_OPERATION, NULL);
+  node->name = self->steps->len > 1 ? g_strdup_printf ("%s%u", name, self->steps->len)
+                                    : g_strdup (name);
+  g_ptr_array_add (self->operations, node);
+  return node;
 }
 
-/* The flag is the run's total, and the property only the operation's share. */
+static const char *const notation_properties[] = { "date-order", "decimal-mark" };
+
+/* A rowselect on the rows of @from. */
+static Node *
+add_filter (Plan *self, const Request *step, Scope scope, const char *name, Node *from)
+{
+  Node *filter = add_operation (self, node_new ("rowselect", step, scope), name);
+
+  for (guint i = 0; i < G_N_ELEMENTS (notation_properties); i++)
+    node_set (filter, notation_properties[i], request_get (step, notation_properties[i]));
+  node_link (from, filter, "sink");
+  return filter;
+}
+
+/* Returns the node that gives the rows of @from which pass --left-where or --right-where.
+ */
+static Node *
+filter_side (Plan *self, const Request *step, GstRowSide side, Node *from)
+{
+  const char *where = request_get_side (step, side, "where");
+  g_autofree char *name = g_strconcat (gst_row_side_name (side), "_where", NULL);
+  Node *filter;
+
+  if (where == NULL)
+    return from;
+  filter = add_filter (
+      self, step, side == GST_ROW_LEFT ? SCOPE_LEFT : SCOPE_RIGHT, name, from);
+  node_set (filter, "where", where);
+  for (guint i = 0; i < G_N_ELEMENTS (notation_properties); i++) {
+    const char *own = request_get_side (step, side, notation_properties[i]);
+
+    if (g_strcmp0 (own, "auto") != 0)
+      node_set (filter, notation_properties[i], own);
+  }
+  return filter;
+}
+
+/* Returns the node that gives the step's rows. @so_far gives those of the step before. */
+static Node *
+add_step (Plan *self, const Request *step, Node *so_far, GError **error)
+{
+  static const char *const after_where[] = { "limit", "select", NULL };
+  const Verb *verb = step->verb;
+  const char *factory =
+      request_is_on (step, "sorted") ? verb->sorted_factory : verb->factory;
+  gboolean needs_filter =
+      request_get (step, "where") != NULL && !element_has_property (factory, "where");
+  Node *operation = node_new (factory, step, SCOPE_OPERATION), *filter;
+  gboolean has_inputs = TRUE;
+
+  g_ptr_array_add (self->steps, operation);
+  node_apply (operation, SCOPE_OPERATION, needs_filter ? after_where : NULL);
+  for (guint i = 0; has_inputs && i < step->inputs->len; i++) {
+    g_autofree char *pad = name_input_pad (factory, i);
+    Node *input = i == 0 && so_far != NULL ? so_far : add_source (self, step, i, error);
+
+    if ((has_inputs = input != NULL))
+      node_link (filter_side (self, step, i == 0 ? GST_ROW_LEFT : GST_ROW_RIGHT, input),
+          operation, pad);
+  }
+  add_operation (self, operation, verb->word);
+  if (!has_inputs)
+    return NULL;
+  if (!needs_filter)
+    return operation;
+  filter = add_filter (self, step, SCOPE_OPERATION, "where", operation);
+  return where_share (operation, filter, error) ? filter : NULL;
+}
+
+/* The flag is the run's total, and the property only a step's even share. */
 static gboolean
 share_memory (Plan *self, const Request *request, GError **error)
 {
@@ -280,9 +262,11 @@ share_memory (Plan *self, const Request *request, GError **error)
       gst_row_limit_threads (2 + total / LIMIT_PER_THREAD);
   }
   share = total - MIN (rest, total - (total + 3) / 4);
+  share = (share + self->steps->len - 1) / self->steps->len;
   text = share % MIB == 0 ? g_strdup_printf ("%" G_GUINT64_FORMAT "M", share / MIB)
                           : g_strdup_printf ("%" G_GUINT64_FORMAT, share);
-  node_set (self->operation, flag->property, text);
+  for (guint i = 0; i < self->steps->len; i++)
+    node_set (self->steps->pdata[i], flag->property, text);
   return TRUE;
 }
 
@@ -312,7 +296,7 @@ check_all_used (const Request *request, GError **error)
       return gst_row_fail (error, SETTINGS, "--%s %s.\nLeave it out.", flag->name,
           explain_lack_of_use (flag, request));
   }
-  return TRUE;
+  return request->next == NULL || check_all_used (request->next, error);
 }
 
 static gboolean
@@ -336,24 +320,26 @@ share_databases (Plan *self)
 Plan *
 plan_new (const Request *request, GError **error)
 {
-  Plan *self;
+  g_autoptr (Plan) self = NULL;
+  Node *result = NULL;
 
   if (!locations_check (request, error))
     return NULL;
 
   self = g_new0 (Plan, 1);
+  self->operations = g_ptr_array_new_with_free_func (node_free);
+  self->steps = g_ptr_array_new ();
   self->sources = g_ptr_array_new_with_free_func (node_free);
   self->sinks = g_ptr_array_new_with_free_func (node_free);
-  add_operation (self, request);
-  for (guint i = 0; i < request->inputs->len; i++)
-    add_source (self, request, i);
+  for (const Request *step = request; step != NULL; step = step->next)
+    if ((result = add_step (self, step, result, error)) == NULL)
+      return NULL;
   add_sinks (self, request);
   share_databases (self);
 
-  if (share_memory (self, request, error) && check_all_used (request, error))
-    return self;
-  plan_free (self);
-  return NULL;
+  if (!share_memory (self, request, error) || !check_all_used (request, error))
+    return NULL;
+  return g_steal_pointer (&self);
 }
 
 static gboolean
@@ -362,7 +348,7 @@ is_many_files (const Plan *self)
   for (guint i = 0; i < self->sources->len; i++)
     if (gst_row_is_database_uri (((const Node *) self->sources->pdata[i])->location))
       return FALSE;
-  return g_str_equal (self->operation->factory, "rowconcat") &&
+  return g_str_equal (((const Node *) self->steps->pdata[0])->factory, "rowconcat") &&
       self->sources->len > MAX_OPEN_FILES;
 }
 
@@ -370,6 +356,7 @@ void
 plan_fold_files (Plan *self)
 {
   const GArray *shared = ((const Node *) self->sources->pdata[0])->settings;
+  Node *concat = self->steps->pdata[0];
   g_autoptr (GString) list = g_string_new (NULL);
 
   if (!is_many_files (self))
@@ -381,13 +368,13 @@ plan_fold_files (Plan *self)
     g_string_replace (name, "`", "``", 0);
     g_string_append_printf (list, "%s`%s`", i > 0 ? "," : "", name->str);
   }
-  self->operation->factory = "rowfileconcat";
-  node_set (self->operation, "locations", list->str);
+  concat->factory = "rowfileconcat";
+  node_set (concat, "locations", list->str);
   for (guint i = 0; i < shared->len; i++) {
     const Setting *setting = &g_array_index (shared, Setting, i);
 
     if (!g_str_equal (setting->property, "location"))
-      node_set (self->operation, setting->property, setting->value);
+      node_set (concat, setting->property, setting->value);
   }
   g_ptr_array_set_size (self->sources, 0);
 }
@@ -395,7 +382,8 @@ plan_fold_files (Plan *self)
 void
 plan_free (Plan *self)
 {
-  node_free (self->operation);
+  g_ptr_array_unref (self->steps);
+  g_ptr_array_unref (self->operations);
   g_ptr_array_unref (self->sources);
   g_ptr_array_unref (self->sinks);
   g_free (self);

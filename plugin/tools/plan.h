@@ -1,25 +1,13 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The description of a job, from which both its pipeline and its launch line are made:
- * one operation, with sources and sinks on its pads. */
+ * a tree of operations, with sources and sinks on their pads. */
 #pragma once
 
-#include "tools/request.h"
+#include "tools/node.h"
 
 typedef struct {
-  const char *property;
-  char *value;
-} Setting;
-
-typedef struct {
-  const char *factory;
-  GArray *settings;
-  char *pad;            /* the operation's pad that it is linked to */
-  const char *location; /* its file or URI#table */
-} Node;
-
-typedef struct {
-  const char *name; /* of the operation */
-  Node *operation;
+  GPtrArray *operations; /* with the filters; the last gives the result */
+  GPtrArray *steps;      /* each step's main operation */
   GPtrArray *sources;
   GPtrArray *sinks; /* the main one is first */
   gboolean has_database;

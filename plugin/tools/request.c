@@ -20,6 +20,25 @@ request_is_on (const Request *self, const char *name)
   return g_strcmp0 (request_get (self, name), "true") == 0;
 }
 
+const char *
+request_get_side (const Request *self, GstRowSide side, const char *name)
+{
+  g_autofree char *flag = g_strconcat (gst_row_side_name (side), "-", name, NULL);
+
+  return request_get (self, flag);
+}
+
+char *
+request_name_step (const Request *self)
+{
+  const char *input = self->inputs->pdata[GST_ROW_RIGHT];
+  g_autofree char *shown = gst_row_is_database_uri (input)
+      ? gst_row_database_uri_redact (input)
+      : g_filename_display_name (g_str_equal (input, "-") ? "standard input" : input);
+
+  return g_strconcat ("joining ", shown, NULL);
+}
+
 /* How many characters the two have alike at their starts and at their ends. */
 static gsize
 measure_likeness (const char *one, const char *other)
@@ -119,21 +138,29 @@ check_first_word (const Request *self, const char *word, GError **error)
       word, known->str, verbs->invocation, verbs->operands);
 }
 
-gboolean
-request_parse (Request *self, char **arguments, GError **error)
+/* The step that the next flags belong to: a new one if --then has just been read. */
+static Request *
+follow_then (Request *step)
 {
-  const char *first = *arguments;
+  const char *input = request_get (step, "then");
+
+  if (input == NULL)
+    return step;
+  step->next = g_new (Request, 1);
+  *step->next = (Request){ step->verb, flags_new_for_step (step->verb, step->flags),
+    g_ptr_array_new () };
+  g_ptr_array_add (step->next->inputs, NULL);
+  g_ptr_array_add (step->next->inputs, (gpointer) input);
+  return step->next;
+}
+
+static gboolean
+parse_as (Request *self, const Verb *verb, char **arguments, GError **error)
+{
+  Request *step = self;
   gboolean takes_flags = TRUE;
 
-  self->verb = verbs;
-  for (const Verb *verb = verbs + 1; verb->word != NULL; verb++)
-    if (g_strcmp0 (*arguments, verb->word) == 0)
-      self->verb = verb;
-  if (self->verb != verbs)
-    arguments++;
-  self->flags = flags_new (self->verb);
-  self->inputs = g_ptr_array_new ();
-
+  *self = (Request){ verb, flags_new (verb), g_ptr_array_new () };
   while (*arguments != NULL) {
     char *argument = *arguments++;
 
@@ -142,15 +169,43 @@ request_parse (Request *self, char **arguments, GError **error)
     else if (g_str_equal (argument, "--"))
       takes_flags = FALSE;
     else if (!(argument[1] == '-' ? read_long_flag : read_short_flag) (
-                 self, argument, &arguments, error))
+                 step, argument, &arguments, error))
       return FALSE;
+    step = follow_then (step);
   }
-  return check_first_word (self, first, error);
+  return TRUE;
+}
+
+/* Whether a line that starts with a verb is rather a join of a file of that name. */
+static gboolean
+joins_a_file (const Verb *verb, char **arguments)
+{
+  g_auto (Request) as_verb = { NULL };
+  g_auto (Request) as_join = { NULL };
+
+  return g_file_test (verb->word, G_FILE_TEST_EXISTS) &&
+      !g_file_test (verb->word, G_FILE_TEST_IS_DIR) &&
+      !parse_as (&as_verb, verb, arguments + 1, NULL) &&
+      parse_as (&as_join, verbs, arguments, NULL) &&
+      as_join.inputs->len == verbs->min_inputs;
+}
+
+gboolean
+request_parse (Request *self, char **arguments, GError **error)
+{
+  for (const Verb *verb = verbs + 1; verb->word != NULL; verb++)
+    if (g_strcmp0 (*arguments, verb->word) == 0 && !joins_a_file (verb, arguments))
+      return parse_as (self, verb, arguments + 1, error);
+  return parse_as (self, verbs, arguments, error) &&
+      check_first_word (self, *arguments, error);
 }
 
 void
 request_clear (Request *self)
 {
+  if (self->next != NULL)
+    request_clear (self->next);
+  g_clear_pointer (&self->next, g_free);
   g_clear_pointer (&self->flags, g_ptr_array_unref);
   g_clear_pointer (&self->inputs, g_ptr_array_unref);
 }

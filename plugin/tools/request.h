@@ -2,13 +2,17 @@
 /* What the command line asks for. */
 #pragma once
 
+#include "row/side.h"
 #include "tools/flags.h"
 
-typedef struct {
+/* Also one step of a join. Each step has all flags, and shares those of the whole run. */
+typedef struct _Request Request;
+struct _Request {
   const Verb *verb;
   GPtrArray *flags;
-  GPtrArray *inputs; /* of strings in argv */
-} Request;
+  GPtrArray *inputs; /* of strings; a further step's left one is NULL */
+  Request *next;     /* the step after --then, or NULL */
+};
 
 /* @arguments come without the program's name. @self is usable even after a failure. */
 gboolean request_parse (Request *self, char **arguments, GError **error);
@@ -19,3 +23,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Request, request_clear)
 /* What was given for a flag, or NULL. The verb need not have that flag. */
 const char *request_get (const Request *self, const char *name);
 gboolean request_is_on (const Request *self, const char *name);
+
+/* What was given for --left-NAME or --right-NAME, or NULL. */
+const char *request_get_side (const Request *self, GstRowSide side, const char *name);
+
+/* Names a step in a message, by its right input. */
+char *request_name_step (const Request *self);

@@ -11,7 +11,6 @@
 #include "tools/console.h"
 #include "tools/interrupt.h"
 #include "tools/pipeline.h"
-#include "tools/plugins.h"
 #include "tools/stats.h"
 #include "tools/wording.h"
 
@@ -22,7 +21,6 @@ typedef struct {
   const Plan *plan;
   const Request *request;
   GstElement *pipeline;
-  GstElement *operation;
   GstBus *bus;
   GTimer *timer;
   gboolean is_quiet;
@@ -33,8 +31,7 @@ static char *
 count_written (const Run *self)
 {
   return gst_row_count_describe (
-      pipeline_count_rows (self->pipeline, self->plan, self->plan->sinks->pdata[0]),
-      "row");
+      pipeline_count_rows (self->pipeline, self->plan->sinks->pdata[0]), "row");
 }
 
 static void
@@ -48,11 +45,10 @@ show_progress (const Run *self)
   if (seconds < SECONDS_BEFORE_PROGRESS)
     return;
   for (guint i = 0; i < sources->len; i++)
-    n_read += pipeline_count_rows (self->pipeline, self->plan, sources->pdata[i]);
+    n_read += pipeline_count_rows (self->pipeline, sources->pdata[i]);
   /* A concatenation that reads its own files writes what it reads. */
   if (sources->len == 0)
-    n_read =
-        pipeline_count_rows (self->pipeline, self->plan, self->plan->sinks->pdata[0]);
+    n_read = pipeline_count_rows (self->pipeline, self->plan->sinks->pdata[0]);
   read = gst_row_count_describe (n_read, "row");
   written = count_written (self);
   line = g_strdup_printf ("rowjoin: %s read, %s written, %.0f s", read, written, seconds);
@@ -74,7 +70,8 @@ read_complaint (const Run *self, GstMessage *message)
 {
   g_autoptr (GError) error = gst_row_message_dup_error (message);
 
-  return wording_reword (self->request, error, GST_MESSAGE_SRC_NAME (message));
+  return wording_reword (
+      self->request, error, pipeline_find_node (GST_MESSAGE_SRC (message)));
 }
 
 static void
@@ -134,14 +131,8 @@ static void
 conclude (const Run *self)
 {
   g_autofree char *written = count_written (self);
-  g_autoptr (GstStructure) stats = NULL;
 
-  if (element_has_property (self->plan->operation->factory, "stats"))
-    g_object_get (self->operation, "stats", &stats, NULL);
-  if (!self->is_watched)
-    return;
-  if (stats != NULL)
-    stats_summarize (stats);
+  stats_summarize (self->pipeline, self->plan);
   mention_empty_rows (self);
   console_say ("wrote %s in %.1f s.", written, g_timer_elapsed (self->timer, NULL));
 }
@@ -156,7 +147,7 @@ static gboolean
 play (const Run *self, GError **error)
 {
   g_autoptr (Commit) commit = commit_new (
-      self->pipeline, self->operation, request_get (self->request, "report"), error);
+      self->pipeline, self->plan, request_get (self->request, "report"), error);
   gboolean has_started, is_done;
 
   if (commit == NULL)
@@ -165,7 +156,7 @@ play (const Run *self, GError **error)
       change_state (self, GST_STATE_PLAYING);
   is_done = await_end (self, has_started, error);
   console_clear_progress ();
-  if (is_done && !self->is_quiet)
+  if (is_done && self->is_watched)
     conclude (self);
   change_state (self, GST_STATE_NULL);
   return is_done;
@@ -176,13 +167,11 @@ run_plan (const Plan *plan, const Request *request, GError **error)
 {
   g_autoptr (GTimer) timer = g_timer_new ();
   g_autoptr (GstElement) pipeline = pipeline_new (plan, error);
-  g_autoptr (GstElement) operation = NULL;
   g_autoptr (GstBus) bus = NULL;
   gboolean is_quiet = request_is_on (request, "quiet"), is_done;
 
   if (pipeline == NULL)
     return FALSE;
-  operation = gst_bin_get_by_name (GST_BIN (pipeline), plan->name);
   bus = gst_element_get_bus (pipeline);
 
   /* Otherwise a failed start could discard the message that says why. */
@@ -191,7 +180,7 @@ run_plan (const Plan *plan, const Request *request, GError **error)
   signal (SIGPIPE, SIG_IGN);
   signal (SIGXFSZ, SIG_IGN);
   interrupt_watch (bus);
-  is_done = play (&(Run){ plan, request, pipeline, operation, bus, timer, is_quiet,
+  is_done = play (&(Run){ plan, request, pipeline, bus, timer, is_quiet,
                       !is_quiet && isatty (STDERR_FILENO) },
       error);
   gst_bus_set_flushing (bus, TRUE);

@@ -5,6 +5,7 @@
 
 #include "base/count.h"
 #include "tools/console.h"
+#include "tools/pipeline.h"
 
 static guint64
 get_count (const GstStructure *stats, const char *field)
@@ -30,18 +31,33 @@ is_true (const GstStructure *stats, const char *field)
   return value;
 }
 
-void
-stats_summarize (const GstStructure *stats)
+static void
+summarize_step (const GstStructure *stats, const char *prefix)
 {
   g_autofree char *left_matched = show_count (stats, "left-matched", NULL);
   g_autofree char *left = show_count (stats, "left-read", "left row");
   g_autofree char *right_matched = show_count (stats, "right-matched", NULL);
   g_autofree char *right = show_count (stats, "right-read", "right row");
 
-  console_say (
-      "matched %s of %s and %s of %s.", left_matched, left, right_matched, right);
+  console_say ("%smatched %s of %s and %s of %s.", prefix, left_matched, left,
+      right_matched, right);
   if (is_true (stats, "spilled"))
-    console_say ("the join went past --memory-limit, so its rows are in key order.");
+    console_say (
+        "%sthe join went past --memory-limit, so its rows are in key order.", prefix);
+}
+
+void
+stats_summarize (GstElement *pipeline, const Plan *plan)
+{
+  g_autoptr (GPtrArray) list = pipeline_list_stats (pipeline, plan);
+
+  for (guint i = 0; i < list->len; i++) {
+    g_autofree char *name =
+        request_name_step (((const Node *) plan->steps->pdata[i])->step);
+    g_autofree char *prefix = g_strconcat (name, ": ", NULL);
+
+    summarize_step (list->pdata[i], list->len > 1 ? prefix : "");
+  }
 }
 
 /* The sample keys stay out, since a report is kept where the data may not be. */
@@ -57,14 +73,35 @@ add_member (GQuark field, const GValue *value, gpointer object)
   return TRUE;
 }
 
-char *
-stats_to_json (const GstStructure *stats)
+static JsonArray *
+list_steps (const GPtrArray *list)
 {
+  JsonArray *steps = json_array_new ();
+
+  for (guint i = 0; i < list->len; i++) {
+    JsonObject *step = json_object_new ();
+
+    gst_structure_foreach (list->pdata[i], add_member, step);
+    json_array_add_object_element (steps, step);
+  }
+  return steps;
+}
+
+char *
+stats_to_json (GstElement *pipeline, const Plan *plan)
+{
+  g_autoptr (GPtrArray) list = pipeline_list_stats (pipeline, plan);
   g_autoptr (JsonObject) object = json_object_new ();
   g_autoptr (JsonNode) root = json_node_init_object (json_node_alloc (), object);
   g_autofree char *text = NULL;
 
-  gst_structure_foreach (stats, add_member, object);
+  if (list->len == 1)
+    gst_structure_foreach (list->pdata[0], add_member, object);
+  else
+    json_object_set_array_member (object, "steps", list_steps (list));
+  if (plan->operations->len > 1)
+    json_object_set_int_member (object, "rows-written",
+        (gint64) pipeline_count_rows (pipeline, plan->sinks->pdata[0]));
   text = json_to_string (root, TRUE);
   return g_strconcat (text, "\n", NULL);
 }

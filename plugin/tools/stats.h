@@ -1,10 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* A join's statistics, for people and as JSON. */
+/* The joins' statistics, for a person and for --report. */
 #pragma once
 
-#include <gst/gst.h>
+#include "tools/plan.h"
 
-/* Says how much of each side matched. */
-void stats_summarize (const GstStructure *stats);
-
-char *stats_to_json (const GstStructure *stats);
+void stats_summarize (GstElement *pipeline, const Plan *plan);
+char *stats_to_json (GstElement *pipeline, const Plan *plan);

@@ -3,12 +3,17 @@
 
 const Verb verbs[] = {
   { "join", "rowjoin", "LEFT RIGHT --on KEY", "hashjoin", "mergejoin", 2, 2,
-      { "unmatched-left", "unmatched-right", "report" }, "Joining",
+      { "unmatched-left", "unmatched-right", "report", "then", "where", "left-where",
+          "right-where", "left-query", "right-query" },
+      "Joining",
       "Joins two inputs on a key. They may be in any order, and larger than memory.",
       "  rowjoin orders.csv customers.csv --on customer_id\n"
       "  rowjoin orders.csv customers.jsonl.gz --on customer_id --how left -o joined.csv\n"
       "  rowjoin a.csv b.csv --left-on id --right-on ref --unmatched-left rest.csv\n"
       "  rowjoin orders.csv 'postgresql://me@host/shop#customers' --on customer_id\n"
+      "  rowjoin trades.csv quotes.csv --on sym --asof ts --tolerance 2s --how left\n"
+      "  rowjoin a.csv b.csv --on id --then c.csv --on sku --where 'qty > 0'\n"
+      "  rowjoin select orders.csv --where 'total > 10' -o large.jsonl\n"
       "  rowjoin concat jan.csv feb.csv\n"
       "  rowjoin sort orders.csv --on customer_id --key-type number\n" },
   { "concat", "rowjoin concat", "INPUT...", "rowconcat", NULL, 1, G_MAXUINT, { NULL },
@@ -20,6 +25,11 @@ const Verb verbs[] = {
   { "sort", "rowjoin sort", "INPUT --on KEY", "rowsort", NULL, 1, 1, { NULL }, "Sorting",
       "Sorts an input as a join with --sorted needs it. Equal keys keep their order.",
       "  rowjoin sort orders.csv --on customer_id --key-type number\n"
+      "  rowjoin sort orders.csv --on city,total --key-type text,number --descending total\n"
       "  rowjoin sort events.jsonl --on user,time --key-type text,timestamp -o out.jsonl\n" },
+  { "select", "rowjoin select", "INPUT", "rowselect", NULL, 1, 1, { NULL }, "Selecting",
+      "Filters an input's rows, picks its columns, or converts it to another format.",
+      "  rowjoin select orders.csv --where 'total > 10' --select 'order_id, total as due'\n"
+      "  rowjoin select orders.csv -o orders.jsonl.gz\n" },
   { NULL },
 };

@@ -13,8 +13,8 @@ typedef struct {
   const char *sorted_factory; /* the element under --sorted, or NULL */
   guint min_inputs;
   guint max_inputs;
-  const char *own_flags[4]; /* its optional flags from own_flags in flags.c */
-  const char *heading;      /* above its flags */
+  const char *own_flags[10]; /* its optional flags from own_flags in flags.c */
+  const char *heading;       /* above its flags */
   const char *purpose;
   const char *examples;
 } Verb;

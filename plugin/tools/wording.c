@@ -14,7 +14,8 @@ static const struct {
 
 typedef struct {
   const Request *request;
-  Scope scope; /* of the input or output that the message is about */
+  const Node *node; /* or NULL */
+  Scope scope;      /* of the input or output that the message is about */
   gboolean is_about_settings;
 } Context;
 
@@ -22,21 +23,22 @@ static gboolean
 is_about_input (const Request *request, guint index, const GError *error)
 {
   const char *location = request->inputs->pdata[index];
-  g_autofree char *name =
-      g_filename_display_name (g_str_equal (location, "-") ? "standard input" : location);
+  g_autofree char *name = NULL;
 
+  if (location == NULL)
+    return FALSE;
+  name =
+      g_filename_display_name (g_str_equal (location, "-") ? "standard input" : location);
   return g_strcmp0 (gst_row_error_get_input (error), name) == 0;
 }
 
 static Scope
-find_scope (const Request *request, const GError *error, const char *element)
+find_scope (const Request *request, const GError *error, const Node *node)
 {
-  if (element == NULL)
+  if (node == NULL)
     return SCOPE_INPUTS;
-  if (g_str_equal (element, "src") || g_str_has_prefix (element, "unmatched_"))
-    return SCOPE_FILE_OUTPUTS;
-  if (g_str_equal (element, "left") || g_str_equal (element, "right"))
-    return g_str_equal (element, "left") ? SCOPE_LEFT : SCOPE_RIGHT;
+  if (node->scope != SCOPE_OPERATION)
+    return node->scope;
   if (request->inputs->len != 2 ||
       is_about_input (request, 0, error) == is_about_input (request, 1, error))
     return SCOPE_INPUTS;
@@ -62,11 +64,27 @@ find_flag (const Context *self, const char *property)
   return NULL;
 }
 
+/* The command's own flag for a property of a filter or a table, or NULL. */
+static const Flag *
+find_own_flag (const Context *self, const char *property)
+{
+  const GPtrArray *flags = self->request->flags;
+  Scope scope = self->node != NULL ? self->node->scope : SCOPE_OPERATION;
+  g_autofree char *sided =
+      g_strconcat (scope == SCOPE_LEFT ? "left-" : "right-", property, NULL);
+
+  if (!g_str_equal (property, "where") && !g_str_equal (property, "query"))
+    return NULL;
+  return flags_find (flags, scope == SCOPE_OPERATION ? property : sided);
+}
+
 static char *
 word_setting (const Context *self, const GstRowPiece *setting)
 {
   const Flag *flag = find_flag (self, setting->name);
 
+  if (flag == NULL)
+    flag = find_own_flag (self, setting->name);
   /* A table is named in its URI. */
   if (g_str_equal (setting->name, "table"))
     return g_strdup (setting->text);
@@ -91,11 +109,17 @@ word (const GstRowPiece *piece, gpointer context)
 }
 
 GError *
-wording_reword (const Request *request, const GError *error, const char *element)
+wording_reword (const Request *request, const GError *error, const Node *node)
 {
-  Context context = { request, find_scope (request, error, element),
+  const Request *step = node != NULL ? node->step : request;
+  Context context = { step, node, find_scope (step, error, node),
     g_error_matches (error, GST_ROW_ERROR, GST_ROW_ERROR_SETTINGS) };
   g_autofree char *message = gst_row_error_word (error, word, &context);
+  g_autofree char *name = NULL;
 
-  return g_error_new_literal (error->domain, error->code, message);
+  /* Among several steps, "the left" and "--on" alone would not say which is meant. */
+  if (request->next == NULL || node == NULL || node->location != NULL)
+    return g_error_new_literal (error->domain, error->code, message);
+  name = request_name_step (step);
+  return g_error_new (error->domain, error->code, "%s: %s", name, message);
 }

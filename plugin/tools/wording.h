@@ -2,7 +2,7 @@
 /* The elements' errors and warnings in the command's words: flags, not properties. */
 #pragma once
 
-#include "tools/request.h"
+#include "tools/node.h"
 
-/* A new error. @element is the name of the element that posted @error, or NULL. */
-GError *wording_reword (const Request *request, const GError *error, const char *element);
+/* A new error. @node is that of the element that posted @error, or NULL. */
+GError *wording_reword (const Request *request, const GError *error, const Node *node);

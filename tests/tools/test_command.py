@@ -4,6 +4,7 @@ import gzip
 import json
 import os
 import pty
+import random
 import re
 import select
 import shlex
@@ -107,6 +108,39 @@ RESULTS = {
     "concat": ("concat l.tsv r.csv --join inner", "id\n1\n1\n2\n4\n"),
     "concat-beside": ("concat l.tsv r.csv --axis 1 --join inner | wc -l", "2\n"),
     "sort": ("sort l.csv --on id --key-type number", FILES["sorted.csv"]),
+    "descending": ("sort l.csv --descending id", "id,v\n3,c\n2,b\n1,a\n"),
+    "select": ("select l.csv --where 'id != 2' --select 'v as x' --limit 1", "x\na\n"),
+    "select-converts": ("select l.tsv --format jsonl", '{"id":"1","v":"a,b"}\n'),
+    "select-no-rows": ("select l.csv --limit 0", "id,v\n"),
+    "drop": ("select l.jsonl --drop v", '{"id":1}\n{"id":2}\n'),
+    "limit-follows-where": ("l.csv r.csv --on id --where 'id = 1' --limit 1", "id,v,w\n1,a,x\n"),
+    "where-sees-dropped": ("l.csv r.csv --on id --where 'id = 1' --select 'w as z'", "z\nx\n"),
+    "where-sees-suffixed": (
+        "l.csv l.tsv --on id --how left --where 'v_right is null' --select id --indicator f",
+        "id,f\n2,left_only\n3,left_only\n",
+    ),
+    "where-sees-alias": (
+        """l.csv r.csv --on id --where "z = 'x' or v = 'c'" --select 'w as z'""",
+        "z\nx\n",
+    ),
+    "where-with-sides": (
+        """l.csv r.csv --on id --where "right.w = 'x' and id = 1 and v != w" --select 'left.*'""",
+        "id,v\n1,a\n",
+    ),
+    "filtered-sides": (
+        "l.csv r.csv --on id --how outer --left-where 'id = 1' --right-where 'id > 2'",
+        "id,v,w\n1,a,\n4,,z\n",
+    ),
+    "then": (
+        "l.csv r.csv --on id --how left --then bare.txt --left-on w --right-on t "
+        "--no-right-header --right-columns n,t --where 'n > 1' --select 'v, n'",
+        "v,n\nb,2\n",
+    ),
+    "steps-have-own-flags": (
+        "sorted.csv r.csv --on id --sorted --select 'id, w' --then l.tsv --on id --how left "
+        "--then l.csv --on id --left-where 'v is null'",
+        "id,w,v,v_right\n2,y,,b\n",
+    ),
 }
 
 
@@ -119,7 +153,7 @@ def test_result(arguments, expected):
 def test_explained_line_gives_the_result(arguments, expected):
     arguments, rest = re.fullmatch(r"(.*?)( [<|] .*)?", arguments).groups("")
     words = shlex.split(arguments)
-    words.insert(words[0] in ("concat", "sort"), "--explain")
+    words.insert(words[0] in ("concat", "sort", "select"), "--explain")
     line = output_of(shlex.join(["rowjoin", *words]))
     assert line.startswith("gst-launch-1.0 ")
     assert output_of(line.rstrip("\n") + rest) == expected
@@ -180,7 +214,51 @@ def test_all_outputs_in_one_pass():
     assert wanted.items() <= report.items()
 
 
+def test_each_step_has_its_outputs_and_its_share():
+    line = (
+        "rowjoin l.csv r.csv --on id --unmatched-left a --report report.json --then l.tsv --on id "
+        "--unmatched-left b --where 'id = 7' --memory-limit 8M"
+    )
+    assert output_of(line) == "id,v,w,v_right\n"
+    assert [Path(name).read_text() for name in "ab"] == ["id,v\n3,c\n", "id,v,w\n2,b,y\n"]
+    report = json.loads(Path("report.json").read_text())
+    assert ([step["rows-out"] for step in report["steps"]], report["rows-written"]) == ([2, 1], 0)
+    assert re.findall(r"memory-limit=(\S+)", output_of(f"{line} --explain")) == ["1M", "1M"]
+
+
+def test_a_file_named_like_a_verb_is_still_joined():
+    shutil.copy("l.csv", "select")
+    assert output_of("rowjoin select r.csv --on id") == JOINED
+    assert output_of("rowjoin select r.csv --select w --limit 1") == "w\nx\n"
+
+
+@pytest.mark.parametrize("flags", ["", "--memory-limit 1"])
+def test_descending_is_the_mirror_but_for_ties(flags):
+    texts, numbers = [None, "", "a", "a\0", "ab", "b" * 20], [None, -10, -1.5, 0, 1, 1.5, 10]
+    choose = random.Random(1).randrange
+    ranks = [(choose(len(texts)), choose(len(numbers)), i) for i in range(500)]
+    rows = (json.dumps({"t": texts[t], "n": numbers[n], "i": i}) for t, n, i in ranks)
+    Path("in.jsonl").write_text("\n".join(rows))
+    for keys, order in {
+        "--descending t": lambda rank: -rank[0],
+        "--descending n --key-type number": lambda rank: -rank[1],
+        "--on t,n --key-type text,number --descending t": lambda rank: (-rank[0], rank[1]),
+        "--on n,t --key-type number,text --descending t": lambda rank: (rank[1], -rank[0]),
+    }.items():
+        lines = output_of(f"rowjoin sort in.jsonl {keys} {flags}").splitlines()
+        assert [json.loads(line)["i"] for line in lines] == [r[2] for r in sorted(ranks, key=order)]
+
+
 FAILURES = {
+    "step-lacks-key": ("l.csv r.csv --on id --then l.tsv", 2, "joining l.tsv: the join has no key"),
+    "step-needs-sorted": ("l.csv r.csv --on id --then l.tsv --check-order none", 2, "only with"),
+    "step-input-twice": ("- r.csv --on id --then - --on id", 2, "can be read only once"),
+    "bad-where": ("l.csv r.csv --on id --where 'id >'", 2, ": --where, character 5"),
+    "bad-side-where": ("l.csv r.csv --on id --right-where 'id >'", 2, ": --right-where, char"),
+    "query-of-file": ("l.csv r.csv --on id --left-query 'select 1'", 2, "use --left-where."),
+    "descending-no-key": ("sort l.csv --on id --descending v", 2, "List it in --on too."),
+    "drop-unknown": ("select l.jsonl --drop x -o a", 1, 'no column "x"'),
+    "drop-all": ("select l.csv --drop id,v", 1, "--drop leaves no column."),
     "no-input": ("", 2, "a join takes 2 inputs, but got 0."),
     "none-to-concat": ("concat", 2, "takes at least 1 input, but got 0."),
     "no-key": ("l.csv r.csv", 2, "Set --on, or both --left-on and --right-on.\n"),
@@ -372,7 +450,7 @@ def flags_in(text):
     return set(re.findall(r"--[a-z][a-z-]*", text))
 
 
-@pytest.mark.parametrize("word", ["", "concat", "sort"])
+@pytest.mark.parametrize("word", ["", "concat", "sort", "select"])
 def test_help_man_page_and_completion_agree(word):
     text = output_of(f"rowjoin {word} --help")
     assert text.startswith(f"Examples:\n  rowjoin {word}")
@@ -461,6 +539,16 @@ def test_table_as_output_and_input(database):
     expected = "id,w,v,w_right\n1,x,a,x\n2,y,b,y\n"
     assert output_of(f"rowjoin r.csv {table} --on id") == expected
     assert output_of(f"rowjoin r.csv {table} --on id --sorted") == expected
+
+
+def test_query_as_input(database):
+    name = f"t{uuid.uuid4().hex}"
+    output_of(f"rowjoin select r.csv -o '{database}#{name}'")
+    line = (
+        f"""rowjoin sorted.csv '{database}' --right-query "select * from {name} where w > 'x'" """
+    )
+    for flags in "", "--sorted":
+        assert output_of(f"{line} --on id {flags}") == "id,v,w\n2,b,y\n"
 
 
 def test_refused_login(database):

@@ -1,1 +1,1 @@
-engine_sources += files('select.c')
+engine_sources += files('drop.c', 'limit.c', 'select.c')

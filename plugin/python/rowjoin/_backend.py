@@ -37,9 +37,9 @@ class Table:
 
 @dataclass(frozen=True)
 class Operation:
-    """A join or a concatenation, as its element and that element's properties."""
+    """A join, concatenation, sort or selection, as its element and that element's properties."""
 
-    factory: Literal["hashjoin", "mergejoin", "rowconcat"]
+    factory: Literal["hashjoin", "mergejoin", "rowconcat", "rowsort", "rowselect"]
     properties: Mapping[str, object]  # spelled as in a launch line, enums too
     sides: tuple[Table, ...]  # may be files, or belong to other connections
     key_types: str | None = None  # what the keys' columns imply, as a value of key-type

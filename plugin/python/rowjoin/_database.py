@@ -143,6 +143,8 @@ class Database(Backend):
         # Only a pipeline checks an order, and the side that is built decides what a limit keeps.
         if operation.factory == "mergejoin" or {"limit", "build"} <= properties.keys():
             return None
+        if operation.factory in ("rowsort", "rowselect"):
+            return None
         if "source-column" in properties or not all(map(self._holds, operation.sides)):
             return None
 

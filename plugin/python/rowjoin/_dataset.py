@@ -5,6 +5,8 @@ import itertools
 import os
 from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
 from contextlib import closing
+from datetime import timedelta
+from decimal import Decimal
 from numbers import Integral
 from typing import Any
 
@@ -12,7 +14,17 @@ from . import _frames
 from ._backend import Table
 from ._display import Preview, Rows
 from ._errors import Error
-from ._operations import Keys, Plan, check_chunk_size, plan_concat, plan_join, plan_merge
+from ._operations import (
+    Keys,
+    Plan,
+    check_chunk_size,
+    plan_concat,
+    plan_join,
+    plan_merge,
+    plan_merge_asof,
+    plan_select,
+    plan_sort,
+)
 from ._options import to_path, to_properties
 from ._pipeline import Node, run
 from ._session import Session, Work
@@ -148,8 +160,8 @@ class Dataset:
             chunk_size: rows to move at a time. It never changes the result.
             semi: "left" or "right", for only that side's rows that have a match.
             options: the other join properties, such as ``key_type``, ``trim``, ``ignore_case``,
-                ``null_keys``, ``condition``, ``select``, ``indicator``, ``validate``, ``limit``
-                and ``memory_limit``.
+                ``null_keys``, ``condition``, ``select``, ``indicator``, ``validate``, ``limit``,
+                ``match``, ``left_key``, ``right_key`` and ``memory_limit``.
         """
         keys = (on, left_on, right_on)
         work = self._operate(
@@ -219,6 +231,127 @@ class Dataset:
         work = self._operate(
             [right_ops], chunk_size, lambda s: plan_join(s, how, on, suffixes, semi, options)
         )
+        return await self._session.call_async(work)
+
+    def merge_asof(
+        self,
+        right: "Dataset",
+        on: str | None = None,
+        left_on: str | None = None,
+        right_on: str | None = None,
+        *,
+        by: Keys = None,
+        left_by: Keys = None,
+        right_by: Keys = None,
+        suffixes: Sequence[str | None] = ("_x", "_y"),
+        tolerance: float | Decimal | str | timedelta | None = None,
+        allow_exact_matches: bool = True,
+        direction: str = "backward",
+        how: str = "left",
+        chunk_size: int | None = None,
+        **options: object,
+    ) -> "Dataset":
+        """Give each row the right row that is closest in a column. Neither side need be sorted.
+
+        Args:
+            on: that column, of numbers or times; or give ``left_on`` and ``right_on``.
+            by: columns that have to be equal; or give ``left_by`` and ``right_by``.
+            tolerance: the greatest distance: a number, a timedelta, or a text such as "90s".
+            direction: "backward" for the last row at or before, "forward" or "nearest".
+            options: the other join properties, as in merge().
+        """
+        ons, bys = (on, left_on, right_on), (by, left_by, right_by)
+        options.update(tolerance=tolerance, direction=direction)
+        options.setdefault("exact_matches", allow_exact_matches)
+        work = self._operate(
+            [right], chunk_size, lambda s: plan_merge_asof(s, how, ons, bys, suffixes, options)
+        )
+        return self._session.call(work)
+
+    async def amerge_asof(
+        self,
+        right: "Dataset",
+        on: str | None = None,
+        left_on: str | None = None,
+        right_on: str | None = None,
+        *,
+        by: Keys = None,
+        left_by: Keys = None,
+        right_by: Keys = None,
+        suffixes: Sequence[str | None] = ("_x", "_y"),
+        tolerance: float | Decimal | str | timedelta | None = None,
+        allow_exact_matches: bool = True,
+        direction: str = "backward",
+        how: str = "left",
+        chunk_size: int | None = None,
+        **options: object,
+    ) -> "Dataset":
+        """As merge_asof(), but it leaves the event loop free and can be cancelled."""
+        ons, bys = (on, left_on, right_on), (by, left_by, right_by)
+        options.update(tolerance=tolerance, direction=direction)
+        options.setdefault("exact_matches", allow_exact_matches)
+        work = self._operate(
+            [right], chunk_size, lambda s: plan_merge_asof(s, how, ons, bys, suffixes, options)
+        )
+        return await self._session.call_async(work)
+
+    def sort(
+        self,
+        by: str | Sequence[str],
+        ascending: bool | Sequence[bool] = True,
+        *,
+        chunk_size: int | None = None,
+        **options: object,
+    ) -> "Dataset":
+        """The rows in the order of some columns. Ties keep their order, and null is the least.
+
+        Args:
+            ascending: for all keys, or a list with one for each.
+            options: the other properties of rowsort, such as ``key_type`` and ``memory_limit``.
+        """
+        work = self._operate(None, chunk_size, lambda s: plan_sort(s[0], by, ascending, options))
+        return self._session.call(work)
+
+    async def asort(
+        self,
+        by: str | Sequence[str],
+        ascending: bool | Sequence[bool] = True,
+        *,
+        chunk_size: int | None = None,
+        **options: object,
+    ) -> "Dataset":
+        """As sort(), but it leaves the event loop free and can be cancelled."""
+        work = self._operate(None, chunk_size, lambda s: plan_sort(s[0], by, ascending, options))
+        return await self._session.call_async(work)
+
+    def select(
+        self,
+        columns: Keys = None,
+        where: str | None = None,
+        *,
+        chunk_size: int | None = None,
+        **options: object,
+    ) -> "Dataset":
+        """Some of the columns, of the rows that pass a test.
+
+        Args:
+            columns: a list of names, or a select list such as "id, qty * price as total".
+            where: a condition on this dataset's columns, such as "total > 10".
+            options: ``limit``, ``date_order`` and ``decimal_mark``.
+        """
+        work = self._operate(None, chunk_size, lambda s: plan_select(s[0], columns, where, options))
+        return self._session.call(work)
+
+    async def aselect(
+        self,
+        columns: Keys = None,
+        where: str | None = None,
+        *,
+        chunk_size: int | None = None,
+        **options: object,
+    ) -> "Dataset":
+        """As select(), but it leaves the event loop free and can be cancelled."""
+        work = self._operate(None, chunk_size, lambda s: plan_select(s[0], columns, where, options))
         return await self._session.call_async(work)
 
     def concat(

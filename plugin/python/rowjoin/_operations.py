@@ -1,14 +1,17 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
-"""From the arguments of merge, join and concat to the properties of an element."""
+"""From the arguments of a dataset's operations to the properties of an element."""
 
 import operator
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from datetime import timedelta
+from decimal import Decimal
+from numbers import Real
+from typing import Any, Literal
 
 from . import _lineage
 from ._backend import Operation, Table
-from ._columns import Column, list_names
+from ._columns import Column, Type, list_names
 from ._errors import Error
 from ._gst import Rules, is_c_string, quote_name
 from ._options import list_choices, suggest, to_properties
@@ -16,6 +19,7 @@ from ._options import list_choices, suggest, to_properties
 Keys = str | Sequence[str] | None
 
 _SIDES = ("left", "right")
+_IN_PLACE_OF_KEY = ("condition", "asof", "left_asof")
 _PANDAS_VALIDATE = {
     "1:1": "one-to-one",
     "1:m": "one-to-many",
@@ -80,6 +84,8 @@ def _find_key(side: Table, name: str) -> Column:
 
 
 def _imply_key_types(keys: Sequence[Sequence[Column]]) -> str | None:
+    if not all(keys):
+        return None
     types = [Rules.imply_key_type(a.type, b.type) for a, b in zip(*keys, strict=True)]
     return ",".join(types) if types and all(types) else None
 
@@ -88,6 +94,7 @@ def _describe_keys(keys: Sequence[Sequence[Column]], factory: str) -> dict[str, 
     properties: dict[str, object] = {
         f"{label}-on": list_names([key.name for key in side])
         for label, side in zip(_SIDES, keys, strict=True)
+        if side
     }
     # Datasets are sorted by their values, and a merge without key-type expects text order.
     if factory == "mergejoin" and (types := _imply_key_types(keys)):
@@ -117,28 +124,45 @@ def _plan_join(
     options: Mapping[str, object],
     *,
     keeps_left_keys: bool,
+    asof: Column | None = None,
 ) -> Plan:
     factory, given = _check_options(options)
     keys = [[_find_key(sides[i], name) for name in key_names[i]] for i in (0, 1)]
     properties: dict[str, object] = {
-        **(_describe_keys(keys, factory) if keys[0] else {}),
+        **_describe_keys(keys, factory),
         "how": how,
         "left-suffix": suffixes[0],
         "right-suffix": suffixes[1],
         **given,
     }
-    by_names = 0 if "select" in given or "overlap" in given else 1 + keeps_left_keys
+    names_columns = "select" not in given and "overlap" not in given
+    if names_columns and asof is not None:
+        properties["overlap"] = "suffix"
+    by_names = 1 + keeps_left_keys if names_columns and asof is None else 0
     origins = _lineage.trace(Rules.trace_join, sides, properties, by_names)
-    if by_names and len({origin.side for origin in origins}) > 1:
-        properties["select"] = ",".join(_spell_item(sides, origin) for origin in origins)
+    if names_columns and len({origin.side for origin in origins}) > 1:
+        properties["select"] = _spell_select(sides, origins, asof)
     operation = Operation(factory, properties, sides, _imply_key_types(keys))
     return Plan(operation, _lineage.inherit_dtypes(sides, origins))
 
 
-def _spell_item(sides: Sequence[Table], origin: _lineage.Origin) -> str:
-    name = sides[origin.side].columns[origin.column].name
-    alias = f" as {quote_name(origin.name)}" if origin.name != name else ""
-    return f"{_SIDES[origin.side]}.{quote_name(name)}{alias}"
+def _spell_select(
+    sides: Sequence[Table], origins: Sequence[_lineage.Origin], unsuffixed: Column | None
+) -> str:
+    items: dict[int, str] = {}
+    for origin in origins:
+        column = sides[origin.side].columns[origin.column]
+        item = quote_name(column.name)
+        if origin.place not in items:  # or else it is a key that both sides share
+            item = f"{_SIDES[origin.side]}.{item}"
+        if origin.name != column.name and (origin.side, column) != (0, unsuffixed):
+            item += f" as {quote_name(origin.name)}"
+        items[origin.place] = item
+    return ",".join(items.values())
+
+
+def _has_computed_keys(options: Mapping[str, object]) -> list[bool]:
+    return [options.get(f"{label}_key") is not None for label in _SIDES]
 
 
 def _check_suffixes(suffixes: object) -> list[str]:
@@ -159,13 +183,16 @@ def plan_merge(
 ) -> Plan:
     how = _check_how(how, semi)
     on, left_on, right_on = (_list_keys(None if how == "cross" else each) for each in keys)
-    has_keys = not (left_on or right_on) if on else bool(left_on and right_on)
-    if how != "cross" and not has_keys:
+    computed = _has_computed_keys(options)
+    names = (left_on or ([] if computed[0] else on), right_on or ([] if computed[1] else on))
+    has_keys = [bool(names[i]) or computed[i] for i in (0, 1)]
+    needs_key = how != "cross" and all(options.get(name) is None for name in _IN_PLACE_OF_KEY)
+    is_overstated = on and (left_on or right_on or all(computed))
+    if is_overstated or (not all(has_keys) and (needs_key or any(has_keys))):
         raise Error("Must provide 'on' or both 'left_on' and 'right_on'")
-    if len(left_on) != len(right_on):
+    if left_on and right_on and len(left_on) != len(right_on):
         raise Error("left_on and right_on must match length")
     _check_columns(sides)
-    names = (on or left_on, on or right_on)
     return _plan_join(sides, how, names, _check_suffixes(suffixes), options, keeps_left_keys=False)
 
 
@@ -181,12 +208,107 @@ def plan_join(
     _check_columns(sides)
     right_names = {column.name for column in sides[1].columns}
     common = [column.name for column in sides[0].columns if column.name in right_names]
-    names = [] if how == "cross" else _list_keys(on) or common
-    if how != "cross" and not names:
+    computed = _has_computed_keys(options)
+    names = [] if how == "cross" else _list_keys(on) or ([] if any(computed) else common)
+    if how != "cross" and not names and not any(computed):
         raise Error("No common columns for join")
     left, right = _check_suffixes(suffixes)
     chosen = (left, right or "_right")
-    return _plan_join(sides, how, (names, names), chosen, options, keeps_left_keys=True)
+    keys = [[] if is_computed and not all(computed) else names for is_computed in computed]
+    return _plan_join(sides, how, keys, chosen, options, keeps_left_keys=True)
+
+
+def _pair_names(keys: tuple[Keys, Keys, Keys], name: str) -> tuple[list[str], list[str]]:
+    both, left, right = map(_list_keys, keys)
+    if both and (left or right):
+        raise Error(f"Give either '{name}' or both 'left_{name}' and 'right_{name}'.")
+    return both or left, both or right
+
+
+def _spell_tolerance(tolerance: Any) -> object:
+    if isinstance(tolerance, timedelta):
+        nanoseconds = tolerance // timedelta(microseconds=1) * 1000
+        nanoseconds += getattr(tolerance, "nanoseconds", 0)  # pandas has them
+        return f"{Decimal(f'{nanoseconds}e-9').normalize():f}s"
+    if getattr(getattr(tolerance, "dtype", None), "kind", None) == "m":  # numpy's timedelta64
+        return f"{Decimal(int(tolerance.astype('m8[ns]').astype(int))).scaleb(-9):f}s"
+    if isinstance(tolerance, Real | Decimal) and not isinstance(tolerance, bool):
+        return str(tolerance)
+    return tolerance
+
+
+def plan_merge_asof(
+    sides: tuple[Table, Table],
+    how: object,
+    on: tuple[Keys, Keys, Keys],
+    by: tuple[Keys, Keys, Keys],
+    suffixes: object,
+    options: Mapping[str, object],
+) -> Plan:
+    how = _check_how(how, None)
+    asof_names = _pair_names(on, "on")
+    if any(len(names) != 1 for names in asof_names):
+        raise Error("merge_asof needs one column as 'on', or as both 'left_on' and 'right_on'.")
+    keys = _pair_names(by, "by")
+    if not any(_has_computed_keys(options)) and len(keys[0]) != len(keys[1]):
+        raise Error("left_by and right_by must match length")
+    _check_columns(sides)
+    left, right = (_find_key(sides[i], asof_names[i][0]) for i in (0, 1))
+    options = {
+        **options,
+        "left_asof": quote_name(left.name),
+        "right_asof": quote_name(right.name),
+        "tolerance": _spell_tolerance(options["tolerance"]),
+    }
+    chosen = _check_suffixes(suffixes)
+    return _plan_join(sides, how, keys, chosen, options, keeps_left_keys=True, asof=left)
+
+
+def _plan_on_one(
+    factory: Literal["rowsort", "rowselect"], source: Table, properties: Mapping[str, object]
+) -> Plan:
+    if not source.columns:
+        raise Error(f"No columns found in table: {source.name}")
+    # A semi join reads a select list as rowselect does.
+    semi_join = {
+        "how": "left-semi",
+        "on": quote_name(source.columns[0].name),
+        "select": properties.get("select", "*"),
+    }
+    origins = _lineage.trace(Rules.trace_join, (source, source), semi_join, 0)
+    return Plan(
+        Operation(factory, properties, (source,)),
+        _lineage.inherit_dtypes((source, source), origins),
+    )
+
+
+def plan_sort(source: Table, by: Keys, ascending: Any, options: Mapping[str, object]) -> Plan:
+    keys = [_find_key(source, name) for name in _list_keys(by)]
+    if not keys:
+        raise Error("sort needs a column or a list of columns as 'by'.")
+    rises = list(ascending) if isinstance(ascending, list | tuple) else [ascending] * len(keys)
+    if len(rises) != len(keys) or any(each not in (True, False) for each in rises):
+        raise Error(f"ascending must be True or False, or one for each key, not {ascending!r}.")
+
+    properties: dict[str, object] = {"on": list_names([key.name for key in keys])}
+    if falling := [key.name for key, is_rising in zip(keys, rises, strict=True) if not is_rising]:
+        properties["descending"] = list_names(falling)
+    # Left unset for a file's columns, so that numbers in text order give their warning.
+    if any(key.type != Type.UNTYPED for key in keys):
+        properties["key-type"] = _imply_key_types((keys, keys))
+    given = to_properties("rowsort", options, reserved=("on", "descending"))
+    return _plan_on_one("rowsort", source, {**properties, **given})
+
+
+def plan_select(source: Table, columns: Keys, where: object, options: Mapping[str, object]) -> Plan:
+    properties = to_properties("rowselect", {**options, "where": where}, ("select", "drop"))
+    if isinstance(columns, str) and all(column.name != columns for column in source.columns):
+        properties |= to_properties("rowselect", {"select": columns}, ())
+    elif columns is not None:
+        if not (names := [_find_key(source, name).name for name in _list_keys(columns)]):
+            raise Error("columns must name at least one column, or be None for all.")
+        properties["select"] = list_names(names)
+    return _plan_on_one("rowselect", source, properties)
 
 
 def plan_concat(

@@ -1,0 +1,181 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The filter usually selects too, and so tests the joined columns. But only the join
+ * knows sides, and the filter must find an alias made. Then the join selects, and adds
+ * the other columns of the test under names that the filter drops. */
+#include "tools/where.h"
+
+#include "expr/expression.h"
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstRowLexer, gst_row_lexer_free)
+
+typedef struct {
+  GString *where;
+  GString *select;
+  GString *drop;
+  GHashTable *known; /* the names that the test will find */
+} Split;
+
+static void
+append_name (GString *out, const char *name)
+{
+  g_autoptr (GString) escaped = g_string_new (name);
+
+  g_string_replace (escaped, "`", "``", 0);
+  g_string_append_printf (out, "`%s`", escaped->str);
+}
+
+static gboolean
+is_name (const GstRowToken *token)
+{
+  return token->kind == GST_ROW_TOKEN_WORD || token->kind == GST_ROW_TOKEN_NAME;
+}
+
+static gboolean
+is_side (const GstRowToken *token)
+{
+  return (gst_row_token_is (token, "left") || gst_row_token_is (token, "right")) &&
+      gst_row_token_is (token + 1, ".");
+}
+
+static gboolean
+ends_item (const GstRowToken *token)
+{
+  return token->kind == GST_ROW_TOKEN_END || gst_row_token_is (token, ",");
+}
+
+static gboolean
+has_name (const GstRowToken *tokens, const char *name, const GstRowToken *except)
+{
+  for (const GstRowToken *at = tokens; at->kind != GST_ROW_TOKEN_END; at++)
+    if (at != except && is_name (at) && g_ascii_strcasecmp (at->text, name) == 0)
+      return TRUE;
+  return FALSE;
+}
+
+static gboolean
+needs_join_to_select (const GstRowToken *select, const GstRowToken *where)
+{
+  for (const GstRowToken *at = where; at->kind != GST_ROW_TOKEN_END; at++)
+    if (is_side (at))
+      return TRUE;
+  for (const GstRowToken *at = select; at->kind != GST_ROW_TOKEN_END; at++)
+    if (is_side (at) || (gst_row_token_is (at, "*") && ends_item (at + 1)) ||
+        (gst_row_token_is (at, "as") && is_name (at + 1) &&
+            has_name (where, at[1].text, NULL) && !has_name (select, at[1].text, at + 1)))
+      return TRUE;
+  return FALSE;
+}
+
+static void
+note_outputs (Split *self, const GstRowToken *select)
+{
+  int depth = 0;
+
+  for (const GstRowToken *at = select; at->kind != GST_ROW_TOKEN_END; at++) {
+    depth += gst_row_token_is (at, "(") - gst_row_token_is (at, ")");
+    if (depth == 0 && is_name (at) && ends_item (at + 1))
+      g_hash_table_add (self->known, g_utf8_casefold (at->text, -1));
+  }
+}
+
+/* The test finds the column despite the spaces around @name, unless a star gives one with
+ * just that name. @side is "" or ends in a dot. */
+static void
+add_column (Split *self, const char *side, const char *column, const char *name)
+{
+  g_autofree char *alias = g_strconcat (" ", name, " ", NULL);
+
+  if (!g_hash_table_add (self->known, g_utf8_casefold (name, -1)))
+    return;
+  g_string_append_printf (self->select, ", %s", side);
+  append_name (self->select, column);
+  append_name (g_string_append (self->select, " as "), alias);
+  append_name (g_string_append (self->drop, self->drop->len > 0 ? "," : ""), alias);
+}
+
+/* Turns each left.x into a name. */
+static void
+rewrite_sides (Split *self, const GstRowLexer *where)
+{
+  gsize done = 0;
+
+  for (const GstRowToken *at = where->token; at->kind != GST_ROW_TOKEN_END; at++) {
+    g_autofree char *side = NULL, *name = NULL;
+
+    if (!is_side (at) || !is_name (at + 2))
+      continue;
+    side = g_strconcat (at->text, ".", NULL);
+    name = g_strconcat (side, at[2].text, NULL);
+    add_column (self, side, at[2].text, name);
+    g_string_append_len (self->where, where->text + done, (gssize) (at->place - done));
+    append_name (self->where, name);
+    g_string_append_c (self->where, ' ');
+    at += 2;
+    done = at[1].place;
+  }
+  g_string_append (self->where, where->text + done);
+}
+
+static gboolean
+select_in_join (Node *join, Node *filter, const GstRowLexer *select,
+    const GstRowLexer *where, GError **error)
+{
+  g_autoptr (GString) test = g_string_new (NULL), drop = g_string_new (NULL);
+  g_autoptr (GString) list = g_string_new (select->text);
+  g_autoptr (GHashTable) known =
+      g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  g_autoptr (GstRowExpression) expression = NULL;
+  const char *indicator = node_get (join, "indicator");
+  Split self = { test, list, drop, known };
+
+  if (indicator != NULL)
+    g_hash_table_add (known, g_utf8_casefold (indicator, -1));
+  note_outputs (&self, select->token);
+  rewrite_sides (&self, where);
+  if ((expression = gst_row_expression_parse (test->str, "where", 1, error)) == NULL)
+    return FALSE;
+  for (guint i = 0; i < expression->nodes->len; i++) {
+    const GstRowNode *node = expression->nodes->pdata[i];
+
+    if (node->kind == GST_ROW_NODE_COLUMN)
+      add_column (&self, "", node->text, node->text);
+  }
+  node_set (join, "select", list->str);
+  node_set (filter, "where", test->str);
+  node_set (filter, "drop", drop->len > 0 ? drop->str : NULL);
+  return TRUE;
+}
+
+/* As in a join, the indicator follows the list. */
+static void
+select_in_filter (const Node *join, Node *filter, const char *select)
+{
+  g_autoptr (GString) list = g_string_new (select);
+  const char *indicator = node_get (join, "indicator");
+
+  if (indicator != NULL)
+    append_name (g_string_append (list, ", "), indicator);
+  node_set (filter, "select", list->str);
+}
+
+gboolean
+where_share (Node *join, Node *filter, GError **error)
+{
+  const char *list = request_get (join->step, "select");
+  const char *test = request_get (join->step, "where");
+  g_autoptr (GstRowLexer) select = NULL, where = NULL;
+
+  flags_find (join->step->flags, "select")->is_used = TRUE;
+  flags_find (join->step->flags, "limit")->is_used = TRUE;
+  node_set (filter, "where", test);
+  node_set (filter, "limit", request_get (join->step, "limit"));
+  if (list == NULL)
+    return TRUE;
+  if ((select = gst_row_lexer_new (list, "select", error)) == NULL ||
+      (where = gst_row_lexer_new (test, "where", error)) == NULL)
+    return FALSE;
+  if (needs_join_to_select (select->token, where->token))
+    return select_in_join (join, filter, select, where, error);
+  select_in_filter (join, filter, list);
+  return TRUE;
+}
