@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/setting-parse.h"
+#include "ops/select/select.h"
 
 #define DEFINE_ENUM(Type, type, ...) \
   static GType type##_get_type (void); \
@@ -159,6 +160,14 @@ const GstRowOption gst_row_concat_source_options[] = {
       "Add a first column of this name, with the name of each row's input"),
   GST_ROW_OPTION_STRING ("source-names", GstRowConcatOptions, source_names, NULL,
       "What the source column calls the inputs, comma-separated"),
+  { NULL },
+};
+
+const GstRowOption gst_row_select_options[] = {
+  GST_ROW_OPTION_STRING ("where", GstRowSelectOptions, where, NULL,
+      "A test that a row must pass, as in \"total > 10 and city = 'Oslo'\""),
+  GST_ROW_OPTION_STRING ("select", GstRowSelectOptions, select, NULL,
+      "The output columns, as in \"id, name as customer\"; unset: all"),
   { NULL },
 };
 

@@ -7,6 +7,7 @@
 #include "pads/element.h"
 
 /* Members of GstRowNotation. */
+extern const GstRowOption gst_row_select_options[]; /* GstRowSelectOptions */
 extern const GstRowOption gst_row_notation_options[];
 
 /* Members of GstRowKeyOptions, its notation included. */

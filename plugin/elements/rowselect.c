@@ -20,14 +20,6 @@ G_DEFINE_FINAL_TYPE (GstRowSelect, gst_row_select, GST_TYPE_ROW_ELEMENT)
 GST_ELEMENT_REGISTER_DEFINE (
     rowselect, "rowselect", GST_RANK_NONE, gst_row_select_get_type ());
 
-static const GstRowOption select_options[] = {
-  GST_ROW_OPTION_STRING ("where", GstRowSelectOptions, where, NULL,
-      "A test that a row must pass, as in \"total > 10 and city = 'Oslo'\""),
-  GST_ROW_OPTION_STRING ("select", GstRowSelectOptions, select, NULL,
-      "The output columns, as in \"id, name as customer\"; unset: all"),
-  { NULL },
-};
-
 static const GstRowOption own_options[] = {
   GST_ROW_OPTION_STRING ("drop", GstRowSelect, drop, NULL,
       "Columns to leave out of the output, comma-separated"),
@@ -73,7 +65,7 @@ gst_row_select_class_init (GstRowSelectClass *select_class)
       klass, "sink", GST_PAD_SINK, GST_PAD_ALWAYS, GST_ROW_CAPS);
   gst_row_element_class_add_pad (klass, "src", GST_PAD_SRC, GST_PAD_ALWAYS, GST_ROW_CAPS);
   gst_row_element_class_add_options (
-      klass, select_options, G_STRUCT_OFFSET (GstRowSelect, options));
+      klass, gst_row_select_options, G_STRUCT_OFFSET (GstRowSelect, options));
   gst_row_element_class_add_options (
       klass, gst_row_notation_options, G_STRUCT_OFFSET (GstRowSelect, options.notation));
   gst_row_element_class_add_options (klass, own_options, 0);

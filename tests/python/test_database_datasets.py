@@ -79,6 +79,30 @@ def test_users_tables_are_never_dropped(server, db):
     assert server.sql(f"SELECT count(*) FROM {server.own}.numbers") == ["3"]
 
 
+def test_select_runs_on_the_server_and_keeps_the_order(db, monkeypatch):
+    frame = pd.DataFrame({"id": pd.Series(range(99, 0, -1), dtype="int8"), "a b": "x"})
+    rows = db.upload_df(frame)
+    monkeypatch.setattr("rowjoin._database.Database.store", None)
+    chosen = rows.select("id as n", where="id < 50 and `a b` = 'x'").to_pandas()
+    pd.testing.assert_frame_equal(chosen, pd.DataFrame({"n": range(49, 0, -1)}, dtype="int8"))
+    assert rows.select("a b").columns == ["a b"]
+
+
+def test_what_the_server_cannot_promise_is_streamed(db):
+    people = db.upload_df(PEOPLE, "people")
+    twice = db.upload_df(pd.DataFrame({"id": [10, 1, 9, 1], "n": [1, 2, 3, 4]}))
+    assert [row["n"] for row in twice.sort("id", ascending=False)] == [1, 3, 2, 4]
+    assert [row["n"] for row in twice.select(where="id = 1", limit=1)] == [2]
+    for operate, expected in [
+        (lambda: twice.select(where="id / 3 = 3"), [3]),
+        (lambda: twice.select("n + 1 as n"), [2, 3, 4, 5]),
+        (lambda: people.merge(twice, on="id", match="last"), [4]),
+        (lambda: people.merge_asof(twice, on="id", direction="forward"), [2, 3]),
+    ]:
+        with pytest.warns(UserWarning, match="pass through this machine"):
+            assert [row["n"] for row in operate()] == expected
+
+
 def test_results_are_not_kept(server):
     with server.connect(deep_cache=False) as db:
         people = db.upload_df(PEOPLE, "people")

@@ -128,8 +128,8 @@ RESULTS = {
         "id,v\n1,a\n",
     ),
     "filtered-sides": (
-        "l.csv r.csv --on id --how outer --left-where 'id = 1' --right-where 'id > 2'",
-        "id,v,w\n1,a,\n4,,z\n",
+        "l.csv r.csv --on id --how outer --left-where 'id < 3' --right-where 'id > 1'",
+        "id,v,w\n2,b,y\n1,a,\n4,,z\n",
     ),
     "then": (
         "l.csv r.csv --on id --how left --then bare.txt --left-on w --right-on t "
@@ -544,11 +544,20 @@ def test_table_as_output_and_input(database):
 def test_query_as_input(database):
     name = f"t{uuid.uuid4().hex}"
     output_of(f"rowjoin select r.csv -o '{database}#{name}'")
-    line = (
-        f"""rowjoin sorted.csv '{database}' --right-query "select * from {name} where w > 'x'" """
-    )
+    query = shlex.quote(f"select * from {name} where w > 'x'")
+    line = f"rowjoin sorted.csv '{database}' --right-query {query}"
     for flags in "", "--sorted":
         assert output_of(f"{line} --on id {flags}") == "id,v,w\n2,b,y\n"
+
+
+@pytest.mark.parametrize("order", ["asof", "key"])
+def test_table_is_sorted_for_an_asof_merge(database, order):
+    table = f"'{database}#t{uuid.uuid4().hex}'"
+    Path("q.csv").write_text("k,t\nb,10\na,100\nb,9\na,8\n")
+    Path("p.csv").write_text("k,t\na,9\nb,11\n")
+    output_of(f"rowjoin select q.csv --column-types text,integer -o {table}")
+    line = f"rowjoin p.csv {table} --on k --asof t --sorted --asof-order {order}"
+    assert output_of(line) == "k,t,t_right\na,9,8\nb,11,10\n"
 
 
 def test_refused_login(database):

@@ -12,10 +12,14 @@
 #include "db/db.h"
 #include "ops/concat/concat.h"
 #include "ops/join/join-options.h"
+#include "ops/select/select.h"
 
 gboolean gst_row_db_load_join (GstRowDbLoad *load, GstRowDbTable *const tables[2],
     const GstRowJoinOptions *options, GstRowWarnings warnings, GCancellable *cancellable,
     GError **error);
+
+gboolean gst_row_db_load_select (GstRowDbLoad *load, GstRowDbTable *table,
+    const GstRowSelectOptions *options, GCancellable *cancellable, GError **error);
 
 /* @tables holds a GstRowDbTable for each input. */
 gboolean gst_row_db_load_concat (GstRowDbLoad *load, const GPtrArray *tables,

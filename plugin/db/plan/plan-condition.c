@@ -143,12 +143,15 @@ static GstRowExpression *
 parse (const GstRowPlanJoin *join, GError **error)
 {
   const char *text = join->options->condition;
-  g_autoptr (GstRowCondition) evaluator =
-      gst_row_condition_parse (text, "condition", 2, &join->options->key.notation, error);
-  g_autoptr (GstRowExpression) expression =
-      evaluator != NULL ? gst_row_expression_parse (text, "condition", 2, error) : NULL;
+  guint n_sides = join->plan->n_inputs;
+  const char *property = n_sides == 1 ? "where" : "condition";
+  g_autoptr (GstRowCondition) evaluator = gst_row_condition_parse (
+      text, property, n_sides, &join->options->key.notation, error);
+  g_autoptr (GstRowExpression) expression = evaluator != NULL
+      ? gst_row_expression_parse (text, property, n_sides, error)
+      : NULL;
 
-  for (guint side = 0; expression != NULL && side < 2; side++) {
+  for (guint side = 0; expression != NULL && side < n_sides; side++) {
     const GstRowPlanInput *input = &join->plan->inputs[side];
 
     if (!gst_row_condition_bind (evaluator, side, input->schema, input->name, error) ||

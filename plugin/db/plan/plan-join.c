@@ -256,15 +256,6 @@ run (Join *self, GStrv key_names[2], GstRowWarnings warnings, GCancellable *canc
       join->plan, write_from (self), is_numbered (self), cancellable, error);
 }
 
-/* A pipeline reads more spellings than a server does, and numbers of any length. It also
- * has the better message for a value that is wrong. */
-static gboolean
-is_about_a_value (const GError *error)
-{
-  return g_error_matches (error, GST_ROW_ERROR, GST_ROW_ERROR_VALUE) ||
-      gst_row_error_has_reason (error, GST_ROW_REASON_SERVER_VALUE);
-}
-
 /* Sets *@is_about_values if that is why it declines. */
 static gboolean
 try_join (GstRowDbLoad *load, GstRowDbTable *const tables[2],
@@ -289,7 +280,7 @@ try_join (GstRowDbLoad *load, GstRowDbTable *const tables[2],
 
   if (failure == NULL)
     return TRUE;
-  *is_about_values = is_about_a_value (failure);
+  *is_about_values = gst_row_plan_is_about_a_value (failure);
   if (*is_about_values)
     return gst_row_plan_decline (&plan, "one of the values that are compared", error);
   g_propagate_error (error, g_steal_pointer (&failure));
@@ -315,7 +306,8 @@ gst_row_db_load_join (GstRowDbLoad *load, GstRowDbTable *const tables[2],
   /* The first try has given the other warnings. */
   as_text.key.key_type = (char *) "text";
   if (!gst_row_db_load_restart (load, cancellable, error) ||
-      !try_join (load, tables, &as_text, (GstRowWarnings){ 0 }, &is_about_values, cancellable, error))
+      !try_join (load, tables, &as_text, (GstRowWarnings){ 0 }, &is_about_values,
+          cancellable, error))
     return FALSE;
   gst_row_warn (&warnings,
       "{input:%s}: the server cannot read every key in the type of the other side's column, "

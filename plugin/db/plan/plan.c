@@ -167,3 +167,12 @@ gst_row_plan_decline (const GstRowPlan *self, const char *what, GError **error)
       "Read the tables with {element:sqlsrc}, and combine them in the pipeline.",
       self->db->name, what);
 }
+
+/* A pipeline reads more spellings than a server does, and numbers of any length. It also
+ * has the better message for a value that is wrong. */
+gboolean
+gst_row_plan_is_about_a_value (const GError *error)
+{
+  return g_error_matches (error, GST_ROW_ERROR, GST_ROW_ERROR_VALUE) ||
+      gst_row_error_has_reason (error, GST_ROW_REASON_SERVER_VALUE);
+}

@@ -130,9 +130,13 @@ gboolean gst_row_plan_create (GstRowPlan *self, const char *from, gboolean in_or
 /* Sets an UNSUPPORTED error. Returns FALSE. */
 gboolean gst_row_plan_decline (const GstRowPlan *self, const char *what, GError **error);
 
+/* Whether the server failed on a value, which is a reason to decline. */
+gboolean gst_row_plan_is_about_a_value (const GError *error);
+
 /* plan-condition.c */
 
-/* Sets the join's condition, and adds its operands to the sides. */
+/* Sets the join's condition, and adds its operands to the sides. With one input, it is
+ * that one's where. */
 gboolean gst_row_plan_add_condition (GstRowPlanJoin *join, GError **error);
 
 /* plan-keys.c */

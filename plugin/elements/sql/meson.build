@@ -6,6 +6,7 @@ sql_plugin_sources = files(
   'sqlconcat.c',
   'sqljoin.c',
   'sqlregistry.c',
+  'sqlselect.c',
   'sqlsink.c',
   'sqlsrc.c',
 )

@@ -9,6 +9,7 @@ plugin_init (GstPlugin *plugin)
   registered &= GST_ELEMENT_REGISTER (sqlconcat, plugin);
   registered &= GST_ELEMENT_REGISTER (sqljoin, plugin);
   registered &= GST_ELEMENT_REGISTER (sqlregistry, plugin);
+  registered &= GST_ELEMENT_REGISTER (sqlselect, plugin);
   registered &= GST_ELEMENT_REGISTER (sqlsink, plugin);
   registered &= GST_ELEMENT_REGISTER (sqlsrc, plugin);
   return registered;

@@ -143,7 +143,10 @@ class Database(Backend):
         # Only a pipeline checks an order, and the side that is built decides what a limit keeps.
         if operation.factory == "mergejoin" or {"limit", "build"} <= properties.keys():
             return None
-        if operation.factory in ("rowsort", "rowselect"):
+        # Only a pipeline sorts stably, and only rowselect has a limit.
+        if operation.factory == "rowsort" or (
+            operation.factory == "rowselect" and "limit" in properties
+        ):
             return None
         if "source-column" in properties or not all(map(self._holds, operation.sides)):
             return None
@@ -156,6 +159,8 @@ class Database(Backend):
         if operation.key_types is not None:
             properties.setdefault("key-type", operation.key_types)
         try:
+            if operation.factory == "rowselect":
+                return self._make("sqlselect", {**properties, "input": tables[0]}, draft, task)
             return self._make(
                 "sqljoin", {**properties, "left": tables[0], "right": tables[1]}, draft, task
             )
