@@ -97,11 +97,21 @@ word_setting (const Context *self, const GstRowPiece *setting)
       "--", flag->name, setting->text != NULL ? " " : NULL, setting->text, NULL);
 }
 
+/* Whether the message is from the rowselect behind a join, whose rows have no name. */
+static gboolean
+is_about_result (const Context *self)
+{
+  return self->node != NULL && self->node->scope == SCOPE_OPERATION &&
+      self->request->verb == verbs && g_str_equal (self->node->factory, "rowselect");
+}
+
 static char *
 word (const GstRowPiece *piece, gpointer context)
 {
   if (piece->kind == GST_ROW_PIECE_SETTING)
     return word_setting (context, piece);
+  if (g_str_equal (piece->name, "input") && is_about_result (context))
+    return g_strdup ("the joined rows");
   for (guint i = 0; i < G_N_ELEMENTS (terms); i++)
     if (g_str_equal (piece->name, terms[i].name))
       return g_strdup (terms[i].words);

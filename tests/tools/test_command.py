@@ -128,7 +128,7 @@ RESULTS = {
         "id,v\n1,a\n",
     ),
     "filtered-sides": (
-        "l.csv r.csv --on id --how outer --left-where 'id < 3' --right-where 'id > 1'",
+        "l.csv r.csv --on id --how outer --left-where 'id != 3' --right-where 'id > 1'",
         "id,v,w\n2,b,y\n1,a,\n4,,z\n",
     ),
     "then": (
@@ -253,6 +253,7 @@ FAILURES = {
     "step-lacks-key": ("l.csv r.csv --on id --then l.tsv", 2, "joining l.tsv: the join has no key"),
     "step-needs-sorted": ("l.csv r.csv --on id --then l.tsv --check-order none", 2, "only with"),
     "step-input-twice": ("- r.csv --on id --then - --on id", 2, "can be read only once"),
+    "where-unknown": ("l.csv r.csv --on id --where x=1", 1, 'the joined rows: no column "x"'),
     "bad-where": ("l.csv r.csv --on id --where 'id >'", 2, ": --where, character 5"),
     "bad-side-where": ("l.csv r.csv --on id --right-where 'id >'", 2, ": --right-where, char"),
     "query-of-file": ("l.csv r.csv --on id --left-query 'select 1'", 2, "use --left-where."),
