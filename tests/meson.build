@@ -56,6 +56,7 @@ c_tests = [
   'ops/join/join-columns',
   'ops/join/join-demand',
   'ops/join/join-oracle',
+  'ops/join/join-partners',
   'ops/select/select',
   'pads/mixed-states',
   'pads/scheduling',

@@ -18,6 +18,7 @@ struct _GstRowReader {
   void (*free) (GstRowReader *self);
   const char *name;     /* for messages; lives as long as the reader */
   gboolean never_waits; /* for anything but a disk */
+  guint64 file_size;    /* of the file behind it, or 0 if unknown */
 };
 
 static inline void

@@ -38,6 +38,19 @@ DEFINE_ENUM (GstRowValidate, validate, VALUE (VALIDATE_NONE, "none"),
 DEFINE_ENUM (GstRowCheckOrder, check_order, VALUE (CHECK_ORDER_READ, "read"),
     VALUE (CHECK_ORDER_ALL, "all"), VALUE (CHECK_ORDER_NONE, "none"))
 
+DEFINE_ENUM (GstRowMatch, match, VALUE (MATCH_ALL, "all"), VALUE (MATCH_FIRST, "first"),
+    VALUE (MATCH_LAST, "last"))
+
+DEFINE_ENUM (GstRowDirection, direction, VALUE (DIRECTION_BACKWARD, "backward"),
+    VALUE (DIRECTION_FORWARD, "forward"), VALUE (DIRECTION_NEAREST, "nearest"))
+
+DEFINE_ENUM (GstRowAsofType, asof_type, VALUE (ASOF_TYPE_AUTO, "auto"),
+    VALUE (ASOF_TYPE_NUMBER, "number"), VALUE (ASOF_TYPE_TIMESTAMP, "timestamp"),
+    VALUE (ASOF_TYPE_DURATION, "duration"))
+
+DEFINE_ENUM (GstRowAsofOrder, asof_order, VALUE (ASOF_ORDER_ASOF, "asof"),
+    VALUE (ASOF_ORDER_KEY, "key"))
+
 DEFINE_ENUM (GstRowSide, side, VALUE (LEFT, "left"), VALUE (RIGHT, "right"))
 
 DEFINE_ENUM (GstRowConcatJoin, concat_join, VALUE (CONCAT_JOIN_OUTER, "outer"),
@@ -123,6 +136,24 @@ const GstRowOption gst_row_join_options[] = {
       side_notation[GST_ROW_RIGHT].decimal_mark, decimal_mark_get_type,
       GST_ROW_DECIMAL_MARK_AUTO,
       "What 1,234 means on the right; auto: as for both sides"),
+  GST_ROW_OPTION_ENUM ("match", GstRowJoinOptions, match, match_get_type,
+      GST_ROW_MATCH_ALL, "Which partners a left row keeps, in the right's order"),
+  GST_ROW_OPTION_STRING ("asof", GstRowJoinOptions, asof.column, NULL,
+      "Give each left row the one partner that is closest in this column"),
+  GST_ROW_OPTION_STRING ("left-asof", GstRowJoinOptions, asof.side_column[GST_ROW_LEFT],
+      NULL, "The left's as-of column, where the sides name it differently"),
+  GST_ROW_OPTION_STRING ("right-asof", GstRowJoinOptions, asof.side_column[GST_ROW_RIGHT],
+      NULL, "The right's as-of column, where the sides name it differently"),
+  GST_ROW_OPTION_ENUM ("asof-type", GstRowJoinOptions, asof.type, asof_type_get_type,
+      GST_ROW_ASOF_TYPE_AUTO,
+      "What the as-of column holds; auto: its type, else what its first value is"),
+  GST_ROW_OPTION_ENUM ("direction", GstRowJoinOptions, asof.direction, direction_get_type,
+      GST_ROW_DIRECTION_BACKWARD,
+      "The last partner at or before, the first at or after, or the closer of those"),
+  GST_ROW_OPTION_BOOLEAN ("exact-matches", GstRowJoinOptions, asof.exact_matches, TRUE,
+      "An equal as-of value counts"),
+  GST_ROW_OPTION_STRING ("tolerance", GstRowJoinOptions, asof.tolerance, NULL,
+      "The greatest as-of distance: a number, or 500ms, 90s, 5min, 2h or 7d"),
   { NULL },
 };
 
@@ -130,6 +161,9 @@ const GstRowOption gst_row_merge_join_options[] = {
   GST_ROW_OPTION_ENUM ("check-order", GstRowJoinOptions, check_order,
       check_order_get_type, GST_ROW_CHECK_ORDER_READ,
       "Check the order of the rows that the join reads, all, or none"),
+  GST_ROW_OPTION_ENUM ("asof-order", GstRowJoinOptions, asof.order, asof_order_get_type,
+      GST_ROW_ASOF_ORDER_ASOF,
+      "The inputs ascend by the as-of column alone, or by the key and then by it"),
   { NULL },
 };
 

@@ -1,4 +1,5 @@
 engine_sources += files(
+  'bounds.c',
   'condition.c',
   'expression-parser.c',
   'expression-types.c',

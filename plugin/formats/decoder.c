@@ -208,6 +208,8 @@ parse (Decoder *self, gboolean *has_used, GError **error)
   GstRowText *text = &self->text;
   GstRowBatch *batch = self->parser->parse (self->parser, text, error);
 
+  if (batch != NULL && text->used > 0)
+    batch->n_expected_rows = self->reader->file_size * batch->n_rows / text->used;
   *has_used = text->used > 0;
   if (*has_used) {
     gst_row_text_drop_used (text);

@@ -149,7 +149,7 @@ gst_row_converting_reader_new (GstRowReader *input, GstRowConversion conversion)
   Reader *self = g_new0 (Reader, 1);
 
   self->parent = (GstRowReader){ reader_read, reader_close, reader_free, input->name,
-    input->never_waits };
+    input->never_waits, input->file_size };
   self->input = input;
   self->conversion = conversion_start (conversion, input->name, BUFFER_SIZE);
   return &self->parent;

@@ -175,7 +175,7 @@ gst_row_encoding_reader_new (
   Reader *self = g_new0 (Reader, 1);
 
   self->parent = (GstRowReader){ reader_read, reader_close, reader_free, input->name,
-    input->never_waits };
+    input->never_waits, input->file_size };
   self->source = gst_row_peeker_new (input);
   self->encoding = resolve_alias (encoding);
   self->check = check;

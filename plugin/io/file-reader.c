@@ -86,6 +86,7 @@ gst_row_file_reader_new (const char *location, GstRowWarnings failures, GError *
     return NULL;
   }
   self->parent.never_waits = S_ISREG (status.st_mode);
+  self->parent.file_size = S_ISREG (status.st_mode) ? status.st_size : 0;
   self->failures = failures;
   gst_row_file_stamp_init (&self->stamp, self->fd);
   return &self->parent;

@@ -53,7 +53,7 @@ gst_row_element_expect_bytes (GstRowElement *self, GstRowReader *input)
   Reader *reader = g_new (Reader, 1);
 
   *reader = (Reader){ { reader_read, reader_close, reader_free, input->name,
-                          input->never_waits },
+                          input->never_waits, input->file_size },
     input, self };
   return &reader->parent;
 }

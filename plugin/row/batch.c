@@ -62,6 +62,7 @@ share_rows (GstRowBatch *self, GstRowView *view, guint start, guint n_rows)
     shared->records = self->records + (gsize) start * gst_row_batch_count_parts (self);
   shared->n_rows = n_rows;
   shared->never_waits = self->never_waits;
+  shared->n_expected_rows = self->n_expected_rows;
   gst_row_batch_pin (shared, self);
   gst_row_batch_set_origin (shared, &self->origin);
   if (self->origin.text == NULL)

@@ -38,6 +38,8 @@ struct _GstRowBatch {
   /* Asking for the next batch waits for nothing but a disk, so its reader may ask before
    * it has passed this one on. */
   gboolean never_waits;
+  guint64
+      n_expected_rows; /* of the whole input, roughly; 0 if this batch does not tell */
 
   /*< private >*/
   struct _GstRowMailbox *mailbox; /* see row/preparer.h */

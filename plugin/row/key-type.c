@@ -5,7 +5,7 @@
 
 /* In the order of GstRowKeyType. */
 static const char *const key_type_names[] = { "text", "number", "date", "timestamp",
-  "boolean" };
+  "boolean", "duration" };
 
 static gboolean
 parse_key_type (char *word, GstRowKeyType *type, GError **error)
@@ -13,7 +13,7 @@ parse_key_type (char *word, GstRowKeyType *type, GError **error)
   g_autofree char *quoted = NULL;
 
   g_strstrip (word);
-  for (*type = 0; *type < G_N_ELEMENTS (key_type_names); ++*type)
+  for (*type = 0; *type <= GST_ROW_KEY_TYPE_BOOLEAN; ++*type)
     if (g_ascii_strcasecmp (word, key_type_names[*type]) == 0)
       return TRUE;
   quoted = gst_row_quote (word, -1);

@@ -4,6 +4,7 @@
 
 #include "base/block.h"
 #include "base/hash.h"
+#include "value/measure.h"
 
 #define GST_ROW_KEY_HEAD_SIZE 16
 #define GST_ROW_KEY_SIZE_NULL (-1)
@@ -34,6 +35,12 @@ gst_row_key_make (const char *bytes, gint32 size)
     bytes, size, FALSE };
 }
 
+static inline GstRowMeasure
+gst_row_key_measure (const GstRowKey *self)
+{
+  return (GstRowMeasure) self->head[0] << 64 | self->head[1];
+}
+
 /* Whether the key of one typed column is that of a cell which is no value of the type. */
 static inline gboolean
 gst_row_key_is_misfit (const GstRowKey *self)
@@ -49,8 +56,7 @@ G_GNUC_PURE int gst_row_key_compare_tails (const GstRowKey *a, const GstRowKey *
 static inline int
 gst_row_key_compare (const GstRowKey *a, const GstRowKey *b)
 {
-  __uint128_t first = (__uint128_t) a->head[0] << 64 | a->head[1];
-  __uint128_t second = (__uint128_t) b->head[0] << 64 | b->head[1];
+  GstRowMeasure first = gst_row_key_measure (a), second = gst_row_key_measure (b);
   int by_head = (first > second) - (first < second);
 
   if (G_LIKELY (a->size == b->size && a->size <= GST_ROW_KEY_HEAD_SIZE) || by_head != 0)

@@ -46,6 +46,10 @@ gst_row_keyer_copy (const GstRowKeyer *self)
       g_memdup2 (self->types, (self->n_keys + 1) * sizeof *self->types), &self->options);
 
   copy->types_are_implied = self->types_are_implied;
+  copy->scale = self->scale;
+  for (guint i = 0; i < G_N_ELEMENTS (self->companions); i++)
+    if (self->companions[i] != NULL)
+      copy->companions[i] = gst_row_keyer_copy (self->companions[i]);
   return copy;
 }
 
@@ -53,12 +57,21 @@ void
 gst_row_keyer_learn_from (GstRowKeyer *self, const GstRowKeyer *other)
 {
   memcpy (self->learned, other->learned, gst_row_learned_size (self->n_keys));
+  if (self->scale.is_used) {
+    self->scale = other->scale;
+    self->types[0] = other->types[0];
+  }
+  for (guint i = 0; i < G_N_ELEMENTS (self->companions); i++)
+    if (self->companions[i] != NULL)
+      gst_row_keyer_learn_from (self->companions[i], other->companions[i]);
 }
 
 void
 gst_row_keyer_free (GstRowKeyer *self)
 {
   gst_row_keyer_set_follow_up (self, NULL);
+  for (guint i = 0; i < G_N_ELEMENTS (self->companions); i++)
+    g_clear_pointer (&self->companions[i], gst_row_keyer_free);
   g_strfreev (self->names);
   g_free (self->types);
   g_free (self->columns);
@@ -97,6 +110,20 @@ bind (GstRowKeyer *self, const GstRowBatch *batch, GError **error)
   for (guint i = 0; i < self->n_keys; i++)
     if (!gst_row_schema_resolve (
             self->schema, self->names[i], self->input, &self->columns[i], error))
+      return FALSE;
+  return TRUE;
+}
+
+static gboolean
+start_batch (GstRowKeyer *self, const GstRowBatch *batch, GError **error)
+{
+  if (!bind (self, batch, error))
+    return FALSE;
+  g_clear_error (&self->error);
+  if (self->scale.is_used && !self->scale.has_value)
+    gst_row_scale_settle (self, batch);
+  for (guint i = 0; i < G_N_ELEMENTS (self->companions); i++)
+    if (self->companions[i] != NULL && !start_batch (self->companions[i], batch, error))
       return FALSE;
   return TRUE;
 }
@@ -264,6 +291,8 @@ build_key (GstRowKeyer *self, const GstRowBatch *batch, guint row)
     }
   }
 
+  if (self->scale.is_used && self->key_bytes->size - start > GST_ROW_KEY_HEAD_SIZE)
+    return gst_row_scale_fail_on_length (self, batch, row);
   key->bytes = NULL;
   key->size = has_null && self->n_keys == 1 ? GST_ROW_KEY_SIZE_NULL
                                             : (gint32) (self->key_bytes->size - start);
@@ -358,13 +387,25 @@ gst_row_keyer_make_keys (GstRowKeyer *self, const GstRowBatch *batch)
 gboolean
 gst_row_keyer_read (GstRowKeyer *self, const GstRowBatch *batch, GError **error)
 {
-  if (!bind (self, batch, error))
+  if (!start_batch (self, batch, error))
     return FALSE;
-  g_clear_error (&self->error);
-  if (!gst_row_keyer_take_prepared (self, batch)) {
-    gst_row_keyer_make_keys (self, batch);
-    gst_row_keyer_post_preparer (self, batch);
+  if (gst_row_keyer_take_prepared (self, batch))
+    return TRUE;
+
+  gst_row_keyer_make_keys (self, batch);
+  for (guint i = 0; i < G_N_ELEMENTS (self->companions); i++) {
+    GstRowKeyer *companion = self->companions[i];
+
+    if (companion == NULL)
+      continue;
+    gst_row_keyer_make_keys (companion, batch);
+    if (companion->n_good_rows < self->n_good_rows) {
+      self->n_good_rows = companion->n_good_rows;
+      g_clear_error (&self->error);
+      self->error = g_steal_pointer (&companion->error);
+    }
   }
+  gst_row_keyer_post_preparer (self, batch);
   return TRUE;
 }
 
@@ -386,7 +427,7 @@ gst_row_keyer_finish (const GstRowKeyer *self, GError **error)
     if (self->columns[i] == GST_ROW_NO_COLUMN)
       return gst_row_schema_fail_unknown (
           self->schema, self->names[i], self->input, error);
-  return TRUE;
+  return self->companions[0] == NULL || gst_row_keyer_finish (self->companions[0], error);
 }
 
 static char *

@@ -23,17 +23,28 @@ typedef struct {
   GstRowNotation notation;
 } GstRowKeyOptions;
 
+/* What the keyer of an as-of column knows of it. */
+typedef struct {
+  gboolean is_used;
+  gboolean is_auto;     /* its type is that of the column, or else of its first value */
+  gboolean has_value;   /* the rest is known */
+  gboolean is_date;     /* its first value has no time of day */
+  char first_value[64]; /* for messages */
+} GstRowScale;
+
+typedef struct _GstRowKeyer GstRowKeyer;
+
 /* The first member of more work on a batch and its keys, such as looking them up. It is
  * done where the keys are made, and so on any thread. */
 typedef struct _GstRowFollowUp GstRowFollowUp;
 struct _GstRowFollowUp {
   GstRowOwner owner;
   /* Returns a GstRowOwner. */
-  gpointer (*run) (GstRowFollowUp *self, const GstRowRecord *records,
-      const GstRowKey *keys, guint n_rows);
+  gpointer (*run) (
+      GstRowFollowUp *self, const GstRowRecord *records, const GstRowKeyer *keyer);
 };
 
-typedef struct {
+struct _GstRowKeyer {
   GStrv names;
   GstRowKeyType *types;
   guint *columns; /* in the latest batch; may be GST_ROW_NO_COLUMN */
@@ -48,6 +59,12 @@ typedef struct {
   gboolean compares_numbers_as_text;
   GstRowWarnings warnings;
   GstRowLearned *learned; /* with a column for each key */
+
+  /* Keyers of one key each that read the same batches, or NULL: an as-of column, or the
+   * start and the end of a range. This one owns them, and its good rows are good for all.
+   */
+  GstRowKeyer *companions[2];
+  GstRowScale scale;
 
   /* The keys of the latest batch, up to its first bad row, and that row's error. The
    * error waits here, so that a row that is never used fails nothing. */
@@ -65,7 +82,7 @@ typedef struct {
   GstRowFollowUp *follow_up;
   GstRowPreparer *preparer; /* the latest that was posted, or NULL */
   gpointer followed;        /* the follow-up's result, if it came with the latest batch */
-} GstRowKeyer;
+};
 
 /* With no @names, every row has the same key. */
 GstRowKeyer *gst_row_keyer_new (

@@ -4,6 +4,7 @@ engine_sources += files(
   'batch.c',
   'column-layout.c',
   'column-lookup.c',
+  'key-table.c',
   'key-type.c',
   'key.c',
   'keyer.c',
@@ -11,6 +12,7 @@ engine_sources += files(
   'prepared-keys.c',
   'preparer.c',
   'record.c',
+  'scale.c',
   'schema.c',
   'view.c',
 )

@@ -9,13 +9,15 @@ typedef struct {
   GstRowKeyer *model;
 } Preparer;
 
-typedef struct {
+typedef struct _Keys Keys;
+struct _Keys {
   GstRowOwner owner;
   GstRowBlock *array;
   GstRowBlock *bytes;
   gboolean has_skipped;
+  Keys *companions[2];
   gpointer followed;
-} Keys;
+};
 
 static void
 free_keys (GstRowOwner *owner)
@@ -24,6 +26,8 @@ free_keys (GstRowOwner *owner)
 
   gst_row_owner_unref (self->array);
   gst_row_owner_unref (self->bytes);
+  for (guint i = 0; i < G_N_ELEMENTS (self->companions); i++)
+    g_clear_pointer (&self->companions[i], gst_row_owner_unref);
   g_clear_pointer (&self->followed, gst_row_owner_unref);
   g_free (self);
 }
@@ -34,33 +38,49 @@ has_learned_same (const GstRowKeyer *one, const GstRowKeyer *other)
   return memcmp (one->learned, other->learned, gst_row_learned_size (one->n_keys)) == 0;
 }
 
+/* Leaves in @keyer a copy of @model whose keys are the result's. */
+static Keys *
+make_keys (const GstRowKeyer *model, const GstRowBatch *batch, GstRowKeyer *keyer)
+{
+  g_autofree GstRowLearned *learned =
+      g_memdup2 (model->learned, gst_row_learned_size (model->n_keys));
+  Keys *keys = g_new (Keys, 1);
+
+  *keyer = *model;
+  keyer->learned = learned;
+  keyer->key_array = gst_row_block_new (batch->n_rows * sizeof (GstRowKey));
+  keyer->key_bytes = gst_row_block_new (0);
+  keyer->scratch = gst_row_block_new (0);
+  gst_row_keyer_make_keys (keyer, batch);
+  gst_row_owner_unref (keyer->scratch);
+
+  *keys = (Keys){ .array = keyer->key_array, keyer->key_bytes, keyer->has_skipped };
+  gst_row_owner_init (
+      &keys->owner, keys->array->capacity + keys->bytes->capacity, free_keys);
+  if (keyer->error != NULL || !has_learned_same (keyer, model))
+    g_clear_pointer (&keys, gst_row_owner_unref);
+  g_clear_error (&keyer->error);
+  keyer->learned = NULL;
+  return keys;
+}
+
 static gpointer
 prepare (const GstRowPreparer *preparer, const GstRowBatch *batch)
 {
   const GstRowKeyer *model = ((const Preparer *) preparer)->model;
-  g_autofree GstRowLearned *learned = NULL;
-  GstRowKeyer keyer = *model;
-  Keys *keys;
+  GstRowKeyer keyer, companions[2];
+  Keys *keys = batch->schema == model->schema ? make_keys (model, batch, &keyer) : NULL;
 
-  if (batch->schema != model->schema)
-    return NULL;
-  keyer.learned = learned =
-      g_memdup2 (model->learned, gst_row_learned_size (model->n_keys));
-  keyer.key_array = gst_row_block_new (batch->n_rows * sizeof (GstRowKey));
-  keyer.key_bytes = gst_row_block_new (0);
-  keyer.scratch = gst_row_block_new (0);
-  gst_row_keyer_make_keys (&keyer, batch);
-  gst_row_owner_unref (keyer.scratch);
-
-  keys = g_new (Keys, 1);
-  *keys = (Keys){ .array = keyer.key_array, keyer.key_bytes, keyer.has_skipped };
-  gst_row_owner_init (
-      &keys->owner, keys->array->capacity + keys->bytes->capacity, free_keys);
-  if (keyer.error != NULL || !has_learned_same (&keyer, model))
-    g_clear_pointer (&keys, gst_row_owner_unref);
-  else if (keyer.follow_up != NULL)
+  for (guint i = 0; i < G_N_ELEMENTS (companions) && keys != NULL; i++) {
+    if (model->companions[i] == NULL)
+      continue;
+    keyer.companions[i] = &companions[i];
+    keys->companions[i] = make_keys (model->companions[i], batch, &companions[i]);
+    if (keys->companions[i] == NULL)
+      g_clear_pointer (&keys, gst_row_owner_unref);
+  }
+  if (keys != NULL && keyer.follow_up != NULL)
     keys->followed = gst_row_keyer_follow_up (&keyer, batch);
-  g_clear_error (&keyer.error);
   return keys;
 }
 
@@ -72,16 +92,35 @@ free_preparer (GstRowOwner *owner)
 }
 
 static gboolean
-has_current_preparer (const GstRowKeyer *self)
+is_current (const GstRowKeyer *model, const GstRowKeyer *self)
 {
-  const GstRowKeyer *model =
-      self->preparer != NULL ? ((Preparer *) self->preparer)->model : NULL;
-
-  return model != NULL && model->schema == self->schema &&
-      gst_row_keyer_equal (model, self) &&
+  if (model == NULL || self == NULL)
+    return model == self;
+  return model->schema == self->schema && gst_row_keyer_equal (model, self) &&
       model->types_are_implied == self->types_are_implied &&
       model->compares_numbers_as_text == self->compares_numbers_as_text &&
-      has_learned_same (model, self);
+      has_learned_same (model, self) && model->scale.has_value == self->scale.has_value &&
+      is_current (model->companions[0], self->companions[0]) &&
+      is_current (model->companions[1], self->companions[1]);
+}
+
+static gboolean
+has_current_preparer (const GstRowKeyer *self)
+{
+  return self->preparer != NULL &&
+      is_current (((Preparer *) self->preparer)->model, self);
+}
+
+static void
+take_keys (GstRowKeyer *self, const Keys *keys, guint n_rows)
+{
+  self->keys = (GstRowKey *) keys->array->data;
+  self->n_good_rows = n_rows;
+  self->has_skipped = keys->has_skipped;
+  self->followed = keys->followed;
+  for (guint i = 0; i < G_N_ELEMENTS (self->companions); i++)
+    if (self->companions[i] != NULL)
+      take_keys (self->companions[i], keys->companions[i], n_rows);
 }
 
 gboolean
@@ -92,18 +131,26 @@ gst_row_keyer_take_prepared (GstRowKeyer *self, const GstRowBatch *batch)
       : NULL;
 
   self->followed = NULL;
-  if (keys == NULL)
-    return FALSE;
-  self->keys = (GstRowKey *) keys->array->data;
-  self->n_good_rows = batch->n_rows;
-  self->has_skipped = keys->has_skipped;
-  self->followed = keys->followed;
-  return TRUE;
+  if (keys != NULL)
+    take_keys (self, keys, batch->n_rows);
+  return keys != NULL;
 }
 
 static void
 drop_warning (gpointer unused, const GError *warning)
 {
+}
+
+static void
+bind_model (GstRowKeyer *model, const GstRowKeyer *self)
+{
+  model->compares_numbers_as_text = self->compares_numbers_as_text;
+  model->warnings.warn = self->warnings.warn != NULL ? drop_warning : NULL;
+  model->schema = gst_row_schema_ref (self->schema);
+  memcpy (model->columns, self->columns, self->n_keys * sizeof *self->columns);
+  for (guint i = 0; i < G_N_ELEMENTS (self->companions); i++)
+    if (self->companions[i] != NULL)
+      bind_model (model->companions[i], self->companions[i]);
 }
 
 void
@@ -117,10 +164,7 @@ gst_row_keyer_post_preparer (GstRowKeyer *self, const GstRowBatch *batch)
 
   model = gst_row_keyer_copy (self);
   gst_row_keyer_learn_from (model, self);
-  model->compares_numbers_as_text = self->compares_numbers_as_text;
-  model->warnings.warn = self->warnings.warn != NULL ? drop_warning : NULL;
-  model->schema = gst_row_schema_ref (self->schema);
-  memcpy (model->columns, self->columns, self->n_keys * sizeof *self->columns);
+  bind_model (model, self);
   model->follow_up = self->follow_up != NULL ? gst_row_owner_ref (self->follow_up) : NULL;
 
   preparer = g_new (Preparer, 1);
@@ -145,6 +189,5 @@ gst_row_keyer_follow_up (const GstRowKeyer *self, const GstRowBatch *batch)
 {
   if (self->followed != NULL)
     return gst_row_owner_ref (self->followed);
-  return self->follow_up->run (
-      self->follow_up, batch->records, self->keys, self->n_good_rows);
+  return self->follow_up->run (self->follow_up, batch->records, self);
 }

@@ -2,6 +2,7 @@ engine_sources += files(
   'date-parse.c',
   'decimal.c',
   'duration-parse.c',
+  'measure.c',
   'number-parse.c',
   'time-parse.c',
   'value-key.c',

@@ -11,21 +11,12 @@
 #include "value/value-key.h"
 
 #include "value/date-parse.h"
+#include "value/duration-parse.h"
+#include "value/key-layout.h"
 #include "value/number-parse.h"
 #include "value/text-cursor.h"
 
-enum {
-  LEAD_ZERO = 0x80,
-  LEAD_TINY = 0x81,
-  LEAD_EXPONENT_ZERO = 0xb0,
-  LEAD_HUGE = 0xfd,
-  LEAD_INFINITE = 0xfe,
-  LEAD_NAN = 0xff,
-};
-
 #define MAX_SHORT_DIGITS 15 /* with their end, they fill a word */
-#define DAY_SIZE 5
-#define SECOND_SIZE 7
 
 /* Appends the first @size bytes of @word. */
 static inline void
@@ -149,11 +140,22 @@ append_date_time (GstRowBlock **out, GstRowKeyType type, GstRowCell cell,
   return TRUE;
 }
 
+G_GNUC_NO_INLINE static gboolean
+append_duration (GstRowBlock **out, GstRowCell cell, GError **error)
+{
+  char text[GST_ROW_SECONDS_SIZE] = "";
+
+  return gst_row_duration_parse (cell, text, &cell, error) &&
+      append_number (out, cell, GST_ROW_DECIMAL_MARK_POINT, NULL, error);
+}
+
 gboolean
 gst_row_value_append_key (GstRowKeyType type, GstRowCell cell,
     const GstRowNotation *notation, GstRowConvention *column, GstRowBlock **out,
     GError **error)
 {
+  if (type == GST_ROW_KEY_TYPE_DURATION)
+    return append_duration (out, cell, error);
   if (type != GST_ROW_KEY_TYPE_NUMBER)
     return append_date_time (out, type, cell, notation->date_order, column, error);
   return append_short_integer (out, cell) ||

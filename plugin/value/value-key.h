@@ -9,7 +9,8 @@ typedef enum {
   GST_ROW_KEY_TYPE_NUMBER,
   GST_ROW_KEY_TYPE_DATE,
   GST_ROW_KEY_TYPE_TIMESTAMP,
-  GST_ROW_KEY_TYPE_BOOLEAN, /* text in any letter case */
+  GST_ROW_KEY_TYPE_BOOLEAN,  /* text in any letter case */
+  GST_ROW_KEY_TYPE_DURATION, /* its key is that of its seconds */
 } GstRowKeyType;
 
 /* What 03/04/2025 means. AUTO follows the column: see GstRowConvention. */
@@ -57,7 +58,7 @@ typedef struct {
 
 /* Appends the value of @cell to @out, as bytes that memcmp() puts in the order of the
  * values, that are the same for equal values, and that are never a prefix of another
- * value's bytes. @type is a number, date or timestamp. @cell is trimmed, not empty and
+ * value's bytes. @type is neither text nor boolean. @cell is trimmed, not empty and
  * has no escapes. The error shows the cell and the way out, but not the place. @column is
  * NULL for a value that stands alone. */
 gboolean gst_row_value_append_key (GstRowKeyType type, GstRowCell cell,

@@ -15,4 +15,5 @@
   ((GstRowJoinOptions){ .key = GST_ROW_KEY_OPTIONS_DEFAULT, \
       .suffix[GST_ROW_RIGHT] = GST_ROW_DEFAULT_RIGHT_SUFFIX, \
       .limit = GST_ROW_NO_LIMIT, \
-      .build = GST_ROW_RIGHT })
+      .build = GST_ROW_RIGHT, \
+      .asof.exact_matches = TRUE })

@@ -244,6 +244,10 @@ run (Join *self, GStrv key_names[2], GstRowWarnings warnings, GCancellable *canc
   GstRowPlanJoin *join = &self->parent;
 
   join->plan->is_cross = gst_row_join_options_get_kind (join->options)->has_no_key;
+  if (gst_row_join_options_choose (join->options))
+    return gst_row_plan_decline (join->plan, "the choice of one partner", error);
+  if (!join->plan->is_cross && !gst_row_join_options_have_key (join->options))
+    return gst_row_plan_decline (join->plan, "a join without a key", error);
   start_side (self, GST_ROW_LEFT);
   start_side (self, GST_ROW_RIGHT);
   if (!add_outputs (self, key_names, warnings, error) ||
@@ -315,7 +319,8 @@ gst_row_db_load_join (GstRowDbLoad *load, GstRowDbTable *const tables[2],
   /* The first try has given the other warnings. */
   as_text.key.key_type = (char *) "text";
   if (!gst_row_db_load_restart (load, cancellable, error) ||
-      !try_join (load, tables, &as_text, (GstRowWarnings){ 0 }, &is_about_values, cancellable, error))
+      !try_join (load, tables, &as_text, (GstRowWarnings){ 0 }, &is_about_values,
+          cancellable, error))
     return FALSE;
   gst_row_warn (&warnings,
       "{input:%s}: the server cannot read every key in the type of the other side's column, "

@@ -27,6 +27,7 @@ free_index (GstRowOwner *owner)
   gst_row_keyer_free (self->keyer);
   g_clear_pointer (&self->head, gst_row_batch_unref);
   gst_row_owner_unref (self->rows);
+  g_clear_pointer (&self->order, gst_row_ordered_index_free);
   g_clear_pointer (&self->slots, gst_row_owner_unref);
   g_free (self);
 }
@@ -69,6 +70,8 @@ gst_row_index_add (
         G_MAXUINT32);
   follow_schema (self, batch);
   more = gst_row_keyer_follow_up (keyer, batch);
+  if (self->order != NULL)
+    gst_row_ordered_index_add (self->order, more, keyer, self->n_rows);
   gst_row_held_rows_append (self->rows, more);
   self->n_rows += batch->n_rows;
   return TRUE;
@@ -77,7 +80,10 @@ gst_row_index_add (
 guint64
 gst_row_index_measure (const GstRowIndex *self)
 {
-  return self->rows->size + count_slots (self->n_rows) * sizeof (guint64) + self->n_rows;
+  return self->rows->size +
+      (self->order != NULL ? gst_row_ordered_index_measure (self->order)
+                           : count_slots (self->n_rows) * sizeof (guint64)) +
+      self->n_rows;
 }
 
 static inline guint64 *
@@ -265,6 +271,8 @@ gst_row_index_finish (GstRowIndex *self, GCancellable *cancellable, GError **err
   for (guint row = 0; row < MIN (self->n_rows, HEAD_ROWS); row++)
     self->head->records[self->head->n_rows++] =
         gst_row_packed_record (&gst_row_held_rows_next (self->rows, &cursor)->row);
+  if (self->order != NULL)
+    return gst_row_ordered_index_finish (self->order, cancellable, error);
   self->n_slots = count_slots (self->n_rows);
   self->slots = gst_row_block_new (self->n_slots * sizeof (guint64));
   memset (self->slots->data, 0, self->n_slots * sizeof (guint64));
@@ -307,9 +315,10 @@ look_up_group (
 }
 
 static gpointer
-look_up (GstRowFollowUp *follow_up, const GstRowRecord *records, const GstRowKey *keys,
-    guint n_rows)
+look_up (GstRowFollowUp *follow_up, const GstRowRecord *records, const GstRowKeyer *keyer)
 {
+  const GstRowKey *keys = keyer->keys;
+  const guint n_rows = keyer->n_good_rows;
   GstRowBlock *found = gst_row_block_new (n_rows * sizeof (GstRowFound));
 
   for (guint start = 0; start < n_rows; start += GROUP_SIZE)

@@ -3,8 +3,8 @@
  * number of threads may look keys up. */
 #pragma once
 
-#include "ops/join/held-rows.h"
 #include "ops/join/join.h"
+#include "ops/join/ordered-index.h"
 
 struct _GstRowIndex {
   GstRowOwner owner;
@@ -14,6 +14,8 @@ struct _GstRowIndex {
   GstRowBatch *head;
   guint32 n_rows;
   GstRowHeldRows *rows;
+  GstRowOrderedIndex
+      *order; /* in place of the slots, if it is set before the first row */
   const GstRowIndexEntry *repeat; /* the first row whose key came before, or NULL */
   guint32 repeated_number;        /* of the row before that with its key */
 

@@ -124,9 +124,10 @@ start_segment (const Packer *self, GstRowHeldRows *rows, GstRowBlock **open, gsi
 }
 
 static gpointer
-pack (GstRowFollowUp *follow_up, const GstRowRecord *records, const GstRowKey *keys,
-    guint n_rows)
+pack (GstRowFollowUp *follow_up, const GstRowRecord *records, const GstRowKeyer *keyer)
 {
+  const GstRowKey *keys = keyer->keys;
+  const guint n_rows = keyer->n_good_rows;
   Packer *self = (Packer *) follow_up;
   GstRowHeldRows *rows = gst_row_held_rows_new ();
   GstRowBlock *open = take_open_block (self);

@@ -11,7 +11,8 @@ struct _GstRowJoinColumns {
   GstRowOverlap overlap;
   char *suffixes[2];
   GStrv key_names[2];
-  char *indicator; /* NULL once it is in the layout */
+  GStrv asof_names[2]; /* or NULL */
+  char *indicator;     /* NULL once it is in the layout */
   guint n_parts;
   GstRowSelectList *select_list;
   GstRowWarnings warnings;
@@ -67,6 +68,8 @@ gst_row_join_columns_new (const GstRowJoinOptions *options, GStrv key_names[2],
   for (guint side = 0; side < 2; side++) {
     self->suffixes[side] = g_strdup (options->suffix[side]);
     self->key_names[side] = g_strdupv (key_names[side]);
+    if (gst_row_join_options_is_asof (options))
+      self->asof_names[side] = gst_row_join_options_parse_asof (options, side, NULL);
     self->outputs[side] = g_array_new (FALSE, FALSE, sizeof (guint));
     self->layout->inputs[side].is_padded = self->kind->gives_unmatched[!side];
   }
@@ -81,6 +84,7 @@ gst_row_join_columns_free (GstRowJoinColumns *self)
   for (guint side = 0; side < 2; side++) {
     g_free (self->suffixes[side]);
     g_strfreev (self->key_names[side]);
+    g_strfreev (self->asof_names[side]);
     g_array_unref (self->outputs[side]);
   }
   g_free (self->indicator);
@@ -198,19 +202,28 @@ place_merged (
   return TRUE;
 }
 
+static gboolean
+is_named (const GstRowJoinColumns *self, GstRowSide side, GStrv names, guint column)
+{
+  const GstRowLayoutInput *own = &self->layout->inputs[side];
+  guint found;
+
+  for (GStrv name = names; name != NULL && *name != NULL; name++)
+    if (gst_row_schema_try_resolve (own->schema, *name, own->name, &found, NULL) &&
+        found == column)
+      return TRUE;
+  return FALSE;
+}
+
 /* For GST_ROW_OVERLAP_SUFFIX_NAMES and GST_ROW_OVERLAP_SUFFIX_NAMES_BUT_KEYS. */
 static gboolean
 needs_suffix (const GstRowJoinColumns *self, GstRowSide side, guint column)
 {
-  const GstRowLayoutInput *own = &self->layout->inputs[side];
   const GstRowSchema *other = self->layout->inputs[!side].schema;
-  guint key;
 
-  if (self->overlap == GST_ROW_OVERLAP_SUFFIX_NAMES_BUT_KEYS && side == GST_ROW_LEFT)
-    for (GStrv name = self->key_names[side]; *name != NULL; name++)
-      if (gst_row_schema_try_resolve (own->schema, *name, own->name, &key, NULL) &&
-          key == column)
-        return FALSE;
+  if (self->overlap == GST_ROW_OVERLAP_SUFFIX_NAMES_BUT_KEYS && side == GST_ROW_LEFT &&
+      is_named (self, side, self->key_names[side], column))
+    return FALSE;
   return other != NULL && shows_side (self, !side) &&
       gst_row_schema_find (other, get_name (self, side, column)) >= 0;
 }
@@ -224,7 +237,9 @@ place_column (GstRowJoinColumns *self, GstRowSide side, guint column, GError **e
   g_autofree char *name = NULL;
 
   if (overlaps &&
-      (self->overlap == GST_ROW_OVERLAP_RIGHT_WINS ||
+      ((self->overlap == GST_ROW_OVERLAP_RIGHT_WINS &&
+           !is_named (self, side, self->asof_names[side], column) &&
+           !is_named (self, !side, self->asof_names[!side], twin)) ||
           (self->overlap == GST_ROW_OVERLAP_SUFFIX &&
               is_shared_key (self, side, column))))
     return place_merged (self, side, column, twin, error);

@@ -4,6 +4,56 @@
 #include "base/error.h"
 #include "base/setting-parse.h"
 
+gboolean
+gst_row_join_options_have_key (const GstRowJoinOptions *self)
+{
+  return self->on != NULL || self->side_on[GST_ROW_LEFT] != NULL ||
+      self->side_on[GST_ROW_RIGHT] != NULL;
+}
+
+static gboolean
+check_choosing (const GstRowJoinOptions *self, GError **error)
+{
+  const GstRowAsofOptions *asof = &self->asof;
+  guint n_sides = (asof->side_column[GST_ROW_LEFT] != NULL) +
+      (asof->side_column[GST_ROW_RIGHT] != NULL);
+
+  if (!gst_row_join_options_is_asof (self))
+    return (asof->tolerance == NULL && asof->direction == GST_ROW_DIRECTION_BACKWARD &&
+               asof->type == GST_ROW_ASOF_TYPE_AUTO) ||
+        gst_row_fail (error, SETTINGS,
+            "{%s} is for an as-of join.\nName the column to be close in with {asof}.",
+            asof->tolerance != NULL                    ? "tolerance"
+                : asof->type != GST_ROW_ASOF_TYPE_AUTO ? "asof-type"
+                                                       : "direction");
+  if (n_sides != (asof->column != NULL ? 0 : 2))
+    return gst_row_fail (error, SETTINGS,
+        "each side needs one as-of column.\nSet either {asof}, or both {left-asof} and {right-asof}.");
+  if (self->match != GST_ROW_MATCH_ALL || self->validate != GST_ROW_VALIDATE_NONE)
+    return gst_row_fail (error, SETTINGS,
+        "{asof} gives each left row one partner of those with its key.\nLeave {%s} out.",
+        self->match != GST_ROW_MATCH_ALL ? "match" : "validate");
+  return TRUE;
+}
+
+GStrv
+gst_row_join_options_parse_asof (
+    const GstRowJoinOptions *self, GstRowSide side, GError **error)
+{
+  const char *property = self->asof.column != NULL ? "asof"
+      : side == GST_ROW_LEFT                       ? "left-asof"
+                                                   : "right-asof";
+  g_auto (GStrv) names = gst_row_parse_names (
+      self->asof.column != NULL ? self->asof.column : self->asof.side_column[side],
+      property, error);
+
+  if (names == NULL || g_strv_length (names) == 1)
+    return g_steal_pointer (&names);
+  gst_row_set_error (error, SETTINGS,
+      "{%s} takes one column.\nGive those that must be equal to {on}.", property);
+  return NULL;
+}
+
 static gboolean
 check_agreement (const GstRowJoinOptions *self, GError **error)
 {
@@ -22,8 +72,13 @@ check_agreement (const GstRowJoinOptions *self, GError **error)
   if (self->on != NULL && n_sides_on > 0)
     return gst_row_fail (error, SETTINGS,
         "the key is given twice.\nSet either {on}, or {left-on} and {right-on}.");
-  if (!gst_row_join_options_get_kind (self)->has_no_key && self->on == NULL &&
-      n_sides_on < 2)
+  if (!gst_row_join_options_have_key (self) && self->validate != GST_ROW_VALIDATE_NONE &&
+      self->condition != NULL)
+    return gst_row_fail (error, SETTINGS, "the join has no key for {validate} to check.");
+  if (n_sides_on == 1 ||
+      (!gst_row_join_options_have_key (self) &&
+          !gst_row_join_options_get_kind (self)->has_no_key && self->condition == NULL &&
+          !gst_row_join_options_is_asof (self)))
     return gst_row_fail (error, SETTINGS,
         "the join has no key.\nSet {on}, or both {left-on} and {right-on}.");
   if (self->limit < GST_ROW_NO_LIMIT)
@@ -37,7 +92,7 @@ check_agreement (const GstRowJoinOptions *self, GError **error)
 static GStrv
 parse_key_names (const GstRowJoinOptions *self, GstRowSide side, GError **error)
 {
-  if (gst_row_join_options_get_kind (self)->has_no_key)
+  if (!gst_row_join_options_have_key (self))
     return g_new0 (char *, 1);
   if (self->on != NULL)
     return gst_row_parse_names (self->on, "on", error);
@@ -52,7 +107,7 @@ gst_row_join_options_check (
   g_auto (GStrv) left = NULL;
   g_auto (GStrv) right = NULL;
 
-  if (!check_agreement (self, error) ||
+  if (!check_choosing (self, error) || !check_agreement (self, error) ||
       (left = parse_key_names (self, GST_ROW_LEFT, error)) == NULL ||
       (right = parse_key_names (self, GST_ROW_RIGHT, error)) == NULL)
     return FALSE;

@@ -32,6 +32,40 @@ typedef enum {
   GST_ROW_CHECK_ORDER_NONE,
 } GstRowCheckOrder;
 
+typedef enum {
+  GST_ROW_MATCH_ALL,
+  GST_ROW_MATCH_FIRST,
+  GST_ROW_MATCH_LAST,
+} GstRowMatch;
+
+typedef enum {
+  GST_ROW_DIRECTION_BACKWARD,
+  GST_ROW_DIRECTION_FORWARD,
+  GST_ROW_DIRECTION_NEAREST,
+} GstRowDirection;
+
+typedef enum {
+  GST_ROW_ASOF_TYPE_AUTO,
+  GST_ROW_ASOF_TYPE_NUMBER,
+  GST_ROW_ASOF_TYPE_TIMESTAMP,
+  GST_ROW_ASOF_TYPE_DURATION,
+} GstRowAsofType;
+
+typedef enum {
+  GST_ROW_ASOF_ORDER_ASOF,
+  GST_ROW_ASOF_ORDER_KEY,
+} GstRowAsofOrder;
+
+typedef struct {
+  char *column;
+  char *side_column[2];
+  GstRowAsofType type;
+  GstRowDirection direction;
+  gboolean exact_matches;
+  char *tolerance;
+  GstRowAsofOrder order; /* merge join only */
+} GstRowAsofOptions;
+
 #define GST_ROW_NO_LIMIT (-1)
 #define GST_ROW_DEFAULT_RIGHT_SUFFIX "_right"
 
@@ -55,9 +89,11 @@ typedef struct {
   GstRowNotation side_notation[2]; /* over that of @key */
   gboolean empty_keys_was_set;
   gboolean validate_was_set;
+  GstRowMatch match;
+  GstRowAsofOptions asof;
 } GstRowJoinOptions;
 
-/* Checks that the options agree, and gives each side's key names: none for a cross join.
+/* Checks that the options agree, and gives each side's key names: none if it has no key.
  */
 gboolean gst_row_join_options_check (
     const GstRowJoinOptions *self, GStrv key_names[2], GError **error);
@@ -67,6 +103,26 @@ gst_row_join_options_get_kind (const GstRowJoinOptions *self)
 {
   return &gst_row_join_kinds[self->how];
 }
+
+static inline gboolean
+gst_row_join_options_is_asof (const GstRowJoinOptions *self)
+{
+  return self->asof.column != NULL || self->asof.side_column[GST_ROW_LEFT] != NULL ||
+      self->asof.side_column[GST_ROW_RIGHT] != NULL;
+}
+
+/* Whether a left row keeps at most one partner. */
+static inline gboolean
+gst_row_join_options_choose (const GstRowJoinOptions *self)
+{
+  return self->match != GST_ROW_MATCH_ALL || gst_row_join_options_is_asof (self);
+}
+
+gboolean gst_row_join_options_have_key (const GstRowJoinOptions *self);
+
+/* The name of a side's as-of column, as a list of one. */
+GStrv gst_row_join_options_parse_asof (
+    const GstRowJoinOptions *self, GstRowSide side, GError **error);
 
 static inline GstRowKeyOptions
 gst_row_join_options_get_key (const GstRowJoinOptions *self, GstRowSide side)

@@ -44,7 +44,8 @@ gst_row_joiner_list_few_used_columns (const GstRowJoiner *self, GstRowSide side)
   g_autoptr (GArray) used = g_array_new (FALSE, FALSE, sizeof (guint));
 
   if (self->view == NULL || self->view->schema->is_open || own->schema->is_open ||
-      self->condition != NULL || self->listener.take_unmatched[side] != NULL)
+      self->condition != NULL || self->is_asof ||
+      self->listener.take_unmatched[side] != NULL)
     return NULL;
 
   for (guint i = 0; i < own->keyer->n_keys; i++)

@@ -110,6 +110,13 @@ gst_row_joiner_accept (
   if ((self->awaits_key_types && !imply_key_types (self, side, batch, error)) ||
       !gst_row_keyer_read (own->keyer, batch, error))
     return FALSE;
+  if (self->is_asof &&
+      !gst_row_asof_settle (&self->asof,
+          (GstRowKeyer *[]){
+              self->sides[GST_ROW_LEFT].keyer, self->sides[GST_ROW_RIGHT].keyer },
+          self->tolerance, error))
+    return FALSE;
+  own->n_expected_rows = MAX (own->n_expected_rows, batch->n_expected_rows);
   sample_keys (self->stats.sides[side].sample_keys, own->keyer, batch);
   if (!gst_row_schema_replace (&own->schema, batch->schema))
     return TRUE;
@@ -331,6 +338,7 @@ joiner_clear (GstRowStream *stream)
   g_clear_pointer (&self->indicators, gst_row_batch_unref);
   g_clear_pointer (&self->records, gst_row_owner_unref);
   g_ptr_array_unref (self->pins);
+  g_free (self->tolerance);
 }
 
 static void
@@ -363,6 +371,12 @@ read_keys_and_columns (
       return FALSE;
     self->sides[side].keyer->warnings = self->listener.warnings;
   }
+  if (self->is_asof &&
+      !gst_row_asof_init (&self->asof, options,
+          (GstRowKeyer *[]){
+              self->sides[GST_ROW_LEFT].keyer, self->sides[GST_ROW_RIGHT].keyer },
+          error))
+    return FALSE;
   self->awaits_key_types = options->key.key_type == NULL;
   self->columns =
       gst_row_join_columns_new (options, names, self->listener.warnings, error);
@@ -407,6 +421,11 @@ gst_row_joiner_new (GstRowStream *inputs[2], const GstRowJoinOptions *options,
 
   self->listener = *listener;
   self->gives_pairs = gst_row_join_options_get_kind (options)->gives_pairs;
+  self->match = options->match;
+  self->is_asof = gst_row_join_options_is_asof (options);
+  self->chooses = gst_row_join_options_choose (options);
+  self->counts_keys = !self->chooses || options->validate != GST_ROW_VALIDATE_NONE;
+  self->tolerance = g_strdup (options->asof.tolerance);
   self->limit = options->limit;
   gst_row_surprises_init (&self->surprises, options);
   self->pins = g_ptr_array_new_with_free_func (gst_row_owner_unref);

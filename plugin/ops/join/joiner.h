@@ -5,6 +5,7 @@
 #pragma once
 
 #include "expr/condition.h"
+#include "ops/join/asof.h"
 #include "ops/join/join-columns.h"
 #include "ops/join/join.h"
 #include "ops/join/surprises.h"
@@ -32,7 +33,8 @@ typedef struct {
   char *name;
   gboolean is_known; /* its first batch or its end has come */
   gboolean has_rows;
-  gboolean never_waits; /* as its latest batch said, or it has ended */
+  gboolean never_waits;    /* as its latest batch said, or it has ended */
+  guint64 n_expected_rows; /* roughly, or 0 */
   gboolean must_be_unique;
   gboolean gives_matched, gives_unmatched;
   gboolean wants_unmatched; /* for the output or for the listener */
@@ -51,6 +53,11 @@ struct _GstRowJoiner {
   GstRowJoinSide sides[2];
   GstRowCondition *condition;
   gboolean gives_pairs;
+  GstRowMatch match;
+  gboolean is_asof;
+  GstRowAsof asof;
+  gboolean chooses;     /* a left row keeps at most one partner */
+  gboolean counts_keys; /* repeated keys are counted, and checked for validate */
   /* The key types are to come from both sides' columns. Keys that were made before then
    * are text, and have to be made again if the keyer's types_are_implied. */
   gboolean awaits_key_types;
@@ -69,6 +76,7 @@ struct _GstRowJoiner {
   GstRowJoinListener listener;
   GstRowJoinColumns *columns;
   GstRowView *view;
+  char *tolerance;
   gint64 limit;
   guint n_parts;
   GstRowBatch *indicators; /* left_only, right_only, both */

@@ -15,6 +15,7 @@
  * It pauses as soon as the output is full, so the groups after a key's last pair are
  * taken only on the next request.
  */
+#include "ops/join/choosing-merge.h"
 #include "ops/join/grouper.h"
 #include "ops/join/merge-matcher.h"
 #include "ops/join/merge-start.h"
@@ -39,6 +40,7 @@ typedef struct {
   State state;
   Side sides[2];
   gboolean checks_all;
+  gboolean pairs_one_by_one; /* since there is a condition, or a choice */
 
   GstRowSide swept_side;
   gboolean sweeps_matched; /* applies to all rows, unless sweeps_by_marks */
@@ -46,6 +48,9 @@ typedef struct {
 
   /* Under a condition: which rows have passed it. */
   gboolean left_has_passed;
+  guint64 chosen;        /* for match=last, the position of the last that has, plus 1 */
+  gboolean is_rereading; /* up to that one */
+  double n_pairs;
   GByteArray *right_marks;      /* a bit a row */
   gboolean has_paired_again[2]; /* some row of the side's group has passed it twice */
 } Merge;
@@ -123,18 +128,26 @@ note_pair (Merge *self, GstRowJoiner *joiner, const gboolean is_again[2])
       gst_row_joiner_is_blank_key (joiner, &self->sides[GST_ROW_LEFT].grouper.group.key);
 }
 
+/* For match=last, the right group is read twice: to find the row, and to give it. */
 static gboolean
 test_pair (Merge *self, GstRowJoiner *joiner, GError **error)
 {
   GstRowGroupCursor *left = &self->sides[GST_ROW_LEFT].cursor;
   GstRowGroupCursor *right = &self->sides[GST_ROW_RIGHT].cursor;
-  gboolean passes;
+  gboolean passes = TRUE;
 
-  if (!gst_row_joiner_test (joiner, (const GstRowRecord *[]){ left->next, right->next },
+  if (self->is_rereading)
+    passes = right->position + 1 == self->chosen;
+  else if (joiner->condition != NULL &&
+      !gst_row_joiner_test (joiner, (const GstRowRecord *[]){ left->next, right->next },
           GST_ROW_LEFT, NULL, &passes, error))
     return locate_error (self, error);
   if (!passes)
     return TRUE;
+  if (joiner->match == GST_ROW_MATCH_LAST && !self->is_rereading) {
+    self->chosen = right->position + 1;
+    return TRUE;
+  }
 
   note_pair (self, joiner,
       (gboolean[]){ self->left_has_passed, is_marked (self, right->position) });
@@ -167,10 +180,16 @@ pair_left_row (Merge *self, GstRowJoiner *joiner, GError **error)
   GstRowGroupCursor *left = &self->sides[GST_ROW_LEFT].cursor;
   GstRowGroupCursor *right = &self->sides[GST_ROW_RIGHT].cursor;
 
-  while (joiner->room > 0 && !gst_row_group_cursor_is_done (right)) {
+  while (joiner->room > 0 && !(joiner->chooses && self->left_has_passed)) {
+    if (gst_row_group_cursor_is_done (right) && self->chosen == 0)
+      break;
+    if (gst_row_group_cursor_is_done (right)) {
+      gst_row_group_cursor_start (right, &self->sides[GST_ROW_RIGHT].grouper.group);
+      self->is_rereading = TRUE;
+    }
     if (!gst_row_group_cursor_fill (right, error))
       return GST_ROW_STEP_ERROR;
-    if (joiner->condition == NULL)
+    if (!self->pairs_one_by_one)
       give_pairs (joiner, left, right);
     else if (test_pair (self, joiner, error))
       gst_row_group_cursor_skip (right, 1);
@@ -179,7 +198,7 @@ pair_left_row (Merge *self, GstRowJoiner *joiner, GError **error)
   }
   if (joiner->room == 0)
     return GST_ROW_STEP_PAUSE;
-  if (joiner->condition != NULL &&
+  if (self->pairs_one_by_one &&
       !gst_row_joiner_settle (
           joiner, GST_ROW_LEFT, left->next, self->left_has_passed, left->batch, error))
     return GST_ROW_STEP_ERROR;
@@ -200,12 +219,13 @@ pair (Merge *self, GstRowJoiner *joiner, GError **error)
       return step;
     gst_row_group_cursor_skip (&left->cursor, 1);
     gst_row_group_cursor_start (&right->cursor, &right->grouper.group);
-    self->left_has_passed = FALSE;
+    self->left_has_passed = self->is_rereading = FALSE;
+    self->chosen = 0;
   }
 
   self->swept_side = GST_ROW_RIGHT;
   self->sweeps_by_marks = TRUE;
-  self->state = joiner->condition != NULL ? STATE_SWEEP : STATE_TAKE;
+  self->state = self->pairs_one_by_one ? STATE_SWEEP : STATE_TAKE;
   return GST_ROW_STEP_GO_ON;
 }
 
@@ -219,7 +239,7 @@ count_match (GstRowJoiner *joiner, const GstRowGroup *left, const GstRowGroup *r
   stats->n_many_to_many_keys += (left->n_rows > 1) & (right->n_rows > 1);
   if (gst_row_joiner_is_blank_key (joiner, &left->key))
     stats->n_blank_key_pairs += left->n_rows * right->n_rows;
-  if (joiner->condition == NULL) {
+  if (joiner->condition == NULL && !joiner->chooses) {
     stats->sides[GST_ROW_LEFT].n_matched += left->n_rows;
     stats->sides[GST_ROW_RIGHT].n_matched += right->n_rows;
     if (G_UNLIKELY (joiner->surprises.watches_growth[GST_ROW_LEFT] && right->n_rows > 1))
@@ -251,9 +271,13 @@ start_match (Merge *self, GstRowJoiner *joiner)
   Side *left = &self->sides[GST_ROW_LEFT], *right = &self->sides[GST_ROW_RIGHT];
 
   left->needs_group = right->needs_group = TRUE;
-  count_match (joiner, &left->grouper.group, &right->grouper.group);
+  if (joiner->counts_keys)
+    count_match (joiner, &left->grouper.group, &right->grouper.group);
 
-  if (joiner->condition != NULL) {
+  if (self->pairs_one_by_one) {
+    self->n_pairs +=
+        (double) left->grouper.group.n_rows * (double) right->grouper.group.n_rows;
+    gst_row_surprises_expect_tests (joiner, self->n_pairs);
     g_byte_array_set_size (self->right_marks, right->grouper.group.n_rows / 8 + 1);
     memset (self->right_marks->data, 0, self->right_marks->len);
     self->has_paired_again[GST_ROW_LEFT] = self->has_paired_again[GST_ROW_RIGHT] = FALSE;
@@ -410,11 +434,18 @@ merge_free (GstRowMatcher *matcher)
 }
 
 GstRowMatcher *
-gst_row_merge_matcher_new (
-    GstRowJoiner *joiner, GstRowCheckOrder check_order, GstRowBudget budget)
+gst_row_merge_matcher_new (GstRowJoiner *joiner, GstRowCheckOrder check_order,
+    GstRowAsofOrder order, GstRowBudget budget)
 {
-  Merge *self = g_new0 (Merge, 1);
+  Merge *self;
 
+  /* Only a group can be read again for each left row, or be checked for repeats. */
+  if (joiner->is_asof || (!joiner->counts_keys && joiner->condition == NULL))
+    return gst_row_choosing_merge_new (
+        joiner, check_order, !joiner->is_asof || order == GST_ROW_ASOF_ORDER_KEY);
+
+  self = g_new0 (Merge, 1);
+  self->pairs_one_by_one = joiner->condition != NULL || joiner->chooses;
   self->parent = (GstRowMatcher){ merge_run, merge_free };
   self->state = joiner->awaits_key_types ? STATE_START : STATE_TAKE;
   self->checks_all = check_order == GST_ROW_CHECK_ORDER_ALL;
@@ -439,7 +470,8 @@ gst_row_merge_join_new (GstRowStream *inputs[2], const GstRowJoinOptions *option
 
   /* Without a key each input would be one group. A hash join gives the same order of
    * rows, and holds only the right input. */
-  if (gst_row_join_options_get_kind (options)->has_no_key) {
+  if (!gst_row_join_options_have_key (options) &&
+      !gst_row_join_options_is_asof (options)) {
     GstRowJoinOptions streaming_left = *options;
 
     streaming_left.build = GST_ROW_RIGHT;
@@ -449,7 +481,7 @@ gst_row_merge_join_new (GstRowStream *inputs[2], const GstRowJoinOptions *option
   joiner = gst_row_joiner_new (inputs, options, listener, error);
   if (joiner == NULL)
     return NULL;
-  joiner->matcher = gst_row_merge_matcher_new (
-      joiner, options->check_order, gst_row_budget_divide (joiner->budget, 2));
+  joiner->matcher = gst_row_merge_matcher_new (joiner, options->check_order,
+      options->asof.order, gst_row_budget_divide (joiner->budget, 2));
   return &joiner->parent;
 }

@@ -6,5 +6,5 @@
 
 /* Matches the joiner's inputs, which ascend by key. Each side's group may take @budget.
  */
-GstRowMatcher *gst_row_merge_matcher_new (
-    GstRowJoiner *joiner, GstRowCheckOrder check_order, GstRowBudget budget);
+GstRowMatcher *gst_row_merge_matcher_new (GstRowJoiner *joiner,
+    GstRowCheckOrder check_order, GstRowAsofOrder order, GstRowBudget budget);

@@ -1,7 +1,10 @@
 engine_sources += files(
+  'asof.c',
+  'choosing-merge.c',
   'grouper.c',
   'hash-index.c',
   'hash-join.c',
+  'hash-probe.c',
   'held-rows.c',
   'join-columns.c',
   'join-kind.c',
@@ -13,6 +16,11 @@ engine_sources += files(
   'merge-start.c',
   'no-match-advice.c',
   'order-error.c',
+  'ordered-index.c',
+  'ordered-input.c',
+  'passes.c',
+  'search.c',
   'surprises.c',
   'unmatched-keys.c',
+  'waiting-rows.c',
 )

@@ -105,8 +105,13 @@ append_advice (GString *out, const GstRowJoiner *joiner, GStrv left, GStrv right
     g_string_append (out, "\nDates may be written in two ways: try {key-type=date}.");
   append_accent_advice (out, GST_ROW_LEFT, left, right);
   append_accent_advice (out, GST_ROW_RIGHT, right, left);
+  if (joiner->is_asof)
+    g_string_append (
+        out, "\nA partner has to lie in the {direction}, and within any {tolerance}.");
   if (joiner->condition != NULL)
-    g_string_append (out, "\nA pair also has to pass {condition}.");
+    g_string_append (out,
+        keyer->n_keys > 0 || joiner->is_asof ? "\nA pair also has to pass {condition}."
+                                             : "\nNo pair passes {condition}.");
 }
 
 GError *
@@ -117,8 +122,17 @@ gst_row_no_match_explain (const GstRowJoiner *joiner)
   g_autoptr (GString) keys = g_string_new (NULL), advice = g_string_new (NULL);
   GError *warning = NULL;
 
-  append_keys (keys, "left keys: ", left);
-  append_keys (keys, "right keys:", right);
+  if (joiner->sides[GST_ROW_LEFT].keyer->n_keys > 0) {
+    append_keys (keys, "left keys: ", left);
+    append_keys (keys, "right keys:", right);
+  }
+  for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT && joiner->is_asof; side++) {
+    const GstRowScale *scale = &joiner->sides[side].keyer->companions[0]->scale;
+
+    g_string_append_printf (keys, "\n  first %s as-of value: %s",
+        gst_row_side_name (side),
+        scale->has_value ? scale->first_value : "none, all are blank");
+  }
   append_advice (advice, joiner, left, right);
   gst_row_set_error (&warning, FAILED, "no rows matched.%s", keys->str);
   gst_row_error_advise (&warning,

@@ -4,6 +4,8 @@
 #include "base/count.h"
 #include "ops/join/no-match-advice.h"
 
+#define MANY_TESTS 1e9
+
 void
 gst_row_surprises_init (GstRowSurprises *self, const GstRowJoinOptions *options)
 {
@@ -11,7 +13,8 @@ gst_row_surprises_init (GstRowSurprises *self, const GstRowJoinOptions *options)
 
   for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++)
     self->watches_growth[side] = kind->gives_pairs && kind->gives_unmatched[side] &&
-        !kind->gives_unmatched[!side] && !options->validate_was_set;
+        !kind->gives_unmatched[!side] && !options->validate_was_set &&
+        gst_row_join_options_have_key (options) && !gst_row_join_options_choose (options);
   self->are_blanks_meant = options->key.null_keys == GST_ROW_BLANK_KEYS_MATCH ||
       (options->empty_keys_was_set &&
           options->key.empty_keys == GST_ROW_BLANK_KEYS_MATCH);
@@ -26,9 +29,22 @@ gst_row_surprises_warn_of_growth (
   joiner->surprises.watches_growth[side] = FALSE;
   gst_row_warn (&joiner->listener.warnings,
       "a %s row with the key %s has several partners, and comes out once for each.\n"
-      "Set {validate=%s} to make repeated %s keys an error, or {validate=none} if they are meant.",
+      "Set {validate=%s} to make repeated %s keys an error, or {validate=none} if they are meant."
+      " To keep one partner of a left row, set {match=first} or {match=last}.",
       gst_row_side_name (side), key, side == GST_ROW_LEFT ? "many-to-one" : "one-to-many",
       gst_row_side_name (!side));
+}
+
+void
+gst_row_surprises_expect_tests (GstRowJoiner *joiner, double n_pairs)
+{
+  if (n_pairs <= MANY_TESTS || joiner->surprises.has_warned_of_tests)
+    return;
+  joiner->surprises.has_warned_of_tests = TRUE;
+  gst_row_warn (&joiner->listener.warnings,
+      "{condition} is about to be tested on more than a billion pairs, which takes long.\n"
+      "Give what must be equal to {on}. A hash join answers bounds from an index, as in "
+      "number(left.x) between right.low and right.high.");
 }
 
 /* A failed export often leaves an empty file. */
@@ -79,18 +95,18 @@ gst_row_surprises_conclude (const GstRowJoiner *joiner)
   const GstRowJoinStats *stats = &joiner->stats;
   const GstRowSideStats *left = &stats->sides[GST_ROW_LEFT],
                         *right = &stats->sides[GST_ROW_RIGHT];
-  gboolean has_condition = joiner->condition != NULL;
+  gboolean has_condition = joiner->condition != NULL || joiner->chooses;
   guint64 n_keys = has_condition ? self->n_many_to_many_keys : stats->n_many_to_many_keys;
   guint64 n_pairs = has_condition ? self->n_blank_key_pairs : stats->n_blank_key_pairs;
 
   for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++)
     if (stats->sides[side].is_read_to_end && !joiner->sides[side].has_rows)
       gst_row_surprises_warn_of_empty (&joiner->listener.warnings, side);
-  if (joiner->sides[GST_ROW_LEFT].keyer->n_keys == 0)
-    return;
   if (joiner->is_done && left->n_matched + right->n_matched == 0 && left->n_read > 0 &&
       right->n_read > 0)
     gst_row_warn_of (&joiner->listener.warnings, gst_row_no_match_explain (joiner));
+  if (joiner->sides[GST_ROW_LEFT].keyer->n_keys == 0)
+    return;
   if (joiner->gives_pairs && n_keys > 0)
     warn_of_repeats (joiner, n_keys);
   if (joiner->gives_pairs && n_pairs > 0 && !self->are_blanks_meant)

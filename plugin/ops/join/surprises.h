@@ -10,9 +10,10 @@ typedef struct {
   /* A left or right join is expected to give each row of that side once. */
   gboolean watches_growth[2];
   gboolean are_blanks_meant;
-  /* As in the statistics, but of the pairs that pass the condition, if there is one. */
+  /* As in the statistics, but of the pairs that pass the condition and are chosen. */
   guint64 n_many_to_many_keys;
   guint64 n_blank_key_pairs;
+  gboolean has_warned_of_tests;
 } GstRowSurprises;
 
 void gst_row_surprises_init (GstRowSurprises *self, const GstRowJoinOptions *options);
@@ -20,6 +21,9 @@ void gst_row_surprises_init (GstRowSurprises *self, const GstRowJoinOptions *opt
 /* @record, of a side whose growth is watched, has a second partner. */
 void gst_row_surprises_warn_of_growth (
     GstRowJoiner *joiner, GstRowSide side, const GstRowRecord *record);
+
+/* The condition is likely to be tested on about this many pairs. */
+void gst_row_surprises_expect_tests (GstRowJoiner *joiner, double n_pairs);
 
 void gst_row_surprises_warn_of_empty (const GstRowWarnings *warnings, GstRowSide side);
 

@@ -14,6 +14,46 @@ typedef struct {
   gboolean has_read_input;
 } Sort;
 
+/* Each key is made so that none starts another, and is followed by the row's as-of value.
+ */
+static const GstRowKey *
+append_measures (const GstRowKeyer *keyer, GstRowBlock **array, GstRowBlock **bytes)
+{
+  GstRowKey *keys =
+      (GstRowKey *) gst_row_block_reserve (array, keyer->n_good_rows * sizeof *keys);
+  gsize total = 0;
+  char *at;
+
+  for (guint row = 0; row < keyer->n_good_rows; row++)
+    total += 2 * (gsize) MAX (keyer->keys[row].size, 0) + 3 + GST_ROW_KEY_HEAD_SIZE;
+  at = gst_row_block_reserve (bytes, total);
+  for (guint row = 0; row < keyer->n_good_rows; row++) {
+    const GstRowKey *key = &keyer->keys[row], *measure = &keyer->companions[0]->keys[row];
+    const char *start = at;
+
+    *at++ = key->size != GST_ROW_KEY_SIZE_NULL;
+    for (gint32 i = 0; i < key->size; i++)
+      if ((*at++ = key->bytes[i]) == '\0')
+        *at++ = '\xff';
+    at = mempcpy (at, "\0\0", 2);
+    at = mempcpy (at, measure->bytes, MAX (measure->size, 0));
+    keys[row] = gst_row_key_make (start, at - start);
+  }
+  return keys;
+}
+
+static gboolean
+add_rows (Sort *self, const GstRowBatch *batch, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (GstRowBlock) array = gst_row_block_new (0);
+  g_autoptr (GstRowBlock) bytes = gst_row_block_new (0);
+
+  return gst_row_sorter_add (self->sorter, batch->records,
+      self->keyer->companions[0] != NULL ? append_measures (self->keyer, &array, &bytes)
+                                         : self->keyer->keys,
+      batch->n_rows, cancellable, error);
+}
+
 static gboolean
 read_input (Sort *self, GCancellable *cancellable, GError **error)
 {
@@ -26,8 +66,7 @@ read_input (Sort *self, GCancellable *cancellable, GError **error)
     gst_row_schema_replace (&self->schema, batch->schema);
     if (!gst_row_keyer_read (self->keyer, batch, error) ||
         !gst_row_keyer_check_rows (self->keyer, error) ||
-        !gst_row_sorter_add (self->sorter, batch->records, self->keyer->keys,
-            batch->n_rows, cancellable, error))
+        !add_rows (self, batch, cancellable, error))
       return FALSE;
   }
 }

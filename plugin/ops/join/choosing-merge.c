@@ -1,0 +1,376 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* An as-of merge. match=last is one that looks backward, and match=first one that looks
+ * forward, among values that are all the same. For each left row:
+ *
+ * take_left     on a new key, or at the end, let all waiting rows go
+ * catch_up      make the right rows that are behind it wait, each in place of the last
+ * choose_below  take the last of those that passes the condition
+ * choose_above  try the rows ahead, and read on while one could be closer
+ * give          give the pair, or the row alone
+ *
+ * A step needs room for one row, and gives no more.
+ */
+#include "ops/join/choosing-merge.h"
+
+#include "ops/join/merge-start.h"
+#include "ops/join/ordered-input.h"
+#include "ops/join/waiting-rows.h"
+
+/* So much may wait, whatever memory-limit is. */
+#define MIN_WAITING_SIZE ((guint64) 16 << 20)
+
+typedef struct _Merge Merge;
+typedef GstRowStep Step (Merge *self, GstRowJoiner *joiner, GError **error);
+
+struct _Merge {
+  GstRowMatcher parent;
+  Step *step;
+  GstRowOrderedInput left, right;
+  gboolean is_by_key; /* one queue then serves each key in turn */
+  gboolean checks_all;
+  GstRowWaitingRows waiting;
+
+  guint32
+      untrimmed; /* a queue that may start with rows that no one can choose, or none */
+  guint32 n_emptied;
+  guint32 queue; /* of the left row's key */
+  GstRowWaiting *chosen;
+  GstRowWaiting *tried; /* the last row ahead that was tried */
+};
+
+static Step take_left, catch_up;
+
+static GstRowStep
+go_on (gboolean is_well)
+{
+  return is_well ? GST_ROW_STEP_GO_ON : GST_ROW_STEP_ERROR;
+}
+
+static gboolean
+is_needed (const Merge *self, const GstRowJoiner *joiner, GstRowSide side)
+{
+  return self->checks_all || joiner->sides[side].wants_unmatched;
+}
+
+static GstRowStep
+advance_right (Merge *self, GstRowJoiner *joiner, GError **error)
+{
+  return gst_row_ordered_input_advance (&self->right, joiner, joiner->demand, error);
+}
+
+static GstRowStep
+pass_right (Merge *self, GstRowJoiner *joiner, GError **error)
+{
+  self->right.has_row = FALSE;
+  return go_on (gst_row_joiner_settle (
+      joiner, GST_ROW_RIGHT, &self->right.record, FALSE, self->right.batch, error));
+}
+
+static guint32
+find_queue (Merge *self, const GstRowKey *key, gboolean makes)
+{
+  return self->is_by_key ? 0 : gst_row_waiting_rows_find (&self->waiting, key, makes);
+}
+
+/* Returns the row's queue, or GST_ROW_NO_KEY on an error. */
+static guint32
+make_right_wait (Merge *self, const GstRowJoiner *joiner, GError **error)
+{
+  guint32 number = find_queue (self, &self->right.key, TRUE);
+
+  self->right.has_row = FALSE;
+  gst_row_waiting_rows_push (&self->waiting,
+      gst_row_waiting_rows_get (&self->waiting, number), &self->right.record,
+      self->right.value);
+  if (G_LIKELY (self->waiting.size <= MAX (joiner->budget.limit, MIN_WAITING_SIZE) ||
+          self->waiting.n_rows <= 2))
+    return number;
+  gst_row_set_error (error, LIMIT,
+      "the right rows that may still be chosen take more than {memory-limit}.\n"
+      "Raise it, or set {tolerance}%s.",
+      self->is_by_key ? "" : ", or join the rows as unsorted ones");
+  return GST_ROW_NO_KEY;
+}
+
+static GstRowStep
+let_first_go (
+    Merge *self, GstRowJoiner *joiner, GstRowWaitingQueue *queue, GError **error)
+{
+  gboolean is_matched = queue->first->is_matched, is_well = TRUE;
+
+  if (gst_row_joiner_wants (joiner, GST_ROW_RIGHT, is_matched)) {
+    gpointer owner;
+    GstRowRecord record =
+        gst_row_waiting_rows_copy (&self->waiting, queue->first, &owner);
+
+    is_well =
+        gst_row_joiner_settle (joiner, GST_ROW_RIGHT, &record, is_matched, owner, error);
+  }
+  gst_row_waiting_rows_drop_first (&self->waiting, queue);
+  return go_on (is_well);
+}
+
+/* Whether neither this left row nor a later one can choose the queue's first row. */
+static gboolean
+starts_stale (const Merge *self, const GstRowJoiner *joiner, GstRowWaitingQueue *queue)
+{
+  const GstRowAsof *asof = &joiner->asof;
+
+  while (queue->ahead != NULL &&
+      gst_row_asof_is_behind (asof, queue->ahead->value, self->left.value))
+    queue->ahead = queue->ahead->next;
+  if (queue->first == queue->ahead)
+    return FALSE;
+  if (asof->direction == GST_ROW_DIRECTION_FORWARD)
+    return TRUE;
+  return joiner->condition == NULL
+      ? queue->first->next != queue->ahead
+      : !gst_row_asof_is_within (asof, queue->first->value, self->left.value);
+}
+
+static gboolean
+try_row (Merge *self, GstRowJoiner *joiner, GstRowWaiting *row, gboolean *passes,
+    GError **error)
+{
+  GstRowRecord record;
+
+  *passes = TRUE;
+  if (joiner->condition != NULL) {
+    record = gst_row_packed_record ((const GstRowPacked *) row->packed->data);
+    if (!gst_row_joiner_test (joiner,
+            (const GstRowRecord *[]){
+                &self->left.batch->records[self->left.next_row - 1], &record },
+            GST_ROW_LEFT, self->left.batch, passes, error))
+      return FALSE;
+  }
+  if (*passes)
+    self->chosen = row;
+  return TRUE;
+}
+
+static GstRowStep
+give (Merge *self, GstRowJoiner *joiner, GError **error)
+{
+  GstRowWaiting *chosen = self->chosen;
+  GstRowRecord partner;
+  gpointer owner;
+
+  self->left.has_row = FALSE;
+  self->step = take_left;
+  if (chosen != NULL) {
+    joiner->stats.sides[GST_ROW_LEFT].n_matched++;
+    joiner->stats.sides[GST_ROW_RIGHT].n_matched += !chosen->is_matched;
+    joiner->surprises.n_blank_key_pairs +=
+        gst_row_joiner_is_blank_key (joiner, &self->left.key);
+    chosen->is_matched = TRUE;
+  }
+  if (chosen == NULL || !joiner->gives_pairs)
+    return go_on (gst_row_joiner_settle (joiner, GST_ROW_LEFT, &self->left.record,
+        chosen != NULL, self->left.batch, error));
+
+  partner = gst_row_waiting_rows_copy (&self->waiting, chosen, &owner);
+  gst_row_joiner_pin (joiner, GST_ROW_LEFT, self->left.batch);
+  gst_row_joiner_pin (joiner, GST_ROW_RIGHT, owner);
+  gst_row_joiner_give (joiner, &self->left.record, &partner, GST_ROW_INDICATE_BOTH);
+  return GST_ROW_STEP_GO_ON;
+}
+
+/* Whether a row ahead with @value would be near enough, and nearer than the chosen one.
+ */
+static gboolean
+could_be_chosen (const Merge *self, const GstRowAsof *asof, GstRowMeasure value)
+{
+  return gst_row_asof_is_within (asof, self->left.value, value) &&
+      (self->chosen == NULL ||
+          !gst_row_asof_prefers_below (
+              asof, self->chosen->value, self->left.value, value));
+}
+
+static GstRowStep
+choose_above (Merge *self, GstRowJoiner *joiner, GError **error)
+{
+  GstRowWaiting *row = self->tried != NULL
+      ? self->tried->next
+      : gst_row_waiting_rows_get (&self->waiting, self->queue)->ahead;
+  gboolean passes = FALSE;
+
+  if (row == NULL) {
+    if (!self->right.has_row && !self->right.has_ended)
+      return advance_right (self, joiner, error);
+    if (self->right.has_ended ||
+        (self->is_by_key && !gst_row_key_equal (&self->right.key, &self->left.key)) ||
+        !could_be_chosen (self, &joiner->asof, self->right.value))
+      return give (self, joiner, error);
+    return go_on (make_right_wait (self, joiner, error) != GST_ROW_NO_KEY);
+  }
+
+  self->tried = row;
+  if (!joiner->asof.exact_matches && row->value == self->left.value)
+    return GST_ROW_STEP_GO_ON;
+  if (!could_be_chosen (self, &joiner->asof, row->value))
+    return give (self, joiner, error);
+  if (!try_row (self, joiner, row, &passes, error))
+    return GST_ROW_STEP_ERROR;
+  return passes ? give (self, joiner, error) : GST_ROW_STEP_GO_ON;
+}
+
+static GstRowStep
+choose_below (Merge *self, GstRowJoiner *joiner, GError **error)
+{
+  GstRowWaitingQueue *queue = gst_row_waiting_rows_get (&self->waiting, self->queue);
+  gboolean passes = FALSE;
+
+  if (starts_stale (self, joiner, queue))
+    return let_first_go (self, joiner, queue, error);
+  for (GstRowWaiting *row = queue->ahead != NULL ? queue->ahead->previous : queue->last;
+       row != NULL && !passes &&
+       gst_row_asof_is_within (&joiner->asof, row->value, self->left.value);
+       row = row->previous)
+    if (!try_row (self, joiner, row, &passes, error))
+      return GST_ROW_STEP_ERROR;
+  if (joiner->asof.direction == GST_ROW_DIRECTION_BACKWARD)
+    return give (self, joiner, error);
+  self->step = choose_above;
+  return GST_ROW_STEP_GO_ON;
+}
+
+static GstRowStep
+start_choosing (Merge *self, GstRowJoiner *joiner, GError **error)
+{
+  self->chosen = self->tried = NULL;
+  self->queue = find_queue (
+      self, &self->left.key, joiner->asof.direction != GST_ROW_DIRECTION_BACKWARD);
+  self->step = self->queue != GST_ROW_NO_KEY ? choose_below : give;
+  return self->step (self, joiner, error);
+}
+
+static GstRowStep
+catch_up (Merge *self, GstRowJoiner *joiner, GError **error)
+{
+  int order;
+
+  if (self->untrimmed != GST_ROW_NO_KEY) {
+    GstRowWaitingQueue *queue =
+        gst_row_waiting_rows_get (&self->waiting, self->untrimmed);
+
+    if (starts_stale (self, joiner, queue))
+      return let_first_go (self, joiner, queue, error);
+    self->untrimmed = GST_ROW_NO_KEY;
+  }
+  if (self->right.has_ended)
+    return start_choosing (self, joiner, error);
+  /* A first partner stays the first, so no row after it has to be seen. */
+  if (!self->right.has_row)
+    return joiner->match == GST_ROW_MATCH_FIRST && self->waiting.n_rows > 0
+        ? start_choosing (self, joiner, error)
+        : advance_right (self, joiner, error);
+
+  order = self->is_by_key ? gst_row_key_compare (&self->right.key, &self->left.key) : 0;
+  if (order < 0)
+    return pass_right (self, joiner, error);
+  if (order > 0 ||
+      !gst_row_asof_is_behind (&joiner->asof, self->right.value, self->left.value))
+    return start_choosing (self, joiner, error);
+  self->untrimmed = make_right_wait (self, joiner, error);
+  return go_on (self->untrimmed != GST_ROW_NO_KEY);
+}
+
+static GstRowStep
+let_all_go (Merge *self, GstRowJoiner *joiner, GError **error)
+{
+  while (gst_row_waiting_rows_get (&self->waiting, self->n_emptied)->first == NULL)
+    self->n_emptied++;
+  return let_first_go (
+      self, joiner, gst_row_waiting_rows_get (&self->waiting, self->n_emptied), error);
+}
+
+static GstRowStep
+take_left (Merge *self, GstRowJoiner *joiner, GError **error)
+{
+  GstRowOrderedInput *left = &self->left;
+
+  if (!left->has_row && !left->has_ended) {
+    if (self->right.has_ended && self->waiting.n_rows == 0 &&
+        !is_needed (self, joiner, GST_ROW_LEFT))
+      return GST_ROW_STEP_END;
+    return gst_row_ordered_input_advance (left, joiner, joiner->demand, error);
+  }
+  if ((left->has_ended || left->starts_key) && self->waiting.n_rows > 0)
+    return let_all_go (self, joiner, error);
+  if (left->has_row) {
+    self->step = catch_up;
+    return catch_up (self, joiner, error);
+  }
+
+  if (self->right.has_ended || !is_needed (self, joiner, GST_ROW_RIGHT))
+    return GST_ROW_STEP_END;
+  if (self->right.has_row)
+    return pass_right (self, joiner, error);
+  return gst_row_ordered_input_advance (&self->right, joiner,
+      joiner->sides[GST_ROW_RIGHT].gives_unmatched ? joiner->demand : GST_ROW_BULK_DEMAND,
+      error);
+}
+
+/* A padded row needs both sides' columns, and so do the keys' types. */
+static GstRowStep
+start (Merge *self, GstRowJoiner *joiner, GError **error)
+{
+  GstRowKeyer *keyer = joiner->sides[GST_ROW_LEFT].keyer;
+
+  self->step = take_left;
+  if (self->is_by_key && joiner->awaits_key_types && keyer->n_keys > 0)
+    return go_on (gst_row_merge_settle_key_types (joiner, error));
+  return go_on (gst_row_ordered_input_feed (&self->left, joiner, joiner->demand, error) ==
+          GST_ROW_STEP_GO_ON &&
+      gst_row_ordered_input_feed (&self->right, joiner, joiner->demand, error) ==
+          GST_ROW_STEP_GO_ON &&
+      (self->left.batch == NULL || !keyer->types_are_implied ||
+          gst_row_keyer_read (keyer, self->left.batch, error)));
+}
+
+static GstRowStep
+merge_run (GstRowMatcher *matcher, GstRowJoiner *joiner, GError **error)
+{
+  Merge *self = (Merge *) matcher;
+  GstRowStep step = GST_ROW_STEP_GO_ON;
+
+  while (step == GST_ROW_STEP_GO_ON)
+    step = joiner->room > 0 ? self->step (self, joiner, error) : GST_ROW_STEP_PAUSE;
+  gst_row_waiting_rows_part_copies (&self->waiting);
+  return step;
+}
+
+static void
+merge_free (GstRowMatcher *matcher)
+{
+  Merge *self = (Merge *) matcher;
+
+  gst_row_ordered_input_clear (&self->left);
+  gst_row_ordered_input_clear (&self->right);
+  gst_row_waiting_rows_clear (&self->waiting);
+  g_free (self);
+}
+
+GstRowMatcher *
+gst_row_choosing_merge_new (
+    GstRowJoiner *joiner, GstRowCheckOrder check_order, gboolean is_by_key)
+{
+  Merge *self = g_new0 (Merge, 1);
+
+  self->parent = (GstRowMatcher){ merge_run, merge_free };
+  self->step = start;
+  self->left = self->right = (GstRowOrderedInput){ .is_by_key = is_by_key,
+    .checks_order = check_order != GST_ROW_CHECK_ORDER_NONE };
+  self->right.side = GST_ROW_RIGHT;
+  self->is_by_key = is_by_key;
+  self->checks_all = check_order == GST_ROW_CHECK_ORDER_ALL;
+  self->untrimmed = GST_ROW_NO_KEY;
+  gst_row_waiting_rows_init (&self->waiting);
+  g_array_set_size (self->waiting.queues, is_by_key);
+  if (!joiner->is_asof)
+    joiner->asof =
+        (GstRowAsof){ joiner->match == GST_ROW_MATCH_FIRST ? GST_ROW_DIRECTION_FORWARD
+                                                           : GST_ROW_DIRECTION_BACKWARD,
+          TRUE };
+  return &self->parent;
+}

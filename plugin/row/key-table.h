@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Numbers distinct keys from 0, in the order in which they come. While none is added, any
+ * number of threads may find them. */
+#pragma once
+
+#include "row/key.h"
+
+#define GST_ROW_NO_KEY G_MAXUINT32
+
+typedef struct {
+  GArray *keys; /* of GstRowKey, by number */
+
+  /*< private >*/
+  guint32 *slots; /* a key's number plus 1, or 0 */
+  gsize n_slots;  /* a power of two */
+  GStringChunk *long_keys;
+  gsize long_size;
+  GstRowHashSeed seed;
+} GstRowKeyTable;
+
+void gst_row_key_table_init (GstRowKeyTable *self);
+void gst_row_key_table_clear (GstRowKeyTable *self);
+
+/* The key's number, or GST_ROW_NO_KEY. */
+guint32 gst_row_key_table_find (const GstRowKeyTable *self, const GstRowKey *key);
+
+/* The key's number, which is a new one if need be. */
+guint32 gst_row_key_table_add (GstRowKeyTable *self, const GstRowKey *key);
+
+/* The memory that it takes. */
+gsize gst_row_key_table_measure (const GstRowKeyTable *self);
