@@ -6,7 +6,7 @@
 #include "row/batch.h"
 #include "value/value-key.h"
 
-typedef struct _GstRowCondition GstRowCondition;
+typedef struct _GstRowEvaluator GstRowCondition;
 
 /* With @n_sides 2, columns are left.x and right.y; with 1 they have no side. Errors name
  * @property and point at the place. */

@@ -4,6 +4,9 @@
 #include "base/error.h"
 #include "expr/expression.h"
 
+/* Only a "between" in the first operand of another can make more nodes than this. */
+#define MAX_NODES (4 * GST_ROW_MAX_EXPRESSION_SIZE)
+
 typedef struct {
   GstRowExpression *expression;
   GstRowLexer *lexer;
@@ -22,9 +25,6 @@ typedef struct {
 
 static const Spelling constants[] = { { "true", GST_ROW_NODE_TRUE },
   { "false", GST_ROW_NODE_FALSE }, { "null", GST_ROW_NODE_NULL }, { NULL } };
-static const Spelling casts[] = { { "number", GST_ROW_NODE_AS_NUMBER },
-  { "date", GST_ROW_NODE_AS_DATE }, { "timestamp", GST_ROW_NODE_AS_TIMESTAMP },
-  { NULL } };
 static const Spelling products[] = { { "*", GST_ROW_NODE_MULTIPLY },
   { "/", GST_ROW_NODE_DIVIDE }, { NULL } };
 static const Spelling sums[] = { { "+", GST_ROW_NODE_ADD },
@@ -35,7 +35,32 @@ static const Spelling comparisons[] = { { "=", GST_ROW_NODE_EQUAL },
   { "<=", GST_ROW_NODE_LESS_OR_EQUAL }, { ">", GST_ROW_NODE_GREATER },
   { ">=", GST_ROW_NODE_GREATER_OR_EQUAL }, { NULL } };
 
+static const struct {
+  const char *name;
+  GstRowNodeKind kind;
+  guint fewest, most; /* operands */
+  const char *usage;
+} functions[] = {
+  { "number", GST_ROW_NODE_AS_NUMBER, 1, 1, "Write number(x)." },
+  { "date", GST_ROW_NODE_AS_DATE, 1, 1, "Write date(x)." },
+  { "timestamp", GST_ROW_NODE_AS_TIMESTAMP, 1, 1, "Write timestamp(x)." },
+  { "duration", GST_ROW_NODE_DURATION, 1, 1, "Write duration('2h')." },
+  { "coalesce", GST_ROW_NODE_COALESCE, 2, G_MAXUINT, "Write coalesce(x, y)." },
+  { "lower", GST_ROW_NODE_LOWER, 1, 1, "Write lower(x)." },
+  { "upper", GST_ROW_NODE_UPPER, 1, 1, "Write upper(x)." },
+  { "trim", GST_ROW_NODE_TRIM, 1, 1, "Write trim(x)." },
+  { "unaccent", GST_ROW_NODE_UNACCENT, 1, 1, "Write unaccent(x)." },
+  { "substr", GST_ROW_NODE_SUBSTR, 2, 3,
+      "Write substr(x, start) or substr(x, start, count)." },
+  { "replace", GST_ROW_NODE_REPLACE, 3, 3, "Write replace(x, 'old', 'new')." },
+  { "lpad", GST_ROW_NODE_LPAD, 2, 3, "Write lpad(x, length) or lpad(x, length, '0')." },
+  { "length", GST_ROW_NODE_LENGTH, 1, 1, "Write length(x)." },
+  { "abs", GST_ROW_NODE_ABS, 1, 1, "Write abs(x)." },
+  { "round", GST_ROW_NODE_ROUND, 1, 2, "Write round(x) or round(x, places)." },
+};
+
 static GstRowNode *parse_or (Parser *self);
+static GstRowNode *parse_text (Parser *self);
 
 static gboolean
 accept_any (Parser *self, const Spelling *spellings, GstRowNodeKind *kind)
@@ -77,7 +102,8 @@ make_leaf (Parser *self, GstRowNodeKind kind, const GstRowToken *token, const ch
   GstRowNode *node = g_new (GstRowNode, 1);
 
   *node = (GstRowNode){ kind, .text = text, .token = token,
-    .index = self->expression->nodes->len, .column = GST_ROW_NO_COLUMN };
+    .index = self->expression->nodes->len, .column = GST_ROW_NO_COLUMN,
+    .twin = GST_ROW_NO_COLUMN };
   g_ptr_array_add (self->expression->nodes, node);
   return node;
 }
@@ -130,16 +156,58 @@ parse_brackets (Parser *self)
   return node;
 }
 
+/* Returns the first of *@count operands in brackets. */
 static GstRowNode *
-parse_cast (Parser *self)
+parse_operands (Parser *self, guint *count)
+{
+  GstRowNode *first = NULL, **link = &first;
+
+  *count = 0;
+  if (!gst_row_lexer_accept (self->lexer, "("))
+    return fail_expected (
+        self, "\"(\"", "Put the values in brackets, as in x in (1, 2).");
+  do {
+    if ((*link = descend (self, parse_or)) == NULL)
+      return NULL;
+    link = &(*link)->next;
+    ++*count;
+  } while (gst_row_lexer_accept (self->lexer, ","));
+  if (!gst_row_lexer_accept (self->lexer, ")"))
+    return fail_expected (self, "an operator or \")\"", GST_ROW_BACKTICK_ADVICE);
+  return first;
+}
+
+static GstRowNode *
+fail_unknown_function (Parser *self)
+{
+  g_autoptr (GString) advice = g_string_new ("Use one of ");
+
+  for (guint i = 0; i < G_N_ELEMENTS (functions); i++)
+    g_string_append_printf (
+        advice, "%s%s", functions[i].name, i + 1 < G_N_ELEMENTS (functions) ? ", " : ".");
+  return fail (self, self->lexer->token, "there is no such function", advice->str);
+}
+
+static GstRowNode *
+parse_call (Parser *self)
 {
   const GstRowToken *token = self->lexer->token;
-  GstRowNodeKind kind;
 
-  if (!accept_any (self, casts, &kind))
-    return fail (self, token, "there is no such function",
-        "Use number(x), date(x) or timestamp(x).");
-  return make_parent (self, kind, token, parse_brackets (self));
+  for (guint i = 0; i < G_N_ELEMENTS (functions); i++) {
+    GstRowNode *first;
+    guint count;
+
+    if (!gst_row_lexer_accept (self->lexer, functions[i].name))
+      continue;
+    first = parse_operands (self, &count);
+    if (first != NULL && (count < functions[i].fewest || count > functions[i].most))
+      return fail (self, token,
+          count < functions[i].fewest ? "this function needs more values"
+                                      : "this function takes fewer values",
+          functions[i].usage);
+    return make_parent (self, functions[i].kind, token, first);
+  }
+  return fail_unknown_function (self);
 }
 
 static GstRowNode *
@@ -153,12 +221,12 @@ parse_column (Parser *self)
   if (!gst_row_lexer_read_side (self->lexer, self->n_sides, &side, self->error) ||
       !gst_row_lexer_read_name (self->lexer, &name, self->error))
     return NULL;
-  if (side == GST_ROW_NO_SIDE && self->n_sides > 1)
+  if (side == GST_ROW_NO_SIDE && self->n_sides > 1 && self->expression->is_condition)
     return fail (self, token, "this name has no side",
         "Put left. or right. before a column, and single quotes around a text.");
 
   node = make_leaf (self, GST_ROW_NODE_COLUMN, token, name);
-  node->side = side != GST_ROW_NO_SIDE ? side : 0;
+  node->side = self->n_sides > 1 ? side : 0;
   return node;
 }
 
@@ -210,7 +278,7 @@ parse_value (Parser *self)
     return parse_column (self);
   if (token->kind != GST_ROW_TOKEN_WORD || is_operator_word (token))
     return fail_expected (self, "a column or a value", GST_ROW_BACKTICK_ADVICE);
-  return gst_row_token_is (token + 1, "(") ? parse_cast (self) : parse_column (self);
+  return gst_row_token_is (token + 1, "(") ? parse_call (self) : parse_column (self);
 }
 
 static GstRowNode *
@@ -269,37 +337,108 @@ check_quoting (Parser *self, const GstRowNode *test)
 }
 
 static GstRowNode *
-parse_null_test (Parser *self, GstRowNode *operand)
+finish_test (Parser *self, GstRowNode *test, gboolean is_negated)
+{
+  if (test == NULL || !check_quoting (self, test))
+    return NULL;
+  return is_negated ? make_parent (self, GST_ROW_NODE_NOT, test->token, test) : test;
+}
+
+static GstRowNode *
+parse_is (Parser *self, GstRowNode *operand)
 {
   const GstRowToken *token = self->lexer->token - 1;
   gboolean is_negated = gst_row_lexer_accept (self->lexer, "not");
+
+  if (gst_row_lexer_accept (self->lexer, "null"))
+    return finish_test (
+        self, make_parent (self, GST_ROW_NODE_IS_NULL, token, operand), is_negated);
+  if (!gst_row_lexer_accept (self->lexer, "distinct"))
+    return fail_expected (self, "null or distinct from", "Compare values with = or !=.");
+  if (!gst_row_lexer_accept (self->lexer, "from"))
+    return fail_expected (self, "from", NULL);
+  return finish_test (self,
+      make_pair (self, GST_ROW_NODE_DISTINCT, token, operand, parse_text (self)),
+      is_negated);
+}
+
+/* Gives a "between" its first operand a second time, by parsing from @start again. */
+static GstRowNode *
+parse_again (Parser *self, const GstRowToken *start)
+{
+  const GstRowToken *next = self->lexer->token;
   GstRowNode *node;
 
-  if (!gst_row_lexer_accept (self->lexer, "null"))
-    return fail_expected (self, "null", "Compare values with = or !=.");
-  node = make_parent (self, GST_ROW_NODE_IS_NULL, token, operand);
-  if (node == NULL || !check_quoting (self, node))
+  if (self->expression->nodes->len > MAX_NODES)
+    return fail (self, next - 1, "this between has too many others in it", NULL);
+  self->lexer->token = start;
+  node = parse_text (self);
+  self->lexer->token = next;
+  return node;
+}
+
+static GstRowNode *
+parse_between (Parser *self, GstRowNode *operand, const GstRowToken *start)
+{
+  const GstRowToken *token = self->lexer->token - 1;
+  GstRowNode *again = parse_again (self, start), *low, *high;
+
+  if (again == NULL)
     return NULL;
-  return is_negated ? make_parent (self, GST_ROW_NODE_NOT, token, node) : node;
+  low = finish_test (self,
+      make_pair (self, GST_ROW_NODE_GREATER_OR_EQUAL, token, operand, parse_text (self)),
+      FALSE);
+  if (low == NULL)
+    return NULL;
+  if (!gst_row_lexer_accept (self->lexer, "and"))
+    return fail_expected (self, "and", "Write x between 1 and 9.");
+  high = make_pair (self, GST_ROW_NODE_LESS_OR_EQUAL, token, again, parse_text (self));
+  if (high == NULL)
+    return NULL;
+  low->peer = high;
+  high->peer = low;
+  return make_pair (self, GST_ROW_NODE_AND, token, low, high);
+}
+
+/* What follows @operand, which begins at @start. Without a test, returns @operand. */
+static GstRowNode *
+parse_test (Parser *self, GstRowNode *operand, const GstRowToken *start)
+{
+  const GstRowToken *token = self->lexer->token;
+  gboolean is_negated = gst_row_token_is (token, "not") &&
+      (gst_row_token_is (token + 1, "between") || gst_row_token_is (token + 1, "in"));
+  GstRowNodeKind kind;
+  GstRowNode *test;
+  guint count;
+
+  self->lexer->token += is_negated;
+  if (gst_row_lexer_accept (self->lexer, "between"))
+    test = parse_between (self, operand, start);
+  else if (gst_row_lexer_accept (self->lexer, "in"))
+    test =
+        make_pair (self, GST_ROW_NODE_IN, token, operand, parse_operands (self, &count));
+  else if (accept_any (self, comparisons, &kind))
+    test = make_pair (self, kind, token, operand, parse_text (self));
+  else
+    return operand;
+
+  test = finish_test (self, test, is_negated);
+  if (test != NULL && accept_any (self, comparisons, &kind))
+    return fail (self, self->lexer->token - 1, "comparisons do not chain",
+        "Write a < b and b < c.");
+  return test;
 }
 
 static GstRowNode *
 parse_comparison (Parser *self)
 {
-  GstRowNode *node = parse_sum (self);
-  const GstRowToken *token = self->lexer->token;
-  GstRowNodeKind kind;
+  const GstRowToken *start = self->lexer->token;
+  GstRowNode *node = parse_text (self);
 
-  if (node != NULL && accept_any (self, comparisons, &kind)) {
-    node = make_pair (self, kind, token, node, parse_sum (self));
-    if (node == NULL || !check_quoting (self, node))
-      return NULL;
-    if (accept_any (self, comparisons, &kind))
-      return fail (self, self->lexer->token - 1, "comparisons do not chain",
-          "Write a < b and b < c.");
-  }
+  if (node != NULL)
+    node = parse_test (self, node, start);
   if (node != NULL && gst_row_lexer_accept (self->lexer, "is"))
-    return parse_null_test (self, node);
+    return parse_is (self, node);
   return node;
 }
 
@@ -328,6 +467,12 @@ parse_list (Parser *self, const char *word, GstRowNodeKind kind, ParseFunc parse
 }
 
 static GstRowNode *
+parse_text (Parser *self)
+{
+  return parse_list (self, "||", GST_ROW_NODE_CONCATENATE, parse_sum);
+}
+
+static GstRowNode *
 parse_and (Parser *self)
 {
   return parse_list (self, "and", GST_ROW_NODE_AND, parse_not);
@@ -339,35 +484,62 @@ parse_or (Parser *self)
   return parse_list (self, "or", GST_ROW_NODE_OR, parse_and);
 }
 
-GstRowExpression *
-gst_row_expression_parse (
-    const char *text, const char *property, guint n_sides, GError **error)
+/* Takes @lexer if @model owns it, and then reads it to its end. */
+static GstRowExpression *
+parse (GstRowLexer *lexer, GstRowExpression model, GError **error)
 {
-  GstRowLexer *lexer = gst_row_lexer_new (text, property, error);
   g_autoptr (GstRowExpression) self = NULL;
   Parser parser;
 
   if (lexer == NULL)
     return NULL;
 
-  self = g_new0 (GstRowExpression, 1);
+  self = g_memdup2 (&model, sizeof model);
   self->lexer = lexer;
   self->nodes = g_ptr_array_new_with_free_func (g_free);
-  parser = (Parser){ self, lexer, n_sides, .error = error };
+  parser = (Parser){ self, lexer, self->n_sides, .error = error };
   self->root = parse_or (&parser);
-  if (self->root != NULL && lexer->token->kind != GST_ROW_TOKEN_END)
+  if (self->root != NULL && self->owns_lexer && lexer->token->kind != GST_ROW_TOKEN_END)
     self->root = fail_expected (&parser, "an operator",
-        "Use + - * / = != < <= > >=, is null, and, or. " GST_ROW_BACKTICK_ADVICE);
+        "Use + - * / || = != < <= > >=, between, in, is null, and, or. " GST_ROW_BACKTICK_ADVICE);
+  if (self->root != NULL && !self->is_condition &&
+      self->root->kind == GST_ROW_NODE_STRING &&
+      lexer->text[self->root->token->place] == '"')
+    self->root = fail (&parser, self->root->token,
+        "double quotes make a text, so this is no column", GST_ROW_BACKTICK_ADVICE);
 
   if (self->root == NULL || !gst_row_expression_assign_types (self, error))
     return NULL;
   return g_steal_pointer (&self);
 }
 
+GstRowExpression *
+gst_row_expression_parse (
+    const char *text, const char *property, guint n_sides, GError **error)
+{
+  return parse (gst_row_lexer_new (text, property, error),
+      (GstRowExpression){ .owns_lexer = TRUE, .is_condition = TRUE, .n_sides = n_sides },
+      error);
+}
+
+GstRowExpression *
+gst_row_expression_parse_value (const char *text, const char *property, GError **error)
+{
+  return parse (gst_row_lexer_new (text, property, error),
+      (GstRowExpression){ .owns_lexer = TRUE, .n_sides = 1 }, error);
+}
+
+GstRowExpression *
+gst_row_expression_read (GstRowLexer *lexer, guint n_sides, GError **error)
+{
+  return parse (lexer, (GstRowExpression){ .n_sides = n_sides }, error);
+}
+
 void
 gst_row_expression_free (GstRowExpression *self)
 {
   g_ptr_array_unref (self->nodes);
-  gst_row_lexer_free (self->lexer);
+  if (self->owns_lexer)
+    gst_row_lexer_free (self->lexer);
   g_free (self);
 }

@@ -1,7 +1,14 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Assigns types from the root down: each node is given the type to read it as, checks
- * that this is possible, and gives its operands theirs. Text can be read as any type. */
+/* Assigns types in two passes. From the leaves up, each node gets its own type. From the
+ * root down, each is given the type to read it as, checks that this is possible, and
+ * gives its operands theirs. Text can be read as any type, and any type as text. */
 #include "expr/expression.h"
+
+#define TEXT GST_ROW_NODE_TYPE_TEXT
+#define NUMBER GST_ROW_NODE_TYPE_NUMBER
+#define DATE GST_ROW_NODE_TYPE_DATE
+#define TIMESTAMP GST_ROW_NODE_TYPE_TIMESTAMP
+#define BOOLEAN GST_ROW_NODE_TYPE_BOOLEAN
 
 static const char *const type_names[] = { "a text", "a number", "a date", "a timestamp",
   "true or false" };
@@ -26,96 +33,288 @@ get_column_type (GstRowColumnType type)
   }
 }
 
+GstRowColumnType
+gst_row_node_get_column_type (const GstRowNode *self)
+{
+  switch (self->type) {
+    case NUMBER:
+      return self->kind == GST_ROW_NODE_LENGTH ? GST_ROW_COLUMN_TYPE_INTEGER
+                                               : GST_ROW_COLUMN_TYPE_DECIMAL;
+    case DATE:
+      return GST_ROW_COLUMN_TYPE_DATE;
+    case TIMESTAMP:
+      return self->has_zone ? GST_ROW_COLUMN_TYPE_TIMESTAMP_TZ
+                            : GST_ROW_COLUMN_TYPE_TIMESTAMP;
+    case BOOLEAN:
+      return GST_ROW_COLUMN_TYPE_BOOLEAN;
+    default:
+      return GST_ROW_COLUMN_TYPE_UNTYPED;
+  }
+}
+
+static gboolean
+is_sum (const GstRowNode *node)
+{
+  return node->kind == GST_ROW_NODE_ADD || node->kind == GST_ROW_NODE_SUBTRACT;
+}
+
+/* The type in which @first and the operands after it compare. A timestamp against a date
+ * counts as the date written, as it does in a key. */
 static GstRowNodeType
-get_own_type (const GstRowNode *node)
+find_common_type (const GstRowNode *first)
+{
+  GstRowNodeType type = TEXT, otherwise = TEXT;
+
+  for (const GstRowNode *node = first; node != NULL; node = node->next) {
+    if (node->may_be_time)
+      otherwise = NUMBER;
+    else if (type == TEXT || (type == TIMESTAMP && node->own_type == DATE))
+      type = node->own_type;
+  }
+  return type != TEXT ? type : otherwise;
+}
+
+/* The type of a sum, and those to read its two operands as. */
+static GstRowNodeType
+find_sum_types (const GstRowNode *node, GstRowNodeType types[2])
+{
+  const GstRowNode *operands[] = { node->operand, node->operand->next };
+  gboolean subtracts = node->kind == GST_ROW_NODE_SUBTRACT;
+  GstRowNodeType common = find_common_type (node->operand);
+
+  types[0] = types[1] = NUMBER;
+  if (subtracts && gst_row_node_type_is_time (common) &&
+      (operands[1]->own_type != NUMBER || operands[1]->may_be_time)) {
+    types[0] = types[1] = common;
+    return NUMBER;
+  }
+  for (guint i = 0; i < (subtracts ? 1 : 2); i++) {
+    gboolean is_time = gst_row_node_type_is_time (operands[i]->own_type);
+
+    if (operands[!i]->unit == GST_ROW_UNIT_SECONDS &&
+        (is_time || operands[i]->own_type == TEXT || operands[i]->may_be_time))
+      return types[i] = TIMESTAMP;
+    if (is_time)
+      return types[i] = operands[i]->own_type;
+  }
+  return NUMBER;
+}
+
+static void
+infer_sum (GstRowNode *node)
+{
+  const GstRowNode *first = node->operand, *second = first->next;
+  GstRowNodeType types[2];
+
+  node->own_type = find_sum_types (node, types);
+  if (node->own_type != NUMBER)
+    return;
+  node->unit = types[0] == DATE ? GST_ROW_UNIT_DAYS : MAX (first->unit, second->unit);
+  node->may_be_time = types[0] == NUMBER && second->own_type == NUMBER &&
+      (first->own_type == TEXT || first->may_be_time);
+}
+
+static GstRowNodeType
+find_own_type (const GstRowNode *node)
 {
   switch (node->kind) {
     case GST_ROW_NODE_COLUMN:
       return get_column_type (node->column_type);
     case GST_ROW_NODE_STRING:
     case GST_ROW_NODE_NULL:
-      return GST_ROW_NODE_TYPE_TEXT;
+    case GST_ROW_NODE_CONCATENATE:
+    case GST_ROW_NODE_LOWER:
+    case GST_ROW_NODE_UPPER:
+    case GST_ROW_NODE_TRIM:
+    case GST_ROW_NODE_UNACCENT:
+    case GST_ROW_NODE_SUBSTR:
+    case GST_ROW_NODE_REPLACE:
+    case GST_ROW_NODE_LPAD:
+      return TEXT;
     case GST_ROW_NODE_NUMBER:
     case GST_ROW_NODE_AS_NUMBER:
-    case GST_ROW_NODE_ADD:
-    case GST_ROW_NODE_SUBTRACT:
     case GST_ROW_NODE_MULTIPLY:
     case GST_ROW_NODE_DIVIDE:
-      return GST_ROW_NODE_TYPE_NUMBER;
+    case GST_ROW_NODE_LENGTH:
+    case GST_ROW_NODE_ABS:
+    case GST_ROW_NODE_ROUND:
+    case GST_ROW_NODE_DURATION:
+      return NUMBER;
     case GST_ROW_NODE_AS_DATE:
-      return GST_ROW_NODE_TYPE_DATE;
+      return DATE;
     case GST_ROW_NODE_AS_TIMESTAMP:
-      return GST_ROW_NODE_TYPE_TIMESTAMP;
+      return TIMESTAMP;
+    case GST_ROW_NODE_COALESCE:
+      return find_common_type (node->operand);
     default:
-      return GST_ROW_NODE_TYPE_BOOLEAN;
+      return BOOLEAN;
   }
 }
 
-/* A timestamp counts as the date written, as it does in a key. */
-static gboolean
-can_read_as (GstRowNodeType own, GstRowNodeType wanted)
+static GstRowUnit
+find_unit (const GstRowNode *node)
 {
-  return own == wanted || own == GST_ROW_NODE_TYPE_TEXT ||
-      (own == GST_ROW_NODE_TYPE_TIMESTAMP && wanted == GST_ROW_NODE_TYPE_DATE);
+  const GstRowNode *first = node->operand;
+
+  switch (node->kind) {
+    case GST_ROW_NODE_DURATION:
+      return GST_ROW_UNIT_SECONDS;
+    case GST_ROW_NODE_ABS:
+    case GST_ROW_NODE_ROUND:
+    case GST_ROW_NODE_COALESCE:
+      return first->unit;
+    case GST_ROW_NODE_MULTIPLY:
+      return first->unit == GST_ROW_UNIT_SECONDS ||
+              first->next->unit == GST_ROW_UNIT_SECONDS
+          ? GST_ROW_UNIT_SECONDS
+          : GST_ROW_UNIT_NONE;
+    case GST_ROW_NODE_DIVIDE:
+      return first->unit == GST_ROW_UNIT_SECONDS && first->next->unit == GST_ROW_UNIT_NONE
+          ? GST_ROW_UNIT_SECONDS
+          : GST_ROW_UNIT_NONE;
+    default:
+      return GST_ROW_UNIT_NONE;
+  }
+}
+
+/* Its operands have been inferred. */
+static void
+infer (GstRowNode *node)
+{
+  node->own_type = find_own_type (node);
+  node->unit = find_unit (node);
+  node->may_be_time = FALSE;
+  node->sides = 0;
+  if (node->kind == GST_ROW_NODE_COLUMN)
+    node->sides = node->side != GST_ROW_NO_SIDE ? 1U << node->side : GST_ROW_BOTH_SIDES;
+  for (const GstRowNode *operand = node->operand; operand; operand = operand->next)
+    node->sides |= operand->sides;
+  if (is_sum (node))
+    infer_sum (node);
 }
 
 static GstRowNodeType
-get_operand_type (const GstRowNode *node)
+get_compared_type (const GstRowNode *node)
 {
-  GstRowNodeType first = get_own_type (node->operand), second;
+  GstRowNodeType type = find_common_type (node->operand);
 
-  if (node->kind == GST_ROW_NODE_IS_NULL)
-    return first;
-  if (node->kind < GST_ROW_NODE_EQUAL || node->kind > GST_ROW_NODE_GREATER_OR_EQUAL)
-    return node->type;
-  second = get_own_type (node->operand->next);
-  return can_read_as (first, second) ? second : first;
+  return type == TEXT && node->peer != NULL ? find_common_type (node->peer->operand)
+                                            : type;
+}
+
+/* The type of the first operand, and that of the others. */
+static void
+find_operand_types (const GstRowNode *node, GstRowNodeType types[2])
+{
+  types[0] = types[1] = node->own_type;
+  if (is_sum (node)) {
+    if (!node->may_be_time)
+      find_sum_types (node, types);
+    else
+      types[1] = NUMBER;
+  } else if (node->kind == GST_ROW_NODE_IS_NULL) {
+    types[0] = node->operand->own_type;
+  } else if ((node->kind >= GST_ROW_NODE_EQUAL &&
+                 node->kind <= GST_ROW_NODE_GREATER_OR_EQUAL) ||
+      node->kind == GST_ROW_NODE_IN || node->kind == GST_ROW_NODE_DISTINCT) {
+    types[0] = types[1] = get_compared_type (node);
+  } else if (node->kind == GST_ROW_NODE_SUBSTR || node->kind == GST_ROW_NODE_LPAD) {
+    types[1] = NUMBER;
+  } else if (node->kind == GST_ROW_NODE_LENGTH || node->kind == GST_ROW_NODE_DURATION) {
+    types[0] = TEXT;
+  }
 }
 
 static gboolean
 fail_clash (const GstRowExpression *self, const GstRowNode *node, GError **error)
 {
-  g_autofree char *cause = g_strdup_printf ("expected %s, but this is %s",
-      type_names[node->type], type_names[get_own_type (node)]);
+  g_autofree char *cause = g_strdup_printf (
+      "expected %s, but this is %s", type_names[node->type], type_names[node->own_type]);
   const char *way_out = NULL;
 
-  if (node->type == GST_ROW_NODE_TYPE_BOOLEAN)
+  if (node->type == BOOLEAN)
     way_out = "Compare it with something, as in total > 0.";
-  else if (node->type != GST_ROW_NODE_TYPE_NUMBER)
+  else if (node->type != NUMBER)
     way_out = "Put a date in quotes, as in '2025-03-31'.";
   return gst_row_lexer_fail (self->lexer, node->token, cause, way_out, error);
+}
+
+static gboolean
+can_read_as (const GstRowNode *node, GstRowNodeType type)
+{
+  return node->own_type == type || node->own_type == TEXT || type == TEXT ||
+      (gst_row_node_type_is_time (type) &&
+          (node->may_be_time || gst_row_node_type_is_time (node->own_type)));
+}
+
+/* Whether the node has its operands read as its type, rather than convert its result. */
+static gboolean
+passes_type_on (const GstRowNode *node)
+{
+  if (node->may_be_time)
+    return gst_row_node_type_is_time (node->type);
+  return (node->kind == GST_ROW_NODE_COALESCE || gst_row_node_is_cast (node)) &&
+      (node->own_type == TEXT || (node->own_type == TIMESTAMP && node->type == DATE));
 }
 
 static gboolean
 assign (
     const GstRowExpression *self, GstRowNode *node, GstRowNodeType type, GError **error)
 {
-  gboolean is_cast =
-      node->kind >= GST_ROW_NODE_AS_NUMBER && node->kind <= GST_ROW_NODE_AS_TIMESTAMP;
+  GstRowNodeType types[2];
+  guint position = 0;
 
   node->type = type;
-  if (!can_read_as (get_own_type (node), type))
+  node->has_zone =
+      node->kind == GST_ROW_NODE_COLUMN && !gst_row_node_type_is_time (node->own_type);
+  node->has_zone |= node->column_type == GST_ROW_COLUMN_TYPE_TIMESTAMP_TZ;
+  if (!can_read_as (node, type))
     return fail_clash (self, node, error);
   if (node->operand == NULL)
     return TRUE;
+  if (passes_type_on (node))
+    node->own_type = type;
 
-  /* A cast overrules a column's own type. */
-  if (is_cast && node->operand->kind == GST_ROW_NODE_COLUMN) {
-    node->operand->type = type;
-    return TRUE;
-  }
+  find_operand_types (node, types);
+  for (GstRowNode *operand = node->operand; operand != NULL;
+       operand = operand->next, position++) {
+    GstRowNodeType wanted =
+        node->kind == GST_ROW_NODE_LPAD && position == 2 ? TEXT : types[position > 0];
 
-  type = get_operand_type (node);
-  for (GstRowNode *operand = node->operand; operand != NULL; operand = operand->next)
-    if (!assign (self, operand, type, error))
+    /* A cast overrules a column's own type. */
+    if (gst_row_node_is_cast (node) && operand->kind == GST_ROW_NODE_COLUMN &&
+        !can_read_as (operand, wanted))
+      operand->own_type = TEXT;
+    if (!assign (self, operand, wanted, error))
       return FALSE;
+    if (node->own_type == BOOLEAN && operand->unit != node->operand->unit &&
+        operand->unit != GST_ROW_UNIT_NONE && node->operand->unit != GST_ROW_UNIT_NONE)
+      return gst_row_lexer_fail (self->lexer, node->token,
+          "two dates differ by days, but a duration is in seconds",
+          "Compare with a number of days, or subtract timestamps.", error);
+    node->has_zone |= operand->has_zone && (wanted == TIMESTAMP || wanted == TEXT);
+    node->has_zone |=
+        wanted == TIMESTAMP && operand->own_type == TEXT && operand->operand != NULL;
+  }
   return TRUE;
 }
 
 gboolean
 gst_row_expression_assign_types (GstRowExpression *self, GError **error)
 {
-  return assign (self, self->root, GST_ROW_NODE_TYPE_BOOLEAN, error);
+  self->has_types = TRUE;
+  /* A node comes after its operands. */
+  for (guint i = 0; i < self->nodes->len; i++) {
+    GstRowNode *node = self->nodes->pdata[i];
+
+    infer (node);
+    if (is_sum (node) && (node->sides & ~self->bound_sides) != 0)
+      self->has_types = FALSE;
+  }
+  if (!self->is_condition)
+    return !self->has_types || assign (self, self->root, self->root->own_type, error);
+  return (!self->has_types && can_read_as (self->root, BOOLEAN)) ||
+      assign (self, self->root, BOOLEAN, error);
 }
 
 gboolean
@@ -133,5 +332,6 @@ gst_row_expression_bind (GstRowExpression *self, guint side, const GstRowSchema 
         ? schema->columns[node->column].type
         : GST_ROW_COLUMN_TYPE_UNTYPED;
   }
+  self->bound_sides |= 1U << side;
   return gst_row_expression_assign_types (self, error);
 }

@@ -1,13 +1,17 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* A condition as a tree, for the evaluator and for the translation to SQL.
+/* An expression as a tree, for the evaluator and for the translation to SQL.
  *
  *   or          and { "or" and }
  *   and         not { "and" not }
  *   not         "not" not | comparison
- *   comparison  sum [ ("=" | "!=" | "<" | "<=" | ">" | ">=") sum ] ["is" ["not"] "null"]
+ *   comparison  text [ test ] ["is" ["not"] ("null" | "distinct" "from" text)]
+ *   test        ("=" | "!=" | "<" | "<=" | ">" | ">=") text
+ *               | ["not"] "between" text "and" text | ["not"] "in" list
+ *   text        sum { "||" sum }
  *   sum         product { ("+" | "-") product }
  *   product     signed { ("*" | "/") signed }
- *   signed      ("+" | "-") signed | "(" or ")" | cast "(" or ")" | literal | column
+ *   signed      ("+" | "-") signed | "(" or ")" | function list | literal | column
+ *   list        "(" or { "," or } ")"
  */
 #pragma once
 
@@ -25,14 +29,13 @@ typedef enum {
   GST_ROW_NODE_TRUE,
   GST_ROW_NODE_FALSE,
   GST_ROW_NODE_NULL,
-  /* One operand. A cast's operand has the cast's type, so the cast has nothing left to
-   * do. */
+  /* One operand. A cast's operand is read as the cast's own type. */
   GST_ROW_NODE_AS_NUMBER,
   GST_ROW_NODE_AS_DATE,
   GST_ROW_NODE_AS_TIMESTAMP,
   GST_ROW_NODE_IS_NULL,
   GST_ROW_NODE_NOT,
-  /* Two operands of one type. -x is 0 - x. */
+  /* Two operands. -x is 0 - x. */
   GST_ROW_NODE_ADD,
   GST_ROW_NODE_SUBTRACT,
   GST_ROW_NODE_MULTIPLY,
@@ -46,6 +49,22 @@ typedef enum {
   /* Two or more operands. */
   GST_ROW_NODE_AND,
   GST_ROW_NODE_OR,
+  GST_ROW_NODE_IN,
+  GST_ROW_NODE_CONCATENATE,
+  /* Functions, and "is distinct from". */
+  GST_ROW_NODE_DISTINCT,
+  GST_ROW_NODE_COALESCE,
+  GST_ROW_NODE_LOWER,
+  GST_ROW_NODE_UPPER,
+  GST_ROW_NODE_TRIM,
+  GST_ROW_NODE_UNACCENT,
+  GST_ROW_NODE_SUBSTR,
+  GST_ROW_NODE_REPLACE,
+  GST_ROW_NODE_LPAD,
+  GST_ROW_NODE_LENGTH,
+  GST_ROW_NODE_ABS,
+  GST_ROW_NODE_ROUND,
+  GST_ROW_NODE_DURATION,
 } GstRowNodeKind;
 
 typedef enum {
@@ -56,35 +75,66 @@ typedef enum {
   GST_ROW_NODE_TYPE_BOOLEAN,
 } GstRowNodeType;
 
+/* What a number is known to count. */
+typedef enum {
+  GST_ROW_UNIT_NONE,
+  GST_ROW_UNIT_SECONDS, /* of a duration() */
+  GST_ROW_UNIT_DAYS,    /* between two dates */
+} GstRowUnit;
+
+#define GST_ROW_BOTH_SIDES 3
+
 typedef struct _GstRowNode GstRowNode;
 struct _GstRowNode {
   GstRowNodeKind kind;
   /* What the node is read as, so a comparison's type is that of its operands. A column
    * or string that is not read as text is trimmed, and null if blank. */
   GstRowNodeType type;
-  GstRowNode *operand; /* the first operand */
-  GstRowNode *next;    /* the parent's next operand */
-  const char *text;    /* a column's name or a literal, without quotes */
+  GstRowNodeType own_type; /* what it gives before it is read as @type */
+  GstRowUnit unit;
+  gboolean may_be_time; /* a text plus or minus a number, which is a number unless a time
+                           is wanted */
+  gboolean has_zone;    /* as a timestamp, it may come from a cell with a zone */
+  guint sides;          /* a bit for each side that it reads */
+  const GstRowNode *peer; /* the other comparison of a "between" */
+  GstRowNode *operand;    /* the first operand */
+  GstRowNode *next;       /* the parent's next operand */
+  const char *text;       /* a column's name or a literal, without quotes */
   const GstRowToken *token;
   guint index; /* in the expression's nodes */
   guint height;
 
   /* Columns only. */
-  guint side;
+  guint side;   /* GST_ROW_NO_SIDE for a bare name in a join, until it is found */
   guint column; /* GST_ROW_NO_COLUMN until it is bound and has appeared */
   GstRowColumnType column_type;
+  guint twin; /* the right's column of a shared key, or GST_ROW_NO_COLUMN */
 };
 
 typedef struct {
   GstRowNode *root;
   GPtrArray *nodes;
   GstRowLexer *lexer;
+  gboolean owns_lexer;
+  gboolean is_condition;
+  guint n_sides;
+  guint bound_sides; /* a bit for each */
+  /* The nodes have their types. That waits for the columns' where a sum may be a time. */
+  gboolean has_types;
 } GstRowExpression;
 
-/* With @n_sides 2, columns are left.x and right.y; with 1 they have no side. The nodes'
- * types are those for untyped columns. */
+/* A condition. With @n_sides 2, columns are left.x and right.y; with 1 they have no side.
+ */
 GstRowExpression *gst_row_expression_parse (
     const char *text, const char *property, guint n_sides, GError **error);
+
+/* A value of any type, over one side. */
+GstRowExpression *gst_row_expression_parse_value (
+    const char *text, const char *property, GError **error);
+
+/* A value in a list, whose names need no side. @lexer moves past it, and outlives it. */
+GstRowExpression *gst_row_expression_read (
+    GstRowLexer *lexer, guint n_sides, GError **error);
 void gst_row_expression_free (GstRowExpression *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstRowExpression, gst_row_expression_free)
@@ -96,3 +146,18 @@ gboolean gst_row_expression_bind (GstRowExpression *self, guint side,
 /* Sets each node's type, which parsing and binding do themselves. Fails where types
  * clash, as when a date is compared with a number. */
 gboolean gst_row_expression_assign_types (GstRowExpression *self, GError **error);
+
+static inline gboolean
+gst_row_node_is_cast (const GstRowNode *self)
+{
+  return self->kind >= GST_ROW_NODE_AS_NUMBER && self->kind <= GST_ROW_NODE_AS_TIMESTAMP;
+}
+
+static inline gboolean
+gst_row_node_type_is_time (GstRowNodeType type)
+{
+  return type == GST_ROW_NODE_TYPE_DATE || type == GST_ROW_NODE_TYPE_TIMESTAMP;
+}
+
+/* The type of a column that holds the node's values. */
+GstRowColumnType gst_row_node_get_column_type (const GstRowNode *self);

@@ -58,7 +58,7 @@ skip_number (const char *at)
 static const char *
 skip_symbol (const char *at)
 {
-  static const char *const pairs[] = { "!=", "<=", "<>", "==", ">=" };
+  static const char *const pairs[] = { "!=", "<=", "<>", "==", ">=", "||" };
 
   for (guint i = 0; i < G_N_ELEMENTS (pairs); i++)
     if (g_str_has_prefix (at, pairs[i]))
@@ -179,6 +179,19 @@ gst_row_token_is (const GstRowToken *token, const char *text)
 }
 
 gboolean
+gst_row_token_is_name (const GstRowToken *token)
+{
+  return token->kind == GST_ROW_TOKEN_WORD || token->kind == GST_ROW_TOKEN_NAME ||
+      token->kind == GST_ROW_TOKEN_NUMBER;
+}
+
+gboolean
+gst_row_token_ends_item (const GstRowToken *token)
+{
+  return token->kind == GST_ROW_TOKEN_END || gst_row_token_is (token, ",");
+}
+
+gboolean
 gst_row_lexer_accept (GstRowLexer *self, const char *text)
 {
   if (!gst_row_token_is (self->token, text))
@@ -210,11 +223,8 @@ gst_row_lexer_read_side (GstRowLexer *self, guint n_sides, guint *side, GError *
 gboolean
 gst_row_lexer_read_name (GstRowLexer *self, const char **name, GError **error)
 {
-  GstRowTokenKind kind = self->token->kind;
-
   *name = self->token->text;
-  if (kind != GST_ROW_TOKEN_WORD && kind != GST_ROW_TOKEN_NAME &&
-      kind != GST_ROW_TOKEN_NUMBER)
+  if (!gst_row_token_is_name (self->token))
     return gst_row_lexer_fail_expected (self, "a name", GST_ROW_BACKTICK_ADVICE, error);
   self->token++;
   return TRUE;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The tokens of the two small languages: conditions and select lists. */
+/* The tokens of expressions and of the lists that hold them. */
 #pragma once
 
 #include <glib.h>
@@ -36,6 +36,10 @@ void gst_row_lexer_free (GstRowLexer *self);
 
 /* Whether @token is the symbol, or in any letter case the keyword, @text. */
 gboolean gst_row_token_is (const GstRowToken *token, const char *text);
+
+/* Whether @token can be a column's name in a list, and whether it ends an item of one. */
+gboolean gst_row_token_is_name (const GstRowToken *token);
+gboolean gst_row_token_ends_item (const GstRowToken *token);
 
 /* Moves past the next token if it is @text. */
 gboolean gst_row_lexer_accept (GstRowLexer *self, const char *text);

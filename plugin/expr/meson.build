@@ -1,7 +1,10 @@
 engine_sources += files(
   'condition.c',
+  'evaluator.c',
   'expression-parser.c',
   'expression-types.c',
   'lexer.c',
+  'operations.c',
   'select-list.c',
+  'text-functions.c',
 )

@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "value/text-cursor.h"
 
+#define MAX_WHOLE_DIGITS 18         /* fit 63 bits */
 #define MAX_SHORT_DIVISOR_DIGITS 18 /* ten times a remainder fits 64 bits */
 
 void
@@ -272,4 +273,116 @@ gst_row_decimal_divide (
   self->n_digits = 1 + n_kept;
   normalize (self, a->is_negative != b->is_negative, a->exponent - b->exponent + 2);
   return TRUE;
+}
+
+void
+gst_row_decimal_copy (GstRowDecimal *self, const GstRowDecimal *other)
+{
+  reset_digits (self, other->n_digits);
+  if (other->n_digits > 0)
+    memcpy (self->digits, other->digits, other->n_digits);
+  self->kind = other->kind;
+  self->is_negative = other->is_negative;
+  self->exponent = other->exponent;
+}
+
+void
+gst_row_decimal_round (GstRowDecimal *self, gint64 places)
+{
+  gint64 n_kept = self->exponent + places;
+
+  if (self->kind != GST_ROW_NUMBER_FINITE || n_kept >= (gint64) self->n_digits)
+    return;
+  if (n_kept >= 0 && self->digits[n_kept] >= 5) {
+    while (n_kept > 0 && self->digits[n_kept - 1] == 9)
+      n_kept--;
+    if (n_kept == 0) {
+      self->digits[n_kept++] = 0;
+      self->exponent++;
+    }
+    self->digits[n_kept - 1]++;
+  }
+  self->n_digits = MAX (n_kept, 0);
+  normalize (self, self->is_negative, self->exponent);
+}
+
+/* Digit @i of 1 - 0.<digits>, of which there are @count and the last is not 0. */
+static int
+complement (int digit, gsize i, gsize count)
+{
+  return (i + 1 < count ? 9 : 10) - digit;
+}
+
+void
+gst_row_decimal_compose (
+    GstRowDecimal *self, gint64 whole, const char *fraction, gsize size)
+{
+  guint8 *digits = reset_digits (self, MAX_WHOLE_DIGITS + size);
+  guint64 magnitude = whole < 0 ? -whole - (size > 0) : whole;
+
+  for (gsize i = MAX_WHOLE_DIGITS; magnitude > 0; magnitude /= 10)
+    digits[--i] = magnitude % 10;
+  for (gsize i = 0; i < size; i++)
+    digits[MAX_WHOLE_DIGITS + i] =
+        whole < 0 ? complement (fraction[i] - '0', i, size) : fraction[i] - '0';
+  normalize (self, whole < 0, MAX_WHOLE_DIGITS);
+}
+
+static int
+get_digit (const GstRowDecimal *self, gint64 index)
+{
+  return index >= 0 && index < (gint64) self->n_digits ? self->digits[index] : 0;
+}
+
+gboolean
+gst_row_decimal_split (const GstRowDecimal *self, gint64 *whole, GstRowBlock **fraction)
+{
+  gint64 n_decimals = MAX (count_decimals (self), 0);
+
+  if (self->kind > GST_ROW_NUMBER_FINITE || self->exponent > MAX_WHOLE_DIGITS ||
+      (fraction == NULL && n_decimals > 0))
+    return FALSE;
+  *whole = 0;
+  for (gint64 i = 0; i < self->exponent; i++)
+    *whole = 10 * *whole + get_digit (self, i);
+  if (self->is_negative)
+    *whole = -*whole - (n_decimals > 0);
+  if (fraction == NULL)
+    return TRUE;
+
+  (*fraction)->size = 0;
+  for (gint64 i = 0; i < n_decimals; i++) {
+    int digit = get_digit (self, self->exponent + i);
+
+    gst_row_block_append_byte (fraction,
+        (char) ('0' + (self->is_negative ? complement (digit, i, n_decimals) : digit)));
+  }
+  return TRUE;
+}
+
+void
+gst_row_decimal_write (const GstRowDecimal *self, GstRowBlock **out)
+{
+  gboolean is_plain = ABS (self->exponent) <= GST_ROW_DECIMAL_MAX_DIGITS;
+  gint64 point = is_plain ? self->exponent : 1;
+
+  if (self->is_negative)
+    gst_row_block_append_byte (out, '-');
+  if (self->kind > GST_ROW_NUMBER_FINITE) {
+    const char *word = self->kind == GST_ROW_NUMBER_NAN ? "NaN" : "Infinity";
+
+    gst_row_block_append (out, word, strlen (word));
+    return;
+  }
+  for (gint64 i = MIN (point - 1, 0); i < MAX (point, (gint64) self->n_digits); i++) {
+    if (i == point)
+      gst_row_block_append_byte (out, '.');
+    gst_row_block_append_byte (out, (char) ('0' + get_digit (self, i)));
+  }
+  if (!is_plain) {
+    char exponent[sizeof "e-9223372036854775808"];
+
+    gst_row_block_append (out, exponent,
+        g_snprintf (exponent, sizeof exponent, "e%" G_GINT64_FORMAT, self->exponent - 1));
+  }
 }

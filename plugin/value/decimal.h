@@ -51,3 +51,21 @@ gboolean gst_row_decimal_multiply (
     GstRowDecimal *self, const GstRowDecimal *a, const GstRowDecimal *b, GError **error);
 gboolean gst_row_decimal_divide (
     GstRowDecimal *self, const GstRowDecimal *a, const GstRowDecimal *b, GError **error);
+
+void gst_row_decimal_copy (GstRowDecimal *self, const GstRowDecimal *other);
+
+/* Rounds half away from zero, to @places after the decimal mark, or before it if
+ * negative. */
+void gst_row_decimal_round (GstRowDecimal *self, gint64 places);
+
+/* Sets @self to @whole plus 0.<fraction>, whose digits do not end in a zero. */
+void gst_row_decimal_compose (
+    GstRowDecimal *self, gint64 whole, const char *fraction, gsize size);
+
+/* The reverse, which overwrites @fraction. Without @fraction the number has to be whole.
+ * FALSE also if it is not finite, or has more than 18 digits before its mark. */
+gboolean gst_row_decimal_split (
+    const GstRowDecimal *self, gint64 *whole, GstRowBlock **fraction);
+
+/* Appends the number as JSON spells it, or else Infinity, -Infinity or NaN. */
+void gst_row_decimal_write (const GstRowDecimal *self, GstRowBlock **out);

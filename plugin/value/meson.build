@@ -1,5 +1,6 @@
 engine_sources += files(
   'date-parse.c',
+  'date-write.c',
   'decimal.c',
   'duration-parse.c',
   'number-parse.c',

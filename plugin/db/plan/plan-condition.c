@@ -99,11 +99,27 @@ write_operation (GstRowPlanJoin *join, const GstRowNode *node)
 }
 
 static const char *
+write_in (GstRowPlanJoin *join, const GstRowNode *node)
+{
+  const char *value = write_node (join, node->operand), *sql = NULL;
+
+  for (const GstRowNode *item = node->operand->next; item != NULL; item = item->next) {
+    const char *test =
+        combine (join->plan, GST_ROW_NODE_EQUAL, value, write_node (join, item));
+
+    sql = sql != NULL ? combine (join->plan, GST_ROW_NODE_OR, sql, test) : test;
+  }
+  return sql;
+}
+
+static const char *
 write_node (GstRowPlanJoin *join, const GstRowNode *node)
 {
   switch (node->kind) {
     case GST_ROW_NODE_COLUMN:
       return write_column (join, node);
+    case GST_ROW_NODE_IN:
+      return write_in (join, node);
     case GST_ROW_NODE_TRUE:
       return TRUE_SQL;
     case GST_ROW_NODE_FALSE:
@@ -123,6 +139,14 @@ find_obstacle (const GstRowPlan *plan, const GstRowNode *node)
 {
   gboolean is_column = node->kind == GST_ROW_NODE_COLUMN;
 
+  if (node->kind > GST_ROW_NODE_IN)
+    return "a function, || or is distinct from, for which it has its own rules";
+  if ((node->kind == GST_ROW_NODE_ADD || node->kind == GST_ROW_NODE_SUBTRACT) &&
+      (node->operand->type != GST_ROW_NODE_TYPE_NUMBER ||
+          node->operand->next->type != GST_ROW_NODE_TYPE_NUMBER))
+    return "arithmetic on dates or timestamps";
+  if (node->operand != NULL && node->type != node->own_type)
+    return "a date that is read as a timestamp";
   if (node->kind == GST_ROW_NODE_DIVIDE)
     return "a division, which it rounds in its own way";
   if (node->kind == GST_ROW_NODE_MULTIPLY && !plan->planner->multiplies)

@@ -1,0 +1,165 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "expr/text-functions.h"
+
+#include "base/error.h"
+#include "row/record.h"
+
+#define MAX_PADDED_LENGTH 10000
+#define NOT_A_CHARACTER ((gunichar) 0x110000)
+
+/* Latin letters that Unicode does not decompose. */
+static const struct {
+  gunichar letter;
+  const char *plain;
+} strokes[] = { { 0xc6, "AE" }, { 0xd0, "D" }, { 0xd8, "O" }, { 0xde, "TH" },
+  { 0xdf, "ss" }, { 0xe6, "ae" }, { 0xf0, "d" }, { 0xf8, "o" }, { 0xfe, "th" },
+  { 0x110, "D" }, { 0x111, "d" }, { 0x126, "H" }, { 0x127, "h" }, { 0x131, "i" },
+  { 0x141, "L" }, { 0x142, "l" }, { 0x152, "OE" }, { 0x153, "oe" }, { 0x1e9e, "SS" } };
+
+/* Moves *@at past one character. */
+static inline gunichar
+take_character (GstRowCell text, gsize *at)
+{
+  const char *start = text.bytes + (*at)++;
+  gunichar character = (guchar) *start;
+
+  if (character < 0x80)
+    return character;
+  character = g_utf8_get_char_validated (start, text.bytes + text.size - start);
+  if (character >= NOT_A_CHARACTER)
+    return NOT_A_CHARACTER;
+  *at = g_utf8_next_char (start) - text.bytes;
+  return character;
+}
+
+static void
+append_character (GstRowBlock **out, gunichar character)
+{
+  char bytes[6];
+
+  gst_row_block_append (out, bytes, g_unichar_to_utf8 (character, bytes));
+}
+
+gsize
+gst_row_text_count (GstRowCell text)
+{
+  gsize count = 0;
+
+  for (gsize at = 0; at < text.size; count++)
+    take_character (text, &at);
+  return count;
+}
+
+GstRowCell
+gst_row_text_slice (GstRowCell text, gint64 start, gint64 end)
+{
+  gsize first = 0, last;
+  gint64 count = 0;
+
+  for (; count < start && first < text.size; count++)
+    take_character (text, &first);
+  for (last = first; count < end && last < text.size; count++)
+    take_character (text, &last);
+  return (GstRowCell){ text.bytes + first, last - first, GST_ROW_SPELLING_TEXT };
+}
+
+void
+gst_row_text_change_case (GstRowCell text, gboolean to_upper, GstRowBlock **out)
+{
+  const guchar first = to_upper ? 'a' : 'A';
+
+  for (gsize at = 0; at < text.size;) {
+    guchar byte = text.bytes[at];
+    gunichar character = take_character (text, &at);
+
+    if (character < 0x80 || character == NOT_A_CHARACTER)
+      gst_row_block_append_byte (
+          out, (char) (byte >= first && byte < first + 26 ? byte ^ 0x20 : byte));
+    else
+      append_character (
+          out, to_upper ? g_unichar_toupper (character) : g_unichar_tolower (character));
+  }
+}
+
+/* The marks of other scripts, such as Devanagari's vowels, are no accents. */
+static gboolean
+is_accent (gunichar character)
+{
+  return character >= 0x300 && character <= 0x36f;
+}
+
+static void
+append_unaccented (GstRowBlock **out, gunichar character)
+{
+  gunichar base, mark;
+
+  while (g_unichar_decompose (character, &base, &mark) && (mark == 0 || is_accent (mark)))
+    character = base;
+  for (guint i = 0; i < G_N_ELEMENTS (strokes); i++) {
+    if (strokes[i].letter == character) {
+      gst_row_block_append (out, strokes[i].plain, strlen (strokes[i].plain));
+      return;
+    }
+  }
+  if (!is_accent (character))
+    append_character (out, character);
+}
+
+void
+gst_row_text_unaccent (GstRowCell text, GstRowBlock **out)
+{
+  for (gsize at = 0; at < text.size;) {
+    char byte = text.bytes[at];
+    gunichar character = take_character (text, &at);
+
+    if (character < 0x80 || character == NOT_A_CHARACTER)
+      gst_row_block_append_byte (out, byte);
+    else
+      append_unaccented (out, character);
+  }
+}
+
+gboolean
+gst_row_text_append (GstRowCell text, GstRowBlock **out, GError **error)
+{
+  if ((*out)->size + text.size > GST_ROW_MAX_ROW_SIZE)
+    return gst_row_fail (error, LIMIT,
+        "a text is larger than %zu MiB, which is the limit.", GST_ROW_MAX_ROW_SIZE >> 20);
+  gst_row_block_append (out, text.bytes, text.size);
+  return TRUE;
+}
+
+gboolean
+gst_row_text_replace (
+    GstRowCell text, GstRowCell from, GstRowCell to, GstRowBlock **out, GError **error)
+{
+  const char *found;
+
+  while (from.size > 0 &&
+      (found = memmem (text.bytes, text.size, from.bytes, from.size)) != NULL) {
+    gst_row_block_append (out, text.bytes, found - text.bytes);
+    if (!gst_row_text_append (to, out, error))
+      return FALSE;
+    text.size -= found + from.size - text.bytes;
+    text.bytes = found + from.size;
+  }
+  return gst_row_text_append (text, out, error);
+}
+
+gboolean
+gst_row_text_pad (
+    GstRowCell text, gint64 length, GstRowCell fill, GstRowBlock **out, GError **error)
+{
+  gint64 step = (gint64) gst_row_text_count (fill);
+
+  if (length > MAX_PADDED_LENGTH)
+    return gst_row_fail (error, LIMIT,
+        "lpad() gives at most %d characters, which is the limit.", MAX_PADDED_LENGTH);
+  for (gint64 lack = length - (gint64) gst_row_text_count (text); step > 0 && lack > 0;
+       lack -= step) {
+    GstRowCell part = gst_row_text_slice (fill, 0, lack);
+
+    gst_row_block_append (out, part.bytes, part.size);
+  }
+  return gst_row_text_append (gst_row_text_slice (text, 0, length), out, error);
+}
