@@ -101,6 +101,7 @@ python_tests = [
   'doors/test_many_inputs',
   'doors/test_means',
   'doors/test_outputs',
+  'doors/test_ranges',
   'doors/test_rules',
   'python/test_connection',
   'python/test_database_cluster',

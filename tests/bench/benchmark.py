@@ -5,20 +5,32 @@ import os
 import re
 import shlex
 import subprocess
+from collections.abc import Sequence
 from pathlib import Path
 
 import growth
+import partners
 import report
 import threads
 from commands import MAIN_WORKLOADS, OTHER_SHAPES, PEERS, Workload, rowjoin
 from exports import Exports
-from measure import check_same_rows, time_in_turn
+from measure import Timing, check_same_rows, time_in_turn
 
 PROJECT = Path(__file__).resolve().parents[2]
 PAGE = PROJECT / "docs/performance.md"
 PEER_PROGRAMS = PROJECT / ".cache/peers/bin"
 CUSTOMERS = 1_000_000
-PARTS = ["main", "shapes", "growth", "python"]
+PARTS = ["main", "partners", "shapes", "growth", "python"]
+
+
+def time_job(title: str, paths: Sequence[Path | str], commands: dict[str, str], rounds: int) -> dict[str, Timing]:
+    first = Path(paths[0])
+    check_same_rows(commands, first.suffix == ".jsonl", PEER_PROGRAMS / "duckdb", first.parent)
+    os.sync()
+
+    timings = time_in_turn({**commands, "cat": shlex.join(["cat", *map(str, paths)])}, rounds)
+    print(" | ".join(report.compare(title, timings)), flush=True)
+    return timings
 
 
 def compare(workloads: list[Workload], exports: Exports, rounds: int) -> report.Results:
@@ -29,12 +41,7 @@ def compare(workloads: list[Workload], exports: Exports, rounds: int) -> report.
         for name, make_command in PEERS.items():
             if command := make_command(work, paths, PEER_PROGRAMS):
                 commands[name] = command
-        check_same_rows(commands, work.is_json, PEER_PROGRAMS / "duckdb", exports.folder)
-        os.sync()
-
-        commands["cat"] = shlex.join(["cat", *map(str, paths)])
-        results[work.title] = time_in_turn(commands, rounds)
-        print(" | ".join(report.compare(work.title, results[work.title])), flush=True)
+        results[work.title] = time_job(work.title, paths, commands, rounds)
     return results
 
 
@@ -65,6 +72,9 @@ def measure(part: str, folder: Path, rounds: int) -> str:
             report.replace_section(PAGE, "threads", shares)
             print(shares)
             return report.comparison(results) + "\n" + describe_machine()
+        case "partners":
+            jobs = partners.list_jobs(folder / "partners", PEER_PROGRAMS)
+            return report.comparison({job[0]: time_job(*job, rounds) for job in jobs})
         case "shapes":
             return report.comparison(compare(OTHER_SHAPES, Exports(folder, CUSTOMERS // 4), rounds))
         case "growth":

@@ -25,6 +25,7 @@ typedef struct {
 
 #define HASH "hashjoin name=j on=k overlap=suffix "
 #define MERGE "mergejoin name=j on=k overlap=suffix key-type=number "
+#define RANGES "hashjoin name=j overlap=suffix condition=\"left.k between right.k - 1 and right.k\" "
 
 static const Case cases[] = {
   { "hash", PLAIN, HASH, NULL, "ended" },
@@ -36,6 +37,11 @@ static const Case cases[] = {
   { "hash-json", JSON, HASH "how=left", "{\"k\":\"late\",\"new\":1}", "\"new\"" },
   { "hash-repeat", PLAIN, HASH "validate=many-to-one", NULL, "more than once" },
   { "hash-limit", PLAIN, HASH "limit=15000", NULL, "ended" },
+  { "hash-asof", SHORT, "hashjoin name=j asof=k direction=nearest how=outer overlap=suffix", NULL, "ended" },
+  { "hash-bad-asof", SHORT, "hashjoin name=j asof=k overlap=suffix", "x,1", "line 18002" },
+  { "hash-ranges", PLAIN, RANGES, NULL, "ended" },
+  { "hash-ranges-on-disk", PLAIN, RANGES "memory-limit=2M", NULL, "ended" },
+  { "merge-asof", SHORT, MERGE "asof=k tolerance=1 how=outer", NULL, "ended" },
   { "merge", PLAIN, MERGE "how=outer", NULL, "ended" },
   { "merge-quoted", QUOTED, MERGE, NULL, "ended" },
   { "merge-json", JSON, MERGE, NULL, "ended" },

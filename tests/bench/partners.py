@@ -1,0 +1,86 @@
+"""As-of and range joins: their data, and each program's command."""
+
+import shlex
+import subprocess
+from collections.abc import Iterator
+from pathlib import Path
+
+N_ROWS, N_SYMBOLS, N_RANGES = 4_000_000, 2_000, 500_000
+TIME_FORMAT = "%Y-%m-%dT%H:%M:%S.%fZ"
+
+
+def list_events(salt: int, columns: str) -> str:
+    """No two have the same time, so that all programs choose the same partners."""
+    time = f"TIMESTAMP '2025-03-03 09:30:00' + to_microseconds((i * 5000 + hash(i, {salt}) % 5000)::BIGINT)"
+    return (
+        f"SELECT 'S' || hash(i, {salt + 1}) % {N_SYMBOLS} sym, strftime({time}, '{TIME_FORMAT}') ts,"
+        f" {columns} FROM range({N_ROWS}) t(i)"
+    )
+
+
+PRICE = "(hash(i, {}) % 90000 / 100)::DECIMAL(5, 2)"
+TRADES = list_events(1, f"{PRICE.format(5)} price, hash(i, 6) % 1000 size")
+QUOTES = list_events(3, f"{PRICE.format(7)} bid, {PRICE.format(8)} ask")
+TABLES = {
+    "trades": f"{TRADES} ORDER BY i",
+    "quotes": f"{QUOTES} ORDER BY i",
+    "shuffled-trades": f"{TRADES} ORDER BY hash(i, 9)",
+    "shuffled-quotes": f"{QUOTES} ORDER BY hash(i, 10)",
+    "visits": f"SELECT i visit, hash(i) % {N_RANGES * 8000} ip FROM range({N_ROWS}) t(i) ORDER BY i",
+    "networks": "SELECT i * 8000 lo, i * 8000 + 6000 + hash(i) % 2000 hi, 'net' || i network"
+    f" FROM range({N_RANGES}) t(i) ORDER BY hash(i, 11)",
+}
+
+
+def get(name: str, folder: Path, peers: Path) -> str:
+    path = folder / f"{name}.csv"
+    if not path.exists():
+        folder.mkdir(parents=True, exist_ok=True)
+        unfinished = path.with_name("unfinished-" + path.name)
+        subprocess.run([peers / "duckdb", "-c", f"COPY ({TABLES[name]}) TO '{unfinished}'"], check=True)
+        unfinished.rename(path)
+    return str(path)
+
+
+def duckdb(columns: str, join: str, test: str, paths: list[str], peers: Path) -> str:
+    left, right = (f"read_csv('{path}', all_varchar=true)" for path in paths)
+    query = (
+        f"SET preserve_insertion_order=false; COPY (SELECT {columns} FROM {left} l {join} {right} r"
+        f" ON {test}) TO '/dev/stdout' (FORMAT csv, USE_TMP_FILE false)"
+    )
+    return shlex.join([str(peers / "duckdb"), "-c", query])
+
+
+def asof(paths: list[str], is_sorted: bool, peers: Path) -> dict[str, str]:
+    left, right = (
+        f"pl.scan_csv({path!r}, infer_schema=False)"
+        ".with_columns(t=pl.col('ts').str.to_datetime('%Y-%m-%dT%H:%M:%S%.fZ'))"
+        + (".set_sorted('t')" if is_sorted else ".sort('t')")
+        for path in paths
+    )
+    polars = (
+        f"import polars as pl; {left}.join_asof({right}, on='t', by='sym', check_sortedness=False)"
+        ".drop('t').sink_csv('/dev/stdout', maintain_order=False)"
+    )
+    flags = ["--quiet", "--on=sym", "--asof=ts", "--how=left", *["--sorted"] * is_sorted]
+    test = "l.sym = r.sym AND l.ts::TIMESTAMP >= r.ts::TIMESTAMP"
+    return {
+        "rowjoin": shlex.join(["rowjoin", *paths, *flags]),
+        "DuckDB": duckdb("l.*, r.ts ts_right, bid, ask", "ASOF LEFT JOIN", test, paths, peers),
+        "Polars": shlex.join([str(peers / "python"), "-c", polars]),
+    }
+
+
+def list_jobs(folder: Path, peers: Path) -> Iterator[tuple[str, list[str], dict[str, str]]]:
+    """Each job's title, files and commands."""
+    for title, prefix in (("as-of, in time order", ""), ("as-of, shuffled", "shuffled-")):
+        paths = [get(prefix + name, folder, peers) for name in ("trades", "quotes")]
+        yield title, paths, asof(paths, not prefix, peers)
+
+    paths = [get(name, folder, peers) for name in ("visits", "networks")]
+    condition = "--condition=number(left.ip) between right.lo and right.hi"
+    commands = {
+        "rowjoin": shlex.join(["rowjoin", *paths, "--quiet", condition]),
+        "DuckDB": duckdb("*", "JOIN", "ip::BIGINT BETWEEN lo::BIGINT AND hi::BIGINT", paths, peers),
+    }
+    yield "ranges, shuffled", paths, commands
