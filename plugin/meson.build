@@ -76,6 +76,7 @@ gir_init_section = ('--add-init-section=extern void gst_init (int *, char ***);'
   + 'g_setenv ("GST_REGISTRY_DISABLE", "yes", TRUE); gst_init (NULL, NULL);')
 g_ir_scanner = find_program('g-ir-scanner', required: get_option('introspection'))
 typelib = []
+python_module = []
 if g_ir_scanner.found()
   typelib = import('gnome').generate_gir(libgstrow,
     sources: [public_headers, library_sources, documented_sources],

@@ -134,7 +134,7 @@ if g_ir_scanner.found() and get_option('b_sanitize') == 'none'
         suite: path.split('/')[0],
         protocol: 'tap',
         env: test_env,
-        depends: [command, man_page, plugin, sql_plugin, typelib],
+        depends: [command, man_page, plugin, python_module, sql_plugin, typelib],
         priority: seconds.get(name, 2),
         timeout: 900,
       )

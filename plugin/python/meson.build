@@ -14,3 +14,5 @@ configure_file(
   configuration: {'libdir': python_dirs[1]},
   install_dir: python_dirs[0] / 'rowjoin',
 )
+
+subdir('native')

@@ -11,7 +11,8 @@ struct _GstRowQueue {
   GstRowSchema *schema;
   gboolean is_schema_shared; /* a batch has it, so it must not change */
   GstRowBuilder *builder;
-  GQueue batches; /* the rows before the builder's */
+  GQueue batches;      /* the rows before the builder's */
+  gboolean is_awaited; /* a request waits; waking none would still be a system call */
   gboolean has_ended;
   GError *error;
 };
@@ -170,7 +171,8 @@ gst_row_queue_add (
   }
   if (gst_row_builder_is_full (self->builder))
     finish_batch_locked (self);
-  g_cond_broadcast (&self->changed);
+  if (self->is_awaited)
+    g_cond_broadcast (&self->changed);
   return TRUE;
 }
 
@@ -197,14 +199,18 @@ stream_next (
   Stream *self = (Stream *) stream;
   GstRowQueue *queue = self->queue;
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&queue->lock);
+  gboolean has_answer;
 
   if (!has_answer_locked (queue)) {
     g_mutex_unlock (&queue->lock);
     self->ask (self->data, max_rows);
     g_mutex_lock (&queue->lock);
   }
-  if (!gst_row_wait_locked (
-          &queue->changed, &queue->lock, has_answer_locked, queue, cancellable, error))
+  queue->is_awaited = TRUE;
+  has_answer = gst_row_wait_locked (
+      &queue->changed, &queue->lock, has_answer_locked, queue, cancellable, error);
+  queue->is_awaited = FALSE;
+  if (!has_answer)
     return NULL;
 
   if (queue->batches.length == 0 && !queue->has_ended)

@@ -71,9 +71,8 @@ def measure(part: str, folder: Path, rounds: int) -> str:
             header = ["job", "a tenth of the input", "all of it", "time"]
             return report.table(header, growth.measure_growth(full, tenth, rounds))
         case _:
-            return report.table(
-                ["join", "rows", "rows a second"], growth.measure_stream_join(tenth)
-            )
+            header = ["job", "rows", "rows a second", "against", "its rows a second", "ratio"]
+            return report.table(header, growth.measure_python(tenth))
 
 
 def main() -> None:

@@ -1,7 +1,9 @@
 """How time and memory grow with the input, and how soon the first rows come."""
 
+import csv
 import itertools
 import shlex
+import tempfile
 import time
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
@@ -11,6 +13,7 @@ from exports import Exports, Table, write_csv
 from measure import time_in_turn
 
 Record = dict[str, str]
+Rows = Callable[[], Iterable[Record]]
 
 
 def long_cells(scale: int) -> Table:
@@ -87,6 +90,18 @@ def plain_python_join(left: Iterable[Record], right: Iterable[Record], on: str) 
             other = next(rights, None)
 
 
+def compare_speeds(name: str, ours: Rows, peer_name: str, peer: Rows) -> list[str]:
+    """The best of three runs in turn, by the CPU time of all threads."""
+    speeds = [0.0, 0.0]
+    for _ in range(3):
+        for i, rows in enumerate((ours, peer)):
+            start = time.process_time()
+            count = sum(1 for _ in rows())
+            speeds[i] = max(speeds[i], count / (time.process_time() - start))
+    own, other = speeds
+    return [name, f"{count:,}", f"{own:,.0f}", peer_name, f"{other:,.0f}", f"{own / other:.2f}×"]
+
+
 def measure_stream_join(exports: Exports) -> Iterator[list[str]]:
     from rowjoin import stream_join
 
@@ -94,16 +109,39 @@ def measure_stream_join(exports: Exports) -> Iterator[list[str]]:
         [dict(zip(table.columns, row, strict=True)) for row in table.rows]
         for table in exports.plain
     )
-    joins: dict[str, Callable[[list[Record], list[Record], str], Iterator[Record]]] = {
-        "`stream_join`": stream_join,
-        "a plain generator": plain_python_join,
-    }
-    ours, plain = (list(join(orders, customers, "customer_id")) for join in joins.values())
+    ours, plain = (
+        list(join(orders, customers, "customer_id")) for join in (stream_join, plain_python_join)
+    )
     if not ours or ours != plain:
         raise SystemExit("stream_join gives other rows than the plain generator")
     del ours, plain
 
-    for name, join in joins.items():
-        start = time.perf_counter()
-        count = sum(1 for _ in join(orders, customers, "customer_id"))
-        yield [name, f"{count:,}", f"{count / (time.perf_counter() - start):,.0f}"]
+    yield compare_speeds(
+        "`stream_join`",
+        lambda: stream_join(orders, customers, "customer_id"),
+        "a plain generator",
+        lambda: plain_python_join(orders, customers, "customer_id"),
+    )
+
+
+def measure_iteration(exports: Exports) -> Iterator[list[str]]:
+    import rowjoin
+
+    with tempfile.TemporaryDirectory() as folder, rowjoin.connect() as connection:
+        orders, customers = map(connection.read, exports.get("plain"))
+        result = orders.join(customers, how="inner", on="customer_id")
+        path = Path(folder) / "result.csv"
+        result.write(path)
+
+        def read_csv() -> Iterator[Record]:
+            with path.open(encoding="utf-8", newline="") as file:
+                yield from csv.DictReader(file)
+
+        if any(one != other for one, other in zip(result, read_csv(), strict=True)):
+            raise SystemExit("a result gives other rows than csv.DictReader")
+        yield compare_speeds("iterating a result", lambda: result, "`csv.DictReader`", read_csv)
+
+
+def measure_python(exports: Exports) -> Iterator[list[str]]:
+    yield from measure_stream_join(exports)
+    yield from measure_iteration(exports)

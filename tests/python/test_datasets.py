@@ -257,6 +257,37 @@ def test_disorder_names_a_keyword(read):
         rows.merge(rows, on="k", check_order="all")
 
 
+def test_each_operation_warns_anew_but_not_of_its_files(read):
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        left, right = read("a.csv", "Report\n\nk,v\n1,a\n"), read("b.csv", "k,w\n2,b\n")
+        assert len(caught) == 1
+        left.merge(right, on="k")
+        left.merge(right, on="k")
+    assert len(caught) == 3 and str(caught[1].message) == str(caught[2].message)
+
+
+def test_json_values_at_the_edge_of_a_float(read):
+    values = {
+        "0": 0,
+        "-0": -0.0,
+        "-0.0": -0.0,
+        "-12.50": -12.5,
+        "0.1": 0.1,
+        "1e2": 100.0,
+        "999999999999999": 999999999999999,
+        "12345678901234567890": 12345678901234567890,
+        "0.1234567890123": 0.1234567890123,
+        "0.12345678901234567890": Decimal("0.12345678901234567890"),
+        "false": False,
+        '"true"': "true",
+        '"a\\u0000\\ud83d\\ude00"': "a\0😀",
+        "[1.5, null]": [1.5, None],
+    }
+    rows = read("a.jsonl", "".join(f'{{"v":{text}}}\n' for text in values))
+    assert [repr(row["v"]) for row in rows] == list(map(repr, values.values()))
+
+
 def test_a_skipped_title_warns_once_at_the_caller(read):
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")

@@ -1,5 +1,6 @@
 """Forks and Ctrl-C hang nothing. Each case is a program of its own, with a time-out."""
 
+import os
 import subprocess
 import sys
 import textwrap
@@ -16,6 +17,7 @@ def run(folder, program):
     done = subprocess.run(
         [sys.executable, "-c", START + textwrap.dedent(program)],
         cwd=folder,
+        env={**os.environ, "GST_ROW_THREADS": "8"},
         capture_output=True,
         text=True,
         timeout=60,
@@ -37,6 +39,38 @@ def test_forked_workers_merge_after_their_parent(tmp_path):
             print(pool.map(count, [3, 5], chunksize=1))
     """
     assert run(tmp_path, program) == "[3, 5]\n"
+
+
+def test_a_child_reads_rows_just_after_its_parent(tmp_path):
+    program = """
+        import signal
+        with open("rows.csv", "a") as file:  # enough for the pool to take part
+            file.writelines(f"{n:0100}\\n" for n in range(10_000))
+        for _ in range(5):
+            result = rows.merge(rows, on="k", key_type="text")
+            if os.fork() == 0:
+                signal.alarm(30)
+                os._exit(len(list(rows)) != 60_000 or len(list(result)) != 60_000)
+            assert os.wait()[1] == 0
+    """
+    run(tmp_path, program)
+
+
+def test_ctrl_c_ends_a_wait_for_rows(tmp_path):
+    program = """
+        import signal
+        iterator = iter(rows)
+        os.remove("rows.csv")
+        os.mkfifo("rows.csv")
+        writer = os.open("rows.csv", os.O_RDWR)
+        signal.signal(signal.SIGALRM, signal.default_int_handler)
+        try:
+            signal.setitimer(signal.ITIMER_REAL, 0.2)
+            next(iterator)
+        except KeyboardInterrupt:
+            print("interrupted")
+    """
+    assert run(tmp_path, program) == "interrupted\n"
 
 
 def test_a_child_leaves_its_parents_iterator_alone(tmp_path):

@@ -1,6 +1,8 @@
 import gc
 import itertools
 import random
+import signal
+import types
 import weakref
 
 import pytest
@@ -153,7 +155,7 @@ def test_an_inputs_exception_reaches_the_caller_after_the_good_rows(failure):
     assert caught.value is failure
 
 
-def test_an_abandoned_generator_frees_its_pipeline(monkeypatch):
+def test_an_abandoned_generator_frees_its_join(monkeypatch):
     freed = []
     make_element = rowjoin._stream.make_element
 
@@ -169,5 +171,31 @@ def test_an_abandoned_generator_frees_its_pipeline(monkeypatch):
     next(joined)
     del joined, left
     gc.collect()
-    assert sorted(freed) == ["mergejoin", "rowsink", "rowsrc", "rowsrc"]
+    assert freed == ["mergejoin"]
     assert left_alive() is None
+
+
+def test_large_groups_are_read_no_earlier():
+    left = [{"k": key, "l": str(n)} for key in "ab" for n in range(100)]
+    right = [{"k": key, "r": str(n)} for key in "abc" for n in range(3)]
+    logs = [[], []]
+    for join, log in zip((model_join, lambda *sides: stream_join(*sides, "k")), logs, strict=True):
+        for row in join(Counted(left, "left", log), Counted(right, "right", log)):
+            log.append(dict(row))
+            row.clear()  # no other pair may notice
+    assert logs[0] == logs[1]
+
+
+def test_rows_may_be_any_mapping():
+    left = [types.MappingProxyType({"k": "a", "l": "é"})]
+    assert list(stream_join(left, rows("a"), "k")) == [{"k": "a", "l": "é"}]
+
+
+def test_a_signal_ends_a_search_that_runs_no_python_code():
+    before = signal.signal(signal.SIGALRM, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            signal.setitimer(signal.ITIMER_REAL, 0.05)
+            next(stream_join(itertools.cycle(rows("a", "b")), rows("c"), "k", check_order="none"))
+    finally:
+        signal.signal(signal.SIGALRM, before)

@@ -10,9 +10,10 @@ from contextlib import contextmanager, suppress
 from . import _files, _frames
 from ._backend import Backend, Draft, Table
 from ._errors import DataNotFound, Error, NameTakenError
+from ._gst import native
 from ._operations import Plan
 from ._options import suggest
-from ._pipeline import Stats, read_json_lines
+from ._pipeline import Stats, read_batches
 from ._scratch import Scratch, make_source, remove
 from ._task import Task
 
@@ -176,9 +177,8 @@ class Catalog:
         if known.kind != "result":
             return None
         if known.identity not in self._stats:
-            blocks = read_json_lines(self.refresh(known, task).source, task)
-            n_rows = sum(block.count(b"\n") + 1 for block in blocks)
-            self._stats[known.identity] = {"rows_out": n_rows}
+            batches = read_batches(self.refresh(known, task).source, task)
+            self._stats[known.identity] = {"rows_out": sum(map(native.count_rows, batches))}
         return dict(self._stats[known.identity])
 
     def _keep(self, table: Table, task: Task) -> Table:

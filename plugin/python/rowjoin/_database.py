@@ -21,9 +21,10 @@ from ._errors import (
 )
 from ._gst import make_element, quote_name
 from ._link import Link
-from ._pipeline import Node, peek_columns, read_json_lines, run
+from ._pipeline import Node, peek_columns, run
 from ._scratch import Scratch
 from ._task import Task
+from ._values import read_records
 
 DEFAULT_SCHEMA = "rowjoin_datasets"
 
@@ -81,8 +82,7 @@ class Database(Backend):
 
     def _ask(self, action: str, task: Task, **properties: str) -> list[dict[str, str]]:
         request = {"uri": self._uri, "schema": self._schema, "action": action, **properties}
-        blocks = read_json_lines(Node("sqlregistry", request, link=self._link), task)
-        return [json.loads(line) for block in blocks for line in block.splitlines()]
+        return read_records(Node("sqlregistry", request, link=self._link), task)
 
     def _qualify(self, name: str) -> str:
         return f"{quote_name(self._schema)}.{quote_name(name)}"

@@ -120,6 +120,7 @@ class Dataset:
         self, others: object, chunk_size: object, make_plan: Callable[[Any], Plan]
     ) -> Work["Dataset"]:
         def work(task: Task) -> Dataset:
+            task.is_operation = True
             size = check_chunk_size(chunk_size)
             datasets = [self, *map(_check_dataset, _list_datasets(others))]
             plan = make_plan(tuple(dataset._find(task) for dataset in datasets))

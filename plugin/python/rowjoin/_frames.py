@@ -96,7 +96,7 @@ def read_frame(table: Table, task: Task) -> object:
     with closing(read_cells(table, task)) as chunks:
         for chunk in chunks:
             for name, taken in cells.items():
-                taken += [row.get(name) for row in chunk]
+                taken += [row[name] for row in chunk]
     series = {}
     for column in table.columns:
         task.check()

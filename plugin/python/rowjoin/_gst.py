@@ -3,6 +3,8 @@
 
 import ctypes
 import importlib
+import sys
+from pathlib import Path
 from typing import Any
 
 from ._errors import Error
@@ -28,6 +30,14 @@ Gio = _load("Gio", "2.0")
 Gst = _load("Gst", "1.0")
 GstRow = _load("GstRow", "1.0")
 Rules = _load("GstRowPrivate", "1.0")
+
+if LIBDIR is None:  # in a checkout, the extension module is in the build folder with the typelib
+    _typelib = importlib.import_module("gi").Repository.get_default().get_typelib_path("GstRow")
+    sys.modules["rowjoin"].__path__.append(str(Path(_typelib).parent / "python" / "native"))
+
+from . import _native  # noqa: E402
+
+native = _native
 
 
 def make_element(factory: str, **properties: object) -> Any:

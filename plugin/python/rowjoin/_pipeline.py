@@ -1,21 +1,22 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 """Pipelines: describing them, running them, and taking their messages."""
 
-import os
 import select
 from collections.abc import Generator, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ._columns import Column, list_names, read_schema
 from ._errors import Error
-from ._gst import GLib, Gst, GstRow, Rules, make_element
+from ._gst import GLib, Gst, GstRow, Rules, make_element, native
 from ._link import Link
 from ._messages import to_exception, word, word_for_datasets
 from ._task import Task
 
-_PIPE_READ_SIZE = 1 << 16
+if TYPE_CHECKING:
+    from ._native import Batch
+
 _MAX_OPEN_FILES = 32
 
 Stats = dict[str, int | bool]
@@ -107,23 +108,34 @@ class _Pipeline:
             if message.type == Gst.MessageType.ERROR:
                 raise to_exception(message, word_for_datasets(self._labels))
             if message.type == Gst.MessageType.WARNING:
-                self._task.warnings.append(word(message, word_for_datasets(self._labels)))
+                text = word(message, word_for_datasets(self._labels))
+                self._task.warnings.append(text)
+                if message.src.get_factory().get_name() == "rowfilesrc":
+                    self._task.file_warnings.add(text)
             if message.type == Gst.MessageType.ELEMENT and message.src.get_name() in self._stats:
                 self._stats[message.src.get_name()].update(_read_stats(message.get_structure()))
             if message.type == Gst.MessageType.EOS:
                 return True
         return False
 
-    def wait(self, *descriptors: int) -> None:
-        """Until there is a message, the task is cancelled, or a descriptor can be read."""
+    def wait(self) -> None:
+        """Until there is a message, or the task is cancelled."""
         poll = select.poll()
         try:
             cancelled = self._task.cancellable.get_fd()
-            for descriptor in (cancelled, self._bus.get_pollfd().fd, *descriptors):
+            for descriptor in (cancelled, self._bus.get_pollfd().fd):
                 poll.register(descriptor, select.POLLIN)
             poll.poll()
         finally:
             self._task.cancellable.release_fd()
+
+    def pull(self) -> "Batch | None":
+        sink, cancellable = self.sink.__gpointer__, self._task.cancellable.__gpointer__
+        try:
+            return self._task.block(lambda: native.pull(sink, cancellable))
+        except native.Failure as failure:
+            self.has_ended()  # the bus has the error with its parts
+            raise Error(failure.args[0]) from None
 
     def peek(self) -> Any:
         try:
@@ -161,34 +173,17 @@ def to_json_lines(rows: Node, location: str, **properties: object) -> Node:
     return Node("rowfilesink", {"location": location, "format": "jsonl", **properties}, (rows,))
 
 
-def read_json_lines(rows: Node, task: Task) -> Generator[bytes, None, None]:
-    """Whole JSON Lines, some at a time. A pipe holds the pipeline back until more are taken."""
-    ends = os.pipe2(os.O_CLOEXEC | os.O_NONBLOCK)
-    with open(ends[0], "rb", buffering=0) as pipe, open(ends[1], "wb", buffering=0):
-        pipeline = _Pipeline(to_json_lines(rows, f"/dev/fd/{ends[1]}"), task)
-        with pipeline.playing():
-            unfinished: list[bytes] = []
-            for block in _read_blocks(pipeline, pipe):
-                lines, line_end, rest = block.rpartition(b"\n")
-                if line_end:
-                    yield b"".join([*unfinished, lines])
-                    task.check_process()  # or a child would take its parent's rows
-                    unfinished.clear()
-                unfinished.append(rest)
-
-
-def _read_blocks(pipeline: _Pipeline, pipe: Any) -> Iterator[bytes]:
-    """The rows that came before a failure go out before it is raised."""
-    while True:
-        failure = None
-        try:
-            has_ended = pipeline.has_ended()
-        except Error as error:
-            failure = error
-        while block := pipe.read(_PIPE_READ_SIZE):
-            yield block
-        if failure is not None:
-            raise failure
-        if has_ended:
-            return
-        pipeline.wait(pipe.fileno())
+def read_batches(rows: Node, task: Task) -> Generator["Batch", None, None]:
+    """Pulls each batch when it is taken. The rows before a failure go out before it is raised."""
+    pipeline = _Pipeline(Node("rowsink", {}, (rows,)), task)
+    with pipeline.playing():
+        while (batch := pipeline.pull()) is not None:
+            try:
+                pipeline.has_ended()
+            except Error:
+                task.check()
+                yield batch
+                raise
+            yield batch
+            task.check_process()  # a child has none of the threads that read ahead
+        pipeline.has_ended()

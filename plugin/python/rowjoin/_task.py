@@ -60,6 +60,8 @@ class Task:
         self._given_warnings = set() if given_warnings is None else given_warnings
         self.cancellable = Gio.Cancellable()
         self.warnings: list[str] = []
+        self.file_warnings: set[str] = set()  # those of the warnings that reading a file gave
+        self.is_operation = False
         self.undo: Callable[[], None] | None = None  # drops the result of a cancelled call
         self._process = os.getpid()
 
@@ -80,15 +82,24 @@ class Task:
             raise Error("The operation was cancelled.")
 
     def run(self, work: Callable[["Task"], T]) -> T:
-        call = _Call(lambda: work(self))
+        outcome = self._await(lambda: work(self))
+        self.warn()
+        return outcome.result()
+
+    def block(self, work: Callable[[], T]) -> T:
+        """Calls C code that waits until it is done or cancelled, so that Ctrl-C can cancel it."""
+        is_main = threading.get_ident() == threading.main_thread().ident
+        return self._await(work).result() if is_main else work()
+
+    def _await(self, work: Callable[[], T]) -> "Future[T]":
+        call = _Call(work)
         try:
             call.start()
             call.wait()
         except BaseException:
             self._abandon(call.withdraw)
             raise
-        self.warn()
-        return call.outcome.result()
+        return call.outcome
 
     async def run_async(self, work: Callable[["Task"], T]) -> T:
         future: Future[T] = Future()
@@ -110,7 +121,9 @@ class Task:
             level, frame = level + 1, frame.f_back
         while self.warnings:
             # A file is read again for each use, so give each of its warnings only once.
-            if (message := self.warnings.pop(0)) not in self._given_warnings:
+            message = self.warnings.pop(0)
+            is_of_result = self.is_operation and message not in self.file_warnings
+            if is_of_result or message not in self._given_warnings:
                 warnings.warn(message, stacklevel=level)
                 self._given_warnings.add(message)
 

@@ -6,13 +6,21 @@ from collections.abc import Callable, Generator
 from contextlib import closing
 from datetime import date, datetime
 from decimal import Decimal
-from itertools import chain
 from typing import Any
 
 from ._backend import Table
 from ._columns import Type
-from ._pipeline import read_json_lines
+from ._gst import native
+from ._pipeline import Node, read_batches
 from ._task import Task
+
+Row = dict[str, Any]
+
+# In place of a column's type: the values as JSON has them.
+_AS_JSON = -1
+
+# Rows are made this many cells at a time, so that they are used while still in the cache.
+_CHUNK_CELLS = 4096
 
 # Fractions stay exact until a column's type says what they are.
 decode_cells = json.JSONDecoder(parse_float=Decimal).decode
@@ -42,7 +50,7 @@ def _to_float(cell: Any) -> Any:
     return cell if type(cell) is int and cell not in (near, Decimal(repr(near))) else near
 
 
-_CONVERTERS: dict[Type, Callable[[Any], Any]] = {
+_CONVERTERS: dict[int, Callable[[Any], Any]] = {
     Type.BOOLEAN: lambda cell: cell if isinstance(cell, bool) else _BOOLEANS[str(cell).lower()],
     Type.INTEGER: lambda cell: cell if isinstance(cell, int) else int(str(cell)),
     Type.FLOAT: _to_float,
@@ -54,7 +62,7 @@ _CONVERTERS: dict[Type, Callable[[Any], Any]] = {
 }
 
 
-def to_value(cell: Any, column_type: Type) -> Any:
+def to_value(cell: Any, column_type: int) -> Any:
     """A cell that Python's type cannot hold, such as the date ``infinity``, stays as it is."""
     if cell is None or (cell == "" and Type.BOOLEAN <= column_type <= Type.TIMESTAMP_TZ):
         return None
@@ -64,31 +72,47 @@ def to_value(cell: Any, column_type: Type) -> Any:
         return cell
 
 
-def _decode_lines(lines: bytes) -> Any:
+def _decode(text: str) -> Any:
     """Python's int has no negative zero, and may refuse more than 640 digits."""
-    array = "[" + lines.decode().replace("\n", ",") + "]"
     try:
-        return (_decode_odd_integers if ":-0" in array else decode_cells)(array)
+        return (_decode_odd_integers if "-0" in text else decode_cells)(text)
     except ValueError:
-        return _decode_odd_integers(array)
+        return _decode_odd_integers(text)
 
 
-def read_cells(table: Table, task: Task) -> Generator[list[dict[str, Any]], None, None]:
+def _convert(text: str, is_json: bool, column_type: int) -> Any:
+    cell = _decode(text) if is_json else text
+    return cell if column_type == _AS_JSON else to_value(cell, column_type)
+
+
+def _read_chunks(rows: Node, types: dict[str, int], task: Task) -> Generator[list[Row], None, None]:
+    names, codes = tuple(types), tuple(types.values())
+    step = _CHUNK_CELLS // (len(names) + 1) + 1
+    with closing(read_batches(rows, task)) as batches:
+        for batch in batches:
+            for start in range(0, native.count_rows(batch), step):
+                task.check_process()
+                yield native.make_rows(batch, start, start + step, names, codes, _convert)
+
+
+def read_records(rows: Node, task: Task) -> list[Row]:
+    """All rows as JSON has them, with the columns that they bring."""
+    records = []
+    for batch in read_batches(rows, task):
+        names = native.list_names(batch)
+        types = (_AS_JSON,) * len(names)
+        records += native.make_rows(batch, 0, native.count_rows(batch), names, types, _convert)
+    return records
+
+
+def read_cells(table: Table, task: Task) -> Generator[list[Row], None, None]:
     """The rows as JSON has them, some at a time."""
-    with closing(read_json_lines(table.source, task)) as blocks:
-        for lines in blocks:
-            task.check()
-            yield _decode_lines(lines)
+    return _read_chunks(table.source, {each.name: _AS_JSON for each in table.columns}, task)
 
 
-def read_rows(table: Table, task: Task) -> Generator[dict[str, Any], None, None]:
+def read_rows(table: Table, task: Task) -> Generator[Row, None, None]:
     """Each row with all columns, which are None where it has no such field."""
-    columns = [(each.name, each.type, each.type in _CONVERTERS) for each in table.columns]
-    with closing(read_cells(table, task)) as chunks:
-        for row in chain.from_iterable(chunks):
-            yield {
-                name: cell
-                if type(cell := row.get(name)) is str and not is_typed
-                else to_value(cell, column_type)
-                for name, column_type, is_typed in columns
-            }
+    types: dict[str, int] = {each.name: each.type for each in table.columns}
+    with closing(_read_chunks(table.source, types, task)) as chunks:
+        for chunk in chunks:
+            yield from chunk

@@ -1,0 +1,49 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "python/native/native.h"
+
+static PyObject *failure_type;
+
+static char *
+word_nothing (const GstRowPiece *piece, gpointer unused)
+{
+  return NULL;
+}
+
+PyObject *
+gst_row_py_fail (const GError *error)
+{
+  g_autofree char *text = gst_row_error_word (error, word_nothing, NULL);
+  g_autoptr (PyObject) arguments =
+      Py_BuildValue ("NN", PyUnicode_DecodeUTF8 (text, strlen (text), "replace"),
+          PyBool_FromLong (g_error_matches (error, GST_ROW_ERROR, GST_ROW_ERROR_ORDER)));
+
+  if (arguments != NULL)
+    PyErr_SetObject (failure_type, arguments);
+  return NULL;
+}
+
+PyMODINIT_FUNC PyInit__native (void);
+
+PyMODINIT_FUNC
+PyInit__native (void)
+{
+  static PyMethodDef functions[] = {
+    { "pull", gst_row_py_pull, METH_VARARGS },
+    { "count_rows", gst_row_py_count_rows, METH_O },
+    { "list_names", gst_row_py_list_names, METH_O },
+    { "make_rows", gst_row_py_make_rows, METH_VARARGS },
+    { "open_join", gst_row_py_open_join, METH_VARARGS },
+    { "pull_join", gst_row_py_pull_join, METH_VARARGS },
+    { NULL },
+  };
+  static PyModuleDef definition = { PyModuleDef_HEAD_INIT, "rowjoin._native", NULL, -1,
+    functions };
+  g_autoptr (PyObject) module = PyModule_Create (&definition);
+
+  if (module == NULL)
+    return NULL;
+  failure_type = PyErr_NewException ("rowjoin._native.Failure", NULL, NULL);
+  if (PyModule_AddObjectRef (module, "Failure", failure_type) < 0)
+    return NULL;
+  return g_steal_pointer (&module);
+}
