@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Runs a mergejoin element's stream between two Python iterators. Each request for input
- * gets one row, so there is no pipeline: it would cost a buffer and a signal for each. */
+/* Runs a mergejoin element's stream between two Python iterators. Requests are for a few
+ * rows only, so there is no pipeline: it would cost a buffer and a signal for each. */
 #include "python/native/native.h"
 
 #include "elements/join-element.h"
@@ -21,6 +21,9 @@ typedef struct {
   Join *join;
   GstRowQueue *queue;
   PyObject *iterator; /* borrowed during a pull */
+  GString *last_key;
+  gboolean has_last_key;
+  gboolean is_in_group; /* the last row was taken, and has the key of the one before */
 } Input;
 
 struct _Join {
@@ -54,6 +57,21 @@ borrow_bytes (PyObject *value, gboolean is_encoded, Py_ssize_t *size)
   return bytes;
 }
 
+/* @key is NULL if the row has none. Returns whether the row before had the same. */
+static gboolean
+repeats_key (Input *input, const GstRowCell *key)
+{
+  GString *last = input->last_key;
+
+  if (key != NULL && input->has_last_key && key->size == last->len &&
+      memcmp (key->bytes, last->str, last->len) == 0)
+    return TRUE;
+  input->has_last_key = key != NULL;
+  if (key != NULL)
+    g_string_append_len (g_string_truncate (last, 0), key->bytes, key->size);
+  return FALSE;
+}
+
 /* Gives a dict of strings that has the key, or a dict from encode(). For any other it
  * returns FALSE, perhaps with an exception. */
 static gboolean
@@ -61,7 +79,7 @@ give_dict (Input *input, PyObject *row, gboolean is_encoded)
 {
   Join *self = input->join;
   gsize n_fields = PyDict_Size (row), i = 0;
-  gboolean has_key = FALSE;
+  const GstRowCell *key = NULL;
   Py_ssize_t position = 0, size;
   PyObject *name, *value;
 
@@ -75,16 +93,19 @@ give_dict (Input *input, PyObject *row, gboolean is_encoded)
 
     if (text == NULL || strlen (text) != (gsize) size)
       return FALSE;
-    has_key = has_key || strcmp (text, self->key) == 0;
+    if (key == NULL && strcmp (text, self->key) == 0)
+      key = &self->field_cells[i];
     if ((text = borrow_bytes (value, is_encoded, &size)) == NULL)
       return FALSE;
     self->field_cells[i] =
         (GstRowCell){ text, MIN (size, G_MAXUINT32), GST_ROW_SPELLING_TEXT };
   }
-  if (!has_key && !is_encoded)
+  if (key == NULL && !is_encoded)
     return FALSE;
   self->field_names[i] = NULL;
-  gst_row_queue_add (input->queue, self->field_names, self->field_cells, i);
+  input->is_in_group =
+      gst_row_queue_add (input->queue, self->field_names, self->field_cells, i) &&
+      repeats_key (input, key);
   return TRUE;
 }
 
@@ -109,6 +130,18 @@ give_row (Input *input)
   return encoded != NULL && give_dict (input, encoded, TRUE);
 }
 
+/* The join goes on asking until a group has ended, so the rest of one goes in one batch.
+ */
+static gboolean
+give_rows (Input *input, guint max_rows)
+{
+  do {
+    if (!give_row (input))
+      return FALSE;
+  } while (input->is_in_group && --max_rows > 0);
+  return TRUE;
+}
+
 /* An exception stays set while the join fails, and is then raised in place of its error.
  */
 static void
@@ -117,7 +150,7 @@ ask (gpointer data, guint n_rows)
   Input *input = data;
   GError *error = NULL;
 
-  if (PyErr_Occurred () == NULL && give_row (input))
+  if (PyErr_Occurred () == NULL && give_rows (input, n_rows))
     return;
   if (PyErr_Occurred () != NULL)
     gst_row_fail_stopped (&error);
@@ -190,8 +223,10 @@ static void
 join_free (Join *self)
 {
   g_clear_pointer (&self->stream, gst_row_stream_free);
-  for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++)
+  for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++) {
     gst_row_queue_free (self->inputs[side].queue);
+    g_string_free (self->inputs[side].last_key, TRUE);
+  }
   g_clear_pointer (&self->schema, gst_row_schema_unref);
   Py_CLEAR (self->names);
   Py_CLEAR (self->blank_row);
@@ -227,7 +262,7 @@ gst_row_py_open_join (PyObject *module, PyObject *arguments)
   self = g_new0 (Join, 1);
   self->key = g_strdup (key);
   for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++) {
-    self->inputs[side] = (Input){ self, gst_row_queue_new () };
+    self->inputs[side] = (Input){ self, gst_row_queue_new (), NULL, g_string_new (NULL) };
     streams[side] =
         gst_row_queue_open (self->inputs[side].queue, ask, &self->inputs[side]);
   }
