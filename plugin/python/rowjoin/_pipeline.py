@@ -110,7 +110,7 @@ class _Pipeline:
             if message.type == Gst.MessageType.WARNING:
                 text = word(message, word_for_datasets(self._labels))
                 self._task.warnings.append(text)
-                if message.src.get_factory().get_name() == "rowfilesrc":
+                if message.src.get_factory().get_name().startswith("rowfile"):
                     self._task.file_warnings.add(text)
             if message.type == Gst.MessageType.ELEMENT and message.src.get_name() in self._stats:
                 self._stats[message.src.get_name()].update(_read_stats(message.get_structure()))
