@@ -2,9 +2,7 @@
 /* Checks UTF-8 and counts lines. Part of simd/kernels.h. */
 #pragma once
 
-/* ASCII is tested over this many bytes at once: per chunk, the branch is
- * unpredictable. */
-#define ASCII_STRIDE (8 * GST_ROW_SIMD_CHUNK)
+#define UTF8_STRIDE (64 * GST_ROW_SIMD_CHUNK)
 
 /* What a chunk's last bytes demand of the next chunk's first. */
 typedef struct {
@@ -36,14 +34,15 @@ find_utf8_faults (Utf8State *state, Chunk chunk, guint64 live)
   return misplaced | bad_first | (bad_second & live);
 }
 
-static inline gboolean
-is_ascii_stride (const char *text)
+/* A bit for each chunk that is not all ASCII. A branch on each would be unpredictable. */
+static inline guint64
+find_other_chunks (const char *text, gsize size)
 {
-  guint64 high = 0;
+  guint64 found = 0;
 
-  for (gsize at = 0; at < ASCII_STRIDE; at += GST_ROW_SIMD_CHUNK)
-    high |= at_least (load (text + at), 0x80);
-  return high == 0;
+  for (gsize i = 0; i * GST_ROW_SIMD_CHUNK < size; i++)
+    found |= (guint64) (at_least (load (text + i * GST_ROW_SIMD_CHUNK), 0x80) != 0) << i;
+  return found;
 }
 
 static gboolean
@@ -51,15 +50,19 @@ is_utf8 (const char *text, gsize size)
 {
   Utf8State state = { 0 };
   guint64 faults = 0;
+  gsize next = 0;
 
-  for (gsize start = 0; start < size; start += ASCII_STRIDE) {
-    gsize end = MIN (start + ASCII_STRIDE, size);
+  for (gsize start = 0; start < size; start += UTF8_STRIDE) {
+    guint64 others = find_other_chunks (text + start, MIN (size - start, UTF8_STRIDE));
 
-    if (end - start == ASCII_STRIDE && state.continuations == 0 &&
-        is_ascii_stride (text + start))
-      continue;
-    for (gsize at = start; at < end; at += GST_ROW_SIMD_CHUNK)
+    for (; others != 0; others &= others - 1) {
+      gsize at = start + (gsize) __builtin_ctzll (others) * GST_ROW_SIMD_CHUNK;
+
+      /* ASCII that was stepped over continues no character. */
+      faults |= state.continuations & -(guint64) (at != next);
       faults |= find_utf8_faults (&state, load (text + at), live_bits (size - at));
+      next = at + GST_ROW_SIMD_CHUNK;
+    }
   }
   return (faults | state.continuations) == 0;
 }
