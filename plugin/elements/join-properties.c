@@ -123,6 +123,10 @@ const GstRowOption gst_row_join_options[] = {
       side_notation[GST_ROW_RIGHT].decimal_mark, decimal_mark_get_type,
       GST_ROW_DECIMAL_MARK_AUTO,
       "What 1,234 means on the right; auto: as for both sides"),
+  GST_ROW_OPTION_STRING ("left-key", GstRowJoinOptions, side_key[GST_ROW_LEFT], NULL,
+      "The left's keys as expressions, comma-separated, such as lower(trim(mail))"),
+  GST_ROW_OPTION_STRING ("right-key", GstRowJoinOptions, side_key[GST_ROW_RIGHT], NULL,
+      "The right's keys as expressions, comma-separated"),
   { NULL },
 };
 

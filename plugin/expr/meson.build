@@ -1,8 +1,11 @@
 engine_sources += files(
+  'bounds.c',
+  'computed-columns.c',
   'condition.c',
   'evaluator.c',
   'expression-parser.c',
   'expression-types.c',
+  'key-formula.c',
   'lexer.c',
   'operations.c',
   'select-list.c',

@@ -2,25 +2,75 @@
 #include "expr/select-list.h"
 
 #include "base/error.h"
-#include "expr/lexer.h"
+#include "expr/computed-columns.h"
 #include "row/side.h"
 
+/* An item of the list. Before an expression stands one for each name in it, so that those
+ * are found as all others are. */
 typedef struct {
   const GstRowToken *token;
-  guint side;         /* or GST_ROW_NO_SIDE */
-  const char *name;   /* NULL for a star */
-  const char *alias;  /* the output's name */
-  guint output;       /* GST_ROW_NO_COLUMN until it is in the layout */
-  gboolean is_found;  /* an input has the name */
-  guint n_starred[2]; /* how many of each side's columns a star has placed */
+  guint side;                 /* or GST_ROW_NO_SIDE */
+  const char *name;           /* NULL for a star or an expression */
+  const char *alias;          /* the output's name */
+  guint output;               /* GST_ROW_NO_COLUMN until it is in the layout */
+  gboolean is_found;          /* an input has the name */
+  guint n_starred[2];         /* how many of each side's columns a star has placed */
+  GstRowNode *node;           /* of a name in an expression */
+  GstRowEvaluator *evaluator; /* of an expression */
+  guint cell;                 /* of an expression, among the computed ones */
 } Item;
 
 struct _GstRowSelectList {
   GstRowLexer *lexer;
   GArray *items;
-  guint n_sides;
+  GPtrArray *evaluators;
+  GstRowSelectSettings settings;
   guint main_side; /* or GST_ROW_NO_SIDE */
 };
+
+/* Whether the item at @token is no expression. A number alone is a name. */
+static gboolean
+is_plain (const GstRowToken *token)
+{
+  if (token->kind == GST_ROW_TOKEN_WORD && gst_row_token_is (token + 1, "."))
+    token += 2;
+  return gst_row_token_ends_item (token) || gst_row_token_is (token, "*") ||
+      (gst_row_token_is_name (token) &&
+          (gst_row_token_ends_item (token + 1) || gst_row_token_is (token + 1, "as")));
+}
+
+static gboolean
+parse_expression (GstRowSelectList *self, Item *item, GError **error)
+{
+  const GstRowSelectSettings *settings = &self->settings;
+  GstRowExpression *expression =
+      gst_row_expression_read (self->lexer, settings->n_sides, error);
+
+  if ((item->evaluator =
+              gst_row_evaluator_new (expression, &settings->notation, error)) == NULL)
+    return FALSE;
+  memcpy (item->evaluator->side_notations, settings->side_notations,
+      sizeof settings->side_notations);
+  item->evaluator->warnings = settings->warnings;
+  item->cell = self->evaluators->len;
+  g_ptr_array_add (self->evaluators, item->evaluator);
+
+  for (guint i = 0; i < expression->nodes->len; i++) {
+    GstRowNode *node = expression->nodes->pdata[i];
+
+    if (node->kind == GST_ROW_NODE_COLUMN)
+      g_array_append_vals (
+          self->items, &(Item){ node->token, node->side, node->text, .node = node }, 1);
+  }
+  if (gst_row_lexer_accept (self->lexer, "as"))
+    return gst_row_lexer_read_name (self->lexer, &item->alias, error);
+  if (expression->root->kind == GST_ROW_NODE_COLUMN &&
+      !gst_row_token_ends_item (self->lexer->token))
+    return gst_row_lexer_fail_expected (
+        self->lexer, "a comma", GST_ROW_BACKTICK_ADVICE, error);
+  return gst_row_lexer_fail (self->lexer, item->token, "a computed column needs a name",
+      "Write qty * price as total. " GST_ROW_BACKTICK_ADVICE, error);
+}
 
 static gboolean
 parse_item (GstRowSelectList *self, GError **error)
@@ -28,9 +78,14 @@ parse_item (GstRowSelectList *self, GError **error)
   GstRowLexer *lexer = self->lexer;
   Item item = { .token = lexer->token, .output = GST_ROW_NO_COLUMN };
 
-  if (!gst_row_lexer_read_side (lexer, self->n_sides, &item.side, error))
+  if (!is_plain (lexer->token)) {
+    item.side = GST_ROW_NO_SIDE;
+    if (!parse_expression (self, &item, error))
+      return FALSE;
+  } else if (!gst_row_lexer_read_side (
+                 lexer, self->settings.n_sides, &item.side, error)) {
     return FALSE;
-  if (!gst_row_lexer_accept (lexer, "*")) {
+  } else if (!gst_row_lexer_accept (lexer, "*")) {
     if (!gst_row_lexer_read_name (lexer, &item.name, error))
       return FALSE;
     item.alias = item.name;
@@ -56,7 +111,8 @@ parse_list (GstRowSelectList *self, GError **error)
 }
 
 GstRowSelectList *
-gst_row_select_list_parse (const char *text, guint n_sides, GError **error)
+gst_row_select_list_parse (
+    const char *text, const GstRowSelectSettings *settings, GError **error)
 {
   GstRowLexer *lexer = gst_row_lexer_new (text, "select", error);
   GstRowSelectList *self;
@@ -67,7 +123,9 @@ gst_row_select_list_parse (const char *text, guint n_sides, GError **error)
   self = g_new0 (GstRowSelectList, 1);
   self->lexer = lexer;
   self->items = g_array_new (FALSE, FALSE, sizeof (Item));
-  self->n_sides = n_sides;
+  self->evaluators =
+      g_ptr_array_new_with_free_func ((GDestroyNotify) gst_row_evaluator_free);
+  self->settings = *settings;
   self->main_side = GST_ROW_NO_SIDE;
   if (!parse_list (self, error))
     g_clear_pointer (&self, gst_row_select_list_free);
@@ -77,6 +135,7 @@ gst_row_select_list_parse (const char *text, guint n_sides, GError **error)
 void
 gst_row_select_list_free (GstRowSelectList *self)
 {
+  g_ptr_array_unref (self->evaluators);
   gst_row_lexer_free (self->lexer);
   g_array_unref (self->items);
   g_free (self);
@@ -227,12 +286,36 @@ apply_name (
 
   if (!make_pick (self, item, layout, &pick, error))
     return FALSE;
+  if (item->node != NULL) {
+    item->node->side =
+        pick.first.part != GST_ROW_NO_PART ? pick.first.part : GST_ROW_LEFT;
+    item->node->column = item->is_found ? pick.first.cell : GST_ROW_NO_COLUMN;
+    item->node->twin =
+        pick.fallback.part != GST_ROW_NO_PART ? pick.fallback.cell : GST_ROW_NO_COLUMN;
+    item->node->column_type = gst_row_layout_describe (layout, pick).type;
+    return TRUE;
+  }
   if (item->output == GST_ROW_NO_COLUMN) {
     item->output = gst_row_layout_count_outputs (layout);
     return gst_row_layout_add (layout, item->alias, pick, error);
   }
   *gst_row_layout_get_pick (layout, item->output) = pick;
   return TRUE;
+}
+
+static gboolean
+apply_expression (
+    const GstRowSelectList *self, Item *item, GstRowLayout *layout, GError **error)
+{
+  if (!gst_row_evaluator_adopt_columns (item->evaluator, error))
+    return FALSE;
+  if (item->output != GST_ROW_NO_COLUMN)
+    return TRUE;
+  item->output = gst_row_layout_count_outputs (layout);
+  return gst_row_layout_add_column (layout,
+      (GstRowColumn){
+          item->alias, gst_row_node_get_column_type (item->evaluator->expression->root) },
+      (GstRowPick){ { self->settings.n_parts, item->cell }, GST_ROW_NO_SOURCE }, error);
 }
 
 /* Whether all of the input's columns are known. An input without any had no rows, and
@@ -254,12 +337,12 @@ check_item_found (const GstRowSelectList *self, const Item *item,
 
   if (item->name == NULL || item->is_found)
     return TRUE;
-  for (guint side = 0; side < self->n_sides; side++)
+  for (guint side = 0; side < self->settings.n_sides; side++)
     if (covers (item, side) && !is_complete (&layout->inputs[side]))
       return TRUE;
 
   known = gst_row_schema_new (FALSE);
-  for (guint side = 0; side < self->n_sides; side++) {
+  for (guint side = 0; side < self->settings.n_sides; side++) {
     const GstRowSchema *schema = get_schema (item, layout, side);
 
     if (schema == NULL)
@@ -278,15 +361,23 @@ gst_row_select_list_apply (GstRowSelectList *self, GstRowLayout *layout, GError 
 {
   for (guint i = 0; i < self->items->len; i++) {
     Item *item = &g_array_index (self->items, Item, i);
-    gboolean is_applied = item->name != NULL
-        ? apply_name (self, item, layout, error)
-        : apply_star (item, layout, GST_ROW_LEFT, error) &&
+    gboolean is_applied = item->evaluator != NULL
+        ? apply_expression (self, item, layout, error)
+        : item->name != NULL ? apply_name (self, item, layout, error)
+                             : apply_star (item, layout, GST_ROW_LEFT, error) &&
             apply_star (item, layout, GST_ROW_RIGHT, error);
 
     if (!is_applied || !check_item_found (self, item, layout, error))
       return FALSE;
   }
   return TRUE;
+}
+
+gboolean
+gst_row_select_list_compute (GstRowSelectList *self, GstRowBatch *batch, GError **error)
+{
+  return self->evaluators->len == 0 ||
+      gst_row_compute_columns (batch, self->evaluators, error);
 }
 
 gboolean

@@ -93,12 +93,35 @@ gst_row_batch_locate (const GstRowBatch *self, guint row)
   if (origin->text == NULL) {
     place.number += row;
   } else {
-    const char *start = gst_row_record_extent (&self->records[row], &size);
+    const char *start = gst_row_record_extent (
+        &self->records[(gsize) row * gst_row_batch_count_parts (self)], &size);
 
     for (const char *byte = origin->text; byte < start; byte++)
       place.number += *byte == origin->line_end;
   }
   return place;
+}
+
+gboolean
+gst_row_batch_trace (
+    const GstRowBatch *self, const GstRowRecord *record, GstRowPlace *place)
+{
+  for (guint row = 0;
+       self->view == NULL && self->origin.name != NULL && row < self->n_rows; row++) {
+    if (self->records[row].bounds == record->bounds &&
+        self->records[row].bytes == record->bytes) {
+      *place = gst_row_batch_locate (self, row);
+      return TRUE;
+    }
+  }
+  for (guint i = 0; i < self->pins->len; i++) {
+    const GstRowOwner *pin = self->pins->pdata[i];
+
+    if (pin->free == free_batch &&
+        gst_row_batch_trace ((const GstRowBatch *) pin, record, place))
+      return TRUE;
+  }
+  return FALSE;
 }
 
 /**

@@ -63,9 +63,8 @@ may_lack_cells (const GstRowLayoutInput *input)
   return input->is_padded || input->schema->is_open;
 }
 
-/* Cells from two sources have a type only as far as the two agree. */
-static GstRowColumn
-describe (const GstRowLayout *self, GstRowPick pick)
+GstRowColumn
+gst_row_layout_describe (const GstRowLayout *self, GstRowPick pick)
 {
   const GstRowColumn *first = find_column (self, pick.first);
   const GstRowColumn *fallback = find_column (self, pick.fallback);
@@ -83,9 +82,16 @@ describe (const GstRowLayout *self, GstRowPick pick)
 gboolean
 gst_row_layout_add (GstRowLayout *self, const char *name, GstRowPick pick, GError **error)
 {
-  GstRowColumn column = describe (self, pick);
+  GstRowColumn column = gst_row_layout_describe (self, pick);
 
   column.name = name;
+  return gst_row_layout_add_column (self, column, pick, error);
+}
+
+gboolean
+gst_row_layout_add_column (
+    GstRowLayout *self, GstRowColumn column, GstRowPick pick, GError **error)
+{
   if (!gst_row_schema_add (self->schema, column, error))
     return FALSE;
   g_array_append_val (self->picks, pick);
@@ -111,6 +117,8 @@ gst_row_layout_make_view (GstRowLayout *self, guint n_parts)
     GstRowPick *pick = gst_row_layout_get_pick (self, i);
     const GstRowColumn *source = find_column (self, pick->first);
 
+    if (pick->first.part != GST_ROW_NO_PART)
+      n_parts = MAX (n_parts, pick->first.part + 1);
     pick->is_renamed =
         source == NULL || !g_str_equal (source->name, schema->columns[i].name);
   }

@@ -40,8 +40,17 @@ guint gst_row_layout_count_outputs (const GstRowLayout *self);
 gboolean gst_row_layout_add (
     GstRowLayout *self, const char *name, GstRowPick pick, GError **error);
 
+/* The same for a column that is described, since it comes from a part after the inputs'.
+ */
+gboolean gst_row_layout_add_column (
+    GstRowLayout *self, GstRowColumn column, GstRowPick pick, GError **error);
+
+/* Cells from two sources have a type only as far as the two agree. */
+GstRowColumn gst_row_layout_describe (const GstRowLayout *self, GstRowPick pick);
+
 /* An output column's sources, which may be changed. */
 GstRowPick *gst_row_layout_get_pick (GstRowLayout *self, guint column);
 
-/* A view of the columns so far, which is open if an input is. */
+/* A view of the columns so far, which is open if an input is. It has more than @n_parts
+ * if its columns need them. */
 GstRowView *gst_row_layout_make_view (GstRowLayout *self, guint n_parts);

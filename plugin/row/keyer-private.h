@@ -1,11 +1,18 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* What keyer.c and prepared-keys.c share. */
+/* What keyer.c, computed-keys.c and prepared-keys.c share. */
 #pragma once
 
 #include "row/keyer.h"
 
 /* For a batch whose columns the keyer is bound to. */
 void gst_row_keyer_make_keys (GstRowKeyer *self, const GstRowBatch *batch);
+
+/* For the member of another keyer with the same parts. */
+GstRowComputedPart *gst_row_keyer_copy_formulas (const GstRowKeyer *self);
+
+/* As gst_row_keyer_get_cell(), with the formula's error. */
+gboolean gst_row_keyer_compute (const GstRowKeyer *self, const GstRowRecord *record,
+    guint part, GstRowCell *cell, GError **error);
 
 /* Takes the keys that came with @batch, if they are what the keyer would make. */
 gboolean gst_row_keyer_take_prepared (GstRowKeyer *self, const GstRowBatch *batch);

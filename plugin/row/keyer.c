@@ -5,6 +5,7 @@
  * never equals (ab, c). */
 #include "base/error.h"
 #include "row/keyer-private.h"
+#include "value/json-number.h"
 #include "value/number-parse.h"
 
 #define NULL_PART '\0'
@@ -20,6 +21,7 @@ make_keyer (
   self->n_keys = g_strv_length (self->names);
   self->types = types;
   self->columns = g_new0 (guint, self->n_keys + 1);
+  self->n_conventions = self->n_keys;
   self->learned = g_malloc0 (gst_row_learned_size (self->n_keys));
   self->options = *options;
   self->options.key_type = NULL;
@@ -46,19 +48,27 @@ gst_row_keyer_copy (const GstRowKeyer *self)
       g_memdup2 (self->types, (self->n_keys + 1) * sizeof *self->types), &self->options);
 
   copy->types_are_implied = self->types_are_implied;
+  copy->is_bound = self->is_bound;
+  for (guint i = 0; i < self->n_keys; i++) {
+    const GstRowFormula *formula = gst_row_keyer_get_formula (self, i);
+
+    if (formula != NULL)
+      gst_row_keyer_set_formula (copy, i, formula->klass->copy (formula));
+  }
   return copy;
 }
 
 void
 gst_row_keyer_learn_from (GstRowKeyer *self, const GstRowKeyer *other)
 {
-  memcpy (self->learned, other->learned, gst_row_learned_size (self->n_keys));
+  memcpy (self->learned, other->learned, gst_row_learned_size (self->n_conventions));
 }
 
 void
 gst_row_keyer_free (GstRowKeyer *self)
 {
   gst_row_keyer_set_follow_up (self, NULL);
+  gst_row_keyer_drop_formulas (self);
   g_strfreev (self->names);
   g_free (self->types);
   g_free (self->columns);
@@ -80,8 +90,9 @@ gst_row_keyer_equal (const GstRowKeyer *self, const GstRowKeyer *other)
   return g_strv_equal (
              (const char *const *) self->names, (const char *const *) other->names) &&
       memcmp (self->types, other->types, self->n_keys * sizeof *self->types) == 0 &&
-      one->trim == two->trim && one->ignore_case == two->ignore_case &&
-      one->empty_keys == two->empty_keys && one->null_keys == two->null_keys &&
+      self->n_conventions == other->n_conventions && one->trim == two->trim &&
+      one->ignore_case == two->ignore_case && one->empty_keys == two->empty_keys &&
+      one->null_keys == two->null_keys &&
       one->notation.date_order == two->notation.date_order &&
       one->notation.decimal_mark == two->notation.decimal_mark;
 }
@@ -94,10 +105,15 @@ bind (GstRowKeyer *self, const GstRowBatch *batch, GError **error)
   if (self->input == NULL)
     self->input =
         g_strdup (batch->origin.name != NULL ? batch->origin.name : "the input");
-  for (guint i = 0; i < self->n_keys; i++)
-    if (!gst_row_schema_resolve (
-            self->schema, self->names[i], self->input, &self->columns[i], error))
+  for (guint i = 0; i < self->n_keys; i++) {
+    GstRowFormula *formula = gst_row_keyer_get_formula (self, i);
+
+    if (formula != NULL
+            ? !formula->klass->bind (formula, self->schema, self->input, error)
+            : !gst_row_schema_resolve (
+                  self->schema, self->names[i], self->input, &self->columns[i], error))
       return FALSE;
+  }
   return TRUE;
 }
 
@@ -111,11 +127,9 @@ is_text (const GstRowKeyer *self, guint part)
 
 /* The cell as far as it counts for comparing, letter case aside. */
 static inline GstRowCell
-read_part (GstRowKeyer *self, const GstRowRecord *record, guint part)
+read_part (GstRowKeyer *self, GstRowCell cell, guint part)
 {
-  GstRowCell cell = gst_row_cell_plain (
-      gst_row_record_cell (record, self->columns[part]), &self->scratch);
-
+  cell = gst_row_cell_plain (cell, &self->scratch);
   if (self->options.trim || !is_text (self, part))
     cell = gst_row_cell_trim (cell);
   if (cell.size == 0 &&
@@ -216,6 +230,11 @@ append_part (
 {
   GstRowKeyType type = self->types[part];
 
+  if (G_UNLIKELY (self->is_bound) && is_text (self, part) &&
+      gst_row_cell_is_json_number (cell)) {
+    append_misfit (self, cell);
+    return TRUE;
+  }
   if (is_text (self, part)) {
     if (type == GST_ROW_KEY_TYPE_NUMBER && may_warn (self) &&
         gst_row_number_is_respelled (cell))
@@ -227,8 +246,9 @@ append_part (
   if (gst_row_value_append_key (type, cell, &self->options.notation,
           &self->learned->columns[part], &self->key_bytes, &self->error))
     return TRUE;
-  if (!self->types_are_implied ||
-      gst_row_error_has_reason (self->error, GST_ROW_REASON_TWO_CONVENTIONS)) {
+  if (!self->is_bound &&
+      (!self->types_are_implied ||
+          gst_row_error_has_reason (self->error, GST_ROW_REASON_TWO_CONVENTIONS))) {
     gst_row_error_name_column (&self->error, self->names[part]);
     return gst_row_error_locate (&self->error, gst_row_batch_locate (batch, row), ", ");
   }
@@ -243,6 +263,17 @@ append_part (
   return TRUE;
 }
 
+/* For a formula that has set the keyer's error. */
+static gboolean
+append_failure (GstRowKeyer *self, const GstRowBatch *batch, guint row)
+{
+  if (!self->is_bound)
+    return gst_row_error_locate (&self->error, gst_row_batch_locate (batch, row), ", ");
+  g_clear_error (&self->error);
+  append_misfit (self, (GstRowCell){ "?", 1, GST_ROW_SPELLING_TEXT });
+  return TRUE;
+}
+
 /* Leaves the key's bytes unset, since their block may still move. */
 static gboolean
 build_key (GstRowKeyer *self, const GstRowBatch *batch, guint row)
@@ -252,8 +283,17 @@ build_key (GstRowKeyer *self, const GstRowBatch *batch, guint row)
   gboolean has_null = FALSE;
 
   for (guint part = 0; part < self->n_keys; part++) {
-    GstRowCell cell = read_part (self, &batch->records[row], part);
+    GstRowCell cell;
 
+    if (G_LIKELY (self->computed == NULL)) {
+      cell = gst_row_record_cell (&batch->records[row], self->columns[part]);
+    } else if (!gst_row_keyer_compute (
+                   self, &batch->records[row], part, &cell, &self->error)) {
+      if (!append_failure (self, batch, row))
+        return FALSE;
+      continue;
+    }
+    cell = read_part (self, cell, part);
     if (self->n_keys > 1)
       gst_row_block_append_byte (
           &self->key_bytes, gst_row_cell_is_null (cell) ? NULL_PART : VALUE_PART);
@@ -332,7 +372,7 @@ take_cells_as_keys (const GstRowBatch *batch, guint row, guint column, GstRowKey
 void
 gst_row_keyer_make_keys (GstRowKeyer *self, const GstRowBatch *batch)
 {
-  gboolean cells_are_keys = self->n_keys == 1 &&
+  gboolean cells_are_keys = self->n_keys == 1 && self->computed == NULL &&
       self->types[0] == GST_ROW_KEY_TYPE_TEXT && !self->options.trim &&
       !self->options.ignore_case;
   gboolean has_built = FALSE;
@@ -345,7 +385,8 @@ gst_row_keyer_make_keys (GstRowKeyer *self, const GstRowBatch *batch)
 
   for (;; row++) {
     if (cells_are_keys)
-      row = take_cells_as_keys (batch, row, self->columns[0], self->keys);
+      row = (self->is_bound ? take_unquoted_cells : take_cells_as_keys) (
+          batch, row, self->columns[0], self->keys);
     if (row == batch->n_rows || !build_key (self, batch, row))
       break;
     has_built = TRUE;
@@ -382,10 +423,15 @@ gst_row_keyer_finish (const GstRowKeyer *self, GError **error)
   /* Without any known column the input had no rows, so no key is missing. */
   if (self->schema == NULL || self->schema->n_columns == 0)
     return TRUE;
-  for (guint i = 0; i < self->n_keys; i++)
-    if (self->columns[i] == GST_ROW_NO_COLUMN)
+  for (guint i = 0; i < self->n_keys; i++) {
+    const GstRowFormula *formula = gst_row_keyer_get_formula (self, i);
+
+    if (formula != NULL && !formula->klass->finish (formula, error))
+      return FALSE;
+    if (formula == NULL && self->columns[i] == GST_ROW_NO_COLUMN)
       return gst_row_schema_fail_unknown (
           self->schema, self->names[i], self->input, error);
+  }
   return TRUE;
 }
 
@@ -396,7 +442,7 @@ describe (const GstRowKeyer *self, const GstRowRecord *record)
 
   for (guint i = 0; i < self->n_keys; i++) {
     g_autofree char *part = record != NULL
-        ? gst_row_cell_describe (gst_row_record_cell (record, self->columns[i]))
+        ? gst_row_cell_describe (gst_row_keyer_get_cell (self, record, i))
         : gst_row_quote (self->names[i], -1);
 
     g_string_append_printf (text, "%s%s", i > 0 ? ", " : "", part);
@@ -424,7 +470,7 @@ gst_row_keyer_add_values (
 
   for (guint i = 0; i < self->n_keys; i++) {
     GstRowCell cell =
-        gst_row_cell_plain (gst_row_record_cell (record, self->columns[i]), &scratch);
+        gst_row_cell_plain (gst_row_keyer_get_cell (self, record, i), &scratch);
 
     gst_row_error_add_value (error, cell.bytes, cell.size);
   }

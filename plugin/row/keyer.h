@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/warning.h"
+#include "row/formula.h"
 #include "row/key-type.h"
 #include "row/key.h"
 #include "row/preparer.h"
@@ -33,6 +34,8 @@ struct _GstRowFollowUp {
       const GstRowKey *keys, guint n_rows);
 };
 
+typedef struct _GstRowComputedPart GstRowComputedPart;
+
 typedef struct {
   GStrv names;
   GstRowKeyType *types;
@@ -47,7 +50,12 @@ typedef struct {
    * first one that is respelled gives a warning. */
   gboolean compares_numbers_as_text;
   GstRowWarnings warnings;
-  GstRowLearned *learned; /* with a column for each key */
+  GstRowLearned *learned; /* with a column for each key, and then the formulas' */
+  guint n_conventions;
+  GstRowComputedPart *computed; /* NULL if all parts are columns */
+  /* For a bound of a condition: no row is bad. What cannot be read or computed is a
+   * misfit, and so is a JSON number as text. */
+  gboolean is_bound;
 
   /* The keys of the latest batch, up to its first bad row, and that row's error. The
    * error waits here, so that a row that is never used fails nothing. */
@@ -104,3 +112,21 @@ char *gst_row_keyer_describe_key (const GstRowKeyer *self, const GstRowRecord *r
 /* Gives an error the record's key cells as values. Returns FALSE. */
 gboolean gst_row_keyer_add_values (
     const GstRowKeyer *self, const GstRowRecord *record, GError **error);
+
+/* In computed-keys.c */
+
+/* Makes @formula, which it takes, the source of a part, before any row. NULL does
+ * nothing. */
+void gst_row_keyer_set_formula (GstRowKeyer *self, guint part, GstRowFormula *formula);
+GstRowFormula *gst_row_keyer_get_formula (const GstRowKeyer *self, guint part);
+
+/* From now on, each part is the column with its name. */
+void gst_row_keyer_drop_formulas (GstRowKeyer *self);
+
+/* A part's cell, until the next call. Null if its formula fails. */
+GstRowCell gst_row_keyer_get_cell (
+    const GstRowKeyer *self, const GstRowRecord *record, guint part);
+
+/* The name and type that a part has in rows of @schema. */
+GstRowColumn gst_row_keyer_describe_part (
+    GstRowKeyer *self, GstRowSchema *schema, guint part);

@@ -4,6 +4,7 @@ engine_sources += files(
   'batch.c',
   'column-layout.c',
   'column-lookup.c',
+  'computed-keys.c',
   'key-type.c',
   'key.c',
   'keyer.c',

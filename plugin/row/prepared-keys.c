@@ -31,7 +31,8 @@ free_keys (GstRowOwner *owner)
 static gboolean
 has_learned_same (const GstRowKeyer *one, const GstRowKeyer *other)
 {
-  return memcmp (one->learned, other->learned, gst_row_learned_size (one->n_keys)) == 0;
+  return memcmp (one->learned, other->learned,
+             gst_row_learned_size (one->n_conventions)) == 0;
 }
 
 static gpointer
@@ -45,11 +46,13 @@ prepare (const GstRowPreparer *preparer, const GstRowBatch *batch)
   if (batch->schema != model->schema)
     return NULL;
   keyer.learned = learned =
-      g_memdup2 (model->learned, gst_row_learned_size (model->n_keys));
+      g_memdup2 (model->learned, gst_row_learned_size (model->n_conventions));
   keyer.key_array = gst_row_block_new (batch->n_rows * sizeof (GstRowKey));
   keyer.key_bytes = gst_row_block_new (0);
   keyer.scratch = gst_row_block_new (0);
+  keyer.computed = gst_row_keyer_copy_formulas (model);
   gst_row_keyer_make_keys (&keyer, batch);
+  gst_row_keyer_drop_formulas (&keyer);
   gst_row_owner_unref (keyer.scratch);
 
   keys = g_new (Keys, 1);

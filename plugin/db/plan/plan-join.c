@@ -4,6 +4,7 @@
  * cluster, where a shard sees only its share of the main side. */
 #include "db/plan/plan.h"
 #include "ops/join/join-columns.h"
+#include "ops/join/join-keys.h"
 #include "ops/join/surprises.h"
 
 static const char *const side_roles[] = { "l", "r" };
@@ -109,6 +110,9 @@ add_outputs (Join *self, GStrv key_names[2], GstRowWarnings warnings, GError **e
   if (columns == NULL ||
       !(self->view = gst_row_join_columns_make_view (columns, schemas, names, error)))
     return FALSE;
+  if (self->view->n_parts >
+      GST_ROW_INDICATOR_PART + (self->parent.options->indicator != NULL ? 1U : 0))
+    return gst_row_plan_decline (self->parent.plan, "a computed column", error);
   for (guint i = 0; i < self->view->schema->n_columns; i++)
     if (!add_output (self, i, error))
       return FALSE;
@@ -244,6 +248,8 @@ run (Join *self, GStrv key_names[2], GstRowWarnings warnings, GCancellable *canc
   GstRowPlanJoin *join = &self->parent;
 
   join->plan->is_cross = gst_row_join_options_get_kind (join->options)->has_no_key;
+  if (gst_row_join_keys_have_formula (join->options))
+    return gst_row_plan_decline (join->plan, "a computed key", error);
   start_side (self, GST_ROW_LEFT);
   start_side (self, GST_ROW_RIGHT);
   if (!add_outputs (self, key_names, warnings, error) ||
@@ -315,7 +321,8 @@ gst_row_db_load_join (GstRowDbLoad *load, GstRowDbTable *const tables[2],
   /* The first try has given the other warnings. */
   as_text.key.key_type = (char *) "text";
   if (!gst_row_db_load_restart (load, cancellable, error) ||
-      !try_join (load, tables, &as_text, (GstRowWarnings){ 0 }, &is_about_values, cancellable, error))
+      !try_join (load, tables, &as_text, (GstRowWarnings){ 0 }, &is_about_values,
+          cancellable, error))
     return FALSE;
   gst_row_warn (&warnings,
       "{input:%s}: the server cannot read every key in the type of the other side's column, "

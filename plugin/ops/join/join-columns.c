@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "expr/select-list.h"
+#include "ops/join/join-keys.h"
 
 #define MAX_NAMED_OVERWRITTEN 20
 
@@ -38,11 +39,16 @@ shows_side (const GstRowJoinColumns *self, GstRowSide side)
 }
 
 static gboolean
-parse_select_list (GstRowJoinColumns *self, const char *text, GError **error)
+parse_select_list (
+    GstRowJoinColumns *self, const GstRowJoinOptions *options, GError **error)
 {
   GstRowSide side = shows_side (self, GST_ROW_LEFT) ? GST_ROW_LEFT : GST_ROW_RIGHT;
+  const GstRowSelectSettings settings = { 2, self->n_parts, options->key.notation,
+    { gst_row_join_options_get_key (options, GST_ROW_LEFT).notation,
+        gst_row_join_options_get_key (options, GST_ROW_RIGHT).notation },
+    self->warnings };
 
-  self->select_list = gst_row_select_list_parse (text, 2, error);
+  self->select_list = gst_row_select_list_parse (options->select, &settings, error);
   return self->select_list != NULL &&
       (self->kind->gives_pairs ||
           gst_row_select_list_set_main_side (
@@ -66,11 +72,11 @@ gst_row_join_columns_new (const GstRowJoinOptions *options, GStrv key_names[2],
 
   for (guint side = 0; side < 2; side++) {
     self->suffixes[side] = g_strdup (options->suffix[side]);
-    self->key_names[side] = g_strdupv (key_names[side]);
+    self->key_names[side] = gst_row_join_keys_list_columns (options, key_names[side]);
     self->outputs[side] = g_array_new (FALSE, FALSE, sizeof (guint));
     self->layout->inputs[side].is_padded = self->kind->gives_unmatched[!side];
   }
-  if (options->select != NULL && !parse_select_list (self, options->select, error))
+  if (options->select != NULL && !parse_select_list (self, options, error))
     g_clear_pointer (&self, gst_row_join_columns_free);
   return self;
 }
@@ -304,6 +310,13 @@ gst_row_join_columns_make_view (GstRowJoinColumns *self, GstRowSchema *const sch
   if (!is_placed || !place_indicator (self, error))
     return NULL;
   return gst_row_layout_make_view (self->layout, self->n_parts);
+}
+
+gboolean
+gst_row_join_columns_compute (GstRowJoinColumns *self, GstRowBatch *batch, GError **error)
+{
+  return self->select_list == NULL ||
+      gst_row_select_list_compute (self->select_list, batch, error);
 }
 
 gboolean

@@ -4,10 +4,11 @@
 
 #include "base/warning.h"
 #include "ops/join/join-options.h"
-#include "row/view.h"
+#include "row/batch.h"
 
 /* A join's row has the left record, the right one and, only with an indicator, a third
- * with the indicator's cell. Semi and anti joins have padding for the other side. */
+ * with the indicator's cell. Semi and anti joins have padding for the other side. Cells
+ * that select computes come last. */
 #define GST_ROW_INDICATOR_PART 2
 
 typedef struct _GstRowJoinColumns GstRowJoinColumns;
@@ -24,6 +25,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstRowJoinColumns, gst_row_join_columns_free)
  * and places. @inputs name the sides in errors. */
 GstRowView *gst_row_join_columns_make_view (GstRowJoinColumns *self,
     GstRowSchema *const schemas[2], const char *const inputs[2], GError **error);
+
+/* As gst_row_select_list_compute(), for a batch with the latest view. */
+gboolean gst_row_join_columns_compute (
+    GstRowJoinColumns *self, GstRowBatch *batch, GError **error);
 
 /* Once a side has been read to its end, and a view made for its last schema: fails if a
  * selected column never appeared. */

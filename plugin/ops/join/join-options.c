@@ -3,13 +3,31 @@
 
 #include "base/error.h"
 #include "base/setting-parse.h"
+#include "ops/join/join-keys.h"
+
+static const char *
+name_key_property (const GstRowJoinOptions *self, GstRowSide side)
+{
+  if (self->side_key[side] != NULL)
+    return side == GST_ROW_LEFT ? "left-key" : "right-key";
+  return side == GST_ROW_LEFT ? "left-on" : "right-on";
+}
 
 static gboolean
 check_agreement (const GstRowJoinOptions *self, GError **error)
 {
-  guint n_sides_on =
-      (self->side_on[GST_ROW_LEFT] != NULL) + (self->side_on[GST_ROW_RIGHT] != NULL);
+  guint n_sides_on = 0;
 
+  for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++) {
+    if (self->side_key[side] != NULL && (self->side_on[side] != NULL || self->on != NULL))
+      return gst_row_fail (error, SETTINGS,
+          "the key is given twice.\nSet either {%s} or {%s}.",
+          self->on != NULL           ? "on"
+              : side == GST_ROW_LEFT ? "left-on"
+                                     : "right-on",
+          name_key_property (self, side));
+    n_sides_on += self->side_on[side] != NULL || self->side_key[side] != NULL;
+  }
   if (gst_row_join_options_get_kind (self)->has_no_key &&
       (self->on != NULL || n_sides_on > 0))
     return gst_row_fail (error, SETTINGS,
@@ -41,8 +59,9 @@ parse_key_names (const GstRowJoinOptions *self, GstRowSide side, GError **error)
     return g_new0 (char *, 1);
   if (self->on != NULL)
     return gst_row_parse_names (self->on, "on", error);
-  return gst_row_parse_names (
-      self->side_on[side], side == GST_ROW_LEFT ? "left-on" : "right-on", error);
+  if (self->side_key[side] != NULL)
+    return gst_row_join_keys_parse (self, side, error);
+  return gst_row_parse_names (self->side_on[side], name_key_property (self, side), error);
 }
 
 gboolean
@@ -58,8 +77,9 @@ gst_row_join_options_check (
     return FALSE;
   if (g_strv_length (left) != g_strv_length (right))
     return gst_row_fail (error, SETTINGS,
-        "{left-on} names %u columns, but {right-on} names %u.\nGive as many for each.",
-        g_strv_length (left), g_strv_length (right));
+        "{%s} names %u columns, but {%s} names %u.\nGive as many for each.",
+        name_key_property (self, GST_ROW_LEFT), g_strv_length (left),
+        name_key_property (self, GST_ROW_RIGHT), g_strv_length (right));
 
   key_names[GST_ROW_LEFT] = g_steal_pointer (&left);
   key_names[GST_ROW_RIGHT] = g_steal_pointer (&right);

@@ -55,6 +55,7 @@ typedef struct {
   GstRowNotation side_notation[2]; /* over that of @key */
   gboolean empty_keys_was_set;
   gboolean validate_was_set;
+  char *side_key[2]; /* expressions in place of @side_on */
 } GstRowJoinOptions;
 
 /* Checks that the options agree, and gives each side's key names: none for a cross join.

@@ -44,6 +44,7 @@ gst_row_joiner_list_few_used_columns (const GstRowJoiner *self, GstRowSide side)
   g_autoptr (GArray) used = g_array_new (FALSE, FALSE, sizeof (guint));
 
   if (self->view == NULL || self->view->schema->is_open || own->schema->is_open ||
+      own->keyer->computed != NULL || self->view->n_parts > self->n_parts ||
       self->condition != NULL || self->listener.take_unmatched[side] != NULL)
     return NULL;
 
@@ -104,6 +105,7 @@ GstRowBatch *
 gst_row_joiner_take_output (GstRowJoiner *self)
 {
   GstRowBatch *batch = gst_row_batch_new (self->view->schema, self->view, 0);
+  GError *error = NULL;
 
   batch->records = (GstRowRecord *) self->records->data;
   batch->n_rows = gst_row_joiner_count_output (self);
@@ -115,6 +117,8 @@ gst_row_joiner_take_output (GstRowJoiner *self)
   for (guint i = 0; i < self->pins->len; i++)
     gst_row_batch_pin (batch, self->pins->pdata[i]);
   drop_pins (self);
+  if (!gst_row_join_columns_compute (self->columns, batch, &error))
+    gst_row_stream_fail_later (&self->parent, error);
   return batch;
 }
 

@@ -2,6 +2,7 @@
 #include "ops/join/joiner.h"
 
 #include "base/error.h"
+#include "ops/join/join-keys.h"
 #include "ops/sort/sort.h"
 #include "stream/materialize.h"
 
@@ -16,7 +17,7 @@ sample_keys (GPtrArray *samples, const GstRowKeyer *keyer, const GstRowBatch *ba
 {
   for (guint row = 0; row < batch->n_rows && samples->len < MAX_SAMPLE_KEYS; row++) {
     for (guint part = 0; part < keyer->n_keys; part++) {
-      GstRowCell cell = gst_row_record_cell (&batch->records[row], keyer->columns[part]);
+      GstRowCell cell = gst_row_keyer_get_cell (keyer, &batch->records[row], part);
       char text[MAX_SAMPLE_SIZE];
 
       if (cell.size > 0 && cell.size <= sizeof text)
@@ -61,7 +62,7 @@ imply_key_types (
 {
   GstRowKeyer *const keyers[] = { self->sides[GST_ROW_LEFT].keyer,
     self->sides[GST_ROW_RIGHT].keyer };
-  const GstRowSchema *schemas[2];
+  GstRowSchema *schemas[2];
 
   if (!self->sides[!side].is_known)
     return TRUE;
@@ -72,13 +73,13 @@ imply_key_types (
     return TRUE;
 
   for (guint key = 0; key < keyers[side]->n_keys; key++) {
+    GstRowColumn columns[2];
     GstRowKeyType type;
 
-    if (!gst_row_key_type_imply (gst_row_schema_describe (schemas[GST_ROW_LEFT],
-                                     keyers[GST_ROW_LEFT]->names[key]),
-            gst_row_schema_describe (
-                schemas[GST_ROW_RIGHT], keyers[GST_ROW_RIGHT]->names[key]),
-            &type, error))
+    for (guint i = 0; i < 2; i++)
+      columns[i] = gst_row_keyer_describe_part (keyers[i], schemas[i], key);
+    if (!gst_row_key_type_imply (
+            &columns[GST_ROW_LEFT], &columns[GST_ROW_RIGHT], &type, error))
       return FALSE;
     if (type != GST_ROW_KEY_TYPE_TEXT && self->has_text_index) {
       gst_row_warn (&self->listener.warnings,
@@ -361,6 +362,7 @@ read_keys_and_columns (
         gst_row_keyer_new ((const char *const *) names[side], &key, error);
     if (self->sides[side].keyer == NULL)
       return FALSE;
+    gst_row_join_keys_set_formulas (options, side, self->sides[side].keyer);
     self->sides[side].keyer->warnings = self->listener.warnings;
   }
   self->awaits_key_types = options->key.key_type == NULL;

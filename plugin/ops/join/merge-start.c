@@ -77,7 +77,7 @@ gst_row_merge_settle_key_types (GstRowJoiner *joiner, GError **error)
     must_sort |= starts_respelled (own->keyer, &batches[side]);
     own->input = gst_row_replay_new (&batches[side], own->input);
     own->keyer->warnings = joiner->listener.warnings;
-    memset (own->keyer->learned, 0, gst_row_learned_size (own->keyer->n_keys));
+    memset (own->keyer->learned, 0, gst_row_learned_size (own->keyer->n_conventions));
     g_ptr_array_set_size (joiner->stats.sides[side].sample_keys, 0);
   }
 

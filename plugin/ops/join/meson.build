@@ -4,6 +4,7 @@ engine_sources += files(
   'hash-join.c',
   'held-rows.c',
   'join-columns.c',
+  'join-keys.c',
   'join-kind.c',
   'join-options.c',
   'joiner-output.c',

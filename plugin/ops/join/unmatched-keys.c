@@ -48,7 +48,7 @@ build_row (GstRowUnmatchedKeys *self, const GstRowRecord *record, guint64 number
 
   for (guint i = 0; i < self->keyer->n_keys; i++)
     gst_row_builder_set (
-        self->builder, i, gst_row_record_cell (record, self->keyer->columns[i]));
+        self->builder, i, gst_row_keyer_get_cell (self->keyer, record, i));
   for (; number > 0; number /= 16)
     digits[size++] = "0123456789abcdef"[number % 16];
   gst_row_builder_set (self->builder, self->keyer->n_keys,
@@ -99,6 +99,7 @@ gst_row_unmatched_keys_check (GstRowUnmatchedKeys *self, GstRowJoiner *joiner,
   GstRowKey key = { 0 }; /* of @previous */
 
   gst_row_keyer_learn_from (keyer, self->keyer);
+  gst_row_keyer_drop_formulas (keyer);
   while ((batch = gst_row_sorter_read (self->sorter, self->schema, G_MAXUINT,
               joiner->cancellable, error)) != NULL) {
     if (g_cancellable_set_error_if_cancelled (joiner->cancellable, error) ||

@@ -71,6 +71,17 @@ filter (Select *self, GstRowBatch *batch, GError **error)
 }
 
 static GstRowBatch *
+pick_columns (Select *self, GstRowBatch *batch)
+{
+  GstRowBatch *viewed = gst_row_batch_new_viewing (batch, self->view);
+  GError *error = NULL;
+
+  if (!gst_row_select_list_compute (self->select_list, viewed, &error))
+    gst_row_stream_fail_later (&self->parent, error);
+  return viewed;
+}
+
+static GstRowBatch *
 select_next (
     GstRowStream *stream, guint max_rows, GCancellable *cancellable, GError **error)
 {
@@ -96,8 +107,7 @@ select_next (
       gst_row_stream_fail_later (stream, g_steal_pointer (error));
     else if (kept->n_rows == 0 && !has_new_columns)
       continue;
-    return self->view != NULL ? gst_row_batch_new_viewing (kept, self->view)
-                              : g_steal_pointer (&kept);
+    return self->view != NULL ? pick_columns (self, kept) : g_steal_pointer (&kept);
   }
 }
 
@@ -132,7 +142,10 @@ parse (Select *self, const GstRowSelectOptions *options, GError **error)
   }
   if (options->select == NULL)
     return TRUE;
-  self->select_list = gst_row_select_list_parse (options->select, 1, error);
+  self->select_list = gst_row_select_list_parse (options->select,
+      &(GstRowSelectSettings){
+          1, 1, options->notation, { options->notation }, options->warnings },
+      error);
   return self->select_list != NULL;
 }
 

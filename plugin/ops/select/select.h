@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Filters one stream's rows, and picks and renames its columns. No cell is copied. */
+/* Filters one stream's rows, and picks, renames and computes its columns. */
 #pragma once
 
 #include "base/warning.h"
