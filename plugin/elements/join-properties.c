@@ -154,6 +154,10 @@ const GstRowOption gst_row_join_options[] = {
       "An equal as-of value counts"),
   GST_ROW_OPTION_STRING ("tolerance", GstRowJoinOptions, asof.tolerance, NULL,
       "The greatest as-of distance: a number, or 500ms, 90s, 5min, 2h or 7d"),
+  GST_ROW_OPTION_STRING ("left-key", GstRowJoinOptions, side_key[GST_ROW_LEFT], NULL,
+      "The left's keys as expressions, comma-separated, such as lower(trim(mail))"),
+  GST_ROW_OPTION_STRING ("right-key", GstRowJoinOptions, side_key[GST_ROW_RIGHT], NULL,
+      "The right's keys as expressions, comma-separated"),
   { NULL },
 };
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/warning.h"
+#include "row/formula.h"
 #include "row/key-type.h"
 #include "row/key.h"
 #include "row/preparer.h"
@@ -44,6 +45,8 @@ struct _GstRowFollowUp {
       GstRowFollowUp *self, const GstRowRecord *records, const GstRowKeyer *keyer);
 };
 
+typedef struct _GstRowComputedPart GstRowComputedPart;
+
 struct _GstRowKeyer {
   GStrv names;
   GstRowKeyType *types;
@@ -58,7 +61,12 @@ struct _GstRowKeyer {
    * first one that is respelled gives a warning. */
   gboolean compares_numbers_as_text;
   GstRowWarnings warnings;
-  GstRowLearned *learned; /* with a column for each key */
+  GstRowLearned *learned; /* with a column for each key, and then the formulas' */
+  guint n_conventions;
+  GstRowComputedPart *computed; /* NULL if all parts are columns */
+  /* For a bound of a condition: no row is bad. What cannot be read or computed is a
+   * misfit, and so is a JSON number as text. */
+  gboolean is_bound;
 
   /* Keyers of one key each that read the same batches, or NULL: an as-of column, or the
    * start and the end of a range. This one owns them, and its good rows are good for all.
@@ -121,3 +129,21 @@ char *gst_row_keyer_describe_key (const GstRowKeyer *self, const GstRowRecord *r
 /* Gives an error the record's key cells as values. Returns FALSE. */
 gboolean gst_row_keyer_add_values (
     const GstRowKeyer *self, const GstRowRecord *record, GError **error);
+
+/* In computed-keys.c */
+
+/* Makes @formula, which it takes, the source of a part, before any row. NULL does
+ * nothing. */
+void gst_row_keyer_set_formula (GstRowKeyer *self, guint part, GstRowFormula *formula);
+GstRowFormula *gst_row_keyer_get_formula (const GstRowKeyer *self, guint part);
+
+/* From now on, each part is the column with its name. */
+void gst_row_keyer_drop_formulas (GstRowKeyer *self);
+
+/* A part's cell, until the next call. Null if its formula fails. */
+GstRowCell gst_row_keyer_get_cell (
+    const GstRowKeyer *self, const GstRowRecord *record, guint part);
+
+/* The name and type that a part has in rows of @schema. */
+GstRowColumn gst_row_keyer_describe_part (
+    GstRowKeyer *self, GstRowSchema *schema, guint part);

@@ -42,7 +42,9 @@ append_digits (GstRowBlock **out, const char *text, gsize size)
   guchar *packed = (guchar *) gst_row_block_reserve (out, size / 2 + 1);
   gsize count = 0;
 
-  for (gsize i = 0; i < size; i++) {
+  for (; count + 1 < size && gst_row_is_digit (text[count]) && gst_row_is_digit (text[count + 1]); count += 2)
+    packed[count / 2] = (text[count] - '0' + 1) << 4 | (text[count + 1] - '0' + 1);
+  for (gsize i = count; i < size; i++) {
     if (!gst_row_is_digit (text[i]))
       continue;
     if (count % 2 == 0)

@@ -91,6 +91,7 @@ typedef struct {
   gboolean validate_was_set;
   GstRowMatch match;
   GstRowAsofOptions asof;
+  char *side_key[2]; /* expressions in place of @side_on */
 } GstRowJoinOptions;
 
 /* Checks that the options agree, and gives each side's key names: none if it has no key.

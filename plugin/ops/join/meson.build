@@ -7,6 +7,7 @@ engine_sources += files(
   'hash-probe.c',
   'held-rows.c',
   'join-columns.c',
+  'join-keys.c',
   'join-kind.c',
   'join-options.c',
   'joiner-output.c',
