@@ -35,7 +35,8 @@ free_keys (GstRowOwner *owner)
 static gboolean
 has_learned_same (const GstRowKeyer *one, const GstRowKeyer *other)
 {
-  return memcmp (one->learned, other->learned, gst_row_learned_size (one->n_keys)) == 0;
+  return memcmp (one->learned, other->learned,
+             gst_row_learned_size (one->n_conventions)) == 0;
 }
 
 /* Leaves in @keyer a copy of @model whose keys are the result's. */
@@ -43,7 +44,7 @@ static Keys *
 make_keys (const GstRowKeyer *model, const GstRowBatch *batch, GstRowKeyer *keyer)
 {
   g_autofree GstRowLearned *learned =
-      g_memdup2 (model->learned, gst_row_learned_size (model->n_keys));
+      g_memdup2 (model->learned, gst_row_learned_size (model->n_conventions));
   Keys *keys = g_new (Keys, 1);
 
   *keyer = *model;
@@ -51,7 +52,9 @@ make_keys (const GstRowKeyer *model, const GstRowBatch *batch, GstRowKeyer *keye
   keyer->key_array = gst_row_block_new (batch->n_rows * sizeof (GstRowKey));
   keyer->key_bytes = gst_row_block_new (0);
   keyer->scratch = gst_row_block_new (0);
+  keyer->computed = gst_row_keyer_copy_formulas (model);
   gst_row_keyer_make_keys (keyer, batch);
+  gst_row_keyer_drop_formulas (keyer);
   gst_row_owner_unref (keyer->scratch);
 
   *keys = (Keys){ .array = keyer->key_array, keyer->key_bytes, keyer->has_skipped };

@@ -334,6 +334,49 @@ explain (Verdict verdict, GstRowCell cell, const Date *date, GstRowDateOrder ord
   return gst_row_error_set_reason (error, GST_ROW_REASON_NOT_A_VALUE);
 }
 
+static inline int
+read_pair (const char *digits)
+{
+  return (digits[0] - '0') * 10 + digits[1] - '0';
+}
+
+/* The fast path, for logs: 2025-03-31T09:30:00.25Z, with or without its fraction and
+ * zone. */
+static inline gboolean
+read_log_time (GstRowDateTime *self, GstRowCell cell)
+{
+  static const char shape[] = "0000-00-00T00:00:00";
+  const char *text = cell.bytes, *end = text + cell.size, *at = text + strlen (shape);
+  guint8 misfit = 0;
+  Date date = { .weekday = NO_NAME };
+
+  if (cell.size < strlen (shape) || (text[10] != 'T' && text[10] != ' '))
+    return FALSE;
+#pragma GCC unroll 20
+  for (guint i = 0; i < sizeof shape - 1; i++)
+    misfit |= shape[i] == '0' ? !gst_row_is_digit (text[i])
+                              : shape[i] != 'T' && text[i] != shape[i];
+  if (misfit || read_pair (text + 11) > 23 || text[14] > '5' || text[17] > '5')
+    return FALSE;
+
+  end -= end[-1] == 'Z';
+  if (at < end && (*at++ != '.' || at == end))
+    return FALSE;
+  for (const char *digit = at; digit < end; digit++)
+    if (!gst_row_is_digit (*digit))
+      return FALSE;
+  while (end > at && end[-1] == '0')
+    end--;
+
+  date.year = (Field){ read_pair (text) * 100 + read_pair (text + 2), 4 };
+  date.month = read_pair (text + 5);
+  date.day = read_pair (text + 8);
+  *self = (GstRowDateTime){ 0,
+    (read_pair (text + 11) * 60 + read_pair (text + 14)) * 60 + read_pair (text + 17), at,
+    end - at };
+  return find_day (&date, &self->day) == GOOD;
+}
+
 gboolean
 gst_row_date_time_parse (GstRowDateTime *self, GstRowCell cell, GstRowDateOrder order,
     GstRowConvention *column, GError **error)
@@ -342,6 +385,8 @@ gst_row_date_time_parse (GstRowDateTime *self, GstRowCell cell, GstRowDateOrder 
   Date date = { .weekday = NO_NAME };
   Verdict verdict = GOOD;
 
+  if (read_log_time (self, cell))
+    return TRUE;
   *self = (GstRowDateTime){ 0 };
   if (!take_iso_date (&cursor, &date)) {
     if (read_infinity (self, cursor))

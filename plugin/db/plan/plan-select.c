@@ -6,8 +6,8 @@
 static GstRowView *
 make_view (const GstRowPlanInput *input, const char *text, GError **error)
 {
-  GstRowSelectList *list =
-      gst_row_select_list_parse (text != NULL ? text : "*", 1, error);
+  GstRowSelectList *list = gst_row_select_list_parse (text != NULL ? text : "*",
+      &(GstRowSelectSettings){ .n_sides = 1, .n_parts = 1 }, error);
   GstRowView *view = NULL;
   GstRowLayout *layout;
 

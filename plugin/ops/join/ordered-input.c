@@ -4,6 +4,8 @@
 #include "ops/join/order-error.h"
 #include "spill/packed-row.h"
 
+#define PREFETCHED_ROWS 16
+
 void
 gst_row_ordered_input_clear (GstRowOrderedInput *self)
 {
@@ -56,6 +58,15 @@ fail_on_value (
   return GST_ROW_STEP_ERROR;
 }
 
+static inline void
+prefetch_row (const GstRowOrderedInput *self, const GstRowKeyer *keyer, guint row)
+{
+  __builtin_prefetch (&self->batch->records[row]);
+  __builtin_prefetch (&keyer->keys[row]);
+  if (keyer->companions[0] != NULL)
+    __builtin_prefetch (&keyer->companions[0]->keys[row]);
+}
+
 GstRowStep
 gst_row_ordered_input_advance (
     GstRowOrderedInput *self, GstRowJoiner *joiner, guint demand, GError **error)
@@ -71,6 +82,9 @@ gst_row_ordered_input_advance (
         ? gst_row_ordered_input_feed (self, joiner, demand, error)
         : GST_ROW_STEP_ERROR;
 
+  /* Another core has made all this. */
+  if (row + PREFETCHED_ROWS < keyer->n_good_rows)
+    prefetch_row (self, keyer, row + PREFETCHED_ROWS);
   self->next_row++;
   joiner->stats.sides[self->side].n_read++;
   key = &keyer->keys[row];
