@@ -270,6 +270,7 @@ def test_the_other_arguments_and_the_async_twins(db):
         (lambda d: d.merge_asof(d, on="t", direction="up"), "direction must be one of"),
         (lambda d: d.merge_asof(d, on="t", tolerance=timedelta(1)), "tolerance"),
         (lambda d: d.sort("t", ascending=[True, False]), "one for each key"),
+        (lambda d: d.sort("lap"), "has timedeltas in 'lap'"),
         (lambda d: d.sort([]), "needs a column"),
         (lambda d: d.select([]), "at least one column"),
         (lambda d: d.select(["u"]), "no column 'u'"),
@@ -277,4 +278,4 @@ def test_the_other_arguments_and_the_async_twins(db):
 )
 def test_refusal(db, operate, message):
     with pytest.raises(rowjoin.Error, match=message):
-        operate(db.upload_df(pd.DataFrame({"t": [1]})))
+        operate(db.upload_df(pd.DataFrame({"t": [1], "lap": [timedelta(1)]})))

@@ -269,3 +269,8 @@ def _restore(cells: list[Any], column_type: Type, dtype: dict[str, Any]) -> Any:
 
 def make_series(column: Column, cells: list[Any]) -> Any:
     return _restore(cells, column.type, json.loads(column.dtype or "{}"))
+
+
+def holds_timedeltas(column: Column) -> bool:
+    dtype = json.loads(column.dtype or "{}")
+    return str(dtype.get("name")).startswith("timedelta") or dtype.get("of") == "timedelta"

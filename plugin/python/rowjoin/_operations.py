@@ -12,6 +12,7 @@ from typing import Any, Literal
 from . import _lineage
 from ._backend import Operation, Table
 from ._columns import Column, Type, list_names
+from ._dtypes import holds_timedeltas
 from ._errors import Error
 from ._gst import Rules, is_c_string, quote_name
 from ._options import list_choices, suggest, to_properties
@@ -81,6 +82,17 @@ def _find_key(side: Table, name: str) -> Column:
         f"Its columns are {', '.join(map(repr, names))}."
         + (" If lines stand above a CSV header, set skip_lines=..." if may_be_title else "")
     )
+
+
+def _find_ordered(side: Table, name: str) -> Column:
+    """Timedeltas are held as text, whose order is not theirs."""
+    column = _find_key(side, name)
+    if holds_timedeltas(column):
+        raise Error(
+            f"{side.name} has timedeltas in {column.name!r}, which cannot be put in order.\n"
+            "Upload them as numbers, as .dt.total_seconds() gives them."
+        )
+    return column
 
 
 def _imply_key_types(keys: Sequence[Sequence[Column]]) -> str | None:
@@ -253,7 +265,7 @@ def plan_merge_asof(
     if not any(_has_computed_keys(options)) and len(keys[0]) != len(keys[1]):
         raise Error("left_by and right_by must match length")
     _check_columns(sides)
-    left, right = (_find_key(sides[i], asof_names[i][0]) for i in (0, 1))
+    left, right = (_find_ordered(sides[i], asof_names[i][0]) for i in (0, 1))
     options = {
         **options,
         "left_asof": quote_name(left.name),
@@ -283,7 +295,7 @@ def _plan_on_one(
 
 
 def plan_sort(source: Table, by: Keys, ascending: Any, options: Mapping[str, object]) -> Plan:
-    keys = [_find_key(source, name) for name in _list_keys(by)]
+    keys = [_find_ordered(source, name) for name in _list_keys(by)]
     if not keys:
         raise Error("sort needs a column or a list of columns as 'by'.")
     rises = list(ascending) if isinstance(ascending, list | tuple) else [ascending] * len(keys)
