@@ -42,6 +42,8 @@ c_tests = [
   'elements/rowselect',
   'elements/rowsink-start',
   'elements/threads',
+  'expr/bounds',
+  'expr/computed-columns',
   'expr/condition',
   'formats/csv/csv-formatter',
   'formats/csv/csv-parser',
@@ -96,6 +98,7 @@ endif
 python_tests = [
   'docs/test_docs',
   'doors/test_answers',
+  'doors/test_expressions',
   'doors/test_files',
   'doors/test_many_inputs',
   'doors/test_outputs',

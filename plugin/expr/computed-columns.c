@@ -15,7 +15,8 @@ locate (const GstRowBatch *batch, const GstRowRecord *parts,
     return gst_row_error_locate (error, place, ", ");
   if (evaluator->expression->n_sides == 1 ||
       !gst_row_batch_trace (batch, &parts[!side], &place))
-    return FALSE;
+    return gst_row_error_prepend (error, "{input:%s}, ",
+        evaluator->inputs[side] != NULL ? evaluator->inputs[side] : "the input");
   gst_row_error_locate (error, place, ", ");
   return gst_row_error_prepend (error, "in a pair with ");
 }

@@ -599,11 +599,15 @@ gst_row_evaluator_bind (GstRowEvaluator *self, guint side, GstRowSchema *schema,
 }
 
 gboolean
-gst_row_evaluator_adopt_columns (GstRowEvaluator *self, GError **error)
+gst_row_evaluator_adopt_columns (
+    GstRowEvaluator *self, const char *const inputs[2], GError **error)
 {
   self->expression->bound_sides = GST_ROW_BOTH_SIDES;
-  share_conventions (self, GST_ROW_LEFT);
-  share_conventions (self, GST_ROW_RIGHT);
+  for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++) {
+    g_free (self->inputs[side]);
+    self->inputs[side] = g_strdup (inputs[side]);
+    share_conventions (self, side);
+  }
   return gst_row_expression_assign_types (self->expression, error) &&
       read_literals (self, error);
 }

@@ -41,7 +41,8 @@ gboolean gst_row_evaluator_finish (
     const GstRowEvaluator *self, guint side, GError **error);
 
 /* In place of binding, for a caller that has set all column nodes itself. */
-gboolean gst_row_evaluator_adopt_columns (GstRowEvaluator *self, GError **error);
+gboolean gst_row_evaluator_adopt_columns (
+    GstRowEvaluator *self, const char *const inputs[2], GError **error);
 
 /* How the cells or texts of @node are written. */
 const GstRowNotation *gst_row_evaluator_get_notation (

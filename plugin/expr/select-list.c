@@ -307,7 +307,8 @@ static gboolean
 apply_expression (
     const GstRowSelectList *self, Item *item, GstRowLayout *layout, GError **error)
 {
-  if (!gst_row_evaluator_adopt_columns (item->evaluator, error))
+  if (!gst_row_evaluator_adopt_columns (item->evaluator,
+          (const char *[]){ layout->inputs[0].name, layout->inputs[1].name }, error))
     return FALSE;
   if (item->output != GST_ROW_NO_COLUMN)
     return TRUE;

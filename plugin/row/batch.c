@@ -102,14 +102,24 @@ gst_row_batch_locate (const GstRowBatch *self, guint row)
   return place;
 }
 
-gboolean
-gst_row_batch_trace (
-    const GstRowBatch *self, const GstRowRecord *record, GstRowPlace *place)
+static gboolean
+is_same_row (const GstRowRecord *a, const GstRowRecord *b, gboolean may_be_copy)
+{
+  gsize a_size, b_size;
+  const char *a_text = gst_row_record_extent (a, &a_size),
+             *b_text = gst_row_record_extent (b, &b_size);
+
+  return a->shape.form == b->shape.form && a_size == b_size &&
+      (may_be_copy ? memcmp (a_text, b_text, a_size) == 0 : a_text == b_text);
+}
+
+static gboolean
+trace (const GstRowBatch *self, const GstRowRecord *record, gboolean may_be_copy,
+    GstRowPlace *place)
 {
   for (guint row = 0;
        self->view == NULL && self->origin.name != NULL && row < self->n_rows; row++) {
-    if (self->records[row].bounds == record->bounds &&
-        self->records[row].bytes == record->bytes) {
+    if (is_same_row (&self->records[row], record, may_be_copy)) {
       *place = gst_row_batch_locate (self, row);
       return TRUE;
     }
@@ -118,10 +128,17 @@ gst_row_batch_trace (
     const GstRowOwner *pin = self->pins->pdata[i];
 
     if (pin->free == free_batch &&
-        gst_row_batch_trace ((const GstRowBatch *) pin, record, place))
+        trace ((const GstRowBatch *) pin, record, may_be_copy, place))
       return TRUE;
   }
   return FALSE;
+}
+
+gboolean
+gst_row_batch_trace (
+    const GstRowBatch *self, const GstRowRecord *record, GstRowPlace *place)
+{
+  return trace (self, record, FALSE, place) || trace (self, record, TRUE, place);
 }
 
 /**

@@ -64,8 +64,8 @@ GstRowBatch *gst_row_batch_new_viewing (GstRowBatch *self, GstRowView *view);
 /* Where a row came from. The place lasts as long as the batch. */
 GstRowPlace gst_row_batch_locate (const GstRowBatch *self, guint row);
 
-/* Where @record came from, if it is a row of a batch that @self keeps alive. It searches,
- * and so is for errors. */
+/* Where @record came from, if it is a row of a batch that @self keeps alive, or a
+ * copy of one. It searches, and so is for errors. */
 gboolean gst_row_batch_trace (
     const GstRowBatch *self, const GstRowRecord *record, GstRowPlace *place);
 

@@ -75,6 +75,30 @@ static const Case cases[] = {
       .types = { TYPE (TIMESTAMP), TYPE (DATE) } },
   { "typed/cast-overrules", "timestamp(a) < b", "2025-03-09,2025-03-09 01:00:00", "true",
       .types = { TYPE (DATE), TYPE (TIMESTAMP) } },
+  { "between/inclusive", "a between 1 and b and b between a and 2", "1,2", "true" },
+  { "between/not", "a not between 2 and 3", "1,", "true" },
+  { "between/shares-its-type", "a between 1 and b", "9,10", "true" },
+  { "between/null", "a between 1 and b", "9,NULL", "null" },
+  { "between/null-and-false", "a between 10 and b", "9,NULL", "false" },
+  { "in/texts", "a in ('x', 'y') and b not in ('x', 'y')", "y,z", "true" },
+  { "in/numbers", "a in (1, 7)", "07.0,", "true" },
+  { "in/null-item", "a in (b, 1)", "2,NULL", "null" },
+  { "in/found-after-null", "a in (b, 2)", "2,NULL", "true" },
+  { "distinct/one-null", "a is distinct from b", "1,NULL", "true" },
+  { "distinct/two-nulls", "a is not distinct from b", "NULL,NULL", "true" },
+  { "distinct/numbers", "number(a) is distinct from b", "1,1.0", "false" },
+  { "time/text-plus-days", "a + 1 = date(b)", "2024-02-28,2024-02-29", "true" },
+  { "time/typed-sum-and-literal", "a + 1 > '2025-01-01'", "2025-01-01,", "true",
+      .types = { TYPE (DATE) } },
+  { "time/within", "b between a - duration('1h') and a",
+      "2025-03-09T12:00+02:00,2025-03-09T09:00Z", "true" },
+  { "time/fractions", "timestamp(a) < b", "2025-03-09 00:00:00.25,2025-03-09 00:00:00.3",
+      "true" },
+  { "time/open-end", "date(a) <= coalesce(b, '9999-12-31')", "2025-03-09,", "true" },
+  { "time/days-and-duration", "date(a) - b > duration('2d')", "2025-03-09,2025-03-01",
+      FAILS (SETTINGS, "two dates differ by days") },
+  { "syntax/between", "a between 1", FAILS (SETTINGS, "expected and") },
+  { "syntax/operands", "replace(a, 'x') = b", FAILS (SETTINGS, "needs more values") },
 
   { "cell/no-number", "a > 1", "x,",
       FAILS (VALUE, "column \"a\": \"x\" is not a number") },
@@ -240,11 +264,13 @@ test_random_tokens (void)
 {
   static const char *const tokens[] = { "a", "b", "a", "b", "1", "0", "'x'", "''",
     "'2025-01-01'", "=", "<", "=", "<", "+", "-", "*", "/", "(", ")", "and", "or", "not",
-    "is null", "null", "true", "date(a)", "number(", "timestamp(", ".", "`", "é" };
+    "is null", "null", "true", "date(a)", "number(", "timestamp(", ".", "`", "é",
+    "between", "in (", ",", "||", "coalesce(a, b)", "length(", "duration('1h')",
+    "is distinct from" };
   g_autoptr (GRand) random = g_rand_new_with_seed (1);
   guint n_true = 0;
 
-  for (guint i = 0; i < 20000; i++) {
+  for (guint i = 0; i < 30000; i++) {
     g_autoptr (GString) text = g_string_new (NULL);
     g_autoptr (GError) error = NULL;
 

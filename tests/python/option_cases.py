@@ -89,6 +89,10 @@ MERGES = {
             "null-and-false": "not (right.flag and left.n = 2)",
             "null-test": "(right.flag or left.x > 5) is null",
             "null-literal": "not (left.n = null) or null or right.t = null or left.flag",
+            "between": "left.d between right.d - 1 and right.x",
+            "not-between": "left.d not between 1 and right.d",
+            "in": "left.n in (1, right.x, null)",
+            "not-in": "left.n not in (2, right.x)",
             "true": "true",
             "false": "false or 1 > 2",
         }.items()
@@ -99,6 +103,9 @@ MERGES = {
 ALL = ("postgresql", "duckdb", "clickhouse")
 DECLINED = {
     "division": ({"on": "n", "condition": "left.d / 3 < right.d / right.x"}, ALL),
+    "function": ({"on": "n", "condition": "upper(left.t) <= right.t"}, ALL),
+    "date-arithmetic": ({"on": "n", "condition": "left.day + 1 > '2025-03-02'"}, ALL),
+    "computed-column": ({"on": "n", "select": "n, left.d + right.d as total"}, ALL),
     "multiplication": ({"on": "n", "condition": "left.d * right.x > 1"}, ("clickhouse",)),
     "long-product": (
         {"on": "n", "condition": "left.d * 0.000001 * 0.000001 * 0.1 * right.d > 0"},

@@ -176,6 +176,10 @@ give_gathered (GstRowGrouper *self, GError **error)
 
   g_clear_pointer (&self->first_piece, gst_row_batch_unref);
   self->first_piece = piece;
+  /* For gst_row_batch_trace(). */
+  gst_row_batch_pin (piece, self->sources[0]);
+  if (self->batch != self->sources[0])
+    gst_row_batch_pin (piece, self->batch);
   self->group = (GstRowGroup){ gst_row_packed_key (get_first_gathered (self)),
     self->n_gathered, piece->records, piece->n_rows, piece,
     piece->n_rows < self->n_gathered ? self->spool : NULL, rest };
