@@ -10,7 +10,8 @@ import pytest
 DOORS = doors.ALL[:3]
 FILES = {
     "orders.csv": "id,mail,qty\n1, ADA@x.org ,2\n2,bo@x.org,3\n3,cy@x.org,x\n",
-    "people.csv": "id,address,name,price\n01,ada@x.org,Ada,19.90\n02,bo@x.org,Bo,0.1\n04,di@x.org,Di,1\n",
+    "people.csv": "id,address,name,price\n"
+    "01,ada@x.org,Ada,19.90\n02,bo@x.org,Bo,0.1\n04,di@x.org,Di,1\n",
 }
 INPUTS = list(FILES)
 MAIL = {"left-key": "lower(trim(mail))", "right-key": "address"}
