@@ -5,7 +5,8 @@ if libpq_dep.found()
     'postgresql-hex.c',
     'postgresql-login.c',
     'postgresql-replace.c',
-    'postgresql-sql.c',
+    'postgresql-respelling.c',
+  'postgresql-sql.c',
     'postgresql.c',
   )
 endif

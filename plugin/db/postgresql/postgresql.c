@@ -25,10 +25,11 @@ static const GstRowDbTypeName type_names[] = {
 #define BEGIN \
   "BEGIN; SET LOCAL DateStyle = ISO; SET LOCAL IntervalStyle = postgres; " \
   "SET LOCAL TimeZone = 'UTC'; SET LOCAL extra_float_digits = 3; " \
-  "SET LOCAL bytea_output = hex; " \
-  /* A reader may pause after the server has sent its last row. */ \
-  "SET LOCAL idle_in_transaction_session_timeout = 0; " \
-  /* Otherwise the scan of a large table starts where another one is, or stopped. */ \
+  "SET LOCAL bytea_output = hex; " /* A reader may pause after the server has sent its \
+                                      last row. */ \
+  "SET LOCAL idle_in_transaction_session_timeout = 0; " /* Otherwise the scan of a large \
+                                                           table starts where another \
+                                                           one is, or stopped. */ \
   "SET LOCAL synchronize_seqscans = off; "
 
 /* A cancel is lost if it overtakes its statement. With this, which some servers lack, the
@@ -327,7 +328,7 @@ start_query (GstRowDb *db, const char *columns, const char *rest,
   g_autofree char *sql = g_strdup_printf ("COPY (SELECT %s %s) TO STDOUT", columns, rest);
 
   return begin_reading ((GstRowPostgresql *) db, cancellable, error) &&
- send_statement ((GstRowPostgresql *) db, sql, cancellable, error);
+      send_statement ((GstRowPostgresql *) db, sql, cancellable, error);
 }
 
 static gboolean
@@ -447,7 +448,8 @@ clean_up (GstRowDbLoad *load)
 {
   GstRowPostgresql *self = (GstRowPostgresql *) load->db;
 
-  g_clear_pointer (&self->refill, g_free);
+  g_clear_pointer (&self->refill, g_ptr_array_unref);
+  g_clear_pointer (&self->belongings, g_free);
   abandon (load->db);
   if (is_in_transaction (self))
     execute (load->db, "ROLLBACK", NULL, NULL);

@@ -23,7 +23,9 @@ typedef struct {
   gboolean is_utf8; /* what the server stores */
   gboolean can_check_client;
   gboolean is_reading; /* in a transaction that was begun for that alone */
-  char *refill;        /* the INSERT that commits a load, if it keeps a table that it replaces */
+  /* For a load that keeps the table which it replaces. */
+  GPtrArray *refill; /* the statements that commit it */
+  char *belongings;  /* why it is kept, in words */
 } GstRowPostgresql;
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PGresult, PQclear)
@@ -34,6 +36,11 @@ extern const GstRowDbDialect gst_row_postgresql_dialect;
  */
 char *gst_row_postgresql_trim_in_hex (const char *text, const char *spaces);
 char *gst_row_postgresql_fold_in_hex (const char *text);
+
+/* SQL for whether @stored, which was cast from @text, is the same value in another
+ * spelling. @type is the name of its type, or of a domain's base, without a size. */
+char *gst_row_postgresql_is_respelling (
+    const char *type, const char *text, const char *stored);
 
 /* Sets the connection. */
 gboolean gst_row_postgresql_log_in (GstRowPostgresql *self,
