@@ -201,6 +201,7 @@ const GstRowDbPlanner gst_row_clickhouse_planner = {
   .choose_type = choose_type,
   .convert = convert,
   .write_part = write_part,
+  .write_key = write_key,
   .write_logic = write_logic,
   .create = create,
 };

@@ -4,5 +4,6 @@ db_sources += files(
   'plan-join.c',
   'plan-keys.c',
   'plan-standard.c',
+  'plan-surprises.c',
   'plan.c',
 )

@@ -4,7 +4,6 @@
  * cluster, where a shard sees only its share of the main side. */
 #include "db/plan/plan.h"
 #include "ops/join/join-columns.h"
-#include "ops/join/surprises.h"
 
 static const char *const side_roles[] = { "l", "r" };
 static const char *const indicators[] = { "'left_only'", "'right_only'" };
@@ -25,6 +24,7 @@ join_clear (Join *self)
   }
   g_clear_pointer (&self->view, gst_row_view_unref);
   g_free (self->parent.key_types);
+  g_free (self->parent.key_columns);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Join, join_clear)
@@ -219,41 +219,25 @@ write_from (const Join *self)
                    : from;
 }
 
-/* The one surprise that costs a server next to nothing to look for. */
+/* A second try has already given the warnings of its columns. */
 static gboolean
-warn_of_empty_inputs (
-    GstRowPlan *plan, GstRowWarnings warnings, GCancellable *cancellable, GError **error)
-{
-  for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++) {
-    g_autoptr (GPtrArray) rows = gst_row_db_fetch (plan->db,
-        gst_row_plan_sql (plan, "SELECT 'row' FROM %s LIMIT 1", plan->inputs[side].table),
-        cancellable, error);
-
-    if (rows == NULL)
-      return FALSE;
-    if (rows->len == 0)
-      gst_row_surprises_warn_of_empty (&warnings, side);
-  }
-  return TRUE;
-}
-
-static gboolean
-run (Join *self, GStrv key_names[2], GstRowWarnings warnings, GCancellable *cancellable,
-    GError **error)
+run (Join *self, GStrv key_names[2], GstRowWarnings warnings, gboolean is_second_try,
+    GCancellable *cancellable, GError **error)
 {
   GstRowPlanJoin *join = &self->parent;
 
   join->plan->is_cross = gst_row_join_options_get_kind (join->options)->has_no_key;
   start_side (self, GST_ROW_LEFT);
   start_side (self, GST_ROW_RIGHT);
-  if (!add_outputs (self, key_names, warnings, error) ||
+  if (!add_outputs (
+          self, key_names, is_second_try ? (GstRowWarnings){ 0 } : warnings, error) ||
       (join->options->condition != NULL && !gst_row_plan_add_condition (join, error)) ||
-      !gst_row_plan_add_keys (join, key_names, cancellable, error) ||
-      !warn_of_empty_inputs (join->plan, warnings, cancellable, error))
+      !gst_row_plan_add_keys (join, key_names, cancellable, error))
     return FALSE;
   add_parts (self);
   return gst_row_plan_create (
-      join->plan, write_from (self), is_numbered (self), cancellable, error);
+             join->plan, write_from (self), is_numbered (self), cancellable, error) &&
+      gst_row_plan_warn_of_surprises (join, warnings, cancellable, error);
 }
 
 /* A pipeline reads more spellings than a server does, and numbers of any length. It also
@@ -265,7 +249,7 @@ is_about_a_value (const GError *error)
       gst_row_error_has_reason (error, GST_ROW_REASON_SERVER_VALUE);
 }
 
-/* Sets *@is_about_values if that is why it declines. */
+/* Sets *@is_about_values if that is why it declines. It is set for a second try. */
 static gboolean
 try_join (GstRowDbLoad *load, GstRowDbTable *const tables[2],
     const GstRowJoinOptions *options, GstRowWarnings warnings, gboolean *is_about_values,
@@ -283,7 +267,7 @@ try_join (GstRowDbLoad *load, GstRowDbTable *const tables[2],
   }
   if (gst_row_join_options_check (options, key_names, &failure) &&
       gst_row_plan_init (&plan, load, tables, 2, cancellable, &failure))
-    run (&self, key_names, warnings, cancellable, &failure);
+    run (&self, key_names, warnings, *is_about_values, cancellable, &failure);
   g_strfreev (key_names[GST_ROW_LEFT]);
   g_strfreev (key_names[GST_ROW_RIGHT]);
 
@@ -312,10 +296,9 @@ gst_row_db_load_join (GstRowDbLoad *load, GstRowDbTable *const tables[2],
     return FALSE;
   }
 
-  /* The first try has given the other warnings. */
   as_text.key.key_type = (char *) "text";
   if (!gst_row_db_load_restart (load, cancellable, error) ||
-      !try_join (load, tables, &as_text, (GstRowWarnings){ 0 }, &is_about_values, cancellable, error))
+      !try_join (load, tables, &as_text, warnings, &is_about_values, cancellable, error))
     return FALSE;
   gst_row_warn (&warnings,
       "{input:%s}: the server cannot read every key in the type of the other side's column, "

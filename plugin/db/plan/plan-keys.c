@@ -122,7 +122,7 @@ gst_row_plan_add_keys (
 {
   const GstRowPlanInput *inputs = join->plan->inputs;
   gsize n_keys = g_strv_length (names[GST_ROW_LEFT]);
-  g_autofree guint *columns = g_new0 (guint, 2 * n_keys + 1);
+  guint *columns = join->key_columns = g_new0 (guint, 2 * n_keys + 1);
   GstRowKeyType *types = join->key_types =
       gst_row_parse_key_types (join->options->key.key_type, n_keys, error);
 

@@ -51,6 +51,7 @@ typedef struct {
   GstRowPlanSide sides[2];
   const char *condition; /* over the sides' aliases, or NULL */
   GstRowKeyType *key_types;
+  guint *key_columns; /* the left's, and then the right's */
 } GstRowPlanJoin;
 
 /* Which rows a part of a join has. Each part goes through one side, its main one. */
@@ -79,6 +80,9 @@ struct _GstRowDbPlanner {
   /* What follows FROM, where the aliases of the part's sides can be selected. */
   const char *(*write_part) (
       const GstRowPlanJoin *join, GstRowSide main, GstRowPartKind kind);
+  /* Optional: one value for a side's keys, if those of the two sides may have no type in
+   * common. It is never null. */
+  const char *(*write_key) (const GstRowPlanJoin *join, GstRowSide side);
   /* Optional: NOT, AND or OR where the server's are not SQL's. @b is NULL for NOT. */
   const char *(*write_logic) (
       GstRowPlan *plan, GstRowNodeKind kind, const char *a, const char *b);
@@ -144,3 +148,9 @@ const char *gst_row_plan_write_key (GstRowPlan *self, const char *value,
 /* Gives the sides their keys, and checks them as the validate property says. */
 gboolean gst_row_plan_add_keys (
     GstRowPlanJoin *join, GStrv names[2], GCancellable *cancellable, GError **error);
+
+/* plan-surprises.c */
+
+/* Gives a join's warnings, once its table is created. */
+gboolean gst_row_plan_warn_of_surprises (const GstRowPlanJoin *join,
+    GstRowWarnings warnings, GCancellable *cancellable, GError **error);

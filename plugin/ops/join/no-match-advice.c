@@ -85,17 +85,16 @@ append_accent_advice (GString *out, GstRowSide side, GStrv own, GStrv other)
 }
 
 static void
-append_advice (GString *out, const GstRowJoiner *joiner, GStrv left, GStrv right)
+append_advice (GString *out, const GstRowNoMatch *join, GStrv left, GStrv right)
 {
-  const GstRowKeyer *keyer = joiner->sides[GST_ROW_LEFT].keyer;
   gboolean is_text = TRUE;
 
-  for (guint i = 0; i < keyer->n_keys; i++)
-    is_text &= keyer->types[i] == GST_ROW_KEY_TYPE_TEXT;
+  for (guint i = 0; i < join->n_keys; i++)
+    is_text &= join->types[i] == GST_ROW_KEY_TYPE_TEXT;
 
-  if (!keyer->options.trim && (any_is (left, PADDED) || any_is (right, PADDED)))
+  if (!join->options->trim && (any_is (left, PADDED) || any_is (right, PADDED)))
     g_string_append (out, "\nSome keys have spaces around them: try {trim=true}.");
-  if (!keyer->options.ignore_case && differ_in_case (left, right))
+  if (!join->options->ignore_case && differ_in_case (left, right))
     g_string_append (out, "\nThe keys differ in letter case: try {ignore-case=true}.");
   if (is_text && any_is (left, NUMBER) && any_is (right, NUMBER) &&
       (any_is (left, NUMBER_WITH_FRILLS) || any_is (right, NUMBER_WITH_FRILLS)))
@@ -105,24 +104,34 @@ append_advice (GString *out, const GstRowJoiner *joiner, GStrv left, GStrv right
     g_string_append (out, "\nDates may be written in two ways: try {key-type=date}.");
   append_accent_advice (out, GST_ROW_LEFT, left, right);
   append_accent_advice (out, GST_ROW_RIGHT, right, left);
-  if (joiner->condition != NULL)
+  if (join->has_condition)
     g_string_append (out, "\nA pair also has to pass {condition}.");
 }
 
 GError *
-gst_row_no_match_explain (const GstRowJoiner *joiner)
+gst_row_no_match_explain_samples (const GstRowNoMatch *join)
 {
-  GStrv left = (GStrv) joiner->stats.sides[GST_ROW_LEFT].sample_keys->pdata;
-  GStrv right = (GStrv) joiner->stats.sides[GST_ROW_RIGHT].sample_keys->pdata;
+  GStrv left = join->samples[GST_ROW_LEFT], right = join->samples[GST_ROW_RIGHT];
   g_autoptr (GString) keys = g_string_new (NULL), advice = g_string_new (NULL);
   GError *warning = NULL;
 
   append_keys (keys, "left keys: ", left);
   append_keys (keys, "right keys:", right);
-  append_advice (advice, joiner, left, right);
+  append_advice (advice, join, left, right);
   gst_row_set_error (&warning, FAILED, "no rows matched.%s", keys->str);
   gst_row_error_advise (&warning,
       advice->len > 0 ? advice->str + 1
                       : "Check that both columns hold the same kind of key.");
   return warning;
+}
+
+GError *
+gst_row_no_match_explain (const GstRowJoiner *joiner)
+{
+  const GstRowKeyer *keyer = joiner->sides[GST_ROW_LEFT].keyer;
+
+  return gst_row_no_match_explain_samples (&(GstRowNoMatch){
+      { (GStrv) joiner->stats.sides[GST_ROW_LEFT].sample_keys->pdata,
+          (GStrv) joiner->stats.sides[GST_ROW_RIGHT].sample_keys->pdata },
+      &keyer->options, keyer->types, keyer->n_keys, joiner->condition != NULL });
 }

@@ -24,7 +24,14 @@ gst_row_surprises_warn_of_growth (
   g_autofree char *key = gst_row_keyer_describe_key (joiner->sides[side].keyer, record);
 
   joiner->surprises.watches_growth[side] = FALSE;
-  gst_row_warn (&joiner->listener.warnings,
+  gst_row_surprises_warn_of_partners (&joiner->listener.warnings, side, key);
+}
+
+void
+gst_row_surprises_warn_of_partners (
+    const GstRowWarnings *warnings, GstRowSide side, const char *key)
+{
+  gst_row_warn (warnings,
       "a %s row with the key %s has several partners, and comes out once for each.\n"
       "Set {validate=%s} to make repeated %s keys an error, or {validate=none} if they are meant.",
       gst_row_side_name (side), key, side == GST_ROW_LEFT ? "many-to-one" : "one-to-many",
@@ -38,38 +45,44 @@ gst_row_surprises_warn_of_empty (const GstRowWarnings *warnings, GstRowSide side
   gst_row_warn (warnings, "the %s input has no rows.", gst_row_side_name (side));
 }
 
-/* A join that was cut short has counted pairs that it never gave. So these two give the
- * numbers of rows only for one that is done. */
-
-static void
-warn_of_repeats (const GstRowJoiner *joiner, guint64 n_keys)
+static char *
+describe_effect (const GstRowJoinStats *stats)
 {
-  const GstRowJoinStats *stats = &joiner->stats;
-  g_autofree char *keys = gst_row_count_describe (n_keys, "key");
   g_autofree char *left =
       gst_row_count_describe (stats->sides[GST_ROW_LEFT].n_read, "left row");
   g_autofree char *right =
       gst_row_count_describe (stats->sides[GST_ROW_RIGHT].n_read, "right row");
   g_autofree char *out = gst_row_count_describe (stats->n_rows_out, "row");
-  g_autofree char *effect = g_strdup_printf (", so %s and %s gave %s", left, right, out);
 
-  gst_row_warn (&joiner->listener.warnings,
-      "%s repeated on both sides%s.\n"
-      "If a key should be unique, add a column to it, or check it with {validate}.",
-      keys, joiner->is_done ? effect : "");
+  return g_strdup_printf (", so %s and %s gave %s", left, right, out);
 }
 
-static void
-warn_of_blanks (const GstRowJoiner *joiner, guint64 n_pairs)
+void
+gst_row_surprises_warn_of_repeats (
+    const GstRowWarnings *warnings, guint64 n_keys, const GstRowJoinStats *stats)
+{
+  g_autofree char *keys = gst_row_count_describe (n_keys, "key");
+  g_autofree char *effect = stats != NULL ? describe_effect (stats) : g_strdup ("");
+
+  gst_row_warn (warnings,
+      "%s repeated on both sides%s.\n"
+      "If a key should be unique, add a column to it, or check it with {validate}.",
+      keys, effect);
+}
+
+void
+gst_row_surprises_warn_of_blanks (
+    const GstRowWarnings *warnings, guint64 n_pairs, const GstRowJoinStats *stats)
 {
   g_autofree char *pairs = gst_row_count_describe (n_pairs, NULL);
-  g_autofree char *out = gst_row_count_describe (joiner->stats.n_rows_out, "row");
+  g_autofree char *out =
+      gst_row_count_describe (stats != NULL ? stats->n_rows_out : 0, "row");
   g_autofree char *effect = g_strdup_printf (", which gave %s of the %s", pairs, out);
 
-  gst_row_warn (&joiner->listener.warnings,
+  gst_row_warn (warnings,
       "blank keys matched each other%s.\n"
       "Set {empty-keys=skip} if they should match nothing.",
-      joiner->is_done ? effect : "");
+      stats != NULL ? effect : "");
 }
 
 void
@@ -79,6 +92,8 @@ gst_row_surprises_conclude (const GstRowJoiner *joiner)
   const GstRowJoinStats *stats = &joiner->stats;
   const GstRowSideStats *left = &stats->sides[GST_ROW_LEFT],
                         *right = &stats->sides[GST_ROW_RIGHT];
+  /* A join that was cut short has counted pairs that it never gave. */
+  const GstRowJoinStats *totals = joiner->is_done ? stats : NULL;
   gboolean has_condition = joiner->condition != NULL;
   guint64 n_keys = has_condition ? self->n_many_to_many_keys : stats->n_many_to_many_keys;
   guint64 n_pairs = has_condition ? self->n_blank_key_pairs : stats->n_blank_key_pairs;
@@ -92,7 +107,7 @@ gst_row_surprises_conclude (const GstRowJoiner *joiner)
       right->n_read > 0)
     gst_row_warn_of (&joiner->listener.warnings, gst_row_no_match_explain (joiner));
   if (joiner->gives_pairs && n_keys > 0)
-    warn_of_repeats (joiner, n_keys);
+    gst_row_surprises_warn_of_repeats (&joiner->listener.warnings, n_keys, totals);
   if (joiner->gives_pairs && n_pairs > 0 && !self->are_blanks_meant)
-    warn_of_blanks (joiner, n_pairs);
+    gst_row_surprises_warn_of_blanks (&joiner->listener.warnings, n_pairs, totals);
 }

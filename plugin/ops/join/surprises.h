@@ -21,7 +21,15 @@ void gst_row_surprises_init (GstRowSurprises *self, const GstRowJoinOptions *opt
 void gst_row_surprises_warn_of_growth (
     GstRowJoiner *joiner, GstRowSide side, const GstRowRecord *record);
 
+/* The wording, which a join in a database shares. @stats is NULL for a join that was cut
+ * short, and otherwise has the rows that were read and given. */
 void gst_row_surprises_warn_of_empty (const GstRowWarnings *warnings, GstRowSide side);
+void gst_row_surprises_warn_of_partners (
+    const GstRowWarnings *warnings, GstRowSide side, const char *key);
+void gst_row_surprises_warn_of_repeats (
+    const GstRowWarnings *warnings, guint64 n_keys, const GstRowJoinStats *stats);
+void gst_row_surprises_warn_of_blanks (
+    const GstRowWarnings *warnings, guint64 n_pairs, const GstRowJoinStats *stats);
 
 /* Once the join has ended or is no longer needed. */
 void gst_row_surprises_conclude (const GstRowJoiner *joiner);
