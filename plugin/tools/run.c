@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "tools/run.h"
 
+#include <gio/gio.h>
 #include <signal.h>
 #include <unistd.h>
 
@@ -148,6 +149,18 @@ change_state (const Run *self, GstState state)
   return gst_element_set_state (self->pipeline, state) != GST_STATE_CHANGE_FAILURE;
 }
 
+/* Some come only when an operation stops. */
+static void
+give_last_warnings (const Run *self)
+{
+  GstMessage *message;
+
+  while ((message = gst_bus_pop_filtered (self->bus, GST_MESSAGE_WARNING)) != NULL) {
+    warn (self, message);
+    gst_message_unref (message);
+  }
+}
+
 static gboolean
 play (const Run *self, GError **error)
 {
@@ -164,6 +177,8 @@ play (const Run *self, GError **error)
   if (is_done && !self->is_quiet)
     conclude (self);
   change_state (self, GST_STATE_NULL);
+  if (g_error_matches (*error, G_IO_ERROR, G_IO_ERROR_BROKEN_PIPE))
+    give_last_warnings (self);
   return is_done;
 }
 

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Rows are picked by their position, so that the warning does not depend on the demand.
- */
+ * It waits for the end, since letters sort after digits and show a column to be codes. */
 #include "ops/sort/text-order.h"
 
 #include "value/value-order.h"
@@ -9,35 +9,68 @@
 #define STRIDE 256        /* between later ones */
 
 typedef struct {
+  gboolean has_codes; /* which are meant to sort as text */
+  GstRowKeyType type; /* of the first two cells that are out of order, if there are any */
+  char *cells[2];
+} Part;
+
+typedef struct {
   GstRowStream parent;
   GstRowStream *sorted;
   const GstRowKeyer *keyer;
   GstRowWarnings warnings;
-  gboolean has_warned;
+  Part *parts; /* for each key */
+  guint n_parts;
   guint64 n_passed;
   guint64 next_pick;
   GstRowRecord previous; /* the row that was picked last */
   GstRowBatch *previous_batch;
+  GstRowBatch *last_batch; /* that had rows */
   GstRowBlock *unescaped[2];
   GstRowBlock *scratch;
 } Watch;
 
 static void
-warn (Watch *self, guint part, const GstRowCell cells[2], GstRowKeyType type)
+warn (const Watch *self, guint part)
 {
-  g_autofree char *first = gst_row_cell_describe (cells[0]);
-  g_autofree char *second = gst_row_cell_describe (cells[1]);
+  const Part *own = &self->parts[part];
   g_autofree char *name = gst_row_quote (self->keyer->names[part], -1);
   g_autoptr (GString) types = g_string_new (NULL);
 
   for (guint i = 0; i < self->keyer->n_keys; i++)
     g_string_append_printf (types, "%s%s", i > 0 ? "," : "",
-        i == part ? gst_row_key_type_get_name (type) : "text");
+        i == part ? gst_row_key_type_get_name (own->type) : "text");
   gst_row_warn (&self->warnings,
       "%s is sorted as text, which puts %s before %s.\n"
       "Set {key-type=%s} to sort by value, or {key-type=text} if text is meant.",
-      name, first, second, types->str);
-  self->has_warned = TRUE;
+      name, own->cells[0], own->cells[1], types->str);
+}
+
+static gboolean
+is_code (Watch *self, GstRowCell cell)
+{
+  const GstRowNotation *notation = &self->keyer->options.notation;
+  GstRowKeyType type;
+  int order;
+
+  cell = gst_row_cell_trim (cell);
+  if (cell.size == 0)
+    return FALSE;
+  type = gst_row_value_guess_order ((GstRowCell[]){ cell, cell },
+      (const GstRowNotation *[]){ notation, notation }, &self->scratch, &order);
+  return type == GST_ROW_KEY_TYPE_TEXT ||
+      (type == GST_ROW_KEY_TYPE_NUMBER && cell.size > 1 && cell.bytes[0] == '0' &&
+          gst_row_is_digit (cell.bytes[1]));
+}
+
+static void
+look_for_codes (Watch *self, const GstRowRecord *record)
+{
+  for (guint part = 0; part < self->n_parts; part++)
+    if (!self->parts[part].has_codes)
+      self->parts[part].has_codes = is_code (self,
+          gst_row_cell_plain (gst_row_record_cell (record, self->keyer->columns[part]),
+              &self->unescaped[0]));
 }
 
 /* The first key that differs has decided the order. */
@@ -47,6 +80,7 @@ examine (Watch *self, const GstRowRecord *record)
   const GstRowNotation *notation = &self->keyer->options.notation;
 
   for (guint part = 0; part < self->keyer->n_keys; part++) {
+    Part *own = &self->parts[part];
     guint column = self->keyer->columns[part];
     const GstRowCell cells[2] = {
       gst_row_cell_plain (
@@ -59,14 +93,31 @@ examine (Watch *self, const GstRowRecord *record)
     if (cells[0].size == cells[1].size &&
         memcmp (cells[0].bytes, cells[1].bytes, cells[0].size) == 0)
       continue;
-    if (!gst_row_starts_like_value (cells[0].bytes, cells[0].size))
+    if (own->has_codes || own->cells[0] != NULL)
       return;
     type = gst_row_value_guess_order (
         cells, (const GstRowNotation *[]){ notation, notation }, &self->scratch, &order);
     if (type != GST_ROW_KEY_TYPE_TEXT && order > 0)
-      warn (self, part, cells, type);
+      *own = (Part){ FALSE, type,
+        { gst_row_cell_describe (cells[0]), gst_row_cell_describe (cells[1]) } };
     return;
   }
+}
+
+static void
+conclude (Watch *self)
+{
+  g_autoptr (GstRowBatch) last = g_steal_pointer (&self->last_batch);
+
+  g_clear_pointer (&self->previous_batch, gst_row_batch_unref);
+  if (last == NULL)
+    return;
+  look_for_codes (self, &last->records[last->n_rows - 1]);
+  for (guint part = 0; part < self->n_parts; part++)
+    if (!self->parts[part].has_codes && self->parts[part].cells[0] != NULL) {
+      warn (self, part);
+      return;
+    }
 }
 
 static GstRowBatch *
@@ -77,10 +128,13 @@ watch_next (
   GstRowBatch *batch = gst_row_stream_next (self->sorted, max_rows, cancellable, error);
 
   if (batch == NULL)
-    return NULL;
-  while (!self->has_warned && self->next_pick < self->n_passed + batch->n_rows) {
+    conclude (self);
+  if (batch == NULL || batch->n_rows == 0)
+    return batch;
+  while (self->next_pick < self->n_passed + batch->n_rows) {
     const GstRowRecord *record = &batch->records[self->next_pick - self->n_passed];
 
+    look_for_codes (self, record);
     if (self->previous_batch != NULL)
       examine (self, record);
     self->previous = *record;
@@ -90,8 +144,8 @@ watch_next (
     }
     self->next_pick += self->next_pick < N_FIRST_ROWS ? 1 : STRIDE;
   }
-  if (self->has_warned)
-    g_clear_pointer (&self->previous_batch, gst_row_batch_unref);
+  g_clear_pointer (&self->last_batch, gst_row_batch_unref);
+  self->last_batch = gst_row_batch_ref (batch);
   self->n_passed += batch->n_rows;
   return batch;
 }
@@ -99,6 +153,7 @@ watch_next (
 static void
 watch_close (GstRowStream *stream)
 {
+  conclude ((Watch *) stream);
   gst_row_stream_close (((Watch *) stream)->sorted);
 }
 
@@ -107,7 +162,12 @@ watch_clear (GstRowStream *stream)
 {
   Watch *self = (Watch *) stream;
 
-  g_clear_pointer (&self->previous_batch, gst_row_batch_unref);
+  conclude (self);
+  for (guint part = 0; part < self->n_parts; part++) {
+    g_free (self->parts[part].cells[0]);
+    g_free (self->parts[part].cells[1]);
+  }
+  g_free (self->parts);
   gst_row_stream_free (self->sorted);
   gst_row_owner_unref (self->unescaped[0]);
   gst_row_owner_unref (self->unescaped[1]);
@@ -123,6 +183,8 @@ gst_row_text_order_watch (
 
   self->sorted = sorted;
   self->keyer = keyer;
+  self->n_parts = keyer->n_keys;
+  self->parts = g_new0 (Part, self->n_parts);
   self->warnings = warnings;
   self->unescaped[0] = gst_row_block_new (0);
   self->unescaped[1] = gst_row_block_new (0);
