@@ -25,7 +25,7 @@ open_rows (GstRowElement *element, GError **error)
   GstRowReader *bytes = gst_row_element_read_bytes (element, "sink");
 
   if (csv.header && !self->allow_empty)
-    bytes = gst_row_element_expect_bytes (element, bytes);
+    csv.empty_watch = gst_row_element_get_empty_watch (element);
   return gst_row_decoder_new (bytes,
       gst_row_csv_parser_new (&csv, gst_row_element_get_warnings (element), error),
       &self->decoder, error);

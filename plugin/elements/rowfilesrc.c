@@ -55,7 +55,6 @@ open_bytes (GstRowFileSrc *self, GstRowFileKind kind, GError **error)
   GstRowElement *element = &self->parent;
   g_autoptr (GstRowReader) file = gst_row_file_reader_new (
       self->file.location, gst_row_element_get_failures (element), error);
-  GstRowReader *bytes;
   guint64 max_window_size;
 
   if (file == NULL ||
@@ -65,9 +64,7 @@ open_bytes (GstRowFileSrc *self, GstRowFileKind kind, GError **error)
       !gst_row_job_claim_file (gst_row_element_get_job (element), element,
           gst_row_file_reader_get_fd (file), file->name, error))
     return NULL;
-  bytes = gst_row_decompress (g_steal_pointer (&file), kind.compression, max_window_size);
-  return expects_bytes (self, kind.format) ? gst_row_element_expect_bytes (element, bytes)
-                                           : bytes;
+  return gst_row_decompress (g_steal_pointer (&file), kind.compression, max_window_size);
 }
 
 static GstRowStream *
@@ -84,6 +81,8 @@ open_rows (GstRowElement *element, GError **error)
   if (!gst_row_file_options_settle (&self->file, &kind, error) ||
       (reader = open_bytes (self, kind, error)) == NULL)
     return NULL;
+  if (expects_bytes (self, kind.format))
+    options.csv.empty_watch = gst_row_element_get_empty_watch (element);
   rows = gst_row_formats[kind.format].open_reading (reader, &options, error);
   if (rows == NULL || self->column_types == NULL)
     return rows;

@@ -154,6 +154,14 @@ gst_row_job_note_empty_input (GstRowJob *self, const char *name)
     self->empty_input = g_strdup (name);
 }
 
+char *
+gst_row_job_dup_empty_input (GstRowJob *self)
+{
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&jobs_lock);
+
+  return g_strdup (self->empty_input);
+}
+
 gboolean
 gst_row_job_claim_file (
     GstRowJob *self, gpointer user, int fd, const char *input, GError **error)

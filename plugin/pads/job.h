@@ -35,8 +35,10 @@ void gst_row_job_leave (GstRowJob *self);
 /* A copy of the first error that any element of the pipeline posted, or NULL. */
 GError *gst_row_job_dup_error (GstRowJob *self);
 
-/* An input had no bytes where some were due, so the job must replace nothing. */
+/* An input had no header where one was due, so the job must replace nothing. */
 void gst_row_job_note_empty_input (GstRowJob *self, const char *name);
+/* The first such input's name, or NULL. */
+char *gst_row_job_dup_empty_input (GstRowJob *self);
 
 /* Says that @user reads @fd as the input named @input, or writes it if that is NULL.
  * @fd may be -1. Fails if one regular file would be

@@ -7,6 +7,7 @@
 #include "ops/concat/concat-columns.h"
 #include "ops/join/join-columns.h"
 #include "pads/element.h"
+#include "pads/inlet.h"
 #include "pads/message.h"
 
 typedef struct {
@@ -76,6 +77,66 @@ gboolean
 gst_row_private_has_committed (GstElement *sink)
 {
   return gst_row_element_has_ended_well (GST_ROW_ELEMENT (sink));
+}
+
+/**
+ * gst_row_private_play:
+ * @pipeline: a pipeline of row elements
+ * @empty_input: (nullable): an empty input that its rows were made from in an earlier run
+ *
+ * Returns: what setting it to PLAYING gave
+ */
+GstStateChangeReturn
+gst_row_private_play (GstElement *pipeline, const char *empty_input)
+{
+  GstRowJob *job = gst_row_job_enter (pipeline);
+  GstStateChangeReturn result;
+
+  if (empty_input != NULL)
+    gst_row_job_note_empty_input (job, empty_input);
+  result = gst_element_set_state (pipeline, GST_STATE_PLAYING);
+  gst_row_job_leave (job);
+  return result;
+}
+
+/**
+ * gst_row_private_dup_empty_input:
+ * @pipeline: a pipeline that has not been stopped
+ *
+ * Returns: (transfer full) (nullable): the input that keeps it from replacing anything
+ */
+char *
+gst_row_private_dup_empty_input (GstElement *pipeline)
+{
+  GstRowJob *job = gst_row_job_enter (pipeline);
+  char *name = gst_row_job_dup_empty_input (job);
+
+  gst_row_job_leave (job);
+  return name;
+}
+
+/**
+ * gst_row_private_count_empty_rows:
+ * @pad: a sink pad of a row element
+ *
+ * Returns: how many empty rows its input has skipped
+ */
+guint64
+gst_row_private_count_empty_rows (GstPad *pad)
+{
+  return gst_row_inlet_count_empty_rows (GST_ROW_INLET (pad));
+}
+
+/**
+ * gst_row_private_may_be_title:
+ * @schema: an input's columns
+ *
+ * Returns: whether their names are from a line that may stand above the real header
+ */
+gboolean
+gst_row_private_may_be_title (GstRowSchema *schema)
+{
+  return schema->may_be_title;
 }
 
 /**

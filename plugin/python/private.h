@@ -24,6 +24,11 @@ gboolean gst_row_private_misses_table (GstMessage *message);
 gboolean gst_row_private_has_committed (GstElement *sink);
 gboolean gst_row_private_is_denied (GstMessage *message);
 
+GstStateChangeReturn gst_row_private_play (GstElement *pipeline, const char *empty_input);
+char *gst_row_private_dup_empty_input (GstElement *pipeline);
+guint64 gst_row_private_count_empty_rows (GstPad *pad);
+
+gboolean gst_row_private_may_be_title (GstRowSchema *schema);
 int gst_row_private_find_column (const char *const *names, const char *name);
 const char *gst_row_private_imply_key_type (
     GstRowColumnType left, GstRowColumnType right);

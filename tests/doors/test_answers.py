@@ -120,10 +120,21 @@ def test_error(door, verb, name):
         ("31/01/2025\n01/02/2025", {}, ['"01/02/2025" before "31/01/2025"']),
         ("9.50\n120.00", {"key-type": "text"}, []),
         ("02/01/2025\n01/02/2025", {}, []),
+        ("0.5\n9\n10\n ", {}, ['"10" before "9"']),
+        ("0171\n14700\n2010", {}, []),
+        ("14700\n2010\nH2G 1A7", {}, []),
+        pytest.param("\n".join(map(str, [*range(5000), "X"])), {}, [], id="late-code"),
     ],
 )
 def test_sort(door, keys, settings, parts):
     check_warnings(door("sort", write(f"k\n{keys}\n"), {"on": "k", **settings}), parts)
+
+
+def test_a_sort_that_is_cut_short_still_warns():
+    [name] = write("k\n" + "".join(f"{n}\n" for n in range(100_000)))
+    line = f"rowjoin sort {name} --on k | head -n 1"
+    done = subprocess.run(["sh", "-c", line], capture_output=True, timeout=doors.TIME_OUT)
+    assert b"is sorted as text" in done.stderr
 
 
 def test_a_settled_mark_outlasts_a_spill():
@@ -158,7 +169,9 @@ def test_stats():
         left, right = map(db.read, write(LEFT, TWICE))
         stats = left.merge(right, on="k").stats
         assert (stats["left_unmatched"], stats["rows_out"], stats["spilled"]) == (1, 2, False)
-        assert (left.stats, left.concat(right).stats) == (None, {"rows_out": 4})
+        assert (left.stats, left.concat(right).stats) == (None, {"rows_out": 4, "empty_rows": 0})
+        Path("gaps.csv").write_text("k,a\n1,p\n,\n\n2,q\n")
+        assert left.concat(db.read("gaps.csv")).stats == {"rows_out": 4, "empty_rows": 2}
 
 
 def test_a_join_in_a_database_has_stats_and_warns_of_an_empty_input():

@@ -12,6 +12,7 @@ import doors
 import pytest
 
 DITTOS = b'id\tby\tqty\n1\t"\t5\n2\t"\t6\n'
+ADJACENT = b'id\tby\tqty\tz\n1\tAnn\t5\ta\n2\t"\t"\tb\n'
 INCHES = b'id\tsize\r\n1\t"big\r\n2\tsmall\r\n3\t5"\r\n'
 BLUE = b'id\tname\tpath\n1\t"Blue" two\tC:\\new\\data\n'
 BOX = b'id,name\n1,"a \\"big\\" box"\n'
@@ -23,6 +24,17 @@ READINGS = {
     "dittos-as-text": ("f.tsv", DITTOS, {"quote": "none"}, [("1", '"', "5"), ("2", '"', "6")]),
     "dittos-as-quotes": ("f.tsv", DITTOS, {"quote": "double"}, [("1", "\t5\n2\t", "6")]),
     "one-ditto": ("f.tsv", b'id\tby\n1\t"\n', {}, "quote"),
+    "adjacent-dittos": ("f.tsv", ADJACENT, {}, "quote"),
+    "adjacent-dittos-as-text": (
+        "f.tsv", ADJACENT, {"quote": "none"}, [("1", "Ann", "5", "a"), ("2", '"', '"', "b")],
+    ),
+    "dittos-in-a-short-row": ("f.tsv", b'a\tb\tc\td\n1\t2\t3\t4\n2\t"\t"\n', {}, "quote"),
+    "inches-and-short-row": ("f.tsv", b'id\tby\tqty\n1\t"big\t5\n2\tx\n3\t12"\t6\n', {}, "quote"),
+    "inches-and-long-row": ("f.tsv", b'id\tby\n1\t"big\n2\tx\ty\n3\t12"\n', {}, "quote"),
+    "inches-in-a-short-row": ("f.tsv", b'id\tby\tqty\n1\t"big\t5\n3\t12"\n', {}, "quote"),
+    "quoted-tab": ("f.tsv", b'a\tb\tc\n1\t"\t"\t3\n', {}, [("1", "\t", "3")]),
+    "lines-with-a-tab": ("f.tsv", b'id\tnote\n1\t"a\nb\tc\nd"\n', {}, [("1", "a\nb\tc\nd")]),
+    "indented-lines": ("f.tsv", b'id\tcode\n1\t"a\nb\n\tc\n\td"\n', {}, [("1", "a\nb\n\tc\n\td")]),
     "inches": ("f.txt", INCHES, {}, "quote"),
     "quote-in-header": ("f.tsv", b'id\t"size\n1\t5"\n', {}, "quote"),
     "line-break": ("f.tsv", b'id\tnote\n1\t"a\nb"\n', {}, [("1", "a\nb")]),
@@ -145,6 +157,19 @@ def test_skipped_rows_are_counted():
 def test_a_long_preamble_gets_a_hint(door):
     Path("f.csv").write_text("Some remark\n" * 30 + "n;x\n1;2\n")
     assert_names(door, door("join", ["f.csv", "n.csv"], {"on": "n"}), "skip-lines")
+
+
+@pytest.mark.parametrize("door", doors.ALL)
+def test_a_plain_header_gets_no_hint(door):
+    Path("f.csv").write_text("alpha,beta\n1,2\n")
+    error = door("join", ["f.csv", "n.csv"], {"on": "n"}).error
+    assert "no column" in error
+    assert doors.name_setting(door, "skip-lines") not in error
+
+
+def test_one_column_is_singular():
+    Path("r.tsv").write_text("depth\nnorth\t12\nsouth\t15\n")
+    assert b"there is 1 column." in rowjoin("sort", "r.tsv", "--on=depth").stderr
 
 
 @pytest.mark.parametrize("door", doors.ALL)

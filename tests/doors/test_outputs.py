@@ -42,18 +42,9 @@ def start(line):
     return subprocess.Popen(["bash", "-c", f"exec {line}"], text=True, **pipes)
 
 
-def copy_empty(door, name, settings):
-    Path(name).touch()
-    if door is not doors.python:
-        return door("concat", [name, "b.csv"], settings)
-    # Python stores a result before it writes it, so only a file's own dataset is one run.
-    options = {key[6:].replace("-", "_"): value for key, value in settings.items()}
-    try:
-        with rowjoin.connect() as db:
-            db.read(name, **options).write(OUTPUT)
-    except rowjoin.Error as failure:
-        return doors.Outcome(error=str(failure))
-    return doors.Outcome(doors.read_output())
+def copy_empty(door, name, settings, data=b""):
+    Path(name).write_bytes(data)
+    return door("concat", [name, "b.csv"], settings)
 
 
 @pytest.mark.filterwarnings("ignore:.*is empty")
@@ -64,6 +55,40 @@ def test_zero_bytes_replace_no_file(door, name):
     assert "is not replaced" in error
     assert doors.name_setting(door, "allow-empty") in error
     assert OUTPUT.read_text() == OLD
+
+
+@pytest.mark.parametrize("door", doors.ALL)
+@pytest.mark.parametrize(
+    ("data", "settings"),
+    [
+        (b"\n", {}),
+        (b"\xef\xbb\xbf", {}),
+        (b"\xff\xfe\r\0\n\0", {}),
+        (b"sep=;\r\n;;\r\n", {}),
+        (b"Title\n\n", {"input-skip-lines": 1}),
+        (b"\n", {"input-columns": "k,b"}),
+        (b"\n", {"input-dialect": "postgresql"}),
+    ],
+)
+def test_no_header_replaces_no_file(door, data, settings):
+    Path("b.csv").write_text("k,b\n1,x\n2,y\n")
+    assert "is not replaced" in copy_empty(door, "none.csv", settings, data).error
+    assert OUTPUT.read_text() == OLD
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("uri", [None, "duckdb:data.duckdb"])
+def test_datasets_made_from_an_empty_input_replace_no_file(uri):
+    Path("none.csv").touch()
+    with rowjoin.connect(uri) as db:
+        empty, whole = db.read("none.csv"), db.read("b.csv")
+        first = empty.concat([whole])
+        for dataset in (empty, first, first.merge(first, on="k"), whole.concat(first)):
+            with pytest.raises(rowjoin.Error, match=r"none\.csv is empty, so .* is not replaced"):
+                dataset.write(OUTPUT)
+        assert OUTPUT.read_text() == OLD
+        whole.concat(whole).write(OUTPUT)
+        assert doors.read_output() == [("1", "x")] * 2
 
 
 @pytest.mark.parametrize("door", doors.ALL)

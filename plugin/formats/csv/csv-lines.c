@@ -60,33 +60,98 @@ gst_row_csv_get_cell (const GstRowRecord *line, guint index, GstRowQuoting quoti
     line->bounds[index + 1] - line->bounds[index] - 1, GST_ROW_SPELLING_TEXT };
 }
 
-/* Whether the text up to @end is blank or has @n_columns cells, trailing tabs aside. */
-static gboolean
-is_whole_row (const char *at, const char *end, guint n_columns)
+/* The physical lines of a record that are not blank, as they read if quotes are text. */
+typedef struct {
+  guint n_lines;    /* with the blank ones */
+  guint n_rows;     /* have a cell for each column, trailing tabs aside */
+  guint n_indented; /* would be such rows, but start with a tab */
+  guint n_others;
+  gboolean ends_in_row;
+} Unquoted;
+
+static void
+add_unquoted (Unquoted *self, const char *start, const char *end, guint n_columns)
 {
   guint n_cells = 1, n_filled = 0;
 
-  for (; at < end; at++)
+  for (const char *at = start; at < end; at++)
     if (*at == '\t')
       n_cells++;
     else if (*at != '\r' && *at != ' ')
       n_filled = n_cells;
-  return n_filled == 0 || (n_filled <= n_columns && n_cells >= n_columns);
+  self->n_lines++;
+  self->ends_in_row = FALSE;
+  if (n_filled == 0)
+    return;
+  if (n_filled > n_columns || n_cells < n_columns) {
+    self->n_others++;
+  } else if (*start == '\t') {
+    self->n_indented++;
+  } else {
+    self->n_rows++;
+    self->ends_in_row = TRUE;
+  }
 }
 
+static Unquoted
+read_unquoted (const GstRowRecord *line, guint n_columns, char line_end)
+{
+  Unquoted unquoted = { 0 };
+  gsize size;
+  const char *at = gst_row_record_extent (line, &size), *end = at + size;
+
+  for (const char *stop; (stop = memchr (at, line_end, end - at)) != NULL; at = stop + 1)
+    add_unquoted (&unquoted, at, stop, n_columns);
+  add_unquoted (&unquoted, at, end, n_columns);
+  return unquoted;
+}
+
+static gboolean
+has_cell_with_tabs_and_lines (const GstRowRecord *line, char line_end)
+{
+  for (guint i = 0; i < line->shape.n_cells; i++) {
+    GstRowCell cell = gst_row_record_cell (line, i);
+
+    if (memchr (cell.bytes, line_end, cell.size) != NULL &&
+        memchr (cell.bytes, '\t', cell.size) != NULL)
+      return TRUE;
+  }
+  return FALSE;
+}
+
+/* Some lines may be too short or too long. A true cell mostly has no tabs, or so few that
+ * whole rows neither end it nor make up most of it. */
 gboolean
 gst_row_csv_may_be_several_rows (const GstRowRecord *line, guint n_columns, char line_end)
 {
-  gsize size;
-  const char *start = gst_row_record_extent (line, &size), *at = start,
-             *end = start + size;
+  Unquoted lines;
 
   if (line->shape.delimiter != '\t' || n_columns < 2)
     return FALSE;
-  for (const char *stop; (stop = memchr (at, line_end, end - at)) != NULL; at = stop + 1)
-    if (!is_whole_row (at, stop, n_columns))
-      return FALSE;
-  return at > start && is_whole_row (at, end, n_columns);
+  lines = read_unquoted (line, n_columns, line_end);
+  if (lines.n_others == 0)
+    return lines.n_lines > 1;
+  return (lines.n_rows > 2 * lines.n_others || (lines.ends_in_row && lines.n_rows > 1)) &&
+      has_cell_with_tabs_and_lines (line, line_end);
+}
+
+gboolean
+gst_row_csv_may_be_short_by_quotes (
+    const GstRowRecord *line, guint n_columns, char line_end)
+{
+  Unquoted lines;
+
+  if (line->shape.delimiter != '\t' || line->shape.n_cells >= n_columns)
+    return FALSE;
+  lines = read_unquoted (line, n_columns, line_end);
+  if (lines.n_rows + lines.n_indented > 0)
+    return TRUE;
+  /* Two ditto marks, in a row that is short either way. */
+  for (guint i = 0; i < line->shape.n_cells; i++)
+    if (line->bounds[i + 1] - line->bounds[i] == sizeof "\"\t\"" &&
+        line->bytes[line->bounds[i] + 1] == '\t' && line->bytes[line->bounds[i]] == '"')
+      return TRUE;
+  return FALSE;
 }
 
 guint

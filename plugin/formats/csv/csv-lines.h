@@ -46,9 +46,13 @@ gsize gst_row_csv_lines_measure (const GstRowCsvLines *self, gsize n_lines);
 GstRowCell gst_row_csv_get_cell (
     const GstRowRecord *line, guint index, GstRowQuoting quoting);
 
-/* Whether @line is tab-separated and has a quoted cell that spans lines which would each
- * be a row of @n_columns if quotes were text. */
+/* Whether @line is tab-separated and has a quoted cell that spans lines which look like
+ * rows of @n_columns if quotes are text. */
 gboolean gst_row_csv_may_be_several_rows (
+    const GstRowRecord *line, guint n_columns, char line_end);
+
+/* Whether @line is tab-separated, and lacks cells that it has if quotes are text. */
+gboolean gst_row_csv_may_be_short_by_quotes (
     const GstRowRecord *line, guint n_columns, char line_end);
 
 /* A line, cut to one cell more than GST_ROW_MAX_COLUMNS. */

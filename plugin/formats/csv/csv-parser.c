@@ -4,6 +4,7 @@
  *   skip the lines that skip-lines says -> take Excel's sep= line -> find the layout
  *   -> read the header -> read rows
  */
+#include "base/count.h"
 #include "base/setting-parse.h"
 #include "formats/csv/csv-sniff.h"
 #include "formats/csv/csv-spans.h"
@@ -17,6 +18,7 @@ struct _Parser {
   GstRowParser parent;
   Step *step;
   GstRowWarnings warnings;
+  GstRowEmptyWatch empty_watch;
   GstRowCsvGiven given;
   gint64 lines_to_skip;
   gboolean may_be_json;
@@ -65,7 +67,15 @@ take_regular_lines (const GstRowCsvScan *scan, gsize line, GstRowBatch *batch)
   return line;
 }
 
-/* Takes lines until one has too many cells, and returns that line's index. */
+static gboolean
+may_have_dittos (const Parser *self, const GstRowText *text, const GstRowRecord *line)
+{
+  return !self->is_quote_set && self->given.quoting != GST_ROW_QUOTING_NONE &&
+      gst_row_csv_may_be_short_by_quotes (line, self->schema->n_columns, text->line_end);
+}
+
+/* Takes lines until one has too many cells or may have ditto marks, and returns that
+ * line's index. */
 static gsize
 take_lines (const Parser *self, const GstRowText *text, const GstRowCsvLines *lines,
     gsize n_lines, GstRowBatch *batch)
@@ -79,7 +89,8 @@ take_lines (const Parser *self, const GstRowText *text, const GstRowCsvLines *li
     GstRowRecord record = gst_row_csv_lines_get (lines, line);
     guint n_filled = gst_row_csv_count_filled (&record);
 
-    if (n_filled > n_columns || record.shape.n_cells > GST_ROW_MAX_COLUMNS)
+    if (n_filled > n_columns || record.shape.n_cells > GST_ROW_MAX_COLUMNS ||
+        may_have_dittos (self, text, &record))
       break;
     record.shape.n_cells = MIN (record.shape.n_cells, n_columns);
     if (n_filled > 0 || self->given.keeps_empty_rows)
@@ -90,16 +101,25 @@ take_lines (const Parser *self, const GstRowText *text, const GstRowCsvLines *li
   return line;
 }
 
+/* For a first line that take_lines() has not taken. */
 static void
-fail_on_extra_cells (const Parser *self, const GstRowCsvLines *lines,
-    const GstRowText *text, GError **error)
+fail_on_line (const Parser *self, const GstRowCsvLines *lines, const GstRowText *text,
+    GError **error)
 {
-  gst_row_text_fail (text, 0, error, GST_ROW_ERROR_FORMAT,
-      "too many cells: the row has %u, and there are %u columns.\n"
-      "Put quotes around a cell that contains the delimiter, or check {delimiter}. "
-      "If lines stand above the header, set {skip-lines}; to name more columns, "
-      "{columns}.",
-      lines->scan.line_ends[0], self->schema->n_columns);
+  g_autofree char *columns = gst_row_count_describe (self->schema->n_columns, "column");
+  guint n_cells = lines->scan.line_ends[0];
+
+  if (n_cells < self->schema->n_columns)
+    gst_row_text_fail (text, 0, error, GST_ROW_ERROR_FORMAT,
+        "the row lacks cells, and has quotes around a tab that could be ditto marks.\n"
+        "Set {quote=none} if the quotes are text, or {quote=double} if it is one cell.");
+  else
+    gst_row_text_fail (text, 0, error, GST_ROW_ERROR_FORMAT,
+        "too many cells: the row has %u, and there %s %s.\n"
+        "Put quotes around a cell that contains the delimiter, or check {delimiter}. "
+        "If lines stand above the header, set {skip-lines}; to name more columns, "
+        "{columns}.",
+        n_cells, self->schema->n_columns == 1 ? "is" : "are", columns);
 }
 
 /* How many of the first @n_lines come before one whose quotes may as well be text, such
@@ -155,7 +175,7 @@ read_rows (Parser *self, GstRowText *text, GError **error)
   text->used =
       gst_row_csv_lines_measure (&lines, take_lines (self, text, &lines, n_lines, batch));
   if (text->used == 0)
-    fail_on_extra_cells (self, &lines, text, error);
+    fail_on_line (self, &lines, text, error);
   if (batch->n_rows == 0 && batch->skipped.count == 0)
     return NULL;
 
@@ -255,6 +275,8 @@ find_layout (Parser *self, GstRowText *text, GError **error)
   /* Without a header, blank lines at the start are empty rows: keep them for now. */
   if (self->given.has_header || text->is_last || text->is_full)
     text->used = self->layout.start;
+  if (!self->layout.is_known && text->is_last && text->size == 0)
+    gst_row_empty_watch_notice (&self->empty_watch, text);
   if (!self->layout.is_known)
     return text->is_last && text->size == 0 && self->names != NULL
         ? read_header (self, text, error)
@@ -415,6 +437,7 @@ gst_row_csv_parser_new (
       (GstRowParser){ parse, parser_free, "Look for a quote that is not closed." };
   self->step = skip_lines;
   self->warnings = warnings;
+  self->empty_watch = options->empty_watch;
   self->given = given;
   self->lines_to_skip = options->skip_lines;
   self->may_be_json = options->skip_lines == GST_ROW_SKIP_LINES_AUTO;

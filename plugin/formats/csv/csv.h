@@ -31,6 +31,22 @@ typedef enum {
   GST_ROW_EMPTY_ROWS_KEEP,
 } GstRowEmptyRows;
 
+/* Is told of an input that ends without a header or a row. */
+typedef struct {
+  void (*notice) (
+      gpointer data, const char *input); /* may be NULL; any thread calls it */
+  gpointer data;
+} GstRowEmptyWatch;
+
+/* Tells it once at most. */
+static inline void
+gst_row_empty_watch_notice (GstRowEmptyWatch *self, const GstRowText *text)
+{
+  if (self->notice != NULL)
+    self->notice (self->data, text->name);
+  self->notice = NULL;
+}
+
 /* The properties of csvdec and csvenc. */
 typedef struct {
   char *delimiter; /* NULL: found from the file, or a comma when writing */
@@ -49,6 +65,8 @@ typedef struct {
   GstRowEmptyRows empty_rows;
   gboolean is_quote_set;
   gboolean is_empty_rows_set;
+
+  GstRowEmptyWatch empty_watch; /* reading only, and no property */
 } GstRowCsvOptions;
 
 GstRowParser *gst_row_csv_parser_new (

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Parses COPY text. Records point into the input. Only a line with an escape or a boolean
  * is copied. */
+#include "base/count.h"
 #include "base/setting-parse.h"
 #include "formats/input-header.h"
 #include "formats/pgcopy/pgcopy-cell.h"
@@ -26,7 +27,8 @@ typedef struct {
   gboolean needs_header;
   gboolean keeps_empty_rows;
   gboolean is_empty_rows_set;
-  GStrv names; /* from the columns property */
+  GstRowEmptyWatch empty_watch; /* until there is a header or a row */
+  GStrv names;                  /* from the columns property */
   GstRowSchema *schema;
   gboolean has_given_schema;
   gboolean is_over; /* the line \. has come */
@@ -194,9 +196,12 @@ add_row (Parser *self, const Line *line, GstRowBatch *batch, const GstRowText *t
   GstRowRecord *record = &batch->records[batch->n_rows];
 
   if (line->n_cells != self->schema->n_columns) {
+    g_autofree char *cells = gst_row_count_describe (line->n_cells, "cell");
+    g_autofree char *columns = gst_row_count_describe (self->schema->n_columns, "column");
+
     gst_row_text_fail (text, 0, error, GST_ROW_ERROR_FORMAT,
-        "the row has %u cells, and there are %u columns.", line->n_cells,
-        self->schema->n_columns);
+        "the row has %s, and there %s %s.", cells,
+        self->schema->n_columns == 1 ? "is" : "are", columns);
     return gst_row_error_advise (
         error, self->is_from_server ? NULL : "Check {delimiter} and {dialect}.");
   }
@@ -348,12 +353,25 @@ skip_line (Parser *self, GstRowText *text)
   }
 }
 
+static void
+watch_for_emptiness (Parser *self, const GstRowText *text)
+{
+  gsize n_blank = self->needs_header ? strspn (text->bytes, "\r\n") : 0;
+
+  if (n_blank < text->size)
+    self->empty_watch.notice = NULL;
+  else if (text->is_last)
+    gst_row_empty_watch_notice (&self->empty_watch, text);
+}
+
 static GstRowBatch *
 parse (GstRowParser *parser, GstRowText *text, GError **error)
 {
   Parser *self = (Parser *) parser;
   GstRowBatch *batch = NULL;
 
+  if (self->lines_to_skip <= 0)
+    watch_for_emptiness (self, text);
   if (self->is_over)
     skip_rest (self, text);
   else if (self->lines_to_skip > 0)
@@ -411,6 +429,7 @@ gst_row_pgcopy_parser_new (
   Parser *self = parser_new (options->null_text);
 
   self->warnings = warnings;
+  self->empty_watch = options->empty_watch;
   self->lines_to_skip = options->skip_lines;
   self->needs_header = options->header;
   self->keeps_empty_rows = options->empty_rows == GST_ROW_EMPTY_ROWS_KEEP;

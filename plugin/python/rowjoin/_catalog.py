@@ -175,10 +175,10 @@ class Catalog:
         """Where no join of this connection has left any, the rows are counted."""
         if known.kind != "result":
             return None
-        if known.identity not in self._stats:
+        if "rows_out" not in self._stats.get(known.identity, {}):
             blocks = read_json_lines(self.refresh(known, task).source, task)
             n_rows = sum(block.count(b"\n") + 1 for block in blocks)
-            self._stats[known.identity] = {"rows_out": n_rows}
+            self._stats.setdefault(known.identity, {})["rows_out"] = n_rows
         return dict(self._stats[known.identity])
 
     def _keep(self, table: Table, task: Task) -> Table:

@@ -2,11 +2,11 @@
 """Columns and their types."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Any
 
-from ._gst import quote_name
+from ._gst import Rules, quote_name
 
 
 class Type(IntEnum):
@@ -34,12 +34,17 @@ class Column:
     name: str
     type: Type = Type.UNTYPED
     dtype: str | None = None  # the pandas dtype of an uploaded column, as JSON for _dtypes
+    may_be_title: bool = field(default=False, compare=False)  # its line may not be the header
 
 
 def read_schema(schema: Any) -> tuple[Column, ...]:
     """The columns of a GstRowSchema. An input without any has no schema."""
     names = schema.dup_names() if schema is not None else []
-    return tuple(Column(name, Type(schema.get_column_type(i))) for i, name in enumerate(names))
+    may_be_title = bool(names and Rules.may_be_title(schema))
+    return tuple(
+        Column(name, Type(schema.get_column_type(i)), may_be_title=may_be_title)
+        for i, name in enumerate(names)
+    )
 
 
 def list_names(names: Sequence[str]) -> str:

@@ -56,7 +56,8 @@ def _write_note(table: Table) -> str:
         {"name": column.name, "type": column.type.nick, "dtype": column.dtype}
         for column in table.columns
     ]
-    return json.dumps({"kind": table.kind, "parents": table.parents, "columns": columns})
+    note = {"kind": table.kind, "parents": table.parents, "columns": columns}
+    return json.dumps({**note, "empty_input": table.source.empty_input})
 
 
 class Database(Backend):
@@ -97,6 +98,7 @@ class Database(Backend):
             for column in note["columns"]
         )
         source = self._make_source(self._qualify(name))
+        source = replace(source, empty_input=note.get("empty_input"))
         return Table(name, note["kind"], entry["mark"], tuple(note["parents"]), source, columns)
 
     def _list(self, task: Task) -> list[dict[str, str]]:
@@ -146,6 +148,8 @@ class Database(Backend):
         if not all(map(self._holds, operation.sides)):
             return None
 
+        for side in operation.sides:
+            task.empty_input = task.empty_input or side.source.empty_input
         tables = [str(side.source.properties["table"]) for side in operation.sides]
         if operation.factory == "rowconcat":
             return self._make("sqlconcat", {**properties, "inputs": ",".join(tables)}, draft, task)
@@ -187,6 +191,7 @@ class Database(Backend):
         target: dict[str, object] = {**properties, **source.properties, "mark": draft.identity}
         with self._dropping_on_failure(draft, task):
             run(Node(factory, target, tuple(inputs), link=self._link), task)
+            source = replace(source, empty_input=task.empty_input)
             table = draft.finish(source, _describe(source, task))
             entry = {"table": quote_name(table.name), "mark": table.identity}
             self._ask("add", Task(), **entry, note=_write_note(table))

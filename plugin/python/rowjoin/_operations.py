@@ -71,7 +71,7 @@ def _find_key(side: Table, name: str) -> Column:
     if is_c_string(name) and (found := int(Rules.find_column(names, name))) >= 0:
         return side.columns[found]
     suggestion = suggest(name, names)
-    may_be_title = side.kind == "file" and not suggestion
+    may_be_title = side.kind == "file" and side.columns[0].may_be_title and not suggestion
     raise Error(
         f"{side.name} has no column {name!r}.{suggestion}\n"
         f"Its columns are {', '.join(map(repr, names))}."

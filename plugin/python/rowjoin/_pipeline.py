@@ -30,7 +30,8 @@ class Node:
     inputs: tuple["Node", ...] = ()
     label: str | None = None  # what messages say in place of a temporary file's location
     link: Link | None = field(default=None, compare=False)  # for an SQL element
-    stats: Stats | None = field(default=None, compare=False)  # takes a join's, at its end
+    stats: Stats | None = field(default=None, compare=False)  # takes an operation's, at its end
+    empty_input: str | None = None  # a failed export that the rows were made from
 
 
 def _read_stats(structure: Any) -> Stats:
@@ -44,6 +45,7 @@ class _Pipeline:
         self._task = task
         self._labels: dict[str, tuple[str, str]] = {}
         self._stats: dict[str, Stats] = {}  # by the element's name
+        self._empty_input: str | None = None
         self._bin = make_element("pipeline")
         self._bus = self._bin.get_bus()
         self.sink = self._add(sink)
@@ -54,6 +56,7 @@ class _Pipeline:
         except (ValueError, OverflowError) as failure:
             raise Error(str(failure)) from None
         self._bin.add(element)
+        self._empty_input = self._empty_input or node.empty_input
         if node.link is not None:
             node.link.give_to(element)
         if node.stats is not None:
@@ -70,7 +73,7 @@ class _Pipeline:
     @contextmanager
     def playing(self) -> Iterator[None]:
         try:
-            if self._bin.set_state(Gst.State.PLAYING) == Gst.StateChangeReturn.FAILURE:
+            if Rules.play(self._bin, self._empty_input) == Gst.StateChangeReturn.FAILURE:
                 self.has_ended()
                 raise Error("The pipeline did not start.")
             yield
@@ -89,8 +92,16 @@ class _Pipeline:
             if message.type == Gst.MessageType.ELEMENT and message.src.get_name() in self._stats:
                 self._stats[message.src.get_name()].update(_read_stats(message.get_structure()))
             if message.type == Gst.MessageType.EOS:
+                self._conclude()
                 return True
         return False
+
+    def _conclude(self) -> None:
+        self._task.empty_input = self._task.empty_input or Rules.dup_empty_input(self._bin)
+        for name, stats in self._stats.items():
+            element = self._bin.get_by_name(name)
+            if element.get_factory().get_name() == "rowconcat":
+                stats["empty_rows"] = sum(map(Rules.count_empty_rows, element.sinkpads))
 
     def wait(self, *descriptors: int) -> None:
         """Until there is a message, the task is cancelled, or a descriptor can be read."""

@@ -17,6 +17,7 @@ import threading
 import uuid
 import weakref
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from ._columns import Column, list_names
 from ._errors import Error
@@ -118,7 +119,8 @@ class Scratch:
         form = _CSV if _gives_only_text(rows) else _JSON_LINES
         with self.new_file() as path:
             columns = run(Node("rowfilesink", {"location": path, **form, **demand}, (rows,)), task)
-        return make_source(path, columns, label, form), columns
+        source = make_source(path, columns, label, form)
+        return replace(source, empty_input=task.empty_input), columns
 
     def close(self) -> None:
         self._remove()

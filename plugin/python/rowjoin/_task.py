@@ -60,6 +60,7 @@ class Task:
         self._given_warnings = set() if given_warnings is None else given_warnings
         self.cancellable = Gio.Cancellable()
         self.warnings: list[str] = []
+        self.empty_input: str | None = None  # a failed export among what it has read
         self.undo: Callable[[], None] | None = None  # drops the result of a cancelled call
         self._process = os.getpid()
 

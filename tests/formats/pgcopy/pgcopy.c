@@ -35,7 +35,7 @@ static const Case cases[] = {
   { "one-column", "a\n\n\\\\.\n", "a\n\n\\.\n" },
   { "delimiter", "a;b\nx\\;y\t;z\n", "a|b\nx;y\t|z\n", .delimiter = ";" },
   { "escaped-line-end", "a\tb\nx\\\ny\t1\n2\n", "a|b\nx\ny|1\n",
-      "line 4: the row has 1 cells", GST_ROW_ERROR_FORMAT },
+      "line 4: the row has 1 cell,", GST_ROW_ERROR_FORMAT },
   { "too-many-cells", "a\tb\n1\t2\n1\t2\t3\n", "a|b\n1|2\n",
       "test.csv, line 3: the row has 3 cells", GST_ROW_ERROR_FORMAT },
   { "bad-code", "a\nx\n\\351\n", "a\nx\n", "line 3: an escape spells bytes",
