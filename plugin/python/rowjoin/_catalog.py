@@ -176,9 +176,10 @@ class Catalog:
         """Where no join of this connection has left any, the rows are counted."""
         if known.kind != "result":
             return None
-        if known.identity not in self._stats:
+        if "rows_out" not in self._stats.get(known.identity, {}):
             batches = read_batches(self.refresh(known, task).source, task)
-            self._stats[known.identity] = {"rows_out": sum(map(native.count_rows, batches))}
+            n_rows = sum(map(native.count_rows, batches))
+            self._stats.setdefault(known.identity, {})["rows_out"] = n_rows
         return dict(self._stats[known.identity])
 
     def _keep(self, table: Table, task: Task) -> Table:

@@ -62,6 +62,7 @@ class Task:
         self.warnings: list[str] = []
         self.file_warnings: set[str] = set()  # those of the warnings that reading a file gave
         self.is_operation = False
+        self.empty_input: str | None = None  # a failed export among what it has read
         self.undo: Callable[[], None] | None = None  # drops the result of a cancelled call
         self._process = os.getpid()
 
