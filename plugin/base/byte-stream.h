@@ -43,6 +43,8 @@ struct _GstRowOutput {
   /* No more bytes are needed. */
   void (*close) (GstRowOutput *self);
   void (*free) (GstRowOutput *self);
+  gboolean
+      never_waits; /* set by next(): the call after it waits for nothing but a disk */
 };
 
 static inline void

@@ -11,7 +11,7 @@
 
 #define CGROUPS "/sys/fs/cgroup"
 
-#define MIN_ROOM_MIB 32
+#define MIN_ROOM_MIB 20
 #define ROOM_PER_MALLOC_ARENA ((guint64) 1 << 30)
 
 /* Fields of /proc/self/statm. */

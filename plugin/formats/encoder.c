@@ -120,6 +120,7 @@ add_portion (Encoder *self, GCancellable *cancellable)
     return;
   }
 
+  self->parent.never_waits = batch->never_waits;
   portion->task = (GstRowTask){ NULL, free_portion, batch->owner.weight };
   if (batch->never_waits && self->batch_size >= GST_ROW_READ_AHEAD_DEMAND &&
       self->formatter->copy != NULL && gst_row_count_threads () > 1)

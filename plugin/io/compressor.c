@@ -12,6 +12,7 @@
 #define GZIP_MEMORY_LEVEL 8
 #define GZIP_FRAMING_SIZE 64 /* holds the header, a flush and the trailer */
 
+#define ZSTD_CHECKSUM_SIZE 4
 #define ZSTD_CHUNK_SIZE ((gsize) 1 << 20)
 
 typedef struct {
@@ -20,6 +21,7 @@ typedef struct {
   GstRowBlock *in;
   GstRowBlock *out; /* NULL if there was no memory to compress in */
   gboolean is_last;
+  gboolean is_cut_off; /* by an error, so it must not look like the end */
   guint32 crc;
 } Chunk;
 
@@ -31,6 +33,7 @@ typedef struct {
   GstRowBlock *block; /* from the input, or NULL */
   gsize used;         /* bytes of it that are in chunks */
   GstRowBlock *before;
+  guint64 n_chunks;
   gboolean has_ended;
   GError *error; /* follows the chunks */
   guint32 crc;   /* of the chunks that were taken */
@@ -127,12 +130,14 @@ add_chunk (Compressor *self, GCancellable *cancellable)
   g_autoptr (GstRowBlock) in = gather (self, size, cancellable);
   Chunk *chunk;
 
-  if (self->error != NULL)
+  if (self->error != NULL && in->size == 0 && self->n_chunks == 0)
     return;
+  self->n_chunks++;
   chunk = g_new0 (Chunk, 1);
   /* The input, the output, and the compressor's tables. */
   chunk->task = (GstRowTask){ self->is_gzip ? run_gzip : run_zstd, free_chunk, 3 * size };
-  chunk->is_last = self->has_ended;
+  chunk->is_last = self->has_ended && self->error == NULL;
+  chunk->is_cut_off = self->error != NULL;
   chunk->before = self->before;
   self->before = self->is_gzip ? gst_row_owner_ref (in) : NULL;
   chunk->in = g_steal_pointer (&in);
@@ -160,7 +165,9 @@ compressor_next (GstRowOutput *output, GCancellable *cancellable, GError **error
 
   if (g_cancellable_set_error_if_cancelled (cancellable, error))
     return NULL;
-  while (!self->has_ended && gst_row_map_has_room (self->chunks))
+  while (!self->has_ended &&
+      (self->input->never_waits ? gst_row_map_has_room : gst_row_map_is_empty) (
+          self->chunks))
     add_chunk (self, cancellable);
   if ((chunk = gst_row_map_take (self->chunks)) == NULL) {
     if (self->error != NULL)
@@ -173,6 +180,8 @@ compressor_next (GstRowOutput *output, GCancellable *cancellable, GError **error
         "There is no memory left to compress the output.\nLower {memory-limit}.");
   else if (self->is_gzip)
     follow_gzip_trailer (self, chunk);
+  else if (chunk->is_cut_off)
+    chunk->out->size -= ZSTD_CHECKSUM_SIZE;
   out = g_steal_pointer (&chunk->out);
   free_chunk (&chunk->task);
   return out;

@@ -169,6 +169,7 @@ take_block (Output *self, GCancellable *cancellable, GError **error)
   Conversion *conversion = &self->conversion;
   GstRowBlock *block = self->input->next (self->input, cancellable, error);
 
+  self->parent.never_waits = self->input->never_waits;
   if (block != NULL) {
     gst_row_owner_unref (conversion->in);
     conversion->in = block;

@@ -213,6 +213,7 @@ marked_next (GstRowOutput *output, GCancellable *cancellable, GError **error)
   g_autoptr (GstRowBlock) block = self->input->next (self->input, cancellable, error);
   GstRowBlock *marked;
 
+  output->never_waits = self->input->never_waits;
   if (block == NULL || self->has_started)
     return g_steal_pointer (&block);
   self->has_started = TRUE;

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* How the base class serves demand, and passes on the end or an error. */
 #include "pads/element-private.h"
+#include "pads/message.h"
 #include "pads/outlet.h"
 
 static gboolean
@@ -23,13 +24,21 @@ gst_row_element_has_ended_well (GstRowElement *self)
   return g_atomic_int_get (&gst_row_element_get_private (self)->is_sink_at_end);
 }
 
+/* An @error of the element's own comes before those that it met further ahead. */
 static void
-post_held_errors (GstRowElementPrivate *priv)
+post_held_errors (GstRowElementPrivate *priv, const GError *error)
 {
   GstMessage *message;
 
-  while ((message = g_queue_pop_head (&priv->held_errors)) != NULL)
-    gst_element_post_message (GST_ELEMENT (GST_MESSAGE_SRC (message)), message);
+  while ((message = g_queue_pop_head (&priv->held_errors)) != NULL) {
+    g_autoptr (GError) held = gst_row_message_dup_error (message);
+
+    if (error == NULL || is_cancellation (error) ||
+        g_str_equal (held->message, error->message))
+      gst_element_post_message (GST_ELEMENT (GST_MESSAGE_SRC (message)), message);
+    else
+      gst_message_unref (message);
+  }
 }
 
 /* Ends the run, once: posts the error or EOS, and ends the pads that push. A neighbour
@@ -42,7 +51,7 @@ conclude (GstRowElement *self, const GError *error)
   /* Not a pause, which would revive a task that is being joined. */
   if (priv->task != NULL)
     gst_task_stop (priv->task);
-  post_held_errors (priv);
+  post_held_errors (priv, error);
   if (!g_atomic_int_compare_and_exchange (&priv->is_over, FALSE, TRUE) ||
       is_cancellation (error))
     return;

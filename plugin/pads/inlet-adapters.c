@@ -15,12 +15,20 @@ static GstRowBatch *
 stream_next (
     GstRowStream *stream, guint max_rows, GCancellable *cancellable, GError **error)
 {
+  GstRowInlet *inlet = ((Stream *) stream)->inlet;
   g_autoptr (GstBuffer) buffer = NULL;
+  GstRowBatch *batch;
 
-  if (!gst_row_inlet_take (
-          ((Stream *) stream)->inlet, max_rows, &buffer, cancellable, error))
+  if (!gst_row_inlet_take (inlet, max_rows, &buffer, cancellable, error))
     return NULL;
-  return gst_row_batch_ref (gst_row_buffer_get_batch (buffer));
+  batch = gst_row_buffer_get_batch (buffer);
+  if (!batch->never_waits || GST_PAD_MODE (inlet) == GST_PAD_MODE_PULL)
+    return gst_row_batch_ref (batch);
+
+  /* Another's element may follow a file's rows with those of a live source. */
+  batch = gst_row_batch_slice (batch, 0, batch->n_rows);
+  batch->never_waits = FALSE;
+  return batch;
 }
 
 static void

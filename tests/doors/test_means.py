@@ -1,5 +1,6 @@
 """Runs within the limits that a process is given, and on any number of threads."""
 
+import os
 import random
 import resource
 import subprocess
@@ -119,3 +120,44 @@ def test_long_rows_stay_near_the_limit():
     with Path("out.csv").open("rb") as file:
         rows = [(line[:6], len(line)) for line in file][1:]
     assert rows == [(b"%06d" % i, 4_000_008) for i in range(1, 31)]
+
+
+def write_rows_with_late_fault():
+    rows = [f"{n},{'€' if n == 20_000 else 'e'}{'x' * 40}\n" for n in range(32_000)]
+    Path("late.csv").write_text("".join(["id,text\n", *rows, "1,2,3\n"]))
+    Path("ids.csv").write_text("id\n0\n")
+
+
+LATE_JOIN = ["rowjoin", "late.csv", "ids.csv", "--on=id", "--how=left"]
+
+
+@pytest.mark.parametrize("threads", "1238")
+def test_an_output_fault_comes_before_one_read_ahead(threads):
+    write_rows_with_late_fault()
+    words = [*LATE_JOIN, "--output-encoding=latin1", "--threads", threads]
+    done = subprocess.run(words, capture_output=True, timeout=60)
+    assert (done.returncode, b"has no character" in done.stderr) == (1, True)
+
+
+@pytest.mark.parametrize("program", ["gzip", "zstd"])
+def test_compressed_rows_before_a_fault_do_not_look_whole(program):
+    write_rows_with_late_fault()
+    words = [*LATE_JOIN, "--compression", program, "--threads=8"]
+    packed = subprocess.run(words, capture_output=True, timeout=60).stdout
+    done = subprocess.run([program, "-dc"], input=packed, capture_output=True, timeout=60)
+    assert done.returncode != 0
+    assert done.stdout.count(b"\n") > 28_000
+
+
+def test_a_file_s_rows_do_not_wait_for_a_pipe_after_it():
+    Path("first.csv").write_text("id\n" + "1234567890\n" * 90_000)
+    line = (
+        "timeout 60 gst-launch-1.0 -q concat name=c ! csvenc ! fdsink"
+        " rowfilesrc location=first.csv ! c. rowfilesrc location=- ! c."
+    )
+    pipe = subprocess.PIPE
+    environment = {**os.environ, "GST_ROW_THREADS": "8"}
+    with subprocess.Popen(line.split(), stdin=pipe, stdout=pipe, env=environment) as process:
+        assert all(process.stdout.readline() for _ in range(90_001))
+        process.communicate(b"id\n1\n")
+    assert process.returncode == 0
