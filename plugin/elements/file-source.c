@@ -70,7 +70,7 @@ gst_row_file_source_decode (const GstRowFileSource *self, GstRowElement *element
   bytes = gst_row_decompress (
       gst_row_element_watch_pipe (element, file), kind.compression, max_window_size);
   if (expects_bytes (self, kind.format))
-    bytes = gst_row_element_expect_bytes (element, bytes);
+    options.csv.empty_watch = gst_row_element_get_empty_watch (element);
   rows = gst_row_formats[kind.format].open_reading (bytes, &options, error);
   if (rows == NULL || self->column_types == NULL)
     return rows;

@@ -5,5 +5,6 @@ db_sources += files(
   'plan-keys.c',
   'plan-select.c',
   'plan-standard.c',
+  'plan-surprises.c',
   'plan.c',
 )

@@ -84,18 +84,23 @@ append_accent_advice (GString *out, GstRowSide side, GStrv own, GStrv other)
         gst_row_side_name (side));
 }
 
-static void
-append_advice (GString *out, const GstRowJoiner *joiner, GStrv left, GStrv right)
+static gboolean
+is_asof (const GstRowNoMatch *join)
 {
-  const GstRowKeyer *keyer = joiner->sides[GST_ROW_LEFT].keyer;
+  return join->scales[GST_ROW_LEFT] != NULL;
+}
+
+static void
+append_advice (GString *out, const GstRowNoMatch *join, GStrv left, GStrv right)
+{
   gboolean is_text = TRUE;
 
-  for (guint i = 0; i < keyer->n_keys; i++)
-    is_text &= keyer->types[i] == GST_ROW_KEY_TYPE_TEXT;
+  for (guint i = 0; i < join->n_keys; i++)
+    is_text &= join->types[i] == GST_ROW_KEY_TYPE_TEXT;
 
-  if (!keyer->options.trim && (any_is (left, PADDED) || any_is (right, PADDED)))
+  if (!join->options->trim && (any_is (left, PADDED) || any_is (right, PADDED)))
     g_string_append (out, "\nSome keys have spaces around them: try {trim=true}.");
-  if (!keyer->options.ignore_case && differ_in_case (left, right))
+  if (!join->options->ignore_case && differ_in_case (left, right))
     g_string_append (out, "\nThe keys differ in letter case: try {ignore-case=true}.");
   if (is_text && any_is (left, NUMBER) && any_is (right, NUMBER) &&
       (any_is (left, NUMBER_WITH_FRILLS) || any_is (right, NUMBER_WITH_FRILLS)))
@@ -105,38 +110,44 @@ append_advice (GString *out, const GstRowJoiner *joiner, GStrv left, GStrv right
     g_string_append (out, "\nDates may be written in two ways: try {key-type=date}.");
   append_accent_advice (out, GST_ROW_LEFT, left, right);
   append_accent_advice (out, GST_ROW_RIGHT, right, left);
-  if (joiner->is_asof)
-    g_string_append (
-        out, "\nA partner has to lie in the {direction}, and within any {tolerance}.");
-  if (joiner->condition != NULL)
-    g_string_append (out,
-        keyer->n_keys > 0 || joiner->is_asof ? "\nA pair also has to pass {condition}."
-                                             : "\nNo pair passes {condition}.");
+  if (is_asof (join))
+    g_string_append (out, "\nA partner has to lie in the {direction}, and within any {tolerance}.");
+  if (join->has_condition)
+    g_string_append (out, join->n_keys == 0 && !is_asof (join) ? "\nNo pair passes {condition}." : "\nA pair also has to pass {condition}.");
 }
 
 GError *
-gst_row_no_match_explain (const GstRowJoiner *joiner)
+gst_row_no_match_explain_samples (const GstRowNoMatch *join)
 {
-  GStrv left = (GStrv) joiner->stats.sides[GST_ROW_LEFT].sample_keys->pdata;
-  GStrv right = (GStrv) joiner->stats.sides[GST_ROW_RIGHT].sample_keys->pdata;
+  GStrv left = join->samples[GST_ROW_LEFT], right = join->samples[GST_ROW_RIGHT];
   g_autoptr (GString) keys = g_string_new (NULL), advice = g_string_new (NULL);
   GError *warning = NULL;
 
-  if (joiner->sides[GST_ROW_LEFT].keyer->n_keys > 0) {
+  if (join->n_keys > 0) {
     append_keys (keys, "left keys: ", left);
     append_keys (keys, "right keys:", right);
   }
-  for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT && joiner->is_asof; side++) {
-    const GstRowScale *scale = &joiner->sides[side].keyer->companions[0]->scale;
-
-    g_string_append_printf (keys, "\n  first %s as-of value: %s",
-        gst_row_side_name (side),
-        scale->has_value ? scale->first_value : "none, all are blank");
-  }
-  append_advice (advice, joiner, left, right);
+  for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT && is_asof (join); side++)
+    g_string_append_printf (keys, "\n  first %s as-of value: %s", gst_row_side_name (side),
+        join->scales[side]->has_value ? join->scales[side]->first_value : "none, all are blank");
+  append_advice (advice, join, left, right);
   gst_row_set_error (&warning, FAILED, "no rows matched.%s", keys->str);
   gst_row_error_advise (&warning,
       advice->len > 0 ? advice->str + 1
                       : "Check that both columns hold the same kind of key.");
   return warning;
+}
+
+GError *
+gst_row_no_match_explain (const GstRowJoiner *joiner)
+{
+  const GstRowKeyer *keyer = joiner->sides[GST_ROW_LEFT].keyer;
+  const GstRowScale *scales[2] = { NULL, NULL };
+
+  for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT && joiner->is_asof; side++)
+    scales[side] = &joiner->sides[side].keyer->companions[0]->scale;
+  return gst_row_no_match_explain_samples (&(GstRowNoMatch){
+      { (GStrv) joiner->stats.sides[GST_ROW_LEFT].sample_keys->pdata,
+          (GStrv) joiner->stats.sides[GST_ROW_RIGHT].sample_keys->pdata },
+      &keyer->options, keyer->types, keyer->n_keys, joiner->condition != NULL, { scales[0], scales[1] } });
 }
