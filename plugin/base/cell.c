@@ -93,6 +93,8 @@ gst_row_cell_trim (GstRowCell cell)
 {
   const char *start = cell.bytes, *end = start + cell.size;
 
+  if (cell.size > 0 && (gint8) *start > ' ' && (gint8) end[-1] > ' ')
+    return cell;
   while (start < end && starts_with_space (start, end))
     start = g_utf8_next_char (start);
   while (start < end) {

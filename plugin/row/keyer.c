@@ -425,6 +425,8 @@ gst_row_keyer_make_keys (GstRowKeyer *self, const GstRowBatch *batch)
   self->keys = (GstRowKey *) gst_row_block_reserve (
       &self->key_array, batch->n_rows * sizeof (GstRowKey));
 
+  for (; self->n_keys == 0 && row < batch->n_rows; row++)
+    self->keys[row] = (GstRowKey){ .bytes = gst_row_no_bytes };
   for (;; row++) {
     if (cells_are_keys)
       row = (self->is_bound ? take_unquoted_cells : take_cells_as_keys) (

@@ -76,8 +76,8 @@ find_telling_digit (const GstRowSortEntry *entries, gsize count)
   return low != 0 ? 8 + __builtin_clzll (low) / 8 : N_DIGITS;
 }
 
-static void
-sort_by_digits (GstRowSortEntry *entries, GstRowSortEntry *spare, gsize count)
+void
+gst_row_radix_sort_digits (GstRowSortEntry *entries, GstRowSortEntry *spare, gsize count)
 {
   guint32 ends[256] = { 0 };
   guint digit, word, shift;
@@ -107,7 +107,7 @@ sort_by_digits (GstRowSortEntry *entries, GstRowSortEntry *spare, gsize count)
     guint32 size = ends[value] - start;
 
     if (size > 1)
-      sort_by_digits (spare + start, entries + start, size);
+      gst_row_radix_sort_digits (spare + start, entries + start, size);
     if (size > 0)
       memcpy (entries + start, spare + start, size * sizeof *entries);
   }
@@ -126,7 +126,7 @@ compare_keys (gconstpointer a, gconstpointer b, gpointer data)
 static void
 sort_from (GstRowSortEntry *entries, GstRowSortEntry *spare, gsize count, gint32 depth)
 {
-  sort_by_digits (entries, spare, count);
+  gst_row_radix_sort_digits (entries, spare, count);
 
   for (gsize start = 0, end = 1; start < count; start = end++) {
     if ((entries[start].digits[1] & 0xff) != HAS_MORE)

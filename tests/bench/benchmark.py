@@ -23,7 +23,9 @@ CUSTOMERS = 1_000_000
 PARTS = ["main", "partners", "shapes", "growth", "python"]
 
 
-def time_job(title: str, paths: Sequence[Path | str], commands: dict[str, str], rounds: int) -> dict[str, Timing]:
+def time_job(
+    title: str, paths: Sequence[Path | str], commands: dict[str, str], rounds: int
+) -> dict[str, Timing]:
     first = Path(paths[0])
     check_same_rows(commands, first.suffix == ".jsonl", PEER_PROGRAMS / "duckdb", first.parent)
     os.sync()

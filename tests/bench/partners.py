@@ -37,7 +37,9 @@ def get(name: str, folder: Path, peers: Path) -> str:
     if not path.exists():
         folder.mkdir(parents=True, exist_ok=True)
         unfinished = path.with_name("unfinished-" + path.name)
-        subprocess.run([peers / "duckdb", "-c", f"COPY ({TABLES[name]}) TO '{unfinished}'"], check=True)
+        subprocess.run(
+            [peers / "duckdb", "-c", f"COPY ({TABLES[name]}) TO '{unfinished}'"], check=True
+        )
         unfinished.rename(path)
     return str(path)
 

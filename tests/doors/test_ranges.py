@@ -26,7 +26,11 @@ SHAPES = {
     "one-spans-all": ([f"0,{10 * N}"], BETWEEN, N),
     "nested": ([f"{n},{50 - n}" for n in range(5)], BETWEEN, 23),
     "open-by-null": (["0,"], OPEN, N),
-    "open-by-coalesce": (["0,"], "number(left.x) between right.lo and coalesce(number(right.hi), 1e9)", N),
+    "open-by-coalesce": (
+        ["0,"],
+        "number(left.x) between right.lo and coalesce(number(right.hi), 1e9)",
+        N,
+    ),
     "overlap": ([], "left.x + 0 <= right.hi and right.lo + 0 <= left.x + 10", N - 1),
 }
 

@@ -101,10 +101,16 @@ find_ranges (GstRowHash *self, GstRowJoiner *joiner)
   for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++) {
     const GstRowBound *low = &bounds.by_start[side].start,
                       *high = &bounds.by_start[!side].end;
+    GstRowKeyer **companions = joiner->sides[side].keyer->companions;
 
-    joiner->sides[side].keyer->companions[0] = low->keyer;
-    joiner->sides[side].keyer->companions[1] = high->keyer;
-    self->ranges[side] = (GstRowRangeSide){ { low->null_is_open, high->null_is_open } };
+    companions[0] = low->keyer;
+    companions[1] = high->keyer;
+    self->ranges[side] = (GstRowRangeSide){ { low->null_is_open, high->null_is_open },
+      .is_point = low->keyer != NULL && high->keyer != NULL &&
+          low->keyer->computed == NULL && high->keyer->computed == NULL &&
+          gst_row_keyer_equal (low->keyer, high->keyer) };
+    if (self->ranges[side].is_point)
+      g_clear_pointer (&companions[1], gst_row_keyer_free);
   }
   self->ranges[self->probe].is_strict[0] = bounds.by_start[self->probe].is_strict;
   self->ranges[self->probe].is_strict[1] = bounds.by_start[self->build].is_strict;
@@ -143,7 +149,7 @@ go_on_with_disk (GstRowHash *self, GstRowJoiner *joiner, GError **error)
 
   if (self->has_ranges &&
       (joiner->sides[self->build].keyer->n_keys == 0 ||
-          order->items->len / MIN_ROWS_PER_KEY_FOR_PASSES > order->groups->len))
+          order->n_items / MIN_ROWS_PER_KEY_FOR_PASSES > order->groups->len))
     return go_on_in_passes (self, joiner, error);
   return go_on_by_sorting (self, joiner, error);
 }

@@ -2,7 +2,7 @@
 /* The hash join once its index is finished: probing and sweeping. */
 #include "ops/join/hash-matcher.h"
 
-#define PREFETCHED_ROWS 16
+#define PREFETCHED_ROWS 12
 
 /* After each so many tests of the condition, their total is estimated. */
 #define TESTS_PER_ESTIMATE (1 << 20)
@@ -159,7 +159,11 @@ begin_row (GstRowHash *self, GstRowJoiner *joiner, GError **error)
   self->has_row_passed =
       self->passes != NULL && gst_row_passes_is_matched (self->passes, number);
   if (self->search != NULL) {
-    __builtin_prefetch (&self->batch->records[self->row + PREFETCHED_ROWS]);
+    if (self->row + PREFETCHED_ROWS < joiner->sides[self->probe].keyer->n_good_rows) {
+      __builtin_prefetch (&self->batch->records[self->row + PREFETCHED_ROWS]);
+      gst_row_search_prefetch_marks (
+          self->found, self->marks, self->row + PREFETCHED_ROWS);
+    }
     self->last = gst_row_search_start (&self->cursor, self->search, self->found,
         joiner->sides[self->probe].keyer, self->row);
   } else {

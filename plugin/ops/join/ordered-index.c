@@ -13,7 +13,7 @@ read_bound (const GstRowRangeSide *side, const GstRowKeyer *keyer, guint row, gu
     GstRowRange *range, gboolean *is_misfit)
 {
   const GstRowMeasure open = which == 0 ? 0 : GST_ROW_MEASURE_MAX;
-  const GstRowKeyer *bound = keyer->companions[which];
+  const GstRowKeyer *bound = keyer->companions[side->is_point ? 0 : which];
   const int outward = which == 0 ? -1 : 1;
   const GstRowKey *key;
   GstRowMeasure value;
@@ -31,16 +31,18 @@ read_bound (const GstRowRangeSide *side, const GstRowKeyer *keyer, guint row, gu
   return value != open ? value + outward : open;
 }
 
-/* A value that cannot be read is left to the condition, which has the error. */
-GstRowRange
-gst_row_range_read (const GstRowRangeSide *side, const GstRowKeyer *keyer, guint row)
+void
+gst_row_range_read (
+    GstRowRange *self, const GstRowRangeSide *side, const GstRowKeyer *keyer, guint row)
 {
-  GstRowRange range = { 0 };
   gboolean is_misfit = FALSE;
 
-  range.start = read_bound (side, keyer, row, 0, &range, &is_misfit);
-  range.end = read_bound (side, keyer, row, 1, &range, &is_misfit);
-  return is_misfit ? (GstRowRange){ 0, GST_ROW_MEASURE_MAX, TRUE } : range;
+  self->is_rough = FALSE;
+  self->start = read_bound (side, keyer, row, 0, self, &is_misfit);
+  self->end = read_bound (side, keyer, row, 1, self, &is_misfit);
+  /* A value that cannot be read is left to the condition, which has the error. */
+  if (is_misfit)
+    *self = (GstRowRange){ 0, GST_ROW_MEASURE_MAX, TRUE };
 }
 
 GstRowOrderedIndex *
@@ -50,7 +52,7 @@ gst_row_ordered_index_new (const GstRowRangeSide *ranges)
 
   gst_row_key_table_init (&self->keys);
   self->groups = g_array_new (FALSE, FALSE, sizeof (GstRowItemGroup));
-  self->items = g_array_new (FALSE, FALSE, sizeof (GstRowItem));
+  self->added = g_array_new (FALSE, FALSE, sizeof (GstRowItem));
   self->item_groups = g_array_new (FALSE, FALSE, sizeof (guint32));
   self->row_ends = g_array_new (FALSE, FALSE, sizeof (GstRowMeasure));
   self->has_ranges = ranges != NULL;
@@ -64,11 +66,11 @@ gst_row_ordered_index_free (GstRowOrderedIndex *self)
 {
   gst_row_key_table_clear (&self->keys);
   g_array_unref (self->groups);
-  g_array_unref (self->items);
+  g_clear_pointer (&self->added, g_array_unref);
   g_clear_pointer (&self->item_groups, g_array_unref);
   g_clear_pointer (&self->row_ends, g_array_unref);
-  for (guint level = 0; level < self->n_levels; level++)
-    g_free (self->ends[level]);
+  g_clear_pointer (&self->samples, gst_row_owner_unref);
+  g_clear_pointer (&self->tree, gst_row_owner_unref);
   g_free (self);
 }
 
@@ -95,11 +97,11 @@ void
 gst_row_ordered_index_add (GstRowOrderedIndex *self, const GstRowHeldRows *rows,
     const GstRowKeyer *keyer, guint32 first_number)
 {
-  guint n_items = self->items->len;
+  guint n_items = self->n_items;
   GstRowItem *items =
-      (GstRowItem *) g_array_set_size (self->items, n_items + keyer->n_good_rows)->data;
+      (GstRowItem *) g_array_set_size (self->added, n_items + keyer->n_good_rows)->data;
   guint32 *groups =
-      (guint32 *) g_array_set_size (self->item_groups, self->items->len)->data;
+      (guint32 *) g_array_set_size (self->item_groups, self->added->len)->data;
   GstRowHeldCursor cursor = { 0 };
 
   for (guint row = 0; row < keyer->n_good_rows; row++) {
@@ -109,7 +111,7 @@ gst_row_ordered_index_add (GstRowOrderedIndex *self, const GstRowHeldRows *rows,
     __builtin_prefetch ((char *) entry + 1024, 1);
     entry->number = first_number + row;
     if (self->has_ranges) {
-      range = gst_row_range_read (&self->side, keyer, row);
+      gst_row_range_read (&range, &self->side, keyer, row);
       g_array_append_val (self->row_ends, range.end);
     } else if (keyer->companions[0]->keys[row].is_skipped) {
       continue;
@@ -120,9 +122,10 @@ gst_row_ordered_index_add (GstRowOrderedIndex *self, const GstRowHeldRows *rows,
       continue;
     groups[n_items] = join_group (self, &keyer->keys[row], entry);
     items[n_items++] = (GstRowItem){ { range.start >> 64, range.start },
-      (guintptr) entry | range.is_rough };
+      (const GstRowPacked *) ((char *) &entry->row + range.is_rough) };
   }
-  g_array_set_size (self->items, n_items);
+  self->items = items;
+  self->n_items = n_items;
   g_array_set_size (self->item_groups, n_items);
 }
 
@@ -130,17 +133,17 @@ guint64
 gst_row_ordered_index_measure (const GstRowOrderedIndex *self)
 {
   gsize item_size = sizeof (GstRowItem) + sizeof (guint32) +
-      (self->has_ranges ? 2 * sizeof (GstRowMeasure) : 0);
+      (self->has_ranges ? sizeof (GstRowItem) + 4 * sizeof (GstRowMeasure) : 0);
 
   return gst_row_key_table_measure (&self->keys) +
-      self->groups->len * sizeof (GstRowItemGroup) + self->items->len * item_size;
+      self->groups->len * sizeof (GstRowItemGroup) + self->n_items * item_size;
 }
 
 /* Moves each item to its group's place, without a second array. */
 static void
 gather_groups (GstRowOrderedIndex *self)
 {
-  GstRowItem *items = (GstRowItem *) self->items->data;
+  GstRowItem *items = self->items;
   guint32 *numbers = (guint32 *) self->item_groups->data;
   guint32 start = 0;
 
@@ -154,7 +157,7 @@ gather_groups (GstRowOrderedIndex *self)
   }
   for (guint32 i = 0; i < self->groups->len; i++) {
     guint32 end =
-        i + 1 < self->groups->len ? get_group (self, i + 1)->start : self->items->len;
+        i + 1 < self->groups->len ? get_group (self, i + 1)->start : self->n_items;
 
     for (guint32 at = get_group (self, i)->end; at < end; at = get_group (self, i)->end) {
       guint32 number = numbers[at], to = get_group (self, number)->end++;
@@ -171,15 +174,27 @@ gather_groups (GstRowOrderedIndex *self)
 }
 
 static int
-compare_items (const void *one, const void *other)
+compare_numbers (const void *one, const void *other)
 {
-  GstRowMeasure a = gst_row_item_value (one), b = gst_row_item_value (other);
+  guint32 a = gst_row_item_entry (one)->number, b = gst_row_item_entry (other)->number;
 
-  if (a == b) {
-    a = gst_row_item_entry (one)->number;
-    b = gst_row_item_entry (other)->number;
-  }
   return (a > b) - (a < b);
+}
+
+/* Gathering has mixed up the items, so equal ones are put in their input's order again.
+ */
+static void
+sort_items (GstRowItem *items, gsize count, GstRowBlock **spare)
+{
+  gst_row_radix_sort_digits (
+      items, (GstRowItem *) gst_row_block_reserve (spare, count * sizeof *items), count);
+  for (gsize start = 0, end = 1; start < count; start = end++) {
+    while (end < count &&
+        gst_row_item_value (&items[end]) == gst_row_item_value (&items[start]))
+      end++;
+    if (end - start > 1)
+      qsort (items + start, end - start, sizeof *items, compare_numbers);
+  }
 }
 
 typedef struct {
@@ -192,10 +207,10 @@ static void
 sort_groups (GstRowTask *task)
 {
   const Sorting *self = (Sorting *) task;
+  g_autoptr (GstRowBlock) spare = gst_row_block_new (0);
 
   for (const GstRowItemGroup *group = self->groups; group < self->groups_end; group++)
-    qsort (self->items + group->start, group->end - group->start, sizeof (GstRowItem),
-        compare_items);
+    sort_items (self->items + group->start, group->end - group->start, &spare);
 }
 
 static void
@@ -223,29 +238,49 @@ sort_all_groups (GstRowOrderedIndex *self, GCancellable *cancellable, GError **e
         get_group (self, next)->start - get_group (self, first)->start < ITEMS_PER_TASK)
       next++;
     gst_row_map_add (map,
-        g_memdup2 (
-            &(Sorting){ { sort_groups, free_sorting }, (GstRowItem *) self->items->data,
-                get_group (self, first), get_group (self, next) },
+        g_memdup2 (&(Sorting){ { sort_groups, free_sorting }, self->items,
+                       get_group (self, first), get_group (self, next) },
             sizeof (Sorting)));
   }
   return TRUE;
 }
 
 static void
-stack_ends (GstRowOrderedIndex *self)
+find_reaches (GstRowOrderedIndex *self)
 {
-  gsize count = self->items->len;
+  for (guint32 i = 0; i < self->groups->len; i++) {
+    GstRowMeasure reach = 0;
 
-  self->ends[self->n_levels++] = g_new (GstRowMeasure, count);
-  for (gsize i = 0; i < count; i++)
-    self->ends[0][i] = g_array_index (self->row_ends, GstRowMeasure,
-        gst_row_item_entry (&g_array_index (self->items, GstRowItem, i))->number);
+    for (guint32 at = get_group (self, i)->start; at < get_group (self, i)->end; at++) {
+      __builtin_prefetch (self->items[MIN (at + 16, self->n_items - 1)].row);
+      self->ends[0][at] = g_array_index (
+          self->row_ends, GstRowMeasure, gst_row_item_entry (&self->items[at])->number);
+      self->reaches[at] = reach = MAX (reach, self->ends[0][at]);
+    }
+  }
+}
+
+static void
+make_tree (GstRowOrderedIndex *self)
+{
+  const gsize n_measures =
+      2 * (gsize) self->n_items + self->n_items / 7 + GST_ROW_MAX_LEVELS;
+  gsize count = self->n_items;
+
+  self->tree = gst_row_block_new (
+      n_measures * sizeof (GstRowMeasure) + count * sizeof (GstRowItem));
+  self->reaches = memset (self->tree->data, 0, n_measures * sizeof (GstRowMeasure));
+  self->ends[self->n_levels++] = self->reaches + count;
+  find_reaches (self);
   g_clear_pointer (&self->row_ends, g_array_unref);
+  if (count > 0)
+    self->items =
+        memcpy (self->reaches + n_measures, self->items, count * sizeof (GstRowItem));
+  g_clear_pointer (&self->added, g_array_unref);
 
   for (; count > 1; count = ((count - 1) >> GST_ROW_FANOUT_BITS) + 1) {
-    const GstRowMeasure *below = self->ends[self->n_levels - 1];
-    GstRowMeasure *level = self->ends[self->n_levels++] =
-        g_new0 (GstRowMeasure, ((count - 1) >> GST_ROW_FANOUT_BITS) + 1);
+    GstRowMeasure *below = self->ends[self->n_levels - 1];
+    GstRowMeasure *level = self->ends[self->n_levels++] = below + count;
 
     for (gsize i = 0; i < count; i++)
       level[i >> GST_ROW_FANOUT_BITS] = MAX (level[i >> GST_ROW_FANOUT_BITS], below[i]);
@@ -259,7 +294,12 @@ gst_row_ordered_index_finish (
   gather_groups (self);
   if (!sort_all_groups (self, cancellable, error))
     return FALSE;
+  self->samples = gst_row_block_new (
+      ((self->n_items >> GST_ROW_FANOUT_BITS) + 1) * sizeof self->items->digits);
+  for (gsize i = 0; i < self->n_items; i += 1 << GST_ROW_FANOUT_BITS)
+    gst_row_block_append (
+        &self->samples, self->items[i].digits, sizeof self->items->digits);
   if (self->has_ranges)
-    stack_ends (self);
+    make_tree (self);
   return TRUE;
 }

@@ -6,11 +6,13 @@
 
 #include "ops/join/held-rows.h"
 #include "row/key-table.h"
+#include "spill/radix-sort.h"
 
 /* How a side's start (0) and end (1) are compared with the other side's end and start. */
 typedef struct {
   gboolean null_is_open[2];
   gboolean is_strict[2];
+  gboolean is_point; /* the first companion reads both */
 } GstRowRangeSide;
 
 /* A row's range, which is widened where its keys are not all of its values. */
@@ -20,13 +22,12 @@ typedef struct {
 } GstRowRange;
 
 /* The range of one of the latest rows of @keyer. */
-GstRowRange gst_row_range_read (
-    const GstRowRangeSide *side, const GstRowKeyer *keyer, guint row);
+void gst_row_range_read (
+    GstRowRange *self, const GstRowRangeSide *side, const GstRowKeyer *keyer, guint row);
 
-typedef struct {
-  guint64 value[2]; /* a GstRowMeasure, without its alignment */
-  guintptr entry;   /* the lowest bit says that its range is rough */
-} GstRowItem;
+/* Its digits are a GstRowMeasure. The lowest bit of its row's address says that its range
+ * is rough. */
+typedef GstRowSortEntry GstRowItem;
 
 typedef struct {
   GstRowIndexEntry *first; /* its next is itself only if no other row has the key */
@@ -38,16 +39,22 @@ typedef struct {
 
 typedef struct {
   GstRowKeyTable keys;
-  GArray *groups; /* by the number of the key */
-  GArray *items;  /* by key, value and input order */
+  GArray *groups;    /* by the number of the key */
+  GstRowItem *items; /* by key, value and input order */
+  guint n_items;
+  GstRowBlock
+      *samples; /* the value of every eighth item, which a search can keep in the cache */
   gboolean has_ranges;
   /* For ranges: each item's end, and on each further level the greatest of eight before.
    */
   GstRowMeasure *ends[GST_ROW_MAX_LEVELS];
+  GstRowMeasure *reaches; /* the greatest end in the group, up to each item */
   guint n_levels;
 
   /*< private >*/
   GstRowRangeSide side;
+  GArray *added;       /* the items */
+  GstRowBlock *tree;   /* holds what is searched for ranges, on huge pages */
   GArray *item_groups; /* until it is finished, as is the next */
   GArray *row_ends;
 } GstRowOrderedIndex;
@@ -68,11 +75,18 @@ gboolean gst_row_ordered_index_finish (
 static inline GstRowMeasure
 gst_row_item_value (const GstRowItem *self)
 {
-  return (GstRowMeasure) self->value[0] << 64 | self->value[1];
+  return (GstRowMeasure) self->digits[0] << 64 | self->digits[1];
+}
+
+static inline gboolean
+gst_row_item_is_rough (const GstRowItem *self)
+{
+  return (guintptr) self->row & 1;
 }
 
 static inline const GstRowIndexEntry *
 gst_row_item_entry (const GstRowItem *self)
 {
-  return (const GstRowIndexEntry *) (self->entry & ~(guintptr) 1);
+  return (const GstRowIndexEntry *) ((const char *) self->row -
+      gst_row_item_is_rough (self) - G_STRUCT_OFFSET (GstRowIndexEntry, row));
 }

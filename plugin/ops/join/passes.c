@@ -4,7 +4,7 @@
 #include "spill/spool.h"
 
 /* What an index needs for a row beside its packed bytes, at most. */
-#define ROW_OVERHEAD 128
+#define ROW_OVERHEAD 144
 
 typedef struct {
   GstRowSpoolCursor start;

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #define IN_STEP 32
+#define PREFETCHED_ROWS 24
 
 /* Rows with more candidates than this for each row of the batch are listed one at a time.
  */
@@ -35,7 +36,7 @@ typedef struct {
 static const GstRowItem *
 get_items (const Search *self)
 {
-  return (const GstRowItem *) self->index->order->items->data;
+  return self->index->order->items;
 }
 
 /* A candidate has its entry for bytes until it is filled in, by when that has been
@@ -47,8 +48,8 @@ add_candidate (GstRowBlock **candidates, const GstRowItem *item, gboolean is_sur
       (GstRowCandidate *) gst_row_block_reserve (candidates, sizeof *candidate);
 
   candidate->record.bytes = (const char *) gst_row_item_entry (item);
-  candidate->is_sure = is_sure && !(item->entry & 1);
-  __builtin_prefetch (&gst_row_item_entry (item)->row);
+  candidate->is_sure = is_sure && !gst_row_item_is_rough (item);
+  gst_row_packed_prefetch (gst_row_item_entry (item));
   (*candidates)->size += sizeof *candidate;
 }
 
@@ -167,7 +168,9 @@ list_ranges (const Search *self, const List *list, const GstRowRange *range,
       add_candidate (candidates, &get_items (self)[next - 1],
           self->rule.is_whole && !range->is_rough);
     }
-    for (next--; next > 0 && next % FANOUT == 0; next /= FANOUT)
+    if (--next > 0 && level == 0 && order->reaches[next - 1] < range->start)
+      break;
+    for (; next > 0 && next % FANOUT == 0; next /= FANOUT)
       level++;
   }
   return TRUE;
@@ -175,32 +178,67 @@ list_ranges (const Search *self, const List *list, const GstRowRange *range,
 
 /* Listing a batch */
 
+/* Narrows each span of the sorted @values, which are @stride bytes apart, down to the
+ * first that is greater than its limit. */
+G_ALWAYS_INLINE static inline void
+bisect (const char *values, gsize stride, guint32 *starts, guint32 *sizes,
+    const GstRowMeasure *limits, guint count)
+{
+  guint32 largest = 0;
+
+  for (guint i = 0; i < count; i++)
+    largest = MAX (largest, sizes[i]);
+  for (; largest > 0; largest /= 2) {
+    for (guint i = 0; i < count; i++) {
+      const guint32 half = sizes[i] / 2;
+      const guint64 *value = (const guint64 *) (values + (starts[i] + half) * stride);
+      guint32 is_past;
+
+      if (sizes[i] == 0)
+        continue;
+      is_past = ((GstRowMeasure) value[0] << 64 | value[1]) <= limits[i];
+      starts[i] += (sizes[i] - half) & -is_past;
+      sizes[i] = half;
+      __builtin_prefetch (values + (starts[i] + half / 2) * stride);
+    }
+  }
+}
+
+static inline guint32
+count_samples (guint32 n_items)
+{
+  return ((guint64) n_items + FANOUT - 1) / FANOUT;
+}
+
 /* Sets each list's position to the first item of its group that is greater than its
  * limit. */
 static void
 find_positions (const Search *self, List *lists, const GstRowMeasure *limits, guint count)
 {
+  static const GstRowItemGroup no_group;
   const GstRowItem *items = get_items (self);
-  guint32 sizes[IN_STEP], largest = 0;
+  guint32 starts[IN_STEP], sizes[IN_STEP];
 
   for (guint i = 0; i < count; i++) {
-    lists[i].position = lists[i].group != NULL ? lists[i].group->start : 0;
-    sizes[i] = lists[i].group != NULL ? lists[i].group->end - lists[i].position : 0;
-    largest = MAX (largest, sizes[i]);
-    __builtin_prefetch (&items[lists[i].position + sizes[i] / 2]);
-  }
-  for (; largest > 0; largest /= 2) {
-    for (guint i = 0; i < count; i++) {
-      guint32 half = sizes[i] / 2, is_past;
+    const GstRowItemGroup *group = lists[i].group != NULL ? lists[i].group : &no_group;
 
-      if (sizes[i] == 0)
-        continue;
-      is_past = gst_row_item_value (&items[lists[i].position + half]) <= limits[i];
-      lists[i].position += (sizes[i] - half) & -is_past;
-      sizes[i] = half;
-      __builtin_prefetch (&items[lists[i].position + half / 2]);
-    }
+    starts[i] = count_samples (group->start);
+    sizes[i] = count_samples (group->end) - starts[i];
   }
+  bisect (self->index->order->samples->data, sizeof items->digits, starts, sizes, limits,
+      count);
+
+  for (guint i = 0; i < count; i++) {
+    const GstRowItemGroup *group = lists[i].group != NULL ? lists[i].group : &no_group;
+    const gint64 greater = (gint64) starts[i] * FANOUT;
+
+    starts[i] = MAX (greater - FANOUT + 1, group->start);
+    sizes[i] = MIN (greater, group->end) - starts[i];
+    gst_row_packed_prefetch (&items[starts[i]]);
+  }
+  bisect ((const char *) items, sizeof *items, starts, sizes, limits, count);
+  for (guint i = 0; i < count; i++)
+    lists[i].position = starts[i];
 }
 
 static void
@@ -230,7 +268,7 @@ list_in_step (
         key->is_skipped ? GST_ROW_NO_KEY : gst_row_key_table_find (&order->keys, key);
 
     if (order->has_ranges) {
-      ranges[i] = gst_row_range_read (&self->rule.ranges, keyer, start + i);
+      gst_row_range_read (&ranges[i], &self->rule.ranges, keyer, start + i);
       limits[i] = ranges[i].end;
     } else {
       key = &keyer->companions[0]->keys[start + i];
@@ -243,11 +281,10 @@ list_in_step (
           : NULL };
   }
   find_positions (self, lists, limits, count);
-  for (guint i = 0; i < count && order->has_ranges; i++)
-    for (guint level = 0; level < MIN (order->n_levels, 2) && lists[i].position > 0;
-         level++)
-      __builtin_prefetch (
-          &order->ends[level][(lists[i].position - 1) >> (level * GST_ROW_FANOUT_BITS)]);
+  for (guint i = 0; i < count && order->has_ranges; i++) {
+    __builtin_prefetch (&order->ends[0][MAX (lists[i].position, 1) - 1]);
+    __builtin_prefetch (&order->reaches[MAX (lists[i].position, 2) - 2]);
+  }
 
   for (guint i = 0; i < count; i++) {
     gsize size = result->candidates->size;
@@ -313,13 +350,25 @@ gst_row_search_new (GstRowIndex *index, const GstRowSearchRule *rule)
 
 /* One row */
 
+void
+gst_row_search_prefetch_marks (gconstpointer lists, const guint8 *marks, guint row)
+{
+  const Lists *own = lists;
+  const List *list = (const List *) own->rows->data + row;
+
+  if (list->count != 0 && list->count != UNLISTED)
+    __builtin_prefetch (
+        &marks[((const GstRowCandidate *) own->candidates->data)[list->first].number], 1);
+}
+
 static void
 list_alone (GstRowSearchCursor *self, const Search *search, const List *list,
     const GstRowKeyer *keyer, guint row)
 {
-  GstRowRange range = gst_row_range_read (&search->rule.ranges, keyer, row);
+  GstRowRange range;
   gsize count;
 
+  gst_row_range_read (&range, &search->rule.ranges, keyer, row);
   if (self->own == NULL)
     self->own = gst_row_block_new (0);
   self->own->size = 0;
@@ -337,9 +386,11 @@ gst_row_search_start (GstRowSearchCursor *self, const GstRowFollowUp *follow_up,
   const Search *search = (const Search *) follow_up;
   const List *list = (const List *) ((const Lists *) lists)->rows->data + row;
 
+  __builtin_prefetch (list + PREFETCHED_ROWS);
   self->search = NULL;
   self->end = self->next =
       (const GstRowCandidate *) ((const Lists *) lists)->candidates->data + list->first;
+  __builtin_prefetch (self->next + PREFETCHED_ROWS);
   if (list->count != UNLISTED)
     self->end += list->count;
   else if (search->index->order->has_ranges)

@@ -39,6 +39,9 @@ const GstRowIndexEntry *gst_row_search_start (GstRowSearchCursor *self,
     const GstRowFollowUp *search, gconstpointer lists, const GstRowKeyer *keyer,
     guint row);
 
+/* Starts to load the byte in @marks of the first candidate of a good row. */
+void gst_row_search_prefetch_marks (gconstpointer lists, const guint8 *marks, guint row);
+
 const GstRowCandidate *gst_row_search_walk (GstRowSearchCursor *self);
 
 /* NULL after the last. */
