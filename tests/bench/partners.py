@@ -11,9 +11,10 @@ TIME_FORMAT = "%Y-%m-%dT%H:%M:%S.%fZ"
 
 def list_events(salt: int, columns: str) -> str:
     """No two have the same time, so that all programs choose the same partners."""
-    time = f"TIMESTAMP '2025-03-03 09:30:00' + to_microseconds((i * 5000 + hash(i, {salt}) % 5000)::BIGINT)"
+    offset = f"to_microseconds((i * 5000 + hash(i, {salt}) % 5000)::BIGINT)"
+    time = f"strftime(TIMESTAMP '2025-03-03 09:30:00' + {offset}, '{TIME_FORMAT}')"
     return (
-        f"SELECT 'S' || hash(i, {salt + 1}) % {N_SYMBOLS} sym, strftime({time}, '{TIME_FORMAT}') ts,"
+        f"SELECT 'S' || hash(i, {salt + 1}) % {N_SYMBOLS} sym, {time} ts,"
         f" {columns} FROM range({N_ROWS}) t(i)"
     )
 
@@ -26,7 +27,7 @@ TABLES = {
     "quotes": f"{QUOTES} ORDER BY i",
     "shuffled-trades": f"{TRADES} ORDER BY hash(i, 9)",
     "shuffled-quotes": f"{QUOTES} ORDER BY hash(i, 10)",
-    "visits": f"SELECT i visit, hash(i) % {N_RANGES * 8000} ip FROM range({N_ROWS}) t(i) ORDER BY i",
+    "visits": f"SELECT i visit, hash(i) % {N_RANGES * 8000} ip FROM range({N_ROWS}) t(i)",
     "networks": "SELECT i * 8000 lo, i * 8000 + 6000 + hash(i) % 2000 hi, 'net' || i network"
     f" FROM range({N_RANGES}) t(i) ORDER BY hash(i, 11)",
 }
