@@ -257,6 +257,41 @@ passes_type_on (const GstRowNode *node)
       (node->own_type == TEXT || (node->own_type == TIMESTAMP && node->type == DATE));
 }
 
+static void
+lend_type (const GstRowNode *operand, GstRowNode *column)
+{
+  while (gst_row_node_is_cast (operand))
+    operand = operand->operand;
+  if (operand->kind == GST_ROW_NODE_COLUMN && operand->side == column->side &&
+      g_str_equal (operand->text, column->text))
+    column->type = operand->type;
+}
+
+/* In "x is null or day <= x", a blank x is null to the comparison, and so must be to the
+ * test. */
+static void
+type_null_tests (const GstRowNode *alternatives)
+{
+  const GstRowNode *comparison = NULL;
+
+  for (const GstRowNode *test = alternatives->operand; test != NULL; test = test->next) {
+    if (test->kind == GST_ROW_NODE_IS_NULL)
+      continue;
+    if (comparison != NULL || test->kind < GST_ROW_NODE_LESS ||
+        test->kind > GST_ROW_NODE_GREATER_OR_EQUAL)
+      return;
+    comparison = test;
+  }
+  for (const GstRowNode *test = alternatives->operand; test != NULL && comparison != NULL;
+       test = test->next) {
+    if (test == comparison || test->operand->kind != GST_ROW_NODE_COLUMN ||
+        test->operand->type != TEXT)
+      continue;
+    lend_type (comparison->operand, test->operand);
+    lend_type (comparison->operand->next, test->operand);
+  }
+}
+
 static gboolean
 assign (
     const GstRowExpression *self, GstRowNode *node, GstRowNodeType type, GError **error)
@@ -296,6 +331,8 @@ assign (
     node->has_zone |=
         wanted == TIMESTAMP && operand->own_type == TEXT && operand->operand != NULL;
   }
+  if (node->kind == GST_ROW_NODE_OR)
+    type_null_tests (node);
   return TRUE;
 }
 

@@ -44,10 +44,10 @@ ends_item (const GstRowToken *token)
 }
 
 static gboolean
-has_name (const GstRowToken *tokens, const char *name, const GstRowToken *except)
+has_name (const GstRowToken *tokens, const char *name)
 {
   for (const GstRowToken *at = tokens; at->kind != GST_ROW_TOKEN_END; at++)
-    if (at != except && is_name (at) && g_ascii_strcasecmp (at->text, name) == 0)
+    if (is_name (at) && g_ascii_strcasecmp (at->text, name) == 0)
       return TRUE;
   return FALSE;
 }
@@ -60,8 +60,7 @@ needs_join_to_select (const GstRowToken *select, const GstRowToken *where)
       return TRUE;
   for (const GstRowToken *at = select; at->kind != GST_ROW_TOKEN_END; at++)
     if (is_side (at) || (gst_row_token_is (at, "*") && ends_item (at + 1)) ||
-        (gst_row_token_is (at, "as") && is_name (at + 1) &&
-            has_name (where, at[1].text, NULL) && !has_name (select, at[1].text, at + 1)))
+        (gst_row_token_is (at, "as") && is_name (at + 1) && has_name (where, at[1].text)))
       return TRUE;
   return FALSE;
 }

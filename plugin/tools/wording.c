@@ -39,6 +39,10 @@ find_scope (const Request *request, const GError *error, const Node *node)
     return SCOPE_INPUTS;
   if (node->scope != SCOPE_OPERATION)
     return node->scope;
+  /* A condition's bad value may be of the other side than the row that is named. */
+  if (request_get (request, "condition") != NULL &&
+      g_error_matches (error, GST_ROW_ERROR, GST_ROW_ERROR_VALUE))
+    return SCOPE_INPUTS;
   if (request->inputs->len != 2 ||
       is_about_input (request, 0, error) == is_about_input (request, 1, error))
     return SCOPE_INPUTS;

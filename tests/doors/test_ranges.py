@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 N = 60_000
-OPEN = "number(left.x) >= right.lo and (number(right.hi) is null or number(left.x) <= right.hi)"
+OPEN = "number(left.x) >= right.lo and (right.hi is null or number(left.x) <= right.hi)"
 BETWEEN = "number(left.x) between right.lo and right.hi"
 
 
@@ -74,3 +74,29 @@ def test_messages(flags, status, part):
     write("right.csv", "k,t", ["a,7"])
     done = run(*flags)
     assert (done.returncode, part in done.stderr) == (status, True), done.stderr
+
+
+@pytest.mark.parametrize(("match", "chosen"), [("first", "0"), ("last", "{}")])
+def test_one_of_many_ranges_is_chosen_at_once(match, chosen):
+    """Listing them all would outlast the time-out."""
+    values = [str(n) for n in range(4 * N)]
+    write("left.csv", "x", values)
+    write("right.csv", "lo", values)
+    done = run("--condition", "number(left.x) >= right.lo", "--match", match, "--select", "lo")
+    assert done.stdout.split() == ["lo", *map(chosen.format, values)]
+
+
+def test_keys_come_in_order_from_the_disk():
+    write("left.csv", "k,x", (f"{n % 5},{n}" for n in range(5000)))
+    write("right.csv", "k,lo,hi", (f"{n % 4},{n},{n + 1}" for n in range(N)))
+    flags = ["--on=k", "--how=left", "--validate=none", "--condition", BETWEEN, "--select=k,x,lo"]
+    held, spilled = (run(*flags, "--memory-limit", size).stdout.split() for size in ("1G", "2M"))
+    keys = [line[0] for line in spilled[1:]]
+    assert (keys, sorted(spilled)) == (sorted(keys), sorted(held))
+    assert len(held) == 5001 and held != spilled
+
+
+def test_bounds_that_are_texts_warn_of_numbers():
+    write("left.csv", "x", ["9", "25"])
+    write("right.csv", "hi", ["30"])
+    assert 'compares "9" and "30" as text' in run("--condition", "left.x <= right.hi").stderr

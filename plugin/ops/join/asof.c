@@ -95,11 +95,16 @@ gst_row_asof_settle (
   if (!is_number && left->types[0] == GST_ROW_KEY_TYPE_NUMBER &&
       right->types[0] == GST_ROW_KEY_TYPE_NUMBER)
     return gst_row_fail (error, SETTINGS,
-        "{tolerance=%s} has a unit, but the as-of column holds numbers, such as %s.\n"
-        "Give it in the column's own unit, or set {asof-type=duration} if they are seconds.",
+        "{tolerance=%s} is not a plain number, but the as-of column holds numbers, such as %s.\n"
+        "Give it in the column's own unit and with a decimal point, or set {asof-type=duration} if they are seconds.",
         tolerance, left->scale.first_value);
+  if (is_number && left->scale.is_date != right->scale.is_date)
+    return gst_row_fail (error, SETTINGS,
+        "{tolerance=%s} could be days or seconds, since only one side starts with a date alone.\n"
+        "Give it a unit, as in 7d or 90s.",
+        tolerance);
   /* Dates differ by days. */
-  return (is_number && !(left->scale.is_date && right->scale.is_date)) ||
+  return (is_number && !left->scale.is_date) ||
       parse_measure (
           tolerance, is_number ? "d" : "", GST_ROW_KEY_TYPE_DURATION, &self->tolerance) ||
       fail_on_tolerance (tolerance, error);

@@ -17,6 +17,8 @@
  * passes. */
 #define MIN_ROWS_PER_KEY_FOR_PASSES 64
 
+#define SHOWN_ROWS 200
+
 static GstRowStep start (GstRowHash *self, GstRowJoiner *joiner, GError **error);
 
 /* Gives both inputs back the rows that were read. */
@@ -103,6 +105,8 @@ find_ranges (GstRowHash *self, GstRowJoiner *joiner)
                       *high = &bounds.by_start[!side].end;
     GstRowKeyer **companions = joiner->sides[side].keyer->companions;
 
+    if (low->keyer != NULL && low->keyer->types[0] == GST_ROW_KEY_TYPE_TEXT)
+      self->n_rows_to_show = SHOWN_ROWS;
     companions[0] = low->keyer;
     companions[1] = high->keyer;
     self->ranges[side] = (GstRowRangeSide){ { low->null_is_open, high->null_is_open },
@@ -130,7 +134,7 @@ choose_index (
     gst_row_keyer_set_follow_up (
         keyer, gst_row_packer_new (joiner->budget.limit, columns));
   if (joiner->is_asof) {
-    self->index->order = gst_row_ordered_index_new (NULL);
+    self->index->order = gst_row_ordered_index_new (NULL, GST_ROW_MATCH_ALL);
     self->rule.is_whole = joiner->condition == NULL;
     return TRUE;
   }
@@ -138,18 +142,23 @@ choose_index (
     find_ranges (self, joiner);
   if (!self->has_ranges)
     return TRUE;
-  self->index->order = gst_row_ordered_index_new (&self->ranges[self->build]);
+  self->index->order =
+      gst_row_ordered_index_new (&self->ranges[self->build], joiner->match);
   return gst_row_keyer_read (keyer, batch, error);
 }
 
+/* Rows from the disk come in key order. Passes keep that, but for the build rows that
+ * come alone. */
 static GstRowStep
 go_on_with_disk (GstRowHash *self, GstRowJoiner *joiner, GError **error)
 {
   const GstRowOrderedIndex *order = self->index->order;
+  const GstRowJoinSide *built = &joiner->sides[self->build];
 
   if (self->has_ranges &&
-      (joiner->sides[self->build].keyer->n_keys == 0 ||
-          order->n_items / MIN_ROWS_PER_KEY_FOR_PASSES > order->groups->len))
+      (built->keyer->n_keys == 0 ||
+          (order->n_items / MIN_ROWS_PER_KEY_FOR_PASSES > order->groups->len &&
+              !built->gives_matched && !built->gives_unmatched)))
     return go_on_in_passes (self, joiner, error);
   return go_on_by_sorting (self, joiner, error);
 }

@@ -73,11 +73,34 @@ set_follow_up (GstRowHash *self, const GstRowJoiner *joiner)
       self->search != NULL ? self->search : gst_row_index_lookup_new (self->index));
 }
 
+/* The index passes over the pairs whose texts order otherwise than their values, so the
+ * condition is shown some of all pairs, in order to warn of that. */
+static void
+show_sample_pairs (GstRowHash *self, GstRowJoiner *joiner)
+{
+  const GstRowBatch *head = self->index->head;
+  const GstRowRecord *pair[2];
+  gboolean passes;
+
+  for (guint row = 0; row < self->batch->n_rows && self->n_rows_to_show > 0;
+       row++, self->n_rows_to_show--) {
+    pair[self->probe] = &self->batch->records[row];
+    for (guint i = 0; i < head->n_rows; i++) {
+      g_autoptr (GError) error = NULL;
+
+      pair[self->build] = &head->records[i];
+      gst_row_condition_test (joiner->condition, pair, &passes, &error);
+    }
+  }
+}
+
 static gboolean
 look_up_batch (GstRowHash *self, GstRowJoiner *joiner, GError **error)
 {
   const GstRowKeyer *keyer = joiner->sides[self->probe].keyer;
 
+  if (self->n_rows_to_show > 0)
+    show_sample_pairs (self, joiner);
   if (self->rule.asof.is_settled != joiner->asof.is_settled)
     set_follow_up (self, joiner);
   g_clear_pointer (&self->found, gst_row_owner_unref);
@@ -253,7 +276,7 @@ count_passed (GstRowHash *self, GstRowJoiner *joiner, gboolean was_marked)
 
   joiner->surprises.n_blank_key_pairs += gst_row_joiner_is_blank_key (
       joiner, &joiner->sides[self->probe].keyer->keys[self->row]);
-  if (joiner->chooses)
+  if (joiner->chooses || !joiner->counts_keys)
     return;
   mark = &self->marks[self->last->number];
   was_many_to_many = (*mark & both) == both;
@@ -292,7 +315,7 @@ end_row (GstRowHash *self, GstRowJoiner *joiner, GError **error)
 {
   if (self->passes != NULL &&
       !gst_row_passes_note_row (self->passes, joiner->stats.sides[self->probe].n_read - 1,
-          self->has_row_passed))
+          &joiner->sides[self->probe].keyer->keys[self->row], self->has_row_passed))
     return TRUE;
   return !gst_row_joiner_wants (joiner, self->probe, self->has_row_passed) ||
       gst_row_joiner_settle (joiner, self->probe, &self->batch->records[self->row],

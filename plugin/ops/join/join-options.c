@@ -94,6 +94,10 @@ check_agreement (const GstRowJoinOptions *self, GError **error)
   if (!gst_row_join_options_have_key (self) && self->validate != GST_ROW_VALIDATE_NONE &&
       self->condition != NULL)
     return gst_row_fail (error, SETTINGS, "the join has no key for {validate} to check.");
+  if (n_sides_on == 1 &&
+      (self->side_key[GST_ROW_LEFT] != NULL || self->side_key[GST_ROW_RIGHT] != NULL))
+    return gst_row_fail (error, SETTINGS,
+        "only one side has a key.\nSet both {left-key} and {right-key}.");
   if (n_sides_on == 1 ||
       (!gst_row_join_options_have_key (self) &&
           !gst_row_join_options_get_kind (self)->has_no_key && self->condition == NULL &&

@@ -46,7 +46,7 @@ gst_row_range_read (
 }
 
 GstRowOrderedIndex *
-gst_row_ordered_index_new (const GstRowRangeSide *ranges)
+gst_row_ordered_index_new (const GstRowRangeSide *ranges, GstRowMatch match)
 {
   GstRowOrderedIndex *self = g_new0 (GstRowOrderedIndex, 1);
 
@@ -56,6 +56,7 @@ gst_row_ordered_index_new (const GstRowRangeSide *ranges)
   self->item_groups = g_array_new (FALSE, FALSE, sizeof (guint32));
   self->row_ends = g_array_new (FALSE, FALSE, sizeof (GstRowMeasure));
   self->has_ranges = ranges != NULL;
+  self->match = match;
   if (ranges != NULL)
     self->side = *ranges;
   return self;
@@ -69,6 +70,8 @@ gst_row_ordered_index_free (GstRowOrderedIndex *self)
   g_clear_pointer (&self->added, g_array_unref);
   g_clear_pointer (&self->item_groups, g_array_unref);
   g_clear_pointer (&self->row_ends, g_array_unref);
+  for (guint level = 0; level < self->n_levels; level++)
+    g_free (self->choices[level]);
   g_clear_pointer (&self->samples, gst_row_owner_unref);
   g_clear_pointer (&self->tree, gst_row_owner_unref);
   g_free (self);
@@ -113,6 +116,7 @@ gst_row_ordered_index_add (GstRowOrderedIndex *self, const GstRowHeldRows *rows,
     if (self->has_ranges) {
       gst_row_range_read (&range, &self->side, keyer, row);
       g_array_append_val (self->row_ends, range.end);
+      self->match = range.is_rough ? GST_ROW_MATCH_ALL : self->match;
     } else if (keyer->companions[0]->keys[row].is_skipped) {
       continue;
     } else {
@@ -135,6 +139,7 @@ gst_row_ordered_index_measure (const GstRowOrderedIndex *self)
   gsize item_size = sizeof (GstRowItem) + sizeof (guint32) +
       (self->has_ranges ? sizeof (GstRowItem) + 4 * sizeof (GstRowMeasure) : 0);
 
+  item_size += self->match != GST_ROW_MATCH_ALL ? sizeof (GstRowChoice) : 0;
   return gst_row_key_table_measure (&self->keys) +
       self->groups->len * sizeof (GstRowItemGroup) + self->n_items * item_size;
 }
@@ -287,6 +292,35 @@ make_tree (GstRowOrderedIndex *self)
   }
 }
 
+static void
+stack_choices (GstRowOrderedIndex *self)
+{
+  gsize count = self->n_items;
+
+  self->choices[0] = g_new (GstRowChoice, count);
+  for (gsize i = 0; i < count; i++) {
+    guint32 number = gst_row_item_entry (&self->items[i])->number;
+
+    self->choices[0][i] = (GstRowChoice){ self->ends[0][i], i,
+      self->match == GST_ROW_MATCH_FIRST ? number : G_MAXUINT32 - 1 - number };
+  }
+  for (guint level = 1; level < self->n_levels; level++) {
+    self->choices[level] = g_new (GstRowChoice, ((count - 1) >> GST_ROW_FANOUT_BITS) + 1);
+    for (gsize i = 0; i < count; i++) {
+      const GstRowChoice *below = &self->choices[level - 1][i];
+      GstRowChoice *block = &self->choices[level][i >> GST_ROW_FANOUT_BITS];
+      gboolean is_first = i % (1 << GST_ROW_FANOUT_BITS) == 0;
+      GstRowMeasure least_end =
+          is_first ? below->least_end : MIN (block->least_end, below->least_end);
+
+      if (is_first || below->rank < block->rank)
+        *block = *below;
+      block->least_end = least_end;
+    }
+    count = ((count - 1) >> GST_ROW_FANOUT_BITS) + 1;
+  }
+}
+
 gboolean
 gst_row_ordered_index_finish (
     GstRowOrderedIndex *self, GCancellable *cancellable, GError **error)
@@ -301,5 +335,7 @@ gst_row_ordered_index_finish (
         &self->samples, self->items[i].digits, sizeof self->items->digits);
   if (self->has_ranges)
     make_tree (self);
+  if (self->match != GST_ROW_MATCH_ALL)
+    stack_choices (self);
   return TRUE;
 }

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "ops/join/held-rows.h"
+#include "ops/join/join-options.h"
 #include "row/key-table.h"
 #include "spill/radix-sort.h"
 
@@ -37,6 +38,13 @@ typedef struct {
 #define GST_ROW_FANOUT_BITS 3
 #define GST_ROW_MAX_LEVELS 12
 
+/* What lets a search choose from a block of ranges without a look at each. */
+typedef struct {
+  GstRowMeasure least_end;
+  guint32 item; /* that match prefers */
+  guint32 rank; /* of that item: the lowest is preferred */
+} GstRowChoice;
+
 typedef struct {
   GstRowKeyTable keys;
   GArray *groups;    /* by the number of the key */
@@ -50,9 +58,12 @@ typedef struct {
   GstRowMeasure *ends[GST_ROW_MAX_LEVELS];
   GstRowMeasure *reaches; /* the greatest end in the group, up to each item */
   guint n_levels;
+  /* For match, unless a range is rough: the same levels. */
+  GstRowChoice *choices[GST_ROW_MAX_LEVELS];
 
   /*< private >*/
   GstRowRangeSide side;
+  GstRowMatch match;   /* all, once a range is rough */
   GArray *added;       /* the items */
   GstRowBlock *tree;   /* holds what is searched for ranges, on huge pages */
   GArray *item_groups; /* until it is finished, as is the next */
@@ -60,7 +71,8 @@ typedef struct {
 } GstRowOrderedIndex;
 
 /* @ranges is NULL for an as-of join. */
-GstRowOrderedIndex *gst_row_ordered_index_new (const GstRowRangeSide *ranges);
+GstRowOrderedIndex *gst_row_ordered_index_new (
+    const GstRowRangeSide *ranges, GstRowMatch match);
 void gst_row_ordered_index_free (GstRowOrderedIndex *self);
 
 /* Adds and numbers the @rows that @keyer has just read. */

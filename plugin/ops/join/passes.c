@@ -4,16 +4,19 @@
 #include "spill/spool.h"
 
 /* What an index needs for a row beside its packed bytes, at most. */
-#define ROW_OVERHEAD 144
+#define ROW_OVERHEAD 176
 
 typedef struct {
   GstRowSpoolCursor start;
   guint64 n_blocks;
+  GstRowBlock *first; /* its first row, packed with its key */
 } Part;
 
 struct _GstRowPasses {
   GstRowSide build;
   GstRowSpool *spools[2];
+  gboolean is_by_key;
+  guint64 n_done;  /* the first probe rows, which can have no more partners */
   guint8 *matched; /* a bit for each probe row */
   GArray *parts;   /* of the build side, that are still to come */
 };
@@ -51,8 +54,15 @@ replace_input (GstRowJoinSide *side, GstRowSpool *spool, Part part)
   stream->spool = spool;
   stream->schema = gst_row_schema_ref (side->schema);
   stream->rest = part;
+  side->sorting_keyer = NULL;
   gst_row_stream_free (side->input);
   side->input = &stream->parent;
+}
+
+static void
+clear_part (gpointer part)
+{
+  g_clear_pointer (&((Part *) part)->first, gst_row_owner_unref);
 }
 
 void
@@ -88,35 +98,50 @@ spool_side (GstRowPasses *self, GstRowJoiner *joiner, GstRowSide side, guint64 *
   }
 }
 
+static GstRowBlock *
+pack_first_row (GstRowKeyer *keyer, const GstRowBatch *batch, GError **error)
+{
+  GstRowPacked plan;
+  GstRowBlock *packed;
+
+  if (!gst_row_keyer_read (keyer, batch, error) ||
+      !gst_row_keyer_check_rows (keyer, error))
+    return NULL;
+  plan = gst_row_packed_plan (batch->records, keyer->keys);
+  packed = gst_row_block_new (gst_row_packed_size (&plan));
+  gst_row_packed_write ((GstRowPacked *) packed->data, plan, batch->records, keyer->keys);
+  return packed;
+}
+
 /* A part takes half the budget, since rows of the last may still be on their way out. */
 static gboolean
 cut_parts (GstRowPasses *self, const GstRowJoiner *joiner, GError **error)
 {
+  const GstRowJoinSide *side = &joiner->sides[self->build];
   GstRowSpoolCursor cursor = { 0 };
-  Part part = { 0 };
-  guint64 size = 0;
+  guint64 size = G_MAXUINT64;
 
-  for (;;) {
-    g_autoptr (GstRowBatch) batch = gst_row_spool_read (
-        self->spools[self->build], &cursor, joiner->sides[self->build].schema, error);
+  while (!g_cancellable_set_error_if_cancelled (joiner->cancellable, error)) {
+    Part part = { cursor };
+    g_autoptr (GstRowBatch) batch =
+        gst_row_spool_read (self->spools[self->build], &cursor, side->schema, error);
 
-    if (*error != NULL ||
-        g_cancellable_set_error_if_cancelled (joiner->cancellable, error))
-      return FALSE;
-    for (guint row = 0; batch != NULL && row < batch->n_rows; row++) {
+    if (batch == NULL)
+      return *error == NULL;
+    if (size >= joiner->budget.limit / 2) {
+      if ((part.first = pack_first_row (side->keyer, batch, error)) == NULL)
+        return FALSE;
+      g_array_append_val (self->parts, part);
+      size = 0;
+    }
+    g_array_index (self->parts, Part, self->parts->len - 1).n_blocks++;
+    for (guint row = 0; row < batch->n_rows; row++) {
       GstRowPacked plan = gst_row_packed_plan (&batch->records[row], NULL);
 
       size += gst_row_packed_size (&plan) + ROW_OVERHEAD;
     }
-    part.n_blocks += batch != NULL;
-    if (part.n_blocks > 0 && (batch == NULL || size >= joiner->budget.limit / 2)) {
-      g_array_append_val (self->parts, part);
-      part = (Part){ cursor };
-      size = 0;
-    }
-    if (batch == NULL)
-      return TRUE;
   }
+  return FALSE;
 }
 
 GstRowPasses *
@@ -127,6 +152,10 @@ gst_row_passes_new (GstRowJoiner *joiner, GstRowSide build, GError **error)
 
   self->build = build;
   self->parts = g_array_new (FALSE, FALSE, sizeof (Part));
+  g_array_set_clear_func (self->parts, clear_part);
+  self->is_by_key = joiner->sides[build].keyer->n_keys > 0 && !joiner->chooses;
+  if (self->is_by_key)
+    gst_row_joiner_sort_inputs (joiner);
   if (!spool_side (self, joiner, build, &n_rows, error) ||
       !spool_side (self, joiner, !build, &n_rows, error) ||
       !cut_parts (self, joiner, error)) {
@@ -160,9 +189,23 @@ gst_row_passes_is_matched (const GstRowPasses *self, guint64 row)
   return self->matched[row / 8] >> row % 8 & 1;
 }
 
+static gboolean
+precedes_next_part (const GstRowPasses *self, const GstRowKey *key)
+{
+  GstRowKey first = gst_row_packed_key (
+      (const GstRowPacked *) g_array_index (self->parts, Part, 0).first->data);
+
+  return self->is_by_key && gst_row_key_compare (key, &first) < 0;
+}
+
 gboolean
-gst_row_passes_note_row (GstRowPasses *self, guint64 row, gboolean is_matched)
+gst_row_passes_note_row (
+    GstRowPasses *self, guint64 row, const GstRowKey *key, gboolean is_matched)
 {
   self->matched[row / 8] |= is_matched << row % 8;
-  return gst_row_passes_is_last (self);
+  if (row < self->n_done ||
+      (!gst_row_passes_is_last (self) && !precedes_next_part (self, key)))
+    return FALSE;
+  self->n_done = row + 1;
+  return TRUE;
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* For a build side that is held a part at a time: keeps both inputs on disk, and
- * remembers which probe rows have a partner. The parts come in the order in which match
- * prefers them. */
+ * remembers which probe rows have a partner. The parts come in the order of the key, or
+ * else in that which match prefers. */
 #pragma once
 
 #include "ops/join/joiner.h"
@@ -19,5 +19,7 @@ void gst_row_passes_next (GstRowPasses *self, GstRowJoiner *joiner);
 
 gboolean gst_row_passes_is_matched (const GstRowPasses *self, guint64 row);
 
-/* After a probe row's partners in this pass. Returns whether it can have no more. */
-gboolean gst_row_passes_note_row (GstRowPasses *self, guint64 row, gboolean is_matched);
+/* After a probe row's partners in this pass. Returns TRUE once, when it can have no more.
+ */
+gboolean gst_row_passes_note_row (
+    GstRowPasses *self, guint64 row, const GstRowKey *key, gboolean is_matched);

@@ -145,6 +145,36 @@ gst_row_search_walk (GstRowSearchCursor *self)
 
 /* Ranges */
 
+/* Lists only the candidate that match prefers. A block whose ranges all pass is taken as
+ * one. */
+static void
+choose_range (const GstRowOrderedIndex *order, const List *list, const GstRowRange *range,
+    GstRowBlock **candidates)
+{
+  GstRowChoice best = { .rank = G_MAXUINT32 };
+  gsize next = list->position;
+  guint level = 0;
+
+  while (next << (level * GST_ROW_FANOUT_BITS) > list->group->start) {
+    const GstRowChoice *block = &order->choices[level][next - 1];
+
+    if (order->ends[level][next - 1] >= range->start && block->rank < best.rank) {
+      if (block->least_end < range->start || block->item < list->group->start) {
+        level--;
+        next *= FANOUT;
+        continue;
+      }
+      best = *block;
+    }
+    if (--next > 0 && level == 0 && order->reaches[next - 1] < range->start)
+      break;
+    for (; next > 0 && next % FANOUT == 0; next /= FANOUT)
+      level++;
+  }
+  if (best.rank != G_MAXUINT32)
+    add_candidate (candidates, &order->items[best.item], TRUE);
+}
+
 /* Goes down from the last item that starts early enough, and steps over each block of
  * items that all end too early. Returns FALSE once @candidates has more than @most bytes.
  */
@@ -156,6 +186,10 @@ list_ranges (const Search *self, const List *list, const GstRowRange *range,
   gsize next = list->position; /* the block after the one to look at */
   guint level = 0;
 
+  if (order->choices[0] != NULL && self->rule.is_whole && !range->is_rough) {
+    choose_range (order, list, range, candidates);
+    return TRUE;
+  }
   while (next << (level * GST_ROW_FANOUT_BITS) > list->group->start) {
     if (order->ends[level][next - 1] >= range->start) {
       if (level > 0) {

@@ -45,12 +45,14 @@ append_measures (const GstRowKeyer *keyer, GstRowBlock **array, GstRowBlock **by
 static gboolean
 add_rows (Sort *self, const GstRowBatch *batch, GCancellable *cancellable, GError **error)
 {
+  const GstRowKeyer *measure = self->keyer->companions[0];
   g_autoptr (GstRowBlock) array = gst_row_block_new (0);
   g_autoptr (GstRowBlock) bytes = gst_row_block_new (0);
 
   return gst_row_sorter_add (self->sorter, batch->records,
-      self->keyer->companions[0] != NULL ? append_measures (self->keyer, &array, &bytes)
-                                         : self->keyer->keys,
+      measure != NULL && measure->scale.is_used
+          ? append_measures (self->keyer, &array, &bytes)
+          : self->keyer->keys,
       batch->n_rows, cancellable, error);
 }
 
