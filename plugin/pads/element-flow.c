@@ -24,6 +24,20 @@ gst_row_element_has_ended_well (GstRowElement *self)
   return g_atomic_int_get (&gst_row_element_get_private (self)->is_sink_at_end);
 }
 
+void
+gst_row_element_set_task_state (GstRowElement *self, GstTaskState state)
+{
+  GstRowElementPrivate *priv = gst_row_element_get_private (self);
+
+  if (priv->task == NULL)
+    return;
+  GST_OBJECT_LOCK (self);
+  if (!priv->has_task_ended)
+    gst_task_set_state (priv->task, state);
+  priv->has_task_ended |= state == GST_TASK_STOPPED;
+  GST_OBJECT_UNLOCK (self);
+}
+
 /* An @error of the element's own comes before those that it met further ahead. */
 static void
 post_held_errors (GstRowElementPrivate *priv, const GError *error)
@@ -49,8 +63,7 @@ conclude (GstRowElement *self, const GError *error)
   GstRowElementPrivate *priv = gst_row_element_get_private (self);
 
   /* Not a pause, which would revive a task that is being joined. */
-  if (priv->task != NULL)
-    gst_task_stop (priv->task);
+  gst_row_element_set_task_state (self, GST_TASK_STOPPED);
   post_held_errors (priv, error);
   if (!g_atomic_int_compare_and_exchange (&priv->is_over, FALSE, TRUE) ||
       is_cancellation (error))
@@ -265,7 +278,7 @@ gst_row_element_loop (gpointer element)
   GstRowElementPrivate *priv = gst_row_element_get_private (self);
 
   if (g_atomic_int_get (&priv->is_over))
-    gst_task_stop (priv->task);
+    gst_row_element_set_task_state (self, GST_TASK_STOPPED);
   else if (priv->target != NULL)
     write_target (self);
   else

@@ -127,6 +127,7 @@ end_run (GstRowElement *self)
   g_rec_mutex_unlock (&priv->flow_lock);
 
   GST_OBJECT_LOCK (self);
+  priv->has_task_ended = FALSE;
   g_clear_object (&priv->cancellable);
   g_clear_pointer (&priv->inlets, g_ptr_array_unref);
   g_clear_pointer (&priv->asides, g_ptr_array_unref);
@@ -216,10 +217,10 @@ change_state (GstElement *element, GstStateChange transition)
   /* A bin forgets which sinks have ended whenever it starts to play. */
   if (transition == GST_STATE_CHANGE_PAUSED_TO_PLAYING)
     gst_row_element_announce_end (self);
-  if (priv->task != NULL && transition == GST_STATE_CHANGE_PAUSED_TO_PLAYING)
-    gst_task_start (priv->task);
-  if (priv->task != NULL && transition == GST_STATE_CHANGE_PLAYING_TO_PAUSED)
-    gst_task_pause (priv->task);
+  if (transition == GST_STATE_CHANGE_PAUSED_TO_PLAYING)
+    gst_row_element_set_task_state (self, GST_TASK_STARTED);
+  if (transition == GST_STATE_CHANGE_PLAYING_TO_PAUSED)
+    gst_row_element_set_task_state (self, GST_TASK_PAUSED);
   if ((priv->task != NULL || is_sink) &&
       GST_STATE_TRANSITION_NEXT (transition) == GST_STATE_PAUSED)
     return GST_STATE_CHANGE_NO_PREROLL;

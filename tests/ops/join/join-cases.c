@@ -184,6 +184,7 @@ static const char *const joins[] = { "mergejoin", "hashjoin", "hashjoin build=le
 static void
 keep_warning (GstBus *bus, GstMessage *message, gpointer warning)
 {
+  g_clear_error (warning);
   gst_message_parse_warning (message, warning, NULL);
 }
 
