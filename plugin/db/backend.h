@@ -108,7 +108,7 @@ struct _GstRowDb {
   char *uri;
   gboolean may_create;
   const char *in_order; /* what ends a SELECT that is to keep a table's order, or NULL */
-  GstRowDbPool *pool; /* which gets it after its last user, or NULL */
+  GstRowDbPool *pool;   /* which gets it after its last user, or NULL */
 };
 
 struct _GstRowDbLoad {

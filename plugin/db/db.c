@@ -59,7 +59,8 @@ find_class (const char *uri, GError **error)
 }
 
 static GstRowDb *
-open_db (const char *uri, GstRowDbAddress address, GCancellable *cancellable, GError **error)
+open_db (
+    const char *uri, GstRowDbAddress address, GCancellable *cancellable, GError **error)
 {
   const GstRowDbClass *klass = find_class (uri, error);
   g_autofree char *bare = NULL, *password = NULL;
@@ -77,8 +78,7 @@ open_db (const char *uri, GstRowDbAddress address, GCancellable *cancellable, GE
   self->may_create = address.may_create;
   address.uri = bare;
   address.password = password;
-  if (!klass->connect (
-          self, &address, cancellable, error))
+  if (!klass->connect (self, &address, cancellable, error))
     return NULL;
   return g_steal_pointer (&self);
 }

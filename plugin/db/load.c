@@ -35,8 +35,8 @@ gst_row_db_load_begin (GstRowDb *db, const GstRowDbTable *table, GstRowIfExists 
 
   self->db = gst_row_db_ref (db);
   self->table = (GstRowDbTable){ g_strdup (table->schema), g_strdup (table->name) };
-  self->staging =
-      (GstRowDbTable){ self->table.schema, g_strconcat (GST_ROW_DB_STAGING_PREFIX, id, NULL) };
+  self->staging = (GstRowDbTable){ self->table.schema,
+    g_strconcat (GST_ROW_DB_STAGING_PREFIX, id, NULL) };
   self->columns = gst_row_schema_new (FALSE);
 
   if (!inspect_table (self, if_exists, cancellable, error) ||

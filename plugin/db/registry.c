@@ -31,7 +31,8 @@ static const struct {
       "JOIN pg_namespace AS n ON n.oid = relnamespace WHERE nspname =",
       /* To a user who may not read the registry, there is none. */
       "AND (relname <> '" TABLE_NAME "' OR has_schema_privilege(n.oid, 'USAGE') "
-      "AND has_table_privilege(c.oid, 'SELECT'))", "DELETE FROM", "WHERE" },
+      "AND has_table_privilege(c.oid, 'SELECT'))",
+      "DELETE FROM", "WHERE" },
   [GST_ROW_DB_DUCKDB] = { "CREATE SCHEMA", STANDARD_COLUMNS,
       "SELECT table_name, table_comment FROM information_schema.tables "
       "WHERE table_catalog = current_database() AND table_schema COLLATE nocase =",

@@ -119,7 +119,8 @@ search (Search *self, const GstRowNode *node)
   }
   self->n_tests++;
   if (!(node->kind == GST_ROW_NODE_OR ? read_alternatives : read_comparison) (
-          node, &found))
+          node, &found) ||
+      found.operands[0] == NULL)
     return;
   held = &self->by_start[found.operands[0]->sides >> 1];
   if (held->operands[0] == NULL || (is_text (held) && !is_text (&found)))

@@ -1,15 +1,16 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The comparisons of a join's condition that an index can answer. Each side has a start and an
- * end, and a pair can pass only if each side's start is at most the other side's end. A point
- * has the same start and end. */
+/* The comparisons of a join's condition that an index can answer. Each side has a start
+ * and an end, and a pair can pass only if each side's start is at most the other side's
+ * end. A point has the same start and end. */
 #pragma once
 
 #include "expr/condition.h"
 #include "row/keyer.h"
 
 typedef struct {
-  /* Makes one key of each of its side's rows. It warns of nothing, and a value that cannot be
-   * read or computed gives a misfit instead of an error. NULL if there is no such bound. */
+  /* Makes one key of each of its side's rows. It warns of nothing, and a value that
+   * cannot be read or computed gives a misfit instead of an error. NULL if there is no
+   * such bound. */
   GstRowKeyer *keyer;
   /* The comparison is "... is null or ...". Otherwise a null fails it. */
   gboolean null_is_open;
@@ -27,6 +28,7 @@ typedef struct {
   gboolean is_whole;
 } GstRowBounds;
 
-/* For a condition that is bound to both sides. FALSE if it has no such comparison. The caller
- * frees the keyers. */
-gboolean gst_row_condition_find_bounds (const GstRowCondition *self, GstRowBounds *bounds);
+/* For a condition that is bound to both sides. FALSE if it has no such comparison. The
+ * caller frees the keyers. */
+gboolean gst_row_condition_find_bounds (
+    const GstRowCondition *self, GstRowBounds *bounds);

@@ -82,6 +82,7 @@ find_sum_types (const GstRowNode *node, GstRowNodeType types[2])
   gboolean subtracts = node->kind == GST_ROW_NODE_SUBTRACT;
   GstRowNodeType common = find_common_type (node->operand);
 
+  g_assert (operands[1] != NULL);
   types[0] = types[1] = NUMBER;
   if (subtracts && gst_row_node_type_is_time (common) &&
       (operands[1]->own_type != NUMBER || operands[1]->may_be_time)) {
@@ -189,7 +190,7 @@ infer (GstRowNode *node)
     node->sides = node->side != GST_ROW_NO_SIDE ? 1U << node->side : GST_ROW_BOTH_SIDES;
   for (const GstRowNode *operand = node->operand; operand; operand = operand->next)
     node->sides |= operand->sides;
-  if (is_sum (node))
+  if (is_sum (node) && node->operand != NULL)
     infer_sum (node);
 }
 

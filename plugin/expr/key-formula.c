@@ -106,7 +106,8 @@ parse_item (GstRowLexer *lexer, const GstRowNotation *notation, GPtrArray *formu
     g_ptr_array_add (formulas, NULL);
     return g_strdup (first->text);
   }
-  if ((expression = gst_row_expression_read (lexer, 1, error)) == NULL)
+  expression = gst_row_expression_read (lexer, 1, error);
+  if (expression == NULL)
     return NULL;
   if (!gst_row_token_ends_item (lexer->token)) {
     gst_row_lexer_fail_expected (

@@ -20,8 +20,8 @@ typedef struct {
   GstRowJob *job;
   GstTask *task;
   gboolean has_task_ended; /* object lock, always */
-  gint is_over;        /* atomic; the end or an error has been passed on */
-  gint is_sink_at_end; /* atomic */
+  gint is_over;            /* atomic; the end or an error has been passed on */
+  gint is_sink_at_end;     /* atomic */
 
   GRecMutex flow_lock; /* held while a request is served; guards what follows */
   GstRowStream *rows;
@@ -47,8 +47,8 @@ void gst_row_element_announce_end (GstRowElement *self);
 GstFlowReturn gst_row_element_get_range (
     GstPad *pad, GstObject *parent, guint64 offset, guint size, GstBuffer **buffer);
 
-/* Sets the state of the task, if there is one that has not been stopped. Starting a stopped one
- * again would leak its pool. */
+/* Sets the state of the task, if there is one that has not been stopped. Starting a
+ * stopped one again would leak its pool. */
 void gst_row_element_set_task_state (GstRowElement *self, GstTaskState state);
 
 /* One turn of the task, which holds the flow lock. */

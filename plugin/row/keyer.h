@@ -62,9 +62,9 @@ struct _GstRowKeyer {
    * first one that is respelled gives a warning. */
   gboolean compares_numbers_as_text;
   GstRowWarnings warnings;
-  GstRowLearned *learned; /* with a column for each key, and then the formulas' */
-  guint n_conventions;
+  GstRowLearned *learned;       /* with a column for each key, and then the formulas' */
   GstRowComputedPart *computed; /* NULL if all parts are columns */
+  guint n_conventions;          /* in learned */
   /* For a bound of a condition: no row is bad. What cannot be read or computed is a
    * misfit, and so is a JSON number as text. */
   gboolean is_bound;
@@ -79,8 +79,8 @@ struct _GstRowKeyer {
    * error waits here, so that a row that is never used fails nothing. */
   GstRowKey *keys;
   guint n_good_rows;
-  GError *error;
   gboolean has_skipped; /* some of these keys are skipped */
+  GError *error;
 
   /*< private >*/
   GstRowSchema *schema;

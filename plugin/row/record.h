@@ -115,8 +115,8 @@ gst_row_record_cell (const GstRowRecord *self, guint index)
   return cell;
 }
 
-/* Starts to load a record that was kept in a table or a sorter, and so may lie anywhere. A line
- * that is still among its neighbours has no size. */
+/* Starts to load a record that was kept in a table or a sorter, and so may lie anywhere.
+ * A line that is still among its neighbours has no size. */
 static inline void
 gst_row_record_prefetch (const GstRowRecord *self)
 {

@@ -321,6 +321,7 @@ Plan *
 plan_new (const Request *request, GError **error)
 {
   g_autoptr (Plan) self = NULL;
+  const Request *step = request;
   Node *result = NULL;
 
   if (!locations_check (request, error))
@@ -331,9 +332,10 @@ plan_new (const Request *request, GError **error)
   self->steps = g_ptr_array_new ();
   self->sources = g_ptr_array_new_with_free_func (node_free);
   self->sinks = g_ptr_array_new_with_free_func (node_free);
-  for (const Request *step = request; step != NULL; step = step->next)
+  do {
     if ((result = add_step (self, step, result, error)) == NULL)
       return NULL;
+  } while ((step = step->next) != NULL);
   add_sinks (self, request);
   share_databases (self);
 

@@ -23,7 +23,7 @@ static const struct {
   { "min", SECOND * 60 },
   { "s", SECOND },
   { "h", SECOND * 3600 },
-  { "d", SECOND * GST_ROW_SECONDS_A_DAY },
+  { "d", SECOND *GST_ROW_SECONDS_A_DAY },
 };
 
 typedef struct {
@@ -65,9 +65,11 @@ take_clock (GstRowCursor *cursor, Amount amount, __int128_t *sum)
 {
   __int128_t unit = 3600 * SECOND;
 
-  for (; unit > SECOND && amount.scale == 1 && gst_row_cursor_take (cursor, ":"); unit /= 60) {
+  for (; unit > SECOND && amount.scale == 1 && gst_row_cursor_take (cursor, ":");
+       unit /= 60) {
     add_amount (sum, &amount, unit);
-    if (gst_row_cursor_count_digits (cursor) != 2 || !take_amount (cursor, &amount) || amount.whole >= 60)
+    if (gst_row_cursor_count_digits (cursor) != 2 || !take_amount (cursor, &amount) ||
+        amount.whole >= 60)
       return FALSE;
   }
   /* 1:02.5 could as well be minutes and seconds. */
@@ -103,11 +105,13 @@ take_duration (GstRowCursor *cursor, __int128_t *sum)
     return FALSE;
   if (gst_row_cursor_is_done (cursor))
     return add_amount (sum, &amount, SECOND);
-  return (*cursor->at == ':' ? take_clock : take_parts) (cursor, amount, sum) && gst_row_cursor_is_done (cursor);
+  return (*cursor->at == ':' ? take_clock : take_parts) (cursor, amount, sum) &&
+      gst_row_cursor_is_done (cursor);
 }
 
 gboolean
-gst_row_duration_parse (GstRowCell cell, char text[GST_ROW_SECONDS_SIZE], GstRowCell *seconds, GError **error)
+gst_row_duration_parse (
+    GstRowCell cell, char text[GST_ROW_SECONDS_SIZE], GstRowCell *seconds, GError **error)
 {
   GstRowCursor cursor = gst_row_cursor_make (cell);
   gboolean is_negative = gst_row_cursor_take_minus (&cursor);
@@ -116,13 +120,16 @@ gst_row_duration_parse (GstRowCell cell, char text[GST_ROW_SECONDS_SIZE], GstRow
   if (!take_duration (&cursor, &sum)) {
     g_autofree char *quoted = gst_row_cell_describe (cell);
 
-    gst_row_set_error (error, VALUE, "%s is not a duration.\nWrite one as 1:02:03.5, 500ms, 90s, 5min, 2h or 7d.", quoted);
+    gst_row_set_error (error, VALUE,
+        "%s is not a duration.\nWrite one as 1:02:03.5, 500ms, 90s, 5min, 2h or 7d.",
+        quoted);
     gst_row_error_add_value (error, cell.bytes, cell.size);
     return FALSE;
   }
   *seconds = (GstRowCell){ text,
-    g_snprintf (text, GST_ROW_SECONDS_SIZE, "%s%" G_GINT64_FORMAT ".%0*" G_GINT64_FORMAT, is_negative ? "-" : "",
-        (gint64) (sum / SECOND), GST_ROW_FIXED_DECIMALS, (gint64) (sum % SECOND)),
+    g_snprintf (text, GST_ROW_SECONDS_SIZE, "%s%" G_GINT64_FORMAT ".%0*" G_GINT64_FORMAT,
+        is_negative ? "-" : "", (gint64) (sum / SECOND), GST_ROW_FIXED_DECIMALS,
+        (gint64) (sum % SECOND)),
     GST_ROW_SPELLING_TEXT };
   return TRUE;
 }

@@ -4,7 +4,8 @@
 
 #include "base/cell.h"
 
-/* Seconds and other values are counted exactly in units of ten to the power of minus this. */
+/* Seconds and other values are counted exactly in units of ten to the power of minus
+ * this. */
 #define GST_ROW_FIXED_DECIMALS 17
 #define GST_ROW_FIXED_ONE ((__int128_t) 100000000000000000)
 
@@ -13,4 +14,5 @@
 
 /* Writes the duration's seconds to @text as a plain number, and sets *@seconds to that. A
  * number without a unit is seconds. @cell is trimmed and has no escapes. */
-gboolean gst_row_duration_parse (GstRowCell cell, char text[GST_ROW_SECONDS_SIZE], GstRowCell *seconds, GError **error);
+gboolean gst_row_duration_parse (GstRowCell cell, char text[GST_ROW_SECONDS_SIZE],
+    GstRowCell *seconds, GError **error);

@@ -90,7 +90,7 @@ def measure(part: str, folder: Path, rounds: int) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="tests/bench/run", description=__doc__)
     parser.add_argument("--only", action="append", choices=PARTS, help="one part of the page")
-    parser.add_argument("--rounds", type=int, default=5, help="runs of each command")
+    parser.add_argument("--rounds", type=int, default=3, help="runs of each command")
     parser.add_argument("--data", type=Path, default=PROJECT / ".cache/exports", help="3 GB")
     arguments = parser.parse_args()
 

@@ -39,9 +39,8 @@ class Workload:
 
 def rowjoin(work: Workload, paths: list[Path], *more: str) -> str:
     flags = ["--quiet", "--on", ",".join(work.keys), *more]
-    flags += {"merge": ["--sorted"], "hash": [], "disk": ["--memory-limit", SMALL_MEMORY]}[
-        work.method
-    ]
+    if work.method != "hash":
+        flags += ["--sorted"] if work.method == "merge" else ["--memory-limit", SMALL_MEMORY]
     if work.how != "inner":
         flags += ["--how", work.how]
     if work.shape == "number":

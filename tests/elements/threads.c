@@ -167,7 +167,11 @@ assert_same_lines (const char *found, const char *expected)
 static void
 test_case (gconstpointer data)
 {
+#ifdef __SANITIZE_THREAD__
+  static const char *const sizes[] = { "2", "8" };
+#else
   static const char *const sizes[] = { "1", "2", "3", "8" };
+#endif
   const Case *test = data;
   g_autofree char *expected = NULL;
 

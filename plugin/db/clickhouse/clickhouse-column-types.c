@@ -113,8 +113,10 @@ find_misfit (const Staged *staged, const char *base, char **misfit,
 gboolean
 gst_row_clickhouse_can_be_null (const char *base)
 {
-  return !g_regex_match_simple ("^(Array|Tuple|Map|Nested|Variant|Dynamic|JSON|Object|(Simple)?AggregateFunction|"
-      "(Multi)?(Point|LineString|Polygon)|Ring|Geometry)\\b", base, 0, 0);
+  return !g_regex_match_simple (
+      "^(Array|Tuple|Map|Nested|Variant|Dynamic|JSON|Object|(Simple)?AggregateFunction|"
+      "(Multi)?(Point|LineString|Polygon)|Ring|Geometry)\\b",
+      base, 0, 0);
 }
 
 /* What to try after @base. Old servers have only the last resort. */

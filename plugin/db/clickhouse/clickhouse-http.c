@@ -208,7 +208,9 @@ gst_row_clickhouse_receive (
     GstRowClickhouse *self, GCancellable *cancellable, GError **error)
 {
   gsize size = self->response->len;
-  int failure = self->spool != NULL ? gst_row_clickhouse_spool_take (self->spool, self->response) : 0;
+  int failure = self->spool != NULL
+      ? gst_row_clickhouse_spool_take (self->spool, self->response)
+      : 0;
 
   if (failure != 0)
     return gst_row_fail (error, DATABASE,
@@ -303,7 +305,8 @@ gst_row_clickhouse_fail (GstRowClickhouse *self, GError **error)
   long status = get_status (self);
   GstRowReason reason = find_reason (self->code);
 
-  if (cause != NULL && (status == 401 || status == 403) && reason != GST_ROW_REASON_DENIED)
+  if (cause != NULL && (status == 401 || status == 403) &&
+      reason != GST_ROW_REASON_DENIED)
     return gst_row_db_fail_connecting (db, cause, WAY_OUT_OF_LOGIN, error);
   if (cause != NULL) {
     gst_row_db_fail (db, cause, error);

@@ -84,7 +84,8 @@ start_rows (GstRowDbLoad *load, GCancellable *cancellable, GError **error)
   /* Without a header, current servers take a first row that looks like one for it. */
   g_string_printf (sql, "INSERT INTO %s FORMAT TabSeparatedWithNames\n", texts);
   for (guint i = 0; i < load->columns->n_columns; i++)
-    g_string_append_printf (sql, "c%u%c", i, i + 1 < load->columns->n_columns ? '\t' : '\n');
+    g_string_append_printf (
+        sql, "c%u%c", i, i + 1 < load->columns->n_columns ? '\t' : '\n');
   self->insert->size = 0;
   gst_row_block_append (&self->insert, sql->str, sql->len);
   self->insert_start = self->insert->size;
@@ -98,7 +99,8 @@ send_rows (GstRowDbLoad *load, GCancellable *cancellable, GError **error)
 
   if (self->insert->size == self->insert_start)
     return TRUE;
-  gst_row_clickhouse_post (self, self->insert->data, self->insert->size, GST_ROW_CLICKHOUSE_INSERT);
+  gst_row_clickhouse_post (
+      self, self->insert->data, self->insert->size, GST_ROW_CLICKHOUSE_INSERT);
   self->insert->size = self->insert_start;
   return gst_row_clickhouse_complete (self, cancellable, error);
 }
@@ -205,7 +207,8 @@ plan_column (GstRowDbLoad *load, guint index, GString *casts, GString *definitio
 
 /* Some settings make the server leave rows out without an error. */
 static gboolean
-check_count (GstRowDbLoad *load, const char *table, GCancellable *cancellable, GError **error)
+check_count (
+    GstRowDbLoad *load, const char *table, GCancellable *cancellable, GError **error)
 {
   g_autofree char *sql = g_strconcat ("SELECT count() FROM ", table, NULL);
   g_autoptr (GPtrArray) rows =
@@ -217,7 +220,8 @@ check_count (GstRowDbLoad *load, const char *table, GCancellable *cancellable, G
   count = rows->len > 0 ? g_ascii_strtoull (*(GStrv) rows->pdata[0], NULL, 10) : 0;
   return count == load->n_rows ||
       gst_row_fail (error, DATABASE,
-          "{input:%s}: the server has %" G_GUINT64_FORMAT " of the %" G_GUINT64_FORMAT " rows that were sent.\n"
+          "{input:%s}: the server has %" G_GUINT64_FORMAT " of the %" G_GUINT64_FORMAT
+          " rows that were sent.\n"
           "Check the settings of the URI and the user, and that the URI leads to one server.",
           load->db->name, count, load->n_rows);
 }
@@ -251,7 +255,8 @@ finish (GstRowDbLoad *load, GCancellable *cancellable, GError **error)
   }
   return gst_row_db_executef (db, cancellable, error, "CREATE TABLE %s (%s) " ENGINE,
              typed, definitions->str) &&
-      gst_row_db_execute (db, insert, cancellable, error) && check_count (load, typed, cancellable, error);
+      gst_row_db_execute (db, insert, cancellable, error) &&
+      check_count (load, typed, cancellable, error);
 }
 
 /* Old servers have comments only on columns, so the first one's stands for the table's.
@@ -275,8 +280,8 @@ comment (GstRowDbLoad *load, const char *text, GCancellable *cancellable, GError
 static gboolean
 is_unsupported (const GstRowClickhouse *self)
 {
-  return self->code == 1 /* UNSUPPORTED_METHOD */ || self->code == 48 /* NOT_IMPLEMENTED */ ||
-      self->code == 62 /* SYNTAX_ERROR */;
+  return self->code == 1 /* UNSUPPORTED_METHOD */ ||
+      self->code == 48 /* NOT_IMPLEMENTED */ || self->code == 62 /* SYNTAX_ERROR */;
 }
 
 /* Once begun it is not cancelled, which would leave it half done. */
@@ -296,7 +301,8 @@ commit (GstRowDbLoad *load, GCancellable *cancellable, GError **error)
   if (!load->replaces)
     return gst_row_db_executef (
         load->db, NULL, error, "RENAME TABLE %s TO %s", typed, table);
-  if (gst_row_db_executef (load->db, NULL, &failure, "EXCHANGE TABLES %s AND %s", typed, table))
+  if (gst_row_db_executef (
+          load->db, NULL, &failure, "EXCHANGE TABLES %s AND %s", typed, table))
     return TRUE;
   if (!is_unsupported (self)) {
     g_propagate_error (error, g_steal_pointer (&failure));

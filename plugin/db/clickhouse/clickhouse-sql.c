@@ -178,7 +178,7 @@ fold (const GstRowDb *db, const char *text)
 
   return g_strdup_printf ("if(isNull(%s), NULL, arrayStringConcat(arrayMap("
                           "rowjoin_letter -> transform(rowjoin_letter, "
-"extractAll('%s', '.'), splitByChar(',', '%s')), "
+                          "extractAll('%s', '.'), splitByChar(',', '%s')), "
                           "extractAll(ifNull(%s, ''), '(?s:.)'))))",
       text, from, to, text);
 }

@@ -84,7 +84,8 @@ open_session (GstRowDb *db, const GstRowDbAddress *address, GCancellable *cancel
 
   if (!gst_row_clickhouse_http_init (self, address, error))
     return FALSE;
-  self->may_set = execute (db, "SELECT timezone()" IN_ORDER " FORMAT TabSeparated", cancellable, &failure);
+  self->may_set = execute (
+      db, "SELECT timezone()" IN_ORDER " FORMAT TabSeparated", cancellable, &failure);
   if (self->may_set) {
     db->in_order = IN_ORDER;
   } else if (!gst_row_error_has_reason (failure, GST_ROW_REASON_DENIED)) {
@@ -192,7 +193,8 @@ fail_midway (GstRowClickhouse *self, GCancellable *cancellable, GError **error)
 }
 
 static gboolean
-receive_rows (GstRowClickhouse *self, GstRowBlock **out, GCancellable *cancellable, GError **error)
+receive_rows (
+    GstRowClickhouse *self, GstRowBlock **out, GCancellable *cancellable, GError **error)
 {
   const GString *response = self->response;
 

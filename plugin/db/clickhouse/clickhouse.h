@@ -18,7 +18,7 @@ typedef struct _GstRowClickhouseSpool GstRowClickhouseSpool;
 typedef struct {
   GstRowDb parent;
   gboolean is_in_utc; /* the server, and so a DateTime without a zone */
-  gboolean may_set; /* this user may change settings */
+  gboolean may_set;   /* this user may change settings */
 
   /* The request, of which there is one at a time. */
   CURLM *multi;
@@ -88,7 +88,8 @@ void gst_row_clickhouse_spool_release (GstRowClickhouseSpool *self);
 /* Whether what arrives now is to be put in the spool, which may be NULL. */
 gboolean gst_row_clickhouse_spool_is_sipping (const GstRowClickhouseSpool *self);
 /* Returns @size, or 0 on a failure. */
-gsize gst_row_clickhouse_spool_put (GstRowClickhouseSpool *self, const char *bytes, gsize size);
+gsize gst_row_clickhouse_spool_put (
+    GstRowClickhouseSpool *self, const char *bytes, gsize size);
 /* Appends some of what waits, if anything does. Returns an errno, or 0. */
 int gst_row_clickhouse_spool_take (GstRowClickhouseSpool *self, GString *response);
 

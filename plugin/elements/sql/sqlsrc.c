@@ -50,7 +50,8 @@ open_db (const Query *self, GCancellable *cancellable, GError **error)
   /* A query can change its session in any way, so it shares none. */
   if (self->table == NULL)
     return gst_row_db_connect_existing (self->uri, cancellable, error);
-  return gst_row_sql_connect (GST_ELEMENT (self->element), self->uri, FALSE, cancellable, error);
+  return gst_row_sql_connect (
+      GST_ELEMENT (self->element), self->uri, FALSE, cancellable, error);
 }
 
 static GstRowBatch *

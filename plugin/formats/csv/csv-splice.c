@@ -59,7 +59,8 @@ splice_rows (const GstRowView *view, guint n_runs, const GstRowRecord *parts,
   for (; row < n_rows; row++, parts += n_parts) {
     char *end;
 
-    for (guint i = 0; i < MIN (n_runs, MAX_UNROLLED_RUNS) && row + PREFETCHED_ROWS < n_rows; i++)
+    for (guint i = 0;
+         i < MIN (n_runs, MAX_UNROLLED_RUNS) && row + PREFETCHED_ROWS < n_rows; i++)
       gst_row_record_prefetch (&parts[PREFETCHED_ROWS * n_parts + runs[i].start.part]);
     end = splice_row (runs, n_runs, parts, delimiter, out, limit);
     if (G_UNLIKELY (end == NULL || end - out == n_columns))

@@ -111,9 +111,12 @@ append_advice (GString *out, const GstRowNoMatch *join, GStrv left, GStrv right)
   append_accent_advice (out, GST_ROW_LEFT, left, right);
   append_accent_advice (out, GST_ROW_RIGHT, right, left);
   if (is_asof (join))
-    g_string_append (out, "\nA partner has to lie in the {direction}, and within any {tolerance}.");
+    g_string_append (
+        out, "\nA partner has to lie in the {direction}, and within any {tolerance}.");
   if (join->has_condition)
-    g_string_append (out, join->n_keys == 0 && !is_asof (join) ? "\nNo pair passes {condition}." : "\nA pair also has to pass {condition}.");
+    g_string_append (out,
+        join->n_keys == 0 && !is_asof (join) ? "\nNo pair passes {condition}."
+                                             : "\nA pair also has to pass {condition}.");
 }
 
 GError *
@@ -128,8 +131,10 @@ gst_row_no_match_explain_samples (const GstRowNoMatch *join)
     append_keys (keys, "right keys:", right);
   }
   for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT && is_asof (join); side++)
-    g_string_append_printf (keys, "\n  first %s as-of value: %s", gst_row_side_name (side),
-        join->scales[side]->has_value ? join->scales[side]->first_value : "none, all are blank");
+    g_string_append_printf (keys, "\n  first %s as-of value: %s",
+        gst_row_side_name (side),
+        join->scales[side]->has_value ? join->scales[side]->first_value
+                                      : "none, all are blank");
   append_advice (advice, join, left, right);
   gst_row_set_error (&warning, FAILED, "no rows matched.%s", keys->str);
   gst_row_error_advise (&warning,
@@ -149,5 +154,6 @@ gst_row_no_match_explain (const GstRowJoiner *joiner)
   return gst_row_no_match_explain_samples (&(GstRowNoMatch){
       { (GStrv) joiner->stats.sides[GST_ROW_LEFT].sample_keys->pdata,
           (GStrv) joiner->stats.sides[GST_ROW_RIGHT].sample_keys->pdata },
-      &keyer->options, keyer->types, keyer->n_keys, joiner->condition != NULL, { scales[0], scales[1] } });
+      &keyer->options, keyer->types, keyer->n_keys, joiner->condition != NULL,
+      { scales[0], scales[1] } });
 }

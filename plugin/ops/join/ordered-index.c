@@ -297,7 +297,7 @@ stack_choices (GstRowOrderedIndex *self)
 {
   gsize count = self->n_items;
 
-  self->choices[0] = g_new (GstRowChoice, count);
+  self->choices[0] = g_new0 (GstRowChoice, count);
   for (gsize i = 0; i < count; i++) {
     guint32 number = gst_row_item_entry (&self->items[i])->number;
 
@@ -305,7 +305,8 @@ stack_choices (GstRowOrderedIndex *self)
       self->match == GST_ROW_MATCH_FIRST ? number : G_MAXUINT32 - 1 - number };
   }
   for (guint level = 1; level < self->n_levels; level++) {
-    self->choices[level] = g_new (GstRowChoice, ((count - 1) >> GST_ROW_FANOUT_BITS) + 1);
+    self->choices[level] =
+        g_new0 (GstRowChoice, ((count - 1) >> GST_ROW_FANOUT_BITS) + 1);
     for (gsize i = 0; i < count; i++) {
       const GstRowChoice *below = &self->choices[level - 1][i];
       GstRowChoice *block = &self->choices[level][i >> GST_ROW_FANOUT_BITS];

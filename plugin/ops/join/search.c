@@ -159,7 +159,8 @@ choose_range (const GstRowOrderedIndex *order, const List *list, const GstRowRan
     const GstRowChoice *block = &order->choices[level][next - 1];
 
     if (order->ends[level][next - 1] >= range->start && block->rank < best.rank) {
-      if (block->least_end < range->start || block->item < list->group->start) {
+      if (level > 0 &&
+          (block->least_end < range->start || block->item < list->group->start)) {
         level--;
         next *= FANOUT;
         continue;

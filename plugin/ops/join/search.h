@@ -33,10 +33,10 @@ typedef struct {
   GstRowBlock *own;
 } GstRowSearchCursor;
 
-/* @lists is what @search has made of the latest batch of @keyer. Returns a row with the
- * key, as a hash table's lookup would, or NULL. */
+/* @lists is what the search @follow_up has made of the latest batch of @keyer. Returns a
+ * row with the key, as a hash table's lookup would, or NULL. */
 const GstRowIndexEntry *gst_row_search_start (GstRowSearchCursor *self,
-    const GstRowFollowUp *search, gconstpointer lists, const GstRowKeyer *keyer,
+    const GstRowFollowUp *follow_up, gconstpointer lists, const GstRowKeyer *keyer,
     guint row);
 
 /* Starts to load the byte in @marks of the first candidate of a good row. */

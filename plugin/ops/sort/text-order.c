@@ -97,7 +97,9 @@ examine (Watch *self, const GstRowRecord *record)
       return;
     type = gst_row_value_guess_order (
         cells, (const GstRowNotation *[]){ notation, notation }, &self->scratch, &order);
-    if (type != GST_ROW_KEY_TYPE_TEXT && (self->keyer->descends != NULL && self->keyer->descends[part] ? order < 0 : order > 0))
+    if (type != GST_ROW_KEY_TYPE_TEXT &&
+        (self->keyer->descends != NULL && self->keyer->descends[part] ? order < 0
+                                                                      : order > 0))
       *own = (Part){ FALSE, type,
         { gst_row_cell_describe (cells[0]), gst_row_cell_describe (cells[1]) } };
     return;

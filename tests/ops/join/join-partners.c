@@ -223,8 +223,10 @@ play_round (Kind kind, guint32 seed)
 
   g_test_message ("seed %u", seed);
   g_assert_cmpint (sqlite3_open (":memory:", &self.db), ==, SQLITE_OK);
-  self.join.inputs[GST_ROW_LEFT] = left = make_input (&self, "left", order);
-  self.join.inputs[GST_ROW_RIGHT] = right = make_input (&self, "right", order);
+  left = make_input (&self, "left", order);
+  right = make_input (&self, "right", order);
+  self.join.inputs[GST_ROW_LEFT] = left;
+  self.join.inputs[GST_ROW_RIGHT] = right;
   find_pairs (&self);
   expected = query_rows (&self);
 
