@@ -109,9 +109,8 @@ def measure_stream_join(exports: Exports) -> Iterator[list[str]]:
         [dict(zip(table.columns, row, strict=True)) for row in table.rows]
         for table in exports.plain
     )
-    ours, plain = (
-        list(join(orders, customers, "customer_id")) for join in (stream_join, plain_python_join)
-    )
+    ours = list(stream_join(orders, customers, "customer_id"))
+    plain = list(plain_python_join(orders, customers, "customer_id"))
     if not ours or ours != plain:
         raise SystemExit("stream_join gives other rows than the plain generator")
     del ours, plain
