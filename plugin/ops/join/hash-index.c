@@ -300,8 +300,11 @@ look_up_group (
   for (guint i = 0; i < count; i++) {
     guint64 held = find_candidate (self, &slots[i], hashes[i]);
 
-    if (held != 0)
-      gst_row_packed_prefetch (get_entry (held));
+    /* The key is usually in these two lines. The encoder loads the rest. */
+    if (held != 0) {
+      __builtin_prefetch (get_entry (held));
+      __builtin_prefetch ((const char *) get_entry (held) + 64);
+    }
   }
   for (guint i = 0; i < count; i++) {
     const GstRowIndexEntry *last = keys[i].is_skipped
