@@ -85,6 +85,18 @@ gst_row_packed_write (GstRowPacked *self, GstRowPacked plan, const GstRowRecord 
     gst_row_copy_padded (end, key->bytes, plan.key_size);
 }
 
+/* Packs one row at the start of the empty *@block, which may move. @key may be NULL. */
+static inline GstRowPacked *
+gst_row_pack (GstRowBlock **block, const GstRowRecord *record, const GstRowKey *key)
+{
+  GstRowPacked plan = gst_row_packed_plan (record, key);
+  GstRowPacked *packed =
+      (GstRowPacked *) gst_row_block_reserve (block, gst_row_packed_size (&plan));
+
+  gst_row_packed_write (packed, plan, record, key);
+  return packed;
+}
+
 /* Starts to load a row of the usual size. */
 static inline void
 gst_row_packed_prefetch (gconstpointer row)

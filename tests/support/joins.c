@@ -140,3 +140,21 @@ test_sort_lines (const char *text)
   qsort (lines, g_strv_length (lines), sizeof *lines, compare_lines);
   return g_strjoinv ("\n", lines);
 }
+
+void
+test_assert_same_lines (const char *text, const char *expected)
+{
+  g_autofree char *sorted = test_sort_lines (text);
+  g_autofree char *sorted_expected = test_sort_lines (expected);
+
+  g_assert_cmpstr (sorted, ==, sorted_expected);
+}
+
+int
+test_append_sql_row (void *text, int n_cells, char **cells, char **names)
+{
+  for (int i = 0; i < n_cells; i++)
+    g_string_append_printf (text, "%s%c", cells[i] != NULL ? cells[i] : "<null>",
+        i + 1 < n_cells ? '|' : '\n');
+  return 0;
+}

@@ -60,4 +60,11 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (TestJoin, test_join_clear)
 /* The lines of @text in byte order. */
 char *test_sort_lines (const char *text);
 
+/* Asserts that two texts have the same lines, in any order. */
+void test_assert_same_lines (const char *text, const char *expected);
+
+/* A callback for sqlite3_exec(), which appends to a GString as test_append_rows() does.
+ */
+int test_append_sql_row (void *text, int n_cells, char **cells, char **names);
+
 #define test_pick(dice, array) ((array)[g_rand_int_range (dice, 0, G_N_ELEMENTS (array))])

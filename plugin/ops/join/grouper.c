@@ -143,11 +143,7 @@ gather_stretch (GstRowGrouper *self, GError **error)
 
   gst_row_grouper_take_stretch (self);
   if (!self->is_gathering) {
-    GstRowPacked plan = gst_row_packed_plan (stretch->records, &stretch->key);
-    char *room =
-        gst_row_block_reserve (&self->first_gathered, gst_row_packed_size (&plan));
-
-    gst_row_packed_write ((GstRowPacked *) room, plan, stretch->records, &stretch->key);
+    gst_row_pack (&self->first_gathered, stretch->records, &stretch->key);
     g_clear_pointer (&self->spool, gst_row_spool_free);
     self->spool = gst_row_spool_new (self->budget);
     self->n_gathered = 0;

@@ -302,7 +302,7 @@ take_partner (GstRowHash *self, GstRowJoiner *joiner, const GstRowCandidate *par
   self->has_row_passed = TRUE;
   self->marks[partner->number] |= MARK_MATCHED;
   if (joiner->gives_pairs) {
-    GstRowRecord *parts = gst_row_joiner_give_pair (joiner);
+    GstRowRecord *parts = gst_row_joiner_add_row (joiner, GST_ROW_INDICATE_BOTH);
 
     parts[self->probe] = *record;
     parts[self->build] = partner->record;
@@ -355,7 +355,7 @@ pair_only_partners (GstRowHash *self, GstRowJoiner *joiner, guint end)
     marks[found[row].number] = see_key (seen) | MARK_MATCHED;
     n_first += !(seen & MARK_KEY_SEEN);
     n_second += is_seen_once (seen);
-    parts = gst_row_joiner_give_pair (joiner);
+    parts = gst_row_joiner_add_row (joiner, GST_ROW_INDICATE_BOTH);
     parts[probe] = records[row];
     parts[!probe] = gst_row_found_record (&found[row]);
   }

@@ -139,32 +139,28 @@ gboolean gst_row_joiner_fail_on_key (GstRowJoiner *self, GstRowSide side,
 
 #define GST_ROW_INDICATE_BOTH 2
 
-/* Needs room, and both records pinned. @indicator is a side, or GST_ROW_INDICATE_BOTH. */
+/* Adds a row, whose left and right records the caller then fills in. Needs room, and both
+ * records pinned. @indicator is a side, or GST_ROW_INDICATE_BOTH. */
+static inline GstRowRecord *
+gst_row_joiner_add_row (GstRowJoiner *self, guint indicator)
+{
+  GstRowRecord *parts = self->next_record;
+
+  self->next_record += self->n_parts;
+  self->room--;
+  if (self->indicators != NULL)
+    parts[GST_ROW_INDICATOR_PART] = self->indicators->records[indicator];
+  return parts;
+}
+
 static inline void
 gst_row_joiner_give (GstRowJoiner *self, const GstRowRecord *left,
     const GstRowRecord *right, guint indicator)
 {
-  GstRowRecord *parts = self->next_record;
+  GstRowRecord *parts = gst_row_joiner_add_row (self, indicator);
 
-  self->next_record += self->n_parts;
-  self->room--;
   parts[GST_ROW_LEFT] = *left;
   parts[GST_ROW_RIGHT] = *right;
-  if (self->indicators != NULL)
-    parts[GST_ROW_INDICATOR_PART] = self->indicators->records[indicator];
-}
-
-/* The same for a pair, whose two records the caller then fills in. */
-static inline GstRowRecord *
-gst_row_joiner_give_pair (GstRowJoiner *self)
-{
-  GstRowRecord *parts = self->next_record;
-
-  self->next_record += self->n_parts;
-  self->room--;
-  if (self->indicators != NULL)
-    parts[GST_ROW_INDICATOR_PART] = self->indicators->records[GST_ROW_INDICATE_BOTH];
-  return parts;
 }
 
 /* Gives each of the left records with each of the right ones. */

@@ -16,11 +16,9 @@ gst_row_ordered_input_clear (GstRowOrderedInput *self)
 static void
 keep_row (GstRowOrderedInput *self)
 {
-  GstRowPacked plan = gst_row_packed_plan (&self->record, &self->key);
-  GstRowBlock *kept = gst_row_block_new (gst_row_packed_size (&plan));
-  GstRowPacked *packed = (GstRowPacked *) kept->data;
+  GstRowBlock *kept = gst_row_block_new (0);
+  const GstRowPacked *packed = gst_row_pack (&kept, &self->record, &self->key);
 
-  gst_row_packed_write (packed, plan, &self->record, &self->key);
   self->record = gst_row_packed_record (packed);
   self->key = gst_row_packed_key (packed);
   g_clear_pointer (&self->kept, gst_row_owner_unref);

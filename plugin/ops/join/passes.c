@@ -101,15 +101,13 @@ spool_side (GstRowPasses *self, GstRowJoiner *joiner, GstRowSide side, guint64 *
 static GstRowBlock *
 pack_first_row (GstRowKeyer *keyer, const GstRowBatch *batch, GError **error)
 {
-  GstRowPacked plan;
   GstRowBlock *packed;
 
   if (!gst_row_keyer_read (keyer, batch, error) ||
       !gst_row_keyer_check_rows (keyer, error))
     return NULL;
-  plan = gst_row_packed_plan (batch->records, keyer->keys);
-  packed = gst_row_block_new (gst_row_packed_size (&plan));
-  gst_row_packed_write ((GstRowPacked *) packed->data, plan, batch->records, keyer->keys);
+  packed = gst_row_block_new (0);
+  gst_row_pack (&packed, batch->records, keyer->keys);
   return packed;
 }
 

@@ -50,14 +50,11 @@ void
 gst_row_waiting_rows_push (GstRowWaitingRows *self, GstRowWaitingQueue *queue,
     const GstRowRecord *record, GstRowMeasure value)
 {
-  GstRowPacked plan = gst_row_packed_plan (record, NULL);
-  gsize size = gst_row_packed_size (&plan);
   GstRowWaiting *row = self->spares != NULL ? self->spares : g_new0 (GstRowWaiting, 1);
-  GstRowBlock *packed = row->packed != NULL ? row->packed : gst_row_block_new (size);
+  GstRowBlock *packed = row->packed != NULL ? row->packed : gst_row_block_new (0);
 
   self->spares = row->next;
-  gst_row_packed_write (
-      (GstRowPacked *) gst_row_block_reserve (&packed, size), plan, record, NULL);
+  gst_row_pack (&packed, record, NULL);
   *row = (GstRowWaiting){ NULL, queue->last, value, FALSE, packed };
   *(queue->last != NULL ? &queue->last->next : &queue->first) = row;
   queue->last = row;

@@ -41,15 +41,6 @@ one_in (Round *self, int count)
   return g_rand_int_range (self->dice, 0, count) == 0;
 }
 
-static int
-append_row (void *text, int n_cells, char **cells, char **names)
-{
-  for (int i = 0; i < n_cells; i++)
-    g_string_append_printf (text, "%s%c", cells[i] != NULL ? cells[i] : "<null>",
-        i + 1 < n_cells ? '|' : '\n');
-  return SQLITE_OK;
-}
-
 /* The rows in the form of test_append_rows(). @format is that of sqlite3_mprintf(). */
 static char *
 query (Round *self, const char *format, ...)
@@ -61,7 +52,7 @@ query (Round *self, const char *format, ...)
   va_start (arguments, format);
   sql = sqlite3_vmprintf (format, arguments);
   va_end (arguments);
-  if (sqlite3_exec (self->db, sql, append_row, text, NULL) != SQLITE_OK)
+  if (sqlite3_exec (self->db, sql, test_append_sql_row, text, NULL) != SQLITE_OK)
     g_error ("%s: %s", sql, sqlite3_errmsg (self->db));
   sqlite3_free (sql);
   return g_string_free (text, FALSE);
@@ -216,15 +207,6 @@ query_rows (Round *self)
 }
 
 static void
-assert_same_lines (const char *text, const char *expected)
-{
-  g_autofree char *sorted = test_sort_lines (text);
-  g_autofree char *sorted_expected = test_sort_lines (expected);
-
-  g_assert_cmpstr (sorted, ==, sorted_expected);
-}
-
-static void
 check_side (Round *self, const TestJoin *join, GstRowSide side)
 {
   const GstRowSideStats *stats = &join->stats.sides[side];
@@ -243,7 +225,7 @@ check_side (Round *self, const TestJoin *join, GstRowSide side)
         stats->n_read, ==, take_count (query (self, "SELECT count (*) FROM %s", own)));
   if (join->takes_unmatched[side]) {
     g_assert_true (stats->is_read_to_end);
-    assert_same_lines (join->unmatched[side]->str, unmatched);
+    test_assert_same_lines (join->unmatched[side]->str, unmatched);
   }
 }
 
@@ -273,7 +255,7 @@ check_join (Round *self)
   if (join.is_hash && !join.stats.has_spilled)
     g_assert_cmpstr (join.rows->str, ==, expected);
   else
-    assert_same_lines (join.rows->str, expected);
+    test_assert_same_lines (join.rows->str, expected);
   check_side (self, &join, GST_ROW_LEFT);
   check_side (self, &join, GST_ROW_RIGHT);
   check_limit (self, &join);

@@ -40,15 +40,6 @@ one_in (Round *self, int count)
   return g_rand_int_range (self->dice, 0, count) == 0;
 }
 
-static int
-append_row (void *text, int n_cells, char **cells, char **names)
-{
-  for (int i = 0; i < n_cells; i++)
-    g_string_append_printf (text, "%s%c", cells[i] != NULL ? cells[i] : "<null>",
-        i + 1 < n_cells ? '|' : '\n');
-  return SQLITE_OK;
-}
-
 G_GNUC_PRINTF (2, 3)
 static char *
 query (Round *self, const char *format, ...)
@@ -60,7 +51,7 @@ query (Round *self, const char *format, ...)
   va_start (arguments, format);
   sql = g_strdup_vprintf (format, arguments);
   va_end (arguments);
-  if (sqlite3_exec (self->db, sql, append_row, text, NULL) != SQLITE_OK)
+  if (sqlite3_exec (self->db, sql, test_append_sql_row, text, NULL) != SQLITE_OK)
     g_error ("%s: %s", sql, sqlite3_errmsg (self->db));
   return g_string_free (text, FALSE);
 }
@@ -186,15 +177,6 @@ query_rows (Round *self)
 }
 
 static void
-assert_same_lines (const char *text, const char *expected)
-{
-  g_autofree char *sorted = test_sort_lines (text);
-  g_autofree char *sorted_expected = test_sort_lines (expected);
-
-  g_assert_cmpstr (sorted, ==, sorted_expected);
-}
-
-static void
 check_side (Round *self, GstRowSide side)
 {
   g_autofree char *n_matched =
@@ -206,7 +188,7 @@ check_side (Round *self, GstRowSide side)
   g_assert_cmpuint (
       self->join.stats.sides[side].n_matched, ==, g_ascii_strtoull (n_matched, NULL, 10));
   if (self->join.takes_unmatched[side])
-    assert_same_lines (self->join.unmatched[side]->str, unmatched);
+    test_assert_same_lines (self->join.unmatched[side]->str, unmatched);
 }
 
 /* Returns whether the join went to disk. */
@@ -238,7 +220,7 @@ play_round (Kind kind, guint32 seed)
           gst_row_join_options_choose (&self.join.options)))
     g_assert_cmpstr (self.join.rows->str, ==, expected);
   else
-    assert_same_lines (self.join.rows->str, expected);
+    test_assert_same_lines (self.join.rows->str, expected);
   check_side (&self, GST_ROW_LEFT);
   check_side (&self, GST_ROW_RIGHT);
 
