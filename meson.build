@@ -29,6 +29,11 @@ add_project_arguments(
 gio_dep = dependency('gio-2.0', version: '>= 2.74', include_type: 'system')
 gst_dep = dependency('gstreamer-1.0', version: '>= 1.22', include_type: 'system')
 json_dep = dependency('json-glib-1.0', version: '>= 1.6', include_type: 'system')
+gmodule_dep = dependency('gmodule-no-export-2.0', include_type: 'system')
+# libarchive is opened at run time.
+archive_dep = dependency('libarchive', version: '>= 3.6').partial_dependency(compile_args: true,
+  includes: true)
+expat_dep = dependency('expat', version: '>= 2.4')
 isal_dep = dependency('libisal', version: '>= 2.30')
 zlib_dep = dependency('zlib')
 zstd_dep = dependency('libzstd')

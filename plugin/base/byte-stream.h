@@ -19,6 +19,7 @@ struct _GstRowReader {
   const char *name;     /* for messages; lives as long as the reader */
   gboolean never_waits; /* for anything but a disk */
   guint64 file_size;    /* of the file behind it, or 0 if unknown */
+  const int *file_fd;   /* of a regular file that has just these bytes, or NULL */
 };
 
 static inline void

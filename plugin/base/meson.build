@@ -5,6 +5,7 @@ engine_sources += files(
   'database-uri.c',
   'error.c',
   'hash.c',
+  'library.c',
   'machine.c',
   'quote.c',
   'sentence.c',

@@ -16,6 +16,10 @@ static const GstRowOption own_options[] = {
   GST_ROW_OPTION_STRING ("max-window-size", GstRowFileSource, max_window_size,
       DEFAULT_MAX_WINDOW_SIZE,
       "Memory that a file made with zstd --long may take to unpack"),
+  GST_ROW_OPTION_STRING ("member", GstRowFileSource, member, NULL,
+      "The sheet of a workbook, or the file in a ZIP archive; by default the only one"),
+  GST_ROW_OPTION_STRING ("temp-dir", GstRowFileSource, temp_dir, NULL,
+      "Folder for the copy of a piped workbook, ZIP archive or Parquet file"),
   { NULL },
 };
 
@@ -55,7 +59,8 @@ gst_row_file_source_decode (const GstRowFileSource *self, GstRowElement *element
     GstRowReader *file, GstRowWarnings warnings, GError **error)
 {
   GstRowReadOptions options = { gst_row_csv_options_settle (&self->csv, element),
-    self->decoder, self->file.kind.format == GST_ROW_FORMAT_AUTO, warnings };
+    self->decoder, self->member, self->temp_dir,
+    self->file.kind.format == GST_ROW_FORMAT_AUTO, warnings };
   GstRowFileKind kind = gst_row_file_kind_settle (self->file.kind, self->file.location);
   guint64 max_window_size;
   GstRowReader *bytes;

@@ -11,6 +11,8 @@ typedef struct {
   GstRowDecoderOptions decoder;
   char *column_types;
   char *max_window_size;
+  char *member;
+  char *temp_dir;
   gboolean allow_empty;
 } GstRowFileSource;
 

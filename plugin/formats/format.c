@@ -3,6 +3,10 @@
 
 #include "formats/csv/csv-file.h"
 #include "formats/jsonl/jsonl-file.h"
+#include "formats/parquet/parquet-reader.h"
+#include "formats/parquet/parquet-writer.h"
+#include "formats/xlsx/xlsx-reader.h"
+#include "formats/xlsx/xlsx-writer.h"
 #include "io/encoding.h"
 
 #define DEFAULT_FORMAT 1
@@ -13,6 +17,9 @@ const GstRowFormat gst_row_formats[] = {
   { "tsv", { ".tsv", ".tab" }, { 0 }, gst_row_tsv_read, gst_row_tsv_write },
   { "jsonl", { ".jsonl", ".ndjson", ".json" }, { 0 }, gst_row_jsonl_read,
       gst_row_jsonl_write },
+  { "parquet", { ".parquet" }, GST_ROW_MAGIC ("PAR1\x15"), gst_row_parquet_read,
+      gst_row_parquet_write },
+  { "xlsx", { ".xlsx", ".xlsm" }, { 0 }, gst_row_xlsx_read, gst_row_xlsx_write },
   { NULL },
 };
 
@@ -29,7 +36,6 @@ static const struct {
   { GST_ROW_MAGIC ("\3757zXZ\0"), "compressed with xz", UNPACK },
   { GST_ROW_MAGIC ("PK\3\4"), "a workbook or a ZIP archive", EXPORT },
   { GST_ROW_MAGIC ("\xd0\xcf\x11\xe0"), "an Excel workbook", EXPORT },
-  { GST_ROW_MAGIC ("PAR1\x15"), "a Parquet file", EXPORT },
 };
 
 #define FOREIGN_SUFFIXES \

@@ -9,7 +9,9 @@
 typedef struct {
   GstRowCsvOptions csv;
   GstRowDecoderOptions decoder;
-  gboolean is_guessed; /* the format comes from the file's name */
+  const char *member;   /* the sheet to read, or NULL */
+  const char *temp_dir; /* or NULL */
+  gboolean is_guessed;  /* the format comes from the file's name */
   GstRowWarnings warnings;
 } GstRowReadOptions;
 

@@ -5,7 +5,10 @@ engine_sources += files(
   'input-header.c',
   'output-header.c',
   'pieces.c',
+  'whole-file.c',
 )
 subdir('csv')
 subdir('jsonl')
+subdir('parquet')
 subdir('pgcopy')
+subdir('xlsx')

@@ -87,6 +87,8 @@ gst_row_file_reader_new (const char *location, GstRowWarnings failures, GError *
   }
   self->parent.never_waits = S_ISREG (status.st_mode);
   self->parent.file_size = S_ISREG (status.st_mode) ? status.st_size : 0;
+  if (S_ISREG (status.st_mode) && lseek (self->fd, 0, SEEK_CUR) == 0)
+    self->parent.file_fd = &self->fd;
   self->failures = failures;
   gst_row_file_stamp_init (&self->stamp, self->fd);
   return &self->parent;

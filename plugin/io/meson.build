@@ -1,4 +1,5 @@
 engine_sources += files(
+  'archive-library.c',
   'atomic-file.c',
   'compression.c',
   'compressor.c',
@@ -11,5 +12,6 @@ engine_sources += files(
   'file-writer.c',
   'gzip-decompressor.c',
   'peeker.c',
+  'zip-reader.c',
   'zstd-decompressor.c',
 )

@@ -33,7 +33,7 @@ gst_row_peeker_new (GstRowReader *input)
   GstRowPeeker *self = g_new0 (GstRowPeeker, 1);
 
   self->parent = (GstRowReader){ peeker_read, peeker_close, peeker_free, input->name,
-    input->never_waits, input->file_size };
+    input->never_waits, input->file_size, input->file_fd };
   self->input = input;
   return self;
 }

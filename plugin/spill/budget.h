@@ -18,6 +18,9 @@ typedef struct {
   const char *temp_dir; /* interned */
 } GstRowBudget;
 
+/* The folder for the property temp-dir, which may be NULL. It is interned. */
+const char *gst_row_choose_temp_dir (const char *temp_dir);
+
 /* The default is lowered to suit the machine's memory, and any limit to fit the address
  * space that is left. */
 gboolean gst_row_budget_parse (

@@ -49,6 +49,12 @@ gst_row_temp_file_unref (GstRowTempFile *self)
   g_atomic_rc_box_release_full (self, clear);
 }
 
+int
+gst_row_temp_file_get_fd (const GstRowTempFile *self)
+{
+  return self->fd;
+}
+
 static gboolean
 fail (const GstRowTempFile *self, const char *doing, GError **error)
 {

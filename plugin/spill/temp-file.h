@@ -12,6 +12,9 @@ GstRowTempFile *gst_row_temp_file_new (const char *folder);
 GstRowTempFile *gst_row_temp_file_ref (GstRowTempFile *self);
 void gst_row_temp_file_unref (GstRowTempFile *self);
 
+/* -1 until the first bytes are set aside. */
+int gst_row_temp_file_get_fd (const GstRowTempFile *self);
+
 /* Sets aside @size bytes at the end, and sets *@offset to where they start. */
 gboolean gst_row_temp_file_extend (
     GstRowTempFile *self, gsize size, guint64 *offset, GError **error);

@@ -1,9 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "db/duckdb/duckdb-library.h"
 
-#include <gmodule.h>
-
 #include "base/error.h"
+#include "base/library.h"
 
 #define CACHE_KEY "gst-row-duckdb-cache"
 
@@ -16,24 +15,14 @@ load (GstRowDuckdbLibrary *library, GError **error)
 {
 #define SYMBOL(result, name, ...) \
   { "duckdb_" #name, offsetof (GstRowDuckdbLibrary, name) },
-  static const struct {
-    const char *name;
-    gsize offset;
-  } symbols[] = { DUCK_FUNCTIONS (SYMBOL) };
+  static const GstRowSymbol symbols[] = { DUCK_FUNCTIONS (SYMBOL){ NULL } };
   const char *path = g_getenv ("ROWJOIN_DUCKDB_LIBRARY");
-  GModule *module = g_module_open (
-      path != NULL && *path != '\0' ? path : "libduckdb", G_MODULE_BIND_LOCAL);
+  GModule *module =
+      gst_row_library_open (path != NULL && *path != '\0' ? path : "libduckdb",
+          "DuckDB's library", symbols, library, GST_ROW_ERROR_DATABASE, error);
 
   if (module == NULL)
-    return gst_row_fail (error, DATABASE,
-        "DuckDB's library cannot be loaded: %s.\n" WAY_OUT, g_module_error ());
-
-  g_module_make_resident (module);
-  for (guint i = 0; i < G_N_ELEMENTS (symbols); i++)
-    if (!g_module_symbol (
-            module, symbols[i].name, G_STRUCT_MEMBER_P (library, symbols[i].offset)))
-      return gst_row_fail (error, DATABASE, "%s has no %s.\n" WAY_OUT,
-          g_module_name (module), symbols[i].name);
+    return gst_row_error_advise (error, WAY_OUT);
   /* Kept with the module, since this code may be linked into a process more than once. */
   if (g_dataset_get_data (module, CACHE_KEY) == NULL)
     g_dataset_set_data (module, CACHE_KEY, library->create_instance_cache ());

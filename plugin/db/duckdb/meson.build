@@ -1,6 +1,4 @@
-gmodule_dep = dependency('gmodule-no-export-2.0', required: get_option('duckdb'),
-  include_type: 'system')
-if gmodule_dep.found()
+if get_option('duckdb').allowed()
   db_args += '-DHAVE_DUCKDB'
   db_sources += files(
     'duckdb-decimals.c',

@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "base/library.h"
+
+#include "base/error.h"
+
+GModule *
+gst_row_library_open (const char *file, const char *title, const GstRowSymbol *symbols,
+    gpointer table, GstRowError code, GError **error)
+{
+  GModule *module = g_module_open (file, G_MODULE_BIND_LOCAL);
+
+  if (module == NULL) {
+    gst_row_error_set (error, code, "%s cannot be loaded: %s.", title, g_module_error ());
+    return NULL;
+  }
+  g_module_make_resident (module);
+  for (const GstRowSymbol *at = symbols; at->name != NULL; at++)
+    if (!g_module_symbol (module, at->name, G_STRUCT_MEMBER_P (table, at->offset))) {
+      gst_row_error_set (error, code, "%s has no %s.", g_module_name (module), at->name);
+      return NULL;
+    }
+  return module;
+}

@@ -1,0 +1,4 @@
+engine_sources += files(
+  'parquet-reader.c',
+  'parquet-writer.c',
+)

@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "formats/parquet/parquet-reader.h"
+
+GstRowStream *
+gst_row_parquet_read (
+    GstRowReader *bytes, const GstRowReadOptions *options, GError **error)
+{
+  gst_row_reader_free (bytes);
+  gst_row_set_error (error, FORMAT, "this build has no parquet reader.");
+  return NULL;
+}

@@ -1,0 +1,7 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#pragma once
+
+#include "formats/format.h"
+
+GstRowStream *gst_row_parquet_read (
+    GstRowReader *bytes, const GstRowReadOptions *options, GError **error);

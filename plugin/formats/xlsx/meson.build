@@ -1,0 +1,4 @@
+engine_sources += files(
+  'xlsx-reader.c',
+  'xlsx-writer.c',
+)

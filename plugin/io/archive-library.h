@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The part of libarchive that is used. It is opened at run time, since it brings libxml2,
+ * ICU and the C++ library, which map more memory than a merge join needs. */
+#pragma once
+
+#include <archive.h>
+#include <archive_entry.h>
+#include <glib.h>
+
+/* Each is called archive_<name> in the library. */
+#define GST_ROW_ARCHIVE_FUNCTIONS(F) \
+  F (error_string) \
+  F (entry_filetype) \
+  F (entry_pathname) \
+  F (read_data) \
+  F (read_free) \
+  F (read_new) \
+  F (read_next_header) \
+  F (read_open) \
+  F (read_set_seek_callback) \
+  F (read_support_format_zip_seekable)
+
+typedef struct {
+#define GST_ROW_ARCHIVE_MEMBER(name) __typeof__ (archive_##name) *name;
+  GST_ROW_ARCHIVE_FUNCTIONS (GST_ROW_ARCHIVE_MEMBER)
+#undef GST_ROW_ARCHIVE_MEMBER
+} GstRowArchiveLibrary;
+
+/* It stays loaded. */
+const GstRowArchiveLibrary *gst_row_archive_library_get (GError **error);

@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The members of a ZIP archive. @archive is a reader that has a file_fd. It is not read
+ * from, and must outlive the members that are opened. */
+#pragma once
+
+#include "base/byte-stream.h"
+
+/* The names of the files in it, in order. */
+GStrv gst_row_zip_list (const GstRowReader *archive, GError **error);
+
+/* The bytes of the member that the list calls @name. A wrong checksum is an error at
+ * their end. */
+GstRowReader *gst_row_zip_open (
+    const GstRowReader *archive, const char *name, GError **error);
