@@ -7,8 +7,9 @@ test_env.set('GST_PLUGIN_SYSTEM_PATH', gst_dep.get_variable('pluginsdir'))
 if get_option('b_sanitize') != 'none'
   # GStreamer's scanner is another program, which cannot load a sanitized plugin.
   test_env.set('GST_REGISTRY_FORK', 'no')
-  # Some tests load the sanitized plugin into gst-launch-1.0.
-  test_env.set('ASAN_OPTIONS', 'verify_asan_link_order=0')
+  # Some tests load the sanitized plugin into gst-launch-1.0. Up to GCC 13, the sanitizers guess
+  # wrongly now and then where a plugin's thread-local block lies, and crash at the exit.
+  test_env.set('ASAN_OPTIONS', 'verify_asan_link_order=0:intercept_tls_get_addr=0')
   test_env.set('UBSAN_OPTIONS', 'halt_on_error=1')
 endif
 # Tests that read real exports are skipped where this folder is absent.
