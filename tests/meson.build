@@ -99,6 +99,7 @@ endif
 python_tests = [
   'docs/test_docs',
   'doors/test_answers',
+  'doors/test_archives',
   'doors/test_expressions',
   'doors/test_files',
   'doors/test_many_inputs',

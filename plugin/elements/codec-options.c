@@ -53,6 +53,8 @@ const GstRowOption gst_row_encoder_options[] = {
 const GstRowOption gst_row_output_encoding_options[] = {
   GST_ROW_OPTION_STRING ("encoding", GstRowEncoderOptions, encoding, NULL,
       "Character encoding; unset: UTF-8"),
+  GST_ROW_OPTION_BOOLEAN ("bom", GstRowEncoderOptions, bom, FALSE,
+      "Start CSV with a byte order mark, by which Excel knows UTF-8"),
   { NULL },
 };
 

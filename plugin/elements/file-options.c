@@ -27,10 +27,10 @@ const GstRowOption gst_row_location_options[] = {
 
 const GstRowOption gst_row_file_kind_options[] = {
   GST_ROW_OPTION_ENUM ("format", GstRowFileOptions, kind.format, format_get_type,
-      GST_ROW_FORMAT_AUTO, "The file's format; auto: from its name, else CSV"),
+      GST_ROW_FORMAT_AUTO, "The file's format; auto: from its content or name, else CSV"),
   GST_ROW_OPTION_ENUM ("compression", GstRowFileOptions, kind.compression,
       compression_get_type, GST_ROW_COMPRESSION_AUTO,
-      "The file's compression; auto: from its name"),
+      "The file's compression; auto: from its content or name"),
   { NULL },
 };
 

@@ -2,8 +2,9 @@
 #include "elements/file-source.h"
 
 #include "base/setting-parse.h"
-#include "io/compression.h"
+#include "formats/open.h"
 #include "io/file.h"
+#include "io/location.h"
 #include "pads/empty-input.h"
 #include "pads/pipe-watch.h"
 #include "stream/column-types.h"
@@ -12,7 +13,7 @@
 
 static const GstRowOption own_options[] = {
   GST_ROW_OPTION_STRING ("column-types", GstRowFileSource, column_types, NULL,
-      "Types of the first columns, comma-separated, such as integer,text,date"),
+      "Types of columns, by name as in total:decimal,day:date, or in order from the first"),
   GST_ROW_OPTION_STRING ("max-window-size", GstRowFileSource, max_window_size,
       DEFAULT_MAX_WINDOW_SIZE,
       "Memory that a file made with zstd --long may take to unpack"),
@@ -23,30 +24,18 @@ static const GstRowOption own_options[] = {
   { NULL },
 };
 
-/* Zero bytes are a whole file only in a format that is known, and has no header. */
-static gboolean
-expects_bytes (const GstRowFileSource *self, int format)
-{
-  gboolean is_known = self->file.kind.format != GST_ROW_FORMAT_AUTO ||
-      gst_row_file_kind_from_name (self->file.location, NULL).format !=
-          GST_ROW_FORMAT_AUTO;
-
-  return !self->allow_empty &&
-      (!is_known ||
-          (self->csv.header && !g_str_equal (gst_row_formats[format].nick, "jsonl")));
-}
-
 GstRowReader *
 gst_row_file_source_open (
     const GstRowFileSource *self, GstRowElement *element, GError **error)
 {
   g_autoptr (GstRowReader) file = NULL;
+  g_autofree char *path = NULL;
   GstRowFileKind kind;
 
   if (!gst_row_file_options_settle (&self->file, &kind, error))
     return NULL;
-  file = gst_row_file_reader_new (
-      self->file.location, gst_row_element_get_failures (element), error);
+  path = gst_row_location_split (self->file.location, NULL);
+  file = gst_row_file_reader_new (path, gst_row_element_get_failures (element), error);
   return file != NULL &&
           gst_row_job_claim_file (gst_row_element_get_job (element), element,
               gst_row_file_reader_get_fd (file), file->name, error)
@@ -58,25 +47,25 @@ GstRowStream *
 gst_row_file_source_decode (const GstRowFileSource *self, GstRowElement *element,
     GstRowReader *file, GstRowWarnings warnings, GError **error)
 {
-  GstRowReadOptions options = { gst_row_csv_options_settle (&self->csv, element),
-    self->decoder, self->member, self->temp_dir,
-    self->file.kind.format == GST_ROW_FORMAT_AUTO, warnings };
-  GstRowFileKind kind = gst_row_file_kind_settle (self->file.kind, self->file.location);
-  guint64 max_window_size;
-  GstRowReader *bytes;
+  const char *located;
+  g_autofree char *path = gst_row_location_split (self->file.location, &located);
+  /* With both, the property names something within the location's member. */
+  g_autofree char *member = located != NULL ? g_strjoin ("#", located, self->member, NULL)
+                                            : g_strdup (self->member);
+  GstRowOpenOptions options = { path, self->file.kind,
+    .reading = { gst_row_csv_options_settle (&self->csv, element), self->decoder, member,
+        self->temp_dir, self->file.kind.format == GST_ROW_FORMAT_AUTO, warnings } };
   GstRowStream *rows;
 
   if (!gst_row_parse_size (
           self->max_window_size != NULL ? self->max_window_size : DEFAULT_MAX_WINDOW_SIZE,
-          "max-window-size", &max_window_size, error)) {
+          "max-window-size", &options.max_window_size, error)) {
     gst_row_reader_free (file);
     return NULL;
   }
-  bytes = gst_row_decompress (
-      gst_row_element_watch_pipe (element, file), kind.compression, max_window_size);
-  if (expects_bytes (self, kind.format))
-    options.csv.empty_watch = gst_row_element_get_empty_watch (element);
-  rows = gst_row_formats[kind.format].open_reading (bytes, &options, error);
+  if (!self->allow_empty)
+    options.reading.csv.empty_watch = gst_row_element_get_empty_watch (element);
+  rows = gst_row_open_rows (gst_row_element_watch_pipe (element, file), &options, error);
   if (rows == NULL || self->column_types == NULL)
     return rows;
   return gst_row_column_types_new (rows, self->column_types, error);

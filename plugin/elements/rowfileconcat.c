@@ -8,6 +8,7 @@
 #include "io/descriptor.h"
 #include "io/file-stamp.h"
 #include "io/file.h"
+#include "io/location.h"
 
 #define PROP_SKIPPED_ROWS (GST_ROW_OPTION_ID + 1)
 
@@ -134,11 +135,12 @@ files_new (GstRowFileConcat *element, GStrv locations, GError **error)
 
   *self = (Files){ element, locations, g_new0 (File, g_strv_length (locations)) };
   for (guint i = 0; locations[i] != NULL; i++) {
+    g_autofree char *path = gst_row_location_split (locations[i], NULL);
     File *file = &self->files[i];
 
     file->element = element;
-    file->can_reopen = gst_row_descriptor_from_name (locations[i], 0) < 0 &&
-        g_file_test (locations[i], G_FILE_TEST_IS_REGULAR);
+    file->can_reopen = gst_row_descriptor_from_name (path, 0) < 0 &&
+        g_file_test (path, G_FILE_TEST_IS_REGULAR);
     if (!file->can_reopen && (file->held = open_file (self, i, error)) == NULL) {
       files_free (self);
       return NULL;

@@ -5,6 +5,7 @@
 #include "elements/file-options.h"
 #include "io/compression.h"
 #include "io/file.h"
+#include "stream/column-types.h"
 
 G_DECLARE_FINAL_TYPE (
     GstRowFileSink, gst_row_file_sink, GST, ROW_FILE_SINK, GstRowElement)
@@ -14,6 +15,7 @@ struct _GstRowFileSink {
   GstRowFileOptions file;
   GstRowCsvOptions csv;
   GstRowEncoderOptions encoder;
+  char *column_types;
   GstRowSchema *schema; /* under the object lock */
 };
 
@@ -24,6 +26,12 @@ enum {
 G_DEFINE_FINAL_TYPE (GstRowFileSink, gst_row_file_sink, GST_TYPE_ROW_ELEMENT)
 GST_ELEMENT_REGISTER_DEFINE (
     rowfilesink, "rowfilesink", GST_RANK_NONE, gst_row_file_sink_get_type ());
+
+static const GstRowOption own_options[] = {
+  GST_ROW_OPTION_STRING ("column-types", GstRowFileSink, column_types, NULL,
+      "Types of the columns in Parquet or xlsx, as in total:decimal,day:date"),
+  { NULL },
+};
 
 typedef struct {
   GstRowTarget parent;
@@ -105,30 +113,57 @@ watcher_clear (GstRowStream *stream)
 }
 
 static GstRowStream *
-watch_input (GstRowFileSink *self)
+watch_input (GstRowFileSink *self, GstRowStream *input)
 {
   static const GstRowStreamClass klass = { watcher_next, watcher_close, watcher_clear };
   Watcher *watcher = gst_row_stream_new (&klass, sizeof *watcher);
 
   set_schema (self, NULL);
-  watcher->input = gst_row_element_read_rows (&self->parent, "sink");
+  watcher->input = input;
   watcher->sink = self;
   return &watcher->parent;
 }
 
-/* Refuses a name such as out.xlsx: CSV written there would fail in the program that opens
+/* Refuses a name such as out.ods: CSV written there would fail in the program that opens
  * it. */
 static gboolean
-check_name (const GstRowFileOptions *file, GError **error)
+check_name (GstRowFileSink *self, GstRowCompression compression, GError **error)
 {
+  const GstRowFileOptions *file = &self->file;
+  const GstRowCompressionInfo *info = &gst_row_compressions[compression];
   g_autofree char *name = g_filename_display_name (file->location);
+  GstRowWarnings warnings = gst_row_element_get_warnings (&self->parent);
 
-  return file->kind.format != GST_ROW_FORMAT_AUTO ||
-      !gst_row_file_name_is_foreign (file->location) ||
-      gst_row_fail (error, SETTINGS,
-          "%s names a format that rowjoin does not write.\n"
-          "End the name in .csv, .tsv or .jsonl, and perhaps .gz or .zst, or set {format}.",
-          name);
+  if (gst_row_compressions[file->kind.compression].is_read_only)
+    return gst_row_fail (error, SETTINGS,
+        "rowjoin reads %s, but does not write it.\n"
+        "Set {compression=gzip} or {compression=zstd}.",
+        info->nick);
+  if (file->kind.format == GST_ROW_FORMAT_AUTO &&
+      gst_row_file_name_is_foreign (file->location))
+    return gst_row_fail (error, SETTINGS,
+        "%s names a format that rowjoin does not write.\n"
+        "End the name in .csv, .tsv, .jsonl, .parquet or .xlsx, and perhaps .gz or .zst, "
+        "or set {format}.",
+        name);
+  if (info->is_read_only)
+    gst_row_warn (&warnings,
+        "%s will not be compressed, since rowjoin does not write %s.\n"
+        "End the name in .gz or .zst.",
+        name, info->nick);
+  return TRUE;
+}
+
+static GstRowOutput *
+open_bytes (GstRowFileSink *self, int format, GError **error)
+{
+  GstRowStream *rows = gst_row_element_read_rows (&self->parent, "sink");
+
+  if (self->column_types != NULL &&
+      (rows = gst_row_column_types_new (rows, self->column_types, error)) == NULL)
+    return NULL;
+  return gst_row_formats[format].open_writing (
+      watch_input (self, rows), &(GstRowWriteOptions){ self->csv, self->encoder }, error);
 }
 
 static GstRowTarget *
@@ -141,9 +176,8 @@ open_target (GstRowElement *element, GError **error)
   Target *target;
 
   if (!gst_row_file_options_settle (&self->file, &kind, error) ||
-      !check_name (&self->file, error) ||
-      (bytes = gst_row_formats[kind.format].open_writing (watch_input (self),
-           &(GstRowWriteOptions){ self->csv, self->encoder }, error)) == NULL ||
+      !check_name (self, kind.compression, error) ||
+      (bytes = open_bytes (self, kind.format, error)) == NULL ||
       (writer = gst_row_file_writer_new (self->file.location, error)) == NULL)
     return NULL;
 
@@ -184,7 +218,8 @@ gst_row_file_sink_class_init (GstRowFileSinkClass *file_class)
   gsize encoder = G_STRUCT_OFFSET (GstRowFileSink, encoder);
 
   gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass), "Row file sink",
-      "Sink/File/Rows", "Writes rows to a CSV, TSV or JSON Lines file", GST_ROW_AUTHOR);
+      "Sink/File/Rows", "Writes rows to a CSV, TSV, JSON Lines, Parquet or xlsx file",
+      GST_ROW_AUTHOR);
   gst_row_element_class_add_pad (
       klass, "sink", GST_PAD_SINK, GST_PAD_ALWAYS, GST_ROW_CAPS);
   gst_row_element_class_add_options (
@@ -196,6 +231,7 @@ gst_row_file_sink_class_init (GstRowFileSinkClass *file_class)
   gst_row_element_class_add_options (klass, gst_row_encoder_options, encoder);
   gst_row_element_class_add_options (klass, gst_row_output_encoding_options, encoder);
   gst_row_element_class_add_options (klass, gst_row_late_column_options, encoder);
+  gst_row_element_class_add_options (klass, own_options, 0);
   klass->open_target = open_target;
 
   object_class->get_property = get_property;

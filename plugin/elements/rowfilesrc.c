@@ -32,7 +32,7 @@ gst_row_file_src_class_init (GstRowFileSrcClass *file_class)
   GstRowElementClass *klass = GST_ROW_ELEMENT_CLASS (file_class);
 
   gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass), "Row file source",
-      "Source/File/Rows", "Reads rows from a CSV, TSV or JSON Lines file",
+      "Source/File/Rows", "Reads rows from a CSV, TSV, JSON Lines, Parquet or xlsx file",
       GST_ROW_AUTHOR);
   gst_row_element_class_add_pad (klass, "src", GST_PAD_SRC, GST_PAD_ALWAYS, GST_ROW_CAPS);
   gst_row_element_class_add_options (

@@ -223,5 +223,5 @@ gst_row_encode (GstRowStream *rows, GstRowFormatter *formatter,
     rows = gst_row_late_columns_new (rows, options->temp_dir);
   return gst_row_encoding_output_new (
       gst_row_encoder_new (rows, formatter, options->batch_size), options->encoding,
-      error);
+      options->bom, error);
 }

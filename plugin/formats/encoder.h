@@ -39,6 +39,7 @@ typedef struct {
   GstRowLateColumns late_columns;
   char *temp_dir;
   char *encoding;
+  gboolean bom;
 } GstRowEncoderOptions;
 
 /* An encoder that follows @options. Takes @rows and @formatter, which is NULL if making

@@ -9,8 +9,6 @@
 #include "formats/xlsx/xlsx-writer.h"
 #include "io/encoding.h"
 
-#define DEFAULT_FORMAT 1
-
 const GstRowFormat gst_row_formats[] = {
   { "auto" },
   { "csv", { ".csv", ".txt" }, { 0 }, gst_row_csv_read, gst_row_csv_write },
@@ -18,28 +16,13 @@ const GstRowFormat gst_row_formats[] = {
   { "jsonl", { ".jsonl", ".ndjson", ".json" }, { 0 }, gst_row_jsonl_read,
       gst_row_jsonl_write },
   { "parquet", { ".parquet" }, GST_ROW_MAGIC ("PAR1\x15"), gst_row_parquet_read,
-      gst_row_parquet_write },
-  { "xlsx", { ".xlsx", ".xlsm" }, { 0 }, gst_row_xlsx_read, gst_row_xlsx_write },
+      gst_row_parquet_write, TRUE },
+  { "xlsx", { ".xlsx", ".xlsm" }, { 0 }, gst_row_xlsx_read, gst_row_xlsx_write, TRUE },
   { NULL },
 };
 
-#define UNPACK "Unpack it first, or through a pipe."
-#define EXPORT "Save the table as CSV."
-
-/* What rowjoin recognises in order to refuse it. */
-static const struct {
-  GstRowMagic magic;
-  const char *description;
-  const char *advice;
-} foreign_formats[] = {
-  { GST_ROW_MAGIC ("BZh91AY&SY"), "compressed with bzip2", UNPACK },
-  { GST_ROW_MAGIC ("\3757zXZ\0"), "compressed with xz", UNPACK },
-  { GST_ROW_MAGIC ("PK\3\4"), "a workbook or a ZIP archive", EXPORT },
-  { GST_ROW_MAGIC ("\xd0\xcf\x11\xe0"), "an Excel workbook", EXPORT },
-};
-
-#define FOREIGN_SUFFIXES \
-  "\\.(xls[bmx]?|ods|parquet|feather|arrow|duckdb|sqlite3?|db|zip|7z|bz2|xz)$"
+#define FOREIGN_SUFFIXES "\\.(xlsb?|ods|feather|arrow|duckdb|sqlite3?|db|zip|7z|bz2|xz)$"
+#define MEMBER_SUFFIXES "\\.(xls[mx]|zip)#[^/]*$"
 
 /* If the first *@size bytes of @name end in @suffix, shortens *@size by the suffix and
  * returns TRUE. */
@@ -97,7 +80,7 @@ gst_row_file_kind_settle (GstRowFileKind given, const char *location)
   if (given.compression != GST_ROW_COMPRESSION_AUTO)
     kind.compression = given.compression;
   if (kind.format == GST_ROW_FORMAT_AUTO)
-    kind.format = DEFAULT_FORMAT;
+    kind.format = GST_ROW_FORMAT_CSV;
   return kind;
 }
 
@@ -108,8 +91,12 @@ gst_row_file_name_is_foreign (const char *location)
   GstRowFileKind kind = gst_row_file_kind_from_name (location, &size);
   g_autofree char *stem = g_strndup (location, size);
 
-  return kind.format == GST_ROW_FORMAT_AUTO &&
-      g_regex_match_simple (FOREIGN_SUFFIXES, stem, G_REGEX_CASELESS | G_REGEX_RAW, 0);
+  return gst_row_compressions[kind.compression].is_read_only ||
+      g_regex_match_simple (
+          MEMBER_SUFFIXES, location, G_REGEX_CASELESS | G_REGEX_RAW, 0) ||
+      (kind.format == GST_ROW_FORMAT_AUTO &&
+          g_regex_match_simple (
+              FOREIGN_SUFFIXES, stem, G_REGEX_CASELESS | G_REGEX_RAW, 0));
 }
 
 gboolean
@@ -117,36 +104,40 @@ gst_row_format_refuse_binary (
     GstRowPeeker *input, GCancellable *cancellable, GError **error)
 {
   const char *name = input->parent.name;
+  GstRowCompression compression = gst_row_compression_find (input, cancellable, error);
+  const char *nick = gst_row_compressions[compression].nick;
 
-  for (const GstRowCompressionInfo *at = gst_row_compressions; at->nick != NULL; at++)
-    if (gst_row_peeker_starts_with (input, at->magic, cancellable, error))
-      return gst_row_fail (error, FORMAT,
-          "{input:%s} is not text: it is compressed with %s.\n"
-          "Read it with [{element:rowfilesrc} and ]{compression=%s}.",
-          name, at->nick, at->nick);
+  if (compression == GST_ROW_COMPRESSION_ZIP ||
+      gst_row_peeker_starts_with (
+          input, (GstRowMagic) GST_ROW_OLE_MAGIC, cancellable, error))
+    return gst_row_fail (error, FORMAT,
+        "{input:%s} is not text: it is a workbook%s.\n"
+        "Read it with [{element:rowfilesrc}, ]{format=auto} and {compression=auto}.",
+        name, compression == GST_ROW_COMPRESSION_ZIP ? " or a ZIP archive" : "");
+  if (compression != GST_ROW_COMPRESSION_NONE)
+    return gst_row_fail (error, FORMAT,
+        "{input:%s} is not text: it is compressed with %s.\n"
+        "Read it with [{element:rowfilesrc} and ]{compression=%s}.",
+        name, nick, nick);
   for (const GstRowFormat *at = gst_row_formats; at->nick != NULL; at++)
     if (gst_row_peeker_starts_with (input, at->magic, cancellable, error))
       return gst_row_fail (error, FORMAT,
           "{input:%s} is not text: it is a %s file.\n"
           "Read it with [{element:rowfilesrc} and ]{format=%s}.",
           name, at->nick, at->nick);
-  for (guint i = 0; i < G_N_ELEMENTS (foreign_formats); i++)
-    if (gst_row_peeker_starts_with (input, foreign_formats[i].magic, cancellable, error))
-      return gst_row_fail (error, FORMAT, "{input:%s} is not text: it is %s.\n%s", name,
-          foreign_formats[i].description, foreign_formats[i].advice);
   return *error == NULL;
 }
 
 gboolean
 gst_row_format_is_misleading_start (const char *text)
 {
-  gboolean is_misleading = gst_row_encoding_starts_with_mark (text);
+  gboolean is_misleading = gst_row_encoding_starts_with_mark (text) ||
+      gst_row_magic_starts ((GstRowMagic) GST_ROW_OLE_MAGIC, text);
 
   for (const GstRowCompressionInfo *at = gst_row_compressions; at->nick != NULL; at++)
-    is_misleading |= gst_row_magic_starts (at->magic, text);
+    for (guint i = 0; i < G_N_ELEMENTS (at->magics); i++)
+      is_misleading |= gst_row_magic_starts (at->magics[i], text);
   for (const GstRowFormat *at = gst_row_formats; at->nick != NULL; at++)
     is_misleading |= gst_row_magic_starts (at->magic, text);
-  for (guint i = 0; i < G_N_ELEMENTS (foreign_formats); i++)
-    is_misleading |= gst_row_magic_starts (foreign_formats[i].magic, text);
   return is_misleading;
 }

@@ -11,7 +11,7 @@ typedef struct {
   GstRowDecoderOptions decoder;
   const char *member;   /* the sheet to read, or NULL */
   const char *temp_dir; /* or NULL */
-  gboolean is_guessed;  /* the format comes from the file's name */
+  gboolean is_guessed;  /* the format was found, not set */
   GstRowWarnings warnings;
 } GstRowReadOptions;
 
@@ -31,13 +31,24 @@ typedef struct {
       GstRowReader *bytes, const GstRowReadOptions *options, GError **error);
   GstRowOutput *(*open_writing) (
       GstRowStream *rows, const GstRowWriteOptions *options, GError **error);
+  gboolean is_binary;
 } GstRowFormat;
 
 /* The index of an entry is its value in the format property, so add new ones at the
  * end. */
 extern const GstRowFormat gst_row_formats[];
 
-#define GST_ROW_FORMAT_AUTO 0
+enum {
+  GST_ROW_FORMAT_AUTO,
+  GST_ROW_FORMAT_CSV,
+  GST_ROW_FORMAT_TSV,
+  GST_ROW_FORMAT_JSONL,
+  GST_ROW_FORMAT_PARQUET,
+  GST_ROW_FORMAT_XLSX,
+};
+
+/* Of xls, and of an encrypted workbook. */
+#define GST_ROW_OLE_MAGIC GST_ROW_MAGIC ("\xd0\xcf\x11\xe0")
 
 typedef struct {
   int format; /* a row of gst_row_formats */
@@ -52,7 +63,8 @@ GstRowFileKind gst_row_file_kind_from_name (const char *location, gsize *stem_si
  * format is CSV. */
 GstRowFileKind gst_row_file_kind_settle (GstRowFileKind given, const char *location);
 
-/* Whether the name is that of a format or a compression which rowjoin lacks. */
+/* Whether the name is that of a format, a compression or a member, which rowjoin does not
+ * write. */
 gboolean gst_row_file_name_is_foreign (const char *location);
 
 /* A GstRowTextCheck that refuses compressed and binary files by their magic bytes. */

@@ -3,9 +3,12 @@ engine_sources += files(
   'encoder.c',
   'format.c',
   'input-header.c',
+  'open.c',
   'output-header.c',
   'pieces.c',
   'whole-file.c',
+  'workbook-kind.c',
+  'zip-member.c',
 )
 subdir('csv')
 subdir('jsonl')

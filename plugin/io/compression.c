@@ -2,18 +2,37 @@
 #include "io/compression.h"
 
 #include "base/error.h"
+#include "io/archive-decompressor.h"
 #include "io/compressor.h"
 #include "io/converter-stream.h"
 #include "io/gzip-decompressor.h"
 #include "io/zstd-decompressor.h"
 
+/* The second magics are those of pzstd's output, and of empty files. */
 const GstRowCompressionInfo gst_row_compressions[] = {
   [GST_ROW_COMPRESSION_AUTO] = { "auto" },
   [GST_ROW_COMPRESSION_NONE] = { "none" },
-  [GST_ROW_COMPRESSION_GZIP] = { "gzip", ".gz", GST_ROW_MAGIC ("\x1f\x8b") },
-  [GST_ROW_COMPRESSION_ZSTD] = { "zstd", ".zst", GST_ROW_MAGIC ("\x28\xb5\x2f\xfd") },
+  [GST_ROW_COMPRESSION_GZIP] = { "gzip", ".gz", { GST_ROW_MAGIC ("\x1f\x8b") } },
+  [GST_ROW_COMPRESSION_ZSTD] = { "zstd", ".zst",
+      { GST_ROW_MAGIC ("\x28\xb5\x2f\xfd"), GST_ROW_MAGIC ("P*M\x18") } },
+  [GST_ROW_COMPRESSION_ZIP] = { "zip", ".zip",
+      { GST_ROW_MAGIC ("PK\3\4"), GST_ROW_MAGIC ("PK\5\6") }, TRUE },
+  [GST_ROW_COMPRESSION_XZ] = { "xz", ".xz", { GST_ROW_MAGIC ("\3757zXZ\0") }, TRUE },
+  [GST_ROW_COMPRESSION_BZIP2] = { "bzip2", ".bz2",
+      { GST_ROW_MAGIC ("BZh#1AY&SY"), GST_ROW_MAGIC ("BZh#\x17rE8P\x90") }, TRUE },
   { NULL },
 };
+
+GstRowCompression
+gst_row_compression_find (GstRowPeeker *input, GCancellable *cancellable, GError **error)
+{
+  for (GstRowCompression i = 0; gst_row_compressions[i].nick != NULL; i++)
+    for (guint j = 0; j < G_N_ELEMENTS (gst_row_compressions[i].magics); j++)
+      if (gst_row_peeker_starts_with (
+              input, gst_row_compressions[i].magics[j], cancellable, error))
+        return i;
+  return GST_ROW_COMPRESSION_NONE;
+}
 
 static void
 explain_reading (const GstRowConversionFault *fault, GError **error)
@@ -45,6 +64,10 @@ gst_row_decompress (
     return gst_row_converting_reader_new (input,
         (GstRowConversion){
             gst_row_zstd_decompressor_new (max_window_size), "zstd", explain_reading });
+  if (compression == GST_ROW_COMPRESSION_XZ)
+    return gst_row_xz_reader_new (input);
+  if (compression == GST_ROW_COMPRESSION_BZIP2)
+    return gst_row_bzip2_reader_new (input);
   return input;
 }
 

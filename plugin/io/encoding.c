@@ -238,19 +238,41 @@ marked_free (GstRowOutput *output)
   g_free (output);
 }
 
+/* Whether the mark has to be added to the text. @encoding is resolved. */
+static gboolean
+needs_mark (const char *encoding, gboolean bom)
+{
+  for (const Mark *mark = marks; bom && mark < marks + G_N_ELEMENTS (marks); mark++)
+    if (g_ascii_strcasecmp (encoding, mark->encoding) == 0)
+      return TRUE;
+  return g_str_equal (encoding, UTF8_WITH_MARK);
+}
+
+/* iconv starts these with a mark by itself. */
+static gboolean
+brings_mark (const char *encoding)
+{
+  return g_str_equal (encoding, "utf-16") || g_str_equal (encoding, "utf-32");
+}
+
 GstRowOutput *
-gst_row_encoding_output_new (GstRowOutput *input, const char *encoding, GError **error)
+gst_row_encoding_output_new (
+    GstRowOutput *input, const char *encoding, gboolean bom, GError **error)
 {
   GCharsetConverter *converter;
 
   encoding = resolve_alias (encoding);
-  if (g_str_equal (encoding, UTF8_WITH_MARK))
-    return g_memdup2 (
-        &(MarkedOutput){ { marked_next, marked_close, marked_free }, input },
-        sizeof (MarkedOutput));
+  if (needs_mark (encoding, bom))
+    input =
+        g_memdup2 (&(MarkedOutput){ { marked_next, marked_close, marked_free }, input },
+            sizeof (MarkedOutput));
   if (is_utf8 (encoding))
     return input;
-  if (gst_row_encoding_check (encoding, error) &&
+  if (bom && !needs_mark (encoding, bom) && !brings_mark (encoding))
+    gst_row_set_error (error, SETTINGS,
+        "{encoding=%s} has no byte order mark.\nLeave out {bom=true} or {encoding}.",
+        encoding);
+  else if (gst_row_encoding_check (encoding, error) &&
       (converter = g_charset_converter_new (encoding, "UTF-8", error)) != NULL)
     return gst_row_converting_output_new (
         input, (GstRowConversion){ G_CONVERTER (converter), encoding, explain_writing });

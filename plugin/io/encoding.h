@@ -18,6 +18,6 @@ typedef gboolean (*GstRowTextCheck) (
 GstRowReader *gst_row_encoding_reader_new (
     GstRowReader *input, const char *encoding, GstRowTextCheck check);
 
-/* Takes @input, also on a failure. */
+/* @bom asks for a byte order mark. Takes @input, also on a failure. */
 GstRowOutput *gst_row_encoding_output_new (
-    GstRowOutput *input, const char *encoding, GError **error);
+    GstRowOutput *input, const char *encoding, gboolean bom, GError **error);

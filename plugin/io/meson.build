@@ -1,4 +1,5 @@
 engine_sources += files(
+  'archive-decompressor.c',
   'archive-library.c',
   'atomic-file.c',
   'compression.c',
@@ -11,6 +12,7 @@ engine_sources += files(
   'file-stamp.c',
   'file-writer.c',
   'gzip-decompressor.c',
+  'location.c',
   'peeker.c',
   'zip-reader.c',
   'zstd-decompressor.c',

@@ -38,24 +38,48 @@ gst_row_peeker_new (GstRowReader *input)
   return self;
 }
 
+/* As far as both go. */
+static gboolean
+agrees (GstRowMagic magic, const char *bytes, gsize size)
+{
+  for (gsize i = 0; i < MIN (size, magic.size); i++)
+    if (magic.bytes[i] == '#' ? !g_ascii_isdigit (bytes[i]) : magic.bytes[i] != bytes[i])
+      return FALSE;
+  return TRUE;
+}
+
+gboolean
+gst_row_magic_matches (GstRowMagic self, const char *bytes, gsize size)
+{
+  return self.size > 0 && size >= self.size && agrees (self, bytes, size);
+}
+
+static void
+read_more (GstRowPeeker *self, GCancellable *cancellable, GError **error)
+{
+  gssize count = self->input->read (self->input, self->head + self->head_size,
+      sizeof self->head - self->head_size, cancellable, error);
+
+  self->head_size += MAX (count, 0);
+  self->has_ended = count == 0;
+}
+
 gboolean
 gst_row_peeker_starts_with (
     GstRowPeeker *self, GstRowMagic magic, GCancellable *cancellable, GError **error)
 {
-  while (*error == NULL && magic.size > 0 &&
-      memcmp (self->head, magic.bytes, MIN (self->head_size, magic.size)) == 0) {
-    gssize count;
+  while (*error == NULL && !self->has_ended && self->head_size < magic.size &&
+      agrees (magic, self->head, self->head_size))
+    read_more (self, cancellable, error);
+  return *error == NULL && gst_row_magic_matches (magic, self->head, self->head_size);
+}
 
-    if (self->head_size >= magic.size)
-      return TRUE;
-    if (self->has_ended)
-      break;
-    count = self->input->read (self->input, self->head + self->head_size,
-        sizeof self->head - self->head_size, cancellable, error);
-    self->head_size += MAX (count, 0);
-    self->has_ended = count == 0;
-  }
-  return FALSE;
+GstRowMagic
+gst_row_peeker_get_head (GstRowPeeker *self, GCancellable *cancellable, GError **error)
+{
+  while (*error == NULL && !self->has_ended && self->head_size < sizeof self->head)
+    read_more (self, cancellable, error);
+  return (GstRowMagic){ self->head, self->head_size };
 }
 
 void

@@ -4,7 +4,7 @@
 
 #include "base/byte-stream.h"
 
-/* Bytes at the start of a file that say what it is. */
+/* Bytes at the start of a file that say what it is. A "#" stands for any digit. */
 typedef struct {
   const char *bytes;
   gsize size; /* 0 if there are none */
@@ -37,9 +37,15 @@ gboolean gst_row_peeker_starts_with (
 /* Drops the @magic that it starts with. */
 void gst_row_peeker_skip (GstRowPeeker *self, GstRowMagic magic);
 
+/* The first GST_ROW_MAX_MAGIC_SIZE bytes, or all if there are fewer. Waits for them. */
+GstRowMagic gst_row_peeker_get_head (
+    GstRowPeeker *self, GCancellable *cancellable, GError **error);
+
+/* Whether the @size bytes at @bytes start with @self. */
+gboolean gst_row_magic_matches (GstRowMagic self, const char *bytes, gsize size);
+
 static inline gboolean
 gst_row_magic_starts (GstRowMagic self, const char *text)
 {
-  return self.size > 0 && strlen (text) >= self.size &&
-      memcmp (text, self.bytes, self.size) == 0;
+  return gst_row_magic_matches (self, text, strlen (text));
 }

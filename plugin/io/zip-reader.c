@@ -1,17 +1,23 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "io/zip-reader.h"
 
+#include <locale.h>
 #include <unistd.h>
 
 #include "base/error.h"
 #include "io/archive-library.h"
+
+/* An archive of this size has only its end record, and libarchive does not know it. */
+#define EMPTY_SIZE 22
 
 typedef struct {
   GstRowReader parent;
   const GstRowReader *file;
   const GstRowArchiveLibrary *library;
   struct archive *archive;
-  gint64 offset; /* its own, so that several members can be open */
+  struct archive_entry *entry; /* that it is at */
+  guint n_entries;             /* so far */
+  gint64 offset;               /* its own, so that several members can be open */
   char buffer[64 << 10];
 } Member;
 
@@ -40,11 +46,15 @@ seek_file (struct archive *archive, void *data, la_int64_t offset, int whence)
 static gboolean
 fail (const Member *self, GError **error)
 {
-  const char *cause = self->library->error_string (self->archive);
+  const char *given = self->library->error_string (self->archive);
+  g_autofree char *cause =
+      g_utf8_make_valid (given != NULL ? given : "it cannot be unpacked", -1);
 
   return gst_row_fail (error, FORMAT,
-      "{input:%s} is damaged or cut off: %s.\nCopy or export it again.", self->file->name,
-      cause != NULL ? cause : "it cannot be unpacked");
+      "{input:%s} is damaged or cut off, or packed in a rare way: %s.\n"
+      "Copy or export it again, or unpack it first.",
+      self->parent.name != NULL ? self->parent.name : self->file->name,
+      g_strchomp (cause));
 }
 
 static gssize
@@ -88,54 +98,130 @@ open_archive (const GstRowReader *file, GError **error)
   library->read_set_seek_callback (self->archive, seek_file);
   if (library->read_open (self->archive, self, NULL, read_file, NULL) == ARCHIVE_OK)
     return &self->parent;
-  fail (self, error);
+  gst_row_set_error (error, FORMAT,
+      "{input:%s} is damaged or cut off: it does not end as a ZIP archive does.\n"
+      "Copy or export it again.",
+      file->name);
   member_free (&self->parent);
   return NULL;
 }
 
+/* libarchive converts a name to the thread's locale, and drops one that does not fit. */
+static int
+read_header (Member *self, const char **name)
+{
+  locale_t utf8 = newlocale (LC_CTYPE_MASK, "C.UTF-8", (locale_t) 0);
+  locale_t before = uselocale (utf8);
+  int status = self->library->read_next_header (self->archive, &self->entry);
+
+  if (status == ARCHIVE_OK || status == ARCHIVE_WARN)
+    *name = self->library->entry_pathname (self->entry);
+  uselocale (before);
+  if (utf8 != (locale_t) 0)
+    freelocale (utf8);
+  return status;
+}
+
+/* A name that is not marked as UTF-8 is CP437 by the format, but UTF-8 from most Unix
+ * programs. A member whose name is unreadable is called after its place. */
+static char *
+decode_name (const char *name, guint number)
+{
+  char *decoded = NULL;
+
+  if (name != NULL && *name != '\0')
+    decoded = g_utf8_validate (name, -1, NULL)
+        ? g_utf8_normalize (name, -1, G_NORMALIZE_NFC)
+        : g_convert (name, -1, "UTF-8", "CP437", NULL, NULL, NULL);
+  return decoded != NULL ? decoded : g_strdup_printf ("member_%u", number);
+}
+
 /* Moves to the next file, and gives its name. NULL at the end and on an error. */
-static const char *
+static char *
 next_member (Member *self, GError **error)
 {
-  struct archive_entry *entry;
+  const char *name = NULL;
   int status;
 
-  while ((status = self->library->read_next_header (self->archive, &entry)) >=
-          ARCHIVE_WARN &&
-      status != ARCHIVE_EOF)
-    if (self->library->entry_filetype (entry) == AE_IFREG &&
-        self->library->entry_pathname (entry) != NULL)
-      return self->library->entry_pathname (entry);
+  while ((status = read_header (self, &name)) == ARCHIVE_OK || status == ARCHIVE_WARN) {
+    mode_t type = self->library->entry_filetype (self->entry);
+
+    self->n_entries++;
+    if (type != AE_IFDIR && type != AE_IFLNK)
+      return decode_name (name, self->n_entries);
+  }
   if (status != ARCHIVE_EOF)
     fail (self, error);
   return NULL;
 }
 
+static void
+free_entry (gpointer entry)
+{
+  g_free (((GstRowZipEntry *) entry)->name);
+  g_free (entry);
+}
+
+GPtrArray *
+gst_row_zip_list_entries (const GstRowReader *archive, GError **error)
+{
+  g_autoptr (GPtrArray) entries = g_ptr_array_new_with_free_func (free_entry);
+  g_autoptr (GstRowReader) reader =
+      archive->file_size != EMPTY_SIZE ? open_archive (archive, error) : NULL;
+  Member *self = (Member *) reader;
+  char *name;
+
+  while (self != NULL && (name = next_member (self, error)) != NULL) {
+    GstRowZipEntry entry = { name,
+      self->library->entry_size_is_set (self->entry) &&
+          self->library->entry_size (self->entry) == 0 };
+
+    g_ptr_array_add (entries, g_memdup2 (&entry, sizeof entry));
+  }
+  return *error == NULL ? g_steal_pointer (&entries) : NULL;
+}
+
 GStrv
 gst_row_zip_list (const GstRowReader *archive, GError **error)
 {
-  g_autoptr (GstRowReader) reader = open_archive (archive, error);
+  g_autoptr (GPtrArray) entries = gst_row_zip_list_entries (archive, error);
   g_autoptr (GStrvBuilder) names = g_strv_builder_new ();
-  const char *name;
 
-  while (reader != NULL && (name = next_member ((Member *) reader, error)) != NULL)
-    g_strv_builder_add (names, name);
-  return *error == NULL ? g_strv_builder_end (names) : NULL;
+  if (entries == NULL)
+    return NULL;
+  for (guint i = 0; i < entries->len; i++)
+    g_strv_builder_add (names, ((GstRowZipEntry *) entries->pdata[i])->name);
+  return g_strv_builder_end (names);
+}
+
+static gboolean
+move_to (Member *self, const char *name, GError **error)
+{
+  for (;;) {
+    g_autofree char *found = next_member (self, error);
+
+    if (found == NULL)
+      return *error == NULL &&
+          gst_row_fail (
+              error, FORMAT, "{input:%s} has no member %s.", self->file->name, name);
+    if (g_str_equal (found, name))
+      return TRUE;
+  }
 }
 
 GstRowReader *
 gst_row_zip_open (const GstRowReader *archive, const char *name, GError **error)
 {
   g_autoptr (GstRowReader) reader = open_archive (archive, error);
-  const char *found;
+  Member *self = (Member *) reader;
 
-  while (reader != NULL && (found = next_member ((Member *) reader, error)) != NULL)
-    if (g_str_equal (found, name)) {
-      reader->name = g_strconcat (archive->name, "#", name, NULL);
-      return g_steal_pointer (&reader);
-    }
-  if (*error == NULL)
-    gst_row_set_error (
-        error, FORMAT, "{input:%s} has no member %s.", archive->name, name);
+  if (self == NULL || !move_to (self, name, error))
+    return NULL;
+  reader->name = g_strconcat (archive->name, "#", name, NULL);
+  if (!self->library->entry_is_encrypted (self->entry))
+    return g_steal_pointer (&reader);
+  gst_row_set_error (error, FORMAT,
+      "{input:%s} is encrypted.\nUnpack it with its password first, as with unzip.",
+      reader->name);
   return NULL;
 }

@@ -5,7 +5,15 @@
 
 #include "base/byte-stream.h"
 
-/* The names of the files in it, in order. */
+typedef struct {
+  char *name; /* in UTF-8, with composed accents */
+  gboolean is_empty;
+} GstRowZipEntry;
+
+/* A GstRowZipEntry for each file in it, in order. */
+GPtrArray *gst_row_zip_list_entries (const GstRowReader *archive, GError **error);
+
+/* Only their names. */
 GStrv gst_row_zip_list (const GstRowReader *archive, GError **error);
 
 /* The bytes of the member that the list calls @name. A wrong checksum is an error at

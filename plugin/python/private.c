@@ -2,8 +2,9 @@
 #include "python/private.h"
 
 #include "elements/join-properties.h"
-#include "formats/format.h"
+#include "formats/open.h"
 #include "io/descriptor.h"
+#include "io/location.h"
 #include "ops/concat/concat-columns.h"
 #include "ops/join/join-columns.h"
 #include "pads/element.h"
@@ -311,9 +312,19 @@ gst_row_private_cut_suffixes (const char *name)
 const char *
 gst_row_private_find_format (const char *location)
 {
-  return gst_row_formats[gst_row_file_kind_settle ((GstRowFileKind){ 0 }, location)
-                             .format]
-      .nick;
+  return gst_row_formats[gst_row_find_format (location)].nick;
+}
+
+/**
+ * gst_row_private_find_file:
+ * @location: (type filename): an input's location, which may end in a member
+ *
+ * Returns: (type filename) (transfer full): the path of its file
+ */
+char *
+gst_row_private_find_file (const char *location)
+{
+  return gst_row_location_split (location, NULL);
 }
 
 /**

@@ -40,4 +40,5 @@ GVariant *gst_row_private_trace_concat (
 
 char *gst_row_private_cut_suffixes (const char *name);
 const char *gst_row_private_find_format (const char *location);
+char *gst_row_private_find_file (const char *location);
 gboolean gst_row_private_names_descriptor (const char *location);

@@ -4,23 +4,65 @@
 #include "base/error.h"
 #include "base/setting-parse.h"
 
+/* An optional name and a colon, a type, and a comma or the end. Any text matches. */
+#define ITEM_PATTERN "^(?:( *`(?:[^`]|``)*` *|[^,]*):)?([^,:]*)(,|$)"
+
+typedef struct {
+  char *name;
+  GstRowColumnType type;
+} NamedType;
+
 typedef struct {
   GstRowStream parent;
   GstRowStream *input;
-  GArray *types;
+  GArray *types; /* of the first columns */
+  GArray *named;
+  char *input_name;
   GstRowSchema *untyped; /* the input's latest */
   GstRowSchema *typed;
+  GstRowView *untyped_view; /* likewise, if it has views */
+  GstRowView *typed_view;
 } ColumnTypes;
 
 static gboolean
-fail_on_late_column (const GstRowBatch *batch, guint column, GError **error)
+fail_on_late_column (const ColumnTypes *self, guint column, GError **error)
 {
-  g_autofree char *name = gst_row_quote (batch->schema->columns[column].name, -1);
+  g_autofree char *name = gst_row_quote (self->untyped->columns[column].name, -1);
 
   return gst_row_fail (error, COLUMN,
       "{input:%s}: the field %s appears after all columns have got their types.\n"
       "Name all fields in {columns}.",
-      batch->origin.name, name);
+      self->input_name, name);
+}
+
+/* In an open schema, a name may yet appear. */
+static gboolean
+apply_names (const ColumnTypes *self, GstRowSchema *schema, GError **error)
+{
+  for (guint i = 0; i < self->named->len; i++) {
+    const NamedType *named = &g_array_index (self->named, NamedType, i);
+    guint column;
+
+    if (!gst_row_schema_resolve (schema, named->name, self->input_name, &column, error))
+      return gst_row_error_prepend (error, "{column-types}: ") ||
+          gst_row_error_advise (error, "{own-types:Name only columns that it has}.");
+    if (column != GST_ROW_NO_COLUMN)
+      schema->columns[column].type = named->type;
+  }
+  return TRUE;
+}
+
+/* At the end. An input without any column is empty, and has nothing to give a type. */
+static void
+check_names_appeared (const ColumnTypes *self, GError **error)
+{
+  g_autoptr (GstRowSchema) closed = NULL;
+
+  if (self->typed == NULL || !self->typed->is_open || self->typed->n_columns == 0)
+    return;
+  closed = gst_row_schema_copy (self->typed);
+  closed->is_open = FALSE;
+  apply_names (self, closed, error);
 }
 
 static gboolean
@@ -30,20 +72,35 @@ follow_schema (ColumnTypes *self, const GstRowBatch *batch, GError **error)
 
   if (!gst_row_schema_replace (&self->untyped, batch->schema))
     return TRUE;
+  if (self->input_name == NULL)
+    self->input_name =
+        g_strdup (batch->origin.name != NULL && batch->view == NULL ? batch->origin.name
+                                                                    : "the result");
   if (self->types->len > n_columns && !batch->schema->is_open)
     return gst_row_fail (error, SETTINGS,
         "{column-types} has %u types, and {input:%s} has %u columns.", self->types->len,
-        batch->origin.name, n_columns);
+        self->input_name, n_columns);
   if (self->typed != NULL && !self->typed->is_open && n_columns > self->types->len)
-    return fail_on_late_column (batch, self->types->len, error);
+    return fail_on_late_column (self, self->types->len, error);
 
   g_clear_pointer (&self->typed, gst_row_schema_unref);
   self->typed = gst_row_schema_copy (batch->schema);
   /* Stacking has to drop a type that a late, untyped field could contradict. */
-  self->typed->is_open &= n_columns != self->types->len;
+  self->typed->is_open &= n_columns == 0 || n_columns != self->types->len;
   for (guint i = 0; i < MIN (self->types->len, n_columns); i++)
     self->typed->columns[i].type = g_array_index (self->types, GstRowColumnType, i);
-  return TRUE;
+  return apply_names (self, self->typed, error);
+}
+
+static void
+follow_view (ColumnTypes *self, GstRowView *view)
+{
+  if (view == self->untyped_view && self->typed_view->schema == self->typed)
+    return;
+  g_clear_pointer (&self->untyped_view, gst_row_view_unref);
+  g_clear_pointer (&self->typed_view, gst_row_view_unref);
+  self->untyped_view = gst_row_view_ref (view);
+  self->typed_view = gst_row_view_new (self->typed, view->n_parts, view->picks);
 }
 
 static GstRowBatch *
@@ -55,10 +112,17 @@ column_types_next (
       gst_row_stream_next (self->input, max_rows, cancellable, error);
   GstRowBatch *batch;
 
+  if (given == NULL && *error == NULL)
+    check_names_appeared (self, error);
   if (given == NULL || !follow_schema (self, given, error))
     return NULL;
   batch = gst_row_batch_slice (given, 0, given->n_rows);
   gst_row_schema_replace (&batch->schema, self->typed);
+  if (batch->view != NULL) {
+    follow_view (self, batch->view);
+    gst_row_view_unref (batch->view);
+    batch->view = gst_row_view_ref (self->typed_view);
+  }
   return batch;
 }
 
@@ -75,26 +139,75 @@ column_types_clear (GstRowStream *stream)
 
   gst_row_stream_free (self->input);
   g_array_unref (self->types);
+  g_array_unref (self->named);
+  g_free (self->input_name);
+  g_clear_pointer (&self->untyped_view, gst_row_view_unref);
+  g_clear_pointer (&self->typed_view, gst_row_view_unref);
   g_clear_pointer (&self->untyped, gst_row_schema_unref);
   g_clear_pointer (&self->typed, gst_row_schema_unref);
 }
 
 static gboolean
-add_type (ColumnTypes *self, const char *name, GError **error)
+parse_type (const char *name, GstRowColumnType *type, GError **error)
 {
   g_autofree char *quoted = NULL;
   g_autofree char *known = NULL;
 
-  for (GstRowColumnType type = 0; gst_row_column_type_names[type] != NULL; type++) {
-    if (g_str_equal (gst_row_column_type_names[type], name)) {
-      g_array_append_val (self->types, type);
+  for (*type = 0; gst_row_column_type_names[*type] != NULL; ++*type)
+    if (g_str_equal (gst_row_column_type_names[*type], name))
       return TRUE;
-    }
-  }
   quoted = gst_row_quote (name, -1);
   known = g_strjoinv (", ", (GStrv) gst_row_column_type_names);
   return gst_row_fail (error, SETTINGS,
       "{column-types} has the unknown type %s.\nThe types are %s.", quoted, known);
+}
+
+/* @name is as it was written, or empty for the next column in order. */
+static gboolean
+add_item (ColumnTypes *self, const char *name, const char *type, GError **error)
+{
+  g_auto (GStrv) types = gst_row_parse_names (type, "column-types", error), names = NULL;
+  NamedType item;
+
+  if (types == NULL || !parse_type (types[0], &item.type, error))
+    return FALSE;
+  if (*name == '\0') {
+    g_array_append_val (self->types, item.type);
+    return self->named->len == 0 ||
+        gst_row_fail (error, SETTINGS,
+            "{column-types} has a type without a name after one with a name.\n"
+            "Give each its column, as in total:decimal,day:date.");
+  }
+  if ((names = gst_row_parse_names (name, "column-types", error)) == NULL)
+    return FALSE;
+  item.name = g_strdup (names[0]);
+  g_array_append_val (self->named, item);
+  return TRUE;
+}
+
+static gboolean
+add_items (ColumnTypes *self, const char *text, GError **error)
+{
+  g_autoptr (GRegex) regex = g_regex_new (ITEM_PATTERN, G_REGEX_RAW, 0, NULL);
+
+  for (;;) {
+    g_autoptr (GMatchInfo) match = NULL;
+    g_auto (GStrv) parts = NULL;
+
+    g_regex_match (regex, text, 0, &match);
+    parts = g_match_info_fetch_all (match);
+    if (!add_item (self, parts[1], parts[2], error))
+      return FALSE;
+    if (*parts[3] == '\0')
+      return TRUE;
+    text += strlen (parts[0]);
+  }
+}
+
+static void
+clear_named (gpointer named)
+{
+  g_free (((NamedType *) named)->name);
 }
 
 GstRowStream *
@@ -104,14 +217,10 @@ gst_row_column_types_new (GstRowStream *input, const char *types, GError **error
     column_types_clear };
   ColumnTypes *self = gst_row_stream_new (&klass, sizeof *self);
   g_autoptr (GstRowStream) stream = &self->parent;
-  g_auto (GStrv) names = gst_row_parse_names (types, "column-types", error);
 
   self->input = input;
   self->types = g_array_new (FALSE, FALSE, sizeof (GstRowColumnType));
-  if (names == NULL)
-    return NULL;
-  for (guint i = 0; names[i] != NULL; i++)
-    if (!add_type (self, names[i], error))
-      return NULL;
-  return g_steal_pointer (&stream);
+  self->named = g_array_new (FALSE, FALSE, sizeof (NamedType));
+  g_array_set_clear_func (self->named, clear_named);
+  return add_items (self, types, error) ? g_steal_pointer (&stream) : NULL;
 }

@@ -4,7 +4,7 @@
 
 #include "stream/stream.h"
 
-/* Gives the first columns of the flat stream @input the types that the property
- * column-types lists. Takes @input, also on a failure. */
+/* Gives columns of @input the types that the property column-types lists, by name or in
+ * order from the first. Takes @input, also on a failure. */
 GstRowStream *gst_row_column_types_new (
     GstRowStream *input, const char *types, GError **error);

@@ -58,6 +58,8 @@ static const struct {
   { "check-order", .fallback = "all" },
   { "column-types", "TYPES" },
   { "columns", "NAMES" },
+  { "compression", "auto|none|gzip|zstd",
+      .help = "The output's compression; auto: from its name" },
   { "condition", "TEST" },
   { "delimiter", "CHAR" },
   { "descending", "NAMES" },
@@ -75,9 +77,11 @@ static const struct {
   { "left-on", "NAMES" },
   { "max-row-size", "SIZE" },
   { "max-window-size", "SIZE" },
+  { "member", "NAME" },
   { "memory-limit", "SIZE",
       .help = "Memory for the whole run, such as 256M; further rows go to disk" },
   { "on", "NAMES" },
+  { "output-column-types", "TYPES" },
   { "output-columns", "NAMES" },
   { "output-delimiter", "CHAR" },
   { "output-encoding", "NAME" },
@@ -218,8 +222,12 @@ choose_prefix (const GPtrArray *flags, Scope scope, const char *property)
 }
 
 static gboolean
-makes_a_flag (const GParamSpec *pspec)
+makes_a_flag (const GParamSpec *pspec, Scope scope)
 {
+  /* The inputs follow the one --temp-dir. */
+  if (g_str_equal (pspec->name, "temp-dir") && scope != SCOPE_OPERATION &&
+      scope != SCOPE_FILE_OUTPUTS)
+    return FALSE;
   return (pspec->flags & G_PARAM_WRITABLE) &&
       !g_strv_contains (hidden_properties, pspec->name) &&
       (G_IS_PARAM_SPEC_STRING (pspec) || G_IS_PARAM_SPEC_BOOLEAN (pspec) ||
@@ -252,7 +260,7 @@ add_element (GPtrArray *flags, Scope scope, const char *factory_name)
       G_OBJECT_CLASS (find_element_class (factory_name)), &count);
 
   for (guint i = 0; i < count; i++)
-    if (makes_a_flag (pspecs[i]))
+    if (makes_a_flag (pspecs[i], scope))
       add_property (flags, scope, pspecs[i]);
 }
 

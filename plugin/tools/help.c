@@ -127,7 +127,8 @@ help_new (const Request *request)
 
   g_string_append_printf (out,
       "Examples:\n%s\nUsage: %s %s [FLAG...]\n\n%s\n"
-      "An input is a CSV, TSV or JSON Lines file (also .gz or .zst), a pipe, - for\n"
+      "An input is a CSV, TSV, JSON Lines, Parquet or xlsx file (also .gz, .zst, .zip,\n"
+      ".xz or .bz2), FILE#member for a sheet or a file in a ZIP archive, a pipe, - for\n"
       "standard input, or a database's URI#table.\n",
       verb->examples, verb->invocation, verb->operands, verb->purpose);
 

@@ -9,6 +9,7 @@
 #include "base/database-uri.h"
 #include "base/error.h"
 #include "io/descriptor.h"
+#include "io/location.h"
 
 static const char *const output_flags[] = { "output", "unmatched-left", "unmatched-right",
   "report" };
@@ -69,14 +70,14 @@ identify_file (const struct stat *status)
 static char *
 identify_input (const char *location)
 {
-  int fd = gst_row_descriptor_from_name (location, STDIN_FILENO);
+  g_autofree char *path = gst_row_location_split (location, NULL);
+  int fd = gst_row_descriptor_from_name (path, STDIN_FILENO);
   struct stat status;
 
   if (fd >= 0)
     return g_strdup_printf ("descriptor %d", fd);
-  return stat (location, &status) == 0 && S_ISFIFO (status.st_mode)
-      ? identify_file (&status)
-      : NULL;
+  return stat (path, &status) == 0 && S_ISFIFO (status.st_mode) ? identify_file (&status)
+                                                                : NULL;
 }
 
 static char *

@@ -54,19 +54,20 @@ name_input_pad (const char *factory, guint index)
       element_has_pad (factory, "sink") ? "sink" : gst_row_side_name (index != 0));
 }
 
-/* --memory-limit also bounds the window of a zstd input. */
+/* --memory-limit also bounds the window of an input that may be zstd. */
 static void
 limit_window (Node *source)
 {
   const char *limit = request_get (source->step, "memory-limit");
   const char *given = node_get (source, "compression");
-  gboolean is_zstd = given != NULL
+  GstRowFileKind named = gst_row_file_kind_from_name (source->location, NULL);
+  gboolean may_be_zstd = given != NULL && !g_str_equal (given, "auto")
       ? g_str_equal (given, "zstd")
-      : gst_row_file_kind_from_name (source->location, NULL).compression ==
-          GST_ROW_COMPRESSION_ZSTD;
+      : named.compression == GST_ROW_COMPRESSION_ZSTD ||
+          named.format == GST_ROW_FORMAT_AUTO;
   guint64 size;
 
-  if (is_zstd && limit != NULL && node_get (source, "max-window-size") == NULL &&
+  if (may_be_zstd && limit != NULL && node_get (source, "max-window-size") == NULL &&
       gst_row_parse_size (limit, "memory-limit", &size, NULL))
     node_set (source, "max-window-size",
         size < MIN_WINDOW_MIB * MIB ? G_STRINGIFY (MIN_WINDOW_MIB) "M" : limit);
@@ -82,6 +83,7 @@ add_source (Plan *self, const Request *step, guint index, GError **error)
   if (!gst_row_is_database_uri (source->location)) {
     node_apply (source, SCOPE_INPUTS, NULL);
     node_apply (source, source->scope, NULL);
+    node_set (source, "temp-dir", request_get (step, "temp-dir"));
     limit_window (source);
     return source;
   }
@@ -92,19 +94,25 @@ add_source (Plan *self, const Request *step, guint index, GError **error)
 
 /* Sinks */
 
-/* The format that an output takes over from @source, or NULL for CSV. */
+/* The format that an output takes over from @source, or NULL for CSV. A binary one is
+ * written only when asked for. */
 static const char *
 find_format (const Node *source)
 {
   const char *given = node_get (source, "format");
   const char *delimiter = node_get (source, "delimiter");
+  const char *member = node_get (source, "member");
+  const char *name = member != NULL ? member : source->location;
   const char *format = given != NULL && !g_str_equal (given, "auto")
       ? given
-      : gst_row_formats[gst_row_file_kind_from_name (source->location, NULL).format].nick;
+      : gst_row_formats[gst_row_file_kind_from_name (name, NULL).format].nick;
   char separator = ',';
 
   if (gst_row_is_database_uri (source->location))
     return NULL;
+  for (const GstRowFormat *at = gst_row_formats; at->nick != NULL; at++)
+    if (at->is_binary && g_str_equal (at->nick, format))
+      return NULL;
   if (!g_str_equal (format, "auto") && !g_str_equal (format, "csv"))
     return format;
   if (delimiter != NULL)
@@ -116,7 +124,8 @@ static void
 add_sink (Plan *self, const Node *peer, const char *pad, const char *location,
     const Node *model)
 {
-  static const char *const only_for_main[] = { "columns", "compression", "format", NULL };
+  static const char *const only_for_main[] = { "column-types", "columns", "compression",
+    "format", NULL };
   Node *sink = add_end (self, peer->step, SCOPE_FILE_OUTPUTS, location);
   const char *format;
 
@@ -128,7 +137,7 @@ add_sink (Plan *self, const Node *peer, const char *pad, const char *location,
   node_apply (sink, SCOPE_FILE_OUTPUTS, self->sinks->len > 1 ? only_for_main : NULL);
   node_set (sink, "temp-dir", request_get (peer->step, "temp-dir"));
   format = node_get (sink, "format");
-  /* Leave the format unset for a name such as out.xlsx, so that the sink refuses it. */
+  /* Leave the format unset for a name such as out.ods, so that the sink refuses it. */
   if (gst_row_file_kind_from_name (location, NULL).format == GST_ROW_FORMAT_AUTO &&
       !gst_row_file_name_is_foreign (location) &&
       (format == NULL || g_str_equal (format, "auto")))

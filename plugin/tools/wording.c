@@ -8,6 +8,8 @@ static const struct {
   const char *words;
 } terms[] = {
   { "any-order", "Leave out --sorted to join in any order, or sort with rowjoin sort" },
+  { "own-types",
+      "Name only columns that it has. A join also takes --left-column-types, --right-column-types and --output-column-types" },
   { "resort", "leave out --sorted" },
   { "unsorted", "Leave out --sorted" },
 };

@@ -57,7 +57,7 @@ static const Case cases[] = {
       GST_ROW_ERROR_FORMAT },
   { "zstd", BYTES ("\x28\xb5\x2f\xfd"), NULL, NULL, "compression=zstd",
       GST_ROW_ERROR_FORMAT },
-  { "workbook", BYTES ("PK\3\4"), NULL, NULL, "Save the table as CSV",
+  { "workbook", BYTES ("PK\3\4"), NULL, NULL, "Read it with rowfilesrc",
       GST_ROW_ERROR_FORMAT },
 };
 
@@ -111,7 +111,8 @@ encode (
       gst_row_csv_formatter_new (&GST_ROW_CSV_OPTIONS_DEFAULT, error), 5000);
 
   return test_drain_output (
-      gst_row_compress (gst_row_encoding_output_new (text, encoding, error), compression),
+      gst_row_compress (
+          gst_row_encoding_output_new (text, encoding, FALSE, error), compression),
       error);
 }
 

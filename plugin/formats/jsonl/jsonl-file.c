@@ -26,5 +26,6 @@ gst_row_jsonl_write (
   }
   /* JSON Lines has no header, so a late column is harmless and nothing is spooled. */
   encoder.late_columns = GST_ROW_LATE_COLUMNS_ERROR;
+  encoder.bom = FALSE;
   return gst_row_encode (rows, gst_row_jsonl_formatter_new (), &encoder, error);
 }

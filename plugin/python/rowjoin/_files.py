@@ -5,6 +5,7 @@ import os
 import stat
 from collections.abc import Mapping
 from dataclasses import replace
+from itertools import takewhile
 
 from ._backend import Table
 from ._columns import list_names
@@ -15,7 +16,8 @@ from ._task import Task
 
 
 def name_after(path: str) -> str:
-    return "stdin" if path == "-" else str(Rules.cut_suffixes(os.path.basename(path)))
+    named = path[len(Rules.find_file(path)) + 1 :] or path  # the member, if it has one
+    return "stdin" if path == "-" else str(Rules.cut_suffixes(os.path.basename(named)))
 
 
 def identify(properties: Mapping[str, object]) -> str:
@@ -37,7 +39,7 @@ class File:
             self._describe(task)
 
     def _find_version(self) -> tuple[int, ...] | None:
-        path = str(self._given.properties["location"])
+        path = str(Rules.find_file(self._given.properties["location"]))
         try:
             status = os.stat(path)
         except OSError:
@@ -53,7 +55,9 @@ class File:
         fields = run(to_json_lines(Node("rowfilesrc", properties), os.devnull), task)
         if fields:
             properties["columns"] = list_names([field.name for field in fields])
-            properties["column-types"] = ",".join(types + ["untyped"] * (len(fields) - len(types)))
+            in_order = list(takewhile(lambda item: ":" not in item and "`" not in item, types))
+            rest = ["untyped"] * (len(fields) - len(in_order))
+            properties["column-types"] = ",".join(in_order + rest + types[len(in_order) :])
         return Node("rowfilesrc", properties)
 
     def _describe(self, task: Task) -> None:

@@ -79,6 +79,8 @@ def _convert(name: str, value: object, spec: Any) -> object:
 
 
 def _to_text(name: str, value: object) -> str:
+    if name == "column_types" and isinstance(value, Mapping):
+        value = [f"{list_names([str(column)])}:{kind}" for column, kind in value.items()]
     if isinstance(value, list | tuple):
         items = [str(item) for item in value]
         value = list_names(items) if name == "columns" else ",".join(items)

@@ -35,7 +35,8 @@ _CSV = {"format": "csv", "delimiter": ",", "null-text": "\x1f"}
 def reads_json(source: Node) -> bool:
     if (given := source.properties.get("format", "auto")) != "auto":
         return given == "jsonl"
-    return bool(Rules.find_format(source.properties["location"]) == "jsonl")
+    parts = (source.properties.get(name) for name in ("location", "member"))
+    return bool(Rules.find_format("#".join(str(part) for part in parts if part)) == "jsonl")
 
 
 def _gives_only_text(rows: Node) -> bool:

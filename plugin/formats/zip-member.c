@@ -1,0 +1,125 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "formats/zip-member.h"
+
+#include "base/error.h"
+#include "io/zip-reader.h"
+
+#define MAX_LISTED 20
+
+/* macOS adds these to an archive by itself. */
+static gboolean
+is_litter (const char *name)
+{
+  g_autofree char *path = g_strconcat ("/", name, NULL);
+
+  return strstr (path, "/__MACOSX/") != NULL || g_str_has_suffix (path, "/.DS_Store");
+}
+
+static GPtrArray *
+list_members (const GstRowReader *archive, GError **error)
+{
+  GPtrArray *members = gst_row_zip_list_entries (archive, error);
+
+  for (guint i = members != NULL ? members->len : 0; i-- > 0;)
+    if (is_litter (((GstRowZipEntry *) members->pdata[i])->name))
+      g_ptr_array_remove_index (members, i);
+  return members;
+}
+
+static char *
+join_names (const GPtrArray *members)
+{
+  GString *text = g_string_new (NULL);
+
+  for (guint i = 0; i < MIN (members->len, MAX_LISTED); i++) {
+    g_autofree char *name =
+        gst_row_quote (((GstRowZipEntry *) members->pdata[i])->name, -1);
+
+    g_string_append_printf (text, "%s%s", i > 0 ? ", " : "", name);
+  }
+  if (members->len > MAX_LISTED)
+    g_string_append_printf (text, " and %u more", members->len - MAX_LISTED);
+  return g_string_free (text, FALSE);
+}
+
+static const char *
+find_only (const GPtrArray *members, const char *input, GError **error)
+{
+  g_autoptr (GPtrArray) filled = g_ptr_array_new ();
+  g_autofree char *names = NULL;
+
+  for (guint i = 0; i < members->len; i++)
+    if (!((GstRowZipEntry *) members->pdata[i])->is_empty)
+      g_ptr_array_add (filled, members->pdata[i]);
+  if (filled->len > 0)
+    members = filled;
+  if (members->len == 1)
+    return ((GstRowZipEntry *) members->pdata[0])->name;
+  names = join_names (members);
+  gst_row_set_error (error, SETTINGS,
+      "{input:%s} has several members: %s.\nName one, as in %s#NAME, or with {member}.",
+      input, names, input);
+  return NULL;
+}
+
+/* How many members have the first @size bytes of @wanted for their name, however its
+ * accents are composed. */
+static guint
+count_named (const GPtrArray *members, const char *wanted, gsize size, const char **name)
+{
+  g_autofree char *valid = g_utf8_make_valid (wanted, (gssize) size);
+  g_autofree char *composed = g_utf8_normalize (valid, -1, G_NORMALIZE_NFC);
+  guint count = 0;
+
+  for (guint i = 0; i < members->len; i++) {
+    const GstRowZipEntry *member = members->pdata[i];
+
+    if (g_str_equal (member->name, composed)) {
+      *name = member->name;
+      count++;
+    }
+  }
+  return count;
+}
+
+static const char *
+find_named (
+    const GPtrArray *members, const char *input, const char **wanted, GError **error)
+{
+  g_autofree char *quoted = gst_row_quote (*wanted, -1), *names = join_names (members);
+  const char *end = *wanted + strlen (*wanted), *name = NULL;
+  guint count = 0;
+
+  while (
+      end != NULL && (count = count_named (members, *wanted, end - *wanted, &name)) == 0)
+    end = memrchr (*wanted, '#', end - *wanted);
+  if (count == 1) {
+    *wanted = *end == '#' ? end + 1 : NULL;
+    return name;
+  }
+  if (count == 0)
+    gst_row_set_error (error, SETTINGS, "{input:%s} has no member %s.\nIt has %s.", input,
+        quoted, names);
+  else
+    gst_row_set_error (error, FORMAT,
+        "{input:%s} has %u members named %s.\nUnpack the one that you mean.", input,
+        count, quoted);
+  return NULL;
+}
+
+char *
+gst_row_zip_choose_member (
+    const GstRowReader *archive, const char **wanted, GError **error)
+{
+  g_autoptr (GPtrArray) members = list_members (archive, error);
+
+  if (members == NULL)
+    return NULL;
+  if (members->len == 0) {
+    gst_row_set_error (
+        error, FORMAT, "{input:%s} is a ZIP archive with no files in it.", archive->name);
+    return NULL;
+  }
+  return g_strdup (*wanted != NULL ? find_named (members, archive->name, wanted, error)
+                                   : find_only (members, archive->name, error));
+}

@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Choosing the member of a ZIP archive that has the rows. */
+#pragma once
+
+#include "base/byte-stream.h"
+
+/* The name of the member that *@wanted gives, or without that, of the only one that is
+ * not empty. *@wanted moves on to what it names within that member, as Sheet in
+ * book.xlsx#Sheet, or to NULL. @archive has a file_fd. */
+char *gst_row_zip_choose_member (
+    const GstRowReader *archive, const char **wanted, GError **error);

@@ -1,0 +1,9 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* An input's location, which may name a member, as in bundle.zip#orders.csv. */
+#pragma once
+
+#include <glib.h>
+
+/* The path of the file. That is all of @location, unless no file has that name and one
+ * has the name before a "#". *@member, if given, points behind that "#", or is NULL. */
+char *gst_row_location_split (const char *location, const char **member);
