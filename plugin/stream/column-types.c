@@ -43,9 +43,11 @@ apply_names (const ColumnTypes *self, GstRowSchema *schema, GError **error)
     const NamedType *named = &g_array_index (self->named, NamedType, i);
     guint column;
 
-    if (!gst_row_schema_resolve (schema, named->name, self->input_name, &column, error))
-      return gst_row_error_prepend (error, "{column-types}: ") ||
-          gst_row_error_advise (error, "{own-types:Name only columns that it has}.");
+    if (!gst_row_schema_resolve (schema, named->name, self->input_name, &column, error)) {
+      gst_row_sentence_parse_literal (
+          gst_row_error_get_parts (*error)->advice, "{own-types:}");
+      return gst_row_error_prepend (error, "{column-types}: ");
+    }
     if (column != GST_ROW_NO_COLUMN)
       schema->columns[column].type = named->type;
   }

@@ -9,7 +9,7 @@ static const struct {
 } terms[] = {
   { "any-order", "Leave out --sorted to join in any order, or sort with rowjoin sort" },
   { "own-types",
-      "Name only columns that it has. A join also takes --left-column-types, --right-column-types and --output-column-types" },
+      " In a join, --left-column-types and --right-column-types are for one input." },
   { "resort", "leave out --sorted" },
   { "unsorted", "Leave out --sorted" },
 };

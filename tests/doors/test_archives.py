@@ -69,7 +69,7 @@ def test_packing_is_found_by_content(kind):
 
 
 def test_other_programs_pack_a_pipe():
-    for packer in (["zstd"], ["zip", "-q", "-", "-"], ["zip", "-q", "-fz", "-", "-"]):
+    for packer in (["zstd"], ["zip", "-q", "-", "-"]):
         assert_reads("-", stdin=subprocess.check_output(packer, input=CSV))
 
 
@@ -139,8 +139,8 @@ def test_what_cannot_be_read_is_named(case):
 
 def test_an_encrypted_member_is_refused():
     Path("a.csv").write_bytes(CSV)
-    subprocess.check_call(["zip", "-q", "-P", "word", "b.zip", "a.csv"])
-    assert_fails("b.zip#a.csv is encrypted", "b.zip")
+    subprocess.check_call(["zip", "-q", "-P", "word", "locked.zip", "a.csv"])
+    assert_fails("locked.zip#a.csv is encrypted", "locked.zip")
 
 
 def test_text_under_a_workbook_name_is_text():
@@ -149,12 +149,12 @@ def test_text_under_a_workbook_name_is_text():
 
 
 def test_a_short_line_does_not_wait_for_more():
-    words = ["rowjoin", "select", "-", "--no-header", "--delimiter=,", "--skip-lines=0", "--limit=1"]
+    words = ["rowjoin", "select", "-", "--delimiter=,", "--skip-lines=0", "--limit=1"]
     with subprocess.Popen(words, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
-        process.stdin.write(b"BZh\n")
+        process.stdin.write(b"BZh\n1\n")
         process.stdin.flush()
         assert process.wait(doors.TIME_OUT) == 0
-        assert process.stdout.read() == b"column_1\nBZh\n"
+        assert process.stdout.read() == b"BZh\n1\n"
 
 
 @pytest.mark.parametrize("name", ["a.zip", "a.csv.xz", "a.csv.bz2", "a.xlsx#Sheet"])

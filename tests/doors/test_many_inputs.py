@@ -87,7 +87,7 @@ def test_one_element_does_as_many_do(settings):
     ],
 )
 def test_a_bad_last_file_fails_before_any_output(last, flags, said):
-    Path("binary.csv").write_bytes(gzip.compress(b"id\n1\n"))
+    Path("binary.csv").write_bytes(gzip.compress(b"id\n1\n")[:10])
     Path("other.csv").write_text("b\n1\n")
     done = concat(*write_files(MANY), last, *flags)
     assert (done.returncode != 0, done.stdout) == (True, "")

@@ -455,7 +455,8 @@ def flags_in(text):
 def test_help_man_page_and_completion_agree(word):
     text = output_of(f"rowjoin {word} --help")
     assert text.startswith(f"Examples:\n  rowjoin {word}")
-    listed = set(re.findall(r"^  (?:-\w, )?(--[a-z-]+)(?!.*--(?:left|right)-)", text, re.MULTILINE))
+    described = re.sub(r"^(?: +--(?:no-)?(?:left|right)-[a-z-]+)+$", "", text, flags=re.MULTILINE)
+    listed = set(re.findall(r"^  (?:-\w, )?(--[a-z-]+)", described, re.MULTILINE))
     page = Path(COMMAND).with_name("rowjoin.1").read_text().replace("\\-", "-")
     assert listed <= flags_in(page)
     assert set(complete(f"{word} --")) == flags_in(text.partition("standard input")[2])

@@ -44,7 +44,7 @@ class Connection:
         self._catalog.close()
 
     def read(self, path: str | os.PathLike[str], **options: object) -> Dataset:
-        """A CSV, TSV or JSON Lines file as a dataset, named after it. The file is not loaded.
+        """A file, or its ``#member``, as a dataset named after it. The file is not loaded.
 
         The options are the properties of rowfilesrc, such as ``delimiter``, ``encoding``,
         ``null_text``, ``header``, ``columns``, ``skip_lines`` and ``format``.
