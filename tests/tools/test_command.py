@@ -284,7 +284,7 @@ FAILURES = {
     "expression-stays": ("l.csv r.csv --on id --condition '1 how=3'", 2, "\n  1 how=3\n"),
     "explain-latin-1": ("$'caf\\xe9' r.csv --on id --explain", 2, '"caf\\xe9" is not UTF-8'),
     "database-file": ("l.jsonl r.csv --on id -o a.duckdb", 2, "a.duckdb names a format"),
-    "workbook": ("l.csv r.csv --on id -o a.XLSX", 2, "a format that rowjoin does not write"),
+    "workbook": ("l.csv r.csv --on id -o a.ODS", 2, "a format that rowjoin does not write"),
     "closed-output": ("l.csv r.csv --on id >&-", 1, "Cannot write standard output"),
     "closed-input": ("- r.csv --on id <&-", 1, "Cannot read standard input"),
     "missing-file": ("l.csv none.csv --on id", 1, "none.csv: No such file"),
@@ -455,7 +455,8 @@ def flags_in(text):
 def test_help_man_page_and_completion_agree(word):
     text = output_of(f"rowjoin {word} --help")
     assert text.startswith(f"Examples:\n  rowjoin {word}")
-    listed = set(re.findall(r"^  (?:-\w, )?(--[a-z-]+)(?!.*--(?:left|right)-)", text, re.MULTILINE))
+    described = re.sub(r"^(?: +--(?:no-)?(?:left|right)-[a-z-]+)+$", "", text, flags=re.MULTILINE)
+    listed = set(re.findall(r"^  (?:-\w, )?(--[a-z-]+)", described, re.MULTILINE))
     page = Path(COMMAND).with_name("rowjoin.1").read_text().replace("\\-", "-")
     assert listed <= flags_in(page)
     assert set(complete(f"{word} --")) == flags_in(text.partition("standard input")[2])
