@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* rowfilesink: rows to a pipe, or to a file that appears only if the run succeeds. */
+#include <unistd.h>
+
 #include "elements/codec-options.h"
 #include "elements/elements.h"
 #include "elements/file-options.h"
@@ -116,7 +118,7 @@ watch_input (GstRowFileSink *self)
   return &watcher->parent;
 }
 
-/* Refuses a name such as out.xlsx: CSV written there would fail in the program that opens
+/* Refuses a name such as out.ods: CSV written there would fail in the program that opens
  * it. */
 static gboolean
 check_name (const GstRowFileOptions *file, GError **error)
@@ -131,6 +133,16 @@ check_name (const GstRowFileOptions *file, GError **error)
           name);
 }
 
+static gboolean
+check_terminal (const GstRowFormat *format, int fd, GError **error)
+{
+  return !format->is_binary || !isatty (fd) ||
+      gst_row_fail (error, SETTINGS,
+          "%s is not text, and the output is a terminal.\n"
+          "Write to a file or a pipe, or set {format=csv}.",
+          format->nick);
+}
+
 static GstRowTarget *
 open_target (GstRowElement *element, GError **error)
 {
@@ -139,6 +151,7 @@ open_target (GstRowElement *element, GError **error)
   GstRowFileWriter *writer;
   GstRowFileKind kind;
   Target *target;
+  int fd;
 
   if (!gst_row_file_options_settle (&self->file, &kind, error) ||
       !check_name (&self->file, error) ||
@@ -150,8 +163,10 @@ open_target (GstRowElement *element, GError **error)
   target = g_new (Target, 1);
   *target = (Target){ { target_write, target_prepare, target_commit, target_free },
     gst_row_compress (g_steal_pointer (&bytes), kind.compression), writer };
-  if (gst_row_job_claim_file (gst_row_element_get_job (element), element,
-          gst_row_file_writer_get_direct_fd (writer), NULL, error))
+  fd = gst_row_file_writer_get_direct_fd (writer);
+  if (check_terminal (&gst_row_formats[kind.format], fd, error) &&
+      gst_row_job_claim_file (
+          gst_row_element_get_job (element), element, fd, NULL, error))
     return &target->parent;
   target_free (&target->parent);
   return NULL;

@@ -18,8 +18,9 @@ const GstRowFormat gst_row_formats[] = {
   { "jsonl", { ".jsonl", ".ndjson", ".json" }, { 0 }, gst_row_jsonl_read,
       gst_row_jsonl_write },
   { "parquet", { ".parquet" }, GST_ROW_MAGIC ("PAR1\x15"), gst_row_parquet_read,
-      gst_row_parquet_write },
-  { "xlsx", { ".xlsx", ".xlsm" }, { 0 }, gst_row_xlsx_read, gst_row_xlsx_write },
+      gst_row_parquet_write, .is_binary = TRUE },
+  { "xlsx", { ".xlsx", ".xlsm" }, { 0 }, gst_row_xlsx_read, gst_row_xlsx_write,
+      .is_binary = TRUE },
   { NULL },
 };
 
@@ -108,6 +109,9 @@ gst_row_file_name_is_foreign (const char *location)
   GstRowFileKind kind = gst_row_file_kind_from_name (location, &size);
   g_autofree char *stem = g_strndup (location, size);
 
+  /* Excel opens a file of this name only if it declares macros. */
+  if (g_ascii_strncasecmp (location + size, ".xlsm", strlen (".xlsm")) == 0)
+    return TRUE;
   return kind.format == GST_ROW_FORMAT_AUTO &&
       g_regex_match_simple (FOREIGN_SUFFIXES, stem, G_REGEX_CASELESS | G_REGEX_RAW, 0);
 }

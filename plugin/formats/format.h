@@ -31,6 +31,8 @@ typedef struct {
       GstRowReader *bytes, const GstRowReadOptions *options, GError **error);
   GstRowOutput *(*open_writing) (
       GstRowStream *rows, const GstRowWriteOptions *options, GError **error);
+
+  gboolean is_binary; /* not for a terminal, and written only when asked for */
 } GstRowFormat;
 
 /* The index of an entry is its value in the format property, so add new ones at the
@@ -52,7 +54,7 @@ GstRowFileKind gst_row_file_kind_from_name (const char *location, gsize *stem_si
  * format is CSV. */
 GstRowFileKind gst_row_file_kind_settle (GstRowFileKind given, const char *location);
 
-/* Whether the name is that of a format or a compression which rowjoin lacks. */
+/* Whether the name is that of a format or a compression which rowjoin cannot write. */
 gboolean gst_row_file_name_is_foreign (const char *location);
 
 /* A GstRowTextCheck that refuses compressed and binary files by their magic bytes. */

@@ -27,11 +27,13 @@ pick_wanted (GstRowOutputHeader *self, const GstRowView *view, GError **error)
   g_autofree GstRowPick *picks = g_new (GstRowPick, n_columns);
 
   for (guint i = 0; i < n_columns; i++) {
+    GstRowColumn named = *gst_row_schema_describe (view->schema, self->wanted[i]);
     guint column;
 
+    named.name = self->wanted[i];
     if (!gst_row_schema_resolve (
             view->schema, self->wanted[i], "the output", &column, error) ||
-        !gst_row_schema_add (schema, (GstRowColumn){ self->wanted[i] }, error))
+        !gst_row_schema_add (schema, named, error))
       return NULL;
     picks[i] = column != GST_ROW_NO_COLUMN
         ? view->picks[column]

@@ -18,7 +18,21 @@
   F (read_next_header) \
   F (read_open) \
   F (read_set_seek_callback) \
-  F (read_support_format_zip_seekable)
+  F (read_support_format_zip_seekable) \
+  F (entry_free) \
+  F (entry_new) \
+  F (entry_set_mode) \
+  F (entry_set_pathname) \
+  F (entry_set_size) \
+  F (write_close) \
+  F (write_data) \
+  F (write_free) \
+  F (write_header) \
+  F (write_new) \
+  F (write_open) \
+  F (write_set_bytes_per_block) \
+  F (write_set_format_zip) \
+  F (write_set_options)
 
 typedef struct {
 #define GST_ROW_ARCHIVE_MEMBER(name) __typeof__ (archive_##name) *name;

@@ -13,5 +13,6 @@ engine_sources += files(
   'gzip-decompressor.c',
   'peeker.c',
   'zip-reader.c',
+  'zip-writer.c',
   'zstd-decompressor.c',
 )

@@ -92,6 +92,15 @@ add_source (Plan *self, const Request *step, guint index, GError **error)
 
 /* Sinks */
 
+static gboolean
+is_binary (const char *nick)
+{
+  for (const GstRowFormat *at = gst_row_formats; at->nick != NULL; at++)
+    if (g_str_equal (at->nick, nick))
+      return at->is_binary;
+  return FALSE;
+}
+
 /* The format that an output takes over from @source, or NULL for CSV. */
 static const char *
 find_format (const Node *source)
@@ -103,7 +112,7 @@ find_format (const Node *source)
       : gst_row_formats[gst_row_file_kind_from_name (source->location, NULL).format].nick;
   char separator = ',';
 
-  if (gst_row_is_database_uri (source->location))
+  if (gst_row_is_database_uri (source->location) || is_binary (format))
     return NULL;
   if (!g_str_equal (format, "auto") && !g_str_equal (format, "csv"))
     return format;
@@ -128,7 +137,7 @@ add_sink (Plan *self, const Node *peer, const char *pad, const char *location,
   node_apply (sink, SCOPE_FILE_OUTPUTS, self->sinks->len > 1 ? only_for_main : NULL);
   node_set (sink, "temp-dir", request_get (peer->step, "temp-dir"));
   format = node_get (sink, "format");
-  /* Leave the format unset for a name such as out.xlsx, so that the sink refuses it. */
+  /* Leave the format unset for a name such as out.ods, so that the sink refuses it. */
   if (gst_row_file_kind_from_name (location, NULL).format == GST_ROW_FORMAT_AUTO &&
       !gst_row_file_name_is_foreign (location) &&
       (format == NULL || g_str_equal (format, "auto")))

@@ -47,7 +47,7 @@ static const Case cases[] = {
       GST_ROW_ERROR_FORMAT },
   { "lacking-character", "a.csv", "a\n\xc3\xa9\n", "", "b", "encoding=ascii", NULL,
       "has no character \"\xc3\xa9\"", GST_ROW_ERROR_ENCODING },
-  { "foreign-name", "a.csv", CSV, "", "b.XLSX", "", NULL,
+  { "foreign-name", "a.csv", CSV, "", "b.XLS", "", NULL,
       "a format that rowjoin does not write", GST_ROW_ERROR_SETTINGS },
   { "jsonl-columns", "a.csv", CSV, "", "b.jsonl", "columns=id", NULL,
       "select=", GST_ROW_ERROR_SETTINGS },

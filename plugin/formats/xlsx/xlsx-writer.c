@@ -1,10 +1,94 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Writes rows as a workbook with one sheet. The first byte goes out after the last row
+ * has come, so what a sheet cannot hold is an error that leaves no output. */
 #include "formats/xlsx/xlsx-writer.h"
+
+#include "formats/output-header.h"
+#include "formats/xlsx/xlsx-write-package.h"
+#include "io/archive-library.h"
+
+typedef struct {
+  GstRowOutput parent;
+  GstRowStream *rows;
+  GstRowOutputHeader chosen; /* used only if the columns property is set */
+  gboolean has_choice;
+  GstRowXlsxStyleTable styles;
+  GstRowXlsxTab tab;
+  GstRowOutput *archive; /* NULL until all rows have come */
+} Workbook;
+
+static gboolean
+add_batch (Workbook *self, const GstRowBatch *batch, GError **error)
+{
+  g_autoptr (GstRowView) view = batch->view != NULL
+      ? gst_row_view_ref (batch->view)
+      : gst_row_view_new (batch->schema, 1, NULL);
+
+  if (self->has_choice && !gst_row_output_header_set_view (&self->chosen, view, error))
+    return FALSE;
+  return gst_row_sheet_writer_add (self->tab.writer,
+      self->has_choice ? self->chosen.view : view, batch->records, batch->n_rows, error);
+}
+
+static gboolean
+add_all_rows (Workbook *self, GCancellable *cancellable, GError **error)
+{
+  while (!g_cancellable_set_error_if_cancelled (cancellable, error)) {
+    g_autoptr (GstRowBatch) batch =
+        gst_row_stream_next (self->rows, GST_ROW_BULK_DEMAND, cancellable, error);
+
+    if (batch == NULL || !add_batch (self, batch, error))
+      break;
+  }
+  return *error == NULL;
+}
+
+static GstRowBlock *
+workbook_next (GstRowOutput *output, GCancellable *cancellable, GError **error)
+{
+  Workbook *self = (Workbook *) output;
+
+  if (self->archive == NULL && add_all_rows (self, cancellable, error))
+    self->archive = gst_row_xlsx_pack (&self->tab, 1, &self->styles, error);
+  if (self->archive == NULL)
+    return NULL;
+  output->never_waits = TRUE;
+  return self->archive->next (self->archive, cancellable, error);
+}
+
+static void
+workbook_close (GstRowOutput *output)
+{
+  gst_row_stream_close (((Workbook *) output)->rows);
+}
+
+static void
+workbook_free (GstRowOutput *output)
+{
+  Workbook *self = (Workbook *) output;
+
+  g_clear_pointer (&self->archive, gst_row_output_free);
+  gst_row_sheet_writer_free (self->tab.writer);
+  gst_row_output_header_clear (&self->chosen);
+  gst_row_stream_free (self->rows);
+  g_free (self);
+}
 
 GstRowOutput *
 gst_row_xlsx_write (GstRowStream *rows, const GstRowWriteOptions *options, GError **error)
 {
-  gst_row_stream_free (rows);
-  gst_row_set_error (error, FORMAT, "this build has no xlsx writer.");
+  Workbook *self = g_new0 (Workbook, 1);
+
+  self->parent = (GstRowOutput){ workbook_next, workbook_close, workbook_free };
+  self->rows = rows;
+  self->has_choice = options->csv.columns != NULL;
+  self->tab = (GstRowXlsxTab){ "Sheet1",
+    gst_row_sheet_writer_new (
+        &self->styles, options->csv.header, options->encoder.temp_dir) };
+  /* A missing library is an error now, rather than after the last row. */
+  if (gst_row_output_header_init (&self->chosen, options->csv.columns, error) &&
+      gst_row_archive_library_get (error) != NULL)
+    return &self->parent;
+  workbook_free (&self->parent);
   return NULL;
 }

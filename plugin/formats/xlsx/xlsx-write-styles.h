@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The styles of a workbook that is being written. A style is a look and a format. */
+#pragma once
+
+#include <glib.h>
+
+/* With more, a small number would read back with an exponent. */
+#define GST_ROW_XLSX_MAX_DECIMALS 20
+
+typedef enum {
+  GST_ROW_XLSX_LOOK_PLAIN,
+  GST_ROW_XLSX_LOOK_HEADER,
+  GST_ROW_XLSX_N_LOOKS,
+} GstRowXlsxLook;
+
+typedef enum {
+  GST_ROW_XLSX_SHOW_GENERAL,
+  GST_ROW_XLSX_SHOW_TEXT,
+  GST_ROW_XLSX_SHOW_DATE,
+  GST_ROW_XLSX_SHOW_TIMESTAMP,
+  GST_ROW_XLSX_SHOW_MILLISECONDS,
+  GST_ROW_XLSX_SHOW_FIXED, /* add the number of decimals */
+  GST_ROW_XLSX_N_SHOWS = GST_ROW_XLSX_SHOW_FIXED + GST_ROW_XLSX_MAX_DECIMALS + 1,
+} GstRowXlsxShow;
+
+/* Starts as all zeros. Style 0 is the plain, general one, and is not listed. */
+typedef struct {
+  guint numbers[GST_ROW_XLSX_N_LOOKS][GST_ROW_XLSX_N_SHOWS];
+  struct {
+    GstRowXlsxLook look;
+    GstRowXlsxShow show;
+  } used[GST_ROW_XLSX_N_LOOKS * GST_ROW_XLSX_N_SHOWS];
+  guint n_used;
+} GstRowXlsxStyleTable;
+
+/* The style's number, which it gets at its first use. */
+guint gst_row_xlsx_style_table_use (
+    GstRowXlsxStyleTable *self, GstRowXlsxLook look, GstRowXlsxShow show);
+
+char *gst_row_xlsx_style_table_to_xml (const GstRowXlsxStyleTable *self);
