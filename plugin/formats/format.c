@@ -16,8 +16,9 @@ const GstRowFormat gst_row_formats[] = {
   { "jsonl", { ".jsonl", ".ndjson", ".json" }, { 0 }, gst_row_jsonl_read,
       gst_row_jsonl_write },
   { "parquet", { ".parquet" }, GST_ROW_MAGIC ("PAR1\x15"), gst_row_parquet_read,
-      gst_row_parquet_write, TRUE },
-  { "xlsx", { ".xlsx", ".xlsm" }, { 0 }, gst_row_xlsx_read, gst_row_xlsx_write, TRUE },
+      gst_row_parquet_write, .is_binary = TRUE },
+  { "xlsx", { ".xlsx", ".xlsm" }, { 0 }, gst_row_xlsx_read, gst_row_xlsx_write,
+      .is_binary = TRUE },
   { NULL },
 };
 
@@ -91,6 +92,9 @@ gst_row_file_name_is_foreign (const char *location)
   GstRowFileKind kind = gst_row_file_kind_from_name (location, &size);
   g_autofree char *stem = g_strndup (location, size);
 
+  /* Excel opens a file of this name only if it declares macros. */
+  if (g_ascii_strncasecmp (location + size, ".xlsm", strlen (".xlsm")) == 0)
+    return TRUE;
   return gst_row_compressions[kind.compression].is_read_only ||
       g_regex_match_simple (
           MEMBER_SUFFIXES, location, G_REGEX_CASELESS | G_REGEX_RAW, 0) ||

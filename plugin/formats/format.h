@@ -31,7 +31,8 @@ typedef struct {
       GstRowReader *bytes, const GstRowReadOptions *options, GError **error);
   GstRowOutput *(*open_writing) (
       GstRowStream *rows, const GstRowWriteOptions *options, GError **error);
-  gboolean is_binary;
+
+  gboolean is_binary; /* not for a terminal, and written only when asked for */
 } GstRowFormat;
 
 /* The index of an entry is its value in the format property, so add new ones at the

@@ -15,5 +15,6 @@ engine_sources += files(
   'location.c',
   'peeker.c',
   'zip-reader.c',
+  'zip-writer.c',
   'zstd-decompressor.c',
 )
