@@ -107,6 +107,7 @@ python_tests = [
   'doors/test_partners',
   'doors/test_ranges',
   'doors/test_rules',
+  'formats/xlsx/test_xlsx_reading',
   'python/test_connection',
   'python/test_database_cluster',
   'python/test_database_connection',

@@ -12,6 +12,7 @@ import growth
 import partners
 import report
 import threads
+import workbook
 from commands import MAIN_WORKLOADS, OTHER_SHAPES, PEERS, Workload, rowjoin
 from exports import Exports
 from measure import Timing, check_same_rows, time_in_turn
@@ -20,7 +21,7 @@ PROJECT = Path(__file__).resolve().parents[2]
 PAGE = PROJECT / "docs/performance.md"
 PEER_PROGRAMS = PROJECT / ".cache/peers/bin"
 CUSTOMERS = 1_000_000
-PARTS = ["main", "partners", "shapes", "growth", "python"]
+PARTS = ["main", "partners", "shapes", "growth", "python", "workbook"]
 
 
 def time_job(
@@ -82,6 +83,8 @@ def measure(part: str, folder: Path, rounds: int) -> str:
         case "growth":
             header = ["job", "a tenth of the input", "all of it", "time"]
             return report.table(header, growth.measure_growth(full, tenth, rounds))
+        case "workbook":
+            return report.table(workbook.HEADER, [workbook.measure_reading(folder, rounds)])
         case _:
             header = ["job", "rows", "rows a second", "against", "its rows a second", "ratio"]
             return report.table(header, growth.measure_python(tenth))

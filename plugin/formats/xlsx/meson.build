@@ -1,4 +1,16 @@
 engine_sources += files(
+  'cell-number.c',
+  'cell-value.c',
+  'relations.c',
+  'rich-text.c',
+  'shared-strings.c',
+  'sheet-choice.c',
+  'sheet-csv.c',
+  'sheet-parser.c',
+  'sheet-rows.c',
+  'styles.c',
+  'workbook.c',
+  'xml-part.c',
   'xlsx-reader.c',
   'xlsx-writer.c',
 )

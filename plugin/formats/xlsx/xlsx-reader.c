@@ -1,10 +1,72 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* A sheet is turned into CSV, so that the rules for titles, headers and empty rows are
+ * those of the CSV parser:
+ *
+ *   parts of the archive -> workbook -> sheet-rows -> sheet-csv -> sheet-parser
+ */
 #include "formats/xlsx/xlsx-reader.h"
+
+#include "formats/whole-file.h"
+#include "formats/xlsx/sheet-csv.h"
+#include "formats/xlsx/sheet-parser.h"
+#include "io/zip-reader.h"
+
+typedef struct {
+  GstRowParts parent;
+  GstRowReader *file; /* NULL if copying it has failed */
+  char *temp_dir;
+} Archive;
+
+static GStrv
+archive_list (GstRowParts *parts, GCancellable *cancellable, GError **error)
+{
+  Archive *self = (Archive *) parts;
+
+  self->file = gst_row_whole_file_new (self->file, self->temp_dir, cancellable, error);
+  return self->file != NULL ? gst_row_zip_list (self->file, error) : NULL;
+}
+
+static GstRowReader *
+archive_open (GstRowParts *parts, const char *path, GError **error)
+{
+  return gst_row_zip_open (((Archive *) parts)->file, path, error);
+}
+
+static void
+archive_close (GstRowParts *parts)
+{
+  Archive *self = (Archive *) parts;
+
+  if (self->file != NULL)
+    gst_row_reader_close (self->file);
+}
+
+static void
+archive_free (GstRowParts *parts)
+{
+  Archive *self = (Archive *) parts;
+
+  g_clear_pointer (&self->file, gst_row_reader_free);
+  g_free (self->temp_dir);
+  g_free ((char *) parts->name);
+  g_free (self);
+}
+
+GstRowStream *
+gst_row_xlsx_read_parts (
+    GstRowParts *parts, const GstRowReadOptions *options, GError **error)
+{
+  return gst_row_decoder_new (gst_row_sheet_csv_new (parts, options),
+      gst_row_sheet_parser_new (options, error), &options->decoder, error);
+}
 
 GstRowStream *
 gst_row_xlsx_read (GstRowReader *bytes, const GstRowReadOptions *options, GError **error)
 {
-  gst_row_reader_free (bytes);
-  gst_row_set_error (error, FORMAT, "this build has no xlsx reader.");
-  return NULL;
+  Archive *self = g_new (Archive, 1);
+
+  *self = (Archive){ { archive_list, archive_open, archive_close, archive_free,
+                         g_strdup (bytes->name), bytes->never_waits },
+    bytes, g_strdup (options->temp_dir) };
+  return gst_row_xlsx_read_parts (&self->parent, options, error);
 }

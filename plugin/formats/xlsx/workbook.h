@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* All of a workbook but its sheets' cells. */
+#pragma once
+
+#include "formats/xlsx/shared-strings.h"
+#include "formats/xlsx/styles.h"
+
+typedef struct {
+  char *name;
+  char *path; /* of its part; NULL if it has no cells, as a chart sheet */
+  gboolean is_hidden;
+} GstRowSheet;
+
+typedef struct {
+  GstRowParts *parts;
+  GArray *sheets;  /* of GstRowSheet */
+  GArray *formats; /* of GstRowNumberFormat, by style */
+  GstRowSharedStrings strings;
+  gboolean counts_from_1904;
+  gboolean wants_computing; /* its writer asks that formulas be computed on opening */
+} GstRowWorkbook;
+
+/* @parts must outlive the result. */
+GstRowWorkbook *gst_row_workbook_read (
+    GstRowParts *parts, GCancellable *cancellable, GError **error);
+void gst_row_workbook_free (GstRowWorkbook *self);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstRowWorkbook, gst_row_workbook_free)

@@ -1,0 +1,54 @@
+"""Reading a large sheet, against pandas with openpyxl."""
+
+import datetime
+import random
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+from measure import time_in_turn
+
+HEADER = ["job", "against the peer", "rowjoin", "pandas with openpyxl", "CPU: rowjoin", "CPU: peer"]
+COLUMNS = ["order_id", "customer", "city", "day", "quantity", "price", "note"]
+PANDAS = "import pandas, sys; frame = pandas.read_excel(sys.argv[1], engine='openpyxl')"
+
+
+def write_orders(path: Path, n_rows: int) -> None:
+    """With shared strings, as Excel writes them; each note is another."""
+    import xlsxwriter
+
+    chance = random.Random(1)
+    partial = path.with_suffix(".partial")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with xlsxwriter.Workbook(partial, {"default_date_format": "yyyy-mm-dd"}) as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, COLUMNS)
+        for n in range(1, n_rows + 1):
+            customer = f"C{chance.randrange(n_rows // 5):07}"
+            city = chance.choice(["Oslo", "Lyon", "Köln", "Porto"])
+            day = datetime.date(2025, 1, 1) + datetime.timedelta(chance.randrange(365))
+            quantity, price = chance.randrange(1, 20), chance.randrange(10**5) / 100
+            sheet.write_row(n, 0, [n, customer, city, day, quantity, price, f"parcel {n}, by post"])
+    partial.rename(path)
+
+
+def measure_reading(folder: Path, rounds: int, n_rows: int = 500_000) -> list[str]:
+    path = folder / f"orders-{n_rows}.xlsx"
+    if not path.exists():
+        write_orders(path, n_rows)
+    ours = ["rowjoin", "select", str(path), "--format=csv", "-q"]
+    as_csv = PANDAS + "; frame.to_csv(sys.stdout, index=False, float_format='%.15g')"
+    if subprocess.check_output(ours) != subprocess.check_output(
+        [sys.executable, "-c", as_csv, path]
+    ):
+        raise SystemExit("pandas reads other rows from the workbook")
+
+    peer = [sys.executable, "-c", PANDAS, str(path)]
+    own, other = time_in_turn({"own": shlex.join(ours), "peer": shlex.join(peer)}, rounds).values()
+    return [
+        f"reading a sheet of {n_rows:,} rows",
+        f"**{other.seconds / own.seconds:.1f}×**",
+        *(f"{each.seconds:.2f} s, {each.peak_mib:.0f} MiB" for each in (own, other)),
+        *(f"{each.cpu_seconds:.2f} s" for each in (own, other)),
+    ]
