@@ -380,8 +380,11 @@ def test_bad_xml(parts, cause):
 
 
 def test_too_many_shared_strings():
-    write_raw(ONE, [b"<si><t>" + b"a" * 2**20 + b"</t></si>"] * 256)
-    assert "shared strings take more than 256 MiB" in refusal()
+    strings = [b"<si><t>" + b"a" * 2**20 + b"</t></si>"] * 256
+    write_raw(ONE, strings, compression=zipfile.ZIP_STORED)
+    said = refusal()
+    Path(BOOK).unlink()
+    assert "shared strings take more than 256 MiB" in said
 
 
 @pytest.mark.parametrize("old, new", [(b">1<", b">2<"), (b"text<", b"next<"), (b"<a/>", b"<b/>")])
