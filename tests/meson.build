@@ -110,6 +110,7 @@ python_tests = [
   'doors/test_ranges',
   'doors/test_rules',
   'formats/xlsx/test_xlsx_writing',
+  'formats/xlsx/test_xlsx_reading',
   'python/test_connection',
   'python/test_database_cluster',
   'python/test_database_connection',
