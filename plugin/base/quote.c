@@ -4,6 +4,7 @@
 #include <string.h>
 
 #define MAX_QUOTED_CHARACTERS 80
+#define MAX_LISTED 40
 
 static void
 append_visibly (GString *out, gunichar character)
@@ -40,4 +41,20 @@ gst_row_quote (const char *text, gssize size)
   }
   g_string_append (out, text < end ? "...\"" : "\"");
   return g_string_free (out, FALSE);
+}
+
+char *
+gst_row_quote_list (const char *const *texts)
+{
+  GString *list = g_string_new (NULL);
+  guint count = g_strv_length ((GStrv) texts);
+
+  for (guint i = 0; i < MIN (count, MAX_LISTED); i++) {
+    g_autofree char *quoted = gst_row_quote (texts[i], -1);
+
+    g_string_append_printf (list, "%s%s", i > 0 ? ", " : "", quoted);
+  }
+  if (count > MAX_LISTED)
+    g_string_append_printf (list, " and %u more", count - MAX_LISTED);
+  return g_string_free (list, FALSE);
 }

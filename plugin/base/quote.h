@@ -7,3 +7,6 @@
 /* @text in double quotes, safe for a terminal and shortened if long. A negative @size
  * stands for a C string. */
 char *gst_row_quote (const char *text, gssize size);
+
+/* The first of @texts, each in quotes, and how many more there are. */
+char *gst_row_quote_list (const char *const *texts);

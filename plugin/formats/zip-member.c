@@ -4,8 +4,6 @@
 #include "base/error.h"
 #include "io/zip-reader.h"
 
-#define MAX_LISTED 20
-
 /* macOS adds these to an archive by itself. */
 static gboolean
 is_litter (const char *name)
@@ -29,17 +27,11 @@ list_members (const GstRowReader *archive, GError **error)
 static char *
 join_names (const GPtrArray *members)
 {
-  GString *text = g_string_new (NULL);
+  g_autofree const char **names = g_new0 (const char *, members->len + 1);
 
-  for (guint i = 0; i < MIN (members->len, MAX_LISTED); i++) {
-    g_autofree char *name =
-        gst_row_quote (((GstRowZipEntry *) members->pdata[i])->name, -1);
-
-    g_string_append_printf (text, "%s%s", i > 0 ? ", " : "", name);
-  }
-  if (members->len > MAX_LISTED)
-    g_string_append_printf (text, " and %u more", members->len - MAX_LISTED);
-  return g_string_free (text, FALSE);
+  for (guint i = 0; i < members->len; i++)
+    names[i] = ((GstRowZipEntry *) members->pdata[i])->name;
+  return gst_row_quote_list (names);
 }
 
 static const char *

@@ -4,7 +4,6 @@
 #include "base/error.h"
 #include "row/schema.h"
 
-#define MAX_LISTED_COLUMNS 40
 #define MAX_COMPARED_LENGTH 64
 
 char *
@@ -64,6 +63,8 @@ gst_row_schema_fail_unknown (
 {
   g_autoptr (GString) help = g_string_new (NULL);
   g_autofree char *quoted = gst_row_quote (name, -1);
+  g_auto (GStrv) names = gst_row_schema_dup_names (self);
+  g_autofree char *list = gst_row_quote_list ((const char *const *) names);
   const char *nearest = find_nearest (self, name);
 
   if (nearest != NULL) {
@@ -71,14 +72,8 @@ gst_row_schema_fail_unknown (
 
     g_string_append_printf (help, "Did you mean %s? ", suggestion);
   }
-  g_string_append (help, self->n_columns > 0 ? "Its columns are" : "It has no columns");
-  for (guint i = 0; i < MIN (self->n_columns, MAX_LISTED_COLUMNS); i++) {
-    g_autofree char *column = gst_row_quote (self->columns[i].name, -1);
-
-    g_string_append_printf (help, "%s %s", i > 0 ? "," : "", column);
-  }
-  if (self->n_columns > MAX_LISTED_COLUMNS)
-    g_string_append_printf (help, " and %u more", self->n_columns - MAX_LISTED_COLUMNS);
+  g_string_append (help, self->n_columns > 0 ? "Its columns are " : "It has no columns");
+  g_string_append (help, list);
 
   if (self->may_be_title && nearest == NULL)
     return gst_row_fail (error, COLUMN,

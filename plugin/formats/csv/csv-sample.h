@@ -25,6 +25,7 @@ typedef struct {
   GstRowCsvSampleRow rows[GST_ROW_CSV_SAMPLE_ROWS]; /* without blank lines */
   guint n_rows;
   gboolean is_complete; /* more text would not change the rows */
+  guint margin;         /* the first columns, which are empty in all rows */
   guint header;         /* the row below the titles */
   GstRowTitles titles;
 } GstRowCsvSample;

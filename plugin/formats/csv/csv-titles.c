@@ -43,9 +43,10 @@ look_at (const GstRowCsvSampleRow *row, guint column)
 
 /* Whether all cells look at least like @least. An index column often has no name. */
 static gboolean
-is_all (const GstRowCsvSampleRow *row, Look least)
+is_all (const GstRowCsvSample *sample, const GstRowCsvSampleRow *row, Look least)
 {
-  for (guint i = look_at (row, 0) == LOOK_EMPTY; i < row->n_filled; i++)
+  for (guint i = sample->margin + (look_at (row, sample->margin) == LOOK_EMPTY);
+       i < row->n_filled; i++)
     if (look_at (row, i) < least)
       return FALSE;
   return TRUE;
@@ -82,8 +83,8 @@ has_two_header_rows (const GstRowCsvSample *sample)
   const GstRowCsvSampleRow *names = &sample->rows[1];
 
   return sample->n_rows > 2 && gst_row_csv_has_gaps (sample->rows) &&
-      is_all (names, LOOK_PERIOD) && names->n_filled >= sample->rows[0].n_filled &&
-      stands_out (sample, 1);
+      is_all (sample, names, LOOK_PERIOD) &&
+      names->n_filled >= sample->rows[0].n_filled && stands_out (sample, 1);
 }
 
 /* The most cells that any of the first @n_rows fills. */
@@ -119,7 +120,7 @@ find_wider_table (const GstRowCsvSample *sample)
     const GstRowCsvSampleRow *row = &sample->rows[i];
 
     if (row->follows_blank && row->n_filled > measure (sample, i) &&
-        is_all (row, LOOK_PERIOD) && heads_a_table (sample, i))
+        is_all (sample, row, LOOK_PERIOD) && heads_a_table (sample, i))
       return i;
   }
   return 0;
@@ -134,10 +135,10 @@ judge_narrow_rows (const GstRowCsvSample *sample, guint header)
   gboolean may_be_lists = gst_row_csv_sample_width (sample, 0) == 1 &&
       gst_row_csv_sample_may_be_text (sample);
   gboolean is_prose = gst_row_csv_is_spaced (&names->record, names->n_filled);
-  gboolean is_named = is_all (names, LOOK_PERIOD);
+  gboolean is_named = is_all (sample, names, LOOK_PERIOD);
   gboolean is_unlike = stands_out (sample, header);
-  gboolean is_wide_and_worded =
-      names->n_filled > 2 && is_all (names, LOOK_CODE) && !may_be_lists && !is_prose;
+  gboolean is_wide_and_worded = names->n_filled > sample->margin + 2 &&
+      is_all (sample, names, LOOK_CODE) && !may_be_lists && !is_prose;
 
   if ((!is_named && !is_unlike) || !heads_a_table (sample, header))
     return GST_ROW_TITLES_NONE;
@@ -147,13 +148,23 @@ judge_narrow_rows (const GstRowCsvSample *sample, guint header)
   if (n_below == 0)
     return names->follows_blank && !may_be_lists ? GST_ROW_TITLES_UNSURE
                                                  : GST_ROW_TITLES_NONE;
-  if (is_named && above == 1 && (is_unlike || is_wide_and_worded))
+  if (is_named && above == sample->margin + 1 && (is_unlike || is_wide_and_worded))
     return GST_ROW_TITLES_PLAIN;
   if (may_be_lists && !is_unlike &&
-      (is_prose || !is_all (names, LOOK_CODE) ||
+      (is_prose || !is_all (sample, names, LOOK_CODE) ||
           gst_row_csv_sample_count_agreeing (sample, header) < n_below))
     return GST_ROW_TITLES_NONE;
   return GST_ROW_TITLES_UNSURE;
+}
+
+static guint
+measure_margin (const GstRowCsvSample *sample)
+{
+  for (guint column = 0; column < measure (sample, sample->n_rows); column++)
+    for (guint i = 0; i < sample->n_rows; i++)
+      if (look_at (&sample->rows[i], column) != LOOK_EMPTY)
+        return column;
+  return 0;
 }
 
 void
@@ -161,7 +172,9 @@ gst_row_csv_find_titles (GstRowCsvSample *sample)
 {
   guint width = measure (sample, sample->n_rows), header = 0;
 
-  while (header < sample->n_rows && 2 * sample->rows[header].n_filled <= width)
+  sample->margin = measure_margin (sample);
+  while (header < sample->n_rows &&
+      2 * sample->rows[header].n_filled <= width + sample->margin)
     header++;
 
   if (header > 0) {

@@ -279,6 +279,11 @@ def test_rows_read_as_in_csv(rows, flags):
     assert outcome(BOOK) == expected
 
 
+def test_a_title_above_a_table_that_stands_in_from_the_edge():
+    write(Sheet=[[None, None, *row] for row in [["Report"], [], ["id", "name"], [1, "Ada"]]])
+    assert run("select", BOOK, "--select=id,name")[1] == "id,name\n1,Ada\n"
+
+
 def test_settings_for_text_files_do_not_apply():
     write(Sheet=[["{}", "a;b"], ['"é"', "x,y"]])
     assert (
