@@ -21,10 +21,10 @@ refuse (const GstRowReader *input, const char *description, GError **error)
 }
 
 static gboolean
-has_name (GStrv names, const char *wanted, gboolean is_prefix)
+has_name (GStrv names, const char *wanted)
 {
   for (; *names != NULL; names++)
-    if (g_ascii_strncasecmp (*names, wanted, strlen (wanted) + !is_prefix) == 0)
+    if (g_ascii_strcasecmp (*names, wanted) == 0)
       return TRUE;
   return FALSE;
 }
@@ -36,12 +36,12 @@ gst_row_workbook_is_xlsx (const GstRowReader *archive, GError **error)
 
   if (names == NULL)
     return FALSE;
-  if (has_name (names, "xl/workbook.bin", FALSE))
+  if (has_name (names, "xl/workbook.bin"))
     return refuse (archive, "a binary Excel workbook (.xlsb)", error);
-  if (has_name (names, "mimetype", FALSE) && has_name (names, "content.xml", FALSE))
+  if (has_name (names, "mimetype") && has_name (names, "content.xml"))
     return refuse (archive, "an OpenDocument file (.ods)", error);
-  return has_name (names, "xl/workbook.xml", FALSE) ||
-      (has_name (names, "[Content_Types].xml", FALSE) && has_name (names, "xl/", TRUE));
+  /* Only its relations say where an Office file has its parts. */
+  return has_name (names, "_rels/.rels") || has_name (names, "xl/workbook.xml");
 }
 
 static gboolean
