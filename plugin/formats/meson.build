@@ -7,6 +7,7 @@ engine_sources += files(
   'pieces.c',
   'whole-file.c',
 )
+subdir('arrow')
 subdir('csv')
 subdir('jsonl')
 subdir('parquet')

@@ -8,6 +8,7 @@ import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 
+import frames
 import growth
 import partners
 import report
@@ -20,7 +21,7 @@ PROJECT = Path(__file__).resolve().parents[2]
 PAGE = PROJECT / "docs/performance.md"
 PEER_PROGRAMS = PROJECT / ".cache/peers/bin"
 CUSTOMERS = 1_000_000
-PARTS = ["main", "partners", "shapes", "growth", "python"]
+PARTS = ["main", "partners", "shapes", "growth", "python", "frames"]
 
 
 def time_job(
@@ -82,6 +83,9 @@ def measure(part: str, folder: Path, rounds: int) -> str:
         case "growth":
             header = ["job", "a tenth of the input", "all of it", "time"]
             return report.table(header, growth.measure_growth(full, tenth, rounds))
+        case "frames":
+            header = ["result", "rows", "to_polars()", "Polars reading it as CSV", "ratio"]
+            return report.table(header, frames.measure_frames(full, rounds))
         case _:
             header = ["job", "rows", "rows a second", "against", "its rows a second", "ratio"]
             return report.table(header, growth.measure_python(tenth))

@@ -14,6 +14,8 @@ import pytest
 
 PROJECT = Path(__file__).resolve().parents[2]
 PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").glob("*.md"))]
+# python/test_arrow.py runs this page, in the Python that has its libraries.
+FRAMES = PROJECT / "docs/frames.md"
 BLOCK = re.compile(r"^```(console|pycon)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 COMMAND = re.compile(r"^\$ ((?:.*\\\n)*.*\n)((?:(?!\$ ).*\n)*)", re.MULTILINE)
 
@@ -45,7 +47,9 @@ def run_pycon(block, page, names):
 
 
 @pytest.mark.parametrize(
-    "page", [page for page in PAGES if BLOCK.search(page.read_text())], ids=lambda page: page.name
+    "page",
+    [page for page in PAGES if page != FRAMES and BLOCK.search(page.read_text())],
+    ids=lambda page: page.name,
 )
 def test_examples(page, tmp_path, monkeypatch):
     monkeypatch.chdir(shutil.copytree(PROJECT / "docs/examples", tmp_path / "examples"))

@@ -6,6 +6,9 @@ python_dep = declare_dependency(compile_args: ['-isystem', python_include])
 cc.has_header('Python.h', dependencies: python_dep, required: true)
 
 python_module = shared_module('_native',
+  'arrow-export.c',
+  'arrow-import.c',
+  'arrow-stream.c',
   'batch.c',
   'module.c',
   'stream-join.c',

@@ -9,7 +9,12 @@
 #define PY_SSIZE_T_CLEAN
 #include <Python.h>
 
+#include "formats/arrow/arrow-export.h"
 #include "row/batch.h"
+
+/* The names of capsules in Arrow's PyCapsule interface. */
+#define GST_ROW_PY_ARROW_ARRAY "arrow_array"
+#define GST_ROW_PY_ARROW_STREAM "arrow_array_stream"
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PyObject, Py_DecRef)
 
@@ -44,3 +49,23 @@ PyObject *gst_row_py_make_rows (PyObject *module, PyObject *arguments);
 
 PyObject *gst_row_py_open_join (PyObject *module, PyObject *arguments);
 PyObject *gst_row_py_pull_join (PyObject *module, PyObject *arguments);
+
+/* arrow-import.c */
+
+PyObject *gst_row_py_open_import (PyObject *module, PyObject *stream_capsule);
+PyObject *gst_row_py_read_import (PyObject *module, PyObject *capsule);
+
+/* arrow-export.c */
+
+/* Returns NULL with an exception if @capsule is not from open_export(). */
+GstRowArrowExport *gst_row_py_get_export (PyObject *capsule);
+
+PyObject *gst_row_py_open_export (PyObject *module, PyObject *arguments);
+PyObject *gst_row_py_pull_array (PyObject *module, PyObject *arguments);
+PyObject *gst_row_py_count_digits (PyObject *module, PyObject *arguments);
+
+/* arrow-stream.c */
+
+PyObject *gst_row_py_make_stream (PyObject *module, PyObject *arguments);
+PyObject *gst_row_py_end_streams (PyObject *module, PyObject *unused);
+PyObject *gst_row_py_forget_callers (PyObject *module, PyObject *unused);

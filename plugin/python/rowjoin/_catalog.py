@@ -6,8 +6,10 @@ import threading
 import uuid
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 
 from . import _files, _frames
+from ._arrow_types import is_arrow_backed
 from ._backend import Backend, Draft, Table
 from ._errors import DataNotFound, Error, NameTakenError
 from ._gst import native
@@ -143,17 +145,28 @@ class Catalog:
                 return make(name)
 
     def upload(self, frame: object, stem: str, task: Task) -> Table:
-        def make(name: str) -> Table:
-            with self._scratch.new_file() as path:
-                columns = _frames.write_json_lines(frame, path, task)
-            source = make_source(path, columns, name)
-            try:
-                draft = Draft(name, "upload", uuid.uuid4().hex, (), lambda _: columns)
-                return self.backend.store(source, draft, task)
-            finally:
-                remove(source)
+        # Only once, however many names are tried: a stream may not give its rows again.
+        with self._scratch.new_file() as path:
+            columns = _frames.write_json_lines(frame, path, task)
 
-        return self._keep(self._make(stem, _count_copies(), make, task), task)
+        def make(name: str) -> Table:
+            draft = Draft(name, "upload", uuid.uuid4().hex, (), lambda _: columns)
+            return self.backend.store(make_source(path, columns, name), draft, task)
+
+        try:
+            return self._keep(self._make(stem, _count_copies(), make, task), task)
+        finally:
+            remove(make_source(path, columns, stem))
+
+    def read_frame(self, table: Table, task: Task) -> object:
+        """Arrow-backed columns take a second pass, in which a database may give another order."""
+        if table.source.link is None or not any(map(is_arrow_backed, table.columns)):
+            return _frames.read_frame(table, task)
+        copy, _ = self._scratch.save(table.source, table.name, task)
+        try:
+            return _frames.read_frame(replace(table, source=copy), task)
+        finally:
+            remove(copy)
 
     def run(self, plan: Plan, chunk_size: int | None, task: Task) -> Table:
         operation = plan.operation

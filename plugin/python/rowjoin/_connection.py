@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
-"""connect(), and the connection that it gives."""
+"""connect(), the connection that it gives, and read(), which needs none."""
 
+import functools
 import os
 import weakref
 from typing import Literal
@@ -12,6 +13,7 @@ from ._dataset import Dataset
 from ._embedded import Embedded
 from ._errors import Error
 from ._files import name_after
+from ._frames import is_frame
 from ._options import to_path, to_properties
 from ._scratch import Scratch
 from ._session import Session, Work, describe_failure
@@ -68,7 +70,11 @@ class Connection:
         return lambda task: Dataset(self._session, self._catalog.upload(df, stem, task))
 
     def upload_df(self, df: object, filename: str | None = None) -> Dataset:
-        """A copy of a pandas frame as a dataset, named after ``filename``."""
+        """A copy of a frame as a dataset, named after ``filename``.
+
+        It is a pandas DataFrame, or any table with ``__arrow_c_stream__``, as those of Polars,
+        pyarrow and DuckDB are.
+        """
         return self._session.call(self._upload(df, filename))
 
     async def aupload_df(self, df: object, filename: str | None = None) -> Dataset:
@@ -134,3 +140,22 @@ def connect(
         return returned
     catalog = Catalog(backend, scratch, keeps_results=deep_cache)
     return Connection(Session(catalog, returns_errors=errors == "return"))
+
+
+@functools.cache
+def _get_default() -> Connection:
+    return connect()
+
+
+def read(source: object, /, **options: object) -> Dataset:
+    """A file or a frame as a dataset, on a connection that lasts as long as the process.
+
+    A path and its options are as in Connection.read(), and a frame as in upload_df().
+    """
+    if isinstance(source, str | os.PathLike):
+        return _get_default().read(source, **options)
+    if not is_frame(source):
+        raise Error(f"read() takes a path or a frame, not {type(source).__name__}.")
+    if options:
+        raise Error(f"{next(iter(options))} is an option for files, and this is a frame.")
+    return _get_default().upload_df(source)

@@ -3,14 +3,15 @@
 
 import itertools
 import os
-from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from datetime import timedelta
 from decimal import Decimal
 from numbers import Integral
-from typing import Any
+from typing import Any, TypeVar
 
-from . import _frames
+from . import _arrow, _frames
+from ._arrow_types import Field, list_fields
 from ._backend import Table
 from ._display import Preview, Rows
 from ._errors import Error
@@ -31,6 +32,8 @@ from ._session import Session, Work
 from ._task import Task
 from ._values import read_rows
 
+T = TypeVar("T")
+
 _PREVIEW_ROWS = 5
 
 
@@ -42,6 +45,7 @@ class Dataset:
     def __init__(self, session: Session, table: Table) -> None:
         self._session = session
         self._known = table
+        self._arrow_fields: tuple[Table, list[Field]] | None = None
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Dataset) and self._identify() == other._identify()
@@ -77,11 +81,16 @@ class Dataset:
     def _iterate(self, table: Table) -> Generator[dict[str, Any], None, None]:
         task = self._session.new_task()
         with closing(read_rows(table, task)) as rows:
-            for row in rows:
-                if task.warnings:
-                    task.warn()
-                yield row
-                self._session.catalog.check_open()
+            yield from self._attend(rows, task)
+
+    def _attend(self, items: Iterator[T], task: Task) -> Iterator[T]:
+        """For what is read outside of a call: gives its warnings, and fails after close()."""
+        self._session.catalog.check_open()
+        for item in items:
+            if task.warnings:
+                task.warn()
+            yield item
+            self._session.catalog.check_open()
         task.warn()
 
     def _head(self, n: int, task: Task) -> Rows:
@@ -97,7 +106,30 @@ class Dataset:
 
     def to_pandas(self) -> Any:
         """All rows as a pandas frame, in memory."""
-        return self._session.call(lambda task: _frames.read_frame(self._find(task), task))
+        catalog = self._session.catalog
+        return self._session.call(lambda task: catalog.read_frame(self._find(task), task))
+
+    def to_arrow(self) -> Any:
+        """All rows as a pyarrow table, in memory."""
+        return self._session.call(lambda task: _arrow.read_table(self._find(task), task))
+
+    def to_polars(self) -> Any:
+        """All rows as a Polars frame, in memory."""
+        return self._session.call(lambda task: _arrow.read_polars(self._find(task), task))
+
+    def _describe_for_arrow(self, task: Task) -> tuple[Table, list[Field]]:
+        """Finding the fields may take a pass, so they are kept while the rows stay the same."""
+        table = self._find(task)
+        known = self._arrow_fields
+        if known is None or (known[0] is not table and table.kind in ("file", "table")):
+            known = self._arrow_fields = (table, list_fields(table, task))
+        return table, known[1]
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        """A new Arrow stream of the rows, which are read as they are taken."""
+        table, fields = self._session.get(self._describe_for_arrow)
+        task = self._session.new_task()
+        return _arrow.make_stream(table, fields, task, lambda arrays: self._attend(arrays, task))
 
     def write(self, path: str | os.PathLike[str], **options: object) -> None:
         """Write a file in the format that its name gives. It appears only if all goes well.

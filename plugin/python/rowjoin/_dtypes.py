@@ -8,6 +8,7 @@ A column's dtype is a JSON object. "name" is pandas' name for it. Where that is 
 import importlib
 import json
 import math
+import re
 import uuid
 from collections.abc import Callable, Sequence
 from datetime import date, datetime, time, timedelta
@@ -27,7 +28,8 @@ _NULLABLE = {"bool": "boolean"} | {
 _PLAIN_CLASSES = {Type.UNTYPED: str, Type.TEXT: str, Type.BOOLEAN: bool, Type.INTEGER: int}
 _CLASSES: dict[str, Callable[[Any], Any]] = {
     "int": int,
-    "time": time.fromisoformat,
+    # Python's time would cut nanoseconds, and ends before 24:00.
+    "time": lambda text: text if re.match(r"24|.*\.\d{7}", text) else time.fromisoformat(text),
     "uuid": uuid.UUID,
 }
 
@@ -220,13 +222,10 @@ def _restore_timestamps(cells: list[Any], column_type: Type, dtype: dict[str, An
     if is_zoned:
         zone = dtype.get("zone", "UTC")
         series = series.dt.tz_convert(zone if isinstance(zone, str) else int(zone))
-        return series.dt.as_unit(dtype["name"][11:13].strip(",")) if _has_unit(dtype) else series
-    return series.astype(dtype["name"]) if _has_unit(dtype) else series
-
-
-def _has_unit(dtype: dict[str, Any]) -> bool:
-    """From pandas 2 on, timestamps may count in other units than nanoseconds."""
-    return str(dtype.get("name")).startswith(("datetime64[s", "datetime64[ms", "datetime64[us"))
+    # From pandas 2 on, timestamps may count in other units than nanoseconds.
+    if str(dtype.get("name")).startswith("datetime64[") and hasattr(series.dt, "as_unit"):
+        return series.dt.as_unit(dtype["name"][11:13].strip(",]"))
+    return series
 
 
 def _restore_categorical(cells: list[Any], column_type: Type, dtype: dict[str, Any]) -> Any:

@@ -1,13 +1,18 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
-"""pandas frames, in and out. pandas is imported only when one is needed."""
+"""Frames in, and pandas frames out. pandas is imported only when one is needed."""
 
 import importlib
+import itertools
 import json
 import sys
 from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
+from dataclasses import replace
 from typing import Any
 
+from . import _arrow
+from ._arrow_types import is_arrow_backed
 from ._backend import Table
 from ._columns import Column
 from ._dtypes import describe_series, make_series
@@ -19,9 +24,13 @@ from ._values import read_cells
 _CHUNK_CELLS = 100_000
 
 
-def is_frame(given: object) -> bool:
+def _is_pandas(given: object) -> bool:
     pandas = sys.modules.get("pandas")
     return pandas is not None and isinstance(given, pandas.DataFrame)
+
+
+def is_frame(given: object) -> bool:
+    return _is_pandas(given) or _arrow.has_stream(given)
 
 
 def _list_levels(frame: Any, task: Task) -> list[tuple[str, Any]]:
@@ -44,44 +53,81 @@ def _list_levels(frame: Any, task: Task) -> list[tuple[str, Any]]:
     return named
 
 
-def _list_series(frame: Any, task: Task) -> list[tuple[str, Any]]:
-    if not is_frame(frame):
-        raise Error(
-            f"upload_df() takes a pandas DataFrame, not {type(frame).__name__}.\n"
-            "Use to_frame() for a Series, or read(path) for a file."
-        )
-    named = _list_levels(frame, task)
-    named += [(str(name), series) for name, series in frame.items()]
-    for name, count in Counter(name for name, _ in named).items():
+def _check_names(names: Iterable[str]) -> None:
+    for name, count in Counter(names).items():
         if count > 1:
             raise Error(f"The frame has {count} columns named {name!r}.\nRename all but one.")
         if "\0" in name or name != name.encode(errors="replace").decode():
             raise Error(f"A column's name cannot contain NUL or a surrogate: {name!r}.")
-    return named
 
 
-def write_json_lines(frame: Any, path: str, task: Task) -> list[Column]:
-    named = _list_series(frame, task)
-    described = [describe_series(name, series) for name, series in named]
+def _describe(name: str, series: Any) -> tuple[Column, Callable[[Any], list[str]]]:
+    """As describe_series(). The slices of an Arrow-backed series have to come in order."""
+    if type(series.dtype).__name__ != "ArrowDtype":
+        return describe_series(name, series)
+    table = sys.modules["pyarrow"].table({name: series.array.__arrow_array__()})
+    (column,), pieces = _arrow.open_frame(table, is_in_pandas=True)
+    start = len("{" + json.dumps(name, ensure_ascii=False) + ":")
+    cells = (line[start:-1] for piece in pieces for line in piece.decode().split("\n")[:-1])
+    return column, lambda part: list(itertools.islice(cells, len(part)))
+
+
+def _open_pandas(frame: Any, task: Task) -> tuple[list[Column], Iterator[bytes]]:
+    named = _list_levels(frame, task)
+    named += [(str(name), series) for name, series in frame.items()]
+    _check_names(name for name, _ in named)
+    described = [_describe(name, series) for name, series in named]
     labels = [json.dumps(name, ensure_ascii=False).replace("%", "%%") for name, _ in named]
     line = "{" + ",".join(f"{label}:%s" for label in labels) + "}\n"
     step = _CHUNK_CELLS // (len(named) + 1) + 1
 
-    with open(path, "wb") as file:
+    def spell_rows() -> Iterator[bytes]:
         for start in range(0, len(frame), step):
-            task.check()
             cells = [
                 spell(series.iloc[start : start + step])
                 for (_, series), (_, spell) in zip(named, described, strict=True)
             ]
             try:
-                file.write("".join([line % row for row in zip(*cells, strict=True)]).encode())
+                yield "".join([line % row for row in zip(*cells, strict=True)]).encode()
             except UnicodeEncodeError as failure:
                 raise Error(
                     f"The frame has text with the surrogate {failure.object[failure.start]!r}, "
                     "which UTF-8 cannot hold.\nDecode it properly, or store it as bytes."
                 ) from None
-    return [column for column, _ in described]
+
+    return [column for column, _ in described], spell_rows()
+
+
+def write_json_lines(frame: Any, path: str, task: Task) -> list[Column]:
+    if _is_pandas(frame):
+        columns, pieces = _open_pandas(frame, task)
+    elif _arrow.has_stream(frame):
+        columns, pieces = _arrow.open_frame(frame)
+        _check_names(column.name for column in columns)
+    else:
+        raise Error(
+            f"upload_df() takes a pandas DataFrame, not {type(frame).__name__}, or else a table "
+            "of Polars, pyarrow or DuckDB.\n"
+            "Use to_frame() for a Series, collect() for a lazy frame, or read(path) for a file."
+        )
+    with open(path, "wb") as file:
+        for piece in pieces:
+            task.check()
+            file.write(piece)
+    return columns
+
+
+def _read_series(table: Table, task: Task) -> dict[str, Any]:
+    cells: dict[str, list[Any]] = {column.name: [] for column in table.columns}
+    with closing(read_cells(table, task)) as chunks:
+        for chunk in chunks:
+            for name, taken in cells.items():
+                taken += [row[name] for row in chunk]
+    series = {}
+    for column in table.columns:
+        task.check()
+        series[column.name] = make_series(column, cells.pop(column.name))
+    return series
 
 
 def read_frame(table: Table, task: Task) -> object:
@@ -92,13 +138,11 @@ def read_frame(table: Table, task: Task) -> object:
             "to_pandas() needs pandas.\nInstall it, as with: apt install python3-pandas"
         ) from None
 
-    cells: dict[str, list[Any]] = {column.name: [] for column in table.columns}
-    with closing(read_cells(table, task)) as chunks:
-        for chunk in chunks:
-            for name, taken in cells.items():
-                taken += [row[name] for row in chunk]
-    series = {}
-    for column in table.columns:
-        task.check()
-        series[column.name] = make_series(column, cells.pop(column.name))
-    return pandas.DataFrame(series)
+    backed = tuple(filter(is_arrow_backed, table.columns))
+    others = tuple(itertools.filterfalse(is_arrow_backed, table.columns))
+    series = _read_series(replace(table, columns=others), task) if others else {}
+    if backed:
+        arrays: Any = _arrow.read_table(replace(table, columns=backed), task, "to_pandas")
+        for column, array in zip(backed, arrays.columns, strict=True):
+            series[column.name] = pandas.Series(pandas.arrays.ArrowExtensionArray(array))
+    return pandas.DataFrame({column.name: series[column.name] for column in table.columns})

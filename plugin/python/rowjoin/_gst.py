@@ -10,7 +10,6 @@ from typing import Any
 from ._errors import Error
 from ._installed import LIBDIR, load_plugin
 
-
 _gi: Any = importlib.import_module("gi")
 
 

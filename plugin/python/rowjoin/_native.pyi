@@ -6,6 +6,9 @@ from typing import Any, NewType
 
 Batch = NewType("Batch", object)
 Join = NewType("Join", object)
+Import = NewType("Import", object)
+Export = NewType("Export", object)
+Field = tuple[str, str, bool, bytes]
 
 class Failure(Exception):
     """Its arguments: the message without advice on settings, and whether it is of disorder."""
@@ -37,3 +40,25 @@ def pull_join(
     /,
 ) -> list[dict[str, str]] | None:
     """Some pairs of one key. ``encode`` gets each row that is not a plain dict with the key."""
+
+def open_import(stream: object, /) -> tuple[Import, list[tuple[int, Field]]]:
+    """Takes over the capsule of an Arrow stream. Gives each column's type and field."""
+
+def read_import(reader: Import, /) -> bytes:
+    """Some rows as JSON Lines, or nothing at the end."""
+
+def open_export(fields: list[Field], name: str, /) -> Export: ...
+def pull_array(export: Export, sink: object, cancellable: object, /) -> object | None:
+    """As pull(), but gives the capsule of an Arrow record batch."""
+
+def make_stream(export: Export, arrays: Iterator[object], /) -> object:
+    """The capsule of an Arrow stream. An exception in ``arrays`` is the stream's error."""
+
+def end_streams() -> None:
+    """At the exit: waits for the streams' calls that are under way, and fails later ones."""
+
+def forget_callers() -> None:
+    """In a forked child, which has none of the threads that were within a stream."""
+
+def count_digits(batch: Batch, name: str, is_timestamp: bool, /) -> tuple[int, int, str | None]:
+    """The most that a column has before and after the point, and a database's name for its type."""

@@ -2,10 +2,10 @@
 """Pipelines: describing them, running them, and taking their messages."""
 
 import select
-from collections.abc import Generator, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from ._columns import Column, list_names, read_schema
 from ._errors import Error
@@ -20,6 +20,9 @@ if TYPE_CHECKING:
 _MAX_OPEN_FILES = 32
 
 Stats = dict[str, int | bool]
+
+T = TypeVar("T")
+Pull = Callable[[object, object], T | None]  # takes a rowsink and a cancellable
 
 
 @dataclass(frozen=True)
@@ -142,10 +145,10 @@ class _Pipeline:
         finally:
             self._task.cancellable.release_fd()
 
-    def pull(self) -> "Batch | None":
+    def pull(self, pull: Pull[T]) -> T | None:
         sink, cancellable = self.sink.__gpointer__, self._task.cancellable.__gpointer__
         try:
-            return self._task.block(lambda: native.pull(sink, cancellable))
+            return self._task.block(lambda: pull(sink, cancellable))
         except native.Failure as failure:
             self.has_ended()  # the bus has the error with its parts
             raise Error(failure.args[0]) from None
@@ -187,10 +190,14 @@ def to_json_lines(rows: Node, location: str, **properties: object) -> Node:
 
 
 def read_batches(rows: Node, task: Task) -> Generator["Batch", None, None]:
+    return pull_all(rows, task, native.pull)
+
+
+def pull_all(rows: Node, task: Task, pull: Pull[T]) -> Generator[T, None, None]:
     """Pulls each batch when it is taken. The rows before a failure go out before it is raised."""
     pipeline = _Pipeline(Node("rowsink", {}, (rows,)), task)
     with pipeline.playing():
-        while (batch := pipeline.pull()) is not None:
+        while (batch := pipeline.pull(pull)) is not None:
             try:
                 pipeline.has_ended()
             except Error:

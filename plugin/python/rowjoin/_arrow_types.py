@@ -1,0 +1,152 @@
+# SPDX-License-Identifier: LGPL-2.1-or-later
+"""Which of Arrow's types a column has.
+
+The dtype of a column from Arrow has its field under "arrow", beside what _dtypes needs to make a
+pandas series of it.
+"""
+
+import json
+import re
+from collections.abc import Sequence
+from contextlib import closing
+from typing import Any, NamedTuple
+
+from ._backend import Table
+from ._columns import Column, Type
+from ._gst import native
+from ._pipeline import read_batches
+from ._task import Task
+
+
+class Field(NamedTuple):
+    """GstRowArrowField."""
+
+    name: str
+    format: str
+    has_dictionary: bool = False
+    metadata: bytes = b""
+
+
+DECIMAL128_DIGITS = 38
+_DECIMAL256_DIGITS = 76
+
+_NUMBERS = {
+    "int8": "c",
+    "int16": "s",
+    "int32": "i",
+    "int64": "l",
+    "uint8": "C",
+    "uint16": "S",
+    "uint32": "I",
+    "uint64": "L",
+    "float16": "e",
+    "float32": "f",
+    "float64": "g",
+}
+_UNITS = {"s": "s", "m": "ms", "u": "us", "n": "ns"}
+_BY_CLASS = {"time": "ttu", "timedelta": "tDu"}
+_BY_TYPE = {
+    Type.UNTYPED: "u",
+    Type.TEXT: "u",
+    Type.BOOLEAN: "b",
+    Type.INTEGER: "l",
+    Type.FLOAT: "g",
+    Type.DATE: "tdD",
+    Type.BINARY: "z",
+    Type.JSON: "u",
+}
+
+
+def _describe_for_pandas(form: str) -> dict[str, Any]:
+    if form.startswith("ts"):
+        zone = {"zone": form[4:]} if form[4:] else {}
+        return {"name": f"datetime64[{_UNITS[form[2]]}]", **zone}
+    if form.startswith("tD"):
+        return {"name": f"timedelta64[{_UNITS[form[2]]}]"}
+    if form.startswith("tt"):
+        return {"name": "object", "of": "time"}
+    return next(({"name": name} for name, each in _NUMBERS.items() if each == form), {})
+
+
+def make_column(column_type: int, field: Field, *, is_in_pandas: bool) -> Column:
+    """``is_in_pandas``: it is a series with an ArrowDtype, and comes back as one unless nested."""
+    dtype = _describe_for_pandas(field.format)
+    dtype["arrow"] = [field.format, field.has_dictionary, field.metadata.hex()]
+    if is_in_pandas and column_type != Type.JSON:
+        dtype["is_arrow_backed"] = True
+    return Column(field.name, Type(column_type), json.dumps(dtype))
+
+
+def is_arrow_backed(column: Column) -> bool:
+    return "is_arrow_backed" in json.loads(column.dtype or "{}")
+
+
+def _spell_zone(zone: str | float) -> str:
+    if isinstance(zone, str):
+        return re.sub(r"^dateutil/(.*/zoneinfo/)?", "", zone)
+    return f"{'-' if zone < 0 else '+'}{abs(zone) // 3600:02.0f}:{abs(zone) // 60 % 60:02.0f}"
+
+
+def _find_format(column_type: Type, dtype: dict[str, Any]) -> str | None:
+    name = str(dtype.get("name"))
+    if name.startswith("datetime64["):
+        return f"ts{name[11]}:{_spell_zone(dtype.get('zone', ''))}"
+    if name.startswith("timedelta64["):
+        return f"tD{name[12]}"
+    return _NUMBERS.get(name.lower()) or _BY_CLASS.get(
+        dtype.get("of", ""), _BY_TYPE.get(column_type)
+    )
+
+
+def _find_field(column: Column) -> Field | None:
+    """None for a decimal or a timestamp whose digits are not known."""
+    dtype = json.loads(column.dtype or "{}")
+    if "arrow" in dtype:
+        form, has_dictionary, metadata = dtype["arrow"]
+        return Field(column.name, form, has_dictionary, bytes.fromhex(metadata))
+    categories = dtype.get("categories")
+    form = _find_format(column.type, categories.get("dtype", {}) if categories else dtype)
+    return None if form is None else Field(column.name, form, categories is not None)
+
+
+def _read_declared_digits(column: Column, native_type: str | None) -> tuple[int, int] | None:
+    """Before and after the point, as a database's type says."""
+    if native_type is None:
+        return None
+    if column.type != Type.DECIMAL:
+        return 0, 9 if re.search(r"_NS|\([789]", native_type) else 6
+    found = re.search(r"\((\d+), ?(\d+)\)", native_type)
+    return None if found is None else (int(found[1]) - int(found[2]), int(found[2]))
+
+
+def _fit_field(column: Column, whole: int, fraction: int) -> Field:
+    if column.type != Type.DECIMAL:
+        zone = "UTC" if column.type == Type.TIMESTAMP_TZ else ""
+        return Field(column.name, f"ts{'n' if fraction > 6 else 'u'}:{zone}")
+    if max(whole, 0) + fraction <= DECIMAL128_DIGITS:
+        return Field(column.name, f"d:{DECIMAL128_DIGITS},{fraction}")
+    if max(whole, 0) + fraction <= _DECIMAL256_DIGITS:
+        return Field(column.name, f"d:{_DECIMAL256_DIGITS},{fraction},256")
+    return Field(column.name, "u")
+
+
+def _measure(table: Table, columns: Sequence[Column], task: Task) -> dict[str, Field]:
+    """Reads the rows for as long as a column's digits depend on them."""
+    digits = dict.fromkeys(columns, (0, 0))
+    undeclared = set(columns)
+    with closing(read_batches(table.source, task)) as batches:
+        while undeclared and (batch := next(batches, None)) is not None:
+            for column in list(undeclared):
+                is_timestamp = column.type != Type.DECIMAL
+                whole, fraction, native_type = native.count_digits(batch, column.name, is_timestamp)
+                digits[column] = (max(digits[column][0], whole), max(digits[column][1], fraction))
+                if declared := _read_declared_digits(column, native_type):
+                    digits[column] = declared
+                    undeclared.remove(column)
+    return {column.name: _fit_field(column, *digits[column]) for column in columns}
+
+
+def list_fields(table: Table, task: Task) -> list[Field]:
+    known = {column: _find_field(column) for column in table.columns}
+    measured = _measure(table, [column for column, field in known.items() if not field], task)
+    return [field or measured[column.name] for column, field in known.items()]
