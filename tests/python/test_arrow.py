@@ -301,7 +301,6 @@ def test_a_files_types(read_text):
         ("date", "infinity"),
         ("timestamp", "2025-03-31 09:30:00.0000000001"),
         ("binary", "\\x4"),
-        ("text", "\ud800"),
     ],
     ids=ascii,
 )

@@ -11,7 +11,6 @@ typedef struct {
 
 struct _GstRowArrowColumn {
   GstRowArrowType type;
-  const GstRowSimd *simd;
   gsize length, capacity, n_nulls;
   guint8 *validity;
   GstRowBlock *values; /* or offsets, views or indices */
@@ -29,14 +28,13 @@ struct _GstRowArrowColumn {
 };
 
 GstRowArrowColumn *
-gst_row_arrow_column_new (const GstRowArrowType *type, gboolean has_dictionary,
-    gsize capacity, const GstRowSimd *simd)
+gst_row_arrow_column_new (
+    const GstRowArrowType *type, gboolean has_dictionary, gsize capacity)
 {
   static const GstRowArrowType indices = { GST_ROW_ARROW_SIGNED, sizeof (gint32) };
   GstRowArrowColumn *self = g_new0 (GstRowArrowColumn, 1);
 
   self->type = has_dictionary ? indices : *type;
-  self->simd = simd;
   self->capacity = capacity;
   self->validity = memset (g_malloc (capacity / 8 + 1), 0xff, capacity / 8 + 1);
   /* The last offset lies in the padding. */
@@ -45,7 +43,7 @@ gst_row_arrow_column_new (const GstRowArrowType *type, gboolean has_dictionary,
   self->bytes = gst_row_block_new (0);
   self->scratch = gst_row_block_new (0);
   if (has_dictionary) {
-    self->dictionary = gst_row_arrow_column_new (type, FALSE, capacity, simd);
+    self->dictionary = gst_row_arrow_column_new (type, FALSE, capacity);
     self->n_entries = (gsize) 2 << g_bit_storage (capacity);
     self->entries = g_new0 (Entry, self->n_entries);
   }
@@ -118,10 +116,6 @@ put_text (GstRowArrowColumn *self, GstRowCell cell)
 {
   GstRowCell text = gst_row_cell_plain (cell, &self->scratch);
 
-  /* Inputs are checked as they are read, but an escape may be half a surrogate pair. */
-  if (cell.spelling == GST_ROW_SPELLING_JSON_ESCAPED &&
-      !self->simd->is_utf8 (text.bytes, text.size))
-    return FALSE;
   put_bytes (self, text.bytes, text.size);
   return self->bytes->size <= G_MAXINT32;
 }

@@ -4,13 +4,12 @@
 
 #include "formats/arrow/arrow-type.h"
 #include "row/batch.h"
-#include "simd/simd.h"
 
 typedef struct _GstRowArrowColumn GstRowArrowColumn;
 
 /* With room for @capacity cells. @type is not nested. */
-GstRowArrowColumn *gst_row_arrow_column_new (const GstRowArrowType *type,
-    gboolean has_dictionary, gsize capacity, const GstRowSimd *simd);
+GstRowArrowColumn *gst_row_arrow_column_new (
+    const GstRowArrowType *type, gboolean has_dictionary, gsize capacity);
 void gst_row_arrow_column_free (GstRowArrowColumn *self);
 
 /* Adds the cells of @column, and returns how many: it stops at one that the type cannot

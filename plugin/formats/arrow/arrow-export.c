@@ -12,7 +12,6 @@ struct _GstRowArrowExport {
   GArray *fields;
   GstRowArrowType *types;
   char *input;
-  const GstRowSimd *simd;
   GstRowMap *map;
   guint64 n_rows; /* that were pulled */
   gboolean has_ended;
@@ -140,7 +139,7 @@ run_task (GstRowTask *parent)
 
   for (guint i = 0; i < n_columns; i++)
     columns[i] = gst_row_arrow_column_new (
-        &self->types[i], get_field (self, i)->has_dictionary, task->n_rows, self->simd);
+        &self->types[i], get_field (self, i)->has_dictionary, task->n_rows);
   for (guint i = 0; i < task->batches->len; i++) {
     const GstRowBatch *batch = task->batches->pdata[i];
 
@@ -221,12 +220,9 @@ gst_row_arrow_export_next (GstRowArrowExport *self, GstRowArrowPull pull, gpoint
 GstRowArrowExport *
 gst_row_arrow_export_new (GArray *fields, const char *input, GError **error)
 {
-  const GstRowSimd *simd = gst_row_simd_choose (error);
   g_autofree GstRowArrowType *types = g_new (GstRowArrowType, fields->len);
   GstRowArrowExport *self;
 
-  if (simd == NULL)
-    return NULL;
   for (guint i = 0; i < fields->len; i++) {
     const GstRowArrowField *field = &g_array_index (fields, GstRowArrowField, i);
 
@@ -239,7 +235,7 @@ gst_row_arrow_export_new (GArray *fields, const char *input, GError **error)
   }
   self = g_new (GstRowArrowExport, 1);
   *self = (GstRowArrowExport){ g_array_ref (fields), g_steal_pointer (&types),
-    g_strdup (input), simd, gst_row_map_new () };
+    g_strdup (input), gst_row_map_new () };
   return self;
 }
 

@@ -4,6 +4,7 @@
 import atexit
 import importlib
 import os
+import re
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing
 from functools import partial
@@ -120,11 +121,14 @@ def read_table(table: Table, task: Task, method: str = "to_arrow") -> object:
 
 
 def _adapt_to_polars(field: Field) -> Field:
-    """Polars keeps views without copying them, and has no longer decimals."""
-    if field.format.startswith("d:") and int(field.format[2:].split(",")[0]) > DECIMAL128_DIGITS:
-        return field._replace(format="vu")
+    """Polars keeps views without copying them, and lacks some decimals and zones."""
+    if re.fullmatch(r"ts.:[-+]\d\d:(?!00)\d\d", field.format):
+        return field._replace(format=field.format[:4] + "UTC")
     if field.format.startswith("d:"):
-        return field._replace(format=",".join(field.format.split(",")[:2]))
+        precision, scale = map(int, field.format[2:].split(",")[:2])
+        digits = max(precision - min(scale, 0), scale)
+        fits = digits <= DECIMAL128_DIGITS
+        return field._replace(format=f"d:{digits},{max(scale, 0)}" if fits else "vu")
     return field._replace(format=_POLARS_FORMATS.get(field.format, field.format))
 
 
