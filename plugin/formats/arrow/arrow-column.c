@@ -3,6 +3,7 @@
 
 #include "base/hash.h"
 #include "formats/arrow/arrow-parse.h"
+#include "value/text-cursor.h"
 
 typedef struct {
   GstRowCell cell;
@@ -69,6 +70,26 @@ find_next_value (const GstRowArrowColumn *self)
   return self->values->data + self->length * self->type.width;
 }
 
+/* Zeros follow the value. @bytes lie in a block, so more of them can be read. */
+static inline void
+write_short_view (char *view, const char *bytes, guint32 size)
+{
+  static const guint32 masks[6] = { G_MAXUINT32, G_MAXUINT32, G_MAXUINT32 };
+  const char *mask = (const char *) masks + GST_ROW_ARROW_INLINE_SIZE - size;
+  guint64 head, head_mask;
+  guint32 tail, tail_mask;
+
+  memcpy (&head, bytes, sizeof head);
+  memcpy (&head_mask, mask, sizeof head);
+  memcpy (&tail, bytes + sizeof head, sizeof tail);
+  memcpy (&tail_mask, mask + sizeof head, sizeof tail);
+  head &= head_mask;
+  tail &= tail_mask;
+  memcpy (view, &size, sizeof size);
+  memcpy (view + sizeof size, &head, sizeof head);
+  memcpy (view + sizeof size + sizeof head, &tail, sizeof tail);
+}
+
 /* Adds a value whose bytes lie in a block. */
 static inline void
 put_bytes (GstRowArrowColumn *self, const char *bytes, guint32 size)
@@ -78,14 +99,7 @@ put_bytes (GstRowArrowColumn *self, const char *bytes, guint32 size)
   char *value = find_next_value (self);
 
   if (is_view && size <= GST_ROW_ARROW_INLINE_SIZE) {
-    static const guint8 masks[2 * sizeof (guint64) + GST_ROW_ARROW_INLINE_SIZE] = { 0xff,
-      0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff, 0xff };
-    __uint128_t view, mask;
-
-    memcpy (&view, bytes, sizeof view);
-    memcpy (&mask, masks + GST_ROW_ARROW_INLINE_SIZE - size, sizeof mask);
-    view = (view & mask) << 32 | size;
-    memcpy (value, &view, sizeof view);
+    write_short_view (value, bytes, size);
     return;
   }
   gst_row_copy_padded (gst_row_block_reserve (&self->bytes, size), bytes, size);
@@ -141,7 +155,10 @@ put_binary (GstRowArrowColumn *self, GstRowCell cell)
 static gboolean
 put_parsed (GstRowArrowColumn *self, GstRowCell cell)
 {
-  cell = gst_row_cell_trim (gst_row_cell_plain (cell, &self->scratch));
+  cell = gst_row_cell_plain (cell, &self->scratch);
+  if (cell.size > 0 &&
+      !(gst_row_is_digit (cell.bytes[0]) && gst_row_is_digit (cell.bytes[cell.size - 1])))
+    cell = gst_row_cell_trim (cell);
   if (cell.size > 0)
     return gst_row_arrow_parse (
         &self->type, cell, &self->scratch, find_next_value (self));
@@ -149,7 +166,7 @@ put_parsed (GstRowArrowColumn *self, GstRowCell cell)
   return TRUE;
 }
 
-static gboolean put_cell (GstRowArrowColumn *self, GstRowCell cell);
+static inline gboolean put_cell (GstRowArrowColumn *self, GstRowCell cell);
 
 static gboolean
 is_same (GstRowCell a, GstRowCell b)
@@ -176,7 +193,7 @@ put_index (GstRowArrowColumn *self, GstRowCell cell)
   return TRUE;
 }
 
-static gboolean
+static inline gboolean
 put_cell (GstRowArrowColumn *self, GstRowCell cell)
 {
   if (gst_row_cell_is_null (cell)) {
@@ -193,20 +210,32 @@ put_cell (GstRowArrowColumn *self, GstRowCell cell)
 guint
 gst_row_arrow_column_add (GstRowArrowColumn *self, const GstRowBatch *batch, guint column)
 {
-  gboolean is_text = self->type.kind == GST_ROW_ARROW_TEXT, is_first = self->length == 0;
+  gboolean has_text_views =
+      self->type.kind == GST_ROW_ARROW_TEXT && self->type.layout == GST_ROW_ARROW_VIEWS;
+  /* Copies, which a write through a char pointer cannot change. */
+  guint n_rows = batch->n_rows;
+  char *values = self->values->data;
+  gsize first = self->length;
   guint row = 0;
 
-  for (; row < batch->n_rows; row++, self->length++) {
+  for (; row < n_rows; row++) {
     GstRowCell cell = column != GST_ROW_NO_COLUMN
         ? gst_row_batch_cell (batch, row, column)
         : GST_ROW_CELL_ABSENT;
 
-    if (!(is_text && !gst_row_cell_is_null (cell) ? put_text (self, cell)
-                                                  : put_cell (self, cell)))
+    if (has_text_views && cell.size <= GST_ROW_ARROW_INLINE_SIZE &&
+        !gst_row_cell_is_null (cell) && !gst_row_cell_is_escaped (cell)) {
+      write_short_view (
+          values + (first + row) * sizeof (GstRowArrowView), cell.bytes, cell.size);
+      continue;
+    }
+    self->length = first + row;
+    if (!put_cell (self, cell))
       break;
   }
+  self->length = first + row;
   /* The other batches are likely to be as this one, so the bytes need not move again. */
-  if (is_first && row > 0)
+  if (first == 0 && row > 0)
     gst_row_block_reserve (&self->bytes,
         MIN (self->bytes->size * (self->capacity - row) / row * 9 / 8,
             4 * GST_ROW_HUGE_PAGE));

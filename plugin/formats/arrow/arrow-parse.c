@@ -73,30 +73,34 @@ parse_scaled (GstRowCell cell, int precision, int scale, guint64 words[N_WORDS])
   return TRUE;
 }
 
-static gboolean
+static inline gboolean
 store_integer (const GstRowArrowType *type, __int128_t number, void *value)
 {
-  __int128_t range = (__int128_t) 1 << 8 * type->width;
-  __int128_t least = type->kind == GST_ROW_ARROW_UNSIGNED ? 0 : -range / 2;
+  guint64 most = G_MAXUINT64 >> (64 - 8 * type->width);
 
-  if (type->width == sizeof (gint64))
-    memcpy (value, &number, sizeof (gint64));
+  if (type->width == sizeof (guint64))
+    memcpy (value, &(guint64){ number }, sizeof (guint64));
+  else if (type->width == sizeof (guint32))
+    memcpy (value, &(guint32){ number }, sizeof (guint32));
   else
-    memcpy (value, &number, type->width);
-  return number >= least && number < least + range;
+    memcpy (value, &(guint16){ number }, type->width);
+  if (type->kind == GST_ROW_ARROW_UNSIGNED)
+    return number >= 0 && number <= most;
+  return (number < 0 ? ~number : number) <= most / 2;
 }
 
 static gboolean
 parse_integer (const GstRowArrowType *type, GstRowCell cell, void *value)
 {
-  GstRowCursor cursor = gst_row_cursor_make (cell);
-  int sign = gst_row_cursor_take (&cursor, "-") ? -1 : 1;
-  gsize count = gst_row_cursor_count_digits (&cursor);
-  guint64 words[N_WORDS];
+  gboolean is_negative = cell.bytes[0] == '-';
+  guint64 words[N_WORDS], digits = 0;
+  guint32 at = is_negative;
   __int128_t number;
 
-  if (count > 0 && count <= MAX_SHORT_DIGITS && cursor.at + count == cursor.end)
-    number = (__int128_t) sign * gst_row_cursor_read_digits (&cursor, count);
+  for (; at < cell.size && gst_row_is_digit (cell.bytes[at]); at++)
+    digits = digits * 10 + (cell.bytes[at] - '0');
+  if (at == cell.size && at > (guint32) is_negative && at <= MAX_SHORT_DIGITS)
+    number = is_negative ? -(__int128_t) digits : digits;
   else if (parse_scaled (cell, MAX_INTEGER_DIGITS, 0, words))
     memcpy (&number, words, sizeof number);
   else
