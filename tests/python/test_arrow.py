@@ -363,7 +363,6 @@ def test_python_ends_with_a_stream_open(numbers, tmp_path):
 
 def test_a_database_keeps_the_types(tmp_path):
     table = make_table()
-    table = table.drop_columns([n for n in table.column_names if "[ns" in n or "(76" in n])
     with rowjoin.connect(f"duckdb:{tmp_path}/frames.duckdb") as db:
         db.upload_df(table, "all")
         backed = table.select(["id", "binary"]).to_pandas(types_mapper=pd.ArrowDtype)

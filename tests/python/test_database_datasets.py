@@ -243,3 +243,19 @@ def test_password_is_never_shown(server, db):
     with pytest.raises(rowjoin.Error, match="cannot connect") as raised:
         rowjoin.connect(server.uri.replace(password, "hunter2"))
     assert "hunter2" not in str(raised.value)
+
+
+@pytest.mark.parametrize("server", ["postgresql", "duckdb"], indirect=True)
+def test_an_upload_keeps_its_nanoseconds(db):
+    frame = pd.DataFrame({"at": pd.to_datetime(["2025-03-31 09:30:00.000000001"])})
+    upload = db.upload_df(frame)
+    pd.testing.assert_frame_equal(upload.to_pandas(), frame)
+    with pytest.warns(UserWarning, match="pass through this machine"):
+        joined = upload.merge(upload, on="at").to_pandas()
+    assert pd.to_datetime(joined["at_y"]).tolist() == frame["at"].tolist()
+
+
+def test_an_arrow_stream_is_uploaded(db):
+    """A dataset is such a stream, and needs no library."""
+    copy = db.upload_df(db.upload_df(PEOPLE))
+    pd.testing.assert_frame_equal(copy.to_pandas(), PEOPLE)

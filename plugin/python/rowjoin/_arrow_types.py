@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 from ._backend import Table
 from ._columns import Column, Type
 from ._gst import native
-from ._pipeline import read_batches
+from ._pipeline import Node, read_batches
 from ._task import Task
 
 
@@ -130,11 +130,11 @@ def _fit_field(column: Column, whole: int, fraction: int) -> Field:
     return Field(column.name, "u")
 
 
-def _measure(table: Table, columns: Sequence[Column], task: Task) -> dict[str, Field]:
+def _measure(rows: Node, columns: Sequence[Column], task: Task) -> dict[str, Field]:
     """Reads the rows for as long as a column's digits depend on them."""
     digits = dict.fromkeys(columns, (0, 0))
     undeclared = set(columns)
-    with closing(read_batches(table.source, task)) as batches:
+    with closing(read_batches(rows, task)) as batches:
         while undeclared and (batch := next(batches, None)) is not None:
             for column in list(undeclared):
                 is_timestamp = column.type != Type.DECIMAL
@@ -146,7 +146,16 @@ def _measure(table: Table, columns: Sequence[Column], task: Task) -> dict[str, F
     return {column.name: _fit_field(column, *digits[column]) for column in columns}
 
 
+def list_with_nanoseconds(rows: Node, columns: Sequence[Column], task: Task) -> list[str]:
+    """The names of the timestamp columns with a value that is finer than a microsecond."""
+    timestamps = [each for each in columns if each.type in (Type.TIMESTAMP, Type.TIMESTAMP_TZ)]
+    fields = _measure(rows, timestamps, task).values()
+    return [field.name for field in fields if field.format.startswith("tsn")]
+
+
 def list_fields(table: Table, task: Task) -> list[Field]:
     known = {column: _find_field(column) for column in table.columns}
-    measured = _measure(table, [column for column, field in known.items() if not field], task)
+    measured = _measure(
+        table.source, [column for column, field in known.items() if not field], task
+    )
     return [field or measured[column.name] for column, field in known.items()]

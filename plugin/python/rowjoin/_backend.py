@@ -71,6 +71,7 @@ class Draft:
 class Backend(ABC):
     label: str  # for a connection's repr, so without a password
     max_name_size: int | None = None  # in bytes of UTF-8; longer names are shortened for it
+    has_nanoseconds = True  # whether its timestamps can hold them
 
     @abstractmethod
     def find(self, name: str, task: Task) -> Table | None:

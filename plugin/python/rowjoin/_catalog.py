@@ -4,18 +4,19 @@
 import itertools
 import threading
 import uuid
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 
 from . import _files, _frames
-from ._arrow_types import is_arrow_backed
+from ._arrow_types import is_arrow_backed, list_with_nanoseconds
 from ._backend import Backend, Draft, Table
+from ._columns import Column, Type
 from ._errors import DataNotFound, Error, NameTakenError
 from ._gst import native
 from ._operations import Plan
 from ._options import suggest
-from ._pipeline import Stats, read_batches
+from ._pipeline import Node, Stats, read_batches
 from ._scratch import Scratch, make_source, remove
 from ._task import Task
 
@@ -144,6 +145,13 @@ class Catalog:
             with self._reserving(stem, endings, task) as name, suppress(NameTakenError):
                 return make(name)
 
+    def _choose_types(self, rows: Node, columns: Sequence[Column], task: Task) -> Sequence[Column]:
+        """Timestamps that the database would round are stored as text."""
+        if self.backend.has_nanoseconds:
+            return columns
+        names = list_with_nanoseconds(rows, columns, task)
+        return [replace(each, type=Type.TEXT) if each.name in names else each for each in columns]
+
     def upload(self, frame: object, stem: str, task: Task) -> Table:
         # Only once, however many names are tried: a stream may not give its rows again.
         with self._scratch.new_file() as path:
@@ -151,7 +159,8 @@ class Catalog:
 
         def make(name: str) -> Table:
             draft = Draft(name, "upload", uuid.uuid4().hex, (), lambda _: columns)
-            return self.backend.store(make_source(path, columns, name), draft, task)
+            stored = self._choose_types(make_source(path, columns, name), columns, task)
+            return self.backend.store(make_source(path, stored, name), draft, task)
 
         try:
             return self._keep(self._make(stem, _count_copies(), make, task), task)

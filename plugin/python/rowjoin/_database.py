@@ -71,6 +71,7 @@ class Database(Backend):
         self._uri = _pin_file(uri)
         self._schema = schema
         self.label = make_element("sqlsrc", uri=self._uri).get_property("uri")
+        self.has_nanoseconds = not uri.startswith((_DUCKDB, "postgres"))
         self._has_registry = False
         self._local = Embedded(scratch)  # for what the user may not store in the database
         self._listings: WeakKeyDictionary[Task, list[dict[str, str]]] = WeakKeyDictionary()
