@@ -10,6 +10,7 @@ engine_sources += files(
   'workbook-kind.c',
   'zip-member.c',
 )
+subdir('arrow')
 subdir('csv')
 subdir('jsonl')
 subdir('parquet')
