@@ -107,6 +107,7 @@ python_tests = [
   'doors/test_partners',
   'doors/test_ranges',
   'doors/test_rules',
+  'formats/parquet/test_parquet',
   'python/test_connection',
   'python/test_database_cluster',
   'python/test_database_connection',

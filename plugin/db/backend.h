@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "db/pool.h"
+#include "row/native-type.h"
 
 /* How a database writes things. A parameter called value, text or from is SQL. */
 typedef struct {
@@ -178,17 +179,6 @@ const char *gst_row_db_get_native_type (const GstRowColumn *column, const char *
 
 /* "DECIMAL(p,s)" if the native type is known to fit one of 38 digits, otherwise NULL. */
 char *gst_row_db_name_decimal (const GstRowColumn *column);
-
-/* Whether the native type is a timestamp with more than microseconds. */
-gboolean gst_row_db_has_nanoseconds (const GstRowColumn *column);
-
-/* A row of a table that ends with the type for all other names and no pattern. */
-typedef struct {
-  const char *pattern;
-  GstRowColumnType type;
-} GstRowDbTypeName;
-
-GstRowColumnType gst_row_db_find_type (const GstRowDbTypeName *names, const char *name);
 
 /* key-sql.c */
 

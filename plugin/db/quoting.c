@@ -2,8 +2,6 @@
 /* Names, values and types in SQL. */
 #include "db/backend.h"
 
-#define MAX_DECIMAL_DIGITS 38
-
 static char *
 take_name (const GMatchInfo *match, int group)
 {
@@ -132,32 +130,9 @@ gst_row_db_have_one_type (
 char *
 gst_row_db_name_decimal (const GstRowColumn *column)
 {
-  const char *native = column->native_type != NULL ? column->native_type : "";
-  g_auto (GStrv) parts = g_regex_split_simple ("\\((\\d+), ?(\\d+)\\)", native, 0, 0);
-  guint64 precision, scale;
+  guint precision, scale;
 
-  if (g_regex_match_simple ("\\b(UInt64|UBIGINT)\\b", native, 0, 0))
-    return g_strdup ("DECIMAL(20,0)");
-  if (g_strv_length (parts) < 3 ||
-      !g_ascii_string_to_unsigned (
-          parts[1], 10, 1, MAX_DECIMAL_DIGITS, &precision, NULL) ||
-      !g_ascii_string_to_unsigned (parts[2], 10, 0, precision, &scale, NULL))
-    return NULL;
-  return g_strdup_printf ("DECIMAL(%u,%u)", (guint) precision, (guint) scale);
-}
-
-gboolean
-gst_row_db_has_nanoseconds (const GstRowColumn *column)
-{
-  return column->native_type != NULL &&
-      g_regex_match_simple ("TIMESTAMP_NS|DateTime64\\([7-9]", column->native_type, 0, 0);
-}
-
-GstRowColumnType
-gst_row_db_find_type (const GstRowDbTypeName *names, const char *name)
-{
-  while (names->pattern != NULL &&
-      !g_regex_match_simple (names->pattern, name, G_REGEX_ANCHORED, 0))
-    names++;
-  return names->type;
+  return gst_row_column_get_decimal_size (column, &precision, &scale)
+      ? g_strdup_printf ("DECIMAL(%u,%u)", precision, scale)
+      : NULL;
 }

@@ -27,11 +27,16 @@ pick_wanted (GstRowOutputHeader *self, const GstRowView *view, GError **error)
   g_autofree GstRowPick *picks = g_new (GstRowPick, n_columns);
 
   for (guint i = 0; i < n_columns; i++) {
+    GstRowColumn shown = { 0 };
     guint column;
 
     if (!gst_row_schema_resolve (
-            view->schema, self->wanted[i], "the output", &column, error) ||
-        !gst_row_schema_add (schema, (GstRowColumn){ self->wanted[i] }, error))
+            view->schema, self->wanted[i], "the output", &column, error))
+      return NULL;
+    if (column != GST_ROW_NO_COLUMN)
+      shown = view->schema->columns[column];
+    shown.name = self->wanted[i];
+    if (!gst_row_schema_add (schema, shown, error))
       return NULL;
     picks[i] = column != GST_ROW_NO_COLUMN
         ? view->picks[column]

@@ -5,6 +5,8 @@ engine_sources += files(
   'compressor.c',
   'converter-stream.c',
   'descriptor.c',
+  'duckdb-library.c',
+  'duckdb-types.c',
   'encoding.c',
   'file-access.c',
   'file-reader.c',

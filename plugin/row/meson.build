@@ -10,6 +10,7 @@ engine_sources += files(
   'key.c',
   'keyer.c',
   'narrow.c',
+  'native-type.c',
   'prepared-keys.c',
   'preparer.c',
   'record.c',

@@ -103,7 +103,7 @@ find_format (const Node *source)
       : gst_row_formats[gst_row_file_kind_from_name (source->location, NULL).format].nick;
   char separator = ',';
 
-  if (gst_row_is_database_uri (source->location))
+  if (gst_row_is_database_uri (source->location) || g_str_equal (format, "parquet"))
     return NULL;
   if (!g_str_equal (format, "auto") && !g_str_equal (format, "csv"))
     return format;

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import growth
+import parquet
 import partners
 import report
 import threads
@@ -20,7 +21,7 @@ PROJECT = Path(__file__).resolve().parents[2]
 PAGE = PROJECT / "docs/performance.md"
 PEER_PROGRAMS = PROJECT / ".cache/peers/bin"
 CUSTOMERS = 1_000_000
-PARTS = ["main", "partners", "shapes", "growth", "python"]
+PARTS = ["main", "partners", "parquet", "shapes", "growth", "python"]
 
 
 def time_job(
@@ -77,6 +78,9 @@ def measure(part: str, folder: Path, rounds: int) -> str:
         case "partners":
             jobs = partners.list_jobs(folder / "partners", PEER_PROGRAMS)
             return report.comparison({job[0]: time_job(*job, rounds) for job in jobs})
+        case "parquet":
+            joins = parquet.list_jobs(full, PEER_PROGRAMS)
+            return report.comparison({job[0]: time_job(*job, rounds) for job in joins})
         case "shapes":
             return report.comparison(compare(OTHER_SHAPES, Exports(folder, CUSTOMERS // 4), rounds))
         case "growth":

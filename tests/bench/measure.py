@@ -47,6 +47,9 @@ def time_in_turn(commands: dict[str, str], rounds: int) -> dict[str, Timing]:
 def fingerprint(path: Path, is_json: bool, duckdb: Path) -> str:
     """The same for the same rows, whatever their order, their columns' order and the quoting."""
     rows = f"read_ndjson('{path}')" if is_json else f"read_csv('{path}', all_varchar=true)"
+    with path.open("rb") as file:
+        if file.read(4) == b"PAR1":
+            rows = f"read_parquet('{path}')"
 
     def ask(query: str) -> str:
         command = [str(duckdb), "-list", "-noheader", "-c", query]

@@ -22,7 +22,7 @@ enum {
   COMMENT_CELL = 4,
 };
 
-static const GstRowDbTypeName type_names[] = {
+static const GstRowTypeName type_names[] = {
   { "Bool$|\\Q" GST_ROW_CLICKHOUSE_BOOLEAN "\\E$", GST_ROW_COLUMN_TYPE_BOOLEAN },
   { "(U?Int(8|16|32)|Int64)$", GST_ROW_COLUMN_TYPE_INTEGER },
   { "Float", GST_ROW_COLUMN_TYPE_FLOAT },
@@ -109,7 +109,7 @@ find_type (const GstRowClickhouse *self, const GstRowColumn *column, const char 
 {
   g_autofree char *base = gst_row_clickhouse_get_base_type (column);
   g_autofree char *word = g_strndup (comment, strcspn (comment, " "));
-  GstRowColumnType type = gst_row_db_find_type (type_names, base);
+  GstRowColumnType type = gst_row_find_type (type_names, base);
 
   if (g_str_has_prefix (word, GST_ROW_CLICKHOUSE_COMMENT))
     for (guint i = 0; gst_row_clickhouse_comments[i] != NULL; i++)

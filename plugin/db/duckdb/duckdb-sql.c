@@ -51,7 +51,7 @@ name_type (const GstRowColumn *column)
 
   if (native != NULL)
     return g_strdup (native);
-  if (gst_row_db_has_nanoseconds (column))
+  if (gst_row_column_has_nanoseconds (column))
     return g_strdup ("VARCHAR");
   if (column->type == GST_ROW_COLUMN_TYPE_DECIMAL)
     decimal = gst_row_db_name_decimal (column);

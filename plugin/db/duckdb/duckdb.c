@@ -4,7 +4,7 @@
 
 #include <unistd.h>
 
-#include "db/duckdb/duckdb-library.h"
+#include "io/duckdb-library.h"
 
 typedef struct {
   GstRowDb parent;
@@ -22,20 +22,6 @@ typedef struct {
   const DuckString *strings;
   const guint64 *validity; /* a bit a row, or NULL if none is null */
 } Texts;
-
-static const GstRowDbTypeName type_names[] = {
-  { ".*]$", GST_ROW_COLUMN_TYPE_TEXT },
-  { "BOOLEAN$", GST_ROW_COLUMN_TYPE_BOOLEAN },
-  { "(U?(TINYINT|SMALLINT|INTEGER)|BIGINT)$", GST_ROW_COLUMN_TYPE_INTEGER },
-  { "(FLOAT|DOUBLE)$", GST_ROW_COLUMN_TYPE_FLOAT },
-  { "DECIMAL|UBIGINT$|U?HUGEINT$|BIGNUM$", GST_ROW_COLUMN_TYPE_DECIMAL },
-  { "DATE$", GST_ROW_COLUMN_TYPE_DATE },
-  { "TIMESTAMP WITH TIME ZONE$", GST_ROW_COLUMN_TYPE_TIMESTAMP_TZ },
-  { "TIMESTAMP", GST_ROW_COLUMN_TYPE_TIMESTAMP },
-  { "BLOB$", GST_ROW_COLUMN_TYPE_BINARY },
-  { "JSON$", GST_ROW_COLUMN_TYPE_JSON },
-  { NULL, GST_ROW_COLUMN_TYPE_TEXT },
-};
 
 /* The C interface gives most errors as text only, which starts with their type. */
 static GstRowReason
@@ -203,7 +189,7 @@ open_session (GstRowDb *db, const GstRowDbAddress *address, GCancellable *cancel
     return gst_row_db_fail_connecting (
         db, "there is no such file.", "Check the path.", error);
 
-  self->duck = gst_row_duckdb_library_get (error);
+  self->duck = gst_row_duckdb_library_get (GST_ROW_ERROR_DATABASE, error);
   if (self->duck == NULL || !open_file (self, path, !address->is_read_only, error))
     return FALSE;
   if (gst_row_duckdb_lock_is_stale (self->lock))
@@ -261,13 +247,6 @@ get_texts (const Duckdb *self, DuckChunk *chunk, guint column)
     self->duck->vector_get_validity (vector) };
 }
 
-static inline const char *
-get_bytes (const DuckString *string)
-{
-  return string->inside.size <= sizeof string->inside.bytes ? string->inside.bytes
-                                                            : string->outside.bytes;
-}
-
 static gboolean
 add_described (const Duckdb *self, DuckChunk *chunk, GstRowSchema *schema, GError **error)
 {
@@ -275,13 +254,14 @@ add_described (const Duckdb *self, DuckChunk *chunk, GstRowSchema *schema, GErro
   const DuckString *types = get_texts (self, chunk, 1).strings;
 
   for (guint i = 0; i < self->duck->data_chunk_get_size (chunk); i++) {
-    g_autofree char *name = g_strndup (get_bytes (&names[i]), names[i].inside.size);
-    g_autofree char *type = g_strndup (get_bytes (&types[i]), types[i].inside.size);
+    g_autofree char *name =
+        g_strndup (gst_row_duckdb_get_bytes (&names[i]), names[i].inside.size);
+    g_autofree char *type =
+        g_strndup (gst_row_duckdb_get_bytes (&types[i]), types[i].inside.size);
     g_autofree char *native = g_strconcat (GST_ROW_DUCKDB_PREFIX, type, NULL);
 
     if (!gst_row_schema_add (schema,
-            (GstRowColumn){ name, gst_row_db_find_type (type_names, type), native },
-            error))
+            (GstRowColumn){ name, gst_row_duckdb_find_type (type), native }, error))
       return FALSE;
   }
   return TRUE;
@@ -322,10 +302,9 @@ append_cell (GstRowBlock **out, Texts texts, guint row, char end)
   static const char escapes[256] = {
     ['\\'] = '\\', ['\t'] = 't', ['\n'] = 'n', ['\r'] = 'r'
   };
-  gboolean is_null =
-      texts.validity != NULL && !(texts.validity[row / 64] >> row % 64 & 1);
+  gboolean is_null = gst_row_duckdb_is_null (texts.validity, row);
   gsize size = is_null ? 0 : texts.strings[row].inside.size;
-  const char *from = is_null ? NULL : get_bytes (&texts.strings[row]);
+  const char *from = is_null ? NULL : gst_row_duckdb_get_bytes (&texts.strings[row]);
   char *to = gst_row_block_reserve (out, 2 * size + sizeof "\\N");
 
   if (is_null)

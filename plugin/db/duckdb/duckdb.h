@@ -2,8 +2,7 @@
 #pragma once
 
 #include "db/backend.h"
-
-#define GST_ROW_DUCKDB_PREFIX "duckdb:"
+#include "io/duckdb-types.h"
 
 extern const GstRowDbDialect gst_row_duckdb_dialect;
 

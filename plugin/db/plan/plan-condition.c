@@ -156,7 +156,7 @@ find_obstacle (const GstRowPlan *plan, const GstRowNode *node)
           (is_column && node->column_type != GST_ROW_COLUMN_TYPE_BOOLEAN)))
     return "a text that is read as true or false";
   if (is_column && node->type == GST_ROW_NODE_TYPE_TIMESTAMP &&
-      gst_row_db_has_nanoseconds (
+      gst_row_column_has_nanoseconds (
           gst_row_plan_get_column (plan, (GstRowSource){ node->side, node->column })))
     return "a condition on nanoseconds";
   return NULL;

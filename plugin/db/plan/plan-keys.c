@@ -43,7 +43,8 @@ add_key (GstRowPlanJoin *join, const GstRowSource sources[2], GstRowKeyType type
   gboolean is_ready = type == GST_ROW_KEY_TYPE_NUMBER && are_like_numbers (plan, columns);
 
   if (type == GST_ROW_KEY_TYPE_TIMESTAMP &&
-      gst_row_db_has_nanoseconds (columns[0]) != gst_row_db_has_nanoseconds (columns[1]))
+      gst_row_column_has_nanoseconds (columns[0]) !=
+          gst_row_column_has_nanoseconds (columns[1]))
     return gst_row_plan_decline (plan, "nanoseconds on one side only", error);
 
   for (guint side = 0; side < 2; side++) {

@@ -17,7 +17,7 @@ choose_type (GstRowPlan *plan, const GstRowColumn *column, const GPtrArray *sour
   if (is_uniform)
     return name_type (plan, sources->pdata[0]);
   for (guint i = 0; i < sources->len; i++)
-    if (gst_row_db_has_nanoseconds (sources->pdata[i]))
+    if (gst_row_column_has_nanoseconds (sources->pdata[i]))
       common.type = GST_ROW_COLUMN_TYPE_TEXT;
   return name_type (plan, &common);
 }

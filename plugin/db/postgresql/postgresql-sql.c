@@ -50,7 +50,7 @@ name_type (const GstRowColumn *column)
 
   if (native != NULL && !g_str_has_prefix (native, "record"))
     return g_strdup (native);
-  if (gst_row_db_has_nanoseconds (column))
+  if (gst_row_column_has_nanoseconds (column))
     return g_strdup ("text");
   if (column->type == GST_ROW_COLUMN_TYPE_DECIMAL)
     decimal = gst_row_db_name_decimal (column);

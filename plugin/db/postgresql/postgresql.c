@@ -8,7 +8,7 @@
 /* Types from this number on were made by users, and other databases do not have them. */
 #define FIRST_USER_TYPE 16384
 
-static const GstRowDbTypeName type_names[] = {
+static const GstRowTypeName type_names[] = {
   { ".*\\[]$", GST_ROW_COLUMN_TYPE_TEXT },
   { "boolean$", GST_ROW_COLUMN_TYPE_BOOLEAN },
   { "(smallint|integer|bigint|oid)$", GST_ROW_COLUMN_TYPE_INTEGER },
@@ -302,7 +302,7 @@ add_described (GstRowPostgresql *self, const char *from, GstRowSchema *schema,
 
     if (PQftype (columns, i) < FIRST_USER_TYPE)
       column =
-          (GstRowColumn){ column.name, gst_row_db_find_type (type_names, type), native };
+          (GstRowColumn){ column.name, gst_row_find_type (type_names, type), native };
     if (!gst_row_schema_add (schema, column, error))
       return FALSE;
   }

@@ -54,8 +54,8 @@ append_escape (guchar byte, GstRowBlock **out)
         out, (char[]){ '\\', 'u', '0', '0', digits[byte >> 4], digits[byte & 0xf] }, 6);
 }
 
-static G_NO_INLINE void
-append_string (GstRowCell text, GstRowBlock **out)
+G_NO_INLINE void
+gst_row_json_append_string (GstRowCell text, GstRowBlock **out)
 {
   gst_row_block_append_byte (out, '"');
   for (gsize at = 0; at < text.size; at++) {
@@ -145,7 +145,7 @@ write_member (Formatter *self, guint column, GstRowCell cell, GstRowBlock **out)
   } else {
     (*out)->size = at - (*out)->data;
     if (has_quotes (cell))
-      append_string (gst_row_cell_plain (cell, &self->scratch), out);
+      gst_row_json_append_string (gst_row_cell_plain (cell, &self->scratch), out);
     else
       append_without_space (cell, out);
     return;
@@ -264,7 +264,8 @@ set_view (GstRowFormatter *formatter, GstRowView *view, GstRowBlock **out, GErro
         gst_row_block_reserve (&self->scratch, size), schema->columns[i].name, size);
 
     gst_row_block_append_byte (&self->labels, ',');
-    append_string ((GstRowCell){ name, size, GST_ROW_SPELLING_TEXT }, &self->labels);
+    gst_row_json_append_string (
+        (GstRowCell){ name, size, GST_ROW_SPELLING_TEXT }, &self->labels);
     gst_row_block_append_byte (&self->labels, ':');
     self->label_starts[i + 1] = self->labels->size;
     if (view->picks[i].fallback.part != GST_ROW_NO_PART)

@@ -15,3 +15,6 @@ GstRowParser *gst_row_jsonl_parser_new (
     const GstRowJsonlOptions *options, GError **error);
 
 GstRowFormatter *gst_row_jsonl_formatter_new (void);
+
+/* Appends @text, which has no escapes and lies in a block, as a JSON string. */
+void gst_row_json_append_string (GstRowCell text, GstRowBlock **out);

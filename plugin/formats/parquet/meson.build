@@ -1,4 +1,13 @@
 engine_sources += files(
+  'json-check.c',
+  'number-text.c',
+  'parquet-chunk.c',
+  'parquet-column.c',
+  'parquet-fields.c',
+  'parquet-footer.c',
+  'parquet-groups.c',
   'parquet-reader.c',
+  'parquet-scan.c',
+  'parquet-session.c',
   'parquet-writer.c',
 )

@@ -3,7 +3,7 @@
  * opened at run time, since distributions have neither it nor its header. */
 #pragma once
 
-#include <glib.h>
+#include <gst/row/error.h>
 
 typedef struct DuckCache DuckCache;
 typedef struct DuckConfig DuckConfig;
@@ -21,7 +21,34 @@ typedef enum {
   DUCK_ERROR,
 } DuckState;
 
-#define DUCK_TYPE_VARCHAR 17
+typedef enum {
+  DUCK_TYPE_BOOLEAN = 1,
+  DUCK_TYPE_TINYINT = 2,
+  DUCK_TYPE_SMALLINT = 3,
+  DUCK_TYPE_INTEGER = 4,
+  DUCK_TYPE_BIGINT = 5,
+  DUCK_TYPE_UTINYINT = 6,
+  DUCK_TYPE_USMALLINT = 7,
+  DUCK_TYPE_UINTEGER = 8,
+  DUCK_TYPE_UBIGINT = 9,
+  DUCK_TYPE_FLOAT = 10,
+  DUCK_TYPE_DOUBLE = 11,
+  DUCK_TYPE_TIMESTAMP = 12,
+  DUCK_TYPE_DATE = 13,
+  DUCK_TYPE_TIME = 14,
+  DUCK_TYPE_HUGEINT = 16,
+  DUCK_TYPE_VARCHAR = 17,
+  DUCK_TYPE_BLOB = 18,
+  DUCK_TYPE_DECIMAL = 19,
+  DUCK_TYPE_TIMESTAMP_NS = 22,
+  DUCK_TYPE_LIST = 24,
+  DUCK_TYPE_STRUCT = 25,
+  DUCK_TYPE_MAP = 26,
+  DUCK_TYPE_UUID = 27,
+  DUCK_TYPE_TIME_TZ = 30,
+  DUCK_TYPE_TIMESTAMP_TZ = 31,
+  DUCK_TYPE_NULL = 36,
+} DuckTypeId;
 
 typedef struct {
   guint64 counts[3];
@@ -40,6 +67,20 @@ typedef union {
   } outside;
 } DuckString;
 
+static inline const char *
+gst_row_duckdb_get_bytes (const DuckString *string)
+{
+  return string->inside.size <= sizeof string->inside.bytes ? string->inside.bytes
+                                                            : string->outside.bytes;
+}
+
+/* @validity has a bit a row, or is NULL if no row is null. */
+static inline gboolean
+gst_row_duckdb_is_null (const guint64 *validity, guint64 row)
+{
+  return validity != NULL && !(validity[row / 64] >> row % 64 & 1);
+}
+
 /* Each is called duckdb_<name> in the library. */
 #define DUCK_FUNCTIONS(F) \
   F (DuckState, append_null, DuckAppender *) \
@@ -50,14 +91,18 @@ typedef union {
   F (DuckState, appender_end_row, DuckAppender *) \
   F (const char *, appender_error, DuckAppender *) \
   F (DuckState, appender_flush, DuckAppender *) \
-  F (DuckState, connect, DuckDatabase *, DuckConnection **) \
+  F (DuckState, arrow_scan, DuckConnection *, const char *, void *) \
   F (void, close, DuckDatabase **) \
+  F (DuckType *, column_logical_type, DuckResult *, guint64) \
+  F (DuckState, connect, DuckDatabase *, DuckConnection **) \
   F (DuckState, create_config, DuckConfig **) \
   F (DuckCache *, create_instance_cache, void) \
   F (DuckType *, create_logical_type, int) \
   F (guint64, data_chunk_get_column_count, DuckChunk *) \
   F (guint64, data_chunk_get_size, DuckChunk *) \
   F (DuckVector *, data_chunk_get_vector, DuckChunk *, guint64) \
+  F (DuckTypeId, decimal_internal_type, DuckType *) \
+  F (guint8, decimal_scale, DuckType *) \
   F (void, destroy_config, DuckConfig **) \
   F (void, destroy_data_chunk, DuckChunk **) \
   F (void, destroy_logical_type, DuckType **) \
@@ -70,7 +115,11 @@ typedef union {
   F (void, free, void *) \
   F (DuckState, get_or_create_from_cache, DuckCache *, const char *, DuckDatabase **, \
       DuckConfig *, char **) \
+  F (DuckTypeId, get_type_id, DuckType *) \
   F (void, interrupt, DuckConnection *) \
+  F (DuckType *, list_type_child_type, DuckType *) \
+  F (DuckVector *, list_vector_get_child, DuckVector *) \
+  F (DuckState, open_ext, const char *, DuckDatabase **, DuckConfig *, char **) \
   F (const char *, pending_error, DuckPending *) \
   F (DuckState, pending_prepared, DuckStatement *, DuckPending **) \
   F (DuckState, pending_prepared_streaming, DuckStatement *, DuckPending **) \
@@ -78,7 +127,11 @@ typedef union {
   F (const char *, prepare_error, DuckStatement *) \
   F (const char *, result_error, DuckResult *) \
   F (DuckState, set_config, DuckConfig *, const char *, const char *) \
-  F (DuckString *, vector_get_data, DuckVector *) \
+  F (guint64, struct_type_child_count, DuckType *) \
+  F (char *, struct_type_child_name, DuckType *, guint64) \
+  F (DuckType *, struct_type_child_type, DuckType *, guint64) \
+  F (DuckVector *, struct_vector_get_child, DuckVector *, guint64) \
+  F (void *, vector_get_data, DuckVector *) \
   F (guint64 *, vector_get_validity, DuckVector *)
 
 typedef struct {
@@ -90,5 +143,5 @@ typedef struct {
   DuckCache *cache;
 } GstRowDuckdbLibrary;
 
-/* It stays loaded. */
-const GstRowDuckdbLibrary *gst_row_duckdb_library_get (GError **error);
+/* It stays loaded. @code is for the error if it cannot be. */
+const GstRowDuckdbLibrary *gst_row_duckdb_library_get (GstRowError code, GError **error);

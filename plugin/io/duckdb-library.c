@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "db/duckdb/duckdb-library.h"
+#include "io/duckdb-library.h"
 
 #include "base/error.h"
 #include "base/library.h"
@@ -7,11 +7,11 @@
 #define CACHE_KEY "gst-row-duckdb-cache"
 
 #define WAY_OUT \
-  "Install libduckdb 1.4 or later from https://duckdb.org/install/, or give its path in " \
+  "Install libduckdb 1.4 or later from https://duckdb.org/install/ or conda-forge, or give its path in " \
   "ROWJOIN_DUCKDB_LIBRARY."
 
 static gboolean
-load (GstRowDuckdbLibrary *library, GError **error)
+load (GstRowDuckdbLibrary *library, GstRowError code, GError **error)
 {
 #define SYMBOL(result, name, ...) \
   { "duckdb_" #name, offsetof (GstRowDuckdbLibrary, name) },
@@ -19,7 +19,7 @@ load (GstRowDuckdbLibrary *library, GError **error)
   const char *path = g_getenv ("ROWJOIN_DUCKDB_LIBRARY");
   GModule *module =
       gst_row_library_open (path != NULL && *path != '\0' ? path : "libduckdb",
-          "DuckDB's library", symbols, library, GST_ROW_ERROR_DATABASE, error);
+          "DuckDB's library", symbols, library, code, error);
 
   if (module == NULL)
     return gst_row_error_advise (error, WAY_OUT);
@@ -31,11 +31,11 @@ load (GstRowDuckdbLibrary *library, GError **error)
 }
 
 const GstRowDuckdbLibrary *
-gst_row_duckdb_library_get (GError **error)
+gst_row_duckdb_library_get (GstRowError code, GError **error)
 {
   static GstRowDuckdbLibrary library;
   static GMutex lock;
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
 
-  return library.cache != NULL || load (&library, error) ? &library : NULL;
+  return library.cache != NULL || load (&library, code, error) ? &library : NULL;
 }

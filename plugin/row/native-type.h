@@ -1,0 +1,22 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* What the name of a column's native type tells, whichever database it is from. */
+#pragma once
+
+#include "row/schema.h"
+
+#define GST_ROW_MAX_NATIVE_DIGITS 38
+
+/* FALSE unless the native type is known to fit a decimal of that many digits. */
+gboolean gst_row_column_get_decimal_size (
+    const GstRowColumn *column, guint *precision, guint *scale);
+
+/* Whether the native type is a timestamp with more than microseconds. */
+gboolean gst_row_column_has_nanoseconds (const GstRowColumn *column);
+
+/* A row of a table that ends with the type for all other names and no pattern. */
+typedef struct {
+  const char *pattern;
+  GstRowColumnType type;
+} GstRowTypeName;
+
+GstRowColumnType gst_row_find_type (const GstRowTypeName *names, const char *name);
