@@ -7,6 +7,7 @@
 #include "pads/empty-input.h"
 #include "pads/pipe-watch.h"
 #include "stream/column-types.h"
+#include "stream/native-types.h"
 
 #define DEFAULT_MAX_WINDOW_SIZE "1G"
 
@@ -62,6 +63,7 @@ gst_row_file_source_decode (const GstRowFileSource *self, GstRowElement *element
     self->decoder, self->member, self->temp_dir,
     self->file.kind.format == GST_ROW_FORMAT_AUTO, warnings };
   GstRowFileKind kind = gst_row_file_kind_settle (self->file.kind, self->file.location);
+  GStrv native_types = g_object_get_data (G_OBJECT (element), GST_ROW_NATIVE_TYPES_KEY);
   guint64 max_window_size;
   GstRowReader *bytes;
   GstRowStream *rows;
@@ -77,6 +79,8 @@ gst_row_file_source_decode (const GstRowFileSource *self, GstRowElement *element
   if (expects_bytes (self, kind.format))
     options.csv.empty_watch = gst_row_element_get_empty_watch (element);
   rows = gst_row_formats[kind.format].open_reading (bytes, &options, error);
+  if (rows != NULL && native_types != NULL)
+    rows = gst_row_native_types_new (rows, native_types);
   if (rows == NULL || self->column_types == NULL)
     return rows;
   return gst_row_column_types_new (rows, self->column_types, error);

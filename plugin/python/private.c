@@ -9,6 +9,7 @@
 #include "pads/element.h"
 #include "pads/inlet.h"
 #include "pads/message.h"
+#include "stream/native-types.h"
 
 typedef struct {
   GstRowPrivateWording wording;
@@ -137,6 +138,31 @@ gboolean
 gst_row_private_may_be_title (GstRowSchema *schema)
 {
   return schema->may_be_title;
+}
+
+/**
+ * gst_row_private_get_native_type:
+ * @schema: some columns
+ * @column: the index of one
+ *
+ * Returns: (nullable): its source's own name for its type
+ */
+const char *
+gst_row_private_get_native_type (GstRowSchema *schema, guint column)
+{
+  return schema->columns[column].native_type;
+}
+
+/**
+ * gst_row_private_set_native_types:
+ * @source: an element that reads files, and has not started
+ * @types: (array zero-terminated=1): for each column its native type, or ""
+ */
+void
+gst_row_private_set_native_types (GstElement *source, const char *const *types)
+{
+  g_object_set_data_full (G_OBJECT (source), GST_ROW_NATIVE_TYPES_KEY,
+      g_strdupv ((GStrv) types), (GDestroyNotify) g_strfreev);
 }
 
 /**

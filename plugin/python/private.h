@@ -29,6 +29,8 @@ char *gst_row_private_dup_empty_input (GstElement *pipeline);
 guint64 gst_row_private_count_empty_rows (GstPad *pad);
 
 gboolean gst_row_private_may_be_title (GstRowSchema *schema);
+const char *gst_row_private_get_native_type (GstRowSchema *schema, guint column);
+void gst_row_private_set_native_types (GstElement *source, const char *const *types);
 int gst_row_private_find_column (const char *const *names, const char *name);
 const char *gst_row_private_imply_key_type (
     GstRowColumnType left, GstRowColumnType right);

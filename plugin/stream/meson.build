@@ -1,6 +1,7 @@
 engine_sources += files(
   'column-types.c',
   'materialize.c',
+  'native-types.c',
   'parallel-map.c',
   'read-ahead.c',
   'replay.c',

@@ -9,5 +9,6 @@ engine_sources += files(
   'parquet-reader.c',
   'parquet-scan.c',
   'parquet-session.c',
+  'parquet-splice.c',
   'parquet-writer.c',
 )

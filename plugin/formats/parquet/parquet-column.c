@@ -113,11 +113,11 @@ gst_row_parquet_column_clear (GstRowParquetColumn *self)
 }
 
 static GstRowBlock *
-new_zeros (gsize size)
+new_filled (gsize size, int byte)
 {
   GstRowBlock *block = gst_row_block_new (size);
 
-  memset (block->data, 0, size);
+  memset (block->data, byte, size);
   return block;
 }
 
@@ -127,8 +127,8 @@ gst_row_parquet_column_start (GstRowParquetColumn *self, guint capacity)
   gsize last_size = self->bytes != NULL ? self->bytes->size : 0;
 
   drop_blocks (self);
-  self->validity = new_zeros (capacity / 8 + 1);
-  self->values = new_zeros (((gsize) capacity + 1) * self->width);
+  self->validity = new_filled (capacity / 8 + 1, 0xff);
+  self->values = new_filled (((gsize) capacity + 1) * self->width, 0);
   if (*self->format == 'U' || *self->format == 'Z')
     self->bytes = gst_row_block_new (last_size + last_size / 16);
   self->n_rows = self->n_nulls = 0;
@@ -137,9 +137,9 @@ gst_row_parquet_column_start (GstRowParquetColumn *self, guint capacity)
 /* Each of the functions that set a value returns FALSE if the cell does not fit. */
 
 static inline void
-set_bit (GstRowBlock *bits, guint index)
+flip_bit (GstRowBlock *bits, guint index)
 {
-  ((guint8 *) bits->data)[index / 8] |= 1 << index % 8;
+  ((guint8 *) bits->data)[index / 8] ^= 1 << index % 8;
 }
 
 #define VALUE(type) (((type *) self->values->data)[self->n_rows])
@@ -292,7 +292,7 @@ set_boolean (GstRowParquetColumn *self, GstRowCell cell)
     if (cell.size == strlen (words[i]) &&
         g_ascii_strncasecmp (cell.bytes, words[i], cell.size) == 0) {
       if (i % 2 == 1)
-        set_bit (self->values, self->n_rows);
+        flip_bit (self->values, self->n_rows);
       return TRUE;
     }
   }
@@ -388,7 +388,8 @@ fail (const GstRowParquetColumn *self, GstRowCell cell, GError **error)
 }
 
 gboolean
-gst_row_parquet_column_add (GstRowParquetColumn *self, GstRowCell cell, GError **error)
+gst_row_parquet_column_add_other (
+    GstRowParquetColumn *self, GstRowCell cell, GError **error)
 {
   gboolean is_null = gst_row_cell_is_null (cell);
 
@@ -398,13 +399,13 @@ gst_row_parquet_column_add (GstRowParquetColumn *self, GstRowCell cell, GError *
     cell = self->bytes == NULL ? gst_row_cell_trim (cell) : cell;
     is_null |= cell.size == 0;
   }
-  if (is_null)
+  if (is_null) {
     self->n_nulls++;
-  else if (self->bytes != NULL ? append_bytes (self, cell)
-                               : set_value (self, cell, error))
-    set_bit (self->validity, self->n_rows);
-  else
+    flip_bit (self->validity, self->n_rows);
+  } else if (!(self->bytes != NULL ? append_bytes (self, cell)
+                                   : set_value (self, cell, error))) {
     return fail (self, cell, error);
+  }
   self->n_rows++;
   if (self->bytes != NULL)
     VALUE (gint64) = (gint64) self->bytes->size;

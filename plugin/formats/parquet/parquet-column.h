@@ -34,6 +34,24 @@ void gst_row_parquet_column_sample (GstRowParquetColumn *self, GstRowCell cell);
 /* Starts new blocks, for at most @capacity values. */
 void gst_row_parquet_column_start (GstRowParquetColumn *self, guint capacity);
 
-/* @cell has no escapes. The error does not name the place. */
-gboolean gst_row_parquet_column_add (
+/* The rarer part of gst_row_parquet_column_add(). */
+gboolean gst_row_parquet_column_add_other (
     GstRowParquetColumn *self, GstRowCell cell, GError **error);
+
+/* @cell has no escapes. The error does not name the place. */
+static inline gboolean
+gst_row_parquet_column_add (GstRowParquetColumn *self, GstRowCell cell, GError **error)
+{
+  char *to;
+
+  if (self->type != GST_ROW_COLUMN_TYPE_TEXT || gst_row_cell_is_null (cell))
+    return gst_row_parquet_column_add_other (self, cell, error);
+  to = gst_row_block_reserve (&self->bytes, cell.size);
+  self->bytes->size += cell.size;
+  ((gint64 *) self->values->data)[++self->n_rows] = (gint64) self->bytes->size;
+  if (cell.size <= 32)
+    memcpy (to, cell.bytes, 32);
+  else
+    gst_row_copy_padded (to, cell.bytes, cell.size);
+  return TRUE;
+}

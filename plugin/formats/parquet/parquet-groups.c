@@ -3,12 +3,13 @@
 
 #include "spill/late-columns.h"
 
-/* Each of DuckDB's threads holds a group about three times over. */
-#define GROUP_BYTES ((gsize) 8 << 20)
+/* A group is held about four times over: gathered, scanned, copied and encoded. */
+#define GROUP_BYTES ((gsize) 5 << 20)
+#define MIN_GROUP_SIZE 2048
 #define MAX_GROUP_SIZE 122880
 
-/* DuckDB's vector, of which a group has a whole number. */
-#define GROUP_SIZE_STEP 2048
+/* The rows of a join's table lie anywhere, so they are loaded this many ahead. */
+#define PREFETCH_ROWS 8
 
 /* What DuckDB needs for a cell beside its text. */
 #define CELL_BYTES 16
@@ -100,11 +101,28 @@ get_parts (const Portion *portion, guint row)
   return portion->batch->records + (gsize) row * portion->view->n_parts;
 }
 
+/* A string of JSON Lines is a document itself, not the text of one. */
+static GstRowCell
+restore_quotes (GstRowCell string, GstRowBlock **scratch)
+{
+  char *text = gst_row_block_reserve (scratch, string.size + 2);
+
+  text[0] = text[string.size + 1] = '"';
+  memcpy (text + 1, string.bytes, string.size);
+  return (GstRowCell){ text, string.size + 2, GST_ROW_SPELLING_JSON };
+}
+
 static inline GstRowCell
 get_cell (GstRowParquetGroups *self, const GstRowView *view, const GstRowRecord *parts,
     guint column)
 {
-  return gst_row_cell_plain (gst_row_view_cell (view, parts, column), &self->scratch);
+  GstRowCell cell = gst_row_view_cell (view, parts, column);
+
+  if (G_UNLIKELY (self->columns[column].type == GST_ROW_COLUMN_TYPE_JSON) &&
+      (cell.spelling == GST_ROW_SPELLING_JSON_STRING ||
+          cell.spelling == GST_ROW_SPELLING_JSON_ESCAPED))
+    return restore_quotes (cell, &self->scratch);
+  return gst_row_cell_plain (cell, &self->scratch);
 }
 
 /* A batch's weight will not do, since it counts a join's whole table. */
@@ -139,9 +157,7 @@ sample (GstRowParquetGroups *self)
       }
     }
   }
-  self->group_size =
-      CLAMP (GROUP_BYTES * n_rows / size, GROUP_SIZE_STEP, MAX_GROUP_SIZE) /
-      GROUP_SIZE_STEP * GROUP_SIZE_STEP;
+  self->group_size = CLAMP (GROUP_BYTES * n_rows / size, MIN_GROUP_SIZE, MAX_GROUP_SIZE);
 }
 
 gboolean
@@ -199,6 +215,10 @@ add_rows (GstRowParquetGroups *self, Portion *portion, gsize *size, GError **err
        portion->next_row++, self->n_rows++) {
     const GstRowRecord *parts = get_parts (portion, portion->next_row);
 
+    if (portion->next_row + PREFETCH_ROWS < portion->batch->n_rows)
+      for (guint i = 0; i < portion->view->n_parts; i++)
+        gst_row_record_prefetch (
+            get_parts (portion, portion->next_row + PREFETCH_ROWS) + i);
     for (guint i = 0; i < n_columns; i++)
       if (!gst_row_parquet_column_add (
               &self->columns[i], get_cell (self, portion->view, parts, i), error))

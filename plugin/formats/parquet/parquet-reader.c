@@ -111,7 +111,7 @@ copy_with_new_labels (Reader *self, GCancellable *cancellable, GError **error)
 static gboolean
 start (Reader *self, GCancellable *cancellable, GError **error)
 {
-  if (!gst_row_parquet_session_open (&self->session, self->name, 1, error) ||
+  if (!gst_row_parquet_session_open (&self->session, self->name, error) ||
       (self->file = gst_row_whole_file_new (
            self->file, self->temp_dir, cancellable, error)) == NULL ||
       !gst_row_parquet_fields_inspect (&self->fields, &self->session,

@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "formats/parquet/parquet-scan.h"
 
-#include <errno.h>
-
 /* Arrow's C stream interface. */
 
 typedef struct ArrowSchema ArrowSchema;
@@ -45,12 +43,10 @@ static const struct {
 } json_metadata = { 1, sizeof EXTENSION_KEY - 1, EXTENSION_KEY, sizeof JSON_EXTENSION - 1,
   JSON_EXTENSION };
 
-/* DuckDB's threads use it one at a time. */
-typedef struct {
-  GstRowParquetGroups *groups;
-  GCancellable *cancellable;
-  GError *error;
-} Scan;
+struct _GstRowParquetScan {
+  const GstRowParquetGroups *groups;
+  ArrowArray array; /* until DuckDB takes it */
+};
 
 /* A column's array, with the blocks that it points into. */
 typedef struct {
@@ -70,7 +66,8 @@ release_schema (ArrowSchema *self)
 static int
 get_schema (ArrowArrayStream *stream, ArrowSchema *out)
 {
-  const GstRowParquetGroups *groups = ((Scan *) stream->private_data)->groups;
+  const GstRowParquetGroups *groups =
+      ((GstRowParquetScan *) stream->private_data)->groups;
   const guint n_columns = groups->schema->n_columns;
   ArrowSchema *children = g_new (ArrowSchema, n_columns);
 
@@ -125,31 +122,17 @@ share_column (Child *child, const GstRowParquetColumn *column)
 static int
 get_next (ArrowArrayStream *stream, ArrowArray *out)
 {
-  static const void *no_validity[] = { NULL };
-  Scan *self = stream->private_data;
-  GstRowParquetGroups *groups = self->groups;
-  const guint n_columns = groups->schema->n_columns;
-  Child *children;
+  GstRowParquetScan *self = stream->private_data;
 
-  *out = (ArrowArray){ 0 };
-  if (self->error != NULL ||
-      !gst_row_parquet_groups_fill (groups, self->cancellable, &self->error))
-    return EIO;
-  if (groups->columns->n_rows == 0)
-    return 0;
-  children = g_new (Child, n_columns);
-  *out = (ArrowArray){ groups->columns->n_rows, .n_buffers = 1, .n_children = n_columns,
-    .buffers = no_validity, .children = g_new (ArrowArray *, n_columns),
-    .release = release_array, .private_data = children };
-  for (guint i = 0; i < n_columns; i++)
-    out->children[i] = share_column (&children[i], &groups->columns[i]);
+  *out = self->array;
+  self->array = (ArrowArray){ 0 };
   return 0;
 }
 
 static const char *
 get_last_error (ArrowArrayStream *stream)
 {
-  return "the rows have failed";
+  return NULL;
 }
 
 static void
@@ -158,22 +141,39 @@ release_stream (ArrowArrayStream *stream)
   stream->release = NULL;
 }
 
-gboolean
-gst_row_parquet_scan (GstRowParquetSession *session, GstRowParquetGroups *groups,
-    const char *sql, GCancellable *cancellable, GError **error)
+GstRowParquetScan *
+gst_row_parquet_scan_new (const GstRowParquetGroups *groups)
 {
-  Scan self = { groups, cancellable };
+  static const void *no_validity[] = { NULL };
+  const guint n_columns = groups->schema->n_columns;
+  GstRowParquetScan *self = g_new (GstRowParquetScan, 1);
+  Child *children = g_new (Child, n_columns);
+
+  *self = (GstRowParquetScan){ groups,
+    { groups->columns->n_rows, .n_buffers = 1, .n_children = n_columns,
+        .buffers = no_validity, .children = g_new (ArrowArray *, n_columns),
+        .release = release_array, .private_data = children } };
+  for (guint i = 0; i < n_columns; i++)
+    self->array.children[i] = share_column (&children[i], &groups->columns[i]);
+  return self;
+}
+
+void
+gst_row_parquet_scan_free (GstRowParquetScan *self)
+{
+  if (self->array.release != NULL)
+    release_array (&self->array);
+  g_free (self);
+}
+
+gboolean
+gst_row_parquet_scan_run (GstRowParquetScan *self, GstRowParquetSession *session,
+    const char *sql, GError **error)
+{
   ArrowArrayStream stream = { get_schema, get_next, get_last_error, release_stream,
-    &self };
-  gboolean is_done;
+    self };
 
   /* If this fails, so does the statement. */
   session->duck->arrow_scan (session->connection, "source", &stream);
-  is_done = gst_row_parquet_session_run (session, sql, error);
-  gst_row_parquet_session_clear (session);
-  if (self.error == NULL)
-    return is_done;
-  g_clear_error (error);
-  g_propagate_error (error, self.error);
-  return FALSE;
+  return gst_row_parquet_session_run (session, sql, error);
 }

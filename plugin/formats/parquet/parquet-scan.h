@@ -1,12 +1,16 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Row groups as an Arrow stream. Unlike a table function, DuckDB scans one on several
- * threads and still keeps the order. */
+/* One row group as an Arrow stream, for DuckDB to scan. */
 #pragma once
 
 #include "formats/parquet/parquet-groups.h"
 #include "formats/parquet/parquet-session.h"
 
-/* Runs @sql, in which the started @groups are the table "source". Then ends the session,
- * so that no thread is left with them. */
-gboolean gst_row_parquet_scan (GstRowParquetSession *session, GstRowParquetGroups *groups,
-    const char *sql, GCancellable *cancellable, GError **error);
+typedef struct _GstRowParquetScan GstRowParquetScan;
+
+/* Keeps the values that the columns of @groups have now. @groups outlives it. */
+GstRowParquetScan *gst_row_parquet_scan_new (const GstRowParquetGroups *groups);
+void gst_row_parquet_scan_free (GstRowParquetScan *self);
+
+/* Runs @sql, in which the rows are the table "source". Any thread may call this, once. */
+gboolean gst_row_parquet_scan_run (GstRowParquetScan *self, GstRowParquetSession *session,
+    const char *sql, GError **error);

@@ -22,9 +22,8 @@ fail (const GstRowParquetSession *self, const char *message, GError **error)
 
 gboolean
 gst_row_parquet_session_open (
-    GstRowParquetSession *self, const char *input, guint n_threads, GError **error)
+    GstRowParquetSession *self, const char *input, GError **error)
 {
-  g_autofree char *threads = g_strdup_printf ("%u", n_threads);
   g_autofree char *memory = NULL;
   const GstRowDuckdbLibrary *duck;
   DuckConfig *config = NULL;
@@ -44,7 +43,7 @@ gst_row_parquet_session_open (
   duck->set_config (config, "enable_external_file_cache", "false");
   duck->set_config (config, "memory_limit", memory);
   duck->set_config (config, "temp_directory", "");
-  duck->set_config (config, "threads", threads);
+  duck->set_config (config, "threads", "1");
   is_open = (duck->open_ext (NULL, &self->database, config, &cause) == DUCK_SUCCESS &&
                 duck->connect (self->database, &self->connection) == DUCK_SUCCESS) ||
       fail (self, cause, error);

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* A DuckDB in memory that reads or writes one file. It loads no extension, and so cannot
- * reach a network. */
+ * reach a network. It starts no thread: with several, DuckDB holds any number of rows to
+ * keep their order. */
 #pragma once
 
 #include "io/duckdb-library.h"
@@ -15,13 +16,11 @@ typedef struct {
   const char *input;
 } GstRowParquetSession;
 
-/* @input names the file that is read, or is NULL for writing. The caller's thread is one
- * of @n_threads. Clear @self also after a failure. */
+/* @input names the file that is read, or is NULL for writing. Clear @self also after a
+ * failure. */
 gboolean gst_row_parquet_session_open (
-    GstRowParquetSession *self, const char *input, guint n_threads, GError **error);
+    GstRowParquetSession *self, const char *input, GError **error);
 void gst_row_parquet_session_clear (GstRowParquetSession *self);
-
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (GstRowParquetSession, gst_row_parquet_session_clear)
 
 /* Starts a statement, whose rows are made as they are fetched. */
 gboolean gst_row_parquet_session_run (

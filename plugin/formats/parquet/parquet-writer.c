@@ -1,25 +1,40 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* DuckDB writes to a temporary file, whose bytes then go out as those of any format do:
- * to a pipe, through a compressor, or to a file that appears only on success. */
+/* On the pool, DuckDB makes a small file of each row group. These are spliced into one,
+ * which goes out as it grows. */
 #include "formats/parquet/parquet-writer.h"
 
 #include <sys/stat.h>
 
 #include "formats/parquet/parquet-footer.h"
 #include "formats/parquet/parquet-scan.h"
+#include "formats/parquet/parquet-splice.h"
 #include "spill/budget.h"
 #include "stream/parallel-map.h"
 
-/* More would only wait for the one that gathers the rows, and hold groups meanwhile. */
-#define MAX_THREADS 4
+/* More would only wait for the thread that gathers the rows. */
+#define MAX_TASKS 5
 
 typedef struct {
   GstRowOutput parent;
   GstRowParquetGroups groups;
-  GstRowTempFile *file;
-  guint64 size; /* 0 until the file is written */
-  guint64 offset;
+  const char *temp_dir;
+  GstRowParquetSession sessions[MAX_TASKS]; /* the tasks use them in turn */
+  GstRowMap *map;
+  guint64 n_added, n_taken;
+  GstRowParquetSplice splice;
+  gboolean has_all_rows;
+  gboolean has_ended;
 } Writer;
+
+typedef struct {
+  GstRowTask task;
+  const GstRowParquetGroups *groups;
+  GstRowParquetSession *session;
+  GstRowParquetScan *scan;
+  GstRowTempFile *file;
+  GstRowBlock *bytes;
+  GError *error;
+} Task;
 
 /* DuckDB would change these names. */
 static gboolean
@@ -59,67 +74,115 @@ write_statement (const GstRowParquetGroups *groups, int fd)
     g_string_append_printf (sql, " AS \"%s\"", name->str);
   }
   g_string_append_printf (sql,
-      " FROM source) TO %s (FORMAT parquet, USE_TMP_FILE false, ROW_GROUP_SIZE %u)", path,
-      groups->group_size);
+      " FROM source) TO %s (FORMAT parquet, USE_TMP_FILE false, WRITE_BLOOM_FILTER false, ROW_GROUP_SIZE %u)",
+      path, groups->group_size);
   return g_string_free (sql, FALSE);
 }
 
 static gboolean
-restore_zones (Writer *self, GError **error)
+restore_zones (Task *self, guint64 size)
 {
   g_autoptr (GArray) have_zones = g_array_new (FALSE, FALSE, sizeof (gboolean));
 
-  for (guint i = 0; i < self->groups.schema->n_columns; i++) {
-    const GstRowParquetColumn *column = &self->groups.columns[i];
+  for (guint i = 0; i < self->groups->schema->n_columns; i++) {
+    const GstRowParquetColumn *column = &self->groups->columns[i];
     gboolean has_zone = column->type == GST_ROW_COLUMN_TYPE_TIMESTAMP_TZ;
 
     if (column->has_nanoseconds)
       g_array_append_val (have_zones, has_zone);
   }
   return have_zones->len == 0 ||
-      gst_row_parquet_relabel_nanoseconds (self->file, self->size, have_zones, error);
+      gst_row_parquet_relabel_nanoseconds (self->file, size, have_zones, &self->error);
 }
 
-static gboolean
-write_file (Writer *self, GCancellable *cancellable, GError **error)
+static void
+run_task (GstRowTask *task)
 {
-  g_auto (GstRowParquetSession) session = { 0 };
+  Task *self = (Task *) task;
   g_autofree char *sql = NULL;
   struct stat status;
+  guint64 start;
 
-  if (!gst_row_parquet_session_open (
-          &session, NULL, MIN (gst_row_count_threads (), MAX_THREADS), error) ||
-      !gst_row_temp_file_extend (self->file, 0, &self->offset, error) ||
-      !gst_row_parquet_groups_start (&self->groups, cancellable, error) ||
-      !check_names (self->groups.schema, error))
+  if (!gst_row_temp_file_extend (self->file, 0, &start, &self->error))
+    return;
+  sql = write_statement (self->groups, gst_row_temp_file_get_fd (self->file));
+  if (!gst_row_parquet_scan_run (self->scan, self->session, sql, &self->error))
+    return;
+  if (fstat (gst_row_temp_file_get_fd (self->file), &status) != 0) {
+    gst_row_fail_errno (&self->error, "Cannot read", "a temporary file");
+  } else if (restore_zones (self, status.st_size)) {
+    self->bytes = gst_row_block_new (status.st_size);
+    self->bytes->size = status.st_size;
+    gst_row_temp_file_read (
+        self->file, start, self->bytes->data, self->bytes->size, &self->error);
+  }
+}
+
+static void
+free_task (GstRowTask *task)
+{
+  Task *self = (Task *) task;
+
+  gst_row_parquet_scan_free (self->scan);
+  gst_row_temp_file_unref (self->file);
+  g_clear_pointer (&self->bytes, gst_row_owner_unref);
+  g_clear_error (&self->error);
+  g_free (self);
+}
+
+/* Even a result without rows gets one task, whose file has the columns. */
+static gboolean
+add_task (Writer *self, GstRowParquetSession *session, GCancellable *cancellable,
+    GError **error)
+{
+  GstRowParquetGroups *groups = &self->groups;
+  Task *task;
+
+  if (self->n_added == 0 &&
+      (!gst_row_parquet_session_open (session, NULL, error) ||
+          !gst_row_parquet_groups_start (groups, cancellable, error) ||
+          !check_names (groups->schema, error)))
     return FALSE;
-  sql = write_statement (&self->groups, gst_row_temp_file_get_fd (self->file));
-  if (!gst_row_parquet_scan (&session, &self->groups, sql, cancellable, error))
+  if (!gst_row_parquet_groups_fill (groups, cancellable, error))
     return FALSE;
-  if (fstat (gst_row_temp_file_get_fd (self->file), &status) != 0)
-    return gst_row_fail_errno (error, "Cannot read", "a temporary file");
-  self->size = status.st_size;
-  self->parent.never_waits = TRUE;
-  return restore_zones (self, error);
+  self->has_all_rows = groups->columns->n_rows == 0;
+  if (self->has_all_rows && self->n_added > 0)
+    return TRUE;
+  if (session->connection == NULL && !gst_row_parquet_session_open (session, NULL, error))
+    return FALSE;
+
+  task = g_new (Task, 1);
+  *task = (Task){ { run_task, free_task }, groups, session,
+    gst_row_parquet_scan_new (groups), gst_row_temp_file_new (self->temp_dir) };
+  gst_row_map_add (self->map, &task->task);
+  self->n_added++;
+  return TRUE;
 }
 
 static GstRowBlock *
 writer_next (GstRowOutput *output, GCancellable *cancellable, GError **error)
 {
   Writer *self = (Writer *) output;
-  g_autoptr (GstRowBlock) block = NULL;
+  const guint n_tasks = MIN (2 * gst_row_count_threads () - 1, MAX_TASKS);
+  GstRowBlock *bytes = NULL;
+  Task *task;
 
-  if (g_cancellable_set_error_if_cancelled (cancellable, error) ||
-      (self->size == 0 && !write_file (self, cancellable, error)) ||
-      self->offset == self->size)
+  if (self->has_ended || g_cancellable_set_error_if_cancelled (cancellable, error))
     return NULL;
-  block = gst_row_block_new (GST_ROW_OUTPUT_SIZE);
-  block->size = MIN (GST_ROW_OUTPUT_SIZE, self->size - self->offset);
-  if (!gst_row_temp_file_read (self->file, self->offset, block->data, block->size, error))
-    return NULL;
-  gst_row_temp_file_discard (self->file, self->offset, block->size);
-  self->offset += block->size;
-  return g_steal_pointer (&block);
+  while (!self->has_all_rows && self->n_added - self->n_taken < n_tasks)
+    if (!add_task (self, &self->sessions[self->n_added % n_tasks], cancellable, error))
+      return NULL;
+  self->has_ended = (task = gst_row_map_take (self->map)) == NULL;
+  if (self->has_ended)
+    return gst_row_parquet_splice_finish (&self->splice);
+
+  self->n_taken++;
+  if ((*error = g_steal_pointer (&task->error)) == NULL) {
+    bytes = g_steal_pointer (&task->bytes);
+    gst_row_parquet_splice_add (&self->splice, bytes);
+  }
+  free_task (&task->task);
+  return bytes;
 }
 
 static void
@@ -133,8 +196,11 @@ writer_free (GstRowOutput *output)
 {
   Writer *self = (Writer *) output;
 
+  gst_row_map_free (self->map);
+  for (guint i = 0; i < MAX_TASKS; i++)
+    gst_row_parquet_session_clear (&self->sessions[i]);
   gst_row_parquet_groups_clear (&self->groups);
-  gst_row_temp_file_unref (self->file);
+  gst_row_parquet_splice_clear (&self->splice);
   g_free (self);
 }
 
@@ -145,8 +211,8 @@ gst_row_parquet_write (
   Writer *self = g_new0 (Writer, 1);
 
   self->parent = (GstRowOutput){ writer_next, writer_close, writer_free };
-  self->file =
-      gst_row_temp_file_new (gst_row_choose_temp_dir (options->encoder.temp_dir));
+  self->temp_dir = gst_row_choose_temp_dir (options->encoder.temp_dir);
+  self->map = gst_row_map_new ();
   if (gst_row_parquet_groups_init (&self->groups, rows, options, error))
     return &self->parent;
   writer_free (&self->parent);

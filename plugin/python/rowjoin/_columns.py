@@ -35,6 +35,7 @@ class Column:
     type: Type = Type.UNTYPED
     dtype: str | None = None  # the pandas dtype of an uploaded column, as JSON for _dtypes
     may_be_title: bool = field(default=False, compare=False)  # its line may not be the header
+    native_type: str | None = field(default=None, compare=False)  # as "duckdb:DECIMAL(10,2)"
 
 
 def read_schema(schema: Any) -> tuple[Column, ...]:
@@ -42,9 +43,18 @@ def read_schema(schema: Any) -> tuple[Column, ...]:
     names = schema.dup_names() if schema is not None else []
     may_be_title = bool(names and Rules.may_be_title(schema))
     return tuple(
-        Column(name, Type(schema.get_column_type(i)), may_be_title=may_be_title)
+        Column(
+            name,
+            Type(schema.get_column_type(i)),
+            may_be_title=may_be_title,
+            native_type=Rules.get_native_type(schema, i),
+        )
         for i, name in enumerate(names)
     )
+
+
+def list_native_types(columns: Sequence[Column]) -> tuple[str, ...]:
+    return tuple(column.native_type or "" for column in columns)
 
 
 def list_names(names: Sequence[str]) -> str:

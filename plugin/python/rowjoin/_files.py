@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from ._backend import Table
-from ._columns import list_names
+from ._columns import list_names, list_native_types
 from ._gst import Rules
 from ._pipeline import Node, peek_columns, run, to_json_lines
 from ._scratch import Scratch, reads_json, remove
@@ -58,7 +58,9 @@ class File:
 
     def _describe(self, task: Task) -> None:
         source = self._fix_fields(task) if reads_json(self._given) else self._given
-        self.table = replace(self.table, source=source, columns=peek_columns(source, task))
+        columns = peek_columns(source, task)
+        source = replace(source, native_types=list_native_types(columns))
+        self.table = replace(self.table, source=source, columns=columns)
 
     def refresh(self, task: Task) -> Table:
         """The file as it is now."""

@@ -34,6 +34,7 @@ class Node:
     link: Link | None = field(default=None, compare=False)  # for an SQL element
     stats: Stats | None = field(default=None, compare=False)  # takes an operation's, at its end
     empty_input: str | None = None  # a failed export that the rows were made from
+    native_types: tuple[str, ...] = ()  # of a file's columns
 
 
 def _read_stats(structure: Any) -> Stats:
@@ -51,11 +52,14 @@ def _fold_files(node: Node) -> Node:
     if node.factory != "rowconcat" or len(node.inputs) <= _MAX_OPEN_FILES:
         return node
     shared = _omit_location(node.inputs[0])
+    types = node.inputs[0].native_types
     for source in node.inputs:
         if source.factory != "rowfilesrc" or _omit_location(source) != shared:
             return node
+        types = types if source.native_types == types else ()
     locations = list_names([str(source.properties["location"]) for source in node.inputs])
-    return Node("rowfileconcat", {**node.properties, **shared, "locations": locations})
+    properties = {**node.properties, **shared, "locations": locations}
+    return Node("rowfileconcat", properties, native_types=types)
 
 
 class _Pipeline:
@@ -84,6 +88,8 @@ class _Pipeline:
             raise Error(str(failure)) from None
         self._bin.add(element)
         self._empty_input = self._empty_input or node.empty_input
+        if any(node.native_types):
+            Rules.set_native_types(element, node.native_types)
         if node.link is not None:
             node.link.give_to(element)
         if node.stats is not None:

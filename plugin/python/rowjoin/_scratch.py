@@ -19,7 +19,7 @@ import weakref
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from ._columns import Column, list_names
+from ._columns import Column, list_names, list_native_types
 from ._errors import Error
 from ._gst import Rules
 from ._pipeline import Node, run
@@ -40,7 +40,8 @@ def reads_json(source: Node) -> bool:
 
 def _gives_only_text(rows: Node) -> bool:
     if rows.factory == "rowfilesrc":
-        return not reads_json(rows)
+        is_typed = any(rows.native_types) or rows.properties.get("format") == "parquet"
+        return not is_typed and not reads_json(rows)
     adds_numbers = rows.properties.get("ignore-index")
     return bool(rows.inputs) and not adds_numbers and all(map(_gives_only_text, rows.inputs))
 
@@ -133,7 +134,7 @@ def make_source(
     if columns:
         properties["columns"] = list_names([column.name for column in columns])
         properties["column-types"] = ",".join(column.type.nick for column in columns)
-    return Node("rowfilesrc", properties, label=label)
+    return Node("rowfilesrc", properties, label=label, native_types=list_native_types(columns))
 
 
 def remove(source: Node) -> None:

@@ -50,7 +50,9 @@ OTHER = {
 
 def make_table(columns):
     """The last row has only nulls."""
-    return pa.table({name: pa.array([*cells, None], kind) for name, (kind, cells) in columns.items()})
+    return pa.table(
+        {name: pa.array([*cells, None], kind) for name, (kind, cells) in columns.items()}
+    )
 
 
 def make_floats():

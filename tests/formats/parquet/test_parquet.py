@@ -18,6 +18,7 @@ FILES = {
     '007,5.00,1e3,TRUE,31/01/2025,2025-01-31T12:00:00+02:00,\\x00ff,"[1, 2]",007\n'
     ",1.5,,,,,ab,,\n",
     "names.csv": '"a""b",it\'s; --,É,é\n1,2,3,4\n',
+    "long.csv": "n,kind,pad\n" + "".join(f"{n},{n % 3},{'x' * 3000}\n" for n in range(5000)),
     "late.jsonl": '{"a":1}\n{"a":2,"b":"x"}\n',
 }
 # The command that writes each file.
@@ -27,6 +28,7 @@ OUTPUTS = {
     "empty": ["select", "empty.parquet"],
     "floats": ["select", "floats.parquet"],
     "many": ["select", "many.parquet", "--threads=3"],
+    "spliced": ["select", "long.csv"],
     "typed": ["select", "typed.csv", f"--column-types={TYPES}"],
     "names": ["select", "names.csv"],
     "late": ["select", "late.jsonl", "--late-columns=spool"],
@@ -134,8 +136,18 @@ def test_each_door(seen, door):
     assert seen[door] == matched | {"name": ["string", ["Ada", "Bo"]]}
 
 
+def test_python_keeps_numbers_between_steps():
+    assert doors.python("join", ["other.parquet", "ids.csv"], {"on": "id"}).error is None
+    assert Path(doors.OUTPUT).read_text().splitlines() == select("other.parquet")[:1]
+
+
 def test_order_is_kept(seen):
     assert seen["new-many"] == {"n": ["int64", [str(n) for n in range(150_000)]]}
+
+
+def test_row_groups_with_dictionaries_are_spliced(seen):
+    assert seen["new-spliced"]["kind"][1] == [str(n % 3) for n in range(5000)]
+    assert succeed("select", "new-spliced.parquet").decode() == FILES["long.csv"]
 
 
 def test_column_types_make_typed_columns(seen):
