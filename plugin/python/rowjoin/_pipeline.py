@@ -58,7 +58,7 @@ def _fold_files(node: Node) -> Node:
             return node
         types = types if source.native_types == types else ()
     locations = list_names([str(source.properties["location"]) for source in node.inputs])
-    properties = {**node.properties, **shared, "locations": locations}
+    properties: dict[str, object] = {**node.properties, **shared, "locations": locations}
     return Node("rowfileconcat", properties, native_types=types)
 
 

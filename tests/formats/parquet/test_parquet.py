@@ -78,9 +78,10 @@ def seen(folder):
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(folder)
         patch.setattr(doors, "read_output", list)
+        settings = {"on": "id", "select": "left.*, right.name"}
         for door in doors.ALL:
             patch.setattr(doors, "OUTPUT", f"{door.__name__}.parquet")
-            assert door("join", ["flat.parquet", "keys.csv"], {"on": "id"}).error is None
+            assert door("join", ["flat.parquet", "keys.csv"], settings).error is None
     names = ["flat", "other", "empty", "floats", *(f"new-{name}" for name in OUTPUTS)]
     names += [door.__name__ for door in doors.ALL]
     return json.loads(subprocess.check_output([*PYARROW, "read", *names], cwd=folder, timeout=60))
@@ -137,7 +138,8 @@ def test_each_door(seen, door):
 
 
 def test_python_keeps_numbers_between_steps():
-    assert doors.python("join", ["other.parquet", "ids.csv"], {"on": "id"}).error is None
+    settings = {"on": "id", "select": "left.*"}
+    assert doors.python("join", ["other.parquet", "ids.csv"], settings).error is None
     assert Path(doors.OUTPUT).read_text().splitlines() == select("other.parquet")[:1]
 
 
