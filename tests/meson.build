@@ -111,6 +111,7 @@ python_tests = [
   'doors/test_rules',
   'formats/xlsx/test_xlsx_writing',
   'formats/xlsx/test_xlsx_reading',
+  'formats/parquet/test_parquet',
   'python/test_connection',
   'python/test_database_cluster',
   'python/test_database_connection',

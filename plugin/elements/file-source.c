@@ -8,6 +8,7 @@
 #include "pads/empty-input.h"
 #include "pads/pipe-watch.h"
 #include "stream/column-types.h"
+#include "stream/native-types.h"
 
 #define DEFAULT_MAX_WINDOW_SIZE "1G"
 
@@ -55,6 +56,7 @@ gst_row_file_source_decode (const GstRowFileSource *self, GstRowElement *element
   GstRowOpenOptions options = { path, self->file.kind,
     .reading = { gst_row_csv_options_settle (&self->csv, element), self->decoder, member,
         self->temp_dir, self->file.kind.format == GST_ROW_FORMAT_AUTO, warnings } };
+  GStrv native_types = g_object_get_data (G_OBJECT (element), GST_ROW_NATIVE_TYPES_KEY);
   GstRowStream *rows;
 
   if (!gst_row_parse_size (
@@ -66,6 +68,8 @@ gst_row_file_source_decode (const GstRowFileSource *self, GstRowElement *element
   if (!self->allow_empty)
     options.reading.csv.empty_watch = gst_row_element_get_empty_watch (element);
   rows = gst_row_open_rows (gst_row_element_watch_pipe (element, file), &options, error);
+  if (rows != NULL && native_types != NULL)
+    rows = gst_row_native_types_new (rows, native_types);
   if (rows == NULL || self->column_types == NULL)
     return rows;
   return gst_row_column_types_new (rows, self->column_types, error);

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import frames
 import growth
+import parquet
 import partners
 import report
 import threads
@@ -22,7 +23,7 @@ PROJECT = Path(__file__).resolve().parents[2]
 PAGE = PROJECT / "docs/performance.md"
 PEER_PROGRAMS = PROJECT / ".cache/peers/bin"
 CUSTOMERS = 1_000_000
-PARTS = ["main", "partners", "shapes", "growth", "python", "workbook", "frames"]
+PARTS = ["main", "partners", "parquet", "workbook", "frames", "shapes", "growth", "python"]
 
 
 def time_job(
@@ -79,6 +80,9 @@ def measure(part: str, folder: Path, rounds: int) -> str:
         case "partners":
             jobs = partners.list_jobs(folder / "partners", PEER_PROGRAMS)
             return report.comparison({job[0]: time_job(*job, rounds) for job in jobs})
+        case "parquet":
+            joins = parquet.list_jobs(full, PEER_PROGRAMS)
+            return report.comparison({job[0]: time_job(*job, rounds) for job in joins})
         case "shapes":
             return report.comparison(compare(OTHER_SHAPES, Exports(folder, CUSTOMERS // 4), rounds))
         case "growth":
