@@ -108,7 +108,7 @@ find_format (const Node *source)
       : gst_row_formats[gst_row_file_kind_from_name (name, NULL).format].nick;
   char separator = ',';
 
-  if (gst_row_is_database_uri (source->location) || g_str_equal (format, "parquet"))
+  if (gst_row_is_database_uri (source->location))
     return NULL;
   for (const GstRowFormat *at = gst_row_formats; at->nick != NULL; at++)
     if (at->is_binary && g_str_equal (at->nick, format))
