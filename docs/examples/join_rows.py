@@ -21,7 +21,7 @@ def give_row(src: GstRow.Src, _wanted: int, rows: Iterator[list[str | None]]) ->
         src.push_row(["customer_id", "discount"], row)
 
 
-Gst.init(None)
+Gst.init([])
 pipeline = Gst.parse_launch(
     "mergejoin name=j on=customer_id check-order=all ! rowsink name=sink "
     "rowfilesrc location=orders.csv ! j.left  rowsrc name=discounts ! j.right"

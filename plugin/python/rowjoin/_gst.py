@@ -11,8 +11,11 @@ from ._errors import Error
 from ._installed import LIBDIR, load_plugin
 
 
+_gi: Any = importlib.import_module("gi")
+
+
 def _load(namespace: str, version: str) -> Any:
-    importlib.import_module("gi").require_version(namespace, version)
+    _gi.require_version(namespace, version)
     return importlib.import_module(f"gi.repository.{namespace}")
 
 
@@ -20,8 +23,11 @@ def _load(namespace: str, version: str) -> Any:
 # exceptions would crash in a libstdc++ that pandas has loaded before. So libgcc comes first.
 ctypes.CDLL("libgcc_s.so.1", ctypes.RTLD_GLOBAL)
 
+_repository = _gi.Repository.get_default()
 if LIBDIR is not None:
-    _repository = _load("GIRepository", "2.0").Repository
+    # An older PyGObject leaves the search paths to libgirepository's own typelib.
+    if not hasattr(_repository, "prepend_search_path"):
+        _repository = _load("GIRepository", "2.0").Repository
     _repository.prepend_search_path(str(LIBDIR / "girepository-1.0"))
     _repository.prepend_library_path(str(LIBDIR))
 
@@ -32,7 +38,7 @@ GstRow = _load("GstRow", "1.0")
 Rules = _load("GstRowPrivate", "1.0")
 
 if LIBDIR is None:  # in a checkout, the extension module is in the build folder with the typelib
-    _typelib = importlib.import_module("gi").Repository.get_default().get_typelib_path("GstRow")
+    _typelib = _repository.get_typelib_path("GstRow")
     sys.modules["rowjoin"].__path__.append(str(Path(_typelib).parent / "python" / "native"))
 
 from . import _native  # noqa: E402
@@ -42,7 +48,7 @@ native = _native
 
 def make_element(factory: str, **properties: object) -> Any:
     """Enum properties are given by their names, as in a launch line."""
-    Gst.init(None)
+    Gst.init([])
     load_plugin(Gst, factory)
     element = Gst.ElementFactory.make(factory)
     if element is None:

@@ -32,7 +32,7 @@ def to_path(path: object) -> str:
 
 
 def _list_nicks(spec: Any) -> list[str]:
-    return [each.value_nick for each in type(spec.default_value).__enum_values__.values()]
+    return [each.value_nick for each in spec.enum_class.__enum_values__.values()]
 
 
 @functools.cache
