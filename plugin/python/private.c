@@ -128,6 +128,25 @@ gst_row_private_count_empty_rows (GstPad *pad)
 }
 
 /**
+ * gst_row_private_list_nicks:
+ * @type: an enum type
+ *
+ * PyGObject's own ways to list them differ from version to version.
+ *
+ * Returns: (transfer container) (array zero-terminated=1): the nicks of its values
+ */
+const char **
+gst_row_private_list_nicks (GType type)
+{
+  g_autoptr (GEnumClass) values = g_type_class_ref (type);
+  const char **nicks = g_new0 (const char *, values->n_values + 1);
+
+  for (guint i = 0; i < values->n_values; i++)
+    nicks[i] = values->values[i].value_nick;
+  return nicks;
+}
+
+/**
  * gst_row_private_may_be_title:
  * @schema: an input's columns
  *

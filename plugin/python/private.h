@@ -28,6 +28,8 @@ GstStateChangeReturn gst_row_private_play (GstElement *pipeline, const char *emp
 char *gst_row_private_dup_empty_input (GstElement *pipeline);
 guint64 gst_row_private_count_empty_rows (GstPad *pad);
 
+const char **gst_row_private_list_nicks (GType type);
+
 gboolean gst_row_private_may_be_title (GstRowSchema *schema);
 int gst_row_private_find_column (const char *const *names, const char *name);
 const char *gst_row_private_imply_key_type (

@@ -10,7 +10,7 @@ from typing import Any
 
 from ._columns import list_names
 from ._errors import Error
-from ._gst import make_element
+from ._gst import Rules, make_element
 
 _OF_EVERY_ELEMENT = ("name", "parent", "allow-gaps")
 _WRITABLE = 2  # G_PARAM_WRITABLE
@@ -32,7 +32,7 @@ def to_path(path: object) -> str:
 
 
 def _list_nicks(spec: Any) -> list[str]:
-    return [each.value_nick for each in spec.enum_class.__enum_values__.values()]
+    return list(Rules.list_nicks(spec.value_type))
 
 
 @functools.cache
