@@ -28,6 +28,7 @@ static const struct {
   { "^utf[-_]?8$", "UTF-8" },
   { "^utf[-_]?8[-_]sig$", UTF8_WITH_MARK },
   { "^utf[-_]?(16|32)[-_]?([bl]e|)$", "utf-\\1\\2" },
+  { "^latin[-_]?9$", "iso-8859-15" },
   { "^latin[-_](\\d+)$", "latin\\1" },
   { "^iso[-_]?8859_(\\d+)$", "iso-8859-\\1" },
   { "^mac[-_]?roman$", "macintosh" },
@@ -60,24 +61,36 @@ is_utf8 (const char *encoding)
   return g_str_equal (encoding, "UTF-8") || g_str_equal (encoding, UTF8_WITH_MARK);
 }
 
+/* A GCharsetConverter that fails to open still closes its iconv, which crashes GNU
+ * libiconv. So names are tried without one. */
+static gboolean
+is_known (const char *encoding)
+{
+  GIConv converter;
+
+  /* To iconv, "" is the locale's encoding, and //IGNORE drops characters. */
+  if (*encoding == '\0' || strchr (encoding, '/') != NULL)
+    return FALSE;
+  converter = g_iconv_open ("UTF-8", encoding);
+  if (GPOINTER_TO_SIZE (converter) == (gsize) -1)
+    return FALSE;
+  g_iconv_close (converter);
+  return TRUE;
+}
+
 gboolean
 gst_row_encoding_check (const char *encoding, GError **error)
 {
-  g_autoptr (GCharsetConverter) converter = NULL;
   g_autofree char *quoted = NULL;
 
   encoding = resolve_alias (encoding);
-  if (is_utf8 (encoding))
+  if (is_utf8 (encoding) || is_known (encoding))
     return TRUE;
-  /* To iconv, "" is the locale's encoding, and //IGNORE drops characters. */
-  if (*encoding != '\0' && strchr (encoding, '/') == NULL)
-    converter = g_charset_converter_new ("UTF-8", encoding, NULL);
   quoted = gst_row_quote (encoding, -1);
-  return converter != NULL ||
-      gst_row_fail (error, SETTINGS,
-          "{encoding=%s} is not known.\n"
-          "Use a name that iconv -l lists, as in {encoding=windows-1252}.",
-          quoted);
+  return gst_row_fail (error, SETTINGS,
+      "{encoding=%s} is not known.\n"
+      "Use a name that iconv -l lists, as in {encoding=windows-1252}.",
+      quoted);
 }
 
 gboolean
