@@ -33,8 +33,10 @@ gmodule_dep = dependency('gmodule-no-export-2.0', include_type: 'system')
 # libarchive is opened at run time.
 archive_dep = dependency('libarchive', version: '>= 3.6').partial_dependency(compile_args: true,
   includes: true)
+dl_dep = dependency('dl')
 expat_dep = dependency('expat', version: '>= 2.4')
 isal_dep = dependency('libisal', version: '>= 2.30')
+threads_dep = dependency('threads')
 zlib_dep = dependency('zlib')
 zstd_dep = dependency('libzstd')
 

@@ -1,14 +1,23 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "base/library.h"
 
+#include <dlfcn.h>
+
 #include "base/error.h"
+#include "base/unwinder.h"
 
 GModule *
 gst_row_library_open (const char *file, const char *title, const GstRowSymbol *symbols,
     gpointer table, GstRowError code, GError **error)
 {
-  GModule *module = g_module_open (file, G_MODULE_BIND_LOCAL);
+  GModule *module;
 
+#ifdef RTLD_DEEPBIND
+  /* Binds the library to its own dependencies first, and so to libgcc. */
+  if (gst_row_unwinder_is_displaced ())
+    dlopen (file, RTLD_NOW | RTLD_DEEPBIND);
+#endif
+  module = g_module_open (file, G_MODULE_BIND_LOCAL);
   if (module == NULL) {
     gst_row_error_set (error, code, "%s cannot be loaded: %s.", title, g_module_error ());
     return NULL;

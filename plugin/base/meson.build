@@ -10,6 +10,7 @@ engine_sources += files(
   'quote.c',
   'sentence.c',
   'setting-parse.c',
+  'unwinder.c',
   'wait.c',
   'write.c',
 )

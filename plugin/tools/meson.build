@@ -6,7 +6,7 @@ flag_library = static_library('flags', 'flags.c', 'help.c', 'plugins.c', 'verbs.
 )
 flag_dep = declare_dependency(
   link_with: flag_library,
-  dependencies: [libgstrow_dep, dependency('dl')],
+  dependencies: [libgstrow_dep, dl_dep],
 )
 
 command_sources = files(
@@ -35,7 +35,7 @@ endforeach
 
 # Only in a PIE is a function's address in its library, which is how the plugins are found.
 command = executable('rowjoin', command_sources,
-  dependencies: [flag_dep, json_dep],
+  dependencies: [flag_dep, json_dep, threads_dep],
   pie: true,
   install: true,
   install_rpath: prefix_from_bindir / get_option('libdir'),

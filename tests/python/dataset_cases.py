@@ -302,7 +302,7 @@ def trip(name, values, dtype=None, padded_dtype=None):
     return RoundTrip(name, pd.Series(values, dtype=dtype), padded_dtype)
 
 
-SUMMER = ["2025-03-30 01:59:59.999999", "2025-03-30 03:00:00", None]
+SUMMER = ["2025-03-30 01:59:59.999999", "2025-03-30 03:00:00.000000", None]
 ROUND_TRIPS = [
     trip("int64", [-(2**63), 2**53 + 1, 2**63 - 1], "int64", "Int64"),
     trip("int8", [-128, 127], "int8", "Int8"),

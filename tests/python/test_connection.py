@@ -264,7 +264,8 @@ keys.merge(keys, **{ENDLESS})
 
 def test_exit_without_pandas_and_with_an_open_iteration(keys_file, scratch):
     script = """
-import os
+import os, warnings
+warnings.filterwarnings("ignore", ".* is multi-threaded")  # Python 3.12 says so at any fork
 sys.modules["pandas"] = sys.modules["numpy"] = None
 keys = rowjoin.connect(errors="return").read(sys.argv[1])
 result = keys.merge(keys, on="id")

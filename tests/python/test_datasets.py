@@ -358,7 +358,7 @@ def test_an_index_is_not_lost_in_silence(db, recwarn, frame, expected):
         (pd.DataFrame({"a": ["x", np.datetime64(1, "ns")]}), "'a': datetime64 is not"),
         (pd.DataFrame({"a": np.longdouble([1])}), "'a': its dtype is float128"),
         (pd.DataFrame({"a": [1j]}), "Cannot upload the column 'a': its dtype is complex128"),
-        (pd.DataFrame({"a": ["\ud800"]}), "has text with the surrogate"),
+        (pd.DataFrame({"a": ["\ud800"]}, dtype=object), "has text with the surrogate"),
     ],
 )
 def test_bad_frames_leave_nothing(db, tmp_path, frame, message):

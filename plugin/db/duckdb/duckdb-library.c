@@ -18,7 +18,7 @@ load (GstRowDuckdbLibrary *library, GError **error)
   static const GstRowSymbol symbols[] = { DUCK_FUNCTIONS (SYMBOL){ NULL } };
   const char *path = g_getenv ("ROWJOIN_DUCKDB_LIBRARY");
   GModule *module =
-      gst_row_library_open (path != NULL && *path != '\0' ? path : "libduckdb",
+      gst_row_library_open (path != NULL && *path != '\0' ? path : "libduckdb.so",
           "DuckDB's library", symbols, library, GST_ROW_ERROR_DATABASE, error);
 
   if (module == NULL)

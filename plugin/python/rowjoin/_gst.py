@@ -10,7 +10,6 @@ from typing import Any
 from ._errors import Error
 from ._installed import LIBDIR, load_plugin
 
-
 _gi: Any = importlib.import_module("gi")
 
 
@@ -19,15 +18,15 @@ def _load(namespace: str, version: str) -> Any:
     return importlib.import_module(f"gi.repository.{namespace}")
 
 
-# GStreamer brings libunwind, which has libgcc's symbols too. DuckDB would bind to those, and its
-# exceptions would crash in a libstdc++ that pandas has loaded before. So libgcc comes first.
+# GStreamer brings libunwind, which has libgcc's symbols too. A C++ module imported later would bind
+# to those, and its exceptions would crash in a libstdc++ that pandas has loaded before.
 ctypes.CDLL("libgcc_s.so.1", ctypes.RTLD_GLOBAL)
 
 _repository = _gi.Repository.get_default()
-if LIBDIR is not None:
-    # An older PyGObject leaves the search paths to libgirepository's own typelib.
-    if not hasattr(_repository, "prepend_search_path"):
-        _repository = _load("GIRepository", "2.0").Repository
+if LIBDIR is not None and _gi.version_info < (3, 51):
+    _repository = _load("GIRepository", "2.0").Repository
+# A PyGObject that offers neither searches its own prefix and GI_TYPELIB_PATH.
+if LIBDIR is not None and hasattr(_repository, "prepend_search_path"):
     _repository.prepend_search_path(str(LIBDIR / "girepository-1.0"))
     _repository.prepend_library_path(str(LIBDIR))
 
@@ -50,8 +49,9 @@ def make_element(factory: str, **properties: object) -> Any:
     """Enum properties are given by their names, as in a launch line."""
     Gst.init([])
     load_plugin(Gst, factory)
-    element = Gst.ElementFactory.make(factory)
-    if element is None:
+    # Not make(), which raises an exception of its own where gst-python is installed.
+    found = Gst.ElementFactory.find(factory)
+    if found is None or (element := found.create(None)) is None:
         raise Error(f"GStreamer has no element {factory}. Is rowjoin's plugin installed?")
     for name, value in properties.items():
         try:
