@@ -114,11 +114,20 @@ python_tests = [
   'python/test_database_results',
   'python/test_database_servers',
   'python/test_datasets',
+  'python/test_environment',
   'python/test_processes',
   'python/test_stream_join',
   'release/test_interface',
   'release/test_registry',
   'tools/test_command',
+]
+
+# These run on conda-forge's Python and GStreamer, as NAME-frames.
+frames_tests = [
+  'python/test_arrow',
+  'python/test_datasets',
+  'python/test_environment',
+  'python/test_stream_join',
 ]
 
 # These get a run for each database.
@@ -132,18 +141,33 @@ databases = {
 # A sanitized library cannot be loaded into Python or the stock tools.
 if g_ir_scanner.found() and get_option('b_sanitize') == 'none'
   python = find_program('/usr/bin/python3')
+  pytest_args = ['-m', 'pytest', '-p', 'no:terminal']
+  product = [command, man_page, plugin, python_module, sql_plugin, typelib]
   foreach path : python_tests
     name = path.split('/test_')[-1]
     foreach ending, selection : name in split_by_database ? databases : {'': ''}
       test(name + ending, python,
-        args: ['-m', 'pytest', '-p', 'no:terminal', '-k', selection, files(path + '.py')],
+        args: [pytest_args, '-k', selection, files(path + '.py')],
         suite: path.split('/')[0],
         protocol: 'tap',
         env: test_env,
-        depends: [command, man_page, plugin, python_module, sql_plugin, typelib],
+        depends: product,
         priority: seconds.get(name, 2),
         timeout: 900,
       )
     endforeach
+  endforeach
+
+  frames_python = find_program('support/frames-python')
+  foreach path : frames_tests
+    test(path.split('/test_')[-1] + '-frames', frames_python,
+      args: [pytest_args, meson.current_source_dir() / path + '.py'],
+      suite: path.split('/')[0],
+      protocol: 'tap',
+      env: test_env,
+      depends: product,
+      priority: 2,
+      timeout: 900,
+    )
   endforeach
 endif

@@ -10,6 +10,11 @@
 #include "io/descriptor.h"
 #include "io/file-access.h"
 
+/* The headers before Linux 5.8, which conda builds with, lack it. */
+#ifndef STATX_ATTR_MOUNT_ROOT
+#define STATX_ATTR_MOUNT_ROOT 0x2000
+#endif
+
 #define MAX_LINKS 40
 
 /* Unlike realpath(), it also follows a link to a file that is not there yet. */

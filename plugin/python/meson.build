@@ -1,5 +1,5 @@
 # The system's Python comes first, since another on the PATH seldom has PyGObject.
-python = find_program('/usr/bin/python3', 'python3')
+python = find_program(get_option('python'), 'python3')
 
 # Meson's python module names a folder that Debian does not search under /usr/local.
 python_dirs = run_command(python, files('install-dirs.py'),
