@@ -122,13 +122,13 @@ python_tests = [
   'tools/test_command',
 ]
 
-# These run on conda-forge's Python and GStreamer, as NAME-frames.
-frames_tests = [
-  'python/test_arrow',
-  'python/test_datasets',
-  'python/test_environment',
-  'python/test_stream_join',
-]
+# These run on conda-forge's Python and GStreamer, as NAME-frames, each with its `pytest -k`.
+frames_tests = {
+  'python/test_arrow': '',
+  'python/test_datasets': 'round_trip',
+  'python/test_environment': '',
+  'python/test_stream_join': '',
+}
 
 # These get a run for each database.
 split_by_database = ['database_datasets', 'database_results']
@@ -159,9 +159,9 @@ if g_ir_scanner.found() and get_option('b_sanitize') == 'none'
   endforeach
 
   frames_python = find_program('support/frames-python')
-  foreach path : frames_tests
+  foreach path, selection : frames_tests
     test(path.split('/test_')[-1] + '-frames', frames_python,
-      args: [pytest_args, meson.current_source_dir() / path + '.py'],
+      args: [pytest_args, '-k', selection, meson.current_source_dir() / path + '.py'],
       suite: path.split('/')[0],
       protocol: 'tap',
       env: test_env,

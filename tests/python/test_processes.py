@@ -6,7 +6,8 @@ import sys
 import textwrap
 
 START = """
-import multiprocessing, os, sys, rowjoin
+import multiprocessing, os, sys, warnings, rowjoin
+warnings.filterwarnings("ignore", ".* is multi-threaded")  # Python 3.12 says so at any fork
 db = rowjoin.connect(temp_dir=".")
 rows = db.read("rows.csv")
 """
