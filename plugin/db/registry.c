@@ -91,6 +91,11 @@ gst_row_registry_create (GstRowDb *db, const GstRowRegistryEntry *entry,
   g_autofree char *registry = name_table (db, entry->schema, TABLE_NAME);
   g_autoptr (GError) no_schema = NULL, no_table = NULL;
   gboolean exists = FALSE;
+  /* DuckDB does not wait for another connection's CREATE to commit. All its writers are
+   * in this process, so they take turns. */
+  static GMutex duckdb_lock;
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker =
+      db->klass->kind == GST_ROW_DB_DUCKDB ? g_mutex_locker_new (&duckdb_lock) : NULL;
 
   /* Each step can fail where it has nothing to do: for want of the right to do it, or
    * because another connection does it at the same time. */
