@@ -2,12 +2,12 @@
 #include "elements/file-source.h"
 
 #include "base/setting-parse.h"
+#include "elements/shared-types.h"
 #include "formats/open.h"
 #include "io/file.h"
 #include "io/location.h"
 #include "pads/empty-input.h"
 #include "pads/pipe-watch.h"
-#include "stream/column-types.h"
 #include "stream/native-types.h"
 
 #define DEFAULT_MAX_WINDOW_SIZE "1G"
@@ -31,15 +31,19 @@ gst_row_file_source_open (
 {
   g_autoptr (GstRowReader) file = NULL;
   g_autofree char *path = NULL;
+  GstRowJob *job = gst_row_element_get_job (element);
+  const char *member;
   GstRowFileKind kind;
 
   if (!gst_row_file_options_settle (&self->file, &kind, error))
     return NULL;
-  path = gst_row_location_split (self->file.location, NULL);
+  path = gst_row_location_split (self->file.location, &member);
   file = gst_row_file_reader_new (path, gst_row_element_get_failures (element), error);
   return file != NULL &&
-          gst_row_job_claim_file (gst_row_element_get_job (element), element,
-              gst_row_file_reader_get_fd (file), file->name, error)
+          gst_row_job_claim_file (
+              job, element, gst_row_file_reader_get_fd (file), file->name, error) &&
+          ((member == NULL && self->member == NULL) ||
+              gst_row_job_claim_whole (job, element, path, file->name, error))
       ? g_steal_pointer (&file)
       : NULL;
 }
@@ -72,7 +76,10 @@ gst_row_file_source_decode (const GstRowFileSource *self, GstRowElement *element
     rows = gst_row_native_types_new (rows, native_types);
   if (rows == NULL || self->column_types == NULL)
     return rows;
-  return gst_row_column_types_new (rows, self->column_types, error);
+  return gst_row_column_types_new (rows, self->column_types,
+      gst_row_shared_types_new (
+          element, self->column_types, self->file.location, self->n_files),
+      error);
 }
 
 void

@@ -14,6 +14,8 @@ typedef struct {
   char *member;
   char *temp_dir;
   gboolean allow_empty;
+  guint
+      n_files; /* that the element reads with these options, or 0 if it has a location */
 } GstRowFileSource;
 
 /* Adds all properties but location. The struct lies at @offset in the instance. */

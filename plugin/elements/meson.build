@@ -16,6 +16,7 @@ plugin_sources = files(
   'rowfilesrc.c',
   'rowselect.c',
   'rowsort.c',
+  'shared-types.c',
 )
 
 plugin = shared_module('gstrowjoin', plugin_sources,

@@ -45,6 +45,7 @@ typedef struct {
 typedef struct {
   GstRowFileConcat *element;
   GStrv locations;
+  guint n_files;
   File *files;
 } Files;
 
@@ -89,6 +90,7 @@ open_file (gpointer data, guint index, GError **error)
   if (file->can_reopen)
     gst_row_job_release_files (gst_row_element_get_job (element), element);
   source.file.location = self->locations[index];
+  source.n_files = self->n_files;
   reader = gst_row_file_source_open (&source, element, error);
   if (reader == NULL || !check_unchanged (file, reader, error))
     return NULL;
@@ -133,7 +135,8 @@ files_new (GstRowFileConcat *element, GStrv locations, GError **error)
 {
   Files *self = g_new (Files, 1);
 
-  *self = (Files){ element, locations, g_new0 (File, g_strv_length (locations)) };
+  *self = (Files){ element, locations, g_strv_length (locations) };
+  self->files = g_new0 (File, self->n_files);
   for (guint i = 0; locations[i] != NULL; i++) {
     g_autofree char *path = gst_row_location_split (locations[i], NULL);
     File *file = &self->files[i];
@@ -170,7 +173,7 @@ open_rows (GstRowElement *element, GError **error)
     return NULL;
   return gst_row_concat_new_opening (
       (GstRowConcatOpener){ open_file, can_reopen, note_skipped, files, files_free },
-      g_strv_length (locations), &options, error);
+      files->n_files, &options, error);
 }
 
 static void

@@ -162,7 +162,7 @@ open_bytes (GstRowFileSink *self, int format, GError **error)
   GstRowStream *rows = gst_row_element_read_rows (&self->parent, "sink");
 
   if (self->column_types != NULL &&
-      (rows = gst_row_column_types_new (rows, self->column_types, error)) == NULL)
+      (rows = gst_row_column_types_new (rows, self->column_types, NULL, error)) == NULL)
     return NULL;
   return gst_row_formats[format].open_writing (
       watch_input (self, rows), &(GstRowWriteOptions){ self->csv, self->encoder }, error);
@@ -183,6 +183,7 @@ open_target (GstRowElement *element, GError **error)
 {
   GstRowFileSink *self = GST_ROW_FILE_SINK (element);
   g_autoptr (GstRowOutput) bytes = NULL;
+  GstRowJob *job = gst_row_element_get_job (element);
   GstRowFileWriter *writer;
   GstRowFileKind kind;
   Target *target;
@@ -199,8 +200,9 @@ open_target (GstRowElement *element, GError **error)
     gst_row_compress (g_steal_pointer (&bytes), kind.compression), writer };
   fd = gst_row_file_writer_get_direct_fd (writer);
   if (check_terminal (&gst_row_formats[kind.format], fd, error) &&
-      gst_row_job_claim_file (
-          gst_row_element_get_job (element), element, fd, NULL, error))
+      gst_row_job_claim_file (job, element, fd, NULL, error) &&
+      (fd >= 0 ||
+          gst_row_job_claim_whole (job, element, self->file.location, NULL, error)))
     return &target->parent;
   target_free (&target->parent);
   return NULL;

@@ -11,7 +11,8 @@ typedef struct {
   gpointer user;
   dev_t device;
   ino_t inode;
-  char *input; /* NULL for an output */
+  gboolean is_whole; /* made by gst_row_job_claim_whole() */
+  char *input;       /* NULL for an output */
 } Claim;
 
 struct _GstRowJob {
@@ -19,9 +20,10 @@ struct _GstRowJob {
   GstObject *top;
   GstBus *bus;
   gulong handler;
-  GError *error;     /* jobs_lock */
-  char *empty_input; /* jobs_lock */
-  GArray *claims;    /* jobs_lock */
+  GError *error;       /* jobs_lock */
+  char *empty_input;   /* jobs_lock */
+  GArray *claims;      /* jobs_lock */
+  GHashTable *tallies; /* jobs_lock; from a fact to the set of its witnesses */
 
   GMutex commit_lock;                /* taken before jobs_lock */
   GPtrArray *targets;                /* commit_lock */
@@ -90,6 +92,8 @@ start_locked (GstObject *top, GstBus *bus)
   self->targets = g_ptr_array_new ();
   self->claims = g_array_new (FALSE, FALSE, sizeof (Claim));
   g_array_set_clear_func (self->claims, clear_claim);
+  self->tallies = g_hash_table_new_full (
+      g_str_hash, g_str_equal, g_free, (GDestroyNotify) g_hash_table_unref);
   g_mutex_init (&self->commit_lock);
   if (bus != NULL) {
     self->bus = gst_object_ref (bus);
@@ -137,6 +141,7 @@ gst_row_job_leave (GstRowJob *self)
   g_clear_error (&self->error);
   g_free (self->empty_input);
   g_array_unref (self->claims);
+  g_hash_table_unref (self->tallies);
   g_ptr_array_unref (self->targets);
   g_mutex_clear (&self->commit_lock);
   g_free (self);
@@ -167,30 +172,56 @@ gst_row_job_dup_empty_input (GstRowJob *self)
   return g_strdup (self->empty_input);
 }
 
+static gboolean
+fail_on_claim (gboolean is_whole, const char *input, GError **error)
+{
+  if (is_whole)
+    return gst_row_fail (error, SETTINGS,
+        "the output would replace all of {input:%s}, not only the sheet or member that is read.\n"
+        "Write to another file.",
+        input);
+  return gst_row_fail (error, SETTINGS,
+      "{input:%s} is both an input and where the output is redirected.\n"
+      "Name it as the output instead, which replaces it once all is read.",
+      input);
+}
+
+static gboolean
+add_claim (GstRowJob *self, gpointer user, const struct stat *status, gboolean is_whole,
+    const char *input, GError **error)
+{
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&jobs_lock);
+
+  if (!S_ISREG (status->st_mode))
+    return TRUE;
+  for (guint i = 0; i < self->claims->len; i++) {
+    const Claim *other = &g_array_index (self->claims, Claim, i);
+
+    if (other->device == status->st_dev && other->inode == status->st_ino &&
+        other->is_whole == is_whole && (other->input == NULL) != (input == NULL))
+      return fail_on_claim (is_whole, input != NULL ? input : other->input, error);
+  }
+  g_array_append_vals (self->claims,
+      &(Claim){ user, status->st_dev, status->st_ino, is_whole, g_strdup (input) }, 1);
+  return TRUE;
+}
+
 gboolean
 gst_row_job_claim_file (
     GstRowJob *self, gpointer user, int fd, const char *input, GError **error)
 {
-  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = NULL;
   struct stat status;
 
-  if (fstat (fd, &status) != 0 || !S_ISREG (status.st_mode))
-    return TRUE;
+  return fstat (fd, &status) != 0 || add_claim (self, user, &status, FALSE, input, error);
+}
 
-  locker = g_mutex_locker_new (&jobs_lock);
-  for (guint i = 0; i < self->claims->len; i++) {
-    const Claim *other = &g_array_index (self->claims, Claim, i);
+gboolean
+gst_row_job_claim_whole (
+    GstRowJob *self, gpointer user, const char *path, const char *input, GError **error)
+{
+  struct stat status;
 
-    if (other->device == status.st_dev && other->inode == status.st_ino &&
-        (other->input == NULL) != (input == NULL))
-      return gst_row_fail (error, SETTINGS,
-          "{input:%s} is both an input and where the output is redirected.\n"
-          "Name it as the output instead, which replaces it once all is read.",
-          input != NULL ? input : other->input);
-  }
-  g_array_append_vals (
-      self->claims, &(Claim){ user, status.st_dev, status.st_ino, g_strdup (input) }, 1);
-  return TRUE;
+  return stat (path, &status) != 0 || add_claim (self, user, &status, TRUE, input, error);
 }
 
 void
@@ -201,6 +232,20 @@ gst_row_job_release_files (GstRowJob *self, gpointer user)
   for (guint i = self->claims->len; i > 0; i--)
     if (g_array_index (self->claims, Claim, i - 1).user == user)
       g_array_remove_index_fast (self->claims, i - 1);
+}
+
+guint
+gst_row_job_tally (GstRowJob *self, const char *fact, gconstpointer witness)
+{
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&jobs_lock);
+  GHashTable *witnesses = g_hash_table_lookup (self->tallies, fact);
+
+  if (witnesses == NULL) {
+    witnesses = g_hash_table_new (NULL, NULL);
+    g_hash_table_insert (self->tallies, g_strdup (fact), witnesses);
+  }
+  g_hash_table_add (witnesses, (gpointer) witness);
+  return g_hash_table_size (witnesses);
 }
 
 void

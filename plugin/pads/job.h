@@ -45,7 +45,15 @@ char *gst_row_job_dup_empty_input (GstRowJob *self);
  * both read and written, since it would grow without end. */
 gboolean gst_row_job_claim_file (
     GstRowJob *self, gpointer user, int fd, const char *input, GError **error);
+/* Says that @user reads a member of the file at @path as the input named @input, or
+ * replaces the file if that is NULL. Fails on both, since its other members would be
+ * lost. */
+gboolean gst_row_job_claim_whole (
+    GstRowJob *self, gpointer user, const char *path, const char *input, GError **error);
 void gst_row_job_release_files (GstRowJob *self, gpointer user);
+
+/* Notes that @fact holds for @witness, and returns for how many it does so far. */
+guint gst_row_job_tally (GstRowJob *self, const char *fact, gconstpointer witness);
 
 /* @gate has the last word between preparing and committing. */
 void gst_row_job_set_gate (GstRowJob *self, gboolean (*gate) (GError **error));

@@ -17,6 +17,7 @@ typedef struct {
   GstRowStream *input;
   GArray *types; /* of the first columns */
   GArray *named;
+  GstRowTypeSharing *sharing;
   char *input_name;
   GstRowSchema *untyped; /* the input's latest */
   GstRowSchema *typed;
@@ -35,6 +36,19 @@ fail_on_late_column (const ColumnTypes *self, guint column, GError **error)
       self->input_name, name);
 }
 
+static gboolean
+allow_lack (
+    const ColumnTypes *self, const GstRowSchema *schema, const char *name, GError **error)
+{
+  if (self->sharing != NULL && !self->sharing->is_nowhere (self->sharing, name))
+    return TRUE;
+  gst_row_schema_fail_unknown (schema, name, self->input_name, error);
+  if (self->sharing != NULL)
+    gst_row_sentence_parse_literal (
+        gst_row_error_get_parts (*error)->advice, " No other input has it either.");
+  return FALSE;
+}
+
 /* In an open schema, a name may yet appear. */
 static gboolean
 apply_names (const ColumnTypes *self, GstRowSchema *schema, GError **error)
@@ -43,11 +57,11 @@ apply_names (const ColumnTypes *self, GstRowSchema *schema, GError **error)
     const NamedType *named = &g_array_index (self->named, NamedType, i);
     guint column;
 
-    if (!gst_row_schema_resolve (schema, named->name, self->input_name, &column, error)) {
-      gst_row_sentence_parse_literal (
-          gst_row_error_get_parts (*error)->advice, "{own-types:}");
+    if (!gst_row_schema_try_resolve (
+            schema, named->name, self->input_name, &column, error) ||
+        (column == GST_ROW_NO_COLUMN && !schema->is_open &&
+            !allow_lack (self, schema, named->name, error)))
       return gst_row_error_prepend (error, "{column-types}: ");
-    }
     if (column != GST_ROW_NO_COLUMN)
       schema->columns[column].type = named->type;
   }
@@ -142,6 +156,7 @@ column_types_clear (GstRowStream *stream)
   gst_row_stream_free (self->input);
   g_array_unref (self->types);
   g_array_unref (self->named);
+  g_free (self->sharing);
   g_free (self->input_name);
   g_clear_pointer (&self->untyped_view, gst_row_view_unref);
   g_clear_pointer (&self->typed_view, gst_row_view_unref);
@@ -213,7 +228,8 @@ clear_named (gpointer named)
 }
 
 GstRowStream *
-gst_row_column_types_new (GstRowStream *input, const char *types, GError **error)
+gst_row_column_types_new (
+    GstRowStream *input, const char *types, GstRowTypeSharing *sharing, GError **error)
 {
   static const GstRowStreamClass klass = { column_types_next, column_types_close,
     column_types_clear };
@@ -221,6 +237,7 @@ gst_row_column_types_new (GstRowStream *input, const char *types, GError **error
   g_autoptr (GstRowStream) stream = &self->parent;
 
   self->input = input;
+  self->sharing = sharing;
   self->types = g_array_new (FALSE, FALSE, sizeof (GstRowColumnType));
   self->named = g_array_new (FALSE, FALSE, sizeof (NamedType));
   g_array_set_clear_func (self->named, clear_named);

@@ -8,8 +8,6 @@ static const struct {
   const char *words;
 } terms[] = {
   { "any-order", "Leave out --sorted to join in any order, or sort with rowjoin sort" },
-  { "own-types",
-      " In a join, --left-column-types and --right-column-types are for one input." },
   { "resort", "leave out --sorted" },
   { "unsorted", "Leave out --sorted" },
 };

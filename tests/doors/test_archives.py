@@ -20,6 +20,11 @@ OTHER = b"id,name\n9,Cy\n"
 OLE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1".ljust(1024, b"\0")
 
 
+@pytest.fixture(autouse=True)
+def in_own_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
 def pack(*members, method=zipfile.ZIP_DEFLATED, zip64=False):
     """A ZIP archive of names and contents, by turns."""
     out = io.BytesIO()
@@ -185,3 +190,22 @@ def test_a_type_needs_its_column():
     assert_fails('"total"', "-", "--column-types=total:date", "--input-format=jsonl", stdin=JSONL)
     assert_fails('"id"', "-", "--select=name", "--output-column-types=id:integer", stdin=CSV)
     assert_reads("-", "--select=id,name", "--output-column-types=id:integer", stdin=CSV)
+
+
+@pytest.mark.parametrize("door", [doors.command, doors.launch_line, doors.application])
+def test_a_type_needs_its_column_in_one_input_only(door):
+    Path("a.csv").write_bytes(CSV)
+    Path("b.csv").write_bytes(b"id,total\n1,07\n")
+    typed = {"on": "id", "input-column-types": "total:integer"}
+    for side, inputs in (("right", ["a.csv", "b.csv"]), ("left", ["b.csv", "a.csv"])):
+        assert len(door("join", inputs, typed | {"condition": f"{side}.total = '7'"}).rows) == 1
+    failed = door("join", inputs, {"on": "id", "input-column-types": "total:integer,sum:date"})
+    assert 'no column "sum"' in failed.error and "No other input has it" in failed.error
+
+
+def test_a_type_needs_its_column_in_one_of_many_files():
+    Path("a.csv").write_bytes(CSV)
+    Path("b.csv").write_bytes(b"id,total\n1,07\n")
+    many = ["concat", "--column-types=total:integer", *["a.csv"] * 40]
+    assert run(*many, "b.csv").stdout.endswith(b"2,Bo,\n1,,07\n")
+    assert b'no column "total"' in run(*many).stderr

@@ -167,15 +167,48 @@ measure_margin (const GstRowCsvSample *sample)
   return 0;
 }
 
+/* The most cells that at least half of the rows fill. */
+static guint
+measure_most (const GstRowCsvSample *sample)
+{
+  guint width = 0;
+
+  for (guint i = 0; i < sample->n_rows; i++) {
+    guint n_as_wide = 0;
+
+    for (guint j = 0; j < sample->n_rows; j++)
+      n_as_wide += sample->rows[j].n_filled >= sample->rows[i].n_filled;
+    if (2 * n_as_wide >= sample->n_rows)
+      width = MAX (width, sample->rows[i].n_filled);
+  }
+  return width;
+}
+
+/* The first rows, which fill at most half of a table that is @width wide. */
+static guint
+count_narrow_rows (const GstRowCsvSample *sample, guint width)
+{
+  guint count = 0;
+
+  while (count < sample->n_rows &&
+      2 * sample->rows[count].n_filled <= width + sample->margin)
+    count++;
+  return count;
+}
+
 void
 gst_row_csv_find_titles (GstRowCsvSample *sample)
 {
-  guint width = measure (sample, sample->n_rows), header = 0;
+  guint header;
 
   sample->margin = measure_margin (sample);
-  while (header < sample->n_rows &&
-      2 * sample->rows[header].n_filled <= width + sample->margin)
-    header++;
+  header = count_narrow_rows (sample, measure (sample, sample->n_rows));
+  /* A note far to the right of a table does not widen it. */
+  if (header > 0 && judge_narrow_rows (sample, header) == GST_ROW_TITLES_NONE) {
+    guint without_notes = count_narrow_rows (sample, measure_most (sample));
+
+    header = without_notes > 0 ? without_notes : header;
+  }
 
   if (header > 0) {
     sample->titles = judge_narrow_rows (sample, header);

@@ -71,6 +71,10 @@ hold_first_rows (Reader *self, GCancellable *cancellable)
   }
   if (last_empty > 0)
     hold (self, (GstRowSheetRow){ last_empty });
+  /* From too few rows the parser may not find the header, and its error would hide this.
+   */
+  if (self->error != NULL)
+    self->n_held_given = self->n_held;
 }
 
 static void

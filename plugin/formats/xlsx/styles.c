@@ -66,8 +66,11 @@ classify (const char *code)
       shown_as |= GST_ROW_SHOWN_AS_DATE;
     else if (letter == 'h' || letter == 's')
       shown_as |= GST_ROW_SHOWN_AS_TIME;
-    /* Digits before any unit make it a number, with a word after it. */
-    else if ((letter == '0' || letter == '#') && shown_as == 0 && !has_m)
+    /* A date has digits only for the parts of a second. The letters are a word, as in Rs
+     * 0. */
+    else if (letter == '#' ||
+        (letter == '0' &&
+            (at == code || strchr (".,0", at[-1]) == NULL || shown_as == 0)))
       return GST_ROW_SHOWN_AS_NUMBER;
     has_m |= letter == 'm';
   }

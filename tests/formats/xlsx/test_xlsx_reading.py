@@ -170,6 +170,8 @@ def test_only_zeros_pad_and_nothing_rounds():
             (5, "_(* #,##0_)", "5"),
             (5, "0.00E+00", "5"),
             (5, "General", "5"),
+            (5, "Rs #,##0.00", "5"),
+            (5, "USD 0.00", "5"),
         ]
     )
 
@@ -231,6 +233,8 @@ def test_sparse_cells_and_missing_references():
 def test_a_formula_that_was_never_computed():
     write(Sheet=[["=TODAY()"], ["a", "b"], [1, 2], [3, "=A4*2"]])
     assert "line 4, cell B4: its formula was never computed" in refusal("--skip-lines=1")
+    write(Sheet=[["Report"], ["by Ada"], [], ["a", "b", "c"], [1, 2, "=A5"]])
+    assert "cell C5: its formula was never computed" in refusal()
 
 
 def test_a_formula_with_a_placeholder_warns_once():
@@ -282,6 +286,11 @@ def test_rows_read_as_in_csv(rows, flags):
 def test_a_title_above_a_table_that_stands_in_from_the_edge():
     write(Sheet=[[None, None, *row] for row in [["Report"], [], ["id", "name"], [1, "Ada"]]])
     assert run("select", BOOK, "--select=id,name")[1] == "id,name\n1,Ada\n"
+
+
+def test_a_title_above_a_table_with_a_note_far_to_its_right():
+    write(Sheet=[["Report"], [], *TABLE, [4, "Di", "Rome", *[None] * 5, "check"]])
+    assert run("select", BOOK, "--select=id")[1] == "id\n1\n2\n3\n4\n"
 
 
 def test_settings_for_text_files_do_not_apply():
@@ -340,6 +349,15 @@ def test_choosing_among_sheets():
     assert read("--member=KÖLN") == [["a"]]
     write(Blank=[], hidden=[["c"]])
     assert "has no visible sheet with rows" in refusal()
+
+
+def test_the_output_does_not_replace_other_sheets():
+    write(Old=[["a"]], New=[["b"]])
+    before = Path(BOOK).read_bytes()
+    for source in ([f"{BOOK}#New"], [BOOK, "--member=New"]):
+        status, _, said = run("select", *source, "-o", f"./{BOOK}")
+        assert (status, "would replace all of book.xlsx" in said) == (2, True)
+    assert Path(BOOK).read_bytes() == before
 
 
 def test_from_a_pipe():
