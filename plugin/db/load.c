@@ -2,6 +2,8 @@
 /* What loads share: if-exists, matching columns, and the order of a loader's steps. */
 #include "db/backend.h"
 #include "formats/pgcopy/pgcopy.h"
+#include "row/native-type.h"
+#include "value/text-cursor.h"
 
 static gboolean
 inspect_table (GstRowDbLoad *self, GstRowIfExists if_exists, GCancellable *cancellable,
@@ -116,6 +118,50 @@ fail_without_columns (const GstRowDbLoad *self, GError **error)
       self->db->name, quoted);
 }
 
+static gboolean
+is_finer_than_microseconds (GstRowCell cell)
+{
+  const char *point = cell.size > 0 ? memchr (cell.bytes, '.', cell.size) : NULL;
+  gsize count = point != NULL
+      ? gst_row_cursor_count_digits (&(GstRowCursor){ point + 1, cell.bytes + cell.size })
+      : 0;
+
+  while (count > 6 && point[count] == '0')
+    count--;
+  return count > 6;
+}
+
+/* A new timestamp column has microseconds, unless its native type is known to need more.
+ * The server would round the rest. */
+static gboolean
+refuse_nanoseconds (const GstRowDbLoad *self, const GstRowBatch *batch, GError **error)
+{
+  for (guint i = 0; i < batch->schema->n_columns; i++) {
+    const GstRowColumn *column = &batch->schema->columns[i];
+
+    if (column->type != GST_ROW_COLUMN_TYPE_TIMESTAMP &&
+        column->type != GST_ROW_COLUMN_TYPE_TIMESTAMP_TZ)
+      continue;
+    for (guint row = 0; row < batch->n_rows; row++) {
+      GstRowCell cell = gst_row_batch_cell (batch, row, i);
+      g_autofree char *value = NULL;
+
+      if (!is_finer_than_microseconds (cell))
+        continue;
+      if (gst_row_column_has_nanoseconds (column))
+        break;
+      value = gst_row_cell_describe (cell);
+      gst_row_set_error (error, VALUE,
+          "%s would be rounded to microseconds.\n"
+          "Round it, or make the column text with {column-types}.",
+          value);
+      gst_row_error_name_column (error, column->name);
+      return gst_row_error_prepend (error, "{input:%s}, ", self->db->name);
+    }
+  }
+  return TRUE;
+}
+
 gboolean
 gst_row_db_load_write (
     GstRowDbLoad *self, GstRowBatch *batch, GCancellable *cancellable, GError **error)
@@ -129,6 +175,9 @@ gst_row_db_load_write (
     return TRUE;
   if (!self->is_taking_rows)
     return fail_without_columns (self, error);
+  if (self->existing == NULL && self->db->klass->kind != GST_ROW_DB_CLICKHOUSE &&
+      !refuse_nanoseconds (self, batch, error))
+    return FALSE;
   self->n_rows += batch->n_rows;
   return self->db->klass->loader->put_rows (self, batch, cancellable, error);
 }
