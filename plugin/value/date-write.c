@@ -15,15 +15,14 @@ append_field (GstRowBlock **out, char separator, gint64 value)
   gst_row_block_append (out, text, sizeof text);
 }
 
+/* With as many digits as @unit, or more. */
 static void
-append_year (GstRowBlock **out, gint64 year)
+append_padded (GstRowBlock **out, gint64 number, gint64 unit)
 {
-  gint64 unit = 1000;
-
-  while (unit * 10 <= year)
+  while (unit * 10 <= number)
     unit *= 10;
   for (; unit > 0; unit /= 10)
-    gst_row_block_append_byte (out, (char) ('0' + year / unit % 10));
+    gst_row_block_append_byte (out, (char) ('0' + number / unit % 10));
 }
 
 /* Returns what goes after the time: the era, if it needs naming. Years are counted from
@@ -40,7 +39,7 @@ append_day (GstRowBlock **out, gint64 day)
   gint64 months_past = (5 * of_year + 2) / 153;
   gint64 year = 100 * century + years - 400 * n_cycles + (months_past >= 10);
 
-  append_year (out, year > 0 ? year : 1 - year);
+  append_padded (out, year > 0 ? year : 1 - year, 1000);
   append_field (out, '-', (months_past + 2) % 12 + 1);
   append_field (out, '-', of_year - (153 * months_past + 2) / 5 + 1);
   return year > 0 ? "" : " BC";
@@ -55,6 +54,16 @@ gst_row_date_write (gint64 day, GstRowBlock **out)
     append_string (out, append_day (out, day));
 }
 
+static void
+append_clock (GstRowBlock **out, gint64 second, GstRowCell fraction)
+{
+  append_padded (out, second / 3600, 10);
+  append_field (out, ':', second / 60 % 60);
+  append_field (out, ':', second % 60);
+  append_string (out, fraction.size > 0 ? "." : "");
+  gst_row_block_append (out, fraction.bytes, fraction.size);
+}
+
 void
 gst_row_timestamp_write (
     gint64 second, GstRowCell fraction, gboolean has_zone, GstRowBlock **out)
@@ -67,12 +76,42 @@ gst_row_timestamp_write (
     return;
   }
   era = append_day (out, day);
-  second -= day * GST_ROW_SECONDS_A_DAY;
-  append_field (out, ' ', second / 3600);
-  append_field (out, ':', second / 60 % 60);
-  append_field (out, ':', second % 60);
-  append_string (out, fraction.size > 0 ? "." : "");
-  gst_row_block_append (out, fraction.bytes, fraction.size);
+  gst_row_block_append_byte (out, ' ');
+  append_clock (out, second - day * GST_ROW_SECONDS_A_DAY, fraction);
   append_string (out, has_zone ? "+00" : "");
   append_string (out, era);
+}
+
+#define N_PLACES 9
+
+static GstRowCell
+spell_fraction (gint64 nanosecond, char digits[N_PLACES])
+{
+  GstRowCell fraction = { digits, nanosecond > 0 ? N_PLACES : 0 };
+
+  for (guint i = fraction.size; i > 0; i--, nanosecond /= 10)
+    digits[i - 1] = (char) ('0' + nanosecond % 10);
+  while (fraction.size > 0 && digits[fraction.size - 1] == '0')
+    fraction.size--;
+  return fraction;
+}
+
+void
+gst_row_instant_write (GstRowInstant instant, gboolean has_zone, GstRowBlock **out)
+{
+  char digits[N_PLACES];
+
+  gst_row_timestamp_write (
+      instant.second, spell_fraction (instant.nanosecond, digits), has_zone, out);
+}
+
+void
+gst_row_time_write (GstRowInstant time, gboolean is_padded, GstRowBlock **out)
+{
+  char digits[N_PLACES];
+  GstRowCell fraction = spell_fraction (time.nanosecond, digits);
+
+  if (is_padded && fraction.size > 0)
+    fraction.size = fraction.size > 6 ? N_PLACES : 6;
+  append_clock (out, time.second, fraction);
 }

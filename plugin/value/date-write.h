@@ -13,6 +13,27 @@ void gst_row_date_write (gint64 day, GstRowBlock **out);
 void gst_row_timestamp_write (
     gint64 second, GstRowCell fraction, gboolean has_zone, GstRowBlock **out);
 
+/* A count of ticks, as whole seconds and what follows the last of them. */
+typedef struct {
+  gint64 second, nanosecond;
+} GstRowInstant;
+
+/* @unit is the ticks in a second. */
+static inline GstRowInstant
+gst_row_instant_from_ticks (gint64 ticks, gint64 unit)
+{
+  gint64 rest = ticks % unit;
+
+  return (GstRowInstant){ ticks / unit - (rest < 0),
+    (rest + (rest < 0 ? unit : 0)) * (1000000000 / unit) };
+}
+
+void gst_row_instant_write (GstRowInstant instant, gboolean has_zone, GstRowBlock **out);
+
+/* As 09:30:00.5, with any number of hours. @time is not negative. A fraction has the
+ * fewest places, or if @is_padded 6 or 9 of them, as in Python. */
+void gst_row_time_write (GstRowInstant time, gboolean is_padded, GstRowBlock **out);
+
 static inline gint64
 gst_row_second_to_day (gint64 second)
 {

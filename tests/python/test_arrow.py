@@ -2,6 +2,7 @@
 
 import datetime
 import doctest
+import functools
 import json
 import random
 import shutil
@@ -18,6 +19,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 import rowjoin
 
@@ -33,7 +35,7 @@ def list_columns():
     for name in ("int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64"):
         yield pa.type_for_alias(name), [np.iinfo(name).min, np.iinfo(name).max]
     yield pa.float16(), list(np.float16(SPECIAL))
-    yield pa.float32(), [*SPECIAL, 3.4e38, 1e-45]
+    yield pa.float32(), [*SPECIAL, 3.4e38, 1e-45, 7.038531e-26]
     yield pa.float64(), [*SPECIAL, 5e-324, sys.float_info.max]
     for make, n in (
         (pa.decimal32, 9),
@@ -62,6 +64,7 @@ def list_columns():
     yield pa.dictionary(pa.int32(), pa.int64()), [7, 8, 7]
 
 
+@functools.cache
 def make_table():
     """Every column has nulls, an offset and two chunks."""
     columns = {"id": pa.array(range(40))}
@@ -285,6 +288,25 @@ def test_a_files_types(read_text):
     assert_same(pa.table(dataset), pa.table(expected))
     read_text(text.replace("1.5", "1.00005"), column_types="untyped")
     assert pa.table(dataset)["c"][0].as_py() == Decimal("1.00005")
+
+
+def test_parquets_widths_reach_arrow(db, read_text, tmp_path):
+    names = ["id", "int8", "uint16", "int32", "uint64", "float", "decimal128(38, 3)"]
+    table = make_table().select([*names, "timestamp[ns]"])
+    table = table.append_column("price", table["int8"].cast(pa.decimal128(5, 2)))
+    pq.write_table(table, tmp_path / "narrow.parquet")
+    pq.write_table(pa.table({"int8": [300], "float": [1 / 3]}), tmp_path / "wide.parquet")
+    narrow = db.read(tmp_path / "narrow.parquet")
+    keys = read_text("id\n" + "".join(f"{n}\n" for n in range(40)))
+    assert_same(narrow.merge(keys, on="id", semi="left").to_arrow(), table)
+    stacked = narrow.concat(db.read(tmp_path / "wide.parquet")).to_arrow()
+    assert (stacked["int8"][40].as_py(), stacked["float"][40].as_py()) == (300, 1 / 3)
+
+
+def test_binary_text_without_a_prefix_is_its_own_bytes(read_text):
+    dataset = read_text("x\ncafe\n\\xcafe\n", column_types="binary")
+    expected = [b"cafe", b"\xca\xfe"]
+    assert dataset.to_arrow()["x"].to_pylist() == dataset.to_pandas()["x"].tolist() == expected
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@
 
 #include "base/hash.h"
 #include "formats/arrow/arrow-parse.h"
+#include "value/hex.h"
 #include "value/text-cursor.h"
 
 typedef struct {
@@ -138,8 +139,7 @@ static gboolean
 put_binary (GstRowArrowColumn *self, GstRowCell cell)
 {
   char *bytes = gst_row_block_reserve (&self->scratch, cell.size);
-  gssize size =
-      gst_row_arrow_parse_binary (gst_row_cell_plain (cell, &self->scratch), bytes);
+  gssize size = gst_row_binary_parse (gst_row_cell_plain (cell, &self->scratch), bytes);
 
   if (size < 0)
     return FALSE;
@@ -160,8 +160,7 @@ put_parsed (GstRowArrowColumn *self, GstRowCell cell)
       !(gst_row_is_digit (cell.bytes[0]) && gst_row_is_digit (cell.bytes[cell.size - 1])))
     cell = gst_row_cell_trim (cell);
   if (cell.size > 0)
-    return gst_row_arrow_parse (
-        &self->type, cell, &self->scratch, find_next_value (self));
+    return gst_row_arrow_parse (&self->type, cell, NULL, find_next_value (self), NULL);
   put_null (self);
   return TRUE;
 }

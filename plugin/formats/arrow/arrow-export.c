@@ -2,6 +2,7 @@
 #include "formats/arrow/arrow-export.h"
 
 #include "formats/arrow/arrow-column.h"
+#include "formats/arrow/arrow-table.h"
 #include "stream/parallel-map.h"
 
 /* A record batch ends once it has so many rows, or they tie up so many bytes. */
@@ -33,61 +34,10 @@ get_field (const GstRowArrowExport *self, guint column)
   return &g_array_index (self->fields, GstRowArrowField, column);
 }
 
-/* The schema. A consumer may move a child out, so each holds the fields for itself. */
-
-static void
-release_schema (ArrowSchema *schema)
-{
-  for (gint64 i = 0; i < schema->n_children; i++) {
-    gst_row_arrow_release (schema->children[i]);
-    g_free (schema->children[i]);
-  }
-  if (schema->dictionary != NULL)
-    gst_row_arrow_release (schema->dictionary);
-  g_free (schema->dictionary);
-  g_free (schema->children);
-  g_array_unref (schema->private_data);
-  schema->release = NULL;
-}
-
-static ArrowSchema *
-init_schema (ArrowSchema *schema, const GstRowArrowExport *self, const char *format)
-{
-  *schema = (ArrowSchema){ format, "", .flags = GST_ROW_ARROW_NULLABLE,
-    .release = release_schema, .private_data = g_array_ref (self->fields) };
-  return schema;
-}
-
 void
 gst_row_arrow_export_describe (const GstRowArrowExport *self, ArrowSchema *schema)
 {
-  init_schema (schema, self, "+s");
-  schema->n_children = self->fields->len;
-  schema->children = g_new0 (ArrowSchema *, self->fields->len + 1);
-  for (guint i = 0; i < self->fields->len; i++) {
-    const GstRowArrowField *field = get_field (self, i);
-    ArrowSchema *child = schema->children[i] = init_schema (
-        g_new (ArrowSchema, 1), self, field->has_dictionary ? "i" : field->format);
-
-    child->name = field->name;
-    if (g_bytes_get_size (field->metadata) > 0)
-      child->metadata = g_bytes_get_data (field->metadata, NULL);
-    if (field->has_dictionary)
-      child->dictionary = init_schema (g_new (ArrowSchema, 1), self, field->format);
-  }
-}
-
-/* Record batches */
-
-static void
-release_array (ArrowArray *array)
-{
-  for (gint64 i = 0; i < array->n_children; i++) {
-    gst_row_arrow_release (array->children[i]);
-    g_free (array->children[i]);
-  }
-  g_free (array->children);
-  array->release = NULL;
+  gst_row_arrow_table_describe (self->fields, schema);
 }
 
 static void
@@ -130,7 +80,6 @@ add_batch (
 static void
 run_task (GstRowTask *parent)
 {
-  static const void *no_validity[1];
   Task *task = (Task *) parent;
   const GstRowArrowExport *self = task->export;
   guint n_columns = self->fields->len;
@@ -149,16 +98,9 @@ run_task (GstRowTask *parent)
   }
   g_ptr_array_set_size (task->batches, 0);
 
-  task->array = (ArrowArray){ .length = (gint64) task->n_rows,
-    .n_buffers = 1,
-    .n_children = n_columns,
-    .buffers = no_validity,
-    .children = g_new0 (ArrowArray *, n_columns + 1),
-    .release = release_array };
-  for (guint i = 0; i < n_columns; i++) {
-    task->array.children[i] = g_new (ArrowArray, 1);
+  task->array = gst_row_arrow_table_make (task->n_rows, n_columns);
+  for (guint i = 0; i < n_columns; i++)
     gst_row_arrow_column_finish (columns[i], task->array.children[i]);
-  }
 }
 
 static void

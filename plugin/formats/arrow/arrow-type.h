@@ -2,9 +2,8 @@
 /* What an Arrow format string says. */
 #pragma once
 
-#include <gst/row/schema.h>
-
 #include "formats/arrow/arrow-abi.h"
+#include "row/schema.h"
 
 typedef enum {
   GST_ROW_ARROW_NULL,
@@ -39,6 +38,7 @@ typedef struct {
   gint64 ticks; /* in a second; for a date, in a day */
   int precision, scale;
   gboolean has_zone;
+  gboolean has_infinity; /* as in DuckDB: the greatest date or time, and its negative */
 } GstRowArrowType;
 
 /* A column of values that are not nested. */
@@ -60,3 +60,6 @@ gboolean gst_row_arrow_type_parse (
     GstRowArrowType *self, const char *format, GBytes *metadata);
 
 GstRowColumnType gst_row_arrow_type_to_column_type (const GstRowArrowType *self);
+
+/* The format of a number column's native type, or NULL if that tells no size. */
+char *gst_row_arrow_find_native_format (const GstRowColumn *column);

@@ -1,6 +1,5 @@
 engine_sources += files(
   'json-check.c',
-  'number-text.c',
   'parquet-chunk.c',
   'parquet-column.c',
   'parquet-fields.c',

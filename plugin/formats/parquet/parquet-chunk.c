@@ -5,8 +5,9 @@
 
 #include "formats/jsonl/jsonl.h"
 #include "formats/parquet/json-check.h"
-#include "formats/parquet/number-text.h"
 #include "value/date-write.h"
+#include "value/hex.h"
+#include "value/number-write.h"
 
 #define GUESSED_CELL_SIZE 12
 
@@ -91,31 +92,14 @@ get_integer (const Vector *vector, guint64 row)
   }
 }
 
-static void
-append_hex (GstRowBlock **out, const void *bytes, gsize size)
-{
-  static const char digits[] = "0123456789abcdef";
-  char *to = gst_row_block_reserve (out, 2 * size);
-
-  for (const guint8 *from = bytes; from < (const guint8 *) bytes + size; from++) {
-    *to++ = digits[*from >> 4];
-    *to++ = digits[*from & 0xf];
-  }
-  (*out)->size += 2 * size;
-}
-
 /* DuckDB flips the first bit, so that UUIDs sort as signed numbers. */
 static void
 append_uuid (GstRowBlock **out, Wide value)
 {
-  static const guint8 starts[] = { 0, 4, 6, 8, 10, 16 };
   const guint64 halves[] = { GUINT64_TO_BE (value.high ^ G_MININT64),
     GUINT64_TO_BE (value.low) };
 
-  for (guint i = 0; i + 1 < G_N_ELEMENTS (starts); i++) {
-    append_word (out, i > 0 ? "-" : "");
-    append_hex (out, (const char *) halves + starts[i], starts[i + 1] - starts[i]);
-  }
+  gst_row_uuid_write (halves, out);
 }
 
 static void
@@ -125,43 +109,29 @@ append_date (GstRowBlock **out, gint64 day)
       ABS (day) == G_MAXINT32 ? day / G_MAXINT32 * GST_ROW_INFINITE_DAY : day, out);
 }
 
-/* A time of day is written as a timestamp on the first day, and loses its date. */
 static void
 append_ticks (GstRowBlock **out, const GstRowParquetField *field, gint64 ticks)
 {
-  const gboolean has_nanoseconds = field->type == DUCK_TYPE_TIMESTAMP_NS;
-  const gint64 unit = has_nanoseconds ? 1000000000 : 1000000;
-  const gsize start = (*out)->size, date_size = strlen ("1970-01-01 ");
-  gint64 second = ticks / unit - (ticks % unit < 0), rest = (ticks % unit + unit) % unit;
-  char digits[9];
-  GstRowCell fraction = { digits, rest == 0 ? 0 : has_nanoseconds ? 9 : 6 };
-  char *text;
+  GstRowInstant time = field->type == DUCK_TYPE_TIMESTAMP_NS
+      ? gst_row_instant_from_ticks (ticks, 1000000000)
+      : gst_row_instant_from_ticks (ticks, 1000000);
 
-  for (guint i = fraction.size; i > 0; i--, rest /= 10)
-    digits[i - 1] = (char) ('0' + rest % 10);
-  while (fraction.size > 0 && digits[fraction.size - 1] == '0')
-    fraction.size--;
-  if (ticks == G_MAXINT64 || ticks == -G_MAXINT64)
-    second = ticks / G_MAXINT64 * GST_ROW_INFINITE_DAY * GST_ROW_SECONDS_A_DAY;
-  gst_row_timestamp_write (second, fraction, field->has_zone, out);
-
-  if (!(field->is_time || field->type == DUCK_TYPE_TIME ||
-          field->type == DUCK_TYPE_TIME_TZ) ||
-      second < 0 || second > GST_ROW_SECONDS_A_DAY)
-    return;
-  text = (*out)->data + start;
-  (*out)->size -= date_size;
-  memmove (text, text + date_size, (*out)->size - start);
-  if (second == GST_ROW_SECONDS_A_DAY) {
-    text[0] = '2';
-    text[1] = '4';
+  if (ticks == G_MAXINT64 || ticks == -G_MAXINT64) {
+    gst_row_date_write (ticks / G_MAXINT64 * GST_ROW_INFINITE_DAY, out);
+  } else if (ticks >= 0 &&
+      (field->is_time || field->type == DUCK_TYPE_TIME ||
+          field->type == DUCK_TYPE_TIME_TZ)) {
+    gst_row_time_write (time, FALSE, out);
+    append_word (out, field->has_zone ? "+00" : "");
+  } else {
+    gst_row_instant_write (time, field->has_zone, out);
   }
 }
 
 static GstRowSpelling
-append_float (GstRowBlock **out, double value, gboolean is_single)
+append_float (GstRowBlock **out, double value, guint width)
 {
-  gst_row_float_write (value, is_single, out);
+  gst_row_float_write (value, width, GST_ROW_FLOAT_STYLE, out);
   return isfinite (value) ? GST_ROW_SPELLING_JSON : GST_ROW_SPELLING_TEXT;
 }
 
@@ -201,9 +171,9 @@ append_value (Writer *self, const Vector *vector, guint64 row)
       append_word (out, VALUE (guint8) ? "true" : "false");
       return GST_ROW_SPELLING_JSON;
     case DUCK_TYPE_FLOAT:
-      return append_float (out, VALUE (float), TRUE);
+      return append_float (out, VALUE (float), sizeof (float));
     case DUCK_TYPE_DOUBLE:
-      return append_float (out, VALUE (double), FALSE);
+      return append_float (out, VALUE (double), sizeof (double));
     case DUCK_TYPE_DATE:
       append_date (out, VALUE (gint32));
       return GST_ROW_SPELLING_TEXT;
@@ -218,8 +188,8 @@ append_value (Writer *self, const Vector *vector, guint64 row)
       return GST_ROW_SPELLING_TEXT;
     case DUCK_TYPE_BLOB:
       append_word (out, "\\x");
-      append_hex (out, gst_row_duckdb_get_bytes (&VALUE (DuckString)),
-          VALUE (DuckString).inside.size);
+      gst_row_hex_write (gst_row_duckdb_get_bytes (&VALUE (DuckString)),
+          VALUE (DuckString).inside.size, out);
       return GST_ROW_SPELLING_TEXT;
     case DUCK_TYPE_UUID:
       append_uuid (out, VALUE (Wide));
@@ -230,7 +200,7 @@ append_value (Writer *self, const Vector *vector, guint64 row)
       append_nested (self, vector, row);
       return GST_ROW_SPELLING_JSON;
     default:
-      gst_row_scaled_write (get_integer (vector, row), field->scale, out);
+      gst_row_scaled_write (get_integer (vector, row), (int) field->scale, out);
       return GST_ROW_SPELLING_JSON;
   }
 }

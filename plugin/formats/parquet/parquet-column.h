@@ -2,12 +2,11 @@
 /* A column that is being written: its type, and its cells as values in Arrow's layout. */
 #pragma once
 
-#include "row/schema.h"
-#include "value/value-key.h"
+#include "formats/arrow/arrow-parse.h"
 
 typedef struct {
   GstRowColumnType type;
-  char format[16];  /* as Arrow names the type */
+  char *format;     /* as Arrow names the type */
   const char *cast; /* the type that DuckDB makes of the text, or NULL */
   gboolean has_nanoseconds;
 
@@ -16,10 +15,8 @@ typedef struct {
   guint n_rows, n_nulls;
 
   /*< private >*/
-  char *title; /* of the type, for messages */
-  guint width; /* of a value, in bytes */
-  gboolean is_unsigned;
-  guint precision, scale;
+  GstRowArrowType arrow;
+  GstRowArrowDigits sampled;
   gboolean needs_scale;
   GstRowConvention convention;
   GstRowBlock *scratch;

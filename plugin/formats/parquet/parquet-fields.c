@@ -257,8 +257,8 @@ write_query (const GPtrArray *described, const char *path)
 }
 
 gboolean
-gst_row_parquet_fields_select (
-    GstRowParquetFields *self, GstRowParquetSession *session, int fd, GError **error)
+gst_row_parquet_fields_select (GstRowParquetFields *self, GstRowParquetSession *session,
+    int fd, GStrv names, GError **error)
 {
   g_autofree char *path = gst_row_parquet_quote_path (fd);
   g_autofree char *describe = g_strdup_printf ("DESCRIBE FROM read_parquet(%s)", path);
@@ -271,6 +271,11 @@ gst_row_parquet_fields_select (
   if (described->len != self->tops->len)
     return gst_row_fail (error, FORMAT,
         "{input:%s} is damaged: its list of columns does not add up.", self->input);
+  if (names != NULL && g_strv_length (names) != described->len)
+    return gst_row_fail (error, SETTINGS,
+        "{columns} has %u names, and {input:%s} has %u columns.\n"
+        "Name them all, or pick some with {select}.",
+        g_strv_length (names), self->input, described->len);
   query = write_query (described, path);
   if (!gst_row_parquet_session_run (session, query, error))
     return FALSE;
@@ -282,8 +287,8 @@ gst_row_parquet_fields_select (
 
     if (!add_field (self, session->duck, self->fields,
             session->duck->column_logical_type (&session->result, i), NULL, &at, error) ||
-        !add_column (self, get_cell (self, top, NAME), ((GStrv) described->pdata[i])[1],
-            self->fields->pdata[i], error))
+        !add_column (self, names != NULL ? names[i] : get_cell (self, top, NAME),
+            ((GStrv) described->pdata[i])[1], self->fields->pdata[i], error))
       return locate (self, top, error);
   }
   return TRUE;

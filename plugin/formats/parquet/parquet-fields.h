@@ -41,8 +41,8 @@ gboolean gst_row_parquet_fields_inspect (GstRowParquetFields *self,
     const GstRowWarnings *warnings, GError **error);
 
 /* Starts the query for the rows of @fd, which has the new labels if it needs them, and
- * makes the schema and the fields. */
-gboolean gst_row_parquet_fields_select (
-    GstRowParquetFields *self, GstRowParquetSession *session, int fd, GError **error);
+ * makes the schema and the fields. @names, if not NULL, replace the file's. */
+gboolean gst_row_parquet_fields_select (GstRowParquetFields *self,
+    GstRowParquetSession *session, int fd, GStrv names, GError **error);
 
 void gst_row_parquet_fields_clear (GstRowParquetFields *self);

@@ -4,7 +4,7 @@
 #include "spill/late-columns.h"
 
 /* A group is held about four times over: gathered, scanned, copied and encoded. */
-#define GROUP_BYTES ((gsize) 5 << 20)
+#define GROUP_BYTES ((gsize) 4 << 20)
 #define MIN_GROUP_SIZE 2048
 #define MAX_GROUP_SIZE 122880
 

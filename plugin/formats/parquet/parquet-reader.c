@@ -3,6 +3,7 @@
  * The pool turns its chunks into text. */
 #include "formats/parquet/parquet-reader.h"
 
+#include "base/setting-parse.h"
 #include "formats/parquet/parquet-chunk.h"
 #include "formats/parquet/parquet-footer.h"
 #include "formats/whole-file.h"
@@ -15,7 +16,8 @@
 typedef struct {
   GstRowStream parent;
   GstRowReader *file;
-  char *name; /* a GRefString */
+  char *name;    /* a GRefString */
+  GStrv columns; /* or NULL */
   const char *temp_dir;
   GstRowWarnings warnings;
 
@@ -121,7 +123,7 @@ start (Reader *self, GCancellable *cancellable, GError **error)
       !gst_row_parquet_fields_select (&self->fields, &self->session,
           self->copy != NULL ? gst_row_temp_file_get_fd (self->copy)
                              : *self->file->file_fd,
-          error))
+          self->columns, error))
     return FALSE;
   self->map = gst_row_map_new ();
   return TRUE;
@@ -193,6 +195,7 @@ reader_clear (GstRowStream *stream)
   gst_row_parquet_fields_clear (&self->fields);
   g_clear_pointer (&self->file, gst_row_reader_free);
   gst_row_owner_unref (self->mailbox);
+  g_strfreev (self->columns);
   g_ref_string_release (self->name);
   g_clear_error (&self->error);
 }
@@ -209,5 +212,10 @@ gst_row_parquet_read (
   self->temp_dir = gst_row_choose_temp_dir (options->temp_dir);
   self->warnings = options->warnings;
   self->mailbox = gst_row_mailbox_new ();
-  return &self->parent;
+  if (options->csv.columns == NULL ||
+      (self->columns = gst_row_parse_names (options->csv.columns, "columns", error)) !=
+          NULL)
+    return &self->parent;
+  gst_row_stream_free (&self->parent);
+  return NULL;
 }

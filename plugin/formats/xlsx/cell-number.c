@@ -3,14 +3,14 @@
 
 #include <float.h>
 #include <math.h>
-#include <stdlib.h>
 
 #include "value/date-write.h"
+#include "value/number-write.h"
 
 #define DIGITS "0123456789"
 
 /* Smaller numbers keep an exponent. */
-#define MIN_PLAIN_EXPONENT (-20)
+#define STYLE ((GstRowFloatStyle){ -20, DBL_MAX_10_EXP })
 /* The largest double in full, with a sign. */
 #define PLAIN_SIZE (DBL_MAX_10_EXP + 8)
 
@@ -54,37 +54,15 @@ parse (const char *text, double *value)
   return end > text && *end == '\0' && isfinite (*value) && strpbrk (text, "xX") == NULL;
 }
 
-/* Writes the fewest digits that read back as @value. */
+/* @scratch is left as it was. */
 static void
-spell (double value, char out[PLAIN_SIZE])
+spell (double value, char text[PLAIN_SIZE], GstRowBlock **scratch)
 {
-  static const char *const formats[] = { "%.14e", "%.15e", "%.16e" };
-  char text[G_ASCII_DTOSTR_BUF_SIZE], *digits = text + 1, *mark;
-  int exponent, n_digits;
+  gsize start = (*scratch)->size;
 
-  for (guint i = 0; i < G_N_ELEMENTS (formats); i++)
-    if (g_ascii_strtod (g_ascii_formatd (text, sizeof text, formats[i], fabs (value)),
-            NULL) == fabs (value))
-      break;
-  mark = strchr (text, 'e');
-  exponent = (int) strtol (mark + 1, NULL, 10);
-  digits[0] = text[0]; /* in the point's place */
-  for (n_digits = (int) (mark - digits); n_digits > 1 && digits[n_digits - 1] == '0';)
-    n_digits--;
-
-  if (value < 0)
-    *out++ = '-';
-  if (exponent < MIN_PLAIN_EXPONENT) {
-    g_snprintf (out, G_ASCII_DTOSTR_BUF_SIZE, "%c%s%.*se%d", digits[0],
-        n_digits > 1 ? "." : "", n_digits - 1, digits + 1, exponent);
-    return;
-  }
-  for (int i = MIN (exponent, 0); i < MAX (n_digits, exponent + 1); i++) {
-    if (i == exponent + 1)
-      *out++ = '.';
-    *out++ = (char) (i >= 0 && i < n_digits ? digits[i] : '0');
-  }
-  *out = '\0';
+  gst_row_float_write (value != 0 ? value : 0, sizeof value, STYLE, scratch);
+  *(char *) mempcpy (text, (*scratch)->data + start, (*scratch)->size - start) = '\0';
+  (*scratch)->size = start;
 }
 
 static void
@@ -111,14 +89,8 @@ write_padded (const char *text, GstRowNumberFormat format, GstRowBlock **out)
 static void
 write_time (gint64 ms, GstRowBlock **out)
 {
-  char text[32];
-  int size = g_snprintf (text, sizeof text, "%s%02d:%02d:%02d.%03d", ms < 0 ? "-" : "",
-      (int) (ABS (ms) / 3600000), (int) (ABS (ms) / 60000 % 60),
-      (int) (ABS (ms) / 1000 % 60), (int) (ABS (ms) % 1000));
-
-  while (text[size - 1] == '0')
-    size--;
-  gst_row_block_append (out, text, size - (text[size - 1] == '.'));
+  gst_row_block_append (out, "-", ms < 0);
+  gst_row_time_write (gst_row_instant_from_ticks (ABS (ms), 1000), FALSE, out);
 }
 
 /* Returns FALSE, having written nothing, for a day that has no year of four digits. */
@@ -182,7 +154,7 @@ gst_row_cell_number_write (const char *stored, GstRowNumberFormat format,
     return FALSE;
   if (format.shown_as == GST_ROW_SHOWN_AS_NUMBER ||
       !write_date_time (value, format.shown_as, counts_from_1904, out)) {
-    spell (value, plain);
+    spell (value, plain, out);
     write_padded (plain, format, out);
   }
   return TRUE;

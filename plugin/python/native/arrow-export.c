@@ -134,8 +134,21 @@ gst_row_py_count_digits (PyObject *module, PyObject *arguments)
         gst_row_cell_plain (gst_row_batch_cell (batch, row, column), &scratch));
 
     if (cell.size > 0)
-      gst_row_arrow_count_digits (cell, is_timestamp, &most);
+      gst_row_arrow_count_digits (cell, is_timestamp, NULL, &most);
   }
   return Py_BuildValue ("LLz", (long long) most.whole, (long long) most.fraction,
       column >= 0 ? batch->schema->columns[column].native_type : NULL);
+}
+
+PyObject *
+gst_row_py_find_native_format (PyObject *module, PyObject *arguments)
+{
+  g_autofree char *format = NULL;
+  const char *native_type;
+  int type;
+
+  if (!PyArg_ParseTuple (arguments, "iz", &type, &native_type))
+    return NULL;
+  format = gst_row_arrow_find_native_format (&(GstRowColumn){ "", type, native_type });
+  return Py_BuildValue ("z", format);
 }

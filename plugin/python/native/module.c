@@ -39,6 +39,7 @@ PyInit__native (void)
     { "open_export", gst_row_py_open_export, METH_VARARGS },
     { "pull_array", gst_row_py_pull_array, METH_VARARGS },
     { "count_digits", gst_row_py_count_digits, METH_VARARGS },
+    { "find_native_format", gst_row_py_find_native_format, METH_VARARGS },
     { "make_stream", gst_row_py_make_stream, METH_VARARGS },
     { "end_streams", gst_row_py_end_streams, METH_NOARGS },
     { "forget_callers", gst_row_py_forget_callers, METH_NOARGS },

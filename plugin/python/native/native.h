@@ -63,6 +63,7 @@ GstRowArrowExport *gst_row_py_get_export (PyObject *capsule);
 PyObject *gst_row_py_open_export (PyObject *module, PyObject *arguments);
 PyObject *gst_row_py_pull_array (PyObject *module, PyObject *arguments);
 PyObject *gst_row_py_count_digits (PyObject *module, PyObject *arguments);
+PyObject *gst_row_py_find_native_format (PyObject *module, PyObject *arguments);
 
 /* arrow-stream.c */
 

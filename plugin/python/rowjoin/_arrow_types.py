@@ -104,6 +104,8 @@ def _find_field(column: Column) -> Field | None:
     if "arrow" in dtype:
         form, has_dictionary, metadata = dtype["arrow"]
         return Field(column.name, form, has_dictionary, bytes.fromhex(metadata))
+    if not dtype and (form := native.find_native_format(column.type, column.native_type)):
+        return Field(column.name, form)
     categories = dtype.get("categories")
     form = _find_format(column.type, categories.get("dtype", {}) if categories else dtype)
     return None if form is None else Field(column.name, form, categories is not None)

@@ -62,3 +62,6 @@ def forget_callers() -> None:
 
 def count_digits(batch: Batch, name: str, is_timestamp: bool, /) -> tuple[int, int, str | None]:
     """The most that a column has before and after the point, and a database's name for its type."""
+
+def find_native_format(column_type: int, native_type: str | None, /) -> str | None:
+    """Arrow's format for numbers whose native type tells their size."""

@@ -58,7 +58,7 @@ _CONVERTERS: dict[int, Callable[[Any], Any]] = {
     Type.DATE: date.fromisoformat,
     Type.TIMESTAMP: datetime.fromisoformat,
     Type.TIMESTAMP_TZ: datetime.fromisoformat,
-    Type.BINARY: lambda cell: bytes.fromhex(cell.removeprefix("\\x")),
+    Type.BINARY: lambda cell: bytes.fromhex(cell[2:]) if cell[:2] == "\\x" else cell.encode(),
 }
 
 

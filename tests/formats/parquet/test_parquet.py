@@ -19,6 +19,7 @@ FILES = {
     ",1.5,,,,,ab,,\n",
     "names.csv": '"a""b",it\'s; --,É,é\n1,2,3,4\n',
     "long.csv": "n,kind,pad\n" + "".join(f"{n},{n % 3},{'x' * 3000}\n" for n in range(5000)),
+    "fine.csv": "at\n2025-01-31 10:00:00.1000000\n2025-01-31 10:00:00.123456789\n",
     "late.jsonl": '{"a":1}\n{"a":2,"b":"x"}\n',
 }
 # The command that writes each file.
@@ -30,6 +31,7 @@ OUTPUTS = {
     "many": ["select", "many.parquet", "--threads=3"],
     "spliced": ["select", "long.csv"],
     "typed": ["select", "typed.csv", f"--column-types={TYPES}"],
+    "fine": ["select", "fine.csv", "--column-types=timestamp-tz"],
     "names": ["select", "names.csv"],
     "late": ["select", "late.jsonl", "--late-columns=spool"],
 }
@@ -164,6 +166,27 @@ def test_column_types_make_typed_columns(seen):
         "j": ["extension<arrow.json>", ["[1, 2]", None]],
         "t": ["string", ["007", ""]],
     }
+
+
+def test_the_first_rows_can_ask_for_nanoseconds(seen):
+    values = ["2025-01-31 10:00:00.100000000Z", "2025-01-31 10:00:00.123456789Z"]
+    assert seen["new-fine"] == {"at": ["timestamp[ns, tz=UTC]", values]}
+
+
+def test_a_new_table_rounds_no_nanoseconds():
+    def load(*source):
+        sink = ["sqlsink", "uri=duckdb::memory:", "table=t"]
+        line = ["gst-launch-1.0", "-q", "rowfilesrc", *source, "!", *sink]
+        return subprocess.run(line, capture_output=True, text=True, timeout=60)
+
+    assert load("location=other.parquet").returncode == 0
+    done = load("location=fine.csv", "column-types=timestamp")
+    assert done.returncode != 0 and '123456789" would be rounded' in done.stderr
+
+
+def test_columns_names_the_columns():
+    assert succeed("select", "twins.parquet", "--columns=x,y,z") == b"x,y,z\n1,2,3\n"
+    assert "has 3 columns" in fail("select", "twins.parquet", "--columns=x")
 
 
 def test_names_and_text_stay_text(seen):

@@ -1,0 +1,11 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The structs that hold a table's columns, which may outlive whatever made them. */
+#pragma once
+
+#include "formats/arrow/arrow-type.h"
+
+/* @fields has a GstRowArrowField for each column. */
+void gst_row_arrow_table_describe (GArray *fields, ArrowSchema *schema);
+
+/* A record batch whose children are yet to be filled. */
+ArrowArray gst_row_arrow_table_make (gsize n_rows, guint n_columns);
