@@ -88,3 +88,64 @@ gst_row_parse_names (const char *text, const char *property, GError **error)
       property, quoted);
   return NULL;
 }
+
+void
+gst_row_append_name (GString *list, const char *name)
+{
+  g_autoptr (GString) escaped = g_string_new (name);
+
+  g_string_replace (escaped, "`", "``", 0);
+  g_string_append_printf (list, "`%s`", escaped->str);
+}
+
+void
+gst_row_append_list_name (GString *list, const char *name)
+{
+  if (*name == '\0' || *name == ' ' || *name == '`' || g_str_has_suffix (name, " ") || strchr (name, ',') != NULL)
+    gst_row_append_name (list, name);
+  else
+    g_string_append (list, name);
+}
+
+/* An optional name and a colon, a type, and a comma or the end. Any text matches. */
+#define TYPED_NAME "^(?:( *`(?:[^`]|``)*` *|[^,]*):)?([^,:]*)(,|$)"
+
+static char *
+parse_name (const char *text, const char *property, GError **error)
+{
+  g_auto (GStrv) names = gst_row_parse_names (text, property, error);
+
+  return names != NULL ? g_strdup (names[0]) : NULL;
+}
+
+static void
+clear_typed_name (gpointer item)
+{
+  g_free (((GstRowTypedName *) item)->name);
+  g_free (((GstRowTypedName *) item)->type);
+}
+
+GArray *
+gst_row_parse_typed_names (const char *text, const char *property, GError **error)
+{
+  g_autoptr (GRegex) regex = g_regex_new (TYPED_NAME, G_REGEX_RAW, 0, NULL);
+  g_autoptr (GArray) items = g_array_new (FALSE, TRUE, sizeof (GstRowTypedName));
+
+  g_array_set_clear_func (items, clear_typed_name);
+  for (;;) {
+    g_autoptr (GMatchInfo) match = NULL;
+    g_auto (GStrv) parts = NULL;
+    GstRowTypedName *item;
+
+    g_regex_match (regex, text, 0, &match);
+    parts = g_match_info_fetch_all (match);
+    g_array_set_size (items, items->len + 1);
+    item = &g_array_index (items, GstRowTypedName, items->len - 1);
+    if ((item->type = parse_name (parts[2], property, error)) == NULL ||
+        (*parts[1] != '\0' && (item->name = parse_name (parts[1], property, error)) == NULL))
+      return NULL;
+    if (*parts[3] == '\0')
+      return g_steal_pointer (&items);
+    text += strlen (parts[0]);
+  }
+}

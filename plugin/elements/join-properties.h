@@ -12,6 +12,7 @@ extern const GstRowOption gst_row_notation_options[];
 
 /* Members of GstRowKeyOptions, its notation included. */
 extern const GstRowOption gst_row_key_options[];
+extern const GstRowOption gst_row_diff_key_options[]; /* null keys match */
 
 /* Members of GstRowMemoryOptions. */
 extern const GstRowOption gst_row_memory_options[];
@@ -21,6 +22,9 @@ extern const GstRowOption gst_row_memory_options[];
 extern const GstRowOption gst_row_join_options[];
 extern const GstRowOption gst_row_merge_join_options[];
 extern const GstRowOption gst_row_hash_join_options[];
+
+/* Of the first of those, the ones that name the key and spell its values. */
+extern const GstRowOption gst_row_join_key_options[];
 
 /* Members of GstRowConcatOptions. */
 extern const GstRowOption gst_row_concat_options[];

@@ -11,6 +11,7 @@ plugin_sources = files(
   'mergejoin.c',
   'plugin.c',
   'rowconcat.c',
+  'rowdiff.c',
   'rowfileconcat.c',
   'rowfilesink.c',
   'rowfilesrc.c',

@@ -1,4 +1,5 @@
 subdir('concat')
+subdir('diff')
 subdir('join')
 subdir('select')
 subdir('sort')

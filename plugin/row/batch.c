@@ -63,6 +63,7 @@ share_rows (GstRowBatch *self, GstRowView *view, guint start, guint n_rows)
   shared->n_rows = n_rows;
   shared->never_waits = self->never_waits;
   shared->n_expected_rows = self->n_expected_rows;
+  shared->summary = self->summary;
   gst_row_batch_pin (shared, self);
   gst_row_batch_set_origin (shared, &self->origin);
   if (self->origin.text == NULL)

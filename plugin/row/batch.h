@@ -40,6 +40,8 @@ struct _GstRowBatch {
   gboolean never_waits;
   guint64
       n_expected_rows; /* of the whole input, roughly; 0 if this batch does not tell */
+  /* For a workbook: rows about the whole stream, or NULL. The batch pins them. */
+  GstRowBatch *summary;
 
   /*< private >*/
   struct _GstRowMailbox *mailbox; /* see row/preparer.h */

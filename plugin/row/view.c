@@ -15,6 +15,7 @@ gst_row_view_new (GstRowSchema *schema, guint n_parts, const GstRowPick *picks)
 
   self->schema = gst_row_schema_ref (schema);
   self->n_parts = n_parts;
+  self->highlights = GST_ROW_NO_SOURCE;
   self->picks = g_new (GstRowPick, schema->n_columns);
   self->runs = g_new0 (GstRowRun, schema->n_columns);
 

@@ -22,6 +22,13 @@ typedef struct {
   gboolean is_renamed;   /* the name is not the one that the first source has */
 } GstRowPick;
 
+typedef enum {
+  GST_ROW_HIGHLIGHT_NONE = ' ',
+  GST_ROW_HIGHLIGHT_ADDED = '+',
+  GST_ROW_HIGHLIGHT_REMOVED = '-',
+  GST_ROW_HIGHLIGHT_CHANGED = '~',
+} GstRowHighlight;
+
 /* Columns whose first sources are neighbours in one record, and can be copied at once.
  * None but the first is renamed. */
 typedef struct {
@@ -36,6 +43,8 @@ typedef struct {
   GstRowPick *picks;
   GstRowRun *runs; /* cover all columns, in order */
   guint n_runs;
+  /* For a workbook: a cell with a GstRowHighlight for each column, or one for all. */
+  GstRowSource highlights;
 } GstRowView;
 
 /* Copies @picks, one for each column. With NULL, the view shows one record unchanged. */

@@ -12,6 +12,7 @@ typedef struct {
   GstRowSchema *schema;
   GstRowSpool *spool;
   GstRowSpoolCursor cursor;
+  GstRowOrigin origin; /* of the next row out; the lines are not kept */
 } LateColumns;
 
 static gboolean
@@ -31,6 +32,16 @@ spool_all (LateColumns *self, GCancellable *cancellable, GError **error)
 }
 
 static GstRowBatch *
+place (LateColumns *self, GstRowBatch *batch)
+{
+  if (batch != NULL) {
+    gst_row_batch_set_origin (batch, &self->origin);
+    self->origin.first += batch->n_rows;
+  }
+  return batch;
+}
+
+static GstRowBatch *
 late_columns_next (
     GstRowStream *stream, guint max_rows, GCancellable *cancellable, GError **error)
 {
@@ -38,14 +49,16 @@ late_columns_next (
   GstRowBatch *batch;
 
   if (self->schema != NULL)
-    return gst_row_spool_read (self->spool, &self->cursor, self->schema, error);
+    return place (self, gst_row_spool_read (self->spool, &self->cursor, self->schema, error));
 
   batch = gst_row_stream_next (self->input, max_rows, cancellable, error);
   if (batch == NULL || !batch->schema->is_open)
     return batch;
 
+  if (batch->origin.name != NULL)
+    self->origin = (GstRowOrigin){ g_ref_string_acquire (batch->origin.name), .first = 1 };
   gst_row_stream_put_back (self->input, batch);
-  return spool_all (self, cancellable, error) ? gst_row_batch_new (self->schema, NULL, 0)
+  return spool_all (self, cancellable, error) ? place (self, gst_row_batch_new (self->schema, NULL, 0))
                                               : NULL;
 }
 
@@ -62,6 +75,7 @@ late_columns_clear (GstRowStream *stream)
 
   gst_row_stream_free (self->input);
   gst_row_spool_free (self->spool);
+  g_clear_pointer (&self->origin.name, g_ref_string_release);
   g_clear_pointer (&self->schema, gst_row_schema_unref);
 }
 

@@ -4,9 +4,6 @@
 #include "base/error.h"
 #include "base/setting-parse.h"
 
-/* An optional name and a colon, a type, and a comma or the end. Any text matches. */
-#define ITEM_PATTERN "^(?:( *`(?:[^`]|``)*` *|[^,]*):)?([^,:]*)(,|$)"
-
 typedef struct {
   char *name;
   GstRowColumnType type;
@@ -103,6 +100,7 @@ follow_view (ColumnTypes *self, GstRowView *view)
   g_clear_pointer (&self->typed_view, gst_row_view_unref);
   self->untyped_view = gst_row_view_ref (view);
   self->typed_view = gst_row_view_new (self->typed, view->n_parts, view->picks);
+  self->typed_view->highlights = view->highlights;
 }
 
 static GstRowBatch *
@@ -164,25 +162,22 @@ parse_type (const char *name, GstRowColumnType *type, GError **error)
       "{column-types} has the unknown type %s.\nThe types are %s.", quoted, known);
 }
 
-/* @name is as it was written, or empty for the next column in order. */
+/* An item without a name is for the next column in order. */
 static gboolean
-add_item (ColumnTypes *self, const char *name, const char *type, GError **error)
+add_item (ColumnTypes *self, const GstRowTypedName *given, GError **error)
 {
-  g_auto (GStrv) types = gst_row_parse_names (type, "column-types", error), names = NULL;
   NamedType item;
 
-  if (types == NULL || !parse_type (types[0], &item.type, error))
+  if (!parse_type (given->type, &item.type, error))
     return FALSE;
-  if (*name == '\0') {
+  if (given->name == NULL) {
     g_array_append_val (self->types, item.type);
     return self->named->len == 0 ||
         gst_row_fail (error, SETTINGS,
             "{column-types} has a type without a name after one with a name.\n"
             "Give each its column, as in total:decimal,day:date.");
   }
-  if ((names = gst_row_parse_names (name, "column-types", error)) == NULL)
-    return FALSE;
-  item.name = g_strdup (names[0]);
+  item.name = g_strdup (given->name);
   g_array_append_val (self->named, item);
   return TRUE;
 }
@@ -190,20 +185,12 @@ add_item (ColumnTypes *self, const char *name, const char *type, GError **error)
 static gboolean
 add_items (ColumnTypes *self, const char *text, GError **error)
 {
-  g_autoptr (GRegex) regex = g_regex_new (ITEM_PATTERN, G_REGEX_RAW, 0, NULL);
+  g_autoptr (GArray) items = gst_row_parse_typed_names (text, "column-types", error);
 
-  for (;;) {
-    g_autoptr (GMatchInfo) match = NULL;
-    g_auto (GStrv) parts = NULL;
-
-    g_regex_match (regex, text, 0, &match);
-    parts = g_match_info_fetch_all (match);
-    if (!add_item (self, parts[1], parts[2], error))
+  for (guint i = 0; items != NULL && i < items->len; i++)
+    if (!add_item (self, &g_array_index (items, GstRowTypedName, i), error))
       return FALSE;
-    if (*parts[3] == '\0')
-      return TRUE;
-    text += strlen (parts[0]);
-  }
+  return items != NULL;
 }
 
 static void

@@ -4,6 +4,7 @@
  * the other columns of the test under names that the filter drops. */
 #include "tools/where.h"
 
+#include "base/setting-parse.h"
 #include "expr/expression.h"
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstRowLexer, gst_row_lexer_free)
@@ -14,15 +15,6 @@ typedef struct {
   GString *drop;
   GHashTable *known; /* the names that the test will find */
 } Split;
-
-static void
-append_name (GString *out, const char *name)
-{
-  g_autoptr (GString) escaped = g_string_new (name);
-
-  g_string_replace (escaped, "`", "``", 0);
-  g_string_append_printf (out, "`%s`", escaped->str);
-}
 
 static gboolean
 is_name (const GstRowToken *token)
@@ -87,9 +79,9 @@ add_column (Split *self, const char *side, const char *column, const char *name)
   if (!g_hash_table_add (self->known, g_utf8_casefold (name, -1)))
     return;
   g_string_append_printf (self->select, ", %s", side);
-  append_name (self->select, column);
-  append_name (g_string_append (self->select, " as "), alias);
-  append_name (g_string_append (self->drop, self->drop->len > 0 ? "," : ""), alias);
+  gst_row_append_name (self->select, column);
+  gst_row_append_name (g_string_append (self->select, " as "), alias);
+  gst_row_append_name (g_string_append (self->drop, self->drop->len > 0 ? "," : ""), alias);
 }
 
 /* Turns each left.x into a name. */
@@ -107,7 +99,7 @@ rewrite_sides (Split *self, const GstRowLexer *where)
     name = g_strconcat (side, at[2].text, NULL);
     add_column (self, side, at[2].text, name);
     g_string_append_len (self->where, where->text + done, (gssize) (at->place - done));
-    append_name (self->where, name);
+    gst_row_append_name (self->where, name);
     g_string_append_c (self->where, ' ');
     at += 2;
     done = at[1].place;
@@ -153,7 +145,7 @@ select_in_filter (const Node *join, Node *filter, const char *select)
   const char *indicator = node_get (join, "indicator");
 
   if (indicator != NULL)
-    append_name (g_string_append (list, ", "), indicator);
+    gst_row_append_name (g_string_append (list, ", "), indicator);
   node_set (filter, "select", list->str);
 }
 

@@ -208,13 +208,17 @@ make_schema (const Parser *self, const GstRowText *text, const GstRowRecord *hea
 {
   g_autoptr (GstRowSchema) no_columns = gst_row_schema_new (FALSE);
   g_autoptr (GstRowBatch) names = gst_row_text_new_batch (text, no_columns, 1);
+  GstRowSchema *schema;
 
   names->records[names->n_rows++] = *header;
   if (header->shape.form == GST_ROW_FORM_DELIMITED)
     gst_row_csv_convert_to_spans (&(GstRowCsvOddities){ self->given.quoting }, names,
         self->layout.n_columns, text->used);
-  return gst_row_text_new_schema (text, (const char *const *) self->names, names->records,
+  schema = gst_row_text_new_schema (text, (const char *const *) self->names, names->records,
       self->layout.n_columns, error);
+  for (guint i = 0; schema != NULL && i < schema->n_columns; i++)
+    schema->columns[i].has_empty_for_null = self->null_text == NULL || *self->null_text == '\0';
+  return schema;
 }
 
 /* Whether the header is narrow enough to be a title that was not recognised. */

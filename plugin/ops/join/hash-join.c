@@ -2,7 +2,8 @@
 /* The hash join: holds the build side in an index, and streams the other, the probe side.
  *
  * start    read the probe side's columns, so that a wrong name fails before the build
- * build    fill the index; if it outgrows the budget, sort both sides and merge instead
+ * build    fill the index; if it outgrows the budget, or rows pair in order, sort
+ *          both sides and merge instead
  * probe    give each probe row's pairs, and the row alone if the join's kind wants that
  * sweep    give the build rows that the join's kind wants alone, as a right join does
  *
@@ -183,7 +184,7 @@ build (GstRowHash *self, GstRowJoiner *joiner, GError **error)
     if (joiner->sides[self->build].must_be_unique)
       gst_row_line_map_add (&self->lines[self->build], batch);
     if (batch->n_rows > 0 && self->passes == NULL &&
-        gst_row_index_measure (self->index) > joiner->budget.limit)
+        (joiner->pairs_in_order || gst_row_index_measure (self->index) > joiner->budget.limit))
       return go_on_with_disk (self, joiner, error);
   }
   if (!gst_row_index_finish (self->index, joiner->cancellable, error))

@@ -327,7 +327,6 @@ static gboolean
 is_plain (const GstRowHash *self, const GstRowJoiner *joiner)
 {
   return joiner->gives_pairs && joiner->condition == NULL && !joiner->chooses &&
-      !joiner->sides[self->probe].must_be_unique &&
       !joiner->surprises.watches_growth[self->build];
 }
 
@@ -339,6 +338,8 @@ pair_only_partners (GstRowHash *self, GstRowJoiner *joiner, guint end)
   const GstRowSide probe = self->probe;
   const GstRowRecord *records = self->batch->records;
   const GstRowFound *found = get_found (self);
+  const guint64 first_number = joiner->stats.sides[probe].n_read - self->row;
+  guint64 *first_probes = self->first_probes;
   guint8 *marks = self->marks;
   guint row = self->row, room = joiner->room, n_first = 0, n_second = 0;
 
@@ -352,6 +353,11 @@ pair_only_partners (GstRowHash *self, GstRowJoiner *joiner, guint end)
       continue;
     }
     seen = marks[found[row].number];
+    if (first_probes != NULL) {
+      if (seen & MARK_KEY_SEEN)
+        break;
+      first_probes[found[row].number] = first_number + row;
+    }
     marks[found[row].number] = see_key (seen) | MARK_MATCHED;
     n_first += !(seen & MARK_KEY_SEEN);
     n_second += is_seen_once (seen);

@@ -92,6 +92,9 @@ typedef struct {
   GstRowMatch match;
   GstRowAsofOptions asof;
   char *side_key[2]; /* expressions in place of @side_on */
+  /* For a diff: a key's first left row pairs with its first right row only, the second
+   * with the second, and so on. */
+  gboolean pairs_in_order;
 } GstRowJoinOptions;
 
 /* Checks that the options agree, and gives each side's key names: none if it has no key.

@@ -423,6 +423,7 @@ gst_row_joiner_new (GstRowStream *inputs[2], const GstRowJoinOptions *options,
 
   self->listener = *listener;
   self->gives_pairs = gst_row_join_options_get_kind (options)->gives_pairs;
+  self->pairs_in_order = options->pairs_in_order;
   self->match = options->match;
   self->is_asof = gst_row_join_options_is_asof (options);
   self->chooses = gst_row_join_options_choose (options);

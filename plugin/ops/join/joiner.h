@@ -53,6 +53,7 @@ struct _GstRowJoiner {
   GstRowJoinSide sides[2];
   GstRowCondition *condition;
   gboolean gives_pairs;
+  gboolean pairs_in_order;
   GstRowMatch match;
   gboolean is_asof;
   GstRowAsof asof;

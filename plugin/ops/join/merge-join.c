@@ -10,6 +10,8 @@
  *         otherwise the join ends, and the rest stays unread
  * PAIR    each left row with each right row; the left rows are
  *         settled on the way, and then the right ones                -> SWEEP
+ * ZIP     in place of PAIR, for a diff: the rows pair in order, and
+ *         those left over are unmatched                              -> SWEEP
  * SWEEP   settle a group's rows, if that does anything               -> TAKE
  *
  * It pauses as soon as the output is full, so the groups after a key's last pair are
@@ -24,6 +26,7 @@ typedef enum {
   STATE_START,
   STATE_TAKE,
   STATE_PAIR,
+  STATE_ZIP,
   STATE_SWEEP,
 } State;
 
@@ -229,6 +232,31 @@ pair (Merge *self, GstRowJoiner *joiner, GError **error)
   return GST_ROW_STEP_GO_ON;
 }
 
+static GstRowStep
+zip (Merge *self, GstRowJoiner *joiner, GError **error)
+{
+  GstRowGroupCursor *left = &self->sides[GST_ROW_LEFT].cursor;
+  GstRowGroupCursor *right = &self->sides[GST_ROW_RIGHT].cursor;
+
+  while (!gst_row_group_cursor_is_done (left) && !gst_row_group_cursor_is_done (right)) {
+    if (joiner->room == 0)
+      return GST_ROW_STEP_PAUSE;
+    if (!gst_row_group_cursor_fill (left, error) || !gst_row_group_cursor_fill (right, error))
+      return GST_ROW_STEP_ERROR;
+    gst_row_joiner_pin (joiner, GST_ROW_LEFT, left->batch);
+    gst_row_joiner_pin (joiner, GST_ROW_RIGHT, right->batch);
+    gst_row_joiner_give (joiner, left->next, right->next, GST_ROW_INDICATE_BOTH);
+    joiner->stats.sides[GST_ROW_LEFT].n_matched++;
+    joiner->stats.sides[GST_ROW_RIGHT].n_matched++;
+    gst_row_group_cursor_skip (left, 1);
+    gst_row_group_cursor_skip (right, 1);
+  }
+  self->swept_side = gst_row_group_cursor_is_done (left) ? GST_ROW_RIGHT : GST_ROW_LEFT;
+  self->sweeps_matched = self->sweeps_by_marks = FALSE;
+  self->state = STATE_SWEEP;
+  return GST_ROW_STEP_GO_ON;
+}
+
 static inline void
 count_match (GstRowJoiner *joiner, const GstRowGroup *left, const GstRowGroup *right)
 {
@@ -266,11 +294,23 @@ give_all_pairs (GstRowJoiner *joiner, const GstRowGroup *left, const GstRowGroup
 }
 
 static inline void
+start_pairing (Merge *self, State state)
+{
+  for (Side *side = self->sides; side < self->sides + 2; side++)
+    gst_row_group_cursor_start (&side->cursor, &side->grouper.group);
+  self->state = state;
+}
+
+static inline void
 start_match (Merge *self, GstRowJoiner *joiner)
 {
   Side *left = &self->sides[GST_ROW_LEFT], *right = &self->sides[GST_ROW_RIGHT];
 
   left->needs_group = right->needs_group = TRUE;
+  if (G_UNLIKELY (joiner->pairs_in_order)) {
+    start_pairing (self, STATE_ZIP);
+    return;
+  }
   if (joiner->counts_keys)
     count_match (joiner, &left->grouper.group, &right->grouper.group);
 
@@ -287,9 +327,7 @@ start_match (Merge *self, GstRowJoiner *joiner)
   } else if (give_all_pairs (joiner, &left->grouper.group, &right->grouper.group)) {
     return;
   }
-  gst_row_group_cursor_start (&left->cursor, &left->grouper.group);
-  gst_row_group_cursor_start (&right->cursor, &right->grouper.group);
-  self->state = STATE_PAIR;
+  start_pairing (self, STATE_PAIR);
 }
 
 static inline GstRowStep
@@ -405,7 +443,7 @@ static GstRowStep
 merge_run (GstRowMatcher *matcher, GstRowJoiner *joiner, GError **error)
 {
   static GstRowStep (*const states[]) (Merge *, GstRowJoiner *, GError **) = {
-    [STATE_START] = start, [STATE_TAKE] = take, [STATE_PAIR] = pair, [STATE_SWEEP] = sweep
+    [STATE_START] = start, [STATE_TAKE] = take, [STATE_PAIR] = pair, [STATE_ZIP] = zip, [STATE_SWEEP] = sweep
   };
   Merge *self = (Merge *) matcher;
   GstRowStep step;

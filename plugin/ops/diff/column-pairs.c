@@ -1,0 +1,293 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "ops/diff/column-pairs.h"
+
+#include "base/setting-parse.h"
+
+#define OLD GST_ROW_LEFT
+#define NEW GST_ROW_RIGHT
+
+const char *const gst_row_comparison_names[] = { "text", "number", "date", "timestamp",
+  "boolean", "trimmed", NULL };
+
+typedef struct {
+  GstRowColumnPairs *self;
+  guint *partners[2]; /* for each column, the other side's, or GST_ROW_NO_COLUMN */
+  guint *pairs[2];    /* for each column, its pair */
+} Pairing;
+
+static gboolean
+parse_comparison (const GstRowTypedName *item, GstRowComparison *comparison, GError **error)
+{
+  g_autofree char *quoted = gst_row_quote (item->type, -1);
+
+  for (*comparison = 0; gst_row_comparison_names[*comparison] != NULL; ++*comparison)
+    if (item->name != NULL && g_ascii_strcasecmp (item->type, gst_row_comparison_names[*comparison]) == 0)
+      return TRUE;
+  return gst_row_fail (error, SETTINGS,
+      "{compare-as} has %s, which is not %s.\n"
+      "Write it as in total:number,day:date. The types are text, number, date, timestamp, boolean and trimmed.",
+      quoted, item->name != NULL ? "a type" : "a column with its type");
+}
+
+static gboolean
+check_names (const char *text, const char *property, GError **error)
+{
+  g_auto (GStrv) names = text != NULL ? gst_row_parse_names (text, property, error) : NULL;
+
+  return text == NULL || names != NULL;
+}
+
+gboolean
+gst_row_column_pairs_check (const GstRowDiffOptions *options, GError **error)
+{
+  g_autoptr (GArray) items = NULL;
+  GstRowComparison comparison;
+
+  if (options->ignore != NULL && options->compare != NULL)
+    return gst_row_fail (error, SETTINGS,
+        "the columns to look at are given twice.\nSet either {ignore} or {compare}.");
+  if (!check_names (options->ignore, "ignore", error) ||
+      !check_names (options->compare, "compare", error))
+    return FALSE;
+  if (options->compare_as == NULL)
+    return TRUE;
+  items = gst_row_parse_typed_names (options->compare_as, "compare-as", error);
+  for (guint i = 0; items != NULL && i < items->len; i++)
+    if (!parse_comparison (&g_array_index (items, GstRowTypedName, i), &comparison, error))
+      return FALSE;
+  return items != NULL;
+}
+
+/* Pairing */
+
+static void
+pair_up (Pairing *pairing, guint old, guint new)
+{
+  if (old >= pairing->self->schemas[OLD]->n_columns ||
+      pairing->partners[OLD][old] != GST_ROW_NO_COLUMN ||
+      pairing->partners[NEW][new] != GST_ROW_NO_COLUMN)
+    return;
+  pairing->partners[OLD][old] = new;
+  pairing->partners[NEW][new] = old;
+}
+
+static gboolean
+find_column (const GstRowColumnPairs *self, GstRowSide side, const char *name,
+    guint *column, GError **error)
+{
+  return gst_row_schema_try_resolve (
+             self->schemas[side], name, self->inputs[side], column, error) &&
+      (*column != GST_ROW_NO_COLUMN ||
+          gst_row_schema_fail_unknown (self->schemas[side], name, self->inputs[side], error));
+}
+
+/* Leaves the new input's columns in the array of keys. */
+static gboolean
+pair_keys (Pairing *pairing, const GstRowJoinOptions *options, GError **error)
+{
+  g_auto (GStrv) old_names = NULL, new_names = NULL;
+  GStrv names[2] = { NULL, NULL };
+  gboolean is_valid = gst_row_join_options_check (options, names, error);
+
+  old_names = names[OLD];
+  new_names = names[NEW];
+  for (guint i = 0; is_valid && new_names[i] != NULL; i++) {
+    guint old, new;
+
+    if (!find_column (pairing->self, OLD, old_names[i], &old, error) ||
+        !find_column (pairing->self, NEW, new_names[i], &new, error))
+      return FALSE;
+    pair_up (pairing, old, new);
+    g_array_append_val (pairing->self->keys, new);
+  }
+  return is_valid;
+}
+
+/* Equal names first, and then those that differ only as a typed name may. */
+static void
+pair_names (Pairing *pairing)
+{
+  const GstRowSchema *old = pairing->self->schemas[OLD], *new = pairing->self->schemas[NEW];
+  guint column;
+
+  for (guint i = 0; i < new->n_columns; i++)
+    pair_up (pairing, gst_row_schema_find (old, new->columns[i].name), i);
+  for (guint i = 0; i < new->n_columns; i++)
+    if (gst_row_schema_try_resolve (old, new->columns[i].name, "", &column, NULL))
+      pair_up (pairing, column, i);
+}
+
+/* A date compares as its midnight, so that a time of day on the other side is a change. */
+static GstRowComparison
+imply_comparison (const GstRowColumn *old, const GstRowColumn *new)
+{
+  GstRowKeyType type;
+
+  if (old->type == GST_ROW_COLUMN_TYPE_UNTYPED && new->type == GST_ROW_COLUMN_TYPE_UNTYPED)
+    return GST_ROW_COMPARE_UNTYPED;
+  if (!gst_row_key_type_imply (old, new, &type, NULL))
+    return GST_ROW_COMPARE_TEXT;
+  return type == GST_ROW_KEY_TYPE_DATE ? GST_ROW_COMPARE_TIMESTAMP : (GstRowComparison) type;
+}
+
+static void
+add_pair (Pairing *pairing, GstRowSide side, guint cell)
+{
+  GstRowColumnPairs *self = pairing->self;
+  const GstRowColumn *own = &self->schemas[side]->columns[cell];
+  GstRowColumnPair pair = { .column = *own, .role = GST_ROW_ROLE_ALONE };
+
+  pair.cells[side] = cell;
+  pair.cells[!side] = pairing->partners[side][cell];
+  pairing->pairs[side][cell] = self->pairs->len;
+  if (pair.cells[!side] != GST_ROW_NO_COLUMN) {
+    const GstRowColumn *other = &self->schemas[!side]->columns[pair.cells[!side]];
+
+    pairing->pairs[!side][pair.cells[!side]] = self->pairs->len;
+    pair.role = GST_ROW_ROLE_COMPARED;
+    pair.comparison = imply_comparison (other, own);
+    pair.has_empty_for_null = own->has_empty_for_null || other->has_empty_for_null;
+    if (own->type != other->type)
+      pair.column.type = GST_ROW_COLUMN_TYPE_UNTYPED;
+    if (own->type != other->type || g_strcmp0 (own->native_type, other->native_type) != 0)
+      pair.column.native_type = NULL;
+  }
+  g_array_append_val (self->pairs, pair);
+}
+
+/* The settings that name columns */
+
+/* A name may be of either side. */
+static GstRowColumnPair *
+find_pair (const Pairing *pairing, const char *name, const char *property, GError **error)
+{
+  guint column;
+
+  if (find_column (pairing->self, NEW, name, &column, NULL))
+    return gst_row_column_pairs_get (pairing->self, pairing->pairs[NEW][column]);
+  if (find_column (pairing->self, OLD, name, &column, NULL))
+    return gst_row_column_pairs_get (pairing->self, pairing->pairs[OLD][column]);
+  find_column (pairing->self, NEW, name, &column, error);
+  gst_row_error_prepend (error, "{%s}: ", property);
+  return NULL;
+}
+
+static gboolean
+choose_columns (const Pairing *pairing, const GstRowDiffOptions *options, GError **error)
+{
+  const gboolean keeps_named = options->compare != NULL;
+  const char *property = keeps_named ? "compare" : "ignore";
+  const char *list = keeps_named ? options->compare : options->ignore;
+  const GstRowColumnPair *first = gst_row_column_pairs_get (pairing->self, 0);
+  g_autofree gboolean *is_named = g_new0 (gboolean, pairing->self->pairs->len + 1);
+  g_auto (GStrv) names = list != NULL ? gst_row_parse_names (list, property, NULL) : NULL;
+
+  for (guint i = 0; names != NULL && names[i] != NULL; i++) {
+    const GstRowColumnPair *pair = find_pair (pairing, names[i], property, error);
+
+    if (pair == NULL)
+      return FALSE;
+    is_named[pair - first] = TRUE;
+  }
+  for (guint i = 0; i < pairing->self->pairs->len; i++)
+    if (is_named[i] != keeps_named)
+      gst_row_column_pairs_get (pairing->self, i)->role = GST_ROW_ROLE_IGNORED;
+  return TRUE;
+}
+
+static gboolean
+choose_comparisons (const Pairing *pairing, const char *compare_as, GError **error)
+{
+  g_autoptr (GArray) items = gst_row_parse_typed_names (compare_as, "compare-as", NULL);
+
+  for (guint i = 0; i < items->len; i++) {
+    const GstRowTypedName *item = &g_array_index (items, GstRowTypedName, i);
+    GstRowColumnPair *pair = find_pair (pairing, item->name, "compare-as", error);
+    g_autofree char *quoted = gst_row_quote (item->name, -1);
+
+    if (pair == NULL || !parse_comparison (item, &pair->comparison, error))
+      return FALSE;
+    if (pair->role == GST_ROW_ROLE_KEY)
+      return gst_row_fail (error, SETTINGS,
+          "{compare-as} names %s, which is a key.\nSet {key-type} or {trim} for keys.", quoted);
+  }
+  return TRUE;
+}
+
+static void
+mark_keys (GstRowColumnPairs *self)
+{
+  for (guint i = 0; i < self->keys->len; i++)
+    gst_row_column_pairs_get_key (self, i)->role = GST_ROW_ROLE_KEY;
+}
+
+static gboolean
+use_rows_as_keys (GstRowColumnPairs *self, GError **error)
+{
+  for (guint i = 0; i < self->pairs->len; i++)
+    if (gst_row_column_pairs_get (self, i)->role == GST_ROW_ROLE_COMPARED)
+      g_array_append_val (self->keys, i);
+  mark_keys (self);
+  return self->keys->len > 0 ||
+      gst_row_fail (error, COLUMN,
+          "{input:%s} and {input:%s} have no column in common to compare.\n"
+          "If they name the key differently, set {left-on} and {right-on}.",
+          self->inputs[OLD], self->inputs[NEW]);
+}
+
+gboolean
+gst_row_column_pairs_settle (
+    GstRowColumnPairs *self, const GstRowDiffOptions *options, GError **error)
+{
+  const guint n_old = self->schemas[OLD]->n_columns, n_new = self->schemas[NEW]->n_columns;
+  const gsize n_all = (gsize) n_old + n_new;
+  const gboolean has_key = gst_row_join_options_have_key (&options->join);
+  g_autofree guint *numbers = g_new (guint, 2 * n_all);
+  Pairing pairing = { self, { numbers, numbers + n_old },
+    { numbers + n_all, numbers + n_all + n_old } };
+
+  for (gsize i = 0; i < 2 * n_all; i++)
+    numbers[i] = GST_ROW_NO_COLUMN;
+  self->pairs = g_array_new (FALSE, FALSE, sizeof (GstRowColumnPair));
+  self->keys = g_array_new (FALSE, FALSE, sizeof (guint));
+  if (has_key && !pair_keys (&pairing, &options->join, error))
+    return FALSE;
+  pair_names (&pairing);
+  for (guint i = 0; i < n_new; i++)
+    add_pair (&pairing, NEW, i);
+  for (guint i = 0; i < n_old; i++)
+    if (pairing.partners[OLD][i] == GST_ROW_NO_COLUMN)
+      add_pair (&pairing, OLD, i);
+
+  if (!choose_columns (&pairing, options, error))
+    return FALSE;
+  mark_keys (self);
+  return (options->compare_as == NULL ||
+             choose_comparisons (&pairing, options->compare_as, error)) &&
+      (has_key || use_rows_as_keys (self, error));
+}
+
+void
+gst_row_column_pairs_clear (GstRowColumnPairs *self)
+{
+  for (GstRowSide side = OLD; side <= NEW; side++) {
+    g_clear_pointer (&self->schemas[side], gst_row_schema_unref);
+    g_clear_pointer (&self->inputs[side], g_free);
+  }
+  g_clear_pointer (&self->pairs, g_array_unref);
+  g_clear_pointer (&self->keys, g_array_unref);
+}
+
+GStrv
+gst_row_column_pairs_list (const GstRowColumnPairs *self, GstRowRole role, GstRowSide side)
+{
+  g_autoptr (GStrvBuilder) names = g_strv_builder_new ();
+
+  for (guint i = 0; self->pairs != NULL && i < self->pairs->len; i++) {
+    const GstRowColumnPair *pair = gst_row_column_pairs_get (self, i);
+
+    if (pair->role == role && pair->cells[side] != GST_ROW_NO_COLUMN)
+      g_strv_builder_add (names, pair->column.name);
+  }
+  return g_strv_builder_end (names);
+}

@@ -1,0 +1,268 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "ops/diff/diff-output.h"
+
+#include "base/setting-parse.h"
+#include "row/batch-builder.h"
+
+#define NOTE_PART 2
+#define N_PARTS 3
+
+/* The cells of the third record. */
+enum {
+  NOTE_CHANGE,
+  NOTE_HIGHLIGHTS,
+  NOTE_COLUMNS,
+  NOTE_OLD,
+  NOTE_NEW,
+};
+
+struct _GstRowDiffOutput {
+  const GstRowColumnPairs *columns;
+  GstRowDiffLayout layout;
+  GstRowView *view;
+  GstRowBuilder *notes;
+  GArray *records; /* the old and the new of each row */
+  GString *names, *highlights;
+};
+
+const char *const gst_row_change_names[] = { "added", "removed", "changed", "same" };
+
+static GstRowCell
+make_cell (const char *text)
+{
+  return (GstRowCell){ text, strlen (text), GST_ROW_SPELLING_TEXT };
+}
+
+typedef struct {
+  GstRowSchema *schema;
+  GArray *picks;
+  GError *error;
+} Draft;
+
+static void
+add_column (Draft *draft, GstRowColumn column, GstRowPick pick)
+{
+  if (draft->error != NULL || !gst_row_schema_add (draft->schema, column, &draft->error))
+    return;
+  pick.is_renamed |= !g_str_equal (column.name, draft->schema->columns[draft->picks->len].name);
+  g_array_append_val (draft->picks, pick);
+}
+
+static void
+add_note (Draft *draft, const char *name, guint cell)
+{
+  add_column (draft, (GstRowColumn){ name }, (GstRowPick){ { NOTE_PART, cell }, GST_ROW_NO_SOURCE, TRUE });
+}
+
+static void
+add_pair (Draft *draft, const GstRowColumnPair *pair)
+{
+  GstRowSource sources[2];
+
+  for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++)
+    sources[side] = pair->cells[side] != GST_ROW_NO_COLUMN
+        ? (GstRowSource){ side, pair->cells[side] }
+        : GST_ROW_NO_SOURCE;
+  add_column (draft, pair->column,
+      pair->cells[GST_ROW_RIGHT] != GST_ROW_NO_COLUMN
+          ? (GstRowPick){ sources[GST_ROW_RIGHT], sources[GST_ROW_LEFT] }
+          : (GstRowPick){ sources[GST_ROW_LEFT], GST_ROW_NO_SOURCE });
+}
+
+static GstRowView *
+make_view (const GstRowColumnPairs *columns, GstRowDiffLayout layout, GError **error)
+{
+  g_autoptr (GstRowSchema) schema = gst_row_schema_new (FALSE);
+  g_autoptr (GArray) picks = g_array_new (FALSE, FALSE, sizeof (GstRowPick));
+  Draft draft = { schema, picks };
+  GstRowView *view;
+
+  add_note (&draft, "change", NOTE_CHANGE);
+  if (layout == GST_ROW_DIFF_LAYOUT_ROWS) {
+    add_note (&draft, "changed_columns", NOTE_COLUMNS);
+    for (guint i = 0; i < columns->pairs->len; i++)
+      add_pair (&draft, gst_row_column_pairs_get (columns, i));
+  } else {
+    for (guint i = 0; i < columns->keys->len; i++)
+      add_pair (&draft, gst_row_column_pairs_get_key (columns, i));
+    add_note (&draft, "column", NOTE_COLUMNS);
+    add_note (&draft, "old", NOTE_OLD);
+    add_note (&draft, "new", NOTE_NEW);
+  }
+  if (draft.error != NULL) {
+    g_propagate_error (error, draft.error);
+    return NULL;
+  }
+  view = gst_row_view_new (schema, N_PARTS, (const GstRowPick *) picks->data);
+  view->highlights = (GstRowSource){ NOTE_PART, NOTE_HIGHLIGHTS };
+  return view;
+}
+
+GstRowDiffOutput *
+gst_row_diff_output_new (
+    const GstRowColumnPairs *columns, GstRowDiffLayout layout, GError **error)
+{
+  GstRowView *view = make_view (columns, layout, error);
+  GstRowDiffOutput *self;
+
+  if (view == NULL)
+    return NULL;
+  self = g_new (GstRowDiffOutput, 1);
+  *self = (GstRowDiffOutput){ columns, layout, view, gst_row_builder_new (),
+    g_array_new (FALSE, FALSE, 2 * sizeof (GstRowRecord)), g_string_new (NULL), g_string_new (NULL) };
+  return self;
+}
+
+void
+gst_row_diff_output_free (GstRowDiffOutput *self)
+{
+  gst_row_view_unref (self->view);
+  gst_row_builder_free (self->notes);
+  g_array_unref (self->records);
+  g_string_free (self->names, TRUE);
+  g_string_free (self->highlights, TRUE);
+  g_free (self);
+}
+
+static GstRowCell
+fill_absent (GstRowCell cell)
+{
+  return gst_row_cell_is_null (cell) ? GST_ROW_CELL_NULL : cell;
+}
+
+/* Uses the highlights as they stand. */
+static void
+add_row (GstRowDiffOutput *self, const GstRowRecord records[2], GstRowChange change,
+    GstRowCell columns, GstRowCell old, GstRowCell new)
+{
+  /* The old record fills in for the new one only in a removed row. */
+  const GstRowRecord shown[2] = {
+    change == GST_ROW_CHANGE_REMOVED ? records[GST_ROW_LEFT] : gst_row_padding,
+    records[GST_ROW_RIGHT]
+  };
+
+  g_array_append_vals (self->records, shown, 1);
+  gst_row_builder_set (self->notes, NOTE_CHANGE, make_cell (gst_row_change_names[change]));
+  gst_row_builder_set (self->notes, NOTE_HIGHLIGHTS, make_cell (self->highlights->str));
+  gst_row_builder_set (self->notes, NOTE_COLUMNS, columns);
+  gst_row_builder_set (self->notes, NOTE_OLD, fill_absent (old));
+  gst_row_builder_set (self->notes, NOTE_NEW, fill_absent (new));
+  gst_row_builder_end_row (self->notes);
+}
+
+static void
+add_changed_row (GstRowDiffOutput *self, const GstRowRecord records[2], const GArray *changed)
+{
+  char *of_pairs = self->highlights->str + self->highlights->len - self->columns->pairs->len;
+
+  g_string_truncate (self->names, 0);
+  for (guint i = 0; i < changed->len; i++) {
+    guint index = g_array_index (changed, guint, i);
+
+    if (i > 0)
+      g_string_append_c (self->names, ',');
+    gst_row_append_list_name (self->names, gst_row_column_pairs_get (self->columns, index)->column.name);
+    of_pairs[index] = GST_ROW_HIGHLIGHT_CHANGED;
+  }
+  add_row (self, records, GST_ROW_CHANGE_CHANGED, make_cell (self->names->str), GST_ROW_CELL_NULL, GST_ROW_CELL_NULL);
+}
+
+static void
+add_changed_cells (GstRowDiffOutput *self, const GstRowRecord records[2], const GArray *changed)
+{
+  memset (self->highlights->str + self->highlights->len - 2, GST_ROW_HIGHLIGHT_CHANGED, 2);
+  for (guint i = 0; i < changed->len; i++) {
+    const GstRowColumnPair *pair = gst_row_column_pairs_get (self->columns, g_array_index (changed, guint, i));
+
+    add_row (self, records, GST_ROW_CHANGE_CHANGED, make_cell (pair->column.name),
+        gst_row_record_cell (&records[GST_ROW_LEFT], pair->cells[GST_ROW_LEFT]),
+        gst_row_record_cell (&records[GST_ROW_RIGHT], pair->cells[GST_ROW_RIGHT]));
+  }
+}
+
+static void
+highlight_all (GString *highlights, GstRowHighlight highlight, guint size)
+{
+  g_string_set_size (highlights, size);
+  memset (highlights->str, highlight, size);
+}
+
+void
+gst_row_diff_output_add (GstRowDiffOutput *self, const GstRowRecord records[2],
+    GstRowChange change, const GArray *changed)
+{
+  if (change != GST_ROW_CHANGE_CHANGED) {
+    highlight_all (self->highlights,
+        change == GST_ROW_CHANGE_ADDED ? GST_ROW_HIGHLIGHT_ADDED : GST_ROW_HIGHLIGHT_REMOVED, 1);
+    add_row (self, records, change, GST_ROW_CELL_NULL, GST_ROW_CELL_NULL, GST_ROW_CELL_NULL);
+    return;
+  }
+  highlight_all (self->highlights, GST_ROW_HIGHLIGHT_NONE, self->view->schema->n_columns);
+  if (self->layout == GST_ROW_DIFF_LAYOUT_ROWS)
+    add_changed_row (self, records, changed);
+  else
+    add_changed_cells (self, records, changed);
+}
+
+gboolean
+gst_row_diff_output_is_empty (const GstRowDiffOutput *self)
+{
+  return self->records->len == 0;
+}
+
+GstRowBatch *
+gst_row_diff_output_take (GstRowDiffOutput *self, GstRowBatch *source)
+{
+  g_autoptr (GstRowBatch) notes = gst_row_builder_finish (self->notes, self->view->schema);
+  GstRowBatch *batch = gst_row_batch_new (self->view->schema, self->view, notes->n_rows);
+  const GstRowRecord *pair = (const GstRowRecord *) self->records->data;
+
+  for (; batch->n_rows < notes->n_rows; batch->n_rows++, pair += 2) {
+    GstRowRecord *parts = batch->records + (gsize) batch->n_rows * N_PARTS;
+
+    parts[GST_ROW_LEFT] = pair[GST_ROW_LEFT];
+    parts[GST_ROW_RIGHT] = pair[GST_ROW_RIGHT];
+    parts[NOTE_PART] = notes->records[batch->n_rows];
+  }
+  g_array_set_size (self->records, 0);
+  gst_row_batch_pin (batch, notes);
+  if (source != NULL) {
+    gst_row_batch_pin (batch, source);
+    batch->never_waits = source->never_waits;
+  }
+  return batch;
+}
+
+static void
+add_fact (GstRowBuilder *table, const char *item, const char *name, const guint64 *count)
+{
+  g_autofree char *digits = count != NULL ? g_strdup_printf ("%" G_GUINT64_FORMAT, *count) : NULL;
+
+  gst_row_builder_set (table, 0, make_cell (item));
+  gst_row_builder_set (table, 1, name != NULL ? make_cell (name) : GST_ROW_CELL_NULL);
+  gst_row_builder_set (table, 2, count != NULL ? make_cell (digits) : GST_ROW_CELL_NULL);
+  gst_row_builder_end_row (table);
+}
+
+GstRowBatch *
+gst_row_diff_summarize (const GstRowDiffStats *stats, const GstRowColumnPairs *columns)
+{
+  static const char *const alone[] = { "column only in old", "column only in new" };
+  g_autoptr (GstRowBuilder) table = gst_row_builder_new ();
+  g_autoptr (GstRowSchema) schema = gst_row_schema_new (FALSE);
+
+  gst_row_schema_add (schema, (GstRowColumn){ "item", GST_ROW_COLUMN_TYPE_TEXT }, NULL);
+  gst_row_schema_add (schema, (GstRowColumn){ "name", GST_ROW_COLUMN_TYPE_TEXT }, NULL);
+  gst_row_schema_add (schema, (GstRowColumn){ "rows", GST_ROW_COLUMN_TYPE_INTEGER }, NULL);
+  add_fact (table, "old", columns->inputs[GST_ROW_LEFT], NULL);
+  add_fact (table, "new", columns->inputs[GST_ROW_RIGHT], NULL);
+  for (GstRowChange change = 0; change < GST_ROW_N_CHANGES; change++)
+    add_fact (table, gst_row_change_names[change], NULL, &stats->n_rows[change]);
+  for (guint i = 0; stats->compared[i] != NULL; i++)
+    if (stats->n_changes[i] > 0)
+      add_fact (table, "changed in column", stats->compared[i], &stats->n_changes[i]);
+  for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++)
+    for (GStrv name = stats->alone[side]; *name != NULL; name++)
+      add_fact (table, alone[side], *name, NULL);
+  return gst_row_builder_finish (table, schema);
+}
