@@ -220,8 +220,9 @@ add_step (Plan *self, const Request *step, Node *so_far, GError **error)
 {
   static const char *const after_where[] = { "limit", "select", NULL };
   const Verb *verb = step->verb;
-  const char *factory =
-      request_is_on (step, "sorted") ? verb->sorted_factory : verb->factory;
+  const char *factory = request_is_on (step, "sorted") && verb->sorted_factory != NULL
+      ? verb->sorted_factory
+      : verb->factory;
   gboolean needs_filter =
       request_get (step, "where") != NULL && !element_has_property (factory, "where");
   Node *operation = node_new (factory, step, SCOPE_OPERATION), *filter;
@@ -373,11 +374,8 @@ plan_fold_files (Plan *self)
   if (!is_many_files (self))
     return;
   for (guint i = 0; i < self->sources->len; i++) {
-    g_autoptr (GString) name =
-        g_string_new (((const Node *) self->sources->pdata[i])->location);
-
-    g_string_replace (name, "`", "``", 0);
-    g_string_append_printf (list, "%s`%s`", i > 0 ? "," : "", name->str);
+    g_string_append (list, i > 0 ? "," : "");
+    gst_row_append_name (list, ((const Node *) self->sources->pdata[i])->location);
   }
   concat->factory = "rowfileconcat";
   node_set (concat, "locations", list->str);

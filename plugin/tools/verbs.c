@@ -31,5 +31,11 @@ const Verb verbs[] = {
       "Filters an input's rows, picks its columns, or converts it to another format.",
       "  rowjoin select orders.csv --where 'total > 10' --select 'order_id, total as due'\n"
       "  rowjoin select orders.csv -o orders.jsonl.gz\n" },
+  { "diff", "rowjoin diff", "OLD NEW --on KEY", "rowdiff", NULL, 2, 2,
+      { "left-where", "right-where", "left-query", "right-query" }, "Comparing",
+      "Finds the rows that were added, removed or changed between two inputs.",
+      "  rowjoin diff monday.csv tuesday.parquet --on order_id --ignore updated_at\n"
+      "  rowjoin diff old.csv new.csv --on id --compare-as total:number --layout cells\n"
+      "  rowjoin diff legacy.csv 'postgresql:///shop#orders' --on order_id -o changes.xlsx\n" },
   { NULL },
 };

@@ -117,14 +117,20 @@ static gboolean
 write_cell (GstRowSheetWriter *self, guint index, GstRowCell cell, GstRowColumnType type,
     GstRowXlsxLook look, GError **error)
 {
-  GstRowXlsxStored stored = gst_row_xlsx_choose_storage (cell, type);
+  GstRowXlsxStored stored = gst_row_cell_is_null (cell)
+      ? (GstRowXlsxStored){ GST_ROW_XLSX_STORE_NOTHING }
+      : gst_row_xlsx_choose_storage (cell, type);
   Column *column = &self->columns[index];
   GstRowXlsxExtent extent;
 
-  if (stored.store == GST_ROW_XLSX_STORE_NOTHING)
+  if (stored.store == GST_ROW_XLSX_STORE_NOTHING && look == GST_ROW_XLSX_LOOK_PLAIN)
     return TRUE;
   start_cell (
       self, column, gst_row_xlsx_style_table_use (self->styles, look, stored.show));
+  if (stored.store == GST_ROW_XLSX_STORE_NOTHING) {
+    gst_row_xlsx_put (&self->xml, "/>");
+    return TRUE;
+  }
   if (stored.store != GST_ROW_XLSX_STORE_TEXT) {
     extent.width = write_value (cell, stored, &self->xml);
   } else {
@@ -154,6 +160,26 @@ start_row (GstRowSheetWriter *self, guint number)
   gst_row_xlsx_put (&self->xml, "\">");
 }
 
+static GstRowXlsxLook
+choose_look (const GstRowView *view, const GstRowRecord *parts, guint column)
+{
+  GstRowCell highlights;
+
+  if (view->highlights.part == GST_ROW_NO_PART)
+    return GST_ROW_XLSX_LOOK_PLAIN;
+  highlights = gst_row_record_cell (&parts[view->highlights.part], view->highlights.cell);
+  switch (highlights.bytes[highlights.size > 1 ? column : 0]) {
+    case GST_ROW_HIGHLIGHT_ADDED:
+      return GST_ROW_XLSX_LOOK_ADDED;
+    case GST_ROW_HIGHLIGHT_REMOVED:
+      return GST_ROW_XLSX_LOOK_REMOVED;
+    case GST_ROW_HIGHLIGHT_CHANGED:
+      return GST_ROW_XLSX_LOOK_CHANGED;
+    default:
+      return GST_ROW_XLSX_LOOK_PLAIN;
+  }
+}
+
 static gboolean
 write_row (GstRowSheetWriter *self, const GstRowView *view, const GstRowRecord *parts,
     GError **error)
@@ -167,14 +193,10 @@ write_row (GstRowSheetWriter *self, const GstRowView *view, const GstRowRecord *
         self->has_header ? " with its header" : "");
   start_row (self, ++self->n_rows);
   start = self->xml->size;
-  for (guint i = 0; i < view->schema->n_columns; i++) {
-    GstRowCell cell = gst_row_view_cell (view, parts, i);
-
-    if (!gst_row_cell_is_null (cell) &&
-        !write_cell (
-            self, i, cell, view->schema->columns[i].type, GST_ROW_XLSX_LOOK_PLAIN, error))
+  for (guint i = 0; i < view->schema->n_columns; i++)
+    if (!write_cell (self, i, gst_row_view_cell (view, parts, i),
+            view->schema->columns[i].type, choose_look (view, parts, i), error))
       return FALSE;
-  }
   /* Programs overlook a row without cells, so a row of nulls gets a blank one. */
   if (self->xml->size == start) {
     start_cell (self, &(Column){ "A" }, 0);

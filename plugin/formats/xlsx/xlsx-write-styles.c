@@ -8,11 +8,16 @@
 
 #define FONT "<sz val=\"11\"/><name val=\"Calibri\"/><family val=\"2\"/>"
 
+#define FILL(rgb) \
+  "<fill><patternFill patternType=\"solid\"><fgColor rgb=\"FF" rgb \
+  "\"/></patternFill></fill>"
+
 /* Excel reserves the first two fills. */
 #define FONTS_AND_FILLS \
   "<fonts count=\"2\"><font>" FONT "</font><font><b/>" FONT "</font></fonts>" \
-  "<fills count=\"2\"><fill><patternFill patternType=\"none\"/></fill>" \
-  "<fill><patternFill patternType=\"gray125\"/></fill></fills>"
+  "<fills count=\"5\"><fill><patternFill patternType=\"none\"/></fill>" \
+  "<fill><patternFill patternType=\"gray125\"/></fill>" FILL ("C6EFCE") FILL ("FFC7CE") \
+      FILL ("FFEB9C") "</fills>"
 
 static const struct {
   guint font;
@@ -20,6 +25,9 @@ static const struct {
 } looks[GST_ROW_XLSX_N_LOOKS] = {
   [GST_ROW_XLSX_LOOK_PLAIN] = { 0, 0 },
   [GST_ROW_XLSX_LOOK_HEADER] = { 1, 0 },
+  [GST_ROW_XLSX_LOOK_ADDED] = { 0, 2 },
+  [GST_ROW_XLSX_LOOK_REMOVED] = { 0, 3 },
+  [GST_ROW_XLSX_LOOK_CHANGED] = { 0, 4 },
 };
 
 static const char *const codes[] = {

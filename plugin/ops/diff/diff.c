@@ -37,12 +37,15 @@ typedef struct {
 /* Starting */
 
 static gboolean
-read_columns (Diff *self, GstRowSide side, guint demand, GCancellable *cancellable, GError **error)
+read_columns (
+    Diff *self, GstRowSide side, guint demand, GCancellable *cancellable, GError **error)
 {
-  GstRowBatch *batch = gst_row_stream_next (self->inputs[side], demand, cancellable, error);
+  GstRowBatch *batch =
+      gst_row_stream_next (self->inputs[side], demand, cancellable, error);
   const char *name = batch != NULL ? batch->origin.name : NULL;
 
-  self->columns.inputs[side] = g_strdup (name != NULL ? name : gst_row_side_input_name (side));
+  self->columns.inputs[side] =
+      g_strdup (name != NULL ? name : gst_row_side_input_name (side));
   if (batch == NULL)
     return *error == NULL;
   if (batch->schema->n_columns > 0)
@@ -63,7 +66,8 @@ list_compared (Diff *self)
     if (pair->role != GST_ROW_ROLE_COMPARED)
       continue;
     for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++)
-      column.rule.notations[side] = gst_row_join_options_get_key (&self->options.join, side).notation;
+      column.rule.notations[side] =
+          gst_row_join_options_get_key (&self->options.join, side).notation;
     column.reads_sides_apart = gst_row_cell_rule_reads_sides_apart (&column.rule);
     self->trusts_lines &= pair->cells[0] == pair->cells[1] && !column.reads_sides_apart;
     g_array_append_val (self->compared, column);
@@ -105,13 +109,16 @@ start (Diff *self, guint demand, GCancellable *cancellable, GError **error)
     return FALSE;
 
   list_compared (self);
-  self->stats.compared = gst_row_column_pairs_list (&self->columns, GST_ROW_ROLE_COMPARED, GST_ROW_RIGHT);
+  self->stats.compared =
+      gst_row_column_pairs_list (&self->columns, GST_ROW_ROLE_COMPARED, GST_ROW_RIGHT);
   for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++) {
-    self->stats.alone[side] = gst_row_column_pairs_list (&self->columns, GST_ROW_ROLE_ALONE, side);
+    self->stats.alone[side] =
+        gst_row_column_pairs_list (&self->columns, GST_ROW_ROLE_ALONE, side);
     warn_of_alone (self, side);
     inputs[side] = g_steal_pointer (&self->inputs[side]);
   }
-  self->join = gst_row_diff_join_new (inputs, &self->columns, &self->options, self->listener.warnings, error);
+  self->join = gst_row_diff_join_new (
+      inputs, &self->columns, &self->options, self->listener.warnings, error);
   if (self->join != NULL)
     self->output = gst_row_diff_output_new (&self->columns, self->options.layout, error);
   return self->output != NULL;
@@ -122,15 +129,16 @@ start (Diff *self, guint demand, GCancellable *cancellable, GError **error)
 static inline gboolean
 are_same_lines (const GstRowRecord *old, const GstRowRecord *new)
 {
-  const char *bytes;
+  const char *old_line, *new_line;
   gsize old_size, new_size;
 
-  if (old->shape.form != GST_ROW_FORM_DELIMITED || new->shape.form != GST_ROW_FORM_DELIMITED ||
+  if (old->shape.form != GST_ROW_FORM_DELIMITED ||
+      new->shape.form != GST_ROW_FORM_DELIMITED ||
       old->shape.delimiter != new->shape.delimiter)
     return FALSE;
-  bytes = gst_row_record_extent (old, &old_size);
-  return memcmp (bytes, gst_row_record_extent (new, &new_size), MIN (old_size, new_size)) == 0 &&
-      old_size == new_size;
+  old_line = gst_row_record_extent (old, &old_size);
+  new_line = gst_row_record_extent (new, &new_size);
+  return old_size == new_size && memcmp (old_line, new_line, old_size) == 0;
 }
 
 G_GNUC_NO_INLINE static gboolean
@@ -141,17 +149,21 @@ compare_cells (Diff *self, guint index, const GstRowRecord records[2], GError **
     gst_row_record_cell (&records[1], column->cells[1]) };
   GstRowSide side;
 
-  if (gst_row_cell_comparer_are_equal (&self->comparer, &column->rule, cells, &side, error))
+  if (gst_row_cell_comparer_are_equal (
+          &self->comparer, &column->rule, cells, &side, error))
     return TRUE;
   if (*error != NULL) {
-    g_autofree char *key = gst_row_diff_join_describe_key (self->join, side, &records[side]);
+    g_autofree char *key =
+        gst_row_diff_join_describe_key (self->join, side, &records[side]);
 
     gst_row_error_name_column (error, self->stats.compared[index]);
-    return gst_row_error_prepend (error, "{input:%s}, key %s, ", self->columns.inputs[side], key);
+    return gst_row_error_prepend (
+        error, "{input:%s}, key %s, ", self->columns.inputs[side], key);
   }
   g_array_append_val (self->changed, column->pair);
   self->stats.n_changes[index]++;
-  gst_row_respellings_examine (&self->respellings[index], &self->comparer, &column->rule, cells);
+  gst_row_respellings_examine (
+      &self->respellings[index], &self->comparer, &column->rule, cells);
   return TRUE;
 }
 
@@ -164,7 +176,8 @@ list_changed (Diff *self, const GstRowRecord records[2], GError **error)
     g_array_set_size (self->changed, 0);
   for (guint i = 0; i < self->compared->len; i++)
     if ((columns[i].reads_sides_apart ||
-            !gst_row_cells_are_identical (gst_row_record_cell (&records[0], columns[i].cells[0]),
+            !gst_row_cells_are_identical (
+                gst_row_record_cell (&records[0], columns[i].cells[0]),
                 gst_row_record_cell (&records[1], columns[i].cells[1]))) &&
         !compare_cells (self, i, records, error))
       return FALSE;
@@ -210,7 +223,8 @@ end (Diff *self)
 
   self->has_ended = TRUE;
   gst_row_batch_pin (batch, batch->summary = summary);
-  gst_row_respellings_warn (self->respellings, self->stats.compared, self->options.compare_as, &self->listener.warnings);
+  gst_row_respellings_warn (self->respellings, self->stats.compared,
+      self->options.compare_as, &self->listener.warnings);
   return batch;
 }
 
@@ -223,14 +237,17 @@ advise (GError **error)
 }
 
 static GstRowBatch *
-diff_next (GstRowStream *stream, guint max_rows, GCancellable *cancellable, GError **error)
+diff_next (
+    GstRowStream *stream, guint max_rows, GCancellable *cancellable, GError **error)
 {
   Diff *self = (Diff *) stream;
 
-  if (self->has_ended || (self->join == NULL && !start (self, max_rows, cancellable, error)))
+  if (self->has_ended ||
+      (self->join == NULL && !start (self, max_rows, cancellable, error)))
     return NULL;
   for (;;) {
-    g_autoptr (GstRowBatch) pairs = gst_row_stream_next (self->join, max_rows, cancellable, error);
+    g_autoptr (GstRowBatch) pairs =
+        gst_row_stream_next (self->join, max_rows, cancellable, error);
     GError *failure = NULL;
 
     advise (error);
