@@ -13,31 +13,38 @@ G_DECLARE_FINAL_TYPE (GstRowDiff, gst_row_diff, GST, ROW_DIFF, GstRowElement)
 struct _GstRowDiff {
   GstRowElement parent;
   GstRowDiffOptions options;
-  GstStructure *stats; /* object lock; NULL until the end */
+  GstStructure *stats; /* object lock; all zero until the end */
 };
 
 G_DEFINE_FINAL_TYPE (GstRowDiff, gst_row_diff, GST_TYPE_ROW_ELEMENT)
 GST_ELEMENT_REGISTER_DEFINE (rowdiff, "rowdiff", GST_RANK_NONE, gst_row_diff_get_type ());
 
 static GType layout_get_type (void);
-G_DEFINE_ENUM_TYPE (GstRowDiffLayout, layout, G_DEFINE_ENUM_VALUE (GST_ROW_DIFF_LAYOUT_ROWS, "rows"),
+G_DEFINE_ENUM_TYPE (GstRowDiffLayout, layout,
+    G_DEFINE_ENUM_VALUE (GST_ROW_DIFF_LAYOUT_ROWS, "rows"),
     G_DEFINE_ENUM_VALUE (GST_ROW_DIFF_LAYOUT_CELLS, "cells"))
 
 static GType repeats_get_type (void);
-G_DEFINE_ENUM_TYPE (GstRowRepeats, repeats, G_DEFINE_ENUM_VALUE (GST_ROW_REPEATS_ERROR, "error"),
+G_DEFINE_ENUM_TYPE (GstRowRepeats, repeats,
+    G_DEFINE_ENUM_VALUE (GST_ROW_REPEATS_ERROR, "error"),
     G_DEFINE_ENUM_VALUE (GST_ROW_REPEATS_PAIR, "pair"))
 
 static const GstRowOption diff_options[] = {
   GST_ROW_OPTION_BOOLEAN ("sorted", GstRowDiffOptions, is_sorted, FALSE,
       "Both inputs ascend by the key, so that neither has to be held"),
-  GST_ROW_OPTION_ENUM ("layout", GstRowDiffOptions, layout, layout_get_type, GST_ROW_DIFF_LAYOUT_ROWS,
+  GST_ROW_OPTION_ENUM ("layout", GstRowDiffOptions, layout, layout_get_type,
+      GST_ROW_DIFF_LAYOUT_ROWS,
       "A row for each changed row, or for each changed cell with its old and new value"),
-  GST_ROW_OPTION_STRING ("ignore", GstRowDiffOptions, ignore, NULL, "Columns not to compare, comma-separated"),
-  GST_ROW_OPTION_STRING ("compare", GstRowDiffOptions, compare, NULL, "The only columns to compare, comma-separated"),
+  GST_ROW_OPTION_STRING ("ignore", GstRowDiffOptions, ignore, NULL,
+      "Columns not to compare, comma-separated"),
+  GST_ROW_OPTION_STRING ("compare", GstRowDiffOptions, compare, NULL,
+      "The only columns to compare, comma-separated"),
   GST_ROW_OPTION_STRING ("compare-as", GstRowDiffOptions, compare_as, NULL,
       "Columns to compare by value, as in total:number,day:date,name:trimmed"),
-  GST_ROW_OPTION_STRING ("tolerance", GstRowDiffOptions, tolerance, "0", "Numbers this close are equal"),
-  GST_ROW_OPTION_ENUM ("repeats", GstRowDiffOptions, repeats, repeats_get_type, GST_ROW_REPEATS_ERROR,
+  GST_ROW_OPTION_STRING (
+      "tolerance", GstRowDiffOptions, tolerance, "0", "Numbers this close are equal"),
+  GST_ROW_OPTION_ENUM ("repeats", GstRowDiffOptions, repeats, repeats_get_type,
+      GST_ROW_REPEATS_ERROR,
       "A repeated key is an error, or its rows pair in their order"),
   { NULL },
 };
@@ -50,44 +57,54 @@ describe_stats (const GstRowDiffStats *stats)
   g_autoptr (GstStructure) changes = gst_structure_new_empty ("changes");
 
   for (GstRowChange change = 0; change < GST_ROW_N_CHANGES; change++)
-    gst_structure_set (structure, gst_row_change_names[change], G_TYPE_UINT64, stats->n_rows[change], NULL);
+    gst_structure_set (structure, gst_row_change_names[change], G_TYPE_UINT64,
+        stats->n_rows[change], NULL);
   for (guint i = 0; stats->compared != NULL && stats->compared[i] != NULL; i++)
     if (stats->n_changes[i] > 0)
-      gst_structure_set (changes, stats->compared[i], G_TYPE_UINT64, stats->n_changes[i], NULL);
-  gst_structure_set (structure, "changes", GST_TYPE_STRUCTURE, changes, NULL);
+      gst_structure_set (
+          changes, stats->compared[i], G_TYPE_UINT64, stats->n_changes[i], NULL);
+  gst_structure_set (structure, "rows-out", G_TYPE_UINT64, stats->n_rows_out, "complete",
+      G_TYPE_BOOLEAN, stats->is_complete, "changes", GST_TYPE_STRUCTURE, changes, NULL);
   for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++)
-    gst_structure_set (structure, side == GST_ROW_LEFT ? "removed-columns" : "added-columns",
-        G_TYPE_STRV, stats->alone[side] != NULL ? (gconstpointer) stats->alone[side] : none, NULL);
+    gst_structure_set (structure,
+        side == GST_ROW_LEFT ? "removed-columns" : "added-columns", G_TYPE_STRV,
+        stats->alone[side] != NULL ? (gconstpointer) stats->alone[side] : none, NULL);
   return structure;
 }
 
 static void
-keep_stats (GstRowDiff *self, GstStructure *stats)
+keep_stats (GstRowDiff *self, const GstRowDiffStats *stats)
 {
+  GstStructure *structure = describe_stats (stats);
+
   GST_OBJECT_LOCK (self);
   gst_clear_structure (&self->stats);
-  self->stats = stats;
+  self->stats = structure;
   GST_OBJECT_UNLOCK (self);
 }
 
 static void
 report (gpointer element, const GstRowDiffStats *stats)
 {
-  keep_stats (element, describe_stats (stats));
-  gst_element_post_message (element, gst_message_new_element (element, describe_stats (stats)));
+  keep_stats (element, stats);
+  gst_element_post_message (
+      element, gst_message_new_element (element, describe_stats (stats)));
 }
 
 static GstRowStream *
 open_rows (GstRowElement *element, GError **error)
 {
   GstRowDiff *self = GST_ROW_DIFF (element);
-  const GstRowDiffListener listener = { gst_row_element_get_warnings (element), self, report };
+  const GstRowDiffListener listener = { gst_row_element_get_warnings (element), self,
+    report };
   GstRowStream *inputs[] = { gst_row_element_read_rows (element, "left"),
     gst_row_element_read_rows (element, "right") };
   GstRowDiffOptions options = self->options;
 
   options.join = gst_row_element_settle_join_options (element, &options.join);
-  keep_stats (self, NULL);
+  options.has_empty_for_null =
+      g_object_get_data (G_OBJECT (self), GST_ROW_EMPTY_FOR_NULL_KEY);
+  keep_stats (self, &(GstRowDiffStats){ 0 });
   return gst_row_diff_new (inputs, &options, &listener, error);
 }
 
@@ -116,25 +133,35 @@ gst_row_diff_class_init (GstRowDiffClass *diff_class)
   GstRowElementClass *klass = GST_ROW_ELEMENT_CLASS (diff_class);
   GObjectClass *object_class = G_OBJECT_CLASS (klass);
 
-  gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass), "Row diff", "Filter/Rows",
-      "Gives the rows in which the new input, on the right, differs from the old", GST_ROW_AUTHOR);
+  gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass), "Row diff",
+      "Filter/Rows",
+      "Gives the rows in which the new input, on the right, differs from the old",
+      GST_ROW_AUTHOR);
   gst_row_element_class_add_pad (klass, "src", GST_PAD_SRC, GST_PAD_ALWAYS, GST_ROW_CAPS);
-  gst_row_element_class_add_pad (klass, "left", GST_PAD_SINK, GST_PAD_ALWAYS, GST_ROW_CAPS);
-  gst_row_element_class_add_pad (klass, "right", GST_PAD_SINK, GST_PAD_ALWAYS, GST_ROW_CAPS);
-  gst_row_element_class_add_options (klass, gst_row_join_key_options, G_STRUCT_OFFSET (GstRowDiff, options.join));
-  gst_row_element_class_add_options (klass, diff_options, G_STRUCT_OFFSET (GstRowDiff, options));
-  gst_row_element_class_add_options (klass, gst_row_diff_key_options, G_STRUCT_OFFSET (GstRowDiff, options.join.key));
-  gst_row_element_class_add_options (klass, gst_row_memory_options, G_STRUCT_OFFSET (GstRowDiff, options.join.memory));
+  gst_row_element_class_add_pad (
+      klass, "left", GST_PAD_SINK, GST_PAD_ALWAYS, GST_ROW_CAPS);
+  gst_row_element_class_add_pad (
+      klass, "right", GST_PAD_SINK, GST_PAD_ALWAYS, GST_ROW_CAPS);
+  gst_row_element_class_add_options (
+      klass, gst_row_join_key_options, G_STRUCT_OFFSET (GstRowDiff, options.join));
+  gst_row_element_class_add_options (
+      klass, diff_options, G_STRUCT_OFFSET (GstRowDiff, options));
+  gst_row_element_class_add_options (
+      klass, gst_row_diff_key_options, G_STRUCT_OFFSET (GstRowDiff, options.join.key));
+  gst_row_element_class_add_options (
+      klass, gst_row_memory_options, G_STRUCT_OFFSET (GstRowDiff, options.join.memory));
   klass->open_rows = open_rows;
 
   object_class->get_property = get_property;
   object_class->finalize = finalize;
   g_object_class_install_property (object_class, PROP_STATS,
-      g_param_spec_boxed ("stats", NULL, "The rows and columns that differ, once it has ended; also posted",
+      g_param_spec_boxed ("stats", NULL,
+          "The rows and columns that differ, once it has ended; also posted",
           GST_TYPE_STRUCTURE, G_PARAM_READABLE | G_PARAM_STATIC_STRINGS));
 }
 
 static void
 gst_row_diff_init (GstRowDiff *self)
 {
+  keep_stats (self, &(GstRowDiffStats){ 0 });
 }

@@ -2,7 +2,8 @@
 #include "ops/diff/cell-comparer.h"
 
 gboolean
-gst_row_cell_comparer_init (GstRowCellComparer *self, const char *tolerance, GError **error)
+gst_row_cell_comparer_init (
+    GstRowCellComparer *self, const char *tolerance, GError **error)
 {
   g_autofree char *quoted = NULL;
   GstRowCell cell;
@@ -13,14 +14,17 @@ gst_row_cell_comparer_init (GstRowCellComparer *self, const char *tolerance, GEr
   }
   if (tolerance == NULL)
     return TRUE;
-  cell = gst_row_cell_trim ((GstRowCell){ tolerance, strlen (tolerance), GST_ROW_SPELLING_TEXT });
+  cell = gst_row_cell_trim (
+      (GstRowCell){ tolerance, strlen (tolerance), GST_ROW_SPELLING_TEXT });
   if (cell.size > 0 &&
-      gst_row_decimal_parse (&self->tolerance, cell, &(GstRowNotation){ 0 }, NULL, NULL) &&
+      gst_row_decimal_parse (
+          &self->tolerance, cell, &(GstRowNotation){ 0 }, NULL, NULL) &&
       !self->tolerance.is_negative && self->tolerance.kind <= GST_ROW_NUMBER_FINITE)
     return TRUE;
   quoted = gst_row_quote (tolerance, -1);
   return gst_row_fail (error, SETTINGS,
-      "{tolerance=%s} is not a distance between numbers.\nWrite one such as 0.01.", quoted);
+      "{tolerance=%s} is not a distance between numbers.\nWrite one such as 0.01.",
+      quoted);
 }
 
 void
@@ -55,23 +59,54 @@ have_same_text (const GstRowCell cells[2])
 }
 
 static gboolean
+is_nested_json (GstRowCell cell)
+{
+  return cell.spelling == GST_ROW_SPELLING_JSON &&
+      (*cell.bytes == '{' || *cell.bytes == '[');
+}
+
+/* Each program spaces arrays and objects in its own way. */
+static gboolean
+have_same_json (const GstRowCell cells[2])
+{
+  gboolean is_in_string = FALSE, is_escaped = FALSE;
+
+  for (gsize at[2] = { 0, 0 };; at[0]++, at[1]++) {
+    char byte;
+
+    for (guint side = 0; side < 2 && !is_in_string; side++)
+      while (at[side] < cells[side].size && g_ascii_isspace (cells[side].bytes[at[side]]))
+        at[side]++;
+    if (at[0] == cells[0].size || at[1] == cells[1].size)
+      return at[0] == cells[0].size && at[1] == cells[1].size;
+    if ((byte = cells[0].bytes[at[0]]) != cells[1].bytes[at[1]])
+      return FALSE;
+    is_in_string ^= byte == '"' && !is_escaped;
+    is_escaped = byte == '\\' && !is_escaped;
+  }
+}
+
+static gboolean
 is_near (GstRowCellComparer *self)
 {
   if (gst_row_decimal_compare (&self->numbers[0], &self->numbers[1]) == 0)
     return TRUE;
-  if (!gst_row_decimal_subtract (&self->distance, &self->numbers[0], &self->numbers[1], NULL))
+  if (!gst_row_decimal_subtract (
+          &self->distance, &self->numbers[0], &self->numbers[1], NULL))
     return FALSE;
   self->distance.is_negative = FALSE;
   return gst_row_decimal_compare (&self->distance, &self->tolerance) <= 0;
 }
 
 static gboolean
-is_number (GstRowCellComparer *self, GstRowCellRule *rule, const GstRowCell cells[2], GstRowSide side)
+is_number (GstRowCellComparer *self, GstRowCellRule *rule, const GstRowCell cells[2],
+    GstRowSide side)
 {
   GstRowCell cell = gst_row_cell_trim (cells[side]);
 
   return cell.size > 0 &&
-      gst_row_decimal_parse (&self->numbers[side], cell, &rule->notations[side], &rule->conventions[side], NULL);
+      gst_row_decimal_parse (&self->numbers[side], cell, &rule->notations[side],
+          &rule->conventions[side], NULL);
 }
 
 /* The cells are trimmed and not empty. */
@@ -79,7 +114,8 @@ static gboolean
 have_same_value (GstRowCellComparer *self, GstRowCellRule *rule, GstRowKeyType type,
     const GstRowCell cells[2], GstRowSide *bad_side, GError **error)
 {
-  const gboolean measures = type == GST_ROW_KEY_TYPE_NUMBER && gst_row_cell_comparer_has_tolerance (self);
+  const gboolean measures =
+      type == GST_ROW_KEY_TYPE_NUMBER && gst_row_cell_comparer_has_tolerance (self);
 
   for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++) {
     const GstRowNotation *notation = &rule->notations[side];
@@ -114,7 +150,9 @@ gst_row_cell_comparer_are_equal (GstRowCellComparer *self, GstRowCellRule *rule,
   for (guint side = 0; side < 2; side++)
     cells[side] = gst_row_cell_plain (given[side], &self->texts[side]);
   if (comparison == GST_ROW_COMPARE_UNTYPED)
-    comparison = gst_row_cell_comparer_has_tolerance (self) && !have_same_text (cells) && is_number (self, rule, cells, GST_ROW_LEFT) && is_number (self, rule, cells, GST_ROW_RIGHT)
+    comparison = gst_row_cell_comparer_has_tolerance (self) && !have_same_text (cells) &&
+            is_number (self, rule, cells, GST_ROW_LEFT) &&
+            is_number (self, rule, cells, GST_ROW_RIGHT)
         ? GST_ROW_COMPARE_NUMBER
         : GST_ROW_COMPARE_TEXT;
   is_text = comparison == GST_ROW_COMPARE_TEXT || comparison == GST_ROW_COMPARE_TRIMMED;
@@ -127,11 +165,14 @@ gst_row_cell_comparer_are_equal (GstRowCellComparer *self, GstRowCellRule *rule,
             gst_row_cell_is_null (given[0]) == gst_row_cell_is_null (given[1]));
   if (comparison == GST_ROW_COMPARE_BOOLEAN)
     return cells[0].size == cells[1].size &&
-        (have_same_text (cells) || (memchr (cells[0].bytes, '\0', cells[0].size) == NULL &&
-        g_ascii_strncasecmp (cells[0].bytes, cells[1].bytes, cells[0].size) == 0));
+        (have_same_text (cells) ||
+            (memchr (cells[0].bytes, '\0', cells[0].size) == NULL &&
+                g_ascii_strncasecmp (cells[0].bytes, cells[1].bytes, cells[0].size) ==
+                    0));
   if (have_same_text (cells) && !gst_row_cell_rule_reads_sides_apart (rule))
     return TRUE;
   if (is_text)
-    return FALSE;
+    return (is_nested_json (given[0]) || is_nested_json (given[1])) &&
+        have_same_json (cells);
   return have_same_value (self, rule, (GstRowKeyType) comparison, cells, bad_side, error);
 }

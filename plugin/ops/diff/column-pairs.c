@@ -11,17 +11,20 @@ const char *const gst_row_comparison_names[] = { "text", "number", "date", "time
 
 typedef struct {
   GstRowColumnPairs *self;
+  const char *const *has_empty_for_null;
   guint *partners[2]; /* for each column, the other side's, or GST_ROW_NO_COLUMN */
   guint *pairs[2];    /* for each column, its pair */
 } Pairing;
 
 static gboolean
-parse_comparison (const GstRowTypedName *item, GstRowComparison *comparison, GError **error)
+parse_comparison (
+    const GstRowTypedName *item, GstRowComparison *comparison, GError **error)
 {
   g_autofree char *quoted = gst_row_quote (item->type, -1);
 
   for (*comparison = 0; gst_row_comparison_names[*comparison] != NULL; ++*comparison)
-    if (item->name != NULL && g_ascii_strcasecmp (item->type, gst_row_comparison_names[*comparison]) == 0)
+    if (item->name != NULL &&
+        g_ascii_strcasecmp (item->type, gst_row_comparison_names[*comparison]) == 0)
       return TRUE;
   return gst_row_fail (error, SETTINGS,
       "{compare-as} has %s, which is not %s.\n"
@@ -32,7 +35,8 @@ parse_comparison (const GstRowTypedName *item, GstRowComparison *comparison, GEr
 static gboolean
 check_names (const char *text, const char *property, GError **error)
 {
-  g_auto (GStrv) names = text != NULL ? gst_row_parse_names (text, property, error) : NULL;
+  g_auto (GStrv) names =
+      text != NULL ? gst_row_parse_names (text, property, error) : NULL;
 
   return text == NULL || names != NULL;
 }
@@ -53,7 +57,8 @@ gst_row_column_pairs_check (const GstRowDiffOptions *options, GError **error)
     return TRUE;
   items = gst_row_parse_typed_names (options->compare_as, "compare-as", error);
   for (guint i = 0; items != NULL && i < items->len; i++)
-    if (!parse_comparison (&g_array_index (items, GstRowTypedName, i), &comparison, error))
+    if (!parse_comparison (
+            &g_array_index (items, GstRowTypedName, i), &comparison, error))
       return FALSE;
   return items != NULL;
 }
@@ -78,7 +83,17 @@ find_column (const GstRowColumnPairs *self, GstRowSide side, const char *name,
   return gst_row_schema_try_resolve (
              self->schemas[side], name, self->inputs[side], column, error) &&
       (*column != GST_ROW_NO_COLUMN ||
-          gst_row_schema_fail_unknown (self->schemas[side], name, self->inputs[side], error));
+          gst_row_schema_fail_unknown (
+              self->schemas[side], name, self->inputs[side], error));
+}
+
+static gboolean
+fail_on_repeated_key (const char *name, GError **error)
+{
+  g_autofree char *quoted = gst_row_quote (name, -1);
+
+  return gst_row_fail (
+      error, SETTINGS, "the key has the column %s twice.\nName it once.", quoted);
 }
 
 /* Leaves the new input's columns in the array of keys. */
@@ -97,6 +112,10 @@ pair_keys (Pairing *pairing, const GstRowJoinOptions *options, GError **error)
     if (!find_column (pairing->self, OLD, old_names[i], &old, error) ||
         !find_column (pairing->self, NEW, new_names[i], &new, error))
       return FALSE;
+    if (pairing->partners[OLD][old] != GST_ROW_NO_COLUMN)
+      return fail_on_repeated_key (old_names[i], error);
+    if (pairing->partners[NEW][new] != GST_ROW_NO_COLUMN)
+      return fail_on_repeated_key (new_names[i], error);
     pair_up (pairing, old, new);
     g_array_append_val (pairing->self->keys, new);
   }
@@ -107,7 +126,8 @@ pair_keys (Pairing *pairing, const GstRowJoinOptions *options, GError **error)
 static void
 pair_names (Pairing *pairing)
 {
-  const GstRowSchema *old = pairing->self->schemas[OLD], *new = pairing->self->schemas[NEW];
+  const GstRowSchema *old = pairing->self->schemas[OLD],
+                     *new = pairing->self->schemas[NEW];
   guint column;
 
   for (guint i = 0; i < new->n_columns; i++)
@@ -117,17 +137,28 @@ pair_names (Pairing *pairing)
       pair_up (pairing, column, i);
 }
 
-/* A date compares as its midnight, so that a time of day on the other side is a change. */
+/* A date compares as its midnight, so that a time of day on the other side is a change.
+ */
 static GstRowComparison
 imply_comparison (const GstRowColumn *old, const GstRowColumn *new)
 {
   GstRowKeyType type;
 
-  if (old->type == GST_ROW_COLUMN_TYPE_UNTYPED && new->type == GST_ROW_COLUMN_TYPE_UNTYPED)
+  if (old->type == GST_ROW_COLUMN_TYPE_UNTYPED &&
+      new->type == GST_ROW_COLUMN_TYPE_UNTYPED)
     return GST_ROW_COMPARE_UNTYPED;
   if (!gst_row_key_type_imply (old, new, &type, NULL))
     return GST_ROW_COMPARE_TEXT;
-  return type == GST_ROW_KEY_TYPE_DATE ? GST_ROW_COMPARE_TIMESTAMP : (GstRowComparison) type;
+  return type == GST_ROW_KEY_TYPE_DATE ? GST_ROW_COMPARE_TIMESTAMP
+                                       : (GstRowComparison) type;
+}
+
+static gboolean
+has_empty_for_null (const Pairing *pairing, const GstRowColumn *column)
+{
+  return column->has_empty_for_null ||
+      (pairing->has_empty_for_null != NULL &&
+          g_strv_contains (pairing->has_empty_for_null, column->name));
 }
 
 static void
@@ -146,7 +177,8 @@ add_pair (Pairing *pairing, GstRowSide side, guint cell)
     pairing->pairs[!side][pair.cells[!side]] = self->pairs->len;
     pair.role = GST_ROW_ROLE_COMPARED;
     pair.comparison = imply_comparison (other, own);
-    pair.has_empty_for_null = own->has_empty_for_null || other->has_empty_for_null;
+    pair.column.has_empty_for_null =
+        has_empty_for_null (pairing, own) || has_empty_for_null (pairing, other);
     if (own->type != other->type)
       pair.column.type = GST_ROW_COLUMN_TYPE_UNTYPED;
     if (own->type != other->type || g_strcmp0 (own->native_type, other->native_type) != 0)
@@ -209,7 +241,8 @@ choose_comparisons (const Pairing *pairing, const char *compare_as, GError **err
       return FALSE;
     if (pair->role == GST_ROW_ROLE_KEY)
       return gst_row_fail (error, SETTINGS,
-          "{compare-as} names %s, which is a key.\nSet {key-type} or {trim} for keys.", quoted);
+          "{compare-as} names %s, which is a key.\nSet {key-type} or {trim} for keys.",
+          quoted);
   }
   return TRUE;
 }
@@ -239,11 +272,12 @@ gboolean
 gst_row_column_pairs_settle (
     GstRowColumnPairs *self, const GstRowDiffOptions *options, GError **error)
 {
-  const guint n_old = self->schemas[OLD]->n_columns, n_new = self->schemas[NEW]->n_columns;
+  const guint n_old = self->schemas[OLD]->n_columns,
+              n_new = self->schemas[NEW]->n_columns;
   const gsize n_all = (gsize) n_old + n_new;
   const gboolean has_key = gst_row_join_options_have_key (&options->join);
   g_autofree guint *numbers = g_new (guint, 2 * n_all);
-  Pairing pairing = { self, { numbers, numbers + n_old },
+  Pairing pairing = { self, options->has_empty_for_null, { numbers, numbers + n_old },
     { numbers + n_all, numbers + n_all + n_old } };
 
   for (gsize i = 0; i < 2 * n_all; i++)
@@ -279,7 +313,8 @@ gst_row_column_pairs_clear (GstRowColumnPairs *self)
 }
 
 GStrv
-gst_row_column_pairs_list (const GstRowColumnPairs *self, GstRowRole role, GstRowSide side)
+gst_row_column_pairs_list (
+    const GstRowColumnPairs *self, GstRowRole role, GstRowSide side)
 {
   g_autoptr (GStrvBuilder) names = g_strv_builder_new ();
 

@@ -27,10 +27,9 @@ typedef enum {
 
 typedef struct {
   guint cells[2];      /* GST_ROW_NO_COLUMN on a side that lacks it */
-  GstRowColumn column; /* typed only if both sides agree; its strings are a schema's */
+  GstRowColumn column; /* as it holds for both sides' cells; its strings are a schema's */
   GstRowRole role;
   GstRowComparison comparison;
-  gboolean has_empty_for_null; /* on either side */
 } GstRowColumnPair;
 
 typedef struct {

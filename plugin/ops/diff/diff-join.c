@@ -40,7 +40,9 @@ list_comparisons_as_types (const GstRowColumnPairs *columns)
     GstRowComparison comparison = gst_row_column_pairs_get_key (columns, i)->comparison;
 
     g_string_append_printf (list, "%s%s", i > 0 ? "," : "",
-        gst_row_comparison_names[comparison < GST_ROW_COMPARE_TRIMMED ? comparison : GST_ROW_COMPARE_TEXT]);
+        gst_row_comparison_names[comparison < GST_ROW_COMPARE_TRIMMED
+                ? comparison
+                : GST_ROW_COMPARE_TEXT]);
   }
   return g_string_free (list, FALSE);
 }
@@ -49,7 +51,7 @@ static gboolean
 has_empty_for_null_key (const GstRowColumnPairs *columns)
 {
   for (guint i = 0; i < columns->keys->len; i++)
-    if (gst_row_column_pairs_get_key (columns, i)->has_empty_for_null)
+    if (gst_row_column_pairs_get_key (columns, i)->column.has_empty_for_null)
       return TRUE;
   return FALSE;
 }
@@ -71,19 +73,22 @@ gst_row_diff_join_new (GstRowStream *inputs[2], const GstRowColumnPairs *columns
   join.check_order = GST_ROW_CHECK_ORDER_ALL;
   join.build = GST_ROW_LEFT;
   join.pairs_in_order = !has_key || options->repeats == GST_ROW_REPEATS_PAIR;
-  join.validate = join.pairs_in_order ? GST_ROW_VALIDATE_NONE : GST_ROW_VALIDATE_ONE_TO_ONE;
+  join.validate =
+      join.pairs_in_order ? GST_ROW_VALIDATE_NONE : GST_ROW_VALIDATE_ONE_TO_ONE;
   /* A skipped empty key is a null one. */
   if (!join.empty_keys_was_set && join.key.null_keys == GST_ROW_BLANK_KEYS_MATCH &&
       has_empty_for_null_key (columns))
     join.key.empty_keys = GST_ROW_BLANK_KEYS_SKIP;
   if (!has_key) {
     join.side_key[GST_ROW_LEFT] = old_keys = list_columns_as_keys (columns, GST_ROW_LEFT);
-    join.side_key[GST_ROW_RIGHT] = new_keys = list_columns_as_keys (columns, GST_ROW_RIGHT);
+    join.side_key[GST_ROW_RIGHT] = new_keys =
+        list_columns_as_keys (columns, GST_ROW_RIGHT);
     join.key.key_type = types = list_comparisons_as_types (columns);
   }
 
-  stream = options->is_sorted ? gst_row_merge_join_new (inputs, &join, &listener, error)
-                              : gst_row_hash_join_new (inputs, NULL, &join, &listener, error);
+  stream = options->is_sorted
+      ? gst_row_merge_join_new (inputs, &join, &listener, error)
+      : gst_row_hash_join_new (inputs, NULL, &join, &listener, error);
   /* As in a compared column, a cell that is no value of its type is just text. */
   for (guint side = 0; side < 2 && stream != NULL && !has_key; side++)
     ((GstRowJoiner *) stream)->sides[side].keyer->types_are_implied = TRUE;
@@ -94,5 +99,6 @@ char *
 gst_row_diff_join_describe_key (
     const GstRowStream *join, GstRowSide side, const GstRowRecord *record)
 {
-  return gst_row_keyer_describe_key (((const GstRowJoiner *) join)->sides[side].keyer, record);
+  return gst_row_keyer_describe_key (
+      ((const GstRowJoiner *) join)->sides[side].keyer, record);
 }

@@ -6,8 +6,9 @@
 
 /* Its rows have the old record and the new one as their first parts. Takes the @inputs,
  * also on a failure. */
-GstRowStream *gst_row_diff_join_new (GstRowStream *inputs[2], const GstRowColumnPairs *columns,
-    const GstRowDiffOptions *options, GstRowWarnings warnings, GError **error);
+GstRowStream *gst_row_diff_join_new (GstRowStream *inputs[2],
+    const GstRowColumnPairs *columns, const GstRowDiffOptions *options,
+    GstRowWarnings warnings, GError **error);
 
 /* For messages: a record's key cells. */
 char *gst_row_diff_join_describe_key (

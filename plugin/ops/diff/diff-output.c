@@ -33,7 +33,15 @@ make_cell (const char *text)
   return (GstRowCell){ text, strlen (text), GST_ROW_SPELLING_TEXT };
 }
 
+static const char *const own_names[][5] = {
+  [GST_ROW_DIFF_LAYOUT_ROWS] = { "change", "changed_columns" },
+  [GST_ROW_DIFF_LAYOUT_CELLS] = { "change", "column", "old", "new" },
+};
+
 typedef struct {
+  const GstRowColumnPairs *columns;
+  const char *const *own_names;
+  const GstRowWarnings *warnings;
   GstRowSchema *schema;
   GArray *picks;
   GError *error;
@@ -44,37 +52,77 @@ add_column (Draft *draft, GstRowColumn column, GstRowPick pick)
 {
   if (draft->error != NULL || !gst_row_schema_add (draft->schema, column, &draft->error))
     return;
-  pick.is_renamed |= !g_str_equal (column.name, draft->schema->columns[draft->picks->len].name);
+  pick.is_renamed |=
+      !g_str_equal (column.name, draft->schema->columns[draft->picks->len].name);
   g_array_append_val (draft->picks, pick);
 }
 
 static void
 add_note (Draft *draft, const char *name, guint cell)
 {
-  add_column (draft, (GstRowColumn){ name }, (GstRowPick){ { NOTE_PART, cell }, GST_ROW_NO_SOURCE, TRUE });
+  add_column (draft, (GstRowColumn){ name },
+      (GstRowPick){ { NOTE_PART, cell }, GST_ROW_NO_SOURCE, TRUE });
+}
+
+/* Some databases ignore letter case in names. */
+static const char *
+find_own_name (const Draft *draft, const char *name)
+{
+  const char *const *own = draft->own_names;
+
+  while (*own != NULL && g_ascii_strcasecmp (*own, name) != 0)
+    own++;
+  return *own;
+}
+
+/* The diff's own columns keep their names, so that a program can rely on them. */
+static char *
+choose_name (const Draft *draft, const char *wanted)
+{
+  GstRowSchema *const *schemas = draft->columns->schemas;
+  const char *own = find_own_name (draft, wanted);
+  char *name = NULL;
+  guint number = 0;
+
+  if (own == NULL)
+    return g_strdup (wanted);
+  do {
+    g_free (name);
+    name = g_strdup_printf ("%s_%u", wanted, ++number);
+  } while (gst_row_schema_find (schemas[GST_ROW_LEFT], name) >= 0 ||
+      gst_row_schema_find (schemas[GST_ROW_RIGHT], name) >= 0);
+  gst_row_warn (draft->warnings,
+      "the inputs' column \"%s\" is called \"%s\" in the result, which has a \"%s\" of its own.",
+      wanted, name, own);
+  return name;
 }
 
 static void
 add_pair (Draft *draft, const GstRowColumnPair *pair)
 {
+  g_autofree char *name = choose_name (draft, pair->column.name);
+  const gboolean has_new = pair->cells[GST_ROW_RIGHT] != GST_ROW_NO_COLUMN;
+  GstRowColumn column = pair->column;
   GstRowSource sources[2];
 
   for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++)
     sources[side] = pair->cells[side] != GST_ROW_NO_COLUMN
         ? (GstRowSource){ side, pair->cells[side] }
         : GST_ROW_NO_SOURCE;
-  add_column (draft, pair->column,
-      pair->cells[GST_ROW_RIGHT] != GST_ROW_NO_COLUMN
-          ? (GstRowPick){ sources[GST_ROW_RIGHT], sources[GST_ROW_LEFT] }
-          : (GstRowPick){ sources[GST_ROW_LEFT], GST_ROW_NO_SOURCE });
+  column.name = name;
+  add_column (draft, column,
+      (GstRowPick){ sources[has_new ? GST_ROW_RIGHT : GST_ROW_LEFT],
+          has_new ? sources[GST_ROW_LEFT] : GST_ROW_NO_SOURCE,
+          !g_str_equal (name, pair->column.name) });
 }
 
 static GstRowView *
-make_view (const GstRowColumnPairs *columns, GstRowDiffLayout layout, GError **error)
+make_view (const GstRowColumnPairs *columns, GstRowDiffLayout layout,
+    const GstRowWarnings *warnings, GError **error)
 {
   g_autoptr (GstRowSchema) schema = gst_row_schema_new (FALSE);
   g_autoptr (GArray) picks = g_array_new (FALSE, FALSE, sizeof (GstRowPick));
-  Draft draft = { schema, picks };
+  Draft draft = { columns, own_names[layout], warnings, schema, picks };
   GstRowView *view;
 
   add_note (&draft, "change", NOTE_CHANGE);
@@ -99,17 +147,18 @@ make_view (const GstRowColumnPairs *columns, GstRowDiffLayout layout, GError **e
 }
 
 GstRowDiffOutput *
-gst_row_diff_output_new (
-    const GstRowColumnPairs *columns, GstRowDiffLayout layout, GError **error)
+gst_row_diff_output_new (const GstRowColumnPairs *columns, GstRowDiffLayout layout,
+    const GstRowWarnings *warnings, GError **error)
 {
-  GstRowView *view = make_view (columns, layout, error);
+  GstRowView *view = make_view (columns, layout, warnings, error);
   GstRowDiffOutput *self;
 
   if (view == NULL)
     return NULL;
   self = g_new (GstRowDiffOutput, 1);
   *self = (GstRowDiffOutput){ columns, layout, view, gst_row_builder_new (),
-    g_array_new (FALSE, FALSE, 2 * sizeof (GstRowRecord)), g_string_new (NULL), g_string_new (NULL) };
+    g_array_new (FALSE, FALSE, 2 * sizeof (GstRowRecord)), g_string_new (NULL),
+    g_string_new (NULL) };
   return self;
 }
 
@@ -136,13 +185,13 @@ add_row (GstRowDiffOutput *self, const GstRowRecord records[2], GstRowChange cha
     GstRowCell columns, GstRowCell old, GstRowCell new)
 {
   /* The old record fills in for the new one only in a removed row. */
-  const GstRowRecord shown[2] = {
-    change == GST_ROW_CHANGE_REMOVED ? records[GST_ROW_LEFT] : gst_row_padding,
-    records[GST_ROW_RIGHT]
-  };
+  const GstRowRecord shown[2] = { change == GST_ROW_CHANGE_REMOVED ? records[GST_ROW_LEFT]
+                                                                   : gst_row_padding,
+    records[GST_ROW_RIGHT] };
 
   g_array_append_vals (self->records, shown, 1);
-  gst_row_builder_set (self->notes, NOTE_CHANGE, make_cell (gst_row_change_names[change]));
+  gst_row_builder_set (
+      self->notes, NOTE_CHANGE, make_cell (gst_row_change_names[change]));
   gst_row_builder_set (self->notes, NOTE_HIGHLIGHTS, make_cell (self->highlights->str));
   gst_row_builder_set (self->notes, NOTE_COLUMNS, columns);
   gst_row_builder_set (self->notes, NOTE_OLD, fill_absent (old));
@@ -151,9 +200,11 @@ add_row (GstRowDiffOutput *self, const GstRowRecord records[2], GstRowChange cha
 }
 
 static void
-add_changed_row (GstRowDiffOutput *self, const GstRowRecord records[2], const GArray *changed)
+add_changed_row (
+    GstRowDiffOutput *self, const GstRowRecord records[2], const GArray *changed)
 {
-  char *of_pairs = self->highlights->str + self->highlights->len - self->columns->pairs->len;
+  char *of_pairs =
+      self->highlights->str + self->highlights->len - self->columns->pairs->len;
 
   g_string_truncate (self->names, 0);
   for (guint i = 0; i < changed->len; i++) {
@@ -161,18 +212,23 @@ add_changed_row (GstRowDiffOutput *self, const GstRowRecord records[2], const GA
 
     if (i > 0)
       g_string_append_c (self->names, ',');
-    gst_row_append_list_name (self->names, gst_row_column_pairs_get (self->columns, index)->column.name);
+    gst_row_append_list_name (
+        self->names, gst_row_column_pairs_get (self->columns, index)->column.name);
     of_pairs[index] = GST_ROW_HIGHLIGHT_CHANGED;
   }
-  add_row (self, records, GST_ROW_CHANGE_CHANGED, make_cell (self->names->str), GST_ROW_CELL_NULL, GST_ROW_CELL_NULL);
+  add_row (self, records, GST_ROW_CHANGE_CHANGED, make_cell (self->names->str),
+      GST_ROW_CELL_NULL, GST_ROW_CELL_NULL);
 }
 
 static void
-add_changed_cells (GstRowDiffOutput *self, const GstRowRecord records[2], const GArray *changed)
+add_changed_cells (
+    GstRowDiffOutput *self, const GstRowRecord records[2], const GArray *changed)
 {
-  memset (self->highlights->str + self->highlights->len - 2, GST_ROW_HIGHLIGHT_CHANGED, 2);
+  memset (
+      self->highlights->str + self->highlights->len - 2, GST_ROW_HIGHLIGHT_CHANGED, 2);
   for (guint i = 0; i < changed->len; i++) {
-    const GstRowColumnPair *pair = gst_row_column_pairs_get (self->columns, g_array_index (changed, guint, i));
+    const GstRowColumnPair *pair =
+        gst_row_column_pairs_get (self->columns, g_array_index (changed, guint, i));
 
     add_row (self, records, GST_ROW_CHANGE_CHANGED, make_cell (pair->column.name),
         gst_row_record_cell (&records[GST_ROW_LEFT], pair->cells[GST_ROW_LEFT]),
@@ -193,8 +249,11 @@ gst_row_diff_output_add (GstRowDiffOutput *self, const GstRowRecord records[2],
 {
   if (change != GST_ROW_CHANGE_CHANGED) {
     highlight_all (self->highlights,
-        change == GST_ROW_CHANGE_ADDED ? GST_ROW_HIGHLIGHT_ADDED : GST_ROW_HIGHLIGHT_REMOVED, 1);
-    add_row (self, records, change, GST_ROW_CELL_NULL, GST_ROW_CELL_NULL, GST_ROW_CELL_NULL);
+        change == GST_ROW_CHANGE_ADDED ? GST_ROW_HIGHLIGHT_ADDED
+                                       : GST_ROW_HIGHLIGHT_REMOVED,
+        1);
+    add_row (
+        self, records, change, GST_ROW_CELL_NULL, GST_ROW_CELL_NULL, GST_ROW_CELL_NULL);
     return;
   }
   highlight_all (self->highlights, GST_ROW_HIGHLIGHT_NONE, self->view->schema->n_columns);
@@ -204,16 +263,17 @@ gst_row_diff_output_add (GstRowDiffOutput *self, const GstRowRecord records[2],
     add_changed_cells (self, records, changed);
 }
 
-gboolean
-gst_row_diff_output_is_empty (const GstRowDiffOutput *self)
+guint
+gst_row_diff_output_count (const GstRowDiffOutput *self)
 {
-  return self->records->len == 0;
+  return self->records->len;
 }
 
 GstRowBatch *
 gst_row_diff_output_take (GstRowDiffOutput *self, GstRowBatch *source)
 {
-  g_autoptr (GstRowBatch) notes = gst_row_builder_finish (self->notes, self->view->schema);
+  g_autoptr (GstRowBatch) notes =
+      gst_row_builder_finish (self->notes, self->view->schema);
   GstRowBatch *batch = gst_row_batch_new (self->view->schema, self->view, notes->n_rows);
   const GstRowRecord *pair = (const GstRowRecord *) self->records->data;
 
@@ -236,7 +296,8 @@ gst_row_diff_output_take (GstRowDiffOutput *self, GstRowBatch *source)
 static void
 add_fact (GstRowBuilder *table, const char *item, const char *name, const guint64 *count)
 {
-  g_autofree char *digits = count != NULL ? g_strdup_printf ("%" G_GUINT64_FORMAT, *count) : NULL;
+  g_autofree char *digits =
+      count != NULL ? g_strdup_printf ("%" G_GUINT64_FORMAT, *count) : NULL;
 
   gst_row_builder_set (table, 0, make_cell (item));
   gst_row_builder_set (table, 1, name != NULL ? make_cell (name) : GST_ROW_CELL_NULL);
@@ -253,7 +314,8 @@ gst_row_diff_summarize (const GstRowDiffStats *stats, const GstRowColumnPairs *c
 
   gst_row_schema_add (schema, (GstRowColumn){ "item", GST_ROW_COLUMN_TYPE_TEXT }, NULL);
   gst_row_schema_add (schema, (GstRowColumn){ "name", GST_ROW_COLUMN_TYPE_TEXT }, NULL);
-  gst_row_schema_add (schema, (GstRowColumn){ "rows", GST_ROW_COLUMN_TYPE_INTEGER }, NULL);
+  gst_row_schema_add (
+      schema, (GstRowColumn){ "rows", GST_ROW_COLUMN_TYPE_INTEGER }, NULL);
   add_fact (table, "old", columns->inputs[GST_ROW_LEFT], NULL);
   add_fact (table, "new", columns->inputs[GST_ROW_RIGHT], NULL);
   for (GstRowChange change = 0; change < GST_ROW_N_CHANGES; change++)

@@ -8,8 +8,8 @@
 typedef struct _GstRowDiffOutput GstRowDiffOutput;
 
 /* @columns outlives the result. */
-GstRowDiffOutput *gst_row_diff_output_new (
-    const GstRowColumnPairs *columns, GstRowDiffLayout layout, GError **error);
+GstRowDiffOutput *gst_row_diff_output_new (const GstRowColumnPairs *columns,
+    GstRowDiffLayout layout, const GstRowWarnings *warnings, GError **error);
 void gst_row_diff_output_free (GstRowDiffOutput *self);
 
 /* Adds a row, or one for each changed cell. @changed has the indices of the pairs that
@@ -17,9 +17,10 @@ void gst_row_diff_output_free (GstRowDiffOutput *self);
 void gst_row_diff_output_add (GstRowDiffOutput *self, const GstRowRecord records[2],
     GstRowChange change, const GArray *changed);
 
-gboolean gst_row_diff_output_is_empty (const GstRowDiffOutput *self);
+guint gst_row_diff_output_count (const GstRowDiffOutput *self);
 
-/* The rows since the last call. @source has their records, or is NULL if there are none. */
+/* The rows since the last call. @source has their records, or is NULL if there are none.
+ */
 GstRowBatch *gst_row_diff_output_take (GstRowDiffOutput *self, GstRowBatch *source);
 
 /* The @stats as a small table. */

@@ -24,7 +24,6 @@ typedef struct {
   GstRowStream *join;
   GstRowColumnPairs columns;
   GstRowDiffOutput *output;
-  gboolean has_ended;
 
   GstRowCellComparer comparer;
   GArray *compared;
@@ -61,7 +60,7 @@ list_compared (Diff *self)
   for (guint i = 0; i < self->columns.pairs->len; i++) {
     const GstRowColumnPair *pair = gst_row_column_pairs_get (&self->columns, i);
     Compared column = { i, { pair->cells[0], pair->cells[1] },
-      .rule = { pair->comparison, pair->has_empty_for_null } };
+      .rule = { pair->comparison, pair->column.has_empty_for_null } };
 
     if (pair->role != GST_ROW_ROLE_COMPARED)
       continue;
@@ -91,6 +90,16 @@ warn_of_alone (const Diff *self, GstRowSide side)
 }
 
 /* An input that has no columns, such as an empty file, counts as having the other's. */
+static void
+borrow_columns (Diff *self, GstRowSide side)
+{
+  char **side_on = self->options.join.side_on;
+
+  self->columns.schemas[side] = gst_row_schema_ref (self->columns.schemas[!side]);
+  if (side_on[side] != NULL && side_on[!side] != NULL)
+    side_on[side] = side_on[!side];
+}
+
 static gboolean
 start (Diff *self, guint demand, GCancellable *cancellable, GError **error)
 {
@@ -100,11 +109,13 @@ start (Diff *self, guint demand, GCancellable *cancellable, GError **error)
   for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++)
     if (!read_columns (self, side, demand, cancellable, error))
       return FALSE;
-  if (schemas[GST_ROW_LEFT] == NULL && schemas[GST_ROW_RIGHT] == NULL)
+  if (schemas[GST_ROW_LEFT] == NULL && schemas[GST_ROW_RIGHT] == NULL) {
+    self->stats.is_complete = TRUE;
     return FALSE;
+  }
   for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++)
     if (schemas[side] == NULL)
-      schemas[side] = gst_row_schema_ref (schemas[!side]);
+      borrow_columns (self, side);
   if (!gst_row_column_pairs_settle (&self->columns, &self->options, error))
     return FALSE;
 
@@ -120,7 +131,8 @@ start (Diff *self, guint demand, GCancellable *cancellable, GError **error)
   self->join = gst_row_diff_join_new (
       inputs, &self->columns, &self->options, self->listener.warnings, error);
   if (self->join != NULL)
-    self->output = gst_row_diff_output_new (&self->columns, self->options.layout, error);
+    self->output = gst_row_diff_output_new (
+        &self->columns, self->options.layout, &self->listener.warnings, error);
   return self->output != NULL;
 }
 
@@ -221,7 +233,7 @@ end (Diff *self)
   g_autoptr (GstRowBatch) summary = gst_row_diff_summarize (&self->stats, &self->columns);
   GstRowBatch *batch = gst_row_diff_output_take (self->output, NULL);
 
-  self->has_ended = TRUE;
+  self->stats.is_complete = TRUE;
   gst_row_batch_pin (batch, batch->summary = summary);
   gst_row_respellings_warn (self->respellings, self->stats.compared,
       self->options.compare_as, &self->listener.warnings);
@@ -242,7 +254,7 @@ diff_next (
 {
   Diff *self = (Diff *) stream;
 
-  if (self->has_ended ||
+  if (self->stats.is_complete ||
       (self->join == NULL && !start (self, max_rows, cancellable, error)))
     return NULL;
   for (;;) {
@@ -255,7 +267,8 @@ diff_next (
       return *error == NULL ? end (self) : NULL;
     if (!compare_rows (self, pairs, &failure))
       gst_row_stream_fail_later (stream, failure);
-    if (failure != NULL || !gst_row_diff_output_is_empty (self->output))
+    self->stats.n_rows_out += gst_row_diff_output_count (self->output);
+    if (failure != NULL || gst_row_diff_output_count (self->output) > 0)
       return gst_row_diff_output_take (self->output, pairs);
     if (g_cancellable_set_error_if_cancelled (cancellable, error))
       return NULL;

@@ -17,6 +17,9 @@ typedef enum {
   GST_ROW_REPEATS_PAIR,
 } GstRowRepeats;
 
+/* Under this key, Python leaves has_empty_for_null on the element. */
+#define GST_ROW_EMPTY_FOR_NULL_KEY "gst-row-empty-for-null"
+
 /* Any string may be NULL. */
 typedef struct {
   GstRowJoinOptions join; /* only its keys, notations and memory */
@@ -27,6 +30,9 @@ typedef struct {
   char *compare_as;
   char *tolerance;
   GstRowRepeats repeats;
+  /* Columns that came from a format which spells null as empty, though their schema no
+   * longer says so. */
+  const char *const *has_empty_for_null;
 } GstRowDiffOptions;
 
 typedef enum {
@@ -41,6 +47,8 @@ extern const char *const gst_row_change_names[GST_ROW_N_CHANGES];
 
 typedef struct {
   guint64 n_rows[GST_ROW_N_CHANGES];
+  guint64 n_rows_out;
+  gboolean is_complete; /* or else it was closed early, and these are the counts so far */
   /* These are NULL if neither input has a column. */
   GStrv compared;     /* the columns whose cells are compared */
   guint64 *n_changes; /* in each of those */

@@ -53,7 +53,8 @@ gst_row_respellings_examine (GstRowRespellings *self, GstRowCellComparer *compar
     const GstRowCellRule *rule, const GstRowCell cells[2])
 {
   if (self->n_examined == MAX_EXAMINED ||
-      (rule->comparison != GST_ROW_COMPARE_UNTYPED && rule->comparison != GST_ROW_COMPARE_TEXT))
+      (rule->comparison != GST_ROW_COMPARE_UNTYPED &&
+          rule->comparison != GST_ROW_COMPARE_TEXT))
     return;
   self->n_examined++;
   if (gst_row_cell_is_null (cells[0]) || gst_row_cell_is_null (cells[1]))
@@ -110,16 +111,18 @@ gst_row_respellings_warn (const GstRowRespellings *columns, GStrv names,
     order = MAX (order, respellings[best].date_order);
     append_item (setting, names[i], comparison);
     if (n_found++ < MAX_DESCRIBED)
-      g_string_append_printf (found, "%s%s (%s)", n_found > 1 ? ", " : "", quoted,
-          columns[i].examples[best]);
+      g_string_append_printf (
+          found, "%s%s (%s)", n_found > 1 ? ", " : "", quoted, columns[i].examples[best]);
   }
   if (n_found > MAX_DESCRIBED)
     g_string_append_printf (found, " and %u more", n_found - MAX_DESCRIBED);
 
 #define CAUSE "most changes in %s are only in spelling.\n"
   if (order != GST_ROW_DATE_ORDER_AUTO)
-    gst_row_warn (warnings, CAUSE "Set {compare-as=%s} and {date-order=%s} to compare the values.",
+    gst_row_warn (warnings,
+        CAUSE "Set {compare-as=%s} and {date-order=%s} to compare the values.",
         found->str, setting->str, order == GST_ROW_DATE_ORDER_DMY ? "dmy" : "mdy");
   else if (n_found > 0)
-    gst_row_warn (warnings, CAUSE "Set {compare-as=%s} to compare the values.", found->str, setting->str);
+    gst_row_warn (warnings, CAUSE "Set {compare-as=%s} to compare the values.",
+        found->str, setting->str);
 }
