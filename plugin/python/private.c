@@ -6,6 +6,7 @@
 #include "io/descriptor.h"
 #include "io/location.h"
 #include "ops/concat/concat-columns.h"
+#include "ops/diff/diff.h"
 #include "ops/join/join-columns.h"
 #include "pads/element.h"
 #include "pads/inlet.h"
@@ -183,6 +184,31 @@ gst_row_private_set_native_types (GstElement *source, const char *const *types)
 {
   g_object_set_data_full (G_OBJECT (source), GST_ROW_NATIVE_TYPES_KEY,
       g_strdupv ((GStrv) types), (GDestroyNotify) g_strfreev);
+}
+
+/**
+ * gst_row_private_has_empty_for_null:
+ * @schema: some columns
+ * @column: the index of one
+ *
+ * Returns: whether its format spells null and empty text alike
+ */
+gboolean
+gst_row_private_has_empty_for_null (GstRowSchema *schema, guint column)
+{
+  return schema->columns[column].has_empty_for_null;
+}
+
+/**
+ * gst_row_private_set_empty_for_null:
+ * @diff: a rowdiff that has not started
+ * @names: (array zero-terminated=1): columns of either input in which empty equals null
+ */
+void
+gst_row_private_set_empty_for_null (GstElement *diff, const char *const *names)
+{
+  g_object_set_data_full (G_OBJECT (diff), GST_ROW_EMPTY_FOR_NULL_KEY,
+      g_strdupv ((GStrv) names), (GDestroyNotify) g_strfreev);
 }
 
 /**

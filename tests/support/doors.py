@@ -19,6 +19,7 @@ from gi.repository import Gst  # noqa: E402
 TIME_OUT = 60
 OUTPUT = "doors-output.jsonl"
 FACTORIES = {"join": "hashjoin", "merge": "mergejoin", "concat": "rowconcat", "sort": "rowsort"}
+FACTORIES["diff"] = "rowdiff"
 
 
 @dataclass
@@ -157,6 +158,11 @@ def operate(verb, inputs, settings):
         )
         if verb == "concat":
             result = first.concat(others, **own)
+        elif verb == "diff":
+            lists = {
+                name: own[name].split(",") for name in own.keys() & {"on", "ignore", "compare"}
+            }
+            result = first.diff(*others, **(own | lists))
         else:
             result = first.merge(
                 *others, **own, **({"check_order": "all"} if verb == "merge" else {})

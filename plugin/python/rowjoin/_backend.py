@@ -14,7 +14,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from ._columns import Column
+from ._columns import Column, list_empty_for_null
 from ._errors import DataNotFound
 from ._pipeline import Node, Stats
 from ._task import Task
@@ -37,9 +37,9 @@ class Table:
 
 @dataclass(frozen=True)
 class Operation:
-    """A join, concatenation, sort or selection, as its element and that element's properties."""
+    """A join, concatenation, sort, selection or diff, as its element and its properties."""
 
-    factory: Literal["hashjoin", "mergejoin", "rowconcat", "rowsort", "rowselect"]
+    factory: Literal["hashjoin", "mergejoin", "rowconcat", "rowsort", "rowselect", "rowdiff"]
     properties: Mapping[str, object]  # spelled as in a launch line, enums too
     sides: tuple[Table, ...]  # may be files, or belong to other connections
     key_types: str | None = None  # what the keys' columns imply, as a value of key-type
@@ -48,7 +48,9 @@ class Operation:
     @property
     def rows(self) -> Node:
         sources = tuple(side.source for side in self.sides)
-        return Node(self.factory, self.properties, sources, stats=self.stats)
+        compared = self.sides if self.factory == "rowdiff" else ()
+        names = list_empty_for_null([column for side in compared for column in side.columns])
+        return Node(self.factory, self.properties, sources, stats=self.stats, empty_for_null=names)
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ import threading
 import uuid
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from copy import deepcopy
 from dataclasses import replace
 
 from . import _files, _frames
@@ -202,7 +203,7 @@ class Catalog:
             batches = read_batches(self.refresh(known, task).source, task)
             n_rows = sum(map(native.count_rows, batches))
             self._stats.setdefault(known.identity, {})["rows_out"] = n_rows
-        return dict(self._stats[known.identity])
+        return deepcopy(self._stats[known.identity])
 
     def _keep(self, table: Table, task: Task) -> Table:
         def undo() -> None:

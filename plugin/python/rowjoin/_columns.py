@@ -36,6 +36,7 @@ class Column:
     dtype: str | None = None  # the pandas dtype of an uploaded column, as JSON for _dtypes
     may_be_title: bool = field(default=False, compare=False)  # its line may not be the header
     native_type: str | None = field(default=None, compare=False)  # as "duckdb:DECIMAL(10,2)"
+    has_empty_for_null: bool = field(default=False, compare=False)  # as it came from CSV
 
 
 def read_schema(schema: Any) -> tuple[Column, ...]:
@@ -48,6 +49,7 @@ def read_schema(schema: Any) -> tuple[Column, ...]:
             Type(schema.get_column_type(i)),
             may_be_title=may_be_title,
             native_type=Rules.get_native_type(schema, i),
+            has_empty_for_null=Rules.has_empty_for_null(schema, i),
         )
         for i, name in enumerate(names)
     )
@@ -55,6 +57,10 @@ def read_schema(schema: Any) -> tuple[Column, ...]:
 
 def list_native_types(columns: Sequence[Column]) -> tuple[str, ...]:
     return tuple(column.native_type or "" for column in columns)
+
+
+def list_empty_for_null(columns: Sequence[Column]) -> tuple[str, ...]:
+    return tuple(column.name for column in columns if column.has_empty_for_null)
 
 
 def list_names(names: Sequence[str]) -> str:

@@ -9,7 +9,7 @@ from dataclasses import replace
 from weakref import WeakKeyDictionary
 
 from ._backend import Backend, Draft, Operation, Table
-from ._columns import Column, Type
+from ._columns import Column, Type, list_empty_for_null
 from ._embedded import Embedded
 from ._errors import (
     DataNotFound,
@@ -58,7 +58,8 @@ def _write_note(table: Table) -> str:
         for column in table.columns
     ]
     note = {"kind": table.kind, "parents": table.parents, "columns": columns}
-    return json.dumps({**note, "empty_input": table.source.empty_input})
+    names = list_empty_for_null(table.columns)
+    return json.dumps({**note, "empty_input": table.source.empty_input, "empty_for_null": names})
 
 
 class Database(Backend):
@@ -95,7 +96,12 @@ class Database(Backend):
     def _read_entry(self, entry: Mapping[str, str]) -> Table:
         name, note = entry["name"], json.loads(entry["note"])
         columns = tuple(
-            Column(column["name"], _TYPES[column["type"]], column["dtype"])
+            Column(
+                column["name"],
+                _TYPES[column["type"]],
+                column["dtype"],
+                has_empty_for_null=column["name"] in note.get("empty_for_null", ()),
+            )
             for column in note["columns"]
         )
         source = self._make_source(self._qualify(name))
@@ -143,6 +149,8 @@ class Database(Backend):
 
     def _run_on_server(self, operation: Operation, draft: Draft, task: Task) -> Table | None:
         properties = dict(operation.properties)
+        if operation.factory == "rowdiff":
+            return None
         # Only a pipeline checks an order, and the side that is built decides what a limit keeps.
         if operation.factory == "mergejoin" or {"limit", "build"} <= properties.keys():
             return None

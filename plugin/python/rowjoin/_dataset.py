@@ -20,6 +20,7 @@ from ._operations import (
     Plan,
     check_chunk_size,
     plan_concat,
+    plan_diff,
     plan_join,
     plan_merge,
     plan_merge_asof,
@@ -70,7 +71,7 @@ class Dataset:
         return [column.name for column in self._session.get(self._find).columns]
 
     @property
-    def stats(self) -> dict[str, int | bool] | None:
+    def stats(self) -> dict[str, Any] | None:
         """What the operation that made this result read and matched. None for other datasets."""
         return self._session.get(lambda task: self._session.catalog.find_stats(self._known, task))
 
@@ -326,6 +327,53 @@ class Dataset:
         work = self._operate(
             [right], chunk_size, lambda s: plan_merge_asof(s, how, ons, bys, suffixes, options)
         )
+        return await self._session.call_async(work)
+
+    def diff(
+        self,
+        new: "Dataset",
+        on: Keys = None,
+        *,
+        left_on: Keys = None,
+        right_on: Keys = None,
+        ignore: Keys = None,
+        compare: Keys = None,
+        tolerance: float | Decimal | str | None = None,
+        chunk_size: int | None = None,
+        **options: object,
+    ) -> "Dataset":
+        """The rows that were added, removed or changed in ``new``. Its ``stats`` count them.
+
+        Args:
+            on: the key, as a name or a list; or give ``left_on`` and ``right_on``. Without one,
+                whole rows are compared.
+            ignore: columns not to compare; or give the only ones as ``compare``.
+            tolerance: numbers this close are equal.
+            options: the other properties of rowdiff, such as ``layout="cells"``,
+                ``compare_as={"total": "number"}``, ``repeats="pair"`` and ``sorted``.
+        """
+        options.update(ignore=ignore, compare=compare, tolerance=tolerance)
+        keys = (on, left_on, right_on)
+        work = self._operate([new], chunk_size, lambda s: plan_diff(s, keys, options))
+        return self._session.call(work)
+
+    async def adiff(
+        self,
+        new: "Dataset",
+        on: Keys = None,
+        *,
+        left_on: Keys = None,
+        right_on: Keys = None,
+        ignore: Keys = None,
+        compare: Keys = None,
+        tolerance: float | Decimal | str | None = None,
+        chunk_size: int | None = None,
+        **options: object,
+    ) -> "Dataset":
+        """As diff(), but it leaves the event loop free and can be cancelled."""
+        options.update(ignore=ignore, compare=compare, tolerance=tolerance)
+        keys = (on, left_on, right_on)
+        work = self._operate([new], chunk_size, lambda s: plan_diff(s, keys, options))
         return await self._session.call_async(work)
 
     def sort(

@@ -2,7 +2,7 @@
 """From the arguments of a dataset's operations to the properties of an element."""
 
 import operator
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 from decimal import Decimal
@@ -274,6 +274,45 @@ def plan_merge_asof(
     }
     chosen = _check_suffixes(suffixes)
     return _plan_join(sides, how, keys, chosen, options, keeps_left_keys=True, asof=left)
+
+
+def _trace_by_name(
+    sides: Sequence[Table], columns: Sequence[Column], unpaired: Collection[str]
+) -> Iterator[_lineage.Origin]:
+    """The origins of a diff's columns that both sides have under that very name."""
+    indexes = [{column.name: i for i, column in enumerate(side.columns)} for side in sides]
+    for place, name in enumerate(column.name for column in columns):
+        if name not in unpaired and all(name in index for index in indexes):
+            yield from (_lineage.Origin(place, name, i, indexes[i][name]) for i in (0, 1))
+
+
+def plan_diff(
+    sides: tuple[Table, Table], keys: tuple[Keys, Keys, Keys], options: Mapping[str, object]
+) -> Plan:
+    names = _pair_names(keys, "on")
+    if len(names[0]) != len(names[1]):
+        raise Error("left_on and right_on must match length")
+    options = {**options, "tolerance": _spell_tolerance(options["tolerance"])}
+    if options["compare"] is not None and not _list_keys(options["compare"]):
+        raise Error("compare must name at least one column, or be None for all.")
+    for name in ("ignore", "compare"):
+        if options[name] is not None:
+            options[name] = list_names(_list_keys(options[name])) or None
+    given = to_properties("rowdiff", options, reserved=("on", "left-on", "right-on"))
+
+    # An empty file has no columns, and counts as having the other's.
+    known = [i if sides[i].columns else 1 - i for i in (0, 1)]
+    found = [[_find_key(sides[i], name) for name in names[i] if sides[i].columns] for i in known]
+    properties = {**_describe_keys(found, "mergejoin" if given.get("sorted") else ""), **given}
+    own = ("column", "old", "new") if given.get("layout") == "cells" else ("changed_columns",)
+    renamed = (a.name for a, b in zip(*reversed(found), strict=True) if a.name != b.name)
+    unpaired = {"change", *own, *renamed}
+
+    def add_dtypes(columns: Sequence[Column]) -> Sequence[Column]:
+        origins = list(_trace_by_name(sides, columns, unpaired))
+        return _lineage.inherit_dtypes(sides, origins)(columns)
+
+    return Plan(Operation("rowdiff", properties, sides), add_dtypes)
 
 
 def _plan_on_one(

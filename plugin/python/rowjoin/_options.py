@@ -79,7 +79,7 @@ def _convert(name: str, value: object, spec: Any) -> object:
 
 
 def _to_text(name: str, value: object) -> str:
-    if name == "column_types" and isinstance(value, Mapping):
+    if name in ("column_types", "compare_as") and isinstance(value, Mapping):
         value = [f"{list_names([str(column)])}:{kind}" for column, kind in value.items()]
     if isinstance(value, list | tuple):
         items = [str(item) for item in value]

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 _MAX_OPEN_FILES = 32
 
-Stats = dict[str, int | bool]
+Stats = dict[str, Any]
 
 T = TypeVar("T")
 Pull = Callable[[object, object], T | None]  # takes a rowsink and a cancellable
@@ -38,11 +38,19 @@ class Node:
     stats: Stats | None = field(default=None, compare=False)  # takes an operation's, at its end
     empty_input: str | None = None  # a failed export that the rows were made from
     native_types: tuple[str, ...] = ()  # of a file's columns
+    empty_for_null: tuple[str, ...] = ()  # for a diff: the columns in which the two are equal
+
+
+def _read_fields(structure: Any) -> Stats:
+    names = map(structure.nth_field_name, range(structure.n_fields()))
+    return {name: structure.get_value(name) for name in names}
 
 
 def _read_stats(structure: Any) -> Stats:
-    names = map(structure.nth_field_name, range(structure.n_fields()))
-    values = {name.replace("-", "_"): structure.get_value(name) for name in names}
+    values = {name.replace("-", "_"): value for name, value in _read_fields(structure).items()}
+    if structure.has_name("rowdiff-stats"):
+        del values["complete"]  # a result always is
+        return {**values, "changes": _read_fields(values["changes"])}
     return {name: value for name, value in values.items() if isinstance(value, int)}
 
 
@@ -93,6 +101,8 @@ class _Pipeline:
         self._empty_input = self._empty_input or node.empty_input
         if any(node.native_types):
             Rules.set_native_types(element, node.native_types)
+        if node.empty_for_null:
+            Rules.set_empty_for_null(element, node.empty_for_null)
         if node.link is not None:
             node.link.give_to(element)
         if node.stats is not None:
