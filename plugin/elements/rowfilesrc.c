@@ -3,33 +3,129 @@
 #include "elements/elements.h"
 #include "elements/file-source.h"
 
+enum {
+  PROP_FOUND = GST_ROW_OPTION_ID + 1,
+};
+
 G_DECLARE_FINAL_TYPE (GstRowFileSrc, gst_row_file_src, GST, ROW_FILE_SRC, GstRowElement)
 
 struct _GstRowFileSrc {
   GstRowElement parent;
   GstRowFileSource source;
+  GstStructure *found; /* object lock; NULL until it has started */
 };
 
 G_DEFINE_FINAL_TYPE (GstRowFileSrc, gst_row_file_src, GST_TYPE_ROW_ELEMENT)
 GST_ELEMENT_REGISTER_DEFINE (
     rowfilesrc, "rowfilesrc", GST_RANK_NONE, gst_row_file_src_get_type ());
 
+static void
+note (gpointer element, const char *name, const GValue *value)
+{
+  GST_OBJECT_LOCK (element);
+  gst_structure_set_value (GST_ROW_FILE_SRC (element)->found, name, value);
+  GST_OBJECT_UNLOCK (element);
+}
+
+static void
+post_found (GstRowFileSrc *self, const GstRowBatch *first)
+{
+  g_autoptr (GStrvBuilder) columns = g_strv_builder_new ();
+  GstStructure *found;
+
+  for (guint i = 0; first != NULL && i < first->schema->n_columns; i++)
+    g_strv_builder_add (columns, first->schema->columns[i].name);
+  gst_row_note_list (&(GstRowFindings){ note, self }, "columns", columns);
+  g_object_get (self, "found", &found, NULL);
+  gst_element_post_message (
+      GST_ELEMENT (self), gst_message_new_element (GST_OBJECT (self), found));
+}
+
+/* Posts what was found, once the first request has given rows or has failed. */
+typedef struct {
+  GstRowStream parent;
+  GstRowStream *input;
+  GstRowFileSrc *element; /* NULL once it has posted */
+} Announcer;
+
+static GstRowBatch *
+announcer_next (
+    GstRowStream *stream, guint max_rows, GCancellable *cancellable, GError **error)
+{
+  Announcer *self = (Announcer *) stream;
+  GstRowBatch *batch = gst_row_stream_next (self->input, max_rows, cancellable, error);
+
+  if (self->element != NULL)
+    post_found (g_steal_pointer (&self->element), batch);
+  return batch;
+}
+
+static void
+announcer_close (GstRowStream *stream)
+{
+  gst_row_stream_close (((Announcer *) stream)->input);
+}
+
+static void
+announcer_clear (GstRowStream *stream)
+{
+  gst_row_stream_free (((Announcer *) stream)->input);
+}
+
+static GstRowStream *
+announcer_new (GstRowStream *input, GstRowFileSrc *element)
+{
+  static const GstRowStreamClass klass = { announcer_next, announcer_close,
+    announcer_clear };
+  Announcer *self = gst_row_stream_new (&klass, sizeof *self);
+
+  self->input = input;
+  self->element = element;
+  return &self->parent;
+}
+
 static GstRowStream *
 open_rows (GstRowElement *element, GError **error)
 {
-  const GstRowFileSource *source = &GST_ROW_FILE_SRC (element)->source;
-  GstRowReader *file = gst_row_file_source_open (source, element, error);
+  GstRowFileSrc *self = GST_ROW_FILE_SRC (element);
+  GstRowReader *file = gst_row_file_source_open (&self->source, element, error);
+  GstRowStream *rows;
 
+  GST_OBJECT_LOCK (self);
+  gst_clear_structure (&self->found);
+  self->found = gst_structure_new_empty ("rowfilesrc-found");
+  GST_OBJECT_UNLOCK (self);
   if (file == NULL)
     return NULL;
-  return gst_row_file_source_decode (
-      source, element, file, gst_row_element_get_warnings (element), error);
+  rows = gst_row_file_source_decode (
+      &self->source, element, file, gst_row_element_get_warnings (element), error);
+  return rows != NULL ? announcer_new (rows, self) : NULL;
+}
+
+static void
+get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
+{
+  if (id != PROP_FOUND) {
+    gst_row_element_get_option (object, id, value, pspec);
+    return;
+  }
+  GST_OBJECT_LOCK (object);
+  g_value_set_boxed (value, GST_ROW_FILE_SRC (object)->found);
+  GST_OBJECT_UNLOCK (object);
+}
+
+static void
+finalize (GObject *object)
+{
+  gst_clear_structure (&GST_ROW_FILE_SRC (object)->found);
+  G_OBJECT_CLASS (gst_row_file_src_parent_class)->finalize (object);
 }
 
 static void
 gst_row_file_src_class_init (GstRowFileSrcClass *file_class)
 {
   GstRowElementClass *klass = GST_ROW_ELEMENT_CLASS (file_class);
+  GObjectClass *object_class = G_OBJECT_CLASS (klass);
 
   gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass), "Row file source",
       "Source/File/Rows", "Reads rows from a CSV, TSV, JSON Lines, Parquet or xlsx file",
@@ -39,9 +135,17 @@ gst_row_file_src_class_init (GstRowFileSrcClass *file_class)
       klass, gst_row_location_options, G_STRUCT_OFFSET (GstRowFileSrc, source.file));
   gst_row_file_source_add_options (klass, G_STRUCT_OFFSET (GstRowFileSrc, source));
   klass->open_rows = open_rows;
+
+  object_class->get_property = get_property;
+  object_class->finalize = finalize;
+  g_object_class_install_property (object_class, PROP_FOUND,
+      g_param_spec_boxed ("found", NULL,
+          "The format, delimiter, sheets and so on that it has found; also posted",
+          GST_TYPE_STRUCTURE, G_PARAM_READABLE | G_PARAM_STATIC_STRINGS));
 }
 
 static void
 gst_row_file_src_init (GstRowFileSrc *self)
 {
+  self->source.decoder.findings = (GstRowFindings){ note, self };
 }

@@ -333,12 +333,13 @@ gst_row_decoder_new (GstRowReader *reader, GstRowParser *parser,
   self->reader = parser->reads_no_file
       ? reader
       : gst_row_encoding_reader_new (
-            reader, options->encoding, gst_row_format_refuse_binary);
+            reader, options->encoding, gst_row_format_refuse_binary, options->findings);
   self->parser = parser;
   self->text = (GstRowText){ .block = gst_row_block_new (SPARE_BYTES),
     .line = 1,
     .name = g_ref_string_new (reader->name),
     .simd = gst_row_simd_choose (error),
+    .findings = options->findings,
     .line_end = '\n' };
   self->text.bytes = self->text.block->data;
 

@@ -6,6 +6,7 @@
 
 #include "base/byte-stream.h"
 #include "base/error.h"
+#include "base/findings.h"
 #include "simd/simd.h"
 #include "stream/stream.h"
 
@@ -22,6 +23,7 @@ typedef struct {
   guint64 line;     /* the line that the bytes start on */
   char *name;       /* the input's, a GRefString */
   const GstRowSimd *simd;
+  GstRowFindings findings;
 
   char line_end; /* what is counted as a line's end: LF, unless the parser changes it */
   gsize used;    /* set by the parser: the bytes that it is done with */
@@ -52,6 +54,7 @@ struct _GstRowParser {
 typedef struct {
   char *encoding;
   char *max_row_size;
+  GstRowFindings findings; /* no property */
 } GstRowDecoderOptions;
 
 #define GST_ROW_DEFAULT_MAX_ROW_SIZE "64M"

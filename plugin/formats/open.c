@@ -59,9 +59,11 @@ enter_zip (
     return TRUE;
   }
   if (*error != NULL ||
-      (name = gst_row_zip_choose_member (self->bytes, &reading->member, error)) == NULL)
+      (name = gst_row_zip_choose_member (
+           self->bytes, &reading->member, &reading->decoder.findings, error)) == NULL)
     return FALSE;
 
+  gst_row_note_text (&reading->decoder.findings, "member", name);
   self->options.path = keep (self, name);
   if ((format = gst_row_file_kind_from_name (name, NULL).format) != GST_ROW_FORMAT_AUTO)
     self->named_format = format;
@@ -98,12 +100,15 @@ unpack (Opener *self, GCancellable *cancellable, GError **error)
 
     if (*error != NULL || compression == GST_ROW_COMPRESSION_NONE)
       return *error == NULL;
-    if (compression != GST_ROW_COMPRESSION_ZIP)
+    if (compression != GST_ROW_COMPRESSION_ZIP) {
+      gst_row_note_text (&self->options.reading.decoder.findings, "compression",
+          gst_row_compressions[compression].nick);
       self->bytes =
           gst_row_decompress (self->bytes, compression, self->options.max_window_size);
-    else if (!enter_zip (self, !is_told, cancellable, error) ||
-        self->format != GST_ROW_FORMAT_AUTO)
+    } else if (!enter_zip (self, !is_told, cancellable, error) ||
+        self->format != GST_ROW_FORMAT_AUTO) {
       return *error == NULL;
+    }
   }
   return gst_row_fail (error, LIMIT,
       "{input:%s} is packed more than %d times over.\nUnpack it first.",
@@ -152,6 +157,8 @@ start (Opener *self, GCancellable *cancellable, GError **error)
 
   if (!settle_format (self, cancellable, error))
     return FALSE;
+  gst_row_note_text (
+      &reading->decoder.findings, "format", gst_row_formats[self->format].nick);
   if (reading->member != NULL && self->format != GST_ROW_FORMAT_XLSX) {
     g_autofree char *quoted = gst_row_quote (reading->member, -1);
 

@@ -34,8 +34,19 @@ join_names (const GPtrArray *members)
   return gst_row_quote_list (names);
 }
 
+static void
+note_names (const GstRowFindings *findings, const char *as, const GPtrArray *members)
+{
+  g_autoptr (GStrvBuilder) names = g_strv_builder_new ();
+
+  for (guint i = 0; i < members->len; i++)
+    g_strv_builder_add (names, ((GstRowZipEntry *) members->pdata[i])->name);
+  gst_row_note_list (findings, as, names);
+}
+
 static const char *
-find_only (const GPtrArray *members, const char *input, GError **error)
+find_only (const GPtrArray *members, const char *input, const GstRowFindings *findings,
+    GError **error)
 {
   g_autoptr (GPtrArray) filled = g_ptr_array_new ();
   g_autofree char *names = NULL;
@@ -47,6 +58,7 @@ find_only (const GPtrArray *members, const char *input, GError **error)
     members = filled;
   if (members->len == 1)
     return ((GstRowZipEntry *) members->pdata[0])->name;
+  note_names (findings, "choices", members);
   names = join_names (members);
   gst_row_set_error (error, SETTINGS,
       "{input:%s} has several members: %s.\nName one, as in %s#NAME, or with {member}.",
@@ -100,8 +112,8 @@ find_named (
 }
 
 char *
-gst_row_zip_choose_member (
-    const GstRowReader *archive, const char **wanted, GError **error)
+gst_row_zip_choose_member (const GstRowReader *archive, const char **wanted,
+    const GstRowFindings *findings, GError **error)
 {
   g_autoptr (GPtrArray) members = list_members (archive, error);
 
@@ -112,6 +124,7 @@ gst_row_zip_choose_member (
         error, FORMAT, "{input:%s} is a ZIP archive with no files in it.", archive->name);
     return NULL;
   }
+  note_names (findings, "members", members);
   return g_strdup (*wanted != NULL ? find_named (members, archive->name, wanted, error)
-                                   : find_only (members, archive->name, error));
+                                   : find_only (members, archive->name, findings, error));
 }

@@ -109,6 +109,7 @@ typedef struct {
   GstRowPeeker *source;
   const char *encoding;
   GstRowTextCheck check;
+  GstRowFindings findings;
   GstRowReader *text; /* the source or its conversion, once the encoding is settled */
 } Reader;
 
@@ -145,6 +146,7 @@ settle_encoding (Reader *self, GCancellable *cancellable, GError **error)
   if (*error != NULL)
     return FALSE;
 
+  gst_row_note_text (&self->findings, "encoding", encoding);
   self->text = &self->source->parent;
   if (is_utf8 (encoding))
     return TRUE;
@@ -182,8 +184,8 @@ reader_free (GstRowReader *reader)
 }
 
 GstRowReader *
-gst_row_encoding_reader_new (
-    GstRowReader *input, const char *encoding, GstRowTextCheck check)
+gst_row_encoding_reader_new (GstRowReader *input, const char *encoding,
+    GstRowTextCheck check, GstRowFindings findings)
 {
   Reader *self = g_new0 (Reader, 1);
 
@@ -192,6 +194,7 @@ gst_row_encoding_reader_new (
   self->source = gst_row_peeker_new (input);
   self->encoding = resolve_alias (encoding);
   self->check = check;
+  self->findings = findings;
   return &self->parent;
 }
 

@@ -2,6 +2,7 @@
 /* Character encodings. @encoding is the property of that name, or NULL for UTF-8. */
 #pragma once
 
+#include "base/findings.h"
 #include "io/peeker.h"
 
 gboolean gst_row_encoding_check (const char *encoding, GError **error);
@@ -15,8 +16,8 @@ typedef gboolean (*GstRowTextCheck) (
 
 /* Gives @input as UTF-8, without a byte order mark. A mark overrules @encoding, which
  * has been checked. Takes @input. */
-GstRowReader *gst_row_encoding_reader_new (
-    GstRowReader *input, const char *encoding, GstRowTextCheck check);
+GstRowReader *gst_row_encoding_reader_new (GstRowReader *input, const char *encoding,
+    GstRowTextCheck check, GstRowFindings findings);
 
 /* @bom asks for a byte order mark. Takes @input, also on a failure. */
 GstRowOutput *gst_row_encoding_output_new (

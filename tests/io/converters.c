@@ -92,8 +92,9 @@ test_case (gconstpointer data)
 static void
 test_small_reads (void)
 {
-  g_autoptr (GstRowReader) reader = gst_row_encoding_reader_new (
-      test_reader_new ("\x80\xe9", -1, 9), "windows-1252", gst_row_format_refuse_binary);
+  g_autoptr (GstRowReader) reader =
+      gst_row_encoding_reader_new (test_reader_new ("\x80\xe9", -1, 9), "windows-1252",
+          gst_row_format_refuse_binary, (GstRowFindings){ 0 });
   g_autoptr (GError) error = NULL;
   char text[8] = "";
 

@@ -22,6 +22,7 @@ struct _Parser {
   GstRowCsvGiven given;
   gint64 lines_to_skip;
   gboolean may_be_json;
+  gboolean is_sheet;
   gboolean is_quote_set;
   gboolean is_empty_rows_set;
   GStrv names; /* from the columns property */
@@ -214,10 +215,11 @@ make_schema (const Parser *self, const GstRowText *text, const GstRowRecord *hea
   if (header->shape.form == GST_ROW_FORM_DELIMITED)
     gst_row_csv_convert_to_spans (&(GstRowCsvOddities){ self->given.quoting }, names,
         self->layout.n_columns, text->used);
-  schema = gst_row_text_new_schema (text, (const char *const *) self->names, names->records,
-      self->layout.n_columns, error);
+  schema = gst_row_text_new_schema (text, (const char *const *) self->names,
+      names->records, self->layout.n_columns, error);
   for (guint i = 0; schema != NULL && i < schema->n_columns; i++)
-    schema->columns[i].has_empty_for_null = self->null_text == NULL || *self->null_text == '\0';
+    schema->columns[i].has_empty_for_null =
+        self->null_text == NULL || *self->null_text == '\0';
   return schema;
 }
 
@@ -287,6 +289,12 @@ find_layout (Parser *self, GstRowText *text, GError **error)
         : NULL;
 
   text->line_end = self->layout.dialect.cr_ends_line ? '\r' : '\n';
+  if (!self->is_sheet)
+    gst_row_note_text (
+        &text->findings, "delimiter", (char[]){ self->layout.dialect.delimiter, 0 });
+  if (self->given.has_header)
+    gst_row_note_count (
+        &text->findings, "header-line", gst_row_text_line_at (text, text->used));
   if (self->layout.n_titles > 0)
     gst_row_warn (&self->warnings,
         "{input:%s}: took line %" G_GUINT64_FORMAT
@@ -477,6 +485,7 @@ gst_row_csv_parser_new (
   self->may_be_json = options->skip_lines == GST_ROW_SKIP_LINES_AUTO;
   self->is_quote_set = options->is_quote_set;
   self->is_empty_rows_set = options->is_empty_rows_set;
+  self->is_sheet = options->is_sheet;
   self->names = names;
   self->null_text = g_strdup (options->null_text);
   return &self->parent;

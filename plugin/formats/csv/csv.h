@@ -58,6 +58,7 @@ typedef struct {
   gint64 skip_lines;        /* reading only */
   gboolean escape_formulas; /* writing only */
   gboolean expects_tabs;    /* reading only, and no property: the file's name says TSV */
+  gboolean is_sheet;        /* reading only, and no property: a workbook's rows as CSV */
 
   /* Reading only. Setting a default settles what would otherwise be ambiguous. */
   GstRowQuote quote;

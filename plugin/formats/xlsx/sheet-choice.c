@@ -76,8 +76,22 @@ has_rows (const GstRowWorkbook *book, const GstRowSheet *sheet, GCancellable *ca
   return error != NULL;
 }
 
+static void
+note_sheets (const GstRowFindings *findings, const char *as, const GstRowWorkbook *book,
+    gboolean wants_hidden)
+{
+  g_autoptr (GStrvBuilder) names = g_strv_builder_new ();
+
+  for (guint i = 0; i < book->sheets->len; i++)
+    if (get_sheet (book, i)->path != NULL &&
+        !get_sheet (book, i)->is_hidden == !wants_hidden)
+      g_strv_builder_add (names, get_sheet (book, i)->name);
+  gst_row_note_list (findings, as, names);
+}
+
 static const GstRowSheet *
-choose_only (const GstRowWorkbook *book, GCancellable *cancellable, GError **error)
+choose_only (const GstRowWorkbook *book, const GstRowFindings *findings,
+    GCancellable *cancellable, GError **error)
 {
   const GstRowSheet *only = NULL;
 
@@ -89,8 +103,10 @@ choose_only (const GstRowWorkbook *book, GCancellable *cancellable, GError **err
       continue;
     if (g_cancellable_set_error_if_cancelled (cancellable, error))
       return NULL;
-    if (only != NULL)
+    if (only != NULL) {
+      note_sheets (findings, "choices", book, FALSE);
       return fail_listing (book, "has several sheets with rows", error);
+    }
     only = sheet;
   }
   return only != NULL ? only
@@ -99,14 +115,16 @@ choose_only (const GstRowWorkbook *book, GCancellable *cancellable, GError **err
 
 const GstRowSheet *
 gst_row_sheet_choose (const GstRowWorkbook *book, const char *name,
-    GCancellable *cancellable, GError **error)
+    const GstRowFindings *findings, GCancellable *cancellable, GError **error)
 {
   g_autofree char *quoted = NULL;
   g_autofree char *cause = NULL;
   const GstRowSheet *sheet;
 
+  note_sheets (findings, "sheets", book, FALSE);
+  note_sheets (findings, "hidden-sheets", book, TRUE);
   if (name == NULL)
-    return choose_only (book, cancellable, error);
+    return choose_only (book, findings, cancellable, error);
   sheet = find_named (book, name);
   if (sheet != NULL && sheet->path != NULL)
     return sheet;

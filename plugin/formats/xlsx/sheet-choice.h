@@ -2,8 +2,9 @@
 /* Which sheet of a workbook is read. */
 #pragma once
 
+#include "base/findings.h"
 #include "formats/xlsx/workbook.h"
 
 /* The sheet called @name, or without one the only visible sheet that has rows. */
 const GstRowSheet *gst_row_sheet_choose (const GstRowWorkbook *book, const char *name,
-    GCancellable *cancellable, GError **error);
+    const GstRowFindings *findings, GCancellable *cancellable, GError **error);

@@ -16,6 +16,7 @@ typedef struct {
   gint64 skip_lines;
   gboolean keeps_empty_rows;
   GstRowWarnings warnings;
+  GstRowFindings findings;
 
   GstRowWorkbook *book;
   GstRowSheetRows *rows;
@@ -80,7 +81,10 @@ open_sheet (Reader *self, GCancellable *cancellable)
 
   self->book = gst_row_workbook_read (self->parts, cancellable, &self->error);
   if (self->book != NULL)
-    sheet = gst_row_sheet_choose (self->book, self->member, cancellable, &self->error);
+    sheet = gst_row_sheet_choose (
+        self->book, self->member, &self->findings, cancellable, &self->error);
+  if (sheet != NULL)
+    gst_row_note_text (&self->findings, "sheet", sheet->name);
   if (sheet != NULL)
     self->rows = gst_row_sheet_rows_new (self->book, sheet, self->parent.name,
         self->skip_lines, self->warnings, &self->error);
@@ -175,6 +179,7 @@ gst_row_sheet_csv_new (GstRowParts *parts, const GstRowReadOptions *options)
   self->skip_lines = options->csv.skip_lines;
   self->keeps_empty_rows = options->csv.empty_rows == GST_ROW_EMPTY_ROWS_KEEP;
   self->warnings = options->warnings;
+  self->findings = options->decoder.findings;
   self->out = gst_row_block_new (256);
   return &self->parent;
 }

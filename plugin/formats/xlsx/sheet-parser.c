@@ -110,6 +110,7 @@ gst_row_sheet_parser_new (const GstRowReadOptions *options, GError **error)
 
   /* These may be set for a text file that is read beside the workbook. */
   commas.delimiter = ",";
+  commas.is_sheet = TRUE;
   commas.dialect = GST_ROW_DIALECT_CSV;
   commas.quote = GST_ROW_QUOTE_DOUBLE;
   commas.escape = GST_ROW_ESCAPE_DOUBLE;
