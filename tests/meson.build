@@ -125,6 +125,8 @@ python_tests = [
   'release/test_interface',
   'release/test_registry',
   'tools/test_command',
+  'tools/test_diff_view',
+  'tools/test_show',
 ]
 
 # These run on conda-forge's Python and GStreamer, as NAME-frames, each with its `pytest -k`.

@@ -17,7 +17,8 @@ append_visibly (GString *out, gunichar character)
     g_string_append (out, "\\r");
   else if (character == '\t')
     g_string_append (out, "\\t");
-  else if (!g_unichar_isprint (character) || character == 0xa0)
+  else if (!g_unichar_isprint (character) || character == 0xa0 || character == 0x2028 ||
+      character == 0x2029)
     g_string_append_printf (out, "\\u%04x", character);
   else
     g_string_append_unichar (out, character);

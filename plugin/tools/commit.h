@@ -16,7 +16,8 @@ typedef struct _Commit Commit;
 Commit *commit_new (
     GstElement *pipeline, const Plan *plan, const char *report, GError **error);
 
-/* Call it while the pipeline is paused: its sinks are open, and none has started. */
+/* Call it while the pipeline is paused: its sinks are open, and none has started. With
+ * only a rowsink, call it at the end. */
 gboolean commit_arm (Commit *self, GError **error);
 
 /* Call it once the pipeline has stopped. */

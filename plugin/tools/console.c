@@ -6,6 +6,8 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "tools/screen.h"
+
 #define ERASE_LINE "\r\033[K"
 
 static gboolean shows_progress;
@@ -32,12 +34,13 @@ console_show_progress (const char *line)
 void
 console_say (const char *format, ...)
 {
-  g_autofree char *message = NULL;
+  g_autofree char *message = NULL, *escaped = NULL;
   va_list arguments;
 
   va_start (arguments, format);
   message = g_strdup_vprintf (format, arguments);
   va_end (arguments);
+  escaped = screen_escape (message);
   console_clear_progress ();
-  fprintf (stderr, "rowjoin: %s\n", message);
+  fprintf (stderr, "rowjoin: %s\n", escaped);
 }

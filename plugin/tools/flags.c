@@ -28,6 +28,8 @@ static const struct {
       "Read this SELECT; the left input is then a database's URI" },
   { "right-query", 0, SCOPE_OPERATION, TRUE, "SQL",
       "Read this SELECT; the right input is then a database's URI" },
+  { "exit-code", 0, SCOPE_OPERATION, TRUE, NULL,
+      "Exit with 3 if rows or columns differ" },
   { "output", 'o', SCOPE_RUN, FALSE, "FILE",
       "Write to this file or URI#table, and not to standard output" },
   { "unmatched-left", 0, SCOPE_RUN, TRUE, "FILE",
@@ -52,6 +54,7 @@ static const struct {
   const char *operand;
   const char *fallback;
   const char *help;
+  const char *verb; /* the only one that it is for, or NULL */
 } amendments[] = {
   { "asof", "NAME" },
   { "build", .help = "The side that is held in memory; rows come in the other's order" },
@@ -96,12 +99,32 @@ static const struct {
   { "temp-dir", "FOLDER" },
   { "tolerance", "DISTANCE" },
   { "where", "TEST" },
+
+  { "compare", "NAMES", .verb = "diff" },
+  { "compare-as", "TYPES", .verb = "diff" },
+  { "ignore", "NAMES", .verb = "diff" },
+  { "key-type",
+      .help =
+          "How keys compare: text, number, date or timestamp; one for each key, or one for all",
+      .verb = "diff" },
+  { "left-where", .help = "Compare only the old rows that pass", .verb = "diff" },
+  { "on",
+      .help = "The key columns, comma-separated. Without any, whole rows are compared",
+      .verb = "diff" },
+  { "right-where", .help = "Compare only the new rows that pass", .verb = "diff" },
+  { "tolerance", "NUMBER", .verb = "diff" },
+  { "where", .help = "Compare only the rows that pass, in both inputs", .verb = "diff" },
+  { "limit", .fallback = "10", .help = "Show this many rows; -1 for all",
+      .verb = "show" },
 };
 
 /* These come first in the help, and the others by name. */
 static const char *const leading_flags[] = { "on", "left-on", "right-on", "how", "sorted",
-  "key-type", "where", "select", "then", "output", "unmatched-left", "unmatched-right",
-  "report", "format" };
+  "key-type", "ignore", "compare", "compare-as", "where", "select", "then", "output",
+  "unmatched-left", "unmatched-right", "report", "format" };
+
+/* The own flags that only a verb with outputs has. */
+static const char *const writing_flags[] = { "explain", "if-exists", "output", NULL };
 
 static const char *const hidden_properties[] = { "allow-gaps", "batch-size", "location",
   "name", NULL };
@@ -187,10 +210,11 @@ describe_default (GParamSpec *pspec)
 }
 
 static void
-amend (Flag *flag)
+amend (Flag *flag, const Verb *verb)
 {
   for (guint i = 0; i < G_N_ELEMENTS (amendments); i++) {
-    if (!g_str_equal (amendments[i].name, flag->name))
+    if (!g_str_equal (amendments[i].name, flag->name) ||
+        (amendments[i].verb != NULL && !g_str_equal (amendments[i].verb, verb->word)))
       continue;
     if (amendments[i].operand != NULL) {
       g_free (flag->operand);
@@ -248,7 +272,6 @@ add_property (GPtrArray *flags, Scope scope, GParamSpec *pspec)
   *flag = (Flag){ g_steal_pointer (&name), 0, scope, pspec->name,
     G_TYPE_FUNDAMENTAL (pspec->value_type), describe_operand (pspec),
     g_param_spec_get_blurb (pspec), describe_default (pspec) };
-  amend (flag);
   g_ptr_array_add (flags, flag);
 }
 
@@ -279,7 +302,8 @@ add_own_flags (GPtrArray *flags, const Verb *verb)
     Flag flag = { NULL, own_flags[i].letter, own_flags[i].scope, .type = G_TYPE_BOOLEAN,
       .help = own_flags[i].help };
 
-    if (own_flags[i].is_optional && !has_flag (verb, own_flags[i].name))
+    if ((own_flags[i].is_optional && !has_flag (verb, own_flags[i].name)) ||
+        (verb->view == VIEW_INPUT && g_strv_contains (writing_flags, own_flags[i].name)))
       continue;
     if (operand != NULL)
       flag.type = strchr (operand, '|') != NULL ? G_TYPE_ENUM : G_TYPE_STRING;
@@ -324,7 +348,14 @@ flags_new (const Verb *verb)
     add_element (flags, SCOPE_LEFT, "rowfilesrc");
     add_element (flags, SCOPE_RIGHT, "rowfilesrc");
   }
-  add_element (flags, SCOPE_FILE_OUTPUTS, "rowfilesink");
+  if (verb->view != VIEW_INPUT)
+    add_element (flags, SCOPE_FILE_OUTPUTS, "rowfilesink");
+  else
+    add_property (flags, SCOPE_INPUTS,
+        g_object_class_find_property (
+            G_OBJECT_CLASS (find_element_class ("rowfilesrc")), "temp-dir"));
+  for (guint i = 0; i < flags->len; i++)
+    amend (flags->pdata[i], verb);
   g_ptr_array_sort (flags, compare_flags);
   return flags;
 }

@@ -13,11 +13,11 @@ help_get_heading (const Verb *verb, Scope scope)
     case SCOPE_INPUTS:
       return "Reading files";
     case SCOPE_FILE_OUTPUTS:
-      return "Writing files";
+      return verb->view != VIEW_INPUT ? "Writing files" : NULL;
     case SCOPE_TABLE_OUTPUTS:
-      return "Writing tables";
+      return verb->view != VIEW_INPUT ? "Writing tables" : NULL;
     case SCOPE_RUN:
-      return "Outputs and messages";
+      return verb->view != VIEW_INPUT ? "Outputs and messages" : "Running";
     default:
       return NULL;
   }
@@ -144,6 +144,8 @@ help_new (const Request *request)
   }
   g_string_append (
       out, "\nThe exit status is 0 for success, 1 for a failed run and 2 for misuse.\n");
+  if (flags_find (request->flags, "exit-code") != NULL)
+    g_string_append (out, "If asked for, it is 3 when the inputs differ.\n");
   append_other_verbs (out);
   return g_string_free (out, FALSE);
 }

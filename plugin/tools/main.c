@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* rowjoin: joins, stacks, sorts and filters rows with the plugin's elements. */
+/* rowjoin: joins, compares, stacks, sorts, filters and shows rows with the plugin's
+ * elements. */
 #include <fcntl.h>
 #include <gio/gio.h>
 #include <signal.h>
@@ -10,13 +11,17 @@
 #include "base/machine.h"
 #include "stream/parallel-map.h"
 #include "tools/console.h"
+#include "tools/diff-stats.h"
+#include "tools/diff-view.h"
 #include "tools/help.h"
 #include "tools/launch-line.h"
 #include "tools/plugins.h"
 #include "tools/run.h"
+#include "tools/show.h"
 #include "tools/wording.h"
 
 #define EXIT_MISUSE 2
+#define EXIT_DIFFERENT 3
 
 static gboolean
 print (const char *text, const char *end, GError **error)
@@ -55,7 +60,15 @@ yield_to_closed_pipe (const Plan *plan, const Request *request, GError **error)
 }
 
 static gboolean
-serve (const Request *request, GError **error)
+run (Plan *plan, const Request *request, Outcome *outcome, GError **error)
+{
+  if (request->verb->view == VIEW_INPUT)
+    return show_run (plan, request, error);
+  return (plan->is_viewed ? diff_view_run : run_plan) (plan, request, outcome, error);
+}
+
+static gboolean
+serve (const Request *request, Outcome *outcome, GError **error)
 {
   const char *threads = request_get (request, "threads");
   g_autofree char *help = NULL;
@@ -78,7 +91,7 @@ serve (const Request *request, GError **error)
   if (request_is_on (request, "explain"))
     return explain (plan, request, error);
   plan_fold_files (plan);
-  if (gst_row_machine_prepare (error) && run_plan (plan, request, error))
+  if (gst_row_machine_prepare (error) && run (plan, request, outcome, error))
     return TRUE;
   if (g_error_matches (*error, G_IO_ERROR, G_IO_ERROR_BROKEN_PIPE))
     yield_to_closed_pipe (plan, request, error);
@@ -100,12 +113,16 @@ int
 main (int argc, char **argv)
 {
   g_auto (Request) request = { NULL };
+  g_auto (Outcome) outcome = { NULL };
   g_autoptr (GError) error = NULL;
 
   reserve_closed_streams ();
   if (plugins_start (&error) && request_parse (&request, argv + MIN (argc, 1), &error) &&
-      serve (&request, &error))
-    return EXIT_SUCCESS;
+      serve (&request, &outcome, &error))
+    return request_is_on (&request, "exit-code") && outcome.stats != NULL &&
+            diff_stats_differ (outcome.stats)
+        ? EXIT_DIFFERENT
+        : EXIT_SUCCESS;
 
   console_say ("%s", error->message);
   return g_error_matches (error, GST_ROW_ERROR, GST_ROW_ERROR_SETTINGS) ? EXIT_MISUSE

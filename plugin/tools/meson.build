@@ -12,6 +12,8 @@ flag_dep = declare_dependency(
 command_sources = files(
   'commit.c',
   'console.c',
+  'diff-stats.c',
+  'diff-view.c',
   'interrupt.c',
   'launch-line.c',
   'location-check.c',
@@ -21,8 +23,12 @@ command_sources = files(
   'plan.c',
   'request.c',
   'run.c',
+  'sample.c',
+  'screen.c',
+  'show.c',
   'stats.c',
   'table-order.c',
+  'table.c',
   'where.c',
   'wording.c',
 )

@@ -89,9 +89,20 @@ pipeline_list_stats (GstElement *pipeline, const Plan *plan)
     if (!element_has_property (node->factory, "stats"))
       continue;
     g_object_get (join, "stats", &stats, NULL);
-    g_ptr_array_add (list, stats);
+    if (stats != NULL)
+      g_ptr_array_add (list, stats);
   }
   return list;
+}
+
+GstElement *
+pipeline_dup_end (GstElement *pipeline, const Node *node)
+{
+  g_autoptr (GstElement) operation = dup_operation (pipeline, node->peer);
+  g_autoptr (GstPad) pad = gst_element_get_static_pad (operation, node->pad);
+  g_autoptr (GstPad) own = gst_pad_get_peer (pad);
+
+  return gst_pad_get_parent_element (own);
 }
 
 /* The pad that takes the rows of a source, or a sink's own. */

@@ -9,8 +9,11 @@ GstElement *pipeline_new (const Plan *plan, GError **error);
 /* The node that an element was made from, or NULL for any other object. */
 const Node *pipeline_find_node (GstObject *object);
 
-/* The statistics of each step, as GstStructures. Only joins have any. */
+/* The statistics of each step, as GstStructures. Only joins and diffs have any. */
 GPtrArray *pipeline_list_stats (GstElement *pipeline, const Plan *plan);
+
+/* The element of a source or a sink. */
+GstElement *pipeline_dup_end (GstElement *pipeline, const Node *node);
 
 /* The rows that have come out of the source, or gone into the sink, of @node. */
 guint64 pipeline_count_rows (GstElement *pipeline, const Node *node);

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "tools/plan.h"
 
+#include <unistd.h>
+
 #include "base/database-uri.h"
 #include "base/error.h"
 #include "base/setting-parse.h"
@@ -144,6 +146,33 @@ add_sink (Plan *self, const Node *peer, const char *pad, const char *location,
     node_set (sink, "format", find_format (model));
 }
 
+/* A flag about the output asks for rows, even on a terminal. */
+static gboolean
+is_viewed (const Request *request)
+{
+  if (request->verb->view != VIEW_DIFF)
+    return request->verb->view == VIEW_INPUT;
+  for (guint i = 0; i < request->flags->len; i++) {
+    const Flag *flag = request->flags->pdata[i];
+
+    if (flag->scope == SCOPE_FILE_OUTPUTS && flag->value != NULL)
+      return FALSE;
+  }
+  return isatty (STDOUT_FILENO) && request_get (request, "output") == NULL &&
+      !request_is_on (request, "explain");
+}
+
+static void
+add_view (Plan *self, const Request *request)
+{
+  Node *sink = node_new ("rowsink", request, SCOPE_FILE_OUTPUTS);
+
+  node_link (sink, self->operations->pdata[self->operations->len - 1], "src");
+  g_ptr_array_add (self->sinks, sink);
+  if (request->verb->view == VIEW_DIFF && request_get (request, "layout") == NULL)
+    node_set (self->steps->pdata[0], "layout", "cells");
+}
+
 static void
 add_sinks (Plan *self, const Request *request)
 {
@@ -191,13 +220,12 @@ add_filter (Plan *self, const Request *step, Scope scope, const char *name, Node
   return filter;
 }
 
-/* Returns the node that gives the rows of @from which pass --left-where or --right-where.
- */
+/* Returns the node that gives the rows of @from which pass @where, if there is one. */
 static Node *
-filter_side (Plan *self, const Request *step, GstRowSide side, Node *from)
+filter_side (Plan *self, const Request *step, GstRowSide side, const char *where,
+    const char *suffix, Node *from)
 {
-  const char *where = request_get_side (step, side, "where");
-  g_autofree char *name = g_strconcat (gst_row_side_name (side), "_where", NULL);
+  g_autofree char *name = g_strconcat (gst_row_side_name (side), suffix, NULL);
   Node *filter;
 
   if (where == NULL)
@@ -214,6 +242,17 @@ filter_side (Plan *self, const Request *step, GstRowSide side, Node *from)
   return filter;
 }
 
+/* A diff's --where is for each input. */
+static Node *
+filter_input (Plan *self, const Request *step, GstRowSide side, Node *from)
+{
+  if (step->verb->view == VIEW_DIFF)
+    from = filter_side (
+        self, step, side, request_get (step, "where"), "_shared_where", from);
+  return filter_side (
+      self, step, side, request_get_side (step, side, "where"), "_where", from);
+}
+
 /* Returns the node that gives the step's rows. @so_far gives those of the step before. */
 static Node *
 add_step (Plan *self, const Request *step, Node *so_far, GError **error)
@@ -223,8 +262,8 @@ add_step (Plan *self, const Request *step, Node *so_far, GError **error)
   const char *factory = request_is_on (step, "sorted") && verb->sorted_factory != NULL
       ? verb->sorted_factory
       : verb->factory;
-  gboolean needs_filter =
-      request_get (step, "where") != NULL && !element_has_property (factory, "where");
+  gboolean needs_filter = request_get (step, "where") != NULL &&
+      verb->view != VIEW_DIFF && !element_has_property (factory, "where");
   Node *operation = node_new (factory, step, SCOPE_OPERATION), *filter;
   gboolean has_inputs = TRUE;
 
@@ -235,7 +274,7 @@ add_step (Plan *self, const Request *step, Node *so_far, GError **error)
     Node *input = i == 0 && so_far != NULL ? so_far : add_source (self, step, i, error);
 
     if ((has_inputs = input != NULL))
-      node_link (filter_side (self, step, i == 0 ? GST_ROW_LEFT : GST_ROW_RIGHT, input),
+      node_link (filter_input (self, step, i == 0 ? GST_ROW_LEFT : GST_ROW_RIGHT, input),
           operation, pad);
   }
   add_operation (self, operation, verb->word);
@@ -346,7 +385,8 @@ plan_new (const Request *request, GError **error)
     if ((result = add_step (self, step, result, error)) == NULL)
       return NULL;
   } while ((step = step->next) != NULL);
-  add_sinks (self, request);
+  self->is_viewed = is_viewed (request);
+  (self->is_viewed ? add_view : add_sinks) (self, request);
   share_databases (self);
 
   if (!share_memory (self, request, error) || !check_all_used (request, error))

@@ -11,6 +11,7 @@ typedef struct {
   GPtrArray *sources;
   GPtrArray *sinks; /* the main one is first */
   gboolean has_database;
+  gboolean is_viewed; /* the sink is a rowsink, whose rows the command draws */
 } Plan;
 
 /* Marks the flags that it uses, and fails if one that was given has no use. */

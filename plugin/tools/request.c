@@ -29,12 +29,19 @@ request_get_side (const Request *self, GstRowSide side, const char *name)
 }
 
 char *
-request_name_step (const Request *self)
+request_name_input (const Request *self, guint index)
 {
-  const char *input = self->inputs->pdata[GST_ROW_RIGHT];
-  g_autofree char *shown = gst_row_is_database_uri (input)
+  const char *input = self->inputs->pdata[index];
+
+  return gst_row_is_database_uri (input)
       ? gst_row_database_uri_redact (input)
       : g_filename_display_name (g_str_equal (input, "-") ? "standard input" : input);
+}
+
+char *
+request_name_step (const Request *self)
+{
+  g_autofree char *shown = request_name_input (self, GST_ROW_RIGHT);
 
   return g_strconcat ("joining ", shown, NULL);
 }
@@ -185,7 +192,8 @@ joins_a_file (const Verb *verb, char **arguments)
 
   return g_file_test (verb->word, G_FILE_TEST_EXISTS) &&
       !g_file_test (verb->word, G_FILE_TEST_IS_DIR) &&
-      !parse_as (&as_verb, verb, arguments + 1, NULL) &&
+      (!parse_as (&as_verb, verb, arguments + 1, NULL) ||
+          as_verb.inputs->len < verb->min_inputs) &&
       parse_as (&as_join, verbs, arguments, NULL) &&
       as_join.inputs->len == verbs->min_inputs;
 }

@@ -27,5 +27,8 @@ gboolean request_is_on (const Request *self, const char *name);
 /* What was given for --left-NAME or --right-NAME, or NULL. */
 const char *request_get_side (const Request *self, GstRowSide side, const char *name);
 
+/* An input's name for a message, without any password. */
+char *request_name_input (const Request *self, guint index);
+
 /* Names a step in a message, by its right input. */
 char *request_name_step (const Request *self);

@@ -21,12 +21,22 @@
 typedef struct {
   const Plan *plan;
   const Request *request;
+  Outcome *outcome;
   GstElement *pipeline;
   GstBus *bus;
   GTimer *timer;
   gboolean is_quiet;
   gboolean is_watched; /* standard error is a terminal, and --quiet is off */
 } Run;
+
+void
+outcome_clear (Outcome *self)
+{
+  g_clear_pointer (&self->sample, sample_free);
+  gst_clear_structure (&self->stats);
+  gst_clear_structure (&self->found);
+  g_clear_pointer (&self->advice, g_free);
+}
 
 static char *
 count_written (const Run *self)
@@ -52,7 +62,9 @@ show_progress (const Run *self)
     n_read = pipeline_count_rows (self->pipeline, self->plan->sinks->pdata[0]);
   read = gst_row_count_describe (n_read, "row");
   written = count_written (self);
-  line = g_strdup_printf ("rowjoin: %s read, %s written, %.0f s", read, written, seconds);
+  line = self->plan->is_viewed
+      ? g_strdup_printf ("rowjoin: %s read, %.0f s", read, seconds)
+      : g_strdup_printf ("rowjoin: %s read, %s written, %.0f s", read, written, seconds);
   console_show_progress (line);
 }
 
@@ -61,7 +73,7 @@ static gboolean
 writes_to_terminal (const Run *self)
 {
   for (guint i = 0; i < self->plan->sinks->len; i++)
-    if (g_str_equal (((const Node *) self->plan->sinks->pdata[i])->location, "-"))
+    if (g_strcmp0 (((const Node *) self->plan->sinks->pdata[i])->location, "-") == 0)
       return isatty (STDOUT_FILENO);
   return FALSE;
 }
@@ -75,12 +87,26 @@ read_complaint (const Run *self, GstMessage *message)
       self->request, error, pipeline_find_node (GST_MESSAGE_SRC (message)));
 }
 
+/* Whether @message is a viewed diff's, and advises to set @property. */
+static gboolean
+advises_viewer (const Run *self, GstMessage *message, const char *property)
+{
+  g_autoptr (GError) warning = gst_row_message_dup_error (message);
+  g_auto (GStrv) settings = gst_row_error_list_settings (warning);
+
+  return self->plan->is_viewed &&
+      g_strv_contains ((const char *const *) settings, property);
+}
+
+/* The summary of a viewed diff has the spelling advice and the one-sided columns. */
 static void
 warn (const Run *self, GstMessage *message)
 {
   g_autoptr (GError) warning = read_complaint (self, message);
 
-  if (!self->is_quiet)
+  if (advises_viewer (self, message, "compare-as") && self->outcome->advice == NULL)
+    self->outcome->advice = g_strdup (warning->message);
+  else if (!self->is_quiet && !advises_viewer (self, message, "ignore"))
     console_say ("warning: %s", warning->message);
 }
 
@@ -156,29 +182,54 @@ give_last_warnings (const Run *self)
   }
 }
 
+static void
+keep_outcome (const Run *self)
+{
+  g_autoptr (GPtrArray) stats = pipeline_list_stats (self->pipeline, self->plan);
+  const Node *first = self->plan->sources->len > 0 ? self->plan->sources->pdata[0] : NULL;
+
+  if (stats->len > 0)
+    self->outcome->stats = g_ptr_array_steal_index (stats, 0);
+  if (first != NULL && g_str_equal (first->factory, "rowfilesrc")) {
+    g_autoptr (GstElement) source = pipeline_dup_end (self->pipeline, first);
+
+    g_object_get (source, "found", &self->outcome->found, NULL);
+  }
+}
+
 static gboolean
 play (const Run *self, GError **error)
 {
-  g_autoptr (Commit) commit = commit_new (
-      self->pipeline, self->plan, request_get (self->request, "report"), error);
+  const char *report = request_get (self->request, "report");
+  g_autoptr (Commit) commit = commit_new (self->pipeline, self->plan, report, error);
+  Sample *sample = self->outcome->sample;
   gboolean has_started, is_done;
 
   if (commit == NULL)
     return FALSE;
-  has_started = change_state (self, GST_STATE_PAUSED) && commit_arm (commit, NULL) &&
+  has_started = change_state (self, GST_STATE_PAUSED) &&
+      (sample != NULL || commit_arm (commit, NULL)) &&
       change_state (self, GST_STATE_PLAYING);
+  if (has_started && sample != NULL)
+    sample_start (sample, pipeline_dup_end (self->pipeline, self->plan->sinks->pdata[0]));
   is_done = await_end (self, has_started, error);
+  /* A rowsink commits nothing, so the report would not have waited for it. */
+  if (is_done && sample != NULL && report != NULL)
+    is_done = commit_arm (commit, error);
   console_clear_progress ();
   if (is_done && self->is_watched)
-    conclude (self);
+    (sample != NULL ? mention_empty_rows : conclude) (self);
   change_state (self, GST_STATE_NULL);
+  if (sample != NULL)
+    sample_finish (sample);
+  keep_outcome (self);
   if (g_error_matches (*error, G_IO_ERROR, G_IO_ERROR_BROKEN_PIPE))
     give_last_warnings (self);
   return is_done;
 }
 
 gboolean
-run_plan (const Plan *plan, const Request *request, GError **error)
+run_plan (const Plan *plan, const Request *request, Outcome *outcome, GError **error)
 {
   g_autoptr (GTimer) timer = g_timer_new ();
   g_autoptr (GstElement) pipeline = pipeline_new (plan, error);
@@ -194,8 +245,10 @@ run_plan (const Plan *plan, const Request *request, GError **error)
   /* A closed standard error must not end a run, least of all one that has committed. */
   signal (SIGPIPE, SIG_IGN);
   signal (SIGXFSZ, SIG_IGN);
-  interrupt_watch (bus);
-  is_done = play (&(Run){ plan, request, pipeline, bus, timer, is_quiet,
+  /* Showing has nothing to remove, and may take several runs. */
+  if (request->verb->view != VIEW_INPUT)
+    interrupt_watch (bus);
+  is_done = play (&(Run){ plan, request, outcome, pipeline, bus, timer, is_quiet,
                       !is_quiet && isatty (STDERR_FILENO) },
       error);
   gst_bus_set_flushing (bus, TRUE);

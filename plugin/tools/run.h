@@ -3,6 +3,20 @@
 #pragma once
 
 #include "tools/plan.h"
+#include "tools/sample.h"
+
+/* What a run leaves behind, even one that fails. Any member may be NULL. */
+typedef struct {
+  Sample *sample;      /* the caller gives one if the plan is viewed */
+  GstStructure *stats; /* of the first step */
+  GstStructure *found; /* in the first input, if that is a file */
+  char *advice;        /* a viewed diff's warning of changes that are only in spelling */
+} Outcome;
+
+void outcome_clear (Outcome *self);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Outcome, outcome_clear)
 
 /* An error's message is in the command's words. Does not return after an interrupt. */
-gboolean run_plan (const Plan *plan, const Request *request, GError **error);
+gboolean run_plan (
+    const Plan *plan, const Request *request, Outcome *outcome, GError **error);

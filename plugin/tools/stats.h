@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The joins' statistics, for a person and for --report. */
+/* The statistics of joins and diffs, for a person and for --report. */
 #pragma once
 
 #include "tools/plan.h"

@@ -14,6 +14,8 @@ const Verb verbs[] = {
       "  rowjoin trades.csv quotes.csv --on sym --asof ts --tolerance 2s --how left\n"
       "  rowjoin a.csv b.csv --on id --then c.csv --on sku --where 'qty > 0'\n"
       "  rowjoin select orders.csv --where 'total > 10' -o large.jsonl\n"
+      "  rowjoin diff monday.csv tuesday.csv --on order_id\n"
+      "  rowjoin show orders.xlsx\n"
       "  rowjoin concat jan.csv feb.csv\n"
       "  rowjoin sort orders.csv --on customer_id --key-type number\n" },
   { "concat", "rowjoin concat", "INPUT...", "rowconcat", NULL, 1, G_MAXUINT, { NULL },
@@ -32,10 +34,21 @@ const Verb verbs[] = {
       "  rowjoin select orders.csv --where 'total > 10' --select 'order_id, total as due'\n"
       "  rowjoin select orders.csv -o orders.jsonl.gz\n" },
   { "diff", "rowjoin diff", "OLD NEW --on KEY", "rowdiff", NULL, 2, 2,
-      { "left-where", "right-where", "left-query", "right-query" }, "Comparing",
-      "Finds the rows that were added, removed or changed between two inputs.",
+      { "exit-code", "report", "where", "left-where", "right-where", "left-query",
+          "right-query" },
+      "Comparing",
+      "Finds the rows that were added, removed or changed between two inputs.\n"
+      "A terminal gets a summary and the first changes, and a pipe or a file all rows.\n"
+      "Where a flag says left it means OLD, and right means NEW.",
       "  rowjoin diff monday.csv tuesday.parquet --on order_id --ignore updated_at\n"
       "  rowjoin diff old.csv new.csv --on id --compare-as total:number --layout cells\n"
-      "  rowjoin diff legacy.csv 'postgresql:///shop#orders' --on order_id -o changes.xlsx\n" },
+      "  rowjoin diff legacy.csv 'postgresql:///shop#orders' --on order_id -o changes.xlsx\n",
+      VIEW_DIFF },
+  { "show", "rowjoin show", "INPUT", "rowselect", NULL, 1, 1, { NULL }, "Showing",
+      "Shows how an input is read, and its first rows.",
+      "  rowjoin show orders.csv.gz\n"
+      "  rowjoin show report.xlsx\n"
+      "  rowjoin show export.txt --delimiter ';' --encoding windows-1252 --limit 30\n",
+      VIEW_INPUT },
   { NULL },
 };

@@ -4,6 +4,13 @@
 
 #include <glib.h>
 
+/* What a verb draws for a person in place of rows. */
+typedef enum {
+  VIEW_NONE,
+  VIEW_DIFF,  /* on a terminal */
+  VIEW_INPUT, /* always, so that it has no outputs */
+} View;
+
 typedef struct {
   const char
       *word; /* also the name of its element in the pipeline; NULL ends the table */
@@ -17,6 +24,7 @@ typedef struct {
   const char *heading;       /* above its flags */
   const char *purpose;
   const char *examples;
+  View view;
 } Verb;
 
 /* The first verb is the default, and needs no word on the command line. */

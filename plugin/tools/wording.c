@@ -6,10 +6,14 @@
 static const struct {
   const char *name;
   const char *words;
+  const char *in_a_diff; /* or NULL for the same */
 } terms[] = {
-  { "any-order", "Leave out --sorted to join in any order, or sort with rowjoin sort" },
+  { "any-order", "Leave out --sorted to join in any order, or sort with rowjoin sort",
+      "Leave out --sorted to compare in any order, or sort with rowjoin sort" },
+  { "operation", "the join", "one side" },
   { "own-types",
-      " In a join, --left-column-types and --right-column-types are for one input." },
+      " In a join, --left-column-types and --right-column-types are for one input.",
+      " --left-column-types and --right-column-types are for one input." },
   { "resort", "leave out --sorted" },
   { "unsorted", "Leave out --sorted" },
 };
@@ -81,6 +85,12 @@ find_own_flag (const Context *self, const char *property)
 
   if (!g_str_equal (property, "where") && !g_str_equal (property, "query"))
     return NULL;
+  /* A diff's --where makes a filter on each side. */
+  if (scope != SCOPE_OPERATION && self->request->verb->view == VIEW_DIFF &&
+      g_str_equal (property, "where") &&
+      g_strcmp0 (
+          node_get (self->node, property), request_get (self->request, property)) == 0)
+    return flags_find (flags, property);
   return flags_find (flags, scope == SCOPE_OPERATION ? property : sided);
 }
 
@@ -114,13 +124,16 @@ is_about_result (const Context *self)
 static char *
 word (const GstRowPiece *piece, gpointer context)
 {
+  gboolean is_diff = ((const Context *) context)->request->verb->view == VIEW_DIFF;
+
   if (piece->kind == GST_ROW_PIECE_SETTING)
     return word_setting (context, piece);
   if (g_str_equal (piece->name, "input") && is_about_result (context))
     return g_strdup ("the joined rows");
   for (guint i = 0; i < G_N_ELEMENTS (terms); i++)
     if (g_str_equal (piece->name, terms[i].name))
-      return g_strdup (terms[i].words);
+      return g_strdup (
+          is_diff && terms[i].in_a_diff != NULL ? terms[i].in_a_diff : terms[i].words);
   return NULL;
 }
 

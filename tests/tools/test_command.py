@@ -451,7 +451,7 @@ def flags_in(text):
     return set(re.findall(r"--[a-z][a-z-]*", text))
 
 
-@pytest.mark.parametrize("word", ["", "concat", "sort", "select"])
+@pytest.mark.parametrize("word", ["", "concat", "sort", "select", "diff", "show"])
 def test_help_man_page_and_completion_agree(word):
     text = output_of(f"rowjoin {word} --help")
     assert text.startswith(f"Examples:\n  rowjoin {word}")

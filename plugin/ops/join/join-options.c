@@ -103,7 +103,7 @@ check_agreement (const GstRowJoinOptions *self, GError **error)
           !gst_row_join_options_get_kind (self)->has_no_key && self->condition == NULL &&
           !gst_row_join_options_is_asof (self)))
     return gst_row_fail (error, SETTINGS,
-        "the join has no key.\nSet {on}, or both {left-on} and {right-on}.");
+        "{operation:the join} has no key.\nSet {on}, or both {left-on} and {right-on}.");
   if (self->limit < GST_ROW_NO_LIMIT)
     return gst_row_fail (error, SETTINGS,
         "{limit=%" G_GINT64_FORMAT "} is not a number of rows.", self->limit);

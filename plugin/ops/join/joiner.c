@@ -208,7 +208,7 @@ gst_row_joiner_fail_on_key (GstRowJoiner *self, GstRowSide side, const GstRowKey
         places[i].number);
   gst_row_error_append (error, ".%s",
       own->sorting_keyer != NULL
-          ? " The join had to sort the rows, so their lines are unknown."
+          ? " The rows had to be sorted, so their lines are unknown."
           : "");
   return gst_row_keyer_add_values (keyer, record, error);
 }

@@ -1,0 +1,217 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "tools/diff-view.h"
+
+#include "base/count.h"
+#include "ops/diff/diff.h"
+#include "tools/diff-stats.h"
+#include "tools/table.h"
+
+#define MAX_CHANGES 20
+#define MAX_COLUMNS 20
+
+/* Of what two values start with, more characters than this are left out but for a few. */
+#define MAX_SHARED 12
+#define KEPT_SHARED 6
+#define SHORT_VALUE 24
+
+/* The last columns of the layout cells. */
+#define N_CELL_COLUMNS 3
+
+static const Style change_styles[] = { [GST_ROW_CHANGE_ADDED] = STYLE_GREEN,
+  [GST_ROW_CHANGE_REMOVED] = STYLE_RED,
+  [GST_ROW_CHANGE_CHANGED] = STYLE_YELLOW,
+  [GST_ROW_CHANGE_SAME] = STYLE_PLAIN };
+
+static GstRowChange
+get_change (const Sample *sample, guint row)
+{
+  GstRowChange change = 0;
+
+  while (!g_str_equal (gst_row_change_names[change], sample_get (sample, row, 0)->str))
+    change++;
+  return change;
+}
+
+/* The bytes to leave out at the start of two long values, so that cutting them cannot
+ * hide where they differ. */
+static gsize
+measure_shared_start (const GString *old, const GString *new)
+{
+  gsize size = 0;
+  glong length;
+
+  if (old == NULL || new == NULL || MAX (old->len, new->len) <= SHORT_VALUE)
+    return 0;
+  while (size < MIN (old->len, new->len) && old->str[size] == new->str[size])
+    size++;
+  length = g_utf8_strlen (old->str, (gssize) size);
+  return length > MAX_SHARED
+      ? g_utf8_offset_to_pointer (old->str, length - KEPT_SHARED) - old->str
+      : 0;
+}
+
+static void
+add_value_from (Table *table, Style style, const GString *value, gsize start)
+{
+  g_autoptr (GString) rest = NULL;
+
+  if (start > 0)
+    value = rest = g_string_append_len (
+        g_string_new (ELLIPSIS), value->str + start, (gssize) (value->len - start));
+  table_add_value (table, style, value);
+}
+
+/* The column's name, the old value and the new, which are the cells from @first on. */
+static void
+add_changed_cell (Table *table, const Sample *sample, guint row, guint first)
+{
+  const GString *old = sample_get (sample, row, first + 1),
+                *new = sample_get (sample, row, first + 2);
+  gsize start = measure_shared_start (old, new);
+
+  table_add_value (table, STYLE_PLAIN, sample_get (sample, row, first));
+  add_value_from (table, STYLE_RED, old, start);
+  add_value_from (table, STYLE_GREEN, new, start);
+}
+
+static gboolean
+has_changed_row (const Sample *sample)
+{
+  for (guint row = 0; row < sample->rows->len; row++)
+    if (get_change (sample, row) == GST_ROW_CHANGE_CHANGED)
+      return TRUE;
+  return FALSE;
+}
+
+static void
+draw_changes (const Sample *sample, gboolean is_by_cell, Screen *screen)
+{
+  guint n_own = sample->schema->n_columns - (is_by_cell ? N_CELL_COLUMNS : 0);
+  guint n_columns = has_changed_row (sample) ? sample->schema->n_columns : n_own;
+  g_autoptr (Table) table = table_new (n_columns);
+
+  for (guint i = 0; i < n_columns; i++)
+    table_add (table, STYLE_BOLD, screen_spell (sample->schema->columns[i].name, -1));
+  for (guint row = 0; row < sample->rows->len; row++) {
+    GstRowChange change = get_change (sample, row);
+    gboolean is_changed = change == GST_ROW_CHANGE_CHANGED;
+
+    for (guint i = 0; i < (is_changed ? n_own : n_columns); i++)
+      if (!is_changed && (is_by_cell ? i >= n_own : i == 1))
+        table_add (table, STYLE_PLAIN, g_strdup (""));
+      else
+        table_add_value (table, i > 0 && is_changed ? STYLE_PLAIN : change_styles[change],
+            sample_get (sample, row, i));
+    if (is_changed && is_by_cell)
+      add_changed_cell (table, sample, row, n_own);
+  }
+  table_draw (table, screen);
+}
+
+static void
+mention_rest (const Sample *sample, Screen *screen)
+{
+  g_autofree char *count =
+      gst_row_count_describe (sample->n_rows - sample->rows->len, "more change");
+  g_autofree char *text = g_strdup_printf (
+      ELLIPSIS " and %s. For all, add -o changes.xlsx or --format csv.", count);
+
+  if (sample->n_rows > sample->rows->len)
+    screen_add_paragraph (screen, STYLE_DIM, text, 0);
+}
+
+static void
+draw_counts (const GstStructure *stats, Screen *screen)
+{
+  guint column = 0;
+
+  for (GstRowChange change = 0; change < GST_ROW_N_CHANGES; change++) {
+    g_autofree char *text = diff_stats_describe_rows (stats, change);
+    gboolean fits = column + strlen (", ,") + strlen (text) <= screen->width;
+
+    if (change > 0)
+      screen_add (screen, STYLE_PLAIN, fits ? ", " : ",\n");
+    screen_add (screen, *text != '0' ? change_styles[change] : STYLE_PLAIN, text);
+    column = (fits && change > 0 ? column + 2 : 0) + strlen (text);
+  }
+  screen_add (screen, STYLE_PLAIN, "\n");
+}
+
+static void
+draw_columns (const GstStructure *stats, Screen *screen)
+{
+  g_autoptr (GArray) columns = diff_stats_list_columns (stats);
+  g_autoptr (Table) table = table_new (2);
+
+  if (columns->len == 0)
+    return;
+  table_align_right (table, 1);
+  table_add (table, STYLE_BOLD, g_strdup ("column"));
+  table_add (table, STYLE_BOLD, g_strdup ("changes"));
+  for (guint i = 0; i < MIN (columns->len, MAX_COLUMNS); i++) {
+    const ChangedColumn *column = &g_array_index (columns, ChangedColumn, i);
+
+    table_add (table, STYLE_PLAIN, screen_spell (column->name, -1));
+    table_add (table, STYLE_PLAIN, gst_row_count_describe (column->count, NULL));
+  }
+  table_draw (table, screen);
+  if (columns->len > MAX_COLUMNS) {
+    g_autofree char *text = g_strdup_printf (
+        ELLIPSIS " and %u more, which --report lists.", columns->len - MAX_COLUMNS);
+
+    screen_add_paragraph (screen, STYLE_DIM, text, 0);
+  }
+}
+
+static void
+draw_lone_columns (
+    const GstStructure *stats, const Request *request, GstRowSide side, Screen *screen)
+{
+  const char *const *names = diff_stats_get_lone_columns (stats, side);
+  g_autofree char *list = screen_spell_list (names),
+                  *input = request_name_input (request, side);
+  g_autofree char *name = screen_spell (input, -1);
+  g_autofree char *text =
+      g_strdup_printf ("Only in %s, and not compared: %s", name, list);
+
+  if (*names != NULL)
+    screen_add_paragraph (
+        screen, side == GST_ROW_LEFT ? STYLE_RED : STYLE_GREEN, text, 0);
+}
+
+static void
+draw_advice (const char *advice, Screen *screen)
+{
+  g_autofree char *escaped = screen_escape (advice);
+  g_auto (GStrv) lines = g_strsplit (escaped, "\n", 2);
+
+  *lines[0] = g_ascii_toupper (*lines[0]);
+  screen_add (screen, STYLE_PLAIN, "\n");
+  screen_add_paragraph (screen, STYLE_PLAIN, lines[0], 0);
+  /* A line end within the flag would spoil copying it. */
+  screen_add (screen, STYLE_BOLD, lines[1]);
+  screen_add (screen, STYLE_PLAIN, "\n");
+}
+
+gboolean
+diff_view_run (const Plan *plan, const Request *request, Outcome *outcome, GError **error)
+{
+  g_auto (Screen) screen = { NULL };
+
+  screen_init (&screen);
+  outcome->sample = sample_new (MAX_CHANGES);
+  if (!run_plan (plan, request, outcome, error))
+    return FALSE;
+
+  draw_counts (outcome->stats, &screen);
+  for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++)
+    draw_lone_columns (outcome->stats, request, side, &screen);
+  draw_columns (outcome->stats, &screen);
+  if (outcome->sample->n_rows > 0)
+    draw_changes (outcome->sample,
+        g_str_equal (node_get (plan->steps->pdata[0], "layout"), "cells"), &screen);
+  mention_rest (outcome->sample, &screen);
+  if (outcome->advice != NULL)
+    draw_advice (outcome->advice, &screen);
+  return screen_flush (&screen, error);
+}
