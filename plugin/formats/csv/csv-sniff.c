@@ -52,7 +52,8 @@ is_incidental (const GstRowCsvSample *self, GstRowCsvGiven given)
 }
 
 /* How well the delimiter fits. From worst to best: no rows, an incidental delimiter, one
- * column, and then several columns by how many rows agree with the header. */
+ * column, and then several columns by how many rows agree with the header. A tie goes
+ * against a delimiter that a space follows in the header, as in "id;price, EUR". */
 static guint
 score (const GstRowCsvSample *self, GstRowCsvGiven given)
 {

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Titles are narrow lines above a row of names that the rows below agree with. Taking the
- * header for a title loses rows, so a title needs evidence: a blank line, or names that
- * look unlike the cells below them. */
+ * header for a title loses rows, so a title needs evidence: a blank line or, if it has
+ * one cell a line, names that look unlike the cells below them, or three or more that
+ * cannot be a list in a file of one column. */
 #include "formats/csv/csv-titles.h"
 
 /* Ordered by how much a cell looks like a column's name. */

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Which columns of stacked inputs are the same column: the match-names property. */
+/* Which columns of stacked inputs are the same column: the match-names property. Two
+ * columns of one input always stay apart. */
 #pragma once
 
 #include "ops/concat/concat.h"

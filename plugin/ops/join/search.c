@@ -187,6 +187,7 @@ list_ranges (const Search *self, const List *list, const GstRowRange *range,
   gsize next = list->position; /* the block after the one to look at */
   guint level = 0;
 
+  /* A first or last partner is found without visiting every range that fits. */
   if (order->choices[0] != NULL && self->rule.is_whole && !range->is_rough) {
     choose_range (order, list, range, candidates);
     return TRUE;
