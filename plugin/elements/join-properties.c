@@ -75,16 +75,18 @@ const GstRowOption gst_row_notation_options[] = {
 
 #define KEY_OPTIONS(null_default) \
   GST_ROW_OPTION_STRING ("key-type", GstRowKeyOptions, key_type, "text", \
-      "How keys compare: text, number, date or timestamp; one for each key, or one for all. Unless it is set, a join follows the types of a table's columns"), \
-  GST_ROW_OPTION_BOOLEAN ("trim", GstRowKeyOptions, trim, FALSE, \
-      "Compare keys without the white space around them"), \
-  GST_ROW_OPTION_BOOLEAN ("ignore-case", GstRowKeyOptions, ignore_case, FALSE, \
-      "Compare keys without regard to letter case"), \
-  GST_ROW_OPTION_ENUM ("empty-keys", GstRowKeyOptions, empty_keys, blank_keys_get_type, \
-      GST_ROW_BLANK_KEYS_MATCH, "Whether an empty key is one like any other, or null"), \
-  GST_ROW_OPTION_ENUM ("null-keys", GstRowKeyOptions, null_keys, blank_keys_get_type, \
-      null_default, "Whether null keys match each other, or nothing"), \
-  NOTATION_OPTIONS (GstRowKeyOptions, notation.)
+      "How keys compare: text, number, date, timestamp or boolean; one for each key, or one for all. Unless it is set, a join follows the types of a table's columns"), \
+      GST_ROW_OPTION_BOOLEAN ("trim", GstRowKeyOptions, trim, FALSE, \
+          "Compare keys without the white space around them"), \
+      GST_ROW_OPTION_BOOLEAN ("ignore-case", GstRowKeyOptions, ignore_case, FALSE, \
+          "Compare keys without regard to letter case"), \
+      GST_ROW_OPTION_ENUM ("empty-keys", GstRowKeyOptions, empty_keys, \
+          blank_keys_get_type, GST_ROW_BLANK_KEYS_MATCH, \
+          "Whether an empty key is one like any other, or null"), \
+      GST_ROW_OPTION_ENUM ("null-keys", GstRowKeyOptions, null_keys, \
+          blank_keys_get_type, null_default, \
+          "Whether null keys match each other, or nothing"), \
+      NOTATION_OPTIONS (GstRowKeyOptions, notation.)
 
 const GstRowOption gst_row_diff_key_options[] = {
   KEY_OPTIONS (GST_ROW_BLANK_KEYS_MATCH),
@@ -108,27 +110,28 @@ const GstRowOption gst_row_memory_options[] = {
 #define KEY_NAME_OPTIONS \
   GST_ROW_OPTION_STRING ("on", GstRowJoinOptions, on, NULL, \
       "Key columns, comma-separated; backticks quote an odd name"), \
-  GST_ROW_OPTION_STRING ("left-on", GstRowJoinOptions, side_on[GST_ROW_LEFT], NULL, \
-      "The left's key columns, where the sides name them differently"), \
-  GST_ROW_OPTION_STRING ("right-on", GstRowJoinOptions, side_on[GST_ROW_RIGHT], NULL, \
-      "The right's key columns, where the sides name them differently")
+      GST_ROW_OPTION_STRING ("left-on", GstRowJoinOptions, side_on[GST_ROW_LEFT], NULL, \
+          "The left's key columns, where the sides name them differently"), \
+      GST_ROW_OPTION_STRING ("right-on", GstRowJoinOptions, side_on[GST_ROW_RIGHT], \
+          NULL, "The right's key columns, where the sides name them differently")
 
 #define SIDE_NOTATION_OPTIONS \
   GST_ROW_OPTION_ENUM ("left-date-order", GstRowJoinOptions, \
       side_notation[GST_ROW_LEFT].date_order, date_order_get_type, \
       GST_ROW_DATE_ORDER_AUTO, \
       "What 03/04/2025 means on the left; auto: as for both sides"), \
-  GST_ROW_OPTION_ENUM ("left-decimal-mark", GstRowJoinOptions, \
-      side_notation[GST_ROW_LEFT].decimal_mark, decimal_mark_get_type, \
-      GST_ROW_DECIMAL_MARK_AUTO, "What 1,234 means on the left; auto: as for both sides"), \
-  GST_ROW_OPTION_ENUM ("right-date-order", GstRowJoinOptions, \
-      side_notation[GST_ROW_RIGHT].date_order, date_order_get_type, \
-      GST_ROW_DATE_ORDER_AUTO, \
-      "What 03/04/2025 means on the right; auto: as for both sides"), \
-  GST_ROW_OPTION_ENUM ("right-decimal-mark", GstRowJoinOptions, \
-      side_notation[GST_ROW_RIGHT].decimal_mark, decimal_mark_get_type, \
-      GST_ROW_DECIMAL_MARK_AUTO, \
-      "What 1,234 means on the right; auto: as for both sides")
+      GST_ROW_OPTION_ENUM ("left-decimal-mark", GstRowJoinOptions, \
+          side_notation[GST_ROW_LEFT].decimal_mark, decimal_mark_get_type, \
+          GST_ROW_DECIMAL_MARK_AUTO, \
+          "What 1,234 means on the left; auto: as for both sides"), \
+      GST_ROW_OPTION_ENUM ("right-date-order", GstRowJoinOptions, \
+          side_notation[GST_ROW_RIGHT].date_order, date_order_get_type, \
+          GST_ROW_DATE_ORDER_AUTO, \
+          "What 03/04/2025 means on the right; auto: as for both sides"), \
+      GST_ROW_OPTION_ENUM ("right-decimal-mark", GstRowJoinOptions, \
+          side_notation[GST_ROW_RIGHT].decimal_mark, decimal_mark_get_type, \
+          GST_ROW_DECIMAL_MARK_AUTO, \
+          "What 1,234 means on the right; auto: as for both sides")
 
 const GstRowOption gst_row_join_key_options[] = {
   KEY_NAME_OPTIONS,

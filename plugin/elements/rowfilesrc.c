@@ -28,56 +28,51 @@ note (gpointer element, const char *name, const GValue *value)
 }
 
 static void
-post_found (GstRowFileSrc *self, const GstRowBatch *first)
+note_columns (GstRowFileSrc *self, const GstRowBatch *first)
 {
   g_autoptr (GStrvBuilder) columns = g_strv_builder_new ();
-  GstStructure *found;
 
   for (guint i = 0; first != NULL && i < first->schema->n_columns; i++)
     g_strv_builder_add (columns, first->schema->columns[i].name);
   gst_row_note_list (&(GstRowFindings){ note, self }, "columns", columns);
-  g_object_get (self, "found", &found, NULL);
-  gst_element_post_message (
-      GST_ELEMENT (self), gst_message_new_element (GST_OBJECT (self), found));
 }
 
-/* Posts what was found, once the first request has given rows or has failed. */
+/* Notes the columns of the first batch, which a later error would keep from the sink. */
 typedef struct {
   GstRowStream parent;
   GstRowStream *input;
-  GstRowFileSrc *element; /* NULL once it has posted */
-} Announcer;
+  GstRowFileSrc *element; /* NULL once it has noted them */
+} Watch;
 
 static GstRowBatch *
-announcer_next (
+watch_next (
     GstRowStream *stream, guint max_rows, GCancellable *cancellable, GError **error)
 {
-  Announcer *self = (Announcer *) stream;
+  Watch *self = (Watch *) stream;
   GstRowBatch *batch = gst_row_stream_next (self->input, max_rows, cancellable, error);
 
   if (self->element != NULL)
-    post_found (g_steal_pointer (&self->element), batch);
+    note_columns (g_steal_pointer (&self->element), batch);
   return batch;
 }
 
 static void
-announcer_close (GstRowStream *stream)
+watch_close (GstRowStream *stream)
 {
-  gst_row_stream_close (((Announcer *) stream)->input);
+  gst_row_stream_close (((Watch *) stream)->input);
 }
 
 static void
-announcer_clear (GstRowStream *stream)
+watch_clear (GstRowStream *stream)
 {
-  gst_row_stream_free (((Announcer *) stream)->input);
+  gst_row_stream_free (((Watch *) stream)->input);
 }
 
 static GstRowStream *
-announcer_new (GstRowStream *input, GstRowFileSrc *element)
+watch_new (GstRowStream *input, GstRowFileSrc *element)
 {
-  static const GstRowStreamClass klass = { announcer_next, announcer_close,
-    announcer_clear };
-  Announcer *self = gst_row_stream_new (&klass, sizeof *self);
+  static const GstRowStreamClass klass = { watch_next, watch_close, watch_clear };
+  Watch *self = gst_row_stream_new (&klass, sizeof *self);
 
   self->input = input;
   self->element = element;
@@ -99,7 +94,7 @@ open_rows (GstRowElement *element, GError **error)
     return NULL;
   rows = gst_row_file_source_decode (
       &self->source, element, file, gst_row_element_get_warnings (element), error);
-  return rows != NULL ? announcer_new (rows, self) : NULL;
+  return rows != NULL ? watch_new (rows, self) : NULL;
 }
 
 static void
@@ -140,8 +135,8 @@ gst_row_file_src_class_init (GstRowFileSrcClass *file_class)
   object_class->finalize = finalize;
   g_object_class_install_property (object_class, PROP_FOUND,
       g_param_spec_boxed ("found", NULL,
-          "The format, delimiter, sheets and so on that it has found; also posted",
-          GST_TYPE_STRUCTURE, G_PARAM_READABLE | G_PARAM_STATIC_STRINGS));
+          "The format, delimiter, sheets and so on that it has found", GST_TYPE_STRUCTURE,
+          G_PARAM_READABLE | G_PARAM_STATIC_STRINGS));
 }
 
 static void

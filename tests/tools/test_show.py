@@ -5,6 +5,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
+from rowjoin._gst import Gst
 from terminal import on_terminal, width_of
 
 MAIN = "http://schemas.openxmlformats.org/spreadsheetml/2006/main"
@@ -125,9 +126,11 @@ def test_error_follows_what_was_found(good, shown):
     assert "too many cells" in error
 
 
-def test_found_is_posted():
+def test_an_application_can_ask_what_was_found():
     Path("a.csv").write_text("a;b\n1;2\n")
-    text = on_terminal("gst-launch-1.0 -m rowfilesrc location=a.csv ! fakesink")
-    (message,) = (line for line in text.splitlines() if "rowfilesrc-found" in line)
-    assert "format=(string)csv" in message
-    assert "header-line=(guint64)1" in message
+    pipeline = Gst.parse_launch("rowfilesrc name=in location=a.csv ! rowsink name=out")
+    pipeline.set_state(Gst.State.PLAYING)
+    pipeline.get_by_name("out").emit("pull", 1, None)
+    found = pipeline.get_by_name("in").props.found
+    pipeline.set_state(Gst.State.NULL)
+    assert [found.get_value(name) for name in ("format", "delimiter", "header-line")] == ["csv", ";", 1]

@@ -111,8 +111,8 @@ append_advice (GString *out, const GstRowNoMatch *join, GStrv left, GStrv right)
   append_accent_advice (out, GST_ROW_LEFT, left, right);
   append_accent_advice (out, GST_ROW_RIGHT, right, left);
   if (is_asof (join))
-    g_string_append (
-        out, "\nA partner has to lie in the {direction}, and within any {tolerance}.");
+    g_string_append (out,
+        "\nA partner has to lie in the chosen direction, and within any tolerance: see {direction} and {tolerance}.");
   if (join->has_condition)
     g_string_append (out,
         join->n_keys == 0 && !is_asof (join) ? "\nNo pair passes {condition}."
