@@ -8,6 +8,7 @@ import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 
+import comparing
 import frames
 import growth
 import parquet
@@ -23,7 +24,7 @@ PROJECT = Path(__file__).resolve().parents[2]
 PAGE = PROJECT / "docs/performance.md"
 PEER_PROGRAMS = PROJECT / ".cache/peers/bin"
 CUSTOMERS = 1_000_000
-PARTS = ["main", "partners", "parquet", "workbook", "frames", "shapes", "growth", "python"]
+PARTS = ["main", "partners", "diff", "parquet", "workbook", "frames", "shapes", "growth", "python"]
 
 
 def time_job(
@@ -80,6 +81,8 @@ def measure(part: str, folder: Path, rounds: int) -> str:
         case "partners":
             jobs = partners.list_jobs(folder / "partners", PEER_PROGRAMS)
             return report.comparison({job[0]: time_job(*job, rounds) for job in jobs})
+        case "diff":
+            return report.table(comparing.HEADER, comparing.measure_comparing(full, PEER_PROGRAMS, rounds))
         case "parquet":
             joins = parquet.list_jobs(full, PEER_PROGRAMS)
             return report.comparison({job[0]: time_job(*job, rounds) for job in joins})

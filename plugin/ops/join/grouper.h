@@ -75,6 +75,32 @@ gst_row_grouper_take_stretch (GstRowGrouper *self)
   self->group.spool = NULL;
 }
 
+/* How many of the next groups, up to @most, are whole and have one row each. They start
+ * at *@row of the batch. */
+static inline guint
+gst_row_grouper_count_singles (const GstRowGrouper *self, guint most, guint *row)
+{
+  const guint *starts = (const guint *) self->starts->data + self->stretch;
+  guint count = 0;
+
+  if (self->is_gathering || self->stretch >= self->n_whole_stretches)
+    return 0;
+  most = MIN (most, self->n_whole_stretches - self->stretch);
+  *row = starts[0];
+  while (count < most && starts[count + 1] == *row + count + 1)
+    count++;
+  return count;
+}
+
+static inline void
+gst_row_grouper_skip_singles (GstRowGrouper *self, guint count)
+{
+  if (count == 0)
+    return;
+  self->stretch += count - 1;
+  gst_row_grouper_take_stretch (self);
+}
+
 static inline GstRowGrouperAnswer
 gst_row_grouper_next (GstRowGrouper *self, GError **error)
 {

@@ -184,7 +184,8 @@ build (GstRowHash *self, GstRowJoiner *joiner, GError **error)
     if (joiner->sides[self->build].must_be_unique)
       gst_row_line_map_add (&self->lines[self->build], batch);
     if (batch->n_rows > 0 && self->passes == NULL &&
-        (joiner->pairs_in_order || gst_row_index_measure (self->index) > joiner->budget.limit))
+        (joiner->pairs_in_order ||
+            gst_row_index_measure (self->index) > joiner->budget.limit))
       return go_on_with_disk (self, joiner, error);
   }
   if (!gst_row_index_finish (self->index, joiner->cancellable, error))
@@ -233,7 +234,7 @@ hash_free (GstRowMatcher *matcher)
   g_clear_pointer (&self->unmatched_keys, gst_row_unmatched_keys_free);
   gst_row_line_map_clear (&self->lines[GST_ROW_LEFT]);
   gst_row_line_map_clear (&self->lines[GST_ROW_RIGHT]);
-  g_free (self->first_probes);
+  g_clear_pointer (&self->first_probes, gst_row_owner_unref);
   g_clear_pointer (&self->found, gst_row_owner_unref);
   g_free (self->marks);
   g_free (self);

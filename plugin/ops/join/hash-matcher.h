@@ -37,7 +37,7 @@ struct _GstRowHash {
 
   /* For a side that validate wants unique. */
   GstRowLineMap lines[2];
-  guint64 *first_probes; /* for each key, the number of the first probe row with it */
+  GstRowBlock *first_probes; /* for each key, the number of the first probe row with it */
   GstRowUnmatchedKeys *unmatched_keys;
 };
 

@@ -61,6 +61,12 @@ get_found (const GstRowHash *self)
   return (const GstRowFound *) ((GstRowBlock *) self->found)->data;
 }
 
+static inline guint64 *
+get_first_probes (const GstRowHash *self)
+{
+  return self->first_probes != NULL ? (guint64 *) self->first_probes->data : NULL;
+}
+
 static void
 set_follow_up (GstRowHash *self, const GstRowJoiner *joiner)
 {
@@ -154,8 +160,8 @@ note_key (GstRowHash *self, GstRowJoiner *joiner, GError **error)
 
     if (is_repeat)
       return fail_on_repeat (self, joiner, self->probe, &self->batch->records[self->row],
-          self->first_probes[last->number], number, error);
-    self->first_probes[last->number] = number;
+          get_first_probes (self)[last->number], number, error);
+    get_first_probes (self)[last->number] = number;
   }
   if (gst_row_joiner_is_blank_key (joiner, key))
     joiner->stats.n_blank_key_pairs += self->index->rows->n_blank_rows[key->size < 0];
@@ -339,7 +345,7 @@ pair_only_partners (GstRowHash *self, GstRowJoiner *joiner, guint end)
   const GstRowRecord *records = self->batch->records;
   const GstRowFound *found = get_found (self);
   const guint64 first_number = joiner->stats.sides[probe].n_read - self->row;
-  guint64 *first_probes = self->first_probes;
+  guint64 *first_probes = get_first_probes (self);
   guint8 *marks = self->marks;
   guint row = self->row, room = joiner->room, n_first = 0, n_second = 0;
 
@@ -354,6 +360,10 @@ pair_only_partners (GstRowHash *self, GstRowJoiner *joiner, guint end)
     }
     seen = marks[found[row].number];
     if (first_probes != NULL) {
+      guint32 later = found[MIN (row + PREFETCHED_ROWS, end - 1)].number;
+
+      __builtin_prefetch (&marks[later], TRUE);
+      __builtin_prefetch (&first_probes[later], TRUE);
       if (seen & MARK_KEY_SEEN)
         break;
       first_probes[found[row].number] = first_number + row;
@@ -451,7 +461,7 @@ gst_row_hash_start_probing (GstRowHash *self, GstRowJoiner *joiner, GError **err
 
   rest.limit -= MIN (gst_row_index_measure (index), rest.limit - rest.limit / 8);
   if (joiner->sides[self->probe].must_be_unique) {
-    self->first_probes = g_new (guint64, index->n_rows);
+    self->first_probes = gst_row_block_new (index->n_rows * sizeof (guint64));
     self->unmatched_keys = gst_row_unmatched_keys_new (keyer, rest);
   }
   joiner->stats.sides[self->build].n_read += index->n_rows;

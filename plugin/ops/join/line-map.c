@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "ops/join/line-map.h"
 
+#include "simd/simd.h"
+
 #define MAX_JUMPS (1 << 18)
 
 typedef struct {
@@ -28,6 +30,25 @@ add_row (GstRowLineMap *self, guint64 line)
   self->n_mapped++;
 }
 
+/* The usual case: each row after the first, which begins at @start and has been added, is
+ * on the next line. */
+static gboolean
+add_line_by_line (GstRowLineMap *self, const GstRowBatch *batch, const char *start)
+{
+  const guint n_more = batch->n_rows - 1;
+  gsize size;
+  const char *last = gst_row_record_extent (&batch->records[n_more], &size);
+
+  if (self->jumps->len == MAX_JUMPS || last < start ||
+      gst_row_simd_choose (NULL)->count_byte (
+          start, last - start, batch->origin.line_end) != n_more)
+    return FALSE;
+  self->counted = last;
+  self->line += n_more;
+  self->n_mapped += n_more;
+  return TRUE;
+}
+
 /* Counts on from the previous row, since a batch may be a small part of its text. */
 static void
 map_rows (GstRowLineMap *self, GstRowBatch *batch)
@@ -52,6 +73,8 @@ map_rows (GstRowLineMap *self, GstRowBatch *batch)
          line++)
       self->counted = end + 1;
     add_row (self, line);
+    if (row == 0 && add_line_by_line (self, batch, start))
+      break;
   }
 }
 

@@ -22,6 +22,9 @@
 #include "ops/join/merge-matcher.h"
 #include "ops/join/merge-start.h"
 
+/* Looking further ahead would be wasted whenever a row has no partner. */
+#define MAX_SINGLES 64
+
 typedef enum {
   STATE_START,
   STATE_TAKE,
@@ -43,6 +46,7 @@ typedef struct {
   State state;
   Side sides[2];
   gboolean checks_all;
+  gboolean expects_singles;
   gboolean pairs_one_by_one; /* since there is a condition, or a choice */
 
   GstRowSide swept_side;
@@ -241,7 +245,8 @@ zip (Merge *self, GstRowJoiner *joiner, GError **error)
   while (!gst_row_group_cursor_is_done (left) && !gst_row_group_cursor_is_done (right)) {
     if (joiner->room == 0)
       return GST_ROW_STEP_PAUSE;
-    if (!gst_row_group_cursor_fill (left, error) || !gst_row_group_cursor_fill (right, error))
+    if (!gst_row_group_cursor_fill (left, error) ||
+        !gst_row_group_cursor_fill (right, error))
       return GST_ROW_STEP_ERROR;
     gst_row_joiner_pin (joiner, GST_ROW_LEFT, left->batch);
     gst_row_joiner_pin (joiner, GST_ROW_RIGHT, right->batch);
@@ -408,12 +413,45 @@ take_group (Merge *self, GstRowJoiner *joiner, GstRowSide side, GError **error)
   }
 }
 
+/* The usual case where keys are unique: a run of rows that have one partner each. */
+G_GNUC_NO_INLINE static void
+pair_singles (Merge *self, GstRowJoiner *joiner)
+{
+  GstRowGrouper *left = &self->sides[GST_ROW_LEFT].grouper,
+                *right = &self->sides[GST_ROW_RIGHT].grouper;
+  guint rows[2] = { 0, 0 }, count = 0;
+  guint most = gst_row_grouper_count_singles (left, MAX_SINGLES, &rows[0]);
+
+  most = gst_row_grouper_count_singles (right, most, &rows[1]);
+  if (most == 0)
+    return;
+  gst_row_joiner_pin (joiner, GST_ROW_LEFT, left->batch);
+  gst_row_joiner_pin (joiner, GST_ROW_RIGHT, right->batch);
+  for (most = MIN (most, joiner->room); count < most; count++) {
+    const GstRowKey *key = &joiner->sides[GST_ROW_LEFT].keyer->keys[rows[0] + count];
+
+    if (key->size <= 0 || key->is_skipped ||
+        !gst_row_key_equal (
+            key, &joiner->sides[GST_ROW_RIGHT].keyer->keys[rows[1] + count]))
+      break;
+    gst_row_joiner_give (joiner, &left->batch->records[rows[0] + count],
+        &right->batch->records[rows[1] + count], GST_ROW_INDICATE_BOTH);
+  }
+  for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++) {
+    gst_row_grouper_skip_singles (&self->sides[side].grouper, count);
+    joiner->stats.sides[side].n_matched += count;
+  }
+}
+
 static GstRowStep
 take (Merge *self, GstRowJoiner *joiner, GError **error)
 {
   while (self->state == STATE_TAKE) {
     GstRowStep step;
 
+    if (self->expects_singles && self->sides[GST_ROW_LEFT].needs_group &&
+        self->sides[GST_ROW_RIGHT].needs_group)
+      pair_singles (self, joiner);
     if (joiner->room == 0)
       return GST_ROW_STEP_PAUSE;
     if (self->sides[GST_ROW_LEFT].needs_group &&
@@ -442,9 +480,12 @@ start (Merge *self, GstRowJoiner *joiner, GError **error)
 static GstRowStep
 merge_run (GstRowMatcher *matcher, GstRowJoiner *joiner, GError **error)
 {
-  static GstRowStep (*const states[]) (Merge *, GstRowJoiner *, GError **) = {
-    [STATE_START] = start, [STATE_TAKE] = take, [STATE_PAIR] = pair, [STATE_ZIP] = zip, [STATE_SWEEP] = sweep
-  };
+  static GstRowStep (*const states[]) (
+      Merge *, GstRowJoiner *, GError **) = { [STATE_START] = start,
+    [STATE_TAKE] = take,
+    [STATE_PAIR] = pair,
+    [STATE_ZIP] = zip,
+    [STATE_SWEEP] = sweep };
   Merge *self = (Merge *) matcher;
   GstRowStep step;
 
@@ -484,6 +525,10 @@ gst_row_merge_matcher_new (GstRowJoiner *joiner, GstRowCheckOrder check_order,
 
   self = g_new0 (Merge, 1);
   self->pairs_one_by_one = joiner->condition != NULL || joiner->chooses;
+  self->expects_singles = joiner->gives_pairs && !self->pairs_one_by_one &&
+      (joiner->pairs_in_order ||
+          (joiner->sides[GST_ROW_LEFT].must_be_unique &&
+              joiner->sides[GST_ROW_RIGHT].must_be_unique));
   self->parent = (GstRowMatcher){ merge_run, merge_free };
   self->state = joiner->awaits_key_types ? STATE_START : STATE_TAKE;
   self->checks_all = check_order == GST_ROW_CHECK_ORDER_ALL;
