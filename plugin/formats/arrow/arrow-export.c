@@ -5,9 +5,10 @@
 #include "formats/arrow/arrow-table.h"
 #include "stream/parallel-map.h"
 
-/* A record batch ends once it has so many rows, or they tie up so many bytes. */
+/* A record batch ends once it has so many rows, or they tie up so many bytes. With more,
+ * one task would fill the pool's map, and the other threads would have none. */
 #define FULL_ROWS 15000
-#define FULL_WEIGHT (8 << 20)
+#define FULL_WEIGHT (2 << 20)
 
 struct _GstRowArrowExport {
   GArray *fields;
