@@ -233,7 +233,7 @@ test_thousand_starts (gconstpointer line)
   whole = play_to_end (pipeline, &n_bytes);
   g_assert_cmpuint (whole, >, 30000 * strlen ("000000000,0,0\n"));
 
-  for (guint run = 0; run < 1000; run++) {
+  for (guint run = 0; run < TEST_ROUNDS (1000); run++) {
     g_atomic_int_set (&n_bytes, 0);
     gst_element_set_state (
         pipeline, run % 16 == 1 ? GST_STATE_PAUSED : GST_STATE_PLAYING);

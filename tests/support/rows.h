@@ -4,6 +4,14 @@
 
 #include "formats/csv/csv.h"
 
+/* How many seeded rounds to run. AddressSanitizer takes several times as long for one,
+ * and the plain build has run them all. */
+#ifdef __SANITIZE_ADDRESS__
+#define TEST_ROUNDS(n) ((n) / 3)
+#else
+#define TEST_ROUNDS(n) (n)
+#endif
+
 /* Gives @size bytes, or a C string if that is negative, at most @piece at a time. Its
  * name is "test.csv". */
 GstRowReader *test_reader_new (const char *bytes, gssize size, gsize piece);

@@ -163,7 +163,7 @@ test_round_trip (void)
     g_autoptr (GString) csv = g_string_new (NULL);
     g_autoptr (GString) shown = g_string_new (NULL);
     Model model = { random, csv, shown };
-    gboolean spans_blocks = seed < 4;
+    gboolean spans_blocks = seed < TEST_ROUNDS (4);
 
     fill_model (&model, 1 + seed % 7, spans_blocks ? 600000 : 3000);
     for (const GstRowSimd *const *simd = gst_row_simd_list (); *simd != NULL; simd++) {
@@ -196,7 +196,7 @@ test_reads_back_unaided (void)
   static char *const delimiters[] = { ",", ";", "tab", "|" };
   g_autoptr (GRand) random = g_rand_new_with_seed (1);
 
-  for (guint i = 0; i < 20000; i++) {
+  for (guint i = 0; i < TEST_ROUNDS (20000); i++) {
     g_autofree char *csv = make_misleading_csv (random);
     g_autoptr (GError) error = NULL;
     g_autofree char *expected = test_drain_stream (test_csv_stream_new (csv), 9, &error);

@@ -3,7 +3,7 @@
 #include "support/default-options.h"
 #include "support/joins.h"
 
-#define N_ROUNDS 100
+#define N_ROUNDS TEST_ROUNDS (100)
 #define MAX_ROWS 80
 
 /* In byte order. */

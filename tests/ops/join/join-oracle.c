@@ -4,7 +4,7 @@
 #include "support/default-options.h"
 #include "support/joins.h"
 
-#define N_ROUNDS 120
+#define N_ROUNDS TEST_ROUNDS (120)
 
 static const char *const texts[] = { "NULL", "", "a", "A", " a", "ab", "b", "c", "bc",
   "say \"hi\"", "x,y", "a-prefix-longer-than-the-head-1",

@@ -6,7 +6,7 @@
 #include "support/default-options.h"
 #include "support/joins.h"
 
-#define N_ROUNDS 400
+#define N_ROUNDS TEST_ROUNDS (400)
 
 typedef enum {
   KIND_MATCH,
