@@ -8,7 +8,10 @@
 
 static const struct {
   gint32 n_pairs, key_size;
-  __attribute__ ((nonstring)) char key[sizeof EXTENSION_KEY - 1];
+#if __has_attribute(nonstring)
+  __attribute__ ((nonstring))
+#endif
+  char key[sizeof EXTENSION_KEY - 1];
   gint32 value_size;
   char value[sizeof JSON_EXTENSION];
 } json_metadata = { 1, sizeof EXTENSION_KEY - 1, EXTENSION_KEY, sizeof JSON_EXTENSION - 1,
