@@ -4,6 +4,7 @@
 #include "base/setting-parse.h"
 #include "elements/shared-types.h"
 #include "formats/open.h"
+#include "io/descriptor.h"
 #include "io/file.h"
 #include "io/location.h"
 #include "pads/empty-input.h"
@@ -39,6 +40,9 @@ gst_row_file_source_open (
     return NULL;
   path = gst_row_location_split (self->file.location, &member);
   file = gst_row_file_reader_new (path, gst_row_element_get_failures (element), error);
+  if (file != NULL &&
+      (file->file_fd == NULL || gst_row_descriptor_from_name (path, 0) >= 0))
+    gst_row_element_forbid_restart (element);
   return file != NULL &&
           gst_row_job_claim_file (
               job, element, gst_row_file_reader_get_fd (file), file->name, error) &&

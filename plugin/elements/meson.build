@@ -17,6 +17,8 @@ plugin_sources = files(
   'rowfilesrc.c',
   'rowselect.c',
   'rowsort.c',
+  'rowtimedec.c',
+  'rowtimeenc.c',
   'shared-types.c',
 )
 

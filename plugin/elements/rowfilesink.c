@@ -195,6 +195,8 @@ open_target (GstRowElement *element, GError **error)
       (writer = gst_row_file_writer_new (self->file.location, error)) == NULL)
     return NULL;
 
+  if (gst_row_file_writer_is_direct (writer))
+    gst_row_element_forbid_restart (element);
   target = g_new (Target, 1);
   *target = (Target){ { target_write, target_prepare, target_commit, target_free },
     gst_row_compress (g_steal_pointer (&bytes), kind.compression), writer };

@@ -27,6 +27,9 @@ ask (gpointer element, guint n_rows)
 static GstRowStream *
 open_rows (GstRowElement *element, GError **error)
 {
+  gst_row_element_forbid_restart (element);
+  g_signal_connect_object (gst_row_element_get_ending (element), "cancelled",
+      G_CALLBACK (gst_row_src_end_of_stream), element, G_CONNECT_SWAPPED);
   return gst_row_queue_open (GST_ROW_SRC (element)->queue, ask, element);
 }
 

@@ -92,10 +92,16 @@ gst_row_file_writer_new (const char *location, GError **error)
   return NULL;
 }
 
+gboolean
+gst_row_file_writer_is_direct (const GstRowFileWriter *self)
+{
+  return self->atomic_file.target == NULL;
+}
+
 int
 gst_row_file_writer_get_direct_fd (const GstRowFileWriter *self)
 {
-  return self->atomic_file.target == NULL ? self->fd : -1;
+  return gst_row_file_writer_is_direct (self) ? self->fd : -1;
 }
 
 const char *

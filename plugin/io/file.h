@@ -19,6 +19,8 @@ typedef struct _GstRowFileWriter GstRowFileWriter;
 
 GstRowFileWriter *gst_row_file_writer_new (const char *location, GError **error);
 
+gboolean gst_row_file_writer_is_direct (const GstRowFileWriter *self);
+
 /* The descriptor of an output that is written directly, or -1. */
 int gst_row_file_writer_get_direct_fd (const GstRowFileWriter *self);
 

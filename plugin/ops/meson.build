@@ -1,4 +1,5 @@
 subdir('concat')
+subdir('cues')
 subdir('diff')
 subdir('join')
 subdir('select')

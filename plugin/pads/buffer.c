@@ -136,3 +136,19 @@ gst_row_event_new (GstEventType type, const char *name)
 {
   return gst_event_new_custom (type, gst_structure_new_empty (name));
 }
+
+GstEvent *
+gst_row_event_mark (GstEvent *event, const char *field)
+{
+  gst_structure_set (
+      gst_event_writable_structure (event), field, G_TYPE_BOOLEAN, TRUE, NULL);
+  return event;
+}
+
+gboolean
+gst_row_event_is_marked (GstEvent *event, const char *field)
+{
+  const GstStructure *fields = gst_event_get_structure (event);
+
+  return fields != NULL && gst_structure_has_field (fields, field);
+}

@@ -19,6 +19,15 @@
 /* Upstream, over one pull link: give up the request that is being served. */
 #define GST_ROW_EVENT_INTERRUPT "GstRowInterrupt"
 
+/* Upstream, to the element that pushes: start again from the first row. */
+#define GST_ROW_EVENT_REWIND "GstRowRewind"
+
+/* A field of GST_ROW_EVENT_COMPLETE: a seek has left out part of the input. */
+#define GST_ROW_FIELD_PARTIAL "partial"
+
+/* A field of a flush-start that no flush-stop will follow. */
+#define GST_ROW_FIELD_FINAL "final"
+
 /* Takes @batch. The buffer has the size of the memory that the rows tie up, so that
  * queues fill. It has no bytes: @maker reports an error if an element tries to read them.
  */
@@ -32,3 +41,7 @@ GstRowBatch *gst_row_buffer_get_batch (GstBuffer *buffer);
 GstRowSerial gst_row_buffer_get_serial (GstBuffer *buffer);
 
 GstEvent *gst_row_event_new (GstEventType type, const char *name);
+
+/* Sets a field on @event, and returns it. */
+GstEvent *gst_row_event_mark (GstEvent *event, const char *field);
+gboolean gst_row_event_is_marked (GstEvent *event, const char *field);

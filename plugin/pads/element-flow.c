@@ -1,8 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* How the base class serves demand, and passes on the end or an error. */
+#include "base/wait.h"
 #include "pads/element-private.h"
 #include "pads/message.h"
 #include "pads/outlet.h"
+#include "pads/restart.h"
 
 static gboolean
 is_cancellation (const GError *error)
@@ -22,20 +24,6 @@ gboolean
 gst_row_element_has_ended_well (GstRowElement *self)
 {
   return g_atomic_int_get (&gst_row_element_get_private (self)->is_sink_at_end);
-}
-
-void
-gst_row_element_set_task_state (GstRowElement *self, GstTaskState state)
-{
-  GstRowElementPrivate *priv = gst_row_element_get_private (self);
-
-  if (priv->task == NULL)
-    return;
-  GST_OBJECT_LOCK (self);
-  if (!priv->has_task_ended)
-    gst_task_set_state (priv->task, state);
-  priv->has_task_ended |= state == GST_TASK_STOPPED;
-  GST_OBJECT_UNLOCK (self);
 }
 
 /* An @error of the element's own comes before those that it met further ahead. */
@@ -61,21 +49,24 @@ static void
 conclude (GstRowElement *self, const GError *error)
 {
   GstRowElementPrivate *priv = gst_row_element_get_private (self);
+  gboolean is_first = g_atomic_int_compare_and_exchange (&priv->is_over, FALSE, TRUE);
+  GstRowExtent extent = GST_ROW_EXTENT_CUT_OFF;
 
-  /* Not a pause, which would revive a task that is being joined. */
-  gst_row_element_set_task_state (self, GST_TASK_STOPPED);
+  gst_row_element_update_task (self);
   post_held_errors (priv, error);
-  if (!g_atomic_int_compare_and_exchange (&priv->is_over, FALSE, TRUE) ||
-      is_cancellation (error))
+  if (!is_first || is_cancellation (error))
     return;
 
   if (error != NULL)
     gst_row_post_error (GST_ELEMENT (self), error);
+  else
+    extent = gst_row_restart_has_skipped (self) ? GST_ROW_EXTENT_PARTIAL
+                                                : GST_ROW_EXTENT_WHOLE;
   for (guint i = 0; i < priv->asides->len; i++)
-    gst_row_outlet_end (priv->asides->pdata[i], error == NULL);
+    gst_row_outlet_end (priv->asides->pdata[i], extent);
 
-  if (priv->src != NULL && priv->task != NULL)
-    gst_row_outlet_end (priv->src, error == NULL && !priv->was_refused);
+  if (priv->src != NULL && GST_PAD_MODE (priv->src) == GST_PAD_MODE_PUSH)
+    gst_row_outlet_end (priv->src, priv->was_refused ? GST_ROW_EXTENT_CUT_OFF : extent);
   g_atomic_int_set (&priv->is_sink_at_end, priv->src == NULL && error == NULL);
   gst_row_element_announce_end (self);
 }
@@ -127,7 +118,8 @@ gst_row_element_push_aside (
 {
   GstBuffer *buffer = gst_row_outlet_wrap (pad, batch);
 
-  return check_push (self, pad, gst_row_outlet_push (pad, buffer), error);
+  return check_push (
+      self, pad, gst_row_outlet_push (pad, GST_MINI_OBJECT (buffer)), error);
 }
 
 static GstRowBatch *
@@ -140,9 +132,17 @@ next_rows (GstRowElement *self, guint max_rows, GError **error)
     g_set_error (error, G_IO_ERROR, G_IO_ERROR_CANCELLED, "The pipeline is not running");
     return NULL;
   }
+  g_atomic_int_set (&priv->has_flowed, TRUE);
   batch = gst_row_stream_next (priv->rows, max_rows, priv->cancellable, error);
-  if (batch == NULL)
+  if (batch == NULL) {
     conclude (self, *error);
+    return NULL;
+  }
+  GST_OBJECT_LOCK (self);
+  priv->n_rows_given += batch->n_rows;
+  if (batch->n_expected_rows > 0)
+    priv->n_rows_expected = batch->n_expected_rows;
+  GST_OBJECT_UNLOCK (self);
   return batch;
 }
 
@@ -217,16 +217,36 @@ gst_row_element_close (GstRowElement *self)
   G_GNUC_UNUSED g_autoptr (GRecMutexLocker) locker =
       g_rec_mutex_locker_new (&priv->flow_lock);
 
-  if ((priv->rows == NULL && priv->bytes == NULL) || g_atomic_int_get (&priv->is_over))
+  if ((priv->rows == NULL && priv->bytes == NULL && priv->timed == NULL) ||
+      g_atomic_int_get (&priv->is_over))
     return;
 
+  g_atomic_int_set (&priv->has_flowed, TRUE);
   if (priv->asides->len > 0)
     drain_rows (self);
   else if (priv->rows != NULL)
     gst_row_stream_close (priv->rows);
-  else
+  else if (priv->bytes != NULL)
     priv->bytes->close (priv->bytes);
+  else
+    priv->timed->close (priv->timed);
   conclude (self, NULL);
+}
+
+static GstMiniObject *
+next_item (GstRowElement *self, GError **error)
+{
+  GstRowElementPrivate *priv = gst_row_element_get_private (self);
+  GstMiniObject *item;
+
+  if (priv->rows != NULL)
+    return GST_MINI_OBJECT (next_row_buffer (self, GST_ROW_BULK_DEMAND, error));
+  if (priv->bytes != NULL)
+    return GST_MINI_OBJECT (next_byte_buffer (self, error));
+  item = priv->timed->next (priv->timed, priv->cancellable, error);
+  if (item == NULL)
+    conclude (self, *error);
+  return item;
 }
 
 static void
@@ -234,19 +254,28 @@ push_next (GstRowElement *self)
 {
   GstRowElementPrivate *priv = gst_row_element_get_private (self);
   g_autoptr (GError) error = NULL;
-  GstBuffer *buffer = priv->rows != NULL
-      ? next_row_buffer (self, GST_ROW_BULK_DEMAND, &error)
-      : next_byte_buffer (self, &error);
+  GstMiniObject *item = next_item (self, &error);
   GstFlowReturn flow;
 
-  if (buffer == NULL)
+  if (item == NULL)
     return;
-  flow = gst_row_outlet_push (priv->src, buffer);
+  flow = gst_row_outlet_push (priv->src, item);
   priv->was_refused = flow == GST_FLOW_EOS;
   if (priv->was_refused)
     gst_row_element_close (self);
   else if (!check_push (self, priv->src, flow, &error))
     conclude (self, error);
+}
+
+static gboolean
+check_whole (GstRowElement *self, GError **error)
+{
+  return !gst_row_restart_has_skipped (self) ||
+      gst_row_job_allows_partial (gst_row_element_get_job (self)) ||
+      gst_row_fail (error, INCOMPLETE,
+          "a seek has left out part of the input, so %s keeps nothing.\n"
+          "To keep the rows since the last seek, set {allow-partial=true}.",
+          GST_OBJECT_NAME (self));
 }
 
 static void
@@ -259,7 +288,8 @@ write_target (GstRowElement *self)
   gst_row_job_hold_errors (priv->job, &priv->held_errors);
   is_written = priv->target->write (priv->target, priv->cancellable, &error);
   gst_row_job_hold_errors (priv->job, NULL);
-  if (is_written && !g_cancellable_set_error_if_cancelled (priv->cancellable, &error))
+  if (is_written && !g_cancellable_set_error_if_cancelled (priv->cancellable, &error) &&
+      check_whole (self, &error))
     gst_row_job_commit (priv->job, &error);
   /* While the pipeline stops, other sinks may already have left the job. That is a
    * cancellation, not an error. */
@@ -277,9 +307,12 @@ gst_row_element_loop (gpointer element)
   GstRowElement *self = element;
   GstRowElementPrivate *priv = gst_row_element_get_private (self);
 
-  if (g_atomic_int_get (&priv->is_over))
-    gst_row_element_set_task_state (self, GST_TASK_STOPPED);
-  else if (priv->target != NULL)
+  if (g_atomic_int_get (&priv->is_over)) {
+    gst_row_element_update_task (self);
+    return;
+  }
+  g_atomic_int_set (&priv->has_flowed, TRUE);
+  if (priv->target != NULL)
     write_target (self);
   else
     push_next (self);
@@ -289,6 +322,27 @@ static void
 on_cancelled (GCancellable *cancellable, gpointer element)
 {
   gst_row_element_interrupt (element);
+}
+
+static gboolean
+is_settled_locked (gpointer data)
+{
+  const GstRowElementPrivate *priv = data;
+
+  return !priv->is_restarting || priv->is_stopping;
+}
+
+/* Waits for the end of a flush that has interrupted a pull. */
+static gboolean
+has_restarted (GstRowElement *self, guint n_restarts, GCancellable *cancellable)
+{
+  GstRowElementPrivate *priv = gst_row_element_get_private (self);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker =
+      g_mutex_locker_new (GST_OBJECT_GET_LOCK (self));
+
+  return gst_row_wait_locked (&priv->restarted, GST_OBJECT_GET_LOCK (self),
+             is_settled_locked, priv, cancellable, NULL) &&
+      priv->n_restarts != n_restarts && !g_cancellable_is_cancelled (cancellable);
 }
 
 GstRowBatch *
@@ -304,38 +358,50 @@ gst_row_element_pull (
   if (cancellable != NULL)
     handler = g_cancellable_connect (cancellable, G_CALLBACK (on_cancelled), self, NULL);
 
-  g_rec_mutex_lock (&priv->flow_lock);
-  batch = next_rows (self, max_rows, error);
-  g_rec_mutex_unlock (&priv->flow_lock);
+  for (;;) {
+    guint n_restarts;
+
+    g_rec_mutex_lock (&priv->flow_lock);
+    n_restarts = priv->n_restarts;
+    batch = next_rows (self, max_rows, error);
+    g_rec_mutex_unlock (&priv->flow_lock);
+    if (!is_cancellation (*error) || !has_restarted (self, n_restarts, cancellable))
+      break;
+    g_clear_error (error);
+  }
 
   g_cancellable_disconnect (cancellable, handler);
   return batch;
+}
+
+gboolean
+gst_row_element_cancel (GstRowElement *self)
+{
+  g_autoptr (GCancellable) cancellable = NULL;
+
+  GST_OBJECT_LOCK (self);
+  g_set_object (&cancellable, gst_row_element_get_private (self)->cancellable);
+  GST_OBJECT_UNLOCK (self);
+  if (cancellable == NULL || g_cancellable_is_cancelled (cancellable))
+    return FALSE;
+  g_cancellable_cancel (cancellable);
+  return TRUE;
 }
 
 void
 gst_row_element_interrupt (GstRowElement *self)
 {
   GstRowElementPrivate *priv = gst_row_element_get_private (self);
-  g_autoptr (GCancellable) cancellable = NULL;
-  g_autoptr (GPtrArray) inlets = NULL;
-  g_autoptr (GPtrArray) asides = NULL;
+  g_autoptr (GPtrArray) inlets = gst_row_element_dup_pads (self, &priv->inlets);
+  g_autoptr (GPtrArray) asides = gst_row_element_dup_pads (self, &priv->asides);
 
-  GST_OBJECT_LOCK (self);
-  if (priv->cancellable != NULL) {
-    cancellable = g_object_ref (priv->cancellable);
-    inlets =
-        g_ptr_array_copy (priv->inlets, (GCopyFunc) (GCallback) gst_object_ref, NULL);
-    asides = g_ptr_array_ref (priv->asides);
-  }
-  GST_OBJECT_UNLOCK (self);
-  if (cancellable == NULL || g_cancellable_is_cancelled (cancellable))
+  if (!gst_row_element_cancel (self))
     return;
-
-  g_cancellable_cancel (cancellable);
   for (guint i = 0; i < inlets->len; i++)
     gst_row_inlet_interrupt (inlets->pdata[i]);
   /* The request may be stuck in a push to a branch that has only been paused so far. */
   for (guint i = 0; i < asides->len; i++)
     if (!GST_PAD_IS_EOS (asides->pdata[i]))
-      gst_pad_push_event (asides->pdata[i], gst_event_new_flush_start ());
+      gst_pad_push_event (asides->pdata[i],
+          gst_row_event_mark (gst_event_new_flush_start (), GST_ROW_FIELD_FINAL));
 }

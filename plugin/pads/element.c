@@ -1,14 +1,12 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The base class's pads and states. */
-#include "base/machine.h"
+#include "pads/downstream.h"
 #include "pads/element-private.h"
 #include "pads/message.h"
-#include "pads/outlet.h"
-#include "pads/task-pool.h"
-#include "stream/parallel-map.h"
+#include "pads/restart.h"
+#include "pads/upstream.h"
 
-GST_DEBUG_CATEGORY_STATIC (debug_category);
-#define GST_CAT_DEFAULT debug_category
+GST_DEBUG_CATEGORY (gst_row_element_debug);
 
 G_DEFINE_ABSTRACT_TYPE_WITH_PRIVATE (GstRowElement, gst_row_element, GST_TYPE_ELEMENT)
 
@@ -18,176 +16,48 @@ gst_row_element_get_private (GstRowElement *self)
   return gst_row_element_get_instance_private (self);
 }
 
-/* Starting and stopping */
-
-static GstRowInlet *
-use_inlet (GstRowElement *self, const char *pad_name, gboolean carries_rows)
-{
-  GstRowElementPrivate *priv = gst_row_element_get_private (self);
-  GstRowInlet *inlet =
-      GST_ROW_INLET (gst_element_get_static_pad (GST_ELEMENT (self), pad_name));
-
-  gst_row_inlet_prepare (inlet, priv->job, carries_rows, priv->allow_gaps);
-  GST_OBJECT_LOCK (self);
-  g_ptr_array_add (priv->inlets, inlet);
-  GST_OBJECT_UNLOCK (self);
-  return inlet;
-}
-
-GstRowStream *
-gst_row_element_read_rows (GstRowElement *self, const char *pad_name)
-{
-  return gst_row_inlet_stream_new (use_inlet (self, pad_name, TRUE));
-}
-
-GstRowReader *
-gst_row_element_read_bytes (GstRowElement *self, const char *pad_name)
-{
-  return gst_row_inlet_reader_new (use_inlet (self, pad_name, FALSE));
-}
-
-static void
-begin_run (GstRowElement *self)
-{
-  GstRowElementPrivate *priv = gst_row_element_get_private (self);
-
-  priv->job = gst_row_job_enter (GST_ELEMENT (self));
-  priv->offset = 0;
-  priv->was_refused = FALSE;
-  g_atomic_int_set (&priv->is_over, FALSE);
-  g_atomic_int_set (&priv->is_sink_at_end, FALSE);
-
-  GST_OBJECT_LOCK (self);
-  priv->cancellable = g_cancellable_new ();
-  priv->inlets = g_ptr_array_new_with_free_func (gst_object_unref);
-  priv->asides = g_ptr_array_new_with_free_func (gst_object_unref);
-  for (GList *link = GST_ELEMENT (self)->srcpads; link != NULL; link = link->next) {
-    gst_row_outlet_prepare (link->data);
-    if (link->data != priv->src)
-      g_ptr_array_add (priv->asides, gst_object_ref (link->data));
-  }
-  GST_OBJECT_UNLOCK (self);
-}
-
-static gboolean
-open_subclass (GstRowElement *self, GError **error)
-{
-  GstRowElementPrivate *priv = gst_row_element_get_private (self);
-  GstRowElementClass *klass = GST_ROW_ELEMENT_GET_CLASS (self);
-  G_GNUC_UNUSED g_autoptr (GRecMutexLocker) locker =
-      g_rec_mutex_locker_new (&priv->flow_lock);
-
-  if (klass->open_rows != NULL)
-    return (priv->rows = klass->open_rows (self, error)) != NULL;
-  if (klass->open_bytes != NULL)
-    return (priv->bytes = klass->open_bytes (self, error)) != NULL;
-
-  priv->target = klass->open_target (self, error);
-  if (priv->target != NULL)
-    gst_row_job_add_target (priv->job, priv->target);
-  return priv->target != NULL;
-}
-
-/* An unlinked input would be waited for without end. */
-static gboolean
-check_linked (GPtrArray *pads, GError **error)
-{
-  for (guint i = 0; i < pads->len; i++)
-    if (!gst_pad_is_linked (pads->pdata[i]))
-      return gst_row_fail (error, SETTINGS, "the pad %s:%s is not linked.",
-          GST_DEBUG_PAD_NAME (pads->pdata[i]));
-  return TRUE;
-}
-
-static gboolean
-set_inlets_active (GstRowElement *self, gboolean active)
-{
-  GPtrArray *inlets = gst_row_element_get_private (self)->inlets;
-
-  for (guint i = 0; i < inlets->len; i++)
-    if (!gst_pad_set_active (inlets->pdata[i], active) && active)
-      return FALSE;
-  return TRUE;
-}
-
-static void
-end_run (GstRowElement *self)
-{
-  GstRowElementPrivate *priv = gst_row_element_get_private (self);
-
-  g_rec_mutex_lock (&priv->flow_lock);
-  g_clear_pointer (&priv->rows, gst_row_stream_free);
-  g_clear_pointer (&priv->bytes, gst_row_output_free);
-  g_queue_clear_full (&priv->held_errors, (GDestroyNotify) gst_mini_object_unref);
-  if (priv->target != NULL) {
-    gst_row_job_remove_target (priv->job, priv->target);
-    priv->target->free (priv->target);
-    priv->target = NULL;
-  }
-  g_rec_mutex_unlock (&priv->flow_lock);
-
-  GST_OBJECT_LOCK (self);
-  priv->has_task_ended = FALSE;
-  g_clear_object (&priv->cancellable);
-  g_clear_pointer (&priv->inlets, g_ptr_array_unref);
-  g_clear_pointer (&priv->asides, g_ptr_array_unref);
-  GST_OBJECT_UNLOCK (self);
-  gst_row_job_release_files (priv->job, self);
-  g_clear_pointer (&priv->job, gst_row_job_leave);
-}
-
-static void
-stop (GstRowElement *self)
-{
-  GstRowElementPrivate *priv = gst_row_element_get_private (self);
-
-  if (priv->job == NULL)
-    return;
-  GST_DEBUG_OBJECT (self, "stopping");
-
-  /* The inputs go first, since the task may be waiting for one. */
-  gst_row_element_interrupt (self);
-  set_inlets_active (self, FALSE);
-  if (priv->task != NULL) {
-    gst_task_join (priv->task);
-    gst_clear_object (&priv->task);
-  }
-  end_run (self);
-}
-
-static gboolean
-start (GstRowElement *self, gboolean has_task)
-{
-  GstRowElementPrivate *priv = gst_row_element_get_private (self);
-  g_autoptr (GError) error = NULL;
-  g_autoptr (GstTaskPool) pool = NULL;
-
-  GST_DEBUG_OBJECT (self, "starting %s a task", has_task ? "with" : "without");
-  begin_run (self);
-  if (!gst_row_machine_prepare (&error) || !gst_row_check_threads (&error) ||
-      (has_task && (pool = gst_row_task_pool_new (&error)) == NULL) ||
-      !open_subclass (self, &error) || !check_linked (priv->inlets, &error) ||
-      !check_linked (priv->asides, &error) || !set_inlets_active (self, TRUE)) {
-    if (error != NULL)
-      gst_row_post_error (GST_ELEMENT (self), error);
-    stop (self);
-    return FALSE;
-  }
-
-  if (has_task) {
-    priv->task = gst_task_new (gst_row_element_loop, self, NULL);
-    gst_task_set_pool (priv->task, pool);
-    gst_task_set_lock (priv->task, &priv->flow_lock);
-    gst_object_set_name (GST_OBJECT (priv->task), GST_OBJECT_NAME (self));
-  }
-  return TRUE;
-}
-
 static gboolean
 skip_preroll (GstElement *element, GstPad *pad, gpointer unused)
 {
-  gst_row_outlet_skip_preroll (pad, NULL);
+  gst_row_downstream_skip_preroll (pad, NULL);
   return TRUE;
+}
+
+/* Whether holding back pushed bytes until they are asked for would keep another branch of
+ * a tee from prerolling. */
+static gboolean
+holds_up_others (GstRowElement *self)
+{
+  g_autoptr (GPtrArray) inlets =
+      gst_row_element_dup_pads (self, &gst_row_element_get_private (self)->inlets);
+
+  for (guint i = 0; i < inlets->len; i++)
+    if (gst_row_inlet_get_cargo (inlets->pdata[i]) == GST_ROW_CARGO_BYTES &&
+        gst_pad_is_linked (inlets->pdata[i]) &&
+        !gst_row_upstream_is_exclusive (inlets->pdata[i]))
+      return TRUE;
+  return FALSE;
+}
+
+static void
+follow_state (GstRowElement *self, GstStateChange transition)
+{
+  GstRowElementPrivate *priv = gst_row_element_get_private (self);
+  GstState next = GST_STATE_TRANSITION_NEXT (transition);
+  gboolean prerolls = transition == GST_STATE_CHANGE_READY_TO_PAUSED &&
+      priv->src != NULL &&
+      (GST_ROW_ELEMENT_GET_CLASS (self)->open_timed != NULL ||
+          gst_row_downstream_needs_preroll (priv->src, NULL));
+
+  GST_OBJECT_LOCK (self);
+  priv->prerolls |= prerolls;
+  priv->may_flow =
+      next == GST_STATE_PLAYING || (next == GST_STATE_PAUSED && priv->prerolls);
+  GST_OBJECT_UNLOCK (self);
+  /* A bin forgets which sinks have ended whenever it starts to play, as after a seek. */
+  if (next == GST_STATE_PLAYING)
+    gst_row_element_announce_end (self);
+  gst_row_element_update_task (self);
 }
 
 static GstStateChangeReturn
@@ -198,53 +68,72 @@ change_state (GstElement *element, GstStateChange transition)
   gboolean is_sink = priv->src == NULL;
   GstStateChangeReturn result;
 
-  if (transition == GST_STATE_CHANGE_NULL_TO_READY)
+  if (transition == GST_STATE_CHANGE_NULL_TO_READY &&
+      GST_ROW_ELEMENT_GET_CLASS (self)->open_timed == NULL)
     gst_element_foreach_src_pad (element, skip_preroll, NULL);
 
   /* Elements other than sinks start and stop with their source pad, which a neighbour may
    * activate. */
   if (is_sink && transition == GST_STATE_CHANGE_READY_TO_PAUSED &&
-      !start (self, GST_ROW_ELEMENT_GET_CLASS (self)->open_target != NULL))
+      !gst_row_element_start (
+          self, GST_ROW_ELEMENT_GET_CLASS (self)->open_target != NULL))
     return GST_STATE_CHANGE_FAILURE;
   if (is_sink && transition == GST_STATE_CHANGE_PAUSED_TO_READY)
-    stop (self);
+    gst_row_element_stop (self);
 
   result = GST_ELEMENT_CLASS (gst_row_element_parent_class)
                ->change_state (element, transition);
   if (result == GST_STATE_CHANGE_FAILURE)
     return result;
 
-  /* A bin forgets which sinks have ended whenever it starts to play. */
-  if (transition == GST_STATE_CHANGE_PAUSED_TO_PLAYING)
-    gst_row_element_announce_end (self);
-  if (transition == GST_STATE_CHANGE_PAUSED_TO_PLAYING)
-    gst_row_element_set_task_state (self, GST_TASK_STARTED);
-  if (transition == GST_STATE_CHANGE_PLAYING_TO_PAUSED)
-    gst_row_element_set_task_state (self, GST_TASK_PAUSED);
-  if ((priv->task != NULL || is_sink) &&
-      GST_STATE_TRANSITION_NEXT (transition) == GST_STATE_PAUSED)
+  follow_state (self, transition);
+  if (GST_STATE_TRANSITION_NEXT (transition) == GST_STATE_PAUSED &&
+      holds_up_others (self))
     return GST_STATE_CHANGE_NO_PREROLL;
   return result;
 }
 
-/* An EOS sent to a source asks it to end early, which must not pass for its real end. */
-static gboolean
-send_event (GstElement *element, GstEvent *event)
+/* An EOS sent to a source asks it to end early, which must not pass for its real end
+ * unless the user says so. A live stream has no other end. */
+static void
+take_eos (GstRowElement *self)
 {
-  GstRowElement *self = GST_ROW_ELEMENT (element);
-  gboolean is_interrupt = GST_EVENT_TYPE (event) == GST_EVENT_EOS &&
-      GST_OBJECT_FLAG_IS_SET (self, GST_ELEMENT_FLAG_SOURCE);
-  gboolean is_handled = is_interrupt || GST_EVENT_TYPE (event) == GST_EVENT_LATENCY;
+  GstRowElementPrivate *priv = gst_row_element_get_private (self);
+  GstRowJob *job = gst_row_job_enter (GST_ELEMENT (self));
+  gboolean is_allowed = gst_row_job_allows_partial (job);
+  g_autoptr (GCancellable) ending = NULL;
+  g_autoptr (GError) error = NULL;
 
-  gst_event_unref (event);
-  if (is_interrupt && !g_atomic_int_get (&gst_row_element_get_private (self)->is_over)) {
-    g_autoptr (GError) error = g_error_new (GST_ROW_ERROR, GST_ROW_ERROR_INCOMPLETE,
-        "%s was interrupted before the end of its rows.", GST_OBJECT_NAME (self));
-
-    gst_row_post_error (element, error);
-    gst_row_element_interrupt (self);
+  gst_row_job_leave (job);
+  if (g_atomic_int_get (&priv->is_over) || gst_row_upstream_is_live (GST_ELEMENT (self)))
+    return;
+  if (is_allowed) {
+    GST_OBJECT_LOCK (self);
+    g_set_object (&ending, priv->ending);
+    GST_OBJECT_UNLOCK (self);
+    g_cancellable_cancel (ending);
+    return;
   }
-  return is_handled;
+  gst_row_set_error (&error, INCOMPLETE,
+      "%s was interrupted before the end of its rows.\n"
+      "To keep the rows so far, set {allow-partial=true} on the last row element.",
+      GST_OBJECT_NAME (self));
+  gst_row_post_error (GST_ELEMENT (self), error);
+  gst_row_element_interrupt (self);
+}
+
+static gboolean
+send_event (GstElement *element, GstEvent *given)
+{
+  g_autoptr (GstEvent) event = given;
+
+  if (GST_EVENT_TYPE (event) == GST_EVENT_SEEK)
+    return gst_row_restart_seek (GST_ROW_ELEMENT (element), event);
+  if (GST_EVENT_TYPE (event) != GST_EVENT_EOS ||
+      !GST_OBJECT_FLAG_IS_SET (element, GST_ELEMENT_FLAG_SOURCE))
+    return GST_EVENT_TYPE (event) == GST_EVENT_LATENCY;
+  take_eos (GST_ROW_ELEMENT (element));
+  return TRUE;
 }
 
 /* Pads */
@@ -253,23 +142,27 @@ static gboolean
 activate_src (GstPad *pad, GstObject *parent, GstPadMode mode, gboolean active)
 {
   if (active)
-    return start (GST_ROW_ELEMENT (parent), mode == GST_PAD_MODE_PUSH);
-  stop (GST_ROW_ELEMENT (parent));
+    return gst_row_element_start (GST_ROW_ELEMENT (parent), mode == GST_PAD_MODE_PUSH);
+  gst_row_element_stop (GST_ROW_ELEMENT (parent));
   return TRUE;
 }
 
-/* Refuses seeks: rows are read once. */
+/* Nothing is passed on as it is: upstream carries another stream. */
 static gboolean
-handle_src_event (GstPad *pad, GstObject *parent, GstEvent *event)
+handle_src_event (GstPad *pad, GstObject *parent, GstEvent *given)
 {
-  gboolean is_handled = GST_EVENT_TYPE (event) != GST_EVENT_SEEK;
+  GstRowElement *self = GST_ROW_ELEMENT (parent);
+  g_autoptr (GstEvent) event = given;
 
+  if (GST_EVENT_TYPE (event) == GST_EVENT_SEEK)
+    return gst_row_restart_seek (self, event);
+  if (gst_event_has_name (event, GST_ROW_EVENT_REWIND))
+    return gst_row_restart_rewind (self, gst_event_get_seqnum (event));
   if (gst_event_has_name (event, GST_ROW_EVENT_ENOUGH))
-    gst_row_element_close (GST_ROW_ELEMENT (parent));
+    gst_row_element_close (self);
   else if (gst_event_has_name (event, GST_ROW_EVENT_INTERRUPT))
-    gst_row_element_interrupt (GST_ROW_ELEMENT (parent));
-  gst_event_unref (event);
-  return is_handled;
+    gst_row_element_interrupt (self);
+  return TRUE;
 }
 
 static GstPad *
@@ -278,7 +171,7 @@ make_src_pad (GstRowElement *self, GstPadTemplate *templ, const char *name)
   GstPad *pad = gst_pad_new_from_template (templ, name);
 
   gst_pad_set_event_function (pad, handle_src_event);
-  gst_pad_set_query_function (pad, gst_row_outlet_handle_query);
+  gst_pad_set_query_function (pad, gst_row_element_handle_src_query);
   if (g_str_equal (name, "src")) {
     gst_row_element_get_private (self)->src = pad;
     gst_pad_set_activatemode_function (pad, activate_src);
@@ -313,6 +206,8 @@ release_pad (GstElement *element, GstPad *pad)
 static const GstRowOption inlet_options[] = {
   GST_ROW_OPTION_BOOLEAN ("allow-gaps", GstRowElementPrivate, allow_gaps, FALSE,
       "Go on when an element upstream has dropped buffers of rows"),
+  GST_ROW_OPTION_BOOLEAN ("allow-partial", GstRowElementPrivate, allow_partial, FALSE,
+      "Count the pipeline's rows as complete when an EOS ends them or a seek leaves some out"),
   { NULL },
 };
 
@@ -361,6 +256,18 @@ gst_row_element_get_job (GstRowElement *self)
   return gst_row_element_get_private (self)->job;
 }
 
+void
+gst_row_element_forbid_restart (GstRowElement *self)
+{
+  g_atomic_int_set (&gst_row_element_get_private (self)->forbids_restart, TRUE);
+}
+
+GCancellable *
+gst_row_element_get_ending (GstRowElement *self)
+{
+  return gst_row_element_get_private (self)->ending;
+}
+
 static void
 constructed (GObject *object)
 {
@@ -390,6 +297,7 @@ finalize (GObject *object)
   GstRowElement *self = GST_ROW_ELEMENT (object);
 
   gst_row_element_clear_options (self);
+  g_cond_clear (&gst_row_element_get_private (self)->restarted);
   g_rec_mutex_clear (&gst_row_element_get_private (self)->flow_lock);
   G_OBJECT_CLASS (gst_row_element_parent_class)->finalize (object);
 }
@@ -399,16 +307,19 @@ gst_row_element_class_init (GstRowElementClass *klass)
 {
   GstElementClass *element_class = GST_ELEMENT_CLASS (klass);
 
-  GST_DEBUG_CATEGORY_INIT (debug_category, "rowelement", 0, "Scheduling of row elements");
+  GST_DEBUG_CATEGORY_INIT (
+      gst_row_element_debug, "rowelement", 0, "Scheduling of row elements");
   G_OBJECT_CLASS (klass)->constructed = constructed;
   G_OBJECT_CLASS (klass)->finalize = finalize;
   element_class->change_state = change_state;
   element_class->send_event = send_event;
+  element_class->query = gst_row_element_query;
   element_class->release_pad = release_pad;
 }
 
 static void
 gst_row_element_init (GstRowElement *self)
 {
+  g_cond_init (&gst_row_element_get_private (self)->restarted);
   g_rec_mutex_init (&gst_row_element_get_private (self)->flow_lock);
 }

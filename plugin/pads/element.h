@@ -5,7 +5,8 @@
  *
  * A row element downstream pulls from the pad "src", with the number of the next row as
  * the offset and the rows wanted as the size. For any other neighbour the element runs a
- * task that pushes, and is live, so that an early error cannot hang a preroll.
+ * task that pushes. The task waits for the playing state unless something downstream has
+ * to preroll, since an error before that state can hang gst-launch-1.0.
  *
  * An element that has no sink template is a source. One that has no source template is a
  * sink, whose task writes a GstRowTarget (see pads/job.h): the targets of a pipeline are
@@ -21,14 +22,27 @@
 #define GST_TYPE_ROW_ELEMENT (gst_row_element_get_type ())
 G_DECLARE_DERIVABLE_TYPE (GstRowElement, gst_row_element, GST, ROW_ELEMENT, GstElement)
 
+/* The first member of a producer of buffers that have times. */
+typedef struct _GstRowTimedOutput GstRowTimedOutput;
+struct _GstRowTimedOutput {
+  /* A buffer or a gap event. NULL at the end, and NULL with @error set on a failure. */
+  GstMiniObject *(*next) (
+      GstRowTimedOutput *self, GCancellable *cancellable, GError **error);
+  /* No more is needed. */
+  void (*close) (GstRowTimedOutput *self);
+  void (*free) (GstRowTimedOutput *self);
+};
+
 struct _GstRowElementClass {
   GstElementClass parent;
 
-  /* A subclass sets exactly one of these. It is called as the element starts, and checks
-   * the options, which do not change until it stops. It must neither read nor block. */
+  /* A subclass sets exactly one of these. It is called as the element starts, and again
+   * after a flush. It checks the options, which do not change until the element stops,
+   * and must neither read nor block. */
   GstRowStream *(*open_rows) (GstRowElement *self, GError **error);
   GstRowOutput *(*open_bytes) (GstRowElement *self, GError **error);
   GstRowTarget *(*open_target) (GstRowElement *self, GError **error);
+  GstRowTimedOutput *(*open_timed) (GstRowElement *self, GError **error);
 
   /*< private >*/
   GSList *option_tables;
@@ -62,6 +76,19 @@ GstPad *gst_row_element_add_pad (
 /* For the open functions: what comes through a sink pad, which then has to be linked. */
 GstRowStream *gst_row_element_read_rows (GstRowElement *self, const char *pad_name);
 GstRowReader *gst_row_element_read_bytes (GstRowElement *self, const char *pad_name);
+GstRowStream *gst_row_element_read_frames (
+    GstRowElement *self, const char *pad_name, GstRowFrameReader read_frame);
+
+/* For the open functions: what has been read or written cannot be taken back, as with a
+ * pipe. */
+void gst_row_element_forbid_restart (GstRowElement *self);
+
+/* For a source without an end of its own: cancelled when an EOS is to end it well. */
+GCancellable *gst_row_element_get_ending (GstRowElement *self);
+
+/* For a timed output, before it gives anything and once its first rows have come: the
+ * segment to give, which is that of any media upstream, or else of the latest seek. */
+GstSegment gst_row_element_settle_timing (GstRowElement *self, const char *caps);
 
 /* A callback that posts warnings on the bus. */
 GstRowWarnings gst_row_element_get_warnings (GstRowElement *self);

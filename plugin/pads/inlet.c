@@ -1,105 +1,41 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "pads/inlet.h"
-
 #include "base/wait.h"
-#include "pads/buffer.h"
+#include "pads/inlet-private.h"
 #include "pads/upstream.h"
-
-/* Under bulk demand this much may be pushed ahead, so that a source of small buffers does
- * not cost two thread switches for each. */
-#define MAX_QUEUED_SIZE (256 << 10)
 
 /* From take_pushed(): buffers were dropped on the way. */
 #define FLOW_GAP GST_FLOW_CUSTOM_ERROR
-
-struct _GstRowInlet {
-  GstPad parent;
-  GstRowJob *job;
-  gboolean carries_rows;
-  gboolean allows_gaps;
-
-  GMutex lock; /* no other lock is taken under it */
-  GCond changed;
-  guint64 count;        /* lock */
-  guint64 n_empty_rows; /* lock */
-
-  /* In push mode; all under the lock. */
-  GQueue queue;
-  gsize queued_size;
-  gboolean is_awaited; /* a request is waiting */
-  gboolean is_bulk;
-  GstRowTally *tally;
-  gboolean is_at_end;
-  gboolean is_flushing;
-  GstFlowReturn refusal; /* once closed, the answer to buffers */
-  gboolean is_closed;
-};
+/* From take_pushed(): the rows have ended without a word that they are complete. */
+#define FLOW_CUT_OFF GST_FLOW_CUSTOM_ERROR_1
 
 G_DEFINE_FINAL_TYPE (GstRowInlet, gst_row_inlet, GST_TYPE_PAD)
 
-static void
-drop_queue_locked (GstRowInlet *self)
+void
+gst_row_inlet_drop_queue_locked (GstRowInlet *self)
 {
   g_queue_clear_full (&self->queue, (GDestroyNotify) gst_mini_object_unref);
   self->queued_size = 0;
   g_cond_broadcast (&self->changed);
 }
 
+void
+gst_row_inlet_reset_stream_locked (GstRowInlet *self)
+{
+  gst_row_inlet_drop_queue_locked (self);
+  g_hash_table_remove_all (self->tally);
+  gst_segment_init (&self->segment, GST_FORMAT_UNDEFINED);
+  self->n_frames = 0;
+  self->is_at_end = self->is_partial = self->was_flushed = FALSE;
+  self->is_flushing = self->is_stale = self->has_begun_restart = FALSE;
+}
+
 static void
-start_flushing (GstRowInlet *self)
+reset_taking_locked (GstRowInlet *self)
 {
-  g_mutex_lock (&self->lock);
-  self->is_flushing = TRUE;
-  drop_queue_locked (self);
-  g_mutex_unlock (&self->lock);
-}
-
-/* Holds the pushing thread, so that upstream makes nothing that was not asked for. */
-static GstFlowReturn
-await_demand_locked (GstRowInlet *self)
-{
-  while (!self->is_flushing && !self->is_closed &&
-      !(self->is_awaited && self->queue.length == 0) &&
-      !(self->is_bulk && self->queued_size < MAX_QUEUED_SIZE))
-    g_cond_wait (&self->changed, &self->lock);
-  return self->is_flushing ? GST_FLOW_FLUSHING : self->refusal;
-}
-
-static GstFlowReturn
-chain (GstPad *pad, GstObject *parent, GstBuffer *buffer)
-{
-  GstRowInlet *self = GST_ROW_INLET (pad);
-  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
-
-  if (self->is_flushing || self->is_closed) {
-    gst_buffer_unref (buffer);
-  } else {
-    self->queued_size += gst_buffer_get_size (buffer);
-    g_queue_push_tail (&self->queue, buffer);
-    g_cond_broadcast (&self->changed);
-  }
-  return await_demand_locked (self);
-}
-
-static gboolean
-handle_event (GstPad *pad, GstObject *parent, GstEvent *event)
-{
-  GstRowInlet *self = GST_ROW_INLET (pad);
-
-  if (GST_EVENT_TYPE (event) == GST_EVENT_FLUSH_START)
-    start_flushing (self);
-
-  g_mutex_lock (&self->lock);
-  if (GST_EVENT_TYPE (event) == GST_EVENT_STREAM_START)
-    await_demand_locked (self);
-  if (gst_event_has_name (event, GST_ROW_EVENT_COMPLETE))
-    gst_row_tally_add_end (self->tally, event);
-  self->is_at_end |= GST_EVENT_TYPE (event) == GST_EVENT_EOS;
+  self->count = self->n_empty_rows = 0;
+  self->is_bulk = self->is_closed = self->is_outdated = FALSE;
+  self->refusal = GST_FLOW_OK;
   g_cond_broadcast (&self->changed);
-  g_mutex_unlock (&self->lock);
-
-  gst_event_unref (event);
-  return TRUE;
 }
 
 static gboolean
@@ -114,9 +50,10 @@ handle_query (GstPad *pad, GstObject *parent, GstQuery *query)
 static gboolean
 activate (GstPad *pad, GstObject *parent)
 {
-  gboolean can_pull = GST_ROW_INLET (pad)->carries_rows
+  GstRowCargo cargo = GST_ROW_INLET (pad)->cargo;
+  gboolean can_pull = cargo == GST_ROW_CARGO_ROWS
       ? gst_row_upstream_serves_rows (pad)
-      : gst_row_upstream_serves_bytes (pad);
+      : cargo == GST_ROW_CARGO_BYTES && gst_row_upstream_serves_bytes (pad);
 
   return gst_pad_activate_mode (
       pad, can_pull ? GST_PAD_MODE_PULL : GST_PAD_MODE_PUSH, TRUE);
@@ -126,25 +63,65 @@ static gboolean
 activate_mode (GstPad *pad, GstObject *parent, GstPadMode mode, gboolean active)
 {
   if (!active)
-    start_flushing (GST_ROW_INLET (pad));
+    gst_row_inlet_stop (GST_ROW_INLET (pad));
   return TRUE;
 }
 
 void
-gst_row_inlet_prepare (
-    GstRowInlet *self, GstRowJob *job, gboolean carries_rows, gboolean allows_gaps)
+gst_row_inlet_prepare (GstRowInlet *self, GstRowJob *job, GstRowCargo cargo,
+    GstRowFrameReader read_frame, gboolean allows_gaps)
 {
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
 
   self->job = job;
-  self->carries_rows = carries_rows;
+  self->cargo = cargo;
+  self->read_frame = read_frame;
   self->allows_gaps = allows_gaps;
-  g_hash_table_remove_all (self->tally);
-  self->count = self->n_empty_rows = 0;
-  self->is_bulk = self->is_at_end = FALSE;
-  self->is_flushing = self->is_closed = FALSE;
-  self->refusal = GST_FLOW_OK;
+  self->is_stopped = FALSE;
+  gst_row_inlet_reset_stream_locked (self);
+  reset_taking_locked (self);
 }
+
+void
+gst_row_inlet_outdate (GstRowInlet *self)
+{
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+
+  self->is_outdated = TRUE;
+  self->is_stale = GST_PAD_MODE (self) == GST_PAD_MODE_PUSH && GST_PAD_IS_LINKED (self);
+  gst_row_inlet_drop_queue_locked (self);
+}
+
+void
+gst_row_inlet_renew (GstRowInlet *self, gboolean is_wanted)
+{
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+
+  if (is_wanted) {
+    reset_taking_locked (self);
+    return;
+  }
+  self->is_outdated = FALSE;
+  self->is_closed = TRUE;
+  gst_row_inlet_drop_queue_locked (self);
+}
+
+#define DEFINE_GETTER(Type, name, value) \
+  Type gst_row_inlet_##name (GstRowInlet *self) \
+  { \
+    G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock); \
+\
+    return value; \
+  }
+
+DEFINE_GETTER (GstRowCargo, get_cargo, self->cargo)
+DEFINE_GETTER (GstSegment, get_segment, self->segment)
+DEFINE_GETTER (gboolean, is_stale, self->is_stale)
+DEFINE_GETTER (gboolean, awaits_flush, self->is_stale && !self->is_flushing)
+DEFINE_GETTER (gboolean, is_partial, self->is_partial)
+DEFINE_GETTER (gboolean, has_bytes, self->queued_size > 0)
+DEFINE_GETTER (guint64, count, self->count)
+DEFINE_GETTER (guint64, count_empty_rows, self->n_empty_rows)
 
 GstRowJob *
 gst_row_inlet_get_job (GstRowInlet *self)
@@ -157,16 +134,18 @@ has_answer_locked (gpointer data)
 {
   GstRowInlet *self = data;
 
-  return self->queue.length > 0 || self->is_at_end || self->is_flushing;
+  return self->is_stopped || self->is_outdated ||
+      (!self->is_stale && !self->is_flushing &&
+          (self->queue.length > 0 || self->is_at_end));
 }
 
 static GstFlowReturn
 judge_end_locked (GstRowInlet *self)
 {
-  if (!self->carries_rows)
+  if (self->cargo != GST_ROW_CARGO_ROWS)
     return GST_FLOW_EOS;
   if (!gst_row_tally_is_complete (self->tally))
-    return GST_FLOW_ERROR;
+    return FLOW_CUT_OFF;
   return self->allows_gaps || gst_row_tally_has_last_buffers (self->tally) ? GST_FLOW_EOS
                                                                            : FLOW_GAP;
 }
@@ -177,21 +156,21 @@ take_pushed (GstRowInlet *self, guint size, GstBuffer **buffer, GCancellable *ca
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
   gboolean has_answer;
 
-  self->is_bulk = !self->carries_rows || size >= GST_ROW_READ_AHEAD_DEMAND;
+  self->is_bulk = self->cargo == GST_ROW_CARGO_BYTES || size >= GST_ROW_READ_AHEAD_DEMAND;
   self->is_awaited = TRUE;
   g_cond_broadcast (&self->changed);
   has_answer = gst_row_wait_locked (
       &self->changed, &self->lock, has_answer_locked, self, cancellable, NULL);
   self->is_awaited = FALSE;
 
-  if (!has_answer || self->is_flushing)
+  if (!has_answer || self->is_stopped || self->is_outdated)
     return GST_FLOW_FLUSHING;
   if (self->queue.length == 0)
     return judge_end_locked (self);
 
   *buffer = g_queue_pop_head (&self->queue);
   self->queued_size -= gst_buffer_get_size (*buffer);
-  if (gst_row_buffer_get_batch (*buffer) != NULL &&
+  if (self->cargo == GST_ROW_CARGO_ROWS && gst_row_buffer_get_batch (*buffer) != NULL &&
       !gst_row_tally_add (self->tally, gst_row_buffer_get_serial (*buffer)) &&
       !self->allows_gaps)
     return FLOW_GAP;
@@ -217,11 +196,11 @@ count_buffer (GstRowInlet *self, GstBuffer *buffer, GError **error)
 {
   GstRowBatch *batch = gst_row_buffer_get_batch (buffer);
 
-  if (self->carries_rows && batch == NULL)
+  if (self->cargo == GST_ROW_CARGO_ROWS && batch == NULL)
     return gst_row_fail (error, SETTINGS,
         "%s:%s takes rows, but got bytes.\nPut csvdec or jsonldec before it.",
         GST_DEBUG_PAD_NAME (self));
-  if (!self->carries_rows && batch != NULL)
+  if (self->cargo == GST_ROW_CARGO_BYTES && batch != NULL)
     return gst_row_fail (
         error, SETTINGS, "%s:%s takes bytes, but got rows.", GST_DEBUG_PAD_NAME (self));
 
@@ -238,8 +217,8 @@ explain_flow (
 {
   GError *posted;
 
-  /* A source of bytes that fails sends the same EOS as one that is done. */
-  if ((flow == GST_FLOW_EOS && self->carries_rows) ||
+  /* A source of bytes or media that fails sends the same EOS as one that is done. */
+  if ((flow == GST_FLOW_EOS && self->cargo == GST_ROW_CARGO_ROWS) ||
       g_cancellable_set_error_if_cancelled (cancellable, error))
     return;
   posted = gst_row_job_dup_error (self->job);
@@ -253,7 +232,12 @@ explain_flow (
         "rows were dropped on their way to %s:%s.\n"
         "Take out the element that drops buffers, or set {allow-gaps=true}.",
         GST_DEBUG_PAD_NAME (self));
-  else if (flow != GST_FLOW_EOS)
+  else if (flow == FLOW_CUT_OFF && !gst_row_job_allows_partial (self->job))
+    gst_row_set_error (error, INCOMPLETE,
+        "the input of %s:%s was cut off before its end.\n"
+        "If its EOS is the end that is meant, set {allow-partial=true}.",
+        GST_DEBUG_PAD_NAME (self));
+  else if (flow != GST_FLOW_EOS && flow != FLOW_CUT_OFF)
     gst_row_set_error (error, INCOMPLETE,
         "the input of %s:%s was cut off before its end.", GST_DEBUG_PAD_NAME (self));
 }
@@ -275,7 +259,7 @@ gst_row_inlet_take (GstRowInlet *self, guint size, GstBuffer **buffer,
 static void
 tell_upstream (GstRowInlet *self, const char *name)
 {
-  if (self->carries_rows && GST_PAD_MODE (self) == GST_PAD_MODE_PULL)
+  if (self->cargo == GST_ROW_CARGO_ROWS && GST_PAD_MODE (self) == GST_PAD_MODE_PULL)
     gst_pad_push_event (
         GST_PAD (self), gst_row_event_new (GST_EVENT_CUSTOM_UPSTREAM, name));
 }
@@ -286,9 +270,11 @@ gst_row_inlet_close (GstRowInlet *self)
   gboolean may_refuse = gst_row_upstream_is_exclusive (GST_PAD (self));
 
   g_mutex_lock (&self->lock);
-  self->is_closed = TRUE;
-  self->refusal = may_refuse ? GST_FLOW_EOS : GST_FLOW_OK;
-  drop_queue_locked (self);
+  if (!self->is_outdated) {
+    self->is_closed = TRUE;
+    self->refusal = may_refuse ? GST_FLOW_EOS : GST_FLOW_OK;
+    gst_row_inlet_drop_queue_locked (self);
+  }
   g_mutex_unlock (&self->lock);
 
   tell_upstream (self, GST_ROW_EVENT_ENOUGH);
@@ -298,30 +284,6 @@ void
 gst_row_inlet_interrupt (GstRowInlet *self)
 {
   tell_upstream (self, GST_ROW_EVENT_INTERRUPT);
-}
-
-gboolean
-gst_row_inlet_has_bytes (GstRowInlet *self)
-{
-  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
-
-  return self->queued_size > 0;
-}
-
-guint64
-gst_row_inlet_count (GstRowInlet *self)
-{
-  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
-
-  return self->count;
-}
-
-guint64
-gst_row_inlet_count_empty_rows (GstRowInlet *self)
-{
-  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
-
-  return self->n_empty_rows;
 }
 
 static void
@@ -347,8 +309,7 @@ gst_row_inlet_init (GstRowInlet *self)
   g_mutex_init (&self->lock);
   g_cond_init (&self->changed);
   self->tally = gst_row_tally_new ();
-  self->carries_rows = TRUE;
-  self->is_flushing = TRUE;
+  self->is_stopped = TRUE;
 }
 
 GstPad *
@@ -359,8 +320,8 @@ gst_row_inlet_new (GstPadTemplate *templ, const char *name)
 
   gst_pad_set_activate_function (pad, activate);
   gst_pad_set_activatemode_function (pad, activate_mode);
-  gst_pad_set_chain_function (pad, chain);
-  gst_pad_set_event_function (pad, handle_event);
+  gst_pad_set_chain_function (pad, gst_row_inlet_chain);
+  gst_pad_set_event_function (pad, gst_row_inlet_handle_event);
   gst_pad_set_query_function (pad, handle_query);
   return pad;
 }

@@ -12,10 +12,29 @@ G_DECLARE_FINAL_TYPE (GstRowInlet, gst_row_inlet, GST, ROW_INLET, GstPad)
 
 GstPad *gst_row_inlet_new (GstPadTemplate *templ, const char *name);
 
-/* Before it is activated for a run: whether it carries rows or bytes, and whether
- * buffers of rows may be missing. */
-void gst_row_inlet_prepare (
-    GstRowInlet *self, GstRowJob *job, gboolean carries_rows, gboolean allows_gaps);
+typedef enum {
+  GST_ROW_CARGO_ROWS,
+  GST_ROW_CARGO_BYTES,
+  GST_ROW_CARGO_MEDIA, /* any buffers, which become rows as they arrive */
+} GstRowCargo;
+
+/* A buffer of media, with what the events before it have said. */
+typedef struct {
+  GstBuffer *buffer; /* NULL at an end without any: only the columns are wanted */
+  guint64 index;     /* since the start or a flush */
+  const GstSegment *segment;
+  GstCaps *caps; /* or NULL */
+} GstRowFrame;
+
+/* Called on the streaming thread. It keeps no reference to the buffer. */
+typedef GstRowBatch *(*GstRowFrameReader) (
+    GstElement *element, const GstRowFrame *frame, GError **error);
+
+/* Before it is activated for a run. @read_frame is for media only. */
+void gst_row_inlet_prepare (GstRowInlet *self, GstRowJob *job, GstRowCargo cargo,
+    GstRowFrameReader read_frame, gboolean allows_gaps);
+
+GstRowCargo gst_row_inlet_get_cargo (GstRowInlet *self);
 
 /* Takes the next buffer, of about @size rows or bytes, into *@buffer. If *@buffer is not
  * NULL, a pull fills that buffer. Returns FALSE without @error at the end; if upstream
@@ -34,6 +53,21 @@ void gst_row_inlet_close (GstRowInlet *self);
 
 /* From any thread: makes a pull that is under way give up. */
 void gst_row_inlet_interrupt (GstRowInlet *self);
+
+/* For a restart. The first gives up what is being taken, and drops what is pushed until
+ * the next flush has ended. The second lets it be taken from again, or closes it. */
+void gst_row_inlet_outdate (GstRowInlet *self);
+void gst_row_inlet_renew (GstRowInlet *self, gboolean is_wanted);
+
+/* Whether it is waiting for a flush to end, and whether that has yet to begin. */
+gboolean gst_row_inlet_is_stale (GstRowInlet *self);
+gboolean gst_row_inlet_awaits_flush (GstRowInlet *self);
+
+/* Whether a seek has left out part of its input. */
+gboolean gst_row_inlet_is_partial (GstRowInlet *self);
+
+/* The latest segment of its media. */
+GstSegment gst_row_inlet_get_segment (GstRowInlet *self);
 
 /* The rows or bytes that came through in the latest run. */
 guint64 gst_row_inlet_count (GstRowInlet *self);

@@ -24,10 +24,12 @@ struct _GstRowJob {
   char *empty_input;   /* jobs_lock */
   GArray *claims;      /* jobs_lock */
   GHashTable *tallies; /* jobs_lock; from a fact to the set of its witnesses */
+  gint allows_partial; /* atomic */
 
-  GMutex commit_lock;                /* taken before jobs_lock */
-  GPtrArray *targets;                /* commit_lock */
-  guint n_unwritten;                 /* commit_lock */
+  GMutex commit_lock; /* taken before jobs_lock */
+  GPtrArray *targets; /* commit_lock */
+  guint n_unwritten;  /* commit_lock */
+  guint n_replaced;   /* commit_lock; of those, the ones that are yet to be added again */
   gboolean was_halted;               /* commit_lock; a target left early */
   gboolean (*gate) (GError **error); /* commit_lock */
 };
@@ -39,8 +41,8 @@ static _Thread_local struct {
   GQueue *messages;
 } held;
 
-static GstObject *
-find_top (GstElement *element)
+GstObject *
+gst_row_find_top (GstElement *element)
 {
   GstObject *top = gst_object_ref (element), *parent;
 
@@ -108,7 +110,7 @@ start_locked (GstObject *top, GstBus *bus)
 GstRowJob *
 gst_row_job_enter (GstElement *element)
 {
-  g_autoptr (GstObject) top = find_top (element);
+  g_autoptr (GstObject) top = gst_row_find_top (element);
   g_autoptr (GstBus) bus = gst_element_get_bus (GST_ELEMENT (top));
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&jobs_lock);
   GstRowJob *self = g_object_get_data (G_OBJECT (top), DATA_KEY);
@@ -249,6 +251,18 @@ gst_row_job_tally (GstRowJob *self, const char *fact, gconstpointer witness)
 }
 
 void
+gst_row_job_allow_partial (GstRowJob *self)
+{
+  g_atomic_int_set (&self->allows_partial, TRUE);
+}
+
+gboolean
+gst_row_job_allows_partial (GstRowJob *self)
+{
+  return g_atomic_int_get (&self->allows_partial);
+}
+
+void
 gst_row_job_set_gate (GstRowJob *self, gboolean (*gate) (GError **error))
 {
   g_mutex_lock (&self->commit_lock);
@@ -261,15 +275,19 @@ gst_row_job_add_target (GstRowJob *self, GstRowTarget *target)
 {
   g_mutex_lock (&self->commit_lock);
   g_ptr_array_add (self->targets, target);
-  self->n_unwritten++;
+  if (self->n_replaced > 0)
+    self->n_replaced--;
+  else
+    self->n_unwritten++;
   g_mutex_unlock (&self->commit_lock);
 }
 
 void
-gst_row_job_remove_target (GstRowJob *self, GstRowTarget *target)
+gst_row_job_remove_target (GstRowJob *self, GstRowTarget *target, gboolean is_replaced)
 {
   g_mutex_lock (&self->commit_lock);
-  self->was_halted |= g_ptr_array_remove (self->targets, target);
+  self->was_halted |= g_ptr_array_remove (self->targets, target) && !is_replaced;
+  self->n_replaced += is_replaced;
   g_mutex_unlock (&self->commit_lock);
 }
 
@@ -344,7 +362,7 @@ gst_row_job_hold_errors (GstRowJob *self, GQueue *messages)
 void
 gst_row_post_error (GstElement *element, const GError *error)
 {
-  g_autoptr (GstObject) top = find_top (element);
+  g_autoptr (GstObject) top = gst_row_find_top (element);
   GstMessage *message;
 
   if (note_error (top, error))

@@ -29,6 +29,9 @@ struct _GstRowTarget {
 
 typedef struct _GstRowJob GstRowJob;
 
+/* A reference to the pipeline of @element, or to itself if it is in none. */
+GstObject *gst_row_find_top (GstElement *element);
+
 GstRowJob *gst_row_job_enter (GstElement *element);
 void gst_row_job_leave (GstRowJob *self);
 
@@ -55,11 +58,18 @@ void gst_row_job_release_files (GstRowJob *self, gpointer user);
 /* Notes that @fact holds for @witness, and returns for how many it does so far. */
 guint gst_row_job_tally (GstRowJob *self, const char *fact, gconstpointer witness);
 
+/* The user has said that rows which an EOS or a seek cuts short count as complete. */
+void gst_row_job_allow_partial (GstRowJob *self);
+gboolean gst_row_job_allows_partial (GstRowJob *self);
+
 /* @gate has the last word between preparing and committing. */
 void gst_row_job_set_gate (GstRowJob *self, gboolean (*gate) (GError **error));
 
 void gst_row_job_add_target (GstRowJob *self, GstRowTarget *target);
-void gst_row_job_remove_target (GstRowJob *self, GstRowTarget *target);
+/* Unless it @is_replaced by one that is added next, no other target commits afterwards.
+ */
+void gst_row_job_remove_target (
+    GstRowJob *self, GstRowTarget *target, gboolean is_replaced);
 
 /* One more target is written. After the last, commits them all unless the run has failed.
  */

@@ -1,10 +1,14 @@
 library_sources += files(
   'buffer.c',
+  'downstream.c',
   'element-flow.c',
   'element-options.c',
+  'element-query.c',
+  'element-run.c',
   'element.c',
   'empty-input.c',
   'inlet-adapters.c',
+  'inlet-push.c',
   'inlet.c',
   'job.c',
   'message.c',
@@ -12,6 +16,7 @@ library_sources += files(
   'options.c',
   'outlet.c',
   'pipe-watch.c',
+  'restart.c',
   'task-pool.c',
   'upstream.c',
 )

@@ -2,103 +2,111 @@
 #include "pads/outlet.h"
 
 #include "pads/buffer.h"
-#include "pads/inlet.h"
 
-#define SERIAL_KEY "gst-row-serial"
+#define STATE_KEY "gst-row-outlet"
 
-void
-gst_row_outlet_prepare (GstPad *pad)
+typedef struct {
+  GstRowSerial next;
+  const char *caps; /* NULL for the template's */
+  GstSegment segment;
+  guint32 seqnum;
+} State;
+
+static State *
+get_state (GstPad *pad)
 {
-  GstRowSerial first = gst_row_serial_start ();
-
-  g_object_set_data_full (
-      G_OBJECT (pad), SERIAL_KEY, g_memdup2 (&first, sizeof first), g_free);
+  return g_object_get_data (G_OBJECT (pad), STATE_KEY);
 }
 
-static GstRowSerial *
-get_next_serial (GstPad *pad)
+void
+gst_row_outlet_prepare (GstPad *pad, guint32 seqnum)
 {
-  return g_object_get_data (G_OBJECT (pad), SERIAL_KEY);
+  State state = { gst_row_serial_start (), .seqnum = seqnum };
+
+  gst_segment_init (&state.segment, GST_FORMAT_BYTES);
+  g_object_set_data_full (
+      G_OBJECT (pad), STATE_KEY, g_memdup2 (&state, sizeof state), g_free);
+}
+
+void
+gst_row_outlet_set_timing (GstPad *pad, const char *caps, const GstSegment *segment)
+{
+  get_state (pad)->caps = caps;
+  get_state (pad)->segment = *segment;
 }
 
 GstBuffer *
 gst_row_outlet_wrap (GstPad *pad, GstRowBatch *batch)
 {
-  GstRowSerial *next = get_next_serial (pad);
+  GstRowSerial *next = &get_state (pad)->next;
   GstBuffer *buffer = gst_row_buffer_new (batch, GST_PAD_PARENT (pad), *next);
 
   next->index++;
   return buffer;
 }
 
+static gboolean
+has_sent (GstPad *pad, GstEventType type)
+{
+  g_autoptr (GstEvent) event = gst_pad_get_sticky_event (pad, type, 0);
+
+  return event != NULL;
+}
+
+static void
+push_numbered (GstPad *pad, GstEvent *event)
+{
+  gst_event_set_seqnum (event, get_state (pad)->seqnum);
+  gst_pad_push_event (pad, event);
+}
+
+/* A flush drops the segment, and may have kept the others from being sent. */
 static void
 start_once (GstPad *pad)
 {
-  g_autoptr (GstEvent) started =
-      gst_pad_get_sticky_event (pad, GST_EVENT_STREAM_START, 0);
-  g_autoptr (GstCaps) caps = NULL;
-  g_autofree char *id = NULL;
-  GstSegment segment;
+  const State *state = get_state (pad);
 
-  if (started != NULL)
+  if (has_sent (pad, GST_EVENT_SEGMENT))
     return;
+  if (!has_sent (pad, GST_EVENT_STREAM_START)) {
+    /* gst_pad_create_stream_id() refuses an element with several sink pads. */
+    g_autofree char *id = g_uuid_string_random ();
+    GstEvent *event = gst_event_new_stream_start (id);
 
-  /* gst_pad_create_stream_id() refuses an element with several sink pads. */
-  id = g_uuid_string_random ();
-  caps = gst_pad_get_pad_template_caps (pad);
-  gst_segment_init (&segment, GST_FORMAT_BYTES);
-  gst_pad_push_event (pad, gst_event_new_stream_start (id));
-  gst_pad_push_event (pad, gst_event_new_caps (caps));
-  gst_pad_push_event (pad, gst_event_new_segment (&segment));
+    if (state->caps != NULL)
+      gst_event_set_stream_flags (event, GST_STREAM_FLAG_SPARSE);
+    gst_pad_push_event (pad, event);
+  }
+  if (!has_sent (pad, GST_EVENT_CAPS)) {
+    g_autoptr (GstCaps) caps = state->caps != NULL ? gst_caps_from_string (state->caps)
+                                                   : gst_pad_get_pad_template_caps (pad);
+
+    gst_pad_push_event (pad, gst_event_new_caps (caps));
+  }
+  push_numbered (pad, gst_event_new_segment (&state->segment));
 }
 
 GstFlowReturn
-gst_row_outlet_push (GstPad *pad, GstBuffer *buffer)
+gst_row_outlet_push (GstPad *pad, GstMiniObject *item)
 {
   start_once (pad);
-  return gst_pad_push (pad, buffer);
+  if (GST_IS_BUFFER (item))
+    return gst_pad_push (pad, GST_BUFFER (item));
+  gst_pad_push_event (pad, GST_EVENT (item));
+  return GST_FLOW_OK;
 }
 
 void
-gst_row_outlet_end (GstPad *pad, gboolean is_complete)
+gst_row_outlet_end (GstPad *pad, GstRowExtent extent)
 {
   start_once (pad);
-  if (is_complete)
-    gst_pad_push_event (pad, gst_row_complete_event_new (*get_next_serial (pad)));
-  gst_pad_push_event (pad, gst_event_new_eos ());
-}
+  if (extent != GST_ROW_EXTENT_CUT_OFF) {
+    GstEvent *complete = gst_row_complete_event_new (get_state (pad)->next);
 
-gboolean
-gst_row_outlet_skip_preroll (GstPad *pad, gpointer unused)
-{
-  g_autoptr (GstPad) peer = gst_pad_get_peer (pad);
-  g_autoptr (GstElement) neighbour =
-      peer != NULL ? gst_pad_get_parent_element (peer) : NULL;
-
-  if (neighbour != NULL && GST_OBJECT_FLAG_IS_SET (neighbour, GST_ELEMENT_FLAG_SINK) &&
-      g_object_class_find_property (G_OBJECT_GET_CLASS (neighbour), "async") != NULL)
-    g_object_set (neighbour, "async", FALSE, NULL);
-  else if (peer != NULL && !GST_IS_ROW_INLET (peer))
-    gst_pad_forward (peer, gst_row_outlet_skip_preroll, NULL);
-  return FALSE;
-}
-
-/* What lies upstream is another stream, so nothing is passed on. */
-gboolean
-gst_row_outlet_handle_query (GstPad *pad, GstObject *parent, GstQuery *query)
-{
-  switch (GST_QUERY_TYPE (query)) {
-    case GST_QUERY_CAPS:
-    case GST_QUERY_ACCEPT_CAPS:
-      return gst_pad_query_default (pad, parent, query);
-    case GST_QUERY_SCHEDULING:
-      /* Offer only push: inlets pull without asking, and others would pull bytes. */
-      gst_query_add_scheduling_mode (query, GST_PAD_MODE_PUSH);
-      return TRUE;
-    case GST_QUERY_LATENCY:
-      gst_query_set_latency (query, TRUE, 0, GST_CLOCK_TIME_NONE);
-      return TRUE;
-    default:
-      return FALSE;
+    gst_pad_push_event (pad,
+        extent == GST_ROW_EXTENT_PARTIAL
+            ? gst_row_event_mark (complete, GST_ROW_FIELD_PARTIAL)
+            : complete);
   }
+  push_numbered (pad, gst_event_new_eos ());
 }

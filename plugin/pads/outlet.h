@@ -7,21 +7,24 @@
 
 #include "row/batch.h"
 
-/* Starts a new series of buffers, for a run. */
-void gst_row_outlet_prepare (GstPad *pad);
+/* Starts a new series of buffers, for a run or after a flush. @seqnum is for its segment
+ * and its EOS. */
+void gst_row_outlet_prepare (GstPad *pad, guint32 seqnum);
+
+/* Before the first push of buffers with times. @caps is static. */
+void gst_row_outlet_set_timing (GstPad *pad, const char *caps, const GstSegment *segment);
 
 /* Takes @batch, and gives the next buffer of the series. */
 GstBuffer *gst_row_outlet_wrap (GstPad *pad, GstRowBatch *batch);
 
-/* Takes @buffer. */
-GstFlowReturn gst_row_outlet_push (GstPad *pad, GstBuffer *buffer);
+/* Takes @item, which is a buffer or a gap event. */
+GstFlowReturn gst_row_outlet_push (GstPad *pad, GstMiniObject *item);
 
-/* Sends EOS, preceded by GST_ROW_EVENT_COMPLETE if @is_complete. */
-void gst_row_outlet_end (GstPad *pad, gboolean is_complete);
+typedef enum {
+  GST_ROW_EXTENT_CUT_OFF,
+  GST_ROW_EXTENT_PARTIAL, /* all that a seek has left */
+  GST_ROW_EXTENT_WHOLE,
+} GstRowExtent;
 
-/* A GstPadForwardFunction that sets async=false on the sinks behind @pad. A sink that
- * prerolls keeps all others paused until its first buffer. Producing that buffer may need
- * the whole input, which a paused branch of a tee or of a join would hold up for ever. */
-gboolean gst_row_outlet_skip_preroll (GstPad *pad, gpointer unused);
-
-gboolean gst_row_outlet_handle_query (GstPad *pad, GstObject *parent, GstQuery *query);
+/* Sends EOS, and before it GST_ROW_EVENT_COMPLETE unless the rows were cut off. */
+void gst_row_outlet_end (GstPad *pad, GstRowExtent extent);

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "pads/pipe-watch.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <sys/ioctl.h>
 
@@ -14,6 +15,8 @@ typedef struct {
   GstRowReader *file;
   GstRowJob *job;
   GstRowWarnings warnings;
+  GCancellable *ending; /* NULL unless an EOS may end it */
+  gboolean is_in_line;
   gboolean has_warned; /* lock; set in all pipes of the job at once */
 } Pipe;
 
@@ -50,13 +53,34 @@ find_full_pipe (Pipe *self)
   return g_strdup (full->parent.name);
 }
 
+/* Waits for bytes, or for an EOS. That takes effect between two lines only. */
+static gboolean
+is_ended (Pipe *self, GCancellable *cancellable)
+{
+  GPollFD polled[3] = { { gst_row_file_reader_get_fd (self->file), G_IO_IN } };
+
+  if (self->ending == NULL || self->is_in_line ||
+      !g_cancellable_make_pollfd (self->ending, &polled[1]))
+    return FALSE;
+  if (g_cancellable_make_pollfd (cancellable, &polled[2])) {
+    while (g_poll (polled, G_N_ELEMENTS (polled), -1) < 0 && errno == EINTR)
+      continue;
+    g_cancellable_release_fd (cancellable);
+  }
+  g_cancellable_release_fd (self->ending);
+  return g_cancellable_is_cancelled (self->ending) && g_poll (polled, 1, 0) == 0;
+}
+
 static gssize
 pipe_read (GstRowReader *reader, char *buffer, gsize size, GCancellable *cancellable,
     GError **error)
 {
   Pipe *self = (Pipe *) reader;
   GPollFD polled = { gst_row_file_reader_get_fd (self->file), G_IO_IN };
+  gssize count;
 
+  if (is_ended (self, cancellable))
+    return 0;
   while (g_poll (&polled, 1, 0) == 0) {
     g_autofree char *full = NULL;
 
@@ -70,7 +94,9 @@ pipe_read (GstRowReader *reader, char *buffer, gsize size, GCancellable *cancell
           "save its output to a file, and read that twice.",
           reader->name, full);
   }
-  return self->file->read (self->file, buffer, size, cancellable, error);
+  count = self->file->read (self->file, buffer, size, cancellable, error);
+  self->is_in_line = count > 0 && buffer[count - 1] != '\n';
+  return count;
 }
 
 static void
@@ -106,6 +132,8 @@ gst_row_element_watch_pipe (GstRowElement *self, GstRowReader *file)
   watched = g_new (Pipe, 1);
   *watched = (Pipe){ { pipe_read, pipe_close, pipe_free, file->name }, file,
     gst_row_element_get_job (self), gst_row_element_get_warnings (self) };
+  if (gst_row_job_allows_partial (watched->job))
+    watched->ending = gst_row_element_get_ending (self);
   g_mutex_lock (&lock);
   open_pipes = g_list_prepend (open_pipes, watched);
   g_mutex_unlock (&lock);

@@ -7,5 +7,5 @@
 
 /* Takes @file, from gst_row_file_reader_new(). If it is a pipe, the reader that is
  * returned warns when it has had nothing for some seconds while another pipe of the job
- * is full. */
+ * is full. Under allow-partial it ends after an EOS, once the pipe is empty. */
 GstRowReader *gst_row_element_watch_pipe (GstRowElement *self, GstRowReader *file);

@@ -38,6 +38,57 @@ gst_row_upstream_serves_rows (GstPad *pad)
   return GST_IS_ROW_ELEMENT (neighbour) && GST_PAD_GETRANGEFUNC (peer) != NULL;
 }
 
+GstElement *
+gst_row_pad_find_pull_partner (GstPad *pad)
+{
+  g_autoptr (GstElement) neighbour =
+      GST_PAD_MODE (pad) == GST_PAD_MODE_PULL ? find_neighbour (pad) : NULL;
+
+  return GST_IS_ROW_ELEMENT (neighbour) ? g_steal_pointer (&neighbour) : NULL;
+}
+
+/* A GCompareFunc, which gives 0 for a match. */
+static int
+lacks_late_pads (gconstpointer item, gconstpointer unused)
+{
+  for (GList *link = gst_element_get_pad_template_list (g_value_get_object (item));
+       link != NULL; link = link->next)
+    if (GST_PAD_TEMPLATE_DIRECTION (link->data) == GST_PAD_SRC &&
+        GST_PAD_TEMPLATE_PRESENCE (link->data) == GST_PAD_SOMETIMES)
+      return FALSE;
+  return TRUE;
+}
+
+gboolean
+gst_row_upstream_may_appear (GstPad *pad)
+{
+  g_autoptr (GstObject) top = gst_row_find_top (GST_PAD_PARENT (pad));
+  g_autoptr (GstIterator) elements =
+      GST_IS_BIN (top) ? gst_bin_iterate_recurse (GST_BIN (top)) : NULL;
+  g_auto (GValue) found = G_VALUE_INIT;
+
+  return elements != NULL &&
+      gst_iterator_find_custom (elements, lacks_late_pads, &found, NULL);
+}
+
+static gboolean
+is_not_live (GstElement *element, GstPad *pad, gpointer unused)
+{
+  g_autoptr (GstQuery) query = gst_query_new_latency ();
+  gboolean is_live = FALSE;
+
+  if (gst_pad_peer_query (pad, query))
+    gst_query_parse_latency (query, &is_live, NULL, NULL);
+  return !is_live;
+}
+
+gboolean
+gst_row_upstream_is_live (GstElement *element)
+{
+  return element->numsinkpads > 0 &&
+      !gst_element_foreach_sink_pad (element, is_not_live, NULL);
+}
+
 static char *
 query_uri (GstPad *pad)
 {

@@ -15,6 +15,15 @@ gboolean gst_row_upstream_serves_bytes (GstPad *pad);
  * other branches of a tee. */
 gboolean gst_row_upstream_is_exclusive (GstPad *pad);
 
+/* The row element that @pad pulls from, or that pulls from @pad. Else NULL. */
+GstElement *gst_row_pad_find_pull_partner (GstPad *pad);
+
+/* Whether some element of the pipeline adds source pads as it runs, as a demuxer does. */
+gboolean gst_row_upstream_may_appear (GstPad *pad);
+
+/* Whether a live source feeds @element. */
+gboolean gst_row_upstream_is_live (GstElement *element);
+
 /* The source's name for messages. */
 char *gst_row_upstream_describe (GstPad *pad);
 

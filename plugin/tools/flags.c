@@ -126,8 +126,8 @@ static const char *const leading_flags[] = { "on", "left-on", "right-on", "how",
 /* The own flags that only a verb with outputs has. */
 static const char *const writing_flags[] = { "explain", "if-exists", "output", NULL };
 
-static const char *const hidden_properties[] = { "allow-gaps", "batch-size", "location",
-  "name", NULL };
+static const char *const hidden_properties[] = { "allow-gaps", "allow-partial",
+  "batch-size", "location", "name", NULL };
 
 /* Inputs and outputs both have these properties. The plain flag sets the output's, and
  * --input-NAME sets the inputs'. */

@@ -6,6 +6,7 @@ engine_sources += files(
   'duration-parse.c',
   'hex.c',
   'measure.c',
+  'nanoseconds.c',
   'number-parse.c',
   'number-write.c',
   'scaled-parse.c',

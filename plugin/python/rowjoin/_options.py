@@ -12,7 +12,7 @@ from ._columns import list_names
 from ._errors import Error
 from ._gst import Rules, make_element
 
-_OF_EVERY_ELEMENT = ("name", "parent", "allow-gaps")
+_OF_EVERY_ELEMENT = ("name", "parent", "allow-gaps", "allow-partial")
 _WRITABLE = 2  # G_PARAM_WRITABLE
 
 

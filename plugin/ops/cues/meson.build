@@ -1,0 +1,1 @@
+engine_sources += files('cues.c', 'template.c')

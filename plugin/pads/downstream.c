@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "pads/downstream.h"
+
+#include "pads/element.h"
+
+static gboolean
+can_skip_preroll (GstElement *element)
+{
+  return element != NULL && GST_OBJECT_FLAG_IS_SET (element, GST_ELEMENT_FLAG_SINK) &&
+      g_object_class_find_property (G_OBJECT_GET_CLASS (element), "async") != NULL;
+}
+
+gboolean
+gst_row_downstream_skip_preroll (GstPad *pad, gpointer unused)
+{
+  g_autoptr (GstPad) peer = gst_pad_get_peer (pad);
+  g_autoptr (GstElement) neighbour =
+      peer != NULL ? gst_pad_get_parent_element (peer) : NULL;
+
+  if (can_skip_preroll (neighbour))
+    g_object_set (neighbour, "async", FALSE, NULL);
+  else if (peer != NULL && !GST_IS_ROW_INLET (peer))
+    gst_pad_forward (peer, gst_row_downstream_skip_preroll, NULL);
+  return FALSE;
+}
+
+gboolean
+gst_row_downstream_needs_preroll (GstPad *pad, gpointer unused)
+{
+  g_autoptr (GstPad) peer = gst_pad_get_peer (pad);
+  g_autoptr (GstElement) neighbour =
+      peer != NULL ? gst_pad_get_parent_element (peer) : NULL;
+
+  if (peer == NULL)
+    return GST_IS_PROXY_PAD (pad);
+  if (GST_IS_ROW_INLET (peer) &&
+      GST_ROW_ELEMENT_GET_CLASS (neighbour)->open_timed != NULL)
+    return TRUE;
+  if (!GST_IS_PROXY_PAD (peer) && neighbour != NULL && neighbour->numsrcpads == 0)
+    return !GST_IS_ROW_INLET (peer) && !can_skip_preroll (neighbour);
+  return gst_pad_forward (peer, gst_row_downstream_needs_preroll, NULL);
+}
