@@ -166,7 +166,7 @@ add_row (
   if (self->origin != NULL) {
     if (has_pts)
       gst_row_instant_write (
-          self->origin_time.nanoseconds + pts, self->has_zone, &self->text);
+          gst_row_time_add (self->origin_time, pts), self->has_zone, &self->text);
     put_written (self, GST_ROW_SPELLING_TEXT);
   }
   if (region != NULL) {

@@ -53,6 +53,11 @@ conclude (GstRowElement *self, const GError *error)
   GstRowExtent extent = GST_ROW_EXTENT_CUT_OFF;
 
   gst_row_element_update_task (self);
+  if (priv->src != NULL && GST_PAD_MODE (priv->src) == GST_PAD_MODE_PUSH) {
+    gst_row_job_hold_errors (priv->job, NULL);
+    if (error != NULL)
+      gst_row_job_await_listener (priv->job, priv->cancellable);
+  }
   post_held_errors (priv, error);
   if (!is_first || is_cancellation (error))
     return;
@@ -167,9 +172,7 @@ next_byte_buffer (GstRowElement *self, GError **error)
   GstRowElementPrivate *priv = gst_row_element_get_private (self);
   GstRowBlock *block;
 
-  gst_row_job_hold_errors (priv->job, &priv->held_errors);
   block = priv->bytes->next (priv->bytes, priv->cancellable, error);
-  gst_row_job_hold_errors (priv->job, NULL);
   if (block == NULL) {
     conclude (self, *error);
     return NULL;
@@ -254,9 +257,12 @@ push_next (GstRowElement *self)
 {
   GstRowElementPrivate *priv = gst_row_element_get_private (self);
   g_autoptr (GError) error = NULL;
-  GstMiniObject *item = next_item (self, &error);
+  GstMiniObject *item;
   GstFlowReturn flow;
 
+  gst_row_job_hold_errors (priv->job, &priv->held_errors);
+  item = next_item (self, &error);
+  gst_row_job_hold_errors (priv->job, NULL);
   if (item == NULL)
     return;
   flow = gst_row_outlet_push (priv->src, item);

@@ -3,9 +3,13 @@
 
 #include <sys/stat.h>
 
+#include "io/descriptor.h"
 #include "pads/message.h"
 
 #define DATA_KEY "gst-row-job"
+
+#define LISTENER_POLLS 400
+#define LISTENER_POLL_MILLISECONDS 5
 
 typedef struct {
   gpointer user;
@@ -357,6 +361,26 @@ gst_row_job_hold_errors (GstRowJob *self, GQueue *messages)
 {
   held.top = messages != NULL ? self->top : NULL;
   held.messages = messages;
+}
+
+static gboolean
+is_unheard (GstRowJob *self)
+{
+  GstState target;
+
+  GST_OBJECT_LOCK (self->top);
+  target = GST_STATE_TARGET (self->top);
+  GST_OBJECT_UNLOCK (self->top);
+  return target == GST_STATE_PAUSED && self->bus != NULL &&
+      gst_bus_have_pending (self->bus);
+}
+
+void
+gst_row_job_await_listener (GstRowJob *self, GCancellable *cancellable)
+{
+  for (guint i = 0; i < LISTENER_POLLS && is_unheard (self); i++)
+    if (!gst_row_descriptor_wait (-1, 0, LISTENER_POLL_MILLISECONDS, cancellable, NULL))
+      break;
 }
 
 void

@@ -2,7 +2,6 @@
 #include "value/nanoseconds.h"
 
 #include "base/error.h"
-#include "value/date-write.h"
 #include "value/decimal.h"
 #include "value/duration-parse.h"
 
@@ -96,37 +95,27 @@ gst_row_time_read_origin (
           "{origin=%s} is not a time.\nWrite one such as 2025-03-31T09:30:00Z.", quoted);
 }
 
-static GstRowCell
-spell_fraction (guint nanoseconds, char digits[FRACTION_DIGITS + 1])
-{
-  guint32 size = g_snprintf (digits, FRACTION_DIGITS + 1, "%09u", nanoseconds);
-
-  while (size > 0 && digits[size - 1] == '0')
-    size--;
-  return (GstRowCell){ digits, size, GST_ROW_SPELLING_TEXT };
-}
-
 void
 gst_row_seconds_write (gint64 nanoseconds, GstRowBlock **out)
 {
   const guint64 size = nanoseconds < 0 ? -(guint64) nanoseconds : (guint64) nanoseconds;
-  char digits[FRACTION_DIGITS + 1], text[32];
-  GstRowCell fraction = spell_fraction (size % GST_ROW_NANOSECONDS_A_SECOND, digits);
+  char text[32];
+  int length = g_snprintf (text, sizeof text,
+      "%s%" G_GUINT64_FORMAT ".%09" G_GUINT64_FORMAT, nanoseconds < 0 ? "-" : "",
+      size / GST_ROW_NANOSECONDS_A_SECOND, size % GST_ROW_NANOSECONDS_A_SECOND);
 
-  gst_row_block_append (out, text,
-      g_snprintf (text, sizeof text, "%s%" G_GUINT64_FORMAT "%s%.*s",
-          nanoseconds < 0 ? "-" : "", size / GST_ROW_NANOSECONDS_A_SECOND,
-          fraction.size > 0 ? "." : "", (int) fraction.size, digits));
+  while (text[length - 1] == '0')
+    length--;
+  gst_row_block_append (out, text, length - (text[length - 1] == '.'));
 }
 
-void
-gst_row_instant_write (__int128_t nanoseconds, gboolean has_zone, GstRowBlock **out)
+GstRowInstant
+gst_row_time_add (GstRowTime self, gint64 nanoseconds)
 {
-  int rest = (int) (nanoseconds % GST_ROW_NANOSECONDS_A_SECOND);
-  char digits[FRACTION_DIGITS + 1];
+  const __int128_t sum = self.nanoseconds + nanoseconds;
+  GstRowInstant instant = gst_row_instant_from_ticks (
+      (gint64) (sum % GST_ROW_NANOSECONDS_A_SECOND), GST_ROW_NANOSECONDS_A_SECOND);
 
-  gst_row_timestamp_write (
-      (gint64) (nanoseconds / GST_ROW_NANOSECONDS_A_SECOND) - (rest < 0),
-      spell_fraction (rest < 0 ? rest + GST_ROW_NANOSECONDS_A_SECOND : rest, digits),
-      has_zone, out);
+  instant.second += (gint64) (sum / GST_ROW_NANOSECONDS_A_SECOND);
+  return instant;
 }

@@ -2,7 +2,7 @@
 /* Points in time as media has them: whole nanoseconds. */
 #pragma once
 
-#include "value/value-key.h"
+#include "value/date-write.h"
 
 #define GST_ROW_NANOSECONDS_A_SECOND 1000000000
 
@@ -20,6 +20,7 @@ gboolean gst_row_time_read (GstRowTime *self, GstRowCell cell,
 gboolean gst_row_time_read_origin (
     GstRowTime *self, const char *text, const GstRowNotation *notation, GError **error);
 
-/* These append the fewest digits that are exact. */
+GstRowInstant gst_row_time_add (GstRowTime self, gint64 nanoseconds);
+
+/* Appends the fewest digits that are exact. */
 void gst_row_seconds_write (gint64 nanoseconds, GstRowBlock **out);
-void gst_row_instant_write (__int128_t nanoseconds, gboolean has_zone, GstRowBlock **out);
