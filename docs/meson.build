@@ -2,6 +2,7 @@ if get_option('tests')
   foreach name : ['join-rows', 'share-index']
     executable(name, 'examples' / name + '.c', dependencies: libgstrow_dep)
   endforeach
+  shared_module('gstrownumber', 'examples/rownumber.c', dependencies: libgstrow_dep)
 endif
 
 reference = get_option('reference').require(g_ir_scanner.found(),

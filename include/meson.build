@@ -1,7 +1,9 @@
 public_inc = include_directories('.')
 
 public_headers = files(
+  'gst/row/batch-builder.h',
   'gst/row/batch.h',
+  'gst/row/buffer.h',
   'gst/row/error.h',
   'gst/row/index.h',
   'gst/row/row.h',

@@ -37,7 +37,8 @@ library_sources = files(
 subdir('pads')
 
 # The others with comments for the typelib.
-documented_sources = files('base/error.c', 'row/batch-cells.c', 'row/batch.c', 'row/schema.c')
+documented_sources = files('base/error.c', 'row/batch-cells.c', 'row/batch.c',
+  'row/checked-builder.c', 'row/schema.c')
 
 version_script = configure_file(
   input: 'libgstrow.map.in',

@@ -3,10 +3,11 @@
 #include <gst/row/sink.h>
 
 #include "elements/elements.h"
+#include "pads/fetcher.h"
 
 struct _GstRowSink {
   GstRowElement parent;
-  GError *last_error; /* object lock; while stopped, what failed the last run */
+  GstRowFetcher *fetcher;
 };
 
 typedef struct {
@@ -75,7 +76,6 @@ change_state (GstElement *element, GstStateChange transition)
   GstRowSink *self = GST_ROW_SINK (element);
   gboolean is_stopping = transition == GST_STATE_CHANGE_PAUSED_TO_READY;
   GstStateChangeReturn result;
-  GError *error = NULL;
   GstRowJob *job;
 
   if (transition != GST_STATE_CHANGE_READY_TO_PAUSED && !is_stopping)
@@ -84,23 +84,11 @@ change_state (GstElement *element, GstStateChange transition)
   job = gst_row_job_enter (element);
   result = parent_class->change_state (element, transition);
   if (result == GST_STATE_CHANGE_FAILURE || is_stopping)
-    error = gst_row_job_dup_error (job);
+    gst_row_fetcher_stop (self->fetcher, gst_row_job_dup_error (job));
+  else
+    gst_row_fetcher_start (self->fetcher);
   gst_row_job_leave (job);
-
-  GST_OBJECT_LOCK (self);
-  g_clear_error (&self->last_error);
-  self->last_error = error;
-  GST_OBJECT_UNLOCK (self);
   return result;
-}
-
-static GError *
-dup_last_error (GstRowSink *self)
-{
-  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker =
-      g_mutex_locker_new (GST_OBJECT_GET_LOCK (self));
-
-  return self->last_error != NULL ? g_error_copy (self->last_error) : NULL;
 }
 
 /**
@@ -121,18 +109,75 @@ GstRowBatch *
 gst_row_sink_pull (
     GstRowSink *self, guint max_rows, GCancellable *cancellable, GError **error)
 {
-  GstRowBatch *batch = NULL;
-  GError *failure;
-
   g_return_val_if_fail (GST_IS_ROW_SINK (self) && max_rows > 0, NULL);
 
-  failure = dup_last_error (self);
-  if (failure == NULL)
-    batch =
-        gst_row_element_pull (GST_ROW_ELEMENT (self), max_rows, cancellable, &failure);
-  if (failure != NULL)
-    g_propagate_error (error, failure);
-  return batch;
+  return gst_row_fetcher_pull (self->fetcher, max_rows, cancellable, error);
+}
+
+/**
+ * gst_row_sink_try_pull:
+ * @self: a #GstRowSink in a pipeline that is playing
+ * @max_rows: the most rows to take, at least 1
+ * @timeout: the longest to wait, in nanoseconds: 0 for not at all, and
+ *   %GST_CLOCK_TIME_NONE for no limit
+ * @error: set to %G_IO_ERROR_TIMED_OUT, or as by gst_row_sink_pull()
+ *
+ * As gst_row_sink_pull(), but upstream works on another thread, and the wait is limited.
+ * After a time-out the request goes on, and the next pull of any kind gets its rows.
+ *
+ * Returns: (transfer full) (nullable): the rows, or %NULL at the end, on a time-out or on
+ *   an error
+ */
+GstRowBatch *
+gst_row_sink_try_pull (
+    GstRowSink *self, guint max_rows, GstClockTime timeout, GError **error)
+{
+  g_return_val_if_fail (GST_IS_ROW_SINK (self) && max_rows > 0, NULL);
+
+  return gst_row_fetcher_try_pull (self->fetcher, max_rows, timeout, error);
+}
+
+/**
+ * gst_row_sink_pull_async:
+ * @self: a #GstRowSink in a pipeline that is playing
+ * @max_rows: the most rows to take, at least 1
+ * @cancellable: (nullable): gives up this pull, but not the run
+ * @callback: (scope async): called in the thread-default main context
+ * @user_data: for @callback
+ *
+ * As gst_row_sink_pull(), but upstream works on another thread, and the call returns at
+ * once. After a cancellation the request goes on, and the next pull of any kind gets its
+ * rows.
+ */
+void
+gst_row_sink_pull_async (GstRowSink *self, guint max_rows, GCancellable *cancellable,
+    GAsyncReadyCallback callback, gpointer user_data)
+{
+  GTask *task;
+
+  g_return_if_fail (GST_IS_ROW_SINK (self) && max_rows > 0);
+
+  task = g_task_new (self, cancellable, callback, user_data);
+  g_task_set_source_tag (task, gst_row_sink_pull_async);
+  gst_row_fetcher_pull_async (self->fetcher, max_rows, task);
+}
+
+/**
+ * gst_row_sink_pull_finish:
+ * @self: a #GstRowSink
+ * @result: what the callback of gst_row_sink_pull_async() was given
+ * @error: set as by gst_row_sink_pull()
+ *
+ * Gets the result of an asynchronous pull.
+ *
+ * Returns: (transfer full) (nullable): the rows, or %NULL at the end or on an error
+ */
+GstRowBatch *
+gst_row_sink_pull_finish (GstRowSink *self, GAsyncResult *result, GError **error)
+{
+  g_return_val_if_fail (g_task_is_valid (result, self), NULL);
+
+  return g_task_propagate_pointer (G_TASK (result), error);
 }
 
 /**
@@ -140,15 +185,16 @@ gst_row_sink_pull (
  * @self: a #GstRowSink
  *
  * Says that no more rows are needed, which is a normal end: the joins post their
- * statistics, and the pipeline's other branches can finish. It waits for a pull that is
- * under way.
+ * statistics, and the pipeline's other branches can finish. It waits for a
+ * gst_row_sink_pull() that is working upstream, but not for the request of another kind
+ * of pull: pulls then give the end at once, and the run ends when upstream has answered.
  */
 void
 gst_row_sink_close (GstRowSink *self)
 {
   g_return_if_fail (GST_IS_ROW_SINK (self));
 
-  gst_row_element_close (GST_ROW_ELEMENT (self));
+  gst_row_fetcher_close (self->fetcher);
 }
 
 static GstRowBatch *
@@ -157,10 +203,16 @@ pull_action (GstRowSink *self, guint max_rows, GCancellable *cancellable)
   return gst_row_sink_pull (self, max_rows, cancellable, NULL);
 }
 
+static GstRowBatch *
+try_pull_action (GstRowSink *self, guint max_rows, guint64 timeout)
+{
+  return gst_row_sink_try_pull (self, max_rows, timeout, NULL);
+}
+
 static void
 finalize (GObject *object)
 {
-  g_clear_error (&GST_ROW_SINK (object)->last_error);
+  gst_row_fetcher_free (GST_ROW_SINK (object)->fetcher);
   G_OBJECT_CLASS (gst_row_sink_parent_class)->finalize (object);
 }
 
@@ -192,6 +244,20 @@ gst_row_sink_class_init (GstRowSinkClass *sink_class)
       NULL, NULL, NULL, GST_TYPE_ROW_BATCH, 2, G_TYPE_UINT, G_TYPE_CANCELLABLE);
 
   /**
+   * GstRowSink::try-pull:
+   * @self: the #GstRowSink
+   * @max_rows: the most rows to take, at least 1
+   * @timeout: the longest to wait, in nanoseconds
+   *
+   * As gst_row_sink_try_pull(). Only the bus tells the end or an error from a time-out.
+   *
+   * Returns: (transfer full) (nullable): the rows, or %NULL
+   */
+  g_signal_new_class_handler ("try-pull", GST_TYPE_ROW_SINK, action,
+      G_CALLBACK (try_pull_action), NULL, NULL, NULL, GST_TYPE_ROW_BATCH, 2, G_TYPE_UINT,
+      G_TYPE_UINT64);
+
+  /**
    * GstRowSink::close:
    * @self: the #GstRowSink
    *
@@ -204,4 +270,5 @@ gst_row_sink_class_init (GstRowSinkClass *sink_class)
 static void
 gst_row_sink_init (GstRowSink *self)
 {
+  self->fetcher = gst_row_fetcher_new (GST_ROW_ELEMENT (self));
 }

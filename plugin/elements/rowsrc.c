@@ -3,11 +3,13 @@
 #include <gst/row/src.h>
 
 #include "elements/elements.h"
+#include "row/given-rows.h"
 #include "stream/row-queue.h"
 
 struct _GstRowSrc {
   GstRowElement parent;
   GstRowQueue *queue;
+  gint64 max_rows; /* object lock */
 };
 
 typedef struct {
@@ -16,7 +18,13 @@ typedef struct {
 
 G_DEFINE_FINAL_TYPE (GstRowSrc, gst_row_src, GST_TYPE_ROW_ELEMENT)
 
-static guint need_rows_signal;
+static const GstRowOption options[] = {
+  GST_ROW_OPTION_INT64 ("max-rows", GstRowSrc, max_rows, 10000,
+      "How many rows may wait before enough-data is emitted, or 0 for any number"),
+  { NULL },
+};
+
+static guint need_rows_signal, enough_data_signal;
 
 static void
 ask (gpointer element, guint n_rows)
@@ -27,10 +35,57 @@ ask (gpointer element, guint n_rows)
 static GstRowStream *
 open_rows (GstRowElement *element, GError **error)
 {
+  if (GST_ROW_SRC (element)->max_rows < 0) {
+    gst_row_set_error (error, SETTINGS, "{max-rows} cannot be negative.");
+    return NULL;
+  }
   gst_row_element_forbid_restart (element);
   g_signal_connect_object (gst_row_element_get_ending (element), "cancelled",
       G_CALLBACK (gst_row_src_end_of_stream), element, G_CONNECT_SWAPPED);
   return gst_row_queue_open (GST_ROW_SRC (element)->queue, ask, element);
+}
+
+/* Comes before the rows are queued, so that the need-rows which follows them cannot
+ * overtake the signal and leave the application holding back for good. */
+static void
+tell_if_enough (GstRowSrc *self, guint n_new_rows)
+{
+  gint64 max_rows;
+
+  GST_OBJECT_LOCK (self);
+  max_rows = self->max_rows;
+  GST_OBJECT_UNLOCK (self);
+  if (max_rows > 0 &&
+      gst_row_queue_count_rows (self->queue) + n_new_rows >= (guint64) max_rows)
+    g_signal_emit (self, enough_data_signal, 0);
+}
+
+/* Fails the run unless all names and cells are UTF-8. */
+static gboolean
+check_text (
+    GstRowSrc *self, const char *const *names, const GstRowCell *cells, guint n_cells)
+{
+  GError *error = NULL;
+
+  for (guint i = 0; names != NULL && names[i] != NULL && error == NULL; i++)
+    gst_row_given_check_text (names[i], strlen (names[i]), &error);
+  for (guint i = 0; i < n_cells && error == NULL; i++)
+    if (!gst_row_given_check_text (cells[i].bytes, cells[i].size, &error))
+      gst_row_error_prepend (&error, "cell %u of a row: ", i + 1);
+  if (error == NULL)
+    return TRUE;
+  gst_row_queue_end (self->queue, error);
+  return FALSE;
+}
+
+static gboolean
+add_row (
+    GstRowSrc *self, const char *const *names, const GstRowCell *cells, guint n_cells)
+{
+  if (!check_text (self, names, cells, n_cells))
+    return FALSE;
+  tell_if_enough (self, 1);
+  return gst_row_queue_add (self->queue, names, cells, n_cells);
 }
 
 /**
@@ -50,14 +105,8 @@ gst_row_src_set_columns (GstRowSrc *self, const char *const *names,
   g_return_if_fail (
       GST_IS_ROW_SRC (self) && names != NULL && (types != NULL || n_types == 0));
 
-  gst_row_queue_set_columns (self->queue, names, types, n_types);
-}
-
-static GstRowCell
-make_cell (const char *bytes, gsize size)
-{
-  return (GstRowCell){ size > 0 ? bytes : gst_row_no_bytes, MIN (size, G_MAXUINT32),
-    GST_ROW_SPELLING_TEXT };
+  if (check_text (self, names, NULL, 0))
+    gst_row_queue_set_columns (self->queue, names, types, n_types);
 }
 
 /**
@@ -69,7 +118,7 @@ make_cell (const char *bytes, gsize size)
  * @n_cells: the length of @cells
  *
  * Gives a row, which is copied. The columns that it does not name are absent from it. A
- * row that does not fit the columns fails the run.
+ * row that does not fit the columns, or is not UTF-8, fails the run.
  *
  * Returns: whether more rows are wanted
  */
@@ -83,9 +132,9 @@ gst_row_src_push_row (
 
   row = g_new (GstRowCell, n_cells);
   for (guint i = 0; i < n_cells; i++)
-    row[i] =
-        cells[i] != NULL ? make_cell (cells[i], strlen (cells[i])) : GST_ROW_CELL_NULL;
-  return gst_row_queue_add (self->queue, names, row, n_cells);
+    row[i] = cells[i] != NULL ? gst_row_given_cell (cells[i], strlen (cells[i]))
+                              : GST_ROW_CELL_NULL;
+  return add_row (self, names, row, n_cells);
 }
 
 /**
@@ -109,10 +158,31 @@ gst_row_src_push_row_bytes (
 
   row = g_new (GstRowCell, n_cells);
   for (guint i = 0; i < n_cells; i++)
-    row[i] = cells[i] != NULL
-        ? make_cell (g_bytes_get_data (cells[i], NULL), g_bytes_get_size (cells[i]))
-        : GST_ROW_CELL_NULL;
-  return gst_row_queue_add (self->queue, names, row, n_cells);
+    row[i] = cells[i] != NULL ? gst_row_given_cell (g_bytes_get_data (cells[i], NULL),
+                                    g_bytes_get_size (cells[i]))
+                              : GST_ROW_CELL_NULL;
+  return add_row (self, names, row, n_cells);
+}
+
+/**
+ * gst_row_src_push_batch:
+ * @self: a #GstRowSrc
+ * @batch: (transfer none): rows from a #GstRowSink, a buffer or a #GstRowBatchBuilder
+ *
+ * Gives all rows of a batch. If the source has no columns yet, it takes those of @batch
+ * with their types, and they are fixed unless the batch's own stream may gain more.
+ * Otherwise the cells go to the columns of their names, and an unknown name or another
+ * type fails the run. Rows that have the source's columns are not copied.
+ *
+ * Returns: whether more rows are wanted
+ */
+gboolean
+gst_row_src_push_batch (GstRowSrc *self, GstRowBatch *batch)
+{
+  g_return_val_if_fail (GST_IS_ROW_SRC (self) && batch != NULL, FALSE);
+
+  tell_if_enough (self, batch->n_rows);
+  return gst_row_queue_add_batch (self->queue, batch);
 }
 
 /**
@@ -182,6 +252,17 @@ add_signals (void)
       NULL, NULL, NULL, G_TYPE_NONE, 1, G_TYPE_UINT);
 
   /**
+   * GstRowSrc::enough-data:
+   * @self: the #GstRowSrc
+   *
+   * Rows are being given that bring those that wait to `max-rows` or more. It is emitted
+   * on the thread that gives them. They are kept, but the application should give no more
+   * until #GstRowSrc::need-rows.
+   */
+  enough_data_signal = g_signal_new ("enough-data", GST_TYPE_ROW_SRC, G_SIGNAL_RUN_LAST,
+      0, NULL, NULL, NULL, G_TYPE_NONE, 0);
+
+  /**
    * GstRowSrc::set-columns:
    * @self: the #GstRowSrc
    * @names: the columns' names
@@ -204,6 +285,19 @@ add_signals (void)
   g_signal_new_class_handler ("push-row", GST_TYPE_ROW_SRC, action,
       G_CALLBACK (push_row_action), NULL, NULL, NULL, G_TYPE_BOOLEAN, 2, G_TYPE_STRV,
       G_TYPE_STRV);
+
+  /**
+   * GstRowSrc::push-batch:
+   * @self: the #GstRowSrc
+   * @batch: the rows
+   *
+   * As gst_row_src_push_batch().
+   *
+   * Returns: whether more rows are wanted
+   */
+  g_signal_new_class_handler ("push-batch", GST_TYPE_ROW_SRC, action,
+      G_CALLBACK (gst_row_src_push_batch), NULL, NULL, NULL, G_TYPE_BOOLEAN, 1,
+      GST_TYPE_ROW_BATCH);
 
   /**
    * GstRowSrc::end-of-stream:
@@ -234,6 +328,7 @@ gst_row_src_class_init (GstRowSrcClass *src_class)
       "Source/Rows", "Lets an application give rows when they are asked for",
       GST_ROW_AUTHOR);
   gst_row_element_class_add_pad (klass, "src", GST_PAD_SRC, GST_PAD_ALWAYS, GST_ROW_CAPS);
+  gst_row_element_class_add_options (klass, options, 0);
   klass->open_rows = open_rows;
   G_OBJECT_CLASS (klass)->finalize = finalize;
   add_signals ();

@@ -2,12 +2,10 @@
 /* Rows on GstBuffers, and the events that go with them. */
 #pragma once
 
-#include <gst/gst.h>
+#include <gst/row/buffer.h>
 
 #include "pads/numbering.h"
 #include "row/batch.h"
-
-#define GST_ROW_CAPS "application/x-rows"
 
 /* Downstream, before EOS: all rows have been sent. An upstream error and an interrupt end
  * in an EOS too, but without this. */
@@ -31,11 +29,8 @@
 /* Takes @batch. The buffer has the size of the memory that the rows tie up, so that
  * queues fill. It has no bytes: @maker reports an error if an element tries to read them.
  */
-GstBuffer *gst_row_buffer_new (
+GstBuffer *gst_row_buffer_wrap (
     GstRowBatch *batch, GstElement *maker, GstRowSerial serial);
-
-/* NULL unless @buffer holds rows. */
-GstRowBatch *gst_row_buffer_get_batch (GstBuffer *buffer);
 
 /* @buffer holds rows. */
 GstRowSerial gst_row_buffer_get_serial (GstBuffer *buffer);

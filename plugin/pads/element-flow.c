@@ -352,8 +352,8 @@ has_restarted (GstRowElement *self, guint n_restarts, GCancellable *cancellable)
 }
 
 GstRowBatch *
-gst_row_element_pull (
-    GstRowElement *self, guint max_rows, GCancellable *cancellable, GError **error)
+gst_row_element_pull (GstRowElement *self, guint max_rows, guint *n_restarts,
+    GCancellable *cancellable, GError **error)
 {
   GstRowElementPrivate *priv = gst_row_element_get_private (self);
   gulong handler = 0;
@@ -365,13 +365,11 @@ gst_row_element_pull (
     handler = g_cancellable_connect (cancellable, G_CALLBACK (on_cancelled), self, NULL);
 
   for (;;) {
-    guint n_restarts;
-
     g_rec_mutex_lock (&priv->flow_lock);
-    n_restarts = priv->n_restarts;
+    *n_restarts = priv->n_restarts;
     batch = next_rows (self, max_rows, error);
     g_rec_mutex_unlock (&priv->flow_lock);
-    if (!is_cancellation (*error) || !has_restarted (self, n_restarts, cancellable))
+    if (!is_cancellation (*error) || !has_restarted (self, *n_restarts, cancellable))
       break;
     g_clear_error (error);
   }

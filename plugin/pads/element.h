@@ -110,7 +110,7 @@ gboolean gst_row_element_push_aside (
     GstRowElement *self, GstPad *pad, GstRowBatch *batch, GError **error);
 
 /* For a sink that an application drives, which has open_rows(). Cancelling ends the run.
- */
-GstRowBatch *gst_row_element_pull (
-    GstRowElement *self, guint max_rows, GCancellable *cancellable, GError **error);
+ * *@n_restarts is set to how many flushes came before the answer. */
+GstRowBatch *gst_row_element_pull (GstRowElement *self, guint max_rows, guint *n_restarts,
+    GCancellable *cancellable, GError **error);
 void gst_row_element_close (GstRowElement *self);

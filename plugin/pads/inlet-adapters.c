@@ -5,11 +5,33 @@
 #include "pads/buffer.h"
 #include "pads/inlet.h"
 #include "pads/upstream.h"
+#include "row/given-rows.h"
 
 typedef struct {
   GstRowStream parent;
   GstRowInlet *inlet;
+  GstRowSchema *schema; /* of the latest foreign batch */
+  guint series;         /* of the same */
 } Stream;
+
+static gboolean
+check_columns (Stream *self, GstBuffer *buffer, GError **error)
+{
+  const GstRowSerial serial = gst_row_buffer_get_serial (buffer);
+  GstRowSchema *schema = gst_row_buffer_get_batch (buffer)->schema;
+
+  if (!serial.is_foreign)
+    return TRUE;
+  if (self->schema != NULL && self->series == serial.series &&
+      !gst_row_given_may_follow (schema, self->schema))
+    return gst_row_fail (error, COLUMN,
+        "the columns that come to %s:%s have changed.\n"
+        "Make all batches of a stream with one builder.",
+        GST_DEBUG_PAD_NAME (self->inlet));
+  gst_row_schema_replace (&self->schema, schema);
+  self->series = serial.series;
+  return TRUE;
+}
 
 static GstRowBatch *
 stream_next (
@@ -19,7 +41,8 @@ stream_next (
   g_autoptr (GstBuffer) buffer = NULL;
   GstRowBatch *batch;
 
-  if (!gst_row_inlet_take (inlet, max_rows, &buffer, cancellable, error))
+  if (!gst_row_inlet_take (inlet, max_rows, &buffer, cancellable, error) ||
+      !check_columns ((Stream *) stream, buffer, error))
     return NULL;
   batch = gst_row_buffer_get_batch (buffer);
   if (!batch->never_waits || GST_PAD_MODE (inlet) == GST_PAD_MODE_PULL)
@@ -41,6 +64,7 @@ static void
 stream_clear (GstRowStream *stream)
 {
   gst_object_unref (((Stream *) stream)->inlet);
+  g_clear_pointer (&((Stream *) stream)->schema, gst_row_schema_unref);
 }
 
 GstRowStream *

@@ -66,7 +66,7 @@ read_frame (GstRowInlet *self, GstElement *element, GstBuffer *media)
       element, &(GstRowFrame){ buffer, self->n_frames++, &segment, caps }, &error);
 
   if (batch != NULL)
-    return gst_row_buffer_new (batch, element, (GstRowSerial){ 0 });
+    return gst_row_buffer_wrap (batch, element, (GstRowSerial){ 0 });
   gst_row_post_error (element, error);
   gst_row_inlet_stop (self);
   return NULL;

@@ -7,6 +7,7 @@ library_sources += files(
   'element-run.c',
   'element.c',
   'empty-input.c',
+  'fetcher.c',
   'inlet-adapters.c',
   'inlet-push.c',
   'inlet.c',

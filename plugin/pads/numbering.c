@@ -3,6 +3,8 @@
 
 #include "pads/buffer.h"
 
+#define SERIES_KEY "gst-row-series"
+
 typedef struct {
   guint64 next;
   guint64 end;
@@ -15,12 +17,41 @@ gst_row_serial_start (void)
   return (GstRowSerial){ gst_util_seqnum_next () };
 }
 
+GstRowSerial
+gst_row_serial_for_pad (GstPad *pad, guint64 index)
+{
+  /* Only the first call finds no series to keep. */
+  g_object_replace_data (G_OBJECT (pad), SERIES_KEY, NULL,
+      GUINT_TO_POINTER (gst_row_serial_start ().series), NULL, NULL);
+  return (GstRowSerial){
+    GPOINTER_TO_UINT (g_object_get_data (G_OBJECT (pad), SERIES_KEY)), index, TRUE
+  };
+}
+
 GstEvent *
 gst_row_complete_event_new (GstRowSerial end)
 {
   return gst_event_new_custom (GST_EVENT_CUSTOM_DOWNSTREAM,
       gst_structure_new (GST_ROW_EVENT_COMPLETE, "series", G_TYPE_UINT, end.series,
           "buffers", G_TYPE_UINT64, end.index, NULL));
+}
+
+/**
+ * gst_row_event_new_complete:
+ * @pad: the source pad that the rows have left by
+ * @n_buffers: how many buffers gst_row_buffer_new() has made for it
+ *
+ * Makes the event that a source of rows pushes before EOS, if it has given them all.
+ * Without it the rows count as cut off, since a failure ends in an EOS too.
+ *
+ * Returns: (transfer full): a serialized downstream event
+ */
+GstEvent *
+gst_row_event_new_complete (GstPad *pad, guint64 n_buffers)
+{
+  g_return_val_if_fail (GST_IS_PAD (pad), NULL);
+
+  return gst_row_complete_event_new (gst_row_serial_for_pad (pad, n_buffers));
 }
 
 GstRowTally *

@@ -9,10 +9,15 @@
 typedef struct {
   guint series;
   guint64 index; /* how many buffers came before */
+  gboolean
+      is_foreign; /* another's element made the rows, so their columns need a check */
 } GstRowSerial;
 
 /* The first number of a new series. */
 GstRowSerial gst_row_serial_start (void);
+
+/* A number in the one series of @pad, whose element is not ours and counts for itself. */
+GstRowSerial gst_row_serial_for_pad (GstPad *pad, guint64 index);
 
 /* GST_ROW_EVENT_COMPLETE, with the number that would have come next. */
 GstEvent *gst_row_complete_event_new (GstRowSerial end);

@@ -39,7 +39,7 @@ GstBuffer *
 gst_row_outlet_wrap (GstPad *pad, GstRowBatch *batch)
 {
   GstRowSerial *next = &get_state (pad)->next;
-  GstBuffer *buffer = gst_row_buffer_new (batch, GST_PAD_PARENT (pad), *next);
+  GstBuffer *buffer = gst_row_buffer_wrap (batch, GST_PAD_PARENT (pad), *next);
 
   next->index++;
   return buffer;

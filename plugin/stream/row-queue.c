@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/wait.h"
 #include "row/batch-builder.h"
+#include "row/given-rows.h"
 
 struct _GstRowQueue {
   GMutex lock; /* guards all that follows */
@@ -12,6 +13,7 @@ struct _GstRowQueue {
   gboolean is_schema_shared; /* a batch has it, so it must not change */
   GstRowBuilder *builder;
   GQueue batches;      /* the rows before the builder's */
+  guint64 n_rows;      /* of those and the builder */
   gboolean is_awaited; /* a request waits; waking none would still be a system call */
   gboolean has_ended;
   GError *error;
@@ -22,6 +24,7 @@ start (GstRowQueue *self)
 {
   self->schema = gst_row_schema_new (TRUE);
   self->builder = gst_row_builder_new ();
+  self->n_rows = 0;
   self->is_schema_shared = self->has_ended = FALSE;
 }
 
@@ -107,8 +110,10 @@ gst_row_queue_set_columns (GstRowQueue *self, const char *const *names,
 }
 
 static gboolean
-find_column_locked (GstRowQueue *self, const char *name, guint *column, GError **error)
+find_column_locked (GstRowQueue *self, GstRowColumn given, guint *column, GError **error)
 {
+  const char *name = given.name;
+
   /* Rows mostly have their fields in the same order. */
   if (*column < self->schema->n_columns &&
       g_str_equal (self->schema->columns[*column].name, name))
@@ -127,7 +132,16 @@ find_column_locked (GstRowQueue *self, const char *name, guint *column, GError *
     self->is_schema_shared = FALSE;
   }
   *column = self->schema->n_columns;
-  return gst_row_schema_add (self->schema, (GstRowColumn){ name }, error);
+  return gst_row_schema_add (self->schema, given, error);
+}
+
+static void
+end_row_locked (GstRowQueue *self)
+{
+  gst_row_builder_end_row (self->builder);
+  self->n_rows++;
+  if (gst_row_builder_is_full (self->builder))
+    finish_batch_locked (self);
 }
 
 static gboolean
@@ -144,16 +158,25 @@ add_locked (GstRowQueue *self, const char *const *names, const GstRowCell *cells
   for (guint i = 0; i < n_cells; i++) {
     guint column = i;
 
-    if ((size += cells[i].size) > GST_ROW_MAX_ROW_SIZE)
-      return gst_row_fail (error, LIMIT,
-          "the application gave a row larger than %zu MiB, which is the limit.",
-          GST_ROW_MAX_ROW_SIZE >> 20);
-    if (names != NULL && !find_column_locked (self, names[i], &column, error))
+    if (!gst_row_given_add_size (&size, cells[i], error) ||
+        (names != NULL &&
+            !find_column_locked (self, (GstRowColumn){ names[i] }, &column, error)))
       return FALSE;
     gst_row_builder_set (self->builder, column, cells[i]);
   }
-  gst_row_builder_end_row (self->builder);
+  end_row_locked (self);
   return TRUE;
+}
+
+/* After rows were given. Takes @error, and returns whether more are wanted. */
+static gboolean
+announce_locked (GstRowQueue *self, GError *error)
+{
+  if (error != NULL)
+    end_locked (self, error);
+  else if (self->is_awaited)
+    g_cond_broadcast (&self->changed);
+  return !self->has_ended;
 }
 
 gboolean
@@ -163,17 +186,92 @@ gst_row_queue_add (
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
   GError *error = NULL;
 
+  if (!self->has_ended)
+    add_locked (self, names, cells, n_cells, &error);
+  return announce_locked (self, error);
+}
+
+/* Whether the stream can go on with @schema as it is. */
+static gboolean
+can_adopt_locked (const GstRowQueue *self, const GstRowSchema *schema)
+{
+  const GstRowSchema *own = self->schema;
+
+  if (own->is_open && own->n_columns == 0 && !self->is_schema_shared && self->n_rows == 0)
+    return TRUE;
+  return schema->is_open == own->is_open && gst_row_given_may_follow (schema, own);
+}
+
+static void
+share_batch_locked (GstRowQueue *self, GstRowBatch *batch)
+{
+  GstRowBatch *rows = gst_row_batch_slice (batch, 0, batch->n_rows);
+
+  /* These speak of the stream that the batch came from. */
+  rows->never_waits = FALSE;
+  rows->n_expected_rows = 0;
+  rows->skipped = (GstRowSkipped){ 0 };
+  rows->summary = NULL;
+
+  if (gst_row_builder_count_rows (self->builder) > 0)
+    finish_batch_locked (self);
+  gst_row_schema_replace (&self->schema, batch->schema);
+  self->is_schema_shared = TRUE;
+  self->n_rows += rows->n_rows;
+  g_queue_push_tail (&self->batches, rows);
+}
+
+static gboolean
+copy_batch_locked (GstRowQueue *self, const GstRowBatch *batch, GError **error)
+{
+  const GstRowColumn *given = batch->schema->columns;
+  const guint n_columns = batch->schema->n_columns;
+  g_autofree guint *columns = g_new0 (guint, n_columns);
+
+  for (guint i = 0; i < n_columns; i++)
+    if (!find_column_locked (self, given[i], &columns[i], error) ||
+        !gst_row_given_check_type (&self->schema->columns[columns[i]], &given[i], error))
+      return FALSE;
+
+  for (guint row = 0; row < batch->n_rows; row++) {
+    gsize size = 0;
+
+    for (guint i = 0; i < n_columns; i++) {
+      GstRowCell cell = gst_row_batch_cell (batch, row, i);
+
+      if (!gst_row_given_add_size (&size, cell, error))
+        return FALSE;
+      gst_row_builder_set (self->builder, columns[i], cell);
+    }
+    end_row_locked (self);
+  }
+  /* A batch of no rows answers a request too. */
+  if (batch->n_rows == 0)
+    finish_batch_locked (self);
+  return TRUE;
+}
+
+gboolean
+gst_row_queue_add_batch (GstRowQueue *self, GstRowBatch *batch)
+{
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  GError *error = NULL;
+
   if (self->has_ended)
     return FALSE;
-  if (!add_locked (self, names, cells, n_cells, &error)) {
-    end_locked (self, error);
-    return FALSE;
-  }
-  if (gst_row_builder_is_full (self->builder))
-    finish_batch_locked (self);
-  if (self->is_awaited)
-    g_cond_broadcast (&self->changed);
-  return TRUE;
+  if (can_adopt_locked (self, batch->schema))
+    share_batch_locked (self, batch);
+  else
+    copy_batch_locked (self, batch, &error);
+  return announce_locked (self, error);
+}
+
+guint64
+gst_row_queue_count_rows (GstRowQueue *self)
+{
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+
+  return self->n_rows;
 }
 
 typedef struct {
@@ -200,6 +298,7 @@ stream_next (
   GstRowQueue *queue = self->queue;
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&queue->lock);
   gboolean has_answer;
+  GstRowBatch *batch;
 
   if (!has_answer_locked (queue)) {
     g_mutex_unlock (&queue->lock);
@@ -217,7 +316,10 @@ stream_next (
     finish_batch_locked (queue);
   if (queue->batches.length == 0 && queue->error != NULL)
     g_propagate_error (error, g_steal_pointer (&queue->error));
-  return g_queue_pop_head (&queue->batches);
+  batch = g_queue_pop_head (&queue->batches);
+  if (batch != NULL)
+    queue->n_rows -= batch->n_rows;
+  return batch;
 }
 
 static void

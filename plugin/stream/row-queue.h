@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The queue behind rowsrc: rows are added one by one, from any thread, and read as a
- * stream. */
+/* The queue behind rowsrc: rows are added singly or in batches, from any thread, and read
+ * as a stream. */
 #pragma once
 
 #include "stream/stream.h"
@@ -18,6 +18,13 @@ void gst_row_queue_set_columns (GstRowQueue *self, const char *const *names,
  * stream. Returns whether more rows are wanted. */
 gboolean gst_row_queue_add (
     GstRowQueue *self, const char *const *names, const GstRowCell *cells, guint n_cells);
+
+/* The same for the rows of @batch, by its columns' names. They are copied only if these
+ * differ from the queue's. A queue without columns takes those of @batch. */
+gboolean gst_row_queue_add_batch (GstRowQueue *self, GstRowBatch *batch);
+
+/* The rows that the stream has not taken yet. */
+guint64 gst_row_queue_count_rows (GstRowQueue *self);
 
 /* Ends the stream after the rows so far: with @error, which it takes, unless that is
  * NULL. */

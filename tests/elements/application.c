@@ -172,6 +172,81 @@ test_not_running (gconstpointer link)
   g_assert_error (error, G_IO_ERROR, G_IO_ERROR_CANCELLED);
 }
 
+/* Gives the rows of a file, whose pipeline is gone before they are used. */
+static gboolean
+push_file (GstElement *pipeline, const char *name, const char *text, const char *options)
+{
+  g_autoptr (TestPipeline) reading =
+      test_parse ("rowfilesrc location=%s %s ! rowsink name=out", name, options);
+  g_autoptr (GstRowBatch) batch = NULL;
+  gboolean wants_more;
+
+  test_write_file (name, text);
+  batch = gst_row_sink_pull (test_start (reading), 100, NULL, NULL);
+  g_signal_emit_by_name (test_get (pipeline, "src"), "push-batch", batch, &wants_more);
+  return wants_more;
+}
+
+static void
+test_batches (gconstpointer link)
+{
+  g_autoptr (TestPipeline) pipeline = make_pipeline (link);
+  g_autoptr (GError) error = NULL;
+  GstRowSink *sink;
+
+  g_assert_true (push_file (pipeline, "a.csv", "a,b\n1,2\n3,4\n", ""));
+  gst_row_src_push_row (test_get (pipeline, "src"), NULL, STRINGS ("5", "6"), 2);
+  g_assert_true (push_file (pipeline, "b.csv", "a,b\n7,8\n", ""));
+  g_assert_true (push_file (pipeline, "c.jsonl", "{\"b\":1.0,\"a\":\"\\\"\"}\n", ""));
+  g_assert_false (push_file (pipeline, "d.csv", "a,c\n1,2\n", ""));
+
+  sink = test_start (pipeline);
+  test_assert_pull (sink, 1, "1|2\n");
+  test_assert_pull (sink, 10, "3|4\n");
+  test_assert_pull (sink, 10, "5|6\n");
+  test_assert_pull (sink, 10, "7|8\n");
+  test_assert_pull (sink, 10, "\"|#1.0\n");
+  g_assert_cmpuint (test_count_rows (sink, 10, &error), ==, 0);
+  test_assert_error (error, COLUMN, "no column \"c\"");
+}
+
+static void
+test_batch_of_other_type (gconstpointer link)
+{
+  g_autoptr (TestPipeline) pipeline = make_pipeline (link);
+  g_autoptr (GError) error = NULL;
+
+  g_assert_true (push_file (pipeline, "a.csv", "a\n1\n", "column-types=integer"));
+  g_assert_false (push_file (pipeline, "b.csv", "a\nx\n", "column-types=text"));
+  g_assert_cmpuint (test_count_rows (test_start (pipeline), 10, &error), ==, 1);
+  test_assert_error (error, COLUMN, "its type is integer, but the application gave text");
+}
+
+static void
+count_signal (guint *count)
+{
+  ++*count;
+}
+
+static void
+test_enough_data (gconstpointer unused)
+{
+  g_autoptr (TestPipeline) pipeline = make_pipeline ("max-rows=3 !");
+  GstRowSrc *src = test_get (pipeline, "src");
+  guint n_signals = 0;
+
+  g_signal_connect_swapped (src, "enough-data", G_CALLBACK (count_signal), &n_signals);
+  for (guint i = 1; i <= 4; i++) {
+    g_assert_true (gst_row_src_push_row (src, STRINGS ("a"), STRINGS ("1"), 1));
+    g_assert_cmpuint (n_signals, ==, MAX (i, 2) - 2);
+  }
+  test_assert_pull (test_start (pipeline), 10, "1\n1\n1\n1\n");
+  push_file (pipeline, "a.csv", "a\n1\n2\n", "");
+  g_assert_cmpuint (n_signals, ==, 2);
+  push_file (pipeline, "a.csv", "a\n3\n", "");
+  g_assert_cmpuint (n_signals, ==, 3);
+}
+
 typedef struct {
   const char *name;
   const char *const *names, *const *cells;
@@ -183,6 +258,10 @@ static const BadRow bad_rows[] = {
   { "too-few-cells", NULL, STRINGS ("1"), GST_ROW_ERROR_FORMAT, "1 cells for 2 columns" },
   { "unknown-name", STRINGS ("c"), STRINGS ("1"), GST_ROW_ERROR_COLUMN,
       "no column \"c\"" },
+  { "not-utf8", NULL, STRINGS ("1", "caf\xe9"), GST_ROW_ERROR_ENCODING,
+      "cell 2 of a row: the application gave text that is not UTF-8: byte 4 is 0xE9" },
+  { "name-not-utf8", STRINGS ("\xe9"), STRINGS ("1"), GST_ROW_ERROR_ENCODING,
+      "not UTF-8" },
 };
 
 static void
@@ -203,29 +282,22 @@ test_bad_row (gconstpointer data)
   test_assert_contains (error->message, test->message);
 }
 
-static void
-add_for_each_link (const char *name, GTestDataFunc function)
-{
-  g_autofree char *pulled = g_strconcat ("/application/pulled/", name, NULL);
-  g_autofree char *pushed = g_strconcat ("/application/pushed/", name, NULL);
-
-  test_add (pulled, "!", function);
-  test_add (pushed, "! queue max-size-buffers=2 !", function);
-}
-
 int
 main (int argc, char **argv)
 {
   test_pipelines_init (&argc, &argv);
-  add_for_each_link ("named-cells", test_named_cells);
-  add_for_each_link ("nul-bytes", test_nul_bytes);
-  add_for_each_link ("only-columns", test_only_columns);
-  add_for_each_link ("signals", test_signals);
-  add_for_each_link ("failure", test_failure);
-  add_for_each_link ("close", test_close);
-  add_for_each_link ("other-thread", test_other_thread);
-  add_for_each_link ("restart-forgets", test_restart_forgets);
-  add_for_each_link ("not-running", test_not_running);
+  test_add_for_each_link ("/application/named-cells", test_named_cells);
+  test_add_for_each_link ("/application/nul-bytes", test_nul_bytes);
+  test_add_for_each_link ("/application/only-columns", test_only_columns);
+  test_add_for_each_link ("/application/signals", test_signals);
+  test_add_for_each_link ("/application/failure", test_failure);
+  test_add_for_each_link ("/application/close", test_close);
+  test_add_for_each_link ("/application/other-thread", test_other_thread);
+  test_add_for_each_link ("/application/restart-forgets", test_restart_forgets);
+  test_add_for_each_link ("/application/not-running", test_not_running);
+  test_add_for_each_link ("/application/batches", test_batches);
+  test_add_for_each_link ("/application/batch-of-other-type", test_batch_of_other_type);
+  test_add ("/application/enough-data", NULL, test_enough_data);
   for (const BadRow *test = bad_rows; test < bad_rows + G_N_ELEMENTS (bad_rows); test++) {
     g_autofree char *path = g_strconcat ("/application/bad-row/", test->name, NULL);
 

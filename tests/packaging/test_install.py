@@ -163,6 +163,21 @@ def test_a_c_program(installed, use):
     assert output.splitlines()[:2] == ["id=1 name=Ada pet=cat", "id=1 name=Ada pet=dog"]
 
 
+def test_an_element_of_a_third_party(from_clone, use):
+    flags = use(
+        "pkg-config --cflags --libs gstreamer-row-1.0",
+        PKG_CONFIG_PATH=from_clone.libdir / "pkgconfig",
+    )
+    use(f"cc -Wall -shared -fPIC rownumber.c -o libgstrownumber.so {flags}")
+    output = use(
+        "gst-launch-1.0 -q --gst-plugin-load=./libgstrownumber.so "
+        "rowfilesrc location=customers.csv ! rownumber ! rowfilesink location=-",
+        LD_LIBRARY_PATH=from_clone.libdir,
+        **from_clone.plugin_path,
+    )
+    assert output.splitlines()[:2] == ["n,customer_id,name,city", "1,C01,Ada Berg,Oslo"]
+
+
 def test_python_needs_only_to_find_the_package(installed, use):
     code = "import rowjoin; print(*rowjoin.stream_join([{'k': '1'}], [{'k': '1', 'b': '2'}], 'k'))"
     output = use(f'{PYTHON} -B -c "{code}"', PYTHONPATH=installed.python_dir)

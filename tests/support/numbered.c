@@ -62,6 +62,16 @@ test_await_given (GstElement *pipeline, const char *name, guint n_rows)
     g_usleep (200);
 }
 
+void
+test_add_for_each_link (const char *path, GTestDataFunc function)
+{
+  g_autofree char *pulled = g_strconcat (path, "/pulled", NULL);
+  g_autofree char *pushed = g_strconcat (path, "/pushed", NULL);
+
+  test_add (pulled, "!", function);
+  test_add (pushed, "! queue max-size-buffers=2 !", function);
+}
+
 GstRowSink *
 test_start (GstElement *pipeline)
 {

@@ -18,6 +18,9 @@ void test_make_endless (GstElement *pipeline, const char *name, const char *pref
 void test_await_given (GstElement *pipeline, const char *name, guint n_rows);
 guint test_count_given (GstElement *pipeline, const char *name);
 
+/* Adds a test twice. Its data is a link for a launch line: a direct one, and a queue. */
+void test_add_for_each_link (const char *path, GTestDataFunc function);
+
 /* Plays a pipeline that waits for the application. Returns its rowsink "out". */
 GstRowSink *test_start (GstElement *pipeline);
 

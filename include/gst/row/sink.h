@@ -26,6 +26,12 @@ GType gst_row_sink_get_type (void);
 
 GstRowBatch *gst_row_sink_pull (
     GstRowSink *self, guint max_rows, GCancellable *cancellable, GError **error);
+GstRowBatch *gst_row_sink_try_pull (
+    GstRowSink *self, guint max_rows, GstClockTime timeout, GError **error);
+void gst_row_sink_pull_async (GstRowSink *self, guint max_rows, GCancellable *cancellable,
+    GAsyncReadyCallback callback, gpointer user_data);
+GstRowBatch *gst_row_sink_pull_finish (
+    GstRowSink *self, GAsyncResult *result, GError **error);
 void gst_row_sink_close (GstRowSink *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstRowSink, gst_object_unref)

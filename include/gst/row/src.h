@@ -2,7 +2,7 @@
 #pragma once
 
 #include <gst/gst.h>
-#include <gst/row/schema.h>
+#include <gst/row/batch.h>
 
 G_BEGIN_DECLS
 
@@ -30,6 +30,7 @@ gboolean gst_row_src_push_row (
     GstRowSrc *self, const char *const *names, const char *const *cells, guint n_cells);
 gboolean gst_row_src_push_row_bytes (
     GstRowSrc *self, const char *const *names, GBytes *const *cells, guint n_cells);
+gboolean gst_row_src_push_batch (GstRowSrc *self, GstRowBatch *batch);
 void gst_row_src_end_of_stream (GstRowSrc *self);
 void gst_row_src_fail (GstRowSrc *self, const char *message);
 
