@@ -2,12 +2,10 @@
 /* Rows on GstBuffers, and the events that go with them. */
 #pragma once
 
-#include <gst/gst.h>
+#include <gst/row/buffer.h>
 
 #include "pads/numbering.h"
 #include "row/batch.h"
-
-#define GST_ROW_CAPS "application/x-rows"
 
 /* Downstream, before EOS: all rows have been sent. An upstream error and an interrupt end
  * in an EOS too, but without this. */
@@ -19,16 +17,26 @@
 /* Upstream, over one pull link: give up the request that is being served. */
 #define GST_ROW_EVENT_INTERRUPT "GstRowInterrupt"
 
+/* Upstream, to the element that pushes: start again from the first row. */
+#define GST_ROW_EVENT_REWIND "GstRowRewind"
+
+/* A field of GST_ROW_EVENT_COMPLETE: a seek has left out part of the input. */
+#define GST_ROW_FIELD_PARTIAL "partial"
+
+/* A field of a flush-start that no flush-stop will follow. */
+#define GST_ROW_FIELD_FINAL "final"
+
 /* Takes @batch. The buffer has the size of the memory that the rows tie up, so that
  * queues fill. It has no bytes: @maker reports an error if an element tries to read them.
  */
-GstBuffer *gst_row_buffer_new (
+GstBuffer *gst_row_buffer_wrap (
     GstRowBatch *batch, GstElement *maker, GstRowSerial serial);
-
-/* NULL unless @buffer holds rows. */
-GstRowBatch *gst_row_buffer_get_batch (GstBuffer *buffer);
 
 /* @buffer holds rows. */
 GstRowSerial gst_row_buffer_get_serial (GstBuffer *buffer);
 
 GstEvent *gst_row_event_new (GstEventType type, const char *name);
+
+/* Sets a field on @event, and returns it. */
+GstEvent *gst_row_event_mark (GstEvent *event, const char *field);
+gboolean gst_row_event_is_marked (GstEvent *event, const char *field);
