@@ -242,6 +242,29 @@ gst_row_error_advise (GError **error, const char *advice)
 }
 
 gboolean
+gst_row_error_replace_term (GError **error, const char *name, const char *marked)
+{
+  GstRowErrorParts *parts = find_parts (error);
+  g_autoptr (GArray) old = NULL;
+
+  if (parts == NULL)
+    return FALSE;
+  old = parts->advice;
+  parts->advice = gst_row_sentence_new ();
+  for (guint i = 0; i < old->len; i++) {
+    GstRowPiece *piece = &g_array_index (old, GstRowPiece, i);
+
+    if (piece->kind == GST_ROW_PIECE_TERM && g_str_equal (piece->name, name)) {
+      gst_row_sentence_parse_literal (parts->advice, marked);
+    } else {
+      g_array_append_vals (parts->advice, piece, 1);
+      piece->text = NULL;
+    }
+  }
+  return update_message (*error);
+}
+
+gboolean
 gst_row_error_locate (GError **error, GstRowPlace place, const char *separator)
 {
   GstRowErrorParts *parts = find_parts (error);

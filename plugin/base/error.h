@@ -83,6 +83,10 @@ gboolean gst_row_error_append (GError **error, const char *format, ...);
 /* Replaces the advice. @advice may have the marks of base/sentence.h; NULL removes it. */
 gboolean gst_row_error_advise (GError **error, const char *advice);
 
+/* Puts @marked in place of the term @name, if the advice has it. */
+gboolean gst_row_error_replace_term (
+    GError **error, const char *name, const char *marked);
+
 /* Replaces the advice if the errno @cause comes from a limit on the process. */
 gboolean gst_row_error_advise_on_ulimit (GError **error, int cause);
 

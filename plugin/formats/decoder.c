@@ -248,6 +248,10 @@ decoder_next (
       return g_queue_pop_head (&self->parsed);
     if (take_parsed_piece (self))
       continue;
+    if (self->schema == NULL &&
+        !gst_row_format_refuse_tar (
+            self->text.name, self->text.bytes, self->text.size + self->unchecked, error))
+      break;
 
     batch = parse (self, &has_used, error);
     if (batch != NULL || *error != NULL)

@@ -25,6 +25,10 @@ const GstRowFormat gst_row_formats[] = {
 #define FOREIGN_SUFFIXES "\\.(xlsb?|ods|feather|arrow|duckdb|sqlite3?|db|zip|7z|bz2|xz)$"
 #define MEMBER_SUFFIXES "\\.(xls[mx]|zip)#[^/]*$"
 
+#define SEVEN_ZIP_MAGIC GST_ROW_MAGIC ("7z\xbc\xaf\x27\x1c")
+#define RAR_MAGIC GST_ROW_MAGIC ("Rar!\x1a\x07")
+#define TAR_MAGIC_OFFSET 257
+
 /* If the first *@size bytes of @name end in @suffix, shortens *@size by the suffix and
  * returns TRUE. */
 static gboolean
@@ -103,6 +107,29 @@ gst_row_file_name_is_foreign (const char *location)
               FOREIGN_SUFFIXES, stem, G_REGEX_CASELESS | G_REGEX_RAW, 0));
 }
 
+static gboolean
+refuse_archive (const char *name, const char *kind, GError **error)
+{
+  return gst_row_fail (error, FORMAT,
+      "{input:%s} is a %s archive, which rowjoin does not read.\nUnpack it first.", name,
+      kind);
+}
+
+gboolean
+gst_row_format_refuse_tar (
+    const char *name, const char *start, gsize size, GError **error)
+{
+  /* POSIX's and GNU's. Each ends in a zero byte, which text does not have. */
+  static const GstRowMagic magics[] = { GST_ROW_MAGIC ("ustar\0"),
+    GST_ROW_MAGIC ("ustar  \0") };
+
+  for (guint i = 0; size > TAR_MAGIC_OFFSET && i < G_N_ELEMENTS (magics); i++)
+    if (gst_row_magic_matches (
+            magics[i], start + TAR_MAGIC_OFFSET, size - TAR_MAGIC_OFFSET))
+      return refuse_archive (name, "tar", error);
+  return TRUE;
+}
+
 gboolean
 gst_row_format_refuse_binary (
     GstRowPeeker *input, GCancellable *cancellable, GError **error)
@@ -129,6 +156,11 @@ gst_row_format_refuse_binary (
           "{input:%s} is not text: it is a %s file.\n"
           "Read it with [{element:rowfilesrc} and ]{format=%s}.",
           name, at->nick, at->nick);
+  if (gst_row_peeker_starts_with (
+          input, (GstRowMagic) SEVEN_ZIP_MAGIC, cancellable, error))
+    return refuse_archive (name, "7z", error);
+  if (gst_row_peeker_starts_with (input, (GstRowMagic) RAR_MAGIC, cancellable, error))
+    return refuse_archive (name, "RAR", error);
   return *error == NULL;
 }
 
@@ -136,7 +168,8 @@ gboolean
 gst_row_format_is_misleading_start (const char *text)
 {
   gboolean is_misleading = gst_row_encoding_starts_with_mark (text) ||
-      gst_row_magic_starts ((GstRowMagic) GST_ROW_OLE_MAGIC, text);
+      gst_row_magic_starts ((GstRowMagic) GST_ROW_OLE_MAGIC, text) ||
+      gst_row_magic_starts ((GstRowMagic) RAR_MAGIC, text);
 
   for (const GstRowCompressionInfo *at = gst_row_compressions; at->nick != NULL; at++)
     for (guint i = 0; i < G_N_ELEMENTS (at->magics); i++)

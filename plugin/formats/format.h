@@ -72,5 +72,9 @@ gboolean gst_row_file_name_is_foreign (const char *location);
 gboolean gst_row_format_refuse_binary (
     GstRowPeeker *input, GCancellable *cancellable, GError **error);
 
+/* Refuses a tar archive, whose magic bytes lie further in than a peeker looks. */
+gboolean gst_row_format_refuse_tar (
+    const char *name, const char *start, gsize size, GError **error);
+
 /* Whether a text file that starts with @text would be taken for something else. */
 gboolean gst_row_format_is_misleading_start (const char *text);

@@ -43,13 +43,19 @@ serialize (const char *value)
   return g_string_append_c (text, '"');
 }
 
+char *
+launch_line_quote_word (const char *word)
+{
+  return word[strspn (word, PLAIN_IN_SHELL)] != '\0' ? g_shell_quote (word)
+                                                     : g_strdup (word);
+}
+
 static void
 add_assignment (Line *line, const char *name, const char *value)
 {
-  g_autofree char *quoted =
-      value[strspn (value, PLAIN_IN_SHELL)] != '\0' ? g_shell_quote (value) : NULL;
+  g_autofree char *quoted = launch_line_quote_word (value);
 
-  g_string_append_printf (line->text, " %s=%s", name, quoted != NULL ? quoted : value);
+  g_string_append_printf (line->text, " %s=%s", name, quoted);
 }
 
 /* gst-launch-1.0 escapes the spaces within an argument itself. */

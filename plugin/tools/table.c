@@ -8,6 +8,10 @@
 #define MIN_WIDTH 14
 #define BLOCK_WIDTH 30
 
+/* So few columns, such as a key with its old and new value, are cut further. */
+#define FEW_COLUMNS 6
+#define MIN_WIDTH_OF_FEW 8
+
 typedef struct {
   char *text;
   Style style;
@@ -92,8 +96,9 @@ static guint
 choose_most (const Table *self, guint room)
 {
   guint lead = MIN (self->columns[0].width, room / 2) + GAP;
+  guint least = self->n_columns <= FEW_COLUMNS ? MIN_WIDTH_OF_FEW : MIN_WIDTH;
 
-  for (guint most = MAX_WIDTH; most >= MIN_WIDTH; most--)
+  for (guint most = MAX_WIDTH; most >= least; most--)
     if (find_block_end (self, 1, most, room) == self->n_columns)
       return most;
   return room > lead ? MIN (room - lead, BLOCK_WIDTH) : 1;

@@ -2,14 +2,14 @@
 #include "tools/wording.h"
 
 #include "base/error.h"
+#include "tools/launch-line.h"
 
 static const struct {
   const char *name;
   const char *words;
   const char *in_a_diff; /* or NULL for the same */
 } terms[] = {
-  { "any-order", "Leave out --sorted to join in any order, or sort with rowjoin sort",
-      "Leave out --sorted to compare in any order, or sort with rowjoin sort" },
+  { "any-order", "Leave out --sorted to join in any order, or sort with rowjoin sort" },
   { "operation", "the join", "one side" },
   { "resort", "leave out --sorted" },
   { "unsorted", "Leave out --sorted" },
@@ -95,6 +95,7 @@ static char *
 word_setting (const Context *self, const GstRowPiece *setting)
 {
   const Flag *flag = find_flag (self, setting->name);
+  g_autofree char *value = NULL;
 
   if (flag == NULL)
     flag = find_own_flag (self, setting->name);
@@ -106,8 +107,11 @@ word_setting (const Context *self, const GstRowPiece *setting)
   if (flag->type == G_TYPE_BOOLEAN)
     return g_strconcat (
         g_strcmp0 (setting->text, "false") == 0 ? "--no-" : "--", flag->name, NULL);
-  return g_strconcat (
-      "--", flag->name, setting->text != NULL ? " " : NULL, setting->text, NULL);
+  /* This advice is made to be copied, and has names from the inputs. */
+  value = setting->text != NULL && g_str_equal (setting->name, "compare-as")
+      ? launch_line_quote_word (setting->text)
+      : g_strdup (setting->text);
+  return g_strconcat ("--", flag->name, value != NULL ? " " : NULL, value, NULL);
 }
 
 /* Whether the message is from the rowselect behind a join, whose rows have no name. */

@@ -5,6 +5,7 @@ import gzip
 import io
 import lzma
 import subprocess
+import tarfile
 import warnings
 import zipfile
 from pathlib import Path
@@ -17,6 +18,7 @@ CSV = b"id,name\n1,Ada\n2,Bo\n"
 ROWS = [("1", "Ada"), ("2", "Bo")]
 JSONL = b'{"id":1,"name":"Ada"}\n{"id":2,"name":"Bo"}\n'
 OTHER = b"id,name\n9,Cy\n"
+TAR = tarfile.TarInfo("a.csv").tobuf()
 OLE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1".ljust(1024, b"\0")
 
 
@@ -127,6 +129,9 @@ REFUSED = {
     "unknown-member": ("f#b", STORED, 'has no member "b".\nIt has "a.csv"'),
     "repeated-member": ("f#a", pack("a", CSV, "a", OTHER), "2 members named"),
     "member-of-text": ("f#a", CSV, "neither a ZIP archive nor a workbook"),
+    "tar": ("f.tar.gz", gzip.compress(TAR), "is a tar archive"),
+    "7z": ("f", b"7z\xbc\xaf\x27\x1c\0\4", "is a 7z archive"),
+    "rar": ("f", b"Rar!\x1a\x07\1\0", "is a RAR archive"),
     "xls": ("f", OLE, "an old Excel workbook (.xls)"),
     "encrypted-workbook": ("f", OLE + "EncryptedPackage\0".encode("utf-16le"), "encrypted work"),
     "xlsb": ("f", pack("[Content_Types].xml", b"x", "xl/workbook.bin", b"x"), "(.xlsb)"),

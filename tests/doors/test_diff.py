@@ -106,6 +106,14 @@ def test_a_repeated_key_names_both_lines_and_the_way_out(door):
     assert "validate" not in error
 
 
+@pytest.mark.parametrize("door", doors.ALL)
+@pytest.mark.parametrize("keys", ["b\na\n", "9\n10\n"])
+def test_disorder_advises_to_leave_out_sorted(door, keys):
+    Path("a.csv").write_text(f"k\n{keys}")
+    error = door("diff", ["a.csv", "a.csv"], {"on": "k", "sorted": True}).error
+    assert f"out {doors.name_setting(door, 'sorted')}" in error.replace("--", "")
+
+
 def test_stats_in_python():
     Path("wider.csv").write_text("k,a,big-b\n1,P,x\n2,,x\n4,s,x\n")
     with rowjoin.connect() as db, pytest.warns(Warning, match="not compared"):

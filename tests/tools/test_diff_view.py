@@ -75,12 +75,18 @@ def test_more_changes_and_advice():
     assert same == "0 added, 0 removed, 0 changed, 5,000 same\n"
 
 
+def test_advice_can_be_copied_into_a_shell():
+    write('id,"a, b",it\'s $x\n1,1.0,2.0\n', 'id,"a, b",it\'s $x\n1,1,2\n')
+    flag = on_terminal(DIFF).rpartition("Set ")[2].removesuffix(" to compare the values.\n")
+    assert on_terminal(f"{DIFF} {flag}") == "0 added, 0 removed, 0 changed, 1 same\n"
+
+
 @pytest.mark.parametrize("end", ["", ">/dev/null"])
 def test_report(end):
     write("id,a b,gone\n1,x,\n", "id,a b\n1,y\n2,z\n")
     on_terminal(f"{DIFF} --report r.json {end}")
     assert json.loads(Path("r.json").read_text()) == {
-        **{"added": 1, "removed": 0, "changed": 1, "same": 0},
+        **{"added": 1, "removed": 0, "changed": 1, "same": 0, "rows-out": 2, "complete": True},
         **{"changes": {"a b": 1}, "removed-columns": ["gone"], "added-columns": []},
     }
 
@@ -113,6 +119,11 @@ def test_width():
     assert max(map(width_of, lines)) <= 50
     assert width_of(lines[-3]) == width_of(lines[-2])
     assert lines[-1].split()[-4:] == ["…start", "A", "…start", "B"]
+
+
+def test_old_stays_beside_new_on_a_narrow_terminal():
+    write(f"id,length_ft\n246649,{'a' * 30}\n", f"id,length_ft\n246649,{'b' * 30}\n")
+    assert on_terminal(DIFF, width=50).splitlines()[-2].split()[-2:] == ["old", "new"]
 
 
 def test_where_is_for_both_inputs():

@@ -22,7 +22,6 @@ struct _Parser {
   GstRowCsvGiven given;
   gint64 lines_to_skip;
   gboolean may_be_json;
-  gboolean is_sheet;
   gboolean is_quote_set;
   gboolean is_empty_rows_set;
   GStrv names; /* from the columns property */
@@ -289,7 +288,7 @@ find_layout (Parser *self, GstRowText *text, GError **error)
         : NULL;
 
   text->line_end = self->layout.dialect.cr_ends_line ? '\r' : '\n';
-  if (!self->is_sheet)
+  if (!self->given.is_sheet)
     gst_row_note_text (
         &text->findings, "delimiter", (char[]){ self->layout.dialect.delimiter, 0 });
   if (self->given.has_header)
@@ -455,7 +454,8 @@ gst_row_csv_parser_new (
   GstRowCsvGiven given = { .has_header = options->header,
     .may_have_titles = options->header && options->skip_lines == GST_ROW_SKIP_LINES_AUTO,
     .expects_tabs = options->expects_tabs,
-    .keeps_empty_rows = options->empty_rows == GST_ROW_EMPTY_ROWS_KEEP };
+    .keeps_empty_rows = options->empty_rows == GST_ROW_EMPTY_ROWS_KEEP,
+    .is_sheet = options->is_sheet };
   GStrv names = NULL;
   Parser *self;
 
@@ -485,7 +485,6 @@ gst_row_csv_parser_new (
   self->may_be_json = options->skip_lines == GST_ROW_SKIP_LINES_AUTO;
   self->is_quote_set = options->is_quote_set;
   self->is_empty_rows_set = options->is_empty_rows_set;
-  self->is_sheet = options->is_sheet;
   self->names = names;
   self->null_text = g_strdup (options->null_text);
   return &self->parent;

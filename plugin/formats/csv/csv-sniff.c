@@ -123,6 +123,20 @@ fail_on_titles (const GstRowText *text, const GstRowCsvSample *sample, GError **
       line, line - 1);
 }
 
+static gboolean
+fail_on_subheadings (
+    const GstRowText *text, const GstRowCsvSample *sample, GError **error)
+{
+  const GstRowCsvSampleRow *upper = &sample->rows[sample->header];
+
+  return gst_row_text_fail (text, upper[1].record.bounds[0], error, GST_ROW_ERROR_FORMAT,
+      "this seems to be a second row of the header.\n"
+      "Set {skip-lines=%" G_GUINT64_FORMAT "} and give the names in {columns}, "
+      "or set {skip-lines=%" G_GUINT64_FORMAT "} if it is data.",
+      gst_row_text_line_at (text, upper[1].record.bounds[0]) - 1,
+      gst_row_text_line_at (text, upper[0].record.bounds[0]) - 1);
+}
+
 static GstRowCsvSample *
 get_tabs (Samples *samples)
 {
@@ -223,6 +237,8 @@ gst_row_csv_sniff (
     return TRUE;
   if (sample == NULL && (sample = choose (&samples, text, given, error)) == NULL)
     return FALSE;
+  if (given.may_have_titles && given.is_sheet && gst_row_csv_has_subheadings (sample))
+    return fail_on_subheadings (text, sample, error);
 
   if (sample->n_rows == 0) {
     /* Only blank lines so far, which the caller drops before it asks again. */

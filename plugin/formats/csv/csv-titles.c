@@ -78,6 +78,29 @@ gst_row_csv_has_gaps (const GstRowCsvSampleRow *row)
   return n_empty > 1 && 2 * n_empty >= row->record.shape.n_cells;
 }
 
+gboolean
+gst_row_csv_has_subheadings (const GstRowCsvSample *sample)
+{
+  const GstRowCsvSampleRow *upper = &sample->rows[sample->header], *lower = upper + 1;
+  gboolean has_span = FALSE, has_single = FALSE;
+  guint width;
+
+  if (sample->header + 1 >= sample->n_rows)
+    return FALSE;
+  width = MAX (upper->n_filled, lower->n_filled);
+  for (guint i = sample->margin; i < width; i++) {
+    gboolean is_named = look_at (upper, i) != LOOK_EMPTY;
+    gboolean is_single =
+        is_named && (i + 1 == width || look_at (upper, i + 1) != LOOK_EMPTY);
+
+    if (is_single ? look_at (lower, i) != LOOK_EMPTY : look_at (lower, i) < LOOK_PERIOD)
+      return FALSE;
+    has_single |= is_single;
+    has_span |= is_named && !is_single;
+  }
+  return has_span && has_single;
+}
+
 static gboolean
 has_two_header_rows (const GstRowCsvSample *sample)
 {

@@ -240,12 +240,18 @@ end (Diff *self)
   return batch;
 }
 
+/* The join's errors advise what only a join has. */
 static void
 advise (GError **error)
 {
   if (g_error_matches (*error, GST_ROW_ERROR, GST_ROW_ERROR_VALIDATE))
     gst_row_error_advise (error,
         "Add a column to the key, or set {repeats=pair} to compare its rows in their order.");
+  if (g_error_matches (*error, GST_ROW_ERROR, GST_ROW_ERROR_ORDER)) {
+    gst_row_error_replace_term (error, "resort", "leave out {sorted=true}");
+    gst_row_error_replace_term (
+        error, "any-order", "Leave out {sorted=true} to compare in any order");
+  }
 }
 
 static GstRowBatch *

@@ -98,6 +98,10 @@ append_advice (GString *out, const GstRowNoMatch *join, GStrv left, GStrv right)
   for (guint i = 0; i < join->n_keys; i++)
     is_text &= join->types[i] == GST_ROW_KEY_TYPE_TEXT;
 
+  if (join->n_keys > 0 && *left == NULL && *right == NULL &&
+      join->options->null_keys != GST_ROW_BLANK_KEYS_MATCH)
+    g_string_append (
+        out, "\nNull keys match nothing: if they should, set {null-keys=match}.");
   if (!join->options->trim && (any_is (left, PADDED) || any_is (right, PADDED)))
     g_string_append (out, "\nSome keys have spaces around them: try {trim=true}.");
   if (!join->options->ignore_case && differ_in_case (left, right))

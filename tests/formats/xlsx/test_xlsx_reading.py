@@ -283,6 +283,15 @@ def test_rows_read_as_in_csv(rows, flags):
     assert outcome(BOOK) == expected
 
 
+def test_a_merged_header_of_two_rows():
+    write(Sheet=[["id", "name", None, "city"], [None, "first", "last", None], [1, "A", "B", "C"]])
+    assert "line 2: this seems to be a second row of the header" in refusal()
+    assert read("--skip-lines=1", "--columns=a,b,c,d") == [list("abcd"), list("1ABC")]
+    assert len(read("--skip-lines=0")) == 3
+    write(Sheet=[["id", "name", None, "city"], ["x", "A", "B", None]])
+    assert len(read()) == 2
+
+
 def test_a_title_above_a_table_that_stands_in_from_the_edge():
     write(Sheet=[[None, None, *row] for row in [["Report"], [], ["id", "name"], [1, "Ada"]]])
     assert run("select", BOOK, "--select=id,name")[1] == "id,name\n1,Ada\n"

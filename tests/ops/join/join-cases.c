@@ -108,6 +108,7 @@ static const Case cases[] = {
       "blank keys matched" },
   { "keys/empty-skipped", "on=k empty-keys=skip", "k,l\n~,1\n,2\n", "k,r\n~,3\n,4\n",
       "k,l,r\n", "no rows matched" },
+  { "keys/all-null", "on=k", "k,l\n~,1\n", "k,r\n~,3\n", "k,l,r\n", "null-keys=match" },
   { "keys/null-matches", "on=k null-keys=match", "k,l\n~,1\n,2\n", "k,r\n~,3\n,4\n",
       "k,l,r\n~,1,3\n,2,4\n" },
   { "keys/null-matches-empty", "on=k null-keys=match empty-keys=skip", "k,l\n~,1\n",
