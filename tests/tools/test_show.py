@@ -128,9 +128,11 @@ def test_error_follows_what_was_found(good, shown):
 
 def test_an_application_can_ask_what_was_found():
     Path("a.csv").write_text("a;b\n1;2\n")
+    Gst.init([])
     pipeline = Gst.parse_launch("rowfilesrc name=in location=a.csv ! rowsink name=out")
     pipeline.set_state(Gst.State.PLAYING)
     pipeline.get_by_name("out").emit("pull", 1, None)
     found = pipeline.get_by_name("in").props.found
     pipeline.set_state(Gst.State.NULL)
-    assert [found.get_value(name) for name in ("format", "delimiter", "header-line")] == ["csv", ";", 1]
+    names = ("format", "delimiter", "header-line")
+    assert [found.get_value(name) for name in names] == ["csv", ";", 1]
