@@ -101,7 +101,8 @@ gst_row_append_name (GString *list, const char *name)
 void
 gst_row_append_list_name (GString *list, const char *name)
 {
-  if (*name == '\0' || *name == ' ' || *name == '`' || g_str_has_suffix (name, " ") || strchr (name, ',') != NULL)
+  if (*name == '\0' || *name == ' ' || *name == '`' || g_str_has_suffix (name, " ") ||
+      strchr (name, ',') != NULL)
     gst_row_append_name (list, name);
   else
     g_string_append (list, name);
@@ -142,7 +143,8 @@ gst_row_parse_typed_names (const char *text, const char *property, GError **erro
     g_array_set_size (items, items->len + 1);
     item = &g_array_index (items, GstRowTypedName, items->len - 1);
     if ((item->type = parse_name (parts[2], property, error)) == NULL ||
-        (*parts[1] != '\0' && (item->name = parse_name (parts[1], property, error)) == NULL))
+        (*parts[1] != '\0' &&
+            (item->name = parse_name (parts[1], property, error)) == NULL))
       return NULL;
     if (*parts[3] == '\0')
       return g_steal_pointer (&items);

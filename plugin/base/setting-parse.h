@@ -24,4 +24,5 @@ typedef struct {
 } GstRowTypedName;
 
 /* A list like total:number,day:date, as an array of GstRowTypedName. */
-GArray *gst_row_parse_typed_names (const char *text, const char *property, GError **error);
+GArray *gst_row_parse_typed_names (
+    const char *text, const char *property, GError **error);

@@ -15,7 +15,8 @@
   F (jsonlenc) \
   F (mergejoin) \
   F (rowconcat) \
-  F (rowdiff) F (rowfileconcat) F (rowfilesink) F (rowfilesrc) F (rowselect) F (rowsort) \
+  F (rowdiff) \
+  F (rowfileconcat) F (rowfilesink) F (rowfilesrc) F (rowselect) F (rowsort) \
       F (rowtimedec) F (rowtimeenc)
 
 #define GST_ROW_DECLARE_ELEMENT(name) GST_ELEMENT_REGISTER_DECLARE (name);

@@ -49,17 +49,20 @@ late_columns_next (
   GstRowBatch *batch;
 
   if (self->schema != NULL)
-    return place (self, gst_row_spool_read (self->spool, &self->cursor, self->schema, error));
+    return place (
+        self, gst_row_spool_read (self->spool, &self->cursor, self->schema, error));
 
   batch = gst_row_stream_next (self->input, max_rows, cancellable, error);
   if (batch == NULL || !batch->schema->is_open)
     return batch;
 
   if (batch->origin.name != NULL)
-    self->origin = (GstRowOrigin){ g_ref_string_acquire (batch->origin.name), .first = 1 };
+    self->origin =
+        (GstRowOrigin){ g_ref_string_acquire (batch->origin.name), .first = 1 };
   gst_row_stream_put_back (self->input, batch);
-  return spool_all (self, cancellable, error) ? place (self, gst_row_batch_new (self->schema, NULL, 0))
-                                              : NULL;
+  return spool_all (self, cancellable, error)
+      ? place (self, gst_row_batch_new (self->schema, NULL, 0))
+      : NULL;
 }
 
 static void

@@ -81,7 +81,8 @@ add_column (Split *self, const char *side, const char *column, const char *name)
   g_string_append_printf (self->select, ", %s", side);
   gst_row_append_name (self->select, column);
   gst_row_append_name (g_string_append (self->select, " as "), alias);
-  gst_row_append_name (g_string_append (self->drop, self->drop->len > 0 ? "," : ""), alias);
+  gst_row_append_name (
+      g_string_append (self->drop, self->drop->len > 0 ? "," : ""), alias);
 }
 
 /* Turns each left.x into a name. */

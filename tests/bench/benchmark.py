@@ -82,7 +82,9 @@ def measure(part: str, folder: Path, rounds: int) -> str:
             jobs = partners.list_jobs(folder / "partners", PEER_PROGRAMS)
             return report.comparison({job[0]: time_job(*job, rounds) for job in jobs})
         case "diff":
-            return report.table(comparing.HEADER, comparing.measure_comparing(full, PEER_PROGRAMS, rounds))
+            return report.table(
+                comparing.HEADER, comparing.measure_comparing(full, PEER_PROGRAMS, rounds)
+            )
         case "parquet":
             joins = parquet.list_jobs(full, PEER_PROGRAMS)
             return report.comparison({job[0]: time_job(*job, rounds) for job in joins})

@@ -23,7 +23,9 @@ def make_later(old: Path, is_sorted: bool, peers: Path) -> Path:
     if not path.exists():
         unfinished = path.with_name("unfinished-" + path.name)
         status = f"if(hash({KEY}) % 200 < 2, 'lost', status)"
-        rows = f"SELECT * REPLACE ({status} AS status) FROM {read(old)} WHERE hash({KEY}) % 200 != 2"
+        rows = (
+            f"SELECT * REPLACE ({status} AS status) FROM {read(old)} WHERE hash({KEY}) % 200 != 2"
+        )
         order = KEY if is_sorted else f"hash({KEY}, 1)"
         query = f"COPY ({rows} ORDER BY {order}) TO '{unfinished}'"
         subprocess.run([peers / "duckdb", "-c", query], check=True)
