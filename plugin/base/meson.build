@@ -1,4 +1,5 @@
 engine_sources += files(
+  'bad-rows.c',
   'block.c',
   'cell.c',
   'count.c',

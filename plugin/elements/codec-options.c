@@ -1,35 +1,41 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "elements/codec-options.h"
 
+#include "elements/join-properties.h"
+
 static GType gst_row_late_columns_get_type (void);
 
 G_DEFINE_ENUM_TYPE (GstRowLateColumns, gst_row_late_columns,
-    G_DEFINE_ENUM_VALUE (GST_ROW_LATE_COLUMNS_ERROR, "error"),
-    G_DEFINE_ENUM_VALUE (GST_ROW_LATE_COLUMNS_SPOOL, "spool"))
+    GST_ROW_ENUM_VALUE (GST_ROW_LATE_COLUMNS_ERROR, "error", "A late column is an error"),
+    GST_ROW_ENUM_VALUE (GST_ROW_LATE_COLUMNS_SPOOL, "spool",
+        "Keep the rows on disk until all columns are known"))
 
 static GType gst_row_dialect_get_type (void);
 
 G_DEFINE_ENUM_TYPE (GstRowDialect, gst_row_dialect,
-    G_DEFINE_ENUM_VALUE (GST_ROW_DIALECT_CSV, "csv"),
-    G_DEFINE_ENUM_VALUE (GST_ROW_DIALECT_POSTGRESQL, "postgresql"))
+    GST_ROW_ENUM_VALUE (GST_ROW_DIALECT_CSV, "csv", "Delimiters and quotes"),
+    GST_ROW_ENUM_VALUE (
+        GST_ROW_DIALECT_POSTGRESQL, "postgresql", "The text format of PostgreSQL's COPY"))
 
 static GType gst_row_quote_get_type (void);
 
 G_DEFINE_ENUM_TYPE (GstRowQuote, gst_row_quote,
-    G_DEFINE_ENUM_VALUE (GST_ROW_QUOTE_DOUBLE, "double"),
-    G_DEFINE_ENUM_VALUE (GST_ROW_QUOTE_NONE, "none"))
+    GST_ROW_ENUM_VALUE (GST_ROW_QUOTE_DOUBLE, "double", "Double quotes enclose cells"),
+    GST_ROW_ENUM_VALUE (GST_ROW_QUOTE_NONE, "none", "Quotes are plain text"))
 
 static GType gst_row_escape_get_type (void);
 
 G_DEFINE_ENUM_TYPE (GstRowEscape, gst_row_escape,
-    G_DEFINE_ENUM_VALUE (GST_ROW_ESCAPE_DOUBLE, "double"),
-    G_DEFINE_ENUM_VALUE (GST_ROW_ESCAPE_BACKSLASH, "backslash"))
+    GST_ROW_ENUM_VALUE (
+        GST_ROW_ESCAPE_DOUBLE, "double", "A quote within quotes is doubled"),
+    GST_ROW_ENUM_VALUE (GST_ROW_ESCAPE_BACKSLASH, "backslash",
+        "A quote within quotes may follow a backslash"))
 
 static GType gst_row_empty_rows_get_type (void);
 
 G_DEFINE_ENUM_TYPE (GstRowEmptyRows, gst_row_empty_rows,
-    G_DEFINE_ENUM_VALUE (GST_ROW_EMPTY_ROWS_SKIP, "skip"),
-    G_DEFINE_ENUM_VALUE (GST_ROW_EMPTY_ROWS_KEEP, "keep"))
+    GST_ROW_ENUM_VALUE (GST_ROW_EMPTY_ROWS_SKIP, "skip", "Skip and count them"),
+    GST_ROW_ENUM_VALUE (GST_ROW_EMPTY_ROWS_KEEP, "keep", "Read each as a row"))
 
 #define DIALECT_OPTION \
   GST_ROW_OPTION_ENUM ("dialect", GstRowCsvOptions, dialect, gst_row_dialect_get_type, \
@@ -41,6 +47,9 @@ const GstRowOption gst_row_decoder_options[] = {
       "Character encoding; unset: UTF-8, or what a byte order mark declares"),
   GST_ROW_OPTION_STRING ("max-row-size", GstRowDecoderOptions, max_row_size,
       GST_ROW_DEFAULT_MAX_ROW_SIZE, "Size past which a row is an error, up to 256M"),
+  GST_ROW_OPTION_ENUM ("bad-rows", GstRowDecoderOptions, bad_rows,
+      gst_row_bad_rows_get_type, GST_ROW_BAD_ROWS_ERROR,
+      "What to do with a row of CSV or JSON Lines that cannot be read"),
   { NULL },
 };
 

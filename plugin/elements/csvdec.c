@@ -3,6 +3,7 @@
 #include "elements/codec-options.h"
 #include "elements/elements.h"
 #include "pads/empty-input.h"
+#include "pads/later-files.h"
 
 G_DECLARE_FINAL_TYPE (GstRowCsvDec, gst_row_csv_dec, GST, ROW_CSV_DEC, GstRowElement)
 
@@ -13,7 +14,7 @@ struct _GstRowCsvDec {
   gboolean allow_empty;
 };
 
-G_DEFINE_FINAL_TYPE (GstRowCsvDec, gst_row_csv_dec, GST_TYPE_ROW_ELEMENT)
+G_DEFINE_TYPE (GstRowCsvDec, gst_row_csv_dec, GST_TYPE_ROW_ELEMENT)
 GST_ELEMENT_REGISTER_DEFINE (
     csvdec, "csvdec", GST_RANK_NONE, gst_row_csv_dec_get_type ());
 
@@ -26,6 +27,8 @@ open_rows (GstRowElement *element, GError **error)
 
   if (csv.header && !self->allow_empty)
     csv.empty_watch = gst_row_element_get_empty_watch (element);
+  if (csv.header)
+    gst_row_inlet_reader_expect_header (bytes);
   return gst_row_decoder_new (bytes,
       gst_row_csv_parser_new (&csv, gst_row_element_get_warnings (element), error),
       &self->decoder, error);
@@ -52,4 +55,5 @@ gst_row_csv_dec_class_init (GstRowCsvDecClass *csv_class)
 static void
 gst_row_csv_dec_init (GstRowCsvDec *self)
 {
+  self->decoder.warnings = gst_row_element_get_warnings (GST_ROW_ELEMENT (self));
 }

@@ -5,6 +5,7 @@
 #include "pads/element.h"
 
 #define GST_ROW_AUTHOR "The rowjoin authors"
+#define GST_ROW_ORIGIN "The rowjoin source release"
 
 /* The elements of the rowjoin plugin, except rowsrc and rowsink. */
 #define GST_ROW_FOR_EACH_ELEMENT(F) \
@@ -15,7 +16,8 @@
   F (jsonlenc) \
   F (mergejoin) \
   F (rowconcat) \
-  F (rowdiff) F (rowfileconcat) F (rowfilesink) F (rowfilesrc) F (rowselect) F (rowsort) \
+  F (rowdiff) \
+  F (rowfileconcat) F (rowfilesink) F (rowfilesrc) F (rowselect) F (rowsort) \
       F (rowtimedec) F (rowtimeenc)
 
 #define GST_ROW_DECLARE_ELEMENT(name) GST_ELEMENT_REGISTER_DECLARE (name);

@@ -6,8 +6,8 @@ format_get_type (void)
 {
   static gsize type;
 
-  return gst_row_enum_from_table (
-      &type, "GstRowFileFormat", gst_row_formats, sizeof *gst_row_formats);
+  return gst_row_enum_from_table (&type, "GstRowFileFormat", gst_row_formats,
+      sizeof *gst_row_formats, G_STRUCT_OFFSET (GstRowFormat, description));
 }
 
 static GType
@@ -15,8 +15,8 @@ compression_get_type (void)
 {
   static gsize type;
 
-  return gst_row_enum_from_table (
-      &type, "GstRowCompression", gst_row_compressions, sizeof *gst_row_compressions);
+  return gst_row_enum_from_table (&type, "GstRowCompression", gst_row_compressions,
+      sizeof *gst_row_compressions, G_STRUCT_OFFSET (GstRowCompressionInfo, description));
 }
 
 const GstRowOption gst_row_location_options[] = {

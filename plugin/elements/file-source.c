@@ -73,6 +73,7 @@ gst_row_file_source_decode (const GstRowFileSource *self, GstRowElement *element
     gst_row_reader_free (file);
     return NULL;
   }
+  options.reading.decoder.warnings = warnings;
   if (!self->allow_empty)
     options.reading.csv.empty_watch = gst_row_element_get_empty_watch (element);
   rows = gst_row_open_rows (gst_row_element_watch_pipe (element, file), &options, error);

@@ -97,7 +97,7 @@ gst_row_hash_join_class_init (GstRowHashJoinClass *hash_class)
   object_class->get_property = get_property;
   object_class->finalize = finalize;
   g_object_class_install_property (object_class, PROP_INDEX,
-      g_param_spec_boxed ("index", NULL,
+      g_param_spec_boxed ("index", "Index",
           "A hash table built before, in place of the build side", GST_TYPE_ROW_INDEX,
           G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS | GST_PARAM_MUTABLE_READY));
 }

@@ -29,6 +29,7 @@ add_side (GstStructure *structure, GstRowSide side, const GstRowSideStats *stats
   add_count (structure, side, "matched", stats->n_matched);
   add_count (structure, side, "unmatched", stats->n_read - stats->n_matched);
   add_count (structure, side, "repeated-keys", stats->n_repeated_keys);
+  add_count (structure, side, "bad-rows", stats->n_bad_rows);
   gst_structure_set (structure, is_left ? "left-complete" : "right-complete",
       G_TYPE_BOOLEAN, stats->is_read_to_end, NULL);
 
@@ -44,7 +45,7 @@ add_side (GstStructure *structure, GstRowSide side, const GstRowSideStats *stats
 
 /* Takes the object lock. */
 static GstStructure *
-add_empty_rows (GstElement *element, GstStructure *structure)
+add_skipped_rows (GstElement *element, GstStructure *structure)
 {
   for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++) {
     g_autoptr (GstPad) pad =
@@ -52,6 +53,8 @@ add_empty_rows (GstElement *element, GstStructure *structure)
 
     add_count (structure, side, "empty-rows",
         gst_row_inlet_count_empty_rows (GST_ROW_INLET (pad)));
+    add_count (structure, side, "unreadable-rows",
+        gst_row_inlet_count_bad_rows (GST_ROW_INLET (pad)));
   }
   return structure;
 }
@@ -89,7 +92,7 @@ report (gpointer element, const GstRowJoinStats *stats, gboolean is_final)
   if (is_final)
     gst_element_post_message (element,
         gst_message_new_element (
-            element, add_empty_rows (element, describe_stats (stats))));
+            element, add_skipped_rows (element, describe_stats (stats))));
 }
 
 static gboolean
@@ -159,7 +162,7 @@ get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
           self->final_stats != NULL ? gst_structure_copy (self->final_stats)
                                     : describe_stats (&self->stats));
       GST_OBJECT_UNLOCK (self);
-      add_empty_rows (GST_ELEMENT (self), g_value_get_boxed (value));
+      add_skipped_rows (GST_ELEMENT (self), g_value_get_boxed (value));
       break;
     default:
       gst_row_element_get_option (object, id, value, pspec);
@@ -202,6 +205,8 @@ gst_row_join_class_init (GstRowJoinClass *join_class)
   gst_row_element_class_add_options (
       klass, gst_row_join_options, G_STRUCT_OFFSET (GstRowJoin, options));
   gst_row_element_class_add_options (
+      klass, gst_row_streaming_join_options, G_STRUCT_OFFSET (GstRowJoin, options));
+  gst_row_element_class_add_options (
       klass, gst_row_key_options, G_STRUCT_OFFSET (GstRowJoin, options.key));
   gst_row_element_class_add_options (
       klass, gst_row_memory_options, G_STRUCT_OFFSET (GstRowJoin, options.memory));
@@ -209,13 +214,13 @@ gst_row_join_class_init (GstRowJoinClass *join_class)
   object_class->get_property = get_property;
   object_class->finalize = finalize;
   g_object_class_install_property (object_class, PROP_LEFT_PULLED,
-      g_param_spec_uint64 ("left-pulled", NULL, "Rows that came through the left pad", 0,
-          G_MAXUINT64, 0, flags));
+      g_param_spec_uint64 ("left-pulled", "Left pulled",
+          "Rows that came through the left pad", 0, G_MAXUINT64, 0, flags));
   g_object_class_install_property (object_class, PROP_RIGHT_PULLED,
-      g_param_spec_uint64 ("right-pulled", NULL, "Rows that came through the right pad",
-          0, G_MAXUINT64, 0, flags));
+      g_param_spec_uint64 ("right-pulled", "Right pulled",
+          "Rows that came through the right pad", 0, G_MAXUINT64, 0, flags));
   g_object_class_install_property (object_class, PROP_STATS,
-      g_param_spec_boxed ("stats", NULL,
+      g_param_spec_boxed ("stats", "Stats",
           "What was read and matched; also posted at the end", GST_TYPE_STRUCTURE,
           flags));
 }

@@ -8,57 +8,79 @@
 #define DEFINE_ENUM(Type, type, ...) \
   static GType type##_get_type (void); \
   G_DEFINE_ENUM_TYPE (Type, type, __VA_ARGS__)
-#define VALUE(name, nick) G_DEFINE_ENUM_VALUE (GST_ROW_##name, nick)
+#define VALUE(name, nick, description) \
+  GST_ROW_ENUM_VALUE (GST_ROW_##name, nick, description)
 
-DEFINE_ENUM (GstRowBlankKeys, blank_keys, VALUE (BLANK_KEYS_MATCH, "match"),
-    VALUE (BLANK_KEYS_SKIP, "skip"))
+DEFINE_ENUM (GstRowBlankKeys, blank_keys,
+    VALUE (BLANK_KEYS_MATCH, "match", "Such keys match each other"),
+    VALUE (BLANK_KEYS_SKIP, "skip", "Such keys match nothing"))
 
-DEFINE_ENUM (GstRowDateOrder, date_order, VALUE (DATE_ORDER_AUTO, "auto"),
-    VALUE (DATE_ORDER_DMY, "dmy"), VALUE (DATE_ORDER_MDY, "mdy"))
+DEFINE_ENUM (GstRowDateOrder, date_order, VALUE (DATE_ORDER_AUTO, "auto", "Not set here"),
+    VALUE (DATE_ORDER_DMY, "dmy", "Day, month, year"),
+    VALUE (DATE_ORDER_MDY, "mdy", "Month, day, year"))
 
-DEFINE_ENUM (GstRowDecimalMark, decimal_mark, VALUE (DECIMAL_MARK_AUTO, "auto"),
-    VALUE (DECIMAL_MARK_POINT, "point"), VALUE (DECIMAL_MARK_COMMA, "comma"))
+DEFINE_ENUM (GstRowDecimalMark, decimal_mark,
+    VALUE (DECIMAL_MARK_AUTO, "auto", "Not set here"),
+    VALUE (DECIMAL_MARK_POINT, "point", "A point, as in 1,234.5"),
+    VALUE (DECIMAL_MARK_COMMA, "comma", "A comma, as in 1.234,5"))
 
 static GType
 how_get_type (void)
 {
   static gsize type;
 
-  return gst_row_enum_from_table (
-      &type, "GstRowHow", gst_row_join_kinds, sizeof *gst_row_join_kinds);
+  return gst_row_enum_from_table (&type, "GstRowHow", gst_row_join_kinds,
+      sizeof *gst_row_join_kinds, G_STRUCT_OFFSET (GstRowJoinKind, description));
 }
 
-DEFINE_ENUM (GstRowOverlap, overlap, VALUE (OVERLAP_RIGHT_WINS, "right-wins"),
-    VALUE (OVERLAP_SUFFIX, "suffix"), VALUE (OVERLAP_SUFFIX_ALL, "suffix-all"))
+DEFINE_ENUM (GstRowOverlap, overlap,
+    VALUE (OVERLAP_RIGHT_WINS, "right-wins", "One column, with the right's value"),
+    VALUE (OVERLAP_SUFFIX, "suffix", "Two columns with suffixes, but one for a key"),
+    VALUE (OVERLAP_SUFFIX_ALL, "suffix-all", "Two columns with suffixes, for keys too"))
 
-DEFINE_ENUM (GstRowValidate, validate, VALUE (VALIDATE_NONE, "none"),
-    VALUE (VALIDATE_ONE_TO_ONE, "one-to-one"),
-    VALUE (VALIDATE_ONE_TO_MANY, "one-to-many"),
-    VALUE (VALIDATE_MANY_TO_ONE, "many-to-one"))
+DEFINE_ENUM (GstRowValidate, validate, VALUE (VALIDATE_NONE, "none", "Keys may repeat"),
+    VALUE (VALIDATE_ONE_TO_ONE, "one-to-one", "Keys are unique on both sides"),
+    VALUE (VALIDATE_ONE_TO_MANY, "one-to-many", "Keys are unique on the left"),
+    VALUE (VALIDATE_MANY_TO_ONE, "many-to-one", "Keys are unique on the right"))
 
-DEFINE_ENUM (GstRowCheckOrder, check_order, VALUE (CHECK_ORDER_READ, "read"),
-    VALUE (CHECK_ORDER_ALL, "all"), VALUE (CHECK_ORDER_NONE, "none"))
+DEFINE_ENUM (GstRowCheckOrder, check_order,
+    VALUE (CHECK_ORDER_READ, "read", "Check the rows that the join needs"),
+    VALUE (CHECK_ORDER_ALL, "all", "Read and check both inputs to their ends"),
+    VALUE (CHECK_ORDER_NONE, "none", "Trust the order"))
 
-DEFINE_ENUM (GstRowMatch, match, VALUE (MATCH_ALL, "all"), VALUE (MATCH_FIRST, "first"),
-    VALUE (MATCH_LAST, "last"))
+DEFINE_ENUM (GstRowMatch, match, VALUE (MATCH_ALL, "all", "Every partner"),
+    VALUE (MATCH_FIRST, "first", "The first partner"),
+    VALUE (MATCH_LAST, "last", "The last partner"))
 
-DEFINE_ENUM (GstRowDirection, direction, VALUE (DIRECTION_BACKWARD, "backward"),
-    VALUE (DIRECTION_FORWARD, "forward"), VALUE (DIRECTION_NEAREST, "nearest"))
+DEFINE_ENUM (GstRowDirection, direction,
+    VALUE (DIRECTION_BACKWARD, "backward", "The last at or before"),
+    VALUE (DIRECTION_FORWARD, "forward", "The first at or after"),
+    VALUE (DIRECTION_NEAREST, "nearest", "The closest on either side"))
 
-DEFINE_ENUM (GstRowAsofType, asof_type, VALUE (ASOF_TYPE_AUTO, "auto"),
-    VALUE (ASOF_TYPE_NUMBER, "number"), VALUE (ASOF_TYPE_TIMESTAMP, "timestamp"),
-    VALUE (ASOF_TYPE_DURATION, "duration"))
+DEFINE_ENUM (GstRowAsofType, asof_type,
+    VALUE (ASOF_TYPE_AUTO, "auto", "The column's type, or that of its first value"),
+    VALUE (ASOF_TYPE_NUMBER, "number", "Numbers"),
+    VALUE (ASOF_TYPE_TIMESTAMP, "timestamp", "Dates and times"),
+    VALUE (ASOF_TYPE_DURATION, "duration", "Lengths of time, such as 0:01:30"))
 
-DEFINE_ENUM (GstRowAsofOrder, asof_order, VALUE (ASOF_ORDER_ASOF, "asof"),
-    VALUE (ASOF_ORDER_KEY, "key"))
+DEFINE_ENUM (GstRowAsofOrder, asof_order,
+    VALUE (ASOF_ORDER_ASOF, "asof", "By the as-of column alone"),
+    VALUE (ASOF_ORDER_KEY, "key", "By the key, then by the as-of column"))
 
-DEFINE_ENUM (GstRowSide, side, VALUE (LEFT, "left"), VALUE (RIGHT, "right"))
+DEFINE_ENUM (GstRowSide, side, VALUE (LEFT, "left", "The left input"),
+    VALUE (RIGHT, "right", "The right input"))
 
-DEFINE_ENUM (GstRowConcatJoin, concat_join, VALUE (CONCAT_JOIN_OUTER, "outer"),
-    VALUE (CONCAT_JOIN_INNER, "inner"))
+DEFINE_ENUM (GstRowConcatJoin, concat_join,
+    VALUE (CONCAT_JOIN_OUTER, "outer", "Fill the gaps with nulls"),
+    VALUE (CONCAT_JOIN_INNER, "inner", "Keep what every input has"))
 
-DEFINE_ENUM (GstRowMatchNames, match_names, VALUE (MATCH_NAMES_EXACT, "exact"),
-    VALUE (MATCH_NAMES_LOOSE, "loose"))
+DEFINE_ENUM (GstRowMatchNames, match_names,
+    VALUE (MATCH_NAMES_EXACT, "exact", "Names have to be the same"),
+    VALUE (MATCH_NAMES_LOOSE, "loose", "Ignore letter case and outer spaces"))
+
+G_DEFINE_ENUM_TYPE (GstRowBadRows, gst_row_bad_rows,
+    VALUE (BAD_ROWS_ERROR, "error", "End the run with an error"),
+    VALUE (BAD_ROWS_SKIP, "skip", "Skip the row, count it and warn"))
 
 #define NOTATION_OPTIONS(Options, path) \
   GST_ROW_OPTION_ENUM ("date-order", Options, path date_order, date_order_get_type, \
@@ -182,6 +204,13 @@ const GstRowOption gst_row_join_options[] = {
       "The left's keys as expressions, comma-separated, such as lower(trim(mail))"),
   GST_ROW_OPTION_STRING ("right-key", GstRowJoinOptions, side_key[GST_ROW_RIGHT], NULL,
       "The right's keys as expressions, comma-separated"),
+  { NULL },
+};
+
+const GstRowOption gst_row_streaming_join_options[] = {
+  GST_ROW_OPTION_ENUM ("bad-rows", GstRowJoinOptions, bad_rows, gst_row_bad_rows_get_type,
+      GST_ROW_BAD_ROWS_ERROR,
+      "What to do with a row whose key or as-of value cannot be read, or is out of order"),
   { NULL },
 };
 

@@ -6,6 +6,8 @@
 #include "ops/join/join-options.h"
 #include "pads/element.h"
 
+GType gst_row_bad_rows_get_type (void);
+
 /* Members of GstRowNotation. */
 extern const GstRowOption gst_row_select_options[]; /* GstRowSelectOptions */
 extern const GstRowOption gst_row_notation_options[];
@@ -22,6 +24,7 @@ extern const GstRowOption gst_row_memory_options[];
 extern const GstRowOption gst_row_join_options[];
 extern const GstRowOption gst_row_merge_join_options[];
 extern const GstRowOption gst_row_hash_join_options[];
+extern const GstRowOption gst_row_streaming_join_options[]; /* both, but not SQL */
 
 /* Of the first of those, the ones that name the key and spell its values. */
 extern const GstRowOption gst_row_join_key_options[];

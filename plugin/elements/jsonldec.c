@@ -12,7 +12,7 @@ struct _GstRowJsonlDec {
   GstRowDecoderOptions decoder;
 };
 
-G_DEFINE_FINAL_TYPE (GstRowJsonlDec, gst_row_jsonl_dec, GST_TYPE_ROW_ELEMENT)
+G_DEFINE_TYPE (GstRowJsonlDec, gst_row_jsonl_dec, GST_TYPE_ROW_ELEMENT)
 GST_ELEMENT_REGISTER_DEFINE (
     jsonldec, "jsonldec", GST_RANK_NONE, gst_row_jsonl_dec_get_type ());
 
@@ -44,4 +44,5 @@ gst_row_jsonl_dec_class_init (GstRowJsonlDecClass *jsonl_class)
 static void
 gst_row_jsonl_dec_init (GstRowJsonlDec *self)
 {
+  self->decoder.warnings = gst_row_element_get_warnings (GST_ROW_ELEMENT (self));
 }

@@ -1,4 +1,5 @@
 plugin_sources = files(
+  'autoplug.c',
   'codec-options.c',
   'csvdec.c',
   'csvenc.c',

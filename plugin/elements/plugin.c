@@ -2,6 +2,7 @@
 /* The entry point of the rowjoin plugin. */
 #include <gst/row/row.h>
 
+#include "elements/autoplug.h"
 #include "elements/elements.h"
 
 static gboolean
@@ -16,9 +17,9 @@ plugin_init (GstPlugin *plugin)
   registered &=
       gst_element_register (plugin, "rowsink", GST_RANK_NONE, GST_TYPE_ROW_SINK);
   registered &= gst_element_register (plugin, "rowsrc", GST_RANK_NONE, GST_TYPE_ROW_SRC);
-  return registered;
+  return registered && gst_row_autoplug_register (plugin);
 }
 
 GST_PLUGIN_DEFINE (GST_VERSION_MAJOR, GST_VERSION_MINOR, rowjoin,
     "Joins, sorts and converts rows without loading them", plugin_init, VERSION, "LGPL",
-    PACKAGE, "Unknown package origin")
+    PACKAGE, GST_ROW_ORIGIN)

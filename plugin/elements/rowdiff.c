@@ -21,13 +21,15 @@ GST_ELEMENT_REGISTER_DEFINE (rowdiff, "rowdiff", GST_RANK_NONE, gst_row_diff_get
 
 static GType layout_get_type (void);
 G_DEFINE_ENUM_TYPE (GstRowDiffLayout, layout,
-    G_DEFINE_ENUM_VALUE (GST_ROW_DIFF_LAYOUT_ROWS, "rows"),
-    G_DEFINE_ENUM_VALUE (GST_ROW_DIFF_LAYOUT_CELLS, "cells"))
+    GST_ROW_ENUM_VALUE (
+        GST_ROW_DIFF_LAYOUT_ROWS, "rows", "A row for each row that differs"),
+    GST_ROW_ENUM_VALUE (
+        GST_ROW_DIFF_LAYOUT_CELLS, "cells", "A row for each cell that differs"))
 
 static GType repeats_get_type (void);
 G_DEFINE_ENUM_TYPE (GstRowRepeats, repeats,
-    G_DEFINE_ENUM_VALUE (GST_ROW_REPEATS_ERROR, "error"),
-    G_DEFINE_ENUM_VALUE (GST_ROW_REPEATS_PAIR, "pair"))
+    GST_ROW_ENUM_VALUE (GST_ROW_REPEATS_ERROR, "error", "A repeated key is an error"),
+    GST_ROW_ENUM_VALUE (GST_ROW_REPEATS_PAIR, "pair", "Pair a key's rows in their order"))
 
 static const GstRowOption diff_options[] = {
   GST_ROW_OPTION_BOOLEAN ("sorted", GstRowDiffOptions, is_sorted, FALSE,
@@ -155,7 +157,7 @@ gst_row_diff_class_init (GstRowDiffClass *diff_class)
   object_class->get_property = get_property;
   object_class->finalize = finalize;
   g_object_class_install_property (object_class, PROP_STATS,
-      g_param_spec_boxed ("stats", NULL,
+      g_param_spec_boxed ("stats", "Stats",
           "The rows and columns that differ, once it has ended; also posted",
           GST_TYPE_STRUCTURE, G_PARAM_READABLE | G_PARAM_STATIC_STRINGS));
 }

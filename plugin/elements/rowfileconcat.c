@@ -205,7 +205,7 @@ gst_row_file_concat_class_init (GstRowFileConcatClass *concat_class)
       klass, gst_row_concat_source_options, G_STRUCT_OFFSET (GstRowFileConcat, concat));
   G_OBJECT_CLASS (klass)->get_property = get_property;
   g_object_class_install_property (G_OBJECT_CLASS (klass), PROP_SKIPPED_ROWS,
-      g_param_spec_uint64 ("skipped-rows", NULL,
+      g_param_spec_uint64 ("skipped-rows", "Skipped rows",
           "The empty rows that were skipped in the files that have ended", 0, G_MAXUINT64,
           0, G_PARAM_READABLE | G_PARAM_STATIC_STRINGS));
   klass->open_rows = open_rows;

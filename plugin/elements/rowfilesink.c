@@ -256,8 +256,9 @@ gst_row_file_sink_class_init (GstRowFileSinkClass *file_class)
   object_class->get_property = get_property;
   object_class->finalize = finalize;
   g_object_class_install_property (object_class, PROP_SCHEMA,
-      g_param_spec_boxed ("schema", NULL, "The columns that have come, with their types",
-          GST_TYPE_ROW_SCHEMA, G_PARAM_READABLE | G_PARAM_STATIC_STRINGS));
+      g_param_spec_boxed ("schema", "Schema",
+          "The columns that have come, with their types", GST_TYPE_ROW_SCHEMA,
+          G_PARAM_READABLE | G_PARAM_STATIC_STRINGS));
 }
 
 static void

@@ -134,7 +134,7 @@ gst_row_file_src_class_init (GstRowFileSrcClass *file_class)
   object_class->get_property = get_property;
   object_class->finalize = finalize;
   g_object_class_install_property (object_class, PROP_FOUND,
-      g_param_spec_boxed ("found", NULL,
+      g_param_spec_boxed ("found", "Found",
           "The format, delimiter, sheets and so on that it has found", GST_TYPE_STRUCTURE,
           G_PARAM_READABLE | G_PARAM_STATIC_STRINGS));
 }

@@ -2,6 +2,7 @@
 #include "formats/decoder.h"
 
 #include "base/setting-parse.h"
+#include "formats/faults.h"
 #include "formats/format.h"
 #include "formats/pieces.h"
 #include "io/encoding.h"
@@ -9,6 +10,12 @@
 
 #define BLOCK_SIZE (GST_ROW_PIECE_SIZE + SPARE_BYTES)
 #define SPARE_BYTES GST_ROW_TEXT_SPARE_BYTES
+
+typedef enum {
+  DROPPING_NOTHING,
+  DROPPING_ROW,  /* a bad one, as far as the parser says */
+  DROPPING_LINE, /* up to the next line end, however far that is */
+} Dropping;
 
 typedef struct {
   GstRowStream parent;
@@ -19,6 +26,9 @@ typedef struct {
   gsize unchecked; /* bytes after the text: a cut character, or from a bad byte on */
   gboolean has_bad_byte;
   GError *read_error; /* waits until the text before it is used */
+  gboolean has_read_all;
+  gboolean skips_bad_rows;
+  Dropping dropping;
 
   GstRowSchema *schema; /* of the latest batch that the parser made */
   GstRowPieces *pieces; /* once there are any, only they use the reader */
@@ -105,8 +115,9 @@ measure_valid (const char *bytes, gsize size)
 
 /* Moves the unchecked bytes into the text, as far as they are valid. */
 static void
-check_encoding (Decoder *self, gboolean at_end)
+check_encoding (Decoder *self)
 {
+  const gboolean at_end = self->has_read_all;
   GstRowText *text = &self->text;
   const char *fresh = text->bytes + text->size;
   gsize size =
@@ -175,7 +186,8 @@ read_more (Decoder *self, GCancellable *cancellable)
   memset (bytes + held, 0, GST_ROW_PADDING);
 
   self->unchecked = held - text->size;
-  check_encoding (self, count == 0);
+  self->has_read_all = count == 0;
+  check_encoding (self);
   text->is_full = text->size >= most || self->has_bad_byte || self->read_error != NULL;
 }
 
@@ -200,6 +212,66 @@ explain_fullness (Decoder *self, GError **error)
         "the row is longer than %" G_GUINT64_FORMAT " bytes.\n"
         "%s If it really is so long, raise {max-row-size}.",
         self->max_row_size, self->parser->long_row_hint);
+}
+
+/* Drops @size bytes of the text and of the unchecked ones after it. */
+static void
+drop_bytes (Decoder *self, gsize size)
+{
+  GstRowText *text = &self->text;
+
+  if (size > text->size) {
+    self->unchecked -= size - text->size;
+    text->size = size;
+  }
+  text->used = size;
+  gst_row_text_drop_used (text);
+  check_encoding (self);
+  text->is_full = self->has_bad_byte || self->read_error != NULL;
+}
+
+/* One step toward the end of a bad row. */
+static void
+drop_bad_row (Decoder *self, GCancellable *cancellable)
+{
+  const gboolean may_read = !self->has_read_all && self->read_error == NULL;
+  GstRowText held = self->text;
+  const char *end;
+
+  held.size += self->unchecked;
+  if (self->dropping == DROPPING_ROW) {
+    gssize size = self->parser->measure_bad_row (self->parser, &held);
+
+    if (size == 0 && may_read && held.size <= self->max_row_size) {
+      read_more (self, cancellable);
+      return;
+    }
+    self->dropping = size > 0 ? DROPPING_NOTHING : DROPPING_LINE;
+    if (size > 0)
+      drop_bytes (self, size);
+    return;
+  }
+
+  end = memchr (held.bytes, held.line_end, held.size);
+  drop_bytes (self, end != NULL ? (gsize) (end + 1 - held.bytes) : held.size);
+  if (end == NULL && may_read)
+    read_more (self, cancellable);
+  else
+    self->dropping = DROPPING_NOTHING;
+}
+
+/* For an @error about the first row of the text: gives a batch in its place if the row
+ * is to be skipped. */
+static GstRowBatch *
+skip_bad_row (Decoder *self, GError **error)
+{
+  const GstRowParser *parser = self->parser;
+
+  if (!self->skips_bad_rows || !parser->can_skip (parser) ||
+      self->text.size + self->unchecked == 0)
+    return NULL;
+  self->dropping = DROPPING_ROW;
+  return gst_row_fault_batch_new (g_steal_pointer (error));
 }
 
 static GstRowBatch *
@@ -246,19 +318,25 @@ decoder_next (
 
     if (self->parsed.length > 0)
       return g_queue_pop_head (&self->parsed);
+    if (self->dropping != DROPPING_NOTHING) {
+      drop_bad_row (self, cancellable);
+      continue;
+    }
     if (take_parsed_piece (self))
       continue;
 
     batch = parse (self, &has_used, error);
     if (batch != NULL || *error != NULL)
-      return batch;
+      return batch != NULL ? batch : skip_bad_row (self, error);
     if (has_used)
       continue;
     if (self->text.is_last)
       break;
     if (self->text.is_full) {
+      gboolean is_rows_fault = self->has_bad_byte || self->read_error == NULL;
+
       explain_fullness (self, error);
-      break;
+      return is_rows_fault ? skip_bad_row (self, error) : NULL;
     }
     read_more (self, cancellable);
   }
@@ -335,6 +413,8 @@ gst_row_decoder_new (GstRowReader *reader, GstRowParser *parser,
       : gst_row_encoding_reader_new (
             reader, options->encoding, gst_row_format_refuse_binary, options->findings);
   self->parser = parser;
+  self->skips_bad_rows =
+      options->bad_rows == GST_ROW_BAD_ROWS_SKIP && parser->can_skip != NULL;
   self->text = (GstRowText){ .block = gst_row_block_new (SPARE_BYTES),
     .line = 1,
     .name = g_ref_string_new (reader->name),
@@ -346,5 +426,8 @@ gst_row_decoder_new (GstRowReader *reader, GstRowParser *parser,
   if (self->text.simd == NULL || !gst_row_encoding_check (options->encoding, error) ||
       !parse_max_row_size (options->max_row_size, &self->max_row_size, error))
     return NULL;
-  return gst_row_read_ahead_new (g_steal_pointer (&stream), start_pieces);
+  stream = gst_row_read_ahead_new (stream, start_pieces);
+  if (self->skips_bad_rows)
+    stream = gst_row_fault_filter_new (stream, self->text.name, options);
+  return g_steal_pointer (&stream);
 }

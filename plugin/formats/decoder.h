@@ -4,6 +4,7 @@
  * ahead. */
 #pragma once
 
+#include "base/bad-rows.h"
 #include "base/byte-stream.h"
 #include "base/error.h"
 #include "base/findings.h"
@@ -29,6 +30,8 @@ typedef struct {
   gsize used;    /* set by the parser: the bytes that it is done with */
 } GstRowText;
 
+#define GST_ROW_ONE_LINE (-1)
+
 /* The first member of a format's parser. */
 typedef struct _GstRowParser GstRowParser;
 struct _GstRowParser {
@@ -48,6 +51,13 @@ struct _GstRowParser {
   /* With copy(): whether a row seems to end with this line, which lacks its LF. A wrong
    * guess only costs time. */
   gboolean (*ends_row) (const GstRowParser *self, const char *line, gsize size);
+
+  /* Optional, for skipping bad rows: whether the parser is where it could go on after
+   * one. */
+  gboolean (*can_skip) (const GstRowParser *self);
+  /* With can_skip(): the size of the bad row that @text starts with, 0 if that takes more
+   * text, or GST_ROW_ONE_LINE. Here the text need not be UTF-8. */
+  gssize (*measure_bad_row) (const GstRowParser *self, const GstRowText *text);
 };
 
 /* The properties that all decoders have. */
@@ -55,6 +65,8 @@ typedef struct {
   char *encoding;
   char *max_row_size;
   GstRowFindings findings; /* no property */
+  GstRowBadRows bad_rows;
+  GstRowWarnings warnings; /* no property */
 } GstRowDecoderOptions;
 
 #define GST_ROW_DEFAULT_MAX_ROW_SIZE "64M"

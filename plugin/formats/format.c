@@ -10,15 +10,17 @@
 #include "io/encoding.h"
 
 const GstRowFormat gst_row_formats[] = {
-  { "auto" },
-  { "csv", { ".csv", ".txt" }, { 0 }, gst_row_csv_read, gst_row_csv_write },
-  { "tsv", { ".tsv", ".tab" }, { 0 }, gst_row_tsv_read, gst_row_tsv_write },
+  { "auto", .description = "From the content or the name" },
+  { "csv", { ".csv", ".txt" }, { 0 }, gst_row_csv_read, gst_row_csv_write,
+      .description = "Comma-separated values" },
+  { "tsv", { ".tsv", ".tab" }, { 0 }, gst_row_tsv_read, gst_row_tsv_write,
+      .description = "Tab-separated values" },
   { "jsonl", { ".jsonl", ".ndjson", ".json" }, { 0 }, gst_row_jsonl_read,
-      gst_row_jsonl_write },
+      gst_row_jsonl_write, .description = "JSON Lines" },
   { "parquet", { ".parquet" }, GST_ROW_MAGIC ("PAR1\x15"), gst_row_parquet_read,
-      gst_row_parquet_write, .is_binary = TRUE },
+      gst_row_parquet_write, .is_binary = TRUE, .description = "Apache Parquet" },
   { "xlsx", { ".xlsx", ".xlsm" }, { 0 }, gst_row_xlsx_read, gst_row_xlsx_write,
-      .is_binary = TRUE },
+      .is_binary = TRUE, .description = "An Excel workbook" },
   { NULL },
 };
 

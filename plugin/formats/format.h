@@ -33,6 +33,7 @@ typedef struct {
       GstRowStream *rows, const GstRowWriteOptions *options, GError **error);
 
   gboolean is_binary; /* not for a terminal, and written only when asked for */
+  const char *description;
 } GstRowFormat;
 
 /* The index of an entry is its value in the format property, so add new ones at the

@@ -1,7 +1,9 @@
 engine_sources += files(
   'decoder.c',
   'encoder.c',
+  'faults.c',
   'format.c',
+  'guess.c',
   'input-header.c',
   'open.c',
   'output-header.c',

@@ -10,16 +10,21 @@
 
 /* The second magics are those of pzstd's output, and of empty files. */
 const GstRowCompressionInfo gst_row_compressions[] = {
-  [GST_ROW_COMPRESSION_AUTO] = { "auto" },
-  [GST_ROW_COMPRESSION_NONE] = { "none" },
-  [GST_ROW_COMPRESSION_GZIP] = { "gzip", ".gz", { GST_ROW_MAGIC ("\x1f\x8b") } },
+  [GST_ROW_COMPRESSION_AUTO] = { "auto", .description = "From the content or the name" },
+  [GST_ROW_COMPRESSION_NONE] = { "none", .description = "Not compressed" },
+  [GST_ROW_COMPRESSION_GZIP] = { "gzip", ".gz", { GST_ROW_MAGIC ("\x1f\x8b") },
+      .description = "GNU zip" },
   [GST_ROW_COMPRESSION_ZSTD] = { "zstd", ".zst",
-      { GST_ROW_MAGIC ("\x28\xb5\x2f\xfd"), GST_ROW_MAGIC ("P*M\x18") } },
+      { GST_ROW_MAGIC ("\x28\xb5\x2f\xfd"), GST_ROW_MAGIC ("P*M\x18") },
+      .description = "Zstandard" },
   [GST_ROW_COMPRESSION_ZIP] = { "zip", ".zip",
-      { GST_ROW_MAGIC ("PK\3\4"), GST_ROW_MAGIC ("PK\5\6") }, TRUE },
-  [GST_ROW_COMPRESSION_XZ] = { "xz", ".xz", { GST_ROW_MAGIC ("\3757zXZ\0") }, TRUE },
+      { GST_ROW_MAGIC ("PK\3\4"), GST_ROW_MAGIC ("PK\5\6") }, TRUE,
+      "A ZIP archive, for reading only" },
+  [GST_ROW_COMPRESSION_XZ] = { "xz", ".xz", { GST_ROW_MAGIC ("\3757zXZ\0") }, TRUE,
+      "XZ, for reading only" },
   [GST_ROW_COMPRESSION_BZIP2] = { "bzip2", ".bz2",
-      { GST_ROW_MAGIC ("BZh#1AY&SY"), GST_ROW_MAGIC ("BZh#\x17rE8P\x90") }, TRUE },
+      { GST_ROW_MAGIC ("BZh#1AY&SY"), GST_ROW_MAGIC ("BZh#\x17rE8P\x90") }, TRUE,
+      "Bzip2, for reading only" },
   { NULL },
 };
 

@@ -19,6 +19,7 @@ typedef struct {
   const char *suffix;
   GstRowMagic magics[2];
   gboolean is_read_only;
+  const char *description;
 } GstRowCompressionInfo;
 
 /* By GstRowCompression. */

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* How the base class serves demand, and passes on the end or an error. */
 #include "base/wait.h"
+#include "pads/element-log.h"
 #include "pads/element-private.h"
 #include "pads/message.h"
 #include "pads/outlet.h"
@@ -59,6 +60,8 @@ conclude (GstRowElement *self, const GError *error)
       gst_row_job_await_listener (priv->job, priv->cancellable);
   }
   post_held_errors (priv, error);
+  if (is_first)
+    gst_row_element_log_end (self, error);
   if (!is_first || is_cancellation (error))
     return;
 
@@ -143,6 +146,9 @@ next_rows (GstRowElement *self, guint max_rows, GError **error)
     conclude (self, *error);
     return NULL;
   }
+  if (priv->logged_schema != batch->schema && priv->src != NULL)
+    gst_row_element_log_columns (self, "src", batch->schema);
+  priv->logged_schema = batch->schema;
   GST_OBJECT_LOCK (self);
   priv->n_rows_given += batch->n_rows;
   if (batch->n_expected_rows > 0)

@@ -12,6 +12,7 @@ GST_DEBUG_CATEGORY_EXTERN (gst_row_element_debug);
 #define GST_CAT_DEFAULT gst_row_element_debug
 
 typedef struct {
+  GstDebugCategory *category;
   GstPad *src;             /* NULL in a sink */
   GHashTable *set_options; /* object lock */
   /* Options of the elements that take rows. */
@@ -49,6 +50,7 @@ typedef struct {
   GstRowTarget *target;
   GstRowTimedOutput *timed;
   GQueue held_errors; /* messages from upstream, until its rows before them are out */
+  gconstpointer logged_schema; /* only compared */
   guint64 offset;
   gboolean was_refused; /* downstream ended the pushing, so it has not had all rows */
 } GstRowElementPrivate;

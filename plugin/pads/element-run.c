@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Starting and stopping an element's run. */
 #include "base/machine.h"
+#include "pads/element-log.h"
 #include "pads/element-private.h"
 #include "pads/outlet.h"
 #include "pads/task-pool.h"
@@ -86,6 +87,7 @@ gst_row_element_open_subclass (GstRowElement *self, guint32 seqnum, GError **err
   GstRowElementClass *klass = GST_ROW_ELEMENT_GET_CLASS (self);
 
   priv->offset = 0;
+  priv->logged_schema = NULL;
   priv->was_refused = FALSE;
   g_atomic_int_set (&priv->is_over, FALSE);
   g_atomic_int_set (&priv->is_sink_at_end, FALSE);
@@ -214,13 +216,16 @@ gst_row_element_start (GstRowElement *self, gboolean has_task)
   g_autoptr (GstTaskPool) pool = NULL;
 
   GST_DEBUG_OBJECT (self, "starting %s a task", has_task ? "with" : "without");
+  gst_row_element_log_start (self);
   begin_run (self);
   if (!gst_row_machine_prepare (&error) || !gst_row_check_threads (&error) ||
       (has_task && (pool = gst_row_task_pool_new (&error)) == NULL) ||
       !open_first (self, &error) || !check_linked (priv->inlets, &error) ||
       !check_linked (priv->asides, &error) || !set_inlets_active (self, TRUE)) {
-    if (error != NULL)
+    if (error != NULL) {
+      gst_row_element_log_end (self, error);
       gst_row_post_error (GST_ELEMENT (self), error);
+    }
     gst_row_element_stop (self);
     return FALSE;
   }

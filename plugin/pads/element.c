@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The base class's pads and states. */
 #include "pads/downstream.h"
+#include "pads/element-log.h"
 #include "pads/element-private.h"
 #include "pads/message.h"
 #include "pads/restart.h"
@@ -276,6 +277,7 @@ constructed (GObject *object)
 
   G_OBJECT_CLASS (gst_row_element_parent_class)->constructed (object);
   gst_row_element_init_options (self);
+  gst_row_element_log_init (self);
 
   for (GList *link = gst_element_get_pad_template_list (GST_ELEMENT (self)); link != NULL;
        link = link->next) {

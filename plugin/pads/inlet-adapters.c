@@ -3,12 +3,15 @@
 #include "io/descriptor.h"
 #include "io/file-stamp.h"
 #include "pads/buffer.h"
+#include "pads/element-log.h"
 #include "pads/inlet.h"
+#include "pads/later-files.h"
 #include "pads/upstream.h"
 
 typedef struct {
   GstRowStream parent;
   GstRowInlet *inlet;
+  GstRowSchema *schema; /* of the latest batch */
 } Stream;
 
 static GstRowBatch *
@@ -22,6 +25,9 @@ stream_next (
   if (!gst_row_inlet_take (inlet, max_rows, &buffer, cancellable, error))
     return NULL;
   batch = gst_row_buffer_get_batch (buffer);
+  if (gst_row_schema_replace (&((Stream *) stream)->schema, batch->schema))
+    gst_row_element_log_columns (
+        GST_ROW_ELEMENT (GST_PAD_PARENT (inlet)), GST_PAD_NAME (inlet), batch->schema);
   if (!batch->never_waits || GST_PAD_MODE (inlet) == GST_PAD_MODE_PULL)
     return gst_row_batch_ref (batch);
 
@@ -40,6 +46,7 @@ stream_close (GstRowStream *stream)
 static void
 stream_clear (GstRowStream *stream)
 {
+  g_clear_pointer (&((Stream *) stream)->schema, gst_row_schema_unref);
   gst_object_unref (((Stream *) stream)->inlet);
 }
 
@@ -60,7 +67,8 @@ typedef struct {
   gsize position;
   int fd; /* upstream's file until it is checked, or -1 */
   GstRowFileStamp stamp;
-  GError *refusal; /* for the first read */
+  GError *refusal;               /* for the next read */
+  GstRowLaterFiles *later_files; /* or NULL */
 } Reader;
 
 static gboolean
@@ -111,9 +119,15 @@ read_pushed (
   gsize count;
 
   while (self->buffer == NULL || self->position == gst_buffer_get_size (self->buffer)) {
+    gboolean has_buffer;
+
     gst_clear_buffer (&self->buffer);
     self->position = 0;
-    if (!gst_row_inlet_take (self->inlet, size, &self->buffer, cancellable, error))
+    has_buffer =
+        gst_row_inlet_take (self->inlet, size, &self->buffer, cancellable, error);
+    if (*error == NULL && self->later_files != NULL)
+      gst_row_later_files_check (self->later_files, self->buffer, error);
+    if (!has_buffer || *error != NULL)
       return check_end (self, error);
   }
   count = gst_buffer_extract (self->buffer, self->position, bytes, size);
@@ -139,8 +153,13 @@ reader_read (GstRowReader *reader, char *bytes, gsize size, GCancellable *cancel
   do {
     gssize more = read_pushed (self, bytes + count, size - count, cancellable, error);
 
+    /* The rows before an error go out first. */
+    if (more < 0 && count > 0) {
+      self->refusal = g_steal_pointer (error);
+      break;
+    }
     if (more <= 0)
-      return more;
+      return count > 0 ? (gssize) count : more;
     count += more;
   } while (count < size && gst_row_inlet_has_bytes (self->inlet));
   return count;
@@ -165,9 +184,18 @@ reader_free (GstRowReader *reader)
   gst_clear_buffer (&self->buffer);
   gst_row_descriptor_close (&self->fd);
   g_clear_error (&self->refusal);
+  g_clear_pointer (&self->later_files, gst_row_later_files_free);
   gst_object_unref (self->inlet);
   g_free ((char *) reader->name);
   g_free (self);
+}
+
+void
+gst_row_inlet_reader_expect_header (GstRowReader *reader)
+{
+  Reader *self = (Reader *) reader;
+
+  self->later_files = gst_row_later_files_new (self->inlet);
 }
 
 GstRowReader *

@@ -18,6 +18,7 @@ struct _GstRowInlet {
   GCond changed;
   guint64 count;        /* lock */
   guint64 n_empty_rows; /* lock */
+  guint64 n_bad_rows;   /* lock */
 
   /* In push mode; all under the lock. */
   GQueue queue;

@@ -32,7 +32,7 @@ gst_row_inlet_reset_stream_locked (GstRowInlet *self)
 static void
 reset_taking_locked (GstRowInlet *self)
 {
-  self->count = self->n_empty_rows = 0;
+  self->count = self->n_empty_rows = self->n_bad_rows = 0;
   self->is_bulk = self->is_closed = self->is_outdated = FALSE;
   self->refusal = GST_FLOW_OK;
   g_cond_broadcast (&self->changed);
@@ -122,6 +122,7 @@ DEFINE_GETTER (gboolean, is_partial, self->is_partial)
 DEFINE_GETTER (gboolean, has_bytes, self->queued_size > 0)
 DEFINE_GETTER (guint64, count, self->count)
 DEFINE_GETTER (guint64, count_empty_rows, self->n_empty_rows)
+DEFINE_GETTER (guint64, count_bad_rows, self->n_bad_rows)
 
 GstRowJob *
 gst_row_inlet_get_job (GstRowInlet *self)
@@ -207,6 +208,7 @@ count_buffer (GstRowInlet *self, GstBuffer *buffer, GError **error)
   g_mutex_lock (&self->lock);
   self->count += batch != NULL ? batch->n_rows : gst_buffer_get_size (buffer);
   self->n_empty_rows += batch != NULL ? batch->skipped.count : 0;
+  self->n_bad_rows += batch != NULL ? batch->skipped.n_bad : 0;
   g_mutex_unlock (&self->lock);
   return TRUE;
 }

@@ -72,8 +72,9 @@ GstSegment gst_row_inlet_get_segment (GstRowInlet *self);
 /* The rows or bytes that came through in the latest run. */
 guint64 gst_row_inlet_count (GstRowInlet *self);
 
-/* The empty rows that a decoder skipped among those rows. */
+/* The empty and the bad rows that a decoder skipped among those rows. */
 guint64 gst_row_inlet_count_empty_rows (GstRowInlet *self);
+guint64 gst_row_inlet_count_bad_rows (GstRowInlet *self);
 
 /* The inlet as a stream of rows, and as a reader of bytes. */
 GstRowStream *gst_row_inlet_stream_new (GstRowInlet *inlet);

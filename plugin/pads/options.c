@@ -5,22 +5,32 @@
 
 #define FLAGS (G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS | GST_PARAM_MUTABLE_READY)
 
+/* "max-row-size" gives "Max row size". The result is never freed. */
+static const char *
+make_nick (const char *name)
+{
+  g_autofree char *nick = g_strdelimit (g_strdup (name), "-", ' ');
+
+  *nick = g_ascii_toupper (*nick);
+  return g_intern_string (nick);
+}
+
 GParamSpec *
 gst_row_option_make_pspec (const GstRowOption *self)
 {
-  const char *name = self->name, *blurb = self->blurb;
+  const char *name = self->name, *nick = make_nick (name), *blurb = self->blurb;
 
   switch (self->type) {
     case G_TYPE_STRING:
-      return g_param_spec_string (name, NULL, blurb, self->default_text, FLAGS);
+      return g_param_spec_string (name, nick, blurb, self->default_text, FLAGS);
     case G_TYPE_BOOLEAN:
-      return g_param_spec_boolean (name, NULL, blurb, self->default_number, FLAGS);
+      return g_param_spec_boolean (name, nick, blurb, self->default_number, FLAGS);
     case G_TYPE_INT64:
       return g_param_spec_int64 (
-          name, NULL, blurb, G_MININT64, G_MAXINT64, self->default_number, FLAGS);
+          name, nick, blurb, G_MININT64, G_MAXINT64, self->default_number, FLAGS);
     default:
       return g_param_spec_enum (
-          name, NULL, blurb, self->get_enum_type (), self->default_number, FLAGS);
+          name, nick, blurb, self->get_enum_type (), self->default_number, FLAGS);
   }
 }
 
@@ -122,15 +132,20 @@ gst_row_options_take (
 }
 
 GType
-gst_row_enum_from_table (
-    gsize *type, const char *name, gconstpointer table, gsize row_size)
+gst_row_enum_from_table (gsize *type, const char *name, gconstpointer table,
+    gsize row_size, gsize description_offset)
 {
   if (g_once_init_enter (type)) {
     GArray *values = g_array_new (TRUE, TRUE, sizeof (GEnumValue));
-    const char *nick;
 
-    while ((nick = G_STRUCT_MEMBER (const char *, table, values->len *row_size)) != NULL)
-      g_array_append_vals (values, &(GEnumValue){ values->len, nick, nick }, 1);
+    for (const char *row = table; G_STRUCT_MEMBER (const char *, row, 0) != NULL;
+         row += row_size) {
+      GEnumValue value = { values->len,
+        G_STRUCT_MEMBER (const char *, row, description_offset),
+        G_STRUCT_MEMBER (const char *, row, 0) };
+
+      g_array_append_val (values, value);
+    }
     g_once_init_leave (
         type, g_enum_register_static (name, (GEnumValue *) g_array_free (values, FALSE)));
   }

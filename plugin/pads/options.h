@@ -38,6 +38,12 @@ typedef struct {
         .default_number = value, .get_enum_type = get_type \
   }
 
+/* For G_DEFINE_ENUM_TYPE(). gst-inspect-1.0 shows the description beside the nick. */
+#define GST_ROW_ENUM_VALUE(value, nick, description) \
+  { \
+    value, description, nick \
+  }
+
 GParamSpec *gst_row_option_make_pspec (const GstRowOption *self);
 
 /* @options is the struct that the option's table describes. */
@@ -55,5 +61,5 @@ gboolean gst_row_options_take (
 
 /* Registers an enum once, with a value for each row of @table. A row starts with its
  * nick, and one without a nick ends the table. */
-GType gst_row_enum_from_table (
-    gsize *type, const char *name, gconstpointer table, gsize row_size);
+GType gst_row_enum_from_table (gsize *type, const char *name, gconstpointer table,
+    gsize row_size, gsize description_offset);

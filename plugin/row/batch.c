@@ -13,6 +13,7 @@ free_batch (GstRowOwner *owner)
   gst_row_schema_unref (self->schema);
   g_clear_pointer (&self->view, gst_row_view_unref);
   g_clear_pointer (&self->origin.name, g_ref_string_release);
+  g_clear_error (&self->fault);
   g_ptr_array_unref (self->pins);
   g_free (self);
 }

@@ -25,6 +25,7 @@ typedef struct {
   guint count;
   guint n_rows_before; /* the first of them */
   guint64 line;        /* of the first, or 0 if the user has asked to skip them */
+  guint64 n_bad;       /* apart from those, the bad rows since the batch before */
 } GstRowSkipped;
 
 struct _GstRowBatch {
@@ -42,6 +43,7 @@ struct _GstRowBatch {
       n_expected_rows; /* of the whole input, roughly; 0 if this batch does not tell */
   /* For a workbook: rows about the whole stream, or NULL. The batch pins them. */
   GstRowBatch *summary;
+  GError *fault; /* within a decoder: the batch only stands for this bad row */
 
   /*< private >*/
   struct _GstRowMailbox *mailbox; /* see row/preparer.h */

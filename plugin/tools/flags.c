@@ -57,6 +57,10 @@ static const struct {
   const char *verb; /* the only one that it is for, or NULL */
 } amendments[] = {
   { "asof", "NAME" },
+  { "bad-rows",
+      .help =
+          "What to do with a row that cannot be read, has a bad key, or is out of order",
+      .verb = "join" },
   { "build", .help = "The side that is held in memory; rows come in the other's order" },
   { "check-order", .fallback = "all" },
   { "column-types", "TYPES" },
@@ -135,8 +139,8 @@ static const char *const output_properties[] = { "compression", "format", NULL }
 
 /* A step of a join has its own flags for the operation and the right input, but for
  * these. */
-static const char *const whole_run_flags[] = { "left-query", "memory-limit", "temp-dir",
-  NULL };
+static const char *const whole_run_flags[] = { "bad-rows", "left-query", "memory-limit",
+  "temp-dir", NULL };
 
 static void
 flag_clear (gpointer data)

@@ -83,6 +83,8 @@ add_source (Plan *self, const Request *step, guint index, GError **error)
       self, step, index == 0 ? SCOPE_LEFT : SCOPE_RIGHT, step->inputs->pdata[index]);
 
   if (!gst_row_is_database_uri (source->location)) {
+    /* A join's flag of this name stands for the inputs' too. */
+    node_set (source, "bad-rows", request_get (step, "bad-rows"));
     node_apply (source, SCOPE_INPUTS, NULL);
     node_apply (source, source->scope, NULL);
     node_set (source, "temp-dir", request_get (step, "temp-dir"));

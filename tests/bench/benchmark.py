@@ -10,6 +10,7 @@ from pathlib import Path
 
 import frames
 import growth
+import live
 import parquet
 import partners
 import report
@@ -23,7 +24,7 @@ PROJECT = Path(__file__).resolve().parents[2]
 PAGE = PROJECT / "docs/performance.md"
 PEER_PROGRAMS = PROJECT / ".cache/peers/bin"
 CUSTOMERS = 1_000_000
-PARTS = ["main", "partners", "parquet", "workbook", "frames", "shapes", "growth", "python"]
+PARTS = ["main", "partners", "parquet", "workbook", "frames", "shapes", "growth", "live", "python"]
 
 
 def time_job(
@@ -88,6 +89,8 @@ def measure(part: str, folder: Path, rounds: int) -> str:
         case "growth":
             header = ["job", "a tenth of the input", "all of it", "time"]
             return report.table(header, growth.measure_growth(full, tenth, rounds))
+        case "live":
+            return report.table(live.HEADER, live.measure_live(folder / "live", live.ROWS))
         case "workbook":
             return report.table(workbook.HEADER, [workbook.measure_reading(folder, rounds)])
         case "frames":

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "elements/elements.h"
 #include "elements/sql/sql-options.h"
 
 static gboolean
@@ -17,4 +18,4 @@ plugin_init (GstPlugin *plugin)
 
 GST_PLUGIN_DEFINE (GST_VERSION_MAJOR, GST_VERSION_MINOR, rowjoinsql,
     "Reads and writes the rows of PostgreSQL, DuckDB and ClickHouse", plugin_init,
-    VERSION, "LGPL", PACKAGE, "Unknown package origin")
+    VERSION, "LGPL", PACKAGE, GST_ROW_ORIGIN)

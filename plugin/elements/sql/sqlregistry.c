@@ -28,9 +28,10 @@ GST_ELEMENT_REGISTER_DEFINE (
 static GType gst_row_registry_action_get_type (void);
 
 G_DEFINE_ENUM_TYPE (GstRowRegistryAction, gst_row_registry_action,
-    G_DEFINE_ENUM_VALUE (ACTION_LIST, "list"),
-    G_DEFINE_ENUM_VALUE (ACTION_CREATE, "create"),
-    G_DEFINE_ENUM_VALUE (ACTION_ADD, "add"), G_DEFINE_ENUM_VALUE (ACTION_DROP, "drop"))
+    GST_ROW_ENUM_VALUE (ACTION_LIST, "list", "List the datasets"),
+    GST_ROW_ENUM_VALUE (ACTION_CREATE, "create", "Create the registry"),
+    GST_ROW_ENUM_VALUE (ACTION_ADD, "add", "Add a dataset"),
+    GST_ROW_ENUM_VALUE (ACTION_DROP, "drop", "Drop a dataset"))
 
 static const GstRowOption options[] = {
   GST_ROW_OPTION_STRING ("schema", GstRowSqlRegistry, entry.schema, "rowjoin_datasets",

@@ -17,9 +17,9 @@ GST_ELEMENT_REGISTER_DEFINE (
 static GType gst_row_if_exists_get_type (void);
 
 G_DEFINE_ENUM_TYPE (GstRowIfExists, gst_row_if_exists,
-    G_DEFINE_ENUM_VALUE (GST_ROW_IF_EXISTS_FAIL, "fail"),
-    G_DEFINE_ENUM_VALUE (GST_ROW_IF_EXISTS_APPEND, "append"),
-    G_DEFINE_ENUM_VALUE (GST_ROW_IF_EXISTS_REPLACE, "replace"))
+    GST_ROW_ENUM_VALUE (GST_ROW_IF_EXISTS_FAIL, "fail", "End with an error"),
+    GST_ROW_ENUM_VALUE (GST_ROW_IF_EXISTS_APPEND, "append", "Add the rows to the table"),
+    GST_ROW_ENUM_VALUE (GST_ROW_IF_EXISTS_REPLACE, "replace", "Replace the table"))
 
 static const GstRowOption options[] = {
   GST_ROW_OPTION_ENUM ("if-exists", GstRowSqlSink, if_exists, gst_row_if_exists_get_type,

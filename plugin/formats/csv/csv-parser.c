@@ -412,6 +412,24 @@ ends_row (const GstRowParser *parser, const char *line, gsize size)
   return n_quotes % 2 == 0 && n_cells >= self->schema->n_columns;
 }
 
+static gboolean
+can_skip (const GstRowParser *parser)
+{
+  return ((const Parser *) parser)->step == read_rows;
+}
+
+/* Where the quotes are wrong, nothing but a line's end tells where the row ends. */
+static gssize
+measure_bad_row (const GstRowParser *parser, const GstRowText *text)
+{
+  g_auto (GstRowCsvLines) lines = { 0 };
+
+  gst_row_csv_lines_scan (&lines, text, ((const Parser *) parser)->layout.dialect);
+  if (lines.scan.n_lines > 0)
+    return (gssize) gst_row_csv_lines_measure (&lines, 1);
+  return gst_row_csv_lines_check_rest (&lines, text, NULL) ? 0 : GST_ROW_ONE_LINE;
+}
+
 gboolean
 gst_row_csv_parse_delimiter (const char *text, char *delimiter, GError **error)
 {
@@ -476,7 +494,8 @@ gst_row_csv_parser_new (
 
   self = g_new0 (Parser, 1);
   self->parent = (GstRowParser){ parse, parser_free,
-    "Look for a quote that is not closed.", .copy = parser_copy, .ends_row = ends_row };
+    "Look for a quote that is not closed.", .copy = parser_copy, .ends_row = ends_row,
+    .can_skip = can_skip, .measure_bad_row = measure_bad_row };
   self->step = skip_lines;
   self->warnings = warnings;
   self->empty_watch = options->empty_watch;

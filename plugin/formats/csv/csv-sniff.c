@@ -95,6 +95,30 @@ find_obvious (Samples *samples, GstRowCsvGiven given)
   return obvious;
 }
 
+/* Whether no further line could change the choice: without titles, the first line
+ * settles it unless it has two delimiters, or one that may be text. */
+static gboolean
+is_settled_by_first_line (const Samples *samples, GstRowCsvGiven given)
+{
+  guint n_splitting = 0;
+
+  if (given.may_have_titles)
+    return FALSE;
+  for (const GstRowCsvSample *each = samples->each; each < samples->each + samples->count;
+       each++) {
+    guint n_cells = gst_row_csv_sample_width (each, 0);
+
+    if (each->n_rows <= (guint) given.has_header && !each->is_complete)
+      return FALSE;
+    if (given.has_header && each->rows[0].n_filled != n_cells)
+      return FALSE;
+    if (n_cells > 1 && samples->count > 1 && gst_row_csv_sample_may_be_text (each))
+      return FALSE;
+    n_splitting += n_cells > 1;
+  }
+  return n_splitting <= 1;
+}
+
 static gboolean
 fail_on_tie (const GstRowText *text, const GstRowCsvSample *one,
     const GstRowCsvSample *other, GError **error)
@@ -219,7 +243,7 @@ gst_row_csv_sniff (
 
   *layout = (GstRowCsvLayout){ 0 };
   sample = find_obvious (&samples, given);
-  if (sample == NULL && !is_complete)
+  if (sample == NULL && !is_complete && !is_settled_by_first_line (&samples, given))
     return TRUE;
   if (sample == NULL && (sample = choose (&samples, text, given, error)) == NULL)
     return FALSE;

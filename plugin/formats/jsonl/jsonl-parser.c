@@ -245,6 +245,32 @@ ends_row (const GstRowParser *parser, const char *line, gsize size)
   return size > 0 && line[size - 1] == '}' && (size == 1 || *line == '{');
 }
 
+static gboolean
+can_skip (const GstRowParser *parser)
+{
+  Place place = ((const Parser *) parser)->cursor.place;
+
+  return place == PLACE_START || place == PLACE_LINES;
+}
+
+/* A brace alone on its line opens an object of indented lines, whose inner objects must
+ * not pass for rows. */
+static gssize
+measure_bad_row (const GstRowParser *parser, const GstRowText *text)
+{
+  const char *start = text->bytes, *end = start + text->size;
+  const char *at = memchr (start, '\n', text->size);
+
+  if (at == NULL)
+    return 0;
+  if (*start != '{' || at - start > 1 + (at[-1] == '\r'))
+    return GST_ROW_ONE_LINE;
+  for (; at != NULL && ++at < end; at = memchr (at, '\n', end - at))
+    if (*at != ' ' && *at != '\t')
+      return at - start + (*at == '}');
+  return 0;
+}
+
 static GstRowParser *parser_copy (const GstRowParser *parser);
 
 /* Takes @fields, and gives NULL if that is NULL. */
@@ -258,7 +284,8 @@ make_parser (GstRowJsonFields *fields, Place place)
   self = g_new0 (Parser, 1);
   self->parent = (GstRowParser){ parse, parser_free,
     "If one object wraps all rows, take their array out of it first.",
-    .copy = parser_copy, .ends_row = ends_row };
+    .copy = parser_copy, .ends_row = ends_row, .can_skip = can_skip,
+    .measure_bad_row = measure_bad_row };
   self->fields = fields;
   self->cursor.place = place;
   self->records = gst_row_block_new (0);

@@ -144,10 +144,12 @@ gather_stretch (GstRowGrouper *self, GError **error)
   gst_row_grouper_take_stretch (self);
   if (!self->is_gathering) {
     gst_row_pack (&self->first_gathered, stretch->records, &stretch->key);
-    g_clear_pointer (&self->spool, gst_row_spool_free);
-    self->spool = gst_row_spool_new (self->budget);
     self->n_gathered = 0;
     self->is_gathering = TRUE;
+  }
+  if (self->n_gathered == self->n_given) {
+    g_clear_pointer (&self->spool, gst_row_spool_free);
+    self->spool = gst_row_spool_new (self->budget);
   }
   for (guint64 i = self->n_gathered; i < MIN (2, self->n_gathered + stretch->n_records);
        i++) {
@@ -160,9 +162,25 @@ gather_stretch (GstRowGrouper *self, GError **error)
   return gst_row_spool_add (self->spool, stretch->records, stretch->n_records, error);
 }
 
-static GstRowGrouperAnswer
-give_gathered (GstRowGrouper *self, GError **error)
+static gboolean
+has_rows_to_give (const GstRowGrouper *self)
 {
+  return self->is_gathering && self->n_gathered > self->n_given;
+}
+
+static void
+close_group (GstRowGrouper *self)
+{
+  self->is_gathering = FALSE;
+  self->n_before = self->n_given = 0;
+}
+
+/* The last part of an open group leaves it open too, so that the next answer takes the
+ * slow way, which resets n_before. */
+static GstRowGrouperAnswer
+give_gathered (GstRowGrouper *self, gboolean is_complete, GError **error)
+{
+  const guint64 n_rows = self->n_gathered - self->n_given;
   GstRowSpoolCursor rest = { 0 };
   GstRowBatch *piece =
       gst_row_spool_read (self->spool, &rest, self->batch->schema, error);
@@ -176,10 +194,13 @@ give_gathered (GstRowGrouper *self, GError **error)
   gst_row_batch_pin (piece, self->sources[0]);
   if (self->batch != self->sources[0])
     gst_row_batch_pin (piece, self->batch);
-  self->group = (GstRowGroup){ gst_row_packed_key (get_first_gathered (self)),
-    self->n_gathered, piece->records, piece->n_rows, piece,
-    piece->n_rows < self->n_gathered ? self->spool : NULL, rest };
-  self->is_gathering = FALSE;
+  self->group = (GstRowGroup){ gst_row_packed_key (get_first_gathered (self)), n_rows,
+    piece->records, piece->n_rows, piece, piece->n_rows < n_rows ? self->spool : NULL,
+    rest };
+  self->n_before = self->n_given;
+  self->n_given = self->n_gathered;
+  if (is_complete && self->n_before == 0)
+    close_group (self);
   return GST_ROW_GROUPER_GROUP;
 }
 
@@ -225,15 +246,22 @@ gst_row_grouper_next_slowly (GstRowGrouper *self, GError **error)
       gst_row_grouper_take_stretch (self);
       return key->is_skipped ? GST_ROW_GROUPER_SKIPPED : GST_ROW_GROUPER_GROUP;
     }
-    if (self->is_gathering && ends_gathered_group (self, key))
-      return give_gathered (self, error);
-    if (!gather_stretch (self, error))
+    if (self->is_gathering && ends_gathered_group (self, key)) {
+      if (has_rows_to_give (self))
+        return give_gathered (self, TRUE, error);
+      close_group (self);
+    } else if (!gather_stretch (self, error)) {
       return GST_ROW_GROUPER_ERROR;
+    }
   }
 
   if (!check_rest (self, error))
     return GST_ROW_GROUPER_ERROR;
+  if (has_rows_to_give (self) &&
+      (self->is_at_end || (self->is_eager && !self->batch->never_waits)))
+    return give_gathered (self, self->is_at_end, error);
   if (!self->is_at_end)
     return GST_ROW_GROUPER_HUNGRY;
-  return self->is_gathering ? give_gathered (self, error) : GST_ROW_GROUPER_END;
+  close_group (self);
+  return GST_ROW_GROUPER_END;
 }

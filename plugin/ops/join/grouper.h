@@ -4,7 +4,10 @@
  * until the next group is asked for.
  *
  * A group within one batch is not copied. One that spans batches is gathered in a spool,
- * and so goes to disk if it outgrows the budget. */
+ * and so goes to disk if it outgrows the budget.
+ *
+ * An eager grouper does not wait for the lookahead of a live input. It gives the rows
+ * that it has as an open group, and any later rows of that key as further groups. */
 #pragma once
 
 #include "ops/join/group.h"
@@ -21,6 +24,8 @@ typedef enum {
 
 typedef struct {
   GstRowGroup group; /* the latest answer's rows */
+  guint64 n_before;  /* the rows of its key that earlier answers had */
+  gboolean is_eager; /* may be set before the first row */
 
   /*< private >*/
   const GstRowKeyer *keyer;
@@ -40,6 +45,7 @@ typedef struct {
   gboolean is_gathering;
   GstRowSpool *spool;
   guint64 n_gathered;
+  guint64 n_given;             /* of those */
   GstRowBlock *first_gathered; /* a GstRowPacked */
   GstRowBatch *first_piece;
   GstRowBatch *sources[2]; /* where its first two rows came from, for messages */
@@ -60,6 +66,13 @@ guint64 gst_row_grouper_count_used (const GstRowGrouper *self);
 
 /* Where the latest group's first (@row 0) or second row came from. */
 GstRowPlace gst_row_grouper_locate_group (const GstRowGrouper *self, guint row);
+
+/* Whether the key of the group that was just given may come again. */
+static inline gboolean
+gst_row_grouper_is_open (const GstRowGrouper *self)
+{
+  return self->is_gathering;
+}
 
 GstRowGrouperAnswer gst_row_grouper_next_slowly (GstRowGrouper *self, GError **error);
 

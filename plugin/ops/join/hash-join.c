@@ -184,11 +184,14 @@ build (GstRowHash *self, GstRowJoiner *joiner, GError **error)
     if (joiner->sides[self->build].must_be_unique)
       gst_row_line_map_add (&self->lines[self->build], batch);
     if (batch->n_rows > 0 && self->passes == NULL &&
-        (joiner->pairs_in_order || gst_row_index_measure (self->index) > joiner->budget.limit))
+        (joiner->pairs_in_order ||
+            gst_row_index_measure (self->index) > joiner->budget.limit))
       return go_on_with_disk (self, joiner, error);
   }
   if (!gst_row_index_finish (self->index, joiner->cancellable, error))
     return GST_ROW_STEP_ERROR;
+  if (self->passes == NULL)
+    gst_row_joiner_fix_columns (joiner, self->build);
   return gst_row_hash_start_probing (self, joiner, error);
 }
 
@@ -268,6 +271,8 @@ gst_row_hash_join_new (GstRowStream *inputs[2], GstRowIndex *index,
 
   if (joiner == NULL || !check_index (index, joiner, options->build, error))
     return NULL;
+  if (options->bad_rows == GST_ROW_BAD_ROWS_SKIP)
+    gst_row_joiner_screen_inputs (joiner, GST_ROW_SCREEN_ANY_ORDER);
 
   self = g_new0 (GstRowHash, 1);
   self->parent = (GstRowMatcher){ hash_run, hash_free };

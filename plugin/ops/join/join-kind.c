@@ -9,15 +9,15 @@
 
 const GstRowJoinKind gst_row_join_kinds[] = {
   /* nick         pairs  matched  unmatched  columns */
-  { "inner",      TRUE,  NEITHER, NEITHER,   BOTH },
-  { "left",       TRUE,  NEITHER, LEFT,      BOTH },
-  { "right",      TRUE,  NEITHER, RIGHT,     BOTH },
-  { "outer",      TRUE,  NEITHER, BOTH,      BOTH },
-  { "cross",      TRUE,  NEITHER, NEITHER,   BOTH, .has_no_key = TRUE },
-  { "left-semi",  FALSE, LEFT,    NEITHER,   LEFT },
-  { "right-semi", FALSE, RIGHT,   NEITHER,   RIGHT },
-  { "left-anti",  FALSE, NEITHER, LEFT,      LEFT },
-  { "right-anti", FALSE, NEITHER, RIGHT,     RIGHT },
+  { "inner",      TRUE,  NEITHER, NEITHER,   BOTH,  "The pairs" },
+  { "left",       TRUE,  NEITHER, LEFT,      BOTH,  "The pairs, and unmatched left rows" },
+  { "right",      TRUE,  NEITHER, RIGHT,     BOTH,  "The pairs, and unmatched right rows" },
+  { "outer",      TRUE,  NEITHER, BOTH,      BOTH,  "The pairs, and all unmatched rows" },
+  { "cross",      TRUE,  NEITHER, NEITHER,   BOTH,  "Each row with each", .has_no_key = TRUE },
+  { "left-semi",  FALSE, LEFT,    NEITHER,   LEFT,  "Left rows that have a partner" },
+  { "right-semi", FALSE, RIGHT,   NEITHER,   RIGHT, "Right rows that have a partner" },
+  { "left-anti",  FALSE, NEITHER, LEFT,      LEFT,  "Left rows that have none" },
+  { "right-anti", FALSE, NEITHER, RIGHT,     RIGHT, "Right rows that have none" },
   { NULL },
 };
 /* clang-format on */

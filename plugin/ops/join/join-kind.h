@@ -11,6 +11,7 @@ typedef struct {
   gboolean gives_matched[2]; /* each matched row once, as a semi join does */
   gboolean gives_unmatched[2];
   gboolean shows_columns[2]; /* unless select says otherwise */
+  const char *description;
   gboolean has_no_key;
 } GstRowJoinKind;
 

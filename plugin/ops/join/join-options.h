@@ -3,6 +3,7 @@
  */
 #pragma once
 
+#include "base/bad-rows.h"
 #include "ops/join/join-kind.h"
 #include "row/keyer.h"
 #include "row/side.h"
@@ -95,6 +96,7 @@ typedef struct {
   /* For a diff: a key's first left row pairs with its first right row only, the second
    * with the second, and so on. */
   gboolean pairs_in_order;
+  GstRowBadRows bad_rows;
 } GstRowJoinOptions;
 
 /* Checks that the options agree, and gives each side's key names: none if it has no key.

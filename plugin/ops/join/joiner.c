@@ -171,6 +171,25 @@ gst_row_joiner_sort_inputs (GstRowJoiner *self)
   }
 }
 
+void
+gst_row_joiner_fix_columns (GstRowJoiner *self, GstRowSide side)
+{
+  const GstRowSchema *other = self->sides[!side].schema;
+
+  if (self->view != NULL && self->view->schema->is_open && other != NULL &&
+      !other->is_open)
+    self->view->schema->is_open = FALSE;
+}
+
+void
+gst_row_joiner_screen_inputs (GstRowJoiner *self, GstRowScreenOrder order)
+{
+  for (GstRowJoinSide *own = self->sides; own < self->sides + 2; own++)
+    if (own->input != NULL)
+      own->input =
+          gst_row_screen_new (own->input, own->keyer, order, &own->bad_rows, &own->name);
+}
+
 /* Matching */
 
 gboolean
@@ -269,6 +288,8 @@ give_columns (GstRowJoiner *self, GError **error)
 static void
 report (GstRowJoiner *self, gboolean is_final)
 {
+  for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++)
+    self->stats.sides[side].n_bad_rows = self->sides[side].bad_rows.count;
   if (self->listener.report != NULL)
     self->listener.report (self->listener.data, &self->stats, is_final);
 }
@@ -312,6 +333,8 @@ joiner_close (GstRowStream *stream)
   for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++)
     if (self->sides[side].input != NULL)
       gst_row_stream_close (self->sides[side].input);
+  for (const GstRowJoinSide *own = self->sides; own < self->sides + 2; own++)
+    gst_row_bad_row_log_conclude (&own->bad_rows, own->name);
   gst_row_surprises_conclude (self);
   report (self, TRUE);
 }
@@ -350,6 +373,7 @@ init_side (GstRowJoiner *self, GstRowSide side, GstRowStream *input,
 
   own->name = g_strdup (gst_row_side_input_name (side));
   own->input = input != NULL ? gst_row_materialize_new (input, own->name) : NULL;
+  own->bad_rows = (GstRowBadRowLog){ self->listener.warnings, "joined" };
   own->must_be_unique = gst_row_join_options_want_unique (options, side);
   own->gives_matched = gst_row_join_options_get_kind (options)->gives_matched[side];
   own->gives_unmatched = gst_row_join_options_get_kind (options)->gives_unmatched[side];

@@ -8,6 +8,7 @@
 #include "ops/join/asof.h"
 #include "ops/join/join-columns.h"
 #include "ops/join/join.h"
+#include "ops/join/screen.h"
 #include "ops/join/surprises.h"
 
 typedef enum {
@@ -45,6 +46,7 @@ typedef struct {
   GstRowBatch *unmatched;
   gpointer unmatched_pin;
   gboolean has_passed_unmatched;
+  GstRowBadRowLog bad_rows;
 } GstRowJoinSide;
 
 struct _GstRowJoiner {
@@ -62,6 +64,7 @@ struct _GstRowJoiner {
   /* The key types are to come from both sides' columns. Keys that were made before then
    * are text, and have to be made again if the keyer's types_are_implied. */
   gboolean awaits_key_types;
+  gboolean awaits_screen;        /* by key, which has to wait for those types */
   gboolean has_text_index;       /* a prebuilt index, whose keys cannot change type */
   const GstRowBatch *index_head; /* its first rows, or NULL */
   GstRowBudget budget;
@@ -105,6 +108,13 @@ gboolean gst_row_joiner_accept (
 
 /* Puts a sorter before each side. Together they take three quarters of the budget. */
 void gst_row_joiner_sort_inputs (GstRowJoiner *self);
+
+/* Before any output: @side has been read to its end, and so brings no late column that a
+ * sink would have to hold the rows back for. */
+void gst_row_joiner_fix_columns (GstRowJoiner *self, GstRowSide side);
+
+/* Puts a screen before each side, which skips its bad rows. */
+void gst_row_joiner_screen_inputs (GstRowJoiner *self, GstRowScreenOrder order);
 
 void gst_row_joiner_add_pin (GstRowJoiner *self, GstRowSide side, gpointer owner);
 

@@ -16,6 +16,9 @@
  *
  * It pauses as soon as the output is full, so the groups after a key's last pair are
  * taken only on the next request.
+ *
+ * Where a left row can have only one partner, a live left's group may come in parts. The
+ * right's group is then held, and settled only once the left has another key.
  */
 #include "ops/join/choosing-merge.h"
 #include "ops/join/grouper.h"
@@ -44,6 +47,7 @@ typedef struct {
   Side sides[2];
   gboolean checks_all;
   gboolean pairs_one_by_one; /* since there is a condition, or a choice */
+  gboolean holds_right;
 
   GstRowSide swept_side;
   gboolean sweeps_matched; /* applies to all rows, unless sweeps_by_marks */
@@ -228,7 +232,7 @@ pair (Merge *self, GstRowJoiner *joiner, GError **error)
 
   self->swept_side = GST_ROW_RIGHT;
   self->sweeps_by_marks = TRUE;
-  self->state = self->pairs_one_by_one ? STATE_SWEEP : STATE_TAKE;
+  self->state = self->pairs_one_by_one && !self->holds_right ? STATE_SWEEP : STATE_TAKE;
   return GST_ROW_STEP_GO_ON;
 }
 
@@ -241,7 +245,8 @@ zip (Merge *self, GstRowJoiner *joiner, GError **error)
   while (!gst_row_group_cursor_is_done (left) && !gst_row_group_cursor_is_done (right)) {
     if (joiner->room == 0)
       return GST_ROW_STEP_PAUSE;
-    if (!gst_row_group_cursor_fill (left, error) || !gst_row_group_cursor_fill (right, error))
+    if (!gst_row_group_cursor_fill (left, error) ||
+        !gst_row_group_cursor_fill (right, error))
       return GST_ROW_STEP_ERROR;
     gst_row_joiner_pin (joiner, GST_ROW_LEFT, left->batch);
     gst_row_joiner_pin (joiner, GST_ROW_RIGHT, right->batch);
@@ -301,12 +306,58 @@ start_pairing (Merge *self, State state)
   self->state = state;
 }
 
+/* For a further part of the left's group. */
+G_GNUC_NO_INLINE static void
+resume_match (Merge *self, GstRowJoiner *joiner)
+{
+  const GstRowGrouper *left = &self->sides[GST_ROW_LEFT].grouper;
+  const guint64 n_right = self->sides[GST_ROW_RIGHT].grouper.group.n_rows;
+  GstRowJoinStats *stats = &joiner->stats;
+
+  if (joiner->counts_keys) {
+    stats->sides[GST_ROW_LEFT].n_repeated_keys += left->n_before == 1;
+    stats->n_many_to_many_keys += left->n_before == 1 && n_right > 1;
+    if (gst_row_joiner_is_blank_key (joiner, &left->group.key))
+      stats->n_blank_key_pairs += left->group.n_rows * n_right;
+  }
+  if (!self->pairs_one_by_one)
+    stats->sides[GST_ROW_LEFT].n_matched += left->group.n_rows;
+  if (self->pairs_one_by_one || joiner->gives_pairs)
+    start_pairing (self, STATE_PAIR);
+  else
+    start_sweep (self, joiner, GST_ROW_LEFT, TRUE);
+}
+
+G_GNUC_NO_INLINE static GstRowStep
+release_right (Merge *self)
+{
+  Side *right = &self->sides[GST_ROW_RIGHT];
+
+  self->holds_right = FALSE;
+  right->needs_group = TRUE;
+  if (self->pairs_one_by_one) {
+    gst_row_group_cursor_start (&right->cursor, &right->grouper.group);
+    self->swept_side = GST_ROW_RIGHT;
+    self->sweeps_by_marks = TRUE;
+    self->state = STATE_SWEEP;
+  }
+  return GST_ROW_STEP_GO_ON;
+}
+
 static inline void
 start_match (Merge *self, GstRowJoiner *joiner)
 {
   Side *left = &self->sides[GST_ROW_LEFT], *right = &self->sides[GST_ROW_RIGHT];
 
   left->needs_group = right->needs_group = TRUE;
+  if (G_UNLIKELY (gst_row_grouper_is_open (&left->grouper))) {
+    right->needs_group = FALSE;
+    if (self->holds_right) {
+      resume_match (self, joiner);
+      return;
+    }
+    self->holds_right = TRUE;
+  }
   if (G_UNLIKELY (joiner->pairs_in_order)) {
     start_pairing (self, STATE_ZIP);
     return;
@@ -388,7 +439,8 @@ take_group (Merge *self, GstRowJoiner *joiner, GstRowSide side, GError **error)
   switch (gst_row_grouper_next (&own->grouper, error)) {
     case GST_ROW_GROUPER_GROUP:
       own->needs_group = FALSE;
-      if (joiner->sides[side].must_be_unique && own->grouper.group.n_rows > 1)
+      if (joiner->sides[side].must_be_unique &&
+          own->grouper.n_before + own->grouper.group.n_rows > 1)
         return fail_on_repeat (&own->grouper, joiner, side, error);
       return GST_ROW_STEP_GO_ON;
     case GST_ROW_GROUPER_SKIPPED:
@@ -420,6 +472,8 @@ take (Merge *self, GstRowJoiner *joiner, GError **error)
         ((step = take_group (self, joiner, GST_ROW_LEFT, error)) != GST_ROW_STEP_GO_ON ||
             self->sides[GST_ROW_LEFT].needs_group))
       return step;
+    if (G_UNLIKELY (self->holds_right) && self->sides[GST_ROW_LEFT].grouper.n_before == 0)
+      return release_right (self);
     if (self->sides[GST_ROW_RIGHT].needs_group &&
         ((step = take_group (self, joiner, GST_ROW_RIGHT, error)) != GST_ROW_STEP_GO_ON ||
             self->sides[GST_ROW_RIGHT].needs_group))
@@ -442,9 +496,12 @@ start (Merge *self, GstRowJoiner *joiner, GError **error)
 static GstRowStep
 merge_run (GstRowMatcher *matcher, GstRowJoiner *joiner, GError **error)
 {
-  static GstRowStep (*const states[]) (Merge *, GstRowJoiner *, GError **) = {
-    [STATE_START] = start, [STATE_TAKE] = take, [STATE_PAIR] = pair, [STATE_ZIP] = zip, [STATE_SWEEP] = sweep
-  };
+  static GstRowStep (*const states[]) (
+      Merge *, GstRowJoiner *, GError **) = { [STATE_START] = start,
+    [STATE_TAKE] = take,
+    [STATE_PAIR] = pair,
+    [STATE_ZIP] = zip,
+    [STATE_SWEEP] = sweep };
   Merge *self = (Merge *) matcher;
   GstRowStep step;
 
@@ -493,6 +550,9 @@ gst_row_merge_matcher_new (GstRowJoiner *joiner, GstRowCheckOrder check_order,
 
     gst_row_grouper_init (&self->sides[side].grouper, given->keyer, budget,
         check_order != GST_ROW_CHECK_ORDER_NONE);
+    self->sides[side].grouper.is_eager = !joiner->pairs_in_order &&
+        (joiner->sides[GST_ROW_RIGHT].must_be_unique ||
+            (side == GST_ROW_LEFT && joiner->chooses));
     self->sides[side].needs_group = TRUE;
     self->sides[side].is_read_on =
         self->checks_all || given->wants_unmatched || given->must_be_unique;
@@ -519,6 +579,8 @@ gst_row_merge_join_new (GstRowStream *inputs[2], const GstRowJoinOptions *option
   joiner = gst_row_joiner_new (inputs, options, listener, error);
   if (joiner == NULL)
     return NULL;
+  if (options->bad_rows == GST_ROW_BAD_ROWS_SKIP)
+    gst_row_merge_screen_inputs (joiner, options);
   joiner->matcher = gst_row_merge_matcher_new (joiner, options->check_order,
       options->asof.order, gst_row_budget_divide (joiner->budget, 2));
   return &joiner->parent;

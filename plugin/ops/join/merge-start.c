@@ -24,13 +24,15 @@ continues_group (const GstRowKeyer *keyer, GBytes **first)
   return TRUE;
 }
 
-/* The left's first group, or the right's first row. */
+/* The left's first group if the merge would wait for that, and else a first row. */
 static gboolean
 read_start (GstRowJoiner *joiner, GstRowSide side, GQueue *batches, GError **error)
 {
   g_autoptr (GBytes) first = NULL;
   GstRowBatch *batch;
   gsize weight = 0;
+  const gboolean needs_only_row = side == GST_ROW_RIGHT || joiner->chooses ||
+      joiner->sides[GST_ROW_RIGHT].must_be_unique;
 
   do {
     if (gst_row_joiner_read (joiner, side, joiner->demand, &batch, error) !=
@@ -40,8 +42,8 @@ read_start (GstRowJoiner *joiner, GstRowSide side, GQueue *batches, GError **err
       break;
     g_queue_push_tail (batches, batch);
     weight += batch->n_rows > 1 ? batch->owner.weight : 0;
-  } while (side == GST_ROW_RIGHT ? batch->n_rows == 0
-                                 : continues_group (joiner->sides[side].keyer, &first) &&
+  } while (needs_only_row ? batch->n_rows == 0
+                          : continues_group (joiner->sides[side].keyer, &first) &&
               batches->length < MAX_BATCHES && weight < MAX_WEIGHT);
   return TRUE;
 }
@@ -85,5 +87,22 @@ gst_row_merge_settle_key_types (GstRowJoiner *joiner, GError **error)
     gst_row_joiner_sort_inputs (joiner);
   for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++)
     joiner->sides[side].keyer->compares_numbers_as_text = !must_sort;
+  if (joiner->awaits_screen && !must_sort)
+    gst_row_joiner_screen_inputs (joiner, GST_ROW_SCREEN_BY_KEY);
   return is_read;
+}
+
+void
+gst_row_merge_screen_inputs (GstRowJoiner *joiner, const GstRowJoinOptions *options)
+{
+  GstRowScreenOrder order = GST_ROW_SCREEN_BY_KEY;
+
+  if (options->check_order == GST_ROW_CHECK_ORDER_NONE)
+    order = GST_ROW_SCREEN_ANY_ORDER;
+  else if (joiner->is_asof && options->asof.order == GST_ROW_ASOF_ORDER_ASOF)
+    order = GST_ROW_SCREEN_BY_ASOF;
+  joiner->awaits_screen = order == GST_ROW_SCREEN_BY_KEY && joiner->awaits_key_types &&
+      joiner->sides[GST_ROW_LEFT].keyer->n_keys > 0;
+  gst_row_joiner_screen_inputs (
+      joiner, joiner->awaits_screen ? GST_ROW_SCREEN_ANY_ORDER : order);
 }

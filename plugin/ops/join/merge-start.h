@@ -9,3 +9,6 @@
  * and puts them back. Plainly spelled numbers merge as text. Others would not match as
  * text, so both inputs get sorted by value. */
 gboolean gst_row_merge_settle_key_types (GstRowJoiner *joiner, GError **error);
+
+/* For bad-rows=skip, before any row is read. */
+void gst_row_merge_screen_inputs (GstRowJoiner *joiner, const GstRowJoinOptions *options);

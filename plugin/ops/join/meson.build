@@ -20,6 +20,7 @@ engine_sources += files(
   'ordered-index.c',
   'ordered-input.c',
   'passes.c',
+  'screen.c',
   'search.c',
   'surprises.c',
   'unmatched-keys.c',

@@ -154,6 +154,8 @@ class Database(Backend):
         # Only a pipeline checks an order, and the side that is built decides what a limit keeps.
         if operation.factory == "mergejoin" or {"limit", "build"} <= properties.keys():
             return None
+        if properties.pop("bad-rows", "error") == "skip":
+            return None
         # Only a pipeline sorts stably, and only rowselect has a limit.
         if operation.factory == "rowsort" or (
             operation.factory == "rowselect" and "limit" in properties

@@ -1,0 +1,81 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "formats/faults.h"
+
+typedef struct {
+  GstRowStream parent;
+  GstRowStream *input;
+  char *name;
+  GstRowBadRowLog log;
+  GstRowFindings findings;
+  guint64 n_passed_on;  /* of the log's count, on batches */
+  GstRowSchema *schema; /* of the latest batch, or NULL */
+} Filter;
+
+GstRowBatch *
+gst_row_fault_batch_new (GError *fault)
+{
+  g_autoptr (GstRowSchema) no_columns = gst_row_schema_new (FALSE);
+  GstRowBatch *batch = gst_row_batch_new (no_columns, NULL, 0);
+
+  batch->fault = fault;
+  return batch;
+}
+
+static GstRowBatch *
+filter_next (
+    GstRowStream *stream, guint max_rows, GCancellable *cancellable, GError **error)
+{
+  Filter *self = (Filter *) stream;
+  GstRowBatch *batch;
+
+  while ((batch = gst_row_stream_next (self->input, max_rows, cancellable, error)) &&
+      batch->fault != NULL) {
+    gst_row_bad_row_log_add (&self->log, self->name, g_steal_pointer (&batch->fault));
+    gst_row_note_count (&self->findings, "bad-rows", self->log.count);
+    gst_row_batch_unref (batch);
+  }
+  /* The last rows were bad, and their count needs a batch. */
+  if (batch == NULL && *error == NULL && self->schema != NULL &&
+      self->n_passed_on < self->log.count)
+    batch = gst_row_batch_new (self->schema, NULL, 0);
+  if (batch == NULL)
+    return NULL;
+
+  gst_row_schema_replace (&self->schema, batch->schema);
+  batch->skipped.n_bad = self->log.count - self->n_passed_on;
+  self->n_passed_on = self->log.count;
+  return batch;
+}
+
+static void
+filter_close (GstRowStream *stream)
+{
+  Filter *self = (Filter *) stream;
+
+  gst_row_stream_close (self->input);
+  gst_row_bad_row_log_conclude (&self->log, self->name);
+}
+
+static void
+filter_clear (GstRowStream *stream)
+{
+  Filter *self = (Filter *) stream;
+
+  gst_row_stream_free (self->input);
+  g_clear_pointer (&self->schema, gst_row_schema_unref);
+  g_free (self->name);
+}
+
+GstRowStream *
+gst_row_fault_filter_new (
+    GstRowStream *input, const char *name, const GstRowDecoderOptions *options)
+{
+  static const GstRowStreamClass klass = { filter_next, filter_close, filter_clear };
+  Filter *self = gst_row_stream_new (&klass, sizeof *self);
+
+  self->input = input;
+  self->name = g_strdup (name);
+  self->log = (GstRowBadRowLog){ options->warnings, "read" };
+  self->findings = options->findings;
+  return &self->parent;
+}
