@@ -23,6 +23,20 @@ choose_probability (guint size, gboolean has_length)
   return (has_length ? plain : MIN (plain, GST_TYPE_FIND_POSSIBLE)) + 1;
 }
 
+/* How many bytes can be had, up to @most. Pushed ones have no known length. */
+static guint
+measure_start (GstTypeFind *find, guint most)
+{
+  guint size = 0;
+
+  if (gst_type_find_peek (find, 0, most) != NULL)
+    return most;
+  for (guint step = MAX_PEEK_SIZE / 2; step > 0; step /= 2)
+    if (size + step < most && gst_type_find_peek (find, 0, size + step) != NULL)
+      size += step;
+  return size;
+}
+
 static void
 find_type (GstTypeFind *find, gpointer unused)
 {
@@ -31,12 +45,11 @@ find_type (GstTypeFind *find, gpointer unused)
     [GST_ROW_FORMAT_JSONL] = JSONL_TYPE };
   const guint64 length = gst_type_find_get_length (find);
   const gboolean has_length = length > 0 && length != G_MAXUINT64;
-  const guint8 *bytes = NULL;
-  guint size = has_length ? MIN (length, MAX_PEEK_SIZE) : MAX_PEEK_SIZE;
+  const guint size =
+      measure_start (find, has_length ? MIN (length, MAX_PEEK_SIZE) : MAX_PEEK_SIZE);
+  const guint8 *bytes = size > 0 ? gst_type_find_peek (find, 0, size) : NULL;
   int format;
 
-  while (size > 0 && (bytes = gst_type_find_peek (find, 0, size)) == NULL)
-    size /= 2;
   if (bytes == NULL)
     return;
   format = gst_row_guess_text_format ((const char *) bytes, size, size == length);

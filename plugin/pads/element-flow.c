@@ -6,6 +6,7 @@
 #include "pads/message.h"
 #include "pads/outlet.h"
 #include "pads/restart.h"
+#include "pads/upstream.h"
 
 static gboolean
 is_cancellation (const GError *error)
@@ -13,12 +14,37 @@ is_cancellation (const GError *error)
   return g_error_matches (error, G_IO_ERROR, G_IO_ERROR_CANCELLED);
 }
 
+/* A bin passes EOS on only if the last state that it has posted is PLAYING. When
+ * decodebin ends the preroll, its thread may finish posting PAUSED after the application
+ * has gone on to that. A stock sink's preroll lock prevents this, and row sinks have
+ * none.
+ */
+static void
+repeat_playing (GstRowElement *self)
+{
+  g_autoptr (GstPad) pad = gst_element_get_static_pad (GST_ELEMENT (self), "sink");
+  g_autoptr (GstObject) top = gst_row_find_top (GST_ELEMENT (self));
+  gboolean is_playing;
+
+  if (pad == NULL || !gst_row_upstream_may_appear (pad))
+    return;
+  GST_OBJECT_LOCK (top);
+  is_playing = GST_STATE (top) == GST_STATE_PLAYING &&
+      GST_STATE_PENDING (top) == GST_STATE_VOID_PENDING;
+  GST_OBJECT_UNLOCK (top);
+  if (is_playing)
+    gst_element_post_message (GST_ELEMENT (top),
+        gst_message_new_state_changed (
+            top, GST_STATE_PLAYING, GST_STATE_PLAYING, GST_STATE_VOID_PENDING));
+}
+
 void
 gst_row_element_announce_end (GstRowElement *self)
 {
-  if (gst_row_element_has_ended_well (self))
-    gst_element_post_message (
-        GST_ELEMENT (self), gst_message_new_eos (GST_OBJECT (self)));
+  if (!gst_row_element_has_ended_well (self))
+    return;
+  gst_element_post_message (GST_ELEMENT (self), gst_message_new_eos (GST_OBJECT (self)));
+  repeat_playing (self);
 }
 
 gboolean

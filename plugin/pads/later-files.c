@@ -2,6 +2,7 @@
 #include "pads/later-files.h"
 
 #include "pads/element.h"
+#include "pads/upstream.h"
 
 /* On a buffer that starts a file. */
 #define FLAG_STARTS_FILE GST_BUFFER_FLAG_MARKER
@@ -26,17 +27,6 @@ typedef struct {
   gboolean has_file_a_buffer;
 } Marker;
 
-static gboolean
-is_fed_by_multifilesrc (GstPad *pad)
-{
-  g_autoptr (GstQuery) query = gst_query_new_uri ();
-  g_autofree char *uri = NULL;
-
-  if (gst_pad_peer_query (pad, query))
-    gst_query_parse_uri (query, &uri);
-  return uri != NULL && g_str_has_prefix (uri, "multifile:");
-}
-
 /* Buffers wait in the inlet, and events do not. So the buffer has to carry the news. */
 static GstPadProbeReturn
 mark (GstPad *pad, GstPadProbeInfo *info, gpointer data)
@@ -49,7 +39,7 @@ mark (GstPad *pad, GstPadProbeInfo *info, gpointer data)
     return GST_PAD_PROBE_OK;
   }
   if (self->has_new_stream)
-    self->has_file_a_buffer = is_fed_by_multifilesrc (pad);
+    self->has_file_a_buffer = gst_row_upstream_starts_at (pad, "multifilesrc");
   self->has_new_stream = FALSE;
   if (starts_file != GST_BUFFER_FLAG_IS_SET (info->data, FLAG_STARTS_FILE)) {
     info->data = gst_buffer_make_writable (info->data);

@@ -151,6 +151,21 @@ gst_row_upstream_is_exclusive (GstPad *pad)
                          : neighbour->numsinkpads == 0;
 }
 
+gboolean
+gst_row_upstream_starts_at (GstPad *pad, const char *factory_name)
+{
+  g_autoptr (GstElement) neighbour = find_neighbour (pad);
+  g_autoptr (GstPad) further = NULL;
+  GstElementFactory *factory;
+
+  if (neighbour == NULL || GST_IS_ROW_ELEMENT (neighbour))
+    return FALSE;
+  if ((further = gst_element_get_static_pad (neighbour, "sink")) != NULL)
+    return gst_row_upstream_starts_at (further, factory_name);
+  factory = gst_element_get_factory (neighbour);
+  return factory != NULL && g_str_equal (GST_OBJECT_NAME (factory), factory_name);
+}
+
 char *
 gst_row_upstream_describe (GstPad *pad)
 {

@@ -4,6 +4,9 @@
 
 #include <gst/gst.h>
 
+/* Whether a chain of others' elements leads to @pad from a source of that factory. */
+gboolean gst_row_upstream_starts_at (GstPad *pad, const char *factory_name);
+
 /* Whether the peer is a row element's main source pad, which serves row demand. No other
  * element is asked for rows, since it would count bytes. */
 gboolean gst_row_upstream_serves_rows (GstPad *pad);

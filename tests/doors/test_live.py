@@ -140,7 +140,9 @@ def test_a_bad_first_as_of_value_does_not_set_the_type():
 @pytest.mark.parametrize("flags", [[], ["--sorted"], ["--limit=20000"]])
 def test_threads_and_demand_change_nothing(flags):
     choose, kinds = random.Random(16), [b"1,2,3", b'1,"a"b', b"1,\xff", b"x,key"]
-    rows = [b"1,%030d" % i if choose.random() > 0.01 else choose.choice(kinds) for i in range(30000)]
+    rows = [
+        b"1,%030d" % i if choose.random() > 0.01 else choose.choice(kinds) for i in range(30000)
+    ]
     Path("left.csv").write_bytes(b"\n".join([b"k,a", b"1,first", *rows]))
 
     def run(threads, *more):

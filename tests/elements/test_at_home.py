@@ -14,7 +14,9 @@ from gi.repository import Gst, GstBase  # noqa: E402
 Gst.init([])
 
 MULTIFILE = "multifilesrc location=%d.csv"
-CONCAT = "filesrc location=0.csv blocksize=2 ! c. filesrc location=1.csv blocksize=2 ! c. concat name=c"
+CONCAT = (
+    "filesrc location=0.csv blocksize=2 ! c. filesrc location=1.csv blocksize=2 ! c. concat name=c"
+)
 
 
 @pytest.fixture(autouse=True)
@@ -96,9 +98,9 @@ def test_other_text_is_left_alone(text):
 
 def test_an_element_logs_under_its_own_name():
     Path("a.csv").write_text("id,a\n1,p\n2,q,r\n")
-    line = "filesrc location=a.csv ! csvdec skip-lines=0"
+    line = "filesrc location=a.csv ! csvdec name=d skip-lines=0"
     said, _ = launch(line, GST_DEBUG="csvdec:4", GST_DEBUG_NO_COLOR="1")
-    logged = [text.partition("<csvdec0> ")[2] for text in said.splitlines() if " csvdec " in text]
+    logged = [text.partition("<d> ")[2] for text in said.splitlines() if " csvdec " in text]
     assert logged[:2] == ["starting; properties set: skip-lines", "columns of src: id, a"]
     assert logged[2].startswith("error: a.csv, line 3")
 
