@@ -11,6 +11,7 @@ import doors
 import pytest
 
 SKIP = {"bad-rows": "skip", "input-bad-rows": "skip"}
+CAPTURE = {"capture_output": True, "check": True, "timeout": doors.TIME_OUT}
 COMMAND = "rowjoin - right.csv --on k"
 LAUNCH = "gst-launch-1.0 -q fdsrc ! csvdec ! j.left rowfilesrc location=right.csv ! j.right"
 
@@ -80,8 +81,8 @@ def test_a_late_repeat_on_a_live_right_is_an_error():
 
 @pytest.mark.parametrize("how", ["outer", "left-semi", "right-semi", "right-anti"])
 @pytest.mark.parametrize("condition", [[], ["--condition=left.a!='q'"]])
-def test_a_group_in_parts_gives_what_a_whole_one_does(how, condition):
-    """Each bad row ends a batch, and so a part."""
+def test_a_live_group_gives_what_a_whole_one_does(how, condition):
+    """Each bad row ends a batch."""
     rows = ["1,p", "1,q", "1,r", "2,q", "2,q", "25,s", "25,t"]
     Path("left.csv").write_text("k,a\n" + "".join(f"{row}\n,,,bad\n" for row in rows))
 
@@ -95,7 +96,6 @@ def test_a_group_in_parts_gives_what_a_whole_one_does(how, condition):
     assert run("-") == run("left.csv")
 
 
-CAPTURE = {"capture_output": True, "check": True, "timeout": doors.TIME_OUT}
 BAD_CSV = b'k,a\n1,p\n1,"two\nlines",3\n2,"q"q\n2,"\xff\nx"\nN/A,n\n3,r\n1,late\n3,"open\n3,s\n'
 
 
@@ -139,10 +139,8 @@ def test_a_bad_first_as_of_value_does_not_set_the_type():
 
 @pytest.mark.parametrize("flags", [[], ["--sorted"], ["--limit=20000"]])
 def test_threads_and_demand_change_nothing(flags):
-    choose, kinds = random.Random(16), [b"1,2,3", b'1,"a"b', b"1,\xff", b"x,key"]
-    rows = [
-        b"1,%030d" % i if choose.random() > 0.01 else choose.choice(kinds) for i in range(30000)
-    ]
+    pick, kinds = random.Random(16), [b"1,2,3", b'1,"a"b', b"1,\xff", b"x,key"]
+    rows = [b"1,%030d" % i if pick.random() > 0.01 else pick.choice(kinds) for i in range(30000)]
     Path("left.csv").write_bytes(b"\n".join([b"k,a", b"1,first", *rows]))
 
     def run(threads, *more):

@@ -14,9 +14,7 @@ from gi.repository import Gst, GstBase  # noqa: E402
 Gst.init([])
 
 MULTIFILE = "multifilesrc location=%d.csv"
-CONCAT = (
-    "filesrc location=0.csv blocksize=2 ! c. filesrc location=1.csv blocksize=2 ! c. concat name=c"
-)
+CONCAT = "".join(f"filesrc location={i}.csv blocksize=2 ! c. " for i in (0, 1)) + "concat name=c"
 
 
 @pytest.fixture(autouse=True)

@@ -96,6 +96,8 @@ gst_row_grouper_feed (GstRowGrouper *self, GstRowBatch *batch)
     return;
   }
 
+  if (self->batch == NULL && batch->never_waits)
+    self->is_eager = FALSE;
   self->n_earlier_rows += get_start (self, self->n_stretches);
   g_clear_pointer (&self->batch, gst_row_batch_unref);
   self->batch = batch;
@@ -116,6 +118,8 @@ gst_row_grouper_feed (GstRowGrouper *self, GstRowBatch *batch)
       ? cut_keys_with_skipped (self, starts, self->is_gathering ? &gathered : NULL)
       : cut_plain_keys (self, starts);
   starts[self->n_stretches] = end;
+  if (self->is_eager)
+    self->n_whole_stretches = 0;
 }
 
 guint64
@@ -124,13 +128,14 @@ gst_row_grouper_count_used (const GstRowGrouper *self)
   gboolean has_lookahead =
       self->stretch < self->n_stretches && !self->group.key.is_skipped;
 
-  return self->n_earlier_rows + get_start (self, self->stretch) + has_lookahead;
+  return self->n_earlier_rows + get_start (self, self->stretch) +
+      (self->is_eager ? self->n_taken : (guint) has_lookahead);
 }
 
 GstRowPlace
 gst_row_grouper_locate_group (const GstRowGrouper *self, guint row)
 {
-  if (self->group.batch != self->batch)
+  if (self->group.batch != self->batch || self->is_eager)
     return gst_row_batch_locate (self->sources[row], self->source_rows[row]);
   return gst_row_batch_locate (
       self->batch, self->group.records - self->batch->records + row);
@@ -144,12 +149,10 @@ gather_stretch (GstRowGrouper *self, GError **error)
   gst_row_grouper_take_stretch (self);
   if (!self->is_gathering) {
     gst_row_pack (&self->first_gathered, stretch->records, &stretch->key);
-    self->n_gathered = 0;
-    self->is_gathering = TRUE;
-  }
-  if (self->n_gathered == self->n_given) {
     g_clear_pointer (&self->spool, gst_row_spool_free);
     self->spool = gst_row_spool_new (self->budget);
+    self->n_gathered = 0;
+    self->is_gathering = TRUE;
   }
   for (guint64 i = self->n_gathered; i < MIN (2, self->n_gathered + stretch->n_records);
        i++) {
@@ -162,25 +165,9 @@ gather_stretch (GstRowGrouper *self, GError **error)
   return gst_row_spool_add (self->spool, stretch->records, stretch->n_records, error);
 }
 
-static gboolean
-has_rows_to_give (const GstRowGrouper *self)
-{
-  return self->is_gathering && self->n_gathered > self->n_given;
-}
-
-static void
-close_group (GstRowGrouper *self)
-{
-  self->is_gathering = FALSE;
-  self->n_before = self->n_given = 0;
-}
-
-/* The last part of an open group leaves it open too, so that the next answer takes the
- * slow way, which resets n_before. */
 static GstRowGrouperAnswer
-give_gathered (GstRowGrouper *self, gboolean is_complete, GError **error)
+give_gathered (GstRowGrouper *self, GError **error)
 {
-  const guint64 n_rows = self->n_gathered - self->n_given;
   GstRowSpoolCursor rest = { 0 };
   GstRowBatch *piece =
       gst_row_spool_read (self->spool, &rest, self->batch->schema, error);
@@ -194,13 +181,10 @@ give_gathered (GstRowGrouper *self, gboolean is_complete, GError **error)
   gst_row_batch_pin (piece, self->sources[0]);
   if (self->batch != self->sources[0])
     gst_row_batch_pin (piece, self->batch);
-  self->group = (GstRowGroup){ gst_row_packed_key (get_first_gathered (self)), n_rows,
-    piece->records, piece->n_rows, piece, piece->n_rows < n_rows ? self->spool : NULL,
-    rest };
-  self->n_before = self->n_given;
-  self->n_given = self->n_gathered;
-  if (is_complete && self->n_before == 0)
-    close_group (self);
+  self->group = (GstRowGroup){ gst_row_packed_key (get_first_gathered (self)),
+    self->n_gathered, piece->records, piece->n_rows, piece,
+    piece->n_rows < self->n_gathered ? self->spool : NULL, rest };
+  self->is_gathering = FALSE;
   return GST_ROW_GROUPER_GROUP;
 }
 
@@ -234,6 +218,31 @@ ends_gathered_group (const GstRowGrouper *self, const GstRowKey *key)
   return !gst_row_key_equal (&gathered, key);
 }
 
+/* Only the key's first row is gathered, to tell when the key changes. */
+static void
+take_row (GstRowGrouper *self)
+{
+  const guint row = get_start (self, self->stretch) + self->n_taken;
+  const GstRowKey *key = &self->keyer->keys[row];
+
+  self->group = (GstRowGroup){ *key, 1, &self->batch->records[row], 1, self->batch };
+  if (self->n_taken == 0 && (!self->is_gathering || ends_gathered_group (self, key))) {
+    gst_row_pack (&self->first_gathered, self->group.records, key);
+    self->is_gathering = TRUE;
+    self->n_gathered = 0;
+  }
+  self->n_before = self->n_gathered++;
+  if (self->n_before < G_N_ELEMENTS (self->sources)) {
+    if (self->sources[self->n_before] != self->batch) {
+      g_clear_pointer (&self->sources[self->n_before], gst_row_batch_unref);
+      self->sources[self->n_before] = gst_row_batch_ref (self->batch);
+    }
+    self->source_rows[self->n_before] = row;
+  }
+  self->n_taken = row + 1 < get_start (self, self->stretch + 1) ? self->n_taken + 1 : 0;
+  self->stretch += self->n_taken == 0;
+}
+
 GstRowGrouperAnswer
 gst_row_grouper_next_slowly (GstRowGrouper *self, GError **error)
 {
@@ -242,26 +251,25 @@ gst_row_grouper_next_slowly (GstRowGrouper *self, GError **error)
     gboolean is_followed_by_key = self->stretch + 1 < self->n_stretches &&
         !get_key (self, self->stretch + 1)->is_skipped;
 
+    if (self->is_eager && !key->is_skipped) {
+      take_row (self);
+      return GST_ROW_GROUPER_GROUP;
+    }
     if (key->is_skipped || (is_followed_by_key && !self->is_gathering)) {
       gst_row_grouper_take_stretch (self);
       return key->is_skipped ? GST_ROW_GROUPER_SKIPPED : GST_ROW_GROUPER_GROUP;
     }
-    if (self->is_gathering && ends_gathered_group (self, key)) {
-      if (has_rows_to_give (self))
-        return give_gathered (self, TRUE, error);
-      close_group (self);
-    } else if (!gather_stretch (self, error)) {
+    if (self->is_gathering && ends_gathered_group (self, key))
+      return give_gathered (self, error);
+    if (!gather_stretch (self, error))
       return GST_ROW_GROUPER_ERROR;
-    }
   }
 
   if (!check_rest (self, error))
     return GST_ROW_GROUPER_ERROR;
-  if (has_rows_to_give (self) &&
-      (self->is_at_end || (self->is_eager && !self->batch->never_waits)))
-    return give_gathered (self, self->is_at_end, error);
   if (!self->is_at_end)
     return GST_ROW_GROUPER_HUNGRY;
-  close_group (self);
-  return GST_ROW_GROUPER_END;
+  self->n_before = 0;
+  return self->is_gathering && !self->is_eager ? give_gathered (self, error)
+                                               : GST_ROW_GROUPER_END;
 }

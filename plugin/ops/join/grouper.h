@@ -6,8 +6,8 @@
  * A group within one batch is not copied. One that spans batches is gathered in a spool,
  * and so goes to disk if it outgrows the budget.
  *
- * An eager grouper does not wait for the lookahead of a live input. It gives the rows
- * that it has as an open group, and any later rows of that key as further groups. */
+ * An eager grouper does not wait for the lookahead of a live input. It gives each row as
+ * a group of its own, so that nothing depends on how the rows arrive. */
 #pragma once
 
 #include "ops/join/group.h"
@@ -25,7 +25,7 @@ typedef enum {
 typedef struct {
   GstRowGroup group; /* the latest answer's rows */
   guint64 n_before;  /* the rows of its key that earlier answers had */
-  gboolean is_eager; /* may be set before the first row */
+  gboolean is_eager; /* may be set before the first batch; a file's clears it */
 
   /*< private >*/
   const GstRowKeyer *keyer;
@@ -38,6 +38,7 @@ typedef struct {
   guint n_stretches;
   guint stretch;           /* the next */
   guint n_whole_stretches; /* this many at the start are whole groups */
+  guint n_taken;           /* of the next stretch, by an eager grouper */
   gboolean is_at_end;
   guint64 n_earlier_rows;
 
@@ -45,7 +46,6 @@ typedef struct {
   gboolean is_gathering;
   GstRowSpool *spool;
   guint64 n_gathered;
-  guint64 n_given;             /* of those */
   GstRowBlock *first_gathered; /* a GstRowPacked */
   GstRowBatch *first_piece;
   GstRowBatch *sources[2]; /* where its first two rows came from, for messages */
@@ -66,13 +66,6 @@ guint64 gst_row_grouper_count_used (const GstRowGrouper *self);
 
 /* Where the latest group's first (@row 0) or second row came from. */
 GstRowPlace gst_row_grouper_locate_group (const GstRowGrouper *self, guint row);
-
-/* Whether the key of the group that was just given may come again. */
-static inline gboolean
-gst_row_grouper_is_open (const GstRowGrouper *self)
-{
-  return self->is_gathering;
-}
 
 GstRowGrouperAnswer gst_row_grouper_next_slowly (GstRowGrouper *self, GError **error);
 

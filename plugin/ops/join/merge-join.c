@@ -17,7 +17,7 @@
  * It pauses as soon as the output is full, so the groups after a key's last pair are
  * taken only on the next request.
  *
- * Where a left row can have only one partner, a live left's group may come in parts. The
+ * Where a left row can have only one partner, a live left's group comes row by row. The
  * right's group is then held, and settled only once the left has another key.
  */
 #include "ops/join/choosing-merge.h"
@@ -306,7 +306,7 @@ start_pairing (Merge *self, State state)
   self->state = state;
 }
 
-/* For a further part of the left's group. */
+/* For a further row of the left's group. */
 G_GNUC_NO_INLINE static void
 resume_match (Merge *self, GstRowJoiner *joiner)
 {
@@ -350,7 +350,7 @@ start_match (Merge *self, GstRowJoiner *joiner)
   Side *left = &self->sides[GST_ROW_LEFT], *right = &self->sides[GST_ROW_RIGHT];
 
   left->needs_group = right->needs_group = TRUE;
-  if (G_UNLIKELY (gst_row_grouper_is_open (&left->grouper))) {
+  if (G_UNLIKELY (left->grouper.is_eager)) {
     right->needs_group = FALSE;
     if (self->holds_right) {
       resume_match (self, joiner);
