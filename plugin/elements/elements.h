@@ -5,6 +5,7 @@
 #include "pads/element.h"
 
 #define GST_ROW_AUTHOR "The rowjoin authors"
+#define GST_ROW_ORIGIN "The rowjoin source release"
 
 /* The elements of the rowjoin plugin, except rowsrc and rowsink. */
 #define GST_ROW_FOR_EACH_ELEMENT(F) \

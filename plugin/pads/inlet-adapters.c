@@ -3,32 +3,33 @@
 #include "io/descriptor.h"
 #include "io/file-stamp.h"
 #include "pads/buffer.h"
+#include "pads/element-log.h"
 #include "pads/inlet.h"
+#include "pads/later-files.h"
 #include "pads/upstream.h"
 #include "row/given-rows.h"
 
 typedef struct {
   GstRowStream parent;
   GstRowInlet *inlet;
-  GstRowSchema *schema; /* of the latest foreign batch */
-  guint series;         /* of the same */
+  GstRowSchema *schema; /* of the latest batch */
+  guint series; /* of the same */
 } Stream;
 
 static gboolean
-check_columns (Stream *self, GstBuffer *buffer, GError **error)
+follow_columns (Stream *self, GstBuffer *buffer, GError **error)
 {
   const GstRowSerial serial = gst_row_buffer_get_serial (buffer);
   GstRowSchema *schema = gst_row_buffer_get_batch (buffer)->schema;
 
-  if (!serial.is_foreign)
-    return TRUE;
-  if (self->schema != NULL && self->series == serial.series &&
+  if (serial.is_foreign && self->schema != NULL && self->series == serial.series &&
       !gst_row_given_may_follow (schema, self->schema))
     return gst_row_fail (error, COLUMN,
         "the columns that come to %s:%s have changed.\n"
         "Make all batches of a stream with one builder.",
         GST_DEBUG_PAD_NAME (self->inlet));
-  gst_row_schema_replace (&self->schema, schema);
+  if (gst_row_schema_replace (&self->schema, schema))
+    gst_row_element_log_columns (GST_ROW_ELEMENT (GST_PAD_PARENT (self->inlet)), GST_PAD_NAME (self->inlet), schema);
   self->series = serial.series;
   return TRUE;
 }
@@ -42,7 +43,7 @@ stream_next (
   GstRowBatch *batch;
 
   if (!gst_row_inlet_take (inlet, max_rows, &buffer, cancellable, error) ||
-      !check_columns ((Stream *) stream, buffer, error))
+      !follow_columns ((Stream *) stream, buffer, error))
     return NULL;
   batch = gst_row_buffer_get_batch (buffer);
   if (!batch->never_waits || GST_PAD_MODE (inlet) == GST_PAD_MODE_PULL)
@@ -63,8 +64,8 @@ stream_close (GstRowStream *stream)
 static void
 stream_clear (GstRowStream *stream)
 {
-  gst_object_unref (((Stream *) stream)->inlet);
   g_clear_pointer (&((Stream *) stream)->schema, gst_row_schema_unref);
+  gst_object_unref (((Stream *) stream)->inlet);
 }
 
 GstRowStream *
@@ -84,7 +85,8 @@ typedef struct {
   gsize position;
   int fd; /* upstream's file until it is checked, or -1 */
   GstRowFileStamp stamp;
-  GError *refusal; /* for the first read */
+  GError *refusal;               /* for the next read */
+  GstRowLaterFiles *later_files; /* or NULL */
 } Reader;
 
 static gboolean
@@ -135,9 +137,15 @@ read_pushed (
   gsize count;
 
   while (self->buffer == NULL || self->position == gst_buffer_get_size (self->buffer)) {
+    gboolean has_buffer;
+
     gst_clear_buffer (&self->buffer);
     self->position = 0;
-    if (!gst_row_inlet_take (self->inlet, size, &self->buffer, cancellable, error))
+    has_buffer =
+        gst_row_inlet_take (self->inlet, size, &self->buffer, cancellable, error);
+    if (*error == NULL && self->later_files != NULL)
+      gst_row_later_files_check (self->later_files, self->buffer, error);
+    if (!has_buffer || *error != NULL)
       return check_end (self, error);
   }
   count = gst_buffer_extract (self->buffer, self->position, bytes, size);
@@ -163,8 +171,13 @@ reader_read (GstRowReader *reader, char *bytes, gsize size, GCancellable *cancel
   do {
     gssize more = read_pushed (self, bytes + count, size - count, cancellable, error);
 
+    /* The rows before an error go out first. */
+    if (more < 0 && count > 0) {
+      self->refusal = g_steal_pointer (error);
+      break;
+    }
     if (more <= 0)
-      return more;
+      return count > 0 ? (gssize) count : more;
     count += more;
   } while (count < size && gst_row_inlet_has_bytes (self->inlet));
   return count;
@@ -189,9 +202,18 @@ reader_free (GstRowReader *reader)
   gst_clear_buffer (&self->buffer);
   gst_row_descriptor_close (&self->fd);
   g_clear_error (&self->refusal);
+  g_clear_pointer (&self->later_files, gst_row_later_files_free);
   gst_object_unref (self->inlet);
   g_free ((char *) reader->name);
   g_free (self);
+}
+
+void
+gst_row_inlet_reader_expect_header (GstRowReader *reader)
+{
+  Reader *self = (Reader *) reader;
+
+  self->later_files = gst_row_later_files_new (self->inlet);
 }
 
 GstRowReader *

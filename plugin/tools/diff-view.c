@@ -56,9 +56,9 @@ add_value_from (Table *table, Style style, const GString *value, gsize start)
   g_autoptr (GString) rest = NULL;
 
   if (start > 0)
-    value = rest = g_string_append_len (
+    rest = g_string_append_len (
         g_string_new (ELLIPSIS), value->str + start, (gssize) (value->len - start));
-  table_add_value (table, style, value);
+  table_add_value (table, style, rest != NULL ? rest : value);
 }
 
 /* The column's name, the old value and the new, which are the cells from @first on. */

@@ -84,7 +84,7 @@ run_task (GstRowTask *parent)
   Task *task = (Task *) parent;
   const GstRowArrowExport *self = task->export;
   guint n_columns = self->fields->len;
-  g_autofree GstRowArrowColumn **columns = g_new (GstRowArrowColumn *, n_columns);
+  g_autofree GstRowArrowColumn **columns = g_new0 (GstRowArrowColumn *, n_columns);
   guint64 row = task->first_row;
 
   for (guint i = 0; i < n_columns; i++)

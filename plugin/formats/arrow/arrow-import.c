@@ -270,7 +270,7 @@ parse_node (GstRowArrowImport *self, Node *node, const ArrowSchema *schema, guin
   node->children = g_new0 (Node, node->n_children);
   for (gint64 i = 0; i < node->n_children; i++) {
     const ArrowSchema *child =
-        node->has_dictionary ? schema->dictionary : schema->children[i];
+        schema->dictionary != NULL ? schema->dictionary : schema->children[i];
 
     if (!parse_node (self, &node->children[i], child, depth + 1, error))
       return depth == 0 && gst_row_error_name_column (error, get_name (child));

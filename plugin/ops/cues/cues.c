@@ -43,7 +43,7 @@ get_column_name (const GstRowCues *self, guint which)
 }
 
 static gboolean
-bind (GstRowCues *self, gboolean has_ended, GError **error)
+find_columns (GstRowCues *self, gboolean has_ended, GError **error)
 {
   for (guint i = START; i <= END; i++) {
     const char *name = get_column_name (self, i);
@@ -71,14 +71,14 @@ fill (GstRowCues *self, GCancellable *cancellable, GError **error)
         gst_row_stream_next (self->input, GST_ROW_BULK_DEMAND, cancellable, error);
     if (self->batch == NULL) {
       if (*error == NULL && self->schema != NULL && self->schema->n_columns > 0)
-        bind (self, TRUE, error);
+        find_columns (self, TRUE, error);
       return FALSE;
     }
     if (self->name == NULL)
       self->name = g_strdup (
           self->batch->origin.name != NULL ? self->batch->origin.name : "the input");
     if (gst_row_schema_replace (&self->schema, self->batch->schema) &&
-        !bind (self, FALSE, error))
+        !find_columns (self, FALSE, error))
       return FALSE;
   }
   return TRUE;

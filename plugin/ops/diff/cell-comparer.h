@@ -37,7 +37,7 @@ gboolean gst_row_cell_rule_reads_sides_apart (const GstRowCellRule *self);
 /* A cell that is no value of its type equals only the same text. One that could be two
  * values is an error, for which *@bad_side is set. */
 gboolean gst_row_cell_comparer_are_equal (GstRowCellComparer *self, GstRowCellRule *rule,
-    const GstRowCell cells[2], GstRowSide *bad_side, GError **error);
+    const GstRowCell given[2], GstRowSide *bad_side, GError **error);
 
 static inline gboolean
 gst_row_cells_are_identical (GstRowCell one, GstRowCell other)

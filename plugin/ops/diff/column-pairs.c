@@ -276,7 +276,7 @@ gst_row_column_pairs_settle (
               n_new = self->schemas[NEW]->n_columns;
   const gsize n_all = (gsize) n_old + n_new;
   const gboolean has_key = gst_row_join_options_have_key (&options->join);
-  g_autofree guint *numbers = g_new (guint, 2 * n_all);
+  g_autofree guint *numbers = g_new0 (guint, 2 * n_all);
   Pairing pairing = { self, options->has_empty_for_null, { numbers, numbers + n_old },
     { numbers + n_all, numbers + n_all + n_old } };
 

@@ -80,10 +80,12 @@ gst_row_diff_join_new (GstRowStream *inputs[2], const GstRowColumnPairs *columns
       has_empty_for_null_key (columns))
     join.key.empty_keys = GST_ROW_BLANK_KEYS_SKIP;
   if (!has_key) {
-    join.side_key[GST_ROW_LEFT] = old_keys = list_columns_as_keys (columns, GST_ROW_LEFT);
-    join.side_key[GST_ROW_RIGHT] = new_keys =
-        list_columns_as_keys (columns, GST_ROW_RIGHT);
-    join.key.key_type = types = list_comparisons_as_types (columns);
+    old_keys = list_columns_as_keys (columns, GST_ROW_LEFT);
+    new_keys = list_columns_as_keys (columns, GST_ROW_RIGHT);
+    types = list_comparisons_as_types (columns);
+    join.side_key[GST_ROW_LEFT] = old_keys;
+    join.side_key[GST_ROW_RIGHT] = new_keys;
+    join.key.key_type = types;
   }
 
   stream = options->is_sorted

@@ -4,7 +4,10 @@
  * until the next group is asked for.
  *
  * A group within one batch is not copied. One that spans batches is gathered in a spool,
- * and so goes to disk if it outgrows the budget. */
+ * and so goes to disk if it outgrows the budget.
+ *
+ * An eager grouper does not wait for the lookahead of a live input. It gives each row as
+ * a group of its own, so that nothing depends on how the rows arrive. */
 #pragma once
 
 #include "ops/join/group.h"
@@ -21,6 +24,8 @@ typedef enum {
 
 typedef struct {
   GstRowGroup group; /* the latest answer's rows */
+  guint64 n_before;  /* the rows of its key that earlier answers had */
+  gboolean is_eager; /* may be set before the first batch; a file's clears it */
 
   /*< private >*/
   const GstRowKeyer *keyer;
@@ -33,6 +38,7 @@ typedef struct {
   guint n_stretches;
   guint stretch;           /* the next */
   guint n_whole_stretches; /* this many at the start are whole groups */
+  guint n_taken;           /* of the next stretch, by an eager grouper */
   gboolean is_at_end;
   guint64 n_earlier_rows;
 
