@@ -22,8 +22,10 @@
 /* Upstream, to the element that pushes: start again from the first row. */
 #define GST_ROW_EVENT_REWIND "GstRowRewind"
 
-/* A field of GST_ROW_EVENT_COMPLETE: a seek has left out part of the input. */
-#define GST_ROW_FIELD_PARTIAL "partial"
+/* Queries that succeed if any media upstream becomes rows, and if a seek has left out
+ * part of an input there. */
+#define GST_ROW_QUERY_MEDIA "GstRowMedia"
+#define GST_ROW_QUERY_PARTIAL "GstRowPartial"
 
 /* A field of a flush-start that no flush-stop will follow. */
 #define GST_ROW_FIELD_FINAL "final"

@@ -10,6 +10,23 @@ can_skip_preroll (GstElement *element)
       g_object_class_find_property (G_OBJECT_GET_CLASS (element), "async") != NULL;
 }
 
+static gboolean
+skips_preroll (GstElement *element)
+{
+  gboolean is_async = TRUE;
+
+  if (can_skip_preroll (element))
+    g_object_get (element, "async", &is_async, NULL);
+  return !is_async;
+}
+
+static gboolean
+is_timed (GstElement *element)
+{
+  return GST_IS_ROW_ELEMENT (element) &&
+      GST_ROW_ELEMENT_GET_CLASS (element)->open_timed != NULL;
+}
+
 gboolean
 gst_row_downstream_skip_preroll (GstPad *pad, gpointer unused)
 {
@@ -33,10 +50,31 @@ gst_row_downstream_needs_preroll (GstPad *pad, gpointer unused)
 
   if (peer == NULL)
     return GST_IS_PROXY_PAD (pad);
-  if (GST_IS_ROW_INLET (peer) &&
-      GST_ROW_ELEMENT_GET_CLASS (neighbour)->open_timed != NULL)
+  if (is_timed (neighbour))
     return TRUE;
   if (!GST_IS_PROXY_PAD (peer) && neighbour != NULL && neighbour->numsrcpads == 0)
-    return !GST_IS_ROW_INLET (peer) && !can_skip_preroll (neighbour);
+    return !GST_IS_ROW_INLET (peer) && !skips_preroll (neighbour);
   return gst_pad_forward (peer, gst_row_downstream_needs_preroll, NULL);
+}
+
+gboolean
+gst_row_downstream_has_loose_end (GstPad *pad, gpointer unused)
+{
+  g_autoptr (GstPad) peer = gst_pad_get_peer (pad);
+
+  return peer == NULL || gst_pad_forward (peer, gst_row_downstream_has_loose_end, NULL);
+}
+
+gboolean
+gst_row_downstream_may_keep_rows (GstPad *pad, gpointer unused)
+{
+  g_autoptr (GstPad) peer = gst_pad_get_peer (pad);
+  g_autoptr (GstElement) neighbour =
+      peer != NULL ? gst_pad_get_parent_element (peer) : NULL;
+
+  if (peer == NULL ||
+      (neighbour != NULL && !GST_IS_PROXY_PAD (peer) && neighbour->numsrcpads == 0))
+    return TRUE;
+  return !is_timed (neighbour) &&
+      gst_pad_forward (peer, gst_row_downstream_may_keep_rows, NULL);
 }

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* What a source pad can find out about the elements that it feeds, and do to them. Both
- * are a GstPadForwardFunction. */
+/* What a source pad can find out about the elements that it feeds, and do to them. Each
+ * is a GstPadForwardFunction. */
 #pragma once
 
 #include <gst/gst.h>
@@ -13,3 +13,9 @@ gboolean gst_row_downstream_skip_preroll (GstPad *pad, gpointer unused);
 /* Whether something behind @pad may wait for data before it lets the pipeline play: an
  * element that gives timed buffers, or one that is yet to be linked, as in decodebin. */
 gboolean gst_row_downstream_needs_preroll (GstPad *pad, gpointer unused);
+
+/* Whether some pad behind @pad is not linked yet. */
+gboolean gst_row_downstream_has_loose_end (GstPad *pad, gpointer unused);
+
+/* Whether any rows go elsewhere than into timed buffers, which end with their media. */
+gboolean gst_row_downstream_may_keep_rows (GstPad *pad, gpointer unused);

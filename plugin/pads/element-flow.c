@@ -50,7 +50,6 @@ conclude (GstRowElement *self, const GError *error)
 {
   GstRowElementPrivate *priv = gst_row_element_get_private (self);
   gboolean is_first = g_atomic_int_compare_and_exchange (&priv->is_over, FALSE, TRUE);
-  GstRowExtent extent = GST_ROW_EXTENT_CUT_OFF;
 
   gst_row_element_update_task (self);
   if (priv->src != NULL && GST_PAD_MODE (priv->src) == GST_PAD_MODE_PUSH) {
@@ -64,14 +63,11 @@ conclude (GstRowElement *self, const GError *error)
 
   if (error != NULL)
     gst_row_post_error (GST_ELEMENT (self), error);
-  else
-    extent = gst_row_restart_has_skipped (self) ? GST_ROW_EXTENT_PARTIAL
-                                                : GST_ROW_EXTENT_WHOLE;
   for (guint i = 0; i < priv->asides->len; i++)
-    gst_row_outlet_end (priv->asides->pdata[i], extent);
+    gst_row_outlet_end (priv->asides->pdata[i], error == NULL);
 
   if (priv->src != NULL && GST_PAD_MODE (priv->src) == GST_PAD_MODE_PUSH)
-    gst_row_outlet_end (priv->src, priv->was_refused ? GST_ROW_EXTENT_CUT_OFF : extent);
+    gst_row_outlet_end (priv->src, error == NULL && !priv->was_refused);
   g_atomic_int_set (&priv->is_sink_at_end, priv->src == NULL && error == NULL);
   gst_row_element_announce_end (self);
 }
@@ -213,16 +209,10 @@ drain_rows (GstRowElement *self)
     gst_row_batch_unref (batch);
 }
 
-void
-gst_row_element_close (GstRowElement *self)
+static void
+close_output (GstRowElement *self)
 {
   GstRowElementPrivate *priv = gst_row_element_get_private (self);
-  G_GNUC_UNUSED g_autoptr (GRecMutexLocker) locker =
-      g_rec_mutex_locker_new (&priv->flow_lock);
-
-  if ((priv->rows == NULL && priv->bytes == NULL && priv->timed == NULL) ||
-      g_atomic_int_get (&priv->is_over))
-    return;
 
   g_atomic_int_set (&priv->has_flowed, TRUE);
   if (priv->asides->len > 0)
@@ -234,6 +224,22 @@ gst_row_element_close (GstRowElement *self)
   else
     priv->timed->close (priv->timed);
   conclude (self, NULL);
+}
+
+void
+gst_row_element_close (GstRowElement *self)
+{
+  GstRowElementPrivate *priv = gst_row_element_get_private (self);
+  G_GNUC_UNUSED g_autoptr (GRecMutexLocker) locker =
+      g_rec_mutex_locker_new (&priv->flow_lock);
+
+  if (priv->rows == NULL && priv->bytes == NULL && priv->timed == NULL)
+    return;
+  if (!g_atomic_int_get (&priv->is_over))
+    close_output (self);
+  /* Nobody would pull the rows that a seek brings again. */
+  if (priv->src == NULL)
+    gst_row_restart_seal (self, NULL);
 }
 
 static GstMiniObject *
@@ -276,7 +282,7 @@ push_next (GstRowElement *self)
 static gboolean
 check_whole (GstRowElement *self, GError **error)
 {
-  return !gst_row_restart_has_skipped (self) ||
+  return !gst_row_element_ask_inputs (self, GST_ROW_QUERY_PARTIAL) ||
       gst_row_job_allows_partial (gst_row_element_get_job (self)) ||
       gst_row_fail (error, INCOMPLETE,
           "a seek has left out part of the input, so %s keeps nothing.\n"
@@ -295,12 +301,13 @@ write_target (GstRowElement *self)
   is_written = priv->target->write (priv->target, priv->cancellable, &error);
   gst_row_job_hold_errors (priv->job, NULL);
   if (is_written && !g_cancellable_set_error_if_cancelled (priv->cancellable, &error) &&
-      check_whole (self, &error))
+      check_whole (self, &error) && gst_row_restart_seal (self, &error))
     gst_row_job_commit (priv->job, &error);
-  /* While the pipeline stops, other sinks may already have left the job. That is a
-   * cancellation, not an error. */
+  /* While the pipeline stops, other sinks may already have left the job, and after a
+   * flush the rows come again. That is a cancellation, not an error. */
   if (g_error_matches (error, GST_ROW_ERROR, GST_ROW_ERROR_INCOMPLETE) &&
-      is_being_stopped (GST_OBJECT (self))) {
+      (is_being_stopped (GST_OBJECT (self)) ||
+          g_cancellable_is_cancelled (priv->cancellable))) {
     g_clear_error (&error);
     gst_row_fail_stopped (&error);
   }

@@ -42,6 +42,7 @@ typedef struct {
   gint is_sink_at_end;
   gint has_flowed; /* its stream has been asked or closed */
   gint forbids_restart;
+  gint is_sealed; /* a sink that wants no rows again */
 
   GRecMutex flow_lock; /* held while a request is served; guards what follows */
   GstRowStream *rows;
@@ -88,6 +89,9 @@ gboolean gst_row_element_open_subclass (
 gboolean gst_row_element_handle_src_query (
     GstPad *pad, GstObject *parent, GstQuery *query);
 gboolean gst_row_element_query (GstElement *element, GstQuery *query);
+
+/* The answer to GST_ROW_QUERY_MEDIA or GST_ROW_QUERY_PARTIAL. */
+gboolean gst_row_element_ask_inputs (GstRowElement *self, const char *name);
 
 /* One turn of the task, which holds the flow lock. */
 void gst_row_element_loop (gpointer element);

@@ -34,6 +34,36 @@ ask_media (GstRowElement *self, GstQuery *query)
   return FALSE;
 }
 
+gboolean
+gst_row_element_ask_inputs (GstRowElement *self, const char *name)
+{
+  g_autoptr (GPtrArray) inlets =
+      gst_row_element_dup_pads (self, &gst_row_element_get_private (self)->inlets);
+  g_autoptr (GstQuery) query =
+      gst_query_new_custom (GST_QUERY_CUSTOM, gst_structure_new_empty (name));
+
+  for (guint i = 0; i < inlets->len; i++) {
+    GstRowInlet *inlet = inlets->pdata[i];
+
+    if (g_str_equal (name, GST_ROW_QUERY_MEDIA)
+            ? gst_row_inlet_get_cargo (inlet) == GST_ROW_CARGO_MEDIA
+            : gst_row_inlet_is_partial (inlet))
+      return TRUE;
+    if (gst_pad_peer_query (GST_PAD (inlet), query))
+      return TRUE;
+  }
+  return FALSE;
+}
+
+static gboolean
+answer_custom (GstRowElement *self, const GstStructure *question)
+{
+  return question != NULL &&
+      (gst_structure_has_name (question, GST_ROW_QUERY_MEDIA) ||
+          gst_structure_has_name (question, GST_ROW_QUERY_PARTIAL)) &&
+      gst_row_element_ask_inputs (self, gst_structure_get_name (question));
+}
+
 GstSegment
 gst_row_element_settle_timing (GstRowElement *self, const char *caps)
 {
@@ -142,6 +172,8 @@ answer (GstRowElement *self, GstQuery *query)
       return answer_extent (self, query);
     case GST_QUERY_SEGMENT:
       return ask_media (self, query);
+    case GST_QUERY_CUSTOM:
+      return answer_custom (self, gst_query_get_structure (query));
     case GST_QUERY_SEEKING:
       gst_query_parse_seeking (query, &format, NULL, NULL, NULL);
       gst_query_set_seeking (query, format,

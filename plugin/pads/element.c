@@ -39,21 +39,56 @@ holds_up_others (GstRowElement *self)
   return FALSE;
 }
 
+static gboolean
+has_to_preroll (GstRowElement *self)
+{
+  GstPad *src = gst_row_element_get_private (self)->src;
+
+  return src != NULL &&
+      (GST_ROW_ELEMENT_GET_CLASS (self)->open_timed != NULL ||
+          gst_row_downstream_needs_preroll (src, NULL));
+}
+
+static gboolean
+can_wait (GstElement *element, GstPad *pad, gpointer unused)
+{
+  return pad == gst_row_element_get_private (GST_ROW_ELEMENT (element))->src
+      ? !gst_row_downstream_has_loose_end (pad, NULL)
+      : !gst_row_downstream_needs_preroll (pad, NULL);
+}
+
+/* An element that gives no rows until it plays has to be live if some sink may be waiting
+ * for them: one that is linked later, or one that the application feeds from them. */
+static gboolean
+is_live (GstRowElement *self)
+{
+  GstElement *element = GST_ELEMENT (self);
+  GstPad *src = gst_row_element_get_private (self)->src;
+
+  if (holds_up_others (self))
+    return TRUE;
+  if (has_to_preroll (self))
+    return FALSE;
+  return (src != NULL && !gst_element_foreach_src_pad (element, can_wait, NULL)) ||
+      gst_row_pipeline_has_appsrc (element);
+}
+
 static void
 follow_state (GstRowElement *self, GstStateChange transition)
 {
   GstRowElementPrivate *priv = gst_row_element_get_private (self);
+  g_autoptr (GPtrArray) inlets = gst_row_element_dup_pads (self, &priv->inlets);
   GstState next = GST_STATE_TRANSITION_NEXT (transition);
-  gboolean prerolls = transition == GST_STATE_CHANGE_READY_TO_PAUSED &&
-      priv->src != NULL &&
-      (GST_ROW_ELEMENT_GET_CLASS (self)->open_timed != NULL ||
-          gst_row_downstream_needs_preroll (priv->src, NULL));
+  gboolean prerolls =
+      transition == GST_STATE_CHANGE_READY_TO_PAUSED && has_to_preroll (self);
 
   GST_OBJECT_LOCK (self);
   priv->prerolls |= prerolls;
   priv->may_flow =
       next == GST_STATE_PLAYING || (next == GST_STATE_PAUSED && priv->prerolls);
   GST_OBJECT_UNLOCK (self);
+  for (guint i = 0; i < inlets->len; i++)
+    gst_row_inlet_set_playing (inlets->pdata[i], next == GST_STATE_PLAYING);
   /* A bin forgets which sinks have ended whenever it starts to play, as after a seek. */
   if (next == GST_STATE_PLAYING)
     gst_row_element_announce_end (self);
@@ -87,8 +122,7 @@ change_state (GstElement *element, GstStateChange transition)
     return result;
 
   follow_state (self, transition);
-  if (GST_STATE_TRANSITION_NEXT (transition) == GST_STATE_PAUSED &&
-      holds_up_others (self))
+  if (GST_STATE_TRANSITION_NEXT (transition) == GST_STATE_PAUSED && is_live (self))
     return GST_STATE_CHANGE_NO_PREROLL;
   return result;
 }
@@ -99,15 +133,12 @@ static void
 take_eos (GstRowElement *self)
 {
   GstRowElementPrivate *priv = gst_row_element_get_private (self);
-  GstRowJob *job = gst_row_job_enter (GST_ELEMENT (self));
-  gboolean is_allowed = gst_row_job_allows_partial (job);
   g_autoptr (GCancellable) ending = NULL;
   g_autoptr (GError) error = NULL;
 
-  gst_row_job_leave (job);
   if (g_atomic_int_get (&priv->is_over) || gst_row_upstream_is_live (GST_ELEMENT (self)))
     return;
-  if (is_allowed) {
+  if (gst_row_element_may_end_early (self)) {
     GST_OBJECT_LOCK (self);
     g_set_object (&ending, priv->ending);
     GST_OBJECT_UNLOCK (self);
@@ -260,6 +291,17 @@ void
 gst_row_element_forbid_restart (GstRowElement *self)
 {
   g_atomic_int_set (&gst_row_element_get_private (self)->forbids_restart, TRUE);
+}
+
+gboolean
+gst_row_element_may_end_early (GstRowElement *self)
+{
+  GstPad *src = gst_row_element_get_private (self)->src;
+  GstRowJob *job = gst_row_job_enter (GST_ELEMENT (self));
+  gboolean is_allowed = gst_row_job_allows_partial (job);
+
+  gst_row_job_leave (job);
+  return is_allowed || (src != NULL && !gst_row_downstream_may_keep_rows (src, NULL));
 }
 
 GCancellable *

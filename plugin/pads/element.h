@@ -83,6 +83,9 @@ GstRowStream *gst_row_element_read_frames (
  * pipe. */
 void gst_row_element_forbid_restart (GstRowElement *self);
 
+/* Whether an EOS that is sent to this source is a good end. */
+gboolean gst_row_element_may_end_early (GstRowElement *self);
+
 /* For a source without an end of its own: cancelled when an EOS is to end it well. */
 GCancellable *gst_row_element_get_ending (GstRowElement *self);
 

@@ -24,8 +24,10 @@ struct _GstRowInlet {
   gsize queued_size;
   gboolean is_awaited; /* a request is waiting */
   gboolean is_bulk;
+  gboolean is_playing;
   GstRowTally *tally;
   GstSegment segment;
+  guint32 segment_seqnum;
   gboolean is_at_end;
   gboolean is_stopped;
   GstFlowReturn refusal; /* once closed, the answer to buffers */
@@ -36,7 +38,7 @@ struct _GstRowInlet {
   gboolean is_stale;    /* what is pushed is from before the restart */
   gboolean is_outdated; /* whoever takes is from before the restart */
   gboolean has_begun_restart;
-  gboolean was_flushed;
+  guint32 flush_seqnum; /* of the latest flush, if there was one */
   gboolean is_partial;
 };
 

@@ -7,6 +7,13 @@
  * not cost two thread switches for each. */
 #define MAX_QUEUED_SIZE (256 << 10)
 
+/* The rows of media need no demand, since its thread may feed other branches too. While
+ * it plays they may reach this size: a join may be waiting for a demuxer's next subtitle.
+ */
+#define MAX_MEDIA_LEAD (32 << 20)
+
+#define SENDER_POLLS 1000
+
 void
 gst_row_inlet_stop (GstRowInlet *self)
 {
@@ -26,9 +33,12 @@ drops_buffers_locked (const GstRowInlet *self)
 static gboolean
 has_demand_locked (const GstRowInlet *self)
 {
-  return !self->is_outdated &&
-      ((self->is_awaited && self->queue.length == 0) ||
-          (self->is_bulk && self->queued_size < MAX_QUEUED_SIZE));
+  if (self->is_outdated)
+    return FALSE;
+  if (self->cargo == GST_ROW_CARGO_MEDIA)
+    return self->queued_size < (self->is_playing ? MAX_MEDIA_LEAD : MAX_QUEUED_SIZE);
+  return (self->is_awaited && self->queue.length == 0) ||
+      (self->is_bulk && self->queued_size < MAX_QUEUED_SIZE);
 }
 
 /* Holds the pushing thread, so that upstream makes nothing that was not asked for. */
@@ -93,6 +103,7 @@ start_flush (GstRowInlet *self, GstRowElement *element, GstEvent *event)
 
   g_mutex_lock (&self->lock);
   self->is_flushing = TRUE;
+  self->flush_seqnum = gst_event_get_seqnum (event);
   gst_row_inlet_drop_queue_locked (self);
   g_mutex_unlock (&self->lock);
 
@@ -109,10 +120,8 @@ stop_flush (GstRowInlet *self, GstRowElement *element)
 
   g_mutex_lock (&self->lock);
   has_begun = self->has_begun_restart;
-  if (self->is_flushing) {
+  if (self->is_flushing)
     gst_row_inlet_reset_stream_locked (self);
-    self->was_flushed = TRUE;
-  }
   g_mutex_unlock (&self->lock);
   if (has_begun)
     gst_row_restart_finish (element);
@@ -123,7 +132,8 @@ leaves_part_out (GstPad *pad, const GstSegment *segment)
 {
   gint64 duration;
 
-  if ((segment->format == GST_FORMAT_TIME ? segment->time : segment->start) > 0)
+  if ((segment->format == GST_FORMAT_TIME ? segment->time : segment->start) > 0 ||
+      segment->rate < 0 || (segment->flags & GST_SEGMENT_FLAG_TRICKMODE))
     return TRUE;
   return segment->stop != (guint64) -1 &&
       (!gst_pad_peer_query_duration (pad, segment->format, &duration) ||
@@ -141,8 +151,35 @@ take_segment (GstRowInlet *self, GstEvent *event)
       self->cargo != GST_ROW_CARGO_ROWS && leaves_part_out (GST_PAD (self), segment);
   g_mutex_lock (&self->lock);
   self->segment = *segment;
-  self->is_partial |= is_partial && self->was_flushed;
+  self->is_partial |= is_partial && self->flush_seqnum != GST_SEQNUM_INVALID &&
+      !drops_buffers_locked (self);
+  self->segment_seqnum = gst_event_get_seqnum (event);
   g_mutex_unlock (&self->lock);
+}
+
+static gboolean
+drops_buffers (GstRowInlet *self)
+{
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+
+  return drops_buffers_locked (self);
+}
+
+/* A pipeline holds its state lock while it sends an EOS to one source after another. The
+ * element has to hear of it before the end that it causes passes for the real one. The
+ * wait is bounded, since whoever holds the lock may be waiting for this thread. */
+static void
+await_sender (GstRowInlet *self, GstElement *element)
+{
+  g_autoptr (GstObject) top = gst_row_find_top (element);
+
+  for (guint i = 0; i < SENDER_POLLS && !drops_buffers (self); i++) {
+    if (GST_STATE_TRYLOCK (top)) {
+      GST_STATE_UNLOCK (top);
+      return;
+    }
+    g_usleep (G_TIME_SPAN_MILLISECOND);
+  }
 }
 
 static void
@@ -168,10 +205,8 @@ take_other_event (GstRowInlet *self, GstEvent *event)
   if (GST_EVENT_TYPE (event) == GST_EVENT_STREAM_START &&
       self->cargo != GST_ROW_CARGO_MEDIA)
     await_demand_locked (self);
-  if (gst_event_has_name (event, GST_ROW_EVENT_COMPLETE)) {
+  if (gst_event_has_name (event, GST_ROW_EVENT_COMPLETE))
     gst_row_tally_add_end (self->tally, event);
-    self->is_partial |= gst_row_event_is_marked (event, GST_ROW_FIELD_PARTIAL);
-  }
 }
 
 gboolean
@@ -193,6 +228,8 @@ gst_row_inlet_handle_event (GstPad *pad, GstObject *parent, GstEvent *event)
       take_segment (self, event);
       break;
     case GST_EVENT_EOS:
+      if (self->cargo == GST_ROW_CARGO_MEDIA)
+        await_sender (self, GST_ELEMENT (parent));
       take_end (self, GST_ELEMENT (parent));
       break;
     default:

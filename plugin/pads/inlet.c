@@ -25,7 +25,8 @@ gst_row_inlet_reset_stream_locked (GstRowInlet *self)
   g_hash_table_remove_all (self->tally);
   gst_segment_init (&self->segment, GST_FORMAT_UNDEFINED);
   self->n_frames = 0;
-  self->is_at_end = self->is_partial = self->was_flushed = FALSE;
+  self->is_at_end = self->is_partial = FALSE;
+  self->segment_seqnum = GST_SEQNUM_INVALID;
   self->is_flushing = self->is_stale = self->has_begun_restart = FALSE;
 }
 
@@ -77,7 +78,8 @@ gst_row_inlet_prepare (GstRowInlet *self, GstRowJob *job, GstRowCargo cargo,
   self->cargo = cargo;
   self->read_frame = read_frame;
   self->allows_gaps = allows_gaps;
-  self->is_stopped = FALSE;
+  self->is_stopped = self->is_playing = FALSE;
+  self->flush_seqnum = GST_SEQNUM_INVALID;
   gst_row_inlet_reset_stream_locked (self);
   reset_taking_locked (self);
 }
@@ -118,10 +120,37 @@ DEFINE_GETTER (GstRowCargo, get_cargo, self->cargo)
 DEFINE_GETTER (GstSegment, get_segment, self->segment)
 DEFINE_GETTER (gboolean, is_stale, self->is_stale)
 DEFINE_GETTER (gboolean, awaits_flush, self->is_stale && !self->is_flushing)
-DEFINE_GETTER (gboolean, is_partial, self->is_partial)
+DEFINE_GETTER (guint32, get_flush_seqnum, self->flush_seqnum)
 DEFINE_GETTER (gboolean, has_bytes, self->queued_size > 0)
 DEFINE_GETTER (guint64, count, self->count)
 DEFINE_GETTER (guint64, count_empty_rows, self->n_empty_rows)
+
+gboolean
+gst_row_inlet_is_partial (GstRowInlet *self)
+{
+  g_autoptr (GstElement) element = gst_pad_get_parent_element (GST_PAD (self));
+  GstRowJob *job = gst_row_job_enter (element);
+  gboolean is_partial;
+  guint32 seqnum;
+
+  g_mutex_lock (&self->lock);
+  is_partial = self->is_partial;
+  seqnum = self->segment_seqnum;
+  g_mutex_unlock (&self->lock);
+  /* Media follows a seek without a flush that comes through another branch. */
+  is_partial |= gst_row_job_is_jump (job, seqnum);
+  gst_row_job_leave (job);
+  return is_partial;
+}
+
+void
+gst_row_inlet_set_playing (GstRowInlet *self, gboolean is_playing)
+{
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+
+  self->is_playing = is_playing;
+  g_cond_broadcast (&self->changed);
+}
 
 GstRowJob *
 gst_row_inlet_get_job (GstRowInlet *self)

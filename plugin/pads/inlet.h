@@ -63,6 +63,11 @@ void gst_row_inlet_renew (GstRowInlet *self, gboolean is_wanted);
 gboolean gst_row_inlet_is_stale (GstRowInlet *self);
 gboolean gst_row_inlet_awaits_flush (GstRowInlet *self);
 
+guint32 gst_row_inlet_get_flush_seqnum (GstRowInlet *self);
+
+/* Whether its element plays, which lets media run further ahead. */
+void gst_row_inlet_set_playing (GstRowInlet *self, gboolean is_playing);
+
 /* Whether a seek has left out part of its input. */
 gboolean gst_row_inlet_is_partial (GstRowInlet *self);
 

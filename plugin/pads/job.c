@@ -24,11 +24,13 @@ struct _GstRowJob {
   GstObject *top;
   GstBus *bus;
   gulong handler;
-  GError *error;       /* jobs_lock */
-  char *empty_input;   /* jobs_lock */
-  GArray *claims;      /* jobs_lock */
-  GHashTable *tallies; /* jobs_lock; from a fact to the set of its witnesses */
-  gint allows_partial; /* atomic */
+  GError *error;           /* jobs_lock */
+  char *empty_input;       /* jobs_lock */
+  GArray *claims;          /* jobs_lock */
+  GHashTable *tallies;     /* jobs_lock; from a fact to the set of its witnesses */
+  GstEvent *seek;          /* jobs_lock */
+  GstEvent *repeated_seek; /* jobs_lock */
+  gint allows_partial;     /* atomic */
 
   GMutex commit_lock; /* taken before jobs_lock */
   GPtrArray *targets; /* commit_lock */
@@ -146,6 +148,8 @@ gst_row_job_leave (GstRowJob *self)
   gst_object_unref (self->top);
   g_clear_error (&self->error);
   g_free (self->empty_input);
+  gst_clear_event (&self->seek);
+  gst_clear_event (&self->repeated_seek);
   g_array_unref (self->claims);
   g_hash_table_unref (self->tallies);
   g_ptr_array_unref (self->targets);
@@ -264,6 +268,53 @@ gboolean
 gst_row_job_allows_partial (GstRowJob *self)
 {
   return g_atomic_int_get (&self->allows_partial);
+}
+
+static gboolean
+has_seqnum (GstEvent *event, guint32 seqnum)
+{
+  return event != NULL && gst_event_get_seqnum (event) == seqnum;
+}
+
+void
+gst_row_job_note_seek (GstRowJob *self, GstEvent *seek)
+{
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&jobs_lock);
+
+  gst_event_replace (&self->seek, seek);
+}
+
+gboolean
+gst_row_job_is_jump (GstRowJob *self, guint32 seqnum)
+{
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&jobs_lock);
+  GstSeekFlags flags = GST_SEEK_FLAG_FLUSH;
+
+  if (has_seqnum (self->seek, seqnum))
+    gst_event_parse_seek (self->seek, NULL, NULL, &flags, NULL, NULL, NULL, NULL);
+  return !(flags & GST_SEEK_FLAG_FLUSH);
+}
+
+guint32
+gst_row_job_repeat_seek (GstRowJob *self, guint32 seqnum)
+{
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&jobs_lock);
+  const guint32 next = gst_util_seqnum_next ();
+
+  if (has_seqnum (self->seek, seqnum)) {
+    gst_event_take (&self->repeated_seek, gst_event_copy (self->seek));
+    gst_event_set_seqnum (self->repeated_seek, next);
+  }
+  return next;
+}
+
+GstEvent *
+gst_row_job_dup_repeated_seek (GstRowJob *self, guint32 seqnum)
+{
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&jobs_lock);
+
+  return has_seqnum (self->repeated_seek, seqnum) ? gst_event_ref (self->repeated_seek)
+                                                  : NULL;
 }
 
 void

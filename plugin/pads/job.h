@@ -62,6 +62,15 @@ guint gst_row_job_tally (GstRowJob *self, const char *fact, gconstpointer witnes
 void gst_row_job_allow_partial (GstRowJob *self);
 gboolean gst_row_job_allows_partial (GstRowJob *self);
 
+/* Keeps the latest seek that has reached a row element, even one that it refuses. */
+void gst_row_job_note_seek (GstRowJob *self, GstEvent *seek);
+/* Whether that seek has @seqnum and does not flush. */
+gboolean gst_row_job_is_jump (GstRowJob *self, guint32 seqnum);
+/* A new sequence number, for one more restart on account of the seek with @seqnum. */
+guint32 gst_row_job_repeat_seek (GstRowJob *self, guint32 seqnum);
+/* That seek with the new number, if this is @seqnum. Else NULL. */
+GstEvent *gst_row_job_dup_repeated_seek (GstRowJob *self, guint32 seqnum);
+
 /* @gate has the last word between preparing and committing. */
 void gst_row_job_set_gate (GstRowJob *self, gboolean (*gate) (GError **error));
 

@@ -97,16 +97,10 @@ gst_row_outlet_push (GstPad *pad, GstMiniObject *item)
 }
 
 void
-gst_row_outlet_end (GstPad *pad, GstRowExtent extent)
+gst_row_outlet_end (GstPad *pad, gboolean is_complete)
 {
   start_once (pad);
-  if (extent != GST_ROW_EXTENT_CUT_OFF) {
-    GstEvent *complete = gst_row_complete_event_new (get_state (pad)->next);
-
-    gst_pad_push_event (pad,
-        extent == GST_ROW_EXTENT_PARTIAL
-            ? gst_row_event_mark (complete, GST_ROW_FIELD_PARTIAL)
-            : complete);
-  }
+  if (is_complete)
+    gst_pad_push_event (pad, gst_row_complete_event_new (get_state (pad)->next));
   push_numbered (pad, gst_event_new_eos ());
 }

@@ -20,11 +20,5 @@ GstBuffer *gst_row_outlet_wrap (GstPad *pad, GstRowBatch *batch);
 /* Takes @item, which is a buffer or a gap event. */
 GstFlowReturn gst_row_outlet_push (GstPad *pad, GstMiniObject *item);
 
-typedef enum {
-  GST_ROW_EXTENT_CUT_OFF,
-  GST_ROW_EXTENT_PARTIAL, /* all that a seek has left */
-  GST_ROW_EXTENT_WHOLE,
-} GstRowExtent;
-
 /* Sends EOS, and before it GST_ROW_EVENT_COMPLETE unless the rows were cut off. */
-void gst_row_outlet_end (GstPad *pad, GstRowExtent extent);
+void gst_row_outlet_end (GstPad *pad, gboolean is_complete);

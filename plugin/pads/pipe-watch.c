@@ -17,6 +17,8 @@ typedef struct {
   GstRowWarnings warnings;
   GCancellable *ending; /* NULL unless an EOS may end it */
   gboolean is_in_line;
+  gboolean is_ending;
+  int n_due;           /* of the bytes that were in the pipe at the EOS */
   gboolean has_warned; /* lock; set in all pipes of the job at once */
 } Pipe;
 
@@ -53,14 +55,16 @@ find_full_pipe (Pipe *self)
   return g_strdup (full->parent.name);
 }
 
-/* Waits for bytes, or for an EOS. That takes effect between two lines only. */
+/* Waits for bytes, or for an EOS. That takes effect at the end of a line, after all that
+ * has been written by then. */
 static gboolean
 is_ended (Pipe *self, GCancellable *cancellable)
 {
   GPollFD polled[3] = { { gst_row_file_reader_get_fd (self->file), G_IO_IN } };
 
-  if (self->ending == NULL || self->is_in_line ||
-      !g_cancellable_make_pollfd (self->ending, &polled[1]))
+  if (self->is_ending)
+    return self->n_due <= 0 && !self->is_in_line;
+  if (self->ending == NULL || !g_cancellable_make_pollfd (self->ending, &polled[1]))
     return FALSE;
   if (g_cancellable_make_pollfd (cancellable, &polled[2])) {
     while (g_poll (polled, G_N_ELEMENTS (polled), -1) < 0 && errno == EINTR)
@@ -68,7 +72,9 @@ is_ended (Pipe *self, GCancellable *cancellable)
     g_cancellable_release_fd (cancellable);
   }
   g_cancellable_release_fd (self->ending);
-  return g_cancellable_is_cancelled (self->ending) && g_poll (polled, 1, 0) == 0;
+  self->is_ending = g_cancellable_is_cancelled (self->ending) &&
+      ioctl (polled[0].fd, FIONREAD, &self->n_due) == 0;
+  return self->is_ending && self->n_due == 0 && !self->is_in_line;
 }
 
 static gssize
@@ -94,7 +100,11 @@ pipe_read (GstRowReader *reader, char *buffer, gsize size, GCancellable *cancell
           "save its output to a file, and read that twice.",
           reader->name, full);
   }
+  if (self->is_ending)
+    size = MIN (size, (gsize) MAX (self->n_due, 1));
   count = self->file->read (self->file, buffer, size, cancellable, error);
+  if (self->n_due > 0 && count > 0)
+    self->n_due -= (int) count;
   self->is_in_line = count > 0 && buffer[count - 1] != '\n';
   return count;
 }
@@ -132,7 +142,7 @@ gst_row_element_watch_pipe (GstRowElement *self, GstRowReader *file)
   watched = g_new (Pipe, 1);
   *watched = (Pipe){ { pipe_read, pipe_close, pipe_free, file->name }, file,
     gst_row_element_get_job (self), gst_row_element_get_warnings (self) };
-  if (gst_row_job_allows_partial (watched->job))
+  if (gst_row_element_may_end_early (self))
     watched->ending = gst_row_element_get_ending (self);
   g_mutex_lock (&lock);
   open_pipes = g_list_prepend (open_pipes, watched);

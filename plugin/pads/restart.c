@@ -6,6 +6,7 @@
 
 typedef struct {
   GstRowElement *driver;
+  GstRowJob *job;
   GPtrArray *members; /* each before those that it pulls from */
   GPtrArray *inlets;
   GPtrArray *outlets; /* the source pads that push */
@@ -18,6 +19,7 @@ static GMutex begin_lock;
 static void
 clear_group (Group *self)
 {
+  gst_row_job_leave (self->job);
   g_ptr_array_unref (self->members);
   g_ptr_array_unref (self->inlets);
   g_ptr_array_unref (self->outlets);
@@ -29,7 +31,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Group, clear_group)
 static Group
 list_group_from (GstRowElement *last)
 {
-  Group self = { last, g_ptr_array_new_with_free_func (gst_object_unref),
+  Group self = { last, gst_row_job_enter (GST_ELEMENT (last)),
+    g_ptr_array_new_with_free_func (gst_object_unref),
     g_ptr_array_new_with_free_func (gst_object_unref),
     g_ptr_array_new_with_free_func (gst_object_unref) };
   GstPad *src = gst_row_element_get_private (last)->src;
@@ -76,21 +79,17 @@ is_pushed (GstPad *inlet)
   return GST_PAD_MODE (inlet) == GST_PAD_MODE_PUSH;
 }
 
-/* A file or a table that has had all its rows needs no others. */
 static gboolean
-is_written (const Group *self)
+is_sealed (const Group *self)
 {
-  return GST_ROW_ELEMENT_GET_CLASS (self->driver)->open_target != NULL &&
-      gst_row_element_has_ended_well (self->driver);
+  return g_atomic_int_get (&gst_row_element_get_private (self->driver)->is_sealed);
 }
 
 static gboolean
 has_failed (const Group *self)
 {
-  GstRowJob *job = gst_row_job_enter (GST_ELEMENT (self->driver));
-  g_autoptr (GError) error = gst_row_job_dup_error (job);
+  g_autoptr (GError) error = gst_row_job_dup_error (self->job);
 
-  gst_row_job_leave (job);
   return error != NULL;
 }
 
@@ -123,14 +122,14 @@ decide (const Group *self, GstRowInlet *inlet, guint32 *seqnum)
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&begin_lock);
   gboolean begins;
 
-  if (is_written (self) || (inlet != NULL && gst_row_inlet_is_stale (inlet)))
+  if (inlet != NULL && gst_row_inlet_is_stale (inlet))
     return FALSE;
   GST_OBJECT_LOCK (self->driver);
   begins = priv->cancellable != NULL && !priv->is_stopping && !priv->is_restarting &&
-      (inlet != NULL || *seqnum != priv->restart_seqnum);
+      !is_sealed (self) && (inlet != NULL || *seqnum != priv->restart_seqnum);
   /* A source that got one seek twice flushes twice, and so others must rewind twice. */
   if (begins && *seqnum == priv->restart_seqnum)
-    *seqnum = gst_util_seqnum_next ();
+    *seqnum = gst_row_job_repeat_seek (self->job, *seqnum);
   if (begins) {
     priv->restart_seqnum = *seqnum;
     priv->is_restarting = TRUE;
@@ -202,7 +201,7 @@ renew_members (const Group *self, guint32 seqnum)
 {
   GstRowElement *obstacle = find_obstacle (self);
 
-  if (is_written (self) || has_failed (self))
+  if (has_failed (self))
     return FALSE;
   if (obstacle != NULL) {
     fail_on_obstacle (self, obstacle);
@@ -215,18 +214,24 @@ renew_members (const Group *self, guint32 seqnum)
 }
 
 static gboolean
-rewind_inlet (GstRowInlet *inlet, guint32 seqnum)
+rewind_inlet (const Group *self, GstRowInlet *inlet, guint32 seqnum)
 {
   GstRowCargo cargo = gst_row_inlet_get_cargo (inlet);
   GstEvent *event;
 
-  if (cargo == GST_ROW_CARGO_MEDIA || !gst_row_inlet_awaits_flush (inlet))
+  if (!gst_row_inlet_awaits_flush (inlet))
     return TRUE;
-  event = cargo == GST_ROW_CARGO_ROWS
-      ? gst_row_event_new (GST_EVENT_CUSTOM_UPSTREAM, GST_ROW_EVENT_REWIND)
-      : gst_event_new_seek (1, GST_FORMAT_BYTES, GST_SEEK_FLAG_FLUSH, GST_SEEK_TYPE_SET,
-            0, GST_SEEK_TYPE_NONE, -1);
-  gst_event_set_seqnum (event, seqnum);
+  if (cargo == GST_ROW_CARGO_MEDIA) {
+    event = gst_row_job_dup_repeated_seek (self->job, seqnum);
+    if (event == NULL)
+      return TRUE;
+  } else {
+    event = cargo == GST_ROW_CARGO_ROWS
+        ? gst_row_event_new (GST_EVENT_CUSTOM_UPSTREAM, GST_ROW_EVENT_REWIND)
+        : gst_event_new_seek (1, GST_FORMAT_BYTES, GST_SEEK_FLAG_FLUSH, GST_SEEK_TYPE_SET,
+              0, GST_SEEK_TYPE_NONE, -1);
+    gst_event_set_seqnum (event, seqnum);
+  }
   return gst_pad_push_event (GST_PAD (inlet), event) ||
       GST_PAD_MODE (inlet) == GST_PAD_MODE_NONE;
 }
@@ -258,11 +263,18 @@ finish (const Group *self)
   g_rec_mutex_unlock (&priv->flow_lock);
 
   for (guint i = 0; is_renewed && i < self->inlets->len; i++)
-    if (!rewind_inlet (self->inlets->pdata[i], seqnum)) {
+    if (!rewind_inlet (self, self->inlets->pdata[i], seqnum)) {
       fail_on_obstacle (self, self->inlets->pdata[i]);
       gst_row_element_interrupt (self->driver);
     }
   gst_row_element_update_task (self->driver);
+}
+
+static void
+restart (const Group *self, guint32 seqnum)
+{
+  if (begin (self, NULL, seqnum))
+    finish (self);
 }
 
 gboolean
@@ -270,7 +282,12 @@ gst_row_restart_begin (GstRowElement *element, GstRowInlet *inlet, guint32 seqnu
 {
   g_auto (Group) group = list_group (element);
 
-  return begin (&group, inlet, seqnum);
+  if (begin (&group, inlet, seqnum))
+    return TRUE;
+  /* What comes after the flush is dropped, so that it holds up no other branch. */
+  if (is_sealed (&group))
+    gst_row_inlet_renew (inlet, FALSE);
+  return FALSE;
 }
 
 void
@@ -316,10 +333,9 @@ gst_row_restart_rewind (GstRowElement *element, guint32 seqnum)
 {
   g_auto (Group) group = list_group (element);
 
-  if (find_obstacle (&group) != NULL)
+  if (is_sealed (&group) || find_obstacle (&group) != NULL)
     return FALSE;
-  if (begin (&group, NULL, seqnum))
-    finish (&group);
+  restart (&group, seqnum);
   return TRUE;
 }
 
@@ -348,42 +364,78 @@ accept_seek (GstRowElement *driver, GstEvent *seek, gboolean *is_new)
           start_type, start, stop_type, stop, NULL);
 }
 
+/* Whatever pushes rows or media answers with a flush, which restarts the group. */
+static gboolean
+pass_on (const Group *self, GstEvent *seek, gboolean *is_passed_on)
+{
+  for (guint i = 0; i < self->inlets->len; i++) {
+    GstRowInlet *inlet = self->inlets->pdata[i];
+    GstRowCargo cargo = gst_row_inlet_get_cargo (inlet);
+
+    if (!is_pushed (GST_PAD (inlet)) || cargo == GST_ROW_CARGO_BYTES)
+      continue;
+    *is_passed_on = TRUE;
+    /* Media may have had the seek through another branch. */
+    if (cargo == GST_ROW_CARGO_MEDIA &&
+        gst_row_inlet_get_flush_seqnum (inlet) == gst_event_get_seqnum (seek))
+      continue;
+    if (!gst_pad_push_event (GST_PAD (inlet), gst_event_ref (seek)))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+static guint
+count_restarts (const Group *self)
+{
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker =
+      g_mutex_locker_new (GST_OBJECT_GET_LOCK (self->driver));
+
+  return gst_row_element_get_private (self->driver)->n_restarts;
+}
+
+/* Whether the driver gives buffers whose segment only a seek can tell it. */
+static gboolean
+needs_segment (const Group *self)
+{
+  return GST_ROW_ELEMENT_GET_CLASS (self->driver)->open_timed != NULL &&
+      !gst_row_element_ask_inputs (self->driver, GST_ROW_QUERY_MEDIA);
+}
+
 gboolean
 gst_row_restart_seek (GstRowElement *element, GstEvent *seek)
 {
   g_auto (Group) group = list_group (element);
+  const guint32 seqnum = gst_event_get_seqnum (seek);
+  const guint n_restarts = count_restarts (&group);
   gboolean is_new, is_passed_on = FALSE;
 
-  if (is_written (&group)) {
+  gst_row_job_note_seek (group.job, seek);
+  if (is_sealed (&group)) {
     gst_row_element_announce_end (group.driver);
     return TRUE;
   }
   if (!is_possible (&group) || !accept_seek (group.driver, seek, &is_new))
     return FALSE;
-
-  /* Whatever pushes rows or media answers with a flush, which restarts the group. */
-  for (guint i = 0; is_new && i < group.inlets->len; i++) {
-    GstPad *inlet = group.inlets->pdata[i];
-
-    if (!is_pushed (inlet) ||
-        gst_row_inlet_get_cargo (GST_ROW_INLET (inlet)) == GST_ROW_CARGO_BYTES)
-      continue;
-    if (!gst_pad_push_event (inlet, gst_event_ref (seek)))
-      return FALSE;
-    is_passed_on = TRUE;
-  }
-  if (is_new && !is_passed_on && begin (&group, NULL, gst_event_get_seqnum (seek)))
-    finish (&group);
+  if (!is_new)
+    return TRUE;
+  if (!pass_on (&group, seek, &is_passed_on))
+    return FALSE;
+  if (!is_passed_on)
+    restart (&group, seqnum);
+  /* Another branch of a tee has had the source restart before the segment was known. */
+  if (count_restarts (&group) == n_restarts && needs_segment (&group))
+    restart (&group, gst_row_job_repeat_seek (group.job, seqnum));
   return TRUE;
 }
 
 gboolean
-gst_row_restart_has_skipped (GstRowElement *element)
+gst_row_restart_seal (GstRowElement *sink, GError **error)
 {
-  g_auto (Group) group = list_group_from (gst_object_ref (element));
+  GstRowElementPrivate *priv = gst_row_element_get_private (sink);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker =
+      g_mutex_locker_new (GST_OBJECT_GET_LOCK (sink));
 
-  for (guint i = 0; i < group.inlets->len; i++)
-    if (gst_row_inlet_is_partial (group.inlets->pdata[i]))
-      return TRUE;
-  return FALSE;
+  g_atomic_int_set (&priv->is_sealed, !priv->is_restarting);
+  return !priv->is_restarting || gst_row_fail_stopped (error);
 }

@@ -5,7 +5,7 @@
  * the one that pulls for them all, with a task or for an application. A flush on any
  * pushed inlet begins a restart, and makes the group's other pushed inlets stale until
  * they have had a flush too. Those of rows and bytes are rewound to that end; media gets
- * its flush from the same seek. */
+ * its flush from the same seek, which is repeated if a group has to restart twice. */
 #pragma once
 
 #include "pads/element.h"
@@ -23,5 +23,6 @@ gboolean gst_row_restart_rewind (GstRowElement *element, guint32 seqnum);
 /* Whether all sources of the element's group could start again. */
 gboolean gst_row_restart_is_possible (GstRowElement *element);
 
-/* Whether a seek has left out part of what comes to @element. */
-gboolean gst_row_restart_has_skipped (GstRowElement *element);
+/* @sink has had all the rows that it wants, so no flush restarts its group any more.
+ * Fails if one already does. */
+gboolean gst_row_restart_seal (GstRowElement *sink, GError **error);

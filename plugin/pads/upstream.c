@@ -59,16 +59,33 @@ lacks_late_pads (gconstpointer item, gconstpointer unused)
   return TRUE;
 }
 
-gboolean
-gst_row_upstream_may_appear (GstPad *pad)
+static int
+is_not_appsrc (gconstpointer item, gconstpointer unused)
 {
-  g_autoptr (GstObject) top = gst_row_find_top (GST_PAD_PARENT (pad));
+  return g_signal_lookup ("push-buffer", G_OBJECT_TYPE (g_value_get_object (item))) == 0;
+}
+
+static gboolean
+search_pipeline (GstElement *element, GCompareFunc differs)
+{
+  g_autoptr (GstObject) top = gst_row_find_top (element);
   g_autoptr (GstIterator) elements =
       GST_IS_BIN (top) ? gst_bin_iterate_recurse (GST_BIN (top)) : NULL;
   g_auto (GValue) found = G_VALUE_INIT;
 
-  return elements != NULL &&
-      gst_iterator_find_custom (elements, lacks_late_pads, &found, NULL);
+  return elements != NULL && gst_iterator_find_custom (elements, differs, &found, NULL);
+}
+
+gboolean
+gst_row_upstream_may_appear (GstPad *pad)
+{
+  return search_pipeline (GST_PAD_PARENT (pad), lacks_late_pads);
+}
+
+gboolean
+gst_row_pipeline_has_appsrc (GstElement *element)
+{
+  return search_pipeline (element, is_not_appsrc);
 }
 
 static gboolean

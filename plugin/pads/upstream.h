@@ -21,6 +21,8 @@ GstElement *gst_row_pad_find_pull_partner (GstPad *pad);
 /* Whether some element of the pipeline adds source pads as it runs, as a demuxer does. */
 gboolean gst_row_upstream_may_appear (GstPad *pad);
 
+gboolean gst_row_pipeline_has_appsrc (GstElement *element);
+
 /* Whether a live source feeds @element. */
 gboolean gst_row_upstream_is_live (GstElement *element);
 

@@ -465,7 +465,9 @@ def test_help_man_page_and_completion_agree(word):
 def test_every_join_property_is_a_flag():
     text = output_of("gst-inspect-1.0 mergejoin; gst-inspect-1.0 hashjoin")
     names = set(re.findall(r"^  ([a-z-]+) +: .*\n +flags: readable, writable", text, re.MULTILINE))
-    flags = {f"--{name}" for name in names - {"name", "parent", "index", "allow-gaps", "allow-partial"}}
+    flags = {
+        f"--{name}" for name in names - {"name", "parent", "index", "allow-gaps", "allow-partial"}
+    }
     listed = flags_in(output_of("rowjoin --help").replace("--no-", "--"))
     assert {"--on", "--build"} <= flags <= listed
 

@@ -133,4 +133,8 @@ def test_an_application_can_ask_what_was_found():
     pipeline.get_by_name("out").emit("pull", 1, None)
     found = pipeline.get_by_name("in").props.found
     pipeline.set_state(Gst.State.NULL)
-    assert [found.get_value(name) for name in ("format", "delimiter", "header-line")] == ["csv", ";", 1]
+    assert [found.get_value(name) for name in ("format", "delimiter", "header-line")] == [
+        "csv",
+        ";",
+        1,
+    ]
