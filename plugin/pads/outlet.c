@@ -100,7 +100,9 @@ void
 gst_row_outlet_end (GstPad *pad, gboolean is_complete)
 {
   start_once (pad);
-  if (is_complete)
+  /* Not after timed buffers: textoverlay would pass it on to a paused video sink, where
+   * no flush of the text ends the wait. */
+  if (is_complete && get_state (pad)->caps == NULL)
     gst_pad_push_event (pad, gst_row_complete_event_new (get_state (pad)->next));
   push_numbered (pad, gst_event_new_eos ());
 }

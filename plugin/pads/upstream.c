@@ -93,10 +93,13 @@ is_not_live (GstElement *element, GstPad *pad, gpointer unused)
 {
   g_autoptr (GstQuery) query = gst_query_new_latency ();
   gboolean is_live = FALSE;
+  gint64 duration;
 
   if (gst_pad_peer_query (pad, query))
     gst_query_parse_latency (query, &is_live, NULL, NULL);
-  return !is_live;
+  /* A file behind clocksync calls itself live too, but has an end. */
+  return !is_live ||
+      (gst_pad_peer_query_duration (pad, GST_FORMAT_TIME, &duration) && duration > 0);
 }
 
 gboolean

@@ -23,7 +23,7 @@ gboolean gst_row_upstream_may_appear (GstPad *pad);
 
 gboolean gst_row_pipeline_has_appsrc (GstElement *element);
 
-/* Whether a live source feeds @element. */
+/* Whether a live source without an end feeds @element. */
 gboolean gst_row_upstream_is_live (GstElement *element);
 
 /* The source's name for messages. */

@@ -105,6 +105,14 @@ class Run:
         self.probe(place, Gst.PadProbeType.EVENT_DOWNSTREAM | Gst.PadProbeType.EVENT_FLUSH, hold)
         return held
 
+    def watch_buffers(self, place):
+        """A semaphore that counts them."""
+        passed = threading.Semaphore(0)
+        self.probe(
+            place, Gst.PadProbeType.BUFFER, lambda _: passed.release() or Gst.PadProbeReturn.OK
+        )
+        return passed
+
     def watch_end(self, name):
         """The result is set once that sink has ended."""
         ended = threading.Event()
@@ -324,6 +332,17 @@ def test_cues_resume_at_the_row_in_force(rows):
         assert run["cues"].get_static_pad("src").get_sticky_event(
             Gst.EventType.SEGMENT, 0
         ).parse_segment().rate == pytest.approx(2)
+
+
+def test_a_paused_player_seeks_after_the_last_cue():
+    Path("gps.csv").write_text("t,speed\n0,50\n")
+    with Run(f"{FILM} ! textoverlay name=o ! fakesink {LOG} ! {CUES} ! o.text_sink") as run:
+        cues, held = run.record("cues.src"), run.hold_end("cues.src")
+        run.pause()
+        assert held.wait(PATIENCE)
+        assert run.seek(2)
+        assert run.finish() is None
+        assert cues == [(2, 3, b"50")]
 
 
 def test_seeks_that_are_refused():
@@ -587,10 +606,7 @@ def test_rows_through_appsink_and_appsrc(allows):
 def interrupt(line, last):
     """Sends EOS once three buffers have passed the pad. Gives the error."""
     with Run(line) as run:
-        passed = threading.Semaphore(0)
-        run.probe(
-            last, Gst.PadProbeType.BUFFER, lambda _: passed.release() or Gst.PadProbeReturn.OK
-        )
+        passed = run.watch_buffers(last)
         run.play()
         assert all(passed.acquire(timeout=PATIENCE) for _ in range(3))
         run.pipeline.send_event(Gst.Event.new_eos())
@@ -613,6 +629,16 @@ def test_eos_ends_a_recording(is_live, allows):
         assert "allow-partial=true" in error and not Path("out.csv").exists()
 
 
+def test_eos_does_not_end_a_file_that_is_played_by_the_clock():
+    with Run(f"{FILM} ! clocksync ! rowtimedec name=d ! rowfilesink location=out.csv") as run:
+        run.hold_end("d.sink")
+        passed = run.watch_buffers("d.sink")
+        run.play()
+        assert passed.acquire(timeout=PATIENCE)
+        run.pipeline.send_event(Gst.Event.new_eos())
+        assert "allow-partial=true" in run.finish()
+
+
 def test_eos_ends_a_video_with_cues_well():
     Path("gps.csv").write_text("t,speed\n" + "".join(f"{t}000000,5\n" for t in range(99)))
     assert not interrupt(
@@ -631,12 +657,9 @@ def test_eos_ends_a_pipe_between_lines(is_busy, allows):
     ) as writer:
         line = f"rowfilesrc location=/dev/fd/{writer.stdout.fileno()} ! identity name=i"
         with Run(f"{line} ! rowfilesink location=out.csv allow-partial={allows}") as run:
-            passed = threading.Event()
-            run.probe(
-                "i.src", Gst.PadProbeType.BUFFER, lambda _: passed.set() or Gst.PadProbeReturn.OK
-            )
+            passed = run.watch_buffers("i.src")
             run.play()
-            assert passed.wait(PATIENCE)
+            assert passed.acquire(timeout=PATIENCE)
             run.pipeline.send_event(Gst.Event.new_eos())
             error = run.finish()
     if allows:
