@@ -16,6 +16,13 @@ typedef struct {
  * lock, and never held over an event. */
 static GMutex begin_lock;
 
+/* One restart leads to others on the same thread. The media that they wait for is rewound
+ * after the outermost, which holds no lock of the rows' pads by then. */
+static _Thread_local struct {
+  guint depth;
+  GQueue media;
+} nesting;
+
 static void
 clear_group (Group *self)
 {
@@ -214,7 +221,7 @@ renew_members (const Group *self, guint32 seqnum)
 }
 
 static gboolean
-rewind_inlet (const Group *self, GstRowInlet *inlet, guint32 seqnum)
+rewind_inlet (GstRowInlet *inlet, guint32 seqnum)
 {
   GstRowCargo cargo = gst_row_inlet_get_cargo (inlet);
   GstEvent *event;
@@ -222,18 +229,30 @@ rewind_inlet (const Group *self, GstRowInlet *inlet, guint32 seqnum)
   if (!gst_row_inlet_awaits_flush (inlet))
     return TRUE;
   if (cargo == GST_ROW_CARGO_MEDIA) {
-    event = gst_row_job_dup_repeated_seek (self->job, seqnum);
-    if (event == NULL)
-      return TRUE;
-  } else {
-    event = cargo == GST_ROW_CARGO_ROWS
-        ? gst_row_event_new (GST_EVENT_CUSTOM_UPSTREAM, GST_ROW_EVENT_REWIND)
-        : gst_event_new_seek (1, GST_FORMAT_BYTES, GST_SEEK_FLAG_FLUSH, GST_SEEK_TYPE_SET,
-              0, GST_SEEK_TYPE_NONE, -1);
-    gst_event_set_seqnum (event, seqnum);
+    g_queue_push_tail (&nesting.media, gst_object_ref (inlet));
+    return TRUE;
   }
+  event = cargo == GST_ROW_CARGO_ROWS
+      ? gst_row_event_new (GST_EVENT_CUSTOM_UPSTREAM, GST_ROW_EVENT_REWIND)
+      : gst_event_new_seek (1, GST_FORMAT_BYTES, GST_SEEK_FLAG_FLUSH, GST_SEEK_TYPE_SET,
+            0, GST_SEEK_TYPE_NONE, -1);
+  gst_event_set_seqnum (event, seqnum);
   return gst_pad_push_event (GST_PAD (inlet), event) ||
       GST_PAD_MODE (inlet) == GST_PAD_MODE_NONE;
+}
+
+/* No seek of the application's would flush the media for a second restart. */
+static void
+rewind_media (const Group *self, guint32 seqnum)
+{
+  g_autoptr (GstEvent) seek = gst_row_job_dup_repeated_seek (self->job, seqnum);
+
+  while (!g_queue_is_empty (&nesting.media)) {
+    g_autoptr (GstRowInlet) inlet = g_queue_pop_head (&nesting.media);
+
+    if (seek != NULL && gst_row_inlet_awaits_flush (inlet))
+      gst_pad_push_event (GST_PAD (inlet), gst_event_ref (seek));
+  }
 }
 
 static void
@@ -247,6 +266,7 @@ finish (const Group *self)
   seqnum = priv->restart_seqnum;
   GST_OBJECT_UNLOCK (self->driver);
 
+  nesting.depth++;
   g_rec_mutex_lock (&priv->flow_lock);
   is_renewed = renew_members (self, seqnum);
   if (!is_renewed)
@@ -263,11 +283,13 @@ finish (const Group *self)
   g_rec_mutex_unlock (&priv->flow_lock);
 
   for (guint i = 0; is_renewed && i < self->inlets->len; i++)
-    if (!rewind_inlet (self, self->inlets->pdata[i], seqnum)) {
+    if (!rewind_inlet (self->inlets->pdata[i], seqnum)) {
       fail_on_obstacle (self, self->inlets->pdata[i]);
       gst_row_element_interrupt (self->driver);
     }
   gst_row_element_update_task (self->driver);
+  if (--nesting.depth == 0)
+    rewind_media (self, seqnum);
 }
 
 static void

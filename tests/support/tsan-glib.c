@@ -176,3 +176,12 @@ gst_mini_object_unref (GstMiniObject *object)
   __tsan_acquire (object);
   REAL (gst_mini_object_unref) (object);
 }
+
+/* Puts the library that calls it into the stacks, where a suppression can name it. */
+GstStateChangeReturn
+gst_element_set_state (GstElement *element, GstState state)
+{
+  static void *real;
+
+  return REAL (gst_element_set_state) (element, state);
+}
