@@ -97,7 +97,8 @@ make_buffer (Output *self, GstRowSpan span, GError **error)
 
   if (text == NULL)
     return NULL;
-  buffer = gst_buffer_new_memdup (text->data, text->size);
+  buffer =
+      text->size > 0 ? gst_buffer_new_memdup (text->data, text->size) : gst_buffer_new ();
   gst_row_owner_unref (text);
   GST_BUFFER_PTS (buffer) = start;
   GST_BUFFER_DURATION (buffer) =

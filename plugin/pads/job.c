@@ -281,6 +281,8 @@ gst_row_job_note_seek (GstRowJob *self, GstEvent *seek)
 {
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&jobs_lock);
 
+  if (!has_seqnum (self->seek, gst_event_get_seqnum (seek)))
+    gst_clear_event (&self->repeated_seek);
   gst_event_replace (&self->seek, seek);
 }
 
@@ -306,6 +308,15 @@ gst_row_job_repeat_seek (GstRowJob *self, guint32 seqnum)
     gst_event_set_seqnum (self->repeated_seek, next);
   }
   return next;
+}
+
+gboolean
+gst_row_job_is_same_seek (GstRowJob *self, guint32 seqnum, guint32 earlier)
+{
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&jobs_lock);
+
+  return seqnum == earlier ||
+      (has_seqnum (self->seek, seqnum) && has_seqnum (self->repeated_seek, earlier));
 }
 
 GstEvent *

@@ -68,6 +68,8 @@ void gst_row_job_note_seek (GstRowJob *self, GstEvent *seek);
 gboolean gst_row_job_is_jump (GstRowJob *self, guint32 seqnum);
 /* A new sequence number, for one more restart on account of the seek with @seqnum. */
 guint32 gst_row_job_repeat_seek (GstRowJob *self, guint32 seqnum);
+/* Whether @earlier is @seqnum, or that new number for it. */
+gboolean gst_row_job_is_same_seek (GstRowJob *self, guint32 seqnum, guint32 earlier);
 /* That seek with the new number, if this is @seqnum. Else NULL. */
 GstEvent *gst_row_job_dup_repeated_seek (GstRowJob *self, guint32 seqnum);
 

@@ -135,7 +135,8 @@ decide (const Group *self, GstRowInlet *inlet, guint32 *seqnum)
   begins = priv->cancellable != NULL && !priv->is_stopping && !priv->is_restarting &&
       !is_sealed (self) && (inlet != NULL || *seqnum != priv->restart_seqnum);
   /* A source that got one seek twice flushes twice, and so others must rewind twice. */
-  if (begins && *seqnum == priv->restart_seqnum)
+  if (begins && inlet != NULL &&
+      gst_row_job_is_same_seek (self->job, *seqnum, priv->restart_seqnum))
     *seqnum = gst_row_job_repeat_seek (self->job, *seqnum);
   if (begins) {
     priv->restart_seqnum = *seqnum;

@@ -419,6 +419,27 @@ def test_a_file_is_written_anew_after_a_seek(sink):
     assert lines() == ["pts", *times()]
 
 
+@pytest.mark.parametrize("place", range(3))
+@pytest.mark.parametrize("link", ["!", "! queue !"])
+def test_sources_that_flush_for_each_sink(link, place):
+    parts = [
+        f"videotestsrc ! {VIDEO} ! tee name={side} ! queue ! fakesink "
+        f"{side}. ! queue ! rowtimedec {link} j.{side}"
+        for side in ("left", "right")
+    ]
+    # A pipeline's sinks get a seek in an order that follows from this one.
+    parts.insert(
+        place,
+        "mergejoin name=j on=index key-type=number select=left.pts "
+        "! rowfilesink location=out.csv allow-partial=true",
+    )
+    with Run(" ".join(parts)) as run:
+        run.pause()
+        assert run.seek(1, stop=1.95)
+        assert run.finish() is None
+    assert lines()[1:] == times(10, 20)
+
+
 def test_unmatched_rows_start_again_too():
     Path("in.csv").write_text("index\n" + "".join(f"{index}\n" for index in range(48)))
     with Run(
