@@ -23,7 +23,7 @@ struct _GstRowJob {
   guint n_members; /* jobs_lock */
   GstObject *top;
   GstBus *bus;
-  gulong handler;
+  gulong error_handler, preroll_handler;
   GError *error;           /* jobs_lock */
   char *empty_input;       /* jobs_lock */
   GArray *claims;          /* jobs_lock */
@@ -85,6 +85,27 @@ on_error_message (GstBus *bus, GstMessage *message, gpointer top)
     note_error (top, error);
 }
 
+/* A bin posts EOS only if the last state that it has finished announcing is playing.
+ * Where decodebin ends the preroll and no sink does, the application can have it playing
+ * before that thread has finished announcing the paused state. So it is announced again.
+ */
+static void
+on_async_done (GstBus *bus, GstMessage *message, gpointer top)
+{
+  gboolean is_playing;
+
+  if (GST_MESSAGE_SRC (message) != top)
+    return;
+  GST_OBJECT_LOCK (top);
+  is_playing = GST_STATE (top) == GST_STATE_PLAYING &&
+      GST_STATE_PENDING (top) == GST_STATE_VOID_PENDING;
+  GST_OBJECT_UNLOCK (top);
+  if (is_playing)
+    gst_element_post_message (top,
+        gst_message_new_state_changed (
+            top, GST_STATE_PLAYING, GST_STATE_PLAYING, GST_STATE_VOID_PENDING));
+}
+
 static void
 clear_claim (gpointer claim)
 {
@@ -106,7 +127,9 @@ start_locked (GstObject *top, GstBus *bus)
   if (bus != NULL) {
     self->bus = gst_object_ref (bus);
     gst_bus_enable_sync_message_emission (bus);
-    self->handler =
+    self->preroll_handler = g_signal_connect (
+        bus, "sync-message::async-done", G_CALLBACK (on_async_done), top);
+    self->error_handler =
         g_signal_connect (bus, "sync-message::error", G_CALLBACK (on_error_message), top);
   }
   g_object_set_data (G_OBJECT (top), DATA_KEY, self);
@@ -141,7 +164,8 @@ gst_row_job_leave (GstRowJob *self)
     return;
 
   if (self->bus != NULL) {
-    g_signal_handler_disconnect (self->bus, self->handler);
+    g_signal_handler_disconnect (self->bus, self->error_handler);
+    g_signal_handler_disconnect (self->bus, self->preroll_handler);
     gst_bus_disable_sync_message_emission (self->bus);
     gst_object_unref (self->bus);
   }

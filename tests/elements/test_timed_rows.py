@@ -544,6 +544,28 @@ def test_a_paused_player_has_a_frame_and_its_own_position():
         assert run.pipeline.query_duration(Gst.Format.TIME) == (True, 5 * Gst.SECOND)
 
 
+def test_playing_overtakes_the_end_of_the_preroll():
+    with Run(f"{FILM} ! rowtimedec ! rowfilesink location=out.csv") as run:
+        is_set, is_paused, is_playing = (threading.Event() for _ in range(3))
+
+        def hold(_bus, message):
+            if message.src == run.pipeline and message.parse_state_changed()[1] == Gst.State.PAUSED:
+                is_paused.set()
+                is_playing.wait(PATIENCE)
+
+        decoder = next(each for each in run.pipeline.children if "decodebin" in each.name)
+        decoder.connect("pad-added", lambda *_: is_set.wait(PATIENCE))
+        run.pipeline.get_bus().enable_sync_message_emission()
+        run.pipeline.get_bus().connect("sync-message::state-changed", hold)
+        run.pipeline.set_state(Gst.State.PAUSED)
+        is_set.set()
+        assert is_paused.wait(PATIENCE)
+        run.play()
+        is_playing.set()
+        ends = Gst.MessageType.EOS
+        assert run.pipeline.get_bus().timed_pop_filtered(PATIENCE * Gst.SECOND, ends)
+
+
 def test_in_playbin():
     sink = Gst.parse_bin_from_description(
         "tee name=t ! queue ! fakesink t. ! queue ! rowtimedec ! rowselect select=pts "
