@@ -23,12 +23,14 @@ struct _GstRowJob {
   guint n_members; /* jobs_lock */
   GstObject *top;
   GstBus *bus;
-  gulong handler;
-  GError *error;       /* jobs_lock */
-  char *empty_input;   /* jobs_lock */
-  GArray *claims;      /* jobs_lock */
-  GHashTable *tallies; /* jobs_lock; from a fact to the set of its witnesses */
-  gint allows_partial; /* atomic */
+  gulong error_handler, preroll_handler;
+  GError *error;           /* jobs_lock */
+  char *empty_input;       /* jobs_lock */
+  GArray *claims;          /* jobs_lock */
+  GHashTable *tallies;     /* jobs_lock; from a fact to the set of its witnesses */
+  GstEvent *seek;          /* jobs_lock */
+  GstEvent *repeated_seek; /* jobs_lock */
+  gint allows_partial;     /* atomic */
 
   GMutex commit_lock; /* taken before jobs_lock */
   GPtrArray *targets; /* commit_lock */
@@ -83,6 +85,27 @@ on_error_message (GstBus *bus, GstMessage *message, gpointer top)
     note_error (top, error);
 }
 
+/* A bin posts EOS only if the last state that it has finished announcing is playing.
+ * Where decodebin ends the preroll and no sink does, the application can have it playing
+ * before that thread has finished announcing the paused state. So it is announced again.
+ */
+static void
+on_async_done (GstBus *bus, GstMessage *message, gpointer top)
+{
+  gboolean is_playing;
+
+  if (GST_MESSAGE_SRC (message) != top)
+    return;
+  GST_OBJECT_LOCK (top);
+  is_playing = GST_STATE (top) == GST_STATE_PLAYING &&
+      GST_STATE_PENDING (top) == GST_STATE_VOID_PENDING;
+  GST_OBJECT_UNLOCK (top);
+  if (is_playing)
+    gst_element_post_message (top,
+        gst_message_new_state_changed (
+            top, GST_STATE_PLAYING, GST_STATE_PLAYING, GST_STATE_VOID_PENDING));
+}
+
 static void
 clear_claim (gpointer claim)
 {
@@ -104,7 +127,9 @@ start_locked (GstObject *top, GstBus *bus)
   if (bus != NULL) {
     self->bus = gst_object_ref (bus);
     gst_bus_enable_sync_message_emission (bus);
-    self->handler =
+    self->preroll_handler = g_signal_connect (
+        bus, "sync-message::async-done", G_CALLBACK (on_async_done), top);
+    self->error_handler =
         g_signal_connect (bus, "sync-message::error", G_CALLBACK (on_error_message), top);
   }
   g_object_set_data (G_OBJECT (top), DATA_KEY, self);
@@ -139,13 +164,16 @@ gst_row_job_leave (GstRowJob *self)
     return;
 
   if (self->bus != NULL) {
-    g_signal_handler_disconnect (self->bus, self->handler);
+    g_signal_handler_disconnect (self->bus, self->error_handler);
+    g_signal_handler_disconnect (self->bus, self->preroll_handler);
     gst_bus_disable_sync_message_emission (self->bus);
     gst_object_unref (self->bus);
   }
   gst_object_unref (self->top);
   g_clear_error (&self->error);
   g_free (self->empty_input);
+  gst_clear_event (&self->seek);
+  gst_clear_event (&self->repeated_seek);
   g_array_unref (self->claims);
   g_hash_table_unref (self->tallies);
   g_ptr_array_unref (self->targets);
@@ -264,6 +292,64 @@ gboolean
 gst_row_job_allows_partial (GstRowJob *self)
 {
   return g_atomic_int_get (&self->allows_partial);
+}
+
+static gboolean
+has_seqnum (GstEvent *event, guint32 seqnum)
+{
+  return event != NULL && gst_event_get_seqnum (event) == seqnum;
+}
+
+void
+gst_row_job_note_seek (GstRowJob *self, GstEvent *seek)
+{
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&jobs_lock);
+
+  if (!has_seqnum (self->seek, gst_event_get_seqnum (seek)))
+    gst_clear_event (&self->repeated_seek);
+  gst_event_replace (&self->seek, seek);
+}
+
+gboolean
+gst_row_job_is_jump (GstRowJob *self, guint32 seqnum)
+{
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&jobs_lock);
+  GstSeekFlags flags = GST_SEEK_FLAG_FLUSH;
+
+  if (has_seqnum (self->seek, seqnum))
+    gst_event_parse_seek (self->seek, NULL, NULL, &flags, NULL, NULL, NULL, NULL);
+  return !(flags & GST_SEEK_FLAG_FLUSH);
+}
+
+guint32
+gst_row_job_repeat_seek (GstRowJob *self, guint32 seqnum)
+{
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&jobs_lock);
+  const guint32 next = gst_util_seqnum_next ();
+
+  if (has_seqnum (self->seek, seqnum)) {
+    gst_event_take (&self->repeated_seek, gst_event_copy (self->seek));
+    gst_event_set_seqnum (self->repeated_seek, next);
+  }
+  return next;
+}
+
+gboolean
+gst_row_job_is_same_seek (GstRowJob *self, guint32 seqnum, guint32 earlier)
+{
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&jobs_lock);
+
+  return seqnum == earlier ||
+      (has_seqnum (self->seek, seqnum) && has_seqnum (self->repeated_seek, earlier));
+}
+
+GstEvent *
+gst_row_job_dup_repeated_seek (GstRowJob *self, guint32 seqnum)
+{
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&jobs_lock);
+
+  return has_seqnum (self->repeated_seek, seqnum) ? gst_event_ref (self->repeated_seek)
+                                                  : NULL;
 }
 
 void

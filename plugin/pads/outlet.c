@@ -97,16 +97,12 @@ gst_row_outlet_push (GstPad *pad, GstMiniObject *item)
 }
 
 void
-gst_row_outlet_end (GstPad *pad, GstRowExtent extent)
+gst_row_outlet_end (GstPad *pad, gboolean is_complete)
 {
   start_once (pad);
-  if (extent != GST_ROW_EXTENT_CUT_OFF) {
-    GstEvent *complete = gst_row_complete_event_new (get_state (pad)->next);
-
-    gst_pad_push_event (pad,
-        extent == GST_ROW_EXTENT_PARTIAL
-            ? gst_row_event_mark (complete, GST_ROW_FIELD_PARTIAL)
-            : complete);
-  }
+  /* Not after timed buffers: textoverlay would pass it on to a paused video sink, where
+   * no flush of the text ends the wait. */
+  if (is_complete && get_state (pad)->caps == NULL)
+    gst_pad_push_event (pad, gst_row_complete_event_new (get_state (pad)->next));
   push_numbered (pad, gst_event_new_eos ());
 }

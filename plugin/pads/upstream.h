@@ -24,7 +24,9 @@ GstElement *gst_row_pad_find_pull_partner (GstPad *pad);
 /* Whether some element of the pipeline adds source pads as it runs, as a demuxer does. */
 gboolean gst_row_upstream_may_appear (GstPad *pad);
 
-/* Whether a live source feeds @element. */
+gboolean gst_row_pipeline_has_appsrc (GstElement *element);
+
+/* Whether a live source without an end feeds @element. */
 gboolean gst_row_upstream_is_live (GstElement *element);
 
 /* The source's name for messages. */
