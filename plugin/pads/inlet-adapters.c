@@ -13,7 +13,7 @@ typedef struct {
   GstRowStream parent;
   GstRowInlet *inlet;
   GstRowSchema *schema; /* of the latest batch */
-  guint series; /* of the same */
+  guint series;         /* of the same */
 } Stream;
 
 static gboolean
@@ -29,7 +29,8 @@ follow_columns (Stream *self, GstBuffer *buffer, GError **error)
         "Make all batches of a stream with one builder.",
         GST_DEBUG_PAD_NAME (self->inlet));
   if (gst_row_schema_replace (&self->schema, schema))
-    gst_row_element_log_columns (GST_ROW_ELEMENT (GST_PAD_PARENT (self->inlet)), GST_PAD_NAME (self->inlet), schema);
+    gst_row_element_log_columns (GST_ROW_ELEMENT (GST_PAD_PARENT (self->inlet)),
+        GST_PAD_NAME (self->inlet), schema);
   self->series = serial.series;
   return TRUE;
 }
