@@ -1,0 +1,90 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Which files a job reads and writes, so that it destroys none of its inputs. */
+#include <sys/stat.h>
+
+#include "pads/job-private.h"
+
+typedef struct {
+  gpointer user;
+  dev_t device;
+  ino_t inode;
+  gboolean is_whole; /* made by gst_row_job_claim_whole() */
+  char *input;       /* NULL for an output */
+} Claim;
+
+static void
+clear_claim (gpointer claim)
+{
+  g_free (((Claim *) claim)->input);
+}
+
+GArray *
+gst_row_job_claims_new (void)
+{
+  GArray *claims = g_array_new (FALSE, FALSE, sizeof (Claim));
+
+  g_array_set_clear_func (claims, clear_claim);
+  return claims;
+}
+
+static gboolean
+fail_on_claim (gboolean is_whole, const char *input, GError **error)
+{
+  if (is_whole)
+    return gst_row_fail (error, SETTINGS,
+        "the output would replace all of {input:%s}, not only the sheet or member that is read.\n"
+        "Write to another file.",
+        input);
+  return gst_row_fail (error, SETTINGS,
+      "{input:%s} is both an input and where the output is redirected.\n"
+      "Name it as the output instead, which replaces it once all is read.",
+      input);
+}
+
+static gboolean
+add_claim (GstRowJob *self, gpointer user, const struct stat *status, gboolean is_whole,
+    const char *input, GError **error)
+{
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&gst_row_jobs_lock);
+
+  if (!S_ISREG (status->st_mode))
+    return TRUE;
+  for (guint i = 0; i < self->claims->len; i++) {
+    const Claim *other = &g_array_index (self->claims, Claim, i);
+
+    if (other->device == status->st_dev && other->inode == status->st_ino &&
+        other->is_whole == is_whole && (other->input == NULL) != (input == NULL))
+      return fail_on_claim (is_whole, input != NULL ? input : other->input, error);
+  }
+  g_array_append_vals (self->claims,
+      &(Claim){ user, status->st_dev, status->st_ino, is_whole, g_strdup (input) }, 1);
+  return TRUE;
+}
+
+gboolean
+gst_row_job_claim_file (
+    GstRowJob *self, gpointer user, int fd, const char *input, GError **error)
+{
+  struct stat status;
+
+  return fstat (fd, &status) != 0 || add_claim (self, user, &status, FALSE, input, error);
+}
+
+gboolean
+gst_row_job_claim_whole (
+    GstRowJob *self, gpointer user, const char *path, const char *input, GError **error)
+{
+  struct stat status;
+
+  return stat (path, &status) != 0 || add_claim (self, user, &status, TRUE, input, error);
+}
+
+void
+gst_row_job_release_files (GstRowJob *self, gpointer user)
+{
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&gst_row_jobs_lock);
+
+  for (guint i = self->claims->len; i > 0; i--)
+    if (g_array_index (self->claims, Claim, i - 1).user == user)
+      g_array_remove_index_fast (self->claims, i - 1);
+}

@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* What the files of the job share. */
+#pragma once
+
+#include "pads/job.h"
+
+struct _GstRowJob {
+  guint n_members; /* jobs lock */
+  GstObject *top;
+  GstBus *bus;
+  gulong error_handler, preroll_handler;
+  GError *error;           /* jobs lock */
+  char *empty_input;       /* jobs lock */
+  GArray *claims;          /* jobs lock */
+  GHashTable *tallies;     /* jobs lock; from a fact to the set of its witnesses */
+  GstEvent *seek;          /* jobs lock */
+  GstEvent *repeated_seek; /* jobs lock */
+  gint allows_partial;     /* atomic */
+
+  GMutex commit_lock; /* taken before the jobs lock */
+  GPtrArray *targets; /* commit_lock */
+  guint n_unwritten;  /* commit_lock */
+  guint n_replaced;   /* commit_lock; of those, the ones that are yet to be added again */
+  gboolean was_halted;               /* commit_lock; a target left early */
+  gboolean (*gate) (GError **error); /* commit_lock */
+};
+
+extern GMutex gst_row_jobs_lock;
+
+/* In job-claims.c */
+GArray *gst_row_job_claims_new (void);
