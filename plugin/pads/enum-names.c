@@ -40,9 +40,13 @@ void
 gst_row_enum_accept_c_names (GType type)
 {
   const GQuark key = g_quark_from_static_string ("gst-row-has-c-names");
+  GstValueTable *table;
 
   if (g_type_get_qdata (type, key) != NULL)
     return;
-  g_type_set_qdata (type, key, GINT_TO_POINTER (TRUE));
-  gst_value_register (&(GstValueTable){ .type = type, .deserialize = deserialize });
+  /* GStreamer keeps the pointer, so the table must last as long as the type. */
+  table = g_new (GstValueTable, 1);
+  *table = (GstValueTable){ .type = type, .deserialize = deserialize };
+  g_type_set_qdata (type, key, table);
+  gst_value_register (table);
 }
