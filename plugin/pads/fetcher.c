@@ -20,6 +20,7 @@ struct _GstRowFetcher {
   GCond changed;
   GstTaskPool *thread; /* made for the first fetch */
   guint demand;        /* of the fetch under way, or 0 */
+  gboolean is_closed;  /* during a fetch of this run, so no flush undoes the end */
   Answer answer;
   GPtrArray *waiters; /* a Waiter for each asynchronous pull */
 };
@@ -69,7 +70,7 @@ set_answer_locked (
 static gboolean
 has_answer_locked (GstRowFetcher *self)
 {
-  if (self->answer.n_restarts != count_restarts_locked (self))
+  if (!self->is_closed && self->answer.n_restarts != count_restarts_locked (self))
     clear_answer (&self->answer);
   return self->answer.is_set;
 }
@@ -106,8 +107,7 @@ fetch (gpointer data)
   batch = gst_row_element_pull (self->sink, demand, &n_restarts, NULL, &error);
 
   g_mutex_lock (self->lock);
-  /* Only closing gives an answer during a fetch. */
-  if (batch != NULL && has_answer_locked (self)) {
+  if (batch != NULL && self->is_closed) {
     g_mutex_unlock (self->lock);
     gst_row_batch_unref (batch);
     gst_row_element_close (self->sink);
@@ -250,6 +250,7 @@ gst_row_fetcher_close (GstRowFetcher *self)
 
   g_mutex_lock (self->lock);
   is_fetching = self->demand > 0;
+  self->is_closed |= is_fetching;
   if (is_fetching)
     set_answer_locked (self, NULL, NULL, count_restarts_locked (self));
   else if (self->answer.batch != NULL)
@@ -263,6 +264,7 @@ void
 gst_row_fetcher_start (GstRowFetcher *self)
 {
   g_mutex_lock (self->lock);
+  self->is_closed = FALSE;
   clear_answer (&self->answer);
   g_mutex_unlock (self->lock);
 }

@@ -250,6 +250,25 @@ test_seek (gconstpointer link)
 }
 
 static void
+test_close_outlasts_seek (gconstpointer unused)
+{
+  g_autoptr (TestPipeline) pipeline =
+      test_parse ("rowfilesrc location=a.csv ! rowsink name=out");
+
+  test_write_file ("a.csv", "k\n1\n2\n3\n");
+  for (guint i = 0; i < 20; i++) {
+    GstRowSink *sink = test_start (pipeline);
+
+    assert_times_out (sink, 1, 0);
+    gst_row_sink_close (sink);
+    g_assert_true (
+        gst_element_seek_simple (pipeline, GST_FORMAT_TIME, GST_SEEK_FLAG_FLUSH, 0));
+    assert_tries (sink, 1, NULL);
+    gst_element_set_state (pipeline, GST_STATE_READY);
+  }
+}
+
+static void
 test_exact_demand (gconstpointer unused)
 {
   g_autoptr (TestPipeline) pipeline = test_parse (IDLE, "!");
@@ -301,6 +320,7 @@ main (int argc, char **argv)
   test_add_for_each_link ("/rowsink-waits/stop", test_stop);
   test_add_for_each_link ("/rowsink-waits/close", test_close);
   test_add_for_each_link ("/rowsink-waits/seek", test_seek);
+  test_add ("/rowsink-waits/close-outlasts-seek", NULL, test_close_outlasts_seek);
   test_add ("/rowsink-waits/exact-demand", NULL, test_exact_demand);
   test_add ("/rowsink-waits/build-from-idle-pipe", NULL, test_build_from_idle_pipe);
   return g_test_run ();
