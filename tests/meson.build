@@ -21,11 +21,15 @@ support = static_library('support', 'support/joins.c', 'support/numbered.c',
   include_directories: tests_inc,
   dependencies: libgstrow_dep,
 )
+sanitizer_sources = {
+  'address,undefined': files('support/lsan-startup.c'),
+  'thread': files('support/tsan-glib.c'),
+}
 support_dep = declare_dependency(
   include_directories: tests_inc,
   dependencies: libgstrow_dep,
   link_with: support,
-  sources: get_option('b_sanitize') == 'thread' ? files('support/tsan-glib.c') : [],
+  sources: sanitizer_sources.get(get_option('b_sanitize'), []),
 )
 
 # A program for each PATH.c. Its suite is its first folder, which mirrors one of plugin/.
@@ -84,6 +88,7 @@ seconds = {
   'join-oracle': 3,
   'rules': 8,
   'stopping': 7,
+  'threads': 6,
 }
 
 sqlite_dep = dependency('sqlite3')
