@@ -65,9 +65,11 @@ def repository(tmp_path_factory):
 
 
 def install(source, prefix, options):
-    """The builds of a run share a compiler cache, which starts empty."""
+    """The builds of a run share a compiler cache, which starts empty. Debug information would
+    name each build's folder, and so keep them apart."""
+    options += " --buildtype plain -Ddebug=false"
     cache = {"CCACHE_DIR": prefix.parents[1] / "ccache", "CCACHE_DEPEND": "1"}
-    run(f"meson setup build --prefix {quote(prefix)} --buildtype plain {options}", source, **cache)
+    run(f"meson setup build --prefix {quote(prefix)} {options}", source, **cache)
     run("meson install -C build", source, **cache)
     shutil.rmtree(source)
     return Installed(prefix)

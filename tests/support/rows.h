@@ -4,9 +4,9 @@
 
 #include "formats/csv/csv.h"
 
-/* How many seeded rounds to run. AddressSanitizer takes several times as long for one,
+/* How many seeded rounds to run. A sanitizer takes several times as long for one,
  * and the plain build has run them all. */
-#ifdef __SANITIZE_ADDRESS__
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
 #define TEST_ROUNDS(n) ((n) / 3)
 #else
 #define TEST_ROUNDS(n) (n)
