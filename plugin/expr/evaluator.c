@@ -282,7 +282,7 @@ test_pair (GstRowEvaluator *self, const GstRowNode *node, GstRowNodeKind compari
 {
   GstRowValue *value = &self->values[node->index];
   gboolean is_text = other->type == GST_ROW_NODE_TYPE_TEXT;
-  int order;
+  int order = 0;
 
   if (is_text && is_json_number (node->operand, a) && is_json_number (other, b)) {
     if (!compare_json_numbers (self, (const GstRowNode *[]){ node->operand, other },

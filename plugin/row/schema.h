@@ -7,9 +7,9 @@
 typedef struct {
   const char *name;
   GstRowColumnType type;
+  gboolean has_empty_for_null; /* its format spells the two alike */
   /* A database's own name for the type, as "postgresql:numeric(10,2)", or NULL. */
   const char *native_type;
-  gboolean has_empty_for_null; /* its format spells the two alike */
 } GstRowColumn;
 
 /* The nick of each GstRowColumnType, and then NULL. */

@@ -52,7 +52,8 @@ def describe(timing: Timing) -> str:
 
 
 def measure_comparing(exports: Exports, peers: Path, rounds: int) -> Iterator[list[str]]:
-    for title, shape, flags in (("sorted", "plain", ["--sorted"]), ("shuffled", "shuffled", [])):
+    for title, shape in (("sorted", "plain"), ("shuffled", "shuffled")):
+        flags = ["--sorted"] if title == "sorted" else []
         old = exports.get(shape)[0]
         new = make_later(old, bool(flags), peers)
         ours = ["rowjoin", "diff", str(old), str(new), "--quiet", f"--on={KEY}", *flags]

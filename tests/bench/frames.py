@@ -38,7 +38,7 @@ def time_call(call: Callable[[], object]) -> tuple[float, float]:
 
 
 def compare(title: str, paths: list[str], rounds: int, folder: str) -> list[str]:
-    import polars
+    import polars  # type: ignore[import]
     import rowjoin
 
     with rowjoin.connect(temp_dir=folder) as db:

@@ -1,5 +1,6 @@
 """The memory of a lookup on an endless pipe, and the delay that a row suffers."""
 
+import os
 import re
 import statistics
 import subprocess
@@ -14,7 +15,7 @@ ROWS = 10_000_000
 KEYS = 100_000
 TIMED_ROWS = 2_000
 ROWS_PER_WRITE = 1_000
-JOBS = {
+JOBS: dict[str, list[str]] = {
     "hash join": [],
     "hash join, `--bad-rows skip`": ["--bad-rows=skip"],
     "merge, `--match first`": ["--sorted", "--match=first"],
@@ -29,19 +30,27 @@ def make_row(key: int) -> bytes:
 def start(command: list[str]) -> subprocess.Popen[bytes]:
     process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
     send(process, b"key,time,total\n" + make_row(0))
-    process.stdout.readline()
-    process.stdout.readline()
+    receive(process, 2)
     return process
 
 
 def send(process: subprocess.Popen[bytes], rows: bytes) -> None:
+    assert process.stdin is not None
     process.stdin.write(rows)
     process.stdin.flush()
 
 
+def receive(process: subprocess.Popen[bytes], n_rows: int) -> None:
+    assert process.stdout is not None
+    while n_rows > 0 and (text := os.read(process.stdout.fileno(), 1 << 16)):
+        n_rows -= text.count(b"\n")
+    if n_rows != 0:
+        raise SystemExit(f"{process.args!r} gave another number of rows than were sent")
+
+
 def finish(process: subprocess.Popen[bytes]) -> None:
     if process.communicate()[0] or process.returncode != 0:
-        raise SystemExit(f"{process.args} failed, or gave rows that were not sent")
+        raise SystemExit(f"{process.args!r} failed, or gave rows that were not sent")
 
 
 def pass_rows(process: subprocess.Popen[bytes], rows: range, n_all: int) -> float:
@@ -54,12 +63,8 @@ def pass_rows(process: subprocess.Popen[bytes], rows: range, n_all: int) -> floa
 
     feeder = threading.Thread(target=feed)
     feeder.start()
-    missing = len(rows)
-    while missing > 0 and (text := process.stdout.read1()):
-        missing -= text.count(b"\n")
+    receive(process, len(rows))
     feeder.join()
-    if missing != 0:
-        raise SystemExit(f"{process.args} lost rows")
     status = Path(f"/proc/{process.pid}/status").read_text()
     return int(re.findall(r"VmHWM:\s*(\d+)", status)[0]) / 1024
 
@@ -79,7 +84,7 @@ def measure_delays(command: list[str]) -> Iterator[str]:
             time.sleep(0.0005)  # so that the row finds every thread asleep
             began = time.perf_counter()
             send(process, make_row(key))
-            process.stdout.readline()
+            receive(process, 1)
             seconds.append(time.perf_counter() - began)
     for process, seconds in delays.items():
         finish(process)

@@ -16,7 +16,7 @@ PANDAS = "import pandas, sys; frame = pandas.read_excel(sys.argv[1], engine='ope
 
 def write_orders(path: Path, n_rows: int) -> None:
     """With shared strings, as Excel writes them; each note is another."""
-    import xlsxwriter
+    import xlsxwriter  # type: ignore[import]
 
     chance = random.Random(1)
     partial = path.with_suffix(".partial")

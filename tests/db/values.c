@@ -63,7 +63,7 @@ test_round_trip (const TestServer *server, gconstpointer data)
     g_string_append_printf (rows, "%02u|%s\n", i, as_text ? bare : cell);
   }
   test_load (server, &(GstRowDbTable){ NULL, "t" }, csv->str,
-      (GstRowColumn[]){ { 0 }, { NULL, test->type, test->native_type } });
+      (GstRowColumn[]){ { 0 }, { NULL, test->type, .native_type = test->native_type } });
   test_assert_table (server, "t", rows->str);
 
   test_launch (
@@ -215,8 +215,8 @@ test_spelling (const TestServer *server, gconstpointer data)
 {
   const SpellingCase *test = data;
   g_autofree char *value = gst_row_db_quote_text (server->db, test->written);
-  g_autofree char *text = gst_row_db_spell (
-      server->db, value, &(GstRowColumn){ NULL, test->type, test->native_type });
+  g_autofree char *text = gst_row_db_spell (server->db, value,
+      &(GstRowColumn){ NULL, test->type, .native_type = test->native_type });
   g_autofree char *query = g_strdup_printf ("SELECT %s AS a", text);
   g_autofree char *expected = g_strdup_printf ("a\n%s\n", test->cell);
   g_autoptr (GError) error = NULL;
@@ -237,8 +237,9 @@ test_clickhouse_types (const TestServer *server, gconstpointer data)
       "a,b,c,d,e,f\n1,0.5,1.50,2025-03-31,2025-03-31T01:00:00,2025-03-31 01:00:00Z\n"
       "NULL,NULL,NULL,NULL,NULL,NULL\n",
       (GstRowColumn[]){ { NULL, TYPE (INTEGER) }, { NULL, TYPE (FLOAT) },
-          { NULL, TYPE (DECIMAL), "other:numeric(9,2)" }, { NULL, TYPE (DATE) },
-          { NULL, TYPE (TIMESTAMP) }, { NULL, TYPE (TIMESTAMP_TZ) } });
+          { NULL, TYPE (DECIMAL), .native_type = "other:numeric(9,2)" },
+          { NULL, TYPE (DATE) }, { NULL, TYPE (TIMESTAMP) },
+          { NULL, TYPE (TIMESTAMP_TZ) } });
   types = test_read (server,
       &(GstRowDbSource){ .query = "SELECT type FROM system.columns "
                                   "WHERE database = currentDatabase() ORDER BY name" },

@@ -261,7 +261,9 @@ add_described (const Duckdb *self, DuckChunk *chunk, GstRowSchema *schema, GErro
     g_autofree char *native = g_strconcat (GST_ROW_DUCKDB_PREFIX, type, NULL);
 
     if (!gst_row_schema_add (schema,
-            (GstRowColumn){ name, gst_row_duckdb_find_type (type), native }, error))
+            (GstRowColumn){
+                name, gst_row_duckdb_find_type (type), .native_type = native },
+            error))
       return FALSE;
   }
   return TRUE;

@@ -301,8 +301,8 @@ add_described (GstRowPostgresql *self, const char *from, GstRowSchema *schema,
     GstRowColumn column = { PQfname (columns, i), GST_ROW_COLUMN_TYPE_TEXT };
 
     if (PQftype (columns, i) < FIRST_USER_TYPE)
-      column =
-          (GstRowColumn){ column.name, gst_row_find_type (type_names, type), native };
+      column = (GstRowColumn){ column.name, gst_row_find_type (type_names, type),
+        .native_type = native };
     if (!gst_row_schema_add (schema, column, error))
       return FALSE;
   }

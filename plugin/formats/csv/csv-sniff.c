@@ -261,8 +261,6 @@ gst_row_csv_sniff (
     return TRUE;
   if (sample == NULL && (sample = choose (&samples, text, given, error)) == NULL)
     return FALSE;
-  if (given.may_have_titles && given.is_sheet && gst_row_csv_has_subheadings (sample))
-    return fail_on_subheadings (text, sample, error);
 
   if (sample->n_rows == 0) {
     /* Only blank lines so far, which the caller drops before it asks again. */
@@ -272,6 +270,8 @@ gst_row_csv_sniff (
         .n_columns = gst_row_csv_lines_get (&sample->lines, 0).shape.n_cells };
     return gst_row_csv_lines_check_rest (&sample->lines, text, error);
   }
+  if (given.may_have_titles && given.is_sheet && gst_row_csv_has_subheadings (sample))
+    return fail_on_subheadings (text, sample, error);
   *layout = (GstRowCsvLayout){ TRUE, sample->dialect,
     given.has_header ? sample->rows[sample->header].record.bounds[0] : 0, sample->header,
     count_columns (sample, given) };

@@ -229,14 +229,14 @@ add_column (GstRowParquetFields *self, const char *name, const char *type,
 {
   const char *flat = g_regex_match_simple (NESTED_TYPES, type, 0, 0) ? "JSON" : type;
   g_autofree char *native = g_strconcat (GST_ROW_DUCKDB_PREFIX, flat, NULL);
-  GstRowColumn column = { name, gst_row_duckdb_find_type (flat), native };
+  GstRowColumn column = { name, gst_row_duckdb_find_type (flat), .native_type = native };
 
   field->is_json = column.type == GST_ROW_COLUMN_TYPE_JSON;
   if (field->type == DUCK_TYPE_TIMESTAMP_NS && field->is_time)
     column = (GstRowColumn){ name, GST_ROW_COLUMN_TYPE_TEXT };
   else if (field->type == DUCK_TYPE_TIMESTAMP_NS && field->has_zone)
     column = (GstRowColumn){ name, GST_ROW_COLUMN_TYPE_TIMESTAMP_TZ,
-      GST_ROW_PARQUET_ZONED_NANOSECONDS };
+      .native_type = GST_ROW_PARQUET_ZONED_NANOSECONDS };
   return gst_row_schema_add (self->schema, column, error);
 }
 

@@ -7,12 +7,12 @@
 /* The arrays are indexed by GstRowSide. */
 typedef struct {
   const char *nick; /* NULL ends the table */
+  gboolean has_no_key;
   gboolean gives_pairs;
   gboolean gives_matched[2]; /* each matched row once, as a semi join does */
   gboolean gives_unmatched[2];
   gboolean shows_columns[2]; /* unless select says otherwise */
   const char *description;
-  gboolean has_no_key;
 } GstRowJoinKind;
 
 /* The index of an entry is its value in the how property, so add new ones at the end. */

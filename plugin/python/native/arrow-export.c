@@ -149,6 +149,7 @@ gst_row_py_find_native_format (PyObject *module, PyObject *arguments)
 
   if (!PyArg_ParseTuple (arguments, "iz", &type, &native_type))
     return NULL;
-  format = gst_row_arrow_find_native_format (&(GstRowColumn){ "", type, native_type });
+  format = gst_row_arrow_find_native_format (
+      &(GstRowColumn){ "", type, .native_type = native_type });
   return Py_BuildValue ("z", format);
 }

@@ -193,10 +193,11 @@ typedef struct {
 } TypeCase;
 
 static const TypeCase type_cases[] = {
-  { "same", { "a", TYPE (TEXT), "x" }, { "a", TYPE (TEXT), "x" },
-      { "a", TYPE (TEXT), "x" } },
-  { "native-types-differ", { "a", TYPE (TEXT), "x" }, { "a", TYPE (TEXT), "y" },
-      { "a", TYPE (TEXT) } },
+  { "same", { "a", TYPE (TEXT), .native_type = "x" },
+      { "a", TYPE (TEXT), .native_type = "x" },
+      { "a", TYPE (TEXT), .native_type = "x" } },
+  { "native-types-differ", { "a", TYPE (TEXT), .native_type = "x" },
+      { "a", TYPE (TEXT), .native_type = "y" }, { "a", TYPE (TEXT) } },
   { "integer-float", { "a", TYPE (INTEGER) }, { "a", TYPE (FLOAT) },
       { "a", TYPE (FLOAT) } },
   { "decimal-integer", { "a", TYPE (DECIMAL) }, { "a", TYPE (INTEGER) },
@@ -206,7 +207,8 @@ static const TypeCase type_cases[] = {
   { "integer-text", { "a", TYPE (INTEGER) }, { "a", TYPE (TEXT) }, { "a" } },
   { "typed-untyped", { "a", TYPE (INTEGER) }, { "a" }, { "a" } },
   { "lacking", { "a", TYPE (INTEGER) }, { "b" }, { "a", TYPE (INTEGER) } },
-  { "may-yet-appear", { "a", TYPE (INTEGER), "x" }, { "b" }, { "a" }, TRUE },
+  { "may-yet-appear", { "a", TYPE (INTEGER), .native_type = "x" }, { "b" }, { "a" },
+      TRUE },
 };
 
 static void

@@ -230,7 +230,7 @@ typedef struct {
 
 #define ID(type, native) \
   { \
-    "id", GST_ROW_COLUMN_TYPE_##type, native \
+    "id", GST_ROW_COLUMN_TYPE_##type, .native_type = native \
   }
 
 static const Typing typings[] = {
