@@ -60,13 +60,17 @@ def measure_comparing(exports: Exports, peers: Path, rounds: int) -> Iterator[li
         commands = {"rowjoin": shlex.join(ours), "DuckDB": duckdb(old, new, peers)}
         check_same_rows(commands, False, peers / "duckdb", old.parent)
         qsv = [str(peers / "qsv"), "diff", f"--key={ORDER_COLUMNS.index(KEY)}", str(old), str(new)]
+        # Each row's title, and which runs of rowjoin and DuckDB it compares.
+        rows = {title: ("rowjoin", "DuckDB")}
         if not flags:
+            commands = {name + run: commands[name] for name in commands for run in ("", " again")}
             commands["in 256M"] = shlex.join([*ours, "--memory-limit=256M"])
+            rows["shuffled, again at once"] = ("rowjoin again", "DuckDB again")
+            rows["shuffled, in 256M"] = ("in 256M", "DuckDB")
         timings = time_in_turn({**commands, "qsv": shlex.join(qsv)}, rounds)
-        for name in ("rowjoin", "in 256M"):
-            if name in timings:
-                yield [
-                    title if name == "rowjoin" else f"{title}, {name}",
-                    f"**{timings['DuckDB'].seconds / timings[name].seconds:.1f}×**",
-                    *(describe(timings[each]) for each in (name, "DuckDB", "qsv")),
-                ]
+        for row, (name, peer) in rows.items():
+            yield [
+                row,
+                f"**{timings[peer].seconds / timings[name].seconds:.1f}×**",
+                *(describe(timings[each]) for each in (name, peer, "qsv")),
+            ]
