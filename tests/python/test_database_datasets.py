@@ -256,6 +256,6 @@ def test_an_upload_keeps_its_nanoseconds(db):
 
 
 def test_an_arrow_stream_is_uploaded(db):
-    """A dataset is such a stream, and needs no library."""
+    """A dataset is such a stream, and needs no library. Arrow does not carry pandas 3's `str`."""
     copy = db.upload_df(db.upload_df(PEOPLE))
-    pd.testing.assert_frame_equal(copy.to_pandas(), PEOPLE)
+    pd.testing.assert_frame_equal(copy.to_pandas(), PEOPLE.astype({"name": object}))
