@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The steps of row/keyer.c in SQL. A server's own ideas of white space and letter case
- * depend on its locale and version, so it is handed the characters instead. */
+/* The steps of row/key-format.c in SQL. A server's own ideas of white space and letter
+ * case depend on its locale and version, so it is handed the characters instead. */
 #include "db/backend.h"
 
 #define LAST_SPACE 0x3000

@@ -48,6 +48,10 @@ gboolean gst_row_evaluator_adopt_columns (
 const GstRowNotation *gst_row_evaluator_get_notation (
     const GstRowEvaluator *self, const GstRowNode *node);
 
+/* Sets the value of the literal @node from its text. */
+gboolean gst_row_evaluator_read_literal (
+    GstRowEvaluator *self, const GstRowNode *node, GError **error);
+
 /* The value of @node for one record a side, until the next call. NULL on an error, which
  * shows the column and the cell, but not the place. */
 const GstRowValue *gst_row_evaluator_run (GstRowEvaluator *self, const GstRowNode *node,

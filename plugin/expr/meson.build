@@ -2,6 +2,7 @@ engine_sources += files(
   'bounds.c',
   'computed-columns.c',
   'condition.c',
+  'evaluation.c',
   'evaluator.c',
   'expression-parser.c',
   'expression-types.c',

@@ -7,6 +7,7 @@ engine_sources += files(
   'column-lookup.c',
   'computed-keys.c',
   'given-rows.c',
+  'key-format.c',
   'key-table.c',
   'key-type.c',
   'key.c',
