@@ -21,8 +21,9 @@ typedef struct {
 /* A mask for each size from 0 to GST_ROW_KEY_HEAD_SIZE. */
 extern const guint64 gst_row_key_head_masks[GST_ROW_KEY_HEAD_SIZE + 1][2];
 
-/* @bytes lie in a block. */
-static inline GstRowKey
+/* @bytes lie in a block. It loads a whole head and masks off what follows the key, which
+ * another thread may be writing. */
+__attribute__ ((no_sanitize ("thread"))) static inline GstRowKey
 gst_row_key_make (const char *bytes, gint32 size)
 {
   const guint64 *mask = gst_row_key_head_masks[CLAMP (size, 0, GST_ROW_KEY_HEAD_SIZE)];
