@@ -204,8 +204,11 @@ gst_row_element_stop (GstRowElement *self)
   /* The inputs go first, since the task may be waiting for one. */
   gst_row_element_interrupt (self);
   set_inlets_active (self, FALSE);
-  if (task != NULL)
-    gst_task_join (task);
+  if (task != NULL && gst_task_join (task)) {
+    g_autoptr (GstTaskPool) pool = gst_task_get_pool (task);
+
+    gst_task_pool_cleanup (pool);
+  }
   end_run (self);
 }
 
@@ -227,6 +230,8 @@ gst_row_element_start (GstRowElement *self, gboolean has_task)
       gst_row_element_log_end (self, error);
       gst_row_post_error (GST_ELEMENT (self), error);
     }
+    if (pool != NULL)
+      gst_task_pool_cleanup (pool);
     gst_row_element_stop (self);
     return FALSE;
   }

@@ -8,6 +8,7 @@ G_DECLARE_FINAL_TYPE (GstRowTaskPool, gst_row_task_pool, GST, ROW_TASK_POOL, Gst
 struct _GstRowTaskPool {
   GstTaskPool parent;
   GAsyncQueue *calls;
+  GThread *thread; /* until it is joined */
 };
 
 G_DEFINE_FINAL_TYPE (GstRowTaskPool, gst_row_task_pool, GST_TYPE_TASK_POOL)
@@ -41,10 +42,20 @@ push (GstTaskPool *pool, GstTaskPoolFunction function, gpointer data, GError **e
 }
 
 static void
+cleanup (GstTaskPool *pool)
+{
+  push (pool, NULL, NULL, NULL);
+  g_clear_pointer (&GST_ROW_TASK_POOL (pool)->thread, g_thread_join);
+}
+
+static void
 finalize (GObject *object)
 {
-  push (GST_TASK_POOL (object), NULL, NULL, NULL);
-  g_async_queue_unref (GST_ROW_TASK_POOL (object)->calls);
+  GstRowTaskPool *self = GST_ROW_TASK_POOL (object);
+
+  push (&self->parent, NULL, NULL, NULL);
+  g_clear_pointer (&self->thread, g_thread_unref);
+  g_async_queue_unref (self->calls);
   G_OBJECT_CLASS (gst_row_task_pool_parent_class)->finalize (object);
 }
 
@@ -53,6 +64,7 @@ gst_row_task_pool_class_init (GstRowTaskPoolClass *klass)
 {
   G_OBJECT_CLASS (klass)->finalize = finalize;
   GST_TASK_POOL_CLASS (klass)->push = push;
+  GST_TASK_POOL_CLASS (klass)->cleanup = cleanup;
 }
 
 static void
@@ -76,6 +88,6 @@ gst_row_task_pool_new (GError **error)
         "Raise the limit on memory (ulimit -v) or on processes (ulimit -u).");
     return NULL;
   }
-  g_thread_unref (thread);
+  GST_ROW_TASK_POOL (pool)->thread = thread;
   return g_steal_pointer (&pool);
 }

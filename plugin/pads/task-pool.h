@@ -5,5 +5,7 @@
 
 #include <gst/gst.h>
 
-/* Starts the thread at once, since a GstTask that fails to get one cannot be joined. */
+/* Starts the thread at once, since a GstTask that fails to get one cannot be joined.
+ * gst_task_pool_cleanup() joins it: an ending thread takes locks of GLib's, which a child
+ * that is forked just then would never see released. */
 GstTaskPool *gst_row_task_pool_new (GError **error);

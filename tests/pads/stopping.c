@@ -269,6 +269,39 @@ test_pauses (gconstpointer line)
 }
 
 static void
+end_slowly (gpointer has_ended)
+{
+  g_usleep (100 * G_TIME_SPAN_MILLISECOND);
+  g_atomic_int_set ((gint *) has_ended, TRUE);
+}
+
+static GstPadProbeReturn
+watch_thread (GstPad *pad, GstPadProbeInfo *info, gpointer has_ended)
+{
+  static GPrivate ending = G_PRIVATE_INIT (end_slowly);
+
+  g_private_set (&ending, has_ended);
+  return GST_PAD_PROBE_REMOVE;
+}
+
+/* One that is still ending could hold a lock when the program forks. */
+static void
+test_thread_is_joined (gconstpointer unused)
+{
+  g_autoptr (TestPipeline) pipeline =
+      test_parse ("rowfilesrc location=left.csv ! csvenc ! fakesink name=sink");
+  g_autoptr (GstPad) pad =
+      gst_element_get_static_pad (test_get (pipeline, "sink"), "sink");
+  gint has_ended = FALSE;
+
+  prepare_folder (3);
+  gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_BUFFER, watch_thread, &has_ended, NULL);
+  g_assert_true (test_play (pipeline, NULL));
+  gst_element_set_state (pipeline, GST_STATE_NULL);
+  g_assert_true (g_atomic_int_get (&has_ended));
+}
+
+static void
 add_cases (const char *group, const Case *cases, gsize n_cases, GTestDataFunc function)
 {
   for (const Case *test = cases; test < cases + n_cases; test++) {
@@ -285,6 +318,7 @@ main (int argc, char **argv)
   add_cases ("interrupt", endless_work, G_N_ELEMENTS (endless_work), test_interrupt);
   test_add ("/stopping/interrupt/index", NULL, test_cancel_index);
   test_add ("/stopping/interrupt/forced-end", NULL, test_forced_end);
+  test_add ("/stopping/thread-is-joined", NULL, test_thread_is_joined);
   add_cases ("full-disk", disk_work, G_N_ELEMENTS (disk_work), test_full_disk);
   add_cases ("pauses", threaded_work, G_N_ELEMENTS (threaded_work), test_pauses);
   add_cases (

@@ -57,6 +57,29 @@ def test_a_child_reads_rows_just_after_its_parent(tmp_path):
     run(tmp_path, program)
 
 
+def test_a_fork_waits_for_the_thread_of_a_finished_call(tmp_path):
+    program = """
+        import threading, time
+        local, ended = threading.local(), []
+
+        class Ending:
+            def __del__(self):
+                time.sleep(0.2)
+                ended.append(True)
+
+        class Frame:
+            def __arrow_c_stream__(self, requested_schema=None):
+                local.ending = Ending()
+                return rows.__arrow_c_stream__()
+
+        db.upload_df(Frame())
+        if os.fork() == 0:
+            os._exit(not ended)
+        assert os.wait()[1] == 0
+    """
+    run(tmp_path, program)
+
+
 def test_ctrl_c_ends_a_wait_for_rows(tmp_path):
     program = """
         import signal

@@ -7,7 +7,9 @@ import contextlib
 import os
 import sys
 import threading
+import time
 import warnings
+from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future, wait
 from typing import Generic, TypeVar
@@ -19,6 +21,8 @@ T = TypeVar("T")
 
 # A signal that comes just before a wait, or to another thread, does not end that wait.
 _SIGNAL_CHECK_SECONDS = 0.1
+
+_ENDING_SECONDS = 5
 
 
 class _Call(Generic[T]):
@@ -139,10 +143,36 @@ class Task:
 _PACKAGE = os.path.dirname(__file__)
 
 
+# The system's ids of the latest threads that have done their work.
+_ending: deque[int] = deque(maxlen=256)
+
+
+def _await_ending_threads() -> None:
+    """An ending thread takes locks of GLib's, which a forked child would never see released.
+
+    Even Thread.join() returns before that. The wait is limited, since the system reuses ids.
+    """
+    deadline = time.monotonic() + _ENDING_SECONDS
+    for thread in _ending.copy():
+        while os.path.exists(f"/proc/self/task/{thread}") and time.monotonic() < deadline:
+            time.sleep(0.001)
+    _ending.clear()
+
+
+os.register_at_fork(before=_await_ending_threads)
+
+
+def _do_last(work: Callable[[], T]) -> T:
+    try:
+        return work()
+    finally:
+        _ending.append(threading.get_native_id())
+
+
 def _settle(future: "Future[T]", work: Callable[[], T]) -> None:
     if future.set_running_or_notify_cancel():
         try:
-            future.set_result(work())
+            future.set_result(_do_last(work))
         except BaseException as failure:
             future.set_exception(failure)
 
