@@ -272,6 +272,8 @@ gst_row_fetcher_start (GstRowFetcher *self)
 void
 gst_row_fetcher_stop (GstRowFetcher *self, GError *failure)
 {
+  g_autoptr (GstTaskPool) thread = NULL;
+
   if (failure == NULL)
     failure = g_error_new_literal (
         G_IO_ERROR, G_IO_ERROR_CANCELLED, "The pipeline is not running");
@@ -280,7 +282,10 @@ gst_row_fetcher_stop (GstRowFetcher *self, GError *failure)
   while (self->demand > 0)
     g_cond_wait (&self->changed, self->lock);
   set_answer_locked (self, NULL, failure, count_restarts_locked (self));
+  thread = g_steal_pointer (&self->thread);
   g_mutex_unlock (self->lock);
+  if (thread != NULL)
+    gst_task_pool_cleanup (thread);
 }
 
 GstRowFetcher *

@@ -6,6 +6,6 @@
 #include <gst/gst.h>
 
 /* Starts the thread at once, since a GstTask that fails to get one cannot be joined.
- * gst_task_pool_cleanup() joins it: an ending thread takes locks of GLib's, which a child
- * that is forked just then would never see released. */
+ * gst_task_pool_cleanup() joins the thread: one that is ending takes locks of GLib's,
+ * which a child that is forked just then would never see released. */
 GstTaskPool *gst_row_task_pool_new (GError **error);

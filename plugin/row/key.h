@@ -21,8 +21,8 @@ typedef struct {
 /* A mask for each size from 0 to GST_ROW_KEY_HEAD_SIZE. */
 extern const guint64 gst_row_key_head_masks[GST_ROW_KEY_HEAD_SIZE + 1][2];
 
-/* @bytes lie in a block. It loads a whole head and masks off what follows the key, which
- * another thread may be writing. */
+/* @bytes lie in a block. A whole head is loaded, and what follows the key is masked off.
+ * Another thread may be writing there, which ThreadSanitizer would report. */
 __attribute__ ((no_sanitize ("thread"))) static inline GstRowKey
 gst_row_key_make (const char *bytes, gint32 size)
 {

@@ -148,21 +148,24 @@ _ending: deque[int] = deque(maxlen=256)
 
 
 def _await_ending_threads() -> None:
-    """An ending thread takes locks of GLib's, which a forked child would never see released.
+    """Waits until those threads are gone, which is later than Thread.join() would return.
 
-    Even Thread.join() returns before that. The wait is limited, since the system reuses ids.
+    An ending thread takes locks of GLib's, which a forked child would never see released. The wait
+    is limited, since the system reuses ids.
     """
     deadline = time.monotonic() + _ENDING_SECONDS
-    for thread in _ending.copy():
-        while os.path.exists(f"/proc/self/task/{thread}") and time.monotonic() < deadline:
-            time.sleep(0.001)
-    _ending.clear()
+    with contextlib.suppress(IndexError):  # none is left
+        while True:
+            folder = f"/proc/self/task/{_ending.popleft()}"
+            while os.path.exists(folder) and time.monotonic() < deadline:
+                time.sleep(0.001)
 
 
 os.register_at_fork(before=_await_ending_threads)
 
 
-def _do_last(work: Callable[[], T]) -> T:
+def _run_and_note_ending(work: Callable[[], T]) -> T:
+    """The note comes before the result, since the caller may fork as soon as it has that."""
     try:
         return work()
     finally:
@@ -172,7 +175,7 @@ def _do_last(work: Callable[[], T]) -> T:
 def _settle(future: "Future[T]", work: Callable[[], T]) -> None:
     if future.set_running_or_notify_cancel():
         try:
-            future.set_result(_do_last(work))
+            future.set_result(_run_and_note_ending(work))
         except BaseException as failure:
             future.set_exception(failure)
 
