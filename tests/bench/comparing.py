@@ -52,17 +52,17 @@ def describe(timing: Timing) -> str:
 
 
 def measure_comparing(exports: Exports, peers: Path, rounds: int) -> Iterator[list[str]]:
-    for title, shape in (("sorted", "plain"), ("shuffled", "shuffled")):
-        flags = ["--sorted"] if title == "sorted" else []
+    for title, shape, is_sorted in (("sorted", "plain", True), ("shuffled", "shuffled", False)):
+        flags = ["--sorted"] if is_sorted else []
         old = exports.get(shape)[0]
-        new = make_later(old, bool(flags), peers)
+        new = make_later(old, is_sorted, peers)
         ours = ["rowjoin", "diff", str(old), str(new), "--quiet", f"--on={KEY}", *flags]
         commands = {"rowjoin": shlex.join(ours), "DuckDB": duckdb(old, new, peers)}
         check_same_rows(commands, False, peers / "duckdb", old.parent)
         qsv = [str(peers / "qsv"), "diff", f"--key={ORDER_COLUMNS.index(KEY)}", str(old), str(new)]
         # Each row's title, and which runs of rowjoin and DuckDB it compares.
         rows = {title: ("rowjoin", "DuckDB")}
-        if not flags:
+        if not is_sorted:
             commands = {name + run: commands[name] for name in commands for run in ("", " again")}
             commands["in 256M"] = shlex.join([*ours, "--memory-limit=256M"])
             rows["shuffled, again at once"] = ("rowjoin again", "DuckDB again")
