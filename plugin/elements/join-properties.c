@@ -166,7 +166,7 @@ const GstRowOption gst_row_join_options[] = {
   GST_ROW_OPTION_ENUM (
       "how", GstRowJoinOptions, how, how_get_type, 0, "Which rows the join gives"),
   GST_ROW_OPTION_ENUM ("overlap", GstRowJoinOptions, overlap, overlap_get_type,
-      GST_ROW_OVERLAP_RIGHT_WINS, "What becomes of a name that both sides have"),
+      GST_ROW_OVERLAP_SUFFIX, "What becomes of a name that both sides have"),
   GST_ROW_OPTION_STRING ("left-suffix", GstRowJoinOptions, suffix[GST_ROW_LEFT], "",
       "Added to the left's name where both sides have it"),
   GST_ROW_OPTION_STRING ("right-suffix", GstRowJoinOptions, suffix[GST_ROW_RIGHT],

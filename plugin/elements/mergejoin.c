@@ -38,6 +38,7 @@ gst_row_merge_join_class_init (GstRowMergeJoinClass *merge_class)
       GST_ROW_AUTHOR);
   gst_row_element_class_add_options (
       klass, gst_row_merge_join_options, G_STRUCT_OFFSET (GstRowJoin, options));
+  gst_row_element_class_override_default (klass, "overlap", GST_ROW_OVERLAP_RIGHT_WINS);
   klass->open_rows = open_rows;
 }
 

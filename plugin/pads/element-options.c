@@ -3,8 +3,8 @@
 #include "pads/element-private.h"
 
 typedef struct {
-  const GstRowOption *options; /* a table, or one of its entries */
-  gsize offset;                /* of its struct in the instance */
+  const GstRowOption *option;
+  gsize offset; /* of its struct in the instance */
 } Placement;
 
 static GQuark
@@ -13,34 +13,58 @@ placement_quark (void)
   return g_quark_from_static_string ("gst-row-option");
 }
 
+/* @option has the property's default, and @placement says where its value is kept. */
+static void
+install (GstRowElementClass *klass, const GstRowOption *option, Placement placement)
+{
+  GObjectClass *object_class = G_OBJECT_CLASS (klass);
+  GParamSpec *pspec = gst_row_option_make_pspec (option);
+
+  object_class->set_property = gst_row_element_set_option;
+  object_class->get_property = gst_row_element_get_option;
+  g_param_spec_set_qdata_full (
+      pspec, placement_quark (), g_memdup2 (&placement, sizeof placement), g_free);
+  g_object_class_install_property (object_class, GST_ROW_OPTION_ID, pspec);
+}
+
 void
 gst_row_element_class_add_options (
     GstRowElementClass *klass, const GstRowOption *table, gsize offset)
 {
-  GObjectClass *object_class = G_OBJECT_CLASS (klass);
-
-  object_class->set_property = gst_row_element_set_option;
-  object_class->get_property = gst_row_element_get_option;
-  klass->option_tables = g_slist_prepend (klass->option_tables,
-      g_memdup2 (&(Placement){ table, offset }, sizeof (Placement)));
-
-  for (const GstRowOption *option = table; option->name != NULL; option++) {
-    GParamSpec *pspec = gst_row_option_make_pspec (option);
-
-    g_param_spec_set_qdata_full (pspec, placement_quark (),
-        g_memdup2 (&(Placement){ option, offset }, sizeof (Placement)), g_free);
-    g_object_class_install_property (object_class, GST_ROW_OPTION_ID, pspec);
-  }
+  for (const GstRowOption *option = table; option->name != NULL; option++)
+    install (klass, option, (Placement){ option, offset });
 }
 
-static void
-for_each_table (GstRowElement *self, void (*visit) (const GstRowOption *, gpointer))
+void
+gst_row_element_class_override_default (
+    GstRowElementClass *klass, const char *name, gint64 value)
 {
-  for (GSList *link = GST_ROW_ELEMENT_GET_CLASS (self)->option_tables; link;
-       link = link->next) {
-    const Placement *table = link->data;
+  GParamSpec *inherited = g_object_class_find_property (G_OBJECT_CLASS (klass), name);
+  const Placement *placement = g_param_spec_get_qdata (inherited, placement_quark ());
+  GstRowOption option = *placement->option;
 
-    visit (table->options, G_STRUCT_MEMBER_P (self, table->offset));
+  g_return_if_fail (option.type != G_TYPE_STRING);
+
+  option.default_number = value;
+  install (klass, &option, *placement);
+}
+
+/* Sets each option to its property's default, or else frees its string. */
+static void
+reset_options (GstRowElement *self, gboolean to_defaults)
+{
+  guint count;
+  g_autofree GParamSpec **pspecs =
+      g_object_class_list_properties (G_OBJECT_GET_CLASS (self), &count);
+
+  for (guint i = 0; i < count; i++) {
+    const Placement *placement = g_param_spec_get_qdata (pspecs[i], placement_quark ());
+    g_auto (GValue) zero = G_VALUE_INIT;
+
+    if (placement != NULL)
+      gst_row_option_set (placement->option, G_STRUCT_MEMBER_P (self, placement->offset),
+          to_defaults ? g_param_spec_get_default_value (pspecs[i])
+                      : g_value_init (&zero, pspecs[i]->value_type));
   }
 }
 
@@ -49,14 +73,14 @@ gst_row_element_init_options (GstRowElement *self)
 {
   gst_row_element_get_private (self)->set_options =
       g_hash_table_new (g_str_hash, g_str_equal);
-  for_each_table (self, gst_row_options_init);
+  reset_options (self, TRUE);
 }
 
 void
 gst_row_element_clear_options (GstRowElement *self)
 {
   g_hash_table_unref (gst_row_element_get_private (self)->set_options);
-  for_each_table (self, gst_row_options_clear);
+  reset_options (self, FALSE);
 }
 
 void
@@ -64,14 +88,14 @@ gst_row_element_set_option (
     GObject *object, guint id, const GValue *value, GParamSpec *pspec)
 {
   GstRowElementPrivate *priv = gst_row_element_get_private (GST_ROW_ELEMENT (object));
-  const Placement *option = g_param_spec_get_qdata (pspec, placement_quark ());
+  const Placement *placement = g_param_spec_get_qdata (pspec, placement_quark ());
   gboolean is_started;
 
   GST_OBJECT_LOCK (object);
   is_started = priv->cancellable != NULL;
   if (!is_started) {
     gst_row_option_set (
-        option->options, G_STRUCT_MEMBER_P (object, option->offset), value);
+        placement->option, G_STRUCT_MEMBER_P (object, placement->offset), value);
     g_hash_table_add (priv->set_options, (gpointer) pspec->name);
   }
   GST_OBJECT_UNLOCK (object);
@@ -84,10 +108,11 @@ gst_row_element_set_option (
 void
 gst_row_element_get_option (GObject *object, guint id, GValue *value, GParamSpec *pspec)
 {
-  const Placement *option = g_param_spec_get_qdata (pspec, placement_quark ());
+  const Placement *placement = g_param_spec_get_qdata (pspec, placement_quark ());
 
   GST_OBJECT_LOCK (object);
-  gst_row_option_get (option->options, G_STRUCT_MEMBER_P (object, option->offset), value);
+  gst_row_option_get (
+      placement->option, G_STRUCT_MEMBER_P (object, placement->offset), value);
   GST_OBJECT_UNLOCK (object);
 }
 

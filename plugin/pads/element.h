@@ -43,9 +43,6 @@ struct _GstRowElementClass {
   GstRowOutput *(*open_bytes) (GstRowElement *self, GError **error);
   GstRowTarget *(*open_target) (GstRowElement *self, GError **error);
   GstRowTimedOutput *(*open_timed) (GstRowElement *self, GError **error);
-
-  /*< private >*/
-  GSList *option_tables;
 };
 
 /* For class_init(). @caps is NULL for any. */
@@ -57,6 +54,10 @@ void gst_row_element_class_add_pad (GstRowElementClass *klass, const char *name,
  * afterwards, and passes those with GST_ROW_OPTION_ID on to the functions below. */
 void gst_row_element_class_add_options (
     GstRowElementClass *klass, const GstRowOption *table, gsize offset);
+
+/* Likewise: gives an option of a parent class, which is no string, another default. */
+void gst_row_element_class_override_default (
+    GstRowElementClass *klass, const char *name, gint64 value);
 
 #define GST_ROW_OPTION_ID 1
 

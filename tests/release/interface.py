@@ -70,15 +70,17 @@ def describe_property(name, spec, value):
         yield f"choice {name} {choice.value_nick} = {number}"
 
 
+def list_properties(element):
+    return [spec for spec in element.list_properties() if spec.owner_type.name.startswith("GstRow")]
+
+
 def describe_element(factory):
     name, element = factory.get_name(), factory.create()
     for pad in factory.get_static_pad_templates():
         kind = f"{pad.direction.value_nick} {pad.presence.value_nick}"
         yield f"pad {name}.{pad.name_template} {kind} {pad.get_caps().to_string()}"
-    for spec in element.list_properties():
-        if spec.owner_type.name.startswith("GstRow"):
-            value = element.get_property(spec.name)
-            yield from describe_property(f"{name}.{spec.name}", spec, value)
+    for spec in list_properties(element):
+        yield from describe_property(f"{name}.{spec.name}", spec, element.get_property(spec.name))
     for number in GObject.signal_list_ids(element.__gtype__):
         signal = GObject.signal_query(number)
         parameters = ", ".join(each.name for each in signal.param_types)
@@ -89,13 +91,17 @@ def describe_element(factory):
             yield f"statistic {name}.{field} {stats.get_field_type(field).name}"
 
 
-def describe_elements():
+def list_factories():
     Gst.init([])
     for plugin in PLUGINS:
-        for feature in Gst.Registry.get().get_feature_list_by_plugin(plugin):
-            if isinstance(feature, Gst.ElementFactory):
-                yield f"element {feature.get_name()} in {plugin}"
-                yield from describe_element(feature)
+        features = Gst.Registry.get().get_feature_list_by_plugin(plugin)
+        yield from (each for each in features if isinstance(each, Gst.ElementFactory))
+
+
+def describe_elements():
+    for factory in list_factories():
+        yield f"element {factory.get_name()} in {factory.get_plugin_name()}"
+        yield from describe_element(factory)
 
 
 def describe_verb(*words):

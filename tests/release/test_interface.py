@@ -6,6 +6,7 @@ from pathlib import Path
 
 import interface
 import pytest
+from gi.repository import GObject
 
 PROJECT = Path(__file__).resolve().parents[2]
 
@@ -31,6 +32,16 @@ def test_nothing_released_has_changed():
     released = Path(__file__).with_name("interface.txt").read_text().splitlines()
     assert released
     assert sorted(set(released) - interface.describe()) == []
+
+
+def test_each_element_starts_with_the_defaults_that_it_declares():
+    for factory in interface.list_factories():
+        element = factory.create()
+        for spec in interface.list_properties(element):
+            if spec.flags & GObject.ParamFlags.WRITABLE and not spec.value_type.is_a(
+                GObject.GBoxed
+            ):
+                assert element.get_property(spec.name) == spec.default_value, spec.name
 
 
 @pytest.mark.parametrize(

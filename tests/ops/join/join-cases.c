@@ -41,7 +41,8 @@ static const Case cases[] = {
   { "cells/unchanged", "on=id", "id,a\n007,1.10\n", "id,b,c\n007,NA,\"x,\"\"y\"\"\n\"\n",
       "id,a,b,c\n007,1.10,NA,\"x,\"\"y\"\"\n\"\n" },
 
-  { "overlap/warns", "on=id", PEOPLE, OWNERS, "id,name\n1,Al\n", "\"name\"" },
+  { "overlap/warns", "on=id", PEOPLE, OWNERS, "id,name\n1,Al\n", "\"name\"",
+      .is_merge_only = TRUE },
   { "overlap/right-wins", "on=id how=outer overlap=right-wins", PEOPLE, OWNERS,
       "id,name\n1,Al\n2,Bo\n3,Cy\n4,Di\n" },
   { "overlap/suffix", "on=id how=outer overlap=suffix", PEOPLE, OWNERS,
@@ -111,8 +112,8 @@ static const Case cases[] = {
   { "keys/all-null", "on=k", "k,l\n~,1\n", "k,r\n~,3\n", "k,l,r\n", "null-keys=match" },
   { "keys/null-matches", "on=k null-keys=match", "k,l\n~,1\n,2\n", "k,r\n~,3\n,4\n",
       "k,l,r\n~,1,3\n,2,4\n" },
-  { "keys/null-matches-empty", "on=k null-keys=match empty-keys=skip", "k,l\n~,1\n",
-      "k,r\n,4\n", "k,l,r\n,1,4\n" },
+  { "keys/null-matches-empty", "on=k null-keys=match empty-keys=skip overlap=right-wins",
+      "k,l\n~,1\n", "k,r\n,4\n", "k,l,r\n,1,4\n" },
   { "keys/skipped-anywhere", "on=k how=left", "k,l\n~,1\na,2\n~,3\na,4\n",
       "k,r\na,5\n~,6\n", "k,l,r\n~,1,~\n~,3,~\na,2,5\na,4,5\n" },
   { "keys/no-number", "on=id key-type=number", PEOPLE, "id\n1\nn/a\n",
@@ -242,6 +243,16 @@ test_case (gconstpointer data)
 }
 
 static void
+test_hash_join_keeps_both (gconstpointer data)
+{
+  test_write_file ("left.csv", PEOPLE);
+  test_write_file ("right.csv", OWNERS);
+  check_join (
+      &(Case){ .properties = "on=id", .output = "id,name,name_right\n1,Ada,Al\n" },
+      "hashjoin");
+}
+
+static void
 test_three_tables (gconstpointer data)
 {
   test_write_file ("people.csv", PEOPLE);
@@ -272,6 +283,7 @@ main (int argc, char **argv)
 
     test_add (path, test, test_case);
   }
+  test_add ("/joins/overlap/hash-join-keeps-both", NULL, test_hash_join_keeps_both);
   test_add ("/joins/three-tables", NULL, test_three_tables);
   return g_test_run ();
 }
