@@ -53,7 +53,7 @@ take_key_options (
 static GstRowKeyer *
 make_keyer (const char *on, const GstStructure *properties, GError **error)
 {
-  GstRowKeyOptions options;
+  GstRowKeyOptions options = { 0 };
   GstRowKeyer *keyer = NULL;
 
   gst_row_options_init (gst_row_key_options, &options);

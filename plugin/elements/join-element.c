@@ -30,6 +30,7 @@ add_side (GstStructure *structure, GstRowSide side, const GstRowSideStats *stats
   add_count (structure, side, "unmatched", stats->n_read - stats->n_matched);
   add_count (structure, side, "repeated-keys", stats->n_repeated_keys);
   add_count (structure, side, "bad-rows", stats->n_bad_rows);
+  add_count (structure, side, "blank-keys", stats->n_blank_keys);
   gst_structure_set (structure, is_left ? "left-complete" : "right-complete",
       G_TYPE_BOOLEAN, stats->is_read_to_end, NULL);
 

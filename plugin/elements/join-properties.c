@@ -15,6 +15,12 @@ DEFINE_ENUM (GstRowBlankKeys, blank_keys,
     VALUE (BLANK_KEYS_MATCH, "match", "Such keys match each other"),
     VALUE (BLANK_KEYS_SKIP, "skip", "Such keys match nothing"))
 
+DEFINE_ENUM (GstRowEmptyKeys, empty_keys,
+    VALUE (
+        BLANK_KEYS_AUTO, "auto", "Null in CSV and workbooks, which have no other null"),
+    VALUE (BLANK_KEYS_MATCH, "match", "A key like any other"),
+    VALUE (BLANK_KEYS_SKIP, "skip", "Null"))
+
 DEFINE_ENUM (GstRowDateOrder, date_order, VALUE (DATE_ORDER_AUTO, "auto", "Not set here"),
     VALUE (DATE_ORDER_DMY, "dmy", "Day, month, year"),
     VALUE (DATE_ORDER_MDY, "mdy", "Month, day, year"))
@@ -85,10 +91,12 @@ G_DEFINE_ENUM_TYPE (GstRowBadRows, gst_row_bad_rows,
 #define NOTATION_OPTIONS(Options, path) \
   GST_ROW_OPTION_ENUM ("date-order", Options, path date_order, date_order_get_type, \
       GST_ROW_DATE_ORDER_AUTO, \
-      "What 03/04/2025 means; auto: as earlier dates of the column show"), \
+      "What 03/04/2025 means; auto: as other dates of the column show"), \
       GST_ROW_OPTION_ENUM ("decimal-mark", Options, path decimal_mark, \
           decimal_mark_get_type, GST_ROW_DECIMAL_MARK_AUTO, \
-          "What 1,234 means; auto: as earlier numbers of the column show")
+          "What 1,234 means; auto: as other numbers of the column show"), \
+      GST_ROW_OPTION_STRING ("time-zone", Options, path zone_name, NULL, \
+          "The zone of times that name none, such as UTC or Europe/Oslo")
 
 const GstRowOption gst_row_notation_options[] = {
   NOTATION_OPTIONS (GstRowNotation, ),
@@ -97,14 +105,14 @@ const GstRowOption gst_row_notation_options[] = {
 
 #define KEY_OPTIONS(null_default) \
   GST_ROW_OPTION_STRING ("key-type", GstRowKeyOptions, key_type, "text", \
-      "How keys compare: text, number, date, timestamp or boolean; one for each key, or one for all. Unless it is set, a join follows the types of a table's columns"), \
+      "How keys compare: text, number, date, timestamp or boolean; one for each key, or one for all. Unless it is set, columns keep their types, and numbers and dates sort by value"), \
       GST_ROW_OPTION_BOOLEAN ("trim", GstRowKeyOptions, trim, FALSE, \
           "Compare keys without the white space around them"), \
       GST_ROW_OPTION_BOOLEAN ("ignore-case", GstRowKeyOptions, ignore_case, FALSE, \
           "Compare keys without regard to letter case"), \
       GST_ROW_OPTION_ENUM ("empty-keys", GstRowKeyOptions, empty_keys, \
-          blank_keys_get_type, GST_ROW_BLANK_KEYS_MATCH, \
-          "Whether an empty key is one like any other, or null"), \
+          empty_keys_get_type, GST_ROW_BLANK_KEYS_AUTO, \
+          "Whether an empty key is one like any other, or null; auto: null in CSV and workbooks"), \
       GST_ROW_OPTION_ENUM ("null-keys", GstRowKeyOptions, null_keys, \
           blank_keys_get_type, null_default, \
           "Whether null keys match each other, or nothing"), \
@@ -153,7 +161,13 @@ const GstRowOption gst_row_memory_options[] = {
       GST_ROW_OPTION_ENUM ("right-decimal-mark", GstRowJoinOptions, \
           side_notation[GST_ROW_RIGHT].decimal_mark, decimal_mark_get_type, \
           GST_ROW_DECIMAL_MARK_AUTO, \
-          "What 1,234 means on the right; auto: as for both sides")
+          "What 1,234 means on the right; auto: as for both sides"), \
+      GST_ROW_OPTION_STRING ("left-time-zone", GstRowJoinOptions, \
+          side_notation[GST_ROW_LEFT].zone_name, NULL, \
+          "The zone of the left's times that name none; unset: as for both sides"), \
+      GST_ROW_OPTION_STRING ("right-time-zone", GstRowJoinOptions, \
+          side_notation[GST_ROW_RIGHT].zone_name, NULL, \
+          "The zone of the right's times that name none; unset: as for both sides")
 
 const GstRowOption gst_row_join_key_options[] = {
   KEY_NAME_OPTIONS,

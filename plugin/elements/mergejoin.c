@@ -2,6 +2,7 @@
 /* mergejoin: joins two sorted inputs, and reads no more of them than the demand needs. */
 #include "elements/elements.h"
 #include "elements/join-element.h"
+#include "pads/upstream.h"
 
 G_DECLARE_FINAL_TYPE (
     GstRowMergeJoin, gst_row_merge_join, GST, ROW_MERGE_JOIN, GstRowJoin)
@@ -23,8 +24,13 @@ open_rows (GstRowElement *element, GError **error)
   GstRowJoinListener listener = gst_row_join_begin (join);
   GstRowStream *inputs[2];
 
-  for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++)
+  for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++) {
+    g_autoptr (GstPad) pad =
+        gst_element_get_static_pad (GST_ELEMENT (element), gst_row_side_name (side));
+
     inputs[side] = gst_row_element_read_rows (element, gst_row_side_name (side));
+    options.is_pushed[side] = gst_row_upstream_has_application (pad, NULL);
+  }
   return gst_row_merge_join_new (inputs, &options, &listener, error);
 }
 
@@ -39,6 +45,7 @@ gst_row_merge_join_class_init (GstRowMergeJoinClass *merge_class)
   gst_row_element_class_add_options (
       klass, gst_row_merge_join_options, G_STRUCT_OFFSET (GstRowJoin, options));
   gst_row_element_class_override_default (klass, "overlap", GST_ROW_OVERLAP_RIGHT_WINS);
+  gst_row_element_class_override_default (klass, "empty-keys", GST_ROW_BLANK_KEYS_MATCH);
   klass->open_rows = open_rows;
 }
 

@@ -32,7 +32,6 @@ static GstRowStream *
 open_rows (GstRowElement *element, GError **error)
 {
   GstRowSelect *self = GST_ROW_SELECT (element);
-  GstRowSelectOptions settled = self->options;
   g_auto (GStrv) dropped = NULL;
   GstRowStream *rows;
 
@@ -44,9 +43,8 @@ open_rows (GstRowElement *element, GError **error)
   if (self->drop != NULL &&
       (dropped = gst_row_parse_names (self->drop, "drop", error)) == NULL)
     return NULL;
-  settled.warnings = gst_row_element_get_warnings (element);
   rows = gst_row_select_stream_new (
-      gst_row_element_read_rows (element, "sink"), &settled, error);
+      gst_row_element_read_rows (element, "sink"), &self->options, error);
   if (rows != NULL && dropped != NULL)
     rows = gst_row_drop_new (rows, g_steal_pointer (&dropped));
   return rows != NULL && self->limit != GST_ROW_NO_LIMIT

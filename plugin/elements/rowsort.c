@@ -4,7 +4,6 @@
 #include "elements/elements.h"
 #include "elements/join-properties.h"
 #include "ops/sort/sort.h"
-#include "ops/sort/text-order.h"
 
 G_DECLARE_FINAL_TYPE (GstRowSort, gst_row_sort, GST, ROW_SORT, GstRowElement)
 
@@ -67,15 +66,14 @@ open_rows (GstRowElement *element, GError **error)
   GstRowSort *self = GST_ROW_SORT (element);
   GstRowBudget budget;
   GstRowKeyer *keyer;
-  GstRowStream *sorted;
 
   if (!gst_row_budget_parse (&budget, &self->memory, error) ||
       (keyer = make_keyer (self, error)) == NULL)
     return NULL;
-  sorted = gst_row_sort_new (gst_row_element_read_rows (element, "sink"), keyer, budget);
-  return gst_row_element_was_set (element, "key-type")
-      ? sorted
-      : gst_row_text_order_watch (sorted, keyer, gst_row_element_get_warnings (element));
+  keyer->warnings = gst_row_element_get_warnings (element);
+  return (gst_row_element_was_set (element, "key-type") ? gst_row_sort_new
+                                                        : gst_row_sort_by_value_new) (
+      gst_row_element_read_rows (element, "sink"), keyer, budget);
 }
 
 static void

@@ -74,8 +74,7 @@ start_stream (GstRowTimeDec *self, GstCaps *caps)
   if (self->has_text)
     add_column (self, "text", GST_ROW_COLUMN_TYPE_TEXT);
   if (self->origin != NULL && read_origin (self, &self->origin_time, NULL)) {
-    self->has_zone = g_regex_match_simple (
-        ":[0-9.,]+ *([-+][0-9:]+|Z|UTC|GMT) *$", self->origin, G_REGEX_CASELESS, 0);
+    self->has_zone = self->origin_time.has_zone;
     add_column (self, "time",
         self->has_zone ? GST_ROW_COLUMN_TYPE_TIMESTAMP_TZ
                        : GST_ROW_COLUMN_TYPE_TIMESTAMP);

@@ -3,6 +3,9 @@
 
 #include "expr/key-formula.h"
 #include "row/side.h"
+#include "value/clues.h"
+
+#define N_SAMPLED_ROWS 256
 
 /* A comparison that an index can answer. */
 typedef struct {
@@ -39,7 +42,8 @@ is_same_column (const GstRowNode *a, const GstRowNode *b)
       (a->column != GST_ROW_NO_COLUMN || g_str_equal (a->text, b->text));
 }
 
-/* Whether @node is null wherever @column is. A blank is null only when read as a type. */
+/* Whether @node is null wherever @column is. Unless a blank is missing, it is null only
+ * when read as a type. If it is, a function may still make a text of it. */
 static gboolean
 is_null_with (const GstRowNode *node, const GstRowNode *column)
 {
@@ -49,7 +53,8 @@ is_null_with (const GstRowNode *node, const GstRowNode *column)
   if (node->kind == GST_ROW_NODE_COALESCE || node->own_type == GST_ROW_NODE_TYPE_BOOLEAN)
     return FALSE;
   for (const GstRowNode *operand = node->operand; operand; operand = operand->next)
-    if (is_null_with (operand, column))
+    if ((operand->type != GST_ROW_NODE_TYPE_TEXT || !column->empty_is_missing) &&
+        is_null_with (operand, column))
       return TRUE;
   return FALSE;
 }
@@ -155,15 +160,19 @@ make_bound (const GstRowEvaluator *evaluator, const Candidate *candidate, guint 
     [GST_ROW_NODE_TYPE_TIMESTAMP] = "timestamp",
   };
   const GstRowNode *node = candidate->operands[which], *column = get_column (node);
-  GstRowKeyOptions options = { (char *) key_types[node->type] };
+  GstRowKeyOptions options = { (char *) key_types[node->type],
+    .empty_keys = GST_ROW_BLANK_KEYS_AUTO };
   GstRowKeyer *keyer;
 
-  if (column != NULL)
-    options.notation = *gst_row_evaluator_get_notation (evaluator, column);
+  if (column != NULL || is_text (candidate))
+    options.notation =
+        gst_row_evaluator_get_notation (evaluator, column != NULL ? column : node);
   keyer = gst_row_keyer_new (
       (const char *[]){ column != NULL ? column->text : node->token->text, NULL },
       &options, NULL);
   keyer->is_bound = TRUE;
+  keyer->is_untyped_bound = is_text (candidate) && !candidate->operands[0]->is_typed &&
+      !candidate->operands[1]->is_typed;
   if (column == NULL)
     gst_row_keyer_set_formula (
         keyer, 0, gst_row_key_formula_new (evaluator, node, node->sides >> 1));
@@ -193,4 +202,47 @@ gst_row_condition_find_bounds (const GstRowCondition *self, GstRowBounds *bounds
   bounds->is_whole = n_exact == found.n_tests;
   return bounds->by_start[GST_ROW_LEFT].start.keyer != NULL ||
       bounds->by_start[GST_ROW_RIGHT].start.keyer != NULL;
+}
+
+/* What most of the first cells are. */
+static GstRowKeyType
+guess_type (GstRowKeyer *keyer, const GstRowBatch *batch)
+{
+  g_autoptr (GstRowBlock) scratch = gst_row_block_new (0);
+  g_autoptr (GstRowKeyer) reader = gst_row_keyer_copy (keyer);
+  g_autoptr (GError) later = NULL;
+  guint n_numbers = 0, n_dates = 0, n_codes = 0;
+
+  if (!gst_row_keyer_read (reader, batch, &later))
+    return GST_ROW_KEY_TYPE_TEXT;
+  for (guint row = 0; row < MIN (batch->n_rows, N_SAMPLED_ROWS); row++) {
+    GstRowCell cell = gst_row_cell_trim (gst_row_cell_plain (
+        gst_row_keyer_get_cell (reader, &batch->records[row], 0), &scratch));
+    guint clues = gst_row_cell_find_clues (cell);
+
+    n_numbers += (clues & GST_ROW_CLUE_NUMBER) != 0;
+    n_dates += (clues & GST_ROW_CLUE_DATE) != 0;
+    n_codes += cell.size > 0 && !(clues & GST_ROW_VALUE_CLUES);
+  }
+  if (n_codes > MAX (n_numbers, n_dates))
+    return GST_ROW_KEY_TYPE_TEXT;
+  return n_dates > n_numbers ? GST_ROW_KEY_TYPE_TIMESTAMP : GST_ROW_KEY_TYPE_NUMBER;
+}
+
+void
+gst_row_bounds_guess_types (GstRowBounds *self, GstRowSide side, const GstRowBatch *batch)
+{
+  GstRowKeyer *own[] = { self->by_start[side].start.keyer,
+    self->by_start[!side].end.keyer };
+  GstRowKeyer *others[] = { self->by_start[side].end.keyer,
+    self->by_start[!side].start.keyer };
+  GstRowKeyer *first = own[0] != NULL && own[0]->is_untyped_bound ? own[0] : own[1];
+  GstRowKeyType type;
+
+  if (first == NULL || !first->is_untyped_bound)
+    return;
+  type = guess_type (first, batch);
+  for (guint i = 0; i < 2; i++)
+    if (own[i] != NULL && own[i]->is_untyped_bound)
+      own[i]->types[0] = others[i]->types[0] = type;
 }

@@ -6,6 +6,7 @@
 
 #include "expr/condition.h"
 #include "row/keyer.h"
+#include "row/side.h"
 
 typedef struct {
   /* Makes one key of each of its side's rows. It warns of nothing, and a value that
@@ -32,3 +33,8 @@ typedef struct {
  * caller frees the keyers. */
 gboolean gst_row_condition_find_bounds (
     const GstRowCondition *self, GstRowBounds *bounds);
+
+/* Gives the bounds that have no type that of the cells in the first @batch of @side.
+ * Other cells are then misfits, so a wrong guess only costs time. */
+void gst_row_bounds_guess_types (
+    GstRowBounds *self, GstRowSide side, const GstRowBatch *batch);

@@ -21,13 +21,7 @@ void
 gst_row_condition_set_notation (
     GstRowCondition *self, guint side, GstRowNotation notation)
 {
-  self->side_notations[side] = notation;
-}
-
-void
-gst_row_condition_set_warnings (GstRowCondition *self, GstRowWarnings warnings)
-{
-  self->warnings = warnings;
+  gst_row_evaluator_set_notation (self, side, notation);
 }
 
 gboolean

@@ -2,7 +2,6 @@
 /* The language of the condition and where properties. */
 #pragma once
 
-#include "base/warning.h"
 #include "row/batch.h"
 #include "value/value-key.h"
 
@@ -16,11 +15,9 @@ void gst_row_condition_free (GstRowCondition *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstRowCondition, gst_row_condition_free)
 
-/* Before the first row: how one side's cells are written, and who hears of texts that
- * compare otherwise than their values. */
+/* Before the first row: how one side's cells are written. */
 void gst_row_condition_set_notation (
     GstRowCondition *self, guint side, GstRowNotation notation);
-void gst_row_condition_set_warnings (GstRowCondition *self, GstRowWarnings warnings);
 
 /* Finds a side's columns, before its first row and whenever its schema changes. @input
  * names the side in errors. */

@@ -3,18 +3,12 @@
 #include "base/error.h"
 #include "expr/evaluator.h"
 #include "expr/text-functions.h"
-#include "row/key-type.h"
 #include "row/side.h"
+#include "value/clues.h"
 #include "value/date-write.h"
 #include "value/json-number.h"
+#include "value/time-zone.h"
 #include "value/value-order.h"
-
-/* So many pairs of texts are also read as values. After those, only plain numbers of
- * different lengths are, so that ISO dates and codes cost nothing. */
-#define MAX_EXAMINED 4096
-
-/* How numeric literals and typed columns are written, whatever the properties say. */
-static const GstRowNotation standard = { .decimal_mark = GST_ROW_DECIMAL_MARK_POINT };
 
 static const GstRowValue *evaluate (
     GstRowEvaluator *self, const GstRowNode *node, GError **error);
@@ -41,42 +35,41 @@ read_boolean (GstRowValue *value, GstRowCell cell, GError **error)
 }
 
 static gboolean
-read_time (GstRowValue *value, GstRowNodeType type, GstRowCell cell,
-    GstRowDateOrder order, GstRowConvention *column, GError **error)
+set_timestamp (GstRowValue *value, GstRowDateTime *time, GTimeZone *zone, GstRowCell cell,
+    GError **error)
 {
-  GstRowDateTime time;
-
-  if (!gst_row_date_time_parse (&time, cell, order, column, error))
+  if (zone != NULL && !gst_row_date_time_localize (time, zone, cell, error))
     return FALSE;
-  value->time = time.day;
-  value->text = GST_ROW_CELL_NULL;
-  if (type == GST_ROW_NODE_TYPE_DATE)
-    return TRUE;
-  value->time = time.day * GST_ROW_SECONDS_A_DAY + time.second;
-  if (time.fraction_size > 0)
-    value->text =
-        (GstRowCell){ time.fraction, time.fraction_size, GST_ROW_SPELLING_TEXT };
+  value->time = time->day * GST_ROW_SECONDS_A_DAY + time->second;
+  value->text = time->fraction_size > 0
+      ? (GstRowCell){ time->fraction, time->fraction_size, GST_ROW_SPELLING_TEXT }
+      : GST_ROW_CELL_NULL;
+  value->form = gst_row_date_time_get_form (time);
+  value->offset = time->offset;
   return TRUE;
 }
 
-const GstRowNotation *
-gst_row_evaluator_get_notation (const GstRowEvaluator *self, const GstRowNode *node)
-{
-  if (node->kind == GST_ROW_NODE_NUMBER || node->column_type > GST_ROW_COLUMN_TYPE_TEXT)
-    return &standard;
-  if (node->sides == 0 || node->sides == GST_ROW_BOTH_SIDES)
-    return &self->notation;
-  return &self->side_notations[node->sides >> 1];
-}
-
-/* Sets the node's value from @cell, which has no escapes and is written in @notation. */
-static inline gboolean
-read_cell (GstRowEvaluator *self, const GstRowNode *node, GstRowCell cell,
+static gboolean
+read_time (GstRowValue *value, GstRowNodeType type, GstRowCell cell,
     const GstRowNotation *notation, GstRowConvention *column, GError **error)
 {
-  GstRowValue *value = &self->values[node->index];
+  GstRowDateTime time;
 
-  if (node->type == GST_ROW_NODE_TYPE_TEXT) {
+  if (!gst_row_date_time_parse (&time, cell, notation->date_order, column, error))
+    return FALSE;
+  if (type == GST_ROW_NODE_TYPE_TIMESTAMP)
+    return set_timestamp (value, &time, notation->zone, cell, error);
+  value->time = time.day;
+  value->text = GST_ROW_CELL_NULL;
+  return TRUE;
+}
+
+/* Sets @value from @cell, which has no escapes and is written in @notation. */
+static inline gboolean
+read_cell (GstRowValue *value, GstRowNodeType type, GstRowCell cell,
+    const GstRowNotation *notation, GstRowConvention *column, GError **error)
+{
+  if (type == GST_ROW_NODE_TYPE_TEXT) {
     value->is_null = gst_row_cell_is_null (cell);
     value->text = cell;
     return TRUE;
@@ -85,11 +78,26 @@ read_cell (GstRowEvaluator *self, const GstRowNode *node, GstRowCell cell,
   value->is_null = cell.size == 0;
   if (value->is_null)
     return TRUE;
-  if (node->type == GST_ROW_NODE_TYPE_NUMBER)
+  if (type == GST_ROW_NODE_TYPE_NUMBER)
     return gst_row_decimal_parse (&value->number, cell, notation, column, error);
-  if (node->type == GST_ROW_NODE_TYPE_BOOLEAN)
+  if (type == GST_ROW_NODE_TYPE_BOOLEAN)
     return read_boolean (value, cell, error);
-  return read_time (value, node->type, cell, notation->date_order, column, error);
+  return read_time (value, type, cell, notation, column, error);
+}
+
+/* The convention of the cells or texts of @node. NULL for a literal. */
+static inline GstRowConvention *
+find_convention (GstRowEvaluator *self, const GstRowNode *node)
+{
+  GstRowConvention *column;
+
+  while (node->kind == GST_ROW_NODE_TRIM)
+    node = node->operand;
+  if (node->kind != GST_ROW_NODE_COLUMN)
+    return node->operand != NULL ? &self->conventions[node->index] : NULL;
+  column = &self->conventions[self->values[node->index].convention];
+  gst_row_column_inform (&node->source, column);
+  return column;
 }
 
 /* Says which node an error is about. Returns NULL. */
@@ -113,25 +121,37 @@ read_column (GstRowEvaluator *self, const GstRowNode *node, GError **error)
   GstRowValue *value = &self->values[node->index];
   const GstRowRecord *record = self->records[node->side];
   GstRowCell cell = gst_row_record_cell (record, node->column);
-  const GstRowNotation *notation = gst_row_evaluator_get_notation (self, node);
-  GstRowConvention *column = &self->conventions[value->convention];
+  const GstRowNotation *notation = &value->notation;
+  GstRowConvention *column = find_convention (self, node);
 
   if (G_UNLIKELY (node->twin != GST_ROW_NO_COLUMN) &&
       (cell.spelling == GST_ROW_SPELLING_ABSENT ||
           record->shape.form == GST_ROW_FORM_PADDING)) {
     cell = gst_row_record_cell (self->records[GST_ROW_RIGHT], node->twin);
-    notation = notation != &standard ? &self->side_notations[GST_ROW_RIGHT] : notation;
+    if (node->source.type <= GST_ROW_COLUMN_TYPE_TEXT)
+      notation = &self->side_notations[GST_ROW_RIGHT];
     column = &value->twin_convention;
   }
   if (G_UNLIKELY (gst_row_cell_is_escaped (cell)))
     cell = gst_row_cell_plain (cell, gst_row_value_reuse_block (&value->made));
-  return read_cell (self, node, cell, notation, column, error)
+  return read_cell (value, node->type, cell, notation, column, error)
       ? value
       : blame (self, node, error);
 }
 
-/* Reads @made, which has the node's own type, as its type. Between a date and a
- * timestamp, a day is one in UTC. */
+/* The day of a timestamp: in @zone, or else in UTC. */
+static gint64
+find_day (const GstRowValue *timestamp, GTimeZone *zone)
+{
+  gint64 second = timestamp->time;
+
+  if (zone != NULL && timestamp->form != 0)
+    second += g_time_zone_get_offset (
+        zone, g_time_zone_find_interval (zone, G_TIME_TYPE_UNIVERSAL, second));
+  return gst_row_second_to_day (second);
+}
+
+/* Reads @made, which has the node's own type, as its type. */
 static const GstRowValue *
 convert (GstRowEvaluator *self, const GstRowNode *node, const GstRowValue *made,
     GError **error)
@@ -142,37 +162,21 @@ convert (GstRowEvaluator *self, const GstRowNode *node, const GstRowValue *made,
     return made;
   value->is_null = FALSE;
   if (node->own_type == GST_ROW_NODE_TYPE_TEXT)
-    return read_cell (self, node, made->text, gst_row_evaluator_get_notation (self, node),
-               &self->conventions[node->index], error)
+    return read_cell (value, node->type, made->text, &value->notation,
+               find_convention (self, node), error)
         ? value
         : blame (self, node, error);
 
   if (node->type == GST_ROW_NODE_TYPE_TEXT) {
-    value->text =
-        gst_row_value_write (made, node->own_type, node->has_zone, &value->written);
-  } else {
-    value->time = node->type == GST_ROW_NODE_TYPE_DATE
-        ? gst_row_second_to_day (made->time)
-        : made->time * GST_ROW_SECONDS_A_DAY;
+    value->text = gst_row_value_write (made, node->own_type, &value->written);
+  } else if (node->type == GST_ROW_NODE_TYPE_DATE) {
+    value->time = find_day (made, value->notation.zone);
     value->text = GST_ROW_CELL_NULL;
+  } else {
+    set_timestamp (value, &(GstRowDateTime){ made->time }, value->notation.zone,
+        GST_ROW_CELL_NULL, NULL);
   }
   return value;
-}
-
-static inline int
-compare (GstRowNodeType type, const GstRowValue *a, const GstRowValue *b)
-{
-  int order;
-
-  if (type == GST_ROW_NODE_TYPE_NUMBER)
-    return gst_row_decimal_compare (&a->number, &b->number);
-  if (type == GST_ROW_NODE_TYPE_BOOLEAN)
-    return a->is_true - b->is_true;
-  if (type != GST_ROW_NODE_TYPE_TEXT && a->time != b->time)
-    return a->time < b->time ? -1 : 1;
-  order = memcmp (a->text.bytes, b->text.bytes, MIN (a->text.size, b->text.size));
-  return order != 0 ? order
-                    : (a->text.size > b->text.size) - (a->text.size < b->text.size);
 }
 
 static gboolean
@@ -194,107 +198,104 @@ holds (GstRowNodeKind comparison, int order)
   }
 }
 
-/* Texts */
-
-static inline gboolean
-is_json_number (const GstRowNode *node, const GstRowValue *value)
+/* A constant date starts at midnight in the zone of the time that it is compared with. */
+static gboolean
+compare_timestamps (const GstRowNode *const nodes[2], const GstRowValue *const values[2],
+    int *order, GError **error)
 {
-  return gst_row_cell_is_json_number (value->text) &&
-      node->column_type == GST_ROW_COLUMN_TYPE_UNTYPED;
+  gint64 times[2] = { values[0]->time, values[1]->time };
+
+  if (G_UNLIKELY (gst_row_time_forms_clash (values[0]->form | values[1]->form))) {
+    const guint zoneless = (values[1]->form & GST_ROW_TIME_FORM_ZONELESS) != 0;
+
+    if (nodes[zoneless]->sides != 0 ||
+        !(values[zoneless]->form & GST_ROW_TIME_FORM_DATE_ALONE))
+      return gst_row_values_check_zones (values[0], values[1], error);
+    times[zoneless] -= values[!zoneless]->offset;
+  }
+  *order = times[0] != times[1]
+      ? (times[0] < times[1] ? -1 : 1)
+      : gst_row_texts_compare (values[0]->text, values[1]->text);
+  return TRUE;
 }
 
-static gboolean
-compare_json_numbers (GstRowEvaluator *self, const GstRowNode *const nodes[2],
+static inline gboolean
+compare (GstRowNodeType type, const GstRowNode *const nodes[2],
     const GstRowValue *const values[2], int *order, GError **error)
 {
-  for (guint i = 0; i < 2; i++)
-    if (!gst_row_decimal_parse (
-            &self->json_numbers[i], values[i]->text, &standard, NULL, error))
-      return blame (self, nodes[i], error) != NULL;
-  *order = gst_row_decimal_compare (&self->json_numbers[0], &self->json_numbers[1]);
+  const GstRowValue *a = values[0], *b = values[1];
+
+  if (type == GST_ROW_NODE_TYPE_TIMESTAMP)
+    return compare_timestamps (nodes, values, order, error);
+  if (type == GST_ROW_NODE_TYPE_NUMBER)
+    *order = gst_row_decimal_compare (&a->number, &b->number);
+  else if (type == GST_ROW_NODE_TYPE_BOOLEAN)
+    *order = a->is_true - b->is_true;
+  else if (type == GST_ROW_NODE_TYPE_DATE)
+    *order = (a->time > b->time) - (a->time < b->time);
+  else
+    *order = gst_row_texts_compare (a->text, b->text);
   return TRUE;
 }
 
-static void
-warn_of_text_order (GstRowEvaluator *self, const GstRowCell cells[2], GstRowKeyType type)
-{
-  g_autofree char *first = gst_row_cell_describe (cells[0]);
-  g_autofree char *second = gst_row_cell_describe (cells[1]);
-  const char *name = gst_row_key_type_get_name (type);
+/* Texts */
 
-  gst_row_warn (&self->warnings,
-      "{%s} compares %s and %s as text, and as %ss they order differently.\n"
-      "Put %s() around a column to compare %ss.",
-      self->expression->lexer->property, first, second, name, name, name);
-  self->learned->has_warned = TRUE;
-}
-
-/* Warns if the comparison @node, of two texts, would go the other way for their values.
- */
-static void
-examine_order (GstRowEvaluator *self, const GstRowNode *node, const GstRowValue *a,
-    const GstRowValue *b)
-{
-  const GstRowNode *first = node->operand, *second = first->next;
-  const GstRowCell cells[2] = { a->text, b->text };
-  GstRowKeyType type;
-  int order;
-
-  if (first->column_type != GST_ROW_COLUMN_TYPE_UNTYPED ||
-      second->column_type != GST_ROW_COLUMN_TYPE_UNTYPED)
-    return;
-  self->learned->n_examined += self->learned->n_examined < MAX_EXAMINED;
-  type = gst_row_value_guess_order (cells,
-      (const GstRowNotation *[]){ gst_row_evaluator_get_notation (self, first),
-          gst_row_evaluator_get_notation (self, second) },
-      &self->scratch, &order);
-  if (type != GST_ROW_KEY_TYPE_TEXT &&
-      holds (node->kind, order) != self->values[node->index].is_true)
-    warn_of_text_order (self, cells, type);
-}
-
+/* Whether a value that is not null stands for one that is missing. */
 static inline gboolean
-is_all_number (GstRowCell text)
+is_blank (const GstRowNode *node, const GstRowValue *value)
 {
-  for (gsize i = 0; i < text.size; i++)
-    if (!gst_row_is_digit (text.bytes[i]) && text.bytes[i] != '.' &&
-        text.bytes[i] != ',' && (i > 0 || text.bytes[i] != '-'))
-      return FALSE;
-  return TRUE;
+  return node->empty_is_missing && node->type == GST_ROW_NODE_TYPE_TEXT &&
+      value->text.size == 0;
 }
 
-static inline gboolean
-should_examine (const GstRowEvaluator *self, GstRowCell a, GstRowCell b)
+/* The type in which two texts without a type compare. They are ordered by value if both
+ * are numbers, or both dates. Only JSON numbers are equal by value. */
+static inline GstRowNodeType
+find_type_of_texts (GstRowNodeKind comparison, GstRowCell a, GstRowCell b)
 {
-  return !self->learned->has_warned && self->warnings.warn != NULL &&
-      (self->learned->n_examined < MAX_EXAMINED ||
-          (a.size != b.size && is_all_number (a) && is_all_number (b))) &&
-      gst_row_starts_like_value (a.bytes, a.size) &&
-      gst_row_starts_like_value (b.bytes, b.size);
+  guint kind;
+
+  if (gst_row_cell_is_json_number (a) && gst_row_cell_is_json_number (b))
+    return GST_ROW_NODE_TYPE_NUMBER;
+  if (comparison < GST_ROW_NODE_LESS || gst_row_texts_order_as_values (a, b) ||
+      (kind = gst_row_cell_find_clues (gst_row_cell_trim (a)) & GST_ROW_VALUE_CLUES) ==
+          0 ||
+      !(gst_row_cell_find_clues (gst_row_cell_trim (b)) & kind))
+    return GST_ROW_NODE_TYPE_TEXT;
+  return kind == GST_ROW_CLUE_NUMBER ? GST_ROW_NODE_TYPE_NUMBER
+                                     : GST_ROW_NODE_TYPE_TIMESTAMP;
 }
 
 /* Operators. These return NULL on an error. */
 
-/* Sets the truth of @node to that of comparing its first operand with @other. */
+/* Sets the truth of @node to that of comparing its first operand with @other. A blank
+ * has no order, and is equal only to a constant. */
 static inline const GstRowValue *
 test_pair (GstRowEvaluator *self, const GstRowNode *node, GstRowNodeKind comparison,
     const GstRowNode *other, const GstRowValue *a, const GstRowValue *b, GError **error)
 {
+  const GstRowNode *const nodes[] = { node->operand, other };
+  const GstRowValue *values[] = { a, b };
   GstRowValue *value = &self->values[node->index];
-  gboolean is_text = other->type == GST_ROW_NODE_TYPE_TEXT;
+  GstRowNodeType type = other->type;
   int order = 0;
 
-  if (is_text && is_json_number (node->operand, a) && is_json_number (other, b)) {
-    if (!compare_json_numbers (self, (const GstRowNode *[]){ node->operand, other },
-            (const GstRowValue *[]){ a, b }, &order, error))
-      return NULL;
-    value->is_true = holds (comparison, order);
-    return value;
+  if (type == GST_ROW_NODE_TYPE_TEXT && !nodes[0]->is_typed && !nodes[1]->is_typed)
+    type = find_type_of_texts (comparison, a->text, b->text);
+  for (guint i = 0; i < 2 && type != other->type; i++) {
+    if (!read_cell (&self->compared[i], type, values[i]->text,
+            &self->values[nodes[i]->index].notation, find_convention (self, nodes[i]),
+            error))
+      return blame (self, nodes[i], error);
+    values[i] = &self->compared[i];
   }
-  value->is_true = holds (comparison, compare (other->type, a, b));
-  if (is_text && comparison >= GST_ROW_NODE_LESS &&
-      should_examine (self, a->text, b->text))
-    examine_order (self, node, a, b);
+  if (!compare (type, nodes, values, &order, error))
+    return blame (self, node, error);
+  value->is_null = G_UNLIKELY (is_blank (nodes[0], a) || is_blank (nodes[1], b)) &&
+      node->kind != GST_ROW_NODE_DISTINCT &&
+      (comparison >= GST_ROW_NODE_LESS ||
+          (order == 0 && nodes[0]->sides != 0 && nodes[1]->sides != 0));
+  value->is_true = !value->is_null && holds (comparison, order);
   return value;
 }
 
@@ -302,18 +303,19 @@ static const GstRowValue *
 evaluate_comparison (GstRowEvaluator *self, const GstRowNode *node, GError **error)
 {
   GstRowValue *value = &self->values[node->index];
+  const GstRowNode *first = node->operand, *second = first->next;
   gboolean is_distinct = node->kind == GST_ROW_NODE_DISTINCT;
-  const GstRowValue *a = evaluate (self, node->operand, error);
-  const GstRowValue *b = a != NULL ? evaluate (self, node->operand->next, error) : NULL;
+  const GstRowValue *a = evaluate (self, first, error);
+  const GstRowValue *b = a != NULL ? evaluate (self, second, error) : NULL;
 
   if (b == NULL)
     return NULL;
-  value->is_null = FALSE;
   if (!a->is_null && !b->is_null)
     return test_pair (self, node, is_distinct ? GST_ROW_NODE_NOT_EQUAL : node->kind,
-        node->operand->next, a, b, error);
+        second, a, b, error);
   value->is_null = !is_distinct;
-  value->is_true = a->is_null != b->is_null;
+  value->is_true =
+      (a->is_null || is_blank (first, a)) != (b->is_null || is_blank (second, b));
   return value;
 }
 
@@ -322,6 +324,7 @@ evaluate_in (GstRowEvaluator *self, const GstRowNode *node, GError **error)
 {
   GstRowValue *value = &self->values[node->index];
   const GstRowValue *a = evaluate (self, node->operand, error);
+  gboolean has_null = FALSE;
 
   if (a == NULL || a->is_null)
     return a;
@@ -334,8 +337,9 @@ evaluate_in (GstRowEvaluator *self, const GstRowNode *node, GError **error)
         (!b->is_null &&
             test_pair (self, node, GST_ROW_NODE_EQUAL, item, a, b, error) == NULL))
       return NULL;
-    value->is_null = !value->is_true && (value->is_null || b->is_null);
+    has_null |= value->is_null || b->is_null;
   }
+  value->is_null = has_null && !value->is_true;
   return value;
 }
 
@@ -374,7 +378,9 @@ evaluate_single (GstRowEvaluator *self, const GstRowNode *node, GError **error)
   if (operand == NULL)
     return NULL;
   value->is_null = node->kind == GST_ROW_NODE_NOT && operand->is_null;
-  value->is_true = node->kind == GST_ROW_NODE_NOT ? !operand->is_true : operand->is_null;
+  value->is_true = node->kind == GST_ROW_NODE_NOT
+      ? !operand->is_true
+      : operand->is_null || is_blank (node->operand, operand);
   return value;
 }
 
@@ -480,10 +486,10 @@ gst_row_evaluator_read_literal (
   GstRowBlock **text = gst_row_value_reuse_block (&value->made);
 
   gst_row_block_append (text, node->text, strlen (node->text));
-  return read_cell (self, node,
+  return read_cell (value, node->type,
       node->kind != GST_ROW_NODE_NULL ? gst_row_value_get_block_text (*text)
                                       : GST_ROW_CELL_NULL,
-      gst_row_evaluator_get_notation (self, node), NULL, error);
+      &value->notation, NULL, error);
 }
 
 const GstRowValue *
@@ -501,7 +507,7 @@ gst_row_evaluator_make_cell (GstRowEvaluator *self, const GstRowNode *node,
   const GstRowValue *value = gst_row_evaluator_run (self, node, records, error);
 
   *cell = value != NULL && !value->is_null
-      ? gst_row_value_write (value, node->type, node->has_zone, &self->scratch)
+      ? gst_row_value_write (value, node->type, &self->scratch)
       : GST_ROW_CELL_NULL;
   return value != NULL;
 }

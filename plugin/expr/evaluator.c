@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "row/side.h"
+#include "value/time-zone.h"
 
 /* Takes @failure. Drops the advice on correcting a cell, which does not fit a literal,
  * but keeps advice on decimal-mark and date-order. */
@@ -17,6 +18,23 @@ fail_literal (
   return gst_row_lexer_locate (self->expression->lexer, node->token, error);
 }
 
+GstRowNotation
+gst_row_evaluator_get_notation (const GstRowEvaluator *self, const GstRowNode *node)
+{
+  GstRowNotation notation = node->sides == 0 || node->sides == GST_ROW_BOTH_SIDES
+      ? self->notation
+      : self->side_notations[node->sides >> 1];
+
+  /* Numeric literals and typed columns have a point, whatever the properties say. A type
+   * that the user has given to a semicolon file's column does not tell. */
+  if (node->kind == GST_ROW_NODE_NUMBER ||
+      (node->source.type > GST_ROW_COLUMN_TYPE_TEXT &&
+          !(node->source.traits & GST_ROW_TRAIT_DOUBTS_POINT)))
+    return (GstRowNotation){ .decimal_mark = GST_ROW_DECIMAL_MARK_POINT,
+      .zone = notation.zone };
+  return notation;
+}
+
 /* A literal's type, and so its value, may change with the columns' types. */
 static gboolean
 read_literals (GstRowEvaluator *self, GError **error)
@@ -28,6 +46,7 @@ read_literals (GstRowEvaluator *self, GError **error)
     GError *failure = NULL;
 
     value->is_constant = TRUE;
+    value->notation = gst_row_evaluator_get_notation (self, node);
     if (node->operand == NULL && node->kind != GST_ROW_NODE_COLUMN)
       gst_row_evaluator_read_literal (self, node, &failure);
     else if (node->kind == GST_ROW_NODE_DURATION && node->type == node->own_type &&
@@ -56,11 +75,24 @@ gst_row_evaluator_new (
   self = g_new0 (GstRowEvaluator, 1);
   self->expression = expression;
   self->values = g_new0 (GstRowValue, expression->nodes->len);
-  self->notation = self->side_notations[0] = self->side_notations[1] = *notation;
-  self->learned = g_malloc0 (gst_row_learned_size (expression->nodes->len));
-  self->conventions = self->learned->columns;
+  self->notation = *notation;
+  self->conventions = self->own_conventions =
+      g_new0 (GstRowConvention, expression->nodes->len);
   self->scratch = gst_row_block_new (0);
+  if (!gst_row_notation_find_zone (&self->notation, error))
+    return NULL;
+  for (guint side = 0; side < 2; side++)
+    gst_row_evaluator_set_notation (self, side, self->notation);
   return read_literals (self, error) ? g_steal_pointer (&self) : NULL;
+}
+
+void
+gst_row_evaluator_set_notation (
+    GstRowEvaluator *self, guint side, GstRowNotation notation)
+{
+  gst_row_notation_find_zone (&notation, NULL);
+  self->side_notations[side] = notation;
+  self->expression->has_time_zone |= notation.zone != NULL;
 }
 
 void
@@ -71,11 +103,11 @@ gst_row_evaluator_free (GstRowEvaluator *self)
   for (guint i = 0; i < 2; i++) {
     g_clear_pointer (&self->schemas[i], gst_row_schema_unref);
     g_free (self->inputs[i]);
-    gst_row_decimal_clear (&self->json_numbers[i]);
+    gst_row_value_clear (&self->compared[i]);
   }
   gst_row_owner_unref (self->scratch);
   g_free (self->values);
-  g_free (self->learned);
+  g_free (self->own_conventions);
   gst_row_expression_free (self->expression);
   g_free (self);
 }

@@ -3,17 +3,14 @@
  * and the others are overwritten for each row, so that no row allocates. */
 #pragma once
 
-#include "base/warning.h"
 #include "expr/expression.h"
 #include "expr/operations.h"
 #include "row/record.h"
-#include "value/learned.h"
 
 typedef struct _GstRowEvaluator {
   GstRowExpression *expression;
   GstRowNotation notation; /* of quoted literals */
   GstRowNotation side_notations[2];
-  GstRowWarnings warnings;
   GstRowConvention *conventions; /* one for each node; the caller may point to its own */
   GstRowSchema *schemas[2];
   char *inputs[2];
@@ -21,10 +18,10 @@ typedef struct _GstRowEvaluator {
 
   /*< private >*/
   GstRowValue *values;
-  GstRowLearned *learned;
+  GstRowConvention *own_conventions;
   const GstRowRecord *const *records;
   GstRowBlock *scratch;
-  GstRowDecimal json_numbers[2];
+  GstRowValue compared[2]; /* two texts, read as the values that they are */
 } GstRowEvaluator;
 
 /* Takes @expression. Gives NULL if that is NULL, or has a bad literal. */
@@ -33,6 +30,10 @@ GstRowEvaluator *gst_row_evaluator_new (
 void gst_row_evaluator_free (GstRowEvaluator *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstRowEvaluator, gst_row_evaluator_free)
+
+/* As gst_row_condition_set_notation(). A zone that it names has been checked. */
+void gst_row_evaluator_set_notation (
+    GstRowEvaluator *self, guint side, GstRowNotation notation);
 
 /* As gst_row_condition_bind() and gst_row_condition_finish(). */
 gboolean gst_row_evaluator_bind (GstRowEvaluator *self, guint side, GstRowSchema *schema,
@@ -45,7 +46,7 @@ gboolean gst_row_evaluator_adopt_columns (
     GstRowEvaluator *self, const char *const inputs[2], GError **error);
 
 /* How the cells or texts of @node are written. */
-const GstRowNotation *gst_row_evaluator_get_notation (
+GstRowNotation gst_row_evaluator_get_notation (
     const GstRowEvaluator *self, const GstRowNode *node);
 
 /* Sets the value of the literal @node from its text. */

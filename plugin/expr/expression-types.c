@@ -33,8 +33,8 @@ get_column_type (GstRowColumnType type)
   }
 }
 
-GstRowColumnType
-gst_row_node_get_column_type (const GstRowNode *self)
+static GstRowColumnType
+find_column_type (const GstRowNode *self)
 {
   switch (self->type) {
     case NUMBER:
@@ -50,6 +50,15 @@ gst_row_node_get_column_type (const GstRowNode *self)
     default:
       return GST_ROW_COLUMN_TYPE_UNTYPED;
   }
+}
+
+GstRowColumn
+gst_row_node_describe (const GstRowNode *self, const char *name)
+{
+  return (GstRowColumn){ name, find_column_type (self),
+    .traits = self->type == TEXT && self->empty_is_missing
+        ? GST_ROW_TRAIT_EMPTY_IS_MISSING
+        : 0 };
 }
 
 static gboolean
@@ -120,7 +129,7 @@ find_own_type (const GstRowNode *node)
 {
   switch (node->kind) {
     case GST_ROW_NODE_COLUMN:
-      return get_column_type (node->column_type);
+      return get_column_type (node->source.type);
     case GST_ROW_NODE_STRING:
     case GST_ROW_NODE_NULL:
     case GST_ROW_NODE_CONCATENATE:
@@ -188,8 +197,13 @@ infer (GstRowNode *node)
   node->sides = 0;
   if (node->kind == GST_ROW_NODE_COLUMN)
     node->sides = node->side != GST_ROW_NO_SIDE ? 1U << node->side : GST_ROW_BOTH_SIDES;
-  for (const GstRowNode *operand = node->operand; operand; operand = operand->next)
+  node->is_typed = node->source.type != GST_ROW_COLUMN_TYPE_UNTYPED;
+  node->empty_is_missing = (node->source.traits & GST_ROW_TRAIT_EMPTY_IS_MISSING) != 0;
+  for (const GstRowNode *operand = node->operand; operand; operand = operand->next) {
     node->sides |= operand->sides;
+    node->is_typed |= operand->is_typed;
+    node->empty_is_missing |= operand->empty_is_missing;
+  }
   if (is_sum (node) && node->operand != NULL)
     infer_sum (node);
 }
@@ -303,7 +317,8 @@ assign (
   node->type = type;
   node->has_zone =
       node->kind == GST_ROW_NODE_COLUMN && !gst_row_node_type_is_time (node->own_type);
-  node->has_zone |= node->column_type == GST_ROW_COLUMN_TYPE_TIMESTAMP_TZ;
+  node->has_zone |=
+      self->has_time_zone || node->source.type == GST_ROW_COLUMN_TYPE_TIMESTAMP_TZ;
   if (!can_read_as (node, type))
     return fail_clash (self, node, error);
   if (node->operand == NULL)
@@ -366,9 +381,9 @@ gst_row_expression_bind (GstRowExpression *self, guint side, const GstRowSchema 
       continue;
     if (!gst_row_schema_resolve (schema, node->text, input, &node->column, error))
       return FALSE;
-    node->column_type = node->column != GST_ROW_NO_COLUMN
-        ? schema->columns[node->column].type
-        : GST_ROW_COLUMN_TYPE_UNTYPED;
+    gst_row_node_set_source (node,
+        node->column != GST_ROW_NO_COLUMN ? &schema->columns[node->column]
+                                          : &(GstRowColumn){ 0 });
   }
   self->bound_sides |= 1U << side;
   return gst_row_expression_assign_types (self, error);

@@ -95,11 +95,13 @@ struct _GstRowNode {
   gboolean may_be_time; /* a text plus or minus a number, which is a number unless a time
                            is wanted */
   gboolean has_zone;    /* as a timestamp, it may come from a cell with a zone */
-  guint sides;          /* a bit for each side that it reads */
-  const GstRowNode *peer; /* the other comparison of a "between" */
-  GstRowNode *operand;    /* the first operand */
-  GstRowNode *next;       /* the parent's next operand */
-  const char *text;       /* a column's name or a literal, without quotes */
+  gboolean is_typed;    /* it reads a column with a type, so as a text it is no more */
+  gboolean empty_is_missing; /* it reads a column with that trait */
+  guint sides;               /* a bit for each side that it reads */
+  const GstRowNode *peer;    /* the other comparison of a "between" */
+  GstRowNode *operand;       /* the first operand */
+  GstRowNode *next;          /* the parent's next operand */
+  const char *text;          /* a column's name or a literal, without quotes */
   const GstRowToken *token;
   guint index; /* in the expression's nodes */
   guint height;
@@ -107,7 +109,8 @@ struct _GstRowNode {
   /* Columns only. */
   guint side;   /* GST_ROW_NO_SIDE for a bare name in a join, until it is found */
   guint column; /* GST_ROW_NO_COLUMN until it is bound and has appeared */
-  GstRowColumnType column_type;
+  GstRowColumn
+      source; /* without its strings; the schema that it was bound to has the rest */
   guint twin; /* the right's column of a shared key, or GST_ROW_NO_COLUMN */
 };
 
@@ -117,6 +120,7 @@ typedef struct {
   GstRowLexer *lexer;
   gboolean owns_lexer;
   gboolean is_condition;
+  gboolean has_time_zone; /* so that every timestamp has a zone */
   guint n_sides;
   guint bound_sides; /* a bit for each */
   /* The nodes have their types. That waits for the columns' where a sum may be a time. */
@@ -159,5 +163,13 @@ gst_row_node_type_is_time (GstRowNodeType type)
   return type == GST_ROW_NODE_TYPE_DATE || type == GST_ROW_NODE_TYPE_TIMESTAMP;
 }
 
-/* The type of a column that holds the node's values. */
-GstRowColumnType gst_row_node_get_column_type (const GstRowNode *self);
+static inline void
+gst_row_node_set_source (GstRowNode *self, const GstRowColumn *column)
+{
+  self->source = (GstRowColumn){
+    .type = column->type, .traits = column->traits, .evidence = column->evidence
+  };
+}
+
+/* A column that holds the node's values. */
+GstRowColumn gst_row_node_describe (const GstRowNode *self, const char *name);

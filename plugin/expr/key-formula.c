@@ -16,6 +16,15 @@ formula_copy (const GstRowFormula *formula)
   return gst_row_key_formula_new (self->evaluator, self->node, self->side);
 }
 
+static void
+describe (Formula *self)
+{
+  GstRowColumn column = gst_row_node_describe (self->node, NULL);
+
+  self->parent.type = column.type;
+  self->parent.traits = column.traits;
+}
+
 static gboolean
 formula_bind (
     GstRowFormula *formula, GstRowSchema *schema, const char *input, GError **error)
@@ -24,7 +33,7 @@ formula_bind (
 
   if (!gst_row_evaluator_bind (self->evaluator, self->side, schema, input, error))
     return FALSE;
-  formula->type = gst_row_node_get_column_type (self->node);
+  describe (self);
   return TRUE;
 }
 
@@ -67,7 +76,7 @@ copy_evaluator (const GstRowEvaluator *model)
       &model->notation, NULL);
 
   for (guint side = 0; side < expression->n_sides; side++) {
-    copy->side_notations[side] = model->side_notations[side];
+    gst_row_evaluator_set_notation (copy, side, model->side_notations[side]);
     if (model->schemas[side] != NULL)
       gst_row_evaluator_bind (
           copy, side, model->schemas[side], model->inputs[side], NULL);
@@ -83,11 +92,12 @@ gst_row_key_formula_new (
     formula_finish, formula_free };
   Formula *self = g_new (Formula, 1);
 
-  self->parent = (GstRowFormula){ &klass, gst_row_node_get_column_type (node),
-    evaluator->expression->nodes->len };
+  self->parent =
+      (GstRowFormula){ &klass, .n_conventions = evaluator->expression->nodes->len };
   self->evaluator = copy_evaluator (evaluator);
   self->node = self->evaluator->expression->nodes->pdata[node->index];
   self->side = side;
+  describe (self);
   return &self->parent;
 }
 

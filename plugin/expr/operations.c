@@ -5,6 +5,7 @@
 #include "expr/text-functions.h"
 #include "value/date-write.h"
 #include "value/duration-parse.h"
+#include "value/time-zone.h"
 
 void
 gst_row_value_clear (GstRowValue *self)
@@ -17,8 +18,7 @@ gst_row_value_clear (GstRowValue *self)
 }
 
 GstRowCell
-gst_row_value_write (
-    const GstRowValue *self, GstRowNodeType type, gboolean has_zone, GstRowBlock **block)
+gst_row_value_write (const GstRowValue *self, GstRowNodeType type, GstRowBlock **block)
 {
   GstRowSpelling spelling = GST_ROW_SPELLING_TEXT;
 
@@ -35,7 +35,8 @@ gst_row_value_write (
       gst_row_date_write (self->time, block);
       break;
     case GST_ROW_NODE_TYPE_TIMESTAMP:
-      gst_row_timestamp_write (self->time, self->text, has_zone, block);
+      gst_row_timestamp_write (
+          self->time, self->text, (self->form & GST_ROW_TIME_FORM_ZONED) != 0, block);
       break;
     default:
       gst_row_block_append (
@@ -50,7 +51,7 @@ fail_on_number (const GstRowValue *value, const char *complaint, GError **error)
 {
   g_autoptr (GstRowBlock) block = NULL;
   g_autofree char *quoted = gst_row_cell_describe (
-      gst_row_value_write (value, GST_ROW_NODE_TYPE_NUMBER, FALSE, &block));
+      gst_row_value_write (value, GST_ROW_NODE_TYPE_NUMBER, &block));
 
   return gst_row_fail (error, VALUE, "%s %s.", quoted, complaint);
 }
@@ -63,6 +64,20 @@ get_whole (const GstRowValue *value, gint64 *whole, GError **error)
 }
 
 /* Times */
+
+gboolean
+gst_row_values_check_zones (const GstRowValue *a, const GstRowValue *b, GError **error)
+{
+  g_autoptr (GstRowBlock) block = NULL;
+  g_autofree char *quoted = NULL;
+
+  if (G_LIKELY (!gst_row_time_forms_clash (a->form | b->form)))
+    return TRUE;
+  quoted = gst_row_cell_describe (gst_row_value_write (
+      a->form & GST_ROW_TIME_FORM_ZONED ? b : a, GST_ROW_NODE_TYPE_TIMESTAMP, &block));
+  return gst_row_fail (error, VALUE,
+      "%s has no zone, and the other time has one.\n" GST_ROW_ZONE_ADVICE, quoted);
+}
 
 static gint64
 count_units_a_day (GstRowNodeType type)
@@ -106,7 +121,13 @@ add (GstRowValue *self, const GstRowNode *node, const GstRowValue *const *operan
   const GstRowDecimal *a = get_term (operands[0], node->operand->type, &self->terms[0]);
   const GstRowDecimal *b =
       get_term (operands[1], node->operand->next->type, &self->terms[1]);
+  const gboolean is_first_time = node->operand->type == GST_ROW_NODE_TYPE_TIMESTAMP;
 
+  if (is_first_time && node->operand->next->type == GST_ROW_NODE_TYPE_TIMESTAMP &&
+      !gst_row_values_check_zones (operands[0], operands[1], error))
+    return FALSE;
+  self->form = operands[!is_first_time]->form & ~GST_ROW_TIME_FORM_DATE_ALONE;
+  self->offset = operands[!is_first_time]->offset;
   return (node->kind == GST_ROW_NODE_ADD
                  ? gst_row_decimal_add
                  : gst_row_decimal_subtract) (&self->number, a, b, error) &&

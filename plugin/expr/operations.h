@@ -14,9 +14,12 @@ typedef struct {
   GstRowDecimal number;
   gint64 time;     /* a date's day or a timestamp's second, from 1970 */
   GstRowCell text; /* or the digits of a timestamp's fraction */
+  guint form;      /* of a timestamp, as GstRowTimeForm bits */
+  int offset;      /* of the zone that it was written in */
 
   gboolean is_constant;
-  guint convention; /* of a column: the first node that reads it */
+  GstRowNotation notation; /* of the node's cells or texts */
+  guint convention;        /* of a column: the first node that reads it */
   GstRowConvention twin_convention;
   GstRowDecimal terms[2]; /* a sum's times as numbers */
   GstRowBlock *made;      /* what @text may point into */
@@ -48,4 +51,8 @@ gboolean gst_row_value_calculate (GstRowValue *self, const GstRowNode *node,
 
 /* @self, which has @type and is not null, as a cell that may point into *@block. */
 GstRowCell gst_row_value_write (
-    const GstRowValue *self, GstRowNodeType type, gboolean has_zone, GstRowBlock **block);
+    const GstRowValue *self, GstRowNodeType type, GstRowBlock **block);
+
+/* Fails if only one of two timestamps has a zone. */
+gboolean gst_row_values_check_zones (
+    const GstRowValue *a, const GstRowValue *b, GError **error);

@@ -49,9 +49,9 @@ parse_expression (GstRowSelectList *self, Item *item, GError **error)
   if ((item->evaluator =
               gst_row_evaluator_new (expression, &settings->notation, error)) == NULL)
     return FALSE;
-  memcpy (item->evaluator->side_notations, settings->side_notations,
-      sizeof settings->side_notations);
-  item->evaluator->warnings = settings->warnings;
+  for (guint side = 0; side < settings->n_sides; side++)
+    gst_row_evaluator_set_notation (
+        item->evaluator, side, settings->side_notations[side]);
   item->cell = self->evaluators->len;
   g_ptr_array_add (self->evaluators, item->evaluator);
 
@@ -287,12 +287,14 @@ apply_name (
   if (!make_pick (self, item, layout, &pick, error))
     return FALSE;
   if (item->node != NULL) {
+    const GstRowColumn column = gst_row_layout_describe (layout, pick);
+
     item->node->side =
         pick.first.part != GST_ROW_NO_PART ? pick.first.part : GST_ROW_LEFT;
     item->node->column = item->is_found ? pick.first.cell : GST_ROW_NO_COLUMN;
     item->node->twin =
         pick.fallback.part != GST_ROW_NO_PART ? pick.fallback.cell : GST_ROW_NO_COLUMN;
-    item->node->column_type = gst_row_layout_describe (layout, pick).type;
+    gst_row_node_set_source (item->node, &column);
     return TRUE;
   }
   if (item->output == GST_ROW_NO_COLUMN) {
@@ -314,8 +316,7 @@ apply_expression (
     return TRUE;
   item->output = gst_row_layout_count_outputs (layout);
   return gst_row_layout_add_column (layout,
-      (GstRowColumn){
-          item->alias, gst_row_node_get_column_type (item->evaluator->expression->root) },
+      gst_row_node_describe (item->evaluator->expression->root, item->alias),
       (GstRowPick){ { self->settings.n_parts, item->cell }, GST_ROW_NO_SOURCE }, error);
 }
 

@@ -6,7 +6,6 @@
  */
 #pragma once
 
-#include "base/warning.h"
 #include "row/batch.h"
 #include "row/column-layout.h"
 #include "value/value-key.h"
@@ -18,7 +17,6 @@ typedef struct {
   guint n_parts;           /* of a row, before that of the computed cells */
   GstRowNotation notation; /* of quoted literals */
   GstRowNotation side_notations[2];
-  GstRowWarnings warnings;
 } GstRowSelectSettings;
 
 GstRowSelectList *gst_row_select_list_parse (

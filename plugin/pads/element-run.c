@@ -6,6 +6,7 @@
 #include "pads/outlet.h"
 #include "pads/task-pool.h"
 #include "pads/upstream.h"
+#include "pads/value-readers.h"
 #include "stream/parallel-map.h"
 
 /* After a flush the inlet is in use already. */
@@ -80,6 +81,33 @@ begin_run (GstRowElement *self)
   GST_OBJECT_UNLOCK (self);
 }
 
+/* Whether its columns are new ones. Those of stacked inputs are too. */
+static gboolean
+makes_columns (GstRowElement *self)
+{
+  for (GList *link = gst_element_get_pad_template_list (GST_ELEMENT (self)); link != NULL;
+       link = link->next) {
+    const GstCaps *caps = GST_PAD_TEMPLATE_CAPS (link->data);
+
+    if (GST_PAD_TEMPLATE_DIRECTION (link->data) == GST_PAD_SINK &&
+        GST_PAD_TEMPLATE_PRESENCE (link->data) == GST_PAD_ALWAYS &&
+        gst_caps_get_size (caps) > 0 &&
+        gst_structure_has_name (gst_caps_get_structure (caps, 0), GST_ROW_CAPS))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+static GstRowStream *
+open_rows (GstRowElement *self, GError **error)
+{
+  GstRowStream *rows = GST_ROW_ELEMENT_GET_CLASS (self)->open_rows (self, error);
+
+  return rows != NULL && makes_columns (self)
+      ? gst_row_watch_for_value_readers (self, rows)
+      : rows;
+}
+
 gboolean
 gst_row_element_open_subclass (GstRowElement *self, guint32 seqnum, GError **error)
 {
@@ -101,7 +129,7 @@ gst_row_element_open_subclass (GstRowElement *self, guint32 seqnum, GError **err
   GST_OBJECT_UNLOCK (self);
 
   if (klass->open_rows != NULL)
-    return (priv->rows = klass->open_rows (self, error)) != NULL;
+    return (priv->rows = open_rows (self, error)) != NULL;
   if (klass->open_bytes != NULL)
     return (priv->bytes = klass->open_bytes (self, error)) != NULL;
   if (klass->open_timed != NULL)

@@ -26,4 +26,5 @@ library_sources += files(
   'restart.c',
   'task-pool.c',
   'upstream.c',
+  'value-readers.c',
 )

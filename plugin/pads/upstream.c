@@ -59,10 +59,27 @@ lacks_late_pads (gconstpointer item, gconstpointer unused)
   return TRUE;
 }
 
+static gboolean
+has_signal (gpointer element, const char *name)
+{
+  return g_signal_lookup (name, G_OBJECT_TYPE (element)) != 0;
+}
+
 static int
 is_not_appsrc (gconstpointer item, gconstpointer unused)
 {
-  return g_signal_lookup ("push-buffer", G_OBJECT_TYPE (g_value_get_object (item))) == 0;
+  return !has_signal (g_value_get_object (item), "push-buffer");
+}
+
+gboolean
+gst_row_upstream_has_application (GstPad *pad, gpointer unused)
+{
+  g_autoptr (GstPad) peer = find_real_peer (pad);
+  g_autoptr (GstElement) neighbour = find_neighbour (pad);
+
+  return neighbour != NULL &&
+      (has_signal (neighbour, "need-rows") || has_signal (neighbour, "need-data") ||
+          gst_pad_forward (peer, gst_row_upstream_has_application, NULL));
 }
 
 static gboolean

@@ -26,6 +26,9 @@ gboolean gst_row_upstream_may_appear (GstPad *pad);
 
 gboolean gst_row_pipeline_has_appsrc (GstElement *element);
 
+/* Whether a rowsrc or an appsrc feeds @pad. A GstPadForwardFunction. */
+gboolean gst_row_upstream_has_application (GstPad *pad, gpointer unused);
+
 /* Whether a live source without an end feeds @element. */
 gboolean gst_row_upstream_is_live (GstElement *element);
 

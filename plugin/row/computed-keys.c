@@ -85,5 +85,5 @@ gst_row_keyer_describe_part (GstRowKeyer *self, GstRowSchema *schema, guint part
   if (!formula->klass->bind (
           formula, schema, self->input != NULL ? self->input : "the input", &error))
     return (GstRowColumn){ self->names[part] };
-  return (GstRowColumn){ self->names[part], formula->type };
+  return (GstRowColumn){ self->names[part], formula->type, .traits = formula->traits };
 }

@@ -27,6 +27,7 @@ typedef struct {
 struct _GstRowFormula {
   const GstRowFormulaClass *klass;
   GstRowColumnType type;
+  guint traits;
   guint n_conventions; /* all that it learns, which its caller keeps */
 };
 

@@ -3,11 +3,12 @@
  * itself. With several columns each part is NULL_PART, or VALUE_PART and the value. Text
  * then ends in two zero bytes and has 0xff after each zero byte within it, so (a, bc)
  * never equals (ab, c). A part that descends has that form too, with its bits inverted.
+ * Text that is in an order by value has that order's prefix before it.
  */
 #include "base/error.h"
 #include "row/keyer-private.h"
-#include "value/json-number.h"
-#include "value/number-parse.h"
+#include "value/clues.h"
+#include "value/decimal.h"
 
 #define NULL_PART '\0'
 #define VALUE_PART '\1'
@@ -30,11 +31,14 @@ is_text (const GstRowKeyer *self, guint part)
 static inline GstRowCell
 read_part (GstRowKeyer *self, GstRowCell cell, guint part)
 {
+  const gboolean has_type = !is_text (self, part) && !self->is_untyped_bound;
+
   cell = gst_row_cell_plain (cell, &self->scratch);
-  if (self->options.trim || !is_text (self, part))
+  if (self->options.trim || has_type)
     cell = gst_row_cell_trim (cell);
   if (cell.size == 0 &&
-      (!is_text (self, part) || self->options.empty_keys == GST_ROW_BLANK_KEYS_SKIP))
+      (has_type || self->options.empty_keys == GST_ROW_BLANK_KEYS_SKIP ||
+          gst_row_keyer_infers_missing (self, part)))
     return GST_ROW_CELL_NULL;
   return cell;
 }
@@ -98,32 +102,40 @@ warn_once (
   self->learned->has_warned = TRUE;
 }
 
-static void
-warn_of_respelled (
-    GstRowKeyer *self, const GstRowBatch *batch, guint row, guint part, GstRowCell cell)
-{
-  g_autofree char *quoted = gst_row_cell_describe (cell);
-  GError *warning = NULL;
-
-  gst_row_set_error (&warning, VALUE,
-      "%s compares as text here, and so may miss the same number in another spelling.\n"
-      "Set {key-type=number} and sort by that, or {key-type=text} if text is meant.",
-      quoted);
-  gst_row_error_add_value (&warning, cell.bytes, cell.size);
-  warn_once (self, batch, row, part, warning);
-}
-
 /* A cell that is no value of its type sorts before or after all values, as its text does.
- * No value's key starts with these two bytes. */
+ */
 static void
 append_misfit (GstRowKeyer *self, GstRowCell cell)
 {
-  gst_row_block_append (
-      &self->key_bytes, (guchar) *cell.bytes < '0' ? "\0\0" : "\xff\xff", 2);
+  gst_row_append_misfit_mark (cell, &self->key_bytes);
   append_text (self, cell, FALSE);
 }
 
-/* Appends one cell of a key. With implied types, a cell that is not of its type only
+static gboolean
+fits_untyped_bound (const GstRowKeyer *self, GstRowCell cell)
+{
+  guint kind = gst_row_cell_find_clues (gst_row_cell_trim (cell)) & GST_ROW_VALUE_CLUES;
+
+  return self->types[0] == GST_ROW_KEY_TYPE_TEXT ? kind == 0
+                                                 : kind ==
+          (self->types[0] == GST_ROW_KEY_TYPE_NUMBER ? GST_ROW_CLUE_NUMBER
+                                                     : GST_ROW_CLUE_DATE);
+}
+
+G_GNUC_NO_INLINE static gboolean
+append_plain_spelling (GstRowKeyer *self, guint part, GstRowCell cell)
+{
+  g_auto (GstRowDecimal) number = { 0 };
+
+  if (!gst_row_decimal_parse (&number, gst_row_cell_trim (cell), &self->options.notation,
+          &self->learned->columns[part], &self->error))
+    return FALSE;
+  gst_row_decimal_write (&number, &self->key_bytes);
+  append_text (self, (GstRowCell){ gst_row_no_bytes }, FALSE);
+  return TRUE;
+}
+
+/* Appends one cell of a key. With implied types, a cell that cannot be of its type only
  * warns. Any other bad cell sets the keyer's error and returns FALSE. */
 static gboolean
 append_part (
@@ -131,25 +143,31 @@ append_part (
 {
   GstRowKeyType type = self->types[part];
 
-  if (G_UNLIKELY (self->is_bound) && is_text (self, part) &&
-      gst_row_cell_is_json_number (cell)) {
-    append_misfit (self, cell);
-    return TRUE;
+  if (G_UNLIKELY (self->is_untyped_bound)) {
+    if (!fits_untyped_bound (self, cell)) {
+      append_misfit (self, cell);
+      return TRUE;
+    }
+    cell = is_text (self, part) ? cell : gst_row_cell_trim (cell);
   }
-  if (is_text (self, part)) {
-    if (type == GST_ROW_KEY_TYPE_NUMBER && may_warn (self) &&
-        gst_row_number_is_respelled (cell))
-      warn_of_respelled (self, batch, row, part, cell);
+  if (!is_text (self, part)) {
+    if (gst_row_value_append_key (type, cell, &self->options.notation,
+            &self->learned->columns[part], &self->key_bytes, &self->error))
+      return TRUE;
+  } else if (type == GST_ROW_KEY_TYPE_NUMBER && gst_row_number_is_respelled (cell)) {
+    if (append_plain_spelling (self, part, cell))
+      return TRUE;
+  } else {
+    if (self->orders != NULL && self->orders[part] != GST_ROW_ORDER_TEXT)
+      cell = gst_row_order_append_prefix (
+          self->orders[part], cell, self->options.notation.zone, &self->key_bytes);
     append_text (
         self, cell, self->options.ignore_case || type == GST_ROW_KEY_TYPE_BOOLEAN);
     return TRUE;
   }
-  if (gst_row_value_append_key (type, cell, &self->options.notation,
-          &self->learned->columns[part], &self->key_bytes, &self->error))
-    return TRUE;
   if (!self->is_bound &&
       (!self->types_are_implied ||
-          gst_row_error_has_reason (self->error, GST_ROW_REASON_TWO_CONVENTIONS))) {
+          !gst_row_error_has_reason (self->error, GST_ROW_REASON_NOT_A_VALUE))) {
     gst_row_error_name_column (&self->error, self->names[part]);
     return gst_row_error_locate (&self->error, gst_row_batch_locate (batch, row), ", ");
   }
@@ -281,10 +299,15 @@ gst_row_keyer_make_keys (GstRowKeyer *self, const GstRowBatch *batch)
 {
   gboolean cells_are_keys = self->n_keys == 1 && !has_parts (self) &&
       self->computed == NULL && self->types[0] == GST_ROW_KEY_TYPE_TEXT &&
-      !self->options.trim && !self->options.ignore_case;
+      !self->options.trim && !self->options.ignore_case && !self->is_untyped_bound &&
+      (self->orders == NULL || self->orders[0] == GST_ROW_ORDER_TEXT);
   gboolean has_built = FALSE;
   guint row = 0;
 
+  for (guint part = 0; part < self->n_keys; part++)
+    if (self->columns[part] < self->schema->n_columns)
+      gst_row_column_inform (
+          &self->schema->columns[self->columns[part]], &self->learned->columns[part]);
   self->has_skipped = FALSE;
   self->key_bytes->size = 0;
   self->keys = (GstRowKey *) gst_row_block_reserve (
@@ -294,8 +317,7 @@ gst_row_keyer_make_keys (GstRowKeyer *self, const GstRowBatch *batch)
     self->keys[row] = (GstRowKey){ .bytes = gst_row_no_bytes };
   for (;; row++) {
     if (cells_are_keys)
-      row = (self->is_bound ? take_unquoted_cells : take_cells_as_keys) (
-          batch, row, self->columns[0], self->keys);
+      row = take_cells_as_keys (batch, row, self->columns[0], self->keys);
     if (row == batch->n_rows || !build_key (self, batch, row))
       break;
     has_built = TRUE;
@@ -303,4 +325,51 @@ gst_row_keyer_make_keys (GstRowKeyer *self, const GstRowBatch *batch)
   self->n_good_rows = row;
   if (has_built)
     point_to_built_keys (self);
+}
+
+/* Reading keys */
+
+/* Where the value of an ascending part ends, in a key that has several. */
+static const char *
+skip_value (const GstRowKeyer *self, guint part, const char *at)
+{
+  gboolean is_misfit =
+      !is_text (self, part) && at[0] == at[1] && (at[0] == '\0' || at[0] == '\xff');
+
+  if (!is_text (self, part) && !is_misfit)
+    return gst_row_value_skip_time_key (self->types[part], at);
+  for (at += 2 * is_misfit; at[0] != '\0' || at[1] != '\0';)
+    at++;
+  return at + 2;
+}
+
+gboolean
+gst_row_keyer_find_difference (const GstRowKeyer *self, const GstRowKey *a,
+    const GstRowKey *b, guint *part, GstRowCell texts[2])
+{
+  const char *at[2] = { a->bytes, b->bytes };
+
+  *part = 0;
+  if (!has_parts (self)) {
+    texts[0] = (GstRowCell){ a->bytes, a->size, GST_ROW_SPELLING_TEXT };
+    texts[1] = (GstRowCell){ b->bytes, b->size, GST_ROW_SPELLING_TEXT };
+    return a->size >= 0 && b->size >= 0 && is_text (self, 0) && !gst_row_key_equal (a, b);
+  }
+  for (; *part < self->n_keys; ++*part) {
+    if (*at[0]++ != *at[1]++)
+      return FALSE;
+    if (at[0][-1] == NULL_PART)
+      continue;
+    for (guint i = 0; i < 2; i++) {
+      texts[i] = (GstRowCell){ at[i], skip_value (self, *part, at[i]) - at[i],
+        GST_ROW_SPELLING_TEXT };
+      at[i] += texts[i].size;
+    }
+    if (gst_row_texts_compare (texts[0], texts[1]) != 0) {
+      texts[0].size -= 2;
+      texts[1].size -= 2;
+      return is_text (self, *part);
+    }
+  }
+  return FALSE;
 }

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "base/error.h"
 #include "row/keyer-private.h"
+#include "value/time-zone.h"
 
 static GstRowKeyer *
 make_keyer (
@@ -26,10 +27,12 @@ GstRowKeyer *
 gst_row_keyer_new (
     const char *const *names, const GstRowKeyOptions *options, GError **error)
 {
-  GstRowKeyType *types =
-      gst_row_parse_key_types (options->key_type, g_strv_length ((GStrv) names), error);
+  GstRowKeyOptions found = *options;
+  GstRowKeyType *types = gst_row_notation_find_zone (&found.notation, error)
+      ? gst_row_parse_key_types (options->key_type, g_strv_length ((GStrv) names), error)
+      : NULL;
 
-  return types != NULL ? make_keyer (names, types, options) : NULL;
+  return types != NULL ? make_keyer (names, types, &found) : NULL;
 }
 
 GstRowKeyer *
@@ -40,11 +43,13 @@ gst_row_keyer_copy (const GstRowKeyer *self)
 
   copy->types_are_implied = self->types_are_implied;
   copy->descends = g_memdup2 (self->descends, self->n_keys * sizeof *self->descends);
+  copy->orders = g_memdup2 (self->orders, self->n_keys * sizeof *self->orders);
   copy->scale = self->scale;
   for (guint i = 0; i < G_N_ELEMENTS (self->companions); i++)
     if (self->companions[i] != NULL)
       copy->companions[i] = gst_row_keyer_copy (self->companions[i]);
   copy->is_bound = self->is_bound;
+  copy->is_untyped_bound = self->is_untyped_bound;
   for (guint i = 0; i < self->n_keys; i++) {
     const GstRowFormula *formula = gst_row_keyer_get_formula (self, i);
 
@@ -78,6 +83,7 @@ gst_row_keyer_free (GstRowKeyer *self)
   g_free (self->types);
   g_free (self->columns);
   g_free (self->descends);
+  g_free (self->orders);
   g_free (self->learned);
   g_clear_error (&self->error);
   g_clear_pointer (&self->schema, gst_row_schema_unref);
@@ -100,7 +106,8 @@ gst_row_keyer_equal (const GstRowKeyer *self, const GstRowKeyer *other)
       one->ignore_case == two->ignore_case && one->empty_keys == two->empty_keys &&
       one->null_keys == two->null_keys &&
       one->notation.date_order == two->notation.date_order &&
-      one->notation.decimal_mark == two->notation.decimal_mark;
+      one->notation.decimal_mark == two->notation.decimal_mark &&
+      one->notation.zone == two->notation.zone;
 }
 
 static gboolean
@@ -160,6 +167,18 @@ gst_row_keyer_read (GstRowKeyer *self, const GstRowBatch *batch, GError **error)
   }
   gst_row_keyer_post_preparer (self, batch);
   return TRUE;
+}
+
+gboolean
+gst_row_keyer_infers_missing (const GstRowKeyer *self, guint part)
+{
+  const GstRowFormula *formula = gst_row_keyer_get_formula (self, part);
+  guint traits = formula != NULL ? formula->traits : 0;
+
+  if (self->schema != NULL && self->columns[part] < self->schema->n_columns)
+    traits = self->schema->columns[self->columns[part]].traits;
+  return self->options.empty_keys == GST_ROW_BLANK_KEYS_AUTO &&
+      (traits & GST_ROW_TRAIT_EMPTY_IS_MISSING);
 }
 
 gboolean

@@ -8,10 +8,12 @@
 #include "row/key.h"
 #include "row/preparer.h"
 #include "value/learned.h"
+#include "value/value-order.h"
 
 typedef enum {
   GST_ROW_BLANK_KEYS_MATCH,
   GST_ROW_BLANK_KEYS_SKIP,
+  GST_ROW_BLANK_KEYS_AUTO, /* for empty keys: SKIP with GST_ROW_TRAIT_EMPTY_IS_MISSING */
 } GstRowBlankKeys;
 
 /* The key properties, which the joins, the sorter and the index share. */
@@ -29,7 +31,6 @@ typedef struct {
   gboolean is_used;
   gboolean is_auto;     /* its type is that of the column, or else of its first value */
   gboolean has_value;   /* the rest is known */
-  gboolean is_date;     /* its first value has no time of day */
   char first_value[64]; /* for messages */
 } GstRowScale;
 
@@ -53,21 +54,25 @@ struct _GstRowKeyer {
   guint *columns; /* in the latest batch; may be GST_ROW_NO_COLUMN */
   guint n_keys;
   GstRowKeyOptions options; /* without key_type */
-  gboolean *descends; /* for each key, whether it sorts downward; NULL if none does */
+  gboolean *descends;  /* for each key, whether it sorts downward; NULL if none does */
+  GstRowOrder *orders; /* for each key, that of its text; NULL if all go by their bytes */
 
   /* The types come from the columns, not from key-type. A cell that is not of its type
    * then matches only the same text, and the first such cell gives a warning. */
   gboolean types_are_implied;
-  /* Implied numbers compare as text after all, since that is how the input is sorted. The
-   * first one that is respelled gives a warning. */
+  /* The key of an implied number is its plain spelling, since a merge's input may be
+   * sorted by that: see row/key-order.h. */
   gboolean compares_numbers_as_text;
   GstRowWarnings warnings;
   GstRowLearned *learned;       /* with a column for each key, and then the formulas' */
   GstRowComputedPart *computed; /* NULL if all parts are columns */
   guint n_conventions;          /* in learned */
   /* For a bound of a condition: no row is bad. What cannot be read or computed is a
-   * misfit, and so is a JSON number as text. */
+   * misfit. */
   gboolean is_bound;
+  /* The bound has no type, so its cells compare by what they are. One that is not what
+   * the key's type says is a misfit. */
+  gboolean is_untyped_bound;
 
   /* Keyers of one key each that read the same batches, or NULL: an as-of column, or the
    * start and the end of a range. This one owns them, and its good rows are good for all.
@@ -130,6 +135,21 @@ char *gst_row_keyer_describe_key (const GstRowKeyer *self, const GstRowRecord *r
 /* Gives an error the record's key cells as values. Returns FALSE. */
 gboolean gst_row_keyer_add_values (
     const GstRowKeyer *self, const GstRowRecord *record, GError **error);
+
+/* The GstRowTimeForm bits of the timestamps that a part has had. */
+static inline guint
+gst_row_keyer_get_time_forms (const GstRowKeyer *self, guint part)
+{
+  return self->learned->columns[part].time_forms;
+}
+
+/* Whether the empty cells of a part are null by GST_ROW_BLANK_KEYS_AUTO. */
+gboolean gst_row_keyer_infers_missing (const GstRowKeyer *self, guint part);
+
+/* In key-format.c: the text of the part in which two keys first differ. Returns FALSE
+ * if they are equal, or that part is null or no text in either. */
+gboolean gst_row_keyer_find_difference (const GstRowKeyer *self, const GstRowKey *a,
+    const GstRowKey *b, guint *part, GstRowCell texts[2]);
 
 /* In computed-keys.c */
 

@@ -72,7 +72,9 @@ prepare (const GstRowPreparer *preparer, const GstRowBatch *batch)
 {
   const GstRowKeyer *model = ((const Preparer *) preparer)->model;
   GstRowKeyer keyer, companions[2];
-  Keys *keys = batch->schema == model->schema ? make_keys (model, batch, &keyer) : NULL;
+  Keys *keys = batch->schema == model->schema || batch->schema == model->schema->original
+      ? make_keys (model, batch, &keyer)
+      : NULL;
 
   for (guint i = 0; i < G_N_ELEMENTS (companions) && keys != NULL; i++) {
     if (model->companions[i] == NULL)

@@ -50,8 +50,6 @@ gst_row_scale_settle (GstRowKeyer *self, const GstRowBatch *batch)
     if (scale->is_auto)
       self->types[0] = guess_type (self, cell);
     scale->has_value = TRUE;
-    scale->is_date = self->types[0] == GST_ROW_KEY_TYPE_TIMESTAMP &&
-        memchr (cell.bytes, ':', cell.size) == NULL;
     quoted = gst_row_cell_describe (cell);
     g_utf8_strncpy (scale->first_value, quoted,
         g_utf8_strlen (quoted, sizeof scale->first_value - 1));

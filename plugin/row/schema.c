@@ -73,8 +73,11 @@ gst_row_schema_add (GstRowSchema *self, GstRowColumn column, GError **error)
   }
   g_clear_pointer (&self->loose_positions, g_hash_table_unref);
   name = make_unique (self, column.name);
-  self->columns[self->n_columns++] = (GstRowColumn){ name, column.type,
-    column.has_empty_for_null, g_strdup (column.native_type) };
+  column.name = name;
+  column.native_type = g_strdup (column.native_type);
+  if (column.evidence != NULL)
+    g_atomic_rc_box_acquire (column.evidence);
+  self->columns[self->n_columns++] = column;
   g_hash_table_insert (self->positions, name, g_memdup2 (&position, sizeof position));
   return TRUE;
 }
@@ -112,7 +115,9 @@ clear (gpointer data)
   for (guint i = 0; i < self->n_columns; i++) {
     g_free ((char *) self->columns[i].name);
     g_free ((char *) self->columns[i].native_type);
+    g_clear_pointer (&self->columns[i].evidence, g_atomic_rc_box_release);
   }
+  g_clear_pointer (&self->original, gst_row_schema_unref);
   g_free (self->columns);
   g_hash_table_unref (self->positions);
   g_clear_pointer (&self->loose_positions, g_hash_table_unref);

@@ -4,13 +4,31 @@
 
 #include <gst/row/schema.h>
 
+#include "value/notation.h"
+
+/* What a column's format says about its cells. Stored datasets keep these numbers. */
+typedef enum {
+  GST_ROW_TRAIT_EMPTY_IS_MISSING = 1 << 1, /* as in CSV and workbooks */
+  GST_ROW_TRAIT_DOUBTS_POINT = 1 << 2,     /* a semicolon file's 1.234 may be 1234 */
+} GstRowTrait;
+
 typedef struct {
   const char *name;
   GstRowColumnType type;
   gboolean has_empty_for_null; /* its format spells the two alike */
   /* A database's own name for the type, as "postgresql:numeric(10,2)", or NULL. */
   const char *native_type;
+  guint traits;             /* GstRowTrait */
+  GstRowEvidence *evidence; /* or NULL; a schema holds a reference */
 } GstRowColumn;
+
+/* Tells the convention by which @self is read what its source knows. */
+static inline void
+gst_row_column_inform (const GstRowColumn *self, GstRowConvention *convention)
+{
+  convention->doubts_point = (self->traits & GST_ROW_TRAIT_DOUBTS_POINT) != 0;
+  convention->evidence = self->evidence;
+}
 
 /* The nick of each GstRowColumnType, and then NULL. */
 extern const char *const gst_row_column_type_names[];
@@ -21,6 +39,9 @@ struct _GstRowSchema {
   gboolean is_open; /* later batches of the stream may have more columns */
   gboolean
       may_be_title; /* the names are from a line that may stand above the real header */
+
+  /* The schema that this one adds types or traits to, or NULL: see row/relabel.h. */
+  GstRowSchema *original;
 
   /*< private >*/
   guint capacity;

@@ -3,6 +3,7 @@ engine_sources += files(
   'budget.c',
   'compact-rows.c',
   'late-columns.c',
+  'lookahead.c',
   'radix-sort.c',
   'sorted-run.c',
   'sorter.c',

@@ -252,7 +252,7 @@ is_run_full (const GstRowSorter *self)
 }
 
 static gboolean
-make_room (GstRowSorter *self, GCancellable *cancellable, GError **error)
+keep_to_budget (GstRowSorter *self, GCancellable *cancellable, GError **error)
 {
   if (is_run_full (self)) {
     end_run (self, self->file);
@@ -274,13 +274,27 @@ gst_row_sorter_add (GstRowSorter *self, const GstRowRecord *records,
     gsize size;
 
     if (G_UNLIKELY (is_run_full (self) || is_over_budget (self)) &&
-        !make_room (self, cancellable, error))
+        !keep_to_budget (self, cancellable, error))
       return FALSE;
     size =
         gst_row_packed_tail_size (gst_row_arena_add (self->arena, &records[i], &keys[i]));
     self->largest_row = MAX (self->largest_row, size);
     self->n_in_arena++;
   }
+  return TRUE;
+}
+
+gboolean
+gst_row_sorter_make_room (GstRowSorter *self, GCancellable *cancellable, GError **error)
+{
+  if (self->file == NULL &&
+      self->run_memory + measure_run (self->arena, self->n_in_arena) <=
+          self->budget.limit / 2)
+    return TRUE;
+  if (self->file == NULL && !start_spilling (self, cancellable, error))
+    return FALSE;
+  end_run (self, self->file);
+  start_arena (self);
   return TRUE;
 }
 

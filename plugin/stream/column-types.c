@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/setting-parse.h"
+#include "row/relabel.h"
 
 typedef struct {
   char *name;
@@ -16,16 +17,13 @@ typedef struct {
   GArray *named;
   GstRowTypeSharing *sharing;
   char *input_name;
-  GstRowSchema *untyped; /* the input's latest */
-  GstRowSchema *typed;
-  GstRowView *untyped_view; /* likewise, if it has views */
-  GstRowView *typed_view;
+  GstRowRelabel typed;
 } ColumnTypes;
 
 static gboolean
 fail_on_late_column (const ColumnTypes *self, guint column, GError **error)
 {
-  g_autofree char *name = gst_row_quote (self->untyped->columns[column].name, -1);
+  g_autofree char *name = gst_row_quote (self->typed.schema->columns[column].name, -1);
 
   return gst_row_fail (error, COLUMN,
       "{input:%s}: the field %s appears after all columns have got their types.\n"
@@ -69,11 +67,12 @@ apply_names (const ColumnTypes *self, GstRowSchema *schema, GError **error)
 static void
 check_names_appeared (const ColumnTypes *self, GError **error)
 {
+  const GstRowSchema *typed = self->typed.schema;
   g_autoptr (GstRowSchema) closed = NULL;
 
-  if (self->typed == NULL || !self->typed->is_open || self->typed->n_columns == 0)
+  if (typed == NULL || !typed->is_open || typed->n_columns == 0)
     return;
-  closed = gst_row_schema_copy (self->typed);
+  closed = gst_row_schema_copy (typed);
   closed->is_open = FALSE;
   apply_names (self, closed, error);
 }
@@ -82,8 +81,10 @@ static gboolean
 follow_schema (ColumnTypes *self, const GstRowBatch *batch, GError **error)
 {
   guint n_columns = batch->schema->n_columns;
+  gboolean was_closed = self->typed.schema != NULL && !self->typed.schema->is_open;
+  GstRowSchema *typed;
 
-  if (!gst_row_schema_replace (&self->untyped, batch->schema))
+  if (!gst_row_relabel_follow (&self->typed, batch))
     return TRUE;
   if (self->input_name == NULL)
     self->input_name =
@@ -93,28 +94,15 @@ follow_schema (ColumnTypes *self, const GstRowBatch *batch, GError **error)
     return gst_row_fail (error, SETTINGS,
         "{column-types} has %u types, and {input:%s} has %u columns.", self->types->len,
         self->input_name, n_columns);
-  if (self->typed != NULL && !self->typed->is_open && n_columns > self->types->len)
+  if (was_closed && n_columns > self->types->len)
     return fail_on_late_column (self, self->types->len, error);
 
-  g_clear_pointer (&self->typed, gst_row_schema_unref);
-  self->typed = gst_row_schema_copy (batch->schema);
+  typed = self->typed.schema;
   /* Stacking has to drop a type that a late, untyped field could contradict. */
-  self->typed->is_open &= n_columns == 0 || n_columns != self->types->len;
+  typed->is_open &= n_columns == 0 || n_columns != self->types->len;
   for (guint i = 0; i < MIN (self->types->len, n_columns); i++)
-    self->typed->columns[i].type = g_array_index (self->types, GstRowColumnType, i);
-  return apply_names (self, self->typed, error);
-}
-
-static void
-follow_view (ColumnTypes *self, GstRowView *view)
-{
-  if (view == self->untyped_view && self->typed_view->schema == self->typed)
-    return;
-  g_clear_pointer (&self->untyped_view, gst_row_view_unref);
-  g_clear_pointer (&self->typed_view, gst_row_view_unref);
-  self->untyped_view = gst_row_view_ref (view);
-  self->typed_view = gst_row_view_new (self->typed, view->n_parts, view->picks);
-  self->typed_view->highlights = view->highlights;
+    typed->columns[i].type = g_array_index (self->types, GstRowColumnType, i);
+  return apply_names (self, typed, error);
 }
 
 static GstRowBatch *
@@ -124,20 +112,12 @@ column_types_next (
   ColumnTypes *self = (ColumnTypes *) stream;
   g_autoptr (GstRowBatch) given =
       gst_row_stream_next (self->input, max_rows, cancellable, error);
-  GstRowBatch *batch;
 
   if (given == NULL && *error == NULL)
     check_names_appeared (self, error);
   if (given == NULL || !follow_schema (self, given, error))
     return NULL;
-  batch = gst_row_batch_slice (given, 0, given->n_rows);
-  gst_row_schema_replace (&batch->schema, self->typed);
-  if (batch->view != NULL) {
-    follow_view (self, batch->view);
-    gst_row_view_unref (batch->view);
-    batch->view = gst_row_view_ref (self->typed_view);
-  }
-  return batch;
+  return gst_row_relabel_apply (&self->typed, given);
 }
 
 static void
@@ -156,10 +136,7 @@ column_types_clear (GstRowStream *stream)
   g_array_unref (self->named);
   g_free (self->sharing);
   g_free (self->input_name);
-  g_clear_pointer (&self->untyped_view, gst_row_view_unref);
-  g_clear_pointer (&self->typed_view, gst_row_view_unref);
-  g_clear_pointer (&self->untyped, gst_row_schema_unref);
-  g_clear_pointer (&self->typed, gst_row_schema_unref);
+  gst_row_relabel_clear (&self->typed);
 }
 
 static gboolean

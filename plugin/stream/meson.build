@@ -1,5 +1,6 @@
 engine_sources += files(
   'column-types.c',
+  'evidence-watch.c',
   'materialize.c',
   'native-types.c',
   'parallel-map.c',

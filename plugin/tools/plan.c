@@ -208,7 +208,8 @@ add_operation (Plan *self, Node *node, const char *name)
   return node;
 }
 
-static const char *const notation_properties[] = { "date-order", "decimal-mark" };
+static const char *const notation_properties[] = { "date-order", "decimal-mark",
+  "time-zone" };
 
 /* A rowselect on the rows of @from. */
 static Node *
@@ -270,6 +271,9 @@ add_step (Plan *self, const Request *step, Node *so_far, GError **error)
   gboolean has_inputs = TRUE;
 
   g_ptr_array_add (self->steps, operation);
+  /* A join has the same default with --sorted as without. */
+  if (factory != verb->factory)
+    node_set (operation, "empty-keys", "auto");
   node_apply (operation, SCOPE_OPERATION, needs_filter ? after_where : NULL);
   for (guint i = 0; has_inputs && i < step->inputs->len; i++) {
     g_autofree char *pad = name_input_pad (factory, i);

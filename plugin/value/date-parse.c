@@ -30,9 +30,8 @@ typedef struct {
   int day;
   int weekday; /* 0 for Monday, or NO_NAME */
   gboolean is_bc;
-  gboolean has_time;
   gboolean obeys_order;        /* date-order told the day from the month */
-  GstRowDateOrder usual_order; /* of its column, for an ambiguous date */
+  GstRowConvention *column;    /* or NULL */
   GstRowDateOrder shown_order; /* by this date itself */
 } Date;
 
@@ -113,6 +112,21 @@ set_date (Date *date, Field year, Field month, Field day)
       : MALFORMED;
 }
 
+/* The order of a column, for a date that does not show its own. */
+static GstRowDateOrder
+find_usual_order (GstRowConvention *column)
+{
+  guint verdict;
+
+  if (column == NULL)
+    return GST_ROW_DATE_ORDER_AUTO;
+  verdict = gst_row_evidence_consult (column->evidence, GST_ROW_ASPECT_DATE_ORDER);
+  if (verdict != GST_ROW_VERDICT_PENDING)
+    return verdict != GST_ROW_VERDICT_MIXED ? verdict : GST_ROW_DATE_ORDER_AUTO;
+  column->has_guessed = TRUE;
+  return column->has_refused ? GST_ROW_DATE_ORDER_AUTO : column->date_order;
+}
+
 /* For three numbers that do not start with a full year. */
 static Verdict
 settle_order (Date *date, const Field *fields, char mark, GstRowDateOrder order)
@@ -126,11 +140,13 @@ settle_order (Date *date, const Field *fields, char mark, GstRowDateOrder order)
     /* Dates written with points have the day first. 25-03-04 may start with its year. */
     gboolean is_open = mark != '.' && fields[0].value <= 12 && fields[1].value <= 12;
     gboolean order_matters = fields[0].value != fields[1].value;
+    GstRowDateOrder usual = is_open && order_matters ? find_usual_order (date->column)
+                                                     : GST_ROW_DATE_ORDER_AUTO;
 
-    is_day_first = is_open ? date->usual_order == GST_ROW_DATE_ORDER_DMY
-                           : mark == '.' || fields[0].value > 12;
+    is_day_first =
+        is_open ? usual == GST_ROW_DATE_ORDER_DMY : mark == '.' || fields[0].value > 12;
     is_ambiguous = (mark == '-' && fields[2].n_digits == 2) ||
-        (is_open && order_matters && date->usual_order == GST_ROW_DATE_ORDER_AUTO);
+        (is_open && order_matters && usual == GST_ROW_DATE_ORDER_AUTO);
     if (!is_open && order_matters)
       date->shown_order = is_day_first ? GST_ROW_DATE_ORDER_DMY : GST_ROW_DATE_ORDER_MDY;
   }
@@ -159,10 +175,9 @@ take_fields (
     marks[i] = take_gap (cursor);
   }
   if (starts_with_time (cursor)) {
-    date->has_time = gst_row_time_take (cursor, date_time);
-    gst_row_cursor_skip_spaces (cursor);
-    if (!date->has_time)
+    if (!gst_row_time_take (cursor, date_time))
       return MALFORMED;
+    gst_row_cursor_skip_spaces (cursor);
   }
   if (!take_field (cursor, &fields[2]))
     return MALFORMED;
@@ -224,7 +239,7 @@ take_rest (GstRowCursor *cursor, Date *date, GstRowDateTime *date_time)
     needs_time = gst_row_cursor_take (cursor, "at ") ||
         gst_row_is_digit (gst_row_cursor_peek (cursor, 0));
   }
-  if (needs_time && (date->has_time || !gst_row_time_take (cursor, date_time)))
+  if (needs_time && (date_time->has_time || !gst_row_time_take (cursor, date_time)))
     return MALFORMED;
   if (gst_row_cursor_is_done (cursor))
     return GOOD;
@@ -297,6 +312,18 @@ learn_order (GstRowConvention *column, GstRowDateOrder shown, Verdict verdict)
   return GOOD;
 }
 
+gboolean
+gst_row_date_fail_on_order (GstRowCell cell, gboolean is_dmy, GError **error)
+{
+  g_autofree char *quoted = gst_row_quote (cell.bytes, cell.size);
+
+  gst_row_set_error (error, VALUE,
+      "%s has the %s first, but an earlier value was read with the %s first.\n"
+      "Correct the dates that are the other way round: {date-order} holds for a whole column.",
+      quoted, is_dmy ? "day" : "month", is_dmy ? "month" : "day");
+  return gst_row_error_set_reason (error, GST_ROW_REASON_TWO_CONVENTIONS);
+}
+
 G_GNUC_NO_INLINE static gboolean
 explain (Verdict verdict, GstRowCell cell, const Date *date, GstRowDateOrder order,
     GError **error)
@@ -304,14 +331,9 @@ explain (Verdict verdict, GstRowCell cell, const Date *date, GstRowDateOrder ord
   g_autofree char *quoted = gst_row_quote (cell.bytes, cell.size);
   gboolean is_dmy = order == GST_ROW_DATE_ORDER_DMY;
 
-  if (verdict == CONTRARY) {
-    is_dmy = date->shown_order == GST_ROW_DATE_ORDER_DMY;
-    gst_row_set_error (error, VALUE,
-        "%s has the %s first, but an earlier value was read with the %s first.\n"
-        "Correct the dates that are the other way round: {date-order} holds for a whole column.",
-        quoted, is_dmy ? "day" : "month", is_dmy ? "month" : "day");
-    return gst_row_error_set_reason (error, GST_ROW_REASON_TWO_CONVENTIONS);
-  }
+  if (verdict == CONTRARY)
+    return gst_row_date_fail_on_order (
+        cell, date->shown_order == GST_ROW_DATE_ORDER_DMY, error);
   if (verdict == AMBIGUOUS)
     return gst_row_fail (error, VALUE,
         "%s is ambiguous: it does not show which number is the day.\n"
@@ -373,7 +395,7 @@ read_log_time (GstRowDateTime *self, GstRowCell cell)
   date.day = read_pair (text + 8);
   *self = (GstRowDateTime){ 0,
     (read_pair (text + 11) * 60 + read_pair (text + 14)) * 60 + read_pair (text + 17), at,
-    end - at };
+    end - at, TRUE, text[cell.size - 1] == 'Z' };
   return find_day (&date, &self->day) == GOOD;
 }
 
@@ -393,8 +415,7 @@ gst_row_date_time_parse (GstRowDateTime *self, GstRowCell cell, GstRowDateOrder 
       return TRUE;
     if ((date.weekday = take_name (&cursor, weekdays)) != NO_NAME)
       take_gap (&cursor);
-    if (column != NULL && !column->has_refused)
-      date.usual_order = column->date_order;
+    date.column = column;
     verdict = take_fields (&cursor, order, &date, self);
   }
   if (verdict == GOOD && !gst_row_cursor_is_done (&cursor))

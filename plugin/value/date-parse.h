@@ -14,8 +14,14 @@ typedef struct {
   int second; /* from that day's midnight in UTC, so it may lie outside the day */
   const char *fraction; /* digits, without trailing zeros */
   gsize fraction_size;
+  gboolean has_time;
+  gboolean has_zone; /* without one, it counts as if it were in UTC */
+  int offset;        /* of that zone, in seconds east */
 } GstRowDateTime;
 
 /* @cell is trimmed and has no escapes. @column may be NULL. */
 gboolean gst_row_date_time_parse (GstRowDateTime *self, GstRowCell cell,
     GstRowDateOrder order, GstRowConvention *column, GError **error);
+
+/* Sets the error for a @cell whose order is not its column's. Returns FALSE. */
+gboolean gst_row_date_fail_on_order (GstRowCell cell, gboolean is_dmy, GError **error);

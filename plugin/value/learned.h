@@ -1,13 +1,12 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* All that a keyer or a condition learns from its rows. It is plain bytes without
- * padding, so memcpy() copies it and memcmp() compares it. */
+/* All that a keyer learns from its rows. It is plain bytes without padding, so memcpy()
+ * copies it and memcmp() compares it. */
 #pragma once
 
 #include "value/value-key.h"
 
 typedef struct {
-  guint16 has_warned;
-  guint16 n_examined; /* comparisons of texts that might be values; it stops at a limit */
+  gsize has_warned;
   GstRowConvention columns[];
 } GstRowLearned;
 

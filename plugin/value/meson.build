@@ -1,9 +1,11 @@
 engine_sources += files(
   'binary-float.c',
+  'clues.c',
   'date-parse.c',
   'date-write.c',
   'decimal.c',
   'duration-parse.c',
+  'evidence.c',
   'hex.c',
   'measure.c',
   'nanoseconds.c',
@@ -11,6 +13,7 @@ engine_sources += files(
   'number-write.c',
   'scaled-parse.c',
   'time-parse.c',
+  'time-zone.c',
   'value-key.c',
   'value-order.c',
 )

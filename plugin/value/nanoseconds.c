@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "value/decimal.h"
 #include "value/duration-parse.h"
+#include "value/time-zone.h"
 
 #define FRACTION_DIGITS 9
 
@@ -66,8 +67,12 @@ gst_row_time_read (GstRowTime *self, GstRowCell cell, const GstRowNotation *nota
     return read_seconds (self, seconds,
         &(GstRowNotation){ .decimal_mark = GST_ROW_DECIMAL_MARK_POINT }, NULL, error);
   if (gst_row_date_time_parse (&date, cell, notation->date_order, column, &cause)) {
+    if (notation->zone != NULL &&
+        !gst_row_date_time_localize (&date, notation->zone, cell, error))
+      return FALSE;
     *self = compose (date.day * GST_ROW_SECONDS_A_DAY + date.second, date.fraction,
         date.fraction_size, TRUE);
+    self->has_zone = date.has_zone;
     return TRUE;
   }
   if (!is_other_kind (&cause, error))

@@ -9,6 +9,7 @@
 typedef struct {
   __int128_t nanoseconds; /* of a timestamp, since 1970-01-01 in UTC */
   gboolean is_timestamp;
+  gboolean has_zone;
 } GstRowTime;
 
 /* Reads seconds, a duration or a timestamp, and drops finer digits. @cell is trimmed, not

@@ -271,30 +271,51 @@ read_finite (GstRowNumber *self, GstRowCell cell, GstRowDecimalMark mark)
   return GOOD;
 }
 
+/* Reads a cell like 1.234 or 1,234, of which @alone is the verdict without its column. */
+static Verdict
+read_ambiguous (
+    GstRowNumber *self, GstRowCell cell, Verdict alone, GstRowConvention *column)
+{
+  guint mark = gst_row_evidence_consult (column->evidence, GST_ROW_ASPECT_DECIMAL_MARK);
+
+  if (column->doubts_point)
+    alone = AMBIGUOUS;
+  if (mark == GST_ROW_VERDICT_MIXED)
+    return AMBIGUOUS;
+  if (mark == GST_ROW_VERDICT_OPEN)
+    return alone;
+  if (mark != GST_ROW_VERDICT_PENDING)
+    return read_finite (self, cell, mark);
+
+  column->has_guessed = TRUE;
+  if (column->decimal_mark != GST_ROW_DECIMAL_MARK_AUTO && !column->is_mark_assumed &&
+      !(column->has_refused && alone == AMBIGUOUS))
+    return read_finite (self, cell, column->decimal_mark);
+  if (alone == AMBIGUOUS) {
+    column->has_refused = TRUE;
+  } else {
+    column->decimal_mark = GST_ROW_DECIMAL_MARK_POINT;
+    column->is_mark_assumed = TRUE;
+  }
+  return alone;
+}
+
 /* Reads @cell as its column is written, and learns that from it. */
 static Verdict
 read_in_column (GstRowNumber *self, GstRowCell cell, GstRowConvention *column)
 {
-  gboolean is_settled =
-      column->decimal_mark != GST_ROW_DECIMAL_MARK_AUTO && !column->is_mark_assumed;
-  Verdict verdict;
+  Verdict verdict = read_finite (self, cell, GST_ROW_DECIMAL_MARK_AUTO);
 
-  if (is_settled && read_finite (self, cell, column->decimal_mark) == GOOD)
-    return column->has_refused &&
-            read_finite (&(GstRowNumber){ 0 }, cell, GST_ROW_DECIMAL_MARK_AUTO) ==
-                AMBIGUOUS
-        ? AMBIGUOUS
-        : GOOD;
-
-  verdict = read_finite (self, cell, GST_ROW_DECIMAL_MARK_AUTO);
-  column->has_refused |= verdict == AMBIGUOUS;
-  if (verdict != GOOD || self->mark == GST_ROW_DECIMAL_MARK_AUTO)
+  if (verdict != AMBIGUOUS &&
+      (verdict != GOOD || self->mark == GST_ROW_DECIMAL_MARK_AUTO))
     return verdict;
+  if (verdict == AMBIGUOUS || self->could_group)
+    return read_ambiguous (self, cell, verdict, column);
   if (column->decimal_mark != GST_ROW_DECIMAL_MARK_AUTO &&
       column->decimal_mark != self->mark)
     return CONTRARY;
   column->decimal_mark = self->mark;
-  column->is_mark_assumed = self->could_group;
+  column->is_mark_assumed = FALSE;
   return GOOD;
 }
 
@@ -314,6 +335,19 @@ read_special (GstRowNumber *self, GstRowCursor cursor)
   return gst_row_cursor_is_done (&cursor);
 }
 
+gboolean
+gst_row_number_fail_on_mark (GstRowCell cell, gboolean has_point, GError **error)
+{
+  g_autofree char *quoted = gst_row_quote (cell.bytes, cell.size);
+
+  gst_row_set_error (error, VALUE,
+      "%s needs a decimal %s, but an earlier value was read with a decimal %s.\n"
+      "Set {decimal-mark=%s} if the whole column is written like this, or correct it.",
+      quoted, has_point ? "point" : "comma", has_point ? "comma" : "point",
+      has_point ? "point" : "comma");
+  return gst_row_error_set_reason (error, GST_ROW_REASON_TWO_CONVENTIONS);
+}
+
 static gboolean
 explain (Verdict verdict, GstRowCell cell, GstRowDecimalMark mark, GError **error)
 {
@@ -321,16 +355,9 @@ explain (Verdict verdict, GstRowCell cell, GstRowDecimalMark mark, GError **erro
   gboolean is_point = mark == GST_ROW_DECIMAL_MARK_POINT;
   GstRowNumber other;
 
-  if (verdict == CONTRARY) {
-    gboolean has_point = read_finite (&other, cell, GST_ROW_DECIMAL_MARK_POINT) == GOOD;
-
-    gst_row_set_error (error, VALUE,
-        "%s needs a decimal %s, but an earlier value was read with a decimal %s.\n"
-        "Set {decimal-mark=%s} if the whole column is written like this, or correct it.",
-        quoted, has_point ? "point" : "comma", has_point ? "comma" : "point",
-        has_point ? "point" : "comma");
-    return gst_row_error_set_reason (error, GST_ROW_REASON_TWO_CONVENTIONS);
-  }
+  if (verdict == CONTRARY)
+    return gst_row_number_fail_on_mark (
+        cell, read_finite (&other, cell, GST_ROW_DECIMAL_MARK_POINT) == GOOD, error);
   if (verdict == TOO_LARGE)
     return gst_row_fail (error, LIMIT,
         "the exponent of %s has more than %d digits, which is the limit.", quoted,

@@ -30,6 +30,10 @@ typedef struct {
 gboolean gst_row_number_parse (GstRowNumber *self, GstRowCell cell,
     GstRowDecimalMark mark, GstRowConvention *column, GError **error);
 
+/* Sets the error for a @cell whose decimal mark is not its column's. Returns FALSE. */
+gboolean gst_row_number_fail_on_mark (
+    GstRowCell cell, gboolean has_point, GError **error);
+
 /* Whether @cell is a number in any spelling but its one plain one: 01.50 is, 1.5 is not.
  * Texts that are not such numbers are equal exactly if their values are. */
 gboolean gst_row_number_is_respelled (GstRowCell cell);

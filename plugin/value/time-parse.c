@@ -86,16 +86,19 @@ take_offset (GstRowCursor *cursor, GstRowDateTime *date_time)
   Reading offset;
 
   gst_row_cursor_skip_spaces (cursor);
-  if (gst_row_cursor_is_done (cursor) || gst_row_cursor_take (cursor, "z"))
+  date_time->has_zone = gst_row_cursor_take (cursor, "z");
+  if (date_time->has_zone || gst_row_cursor_is_done (cursor))
     return TRUE;
-  if (!gst_row_cursor_take (cursor, "utc"))
-    gst_row_cursor_take (cursor, "gmt");
+  date_time->has_zone =
+      gst_row_cursor_take (cursor, "utc") || gst_row_cursor_take (cursor, "gmt");
   is_west = gst_row_cursor_take_minus (cursor);
   if (!is_west && !gst_row_cursor_take (cursor, "+"))
     return TRUE;
   if (!take_reading (cursor, &offset) || offset.fields[HOUR] > MAX_OFFSET_HOURS)
     return FALSE;
-  date_time->second += (is_west ? 1 : -1) * count_seconds (&offset);
+  date_time->has_zone = TRUE;
+  date_time->offset = (is_west ? -1 : 1) * count_seconds (&offset);
+  date_time->second -= date_time->offset;
   return TRUE;
 }
 
@@ -111,6 +114,7 @@ gst_row_time_take (GstRowCursor *cursor, GstRowDateTime *date_time)
 
   /* 24:00 is the end of the day, and the latest time. */
   date_time->second = count_seconds (&reading);
+  date_time->has_time = TRUE;
   if (reading.fields[HOUR] >= 24 &&
       (date_time->second > GST_ROW_SECONDS_A_DAY || date_time->fraction_size > 0))
     return FALSE;

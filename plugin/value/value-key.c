@@ -15,6 +15,7 @@
 #include "value/key-layout.h"
 #include "value/number-parse.h"
 #include "value/text-cursor.h"
+#include "value/time-zone.h"
 
 #define MAX_SHORT_DIGITS 15 /* with their end, they fill a word */
 
@@ -127,20 +128,30 @@ append_number (GstRowBlock **out, GstRowCell cell, GstRowDecimalMark mark,
 
 G_GNUC_NO_INLINE static gboolean
 append_date_time (GstRowBlock **out, GstRowKeyType type, GstRowCell cell,
-    GstRowDateOrder order, GstRowConvention *column, GError **error)
+    const GstRowNotation *notation, GstRowConvention *column, GError **error)
 {
   GstRowDateTime date_time;
 
-  if (!gst_row_date_time_parse (&date_time, cell, order, column, error))
+  if (!gst_row_date_time_parse (&date_time, cell, notation->date_order, column, error))
     return FALSE;
-
   if (type == GST_ROW_KEY_TYPE_DATE) {
     append_signed (out, date_time.day, DAY_SIZE);
-  } else {
-    append_signed (
-        out, date_time.day * GST_ROW_SECONDS_A_DAY + date_time.second, SECOND_SIZE);
-    append_digits (out, date_time.fraction, date_time.fraction_size);
+    return TRUE;
   }
+
+  if (notation->zone != NULL &&
+      !gst_row_date_time_localize (&date_time, notation->zone, cell, error))
+    return FALSE;
+  if (column != NULL) {
+    guint forms = column->time_forms | gst_row_date_time_get_form (&date_time);
+
+    if (G_UNLIKELY (gst_row_time_forms_clash (forms)))
+      return gst_row_fail_on_mixed_zones (cell, date_time.has_zone, error);
+    column->time_forms = forms;
+  }
+  append_signed (
+      out, date_time.day * GST_ROW_SECONDS_A_DAY + date_time.second, SECOND_SIZE);
+  append_digits (out, date_time.fraction, date_time.fraction_size);
   return TRUE;
 }
 
@@ -153,6 +164,16 @@ append_duration (GstRowBlock **out, GstRowCell cell, GError **error)
       append_number (out, cell, GST_ROW_DECIMAL_MARK_POINT, NULL, error);
 }
 
+const char *
+gst_row_value_skip_time_key (GstRowKeyType type, const char *key)
+{
+  if (type == GST_ROW_KEY_TYPE_DATE)
+    return key + DAY_SIZE;
+  for (key += SECOND_SIZE; (*key & 0xf) != 0;)
+    key++;
+  return key + 1;
+}
+
 gboolean
 gst_row_value_append_key (GstRowKeyType type, GstRowCell cell,
     const GstRowNotation *notation, GstRowConvention *column, GstRowBlock **out,
@@ -161,7 +182,7 @@ gst_row_value_append_key (GstRowKeyType type, GstRowCell cell,
   if (type == GST_ROW_KEY_TYPE_DURATION)
     return append_duration (out, cell, error);
   if (type != GST_ROW_KEY_TYPE_NUMBER)
-    return append_date_time (out, type, cell, notation->date_order, column, error);
+    return append_date_time (out, type, cell, notation, column, error);
   return append_short_integer (out, cell) ||
       append_number (out, cell, notation->decimal_mark, column, error);
 }

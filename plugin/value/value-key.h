@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/cell.h"
+#include "value/notation.h"
 
 typedef enum {
   GST_ROW_KEY_TYPE_TEXT,
@@ -13,49 +14,6 @@ typedef enum {
   GST_ROW_KEY_TYPE_DURATION, /* its key is that of its seconds */
 } GstRowKeyType;
 
-/* What 03/04/2025 means. AUTO follows the column: see GstRowConvention. */
-typedef enum {
-  GST_ROW_DATE_ORDER_AUTO,
-  GST_ROW_DATE_ORDER_DMY,
-  GST_ROW_DATE_ORDER_MDY,
-} GstRowDateOrder;
-
-/* What 1,234 means. AUTO follows the column: see GstRowConvention. */
-typedef enum {
-  GST_ROW_DECIMAL_MARK_AUTO,
-  GST_ROW_DECIMAL_MARK_POINT,
-  GST_ROW_DECIMAL_MARK_COMMA,
-} GstRowDecimalMark;
-
-/* The properties date-order and decimal-mark. */
-typedef struct {
-  GstRowDateOrder date_order;
-  GstRowDecimalMark decimal_mark;
-} GstRowNotation;
-
-/* @base, with whatever @over sets. */
-static inline GstRowNotation
-gst_row_notation_overlay (GstRowNotation base, GstRowNotation over)
-{
-  if (over.date_order != GST_ROW_DATE_ORDER_AUTO)
-    base.date_order = over.date_order;
-  if (over.decimal_mark != GST_ROW_DECIMAL_MARK_AUTO)
-    base.decimal_mark = over.decimal_mark;
-  return base;
-}
-
-/* How a column is written, as far as its cells have shown under AUTO. It starts as zeros.
- * An ambiguous cell is read by it, or is an error while it is open. A cell that
- * contradicts it is an error. */
-typedef struct {
-  guint8 date_order;      /* a GstRowDateOrder */
-  guint8 decimal_mark;    /* a GstRowDecimalMark */
-  guint8 is_mark_assumed; /* only cells like 1.234 speak for it */
-  /* An ambiguous cell was refused. So are all later ones, since equal cells must be read
-   * alike. */
-  guint8 has_refused;
-} GstRowConvention;
-
 /* Appends the value of @cell to @out, as bytes that memcmp() puts in the order of the
  * values, that are the same for equal values, and that are never a prefix of another
  * value's bytes. @type is neither text nor boolean. @cell is trimmed, not empty and
@@ -64,6 +22,9 @@ typedef struct {
 gboolean gst_row_value_append_key (GstRowKeyType type, GstRowCell cell,
     const GstRowNotation *notation, GstRowConvention *column, GstRowBlock **out,
     GError **error);
+
+/* Where the key of a date or a timestamp ends. */
+const char *gst_row_value_skip_time_key (GstRowKeyType type, const char *key);
 
 /* The way out, in a message about a cell that is no value of its type. */
 #define GST_ROW_VALUE_ADVICE \

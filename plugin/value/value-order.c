@@ -1,65 +1,45 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "value/value-order.h"
 
-static gboolean
-either_has (const GstRowCell cells[2], char byte)
+#define ISO_DATE_SIZE 10
+
+GstRowCell
+gst_row_order_append_prefix (
+    GstRowOrder order, GstRowCell cell, GTimeZone *zone, GstRowBlock **out)
 {
-  return memchr (cells[0].bytes, byte, cells[0].size) != NULL ||
-      memchr (cells[1].bytes, byte, cells[1].size) != NULL;
+  const guint reading = 2 - order % 2;
+  const GstRowKeyType type = order < GST_ROW_ORDER_DMY_DATES ? GST_ROW_KEY_TYPE_NUMBER
+                                                             : GST_ROW_KEY_TYPE_TIMESTAMP;
+  GstRowCell value = gst_row_cell_trim (cell);
+
+  /* A merge sees only the text. */
+  value.spelling = GST_ROW_SPELLING_TEXT;
+  if (value.size == 0 ||
+      !gst_row_value_append_key (type, value,
+          &(GstRowNotation){ reading, reading, .zone = zone }, NULL, out, NULL))
+    gst_row_append_misfit_mark (cell, out);
+  else if (type == GST_ROW_KEY_TYPE_NUMBER && gst_row_text_is_plain_integer (cell))
+    cell.size = 0;
+  return cell;
 }
 
-/* @guess fills in what @notations leave open. */
-static gboolean
-compare_as (GstRowKeyType type, const GstRowCell cells[2],
-    const GstRowNotation *const notations[2], const GstRowNotation *guess,
-    GstRowBlock **scratch, int *order)
+gboolean
+gst_row_texts_order_as_values (GstRowCell a, GstRowCell b)
 {
-  gsize sizes[2];
+  gboolean is_date = a.size >= ISO_DATE_SIZE && a.bytes[4] == '-' && a.bytes[7] == '-';
+  guint n_marks = 0;
 
-  (*scratch)->size = 0;
-  for (guint i = 0; i < 2; i++) {
-    GstRowNotation notation = gst_row_notation_overlay (*guess, *notations[i]);
-    GstRowCell cell = gst_row_cell_trim (cells[i]);
-    gsize start = (*scratch)->size;
+  if (a.size != b.size)
+    return FALSE;
+  for (gsize i = 0; i < a.size; i++) {
+    const char byte = a.bytes[i];
 
-    if (cell.size == 0 ||
-        !gst_row_value_append_key (type, cell, &notation, NULL, scratch, NULL))
-      return FALSE;
-    sizes[i] = (*scratch)->size - start;
-  }
-  *order =
-      memcmp ((*scratch)->data, (*scratch)->data + sizes[0], MIN (sizes[0], sizes[1]));
-  *order = (*order > 0) - (*order < 0);
-  return TRUE;
-}
-
-GstRowKeyType
-gst_row_value_guess_order (const GstRowCell cells[2],
-    const GstRowNotation *const notations[2], GstRowBlock **scratch, int *order)
-{
-  static const GstRowKeyType types[] = { GST_ROW_KEY_TYPE_NUMBER,
-    GST_ROW_KEY_TYPE_TIMESTAMP };
-  static const GstRowNotation guesses[] = {
-    { GST_ROW_DATE_ORDER_DMY, GST_ROW_DECIMAL_MARK_POINT },
-    { GST_ROW_DATE_ORDER_MDY, GST_ROW_DECIMAL_MARK_COMMA },
-  };
-
-  for (guint i = 0; i < G_N_ELEMENTS (types); i++) {
-    gboolean fits[2];
-    int orders[2] = { 0 };
-
-    for (guint j = 0; j < 2; j++)
-      fits[j] = compare_as (types[i], cells, notations, &guesses[j], scratch, &orders[j]);
-    if (!fits[0] && !fits[1])
+    if (gst_row_is_digit (byte) && gst_row_is_digit (b.bytes[i]))
       continue;
-    /* Unless it is set otherwise, 1.234 is a decimal. */
-    if (fits[0] && fits[1] && orders[0] != orders[1] &&
-        (types[i] != GST_ROW_KEY_TYPE_NUMBER || either_has (cells, ',')))
-      break;
-    *order = orders[!fits[0]];
-    return types[i] == GST_ROW_KEY_TYPE_TIMESTAMP && !either_has (cells, ':')
-        ? GST_ROW_KEY_TYPE_DATE
-        : types[i];
+    if (byte != b.bytes[i] ||
+        (is_date ? (i < ISO_DATE_SIZE ? i != 4 && i != 7 : strchr (" T:.Z", byte) == NULL)
+                 : byte != '.' || n_marks++ > 0))
+      return FALSE;
   }
-  return GST_ROW_KEY_TYPE_TEXT;
+  return TRUE;
 }

@@ -10,17 +10,15 @@ import rowjoin
 
 JOINS = ("join", "merge")
 LEFT, RIGHT = "k,a\n1,p\n2,q\n", "k,b\n1,x\n2,y\n"
-TWICE, BLANKS = "k,b\n1,x\n1,y\n", "k,{}\n,1\n,2\n"
+TWICE = "k,b\n1,x\n1,y\n"
+BLANK_A, BLANK_B = (f'{{"k":"","{name}":"1"}}\n{{"k":"","{name}":"2"}}\n' for name in "ab")
 MORE = {"condition": "left.a > right.b"}
 NUMBER, DATE = {"key-type": "number"}, {"key-type": "date"}
 NFD = unicodedata.normalize("NFD", "é")
 
 # The inputs, the settings, the number of rows, and a part of each warning.
 WARNINGS = {
-    "numbers-as-text": (
-        "k,a\n1,9.50\n2,120.00\n", "k,b\n1,10.00\n2,20.00\n", MORE, 1, ['"9.50" and "10.00"'],
-    ),
-    "dates-as-text": ("k,a\n1,31/01/2025\n", "k,b\n1,01/02/2025\n", MORE, 1, ["date()"]),
+    "numbers": ("k,a\n1,9.50\n2,120.00\n", "k,b\n1,10.00\n2,20.00\n", MORE, 1, []),
     "same-order": ("k,a\n1,2025-02-01\n2,30\n", "k,b\n1,2025-01-31\n2,20\n", MORE, 2, []),
     "json-numbers": ('{"k":1,"a":10}\n', '{"k":1,"b":9}\n', MORE, 1, []),
     "settled-mark": ("k;a\n1,5;p\n2.500;q\n", "k,b\n1.5,x\n2500,y\n", NUMBER, 2, []),
@@ -44,12 +42,12 @@ WARNINGS = {
     "empty": (LEFT, "k,b\n", {}, 0, ["the right input has no rows"]),
     "no-match": ("k,a\nA,p\n", "k,b\na,x\n", {}, 0, ["differ in letter case"]),
     "accents": (f"k,a\n{NFD},p\n", "k,b\né,x\n", {}, 0, ["left keys have decomposed accents"]),
-    "blanks": (BLANKS.format("a"), BLANKS.format("b"), {}, 4, ["1 key repeated", "4 of the 4"]),
+    "blanks": (BLANK_A, BLANK_B, {}, 4, ["1 key repeated", "4 of the 4"]),
     "blanks-under-limit": (
-        BLANKS.format("a"), BLANKS.format("b"), {"limit": 3}, 3, ["both sides.", "each other."],
+        BLANK_A, BLANK_B, {"limit": 3}, 3, ["both sides.", "each other."],
     ),
     "only-pairs-that-pass": (
-        BLANKS.format("a"), BLANKS.format("b"), {"condition": "left.a = right.b"}, 2,
+        BLANK_A, BLANK_B, {"condition": "left.a = right.b"}, 2,
         ["2 of the 2 rows"],
     ),
     "repeats-that-pass": (
@@ -62,9 +60,9 @@ SPREAD = 'k,a\n0,"two\nlines"\n1,p\n1,q\n'
 UNIQUE = {"validate": "one-to-one"}
 # The inputs, the settings, and a part of the error.
 ERRORS = {
-    "two-marks": ("k;a\n1.500;x\n2.500,50;y\n", RIGHT, NUMBER, "needs a decimal comma"),
+    "two-marks": ("k;a\n1.5;x\n2.500,50;y\n", RIGHT, NUMBER, "needs a decimal comma"),
     "two-marks-in-a-condition": (
-        "k;a\n1;1.500\n2;2,5\n", RIGHT, {"condition": "left.a > 0"}, "needs a decimal comma",
+        "k;a\n1;1.5\n2;2,5\n", RIGHT, {"condition": "left.a > 0"}, "needs a decimal comma",
     ),
     "two-orders": (
         "k,a\n13/04/2025,p\n04/14/2025,q\n", "k,b\n2026-01-01,x\n", DATE, "has the month first",
@@ -110,31 +108,6 @@ def test_warning(door, verb, name):
 def test_error(door, verb, name):
     *texts, settings, part = ERRORS[name]
     assert part in door(verb, write(*texts), {"on": "k", **settings}).error
-
-
-@pytest.mark.parametrize("door", doors.ALL[:3])
-@pytest.mark.parametrize(
-    ("keys", "settings", "parts"),
-    [
-        ("9.50\n120.00", {}, ['"120.00" before "9.50"']),
-        ("31/01/2025\n01/02/2025", {}, ['"01/02/2025" before "31/01/2025"']),
-        ("9.50\n120.00", {"key-type": "text"}, []),
-        ("02/01/2025\n01/02/2025", {}, []),
-        ("0.5\n9\n10\n ", {}, ['"10" before "9"']),
-        ("0171\n14700\n2010", {}, []),
-        ("14700\n2010\nH2G 1A7", {}, []),
-        pytest.param("\n".join(map(str, [*range(5000), "X"])), {}, [], id="late-code"),
-    ],
-)
-def test_sort(door, keys, settings, parts):
-    check_warnings(door("sort", write(f"k\n{keys}\n"), {"on": "k", **settings}), parts)
-
-
-def test_a_sort_that_is_cut_short_still_warns():
-    [name] = write("k\n" + "".join(f"{n}\n" for n in range(100_000)))
-    line = f"rowjoin sort {name} --on k | head -n 1"
-    done = subprocess.run(["sh", "-c", line], capture_output=True, timeout=doors.TIME_OUT)
-    assert b"is sorted as text" in done.stderr
 
 
 def test_a_settled_mark_outlasts_a_spill():

@@ -107,7 +107,7 @@ def test_a_repeated_key_names_both_lines_and_the_way_out(door):
 
 
 @pytest.mark.parametrize("door", doors.ALL)
-@pytest.mark.parametrize("keys", ["b\na\n", "9\n10\n"])
+@pytest.mark.parametrize("keys", ["b\na\n", "9\n10\n2\n"])
 def test_disorder_advises_to_leave_out_sorted(door, keys):
     Path("a.csv").write_text(f"k\n{keys}")
     error = door("diff", ["a.csv", "a.csv"], {"on": "k", "sorted": True}).error

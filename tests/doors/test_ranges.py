@@ -96,7 +96,7 @@ def test_keys_come_in_order_from_the_disk():
     assert len(held) == 5001 and held != spilled
 
 
-def test_bounds_that_are_texts_warn_of_numbers():
-    write("left.csv", "x", ["9", "25"])
+def test_bounds_without_a_type_order_numbers_by_value():
+    write("left.csv", "x", ["9", "25", "100"])
     write("right.csv", "hi", ["30"])
-    assert 'compares "9" and "30" as text' in run("--condition", "left.x <= right.hi").stderr
+    assert run("--condition", "left.x <= right.hi").stdout == "x,hi\n9,30\n25,30\n"

@@ -45,7 +45,6 @@ CASES = {
     "boolean-and-file": ("booleans", "flags.csv", {}, [("p", "x")], None),
     "text-if-set": ("decimals", "doubles", {"key-type": "text"}, [("r", "z")], None),
     "no-number": ("integers", "junk.csv", {}, [("p", "x")], '"N/A" is not a number'),
-    "ambiguous": ("integers", "ambiguous.csv", {}, [("p", "y")], '"1,234" is ambiguous'),
     "decomposed-name": ("decomposed.csv", "composed.csv", {"on": "größe é"}, [("p", "x")], None),
     "left-anti": ("plain.csv", "junk.csv", {"how": "left-anti"}, [("q", None), ("r", None)], None),
 }  # fmt: skip
@@ -91,16 +90,34 @@ def test_merge(server, door, name):
     assert sorted(run(door, "merge", server, *job).rows) == rows
 
 
-@pytest.mark.parametrize("door", doors.ALL[:3])
+@pytest.mark.parametrize("door", doors.ALL)
 def test_a_merge_without_key_type_takes_numbers_in_text_order(server, door):
     outcome = run(door, "merge", server, "integers", "in-text-order.csv", {})
     assert outcome.rows == [("p", "x"), ("r", "y"), ("q", "z")]
 
 
-@pytest.mark.parametrize("door", doors.ALL[:3])
-def test_a_merge_as_text_warns_of_a_respelled_number(server, door):
-    (warning,) = run(door, "merge", server, "integers", "respelled.csv", {}).warnings
-    assert 'respelled.csv, line 3, column "k": "2.0" compares as text' in warning
+@pytest.mark.parametrize("door", doors.ALL)
+def test_a_late_spelling_finds_its_partner_in_a_merge(server, door):
+    outcome = run(door, "merge", server, "integers", "respelled.csv", {})
+    assert (outcome.rows, outcome.warnings) == (TWO, [])
+
+
+@pytest.mark.parametrize("door", doors.ALL)
+def test_a_table_merges_with_ids_in_number_order(server, door):
+    Path("junk.csv").write_text("k,b\n1,x\n2,y\n10,z\n")
+    outcome = door(
+        "merge",
+        [f"{server.uri}#{server.own}.integers", "junk.csv"],
+        {"on": "k", "select": PICK, **({} if door is doors.python else {"check-order": "all"})},
+    )
+    assert sorted(outcome.rows) == THREE
+
+
+@pytest.mark.parametrize("door", doors.ALL)
+def test_an_ambiguous_number_against_a_typed_key_is_an_error(server, door):
+    assert (
+        '"1,234" is ambiguous' in run(door, "join", server, "integers", "ambiguous.csv", {}).error
+    )
 
 
 @pytest.mark.parametrize("door", doors.ALL)

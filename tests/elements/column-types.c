@@ -14,7 +14,8 @@ typedef struct {
 
 static const Case cases[] = {
   { "typed", "a.csv", CSV, "text,integer", "k,n\na,010\n", GST_ROW_COLUMN_TYPE_INTEGER },
-  { "first-only", "a.csv", CSV, "text", "k,n\n", GST_ROW_COLUMN_TYPE_UNTYPED },
+  { "first-only", "a.csv", CSV, "text", "k,n\na,010\n", GST_ROW_COLUMN_TYPE_UNTYPED },
+  { "text", "a.csv", CSV, "text,text", "k,n\n", GST_ROW_COLUMN_TYPE_TEXT },
   { "no-rows", "a.csv", "k,n\n", "json, float", "k,n\n", GST_ROW_COLUMN_TYPE_FLOAT },
   { "json", "a.jsonl", "{\"k\":1,\"n\":9}\n{\"n\":1e1}\n", "untyped,decimal,date",
       "k,n\n,1e1\n", GST_ROW_COLUMN_TYPE_DECIMAL },

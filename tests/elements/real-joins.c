@@ -21,7 +21,8 @@ static const Case cases[] = {
   { "runways-alone", AIRPORTS, "mergejoin on=airport_ident how=left-anti", 32437 },
   { "frequencies-alone", AIRPORTS, "hashjoin on=airport_ident how=right-anti", 448 },
   { "numbers", CHINOOK, "mergejoin on=CustomerId key-type=number", 412 },
-  { "numbers-as-text", CHINOOK, "mergejoin on=CustomerId",
+  { "numbers-by-default", CHINOOK, "mergejoin on=CustomerId", 412 },
+  { "numbers-as-text", CHINOOK, "mergejoin on=CustomerId key-type=text",
       .disorder =
           "\"10\" comes after \"9\".\nThese keys look like numbers: set key-type=number" },
 };

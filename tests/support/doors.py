@@ -19,7 +19,7 @@ from gi.repository import Gst  # noqa: E402
 TIME_OUT = 60
 OUTPUT = "doors-output.jsonl"
 FACTORIES = {"join": "hashjoin", "merge": "mergejoin", "concat": "rowconcat", "sort": "rowsort"}
-FACTORIES["diff"] = "rowdiff"
+FACTORIES |= {"diff": "rowdiff", "select": "rowselect"}
 
 
 @dataclass
@@ -74,7 +74,8 @@ def list_elements(verb, inputs, settings):
     own, reading = split(settings)
     sources = []
     for i, place in enumerate(inputs):
-        pad = {"concat": f"sink_{i}", "sort": "sink"}.get(verb) or ("left", "right")[i]
+        pad = {"concat": f"sink_{i}", "sort": "sink", "select": "sink"}.get(verb)
+        pad = pad or ("left", "right")[i]
         if not is_table(place):
             sources.append(("rowfilesrc", {"location": place, **reading}, pad))
         elif verb == "merge":
@@ -158,12 +159,17 @@ def operate(verb, inputs, settings):
         )
         if verb == "concat":
             result = first.concat(others, **own)
+        elif verb == "sort":
+            result = first.sort(own.pop("on").split(","), **own)
+        elif verb == "select":
+            result = first.select(own.pop("select", None), **own)
         elif verb == "diff":
             lists = {
                 name: own[name].split(",") for name in own.keys() & {"on", "ignore", "compare"}
             }
             result = first.diff(*others, **(own | lists))
         else:
+            own |= {"on": own["on"].split(",")} if "on" in own else {}
             result = first.merge(
                 *others, **own, **({"check_order": "all"} if verb == "merge" else {})
             )

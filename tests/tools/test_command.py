@@ -132,7 +132,7 @@ RESULTS = {
         "id,v,w\n2,b,y\n1,a,\n4,,z\n",
     ),
     "then": (
-        "l.csv r.csv --on id --how left --then bare.txt --left-on w --right-on t "
+        "l.csv r.csv --on id --how left --then bare.txt --left-on w --right-on t --empty-keys skip "
         "--no-right-header --right-columns n,t --where 'n > 1' --select 'v, n'",
         "v,n\nb,2\n",
     ),
@@ -326,7 +326,7 @@ SURPRISES = {
     "decimals": ("7 8", "9.0 7.0", "", "try --key-type number."),
     "dates": ("2025-01-31", "31.01.2025", "", "try --key-type date."),
     "repeats": ("a a", "a a a", "", "so 2 left rows and 3 right rows gave 6 rows."),
-    "blanks": ("a ", "a ", "", "gave 1 of the 2 rows.\nSet --empty-keys skip"),
+    "blanks": ("a ", "a ", "", "b.csv: 1 row had a blank key"),
     "advice-taken": ("007 008", "9 7", "--key-type number", None),
     "blanks-as-asked": ("a ", "a ", "--empty-keys match", None),
     "semi-does-not-grow": ("a a", "a a", "--how left-semi", None),

@@ -153,7 +153,7 @@ find_obstacle (const GstRowPlan *plan, const GstRowNode *node)
     return "a multiplication, which could overflow";
   if (node->type == GST_ROW_NODE_TYPE_BOOLEAN &&
       (node->kind == GST_ROW_NODE_STRING ||
-          (is_column && node->column_type != GST_ROW_COLUMN_TYPE_BOOLEAN)))
+          (is_column && node->source.type != GST_ROW_COLUMN_TYPE_BOOLEAN)))
     return "a text that is read as true or false";
   if (is_column && node->type == GST_ROW_NODE_TYPE_TIMESTAMP &&
       gst_row_column_has_nanoseconds (

@@ -216,9 +216,12 @@ make_schema (const Parser *self, const GstRowText *text, const GstRowRecord *hea
         self->layout.n_columns, text->used);
   schema = gst_row_text_new_schema (text, (const char *const *) self->names,
       names->records, self->layout.n_columns, error);
-  for (guint i = 0; schema != NULL && i < schema->n_columns; i++)
+  for (guint i = 0; schema != NULL && i < schema->n_columns; i++) {
     schema->columns[i].has_empty_for_null =
         self->null_text == NULL || *self->null_text == '\0';
+    schema->columns[i].traits = GST_ROW_TRAIT_EMPTY_IS_MISSING |
+        (self->layout.dialect.delimiter == ';' ? GST_ROW_TRAIT_DOUBTS_POINT : 0);
+  }
   return schema;
 }
 

@@ -4,6 +4,7 @@
 #include "formats/jsonl/jsonl.h"
 #include "ops/cues/template.h"
 #include "value/nanoseconds.h"
+#include "value/time-zone.h"
 
 enum {
   START,
@@ -100,6 +101,8 @@ read_time (GstRowCues *self, guint which, gint64 *nanoseconds, GError **error)
     return which == END ||
         gst_row_fail (error, VALUE,
             "the row has no time.\nLeave such rows out with {element:rowselect}.");
+  gst_row_column_inform (
+      &self->batch->schema->columns[self->columns[which]], &self->conventions[which]);
   if (!gst_row_time_read (
           &time, cell, &self->options.notation, &self->conventions[which], error))
     return FALSE;
@@ -108,6 +111,12 @@ read_time (GstRowCues *self, guint which, gint64 *nanoseconds, GError **error)
     return gst_row_fail (error, SETTINGS,
         "%s is a timestamp.\nSet {origin} to the timestamp at which the media starts.",
         quoted);
+  }
+  if (time.is_timestamp && self->origin.is_timestamp &&
+      time.has_zone != self->origin.has_zone) {
+    quoted = gst_row_cell_describe (cell);
+    return gst_row_fail (error, VALUE,
+        "only one of %s and {origin} has a zone.\n" GST_ROW_ZONE_ADVICE, quoted);
   }
   /* Seconds count from the start, unless the origin is in seconds too. */
   if (time.is_timestamp || !self->origin.is_timestamp)
@@ -203,9 +212,10 @@ read_options (GstRowCues *self, GError **error)
   if (options->time == NULL)
     return gst_row_fail (
         error, SETTINGS, "the rows have no time.\nName its column in {time}.");
-  return (options->origin == NULL ||
-             gst_row_time_read_origin (
-                 &self->origin, options->origin, &options->notation, error)) &&
+  return gst_row_notation_find_zone (&self->options.notation, error) &&
+      (options->origin == NULL ||
+          gst_row_time_read_origin (
+              &self->origin, options->origin, &options->notation, error)) &&
       (options->template == NULL ||
           (self->template = gst_row_template_parse (options->template, error)) != NULL);
 }

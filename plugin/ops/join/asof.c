@@ -43,8 +43,9 @@ gst_row_asof_init (GstRowAsof *self, const GstRowJoinOptions *options,
   const GstRowAsofOptions *asof = &options->asof;
 
   *self = (GstRowAsof){ asof->direction, asof->exact_matches != FALSE };
-  if (asof->tolerance != NULL &&
-      !parse_measure (asof->tolerance, "", GST_ROW_KEY_TYPE_NUMBER, &self->tolerance) &&
+  self->has_bare_tolerance = asof->tolerance != NULL &&
+      parse_measure (asof->tolerance, "", GST_ROW_KEY_TYPE_NUMBER, &self->tolerance);
+  if (asof->tolerance != NULL && !self->has_bare_tolerance &&
       !parse_measure (asof->tolerance, "", GST_ROW_KEY_TYPE_DURATION, &self->tolerance))
     return fail_on_tolerance (asof->tolerance, error);
 
@@ -79,8 +80,16 @@ gst_row_asof_settle (
 {
   const GstRowKeyer *left = keyers[GST_ROW_LEFT]->companions[0],
                     *right = keyers[GST_ROW_RIGHT]->companions[0];
-  gboolean is_number;
+  const guint forms =
+      gst_row_keyer_get_time_forms (left, 0) | gst_row_keyer_get_time_forms (right, 0);
+  const gboolean is_number = self->has_bare_tolerance;
 
+  if (self->has_bare_tolerance && (forms & GST_ROW_TIME_FORM_DATE_ALONE) &&
+      (forms & GST_ROW_TIME_FORM_TIME_OF_DAY))
+    return gst_row_fail (error, SETTINGS,
+        "{tolerance=%s} could be days or seconds, since some as-of values are dates and some have a time.\n"
+        "Give it a unit, as in 7d or 90s.",
+        tolerance);
   if (self->is_settled || !left->scale.has_value || !right->scale.has_value)
     return TRUE;
   self->is_settled = TRUE;
@@ -91,20 +100,14 @@ gst_row_asof_settle (
   self->has_tolerance = tolerance != NULL;
   if (!self->has_tolerance)
     return TRUE;
-  is_number = parse_measure (tolerance, "", GST_ROW_KEY_TYPE_NUMBER, &self->tolerance);
   if (!is_number && left->types[0] == GST_ROW_KEY_TYPE_NUMBER &&
       right->types[0] == GST_ROW_KEY_TYPE_NUMBER)
     return gst_row_fail (error, SETTINGS,
         "{tolerance=%s} is not a plain number, but the as-of column holds numbers, such as %s.\n"
         "Give it in the column's own unit and with a decimal point, or set {asof-type=duration} if they are seconds.",
         tolerance, left->scale.first_value);
-  if (is_number && left->scale.is_date != right->scale.is_date)
-    return gst_row_fail (error, SETTINGS,
-        "{tolerance=%s} could be days or seconds, since only one side starts with a date alone.\n"
-        "Give it a unit, as in 7d or 90s.",
-        tolerance);
   /* Dates differ by days. */
-  return (is_number && !left->scale.is_date) ||
+  return (is_number && !(forms & GST_ROW_TIME_FORM_DATE_ALONE)) ||
       parse_measure (
           tolerance, is_number ? "d" : "", GST_ROW_KEY_TYPE_DURATION, &self->tolerance) ||
       fail_on_tolerance (tolerance, error);

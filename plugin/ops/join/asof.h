@@ -7,6 +7,7 @@
 typedef struct {
   GstRowDirection direction;
   gboolean exact_matches;
+  gboolean has_bare_tolerance; /* a number without a unit */
 
   /* Once both sides have shown a value. */
   gboolean is_settled;

@@ -12,6 +12,7 @@
  */
 #include "ops/join/choosing-merge.h"
 
+#include "ops/join/merge-order.h"
 #include "ops/join/merge-start.h"
 #include "ops/join/ordered-input.h"
 #include "ops/join/waiting-rows.h"
@@ -49,7 +50,8 @@ go_on (gboolean is_well)
 static gboolean
 is_needed (const Merge *self, const GstRowJoiner *joiner, GstRowSide side)
 {
-  return self->checks_all || joiner->sides[side].wants_unmatched;
+  return self->checks_all || joiner->sides[side].wants_unmatched ||
+      gst_row_merge_awaits_order (joiner, side);
 }
 
 static GstRowStep
@@ -247,7 +249,8 @@ start_choosing (Merge *self, GstRowJoiner *joiner, GError **error)
 static GstRowStep
 catch_up (Merge *self, GstRowJoiner *joiner, GError **error)
 {
-  int order;
+  GstRowStep step;
+  int order = 0;
 
   if (self->untrimmed != GST_ROW_NO_KEY) {
     GstRowWaitingQueue *queue =
@@ -265,10 +268,14 @@ catch_up (Merge *self, GstRowJoiner *joiner, GError **error)
         ? start_choosing (self, joiner, error)
         : advance_right (self, joiner, error);
 
-  order = self->is_by_key ? gst_row_key_compare (&self->right.key, &self->left.key) : 0;
-  if (order < 0)
+  if (self->is_by_key &&
+      (step = gst_row_merge_compare (joiner, &self->left.key, &self->right.key,
+           (const GstRowBatch *[]){ self->left.batch, self->right.batch }, &order,
+           error)) != GST_ROW_STEP_GO_ON)
+    return step;
+  if (order > 0)
     return pass_right (self, joiner, error);
-  if (order > 0 ||
+  if (order < 0 ||
       !gst_row_asof_is_behind (&joiner->asof, self->right.value, self->left.value))
     return start_choosing (self, joiner, error);
   self->untrimmed = make_right_wait (self, joiner, error);
@@ -319,13 +326,13 @@ start (Merge *self, GstRowJoiner *joiner, GError **error)
 
   self->step = take_left;
   if (self->is_by_key && joiner->awaits_key_types && keyer->n_keys > 0)
-    return go_on (gst_row_merge_settle_key_types (joiner, error));
+    return go_on (gst_row_merge_settle_key_types (joiner, self->checks_all, error));
   return go_on (gst_row_ordered_input_feed (&self->left, joiner, joiner->demand, error) ==
           GST_ROW_STEP_GO_ON &&
       gst_row_ordered_input_feed (&self->right, joiner, joiner->demand, error) ==
           GST_ROW_STEP_GO_ON &&
       (self->left.batch == NULL || !keyer->types_are_implied ||
-          gst_row_keyer_read (keyer, self->left.batch, error)));
+          gst_row_joiner_read_again (joiner, GST_ROW_LEFT, self->left.batch, error)));
 }
 
 static GstRowStep

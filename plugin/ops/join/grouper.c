@@ -4,11 +4,12 @@
 #include "ops/join/order-error.h"
 
 void
-gst_row_grouper_init (GstRowGrouper *self, const GstRowKeyer *keyer, GstRowBudget budget,
-    gboolean checks_order)
+gst_row_grouper_init (GstRowGrouper *self, const GstRowKeyer *keyer,
+    GstRowKeyOrder *order, GstRowBudget budget, gboolean checks_order)
 {
-  *self =
-      (GstRowGrouper){ .keyer = keyer, .budget = budget, .checks_order = checks_order };
+  *self = (GstRowGrouper){
+    .keyer = keyer, .order = order, .budget = budget, .checks_order = checks_order
+  };
   self->starts = gst_row_block_new (sizeof (guint));
   self->first_gathered = gst_row_block_new (0);
   *(guint *) self->starts->data = 0;
@@ -42,8 +43,8 @@ get_start (const GstRowGrouper *self, guint stretch)
 /* The two cut functions split the batch into stretches. They return the first row that is
  * bad or out of order, or else the number of rows. */
 
-static guint
-cut_plain_keys (GstRowGrouper *self, guint *starts)
+static inline guint
+cut_plain_keys (GstRowGrouper *self, guint *starts, gboolean is_order_open)
 {
   const GstRowKey *keys = self->keyer->keys;
   const int most = self->checks_order ? 0 : G_MAXINT;
@@ -52,6 +53,8 @@ cut_plain_keys (GstRowGrouper *self, guint *starts)
   for (guint n_rows = self->keyer->n_good_rows; row < n_rows; row++) {
     int order = gst_row_key_compare (&keys[row - 1], &keys[row]);
 
+    if (is_order_open && order != 0)
+      order = gst_row_key_order_follow (self->order, &keys[row - 1], &keys[row]);
     if (G_UNLIKELY (order > most))
       break;
     starts[n_stretches] = row;
@@ -75,7 +78,7 @@ cut_keys_with_skipped (GstRowGrouper *self, guint *starts, const GstRowKey *prev
     if (!keys[row - 1].is_skipped)
       previous = &keys[row - 1];
     if (!keys[row].is_skipped && previous != NULL)
-      order = gst_row_key_compare (previous, &keys[row]);
+      order = gst_row_key_order_follow (self->order, previous, &keys[row]);
     if (order > 0 && self->checks_order)
       break;
     if (order != 0 || keys[row].is_skipped != keys[row - 1].is_skipped)
@@ -110,13 +113,16 @@ gst_row_grouper_feed (GstRowGrouper *self, GstRowBatch *batch)
     return;
   if (self->is_gathering) {
     gathered = gst_row_packed_key (get_first_gathered (self));
-    if (self->checks_order && !keys[0].is_skipped &&
-        gst_row_key_compare (&gathered, keys) > 0)
+    if (!keys[0].is_skipped &&
+        gst_row_key_order_follow (self->order, &gathered, keys) > 0 && self->checks_order)
       return;
   }
-  end = self->keyer->has_skipped
-      ? cut_keys_with_skipped (self, starts, self->is_gathering ? &gathered : NULL)
-      : cut_plain_keys (self, starts);
+  if (self->keyer->has_skipped)
+    end = cut_keys_with_skipped (self, starts, self->is_gathering ? &gathered : NULL);
+  else if (self->order->is_open)
+    end = cut_plain_keys (self, starts, TRUE);
+  else
+    end = cut_plain_keys (self, starts, FALSE);
   starts[self->n_stretches] = end;
   if (self->is_eager)
     self->n_whole_stretches = 0;

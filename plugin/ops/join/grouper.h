@@ -11,7 +11,7 @@
 #pragma once
 
 #include "ops/join/group.h"
-#include "row/keyer.h"
+#include "row/key-order.h"
 
 typedef enum {
   GST_ROW_GROUPER_GROUP,
@@ -29,6 +29,7 @@ typedef struct {
 
   /*< private >*/
   const GstRowKeyer *keyer;
+  GstRowKeyOrder *order;
   GstRowBudget budget;
   gboolean checks_order;
 
@@ -53,13 +54,20 @@ typedef struct {
 } GstRowGrouper;
 
 void gst_row_grouper_init (GstRowGrouper *self, const GstRowKeyer *keyer,
-    GstRowBudget budget, gboolean checks_order);
+    GstRowKeyOrder *order, GstRowBudget budget, gboolean checks_order);
 void gst_row_grouper_clear (GstRowGrouper *self);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (GstRowGrouper, gst_row_grouper_clear)
 
 /* Takes the batch that the keyer has just read, or NULL at the end. */
 void gst_row_grouper_feed (GstRowGrouper *self, GstRowBatch *batch);
+
+/* The batch that was fed last, or NULL after the end. */
+static inline const GstRowBatch *
+gst_row_grouper_get_batch (const GstRowGrouper *self)
+{
+  return self->is_at_end ? NULL : self->batch;
+}
 
 /* The rows that have been used: those of all answers, and the lookahead. */
 guint64 gst_row_grouper_count_used (const GstRowGrouper *self);

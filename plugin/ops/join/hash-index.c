@@ -74,6 +74,8 @@ gst_row_index_add (
     gst_row_ordered_index_add (self->order, more, keyer, self->n_rows);
   gst_row_held_rows_append (self->rows, more);
   self->n_rows += batch->n_rows;
+  for (guint row = 0; keyer->has_skipped && row < batch->n_rows; row++)
+    self->n_skipped += keyer->keys[row].is_skipped;
   return TRUE;
 }
 

@@ -13,6 +13,7 @@ struct _GstRowIndex {
    */
   GstRowBatch *head;
   guint32 n_rows;
+  guint32 n_skipped; /* of them, whose keys match nothing */
   GstRowHeldRows *rows;
   GstRowOrderedIndex
       *order; /* in place of the slots, if it is set before the first row */

@@ -18,8 +18,6 @@
  * passes. */
 #define MIN_ROWS_PER_KEY_FOR_PASSES 64
 
-#define SHOWN_ROWS 200
-
 static GstRowStep start (GstRowHash *self, GstRowJoiner *joiner, GError **error);
 
 /* Gives both inputs back the rows that were read. */
@@ -56,6 +54,7 @@ start_next_pass (GstRowHash *self, GstRowJoiner *joiner)
   g_clear_pointer (&self->marks, g_free);
   self->swept = (GstRowHeldCursor){ 0 };
   self->n_tests = joiner->stats.sides[self->probe].n_read = 0;
+  joiner->stats.sides[self->probe].n_blank_keys = 0;
   joiner->counts_keys = FALSE;
   gst_row_passes_next (self->passes, joiner);
   self->state = start;
@@ -91,7 +90,7 @@ go_on_by_sorting (GstRowHash *self, GstRowJoiner *joiner, GError **error)
 /* Has each side's keyer read the bounds in the condition too, if there are any. With
  * validate, one side has a row a key, so that testing all pairs is no dearer. */
 static void
-find_ranges (GstRowHash *self, GstRowJoiner *joiner)
+find_ranges (GstRowHash *self, GstRowJoiner *joiner, const GstRowBatch *batch)
 {
   GstRowBounds bounds;
 
@@ -100,14 +99,13 @@ find_ranges (GstRowHash *self, GstRowJoiner *joiner)
       joiner->sides[GST_ROW_RIGHT].must_be_unique ||
       !gst_row_condition_find_bounds (joiner->condition, &bounds))
     return;
+  gst_row_bounds_guess_types (&bounds, self->build, batch);
   self->has_ranges = TRUE;
   for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++) {
     const GstRowBound *low = &bounds.by_start[side].start,
                       *high = &bounds.by_start[!side].end;
     GstRowKeyer **companions = joiner->sides[side].keyer->companions;
 
-    if (low->keyer != NULL && low->keyer->types[0] == GST_ROW_KEY_TYPE_TEXT)
-      self->n_rows_to_show = SHOWN_ROWS;
     companions[0] = low->keyer;
     companions[1] = high->keyer;
     self->ranges[side] = (GstRowRangeSide){ { low->null_is_open, high->null_is_open },
@@ -140,12 +138,12 @@ choose_index (
     return TRUE;
   }
   if (!self->has_ranges)
-    find_ranges (self, joiner);
+    find_ranges (self, joiner, batch);
   if (!self->has_ranges)
     return TRUE;
   self->index->order =
       gst_row_ordered_index_new (&self->ranges[self->build], joiner->match);
-  return gst_row_keyer_read (keyer, batch, error);
+  return gst_row_joiner_read_again (joiner, self->build, batch, error);
 }
 
 /* Rows from the disk come in key order. Passes keep that, but for the build rows that

@@ -19,7 +19,6 @@ struct _GstRowHash {
   /* For an ordered index. */
   gboolean has_ranges;
   GstRowRangeSide ranges[2];
-  guint n_rows_to_show; /* to the condition, if it has bounds that are texts */
   GstRowSearchRule rule;
   GstRowFollowUp *search; /* the probe side's keyer has the reference */
 

@@ -79,34 +79,11 @@ set_follow_up (GstRowHash *self, const GstRowJoiner *joiner)
       self->search != NULL ? self->search : gst_row_index_lookup_new (self->index));
 }
 
-/* The index passes over the pairs whose texts order otherwise than their values, so the
- * condition is shown some of all pairs, in order to warn of that. */
-static void
-show_sample_pairs (GstRowHash *self, GstRowJoiner *joiner)
-{
-  const GstRowBatch *head = self->index->head;
-  const GstRowRecord *pair[2];
-  gboolean passes;
-
-  for (guint row = 0; row < self->batch->n_rows && self->n_rows_to_show > 0;
-       row++, self->n_rows_to_show--) {
-    pair[self->probe] = &self->batch->records[row];
-    for (guint i = 0; i < head->n_rows; i++) {
-      g_autoptr (GError) error = NULL;
-
-      pair[self->build] = &head->records[i];
-      gst_row_condition_test (joiner->condition, pair, &passes, &error);
-    }
-  }
-}
-
 static gboolean
 look_up_batch (GstRowHash *self, GstRowJoiner *joiner, GError **error)
 {
   const GstRowKeyer *keyer = joiner->sides[self->probe].keyer;
 
-  if (self->n_rows_to_show > 0)
-    show_sample_pairs (self, joiner);
   if (self->rule.asof.is_settled != joiner->asof.is_settled)
     set_follow_up (self, joiner);
   g_clear_pointer (&self->found, gst_row_owner_unref);
@@ -184,6 +161,8 @@ begin_row (GstRowHash *self, GstRowJoiner *joiner, GError **error)
 {
   guint64 number = joiner->stats.sides[self->probe].n_read++;
 
+  joiner->stats.sides[self->probe].n_blank_keys +=
+      joiner->sides[self->probe].keyer->keys[self->row].is_skipped;
   self->is_row_begun = TRUE;
   self->has_row_passed =
       self->passes != NULL && gst_row_passes_is_matched (self->passes, number);
@@ -340,7 +319,8 @@ is_plain (const GstRowHash *self, const GstRowJoiner *joiner)
 static void
 pair_only_partners (GstRowHash *self, GstRowJoiner *joiner, guint end)
 {
-  const gboolean stops_at_unmatched = gst_row_joiner_wants (joiner, self->probe, FALSE);
+  const gboolean stops_at_unmatched = gst_row_joiner_wants (joiner, self->probe, FALSE) ||
+      joiner->sides[self->probe].keyer->has_skipped;
   const GstRowSide probe = self->probe;
   const GstRowRecord *records = self->batch->records;
   const GstRowFound *found = get_found (self);
@@ -465,10 +445,11 @@ gst_row_hash_start_probing (GstRowHash *self, GstRowJoiner *joiner, GError **err
     self->unmatched_keys = gst_row_unmatched_keys_new (keyer, rest);
   }
   joiner->stats.sides[self->build].n_read += index->n_rows;
+  joiner->stats.sides[self->build].n_blank_keys += index->n_skipped;
   self->marks = g_malloc0 (index->n_rows + (gsize) 1);
   set_follow_up (self, joiner);
   if (self->batch != NULL && (keyer->types_are_implied || self->has_ranges) &&
-      !gst_row_keyer_read (keyer, self->batch, error))
+      !gst_row_joiner_read_again (joiner, self->probe, self->batch, error))
     return GST_ROW_STEP_ERROR;
   if (self->batch != NULL && !look_up_batch (self, joiner, error))
     return GST_ROW_STEP_ERROR;

@@ -46,8 +46,7 @@ parse_select_list (
   GstRowSide side = shows_side (self, GST_ROW_LEFT) ? GST_ROW_LEFT : GST_ROW_RIGHT;
   const GstRowSelectSettings settings = { 2, self->n_parts, options->key.notation,
     { gst_row_join_options_get_key (options, GST_ROW_LEFT).notation,
-        gst_row_join_options_get_key (options, GST_ROW_RIGHT).notation },
-    self->warnings };
+        gst_row_join_options_get_key (options, GST_ROW_RIGHT).notation } };
 
   self->select_list = gst_row_select_list_parse (options->select, &settings, error);
   return self->select_list != NULL &&

@@ -97,6 +97,7 @@ typedef struct {
    * with the second, and so on. */
   gboolean pairs_in_order;
   GstRowBadRows bad_rows;
+  gboolean is_pushed[2]; /* merge join only: an application gives the side's rows */
 } GstRowJoinOptions;
 
 /* Checks that the options agree, and gives each side's key names: none if it has no key.

@@ -12,6 +12,7 @@ typedef struct {
   guint64 n_repeated_keys; /* keys that both sides have, and this one more than once */
   gboolean is_read_to_end;
   GPtrArray *sample_keys; /* the first few key cells, as strings, and then NULL */
+  guint64 n_blank_keys;   /* rows that were read, and whose key matches nothing */
   guint64 n_bad_rows;     /* that the join has skipped, and not counted as read */
 } GstRowSideStats;
 

@@ -5,6 +5,7 @@
 #include "ops/join/join-keys.h"
 #include "ops/sort/sort.h"
 #include "stream/materialize.h"
+#include "value/time-zone.h"
 
 #define MAX_OUTPUT_ROWS (4 * GST_ROW_BULK_DEMAND)
 #define MAX_SAMPLE_KEYS 20
@@ -81,19 +82,50 @@ imply_key_types (
     if (!gst_row_key_type_imply (
             &columns[GST_ROW_LEFT], &columns[GST_ROW_RIGHT], &type, error))
       return FALSE;
-    if (type != GST_ROW_KEY_TYPE_TEXT && self->has_text_index) {
-      gst_row_warn (&self->listener.warnings,
+    if (type != GST_ROW_KEY_TYPE_TEXT && self->has_text_index)
+      return gst_row_fail (error, SETTINGS,
           "the index compares its keys as text, but a key column has a type.\n"
           "Set {key-type=%s} on the index and on the join, or {key-type=text} if that is meant.",
           gst_row_key_type_get_name (type));
-      break;
-    }
     for (guint i = 0; i < 2; i++) {
       keyers[i]->types[key] = type;
       keyers[i]->types_are_implied |= type != GST_ROW_KEY_TYPE_TEXT;
     }
   }
   return TRUE;
+}
+
+static gboolean
+check_zones_of (const GstRowJoiner *self, const GstRowKeyer *left,
+    const GstRowKeyer *right, GError **error)
+{
+  for (guint part = 0; left != NULL && right != NULL && part < left->n_keys; part++) {
+    const guint forms = gst_row_keyer_get_time_forms (left, part);
+    const GstRowSide zoned = (forms & GST_ROW_TIME_FORM_ZONELESS) != 0;
+
+    if (gst_row_time_forms_clash (forms | gst_row_keyer_get_time_forms (right, part))) {
+      g_autofree char *name =
+          gst_row_quote ((zoned == GST_ROW_LEFT ? right : left)->names[part], -1);
+
+      return gst_row_fail (error, VALUE,
+          "{input:%s}: the times in {name:%s} have no zone, and those of {input:%s} have one.\n" GST_ROW_ZONE_ADVICE,
+          self->sides[!zoned].name, name, self->sides[zoned].name);
+    }
+  }
+  return TRUE;
+}
+
+/* Fails if one side's times have a zone, and the other's have none. */
+static gboolean
+check_zones (const GstRowJoiner *self, GError **error)
+{
+  const GstRowKeyer *left = self->sides[GST_ROW_LEFT].keyer,
+                    *right = self->sides[GST_ROW_RIGHT].keyer;
+
+  for (guint i = 0; i < 4; i++)
+    if (!check_zones_of (self, left->companions[i / 2], right->companions[i % 2], error))
+      return FALSE;
+  return check_zones_of (self, left, right, error);
 }
 
 gboolean
@@ -119,18 +151,28 @@ gst_row_joiner_accept (
     return FALSE;
   own->n_expected_rows = MAX (own->n_expected_rows, batch->n_expected_rows);
   sample_keys (self->stats.sides[side].sample_keys, own->keyer, batch);
-  if (!gst_row_schema_replace (&own->schema, batch->schema))
-    return TRUE;
-
   if (!own->is_known && batch->origin.name != NULL) {
     g_free (own->name);
     own->name = g_strdup (batch->origin.name);
   }
+  if (!check_zones (self, error))
+    return FALSE;
+  if (!gst_row_schema_replace (&own->schema, batch->schema))
+    return TRUE;
+
   own->is_known = TRUE;
   return (self->condition == NULL ||
              gst_row_condition_bind (
                  self->condition, side, own->schema, own->name, error)) &&
       update_view (self, error);
+}
+
+gboolean
+gst_row_joiner_read_again (
+    GstRowJoiner *self, GstRowSide side, const GstRowBatch *batch, GError **error)
+{
+  return gst_row_keyer_read (self->sides[side].keyer, batch, error) &&
+      check_zones (self, error);
 }
 
 GstRowStep
@@ -350,6 +392,7 @@ joiner_clear (GstRowStream *stream)
     GstRowJoinSide *own = &self->sides[side];
 
     g_clear_pointer (&own->input, gst_row_stream_free);
+    gst_row_key_order_clear (&own->order);
     g_clear_pointer (&own->keyer, gst_row_keyer_free);
     g_clear_pointer (&own->schema, gst_row_schema_unref);
     g_clear_pointer (&own->unmatched, gst_row_batch_unref);
@@ -374,6 +417,7 @@ init_side (GstRowJoiner *self, GstRowSide side, GstRowStream *input,
   own->name = g_strdup (gst_row_side_input_name (side));
   own->input = input != NULL ? gst_row_materialize_new (input, own->name) : NULL;
   own->bad_rows = (GstRowBadRowLog){ self->listener.warnings, "joined" };
+  own->is_pushed = options->is_pushed[side];
   own->must_be_unique = gst_row_join_options_want_unique (options, side);
   own->gives_matched = gst_row_join_options_get_kind (options)->gives_matched[side];
   own->gives_unmatched = gst_row_join_options_get_kind (options)->gives_unmatched[side];
@@ -419,7 +463,6 @@ read_condition (GstRowJoiner *self, const GstRowJoinOptions *options, GError **e
   for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++)
     gst_row_condition_set_notation (
         self->condition, side, self->sides[side].keyer->options.notation);
-  gst_row_condition_set_warnings (self->condition, self->listener.warnings);
   return TRUE;
 }
 

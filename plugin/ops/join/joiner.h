@@ -10,6 +10,7 @@
 #include "ops/join/join.h"
 #include "ops/join/screen.h"
 #include "ops/join/surprises.h"
+#include "row/key-order.h"
 
 typedef enum {
   GST_ROW_STEP_GO_ON,
@@ -30,9 +31,11 @@ struct _GstRowMatcher {
 typedef struct {
   GstRowStream *input; /* flat */
   GstRowKeyer *keyer;
+  GstRowKeyOrder order; /* in a merge */
   GstRowSchema *schema;
   char *name;
-  gboolean is_known; /* its first batch or its end has come */
+  gboolean is_pushed; /* by an application, which sees each row that is asked for */
+  gboolean is_known;  /* its first batch or its end has come */
   gboolean has_rows;
   gboolean never_waits;    /* as its latest batch said, or it has ended */
   guint64 n_expected_rows; /* roughly, or 0 */
@@ -104,6 +107,10 @@ GstRowStep gst_row_joiner_read (GstRowJoiner *self, GstRowSide side, guint deman
 /* Processes a batch, or NULL for the end, as gst_row_joiner_read() does. For a side that
  * the matcher reads itself. */
 gboolean gst_row_joiner_accept (
+    GstRowJoiner *self, GstRowSide side, const GstRowBatch *batch, GError **error);
+
+/* Makes the keys of a side's latest batch again, once its keyer has changed. */
+gboolean gst_row_joiner_read_again (
     GstRowJoiner *self, GstRowSide side, const GstRowBatch *batch, GError **error);
 
 /* Puts a sorter before each side. Together they take three quarters of the budget. */

@@ -23,6 +23,7 @@
 #include "ops/join/choosing-merge.h"
 #include "ops/join/grouper.h"
 #include "ops/join/merge-matcher.h"
+#include "ops/join/merge-order.h"
 #include "ops/join/merge-start.h"
 
 /* Looking further ahead would be wasted whenever a row has no partner. */
@@ -386,18 +387,26 @@ start_match (Merge *self, GstRowJoiner *joiner)
 }
 
 static inline GstRowStep
-compare (Merge *self, GstRowJoiner *joiner)
+compare (Merge *self, GstRowJoiner *joiner, GError **error)
 {
   Side *left = &self->sides[GST_ROW_LEFT], *right = &self->sides[GST_ROW_RIGHT];
   GstRowSide behind;
 
   if (G_UNLIKELY (left->has_ended || right->has_ended)) {
     behind = left->has_ended ? GST_ROW_RIGHT : GST_ROW_LEFT;
-    if (self->sides[behind].has_ended || !self->sides[behind].is_read_on)
+    if (self->sides[behind].has_ended ||
+        !(self->sides[behind].is_read_on || gst_row_merge_awaits_order (joiner, behind)))
       return GST_ROW_STEP_END;
   } else {
-    int order = gst_row_key_compare (&left->grouper.group.key, &right->grouper.group.key);
+    int order;
+    GstRowStep step = gst_row_merge_compare (joiner, &left->grouper.group.key,
+        &right->grouper.group.key,
+        (const GstRowBatch *[]){ gst_row_grouper_get_batch (&left->grouper),
+            gst_row_grouper_get_batch (&right->grouper) },
+        &order, error);
 
+    if (G_UNLIKELY (step != GST_ROW_STEP_GO_ON))
+      return step;
     if (order == 0) {
       start_match (self, joiner);
       return GST_ROW_STEP_GO_ON;
@@ -448,6 +457,7 @@ take_group (Merge *self, GstRowJoiner *joiner, GstRowSide side, GError **error)
         return fail_on_repeat (&own->grouper, joiner, side, error);
       return GST_ROW_STEP_GO_ON;
     case GST_ROW_GROUPER_SKIPPED:
+      joiner->stats.sides[side].n_blank_keys += own->grouper.group.n_rows;
       start_sweep (self, joiner, side, FALSE);
       /* A padded row needs the other side's columns. */
       return joiner->sides[side].gives_unmatched && !joiner->sides[!side].is_known
@@ -515,7 +525,7 @@ take (Merge *self, GstRowJoiner *joiner, GError **error)
         ((step = take_group (self, joiner, GST_ROW_RIGHT, error)) != GST_ROW_STEP_GO_ON ||
             self->sides[GST_ROW_RIGHT].needs_group))
       return step;
-    if ((step = compare (self, joiner)) != GST_ROW_STEP_GO_ON)
+    if ((step = compare (self, joiner, error)) != GST_ROW_STEP_GO_ON)
       return step;
   }
   return GST_ROW_STEP_GO_ON;
@@ -526,8 +536,9 @@ static GstRowStep
 start (Merge *self, GstRowJoiner *joiner, GError **error)
 {
   self->state = STATE_TAKE;
-  return gst_row_merge_settle_key_types (joiner, error) ? GST_ROW_STEP_GO_ON
-                                                        : GST_ROW_STEP_ERROR;
+  return gst_row_merge_settle_key_types (joiner, self->checks_all, error)
+      ? GST_ROW_STEP_GO_ON
+      : GST_ROW_STEP_ERROR;
 }
 
 static GstRowStep
@@ -587,9 +598,9 @@ gst_row_merge_matcher_new (GstRowJoiner *joiner, GstRowCheckOrder check_order,
   self->checks_all = check_order == GST_ROW_CHECK_ORDER_ALL;
   self->right_marks = g_byte_array_new ();
   for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++) {
-    const GstRowJoinSide *given = &joiner->sides[side];
+    GstRowJoinSide *given = &joiner->sides[side];
 
-    gst_row_grouper_init (&self->sides[side].grouper, given->keyer, budget,
+    gst_row_grouper_init (&self->sides[side].grouper, given->keyer, &given->order, budget,
         check_order != GST_ROW_CHECK_ORDER_NONE);
     self->sides[side].grouper.is_eager = !joiner->pairs_in_order &&
         (joiner->sides[GST_ROW_RIGHT].must_be_unique ||

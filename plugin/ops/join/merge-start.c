@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "ops/join/merge-start.h"
 
+#include "ops/join/merge-order.h"
 #include "stream/replay.h"
 #include "value/number-parse.h"
 
@@ -48,6 +49,19 @@ read_start (GstRowJoiner *joiner, GstRowSide side, GQueue *batches, GError **err
   return TRUE;
 }
 
+/* The decimals of a table or a Parquet file, such as 1.50, sort as their plain spellings.
+ */
+static gboolean
+has_free_spelling (const GstRowKeyer *keyer, const GstRowBatch *batch, guint part)
+{
+  const guint column = keyer->columns[part];
+
+  return column < batch->schema->n_columns &&
+      (batch->schema->columns[column].type <= GST_ROW_COLUMN_TYPE_TEXT ||
+          batch->schema->columns[column].traits != 0) &&
+      gst_row_number_is_respelled (gst_row_record_cell (batch->records, column));
+}
+
 static gboolean
 starts_respelled (const GstRowKeyer *keyer, const GQueue *batches)
 {
@@ -57,17 +71,28 @@ starts_respelled (const GstRowKeyer *keyer, const GQueue *batches)
     link = link->next;
   for (guint i = 0; link != NULL && i < keyer->n_keys; i++)
     if (keyer->types[i] == GST_ROW_KEY_TYPE_NUMBER &&
-        gst_row_number_is_respelled (gst_row_record_cell (
-            ((const GstRowBatch *) link->data)->records, keyer->columns[i])))
+        has_free_spelling (keyer, link->data, i))
       return TRUE;
   return FALSE;
 }
 
+static void
+allow_any_order (GstRowJoiner *joiner, gboolean is_allowed)
+{
+  for (GstRowJoinSide *own = joiner->sides; own < joiner->sides + 2; own++) {
+    own->keyer->compares_numbers_as_text = is_allowed;
+    gst_row_key_order_clear (&own->order);
+    if (is_allowed)
+      gst_row_key_order_open (&own->order, own->keyer);
+  }
+}
+
 gboolean
-gst_row_merge_settle_key_types (GstRowJoiner *joiner, GError **error)
+gst_row_merge_settle_key_types (GstRowJoiner *joiner, gboolean checks_all, GError **error)
 {
   GQueue batches[2] = { G_QUEUE_INIT, G_QUEUE_INIT };
   gboolean is_read = TRUE, must_sort = FALSE;
+  guint n_batches[2];
 
   for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++) {
     joiner->sides[side].keyer->warnings = (GstRowWarnings){ NULL };
@@ -77,19 +102,24 @@ gst_row_merge_settle_key_types (GstRowJoiner *joiner, GError **error)
     GstRowJoinSide *own = &joiner->sides[side];
 
     must_sort |= starts_respelled (own->keyer, &batches[side]);
+    n_batches[side] = batches[side].length;
     own->input = gst_row_replay_new (&batches[side], own->input);
     own->keyer->warnings = joiner->listener.warnings;
     memset (own->keyer->learned, 0, gst_row_learned_size (own->keyer->n_conventions));
     g_ptr_array_set_size (joiner->stats.sides[side].sample_keys, 0);
   }
+  if (!is_read)
+    return FALSE;
 
-  if (must_sort)
+  allow_any_order (joiner, TRUE);
+  if (must_sort ||
+      (checks_all && gst_row_merge_starts_in_two_orders (joiner, n_batches))) {
+    allow_any_order (joiner, FALSE);
     gst_row_joiner_sort_inputs (joiner);
-  for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++)
-    joiner->sides[side].keyer->compares_numbers_as_text = !must_sort;
-  if (joiner->awaits_screen && !must_sort)
+  } else if (joiner->awaits_screen) {
     gst_row_joiner_screen_inputs (joiner, GST_ROW_SCREEN_BY_KEY);
-  return is_read;
+  }
+  return TRUE;
 }
 
 void

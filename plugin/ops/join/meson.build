@@ -14,6 +14,7 @@ engine_sources += files(
   'joiner.c',
   'line-map.c',
   'merge-join.c',
+  'merge-order.c',
   'merge-start.c',
   'no-match-advice.c',
   'order-error.c',

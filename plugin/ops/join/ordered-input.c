@@ -86,6 +86,7 @@ gst_row_ordered_input_advance (
   self->next_row++;
   joiner->stats.sides[self->side].n_read++;
   key = &keyer->keys[row];
+  joiner->stats.sides[self->side].n_blank_keys += key->is_skipped;
   measure = joiner->is_asof ? &keyer->companions[0]->keys[row] : NULL;
   if (G_UNLIKELY (key->is_skipped || (measure != NULL && measure->is_skipped)))
     return gst_row_joiner_settle (
@@ -95,7 +96,9 @@ gst_row_ordered_input_advance (
 
   value = measure != NULL ? gst_row_key_measure (measure) : 0;
   if (self->is_by_key)
-    order = self->has_had_row ? gst_row_key_compare (&self->key, key) : -1;
+    order = self->has_had_row
+        ? gst_row_key_order_follow (&joiner->sides[self->side].order, &self->key, key)
+        : -1;
   if (G_UNLIKELY (order > 0) && self->checks_order) {
     gst_row_fail_on_disorder (keyer, &self->record, self->batch, row, error);
     return GST_ROW_STEP_ERROR;

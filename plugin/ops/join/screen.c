@@ -2,6 +2,7 @@
 #include "ops/join/screen.h"
 
 #include "ops/join/order-error.h"
+#include "row/key-order.h"
 #include "spill/packed-row.h"
 
 /* The keys after a bad row are made in vain, so few rows are tried while bad ones come
@@ -16,6 +17,7 @@ typedef struct {
   char *const *name;
   GstRowKeyer *keyer;
   GstRowKeyer *memory; /* has learned from good rows only, as the join's own keyer does */
+  GstRowKeyOrder key_order;
 
   GstRowBatch *batch; /* or NULL */
   guint row;          /* its next */
@@ -53,8 +55,9 @@ count_in_order (Screen *self, const GstRowBatch *rows)
     if (key->is_skipped || (asof != NULL && asof->keys[row].is_skipped))
       continue;
     if (previous != NULL)
-      order =
-          self->order == GST_ROW_SCREEN_BY_KEY ? gst_row_key_compare (previous, key) : 0;
+      order = self->order == GST_ROW_SCREEN_BY_KEY
+          ? gst_row_key_order_follow (&self->key_order, previous, key)
+          : 0;
     if (order > 0 || (order == 0 && value < self->last_value))
       break;
     previous = key;
@@ -148,6 +151,7 @@ screen_clear (GstRowStream *stream)
   Screen *self = (Screen *) stream;
 
   gst_row_stream_free (self->input);
+  gst_row_key_order_clear (&self->key_order);
   gst_row_keyer_free (self->keyer);
   gst_row_keyer_free (self->memory);
   g_clear_pointer (&self->batch, gst_row_batch_unref);
@@ -167,6 +171,8 @@ gst_row_screen_new (GstRowStream *input, const GstRowKeyer *keyer,
   self->name = name;
   self->keyer = gst_row_keyer_copy (keyer);
   self->keyer->compares_numbers_as_text = keyer->compares_numbers_as_text;
+  if (keyer->compares_numbers_as_text)
+    gst_row_key_order_open (&self->key_order, self->keyer);
   self->memory = gst_row_keyer_copy (keyer);
   self->window = GST_ROW_BULK_DEMAND;
   self->last = gst_row_block_new (0);

@@ -102,6 +102,27 @@ gst_row_surprises_warn_of_blanks (
 }
 
 void
+gst_row_surprises_warn_of_missing (
+    const GstRowWarnings *warnings, const char *input, guint64 n_rows)
+{
+  g_autofree char *rows = gst_row_count_describe (n_rows, "row");
+
+  gst_row_warn (warnings,
+      "{input:%s}: %s had a blank key, which matches nothing.\n"
+      "Set {empty-keys=skip} if that is meant, or {empty-keys=match} to pair blank keys.",
+      input, rows);
+}
+
+static gboolean
+infers_missing (const GstRowKeyer *keyer)
+{
+  for (guint part = 0; part < keyer->n_keys; part++)
+    if (gst_row_keyer_infers_missing (keyer, part))
+      return TRUE;
+  return FALSE;
+}
+
+void
 gst_row_surprises_conclude (const GstRowJoiner *joiner)
 {
   const GstRowSurprises *self = &joiner->surprises;
@@ -122,6 +143,10 @@ gst_row_surprises_conclude (const GstRowJoiner *joiner)
     gst_row_warn_of (&joiner->listener.warnings, gst_row_no_match_explain (joiner));
   if (joiner->sides[GST_ROW_LEFT].keyer->n_keys == 0)
     return;
+  for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++)
+    if (stats->sides[side].n_blank_keys > 0 && infers_missing (joiner->sides[side].keyer))
+      gst_row_surprises_warn_of_missing (&joiner->listener.warnings,
+          joiner->sides[side].name, stats->sides[side].n_blank_keys);
   if (joiner->gives_pairs && n_keys > 0)
     gst_row_surprises_warn_of_repeats (&joiner->listener.warnings, n_keys, totals);
   if (joiner->gives_pairs && n_pairs > 0 && !self->are_blanks_meant)

@@ -138,14 +138,11 @@ parse (Select *self, const GstRowSelectOptions *options, GError **error)
         gst_row_condition_parse (options->where, "where", 1, &options->notation, error);
     if (self->where == NULL)
       return FALSE;
-    gst_row_condition_set_warnings (self->where, options->warnings);
   }
   if (options->select == NULL)
     return TRUE;
   self->select_list = gst_row_select_list_parse (options->select,
-      &(GstRowSelectSettings){
-          1, 1, options->notation, { options->notation }, options->warnings },
-      error);
+      &(GstRowSelectSettings){ 1, 1, options->notation, { options->notation } }, error);
   return self->select_list != NULL;
 }
 

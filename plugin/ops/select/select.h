@@ -11,7 +11,6 @@ typedef struct {
   char *where;
   char *select;
   GstRowNotation notation;
-  GstRowWarnings warnings;
 } GstRowSelectOptions;
 
 /* Takes @input, even if it fails. */

@@ -1,1 +1,1 @@
-engine_sources += files('sort.c', 'text-order.c')
+engine_sources += files('order-survey.c', 'sort.c')

@@ -2,6 +2,7 @@
 /* The sorter as a stream. */
 #include "ops/sort/sort.h"
 
+#include "ops/sort/order-survey.h"
 #include "spill/sorter.h"
 #include "stream/materialize.h"
 
@@ -9,6 +10,8 @@ typedef struct {
   GstRowStream parent;
   GstRowStream *input;
   GstRowKeyer *keyer;
+  GstRowOrderSurvey *survey; /* or NULL */
+  GstRowBudget budget;
   GstRowSorter *sorter;
   GstRowSchema *schema;
   gboolean has_read_input;
@@ -49,11 +52,13 @@ add_rows (Sort *self, const GstRowBatch *batch, GCancellable *cancellable, GErro
   g_autoptr (GstRowBlock) array = gst_row_block_new (0);
   g_autoptr (GstRowBlock) bytes = gst_row_block_new (0);
 
-  return gst_row_sorter_add (self->sorter, batch->records,
-      measure != NULL && measure->scale.is_used
-          ? append_measures (self->keyer, &array, &bytes)
-          : self->keyer->keys,
-      batch->n_rows, cancellable, error);
+  return gst_row_keyer_read (self->keyer, batch, error) &&
+      gst_row_keyer_check_rows (self->keyer, error) &&
+      gst_row_sorter_add (self->sorter, batch->records,
+          measure != NULL && measure->scale.is_used
+              ? append_measures (self->keyer, &array, &bytes)
+              : self->keyer->keys,
+          batch->n_rows, cancellable, error);
 }
 
 static gboolean
@@ -66,10 +71,37 @@ read_input (Sort *self, GCancellable *cancellable, GError **error)
     if (batch == NULL)
       return *error == NULL && gst_row_keyer_finish (self->keyer, error);
     gst_row_schema_replace (&self->schema, batch->schema);
-    if (!gst_row_keyer_read (self->keyer, batch, error) ||
-        !gst_row_keyer_check_rows (self->keyer, error) ||
-        !add_rows (self, batch, cancellable, error))
+    if (self->survey != NULL)
+      gst_row_order_survey_add (self->survey, batch);
+    if (!add_rows (self, batch, cancellable, error))
       return FALSE;
+  }
+}
+
+/* Sorts the rows again if the later ones have changed the order. That is stable too,
+ * since the same keys are equal in every order. */
+static gboolean
+settle_order (Sort *self, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (GstRowSorter) first = NULL;
+  gboolean has_changed = FALSE;
+
+  if (self->survey != NULL &&
+      !gst_row_order_survey_finish (self->survey, &has_changed, error))
+    return FALSE;
+  if (!has_changed)
+    return TRUE;
+
+  first = g_steal_pointer (&self->sorter);
+  self->sorter = gst_row_sorter_new (self->budget);
+  if (!gst_row_sorter_make_room (first, cancellable, error))
+    return FALSE;
+  for (;;) {
+    g_autoptr (GstRowBatch) batch = gst_row_sorter_read (
+        first, self->schema, GST_ROW_BULK_DEMAND, cancellable, error);
+
+    if (batch == NULL || !add_rows (self, batch, cancellable, error))
+      return *error == NULL;
   }
 }
 
@@ -83,7 +115,8 @@ sort_next (
     return gst_row_sorter_read (self->sorter, self->schema, max_rows, cancellable, error);
 
   self->has_read_input = TRUE;
-  if (!read_input (self, cancellable, error) || self->schema == NULL)
+  if (!read_input (self, cancellable, error) || self->schema == NULL ||
+      !settle_order (self, cancellable, error))
     return NULL;
   return gst_row_batch_new (self->schema, NULL, 0);
 }
@@ -103,6 +136,7 @@ sort_clear (GstRowStream *stream)
   Sort *self = (Sort *) stream;
 
   gst_row_stream_free (self->input);
+  g_clear_pointer (&self->survey, gst_row_order_survey_free);
   gst_row_keyer_free (self->keyer);
   g_clear_pointer (&self->sorter, gst_row_sorter_free);
   g_clear_pointer (&self->schema, gst_row_schema_unref);
@@ -116,6 +150,16 @@ gst_row_sort_new (GstRowStream *input, GstRowKeyer *keyer, GstRowBudget budget)
 
   self->input = gst_row_materialize_new (input, "the input");
   self->keyer = keyer;
+  self->budget = budget;
   self->sorter = gst_row_sorter_new (budget);
+  return &self->parent;
+}
+
+GstRowStream *
+gst_row_sort_by_value_new (GstRowStream *input, GstRowKeyer *keyer, GstRowBudget budget)
+{
+  Sort *self = (Sort *) gst_row_sort_new (input, keyer, budget);
+
+  self->survey = gst_row_order_survey_new (keyer);
   return &self->parent;
 }

@@ -9,3 +9,7 @@
 /* The rows of @input, sorted. Takes @input and @keyer. */
 GstRowStream *gst_row_sort_new (
     GstRowStream *input, GstRowKeyer *keyer, GstRowBudget budget);
+
+/* The same, for keys whose types are not set: see order-survey.h. */
+GstRowStream *gst_row_sort_by_value_new (
+    GstRowStream *input, GstRowKeyer *keyer, GstRowBudget budget);

@@ -108,9 +108,8 @@ def _describe_keys(keys: Sequence[Sequence[Column]], factory: str) -> dict[str, 
         for label, side in zip(_SIDES, keys, strict=True)
         if side
     }
-    # Datasets are sorted by their values, and a merge without key-type expects text order.
-    if factory == "mergejoin" and (types := _imply_key_types(keys)):
-        properties["key-type"] = types
+    if factory == "mergejoin":
+        properties["empty-keys"] = "auto"
     return properties
 
 
@@ -344,9 +343,6 @@ def plan_sort(source: Table, by: Keys, ascending: Any, options: Mapping[str, obj
     properties: dict[str, object] = {"on": list_names([key.name for key in keys])}
     if falling := [key.name for key, is_rising in zip(keys, rises, strict=True) if not is_rising]:
         properties["descending"] = list_names(falling)
-    # Left unset for a file's columns, so that numbers in text order give their warning.
-    if any(key.type != Type.UNTYPED for key in keys):
-        properties["key-type"] = _imply_key_types((keys, keys))
     given = to_properties("rowsort", options, reserved=("on", "descending"))
     return _plan_on_one("rowsort", source, {**properties, **given})
 

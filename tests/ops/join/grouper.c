@@ -38,6 +38,7 @@ typedef struct {
   GstRowStream *input;
   TestTraffic traffic;
   GstRowKeyer *keyer;
+  GstRowKeyOrder order;
   GstRowGrouper grouper;
   guint demand;
 } Rig;
@@ -54,7 +55,7 @@ rig_init (Rig *self, const char *keys, const char *memory_limit, gboolean checks
   self->input = test_tap_new (csv->str, NULL, &self->traffic);
   self->keyer = gst_row_keyer_new ((const char *[]){ "k", NULL }, &options, NULL);
   gst_row_budget_parse (&budget, &(GstRowMemoryOptions){ (char *) memory_limit }, NULL);
-  gst_row_grouper_init (&self->grouper, self->keyer, budget, checks_order);
+  gst_row_grouper_init (&self->grouper, self->keyer, &self->order, budget, checks_order);
 }
 
 static void

@@ -81,6 +81,7 @@ check_pulls (TestJoin plan, const char *rows, const char *expected_log)
   g_autoptr (GString) log = g_string_new (NULL);
   gboolean has_more;
 
+  join.options.is_pushed[0] = join.options.is_pushed[1] = TRUE;
   test_join_start (&join);
   g_assert_cmpuint (join.traffic[0].n_requests + join.traffic[1].n_requests, ==, 0);
   do {

@@ -145,6 +145,9 @@ find_pairs (Round *self)
 
   if (options->condition != NULL)
     g_string_append_printf (test, " AND (%s)", options->condition);
+  /* A blank of CSV has no order. */
+  g_string_replace (
+      test, "left.k >= right.k", "nullif (left.k, '') >= nullif (right.k, '')", 0);
   if (asof->column != NULL) {
     g_string_append_printf (test,
         " AND %s AND (%d OR left.a != right.a) AND abs (left.a - right.a) <= %s",

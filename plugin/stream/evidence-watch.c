@@ -1,0 +1,233 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "stream/evidence-watch.h"
+
+#include "row/relabel.h"
+#include "value/clues.h"
+
+/* How far it looks ahead. Neither depends on the demand, as a batch's weight would. */
+#define MAX_ROWS_AHEAD 65536
+#define MAX_BYTES_AHEAD ((gsize) 2 << 20)
+
+typedef struct {
+  guint column;
+  GstRowEvidence *evidence;
+  guint clues;
+  /* The reading that ambiguous cells have had, or 0. */
+  guint readings[GST_ROW_N_ASPECTS];
+  gboolean is_decided[GST_ROW_N_ASPECTS];
+} Column;
+
+typedef struct {
+  GstRowStream parent;
+  GstRowStream *input;
+  GstRowWatchFunc wants;
+  gpointer data;
+  GDestroyNotify destroy;
+  GstRowRelabel relabel;
+  guint n_asked;   /* columns */
+  GArray *columns; /* that are watched */
+  GQueue ahead;    /* batches that have been looked at */
+  GstRowBlock *scratch;
+} Watch;
+
+static inline guint
+inspect (Watch *self, const GstRowBatch *batch, guint row, guint column)
+{
+  GstRowCell cell = column < batch->schema->n_columns
+      ? gst_row_batch_cell (batch, row, column)
+      : GST_ROW_CELL_NULL;
+
+  /* Words, and dates that start with their year, show nothing. */
+  if (cell.size < 2 || g_ascii_isalpha (*cell.bytes) ||
+      (cell.size > 4 && cell.bytes[4] == '-' && cell.bytes[2] != '-' &&
+          cell.bytes[1] != '-'))
+    return 0;
+  return gst_row_cell_find_clues (
+      gst_row_cell_trim (gst_row_cell_plain (cell, &self->scratch)));
+}
+
+static gsize
+measure_row (const GstRowBatch *batch, guint row)
+{
+  const guint n_parts = gst_row_batch_count_parts (batch);
+  gsize total = 0, size;
+
+  for (guint part = 0; part < n_parts; part++) {
+    gst_row_record_extent (&batch->records[(gsize) row * n_parts + part], &size);
+    total += size;
+  }
+  return total;
+}
+
+/* The first reading that a cell after @row shows. The input repeats an error in its turn.
+ */
+static guint
+look_ahead (Watch *self, const GstRowBatch *batch, guint row, guint column,
+    GstRowAspect aspect, GCancellable *cancellable)
+{
+  gsize n_rows = 0, n_bytes = 0;
+
+  for (guint next = 0; batch != NULL && batch->never_waits; next++, row = 0) {
+    g_autoptr (GError) later = NULL;
+
+    for (; row < batch->n_rows; row++) {
+      guint reading =
+          gst_row_clues_get_verdict (inspect (self, batch, row, column), aspect);
+
+      if (reading != 0 || ++n_rows > MAX_ROWS_AHEAD ||
+          (n_bytes += measure_row (batch, row)) > MAX_BYTES_AHEAD)
+        return reading;
+    }
+    if ((batch = g_queue_peek_nth (&self->ahead, next)) == NULL &&
+        (batch = gst_row_stream_next (
+             self->input, GST_ROW_READ_AHEAD_DEMAND - 1, cancellable, &later)) != NULL)
+      g_queue_push_tail (&self->ahead, (gpointer) batch);
+  }
+  return GST_ROW_VERDICT_OPEN;
+}
+
+G_GNUC_NO_INLINE static gboolean
+fail_on_contrary (Watch *self, const Column *column, const GstRowBatch *batch, guint row,
+    GstRowAspect aspect, GError **error)
+{
+  g_clear_error (error);
+  gst_row_fail_on_contrary (
+      gst_row_cell_trim (gst_row_cell_plain (
+          gst_row_batch_cell (batch, row, column->column), &self->scratch)),
+      aspect, column->readings[aspect], error);
+  gst_row_error_name_column (error, batch->schema->columns[column->column].name);
+  return gst_row_error_locate (error, gst_row_batch_locate (batch, row), ", ");
+}
+
+/* For a cell with @clues that no earlier one had. */
+static gboolean
+take_note (Watch *self, Column *column, const GstRowBatch *batch, guint row, guint clues,
+    GCancellable *cancellable, GError **error)
+{
+  column->clues |= clues;
+  for (GstRowAspect aspect = 0; aspect < GST_ROW_N_ASPECTS; aspect++) {
+    guint shown = gst_row_clues_get_verdict (column->clues, aspect);
+
+    if (column->is_decided[aspect]) {
+      if (column->readings[aspect] != 0 && (shown & ~column->readings[aspect]) &&
+          !gst_row_evidence_retract (column->evidence, aspect))
+        return fail_on_contrary (self, column, batch, row, aspect, error);
+    } else if (gst_row_clues_need_verdict (clues, aspect)) {
+      if (shown == GST_ROW_VERDICT_OPEN)
+        shown = look_ahead (self, batch, row, column->column, aspect, cancellable);
+      gst_row_evidence_decide (column->evidence, aspect, shown);
+      column->is_decided[aspect] = TRUE;
+      /* While it is open, 1.234 has a decimal point, unless it is refused. */
+      column->readings[aspect] = shown != GST_ROW_VERDICT_OPEN
+          ? shown
+          : aspect == GST_ROW_ASPECT_DECIMAL_MARK &&
+              !(batch->schema->columns[column->column].traits &
+                  GST_ROW_TRAIT_DOUBTS_POINT);
+    }
+  }
+  return TRUE;
+}
+
+/* Returns how many rows are good, of the first @n_rows. */
+static guint
+watch_column (Watch *self, Column *column, const GstRowBatch *batch, guint n_rows,
+    GCancellable *cancellable, GError **error)
+{
+  for (guint row = 0; row < n_rows; row++) {
+    guint clues = inspect (self, batch, row, column->column);
+
+    if (G_UNLIKELY (clues & ~column->clues) &&
+        !take_note (self, column, batch, row, clues, cancellable, error))
+      return row;
+  }
+  return n_rows;
+}
+
+static void
+follow_schema (Watch *self)
+{
+  GstRowSchema *schema = self->relabel.schema;
+  guint next = 0;
+
+  for (guint i = 0; i < schema->n_columns; i++) {
+    GstRowColumn *column = &schema->columns[i];
+    Column *watched;
+
+    if (i >= self->n_asked && self->wants (self->data, column))
+      g_array_append_vals (self->columns, &(Column){ i, gst_row_evidence_new () }, 1);
+    if (next == self->columns->len ||
+        (watched = &g_array_index (self->columns, Column, next))->column != i)
+      continue;
+    g_clear_pointer (&column->evidence, g_atomic_rc_box_release);
+    column->evidence = g_atomic_rc_box_acquire (watched->evidence);
+    next++;
+  }
+  self->n_asked = schema->n_columns;
+}
+
+static GstRowBatch *
+watch_next (
+    GstRowStream *stream, guint max_rows, GCancellable *cancellable, GError **error)
+{
+  Watch *self = (Watch *) stream;
+  g_autoptr (GstRowBatch) given = g_queue_pop_head (&self->ahead);
+  g_autoptr (GstRowBatch) batch = NULL;
+  GError *failure = NULL;
+  guint n_good;
+
+  if (given == NULL &&
+      (given = gst_row_stream_next (self->input, max_rows, cancellable, error)) == NULL)
+    return NULL;
+  if (gst_row_relabel_follow (&self->relabel, given))
+    follow_schema (self);
+  if (self->columns->len == 0)
+    return g_steal_pointer (&given);
+
+  batch = gst_row_relabel_apply (&self->relabel, given);
+  n_good = batch->n_rows;
+  for (guint i = 0; i < self->columns->len; i++)
+    n_good = watch_column (self, &g_array_index (self->columns, Column, i), batch, n_good,
+        cancellable, &failure);
+  if (failure == NULL)
+    return g_steal_pointer (&batch);
+  gst_row_stream_fail_later (stream, failure);
+  return gst_row_batch_slice (batch, 0, n_good);
+}
+
+static void
+watch_close (GstRowStream *stream)
+{
+  gst_row_stream_close (((Watch *) stream)->input);
+}
+
+static void
+watch_clear (GstRowStream *stream)
+{
+  Watch *self = (Watch *) stream;
+
+  g_queue_clear_full (&self->ahead, gst_row_owner_unref);
+  gst_row_stream_free (self->input);
+  if (self->destroy != NULL)
+    self->destroy (self->data);
+  gst_row_relabel_clear (&self->relabel);
+  for (guint i = 0; i < self->columns->len; i++)
+    g_atomic_rc_box_release (g_array_index (self->columns, Column, i).evidence);
+  g_array_unref (self->columns);
+  gst_row_owner_unref (self->scratch);
+}
+
+GstRowStream *
+gst_row_evidence_watch_new (
+    GstRowStream *input, GstRowWatchFunc wants, gpointer data, GDestroyNotify destroy)
+{
+  static const GstRowStreamClass klass = { watch_next, watch_close, watch_clear };
+  Watch *self = gst_row_stream_new (&klass, sizeof *self);
+
+  self->input = input;
+  self->wants = wants;
+  self->data = data;
+  self->destroy = destroy;
+  self->columns = g_array_new (FALSE, FALSE, sizeof (Column));
+  self->scratch = gst_row_block_new (0);
+  return &self->parent;
+}

@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Gives columns their evidence (value/evidence.h), and collects it from the rows that
+ * pass. */
+#pragma once
+
+#include "stream/stream.h"
+
+/* Asked once for each column. */
+typedef gboolean (*GstRowWatchFunc) (gpointer data, const GstRowColumn *column);
+
+/* Takes @input, and @data if there is a @destroy. It watches the columns that @wants. At
+ * a column's first ambiguous cell it looks some way ahead for one that is not, unless the
+ * input may wait. A cell that contradicts how an earlier one has been read is an error.
+ */
+GstRowStream *gst_row_evidence_watch_new (
+    GstRowStream *input, GstRowWatchFunc wants, gpointer data, GDestroyNotify destroy);

@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* What all cells of a column show of its decimal mark and its date order, also those in
+ * rows that a filter or a join drops. The column's source collects it in the order of the
+ * rows (stream/evidence-watch.h), and gives its verdict before the first ambiguous cell
+ * goes out. Any thread may consult it. */
+#pragma once
+
+#include <glib.h>
+
+/* Each has two readings, 1 and 2: see GstRowDecimalMark and GstRowDateOrder. */
+typedef enum {
+  GST_ROW_ASPECT_DECIMAL_MARK,
+  GST_ROW_ASPECT_DATE_ORDER,
+  GST_ROW_N_ASPECTS,
+} GstRowAspect;
+
+/* The verdicts beside the two readings. */
+enum {
+  GST_ROW_VERDICT_OPEN = 0,  /* no cell has shown either */
+  GST_ROW_VERDICT_MIXED = 3, /* cells have shown both */
+  GST_ROW_VERDICT_PENDING = 4,
+};
+
+/* An atomic reference-counted box. */
+typedef struct _GstRowEvidence GstRowEvidence;
+
+GstRowEvidence *gst_row_evidence_new (void);
+
+void gst_row_evidence_decide (GstRowEvidence *self, GstRowAspect aspect, guint verdict);
+
+/* A later cell contradicts the verdict, which becomes GST_ROW_VERDICT_MIXED. Returns
+ * FALSE if a cell has been read by it. */
+gboolean gst_row_evidence_retract (GstRowEvidence *self, GstRowAspect aspect);
+
+/* The verdict, for reading an ambiguous cell. @self may be NULL. */
+guint gst_row_evidence_consult (GstRowEvidence *self, GstRowAspect aspect);
