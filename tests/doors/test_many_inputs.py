@@ -148,3 +148,20 @@ def test_one_writer_of_both_inputs_is_pointed_out():
         tee.kill()
         assert has_spoken
         assert "still waiting for right, while the pipe left is full" in run.stderr.read()
+
+
+@pytest.mark.parametrize(
+    ("headers", "stacked"),
+    [
+        (["a", "A,a"], "a,A"),
+        (["a,A", "A "], "a,A,A "),
+        (["ID", "id,Id"], "ID,id,Id"),
+        (["a", "A", "a,A", "A"], "a,A"),
+    ],
+)
+def test_loose_names_take_no_guess(headers, stacked):
+    names = [f"{i}.csv" for i in range(len(headers))]
+    for name, header in zip(names, headers, strict=True):
+        Path(name).write_text(f"{header}\n{header}\n")
+    rows = doors.command("concat", names, {"match-names": "loose"}).rows
+    assert rows[-1] == tuple(n if n in headers[-1].split(",") else None for n in stacked.split(","))

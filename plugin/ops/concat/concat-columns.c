@@ -82,20 +82,20 @@ are_alike (const GstRowSchema *one, const GstRowSchema *other)
 
 /* An input shares the schemas of a recent one that is alike, so that thousands of files
  * with a few headers among them take no memory for those. */
-static gboolean
-share_schemas (
-    GstRowConcatColumns *self, guint input, guint look_back, const GstRowSchema *schema)
+static void
+share_schemas (GstRowConcatColumns *self, guint input)
 {
-  for (guint i = input; i > input - MIN (input, look_back); i--) {
+  Input *own = &self->inputs[input];
+
+  for (guint i = input; i > input - MIN (input, MAX_LOOK_BACK); i--) {
     const Input *other = &self->inputs[i - 1];
 
-    if (are_alike (other->given, schema)) {
-      self->inputs[input].given = gst_row_schema_ref (other->given);
-      self->inputs[input].schema = gst_row_schema_ref (other->schema);
-      return TRUE;
+    if (are_alike (other->given, own->given) && are_alike (other->schema, own->schema)) {
+      gst_row_schema_replace (&own->given, other->given);
+      gst_row_schema_replace (&own->schema, other->schema);
+      return;
     }
   }
-  return FALSE;
 }
 
 const GstRowSchema *
@@ -115,17 +115,12 @@ gst_row_concat_columns_set_input (
     return FALSE;
   self->first_changed = MIN (self->first_changed, input);
   self->end_changed = MAX (self->end_changed, input + 1);
-  /* Loose matching also depends on the names that came in between. */
-  if (own->given == NULL &&
-      share_schemas (self, input,
-          self->options.match_names == GST_ROW_MATCH_NAMES_LOOSE ? 1 : MAX_LOOK_BACK,
-          schema))
-    return TRUE;
   gst_row_schema_replace (&own->given, schema);
   earlier = own->schema;
   own->schema = is_stacking (self)
       ? gst_row_concat_names_match (self->names, schema, earlier)
       : gst_row_schema_ref (schema);
+  share_schemas (self, input);
   return TRUE;
 }
 

@@ -4,7 +4,7 @@
 struct _GstRowConcatNames {
   GstRowConcatOptions options;
   GHashTable *names;     /* the set of all that columns are stacked by */
-  GHashTable *spellings; /* for a loosened name, the first of those */
+  GHashTable *spellings; /* for a loosened name, the only one of those, or NULL */
   gboolean has_warned;
 };
 
@@ -43,26 +43,37 @@ warn_once (GstRowConcatNames *self, const char *one, const char *other)
   self->has_warned = TRUE;
 }
 
-/* Two columns of one input never become one. */
+/* Whether an input's column can go under @spelling: two columns of one input never become
+ * one, and neither is chosen if both could be. */
+static gboolean
+is_free (const char *spelling, const GstRowSchema *given, const GstRowSchema *matched)
+{
+  guint column;
+
+  return gst_row_schema_find (given, spelling) < 0 &&
+      gst_row_schema_find (matched, spelling) < 0 &&
+      gst_row_schema_try_resolve (given, spelling, "", &column, NULL);
+}
+
 static const char *
 match_name (GstRowConcatNames *self, const char *name, const GstRowSchema *given,
     const GstRowSchema *matched)
 {
   g_autofree char *loosened = NULL;
-  const char *spelling;
+  gpointer spelling = NULL;
+  gboolean is_known;
 
   if (g_hash_table_contains (self->names, name))
     return name;
   loosened = gst_row_loosen_name (name);
-  spelling = g_hash_table_lookup (self->spellings, loosened);
-  if (spelling == NULL) {
-    g_hash_table_insert (self->spellings, g_steal_pointer (&loosened), g_strdup (name));
-  } else if (gst_row_schema_find (given, spelling) < 0 &&
-      gst_row_schema_find (matched, spelling) < 0) {
+  is_known = g_hash_table_lookup_extended (self->spellings, loosened, NULL, &spelling);
+  if (spelling != NULL && is_free (spelling, given, matched)) {
     if (self->options.match_names == GST_ROW_MATCH_NAMES_LOOSE)
       return spelling;
     warn_once (self, spelling, name);
   }
+  g_hash_table_insert (
+      self->spellings, g_steal_pointer (&loosened), is_known ? NULL : g_strdup (name));
   g_hash_table_add (self->names, g_strdup (name));
   return name;
 }
