@@ -163,6 +163,9 @@ give (Merge *self, GstRowJoiner *joiner, GError **error)
     joiner->surprises.n_blank_key_pairs +=
         gst_row_joiner_is_blank_key (joiner, &self->left.key);
     chosen->is_matched = TRUE;
+  } else {
+    gst_row_near_misses_note (
+        &joiner->near_misses, GST_ROW_LEFT, GST_ROW_KEY_UNMATCHED, &self->left.record);
   }
   if (chosen == NULL || !joiner->gives_pairs)
     return go_on (gst_row_joiner_settle (joiner, GST_ROW_LEFT, &self->left.record,

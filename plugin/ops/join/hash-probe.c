@@ -201,6 +201,9 @@ begin_row (GstRowHash *self, GstRowJoiner *joiner, GError **error)
         (joiner->match != GST_ROW_MATCH_LAST || joiner->condition != NULL))
       self->partner = self->last->next;
   }
+  if (self->last == NULL && self->passes == NULL)
+    gst_row_near_misses_note (&joiner->near_misses, self->probe, GST_ROW_KEY_UNMATCHED,
+        &self->batch->records[self->row]);
   if (self->has_row_passed && joiner->chooses)
     drop_candidates (self);
   return self->last == NULL || !joiner->counts_keys || note_key (self, joiner, error);
@@ -354,7 +357,8 @@ pair_only_partners (GstRowHash *self, GstRowJoiner *joiner, guint end)
     guint8 seen;
 
     if (G_UNLIKELY (!found[row].is_only)) {
-      if (found[row].last != NULL || stops_at_unmatched)
+      if (found[row].last != NULL || stops_at_unmatched ||
+          !gst_row_near_misses_skip (&joiner->near_misses, probe, GST_ROW_KEY_UNMATCHED))
         break;
       continue;
     }
@@ -419,6 +423,24 @@ probe_batch (GstRowHash *self, GstRowJoiner *joiner, GError **error)
                                                  : GST_ROW_STEP_ERROR;
 }
 
+/* Under a condition or a choice, a build row may be without a partner for other reasons
+ * than its key. */
+static void
+sample_build_keys (const GstRowHash *self, GstRowJoiner *joiner)
+{
+  const gboolean marks_keys = joiner->condition == NULL && !joiner->chooses;
+  /* A prebuilt index serves many joins, each of which may be small. */
+  const gboolean has_unmatched = marks_keys && !joiner->has_text_index &&
+      joiner->stats.sides[self->build].n_matched < self->index->n_rows;
+
+  if (self->passes == NULL &&
+      (has_unmatched ||
+          gst_row_near_misses_has_unmatched (&joiner->near_misses, self->probe)))
+    gst_row_near_misses_note_held (&joiner->near_misses, self->build, self->index->rows,
+        self->marks, MARK_MATCHED,
+        marks_keys ? GST_ROW_KEY_UNMATCHED : GST_ROW_KEY_UNTRIED);
+}
+
 static GstRowStep
 probe (GstRowHash *self, GstRowJoiner *joiner, GError **error)
 {
@@ -436,6 +458,7 @@ probe (GstRowHash *self, GstRowJoiner *joiner, GError **error)
       return GST_ROW_STEP_ERROR;
   }
 
+  sample_build_keys (self, joiner);
   self->state = sweep;
   return self->unmatched_keys == NULL ||
           gst_row_unmatched_keys_check (

@@ -362,6 +362,7 @@ joiner_clear (GstRowStream *stream)
   g_clear_pointer (&self->indicators, gst_row_batch_unref);
   g_clear_pointer (&self->records, gst_row_owner_unref);
   g_ptr_array_unref (self->pins);
+  gst_row_near_misses_clear (&self->near_misses);
   g_free (self->tolerance);
 }
 
@@ -396,6 +397,7 @@ read_keys_and_columns (
       return FALSE;
     gst_row_join_keys_set_formulas (options, side, self->sides[side].keyer);
     self->sides[side].keyer->warnings = self->listener.warnings;
+    self->near_misses.keyers[side] = self->sides[side].keyer;
   }
   if (self->is_asof &&
       !gst_row_asof_init (&self->asof, options,
@@ -448,6 +450,8 @@ gst_row_joiner_new (GstRowStream *inputs[2], const GstRowJoinOptions *options,
   self->listener = *listener;
   self->gives_pairs = gst_row_join_options_get_kind (options)->gives_pairs;
   self->pairs_in_order = options->pairs_in_order;
+  self->near_misses.pairs_once =
+      options->pairs_in_order || options->validate == GST_ROW_VALIDATE_ONE_TO_ONE;
   self->match = options->match;
   self->is_asof = gst_row_join_options_is_asof (options);
   self->chooses = gst_row_join_options_choose (options);

@@ -8,6 +8,7 @@
 #include "ops/join/asof.h"
 #include "ops/join/join-columns.h"
 #include "ops/join/join.h"
+#include "ops/join/near-misses.h"
 #include "ops/join/screen.h"
 #include "ops/join/surprises.h"
 
@@ -70,6 +71,9 @@ struct _GstRowJoiner {
   GstRowBudget budget;
   GstRowJoinStats stats;
   GstRowSurprises surprises;
+  GstRowNearMisses near_misses;
+  gboolean
+      has_rows_as_keys; /* as in a diff without a key, which needs no advice on one */
 
   /* The request that is being served. */
   GCancellable *cancellable;

@@ -385,6 +385,13 @@ start_match (Merge *self, GstRowJoiner *joiner)
   start_pairing (self, STATE_PAIR);
 }
 
+static inline void
+note_key (const Merge *self, GstRowJoiner *joiner, GstRowSide side, GstRowKeyState state)
+{
+  gst_row_near_misses_note (
+      &joiner->near_misses, side, state, self->sides[side].grouper.group.records);
+}
+
 static inline GstRowStep
 compare (Merge *self, GstRowJoiner *joiner)
 {
@@ -393,16 +400,21 @@ compare (Merge *self, GstRowJoiner *joiner)
 
   if (G_UNLIKELY (left->has_ended || right->has_ended)) {
     behind = left->has_ended ? GST_ROW_RIGHT : GST_ROW_LEFT;
-    if (self->sides[behind].has_ended || !self->sides[behind].is_read_on)
+    if (self->sides[behind].has_ended)
+      return GST_ROW_STEP_END;
+    note_key (self, joiner, behind, GST_ROW_KEY_UNMATCHED);
+    if (!self->sides[behind].is_read_on)
       return GST_ROW_STEP_END;
   } else {
     int order = gst_row_key_compare (&left->grouper.group.key, &right->grouper.group.key);
 
     if (order == 0) {
+      note_key (self, joiner, GST_ROW_LEFT, GST_ROW_KEY_MATCHED);
       start_match (self, joiner);
       return GST_ROW_STEP_GO_ON;
     }
     behind = order < 0 ? GST_ROW_LEFT : GST_ROW_RIGHT;
+    note_key (self, joiner, behind, GST_ROW_KEY_UNMATCHED);
   }
   self->sides[behind].needs_group = TRUE;
   start_sweep (self, joiner, behind, FALSE);

@@ -15,6 +15,7 @@ engine_sources += files(
   'line-map.c',
   'merge-join.c',
   'merge-start.c',
+  'near-misses.c',
   'no-match-advice.c',
   'order-error.c',
   'ordered-index.c',

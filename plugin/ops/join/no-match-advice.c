@@ -7,6 +7,13 @@
 
 #define MAX_SHOWN_KEYS 4
 
+#define SPACES_ADVICE "\nSome keys have spaces around them: try {trim=true}."
+#define CASE_ADVICE "\nThe keys differ in letter case: try {ignore-case=true}."
+#define NUMBER_ADVICE "\nNumbers may be written in two ways: try {key-type=%s}."
+#define ACCENT_ADVICE \
+  "\n%s keys have decomposed accents, which are characters of their own: " \
+  "convert %s to Unicode's form NFC."
+
 #define PADDED "^\\s|\\s$"
 #define NUMBER "^\\s*[-+]?(\\d+\\.?\\d*|\\.\\d+)([eE][-+]?\\d+)?\\s*$"
 #define NUMBER_WITH_FRILLS "^\\s*(\\+|-?0\\d|-?\\d*\\.(\\d*0)?\\s*$|[-\\d.]+[eE])"
@@ -78,10 +85,8 @@ static void
 append_accent_advice (GString *out, GstRowSide side, GStrv own, GStrv other)
 {
   if (any_is_not (own, G_NORMALIZE_NFC) && any_is_not (other, G_NORMALIZE_NFD))
-    g_string_append_printf (out,
-        "\nThe %s keys have decomposed accents, which are characters of their own: "
-        "convert that input to Unicode's form NFC.",
-        gst_row_side_name (side));
+    g_string_append_printf (out, ACCENT_ADVICE,
+        side == GST_ROW_LEFT ? "The left" : "The right", "that input");
 }
 
 static gboolean
@@ -103,12 +108,12 @@ append_advice (GString *out, const GstRowNoMatch *join, GStrv left, GStrv right)
     g_string_append (
         out, "\nNull keys match nothing: if they should, set {null-keys=match}.");
   if (!join->options->trim && (any_is (left, PADDED) || any_is (right, PADDED)))
-    g_string_append (out, "\nSome keys have spaces around them: try {trim=true}.");
+    g_string_append (out, SPACES_ADVICE);
   if (!join->options->ignore_case && differ_in_case (left, right))
-    g_string_append (out, "\nThe keys differ in letter case: try {ignore-case=true}.");
+    g_string_append (out, CASE_ADVICE);
   if (is_text && any_is (left, NUMBER) && any_is (right, NUMBER) &&
       (any_is (left, NUMBER_WITH_FRILLS) || any_is (right, NUMBER_WITH_FRILLS)))
-    g_string_append (out, "\nNumbers may be written in two ways: try {key-type=number}.");
+    g_string_append_printf (out, NUMBER_ADVICE, "number");
   if (is_text && any_is (left, DATE) && any_is (right, DATE) &&
       !(any_is (left, ISO_DATE) && any_is (right, ISO_DATE)))
     g_string_append (out, "\nDates may be written in two ways: try {key-type=date}.");
@@ -148,7 +153,37 @@ gst_row_no_match_explain_samples (const GstRowNoMatch *join)
 }
 
 GError *
-gst_row_no_match_explain (const GstRowJoiner *joiner)
+gst_row_no_match_explain_some (const GstRowKeyer *keyer,
+    const GstRowKeyDifferences *differences, const char *examples)
+{
+  g_autoptr (GString) types = g_string_new (NULL), advice = g_string_new (NULL);
+  GstRowKeyDifferences all = 0;
+  GError *warning = NULL;
+
+  for (guint i = 0; i < keyer->n_keys; i++) {
+    all |= differences[i];
+    g_string_append_printf (types, "%s%s", i > 0 ? "," : "",
+        gst_row_key_type_get_name (differences[i] & GST_ROW_KEYS_DIFFER_IN_ZEROS
+                ? GST_ROW_KEY_TYPE_NUMBER
+                : keyer->types[i]));
+  }
+  if (all & GST_ROW_KEYS_DIFFER_IN_SPACES)
+    g_string_append (advice, SPACES_ADVICE);
+  if (all & GST_ROW_KEYS_DIFFER_IN_CASE)
+    g_string_append (advice, CASE_ADVICE);
+  if (all & GST_ROW_KEYS_DIFFER_IN_ZEROS)
+    g_string_append_printf (advice, NUMBER_ADVICE, types->str);
+  if (all & GST_ROW_KEYS_DIFFER_IN_ACCENTS)
+    g_string_append_printf (advice, ACCENT_ADVICE, "Some", "the inputs");
+  gst_row_set_error (&warning, FAILED,
+      "some keys without a partner differ from the other side's only in spelling.%s",
+      examples);
+  gst_row_error_advise (&warning, advice->str + 1);
+  return warning;
+}
+
+static GError *
+explain_join (const GstRowJoiner *joiner)
 {
   const GstRowKeyer *keyer = joiner->sides[GST_ROW_LEFT].keyer;
   const GstRowScale *scales[2] = { NULL, NULL };
@@ -160,4 +195,18 @@ gst_row_no_match_explain (const GstRowJoiner *joiner)
           (GStrv) joiner->stats.sides[GST_ROW_RIGHT].sample_keys->pdata },
       &keyer->options, keyer->types, keyer->n_keys, joiner->condition != NULL,
       { scales[0], scales[1] } });
+}
+
+void
+gst_row_no_match_warn (const GstRowJoiner *joiner)
+{
+  const GstRowSideStats *left = &joiner->stats.sides[GST_ROW_LEFT],
+                        *right = &joiner->stats.sides[GST_ROW_RIGHT];
+
+  if (!joiner->is_done || joiner->has_rows_as_keys)
+    return;
+  if (left->n_matched + right->n_matched > 0)
+    gst_row_near_misses_warn (&joiner->near_misses, &joiner->listener.warnings);
+  else if (left->n_read > 0 && right->n_read > 0)
+    gst_row_warn_of (&joiner->listener.warnings, explain_join (joiner));
 }

@@ -1,13 +1,29 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Why a join may have matched nothing. */
+/* Why a join may have matched nothing, or less than was meant. */
 #pragma once
 
 #include "ops/join/joiner.h"
 
-/* The warning, with each side's first keys and what their spelling suggests. */
-GError *gst_row_no_match_explain (const GstRowJoiner *joiner);
+/* At a join's end: warns if nothing matched, or if some keys nearly did. */
+void gst_row_no_match_warn (const GstRowJoiner *joiner);
 
-/* The same for a join without a joiner. */
+typedef enum {
+  GST_ROW_KEYS_DIFFER_IN_SPACES = 1,
+  GST_ROW_KEYS_DIFFER_IN_CASE = 2,
+  GST_ROW_KEYS_DIFFER_IN_ZEROS = 4,
+  GST_ROW_KEYS_DIFFER_IN_ACCENTS = 8,
+  GST_ROW_KEYS_DIFFER_IN_ALL = 15,
+} GstRowKeyDifference;
+
+/* A set of those. */
+typedef guint GstRowKeyDifferences;
+
+/* The warning for keys that nearly matched, given the @differences in each part. */
+GError *gst_row_no_match_explain_some (const GstRowKeyer *keyer,
+    const GstRowKeyDifferences *differences, const char *examples);
+
+/* The warning that nothing matched, with each side's first keys and what their spelling
+ * suggests. */
 typedef struct {
   GStrv samples[2]; /* cells of each side's first keys */
   const GstRowKeyOptions *options;

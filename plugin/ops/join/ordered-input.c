@@ -103,6 +103,9 @@ gst_row_ordered_input_advance (
   if (G_UNLIKELY (order == 0 && value < self->value) && self->checks_order)
     return fail_on_value (self, keyer, row, error);
 
+  if (self->side == GST_ROW_RIGHT)
+    gst_row_near_misses_note (&joiner->near_misses, GST_ROW_RIGHT, GST_ROW_KEY_UNTRIED,
+        &self->batch->records[row]);
   self->has_row = self->has_had_row = TRUE;
   self->record = self->batch->records[row];
   self->key = *key;

@@ -106,8 +106,6 @@ gst_row_surprises_conclude (const GstRowJoiner *joiner)
 {
   const GstRowSurprises *self = &joiner->surprises;
   const GstRowJoinStats *stats = &joiner->stats;
-  const GstRowSideStats *left = &stats->sides[GST_ROW_LEFT],
-                        *right = &stats->sides[GST_ROW_RIGHT];
   /* A join that was cut short has counted pairs that it never gave. */
   const GstRowJoinStats *totals = joiner->is_done ? stats : NULL;
   gboolean has_condition = joiner->condition != NULL || joiner->chooses;
@@ -117,9 +115,7 @@ gst_row_surprises_conclude (const GstRowJoiner *joiner)
   for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++)
     if (stats->sides[side].is_read_to_end && !joiner->sides[side].has_rows)
       gst_row_surprises_warn_of_empty (&joiner->listener.warnings, side);
-  if (joiner->is_done && left->n_matched + right->n_matched == 0 && left->n_read > 0 &&
-      right->n_read > 0)
-    gst_row_warn_of (&joiner->listener.warnings, gst_row_no_match_explain (joiner));
+  gst_row_no_match_warn (joiner);
   if (joiner->sides[GST_ROW_LEFT].keyer->n_keys == 0)
     return;
   if (joiner->gives_pairs && n_keys > 0)
