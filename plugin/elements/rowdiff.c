@@ -43,8 +43,8 @@ static const GstRowOption diff_options[] = {
       "The only columns to compare, comma-separated"),
   GST_ROW_OPTION_STRING ("compare-as", GstRowDiffOptions, compare_as, NULL,
       "Columns to compare by value, as in total:number,day:date,name:trimmed"),
-  GST_ROW_OPTION_STRING (
-      "tolerance", GstRowDiffOptions, tolerance, "0", "Numbers this close are equal"),
+  GST_ROW_OPTION_STRING ("tolerance", GstRowDiffOptions, tolerance, "0",
+      "Quantities this close are equal; also by column, as in total:0.01,rate:0.1%"),
   GST_ROW_OPTION_ENUM ("repeats", GstRowDiffOptions, repeats, repeats_get_type,
       GST_ROW_REPEATS_ERROR,
       "A repeated key is an error, or its rows pair in their order"),
@@ -74,11 +74,27 @@ describe_stats (const GstRowDiffStats *stats)
   return structure;
 }
 
-static void
-keep_stats (GstRowDiff *self, const GstRowDiffStats *stats)
+/* Adds the rows that were skipped before they came to @element. Takes the object lock. */
+static GstStructure *
+add_skipped_rows (GstElement *element, GstStructure *structure)
 {
-  GstStructure *structure = describe_stats (stats);
+  for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++) {
+    const char *name = gst_row_side_name (side);
+    g_autoptr (GstPad) pad = gst_element_get_static_pad (element, name);
+    g_autofree char *empty = g_strconcat (name, "-empty-rows", NULL);
+    g_autofree char *unreadable = g_strconcat (name, "-unreadable-rows", NULL);
 
+    gst_structure_set (structure, empty, G_TYPE_UINT64,
+        gst_row_inlet_count_empty_rows (GST_ROW_INLET (pad)), unreadable, G_TYPE_UINT64,
+        gst_row_inlet_count_bad_rows (GST_ROW_INLET (pad)), NULL);
+  }
+  return structure;
+}
+
+/* Takes @structure. */
+static void
+keep_stats (GstRowDiff *self, GstStructure *structure)
+{
   GST_OBJECT_LOCK (self);
   gst_clear_structure (&self->stats);
   self->stats = structure;
@@ -88,9 +104,10 @@ keep_stats (GstRowDiff *self, const GstRowDiffStats *stats)
 static void
 report (gpointer element, const GstRowDiffStats *stats)
 {
-  keep_stats (element, stats);
-  gst_element_post_message (
-      element, gst_message_new_element (element, describe_stats (stats)));
+  GstStructure *structure = add_skipped_rows (element, describe_stats (stats));
+
+  keep_stats (element, gst_structure_copy (structure));
+  gst_element_post_message (element, gst_message_new_element (element, structure));
 }
 
 static GstRowStream *
@@ -106,7 +123,7 @@ open_rows (GstRowElement *element, GError **error)
   options.join = gst_row_element_settle_join_options (element, &options.join);
   options.has_empty_for_null =
       g_object_get_data (G_OBJECT (self), GST_ROW_EMPTY_FOR_NULL_KEY);
-  keep_stats (self, &(GstRowDiffStats){ 0 });
+  keep_stats (self, describe_stats (&(GstRowDiffStats){ 0 }));
   return gst_row_diff_new (inputs, &options, &listener, error);
 }
 
@@ -165,5 +182,5 @@ gst_row_diff_class_init (GstRowDiffClass *diff_class)
 static void
 gst_row_diff_init (GstRowDiff *self)
 {
-  keep_stats (self, &(GstRowDiffStats){ 0 });
+  keep_stats (self, describe_stats (&(GstRowDiffStats){ 0 }));
 }

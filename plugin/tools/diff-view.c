@@ -86,8 +86,12 @@ has_changed_row (const Sample *sample)
 static void
 draw_changes (const Sample *sample, gboolean is_by_cell, Screen *screen)
 {
-  guint n_own = sample->schema->n_columns - (is_by_cell ? N_CELL_COLUMNS : 0);
-  guint n_columns = has_changed_row (sample) ? sample->schema->n_columns : n_own;
+  const GstRowSchema *schema = sample->schema;
+  /* The values themselves show which is null. */
+  guint n_all = schema->n_columns -
+      (is_by_cell && gst_row_schema_find (schema, GST_ROW_DIFF_NULL_COLUMN) >= 0);
+  guint n_own = n_all - (is_by_cell ? N_CELL_COLUMNS : 0);
+  guint n_columns = has_changed_row (sample) ? n_all : n_own;
   g_autoptr (Table) table = table_new (n_columns);
 
   for (guint i = 0; i < n_columns; i++)

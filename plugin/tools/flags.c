@@ -116,7 +116,7 @@ static const struct {
       .help = "The key columns, comma-separated. Without any, whole rows are compared",
       .verb = "diff" },
   { "right-where", .help = "Compare only the new rows that pass", .verb = "diff" },
-  { "tolerance", "NUMBER", .verb = "diff" },
+  { "tolerance", "NUMBERS", .verb = "diff" },
   { "where", .help = "Compare only the rows that pass, in both inputs", .verb = "diff" },
   { "limit", .fallback = "10", .help = "Show this many rows; -1 for all",
       .verb = "show" },

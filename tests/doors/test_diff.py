@@ -1,6 +1,7 @@
 """Diffs through the four doors, applied to the old rows, and as workbooks."""
 
 import asyncio
+import itertools
 import json
 import random
 import subprocess
@@ -37,11 +38,11 @@ CASES = {
     "empty-equals-null": ("old.csv", "nulls.jsonl", {}, [], None),
     "absent-equals-null": ("absent.jsonl", "nulls.jsonl", {}, [], None),
     "json-tells-them-apart": (
-        "nulls.jsonl", "empties.jsonl", {}, [("changed", "2", "a", None, "")], None,
+        "nulls.jsonl", "empties.jsonl", {}, [("changed", "2", "a", None, "", "old")], None,
     ),
     "json-spacing": (
         "tight.jsonl", "spaced.jsonl", {},
-        [("changed", "2", "a", r'["\"x y"]', r'["\"xy"]')], None,
+        [("changed", "2", "a", r'["\"x y"]', r'["\"xy"]', None)], None,
     ),
     "table": ("table", "respelled.csv", {}, [("changed", "3", "n", "3.0", "3.01")], None),
     "tolerance": ("old.csv", "respelled.csv", {"tolerance": "0.01"}, [], None),
@@ -67,6 +68,7 @@ CASES = {
         [("changed", "`a, b`", None, "q", "x")], "Change_1",
     ),
 }  # fmt: skip
+TABLE_NUMBERS = itertools.count()
 TABLE = "(1, 'p', 1.5::decimal(9,1)), (2, NULL, 2::decimal(9,1)), (3, 'r', 3::decimal(9,1))"
 
 
@@ -121,6 +123,8 @@ def test_stats_in_python():
         assert result.stats == {
             "added": 1, "removed": 1, "changed": 1, "same": 1, "rows_out": 3,
             "changes": {"a": 1}, "removed_columns": ["n"], "added_columns": ["big-b"],
+            "left_empty_rows": 0, "left_unreadable_rows": 0,
+            "right_empty_rows": 0, "right_unreadable_rows": 0,
         }  # fmt: skip
 
 
@@ -136,6 +140,153 @@ def test_a_stored_result_of_csv_still_has_empty_for_null(server):
     with server.connect() as db:
         table = db.table(f"{server.own}.t")
         assert db.read("old.csv").select(where="k > 0").diff(table, on="k").stats["same"] == 3
+
+
+@pytest.mark.parametrize("door", doors.ALL)
+def test_without_a_key_there_is_no_advice_on_keys(door):
+    Path("a.csv").write_text("k\n007\n")
+    Path("b.csv").write_text("k\n7\n")
+    outcome = door("diff", ["a.csv", "b.csv"], {})
+    assert (len(outcome.rows), outcome.warnings) == (2, [])
+
+
+# Damage that equal numbers would hide
+
+
+def write_column(name, cells):
+    rows = (f"{i};{cell}\n" for i, cell in enumerate(cells))
+    Path(name).write_text("k;v\n" + "".join(rows))
+
+
+def list_changed(door, inputs, settings):
+    outcome = door("diff", inputs, {"on": "k", "layout": "cells", **settings})
+    assert outcome.error is None
+    return [row[3] for row in outcome.rows], outcome.warnings
+
+
+# An old text, the number that it has become, and whether that is a change.
+MIGRATED = [
+    ("00501", "501", True), ("+4930123", "4930123", True), ("12E3", "12000", True),
+    ("-07", "-7", True), ("2.50", "2.5", False), ("0.5", "0.5", False), ("0", "0", False),
+    ("1e+03", "1000", False), ("$7", "7", False), ("+1.5", "1.5", False),
+]  # fmt: skip
+
+
+@pytest.fixture
+def migrated(server):
+    write_column("a.csv", [old for old, _, _ in MIGRATED])
+    rows = ", ".join(f"('{i}', {new})" for i, (_, new, _) in enumerate(MIGRATED))
+    name = f"{server.own}.migrated_{next(TABLE_NUMBERS)}"
+    server.create(name, f"SELECT k, v::decimal(9,1) FROM (VALUES {rows}) AS t (k, v)")
+    return ["a.csv", f"{server.uri}#{name}"]
+
+
+@pytest.mark.parametrize("door", doors.ALL)
+def test_a_code_that_became_a_number_is_a_change(door, migrated):
+    damaged = [old for old, _, is_change in MIGRATED if is_change]
+    assert list_changed(door, migrated, {}) == (damaged, [])
+    assert list_changed(door, migrated, {"tolerance": "0.001"}) == (damaged, [])
+    assert list_changed(door, migrated, {"compare-as": "v:number"}) == ([], [])
+    rows = door("diff", migrated, {}).rows
+    assert sorted(row[3] for row in rows if row[0] == "removed") == sorted(damaged)
+
+
+def test_a_key_that_became_a_number_is_a_change(migrated):
+    changed, _ = list_changed(doors.command, migrated, {"on": "v"})
+    assert changed == [old for old, _, is_change in MIGRATED if is_change]
+    assert list_changed(doors.command, migrated, {"on": "v", "ignore": "v"}) == ([], [])
+
+
+@pytest.mark.parametrize("door", doors.ALL)
+def test_another_currency_is_a_change(door):
+    write_column("a.csv", ["$100", "5 £", "$3"])
+    write_column("b.csv", ["€100", "5 ¥", "$3.0"])
+    inputs, as_number = ["a.csv", "b.csv"], {"compare-as": "v:number"}
+    assert list_changed(door, inputs, {}) == (["$100", "5 £", "$3"], [])
+    for settings in as_number, {"tolerance": "v:1"}:
+        assert list_changed(door, inputs, settings) == (["$100", "5 £"], [])
+    assert len(door("diff", inputs, as_number).rows) == 4
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "settings"),
+    [
+        (["00501", "02134"], ["501", "2134"], {}),
+        (["1.0", "2.0", "00501"], ["1", "2", "501"], {}),
+        (["1.0", "2.0"], ["1", "2"], {"compare-as": "V:text"}),
+    ],
+)
+def test_no_advice_hides_codes_or_contradicts(old, new, settings):
+    write_column("a.csv", old)
+    write_column("b.csv", new)
+    assert list_changed(doors.command, ["a.csv", "b.csv"], settings) == (old, [])
+
+
+QUANTITIES = {
+    "1001": "1002", "+4930123": "004930123", "1.5": "2", "200": "200.2", "-50.0": "-50.1",
+    "inf": "1.5",
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("door", doors.ALL)
+@pytest.mark.parametrize(
+    ("settings", "equal"),
+    [
+        ({"tolerance": "1"}, {"1.5", "200", "-50.0"}),
+        ({"tolerance": "0,2"}, {"200", "-50.0"}),
+        ({"tolerance": "v:1"}, {"1001", "1.5", "200", "-50.0"}),
+        ({"tolerance": "v:0.1%"}, {"1001", "200"}),
+        ({"tolerance": "1,v:0"}, set()),
+        ({"tolerance": "1", "compare-as": "v:number"}, QUANTITIES.keys() - {"inf"}),
+    ],
+)
+def test_a_tolerance_is_for_quantities(door, settings, equal):
+    write_column("a.csv", QUANTITIES)
+    write_column("b.csv", QUANTITIES.values())
+    changed, _ = list_changed(door, ["a.csv", "b.csv"], settings)
+    assert QUANTITIES.keys() - changed == equal
+
+
+def test_a_bare_tolerance_follows_the_types():
+    Path("a.csv").write_text("k,account,price\n1,1001,5\n")
+    Path("b.csv").write_text("k,account,price\n1,1002,6\n")
+    types = {"account": "integer", "price": "float"}
+    with rowjoin.connect() as db:
+        old, new = (db.read(name, column_types=types) for name in ("a.csv", "b.csv"))
+        assert old.diff(new, on="k", tolerance=1).stats["changes"] == {"account": 1}
+        by_column = old.diff(new, on="k", tolerance={"account": "0.1%", "price": 0.5})
+        assert by_column.stats["changes"] == {"price": 1}
+
+
+@pytest.mark.parametrize(
+    ("settings", "error"),
+    [
+        ({"compare-as": "n:text,N:number"}, "both as text and as number"),
+        ({"tolerance": "n:1,N:2"}, "twice"),
+        ({"tolerance": "k:1"}, "is a key"),
+        ({"tolerance": "n:0,5"}, "decimals with a point"),
+        ({"tolerance": "n:-1%"}, "not a distance"),
+        ({"tolerance": "x:1"}, 'no column "x"'),
+        ({"tolerance": "n:1", "compare-as": "n:text"}, "compared as text"),
+        ({"tolerance": "n:1", "on": None}, "needs a key"),
+    ],
+)
+def test_settings_that_make_no_sense(settings, error):
+    settings = {name: value for name, value in {"on": "k", **settings}.items() if value}
+    assert error in doors.command("diff", ["old.csv", "new.csv"], settings).error
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "alone"),
+    [("Total,a,A", " total,a,A ", []), ("ID,x", "id,Id,x", ["ID", "id", "Id"])],
+)
+def test_names_pair_loosely_unless_that_is_a_guess(old, new, alone):
+    Path("a.csv").write_text(f"k,{old}\n")
+    Path("b.csv").write_text(f"k,{new}\n")
+    with rowjoin.connect() as db, warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        stats = db.read("a.csv").diff(db.read("b.csv"), on="k").stats
+    assert stats["removed_columns"] + stats["added_columns"] == alone
 
 
 # Applying a diff
@@ -174,6 +325,7 @@ def apply_by_key(old, changes):
             rows[key] = change
         elif change["change"] == "changed":
             assert rows[key][change["column"]] == change["old"] != change["new"]
+            assert change["null_in"] == next((k for k in ("old", "new") if change[k] is None), None)
             rows[key][change["column"]] = change["new"]
         else:
             rows[key] = None  # this layout has only the key of an added row
@@ -267,3 +419,82 @@ def test_a_workbooks_blank_cell_equals_empty_text():
         db.read("empties.jsonl").write("book.xlsx")
     for other in ("empties.jsonl", "nulls.jsonl"):
         assert doors.command("diff", ["book.xlsx", other], {"on": "k"}).rows == []
+
+
+# Keys that nearly match, in a diff and in the joins that it is made of
+
+NEARLY = "only in spelling"
+JOINS = {
+    "hash": ("join", {}),
+    "other-build": ("join", {"build": "left", "how": "outer"}),
+    "first": ("join", {"match": "first"}),
+    "merge": ("merge", {}),
+    "merge-first": ("merge", {"match": "first"}),
+    "diff": ("diff", {}),
+}
+
+
+def write_keys(left, right):
+    for name, keys in ("a.csv", left), ("b.csv", right):
+        Path(name).write_text("k\n" + "".join(f"{key}\n" for key in sorted(keys)))
+    return ["a.csv", "b.csv"]
+
+
+@pytest.mark.parametrize("door", doors.ALL)
+@pytest.mark.parametrize("join", JOINS)
+def test_keys_that_nearly_match_get_advice(door, join):
+    verb, settings = JOINS[join]
+    # Such a merge does not look at the right row after the last partner.
+    shared = ["1234", "9"] if join == "merge-first" else ["1234"]
+    inputs = write_keys(["0007", *shared], ["7", *shared])
+    (warning,) = door(verb, inputs, {"on": "k", **settings}).warnings
+    assert '"0007" and "7"' in warning
+    assert doors.name_setting(door, "key-type") in warning
+
+
+@pytest.mark.parametrize(
+    ("left", "right", "settings", "advice"),
+    [
+        ("7.0", "7", {}, "--key-type number"),
+        ("-07", "-7", {}, "--key-type number"),
+        ("Åsa", "åsa", {}, "--ignore-case"),
+        ("a ", "a", {}, "--trim"),
+        ("é", "e\u0301", {}, "NFC"),
+        ("A ", "a", {"trim": True}, "--ignore-case"),
+        ("70", "7", {}, None),
+        ("1.10", "1.1", {}, None),
+        ("é", "e", {}, None),
+        (" ", "  ", {}, None),
+    ],
+)
+def test_advice_names_the_difference(left, right, settings, advice):
+    inputs = write_keys([left, "m"], [right, "m"])
+    warned = doors.command("join", inputs, {"on": "k", **settings}).warnings
+    assert [advice in text and text.count("\n") == 2 for text in warned] == [True] * bool(advice)
+
+
+def test_advice_for_a_key_of_two_columns():
+    Path("a.csv").write_text("k,n\na,1\nb,02\n")
+    Path("b.csv").write_text("k,n\na,1\nb,2\n")
+    (warning,) = doors.command("join", ["a.csv", "b.csv"], {"on": "k,n"}).warnings
+    assert '("b", "02") and ("b", "2")' in warning
+    assert "--key-type text,number" in warning
+
+
+@pytest.mark.parametrize("join", JOINS)
+def test_a_key_that_nearly_matches_one_with_a_partner(join):
+    verb, settings = JOINS[join]
+    settings = {"on": "k", **settings}
+    warned = doors.command(verb, write_keys(["a", "a "], ["a"]), settings).warnings
+    assert [NEARLY in text for text in warned] == [True] * (verb != "diff")
+    both = ["a", "a "]
+    assert doors.command(verb, write_keys([*both, "b"], both), settings).warnings == []
+
+
+@pytest.mark.parametrize("verb", ["join", "merge", "diff"])
+def test_one_late_key_is_noticed_however_the_work_is_done(verb):
+    keys = [f"k{i:05}" for i in range(40000)]
+    inputs = write_keys([*keys, "k39000X"], [*keys, "k39000x"])
+    for settings in {}, {"memory-limit": "256K"}:
+        (warning,) = doors.application(verb, inputs, {"on": "k", **settings}).warnings
+        assert '"k39000X" and "k39000x"' in warning

@@ -7,6 +7,7 @@ import pytest
 from terminal import on_terminal, width_of
 
 DIFF = "rowjoin diff old.csv new.csv --on id"
+SIDES = ("left", "right")
 ROWS = """\
 change,changed_columns,id,name,total
 changed,total,2,Bo,25
@@ -88,7 +89,38 @@ def test_report(end):
     assert json.loads(Path("r.json").read_text()) == {
         **{"added": 1, "removed": 0, "changed": 1, "same": 0, "rows-out": 2, "complete": True},
         **{"changes": {"a b": 1}, "removed-columns": ["gone"], "added-columns": []},
+        **{f"{side}-{kind}-rows": 0 for side in SIDES for kind in ("empty", "unreadable")},
     }
+
+
+def test_report_counts_skipped_rows():
+    write("id,v\n1,a\n,\n2,b,c,d\n", "id,v\n,\n1,a\n,\n2,b\n")
+    on_terminal(f"{DIFF} --bad-rows skip --report r.json")
+    report = json.loads(Path("r.json").read_text())
+    assert [report[f"{side}-empty-rows"] for side in SIDES] == [1, 2]
+    assert [report[f"{side}-unreadable-rows"] for side in SIDES] == [1, 0]
+
+
+def test_null_against_empty_text():
+    Path("a.jsonl").write_text('{"id":1,"v":null}\n{"id":2,"v":""}\n')
+    Path("b.jsonl").write_text('{"id":1,"v":""}\n{"id":2,"v":null}\n')
+    line = "rowjoin diff a.jsonl b.jsonl --on id --layout cells"
+    assert on_terminal(f"{line} -q --format csv").splitlines() == [
+        "change,id,column,old,new,null_in",
+        "changed,1,v,,,old",
+        "changed,2,v,,,new",
+    ]
+    assert on_terminal(line).splitlines()[-3:] == [
+        "change   id  column  old   new",
+        'changed  1   v       null  ""',
+        'changed  2   v       ""    null',
+    ]
+
+
+def test_disorder_without_a_key_gives_no_advice_on_keys():
+    write("id\nb\nC\n", "id\nb\nC\n")
+    text = on_terminal("rowjoin diff old.csv new.csv --sorted", status=1)
+    assert text.endswith("Leave out --sorted to compare in any order.\n")
 
 
 def test_failure_leaves_no_summary_or_report():

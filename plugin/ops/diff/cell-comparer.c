@@ -1,30 +1,15 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "ops/diff/cell-comparer.h"
 
-gboolean
-gst_row_cell_comparer_init (
-    GstRowCellComparer *self, const char *tolerance, GError **error)
-{
-  g_autofree char *quoted = NULL;
-  GstRowCell cell;
+#include "ops/diff/number-spelling.h"
 
+void
+gst_row_cell_comparer_init (GstRowCellComparer *self)
+{
   for (guint side = 0; side < 2; side++) {
     self->texts[side] = gst_row_block_new (0);
     self->keys[side] = gst_row_block_new (0);
   }
-  if (tolerance == NULL)
-    return TRUE;
-  cell = gst_row_cell_trim (
-      (GstRowCell){ tolerance, strlen (tolerance), GST_ROW_SPELLING_TEXT });
-  if (cell.size > 0 &&
-      gst_row_decimal_parse (
-          &self->tolerance, cell, &(GstRowNotation){ 0 }, NULL, NULL) &&
-      !self->tolerance.is_negative && self->tolerance.kind <= GST_ROW_NUMBER_FINITE)
-    return TRUE;
-  quoted = gst_row_quote (tolerance, -1);
-  return gst_row_fail (error, SETTINGS,
-      "{tolerance=%s} is not a distance between numbers.\nWrite one such as 0.01.",
-      quoted);
 }
 
 void
@@ -32,11 +17,10 @@ gst_row_cell_comparer_clear (GstRowCellComparer *self)
 {
   for (guint side = 0; side < 2; side++) {
     gst_row_decimal_clear (&self->numbers[side]);
+    gst_row_decimal_clear (&self->scratch[side]);
     gst_row_owner_unref (self->texts[side]);
     gst_row_owner_unref (self->keys[side]);
   }
-  gst_row_decimal_clear (&self->tolerance);
-  gst_row_decimal_clear (&self->distance);
 }
 
 gboolean
@@ -86,27 +70,50 @@ have_same_json (const GstRowCell cells[2])
   }
 }
 
+/* Whether the cell is a number, and then whether it is written with a fraction. */
 static gboolean
-is_near (GstRowCellComparer *self)
-{
-  if (gst_row_decimal_compare (&self->numbers[0], &self->numbers[1]) == 0)
-    return TRUE;
-  if (!gst_row_decimal_subtract (
-          &self->distance, &self->numbers[0], &self->numbers[1], NULL))
-    return FALSE;
-  self->distance.is_negative = FALSE;
-  return gst_row_decimal_compare (&self->distance, &self->tolerance) <= 0;
-}
-
-static gboolean
-is_number (GstRowCellComparer *self, GstRowCellRule *rule, const GstRowCell cells[2],
-    GstRowSide side)
+read_number (GstRowCellRule *rule, const GstRowCell cells[2], GstRowSide side,
+    gboolean *has_fraction)
 {
   GstRowCell cell = gst_row_cell_trim (cells[side]);
+  GstRowNumber number;
 
-  return cell.size > 0 &&
-      gst_row_decimal_parse (&self->numbers[side], cell, &rule->notations[side],
-          &rule->conventions[side], NULL);
+  if (cell.size == 0 ||
+      !gst_row_number_parse (&number, cell, rule->notations[side].decimal_mark,
+          &rule->conventions[side], NULL))
+    return FALSE;
+  *has_fraction |= (number.kind == GST_ROW_NUMBER_FINITE && number.exponent <= 0) ||
+      (number.mark != GST_ROW_DECIMAL_MARK_AUTO &&
+          memchr (cell.bytes, number.mark == GST_ROW_DECIMAL_MARK_POINT ? '.' : ',',
+              cell.size) != NULL);
+  return TRUE;
+}
+
+/* Whole numbers may be ids, unless the rule knows better. */
+static gboolean
+is_tolerant (GstRowCellRule *rule, const GstRowCell cells[2])
+{
+  gboolean has_fraction = FALSE;
+
+  return rule->tolerance != NULL &&
+      (!rule->tolerates_only_fractions ||
+          (read_number (rule, cells, GST_ROW_LEFT, &has_fraction) &&
+              read_number (rule, cells, GST_ROW_RIGHT, &has_fraction) && has_fraction));
+}
+
+/* Whether two cells say different things even if they are the same number. */
+static gboolean
+differ_beyond_value (const GstRowCellRule *rule, const GstRowCell cells[2])
+{
+  GstRowCell signs[2];
+
+  for (guint side = 0; side < 2; side++)
+    if (rule->keeps_codes[side] && gst_row_cell_is_code (cells[side]))
+      return !have_same_text (cells);
+  for (guint side = 0; side < 2; side++)
+    if ((signs[side] = gst_row_cell_find_currency (cells[side])).size == 0)
+      return FALSE;
+  return !have_same_text (signs);
 }
 
 /* The cells are trimmed and not empty. */
@@ -114,8 +121,7 @@ static gboolean
 have_same_value (GstRowCellComparer *self, GstRowCellRule *rule, GstRowKeyType type,
     const GstRowCell cells[2], GstRowSide *bad_side, GError **error)
 {
-  const gboolean measures =
-      type == GST_ROW_KEY_TYPE_NUMBER && gst_row_cell_comparer_has_tolerance (self);
+  const gboolean measures = type == GST_ROW_KEY_TYPE_NUMBER && is_tolerant (rule, cells);
 
   for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++) {
     const GstRowNotation *notation = &rule->notations[side];
@@ -133,8 +139,10 @@ have_same_value (GstRowCellComparer *self, GstRowCellRule *rule, GstRowKeyType t
     g_propagate_error (error, g_steal_pointer (&cause));
     return FALSE;
   }
+  if (type == GST_ROW_KEY_TYPE_NUMBER && differ_beyond_value (rule, cells))
+    return FALSE;
   if (measures)
-    return is_near (self);
+    return gst_row_tolerance_covers (rule->tolerance, self->numbers, self->scratch);
   return self->keys[0]->size == self->keys[1]->size &&
       memcmp (self->keys[0]->data, self->keys[1]->data, self->keys[0]->size) == 0;
 }
@@ -150,12 +158,11 @@ gst_row_cell_comparer_are_equal (GstRowCellComparer *self, GstRowCellRule *rule,
   for (guint side = 0; side < 2; side++)
     cells[side] = gst_row_cell_plain (given[side], &self->texts[side]);
   if (comparison == GST_ROW_COMPARE_UNTYPED)
-    comparison = gst_row_cell_comparer_has_tolerance (self) && !have_same_text (cells) &&
-            is_number (self, rule, cells, GST_ROW_LEFT) &&
-            is_number (self, rule, cells, GST_ROW_RIGHT)
+    comparison =
+        rule->tolerance != NULL && !have_same_text (cells) && is_tolerant (rule, cells)
         ? GST_ROW_COMPARE_NUMBER
         : GST_ROW_COMPARE_TEXT;
-  is_text = comparison == GST_ROW_COMPARE_TEXT || comparison == GST_ROW_COMPARE_TRIMMED;
+  is_text = gst_row_comparison_is_of_text (comparison);
   for (guint side = 0; side < 2 && comparison != GST_ROW_COMPARE_TEXT; side++)
     cells[side] = gst_row_cell_trim (cells[side]);
 

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "ops/diff/column-pairs.h"
-#include "value/decimal.h"
 
 /* How one column's cells are read, on each side. */
 typedef struct {
@@ -11,25 +10,19 @@ typedef struct {
   gboolean has_empty_for_null;
   GstRowNotation notations[2];
   GstRowConvention conventions[2];
+  gboolean keeps_codes[2];
+  const GstRowTolerance *tolerance; /* or NULL */
+  gboolean tolerates_only_fractions;
 } GstRowCellRule;
 
 typedef struct {
   /*< private >*/
-  GstRowDecimal tolerance;
-  GstRowDecimal numbers[2], distance;
+  GstRowDecimal numbers[2], scratch[2];
   GstRowBlock *texts[2], *keys[2];
 } GstRowCellComparer;
 
-/* @tolerance may be NULL. Clear the comparer also after a failure. */
-gboolean gst_row_cell_comparer_init (
-    GstRowCellComparer *self, const char *tolerance, GError **error);
+void gst_row_cell_comparer_init (GstRowCellComparer *self);
 void gst_row_cell_comparer_clear (GstRowCellComparer *self);
-
-static inline gboolean
-gst_row_cell_comparer_has_tolerance (const GstRowCellComparer *self)
-{
-  return self->tolerance.kind != GST_ROW_NUMBER_ZERO;
-}
 
 /* Whether the same text may be two values, since the sides' notations differ. */
 gboolean gst_row_cell_rule_reads_sides_apart (const GstRowCellRule *self);

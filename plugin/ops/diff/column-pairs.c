@@ -42,7 +42,8 @@ check_names (const char *text, const char *property, GError **error)
 }
 
 gboolean
-gst_row_column_pairs_check (const GstRowDiffOptions *options, GError **error)
+gst_row_column_pairs_init (
+    GstRowColumnPairs *self, const GstRowDiffOptions *options, GError **error)
 {
   g_autoptr (GArray) items = NULL;
   GstRowComparison comparison;
@@ -51,7 +52,8 @@ gst_row_column_pairs_check (const GstRowDiffOptions *options, GError **error)
     return gst_row_fail (error, SETTINGS,
         "the columns to look at are given twice.\nSet either {ignore} or {compare}.");
   if (!check_names (options->ignore, "ignore", error) ||
-      !check_names (options->compare, "compare", error))
+      !check_names (options->compare, "compare", error) ||
+      (self->tolerances = gst_row_tolerances_parse (options->tolerance, error)) == NULL)
     return FALSE;
   if (options->compare_as == NULL)
     return TRUE;
@@ -122,19 +124,55 @@ pair_keys (Pairing *pairing, const GstRowJoinOptions *options, GError **error)
   return is_valid;
 }
 
-/* Equal names first, and then those that differ only as a typed name may. */
+static GstRowSchema *
+list_unpaired (const Pairing *pairing, GstRowSide side)
+{
+  const GstRowSchema *all = pairing->self->schemas[side];
+  GstRowSchema *rest = gst_row_schema_new (FALSE);
+
+  for (guint i = 0; i < all->n_columns; i++)
+    if (pairing->partners[side][i] == GST_ROW_NO_COLUMN)
+      gst_row_schema_add (rest, all->columns[i], NULL);
+  return rest;
+}
+
+/* Equal names first. Of the rest, two that differ only as a typed name may, if no third
+ * does. */
 static void
 pair_names (Pairing *pairing)
 {
   const GstRowSchema *old = pairing->self->schemas[OLD],
                      *new = pairing->self->schemas[NEW];
-  guint column;
+  g_autoptr (GstRowSchema) old_rest = NULL, new_rest = NULL;
+  guint found, back;
 
   for (guint i = 0; i < new->n_columns; i++)
     pair_up (pairing, gst_row_schema_find (old, new->columns[i].name), i);
-  for (guint i = 0; i < new->n_columns; i++)
-    if (gst_row_schema_try_resolve (old, new->columns[i].name, "", &column, NULL))
-      pair_up (pairing, column, i);
+  old_rest = list_unpaired (pairing, OLD);
+  new_rest = list_unpaired (pairing, NEW);
+  for (guint i = 0; i < new_rest->n_columns; i++) {
+    const char *name = new_rest->columns[i].name;
+
+    if (gst_row_schema_try_resolve (old_rest, name, "", &found, NULL) &&
+        found != GST_ROW_NO_COLUMN &&
+        gst_row_schema_try_resolve (
+            new_rest, old_rest->columns[found].name, "", &back, NULL))
+      pair_up (pairing, gst_row_schema_find (old, old_rest->columns[found].name),
+          gst_row_schema_find (new, name));
+  }
+}
+
+static gboolean
+has_fractional_type (const GstRowColumn *column)
+{
+  return column->type == GST_ROW_COLUMN_TYPE_FLOAT ||
+      column->type == GST_ROW_COLUMN_TYPE_DECIMAL;
+}
+
+static gboolean
+has_number_type (const GstRowColumn *column)
+{
+  return column->type == GST_ROW_COLUMN_TYPE_INTEGER || has_fractional_type (column);
 }
 
 /* A date compares as its midnight, so that a time of day on the other side is a change.
@@ -177,6 +215,14 @@ add_pair (Pairing *pairing, GstRowSide side, guint cell)
     pairing->pairs[!side][pair.cells[!side]] = self->pairs->len;
     pair.role = GST_ROW_ROLE_COMPARED;
     pair.comparison = imply_comparison (other, own);
+    pair.has_numbers[side] = has_number_type (own);
+    pair.has_numbers[!side] = has_number_type (other);
+    pair.tolerates_only_fractions =
+        !has_fractional_type (own) && !has_fractional_type (other);
+    pair.is_compared_key = pair.has_numbers[OLD] != pair.has_numbers[NEW] ||
+        (pair.comparison == GST_ROW_COMPARE_TIMESTAMP &&
+            (own->type == GST_ROW_COLUMN_TYPE_DATE) !=
+                (other->type == GST_ROW_COLUMN_TYPE_DATE));
     pair.column.has_empty_for_null =
         has_empty_for_null (pairing, own) || has_empty_for_null (pairing, other);
     if (own->type != other->type)
@@ -236,22 +282,87 @@ choose_comparisons (const Pairing *pairing, const char *compare_as, GError **err
     const GstRowTypedName *item = &g_array_index (items, GstRowTypedName, i);
     GstRowColumnPair *pair = find_pair (pairing, item->name, "compare-as", error);
     g_autofree char *quoted = gst_row_quote (item->name, -1);
+    GstRowComparison comparison;
 
-    if (pair == NULL || !parse_comparison (item, &pair->comparison, error))
+    if (pair == NULL || !parse_comparison (item, &comparison, error))
       return FALSE;
     if (pair->role == GST_ROW_ROLE_KEY)
       return gst_row_fail (error, SETTINGS,
           "{compare-as} names %s, which is a key.\nSet {key-type} or {trim} for keys.",
           quoted);
+    if (pair->is_chosen && pair->comparison != comparison)
+      return gst_row_fail (error, SETTINGS,
+          "{compare-as} has %s both as %s and as %s.\nName it once.", quoted,
+          gst_row_comparison_names[pair->comparison],
+          gst_row_comparison_names[comparison]);
+    pair->comparison = comparison;
+    pair->is_chosen = TRUE;
+    pair->tolerates_only_fractions = FALSE;
+  }
+  return TRUE;
+}
+
+static gboolean
+give_own_tolerance (
+    const Pairing *pairing, const GstRowTolerance *tolerance, GError **error)
+{
+  GstRowColumnPair *pair = find_pair (pairing, tolerance->column, "tolerance", error);
+  g_autofree char *quoted = gst_row_quote (tolerance->column, -1);
+
+  if (pair == NULL)
+    return FALSE;
+  if (pair->role == GST_ROW_ROLE_KEY)
+    return gst_row_fail (error, SETTINGS,
+        "{tolerance} names %s, which is a key.\nLeave it out, since keys have to be equal.",
+        quoted);
+  if (pair->tolerance != NULL)
+    return gst_row_fail (
+        error, SETTINGS, "{tolerance} has %s twice.\nName it once.", quoted);
+  if (pair->comparison != GST_ROW_COMPARE_NUMBER &&
+      pair->comparison != GST_ROW_COMPARE_UNTYPED &&
+      (pair->comparison != GST_ROW_COMPARE_TEXT || pair->is_chosen))
+    return gst_row_fail (error, SETTINGS,
+        "{tolerance} names %s, which is compared as %s.\nA tolerance is only for numbers.",
+        quoted, gst_row_comparison_names[pair->comparison]);
+  pair->comparison = GST_ROW_COMPARE_NUMBER;
+  pair->tolerance = tolerance;
+  pair->tolerates_only_fractions = FALSE;
+  return TRUE;
+}
+
+static gboolean
+choose_tolerances (const Pairing *pairing, GError **error)
+{
+  const GstRowColumnPairs *self = pairing->self;
+  const GstRowTolerance *bare = NULL;
+
+  for (guint i = 0; i < self->tolerances->len; i++) {
+    const GstRowTolerance *tolerance =
+        &g_array_index (self->tolerances, GstRowTolerance, i);
+
+    if (tolerance->column == NULL)
+      bare = tolerance;
+    else if (!give_own_tolerance (pairing, tolerance, error))
+      return FALSE;
+  }
+  for (guint i = 0; i < self->pairs->len; i++) {
+    GstRowColumnPair *pair = gst_row_column_pairs_get (self, i);
+
+    if (pair->tolerance == NULL && pair->role == GST_ROW_ROLE_COMPARED)
+      pair->tolerance = bare;
   }
   return TRUE;
 }
 
 static void
-mark_keys (GstRowColumnPairs *self)
+mark_keys (GstRowColumnPairs *self, gboolean are_whole_rows)
 {
-  for (guint i = 0; i < self->keys->len; i++)
-    gst_row_column_pairs_get_key (self, i)->role = GST_ROW_ROLE_KEY;
+  for (guint i = 0; i < self->keys->len; i++) {
+    GstRowColumnPair *pair = gst_row_column_pairs_get_key (self, i);
+
+    pair->is_compared_key &= pair->role == GST_ROW_ROLE_COMPARED && !are_whole_rows;
+    pair->role = GST_ROW_ROLE_KEY;
+  }
 }
 
 static gboolean
@@ -260,7 +371,7 @@ use_rows_as_keys (GstRowColumnPairs *self, GError **error)
   for (guint i = 0; i < self->pairs->len; i++)
     if (gst_row_column_pairs_get (self, i)->role == GST_ROW_ROLE_COMPARED)
       g_array_append_val (self->keys, i);
-  mark_keys (self);
+  mark_keys (self, TRUE);
   return self->keys->len > 0 ||
       gst_row_fail (error, COLUMN,
           "{input:%s} and {input:%s} have no column in common to compare.\n"
@@ -295,10 +406,10 @@ gst_row_column_pairs_settle (
 
   if (!choose_columns (&pairing, options, error))
     return FALSE;
-  mark_keys (self);
+  mark_keys (self, FALSE);
   return (options->compare_as == NULL ||
              choose_comparisons (&pairing, options->compare_as, error)) &&
-      (has_key || use_rows_as_keys (self, error));
+      choose_tolerances (&pairing, error) && (has_key || use_rows_as_keys (self, error));
 }
 
 void
@@ -310,6 +421,7 @@ gst_row_column_pairs_clear (GstRowColumnPairs *self)
   }
   g_clear_pointer (&self->pairs, g_array_unref);
   g_clear_pointer (&self->keys, g_array_unref);
+  g_clear_pointer (&self->tolerances, g_array_unref);
 }
 
 GStrv

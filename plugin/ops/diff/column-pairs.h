@@ -3,6 +3,7 @@
 #pragma once
 
 #include "ops/diff/diff.h"
+#include "ops/diff/tolerance.h"
 
 /* The keys' types, and then the ones that only a diff has. */
 typedef enum {
@@ -12,8 +13,14 @@ typedef enum {
   GST_ROW_COMPARE_TIMESTAMP = GST_ROW_KEY_TYPE_TIMESTAMP,
   GST_ROW_COMPARE_BOOLEAN = GST_ROW_KEY_TYPE_BOOLEAN,
   GST_ROW_COMPARE_TRIMMED,
-  GST_ROW_COMPARE_UNTYPED, /* as text, but as numbers under a tolerance */
+  GST_ROW_COMPARE_UNTYPED, /* as text, but as numbers if a tolerance applies */
 } GstRowComparison;
+
+static inline gboolean
+gst_row_comparison_is_of_text (GstRowComparison self)
+{
+  return self == GST_ROW_COMPARE_TEXT || self >= GST_ROW_COMPARE_TRIMMED;
+}
 
 /* The values of compare-as, and then NULL. */
 extern const char *const gst_row_comparison_names[];
@@ -30,17 +37,25 @@ typedef struct {
   GstRowColumn column; /* as it holds for both sides' cells; its strings are a schema's */
   GstRowRole role;
   GstRowComparison comparison;
+  gboolean is_chosen;       /* compare-as has set the comparison */
+  gboolean has_numbers[2];  /* by that side's type */
+  gboolean is_compared_key; /* the sides' types differ, so equal keys may hide a change */
+  const GstRowTolerance *tolerance;  /* or NULL */
+  gboolean tolerates_only_fractions; /* nothing else says that it holds quantities */
 } GstRowColumnPair;
 
 typedef struct {
   GstRowSchema *schemas[2];
-  char *inputs[2]; /* their names */
-  GArray *pairs;   /* the new input's columns, and then those that only the old has */
-  GArray *keys;    /* guint: which pairs are the key, in its order */
+  char *inputs[2];    /* their names */
+  GArray *pairs;      /* the new input's columns, and then those that only the old has */
+  GArray *keys;       /* guint: which pairs are the key, in its order */
+  GArray *tolerances; /* GstRowTolerance */
 } GstRowColumnPairs;
 
-/* Checks what can be checked before the columns are known. */
-gboolean gst_row_column_pairs_check (const GstRowDiffOptions *options, GError **error);
+/* Checks and reads what it can before the columns are known. Clear @self also after a
+ * failure. */
+gboolean gst_row_column_pairs_init (
+    GstRowColumnPairs *self, const GstRowDiffOptions *options, GError **error);
 
 /* Fills the arrays, given the schemas and the names. Without a key in @options, all that
  * would be compared is the key. */
@@ -59,6 +74,13 @@ static inline GstRowColumnPair *
 gst_row_column_pairs_get_key (const GstRowColumnPairs *self, guint key)
 {
   return gst_row_column_pairs_get (self, g_array_index (self->keys, guint, key));
+}
+
+/* Whether a cell of @side that is written as a code, such as 00501, is not a number. */
+static inline gboolean
+gst_row_column_pair_keeps_codes (const GstRowColumnPair *self, GstRowSide side)
+{
+  return !self->is_chosen && !self->has_numbers[side];
 }
 
 /* The names of the pairs that have @role and a column on @side. */

@@ -2,6 +2,7 @@
 #include "ops/diff/diff-join.h"
 
 #include "base/setting-parse.h"
+#include "ops/diff/number-spelling.h"
 #include "ops/join/joiner.h"
 
 static int
@@ -14,7 +15,19 @@ find_outer_kind (void)
   return how;
 }
 
-/* Without a key, the compared columns stand in for one. */
+/* Whether equal numbers in the column may be different codes or currencies. */
+static gboolean
+needs_spelling (const GstRowColumnPair *pair)
+{
+  const guint n_typed =
+      pair->has_numbers[GST_ROW_LEFT] + pair->has_numbers[GST_ROW_RIGHT];
+
+  return pair->comparison == GST_ROW_COMPARE_NUMBER &&
+      n_typed < (pair->is_chosen ? 1 : 2);
+}
+
+/* Without a key, the compared columns stand in for one. Those that need their spelling
+ * come again at the end, where set_spelling_formulas() replaces them. */
 static char *
 list_columns_as_keys (const GstRowColumnPairs *columns, GstRowSide side)
 {
@@ -27,6 +40,13 @@ list_columns_as_keys (const GstRowColumnPairs *columns, GstRowSide side)
     g_string_append_printf (list, "%s%s", i > 0 ? "," : "", trims ? "trim(" : "");
     gst_row_append_name (list, columns->schemas[side]->columns[pair->cells[side]].name);
     g_string_append (list, trims ? ")" : "");
+  }
+  for (guint i = 0; i < columns->keys->len; i++) {
+    const GstRowColumnPair *pair = gst_row_column_pairs_get_key (columns, i);
+
+    if (needs_spelling (pair))
+      gst_row_append_name (g_string_append_c (list, ','),
+          columns->schemas[side]->columns[pair->cells[side]].name);
   }
   return g_string_free (list, FALSE);
 }
@@ -44,7 +64,38 @@ list_comparisons_as_types (const GstRowColumnPairs *columns)
                 ? comparison
                 : GST_ROW_COMPARE_TEXT]);
   }
+  for (guint i = 0; i < columns->keys->len; i++)
+    if (needs_spelling (gst_row_column_pairs_get_key (columns, i)))
+      g_string_append (list, ",text");
   return g_string_free (list, FALSE);
+}
+
+static void
+set_spelling_formulas (
+    GstRowKeyer *keyer, const GstRowColumnPairs *columns, GstRowSide side)
+{
+  guint part = columns->keys->len;
+
+  for (guint i = 0; i < columns->keys->len; i++) {
+    const GstRowColumnPair *pair = gst_row_column_pairs_get_key (columns, i);
+
+    if (needs_spelling (pair))
+      gst_row_keyer_set_formula (keyer, part++,
+          gst_row_number_spelling_formula_new (pair->cells[side],
+              gst_row_column_pair_keeps_codes (pair, side),
+              !pair->has_numbers[GST_ROW_LEFT] && !pair->has_numbers[GST_ROW_RIGHT]));
+  }
+}
+
+static void
+use_rows_as_keys (GstRowJoiner *joiner, const GstRowColumnPairs *columns)
+{
+  joiner->has_rows_as_keys = TRUE;
+  for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++) {
+    /* As in a compared column, a cell that is no value of its type is just text. */
+    joiner->sides[side].keyer->types_are_implied = TRUE;
+    set_spelling_formulas (joiner->sides[side].keyer, columns, side);
+  }
 }
 
 static gboolean
@@ -91,9 +142,8 @@ gst_row_diff_join_new (GstRowStream *inputs[2], const GstRowColumnPairs *columns
   stream = options->is_sorted
       ? gst_row_merge_join_new (inputs, &join, &listener, error)
       : gst_row_hash_join_new (inputs, NULL, &join, &listener, error);
-  /* As in a compared column, a cell that is no value of its type is just text. */
-  for (guint side = 0; side < 2 && stream != NULL && !has_key; side++)
-    ((GstRowJoiner *) stream)->sides[side].keyer->types_are_implied = TRUE;
+  if (stream != NULL && !has_key)
+    use_rows_as_keys ((GstRowJoiner *) stream, columns);
   return stream;
 }
 

@@ -14,12 +14,14 @@ enum {
   NOTE_COLUMNS,
   NOTE_OLD,
   NOTE_NEW,
+  NOTE_NULL_IN,
 };
 
 struct _GstRowDiffOutput {
   const GstRowColumnPairs *columns;
   GstRowDiffLayout layout;
   GstRowView *view;
+  gboolean names_nulls;
   GstRowBuilder *notes;
   GArray *records; /* the old and the new of each row */
   GString *names, *highlights;
@@ -33,9 +35,10 @@ make_cell (const char *text)
   return (GstRowCell){ text, strlen (text), GST_ROW_SPELLING_TEXT };
 }
 
-static const char *const own_names[][5] = {
+static const char *const own_names[][6] = {
   [GST_ROW_DIFF_LAYOUT_ROWS] = { "change", "changed_columns" },
-  [GST_ROW_DIFF_LAYOUT_CELLS] = { "change", "column", "old", "new" },
+  [GST_ROW_DIFF_LAYOUT_CELLS] = { "change", "column", "old", "new",
+      GST_ROW_DIFF_NULL_COLUMN },
 };
 
 typedef struct {
@@ -116,6 +119,20 @@ add_pair (Draft *draft, const GstRowColumnPair *pair)
           !g_str_equal (name, pair->column.name) });
 }
 
+/* Whether a change may be from null to empty text, which most outputs spell alike. */
+static gboolean
+names_nulls (const GstRowColumnPairs *columns, GstRowDiffLayout layout)
+{
+  for (guint i = 0; layout == GST_ROW_DIFF_LAYOUT_CELLS && i < columns->pairs->len; i++) {
+    const GstRowColumnPair *pair = gst_row_column_pairs_get (columns, i);
+
+    if (pair->role == GST_ROW_ROLE_COMPARED && !pair->column.has_empty_for_null &&
+        gst_row_comparison_is_of_text (pair->comparison))
+      return TRUE;
+  }
+  return FALSE;
+}
+
 static GstRowView *
 make_view (const GstRowColumnPairs *columns, GstRowDiffLayout layout,
     const GstRowWarnings *warnings, GError **error)
@@ -136,6 +153,8 @@ make_view (const GstRowColumnPairs *columns, GstRowDiffLayout layout,
     add_note (&draft, "column", NOTE_COLUMNS);
     add_note (&draft, "old", NOTE_OLD);
     add_note (&draft, "new", NOTE_NEW);
+    if (names_nulls (columns, layout))
+      add_note (&draft, GST_ROW_DIFF_NULL_COLUMN, NOTE_NULL_IN);
   }
   if (draft.error != NULL) {
     g_propagate_error (error, draft.error);
@@ -156,9 +175,9 @@ gst_row_diff_output_new (const GstRowColumnPairs *columns, GstRowDiffLayout layo
   if (view == NULL)
     return NULL;
   self = g_new (GstRowDiffOutput, 1);
-  *self = (GstRowDiffOutput){ columns, layout, view, gst_row_builder_new (),
-    g_array_new (FALSE, FALSE, 2 * sizeof (GstRowRecord)), g_string_new (NULL),
-    g_string_new (NULL) };
+  *self = (GstRowDiffOutput){ columns, layout, view, names_nulls (columns, layout),
+    gst_row_builder_new (), g_array_new (FALSE, FALSE, 2 * sizeof (GstRowRecord)),
+    g_string_new (NULL), g_string_new (NULL) };
   return self;
 }
 
@@ -196,6 +215,11 @@ add_row (GstRowDiffOutput *self, const GstRowRecord records[2], GstRowChange cha
   gst_row_builder_set (self->notes, NOTE_COLUMNS, columns);
   gst_row_builder_set (self->notes, NOTE_OLD, fill_absent (old));
   gst_row_builder_set (self->notes, NOTE_NEW, fill_absent (new));
+  if (self->names_nulls)
+    gst_row_builder_set (self->notes, NOTE_NULL_IN,
+        gst_row_cell_is_null (old) == gst_row_cell_is_null (new)
+            ? GST_ROW_CELL_NULL
+            : make_cell (gst_row_cell_is_null (old) ? "old" : "new"));
   gst_row_builder_end_row (self->notes);
 }
 
@@ -224,8 +248,10 @@ static void
 add_changed_cells (
     GstRowDiffOutput *self, const GstRowRecord records[2], const GArray *changed)
 {
-  memset (
-      self->highlights->str + self->highlights->len - 2, GST_ROW_HIGHLIGHT_CHANGED, 2);
+  const guint n_cells = self->names_nulls ? 3 : 2;
+
+  memset (self->highlights->str + self->highlights->len - n_cells,
+      GST_ROW_HIGHLIGHT_CHANGED, n_cells);
   for (guint i = 0; i < changed->len; i++) {
     const GstRowColumnPair *pair =
         gst_row_column_pairs_get (self->columns, g_array_index (changed, guint, i));

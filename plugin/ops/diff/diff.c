@@ -13,6 +13,8 @@ typedef struct {
   guint pair;
   guint cells[2];
   gboolean reads_sides_apart;
+  gboolean is_key;
+  gboolean is_chosen;
   GstRowCellRule rule;
 } Compared;
 
@@ -56,21 +58,30 @@ read_columns (
 static void
 list_compared (Diff *self)
 {
+  g_autoptr (GStrvBuilder) names = g_strv_builder_new ();
+
   self->trusts_lines = TRUE;
   for (guint i = 0; i < self->columns.pairs->len; i++) {
     const GstRowColumnPair *pair = gst_row_column_pairs_get (&self->columns, i);
     Compared column = { i, { pair->cells[0], pair->cells[1] },
-      .rule = { pair->comparison, pair->column.has_empty_for_null } };
+      .is_key = pair->role == GST_ROW_ROLE_KEY, .is_chosen = pair->is_chosen,
+      .rule = { pair->comparison, pair->column.has_empty_for_null,
+          .tolerance = pair->tolerance,
+          .tolerates_only_fractions = pair->tolerates_only_fractions } };
 
-    if (pair->role != GST_ROW_ROLE_COMPARED)
+    if (column.is_key ? !pair->is_compared_key : pair->role != GST_ROW_ROLE_COMPARED)
       continue;
-    for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++)
+    for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++) {
       column.rule.notations[side] =
           gst_row_join_options_get_key (&self->options.join, side).notation;
+      column.rule.keeps_codes[side] = gst_row_column_pair_keeps_codes (pair, side);
+    }
+    g_strv_builder_add (names, pair->column.name);
     column.reads_sides_apart = gst_row_cell_rule_reads_sides_apart (&column.rule);
     self->trusts_lines &= pair->cells[0] == pair->cells[1] && !column.reads_sides_apart;
     g_array_append_val (self->compared, column);
   }
+  self->stats.compared = g_strv_builder_end (names);
   self->respellings = g_new0 (GstRowRespellings, self->compared->len);
   self->stats.n_changes = g_new0 (guint64, self->compared->len);
 }
@@ -120,8 +131,6 @@ start (Diff *self, guint demand, GCancellable *cancellable, GError **error)
     return FALSE;
 
   list_compared (self);
-  self->stats.compared =
-      gst_row_column_pairs_list (&self->columns, GST_ROW_ROLE_COMPARED, GST_ROW_RIGHT);
   for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++) {
     self->stats.alone[side] =
         gst_row_column_pairs_list (&self->columns, GST_ROW_ROLE_ALONE, side);
@@ -164,6 +173,11 @@ compare_cells (Diff *self, guint index, const GstRowRecord records[2], GError **
   if (gst_row_cell_comparer_are_equal (
           &self->comparer, &column->rule, cells, &side, error))
     return TRUE;
+  /* The join has read the keys, and has said what was wrong with them. */
+  if (*error != NULL && column->is_key) {
+    g_clear_error (error);
+    return TRUE;
+  }
   if (*error != NULL) {
     g_autofree char *key =
         gst_row_diff_join_describe_key (self->join, side, &records[side]);
@@ -174,8 +188,9 @@ compare_cells (Diff *self, guint index, const GstRowRecord records[2], GError **
   }
   g_array_append_val (self->changed, column->pair);
   self->stats.n_changes[index]++;
-  gst_row_respellings_examine (
-      &self->respellings[index], &self->comparer, &column->rule, cells);
+  if (!column->is_chosen)
+    gst_row_respellings_examine (
+        &self->respellings[index], &self->comparer, &column->rule, cells);
   return TRUE;
 }
 
@@ -242,12 +257,14 @@ end (Diff *self)
 
 /* The join's errors advise what only a join has. */
 static void
-advise (GError **error)
+advise (const Diff *self, GError **error)
 {
   if (g_error_matches (*error, GST_ROW_ERROR, GST_ROW_ERROR_VALIDATE))
     gst_row_error_advise (error,
         "Add a column to the key, or set {repeats=pair} to compare its rows in their order.");
   if (g_error_matches (*error, GST_ROW_ERROR, GST_ROW_ERROR_ORDER)) {
+    if (!gst_row_join_options_have_key (&self->options.join))
+      gst_row_error_advise (error, "{any-order:Sort the rows}.");
     gst_row_error_replace_term (error, "resort", "leave out {sorted=true}");
     gst_row_error_replace_term (
         error, "any-order", "Leave out {sorted=true} to compare in any order");
@@ -268,7 +285,7 @@ diff_next (
         gst_row_stream_next (self->join, max_rows, cancellable, error);
     GError *failure = NULL;
 
-    advise (error);
+    advise (self, error);
     if (pairs == NULL)
       return *error == NULL ? end (self) : NULL;
     if (!compare_rows (self, pairs, &failure))
@@ -322,8 +339,7 @@ check_options (Diff *self, GError **error)
   const GstRowDiffOptions *options = &self->options;
   GstRowBudget budget;
 
-  if (!gst_row_cell_comparer_init (&self->comparer, options->tolerance, error) ||
-      !gst_row_column_pairs_check (options, error) ||
+  if (!gst_row_column_pairs_init (&self->columns, options, error) ||
       !gst_row_budget_parse (&budget, &options->join.memory, error))
     return FALSE;
   if (gst_row_join_options_have_key (&options->join))
@@ -331,7 +347,7 @@ check_options (Diff *self, GError **error)
   if (options->join.key.key_type != NULL)
     return gst_row_fail (error, SETTINGS,
         "{key-type} needs a key.\nSet {on}, or give the columns' types in {compare-as}.");
-  return !gst_row_cell_comparer_has_tolerance (&self->comparer) ||
+  return self->columns.tolerances->len == 0 ||
       gst_row_fail (error, SETTINGS,
           "{tolerance} needs a key that says which rows belong together.\nSet {on}.");
 }
@@ -346,6 +362,7 @@ gst_row_diff_new (GstRowStream *inputs[2], const GstRowDiffOptions *options,
 
   self->options = *options;
   self->listener = *listener;
+  gst_row_cell_comparer_init (&self->comparer);
   self->compared = g_array_new (FALSE, FALSE, sizeof (Compared));
   self->changed = g_array_new (FALSE, FALSE, sizeof (guint));
   /* Which columns only one side has must be known before the first row is compared. */

@@ -17,6 +17,9 @@ typedef enum {
   GST_ROW_REPEATS_PAIR,
 } GstRowRepeats;
 
+/* The last column of the layout cells, where null may differ from empty text. */
+#define GST_ROW_DIFF_NULL_COLUMN "null_in"
+
 /* Under this key, Python leaves has_empty_for_null on the element. */
 #define GST_ROW_EMPTY_FOR_NULL_KEY "gst-row-empty-for-null"
 

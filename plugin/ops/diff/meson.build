@@ -4,5 +4,7 @@ engine_sources += files(
   'diff-join.c',
   'diff-output.c',
   'diff.c',
+  'number-spelling.c',
   'respellings.c',
+  'tolerance.c',
 )

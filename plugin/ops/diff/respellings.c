@@ -2,6 +2,7 @@
 #include "ops/diff/respellings.h"
 
 #include "base/setting-parse.h"
+#include "ops/diff/number-spelling.h"
 
 #define MAX_EXAMINED 500
 #define MAX_DESCRIBED 5
@@ -59,8 +60,10 @@ gst_row_respellings_examine (GstRowRespellings *self, GstRowCellComparer *compar
   self->n_examined++;
   if (gst_row_cell_is_null (cells[0]) || gst_row_cell_is_null (cells[1]))
     return;
-  for (guint side = 0; side < 2; side++)
+  for (guint side = 0; side < 2; side++) {
     self->has_time_of_day |= memchr (cells[side].bytes, ':', cells[side].size) != NULL;
+    self->has_codes |= gst_row_cell_is_code (gst_row_cell_trim (cells[side]));
+  }
   for (guint i = 0; i < GST_ROW_N_RESPELLINGS; i++)
     if (explains (i, comparer, rule, cells) && self->n_explained[i]++ == 0) {
       g_autofree char *old = gst_row_cell_describe (cells[0]);
@@ -76,7 +79,8 @@ find_best (const GstRowRespellings *self)
   guint best = 0;
 
   for (guint i = 1; i < GST_ROW_N_RESPELLINGS; i++)
-    if (self->n_explained[i] > self->n_explained[best])
+    if (self->n_explained[i] > self->n_explained[best] &&
+        !(self->has_codes && respellings[i].comparison == GST_ROW_COMPARE_NUMBER))
       best = i;
   return best;
 }

@@ -12,6 +12,7 @@ typedef struct {
   guint n_explained[GST_ROW_N_RESPELLINGS];
   char *examples[GST_ROW_N_RESPELLINGS];
   gboolean has_time_of_day;
+  gboolean has_codes; /* whose changes a comparison as numbers would hide */
 } GstRowRespellings;
 
 void gst_row_respellings_clear (GstRowRespellings *self);

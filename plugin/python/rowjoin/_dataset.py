@@ -18,6 +18,7 @@ from ._errors import Error
 from ._operations import (
     Keys,
     Plan,
+    Tolerance,
     check_chunk_size,
     plan_concat,
     plan_diff,
@@ -338,7 +339,7 @@ class Dataset:
         right_on: Keys = None,
         ignore: Keys = None,
         compare: Keys = None,
-        tolerance: float | Decimal | str | None = None,
+        tolerance: Tolerance | Mapping[str, Tolerance] | None = None,
         chunk_size: int | None = None,
         **options: object,
     ) -> "Dataset":
@@ -348,7 +349,8 @@ class Dataset:
             on: the key, as a name or a list; or give ``left_on`` and ``right_on``. Without one,
                 whole rows are compared.
             ignore: columns not to compare; or give the only ones as ``compare``.
-            tolerance: numbers this close are equal.
+            tolerance: quantities this close are equal. A dict gives it by column, as in
+                ``{"total": 0.01, "rate": "0.1%"}``.
             options: the other properties of rowdiff, such as ``layout="cells"``,
                 ``compare_as={"total": "number"}``, ``repeats="pair"`` and ``sorted``.
         """
@@ -366,7 +368,7 @@ class Dataset:
         right_on: Keys = None,
         ignore: Keys = None,
         compare: Keys = None,
-        tolerance: float | Decimal | str | None = None,
+        tolerance: Tolerance | Mapping[str, Tolerance] | None = None,
         chunk_size: int | None = None,
         **options: object,
     ) -> "Dataset":

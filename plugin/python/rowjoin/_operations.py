@@ -18,6 +18,7 @@ from ._gst import Rules, is_c_string, quote_name
 from ._options import list_choices, suggest, to_properties
 
 Keys = str | Sequence[str] | None
+Tolerance = float | Decimal | str
 
 _SIDES = ("left", "right")
 _IN_PLACE_OF_KEY = ("condition", "asof", "left_asof")
@@ -292,7 +293,10 @@ def plan_diff(
     names = _pair_names(keys, "on")
     if len(names[0]) != len(names[1]):
         raise Error("left_on and right_on must match length")
-    options = {**options, "tolerance": _spell_tolerance(options["tolerance"])}
+    tolerance = options["tolerance"]
+    if isinstance(tolerance, Mapping):
+        tolerance = [f"{quote_name(str(name))}:{each}" for name, each in tolerance.items()] or None
+    options = {**options, "tolerance": _spell_tolerance(tolerance)}
     if options["compare"] is not None and not _list_keys(options["compare"]):
         raise Error("compare must name at least one column, or be None for all.")
     for name in ("ignore", "compare"):
@@ -304,7 +308,8 @@ def plan_diff(
     known = [i if sides[i].columns else 1 - i for i in (0, 1)]
     found = [[_find_key(sides[i], name) for name in names[i] if sides[i].columns] for i in known]
     properties = {**_describe_keys(found, "mergejoin" if given.get("sorted") else ""), **given}
-    own = ("column", "old", "new") if given.get("layout") == "cells" else ("changed_columns",)
+    is_by_cell = given.get("layout") == "cells"
+    own = ("column", "old", "new", "null_in") if is_by_cell else ("changed_columns",)
     renamed = (a.name for a, b in zip(*reversed(found), strict=True) if a.name != b.name)
     unpaired = {"change", *own, *renamed}
 
@@ -362,6 +367,13 @@ def plan_select(source: Table, columns: Keys, where: object, options: Mapping[st
     return _plan_on_one("rowselect", source, properties)
 
 
+def _share_a_name(names: Sequence[Sequence[str]], match_names: object) -> bool:
+    def has(own: Sequence[str], name: str) -> bool:
+        return name in own or (match_names != "exact" and Rules.find_column(own, name) >= 0)
+
+    return any(all(has(own, name) for own in names) for name in names[0])
+
+
 def plan_concat(
     sides: tuple[Table, ...],
     axis: Any,
@@ -380,9 +392,8 @@ def plan_concat(
     given = to_properties("rowconcat", options, reserved=())
     if source_column is not None:
         given["source-names"] = list_names([side.name for side in sides])
-    needs_common_name = axis == 0 and join == "inner" and match_names != "loose"
-    names = [{column.name for column in side.columns} for side in sides if side.columns]
-    if not names or (needs_common_name and not set.intersection(*names)):
+    names = [[column.name for column in side.columns] for side in sides if side.columns]
+    if not names or (axis == 0 and join == "inner" and not _share_a_name(names, match_names)):
         raise Error("No columns available after join resolution")
 
     properties = {"axis": int(axis), "join": join, "ignore-index": bool(ignore_index), **given}
