@@ -10,7 +10,10 @@ import rowjoin
 
 # A result that has to pass through a pipeline comes with a warning.
 # The cases have repeated and blank keys and empty inputs on purpose.
-MEANT = ".*(repeated on both sides|blank keys matched|several partners|has no rows|no rows matched)"
+MEANT = (
+    ".*(repeated on both sides|blank keys matched|several partners|has no rows|no rows matched"
+    "|keys without a partner differ)"
+)
 pytestmark = pytest.mark.filterwarnings("error", f"ignore:{MEANT}")
 
 

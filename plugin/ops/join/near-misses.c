@@ -10,11 +10,11 @@
 #define MAX_KEY_SIZE 200
 
 /* After the first rows of a sample, the gap between two doubles again and again. */
-#define FIRST_ROWS 4096
-#define ROWS_PER_DOUBLING 512
+#define FIRST_ROWS 2048
+#define ROWS_PER_DOUBLING 256
 
 /* Of a build side: its first rows, and then some of those without a partner. */
-#define FIRST_HELD_ROWS 16384
+#define FIRST_HELD_ROWS 8192
 #define LATER_HELD_ROWS 128
 
 #define MAX_EXAMPLES 3
@@ -233,20 +233,17 @@ find_differences (const char *const cells[2])
 /* Adds to @found, for each part, the differences that keep two @keys from matching.
  * Returns whether there are any. */
 static gboolean
-compare_keys (
-    const GstRowKeyer *keyer, const char *const keys[2], GstRowKeyDifferences *found)
+compare_keys (const char *const keys[2], const GstRowKeyDifferences *overlooked,
+    GstRowKeyDifferences *found)
 {
   g_auto (GStrv) left = g_strsplit (keys[GST_ROW_LEFT], BETWEEN_PARTS, -1);
   g_auto (GStrv) right = g_strsplit (keys[GST_ROW_RIGHT], BETWEEN_PARTS, -1);
-  const GstRowKeyDifferences overlooked =
-      (keyer->options.trim ? GST_ROW_KEYS_DIFFER_IN_SPACES : 0) |
-      (keyer->options.ignore_case ? GST_ROW_KEYS_DIFFER_IN_CASE : 0);
   gboolean differ = FALSE;
 
-  for (guint part = 0; part < keyer->n_keys; part++) {
-    GstRowKeyDifferences own = keyer->types[part] == GST_ROW_KEY_TYPE_TEXT
-        ? find_differences ((const char *[]){ left[part], right[part] }) & ~overlooked
-        : 0;
+  for (guint part = 0; left[part] != NULL; part++) {
+    GstRowKeyDifferences own =
+        find_differences ((const char *[]){ left[part], right[part] }) &
+        ~overlooked[part];
 
     found[part] |= own;
     differ |= own != 0;
@@ -275,7 +272,8 @@ choose_pair (const Entry *entry, const char *keys[2])
 }
 
 void
-gst_row_near_misses_warn (const GstRowNearMisses *self, const GstRowWarnings *warnings)
+gst_row_near_misses_warn (const GstRowNearMisses *self,
+    const GstRowKeyDifferences *overlooked, const GstRowWarnings *warnings)
 {
   const GstRowKeyer *keyer = self->keyers[GST_ROW_LEFT];
   g_autofree GstRowKeyDifferences *found = g_new0 (GstRowKeyDifferences, keyer->n_keys);
@@ -286,7 +284,7 @@ gst_row_near_misses_warn (const GstRowNearMisses *self, const GstRowWarnings *wa
     const char *keys[2];
 
     if (choose_pair (self->entries->pdata[i], keys) &&
-        compare_keys (keyer, keys, found) && n_examples++ < MAX_EXAMPLES) {
+        compare_keys (keys, overlooked, found) && n_examples++ < MAX_EXAMPLES) {
       g_autofree char *left = describe_key (keys[GST_ROW_LEFT]);
       g_autofree char *right = describe_key (keys[GST_ROW_RIGHT]);
 

@@ -7,6 +7,17 @@
 #include "ops/join/held-rows.h"
 #include "row/side.h"
 
+typedef enum {
+  GST_ROW_KEYS_DIFFER_IN_SPACES = 1,
+  GST_ROW_KEYS_DIFFER_IN_CASE = 2,
+  GST_ROW_KEYS_DIFFER_IN_ZEROS = 4,
+  GST_ROW_KEYS_DIFFER_IN_ACCENTS = 8,
+  GST_ROW_KEYS_DIFFER_IN_ALL = 15,
+} GstRowKeyDifference;
+
+/* A set of those. */
+typedef guint GstRowKeyDifferences;
+
 /* What a matcher knows of a row's key. */
 typedef enum {
   GST_ROW_KEY_UNMATCHED, /* the other side lacks it */
@@ -70,5 +81,6 @@ gst_row_near_misses_has_unmatched (const GstRowNearMisses *self, GstRowSide side
   return self->samples[side][GST_ROW_KEY_UNMATCHED].n_kept > 0;
 }
 
-void gst_row_near_misses_warn (
-    const GstRowNearMisses *self, const GstRowWarnings *warnings);
+/* @overlooked has, for each part of the key, the differences that need no warning. */
+void gst_row_near_misses_warn (const GstRowNearMisses *self,
+    const GstRowKeyDifferences *overlooked, const GstRowWarnings *warnings);

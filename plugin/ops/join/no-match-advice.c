@@ -197,6 +197,40 @@ explain_join (const GstRowJoiner *joiner)
       { scales[0], scales[1] } });
 }
 
+/* The differences that the join's settings take away, or say are meant. */
+static GstRowKeyDifferences
+find_overlooked (const GstRowJoiner *joiner, guint part)
+{
+  const GstRowKeyer *keyer = joiner->sides[GST_ROW_LEFT].keyer;
+  GstRowKeyDifferences overlooked =
+      (keyer->options.trim ? GST_ROW_KEYS_DIFFER_IN_SPACES : 0) |
+      (keyer->options.ignore_case ? GST_ROW_KEYS_DIFFER_IN_CASE : 0);
+
+  if (keyer->types[part] != GST_ROW_KEY_TYPE_TEXT)
+    return GST_ROW_KEYS_DIFFER_IN_ALL;
+  /* Typed numbers compare as text only if that was asked for. */
+  for (const GstRowJoinSide *own = joiner->sides; own < joiner->sides + 2; own++) {
+    GstRowColumn column = gst_row_keyer_describe_part (own->keyer, own->schema, part);
+    GstRowKeyType type;
+
+    if (gst_row_key_type_imply (&column, &column, &type, NULL) &&
+        type == GST_ROW_KEY_TYPE_NUMBER)
+      overlooked |= GST_ROW_KEYS_DIFFER_IN_ZEROS;
+  }
+  return overlooked;
+}
+
+static void
+warn_of_near_misses (const GstRowJoiner *joiner)
+{
+  const guint n_keys = joiner->sides[GST_ROW_LEFT].keyer->n_keys;
+  g_autofree GstRowKeyDifferences *overlooked = g_new (GstRowKeyDifferences, n_keys);
+
+  for (guint part = 0; part < n_keys; part++)
+    overlooked[part] = find_overlooked (joiner, part);
+  gst_row_near_misses_warn (&joiner->near_misses, overlooked, &joiner->listener.warnings);
+}
+
 void
 gst_row_no_match_warn (const GstRowJoiner *joiner)
 {
@@ -206,7 +240,7 @@ gst_row_no_match_warn (const GstRowJoiner *joiner)
   if (!joiner->is_done || joiner->has_rows_as_keys)
     return;
   if (left->n_matched + right->n_matched > 0)
-    gst_row_near_misses_warn (&joiner->near_misses, &joiner->listener.warnings);
+    warn_of_near_misses (joiner);
   else if (left->n_read > 0 && right->n_read > 0)
     gst_row_warn_of (&joiner->listener.warnings, explain_join (joiner));
 }

@@ -7,17 +7,6 @@
 /* At a join's end: warns if nothing matched, or if some keys nearly did. */
 void gst_row_no_match_warn (const GstRowJoiner *joiner);
 
-typedef enum {
-  GST_ROW_KEYS_DIFFER_IN_SPACES = 1,
-  GST_ROW_KEYS_DIFFER_IN_CASE = 2,
-  GST_ROW_KEYS_DIFFER_IN_ZEROS = 4,
-  GST_ROW_KEYS_DIFFER_IN_ACCENTS = 8,
-  GST_ROW_KEYS_DIFFER_IN_ALL = 15,
-} GstRowKeyDifference;
-
-/* A set of those. */
-typedef guint GstRowKeyDifferences;
-
 /* The warning for keys that nearly matched, given the @differences in each part. */
 GError *gst_row_no_match_explain_some (const GstRowKeyer *keyer,
     const GstRowKeyDifferences *differences, const char *examples);
