@@ -386,6 +386,13 @@ start_match (Merge *self, GstRowJoiner *joiner)
   start_pairing (self, STATE_PAIR);
 }
 
+static inline void
+note_key (const Merge *self, GstRowJoiner *joiner, GstRowSide side, GstRowKeyState state)
+{
+  gst_row_near_misses_note (
+      &joiner->near_misses, side, state, self->sides[side].grouper.group.records);
+}
+
 static inline GstRowStep
 compare (Merge *self, GstRowJoiner *joiner, GError **error)
 {
@@ -394,8 +401,10 @@ compare (Merge *self, GstRowJoiner *joiner, GError **error)
 
   if (G_UNLIKELY (left->has_ended || right->has_ended)) {
     behind = left->has_ended ? GST_ROW_RIGHT : GST_ROW_LEFT;
-    if (self->sides[behind].has_ended ||
-        !(self->sides[behind].is_read_on || gst_row_merge_awaits_order (joiner, behind)))
+    if (self->sides[behind].has_ended)
+      return GST_ROW_STEP_END;
+    note_key (self, joiner, behind, GST_ROW_KEY_UNMATCHED);
+    if (!self->sides[behind].is_read_on && !gst_row_merge_awaits_order (joiner, behind))
       return GST_ROW_STEP_END;
   } else {
     int order;
@@ -408,10 +417,12 @@ compare (Merge *self, GstRowJoiner *joiner, GError **error)
     if (G_UNLIKELY (step != GST_ROW_STEP_GO_ON))
       return step;
     if (order == 0) {
+      note_key (self, joiner, GST_ROW_LEFT, GST_ROW_KEY_MATCHED);
       start_match (self, joiner);
       return GST_ROW_STEP_GO_ON;
     }
     behind = order < 0 ? GST_ROW_LEFT : GST_ROW_RIGHT;
+    note_key (self, joiner, behind, GST_ROW_KEY_UNMATCHED);
   }
   self->sides[behind].needs_group = TRUE;
   start_sweep (self, joiner, behind, FALSE);

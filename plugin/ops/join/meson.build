@@ -16,6 +16,7 @@ engine_sources += files(
   'merge-join.c',
   'merge-order.c',
   'merge-start.c',
+  'near-misses.c',
   'no-match-advice.c',
   'order-error.c',
   'ordered-index.c',
