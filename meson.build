@@ -36,6 +36,7 @@ archive_dep = dependency('libarchive', version: '>= 3.6').partial_dependency(com
 dl_dep = dependency('dl')
 expat_dep = dependency('expat', version: '>= 2.4')
 isal_dep = dependency('libisal', version: '>= 2.30')
+lzma_dep = dependency('liblzma')
 threads_dep = dependency('threads')
 zlib_dep = dependency('zlib')
 zstd_dep = dependency('libzstd')

@@ -14,7 +14,7 @@ subdir('formats')
 subdir('ops')
 
 engine_deps = [archive_dep, dl_dep, expat_dep, gio_dep, gmodule_dep, isal_dep, threads_dep,
-  zlib_dep, zstd_dep]
+  lzma_dep, zlib_dep, zstd_dep]
 engine = static_library('engine', engine_sources,
   include_directories: [public_inc, private_inc],
   dependencies: engine_deps,

@@ -37,6 +37,14 @@ G_DEFINE_ENUM_TYPE (GstRowEmptyRows, gst_row_empty_rows,
     GST_ROW_ENUM_VALUE (GST_ROW_EMPTY_ROWS_SKIP, "skip", "Skip and count them"),
     GST_ROW_ENUM_VALUE (GST_ROW_EMPTY_ROWS_KEEP, "keep", "Read each as a row"))
 
+static GType gst_row_line_end_get_type (void);
+
+G_DEFINE_ENUM_TYPE (GstRowLineEnd, gst_row_line_end,
+    GST_ROW_ENUM_VALUE (GST_ROW_LINE_END_LF, "lf", "A line feed"),
+    GST_ROW_ENUM_VALUE (
+        GST_ROW_LINE_END_CRLF, "crlf", "A carriage return and a line feed"),
+    GST_ROW_ENUM_VALUE (GST_ROW_LINE_END_CR, "cr", "A carriage return"))
+
 #define DIALECT_OPTION \
   GST_ROW_OPTION_ENUM ("dialect", GstRowCsvOptions, dialect, gst_row_dialect_get_type, \
       GST_ROW_DIALECT_CSV, \
@@ -122,8 +130,20 @@ const GstRowOption gst_row_csv_writing_options[] = {
       "Text to write for null; unset: nothing"),
   GST_ROW_OPTION_BOOLEAN ("escape-formulas", GstRowCsvOptions, escape_formulas, FALSE,
       "Put an apostrophe before cells that a spreadsheet would take for formulas"),
+  GST_ROW_OPTION_ENUM ("line-end", GstRowCsvOptions, line_end, gst_row_line_end_get_type,
+      GST_ROW_LINE_END_LF, "What ends a line of CSV"),
   { NULL },
 };
+
+GstRowCsvOptions
+gst_row_csv_writing_options_settle (
+    const GstRowCsvOptions *options, GstRowElement *element)
+{
+  GstRowCsvOptions settled = *options;
+
+  settled.is_escape_formulas_set = gst_row_element_was_set (element, "escape-formulas");
+  return settled;
+}
 
 const GstRowOption gst_row_jsonl_reading_options[] = {
   GST_ROW_OPTION_STRING ("columns", GstRowJsonlOptions, columns, NULL,

@@ -25,3 +25,6 @@ extern const GstRowOption gst_row_jsonl_reading_options[];
 /* The reading options of @element, with a note of those that the user has set. */
 GstRowCsvOptions gst_row_csv_options_settle (
     const GstRowCsvOptions *options, GstRowElement *element);
+/* The same for writing. */
+GstRowCsvOptions gst_row_csv_writing_options_settle (
+    const GstRowCsvOptions *options, GstRowElement *element);

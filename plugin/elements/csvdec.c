@@ -2,7 +2,7 @@
 /* csvdec: CSV bytes to rows. */
 #include "elements/codec-options.h"
 #include "elements/elements.h"
-#include "pads/empty-input.h"
+#include "pads/input-watch.h"
 #include "pads/later-files.h"
 
 G_DECLARE_FINAL_TYPE (GstRowCsvDec, gst_row_csv_dec, GST, ROW_CSV_DEC, GstRowElement)
@@ -24,14 +24,18 @@ open_rows (GstRowElement *element, GError **error)
   GstRowCsvDec *self = GST_ROW_CSV_DEC (element);
   GstRowCsvOptions csv = gst_row_csv_options_settle (&self->csv, element);
   GstRowReader *bytes = gst_row_element_read_bytes (element, "sink");
+  GstRowInputWatch *watch =
+      gst_row_input_watch_new_for_bytes (element, self->allow_empty);
+  GstRowDecoderOptions decoder = self->decoder;
 
-  if (csv.header && !self->allow_empty)
-    csv.empty_watch = gst_row_element_get_empty_watch (element);
+  gst_row_input_watch_listen (watch, &csv, &decoder);
   if (csv.header)
     gst_row_inlet_reader_expect_header (bytes);
-  return gst_row_decoder_new (bytes,
-      gst_row_csv_parser_new (&csv, gst_row_element_get_warnings (element), error),
-      &self->decoder, error);
+  else
+    csv.empty_watch.notice = NULL;
+  return gst_row_input_watch_wrap (watch,
+      gst_row_decoder_new (bytes, gst_row_csv_parser_new (&csv, decoder.warnings, error),
+          &decoder, error));
 }
 
 static void

@@ -2,6 +2,7 @@
 /* csvenc: rows to CSV bytes. */
 #include "elements/codec-options.h"
 #include "elements/elements.h"
+#include "formats/csv/csv-file.h"
 
 G_DECLARE_FINAL_TYPE (GstRowCsvEnc, gst_row_csv_enc, GST, ROW_CSV_ENC, GstRowElement)
 
@@ -19,9 +20,10 @@ static GstRowOutput *
 open_bytes (GstRowElement *element, GError **error)
 {
   GstRowCsvEnc *self = GST_ROW_CSV_ENC (element);
+  GstRowWriteOptions options = { gst_row_csv_writing_options_settle (&self->csv, element),
+    self->encoder };
 
-  return gst_row_encode (gst_row_element_read_rows (element, "sink"),
-      gst_row_csv_formatter_new (&self->csv, error), &self->encoder, error);
+  return gst_row_csv_write (gst_row_element_read_rows (element, "sink"), &options, error);
 }
 
 static void

@@ -7,7 +7,7 @@
 #include "io/descriptor.h"
 #include "io/file.h"
 #include "io/location.h"
-#include "pads/empty-input.h"
+#include "pads/input-watch.h"
 #include "pads/pipe-watch.h"
 #include "stream/native-types.h"
 
@@ -17,8 +17,7 @@ static const GstRowOption own_options[] = {
   GST_ROW_OPTION_STRING ("column-types", GstRowFileSource, column_types, NULL,
       "Types of columns, by name as in total:decimal,day:date, or in order from the first"),
   GST_ROW_OPTION_STRING ("max-window-size", GstRowFileSource, max_window_size,
-      DEFAULT_MAX_WINDOW_SIZE,
-      "Memory that a file made with zstd --long may take to unpack"),
+      DEFAULT_MAX_WINDOW_SIZE, "Memory that a zstd or xz file may take to unpack"),
   GST_ROW_OPTION_STRING ("member", GstRowFileSource, member, NULL,
       "The sheet of a workbook, or the file in a ZIP archive; by default the only one"),
   GST_ROW_OPTION_STRING ("temp-dir", GstRowFileSource, temp_dir, NULL,
@@ -65,6 +64,7 @@ gst_row_file_source_decode (const GstRowFileSource *self, GstRowElement *element
     .reading = { gst_row_csv_options_settle (&self->csv, element), self->decoder, member,
         self->temp_dir, self->file.kind.format == GST_ROW_FORMAT_AUTO, warnings } };
   GStrv native_types = g_object_get_data (G_OBJECT (element), GST_ROW_NATIVE_TYPES_KEY);
+  GstRowInputWatch *watch;
   GstRowStream *rows;
 
   if (!gst_row_parse_size (
@@ -74,9 +74,11 @@ gst_row_file_source_decode (const GstRowFileSource *self, GstRowElement *element
     return NULL;
   }
   options.reading.decoder.warnings = warnings;
-  if (!self->allow_empty)
-    options.reading.csv.empty_watch = gst_row_element_get_empty_watch (element);
-  rows = gst_row_open_rows (gst_row_element_watch_pipe (element, file), &options, error);
+  watch = gst_row_input_watch_new (
+      element, file->name, gst_row_file_reader_get_fd (file), self->allow_empty);
+  gst_row_input_watch_listen (watch, &options.reading.csv, &options.reading.decoder);
+  rows = gst_row_input_watch_wrap (watch,
+      gst_row_open_rows (gst_row_element_watch_pipe (element, file), &options, error));
   if (rows != NULL && native_types != NULL)
     rows = gst_row_native_types_new (rows, native_types);
   if (rows == NULL || self->column_types == NULL)

@@ -20,15 +20,18 @@ add_count (GstStructure *structure, GstRowSide side, const char *name, guint64 c
 }
 
 static void
-add_side (GstStructure *structure, GstRowSide side, const GstRowSideStats *stats)
+add_side (GstStructure *structure, GstRowSide side, const GstRowJoinStats *all)
 {
+  const GstRowSideStats *stats = &all->sides[side];
   gboolean is_left = side == GST_ROW_LEFT;
   GValue samples = G_VALUE_INIT;
 
   add_count (structure, side, "read", stats->n_read);
   add_count (structure, side, "matched", stats->n_matched);
-  add_count (structure, side, "unmatched", stats->n_read - stats->n_matched);
-  add_count (structure, side, "repeated-keys", stats->n_repeated_keys);
+  if (!all->is_cut_short)
+    add_count (structure, side, "unmatched", stats->n_read - stats->n_matched);
+  if (all->has_counted_keys)
+    add_count (structure, side, "repeated-keys", stats->n_repeated_keys);
   add_count (structure, side, "bad-rows", stats->n_bad_rows);
   gst_structure_set (structure, is_left ? "left-complete" : "right-complete",
       G_TYPE_BOOLEAN, stats->is_read_to_end, NULL);
@@ -51,6 +54,8 @@ add_skipped_rows (GstElement *element, GstStructure *structure)
     g_autoptr (GstPad) pad =
         gst_element_get_static_pad (element, gst_row_side_name (side));
 
+    if (!gst_row_inlet_knows_skipped (GST_ROW_INLET (pad)))
+      continue;
     add_count (structure, side, "empty-rows",
         gst_row_inlet_count_empty_rows (GST_ROW_INLET (pad)));
     add_count (structure, side, "unreadable-rows",
@@ -65,10 +70,12 @@ describe_stats (const GstRowJoinStats *stats)
   GstStructure *structure = gst_structure_new_empty ("rowjoin-stats");
 
   for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++)
-    add_side (structure, side, &stats->sides[side]);
-  gst_structure_set (structure, "many-to-many-keys", G_TYPE_UINT64,
-      stats->n_many_to_many_keys, "blank-key-pairs", G_TYPE_UINT64,
-      stats->n_blank_key_pairs, "rows-out", G_TYPE_UINT64, stats->n_rows_out, "spilled",
+    add_side (structure, side, stats);
+  if (stats->has_counted_keys)
+    gst_structure_set (structure, "many-to-many-keys", G_TYPE_UINT64,
+        stats->n_many_to_many_keys, "blank-key-pairs", G_TYPE_UINT64,
+        stats->n_blank_key_pairs, NULL);
+  gst_structure_set (structure, "rows-out", G_TYPE_UINT64, stats->n_rows_out, "spilled",
       G_TYPE_BOOLEAN, stats->has_spilled, NULL);
   return structure;
 }

@@ -2,6 +2,7 @@
 /* jsonldec: JSON Lines bytes to rows. */
 #include "elements/codec-options.h"
 #include "elements/elements.h"
+#include "pads/input-watch.h"
 
 G_DECLARE_FINAL_TYPE (
     GstRowJsonlDec, gst_row_jsonl_dec, GST, ROW_JSONL_DEC, GstRowElement)
@@ -21,8 +22,9 @@ open_rows (GstRowElement *element, GError **error)
 {
   GstRowJsonlDec *self = GST_ROW_JSONL_DEC (element);
 
-  return gst_row_decoder_new (gst_row_element_read_bytes (element, "sink"),
-      gst_row_jsonl_parser_new (&self->jsonl, error), &self->decoder, error);
+  return gst_row_input_watch_wrap (gst_row_input_watch_new_for_bytes (element, FALSE),
+      gst_row_decoder_new (gst_row_element_read_bytes (element, "sink"),
+          gst_row_jsonl_parser_new (&self->jsonl, error), &self->decoder, error));
 }
 
 static void

@@ -5,6 +5,7 @@ plugin_sources = files(
   'csvenc.c',
   'file-options.c',
   'file-source.c',
+  'in-place.c',
   'hashjoin.c',
   'join-element.c',
   'jsonldec.c',

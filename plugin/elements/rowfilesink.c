@@ -5,12 +5,26 @@
 #include "elements/codec-options.h"
 #include "elements/elements.h"
 #include "elements/file-options.h"
+#include "elements/in-place.h"
 #include "io/compression.h"
 #include "io/file.h"
+#include "pads/input-watch.h"
 #include "stream/column-types.h"
 
 G_DECLARE_FINAL_TYPE (
     GstRowFileSink, gst_row_file_sink, GST, ROW_FILE_SINK, GstRowElement)
+
+typedef enum {
+  IF_EXISTS_AUTO,
+  IF_EXISTS_REPLACE,
+} GstRowFileIfExists;
+
+static GType gst_row_file_if_exists_get_type (void);
+
+G_DEFINE_ENUM_TYPE (GstRowFileIfExists, gst_row_file_if_exists,
+    GST_ROW_ENUM_VALUE (IF_EXISTS_AUTO, "auto",
+        "Replace the file, unless it is among the inputs of a concatenation"),
+    GST_ROW_ENUM_VALUE (IF_EXISTS_REPLACE, "replace", "Replace the file even then"))
 
 struct _GstRowFileSink {
   GstRowElement parent;
@@ -18,6 +32,8 @@ struct _GstRowFileSink {
   GstRowCsvOptions csv;
   GstRowEncoderOptions encoder;
   char *column_types;
+  GstRowFileIfExists if_exists;
+  gboolean allow_empty;
   GstRowSchema *schema; /* under the object lock */
 };
 
@@ -32,49 +48,13 @@ GST_ELEMENT_REGISTER_DEFINE (
 static const GstRowOption own_options[] = {
   GST_ROW_OPTION_STRING ("column-types", GstRowFileSink, column_types, NULL,
       "Types of the columns in Parquet or xlsx, as in total:decimal,day:date"),
+  GST_ROW_OPTION_ENUM ("if-exists", GstRowFileSink, if_exists,
+      gst_row_file_if_exists_get_type, IF_EXISTS_AUTO, "What to do if the file exists"),
   { NULL },
 };
 
-typedef struct {
-  GstRowTarget parent;
-  GstRowOutput *bytes;
-  GstRowFileWriter *writer;
-} Target;
-
-static gboolean
-target_write (GstRowTarget *target, GCancellable *cancellable, GError **error)
-{
-  Target *self = (Target *) target;
-
-  if (!gst_row_file_writer_write (self->writer, self->bytes, cancellable, error))
-    return FALSE;
-  target->replaced = gst_row_file_writer_get_replaced (self->writer);
-  return TRUE;
-}
-
-static gboolean
-target_prepare (GstRowTarget *target, GError **error)
-{
-  return gst_row_file_writer_prepare (((Target *) target)->writer, error);
-}
-
-static gboolean
-target_commit (GstRowTarget *target, GError **error)
-{
-  return gst_row_file_writer_commit (((Target *) target)->writer, error);
-}
-
-static void
-target_free (GstRowTarget *target)
-{
-  Target *self = (Target *) target;
-
-  gst_row_output_free (self->bytes);
-  gst_row_file_writer_free (self->writer);
-  g_free (self);
-}
-
-/* Passes the input through, and keeps its latest schema for the schema property. */
+/* Passes the input through, and keeps its latest schema for the schema property. It
+ * does not own the input, so that the encoder can be made anew. */
 typedef struct {
   GstRowStream parent;
   GstRowStream *input;
@@ -111,7 +91,6 @@ watcher_close (GstRowStream *stream)
 static void
 watcher_clear (GstRowStream *stream)
 {
-  gst_row_stream_free (((Watcher *) stream)->input);
 }
 
 static GstRowStream *
@@ -134,7 +113,6 @@ check_name (GstRowFileSink *self, GstRowCompression compression, GError **error)
   const GstRowFileOptions *file = &self->file;
   const GstRowCompressionInfo *info = &gst_row_compressions[compression];
   g_autofree char *name = g_filename_display_name (file->location);
-  GstRowWarnings warnings = gst_row_element_get_warnings (&self->parent);
 
   if (gst_row_compressions[file->kind.compression].is_read_only)
     return gst_row_fail (error, SETTINGS,
@@ -148,24 +126,97 @@ check_name (GstRowFileSink *self, GstRowCompression compression, GError **error)
         "End the name in .csv, .tsv, .jsonl, .parquet or .xlsx, and perhaps .gz or .zst, "
         "or set {format}.",
         name);
-  if (info->is_read_only)
-    gst_row_warn (&warnings,
-        "%s will not be compressed, since rowjoin does not write %s.\n"
-        "End the name in .gz or .zst.",
-        name, info->nick);
+  return !info->is_read_only ||
+      gst_row_fail (error, SETTINGS,
+          "%s would not be compressed, since rowjoin does not write %s.\n"
+          "End the name in .gz or .zst, or set {compression=none}.",
+          name, info->nick);
+}
+
+typedef struct {
+  GstRowTarget parent;
+  GstRowFileSink *sink;
+  GstRowFileKind kind;
+  GstRowStream *rows;
+  GstRowOutput *bytes;
+  GstRowFileWriter *writer;
+} Target;
+
+/* @input is the file that is rewritten in place, or NULL. */
+static gboolean
+open_bytes (Target *self, GstRowInput *input, GError **error)
+{
+  GstRowElement *element = &self->sink->parent;
+  GstRowWriteOptions options = {
+    gst_row_csv_writing_options_settle (&self->sink->csv, element), self->sink->encoder
+  };
+  g_autoptr (GStringChunk) strings = g_string_chunk_new (64);
+  int format = self->kind.format;
+  GstRowOutput *bytes;
+
+  if (input != NULL)
+    gst_row_keep_layout (element, input, &format, &options, strings);
+  g_clear_pointer (&self->bytes, gst_row_output_free);
+  bytes = gst_row_formats[format].open_writing (
+      watch_input (self->sink, self->rows), &options, error);
+  if (bytes != NULL)
+    self->bytes = gst_row_compress (bytes, self->kind.compression);
+  return bytes != NULL;
+}
+
+/* How the inputs are written is known once the first batch has come. */
+static gboolean
+follow_input (Target *self, GCancellable *cancellable, GError **error)
+{
+  GstRowBatch *first;
+  GstRowInput *input;
+
+  if (gst_row_formats[self->kind.format].is_binary ||
+      gst_row_file_writer_get_replaced (self->writer) == NULL)
+    return TRUE;
+  first = gst_row_stream_next (
+      self->rows, self->sink->encoder.batch_size, cancellable, error);
+  if (first == NULL)
+    return *error == NULL;
+  gst_row_stream_put_back (self->rows, first);
+  input = gst_row_job_find_input (
+      gst_row_element_get_job (&self->sink->parent), self->parent.path);
+  return input == NULL || open_bytes (self, input, error);
+}
+
+static gboolean
+target_write (GstRowTarget *target, GCancellable *cancellable, GError **error)
+{
+  Target *self = (Target *) target;
+
+  if (!follow_input (self, cancellable, error) ||
+      !gst_row_file_writer_write (self->writer, self->bytes, cancellable, error))
+    return FALSE;
+  target->replaced = gst_row_file_writer_get_replaced (self->writer);
   return TRUE;
 }
 
-static GstRowOutput *
-open_bytes (GstRowFileSink *self, int format, GError **error)
+static gboolean
+target_prepare (GstRowTarget *target, GError **error)
 {
-  GstRowStream *rows = gst_row_element_read_rows (&self->parent, "sink");
+  return gst_row_file_writer_prepare (((Target *) target)->writer, error);
+}
 
-  if (self->column_types != NULL &&
-      (rows = gst_row_column_types_new (rows, self->column_types, NULL, error)) == NULL)
-    return NULL;
-  return gst_row_formats[format].open_writing (
-      watch_input (self, rows), &(GstRowWriteOptions){ self->csv, self->encoder }, error);
+static gboolean
+target_commit (GstRowTarget *target, GError **error)
+{
+  return gst_row_file_writer_commit (((Target *) target)->writer, error);
+}
+
+static void
+target_free (GstRowTarget *target)
+{
+  Target *self = (Target *) target;
+
+  g_clear_pointer (&self->bytes, gst_row_output_free);
+  g_clear_pointer (&self->rows, gst_row_stream_free);
+  g_clear_pointer (&self->writer, gst_row_file_writer_free);
+  g_free (self);
 }
 
 static gboolean
@@ -178,33 +229,46 @@ check_terminal (const GstRowFormat *format, int fd, GError **error)
           format->nick);
 }
 
+static gboolean
+open_rows (Target *self, GError **error)
+{
+  self->rows = gst_row_element_read_rows (&self->sink->parent, "sink");
+  if (self->sink->column_types != NULL)
+    self->rows =
+        gst_row_column_types_new (self->rows, self->sink->column_types, NULL, error);
+  return self->rows != NULL;
+}
+
+static gboolean
+open_file (Target *self, GError **error)
+{
+  GstRowElement *element = &self->sink->parent;
+  GstRowJob *job = gst_row_element_get_job (element);
+  int fd;
+
+  if ((self->writer = gst_row_file_writer_new (self->parent.path, error)) == NULL)
+    return FALSE;
+  if (gst_row_file_writer_is_direct (self->writer))
+    gst_row_element_forbid_restart (element);
+  fd = gst_row_file_writer_get_direct_fd (self->writer);
+  return check_terminal (&gst_row_formats[self->kind.format], fd, error) &&
+      gst_row_job_claim_file (job, element, fd, NULL, error) &&
+      (fd >= 0 || gst_row_job_claim_whole (job, element, self->parent.path, NULL, error));
+}
+
 static GstRowTarget *
 open_target (GstRowElement *element, GError **error)
 {
   GstRowFileSink *self = GST_ROW_FILE_SINK (element);
-  g_autoptr (GstRowOutput) bytes = NULL;
-  GstRowJob *job = gst_row_element_get_job (element);
-  GstRowFileWriter *writer;
-  GstRowFileKind kind;
-  Target *target;
-  int fd;
+  Target *target = g_new (Target, 1);
 
-  if (!gst_row_file_options_settle (&self->file, &kind, error) ||
-      !check_name (self, kind.compression, error) ||
-      (bytes = open_bytes (self, kind.format, error)) == NULL ||
-      (writer = gst_row_file_writer_new (self->file.location, error)) == NULL)
-    return NULL;
-
-  if (gst_row_file_writer_is_direct (writer))
-    gst_row_element_forbid_restart (element);
-  target = g_new (Target, 1);
-  *target = (Target){ { target_write, target_prepare, target_commit, target_free },
-    gst_row_compress (g_steal_pointer (&bytes), kind.compression), writer };
-  fd = gst_row_file_writer_get_direct_fd (writer);
-  if (check_terminal (&gst_row_formats[kind.format], fd, error) &&
-      gst_row_job_claim_file (job, element, fd, NULL, error) &&
-      (fd >= 0 ||
-          gst_row_job_claim_whole (job, element, self->file.location, NULL, error)))
+  *target = (Target){ { target_write, target_prepare, target_commit, target_free,
+                          .path = self->file.location, .may_be_empty = self->allow_empty,
+                          .may_be_stacked = self->if_exists == IF_EXISTS_REPLACE },
+    self };
+  if (gst_row_file_options_settle (&self->file, &target->kind, error) &&
+      check_name (self, target->kind.compression, error) && open_rows (target, error) &&
+      open_bytes (target, NULL, error) && open_file (target, error))
     return &target->parent;
   target_free (&target->parent);
   return NULL;
@@ -251,6 +315,8 @@ gst_row_file_sink_class_init (GstRowFileSinkClass *file_class)
   gst_row_element_class_add_options (klass, gst_row_output_encoding_options, encoder);
   gst_row_element_class_add_options (klass, gst_row_late_column_options, encoder);
   gst_row_element_class_add_options (klass, own_options, 0);
+  gst_row_element_class_add_options (
+      klass, gst_row_empty_output_options, G_STRUCT_OFFSET (GstRowFileSink, allow_empty));
   klass->open_target = open_target;
 
   object_class->get_property = get_property;

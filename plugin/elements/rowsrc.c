@@ -3,6 +3,7 @@
 #include <gst/row/src.h>
 
 #include "elements/elements.h"
+#include "pads/input-watch.h"
 #include "row/given-rows.h"
 #include "stream/row-queue.h"
 
@@ -42,7 +43,9 @@ open_rows (GstRowElement *element, GError **error)
   gst_row_element_forbid_restart (element);
   g_signal_connect_object (gst_row_element_get_ending (element), "cancelled",
       G_CALLBACK (gst_row_src_end_of_stream), element, G_CONNECT_SWAPPED);
-  return gst_row_queue_open (GST_ROW_SRC (element)->queue, ask, element);
+  return gst_row_input_watch_wrap (
+      gst_row_input_watch_new (element, GST_OBJECT_NAME (element), -1, FALSE),
+      gst_row_queue_open (GST_ROW_SRC (element)->queue, ask, element));
 }
 
 /* Comes before the rows are queued, so that the need-rows which follows them cannot

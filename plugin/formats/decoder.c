@@ -130,8 +130,10 @@ check_encoding (Decoder *self)
   self->unchecked -= size;
 
   text->is_last = at_end && !self->has_bad_byte;
-  if (text->is_last && text->size > 0 && text->bytes[text->size - 1] != '\n')
+  if (text->is_last && text->size > 0 && text->bytes[text->size - 1] != '\n') {
+    text->lacks_line_end = text->bytes[text->size - 1] != '\r';
     ((char *) text->bytes)[text->size++] = '\n';
+  }
 }
 
 /* The size of the next block. Jumps to @most when that is near, since each step of growth
@@ -431,7 +433,7 @@ gst_row_decoder_new (GstRowReader *reader, GstRowParser *parser,
       !parse_max_row_size (options->max_row_size, &self->max_row_size, error))
     return NULL;
   stream = gst_row_read_ahead_new (stream, start_pieces);
-  if (self->skips_bad_rows)
+  if (parser->can_skip != NULL)
     stream = gst_row_fault_filter_new (stream, self->text.name, options);
   return g_steal_pointer (&stream);
 }

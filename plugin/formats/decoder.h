@@ -19,10 +19,11 @@ typedef struct {
   GstRowBlock *block; /* holds the bytes, and the spare ones */
   const char *bytes;
   gsize size;
-  gboolean is_last; /* the input ends here, in an LF that was added if need be */
-  gboolean is_full; /* no more will be added before some is used */
-  guint64 line;     /* the line that the bytes start on */
-  char *name;       /* the input's, a GRefString */
+  gboolean is_last;        /* the input ends here, in an LF that was added if need be */
+  gboolean lacks_line_end; /* with is_last: the input itself had none there */
+  gboolean is_full;        /* no more will be added before some is used */
+  guint64 line;            /* the line that the bytes start on */
+  char *name;              /* the input's, a GRefString */
   const GstRowSimd *simd;
   GstRowFindings findings;
 

@@ -107,6 +107,18 @@ follow_view (Encoder *self, Portion *portion)
   return is_set;
 }
 
+/* The rows before one that the formatter refuses are the last. */
+static void
+check_rows (Encoder *self, Portion *portion)
+{
+  g_autoptr (GstRowBatch) whole = portion->batch;
+  guint n_good = self->formatter->check (
+      self->formatter, whole->records, whole->n_rows, &self->error);
+
+  portion->batch = gst_row_batch_slice (whole, 0, n_good);
+  self->has_ended = self->error != NULL;
+}
+
 static void
 add_portion (Encoder *self, GCancellable *cancellable)
 {
@@ -118,6 +130,11 @@ add_portion (Encoder *self, GCancellable *cancellable)
   if (self->has_ended) {
     free_portion (&portion->task);
     return;
+  }
+
+  if (self->formatter->check != NULL) {
+    check_rows (self, portion);
+    batch = portion->batch;
   }
 
   self->parent.never_waits = batch->never_waits;

@@ -22,6 +22,9 @@ struct _GstRowFormatter {
   /* Optional. A formatter that writes rows of the present view on another thread, or
    * NULL. */
   GstRowFormatter *(*copy) (const GstRowFormatter *self);
+  /* Optional. How many of @n_rows rows may be written. Sets @error if that is not all. */
+  guint (*check) (
+      GstRowFormatter *self, const GstRowRecord *records, guint n_rows, GError **error);
 };
 
 /* Asks @rows for @batch_size rows at a time. Takes @rows and @formatter. */

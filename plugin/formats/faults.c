@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "formats/faults.h"
 
+#include "base/count.h"
+
 typedef struct {
   GstRowStream parent;
   GstRowStream *input;
@@ -9,6 +11,8 @@ typedef struct {
   GstRowFindings findings;
   guint64 n_passed_on;  /* of the log's count, on batches */
   GstRowSchema *schema; /* of the latest batch, or NULL */
+  guint64 n_short_rows, first_short_line;
+  gboolean has_ended;
 } Filter;
 
 GstRowBatch *
@@ -38,13 +42,29 @@ filter_next (
   if (batch == NULL && *error == NULL && self->schema != NULL &&
       self->n_passed_on < self->log.count)
     batch = gst_row_batch_new (self->schema, NULL, 0);
+  self->has_ended = batch == NULL;
   if (batch == NULL)
     return NULL;
 
+  if (self->n_short_rows == 0)
+    self->first_short_line = batch->short_rows.line;
+  self->n_short_rows += batch->short_rows.count;
+  batch->skipped.is_counted = TRUE;
   gst_row_schema_replace (&self->schema, batch->schema);
   batch->skipped.n_bad = self->log.count - self->n_passed_on;
   self->n_passed_on = self->log.count;
   return batch;
+}
+
+static void
+warn_of_short_rows (const Filter *self)
+{
+  g_autofree char *rows = gst_row_count_describe (self->n_short_rows, "short row");
+
+  gst_row_warn (&self->log.warnings,
+      "{input:%s}: filled %s%s with nulls, starting on line %" G_GUINT64_FORMAT ".\n"
+      "Check that no delimiter is missing there, and no line break stands outside quotes.",
+      self->name, self->has_ended ? "" : "at least ", rows, self->first_short_line);
 }
 
 static void
@@ -54,6 +74,8 @@ filter_close (GstRowStream *stream)
 
   gst_row_stream_close (self->input);
   gst_row_bad_row_log_conclude (&self->log, self->name);
+  if (self->n_short_rows > 0)
+    warn_of_short_rows (self);
 }
 
 static void

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* A decoder that skips bad rows reads ahead like any other. So it gives a batch in place
- * of each, and the row counts only once the reader of the rows gets that far. */
+ * of each, and the row counts only once the reader of the rows gets that far. The same
+ * goes for the count of short rows. */
 #pragma once
 
 #include "formats/decoder.h"

@@ -15,12 +15,14 @@ const GstRowFormat gst_row_formats[] = {
       .description = "Comma-separated values" },
   { "tsv", { ".tsv", ".tab" }, { 0 }, gst_row_tsv_read, gst_row_tsv_write,
       .description = "Tab-separated values" },
-  { "jsonl", { ".jsonl", ".ndjson", ".json" }, { 0 }, gst_row_jsonl_read,
-      gst_row_jsonl_write, .description = "JSON Lines" },
+  { "jsonl", { ".jsonl", ".ndjson" }, { 0 }, gst_row_jsonl_read, gst_row_jsonl_write,
+      .description = "JSON Lines" },
   { "parquet", { ".parquet" }, GST_ROW_MAGIC ("PAR1\x15"), gst_row_parquet_read,
       gst_row_parquet_write, .is_binary = TRUE, .description = "Apache Parquet" },
   { "xlsx", { ".xlsx", ".xlsm" }, { 0 }, gst_row_xlsx_read, gst_row_xlsx_write,
       .is_binary = TRUE, .description = "An Excel workbook" },
+  { "json", { ".json" }, { 0 }, gst_row_jsonl_read, gst_row_json_write,
+      .description = "One JSON array; for reading, the same as jsonl" },
   { NULL },
 };
 

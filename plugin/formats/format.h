@@ -47,6 +47,7 @@ enum {
   GST_ROW_FORMAT_JSONL,
   GST_ROW_FORMAT_PARQUET,
   GST_ROW_FORMAT_XLSX,
+  GST_ROW_FORMAT_JSON,
 };
 
 /* Of xls, and of an encrypted workbook. */
@@ -64,6 +65,13 @@ GstRowFileKind gst_row_file_kind_from_name (const char *location, gsize *stem_si
 /* @given, with each AUTO replaced by what the suffixes of @location give. The default
  * format is CSV. */
 GstRowFileKind gst_row_file_kind_settle (GstRowFileKind given, const char *location);
+
+/* A JSON array and JSON Lines are read alike, whichever of them a name says. */
+static inline int
+gst_row_format_for_reading (int format)
+{
+  return format == GST_ROW_FORMAT_JSON ? GST_ROW_FORMAT_JSONL : format;
+}
 
 /* Whether the name is that of a format, a compression or a member, which rowjoin does not
  * write. */

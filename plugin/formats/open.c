@@ -147,6 +147,7 @@ settle_format (Opener *self, GCancellable *cancellable, GError **error)
     self->format = given;
   else if (self->format == GST_ROW_FORMAT_AUTO)
     self->format = find_format (self, cancellable, error);
+  self->format = gst_row_format_for_reading (self->format);
   return *error == NULL;
 }
 
@@ -269,7 +270,8 @@ gst_row_find_format (const char *location)
 {
   GstRowOpenOptions options = { .max_window_size = PROBE_WINDOW_SIZE };
   g_autofree char *path = gst_row_location_split (location, &options.reading.member);
-  int format = gst_row_file_kind_settle (options.given, location).format;
+  int format = gst_row_format_for_reading (
+      gst_row_file_kind_settle (options.given, location).format);
   g_autoptr (GError) error = NULL;
   GstRowReader *file;
   Opener *self;

@@ -260,6 +260,7 @@ gst_row_pieces_take_parsed (GstRowPieces *self, guint64 *line, GQueue *batches)
     batch->origin.first += *line - 1;
     if (batch->skipped.line > 0)
       batch->skipped.line += *line - 1;
+    batch->short_rows.line += *line - 1;
     g_queue_push_tail (batches, batch);
   }
   *line += piece->n_lines;

@@ -7,7 +7,6 @@
 typedef struct {
   GstRowReader parent;
   GstRowReader *input;
-  gboolean is_xz;
   const GstRowArchiveLibrary *library;
   struct archive *archive; /* from the first read on, since opening it reads */
   gboolean has_ended;
@@ -44,9 +43,9 @@ fail (const Reader *self, const char *cause, GError **error)
     return FALSE;
   }
   return gst_row_fail (error, FORMAT,
-      "{input:%s} is damaged or cut off, or is not %s data: %s.\n"
+      "{input:%s} is damaged or cut off, or is not bzip2 data: %s.\n"
       "Copy or export it again.",
-      self->parent.name, self->is_xz ? "xz" : "bzip2", given != NULL ? given : cause);
+      self->parent.name, given != NULL ? given : cause);
 }
 
 static gboolean
@@ -60,8 +59,7 @@ start (Reader *self, GError **error)
     return FALSE;
   self->library = library;
   self->archive = library->read_new ();
-  (self->is_xz ? library->read_support_filter_xz : library->read_support_filter_bzip2) (
-      self->archive);
+  library->read_support_filter_bzip2 (self->archive);
   library->read_support_format_empty (self->archive);
   library->read_support_format_raw (self->archive);
   if (library->read_open (self->archive, self, NULL, read_input, NULL) != ARCHIVE_OK ||
@@ -116,26 +114,13 @@ reader_free (GstRowReader *reader)
   g_free (self);
 }
 
-static GstRowReader *
-reader_new (GstRowReader *input, gboolean is_xz)
+GstRowReader *
+gst_row_bzip2_reader_new (GstRowReader *input)
 {
   Reader *self = g_new0 (Reader, 1);
 
   self->parent = (GstRowReader){ reader_read, reader_close, reader_free, input->name,
     input->never_waits, input->file_size };
   self->input = input;
-  self->is_xz = is_xz;
   return &self->parent;
-}
-
-GstRowReader *
-gst_row_xz_reader_new (GstRowReader *input)
-{
-  return reader_new (input, TRUE);
-}
-
-GstRowReader *
-gst_row_bzip2_reader_new (GstRowReader *input)
-{
-  return reader_new (input, FALSE);
 }

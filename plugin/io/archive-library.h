@@ -24,7 +24,6 @@
   F (read_open) \
   F (read_set_seek_callback) \
   F (read_support_filter_bzip2) \
-  F (read_support_filter_xz) \
   F (read_support_format_empty) \
   F (read_support_format_raw) \
   F (read_support_format_zip_seekable) \

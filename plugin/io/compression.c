@@ -6,6 +6,7 @@
 #include "io/compressor.h"
 #include "io/converter-stream.h"
 #include "io/gzip-decompressor.h"
+#include "io/xz-decompressor.h"
 #include "io/zstd-decompressor.h"
 
 /* The second magics are those of pzstd's output, and of empty files. */
@@ -49,7 +50,7 @@ explain_reading (const GstRowConversionFault *fault, GError **error)
   else if (fault->cause->code == G_IO_ERROR_NO_SPACE)
     gst_row_set_error (error, LIMIT,
         "{input:%s} needs %s of memory for its %s window.\n"
-        "Raise {max-window-size}, or compress it without --long.",
+        "Raise {max-window-size}, or compress it with a smaller window.",
         fault->input, fault->cause->message, fault->subject);
   else
     gst_row_set_error (error, FORMAT,
@@ -70,7 +71,9 @@ gst_row_decompress (
         (GstRowConversion){
             gst_row_zstd_decompressor_new (max_window_size), "zstd", explain_reading });
   if (compression == GST_ROW_COMPRESSION_XZ)
-    return gst_row_xz_reader_new (input);
+    return gst_row_converting_reader_new (input,
+        (GstRowConversion){
+            gst_row_xz_decompressor_new (max_window_size), "xz", explain_reading });
   if (compression == GST_ROW_COMPRESSION_BZIP2)
     return gst_row_bzip2_reader_new (input);
   return input;

@@ -139,6 +139,7 @@ settle_encoding (Reader *self, GCancellable *cancellable, GError **error)
   for (const Mark *mark = marks; mark < marks + G_N_ELEMENTS (marks); mark++) {
     if (gst_row_peeker_starts_with (self->source, mark->magic, cancellable, error)) {
       gst_row_peeker_skip (self->source, mark->magic);
+      gst_row_note_text (&self->findings, "bom", "true");
       encoding = mark->encoding;
       break;
     }
@@ -146,7 +147,8 @@ settle_encoding (Reader *self, GCancellable *cancellable, GError **error)
   if (*error != NULL)
     return FALSE;
 
-  gst_row_note_text (&self->findings, "encoding", encoding);
+  gst_row_note_text (
+      &self->findings, "encoding", is_utf8 (encoding) ? "UTF-8" : encoding);
   self->text = &self->source->parent;
   if (is_utf8 (encoding))
     return TRUE;
@@ -269,6 +271,13 @@ static gboolean
 brings_mark (const char *encoding)
 {
   return g_str_equal (encoding, "utf-16") || g_str_equal (encoding, "utf-32");
+}
+
+gboolean
+gst_row_encoding_writes_mark (const char *encoding, gboolean bom)
+{
+  encoding = resolve_alias (encoding);
+  return needs_mark (encoding, bom) || brings_mark (encoding);
 }
 
 GstRowOutput *

@@ -19,6 +19,9 @@ typedef gboolean (*GstRowTextCheck) (
 GstRowReader *gst_row_encoding_reader_new (GstRowReader *input, const char *encoding,
     GstRowTextCheck check, GstRowFindings findings);
 
+/* Whether output with these settings starts with a byte order mark. */
+gboolean gst_row_encoding_writes_mark (const char *encoding, gboolean bom);
+
 /* @bom asks for a byte order mark. Takes @input, also on a failure. */
 GstRowOutput *gst_row_encoding_output_new (
     GstRowOutput *input, const char *encoding, gboolean bom, GError **error);

@@ -16,6 +16,7 @@ engine_sources += files(
   'gzip-decompressor.c',
   'location.c',
   'peeker.c',
+  'xz-decompressor.c',
   'zip-reader.c',
   'zip-writer.c',
   'zstd-decompressor.c',

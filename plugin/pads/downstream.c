@@ -78,3 +78,15 @@ gst_row_downstream_may_keep_rows (GstPad *pad, gpointer unused)
   return !is_timed (neighbour) &&
       gst_pad_forward (peer, gst_row_downstream_may_keep_rows, NULL);
 }
+
+gboolean
+gst_row_downstream_is_stacked (GstPad *pad, gpointer unused)
+{
+  static const char *const names[] = { "rowconcat", "rowfileconcat", NULL };
+  g_autoptr (GstElement) element = gst_pad_get_parent_element (pad);
+  g_autoptr (GstPad) peer = gst_pad_get_peer (pad);
+  GstElementFactory *factory = element != NULL ? gst_element_get_factory (element) : NULL;
+
+  return (factory != NULL && g_strv_contains (names, GST_OBJECT_NAME (factory))) ||
+      (peer != NULL && gst_pad_forward (peer, gst_row_downstream_is_stacked, NULL));
+}

@@ -19,3 +19,7 @@ gboolean gst_row_downstream_has_loose_end (GstPad *pad, gpointer unused);
 
 /* Whether any rows go elsewhere than into timed buffers, which end with their media. */
 gboolean gst_row_downstream_may_keep_rows (GstPad *pad, gpointer unused);
+
+/* Whether the rows of @pad are concatenated with others, by its own element or further
+ * on. */
+gboolean gst_row_downstream_is_stacked (GstPad *pad, gpointer unused);

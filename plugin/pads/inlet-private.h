@@ -16,9 +16,10 @@ struct _GstRowInlet {
 
   GMutex lock; /* no other lock is taken under it */
   GCond changed;
-  guint64 count;        /* lock */
-  guint64 n_empty_rows; /* lock */
-  guint64 n_bad_rows;   /* lock */
+  guint64 count;          /* lock */
+  guint64 n_empty_rows;   /* lock */
+  guint64 n_bad_rows;     /* lock */
+  gboolean knows_skipped; /* lock */
 
   /* In push mode; all under the lock. */
   GQueue queue;

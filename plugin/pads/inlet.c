@@ -34,6 +34,7 @@ static void
 reset_taking_locked (GstRowInlet *self)
 {
   self->count = self->n_empty_rows = self->n_bad_rows = 0;
+  self->knows_skipped = FALSE;
   self->is_bulk = self->is_closed = self->is_outdated = FALSE;
   self->refusal = GST_FLOW_OK;
   g_cond_broadcast (&self->changed);
@@ -125,6 +126,7 @@ DEFINE_GETTER (gboolean, has_bytes, self->queued_size > 0)
 DEFINE_GETTER (guint64, count, self->count)
 DEFINE_GETTER (guint64, count_empty_rows, self->n_empty_rows)
 DEFINE_GETTER (guint64, count_bad_rows, self->n_bad_rows)
+DEFINE_GETTER (gboolean, knows_skipped, self->knows_skipped)
 
 gboolean
 gst_row_inlet_is_partial (GstRowInlet *self)
@@ -238,6 +240,7 @@ count_buffer (GstRowInlet *self, GstBuffer *buffer, GError **error)
   self->count += batch != NULL ? batch->n_rows : gst_buffer_get_size (buffer);
   self->n_empty_rows += batch != NULL ? batch->skipped.count : 0;
   self->n_bad_rows += batch != NULL ? batch->skipped.n_bad : 0;
+  self->knows_skipped |= batch != NULL && batch->skipped.is_counted;
   g_mutex_unlock (&self->lock);
   return TRUE;
 }

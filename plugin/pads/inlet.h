@@ -80,6 +80,8 @@ guint64 gst_row_inlet_count (GstRowInlet *self);
 /* The empty and the bad rows that a decoder skipped among those rows. */
 guint64 gst_row_inlet_count_empty_rows (GstRowInlet *self);
 guint64 gst_row_inlet_count_bad_rows (GstRowInlet *self);
+/* Whether those two were counted: the rows come from a decoder, at most filtered. */
+gboolean gst_row_inlet_knows_skipped (GstRowInlet *self);
 
 /* The inlet as a stream of rows, and as a reader of bytes. */
 GstRowStream *gst_row_inlet_stream_new (GstRowInlet *inlet);

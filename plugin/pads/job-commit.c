@@ -32,24 +32,12 @@ gst_row_job_remove_target (GstRowJob *self, GstRowTarget *target, gboolean is_re
 }
 
 static gboolean
-check_replacing (GstRowJob *self, const GstRowTarget *target, GError **error)
-{
-  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&gst_row_jobs_lock);
-
-  return self->empty_input == NULL || target->replaced == NULL ||
-      gst_row_fail (error, INCOMPLETE,
-          "{input:%s} is empty, so %s is not replaced.\n"
-          "If it may be empty, read it with {allow-empty=true}.",
-          self->empty_input, target->replaced);
-}
-
-static gboolean
 prepare_all_locked (GstRowJob *self, GError **error)
 {
   for (guint i = 0; i < self->targets->len; i++) {
     GstRowTarget *target = self->targets->pdata[i];
 
-    if (!check_replacing (self, target, error) ||
+    if (!gst_row_job_check_replacing (self, target, error) ||
         (target->prepare != NULL && !target->prepare (target, error)))
       return FALSE;
   }

@@ -10,7 +10,7 @@ struct _GstRowJob {
   GstBus *bus;
   gulong error_handler, preroll_handler;
   GError *error;           /* jobs lock */
-  char *empty_input;       /* jobs lock */
+  GTree *inputs;           /* jobs lock */
   GArray *claims;          /* jobs lock */
   GHashTable *tallies;     /* jobs lock; from a fact to the set of its witnesses */
   GstEvent *seek;          /* jobs lock */
@@ -29,3 +29,8 @@ extern GMutex gst_row_jobs_lock;
 
 /* In job-claims.c */
 GArray *gst_row_job_claims_new (void);
+
+/* In job-inputs.c */
+GTree *gst_row_job_inputs_new (void);
+gboolean gst_row_job_check_replacing (
+    GstRowJob *self, const GstRowTarget *target, GError **error);

@@ -81,6 +81,7 @@ start_locked (GstObject *top, GstBus *bus)
 
   self->top = gst_object_ref (top);
   self->targets = g_ptr_array_new ();
+  self->inputs = gst_row_job_inputs_new ();
   self->claims = gst_row_job_claims_new ();
   self->tallies = g_hash_table_new_full (
       g_str_hash, g_str_equal, g_free, (GDestroyNotify) g_hash_table_unref);
@@ -132,7 +133,7 @@ gst_row_job_leave (GstRowJob *self)
   }
   gst_object_unref (self->top);
   g_clear_error (&self->error);
-  g_free (self->empty_input);
+  g_tree_unref (self->inputs);
   gst_clear_event (&self->seek);
   gst_clear_event (&self->repeated_seek);
   g_array_unref (self->claims);
@@ -148,23 +149,6 @@ gst_row_job_dup_error (GstRowJob *self)
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&gst_row_jobs_lock);
 
   return self->error != NULL ? g_error_copy (self->error) : NULL;
-}
-
-void
-gst_row_job_note_empty_input (GstRowJob *self, const char *name)
-{
-  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&gst_row_jobs_lock);
-
-  if (self->empty_input == NULL)
-    self->empty_input = g_strdup (name);
-}
-
-char *
-gst_row_job_dup_empty_input (GstRowJob *self)
-{
-  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&gst_row_jobs_lock);
-
-  return g_strdup (self->empty_input);
 }
 
 guint

@@ -25,6 +25,14 @@ struct _GstRowTarget {
 
   /* Set by write(): the name of the file or table whose rows the commit would drop. */
   const char *replaced;
+  gboolean lacks_rows; /* set by the base class, after write() */
+
+  /* By these an input is known to be the same: a file's path, or a table's kind of
+   * database and name. Either may be NULL. */
+  const char *path;
+  const char *table;
+  gboolean may_be_empty;   /* allow-empty */
+  gboolean may_be_stacked; /* it may be among the inputs of a concatenation */
 };
 
 typedef struct _GstRowJob GstRowJob;
@@ -37,11 +45,6 @@ void gst_row_job_leave (GstRowJob *self);
 
 /* A copy of the first error that any element of the pipeline posted, or NULL. */
 GError *gst_row_job_dup_error (GstRowJob *self);
-
-/* An input had no header where one was due, so the job must replace nothing. */
-void gst_row_job_note_empty_input (GstRowJob *self, const char *name);
-/* The first such input's name, or NULL. */
-char *gst_row_job_dup_empty_input (GstRowJob *self);
 
 /* Says that @user reads @fd as the input named @input, or writes it if that is NULL.
  * @fd may be -1. Fails if one regular file would be

@@ -10,6 +10,7 @@
 #include "ops/join/join-columns.h"
 #include "pads/element.h"
 #include "pads/inlet.h"
+#include "pads/input-watch.h"
 #include "pads/message.h"
 #include "stream/native-types.h"
 
@@ -83,39 +84,32 @@ gst_row_private_has_committed (GstElement *sink)
 }
 
 /**
- * gst_row_private_play:
- * @pipeline: a pipeline of row elements
- * @empty_input: (nullable): an empty input that its rows were made from in an earlier run
+ * gst_row_private_list_inputs:
+ * @pipeline: a pipeline that has not been stopped
  *
- * Returns: what setting it to PLAYING gave
+ * Returns: (transfer full): for each input the facts that decide what may be replaced, as
+ * aa(ss)
  */
-GstStateChangeReturn
-gst_row_private_play (GstElement *pipeline, const char *empty_input)
+GVariant *
+gst_row_private_list_inputs (GstElement *pipeline)
 {
   GstRowJob *job = gst_row_job_enter (pipeline);
-  GstStateChangeReturn result;
+  GVariant *inputs = g_variant_ref_sink (gst_row_job_list_inputs (job));
 
-  if (empty_input != NULL)
-    gst_row_job_note_empty_input (job, empty_input);
-  result = gst_element_set_state (pipeline, GST_STATE_PLAYING);
   gst_row_job_leave (job);
-  return result;
+  return inputs;
 }
 
 /**
- * gst_row_private_dup_empty_input:
- * @pipeline: a pipeline that has not been stopped
- *
- * Returns: (transfer full) (nullable): the input that keeps it from replacing anything
+ * gst_row_private_set_made_from:
+ * @source: an element that reads what an earlier pipeline has stored
+ * @inputs: those of that pipeline
  */
-char *
-gst_row_private_dup_empty_input (GstElement *pipeline)
+void
+gst_row_private_set_made_from (GstElement *source, GVariant *inputs)
 {
-  GstRowJob *job = gst_row_job_enter (pipeline);
-  char *name = gst_row_job_dup_empty_input (job);
-
-  gst_row_job_leave (job);
-  return name;
+  g_object_set_data_full (G_OBJECT (source), GST_ROW_MADE_FROM_KEY,
+      g_variant_ref_sink (inputs), (GDestroyNotify) g_variant_unref);
 }
 
 /**

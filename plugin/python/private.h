@@ -24,8 +24,8 @@ gboolean gst_row_private_misses_table (GstMessage *message);
 gboolean gst_row_private_has_committed (GstElement *sink);
 gboolean gst_row_private_is_denied (GstMessage *message);
 
-GstStateChangeReturn gst_row_private_play (GstElement *pipeline, const char *empty_input);
-char *gst_row_private_dup_empty_input (GstElement *pipeline);
+GVariant *gst_row_private_list_inputs (GstElement *pipeline);
+void gst_row_private_set_made_from (GstElement *source, GVariant *inputs);
 guint64 gst_row_private_count_empty_rows (GstPad *pad);
 
 const char **gst_row_private_list_nicks (GType type);

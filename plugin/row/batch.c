@@ -69,8 +69,10 @@ share_rows (GstRowBatch *self, GstRowView *view, guint start, guint n_rows)
   gst_row_batch_set_origin (shared, &self->origin);
   if (self->origin.text == NULL)
     shared->origin.first += start;
-  if (start == 0 && (n_rows > 0 || self->n_rows == 0))
+  if (start == 0 && (n_rows > 0 || self->n_rows == 0)) {
     shared->skipped = self->skipped;
+    shared->short_rows = self->short_rows;
+  }
   return shared;
 }
 

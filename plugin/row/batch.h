@@ -19,14 +19,21 @@ typedef struct {
   char line_end; /* what ends a line, or 0 if @first counts rows rather than lines */
 } GstRowOrigin;
 
-/* The empty rows that a decoder skipped while it made a batch. Of the batch's slices,
- * only the first has them. */
+/* The rows that a decoder skipped while it made a batch. Of the batch's slices, only the
+ * first has them. */
 typedef struct {
   guint count;
   guint n_rows_before; /* the first of them */
   guint64 line;        /* of the first, or 0 if the user has asked to skip them */
   guint64 n_bad;       /* apart from those, the bad rows since the batch before */
+  gboolean is_counted; /* the counts come from a decoder, and all of its reach here */
 } GstRowSkipped;
+
+/* The rows that a decoder filled with nulls. Only the first slice has them, too. */
+typedef struct {
+  guint count;
+  guint64 line; /* of the first */
+} GstRowShortRows;
 
 struct _GstRowBatch {
   GstRowOwner owner;
@@ -36,6 +43,7 @@ struct _GstRowBatch {
   guint n_rows;
   GstRowOrigin origin;
   GstRowSkipped skipped;
+  GstRowShortRows short_rows;
   /* Asking for the next batch waits for nothing but a disk, so its reader may ask before
    * it has passed this one on. */
   gboolean never_waits;

@@ -38,7 +38,7 @@ static const struct {
       "Also write the right rows that match nothing" },
   { "report", 0, SCOPE_RUN, TRUE, "FILE", "Write the statistics as JSON" },
   { "if-exists", 0, SCOPE_TABLE_OUTPUTS, FALSE, "fail|append|replace",
-      "What to do if the table exists (default: fail)" },
+      "What to do if the table exists (default: fail); replace also lets concat write to one of its input files" },
   { "threads", 0, SCOPE_RUN, FALSE, "N",
       "Work on this many threads (default: the CPUs that it may use)" },
   { "explain", 0, SCOPE_RUN, FALSE, NULL,
@@ -255,6 +255,9 @@ makes_a_flag (const GParamSpec *pspec, Scope scope)
   /* The inputs follow the one --temp-dir. */
   if (g_str_equal (pspec->name, "temp-dir") && scope != SCOPE_OPERATION &&
       scope != SCOPE_FILE_OUTPUTS)
+    return FALSE;
+  /* The one --allow-empty is for the outputs too. */
+  if (g_str_equal (pspec->name, "allow-empty") && scope == SCOPE_FILE_OUTPUTS)
     return FALSE;
   return (pspec->flags & G_PARAM_WRITABLE) &&
       !g_strv_contains (hidden_properties, pspec->name) &&

@@ -56,20 +56,15 @@ name_input_pad (const char *factory, guint index)
       element_has_pad (factory, "sink") ? "sink" : gst_row_side_name (index != 0));
 }
 
-/* --memory-limit also bounds the window of an input that may be zstd. */
+/* --memory-limit also bounds an input's window: its content, not its name, says whether
+ * it has one. */
 static void
 limit_window (Node *source)
 {
   const char *limit = request_get (source->step, "memory-limit");
-  const char *given = node_get (source, "compression");
-  GstRowFileKind named = gst_row_file_kind_from_name (source->location, NULL);
-  gboolean may_be_zstd = given != NULL && !g_str_equal (given, "auto")
-      ? g_str_equal (given, "zstd")
-      : named.compression == GST_ROW_COMPRESSION_ZSTD ||
-          named.format == GST_ROW_FORMAT_AUTO;
   guint64 size;
 
-  if (may_be_zstd && limit != NULL && node_get (source, "max-window-size") == NULL &&
+  if (limit != NULL && node_get (source, "max-window-size") == NULL &&
       gst_row_parse_size (limit, "memory-limit", &size, NULL))
     node_set (source, "max-window-size",
         size < MIN_WINDOW_MIB * MIB ? G_STRINGIFY (MIN_WINDOW_MIB) "M" : limit);
@@ -117,11 +112,23 @@ find_format (const Node *source)
   for (const GstRowFormat *at = gst_row_formats; at->nick != NULL; at++)
     if (at->is_binary && g_str_equal (at->nick, format))
       return NULL;
+  if (g_str_equal (format, "json"))
+    return "jsonl";
   if (!g_str_equal (format, "auto") && !g_str_equal (format, "csv"))
     return format;
   if (delimiter != NULL)
     gst_row_csv_parse_delimiter (delimiter, &separator, NULL);
   return separator == '\t' ? "tsv" : NULL;
+}
+
+/* Gives a sink a flag that is made for other elements. */
+static void
+share_flag (Node *sink, const char *name)
+{
+  Flag *flag = flags_find (sink->step->flags, name);
+
+  flag->is_used = TRUE;
+  node_set (sink, name, flag->value);
 }
 
 static void
@@ -134,11 +141,14 @@ add_sink (Plan *self, const Node *peer, const char *pad, const char *location,
   const char *format;
 
   node_link (sink, peer, pad);
+  share_flag (sink, "allow-empty");
   if (gst_row_is_database_uri (location)) {
     node_apply (sink, SCOPE_TABLE_OUTPUTS, NULL);
     return;
   }
   node_apply (sink, SCOPE_FILE_OUTPUTS, self->sinks->len > 1 ? only_for_main : NULL);
+  if (g_strcmp0 (request_get (peer->step, "if-exists"), "replace") == 0)
+    share_flag (sink, "if-exists");
   node_set (sink, "temp-dir", request_get (peer->step, "temp-dir"));
   format = node_get (sink, "format");
   /* Leave the format unset for a name such as out.ods, so that the sink refuses it. */

@@ -118,7 +118,7 @@ def test_names_beyond_ascii_are_listed_in_any_locale():
 
 STORED = pack("a.csv", CSV, method=zipfile.ZIP_STORED)
 REFUSED = {
-    "cut-xz": ("f", PACKED["xz"][:-1], "damaged or cut off"),
+    "cut-xz": ("f", PACKED["xz"][:-1], "is cut off"),
     "cut-bzip2": ("f", PACKED["bzip2-1"][:-1], "damaged or cut off"),
     "cut-second-stream": ("f", bz2.compress(CSV) + b"BZh9", "damaged or cut off"),
     "damaged-second-stream": ("f", bz2.compress(CSV) + b"?" + bz2.compress(CSV)[1:], "damaged"),
@@ -167,7 +167,7 @@ def test_a_short_line_does_not_wait_for_more():
         assert process.stdout.read() == b"BZh\n1\n"
 
 
-@pytest.mark.parametrize("name", ["a.zip", "a.csv.xz", "a.csv.bz2", "a.xlsx#Sheet"])
+@pytest.mark.parametrize("name", ["a.zip", "a.csv.bz2", "a.xlsx#Sheet"])
 def test_what_is_only_read_is_not_written(name):
     assert_fails("does not write", "-", "-o", name, stdin=CSV)
     assert not Path(name).exists()

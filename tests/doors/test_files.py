@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import lzma
 import os
 import pty
 import subprocess
@@ -10,6 +11,7 @@ from pathlib import Path
 import databases
 import doors
 import pytest
+from rowjoin import connect
 
 DITTOS = b'id\tby\tqty\n1\t"\t5\n2\t"\t6\n'
 ADJACENT = b'id\tby\tqty\tz\n1\tAnn\t5\ta\n2\t"\t"\tb\n'
@@ -48,6 +50,11 @@ READINGS = {
         "f.csv", b'id,"\\"a",b\n1,"C:\\new\\\\",\\\\x\n', {"escape": "backslash"},
         [("1", "C:\\new\\", "\\\\x")],
     ),
+    "no-last-line-end": ("f.csv", b"id,name\n1,a\n2,", {}, [("1", "a"), ("2", "")]),
+    "short-before-a-cr": ("f.csv", b"id,name\r1,a\r2\r", {}, [("1", "a"), ("2", None)]),
+    "cut-and-skipped": ("f.csv", b"id,name\n1,a\n2", {"bad-rows": "skip"}, [("1", "a")]),
+    "row-names-in-txt": ("f.txt", b"depth\nnorth\t12\nsouth\t15\n", {}, "delimiter"),
+    "tabs-as-text": ("f.txt", b"a\nx\t1\ny\t2\n", {"delimiter": ","}, [("x\t1",), ("y\t2",)]),
     "row-names": ("f.tsv", b"depth\nnorth\t12\nsouth\t15\n", {}, "columns"),
     "row-names-named": (
         "f.tsv", b"depth\nnorth\t12\nsouth\t15\n", {"columns": "id,depth"},
@@ -115,9 +122,20 @@ def test_reading(door, name):
 
 
 @pytest.mark.parametrize("door", doors.ALL)
-def test_row_names_under_another_suffix_get_a_warning(door):
-    Path("r.txt").write_text("depth\nnorth\t12\nsouth\t15\n")
-    assert "read as one column" in concat(door, ["r.txt", "n.csv"], {}).warnings[0]
+@pytest.mark.parametrize(("n_rows", "end"), [(1, "\n"), (1, "\r"), (100_000, "\r\n")])
+def test_a_cut_last_row_is_an_error(door, n_rows, end):
+    Path("f.csv").write_text(f"id,name,amt{end}" + f"1,a,100{end}" * n_rows + "2,b")
+    error = concat(door, ["f.csv", "n.csv"], {}).error
+    assert f"f.csv, line {n_rows + 2}: the input is cut off" in error
+
+
+@pytest.mark.parametrize("door", doors.ALL)
+def test_short_rows_are_counted(door):
+    Path("f.csv").write_text("n,a\n" + ("0,whole\n" * 100_000 + "1\n\n") * 3)
+    outcome = door("join", ["f.csv", "n.csv"], {"on": "n", "select": "a"})
+    assert outcome.rows == [(None,)] * 3
+    assert len(outcome.warnings) == 1
+    assert "f.csv: filled 3 short rows with nulls, starting on line 100002." in outcome.warnings[0]
 
 
 @pytest.mark.parametrize("door", doors.ALL)
@@ -151,6 +169,53 @@ def test_skipped_rows_are_counted():
         assert b"skipped 100,000 empty rows." in said.read(4096)
     stats = json.loads(Path("r.json").read_text())
     assert (stats["left-empty-rows"], stats["right-empty-rows"]) == (100_000, 0)
+
+
+def report(*words):
+    assert rowjoin(*words, "--report=r.json").returncode == 0
+    return json.loads(Path("r.json").read_text())
+
+
+@pytest.mark.parametrize("more", [[], ["--sorted"]])
+@pytest.mark.parametrize("test", ["n = '1'", "n = '0'"])
+def test_skipped_rows_are_counted_through_filters(test, more):
+    Path("f.csv").write_text("n,x\n1,a\n" + "2,b\n" * 100_000 + "\n3,c\n,\n3,too,many\n")
+    filters = [f"--left-where={test}", f"--right-where={test}", "--on=n", *more]
+    steps = report("f.csv", "f.csv", "--bad-rows=skip", *filters, "--then=f.csv", *filters[1:])
+    counts = [
+        (step.get(f"{side}-empty-rows"), step.get(f"{side}-unreadable-rows"))
+        for step in steps["steps"]
+        for side in ("left", "right")
+    ]
+    assert counts == [(2, 1), (2, 1), (None, None), (2, 1)]
+
+
+def test_counts_that_were_not_taken_are_left_out():
+    join = ("n.csv", "n.csv", "--on=n")
+    fields = report(*join).keys()
+    assert fields - report(*join, "--limit=1").keys() == {"left-unmatched", "right-unmatched"}
+    assert fields - report(*join, "--match=first").keys() >= {
+        "left-repeated-keys",
+        "right-repeated-keys",
+        "many-to-many-keys",
+    }
+
+
+def test_a_stored_dataset_has_no_count_of_skipped_rows():
+    Path("f.csv").write_text("n\n1\n\n2\n")
+    with connect() as db:
+        rows = db.read("f.csv")
+        stats = rows.concat(db.read("n.csv")).merge(rows, on="n", validate="many_to_one").stats
+    assert (stats.get("left_empty_rows"), stats["right_empty_rows"]) == (None, 1)
+
+
+def test_a_limit_cuts_no_unmatched_rows_short():
+    Path("f.csv").write_text("n\n1\n2\n" + "9\n" * 10_000)
+    job = ("f.csv", "n.csv", "--on=n", "--limit=1", "--unmatched-left=u.csv")
+    assert b"--limit would leave" in rowjoin(*job).stderr
+    assert not Path("u.csv").exists()
+    assert rowjoin(*job, "--where=n = '1'").stdout == b"n\n1\n"
+    assert Path("u.csv").read_text() == "n\n" + "9\n" * 10_000
 
 
 @pytest.mark.parametrize("door", doors.ALL)
@@ -193,6 +258,15 @@ def test_a_long_zstd_window_counts_as_far_as_it_is_filled():
     assert rowjoin("sort", "f.csv.zst", "--on=n", "--memory-limit=64M").stdout == data
     refused = rowjoin("sort", "f.csv.zst", "--on=n", "--max-window-size=1M")
     assert b"Raise --max-window-size" in refused.stderr
+
+
+def test_an_xz_window_counts_as_far_as_it_is_filled():
+    data = b"n\n" + b"123456789\n" * 400_000
+    filters = [{"id": lzma.FILTER_LZMA2, "preset": 0, "dict_size": 16 << 20}]
+    Path("f.csv.xz").write_bytes(lzma.compress(data, filters=filters))
+    assert rowjoin("select", "f.csv.xz", "--max-window-size=8M").stdout == data
+    refused = rowjoin("select", "f.csv.xz", "--max-window-size=1M")
+    assert b"for its xz window.\nRaise --max-window-size" in refused.stderr
 
 
 def test_a_mistyped_verb_is_told_the_verbs():

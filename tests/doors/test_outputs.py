@@ -1,6 +1,7 @@
 """What goes wrong around a run changes no output, and the status says what became of them."""
 
 import errno
+import json
 import os
 import shutil
 import signal
@@ -131,6 +132,187 @@ def test_a_failed_producer_replaces_no_table(name, tmp_path):
         assert server.sql(f"SELECT k FROM {table}") == ["7"]
     finally:
         server.close()
+
+
+def rewrite(door, verb, inputs, settings, output, **writing):
+    """The error, if any, of a job with this output and these settings of its sink."""
+    sink = {f"output-{name.replace('_', '-')}": value for name, value in writing.items()}
+    return door(verb, inputs, {**settings, "output-location": str(output), **sink}).error
+
+
+@pytest.mark.parametrize("door", doors.ALL)
+@pytest.mark.parametrize(
+    ("right", "output"),
+    [("k,b\n", "a.csv"), ("k,b\n9,x\n", "a.csv"), ("k,b\n9,x\n", "link.csv"), ("k,b\n", OUTPUT)],
+)
+def test_no_rows_replace_no_rows(door, right, output):
+    Path("b.csv").write_text(right)
+    os.symlink("a.csv", "link.csv")
+    before, job = Path(output).read_text(), ("join", ["a.csv", "b.csv"], {"on": "k"}, output)
+    error = rewrite(door, *job)
+    assert f"{output} is not replaced" in error
+    assert doors.name_setting(door, "allow-empty") in error
+    assert Path(output).read_text() == before
+    assert rewrite(door, *job, allow_empty=True) is None
+    assert Path(output).read_text().count("\n") == (output != OUTPUT)
+
+
+@pytest.mark.parametrize("door", doors.ALL)
+def test_no_rows_may_be_written_where_none_are_lost(door):
+    Path("none.csv").write_text("k,b\n")
+    Path("b.csv").write_text("k,b\n9,x\n")
+    for right, output in [("none.csv", "new.csv"), ("none.csv", "none.csv"), ("b.csv", OUTPUT)]:
+        assert rewrite(door, "join", ["a.csv", right], {"on": "k"}, output) is None
+        assert Path(output).read_text().count("\n") == (output != OUTPUT)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "rowjoin select - --where 'k = 9' -o a.csv < a.csv",
+        "rowjoin a.csv a.csv --on k --unmatched-left a.csv",
+        "printf '' | rowjoin select - --input-format jsonl -o a.csv",
+        f"{LAUNCH} filesrc location=a.csv ! csvdec ! rowselect limit=0 ! rowfilesink location=a.csv",
+        f"{LAUNCH} filesrc location=/dev/null ! jsonldec ! rowfilesink location=a.csv",
+    ],
+)
+def test_no_rows_replace_no_rows_by_other_ways(line):
+    assert "a.csv is not replaced" in shell(line).stderr
+    assert Path("a.csv").read_text() == "k,a\n1,p\n2,q\n"
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("name", databases.NAMES)
+def test_no_rows_replace_no_table(name, tmp_path):
+    server = databases.open_server(name, tmp_path)
+    kept, none = (f"{server.own}.{table}" for table in ("kept", "none"))
+    Path("none.csv").write_text("k\n")
+    try:
+        server.create(kept, "SELECT 7 AS k")
+        server.create(none, f"SELECT k FROM {kept} WHERE k = 0")
+        table = f"'{server.uri}#{kept}'"
+        for job in (f"{table} b.csv --on k", "select none.csv", f"select '{server.uri}#{none}'"):
+            line = f"rowjoin {job} -o {table} --if-exists replace"
+            assert "kept is not replaced" in shell(line).stderr
+            assert server.sql(f"SELECT k FROM {kept}") == ["7"]
+        assert "none has no rows" in rewrite(
+            doors.python, "join", [f"{server.uri}#{t}" for t in (kept, none)], {"on": "k"}, OUTPUT
+        )
+        assert shell(f"{line} --allow-empty").returncode == 0
+        assert server.sql(f"SELECT count(*) FROM {kept}") == ["0"]
+    finally:
+        server.close()
+
+
+@pytest.mark.parametrize("door", doors.ALL)
+@pytest.mark.parametrize("n_others", [1, 40])
+def test_a_concatenation_does_not_take_in_its_own_output(door, n_others):
+    job = ("concat", [*["b.csv"] * n_others, "a.csv"], {}, "a.csv")
+    assert doors.name_setting(door, "if-exists") in rewrite(door, *job)
+    assert Path("a.csv").read_text().count("\n") == 3
+    assert rewrite(door, *job, if_exists="replace") is None
+    assert Path("a.csv").read_text().count("\n") == 3 + n_others
+
+
+@pytest.mark.parametrize("uri", [None, "duckdb:data.duckdb"])
+def test_datasets_know_which_files_were_concatenated(uri):
+    with rowjoin.connect(uri) as db:
+        a, b = db.read("a.csv"), db.read("b.csv")
+        joined = a.merge(b.concat(b), on="k")
+        with pytest.raises(rowjoin.Error, match="if_exists"):
+            joined.concat(joined).write("a.csv")
+        joined.write("a.csv")
+    assert Path("a.csv").read_text().count("\n") == 3
+
+
+# A file with the keys 1 and 2, how it is read and written, and what is left of it by a semi join.
+IN_PLACE = {
+    "excel": ('\ufeffk;"a\nb"\r\n1;ä,x\r\n2;q\r\n', "utf-8", {}, {}, '\ufeffk;"a\nb"\r\n1;ä,x\r\n'),
+    "unicode-text": ("\ufeffk\ta\r\n1\tä\r\n2\tq\r\n", "utf-16-be", {}, {}, "\ufeffk\ta\r\n1\tä\r\n"),
+    "mac": ("k|a\r1|ä\r2|q\r", "latin-1", {"input-encoding": "latin-1"}, {}, "k|a\r1|ä\r"),
+    "null-text": ("k,a\n1,NA\n2,q\n", "utf-8", {"input-null-text": "NA"}, {}, "k,a\n1,NA\n"),
+    "overruled": (
+        "\ufeffk;a\r\n1;p\r\n2;q\r\n", "utf-8", {},
+        {"delimiter": ",", "bom": False, "line_end": "lf"}, "k,a\n1,p\n",
+    ),
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("door", doors.ALL)
+@pytest.mark.parametrize("name", IN_PLACE)
+def test_a_file_that_is_rewritten_keeps_its_layout(door, name):
+    text, encoding, reading, writing, expected = IN_PLACE[name]
+    Path("a.csv").write_bytes(text.encode(encoding))
+    settings = {"on": "k", "condition": "left.k = right.k", "select": "left.*", **reading}
+    assert rewrite(door, "join", ["a.csv", "b.csv"], settings, "a.csv", **writing) is None
+    assert Path("a.csv").read_bytes() == expected.encode(encoding)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "flags"),
+    [
+        ("f.csv", "1;p\n2;q\n", "--no-header"),
+        ("f.csv", "k\ta\n1\t\\N\n", "--dialect postgresql"),
+        ("f.csv", "\ufeffk,a\n1,=1+1\n", ""),
+        ("f.csv", "k;a\r\n" + "1;p\r\n" * 100_000, ""),
+        ("f.json", '{"k":1}\n{"k":2}\n', ""),
+        ("f.json", '[\n{"k":1},\n{"k":2}\n]\n', ""),
+    ],
+    ids=["no-header", "postgresql", "own-formula", "long", "json-lines", "json-array"],
+)
+def test_a_copy_onto_itself_changes_nothing(name, text, flags):
+    Path(name).write_bytes(text.encode())
+    assert shell(f"rowjoin select {name} {flags} -o {name}").stderr == ""
+    assert Path(name).read_bytes() == text.encode()
+
+
+@pytest.mark.parametrize("door", doors.ALL)
+@pytest.mark.parametrize(
+    "mark", [{"bom": True}, {"encoding": "utf-8-sig"}, {"encoding": "utf-16"}, {}]
+)
+def test_a_formula_for_excel_needs_a_choice(door, mark):
+    """Without a setting, the mark is that of the input which is replaced."""
+    Path("b.csv").write_text("k,b\n1,-1.5e-7\n2,=1+1\n")
+    output = "out.csv" if mark else "a.csv"
+    job = ("join", ["a.csv", "b.csv"], {"on": "k", "select": "b"}, output)
+    for choice, cell in {None: None, True: "'=1+1", False: "=1+1"}.items():
+        Path("a.csv").write_text("\ufeffk\n1\n2\n")
+        error = rewrite(door, *job, **mark, **({"escape_formulas": choice} if cell else {}))
+        if cell is None:
+            assert '"=1+1"' in error
+            assert doors.name_setting(door, "escape-formulas") in error
+        else:
+            text = Path(output).read_text(mark.get("encoding", "utf-8-sig"))
+            assert text == f"b\n-1.5e-7\n{cell}\n"
+
+
+def test_only_formulas_that_are_written_count():
+    Path("f.csv").write_text("k,=a\n1,p\n")
+    assert "--escape-formulas" in shell("rowjoin select f.csv --bom").stderr
+    assert shell("rowjoin select f.csv --bom --output-columns k").stdout == "\ufeffk\n1\n"
+
+
+@pytest.mark.parametrize("door", doors.ALL)
+@pytest.mark.parametrize(("right", "n_rows"), [("many.csv", 100_000), ("none.csv", 0)])
+def test_a_json_file_is_an_array(door, right, n_rows):
+    Path("none.csv").write_text("k\nx\n")
+    settings = {"on": "k", "select": "left.*"}
+    assert rewrite(door, "join", ["many.csv", right], settings, "out.json") is None
+    rows = json.loads(Path("out.json").read_text())
+    assert rows == [{"k": str(n), "a": f"{n:040}"} for n in range(n_rows)]
+
+
+def test_json_lines_stay_where_no_array_is_named():
+    assert shell("rowjoin select b.csv -o b.json --format jsonl").returncode == 0
+    assert Path("b.json").read_text() == shell("rowjoin select b.json").stdout
+    assert Path("b.json").read_text() == '{"k":"1","b":"x"}\n'
+
+
+def test_a_name_promises_no_compression_that_is_not_there():
+    line = "rowjoin select a.csv --format csv -o out.xz"
+    assert "would not be compressed" in shell(line).stderr
+    assert not Path("out.xz").exists()
+    assert shell(f"{line} --compression none").returncode == 0
 
 
 @pytest.mark.parametrize(("name", "chance"), [("many.csv", 0.7), ("a.csv", 1)])

@@ -1,7 +1,8 @@
 """Runs one job through each of the four doors, so that a table of cases holds for all.
 
 An input is a file's name or URI#table. Settings are the elements' properties; one that starts
-with "input-" is set on each file that is read.
+with "input-" is set on each file that is read, and one with "output-" on the sink. Rows are read
+back only from the default output.
 """
 
 import json
@@ -20,6 +21,7 @@ TIME_OUT = 60
 OUTPUT = "doors-output.jsonl"
 FACTORIES = {"join": "hashjoin", "merge": "mergejoin", "concat": "rowconcat", "sort": "rowsort"}
 FACTORIES["diff"] = "rowdiff"
+WRITING_FLAGS = dict(location="output", delimiter="output-delimiter", encoding="output-encoding")
 
 
 @dataclass
@@ -29,7 +31,10 @@ class Outcome:
     error: str | None = None
 
 
-def read_output():
+def read_output(settings=()):
+    if "output-location" in settings:
+        return None
+
     def spell(cell):
         return cell if cell is None or isinstance(cell, str) else json.dumps(cell)
 
@@ -40,8 +45,16 @@ def read_output():
 
 def split(settings):
     """Those of the operation, and those of the files."""
-    own = {name: value for name, value in settings.items() if not name.startswith("input-")}
-    return own, {name[6:]: value for name, value in settings.items() if name not in own}
+    own = {name: v for name, v in settings.items() if not name.startswith(("input-", "output-"))}
+    return own, pick(settings, "input-")
+
+
+def pick(settings, prefix):
+    return {name.removeprefix(prefix): v for name, v in settings.items() if name.startswith(prefix)}
+
+
+def list_writing(settings):
+    return {"location": OUTPUT, **pick(settings, "output-")}
 
 
 def is_table(place):
@@ -56,8 +69,10 @@ def command(verb, inputs, settings):
     own, reading = split(settings)
     words = {"join": [], "merge": ["--sorted"]}.get(verb, [verb])
     flags = [f"--{name}={spell(value)}" for name, value in (own | reading).items()]
+    for name, value in list_writing(settings).items():
+        flags.append(f"--{WRITING_FLAGS.get(name, name)}={spell(value)}")
     done = subprocess.run(
-        ["rowjoin", *words, *inputs, *flags, "-o", OUTPUT],
+        ["rowjoin", *words, *inputs, *flags],
         capture_output=True,
         text=True,
         timeout=TIME_OUT,
@@ -66,7 +81,7 @@ def command(verb, inputs, settings):
     warned = [text.removeprefix("warning: ") for text in said if text.startswith("warning: ")]
     if done.returncode != 0:
         return Outcome(None, warned, said[-1])
-    return Outcome(read_output(), warned)
+    return Outcome(read_output(settings), warned)
 
 
 def list_elements(verb, inputs, settings):
@@ -83,7 +98,7 @@ def list_elements(verb, inputs, settings):
             sources.append(("sqlsrc", {"uri": place, "order-by": own["on"], **order}, pad))
         else:
             sources.append(("sqlsrc", {"uri": place}, pad))
-    return (FACTORIES[verb], own), ("rowfilesink", {"location": OUTPUT}), sources
+    return (FACTORIES[verb], own), ("rowfilesink", list_writing(settings)), sources
 
 
 def launch_line(verb, inputs, settings):
@@ -100,7 +115,7 @@ def launch_line(verb, inputs, settings):
     warned = done.stdout.split("WARNING: from element ")[1:]
     if done.returncode != 0:
         return Outcome(None, warned, done.stdout.partition("ERROR: from element ")[2])
-    return Outcome(read_output(), warned)
+    return Outcome(read_output(settings), warned)
 
 
 def play(verb, inputs, settings):
@@ -139,7 +154,7 @@ def application(verb, inputs, settings):
             outcome.warnings.append(message.parse_warning()[0].message)
         else:
             outcome.error = message.parse_error()[0].message
-    outcome.rows = read_output() if outcome.error is None else None
+    outcome.rows = read_output(settings) if outcome.error is None else None
     return outcome
 
 
@@ -167,7 +182,8 @@ def operate(verb, inputs, settings):
             result = first.merge(
                 *others, **own, **({"check_order": "all"} if verb == "merge" else {})
             )
-        result.write(OUTPUT)
+        writing = {name.replace("-", "_"): value for name, value in list_writing(settings).items()}
+        result.write(writing.pop("location"), **writing)
 
 
 def python(verb, inputs, settings):
@@ -176,7 +192,7 @@ def python(verb, inputs, settings):
         warnings.simplefilter("always")
         try:
             operate(verb, inputs, settings)
-            outcome.rows = read_output()
+            outcome.rows = read_output(settings)
         except rowjoin.Error as failure:
             outcome.error = str(failure)
     said = [str(warning.message) for warning in caught]

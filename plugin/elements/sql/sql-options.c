@@ -46,3 +46,13 @@ gst_row_sql_options_settle (
   name = in_uri != NULL ? in_uri : self->table;
   return name == NULL || (*table = gst_row_db_table_parse (name, error)) != NULL;
 }
+
+/* A server and a schema have many spellings, and PostgreSQL has two schemes. So only the
+ * scheme's start and the table's name count: a mistake then costs a flag, not rows. */
+char *
+gst_row_sql_identify_table (const char *uri, const GstRowDbTable *table)
+{
+  g_autofree char *name = g_utf8_casefold (table != NULL ? table->name : "*", -1);
+
+  return g_strdup_printf ("%.6s %s", uri, name);
+}

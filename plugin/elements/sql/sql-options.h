@@ -25,3 +25,7 @@ void gst_row_element_class_add_sql_options (GstRowElementClass *klass, gsize off
 /* Sets *@uri, and *@table if table=... or a #table in the URI names one. */
 gboolean gst_row_sql_options_settle (
     const GstRowSqlOptions *self, char **uri, GstRowDbTable **table, GError **error);
+
+/* The text by which a job knows that an input and an output may be one table. Without a
+ * @table, as for a query, it is a pattern for any. */
+char *gst_row_sql_identify_table (const char *uri, const GstRowDbTable *table);

@@ -22,6 +22,7 @@ typedef struct {
   GstRowIfExists if_exists;
   GstRowSqlFiller filler;
   char *uri;
+  char *identity;
   GstRowDbTable *table;
   GstRowDbLoad *load; /* between writing and committing */
 } Target;
@@ -64,6 +65,7 @@ target_free (GstRowTarget *target)
   self->filler.free_data (self->filler.data);
   g_clear_pointer (&self->table, gst_row_db_table_free);
   g_free (self->uri);
+  g_free (self->identity);
   g_free (self);
 }
 
@@ -76,8 +78,12 @@ gst_row_sql_target_new (GstRowElement *element, const GstRowSqlTargetOptions *op
   *self = (Target){ { target_write, NULL, target_commit, target_free }, element,
     options->mark, if_exists, filler };
   if (gst_row_sql_options_settle (&options->sql, &self->uri, &self->table, error)) {
-    if (self->table != NULL)
+    if (self->table != NULL) {
+      self->parent.table = self->identity =
+          gst_row_sql_identify_table (self->uri, self->table);
+      self->parent.may_be_empty = options->allow_empty;
       return &self->parent;
+    }
     gst_row_set_error (error, SETTINGS, "No table is named to write to.\nSet {table}.");
   }
   target_free (&self->parent);

@@ -7,6 +7,7 @@
 typedef struct {
   GstRowSqlOptions sql;
   char *mark;
+  gboolean allow_empty; /* a property only of sqlsink */
 } GstRowSqlTargetOptions;
 
 /* As gst_row_element_class_add_sql_options(). */

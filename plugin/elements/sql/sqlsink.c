@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* sqlsink: rows to a table, which changes only if the run succeeds. */
 #include "elements/sql/sql-target.h"
+#include "pads/input-watch.h"
 
 G_DECLARE_FINAL_TYPE (GstRowSqlSink, gst_row_sql_sink, GST, ROW_SQL_SINK, GstRowElement)
 
@@ -64,6 +65,8 @@ gst_row_sql_sink_class_init (GstRowSqlSinkClass *sql_class)
   gst_row_element_class_add_pad (
       klass, "sink", GST_PAD_SINK, GST_PAD_ALWAYS, GST_ROW_CAPS);
   gst_row_element_class_add_options (klass, options, 0);
+  gst_row_element_class_add_options (klass, gst_row_empty_output_options,
+      G_STRUCT_OFFSET (GstRowSqlSink, target.allow_empty));
   gst_row_element_class_add_sql_target_options (
       klass, G_STRUCT_OFFSET (GstRowSqlSink, target));
   klass->open_target = open_target;

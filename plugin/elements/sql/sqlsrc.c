@@ -3,6 +3,7 @@
 #include "base/setting-parse.h"
 #include "elements/join-properties.h"
 #include "elements/sql/sql-options.h"
+#include "pads/input-watch.h"
 
 G_DECLARE_FINAL_TYPE (GstRowSqlSrc, gst_row_sql_src, GST, ROW_SQL_SRC, GstRowElement)
 
@@ -90,6 +91,18 @@ query_clear (GstRowStream *stream)
 }
 
 static GstRowStream *
+watch_rows (Query *self)
+{
+  g_autofree char *identity = gst_row_sql_identify_table (self->uri, self->table);
+  GstRowInputWatch *watch = gst_row_input_watch_new (&self->element->parent,
+      self->table != NULL ? self->table->name : "the query", -1,
+      self->element->limit == 0);
+
+  gst_row_input_watch_set (watch, GST_ROW_FACT_TABLE, identity);
+  return gst_row_input_watch_wrap (watch, &self->parent);
+}
+
+static GstRowStream *
 open_rows (GstRowElement *element, GError **error)
 {
   static const GstRowStreamClass klass = { query_next, query_close, query_clear };
@@ -108,7 +121,7 @@ open_rows (GstRowElement *element, GError **error)
   if (self->order_by != NULL &&
       !(query->order_by = gst_row_parse_names (self->order_by, "order-by", error)))
     return NULL;
-  return g_steal_pointer (&stream);
+  return watch_rows ((Query *) g_steal_pointer (&stream));
 }
 
 static void

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "formats/csv/csv-file.h"
 
+#include "io/encoding.h"
+
 GstRowStream *
 gst_row_csv_read (GstRowReader *bytes, const GstRowReadOptions *options, GError **error)
 {
@@ -12,8 +14,13 @@ gst_row_csv_read (GstRowReader *bytes, const GstRowReadOptions *options, GError 
 GstRowOutput *
 gst_row_csv_write (GstRowStream *rows, const GstRowWriteOptions *options, GError **error)
 {
+  GstRowCsvOptions csv = options->csv;
+
+  /* A byte order mark is there for Excel, which runs formulas. */
+  csv.refuses_formulas = !csv.is_escape_formulas_set &&
+      gst_row_encoding_writes_mark (options->encoder.encoding, options->encoder.bom);
   return gst_row_encode (
-      rows, gst_row_csv_formatter_new (&options->csv, error), &options->encoder, error);
+      rows, gst_row_csv_formatter_new (&csv, error), &options->encoder, error);
 }
 
 GstRowStream *

@@ -9,6 +9,7 @@ typedef struct {
   GstRowOutputHeader header;
   gboolean needs_header;
   char delimiter;
+  GstRowLineEnd line_end;
   gboolean copies_lines; /* input lines may be copied, unless they hold null_text */
   gboolean is_one_column;
   const GstRowSimd *simd;
@@ -35,18 +36,71 @@ reads_as_null (const Formatter *self, GstRowCell cell)
       memcmp (cell.bytes, self->null_text, cell.size) == 0;
 }
 
+/* Such as -1,5 or -2.5e-7. @cell is not empty. */
+static gboolean
+is_signed_number (GstRowCell cell)
+{
+  const char *bytes = cell.bytes;
+  gboolean is_number = cell.size > 1 && (bytes[0] == '+' || bytes[0] == '-');
+
+  for (guint32 i = 1; is_number && i < cell.size; i++) {
+    if (g_ascii_tolower (bytes[i]) == 'e' && g_ascii_isdigit (bytes[i - 1]) &&
+        i + 1 < cell.size)
+      i += bytes[i + 1] == '+' || bytes[i + 1] == '-';
+    else
+      is_number = g_ascii_isdigit (bytes[i]) || bytes[i] == '.' || bytes[i] == ',';
+  }
+  return is_number;
+}
+
 /* A signed number is no formula, and should stay a number. */
 static gboolean
 is_formula (GstRowCell cell)
 {
-  gboolean is_number = cell.size > 1;
+  return cell.size > 0 && cell.bytes[0] != '\0' && strchr ("=+-@\t\r", cell.bytes[0]) &&
+      !is_signed_number (cell);
+}
 
-  if (cell.size == 0 || cell.bytes[0] == '\0' || !strchr ("=+-@\t\r", cell.bytes[0]))
-    return FALSE;
-  for (guint32 i = 1; i < cell.size; i++)
-    is_number &=
-        g_ascii_isdigit (cell.bytes[i]) || cell.bytes[i] == '.' || cell.bytes[i] == ',';
-  return !is_number || (cell.bytes[0] != '+' && cell.bytes[0] != '-');
+static gboolean
+refuse_formula (GstRowCell cell, const char *column, GError **error)
+{
+  g_autofree char *quoted = NULL;
+
+  if (!is_formula (cell))
+    return TRUE;
+  quoted = gst_row_cell_describe (cell);
+  gst_row_set_error (error, VALUE,
+      "a spreadsheet would take %s for a formula, and the output's byte order mark is meant for one.\n"
+      "Set {escape-formulas=true} to keep such cells as text, or {escape-formulas=false} "
+      "to write them as they are.",
+      quoted);
+  gst_row_error_name_column (error, column);
+  return FALSE;
+}
+
+static guint
+check_rows (
+    GstRowFormatter *formatter, const GstRowRecord *records, guint n_rows, GError **error)
+{
+  Formatter *self = (Formatter *) formatter;
+  const GstRowView *view = self->header.view;
+
+  for (guint row = 0; view != NULL && row < n_rows; row++, records += view->n_parts)
+    for (guint i = 0; i < view->schema->n_columns; i++)
+      if (!refuse_formula (
+              gst_row_cell_plain (gst_row_view_cell (view, records, i), &self->scratch),
+              view->schema->columns[i].name, error))
+        return row;
+  return n_rows;
+}
+
+/* Puts the line's end in place of the delimiter that was written last. */
+static void
+end_line (const Formatter *self, GstRowBlock **out)
+{
+  (*out)->data[(*out)->size - 1] = self->line_end == GST_ROW_LINE_END_LF ? '\n' : '\r';
+  if (self->line_end == GST_ROW_LINE_END_CRLF)
+    gst_row_block_append_byte (out, '\n');
 }
 
 /* Writes the cell and a delimiter. */
@@ -122,16 +176,20 @@ set_view (GstRowFormatter *formatter, GstRowView *view, GstRowBlock **out, GErro
   /* A lone name such as sep=; reads as Excel's sep= line, unless a real one precedes it.
    */
   if (schema->n_columns == 1 &&
-      g_ascii_strncasecmp (schema->columns[0].name, "sep=", 4) == 0)
+      g_ascii_strncasecmp (schema->columns[0].name, "sep=", 4) == 0) {
     gst_row_block_append (out, (char[]){ 's', 'e', 'p', '=', self->delimiter, '\n' }, 6);
+    end_line (self, out);
+  }
 
   for (guint i = 0; i < schema->n_columns; i++) {
     const char *name = schema->columns[i].name;
+    GstRowCell cell = { name, strlen (name), GST_ROW_SPELLING_TEXT };
 
-    write_cell (self, (GstRowCell){ name, strlen (name), GST_ROW_SPELLING_TEXT },
-        could_mislead (name), out);
+    if (formatter->check != NULL && !refuse_formula (cell, name, error))
+      return FALSE;
+    write_cell (self, cell, could_mislead (name), out);
   }
-  (*out)->data[(*out)->size - 1] = '\n';
+  end_line (self, out);
   self->needs_header = FALSE;
   return TRUE;
 }
@@ -191,7 +249,6 @@ write_row (Formatter *self, const GstRowRecord *parts, GstRowBlock **out)
 
   for (guint i = 0; i < view->n_runs; i++)
     write_run (self, &view->runs[i], parts, out);
-  (*out)->data[(*out)->size - 1] = '\n';
 
   /* A line of only delimiters would be skipped as blank, so it starts with "". */
   size = (*out)->size - start;
@@ -202,6 +259,7 @@ write_row (Formatter *self, const GstRowRecord *parts, GstRowBlock **out)
     line[0] = line[1] = '"';
     (*out)->size += 2;
   }
+  end_line (self, out);
 }
 
 static gboolean
@@ -225,8 +283,8 @@ write_rows (GstRowFormatter *formatter, const GstRowRecord *records, guint n_row
   if (view == NULL)
     return gst_row_output_header_pass_rows (&self->header, n_rows);
 
-  may_splice =
-      self->copies_lines && !self->is_one_column && has_source_for_each_run (view);
+  may_splice = self->copies_lines && self->line_end == GST_ROW_LINE_END_LF &&
+      !self->is_one_column && has_source_for_each_run (view);
   do {
     if (may_splice) {
       gsize start = (*out)->size;
@@ -295,11 +353,12 @@ gst_row_csv_formatter_new (const GstRowCsvOptions *options, GError **error)
     return NULL;
 
   self = g_new0 (Formatter, 1);
-  self->parent =
-      (GstRowFormatter){ set_view, write_rows, formatter_free, formatter_copy };
+  self->parent = (GstRowFormatter){ set_view, write_rows, formatter_free, formatter_copy,
+    options->refuses_formulas ? check_rows : NULL };
   self->header = header;
   self->needs_header = options->header;
   self->delimiter = delimiter;
+  self->line_end = options->line_end;
   self->copies_lines =
       g_strcmp0 (options->null_text, "") != 0 && !options->escape_formulas;
   self->simd = simd;

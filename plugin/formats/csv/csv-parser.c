@@ -74,8 +74,16 @@ may_have_dittos (const Parser *self, const GstRowText *text, const GstRowRecord 
       gst_row_csv_may_be_short_by_quotes (line, self->schema->n_columns, text->line_end);
 }
 
-/* Takes lines until one has too many cells or may have ditto marks, and returns that
- * line's index. */
+/* Whether a short line is where the input breaks off. */
+static gboolean
+is_cut (const GstRowText *text, const GstRowCsvLines *lines, gsize line)
+{
+  return text->lacks_line_end &&
+      gst_row_csv_lines_measure (lines, line + 1) == text->size;
+}
+
+/* Takes lines until one has too many cells, may have ditto marks or is cut off, and
+ * returns that line's index. */
 static gsize
 take_lines (const Parser *self, const GstRowText *text, const GstRowCsvLines *lines,
     gsize n_lines, GstRowBatch *batch)
@@ -92,6 +100,12 @@ take_lines (const Parser *self, const GstRowText *text, const GstRowCsvLines *li
     if (n_filled > n_columns || record.shape.n_cells > GST_ROW_MAX_COLUMNS ||
         may_have_dittos (self, text, &record))
       break;
+    if (n_filled > 0 && record.shape.n_cells < n_columns && !self->given.is_sheet) {
+      if (is_cut (text, lines, line))
+        break;
+      if (batch->short_rows.count++ == 0)
+        batch->short_rows.line = gst_row_text_line_at (text, record.bounds[0]);
+    }
     record.shape.n_cells = MIN (record.shape.n_cells, n_columns);
     if (n_filled > 0 || self->given.keeps_empty_rows)
       batch->records[batch->n_rows++] = record;
@@ -109,7 +123,12 @@ fail_on_line (const Parser *self, const GstRowCsvLines *lines, const GstRowText 
   g_autofree char *columns = gst_row_count_describe (self->schema->n_columns, "column");
   guint n_cells = lines->scan.line_ends[0];
 
-  if (n_cells < self->schema->n_columns)
+  if (n_cells < self->schema->n_columns && is_cut (text, lines, 0))
+    gst_row_text_fail (text, 0, error, GST_ROW_ERROR_FORMAT,
+        "the input is cut off: its last row has only %u of %s, and no line end.\n"
+        "Copy or export it again. If the row is whole, add a line end.",
+        n_cells, columns);
+  else if (n_cells < self->schema->n_columns)
     gst_row_text_fail (text, 0, error, GST_ROW_ERROR_FORMAT,
         "the row lacks cells, and has quotes around a tab that could be ditto marks.\n"
         "Set {quote=none} if the quotes are text, or {quote=double} if it is one cell.");
@@ -263,6 +282,20 @@ read_header (Parser *self, GstRowText *text, GError **error)
 
 /* The lines before the header */
 
+/* As the line-end property spells it. A quoted cell may have other line ends. */
+static const char *
+name_line_end (const Parser *self, const GstRowText *text)
+{
+  g_auto (GstRowCsvLines) lines = { 0 };
+  gsize size;
+
+  if (self->layout.dialect.cr_ends_line)
+    return "cr";
+  gst_row_csv_lines_scan (&lines, text, self->layout.dialect);
+  size = gst_row_csv_lines_measure (&lines, MIN (lines.scan.n_lines, 1));
+  return size > 1 && text->bytes[size - 2] == '\r' ? "crlf" : "lf";
+}
+
 static GstRowBatch *
 find_layout (Parser *self, GstRowText *text, GError **error)
 {
@@ -288,9 +321,11 @@ find_layout (Parser *self, GstRowText *text, GError **error)
         : NULL;
 
   text->line_end = self->layout.dialect.cr_ends_line ? '\r' : '\n';
-  if (!self->given.is_sheet)
+  if (!self->given.is_sheet) {
     gst_row_note_text (
         &text->findings, "delimiter", (char[]){ self->layout.dialect.delimiter, 0 });
+    gst_row_note_text (&text->findings, "line-end", name_line_end (self, text));
+  }
   if (self->given.has_header)
     gst_row_note_count (
         &text->findings, "header-line", gst_row_text_line_at (text, text->used));
@@ -300,11 +335,13 @@ find_layout (Parser *self, GstRowText *text, GError **error)
         " for the header, and what stands above it for "
         "a title.\nSet {skip-lines} if the header is on another line.",
         text->name, gst_row_text_line_at (text, text->used));
-  if (self->layout.hides_tabs)
-    gst_row_warn (&self->warnings,
-        "{input:%s}: read as one column, since only the rows below the first line have tabs.\n"
-        "If tabs separate cells, set {delimiter=tab}, and name all columns in {columns}.",
-        text->name);
+  if (self->layout.hides_tabs) {
+    gst_row_text_fail (text, text->used, error, GST_ROW_ERROR_FORMAT,
+        "the first line is one column, but the rows below it have tabs.\n"
+        "If tabs separate cells, set {delimiter=tab}, and name all columns in {columns}. "
+        "If they are text, set {delimiter=,}.");
+    return NULL;
+  }
   return go_on (self, read_header, text, error);
 }
 

@@ -31,6 +31,12 @@ typedef enum {
   GST_ROW_EMPTY_ROWS_KEEP,
 } GstRowEmptyRows;
 
+typedef enum {
+  GST_ROW_LINE_END_LF,
+  GST_ROW_LINE_END_CRLF,
+  GST_ROW_LINE_END_CR,
+} GstRowLineEnd;
+
 /* Is told of an input that ends without a header or a row. */
 typedef struct {
   void (*notice) (
@@ -68,6 +74,11 @@ typedef struct {
   gboolean is_empty_rows_set;
 
   GstRowEmptyWatch empty_watch; /* reading only, and no property */
+
+  /* Writing only. */
+  GstRowLineEnd line_end;
+  gboolean is_escape_formulas_set;
+  gboolean refuses_formulas; /* no property */
 } GstRowCsvOptions;
 
 GstRowParser *gst_row_csv_parser_new (

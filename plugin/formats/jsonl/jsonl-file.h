@@ -8,3 +8,6 @@ GstRowStream *gst_row_jsonl_read (
     GstRowReader *bytes, const GstRowReadOptions *options, GError **error);
 GstRowOutput *gst_row_jsonl_write (
     GstRowStream *rows, const GstRowWriteOptions *options, GError **error);
+/* One array, with a row on each line. */
+GstRowOutput *gst_row_json_write (
+    GstRowStream *rows, const GstRowWriteOptions *options, GError **error);

@@ -151,6 +151,9 @@ make_batch (Parser *self, const GstRowText *text)
   const GstRowRecord *records = (const GstRowRecord *) self->records->data;
   const guint32 *bounds = (const guint32 *) index->data;
 
+  if (self->cursor.n_objects == self->n_rows)
+    gst_row_note_text (
+        &text->findings, "json", self->cursor.place == PLACE_LINES ? "lines" : "array");
   for (guint i = 0; i < self->n_rows; i++) {
     batch->records[i] = records[i];
     batch->records[i].bounds = bounds;

@@ -135,6 +135,11 @@ gst_row_pgcopy_formatter_new (const GstRowCsvOptions *options, GError **error)
   GstRowOutputHeader header;
   Formatter *self;
 
+  if (options->line_end != GST_ROW_LINE_END_LF) {
+    gst_row_set_error (
+        error, SETTINGS, "{dialect=postgresql} is written only with {line-end=lf}.");
+    return NULL;
+  }
   if (options->escape_formulas) {
     gst_row_set_error (error, SETTINGS,
         "{escape-formulas=true} is for spreadsheets, which do not read {dialect=postgresql}.");

@@ -64,6 +64,9 @@ filter (Select *self, GstRowBatch *batch, GError **error)
 
   gst_row_batch_pin (kept, batch);
   kept->never_waits = batch->never_waits;
+  kept->skipped = batch->skipped;
+  /* Once rows are filtered out, a skipped one has no place among the rest. */
+  kept->skipped.line = kept->skipped.n_rows_before = 0;
   /* Lines can still be counted in the text, but row numbers would now be wrong. */
   if (batch->origin.text != NULL)
     gst_row_batch_set_origin (kept, &batch->origin);
@@ -105,7 +108,8 @@ select_next (
     kept = self->where != NULL ? filter (self, batch, error) : gst_row_batch_ref (batch);
     if (*error != NULL)
       gst_row_stream_fail_later (stream, g_steal_pointer (error));
-    else if (kept->n_rows == 0 && !has_new_columns)
+    else if (kept->n_rows == 0 && !has_new_columns && kept->skipped.count == 0 &&
+        kept->skipped.n_bad == 0)
       continue;
     return self->view != NULL ? pick_columns (self, kept) : g_steal_pointer (&kept);
   }

@@ -35,15 +35,15 @@ requirements:
     - json-glib
     - libarchive
     - libcurl
+    - liblzma-devel
     - libpq
     - python
     - zlib
     - zstd
-    # libarchive's pkg-config file asks for these.
-    - liblzma-devel
+    # libarchive's pkg-config file asks for this.
     - libxml2-devel
   ignore_run_exports:
-    from_package: [gobject-introspection, liblzma-devel, libxml2-devel]
+    from_package: [gobject-introspection, libxml2-devel]
   run:
     - libduckdb >=1.4
     - pygobject

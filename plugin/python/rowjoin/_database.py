@@ -6,6 +6,8 @@ import json
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
+from typing import Any
 from weakref import WeakKeyDictionary
 
 from ._backend import Backend, Draft, Operation, Table
@@ -19,11 +21,11 @@ from ._errors import (
     NameTakenError,
     UnsupportedError,
 )
-from ._gst import make_element, quote_name
+from ._gst import make_element, native, quote_name
 from ._link import Link
-from ._pipeline import Node, peek_columns, run
+from ._pipeline import Node, peek_columns, read_batches, run, to_json_lines
 from ._scratch import Scratch
-from ._task import Task
+from ._task import Input, Task
 from ._values import read_records
 
 DEFAULT_SCHEMA = "rowjoin_datasets"
@@ -59,7 +61,27 @@ def _write_note(table: Table) -> str:
     ]
     note = {"kind": table.kind, "parents": table.parents, "columns": columns}
     names = list_empty_for_null(table.columns)
-    return json.dumps({**note, "empty_input": table.source.empty_input, "empty_for_null": names})
+    inputs = [dict(facts) for facts in table.source.made_from or ()]
+    return json.dumps({**note, "inputs": inputs, "empty_for_null": names})
+
+
+def _read_inputs(note: Mapping[str, Any]) -> frozenset[Input]:
+    inputs = list(note.get("inputs", ()))
+    if note.get("empty_input"):  # as the first release stored it
+        inputs.append({"name": note["empty_input"], "lacks-header": ""})
+    return frozenset(frozenset(facts.items()) for facts in inputs)
+
+
+def _note_empty_tables(result: Node, sides: Sequence[Table], task: Task) -> None:
+    """No pipeline has read the user's tables, so one asks them for a row if the result has none."""
+
+    def cut(source: Node) -> Node:
+        return replace(source, properties={**source.properties, "limit": 1})
+
+    tables = [side.source for side in sides if side.source.made_from is None]
+    if tables and sum(map(native.count_rows, read_batches(cut(result), task))) == 0:
+        for table in tables:
+            run(to_json_lines(cut(table), os.devnull), task)
 
 
 class Database(Backend):
@@ -105,7 +127,7 @@ class Database(Backend):
             for column in note["columns"]
         )
         source = self._make_source(self._qualify(name))
-        source = replace(source, empty_input=note.get("empty_input"))
+        source = replace(source, made_from=_read_inputs(note))
         return Table(name, note["kind"], entry["mark"], tuple(note["parents"]), source, columns)
 
     def _list(self, task: Task) -> list[dict[str, str]]:
@@ -164,21 +186,21 @@ class Database(Backend):
         if "source-column" in properties or not all(map(self._holds, operation.sides)):
             return None
 
+        stacking = {("is-stacked", "")} if operation.factory == "rowconcat" else set()
         for side in operation.sides:
-            task.empty_input = task.empty_input or side.source.empty_input
+            task.inputs.update(facts | stacking for facts in side.source.made_from or ())
+        make = partial(self._make, draft=draft, task=task, sides=operation.sides)
         tables = [str(side.source.properties["table"]) for side in operation.sides]
         if operation.factory == "rowconcat":
-            return self._make("sqlconcat", {**properties, "inputs": ",".join(tables)}, draft, task)
+            return make("sqlconcat", {**properties, "inputs": ",".join(tables)})
         properties = {name: value for name, value in properties.items() if name not in _HINTS}
         # Without it, sqljoin would compare as text the keys that the server cannot read.
         if operation.key_types is not None:
             properties.setdefault("key-type", operation.key_types)
         try:
             if operation.factory == "rowselect":
-                return self._make("sqlselect", {**properties, "input": tables[0]}, draft, task)
-            return self._make(
-                "sqljoin", {**properties, "left": tables[0], "right": tables[1]}, draft, task
-            )
+                return make("sqlselect", {**properties, "input": tables[0]})
+            return make("sqljoin", {**properties, "left": tables[0], "right": tables[1]})
         except UnsupportedError as reason:
             task.warnings.append(f"{reason}\nThe rows pass through this machine instead.")
             return None
@@ -201,6 +223,7 @@ class Database(Backend):
         draft: Draft,
         task: Task,
         inputs: Sequence[Node] = (),
+        sides: Sequence[Table] = (),
     ) -> Table:
         if not self._has_registry:
             self._ask("create", task)
@@ -209,7 +232,8 @@ class Database(Backend):
         target: dict[str, object] = {**properties, **source.properties, "mark": draft.identity}
         with self._dropping_on_failure(draft, task):
             run(Node(factory, target, tuple(inputs), link=self._link), task)
-            source = replace(source, empty_input=task.empty_input)
+            _note_empty_tables(source, sides, task)
+            source = replace(source, made_from=frozenset(task.inputs))
             table = draft.finish(source, _describe(source, task))
             entry = {"table": quote_name(table.name), "mark": table.identity}
             self._ask("add", Task(), **entry, note=_write_note(table))

@@ -136,7 +136,7 @@ class Dataset:
         """Write a file in the format that its name gives. It appears only if all goes well.
 
         The options are the properties of rowfilesink, such as ``delimiter``, ``null_text``,
-        ``encoding``, ``escape_formulas`` and ``format``.
+        ``encoding``, ``escape_formulas``, ``format``, ``allow_empty`` and ``if_exists``.
         """
 
         def work(task: Task) -> None:

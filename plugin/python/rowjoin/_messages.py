@@ -12,7 +12,7 @@ Wording = Callable[[bool, str, str | None], str | None]
 
 _TERMS = {"any-order": "Leave out check_order", "resort": "leave out check_order"}
 # The package sets these itself.
-_HIDDEN = ("if-exists", "location", "mark", "query", "uri")
+_HIDDEN = ("location", "mark", "query", "uri")
 
 
 def _spell_setting(name: str, value: str | None) -> str:

@@ -12,7 +12,7 @@ from ._errors import Error
 from ._gst import GLib, Gst, GstRow, Rules, make_element, native
 from ._link import Link
 from ._messages import to_exception, word, word_for_datasets
-from ._task import Task
+from ._task import Input, Task
 
 if TYPE_CHECKING:
     from ._native import Batch
@@ -36,7 +36,7 @@ class Node:
     label: str | None = None  # what messages say in place of a temporary file's location
     link: Link | None = field(default=None, compare=False)  # for an SQL element
     stats: Stats | None = field(default=None, compare=False)  # takes an operation's, at its end
-    empty_input: str | None = None  # a failed export that the rows were made from
+    made_from: frozenset[Input] | None = None  # for a source of stored rows
     native_types: tuple[str, ...] = ()  # of a file's columns
     empty_for_null: tuple[str, ...] = ()  # for a diff: the columns in which the two are equal
 
@@ -70,7 +70,9 @@ def _fold_files(node: Node) -> Node:
         types = types if source.native_types == types else ()
     locations = list_names([str(source.properties["location"]) for source in node.inputs])
     properties: dict[str, object] = {**node.properties, **shared, "locations": locations}
-    return Node("rowfileconcat", properties, native_types=types)
+    stored = [source.made_from for source in node.inputs if source.made_from is not None]
+    made_from = frozenset[Input]().union(*stored) if stored else None
+    return Node("rowfileconcat", properties, made_from=made_from, native_types=types)
 
 
 class _Pipeline:
@@ -78,7 +80,6 @@ class _Pipeline:
         self._task = task
         self._labels: dict[str, tuple[str, str]] = {}
         self._stats: dict[str, Stats] = {}  # by the element's name
-        self._empty_input: str | None = None
         self._bin = make_element("pipeline")
         self._bus = self._bin.get_bus()
         self.sink = self._add(sink)
@@ -98,7 +99,9 @@ class _Pipeline:
         except (ValueError, OverflowError) as failure:
             raise Error(str(failure)) from None
         self._bin.add(element)
-        self._empty_input = self._empty_input or node.empty_input
+        if node.made_from is not None:
+            inputs = sorted(map(sorted, node.made_from))
+            Rules.set_made_from(element, GLib.Variant("aa(ss)", inputs))
         if any(node.native_types):
             Rules.set_native_types(element, node.native_types)
         if node.empty_for_null:
@@ -115,7 +118,7 @@ class _Pipeline:
     @contextmanager
     def playing(self) -> Iterator[None]:
         try:
-            if Rules.play(self._bin, self._empty_input) == Gst.StateChangeReturn.FAILURE:
+            if self._bin.set_state(Gst.State.PLAYING) == Gst.StateChangeReturn.FAILURE:
                 self.has_ended()
                 raise Error("The pipeline did not start.")
             yield
@@ -142,13 +145,18 @@ class _Pipeline:
         return False
 
     def _conclude(self) -> None:
-        self._task.empty_input = self._task.empty_input or Rules.dup_empty_input(self._bin)
         for name, stats in self._stats.items():
             element = self._bin.get_by_name(name)
             if element.get_factory().get_name() == "rowconcat":
                 stats["empty_rows"] = sum(map(Rules.count_empty_rows, element.sinkpads))
             elif element.get_factory().get_name() == "rowfileconcat":
                 stats["empty_rows"] = element.get_property("skipped-rows")
+
+    def list_inputs(self) -> Iterator[Input]:
+        for facts in map(dict, Rules.list_inputs(self._bin).unpack()):
+            if facts["name"] in self._labels:
+                facts["name"] = self._labels[facts["name"]][0]
+            yield frozenset(facts.items())
 
     def wait(self) -> None:
         """Until there is a message, or the task is cancelled."""
@@ -186,6 +194,7 @@ def run(sink: Node, task: Task) -> tuple[Column, ...]:
         with pipeline.playing():
             while not pipeline.has_ended():
                 pipeline.wait()
+            task.inputs.update(pipeline.list_inputs())
     except Error:
         if not Rules.has_committed(pipeline.sink):  # a cancellation can come too late
             raise

@@ -34,7 +34,7 @@ _CSV = {"format": "csv", "delimiter": ",", "null-text": "\x1f"}
 
 def reads_json(source: Node) -> bool:
     if (given := source.properties.get("format", "auto")) != "auto":
-        return given == "jsonl"
+        return given in ("jsonl", "json")
     parts = (source.properties.get(name) for name in ("location", "member"))
     return bool(Rules.find_format("#".join(str(part) for part in parts if part)) == "jsonl")
 
@@ -122,7 +122,7 @@ class Scratch:
         with self.new_file() as path:
             columns = run(Node("rowfilesink", {"location": path, **form, **demand}, (rows,)), task)
         source = make_source(path, columns, label, form)
-        return replace(source, empty_input=task.empty_input), columns
+        return replace(source, made_from=frozenset(task.inputs)), columns
 
     def close(self) -> None:
         self._remove()

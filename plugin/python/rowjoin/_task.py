@@ -18,6 +18,8 @@ from ._errors import Error
 from ._gst import Gio
 
 T = TypeVar("T")
+# The facts about an input that decide what an output may replace; see pads/job-inputs.h.
+Input = frozenset[tuple[str, str]]
 
 # A signal that comes just before a wait, or to another thread, does not end that wait.
 _SIGNAL_CHECK_SECONDS = 0.1
@@ -66,7 +68,7 @@ class Task:
         self.warnings: list[str] = []
         self.file_warnings: set[str] = set()  # those of the warnings that reading a file gave
         self.is_operation = False
-        self.empty_input: str | None = None  # a failed export among what it has read
+        self.inputs: set[Input] = set()  # of the pipelines that it has run
         self.undo: Callable[[], None] | None = None  # drops the result of a cancelled call
         self._process = os.getpid()
 

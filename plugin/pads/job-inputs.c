@@ -1,0 +1,213 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "pads/job-inputs.h"
+
+#include <sys/stat.h>
+
+#include "pads/job-private.h"
+
+struct _GstRowInput {
+  GHashTable *facts; /* jobs lock */
+};
+
+static int
+compare_keys (gconstpointer a, gconstpointer b, gpointer unused)
+{
+  return strcmp (a, b);
+}
+
+static void
+free_input (gpointer input)
+{
+  g_hash_table_unref (((GstRowInput *) input)->facts);
+  g_free (input);
+}
+
+/* In the order of their names, so that no error depends on which was opened first. */
+GTree *
+gst_row_job_inputs_new (void)
+{
+  return g_tree_new_full (compare_keys, NULL, g_free, free_input);
+}
+
+GstRowInput *
+gst_row_job_add_input (
+    GstRowJob *self, gconstpointer reader, const char *name, guint number)
+{
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&gst_row_jobs_lock);
+  g_autofree char *key = g_strdup_printf ("%s\n%p %u", name, reader, number);
+  GstRowInput *input = g_tree_lookup (self->inputs, key);
+
+  if (input == NULL) {
+    input = g_new (GstRowInput, 1);
+    input->facts = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
+    g_tree_insert (self->inputs, g_steal_pointer (&key), input);
+  }
+  g_hash_table_remove_all (input->facts);
+  g_hash_table_insert (input->facts, g_strdup (GST_ROW_FACT_NAME), g_strdup (name));
+  return input;
+}
+
+void
+gst_row_input_set (GstRowInput *self, const char *fact, const char *text)
+{
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&gst_row_jobs_lock);
+
+  if (text != NULL)
+    g_hash_table_insert (self->facts, g_strdup (fact), g_utf8_make_valid (text, -1));
+}
+
+static const char *
+get_locked (const GstRowInput *self, const char *fact)
+{
+  return g_hash_table_lookup (self->facts, fact);
+}
+
+char *
+gst_row_input_dup (GstRowInput *self, const char *fact)
+{
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&gst_row_jobs_lock);
+
+  return g_strdup (get_locked (self, fact));
+}
+
+guint
+gst_row_job_count_inputs (GstRowJob *self)
+{
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&gst_row_jobs_lock);
+
+  return g_tree_nnodes (self->inputs);
+}
+
+/* Both are looked up now: the file that an earlier pipeline read may have been replaced
+ * since. */
+static gboolean
+is_file_locked (const GstRowInput *self, const char *path)
+{
+  const char *uri = get_locked (self, GST_ROW_FACT_FILE);
+  g_autofree char *own = uri != NULL ? g_filename_from_uri (uri, NULL, NULL) : NULL;
+  struct stat one, other;
+
+  return own != NULL && path != NULL && stat (own, &one) == 0 &&
+      stat (path, &other) == 0 && one.st_dev == other.st_dev &&
+      one.st_ino == other.st_ino;
+}
+
+static gboolean
+is_table_locked (const GstRowInput *self, const char *table)
+{
+  const char *own = get_locked (self, GST_ROW_FACT_TABLE);
+
+  return own != NULL && table != NULL && g_pattern_match_simple (own, table);
+}
+
+GstRowInput *
+gst_row_job_find_input (GstRowJob *self, const char *path)
+{
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&gst_row_jobs_lock);
+
+  for (GTreeNode *node = g_tree_node_first (self->inputs); node != NULL;
+       node = g_tree_node_next (node)) {
+    if (is_file_locked (g_tree_node_value (node), path))
+      return g_tree_node_value (node);
+  }
+  return NULL;
+}
+
+GVariant *
+gst_row_job_list_inputs (GstRowJob *self)
+{
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&gst_row_jobs_lock);
+  GVariantBuilder list;
+
+  g_variant_builder_init (&list, G_VARIANT_TYPE ("aa(ss)"));
+  for (GTreeNode *node = g_tree_node_first (self->inputs); node != NULL;
+       node = g_tree_node_next (node)) {
+    GHashTableIter facts;
+    gpointer fact, text;
+
+    g_variant_builder_open (&list, G_VARIANT_TYPE ("a(ss)"));
+    g_hash_table_iter_init (&facts, ((GstRowInput *) g_tree_node_value (node))->facts);
+    while (g_hash_table_iter_next (&facts, &fact, &text))
+      g_variant_builder_add (&list, "(ss)", fact, text);
+    g_variant_builder_close (&list);
+  }
+  return g_variant_builder_end (&list);
+}
+
+/* What may be replaced */
+
+typedef gboolean Rule (
+    const GstRowInput *input, const GstRowTarget *target, GError **error);
+
+static gboolean
+guards_rows_locked (const GstRowInput *input, const GstRowTarget *target)
+{
+  return !target->may_be_empty && get_locked (input, GST_ROW_FACT_MAY_BE_EMPTY) == NULL;
+}
+
+static gboolean
+check_header_locked (const GstRowInput *input, const GstRowTarget *target, GError **error)
+{
+  return !guards_rows_locked (input, target) ||
+      get_locked (input, GST_ROW_FACT_LACKS_HEADER) == NULL ||
+      gst_row_fail (error, INCOMPLETE,
+          "{input:%s} is empty, so %s is not replaced.\n"
+          "If it may be empty, read it with {allow-empty=true}.",
+          get_locked (input, GST_ROW_FACT_NAME), target->replaced);
+}
+
+static gboolean
+check_rows_locked (const GstRowInput *input, const GstRowTarget *target, GError **error)
+{
+  /* An input without rows loses none by being replaced itself. */
+  return !target->lacks_rows || !guards_rows_locked (input, target) ||
+      get_locked (input, GST_ROW_FACT_LACKS_ROWS) == NULL ||
+      is_file_locked (input, target->path) ||
+      gst_row_fail (error, INCOMPLETE,
+          "{input:%s} has no rows, so %s is not replaced by an empty result.\n"
+          "If that is meant, set {allow-empty=true}.",
+          get_locked (input, GST_ROW_FACT_NAME), target->replaced);
+}
+
+static gboolean
+check_in_place_locked (
+    const GstRowInput *input, const GstRowTarget *target, GError **error)
+{
+  return !target->lacks_rows || !guards_rows_locked (input, target) ||
+      get_locked (input, GST_ROW_FACT_LACKS_ROWS) != NULL ||
+      !(is_file_locked (input, target->path) || is_table_locked (input, target->table)) ||
+      gst_row_fail (error, INCOMPLETE,
+          "the result has no rows, so %s is not replaced.\n"
+          "To empty it, set {allow-empty=true}.",
+          target->replaced);
+}
+
+static gboolean
+check_stacked_locked (
+    const GstRowInput *input, const GstRowTarget *target, GError **error)
+{
+  return target->may_be_stacked || get_locked (input, GST_ROW_FACT_IS_STACKED) == NULL ||
+      !is_file_locked (input, target->path) ||
+      gst_row_fail (error, SETTINGS,
+          "%s is both the output and one of the inputs that are concatenated, so each run "
+          "would add the others again.\n"
+          "Write to another file, or set {if-exists=replace} if that is meant.",
+          target->replaced);
+}
+
+gboolean
+gst_row_job_check_replacing (GstRowJob *self, const GstRowTarget *target, GError **error)
+{
+  static Rule *const rules[] = { check_header_locked, check_rows_locked,
+    check_in_place_locked, check_stacked_locked };
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&gst_row_jobs_lock);
+
+  for (guint i = 0; target->replaced != NULL && i < G_N_ELEMENTS (rules); i++) {
+    for (GTreeNode *node = g_tree_node_first (self->inputs); node != NULL;
+         node = g_tree_node_next (node)) {
+      if (!rules[i](g_tree_node_value (node), target, error))
+        return FALSE;
+    }
+  }
+  return TRUE;
+}
