@@ -33,6 +33,8 @@ open_rows (GstRowElement *element, GError **error)
   g_autoptr (GstRowIndex) index = NULL;
   GstRowStream *inputs[2] = { NULL, NULL };
 
+  if (!gst_row_join_check_limit (join, error))
+    return NULL;
   g_object_get (element, "index", &index, NULL);
   if (index != NULL && gst_pad_is_linked (build_pad)) {
     gst_row_set_error (error, SETTINGS,

@@ -30,7 +30,7 @@ add_side (GstStructure *structure, GstRowSide side, const GstRowJoinStats *all)
   add_count (structure, side, "matched", stats->n_matched);
   if (!all->is_cut_short)
     add_count (structure, side, "unmatched", stats->n_read - stats->n_matched);
-  if (all->has_counted_keys)
+  if (!all->ignores_repeats)
     add_count (structure, side, "repeated-keys", stats->n_repeated_keys);
   add_count (structure, side, "bad-rows", stats->n_bad_rows);
   gst_structure_set (structure, is_left ? "left-complete" : "right-complete",
@@ -71,7 +71,7 @@ describe_stats (const GstRowJoinStats *stats)
 
   for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++)
     add_side (structure, side, stats);
-  if (stats->has_counted_keys)
+  if (!stats->ignores_repeats)
     gst_structure_set (structure, "many-to-many-keys", G_TYPE_UINT64,
         stats->n_many_to_many_keys, "blank-key-pairs", G_TYPE_UINT64,
         stats->n_blank_key_pairs, NULL);
@@ -142,6 +142,19 @@ gst_row_join_begin (GstRowJoin *self)
   return (GstRowJoinListener){ gst_row_element_get_warnings (element), self, report,
     { has_pad (self, unmatched_pads[GST_ROW_LEFT]) ? push_unmatched_left : NULL,
         has_pad (self, unmatched_pads[GST_ROW_RIGHT]) ? push_unmatched_right : NULL } };
+}
+
+/* The rows that a limit keeps the join from trying would be missing from the unmatched.
+ */
+gboolean
+gst_row_join_check_limit (GstRowJoin *self, GError **error)
+{
+  return self->options.limit == GST_ROW_NO_LIMIT ||
+      (!has_pad (self, unmatched_pads[GST_ROW_LEFT]) &&
+          !has_pad (self, unmatched_pads[GST_ROW_RIGHT])) ||
+      gst_row_fail (error, SETTINGS,
+          "{limit} would leave the output of unmatched rows incomplete.\n"
+          "Leave out one of the two[, or set the limit on a {element:rowselect} after the join].");
 }
 
 static guint64

@@ -28,3 +28,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstRowJoin, gst_object_unref)
 
 /* For open_rows(): resets the statistics, and returns the join's listener. */
 GstRowJoinListener gst_row_join_begin (GstRowJoin *self);
+
+/* For open_rows(): refuses a limit beside a pad for unmatched rows. */
+gboolean gst_row_join_check_limit (GstRowJoin *self, GError **error);

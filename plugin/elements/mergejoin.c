@@ -23,6 +23,8 @@ open_rows (GstRowElement *element, GError **error)
   GstRowJoinListener listener = gst_row_join_begin (join);
   GstRowStream *inputs[2];
 
+  if (!gst_row_join_check_limit (join, error))
+    return NULL;
   for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++)
     inputs[side] = gst_row_element_read_rows (element, gst_row_side_name (side));
   return gst_row_merge_join_new (inputs, &options, &listener, error);

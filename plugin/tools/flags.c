@@ -38,7 +38,7 @@ static const struct {
       "Also write the right rows that match nothing" },
   { "report", 0, SCOPE_RUN, TRUE, "FILE", "Write the statistics as JSON" },
   { "if-exists", 0, SCOPE_TABLE_OUTPUTS, FALSE, "fail|append|replace",
-      "What to do if the table exists (default: fail); replace also lets concat write to one of its input files" },
+      "What to do if the table exists; replace also lets concat write to one of its input files (default: fail)" },
   { "threads", 0, SCOPE_RUN, FALSE, "N",
       "Work on this many threads (default: the CPUs that it may use)" },
   { "explain", 0, SCOPE_RUN, FALSE, NULL,

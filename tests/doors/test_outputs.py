@@ -172,7 +172,8 @@ def test_no_rows_may_be_written_where_none_are_lost(door):
         "rowjoin select - --where 'k = 9' -o a.csv < a.csv",
         "rowjoin a.csv a.csv --on k --unmatched-left a.csv",
         "printf '' | rowjoin select - --input-format jsonl -o a.csv",
-        f"{LAUNCH} filesrc location=a.csv ! csvdec ! rowselect limit=0 ! rowfilesink location=a.csv",
+        f"{LAUNCH} filesrc location=a.csv ! csvdec ! rowselect limit=0 "
+        "! rowfilesink location=a.csv",
         f"{LAUNCH} filesrc location=/dev/null ! jsonldec ! rowfilesink location=a.csv",
     ],
 )
@@ -228,7 +229,7 @@ def test_datasets_know_which_files_were_concatenated(uri):
 # A file with the keys 1 and 2, how it is read and written, and what is left of it by a semi join.
 IN_PLACE = {
     "excel": ('\ufeffk;"a\nb"\r\n1;ä,x\r\n2;q\r\n', "utf-8", {}, {}, '\ufeffk;"a\nb"\r\n1;ä,x\r\n'),
-    "unicode-text": ("\ufeffk\ta\r\n1\tä\r\n2\tq\r\n", "utf-16-be", {}, {}, "\ufeffk\ta\r\n1\tä\r\n"),
+    "utf-16": ("\ufeffk\ta\r\n1\tä\r\n2\tq\r\n", "utf-16-be", {}, {}, "\ufeffk\ta\r\n1\tä\r\n"),
     "mac": ("k|a\r1|ä\r2|q\r", "latin-1", {"input-encoding": "latin-1"}, {}, "k|a\r1|ä\r"),
     "null-text": ("k,a\n1,NA\n2,q\n", "utf-8", {"input-null-text": "NA"}, {}, "k,a\n1,NA\n"),
     "overruled": (

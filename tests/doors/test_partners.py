@@ -139,6 +139,7 @@ def list_rows(partners, right, how):
 def check(verb, settings, partners, right):
     how = settings["how"]
     select = "id" if how.endswith("semi") else "left.id as a, right.id as b"
+    Path(doors.OUTPUT).unlink(missing_ok=True)
     outcome = doors.application(verb, ["l.csv", "r.csv"], {**settings, "select": select})
     case = f"{settings}\n{Path('l.csv').read_text()}\n{Path('r.csv').read_text()}"
     assert outcome.error is None, case

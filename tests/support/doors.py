@@ -21,7 +21,11 @@ TIME_OUT = 60
 OUTPUT = "doors-output.jsonl"
 FACTORIES = {"join": "hashjoin", "merge": "mergejoin", "concat": "rowconcat", "sort": "rowsort"}
 FACTORIES["diff"] = "rowdiff"
-WRITING_FLAGS = dict(location="output", delimiter="output-delimiter", encoding="output-encoding")
+WRITING_FLAGS = {
+    "location": "output",
+    "delimiter": "output-delimiter",
+    "encoding": "output-encoding",
+}
 
 
 @dataclass
@@ -31,10 +35,11 @@ class Outcome:
     error: str | None = None
 
 
-def read_output(settings=()):
-    if "output-location" in settings:
-        return None
+def read_result(settings):
+    return None if "output-location" in settings else read_output()
 
+
+def read_output():
     def spell(cell):
         return cell if cell is None or isinstance(cell, str) else json.dumps(cell)
 
@@ -81,7 +86,7 @@ def command(verb, inputs, settings):
     warned = [text.removeprefix("warning: ") for text in said if text.startswith("warning: ")]
     if done.returncode != 0:
         return Outcome(None, warned, said[-1])
-    return Outcome(read_output(settings), warned)
+    return Outcome(read_result(settings), warned)
 
 
 def list_elements(verb, inputs, settings):
@@ -115,7 +120,7 @@ def launch_line(verb, inputs, settings):
     warned = done.stdout.split("WARNING: from element ")[1:]
     if done.returncode != 0:
         return Outcome(None, warned, done.stdout.partition("ERROR: from element ")[2])
-    return Outcome(read_output(settings), warned)
+    return Outcome(read_result(settings), warned)
 
 
 def play(verb, inputs, settings):
@@ -154,7 +159,7 @@ def application(verb, inputs, settings):
             outcome.warnings.append(message.parse_warning()[0].message)
         else:
             outcome.error = message.parse_error()[0].message
-    outcome.rows = read_output(settings) if outcome.error is None else None
+    outcome.rows = read_result(settings) if outcome.error is None else None
     return outcome
 
 
@@ -192,7 +197,7 @@ def python(verb, inputs, settings):
         warnings.simplefilter("always")
         try:
             operate(verb, inputs, settings)
-            outcome.rows = read_output(settings)
+            outcome.rows = read_result(settings)
         except rowjoin.Error as failure:
             outcome.error = str(failure)
     said = [str(warning.message) for warning in caught]

@@ -483,7 +483,7 @@ COMPLETIONS = {
     "command-or-file": ("so", ["sort", "sorted.csv"]),
     "choice": ("a b --how left-", ["left-semi", "left-anti"]),
     "choice-after-equals": ("a b --how = o", ["outer"]),
-    "choice-of-side": ("a b --right-format j", ["jsonl"]),
+    "choice-of-side": ("a b --right-format j", ["jsonl", "json"]),
     "file-is-left-to-bash": ("a b -o l", []),
 }
 

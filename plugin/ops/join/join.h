@@ -20,9 +20,9 @@ typedef struct {
   guint64 n_many_to_many_keys;
   guint64 n_blank_key_pairs;
   guint64 n_rows_out;
-  gboolean has_spilled;      /* a hash join outgrew its memory, and sorted instead */
-  gboolean has_counted_keys; /* else repeated keys were not looked for */
-  gboolean is_cut_short;     /* it was stopped before it had tried all rows */
+  gboolean has_spilled;     /* a hash join outgrew its memory, and sorted instead */
+  gboolean ignores_repeats; /* repeated keys were not counted */
+  gboolean is_cut_short;    /* it was stopped before it had tried all rows */
 } GstRowJoinStats;
 
 /* Called on the thread that asks the join for rows. Any function may be NULL. */

@@ -290,7 +290,7 @@ report (GstRowJoiner *self, gboolean is_final)
 {
   for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++)
     self->stats.sides[side].n_bad_rows = self->sides[side].bad_rows.count;
-  self->stats.has_counted_keys = self->counts_keys;
+  self->stats.ignores_repeats = !self->counts_keys;
   self->stats.is_cut_short = is_final && !self->is_done;
   if (self->listener.report != NULL)
     self->listener.report (self->listener.data, &self->stats, is_final);
@@ -425,24 +425,12 @@ read_condition (GstRowJoiner *self, const GstRowJoinOptions *options, GError **e
   return TRUE;
 }
 
-/* Rows that a limit keeps the join from trying would be missing from the unmatched. */
-static gboolean
-check_limit (const GstRowJoiner *self, GError **error)
-{
-  return self->limit == GST_ROW_NO_LIMIT ||
-      (self->listener.take_unmatched[GST_ROW_LEFT] == NULL &&
-          self->listener.take_unmatched[GST_ROW_RIGHT] == NULL) ||
-      gst_row_fail (error, SETTINGS,
-          "{limit} would leave the output of unmatched rows incomplete.\n"
-          "Leave out one of the two[, or set the limit on a {element:rowselect} after the join].");
-}
-
 static gboolean
 read_options (GstRowJoiner *self, const GstRowJoinOptions *options, GError **error)
 {
   GStrv names[2] = { NULL, NULL };
   gboolean is_valid = gst_row_join_options_check (options, names, error) &&
-      check_limit (self, error) && read_keys_and_columns (self, options, names, error) &&
+      read_keys_and_columns (self, options, names, error) &&
       gst_row_budget_parse (&self->budget, &options->memory, error) &&
       (options->condition == NULL || read_condition (self, options, error));
 

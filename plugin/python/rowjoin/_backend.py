@@ -94,6 +94,10 @@ class Backend(ABC):
             "Use read() for a file, or give connect() a database's URI."
         )
 
+    def complete_inputs(self, source: Node, task: Task) -> Node:
+        """Before an empty result is written: finds out which tables behind it have no rows."""
+        return source
+
     def run(self, operation: Operation, draft: Draft, task: Task) -> Table | None:
         """Makes and registers the result without a pipeline, or returns None if it cannot."""
         return None

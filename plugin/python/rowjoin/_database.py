@@ -6,7 +6,6 @@ import json
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -72,16 +71,16 @@ def _read_inputs(note: Mapping[str, Any]) -> frozenset[Input]:
     return frozenset(frozenset(facts.items()) for facts in inputs)
 
 
-def _note_empty_tables(result: Node, sides: Sequence[Table], task: Task) -> None:
-    """No pipeline has read the user's tables, so one asks them for a row if the result has none."""
+def _list_inputs(side: Table) -> frozenset[Input]:
+    """No pipeline reads a user's table that the server operates on; see complete_inputs()."""
+    if side.source.made_from is not None:
+        return side.source.made_from
+    table = str(side.source.properties["table"])
+    return frozenset([frozenset([("name", side.name), ("unread-table", table)])])
 
-    def cut(source: Node) -> Node:
-        return replace(source, properties={**source.properties, "limit": 1})
 
-    tables = [side.source for side in sides if side.source.made_from is None]
-    if tables and sum(map(native.count_rows, read_batches(cut(result), task))) == 0:
-        for table in tables:
-            run(to_json_lines(cut(table), os.devnull), task)
+def _take_first_row(source: Node) -> Node:
+    return replace(source, properties={**source.properties, "limit": 1})
 
 
 class Database(Backend):
@@ -161,6 +160,18 @@ class Database(Backend):
             raise (DataNotFound(str(failure)) if is_missing else failure) from None
         return Table(name, "table", f"table:{name}", (), source, columns)
 
+    def complete_inputs(self, source: Node, task: Task) -> Node:
+        inputs = source.made_from or frozenset()
+        unread = {text for facts in inputs for name, text in facts if name == "unread-table"}
+        if not unread or source.link is None:
+            return source
+        if sum(map(native.count_rows, read_batches(_take_first_row(source), task))) > 0:
+            return source
+        for table in unread:
+            with contextlib.suppress(MissingTableError):
+                run(to_json_lines(_take_first_row(self._make_source(table)), os.devnull), task)
+        return replace(source, made_from=inputs | task.inputs)
+
     def _holds(self, side: Table) -> bool:
         return side.source.factory == "sqlsrc" and side.source.properties["uri"] == self._uri
 
@@ -188,19 +199,20 @@ class Database(Backend):
 
         stacking = {("is-stacked", "")} if operation.factory == "rowconcat" else set()
         for side in operation.sides:
-            task.inputs.update(facts | stacking for facts in side.source.made_from or ())
-        make = partial(self._make, draft=draft, task=task, sides=operation.sides)
+            task.inputs.update(facts | stacking for facts in _list_inputs(side))
         tables = [str(side.source.properties["table"]) for side in operation.sides]
         if operation.factory == "rowconcat":
-            return make("sqlconcat", {**properties, "inputs": ",".join(tables)})
+            return self._make("sqlconcat", {**properties, "inputs": ",".join(tables)}, draft, task)
         properties = {name: value for name, value in properties.items() if name not in _HINTS}
         # Without it, sqljoin would compare as text the keys that the server cannot read.
         if operation.key_types is not None:
             properties.setdefault("key-type", operation.key_types)
         try:
             if operation.factory == "rowselect":
-                return make("sqlselect", {**properties, "input": tables[0]})
-            return make("sqljoin", {**properties, "left": tables[0], "right": tables[1]})
+                return self._make("sqlselect", {**properties, "input": tables[0]}, draft, task)
+            return self._make(
+                "sqljoin", {**properties, "left": tables[0], "right": tables[1]}, draft, task
+            )
         except UnsupportedError as reason:
             task.warnings.append(f"{reason}\nThe rows pass through this machine instead.")
             return None
@@ -223,7 +235,6 @@ class Database(Backend):
         draft: Draft,
         task: Task,
         inputs: Sequence[Node] = (),
-        sides: Sequence[Table] = (),
     ) -> Table:
         if not self._has_registry:
             self._ask("create", task)
@@ -232,7 +243,6 @@ class Database(Backend):
         target: dict[str, object] = {**properties, **source.properties, "mark": draft.identity}
         with self._dropping_on_failure(draft, task):
             run(Node(factory, target, tuple(inputs), link=self._link), task)
-            _note_empty_tables(source, sides, task)
             source = replace(source, made_from=frozenset(task.inputs))
             table = draft.finish(source, _describe(source, task))
             entry = {"table": quote_name(table.name), "mark": table.identity}

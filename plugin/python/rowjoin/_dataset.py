@@ -142,7 +142,8 @@ class Dataset:
         def work(task: Task) -> None:
             properties = to_properties("rowfilesink", options, reserved=("location",))
             properties["location"] = to_path(path)
-            run(Node("rowfilesink", properties, (self._find(task).source,)), task)
+            rows = self._session.catalog.backend.complete_inputs(self._find(task).source, task)
+            run(Node("rowfilesink", properties, (rows,)), task)
 
         return self._session.call(work)
 
