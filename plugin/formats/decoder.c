@@ -433,7 +433,5 @@ gst_row_decoder_new (GstRowReader *reader, GstRowParser *parser,
       !parse_max_row_size (options->max_row_size, &self->max_row_size, error))
     return NULL;
   stream = gst_row_read_ahead_new (stream, start_pieces);
-  if (!parser->reads_no_file)
-    stream = gst_row_fault_filter_new (stream, self->text.name, options);
-  return g_steal_pointer (&stream);
+  return gst_row_fault_filter_new (g_steal_pointer (&stream), self->text.name, options);
 }
