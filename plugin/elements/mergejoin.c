@@ -24,6 +24,8 @@ open_rows (GstRowElement *element, GError **error)
   GstRowJoinListener listener = gst_row_join_begin (join);
   GstRowStream *inputs[2];
 
+  if (!gst_row_join_check_limit (join, error))
+    return NULL;
   for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++) {
     g_autoptr (GstPad) pad =
         gst_element_get_static_pad (GST_ELEMENT (element), gst_row_side_name (side));

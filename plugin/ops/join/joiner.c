@@ -332,6 +332,8 @@ report (GstRowJoiner *self, gboolean is_final)
 {
   for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++)
     self->stats.sides[side].n_bad_rows = self->sides[side].bad_rows.count;
+  self->stats.ignores_repeats = !self->counts_keys;
+  self->stats.is_cut_short = is_final && !self->is_done;
   if (self->listener.report != NULL)
     self->listener.report (self->listener.data, &self->stats, is_final);
 }

@@ -6,6 +6,7 @@ import json
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 from weakref import WeakKeyDictionary
 
 from ._backend import Backend, Draft, Operation, Table
@@ -19,11 +20,11 @@ from ._errors import (
     NameTakenError,
     UnsupportedError,
 )
-from ._gst import make_element, quote_name
+from ._gst import make_element, native, quote_name
 from ._link import Link
-from ._pipeline import Node, peek_columns, run
+from ._pipeline import Node, peek_columns, read_batches, run, to_json_lines
 from ._scratch import Scratch
-from ._task import Task
+from ._task import Input, Task
 from ._values import read_records
 
 DEFAULT_SCHEMA = "rowjoin_datasets"
@@ -59,7 +60,27 @@ def _write_note(table: Table) -> str:
     ]
     note = {"kind": table.kind, "parents": table.parents, "columns": columns}
     names = list_empty_for_null(table.columns)
-    return json.dumps({**note, "empty_input": table.source.empty_input, "empty_for_null": names})
+    inputs = [dict(facts) for facts in table.source.made_from or ()]
+    return json.dumps({**note, "inputs": inputs, "empty_for_null": names})
+
+
+def _read_inputs(note: Mapping[str, Any]) -> frozenset[Input]:
+    inputs = list(note.get("inputs", ()))
+    if note.get("empty_input"):  # as the first release stored it
+        inputs.append({"name": note["empty_input"], "lacks-header": ""})
+    return frozenset(frozenset(facts.items()) for facts in inputs)
+
+
+def _list_inputs(side: Table) -> frozenset[Input]:
+    """No pipeline reads a user's table that the server operates on; see complete_inputs()."""
+    if side.source.made_from is not None:
+        return side.source.made_from
+    table = str(side.source.properties["table"])
+    return frozenset([frozenset([("name", side.name), ("unread-table", table)])])
+
+
+def _take_first_row(source: Node) -> Node:
+    return replace(source, properties={**source.properties, "limit": 1})
 
 
 class Database(Backend):
@@ -105,7 +126,7 @@ class Database(Backend):
             for column in note["columns"]
         )
         source = self._make_source(self._qualify(name))
-        source = replace(source, empty_input=note.get("empty_input"))
+        source = replace(source, made_from=_read_inputs(note))
         return Table(name, note["kind"], entry["mark"], tuple(note["parents"]), source, columns)
 
     def _list(self, task: Task) -> list[dict[str, str]]:
@@ -139,6 +160,18 @@ class Database(Backend):
             raise (DataNotFound(str(failure)) if is_missing else failure) from None
         return Table(name, "table", f"table:{name}", (), source, columns)
 
+    def complete_inputs(self, source: Node, task: Task) -> Node:
+        inputs = source.made_from or frozenset()
+        unread = {text for facts in inputs for name, text in facts if name == "unread-table"}
+        if not unread or source.link is None:
+            return source
+        if sum(map(native.count_rows, read_batches(_take_first_row(source), task))) > 0:
+            return source
+        for table in unread:
+            with contextlib.suppress(MissingTableError):
+                run(to_json_lines(_take_first_row(self._make_source(table)), os.devnull), task)
+        return replace(source, made_from=inputs | task.inputs)
+
     def _holds(self, side: Table) -> bool:
         return side.source.factory == "sqlsrc" and side.source.properties["uri"] == self._uri
 
@@ -164,8 +197,9 @@ class Database(Backend):
         if "source-column" in properties or not all(map(self._holds, operation.sides)):
             return None
 
+        stacking = {("is-stacked", "")} if operation.factory == "rowconcat" else set()
         for side in operation.sides:
-            task.empty_input = task.empty_input or side.source.empty_input
+            task.inputs.update(facts | stacking for facts in _list_inputs(side))
         tables = [str(side.source.properties["table"]) for side in operation.sides]
         if operation.factory == "rowconcat":
             return self._make("sqlconcat", {**properties, "inputs": ",".join(tables)}, draft, task)
@@ -209,7 +243,7 @@ class Database(Backend):
         target: dict[str, object] = {**properties, **source.properties, "mark": draft.identity}
         with self._dropping_on_failure(draft, task):
             run(Node(factory, target, tuple(inputs), link=self._link), task)
-            source = replace(source, empty_input=task.empty_input)
+            source = replace(source, made_from=frozenset(task.inputs))
             table = draft.finish(source, _describe(source, task))
             entry = {"table": quote_name(table.name), "mark": table.identity}
             self._ask("add", Task(), **entry, note=_write_note(table))

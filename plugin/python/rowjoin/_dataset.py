@@ -137,13 +137,14 @@ class Dataset:
         """Write a file in the format that its name gives. It appears only if all goes well.
 
         The options are the properties of rowfilesink, such as ``delimiter``, ``null_text``,
-        ``encoding``, ``escape_formulas`` and ``format``.
+        ``encoding``, ``escape_formulas``, ``format``, ``allow_empty`` and ``if_exists``.
         """
 
         def work(task: Task) -> None:
             properties = to_properties("rowfilesink", options, reserved=("location",))
             properties["location"] = to_path(path)
-            run(Node("rowfilesink", properties, (self._find(task).source,)), task)
+            rows = self._session.catalog.backend.complete_inputs(self._find(task).source, task)
+            run(Node("rowfilesink", properties, (rows,)), task)
 
         return self._session.call(work)
 
