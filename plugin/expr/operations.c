@@ -69,14 +69,10 @@ gboolean
 gst_row_values_check_zones (const GstRowValue *a, const GstRowValue *b, GError **error)
 {
   g_autoptr (GstRowBlock) block = NULL;
-  g_autofree char *quoted = NULL;
 
-  if (G_LIKELY (!gst_row_time_forms_clash (a->form | b->form)))
-    return TRUE;
-  quoted = gst_row_cell_describe (gst_row_value_write (
-      a->form & GST_ROW_TIME_FORM_ZONED ? b : a, GST_ROW_NODE_TYPE_TIMESTAMP, &block));
-  return gst_row_fail (error, VALUE,
-      "%s has no zone, and the other time has one.\n" GST_ROW_ZONE_ADVICE, quoted);
+  return !gst_row_time_forms_clash (a->form | b->form) ||
+      gst_row_fail_on_missing_zone (
+          gst_row_value_write (a->form & GST_ROW_TIME_FORM_ZONED ? b : a, GST_ROW_NODE_TYPE_TIMESTAMP, &block), error);
 }
 
 static gint64

@@ -110,7 +110,7 @@ is_read (gpointer data, const GstRowColumn *column)
     self->texts = g_string_new (NULL);
     collect (pad, &(Path){ self });
   }
-  if (column->type > GST_ROW_COLUMN_TYPE_TEXT && column->traits == 0)
+  if (!gst_row_column_has_free_spelling (column))
     return FALSE;
   return self->wants_all ||
       (self->texts->len > 0 &&

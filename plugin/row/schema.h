@@ -22,6 +22,14 @@ typedef struct {
   GstRowEvidence *evidence; /* or NULL; a schema holds a reference */
 } GstRowColumn;
 
+/* Whether its numbers and dates may be written in any way. Those of a table, a frame or a
+ * Parquet file are not; a type that the user gives to a file's column changes no cell. */
+static inline gboolean
+gst_row_column_has_free_spelling (const GstRowColumn *self)
+{
+  return self->type <= GST_ROW_COLUMN_TYPE_TEXT || self->traits != 0;
+}
+
 /* Tells the convention by which @self is read what its source knows. */
 static inline void
 gst_row_column_inform (const GstRowColumn *self, GstRowConvention *convention)

@@ -64,6 +64,15 @@ gst_row_date_time_localize (
 }
 
 gboolean
+gst_row_fail_on_missing_zone (GstRowCell cell, GError **error)
+{
+  g_autofree char *quoted = gst_row_quote (cell.bytes, cell.size);
+
+  return gst_row_fail (error, VALUE,
+      "%s has no zone, and the other time has one.\n" GST_ROW_ZONE_ADVICE, quoted);
+}
+
+gboolean
 gst_row_fail_on_mixed_zones (GstRowCell cell, gboolean has_zone, GError **error)
 {
   g_autofree char *quoted = gst_row_quote (cell.bytes, cell.size);

@@ -33,5 +33,7 @@ gst_row_time_forms_clash (guint forms)
 #define GST_ROW_ZONE_ADVICE \
   "Set {time-zone} to the zone of the times that name none, such as UTC or Europe/Oslo."
 
-/* Sets the error for a @cell whose form clashes with an earlier one's. Returns FALSE. */
+/* These set the error for a @cell whose form clashes with that of the time that it is
+ * compared with, or of an earlier one in its column. Both return FALSE. */
+gboolean gst_row_fail_on_missing_zone (GstRowCell cell, GError **error);
 gboolean gst_row_fail_on_mixed_zones (GstRowCell cell, gboolean has_zone, GError **error);

@@ -2,6 +2,7 @@
 #include "ops/diff/cell-comparer.h"
 
 #include "ops/diff/number-spelling.h"
+#include "value/time-zone.h"
 
 void
 gst_row_cell_comparer_init (GstRowCellComparer *self)
@@ -32,7 +33,14 @@ gst_row_cell_rule_reads_sides_apart (const GstRowCellRule *self)
     return sides[0].decimal_mark != sides[1].decimal_mark;
   return (self->comparison == GST_ROW_COMPARE_DATE ||
              self->comparison == GST_ROW_COMPARE_TIMESTAMP) &&
-      sides[0].date_order != sides[1].date_order;
+      (sides[0].date_order != sides[1].date_order || sides[0].zone != sides[1].zone);
+}
+
+gboolean
+gst_row_cell_rule_reads_values (const GstRowCellRule *self)
+{
+  return self->tolerance != NULL || self->comparison == GST_ROW_COMPARE_NUMBER ||
+      self->comparison == GST_ROW_COMPARE_DATE || self->comparison == GST_ROW_COMPARE_TIMESTAMP;
 }
 
 static gboolean
@@ -138,6 +146,10 @@ have_same_value (GstRowCellComparer *self, GstRowCellRule *rule, GstRowKeyType t
     *bad_side = side;
     g_propagate_error (error, g_steal_pointer (&cause));
     return FALSE;
+  }
+  if (gst_row_time_forms_clash (rule->conventions[0].time_forms | rule->conventions[1].time_forms)) {
+    *bad_side = (rule->conventions[1].time_forms & GST_ROW_TIME_FORM_ZONELESS) != 0;
+    return gst_row_fail_on_missing_zone (cells[*bad_side], error);
   }
   if (type == GST_ROW_KEY_TYPE_NUMBER && differ_beyond_value (rule, cells))
     return FALSE;

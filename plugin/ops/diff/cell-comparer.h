@@ -27,6 +27,9 @@ void gst_row_cell_comparer_clear (GstRowCellComparer *self);
 /* Whether the same text may be two values, since the sides' notations differ. */
 gboolean gst_row_cell_rule_reads_sides_apart (const GstRowCellRule *self);
 
+/* Whether it may read cells as numbers or dates. */
+gboolean gst_row_cell_rule_reads_values (const GstRowCellRule *self);
+
 /* A cell that is no value of its type equals only the same text. One that could be two
  * values is an error, for which *@bad_side is set. */
 gboolean gst_row_cell_comparer_are_equal (GstRowCellComparer *self, GstRowCellRule *rule,

@@ -5,7 +5,9 @@
 #include "ops/diff/diff-output.h"
 #include "ops/diff/respellings.h"
 #include "spill/late-columns.h"
+#include "stream/evidence-watch.h"
 #include "stream/materialize.h"
+#include "value/time-zone.h"
 
 #define PREFETCHED_ROWS 12
 
@@ -74,6 +76,7 @@ list_compared (Diff *self)
     for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++) {
       column.rule.notations[side] =
           gst_row_join_options_get_key (&self->options.join, side).notation;
+      gst_row_notation_find_zone (&column.rule.notations[side], NULL);
       column.rule.keeps_codes[side] = gst_row_column_pair_keeps_codes (pair, side);
     }
     g_strv_builder_add (names, pair->column.name);
@@ -84,6 +87,39 @@ list_compared (Diff *self)
   self->stats.compared = g_strv_builder_end (names);
   self->respellings = g_new0 (GstRowRespellings, self->compared->len);
   self->stats.n_changes = g_new0 (guint64, self->compared->len);
+}
+
+static gboolean
+lacks_evidence (gpointer names, const GstRowColumn *column)
+{
+  return column->evidence == NULL && g_hash_table_contains (names, column->name);
+}
+
+/* Only cells that differ are read, so the others have to be watched for how their column
+ * is written. */
+static gboolean
+watch_values (
+    Diff *self, GstRowSide side, guint demand, GCancellable *cancellable, GError **error)
+{
+  GHashTable *names = g_hash_table_new (gst_row_schema_hash_name, g_str_equal);
+  Compared *columns = (Compared *) self->compared->data;
+  GstRowBatch *batch;
+
+  for (guint i = 0; i < self->compared->len; i++) {
+    const GstRowColumn *column = &self->columns.schemas[side]->columns[columns[i].cells[side]];
+
+    if (gst_row_cell_rule_reads_values (&columns[i].rule) && gst_row_column_has_free_spelling (column))
+      g_hash_table_add (names, (char *) column->name);
+  }
+  self->inputs[side] = gst_row_evidence_watch_new (
+      self->inputs[side], lacks_evidence, names, (GDestroyNotify) g_hash_table_unref);
+  if ((batch = gst_row_stream_next (self->inputs[side], demand, cancellable, error)) == NULL)
+    return *error == NULL;
+  for (guint i = 0; i < self->compared->len && batch->schema->n_columns > 0; i++)
+    gst_row_column_inform (
+        &batch->schema->columns[columns[i].cells[side]], &columns[i].rule.conventions[side]);
+  gst_row_stream_put_back (self->inputs[side], batch);
+  return TRUE;
 }
 
 static void
@@ -131,6 +167,9 @@ start (Diff *self, guint demand, GCancellable *cancellable, GError **error)
     return FALSE;
 
   list_compared (self);
+  for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++)
+    if (!watch_values (self, side, demand, cancellable, error))
+      return FALSE;
   for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++) {
     self->stats.alone[side] =
         gst_row_column_pairs_list (&self->columns, GST_ROW_ROLE_ALONE, side);

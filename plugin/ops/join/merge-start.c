@@ -52,13 +52,12 @@ read_start (GstRowJoiner *joiner, GstRowSide side, GQueue *batches, GError **err
 /* The decimals of a table or a Parquet file, such as 1.50, sort as their plain spellings.
  */
 static gboolean
-has_free_spelling (const GstRowKeyer *keyer, const GstRowBatch *batch, guint part)
+is_respelled (const GstRowKeyer *keyer, const GstRowBatch *batch, guint part)
 {
   const guint column = keyer->columns[part];
 
   return column < batch->schema->n_columns &&
-      (batch->schema->columns[column].type <= GST_ROW_COLUMN_TYPE_TEXT ||
-          batch->schema->columns[column].traits != 0) &&
+      gst_row_column_has_free_spelling (&batch->schema->columns[column]) &&
       gst_row_number_is_respelled (gst_row_record_cell (batch->records, column));
 }
 
@@ -71,7 +70,7 @@ starts_respelled (const GstRowKeyer *keyer, const GQueue *batches)
     link = link->next;
   for (guint i = 0; link != NULL && i < keyer->n_keys; i++)
     if (keyer->types[i] == GST_ROW_KEY_TYPE_NUMBER &&
-        has_free_spelling (keyer, link->data, i))
+        is_respelled (keyer, link->data, i))
       return TRUE;
   return FALSE;
 }
