@@ -48,8 +48,8 @@ add_side (GstStructure *structure, GstRowSide side, const GstRowJoinStats *all)
 }
 
 /* Takes the object lock. */
-static GstStructure *
-add_skipped_rows (GstElement *element, GstStructure *structure)
+GstStructure *
+gst_row_add_skipped_rows (GstElement *element, GstStructure *structure)
 {
   for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++) {
     g_autoptr (GstPad) pad =
@@ -100,7 +100,7 @@ report (gpointer element, const GstRowJoinStats *stats, gboolean is_final)
   if (is_final)
     gst_element_post_message (element,
         gst_message_new_element (
-            element, add_skipped_rows (element, describe_stats (stats))));
+            element, gst_row_add_skipped_rows (element, describe_stats (stats))));
 }
 
 static gboolean
@@ -183,7 +183,7 @@ get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
           self->final_stats != NULL ? gst_structure_copy (self->final_stats)
                                     : describe_stats (&self->stats));
       GST_OBJECT_UNLOCK (self);
-      add_skipped_rows (GST_ELEMENT (self), g_value_get_boxed (value));
+      gst_row_add_skipped_rows (GST_ELEMENT (self), g_value_get_boxed (value));
       break;
     default:
       gst_row_element_get_option (object, id, value, pspec);

@@ -31,3 +31,7 @@ GstRowJoinListener gst_row_join_begin (GstRowJoin *self);
 
 /* For open_rows(): refuses a limit beside a pad for unmatched rows. */
 gboolean gst_row_join_check_limit (GstRowJoin *self, GError **error);
+
+/* Adds to @structure the counts of skipped rows that the pads left and right of @element
+ * know, and returns it. */
+GstStructure *gst_row_add_skipped_rows (GstElement *element, GstStructure *structure);

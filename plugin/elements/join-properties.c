@@ -254,7 +254,7 @@ const GstRowOption gst_row_concat_options[] = {
   GST_ROW_OPTION_BOOLEAN ("ignore-index", GstRowConcatOptions, ignore_index, FALSE,
       "Add a first column, __index__, that counts the rows from 1"),
   GST_ROW_OPTION_ENUM ("match-names", GstRowConcatOptions, match_names,
-      match_names_get_type, GST_ROW_MATCH_NAMES_EXACT,
+      match_names_get_type, GST_ROW_MATCH_NAMES_LOOSE,
       "Stack columns whose names are the same (exact), or differ only in letter case and outer spaces (loose)"),
   { NULL },
 };
@@ -301,16 +301,5 @@ gst_row_element_settle_join_options (
   settled.validate_was_set = gst_row_element_was_set (element, "validate");
   if (!gst_row_element_was_set (element, "key-type"))
     settled.key.key_type = NULL;
-  return settled;
-}
-
-GstRowConcatOptions
-gst_row_element_settle_concat_options (
-    GstRowElement *element, const GstRowConcatOptions *options)
-{
-  GstRowConcatOptions settled = *options;
-
-  if (!gst_row_element_was_set (element, "match-names"))
-    settled.warnings = gst_row_element_get_warnings (element);
   return settled;
 }

@@ -41,8 +41,3 @@ GstRowKeyer *gst_row_keyer_new_from_properties (const char *names, const char *p
  * key_type NULL unless the user has set it. */
 GstRowJoinOptions gst_row_element_settle_join_options (
     GstRowElement *element, const GstRowJoinOptions *options);
-
-/* A copy of an element's @options with its warnings, unless the user has set match-names.
- */
-GstRowConcatOptions gst_row_element_settle_concat_options (
-    GstRowElement *element, const GstRowConcatOptions *options);

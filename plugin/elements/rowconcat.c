@@ -76,8 +76,6 @@ open_rows (GstRowElement *element, GError **error)
 {
   g_autoptr (GArray) numbers = list_inputs (GST_ELEMENT (element));
   g_autofree GstRowStream **inputs = g_new (GstRowStream *, numbers->len);
-  GstRowConcatOptions options =
-      gst_row_element_settle_concat_options (element, &GST_ROW_CONCAT (element)->options);
 
   for (guint i = 0; i < numbers->len; i++) {
     g_autofree char *name =
@@ -85,7 +83,8 @@ open_rows (GstRowElement *element, GError **error)
 
     inputs[i] = gst_row_element_read_rows (element, name);
   }
-  return gst_row_concat_new (inputs, numbers->len, &options, error);
+  return gst_row_concat_new (
+      inputs, numbers->len, &GST_ROW_CONCAT (element)->options, error);
 }
 
 static void

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* rowdiff: the rows in which two inputs differ. */
 #include "elements/elements.h"
+#include "elements/join-element.h"
 #include "elements/join-properties.h"
 #include "ops/diff/diff.h"
 
@@ -75,22 +76,6 @@ describe_stats (const GstRowDiffStats *stats)
 }
 
 /* Adds the rows that were skipped before they came to @element. Takes the object lock. */
-static GstStructure *
-add_skipped_rows (GstElement *element, GstStructure *structure)
-{
-  for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++) {
-    const char *name = gst_row_side_name (side);
-    g_autoptr (GstPad) pad = gst_element_get_static_pad (element, name);
-    g_autofree char *empty = g_strconcat (name, "-empty-rows", NULL);
-    g_autofree char *unreadable = g_strconcat (name, "-unreadable-rows", NULL);
-
-    gst_structure_set (structure, empty, G_TYPE_UINT64,
-        gst_row_inlet_count_empty_rows (GST_ROW_INLET (pad)), unreadable, G_TYPE_UINT64,
-        gst_row_inlet_count_bad_rows (GST_ROW_INLET (pad)), NULL);
-  }
-  return structure;
-}
-
 /* Takes @structure. */
 static void
 keep_stats (GstRowDiff *self, GstStructure *structure)
@@ -104,7 +89,7 @@ keep_stats (GstRowDiff *self, GstStructure *structure)
 static void
 report (gpointer element, const GstRowDiffStats *stats)
 {
-  GstStructure *structure = add_skipped_rows (element, describe_stats (stats));
+  GstStructure *structure = gst_row_add_skipped_rows (element, describe_stats (stats));
 
   keep_stats (element, gst_structure_copy (structure));
   gst_element_post_message (element, gst_message_new_element (element, structure));

@@ -156,8 +156,6 @@ static GstRowStream *
 open_rows (GstRowElement *element, GError **error)
 {
   GstRowFileConcat *self = GST_ROW_FILE_CONCAT (element);
-  GstRowConcatOptions options =
-      gst_row_element_settle_concat_options (element, &self->concat);
   GStrv locations;
   Files *files;
 
@@ -173,7 +171,7 @@ open_rows (GstRowElement *element, GError **error)
     return NULL;
   return gst_row_concat_new_opening (
       (GstRowConcatOpener){ open_file, can_reopen, note_skipped, files, files_free },
-      files->n_files, &options, error);
+      files->n_files, &self->concat, error);
 }
 
 static void

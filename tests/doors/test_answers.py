@@ -120,9 +120,10 @@ def test_a_settled_mark_outlasts_a_spill():
 @pytest.mark.parametrize("door", doors.ALL)
 def test_concat_matches_names(door):
     inputs = write("n,CustomerId\n1,a\n", '{"n":"2","customerid ":"b"}\n')
-    check_warnings(door("concat", inputs, {}), ['"CustomerId" and "customerid "'])
-    check_warnings(door("concat", inputs, {"match-names": "exact"}), [])
-    assert door("concat", inputs, {"match-names": "loose"}).rows == [("1", "a"), ("2", "b")]
+    exact = door("concat", inputs, {"match-names": "exact"})
+    assert (exact.rows, exact.warnings) == ([("1", "a", None), ("2", None, "b")], [])
+    loose = door("concat", inputs, {})
+    assert (loose.rows, loose.warnings) == ([("1", "a"), ("2", "b")], [])
     assert "customerid" not in Path(doors.OUTPUT).read_text()
 
 

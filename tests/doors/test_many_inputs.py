@@ -8,6 +8,7 @@ import select
 import subprocess
 from pathlib import Path
 
+import databases
 import doors
 import pytest
 
@@ -165,3 +166,22 @@ def test_loose_names_take_no_guess(headers, stacked):
         Path(name).write_text(f"{header}\n{header}\n")
     rows = doors.command("concat", names, {"match-names": "loose"}).rows
     assert rows[-1] == tuple(n if n in headers[-1].split(",") else None for n in stacked.split(","))
+
+
+@pytest.mark.parametrize("door", doors.ALL)
+@pytest.mark.parametrize("count", [2, MANY])
+def test_names_are_loose_by_default(door, count):
+    names = [f"{i}.csv" for i in range(count)]
+    for i, name in enumerate(names):
+        Path(name).write_text(f"{('Id', ' ID', 'id ')[i % 3]}\n{i}\n")
+    outcome = door("concat", names, {"join": "inner"})
+    assert (outcome.rows, outcome.warnings) == ([(str(i),) for i in range(count)], [])
+
+
+def test_a_database_stacks_names_loosely_too(tmp_path):
+    with databases.open_server("duckdb", tmp_path) as server:
+        server.create(f"{server.own}.a", 'SELECT 1 AS "Id"')
+        server.create(f"{server.own}.b", 'SELECT 2 AS "id "')
+        with server.connect() as db:
+            first, second = (db.table(f"{server.own}.{name}") for name in "ab")
+            assert list(first.concat([second])) == [{"Id": 1}, {"Id": 2}]

@@ -28,10 +28,8 @@ static gboolean
 fill (GstRowElement *element, gpointer tables, GstRowDbLoad *load,
     GCancellable *cancellable, GError **error)
 {
-  GstRowConcatOptions settled = gst_row_element_settle_concat_options (
-      element, &GST_ROW_SQL_CONCAT (element)->concat);
-
-  return gst_row_db_load_concat (load, tables, &settled, cancellable, error);
+  return gst_row_db_load_concat (
+      load, tables, &GST_ROW_SQL_CONCAT (element)->concat, cancellable, error);
 }
 
 static GstRowTarget *

@@ -2,10 +2,9 @@
 #include "ops/concat/concat-names.h"
 
 struct _GstRowConcatNames {
-  GstRowConcatOptions options;
+  gboolean is_loose;
   GHashTable *names;     /* the set of all that columns are stacked by */
   GHashTable *spellings; /* for a loosened name, the only one of those, or NULL */
-  gboolean has_warned;
 };
 
 GstRowConcatNames *
@@ -13,7 +12,7 @@ gst_row_concat_names_new (const GstRowConcatOptions *options)
 {
   GstRowConcatNames *self = g_new0 (GstRowConcatNames, 1);
 
-  self->options = *options;
+  self->is_loose = options->match_names == GST_ROW_MATCH_NAMES_LOOSE;
   self->names =
       g_hash_table_new_full (gst_row_schema_hash_name, g_str_equal, g_free, NULL);
   self->spellings =
@@ -27,20 +26,6 @@ gst_row_concat_names_free (GstRowConcatNames *self)
   g_hash_table_unref (self->names);
   g_hash_table_unref (self->spellings);
   g_free (self);
-}
-
-static void
-warn_once (GstRowConcatNames *self, const char *one, const char *other)
-{
-  g_autofree char *first = gst_row_quote (one, -1);
-  g_autofree char *second = gst_row_quote (other, -1);
-
-  if (!self->has_warned)
-    gst_row_warn (&self->options.warnings,
-        "%s and %s are stacked as different columns.\n"
-        "Set {match-names=loose} if they are the same.",
-        first, second);
-  self->has_warned = TRUE;
 }
 
 /* Whether an input's column can go under @spelling: two columns of one input never become
@@ -63,15 +48,12 @@ match_name (GstRowConcatNames *self, const char *name, const GstRowSchema *given
   gpointer spelling = NULL;
   gboolean is_known;
 
-  if (g_hash_table_contains (self->names, name))
+  if (!self->is_loose || g_hash_table_contains (self->names, name))
     return name;
   loosened = gst_row_loosen_name (name);
   is_known = g_hash_table_lookup_extended (self->spellings, loosened, NULL, &spelling);
-  if (spelling != NULL && is_free (spelling, given, matched)) {
-    if (self->options.match_names == GST_ROW_MATCH_NAMES_LOOSE)
-      return spelling;
-    warn_once (self, spelling, name);
-  }
+  if (spelling != NULL && is_free (spelling, given, matched))
+    return spelling;
   g_hash_table_insert (
       self->spellings, g_steal_pointer (&loosened), is_known ? NULL : g_strdup (name));
   g_hash_table_add (self->names, g_strdup (name));

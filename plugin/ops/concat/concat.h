@@ -2,7 +2,6 @@
 /* Stacking inputs, or laying them side by side. */
 #pragma once
 
-#include "base/warning.h"
 #include "stream/stream.h"
 
 enum {
@@ -20,7 +19,7 @@ typedef enum {
   GST_ROW_MATCH_NAMES_LOOSE,
 } GstRowMatchNames;
 
-/* The properties of rowconcat, and where its warnings go. */
+/* The properties of rowconcat. */
 typedef struct {
   gint64 axis;
   GstRowConcatJoin join;
@@ -28,7 +27,6 @@ typedef struct {
   GstRowMatchNames match_names;
   char *source_column;
   char *source_names;
-  GstRowWarnings warnings;
 } GstRowConcatOptions;
 
 gboolean gst_row_concat_options_check (

@@ -63,6 +63,13 @@ is_in_locale_order (const GstRowKeyer *keyer, const GstRowBatch *pair)
 static const char *
 find_way_out (const GstRowKeyer *keyer, const GstRowBatch *pair)
 {
+  /* Such a keyer's input may be in any of these orders, and has ruled this one out. */
+  if (keyer->compares_numbers_as_text &&
+      (is_mended_by_type (keyer, pair, GST_ROW_KEY_TYPE_TEXT) ||
+          is_mended_by_type (keyer, pair, GST_ROW_KEY_TYPE_NUMBER) ||
+          is_mended_by_type (keyer, pair, GST_ROW_KEY_TYPE_TIMESTAMP)))
+    return "Both inputs have to ascend as text throughout, or both by value. "
+           "{any-order:Sort with rowsort, or use hashjoin, which takes any order}.";
   if (is_mended_by_type (keyer, pair, GST_ROW_KEY_TYPE_NUMBER))
     return "These keys look like numbers: set {key-type=number}, or {resort:sort with rowsort}.";
   if (is_mended_by_type (keyer, pair, GST_ROW_KEY_TYPE_TIMESTAMP))

@@ -454,8 +454,8 @@ class Dataset:
         Args:
             join: "outer" fills gaps with nulls; "inner" keeps the columns or rows that all have.
             ignore_index: adds a first column, ``__index__``, that counts the rows from 1.
-            match_names: "loose" stacks columns whose names differ only in letter case or outer
-                spaces. "exact" does not; nor does the default, which warns of them.
+            match_names: "exact" keeps columns apart whose names differ only in letter case or
+                outer spaces. The default, "loose", stacks them.
             source_column: adds a first column of this name, with the name of each row's dataset.
         """
         work = self._operate(
