@@ -7,7 +7,6 @@ library_sources += files(
   'element-query.c',
   'element-run.c',
   'element.c',
-  'enum-names.c',
   'empty-input.c',
   'fetcher.c',
   'inlet-adapters.c',

@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "pads/options.h"
 
-#include "pads/enum-names.h"
-
 #include "base/error.h"
 
 #define FLAGS (G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS | GST_PARAM_MUTABLE_READY)
@@ -31,7 +29,6 @@ gst_row_option_make_pspec (const GstRowOption *self)
       return g_param_spec_int64 (
           name, nick, blurb, G_MININT64, G_MAXINT64, self->default_number, FLAGS);
     default:
-      gst_row_enum_accept_c_names (self->get_enum_type ());
       return g_param_spec_enum (
           name, nick, blurb, self->get_enum_type (), self->default_number, FLAGS);
   }

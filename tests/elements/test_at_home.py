@@ -94,11 +94,6 @@ def test_other_text_is_left_alone(text):
         assert not any(ours in name for ours in ("csv", "tab-separated", "ndjson"))
 
 
-@pytest.mark.parametrize("spelling", ["suffix-all", "2", "GST_ROW_OVERLAP_SUFFIX_ALL"])
-def test_a_choice_by_nick_number_or_c_name(spelling):
-    assert Gst.parse_launch(f"hashjoin overlap={spelling}").props.overlap == 2
-
-
 def test_an_element_logs_under_its_own_name():
     Path("a.csv").write_text("id,a\n1,p\n2,q,r\n")
     line = "filesrc location=a.csv ! csvdec name=d skip-lines=0"

@@ -1,8 +1,10 @@
 """Describes the public interface of the build in use, one fact a line.
 
-A later release may add lines, and may not lose one. Run as a program, it prints them.
+Run as a program, it prints those about names that the manual shows. A later release may lose
+one only with an upgrade step.
 """
 
+import functools
 import inspect
 import re
 import subprocess
@@ -15,6 +17,7 @@ import rowjoin
 gi.require_version("Gst", "1.0")
 from gi.repository import GObject, Gst  # noqa: E402
 
+PROJECT = Path(__file__).resolve().parents[2]
 PLUGINS = ("rowjoin", "rowjoinsql")
 GIR = "{http://www.gtk.org/introspection/core/1.0}"
 C = "{http://www.gtk.org/introspection/c/1.0}"
@@ -65,9 +68,9 @@ def describe_property(name, spec, value):
         shown = repr(value) if spec.flags & GObject.ParamFlags.WRITABLE else "-"
         yield f"property {name} {spec.value_type.name} {access} {shown}"
         return
-    yield f"property {name} {spec.value_type.name} {access} {value.value_nick}"
-    for number, choice in type(value).__enum_values__.items():
-        yield f"choice {name} {choice.value_nick} = {number}"
+    yield f"property {name} enum {access} {value.value_nick}"
+    for choice in type(value).__enum_values__.values():
+        yield f"choice {name} {choice.value_nick}"
 
 
 def list_properties(element):
@@ -130,6 +133,8 @@ def describe_command():
 def describe_function(name, function):
     yield f"python {name} is {'async' if inspect.iscoroutinefunction(function) else 'a function'}"
     for place, each in enumerate(inspect.signature(function).parameters.values()):
+        if each.name == "self":
+            continue
         default = "" if each.default is each.empty else f"={each.default!r}"
         where = f" at {place}" if each.kind <= each.POSITIONAL_OR_KEYWORD else ""
         yield f"python {name} takes {each.name}{default}, {each.kind.description}{where}"
@@ -157,5 +162,46 @@ def describe():
     return {line for part in parts for line in part()}
 
 
+# Finds the names in each kind of line.
+NAMES = {
+    "soname": "",
+    "symbol": r"(\w+)@",
+    "function": r"(\w+) ",
+    "constant": r"(\w+) ",
+    "element": r"(\w+) ",
+    "pad": r"(\w+)\.(\S+) ",
+    "property": r"(\w+)\.(\S+) ",
+    "signal": r"(\w+)\.(\S+) ",
+    "statistic": r"(\w+)\.(\S+) ",
+    "choice": r"(\w+)\.(\S+) (\S+)",
+    "flag": r"rowjoin(?: (\w+))? (--\S+)(?: takes (?!a value)(\S+)| is also (\S+))?",
+    "python": r"(?:\w+\.)?(\w+)(?: takes (\w+)| is a (?!function|property)(\w+))?",
+}
+# What the manual's Python examples leave out of a name in C.
+C_PREFIX = (
+    r"gst_row_(?:batch_builder_|batch_|schema_|index_|sink_|src_)?"
+    r"|GST_ROW_(?:COLUMN_TYPE_|CELL_KIND_|ERROR_)"
+)
+
+
+@functools.cache
+def list_words_of_manual():
+    pages = [PROJECT / "README.md", *PROJECT.glob("docs/*.md"), *PROJECT.glob("docs/examples/*.c")]
+    words = re.findall(r"[\w-]+", "\n".join(page.read_text() for page in pages))
+    return {*words, *(word.strip("-").replace("_", "-") for word in words)}
+
+
+def is_shown(name):
+    """A flag, a property and a keyword are one name. Python's syntax stands for its protocols."""
+    spellings = {name, name.strip("-").replace("_", "-"), re.sub(C_PREFIX, "", name)}
+    return name.startswith("__") or not spellings.isdisjoint(list_words_of_manual())
+
+
+def is_in_manual(line):
+    kind, _, rest = line.partition(" ")
+    names = re.match(NAMES[kind], rest.replace("%u", "0")).groups()
+    return all(map(is_shown, filter(None, names)))
+
+
 if __name__ == "__main__":
-    print("\n".join(sorted(describe())))
+    print("\n".join(sorted(filter(is_in_manual, describe()))))

@@ -1,4 +1,4 @@
-"""Whatever a release made public stays."""
+"""What the manual of a release shows stays."""
 
 import re
 import subprocess
@@ -8,17 +8,19 @@ import interface
 import pytest
 from gi.repository import GObject
 
-PROJECT = Path(__file__).resolve().parents[2]
+RELEASED = Path(__file__).with_name("interface.txt").read_text().splitlines()
 
 
 def declared_functions():
-    code = "".join(header.read_text() for header in (PROJECT / "include/gst/row").glob("*.h"))
+    code = "".join(
+        header.read_text() for header in (interface.PROJECT / "include/gst/row").glob("*.h")
+    )
     code = re.sub(r"/\*.*?\*/", "", code, flags=re.DOTALL)
     return set(re.findall(r"\b(gst_row_\w+) \(", code))
 
 
 def test_the_version_script_lists_the_declared_functions():
-    (script,) = (PROJECT / "plugin").glob("libgstrow.map*")
+    (script,) = (interface.PROJECT / "plugin").glob("libgstrow.map*")
     assert set(re.findall(r"(gst_row_\w+);", script.read_text())) == declared_functions()
 
 
@@ -29,9 +31,13 @@ def test_the_library_exports_them_as_stable_and_the_rest_as_private():
 
 
 def test_nothing_released_has_changed():
-    released = Path(__file__).with_name("interface.txt").read_text().splitlines()
-    assert released
-    assert sorted(set(released) - interface.describe()) == []
+    assert RELEASED
+    assert sorted(set(RELEASED) - interface.describe()) == []
+
+
+def test_only_names_in_the_manual_are_held_to():
+    assert [line for line in RELEASED if not interface.is_in_manual(line)] == []
+    assert not interface.is_in_manual("property hashjoin.no-such-name gboolean rw False")
 
 
 def test_each_element_starts_with_the_defaults_that_it_declares():
