@@ -39,6 +39,12 @@ typedef struct {
 /* The steps of a load, in this order. From add_columns to end_rows they are repeated
  * whenever the rows gain columns. */
 typedef struct {
+  /* Whether a column with has_untyped_cells is staged as text, and cast afterwards. */
+  gboolean stages_text;
+  /* Optional, for a table that is replaced: what a new one would lack, in words, or "".
+   * If there is anything, the rows go to the table's own columns. */
+  char *(*list_belongings) (
+      GstRowDbLoad *load, GCancellable *cancellable, GError **error);
   gboolean (*begin) (GstRowDbLoad *load, GCancellable *cancellable, GError **error);
   gboolean (*add_columns) (
       GstRowDbLoad *load, guint first, GCancellable *cancellable, GError **error);
@@ -117,9 +123,13 @@ struct _GstRowDbLoad {
   GstRowDbTable table;
   GstRowDbTable staging;  /* an unused name beside the table */
   gboolean replaces;      /* a table that exists */
-  GstRowSchema *existing; /* the table's columns, if the rows are appended to it */
-  GstRowSchema *columns;  /* where each column of the rows goes */
-  guint64 n_rows;         /* that were written */
+  GstRowSchema *old;      /* the table's columns, if it exists */
+  GstRowSchema *existing; /* the same, if the rows go to those very columns */
+  char *belongings;       /* why a table that is replaced is kept, in words, or NULL */
+  /* Where each column of the rows goes. With has_untyped_cells, the loader has to refuse
+   * a value that the type would change. */
+  GstRowSchema *columns;
+  guint64 n_rows; /* that were written */
   gboolean is_taking_rows;
   gboolean is_finished;
   gboolean is_committed;
@@ -168,6 +178,12 @@ gboolean gst_row_db_have_one_type (
 /* @string between @marks. Each of @doubled in it is written twice. */
 char *gst_row_db_enclose (const char *string, char mark, const char *doubled);
 
+/* @sql with each $name replaced by its value, in brackets. The names and values
+ * alternate.
+ */
+G_GNUC_NULL_TERMINATED
+char *gst_row_db_fill_in (const char *sql, ...);
+
 /* In double quotes, as the standard has it. */
 char *gst_row_db_quote_standard_name (const char *name);
 
@@ -191,6 +207,9 @@ char *gst_row_db_name_decimal (const GstRowColumn *column);
 #define GST_ROW_DB_TIMESTAMP \
   GST_ROW_DB_DAY "([T ][0-9]{2}:[0-9]{2}(:[0-5][0-9]([.][0-9]{1,6}0*)?)?" \
                  "(Z|[-+][0-9]{2}(:?[0-9]{2})?)?)?$"
+#define GST_ROW_DB_TIME "^[0-9]{1,2}:[0-9]{2}(:[0-5][0-9]([.][0-9]{1,6}0*)?)?$"
+/* Programs print a double with up to 17 digits, where fewer may be enough. */
+#define GST_ROW_DB_17_DIGITS "^[-+]?[0.]*([0-9][.]?){1,17}0*([eE].*)?$"
 #define GST_ROW_DB_DECIMAL_38_12 \
   "^[-+]?(0*[0-9]{1,26}([.][0-9]{0,12}0*)?|[.][0-9]{1,12}0*)$"
 
@@ -210,9 +229,15 @@ char *gst_row_db_order_standard (const char *key);
 
 /* load.c */
 
-/* Undoes a load that a plan failed to fill, and begins it again. */
-gboolean gst_row_db_load_restart (
-    GstRowDbLoad *self, GCancellable *cancellable, GError **error);
+/* Whether an empty cell is to be stored as null in one of a load's columns. */
+gboolean gst_row_db_takes_empty_for_null (const GstRowColumn *column);
+
+/* Starts the message for a value that @column would change. */
+char *gst_row_db_load_describe_change (
+    const GstRowDbLoad *self, const GstRowColumn *column);
+
+/* Gives the way out of an error about rows that the table refuses. Returns FALSE. */
+gboolean gst_row_db_load_advise (const GstRowDbLoad *self, GError **error);
 
 /* Appends the rows in the form of formats/pgcopy/pgcopy.h. */
 gboolean gst_row_db_format_rows (GstRowBatch *batch, GstRowBlock **out, GError **error);
@@ -227,6 +252,10 @@ gboolean gst_row_db_transaction_comment (
     GstRowDbLoad *load, const char *text, GCancellable *cancellable, GError **error);
 gboolean gst_row_db_transaction_commit (
     GstRowDbLoad *load, GCancellable *cancellable, GError **error);
+
+/* The load's columns from @first up to @end, as in CREATE TABLE. */
+char *gst_row_db_transaction_define_columns (
+    const GstRowDbLoad *load, guint first, guint end);
 
 /* The table that takes the rows and their columns, as after INSERT INTO. */
 char *gst_row_db_transaction_name_target (const GstRowDbLoad *load);

@@ -120,7 +120,7 @@ gboolean gst_row_db_load_finish (
 gboolean gst_row_db_load_mark (
     GstRowDbLoad *self, const char *mark, GCancellable *cancellable, GError **error);
 
-/* Whether the commit would drop a table that exists. */
+/* Whether the commit would drop a table that exists, or its rows. */
 gboolean gst_row_db_load_replaces (const GstRowDbLoad *self);
 
 /* Finishes the load if that was not done, and changes the table. */

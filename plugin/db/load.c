@@ -2,13 +2,12 @@
 /* What loads share: if-exists, matching columns, and the order of a loader's steps. */
 #include "db/backend.h"
 #include "formats/pgcopy/pgcopy.h"
-#include "row/native-type.h"
-#include "value/text-cursor.h"
 
 static gboolean
 inspect_table (GstRowDbLoad *self, GstRowIfExists if_exists, GCancellable *cancellable,
     GError **error)
 {
+  const GstRowDbLoader *loader = self->db->klass->loader;
   g_autofree char *quoted = gst_row_quote (self->table.name, -1);
   gboolean exists;
 
@@ -22,10 +21,20 @@ inspect_table (GstRowDbLoad *self, GstRowIfExists if_exists, GCancellable *cance
         "{input:%s}: the table %s exists.\nSet {if-exists=append} or {if-exists=replace}.",
         self->db->name, quoted);
   self->replaces = if_exists == GST_ROW_IF_EXISTS_REPLACE;
-  if (!self->replaces)
-    self->existing = gst_row_db_describe (
-        self->db, &(GstRowDbSource){ .table = &self->table }, cancellable, error);
-  return self->replaces || self->existing != NULL;
+  self->old = gst_row_db_describe (
+      self->db, &(GstRowDbSource){ .table = &self->table }, cancellable, error);
+  if (self->old == NULL)
+    return FALSE;
+
+  if (self->replaces && loader->list_belongings != NULL) {
+    if ((self->belongings = loader->list_belongings (self, cancellable, error)) == NULL)
+      return FALSE;
+    if (*self->belongings == '\0')
+      g_clear_pointer (&self->belongings, g_free);
+  }
+  if (!self->replaces || self->belongings != NULL)
+    self->existing = self->old;
+  return TRUE;
 }
 
 GstRowDbLoad *
@@ -48,30 +57,92 @@ gst_row_db_load_begin (GstRowDb *db, const GstRowDbTable *table, GstRowIfExists 
 }
 
 gboolean
-gst_row_db_load_restart (GstRowDbLoad *self, GCancellable *cancellable, GError **error)
+gst_row_db_takes_empty_for_null (const GstRowColumn *column)
 {
-  self->db->klass->loader->clean_up (self);
-  gst_row_schema_unref (self->columns);
-  self->columns = gst_row_schema_new (FALSE);
-  self->is_finished = FALSE;
-  return self->db->klass->loader->begin (self, cancellable, error);
+  return column->has_empty_for_null && column->type > GST_ROW_COLUMN_TYPE_TEXT &&
+      column->type != GST_ROW_COLUMN_TYPE_BINARY;
+}
+
+char *
+gst_row_db_load_describe_change (const GstRowDbLoad *self, const GstRowColumn *column)
+{
+  g_autofree char *table = gst_row_quote (self->table.name, -1);
+  g_autofree char *name = gst_row_quote (column->name, -1);
+
+  return g_strdup_printf (
+      "the table %s would round, cut or change a value of %s", table, name);
+}
+
+gboolean
+gst_row_db_load_advise (const GstRowDbLoad *self, GError **error)
+{
+  g_autofree char *advice = NULL;
+
+  if (self->existing == NULL && self->belongings == NULL)
+    return gst_row_error_advise (error,
+        self->replaces
+            ? "Correct the rows, make the column text with {column-types}, or drop the table first."
+            : "Correct the rows, or make the column text with {column-types}.");
+  if (!self->replaces)
+    return gst_row_error_advise (error, "Correct the rows, or alter the table.");
+  advice = g_strdup_printf (
+      "The table is kept, since a new one would lack what belongs to it: %s. "
+      "Correct the rows, alter the table, or drop it first."
+      "[ If empty cells are nulls, read them with {null-text=\"\"}.]",
+      self->belongings);
+  return gst_row_error_advise (error, advice);
+}
+
+/* @target, as it takes the cells of @given. */
+static GstRowColumn
+aim (const GstRowDbLoad *self, const GstRowColumn *given, GstRowColumn target)
+{
+  gboolean is_text = target.type <= GST_ROW_COLUMN_TYPE_TEXT &&
+      gst_row_db_have_one_type (self->db, &target, &(GstRowColumn){ 0 });
+
+  target.has_empty_for_null = given->has_empty_for_null;
+  target.has_untyped_cells = !is_text &&
+      (given->has_untyped_cells || gst_row_db_takes_empty_for_null (&target) ||
+          g_strcmp0 (given->native_type, target.native_type) != 0 ||
+          /* A server cuts a time off a date, and guesses at 03/04/2025. */
+          (given->native_type == NULL && target.type >= GST_ROW_COLUMN_TYPE_DATE &&
+              target.type <= GST_ROW_COLUMN_TYPE_TIMESTAMP_TZ));
+  return target;
+}
+
+/* In a table that replaces another, untyped cells get the type that their column had. */
+static gboolean
+add_new_column (GstRowDbLoad *self, const GstRowColumn *column, GError **error)
+{
+  GstRowColumn target = *column;
+  guint found;
+
+  if (self->old != NULL &&
+      (column->type == GST_ROW_COLUMN_TYPE_UNTYPED || column->has_untyped_cells) &&
+      gst_row_schema_try_resolve (
+          self->old, column->name, self->table.name, &found, NULL) &&
+      found != GST_ROW_NO_COLUMN)
+    target = self->old->columns[found];
+  target.name = column->name;
+  return gst_row_schema_add (self->columns, aim (self, column, target), error);
 }
 
 static gboolean
-add_column (GstRowDbLoad *self, const GstRowColumn *column, GError **error)
+add_column (GstRowDbLoad *self, const GstRowColumn *given, GError **error)
 {
   g_autofree char *place = NULL, *quoted = NULL;
+  const GstRowColumn *column;
   guint found;
 
   if (self->existing == NULL)
-    return gst_row_schema_add (self->columns, *column, error);
+    return add_new_column (self, given, error);
 
   place = g_strdup_printf ("%s#%s", self->db->name, self->table.name);
-  if (!gst_row_schema_resolve (self->existing, column->name, place, &found, error))
-    return FALSE;
+  if (!gst_row_schema_resolve (self->existing, given->name, place, &found, error))
+    return self->replaces && gst_row_db_load_advise (self, error);
   column = &self->existing->columns[found];
   if (gst_row_schema_find (self->columns, column->name) < 0)
-    return gst_row_schema_add (self->columns, *column, error);
+    return gst_row_schema_add (self->columns, aim (self, given, *column), error);
 
   quoted = gst_row_quote (column->name, -1);
   return gst_row_fail (error, COLUMN,
@@ -118,50 +189,6 @@ fail_without_columns (const GstRowDbLoad *self, GError **error)
       self->db->name, quoted);
 }
 
-static gboolean
-is_finer_than_microseconds (GstRowCell cell)
-{
-  const char *point = cell.size > 0 ? memchr (cell.bytes, '.', cell.size) : NULL;
-  gsize count = point != NULL
-      ? gst_row_cursor_count_digits (&(GstRowCursor){ point + 1, cell.bytes + cell.size })
-      : 0;
-
-  while (count > 6 && point[count] == '0')
-    count--;
-  return count > 6;
-}
-
-/* A new timestamp column has microseconds, unless its native type is known to need more.
- * The server would round the rest. */
-static gboolean
-refuse_nanoseconds (const GstRowDbLoad *self, const GstRowBatch *batch, GError **error)
-{
-  for (guint i = 0; i < batch->schema->n_columns; i++) {
-    const GstRowColumn *column = &batch->schema->columns[i];
-
-    if (column->type != GST_ROW_COLUMN_TYPE_TIMESTAMP &&
-        column->type != GST_ROW_COLUMN_TYPE_TIMESTAMP_TZ)
-      continue;
-    for (guint row = 0; row < batch->n_rows; row++) {
-      GstRowCell cell = gst_row_batch_cell (batch, row, i);
-      g_autofree char *value = NULL;
-
-      if (!is_finer_than_microseconds (cell))
-        continue;
-      if (gst_row_column_has_nanoseconds (column))
-        break;
-      value = gst_row_cell_describe (cell);
-      gst_row_set_error (error, VALUE,
-          "%s would be rounded to microseconds.\n"
-          "Round it, or make the column text with {column-types}.",
-          value);
-      gst_row_error_name_column (error, column->name);
-      return gst_row_error_prepend (error, "{input:%s}, ", self->db->name);
-    }
-  }
-  return TRUE;
-}
-
 gboolean
 gst_row_db_load_write (
     GstRowDbLoad *self, GstRowBatch *batch, GCancellable *cancellable, GError **error)
@@ -175,9 +202,6 @@ gst_row_db_load_write (
     return TRUE;
   if (!self->is_taking_rows)
     return fail_without_columns (self, error);
-  if (self->existing == NULL && self->db->klass->kind != GST_ROW_DB_CLICKHOUSE &&
-      !refuse_nanoseconds (self, batch, error))
-    return FALSE;
   self->n_rows += batch->n_rows;
   return self->db->klass->loader->put_rows (self, batch, cancellable, error);
 }
@@ -187,7 +211,7 @@ gst_row_db_load_finish (GstRowDbLoad *self, GCancellable *cancellable, GError **
 {
   const GstRowDbLoader *loader = self->db->klass->loader;
 
-  if (self->columns->n_columns == 0 && self->existing == NULL)
+  if (self->columns->n_columns == 0 && (self->existing == NULL || self->replaces))
     return fail_without_columns (self, error);
   if (!self->is_finished)
     self->is_finished = end_rows (self, cancellable, error) &&
@@ -229,7 +253,8 @@ gst_row_db_load_free (GstRowDbLoad *self)
   g_free (self->table.schema);
   g_free (self->table.name);
   g_free (self->staging.name);
-  g_clear_pointer (&self->existing, gst_row_schema_unref);
+  g_clear_pointer (&self->old, gst_row_schema_unref);
+  g_free (self->belongings);
   gst_row_schema_unref (self->columns);
   g_free (self);
 }

@@ -61,6 +61,28 @@ gst_row_db_enclose (const char *string, char mark, const char *doubled)
   return g_string_free (g_string_append_c (out, mark), FALSE);
 }
 
+/* In one pass, since a column's name may have a $ too. */
+char *
+gst_row_db_fill_in (const char *sql, ...)
+{
+  g_auto (GStrv) pieces = g_regex_split_simple ("\\$([a-z]+)", sql, 0, 0);
+
+  for (guint at = 1; at < g_strv_length (pieces); at += 2) {
+    const char *name, *value;
+    va_list pairs;
+
+    va_start (pairs, sql);
+    do {
+      name = va_arg (pairs, const char *);
+      value = va_arg (pairs, const char *);
+    } while (!g_str_equal (name, pieces[at]));
+    va_end (pairs);
+    g_free (pieces[at]);
+    pieces[at] = g_strdup_printf ("(%s)", value);
+  }
+  return g_strjoinv ("", pieces);
+}
+
 char *
 gst_row_db_quote_standard_name (const char *name)
 {

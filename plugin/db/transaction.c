@@ -10,13 +10,22 @@ gst_row_db_transaction_begin (
   return gst_row_db_execute (load->db, "BEGIN", cancellable, error);
 }
 
-static char *
-define_column (const GstRowDb *db, const GstRowColumn *column)
+char *
+gst_row_db_transaction_define_columns (const GstRowDbLoad *load, guint first, guint end)
 {
-  g_autofree char *name = gst_row_db_quote_name (db, column->name);
-  g_autofree char *type = db->klass->dialect->name_type (column);
+  const GstRowDbClass *klass = load->db->klass;
+  GString *list = g_string_new (NULL);
 
-  return g_strconcat (name, " ", type, NULL);
+  for (guint i = first; i < end; i++) {
+    const GstRowColumn *column = &load->columns->columns[i];
+    g_autofree char *name = gst_row_db_quote_name (load->db, column->name);
+    g_autofree char *type = klass->dialect->name_type (
+        column->has_untyped_cells && klass->loader->stages_text ? &(GstRowColumn){ 0 }
+                                                                : column);
+
+    g_string_append_printf (list, "%s%s %s", i > first ? ", " : "", name, type);
+  }
+  return g_string_free (list, FALSE);
 }
 
 gboolean
@@ -24,23 +33,16 @@ gst_row_db_transaction_add_columns (
     GstRowDbLoad *load, guint first, GCancellable *cancellable, GError **error)
 {
   g_autofree char *table = gst_row_db_quote_table (load->db, &load->staging);
-  g_autoptr (GString) list = g_string_new (NULL);
+  guint count = load->columns->n_columns, step = first == 0 ? count : 1;
 
-  if (load->existing != NULL)
-    return TRUE;
+  for (guint i = first; load->existing == NULL && i < count; i += step) {
+    g_autofree char *list = gst_row_db_transaction_define_columns (load, i, i + step);
 
-  for (guint i = first; i < load->columns->n_columns; i++) {
-    g_autofree char *column = define_column (load->db, &load->columns->columns[i]);
-
-    if (first == 0)
-      g_string_append_printf (list, "%s%s", i > 0 ? ", " : "", column);
-    else if (!gst_row_db_executef (
-                 load->db, cancellable, error, "ALTER TABLE %s ADD %s", table, column))
+    if (!gst_row_db_executef (load->db, cancellable, error,
+            first == 0 ? "CREATE TABLE %s (%s)" : "ALTER TABLE %s ADD %s", table, list))
       return FALSE;
   }
-  return first > 0 ||
-      gst_row_db_executef (
-          load->db, cancellable, error, "CREATE TABLE %s (%s)", table, list->str);
+  return TRUE;
 }
 
 char *
@@ -74,7 +76,7 @@ gst_row_db_transaction_commit (
   g_autofree char *staging = gst_row_db_quote_table (db, &load->staging);
   g_autofree char *name = gst_row_db_quote_name (db, load->table.name);
 
-  if (load->replaces &&
+  if (load->replaces && load->existing == NULL &&
       !gst_row_db_executef (db, cancellable, error, "DROP TABLE %s", table))
     return FALSE;
   if (load->existing == NULL &&

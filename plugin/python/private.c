@@ -171,7 +171,9 @@ gst_row_private_may_be_title (GstRowSchema *schema)
 const char *
 gst_row_private_get_native_type (GstRowSchema *schema, guint column)
 {
-  return schema->columns[column].native_type;
+  const GstRowColumn *own = &schema->columns[column];
+
+  return own->has_untyped_cells ? NULL : own->native_type;
 }
 
 /**

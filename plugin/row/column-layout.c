@@ -63,19 +63,53 @@ may_lack_cells (const GstRowLayoutInput *input)
   return input->is_padded || input->schema->is_open;
 }
 
+/* Writers refuse a cell that the type cannot hold. They would round it to a narrower
+ * float, or guess at it for a type that counts as text, so those native types go. */
+static GstRowColumn
+mix (GstRowColumn typed, const GstRowColumn *untyped)
+{
+  if (typed.type == GST_ROW_COLUMN_TYPE_TEXT || typed.type == GST_ROW_COLUMN_TYPE_FLOAT)
+    typed.native_type = NULL;
+  typed.has_empty_for_null |= untyped->has_empty_for_null;
+  typed.has_untyped_cells = TRUE;
+  return typed;
+}
+
+/* Keys that are compared as text may differ where their values do not, as 007 and 7. */
+static gboolean
+may_mix (const GstRowLayout *self, GstRowSource source)
+{
+  return !self->has_text_keys ||
+      self->inputs[source.part].shared_keys[source.cell] == GST_ROW_NO_COLUMN;
+}
+
 GstRowColumn
 gst_row_layout_describe (const GstRowLayout *self, GstRowPick pick)
 {
   const GstRowColumn *first = find_column (self, pick.first);
   const GstRowColumn *fallback = find_column (self, pick.fallback);
   GstRowColumn column = first != NULL ? *first : (GstRowColumn){ 0 };
+  gboolean falls_back;
 
-  if (fallback == NULL || !may_lack_cells (&self->inputs[pick.first.part]))
+  if (first == NULL || fallback == NULL)
+    return column;
+  falls_back = may_lack_cells (&self->inputs[pick.first.part]);
+  if ((first->type == GST_ROW_COLUMN_TYPE_UNTYPED) !=
+          (fallback->type == GST_ROW_COLUMN_TYPE_UNTYPED) &&
+      may_mix (self, pick.first)) {
+    if (fallback->type == GST_ROW_COLUMN_TYPE_UNTYPED)
+      return falls_back ? mix (*first, fallback) : column;
+    /* Cells of the right that overwrite the left's take its type, even if all do. */
+    if (falls_back || pick.first.part > pick.fallback.part)
+      return mix (*fallback, first);
+  }
+  if (!falls_back)
     return column;
   if (column.type != fallback->type)
     return (GstRowColumn){ 0 };
   if (g_strcmp0 (column.native_type, fallback->native_type) != 0)
     column.native_type = NULL;
+  column.has_untyped_cells |= fallback->has_untyped_cells;
   return column;
 }
 

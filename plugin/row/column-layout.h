@@ -18,6 +18,7 @@ typedef struct {
 /* Input i is part i of a row. */
 typedef struct {
   GstRowLayoutInput inputs[2];
+  gboolean has_text_keys; /* whatever the types of their columns */
 
   /*< private >*/
   GstRowSchema *schema;
@@ -45,7 +46,8 @@ gboolean gst_row_layout_add (
 gboolean gst_row_layout_add_column (
     GstRowLayout *self, GstRowColumn column, GstRowPick pick, GError **error);
 
-/* Cells from two sources have a type only as far as the two agree. */
+/* Cells from two typed sources have a type only as far as the two agree. Those from a
+ * typed and an untyped one have the type. */
 GstRowColumn gst_row_layout_describe (const GstRowLayout *self, GstRowPick pick);
 
 /* An output column's sources, which may be changed. */

@@ -74,7 +74,7 @@ gst_row_schema_add (GstRowSchema *self, GstRowColumn column, GError **error)
   g_clear_pointer (&self->loose_positions, g_hash_table_unref);
   name = make_unique (self, column.name);
   self->columns[self->n_columns++] = (GstRowColumn){ name, column.type,
-    column.has_empty_for_null, g_strdup (column.native_type) };
+    column.has_empty_for_null, g_strdup (column.native_type), column.has_untyped_cells };
   g_hash_table_insert (self->positions, name, g_memdup2 (&position, sizeof position));
   return TRUE;
 }

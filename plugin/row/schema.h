@@ -10,6 +10,7 @@ typedef struct {
   gboolean has_empty_for_null; /* its format spells the two alike */
   /* A database's own name for the type, as "postgresql:numeric(10,2)", or NULL. */
   const char *native_type;
+  gboolean has_untyped_cells; /* some come from elsewhere, and may not fit the type */
 } GstRowColumn;
 
 /* The nick of each GstRowColumnType, and then NULL. */

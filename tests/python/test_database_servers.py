@@ -81,7 +81,7 @@ def test_settings_reach_each_statement_and_no_other_client(server):
     server.create(f"{server.own}.t", "SELECT 1 AS a")
     server.sql(f"CREATE VIEW {server.own}.v AS SELECT current_setting('extra_float_digits')")
     assert read(server, "v") == [("3",)]
-    assert load(server, "a\nx\n").returncode == 0
+    assert load(server, "a\n2\n").returncode == 0
     ask_all(b"BEGIN")
     assert ask_all(b"SHOW extra_float_digits") == {b"1"}
     for other in others:
@@ -187,7 +187,7 @@ def test_replace_refills(server, statement):
 
 # A type, the cells that it keeps with what they become, and those that it would change.
 CASTS = [
-    ("int", {"007": "7"}, ["", "1.5"]),
+    ("int", {"007": "7", "": ""}, ["1.5"]),
     ("numeric", {"1.50": "1.50", "1e2": "100"}, []),
     ("real", {"1.50": "1.5", "0.1": "0.1"}, ["1.23456789012", "16777217"]),
     ("date", {"2025-01-31 00:00": "2025-01-31"}, ["2025-01-31 10:30", "03/04/2025", "today"]),
@@ -230,6 +230,130 @@ def test_a_kept_table_counts_on_from_its_new_rows(server):
     assert load(server, "a,b,c,d\n1,7,-4,0\n5,3,-2,-1\n").stderr == ""
     server.sql(f"INSERT INTO {table} DEFAULT VALUES")
     assert read(server, "t")[-1] == ("6", "8", "-5", "1", "3")
+
+
+EVERY_SERVER = (*databases.NAMES, "clickhouse_new")
+
+
+def make_accounts(server, has_key=False):
+    """The table t, with the row 1, 2.50. Gives a function that describes it."""
+    table = f"{server.own}.t"
+    if isinstance(server, databases.Clickhouse):
+        columns = (
+            "id Int32, amt Nullable(Decimal(10, 2)), rate Nullable(Float32), day Nullable(Date)"
+        )
+        if has_key:
+            rest = f"({columns}, note String DEFAULT 'new') ENGINE = MergeTree() ORDER BY id"
+        else:
+            rest = f"({columns.replace('Int32', 'Nullable(Int32)')}) ENGINE = MergeTree() ORDER BY tuple()"
+        query = f"SHOW CREATE TABLE {table}"
+    else:
+        columns = "amt decimal(10, 2), rate real, day date"
+        rest = (
+            f"(id int PRIMARY KEY, {columns}, note text DEFAULT 'new')"
+            if has_key
+            else f"(id int, {columns})"
+        )
+        query = f"""SELECT concat_ws(' ', column_name, data_type, numeric_scale, is_nullable,
+            column_default) FROM information_schema.columns
+            WHERE table_schema = '{server.own}' AND table_name = 't' ORDER BY ordinal_position"""
+    server.sql(f"CREATE TABLE {table} {rest}")
+    server.sql(f"INSERT INTO {table} (id, amt) VALUES (1, 2.50)")
+    return lambda: server.sql(query)
+
+
+def update(server, text, output, *flags):
+    Path("new.csv").write_text(text)
+    join = ["--on=id", "--how=outer", "--overlap=right-wins", "--if-exists=replace", *flags]
+    place = f"{server.uri}#{server.own}."
+    return run("rowjoin", place + "t", "new.csv", *join, "-o", place + output)
+
+
+@pytest.mark.parametrize("has_key", [False, True])
+@on(*EVERY_SERVER)
+def test_a_replaced_table_keeps_its_definition(server, has_key):
+    describe = make_accounts(server, has_key)
+    before, rest = describe(), ("new",) * has_key
+    assert load(server, "id,amt,rate,day\n1,1.5,,\n02,,0.1,2025-01-31\n").stderr == ""
+    rows = [("1", "1.50", None, None, *rest), ("2", None, "0.1", "2025-01-31", *rest)]
+    assert sorted(read(server, "t")) == rows
+    assert '"amt"' in load(server, "id,amt,rate,day\n3,1.239,,\n").stderr
+    assert update(server, "id,amt\n1,7\n", "t").returncode == 0
+    assert sorted(read(server, "t")) == [("1", "7.00", *rows[0][2:]), rows[1]]
+    assert describe() == before
+
+
+@on("postgresql", "duckdb")
+def test_a_replaced_table_keeps_its_key_and_indexes(server):
+    make_accounts(server, has_key=True)
+    server.sql(f"CREATE UNIQUE INDEX once ON {server.own}.t (amt)")
+    for text in ("id,amt\n2,1\n2,3\n", "id,amt\n2,1\n3,1\n", "id,more\n2,x\n"):
+        assert "The table is kept" in load(server, text).stderr
+    assert read(server, "t") == [("1", "2.50", None, None, "new")]
+
+
+@on("duckdb")
+def test_a_kept_table_of_several_row_groups_is_its_own_source(server):
+    make_accounts(server, has_key=True)
+    table = f"{server.own}.t"
+    server.sql(f"INSERT INTO {table} (id, amt) SELECT range, 1 FROM range(2, 260000)")
+    assert update(server, "id,amt\n2,7\n", "t").returncode == 0
+    assert server.sql(f"SELECT count(*) || ' ' || sum(amt) FROM {table}") == ["259999 260006.50"]
+
+
+@on("clickhouse", "clickhouse_new")
+def test_a_table_whose_rows_lie_elsewhere_is_not_replaced(server):
+    make_people(server)
+    server.sql(f"CREATE VIEW {server.own}.t AS SELECT * FROM {server.own}.people")
+    assert "has the engine View" in load(server, "id,name\n2,Bo\n").stderr
+    assert read(server, "t") == [("1", "Ada")]
+
+
+@on(*EVERY_SERVER)
+def test_an_append_changes_no_value(server):
+    make_accounts(server)
+    refused = {"amt": "1.239", "id": "1.5", "rate": "16777217", "day": "2025-01-31 10:30"}
+    for name, cell in refused.items():
+        done = load(server, f"{name}\n{cell}\n", "append")
+        assert done.returncode != 0
+        assert f'"{name}"' in done.stderr
+    assert load(server, "id,amt,rate\n+2,1.230,0.10\n", "append").stderr == ""
+    assert sorted(read(server, "t")) == [("1", "2.50", None, None), ("2", "1.23", "0.1", None)]
+
+
+# As CASTS.
+DUCKDB_CASTS = [
+    ("double", {"0.10000000000000001": "0.1", "1e3": "1000.0"}, ["9007199254740993"]),
+    ("timestamp_s", {"2025-01-31T10:30": "2025-01-31 10:30:00"}, ["2025-01-31 10:30:00.5"]),
+    ("timestamp", {"2025-01-31": "2025-01-31 00:00:00"}, ["2025-01-31 10:30:00.1234567"]),
+    ("time", {"9:30": "09:30:00"}, ["2025-01-31 10:30:00"]),
+    ("decimal(4, 2)[]", {"[1.5,2]": "[1.50, 2.00]"}, ["[1.239]"]),
+]
+
+
+@pytest.mark.parametrize(("kind", "kept", "refused"), DUCKDB_CASTS)
+@on("duckdb")
+def test_duckdb_changes_no_value(server, kind, kept, refused):
+    server.sql(f"CREATE TABLE {server.own}.t (k text, v {kind})")
+    assert load(server, "k,v\n" + "".join(f'k,"{cell}"\n' for cell in kept), "append").stderr == ""
+    for cell in refused:
+        assert (
+            f'a value of "v", from "{cell}"' in load(server, f'k,v\nk,"{cell}"\n', "append").stderr
+        )
+    assert server.sql(f"SELECT v::text FROM {server.own}.t") == list(kept.values())
+
+
+@on("postgresql", "duckdb")
+def test_a_column_of_a_typed_and_an_untyped_side_keeps_the_type(server):
+    make_accounts(server)
+    assert update(server, "id,amt\n2,7\n", "u").returncode == 0
+    types = f"""SELECT lower(data_type) FROM information_schema.columns WHERE table_name = 'u'
+        AND table_schema = '{server.own}' AND column_name IN ('id', 'amt') ORDER BY ordinal_position"""
+    assert server.sql(types) in (["integer", "numeric"], ["integer", "decimal(10,2)"])
+    assert sorted(row[:2] for row in read(server, "u")) == [("1", "2.50"), ("2", "7.00")]
+    assert "1.239" in update(server, "id,amt\n2,1.239\n", "v").stderr
+    assert update(server, "id,amt\n001,7\n", "w", "--key-type=text").returncode == 0
+    assert sorted(row[0] for row in read(server, "w")) == ["001", "1"]
 
 
 TWICE, BLANKS = "k,b\n1,x\n1,y\n2,z\n", "k,b\n,1\n,2\n3,3\n"
@@ -367,13 +491,13 @@ def is_spool(descriptor):
 
 
 @on(*databases.NAMES)
-def test_sqljoin_falls_back_on_text_keys(server):
+def test_sqljoin_compares_as_text_only_when_told(server):
     a, b = f"{server.own}.a", f"{server.own}.b"
     server.create(a, "SELECT 1 AS id")
     server.create(b, "SELECT '1' AS id UNION ALL SELECT 'N/A' AS id")
     join = ["sqljoin", f"uri={server.uri}#{server.own}.c", f"left={a}", f"right={b}", "on=id"]
-    assert "exact result" in run("gst-launch-1.0", *join, "key-type=number").stderr
-    assert "key-type=text" in launch(*join)
+    assert "exact result" in run("gst-launch-1.0", *join).stderr
+    launch(*join, "key-type=text")
     assert read(server, "c") == [("1",)]
     with server.connect() as db, pytest.warns(match="pass through this machine"):
         assert list(db.table(a).merge(db.table(b), on="id")) == [{"id_x": 1, "id_y": "1"}]

@@ -334,24 +334,38 @@ SALES = pd.DataFrame({"shop": ["a", "a", "b"], "total": [1, 2, 3]})
 
 
 @pytest.mark.parametrize(
-    ("frame", "expected"),
+    "frame",
     [
-        pytest.param(SALES.describe(), ["index has no name"], id="labels"),
-        pytest.param(SALES.groupby("shop").agg({"shop": "count"}), ["'shop' is left"], id="clash"),
-        pytest.param(SALES.set_index("shop", drop=False), [], id="copy-of-a-column"),
-        pytest.param(SALES[SALES.total != 2], [], id="row-numbers"),
-        pytest.param(pd.DataFrame(columns=["a"]), [], id="no-rows"),
+        pytest.param(SALES.set_index("shop", drop=False), id="copy-of-a-column"),
+        pytest.param(SALES[SALES.total != 2], id="row-numbers"),
+        pytest.param(pd.DataFrame(columns=["a"]), id="no-rows"),
     ],
 )
-def test_an_index_is_not_lost_in_silence(db, recwarn, frame, expected):
+def test_an_index_without_data_is_left_out(db, recwarn, frame):
     assert db.upload_df(frame).columns == list(frame.columns)
-    assert len(recwarn) == len(expected)
-    assert all(text in str(each.message) for text, each in zip(expected, recwarn, strict=True))
+    assert not recwarn
+
+
+def test_ordered_categories_are_not_sorted_by_their_text(db):
+    sizes = pd.Categorical(["S", "L"], ["S", "L"], ordered=True)
+    frame = db.upload_df(
+        pd.DataFrame({"size": sizes, "code": sizes.reorder_categories(["L", "S"])})
+    )
+    with pytest.raises(rowjoin.Error, match="ordered categories in 'size'"):
+        frame.sort("size")
+    assert [row["code"] for row in frame.sort("code")] == ["L", "S"]
+
+
+def test_a_row_keeps_its_nanoseconds(db):
+    frame = pd.DataFrame({"at": pd.to_datetime(["2025-03-31 09:30:00.123456789"])})
+    assert list(db.upload_df(frame)) == [{"at": "2025-03-31 09:30:00.123456789"}]
 
 
 @pytest.mark.parametrize(
     ("frame", "message"),
     [
+        (SALES.describe(), "index has no name"),
+        (SALES.groupby("shop").agg({"shop": "count"}), "index 'shop' differs from the column"),
         ([1], "takes a pandas DataFrame, not list"),
         (pd.DataFrame([[1, 2]], columns=["a", "a"]), "has 2 columns named 'a'"),
         (pd.DataFrame({"a": [object()]}), "Cannot upload the column 'a': object is not"),

@@ -75,23 +75,37 @@ write_cast (const Staged *staged, const char *base)
       : g_steal_pointer (&value);
 }
 
+/* A float is staged as the bits of a Float64, which only a narrower type changes. */
+static char *
+write_misfit_query (const Staged *staged, const char *base)
+{
+  g_autofree char *text = write_text (staged), *value = write_value (staged, base);
+  g_autofree char *spelled = NULL, *back = NULL, *wide = NULL;
+
+  if (staged->type == GST_ROW_COLUMN_TYPE_FLOAT) {
+    wide = write_value (staged, "Float64");
+    return g_strdup_printf (
+        "SELECT toString(%s) FROM %s WHERE toString(%s) != toString(%s) AND %s != %s LIMIT 1",
+        wide, staged->table, value, wide, value, wide);
+  }
+  spelled =
+      gst_row_clickhouse_dialect.spell (value, &(GstRowColumn){ .type = staged->type });
+  back = normalize (spelled, staged->type);
+  return g_strdup_printf ("SELECT %s FROM %s WHERE isNotNull(%s) AND %s != %s LIMIT 1",
+      staged->name, staged->table, staged->name, back, text);
+}
+
 /* Sets *@misfit if a value does not survive as @base. A statement that fails means that
  * the server could not read a value, or does not have the type. */
 static gboolean
 find_misfit (const Staged *staged, const char *base, char **misfit,
     GCancellable *cancellable, GError **error)
 {
-  g_autofree char *text = write_text (staged), *value = write_value (staged, base);
-  g_autofree char *spelled =
-      gst_row_clickhouse_dialect.spell (value, &(GstRowColumn){ .type = staged->type });
-  g_autofree char *back = normalize (spelled, staged->type);
-  g_autofree char *sql =
-      g_strdup_printf ("SELECT %s FROM %s WHERE isNotNull(%s) AND %s != %s LIMIT 1",
-          staged->name, staged->table, staged->name, back, text);
+  g_autofree char *sql = write_misfit_query (staged, base);
   g_autoptr (GError) failure = NULL;
   g_autoptr (GPtrArray) rows = NULL;
 
-  if (!staged->has_values || staged->type == GST_ROW_COLUMN_TYPE_FLOAT ||
+  if (!staged->has_values || g_str_equal (base, "Float64") ||
       g_str_equal (base, "String"))
     return TRUE;
 

@@ -33,9 +33,7 @@ name_staging (const GstRowDbLoad *load, const char *suffix)
 static void
 sweep (GstRowDbLoad *load, GCancellable *cancellable)
 {
-  g_autofree char *database = load->table.schema != NULL
-      ? gst_row_db_quote_text (load->db, load->table.schema)
-      : g_strdup ("currentDatabase()");
+  g_autofree char *database = gst_row_clickhouse_name_database (load);
   g_autofree char *sql = g_strdup_printf (
       "SELECT name FROM system.tables WHERE database = %s "
       "AND match(name, '^" GST_ROW_DB_STAGING_PREFIX "[0-9a-f_]{36}(_text)?$') "
@@ -132,13 +130,14 @@ fail_on_value (const GstRowDbLoad *load, const GstRowColumn *column, const char 
   g_autofree char *name = gst_row_quote (column->name, -1);
   g_autofree char *type = gst_row_clickhouse_dialect.name_type (column);
 
-  return gst_row_fail (error, VALUE,
-      "{input:%s}: the column %s, of type %s, cannot hold %s.\nChange the value or the column's type.",
-      load->db->name, name, type, value);
+  gst_row_set_error (error, VALUE,
+      "{input:%s}: the column %s, of type %s, cannot hold %s.", load->db->name, name,
+      type, value);
+  return gst_row_db_load_advise (load, error);
 }
 
 static GstRowBatch *
-replace_floats (const GstRowDbLoad *load, GstRowBatch *batch, GError **error)
+respell_cells (const GstRowDbLoad *load, GstRowBatch *batch, GError **error)
 {
   g_autoptr (GstRowBuilder) builder = gst_row_builder_new ();
   g_autoptr (GstRowBlock) scratch = gst_row_block_new (0);
@@ -148,6 +147,8 @@ replace_floats (const GstRowDbLoad *load, GstRowBatch *batch, GError **error)
     for (guint i = 0; i < batch->schema->n_columns; i++) {
       GstRowCell cell = gst_row_batch_cell (batch, row, i);
 
+      if (cell.size == 0 && gst_row_db_takes_empty_for_null (&columns[i]))
+        cell = GST_ROW_CELL_NULL;
       if (columns[i].type == GST_ROW_COLUMN_TYPE_FLOAT && !gst_row_cell_is_null (cell) &&
           !spell_bits (&cell, &scratch)) {
         g_autofree char *value = gst_row_cell_describe (cell);
@@ -163,10 +164,11 @@ replace_floats (const GstRowDbLoad *load, GstRowBatch *batch, GError **error)
 }
 
 static gboolean
-has_floats (const GstRowSchema *schema)
+needs_respelling (const GstRowSchema *schema)
 {
   for (guint i = 0; i < schema->n_columns; i++)
-    if (schema->columns[i].type == GST_ROW_COLUMN_TYPE_FLOAT)
+    if (schema->columns[i].type == GST_ROW_COLUMN_TYPE_FLOAT ||
+        gst_row_db_takes_empty_for_null (&schema->columns[i]))
       return TRUE;
   return FALSE;
 }
@@ -176,12 +178,22 @@ put_rows (
     GstRowDbLoad *load, GstRowBatch *batch, GCancellable *cancellable, GError **error)
 {
   GstRowClickhouse *self = (GstRowClickhouse *) load->db;
-  g_autoptr (GstRowBatch) rows = has_floats (load->columns)
-      ? replace_floats (load, batch, error)
+  g_autoptr (GstRowBatch) rows = needs_respelling (load->columns)
+      ? respell_cells (load, batch, error)
       : gst_row_batch_ref (batch);
 
   return rows != NULL && gst_row_db_format_rows (rows, &self->insert, error) &&
       (self->insert->size < INSERT_SIZE || send_rows (load, cancellable, error));
+}
+
+/* Whether @column has to keep the type that it has in the table. */
+static gboolean
+has_old_type (const GstRowDbLoad *load, const GstRowColumn *column)
+{
+  return load->existing != NULL ||
+      (load->old != NULL && column->has_untyped_cells && column->native_type != NULL &&
+          g_strcmp0 (column->native_type,
+              gst_row_schema_describe (load->old, column->name)->native_type) == 0);
 }
 
 /* Adds the cast of column @index to @casts, and its definition to @definitions if the
@@ -196,7 +208,7 @@ plan_column (GstRowDbLoad *load, guint index, GString *casts, GString *definitio
   const char *comma = index > 0 ? ", " : "";
 
   if (!gst_row_clickhouse_fit (&fit, (GstRowClickhouse *) load->db, texts, index, column,
-          load->existing == NULL, cancellable, error))
+          !has_old_type (load, column), cancellable, error))
     return FALSE;
   if (fit.misfit != NULL)
     return fail_on_value (load, column, fit.misfit, error);
@@ -227,6 +239,12 @@ check_count (
 }
 
 static gboolean
+appends (const GstRowDbLoad *load)
+{
+  return load->existing != NULL && !load->replaces;
+}
+
+static gboolean
 finish (GstRowDbLoad *load, GCancellable *cancellable, GError **error)
 {
   GstRowDb *db = load->db;
@@ -235,7 +253,7 @@ finish (GstRowDbLoad *load, GCancellable *cancellable, GError **error)
   g_autofree char *table = gst_row_db_quote_table (db, &load->table);
   g_autofree char *names =
       gst_row_db_list_names (load->columns, gst_row_clickhouse_dialect.quote_name);
-  g_autofree char *insert = NULL;
+  g_autofree char *insert = NULL, *create = NULL;
 
   if (load->columns->n_columns == 0)
     return TRUE;
@@ -248,15 +266,21 @@ finish (GstRowDbLoad *load, GCancellable *cancellable, GError **error)
   /* A replicated table would drop rows that are like those of an earlier load. */
   insert = g_strdup_printf ("INSERT INTO %s (%s) SELECT %s FROM %s " IN_ORDER
                             ", insert_distributed_sync = 1, insert_deduplicate = 0",
-      load->existing != NULL ? table : typed, names, casts->str, texts);
-  if (load->existing != NULL) {
+      appends (load) ? table : typed, names, casts->str, texts);
+  if (appends (load)) {
     ((GstRowClickhouse *) db)->append = g_steal_pointer (&insert);
     return TRUE;
   }
-  return gst_row_db_executef (db, cancellable, error, "CREATE TABLE %s (%s) " ENGINE,
-             typed, definitions->str) &&
-      gst_row_db_execute (db, insert, cancellable, error) &&
-      check_count (load, typed, cancellable, error);
+  create = load->existing != NULL
+      ? g_strdup_printf ("CREATE TABLE %s AS %s", typed, table)
+      : g_strdup_printf ("CREATE TABLE %s (%s) " ENGINE, typed, definitions->str);
+  if (!gst_row_db_execute (db, create, cancellable, error))
+    return FALSE;
+  /* Constraints refuse rows, and some engines fold those that have one key. */
+  if (gst_row_db_execute (db, insert, cancellable, error) &&
+      check_count (load, typed, cancellable, error))
+    return TRUE;
+  return load->belongings != NULL && gst_row_db_load_advise (load, error);
 }
 
 /* Old servers have comments only on columns, so the first one's stands for the table's.
@@ -295,7 +319,7 @@ commit (GstRowDbLoad *load, GCancellable *cancellable, GError **error)
 
   if (g_cancellable_set_error_if_cancelled (cancellable, error))
     return FALSE;
-  if (load->existing != NULL)
+  if (appends (load))
     return self->append == NULL ||
         gst_row_db_execute (load->db, self->append, NULL, error);
   if (!load->replaces)
@@ -337,6 +361,7 @@ clean_up (GstRowDbLoad *load)
 }
 
 const GstRowDbLoader gst_row_clickhouse_loader = {
+  .list_belongings = gst_row_clickhouse_list_belongings,
   .begin = begin,
   .add_columns = add_columns,
   .start_rows = start_rows,

@@ -99,6 +99,14 @@ int gst_row_clickhouse_spool_take (GstRowClickhouseSpool *self, GString *respons
 GPtrArray *gst_row_clickhouse_fetch (
     GstRowClickhouse *self, const char *sql, GCancellable *cancellable, GError **error);
 
+/* clickhouse-replace.c */
+
+/* SQL for the name of the database that has the load's table. */
+char *gst_row_clickhouse_name_database (const GstRowDbLoad *load);
+
+char *gst_row_clickhouse_list_belongings (
+    GstRowDbLoad *load, GCancellable *cancellable, GError **error);
+
 /* clickhouse-sql.c */
 
 /* The column's native type without Nullable() and the like, or "" if it has none. */

@@ -7,6 +7,7 @@ if curl_dep.found()
     'clickhouse-http.c',
     'clickhouse-load.c',
     'clickhouse-plan.c',
+    'clickhouse-replace.c',
     'clickhouse-spool.c',
     'clickhouse-sql.c',
     'clickhouse.c',

@@ -3,8 +3,6 @@
  * VARCHAR, with a comment on the column that says what they are. */
 #include "db/duckdb/duckdb.h"
 
-#define COMMENT "'rowjoin:decimal'"
-
 gboolean
 gst_row_duckdb_is_varchar (const GstRowColumn *column)
 {
@@ -24,7 +22,7 @@ gst_row_duckdb_note_decimals (
     if (column->type == GST_ROW_COLUMN_TYPE_DECIMAL &&
         gst_row_db_have_one_type (load->db, column, &(GstRowColumn){ 0 }) &&
         !gst_row_db_executef (load->db, cancellable, error,
-            "COMMENT ON COLUMN %s.%s IS " COMMENT, table, name))
+            "COMMENT ON COLUMN %s.%s IS " GST_ROW_DUCKDB_DECIMAL_COMMENT, table, name))
       return FALSE;
   }
   return TRUE;
@@ -46,7 +44,7 @@ gst_row_duckdb_find_decimals (GstRowDb *db, const GstRowDbTable *table,
   g_autofree char *test = gst_row_duckdb_match_table (table);
   g_autofree char *query =
       g_strdup_printf ("SELECT column_name FROM information_schema.columns "
-                       "WHERE %s AND column_comment = " COMMENT,
+                       "WHERE %s AND column_comment = " GST_ROW_DUCKDB_DECIMAL_COMMENT,
           test);
   g_autoptr (GPtrArray) rows = NULL;
 

@@ -79,33 +79,6 @@ spell (const char *value, const GstRowColumn *column)
   }
 }
 
-char *
-gst_row_duckdb_read_text (const char *text, const GstRowColumn *column)
-{
-  switch (column->type) {
-    case GST_ROW_COLUMN_TYPE_BINARY:
-      return g_strdup_printf (
-          "CASE WHEN regexp_full_match(%s, '\\\\x([[:xdigit:]]{2})*') "
-          "THEN unhex(substr(%s, 3)) ELSE encode(%s) END",
-          text, text, text);
-    case GST_ROW_COLUMN_TYPE_DATE:
-    case GST_ROW_COLUMN_TYPE_TIMESTAMP:
-    case GST_ROW_COLUMN_TYPE_TIMESTAMP_TZ:
-      /* The cast to a date would pass over the era, as PostgreSQL writes it. */
-      return g_strdup_printf (
-          "CASE WHEN suffix(%s, ' BC') "
-          "THEN regexp_replace(%s, '^([^ ]+)(.*) BC$', '\\1 (BC)\\2') ELSE %s END",
-          text, text, text);
-    case GST_ROW_COLUMN_TYPE_INTEGER:
-      /* The cast would round it. */
-      return g_strdup_printf ("CASE WHEN regexp_matches(%s, '[.]0*[1-9]|[eE]-') "
-                              "THEN error(%s || ' is not a whole number') ELSE %s END",
-          text, text, text);
-    default:
-      return g_strdup (text);
-  }
-}
-
 static char *
 trim (const GstRowDb *db, const char *text, const char *spaces)
 {

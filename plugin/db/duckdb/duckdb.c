@@ -359,16 +359,21 @@ begin (GstRowDbLoad *load, GCancellable *cancellable, GError **error)
   Duckdb *self = (Duckdb *) load->db;
 
   if (self->why_read_only == NULL)
-    return gst_row_db_transaction_begin (load, cancellable, error);
+    return gst_row_db_transaction_begin (load, cancellable, error) &&
+        gst_row_duckdb_empty_kept_table (load, cancellable, error);
   fail_opening (self, self->why_read_only, error);
   return gst_row_error_set_reason (error, GST_ROW_REASON_DENIED);
 }
 
 static gboolean
-check_appender (Duckdb *self, DuckState state, GError **error)
+check_appender (GstRowDbLoad *load, DuckState state, GError **error)
 {
-  return state == DUCK_SUCCESS ||
-      fail (self, self->duck->appender_error (self->appender), NULL, error);
+  Duckdb *self = (Duckdb *) load->db;
+
+  if (state == DUCK_SUCCESS)
+    return TRUE;
+  fail (self, self->duck->appender_error (self->appender), NULL, error);
+  return gst_row_db_load_advise (load, error);
 }
 
 /* The appender gathers texts as appended_data, with the columns col1, col2 and so on, and
@@ -387,7 +392,7 @@ start_rows (GstRowDbLoad *load, GCancellable *cancellable, GError **error)
   g_string_printf (sql, "INSERT INTO %s SELECT ", target);
   for (guint i = 0; i < n_columns; i++) {
     g_autofree char *text = g_strdup_printf ("col%u", i + 1);
-    g_autofree char *value = gst_row_duckdb_read_text (text, &load->columns->columns[i]);
+    g_autofree char *value = gst_row_duckdb_cast (load, text, &load->columns->columns[i]);
 
     g_string_append_printf (sql, "%s%s", i > 0 ? ", " : "", value);
     types[i] = varchar;
@@ -396,7 +401,7 @@ start_rows (GstRowDbLoad *load, GCancellable *cancellable, GError **error)
   state = self->duck->appender_create_query (
       self->connection, sql->str, n_columns, types, NULL, NULL, &self->appender);
   self->duck->destroy_logical_type (&varchar);
-  return check_appender (self, state, error);
+  return check_appender (load, state, error);
 }
 
 static gboolean
@@ -419,7 +424,7 @@ put_rows (
     if (state == DUCK_SUCCESS)
       state = duck->appender_end_row (self->appender);
   }
-  return check_appender (self, state, error);
+  return check_appender (load, state, error);
 }
 
 static gboolean
@@ -427,10 +432,18 @@ end_rows (GstRowDbLoad *load, GCancellable *cancellable, GError **error)
 {
   Duckdb *self = (Duckdb *) load->db;
 
-  if (!check_appender (self, self->duck->appender_flush (self->appender), error))
+  if (!check_appender (load, self->duck->appender_flush (self->appender), error))
     return FALSE;
   self->duck->appender_destroy (&self->appender);
   return TRUE;
+}
+
+/* An index finds some repeated keys only now. */
+static gboolean
+commit (GstRowDbLoad *load, GCancellable *cancellable, GError **error)
+{
+  return gst_row_db_transaction_commit (load, cancellable, error) ||
+      (load->belongings != NULL && gst_row_db_load_advise (load, error));
 }
 
 /* An appender flushes as it goes, so it has to go within the transaction. */
@@ -445,6 +458,7 @@ clean_up (GstRowDbLoad *load)
 }
 
 static const GstRowDbLoader loader = {
+  .list_belongings = gst_row_duckdb_list_belongings,
   .begin = begin,
   .add_columns = gst_row_db_transaction_add_columns,
   .start_rows = start_rows,
@@ -452,7 +466,7 @@ static const GstRowDbLoader loader = {
   .end_rows = end_rows,
   .finish = gst_row_duckdb_note_decimals,
   .comment = gst_row_db_transaction_comment,
-  .commit = gst_row_db_transaction_commit,
+  .commit = commit,
   .clean_up = clean_up,
 };
 

@@ -6,8 +6,10 @@
 
 extern const GstRowDbDialect gst_row_duckdb_dialect;
 
-/* The inverse of the dialect's spell(). */
-char *gst_row_duckdb_read_text (const char *text, const GstRowColumn *column);
+/* SQL for the text @cell as a value of one of the load's columns. It fails the statement
+ * where the column's type would change the value. */
+char *gst_row_duckdb_cast (
+    const GstRowDbLoad *load, const char *cell, const GstRowColumn *column);
 
 /* A test for the rows of information_schema that are about @table. */
 char *gst_row_duckdb_match_table (const GstRowDbTable *table);
@@ -23,7 +25,16 @@ void gst_row_duckdb_lock_release (GstRowDuckdbLock *self);
 /* Whether the file was deleted or replaced, or is that of the parent process. */
 gboolean gst_row_duckdb_lock_is_stale (const GstRowDuckdbLock *self);
 
+/* duckdb-replace.c */
+
+char *gst_row_duckdb_list_belongings (
+    GstRowDbLoad *load, GCancellable *cancellable, GError **error);
+gboolean gst_row_duckdb_empty_kept_table (
+    GstRowDbLoad *load, GCancellable *cancellable, GError **error);
+
 /* duckdb-decimals.c */
+
+#define GST_ROW_DUCKDB_DECIMAL_COMMENT "'rowjoin:decimal'"
 
 gboolean gst_row_duckdb_is_varchar (const GstRowColumn *column);
 

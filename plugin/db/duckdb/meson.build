@@ -1,8 +1,10 @@
 if get_option('duckdb').allowed()
   db_args += '-DHAVE_DUCKDB'
   db_sources += files(
+    'duckdb-casts.c',
     'duckdb-decimals.c',
     'duckdb-lock.c',
+    'duckdb-replace.c',
     'duckdb-sql.c',
     'duckdb.c',
   )

@@ -223,10 +223,9 @@ write_from (const Join *self)
                    : from;
 }
 
-/* A second try has already given the warnings of its columns. */
 static gboolean
-run (Join *self, GStrv key_names[2], GstRowWarnings warnings, gboolean is_second_try,
-    GCancellable *cancellable, GError **error)
+run (Join *self, GStrv key_names[2], GstRowWarnings warnings, GCancellable *cancellable,
+    GError **error)
 {
   GstRowPlanJoin *join = &self->parent;
 
@@ -239,8 +238,7 @@ run (Join *self, GStrv key_names[2], GstRowWarnings warnings, gboolean is_second
     return gst_row_plan_decline (join->plan, "a computed key", error);
   start_side (self, GST_ROW_LEFT);
   start_side (self, GST_ROW_RIGHT);
-  if (!add_outputs (
-          self, key_names, is_second_try ? (GstRowWarnings){ 0 } : warnings, error) ||
+  if (!add_outputs (self, key_names, warnings, error) ||
       (join->options->condition != NULL && !gst_row_plan_add_condition (join, error)) ||
       !gst_row_plan_add_keys (join, key_names, cancellable, error))
     return FALSE;
@@ -250,11 +248,10 @@ run (Join *self, GStrv key_names[2], GstRowWarnings warnings, gboolean is_second
       gst_row_plan_warn_of_surprises (join, warnings, cancellable, error);
 }
 
-/* Sets *@is_about_values if that is why it declines. It is set for a second try. */
-static gboolean
-try_join (GstRowDbLoad *load, GstRowDbTable *const tables[2],
-    const GstRowJoinOptions *options, GstRowWarnings warnings, gboolean *is_about_values,
-    GCancellable *cancellable, GError **error)
+gboolean
+gst_row_db_load_join (GstRowDbLoad *load, GstRowDbTable *const tables[2],
+    const GstRowJoinOptions *options, GstRowWarnings warnings, GCancellable *cancellable,
+    GError **error)
 {
   g_auto (GstRowPlan) plan = { 0 };
   g_auto (Join) self = { { &plan, options } };
@@ -268,42 +265,14 @@ try_join (GstRowDbLoad *load, GstRowDbTable *const tables[2],
   }
   if (gst_row_join_options_check (options, key_names, &failure) &&
       gst_row_plan_init (&plan, load, tables, 2, cancellable, &failure))
-    run (&self, key_names, warnings, *is_about_values, cancellable, &failure);
+    run (&self, key_names, warnings, cancellable, &failure);
   g_strfreev (key_names[GST_ROW_LEFT]);
   g_strfreev (key_names[GST_ROW_RIGHT]);
 
   if (failure == NULL)
     return TRUE;
-  *is_about_values = gst_row_plan_is_about_a_value (failure);
-  if (*is_about_values)
+  if (gst_row_plan_is_about_a_value (failure))
     return gst_row_plan_decline (&plan, "one of the values that are compared", error);
   g_propagate_error (error, g_steal_pointer (&failure));
   return FALSE;
-}
-
-gboolean
-gst_row_db_load_join (GstRowDbLoad *load, GstRowDbTable *const tables[2],
-    const GstRowJoinOptions *options, GstRowWarnings warnings, GCancellable *cancellable,
-    GError **error)
-{
-  GstRowJoinOptions as_text = *options;
-  g_autoptr (GError) failure = NULL;
-  gboolean is_about_values = FALSE;
-
-  if (try_join (load, tables, options, warnings, &is_about_values, cancellable, &failure))
-    return TRUE;
-  if (!is_about_values || options->key.key_type != NULL) {
-    g_propagate_error (error, g_steal_pointer (&failure));
-    return FALSE;
-  }
-
-  as_text.key.key_type = (char *) "text";
-  if (!gst_row_db_load_restart (load, cancellable, error) ||
-      !try_join (load, tables, &as_text, warnings, &is_about_values, cancellable, error))
-    return FALSE;
-  gst_row_warn (&warnings,
-      "{input:%s}: the server cannot read every key in the type of the other side's column, "
-      "so the keys were compared as text.\nSet {key-type=text} if that is what you mean.",
-      load->db->name);
-  return TRUE;
 }

@@ -2,6 +2,7 @@ libpq_dep = dependency('libpq', required: get_option('postgresql'), include_type
 if libpq_dep.found()
   db_args += '-DHAVE_POSTGRESQL'
   db_sources += files(
+    'postgresql-casts.c',
     'postgresql-hex.c',
     'postgresql-login.c',
     'postgresql-replace.c',

@@ -35,22 +35,6 @@
   "AND NOT EXISTS (SELECT FROM pg_inherits WHERE inhparent = t.oid))"
 /* clang-format on */
 
-/* The fields of DESCRIBE_COLUMN. */
-enum {
-  BARE_TYPE,
-  SIZED_TYPE,
-  BASE_TYPE,
-  SEQUENCE
-};
-
-#define DESCRIBE_COLUMN \
-  "SELECT format_type(atttypid, -1) AS bare, format_type(atttypid, atttypmod) AS sized, " \
-  "(WITH RECURSIVE chain (id, base) AS (SELECT 0::oid, atttypid UNION ALL " \
-  "SELECT t.oid, t.typbasetype FROM pg_type AS t, chain WHERE t.oid = chain.base) " \
-  "SELECT format_type(id, -1) FROM chain WHERE base = 0) AS base, " \
-  "pg_get_serial_sequence(attrelid::regclass::text, attname) AS sequence " \
-  "FROM pg_attribute WHERE attrelid = %s::regclass AND attname = %s AND attnum > 0"
-
 /* Only ever forward, since a rollback does not undo it. */
 #define ADVANCE_SEQUENCE \
   "SELECT setval(seqrelid, edge) FROM (SELECT seqrelid, seqincrement, seqmin, seqmax, " \
@@ -60,144 +44,37 @@ enum {
   "WHERE edge BETWEEN seqmin AND seqmax AND " \
   "CASE WHEN seqincrement > 0 THEN edge >= s.last_value ELSE edge <= s.last_value END"
 
-typedef struct {
-  GstRowDbLoad *load;
-  const char *table, *staging; /* quoted */
-  GPtrArray *statements;
-} Refill;
-
-static gboolean
-refuse (const Refill *self, const char *cause, const GstRowColumn *column,
-    const char *detail, GError **error)
+static void
+advance_sequence (
+    GstRowDbLoad *load, const char *staging, const char *value, const char *name)
 {
-  g_autofree char *table = gst_row_quote (self->load->table.name, -1);
-  g_autofree char *name = gst_row_quote (column->name, -1);
+  g_autofree char *text = gst_row_db_quote_text (load->db, name);
 
-  return gst_row_fail (error, COLUMN, "{input:%s}: the table %s %s %s%s.",
-      self->load->db->name, table, cause, name, detail);
+  g_ptr_array_add (((GstRowPostgresql *) load->db)->refill,
+      g_strdup_printf (ADVANCE_SEQUENCE, value, staging, text, name));
 }
 
 static gboolean
-refuse_cast (
-    const Refill *self, const GstRowColumn *column, const GError *failure, GError **error)
+plan_refill (GstRowDbLoad *load, const char *table, const char *staging,
+    GCancellable *cancellable, GError **error)
 {
-  const GPtrArray *said = gst_row_error_get_parts (failure)->values;
-  g_autofree char *detail = g_strconcat (": ", said->pdata[0], NULL);
+  GPtrArray *refill = ((GstRowPostgresql *) load->db)->refill =
+      g_ptr_array_new_with_free_func (g_free);
+  char *insert = gst_row_postgresql_plan_insert (
+      load, staging, advance_sequence, cancellable, error);
 
-  return refuse (self, "cannot hold a value of", column, detail, error);
-}
-
-static gboolean
-refuse_change (
-    const Refill *self, const GstRowColumn *column, GStrv texts, GError **error)
-{
-  g_autofree char *before = gst_row_quote (texts[0], -1);
-  g_autofree char *after = gst_row_quote (texts[1], -1);
-  g_autofree char *detail = g_strdup_printf (", from %s to %s", before, after);
-
-  return refuse (self, "would round, cut or change a value of", column, detail, error);
-}
-
-/* Fails unless each staged @text is still the same value as @value in its sized type. */
-static gboolean
-check_values (const Refill *self, const GstRowColumn *column, const char *text,
-    const char *value, GStrv facts, GCancellable *cancellable, GError **error)
-{
-  g_autofree char *stored = g_strdup_printf ("CAST(%s AS %s)", value, facts[SIZED_TYPE]);
-  g_autofree char *is_same =
-      gst_row_postgresql_is_respelling (facts[BASE_TYPE], text, stored);
-  g_autofree char *sql = g_strdup_printf (
-      "SELECT %s AS given, concat(%s) AS kept FROM %s WHERE "
-      "CASE WHEN %s IS NULL OR %s = concat(%s) THEN FALSE ELSE NOT (%s) END LIMIT 1",
-      text, stored, self->staging, text, text, stored, is_same);
-  g_autoptr (GError) failure = NULL;
-  g_autoptr (GPtrArray) rows =
-      gst_row_db_fetch (self->load->db, sql, cancellable, &failure);
-
-  if (rows != NULL)
-    return rows->len == 0 || refuse_change (self, column, rows->pdata[0], error);
-  if (gst_row_error_has_reason (failure, GST_ROW_REASON_SERVER_VALUE))
-    return refuse_cast (self, column, failure, error);
-  g_propagate_error (error, g_steal_pointer (&failure));
-  return FALSE;
-}
-
-/* SQL for the staged @column in the type that the table has for it. */
-static char *
-plan_column (const Refill *self, const GstRowColumn *column, GCancellable *cancellable,
-    GError **error)
-{
-  GstRowDb *db = self->load->db;
-  g_autofree char *table = gst_row_db_quote_text (db, self->table);
-  g_autofree char *literal = gst_row_db_quote_text (db, column->name);
-  g_autofree char *name = gst_row_db_quote_name (db, column->name);
-  g_autofree char *text = gst_row_db_spell (db, name, column), *value = NULL;
-  g_autofree char *sql = g_strdup_printf (DESCRIBE_COLUMN, table, literal);
-  g_autoptr (GPtrArray) rows = gst_row_db_fetch (db, sql, cancellable, error);
-  GStrv facts;
-
-  if (rows == NULL ||
-      (rows->len == 0 && !refuse (self, "has no column", column, "", error)))
-    return NULL;
-  facts = rows->pdata[0];
-  value = g_strdup_printf ("CAST(%s AS %s)", text, facts[BARE_TYPE]);
-  if (!g_str_equal (facts[SIZED_TYPE], "text") &&
-      !check_values (self, column, text, value, facts, cancellable, error))
-    return NULL;
-  if (*facts[SEQUENCE] != '\0' &&
-      g_regex_match_simple (
-          "^(smallint|integer|bigint|numeric)$", facts[BASE_TYPE], 0, 0)) {
-    g_autofree char *sequence = gst_row_db_quote_text (db, facts[SEQUENCE]);
-
-    g_ptr_array_add (self->statements,
-        g_strdup_printf (
-            ADVANCE_SEQUENCE, value, self->staging, sequence, facts[SEQUENCE]));
-  }
-  return g_steal_pointer (&value);
-}
-
-static gboolean
-plan_refill (const Refill *self, GCancellable *cancellable, GError **error)
-{
-  const GstRowSchema *columns = self->load->columns;
-  g_autofree char *names =
-      gst_row_db_list_names (columns, gst_row_db_quote_standard_name);
-  g_autoptr (GString) values = g_string_new (NULL);
-
-  for (guint i = 0; i < columns->n_columns; i++) {
-    g_autofree char *value = plan_column (self, &columns->columns[i], cancellable, error);
-
-    if (value == NULL)
-      return FALSE;
-    g_string_append_printf (values, "%s%s", i > 0 ? ", " : "", value);
-  }
+  if (insert == NULL)
+    return FALSE;
   /* DELETE would spare the rows that a policy hides, and cascade to other tables. */
-  g_ptr_array_insert (self->statements, 0, g_strconcat ("TRUNCATE ", self->table, NULL));
-  g_ptr_array_insert (self->statements, 1,
-      g_strdup_printf ("INSERT INTO %s (%s) OVERRIDING SYSTEM VALUE SELECT %s FROM %s",
-          self->table, names, values->str, self->staging));
-  g_ptr_array_add (self->statements, g_strconcat ("DROP TABLE ", self->staging, NULL));
+  g_ptr_array_insert (refill, 0, g_strconcat ("TRUNCATE ", table, NULL));
+  g_ptr_array_insert (refill, 1, insert);
+  g_ptr_array_add (refill, g_strconcat ("DROP TABLE ", staging, NULL));
   return TRUE;
 }
 
-/* Returns FALSE. */
-static gboolean
-explain_keeping (const GstRowPostgresql *self, GError **error)
-{
-  g_autofree char *advice = g_strdup_printf (
-      "The table is kept, since a new one would lack what belongs to it: %s. "
-      "Correct the rows, alter the table, or drop it first."
-      "[ If empty cells are nulls, read them with {null-text=\"\"}.]",
-      self->belongings);
-
-  return gst_row_error_advise (error, advice);
-}
-
 gboolean
-gst_row_postgresql_plan_replace (
-    GstRowDbLoad *load, GCancellable *cancellable, GError **error)
+gst_row_postgresql_finish (GstRowDbLoad *load, GCancellable *cancellable, GError **error)
 {
-  GstRowPostgresql *self = (GstRowPostgresql *) load->db;
   g_autofree char *table = gst_row_db_quote_table (load->db, &load->table);
   g_autofree char *staging = gst_row_db_quote_table (load->db, &load->staging);
   g_autofree char *table_text = gst_row_db_quote_text (load->db, table);
@@ -205,17 +82,15 @@ gst_row_postgresql_plan_replace (
   g_autofree char *sql = g_strdup_printf (LIST_BELONGINGS, table_text, staging_text);
   g_autoptr (GPtrArray) rows = NULL;
 
-  if (!load->replaces)
+  if (load->existing != NULL)
     return TRUE;
-  if ((rows = gst_row_db_fetch (load->db, sql, cancellable, error)) == NULL)
+  if (load->replaces &&
+      (rows = gst_row_db_fetch (load->db, sql, cancellable, error)) == NULL)
     return FALSE;
-  if (rows->len == 0 || **(GStrv) rows->pdata[0] == '\0')
-    return TRUE;
-  self->belongings = g_strdup (*(GStrv) rows->pdata[0]);
-  self->refill = g_ptr_array_new_with_free_func (g_free);
-  return plan_refill (
-             &(Refill){ load, table, staging, self->refill }, cancellable, error) ||
-      explain_keeping (self, error);
+  if (rows == NULL || rows->len == 0 || **(GStrv) rows->pdata[0] == '\0')
+    return gst_row_postgresql_cast_staged (load, staging, cancellable, error);
+  load->belongings = g_strdup (*(GStrv) rows->pdata[0]);
+  return plan_refill (load, table, staging, cancellable, error);
 }
 
 gboolean
@@ -227,6 +102,6 @@ gst_row_postgresql_commit (GstRowDbLoad *load, GCancellable *cancellable, GError
     return gst_row_db_transaction_commit (load, cancellable, error);
   for (guint i = 0; i < self->refill->len; i++)
     if (!gst_row_db_execute (load->db, self->refill->pdata[i], cancellable, error))
-      return explain_keeping (self, error);
+      return gst_row_db_load_advise (load, error);
   return gst_row_db_execute (load->db, "COMMIT", NULL, error);
 }

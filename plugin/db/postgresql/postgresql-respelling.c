@@ -3,7 +3,7 @@
  * to change only how a value is written. */
 #include "db/postgresql/postgresql.h"
 
-#define TIME "^[0-9]{1,2}:[0-9]{2}(:[0-5][0-9]([.][0-9]{1,6}0*)?)?$"
+#define IS_SAME_NUMBER "CAST($text AS numeric) = CAST(CAST($stored AS text) AS numeric)"
 #define COUNT_JSON_QUOTES(text) \
   "length(regexp_replace(" text ", E'\\\\\\\\.|[^\"]', '', 'g'))"
 
@@ -11,13 +11,16 @@
 static const struct {
   const char *types, *test;
 } rules[] = {
-  { "^(smallint|integer|bigint|numeric|real|double precision)$",
-      "CAST($text AS numeric) = CAST(CAST($stored AS text) AS numeric)" },
+  { "^(smallint|integer|bigint|numeric|real)$", IS_SAME_NUMBER },
+  { "^double precision$",
+      "abs($stored) < 1e15 AND $text ~ '" GST_ROW_DB_17_DIGITS "' OR " IS_SAME_NUMBER },
+  { "^interval$", "$text !~ '[.][0-9]{6,}[1-9]' AND CAST($text AS interval) = $stored" },
   { "^money$", "CAST($text AS numeric) = CAST($stored AS numeric)" },
   { "^(date|timestamp with(out)? time zone)$",
       "$text ~ '" GST_ROW_DB_TIMESTAMP "' AND "
       "CAST($text AS timestamptz) = CAST($stored AS timestamptz)" },
-  { "^time without time zone$", "$text ~ '" TIME "' AND CAST($text AS time) = $stored" },
+  { "^time without time zone$",
+      "$text ~ '" GST_ROW_DB_TIME "' AND CAST($text AS time) = $stored" },
   { "^bpchar$", "rtrim($text) = CAST($stored AS text)" },
   { "^(boolean|uuid)$", "TRUE" },
   { "^bytea$", "lower($text) = CAST($stored AS text)" },
@@ -29,20 +32,8 @@ static const struct {
 char *
 gst_row_postgresql_is_respelling (const char *type, const char *text, const char *stored)
 {
-  for (guint i = 0; i < G_N_ELEMENTS (rules); i++) {
-    g_auto (GStrv) pieces = NULL;
-
-    if (!g_regex_match_simple (rules[i].types, type, 0, 0))
-      continue;
-    /* In one pass, since a column's name may have a $ too. */
-    pieces = g_regex_split_simple ("\\$(text|stored)", rules[i].test, 0, 0);
-    for (guint at = 1; at < g_strv_length (pieces); at += 2) {
-      const char *sql = g_str_equal (pieces[at], "text") ? text : stored;
-
-      g_free (pieces[at]);
-      pieces[at] = g_strdup_printf ("(%s)", sql);
-    }
-    return g_strjoinv ("", pieces);
-  }
+  for (guint i = 0; i < G_N_ELEMENTS (rules); i++)
+    if (g_regex_match_simple (rules[i].types, type, 0, 0))
+      return gst_row_db_fill_in (rules[i].test, "text", text, "stored", stored, NULL);
   return g_strdup ("FALSE");
 }

@@ -414,11 +414,30 @@ add_columns (GstRowDbLoad *load, guint first, GCancellable *cancellable, GError 
   return gst_row_db_transaction_add_columns (load, first, cancellable, error);
 }
 
+/* The temporary table that an append goes through, or NULL if no cell needs a check. */
+static char *
+name_temporary (const GstRowDbLoad *load)
+{
+  for (guint i = 0; load->existing != NULL && i < load->columns->n_columns; i++)
+    if (load->columns->columns[i].has_untyped_cells)
+      return gst_row_db_quote_table (
+          load->db, &(GstRowDbTable){ "pg_temp", load->staging.name });
+  return NULL;
+}
+
 static gboolean
 start_rows (GstRowDbLoad *load, GCancellable *cancellable, GError **error)
 {
-  g_autofree char *target = gst_row_db_transaction_name_target (load);
+  g_autofree char *target = name_temporary (load), *columns = NULL;
 
+  if (target == NULL) {
+    target = gst_row_db_transaction_name_target (load);
+  } else {
+    columns = gst_row_db_transaction_define_columns (load, 0, load->columns->n_columns);
+    if (!gst_row_db_executef (
+            load->db, cancellable, error, "CREATE TABLE %s (%s)", target, columns))
+      return FALSE;
+  }
   return gst_row_db_executef (load->db, cancellable, error, "COPY %s FROM STDIN", target);
 }
 
@@ -438,9 +457,16 @@ static gboolean
 end_rows (GstRowDbLoad *load, GCancellable *cancellable, GError **error)
 {
   GstRowPostgresql *self = (GstRowPostgresql *) load->db;
+  g_autofree char *temporary = name_temporary (load), *insert = NULL;
 
-  return flush (self, PQputCopyEnd (self->connection, NULL) > 0, cancellable, error) &&
-      await_success (self, cancellable, error);
+  if (!flush (self, PQputCopyEnd (self->connection, NULL) > 0, cancellable, error) ||
+      !await_success (self, cancellable, error))
+    return FALSE;
+  if (temporary == NULL)
+    return TRUE;
+  insert = gst_row_postgresql_plan_insert (load, temporary, NULL, cancellable, error);
+  return insert != NULL && execute (load->db, insert, cancellable, error) &&
+      gst_row_db_executef (load->db, cancellable, error, "DROP TABLE %s", temporary);
 }
 
 static void
@@ -449,19 +475,19 @@ clean_up (GstRowDbLoad *load)
   GstRowPostgresql *self = (GstRowPostgresql *) load->db;
 
   g_clear_pointer (&self->refill, g_ptr_array_unref);
-  g_clear_pointer (&self->belongings, g_free);
   abandon (load->db);
   if (is_in_transaction (self))
     execute (load->db, "ROLLBACK", NULL, NULL);
 }
 
 static const GstRowDbLoader loader = {
+  .stages_text = TRUE,
   .begin = begin,
   .add_columns = add_columns,
   .start_rows = start_rows,
   .put_rows = put_rows,
   .end_rows = end_rows,
-  .finish = gst_row_postgresql_plan_replace,
+  .finish = gst_row_postgresql_finish,
   .comment = gst_row_db_transaction_comment,
   .commit = gst_row_postgresql_commit,
   .clean_up = clean_up,

@@ -23,9 +23,7 @@ typedef struct {
   gboolean is_utf8; /* what the server stores */
   gboolean can_check_client;
   gboolean is_reading; /* in a transaction that was begun for that alone */
-  /* For a load that keeps the table which it replaces. */
-  GPtrArray *refill; /* the statements that commit it */
-  char *belongings;  /* why it is kept, in words */
+  GPtrArray *refill;   /* the statements that commit a load which keeps the table */
 } GstRowPostgresql;
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PGresult, PQclear)
@@ -50,8 +48,22 @@ gboolean gst_row_postgresql_log_in (GstRowPostgresql *self,
 gboolean gst_row_postgresql_wait (GstRowPostgresql *self, GIOCondition condition,
     gint64 timeout_us, GCancellable *cancellable, GError **error);
 
+/* postgresql-casts.c. These fail if a cast would change a value. @staging is quoted. */
+
+/* Is told the SQL for the values of a column that counts with @sequence. */
+typedef void (*GstRowPostgresqlSequenceFunc) (
+    GstRowDbLoad *load, const char *staging, const char *value, const char *sequence);
+
+/* The statement that copies the staged rows to the load's table. */
+char *gst_row_postgresql_plan_insert (GstRowDbLoad *load, const char *staging,
+    GstRowPostgresqlSequenceFunc on_sequence, GCancellable *cancellable, GError **error);
+
+/* Gives the columns that were staged as text their types. */
+gboolean gst_row_postgresql_cast_staged (
+    GstRowDbLoad *load, const char *staging, GCancellable *cancellable, GError **error);
+
 /* The last two steps of a load. */
-gboolean gst_row_postgresql_plan_replace (
+gboolean gst_row_postgresql_finish (
     GstRowDbLoad *load, GCancellable *cancellable, GError **error);
 gboolean gst_row_postgresql_commit (
     GstRowDbLoad *load, GCancellable *cancellable, GError **error);

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "expr/select-list.h"
 #include "ops/join/join-keys.h"
+#include "row/key-type.h"
 
 #define MAX_NAMED_OVERWRITTEN 20
 
@@ -56,6 +57,19 @@ parse_select_list (
               self->select_list, side, self->kind->gives_unmatched[side], error));
 }
 
+static gboolean
+asks_for_text_keys (const GstRowJoinOptions *options, guint n_keys)
+{
+  g_autofree GstRowKeyType *types = options->key.key_type != NULL
+      ? gst_row_parse_key_types (options->key.key_type, n_keys, NULL)
+      : NULL;
+
+  for (guint i = 0; types != NULL && i < n_keys; i++)
+    if (types[i] == GST_ROW_KEY_TYPE_TEXT)
+      return TRUE;
+  return FALSE;
+}
+
 GstRowJoinColumns *
 gst_row_join_columns_new (const GstRowJoinOptions *options, GStrv key_names[2],
     GstRowWarnings warnings, GError **error)
@@ -69,6 +83,8 @@ gst_row_join_columns_new (const GstRowJoinOptions *options, GStrv key_names[2],
   self->warnings = warnings;
   self->should_warn = !options->overlap_was_set;
   self->layout = gst_row_layout_new ();
+  self->layout->has_text_keys =
+      asks_for_text_keys (options, g_strv_length (key_names[GST_ROW_LEFT]));
   self->overwritten = g_ptr_array_new_null_terminated (0, g_free, TRUE);
 
   for (guint side = 0; side < 2; side++) {

@@ -170,9 +170,6 @@ class Database(Backend):
         if operation.factory == "rowconcat":
             return self._make("sqlconcat", {**properties, "inputs": ",".join(tables)}, draft, task)
         properties = {name: value for name, value in properties.items() if name not in _HINTS}
-        # Without it, sqljoin would compare as text the keys that the server cannot read.
-        if operation.key_types is not None:
-            properties.setdefault("key-type", operation.key_types)
         try:
             if operation.factory == "rowselect":
                 return self._make("sqlselect", {**properties, "input": tables[0]}, draft, task)

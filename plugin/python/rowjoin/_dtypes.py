@@ -273,3 +273,14 @@ def make_series(column: Column, cells: list[Any]) -> Any:
 def holds_timedeltas(column: Column) -> bool:
     dtype = json.loads(column.dtype or "{}")
     return str(dtype.get("name")).startswith("timedelta") or dtype.get("of") == "timedelta"
+
+
+def has_own_order(column: Column) -> bool:
+    """Whether it is a categorical whose order is not known to be that of its values."""
+    dtype = json.loads(column.dtype or "{}")
+    if not dtype.get("ordered") or "categories" not in dtype:
+        return False
+    if "cells" not in dtype["categories"]:
+        return True
+    values = [to_value(cell, column.type) for cell in decode_cells(dtype["categories"]["cells"])]
+    return len(set(map(type, values))) > 1 or values != sorted(values)

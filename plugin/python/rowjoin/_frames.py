@@ -33,7 +33,7 @@ def is_frame(given: object) -> bool:
     return _is_pandas(given) or _arrow.has_stream(given)
 
 
-def _list_levels(frame: Any, task: Task) -> list[tuple[str, Any]]:
+def _list_levels(frame: Any) -> list[tuple[str, Any]]:
     """An index with a name is data. Integers without one are taken for row numbers."""
     named = []
     for level, name in enumerate(frame.index.names):
@@ -41,13 +41,13 @@ def _list_levels(frame: Any, task: Task) -> list[tuple[str, Any]]:
         if name is not None and name not in frame.columns:
             named.append((str(name), series))
         elif name is not None and not series.equals(frame[name]):
-            task.warnings.append(
-                f"The frame's index {name!r} is left out, since a column has that name.\n"
-                "To keep it, give it another with rename_axis()."
+            raise Error(
+                f"The frame's index {name!r} differs from the column of that name.\n"
+                "Rename it with rename_axis(), or drop it with reset_index(drop=True)."
             )
         elif name is None and series.dtype.kind not in "iu" and not series.empty:
-            task.warnings.append(
-                "The frame's index has no name, and is left out.\n"
+            raise Error(
+                "The frame's index has no name, so it cannot be a column.\n"
                 "To keep it, name it with rename_axis(). To drop it, use reset_index(drop=True)."
             )
     return named
@@ -72,8 +72,8 @@ def _describe(name: str, series: Any) -> tuple[Column, Callable[[Any], list[str]
     return column, lambda part: list(itertools.islice(cells, len(part)))
 
 
-def _open_pandas(frame: Any, task: Task) -> tuple[list[Column], Iterator[bytes]]:
-    named = _list_levels(frame, task)
+def _open_pandas(frame: Any) -> tuple[list[Column], Iterator[bytes]]:
+    named = _list_levels(frame)
     named += [(str(name), series) for name, series in frame.items()]
     _check_names(name for name, _ in named)
     described = [_describe(name, series) for name, series in named]
@@ -100,7 +100,7 @@ def _open_pandas(frame: Any, task: Task) -> tuple[list[Column], Iterator[bytes]]
 
 def write_json_lines(frame: Any, path: str, task: Task) -> list[Column]:
     if _is_pandas(frame):
-        columns, pieces = _open_pandas(frame, task)
+        columns, pieces = _open_pandas(frame)
     elif _arrow.has_stream(frame):
         columns, pieces = _arrow.open_frame(frame)
         _check_names(column.name for column in columns)

@@ -12,7 +12,7 @@ from typing import Any, Literal
 from . import _lineage
 from ._backend import Operation, Table
 from ._columns import Column, Type, list_names
-from ._dtypes import holds_timedeltas
+from ._dtypes import has_own_order, holds_timedeltas
 from ._errors import Error
 from ._gst import Rules, is_c_string, quote_name
 from ._options import list_choices, suggest, to_properties
@@ -92,6 +92,11 @@ def _find_ordered(side: Table, name: str) -> Column:
             f"{side.name} has timedeltas in {column.name!r}, which cannot be put in order.\n"
             "Upload them as numbers, as .dt.total_seconds() gives them."
         )
+    if has_own_order(column):
+        raise Error(
+            f"{side.name} has ordered categories in {column.name!r}, whose order would be lost.\n"
+            "Upload their .cat.codes too and use those, or .cat.as_unordered() to go by value."
+        )
     return column
 
 
@@ -154,7 +159,7 @@ def _plan_join(
     origins = _lineage.trace(Rules.trace_join, sides, properties, by_names)
     if names_columns and len({origin.side for origin in origins}) > 1:
         properties["select"] = _spell_select(sides, origins, asof)
-    operation = Operation(factory, properties, sides, _imply_key_types(keys))
+    operation = Operation(factory, properties, sides)
     return Plan(operation, _lineage.inherit_dtypes(sides, origins))
 
 

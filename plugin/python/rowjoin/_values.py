@@ -2,6 +2,7 @@
 """From cells to Python's values."""
 
 import json
+import re
 from collections.abc import Callable, Generator
 from contextlib import closing
 from datetime import date, datetime
@@ -29,6 +30,7 @@ _decode_odd_integers = json.JSONDecoder(
     parse_int=lambda text: Decimal(text) if text == "-0" or len(text) > 640 else int(text),
 ).decode
 
+_FINER_THAN_MICROSECONDS = re.compile(r"\.\d{6}0*[1-9]")
 _BOOLEANS = {"true": True, "t": True, "false": False, "f": False}
 
 
@@ -50,14 +52,19 @@ def _to_float(cell: Any) -> Any:
     return cell if type(cell) is int and cell not in (near, Decimal(repr(near))) else near
 
 
+def _to_datetime(cell: str) -> datetime | str:
+    """A datetime would cut nanoseconds off."""
+    return cell if _FINER_THAN_MICROSECONDS.search(cell) else datetime.fromisoformat(cell)
+
+
 _CONVERTERS: dict[int, Callable[[Any], Any]] = {
     Type.BOOLEAN: lambda cell: cell if isinstance(cell, bool) else _BOOLEANS[str(cell).lower()],
     Type.INTEGER: lambda cell: cell if isinstance(cell, int) else int(str(cell)),
     Type.FLOAT: _to_float,
     Type.DECIMAL: Decimal,
     Type.DATE: date.fromisoformat,
-    Type.TIMESTAMP: datetime.fromisoformat,
-    Type.TIMESTAMP_TZ: datetime.fromisoformat,
+    Type.TIMESTAMP: _to_datetime,
+    Type.TIMESTAMP_TZ: _to_datetime,
     Type.BINARY: lambda cell: bytes.fromhex(cell[2:]) if cell[:2] == "\\x" else cell.encode(),
 }
 
