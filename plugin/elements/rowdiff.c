@@ -75,7 +75,6 @@ describe_stats (const GstRowDiffStats *stats)
   return structure;
 }
 
-/* Adds the rows that were skipped before they came to @element. Takes the object lock. */
 /* Takes @structure. */
 static void
 keep_stats (GstRowDiff *self, GstStructure *structure)

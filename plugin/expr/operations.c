@@ -72,7 +72,9 @@ gst_row_values_check_zones (const GstRowValue *a, const GstRowValue *b, GError *
 
   return !gst_row_time_forms_clash (a->form | b->form) ||
       gst_row_fail_on_missing_zone (
-          gst_row_value_write (a->form & GST_ROW_TIME_FORM_ZONED ? b : a, GST_ROW_NODE_TYPE_TIMESTAMP, &block), error);
+          gst_row_value_write (a->form & GST_ROW_TIME_FORM_ZONED ? b : a,
+              GST_ROW_NODE_TYPE_TIMESTAMP, &block),
+          error);
 }
 
 static gint64

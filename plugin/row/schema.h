@@ -18,8 +18,9 @@ typedef struct {
   gboolean has_empty_for_null; /* its format spells the two alike */
   /* A database's own name for the type, as "postgresql:numeric(10,2)", or NULL. */
   const char *native_type;
-  guint traits;             /* GstRowTrait */
-  GstRowEvidence *evidence; /* or NULL; a schema holds a reference */
+  gboolean has_untyped_cells; /* some come from elsewhere, and may not fit the type */
+  guint traits;               /* GstRowTrait */
+  GstRowEvidence *evidence;   /* or NULL; a schema holds a reference */
 } GstRowColumn;
 
 /* Whether its numbers and dates may be written in any way. Those of a table, a frame or a
@@ -27,7 +28,8 @@ typedef struct {
 static inline gboolean
 gst_row_column_has_free_spelling (const GstRowColumn *self)
 {
-  return self->type <= GST_ROW_COLUMN_TYPE_TEXT || self->traits != 0;
+  return self->type <= GST_ROW_COLUMN_TYPE_TEXT || self->has_untyped_cells ||
+      self->traits != 0;
 }
 
 /* Tells the convention by which @self is read what its source knows. */

@@ -40,7 +40,8 @@ gboolean
 gst_row_cell_rule_reads_values (const GstRowCellRule *self)
 {
   return self->tolerance != NULL || self->comparison == GST_ROW_COMPARE_NUMBER ||
-      self->comparison == GST_ROW_COMPARE_DATE || self->comparison == GST_ROW_COMPARE_TIMESTAMP;
+      self->comparison == GST_ROW_COMPARE_DATE ||
+      self->comparison == GST_ROW_COMPARE_TIMESTAMP;
 }
 
 static gboolean
@@ -147,7 +148,8 @@ have_same_value (GstRowCellComparer *self, GstRowCellRule *rule, GstRowKeyType t
     g_propagate_error (error, g_steal_pointer (&cause));
     return FALSE;
   }
-  if (gst_row_time_forms_clash (rule->conventions[0].time_forms | rule->conventions[1].time_forms)) {
+  if (gst_row_time_forms_clash (
+          rule->conventions[0].time_forms | rule->conventions[1].time_forms)) {
     *bad_side = (rule->conventions[1].time_forms & GST_ROW_TIME_FORM_ZONELESS) != 0;
     return gst_row_fail_on_missing_zone (cells[*bad_side], error);
   }

@@ -106,18 +106,21 @@ watch_values (
   GstRowBatch *batch;
 
   for (guint i = 0; i < self->compared->len; i++) {
-    const GstRowColumn *column = &self->columns.schemas[side]->columns[columns[i].cells[side]];
+    const GstRowColumn *column =
+        &self->columns.schemas[side]->columns[columns[i].cells[side]];
 
-    if (gst_row_cell_rule_reads_values (&columns[i].rule) && gst_row_column_has_free_spelling (column))
+    if (gst_row_cell_rule_reads_values (&columns[i].rule) &&
+        gst_row_column_has_free_spelling (column))
       g_hash_table_add (names, (char *) column->name);
   }
   self->inputs[side] = gst_row_evidence_watch_new (
       self->inputs[side], lacks_evidence, names, (GDestroyNotify) g_hash_table_unref);
-  if ((batch = gst_row_stream_next (self->inputs[side], demand, cancellable, error)) == NULL)
+  if ((batch = gst_row_stream_next (self->inputs[side], demand, cancellable, error)) ==
+      NULL)
     return *error == NULL;
   for (guint i = 0; i < self->compared->len && batch->schema->n_columns > 0; i++)
-    gst_row_column_inform (
-        &batch->schema->columns[columns[i].cells[side]], &columns[i].rule.conventions[side]);
+    gst_row_column_inform (&batch->schema->columns[columns[i].cells[side]],
+        &columns[i].rule.conventions[side]);
   gst_row_stream_put_back (self->inputs[side], batch);
   return TRUE;
 }

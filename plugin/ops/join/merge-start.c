@@ -69,8 +69,7 @@ starts_respelled (const GstRowKeyer *keyer, const GQueue *batches)
   while (link != NULL && ((const GstRowBatch *) link->data)->n_rows == 0)
     link = link->next;
   for (guint i = 0; link != NULL && i < keyer->n_keys; i++)
-    if (keyer->types[i] == GST_ROW_KEY_TYPE_NUMBER &&
-        is_respelled (keyer, link->data, i))
+    if (keyer->types[i] == GST_ROW_KEY_TYPE_NUMBER && is_respelled (keyer, link->data, i))
       return TRUE;
   return FALSE;
 }

@@ -82,8 +82,8 @@ static const Case cases[] = {
 
   { "validate/passes", "on=id validate=one-to-many how=left-semi", PEOPLE, PETS,
       "id,name\n1,Ada\n4,Di\n" },
-  { "validate/nulls-may-repeat", "on=id validate=one-to-one empty-keys=skip", "id\n~\n~\n1\n", "id\n1\n",
-      "id\n1\n" },
+  { "validate/nulls-may-repeat", "on=id validate=one-to-one empty-keys=skip",
+      "id\n~\n~\n1\n", "id\n1\n", "id\n1\n" },
   { "validate/right", "on=id validate=many-to-one", PEOPLE, PETS,
       FAILS (VALIDATE, "right.csv: the key \"1\" appears more than once") },
   { "validate/left", "on=id validate=one-to-many", PETS, PEOPLE,
