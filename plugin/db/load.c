@@ -87,8 +87,7 @@ gst_row_db_load_advise (const GstRowDbLoad *self, GError **error)
     return gst_row_error_advise (error, "Correct the rows, or alter the table.");
   advice = g_strdup_printf (
       "The table is kept, since a new one would lack what belongs to it: %s. "
-      "Correct the rows, alter the table, or drop it first."
-      "[ If empty cells are nulls, read them with {null-text=\"\"}.]",
+      "Correct the rows, alter the table, or drop it first.",
       self->belongings);
   return gst_row_error_advise (error, advice);
 }

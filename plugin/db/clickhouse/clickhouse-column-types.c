@@ -154,13 +154,17 @@ gst_row_clickhouse_needs_comment (const GstRowColumn *column, const char *base)
 }
 
 static char *
-define (const GstRowColumn *column, const char *base)
+define (const GstRowColumn *column, const char *base, gboolean is_new)
 {
   g_autofree char *name = gst_row_clickhouse_dialect.quote_name (column->name);
   GString *sql = g_string_new (name);
 
-  g_string_append_printf (
-      sql, gst_row_clickhouse_can_be_null (base) ? " Nullable(%s)" : " %s", base);
+  if (!is_new)
+    g_string_append_printf (
+        sql, " %s", gst_row_db_get_native_type (column, GST_ROW_CLICKHOUSE_PREFIX));
+  else
+    g_string_append_printf (
+        sql, gst_row_clickhouse_can_be_null (base) ? " Nullable(%s)" : " %s", base);
   if (gst_row_clickhouse_needs_comment (column, base))
     g_string_append_printf (sql, " COMMENT '" GST_ROW_CLICKHOUSE_COMMENT "%s'",
         gst_row_clickhouse_comments[column->type]);
@@ -186,7 +190,7 @@ choose_type (GstRowClickhouseFit *fit, const Staged *staged, const GstRowColumn 
     g_clear_pointer (&fit->misfit, g_free);
   }
   fit->cast = write_cast (staged, base);
-  fit->definition = define (column, base);
+  fit->definition = define (column, base, is_new);
   return TRUE;
 }
 

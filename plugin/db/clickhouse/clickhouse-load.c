@@ -191,7 +191,7 @@ static gboolean
 has_old_type (const GstRowDbLoad *load, const GstRowColumn *column)
 {
   return load->existing != NULL ||
-      (load->old != NULL && column->has_untyped_cells && column->native_type != NULL &&
+      (load->old != NULL && column->native_type != NULL &&
           g_strcmp0 (column->native_type,
               gst_row_schema_describe (load->old, column->name)->native_type) == 0);
 }

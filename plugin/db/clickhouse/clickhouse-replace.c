@@ -28,25 +28,11 @@ strip_quoted (const char *definition)
   return g_regex_replace (quoted, definition, -1, 0, "\\1", 0, NULL);
 }
 
-static gboolean
-has_not_null_column (const GstRowSchema *schema)
-{
-  for (guint i = 0; i < schema->n_columns; i++) {
-    g_autofree char *base = gst_row_clickhouse_get_base_type (&schema->columns[i]);
-
-    if (gst_row_clickhouse_can_be_null (base) &&
-        strstr (schema->columns[i].native_type, "Nullable(") == NULL)
-      return TRUE;
-  }
-  return FALSE;
-}
-
 static char *
-describe_belongings (const GstRowDbLoad *load, const char *definition)
+describe_belongings (const char *definition)
 {
   g_autofree char *bare = strip_quoted (definition);
-  GString *list =
-      g_string_new (has_not_null_column (load->old) ? "not-null columns" : "");
+  GString *list = g_string_new (NULL);
 
   for (guint i = 0; i < G_N_ELEMENTS (belongings); i++)
     if (g_regex_match_simple (belongings[i].pattern, bare, G_REGEX_RAW, 0))
@@ -80,7 +66,7 @@ gst_row_clickhouse_list_belongings (
     return rows != NULL ? g_strdup ("") : NULL;
   cells = rows->pdata[0];
   if (g_regex_match_simple (LOCAL_ENGINES, cells[0], 0, 0))
-    return describe_belongings (load, cells[1]);
+    return describe_belongings (cells[1]);
   gst_row_set_error (error, DATABASE,
       "{input:%s}: the table %s has the engine %s, which its replacement could not keep.\n"
       "Empty it and set {if-exists=append}, or drop it first.",

@@ -170,6 +170,9 @@ class Database(Backend):
         if operation.factory == "rowconcat":
             return self._make("sqlconcat", {**properties, "inputs": ",".join(tables)}, draft, task)
         properties = {name: value for name, value in properties.items() if name not in _HINTS}
+        # An upload may be stored in another type than its own, as nanoseconds are as text.
+        if operation.key_types is not None:
+            properties.setdefault("key-type", operation.key_types)
         try:
             if operation.factory == "rowselect":
                 return self._make("sqlselect", {**properties, "input": tables[0]}, draft, task)

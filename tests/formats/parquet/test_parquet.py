@@ -181,7 +181,7 @@ def test_a_new_table_rounds_no_nanoseconds():
 
     assert load("location=other.parquet").returncode == 0
     done = load("location=fine.csv", "column-types=timestamp")
-    assert done.returncode != 0 and '123456789" would be rounded' in done.stderr
+    assert done.returncode != 0 and '123456789" to "2025' in done.stderr
 
 
 def test_columns_names_the_columns():
