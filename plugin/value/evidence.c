@@ -25,7 +25,11 @@ gst_row_evidence_decide (GstRowEvidence *self, GstRowAspect aspect, guint verdic
 gboolean
 gst_row_evidence_retract (GstRowEvidence *self, GstRowAspect aspect)
 {
-  return !(g_atomic_int_or (&self->states[aspect], GST_ROW_VERDICT_MIXED) & CONSULTED);
+  const guint state = g_atomic_int_get (&self->states[aspect]);
+
+  return !(state & CONSULTED) &&
+      g_atomic_int_compare_and_exchange (
+          &self->states[aspect], state, state | GST_ROW_VERDICT_MIXED);
 }
 
 guint

@@ -29,7 +29,7 @@ GstRowEvidence *gst_row_evidence_new (void);
 void gst_row_evidence_decide (GstRowEvidence *self, GstRowAspect aspect, guint verdict);
 
 /* A later cell contradicts the verdict, which becomes GST_ROW_VERDICT_MIXED. Returns
- * FALSE if a cell has been read by it. */
+ * FALSE instead if a cell has been read by it. */
 gboolean gst_row_evidence_retract (GstRowEvidence *self, GstRowAspect aspect);
 
 /* The verdict, for reading an ambiguous cell. @self may be NULL. */

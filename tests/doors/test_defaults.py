@@ -144,7 +144,7 @@ CASES = {
 
 # Cells in the order that a sort gives them, or else a part of its error.
 SORTS = {
-    "numbers": ["-3", "0.5", "007", "7", "19", "120", "1e3"],
+    "numbers": ["-3", "0.5", "7", "007", "19", "120", "1e3"],
     "numbers-and-words": ["-", "19", "120", "n/a"],
     "codes": ["00AA", "10", "1E5", "9"],
     "commas": ["1,5", "20", "1.000"],

@@ -125,8 +125,9 @@ def test_a_failed_producer_replaces_no_table(name, tmp_path):
     table = f"{server.own}.kept"
     try:
         server.create(table, "SELECT 7 AS k")
+        Path("k.csv").write_text("k\n1\n")
         done = shell(
-            f"false | rowjoin concat b.csv - -o '{server.uri}#{table}' --if-exists replace"
+            f"false | rowjoin concat k.csv - -o '{server.uri}#{table}' --if-exists replace"
         )
         assert "so kept is not replaced" in done.stderr
         assert server.sql(f"SELECT k FROM {table}") == ["7"]
@@ -192,7 +193,8 @@ def test_no_rows_replace_no_table(name, tmp_path):
         server.create(kept, "SELECT 7 AS k")
         server.create(none, f"SELECT k FROM {kept} WHERE k = 0")
         table = f"'{server.uri}#{kept}'"
-        for job in (f"{table} b.csv --on k", "select none.csv", f"select '{server.uri}#{none}'"):
+        semi = f"{table} b.csv --on k --how left-semi"
+        for job in (semi, "select none.csv", f"select '{server.uri}#{none}'"):
             line = f"rowjoin {job} -o {table} --if-exists replace"
             assert "kept is not replaced" in shell(line).stderr
             assert server.sql(f"SELECT k FROM {kept}") == ["7"]

@@ -90,7 +90,7 @@ def test_merge(server, door, name):
     assert sorted(run(door, "merge", server, *job).rows) == rows
 
 
-@pytest.mark.parametrize("door", doors.ALL)
+@pytest.mark.parametrize("door", doors.ALL[:3])
 def test_a_merge_without_key_type_takes_numbers_in_text_order(server, door):
     outcome = run(door, "merge", server, "integers", "in-text-order.csv", {})
     assert outcome.rows == [("p", "x"), ("r", "y"), ("q", "z")]

@@ -408,7 +408,7 @@ def test_progress_and_summary(start_on_terminal):
 
 INTERRUPTS = {
     "idle-pipe": ("- r.csv --on id", signal.SIGINT),
-    "long-run": ("big.csv big.csv --how cross --condition left.n<right.n", signal.SIGINT),
+    "long-run": ("big.csv big.csv --how cross --condition left.n!=right.n", signal.SIGINT),
     "terminated": ("- r.csv --on id", signal.SIGTERM),
 }
 

@@ -36,6 +36,11 @@ static const GstRowTypeName type_names[] = {
  * statement still ends when the connection does. */
 #define CHECK_CLIENT "SELECT set_config('client_connection_check_interval', '1s', true)"
 
+/* Outside a transaction there is no such check, so a cancel is sent until it is answered.
+ */
+#define MAX_CANCELS 10
+#define CANCEL_INTERVAL_US (G_USEC_PER_SEC / 5)
+
 /* Cancels the statement, if one runs. A server that waits to send notices that only when
  * the connection closes. */
 static void
@@ -48,8 +53,11 @@ abandon (GstRowDb *db)
   if (self->state == GST_ROW_POSTGRESQL_IDLE)
     return;
   request = PQgetCancel (self->connection);
-  if (request != NULL)
-    PQcancel (request, ignored, sizeof ignored);
+  for (guint n_sent = 1; request != NULL && PQcancel (request, ignored, sizeof ignored);
+       n_sent++)
+    if (n_sent == MAX_CANCELS || self->state != GST_ROW_POSTGRESQL_ASKED ||
+        gst_row_postgresql_wait (self, G_IO_IN, CANCEL_INTERVAL_US, NULL, NULL))
+      break;
   PQfreeCancel (request);
   g_clear_pointer (&self->connection, PQfinish);
   self->state = GST_ROW_POSTGRESQL_IDLE;

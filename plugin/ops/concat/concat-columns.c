@@ -151,6 +151,7 @@ compare_inputs (const GstRowConcatColumns *self, GstRowColumn *column)
     if (found >= 0) {
       column->type = widen (column->type, schema->columns[found].type);
       column->has_empty_for_null |= schema->columns[found].has_empty_for_null;
+      column->has_untyped_cells |= schema->columns[found].has_untyped_cells;
       if (g_strcmp0 (column->native_type, schema->columns[found].native_type) != 0)
         column->native_type = NULL;
     } else if (schema != NULL) {

@@ -139,11 +139,14 @@ static const Case cases[] = {
   { "settings/no-size", "on=id memory-limit=lots", PEOPLE, PETS,
       FAILS (SETTINGS, "memory-limit=\"lots\" is not a size"), .is_merge_only = TRUE },
 
-  { "order/numbers", "on=k", "k\n9\n10\n", "k\n9\n",
+  { "order/by-value", "on=k", "k\n9\n10\n", "k\n10\n", "k\n10\n" },
+  { "order/two-ways", "on=k", "k\n9\n10\n2\n", "k\n10\n",
+      DISORDER ("as text throughout") },
+  { "order/numbers", "on=k key-type=text", "k\n9\n10\n", "k\n9\n",
       DISORDER (
           "left.csv, line 3: not sorted by \"k\": \"10\" comes after \"9\".\n"
           "These keys look like numbers: set key-type=number, or sort with rowsort.") },
-  { "order/dates", "on=k", "k\n12/31/2024\n01/13/2025\n", "k\nz\n",
+  { "order/dates", "on=k key-type=text", "k\n12/31/2024\n01/13/2025\n", "k\nz\n",
       DISORDER ("key-type=date") },
   { "order/text", "on=k key-type=number", "k\n10\n9\n", "k\n9\n",
       DISORDER ("key-type=text") },
