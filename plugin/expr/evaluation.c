@@ -248,22 +248,37 @@ is_blank (const GstRowNode *node, const GstRowValue *value)
       value->text.size == 0;
 }
 
-/* The type in which two texts without a type compare. They are ordered by value if both
- * are numbers, or both dates. Only JSON numbers are equal by value. */
-static inline GstRowNodeType
-find_type_of_texts (GstRowNodeKind comparison, GstRowCell a, GstRowCell b)
+static gboolean
+is_compact_date (GstRowCell cell)
 {
-  guint kind;
+  return gst_row_date_time_parse (
+      &(GstRowDateTime){ 0 }, cell, GST_ROW_DATE_ORDER_AUTO, NULL, NULL);
+}
+
+/* The type in which two texts without a type compare. Only JSON numbers are equal by
+ * value. They are ordered by value if both are numbers, or if one is a date. The other
+ * then has to be one too, unless it is a constant such as '2025-03'. */
+static inline GstRowNodeType
+find_type_of_texts (GstRowNodeKind comparison, const GstRowNode *const nodes[2],
+    GstRowCell a, GstRowCell b)
+{
+  GstRowCell cells[2];
+  guint clues[2], other;
 
   if (gst_row_cell_is_json_number (a) && gst_row_cell_is_json_number (b))
     return GST_ROW_NODE_TYPE_NUMBER;
-  if (comparison < GST_ROW_NODE_LESS || gst_row_texts_order_as_values (a, b) ||
-      (kind = gst_row_cell_find_clues (gst_row_cell_trim (a)) & GST_ROW_VALUE_CLUES) ==
-          0 ||
-      !(gst_row_cell_find_clues (gst_row_cell_trim (b)) & kind))
+  if (comparison < GST_ROW_NODE_LESS || gst_row_texts_order_as_values (a, b))
     return GST_ROW_NODE_TYPE_TEXT;
-  return kind == GST_ROW_CLUE_NUMBER ? GST_ROW_NODE_TYPE_NUMBER
-                                     : GST_ROW_NODE_TYPE_TIMESTAMP;
+  clues[0] = gst_row_cell_find_clues (cells[0] = gst_row_cell_trim (a));
+  clues[1] = gst_row_cell_find_clues (cells[1] = gst_row_cell_trim (b));
+  if (clues[0] & clues[1] & GST_ROW_CLUE_NUMBER)
+    return GST_ROW_NODE_TYPE_NUMBER;
+  other = (clues[0] & GST_ROW_CLUE_DATE) != 0;
+  return (clues[!other] & GST_ROW_CLUE_DATE) && cells[other].size > 0 &&
+          (nodes[other]->sides != 0 || (clues[other] & GST_ROW_CLUE_DATE) ||
+              is_compact_date (cells[other]))
+      ? GST_ROW_NODE_TYPE_TIMESTAMP
+      : GST_ROW_NODE_TYPE_TEXT;
 }
 
 /* Operators. These return NULL on an error. */
@@ -281,7 +296,7 @@ test_pair (GstRowEvaluator *self, const GstRowNode *node, GstRowNodeKind compari
   int order = 0;
 
   if (type == GST_ROW_NODE_TYPE_TEXT && !nodes[0]->is_typed && !nodes[1]->is_typed)
-    type = find_type_of_texts (comparison, a->text, b->text);
+    type = find_type_of_texts (comparison, nodes, a->text, b->text);
   for (guint i = 0; i < 2 && type != other->type; i++) {
     if (!read_cell (&self->compared[i], type, values[i]->text,
             &self->values[nodes[i]->index].notation, find_convention (self, nodes[i]),

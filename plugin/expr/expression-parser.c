@@ -44,6 +44,7 @@ static const struct {
   { "number", GST_ROW_NODE_AS_NUMBER, 1, 1, "Write number(x)." },
   { "date", GST_ROW_NODE_AS_DATE, 1, 1, "Write date(x)." },
   { "timestamp", GST_ROW_NODE_AS_TIMESTAMP, 1, 1, "Write timestamp(x)." },
+  { "text", GST_ROW_NODE_AS_TEXT, 1, 1, "Write text(x)." },
   { "duration", GST_ROW_NODE_DURATION, 1, 1, "Write duration('2h')." },
   { "coalesce", GST_ROW_NODE_COALESCE, 2, G_MAXUINT, "Write coalesce(x, y)." },
   { "lower", GST_ROW_NODE_LOWER, 1, 1, "Write lower(x)." },

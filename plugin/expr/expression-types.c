@@ -48,7 +48,8 @@ find_column_type (const GstRowNode *self)
     case BOOLEAN:
       return GST_ROW_COLUMN_TYPE_BOOLEAN;
     default:
-      return GST_ROW_COLUMN_TYPE_UNTYPED;
+      return self->kind == GST_ROW_NODE_AS_TEXT ? GST_ROW_COLUMN_TYPE_TEXT
+                                                : GST_ROW_COLUMN_TYPE_UNTYPED;
   }
 }
 
@@ -133,6 +134,7 @@ find_own_type (const GstRowNode *node)
     case GST_ROW_NODE_STRING:
     case GST_ROW_NODE_NULL:
     case GST_ROW_NODE_CONCATENATE:
+    case GST_ROW_NODE_AS_TEXT:
     case GST_ROW_NODE_LOWER:
     case GST_ROW_NODE_UPPER:
     case GST_ROW_NODE_TRIM:
@@ -197,7 +199,8 @@ infer (GstRowNode *node)
   node->sides = 0;
   if (node->kind == GST_ROW_NODE_COLUMN)
     node->sides = node->side != GST_ROW_NO_SIDE ? 1U << node->side : GST_ROW_BOTH_SIDES;
-  node->is_typed = node->source.type != GST_ROW_COLUMN_TYPE_UNTYPED;
+  node->is_typed = node->kind == GST_ROW_NODE_AS_TEXT ||
+      node->source.type != GST_ROW_COLUMN_TYPE_UNTYPED;
   node->empty_is_missing = (node->source.traits & GST_ROW_TRAIT_EMPTY_IS_MISSING) != 0;
   for (const GstRowNode *operand = node->operand; operand; operand = operand->next) {
     node->sides |= operand->sides;

@@ -54,6 +54,7 @@ typedef enum {
   /* Functions, and "is distinct from". */
   GST_ROW_NODE_DISTINCT,
   GST_ROW_NODE_COALESCE,
+  GST_ROW_NODE_AS_TEXT,
   GST_ROW_NODE_LOWER,
   GST_ROW_NODE_UPPER,
   GST_ROW_NODE_TRIM,

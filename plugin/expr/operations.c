@@ -219,8 +219,10 @@ gst_row_value_calculate (GstRowValue *self, const GstRowNode *node,
       gst_row_decimal_compose (
           &self->number, (gint64) gst_row_text_count (a->text), "", 0);
       return TRUE;
+    case GST_ROW_NODE_AS_TEXT:
     case GST_ROW_NODE_TRIM:
-      self->text = gst_row_cell_trim (a->text);
+      self->text =
+          node->kind == GST_ROW_NODE_TRIM ? gst_row_cell_trim (a->text) : a->text;
       self->text.spelling = GST_ROW_SPELLING_TEXT;
       return TRUE;
     case GST_ROW_NODE_SUBSTR:

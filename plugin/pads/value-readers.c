@@ -69,6 +69,13 @@ add_properties (Readers *self, GstElement *element, const char *const *names)
   }
 }
 
+/* Each computed column has one. */
+static gboolean
+has_alias (const char *select)
+{
+  return g_regex_match_simple ("as[^a-z0-9_]", select, G_REGEX_CASELESS, 0);
+}
+
 /* A GstPadForwardFunction. */
 static gboolean
 collect (GstPad *pad, gpointer data)
@@ -87,13 +94,15 @@ collect (GstPad *pad, gpointer data)
         gst_row_element_was_set (GST_ROW_ELEMENT (element), "key-type"))
       add_properties (self, element, keys);
     self->wants_all |= path.has_dropped && has_property (element, "compare-as");
+    self->wants_all |=
+        gst_row_element_was_set (GST_ROW_ELEMENT (element), "column-types");
     path.has_dropped |= has_property (element, "select");
     select = dup_text (element, "select");
   }
   size = self->texts->len;
   if (peer != NULL)
     gst_pad_forward (peer, collect, &path);
-  if (select != NULL && (self->texts->len > size || strpbrk (select, "(+-*/<>") != NULL))
+  if (select != NULL && (self->texts->len > size || has_alias (select)))
     add_text (self, select);
   return FALSE;
 }
@@ -112,7 +121,8 @@ is_read (gpointer data, const GstRowColumn *column)
   }
   if (!gst_row_column_has_free_spelling (column))
     return FALSE;
-  return self->wants_all ||
+  /* A type that was given to a file's column is there to be read, if only by a sink. */
+  return self->wants_all || column->type > GST_ROW_COLUMN_TYPE_TEXT ||
       (self->texts->len > 0 &&
           strstr (self->texts->str, name = normalize (column->name)) != NULL);
 }

@@ -11,10 +11,9 @@ typedef struct {
   GstRowStream *input;
   GQueue batches;
   gsize weight;
-  GstRowBatch *last;  /* that was looked at */
-  GstRowSpool *spool; /* the rows after @batches */
-  GstRowSpoolCursor cursor;
-  GError *error; /* of the spool */
+  GstRowSchema *schema; /* the latest that was looked at */
+  GstRowSpool *spool;   /* the rows after @batches */
+  GError *error;        /* of the spool */
 } Lookahead;
 
 GstRowBatch *
@@ -35,8 +34,7 @@ gst_row_lookahead_peek (GstRowStream *stream, guint max_rows, GCancellable *canc
                  self->spool, batch->records, batch->n_rows, &self->error)) {
     return NULL;
   }
-  g_clear_pointer (&self->last, gst_row_batch_unref);
-  self->last = gst_row_batch_ref (batch);
+  gst_row_schema_replace (&self->schema, batch->schema);
   return g_steal_pointer (&batch);
 }
 
@@ -53,14 +51,10 @@ lookahead_next (
     g_propagate_error (error, g_steal_pointer (&self->error));
     return NULL;
   }
-  if (self->last != NULL) {
-    batch = gst_row_spool_read (self->spool, &self->cursor, self->last->schema, error);
-    if (batch != NULL)
-      batch->never_waits = self->last->never_waits;
-    if (batch != NULL || *error != NULL)
-      return batch;
-    g_clear_pointer (&self->last, gst_row_batch_unref);
-    g_clear_pointer (&self->spool, gst_row_spool_free);
+  if (self->schema != NULL) {
+    self->input = gst_row_spool_stream_new (g_steal_pointer (&self->spool),
+        (GstRowSpoolCursor){ 0 }, self->schema, self->input);
+    g_clear_pointer (&self->schema, gst_row_schema_unref);
   }
   return gst_row_stream_next (self->input, max_rows, cancellable, error);
 }
@@ -78,7 +72,7 @@ lookahead_clear (GstRowStream *stream)
 
   gst_row_stream_free (self->input);
   g_queue_clear_full (&self->batches, gst_row_owner_unref);
-  g_clear_pointer (&self->last, gst_row_batch_unref);
+  g_clear_pointer (&self->schema, gst_row_schema_unref);
   g_clear_pointer (&self->spool, gst_row_spool_free);
   g_clear_error (&self->error);
 }

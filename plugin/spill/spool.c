@@ -212,3 +212,56 @@ gst_row_spool_read (
   }
   return batch;
 }
+
+typedef struct {
+  GstRowStream parent;
+  GstRowSpool *spool; /* until its rows have been given */
+  GstRowSpoolCursor cursor;
+  GstRowSchema *schema;
+  GstRowStream *rest;
+} SpoolStream;
+
+static GstRowBatch *
+stream_next (
+    GstRowStream *stream, guint max_rows, GCancellable *cancellable, GError **error)
+{
+  SpoolStream *self = (SpoolStream *) stream;
+  GstRowBatch *batch = self->spool != NULL
+      ? gst_row_spool_read (self->spool, &self->cursor, self->schema, error)
+      : NULL;
+
+  if (batch != NULL || *error != NULL)
+    return batch;
+  g_clear_pointer (&self->spool, gst_row_spool_free);
+  return gst_row_stream_next (self->rest, max_rows, cancellable, error);
+}
+
+static void
+stream_close (GstRowStream *stream)
+{
+  gst_row_stream_close (((SpoolStream *) stream)->rest);
+}
+
+static void
+stream_clear (GstRowStream *stream)
+{
+  SpoolStream *self = (SpoolStream *) stream;
+
+  g_clear_pointer (&self->spool, gst_row_spool_free);
+  gst_row_schema_unref (self->schema);
+  gst_row_stream_free (self->rest);
+}
+
+GstRowStream *
+gst_row_spool_stream_new (GstRowSpool *spool, GstRowSpoolCursor cursor,
+    GstRowSchema *schema, GstRowStream *rest)
+{
+  static const GstRowStreamClass klass = { stream_next, stream_close, stream_clear };
+  SpoolStream *self = gst_row_stream_new (&klass, sizeof *self);
+
+  self->spool = spool;
+  self->cursor = cursor;
+  self->schema = gst_row_schema_ref (schema);
+  self->rest = rest;
+  return &self->parent;
+}

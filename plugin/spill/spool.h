@@ -44,3 +44,7 @@ GstRowBlock *gst_row_spool_read_block (
 /* The next block, as a flat batch. */
 GstRowBatch *gst_row_spool_read (
     GstRowSpool *self, GstRowSpoolCursor *cursor, GstRowSchema *schema, GError **error);
+
+/* Takes @spool and @rest. Gives the rows from @cursor on, and then those of @rest. */
+GstRowStream *gst_row_spool_stream_new (GstRowSpool *spool, GstRowSpoolCursor cursor,
+    GstRowSchema *schema, GstRowStream *rest);

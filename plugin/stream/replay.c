@@ -47,3 +47,12 @@ gst_row_replay_new (GQueue *batches, GstRowStream *rest)
   self->rest = rest;
   return &self->parent;
 }
+
+GstRowStream *
+gst_row_replay_rows (GstRowBatch *batch, guint start, guint n_rows, GstRowStream *rest)
+{
+  GQueue batches = G_QUEUE_INIT;
+
+  g_queue_push_tail (&batches, gst_row_batch_slice (batch, start, n_rows));
+  return gst_row_replay_new (&batches, rest);
+}

@@ -68,6 +68,13 @@ CASES = {
     "ambiguous-dates-do-not-compare": (
         "select", ["k,a,b / x,03/04/2025,04/03/2025"], where("a > b"), "is ambiguous",
     ),
+    "codes-of-digits": ("select", ["k,zip / a,100011234 / b,30301"], where("text(zip) < '20000'"), ["a"]),
+    "compact-dates": ("select", ["k,d / a,2023-12-01 / b,2024-03-01"], where("d < '20240201'"), ["a"]),
+    "start-of-a-date": ("select", ["k,d / a,2023-12-01 / b,2024-03-01"], where("d >= '2024-02'"), ["b"]),
+    "word-against-a-date": ("select", ["k,d / a,unknown"], where("d > '2025-01-01'"), "is not a date"),
+    "mark-in-a-computed-column": (
+        "select", [QUOTED], {"where": "k = 'b'", "select": "v = 1000 as e"}, ["true"],
+    ),
     "ranges-of-numbers": (
         "join", ["v,a / 10,x / 120,y / n/a,z", "low,high,b / 9,19,small / 19,200,large"],
         {"condition": "left.v between right.low and right.high", "select": PICK},
@@ -236,6 +243,23 @@ def test_what_a_sort_writes_merges(right):
     for inputs in (["l.csv", "r.csv"], ["r.csv", "l.csv"]):
         joined = run(*inputs, "--on", "k", "--sorted", "--select", "k").splitlines()
         assert sorted(row[0] for row in csv.reader(joined[1:])) == sorted(right[1:])
+
+
+@pytest.mark.parametrize("door", doors.ALL)
+@pytest.mark.parametrize("match", ["all", "last"])
+def test_inputs_in_two_orders_merge(door, match):
+    ids = [str(number) for number in range(1000, 12_000, 7)]
+    inputs = save(column(*ids), column(*sorted(ids)))
+    outcome = door("merge", inputs, {"on": "k", "select": "k", "match": match})
+    assert sorted(outcome.rows) == sorted((cell,) for cell in ids)
+
+
+@pytest.mark.parametrize("flag", ["--column-types", "--output-column-types"])
+def test_a_typed_output_has_the_columns_mark(flag):
+    run("select", *save(QUOTED), "--where", "k = 'b'", flag, "v:integer", "-o", "o.parquet")
+    assert run("select", "o.parquet") == "k,v\nb,1000\n"
+    line = ["rowjoin", "select", *save("k;v / a;1.200"), flag, "v:float", "-o", "o.parquet"]
+    assert b"is ambiguous" in subprocess.run(line, capture_output=True, timeout=60).stderr
 
 
 @pytest.mark.parametrize("door", doors.ALL)

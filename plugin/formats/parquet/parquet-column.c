@@ -60,6 +60,7 @@ gst_row_parquet_column_init (GstRowParquetColumn *self, const GstRowColumn *colu
   *self = (GstRowParquetColumn){ type, .scratch = gst_row_block_new (0),
     .cast = type == GST_ROW_COLUMN_TYPE_TEXT ? find_cast (column->native_type) : NULL,
     .needs_scale = type == GST_ROW_COLUMN_TYPE_DECIMAL && native == NULL };
+  gst_row_column_inform (column, &self->convention);
   set_format (self, native != NULL ? native : g_strdup (formats[type]));
   if (self->arrow.kind == GST_ROW_ARROW_TIMESTAMP &&
       gst_row_column_has_nanoseconds (column))

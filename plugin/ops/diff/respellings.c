@@ -43,9 +43,11 @@ explains (guint index, GstRowCellComparer *comparer, const GstRowCellRule *given
 
   if (rule.comparison == GST_ROW_COMPARE_BOOLEAN && !is_truth_value (cells[0]))
     return FALSE;
-  for (guint side = 0; side < 2; side++)
+  for (guint side = 0; side < 2; side++) {
     rule.notations[side] = gst_row_notation_overlay (
         (GstRowNotation){ respellings[index].date_order }, given->notations[side]);
+    rule.conventions[side].doubts_point = given->conventions[side].doubts_point;
+  }
   return gst_row_cell_comparer_are_equal (comparer, &rule, cells, &bad_side, NULL);
 }
 

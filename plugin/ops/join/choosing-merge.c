@@ -250,6 +250,16 @@ start_choosing (Merge *self, GstRowJoiner *joiner, GError **error)
 }
 
 static GstRowStep
+sort_rest (Merge *self, GstRowJoiner *joiner)
+{
+  gst_row_ordered_input_put_back (&self->left, joiner);
+  gst_row_ordered_input_put_back (&self->right, joiner);
+  gst_row_merge_sort_rest (joiner, self->left.checks_order);
+  self->step = take_left;
+  return GST_ROW_STEP_GO_ON;
+}
+
+static GstRowStep
 catch_up (Merge *self, GstRowJoiner *joiner, GError **error)
 {
   GstRowStep step;
@@ -271,11 +281,16 @@ catch_up (Merge *self, GstRowJoiner *joiner, GError **error)
         ? start_choosing (self, joiner, error)
         : advance_right (self, joiner, error);
 
-  if (self->is_by_key &&
+  /* Rows that wait have the left's key, so another one comes after that in any order. */
+  if (self->is_by_key && self->waiting.n_rows > 0)
+    order = -!gst_row_key_equal (&self->left.key, &self->right.key);
+  else if (self->is_by_key &&
       (step = gst_row_merge_compare (joiner, &self->left.key, &self->right.key,
            (const GstRowBatch *[]){ self->left.batch, self->right.batch }, &order,
            error)) != GST_ROW_STEP_GO_ON)
     return step;
+  if (G_UNLIKELY (order == GST_ROW_ORDERS_DIFFER))
+    return sort_rest (self, joiner);
   if (order > 0)
     return pass_right (self, joiner, error);
   if (order < 0 ||
@@ -329,7 +344,7 @@ start (Merge *self, GstRowJoiner *joiner, GError **error)
 
   self->step = take_left;
   if (self->is_by_key && joiner->awaits_key_types && keyer->n_keys > 0)
-    return go_on (gst_row_merge_settle_key_types (joiner, self->checks_all, error));
+    return go_on (gst_row_merge_settle_key_types (joiner, error));
   return go_on (gst_row_ordered_input_feed (&self->left, joiner, joiner->demand, error) ==
           GST_ROW_STEP_GO_ON &&
       gst_row_ordered_input_feed (&self->right, joiner, joiner->demand, error) ==

@@ -2,6 +2,7 @@
 #include "ops/join/grouper.h"
 
 #include "ops/join/order-error.h"
+#include "stream/replay.h"
 
 void
 gst_row_grouper_init (GstRowGrouper *self, const GstRowKeyer *keyer,
@@ -126,6 +127,26 @@ gst_row_grouper_feed (GstRowGrouper *self, GstRowBatch *batch)
   starts[self->n_stretches] = end;
   if (self->is_eager)
     self->n_whole_stretches = 0;
+}
+
+GstRowStream *
+gst_row_grouper_put_back (GstRowGrouper *self, GstRowStream *input)
+{
+  const GstRowGroup *group = &self->group;
+  const guint next = get_start (self, self->stretch) + self->n_taken;
+  GstRowGrouper old = *self;
+
+  input = gst_row_replay_rows (self->batch, next, self->batch->n_rows - next, input);
+  if (group->spool != NULL)
+    input = gst_row_spool_stream_new (
+        g_steal_pointer (&old.spool), group->rest, self->batch->schema, input);
+  input = gst_row_replay_rows (
+      group->batch, group->records - group->batch->records, group->n_records, input);
+  gst_row_grouper_init (self, old.keyer, old.order, old.budget, old.checks_order);
+  self->is_eager = old.is_eager;
+  self->n_earlier_rows = old.n_earlier_rows + next - old.group.n_rows;
+  gst_row_grouper_clear (&old);
+  return input;
 }
 
 guint64

@@ -62,6 +62,10 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (GstRowGrouper, gst_row_grouper_clear)
 /* Takes the batch that the keyer has just read, or NULL at the end. */
 void gst_row_grouper_feed (GstRowGrouper *self, GstRowBatch *batch);
 
+/* Takes @input, which it was fed from, and gives it back with the latest group and all
+ * rows after that before it. The grouper then starts anew. */
+GstRowStream *gst_row_grouper_put_back (GstRowGrouper *self, GstRowStream *input);
+
 /* The batch that was fed last, or NULL after the end. */
 static inline const GstRowBatch *
 gst_row_grouper_get_batch (const GstRowGrouper *self)

@@ -393,6 +393,18 @@ note_key (const Merge *self, GstRowJoiner *joiner, GstRowSide side, GstRowKeySta
       &joiner->near_misses, side, state, self->sides[side].grouper.group.records);
 }
 
+G_GNUC_NO_INLINE static GstRowStep
+sort_rest (Merge *self, GstRowJoiner *joiner)
+{
+  for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++) {
+    joiner->sides[side].input =
+        gst_row_grouper_put_back (&self->sides[side].grouper, joiner->sides[side].input);
+    self->sides[side].needs_group = TRUE;
+  }
+  gst_row_merge_sort_rest (joiner, self->sides[GST_ROW_LEFT].grouper.checks_order);
+  return GST_ROW_STEP_GO_ON;
+}
+
 static inline GstRowStep
 compare (Merge *self, GstRowJoiner *joiner, GError **error)
 {
@@ -416,6 +428,8 @@ compare (Merge *self, GstRowJoiner *joiner, GError **error)
 
     if (G_UNLIKELY (step != GST_ROW_STEP_GO_ON))
       return step;
+    if (G_UNLIKELY (order == GST_ROW_ORDERS_DIFFER))
+      return sort_rest (self, joiner);
     if (order == 0) {
       note_key (self, joiner, GST_ROW_LEFT, GST_ROW_KEY_MATCHED);
       start_match (self, joiner);
@@ -547,9 +561,8 @@ static GstRowStep
 start (Merge *self, GstRowJoiner *joiner, GError **error)
 {
   self->state = STATE_TAKE;
-  return gst_row_merge_settle_key_types (joiner, self->checks_all, error)
-      ? GST_ROW_STEP_GO_ON
-      : GST_ROW_STEP_ERROR;
+  return gst_row_merge_settle_key_types (joiner, error) ? GST_ROW_STEP_GO_ON
+                                                        : GST_ROW_STEP_ERROR;
 }
 
 static GstRowStep

@@ -4,9 +4,6 @@
 #include "spill/lookahead.h"
 #include "spill/packed-row.h"
 
-/* Numbers in text order mostly show that within so many rows. */
-#define N_FIRST_ROWS 1024
-
 /* Follows a side's order through rows that the merge has yet to read. */
 typedef struct {
   GstRowJoinSide *side;
@@ -53,7 +50,7 @@ follow_keys (Scan *self, const GstRowKeyer *keyer, const GstRowBatch *batch)
 }
 
 static void
-look_ahead (Scan *self, GstRowJoiner *joiner, guint demand)
+look_ahead (Scan *self, GstRowJoiner *joiner)
 {
   GstRowJoinSide *side = self->side;
   g_autoptr (GstRowBatch) batch = NULL;
@@ -65,7 +62,7 @@ look_ahead (Scan *self, GstRowJoiner *joiner, guint demand)
     self->keyer->compares_numbers_as_text = TRUE;
     gst_row_keyer_learn_from (self->keyer, side->keyer);
   }
-  batch = gst_row_lookahead_peek (side->input, demand, joiner->cancellable);
+  batch = gst_row_lookahead_peek (side->input, joiner->demand, joiner->cancellable);
   self->is_done = batch == NULL || !gst_row_keyer_read (self->keyer, batch, &later);
   if (!self->is_done)
     follow_keys (self, self->keyer, batch);
@@ -78,21 +75,30 @@ get_shared_orders (const GstRowJoiner *joiner, guint part)
       joiner->sides[GST_ROW_RIGHT].order.parts[part].assumed;
 }
 
-/* Whether the orders that both sides can have disagree. @firsts put the left first. */
+/* Whether @side has yet to show which of two keys comes first. @firsts are the orders
+ * that put the left's first. Ids in text order mostly show that early, so that an input
+ * which has not is likely to be by value: no guess is made from one that is in text
+ * order. */
 static gboolean
-is_undecided (const GstRowJoiner *joiner, guint part, GstRowOrders firsts)
+must_show (const GstRowJoiner *joiner, GstRowSide side, guint part, GstRowOrders firsts)
 {
-  GstRowOrders shared = get_shared_orders (joiner, part);
+  GstRowOrders orders = get_shared_orders (joiner, part);
 
-  return (shared & firsts) != 0 && (shared & ~firsts) != 0;
+  if (orders == GST_ROW_ONLY_TEXT_ORDER)
+    orders = joiner->sides[side].order.parts[part].assumed;
+  return !joiner->sides[side].is_pushed && (orders & firsts) != 0 &&
+      (orders & ~firsts) != 0;
 }
 
 /* An input that never waits goes first, so that a live one holds nothing up in vain. */
 static Scan *
-choose_scan (Scan scans[2])
+choose_scan (const GstRowJoiner *joiner, Scan scans[2], guint part, GstRowOrders firsts)
 {
-  if (scans[0].is_done || scans[1].is_done)
-    return !scans[0].is_done ? &scans[0] : !scans[1].is_done ? &scans[1] : NULL;
+  const gboolean wanted[] = { !scans[0].is_done && must_show (joiner, 0, part, firsts),
+    !scans[1].is_done && must_show (joiner, 1, part, firsts) };
+
+  if (!wanted[0] || !wanted[1])
+    return wanted[0] || wanted[1] ? &scans[wanted[1]] : NULL;
   if (scans[0].side->never_waits != scans[1].side->never_waits)
     return &scans[scans[1].side->never_waits];
   return &scans[scans[1].n_rows < scans[0].n_rows];
@@ -108,10 +114,10 @@ search_for_order (GstRowJoiner *joiner, const GstRowBatch *const batches[2], gui
   for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++) {
     if (batches[side] != NULL)
       follow_keys (&scans[side], joiner->sides[side].keyer, batches[side]);
-    scans[side].is_done |= batches[side] == NULL || joiner->sides[side].is_pushed;
+    scans[side].is_done |= batches[side] == NULL;
   }
-  while (is_undecided (joiner, part, firsts) && (next = choose_scan (scans)) != NULL)
-    look_ahead (next, joiner, joiner->demand);
+  while ((next = choose_scan (joiner, scans, part, firsts)) != NULL)
+    look_ahead (next, joiner);
   clear_scan (&scans[0]);
   clear_scan (&scans[1]);
 }
@@ -125,7 +131,7 @@ fail_on_two_orders (const GstRowJoiner *joiner, guint part, GError **error)
 
   gst_row_set_error (error, ORDER,
       "{input:%s} has %s in the order of its values, and {input:%s} has it in another.\n"
-      "Sort both with the same {key-type}, or {resort:sort with rowsort}.",
+      "Sort both in one way, and say which with {key-type}.",
       joiner->sides[by_value].name, name, joiner->sides[!by_value].name);
   return GST_ROW_STEP_ERROR;
 }
@@ -150,13 +156,18 @@ gst_row_merge_compare_slowly (GstRowJoiner *joiner, const GstRowKey *left,
   if (firsts == 0 || firsts == either)
     return GST_ROW_STEP_GO_ON;
 
-  if (is_undecided (joiner, part, firsts)) {
+  if (must_show (joiner, GST_ROW_LEFT, part, firsts) ||
+      must_show (joiner, GST_ROW_RIGHT, part, firsts)) {
     if (gst_row_joiner_count_output (joiner) > 0)
       return GST_ROW_STEP_PAUSE;
     search_for_order (joiner, batches, part, firsts);
   }
-  if ((shared = get_shared_orders (joiner, part)) == 0)
-    return fail_on_two_orders (joiner, part, error);
+  if ((shared = get_shared_orders (joiner, part)) == 0) {
+    *order = GST_ROW_ORDERS_DIFFER;
+    return joiner->sides[GST_ROW_LEFT].is_pushed || joiner->sides[GST_ROW_RIGHT].is_pushed
+        ? fail_on_two_orders (joiner, part, error)
+        : GST_ROW_STEP_GO_ON;
+  }
   /* The first of the shared orders decides, which is text if both can have that. */
   *order = (shared & -shared & firsts) != 0 ? -1 : 1;
   sides[0]->parts[part].assumed = sides[1]->parts[part].assumed =
@@ -164,44 +175,24 @@ gst_row_merge_compare_slowly (GstRowJoiner *joiner, const GstRowKey *left,
   return GST_ROW_STEP_GO_ON;
 }
 
-/* Whether @side could be in text order or in one by value, in a part in which the other
- * side has shown numbers or dates in text order. */
-static gboolean
-may_differ (const GstRowJoiner *joiner, GstRowSide side)
+void
+gst_row_merge_allow_orders (GstRowJoiner *joiner, gboolean allows_any)
 {
-  for (guint part = 0; part < joiner->sides[side].keyer->n_keys; part++) {
-    const GstRowPartOrder *own = &joiner->sides[side].order.parts[part],
-                          *other = &joiner->sides[!side].order.parts[part];
-
-    if (other->possible == GST_ROW_ONLY_TEXT_ORDER && own->has_kind &&
-        (own->possible & GST_ROW_ONLY_TEXT_ORDER) &&
-        own->possible != GST_ROW_ONLY_TEXT_ORDER)
-      return TRUE;
+  for (GstRowJoinSide *own = joiner->sides; own < joiner->sides + 2; own++) {
+    own->keyer->compares_numbers_as_text = allows_any;
+    gst_row_key_order_clear (&own->order);
+    if (allows_any)
+      gst_row_key_order_open (&own->order, own->keyer);
   }
-  return FALSE;
 }
 
-gboolean
-gst_row_merge_starts_in_two_orders (GstRowJoiner *joiner, const guint n_ready[2])
+void
+gst_row_merge_sort_rest (GstRowJoiner *joiner, gboolean checks_order)
 {
-  Scan scans[2] = { { &joiner->sides[GST_ROW_LEFT] }, { &joiner->sides[GST_ROW_RIGHT] } };
-  gboolean differ = FALSE;
-
-  for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++) {
-    Scan *scan = &scans[side];
-
-    for (guint i = 0; !scan->is_done && scan->side->order.is_open &&
-         (i < n_ready[side] || (scan->side->never_waits && scan->n_rows < N_FIRST_ROWS));
-         i++)
-      look_ahead (scan, joiner, GST_ROW_BULK_DEMAND);
-  }
-  for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++) {
-    while (!scans[side].is_done && scans[side].side->never_waits &&
-        may_differ (joiner, side))
-      look_ahead (&scans[side], joiner, GST_ROW_BULK_DEMAND);
-    clear_scan (&scans[side]);
-  }
-  for (guint part = 0; part < joiner->sides[GST_ROW_LEFT].keyer->n_keys; part++)
-    differ |= get_shared_orders (joiner, part) == 0;
-  return differ;
+  for (GstRowJoinSide *own = joiner->sides; checks_order && own < joiner->sides + 2;
+       own++)
+    own->input = gst_row_screen_new (
+        own->input, own->keyer, GST_ROW_SCREEN_BY_KEY, NULL, &own->name);
+  gst_row_merge_allow_orders (joiner, FALSE);
+  gst_row_joiner_sort_inputs (joiner);
 }

@@ -3,14 +3,16 @@
  * (row/key-order.h).
  *
  * Mostly all orders that are still possible agree on two keys. Where they do not, the
- * inputs are looked ahead in until they show theirs. If one does, the other is taken to
- * have the same, and is read on until it bears that out. An application's rows are never
- * looked ahead in or read on: as far as they do not show otherwise, they are in text
- * order.
- */
+ * inputs are looked ahead in until they show theirs. If one is by value, the other is
+ * taken to be so too, and is read on until it bears that out. If they differ, the rest of
+ * both is sorted. An application's rows are never looked ahead in or read on: as far as
+ * they do not show otherwise, they are in text order. */
 #pragma once
 
 #include "ops/join/joiner.h"
+
+/* In place of an order: the sides are in different ones, which disagree on the keys. */
+#define GST_ROW_ORDERS_DIFFER G_MININT
 
 GstRowStep gst_row_merge_compare_slowly (GstRowJoiner *joiner, const GstRowKey *left,
     const GstRowKey *right, const GstRowBatch *const batches[2], int *order,
@@ -39,7 +41,10 @@ gst_row_merge_awaits_order (const GstRowJoiner *joiner, GstRowSide side)
       gst_row_key_order_is_guessed (&joiner->sides[side].order);
 }
 
-/* Before any row is used: whether the inputs' first rows are in two different orders.
- * @n_ready says how many batches each side can give without waiting. */
-gboolean gst_row_merge_starts_in_two_orders (
-    GstRowJoiner *joiner, const guint n_ready[2]);
+/* Lets both sides be in any order, or only in that of their keys' bytes. */
+void gst_row_merge_allow_orders (GstRowJoiner *joiner, gboolean allows_any);
+
+/* After GST_ROW_ORDERS_DIFFER, once the matcher has put back the rows that it has not
+ * used: sorts them and all later ones. The rows that it has used had no partner among
+ * these, provided that the inputs are in order. */
+void gst_row_merge_sort_rest (GstRowJoiner *joiner, gboolean checks_order);

@@ -74,23 +74,11 @@ starts_respelled (const GstRowKeyer *keyer, const GQueue *batches)
   return FALSE;
 }
 
-static void
-allow_any_order (GstRowJoiner *joiner, gboolean is_allowed)
-{
-  for (GstRowJoinSide *own = joiner->sides; own < joiner->sides + 2; own++) {
-    own->keyer->compares_numbers_as_text = is_allowed;
-    gst_row_key_order_clear (&own->order);
-    if (is_allowed)
-      gst_row_key_order_open (&own->order, own->keyer);
-  }
-}
-
 gboolean
-gst_row_merge_settle_key_types (GstRowJoiner *joiner, gboolean checks_all, GError **error)
+gst_row_merge_settle_key_types (GstRowJoiner *joiner, GError **error)
 {
   GQueue batches[2] = { G_QUEUE_INIT, G_QUEUE_INIT };
   gboolean is_read = TRUE, must_sort = FALSE;
-  guint n_batches[2];
 
   for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++) {
     joiner->sides[side].keyer->warnings = (GstRowWarnings){ NULL };
@@ -100,24 +88,18 @@ gst_row_merge_settle_key_types (GstRowJoiner *joiner, gboolean checks_all, GErro
     GstRowJoinSide *own = &joiner->sides[side];
 
     must_sort |= starts_respelled (own->keyer, &batches[side]);
-    n_batches[side] = batches[side].length;
     own->input = gst_row_replay_new (&batches[side], own->input);
     own->keyer->warnings = joiner->listener.warnings;
     memset (own->keyer->learned, 0, gst_row_learned_size (own->keyer->n_conventions));
     g_ptr_array_set_size (joiner->stats.sides[side].sample_keys, 0);
   }
-  if (!is_read)
-    return FALSE;
 
-  allow_any_order (joiner, TRUE);
-  if (must_sort ||
-      (checks_all && gst_row_merge_starts_in_two_orders (joiner, n_batches))) {
-    allow_any_order (joiner, FALSE);
+  gst_row_merge_allow_orders (joiner, !must_sort);
+  if (must_sort)
     gst_row_joiner_sort_inputs (joiner);
-  } else if (joiner->awaits_screen) {
+  else if (joiner->awaits_screen)
     gst_row_joiner_screen_inputs (joiner, GST_ROW_SCREEN_BY_KEY);
-  }
-  return TRUE;
+  return is_read;
 }
 
 void

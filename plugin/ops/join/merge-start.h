@@ -7,9 +7,8 @@
 
 /* Looks at the first rows of both sides, in the order in which the merge would read them,
  * and puts them back. Sorts both inputs if one starts with an implied number that is not
- * spelled plainly, or if it @checks_all and they start in two orders. */
-gboolean gst_row_merge_settle_key_types (
-    GstRowJoiner *joiner, gboolean checks_all, GError **error);
+ * spelled plainly. */
+gboolean gst_row_merge_settle_key_types (GstRowJoiner *joiner, GError **error);
 
 /* For bad-rows=skip, before any row is read. */
 void gst_row_merge_screen_inputs (GstRowJoiner *joiner, const GstRowJoinOptions *options);

@@ -3,6 +3,7 @@
 
 #include "ops/join/order-error.h"
 #include "spill/packed-row.h"
+#include "stream/replay.h"
 
 #define PREFETCHED_ROWS 16
 
@@ -11,6 +12,18 @@ gst_row_ordered_input_clear (GstRowOrderedInput *self)
 {
   g_clear_pointer (&self->batch, gst_row_batch_unref);
   g_clear_pointer (&self->kept, gst_row_owner_unref);
+}
+
+void
+gst_row_ordered_input_put_back (GstRowOrderedInput *self, GstRowJoiner *joiner)
+{
+  const guint row = self->next_row - 1;
+
+  joiner->sides[self->side].input = gst_row_replay_rows (
+      self->batch, row, self->batch->n_rows - row, joiner->sides[self->side].input);
+  joiner->stats.sides[self->side].n_read--;
+  gst_row_ordered_input_clear (self);
+  self->has_row = self->has_had_row = FALSE;
 }
 
 static void

@@ -27,6 +27,9 @@ typedef struct {
 
 void gst_row_ordered_input_clear (GstRowOrderedInput *self);
 
+/* Gives the side's input back its current row and those after that, and starts anew. */
+void gst_row_ordered_input_put_back (GstRowOrderedInput *self, GstRowJoiner *joiner);
+
 /* Reads the next batch, once the last is used up. */
 GstRowStep gst_row_ordered_input_feed (
     GstRowOrderedInput *self, GstRowJoiner *joiner, guint demand, GError **error);

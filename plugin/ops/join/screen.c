@@ -112,6 +112,10 @@ take_rows (Screen *self, GError **error)
     return g_steal_pointer (&good);
   }
 
+  if (n_good == 0 && self->log == NULL) {
+    g_propagate_error (error, explain (self, tried));
+    return NULL;
+  }
   if (n_good == 0)
     gst_row_bad_row_log_add (self->log, *self->name,
         gst_row_bad_row_log_wants_fault (self->log) ? explain (self, tried) : NULL);

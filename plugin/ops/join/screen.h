@@ -14,6 +14,7 @@ typedef enum {
 } GstRowScreenOrder;
 
 /* Takes @input, which is flat. A row is bad if a copy of @keyer cannot read it, or if it
- * comes before the last good row in @order. @name is where the input's name will be. */
+ * comes before the last good row in @order. @name is where the input's name will be.
+ * Without a @log, a bad row is an error. */
 GstRowStream *gst_row_screen_new (GstRowStream *input, const GstRowKeyer *keyer,
     GstRowScreenOrder order, GstRowBadRowLog *log, char *const *name);

@@ -112,16 +112,20 @@ test_round (const Spelling *spelling, guint32 seed)
   merge.options.check_order =
       g_rand_boolean (dice) ? GST_ROW_CHECK_ORDER_READ : GST_ROW_CHECK_ORDER_ALL;
   hash.options = merge.options;
+  merge.options.memory.memory_limit = seed % 8 == 0 ? "1" : NULL;
   test_join_run (&hash, GST_ROW_BULK_DEMAND);
   test_join_run (&merge, TEST_RANDOM_DEMAND);
 
   g_test_message ("seed %u", seed);
   if (is_mixed && merge.error != NULL) {
-    g_assert_error (merge.error, GST_ROW_ERROR, GST_ROW_ERROR_ORDER);
+    test_assert_error (merge.error, ORDER, "not sorted by");
     return;
   }
   g_assert_no_error (merge.error);
   test_assert_same_lines (merge.rows->str, hash.rows->str);
+  for (guint side = 0; side < 2 && merge.options.check_order == GST_ROW_CHECK_ORDER_ALL;
+       side++)
+    g_assert_cmpuint (merge.stats.sides[side].n_read, ==, hash.stats.sides[side].n_read);
 }
 
 static void
