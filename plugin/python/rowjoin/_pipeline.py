@@ -100,7 +100,7 @@ class _Pipeline:
             raise Error(str(failure)) from None
         self._bin.add(element)
         if node.made_from is not None:
-            inputs = sorted(map(sorted, node.made_from))
+            inputs = sorted(sorted(facts) for facts in node.made_from)
             Rules.set_made_from(element, GLib.Variant("aa(ss)", inputs))
         if any(node.native_types):
             Rules.set_native_types(element, node.native_types)
@@ -153,7 +153,8 @@ class _Pipeline:
                 stats["empty_rows"] = element.get_property("skipped-rows")
 
     def list_inputs(self) -> Iterator[Input]:
-        for facts in map(dict, Rules.list_inputs(self._bin).unpack()):
+        for pairs in Rules.list_inputs(self._bin).unpack():
+            facts: dict[str, str] = dict(pairs)
             if facts["name"] in self._labels:
                 facts["name"] = self._labels[facts["name"]][0]
             yield frozenset(facts.items())
