@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* rowdiff: the rows in which two inputs differ. */
 #include "elements/elements.h"
+#include "elements/join-element.h"
 #include "elements/join-properties.h"
 #include "ops/diff/diff.h"
 
@@ -43,8 +44,8 @@ static const GstRowOption diff_options[] = {
       "The only columns to compare, comma-separated"),
   GST_ROW_OPTION_STRING ("compare-as", GstRowDiffOptions, compare_as, NULL,
       "Columns to compare by value, as in total:number,day:date,name:trimmed"),
-  GST_ROW_OPTION_STRING (
-      "tolerance", GstRowDiffOptions, tolerance, "0", "Numbers this close are equal"),
+  GST_ROW_OPTION_STRING ("tolerance", GstRowDiffOptions, tolerance, "0",
+      "Quantities this close are equal; also by column, as in total:0.01,rate:0.1%"),
   GST_ROW_OPTION_ENUM ("repeats", GstRowDiffOptions, repeats, repeats_get_type,
       GST_ROW_REPEATS_ERROR,
       "A repeated key is an error, or its rows pair in their order"),
@@ -74,11 +75,10 @@ describe_stats (const GstRowDiffStats *stats)
   return structure;
 }
 
+/* Takes @structure. */
 static void
-keep_stats (GstRowDiff *self, const GstRowDiffStats *stats)
+keep_stats (GstRowDiff *self, GstStructure *structure)
 {
-  GstStructure *structure = describe_stats (stats);
-
   GST_OBJECT_LOCK (self);
   gst_clear_structure (&self->stats);
   self->stats = structure;
@@ -88,9 +88,10 @@ keep_stats (GstRowDiff *self, const GstRowDiffStats *stats)
 static void
 report (gpointer element, const GstRowDiffStats *stats)
 {
-  keep_stats (element, stats);
-  gst_element_post_message (
-      element, gst_message_new_element (element, describe_stats (stats)));
+  GstStructure *structure = gst_row_add_skipped_rows (element, describe_stats (stats));
+
+  keep_stats (element, gst_structure_copy (structure));
+  gst_element_post_message (element, gst_message_new_element (element, structure));
 }
 
 static GstRowStream *
@@ -106,7 +107,7 @@ open_rows (GstRowElement *element, GError **error)
   options.join = gst_row_element_settle_join_options (element, &options.join);
   options.has_empty_for_null =
       g_object_get_data (G_OBJECT (self), GST_ROW_EMPTY_FOR_NULL_KEY);
-  keep_stats (self, &(GstRowDiffStats){ 0 });
+  keep_stats (self, describe_stats (&(GstRowDiffStats){ 0 }));
   return gst_row_diff_new (inputs, &options, &listener, error);
 }
 
@@ -165,5 +166,5 @@ gst_row_diff_class_init (GstRowDiffClass *diff_class)
 static void
 gst_row_diff_init (GstRowDiff *self)
 {
-  keep_stats (self, &(GstRowDiffStats){ 0 });
+  keep_stats (self, describe_stats (&(GstRowDiffStats){ 0 }));
 }

@@ -1,8 +1,10 @@
 """Describes the public interface of the build in use, one fact a line.
 
-A later release may add lines, and may not lose one. Run as a program, it prints them.
+Run as a program, it prints those about names that the manual shows. A later release may lose
+one only with an upgrade step.
 """
 
+import functools
 import inspect
 import re
 import subprocess
@@ -15,6 +17,7 @@ import rowjoin
 gi.require_version("Gst", "1.0")
 from gi.repository import GObject, Gst  # noqa: E402
 
+PROJECT = Path(__file__).resolve().parents[2]
 PLUGINS = ("rowjoin", "rowjoinsql")
 GIR = "{http://www.gtk.org/introspection/core/1.0}"
 C = "{http://www.gtk.org/introspection/c/1.0}"
@@ -65,9 +68,13 @@ def describe_property(name, spec, value):
         shown = repr(value) if spec.flags & GObject.ParamFlags.WRITABLE else "-"
         yield f"property {name} {spec.value_type.name} {access} {shown}"
         return
-    yield f"property {name} {spec.value_type.name} {access} {value.value_nick}"
-    for number, choice in type(value).__enum_values__.items():
-        yield f"choice {name} {choice.value_nick} = {number}"
+    yield f"property {name} enum {access} {value.value_nick}"
+    for choice in type(value).__enum_values__.values():
+        yield f"choice {name} {choice.value_nick}"
+
+
+def list_properties(element):
+    return [spec for spec in element.list_properties() if spec.owner_type.name.startswith("GstRow")]
 
 
 def describe_element(factory):
@@ -75,10 +82,8 @@ def describe_element(factory):
     for pad in factory.get_static_pad_templates():
         kind = f"{pad.direction.value_nick} {pad.presence.value_nick}"
         yield f"pad {name}.{pad.name_template} {kind} {pad.get_caps().to_string()}"
-    for spec in element.list_properties():
-        if spec.owner_type.name.startswith("GstRow"):
-            value = element.get_property(spec.name)
-            yield from describe_property(f"{name}.{spec.name}", spec, value)
+    for spec in list_properties(element):
+        yield from describe_property(f"{name}.{spec.name}", spec, element.get_property(spec.name))
     for number in GObject.signal_list_ids(element.__gtype__):
         signal = GObject.signal_query(number)
         parameters = ", ".join(each.name for each in signal.param_types)
@@ -89,13 +94,17 @@ def describe_element(factory):
             yield f"statistic {name}.{field} {stats.get_field_type(field).name}"
 
 
-def describe_elements():
+def list_factories():
     Gst.init([])
     for plugin in PLUGINS:
-        for feature in Gst.Registry.get().get_feature_list_by_plugin(plugin):
-            if isinstance(feature, Gst.ElementFactory):
-                yield f"element {feature.get_name()} in {plugin}"
-                yield from describe_element(feature)
+        features = Gst.Registry.get().get_feature_list_by_plugin(plugin)
+        yield from (each for each in features if isinstance(each, Gst.ElementFactory))
+
+
+def describe_elements():
+    for factory in list_factories():
+        yield f"element {factory.get_name()} in {factory.get_plugin_name()}"
+        yield from describe_element(factory)
 
 
 def describe_verb(*words):
@@ -124,6 +133,8 @@ def describe_command():
 def describe_function(name, function):
     yield f"python {name} is {'async' if inspect.iscoroutinefunction(function) else 'a function'}"
     for place, each in enumerate(inspect.signature(function).parameters.values()):
+        if each.name == "self":
+            continue
         default = "" if each.default is each.empty else f"={each.default!r}"
         where = f" at {place}" if each.kind <= each.POSITIONAL_OR_KEYWORD else ""
         yield f"python {name} takes {each.name}{default}, {each.kind.description}{where}"
@@ -151,5 +162,46 @@ def describe():
     return {line for part in parts for line in part()}
 
 
+# Finds the names in each kind of line.
+NAMES = {
+    "soname": "",
+    "symbol": r"(\w+)@",
+    "function": r"(\w+) ",
+    "constant": r"(\w+) ",
+    "element": r"(\w+) ",
+    "pad": r"(\w+)\.(\S+) ",
+    "property": r"(\w+)\.(\S+) ",
+    "signal": r"(\w+)\.(\S+) ",
+    "statistic": r"(\w+)\.(\S+) ",
+    "choice": r"(\w+)\.(\S+) (\S+)",
+    "flag": r"rowjoin(?: (\w+))? (--\S+)(?: takes (?!a value)(\S+)| is also (\S+))?",
+    "python": r"(?:\w+\.)?(\w+)(?: takes (\w+)| is a (?!function|property)(\w+))?",
+}
+# What the manual's Python examples leave out of a name in C.
+C_PREFIX = (
+    r"gst_row_(?:batch_builder_|batch_|schema_|index_|sink_|src_)?"
+    r"|GST_ROW_(?:COLUMN_TYPE_|CELL_KIND_|ERROR_)"
+)
+
+
+@functools.cache
+def list_words_of_manual():
+    pages = [PROJECT / "README.md", *PROJECT.glob("docs/*.md"), *PROJECT.glob("docs/examples/*.c")]
+    words = re.findall(r"[\w-]+", "\n".join(page.read_text() for page in pages))
+    return {*words, *(word.strip("-").replace("_", "-") for word in words)}
+
+
+def is_shown(name):
+    """A flag, a property and a keyword are one name. Python's syntax stands for its protocols."""
+    spellings = {name, name.strip("-").replace("_", "-"), re.sub(C_PREFIX, "", name)}
+    return name.startswith("__") or not spellings.isdisjoint(list_words_of_manual())
+
+
+def is_in_manual(line):
+    kind, _, rest = line.partition(" ")
+    names = re.match(NAMES[kind], rest.replace("%u", "0")).groups()
+    return all(map(is_shown, filter(None, names)))
+
+
 if __name__ == "__main__":
-    print("\n".join(sorted(describe())))
+    print("\n".join(sorted(filter(is_in_manual, describe()))))

@@ -79,34 +79,11 @@ set_follow_up (GstRowHash *self, const GstRowJoiner *joiner)
       self->search != NULL ? self->search : gst_row_index_lookup_new (self->index));
 }
 
-/* The index passes over the pairs whose texts order otherwise than their values, so the
- * condition is shown some of all pairs, in order to warn of that. */
-static void
-show_sample_pairs (GstRowHash *self, GstRowJoiner *joiner)
-{
-  const GstRowBatch *head = self->index->head;
-  const GstRowRecord *pair[2];
-  gboolean passes;
-
-  for (guint row = 0; row < self->batch->n_rows && self->n_rows_to_show > 0;
-       row++, self->n_rows_to_show--) {
-    pair[self->probe] = &self->batch->records[row];
-    for (guint i = 0; i < head->n_rows; i++) {
-      g_autoptr (GError) error = NULL;
-
-      pair[self->build] = &head->records[i];
-      gst_row_condition_test (joiner->condition, pair, &passes, &error);
-    }
-  }
-}
-
 static gboolean
 look_up_batch (GstRowHash *self, GstRowJoiner *joiner, GError **error)
 {
   const GstRowKeyer *keyer = joiner->sides[self->probe].keyer;
 
-  if (self->n_rows_to_show > 0)
-    show_sample_pairs (self, joiner);
   if (self->rule.asof.is_settled != joiner->asof.is_settled)
     set_follow_up (self, joiner);
   g_clear_pointer (&self->found, gst_row_owner_unref);
@@ -184,6 +161,8 @@ begin_row (GstRowHash *self, GstRowJoiner *joiner, GError **error)
 {
   guint64 number = joiner->stats.sides[self->probe].n_read++;
 
+  joiner->stats.sides[self->probe].n_blank_keys +=
+      joiner->sides[self->probe].keyer->keys[self->row].is_skipped;
   self->is_row_begun = TRUE;
   self->has_row_passed =
       self->passes != NULL && gst_row_passes_is_matched (self->passes, number);
@@ -201,6 +180,9 @@ begin_row (GstRowHash *self, GstRowJoiner *joiner, GError **error)
         (joiner->match != GST_ROW_MATCH_LAST || joiner->condition != NULL))
       self->partner = self->last->next;
   }
+  if (self->last == NULL && self->passes == NULL)
+    gst_row_near_misses_note (&joiner->near_misses, self->probe, GST_ROW_KEY_UNMATCHED,
+        &self->batch->records[self->row]);
   if (self->has_row_passed && joiner->chooses)
     drop_candidates (self);
   return self->last == NULL || !joiner->counts_keys || note_key (self, joiner, error);
@@ -340,7 +322,8 @@ is_plain (const GstRowHash *self, const GstRowJoiner *joiner)
 static void
 pair_only_partners (GstRowHash *self, GstRowJoiner *joiner, guint end)
 {
-  const gboolean stops_at_unmatched = gst_row_joiner_wants (joiner, self->probe, FALSE);
+  const gboolean stops_at_unmatched = gst_row_joiner_wants (joiner, self->probe, FALSE) ||
+      joiner->sides[self->probe].keyer->has_skipped;
   const GstRowSide probe = self->probe;
   const GstRowRecord *records = self->batch->records;
   const GstRowFound *found = get_found (self);
@@ -354,7 +337,8 @@ pair_only_partners (GstRowHash *self, GstRowJoiner *joiner, guint end)
     guint8 seen;
 
     if (G_UNLIKELY (!found[row].is_only)) {
-      if (found[row].last != NULL || stops_at_unmatched)
+      if (found[row].last != NULL || stops_at_unmatched ||
+          !gst_row_near_misses_skip (&joiner->near_misses, probe, GST_ROW_KEY_UNMATCHED))
         break;
       continue;
     }
@@ -419,6 +403,24 @@ probe_batch (GstRowHash *self, GstRowJoiner *joiner, GError **error)
                                                  : GST_ROW_STEP_ERROR;
 }
 
+/* Under a condition or a choice, a build row may be without a partner for other reasons
+ * than its key. */
+static void
+sample_build_keys (const GstRowHash *self, GstRowJoiner *joiner)
+{
+  const gboolean marks_keys = joiner->condition == NULL && !joiner->chooses;
+  /* A prebuilt index serves many joins, each of which may be small. */
+  const gboolean has_unmatched = marks_keys && !joiner->has_text_index &&
+      joiner->stats.sides[self->build].n_matched < self->index->n_rows;
+
+  if (self->passes == NULL &&
+      (has_unmatched ||
+          gst_row_near_misses_has_unmatched (&joiner->near_misses, self->probe)))
+    gst_row_near_misses_note_held (&joiner->near_misses, self->build, self->index->rows,
+        self->marks, MARK_MATCHED,
+        marks_keys ? GST_ROW_KEY_UNMATCHED : GST_ROW_KEY_UNTRIED);
+}
+
 static GstRowStep
 probe (GstRowHash *self, GstRowJoiner *joiner, GError **error)
 {
@@ -436,6 +438,7 @@ probe (GstRowHash *self, GstRowJoiner *joiner, GError **error)
       return GST_ROW_STEP_ERROR;
   }
 
+  sample_build_keys (self, joiner);
   self->state = sweep;
   return self->unmatched_keys == NULL ||
           gst_row_unmatched_keys_check (
@@ -465,10 +468,11 @@ gst_row_hash_start_probing (GstRowHash *self, GstRowJoiner *joiner, GError **err
     self->unmatched_keys = gst_row_unmatched_keys_new (keyer, rest);
   }
   joiner->stats.sides[self->build].n_read += index->n_rows;
+  joiner->stats.sides[self->build].n_blank_keys += index->n_skipped;
   self->marks = g_malloc0 (index->n_rows + (gsize) 1);
   set_follow_up (self, joiner);
   if (self->batch != NULL && (keyer->types_are_implied || self->has_ranges) &&
-      !gst_row_keyer_read (keyer, self->batch, error))
+      !gst_row_joiner_read_again (joiner, self->probe, self->batch, error))
     return GST_ROW_STEP_ERROR;
   if (self->batch != NULL && !look_up_batch (self, joiner, error))
     return GST_ROW_STEP_ERROR;

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "expr/select-list.h"
 #include "ops/join/join-keys.h"
+#include "row/key-type.h"
 
 #define MAX_NAMED_OVERWRITTEN 20
 
@@ -46,14 +47,26 @@ parse_select_list (
   GstRowSide side = shows_side (self, GST_ROW_LEFT) ? GST_ROW_LEFT : GST_ROW_RIGHT;
   const GstRowSelectSettings settings = { 2, self->n_parts, options->key.notation,
     { gst_row_join_options_get_key (options, GST_ROW_LEFT).notation,
-        gst_row_join_options_get_key (options, GST_ROW_RIGHT).notation },
-    self->warnings };
+        gst_row_join_options_get_key (options, GST_ROW_RIGHT).notation } };
 
   self->select_list = gst_row_select_list_parse (options->select, &settings, error);
   return self->select_list != NULL &&
       (self->kind->gives_pairs ||
           gst_row_select_list_set_main_side (
               self->select_list, side, self->kind->gives_unmatched[side], error));
+}
+
+static gboolean
+asks_for_text_keys (const GstRowJoinOptions *options, guint n_keys)
+{
+  g_autofree GstRowKeyType *types = options->key.key_type != NULL
+      ? gst_row_parse_key_types (options->key.key_type, n_keys, NULL)
+      : NULL;
+
+  for (guint i = 0; types != NULL && i < n_keys; i++)
+    if (types[i] == GST_ROW_KEY_TYPE_TEXT)
+      return TRUE;
+  return FALSE;
 }
 
 GstRowJoinColumns *
@@ -69,6 +82,8 @@ gst_row_join_columns_new (const GstRowJoinOptions *options, GStrv key_names[2],
   self->warnings = warnings;
   self->should_warn = !options->overlap_was_set;
   self->layout = gst_row_layout_new ();
+  self->layout->has_text_keys =
+      asks_for_text_keys (options, g_strv_length (key_names[GST_ROW_LEFT]));
   self->overwritten = g_ptr_array_new_null_terminated (0, g_free, TRUE);
 
   for (guint side = 0; side < 2; side++) {

@@ -18,6 +18,7 @@ from ._errors import Error
 from ._operations import (
     Keys,
     Plan,
+    Tolerance,
     check_chunk_size,
     plan_concat,
     plan_diff,
@@ -339,7 +340,7 @@ class Dataset:
         right_on: Keys = None,
         ignore: Keys = None,
         compare: Keys = None,
-        tolerance: float | Decimal | str | None = None,
+        tolerance: Tolerance | Mapping[str, Tolerance] | None = None,
         chunk_size: int | None = None,
         **options: object,
     ) -> "Dataset":
@@ -349,7 +350,8 @@ class Dataset:
             on: the key, as a name or a list; or give ``left_on`` and ``right_on``. Without one,
                 whole rows are compared.
             ignore: columns not to compare; or give the only ones as ``compare``.
-            tolerance: numbers this close are equal.
+            tolerance: quantities this close are equal. A dict gives it by column, as in
+                ``{"total": 0.01, "rate": "0.1%"}``.
             options: the other properties of rowdiff, such as ``layout="cells"``,
                 ``compare_as={"total": "number"}``, ``repeats="pair"`` and ``sorted``.
         """
@@ -367,7 +369,7 @@ class Dataset:
         right_on: Keys = None,
         ignore: Keys = None,
         compare: Keys = None,
-        tolerance: float | Decimal | str | None = None,
+        tolerance: Tolerance | Mapping[str, Tolerance] | None = None,
         chunk_size: int | None = None,
         **options: object,
     ) -> "Dataset":
@@ -452,8 +454,8 @@ class Dataset:
         Args:
             join: "outer" fills gaps with nulls; "inner" keeps the columns or rows that all have.
             ignore_index: adds a first column, ``__index__``, that counts the rows from 1.
-            match_names: "loose" stacks columns whose names differ only in letter case or outer
-                spaces. "exact" does not; nor does the default, which warns of them.
+            match_names: "exact" keeps columns apart whose names differ only in letter case or
+                outer spaces. The default, "loose", stacks them.
             source_column: adds a first column of this name, with the name of each row's dataset.
         """
         work = self._operate(

@@ -12,12 +12,13 @@ from typing import Any, Literal
 from . import _lineage
 from ._backend import Operation, Table
 from ._columns import Column, Type, list_names
-from ._dtypes import holds_timedeltas
+from ._dtypes import has_own_order, holds_timedeltas
 from ._errors import Error
 from ._gst import Rules, is_c_string, quote_name
 from ._options import list_choices, suggest, to_properties
 
 Keys = str | Sequence[str] | None
+Tolerance = float | Decimal | str
 
 _SIDES = ("left", "right")
 _IN_PLACE_OF_KEY = ("condition", "asof", "left_asof")
@@ -92,6 +93,11 @@ def _find_ordered(side: Table, name: str) -> Column:
             f"{side.name} has timedeltas in {column.name!r}, which cannot be put in order.\n"
             "Upload them as numbers, as .dt.total_seconds() gives them."
         )
+    if has_own_order(column):
+        raise Error(
+            f"{side.name} has ordered categories in {column.name!r}, whose order would be lost.\n"
+            "Upload their .cat.codes too and use those, or .cat.as_unordered() to go by value."
+        )
     return column
 
 
@@ -108,9 +114,8 @@ def _describe_keys(keys: Sequence[Sequence[Column]], factory: str) -> dict[str, 
         for label, side in zip(_SIDES, keys, strict=True)
         if side
     }
-    # Datasets are sorted by their values, and a merge without key-type expects text order.
-    if factory == "mergejoin" and (types := _imply_key_types(keys)):
-        properties["key-type"] = types
+    if factory == "mergejoin":
+        properties["empty-keys"] = "auto"
     return properties
 
 
@@ -154,7 +159,7 @@ def _plan_join(
     origins = _lineage.trace(Rules.trace_join, sides, properties, by_names)
     if names_columns and len({origin.side for origin in origins}) > 1:
         properties["select"] = _spell_select(sides, origins, asof)
-    operation = Operation(factory, properties, sides, _imply_key_types(keys))
+    operation = Operation(factory, properties, sides)
     return Plan(operation, _lineage.inherit_dtypes(sides, origins))
 
 
@@ -292,7 +297,10 @@ def plan_diff(
     names = _pair_names(keys, "on")
     if len(names[0]) != len(names[1]):
         raise Error("left_on and right_on must match length")
-    options = {**options, "tolerance": _spell_tolerance(options["tolerance"])}
+    tolerance = options["tolerance"]
+    if isinstance(tolerance, Mapping):
+        tolerance = [f"{quote_name(str(name))}:{each}" for name, each in tolerance.items()] or None
+    options = {**options, "tolerance": _spell_tolerance(tolerance)}
     if options["compare"] is not None and not _list_keys(options["compare"]):
         raise Error("compare must name at least one column, or be None for all.")
     for name in ("ignore", "compare"):
@@ -304,7 +312,8 @@ def plan_diff(
     known = [i if sides[i].columns else 1 - i for i in (0, 1)]
     found = [[_find_key(sides[i], name) for name in names[i] if sides[i].columns] for i in known]
     properties = {**_describe_keys(found, "mergejoin" if given.get("sorted") else ""), **given}
-    own = ("column", "old", "new") if given.get("layout") == "cells" else ("changed_columns",)
+    is_by_cell = given.get("layout") == "cells"
+    own = ("column", "old", "new", "null_in") if is_by_cell else ("changed_columns",)
     renamed = (a.name for a, b in zip(*reversed(found), strict=True) if a.name != b.name)
     unpaired = {"change", *own, *renamed}
 
@@ -344,9 +353,6 @@ def plan_sort(source: Table, by: Keys, ascending: Any, options: Mapping[str, obj
     properties: dict[str, object] = {"on": list_names([key.name for key in keys])}
     if falling := [key.name for key, is_rising in zip(keys, rises, strict=True) if not is_rising]:
         properties["descending"] = list_names(falling)
-    # Left unset for a file's columns, so that numbers in text order give their warning.
-    if any(key.type != Type.UNTYPED for key in keys):
-        properties["key-type"] = _imply_key_types((keys, keys))
     given = to_properties("rowsort", options, reserved=("on", "descending"))
     return _plan_on_one("rowsort", source, {**properties, **given})
 
@@ -360,6 +366,13 @@ def plan_select(source: Table, columns: Keys, where: object, options: Mapping[st
             raise Error("columns must name at least one column, or be None for all.")
         properties["select"] = list_names(names)
     return _plan_on_one("rowselect", source, properties)
+
+
+def _share_a_name(names: Sequence[Sequence[str]], match_names: object) -> bool:
+    def has(own: Sequence[str], name: str) -> bool:
+        return name in own or (match_names != "exact" and Rules.find_column(own, name) >= 0)
+
+    return any(all(has(own, name) for own in names) for name in names[0])
 
 
 def plan_concat(
@@ -380,9 +393,8 @@ def plan_concat(
     given = to_properties("rowconcat", options, reserved=())
     if source_column is not None:
         given["source-names"] = list_names([side.name for side in sides])
-    needs_common_name = axis == 0 and join == "inner" and match_names != "loose"
-    names = [{column.name for column in side.columns} for side in sides if side.columns]
-    if not names or (needs_common_name and not set.intersection(*names)):
+    names = [[column.name for column in side.columns] for side in sides if side.columns]
+    if not names or (axis == 0 and join == "inner" and not _share_a_name(names, match_names)):
         raise Error("No columns available after join resolution")
 
     properties = {"axis": int(axis), "join": join, "ignore-index": bool(ignore_index), **given}

@@ -41,7 +41,8 @@ static const Case cases[] = {
   { "cells/unchanged", "on=id", "id,a\n007,1.10\n", "id,b,c\n007,NA,\"x,\"\"y\"\"\n\"\n",
       "id,a,b,c\n007,1.10,NA,\"x,\"\"y\"\"\n\"\n" },
 
-  { "overlap/warns", "on=id", PEOPLE, OWNERS, "id,name\n1,Al\n", "\"name\"" },
+  { "overlap/warns", "on=id", PEOPLE, OWNERS, "id,name\n1,Al\n", "\"name\"",
+      .is_merge_only = TRUE },
   { "overlap/right-wins", "on=id how=outer overlap=right-wins", PEOPLE, OWNERS,
       "id,name\n1,Al\n2,Bo\n3,Cy\n4,Di\n" },
   { "overlap/suffix", "on=id how=outer overlap=suffix", PEOPLE, OWNERS,
@@ -81,8 +82,8 @@ static const Case cases[] = {
 
   { "validate/passes", "on=id validate=one-to-many how=left-semi", PEOPLE, PETS,
       "id,name\n1,Ada\n4,Di\n" },
-  { "validate/nulls-may-repeat", "on=id validate=one-to-one", "id\n~\n~\n1\n", "id\n1\n",
-      "id\n1\n" },
+  { "validate/nulls-may-repeat", "on=id validate=one-to-one empty-keys=skip",
+      "id\n~\n~\n1\n", "id\n1\n", "id\n1\n" },
   { "validate/right", "on=id validate=many-to-one", PEOPLE, PETS,
       FAILS (VALIDATE, "right.csv: the key \"1\" appears more than once") },
   { "validate/left", "on=id validate=one-to-many", PETS, PEOPLE,
@@ -104,16 +105,17 @@ static const Case cases[] = {
       "b\n2025-03-01T13:00+01:00\n", "a,b\n2025-03-01T12:00Z,2025-03-01T13:00+01:00\n" },
   { "keys/trim-and-case", "left-on=a right-on=b trim=true ignore-case=true",
       "a\n Stra\u00dfe\n", "b\nSTRASSE \n", "a,b\n Stra\u00dfe,STRASSE \n" },
-  { "keys/blank-by-default", "on=k", "k,l\n~,1\n,2\n", "k,r\n~,3\n,4\n", "k,l,r\n,2,4\n",
-      "blank keys matched" },
+  { "keys/blank-as-asked", "on=k empty-keys=match", "k,l\n~,1\n,2\n", "k,r\n~,3\n,4\n",
+      "k,l,r\n,2,4\n" },
   { "keys/empty-skipped", "on=k empty-keys=skip", "k,l\n~,1\n,2\n", "k,r\n~,3\n,4\n",
       "k,l,r\n", "no rows matched" },
-  { "keys/all-null", "on=k", "k,l\n~,1\n", "k,r\n~,3\n", "k,l,r\n", "null-keys=match" },
-  { "keys/null-matches", "on=k null-keys=match", "k,l\n~,1\n,2\n", "k,r\n~,3\n,4\n",
-      "k,l,r\n~,1,3\n,2,4\n" },
-  { "keys/null-matches-empty", "on=k null-keys=match empty-keys=skip", "k,l\n~,1\n",
-      "k,r\n,4\n", "k,l,r\n,1,4\n" },
-  { "keys/skipped-anywhere", "on=k how=left", "k,l\n~,1\na,2\n~,3\na,4\n",
+  { "keys/all-null", "on=k empty-keys=match", "k,l\n~,1\n", "k,r\n~,3\n", "k,l,r\n",
+      "null-keys=match" },
+  { "keys/null-matches", "on=k null-keys=match empty-keys=match", "k,l\n~,1\n,2\n",
+      "k,r\n~,3\n,4\n", "k,l,r\n~,1,3\n,2,4\n" },
+  { "keys/null-matches-empty", "on=k null-keys=match empty-keys=skip overlap=right-wins",
+      "k,l\n~,1\n", "k,r\n,4\n", "k,l,r\n,1,4\n" },
+  { "keys/skipped-anywhere", "on=k how=left empty-keys=skip", "k,l\n~,1\na,2\n~,3\na,4\n",
       "k,r\na,5\n~,6\n", "k,l,r\n~,1,~\n~,3,~\na,2,5\na,4,5\n" },
   { "keys/no-number", "on=id key-type=number", PEOPLE, "id\n1\nn/a\n",
       FAILS (VALUE, "right.csv, line 3, column \"id\": \"n/a\" is not a number") },
@@ -242,6 +244,16 @@ test_case (gconstpointer data)
 }
 
 static void
+test_hash_join_keeps_both (gconstpointer data)
+{
+  test_write_file ("left.csv", PEOPLE);
+  test_write_file ("right.csv", OWNERS);
+  check_join (
+      &(Case){ .properties = "on=id", .output = "id,name,name_right\n1,Ada,Al\n" },
+      "hashjoin");
+}
+
+static void
 test_three_tables (gconstpointer data)
 {
   test_write_file ("people.csv", PEOPLE);
@@ -272,6 +284,7 @@ main (int argc, char **argv)
 
     test_add (path, test, test_case);
   }
+  test_add ("/joins/overlap/hash-join-keeps-both", NULL, test_hash_join_keeps_both);
   test_add ("/joins/three-tables", NULL, test_three_tables);
   return g_test_run ();
 }
