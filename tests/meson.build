@@ -136,6 +136,7 @@ python_tests = [
   'python/test_datasets',
   'python/test_environment',
   'python/test_processes',
+  'python/test_stored_columns',
   'python/test_stream_join',
   'release/test_interface',
   'release/test_registry',

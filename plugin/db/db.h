@@ -72,6 +72,21 @@ gboolean gst_row_db_execute (
 gboolean gst_row_db_has_table (GstRowDb *self, const GstRowDbTable *table,
     gboolean *exists, GCancellable *cancellable, GError **error);
 
+/* Whether @column of @from, which is SQL, has a cell that is LIKE one of @patterns and
+ * none of @exceptions. Those may be NULL. Null counts as empty. */
+gboolean gst_row_db_find_cell (GstRowDb *self, const char *from,
+    const GstRowColumn *column, const char *const *patterns,
+    const char *const *exceptions, gboolean *exists, GCancellable *cancellable,
+    GError **error);
+
+/* Whether the times in @column are ZONED, ZONELESS or both. A type says so; text is
+ * searched, in the spellings that gst_row_db_key() takes. */
+gboolean gst_row_db_find_time_forms (GstRowDb *self, const char *from,
+    const GstRowColumn *column, guint *forms, GCancellable *cancellable, GError **error);
+
+/* Whether @zone is the one in which a session reads times that name none. */
+gboolean gst_row_db_is_own_zone (GTimeZone *zone);
+
 /* Reading */
 
 typedef struct {
@@ -119,6 +134,9 @@ gboolean gst_row_db_load_finish (
 /* After that, if the table is a new one: puts @mark in its comment, for db/registry.h. */
 gboolean gst_row_db_load_mark (
     GstRowDbLoad *self, const char *mark, GCancellable *cancellable, GError **error);
+
+/* Of the rows that it has taken, with their traits. */
+GstRowSchema *gst_row_db_load_get_columns (const GstRowDbLoad *self);
 
 /* Whether the commit would drop a table that exists, or its rows. */
 gboolean gst_row_db_load_replaces (const GstRowDbLoad *self);

@@ -124,7 +124,8 @@ gst_row_db_key (const GstRowDb *self, const char *value, const GstRowColumn *col
 
     replace (&sql, dialect->trim (self, sql, spaces));
   }
-  if (options->empty_keys == GST_ROW_BLANK_KEYS_SKIP || !is_text)
+  if (options->empty_keys == GST_ROW_BLANK_KEYS_SKIP || !is_text ||
+      gst_row_key_options_infer_missing (options, column->traits))
     replace (&sql, g_strdup_printf ("nullIf(%s, '')", sql));
   /* A point groups digits then, which is left to the client: no number has a space. */
   if (type == GST_ROW_KEY_TYPE_NUMBER &&
@@ -137,4 +138,53 @@ gst_row_db_key (const GstRowDb *self, const char *value, const GstRowColumn *col
       (type == GST_ROW_KEY_TYPE_BOOLEAN && column->type != GST_ROW_COLUMN_TYPE_BOOLEAN))
     replace (&sql, dialect->fold (self, sql));
   return dialect->as_bytes (self, sql);
+}
+
+gboolean
+gst_row_db_find_cell (GstRowDb *self, const char *from, const GstRowColumn *column,
+    const char *const *patterns, const char *const *exceptions, gboolean *exists,
+    GCancellable *cancellable, GError **error)
+{
+  g_autofree char *name = gst_row_db_quote_name (self, column->name);
+  g_autofree char *text = gst_row_db_spell (self, name, column);
+  g_autoptr (GString) sql = g_string_new (NULL);
+  g_autoptr (GPtrArray) rows = NULL;
+
+  g_string_printf (sql, "SELECT 'row' FROM %s WHERE (1 = 0", from);
+  for (; *patterns != NULL; patterns++)
+    g_string_append_printf (sql, " OR coalesce(%s, '') LIKE '%s'", text, *patterns);
+  g_string_append_c (sql, ')');
+  for (; exceptions != NULL && *exceptions != NULL; exceptions++)
+    g_string_append_printf (
+        sql, " AND coalesce(%s, '') NOT LIKE '%s'", text, *exceptions);
+  rows =
+      gst_row_db_fetch (self, g_string_append (sql, " LIMIT 1")->str, cancellable, error);
+  *exists = rows != NULL && rows->len > 0;
+  return rows != NULL;
+}
+
+gboolean
+gst_row_db_find_time_forms (GstRowDb *self, const char *from, const GstRowColumn *column,
+    guint *forms, GCancellable *cancellable, GError **error)
+{
+  static const char *const dates[] = { "%-%-%", NULL };
+  static const char *const zones[] = { "%:%Z%", "%:%+%", "%:%-%", NULL };
+  gboolean has_zoned = column->type == GST_ROW_COLUMN_TYPE_TIMESTAMP_TZ;
+  gboolean has_zoneless = !has_zoned;
+
+  if (column->type <= GST_ROW_COLUMN_TYPE_TEXT &&
+      (!gst_row_db_find_cell (
+           self, from, column, zones, NULL, &has_zoned, cancellable, error) ||
+          !gst_row_db_find_cell (
+              self, from, column, dates, zones, &has_zoneless, cancellable, error)))
+    return FALSE;
+  *forms = (has_zoned ? GST_ROW_TIME_FORM_ZONED : 0) |
+      (has_zoneless ? GST_ROW_TIME_FORM_ZONELESS : 0);
+  return TRUE;
+}
+
+gboolean
+gst_row_db_is_own_zone (GTimeZone *zone)
+{
+  return g_str_equal (g_time_zone_get_identifier (zone), "UTC");
 }

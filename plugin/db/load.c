@@ -59,7 +59,8 @@ gst_row_db_load_begin (GstRowDb *db, const GstRowDbTable *table, GstRowIfExists 
 gboolean
 gst_row_db_takes_empty_for_null (const GstRowColumn *column)
 {
-  return column->has_empty_for_null && column->type > GST_ROW_COLUMN_TYPE_TEXT &&
+  return (column->traits & GST_ROW_TRAIT_EMPTY_FOR_NULL) &&
+      column->type > GST_ROW_COLUMN_TYPE_TEXT &&
       column->type != GST_ROW_COLUMN_TYPE_BINARY;
 }
 
@@ -100,7 +101,7 @@ aim (const GstRowDbLoad *self, const GstRowColumn *given, GstRowColumn target)
   gboolean is_text = target.type <= GST_ROW_COLUMN_TYPE_TEXT &&
       gst_row_db_have_one_type (self->db, &target, &(GstRowColumn){ 0 });
 
-  target.has_empty_for_null = given->has_empty_for_null;
+  target.traits = given->traits;
   target.has_untyped_cells = !is_text &&
       (given->has_untyped_cells || gst_row_db_takes_empty_for_null (&target) ||
           g_strcmp0 (given->native_type, target.native_type) != 0 ||
@@ -227,6 +228,12 @@ gst_row_db_load_mark (
 
   return self->existing != NULL ||
       self->db->klass->loader->comment (self, text, cancellable, error);
+}
+
+GstRowSchema *
+gst_row_db_load_get_columns (const GstRowDbLoad *self)
+{
+  return self->columns;
 }
 
 gboolean

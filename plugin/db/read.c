@@ -3,6 +3,7 @@
  */
 #include "db/backend.h"
 #include "formats/pgcopy/pgcopy.h"
+#include "value/time-zone.h"
 
 #define FETCH_DEMAND 256
 
@@ -150,9 +151,32 @@ settle_key_types (const GstRowDbSource *source, const GstRowSchema *schema)
   return g_strjoinv (",", names);
 }
 
+/* A zone keeps the order of times that name none, but moves them among those that do. */
 static gboolean
-append_order (GString *sql, const GstRowDb *self, const GstRowDbSource *source,
-    const GstRowSchema *schema, GError **error)
+check_zone (GstRowDb *self, const GstRowDbSource *source, const char *from,
+    const GstRowColumn *column, GCancellable *cancellable, GError **error)
+{
+  GstRowNotation notation = source->keys->notation;
+  g_autofree char *input = name_source (self, source);
+  g_autofree char *name = gst_row_quote (column->name, -1);
+  guint forms;
+
+  if (!gst_row_notation_find_zone (&notation, error))
+    return FALSE;
+  if (notation.zone == NULL || gst_row_db_is_own_zone (notation.zone))
+    return TRUE;
+  return gst_row_db_find_time_forms (self, from, column, &forms, cancellable, error) &&
+      (!gst_row_time_forms_clash (forms) ||
+          gst_row_fail (error, UNSUPPORTED,
+              "{input:%s}: the database cannot sort {name:%s} in {time-zone}, since only some of its times have a zone.\n"
+              "Have the rows sorted on this machine[, with {element:rowsort}].",
+              input, name));
+}
+
+static gboolean
+append_order (GString *sql, GstRowDb *self, const GstRowDbSource *source,
+    const char *from, const GstRowSchema *schema, GCancellable *cancellable,
+    GError **error)
 {
   guint n_keys = g_strv_length ((GStrv) source->order_by);
   g_autofree char *input = name_source (self, source);
@@ -163,7 +187,10 @@ append_order (GString *sql, const GstRowDb *self, const GstRowDbSource *source,
     g_autofree char *name = NULL, *key = NULL, *terms = NULL;
     guint column;
 
-    if (!gst_row_schema_resolve (schema, source->order_by[i], input, &column, error))
+    if (!gst_row_schema_resolve (schema, source->order_by[i], input, &column, error) ||
+        (types[i] == GST_ROW_KEY_TYPE_TIMESTAMP &&
+            !check_zone (
+                self, source, from, &schema->columns[column], cancellable, error)))
       return FALSE;
     name = gst_row_db_quote_name (self, schema->columns[column].name);
     key = gst_row_db_key (self, name, &schema->columns[column], types[i], source->keys);
@@ -178,15 +205,16 @@ start_query (GstRowDb *self, const GstRowDbSource *source, const GstRowSchema *s
     GCancellable *cancellable, GError **error)
 {
   g_autofree char *columns = write_columns (self, schema);
-  g_autofree char *from = write_from (self, source);
+  g_autofree char *rows = write_from (self, source);
+  g_autofree char *names =
+      source->table == NULL && self->klass->dialect->name_columns != NULL
+      ? self->klass->dialect->name_columns (schema)
+      : NULL;
+  g_autofree char *from = g_strconcat (rows, names, NULL);
   g_autoptr (GString) rest = g_string_append (g_string_new ("FROM "), from);
 
-  if (source->table == NULL && self->klass->dialect->name_columns != NULL) {
-    g_autofree char *names = self->klass->dialect->name_columns (schema);
-
-    g_string_append (rest, names);
-  }
-  if (source->order_by != NULL && !append_order (rest, self, source, schema, error))
+  if (source->order_by != NULL &&
+      !append_order (rest, self, source, from, schema, cancellable, error))
     return FALSE;
   if (source->limit != NULL)
     g_string_append_printf (rest, " LIMIT %" G_GINT64_FORMAT, *source->limit);

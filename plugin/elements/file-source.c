@@ -9,7 +9,7 @@
 #include "io/location.h"
 #include "pads/input-watch.h"
 #include "pads/pipe-watch.h"
-#include "stream/native-types.h"
+#include "stream/stored-columns.h"
 
 #define DEFAULT_MAX_WINDOW_SIZE "1G"
 
@@ -63,7 +63,6 @@ gst_row_file_source_decode (const GstRowFileSource *self, GstRowElement *element
   GstRowOpenOptions options = { path, self->file.kind,
     .reading = { gst_row_csv_options_settle (&self->csv, element), self->decoder, member,
         self->temp_dir, self->file.kind.format == GST_ROW_FORMAT_AUTO, warnings } };
-  GStrv native_types = g_object_get_data (G_OBJECT (element), GST_ROW_NATIVE_TYPES_KEY);
   GstRowInputWatch *watch;
   GstRowStream *rows;
 
@@ -79,8 +78,8 @@ gst_row_file_source_decode (const GstRowFileSource *self, GstRowElement *element
   gst_row_input_watch_listen (watch, &options.reading.csv, &options.reading.decoder);
   rows = gst_row_input_watch_wrap (watch,
       gst_row_open_rows (gst_row_element_watch_pipe (element, file), &options, error));
-  if (rows != NULL && native_types != NULL)
-    rows = gst_row_native_types_new (rows, native_types);
+  rows = gst_row_stored_columns_new (
+      rows, g_object_get_data (G_OBJECT (element), GST_ROW_STORED_COLUMNS_KEY));
   if (rows == NULL || self->column_types == NULL)
     return rows;
   return gst_row_column_types_new (rows, self->column_types,

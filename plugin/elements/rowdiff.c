@@ -105,8 +105,6 @@ open_rows (GstRowElement *element, GError **error)
   GstRowDiffOptions options = self->options;
 
   options.join = gst_row_element_settle_join_options (element, &options.join);
-  options.has_empty_for_null =
-      g_object_get_data (G_OBJECT (self), GST_ROW_EMPTY_FOR_NULL_KEY);
   keep_stats (self, describe_stats (&(GstRowDiffStats){ 0 }));
   return gst_row_diff_new (inputs, &options, &listener, error);
 }

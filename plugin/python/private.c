@@ -6,13 +6,12 @@
 #include "io/descriptor.h"
 #include "io/location.h"
 #include "ops/concat/concat-columns.h"
-#include "ops/diff/diff.h"
 #include "ops/join/join-columns.h"
 #include "pads/element.h"
 #include "pads/inlet.h"
 #include "pads/input-watch.h"
 #include "pads/message.h"
-#include "stream/native-types.h"
+#include "stream/stored-columns.h"
 
 typedef struct {
   GstRowPrivateWording wording;
@@ -171,40 +170,40 @@ gst_row_private_get_native_type (GstRowSchema *schema, guint column)
 }
 
 /**
- * gst_row_private_set_native_types:
- * @source: an element that reads files, and has not started
- * @types: (array zero-terminated=1): for each column its native type, or ""
- */
-void
-gst_row_private_set_native_types (GstElement *source, const char *const *types)
-{
-  g_object_set_data_full (G_OBJECT (source), GST_ROW_NATIVE_TYPES_KEY,
-      g_strdupv ((GStrv) types), (GDestroyNotify) g_strfreev);
-}
-
-/**
- * gst_row_private_has_empty_for_null:
+ * gst_row_private_get_traits:
  * @schema: some columns
  * @column: the index of one
  *
- * Returns: whether its format spells null and empty text alike
+ * Returns: what its format says about its cells
  */
-gboolean
-gst_row_private_has_empty_for_null (GstRowSchema *schema, guint column)
+guint
+gst_row_private_get_traits (GstRowSchema *schema, guint column)
 {
-  return schema->columns[column].has_empty_for_null;
+  return schema->columns[column].traits;
 }
 
 /**
- * gst_row_private_set_empty_for_null:
- * @diff: a rowdiff that has not started
- * @names: (array zero-terminated=1): columns of either input in which empty equals null
+ * gst_row_private_set_stored_columns:
+ * @element: one that reads files or tables, and has not started
+ * @stored: as `aa(ssub)`; see stream/stored-columns.h
  */
 void
-gst_row_private_set_empty_for_null (GstElement *diff, const char *const *names)
+gst_row_private_set_stored_columns (GstElement *element, GVariant *stored)
 {
-  g_object_set_data_full (G_OBJECT (diff), GST_ROW_EMPTY_FOR_NULL_KEY,
-      g_strdupv ((GStrv) names), (GDestroyNotify) g_strfreev);
+  g_object_set_data_full (G_OBJECT (element), GST_ROW_STORED_COLUMNS_KEY,
+      g_variant_ref_sink (stored), (GDestroyNotify) g_variant_unref);
+}
+
+/**
+ * gst_row_private_get_written_columns:
+ * @element: one that has ended
+ *
+ * Returns: (transfer none) (nullable): the columns of the rows that it wrote to a table
+ */
+GstRowSchema *
+gst_row_private_get_written_columns (GstElement *element)
+{
+  return g_object_get_data (G_OBJECT (element), GST_ROW_WRITTEN_COLUMNS_KEY);
 }
 
 /**

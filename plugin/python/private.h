@@ -32,9 +32,9 @@ const char **gst_row_private_list_nicks (GType type);
 
 gboolean gst_row_private_may_be_title (GstRowSchema *schema);
 const char *gst_row_private_get_native_type (GstRowSchema *schema, guint column);
-void gst_row_private_set_native_types (GstElement *source, const char *const *types);
-gboolean gst_row_private_has_empty_for_null (GstRowSchema *schema, guint column);
-void gst_row_private_set_empty_for_null (GstElement *diff, const char *const *names);
+guint gst_row_private_get_traits (GstRowSchema *schema, guint column);
+void gst_row_private_set_stored_columns (GstElement *element, GVariant *stored);
+GstRowSchema *gst_row_private_get_written_columns (GstElement *element);
 int gst_row_private_find_column (const char *const *names, const char *name);
 const char *gst_row_private_imply_key_type (
     GstRowColumnType left, GstRowColumnType right);

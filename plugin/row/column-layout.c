@@ -70,7 +70,7 @@ mix (GstRowColumn typed, const GstRowColumn *untyped)
 {
   if (typed.type == GST_ROW_COLUMN_TYPE_TEXT || typed.type == GST_ROW_COLUMN_TYPE_FLOAT)
     typed.native_type = NULL;
-  typed.has_empty_for_null |= untyped->has_empty_for_null;
+  typed.traits |= untyped->traits & GST_ROW_TRAITS_OF_EMPTY;
   typed.has_untyped_cells = TRUE;
   return typed;
 }
@@ -105,8 +105,9 @@ gst_row_layout_describe (const GstRowLayout *self, GstRowPick pick)
   }
   if (!falls_back)
     return column;
+  column.traits |= fallback->traits;
   if (column.type != fallback->type)
-    return (GstRowColumn){ 0 };
+    return (GstRowColumn){ .traits = column.traits };
   if (g_strcmp0 (column.native_type, fallback->native_type) != 0)
     column.native_type = NULL;
   column.has_untyped_cells |= fallback->has_untyped_cells;

@@ -177,8 +177,7 @@ gst_row_keyer_infers_missing (const GstRowKeyer *self, guint part)
 
   if (self->schema != NULL && self->columns[part] < self->schema->n_columns)
     traits = self->schema->columns[self->columns[part]].traits;
-  return self->options.empty_keys == GST_ROW_BLANK_KEYS_AUTO &&
-      (traits & GST_ROW_TRAIT_EMPTY_IS_MISSING);
+  return gst_row_key_options_infer_missing (&self->options, traits);
 }
 
 gboolean

@@ -26,6 +26,14 @@ typedef struct {
   GstRowNotation notation;
 } GstRowKeyOptions;
 
+/* Whether an empty key is null only because its column has @traits. */
+static inline gboolean
+gst_row_key_options_infer_missing (const GstRowKeyOptions *self, guint traits)
+{
+  return self->empty_keys == GST_ROW_BLANK_KEYS_AUTO &&
+      (traits & GST_ROW_TRAIT_EMPTY_IS_MISSING);
+}
+
 /* What the keyer of an as-of column knows of it. */
 typedef struct {
   gboolean is_used;

@@ -8,14 +8,17 @@
 
 /* What a column's format says about its cells. Stored datasets keep these numbers. */
 typedef enum {
+  GST_ROW_TRAIT_EMPTY_FOR_NULL = 1 << 0,   /* it spells the two alike */
   GST_ROW_TRAIT_EMPTY_IS_MISSING = 1 << 1, /* as in CSV and workbooks */
   GST_ROW_TRAIT_DOUBTS_POINT = 1 << 2,     /* a semicolon file's 1.234 may be 1234 */
 } GstRowTrait;
 
+#define GST_ROW_TRAITS_OF_EMPTY \
+  (GST_ROW_TRAIT_EMPTY_FOR_NULL | GST_ROW_TRAIT_EMPTY_IS_MISSING)
+
 typedef struct {
   const char *name;
   GstRowColumnType type;
-  gboolean has_empty_for_null; /* its format spells the two alike */
   /* A database's own name for the type, as "postgresql:numeric(10,2)", or NULL. */
   const char *native_type;
   gboolean has_untyped_cells; /* some come from elsewhere, and may not fit the type */

@@ -83,3 +83,14 @@ gst_row_fail_on_mixed_zones (GstRowCell cell, gboolean has_zone, GError **error)
   gst_row_error_add_value (error, cell.bytes, cell.size);
   return gst_row_error_set_reason (error, GST_ROW_REASON_TWO_CONVENTIONS);
 }
+
+gboolean
+gst_row_fail_on_zoneless_column (
+    const char *input, const char *column, const char *zoned_input, GError **error)
+{
+  g_autofree char *name = gst_row_quote (column, -1);
+
+  return gst_row_fail (error, VALUE,
+      "{input:%s}: the times in {name:%s} have no zone, and those of {input:%s} have one.\n" GST_ROW_ZONE_ADVICE,
+      input, name, zoned_input);
+}

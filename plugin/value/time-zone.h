@@ -30,6 +30,10 @@ gst_row_time_forms_clash (guint forms)
 }
 
 /* The way out, in a message about that. */
+/* For a key whose partner in @zoned_input has zones. Returns FALSE. */
+gboolean gst_row_fail_on_zoneless_column (
+    const char *input, const char *column, const char *zoned_input, GError **error);
+
 #define GST_ROW_ZONE_ADVICE \
   "Set {time-zone} to the zone of the times that name none, such as UTC or Europe/Oslo."
 

@@ -69,11 +69,23 @@ MERGES = {
     "timestamps": {"how": "outer", "on": "at"},
     "timestamp-against-date": {"how": "outer", "left_on": "at", "right_on": "day"},
     "date-against-zoned": {"how": "outer", "left_on": "day", "right_on": "zoned"},
-    "timestamp-against-zoned": {"how": "outer", "left_on": "at", "right_on": "zoned"},
+    "timestamp-against-zoned": {
+        **{"how": "outer", "left_on": "at", "right_on": "zoned"},
+        "time_zone": "UTC",
+    },
     "date-as-timestamp": {"left_on": "at", "right_on": "day", "key_type": "timestamp"},
     "select": {"how": "outer", "on": "n", "select": "n, left.t, left.t as again, right.*"},
     "validate": {"left_on": "rj_l0", "right_on": "place", "validate": "1:1"},
     "validate-skips-nulls": {"on": "x", "validate": "m:1", "memory_limit": "1M"},
+    "condition-timestamps": {
+        **{"how": "left", "on": "n", "time_zone": "UTC"},
+        "condition": "left.at < right.zoned and right.zoned < '2025-03-03 23:00:00'",
+    },
+    "zone-of-zoned": {
+        "on": "n",
+        "condition": "right.zoned > '2025-03-02 23:30:00Z'",
+        "time_zone": "Asia/Tokyo",
+    },
     **{
         f"condition-{name}": {"how": "left", "on": "n", "condition": condition}
         for name, condition in {
@@ -83,7 +95,7 @@ MERGES = {
             "bytes": "left.t < 'a' and right.t >= 'A'",
             "quotes": "left.t != 'it''s \\' and right.t != '''; DROP TABLE x; --'",
             "dates": "left.at > right.day or date(right.zoned) = '2025-03-02'",
-            "timestamps": "left.at < right.zoned and right.zoned < '2025-03-03 23:00:00'",
+            "zoned-against-day": "right.zoned < '2025-03-03'",
             "booleans": "left.flag = right.flag or left.flag is null",
             "null-or-true": "right.flag or left.n = 1",
             "null-and-false": "not (right.flag and left.n = 2)",
@@ -118,6 +130,15 @@ DECLINED = {
     "long-number": (
         {"on": "n", "condition": "left.d < 1.1000000000000000000001"},
         ("duckdb", "clickhouse"),
+    ),
+    "zone-of-key": ({"left_on": "at", "right_on": "zoned", "left_time_zone": "+23:00"}, ALL),
+    "zone-of-operand": (
+        {"on": "n", "condition": "left.at < right.zoned", "time_zone": "America/Lima"},
+        ALL,
+    ),
+    "zone-of-constant": (
+        {"on": "n", "condition": "right.zoned < '2025-03-02'", "time_zone": "Asia/Tokyo"},
+        ALL,
     ),
     "local-date": ({"on": "n", "condition": "left.day < '02.03.2025'", "date_order": "dmy"}, ALL),
 }

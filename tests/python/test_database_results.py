@@ -85,6 +85,10 @@ def test_concat(sides, name):
         ({"on": "t", "key_type": "number"}, "is not a number"),
         ({"on": "n", "condition": "left.tt = 1"}, 'no column "tt"'),
         ({"on": "n", "condition": "left.day > 'soon'"}, '"soon" is not a date'),
+        ({"left_on": "at", "right_on": "zoned"}, 'times in "at" have no zone, and those of'),
+        ({"on": "n", "condition": "left.at < right.zoned"}, "has no zone, and the other time"),
+        ({"on": "n", "condition": "right.zoned < '2025-03-02 10:00'"}, "has no zone"),
+        ({"on": "n", "right_time_zone": "Nowhere"}, "is not a known zone"),
         ({"on": "n", "select": "left.none"}, 'no column "none"'),
     ],
 )

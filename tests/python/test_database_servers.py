@@ -386,8 +386,10 @@ def test_a_join_in_a_database_warns_as_a_pipeline_does(server):
     for case, (*texts, arguments, parts) in enumerate(SURPRISES):
         tables = [f"{server.own}.t{case}_{side}" for side in (0, 1)]
         for side, text in enumerate(texts):
-            Path(f"{side}.csv").write_text(text)
-            rows = (line.split(",") for line in text.splitlines()[1:])
+            rows = [line.split(",") for line in text.splitlines()[1:]]
+            # As in a table, and unlike in CSV, an empty text is a key there.
+            lines = (f'{{"k":"{k}","b":"{b}"}}\n' for k, b in rows)
+            Path(f"{side}.jsonl").write_text("".join(lines))
             selects = (f"SELECT '{k}' AS k, '{b}' AS b" for k, b in rows)
             server.create(tables[side], " UNION ALL ".join(selects))
         db = server.connect()
@@ -395,7 +397,7 @@ def test_a_join_in_a_database_warns_as_a_pipeline_does(server):
         assert len(said) == len(parts), (arguments, said)
         assert all(part in text for part, text in zip(parts, said, strict=True)), said
         db = rowjoin.connect()
-        assert said == list_warnings(db, [db.read("0.csv"), db.read("1.csv")], arguments)
+        assert said == list_warnings(db, [db.read("0.jsonl"), db.read("1.jsonl")], arguments)
 
 
 @on("clickhouse", "clickhouse_new")

@@ -4,7 +4,8 @@
  *
  * The rows are those that the operators in ops/ give. Where the server cannot promise
  * that, the error is GST_ROW_ERROR_UNSUPPORTED. Each function fills a load that has just
- * begun for a new table, and leaves the commit to its caller.
+ * begun for a new table, and leaves the commit to its caller. @stored is NULL, or
+ * says more about the tables' columns: see stream/stored-columns.h.
  */
 #pragma once
 
@@ -15,12 +16,14 @@
 #include "ops/select/select.h"
 
 gboolean gst_row_db_load_join (GstRowDbLoad *load, GstRowDbTable *const tables[2],
-    const GstRowJoinOptions *options, GstRowWarnings warnings, GCancellable *cancellable,
-    GError **error);
+    GVariant *stored, const GstRowJoinOptions *options, GstRowWarnings warnings,
+    GCancellable *cancellable, GError **error);
 
 gboolean gst_row_db_load_select (GstRowDbLoad *load, GstRowDbTable *table,
-    const GstRowSelectOptions *options, GCancellable *cancellable, GError **error);
+    GVariant *stored, const GstRowSelectOptions *options, GCancellable *cancellable,
+    GError **error);
 
 /* @tables holds a GstRowDbTable for each input. */
 gboolean gst_row_db_load_concat (GstRowDbLoad *load, const GPtrArray *tables,
-    const GstRowConcatOptions *options, GCancellable *cancellable, GError **error);
+    GVariant *stored, const GstRowConcatOptions *options, GCancellable *cancellable,
+    GError **error);

@@ -3,6 +3,7 @@ db_sources += files(
   'plan-condition.c',
   'plan-join.c',
   'plan-keys.c',
+  'plan-notation.c',
   'plan-select.c',
   'plan-standard.c',
   'plan-surprises.c',

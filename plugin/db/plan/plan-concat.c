@@ -152,7 +152,7 @@ add_index (const Concat *self, const char *from)
 }
 
 gboolean
-gst_row_db_load_concat (GstRowDbLoad *load, const GPtrArray *tables,
+gst_row_db_load_concat (GstRowDbLoad *load, const GPtrArray *tables, GVariant *stored,
     const GstRowConcatOptions *options, GCancellable *cancellable, GError **error)
 {
   g_auto (GstRowPlan) plan = { 0 };
@@ -163,7 +163,7 @@ gst_row_db_load_concat (GstRowDbLoad *load, const GPtrArray *tables,
 
   if (!gst_row_concat_options_check (options, tables->len, error) ||
       !gst_row_plan_init (&plan, load, (GstRowDbTable *const *) tables->pdata,
-          tables->len, cancellable, error) ||
+          tables->len, stored, cancellable, error) ||
       !make_views (&self, error) || !add_outputs (&self, error))
     return FALSE;
 

@@ -5,6 +5,7 @@
 #include "db/plan/plan.h"
 #include "ops/join/join-columns.h"
 #include "ops/join/join-keys.h"
+#include "value/time-zone.h"
 
 static const char *const side_roles[] = { "l", "r" };
 static const char *const indicators[] = { "'left_only'", "'right_only'" };
@@ -85,6 +86,10 @@ add_output (Join *self, guint column, GError **error)
   GstRowSource sources[2];
   guint n_sources = list_sources (self, column, sources);
 
+  /* A cast would round such a cell, where a load refuses it. */
+  if (self->view->schema->columns[column].has_untyped_cells)
+    return gst_row_plan_decline (
+        plan, "a typed column that takes cells from a file", error);
   for (guint i = 0; i < n_sources; i++)
     g_ptr_array_add (columns, (gpointer) gst_row_plan_get_column (plan, sources[i]));
   if (!gst_row_plan_add_output (
@@ -236,6 +241,12 @@ run (Join *self, GStrv key_names[2], GstRowWarnings warnings, GCancellable *canc
     return gst_row_plan_decline (join->plan, "a join without a key", error);
   if (gst_row_join_keys_have_formula (join->options))
     return gst_row_plan_decline (join->plan, "a computed key", error);
+  for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++) {
+    GstRowKeyOptions options = gst_row_join_options_get_key (join->options, side);
+
+    if (!gst_row_notation_find_zone (&options.notation, error))
+      return FALSE;
+  }
   start_side (self, GST_ROW_LEFT);
   start_side (self, GST_ROW_RIGHT);
   if (!add_outputs (self, key_names, warnings, error) ||
@@ -250,8 +261,8 @@ run (Join *self, GStrv key_names[2], GstRowWarnings warnings, GCancellable *canc
 
 gboolean
 gst_row_db_load_join (GstRowDbLoad *load, GstRowDbTable *const tables[2],
-    const GstRowJoinOptions *options, GstRowWarnings warnings, GCancellable *cancellable,
-    GError **error)
+    GVariant *stored, const GstRowJoinOptions *options, GstRowWarnings warnings,
+    GCancellable *cancellable, GError **error)
 {
   g_auto (GstRowPlan) plan = { 0 };
   g_auto (Join) self = { { &plan, options } };
@@ -264,14 +275,14 @@ gst_row_db_load_join (GstRowDbLoad *load, GstRowDbTable *const tables[2],
     self.parent.sides[side].operand_values = g_ptr_array_new ();
   }
   if (gst_row_join_options_check (options, key_names, &failure) &&
-      gst_row_plan_init (&plan, load, tables, 2, cancellable, &failure))
+      gst_row_plan_init (&plan, load, tables, 2, stored, cancellable, &failure))
     run (&self, key_names, warnings, cancellable, &failure);
   g_strfreev (key_names[GST_ROW_LEFT]);
   g_strfreev (key_names[GST_ROW_RIGHT]);
 
   if (failure == NULL)
     return TRUE;
-  if (gst_row_plan_is_about_a_value (failure))
+  if (gst_row_plan_is_about_a_value (failure) && !self.parent.zones_clash)
     return gst_row_plan_decline (&plan, "one of the values that are compared", error);
   g_propagate_error (error, g_steal_pointer (&failure));
   return FALSE;

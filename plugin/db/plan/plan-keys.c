@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* A join's keys in SQL. */
 #include "db/plan/plan.h"
+#include "value/time-zone.h"
 
 const char *
 gst_row_plan_write_key (GstRowPlan *self, const char *value, const GstRowColumn *column,
@@ -33,6 +34,42 @@ are_like_numbers (GstRowPlan *plan, const GstRowColumn *const columns[2])
           columns[1]->type == GST_ROW_COLUMN_TYPE_INTEGER);
 }
 
+/* Only types make sure that a pipeline would fail, and only if both columns have times.
+ */
+static gboolean
+check_zones (GstRowPlanJoin *join, const GstRowSource sources[2], GError **error)
+{
+  GstRowPlan *plan = join->plan;
+  guint forms[2];
+  GstRowSide zoned;
+
+  for (guint side = 0; side < 2; side++)
+    if (!gst_row_plan_find_time_forms (plan, sources[side],
+            gst_row_join_options_get_key (join->options, side).notation, &forms[side],
+            error))
+      return FALSE;
+  if (!gst_row_time_forms_clash (forms[0] | forms[1]))
+    return TRUE;
+
+  for (guint side = 0; side < 2; side++) {
+    const GstRowColumn *column = gst_row_plan_get_column (plan, sources[side]);
+    gboolean has_times = FALSE;
+
+    if (column->type > GST_ROW_COLUMN_TYPE_TEXT &&
+        !gst_row_db_find_cell (plan->db, plan->inputs[side].table, column,
+            (const char *[]){ "%-%-%", NULL }, NULL, &has_times, plan->cancellable,
+            error))
+      return FALSE;
+    if (!has_times)
+      return gst_row_plan_decline_zones (plan, error);
+  }
+  join->zones_clash = TRUE;
+  zoned = forms[GST_ROW_RIGHT] == GST_ROW_TIME_FORM_ZONED;
+  return gst_row_fail_on_zoneless_column (plan->inputs[!zoned].name,
+      gst_row_plan_get_column (plan, sources[!zoned])->name, plan->inputs[zoned].name,
+      error);
+}
+
 static gboolean
 add_key (GstRowPlanJoin *join, const GstRowSource sources[2], GstRowKeyType type,
     GError **error)
@@ -46,11 +83,16 @@ add_key (GstRowPlanJoin *join, const GstRowSource sources[2], GstRowKeyType type
       gst_row_column_has_nanoseconds (columns[0]) !=
           gst_row_column_has_nanoseconds (columns[1]))
     return gst_row_plan_decline (plan, "nanoseconds on one side only", error);
+  if (type == GST_ROW_KEY_TYPE_TIMESTAMP && !check_zones (join, sources, error))
+    return FALSE;
 
   for (guint side = 0; side < 2; side++) {
     const char *key = gst_row_plan_name_column (plan, sources[side]);
     GstRowKeyOptions options = gst_row_join_options_get_key (join->options, side);
 
+    if (type == GST_ROW_KEY_TYPE_NUMBER &&
+        !gst_row_plan_check_decimal_mark (plan, sources[side], &options.notation, error))
+      return FALSE;
     if (!is_ready)
       key = gst_row_plan_write_key (plan, key, columns[side], type, &options);
     else if (columns[side]->type == GST_ROW_COLUMN_TYPE_FLOAT)

@@ -64,13 +64,13 @@ run (GstRowPlan *plan, const GstRowSelectOptions *options, GCancellable *cancell
 }
 
 gboolean
-gst_row_db_load_select (GstRowDbLoad *load, GstRowDbTable *table,
+gst_row_db_load_select (GstRowDbLoad *load, GstRowDbTable *table, GVariant *stored,
     const GstRowSelectOptions *options, GCancellable *cancellable, GError **error)
 {
   g_auto (GstRowPlan) plan = { 0 };
   g_autoptr (GError) failure = NULL;
 
-  if (gst_row_plan_init (&plan, load, &table, 1, cancellable, &failure) &&
+  if (gst_row_plan_init (&plan, load, &table, 1, stored, cancellable, &failure) &&
       run (&plan, options, cancellable, &failure))
     return TRUE;
   if (gst_row_plan_is_about_a_value (failure))

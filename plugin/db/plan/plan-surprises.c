@@ -292,6 +292,36 @@ warn_of_growth (const Survey *self, GstRowSide side, const char *text)
 }
 
 static gboolean
+warn_of_missing (const Survey *self, GError **error)
+{
+  for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++) {
+    const GstRowPlanInput *input = &self->plan->inputs[side];
+    GstRowKeyOptions options = gst_row_join_options_get_key (self->join->options, side);
+    const char *test = NULL;
+    guint traits = 0;
+    guint64 n_rows;
+
+    for (guint i = 0; i < self->n_keys; i++) {
+      traits |=
+          gst_row_plan_get_column (self->plan, get_key_source (self, side, i))->traits;
+      gst_row_plan_append (self->plan, &test, " OR ",
+          SQL ("(%s) IS NULL", (const char *) self->join->sides[side].keys->pdata[i]));
+    }
+    if (options.null_keys != GST_ROW_BLANK_KEYS_SKIP ||
+        !gst_row_key_options_infer_missing (&options, traits))
+      continue;
+    if (!fetch_number (self,
+            SQL ("SELECT count(*) AS %s FROM %s WHERE %s", ALIAS ("n", 0), input->table,
+                test),
+            &n_rows, error))
+      return FALSE;
+    if (n_rows > 0)
+      gst_row_surprises_warn_of_missing (&self->warnings, input->name, n_rows);
+  }
+  return TRUE;
+}
+
+static gboolean
 survey_pairs (const Survey *self, GError **error)
 {
   GstRowSide main =
@@ -304,9 +334,11 @@ survey_pairs (const Survey *self, GError **error)
   if (summary == NULL)
     return FALSE;
   if (get_number (summary, N_MATCHED_KEYS) == 0)
-    return warn_of_no_match (self, error);
+    return warn_of_no_match (self, error) && warn_of_missing (self, error);
   if (self->rules.watches_growth[main] && get_number (summary, N_GROWING_KEYS) > 0)
     warn_of_growth (self, main, ((GStrv) summary->pdata[0])[GROWING_KEY]);
+  if (!warn_of_missing (self, error))
+    return FALSE;
 
   n_repeated = get_number (summary, N_REPEATED_KEYS);
   n_blank = get_number (summary, N_BLANK_PAIRS);
@@ -333,7 +365,8 @@ look_for_match (const Survey *self, GError **error)
       self->plan->planner->write_part (self->join, GST_ROW_LEFT, GST_ROW_PART_MATCHED),
       error);
 
-  return rows != NULL && (rows->len > 0 || warn_of_no_match (self, error));
+  return rows != NULL && (rows->len > 0 || warn_of_no_match (self, error)) &&
+      warn_of_missing (self, error);
 }
 
 gboolean
@@ -356,7 +389,7 @@ gst_row_plan_warn_of_surprises (const GstRowPlanJoin *join, GstRowWarnings warni
     may_match &= rows->len > 0;
   }
   if (!may_match)
-    return TRUE;
+    return join->options->limit == 0 || warn_of_missing (&self, error);
   return gst_row_join_options_get_kind (join->options)->gives_pairs
       ? survey_pairs (&self, error)
       : look_for_match (&self, error);

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "db/plan/plan.h"
 
+#include "stream/stored-columns.h"
+
 static gboolean
 is_prefix_taken (const GstRowPlan *self)
 {
@@ -14,11 +16,11 @@ is_prefix_taken (const GstRowPlan *self)
 
 gboolean
 gst_row_plan_init (GstRowPlan *self, GstRowDbLoad *load, GstRowDbTable *const *tables,
-    guint n_tables, GCancellable *cancellable, GError **error)
+    guint n_tables, GVariant *stored, GCancellable *cancellable, GError **error)
 {
   *self = (GstRowPlan){ load, load->db, load->db->klass->planner,
     g_new0 (GstRowPlanInput, n_tables), n_tables, "rj_", g_ptr_array_new (),
-    g_ptr_array_new_with_free_func (g_free) };
+    g_ptr_array_new_with_free_func (g_free), cancellable };
 
   for (guint i = 0; i < n_tables; i++) {
     GstRowPlanInput *input = &self->inputs[i];
@@ -29,6 +31,7 @@ gst_row_plan_init (GstRowPlan *self, GstRowDbLoad *load, GstRowDbTable *const *t
         self->db, &(GstRowDbSource){ .table = tables[i] }, cancellable, error);
     if (input->schema == NULL)
       return FALSE;
+    gst_row_stored_columns_restore (stored, i, input->schema);
     if (input->schema->n_columns == 0)
       return gst_row_plan_decline (self, "a table without columns", error);
   }

@@ -27,6 +27,7 @@ typedef struct {
   const char *prefix;
   GPtrArray *types; /* in SQL, of each of the load's columns */
   GPtrArray *texts; /* all pieces of SQL */
+  GCancellable *cancellable;
   gboolean is_cross;
 } GstRowPlan;
 
@@ -51,7 +52,8 @@ typedef struct {
   GstRowPlanSide sides[2];
   const char *condition; /* over the sides' aliases, or NULL */
   GstRowKeyType *key_types;
-  guint *key_columns; /* the left's, and then the right's */
+  guint *key_columns;   /* the left's, and then the right's */
+  gboolean zones_clash; /* so that a pipeline would fail too */
 } GstRowPlanJoin;
 
 /* Which rows a part of a join has. Each part goes through one side, its main one. */
@@ -95,8 +97,8 @@ struct _GstRowDbPlanner {
 /* plan.c */
 
 gboolean gst_row_plan_init (GstRowPlan *self, GstRowDbLoad *load,
-    GstRowDbTable *const *tables, guint n_tables, GCancellable *cancellable,
-    GError **error);
+    GstRowDbTable *const *tables, guint n_tables, GVariant *stored,
+    GCancellable *cancellable, GError **error);
 void gst_row_plan_clear (GstRowPlan *self);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (GstRowPlan, gst_row_plan_clear)
@@ -152,6 +154,23 @@ const char *gst_row_plan_write_key (GstRowPlan *self, const char *value,
 /* Gives the sides their keys, and checks them as the validate property says. */
 gboolean gst_row_plan_add_keys (
     GstRowPlanJoin *join, GStrv names[2], GCancellable *cancellable, GError **error);
+
+/* plan-notation.c */
+
+/* For a column that is read as numbers. */
+gboolean gst_row_plan_check_decimal_mark (GstRowPlan *self, GstRowSource source,
+    const GstRowNotation *notation, GError **error);
+
+/* Makes *@forms, the GstRowTimeForms of some times, what they are in @notation. */
+gboolean gst_row_plan_apply_zone (
+    GstRowPlan *self, GstRowNotation notation, guint *forms, GError **error);
+
+/* The same for a column that is read as timestamps. */
+gboolean gst_row_plan_find_time_forms (GstRowPlan *self, GstRowSource source,
+    GstRowNotation notation, guint *forms, GError **error);
+
+/* For forms that clash. Returns FALSE. */
+gboolean gst_row_plan_decline_zones (const GstRowPlan *self, GError **error);
 
 /* plan-surprises.c */
 

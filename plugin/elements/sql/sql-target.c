@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "elements/sql/sql-target.h"
 
+#include "stream/stored-columns.h"
+
 static const GstRowOption mark_options[] = {
   GST_ROW_OPTION_STRING ("mark", GstRowSqlTargetOptions, mark, NULL,
       "A text for the comment of a new table, by which sqlregistry knows it"),
@@ -43,6 +45,9 @@ target_write (GstRowTarget *target, GCancellable *cancellable, GError **error)
       (self->mark != NULL &&
           !gst_row_db_load_mark (load, self->mark, cancellable, error)))
     return FALSE;
+  g_object_set_data_full (G_OBJECT (self->element), GST_ROW_WRITTEN_COLUMNS_KEY,
+      gst_row_schema_ref (gst_row_db_load_get_columns (load)),
+      (GDestroyNotify) gst_row_schema_unref);
   target->replaced = gst_row_db_load_replaces (load) ? self->table->name : NULL;
   self->load = g_steal_pointer (&load);
   return TRUE;

@@ -3,6 +3,7 @@
 #include "db/plan/derive.h"
 #include "elements/join-properties.h"
 #include "elements/sql/sql-target.h"
+#include "stream/stored-columns.h"
 
 G_DECLARE_FINAL_TYPE (
     GstRowSqlConcat, gst_row_sql_concat, GST, ROW_SQL_CONCAT, GstRowElement)
@@ -28,8 +29,9 @@ static gboolean
 fill (GstRowElement *element, gpointer tables, GstRowDbLoad *load,
     GCancellable *cancellable, GError **error)
 {
-  return gst_row_db_load_concat (
-      load, tables, &GST_ROW_SQL_CONCAT (element)->concat, cancellable, error);
+  return gst_row_db_load_concat (load, tables,
+      g_object_get_data (G_OBJECT (element), GST_ROW_STORED_COLUMNS_KEY),
+      &GST_ROW_SQL_CONCAT (element)->concat, cancellable, error);
 }
 
 static GstRowTarget *

@@ -3,6 +3,7 @@
 #include "db/plan/derive.h"
 #include "elements/join-properties.h"
 #include "elements/sql/sql-target.h"
+#include "stream/stored-columns.h"
 
 G_DECLARE_FINAL_TYPE (GstRowSqlJoin, gst_row_sql_join, GST, ROW_SQL_JOIN, GstRowElement)
 
@@ -33,7 +34,8 @@ fill (GstRowElement *element, gpointer tables, GstRowDbLoad *load,
       gst_row_element_settle_join_options (element, &GST_ROW_SQL_JOIN (element)->join);
 
   return gst_row_db_load_join (load, (GstRowDbTable **) ((GPtrArray *) tables)->pdata,
-      &settled, gst_row_element_get_warnings (element), cancellable, error);
+      g_object_get_data (G_OBJECT (element), GST_ROW_STORED_COLUMNS_KEY), &settled,
+      gst_row_element_get_warnings (element), cancellable, error);
 }
 
 static GstRowTarget *

@@ -4,6 +4,7 @@
 #include "db/plan/derive.h"
 #include "elements/join-properties.h"
 #include "elements/sql/sql-target.h"
+#include "stream/stored-columns.h"
 
 G_DECLARE_FINAL_TYPE (
     GstRowSqlSelect, gst_row_sql_select, GST, ROW_SQL_SELECT, GstRowElement)
@@ -29,8 +30,9 @@ static gboolean
 fill (GstRowElement *element, gpointer table, GstRowDbLoad *load,
     GCancellable *cancellable, GError **error)
 {
-  return gst_row_db_load_select (
-      load, table, &GST_ROW_SQL_SELECT (element)->select, cancellable, error);
+  return gst_row_db_load_select (load, table,
+      g_object_get_data (G_OBJECT (element), GST_ROW_STORED_COLUMNS_KEY),
+      &GST_ROW_SQL_SELECT (element)->select, cancellable, error);
 }
 
 static GstRowTarget *

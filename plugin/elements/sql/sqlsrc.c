@@ -4,6 +4,7 @@
 #include "elements/join-properties.h"
 #include "elements/sql/sql-options.h"
 #include "pads/input-watch.h"
+#include "stream/stored-columns.h"
 
 G_DECLARE_FINAL_TYPE (GstRowSqlSrc, gst_row_sql_src, GST, ROW_SQL_SRC, GstRowElement)
 
@@ -121,7 +122,8 @@ open_rows (GstRowElement *element, GError **error)
   if (self->order_by != NULL &&
       !(query->order_by = gst_row_parse_names (self->order_by, "order-by", error)))
     return NULL;
-  return watch_rows ((Query *) g_steal_pointer (&stream));
+  return gst_row_stored_columns_new (watch_rows ((Query *) g_steal_pointer (&stream)),
+      g_object_get_data (G_OBJECT (element), GST_ROW_STORED_COLUMNS_KEY));
 }
 
 static void

@@ -236,9 +236,10 @@ make_schema (const Parser *self, const GstRowText *text, const GstRowRecord *hea
   schema = gst_row_text_new_schema (text, (const char *const *) self->names,
       names->records, self->layout.n_columns, error);
   for (guint i = 0; schema != NULL && i < schema->n_columns; i++) {
-    schema->columns[i].has_empty_for_null =
-        self->null_text == NULL || *self->null_text == '\0';
     schema->columns[i].traits = GST_ROW_TRAIT_EMPTY_IS_MISSING |
+        (self->null_text == NULL || *self->null_text == '\0'
+                ? GST_ROW_TRAIT_EMPTY_FOR_NULL
+                : 0) |
         (self->layout.dialect.delimiter == ';' ? GST_ROW_TRAIT_DOUBTS_POINT : 0);
   }
   return schema;

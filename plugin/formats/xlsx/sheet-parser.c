@@ -60,11 +60,8 @@ restore_names (const GstRowSchema *hidden, GError **error)
     g_autofree char *name = g_strdup (hidden->columns[i].name);
 
     g_strdelimit (g_strdelimit (name, HIDDEN_LF, '\n'), HIDDEN_CR, '\r');
-    if (!gst_row_schema_add (schema,
-            (GstRowColumn){ name,
-                .has_empty_for_null = hidden->columns[i].has_empty_for_null,
-                .traits = hidden->columns[i].traits },
-            error))
+    if (!gst_row_schema_add (
+            schema, (GstRowColumn){ name, .traits = hidden->columns[i].traits }, error))
       return NULL;
   }
   return g_steal_pointer (&schema);

@@ -76,8 +76,12 @@ is_stacking (const GstRowConcatColumns *self)
 static gboolean
 are_alike (const GstRowSchema *one, const GstRowSchema *other)
 {
-  return one != NULL && one->n_columns == other->n_columns &&
-      one->is_open == other->is_open && gst_row_schema_starts_with (one, other);
+  if (one == NULL || one->n_columns != other->n_columns || one->is_open != other->is_open)
+    return FALSE;
+  for (guint i = 0; i < one->n_columns; i++)
+    if (one->columns[i].traits != other->columns[i].traits)
+      return FALSE;
+  return gst_row_schema_starts_with (one, other);
 }
 
 /* An input shares the schemas of a recent one that is alike, so that thousands of files
@@ -150,7 +154,7 @@ compare_inputs (const GstRowConcatColumns *self, GstRowColumn *column)
 
     if (found >= 0) {
       column->type = widen (column->type, schema->columns[found].type);
-      column->has_empty_for_null |= schema->columns[found].has_empty_for_null;
+      column->traits |= schema->columns[found].traits;
       if (g_strcmp0 (column->native_type, schema->columns[found].native_type) != 0)
         column->native_type = NULL;
     } else if (schema != NULL) {
@@ -159,7 +163,7 @@ compare_inputs (const GstRowConcatColumns *self, GstRowColumn *column)
       is_common = FALSE;
       /* The column may still appear in this input, with any value. */
       if (schema->is_open)
-        *column = (GstRowColumn){ column->name };
+        *column = (GstRowColumn){ column->name, .traits = column->traits };
     }
   }
   return is_common;

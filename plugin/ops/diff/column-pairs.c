@@ -11,7 +11,6 @@ const char *const gst_row_comparison_names[] = { "text", "number", "date", "time
 
 typedef struct {
   GstRowColumnPairs *self;
-  const char *const *has_empty_for_null;
   guint *partners[2]; /* for each column, the other side's, or GST_ROW_NO_COLUMN */
   guint *pairs[2];    /* for each column, its pair */
 } Pairing;
@@ -191,14 +190,6 @@ imply_comparison (const GstRowColumn *old, const GstRowColumn *new)
                                        : (GstRowComparison) type;
 }
 
-static gboolean
-has_empty_for_null (const Pairing *pairing, const GstRowColumn *column)
-{
-  return column->has_empty_for_null ||
-      (pairing->has_empty_for_null != NULL &&
-          g_strv_contains (pairing->has_empty_for_null, column->name));
-}
-
 static void
 add_pair (Pairing *pairing, GstRowSide side, guint cell)
 {
@@ -223,8 +214,7 @@ add_pair (Pairing *pairing, GstRowSide side, guint cell)
         (pair.comparison == GST_ROW_COMPARE_TIMESTAMP &&
             (own->type == GST_ROW_COLUMN_TYPE_DATE) !=
                 (other->type == GST_ROW_COLUMN_TYPE_DATE));
-    pair.column.has_empty_for_null =
-        has_empty_for_null (pairing, own) || has_empty_for_null (pairing, other);
+    pair.column.traits |= other->traits & GST_ROW_TRAITS_OF_EMPTY;
     if (own->type != other->type)
       pair.column.type = GST_ROW_COLUMN_TYPE_UNTYPED;
     if (own->type != other->type || g_strcmp0 (own->native_type, other->native_type) != 0)
@@ -388,7 +378,7 @@ gst_row_column_pairs_settle (
   const gsize n_all = (gsize) n_old + n_new;
   const gboolean has_key = gst_row_join_options_have_key (&options->join);
   g_autofree guint *numbers = g_new0 (guint, 2 * n_all);
-  Pairing pairing = { self, options->has_empty_for_null, { numbers, numbers + n_old },
+  Pairing pairing = { self, { numbers, numbers + n_old },
     { numbers + n_all, numbers + n_all + n_old } };
 
   for (gsize i = 0; i < 2 * n_all; i++)

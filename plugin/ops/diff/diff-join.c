@@ -102,7 +102,8 @@ static gboolean
 has_empty_for_null_key (const GstRowColumnPairs *columns)
 {
   for (guint i = 0; i < columns->keys->len; i++)
-    if (gst_row_column_pairs_get_key (columns, i)->column.has_empty_for_null)
+    if (gst_row_column_pairs_get_key (columns, i)->column.traits &
+        GST_ROW_TRAIT_EMPTY_FOR_NULL)
       return TRUE;
   return FALSE;
 }

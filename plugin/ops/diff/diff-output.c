@@ -126,7 +126,8 @@ names_nulls (const GstRowColumnPairs *columns, GstRowDiffLayout layout)
   for (guint i = 0; layout == GST_ROW_DIFF_LAYOUT_CELLS && i < columns->pairs->len; i++) {
     const GstRowColumnPair *pair = gst_row_column_pairs_get (columns, i);
 
-    if (pair->role == GST_ROW_ROLE_COMPARED && !pair->column.has_empty_for_null &&
+    if (pair->role == GST_ROW_ROLE_COMPARED &&
+        !(pair->column.traits & GST_ROW_TRAIT_EMPTY_FOR_NULL) &&
         gst_row_comparison_is_of_text (pair->comparison))
       return TRUE;
   }

@@ -67,7 +67,8 @@ list_compared (Diff *self)
     const GstRowColumnPair *pair = gst_row_column_pairs_get (&self->columns, i);
     Compared column = { i, { pair->cells[0], pair->cells[1] },
       .is_key = pair->role == GST_ROW_ROLE_KEY, .is_chosen = pair->is_chosen,
-      .rule = { pair->comparison, pair->column.has_empty_for_null,
+      .rule = { pair->comparison,
+          (pair->column.traits & GST_ROW_TRAIT_EMPTY_FOR_NULL) != 0,
           .tolerance = pair->tolerance,
           .tolerates_only_fractions = pair->tolerates_only_fractions } };
 

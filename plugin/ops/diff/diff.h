@@ -20,9 +20,6 @@ typedef enum {
 /* The last column of the layout cells, where null may differ from empty text. */
 #define GST_ROW_DIFF_NULL_COLUMN "null_in"
 
-/* Under this key, Python leaves has_empty_for_null on the element. */
-#define GST_ROW_EMPTY_FOR_NULL_KEY "gst-row-empty-for-null"
-
 /* Any string may be NULL. */
 typedef struct {
   GstRowJoinOptions join; /* only its keys, notations and memory */
@@ -33,9 +30,6 @@ typedef struct {
   char *compare_as;
   char *tolerance;
   GstRowRepeats repeats;
-  /* Columns that came from a format which spells null as empty, though their schema no
-   * longer says so. */
-  const char *const *has_empty_for_null;
 } GstRowDiffOptions;
 
 typedef enum {

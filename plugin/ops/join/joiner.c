@@ -103,14 +103,10 @@ check_zones_of (const GstRowJoiner *self, const GstRowKeyer *left,
     const guint forms = gst_row_keyer_get_time_forms (left, part);
     const GstRowSide zoned = (forms & GST_ROW_TIME_FORM_ZONELESS) != 0;
 
-    if (gst_row_time_forms_clash (forms | gst_row_keyer_get_time_forms (right, part))) {
-      g_autofree char *name =
-          gst_row_quote ((zoned == GST_ROW_LEFT ? right : left)->names[part], -1);
-
-      return gst_row_fail (error, VALUE,
-          "{input:%s}: the times in {name:%s} have no zone, and those of {input:%s} have one.\n" GST_ROW_ZONE_ADVICE,
-          self->sides[!zoned].name, name, self->sides[zoned].name);
-    }
+    if (gst_row_time_forms_clash (forms | gst_row_keyer_get_time_forms (right, part)))
+      return gst_row_fail_on_zoneless_column (self->sides[!zoned].name,
+          (zoned == GST_ROW_LEFT ? right : left)->names[part], self->sides[zoned].name,
+          error);
   }
   return TRUE;
 }

@@ -14,7 +14,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from ._columns import Column, list_empty_for_null
+from ._columns import Column
 from ._errors import DataNotFound
 from ._pipeline import Node, Stats
 from ._task import Task
@@ -47,9 +47,7 @@ class Operation:
     @property
     def rows(self) -> Node:
         sources = tuple(side.source for side in self.sides)
-        compared = self.sides if self.factory == "rowdiff" else ()
-        names = list_empty_for_null([column for side in compared for column in side.columns])
-        return Node(self.factory, self.properties, sources, stats=self.stats, empty_for_null=names)
+        return Node(self.factory, self.properties, sources, stats=self.stats)
 
 
 @dataclass(frozen=True)

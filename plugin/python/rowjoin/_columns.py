@@ -4,7 +4,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
-from typing import Any
+from typing import Any, NamedTuple
 
 from ._gst import Rules, quote_name
 
@@ -36,7 +36,19 @@ class Column:
     dtype: str | None = None  # the pandas dtype of an uploaded column, as JSON for _dtypes
     may_be_title: bool = field(default=False, compare=False)  # its line may not be the header
     native_type: str | None = field(default=None, compare=False)  # as "duckdb:DECIMAL(10,2)"
-    has_empty_for_null: bool = field(default=False, compare=False)  # as it came from CSV
+    traits: int = field(default=0, compare=False)  # GstRowTrait
+
+
+class StoredColumn(NamedTuple):
+    """What a temporary file or a table does not keep; see stream/stored-columns.h."""
+
+    name: str
+    native_type: str
+    traits: int
+    is_untyped: bool
+
+
+Stored = tuple[StoredColumn, ...]
 
 
 def read_schema(schema: Any) -> tuple[Column, ...]:
@@ -49,18 +61,17 @@ def read_schema(schema: Any) -> tuple[Column, ...]:
             Type(schema.get_column_type(i)),
             may_be_title=may_be_title,
             native_type=Rules.get_native_type(schema, i),
-            has_empty_for_null=Rules.has_empty_for_null(schema, i),
+            traits=Rules.get_traits(schema, i),
         )
         for i, name in enumerate(names)
     )
 
 
-def list_native_types(columns: Sequence[Column]) -> tuple[str, ...]:
-    return tuple(column.native_type or "" for column in columns)
-
-
-def list_empty_for_null(columns: Sequence[Column]) -> tuple[str, ...]:
-    return tuple(column.name for column in columns if column.has_empty_for_null)
+def list_stored(columns: Sequence[Column]) -> Stored:
+    return tuple(
+        StoredColumn(each.name, each.native_type or "", each.traits, each.type == Type.UNTYPED)
+        for each in columns
+    )
 
 
 def list_names(names: Sequence[str]) -> str:

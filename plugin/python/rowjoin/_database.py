@@ -10,7 +10,7 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 from ._backend import Backend, Draft, Operation, Table
-from ._columns import Column, Type, list_empty_for_null
+from ._columns import Column, Stored, Type, list_stored
 from ._embedded import Embedded
 from ._errors import (
     DataNotFound,
@@ -31,6 +31,7 @@ DEFAULT_SCHEMA = "rowjoin_datasets"
 
 _REGISTRY = "rowjoin_registry"
 _DUCKDB = "duckdb:"
+_TRAITS_OF_EMPTY = 0b11  # GST_ROW_TRAITS_OF_EMPTY
 _TYPES = {each.nick: each for each in Type}
 # Properties of the joins that say how to work, and leave the rows as they are.
 _HINTS = ("memory-limit", "temp-dir", "build")
@@ -55,13 +56,25 @@ def _describe(source: Node, task: Task) -> tuple[Column, ...]:
 
 def _write_note(table: Table) -> str:
     columns = [
-        {"name": column.name, "type": column.type.nick, "dtype": column.dtype}
-        for column in table.columns
+        {"name": each.name, "type": each.type.nick, "dtype": each.dtype, "traits": each.traits}
+        for each in table.columns
     ]
     note = {"kind": table.kind, "parents": table.parents, "columns": columns}
-    names = list_empty_for_null(table.columns)
     inputs = [dict(facts) for facts in table.source.made_from or ()]
-    return json.dumps({**note, "inputs": inputs, "empty_for_null": names})
+    return json.dumps({**note, "inputs": inputs})
+
+
+def _read_column(facts: Mapping[str, Any], note: Mapping[str, Any]) -> Column:
+    column = Column(facts["name"], _TYPES[facts["type"]], facts["dtype"])
+    if column.name in note.get("empty_for_null", ()):  # as a release marked what came from CSV
+        kind = Type.UNTYPED if column.type == Type.TEXT else column.type
+        return replace(column, type=kind, traits=_TRAITS_OF_EMPTY)
+    return replace(column, traits=facts.get("traits", 0))
+
+
+def _list_stored(columns: Sequence[Column]) -> Stored:
+    """A table has native types of its own."""
+    return tuple(column._replace(native_type="") for column in list_stored(columns))
 
 
 def _read_inputs(note: Mapping[str, Any]) -> frozenset[Input]:
@@ -116,17 +129,9 @@ class Database(Backend):
 
     def _read_entry(self, entry: Mapping[str, str]) -> Table:
         name, note = entry["name"], json.loads(entry["note"])
-        columns = tuple(
-            Column(
-                column["name"],
-                _TYPES[column["type"]],
-                column["dtype"],
-                has_empty_for_null=column["name"] in note.get("empty_for_null", ()),
-            )
-            for column in note["columns"]
-        )
+        columns = tuple(_read_column(facts, note) for facts in note["columns"])
         source = self._make_source(self._qualify(name))
-        source = replace(source, made_from=_read_inputs(note))
+        source = replace(source, made_from=_read_inputs(note), stored=(_list_stored(columns),))
         return Table(name, note["kind"], entry["mark"], tuple(note["parents"]), source, columns)
 
     def _list(self, task: Task) -> list[dict[str, str]]:
@@ -201,22 +206,25 @@ class Database(Backend):
         for side in operation.sides:
             task.inputs.update(facts | stacking for facts in _list_inputs(side))
         tables = [str(side.source.properties["table"]) for side in operation.sides]
+        stored = tuple(_list_stored(side.columns) for side in operation.sides)
+
+        def make(factory: str, **inputs: str) -> Table:
+            return self._make(Node(factory, {**properties, **inputs}, stored=stored), draft, task)
+
         if operation.factory == "rowconcat":
-            return self._make("sqlconcat", {**properties, "inputs": ",".join(tables)}, draft, task)
+            return make("sqlconcat", inputs=",".join(tables))
         properties = {name: value for name, value in properties.items() if name not in _HINTS}
         try:
             if operation.factory == "rowselect":
-                return self._make("sqlselect", {**properties, "input": tables[0]}, draft, task)
-            return self._make(
-                "sqljoin", {**properties, "left": tables[0], "right": tables[1]}, draft, task
-            )
+                return make("sqlselect", input=tables[0])
+            return make("sqljoin", left=tables[0], right=tables[1])
         except UnsupportedError as reason:
             task.warnings.append(f"{reason}\nThe rows pass through this machine instead.")
             return None
 
     def store(self, rows: Node, draft: Draft, task: Task) -> Table:
         try:
-            return self._make("sqlsink", {}, draft, task, (rows,))
+            return self._make(Node("sqlsink", {}, (rows,)), draft, task)
         except DeniedError as denial:
             reason = str(denial).partition("\n")[0]
         table = self._local.store(rows, draft, task)
@@ -225,22 +233,16 @@ class Database(Backend):
         )
         return table
 
-    def _make(
-        self,
-        factory: str,
-        properties: Mapping[str, object],
-        draft: Draft,
-        task: Task,
-        inputs: Sequence[Node] = (),
-    ) -> Table:
+    def _make(self, writer: Node, draft: Draft, task: Task) -> Table:
         if not self._has_registry:
             self._ask("create", task)
             self._has_registry = True
         source = self._make_source(self._qualify(draft.name))
-        target: dict[str, object] = {**properties, **source.properties, "mark": draft.identity}
+        target = {**writer.properties, **source.properties, "mark": draft.identity}
         with self._dropping_on_failure(draft, task):
-            run(Node(factory, target, tuple(inputs), link=self._link), task)
-            source = replace(source, made_from=frozenset(task.inputs))
+            written = run(replace(writer, properties=target, link=self._link), task)
+            stored = (_list_stored(written),)
+            source = replace(source, made_from=frozenset(task.inputs), stored=stored)
             table = draft.finish(source, _describe(source, task))
             entry = {"table": quote_name(table.name), "mark": table.identity}
             self._ask("add", Task(), **entry, note=_write_note(table))

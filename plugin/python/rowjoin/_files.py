@@ -8,7 +8,7 @@ from dataclasses import replace
 from itertools import takewhile
 
 from ._backend import Table
-from ._columns import list_names, list_native_types
+from ._columns import list_names, list_stored
 from ._gst import Rules
 from ._pipeline import Node, peek_columns, run, to_json_lines
 from ._scratch import Scratch, reads_json, remove
@@ -63,7 +63,8 @@ class File:
     def _describe(self, task: Task) -> None:
         source = self._fix_fields(task) if reads_json(self._given) else self._given
         columns = peek_columns(source, task)
-        source = replace(source, native_types=list_native_types(columns))
+        if any(column.native_type for column in columns):
+            source = replace(source, stored=(list_stored(columns),))
         self.table = replace(self.table, source=source, columns=columns)
 
     def refresh(self, task: Task) -> Table:

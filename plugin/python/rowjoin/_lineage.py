@@ -1,8 +1,7 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 """Which columns a result's columns come from, so that they keep a frame's dtypes.
 
-The elements carry a column's type, but not that it was an int8 or a categorical. Nor does a
-temporary file or a table say that a column came from a format which spells null as empty.
+The elements carry a column's type, but not that it was an int8 or a categorical.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -40,20 +39,13 @@ def trace(
 def inherit_dtypes(sides: Sequence[Table], origins: Sequence[Origin]) -> AddDtypes:
     """Only a dtype that all of a column's origins share is sure to hold its values."""
     kinds: dict[int, set[tuple[int, str | None]]] = {}
-    empty_for_null = set()
     for origin in origins:
         source = sides[origin.side].columns[origin.column]
         kinds.setdefault(origin.place, set()).add((source.type, source.dtype))
-        if source.has_empty_for_null:
-            empty_for_null.add(origin.place)
 
     def inherit(place: int, column: Column) -> Column:
         found = kinds.get(place, set())
         column_type, dtype = next(iter(found)) if len(found) == 1 else (None, None)
-        return replace(
-            column,
-            dtype=dtype if column_type == column.type else None,
-            has_empty_for_null=column.has_empty_for_null or place in empty_for_null,
-        )
+        return replace(column, dtype=dtype if column_type == column.type else None)
 
     return lambda columns: [inherit(place, column) for place, column in enumerate(columns)]

@@ -2,12 +2,12 @@
 """Pipelines: describing them, running them, and taking their messages."""
 
 import select
-from collections.abc import Callable, Generator, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from ._columns import Column, list_names, read_schema
+from ._columns import Column, Stored, list_names, read_schema
 from ._errors import Error
 from ._gst import GLib, Gst, GstRow, Rules, make_element, native
 from ._link import Link
@@ -37,8 +37,7 @@ class Node:
     link: Link | None = field(default=None, compare=False)  # for an SQL element
     stats: Stats | None = field(default=None, compare=False)  # takes an operation's, at its end
     made_from: frozenset[Input] | None = None  # for a source of stored rows
-    native_types: tuple[str, ...] = ()  # of a file's columns
-    empty_for_null: tuple[str, ...] = ()  # for a diff: the columns in which the two are equal
+    stored: tuple[Stored, ...] = ()  # for each dataset that the element itself reads
 
 
 def _read_fields(structure: Any) -> Stats:
@@ -58,21 +57,34 @@ def _omit_location(source: Node) -> dict[str, object]:
     return {name: value for name, value in source.properties.items() if name != "location"}
 
 
+def _unite_stored(sources: Sequence[Node]) -> tuple[Stored, ...]:
+    """For files that are read as one. Their columns get what a concatenation would give them."""
+    if not all(source.stored for source in sources):
+        return ()
+    united = {column.name: column for column in sources[0].stored[0]}
+    for column in (column for source in sources for column in source.stored[0]):
+        known = united.get(column.name, column)
+        united[column.name] = known._replace(
+            native_type=known.native_type if known.native_type == column.native_type else "",
+            traits=known.traits | column.traits,
+            is_untyped=known.is_untyped and column.is_untyped,
+        )
+    return (tuple(united.values()),)
+
+
 def _fold_files(node: Node) -> Node:
     """A concatenation of many files that are read alike, as one element. Others stay."""
     if node.factory != "rowconcat" or len(node.inputs) <= _MAX_OPEN_FILES:
         return node
     shared = _omit_location(node.inputs[0])
-    types = node.inputs[0].native_types
     for source in node.inputs:
         if source.factory != "rowfilesrc" or _omit_location(source) != shared:
             return node
-        types = types if source.native_types == types else ()
     locations = list_names([str(source.properties["location"]) for source in node.inputs])
     properties: dict[str, object] = {**node.properties, **shared, "locations": locations}
     stored = [source.made_from for source in node.inputs if source.made_from is not None]
     made_from = frozenset[Input]().union(*stored) if stored else None
-    return Node("rowfileconcat", properties, made_from=made_from, native_types=types)
+    return Node("rowfileconcat", properties, made_from=made_from, stored=_unite_stored(node.inputs))
 
 
 class _Pipeline:
@@ -102,10 +114,8 @@ class _Pipeline:
         if node.made_from is not None:
             inputs = sorted(sorted(facts) for facts in node.made_from)
             Rules.set_made_from(element, GLib.Variant("aa(ss)", inputs))
-        if any(node.native_types):
-            Rules.set_native_types(element, node.native_types)
-        if node.empty_for_null:
-            Rules.set_empty_for_null(element, node.empty_for_null)
+        if node.stored:
+            Rules.set_stored_columns(element, GLib.Variant("aa(ssub)", node.stored))
         if node.link is not None:
             node.link.give_to(element)
         if node.stats is not None:
@@ -189,7 +199,7 @@ class _Pipeline:
 
 
 def run(sink: Node, task: Task) -> tuple[Column, ...]:
-    """Runs a pipeline to its end. Returns the columns that were written, if to a file."""
+    """Runs a pipeline to its end. Returns the columns that were written."""
     pipeline = _Pipeline(sink, task)
     try:
         with pipeline.playing():
@@ -199,8 +209,9 @@ def run(sink: Node, task: Task) -> tuple[Column, ...]:
     except Error:
         if not Rules.has_committed(pipeline.sink):  # a cancellation can come too late
             raise
-    is_file = sink.factory == "rowfilesink"
-    return read_schema(pipeline.sink.get_property("schema")) if is_file else ()
+    if sink.factory == "rowfilesink":
+        return read_schema(pipeline.sink.get_property("schema"))
+    return read_schema(Rules.get_written_columns(pipeline.sink))
 
 
 def peek_columns(rows: Node, task: Task) -> tuple[Column, ...]:

@@ -3,7 +3,8 @@
 
 Rows from CSV hold only text and null. They stay CSV, with a null text, so that their lines are
 copied. All others are JSON Lines, which also has absent fields, and keeps raw JSON as it is.
-The columns and their types stay in memory, and are given to the element that reads them.
+The columns, their types and their traits stay in memory, and are given to the element that
+reads them.
 """
 
 import contextlib
@@ -19,7 +20,7 @@ import weakref
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from ._columns import Column, list_names, list_native_types
+from ._columns import Column, list_names, list_stored
 from ._errors import Error
 from ._gst import Rules
 from ._pipeline import Node, run
@@ -41,7 +42,8 @@ def reads_json(source: Node) -> bool:
 
 def _gives_only_text(rows: Node) -> bool:
     if rows.factory == "rowfilesrc":
-        is_typed = any(rows.native_types) or rows.properties.get("format") == "parquet"
+        has_native_types = any(column.native_type for each in rows.stored for column in each)
+        is_typed = has_native_types or rows.properties.get("format") == "parquet"
         return not is_typed and not reads_json(rows)
     adds_numbers = rows.properties.get("ignore-index")
     return bool(rows.inputs) and not adds_numbers and all(map(_gives_only_text, rows.inputs))
@@ -135,7 +137,7 @@ def make_source(
     if columns:
         properties["columns"] = list_names([column.name for column in columns])
         properties["column-types"] = ",".join(column.type.nick for column in columns)
-    return Node("rowfilesrc", properties, label=label, native_types=list_native_types(columns))
+    return Node("rowfilesrc", properties, label=label, stored=(list_stored(columns),))
 
 
 def remove(source: Node) -> None:

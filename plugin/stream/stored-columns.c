@@ -1,0 +1,87 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "stream/stored-columns.h"
+
+#include "row/relabel.h"
+
+typedef struct {
+  GstRowStream parent;
+  GstRowStream *input;
+  GVariant *stored;
+  GstRowRelabel restored;
+} StoredColumns;
+
+void
+gst_row_stored_columns_restore (GVariant *stored, guint input, GstRowSchema *schema)
+{
+  g_autoptr (GVariantIter) columns = NULL;
+  const char *name, *native_type;
+  gboolean is_untyped;
+  guint traits;
+
+  if (stored == NULL)
+    return;
+  g_variant_get_child (stored, input, "a(ssub)", &columns);
+  while (g_variant_iter_next (
+      columns, "(&s&sub)", &name, &native_type, &traits, &is_untyped)) {
+    int found = gst_row_schema_find (schema, name);
+    GstRowColumn *column;
+
+    if (found < 0)
+      continue;
+    column = &schema->columns[found];
+    if (*native_type != '\0' && column->native_type == NULL)
+      column->native_type = g_strdup (native_type);
+    if (is_untyped && column->type == GST_ROW_COLUMN_TYPE_TEXT)
+      column->type = GST_ROW_COLUMN_TYPE_UNTYPED;
+    /* A table spells its own numbers. */
+    column->traits = column->type > GST_ROW_COLUMN_TYPE_TEXT
+        ? traits & ~GST_ROW_TRAIT_DOUBTS_POINT
+        : traits;
+  }
+}
+
+static GstRowBatch *
+stored_columns_next (
+    GstRowStream *stream, guint max_rows, GCancellable *cancellable, GError **error)
+{
+  StoredColumns *self = (StoredColumns *) stream;
+  g_autoptr (GstRowBatch) given =
+      gst_row_stream_next (self->input, max_rows, cancellable, error);
+
+  if (given == NULL)
+    return NULL;
+  if (gst_row_relabel_follow (&self->restored, given))
+    gst_row_stored_columns_restore (self->stored, 0, self->restored.schema);
+  return gst_row_relabel_apply (&self->restored, given);
+}
+
+static void
+stored_columns_close (GstRowStream *stream)
+{
+  gst_row_stream_close (((StoredColumns *) stream)->input);
+}
+
+static void
+stored_columns_clear (GstRowStream *stream)
+{
+  StoredColumns *self = (StoredColumns *) stream;
+
+  gst_row_stream_free (self->input);
+  g_variant_unref (self->stored);
+  gst_row_relabel_clear (&self->restored);
+}
+
+GstRowStream *
+gst_row_stored_columns_new (GstRowStream *input, GVariant *stored)
+{
+  static const GstRowStreamClass klass = { stored_columns_next, stored_columns_close,
+    stored_columns_clear };
+  StoredColumns *self;
+
+  if (input == NULL || stored == NULL)
+    return input;
+  self = gst_row_stream_new (&klass, sizeof *self);
+  self->input = input;
+  self->stored = g_variant_ref (stored);
+  return &self->parent;
+}
