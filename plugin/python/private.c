@@ -185,7 +185,7 @@ gst_row_private_get_traits (GstRowSchema *schema, guint column)
 /**
  * gst_row_private_set_stored_columns:
  * @element: one that reads files or tables, and has not started
- * @stored: as `aa(ssub)`; see stream/stored-columns.h
+ * @stored: as `aa(ssuu)`; see stream/stored-columns.h
  */
 void
 gst_row_private_set_stored_columns (GstElement *element, GVariant *stored)
@@ -220,24 +220,6 @@ gst_row_private_find_column (const char *const *names, const char *name)
   guint column;
 
   return gst_row_schema_resolve (schema, name, "", &column, NULL) ? (int) column : -1;
-}
-
-/**
- * gst_row_private_imply_key_type:
- * @left: the type of the left's column
- * @right: the type of the right's column
- *
- * Returns: (nullable): a value of key-type, unless the two cannot be compared
- */
-const char *
-gst_row_private_imply_key_type (GstRowColumnType left, GstRowColumnType right)
-{
-  GstRowKeyType type;
-
-  return gst_row_key_type_imply (
-             &(GstRowColumn){ "", left }, &(GstRowColumn){ "", right }, &type, NULL)
-      ? gst_row_key_type_get_name (type)
-      : NULL;
 }
 
 static GstRowSchema *

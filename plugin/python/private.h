@@ -36,8 +36,6 @@ guint gst_row_private_get_traits (GstRowSchema *schema, guint column);
 void gst_row_private_set_stored_columns (GstElement *element, GVariant *stored);
 GstRowSchema *gst_row_private_get_written_columns (GstElement *element);
 int gst_row_private_find_column (const char *const *names, const char *name);
-const char *gst_row_private_imply_key_type (
-    GstRowColumnType left, GstRowColumnType right);
 
 GVariant *gst_row_private_trace_join (
     const GstStructure *properties, GVariant *inputs, guint by_names, GError **error);

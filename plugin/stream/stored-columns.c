@@ -10,19 +10,29 @@ typedef struct {
   GstRowRelabel restored;
 } StoredColumns;
 
+static void
+restore_type (GstRowColumn *text, GstRowColumnType type)
+{
+  if (type == GST_ROW_COLUMN_TYPE_TIMESTAMP || type == GST_ROW_COLUMN_TYPE_TIMESTAMP_TZ) {
+    g_free ((char *) text->native_type);
+    text->native_type = g_strdup (GST_ROW_NANOSECONDS_AS_TEXT);
+    text->type = type;
+  } else if (type == GST_ROW_COLUMN_TYPE_UNTYPED) {
+    text->type = type;
+  }
+}
+
 void
 gst_row_stored_columns_restore (GVariant *stored, guint input, GstRowSchema *schema)
 {
   g_autoptr (GVariantIter) columns = NULL;
   const char *name, *native_type;
-  gboolean is_untyped;
-  guint traits;
+  guint traits, type;
 
   if (stored == NULL)
     return;
-  g_variant_get_child (stored, input, "a(ssub)", &columns);
-  while (g_variant_iter_next (
-      columns, "(&s&sub)", &name, &native_type, &traits, &is_untyped)) {
+  g_variant_get_child (stored, input, "a(ssuu)", &columns);
+  while (g_variant_iter_next (columns, "(&s&suu)", &name, &native_type, &traits, &type)) {
     int found = gst_row_schema_find (schema, name);
     GstRowColumn *column;
 
@@ -31,8 +41,8 @@ gst_row_stored_columns_restore (GVariant *stored, guint input, GstRowSchema *sch
     column = &schema->columns[found];
     if (*native_type != '\0' && column->native_type == NULL)
       column->native_type = g_strdup (native_type);
-    if (is_untyped && column->type == GST_ROW_COLUMN_TYPE_TEXT)
-      column->type = GST_ROW_COLUMN_TYPE_UNTYPED;
+    if (column->type == GST_ROW_COLUMN_TYPE_TEXT)
+      restore_type (column, type);
     /* A table spells its own numbers. */
     column->traits = column->type > GST_ROW_COLUMN_TYPE_TEXT
         ? traits & ~GST_ROW_TRAIT_DOUBTS_POINT

@@ -7,11 +7,14 @@
 
 /* Under this key, Python leaves a GVariant on the element that reads datasets. It has a
  * list for each of them, and in that for each column its name, its native type or "", its
- * traits, and whether it has no type. */
+ * traits, and its type. */
 #define GST_ROW_STORED_COLUMNS_KEY "gst-row-stored-columns"
 
 /* Under this key, an element leaves the GstRowSchema of what it wrote to a table. */
 #define GST_ROW_WRITTEN_COLUMNS_KEY "gst-row-written-columns"
+
+/* The native type of timestamps that a table holds as text, since it would round them. */
+#define GST_ROW_NANOSECONDS_AS_TEXT "text:TIMESTAMP_NS"
 
 /* Changes the columns of @schema, which is that of the dataset @input. @stored may be
  * NULL. */

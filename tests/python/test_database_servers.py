@@ -245,7 +245,8 @@ def make_accounts(server, has_key=False):
         if has_key:
             rest = f"({columns}, note String DEFAULT 'new') ENGINE = MergeTree() ORDER BY id"
         else:
-            rest = f"({columns.replace('Int32', 'Nullable(Int32)')}) ENGINE = MergeTree() ORDER BY tuple()"
+            nullable = columns.replace("Int32", "Nullable(Int32)")
+            rest = f"({nullable}) ENGINE = MergeTree() ORDER BY tuple()"
         query = f"SHOW CREATE TABLE {table}"
     else:
         columns = "amt decimal(10, 2), rate real, day date"
@@ -348,7 +349,8 @@ def test_a_column_of_a_typed_and_an_untyped_side_keeps_the_type(server):
     make_accounts(server)
     assert update(server, "id,amt\n2,7\n", "u").returncode == 0
     types = f"""SELECT lower(data_type) FROM information_schema.columns WHERE table_name = 'u'
-        AND table_schema = '{server.own}' AND column_name IN ('id', 'amt') ORDER BY ordinal_position"""
+        AND table_schema = '{server.own}' AND column_name IN ('id', 'amt')
+        ORDER BY ordinal_position"""
     assert server.sql(types) in (["integer", "numeric"], ["integer", "decimal(10,2)"])
     assert sorted(row[:2] for row in read(server, "u")) == [("1", "2.50"), ("2", "7.00")]
     assert "1.239" in update(server, "id,amt\n2,1.239\n", "v").stderr

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* A join's keys in SQL. */
 #include "db/plan/plan.h"
+#include "stream/stored-columns.h"
 #include "value/time-zone.h"
 
 const char *
@@ -83,6 +84,9 @@ add_key (GstRowPlanJoin *join, const GstRowSource sources[2], GstRowKeyType type
       gst_row_column_has_nanoseconds (columns[0]) !=
           gst_row_column_has_nanoseconds (columns[1]))
     return gst_row_plan_decline (plan, "nanoseconds on one side only", error);
+  for (guint side = 0; side < 2; side++)
+    if (g_strcmp0 (columns[side]->native_type, GST_ROW_NANOSECONDS_AS_TEXT) == 0)
+      return gst_row_plan_decline (plan, "a key with nanoseconds", error);
   if (type == GST_ROW_KEY_TYPE_TIMESTAMP && !check_zones (join, sources, error))
     return FALSE;
 

@@ -45,7 +45,7 @@ class StoredColumn(NamedTuple):
     name: str
     native_type: str
     traits: int
-    is_untyped: bool
+    type: Type
 
 
 Stored = tuple[StoredColumn, ...]
@@ -69,8 +69,7 @@ def read_schema(schema: Any) -> tuple[Column, ...]:
 
 def list_stored(columns: Sequence[Column]) -> Stored:
     return tuple(
-        StoredColumn(each.name, each.native_type or "", each.traits, each.type == Type.UNTYPED)
-        for each in columns
+        StoredColumn(each.name, each.native_type or "", each.traits, each.type) for each in columns
     )
 
 

@@ -208,7 +208,7 @@ class Database(Backend):
         tables = [str(side.source.properties["table"]) for side in operation.sides]
         stored = tuple(_list_stored(side.columns) for side in operation.sides)
 
-        def make(factory: str, **inputs: str) -> Table:
+        def make(factory: str, **inputs: object) -> Table:
             return self._make(Node(factory, {**properties, **inputs}, stored=stored), draft, task)
 
         if operation.factory == "rowconcat":
@@ -241,9 +241,10 @@ class Database(Backend):
         target = {**writer.properties, **source.properties, "mark": draft.identity}
         with self._dropping_on_failure(draft, task):
             written = run(replace(writer, properties=target, link=self._link), task)
-            stored = (_list_stored(written),)
-            source = replace(source, made_from=frozenset(task.inputs), stored=stored)
-            table = draft.finish(source, _describe(source, task))
+            source = replace(source, made_from=frozenset(task.inputs))
+            columns = _describe(replace(source, stored=(_list_stored(written),)), task)
+            table = draft.finish(source, columns)
+            table = replace(table, source=replace(source, stored=(_list_stored(table.columns),)))
             entry = {"table": quote_name(table.name), "mark": table.identity}
             self._ask("add", Task(), **entry, note=_write_note(table))
         return table

@@ -11,7 +11,7 @@ from typing import Any, Literal
 
 from . import _lineage
 from ._backend import Operation, Table
-from ._columns import Column, Type, list_names
+from ._columns import Column, list_names
 from ._dtypes import has_own_order, holds_timedeltas
 from ._errors import Error
 from ._gst import Rules, is_c_string, quote_name
@@ -99,13 +99,6 @@ def _find_ordered(side: Table, name: str) -> Column:
             "Upload their .cat.codes too and use those, or .cat.as_unordered() to go by value."
         )
     return column
-
-
-def _imply_key_types(keys: Sequence[Sequence[Column]]) -> str | None:
-    if not all(keys):
-        return None
-    types = [Rules.imply_key_type(a.type, b.type) for a, b in zip(*keys, strict=True)]
-    return ",".join(types) if types and all(types) else None
 
 
 def _describe_keys(keys: Sequence[Sequence[Column]], factory: str) -> dict[str, object]:

@@ -58,7 +58,7 @@ def _omit_location(source: Node) -> dict[str, object]:
 
 
 def _unite_stored(sources: Sequence[Node]) -> tuple[Stored, ...]:
-    """For files that are read as one. Their columns get what a concatenation would give them."""
+    """For files that are read as one. Their traits add up, as in a concatenation."""
     if not all(source.stored for source in sources):
         return ()
     united = {column.name: column for column in sources[0].stored[0]}
@@ -67,7 +67,6 @@ def _unite_stored(sources: Sequence[Node]) -> tuple[Stored, ...]:
         united[column.name] = known._replace(
             native_type=known.native_type if known.native_type == column.native_type else "",
             traits=known.traits | column.traits,
-            is_untyped=known.is_untyped and column.is_untyped,
         )
     return (tuple(united.values()),)
 
@@ -115,7 +114,7 @@ class _Pipeline:
             inputs = sorted(sorted(facts) for facts in node.made_from)
             Rules.set_made_from(element, GLib.Variant("aa(ss)", inputs))
         if node.stored:
-            Rules.set_stored_columns(element, GLib.Variant("aa(ssub)", node.stored))
+            Rules.set_stored_columns(element, GLib.Variant("aa(ssuu)", node.stored))
         if node.link is not None:
             node.link.give_to(element)
         if node.stats is not None:
