@@ -197,12 +197,16 @@ find_literal_clues (const GstRowNode *node)
       gst_row_cell_trim ((GstRowCell){ text->data, text->size, GST_ROW_SPELLING_TEXT }));
 }
 
+/* Whether @node and the operands after it may all be numbers or dates without a type. */
 static gboolean
-may_be_untyped_value (const GstRowNode *node)
+may_be_untyped_values (const GstRowNode *node)
 {
-  return node->type == GST_ROW_NODE_TYPE_TEXT && !node->is_typed &&
-      (node->kind == GST_ROW_NODE_COLUMN ||
-          (find_literal_clues (node) & GST_ROW_VALUE_CLUES));
+  for (; node != NULL; node = node->next)
+    if (node->type != GST_ROW_NODE_TYPE_TEXT || node->is_typed ||
+        (node->kind != GST_ROW_NODE_COLUMN &&
+            !(find_literal_clues (node) & GST_ROW_VALUE_CLUES)))
+      return FALSE;
+  return TRUE;
 }
 
 /* What keeps the server from giving the value of @node, or NULL. */
@@ -219,8 +223,7 @@ find_obstacle (const GstRowPlan *plan, const GstRowNode *node)
     return "arithmetic on dates or timestamps";
   if (node->operand != NULL && node->type != node->own_type)
     return "a date that is read as a timestamp";
-  if (is_ordering (node) && may_be_untyped_value (node->operand) &&
-      may_be_untyped_value (node->operand->next))
+  if (is_ordering (node) && may_be_untyped_values (node->operand))
     return "the order of values without a type, which number() or date() would give them";
   if (node->kind == GST_ROW_NODE_DIVIDE)
     return "a division, which it rounds in its own way";

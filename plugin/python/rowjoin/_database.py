@@ -209,7 +209,7 @@ class Database(Backend):
         stored = tuple(_list_stored(side.columns) for side in operation.sides)
 
         def make(factory: str, **inputs: object) -> Table:
-            return self._make(Node(factory, {**properties, **inputs}, stored=stored), draft, task)
+            return self._make(Node(factory, properties | inputs, stored=stored), draft, task)
 
         if operation.factory == "rowconcat":
             return make("sqlconcat", inputs=",".join(tables))
@@ -238,7 +238,11 @@ class Database(Backend):
             self._ask("create", task)
             self._has_registry = True
         source = self._make_source(self._qualify(draft.name))
-        target = {**writer.properties, **source.properties, "mark": draft.identity}
+        target: dict[str, object] = {
+            **writer.properties,
+            **source.properties,
+            "mark": draft.identity,
+        }
         with self._dropping_on_failure(draft, task):
             written = run(replace(writer, properties=target, link=self._link), task)
             source = replace(source, made_from=frozenset(task.inputs))
