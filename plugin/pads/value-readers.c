@@ -8,7 +8,9 @@
 
 typedef struct {
   GstElement *source;
-  GString *texts; /* NULL until the first rows come, when all pads are linked */
+  /* The properties of those who may skip cells, and of those who read each. NULL until
+   * the first rows come, when all pads are linked. */
+  GString *texts, *key_texts;
   gboolean wants_all;
 } Readers;
 
@@ -18,10 +20,9 @@ typedef struct {
 } Path;
 
 static const char *const expressions[] = { "where", "condition", "left-key", "right-key",
-  "asof", "left-asof", "right-asof", "time", "end", NULL };
-
-/* Without key-type a key is read as a value only if it has a type, or is sorted. Its
- * reader then sees each cell itself, unless rows have been dropped. */
+  NULL };
+static const char *const times[] = { "asof", "left-asof", "right-asof", "time", "end",
+  NULL };
 static const char *const keys[] = { "on", "left-on", "right-on", "descending", NULL };
 
 static gboolean
@@ -51,21 +52,21 @@ normalize (const char *text)
 }
 
 static void
-add_text (Readers *self, const char *text)
+add_text (GString *texts, const char *text)
 {
   g_autofree char *normal = text != NULL ? normalize (text) : NULL;
 
   if (normal != NULL)
-    g_string_append_printf (self->texts, "%s\n", normal);
+    g_string_append_printf (texts, "%s\n", normal);
 }
 
 static void
-add_properties (Readers *self, GstElement *element, const char *const *names)
+add_properties (GString *texts, GstElement *element, const char *const *names)
 {
   for (; *names != NULL; names++) {
     g_autofree char *text = dup_text (element, *names);
 
-    add_text (self, text);
+    add_text (texts, text);
   }
 }
 
@@ -89,10 +90,11 @@ collect (GstPad *pad, gpointer data)
   gsize size;
 
   if (GST_IS_ROW_ELEMENT (element)) {
-    add_properties (self, element, expressions);
-    if (path.has_dropped ||
-        gst_row_element_was_set (GST_ROW_ELEMENT (element), "key-type"))
-      add_properties (self, element, keys);
+    GString *texts = path.has_dropped ? self->texts : self->key_texts;
+
+    add_properties (self->texts, element, expressions);
+    add_properties (texts, element, times);
+    add_properties (texts, element, keys);
     self->wants_all |= path.has_dropped && has_property (element, "compare-as");
     self->wants_all |=
         gst_row_element_was_set (GST_ROW_ELEMENT (element), "column-types");
@@ -103,12 +105,12 @@ collect (GstPad *pad, gpointer data)
   if (peer != NULL)
     gst_pad_forward (peer, collect, &path);
   if (select != NULL && (self->texts->len > size || has_alias (select)))
-    add_text (self, select);
+    add_text (self->texts, select);
   return FALSE;
 }
 
-static gboolean
-is_read (gpointer data, const GstRowColumn *column)
+static GstRowWatch
+choose_watch (gpointer data, const GstRowColumn *column)
 {
   Readers *self = data;
   g_autofree char *name = NULL;
@@ -117,14 +119,18 @@ is_read (gpointer data, const GstRowColumn *column)
     g_autoptr (GstPad) pad = gst_element_get_static_pad (self->source, "src");
 
     self->texts = g_string_new (NULL);
+    self->key_texts = g_string_new (NULL);
     collect (pad, &(Path){ self });
   }
   if (!gst_row_column_has_free_spelling (column))
-    return FALSE;
+    return GST_ROW_WATCH_NONE;
+  name = normalize (column->name);
   /* A type that was given to a file's column is there to be read, if only by a sink. */
-  return self->wants_all || column->type > GST_ROW_COLUMN_TYPE_TEXT ||
-      (self->texts->len > 0 &&
-          strstr (self->texts->str, name = normalize (column->name)) != NULL);
+  if (self->wants_all || column->type > GST_ROW_COLUMN_TYPE_TEXT ||
+      strstr (self->texts->str, name) != NULL)
+    return GST_ROW_WATCH_ALL;
+  return strstr (self->key_texts->str, name) != NULL ? GST_ROW_WATCH_START
+                                                     : GST_ROW_WATCH_NONE;
 }
 
 static void
@@ -132,8 +138,10 @@ free_readers (gpointer data)
 {
   Readers *self = data;
 
-  if (self->texts != NULL)
+  if (self->texts != NULL) {
     g_string_free (self->texts, TRUE);
+    g_string_free (self->key_texts, TRUE);
+  }
   g_free (self);
 }
 
@@ -143,5 +151,5 @@ gst_row_watch_for_value_readers (GstRowElement *element, GstRowStream *rows)
   Readers *self = g_new0 (Readers, 1);
 
   self->source = GST_ELEMENT (element);
-  return gst_row_evidence_watch_new (rows, is_read, self, free_readers);
+  return gst_row_evidence_watch_new (rows, choose_watch, self, free_readers);
 }

@@ -343,6 +343,39 @@ skip_value (const GstRowKeyer *self, guint part, const char *at)
   return at + 2;
 }
 
+static inline gsize
+count_common_bytes (const GstRowKey *a, const GstRowKey *b)
+{
+  gsize count = GST_ROW_KEY_HEAD_SIZE;
+
+  for (guint i = 0; i < 2; i++)
+    if (a->head[i] != b->head[i])
+      return 8 * i + __builtin_clzll (a->head[i] ^ b->head[i]) / 8;
+  while (count < (gsize) a->size && a->bytes[count] == b->bytes[count])
+    count++;
+  return count;
+}
+
+gboolean
+gst_row_keyer_differ_in_digits (
+    const GstRowKeyer *self, const GstRowKey *a, const GstRowKey *b)
+{
+  gssize start, end;
+
+  if (a->size != b->size)
+    return FALSE;
+  start = end = (gssize) count_common_bytes (a, b);
+  while (start > 0 && gst_row_is_digit (a->bytes[start - 1]))
+    start--;
+  while (end < a->size && gst_row_is_digit (a->bytes[end]) &&
+      gst_row_is_digit (b->bytes[end]))
+    end++;
+  if (!has_parts (self))
+    return start == 0 && end == a->size;
+  return start > 0 && a->bytes[start - 1] == VALUE_PART && end + 1 < a->size &&
+      (a->bytes[end] | a->bytes[end + 1] | b->bytes[end] | b->bytes[end + 1]) == '\0';
+}
+
 gboolean
 gst_row_keyer_find_difference (const GstRowKeyer *self, const GstRowKey *a,
     const GstRowKey *b, guint *part, GstRowCell texts[2])

@@ -42,8 +42,12 @@ int gst_row_key_order_follow_slowly (
 static inline int
 gst_row_key_order_follow (GstRowKeyOrder *self, const GstRowKey *a, const GstRowKey *b)
 {
-  return self->is_open ? gst_row_key_order_follow_slowly (self, a, b)
-                       : gst_row_key_compare (a, b);
+  const int order = gst_row_key_compare (a, b);
+
+  return !self->is_open || order == 0 ||
+          gst_row_keyer_differ_in_digits (self->keyer, a, b)
+      ? order
+      : gst_row_key_order_follow_slowly (self, a, b);
 }
 
 /* Takes note of the input's first key. */

@@ -154,7 +154,14 @@ gst_row_keyer_get_time_forms (const GstRowKeyer *self, guint part)
 /* Whether the empty cells of a part are null by GST_ROW_BLANK_KEYS_AUTO. */
 gboolean gst_row_keyer_infers_missing (const GstRowKeyer *self, guint part);
 
-/* In key-format.c: the text of the part in which two keys first differ. Returns FALSE
+/* In key-format.c */
+
+/* The fast path for two keys that differ: whether they first do so in a part that is the
+ * same number of digits in both, and so orders alike as text and by value. */
+gboolean gst_row_keyer_differ_in_digits (
+    const GstRowKeyer *self, const GstRowKey *a, const GstRowKey *b);
+
+/* The text of the part in which two keys first differ. Returns FALSE
  * if they are equal, or that part is null or no text in either. */
 gboolean gst_row_keyer_find_difference (const GstRowKeyer *self, const GstRowKey *a,
     const GstRowKey *b, guint *part, GstRowCell texts[2]);

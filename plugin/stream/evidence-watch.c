@@ -8,8 +8,11 @@
 #define MAX_ROWS_AHEAD 65536
 #define MAX_BYTES_AHEAD ((gsize) 2 << 20)
 
+#define N_FIRST_ROWS 4096
+
 typedef struct {
   guint column;
+  guint64 n_rows_left; /* to watch */
   GstRowEvidence *evidence;
   guint clues;
   /* The reading that ambiguous cells have had, or 0. */
@@ -117,6 +120,7 @@ take_note (Watch *self, Column *column, const GstRowBatch *batch, guint row, gui
         shown = look_ahead (self, batch, row, column->column, aspect, cancellable);
       gst_row_evidence_decide (column->evidence, aspect, shown);
       column->is_decided[aspect] = TRUE;
+      column->n_rows_left = G_MAXUINT64;
       /* While it is open, 1.234 has a decimal point, unless it is refused. */
       column->readings[aspect] = shown != GST_ROW_VERDICT_OPEN
           ? shown
@@ -133,7 +137,8 @@ static guint
 watch_column (Watch *self, Column *column, const GstRowBatch *batch, guint n_rows,
     GCancellable *cancellable, GError **error)
 {
-  for (guint row = 0; row < n_rows; row++) {
+  for (guint row = 0; row < n_rows && column->n_rows_left > 0;
+       row++, column->n_rows_left--) {
     guint clues = inspect (self, batch, row, column->column);
 
     if (G_UNLIKELY (clues & ~column->clues) &&
@@ -151,10 +156,15 @@ follow_schema (Watch *self)
 
   for (guint i = 0; i < schema->n_columns; i++) {
     GstRowColumn *column = &schema->columns[i];
+    const GstRowWatch watch =
+        i >= self->n_asked ? self->wants (self->data, column) : GST_ROW_WATCH_NONE;
     Column *watched;
 
-    if (i >= self->n_asked && self->wants (self->data, column))
-      g_array_append_vals (self->columns, &(Column){ i, gst_row_evidence_new () }, 1);
+    if (watch != GST_ROW_WATCH_NONE)
+      g_array_append_vals (self->columns,
+          &(Column){ i, watch == GST_ROW_WATCH_ALL ? G_MAXUINT64 : N_FIRST_ROWS,
+              gst_row_evidence_new () },
+          1);
     if (next == self->columns->len ||
         (watched = &g_array_index (self->columns, Column, next))->column != i)
       continue;

@@ -5,8 +5,16 @@
 
 #include "stream/stream.h"
 
+typedef enum {
+  GST_ROW_WATCH_NONE,
+  /* The column's reader sees each cell, and so needs the evidence only for ambiguous
+   * cells that come before the others. The watch ends unless the first rows have one. */
+  GST_ROW_WATCH_START,
+  GST_ROW_WATCH_ALL,
+} GstRowWatch;
+
 /* Asked once for each column. */
-typedef gboolean (*GstRowWatchFunc) (gpointer data, const GstRowColumn *column);
+typedef GstRowWatch (*GstRowWatchFunc) (gpointer data, const GstRowColumn *column);
 
 /* Takes @input, and @data if there is a @destroy. It watches the columns that @wants. At
  * a column's first ambiguous cell it looks some way ahead for one that is not, unless the

@@ -90,10 +90,12 @@ list_compared (Diff *self)
   self->stats.n_changes = g_new0 (guint64, self->compared->len);
 }
 
-static gboolean
+static GstRowWatch
 lacks_evidence (gpointer names, const GstRowColumn *column)
 {
-  return column->evidence == NULL && g_hash_table_contains (names, column->name);
+  return column->evidence == NULL && g_hash_table_contains (names, column->name)
+      ? GST_ROW_WATCH_ALL
+      : GST_ROW_WATCH_NONE;
 }
 
 /* Only cells that differ are read, so the others have to be watched for how their column

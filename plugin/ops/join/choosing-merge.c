@@ -285,7 +285,9 @@ catch_up (Merge *self, GstRowJoiner *joiner, GError **error)
   if (self->is_by_key && self->waiting.n_rows > 0)
     order = -!gst_row_key_equal (&self->left.key, &self->right.key);
   else if (self->is_by_key &&
-      (step = gst_row_merge_compare (joiner, &self->left.key, &self->right.key,
+      (order = gst_row_key_compare (&self->left.key, &self->right.key)) != 0 &&
+      gst_row_merge_doubts_order (joiner, &self->left.key, &self->right.key) &&
+      (step = gst_row_merge_settle_order (joiner, &self->left.key, &self->right.key,
            (const GstRowBatch *[]){ self->left.batch, self->right.batch }, &order,
            error)) != GST_ROW_STEP_GO_ON)
     return step;

@@ -52,10 +52,10 @@ cut_plain_keys (GstRowGrouper *self, guint *starts, gboolean is_order_open)
   guint n_stretches = 1, row = 1;
 
   for (guint n_rows = self->keyer->n_good_rows; row < n_rows; row++) {
-    int order = gst_row_key_compare (&keys[row - 1], &keys[row]);
+    int order = is_order_open
+        ? gst_row_key_order_follow (self->order, &keys[row - 1], &keys[row])
+        : gst_row_key_compare (&keys[row - 1], &keys[row]);
 
-    if (is_order_open && order != 0)
-      order = gst_row_key_order_follow (self->order, &keys[row - 1], &keys[row]);
     if (G_UNLIKELY (order > most))
       break;
     starts[n_stretches] = row;

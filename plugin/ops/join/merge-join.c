@@ -393,15 +393,44 @@ note_key (const Merge *self, GstRowJoiner *joiner, GstRowSide side, GstRowKeySta
       &joiner->near_misses, side, state, self->sides[side].grouper.group.records);
 }
 
-G_GNUC_NO_INLINE static GstRowStep
-sort_rest (Merge *self, GstRowJoiner *joiner)
+static inline GstRowStep
+pass_group (Merge *self, GstRowJoiner *joiner, GstRowSide side)
 {
+  self->sides[side].needs_group = TRUE;
+  start_sweep (self, joiner, side, FALSE);
+  return GST_ROW_STEP_GO_ON;
+}
+
+static inline GstRowStep
+pass_lesser (Merge *self, GstRowJoiner *joiner, int order)
+{
+  const GstRowSide behind = order < 0 ? GST_ROW_LEFT : GST_ROW_RIGHT;
+
+  note_key (self, joiner, behind, GST_ROW_KEY_UNMATCHED);
+  return pass_group (self, joiner, behind);
+}
+
+G_GNUC_NO_INLINE static GstRowStep
+settle_order (Merge *self, GstRowJoiner *joiner, int order, GError **error)
+{
+  const GstRowGrouper *left = &self->sides[GST_ROW_LEFT].grouper,
+                      *right = &self->sides[GST_ROW_RIGHT].grouper;
+  GstRowStep step =
+      gst_row_merge_settle_order (joiner, &left->group.key, &right->group.key,
+          (const GstRowBatch *[]){
+              gst_row_grouper_get_batch (left), gst_row_grouper_get_batch (right) },
+          &order, error);
+
+  if (step != GST_ROW_STEP_GO_ON)
+    return step;
+  if (order != GST_ROW_ORDERS_DIFFER)
+    return pass_lesser (self, joiner, order);
   for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++) {
     joiner->sides[side].input =
         gst_row_grouper_put_back (&self->sides[side].grouper, joiner->sides[side].input);
     self->sides[side].needs_group = TRUE;
   }
-  gst_row_merge_sort_rest (joiner, self->sides[GST_ROW_LEFT].grouper.checks_order);
+  gst_row_merge_sort_rest (joiner, left->checks_order);
   return GST_ROW_STEP_GO_ON;
 }
 
@@ -409,38 +438,28 @@ static inline GstRowStep
 compare (Merge *self, GstRowJoiner *joiner, GError **error)
 {
   Side *left = &self->sides[GST_ROW_LEFT], *right = &self->sides[GST_ROW_RIGHT];
-  GstRowSide behind;
+  int order;
 
   if (G_UNLIKELY (left->has_ended || right->has_ended)) {
-    behind = left->has_ended ? GST_ROW_RIGHT : GST_ROW_LEFT;
+    const GstRowSide behind = left->has_ended ? GST_ROW_RIGHT : GST_ROW_LEFT;
+
     if (self->sides[behind].has_ended)
       return GST_ROW_STEP_END;
     note_key (self, joiner, behind, GST_ROW_KEY_UNMATCHED);
-    if (!self->sides[behind].is_read_on && !gst_row_merge_awaits_order (joiner, behind))
-      return GST_ROW_STEP_END;
-  } else {
-    int order;
-    GstRowStep step = gst_row_merge_compare (joiner, &left->grouper.group.key,
-        &right->grouper.group.key,
-        (const GstRowBatch *[]){ gst_row_grouper_get_batch (&left->grouper),
-            gst_row_grouper_get_batch (&right->grouper) },
-        &order, error);
-
-    if (G_UNLIKELY (step != GST_ROW_STEP_GO_ON))
-      return step;
-    if (G_UNLIKELY (order == GST_ROW_ORDERS_DIFFER))
-      return sort_rest (self, joiner);
-    if (order == 0) {
-      note_key (self, joiner, GST_ROW_LEFT, GST_ROW_KEY_MATCHED);
-      start_match (self, joiner);
-      return GST_ROW_STEP_GO_ON;
-    }
-    behind = order < 0 ? GST_ROW_LEFT : GST_ROW_RIGHT;
-    note_key (self, joiner, behind, GST_ROW_KEY_UNMATCHED);
+    return self->sides[behind].is_read_on || gst_row_merge_awaits_order (joiner, behind)
+        ? pass_group (self, joiner, behind)
+        : GST_ROW_STEP_END;
   }
-  self->sides[behind].needs_group = TRUE;
-  start_sweep (self, joiner, behind, FALSE);
-  return GST_ROW_STEP_GO_ON;
+  order = gst_row_key_compare (&left->grouper.group.key, &right->grouper.group.key);
+  if (order == 0) {
+    note_key (self, joiner, GST_ROW_LEFT, GST_ROW_KEY_MATCHED);
+    start_match (self, joiner);
+    return GST_ROW_STEP_GO_ON;
+  }
+  return gst_row_merge_doubts_order (
+             joiner, &left->grouper.group.key, &right->grouper.group.key)
+      ? settle_order (self, joiner, order, error)
+      : pass_lesser (self, joiner, order);
 }
 
 static GstRowStep

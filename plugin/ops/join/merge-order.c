@@ -137,7 +137,7 @@ fail_on_two_orders (const GstRowJoiner *joiner, guint part, GError **error)
 }
 
 GstRowStep
-gst_row_merge_compare_slowly (GstRowJoiner *joiner, const GstRowKey *left,
+gst_row_merge_settle_order (GstRowJoiner *joiner, const GstRowKey *left,
     const GstRowKey *right, const GstRowBatch *const batches[2], int *order,
     GError **error)
 {

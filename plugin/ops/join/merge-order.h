@@ -14,24 +14,21 @@
 /* In place of an order: the sides are in different ones, which disagree on the keys. */
 #define GST_ROW_ORDERS_DIFFER G_MININT
 
-GstRowStep gst_row_merge_compare_slowly (GstRowJoiner *joiner, const GstRowKey *left,
+/* Whether two keys that differ may be in another order than that of their bytes. */
+static inline gboolean
+gst_row_merge_doubts_order (
+    const GstRowJoiner *joiner, const GstRowKey *left, const GstRowKey *right)
+{
+  return G_UNLIKELY (joiner->sides[GST_ROW_LEFT].order.is_open |
+             joiner->sides[GST_ROW_RIGHT].order.is_open) &&
+      !gst_row_keyer_differ_in_digits (joiner->sides[GST_ROW_LEFT].keyer, left, right);
+}
+
+/* For such keys: corrects *@order, which is that of gst_row_key_compare(). @batches are
+ * those that the sides' keyers have read last, or NULL at their ends. */
+GstRowStep gst_row_merge_settle_order (GstRowJoiner *joiner, const GstRowKey *left,
     const GstRowKey *right, const GstRowBatch *const batches[2], int *order,
     GError **error);
-
-/* Sets *@order as gst_row_key_compare() would. @batches are those that the sides' keyers
- * have read last, or NULL at their ends. */
-static inline GstRowStep
-gst_row_merge_compare (GstRowJoiner *joiner, const GstRowKey *left,
-    const GstRowKey *right, const GstRowBatch *const batches[2], int *order,
-    GError **error)
-{
-  *order = gst_row_key_compare (left, right);
-  return G_LIKELY (*order == 0 ||
-             !(joiner->sides[GST_ROW_LEFT].order.is_open |
-                 joiner->sides[GST_ROW_RIGHT].order.is_open))
-      ? GST_ROW_STEP_GO_ON
-      : gst_row_merge_compare_slowly (joiner, left, right, batches, order, error);
-}
 
 /* Whether the join may not end before more of @side has been read. */
 static inline gboolean
