@@ -6,12 +6,12 @@
 #include "ops/join/no-match-advice.h"
 #include "value/text-cursor.h"
 
-#define MAX_KEPT 1024
+#define MAX_KEPT 512
 #define MAX_KEY_SIZE 200
 
 /* After the first rows of a sample, the gap between two doubles again and again. */
-#define FIRST_ROWS 2048
-#define ROWS_PER_DOUBLING 256
+#define FIRST_ROWS 1024
+#define ROWS_PER_DOUBLING 128
 
 /* Of a build side: its first rows, and then some of those without a partner. */
 #define FIRST_HELD_ROWS 8192
