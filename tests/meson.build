@@ -69,7 +69,9 @@ c_tests = [
   'ops/join/join-partners',
   'ops/join/merge-order',
   'ops/select/select',
+  'pads/filters',
   'pads/mixed-states',
+  'pads/others-failures',
   'pads/scheduling',
   'pads/seeking',
   'pads/stopping',
@@ -92,11 +94,13 @@ seconds = {
   'threads': 6,
 }
 
+gst_base_dep = dependency('gstreamer-base-1.0', include_type: 'system')
 sqlite_dep = dependency('sqlite3')
 
 foreach path : c_tests
   name = path.split('/')[-1]
-  program = executable(name, path + '.c', dependencies: [support_dep, json_dep, sqlite_dep])
+  program = executable(name, path + '.c',
+    dependencies: [support_dep, gst_base_dep, json_dep, sqlite_dep])
   test(name, program, suite: path.split('/')[0], protocol: 'tap', env: test_env,
     depends: plugin, priority: seconds.get(name, 0), timeout: 900)
 endforeach

@@ -18,9 +18,11 @@ get_parts (const GError *error)
 static void
 init_parts (GError *error)
 {
-  *get_parts (error) =
-      (GstRowErrorParts){ gst_row_sentence_new (), gst_row_sentence_new (),
-        .values = g_ptr_array_new_null_terminated (1, g_free, TRUE) };
+  static gint n_errors;
+
+  *get_parts (error) = (GstRowErrorParts){ gst_row_sentence_new (),
+    gst_row_sentence_new (), .values = g_ptr_array_new_null_terminated (1, g_free, TRUE),
+    .serial = g_atomic_int_add (&n_errors, 1) };
 }
 
 static void
@@ -31,6 +33,7 @@ copy_parts (const GError *source, GError *copy)
 
   gst_row_sentence_append (to->cause, from->cause);
   gst_row_sentence_append (to->advice, from->advice);
+  to->serial = from->serial;
   to->reason = from->reason;
   to->number = from->number;
   to->counts_lines = from->counts_lines;
@@ -73,6 +76,14 @@ GstRowErrorParts *
 gst_row_error_get_parts (const GError *error)
 {
   return error != NULL && error->domain == GST_ROW_ERROR ? get_parts (error) : NULL;
+}
+
+gboolean
+gst_row_error_is_same (const GError *one, const GError *other)
+{
+  return g_error_matches (one, other->domain, other->code) &&
+      (one->domain != GST_ROW_ERROR ||
+          get_parts (one)->serial == get_parts (other)->serial);
 }
 
 const char *

@@ -37,10 +37,15 @@ typedef struct {
   gboolean counts_lines;
   char *column;
   GPtrArray *values; /* the cells' texts, and then NULL */
+  guint serial;      /* which its copies share */
 } GstRowErrorParts;
 
 /* NULL for an error of another domain. */
 GstRowErrorParts *gst_row_error_get_parts (const GError *error);
+
+/* Whether both stem from one failure, even if one has been reworded since. Errors of
+ * other domains are told apart only by their codes. */
+gboolean gst_row_error_is_same (const GError *one, const GError *other);
 
 /* The first input that the cause names, or NULL. */
 const char *gst_row_error_get_input (const GError *error);

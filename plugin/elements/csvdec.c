@@ -28,6 +28,7 @@ open_rows (GstRowElement *element, GError **error)
       gst_row_input_watch_new_for_bytes (element, self->allow_empty);
   GstRowDecoderOptions decoder = self->decoder;
 
+  decoder.may_be_cut = gst_row_inlet_reader_may_be_cut;
   gst_row_input_watch_listen (watch, &csv, &decoder);
   if (csv.header)
     gst_row_inlet_reader_expect_header (bytes);

@@ -20,6 +20,8 @@ typedef enum {
 typedef struct {
   GstRowStream parent;
   GstRowReader *reader;
+  GstRowReader *source; /* the reader that was given, which that one owns */
+  gboolean (*may_be_cut) (GstRowReader *source);
   GstRowParser *parser;
   guint64 max_row_size;
   GstRowText text;
@@ -165,6 +167,19 @@ make_room (Decoder *self, gsize held, gsize room)
   return text->block->data;
 }
 
+static gboolean
+check_last_line (Decoder *self, const char *bytes, gsize size)
+{
+  if (size == 0 || bytes[size - 1] == '\n' || bytes[size - 1] == '\r' ||
+      self->may_be_cut == NULL || !self->may_be_cut (self->source))
+    return TRUE;
+  return gst_row_text_fail (&self->text, size, &self->read_error,
+      GST_ROW_ERROR_INCOMPLETE,
+      "the input stops inside this line, so the row may be cut short.\n"
+      "If it is whole, end it with a line break, or set {allow-partial=true} on the last "
+      "row element.");
+}
+
 static void
 read_more (Decoder *self, GCancellable *cancellable)
 {
@@ -188,7 +203,7 @@ read_more (Decoder *self, GCancellable *cancellable)
   memset (bytes + held, 0, GST_ROW_PADDING);
 
   self->unchecked = held - text->size;
-  self->has_read_all = count == 0;
+  self->has_read_all = count == 0 && check_last_line (self, bytes, held);
   check_encoding (self);
   text->is_full = text->size >= most || self->has_bad_byte || self->read_error != NULL;
 }
@@ -418,6 +433,8 @@ gst_row_decoder_new (GstRowReader *reader, GstRowParser *parser,
       ? reader
       : gst_row_encoding_reader_new (
             reader, options->encoding, gst_row_format_refuse_binary, options->findings);
+  self->source = reader;
+  self->may_be_cut = options->may_be_cut;
   self->parser = parser;
   self->skips_bad_rows =
       options->bad_rows == GST_ROW_BAD_ROWS_SKIP && parser->can_skip != NULL;

@@ -68,6 +68,8 @@ typedef struct {
   GstRowFindings findings; /* no property */
   GstRowBadRows bad_rows;
   GstRowWarnings warnings; /* no property */
+  /* No property, and optional. Asked at the end of an input that ends inside a line. */
+  gboolean (*may_be_cut) (GstRowReader *reader);
 } GstRowDecoderOptions;
 
 #define GST_ROW_DEFAULT_MAX_ROW_SIZE "64M"

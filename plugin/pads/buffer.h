@@ -11,10 +11,10 @@
  * in an EOS too, but without this. */
 #define GST_ROW_EVENT_COMPLETE "GstRowComplete"
 
-/* Upstream, over one pull link: no more rows are needed. */
+/* Upstream, over pull links: no more rows are needed. */
 #define GST_ROW_EVENT_ENOUGH "GstRowEnough"
 
-/* Upstream, over one pull link: give up the request that is being served. */
+/* Upstream, over pull links: give up the request that is being served. */
 #define GST_ROW_EVENT_INTERRUPT "GstRowInterrupt"
 
 /* Upstream, to the element that pushes: start again from the first row. */
@@ -24,6 +24,9 @@
  * part of an input there. */
 #define GST_ROW_QUERY_MEDIA "GstRowMedia"
 #define GST_ROW_QUERY_PARTIAL "GstRowPartial"
+
+/* A field of an answered scheduling query: a pull's size counts rows. */
+#define GST_ROW_FIELD_DEMAND "row-demand"
 
 /* A field of a flush-start that no flush-stop will follow. */
 #define GST_ROW_FIELD_FINAL "final"

@@ -36,16 +36,15 @@ post_held_errors (GstRowElementPrivate *priv, const GError *error)
   while ((message = g_queue_pop_head (&priv->held_errors)) != NULL) {
     g_autoptr (GError) held = gst_row_message_dup_error (message);
 
-    if (error == NULL || is_cancellation (error) ||
-        g_str_equal (held->message, error->message))
+    if (error == NULL || is_cancellation (error) || gst_row_error_is_same (held, error))
       gst_element_post_message (GST_ELEMENT (GST_MESSAGE_SRC (message)), message);
     else
       gst_message_unref (message);
   }
 }
 
-/* Ends the run, once: posts the error or EOS, and ends the pads that push. A neighbour
- * that pulls learns it from the flow return. @error is NULL on success. */
+/* Ends the run, once: posts the error or EOS, and ends the pads that send events. A
+ * neighbour that pulls learns it from the flow return. @error is NULL on success. */
 static void
 conclude (GstRowElement *self, const GError *error)
 {
@@ -56,7 +55,7 @@ conclude (GstRowElement *self, const GError *error)
   if (priv->src != NULL && GST_PAD_MODE (priv->src) == GST_PAD_MODE_PUSH) {
     gst_row_job_hold_errors (priv->job, NULL);
     if (error != NULL)
-      gst_row_job_await_listener (priv->job, priv->cancellable);
+      gst_row_job_await_listener (priv->cancellable);
   }
   post_held_errors (priv, error);
   if (is_first)
@@ -69,7 +68,8 @@ conclude (GstRowElement *self, const GError *error)
   for (guint i = 0; i < priv->asides->len; i++)
     gst_row_outlet_end (priv->asides->pdata[i], error == NULL);
 
-  if (priv->src != NULL && GST_PAD_MODE (priv->src) == GST_PAD_MODE_PUSH)
+  if (priv->is_pulled_by_filter ||
+      (priv->src != NULL && GST_PAD_MODE (priv->src) == GST_PAD_MODE_PUSH))
     gst_row_outlet_end (priv->src, error == NULL && !priv->was_refused);
   g_atomic_int_set (&priv->is_sink_at_end, priv->src == NULL && error == NULL);
   gst_row_element_announce_end (self);
@@ -193,9 +193,13 @@ gst_row_element_get_range (
       g_rec_mutex_locker_new (&priv->flow_lock);
   g_autoptr (GError) error = NULL;
 
-  if (offset != priv->offset || size == 0 || *buffer != NULL)
+  /* A filter's offset counts the rows that it has given, or bytes. */
+  if ((offset != priv->offset && !priv->is_pulled_by_filter) || size == 0 ||
+      *buffer != NULL)
     return GST_FLOW_NOT_SUPPORTED;
 
+  if (priv->is_pulled_by_filter)
+    gst_row_outlet_start (pad);
   *buffer = next_row_buffer (self, size, &error);
   if (*buffer != NULL)
     return GST_FLOW_OK;

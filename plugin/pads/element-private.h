@@ -26,6 +26,7 @@ typedef struct {
   GPtrArray *asides; /* the other source pads */
   GstRowJob *job;
   GstTask *task;
+  gboolean is_pulled_by_filter; /* set before the start */
 
   /* Under the object lock, always. */
   gboolean is_stopping;

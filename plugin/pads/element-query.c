@@ -193,8 +193,11 @@ gst_row_element_handle_src_query (GstPad *pad, GstObject *parent, GstQuery *quer
     case GST_QUERY_LATENCY:
       return gst_pad_query_default (pad, parent, query);
     case GST_QUERY_SCHEDULING:
-      /* Offer only push: inlets pull without asking, and others would pull bytes. */
+      /* The pull mode is not offered as such, since others would pull bytes. */
       gst_query_add_scheduling_mode (query, GST_PAD_MODE_PUSH);
+      if (GST_PAD_GETRANGEFUNC (pad) != NULL)
+        gst_structure_set (gst_query_writable_structure (query), GST_ROW_FIELD_DEMAND,
+            G_TYPE_BOOLEAN, TRUE, NULL);
       return TRUE;
     default:
       return answer (GST_ROW_ELEMENT (parent), query);

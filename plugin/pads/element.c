@@ -173,10 +173,15 @@ send_event (GstElement *element, GstEvent *given)
 static gboolean
 activate_src (GstPad *pad, GstObject *parent, GstPadMode mode, gboolean active)
 {
-  if (active)
-    return gst_row_element_start (GST_ROW_ELEMENT (parent), mode == GST_PAD_MODE_PUSH);
-  gst_row_element_stop (GST_ROW_ELEMENT (parent));
-  return TRUE;
+  GstRowElement *self = GST_ROW_ELEMENT (parent);
+
+  if (!active) {
+    gst_row_element_stop (self);
+    return TRUE;
+  }
+  gst_row_element_get_private (self)->is_pulled_by_filter =
+      mode == GST_PAD_MODE_PULL && gst_row_pad_faces_filter (pad);
+  return gst_row_element_start (self, mode == GST_PAD_MODE_PUSH);
 }
 
 /* Nothing is passed on as it is: upstream carries another stream. */

@@ -217,6 +217,18 @@ gst_row_inlet_reader_expect_header (GstRowReader *reader)
   self->later_files = gst_row_later_files_new (self->inlet);
 }
 
+gboolean
+gst_row_inlet_reader_may_be_cut (GstRowReader *reader)
+{
+  GstRowInlet *inlet = ((Reader *) reader)->inlet;
+  gint64 size = 0;
+
+  /* Too few bytes of a known size have failed the read. */
+  return !gst_row_job_allows_partial (gst_row_inlet_get_job (inlet)) &&
+      !(gst_pad_peer_query_duration (GST_PAD (inlet), GST_FORMAT_BYTES, &size) &&
+          size > 0);
+}
+
 GstRowReader *
 gst_row_inlet_reader_new (GstRowInlet *inlet)
 {

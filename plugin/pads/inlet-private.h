@@ -12,6 +12,7 @@ struct _GstRowInlet {
   GstRowCargo cargo;
   GstRowFrameReader read_frame;
   gboolean allows_gaps;
+  gboolean pulls_from_filter;
   guint64 n_frames; /* stream lock */
 
   GMutex lock; /* no other lock is taken under it */
@@ -20,6 +21,7 @@ struct _GstRowInlet {
   guint64 n_empty_rows;   /* lock */
   guint64 n_bad_rows;     /* lock */
   gboolean knows_skipped; /* lock */
+  GstRowTally *tally;     /* lock; unused if a row element is pulled from directly */
 
   /* In push mode; all under the lock. */
   GQueue queue;
@@ -27,7 +29,6 @@ struct _GstRowInlet {
   gboolean is_awaited; /* a request is waiting */
   gboolean is_bulk;
   gboolean is_playing;
-  GstRowTally *tally;
   GstSegment segment;
   guint32 segment_seqnum;
   gboolean is_at_end;

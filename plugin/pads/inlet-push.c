@@ -203,7 +203,7 @@ take_other_event (GstRowInlet *self, GstEvent *event)
 
   /* Media has to flow for a player to preroll. */
   if (GST_EVENT_TYPE (event) == GST_EVENT_STREAM_START &&
-      self->cargo != GST_ROW_CARGO_MEDIA)
+      self->cargo != GST_ROW_CARGO_MEDIA && !self->pulls_from_filter)
     await_demand_locked (self);
   if (gst_event_has_name (event, GST_ROW_EVENT_COMPLETE))
     gst_row_tally_add_end (self->tally, event);

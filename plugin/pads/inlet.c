@@ -3,9 +3,9 @@
 #include "pads/inlet-private.h"
 #include "pads/upstream.h"
 
-/* From take_pushed(): buffers were dropped on the way. */
+/* Buffers were dropped on the way. */
 #define FLOW_GAP GST_FLOW_CUSTOM_ERROR
-/* From take_pushed(): the rows have ended without a word that they are complete. */
+/* The rows have ended without a word that they are complete. */
 #define FLOW_CUT_OFF GST_FLOW_CUSTOM_ERROR_1
 
 G_DEFINE_FINAL_TYPE (GstRowInlet, gst_row_inlet, GST_TYPE_PAD)
@@ -52,11 +52,16 @@ handle_query (GstPad *pad, GstObject *parent, GstQuery *query)
 static gboolean
 activate (GstPad *pad, GstObject *parent)
 {
-  GstRowCargo cargo = GST_ROW_INLET (pad)->cargo;
-  gboolean can_pull = cargo == GST_ROW_CARGO_ROWS
+  GstRowInlet *self = GST_ROW_INLET (pad);
+  const gboolean faces_filter =
+      self->cargo == GST_ROW_CARGO_ROWS && gst_row_pad_faces_filter (pad);
+  gboolean can_pull = self->cargo == GST_ROW_CARGO_ROWS
       ? gst_row_upstream_serves_rows (pad)
-      : cargo == GST_ROW_CARGO_BYTES && gst_row_upstream_serves_bytes (pad);
+      : self->cargo == GST_ROW_CARGO_BYTES && gst_row_upstream_serves_bytes (pad);
 
+  /* A GstBaseTransform can drop buffers only while it is pushed to. */
+  can_pull &= !(faces_filter && self->allows_gaps);
+  self->pulls_from_filter = can_pull && faces_filter;
   return gst_pad_activate_mode (
       pad, can_pull ? GST_PAD_MODE_PULL : GST_PAD_MODE_PUSH, TRUE);
 }
@@ -100,6 +105,8 @@ gst_row_inlet_renew (GstRowInlet *self, gboolean is_wanted)
 {
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
 
+  if (self->pulls_from_filter)
+    g_hash_table_remove_all (self->tally);
   if (is_wanted) {
     reset_taking_locked (self);
     return;
@@ -183,6 +190,16 @@ judge_end_locked (GstRowInlet *self)
 }
 
 static GstFlowReturn
+judge_buffer_locked (GstRowInlet *self, GstBuffer *buffer)
+{
+  return self->cargo == GST_ROW_CARGO_ROWS && gst_row_buffer_get_batch (buffer) != NULL &&
+          !gst_row_tally_add (self->tally, gst_row_buffer_get_serial (buffer)) &&
+          !self->allows_gaps
+      ? FLOW_GAP
+      : GST_FLOW_OK;
+}
+
+static GstFlowReturn
 take_pushed (GstRowInlet *self, guint size, GstBuffer **buffer, GCancellable *cancellable)
 {
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
@@ -202,11 +219,29 @@ take_pushed (GstRowInlet *self, guint size, GstBuffer **buffer, GCancellable *ca
 
   *buffer = g_queue_pop_head (&self->queue);
   self->queued_size -= gst_buffer_get_size (*buffer);
-  if (self->cargo == GST_ROW_CARGO_ROWS && gst_row_buffer_get_batch (*buffer) != NULL &&
-      !gst_row_tally_add (self->tally, gst_row_buffer_get_serial (*buffer)) &&
-      !self->allows_gaps)
-    return FLOW_GAP;
-  return GST_FLOW_OK;
+  return judge_buffer_locked (self, *buffer);
+}
+
+static GstFlowReturn
+take_filtered (GstRowInlet *self, guint size, GstBuffer **buffer)
+{
+  GstFlowReturn flow;
+
+  /* A filter that drops a buffer may succeed without one. */
+  do
+    flow = gst_pad_pull_range (GST_PAD (self), gst_row_inlet_count (self), size, buffer);
+  while (flow >= GST_FLOW_OK && *buffer == NULL);
+
+  g_mutex_lock (&self->lock);
+  if (flow >= GST_FLOW_OK)
+    flow = judge_buffer_locked (self, *buffer);
+  else if (flow == GST_FLOW_EOS)
+    flow = judge_end_locked (self);
+  g_mutex_unlock (&self->lock);
+  /* Upstream's other source pads are still to get their rows. */
+  if (flow == FLOW_CUT_OFF && gst_row_job_allows_partial (self->job))
+    gst_row_inlet_close (self);
+  return flow;
 }
 
 static GstFlowReturn
@@ -280,10 +315,14 @@ gboolean
 gst_row_inlet_take (GstRowInlet *self, guint size, GstBuffer **buffer,
     GCancellable *cancellable, GError **error)
 {
-  GstFlowReturn flow = GST_PAD_MODE (self) == GST_PAD_MODE_PULL
-      ? take_pulled (self, size, buffer)
-      : take_pushed (self, size, buffer, cancellable);
+  GstFlowReturn flow;
 
+  if (GST_PAD_MODE (self) != GST_PAD_MODE_PULL)
+    flow = take_pushed (self, size, buffer, cancellable);
+  else if (self->pulls_from_filter)
+    flow = take_filtered (self, size, buffer);
+  else
+    flow = take_pulled (self, size, buffer);
   if (flow == GST_FLOW_OK)
     return count_buffer (self, *buffer, error);
   explain_flow (self, flow, cancellable, error);

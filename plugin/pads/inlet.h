@@ -86,3 +86,7 @@ gboolean gst_row_inlet_knows_skipped (GstRowInlet *self);
 /* The inlet as a stream of rows, and as a reader of bytes. */
 GstRowStream *gst_row_inlet_stream_new (GstRowInlet *inlet);
 GstRowReader *gst_row_inlet_reader_new (GstRowInlet *inlet);
+
+/* At the end of such a @reader: whether the source may have stopped short unnoticed,
+ * and the user has not allowed that. */
+gboolean gst_row_inlet_reader_may_be_cut (GstRowReader *reader);

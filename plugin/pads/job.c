@@ -1,12 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "io/descriptor.h"
+#include "base/wait.h"
 #include "pads/job-private.h"
 #include "pads/message.h"
 
 #define DATA_KEY "gst-row-job"
-
-#define LISTENER_POLLS 400
-#define LISTENER_POLL_MILLISECONDS 5
 
 GMutex gst_row_jobs_lock;
 
@@ -27,30 +24,36 @@ gst_row_find_top (GstElement *element)
   return top;
 }
 
-/* Keeps the run's first error. Returns TRUE if @error repeats that error. */
+/* Keeps the run's first error. Returns whether @error is news: the application has had
+ * none so far, and this is no copy of one that is held back. */
 static gboolean
-note_error (GstObject *top, const GError *error)
+note_error (GstObject *top, const GError *error, gboolean is_held)
 {
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&gst_row_jobs_lock);
   GstRowJob *self = g_object_get_data (G_OBJECT (top), DATA_KEY);
 
   if (self == NULL)
+    return TRUE;
+  if (self->error == NULL)
+    self->error = g_error_copy (error);
+  else if (self->has_posted_error || gst_row_error_is_same (self->error, error))
     return FALSE;
-  if (self->error != NULL)
-    return g_str_equal (self->error->message, error->message);
-  self->error = g_error_copy (error);
-  return FALSE;
+  self->has_posted_error = !is_held;
+  return TRUE;
 }
 
-static void
-on_error_message (GstBus *bus, GstMessage *message, gpointer top)
+/* Does what the bin's own handler of its children's bus does, after noting errors. On the
+ * pipeline's bus the application's handler comes first, and may drop them. */
+static GstBusSyncReply
+on_child_message (GstBus *bus, GstMessage *message, gpointer bin)
 {
-  g_autoptr (GError) error = NULL;
+  if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_ERROR) {
+    g_autoptr (GError) error = gst_row_message_dup_error (message);
 
-  gst_message_parse_error (message, &error, NULL);
-  if (GST_MESSAGE_SRC (message) != NULL &&
-      gst_object_has_as_ancestor (GST_MESSAGE_SRC (message), top))
-    note_error (top, error);
+    note_error (bin, error, FALSE);
+  }
+  GST_BIN_GET_CLASS (bin)->handle_message (bin, message);
+  return GST_BUS_DROP;
 }
 
 /* A bin posts EOS only if the last state that it has finished announcing is playing.
@@ -91,9 +94,9 @@ start_locked (GstObject *top, GstBus *bus)
     gst_bus_enable_sync_message_emission (bus);
     self->preroll_handler = g_signal_connect (
         bus, "sync-message::async-done", G_CALLBACK (on_async_done), top);
-    self->error_handler =
-        g_signal_connect (bus, "sync-message::error", G_CALLBACK (on_error_message), top);
   }
+  if (GST_IS_BIN (top))
+    gst_bus_set_sync_handler (GST_BIN (top)->child_bus, on_child_message, top, NULL);
   g_object_set_data (G_OBJECT (top), DATA_KEY, self);
   return self;
 }
@@ -126,7 +129,6 @@ gst_row_job_leave (GstRowJob *self)
     return;
 
   if (self->bus != NULL) {
-    g_signal_handler_disconnect (self->bus, self->error_handler);
     g_signal_handler_disconnect (self->bus, self->preroll_handler);
     gst_bus_disable_sync_message_emission (self->bus);
     gst_object_unref (self->bus);
@@ -184,24 +186,42 @@ gst_row_job_hold_errors (GstRowJob *self, GQueue *messages)
   held.messages = messages;
 }
 
-static gboolean
-is_unheard (GstRowJob *self)
-{
-  GstState target;
+typedef struct {
+  GMutex lock;
+  GCond changed;
+  gboolean has_run;
+} Listener;
 
-  GST_OBJECT_LOCK (self->top);
-  target = GST_STATE_TARGET (self->top);
-  GST_OBJECT_UNLOCK (self->top);
-  return target == GST_STATE_PAUSED && self->bus != NULL &&
-      gst_bus_have_pending (self->bus);
+static gboolean
+on_loop_running (gpointer data)
+{
+  Listener *listener = data;
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&listener->lock);
+
+  listener->has_run = TRUE;
+  g_cond_broadcast (&listener->changed);
+  return G_SOURCE_REMOVE;
+}
+
+static gboolean
+has_run_locked (gpointer listener)
+{
+  return ((Listener *) listener)->has_run;
 }
 
 void
-gst_row_job_await_listener (GstRowJob *self, GCancellable *cancellable)
+gst_row_job_await_listener (GCancellable *cancellable)
 {
-  for (guint i = 0; i < LISTENER_POLLS && is_unheard (self); i++)
-    if (!gst_row_descriptor_wait (-1, 0, LISTENER_POLL_MILLISECONDS, cancellable, NULL))
-      break;
+  /* Static, since the source may outlive a wait that is cancelled. */
+  static Listener listener;
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = NULL;
+
+  if (g_strcmp0 (g_get_prgname (), "gst-launch-1.0") != 0)
+    return;
+  g_idle_add (on_loop_running, &listener);
+  locker = g_mutex_locker_new (&listener.lock);
+  gst_row_wait_locked (
+      &listener.changed, &listener.lock, has_run_locked, &listener, cancellable, NULL);
 }
 
 void
@@ -210,7 +230,7 @@ gst_row_post_error (GstElement *element, const GError *error)
   g_autoptr (GstObject) top = gst_row_find_top (element);
   GstMessage *message;
 
-  if (note_error (top, error))
+  if (!note_error (top, error, top == held.top))
     return;
   message = gst_row_message_new (GST_MESSAGE_ERROR, element, error);
   if (top == held.top)

@@ -94,9 +94,9 @@ gboolean gst_row_job_commit (GstRowJob *self, GError **error);
  * the rows before an error, and only then have the pipeline stopped. */
 void gst_row_job_hold_errors (GstRowJob *self, GQueue *messages);
 
-/* Before an error in a pipeline that is only to be paused so far: waits a moment for the
- * application to read its bus. gst-launch-1.0 hangs on one that comes before its loop. */
-void gst_row_job_await_listener (GstRowJob *self, GCancellable *cancellable);
+/* In gst-launch-1.0, waits until the main loop runs: it hangs on an error that a
+ * streaming thread posts before that. Other programs are not waited for. */
+void gst_row_job_await_listener (GCancellable *cancellable);
 
-/* Posts @error on the bus, unless it is the one that has already failed the run. */
+/* Posts @error on the bus, unless the run has already failed. */
 void gst_row_post_error (GstElement *element, const GError *error);

@@ -61,8 +61,8 @@ push_numbered (GstPad *pad, GstEvent *event)
 }
 
 /* A flush drops the segment, and may have kept the others from being sent. */
-static void
-start_once (GstPad *pad)
+void
+gst_row_outlet_start (GstPad *pad)
 {
   const State *state = get_state (pad);
 
@@ -89,7 +89,7 @@ start_once (GstPad *pad)
 GstFlowReturn
 gst_row_outlet_push (GstPad *pad, GstMiniObject *item)
 {
-  start_once (pad);
+  gst_row_outlet_start (pad);
   if (GST_IS_BUFFER (item))
     return gst_pad_push (pad, GST_BUFFER (item));
   gst_pad_push_event (pad, GST_EVENT (item));
@@ -99,7 +99,7 @@ gst_row_outlet_push (GstPad *pad, GstMiniObject *item)
 void
 gst_row_outlet_end (GstPad *pad, gboolean is_complete)
 {
-  start_once (pad);
+  gst_row_outlet_start (pad);
   /* Not after timed buffers: textoverlay would pass it on to a paused video sink, where
    * no flush of the text ends the wait. */
   if (is_complete && get_state (pad)->caps == NULL)

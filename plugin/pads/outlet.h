@@ -22,3 +22,7 @@ GstFlowReturn gst_row_outlet_push (GstPad *pad, GstMiniObject *item);
 
 /* Sends EOS, and before it GST_ROW_EVENT_COMPLETE unless the rows were cut off. */
 void gst_row_outlet_end (GstPad *pad, gboolean is_complete);
+
+/* Sends the events that come before the first buffer, unless they have been sent. Only a
+ * pad that does not push needs to call it. */
+void gst_row_outlet_start (GstPad *pad);

@@ -9,7 +9,7 @@ typedef struct {
   GstRowJob *job;
   GPtrArray *members; /* each before those that it pulls from */
   GPtrArray *inlets;
-  GPtrArray *outlets; /* the source pads that push */
+  GPtrArray *outlets; /* the source pads that push, or that a filter pulls from */
 } Group;
 
 /* Makes deciding on a restart and outdating the inlets one step. Taken before any object
@@ -51,6 +51,8 @@ list_group_from (GstRowElement *last)
     GstRowElement *member = self.members->pdata[i];
     GstRowElementPrivate *priv = gst_row_element_get_private (member);
 
+    if (i > 0 && priv->is_pulled_by_filter)
+      g_ptr_array_add (self.outlets, gst_object_ref (priv->src));
     g_ptr_array_extend_and_steal (
         self.outlets, gst_row_element_dup_pads (member, &priv->asides));
     g_ptr_array_extend_and_steal (

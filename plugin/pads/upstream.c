@@ -3,6 +3,7 @@
 
 #include <fcntl.h>
 
+#include "pads/buffer.h"
 #include "pads/element.h"
 
 /* The element's pad behind any ghost pads, or NULL. */
@@ -29,22 +30,57 @@ find_neighbour (GstPad *pad)
   return peer != NULL ? gst_pad_get_parent_element (peer) : NULL;
 }
 
+/* The pad on the far side of @element, if that is another's filter that can be pulled
+ * from. */
+static GstPad *
+cross_filter (GstElement *element, GstPadDirection direction)
+{
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker =
+      g_mutex_locker_new (GST_OBJECT_GET_LOCK (element));
+
+  if (element->numsinkpads != 1 || element->numsrcpads != 1 ||
+      GST_PAD_GETRANGEFUNC (element->srcpads->data) == NULL)
+    return NULL;
+  return gst_object_ref (
+      (direction == GST_PAD_SRC ? element->srcpads : element->sinkpads)->data);
+}
+
+/* The next row element from @pad on, behind any such filters. */
+static GstElement *
+find_row_element (GstPad *pad)
+{
+  g_autoptr (GstElement) neighbour = find_neighbour (pad);
+  g_autoptr (GstPad) further = NULL;
+
+  if (neighbour == NULL || GST_IS_ROW_ELEMENT (neighbour))
+    return g_steal_pointer (&neighbour);
+  further = cross_filter (neighbour, GST_PAD_DIRECTION (pad));
+  return further != NULL ? find_row_element (further) : NULL;
+}
+
 gboolean
 gst_row_upstream_serves_rows (GstPad *pad)
 {
-  g_autoptr (GstPad) peer = find_real_peer (pad);
-  g_autoptr (GstElement) neighbour = find_neighbour (pad);
+  g_autoptr (GstElement) source = find_row_element (pad);
+  g_autoptr (GstQuery) query = gst_query_new_scheduling ();
 
-  return GST_IS_ROW_ELEMENT (neighbour) && GST_PAD_GETRANGEFUNC (peer) != NULL;
+  /* A filter that pulls in its own way, as queue2 does, gives its own answer. */
+  return source != NULL && gst_pad_peer_query (pad, query) &&
+      gst_structure_has_field (gst_query_get_structure (query), GST_ROW_FIELD_DEMAND);
 }
 
 GstElement *
 gst_row_pad_find_pull_partner (GstPad *pad)
 {
-  g_autoptr (GstElement) neighbour =
-      GST_PAD_MODE (pad) == GST_PAD_MODE_PULL ? find_neighbour (pad) : NULL;
+  return GST_PAD_MODE (pad) == GST_PAD_MODE_PULL ? find_row_element (pad) : NULL;
+}
 
-  return GST_IS_ROW_ELEMENT (neighbour) ? g_steal_pointer (&neighbour) : NULL;
+gboolean
+gst_row_pad_faces_filter (GstPad *pad)
+{
+  g_autoptr (GstElement) neighbour = find_neighbour (pad);
+
+  return neighbour != NULL && !GST_IS_ROW_ELEMENT (neighbour);
 }
 
 /* A GCompareFunc, which gives 0 for a match. */

@@ -7,8 +7,9 @@
 /* Whether a chain of others' elements leads to @pad from a source of that factory. */
 gboolean gst_row_upstream_starts_at (GstPad *pad, const char *factory_name);
 
-/* Whether the peer is a row element's main source pad, which serves row demand. No other
- * element is asked for rows, since it would count bytes. */
+/* Whether a pull from @pad reaches a row element's main source pad, directly or through
+ * filters that pass it on. No other source is asked for rows, since it would count bytes.
+ */
 gboolean gst_row_upstream_serves_rows (GstPad *pad);
 
 /* Whether bytes can safely be pulled, which is only so from a regular file. */
@@ -20,6 +21,10 @@ gboolean gst_row_upstream_is_exclusive (GstPad *pad);
 
 /* The row element that @pad pulls from, or that pulls from @pad. Else NULL. */
 GstElement *gst_row_pad_find_pull_partner (GstPad *pad);
+
+/* Whether another's element is next to @pad. It needs the events of a stream even when it
+ * is pulled from, and may drop buffers or end early. */
+gboolean gst_row_pad_faces_filter (GstPad *pad);
 
 /* Whether some element of the pipeline adds source pads as it runs, as a demuxer does. */
 gboolean gst_row_upstream_may_appear (GstPad *pad);
