@@ -9,3 +9,10 @@
 gboolean gst_row_wait_locked (GCond *changed, GMutex *lock,
     gboolean (*is_ready) (gpointer), gpointer data, GCancellable *cancellable,
     GError **error);
+
+#define GST_ROW_WAIT_FOR_EVER G_MAXINT64
+
+/* The same, but returns FALSE without @error at @end_time, which is a monotonic time. */
+gboolean gst_row_wait_until_locked (GCond *changed, GMutex *lock,
+    gboolean (*is_ready) (gpointer), gpointer data, gint64 end_time,
+    GCancellable *cancellable, GError **error);

@@ -252,7 +252,6 @@ gst_row_time_dec_init (GstRowTimeDec *self)
 {
   self->builder = gst_row_builder_new ();
   self->text = gst_row_block_new (0);
-  /* A pipeline sends an EOS to its sources only. The end that then comes through the
-   * media looks like its real one. */
+  /* A pipeline sends an EOS to its sources only: see pads/sent-eos.c. */
   GST_OBJECT_FLAG_SET (self, GST_ELEMENT_FLAG_SOURCE);
 }

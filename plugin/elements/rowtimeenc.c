@@ -8,6 +8,9 @@
 #define TEXT_CAPS "text/x-raw, format=(string)utf8"
 #define JSON_CAPS "application/x-json"
 
+/* Of the last row, if nothing says when it ends. Muxers drop a buffer without one. */
+#define LAST_DURATION GST_SECOND
+
 G_DECLARE_FINAL_TYPE (GstRowTimeEnc, gst_row_time_enc, GST, ROW_TIME_ENC, GstRowElement)
 
 struct _GstRowTimeEnc {
@@ -24,6 +27,8 @@ static const GstRowOption cue_options[] = {
       "The column with each row's start: seconds, a duration, or a timestamp"),
   GST_ROW_OPTION_STRING ("end", GstRowCueOptions, end, NULL,
       "The column with each row's end; unset or blank: a row lasts until the next"),
+  GST_ROW_OPTION_INT64 ("duration", GstRowCueOptions, duration, GST_ROW_NO_DURATION,
+      "The most nanoseconds that a row without an end lasts, so that a live one goes out at once; -1: it waits for the next"),
   GST_ROW_OPTION_STRING ("origin", GstRowCueOptions, origin, NULL,
       "The timestamp, or the number of seconds, at which the media starts"),
   GST_ROW_OPTION_STRING ("template", GstRowCueOptions, template, NULL,
@@ -82,7 +87,7 @@ find_end (const Output *self, GstClockTime start)
   return gst_element_query_duration (GST_ELEMENT (top), GST_FORMAT_TIME, &duration) &&
           duration > (gint64) start
       ? (GstClockTime) duration
-      : GST_CLOCK_TIME_NONE;
+      : start + LAST_DURATION;
 }
 
 static GstBuffer *
@@ -101,8 +106,7 @@ make_buffer (Output *self, GstRowSpan span, GError **error)
       text->size > 0 ? gst_buffer_new_memdup (text->data, text->size) : gst_buffer_new ();
   gst_row_owner_unref (text);
   GST_BUFFER_PTS (buffer) = start;
-  GST_BUFFER_DURATION (buffer) =
-      GST_CLOCK_TIME_IS_VALID (end) ? end - start : GST_CLOCK_TIME_NONE;
+  GST_BUFFER_DURATION (buffer) = end - start;
   return buffer;
 }
 
@@ -126,9 +130,8 @@ output_next (GstRowTimedOutput *output, GCancellable *cancellable, GError **erro
     self->segment.position = start;
     return GST_MINI_OBJECT (gap);
   }
-  if (GST_BUFFER_DURATION_IS_VALID (self->waiting))
-    self->segment.position =
-        MAX (self->segment.position, start + GST_BUFFER_DURATION (self->waiting));
+  self->segment.position =
+      MAX (self->segment.position, start + GST_BUFFER_DURATION (self->waiting));
   return GST_MINI_OBJECT (g_steal_pointer (&self->waiting));
 }
 

@@ -43,7 +43,8 @@ typedef struct {
   gint is_sink_at_end;
   gint has_flowed; /* its stream has been asked or closed */
   gint forbids_restart;
-  gint is_sealed; /* a sink that wants no rows again */
+  gint awaits_pad; /* an input was not linked when it became ready */
+  gint is_sealed;  /* a sink that wants no rows again */
 
   GRecMutex flow_lock; /* held while a request is served; guards what follows */
   GstRowStream *rows;
@@ -67,6 +68,9 @@ void gst_row_element_interrupt (GstRowElement *self);
 
 /* The same for this element alone. FALSE if it is stopped or was cancelled before. */
 gboolean gst_row_element_cancel (GstRowElement *self);
+
+/* Whether it reads or writes a pipe, or rows that an application pushes. */
+gboolean gst_row_element_is_pipe (GstRowElement *self);
 
 /* Posts EOS if this is a sink that has ended well. */
 void gst_row_element_announce_end (GstRowElement *self);

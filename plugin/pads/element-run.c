@@ -4,6 +4,7 @@
 #include "pads/element-log.h"
 #include "pads/element-private.h"
 #include "pads/outlet.h"
+#include "pads/sent-eos.h"
 #include "pads/task-pool.h"
 #include "pads/upstream.h"
 #include "pads/value-readers.h"
@@ -66,6 +67,7 @@ begin_run (GstRowElement *self)
   priv->job = gst_row_job_enter (GST_ELEMENT (self));
   if (priv->allow_partial)
     gst_row_job_allow_partial (priv->job);
+  gst_row_sent_eos_watch (self);
 
   GST_OBJECT_LOCK (self);
   priv->is_stopping = priv->is_restarting = priv->may_flow = priv->prerolls = FALSE;
@@ -208,6 +210,7 @@ end_run (GstRowElement *self)
   g_clear_pointer (&priv->inlets, g_ptr_array_unref);
   g_clear_pointer (&priv->asides, g_ptr_array_unref);
   GST_OBJECT_UNLOCK (self);
+  gst_row_sent_eos_unwatch (self);
   g_clear_pointer (&priv->job, gst_row_job_leave);
 }
 

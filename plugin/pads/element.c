@@ -3,8 +3,10 @@
 #include "pads/downstream.h"
 #include "pads/element-log.h"
 #include "pads/element-private.h"
+#include "pads/late-pads.h"
 #include "pads/message.h"
 #include "pads/restart.h"
+#include "pads/sent-eos.h"
 #include "pads/upstream.h"
 
 GST_DEBUG_CATEGORY (gst_row_element_debug);
@@ -93,6 +95,7 @@ follow_state (GstRowElement *self, GstStateChange transition)
   /* A bin forgets which sinks have ended whenever it starts to play, as after a seek. */
   if (next == GST_STATE_PLAYING)
     gst_row_element_announce_end (self);
+  gst_row_late_pads_check (self);
   gst_row_element_update_task (self);
 }
 
@@ -107,6 +110,8 @@ change_state (GstElement *element, GstStateChange transition)
   if (transition == GST_STATE_CHANGE_NULL_TO_READY &&
       GST_ROW_ELEMENT_GET_CLASS (self)->open_timed == NULL)
     gst_element_foreach_src_pad (element, skip_preroll, NULL);
+  if (transition == GST_STATE_CHANGE_NULL_TO_READY)
+    gst_row_late_pads_watch (self);
 
   /* Elements other than sinks start and stop with their source pad, which a neighbour may
    * activate. */
@@ -128,32 +133,6 @@ change_state (GstElement *element, GstStateChange transition)
   return result;
 }
 
-/* An EOS sent to a source asks it to end early, which must not pass for its real end
- * unless the user says so. A live stream has no other end. */
-static void
-take_eos (GstRowElement *self)
-{
-  GstRowElementPrivate *priv = gst_row_element_get_private (self);
-  g_autoptr (GCancellable) ending = NULL;
-  g_autoptr (GError) error = NULL;
-
-  if (g_atomic_int_get (&priv->is_over) || gst_row_upstream_is_live (GST_ELEMENT (self)))
-    return;
-  if (gst_row_element_may_end_early (self)) {
-    GST_OBJECT_LOCK (self);
-    g_set_object (&ending, priv->ending);
-    GST_OBJECT_UNLOCK (self);
-    g_cancellable_cancel (ending);
-    return;
-  }
-  gst_row_set_error (&error, INCOMPLETE,
-      "%s was interrupted before the end of its rows.\n"
-      "To keep the rows so far, set {allow-partial=true} on the last row element.",
-      GST_OBJECT_NAME (self));
-  gst_row_post_error (GST_ELEMENT (self), error);
-  gst_row_element_interrupt (self);
-}
-
 static gboolean
 send_event (GstElement *element, GstEvent *given)
 {
@@ -164,7 +143,7 @@ send_event (GstElement *element, GstEvent *given)
   if (GST_EVENT_TYPE (event) != GST_EVENT_EOS ||
       !GST_OBJECT_FLAG_IS_SET (element, GST_ELEMENT_FLAG_SOURCE))
     return GST_EVENT_TYPE (event) == GST_EVENT_LATENCY;
-  take_eos (GST_ROW_ELEMENT (element));
+  gst_row_sent_eos_take (GST_ROW_ELEMENT (element));
   return TRUE;
 }
 
@@ -292,6 +271,12 @@ void
 gst_row_element_forbid_restart (GstRowElement *self)
 {
   g_atomic_int_set (&gst_row_element_get_private (self)->forbids_restart, TRUE);
+}
+
+gboolean
+gst_row_element_is_pipe (GstRowElement *self)
+{
+  return g_atomic_int_get (&gst_row_element_get_private (self)->forbids_restart);
 }
 
 gboolean

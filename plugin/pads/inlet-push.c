@@ -12,8 +12,6 @@
  */
 #define MAX_MEDIA_LEAD (32 << 20)
 
-#define SENDER_POLLS 1000
-
 void
 gst_row_inlet_stop (GstRowInlet *self)
 {
@@ -157,31 +155,6 @@ take_segment (GstRowInlet *self, GstEvent *event)
   g_mutex_unlock (&self->lock);
 }
 
-static gboolean
-drops_buffers (GstRowInlet *self)
-{
-  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
-
-  return drops_buffers_locked (self);
-}
-
-/* A pipeline holds its state lock while it sends an EOS to one source after another. The
- * element has to hear of it before the end that it causes passes for the real one. The
- * wait is bounded, since whoever holds the lock may be waiting for this thread. */
-static void
-await_sender (GstRowInlet *self, GstElement *element)
-{
-  g_autoptr (GstObject) top = gst_row_find_top (element);
-
-  for (guint i = 0; i < SENDER_POLLS && !drops_buffers (self); i++) {
-    if (GST_STATE_TRYLOCK (top)) {
-      GST_STATE_UNLOCK (top);
-      return;
-    }
-    g_usleep (G_TIME_SPAN_MILLISECOND);
-  }
-}
-
 static void
 take_end (GstRowInlet *self, GstElement *element)
 {
@@ -228,8 +201,6 @@ gst_row_inlet_handle_event (GstPad *pad, GstObject *parent, GstEvent *event)
       take_segment (self, event);
       break;
     case GST_EVENT_EOS:
-      if (self->cargo == GST_ROW_CARGO_MEDIA)
-        await_sender (self, GST_ELEMENT (parent));
       take_end (self, GST_ELEMENT (parent));
       break;
     default:

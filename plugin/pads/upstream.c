@@ -47,16 +47,15 @@ gst_row_pad_find_pull_partner (GstPad *pad)
   return GST_IS_ROW_ELEMENT (neighbour) ? g_steal_pointer (&neighbour) : NULL;
 }
 
-/* A GCompareFunc, which gives 0 for a match. */
-static int
-lacks_late_pads (gconstpointer item, gconstpointer unused)
+gboolean
+gst_row_adds_pads (GstElement *element)
 {
-  for (GList *link = gst_element_get_pad_template_list (g_value_get_object (item));
-       link != NULL; link = link->next)
+  for (GList *link = gst_element_get_pad_template_list (element); link != NULL;
+       link = link->next)
     if (GST_PAD_TEMPLATE_DIRECTION (link->data) == GST_PAD_SRC &&
         GST_PAD_TEMPLATE_PRESENCE (link->data) == GST_PAD_SOMETIMES)
-      return FALSE;
-  return TRUE;
+      return TRUE;
+  return FALSE;
 }
 
 static gboolean
@@ -65,10 +64,10 @@ has_signal (gpointer element, const char *name)
   return g_signal_lookup (name, G_OBJECT_TYPE (element)) != 0;
 }
 
-static int
-is_not_appsrc (gconstpointer item, gconstpointer unused)
+static gboolean
+is_appsrc (GstElement *element)
 {
-  return !has_signal (g_value_get_object (item), "push-buffer");
+  return has_signal (element, "push-buffer");
 }
 
 gboolean
@@ -82,27 +81,46 @@ gst_row_upstream_has_application (GstPad *pad, gpointer unused)
           gst_pad_forward (peer, gst_row_upstream_has_application, NULL));
 }
 
-static gboolean
-search_pipeline (GstElement *element, GCompareFunc differs)
+GPtrArray *
+gst_row_pipeline_list_elements (GstElement *element)
 {
-  g_autoptr (GstObject) top = gst_row_find_top (element);
-  g_autoptr (GstIterator) elements =
-      GST_IS_BIN (top) ? gst_bin_iterate_recurse (GST_BIN (top)) : NULL;
-  g_auto (GValue) found = G_VALUE_INIT;
+  GPtrArray *all = g_ptr_array_new_with_free_func (gst_object_unref);
 
-  return elements != NULL && gst_iterator_find_custom (elements, differs, &found, NULL);
+  g_ptr_array_add (all, gst_row_find_top (element));
+  for (guint i = 0; i < all->len; i++) {
+    gpointer bin = all->pdata[i];
+
+    if (!GST_IS_BIN (bin))
+      continue;
+    GST_OBJECT_LOCK (bin);
+    for (GList *link = GST_BIN_CHILDREN (bin); link != NULL; link = link->next)
+      g_ptr_array_add (all, gst_object_ref (link->data));
+    GST_OBJECT_UNLOCK (bin);
+  }
+  return all;
+}
+
+static gboolean
+search_pipeline (GstElement *element, gboolean (*matches) (GstElement *))
+{
+  g_autoptr (GPtrArray) all = gst_row_pipeline_list_elements (element);
+
+  for (guint i = 1; i < all->len; i++)
+    if (matches (all->pdata[i]))
+      return TRUE;
+  return FALSE;
 }
 
 gboolean
 gst_row_upstream_may_appear (GstPad *pad)
 {
-  return search_pipeline (GST_PAD_PARENT (pad), lacks_late_pads);
+  return search_pipeline (GST_PAD_PARENT (pad), gst_row_adds_pads);
 }
 
 gboolean
 gst_row_pipeline_has_appsrc (GstElement *element)
 {
-  return search_pipeline (element, is_not_appsrc);
+  return search_pipeline (element, is_appsrc);
 }
 
 static gboolean
@@ -146,6 +164,14 @@ find_regular_file (GstPad *pad)
   return path != NULL && g_file_test (path, G_FILE_TEST_IS_REGULAR)
       ? g_steal_pointer (&path)
       : NULL;
+}
+
+gboolean
+gst_row_upstream_reads_file (GstPad *pad)
+{
+  g_autofree char *path = find_regular_file (pad);
+
+  return path != NULL;
 }
 
 int

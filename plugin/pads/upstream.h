@@ -21,7 +21,13 @@ gboolean gst_row_upstream_is_exclusive (GstPad *pad);
 /* The row element that @pad pulls from, or that pulls from @pad. Else NULL. */
 GstElement *gst_row_pad_find_pull_partner (GstPad *pad);
 
-/* Whether some element of the pipeline adds source pads as it runs, as a demuxer does. */
+/* The pipeline of @element, and then all that is in it. */
+GPtrArray *gst_row_pipeline_list_elements (GstElement *element);
+
+/* Whether @element adds source pads as it runs, as a demuxer does. */
+gboolean gst_row_adds_pads (GstElement *element);
+
+/* Whether some element of the pipeline does. */
 gboolean gst_row_upstream_may_appear (GstPad *pad);
 
 gboolean gst_row_pipeline_has_appsrc (GstElement *element);
@@ -34,6 +40,9 @@ gboolean gst_row_upstream_is_live (GstElement *element);
 
 /* The source's name for messages. */
 char *gst_row_upstream_describe (GstPad *pad);
+
+/* Whether upstream reads a regular file. */
+gboolean gst_row_upstream_reads_file (GstPad *pad);
 
 /* A new descriptor of the regular file that upstream reads, or -1. */
 int gst_row_upstream_open_file (GstPad *pad);

@@ -1,5 +1,6 @@
 engine_sources += files(
   'column-types.c',
+  'deadline.c',
   'evidence-watch.c',
   'materialize.c',
   'parallel-map.c',

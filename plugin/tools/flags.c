@@ -4,6 +4,10 @@
 #include "base/database-uri.h"
 #include "base/error.h"
 #include "tools/plugins.h"
+#include "value/nanoseconds.h"
+
+/* The operand of a flag whose property is in nanoseconds. */
+#define TIME_OPERAND "TIME"
 
 /* The flags that are not made from a property. if-exists is here because its plugin is
  * loaded only for runs that use a database. */
@@ -79,6 +83,9 @@ static const struct {
   { "indicator", "NAME" },
   { "key-type", "TYPES" },
   { "late-columns", .fallback = "spool" },
+  { "latency", TIME_OPERAND,
+      .help =
+          "With --sorted and --asof: how long a left row waits for a live right input, such as 200ms, before it takes the best partner so far" },
   { "left-asof", "NAME" },
   { "left-key", "EXPRESSIONS" },
   { "left-on", "NAMES" },
@@ -227,6 +234,8 @@ amend (Flag *flag, const Verb *verb)
       g_free (flag->operand);
       flag->operand = g_strdup (amendments[i].operand);
     }
+    if (g_strcmp0 (amendments[i].operand, TIME_OPERAND) == 0)
+      g_clear_pointer (&flag->fallback, g_free);
     if (amendments[i].fallback != NULL) {
       g_free (flag->fallback);
       flag->fallback = g_strdup (amendments[i].fallback);
@@ -414,15 +423,41 @@ read_number (const char *text)
 }
 
 static gboolean
+takes_time (const Flag *self)
+{
+  return g_strcmp0 (self->operand, TIME_OPERAND) == 0;
+}
+
+/* Returns the nanoseconds of a duration or of a number of seconds, or NULL. */
+static char *
+read_time (const char *text)
+{
+  const GstRowCell cell =
+      gst_row_cell_trim ((GstRowCell){ text, strlen (text), GST_ROW_SPELLING_TEXT });
+  g_autoptr (GError) error = NULL;
+  GstRowTime time;
+
+  return cell.size > 0 &&
+          gst_row_time_read (&time, cell,
+              &(GstRowNotation){ .decimal_mark = GST_ROW_DECIMAL_MARK_POINT }, NULL,
+              &error) &&
+          !time.is_timestamp && time.nanoseconds >= 0 && time.nanoseconds <= G_MAXINT64
+      ? g_strdup_printf ("%" G_GINT64_FORMAT, (gint64) time.nanoseconds)
+      : NULL;
+}
+
+static gboolean
 fail_on_value (const Flag *self, const char *choices, const char *text, GError **error)
 {
   g_autofree char *shown = gst_row_database_uri_redact (text);
   g_autofree char *quoted = gst_row_quote (shown, -1);
   g_autoptr (GString) list = g_string_new (choices);
+  const char *number =
+      takes_time (self) ? "a time such as 200ms or 2s" : "a whole number";
 
   g_string_replace (list, "|", ", ", 0);
   return gst_row_fail (error, SETTINGS, "--%s cannot be %s.\nGive %s%s.", self->name,
-      quoted, choices != NULL ? "one of " : "a whole number", list->str);
+      quoted, choices != NULL ? "one of " : number, list->str);
 }
 
 gboolean
@@ -435,6 +470,8 @@ flag_set (Flag *self, const char *text, GError **error)
     text = "true";
   if (self->type == G_TYPE_STRING)
     value = g_strdup (text);
+  else if (takes_time (self))
+    value = read_time (text);
   else
     value = self->type == G_TYPE_INT64 ? read_number (text) : read_choice (choices, text);
 

@@ -5,6 +5,7 @@ import os
 import queue
 import subprocess
 import threading
+import time
 from pathlib import Path
 
 import gi
@@ -186,14 +187,14 @@ def test_no_frames_give_the_columns():
 
 
 @pytest.mark.parametrize(
-    ("origin", "time"),
+    ("origin", "stamp"),
     [
         ("2025-03-31T23:59:59+02:00", "2025-03-31 22:00:00.5+00"),
         ("2025-03-31T23:59:59", "2025-04-01 00:00:00.5"),
     ],
 )
-def test_origin_adds_the_time(origin, time):
-    assert write(f"{SOURCE} ! rowtimedec origin={origin} ! rowselect select=time")[16] == time
+def test_origin_adds_the_time(origin, stamp):
+    assert write(f"{SOURCE} ! rowtimedec origin={origin} ! rowselect select=time")[16] == stamp
 
 
 def test_origin_is_a_timestamp():
@@ -251,7 +252,7 @@ def encode(text, settings):
 
 def test_a_row_lasts_until_its_end_or_the_next():
     cues = encode("t,u,v\n1,1.5,a\n2,,b\n4,,c\n", "time=t end=u template={{{v}}}")
-    assert cues == [(1, 0.5, b"{a}"), (2, 2, b"{b}"), (4, None, b"{c}")]
+    assert cues == [(1, 0.5, b"{a}"), (2, 2, b"{b}"), (4, 1, b"{c}")]
 
 
 def test_without_a_template_a_row_is_json():
@@ -324,7 +325,7 @@ def test_cues_resume_at_the_row_in_force(rows):
         run.pause()
         assert run.seek(1) and run.seek(2.5)
         assert run.finish() is None
-        assert cues == [(2.5, 0.5, b"52"), (3, 1, b"53"), (4, None, b"54")]
+        assert cues == [(2.5, 0.5, b"52"), (3, 1, b"53"), (4, 1, b"54")]
         run.pause()
         assert run.seek(0.5, stop=1.5, rate=2)
         assert run.finish() is None
@@ -343,6 +344,23 @@ def test_a_paused_player_seeks_after_the_last_cue():
         assert run.seek(2)
         assert run.finish() is None
         assert cues == [(2, 3, b"50")]
+
+
+def test_a_paused_overlay_shows_the_text_of_a_seek():
+    Path("gps.csv").write_text("t,speed\n0,50\n1,\n2,52\n3,\n")
+    with Run(
+        f"{FILM} ! videoscale ! video/x-raw,width=320,height=240 ! textoverlay name=o "
+        f"! fakesink name=screen {LOG} ! {CUES} ! o.text_sink"
+    ) as run:
+        run.pause()
+        frames = []
+        for position in [2.5, 1.5, 0.5, 3.5] * 3:
+            for target in run["cues"], run.pipeline:
+                assert target.seek_simple(Gst.Format.TIME, ACCURATE, int(position * Gst.SECOND))
+            run.pause()
+            buffer = run["screen"].props.last_sample.get_buffer()
+            frames.append(buffer.extract_dup(0, buffer.get_size()))
+    assert [frames.index(frame) for frame in frames] == [0, 1, 2, 1] * 3
 
 
 def test_seeks_that_are_refused():
@@ -618,7 +636,7 @@ def test_unmatched_rows_as_cues():
     ) as run:
         cues = run.record("cues.src")
         assert run.finish() is None
-        assert cues == [(4, None, b"54")]
+        assert cues == [(4, 1, b"54")]
 
 
 def test_progress():
@@ -709,3 +727,265 @@ def test_eos_ends_a_pipe_between_lines(is_busy, allows):
         assert (error, set(lines())) == (None, {"12,345"})
     else:
         assert "allow-partial=true" in error and not Path("out.csv").exists()
+
+
+CAMERA = "videotestsrc is-live=true ! video/x-raw,width=16,height=16,framerate=100/1"
+ASOF = "mergejoin name=j left-asof=pts right-asof=t how=left"
+REPEATS = range(3)
+
+
+@pytest.mark.parametrize("_repeat", REPEATS)
+@pytest.mark.parametrize("join", [ASOF, f"{ASOF} latency=0", ASOF.replace("merge", "hash")])
+def test_eos_ends_a_recording_that_is_joined_with_a_file(join, _repeat):
+    Path("gps.csv").write_text("t,speed\n" + "".join(f"{t},{t}\n" for t in range(50000)))
+    assert not interrupt(
+        f"{CAMERA} ! rowtimedec name=d ! j.left {LOG} ! j.right "
+        f"{join} select=pts,speed ! rowfilesink location=out.csv",
+        "d.sink",
+    )
+    rows = [row.split(",") for row in lines()[1:]]
+    assert len(rows) >= 2 and all(int(float(pts)) == int(speed) for pts, speed in rows)
+
+
+@pytest.mark.parametrize(
+    ("media", "log"), [(f"videotestsrc ! {VIDEO}", LOG), (CAMERA, "rowsrc")], ids=["media", "log"]
+)
+def test_eos_fails_a_join_with_an_input_that_it_cuts(media, log):
+    assert "allow-partial=true" in interrupt(
+        f"{media} ! rowtimedec name=d ! j.left {log} ! j.right {ASOF} "
+        "! rowfilesink location=out.csv",
+        "d.sink",
+    )
+    assert not Path("out.csv").exists()
+
+
+@pytest.mark.parametrize("place", ["beside", "in a bin", "added later"])
+def test_a_slow_sender_of_eos_commits_nothing(place):
+    """Another source holds the sender up, until the media's end has had time to commit."""
+    rows = "rowtimedec name=d ! rowfilesink location=out.csv"
+    with Run(
+        (f"( {rows} )" if place == "in a bin" else rows)
+        + " videotestsrc name=slow ! fakesink async=false"
+        + ("" if place == "added later" else f" videotestsrc ! {VIDEO} ! d.")
+        + (" decodebin" if place == "added later" else "")
+    ) as run:
+        passed, is_held, is_free = run.watch_buffers("d.sink"), threading.Event(), threading.Event()
+
+        def hold(_info):
+            is_held.set()
+            is_free.wait(PATIENCE)
+            return Gst.PadProbeReturn.REMOVE
+
+        run.probe("slow.src", Gst.PadProbeType.BUFFER, hold)
+        run.pipeline.set_state(Gst.State.PLAYING)
+        if place == "added later":
+            source = Gst.parse_launch("videotestsrc")
+            run.pipeline.add(source)
+            assert source.link(run["d"]) and source.set_state(Gst.State.PLAYING)
+        assert passed.acquire(timeout=PATIENCE) and is_held.wait(PATIENCE)
+        sender = threading.Thread(target=run.pipeline.send_event, args=[Gst.Event.new_eos()])
+        sender.start()
+        message = run.pipeline.get_bus().timed_pop_filtered(5 * Gst.SECOND, Gst.MessageType.ERROR)
+        is_free.set()
+        sender.join()
+        assert "allow-partial=true" in message.parse_error()[0].message
+    assert not Path("out.csv").exists()
+
+
+@pytest.mark.parametrize("_repeat", REPEATS)
+@pytest.mark.parametrize("media", [SOURCE, FILM])
+def test_eos_after_the_real_end_interrupts_nothing(media, _repeat):
+    with Run(f"{media} ! rowtimedec name=d ! rowsink name=out") as run:
+        has_ended = threading.Event()
+
+        def note(info):
+            if info.get_event().type == Gst.EventType.EOS:
+                has_ended.set()
+            return Gst.PadProbeReturn.OK
+
+        run.probe("d.sink", Gst.PadProbeType.EVENT_DOWNSTREAM, note)
+        run.play()
+        assert has_ended.wait(PATIENCE)
+        run.pipeline.send_event(Gst.Event.new_eos())
+        assert len(pull_all(run["out"])) == 50
+        assert run.finish() is None
+
+
+# Latency
+
+
+@pytest.fixture
+def sensor():
+    """A source that reads a pipe, and the pipe's other end."""
+    reader, writer = os.pipe()
+    with open(writer, "wb", buffering=0) as pipe:
+        yield f"rowfilesrc location=/dev/fd/{reader} skip-lines=0 delimiter=,", pipe
+    os.close(reader)
+
+
+def next_row(sink):
+    while (batch := sink.try_pull(1, PATIENCE * Gst.SECOND)).get_n_rows() == 0:
+        pass
+    return batch.dup_row(0)
+
+
+@pytest.mark.parametrize("link", ["!", "! queue !", "! rowselect where=t>=0 !"])
+@pytest.mark.parametrize("direction", ["backward", "nearest"])
+@pytest.mark.parametrize("start", [b"", b"t,speed\n0,50\n"])
+def test_a_silent_sensor_holds_up_no_frame(sensor, start, direction, link):
+    source, pipe = sensor
+    pipe.write(start)
+    with Run(
+        f"{CAMERA} ! rowtimedec ! j.left {source} {link} j.right {ASOF} latency=20000000 "
+        f"direction={direction} select=index,speed ! rowsink name=out allow-partial=true"
+    ) as run:
+        run.play()
+        rows = [next_row(run["out"]) for _ in range(5)]
+        # Both readings are older than frames that have gone out.
+        pipe.write((b"" if start else b"t,speed\n") + b"0.001,51\n0.002,52\n")
+        while rows[-1][1:] != ["52"] and len(rows) < 1000:
+            rows.append(next_row(run["out"]))
+        assert rows[-1][1] == "52"
+        assert [row[0] for row in rows] == [str(index) for index in range(len(rows))]
+        run.pipeline.send_event(Gst.Event.new_eos())
+        assert all(row[1] == "52" for row in pull_all(run["out"]))
+        assert run.finish() is None
+
+
+@pytest.mark.parametrize("_repeat", REPEATS)
+@pytest.mark.parametrize("link", ["!", "! queue !", "! rowselect where=t>=0 !"])
+def test_waits_do_not_add_up_and_the_left_ends_the_join(sensor, link, _repeat):
+    source, pipe = sensor
+    pipe.write(b"t,speed\n0,50\n")
+    began = time.monotonic()
+    rows = write(
+        f"{SOURCE} ! rowtimedec ! j.left {source} {link} j.right {ASOF} latency=200000000 "
+        "select=speed"
+    )
+    assert 0.2 <= time.monotonic() - began < 5
+    assert rows[1:] == ["50"] * 50
+
+
+def test_a_reading_within_the_latency_counts(sensor):
+    source, pipe = sensor
+    pipe.write(b"t,speed\n0,50\n")
+    with Run(
+        f"{SOURCE} ! rowtimedec ! j.left {source} ! j.right {ASOF} "
+        f"latency={PATIENCE * Gst.SECOND} select=speed ! rowsink name=out"
+    ) as run:
+        run.play()
+        threading.Timer(0.1, pipe.write, [b"1,51\n9,59\n"]).start()
+        assert pull_all(run["out"]) == [["50"]] * 10 + [["51"]] * 40
+
+
+def test_a_late_reading_is_still_checked_for_order(sensor):
+    source, pipe = sensor
+    pipe.write(b"t,speed\n0.002,50\n")
+    with Run(
+        f"{CAMERA} ! rowtimedec ! j.left {source} ! j.right {ASOF} latency=0 "
+        "! identity name=i ! fakesink"
+    ) as run:
+        passed = run.watch_buffers("i.src")
+        run.play()
+        assert all(passed.acquire(timeout=PATIENCE) for _ in range(5))
+        pipe.write(b"0.001,51\n")
+        assert "line 3" in run.finish()
+
+
+@pytest.mark.parametrize("log", [LOG, f"{LOG} ! queue", "filesrc location=gps.csv ! csvdec"])
+def test_a_file_is_never_late(log):
+    rows = write(f"{SOURCE} ! rowtimedec ! j.left {log} ! j.right {ASOF} latency=0 select=speed")
+    assert rows[1:] == [str(50 + frame // 10) for frame in range(50)]
+
+
+@pytest.mark.parametrize(
+    ("settings", "part"),
+    [
+        ("on=t latency=1", "as-of join"),
+        ("asof=t latency=-2", "negative"),
+        ("asof=t on=speed asof-order=key latency=1", "order of time"),
+    ],
+)
+def test_bad_latency(settings, part):
+    assert part in launch(f"{LOG} ! j.left {LOG} ! j.right mergejoin name=j {settings} ! fakesink")
+
+
+def test_the_command_takes_a_time_for_the_latency():
+    command = ["rowjoin", "gps.csv", "-", "--sorted", "--asof", "t", "--select", "left.t,v"]
+    command += ["--right-skip-lines", "0", "--delimiter", ",", "--check-order", "read", "--latency"]
+    with subprocess.Popen([*command, "200ms"], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as job:
+        job.stdin.write(b"t,v\n0,a\n2,b\n")
+        job.stdin.flush()
+        assert job.wait(PATIENCE) == 0
+        assert job.stdout.read().split() == b"t,v 0,a 1,a 2,b 3,b 4,b".split()
+    refused = subprocess.run([*command, "soon"], capture_output=True, text=True, timeout=PATIENCE)
+    assert refused.returncode != 0 and "such as 200ms" in refused.stderr
+
+
+# Durations of cues
+
+
+def test_the_last_cue_reaches_an_mp4_file():
+    assert not launch(f"{LOG} ! {CUES} ! mp4mux ! filesink location=text.mp4")
+    rows = write("filesrc location=text.mp4 ! qtdemux ! rowtimedec ! rowselect select=pts,text")
+    assert rows[1:] == GPS.splitlines()[1:]
+
+
+def test_a_duration_limits_a_row_without_an_end():
+    cues = encode("t,u\n0,\n1,\n5,9\n9,\n", "time=t end=u template=x duration=2000000000")
+    assert [cue[:2] for cue in cues] == [(0, 1), (1, 2), (5, 4), (9, 2)]
+    assert "more than 0" in encode("t\n1\n", "time=t duration=0")
+
+
+@pytest.mark.parametrize("_repeat", REPEATS)
+def test_a_live_reading_with_a_duration_goes_out_at_once(sensor, _repeat):
+    source, pipe = sensor
+    pipe.write(b"t,speed\n")
+    with Run(f"{source} ! {CUES} duration=500000000 ! fakesink") as run:
+        cues, passed = run.record("cues.src"), run.watch_buffers("cues.src")
+        run.pipeline.set_state(Gst.State.PLAYING)
+        for reading in b"0,50\n", b"1,51\n":
+            pipe.write(reading)
+            assert passed.acquire(timeout=PATIENCE)
+        assert cues == [(0, 0.5, b"50"), (1, 0.5, b"51")]
+
+
+# Pads that never appear
+
+
+@pytest.mark.parametrize("_repeat", REPEATS)
+@pytest.mark.parametrize(
+    "branch",
+    [
+        "matroskademux name=d d.subtitle_0 ! rowtimedec",
+        "matroskademux name=d d.subtitle_0 ! queue ! rowtimedec",
+        "matroskademux name=d d.subtitle_0 ! rowtimedec ! rowtimeenc time=pts ! fakesink "
+        f"{LOG}",
+        "decodebin name=d d. ! audio/x-raw ! rowtimedec",
+    ],
+)
+def test_a_pad_that_never_appears(branch, _repeat):
+    error = launch(
+        f"filesrc location=drive.mkv ! {branch} ! rowfilesink location=out.csv "
+        "d. ! queue ! fakesink"
+    )
+    assert "no more pads" in error and not Path("out.csv").exists()
+
+
+def test_a_pad_of_a_slower_demuxer_is_waited_for():
+    rows = write(
+        "filesrc location=drive.mkv ! matroskademux ! fakesink async=false "
+        "filesrc location=drive.mkv ! identity sleep-time=20000 ! queue ! decodebin ! rowtimedec"
+    )
+    assert len(rows) == 51
+
+
+def test_an_application_links_a_pad_while_paused():
+    with Run(
+        "filesrc location=drive.mkv ! matroskademux name=d ! tee name=t ! queue ! fakesink "
+        "queue name=q ! rowtimedec ! rowfilesink location=out.csv"
+    ) as run:
+        run.pause()
+        assert run["t"].link(run["q"]) and run.seek(0)
+        assert run.finish() is None
+    assert len(lines()) == 51

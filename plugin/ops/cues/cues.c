@@ -158,18 +158,32 @@ read_cue (GstRowCues *self, Cue *cue, GCancellable *cancellable, GError **error)
   return TRUE;
 }
 
+/* Whether the next row, or the end, can be read without waiting for a live input. */
+static gboolean
+is_next_at_hand (const GstRowCues *self)
+{
+  return self->next_row < self->batch->n_rows || self->batch->never_waits;
+}
+
 gboolean
 gst_row_cues_next (
     GstRowCues *self, GstRowSpan *span, GCancellable *cancellable, GError **error)
 {
+  const gint64 duration = self->options.duration;
+
   g_clear_pointer (&self->current.batch, gst_row_batch_unref);
   self->current = self->ahead;
   self->ahead.batch = NULL;
   if (self->current.batch == NULL && !read_cue (self, &self->current, cancellable, error))
     return FALSE;
   *span = self->current.span;
-  if (span->end == GST_ROW_NO_END && read_cue (self, &self->ahead, cancellable, error))
-    span->end = self->ahead.span.start;
+  if (span->end != GST_ROW_NO_END)
+    return TRUE;
+  if (duration != GST_ROW_NO_DURATION)
+    span->end = MIN (span->start, GST_ROW_NO_END - 1 - duration) + duration;
+  if ((duration == GST_ROW_NO_DURATION || is_next_at_hand (self)) &&
+      read_cue (self, &self->ahead, cancellable, error))
+    span->end = MIN (span->end, self->ahead.span.start);
   return *error == NULL;
 }
 
@@ -212,6 +226,9 @@ read_options (GstRowCues *self, GError **error)
   if (options->time == NULL)
     return gst_row_fail (
         error, SETTINGS, "the rows have no time.\nName its column in {time}.");
+  if (options->duration <= 0 && options->duration != GST_ROW_NO_DURATION)
+    return gst_row_fail (
+        error, SETTINGS, "{duration} has to be more than 0 nanoseconds.");
   return gst_row_notation_find_zone (&self->options.notation, error) &&
       (options->origin == NULL ||
           gst_row_time_read_origin (

@@ -9,11 +9,13 @@
 typedef struct {
   char *time;
   char *end;
+  gint64 duration; /* in nanoseconds, or GST_ROW_NO_DURATION */
   char *origin;
   char *template;
   GstRowNotation notation;
 } GstRowCueOptions;
 
+#define GST_ROW_NO_DURATION (-1)
 #define GST_ROW_NO_END G_MAXINT64
 
 /* In nanoseconds since the origin. */

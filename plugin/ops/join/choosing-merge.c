@@ -8,6 +8,9 @@
  * choose_above  try the rows ahead, and read on while one could be closer
  * give          give the pair, or the row alone
  *
+ * Under a deadline the right may be late. The left row then chooses among the rows that
+ * have come, and the next one catches up on the others.
+ *
  * A step needs room for one row, and gives no more.
  */
 #include "ops/join/choosing-merge.h"
@@ -29,6 +32,7 @@ struct _Merge {
   GstRowOrderedInput left, right;
   gboolean is_by_key; /* one queue then serves each key in turn */
   gboolean checks_all;
+  gboolean is_right_late; /* for this left row */
   GstRowWaitingRows waiting;
 
   guint32
@@ -54,10 +58,40 @@ is_needed (const Merge *self, const GstRowJoiner *joiner, GstRowSide side)
       gst_row_merge_awaits_order (joiner, side);
 }
 
+typedef GstRowStep Read (
+    GstRowOrderedInput *input, GstRowJoiner *joiner, guint demand, GError **error);
+
+G_GNUC_NO_INLINE static GstRowStep
+read_right_in_time (Merge *self, GstRowJoiner *joiner, Read *read, GError **error)
+{
+  GstRowStep step;
+
+  joiner->deadline->is_armed = TRUE;
+  step = read (&self->right, joiner, joiner->demand, error);
+  self->is_right_late = !joiner->deadline->is_armed;
+  joiner->deadline->is_armed = FALSE;
+  return step;
+}
+
+static inline GstRowStep
+read_right (Merge *self, GstRowJoiner *joiner, Read *read, GError **error)
+{
+  return G_LIKELY (joiner->deadline == NULL)
+      ? read (&self->right, joiner, joiner->demand, error)
+      : read_right_in_time (self, joiner, read, error);
+}
+
 static GstRowStep
 advance_right (Merge *self, GstRowJoiner *joiner, GError **error)
 {
-  return gst_row_ordered_input_advance (&self->right, joiner, joiner->demand, error);
+  return read_right (self, joiner, gst_row_ordered_input_advance, error);
+}
+
+/* Whether the left row gets no more right rows. */
+static inline gboolean
+has_all_partners (const Merge *self)
+{
+  return self->right.has_ended || self->is_right_late;
 }
 
 static GstRowStep
@@ -157,7 +191,7 @@ give (Merge *self, GstRowJoiner *joiner, GError **error)
   GstRowRecord partner;
   gpointer owner;
 
-  self->left.has_row = FALSE;
+  self->left.has_row = self->is_right_late = FALSE;
   self->step = take_left;
   if (chosen != NULL) {
     joiner->stats.sides[GST_ROW_LEFT].n_matched++;
@@ -200,9 +234,9 @@ choose_above (Merge *self, GstRowJoiner *joiner, GError **error)
   gboolean passes = FALSE;
 
   if (row == NULL) {
-    if (!self->right.has_row && !self->right.has_ended)
+    if (!self->right.has_row && !has_all_partners (self))
       return advance_right (self, joiner, error);
-    if (self->right.has_ended ||
+    if (has_all_partners (self) ||
         (self->is_by_key && !gst_row_key_equal (&self->right.key, &self->left.key)) ||
         !could_be_chosen (self, &joiner->asof, self->right.value))
       return give (self, joiner, error);
@@ -273,7 +307,7 @@ catch_up (Merge *self, GstRowJoiner *joiner, GError **error)
       return let_first_go (self, joiner, queue, error);
     self->untrimmed = GST_ROW_NO_KEY;
   }
-  if (self->right.has_ended)
+  if (has_all_partners (self))
     return start_choosing (self, joiner, error);
   /* A first partner stays the first, so no row after it has to be seen. */
   if (!self->right.has_row)
@@ -347,9 +381,14 @@ start (Merge *self, GstRowJoiner *joiner, GError **error)
   self->step = take_left;
   if (self->is_by_key && joiner->awaits_key_types && keyer->n_keys > 0)
     return go_on (gst_row_merge_settle_key_types (joiner, error));
-  return go_on (gst_row_ordered_input_feed (&self->left, joiner, joiner->demand, error) ==
-          GST_ROW_STEP_GO_ON &&
-      gst_row_ordered_input_feed (&self->right, joiner, joiner->demand, error) ==
+  /* The time for the right's columns counts from the left's first row. */
+  do
+    if (gst_row_ordered_input_feed (&self->left, joiner, joiner->demand, error) !=
+        GST_ROW_STEP_GO_ON)
+      return GST_ROW_STEP_ERROR;
+  while (
+      joiner->deadline != NULL && !self->left.has_ended && self->left.batch->n_rows == 0);
+  return go_on (read_right (self, joiner, gst_row_ordered_input_feed, error) ==
           GST_ROW_STEP_GO_ON &&
       (self->left.batch == NULL || !keyer->types_are_implied ||
           gst_row_joiner_read_again (joiner, GST_ROW_LEFT, self->left.batch, error)));

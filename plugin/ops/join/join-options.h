@@ -8,6 +8,7 @@
 #include "row/keyer.h"
 #include "row/side.h"
 #include "spill/budget.h"
+#include "stream/deadline.h"
 
 typedef enum {
   GST_ROW_OVERLAP_RIGHT_WINS,
@@ -97,7 +98,8 @@ typedef struct {
    * with the second, and so on. */
   gboolean pairs_in_order;
   GstRowBadRows bad_rows;
-  gboolean is_pushed[2]; /* merge join only: an application gives the side's rows */
+  gboolean is_pushed[2];    /* merge join only: an application gives the side's rows */
+  GstRowDeadline *deadline; /* as-of merge only: that of its inputs, or NULL */
 } GstRowJoinOptions;
 
 /* Checks that the options agree, and gives each side's key names: none if it has no key.

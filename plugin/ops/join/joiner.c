@@ -495,6 +495,7 @@ gst_row_joiner_new (GstRowStream *inputs[2], const GstRowJoinOptions *options,
       options->pairs_in_order || options->validate == GST_ROW_VALIDATE_ONE_TO_ONE;
   self->match = options->match;
   self->is_asof = gst_row_join_options_is_asof (options);
+  self->deadline = options->deadline;
   self->chooses = gst_row_join_options_choose (options);
   self->counts_keys = !self->chooses || options->validate != GST_ROW_VALIDATE_NONE;
   self->tolerance = g_strdup (options->asof.tolerance);

@@ -63,8 +63,9 @@ struct _GstRowJoiner {
   GstRowMatch match;
   gboolean is_asof;
   GstRowAsof asof;
-  gboolean chooses;     /* a left row keeps at most one partner */
-  gboolean counts_keys; /* repeated keys are counted, and checked for validate */
+  GstRowDeadline *deadline; /* or NULL */
+  gboolean chooses;         /* a left row keeps at most one partner */
+  gboolean counts_keys;     /* repeated keys are counted, and checked for validate */
   /* The key types are to come from both sides' columns. Keys that were made before then
    * are text, and have to be made again if the keyer's types_are_implied. */
   gboolean awaits_key_types;
