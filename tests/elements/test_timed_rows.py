@@ -767,7 +767,7 @@ def test_a_slow_sender_of_eos_commits_nothing(place):
         (f"( {rows} )" if place == "in a bin" else rows)
         + " videotestsrc name=slow ! fakesink async=false"
         + ("" if place == "added later" else f" videotestsrc ! {VIDEO} ! d.")
-        + (" decodebin" if place == "added later" else "")
+        + (" matroskademux" if place == "added later" else "")
     ) as run:
         passed, is_held, is_free = run.watch_buffers("d.sink"), threading.Event(), threading.Event()
 
@@ -866,6 +866,20 @@ def test_waits_do_not_add_up_and_the_left_ends_the_join(sensor, link, _repeat):
     assert rows[1:] == ["50"] * 50
 
 
+def test_a_sensor_that_is_left_behind_holds_up_no_other_branch():
+    with Run(
+        f"{SOURCE} ! rowtimedec ! j.left appsrc name=in ! tee name=t ! queue max-size-buffers=1 "
+        f"! csvdec skip-lines=0 delimiter=, ! j.right {ASOF} latency=0 ! rowsink name=out "
+        "t. ! queue ! fakesink async=false"
+    ) as run:
+        run.play()
+        assert len(pull_all(run["out"])) == 50
+        for _ in range(20):
+            run["in"].emit("push-buffer", Gst.Buffer.new_wrapped(b"0,50\n" * 20000))
+        run["in"].emit("end-of-stream")
+        assert run.finish() is None
+
+
 def test_a_reading_within_the_latency_counts(sensor):
     source, pipe = sensor
     pipe.write(b"t,speed\n0,50\n")
@@ -913,7 +927,9 @@ def test_bad_latency(settings, part):
 def test_the_command_takes_a_time_for_the_latency():
     command = ["rowjoin", "gps.csv", "-", "--sorted", "--asof", "t", "--select", "left.t,v"]
     command += ["--right-skip-lines", "0", "--delimiter", ",", "--check-order", "read", "--latency"]
-    with subprocess.Popen([*command, "200ms"], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as job:
+    with subprocess.Popen(
+        [*command, "200ms"], stdin=subprocess.PIPE, stdout=subprocess.PIPE
+    ) as job:
         job.stdin.write(b"t,v\n0,a\n2,b\n")
         job.stdin.flush()
         assert job.wait(PATIENCE) == 0
@@ -959,8 +975,7 @@ def test_a_live_reading_with_a_duration_goes_out_at_once(sensor, _repeat):
     [
         "matroskademux name=d d.subtitle_0 ! rowtimedec",
         "matroskademux name=d d.subtitle_0 ! queue ! rowtimedec",
-        "matroskademux name=d d.subtitle_0 ! rowtimedec ! rowtimeenc time=pts ! fakesink "
-        f"{LOG}",
+        f"matroskademux name=d d.subtitle_0 ! rowtimedec ! rowtimeenc time=pts ! fakesink {LOG}",
         "decodebin name=d d. ! audio/x-raw ! rowtimedec",
     ],
 )
