@@ -26,7 +26,13 @@ GstElement *gst_row_pad_find_pull_partner (GstPad *pad);
  * is pulled from, and may drop buffers or end early. */
 gboolean gst_row_pad_faces_filter (GstPad *pad);
 
-/* Whether some element of the pipeline adds source pads as it runs, as a demuxer does. */
+/* The pipeline of @element, and then all that is in it. */
+GPtrArray *gst_row_pipeline_list_elements (GstElement *element);
+
+/* Whether @element adds source pads as it runs, as a demuxer does. */
+gboolean gst_row_adds_pads (GstElement *element);
+
+/* Whether some element of the pipeline does. */
 gboolean gst_row_upstream_may_appear (GstPad *pad);
 
 gboolean gst_row_pipeline_has_appsrc (GstElement *element);
@@ -39,6 +45,9 @@ gboolean gst_row_upstream_is_live (GstElement *element);
 
 /* The source's name for messages. */
 char *gst_row_upstream_describe (GstPad *pad);
+
+/* Whether upstream reads a regular file. */
+gboolean gst_row_upstream_reads_file (GstPad *pad);
 
 /* A new descriptor of the regular file that upstream reads, or -1. */
 int gst_row_upstream_open_file (GstPad *pad);
