@@ -110,7 +110,8 @@ aim (const GstRowDbLoad *self, const GstRowColumn *given, GstRowColumn target)
   return target;
 }
 
-/* In a table that replaces another, untyped cells get the type that their column had. */
+/* In a table that replaces another, untyped cells get the type that their column had. All
+ * do if they are staged for a table that is kept. */
 static gboolean
 add_new_column (GstRowDbLoad *self, const GstRowColumn *column, GError **error)
 {
@@ -118,7 +119,7 @@ add_new_column (GstRowDbLoad *self, const GstRowColumn *column, GError **error)
   guint found;
 
   if (self->old != NULL &&
-      (column->type == GST_ROW_COLUMN_TYPE_UNTYPED || column->has_untyped_cells) &&
+      (column->type == GST_ROW_COLUMN_TYPE_UNTYPED || column->has_untyped_cells || self->belongings != NULL) &&
       gst_row_schema_try_resolve (
           self->old, column->name, self->table.name, &found, NULL) &&
       found != GST_ROW_NO_COLUMN)

@@ -54,6 +54,19 @@ make_url (GUri *uri, const char *user, GHashTable *parameters)
   return g_string_free (url, FALSE);
 }
 
+void
+gst_row_clickhouse_set (GstRowClickhouse *self, const char *name, const char *value)
+{
+  g_autofree char *pattern = g_strdup_printf ("(?<=[?&])\\Q%s\\E=[^&]*&", name);
+  g_autoptr (GRegex) given = g_regex_new (pattern, 0, 0, NULL);
+  g_autofree char *rest = g_regex_replace_literal (given, self->url, -1, 0, "", 0, NULL);
+  GString *url = g_string_new (rest);
+
+  append_parameter (url, name, value);
+  g_free (self->url);
+  self->url = g_string_free (url, FALSE);
+}
+
 static const char *
 choose_user (GUri *uri, GHashTable *parameters)
 {

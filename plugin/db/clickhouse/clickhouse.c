@@ -82,7 +82,8 @@ open_session (GstRowDb *db, const GstRowDbAddress *address, GCancellable *cancel
   GstRowClickhouse *self = (GstRowClickhouse *) db;
   g_autoptr (GError) failure = NULL;
 
-  if (!gst_row_clickhouse_http_init (self, address, error))
+  if (!gst_row_clickhouse_http_init (self, address, error) ||
+      !gst_row_clickhouse_demand_all_rows (self, cancellable, error))
     return FALSE;
   self->may_set = execute (
       db, "SELECT timezone()" IN_ORDER " FORMAT TabSeparated", cancellable, &failure);

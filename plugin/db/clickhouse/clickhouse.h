@@ -50,6 +50,9 @@ gboolean gst_row_clickhouse_http_init (
     GstRowClickhouse *self, const GstRowDbAddress *address, GError **error);
 void gst_row_clickhouse_http_clear (GstRowClickhouse *self);
 
+/* For all later requests, in place of the URI's value. */
+void gst_row_clickhouse_set (GstRowClickhouse *self, const char *name, const char *value);
+
 typedef enum {
   GST_ROW_CLICKHOUSE_STATEMENT,
   GST_ROW_CLICKHOUSE_INSERT, /* with rows after it */
@@ -98,6 +101,12 @@ int gst_row_clickhouse_spool_take (GstRowClickhouseSpool *self, GString *respons
 /* A small result, as a GStrv for each row. */
 GPtrArray *gst_row_clickhouse_fetch (
     GstRowClickhouse *self, const char *sql, GCancellable *cancellable, GError **error);
+
+/* clickhouse-limits.c */
+
+/* Makes each later query give all its rows or an error. Fails if this user cannot. */
+gboolean gst_row_clickhouse_demand_all_rows (
+    GstRowClickhouse *self, GCancellable *cancellable, GError **error);
 
 /* clickhouse-replace.c */
 

@@ -5,7 +5,8 @@ if curl_dep.found()
   db_sources += files(
     'clickhouse-column-types.c',
     'clickhouse-http.c',
-    'clickhouse-load.c',
+    'clickhouse-limits.c',
+  'clickhouse-load.c',
     'clickhouse-plan.c',
     'clickhouse-replace.c',
     'clickhouse-spool.c',

@@ -3,7 +3,8 @@ if libpq_dep.found()
   db_args += '-DHAVE_POSTGRESQL'
   db_sources += files(
     'postgresql-casts.c',
-    'postgresql-hex.c',
+    'postgresql-count.c',
+  'postgresql-hex.c',
     'postgresql-login.c',
     'postgresql-replace.c',
     'postgresql-respelling.c',

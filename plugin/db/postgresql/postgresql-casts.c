@@ -8,7 +8,8 @@ enum {
   BARE_TYPE,
   SIZED_TYPE,
   BASE_TYPE,
-  SEQUENCE
+  SEQUENCE,
+  GENERATED
 };
 
 #define DESCRIBE_COLUMN \
@@ -16,7 +17,7 @@ enum {
   "(WITH RECURSIVE chain (id, base) AS (SELECT 0::oid, atttypid UNION ALL " \
   "SELECT t.oid, t.typbasetype FROM pg_type AS t, chain WHERE t.oid = chain.base) " \
   "SELECT format_type(id, -1) FROM chain WHERE base = 0) AS base, " \
-  "pg_get_serial_sequence(attrelid::regclass::text, attname) AS sequence " \
+  "pg_get_serial_sequence(attrelid::regclass::text, attname) AS sequence, attgenerated::text " \
   "FROM pg_attribute WHERE attrelid = %s::regclass AND attname = %s AND attnum > 0"
 
 #define DESCRIBE_TYPE \
@@ -99,13 +100,12 @@ gst_row_postgresql_plan_insert (GstRowDbLoad *load, const char *staging,
 {
   g_autofree char *table = gst_row_db_quote_table (load->db, &load->table);
   g_autofree char *table_text = gst_row_db_quote_text (load->db, table);
-  g_autofree char *names =
-      gst_row_db_list_names (load->columns, gst_row_db_quote_standard_name);
-  g_autoptr (GString) values = g_string_new (NULL);
+  g_autoptr (GString) names = g_string_new (NULL), values = g_string_new (NULL);
 
   for (guint i = 0; i < load->columns->n_columns; i++) {
     const GstRowColumn *column = &load->columns->columns[i];
     g_autofree char *name = gst_row_db_quote_text (load->db, column->name), *value = NULL;
+    g_autofree char *quoted = gst_row_db_quote_name (load->db, column->name);
     g_autofree char *sql = g_strdup_printf (DESCRIBE_COLUMN, table_text, name);
     g_autoptr (GPtrArray) rows = gst_row_db_fetch (load->db, sql, cancellable, error);
     GStrv facts;
@@ -114,16 +114,24 @@ gst_row_postgresql_plan_insert (GstRowDbLoad *load, const char *staging,
         (rows->len == 0 && !refuse (load, "has no column", column, NULL, error)))
       return NULL;
     facts = rows->pdata[0];
+    /* Rows that were read from the table have its generated columns, which it computes anew. */
+    if (load->replaces && *facts[GENERATED] != '\0')
+      continue;
     if ((value = plan_cast (load, staging, column, facts, cancellable, error)) == NULL)
       return NULL;
     if (on_sequence != NULL && *facts[SEQUENCE] != '\0' &&
         g_regex_match_simple (
             "^(smallint|integer|bigint|numeric)$", facts[BASE_TYPE], 0, 0))
       on_sequence (load, staging, value, facts[SEQUENCE]);
-    g_string_append_printf (values, "%s%s", i > 0 ? ", " : "", value);
+    g_string_append_printf (names, "%s%s", names->len > 0 ? ", " : "", quoted);
+    g_string_append_printf (values, "%s%s", values->len > 0 ? ", " : "", value);
+  }
+  if (names->len == 0) {
+    refuse (load, "computes the column", &load->columns->columns[0], "the rows have no other", error);
+    return NULL;
   }
   return g_strdup_printf ("INSERT INTO %s (%s) OVERRIDING SYSTEM VALUE SELECT %s FROM %s",
-      table, names, values->str, staging);
+      table, names->str, values->str, staging);
 }
 
 static gboolean

@@ -7,6 +7,23 @@
   "CASE WHEN EXISTS (SELECT FROM " catalog " WHERE " column " = t.oid) THEN '" words \
   "' END, "
 
+/* A publication of all tables, or of a schema, does not hold on to a dataset, whose next
+ * version may have other columns. */
+#define IS_PUBLISHED \
+  "EXISTS (SELECT FROM pg_publication_rel WHERE prrelid = t.oid) OR " \
+  "EXISTS (SELECT FROM pg_publication_tables, pg_namespace AS n WHERE " \
+  "n.oid = t.relnamespace AND schemaname = n.nspname AND tablename = t.relname) AND " \
+  "concat(obj_description(t.oid, 'pg_class')) NOT LIKE '" GST_ROW_DB_MARK "%%'"
+
+/* Servers before version 14 have no attcompression. */
+#define HAS_STORAGE_OPTIONS \
+  "t.reloptions IS NOT NULL OR t.relpersistence = 'u' OR t.relam NOT IN (0, s.relam) OR " \
+  "t.reltablespace <> s.reltablespace OR " \
+  "EXISTS (SELECT FROM pg_class WHERE oid = t.reltoastrelid AND reloptions IS NOT NULL) OR " \
+  "EXISTS (SELECT FROM pg_attribute AS a, pg_type AS y WHERE attrelid = t.oid AND " \
+  "attnum > 0 AND y.oid = atttypid AND (attstorage <> typstorage OR attstattarget >= 0 OR " \
+  "attoptions IS NOT NULL OR row_to_json(a) ->> 'attcompression' <> ''))"
+
 /* What the table has and the staging table lacks. A parent of the kind that INHERITS
  * makes is left to DROP, which refuses it: TRUNCATE would empty its children. */
 /* clang-format off */
@@ -19,7 +36,13 @@
   ANY ("pg_trigger", "NOT tgisinternal AND tgrelid", "triggers") \
   ANY ("pg_rewrite", "ev_class", "rules") \
   ANY ("pg_inherits", "inhrelid", "a parent") \
-  ANY ("pg_publication_rel", "prrelid", "a publication") \
+  "CASE WHEN " IS_PUBLISHED " THEN 'a publication' END, " \
+  "CASE WHEN t.relreplident <> 'd' THEN 'a replica identity' END, " \
+  "CASE WHEN " HAS_STORAGE_OPTIONS " THEN 'storage options' END, " \
+  ANY ("pg_statistic_ext", "stxrelid", "statistics") \
+  ANY ("pg_depend", "deptype = 'n' AND refclassid = 'pg_class'::regclass AND " \
+      "classid IN ('pg_rewrite'::regclass, 'pg_proc'::regclass) AND refobjid", \
+      "views or functions that read it") \
   ANY ("pg_attribute", "attacl IS NOT NULL AND attrelid", "grants on columns") \
   "CASE WHEN t.relrowsecurity THEN 'row security' END, " \
   "CASE WHEN t.relkind = 'p' THEN 'partitions' END, " \
@@ -50,58 +73,82 @@ advance_sequence (
 {
   g_autofree char *text = gst_row_db_quote_text (load->db, name);
 
-  g_ptr_array_add (((GstRowPostgresql *) load->db)->refill,
+  g_ptr_array_add (((GstRowPostgresql *) load->db)->after_refill,
       g_strdup_printf (ADVANCE_SEQUENCE, value, staging, text, name));
 }
 
 static gboolean
-plan_refill (GstRowDbLoad *load, const char *table, const char *staging,
-    GCancellable *cancellable, GError **error)
+plan_refill (
+    GstRowDbLoad *load, const char *staging, GCancellable *cancellable, GError **error)
 {
-  GPtrArray *refill = ((GstRowPostgresql *) load->db)->refill =
-      g_ptr_array_new_with_free_func (g_free);
-  char *insert = gst_row_postgresql_plan_insert (
-      load, staging, advance_sequence, cancellable, error);
+  GstRowPostgresql *self = (GstRowPostgresql *) load->db;
 
-  if (insert == NULL)
-    return FALSE;
-  /* DELETE would spare the rows that a policy hides, and cascade to other tables. */
-  g_ptr_array_insert (refill, 0, g_strconcat ("TRUNCATE ", table, NULL));
-  g_ptr_array_insert (refill, 1, insert);
-  g_ptr_array_add (refill, g_strconcat ("DROP TABLE ", staging, NULL));
-  return TRUE;
+  self->after_refill = g_ptr_array_new_with_free_func (g_free);
+  self->refill = gst_row_postgresql_plan_insert (
+      load, staging, advance_sequence, cancellable, error);
+  g_ptr_array_add (self->after_refill, g_strconcat ("DROP TABLE ", staging, NULL));
+  return self->refill != NULL;
+}
+
+/* Sets the load's belongings, if the table has any that @staging lacks. */
+static gboolean
+compare_tables (
+    GstRowDbLoad *load, const char *staging, GCancellable *cancellable, GError **error)
+{
+  g_autofree char *table = gst_row_db_quote_table (load->db, &load->table);
+  g_autofree char *table_text = gst_row_db_quote_text (load->db, table);
+  g_autofree char *staging_text = gst_row_db_quote_text (load->db, staging);
+  g_autofree char *sql = g_strdup_printf (LIST_BELONGINGS, table_text, staging_text);
+  g_autoptr (GPtrArray) rows = gst_row_db_fetch (load->db, sql, cancellable, error);
+
+  if (rows != NULL && rows->len > 0 && **(GStrv) rows->pdata[0] != '\0')
+    load->belongings = g_strdup (*(GStrv) rows->pdata[0]);
+  return rows != NULL;
+}
+
+gboolean
+gst_row_postgresql_find_belongings (
+    GstRowDbLoad *load, GCancellable *cancellable, GError **error)
+{
+  g_autofree char *staging = gst_row_db_quote_table (load->db, &load->staging);
+
+  return gst_row_db_executef (load->db, cancellable, error, "CREATE TABLE %s ()", staging) &&
+      compare_tables (load, staging, cancellable, error) &&
+      gst_row_db_executef (load->db, cancellable, error, "DROP TABLE %s", staging);
 }
 
 gboolean
 gst_row_postgresql_finish (GstRowDbLoad *load, GCancellable *cancellable, GError **error)
 {
-  g_autofree char *table = gst_row_db_quote_table (load->db, &load->table);
   g_autofree char *staging = gst_row_db_quote_table (load->db, &load->staging);
-  g_autofree char *table_text = gst_row_db_quote_text (load->db, table);
-  g_autofree char *staging_text = gst_row_db_quote_text (load->db, staging);
-  g_autofree char *sql = g_strdup_printf (LIST_BELONGINGS, table_text, staging_text);
-  g_autoptr (GPtrArray) rows = NULL;
 
   if (load->existing != NULL)
-    return TRUE;
-  if (load->replaces &&
-      (rows = gst_row_db_fetch (load->db, sql, cancellable, error)) == NULL)
+    return gst_row_postgresql_check_count (load, cancellable, error);
+  /* The table may have gained some while the rows came. */
+  if (load->replaces && load->belongings == NULL &&
+      !compare_tables (load, staging, cancellable, error))
     return FALSE;
-  if (rows == NULL || rows->len == 0 || **(GStrv) rows->pdata[0] == '\0')
-    return gst_row_postgresql_cast_staged (load, staging, cancellable, error);
-  load->belongings = g_strdup (*(GStrv) rows->pdata[0]);
-  return plan_refill (load, table, staging, cancellable, error);
+  return load->belongings != NULL
+      ? plan_refill (load, staging, cancellable, error)
+      : gst_row_postgresql_cast_staged (load, staging, cancellable, error);
 }
 
 gboolean
 gst_row_postgresql_commit (GstRowDbLoad *load, GCancellable *cancellable, GError **error)
 {
-  const GstRowPostgresql *self = (GstRowPostgresql *) load->db;
+  GstRowPostgresql *self = (GstRowPostgresql *) load->db;
+  g_autofree char *table = gst_row_db_quote_table (load->db, &load->table);
 
   if (self->refill == NULL)
     return gst_row_db_transaction_commit (load, cancellable, error);
-  for (guint i = 0; i < self->refill->len; i++)
-    if (!gst_row_db_execute (load->db, self->refill->pdata[i], cancellable, error))
+  /* DELETE would spare the rows that a policy hides, and cascade to other tables. */
+  if (!gst_row_db_executef (load->db, cancellable, error, "TRUNCATE %s", table) ||
+      !gst_row_postgresql_insert (self, self->refill, cancellable, error))
+    return gst_row_db_load_advise (load, error);
+  if (!gst_row_postgresql_check_count (load, cancellable, error))
+    return FALSE;
+  for (guint i = 0; i < self->after_refill->len; i++)
+    if (!gst_row_db_execute (load->db, self->after_refill->pdata[i], cancellable, error))
       return gst_row_db_load_advise (load, error);
   return gst_row_db_execute (load->db, "COMMIT", NULL, error);
 }

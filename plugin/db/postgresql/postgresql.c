@@ -410,16 +410,23 @@ begin (GstRowDbLoad *load, GCancellable *cancellable, GError **error)
   return check_name (load->db, load->table.name, error) &&
       (!load->replaces || load->table.schema != NULL ||
           find_schema (load, cancellable, error)) &&
-      begin_transaction ((GstRowPostgresql *) load->db, cancellable, error);
+      begin_transaction ((GstRowPostgresql *) load->db, cancellable, error) &&
+      (!load->replaces || gst_row_postgresql_find_belongings (load, cancellable, error));
 }
 
 static gboolean
 add_columns (GstRowDbLoad *load, guint first, GCancellable *cancellable, GError **error)
 {
+  g_autofree char *staging = gst_row_db_quote_table (load->db, &load->staging);
+
   for (guint i = first; i < load->columns->n_columns; i++)
     if (!check_name (load->db, load->columns->columns[i].name, error))
       return FALSE;
-  return gst_row_db_transaction_add_columns (load, first, cancellable, error);
+  /* A publication of all tables would send the staged rows to subscribers, which stop at
+   * a table that they lack. It leaves out unlogged ones. */
+  return gst_row_db_transaction_add_columns (load, first, cancellable, error) &&
+      (first > 0 || load->belongings == NULL ||
+          gst_row_db_executef (load->db, cancellable, error, "ALTER TABLE %s SET UNLOGGED", staging));
 }
 
 /* The temporary table that an append goes through, or NULL if no cell needs a check. */
@@ -462,18 +469,37 @@ put_rows (
 }
 
 static gboolean
+await_insertion (GstRowPostgresql *self, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (PGresult) result = await_result (self, cancellable, error);
+
+  if (result != NULL)
+    self->n_inserted += g_ascii_strtoull (PQcmdTuples (result), NULL, 10);
+  return result != NULL;
+}
+
+gboolean
+gst_row_postgresql_insert (
+    GstRowPostgresql *self, const char *sql, GCancellable *cancellable, GError **error)
+{
+  return send_statement (self, sql, cancellable, error) &&
+      await_insertion (self, cancellable, error);
+}
+
+static gboolean
 end_rows (GstRowDbLoad *load, GCancellable *cancellable, GError **error)
 {
   GstRowPostgresql *self = (GstRowPostgresql *) load->db;
   g_autofree char *temporary = name_temporary (load), *insert = NULL;
+  gboolean is_direct = load->existing != NULL && temporary == NULL;
 
   if (!flush (self, PQputCopyEnd (self->connection, NULL) > 0, cancellable, error) ||
-      !await_success (self, cancellable, error))
+      !(is_direct ? await_insertion : await_success) (self, cancellable, error))
     return FALSE;
   if (temporary == NULL)
     return TRUE;
   insert = gst_row_postgresql_plan_insert (load, temporary, NULL, cancellable, error);
-  return insert != NULL && execute (load->db, insert, cancellable, error) &&
+  return insert != NULL && gst_row_postgresql_insert (self, insert, cancellable, error) &&
       gst_row_db_executef (load->db, cancellable, error, "DROP TABLE %s", temporary);
 }
 
@@ -482,7 +508,9 @@ clean_up (GstRowDbLoad *load)
 {
   GstRowPostgresql *self = (GstRowPostgresql *) load->db;
 
-  g_clear_pointer (&self->refill, g_ptr_array_unref);
+  self->n_inserted = 0;
+  g_clear_pointer (&self->refill, g_free);
+  g_clear_pointer (&self->after_refill, g_ptr_array_unref);
   abandon (load->db);
   if (is_in_transaction (self))
     execute (load->db, "ROLLBACK", NULL, NULL);

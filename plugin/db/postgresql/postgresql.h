@@ -23,7 +23,11 @@ typedef struct {
   gboolean is_utf8; /* what the server stores */
   gboolean can_check_client;
   gboolean is_reading; /* in a transaction that was begun for that alone */
-  GPtrArray *refill;   /* the statements that commit a load which keeps the table */
+
+  /* Of a load. */
+  guint64 n_inserted; /* into its table, as the server counts */
+  char *refill; /* the INSERT of a replace that keeps the table */
+  GPtrArray *after_refill; /* statements */
 } GstRowPostgresql;
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PGresult, PQclear)
@@ -48,6 +52,14 @@ gboolean gst_row_postgresql_log_in (GstRowPostgresql *self,
 gboolean gst_row_postgresql_wait (GstRowPostgresql *self, GIOCondition condition,
     gint64 timeout_us, GCancellable *cancellable, GError **error);
 
+/* Runs an INSERT into a load's table, and adds to n_inserted. */
+gboolean gst_row_postgresql_insert (
+    GstRowPostgresql *self, const char *sql, GCancellable *cancellable, GError **error);
+
+/* Fails unless the table has taken all rows of the load. */
+gboolean gst_row_postgresql_check_count (
+    GstRowDbLoad *load, GCancellable *cancellable, GError **error);
+
 /* postgresql-casts.c. These fail if a cast would change a value. @staging is quoted. */
 
 /* Is told the SQL for the values of a column that counts with @sequence. */
@@ -61,6 +73,10 @@ char *gst_row_postgresql_plan_insert (GstRowDbLoad *load, const char *staging,
 /* Gives the columns that were staged as text their types. */
 gboolean gst_row_postgresql_cast_staged (
     GstRowDbLoad *load, const char *staging, GCancellable *cancellable, GError **error);
+
+/* Before the rows of a replace: sets the load's belongings, if the table has any. */
+gboolean gst_row_postgresql_find_belongings (
+    GstRowDbLoad *load, GCancellable *cancellable, GError **error);
 
 /* The last two steps of a load. */
 gboolean gst_row_postgresql_finish (
