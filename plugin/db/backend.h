@@ -4,6 +4,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "db/load-notation.h"
 #include "db/pool.h"
 #include "row/native-type.h"
 
@@ -129,6 +130,7 @@ struct _GstRowDbLoad {
   /* Where each column of the rows goes. With has_untyped_cells, the loader has to refuse
    * a value that the type would change. */
   GstRowSchema *columns;
+  GstRowDbRespeller *respeller;
   guint64 n_rows; /* that were written */
   gboolean is_taking_rows;
   gboolean is_finished;

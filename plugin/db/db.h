@@ -123,6 +123,10 @@ typedef struct _GstRowDbLoad GstRowDbLoad;
 GstRowDbLoad *gst_row_db_load_begin (GstRowDb *db, const GstRowDbTable *table,
     GstRowIfExists if_exists, GCancellable *cancellable, GError **error);
 
+/* Before the first batch: how to read numbers, and times without a zone. */
+gboolean gst_row_db_load_set_notation (
+    GstRowDbLoad *self, GstRowNotation notation, GError **error);
+
 /* Takes flat batches and others. Later ones may have more columns. */
 gboolean gst_row_db_load_write (
     GstRowDbLoad *self, GstRowBatch *batch, GCancellable *cancellable, GError **error);

@@ -2,6 +2,7 @@
 /* What loads share: if-exists, matching columns, and the order of a loader's steps. */
 #include "db/backend.h"
 #include "formats/pgcopy/pgcopy.h"
+#include "value/time-zone.h"
 
 static gboolean
 inspect_table (GstRowDbLoad *self, GstRowIfExists if_exists, GCancellable *cancellable,
@@ -49,11 +50,22 @@ gst_row_db_load_begin (GstRowDb *db, const GstRowDbTable *table, GstRowIfExists 
   self->staging = (GstRowDbTable){ self->table.schema,
     g_strconcat (GST_ROW_DB_STAGING_PREFIX, id, NULL) };
   self->columns = gst_row_schema_new (FALSE);
+  self->respeller = gst_row_db_respeller_new ((GstRowNotation){ 0 }, db->name);
 
   if (!inspect_table (self, if_exists, cancellable, error) ||
       !db->klass->loader->begin (self, cancellable, error))
     return NULL;
   return g_steal_pointer (&self);
+}
+
+gboolean
+gst_row_db_load_set_notation (GstRowDbLoad *self, GstRowNotation notation, GError **error)
+{
+  if (!gst_row_notation_find_zone (&notation, error))
+    return FALSE;
+  gst_row_db_respeller_free (self->respeller);
+  self->respeller = gst_row_db_respeller_new (notation, self->db->name);
+  return TRUE;
 }
 
 gboolean
@@ -119,7 +131,8 @@ add_new_column (GstRowDbLoad *self, const GstRowColumn *column, GError **error)
   guint found;
 
   if (self->old != NULL &&
-      (column->type == GST_ROW_COLUMN_TYPE_UNTYPED || column->has_untyped_cells || self->belongings != NULL) &&
+      (column->type == GST_ROW_COLUMN_TYPE_UNTYPED || column->has_untyped_cells ||
+          self->belongings != NULL) &&
       gst_row_schema_try_resolve (
           self->old, column->name, self->table.name, &found, NULL) &&
       found != GST_ROW_NO_COLUMN)
@@ -194,6 +207,8 @@ gboolean
 gst_row_db_load_write (
     GstRowDbLoad *self, GstRowBatch *batch, GCancellable *cancellable, GError **error)
 {
+  g_autoptr (GstRowBatch) rows = NULL;
+
   g_return_val_if_fail (!self->is_finished, FALSE);
   g_return_val_if_fail (batch->schema->n_columns >= self->columns->n_columns, FALSE);
 
@@ -204,7 +219,9 @@ gst_row_db_load_write (
   if (!self->is_taking_rows)
     return fail_without_columns (self, error);
   self->n_rows += batch->n_rows;
-  return self->db->klass->loader->put_rows (self, batch, cancellable, error);
+  rows = gst_row_db_respell (self->respeller, batch, self->columns, error);
+  return rows != NULL &&
+      self->db->klass->loader->put_rows (self, rows, cancellable, error);
 }
 
 gboolean
@@ -262,6 +279,7 @@ gst_row_db_load_free (GstRowDbLoad *self)
   g_free (self->staging.name);
   g_clear_pointer (&self->old, gst_row_schema_unref);
   g_free (self->belongings);
+  gst_row_db_respeller_free (self->respeller);
   gst_row_schema_unref (self->columns);
   g_free (self);
 }

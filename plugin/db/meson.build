@@ -2,6 +2,7 @@
 db_sources = files(
   'db.c',
   'key-sql.c',
+  'load-notation.c',
   'load.c',
   'pool.c',
   'quoting.c',

@@ -88,15 +88,23 @@ G_DEFINE_ENUM_TYPE (GstRowBadRows, gst_row_bad_rows,
     VALUE (BAD_ROWS_ERROR, "error", "End the run with an error"),
     VALUE (BAD_ROWS_SKIP, "skip", "Skip the row, count it and warn"))
 
+#define MARK_AND_ZONE_OPTIONS(Options, path) \
+  GST_ROW_OPTION_ENUM ("decimal-mark", Options, path decimal_mark, \
+      decimal_mark_get_type, GST_ROW_DECIMAL_MARK_AUTO, \
+      "What 1,234 means; auto: as other numbers of the column show"), \
+      GST_ROW_OPTION_STRING ("time-zone", Options, path zone_name, NULL, \
+          "The zone of times that name none, such as UTC or Europe/Oslo")
+
 #define NOTATION_OPTIONS(Options, path) \
   GST_ROW_OPTION_ENUM ("date-order", Options, path date_order, date_order_get_type, \
       GST_ROW_DATE_ORDER_AUTO, \
       "What 03/04/2025 means; auto: as other dates of the column show"), \
-      GST_ROW_OPTION_ENUM ("decimal-mark", Options, path decimal_mark, \
-          decimal_mark_get_type, GST_ROW_DECIMAL_MARK_AUTO, \
-          "What 1,234 means; auto: as other numbers of the column show"), \
-      GST_ROW_OPTION_STRING ("time-zone", Options, path zone_name, NULL, \
-          "The zone of times that name none, such as UTC or Europe/Oslo")
+      MARK_AND_ZONE_OPTIONS (Options, path)
+
+const GstRowOption gst_row_load_notation_options[] = {
+  MARK_AND_ZONE_OPTIONS (GstRowNotation, ),
+  { NULL },
+};
 
 const GstRowOption gst_row_notation_options[] = {
   NOTATION_OPTIONS (GstRowNotation, ),

@@ -11,6 +11,7 @@ GType gst_row_bad_rows_get_type (void);
 /* Members of GstRowNotation. */
 extern const GstRowOption gst_row_select_options[]; /* GstRowSelectOptions */
 extern const GstRowOption gst_row_notation_options[];
+extern const GstRowOption gst_row_load_notation_options[]; /* without date-order */
 
 /* Members of GstRowKeyOptions, its notation included. */
 extern const GstRowOption gst_row_key_options[];

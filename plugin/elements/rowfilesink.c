@@ -6,6 +6,7 @@
 #include "elements/elements.h"
 #include "elements/file-options.h"
 #include "elements/in-place.h"
+#include "formats/xlsx/xlsx-replace.h"
 #include "io/compression.h"
 #include "io/file.h"
 #include "pads/input-watch.h"
@@ -193,7 +194,9 @@ target_write (GstRowTarget *target, GCancellable *cancellable, GError **error)
       !gst_row_file_writer_write (self->writer, self->bytes, cancellable, error))
     return FALSE;
   target->replaced = gst_row_file_writer_get_replaced (self->writer);
-  return TRUE;
+  return target->replaced == NULL ||
+      gst_row_xlsx_check_replacement (target->path, target->replaced,
+          gst_row_file_writer_get_new_fd (self->writer), cancellable, error);
 }
 
 static gboolean

@@ -51,12 +51,12 @@ static int
 create (GstRowAtomicFile *self, mode_t mode)
 {
   g_autofree char *folder = g_path_get_dirname (self->target);
-  int fd = open (folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, mode);
+  int fd = open (folder, O_TMPFILE | O_RDWR | O_CLOEXEC, mode);
 
   if (fd >= 0 || errno != EOPNOTSUPP)
     return fd;
   self->temporary = make_temporary_name (self->target);
-  return open (self->temporary, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, mode);
+  return open (self->temporary, O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, mode);
 }
 
 /* In a folder such as /tmp, only a file's owner or the folder's may replace it. */

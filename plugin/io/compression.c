@@ -9,7 +9,8 @@
 #include "io/xz-decompressor.h"
 #include "io/zstd-decompressor.h"
 
-/* The second magics are those of pzstd's output, and of empty files. */
+/* The second magics are those of pzstd's output, and of empty files. A ZIP archive that
+ * was to be split, and has one part, starts with a spanning mark. */
 const GstRowCompressionInfo gst_row_compressions[] = {
   [GST_ROW_COMPRESSION_AUTO] = { "auto", .description = "From the content or the name" },
   [GST_ROW_COMPRESSION_NONE] = { "none", .description = "Not compressed" },
@@ -19,8 +20,9 @@ const GstRowCompressionInfo gst_row_compressions[] = {
       { GST_ROW_MAGIC ("\x28\xb5\x2f\xfd"), GST_ROW_MAGIC ("P*M\x18") },
       .description = "Zstandard" },
   [GST_ROW_COMPRESSION_ZIP] = { "zip", ".zip",
-      { GST_ROW_MAGIC ("PK\3\4"), GST_ROW_MAGIC ("PK\5\6") }, TRUE,
-      "A ZIP archive, for reading only" },
+      { GST_ROW_MAGIC ("PK\3\4"), GST_ROW_MAGIC ("PK\5\6"),
+          GST_ROW_MAGIC ("PK\7\10PK\3\4"), GST_ROW_MAGIC ("PK00PK\3\4") },
+      TRUE, "A ZIP archive, for reading only" },
   [GST_ROW_COMPRESSION_XZ] = { "xz", ".xz", { GST_ROW_MAGIC ("\3757zXZ\0") }, TRUE,
       "XZ, for reading only" },
   [GST_ROW_COMPRESSION_BZIP2] = { "bzip2", ".bz2",

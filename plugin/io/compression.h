@@ -17,7 +17,7 @@ typedef enum {
 typedef struct {
   const char *nick; /* NULL ends the table */
   const char *suffix;
-  GstRowMagic magics[2];
+  GstRowMagic magics[4];
   gboolean is_read_only;
   const char *description;
 } GstRowCompressionInfo;

@@ -104,6 +104,12 @@ gst_row_file_writer_get_direct_fd (const GstRowFileWriter *self)
   return gst_row_file_writer_is_direct (self) ? self->fd : -1;
 }
 
+int
+gst_row_file_writer_get_new_fd (const GstRowFileWriter *self)
+{
+  return self->fd;
+}
+
 const char *
 gst_row_file_writer_get_replaced (const GstRowFileWriter *self)
 {

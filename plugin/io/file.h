@@ -24,6 +24,10 @@ gboolean gst_row_file_writer_is_direct (const GstRowFileWriter *self);
 /* The descriptor of an output that is written directly, or -1. */
 int gst_row_file_writer_get_direct_fd (const GstRowFileWriter *self);
 
+/* Until it is prepared: the descriptor of a file that awaits its commit, which can be
+ * read too. */
+int gst_row_file_writer_get_new_fd (const GstRowFileWriter *self);
+
 /* The name of the file if a commit would replace one that has bytes, or NULL. */
 const char *gst_row_file_writer_get_replaced (const GstRowFileWriter *self);
 

@@ -7,8 +7,9 @@
 #include "base/error.h"
 #include "io/archive-library.h"
 
-/* An archive of this size has only its end record, and libarchive does not know it. */
-#define EMPTY_SIZE 22
+/* The end record, whose last two bytes are the size of the comment that follows it. */
+#define END_MAGIC "PK\5\6"
+#define END_SIZE 22
 
 typedef struct {
   GstRowReader parent;
@@ -18,15 +19,35 @@ typedef struct {
   struct archive_entry *entry; /* that it is at */
   guint n_entries;             /* so far */
   gint64 offset;               /* its own, so that several members can be open */
+  gint64 size;                 /* of the archive without its comment */
   char buffer[64 << 10];
 } Member;
+
+/* Where the archive's comment starts. libarchive looks for the end record only in the
+ * last 16 KiB, and takes a comment's bytes for one, so it is shown the file up to here.
+ */
+static gint64
+find_comment (const GstRowReader *file)
+{
+  gint64 size = (gint64) MIN (file->file_size, END_SIZE + G_MAXUINT16);
+  gint64 start = (gint64) file->file_size - size;
+  g_autofree guint8 *tail = g_malloc (size);
+
+  if (pread (*file->file_fd, tail, size, start) == size)
+    for (gint64 end = size; end >= END_SIZE; end--)
+      if ((tail[end - 2] | tail[end - 1] << 8) == size - end &&
+          memcmp (tail + end - END_SIZE, END_MAGIC, strlen (END_MAGIC)) == 0)
+        return start + end;
+  return (gint64) file->file_size;
+}
 
 static la_ssize_t
 read_file (struct archive *archive, void *data, const void **buffer)
 {
   Member *self = data;
-  gssize count =
-      pread (*self->file->file_fd, self->buffer, sizeof self->buffer, self->offset);
+  gint64 rest = MAX (self->size - self->offset, 0);
+  gssize count = pread (*self->file->file_fd, self->buffer,
+      MIN (sizeof self->buffer, (gsize) rest), self->offset);
 
   self->offset += MAX (count, 0);
   *buffer = self->buffer;
@@ -39,7 +60,7 @@ seek_file (struct archive *archive, void *data, la_int64_t offset, int whence)
   Member *self = data;
 
   if (whence != SEEK_SET)
-    offset += whence == SEEK_CUR ? self->offset : (gint64) self->file->file_size;
+    offset += whence == SEEK_CUR ? self->offset : self->size;
   return offset < 0 ? ARCHIVE_FATAL : (self->offset = offset);
 }
 
@@ -92,6 +113,7 @@ open_archive (const GstRowReader *file, GError **error)
   self->parent =
       (GstRowReader){ member_read, NULL, member_free, NULL, TRUE, file->file_size };
   self->file = file;
+  self->size = find_comment (file);
   self->library = library;
   self->archive = library->read_new ();
   library->read_support_format_zip_seekable (self->archive);
@@ -166,8 +188,9 @@ GPtrArray *
 gst_row_zip_list_entries (const GstRowReader *archive, GError **error)
 {
   g_autoptr (GPtrArray) entries = g_ptr_array_new_with_free_func (free_entry);
+  /* libarchive does not know an archive that has only its end record. */
   g_autoptr (GstRowReader) reader =
-      archive->file_size != EMPTY_SIZE ? open_archive (archive, error) : NULL;
+      find_comment (archive) != END_SIZE ? open_archive (archive, error) : NULL;
   Member *self = (Member *) reader;
   char *name;
 

@@ -131,6 +131,30 @@ share_flag (Node *sink, const char *name)
   node_set (sink, name, flag->value);
 }
 
+/* The value of a flag such as --time-zone, or NULL if an input has another of its own: a
+ * sink cannot tell which input a column came from. */
+static const char *
+find_shared_notation (const Plan *self, const char *name)
+{
+  const char *shared = NULL;
+
+  for (guint i = 0; i < self->steps->len; i++) {
+    const Request *step = ((const Node *) self->steps->pdata[i])->step;
+
+    for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++) {
+      const char *own = request_get_side (step, side, name);
+      const char *value =
+          own != NULL && !g_str_equal (own, "auto") ? own : request_get (step, name);
+
+      if (i == 0 && side == GST_ROW_LEFT)
+        shared = value;
+      else if (g_strcmp0 (value, shared) != 0)
+        return NULL;
+    }
+  }
+  return shared;
+}
+
 static void
 add_sink (Plan *self, const Node *peer, const char *pad, const char *location,
     const Node *model)
@@ -144,6 +168,8 @@ add_sink (Plan *self, const Node *peer, const char *pad, const char *location,
   share_flag (sink, "allow-empty");
   if (gst_row_is_database_uri (location)) {
     node_apply (sink, SCOPE_TABLE_OUTPUTS, NULL);
+    node_set (sink, "decimal-mark", find_shared_notation (self, "decimal-mark"));
+    node_set (sink, "time-zone", find_shared_notation (self, "time-zone"));
     return;
   }
   node_apply (sink, SCOPE_FILE_OUTPUTS, self->sinks->len > 1 ? only_for_main : NULL);

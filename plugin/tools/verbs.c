@@ -18,8 +18,8 @@ const Verb verbs[] = {
       "  rowjoin show orders.xlsx\n"
       "  rowjoin concat jan.csv feb.csv\n"
       "  rowjoin sort orders.csv --on customer_id --key-type number\n" },
-  { "concat", "rowjoin concat", "INPUT...", "rowconcat", NULL, 1, G_MAXUINT, { NULL },
-      "Concatenating",
+  { "concat", "rowjoin concat", "INPUT...", "rowconcat", NULL, 1, G_MAXUINT,
+      { "decimal-mark", "time-zone" }, "Concatenating",
       "Stacks inputs, matching their columns by name, or lays them side by side.",
       "  rowjoin concat jan.csv feb.csv\n"
       "  rowjoin concat 2025-*.jsonl.gz --join inner -o year.csv\n"

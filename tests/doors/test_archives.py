@@ -214,3 +214,34 @@ def test_a_type_needs_its_column_in_one_of_many_files():
     many = ["concat", "--column-types=total:integer", *["a.csv"] * 40]
     assert run(*many, "b.csv").stdout.endswith(b"2,Bo,\n1,,07\n")
     assert b'no column "total"' in run(*many).stderr
+
+
+@pytest.mark.parametrize("zip64", [False, True])
+@pytest.mark.parametrize(
+    "comment", [b"c" * 20_000, b"c" * 65_535, b"PK\5\6" + b"c" * 30], ids=["long", "most", "magic"]
+)
+def test_an_archive_with_a_comment(comment, zip64):
+    def add_comment(archive):
+        return archive[:-2] + len(comment).to_bytes(2, "little") + comment
+
+    Path("a.zip").write_bytes(add_comment(pack("a.csv", CSV, zip64=zip64)))
+    assert_reads("a.zip")
+    assert_reads("-", stdin=Path("a.zip").read_bytes())
+    assert run("select", "-", stdin=add_comment(pack())).stderr == (
+        run("select", "-", stdin=pack()).stderr
+    )
+
+
+@pytest.mark.parametrize("mark", [b"PK\7\x08", b"PK00"])
+def test_an_archive_that_starts_with_a_spanning_mark(mark):
+    Path("prefixed.zip").write_bytes(mark + pack("a.csv", CSV))
+    Path("counted.zip").write_bytes(mark)  # whose offsets count the mark
+    with zipfile.ZipFile("counted.zip", "a") as archive:
+        archive.writestr("a.csv", CSV)
+    for name in ("prefixed.zip", "counted.zip"):
+        assert_reads(name)
+        assert_reads("-", stdin=Path(name).read_bytes())
+    Path("a.csv").write_bytes(CSV)
+    run("select", "a.csv", "-o", "a.xlsx")
+    assert_reads("-", stdin=mark + Path("a.xlsx").read_bytes())
+    assert_reads("-", stdin=b"PK001,a\n1,2\n", rows=b"PK001,a\n1,2\n")

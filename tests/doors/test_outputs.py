@@ -9,10 +9,12 @@ import stat
 import struct
 import subprocess
 import threading
+import zipfile
 from pathlib import Path
 
 import databases
 import doors
+import openpyxl
 import pytest
 import rowjoin
 
@@ -496,3 +498,47 @@ def test_python_raises_only_if_close_came_before_the_rename():
             is_over = True
             closer.join()
         assert doors.read_output() == [("1", "x")]
+
+
+def make_workbook(*titles, state="visible"):
+    book = openpyxl.Workbook()
+    book.active.title = titles[0]
+    book.active.append(["k"])
+    for title in titles[1:]:
+        book.create_sheet(title).sheet_state = state
+    book.save("book.xlsx")
+    return Path("book.xlsx").read_bytes()
+
+
+@pytest.mark.parametrize("door", doors.ALL)
+def test_a_workbook_loses_no_other_sheet(door):
+    settings = {"output-location": "book.xlsx"}
+    for state, more in [("visible", {}), ("veryHidden", {"output-format": "csv"})]:
+        before = make_workbook("Sheet1", "Notes", state=state)
+        error = door("select", ["a.csv"], settings | more).error
+        assert '"Notes"' in error
+        assert "Write to another file" in error
+        assert Path("book.xlsx").read_bytes() == before
+    make_workbook("Alone")
+    for _ in range(2):
+        assert door("diff", ["a.csv", "b.csv"], settings | {"on": "k"}).error is None
+    titles = ["Sheet1"] if door is doors.python else ["Changes", "Summary"]
+    assert openpyxl.load_workbook("book.xlsx").sheetnames == titles
+
+
+def test_a_workbook_whose_sheets_cannot_be_listed_stays():
+    with zipfile.ZipFile("book.xlsx", "w") as book:
+        for name in ("xl/workbook.bin", "xl/worksheets/sheet1.bin", "xl/worksheets/sheet2.bin"):
+            book.writestr(name, "")
+    assert "several sheets" in shell("rowjoin select a.csv -o book.xlsx").stderr
+
+
+def test_a_header_that_resembles_a_short_escape_is_escaped():
+    header = "bbox_x1_px,a_x01F_,b_x_,c_x12345_,d_x1\n"
+    Path("boxes.csv").write_text(header + "1,2,3,4,5\n")
+    done = shell("rowjoin select boxes.csv -o book.xlsx && rowjoin select book.xlsx")
+    assert done.stdout.startswith(header)
+    with zipfile.ZipFile("book.xlsx") as book:
+        sheet = book.read("xl/worksheets/sheet1.xml").decode()
+    for text in ("bbox_x005F_x1_px", "a_x005F_x01F_", "b_x_", "c_x12345_", "d_x1"):
+        assert f"<t>{text}</t>" in sheet

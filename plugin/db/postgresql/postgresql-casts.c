@@ -114,7 +114,8 @@ gst_row_postgresql_plan_insert (GstRowDbLoad *load, const char *staging,
         (rows->len == 0 && !refuse (load, "has no column", column, NULL, error)))
       return NULL;
     facts = rows->pdata[0];
-    /* Rows that were read from the table have its generated columns, which it computes anew. */
+    /* Rows that were read from the table have its generated columns, which it computes
+     * anew. */
     if (load->replaces && *facts[GENERATED] != '\0')
       continue;
     if ((value = plan_cast (load, staging, column, facts, cancellable, error)) == NULL)
@@ -127,7 +128,8 @@ gst_row_postgresql_plan_insert (GstRowDbLoad *load, const char *staging,
     g_string_append_printf (values, "%s%s", values->len > 0 ? ", " : "", value);
   }
   if (names->len == 0) {
-    refuse (load, "computes the column", &load->columns->columns[0], "the rows have no other", error);
+    refuse (load, "computes the column", &load->columns->columns[0],
+        "the rows have no other", error);
     return NULL;
   }
   return g_strdup_printf ("INSERT INTO %s (%s) OVERRIDING SYSTEM VALUE SELECT %s FROM %s",

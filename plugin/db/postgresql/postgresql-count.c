@@ -3,10 +3,11 @@
  * it. It also lacks a row that is sent on to a child table, which is not lost. */
 #include "db/postgresql/postgresql.h"
 
-#define FIND_CHILD "SELECT 1 AS one FROM pg_inherits WHERE inhparent = %s::regclass LIMIT 1"
+#define FIND_CHILD \
+  "SELECT 1 AS one FROM pg_inherits WHERE inhparent = %s::regclass LIMIT 1"
 
-/* A visible row whose writer is still in progress is this transaction's, or that of one of
- * its subtransactions. The range spares txid_status() the numbers of frozen rows. */
+/* A visible row whose writer is still in progress is this transaction's, or that of one
+ * of its subtransactions. The range spares txid_status() the numbers of frozen rows. */
 #define COUNT_OWN_ROWS \
   "SELECT count(*) FROM %s WHERE CASE WHEN -age(xmin)::bigint BETWEEN 0 AND " \
   "greatest(txid_snapshot_xmax(txid_current_snapshot()) - txid_current(), 0) + " \

@@ -112,7 +112,8 @@ gst_row_postgresql_find_belongings (
 {
   g_autofree char *staging = gst_row_db_quote_table (load->db, &load->staging);
 
-  return gst_row_db_executef (load->db, cancellable, error, "CREATE TABLE %s ()", staging) &&
+  return gst_row_db_executef (
+             load->db, cancellable, error, "CREATE TABLE %s ()", staging) &&
       compare_tables (load, staging, cancellable, error) &&
       gst_row_db_executef (load->db, cancellable, error, "DROP TABLE %s", staging);
 }

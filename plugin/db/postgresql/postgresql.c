@@ -426,7 +426,8 @@ add_columns (GstRowDbLoad *load, guint first, GCancellable *cancellable, GError 
    * a table that they lack. It leaves out unlogged ones. */
   return gst_row_db_transaction_add_columns (load, first, cancellable, error) &&
       (first > 0 || load->belongings == NULL ||
-          gst_row_db_executef (load->db, cancellable, error, "ALTER TABLE %s SET UNLOGGED", staging));
+          gst_row_db_executef (
+              load->db, cancellable, error, "ALTER TABLE %s SET UNLOGGED", staging));
 }
 
 /* The temporary table that an append goes through, or NULL if no cell needs a check. */

@@ -25,8 +25,8 @@ typedef struct {
   gboolean is_reading; /* in a transaction that was begun for that alone */
 
   /* Of a load. */
-  guint64 n_inserted; /* into its table, as the server counts */
-  char *refill; /* the INSERT of a replace that keeps the table */
+  guint64 n_inserted;      /* into its table, as the server counts */
+  char *refill;            /* the INSERT of a replace that keeps the table */
   GPtrArray *after_refill; /* statements */
 } GstRowPostgresql;
 

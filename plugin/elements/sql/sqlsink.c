@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* sqlsink: rows to a table, which changes only if the run succeeds. */
+#include "elements/join-properties.h"
 #include "elements/sql/sql-target.h"
 #include "pads/input-watch.h"
 
@@ -9,6 +10,7 @@ struct _GstRowSqlSink {
   GstRowElement parent;
   GstRowSqlTargetOptions target;
   GstRowIfExists if_exists;
+  GstRowNotation notation;
 };
 
 G_DEFINE_FINAL_TYPE (GstRowSqlSink, gst_row_sql_sink, GST_TYPE_ROW_ELEMENT)
@@ -32,6 +34,8 @@ static gboolean
 fill (GstRowElement *element, gpointer rows, GstRowDbLoad *load,
     GCancellable *cancellable, GError **error)
 {
+  if (!gst_row_db_load_set_notation (load, GST_ROW_SQL_SINK (element)->notation, error))
+    return FALSE;
   while (*error == NULL) {
     g_autoptr (GstRowBatch) batch =
         gst_row_stream_next (rows, GST_ROW_BULK_DEMAND, cancellable, error);
@@ -65,6 +69,8 @@ gst_row_sql_sink_class_init (GstRowSqlSinkClass *sql_class)
   gst_row_element_class_add_pad (
       klass, "sink", GST_PAD_SINK, GST_PAD_ALWAYS, GST_ROW_CAPS);
   gst_row_element_class_add_options (klass, options, 0);
+  gst_row_element_class_add_options (
+      klass, gst_row_load_notation_options, G_STRUCT_OFFSET (GstRowSqlSink, notation));
   gst_row_element_class_add_options (klass, gst_row_empty_output_options,
       G_STRUCT_OFFSET (GstRowSqlSink, target.allow_empty));
   gst_row_element_class_add_sql_target_options (

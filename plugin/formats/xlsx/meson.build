@@ -19,4 +19,5 @@ engine_sources += files(
   'xlsx-write-text.c',
   'xlsx-write-value.c',
   'xlsx-writer.c',
+  'xlsx-replace.c',
 )

@@ -27,17 +27,19 @@ is_unfit (const char *at)
   return (guchar) *at < ' ' && *at != '\t' && *at != '\n';
 }
 
-/* Whether the underscore at @at would be read as the start of _xHHHH_. The last
- * underscore may be the one that starts the next character's escape. */
+/* Whether the underscore at @at would be read as the start of _xHHHH_, which LibreOffice
+ * also takes with fewer digits. The last underscore may be the one that starts the next
+ * character's escape. */
 static gboolean
 resembles_escape (const char *at, const char *end)
 {
-  if ((gsize) (end - at) < ESCAPE_SIZE || at[1] != 'x')
+  const char *digits = at + strlen ("_x"), *after = digits;
+
+  if (end - at < 2 || at[1] != 'x')
     return FALSE;
-  for (gsize i = 2; i < ESCAPE_SIZE - 1; i++)
-    if (!g_ascii_isxdigit (at[i]))
-      return FALSE;
-  return at[ESCAPE_SIZE - 1] == '_' || is_unfit (at + ESCAPE_SIZE - 1);
+  while (after < end && after - digits < 4 && g_ascii_isxdigit (*after))
+    after++;
+  return after > digits && after < end && (*after == '_' || is_unfit (after));
 }
 
 void

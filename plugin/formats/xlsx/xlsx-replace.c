@@ -1,0 +1,113 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* A workbook's other sheets cannot be carried over: their formulas, charts and pivot
+ * tables would refer to cells that are gone. So a workbook that would lose one is not
+ * replaced. */
+#include "formats/xlsx/xlsx-replace.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "formats/xlsx/workbook.h"
+#include "io/zip-reader.h"
+
+#define WAY_OUT "Write to another file, or delete this one first."
+
+typedef struct {
+  GstRowParts parent;
+  GstRowReader file;
+  guint n_sheet_parts; /* going by their paths */
+} Archive;
+
+/* Without the shared strings, which can be large and name no sheet. */
+static GStrv
+list_parts (GstRowParts *parts, GCancellable *cancellable, GError **error)
+{
+  Archive *self = (Archive *) parts;
+  g_auto (GStrv) paths = gst_row_zip_list (&self->file, error);
+  g_autoptr (GStrvBuilder) kept = g_strv_builder_new ();
+
+  if (paths == NULL)
+    return NULL;
+  for (GStrv path = paths; *path != NULL; path++) {
+    self->n_sheet_parts += g_regex_match_simple ("sheets/[^/]+$", *path, 0, 0);
+    if (!g_str_has_suffix (*path, "/sharedStrings.xml"))
+      g_strv_builder_add (kept, *path);
+  }
+  return g_strv_builder_end (kept);
+}
+
+static GstRowReader *
+open_part (GstRowParts *parts, const char *path, GError **error)
+{
+  return gst_row_zip_open (&((Archive *) parts)->file, path, error);
+}
+
+/* Empty if the file is no workbook. NULL if it seems to have several, which cannot be
+ * listed. */
+static GStrv
+list_sheets (int fd, const char *name, GCancellable *cancellable)
+{
+  Archive archive = { { .list = list_parts, .open = open_part, .name = name },
+    { .name = name, .file_fd = &fd } };
+  g_autoptr (GStrvBuilder) names = g_strv_builder_new ();
+  g_autoptr (GstRowWorkbook) book = NULL;
+  g_autoptr (GError) failure = NULL;
+  struct stat status;
+  char start[2];
+
+  if (fstat (fd, &status) == 0 && pread (fd, start, sizeof start, 0) == sizeof start &&
+      memcmp (start, "PK", sizeof start) == 0) {
+    archive.file.file_size = status.st_size;
+    book = gst_row_workbook_read (&archive.parent, cancellable, &failure);
+  }
+  if (book == NULL && archive.n_sheet_parts > 1)
+    return NULL;
+  for (guint i = 0; book != NULL && i < book->sheets->len; i++)
+    g_strv_builder_add (names, g_array_index (book->sheets, GstRowSheet, i).name);
+  return g_strv_builder_end (names);
+}
+
+/* Those of @old that are not among @kept, for a message. */
+static char *
+describe_lost (GStrv old, GStrv kept)
+{
+  GString *list = g_string_new (NULL);
+
+  for (; *old != NULL; old++) {
+    g_autofree char *quoted = gst_row_quote (*old, -1);
+
+    if (kept == NULL || !g_strv_contains ((const char *const *) kept, *old))
+      g_string_append_printf (list, "%s%s", list->len > 0 ? ", " : "", quoted);
+  }
+  return g_string_free (list, FALSE);
+}
+
+gboolean
+gst_row_xlsx_check_replacement (const char *path, const char *name, int new_fd,
+    GCancellable *cancellable, GError **error)
+{
+  int old_fd = open (path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+  g_auto (GStrv) old = NULL, kept = NULL;
+  g_autofree char *lost = NULL;
+
+  if (old_fd < 0)
+    return TRUE;
+  old = list_sheets (old_fd, name, cancellable);
+  close (old_fd);
+  if (g_cancellable_set_error_if_cancelled (cancellable, error))
+    return FALSE;
+  if (old == NULL)
+    return gst_row_fail (error, IO,
+        "%s is a workbook of several sheets, which replacing it would drop.\n" WAY_OUT,
+        name);
+  if (g_strv_length (old) < 2)
+    return TRUE;
+  kept = list_sheets (new_fd, name, NULL);
+  lost = describe_lost (old, kept);
+  return *lost == '\0' ||
+      gst_row_fail (error, IO,
+          "%s is a workbook of several sheets, and replacing it would drop %s.\n" WAY_OUT,
+          name, lost);
+}

@@ -1,0 +1,229 @@
+"""Whatever a server is set to do, all rows arrive with their meaning, or the run fails."""
+
+import subprocess
+from pathlib import Path
+
+import databases
+import doors
+import pytest
+import rowjoin
+
+NUMBERS = "n\n" + "".join(f"{n}\n" for n in range(50))
+BREAK = "?max_block_size=7&max_rows_to_{0}=20&{0}_overflow_mode=break"
+
+
+def on(*names):
+    return pytest.mark.parametrize("server", names, indirect=True)
+
+
+@pytest.fixture
+def server(request, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with databases.open_server(request.param, tmp_path) as opened:
+        yield opened
+
+
+def run(*words):
+    return subprocess.run(words, capture_output=True, text=True, timeout=doors.TIME_OUT)
+
+
+def load(server, text, *flags, uri=None, verb="concat"):
+    """The error, or "" if there is none."""
+    Path("in.csv").write_text(text)
+    done = run("rowjoin", verb, "in.csv", "-q", "-o", f"{uri or server.uri}#{server.own}.t", *flags)
+    assert (done.returncode != 0) == (done.stderr != "")
+    return done.stderr
+
+
+def read(server, column="n", uri=None):
+    done = run("rowjoin", "select", f"{uri or server.uri}#{server.own}.t", "--select", column)
+    return sorted(done.stdout.splitlines()[1:]) if done.returncode == 0 else done.stderr
+
+
+def log_in(server, user):
+    return server.uri.replace("//default", f"//{user}")
+
+
+@pytest.mark.parametrize(
+    ("server", "user", "settings"),
+    [
+        ("clickhouse", "capped", ""),
+        ("clickhouse", "default", BREAK.format("read")),
+        ("clickhouse", "default", "?max_block_size=7&max_rows_in_join=5&join_overflow_mode=break"),
+        ("clickhouse_new", "capped", ""),
+        ("clickhouse_new", "default", "?limit=10"),
+        ("clickhouse_new", "default", "?offset=3"),
+        ("clickhouse_new", "default", BREAK.format("read")),
+    ],
+    indirect=["server"],
+)
+def test_settings_that_cut_results(server, user, settings):
+    uri, expected = log_in(server, user) + settings, sorted(NUMBERS.split()[1:])
+    may_fail = "break" in settings or (user == "capped" and "18.16" in server.sql("SELECT version()")[0])
+    assert load(server, NUMBERS) == ""
+    for if_exists, count in [("append", 2), ("replace", 1)]:
+        before = read(server)
+        error = load(server, NUMBERS, f"--if-exists={if_exists}", uri=uri)
+        assert not error or (may_fail and "exceeded" in error)
+        assert read(server) == (before if error else sorted(expected * count))
+    got = read(server, uri=uri)
+    assert got == read(server) or (may_fail and "exceeded" in got)
+
+    def join(uri):
+        with rowjoin.connect(uri, schema=server.schema) as db:
+            db.table(f"{server.own}.t").merge(db.table(f"{server.own}.t"), on="n").write("o.csv")
+        return sorted(Path("o.csv").read_text().splitlines())
+
+    whole = join(server.uri)
+    try:
+        got = join(uri)
+    except rowjoin.Error as error:
+        got = str(error)
+    assert got == whole or (may_fail and "exceeded" in got)
+
+
+@pytest.mark.parametrize(
+    ("server", "user", "setting"),
+    [
+        ("clickhouse", "capped_reader", "result_overflow_mode"),
+        ("clickhouse_new", "capped_reader", "limit"),
+        ("clickhouse_new", "offset_reader", "offset"),
+    ],
+    indirect=["server"],
+)
+def test_a_user_who_cannot_undo_them_is_refused(server, user, setting):
+    assert load(server, NUMBERS) == ""
+    assert f"cannot change: {setting}." in read(server, uri=log_in(server, user))
+    assert len(read(server, uri=log_in(server, "reader"))) == 50
+
+
+def add_trigger(server, body, table="t"):
+    server.sql(f"""
+        CREATE FUNCTION {server.own}.f() RETURNS trigger LANGUAGE plpgsql AS $$BEGIN {body} END$$;
+        CREATE TRIGGER f BEFORE INSERT ON {server.own}.{table}
+            FOR EACH ROW EXECUTE FUNCTION {server.own}.f()""")
+
+
+@pytest.mark.parametrize("kind", ["int", "text", "int) PARTITION BY LIST (n"])
+@on("postgresql")
+def test_a_row_that_a_trigger_drops_fails_the_load(server, kind):
+    server.sql(f"CREATE TABLE {server.own}.t (n {kind})")
+    if "PARTITION" in kind:
+        server.sql(f"CREATE TABLE {server.own}.part PARTITION OF {server.own}.t DEFAULT")
+    add_trigger(server, "RETURN CASE WHEN NEW.n::text <> '7' THEN NEW END;")
+    for if_exists in ("append", "replace"):
+        assert load(server, "n\n1\n", f"--if-exists={if_exists}") == ""
+        assert "took 49 of the 50 rows" in load(server, NUMBERS, f"--if-exists={if_exists}")
+        assert read(server) == ["1"]
+
+
+@on("postgresql")
+def test_a_trigger_may_send_rows_to_a_child(server):
+    own = server.own
+    server.sql(f"CREATE TABLE {own}.t (n int); CREATE TABLE {own}.c (UNIQUE (n)) INHERITS ({own}.t)")
+    route = f"INSERT INTO {own}.c VALUES (NEW.n); RETURN NULL;"
+    add_trigger(server, route + " EXCEPTION WHEN unique_violation THEN RETURN NULL;")
+    assert load(server, NUMBERS, "--if-exists=append") == ""
+    assert "took 1 of the 2 rows" in load(server, "n\n7\n77\n", "--if-exists=append")
+    assert len(read(server)) == 50
+
+
+@pytest.mark.parametrize(
+    ("statement", "words"),
+    [
+        ("CREATE PUBLICATION {0} FOR TABLES IN SCHEMA {0}", "a publication"),
+        ("ALTER TABLE {0}.t REPLICA IDENTITY FULL", "a replica identity"),
+        ("ALTER TABLE {0}.t SET (fillfactor = 50)", "storage options"),
+        ("ALTER TABLE {0}.t SET (toast.autovacuum_enabled = off)", "storage options"),
+        ("ALTER TABLE {0}.t ALTER n SET STORAGE EXTERNAL", "storage options"),
+        ("ALTER TABLE {0}.t ALTER n SET COMPRESSION pglz", "storage options"),
+        ("ALTER TABLE {0}.t SET UNLOGGED", "storage options"),
+        ("CREATE VIEW {0}.v AS SELECT n FROM {0}.t", "views"),
+    ],
+)
+@on("postgresql")
+def test_a_replace_keeps_the_table(server, statement, words):
+    server.create(f"{server.own}.t", "SELECT 'old' AS n")
+    server.sql(statement.format(server.own))
+    identify = f"SELECT '{server.own}.t'::regclass::oid"
+    before = server.sql(identify)
+    assert load(server, "n\nnew\n", "--if-exists=replace") == ""
+    assert words in load(server, "n,more\n1,2\n", "--if-exists=replace")
+    assert (server.sql(identify), read(server)) == (before, ["new"])
+    server.sql(f"DROP PUBLICATION IF EXISTS {server.own}")
+
+
+@on("postgresql")
+def test_a_replace_under_a_publication_of_all_tables(server):
+    # In a database of its own, since the publication would cover other tests' tables.
+    server.sql(f"CREATE DATABASE {server.schema}")
+    try:
+        other = databases.Postgresql(server.uri.rpartition("/")[0] + f"/{server.schema}")
+        other.create(f"{other.own}.t", "SELECT 'old' AS n")
+        other.sql("CREATE PUBLICATION everything FOR ALL TABLES")
+        identify = f"SELECT '{other.own}.t'::regclass::oid"
+        before = other.sql(identify)
+        assert load(other, "n\nnew\n", "--if-exists=replace") == ""
+        assert (other.sql(identify), read(other)) == (before, ["new"])
+    finally:
+        server.sql(f"DROP DATABASE {server.schema} WITH (FORCE)")
+
+
+@on("postgresql")
+def test_a_replace_computes_generated_columns(server):
+    server.sql(f"CREATE TABLE {server.own}.t (twice int GENERATED ALWAYS AS (2 * n) STORED, n int)")
+    for text, twice in [("n\n2\n", "4"), ("twice,n\n4,3\n", "6")]:
+        assert load(server, text, "--if-exists=replace") == ""
+        assert read(server, "twice") == [twice]
+
+
+def make_table(server, column):
+    is_clickhouse = isinstance(server, databases.Clickhouse)
+    engine = "ENGINE = MergeTree() ORDER BY k" if is_clickhouse else ""
+    key = "k String" if is_clickhouse else "k text PRIMARY KEY"
+    server.sql(f"CREATE TABLE {server.own}.t ({key}, {column}) {engine}")
+
+
+@pytest.mark.parametrize("flag", ["--column-types=n:decimal", "--if-exists=append"])
+@on(*databases.NAMES)
+def test_a_point_in_a_semicolon_file(server, flag):
+    if "append" in flag:
+        make_table(server, "n Decimal(10, 3)")
+    for verb in ("concat", "select"):
+        error = load(server, "k;n\na;1.200\n", flag, verb=verb)
+        assert '"1.200"' in error
+        assert "--decimal-mark" in error
+    assert load(server, "k;n\na;1.200\n", flag, "--decimal-mark=comma") == ""
+    more = "--if-exists=append"
+    if "append" in flag:
+        assert load(server, "k;n\nb;1.200\n", more, "--decimal-mark=point", verb="select") == ""
+        assert load(server, "k;n\nc;2,5\nd;3.000\n", more) == ""
+    expected = [1.2, 2.5, 1200, 3000] if "append" in flag else [1200]
+    assert sorted(map(float, read(server))) == expected
+
+
+@pytest.mark.parametrize("if_exists", ["append", "replace"])
+@on(*databases.NAMES, "clickhouse_new")
+def test_a_time_without_a_zone_needs_one(server, if_exists):
+    is_clickhouse = isinstance(server, databases.Clickhouse)
+    make_table(server, "n DateTime('Asia/Tokyo')" if is_clickhouse else "n timestamptz")
+    text = "k,n\na,2025-07-01 12:00\nb,2025-01-01\nc,2025-03-01 00:00:00Z\n"
+    flag, oslo = f"--if-exists={if_exists}", "--time-zone=Europe/Oslo"
+    assert "--time-zone" in load(server, text, flag)
+    assert "has no zone" in load(server, text, flag, "--column-types=n:timestamp", verb="select")
+    assert "02:30" in load(server, "k,n\na,2025-10-26 02:30\n", flag, oslo)
+    assert load(server, text, flag, oslo, verb="select") == ""
+    times = ["2024-12-31 23:00:00+00", "2025-03-01 00:00:00+00", "2025-07-01 10:00:00+00"]
+    assert read(server) == times
+
+
+@on("postgresql")
+def test_a_join_passes_on_only_a_zone_of_all_inputs(server):
+    make_table(server, "n timestamptz")
+    Path("a.csv").write_text("k,n\na,2025-07-01 12:00\n")
+    Path("b.csv").write_text("k\na\n")
+    join = ["rowjoin", "a.csv", "b.csv", "--on=k", "--if-exists=append", "--time-zone=+02:00"]
+    join += ["-o", f"{server.uri}#{server.own}.t"]
+    assert "has no zone" in run(*join, "--left-time-zone=UTC").stderr
+    assert run(*join).returncode == 0
+    assert read(server) == ["2025-07-01 10:00:00+00"]
