@@ -93,7 +93,8 @@ def test_settings_that_cut_results(server, user, settings):
 )
 def test_a_user_who_cannot_undo_them_is_refused(server, user, setting):
     assert load(server, NUMBERS) == ""
-    assert f"cannot change: {setting}." in read(server, uri=log_in(server, user))
+    error = read(server, uri=log_in(server, user))
+    assert setting in error.partition("leave rows out")[2].splitlines()[0]
     assert len(read(server, uri=log_in(server, "reader"))) == 50
 
 

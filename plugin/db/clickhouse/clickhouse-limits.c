@@ -7,7 +7,7 @@
 /* One cell of name=value items, since the settings apply to this query too. */
 #define LIST_SETTINGS \
   "SELECT arrayStringConcat(groupArray(concat(name, '=', value)), ' ') " \
-  "FROM system.settings WHERE match(name, '^(limit|offset)$|overflow_mode') " \
+  "FROM system.settings WHERE match(name, '^limit$|overflow_mode') " \
   "OR value != '0' AND match(name, '^max_(rows|bytes|result|execution_time)')"
 
 /* A mode does nothing unless one of these limits is set. */
@@ -27,32 +27,37 @@ static const struct {
   { "distinct_overflow_mode", "_in_distinct=" },
 };
 
-/* The value with which the setting leaves no row out, or NULL if any will do. */
-static const char *
-find_safe_value (const char *name, const char *settings)
+static gboolean
+can_cut (const char *name, const char *value, const char *settings)
 {
-  if (g_str_equal (name, "limit") || g_str_equal (name, "offset"))
-    return "0";
   for (guint i = 0; i < G_N_ELEMENTS (modes); i++)
-    if (g_str_equal (name, modes[i].mode) && strstr (settings, modes[i].limits) != NULL)
-      return "throw";
-  return NULL;
+    if (g_str_equal (name, modes[i].mode))
+      return g_strcmp0 (value, "throw") != 0 &&
+          strstr (settings, modes[i].limits) != NULL;
+  return FALSE;
 }
 
-/* Adds the names of those that it overrides to @names. */
+/* A query sees these as 0 whatever they are, so they are always set. A read-only user may
+ * do that if it changes nothing. */
 static void
-override (GstRowClickhouse *self, const char *settings, GString *names)
+override_limit_and_offset (GstRowClickhouse *self)
+{
+  gst_row_clickhouse_set (self, "limit", "0");
+  gst_row_clickhouse_set (self, "offset", "0");
+}
+
+static void
+override (GstRowClickhouse *self, const char *settings)
 {
   g_auto (GStrv) items = g_strsplit (settings, " ", -1);
 
   for (GStrv item = items; *item != NULL; item++) {
     g_auto (GStrv) parts = g_strsplit (*item, "=", 2);
-    const char *safe = find_safe_value (parts[0], settings);
 
-    if (safe != NULL && g_strcmp0 (parts[1], safe) != 0) {
-      gst_row_clickhouse_set (self, parts[0], safe);
-      g_string_append_printf (names, "%s%s", names->len > 0 ? ", " : "", parts[0]);
-    }
+    if (g_strcmp0 (parts[0], "limit") == 0)
+      override_limit_and_offset (self);
+    else if (parts[0] != NULL && can_cut (parts[0], parts[1], settings))
+      gst_row_clickhouse_set (self, parts[0], "throw");
   }
 }
 
@@ -67,39 +72,38 @@ list_settings (GstRowClickhouse *self, GCancellable *cancellable, GError **error
 }
 
 static gboolean
-refuse (const GstRowClickhouse *self, const GString *names, GError **error)
+refuse (const GstRowClickhouse *self, const char *cause, GError **error)
 {
   return gst_row_fail (error, DATABASE,
-      "{input:%s}: the server could leave rows out without an error, by settings that this "
-      "user cannot change: %s.\n"
+      "{input:%s}: this user's settings let the server leave rows out without an error (%s).\n"
       "Use a profile with readonly=2, or one without limit and offset whose overflow modes "
       "are throw.",
-      self->parent.name, names->str);
+      self->parent.name, cause);
 }
 
 gboolean
 gst_row_clickhouse_demand_all_rows (
     GstRowClickhouse *self, GCancellable *cancellable, GError **error)
 {
-  g_autoptr (GString) names = g_string_new (NULL);
   g_autoptr (GError) failure = NULL;
-  g_autofree char *settings = list_settings (self, cancellable, &failure);
+  g_autofree char *settings = list_settings (self, cancellable, error);
 
-  if (settings != NULL && *settings == '\0') {
-    override (self, "offset", names);
+  if (settings == NULL)
+    return FALSE;
+  if (*settings == '\0') {
+    override_limit_and_offset (self);
     g_free (settings);
     settings = list_settings (self, cancellable, &failure);
   }
   if (settings != NULL) {
     if (*settings == '\0')
-      return refuse (self, names, error);
-    override (self, settings, names);
-    if (names->len == 0 ||
-        gst_row_db_execute (&self->parent, "SELECT 1", cancellable, &failure))
+      return refuse (self, "it does not list them", error);
+    override (self, settings);
+    if (gst_row_db_execute (&self->parent, "SELECT 1", cancellable, &failure))
       return TRUE;
   }
-  if (names->len > 0 && gst_row_error_has_reason (failure, GST_ROW_REASON_DENIED))
-    return refuse (self, names, error);
+  if (gst_row_error_has_reason (failure, GST_ROW_REASON_DENIED))
+    return refuse (self, gst_row_error_get_parts (failure)->values->pdata[0], error);
   g_propagate_error (error, g_steal_pointer (&failure));
   return FALSE;
 }
