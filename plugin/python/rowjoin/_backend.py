@@ -42,7 +42,6 @@ class Operation:
     factory: Literal["hashjoin", "mergejoin", "rowconcat", "rowsort", "rowselect", "rowdiff"]
     properties: Mapping[str, object]  # spelled as in a launch line, enums too
     sides: tuple[Table, ...]  # may be files, or belong to other connections
-    key_types: str | None = None  # what the keys' columns imply, as a value of key-type
     stats: Stats = field(default_factory=dict)  # filled when ``rows`` has run
 
     @property

@@ -214,9 +214,6 @@ class Database(Backend):
         if operation.factory == "rowconcat":
             return make("sqlconcat", inputs=",".join(tables))
         properties = {name: value for name, value in properties.items() if name not in _HINTS}
-        # An upload may be stored in another type than its own, as nanoseconds are as text.
-        if operation.key_types is not None:
-            properties.setdefault("key-type", operation.key_types)
         try:
             if operation.factory == "rowselect":
                 return make("sqlselect", input=tables[0])

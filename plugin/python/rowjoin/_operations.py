@@ -152,7 +152,7 @@ def _plan_join(
     origins = _lineage.trace(Rules.trace_join, sides, properties, by_names)
     if names_columns and len({origin.side for origin in origins}) > 1:
         properties["select"] = _spell_select(sides, origins, asof)
-    operation = Operation(factory, properties, sides, _imply_key_types(keys))
+    operation = Operation(factory, properties, sides)
     return Plan(operation, _lineage.inherit_dtypes(sides, origins))
 
 
