@@ -12,6 +12,8 @@ struct _GstRowDbRespeller {
   const char *place;
   GArray *conventions;  /* of GstRowConvention, by column */
   GstRowBlock *scratch; /* the new text of a cell, or empty if it stays */
+  char *input;          /* of the last rows that named theirs */
+  gboolean has_several_inputs;
 };
 
 /* Fills the scratch block if @cell, which is trimmed, has to change. */
@@ -33,6 +35,7 @@ gst_row_db_respeller_free (GstRowDbRespeller *self)
 {
   g_array_unref (self->conventions);
   gst_row_owner_unref (self->scratch);
+  g_free (self->input);
   g_free (self);
 }
 
@@ -51,11 +54,38 @@ is_separated_number (GstRowCell cell)
   return has_separator;
 }
 
+/* For a cell such as 1.200, which @is_plain if it was read as a server would. The other
+ * cells of its column may be from another input, and so do not vouch for another reading.
+ */
+static gboolean
+check_ambiguous (const GstRowDbRespeller *self, GstRowCell cell,
+    const GstRowColumn *column, gboolean is_plain, GError **error)
+{
+  gboolean is_told = self->notation.decimal_mark != GST_ROW_DECIMAL_MARK_AUTO;
+  gboolean is_mixed = column->has_untyped_cells;
+  g_autofree char *value = NULL;
+
+  if (is_plain ? is_told || !is_mixed || !(column->traits & GST_ROW_TRAIT_DOUBTS_POINT)
+               : is_told && !is_mixed)
+    return TRUE;
+  value = gst_row_cell_describe (cell);
+  if (is_mixed)
+    return gst_row_fail (error, VALUE,
+        "%s may have thousands or decimals, and its column has a table's numbers too.\n"
+        "Load the file into a table of its own first.",
+        value);
+  return gst_row_fail (error, VALUE,
+      "%s may have thousands or decimals.\n"
+      "Set {decimal-mark=point} or {decimal-mark=comma}.",
+      value);
+}
+
 static gboolean
 respell_number (GstRowDbRespeller *self, GstRowCell cell, const GstRowColumn *column,
     GstRowConvention *convention, GError **error)
 {
   GstRowNumber number;
+  gboolean is_plain;
   char mark;
 
   if (!is_separated_number (cell))
@@ -64,18 +94,11 @@ respell_number (GstRowDbRespeller *self, GstRowCell cell, const GstRowColumn *co
           &number, cell, self->notation.decimal_mark, convention, error))
     return FALSE;
   mark = number.mark == GST_ROW_DECIMAL_MARK_COMMA ? ',' : '.';
-  if (mark == '.' && memchr (cell.bytes, ',', cell.size) == NULL)
+  is_plain = mark == '.' && memchr (cell.bytes, ',', cell.size) == NULL;
+  if (number.could_group && !check_ambiguous (self, cell, column, is_plain, error))
+    return FALSE;
+  if (is_plain)
     return TRUE;
-  /* Such a column also has a table's cells, whose point is a decimal mark. */
-  if (mark == ',' && column->has_untyped_cells && number.could_group &&
-      memchr (cell.bytes, '.', cell.size) != NULL) {
-    g_autofree char *value = gst_row_cell_describe (cell);
-
-    return gst_row_fail (error, VALUE,
-        "%s is among numbers with a decimal comma and others with a point.\n"
-        "Load the file into a table of its own first.",
-        value);
-  }
   for (const char *at = cell.bytes; at < cell.bytes + cell.size; at++)
     if (*at == mark || (*at != '.' && *at != ','))
       gst_row_block_append_byte (&self->scratch, *at == mark ? '.' : *at);
@@ -169,6 +192,27 @@ copy_respelled (GstRowDbRespeller *self, const GstRowBatch *batch,
   return gst_row_builder_finish (builder, batch->schema);
 }
 
+/* What one input has shown says nothing about the next that is stacked under it. */
+static void
+follow_input (GstRowDbRespeller *self, const GstRowBatch *batch)
+{
+  if (batch->origin.name != NULL && g_strcmp0 (batch->origin.name, self->input) != 0) {
+    self->has_several_inputs = self->input != NULL;
+    g_free (self->input);
+    self->input = g_strdup (batch->origin.name);
+    g_array_set_size (self->conventions, 0);
+  }
+  g_array_set_size (self->conventions, batch->schema->n_columns);
+  for (guint i = 0; i < batch->schema->n_columns; i++) {
+    GstRowConvention *convention =
+        &g_array_index (self->conventions, GstRowConvention, i);
+
+    gst_row_column_inform (&batch->schema->columns[i], convention);
+    if (self->has_several_inputs)
+      convention->evidence = NULL;
+  }
+}
+
 GstRowBatch *
 gst_row_db_respell (GstRowDbRespeller *self, GstRowBatch *batch,
     const GstRowSchema *targets, GError **error)
@@ -176,12 +220,9 @@ gst_row_db_respell (GstRowDbRespeller *self, GstRowBatch *batch,
   const GstRowSchema *schema = batch->schema;
   g_autofree Respell *respells = g_new0 (Respell, schema->n_columns);
 
-  g_array_set_size (self->conventions, schema->n_columns);
-  for (guint i = 0; i < schema->n_columns; i++) {
+  follow_input (self, batch);
+  for (guint i = 0; i < schema->n_columns; i++)
     respells[i] = choose (self, &schema->columns[i], &targets->columns[i]);
-    gst_row_column_inform (
-        &schema->columns[i], &g_array_index (self->conventions, GstRowConvention, i));
-  }
   /* Most batches need no copy. */
   for (guint i = 0; i < schema->n_columns; i++)
     for (guint row = 0; respells[i] != NULL && row < batch->n_rows; row++) {

@@ -70,7 +70,7 @@ mix (GstRowColumn typed, const GstRowColumn *untyped)
 {
   if (typed.type == GST_ROW_COLUMN_TYPE_TEXT || typed.type == GST_ROW_COLUMN_TYPE_FLOAT)
     typed.native_type = NULL;
-  typed.traits |= untyped->traits & GST_ROW_TRAITS_OF_EMPTY;
+  typed.traits |= untyped->traits;
   typed.has_untyped_cells = TRUE;
   return typed;
 }

@@ -531,6 +531,8 @@ def test_a_workbook_whose_sheets_cannot_be_listed_stays():
         for name in ("xl/workbook.bin", "xl/worksheets/sheet1.bin", "xl/worksheets/sheet2.bin"):
             book.writestr(name, "")
     assert "several sheets" in shell("rowjoin select a.csv -o book.xlsx").stderr
+    Path("book.xlsx").write_bytes(b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1")  # as with a password
+    assert "several sheets" in shell("rowjoin select a.csv -o book.xlsx").stderr
 
 
 def test_a_header_that_resembles_a_short_escape_is_escaped():

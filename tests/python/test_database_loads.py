@@ -59,7 +59,9 @@ def log_in(server, user):
 )
 def test_settings_that_cut_results(server, user, settings):
     uri, expected = log_in(server, user) + settings, sorted(NUMBERS.split()[1:])
-    may_fail = "break" in settings or (user == "capped" and "18.16" in server.sql("SELECT version()")[0])
+    may_fail = "break" in settings or (
+        user == "capped" and "18.16" in server.sql("SELECT version()")[0]
+    )
     assert load(server, NUMBERS) == ""
     for if_exists, count in [("append", 2), ("replace", 1)]:
         before = read(server)
@@ -121,7 +123,9 @@ def test_a_row_that_a_trigger_drops_fails_the_load(server, kind):
 @on("postgresql")
 def test_a_trigger_may_send_rows_to_a_child(server):
     own = server.own
-    server.sql(f"CREATE TABLE {own}.t (n int); CREATE TABLE {own}.c (UNIQUE (n)) INHERITS ({own}.t)")
+    server.sql(
+        f"CREATE TABLE {own}.t (n int); CREATE TABLE {own}.c (UNIQUE (n)) INHERITS ({own}.t)"
+    )
     route = f"INSERT INTO {own}.c VALUES (NEW.n); RETURN NULL;"
     add_trigger(server, route + " EXCEPTION WHEN unique_violation THEN RETURN NULL;")
     assert load(server, NUMBERS, "--if-exists=append") == ""
@@ -198,8 +202,12 @@ def test_a_point_in_a_semicolon_file(server, flag):
     more = "--if-exists=append"
     if "append" in flag:
         assert load(server, "k;n\nb;1.200\n", more, "--decimal-mark=point", verb="select") == ""
-        assert load(server, "k;n\nc;2,5\nd;3.000\n", more) == ""
-    expected = [1.2, 2.5, 1200, 3000] if "append" in flag else [1200]
+        assert "--decimal-mark" in load(server, "k;n\nc;2,5\nd;3.000\n", more)
+        assert load(server, "k;n\nc;2,5\nd;3.000,0\n", more) == ""
+        assert load(server, "k;n\ne;0.5\nf;1.250\n", more) == ""
+        Path("more.csv").write_text("k;n\nh;1.200\n")
+        assert "--decimal-mark" in load(server, "k,n\ng,2.5\n", more, "more.csv")
+    expected = [0.5, 1.2, 1.25, 2.5, 1200, 3000] if "append" in flag else [1200]
     assert sorted(map(float, read(server))) == expected
 
 
@@ -228,3 +236,25 @@ def test_a_join_passes_on_only_a_zone_of_all_inputs(server):
     assert "has no zone" in run(*join, "--left-time-zone=UTC").stderr
     assert run(*join).returncode == 0
     assert read(server) == ["2025-07-01 10:00:00+00"]
+
+
+@on("postgresql")
+def test_a_dataset_keeps_the_zone_that_its_join_was_given(server):
+    server.create(f"{server.own}.t", "SELECT timestamptz '2025-01-01 00:00Z' AS n")
+    Path("a.csv").write_text("n\n2025-07-01 12:00\n")
+    inputs = [f"{server.uri}#{server.own}.t", "a.csv"]
+    settings = {"on": "n", "how": "outer", "overlap": "right-wins", "time-zone": "Europe/Oslo"}
+    outcome = doors.python("join", inputs, settings)
+    assert outcome.error is None
+    assert sorted(outcome.rows) == [("2025-01-01 00:00:00+00",), ("2025-07-01 10:00:00+00",)]
+
+
+@on("postgresql")
+def test_a_table_s_point_is_never_read_as_a_file_s(server):
+    server.create(f"{server.own}.t", "SELECT 'a' AS k, 2.50 AS n")
+    Path("a.csv").write_text("k;n\nb;1.200\n")
+    place = f"{server.uri}#{server.own}.t"
+    join = ["rowjoin", place, "a.csv", "--on=k", "--how=outer", "--overlap=right-wins"]
+    for flags in ([], ["--decimal-mark=comma"]):
+        assert run(*join, "-o", place, "--if-exists=replace", *flags).returncode == 1
+    assert read(server) == ["2.50"]

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "formats/format.h"
 #include "formats/xlsx/workbook.h"
 #include "io/zip-reader.h"
 
@@ -44,7 +45,7 @@ open_part (GstRowParts *parts, const char *path, GError **error)
   return gst_row_zip_open (&((Archive *) parts)->file, path, error);
 }
 
-/* Empty if the file is no workbook. NULL if it seems to have several, which cannot be
+/* Empty if the file is no workbook. NULL if it may have several, which cannot be
  * listed. */
 static GStrv
 list_sheets (int fd, const char *name, GCancellable *cancellable)
@@ -55,10 +56,14 @@ list_sheets (int fd, const char *name, GCancellable *cancellable)
   g_autoptr (GstRowWorkbook) book = NULL;
   g_autoptr (GError) failure = NULL;
   struct stat status;
-  char start[2];
+  char start[4];
 
-  if (fstat (fd, &status) == 0 && pread (fd, start, sizeof start, 0) == sizeof start &&
-      memcmp (start, "PK", sizeof start) == 0) {
+  if (fstat (fd, &status) != 0 || pread (fd, start, sizeof start, 0) != sizeof start)
+    return g_strv_builder_end (names);
+  /* An old workbook, or one with a password. */
+  if (gst_row_magic_matches ((GstRowMagic) GST_ROW_OLE_MAGIC, start, sizeof start))
+    return NULL;
+  if (memcmp (start, "PK", strlen ("PK")) == 0) {
     archive.file.file_size = status.st_size;
     book = gst_row_workbook_read (&archive.parent, cancellable, &failure);
   }
@@ -100,7 +105,7 @@ gst_row_xlsx_check_replacement (const char *path, const char *name, int new_fd,
     return FALSE;
   if (old == NULL)
     return gst_row_fail (error, IO,
-        "%s is a workbook of several sheets, which replacing it would drop.\n" WAY_OUT,
+        "%s is a workbook that may have several sheets, which replacing it would drop.\n" WAY_OUT,
         name);
   if (g_strv_length (old) < 2)
     return TRUE;

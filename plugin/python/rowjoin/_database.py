@@ -72,6 +72,19 @@ def _read_column(facts: Mapping[str, Any], note: Mapping[str, Any]) -> Column:
     return replace(column, traits=facts.get("traits", 0))
 
 
+def _find_shared_notation(rows: Node) -> dict[str, object]:
+    """What holds for all of an operation's inputs, since a sink cannot tell them apart."""
+    shared: dict[str, object] = {}
+    for name in ("decimal-mark", "time-zone"):
+        left, right = (
+            rows.properties.get(f"{side}-{name}", rows.properties.get(name))
+            for side in ("left", "right")
+        )
+        if left is not None and left == right:
+            shared[name] = left
+    return shared
+
+
 def _list_stored(columns: Sequence[Column]) -> Stored:
     """A table has native types of its own."""
     return tuple(column._replace(native_type="") for column in list_stored(columns))
@@ -224,7 +237,7 @@ class Database(Backend):
 
     def store(self, rows: Node, draft: Draft, task: Task) -> Table:
         try:
-            return self._make(Node("sqlsink", {}, (rows,)), draft, task)
+            return self._make(Node("sqlsink", _find_shared_notation(rows), (rows,)), draft, task)
         except DeniedError as denial:
             reason = str(denial).partition("\n")[0]
         table = self._local.store(rows, draft, task)
