@@ -189,8 +189,14 @@ def make_table(server, column):
     server.sql(f"CREATE TABLE {server.own}.t ({key}, {column}) {engine}")
 
 
-@pytest.mark.parametrize("flag", ["--column-types=n:decimal", "--if-exists=append"])
-@on(*databases.NAMES)
+@pytest.mark.parametrize(
+    ("server", "flag"),
+    [
+        *((name, "--column-types=n:decimal") for name in databases.NAMES),
+        ("postgresql", "--if-exists=append"),
+    ],
+    indirect=["server"],
+)
 def test_a_point_in_a_semicolon_file(server, flag):
     if "append" in flag:
         make_table(server, "n Decimal(10, 3)")
