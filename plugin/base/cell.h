@@ -9,9 +9,12 @@
 typedef enum {
   GST_ROW_SPELLING_ABSENT,
   GST_ROW_SPELLING_NULL,
-  GST_ROW_SPELLING_JSON,         /* a number, boolean, array or object */
-  GST_ROW_SPELLING_TEXT,         /* the text itself */
-  GST_ROW_SPELLING_JSON_STRING,  /* the text itself, with nothing that JSON escapes */
+  GST_ROW_SPELLING_JSON,        /* a number, boolean, array or object */
+  GST_ROW_SPELLING_TEXT,        /* the text itself */
+  GST_ROW_SPELLING_JSON_STRING, /* the text itself, with nothing that JSON escapes */
+  /* The same, for a sheet's number, date, time, boolean or error, which its shape tells.
+   * Only a workbook takes it for more than text. */
+  GST_ROW_SPELLING_SHEET_VALUE,
   GST_ROW_SPELLING_JSON_ESCAPED, /* text with valid JSON escapes */
   GST_ROW_SPELLING_CSV_ESCAPED,  /* text with each quote doubled */
 } GstRowSpelling;

@@ -45,6 +45,20 @@ G_DEFINE_ENUM_TYPE (GstRowLineEnd, gst_row_line_end,
         GST_ROW_LINE_END_CRLF, "crlf", "A carriage return and a line feed"),
     GST_ROW_ENUM_VALUE (GST_ROW_LINE_END_CR, "cr", "A carriage return"))
 
+static GType gst_row_merged_cells_get_type (void);
+
+G_DEFINE_ENUM_TYPE (GstRowMergedCells, gst_row_merged_cells,
+    GST_ROW_ENUM_VALUE (
+        GST_ROW_MERGED_CELLS_FIRST, "first", "Only the first has the value"),
+    GST_ROW_ENUM_VALUE (GST_ROW_MERGED_CELLS_FILL, "fill", "Each has the value"))
+
+static GType gst_row_uncomputed_formulas_get_type (void);
+
+G_DEFINE_ENUM_TYPE (GstRowUncomputedFormulas, gst_row_uncomputed_formulas,
+    GST_ROW_ENUM_VALUE (
+        GST_ROW_UNCOMPUTED_FORMULAS_ERROR, "error", "Such a 0 is an error"),
+    GST_ROW_ENUM_VALUE (GST_ROW_UNCOMPUTED_FORMULAS_SAVED, "saved", "Read it as 0"))
+
 #define DIALECT_OPTION \
   GST_ROW_OPTION_ENUM ("dialect", GstRowCsvOptions, dialect, gst_row_dialect_get_type, \
       GST_ROW_DIALECT_CSV, \
@@ -144,6 +158,16 @@ gst_row_csv_writing_options_settle (
   settled.is_escape_formulas_set = gst_row_element_was_set (element, "escape-formulas");
   return settled;
 }
+
+const GstRowOption gst_row_sheet_reading_options[] = {
+  GST_ROW_OPTION_ENUM ("merged-cells", GstRowSheetOptions, merged_cells,
+      gst_row_merged_cells_get_type, GST_ROW_MERGED_CELLS_FIRST,
+      "Which cells of a merged range in a workbook have its value"),
+  GST_ROW_OPTION_ENUM ("uncomputed-formulas", GstRowSheetOptions, uncomputed_formulas,
+      gst_row_uncomputed_formulas_get_type, GST_ROW_UNCOMPUTED_FORMULAS_ERROR,
+      "What to do with a 0 in a workbook that may only stand in for a formula's value"),
+  { NULL },
+};
 
 const GstRowOption gst_row_jsonl_reading_options[] = {
   GST_ROW_OPTION_STRING ("columns", GstRowJsonlOptions, columns, NULL,

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "formats/csv/csv.h"
+#include "formats/format.h"
 #include "formats/jsonl/jsonl.h"
 #include "pads/element.h"
 
@@ -18,6 +19,9 @@ extern const GstRowOption gst_row_late_column_options[];
 /* Members of GstRowCsvOptions. */
 extern const GstRowOption gst_row_csv_reading_options[];
 extern const GstRowOption gst_row_csv_writing_options[];
+
+/* Members of GstRowSheetOptions. */
+extern const GstRowOption gst_row_sheet_reading_options[];
 
 /* Members of GstRowJsonlOptions. */
 extern const GstRowOption gst_row_jsonl_reading_options[];

@@ -62,7 +62,8 @@ gst_row_file_source_decode (const GstRowFileSource *self, GstRowElement *element
                                             : g_strdup (self->member);
   GstRowOpenOptions options = { path, self->file.kind,
     .reading = { gst_row_csv_options_settle (&self->csv, element), self->decoder, member,
-        self->temp_dir, self->file.kind.format == GST_ROW_FORMAT_AUTO, warnings } };
+        self->temp_dir, self->file.kind.format == GST_ROW_FORMAT_AUTO, warnings,
+        self->sheet } };
   GstRowInputWatch *watch;
   GstRowStream *rows;
 
@@ -97,6 +98,8 @@ gst_row_file_source_add_options (GstRowElementClass *klass, gsize offset)
       offset + G_STRUCT_OFFSET (GstRowFileSource, csv));
   gst_row_element_class_add_options (klass, gst_row_decoder_options,
       offset + G_STRUCT_OFFSET (GstRowFileSource, decoder));
+  gst_row_element_class_add_options (klass, gst_row_sheet_reading_options,
+      offset + G_STRUCT_OFFSET (GstRowFileSource, sheet));
   gst_row_element_class_add_options (klass, own_options, offset);
   gst_row_element_class_add_options (klass, gst_row_empty_input_options,
       offset + G_STRUCT_OFFSET (GstRowFileSource, allow_empty));

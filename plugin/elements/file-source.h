@@ -9,6 +9,7 @@ typedef struct {
   GstRowFileOptions file;
   GstRowCsvOptions csv;
   GstRowDecoderOptions decoder;
+  GstRowSheetOptions sheet;
   char *column_types;
   char *max_window_size;
   char *member;

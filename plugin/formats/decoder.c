@@ -71,11 +71,16 @@ gst_row_text_skip_row (
   batch->skipped.line = gst_row_text_line_at (text, offset);
 }
 
+GstRowPlace
+gst_row_text_place_at (const GstRowText *text, gsize offset)
+{
+  return (GstRowPlace){ text->name, gst_row_text_line_at (text, offset), TRUE };
+}
+
 gboolean
 gst_row_text_locate (const GstRowText *text, gsize offset, GError **error)
 {
-  return gst_row_error_locate (error,
-      (GstRowPlace){ text->name, gst_row_text_line_at (text, offset), TRUE }, ": ");
+  return gst_row_error_locate (error, gst_row_text_place_at (text, offset), ": ");
 }
 
 gboolean
@@ -389,8 +394,8 @@ decoder_clear (GstRowStream *stream)
   g_clear_error (&self->read_error);
 }
 
-static gboolean
-parse_max_row_size (const char *text, guint64 *size, GError **error)
+gboolean
+gst_row_parse_max_row_size (const char *text, guint64 *size, GError **error)
 {
   if (!gst_row_parse_size (text != NULL ? text : GST_ROW_DEFAULT_MAX_ROW_SIZE,
           "max-row-size", size, error))
@@ -430,7 +435,7 @@ gst_row_decoder_new (GstRowReader *reader, GstRowParser *parser,
   self->text.bytes = self->text.block->data;
 
   if (self->text.simd == NULL || !gst_row_encoding_check (options->encoding, error) ||
-      !parse_max_row_size (options->max_row_size, &self->max_row_size, error))
+      !gst_row_parse_max_row_size (options->max_row_size, &self->max_row_size, error))
     return NULL;
   stream = gst_row_read_ahead_new (stream, start_pieces);
   return gst_row_fault_filter_new (g_steal_pointer (&stream), self->text.name, options);

@@ -72,6 +72,9 @@ typedef struct {
 
 #define GST_ROW_DEFAULT_MAX_ROW_SIZE "64M"
 
+/* Reads the property max-row-size, which may be NULL. */
+gboolean gst_row_parse_max_row_size (const char *text, guint64 *size, GError **error);
+
 /* Takes @reader and @parser, also on a failure. @parser is NULL if making it has set
  * @error. */
 GstRowStream *gst_row_decoder_new (GstRowReader *reader, GstRowParser *parser,
@@ -91,6 +94,8 @@ void gst_row_text_drop_used (GstRowText *text);
 
 /* The line of the byte at @offset. */
 guint64 gst_row_text_line_at (const GstRowText *text, gsize offset);
+
+GstRowPlace gst_row_text_place_at (const GstRowText *text, gsize offset);
 
 /* Puts the place of the byte at @offset before an error. Returns FALSE. */
 gboolean gst_row_text_locate (const GstRowText *text, gsize offset, GError **error);

@@ -5,6 +5,22 @@
 #include "formats/csv/csv.h"
 #include "io/compression.h"
 
+typedef enum {
+  GST_ROW_MERGED_CELLS_FIRST,
+  GST_ROW_MERGED_CELLS_FILL,
+} GstRowMergedCells;
+
+typedef enum {
+  GST_ROW_UNCOMPUTED_FORMULAS_ERROR,
+  GST_ROW_UNCOMPUTED_FORMULAS_SAVED,
+} GstRowUncomputedFormulas;
+
+/* The properties for reading a workbook. */
+typedef struct {
+  GstRowMergedCells merged_cells;
+  GstRowUncomputedFormulas uncomputed_formulas;
+} GstRowSheetOptions;
+
 /* The properties of rowfilesrc that a format may use. */
 typedef struct {
   GstRowCsvOptions csv;
@@ -13,6 +29,7 @@ typedef struct {
   const char *temp_dir; /* or NULL */
   gboolean is_guessed;  /* the format was found, not set */
   GstRowWarnings warnings;
+  GstRowSheetOptions sheet;
 } GstRowReadOptions;
 
 /* The properties of rowfilesink that a format may use. */

@@ -2,8 +2,7 @@
 #include "formats/input-header.h"
 
 static GStrv
-read_names (
-    const GstRowText *text, const GstRowRecord *header, guint n_cells, GError **error)
+read_names (const GstRowRecord *header, guint n_cells, GError **error)
 {
   g_auto (GStrv) names = g_new0 (char *, n_cells + 1);
 
@@ -12,7 +11,7 @@ read_names (
 
     names[i] = g_malloc0 (cell.size + 1);
     if (gst_row_cell_unescape (cell, names[i]) > strlen (names[i])) {
-      gst_row_text_fail (text, 0, error, GST_ROW_ERROR_ENCODING,
+      gst_row_set_error (error, ENCODING,
           "a column's name contains a NUL byte.\n"
           "If this is text at all, name its encoding, as in {encoding=utf-16le}.");
       return NULL;
@@ -50,23 +49,24 @@ name_columns (const char *const *names, GError **error)
 }
 
 GstRowSchema *
-gst_row_text_new_schema (const GstRowText *text, const char *const *names,
+gst_row_header_new_schema (GstRowPlace place, const char *const *names,
     const GstRowRecord *header, guint n_cells, GError **error)
 {
   g_auto (GStrv) own_names = NULL;
-  GstRowSchema *schema;
+  GstRowSchema *schema = NULL;
 
-  if (names == NULL && (own_names = read_names (text, header, n_cells, error)) == NULL)
-    return NULL;
-  schema = name_columns (names != NULL ? names : (const char *const *) own_names, error);
+  if (names != NULL || (own_names = read_names (header, n_cells, error)) != NULL)
+    schema =
+        name_columns (names != NULL ? names : (const char *const *) own_names, error);
   if (schema == NULL)
-    gst_row_text_locate (text, 0, error);
+    gst_row_error_locate (error, place, ": ");
   return schema;
 }
 
-void
-gst_row_text_fail_skipping (const GstRowText *text, GError **error)
+gboolean
+gst_row_header_fail_skipping (GstRowPlace place, GError **error)
 {
-  gst_row_text_fail (text, 0, error, GST_ROW_ERROR_FORMAT,
-      "the input ends before the lines to skip do.\nLower {skip-lines}.");
+  gst_row_set_error (
+      error, FORMAT, "the input ends before the lines to skip do.\nLower {skip-lines}.");
+  return gst_row_error_locate (error, place, ": ");
 }

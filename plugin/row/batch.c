@@ -64,6 +64,7 @@ share_rows (GstRowBatch *self, GstRowView *view, guint start, guint n_rows)
   shared->n_rows = n_rows;
   shared->never_waits = self->never_waits;
   shared->n_expected_rows = self->n_expected_rows;
+  shared->merged_columns = view == self->view ? self->merged_columns : 0;
   shared->summary = self->summary;
   gst_row_batch_pin (shared, self);
   gst_row_batch_set_origin (shared, &self->origin);
@@ -95,7 +96,10 @@ gst_row_batch_locate (const GstRowBatch *self, guint row)
   GstRowPlace place = { origin->name, origin->first, origin->line_end != 0 };
   gsize size;
 
-  if (origin->text == NULL) {
+  if (origin->has_numbered_records) {
+    place.number =
+        self->records[(gsize) row * gst_row_batch_count_parts (self)].bounds[-1];
+  } else if (origin->text == NULL) {
     place.number += row;
   } else {
     const char *start = gst_row_record_extent (

@@ -17,6 +17,8 @@ typedef struct {
   const char *text;
   guint64 first;
   char line_end; /* what ends a line, or 0 if @first counts rows rather than lines */
+  gboolean
+      has_numbered_records; /* instead, the word before a record's bounds is its line */
 } GstRowOrigin;
 
 /* The rows that a decoder skipped while it made a batch. Of the batch's slices, only the
@@ -49,6 +51,9 @@ struct _GstRowBatch {
   gboolean never_waits;
   guint64
       n_expected_rows; /* of the whole input, roughly; 0 if this batch does not tell */
+  /* In a sheet's last batch: a bit for each of the first columns that has cells which are
+   * empty because they are merged with another. */
+  guint64 merged_columns;
   /* For a workbook: rows about the whole stream, or NULL. The batch pins them. */
   GstRowBatch *summary;
   GError *fault; /* within a decoder: the batch only stands for this bad row */

@@ -14,7 +14,8 @@
 
 /* The fields of rowfilesrc's found, from the outside of a file inward. */
 static const char *const facts[] = { "members", "member", "compression", "format",
-  "sheets", "hidden-sheets", "sheet", "encoding", "delimiter", "header-line" };
+  "sheets", "hidden-sheets", "sheet", "encoding", "delimiter", "header-line",
+  "hidden-columns", "hidden-row" };
 
 typedef struct {
   Plan *plan;
@@ -60,6 +61,9 @@ describe_fact (const char *name, const GValue *value)
   if (G_VALUE_HOLDS_STRING (value))
     return screen_spell (g_value_get_string (value), -1);
   line = g_value_get_uint64 (value);
+  if (g_str_equal (name, "hidden-row"))
+    return g_strdup_printf (
+        "line %" G_GUINT64_FORMAT " is the first; all are read", line);
   skipped = gst_row_count_describe (line - 1, "line");
   return line > 1
       ? g_strdup_printf ("%" G_GUINT64_FORMAT ", after %s skipped", line, skipped)

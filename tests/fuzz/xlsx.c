@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* An input is a byte for the size of a read and the options, and then a workbook's XML
  * parts with a ~ between them, in the order of the table. */
-#include "formats/xlsx/xlsx-reader.h"
+#include "formats/xlsx/sheet-stream.h"
 #include "fuzz/fuzz.h"
 
 /* A row's number can ask for a million empty rows before it. */
@@ -89,10 +89,12 @@ LLVMFuzzerTestOneInput (const uint8_t *data, size_t size)
   parts.piece = 16 * (data[0] & 0x0f) + 7;
   options.member = data[0] & 0x10 ? "A" : NULL;
   options.csv.header = (data[0] & 0x20) != 0;
+  options.sheet.merged_cells =
+      data[0] & 0x40 ? GST_ROW_MERGED_CELLS_FILL : GST_ROW_MERGED_CELLS_FIRST;
   options.csv.empty_rows =
       data[0] & 0x80 ? GST_ROW_EMPTY_ROWS_KEEP : GST_ROW_EMPTY_ROWS_SKIP;
 
-  rows = gst_row_xlsx_read_parts (&parts.parent, &options, &error);
+  rows = gst_row_sheet_stream_new (&parts.parent, &options, &error);
   g_assert_no_error (error);
   for (guint i = 0;
        i < MAX_BATCHES && (batch = gst_row_stream_next (rows, 8, NULL, &error)); i++) {

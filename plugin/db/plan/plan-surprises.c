@@ -316,7 +316,7 @@ warn_of_missing (const Survey *self, GError **error)
             &n_rows, error))
       return FALSE;
     if (n_rows > 0)
-      gst_row_surprises_warn_of_missing (&self->warnings, input->name, n_rows);
+      gst_row_surprises_warn_of_missing (&self->warnings, input->name, n_rows, FALSE);
   }
   return TRUE;
 }

@@ -170,7 +170,7 @@ gboolean
 gst_row_csv_is_spaced (const GstRowRecord *line, guint n_cells)
 {
   for (guint i = 1; i < n_cells; i++)
-    if (line->bytes[line->bounds[i]] != ' ')
+    if (line->shape.form != GST_ROW_FORM_DELIMITED || line->bytes[line->bounds[i]] != ' ')
       return FALSE;
   return n_cells > 1;
 }

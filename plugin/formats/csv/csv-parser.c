@@ -8,6 +8,7 @@
 #include "base/setting-parse.h"
 #include "formats/csv/csv-sniff.h"
 #include "formats/csv/csv-spans.h"
+#include "formats/csv/csv-titles.h"
 #include "formats/input-header.h"
 #include "formats/pgcopy/pgcopy.h"
 
@@ -100,7 +101,7 @@ take_lines (const Parser *self, const GstRowText *text, const GstRowCsvLines *li
     if (n_filled > n_columns || record.shape.n_cells > GST_ROW_MAX_COLUMNS ||
         may_have_dittos (self, text, &record))
       break;
-    if (n_filled > 0 && record.shape.n_cells < n_columns && !self->given.is_sheet) {
+    if (n_filled > 0 && record.shape.n_cells < n_columns) {
       if (is_cut (text, lines, line))
         break;
       if (batch->short_rows.count++ == 0)
@@ -233,13 +234,10 @@ make_schema (const Parser *self, const GstRowText *text, const GstRowRecord *hea
   if (header->shape.form == GST_ROW_FORM_DELIMITED)
     gst_row_csv_convert_to_spans (&(GstRowCsvOddities){ self->given.quoting }, names,
         self->layout.n_columns, text->used);
-  schema = gst_row_text_new_schema (text, (const char *const *) self->names,
-      names->records, self->layout.n_columns, error);
+  schema = gst_row_header_new_schema (gst_row_text_place_at (text, 0),
+      (const char *const *) self->names, names->records, self->layout.n_columns, error);
   for (guint i = 0; schema != NULL && i < schema->n_columns; i++) {
-    schema->columns[i].traits = GST_ROW_TRAIT_EMPTY_IS_MISSING |
-        (self->null_text == NULL || *self->null_text == '\0'
-                ? GST_ROW_TRAIT_EMPTY_FOR_NULL
-                : 0) |
+    schema->columns[i].traits = gst_row_csv_choose_traits (self->null_text) |
         (self->layout.dialect.delimiter == ';' ? GST_ROW_TRAIT_DOUBTS_POINT : 0);
   }
   return schema;
@@ -318,27 +316,22 @@ find_layout (Parser *self, GstRowText *text, GError **error)
   if (self->given.has_header || text->is_last || text->is_full)
     text->used = self->layout.start;
   if (!self->layout.is_known && text->is_last && text->size == 0)
-    gst_row_empty_watch_notice (&self->empty_watch, text);
+    gst_row_empty_watch_notice (&self->empty_watch, text->name);
   if (!self->layout.is_known)
     return text->is_last && text->size == 0 && self->names != NULL
         ? read_header (self, text, error)
         : NULL;
 
   text->line_end = self->layout.dialect.cr_ends_line ? '\r' : '\n';
-  if (!self->given.is_sheet) {
-    gst_row_note_text (
-        &text->findings, "delimiter", (char[]){ self->layout.dialect.delimiter, 0 });
-    gst_row_note_text (&text->findings, "line-end", name_line_end (self, text));
-  }
+  gst_row_note_text (
+      &text->findings, "delimiter", (char[]){ self->layout.dialect.delimiter, 0 });
+  gst_row_note_text (&text->findings, "line-end", name_line_end (self, text));
   if (self->given.has_header)
     gst_row_note_count (
         &text->findings, "header-line", gst_row_text_line_at (text, text->used));
   if (self->layout.n_titles > 0)
-    gst_row_warn (&self->warnings,
-        "{input:%s}: took line %" G_GUINT64_FORMAT
-        " for the header, and what stands above it for "
-        "a title.\nSet {skip-lines} if the header is on another line.",
-        text->name, gst_row_text_line_at (text, text->used));
+    gst_row_csv_warn_of_titles (
+        &self->warnings, text->name, gst_row_text_line_at (text, text->used));
   if (self->layout.hides_tabs) {
     gst_row_text_fail (text, text->used, error, GST_ROW_ERROR_FORMAT,
         "the first line is one column, but the rows below it have tabs.\n"
@@ -398,7 +391,7 @@ skip_lines (Parser *self, GstRowText *text, GError **error)
     drop_line (text, size);
     self->lines_to_skip--;
   } else if (text->is_last) {
-    gst_row_text_fail_skipping (text, error);
+    gst_row_header_fail_skipping (gst_row_text_place_at (text, 0), error);
   }
   return NULL;
 }
@@ -492,6 +485,14 @@ gst_row_csv_parse_delimiter (const char *text, char *delimiter, GError **error)
       quoted);
 }
 
+gboolean
+gst_row_csv_check_skip_lines (gint64 skip_lines, GError **error)
+{
+  return skip_lines >= GST_ROW_SKIP_LINES_AUTO ||
+      gst_row_fail (error, SETTINGS,
+          "{skip-lines=%" G_GINT64_FORMAT "} is not a number of lines.", skip_lines);
+}
+
 static gboolean
 choose_quoting (const GstRowCsvOptions *options, GstRowCsvGiven *given, GError **error)
 {
@@ -513,17 +514,12 @@ gst_row_csv_parser_new (
   GstRowCsvGiven given = { .has_header = options->header,
     .may_have_titles = options->header && options->skip_lines == GST_ROW_SKIP_LINES_AUTO,
     .expects_tabs = options->expects_tabs,
-    .keeps_empty_rows = options->empty_rows == GST_ROW_EMPTY_ROWS_KEEP,
-    .is_sheet = options->is_sheet };
+    .keeps_empty_rows = options->empty_rows == GST_ROW_EMPTY_ROWS_KEEP };
   GStrv names = NULL;
   Parser *self;
 
-  if (options->skip_lines < GST_ROW_SKIP_LINES_AUTO) {
-    gst_row_set_error (error, SETTINGS,
-        "{skip-lines=%" G_GINT64_FORMAT "} is not a number of lines.",
-        options->skip_lines);
+  if (!gst_row_csv_check_skip_lines (options->skip_lines, error))
     return NULL;
-  }
   if (options->dialect == GST_ROW_DIALECT_POSTGRESQL)
     return gst_row_pgcopy_parser_new (options, warnings, error);
   if (!gst_row_csv_parse_delimiter (options->delimiter, &given.delimiter, error) ||

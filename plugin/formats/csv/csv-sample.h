@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The first lines of a CSV file, as one delimiter reads them. */
+/* The first lines of a CSV file, as one delimiter reads them, or a sheet's first rows. */
 #pragma once
 
 #include "formats/csv/csv-lines.h"
@@ -45,6 +45,15 @@ static inline guint
 gst_row_csv_sample_width (const GstRowCsvSample *self, guint row)
 {
   return row < self->n_rows ? self->rows[row].record.shape.n_cells : 0;
+}
+
+/* Whether the first row ends in a filled cell, and the second is as wide. */
+static inline gboolean
+gst_row_csv_sample_starts_evenly (const GstRowCsvSample *self)
+{
+  return self->n_rows > 1 &&
+      self->rows[0].n_filled == gst_row_csv_sample_width (self, 0) &&
+      self->rows[0].n_filled == gst_row_csv_sample_width (self, 1);
 }
 
 /* Counts the rows after @header that have as many cells as @header, a trailing delimiter

@@ -86,9 +86,9 @@ find_obvious (Samples *samples, GstRowCsvGiven given)
       return NULL;
     if (n_cells < 2 && (samples->count > 1 || given.may_have_titles))
       continue;
-    if (obvious != NULL || n_cells == 0 || each->rows[0].n_filled != n_cells ||
-        gst_row_csv_sample_width (each, 1) != n_cells ||
-        (given.may_have_titles && gst_row_csv_has_gaps (each->rows)))
+    if (obvious != NULL ||
+        !(given.may_have_titles ? gst_row_csv_starts_with_header (each)
+                                : gst_row_csv_sample_starts_evenly (each)))
       return NULL;
     obvious = each;
   }
@@ -130,35 +130,6 @@ fail_on_tie (const GstRowText *text, const GstRowCsvSample *one,
       GST_ROW_ERROR_FORMAT,
       "the cells could be separated by %s or by %s.\nSay which with {delimiter}.", first,
       second);
-}
-
-static gboolean
-fail_on_titles (const GstRowText *text, const GstRowCsvSample *sample, GError **error)
-{
-  guint64 line =
-      gst_row_text_line_at (text, sample->rows[sample->header].record.bounds[0]);
-
-  return gst_row_text_fail (text, sample->rows[0].record.bounds[0], error,
-      GST_ROW_ERROR_FORMAT,
-      "this could be the header, or a title above a header on line %" G_GUINT64_FORMAT
-      ".\n"
-      "Set {skip-lines=0} for the first, or {skip-lines=%" G_GUINT64_FORMAT
-      "} for the second.",
-      line, line - 1);
-}
-
-static gboolean
-fail_on_subheadings (
-    const GstRowText *text, const GstRowCsvSample *sample, GError **error)
-{
-  const GstRowCsvSampleRow *upper = &sample->rows[sample->header];
-
-  return gst_row_text_fail (text, upper[1].record.bounds[0], error, GST_ROW_ERROR_FORMAT,
-      "this seems to be a second row of the header.\n"
-      "Set {skip-lines=%" G_GUINT64_FORMAT "} and give the names in {columns}, "
-      "or set {skip-lines=%" G_GUINT64_FORMAT "} if it is data.",
-      gst_row_text_line_at (text, upper[1].record.bounds[0]) - 1,
-      gst_row_text_line_at (text, upper[0].record.bounds[0]) - 1);
 }
 
 static GstRowCsvSample *
@@ -212,7 +183,9 @@ choose (Samples *samples, const GstRowText *text, GstRowCsvGiven given, GError *
   if (rival != NULL)
     fail_on_tie (text, best, rival, error);
   else if (best->titles == GST_ROW_TITLES_UNSURE)
-    fail_on_titles (text, best, error);
+    gst_row_csv_fail_on_titles (
+        gst_row_text_place_at (text, best->rows[0].record.bounds[0]),
+        gst_row_text_line_at (text, best->rows[best->header].record.bounds[0]), error);
   else
     return best;
   return NULL;
@@ -270,8 +243,6 @@ gst_row_csv_sniff (
         .n_columns = gst_row_csv_lines_get (&sample->lines, 0).shape.n_cells };
     return gst_row_csv_lines_check_rest (&sample->lines, text, error);
   }
-  if (given.may_have_titles && given.is_sheet && gst_row_csv_has_subheadings (sample))
-    return fail_on_subheadings (text, sample, error);
   *layout = (GstRowCsvLayout){ TRUE, sample->dialect,
     given.has_header ? sample->rows[sample->header].record.bounds[0] : 0, sample->header,
     count_columns (sample, given) };

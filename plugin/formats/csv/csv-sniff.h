@@ -12,7 +12,6 @@ typedef struct {
   gboolean expects_tabs; /* prefer tabs to other delimiters */
   GstRowQuoting quoting;
   gboolean keeps_empty_rows;
-  gboolean is_sheet; /* of a workbook, so it may have merged cells */
 } GstRowCsvGiven;
 
 typedef struct {

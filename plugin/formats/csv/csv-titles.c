@@ -5,6 +5,8 @@
  * cannot be a list in a file of one column. */
 #include "formats/csv/csv-titles.h"
 
+#define MAX_NOTES 4
+
 /* Ordered by how much a cell looks like a column's name. */
 typedef enum {
   LOOK_EMPTY,
@@ -68,14 +70,22 @@ stands_out (const GstRowCsvSample *sample, guint header)
   return FALSE;
 }
 
-gboolean
-gst_row_csv_has_gaps (const GstRowCsvSampleRow *row)
+/* Whether @row has the empty cells that a heading over several columns leaves. */
+static gboolean
+has_gaps (const GstRowCsvSampleRow *row)
 {
   guint n_empty = 0;
 
   for (guint i = 0; i < row->record.shape.n_cells; i++)
     n_empty += gst_row_csv_sample_cell (row, i).size == 0;
   return n_empty > 1 && 2 * n_empty >= row->record.shape.n_cells;
+}
+
+gboolean
+gst_row_csv_starts_with_header (const GstRowCsvSample *sample)
+{
+  return gst_row_csv_sample_starts_evenly (sample) && sample->rows[0].n_filled > 1 &&
+      !has_gaps (sample->rows);
 }
 
 gboolean
@@ -106,7 +116,7 @@ has_two_header_rows (const GstRowCsvSample *sample)
 {
   const GstRowCsvSampleRow *names = &sample->rows[1];
 
-  return sample->n_rows > 2 && gst_row_csv_has_gaps (sample->rows) &&
+  return sample->n_rows > 2 && has_gaps (sample->rows) &&
       is_all (sample, names, LOOK_PERIOD) &&
       names->n_filled >= sample->rows[0].n_filled && stands_out (sample, 1);
 }
@@ -220,10 +230,31 @@ count_narrow_rows (const GstRowCsvSample *sample, guint width)
   return count;
 }
 
+/* Below narrow rows may stand notes, which are as wide as the table but leave cells out.
+ * Finds a row of names that follows such rows from @first on, or returns 0. */
+static guint
+find_names_below_notes (const GstRowCsvSample *sample, guint first)
+{
+  guint width = measure (sample, sample->n_rows), header = first;
+
+  if (gst_row_csv_sample_may_be_text (sample) &&
+      gst_row_csv_sample_width (sample, 0) == 1)
+    return 0;
+  while (header < sample->n_rows && header < first + MAX_NOTES &&
+      (sample->rows[header].n_filled < width ||
+          !is_all (sample, &sample->rows[header], LOOK_NUMBER)))
+    header++;
+  return header > first && header < sample->n_rows &&
+          sample->rows[header].n_filled == width &&
+          is_all (sample, &sample->rows[header], LOOK_CODE)
+      ? header
+      : 0;
+}
+
 void
 gst_row_csv_find_titles (GstRowCsvSample *sample)
 {
-  guint header;
+  guint header, below_notes;
 
   sample->margin = measure_margin (sample);
   header = count_narrow_rows (sample, measure (sample, sample->n_rows));
@@ -236,9 +267,41 @@ gst_row_csv_find_titles (GstRowCsvSample *sample)
 
   if (header > 0) {
     sample->titles = judge_narrow_rows (sample, header);
+    below_notes = find_names_below_notes (sample, header);
+    if (sample->titles == GST_ROW_TITLES_NONE && below_notes > 0) {
+      header = below_notes;
+      sample->titles = measure (sample, 1) == sample->margin + 1 &&
+              is_all (sample, &sample->rows[header], LOOK_WORD) &&
+              stands_out (sample, header)
+          ? GST_ROW_TITLES_PLAIN
+          : GST_ROW_TITLES_UNSURE;
+    }
   } else {
     header = has_two_header_rows (sample) ? 1 : find_wider_table (sample);
     sample->titles = header > 0 ? GST_ROW_TITLES_UNSURE : GST_ROW_TITLES_NONE;
   }
   sample->header = sample->titles != GST_ROW_TITLES_NONE ? header : 0;
+}
+
+void
+gst_row_csv_warn_of_titles (
+    const GstRowWarnings *warnings, const char *input, guint64 header_line)
+{
+  gst_row_warn (warnings,
+      "{input:%s}: took line %" G_GUINT64_FORMAT
+      " for the header, and what stands above it for "
+      "a title.\nSet {skip-lines} if the header is on another line.",
+      input, header_line);
+}
+
+gboolean
+gst_row_csv_fail_on_titles (GstRowPlace first, guint64 header_line, GError **error)
+{
+  gst_row_set_error (error, FORMAT,
+      "this could be the header, or a title above a header on line %" G_GUINT64_FORMAT
+      ".\n"
+      "Set {skip-lines=0} for the first, or {skip-lines=%" G_GUINT64_FORMAT
+      "} for the second.",
+      header_line, header_line - 1);
+  return gst_row_error_locate (error, first, ": ");
 }

@@ -46,10 +46,10 @@ typedef struct {
 
 /* Tells it once at most. */
 static inline void
-gst_row_empty_watch_notice (GstRowEmptyWatch *self, const GstRowText *text)
+gst_row_empty_watch_notice (GstRowEmptyWatch *self, const char *input)
 {
   if (self->notice != NULL)
-    self->notice (self->data, text->name);
+    self->notice (self->data, input);
   self->notice = NULL;
 }
 
@@ -64,7 +64,6 @@ typedef struct {
   gint64 skip_lines;        /* reading only */
   gboolean escape_formulas; /* writing only */
   gboolean expects_tabs;    /* reading only, and no property: the file's name says TSV */
-  gboolean is_sheet;        /* reading only, and no property: a workbook's rows as CSV */
 
   /* Reading only. Setting a default settles what would otherwise be ambiguous. */
   GstRowQuote quote;
@@ -85,6 +84,16 @@ GstRowParser *gst_row_csv_parser_new (
     const GstRowCsvOptions *options, GstRowWarnings warnings, GError **error);
 GstRowFormatter *gst_row_csv_formatter_new (
     const GstRowCsvOptions *options, GError **error);
+
+gboolean gst_row_csv_check_skip_lines (gint64 skip_lines, GError **error);
+
+/* The GstRowTrait of a column of CSV or of a sheet, which have no null of their own. */
+static inline guint
+gst_row_csv_choose_traits (const char *null_text)
+{
+  return null_text == NULL || *null_text == '\0' ? GST_ROW_TRAITS_OF_EMPTY
+                                                 : GST_ROW_TRAIT_EMPTY_IS_MISSING;
+}
 
 /* Reads the delimiter property. Leaves @delimiter alone if @text is NULL. */
 gboolean gst_row_csv_parse_delimiter (const char *text, char *delimiter, GError **error);

@@ -281,8 +281,8 @@ add_names (Parser *self, const Line *line, const GstRowText *text, GError **erro
 
   if (self->needs_header && !unescape_record (self, &header, line->spans, copy->data))
     return fail_on_escape (text, error);
-  self->schema = gst_row_text_new_schema (
-      text, (const char *const *) self->names, &header, line->n_cells, error);
+  self->schema = gst_row_header_new_schema (gst_row_text_place_at (text, 0),
+      (const char *const *) self->names, &header, line->n_cells, error);
   return self->schema != NULL;
 }
 
@@ -361,7 +361,7 @@ watch_for_emptiness (Parser *self, const GstRowText *text)
   if (n_blank < text->size)
     self->empty_watch.notice = NULL;
   else if (text->is_last)
-    gst_row_empty_watch_notice (&self->empty_watch, text);
+    gst_row_empty_watch_notice (&self->empty_watch, text->name);
 }
 
 static GstRowBatch *
@@ -382,7 +382,7 @@ parse (GstRowParser *parser, GstRowText *text, GError **error)
   if (batch != NULL || *error != NULL || text->used > 0 || !text->is_last)
     return batch;
   if (self->lines_to_skip > 0)
-    gst_row_text_fail_skipping (text, error);
+    gst_row_header_fail_skipping (gst_row_text_place_at (text, 0), error);
   else if (text->size > 0)
     gst_row_text_fail (text, 0, error, GST_ROW_ERROR_INCOMPLETE,
         "the input ends in a backslash.\nIt may have been cut off.");

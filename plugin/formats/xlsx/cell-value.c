@@ -1,123 +1,171 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "formats/xlsx/cell-value.h"
 
-#include "formats/xlsx/cell-number.h"
 #include "formats/xlsx/rich-text.h"
 
-enum {
-  NUMBER,
-  SHARED,
-  INLINE,
-  TEXT,
-  BOOLEAN,
-  ERROR,
-  DATE,
-  UNKNOWN
-};
-
-char
-gst_row_cell_value_parse_type (const char *name)
+GstRowCellType
+gst_row_cell_type_parse (const char *name, gsize size)
 {
   static const char *const names[] = { "n", "s", "inlineStr", "str", "b", "e", "d" };
-  int type = NUMBER;
+  GstRowCellType type = GST_ROW_CELL_TYPE_NUMBER;
 
-  while (name != NULL && type < UNKNOWN && !g_str_equal (name, names[type]))
+  while (type < GST_ROW_CELL_TYPE_UNKNOWN &&
+      (*names[type] != *name || strlen (names[type]) != size ||
+          memcmp (name, names[type], size) != 0))
     type++;
-  return (char) type;
+  return type;
 }
 
-static gboolean
-give (GstRowCell *text, const char *bytes, gsize size)
+/* Plain text that looks like a number or a date would become one in a workbook. */
+static GstRowSpelling
+spell_text (const char *bytes, gsize size)
 {
-  *text = (GstRowCell){ bytes, size, GST_ROW_SPELLING_TEXT };
-  return TRUE;
+  if (size == 0 || (!g_ascii_isdigit (*bytes) && *bytes != '-'))
+    return GST_ROW_SPELLING_TEXT;
+  for (gsize i = 0; i < size; i++)
+    if ((guchar) bytes[i] < ' ' || bytes[i] == '"' || bytes[i] == '\\')
+      return GST_ROW_SPELLING_TEXT;
+  return GST_ROW_SPELLING_JSON_STRING;
 }
 
-static gboolean
-give_boolean (GstRowCell *text, const char *stored)
+static GstRowSpelling
+write_word (const char *word, GstRowSpelling spelling, GstRowBlock **text)
+{
+  gst_row_block_append (text, word, strlen (word));
+  return spelling;
+}
+
+static GstRowSpelling
+write_boolean (const char *stored, GstRowBlock **text)
 {
   if (g_str_equal (stored, "1") || g_ascii_strcasecmp (stored, "true") == 0)
-    return give (text, "TRUE", strlen ("TRUE"));
-  return (g_str_equal (stored, "0") || g_ascii_strcasecmp (stored, "false") == 0) &&
-      give (text, "FALSE", strlen ("FALSE"));
+    return write_word ("TRUE", GST_ROW_SPELLING_SHEET_VALUE, text);
+  if (g_str_equal (stored, "0") || g_ascii_strcasecmp (stored, "false") == 0)
+    return write_word ("FALSE", GST_ROW_SPELLING_SHEET_VALUE, text);
+  return GST_ROW_SPELLING_ABSENT;
 }
 
-/* It is stored in ISO 8601 already. A date loses a midnight that is not shown. */
-static gboolean
-give_date (GstRowCell *text, const char *stored, GstRowNumberFormat format)
+/* A rich value has #VALUE! only for programs that do not know such values. */
+static GstRowSpelling
+write_error (const GstRowCellValue *self, const char *stored, const GstRowWorkbook *book,
+    GstRowBlock **text)
 {
-  const char *time = strchr (stored, 'T');
-  gboolean is_day = format.shown_as == GST_ROW_SHOWN_AS_DATE && time != NULL &&
-      time > stored && time[strspn (time, "T0:.Z")] == '\0';
+  const char *rich = self->metadata > 0 && g_str_equal (stored, "#VALUE!")
+      ? gst_row_rich_values_get (book->rich_values, self->metadata)
+      : NULL;
 
-  return give (text, stored, is_day ? (gsize) (time - stored) : strlen (stored));
+  if (rich != NULL)
+    return write_word (rich, GST_ROW_SPELLING_TEXT, text);
+  return write_word (stored,
+      *stored == '#' && stored[strspn (stored, "#/!?_0" G_CSET_A_2_Z)] == '\0'
+          ? GST_ROW_SPELLING_SHEET_VALUE
+          : GST_ROW_SPELLING_TEXT,
+      text);
 }
 
-/* Returns FALSE if @stored does not fit the type. */
-static gboolean
-convert (const GstRowCellValue *self, const char *stored, const GstRowWorkbook *book,
-    GstRowBlock **scratch, GstRowCell *text)
+/* Returns ABSENT if @stored does not fit the type. */
+static GstRowSpelling
+write_value (const GstRowCellValue *self, const char *stored, const GstRowWorkbook *book,
+    GstRowBlock **text)
 {
-  GstRowNumberFormat format = { GST_ROW_SHOWN_AS_NUMBER };
-  guint index;
+  const GstRowNumberFormat *format = gst_row_styles_get (&book->styles, self->style);
 
-  if (self->style < book->formats->len)
-    format = g_array_index (book->formats, GstRowNumberFormat, self->style);
   switch (self->type) {
-    case NUMBER:
-      (*scratch)->size = 0;
-      return gst_row_cell_number_write (
-                 stored, format, book->counts_from_1904, scratch) &&
-          give (text, (*scratch)->data, (*scratch)->size);
-    case SHARED:
-      return gst_row_xml_parse_index (stored, &index) &&
-          gst_row_shared_strings_get (&book->strings, index, text);
-    case BOOLEAN:
-      return give_boolean (text, stored);
-    case DATE:
-      return give_date (text, stored, format);
+    case GST_ROW_CELL_TYPE_NUMBER:
+      return gst_row_cell_number_write (stored, format, book->day_count, text);
+    case GST_ROW_CELL_TYPE_BOOLEAN:
+      return write_boolean (stored, text);
+    case GST_ROW_CELL_TYPE_DATE:
+      format = gst_row_number_format_choose (format, G_MAXINT);
+      return gst_row_cell_iso_date_write (stored, format->shown_as, text)
+          ? GST_ROW_SPELLING_SHEET_VALUE
+          : write_word (stored, GST_ROW_SPELLING_TEXT, text);
+    case GST_ROW_CELL_TYPE_ERROR:
+      return write_error (self, stored, book, text);
     default:
-      return self->type == ERROR && give (text, stored, strlen (stored));
+      return GST_ROW_SPELLING_ABSENT;
   }
 }
 
 static gboolean
-fail_uncomputed (GError **error)
+refer_to_shared (const char *stored, const GstRowWorkbook *book, GstRowSheetCell *cell)
 {
-  return gst_row_fail (error, FORMAT,
-      "its formula was never computed, so it has no value.\n"
-      "Open the workbook in a spreadsheet program, and save it.");
+  GstRowCell shared;
+  guint index;
+
+  if (!gst_row_xml_parse_index (stored, &index) ||
+      !gst_row_shared_strings_get (&book->strings, index, &shared))
+    return FALSE;
+  cell->start = shared.bytes - book->strings.texts->str;
+  cell->size = shared.size;
+  cell->spelling = spell_text (shared.bytes, shared.size);
+  cell->is_shared = TRUE;
+  return TRUE;
 }
 
-gboolean
-gst_row_cell_value_get_text (GstRowCellValue *self, const GstRowWorkbook *book,
-    GstRowBlock **scratch, GstRowCell *text, GError **error)
+static gboolean
+is_text (const GstRowCellValue *self)
 {
-  g_autofree char *quoted = NULL;
-  const char *stored;
+  return self->type == GST_ROW_CELL_TYPE_TEXT || self->type == GST_ROW_CELL_TYPE_INLINE;
+}
 
-  if (self->has_formula && !self->has_value)
-    return fail_uncomputed (error);
-  if (self->type == TEXT)
-    gst_row_rich_text_unescape (self->stored, 0);
-  if (self->type == TEXT || self->type == INLINE)
-    return give (text, self->stored->str, self->stored->len);
+static gboolean
+check_formula (const GstRowCellValue *self, const char *stored,
+    const GstRowWorkbook *book, GError **error)
+{
+  if (is_text (self) ? !self->has_value && !book->omits_empty_text : *stored == '\0')
+    return gst_row_fail (error, FORMAT,
+        "its formula was never computed, so it has no value.\n"
+        "Open the workbook in a spreadsheet program, and save it.");
+  /* Spreadsheet programs write no 0.0, but Apache POI does for want of a value. */
+  if (self->type == GST_ROW_CELL_TYPE_NUMBER && !book->trusts_saved_zeros &&
+      (g_str_equal (stored, "0.0") ||
+          (book->wants_computing && g_str_equal (stored, "0"))))
+    return gst_row_fail (error, FORMAT,
+        "its formula has the value 0, but may never have been computed.\n"
+        "Compute and save the workbook in a spreadsheet program, or set "
+        "{uncomputed-formulas=saved} if the 0 is right.");
+  return TRUE;
+}
 
-  stored = g_strstrip (self->stored->str);
-  if (*stored == '\0')
-    return self->has_formula ? fail_uncomputed (error) : give (text, "", 0);
-  if (convert (self, stored, book, scratch, text))
-    return TRUE;
-  quoted = gst_row_quote (stored, -1);
+static gboolean
+fail_on_value (const GstRowCellValue *self, const char *stored, GError **error)
+{
+  g_autofree char *quoted = gst_row_quote (stored, -1);
+
   return gst_row_fail (error, FORMAT,
       "it is damaged: %s is no %s.\nSave or export the workbook again.", quoted,
-      self->type == SHARED ? "shared string's number" : "value of its type");
+      self->type == GST_ROW_CELL_TYPE_SHARED ? "shared string's number"
+                                             : "value of its type");
 }
 
 gboolean
-gst_row_cell_value_may_be_placeholder (
-    const GstRowCellValue *self, const GstRowWorkbook *book)
+gst_row_cell_value_convert (GstRowCellValue *self, const GstRowWorkbook *book,
+    GstRowBlock **text, GstRowSheetCell *cell, GError **error)
 {
-  return self->has_formula && book->wants_computing && self->type == NUMBER &&
-      g_str_equal (self->stored->str, "0");
+  char *stored = self->stored->str;
+  GstRowSpelling spelling = GST_ROW_SPELLING_TEXT;
+
+  if (self->type == GST_ROW_CELL_TYPE_TEXT)
+    gst_row_rich_text_unescape (self->stored, 0);
+  if (!is_text (self) && *stored != '\0' &&
+      ((guchar) *stored <= ' ' || (guchar) stored[self->stored->len - 1] <= ' '))
+    g_strstrip (stored);
+  if (self->has_formula && !check_formula (self, stored, book, error))
+    return FALSE;
+  if (self->type == GST_ROW_CELL_TYPE_SHARED && *stored != '\0')
+    return refer_to_shared (stored, book, cell) || fail_on_value (self, stored, error);
+
+  cell->start = (*text)->size;
+  if (is_text (self))
+    gst_row_block_append (text, stored, self->stored->len);
+  else if (*stored != '\0')
+    spelling = write_value (self, stored, book, text);
+  if (spelling == GST_ROW_SPELLING_ABSENT)
+    return fail_on_value (self, stored, error);
+  cell->size = (*text)->size - cell->start;
+  cell->spelling = spelling == GST_ROW_SPELLING_TEXT
+      ? spell_text ((*text)->data + cell->start, cell->size)
+      : spelling;
+  return TRUE;
 }

@@ -14,5 +14,4 @@ struct _GstRowParts {
   void (*close) (GstRowParts *self);
   void (*free) (GstRowParts *self);
   const char *name; /* of the workbook, for messages */
-  gboolean never_waits;
 };

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "formats/xlsx/sheet-choice.h"
 
+#include "base/error.h"
 #include "formats/xlsx/sheet-rows.h"
 
 #define MAX_LISTED 40
@@ -67,11 +68,13 @@ has_rows (const GstRowWorkbook *book, const GstRowSheet *sheet, GCancellable *ca
 {
   g_autoptr (GError) error = NULL;
   g_autoptr (GstRowSheetRows) rows = gst_row_sheet_rows_new (
-      book, sheet, book->parts->name, 0, (GstRowWarnings){ NULL }, &error);
-  const GstRowSheetRow *row;
+      &(GstRowSheetSource){ book, sheet, book->parts->name, 0, GST_ROW_MAX_ROW_SIZE },
+      &error);
+  g_auto (GstRowSheetRow) row = { 0 };
 
-  while (rows != NULL && (row = gst_row_sheet_rows_next (rows, cancellable, &error)))
-    if (row->n_cells > 0)
+  gst_row_sheet_row_init (&row);
+  while (rows != NULL && gst_row_sheet_rows_next (rows, &row, cancellable, &error))
+    if (row.n_cells > 0)
       return TRUE;
   return error != NULL;
 }

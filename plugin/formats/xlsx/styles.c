@@ -37,72 +37,20 @@ typedef struct {
   gboolean is_in_styles;
 } Parser;
 
-/* The last byte of the literal, bracket or single character at @at. */
-static const char *
-skip_token (const char *at)
+static GstRowNumberFormat *
+find_format (GHashTable *by_id, guint id)
 {
-  const char *last = NULL;
+  GstRowNumberFormat *format = g_hash_table_lookup (by_id, GUINT_TO_POINTER (id));
+  const char *code = "";
 
-  if (*at == '"' || *at == '[')
-    last = strchr (at + 1, *at == '"' ? '"' : ']');
-  else if (strchr ("\\_*", *at) != NULL && at[1] != '\0')
-    last = at + 1;
-  return last != NULL ? last : at;
-}
-
-static GstRowShownAs
-classify (const char *code)
-{
-  guint shown_as = GST_ROW_SHOWN_AS_NUMBER;
-  gboolean has_m = FALSE;
-
-  for (const char *at = code; *at != '\0' && *at != ';'; at = skip_token (at) + 1) {
-    char letter = g_ascii_tolower (*at);
-    gsize n_units = letter == '[' ? strspn (at + 1, "hmsHMS") : 0;
-
-    if (n_units > 0 && at[n_units + 1] == ']')
-      return GST_ROW_SHOWN_AS_ELAPSED;
-    if (letter == 'y' || letter == 'd')
-      shown_as |= GST_ROW_SHOWN_AS_DATE;
-    else if (letter == 'h' || letter == 's')
-      shown_as |= GST_ROW_SHOWN_AS_TIME;
-    /* A date has digits only for the parts of a second. The letters are a word, as in Rs
-     * 0. */
-    else if (letter == '#' ||
-        (letter == '0' &&
-            (at == code || strchr (".,0", at[-1]) == NULL || shown_as == 0)))
-      return GST_ROW_SHOWN_AS_NUMBER;
-    has_m |= letter == 'm';
-  }
-  /* Alone, m is the month. */
-  return shown_as == 0 && has_m ? GST_ROW_SHOWN_AS_DATE : shown_as;
-}
-
-static GstRowNumberFormat
-parse_format (const char *code)
-{
-  gsize n_digits = strspn (code, "0");
-  const char *rest = code + n_digits + (code[n_digits] == '.');
-  gsize n_decimals = strspn (rest, "0");
-
-  if (rest[n_decimals] == '\0' || rest[n_decimals] == ';')
-    return (GstRowNumberFormat){ GST_ROW_SHOWN_AS_NUMBER, MIN (n_digits, G_MAXUINT8),
-      MIN (n_decimals, G_MAXUINT8) };
-  return (GstRowNumberFormat){ classify (code) };
-}
-
-static GstRowNumberFormat
-find_format (const Parser *self, guint id)
-{
-  const GstRowNumberFormat *defined =
-      g_hash_table_lookup (self->defined, GUINT_TO_POINTER (id));
-
-  if (defined != NULL)
-    return *defined;
+  if (format != NULL)
+    return format;
   for (guint i = 0; i < G_N_ELEMENTS (built_in); i++)
     if (built_in[i].first <= id && id <= built_in[i].last)
-      return parse_format (built_in[i].like);
-  return (GstRowNumberFormat){ GST_ROW_SHOWN_AS_NUMBER };
+      code = built_in[i].like;
+  format = gst_row_number_format_parse (code);
+  g_hash_table_insert (by_id, GUINT_TO_POINTER (id), format);
+  return format;
 }
 
 static gboolean
@@ -121,29 +69,38 @@ start (GstRowXml *xml, const char *name, const char **attributes, GError **error
   } else if (self->is_in_styles && g_str_equal (name, "xf")) {
     g_array_append_val (self->ids, id);
   } else if (self->is_in_formats && code != NULL) {
-    GstRowNumberFormat format = parse_format (code);
-
     g_hash_table_insert (
-        self->defined, GUINT_TO_POINTER (id), g_memdup2 (&format, sizeof format));
+        self->defined, GUINT_TO_POINTER (id), gst_row_number_format_parse (code));
   }
   return TRUE;
 }
 
+void
+gst_row_styles_init (GstRowStyles *self)
+{
+  self->by_id = g_hash_table_new_full (NULL, NULL, NULL, gst_row_number_format_free);
+  self->by_style = g_ptr_array_new ();
+}
+
+void
+gst_row_styles_clear (GstRowStyles *self)
+{
+  g_hash_table_unref (self->by_id);
+  g_ptr_array_unref (self->by_style);
+}
+
 gboolean
-gst_row_styles_read (GArray *formats, GstRowParts *parts, const char *path,
+gst_row_styles_read (GstRowStyles *self, GstRowParts *parts, const char *path,
     GCancellable *cancellable, GError **error)
 {
-  g_autoptr (GHashTable) defined = g_hash_table_new_full (NULL, NULL, NULL, g_free);
   g_autoptr (GArray) ids = g_array_new (FALSE, FALSE, sizeof (guint));
-  Parser parser = { { start }, defined, ids };
+  Parser parser = { { start }, self->by_id, ids };
 
   if (!gst_row_xml_read (
           &parser.parent, parts, path, GST_ROW_XML_MAX_DESCRIPTION, cancellable, error))
     return FALSE;
-  for (guint i = 0; i < ids->len; i++) {
-    GstRowNumberFormat format = find_format (&parser, g_array_index (ids, guint, i));
-
-    g_array_append_val (formats, format);
-  }
+  for (guint i = 0; i < ids->len; i++)
+    g_ptr_array_add (
+        self->by_style, find_format (self->by_id, g_array_index (ids, guint, i)));
   return TRUE;
 }

@@ -2,6 +2,8 @@
 /* All of a workbook but its sheets' cells. */
 #pragma once
 
+#include "formats/xlsx/cell-number.h"
+#include "formats/xlsx/rich-values.h"
 #include "formats/xlsx/shared-strings.h"
 #include "formats/xlsx/styles.h"
 
@@ -13,11 +15,14 @@ typedef struct {
 
 typedef struct {
   GstRowParts *parts;
-  GArray *sheets;  /* of GstRowSheet */
-  GArray *formats; /* of GstRowNumberFormat, by style */
+  GArray *sheets; /* of GstRowSheet */
+  GstRowStyles styles;
   GstRowSharedStrings strings;
-  gboolean counts_from_1904;
-  gboolean wants_computing; /* its writer asks that formulas be computed on opening */
+  GPtrArray *rich_values;
+  GstRowDayCount day_count;
+  gboolean omits_empty_text;   /* its writer saves no value for a formula that gives "" */
+  gboolean trusts_saved_zeros; /* set by the caller: uncomputed-formulas=saved */
+  gboolean wants_computing;    /* its writer asks that formulas be computed on opening */
 } GstRowWorkbook;
 
 /* @parts must outlive the result. */

@@ -1,14 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* A sheet is turned into CSV, so that the rules for titles, headers and empty rows are
- * those of the CSV parser:
- *
- *   parts of the archive -> workbook -> sheet-rows -> sheet-csv -> sheet-parser
- */
+/* parts of the archive -> workbook -> sheet-cells -> sheet-rows -> sheet-stream */
 #include "formats/xlsx/xlsx-reader.h"
 
 #include "formats/whole-file.h"
-#include "formats/xlsx/sheet-csv.h"
-#include "formats/xlsx/sheet-parser.h"
+#include "formats/xlsx/sheet-stream.h"
 #include "io/zip-reader.h"
 
 typedef struct {
@@ -53,20 +48,12 @@ archive_free (GstRowParts *parts)
 }
 
 GstRowStream *
-gst_row_xlsx_read_parts (
-    GstRowParts *parts, const GstRowReadOptions *options, GError **error)
-{
-  return gst_row_decoder_new (gst_row_sheet_csv_new (parts, options),
-      gst_row_sheet_parser_new (options, error), &options->decoder, error);
-}
-
-GstRowStream *
 gst_row_xlsx_read (GstRowReader *bytes, const GstRowReadOptions *options, GError **error)
 {
   Archive *self = g_new (Archive, 1);
 
   *self = (Archive){ { archive_list, archive_open, archive_close, archive_free,
-                         g_strdup (bytes->name), bytes->never_waits },
+                         g_strdup (bytes->name) },
     bytes, g_strdup (options->temp_dir) };
-  return gst_row_xlsx_read_parts (&self->parent, options, error);
+  return gst_row_sheet_stream_new (&self->parent, options, error);
 }

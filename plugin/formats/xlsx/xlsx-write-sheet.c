@@ -85,16 +85,21 @@ write_value (GstRowCell cell, GstRowXlsxStored stored, GstRowBlock **out)
   char days[G_ASCII_DTOSTR_BUF_SIZE];
 
   if (stored.store == GST_ROW_XLSX_STORE_BOOLEAN) {
-    gst_row_xlsx_put (
-        out, *cell.bytes == 't' ? " t=\"b\"><v>1</v></c>" : " t=\"b\"><v>0</v></c>");
+    gst_row_xlsx_put (out,
+        g_ascii_tolower (*cell.bytes) == 't' ? " t=\"b\"><v>1</v></c>"
+                                             : " t=\"b\"><v>0</v></c>");
     return strlen ("FALSE");
   }
-  gst_row_xlsx_put (out, "><v>");
+  gst_row_xlsx_put (
+      out, stored.store == GST_ROW_XLSX_STORE_ERROR ? " t=\"e\"><v>" : "><v>");
   if (stored.store == GST_ROW_XLSX_STORE_DATE)
     gst_row_xlsx_put (out, g_ascii_dtostr (days, sizeof days, stored.days));
   else
     gst_row_block_append (out, cell.bytes, cell.size);
   gst_row_xlsx_put (out, "</v></c>");
+  if (stored.show == GST_ROW_XLSX_SHOW_TIME_MILLISECONDS ||
+      stored.show == GST_ROW_XLSX_SHOW_ELAPSED_MILLISECONDS)
+    return cell.size + strlen ("00");
   return stored.show == GST_ROW_XLSX_SHOW_MILLISECONDS
       ? strlen ("2025-03-31 12:00:00.500")
       : cell.size;
@@ -114,12 +119,12 @@ fail_on_long_cell (
 }
 
 static gboolean
-write_cell (GstRowSheetWriter *self, guint index, GstRowCell cell, GstRowColumnType type,
-    GstRowXlsxLook look, GError **error)
+write_cell (GstRowSheetWriter *self, guint index, GstRowCell cell,
+    const GstRowColumn *source, GstRowXlsxLook look, GError **error)
 {
   GstRowXlsxStored stored = gst_row_cell_is_null (cell)
       ? (GstRowXlsxStored){ GST_ROW_XLSX_STORE_NOTHING }
-      : gst_row_xlsx_choose_storage (cell, type);
+      : gst_row_xlsx_choose_storage (cell, source);
   Column *column = &self->columns[index];
   GstRowXlsxExtent extent;
 
@@ -195,7 +200,7 @@ write_row (GstRowSheetWriter *self, const GstRowView *view, const GstRowRecord *
   start = self->xml->size;
   for (guint i = 0; i < view->schema->n_columns; i++)
     if (!write_cell (self, i, gst_row_view_cell (view, parts, i),
-            view->schema->columns[i].type, choose_look (view, parts, i), error))
+            &view->schema->columns[i], choose_look (view, parts, i), error))
       return FALSE;
   /* Programs overlook a row without cells, so a row of nulls gets a blank one. */
   if (self->xml->size == start) {
@@ -214,7 +219,8 @@ write_header (GstRowSheetWriter *self, GError **error)
     const char *name = self->schema->columns[i].name;
 
     if (!write_cell (self, i, (GstRowCell){ name, strlen (name), GST_ROW_SPELLING_TEXT },
-            GST_ROW_COLUMN_TYPE_TEXT, GST_ROW_XLSX_LOOK_HEADER, error))
+            &(GstRowColumn){ .type = GST_ROW_COLUMN_TYPE_TEXT }, GST_ROW_XLSX_LOOK_HEADER,
+            error))
       return FALSE;
   }
   gst_row_xlsx_put (&self->xml, "</row>");

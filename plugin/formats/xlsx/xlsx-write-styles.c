@@ -34,6 +34,10 @@ static const char *const codes[] = {
   [GST_ROW_XLSX_SHOW_DATE] = "yyyy\\-mm\\-dd",
   [GST_ROW_XLSX_SHOW_TIMESTAMP] = "yyyy\\-mm\\-dd\\ hh:mm:ss",
   [GST_ROW_XLSX_SHOW_MILLISECONDS] = "yyyy\\-mm\\-dd\\ hh:mm:ss.000",
+  [GST_ROW_XLSX_SHOW_TIME] = "hh:mm:ss",
+  [GST_ROW_XLSX_SHOW_TIME_MILLISECONDS] = "hh:mm:ss.000",
+  [GST_ROW_XLSX_SHOW_ELAPSED] = "[h]:mm:ss",
+  [GST_ROW_XLSX_SHOW_ELAPSED_MILLISECONDS] = "[h]:mm:ss.000",
 };
 
 guint
@@ -76,6 +80,16 @@ is_used (const GstRowXlsxStyleTable *self, GstRowXlsxShow show)
 }
 
 static void
+append_zeros (GString *code, int index)
+{
+  int n_decimals = index % (GST_ROW_XLSX_MAX_DECIMALS + 1);
+
+  g_string_append_printf (code, "%0*d", index / (GST_ROW_XLSX_MAX_DECIMALS + 1) + 1, 0);
+  if (n_decimals > 0)
+    g_string_append_printf (code, ".%0*d", n_decimals, 0);
+}
+
+static void
 append_own_formats (const GstRowXlsxStyleTable *self, GString *xml)
 {
   g_autoptr (GString) list = g_string_new (NULL);
@@ -90,7 +104,7 @@ append_own_formats (const GstRowXlsxStyleTable *self, GString *xml)
     if (show < GST_ROW_XLSX_SHOW_FIXED)
       g_string_append (list, codes[show]);
     else
-      g_string_append_printf (list, "0.%0*d", (int) (show - GST_ROW_XLSX_SHOW_FIXED), 0);
+      append_zeros (list, (int) (show - GST_ROW_XLSX_SHOW_FIXED));
     g_string_append (list, "\"/>");
   }
   if (count > 0)

@@ -6,6 +6,7 @@
 
 /* With more, a small number would read back with an exponent. */
 #define GST_ROW_XLSX_MAX_DECIMALS 20
+#define GST_ROW_XLSX_MAX_PADDED_DIGITS 20
 
 typedef enum {
   GST_ROW_XLSX_LOOK_PLAIN,
@@ -22,9 +23,22 @@ typedef enum {
   GST_ROW_XLSX_SHOW_DATE,
   GST_ROW_XLSX_SHOW_TIMESTAMP,
   GST_ROW_XLSX_SHOW_MILLISECONDS,
-  GST_ROW_XLSX_SHOW_FIXED, /* add the number of decimals */
-  GST_ROW_XLSX_N_SHOWS = GST_ROW_XLSX_SHOW_FIXED + GST_ROW_XLSX_MAX_DECIMALS + 1,
+  GST_ROW_XLSX_SHOW_TIME,
+  GST_ROW_XLSX_SHOW_TIME_MILLISECONDS,
+  GST_ROW_XLSX_SHOW_ELAPSED,
+  GST_ROW_XLSX_SHOW_ELAPSED_MILLISECONDS,
+  GST_ROW_XLSX_SHOW_FIXED, /* and those after it: see gst_row_xlsx_show_zeros() */
+  GST_ROW_XLSX_N_SHOWS = GST_ROW_XLSX_SHOW_FIXED +
+      GST_ROW_XLSX_MAX_PADDED_DIGITS * (GST_ROW_XLSX_MAX_DECIMALS + 1),
 } GstRowXlsxShow;
+
+/* The format with this many zeros before the point, at least one, and after it. */
+static inline GstRowXlsxShow
+gst_row_xlsx_show_zeros (guint n_digits, guint n_decimals)
+{
+  return GST_ROW_XLSX_SHOW_FIXED + (n_digits - 1) * (GST_ROW_XLSX_MAX_DECIMALS + 1) +
+      n_decimals;
+}
 
 /* Starts as all zeros. Style 0 is the plain, general one, and is not listed. */
 typedef struct {

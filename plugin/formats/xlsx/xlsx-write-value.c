@@ -1,8 +1,13 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "formats/xlsx/xlsx-write-value.h"
 
+#include <math.h>
+
 /* Excel keeps no more. */
 #define MAX_DIGITS 15
+
+/* The largest double in full, with a sign and decimals. */
+#define MAX_FLOAT_SIZE 340
 
 /* The general format rounds a longer number, or gives it an exponent. */
 #define MAX_GENERAL_SIZE 11
@@ -49,7 +54,36 @@ choose_number (GstRowCell cell, GstRowXlsxStored *stored)
   *stored = (GstRowXlsxStored){ GST_ROW_XLSX_STORE_NUMBER };
   if ((n_decimals > 0 && end[-1] == '0') || end - start > MAX_GENERAL_SIZE ||
       n_zeros >= MANY_LEADING_ZEROS)
-    stored->show = GST_ROW_XLSX_SHOW_FIXED + n_decimals;
+    stored->show = gst_row_xlsx_show_zeros (1, n_decimals);
+  return TRUE;
+}
+
+/* Any number that a double holds, for a cell that was one: it keeps all its digits, and
+ * its zeros by a format. */
+static gboolean
+choose_float (GstRowCell cell, GstRowXlsxStored *stored)
+{
+  const char *start = cell.bytes + (*cell.bytes == '-'), *end = cell.bytes + cell.size;
+  const char *point = skip_digits (start, end);
+  const char *rest = point < end && *point == '.' ? skip_digits (point + 1, end) : point;
+  gsize n_whole = point - start, n_decimals = rest > point ? rest - point - 1 : 0;
+  gboolean is_padded = *start == '0' && n_whole > 1;
+  char text[MAX_FLOAT_SIZE + 1], *parsed;
+
+  if (choose_number (cell, stored))
+    return TRUE;
+  if (n_whole == 0 || cell.size > MAX_FLOAT_SIZE || rest == point + 1 ||
+      (rest < end && g_ascii_tolower (*rest) != 'e'))
+    return FALSE;
+  *(char *) mempcpy (text, cell.bytes, cell.size) = '\0';
+  if (!isfinite (g_ascii_strtod (text, &parsed)) || parsed != text + cell.size)
+    return FALSE;
+
+  *stored = (GstRowXlsxStored){ GST_ROW_XLSX_STORE_NUMBER };
+  if (rest == end && n_decimals <= GST_ROW_XLSX_MAX_DECIMALS &&
+      n_whole <= GST_ROW_XLSX_MAX_PADDED_DIGITS &&
+      (is_padded || n_decimals == 0 || end[-1] == '0'))
+    stored->show = gst_row_xlsx_show_zeros (is_padded ? n_whole : 1, n_decimals);
   return TRUE;
 }
 
@@ -111,6 +145,32 @@ choose_date (GstRowCell cell, gboolean is_typed, GstRowXlsxStored *stored)
   return TRUE;
 }
 
+/* As 08:30:00 or 36:00:00.5. Excel cannot show a negative one. */
+static gboolean
+choose_time (GstRowCell cell, GstRowXlsxStored *stored)
+{
+  static const char shape[] = ":00:00.000";
+  guint n_digits = skip_digits (cell.bytes, cell.bytes + cell.size) - cell.bytes;
+  guint n_rest = cell.size - n_digits, hours;
+  double seconds;
+
+  if (n_digits == 0 || n_digits > 8 || n_rest < strlen (":00:00") ||
+      n_rest > strlen (shape))
+    return FALSE;
+  for (guint i = 0; i < n_rest; i++)
+    if ((g_ascii_isdigit (cell.bytes[n_digits + i]) ? '0' : cell.bytes[n_digits + i]) !=
+        shape[i])
+      return FALSE;
+  hours = read_field (cell, 0, n_digits);
+  seconds = (hours * 60.0 + read_field (cell, n_digits + 1, 2)) * 60 +
+      read_field (cell, n_digits + 4, 2) + read_field (cell, n_digits + 7, 3) / 1e3;
+  *stored = (GstRowXlsxStored){ GST_ROW_XLSX_STORE_DATE,
+    (hours < 24 ? GST_ROW_XLSX_SHOW_TIME : GST_ROW_XLSX_SHOW_ELAPSED) +
+        (n_rest > strlen (":00:00")),
+    seconds / 86400 };
+  return TRUE;
+}
+
 static gboolean
 is_word (GstRowCell cell, const char *word)
 {
@@ -121,13 +181,48 @@ static gboolean
 choose_boolean (GstRowCell cell, GstRowXlsxStored *stored)
 {
   *stored = (GstRowXlsxStored){ GST_ROW_XLSX_STORE_BOOLEAN };
+  if (cell.spelling == GST_ROW_SPELLING_SHEET_VALUE)
+    return is_word (cell, "TRUE") || is_word (cell, "FALSE");
   return is_word (cell, "true") || is_word (cell, "false");
 }
 
+/* Excel takes a file with an error that it does not know for damaged. */
 static gboolean
-choose_value (GstRowCell cell, GstRowColumnType type, GstRowXlsxStored *stored)
+choose_error (GstRowCell cell, GstRowXlsxStored *stored)
 {
-  switch (type) {
+  static const char *const errors[] = { "#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?",
+    "#NUM!", "#NULL!" };
+
+  *stored = (GstRowXlsxStored){ GST_ROW_XLSX_STORE_ERROR };
+  for (guint i = 0; i < G_N_ELEMENTS (errors); i++)
+    if (is_word (cell, errors[i]))
+      return TRUE;
+  return FALSE;
+}
+
+/* Such as 1.200, where the point may group thousands. */
+static gboolean
+is_doubtful (GstRowCell cell, const GstRowColumn *column)
+{
+  const char *start = cell.bytes + (*cell.bytes == '-'), *end = cell.bytes + cell.size;
+  const char *point = skip_digits (start, end);
+
+  return (column->traits & GST_ROW_TRAIT_DOUBTS_POINT) &&
+      cell.spelling == GST_ROW_SPELLING_TEXT && *start != '0' && point - start <= 3 &&
+      end - point == sizeof ".000" - 1 && *point == '.';
+}
+
+static gboolean
+choose_value (GstRowCell cell, const GstRowColumn *column, GstRowXlsxStored *stored)
+{
+  if (is_doubtful (cell, column))
+    return FALSE;
+  if (cell.spelling == GST_ROW_SPELLING_SHEET_VALUE &&
+      column->type != GST_ROW_COLUMN_TYPE_TEXT)
+    return choose_float (cell, stored) || choose_date (cell, FALSE, stored) ||
+        choose_time (cell, stored) || choose_boolean (cell, stored) ||
+        choose_error (cell, stored);
+  switch (column->type) {
     case GST_ROW_COLUMN_TYPE_UNTYPED:
       if (cell.spelling == GST_ROW_SPELLING_JSON)
         return choose_number (cell, stored) || choose_boolean (cell, stored);
@@ -135,8 +230,9 @@ choose_value (GstRowCell cell, GstRowColumnType type, GstRowXlsxStored *stored)
           (choose_number (cell, stored) || choose_date (cell, FALSE, stored));
     case GST_ROW_COLUMN_TYPE_BOOLEAN:
       return choose_boolean (cell, stored);
-    case GST_ROW_COLUMN_TYPE_INTEGER:
     case GST_ROW_COLUMN_TYPE_FLOAT:
+      return choose_float (cell, stored);
+    case GST_ROW_COLUMN_TYPE_INTEGER:
     case GST_ROW_COLUMN_TYPE_DECIMAL:
       return choose_number (cell, stored);
     case GST_ROW_COLUMN_TYPE_DATE:
@@ -148,7 +244,7 @@ choose_value (GstRowCell cell, GstRowColumnType type, GstRowXlsxStored *stored)
 }
 
 GstRowXlsxStored
-gst_row_xlsx_choose_storage (GstRowCell cell, GstRowColumnType type)
+gst_row_xlsx_choose_storage (GstRowCell cell, const GstRowColumn *column)
 {
   GstRowXlsxStored stored;
 
@@ -156,10 +252,10 @@ gst_row_xlsx_choose_storage (GstRowCell cell, GstRowColumnType type)
    * the formulas that use it fail. */
   if (cell.size == 0)
     return (GstRowXlsxStored){ cell.spelling == GST_ROW_SPELLING_TEXT &&
-              type != GST_ROW_COLUMN_TYPE_TEXT
+              column->type != GST_ROW_COLUMN_TYPE_TEXT
           ? GST_ROW_XLSX_STORE_NOTHING
           : GST_ROW_XLSX_STORE_TEXT };
-  if (choose_value (cell, type, &stored))
+  if (choose_value (cell, column, &stored))
     return stored;
 
   /* Without the text format, editing such a cell would turn it into a formula or a

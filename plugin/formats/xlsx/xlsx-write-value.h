@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* What a cell becomes in a sheet. It is text unless Excel can show a number, a date or a
- * boolean that reads back the same. */
+/* What a cell becomes in a sheet. One from a sheet keeps its kind. Any other is text
+ * unless Excel can show a number, a date or a boolean that reads back the same. */
 #pragma once
 
 #include "base/cell.h"
@@ -12,7 +12,8 @@ typedef enum {
   GST_ROW_XLSX_STORE_TEXT,
   GST_ROW_XLSX_STORE_NUMBER, /* with the cell's own digits */
   GST_ROW_XLSX_STORE_BOOLEAN,
-  GST_ROW_XLSX_STORE_DATE,
+  GST_ROW_XLSX_STORE_DATE, /* or a time */
+  GST_ROW_XLSX_STORE_ERROR,
 } GstRowXlsxStore;
 
 typedef struct {
@@ -22,4 +23,5 @@ typedef struct {
 } GstRowXlsxStored;
 
 /* @cell is not null, and may have escapes. */
-GstRowXlsxStored gst_row_xlsx_choose_storage (GstRowCell cell, GstRowColumnType type);
+GstRowXlsxStored gst_row_xlsx_choose_storage (
+    GstRowCell cell, const GstRowColumn *column);

@@ -66,6 +66,41 @@ fail_on_limit (const GstRowXml *self, const char *what, guint64 limit, const cha
       self->input, self->path, what, limit, unit);
 }
 
+/* Whether the element that starts only wraps alternatives, or lies in an unused one. */
+static gboolean
+enter_alternate (GstRowXml *self, const char *name)
+{
+  guint64 own = G_GUINT64_CONSTANT (1) << (self->nesting - 1), parent = own >> 1;
+
+  if (self->skipped_nesting > 0)
+    return TRUE;
+  if (self->alternates & parent) {
+    if (self->taken & parent)
+      self->skipped_nesting = self->nesting;
+    self->taken |= parent;
+  } else if (*name == 'A' && g_str_equal (name, "AlternateContent")) {
+    self->alternates |= own;
+  } else {
+    return FALSE;
+  }
+  self->wrappers |= own;
+  return TRUE;
+}
+
+static gboolean
+leave_alternate (GstRowXml *self)
+{
+  guint64 own = G_GUINT64_CONSTANT (1) << (self->nesting - 1);
+  gboolean is_left_out = self->skipped_nesting > 0 || (self->wrappers & own) != 0;
+
+  if (self->skipped_nesting == self->nesting--)
+    self->skipped_nesting = 0;
+  self->alternates &= ~own;
+  self->taken &= ~own;
+  self->wrappers &= ~own;
+  return is_left_out;
+}
+
 /* expat may call a handler even after it was stopped. */
 
 static void
@@ -76,11 +111,15 @@ on_start (void *data, const char *name, const char **attributes)
   if (self->error != NULL)
     return;
   self->unparsed = 0;
-  if (++self->depth > MAX_DEPTH)
+  name = drop_prefix (name);
+  if (++self->nesting > MAX_DEPTH) {
     fail_on_limit (self, "XML nested", MAX_DEPTH, "levels deep", &self->error);
-  else if (self->start (self, drop_prefix (name), attributes, &self->error))
-    return;
-  XML_StopParser (self->parser, XML_FALSE);
+  } else if (!enter_alternate (self, name)) {
+    self->depth++;
+    self->start (self, name, attributes, &self->error);
+  }
+  if (self->error != NULL)
+    XML_StopParser (self->parser, XML_FALSE);
 }
 
 static void
@@ -88,12 +127,19 @@ on_end (void *data, const char *name)
 {
   GstRowXml *self = data;
 
-  if (self->error != NULL)
+  if (self->error != NULL || leave_alternate (self))
     return;
   self->text = NULL;
   if (self->end != NULL && !self->end (self, drop_prefix (name), &self->error))
     XML_StopParser (self->parser, XML_FALSE);
   self->depth--;
+}
+
+static void
+on_declaration (void *data, const char *version, const char *encoding, int is_standalone)
+{
+  ((GstRowXml *) data)->has_other_encoding =
+      encoding != NULL && g_ascii_strcasecmp (encoding, "UTF-8") != 0;
 }
 
 static void
@@ -131,6 +177,7 @@ gst_row_xml_open (GstRowXml *self, GstRowParts *parts, const char *path, GError 
   XML_SetUserData (self->parser, self);
   XML_SetElementHandler (self->parser, on_start, on_end);
   XML_SetCharacterDataHandler (self->parser, on_text);
+  XML_SetXmlDeclHandler (self->parser, on_declaration);
   XML_SetStartDoctypeDeclHandler (self->parser, on_doctype);
   self->bytes = parts->open (parts, path, error);
   return self->bytes != NULL;
@@ -145,58 +192,54 @@ gst_row_xml_clear (GstRowXml *self)
 }
 
 void
-gst_row_xml_pause (GstRowXml *self)
+gst_row_xml_end_item (GstRowXml *self)
 {
-  XML_StopParser (self->parser, XML_TRUE);
-}
-
-/* Reads into expat's buffer. Returns the number of bytes, or -1. */
-static gssize
-read_chunk (GstRowXml *self, GCancellable *cancellable, GError **error)
-{
-  char *buffer = XML_GetBuffer (self->parser, CHUNK_SIZE);
-  gssize count;
-
-  if (g_cancellable_set_error_if_cancelled (cancellable, error))
-    return -1;
-  if (buffer == NULL)
-    gst_row_xml_fail (self, XML_ErrorString (XML_GetErrorCode (self->parser)), error);
-  else if (self->unparsed > MAX_TAG_SIZE)
-    fail_on_limit (self, "a tag of", MAX_TAG_SIZE >> 20, "MiB", error);
-  else if (self->max_size > 0 && self->size > self->max_size)
-    fail_on_limit (self, "a size of", self->max_size >> 20, "MiB", error);
-  if (*error != NULL)
-    return -1;
-
-  count = self->bytes->read (self->bytes, buffer, CHUNK_SIZE, cancellable, error);
-  self->size += MAX (count, 0);
-  self->unparsed += MAX (count, 0);
-  self->is_last = count == 0;
-  return count;
+  self->item_end =
+      XML_GetCurrentByteIndex (self->parser) + XML_GetCurrentByteCount (self->parser);
 }
 
 gboolean
-gst_row_xml_parse (GstRowXml *self, GCancellable *cancellable, GError **error)
+gst_row_xml_is_between_items (const GstRowXml *self)
 {
-  while (!self->has_ended) {
-    gssize count = self->is_paused ? 0 : read_chunk (self, cancellable, error);
-    enum XML_Status status;
+  return self->size > 0 && self->item_end == self->size && !self->has_other_encoding;
+}
 
-    if (count < 0)
+gboolean
+gst_row_xml_feed (
+    GstRowXml *self, const char *bytes, gsize size, gboolean is_last, GError **error)
+{
+  enum XML_Status status;
+
+  if (self->unparsed > MAX_TAG_SIZE)
+    return fail_on_limit (self, "a tag of", MAX_TAG_SIZE >> 20, "MiB", error);
+  if (self->max_size > 0 && self->size > self->max_size)
+    return fail_on_limit (self, "a size of", self->max_size >> 20, "MiB", error);
+  self->size += size;
+  self->unparsed += size;
+  status = XML_Parse (self->parser, bytes, (int) size, is_last);
+  if (self->error != NULL) {
+    g_propagate_error (error, g_steal_pointer (&self->error));
+    return FALSE;
+  }
+  if (status == XML_STATUS_ERROR)
+    return gst_row_xml_fail (
+        self, XML_ErrorString (XML_GetErrorCode (self->parser)), error);
+  self->has_ended = is_last;
+  return TRUE;
+}
+
+static gboolean
+parse_all (GstRowXml *self, GCancellable *cancellable, GError **error)
+{
+  g_autofree char *chunk = g_malloc (CHUNK_SIZE);
+
+  while (!self->has_ended) {
+    gssize count = g_cancellable_set_error_if_cancelled (cancellable, error)
+        ? -1
+        : self->bytes->read (self->bytes, chunk, CHUNK_SIZE, cancellable, error);
+
+    if (count < 0 || !gst_row_xml_feed (self, chunk, count, count == 0, error))
       return FALSE;
-    status = self->is_paused ? XML_ResumeParser (self->parser)
-                             : XML_ParseBuffer (self->parser, (int) count, self->is_last);
-    if (self->error != NULL) {
-      g_propagate_error (error, g_steal_pointer (&self->error));
-      return FALSE;
-    }
-    if (status == XML_STATUS_ERROR)
-      return gst_row_xml_fail (
-          self, XML_ErrorString (XML_GetErrorCode (self->parser)), error);
-    self->is_paused = status == XML_STATUS_SUSPENDED;
-    if (self->is_paused)
-      break;
-    self->has_ended = self->is_last;
   }
   return TRUE;
 }
@@ -208,8 +251,8 @@ gst_row_xml_read (GstRowXml *self, GstRowParts *parts, const char *path, guint64
   gboolean is_read;
 
   self->max_size = max_size;
-  is_read = gst_row_xml_open (self, parts, path, error) &&
-      gst_row_xml_parse (self, cancellable, error);
+  is_read =
+      gst_row_xml_open (self, parts, path, error) && parse_all (self, cancellable, error);
   gst_row_xml_clear (self);
   return is_read;
 }

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Parses one XML part of a workbook. Names are given without their prefixes, since
- * writers choose those freely and strict OOXML has other namespaces. */
+ * writers choose those freely and strict OOXML has other namespaces. Of an
+ * mc:AlternateContent only the first branch is given, as if it stood in its place. */
 #pragma once
 
 #include <expat.h>
@@ -23,8 +24,12 @@ struct _GstRowXml {
   char *path; /* quoted */
   GstRowReader *bytes;
   XML_Parser parser;
-  gboolean is_paused;
-  gboolean is_last;
+  gboolean has_other_encoding; /* than UTF-8 */
+  guint nesting;               /* the depth with the elements that are not given */
+  guint skipped_nesting;       /* of the branch that is being left out, or 0 */
+  guint64 alternates, taken;   /* a bit for each nesting */
+  guint64 wrappers;            /* the same, for the alternates and their branches */
+  guint64 item_end;
   guint64 size;
   guint64 max_size;
   gsize unparsed; /* bytes since the last tag or text */
@@ -38,9 +43,16 @@ gboolean gst_row_xml_open (
     GstRowXml *self, GstRowParts *parts, const char *path, GError **error);
 void gst_row_xml_clear (GstRowXml *self);
 
-/* Parses until end() pauses, or the part has ended and its checksum is checked. */
-gboolean gst_row_xml_parse (GstRowXml *self, GCancellable *cancellable, GError **error);
-void gst_row_xml_pause (GstRowXml *self);
+/* Parses the next bytes of the part. */
+gboolean gst_row_xml_feed (
+    GstRowXml *self, const char *bytes, gsize size, gboolean is_last, GError **error);
+
+/* For end(): the element is an item of a list, such as a row. */
+void gst_row_xml_end_item (GstRowXml *self);
+
+/* Whether the bytes so far are UTF-8 and end with an item, so that whole items may be
+ * left out of what is fed next. */
+gboolean gst_row_xml_is_between_items (const GstRowXml *self);
 
 /* Opens, parses and clears. Refuses more than @max_size bytes, unless that is 0. */
 gboolean gst_row_xml_read (GstRowXml *self, GstRowParts *parts, const char *path,

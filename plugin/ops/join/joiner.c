@@ -134,6 +134,7 @@ gst_row_joiner_accept (
   if (batch == NULL)
     return accept_end (self, side, error);
   own->has_rows |= batch->n_rows > 0;
+  own->merged_columns |= batch->merged_columns;
   if (own->sorting_keyer != NULL)
     gst_row_keyer_learn_from (own->keyer, own->sorting_keyer);
   if ((self->awaits_key_types && !imply_key_types (self, side, batch, error)) ||

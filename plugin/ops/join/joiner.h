@@ -40,6 +40,7 @@ typedef struct {
   gboolean has_rows;
   gboolean never_waits;    /* as its latest batch said, or it has ended */
   guint64 n_expected_rows; /* roughly, or 0 */
+  guint64 merged_columns;  /* as its batches said */
   gboolean must_be_unique;
   gboolean gives_matched, gives_unmatched;
   gboolean wants_unmatched; /* for the output or for the listener */

@@ -87,7 +87,7 @@ gst_row_line_map_add (GstRowLineMap *self, GstRowBatch *batch)
     if (origin->text != NULL)
       map_rows (self, batch);
     for (guint row = 0; origin->text == NULL && row < batch->n_rows; row++)
-      add_row (self, origin->first + row);
+      add_row (self, gst_row_batch_locate (batch, row).number);
   }
   self->n_rows += batch->n_rows;
 }

@@ -103,14 +103,22 @@ gst_row_surprises_warn_of_blanks (
 
 void
 gst_row_surprises_warn_of_missing (
-    const GstRowWarnings *warnings, const char *input, guint64 n_rows)
+    const GstRowWarnings *warnings, const char *input, guint64 n_rows, gboolean is_merged)
 {
   g_autofree char *rows = gst_row_count_describe (n_rows, "row");
 
-  gst_row_warn (warnings,
-      "{input:%s}: %s had a blank key, which matches nothing.\n"
-      "Set {empty-keys=skip} if that is meant, or {empty-keys=match} to pair blank keys.",
-      input, rows);
+  if (is_merged)
+    gst_row_warn (warnings,
+        "{input:%s}: %s had a blank key, which matches nothing, and the key's column has "
+        "merged cells.\n"
+        "Set {merged-cells=fill} to give each of those its value, or {empty-keys=skip} if "
+        "the blanks are meant.",
+        input, rows);
+  else
+    gst_row_warn (warnings,
+        "{input:%s}: %s had a blank key, which matches nothing.\n"
+        "Set {empty-keys=skip} if that is meant, or {empty-keys=match} to pair blank keys.",
+        input, rows);
 }
 
 static gboolean
@@ -118,6 +126,15 @@ infers_missing (const GstRowKeyer *keyer)
 {
   for (guint part = 0; part < keyer->n_keys; part++)
     if (gst_row_keyer_infers_missing (keyer, part))
+      return TRUE;
+  return FALSE;
+}
+
+static gboolean
+has_merged_key (const GstRowKeyer *keyer, guint64 merged_columns)
+{
+  for (guint part = 0; part < keyer->n_keys; part++)
+    if (keyer->columns[part] < 64 && (merged_columns >> keyer->columns[part] & 1))
       return TRUE;
   return FALSE;
 }
@@ -142,7 +159,8 @@ gst_row_surprises_conclude (const GstRowJoiner *joiner)
   for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++)
     if (stats->sides[side].n_blank_keys > 0 && infers_missing (joiner->sides[side].keyer))
       gst_row_surprises_warn_of_missing (&joiner->listener.warnings,
-          joiner->sides[side].name, stats->sides[side].n_blank_keys);
+          joiner->sides[side].name, stats->sides[side].n_blank_keys,
+          has_merged_key (joiner->sides[side].keyer, joiner->sides[side].merged_columns));
   if (joiner->gives_pairs && n_keys > 0)
     gst_row_surprises_warn_of_repeats (&joiner->listener.warnings, n_keys, totals);
   if (joiner->gives_pairs && n_pairs > 0 && !self->are_blanks_meant)

@@ -32,8 +32,8 @@ void gst_row_surprises_warn_of_partners (
     const GstRowWarnings *warnings, GstRowSide side, const char *key);
 void gst_row_surprises_warn_of_repeats (
     const GstRowWarnings *warnings, guint64 n_keys, const GstRowJoinStats *stats);
-void gst_row_surprises_warn_of_missing (
-    const GstRowWarnings *warnings, const char *input, guint64 n_rows);
+void gst_row_surprises_warn_of_missing (const GstRowWarnings *warnings, const char *input,
+    guint64 n_rows, gboolean is_merged);
 void gst_row_surprises_warn_of_blanks (
     const GstRowWarnings *warnings, guint64 n_pairs, const GstRowJoinStats *stats);
 

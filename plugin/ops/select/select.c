@@ -64,11 +64,12 @@ filter (Select *self, GstRowBatch *batch, GError **error)
 
   gst_row_batch_pin (kept, batch);
   kept->never_waits = batch->never_waits;
+  kept->merged_columns = batch->merged_columns;
   kept->skipped = batch->skipped;
   /* Once rows are filtered out, a skipped one has no place among the rest. */
   kept->skipped.line = kept->skipped.n_rows_before = 0;
   /* Lines can still be counted in the text, but row numbers would now be wrong. */
-  if (batch->origin.text != NULL)
+  if (batch->origin.text != NULL || batch->origin.has_numbered_records)
     gst_row_batch_set_origin (kept, &batch->origin);
   return kept;
 }
