@@ -1,17 +1,17 @@
-"""Reading a large sheet, against pandas with openpyxl."""
+"""Reading a large sheet, against calamine, as Polars' read_excel uses it."""
 
 import datetime
 import random
 import shlex
 import subprocess
-import sys
 from pathlib import Path
 
 from measure import time_in_turn
 
-HEADER = ["job", "against the peer", "rowjoin", "pandas with openpyxl", "CPU: rowjoin", "CPU: peer"]
+HEADER = ["job", "against the peer", "rowjoin", "calamine (Polars)", "CPU: rowjoin", "CPU: peer"]
 COLUMNS = ["order_id", "customer", "city", "day", "quantity", "price", "note"]
-PANDAS = "import pandas, sys; frame = pandas.read_excel(sys.argv[1], engine='openpyxl')"
+PYTHON = str(Path(__file__).parents[2] / ".cache/peers/bin/python")
+POLARS = "import polars, sys; frame = polars.read_excel(sys.argv[1], engine='calamine')"
 
 
 def write_orders(path: Path, n_rows: int) -> None:
@@ -38,13 +38,15 @@ def measure_reading(folder: Path, rounds: int, n_rows: int = 500_000) -> list[st
     if not path.exists():
         write_orders(path, n_rows)
     ours = ["rowjoin", "select", str(path), "--format=csv", "-q"]
-    as_csv = PANDAS + "; frame.to_csv(sys.stdout, index=False, float_format='%.15g')"
-    if subprocess.check_output(ours) != subprocess.check_output(
-        [sys.executable, "-c", as_csv, path]
-    ):
-        raise SystemExit("pandas reads other rows from the workbook")
+    peer = [PYTHON, "-Wignore", "-c", POLARS, str(path)]
+    # Polars would write a whole price as 12.0.
+    as_csv = POLARS + (
+        "; price = polars.col('price').cast(str).str.strip_suffix('.0')"
+        "; frame.with_columns(price).write_csv(sys.stdout.buffer)"
+    )
+    if subprocess.check_output(ours) != subprocess.check_output([*peer[:3], as_csv, path]):
+        raise SystemExit("calamine reads other rows from the workbook")
 
-    peer = [sys.executable, "-c", PANDAS, str(path)]
     own, other = time_in_turn({"own": shlex.join(ours), "peer": shlex.join(peer)}, rounds).values()
     return [
         f"reading a sheet of {n_rows:,} rows",

@@ -90,17 +90,31 @@ write_value (const GstRowCellValue *self, const char *stored, const GstRowWorkbo
 static gboolean
 refer_to_shared (const char *stored, const GstRowWorkbook *book, GstRowSheetCell *cell)
 {
-  GstRowCell shared;
-  guint index;
+  cell->is_shared = gst_row_xml_parse_index (stored, &cell->start) &&
+      cell->start < book->strings.ends->len;
+  return cell->is_shared;
+}
 
-  if (!gst_row_xml_parse_index (stored, &index) ||
-      !gst_row_shared_strings_get (&book->strings, index, &shared))
-    return FALSE;
-  cell->start = shared.bytes - book->strings.texts->str;
-  cell->size = shared.size;
-  cell->spelling = spell_text (shared.bytes, shared.size);
-  cell->is_shared = TRUE;
-  return TRUE;
+/* The strings lie anywhere in memory. In these short loops their loads overlap. */
+void
+gst_row_sheet_cells_look_up (
+    GstRowSheetCell *cells, gsize count, const GstRowWorkbook *book)
+{
+  const guint32 *ends = (const guint32 *) book->strings.ends->data;
+  const char *texts = book->strings.texts->str;
+
+  for (GstRowSheetCell *cell = cells; cell < cells + count; cell++) {
+    guint32 index = cell->start;
+
+    if (cell->is_shared) {
+      cell->start = index > 0 ? ends[index - 1] : 0;
+      cell->size = ends[index] - cell->start;
+      __builtin_prefetch (texts + cell->start);
+    }
+  }
+  for (GstRowSheetCell *cell = cells; cell < cells + count; cell++)
+    if (cell->is_shared)
+      cell->spelling = spell_text (texts + cell->start, cell->size);
 }
 
 static gboolean

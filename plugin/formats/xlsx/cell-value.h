@@ -40,10 +40,15 @@ typedef struct {
 /* From a cell's attribute t. */
 GstRowCellType gst_row_cell_type_parse (const char *name, gsize size);
 
-/* Gives @cell its text, which is appended to *@text unless it is shared, and its
- * spelling. Any thread may call it. The caller adds the place to an error. */
+/* Gives @cell its spelling and its text, which is appended to *@text. A shared cell only
+ * gets its string's number. Any thread may call it. The caller adds the place to an
+ * error. */
 gboolean gst_row_cell_value_convert (GstRowCellValue *self, const GstRowWorkbook *book,
     GstRowBlock **text, GstRowSheetCell *cell, GError **error);
+
+/* Completes the shared ones among converted cells. */
+void gst_row_sheet_cells_look_up (
+    GstRowSheetCell *cells, gsize count, const GstRowWorkbook *book);
 
 /* The column, from 1, of the letters that *@at is moved past. 0 if there are none. */
 static inline guint

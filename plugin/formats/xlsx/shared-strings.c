@@ -109,18 +109,3 @@ gst_row_shared_strings_read (GstRowSharedStrings *self, GstRowParts *parts,
   gst_row_xml_clear (&parser.parent);
   return is_good;
 }
-
-gboolean
-gst_row_shared_strings_get (
-    const GstRowSharedStrings *self, guint index, GstRowCell *text)
-{
-  const guint32 *ends = (const guint32 *) self->ends->data;
-  guint32 first;
-
-  if (index >= self->ends->len)
-    return FALSE;
-  first = index > 0 ? ends[index - 1] : 0;
-  *text = (GstRowCell){ self->texts->str + first, ends[index] - first,
-    GST_ROW_SPELLING_TEXT };
-  return TRUE;
-}

@@ -2,7 +2,6 @@
 /* The texts that a workbook's cells refer to by number. They are held in memory. */
 #pragma once
 
-#include "base/cell.h"
 #include "formats/xlsx/parts.h"
 
 typedef struct {
@@ -15,7 +14,3 @@ void gst_row_shared_strings_clear (GstRowSharedStrings *self);
 
 gboolean gst_row_shared_strings_read (GstRowSharedStrings *self, GstRowParts *parts,
     const char *path, GCancellable *cancellable, GError **error);
-
-/* Returns FALSE if there is no such string. */
-gboolean gst_row_shared_strings_get (
-    const GstRowSharedStrings *self, guint index, GstRowCell *text);

@@ -214,6 +214,7 @@ end_cell (GstRowSheetCells *self, GError **error)
       return locate_cell (self, error);
     g_clear_error (error);
   }
+  gst_row_sheet_cells_look_up (&cell, 1, self->book);
   gst_row_block_append (&self->found.items, &cell, sizeof cell);
   return TRUE;
 }

@@ -4,6 +4,7 @@
 #include "base/error.h"
 
 #define SPAN_SIZE (2 * sizeof (guint32))
+#define PREFETCH_DISTANCE 48 /* in cells */
 
 struct _GstRowSheetRows {
   GstRowSheetSource source;
@@ -127,6 +128,8 @@ gst_row_sheet_rows_next (
       gst_row_sheet_cells_next (self->cells, run, cancellable, error)) {
     const GstRowSheetCell *cell = run->next;
 
+    if (run->end - cell > PREFETCH_DISTANCE && cell[PREFETCH_DISTANCE].is_shared)
+      __builtin_prefetch (shared + cell[PREFETCH_DISTANCE].start);
     if (row->number != cell->row && row->number != 0)
       return TRUE;
     if (row->text->size + cell->size > self->source.max_row_size)

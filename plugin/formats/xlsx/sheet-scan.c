@@ -151,5 +151,7 @@ gst_row_sheet_scan (const char *at, const char *end, gconstpointer book, GString
         !(skip (&at, ">") && scan_cells (&at, row, book, scratch, out)))
       return FALSE;
   }
+  gst_row_sheet_cells_look_up (
+      (GstRowSheetCell *) out->items->data, out->items->size / sizeof row, book);
   return out->items->size > size_before_row;
 }

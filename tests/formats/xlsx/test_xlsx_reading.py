@@ -5,6 +5,7 @@ import datetime as dt
 import io
 import json
 import random
+import re
 import subprocess
 import zipfile
 from decimal import Decimal
@@ -54,7 +55,16 @@ def write(**sheets):
     book.save(BOOK)
 
 
-def write_raw(rows, strings="", styles="", prolog="", compression=zipfile.ZIP_DEFLATED):
+def write_raw(
+    rows,
+    strings="",
+    styles="",
+    prolog="",
+    compression=zipfile.ZIP_DEFLATED,
+    application="",
+    more=None,
+    link='rel:id="worksheet"',
+):
     """Strict OOXML with prefixes, and parts with unusual names. Strings may be an iterable."""
 
     def relations(**targets):
@@ -65,11 +75,18 @@ def write_raw(rows, strings="", styles="", prolog="", compression=zipfile.ZIP_DE
         return f"<Relationships>{''.join(links)}</Relationships>"
 
     parts = {
-        "_rels/.rels": relations(officeDocument="/a/main.xml"),
+        "_rels/.rels": relations(
+            officeDocument="/a/main.xml", **{"extended-properties": "app.xml"}
+        ),
+        "app.xml": f"<Properties><Application>{application}</Application></Properties>",
+        **{f"a/{kind}.xml": text for kind, text in (more or {}).items()},
         "a/main.xml": f'<x:workbook {STRICT}><x:sheets><x:sheet name="S" sheetId="7"'
-        ' rel:id="worksheet"/></x:sheets></x:workbook>',
+        f" {link}/></x:sheets></x:workbook>",
         "a/_rels/main.xml.rels": relations(
-            worksheet="/b/my%20sheet.xml", sharedStrings="../TEXTS.xml", styles="looks.xml"
+            worksheet="/b/my%20sheet.xml",
+            sharedStrings="../TEXTS.xml",
+            styles="looks.xml",
+            **{kind: f"{kind}.xml" for kind in more or {}},
         ),
         "a/looks.xml": f"<styleSheet>{styles}</styleSheet>",
         "b/my sheet.xml": f'{prolog}<x:worksheet {STRICT}><x:dimension ref="A1"/>'
@@ -237,13 +254,100 @@ def test_a_formula_that_was_never_computed():
     assert "cell C5: its formula was never computed" in refusal()
 
 
-def test_a_formula_with_a_placeholder_warns_once():
+@pytest.mark.parametrize("door", doors.ALL)
+def test_a_zero_that_stands_in_for_a_value(door):
     with xlsxwriter.Workbook(BOOK) as book:
-        sheet = book.add_worksheet()
-        sheet.write_column("A1", ["a", 1, "=A2*2", "=A2*3"])
-    status, output, said = run("select", BOOK, "--format=csv")
-    assert (status, output, said.count("warning")) == (0, "a\n1\n0\n0\n", 1)
-    assert "cell A3 reads as 0" in said
+        book.add_worksheet().write_column("A1", ["a", 1, "=A2*2"])
+    refused = door("select", [BOOK], {})
+    assert "cell A3: its formula has the value 0" in refused.error
+    assert "uncomputed-formulas" in refused.error.replace("_", "-")
+    assert door("select", [BOOK], {"input-uncomputed-formulas": "saved"}).rows == [("1",), ("0",)]
+
+
+def test_formulas_of_apache_poi():
+    write_raw("<row><c><f>1+1</f><v>0.0</v></c></row>", application="Apache POI")
+    assert "may never have been computed" in refusal()
+    cells = [("<c><v>0.0</v></c>", "0"), ('<c t="str"><f>""</f></c>', "")]
+    check_cells(cells, application="Apache POI")
+
+
+def test_masks_conditions_and_eras():
+    zip_code = "[<=99999]00000;00000\\-0000"
+    check_formats(
+        [
+            (21340001, "00000\\-0000", "02134-0001"),
+            (1234567890, '000"-"00"-"0000', "1234-56-7890"),
+            (1.5, "00000\\-0000", "1.5"),
+            (5550100, "\\(000\\)\\ 000-0000", "(000) 555-0100"),
+            (501, "00000_)", "00501"),
+            (501, "[$-409]00000", "00501"),
+            (501, '"No. "00000', "00501"),
+            (1.5, "0.00_);[Red]\\(0.00\\)", "1.50"),
+            (501, zip_code, "00501"),
+            (21340001, zip_code, "02134-0001"),
+            (5, "0 0/0", "5"),
+            (45688, '[=0]"";yyyy-mm-dd', "2025-01-31"),
+            (0, '[=0]"";yyyy-mm-dd', "0"),
+            (45688, '[$-411]ggge"年"', "2025-01-31"),
+            (45688, "bbbb", "2025-01-31"),
+            (5, "G/標準", "5"),
+        ]
+    )
+
+
+def test_strict_dates_and_durations():
+    texts = {
+        (2, "2014-01-16T15:59:59.99999979045242400"): "2014-01-16T16:00:00",
+        (1, "2014-12-31T23:59:59.9999997"): "2015-01-01",
+        (0, "2014-01-16"): "2014-01-16",
+        (0, "2014-01-16T08:00:00.250Z"): "2014-01-16T08:00:00.25Z",
+        (0, "2014-01-16T08:00:00+01:00"): "2014-01-16T08:00:00+01:00",
+        (3, "08:29:59.9999999"): "08:30:00",
+        (3, "1899-12-31T08:30:00"): "08:30:00",
+        (0, "PT0H11M0.000S"): "00:11:00",
+        (0, "-P1DT12H"): "-36:00:00",
+        (0, "P1M"): "P1M",
+    }
+    styles = "".join(f'<xf numFmtId="{number}"/>' for number in (0, 14, 22, 21))
+    check_cells(
+        [(f'<c t="d" s="{s}"><v>{stored}</v></c>', text) for (s, stored), text in texts.items()],
+        styles=f"<cellXfs>{styles}</cellXfs>",
+    )
+
+
+def test_early_dates_of_libreoffice():
+    days = {2: "1900-01-01", 60: "1900-02-28", 61: "1900-03-01"}
+    check_cells(
+        [(f"<c s='1'><v>{serial}</v></c>", text) for serial, text in days.items()],
+        styles='<cellXfs><xf/><xf numFmtId="14"/></cellXfs>',
+        application="LibreOffice/7.4.7.2$Linux_X86_64",
+    )
+
+
+def test_alternate_styles_count_once():
+    date = '<xf numFmtId="14"/>'
+    both = f"<mc:Choice>{date}</mc:Choice><mc:Fallback>{date}</mc:Fallback>"
+    check_cells(
+        [('<c s="1"><v>20301</v></c>', "1955-07-31"), ('<c s="2"><v>20301</v></c>', "20301")],
+        styles=f"<cellXfs><xf/><mc:AlternateContent>{both}</mc:AlternateContent><xf/></cellXfs>",
+    )
+
+
+def test_rich_values():
+    blocks = "".join(f'<bk><extLst><ext><x:rvb i="{i}"/></ext></extLst></bk>' for i in (1, 2, 3))
+    records = "".join(f'<bk><rc t="1" v="{i}"/></bk>' for i in range(3))
+    more = {
+        "sheetMetadata": f'<metadata><futureMetadata name="XLRICHVALUE">{blocks}</futureMetadata>'
+        f"<valueMetadata>{records}</valueMetadata></metadata>",
+        "rdRichValueStructure": '<rvStructures><s t="_linkedentity2core"><k n="%EntityId"/>'
+        '<k n="_DisplayString"/></s><s t="_linkedentity2"><k n="%cvi"/></s>'
+        '<s t="_localImage"><k n="CalcOrigin"/></s><s t="_error"/></rvStructures>',
+        "rdRichValue": '<rvData><rv s="0"><v>7</v><v>Norway</v></rv><rv s="1"><v>0</v></rv>'
+        '<rv s="2"><v>5</v></rv><rv s="3"/></rvData>',
+    }
+    texts = ["#VALUE!", "Norway", "[picture]", "#VALUE!", "[rich value]"]
+    cells = [(f'<c t="e" vm="{vm}"><v>#VALUE!</v></c>', text) for vm, text in enumerate(texts)]
+    check_cells(cells, more=more)
 
 
 # Rows
@@ -255,7 +359,7 @@ LAYOUTS = {
     "two-header-rows": ([["who", None, None], *TABLE], []),
     "merged": ([["who", None, "what", None], [*TABLE[0], "n"], [1, 2, 3, 4]], []),
     "blank-and-repeated-names": ([["a", None, "a", None], [1, 2, 3, 4]], []),
-    "empty-first-column": ([[None, *row] for row in TABLE], []),
+    "notes": ([["Report"], ["note", None, "see below"], *TABLE], []),
     "empty-rows": ([[], *TABLE, [], [4, "Di", "Rome"], [""], [""]], []),
     "empty-rows-kept": ([*TABLE, [], [4, "Di", "Rome"], [""]], ["--empty-rows=keep"]),
     "no-header": (TABLE[1:], ["--no-header", "--columns=x,y,z"]),
@@ -328,9 +432,114 @@ def test_line_breaks_do_not_shift_row_numbers():
 
 def test_a_late_cell_right_of_the_header():
     write(Sheet=[["a", "b"], *[[1, "x\ny"]] * 30, [1, 2, None, "note"]])
-    said = refusal()
-    assert "line 32: too many cells" in said and "to the right of the header" in said
+    rows = read()
+    assert (rows[0], rows[-1]) == (["a", "b", "column_3", "column_4"], ["1", "2", "", "note"])
     assert read("--columns=a,b,c,d")[-1] == ["1", "2", "", "note"]
+    assert "line 32: too many cells" in refusal("--columns=a,b")
+
+
+def test_a_table_that_starts_in_column_b():
+    table = [[None, "a", "b"], *[[None, 1, 2]] * 30]
+    write(Sheet=table)
+    assert read()[:2] == [["a", "b"], ["1", "2"]]
+    assert read("--columns=x,y")[1] == ["1", "2"]
+    assert read("--columns=w,x,y")[1] == ["", "1", "2"]
+    write(Sheet=[["Report"], *table])
+    assert read("--skip-lines=1")[0] == ["a", "b"]
+    write(Sheet=[*table, ["late", 1, 2]])
+    assert read()[-1] == ["late", "1", "2"]
+
+
+def test_a_note_between_the_title_and_the_header():
+    top = [["Report"], ["note", None, "see below"], ["name", "age", "job"]]
+    write(Sheet=[*top, ["Ada", 36, "cook"]])
+    assert run("select", BOOK, "--format=csv")[1] == "name,age,job\nAda,36,cook\n"
+    write(Sheet=top)
+    assert "a title above a header on line 3" in refusal()
+
+
+def test_odd_row_and_cell_numbers():
+    def rows(*pairs):
+        return "".join(
+            f'<row r="{r}"><c r="{c}"><v>{n}</v></c></row>' for n, (r, c) in enumerate(pairs)
+        )
+
+    for second in (1, 2):
+        write_raw(rows((1, "A1"), (1, "B1"), (second, "A2"), (second, "B2")))
+        assert read() == [["0", "1"], ["2", "3"]]
+    write_raw('<row r="0"><c r="0"><v>1</v></c><c r="0"><v>2</v></c></row>' * 2, link="")
+    assert read() == [["1", "2"], ["1", "2"]]
+
+
+def test_row_numbers_pass_a_filter():
+    write(Sheet=[["k"], ["b"], [], ["x"], ["a"]])
+    assert "line 5" in refusal("--select=k + 1 as n", "--where=k = 'a'")
+
+
+@pytest.mark.parametrize("door", doors.ALL)
+def test_merged_cells(door):
+    with xlsxwriter.Workbook(BOOK) as book:
+        sheet = book.add_worksheet()
+        sheet.merge_range("A1:C1", "Report")
+        sheet.write_row("A3", ["k", "a", "b"])
+        sheet.merge_range("A4:A6", "x")
+        sheet.write_column("B4", [1, 2])
+        sheet.merge_range("B6:C6", "wide")
+    Path("keys.csv").write_text("k\nx\n")
+    first = door("join", [BOOK, "keys.csv"], {"on": "k"})
+    assert first.rows == [("x", "1", "")]
+    assert "merged-cells" in first.warnings[-1].replace("_", "-")
+    filled = door("join", [BOOK, "keys.csv"], {"on": "k", "input-merged-cells": "fill"})
+    assert sorted(filled.rows) == [("x", "1", ""), ("x", "2", ""), ("x", "wide", "wide")]
+    assert "merged" not in run(BOOK, BOOK, "--on=a", "--format=csv")[2]
+
+
+def test_hidden_rows_and_columns_are_named():
+    with xlsxwriter.Workbook(BOOK) as book:
+        sheet = book.add_worksheet()
+        for n, row in enumerate(TABLE):
+            sheet.write_row(n, 0, row)
+        sheet.set_column("B:B", None, None, {"hidden": True})
+        sheet.set_column("F:Z", None, None, {"hidden": True})
+        sheet.set_row(2, None, None, {"hidden": True})
+    _, output, said = run("select", BOOK, "--format=csv")
+    assert len(output.splitlines()) == 4
+    assert 'the hidden column "name"' in said and "rows too, starting on line 3" in said
+    shown = " ".join(run("show", BOOK)[1].split())
+    assert "hidden columns name" in shown and "hidden row line 3" in shown
+
+
+def test_any_threads_and_any_xml_give_the_same_rows():
+    """The scanner takes only double quotes, so expat reads all of the second workbook."""
+    cells = [
+        '<c t="s"><v>{n}</v></c>',
+        '<c s="1"><v>{n}.5</v></c>',
+        '<c t="b"><f t="shared" si="0"/><v>1</v></c>',
+        '<c t="str"><f>A1&amp;"x"</f><v>a&lt;b&#10;é]\r\n_x0041_</v></c>',
+        '<c t="inlineStr"><is><t xml:space="preserve"> {n} </t></is></c>',
+        '<c s="1"/>',
+        "<c><v>1.1000000000000001</v></c>",
+    ]
+    chance = random.Random(1)
+    rows = [
+        f'<row r="{2 * n + 1}" spans="1:4">{"".join(chance.choices(cells, k=4))}</row>'.format(n=n)
+        for n in range(16_000)
+    ]
+    rows[5000] = f"<!--{''.join(rows[:4000])}-->"
+    rows[9000] = '<row r="18001"><c t="inlineStr"><is><t><![CDATA[</row>]]></t></is></c></row>'
+    rows[15_000] = '<row r="30001"><c><v>one</v></c></row>'
+    strings = "".join(f'<si><t xml:space="preserve">{n} &amp; co</t></si>' for n in range(30_000))
+    outcomes = set()
+    for quote, threads in [("'", "1"), ('"', "1"), ('"', "4")]:
+        write_raw(
+            re.sub('="([^"]*)"', f"={quote}\\1{quote}", "".join(rows)),
+            strings.replace('"', quote),
+            '<cellXfs><xf/><xf numFmtId="22"/></cellXfs>',
+        )
+        outcomes.add(run("select", BOOK, "--format=csv", "--no-header", "--threads", threads))
+    [(status, output, said)] = outcomes
+    assert status == 1 and "line 30001, cell A30001" in said
+    assert len(list(csv.reader(io.StringIO(output)))) > 14_900
 
 
 # Sheets
@@ -395,7 +604,7 @@ BAD = {
     "entity": ({"rows": "<row><c><v>&b;</v></c></row>"}, "undefined entity"),
     "nesting": ({"rows": ONE, "strings": "<a>" * 100}, "nested more than 64 levels"),
     "long-tag": ({"rows": f"<row a='{'b' * 5_000_000}'/>"}, "a tag of more than 4 MiB"),
-    "row-order": ({"rows": "<row r='2'/><row r='2'/>"}, "a row is out of order"),
+    "row-order": ({"rows": "<row r='2'><c/></row><row r='1'/>"}, "a row is out of order"),
     "far-row": ({"rows": "<row r='1048577'/>"}, "a row is out of order or of range"),
     "cell-order": ({"rows": "<row><c r='B1'/><c r='A1'/></row>"}, "a cell is out of order"),
     "far-cell": ({"rows": "<row><c r='XFE1'/></row>"}, "a cell is out of order or of range"),
@@ -433,3 +642,46 @@ def test_a_cut_file():
     for size in (0, 30, len(whole) // 2, len(whole) - 5):
         Path(BOOK).write_bytes(whole[:size])
         assert "damaged or cut off" in refusal()
+
+
+# From one workbook to another
+
+
+def load_cells(name):
+    return [[(c.value, c.data_type) for c in row] for row in openpyxl.load_workbook(name).active]
+
+
+@pytest.mark.parametrize(
+    "job",
+    [
+        ["select", BOOK],
+        ["sort", BOOK, "--on=k", "--memory-limit=1M"],
+        [BOOK, "keys.csv", "--on=k", "--memory-limit=1M"],
+    ],
+    ids=["select", "sort", "join"],
+)
+def test_a_cell_keeps_its_kind(job):
+    values = [1 / 3, 1e21, -1.5e-30, True, False, "TRUE", "12345", "-1.5", "2025-01-31", "#N/A"]
+    values += [dt.datetime(2025, 1, 31, 8), dt.time(8, 30, 0, 500_000), dt.timedelta(hours=36)]
+    # The long texts make the rows spill.
+    write(Sheet=[["k", "v", "w"], *([n, v, "w" * 30_000] for n, v in enumerate(values * 8))])
+    Path("keys.csv").write_text("k\n" + "".join(f"{n}\n" for n in range(50_000)))
+    assert run(*job, "-o", "out.xlsx")[0] == 0
+    assert sorted(load_cells("out.xlsx")[1:]) == load_cells(BOOK)[1:]
+    as_json = run("select", BOOK, "--format=jsonl")[1].splitlines()
+    assert [json.loads(line)["v"] for line in as_json] == [row[1] for row in read()[1:]]
+    assert run("select", BOOK, "-o", "out.csv")[0] == run("diff", BOOK, "out.csv")[0] == 0
+
+
+def test_a_padded_number_stays_one():
+    check_formats([(501, "00000", "00501"), (1.5, "000.00", "001.50")])
+    assert run("select", BOOK, "--no-header", "-o", "out.xlsx")[0] == 0
+    assert load_cells("out.xlsx")[1:] == [[(501, "n")], [(1.5, "n")]]
+    assert run("select", "out.xlsx", "--format=csv")[1] == "column_1\n00501\n001.50\n"
+
+
+def test_floats_are_numbers_and_doubtful_points_text():
+    Path("a.csv").write_text("f;p\n0.3333333333333333;1.200\n1e-07;1.25\nNaN;0.125\n")
+    assert run("select", "a.csv", "--column-types=f:float", "-o", BOOK)[0] == 0
+    values = [[value for value, _ in row] for row in load_cells(BOOK)[1:]]
+    assert values == [[1 / 3, "1.200"], [1e-7, 1.25], ["NaN", 0.125]]
