@@ -486,10 +486,11 @@ def test_merged_cells(door):
         sheet.write_column("B4", [1, 2])
         sheet.merge_range("B6:C6", "wide")
     Path("keys.csv").write_text("k\nx\n")
-    first = door("join", [BOOK, "keys.csv"], {"on": "k"})
+    settings = {"on": "k", "select": "left.k, a, b"}
+    first = door("join", [BOOK, "keys.csv"], settings)
     assert first.rows == [("x", "1", "")]
     assert "merged-cells" in first.warnings[-1].replace("_", "-")
-    filled = door("join", [BOOK, "keys.csv"], {"on": "k", "input-merged-cells": "fill"})
+    filled = door("join", [BOOK, "keys.csv"], {**settings, "input-merged-cells": "fill"})
     assert sorted(filled.rows) == [("x", "1", ""), ("x", "2", ""), ("x", "wide", "wide")]
     assert "merged" not in run(BOOK, BOOK, "--on=a", "--format=csv")[2]
 
