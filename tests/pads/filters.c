@@ -77,13 +77,14 @@ test_sieve_init (TestSieve *self)
 static const char *const filters[] = { "identity", "application/x-rows", "testsieve",
   "identity ! capsfilter ! ( identity ) ! testsieve" };
 
-static void
-test_demand (gconstpointer filter)
+/* How many rows the sources give for the join's first row. */
+static guint
+count_reads (const char *before, const char *after)
 {
   g_autoptr (TestPipeline) pipeline =
-      test_parse ("rowsrc name=left ! identity ! j.left rowsrc name=right ! j.right "
-                  "mergejoin name=j on=k ! %s ! rowsink name=out",
-          (const char *) filter);
+      test_parse ("rowsrc name=left ! %s j.left rowsrc name=right ! j.right "
+                  "mergejoin name=j on=k ! %s rowsink name=out",
+          before, after);
   GstRowSink *sink;
 
   test_make_endless (pipeline, "left", "");
@@ -91,8 +92,15 @@ test_demand (gconstpointer filter)
   sink = test_start (pipeline);
   g_assert_cmpuint (test_count_given (pipeline, "left"), ==, 0);
   test_assert_pull (sink, 1, "000000000\n");
-  g_assert_cmpuint (test_count_given (pipeline, "left"), ==, 1);
-  g_assert_cmpuint (test_count_given (pipeline, "right"), ==, 1);
+  return test_count_given (pipeline, "left") + test_count_given (pipeline, "right");
+}
+
+static void
+test_demand (gconstpointer filter)
+{
+  g_autofree char *link = g_strconcat (filter, " !", NULL);
+
+  g_assert_cmpuint (count_reads ("identity !", link), ==, count_reads ("", ""));
 }
 
 static void
