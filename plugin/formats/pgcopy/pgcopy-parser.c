@@ -328,18 +328,40 @@ read_header (Parser *self, GstRowText *text, GError **error)
   return gst_row_text_new_batch (text, self->schema, 0);
 }
 
-static void
-skip_rest (Parser *self, GstRowText *text)
+static gboolean
+may_be_row (const Parser *self, const char *line, gsize size)
 {
-  for (; text->used < text->size && !self->has_warned; text->used++) {
-    self->has_warned = !g_ascii_isspace (text->bytes[text->used]);
-    if (self->has_warned)
-      gst_row_warn (&self->warnings,
-          "{input:%s}: the rows end at \\. and what follows from line %" G_GUINT64_FORMAT
-          " on is left out.",
-          text->name, gst_row_text_line_at (text, text->used));
+  return !g_str_has_prefix (line, "--") &&
+      (self->schema == NULL || self->schema->n_columns == 1 ||
+          memchr (line, self->delimiter, size) != NULL);
+}
+
+/* In a dump, SQL follows the rows. More rows follow if files were put together. */
+static void
+skip_rest (Parser *self, GstRowText *text, GError **error)
+{
+  const char *end = memchr (text->bytes, '\n', text->size);
+
+  if (self->has_warned) {
+    text->used = text->size;
+    return;
   }
-  text->used = text->size;
+  if (end == NULL)
+    return;
+  if (strspn (text->bytes, " \r") < (gsize) (end - text->bytes)) {
+    if (may_be_row (self, text->bytes, end - text->bytes)) {
+      gst_row_text_fail (text, 0, error, GST_ROW_ERROR_FORMAT,
+          "a row follows the line \\., which ends the rows.\n"
+          "Take out that line, or read each part as a file of its own.");
+      return;
+    }
+    self->has_warned = TRUE;
+    gst_row_warn (&self->warnings,
+        "{input:%s}: the rows end at \\. and what follows from line %" G_GUINT64_FORMAT
+        " on is left out.",
+        text->name, text->line);
+  }
+  text->used = end + 1 - text->bytes;
 }
 
 static void
@@ -373,7 +395,7 @@ parse (GstRowParser *parser, GstRowText *text, GError **error)
   if (self->lines_to_skip <= 0)
     watch_for_emptiness (self, text);
   if (self->is_over)
-    skip_rest (self, text);
+    skip_rest (self, text, error);
   else if (self->lines_to_skip > 0)
     skip_line (self, text);
   else

@@ -25,6 +25,8 @@ static const Case cases[] = {
       .no_header = TRUE },
   { "dump", "COPY t FROM stdin;\n1\tAda\n2\tBo\n\\.\n\n-- done\n", CLEAN,
       .no_header = TRUE, .columns = "id,name", .skip_lines = 1, .warning = "line 6" },
+  { "two-files", "a\tb\n1\t2\n\\.\n\n3\t4\n", "a|b\n1|2\n", "line 5: a row follows",
+      GST_ROW_ERROR_FORMAT },
   { "empty", "", "" },
   { "empty-named", "\\.\n", "a|b\n", .no_header = TRUE, .columns = "a,b" },
   { "null", "a\tb\tc\n\\N\t\\\\N\t\n", "a|b|c\n<null>|\\N|\n" },
