@@ -27,9 +27,10 @@ static const GstRowOption own_options[] = {
 };
 
 static gboolean
-is_right_live (gpointer element)
+is_input_live (gpointer element, gboolean is_right)
 {
-  g_autoptr (GstPad) pad = gst_element_get_static_pad (element, "right");
+  g_autoptr (GstPad) pad =
+      gst_element_get_static_pad (element, is_right ? "right" : "left");
 
   return gst_row_input_is_live (pad);
 }
@@ -48,7 +49,7 @@ settle_deadline (GstRowMergeJoin *self, GstRowJoinOptions *options, GError **err
     return gst_row_fail (error, SETTINGS,
         "{latency} is for rows that come in the order of time.\nLeave {asof-order=key} out.");
   self->deadline =
-      (GstRowDeadline){ GST_TIME_AS_USECONDS (self->latency), is_right_live, self };
+      (GstRowDeadline){ GST_TIME_AS_USECONDS (self->latency), is_input_live, self };
   options->deadline = &self->deadline;
   return TRUE;
 }

@@ -23,7 +23,7 @@ read_names (const GstRowRecord *header, guint n_cells, GError **error)
 /* Reserves all names in the file before it makes up names for empty and repeated ones, so
  * that in a,a,a_1 the third column keeps a_1. */
 static GstRowSchema *
-name_columns (const char *const *names, GError **error)
+name_columns (const char *const *names, guint margin, GError **error)
 {
   g_autoptr (GstRowSchema) taken = gst_row_schema_new (FALSE);
   g_autoptr (GstRowSchema) schema = gst_row_schema_new (FALSE);
@@ -34,7 +34,7 @@ name_columns (const char *const *names, GError **error)
       return NULL;
 
   for (guint i = 0; names[i] != NULL; i++) {
-    g_autofree char *place = g_strdup_printf ("column_%u", i + 1);
+    g_autofree char *place = g_strdup_printf ("column_%u", margin + i + 1);
     GstRowColumn column = { *names[i] != '\0' ? names[i] : place };
 
     if (*names[i] == '\0' || gst_row_schema_find (schema, names[i]) >= 0) {
@@ -50,14 +50,14 @@ name_columns (const char *const *names, GError **error)
 
 GstRowSchema *
 gst_row_header_new_schema (GstRowPlace place, const char *const *names,
-    const GstRowRecord *header, guint n_cells, GError **error)
+    const GstRowRecord *header, guint n_cells, guint margin, GError **error)
 {
   g_auto (GStrv) own_names = NULL;
   GstRowSchema *schema = NULL;
 
   if (names != NULL || (own_names = read_names (header, n_cells, error)) != NULL)
-    schema =
-        name_columns (names != NULL ? names : (const char *const *) own_names, error);
+    schema = name_columns (
+        names != NULL ? names : (const char *const *) own_names, margin, error);
   if (schema == NULL)
     gst_row_error_locate (error, place, ": ");
   return schema;

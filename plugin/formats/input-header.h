@@ -5,9 +5,10 @@
 #include "formats/decoder.h"
 
 /* The columns that @names give or, if that is NULL, the first @n_cells of @header. A
- * column without a name is called column_N. */
+ * column without a name is called column_N, where N also counts the @margin of empty
+ * columns before the first. */
 GstRowSchema *gst_row_header_new_schema (GstRowPlace place, const char *const *names,
-    const GstRowRecord *header, guint n_cells, GError **error);
+    const GstRowRecord *header, guint n_cells, guint margin, GError **error);
 
 /* Sets the error for an input with fewer lines than skip-lines says. Returns FALSE. */
 gboolean gst_row_header_fail_skipping (GstRowPlace place, GError **error);

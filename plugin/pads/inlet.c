@@ -59,8 +59,10 @@ activate (GstPad *pad, GstObject *parent)
       ? gst_row_upstream_serves_rows (pad)
       : self->cargo == GST_ROW_CARGO_BYTES && gst_row_upstream_serves_bytes (pad);
 
-  /* A GstBaseTransform can drop buffers only while it is pushed to. */
-  can_pull &= !(faces_filter && self->allows_gaps);
+  /* In a pull, a GstBaseTransform cannot drop a buffer, and a probe that does looks like
+   * an early end. */
+  if (faces_filter && (self->allows_gaps || gst_row_job_allows_partial (self->job)))
+    can_pull = FALSE;
   self->pulls_from_filter = can_pull && faces_filter;
   return gst_pad_activate_mode (
       pad, can_pull ? GST_PAD_MODE_PULL : GST_PAD_MODE_PUSH, TRUE);
@@ -238,10 +240,8 @@ take_filtered (GstRowInlet *self, guint size, GstBuffer **buffer)
   else if (flow == GST_FLOW_EOS)
     flow = judge_end_locked (self);
   g_mutex_unlock (&self->lock);
-  /* Upstream's other source pads are still to get their rows. */
-  if (flow == FLOW_CUT_OFF && gst_row_job_allows_partial (self->job))
-    gst_row_inlet_close (self);
-  return flow;
+  /* An element that has started later may allow it, but it may be a dropped buffer. */
+  return flow == FLOW_CUT_OFF && gst_row_job_allows_partial (self->job) ? FLOW_GAP : flow;
 }
 
 static GstFlowReturn

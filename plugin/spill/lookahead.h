@@ -11,4 +11,4 @@ GstRowStream *gst_row_lookahead_new (GstRowStream *input, const char *temp_dir);
 /* The batch after those that have been looked at, until the stream is first asked for
  * rows. NULL at the end and on an error, which the stream gives in their turn. */
 GstRowBatch *gst_row_lookahead_peek (
-    GstRowStream *self, guint max_rows, GCancellable *cancellable);
+    GstRowStream *stream, guint max_rows, GCancellable *cancellable);

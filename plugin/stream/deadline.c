@@ -20,6 +20,7 @@ typedef struct {
   GstRowStream *input; /* the thread's, while there is one */
   GstRowDeadline *deadline;
   gboolean is_awaited;
+  gboolean resets_time; /* with each batch */
   gboolean has_started;
   GstRowSchema *schema; /* of the latest batch */
   GThread *thread;
@@ -101,8 +102,10 @@ start (Reader *self, GError **error)
   g_autoptr (GError) cause = NULL;
 
   self->has_started = TRUE;
-  if (!self->deadline->is_live (self->deadline->data))
+  if (!self->deadline->is_live (self->deadline->data, TRUE))
     return TRUE;
+  self->resets_time =
+      !self->is_awaited || !self->deadline->is_live (self->deadline->data, FALSE);
   self->thread = g_thread_try_new ("row-deadline", read_input, self, &cause);
   return self->thread != NULL ||
       gst_row_fail (error, FAILED, "{latency} needs a thread: %s.", cause->message);
@@ -131,8 +134,8 @@ reader_next (
     deadline->is_armed = FALSE;
     return gst_row_batch_new (self->schema, NULL, 0);
   }
-  if (!self->is_awaited)
-    deadline->arrival = arrival->time;
+  if (self->resets_time)
+    deadline->arrival = MAX (deadline->arrival, arrival->time);
   if (arrival->batch != NULL)
     gst_row_schema_replace (&self->schema, arrival->batch->schema);
   *error = g_steal_pointer (&arrival->error);

@@ -3,7 +3,9 @@
  *
  * Each input is read ahead on a thread of its own. The awaited one is, so that a request
  * can be left unanswered. The waiting one is, so that its rows' time counts from when
- * they came: otherwise the waits of rows that queue up would add up. */
+ * they came: otherwise the waits of rows that queue up would add up. If
+ * the waiting one is not live, all its rows come at once, and so the time counts from the
+ * awaited one's latest batch. */
 #pragma once
 
 #include "stream/stream.h"
@@ -11,8 +13,9 @@
 /* Used by the one thread that asks both streams. It outlives them. */
 typedef struct {
   gint64 latency; /* in microseconds */
-  /* Asked at each stream's first request. If not, both only pass requests on. */
-  gboolean (*is_live) (gpointer data);
+  /* Asked at each stream's first request. If the awaited one is not, both only pass
+   * requests on. */
+  gboolean (*is_live) (gpointer data, gboolean is_awaited);
   gpointer data;
 
   /* While this is set, the awaited stream gives a batch without rows once the latest

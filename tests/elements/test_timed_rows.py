@@ -938,6 +938,21 @@ def test_the_command_takes_a_time_for_the_latency():
     assert refused.returncode != 0 and "such as 200ms" in refused.stderr
 
 
+def test_a_file_waits_for_a_right_that_keeps_coming():
+    command = "rowjoin gps.csv - --sorted --asof t --select left.t,v --right-skip-lines 0"
+    with subprocess.Popen(
+        [*command.split(), "--delimiter=,", "--latency=1s"],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        bufsize=0,
+    ) as job:
+        job.stdin.write(b"t,v\n")
+        for early in range(-15, 0):
+            job.stdin.write(b"%d,early\n" % early)
+            time.sleep(0.1)
+        assert job.communicate(b"0,a\n", PATIENCE)[0].split()[1] == b"0,a"
+
+
 # Durations of cues
 
 

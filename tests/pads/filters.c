@@ -123,18 +123,37 @@ test_rows_are_changed_and_flushed (gconstpointer unused)
 }
 
 static void
-test_early_end (gconstpointer unused)
+test_allowed_early_end (gconstpointer unused)
 {
-  static const char line[] = "rowfilesrc location=in.csv ! identity eos-after=2 ! "
-                             "rowfilesink location=out.csv %s";
+  test_write_numbered ("in.csv", "v", 100000, 1);
+  g_assert_true (test_launch (NULL,
+      "rowfilesrc location=in.csv ! identity eos-after=2 ! "
+      "rowfilesink location=out.csv allow-partial=true"));
+  g_assert_true (g_file_test ("out.csv", G_FILE_TEST_EXISTS));
+}
+
+static GstPadProbeReturn
+drop_third_buffer (GstPad *pad, GstPadProbeInfo *info, gpointer count)
+{
+  return ++*(guint *) count == 3 ? GST_PAD_PROBE_DROP : GST_PAD_PROBE_OK;
+}
+
+static void
+test_dropping_probe (gconstpointer settings)
+{
+  g_autoptr (TestPipeline) pipeline = test_parse (
+      "rowfilesrc location=in.csv ! identity name=i ! rowfilesink location=out.csv %s",
+      (const char *) settings);
+  g_autoptr (GstPad) pad = gst_element_get_static_pad (test_get (pipeline, "i"), "src");
   g_autoptr (GError) error = NULL;
+  guint count = 0;
 
   test_write_numbered ("in.csv", "v", 100000, 1);
-  test_launch (&error, line, "");
-  test_assert_error (error, INCOMPLETE, "was cut off");
-  g_assert_null (test_read_file ("out.csv"));
-  g_assert_true (test_launch (NULL, line, "allow-partial=true"));
-  g_assert_true (g_file_test ("out.csv", G_FILE_TEST_EXISTS));
+  gst_pad_add_probe (pad, GST_PAD_PROBE_TYPE_BUFFER, drop_third_buffer, &count, NULL);
+  test_play (pipeline, &error);
+  gst_element_set_state (pipeline, GST_STATE_NULL);
+  g_assert_error (error, GST_ROW_ERROR, GST_ROW_ERROR_INCOMPLETE);
+  g_assert_false (g_file_test ("out.csv", G_FILE_TEST_EXISTS));
 }
 
 static GstPadProbeReturn
@@ -187,7 +206,9 @@ main (int argc, char **argv)
     test_add (path, filters[i], test_demand);
   }
   test_add ("/filters/changed-and-flushed", NULL, test_rows_are_changed_and_flushed);
-  test_add ("/filters/early-end", NULL, test_early_end);
+  test_add ("/filters/allowed-early-end", NULL, test_allowed_early_end);
+  test_add ("/filters/dropping-probe", "", test_dropping_probe);
+  test_add ("/filters/dropping-probe/partial", "allow-partial=true", test_dropping_probe);
   test_add ("/filters/lost-buffers", NULL, test_lost_buffers);
   test_add ("/filters/allowed-gaps", NULL, test_allowed_gaps);
   return g_test_run ();

@@ -133,7 +133,8 @@ static const Mistake mistakes[] = {
       GST_ROW_ERROR_FORMAT, "bad.csv, line 2" },
   { "source-ends-early", LEFT " num-buffers=2 ! queue ! csvdec !" JOIN "!" OUT RIGHT,
       GST_ROW_ERROR_INCOMPLETE, "left.csv: reading stopped after 8192 of" },
-  { "rows-end-early", LEFT " ! csvdec ! identity eos-after=2 !" JOIN "!" OUT RIGHT,
+  { "rows-end-early",
+      LEFT " ! csvdec ! queue ! identity eos-after=2 !" JOIN "!" OUT RIGHT,
       GST_ROW_ERROR_INCOMPLETE, "j:left was cut off" },
 };
 

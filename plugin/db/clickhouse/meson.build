@@ -6,7 +6,7 @@ if curl_dep.found()
     'clickhouse-column-types.c',
     'clickhouse-http.c',
     'clickhouse-limits.c',
-  'clickhouse-load.c',
+    'clickhouse-load.c',
     'clickhouse-plan.c',
     'clickhouse-replace.c',
     'clickhouse-spool.c',

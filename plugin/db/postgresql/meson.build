@@ -4,7 +4,7 @@ if libpq_dep.found()
   db_sources += files(
     'postgresql-casts.c',
     'postgresql-count.c',
-  'postgresql-hex.c',
+    'postgresql-hex.c',
     'postgresql-login.c',
     'postgresql-replace.c',
     'postgresql-respelling.c',

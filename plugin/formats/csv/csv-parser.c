@@ -235,7 +235,8 @@ make_schema (const Parser *self, const GstRowText *text, const GstRowRecord *hea
     gst_row_csv_convert_to_spans (&(GstRowCsvOddities){ self->given.quoting }, names,
         self->layout.n_columns, text->used);
   schema = gst_row_header_new_schema (gst_row_text_place_at (text, 0),
-      (const char *const *) self->names, names->records, self->layout.n_columns, error);
+      (const char *const *) self->names, names->records, self->layout.n_columns, 0,
+      error);
   for (guint i = 0; schema != NULL && i < schema->n_columns; i++) {
     schema->columns[i].traits = gst_row_csv_choose_traits (self->null_text) |
         (self->layout.dialect.delimiter == ';' ? GST_ROW_TRAIT_DOUBTS_POINT : 0);

@@ -72,12 +72,12 @@ typedef struct {
   gboolean is_quote_set;
   gboolean is_empty_rows_set;
 
-  GstRowEmptyWatch empty_watch; /* reading only, and no property */
-
   /* Writing only. */
   GstRowLineEnd line_end;
   gboolean is_escape_formulas_set;
   gboolean refuses_formulas; /* no property */
+
+  GstRowEmptyWatch empty_watch; /* reading only, and no property */
 } GstRowCsvOptions;
 
 GstRowParser *gst_row_csv_parser_new (

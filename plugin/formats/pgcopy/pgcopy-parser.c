@@ -282,7 +282,7 @@ add_names (Parser *self, const Line *line, const GstRowText *text, GError **erro
   if (self->needs_header && !unescape_record (self, &header, line->spans, copy->data))
     return fail_on_escape (text, error);
   self->schema = gst_row_header_new_schema (gst_row_text_place_at (text, 0),
-      (const char *const *) self->names, &header, line->n_cells, error);
+      (const char *const *) self->names, &header, line->n_cells, 0, error);
   return self->schema != NULL;
 }
 

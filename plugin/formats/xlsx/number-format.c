@@ -81,6 +81,18 @@ spell_zeros (const char *code, gssize *point)
       : NULL;
 }
 
+/* Whether the marks between the digits only group thousands, or would read as a decimal
+ * mark that the value does not have. */
+static gboolean
+shows_amount (const char *shown)
+{
+  g_autofree char *pattern =
+      g_strdelimit (g_strdup ("^[^D]*(D([ ,.'\u00a0\u202f]DDD)+|D+[.,]D+)[^D]*$"), "D",
+          GST_ROW_MASK_DIGIT);
+
+  return g_regex_match_simple (pattern, shown, 0, 0);
+}
+
 static void
 read_zeros (GstRowNumberFormat *self, const char *code)
 {
@@ -102,7 +114,7 @@ read_zeros (GstRowNumberFormat *self, const char *code)
       self->n_decimals = strlen (rest + 1);
   } else if (strchr (rest, GST_ROW_MASK_DIGIT) != NULL) {
     self->n_digits = 0;
-    if (point < 0)
+    if (point < 0 && !shows_amount (shown))
       self->mask = g_strstrip (g_steal_pointer (&shown));
   }
 }

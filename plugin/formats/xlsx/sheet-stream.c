@@ -131,8 +131,10 @@ open_sheet (Sheet *self, GCancellable *cancellable, GError **error)
           error))
     return FALSE;
 
-  /* Names that reach from column A to the table's end are meant so. */
-  if (self->names != NULL && g_strv_length (self->names) >= table->end_column)
+  /* Names that reach from column A to the table's end are meant so. Without a header,
+   * nothing tells a margin from a column that is empty in this file. */
+  if (self->names != NULL &&
+      (table->header_row == 0 || g_strv_length (self->names) >= table->end_column))
     table->first_column = 0;
   if (table->merged != NULL)
     self->filler = gst_row_merge_filler_new (table->merged, table->end_column);
@@ -171,7 +173,8 @@ read_header (Sheet *self, GCancellable *cancellable, GError **error)
   if (*error == NULL)
     self->schema = gst_row_header_new_schema (
         (GstRowPlace){ self->source.name, MAX (table->header_row, 1), TRUE },
-        (const char *const *) self->names, &header, n_columns, error);
+        (const char *const *) self->names, &header, n_columns, table->first_column,
+        error);
   if (self->schema == NULL)
     return NULL;
   for (guint i = 0; i < self->schema->n_columns; i++)

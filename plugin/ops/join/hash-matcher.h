@@ -17,16 +17,16 @@ struct _GstRowHash {
   GstRowPasses *passes; /* NULL while one index holds the build side */
 
   /* For an ordered index. */
-  gboolean has_ranges;
   GstRowRangeSide ranges[2];
   GstRowSearchRule rule;
   GstRowFollowUp *search; /* the probe side's keyer has the reference */
+  gboolean has_ranges;
 
-  GstRowBatch *batch; /* of the probe side */
-  gpointer found;     /* what the keyer's follow-up has made of it */
-  guint row;
+  guint row; /* of the batch */
   gboolean is_row_begun;
   gboolean has_row_passed;
+  GstRowBatch *batch;              /* of the probe side */
+  gpointer found;                  /* what the keyer's follow-up has made of it */
   const GstRowIndexEntry *last;    /* has the marks of the row's key */
   const GstRowIndexEntry *partner; /* in a hash table, the next to try, or NULL */
   GstRowSearchCursor cursor;

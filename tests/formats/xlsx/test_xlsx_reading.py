@@ -279,6 +279,9 @@ def test_masks_conditions_and_eras():
             (1234567890, '000"-"00"-"0000', "1234-56-7890"),
             (1.5, "00000\\-0000", "1.5"),
             (5550100, "\\(000\\)\\ 000-0000", "(000) 555-0100"),
+            (950, "0\\ 000", "950"),
+            (1234, "0\\.00", "1234"),
+            (46454286, "000\\ 000\\ 000", "046 454 286"),
             (501, "00000_)", "00501"),
             (501, "[$-409]00000", "00501"),
             (501, '"No. "00000', "00501"),
@@ -444,6 +447,8 @@ def test_a_table_that_starts_in_column_b():
     assert read()[:2] == [["a", "b"], ["1", "2"]]
     assert read("--columns=x,y")[1] == ["1", "2"]
     assert read("--columns=w,x,y")[1] == ["", "1", "2"]
+    assert read("--no-header")[:2] == [["column_2", "column_3"], ["a", "b"]]
+    assert "too many cells" in refusal("--no-header", "--columns=x,y")
     write(Sheet=[["Report"], *table])
     assert read("--skip-lines=1")[0] == ["a", "b"]
     write(Sheet=[*table, ["late", 1, 2]])
