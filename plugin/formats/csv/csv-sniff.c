@@ -202,15 +202,20 @@ count_columns (const GstRowCsvSample *self, GstRowCsvGiven given)
   return given.has_header ? MIN (n_cells, n_filled) : n_cells;
 }
 
-/* Whether the delimiter splits each row but the first, as under a header that has no name
- * for the rows' names. */
+/* Whether tabs split each row so far but the header, as when that has no name for the
+ * rows' names. */
 static gboolean
-splits_only_rows (const GstRowCsvSample *self)
+may_hide_tabs (Samples *samples, GstRowCsvGiven given)
 {
-  for (guint i = 0; i < self->n_rows; i++)
-    if ((self->rows[i].n_filled > 1) != (i > 0))
+  const GstRowCsvSample *tabs;
+
+  if (samples->count == 1 || !given.has_header)
+    return FALSE;
+  tabs = get_tabs (samples);
+  for (guint i = 0; i < tabs->n_rows; i++)
+    if ((tabs->rows[i].n_filled > 1) != (i > 0))
       return FALSE;
-  return self->n_rows > 1;
+  return tabs->n_rows > 1;
 }
 
 gboolean
@@ -230,7 +235,10 @@ gst_row_csv_sniff (
 
   *layout = (GstRowCsvLayout){ 0 };
   sample = find_obvious (&samples, given);
-  if (sample == NULL && !is_complete && !is_settled_by_first_line (&samples, given))
+  if (sample == NULL && !is_complete &&
+      (!is_settled_by_first_line (&samples, given) ||
+          (may_hide_tabs (&samples, given) &&
+              gst_row_csv_sample_width (samples.each, 0) == 1)))
     return TRUE;
   if (sample == NULL && (sample = choose (&samples, text, given, error)) == NULL)
     return FALSE;
@@ -246,8 +254,8 @@ gst_row_csv_sniff (
   *layout = (GstRowCsvLayout){ TRUE, sample->dialect,
     given.has_header ? sample->rows[sample->header].record.bounds[0] : 0, sample->header,
     count_columns (sample, given) };
-  layout->hides_tabs = layout->n_columns == 1 && samples.count > 1 &&
-      sample != get_tabs (&samples) && splits_only_rows (get_tabs (&samples));
+  layout->hides_tabs = layout->n_columns == 1 && may_hide_tabs (&samples, given) &&
+      sample != get_tabs (&samples);
   return TRUE;
 }
 
