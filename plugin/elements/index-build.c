@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* How an application builds a GstRowIndex. */
-#include "ops/join/hash-index.h"
+#include "ops/join/index/hash-index.h"
 
 #include <gst/row/index.h>
 

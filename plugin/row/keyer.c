@@ -45,9 +45,9 @@ gst_row_keyer_copy (const GstRowKeyer *self)
   copy->descends = g_memdup2 (self->descends, self->n_keys * sizeof *self->descends);
   copy->orders = g_memdup2 (self->orders, self->n_keys * sizeof *self->orders);
   copy->scale = self->scale;
-  for (guint i = 0; i < G_N_ELEMENTS (self->companions); i++)
-    if (self->companions[i] != NULL)
-      copy->companions[i] = gst_row_keyer_copy (self->companions[i]);
+  for (guint i = 0; i < G_N_ELEMENTS (self->measure_keyers); i++)
+    if (self->measure_keyers[i] != NULL)
+      copy->measure_keyers[i] = gst_row_keyer_copy (self->measure_keyers[i]);
   copy->is_bound = self->is_bound;
   copy->is_untyped_bound = self->is_untyped_bound;
   for (guint i = 0; i < self->n_keys; i++) {
@@ -67,17 +67,17 @@ gst_row_keyer_learn_from (GstRowKeyer *self, const GstRowKeyer *other)
     self->scale = other->scale;
     self->types[0] = other->types[0];
   }
-  for (guint i = 0; i < G_N_ELEMENTS (self->companions); i++)
-    if (self->companions[i] != NULL)
-      gst_row_keyer_learn_from (self->companions[i], other->companions[i]);
+  for (guint i = 0; i < G_N_ELEMENTS (self->measure_keyers); i++)
+    if (self->measure_keyers[i] != NULL)
+      gst_row_keyer_learn_from (self->measure_keyers[i], other->measure_keyers[i]);
 }
 
 void
 gst_row_keyer_free (GstRowKeyer *self)
 {
   gst_row_keyer_set_follow_up (self, NULL);
-  for (guint i = 0; i < G_N_ELEMENTS (self->companions); i++)
-    g_clear_pointer (&self->companions[i], gst_row_keyer_free);
+  for (guint i = 0; i < G_N_ELEMENTS (self->measure_keyers); i++)
+    g_clear_pointer (&self->measure_keyers[i], gst_row_keyer_free);
   gst_row_keyer_drop_formulas (self);
   g_strfreev (self->names);
   g_free (self->types);
@@ -138,8 +138,9 @@ start_batch (GstRowKeyer *self, const GstRowBatch *batch, GError **error)
   g_clear_error (&self->error);
   if (self->scale.is_used && !self->scale.has_value)
     gst_row_scale_settle (self, batch);
-  for (guint i = 0; i < G_N_ELEMENTS (self->companions); i++)
-    if (self->companions[i] != NULL && !start_batch (self->companions[i], batch, error))
+  for (guint i = 0; i < G_N_ELEMENTS (self->measure_keyers); i++)
+    if (self->measure_keyers[i] != NULL &&
+        !start_batch (self->measure_keyers[i], batch, error))
       return FALSE;
   return TRUE;
 }
@@ -153,8 +154,8 @@ gst_row_keyer_read (GstRowKeyer *self, const GstRowBatch *batch, GError **error)
     return TRUE;
 
   gst_row_keyer_make_keys (self, batch);
-  for (guint i = 0; i < G_N_ELEMENTS (self->companions); i++) {
-    GstRowKeyer *companion = self->companions[i];
+  for (guint i = 0; i < G_N_ELEMENTS (self->measure_keyers); i++) {
+    GstRowKeyer *companion = self->measure_keyers[i];
 
     if (companion == NULL)
       continue;
@@ -203,7 +204,8 @@ gst_row_keyer_finish (const GstRowKeyer *self, GError **error)
       return gst_row_schema_fail_unknown (
           self->schema, self->names[i], self->input, error);
   }
-  return self->companions[0] == NULL || gst_row_keyer_finish (self->companions[0], error);
+  return self->measure_keyers[0] == NULL ||
+      gst_row_keyer_finish (self->measure_keyers[0], error);
 }
 
 static char *

@@ -85,7 +85,7 @@ struct _GstRowKeyer {
   /* Keyers of one key each that read the same batches, or NULL: an as-of column, or the
    * start and the end of a range. This one owns them, and its good rows are good for all.
    */
-  GstRowKeyer *companions[2];
+  GstRowKeyer *measure_keyers[2];
   GstRowScale scale;
 
   /* The keys of the latest batch, up to its first bad row, and that row's error. The

@@ -15,7 +15,7 @@ struct _Keys {
   GstRowBlock *array;
   GstRowBlock *bytes;
   gboolean has_skipped;
-  Keys *companions[2];
+  Keys *measure_keyers[2];
   gpointer followed;
 };
 
@@ -26,8 +26,8 @@ free_keys (GstRowOwner *owner)
 
   gst_row_owner_unref (self->array);
   gst_row_owner_unref (self->bytes);
-  for (guint i = 0; i < G_N_ELEMENTS (self->companions); i++)
-    g_clear_pointer (&self->companions[i], gst_row_owner_unref);
+  for (guint i = 0; i < G_N_ELEMENTS (self->measure_keyers); i++)
+    g_clear_pointer (&self->measure_keyers[i], gst_row_owner_unref);
   g_clear_pointer (&self->followed, gst_row_owner_unref);
   g_free (self);
 }
@@ -71,17 +71,18 @@ static gpointer
 prepare (const GstRowPreparer *preparer, const GstRowBatch *batch)
 {
   const GstRowKeyer *model = ((const Preparer *) preparer)->model;
-  GstRowKeyer keyer, companions[2];
+  GstRowKeyer keyer, measure_keyers[2];
   Keys *keys = batch->schema == model->schema || batch->schema == model->schema->original
       ? make_keys (model, batch, &keyer)
       : NULL;
 
-  for (guint i = 0; i < G_N_ELEMENTS (companions) && keys != NULL; i++) {
-    if (model->companions[i] == NULL)
+  for (guint i = 0; i < G_N_ELEMENTS (measure_keyers) && keys != NULL; i++) {
+    if (model->measure_keyers[i] == NULL)
       continue;
-    keyer.companions[i] = &companions[i];
-    keys->companions[i] = make_keys (model->companions[i], batch, &companions[i]);
-    if (keys->companions[i] == NULL)
+    keyer.measure_keyers[i] = &measure_keyers[i];
+    keys->measure_keyers[i] =
+        make_keys (model->measure_keyers[i], batch, &measure_keyers[i]);
+    if (keys->measure_keyers[i] == NULL)
       g_clear_pointer (&keys, gst_row_owner_unref);
   }
   if (keys != NULL && keyer.follow_up != NULL)
@@ -105,8 +106,8 @@ is_current (const GstRowKeyer *model, const GstRowKeyer *self)
       model->types_are_implied == self->types_are_implied &&
       model->compares_numbers_as_text == self->compares_numbers_as_text &&
       has_learned_same (model, self) && model->scale.has_value == self->scale.has_value &&
-      is_current (model->companions[0], self->companions[0]) &&
-      is_current (model->companions[1], self->companions[1]);
+      is_current (model->measure_keyers[0], self->measure_keyers[0]) &&
+      is_current (model->measure_keyers[1], self->measure_keyers[1]);
 }
 
 static gboolean
@@ -123,9 +124,9 @@ take_keys (GstRowKeyer *self, const Keys *keys, guint n_rows)
   self->n_good_rows = n_rows;
   self->has_skipped = keys->has_skipped;
   self->followed = keys->followed;
-  for (guint i = 0; i < G_N_ELEMENTS (self->companions); i++)
-    if (self->companions[i] != NULL)
-      take_keys (self->companions[i], keys->companions[i], n_rows);
+  for (guint i = 0; i < G_N_ELEMENTS (self->measure_keyers); i++)
+    if (self->measure_keyers[i] != NULL)
+      take_keys (self->measure_keyers[i], keys->measure_keyers[i], n_rows);
 }
 
 gboolean
@@ -153,9 +154,9 @@ bind_model (GstRowKeyer *model, const GstRowKeyer *self)
   model->warnings.warn = self->warnings.warn != NULL ? drop_warning : NULL;
   model->schema = gst_row_schema_ref (self->schema);
   memcpy (model->columns, self->columns, self->n_keys * sizeof *self->columns);
-  for (guint i = 0; i < G_N_ELEMENTS (self->companions); i++)
-    if (self->companions[i] != NULL)
-      bind_model (model->companions[i], self->companions[i]);
+  for (guint i = 0; i < G_N_ELEMENTS (self->measure_keyers); i++)
+    if (self->measure_keyers[i] != NULL)
+      bind_model (model->measure_keyers[i], self->measure_keyers[i]);
 }
 
 void

@@ -235,7 +235,7 @@ run (Join *self, GStrv key_names[2], GstRowWarnings warnings, GCancellable *canc
   GstRowPlanJoin *join = &self->parent;
 
   join->plan->is_cross = gst_row_join_options_get_kind (join->options)->has_no_key;
-  if (gst_row_join_options_choose (join->options))
+  if (gst_row_join_options_keep_one_partner (join->options))
     return gst_row_plan_decline (join->plan, "the choice of one partner", error);
   if (!join->plan->is_cross && !gst_row_join_options_have_key (join->options))
     return gst_row_plan_decline (join->plan, "a join without a key", error);

@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The warnings of ops/join/surprises.h, for a join that a database runs.
+/* The warnings of ops/join/advice/join-warnings.h, for a join that a database runs.
  *
  * One query sums up groups, which have for each key that matched its pairs, and its rows
  * on each side that are in one. Only a condition makes it form the pairs. Further queries
  * only find the details of a warning that is due. */
 #include "db/plan/plan.h"
-#include "ops/join/no-match-advice.h"
-#include "ops/join/surprises.h"
+#include "ops/join/advice/join-warnings.h"
+#include "ops/join/advice/no-match-advice.h"
 
 #define MAX_SAMPLE_ROWS 20
 #define BETWEEN_CELLS "\x1f"
@@ -24,7 +24,7 @@ typedef struct {
   const GstRowPlanJoin *join;
   GstRowPlan *plan;
   guint n_keys;
-  GstRowSurprises rules;
+  GstRowJoinWarnings rules;
   GstRowWarnings warnings;
   GCancellable *cancellable;
 } Survey;
@@ -287,7 +287,7 @@ warn_of_growth (const Survey *self, GstRowSide side, const char *text)
   for (GStrv cell = cells; *cell != NULL; cell++)
     gst_row_plan_append (self->plan, &key, ", ",
         gst_row_plan_keep (self->plan, gst_row_quote (*cell, -1)));
-  gst_row_surprises_warn_of_partners (
+  gst_row_join_warn_of_partners (
       &self->warnings, side, self->n_keys > 1 ? SQL ("(%s)", key) : key);
 }
 
@@ -316,7 +316,7 @@ warn_of_missing (const Survey *self, GError **error)
             &n_rows, error))
       return FALSE;
     if (n_rows > 0)
-      gst_row_surprises_warn_of_missing (&self->warnings, input->name, n_rows, FALSE);
+      gst_row_join_warn_of_missing (&self->warnings, input->name, n_rows, FALSE);
   }
   return TRUE;
 }
@@ -345,9 +345,9 @@ survey_pairs (const Survey *self, GError **error)
   if (totals != NULL && n_repeated + n_blank > 0 && !count_rows (self, &stats, error))
     return FALSE;
   if (n_repeated > 0)
-    gst_row_surprises_warn_of_repeats (&self->warnings, n_repeated, totals);
+    gst_row_join_warn_of_repeats (&self->warnings, n_repeated, totals);
   if (n_blank > 0)
-    gst_row_surprises_warn_of_blanks (&self->warnings, n_blank, totals);
+    gst_row_join_warn_of_blanks (&self->warnings, n_blank, totals);
   return TRUE;
 }
 
@@ -377,7 +377,7 @@ gst_row_plan_warn_of_surprises (const GstRowPlanJoin *join, GstRowWarnings warni
     .warnings = warnings, .cancellable = cancellable };
   gboolean may_match = self.n_keys > 0 && join->options->limit != 0;
 
-  gst_row_surprises_init (&self.rules, join->options);
+  gst_row_join_warnings_init (&self.rules, join->options);
   for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++) {
     g_autoptr (GPtrArray) rows =
         fetch_any_row (&self, join->plan->inputs[side].table, error);
@@ -385,7 +385,7 @@ gst_row_plan_warn_of_surprises (const GstRowPlanJoin *join, GstRowWarnings warni
     if (rows == NULL)
       return FALSE;
     if (rows->len == 0)
-      gst_row_surprises_warn_of_empty (&warnings, side);
+      gst_row_join_warn_of_empty (&warnings, side);
     may_match &= rows->len > 0;
   }
   if (!may_match)

@@ -57,7 +57,7 @@ gst_row_asof_init (GstRowAsof *self, const GstRowJoinOptions *options,
 
     if (names == NULL)
       return FALSE;
-    column = keyers[side]->companions[0] =
+    column = keyers[side]->measure_keyers[0] =
         gst_row_keyer_new ((const char *const *) names, &key, NULL);
     column->types[0] = types[asof->type];
     column->scale = (GstRowScale){ TRUE, asof->type == GST_ROW_ASOF_TYPE_AUTO };
@@ -78,8 +78,8 @@ gboolean
 gst_row_asof_settle (
     GstRowAsof *self, GstRowKeyer *const keyers[2], const char *tolerance, GError **error)
 {
-  const GstRowKeyer *left = keyers[GST_ROW_LEFT]->companions[0],
-                    *right = keyers[GST_ROW_RIGHT]->companions[0];
+  const GstRowKeyer *left = keyers[GST_ROW_LEFT]->measure_keyers[0],
+                    *right = keyers[GST_ROW_RIGHT]->measure_keyers[0];
   const guint forms =
       gst_row_keyer_get_time_forms (left, 0) | gst_row_keyer_get_time_forms (right, 0);
   const gboolean is_number = self->has_bare_tolerance;

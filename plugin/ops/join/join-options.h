@@ -122,7 +122,7 @@ gst_row_join_options_is_asof (const GstRowJoinOptions *self)
 
 /* Whether a left row keeps at most one partner. */
 static inline gboolean
-gst_row_join_options_choose (const GstRowJoinOptions *self)
+gst_row_join_options_keep_one_partner (const GstRowJoinOptions *self)
 {
   return self->match != GST_ROW_MATCH_ALL || gst_row_join_options_is_asof (self);
 }

@@ -165,8 +165,8 @@ collect_unmatched (GstRowJoiner *self, GstRowSide side, const GstRowRecord *reco
 }
 
 gboolean
-gst_row_joiner_settle (GstRowJoiner *self, GstRowSide side, const GstRowRecord *record,
-    gboolean is_matched, gpointer owner, GError **error)
+gst_row_joiner_emit_alone (GstRowJoiner *self, GstRowSide side,
+    const GstRowRecord *record, gboolean is_matched, gpointer owner, GError **error)
 {
   const GstRowJoinSide *own = &self->sides[side];
 

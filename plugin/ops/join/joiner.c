@@ -119,7 +119,8 @@ check_zones (const GstRowJoiner *self, GError **error)
                     *right = self->sides[GST_ROW_RIGHT].keyer;
 
   for (guint i = 0; i < 4; i++)
-    if (!check_zones_of (self, left->companions[i / 2], right->companions[i % 2], error))
+    if (!check_zones_of (
+            self, left->measure_keyers[i / 2], right->measure_keyers[i % 2], error))
       return FALSE;
   return check_zones_of (self, left, right, error);
 }
@@ -221,12 +222,12 @@ gst_row_joiner_fix_columns (GstRowJoiner *self, GstRowSide side)
 }
 
 void
-gst_row_joiner_screen_inputs (GstRowJoiner *self, GstRowScreenOrder order)
+gst_row_joiner_skip_bad_rows (GstRowJoiner *self, GstRowRequiredOrder order)
 {
   for (GstRowJoinSide *own = self->sides; own < self->sides + 2; own++)
     if (own->input != NULL)
-      own->input =
-          gst_row_screen_new (own->input, own->keyer, order, &own->bad_rows, &own->name);
+      own->input = gst_row_bad_row_filter_new (
+          own->input, own->keyer, order, &own->bad_rows, &own->name);
 }
 
 /* Matching */
@@ -376,7 +377,7 @@ joiner_close (GstRowStream *stream)
       gst_row_stream_close (self->sides[side].input);
   for (const GstRowJoinSide *own = self->sides; own < self->sides + 2; own++)
     gst_row_bad_row_log_conclude (&own->bad_rows, own->name);
-  gst_row_surprises_conclude (self);
+  gst_row_join_warn_at_end (self);
   report (self, TRUE);
 }
 
@@ -497,11 +498,12 @@ gst_row_joiner_new (GstRowStream *inputs[2], const GstRowJoinOptions *options,
   self->match = options->match;
   self->is_asof = gst_row_join_options_is_asof (options);
   self->deadline = options->deadline;
-  self->chooses = gst_row_join_options_choose (options);
-  self->counts_keys = !self->chooses || options->validate != GST_ROW_VALIDATE_NONE;
+  self->keeps_one_partner = gst_row_join_options_keep_one_partner (options);
+  self->counts_keys =
+      !self->keeps_one_partner || options->validate != GST_ROW_VALIDATE_NONE;
   self->tolerance = g_strdup (options->asof.tolerance);
   self->limit = options->limit;
-  gst_row_surprises_init (&self->surprises, options);
+  gst_row_join_warnings_init (&self->warnings, options);
   self->pins = g_ptr_array_new_with_free_func (gst_row_owner_unref);
   self->n_parts = options->indicator != NULL ? 3 : 2;
   if (options->indicator != NULL)

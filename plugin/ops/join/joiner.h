@@ -5,12 +5,12 @@
 #pragma once
 
 #include "expr/condition.h"
+#include "ops/join/advice/join-warnings.h"
+#include "ops/join/advice/near-misses.h"
 #include "ops/join/asof.h"
+#include "ops/join/bad-row-filter.h"
 #include "ops/join/join-columns.h"
 #include "ops/join/join.h"
-#include "ops/join/near-misses.h"
-#include "ops/join/screen.h"
-#include "ops/join/surprises.h"
 #include "row/key-order.h"
 
 typedef enum {
@@ -64,18 +64,18 @@ struct _GstRowJoiner {
   GstRowMatch match;
   gboolean is_asof;
   GstRowAsof asof;
-  GstRowDeadline *deadline; /* or NULL */
-  gboolean chooses;         /* a left row keeps at most one partner */
-  gboolean counts_keys;     /* repeated keys are counted, and checked for validate */
+  GstRowDeadline *deadline;   /* or NULL */
+  gboolean keeps_one_partner; /* a left row keeps at most one partner */
+  gboolean counts_keys;       /* repeated keys are counted, and checked for validate */
   /* The key types are to come from both sides' columns. Keys that were made before then
    * are text, and have to be made again if the keyer's types_are_implied. */
   gboolean awaits_key_types;
-  gboolean awaits_screen;        /* by key, which has to wait for those types */
-  gboolean has_text_index;       /* a prebuilt index, whose keys cannot change type */
-  const GstRowBatch *index_head; /* its first rows, or NULL */
+  gboolean awaits_bad_row_filter; /* by key, which has to wait for those types */
+  gboolean has_text_index;        /* a prebuilt index, whose keys cannot change type */
+  const GstRowBatch *index_head;  /* its first rows, or NULL */
   GstRowBudget budget;
   GstRowJoinStats stats;
-  GstRowSurprises surprises;
+  GstRowJoinWarnings warnings;
   GstRowNearMisses near_misses;
   gboolean
       has_rows_as_keys; /* as in a diff without a key, which needs no advice on one */
@@ -126,8 +126,8 @@ void gst_row_joiner_sort_inputs (GstRowJoiner *self);
  * sink would have to hold the rows back for. */
 void gst_row_joiner_fix_columns (GstRowJoiner *self, GstRowSide side);
 
-/* Puts a screen before each side, which skips its bad rows. */
-void gst_row_joiner_screen_inputs (GstRowJoiner *self, GstRowScreenOrder order);
+/* Puts a filter before each side, which skips its bad rows. */
+void gst_row_joiner_skip_bad_rows (GstRowJoiner *self, GstRowRequiredOrder order);
 
 void gst_row_joiner_add_pin (GstRowJoiner *self, GstRowSide side, gpointer owner);
 
@@ -148,7 +148,7 @@ gboolean gst_row_joiner_test (GstRowJoiner *self, const GstRowRecord *const pair
 /* Settles a row whose partners have all been tried: gives it alone if the join's kind
  * wants that, and passes it to the listener if unmatched. Needs room for a row. @owner is
  * the record's GstRowOwner. */
-gboolean gst_row_joiner_settle (GstRowJoiner *self, GstRowSide side,
+gboolean gst_row_joiner_emit_alone (GstRowJoiner *self, GstRowSide side,
     const GstRowRecord *record, gboolean is_matched, gpointer owner, GError **error);
 
 /* Sets the error of a failed validate. @places are those of the key's first two rows.

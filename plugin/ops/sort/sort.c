@@ -31,7 +31,8 @@ append_measures (const GstRowKeyer *keyer, GstRowBlock **array, GstRowBlock **by
     total += 2 * (gsize) MAX (keyer->keys[row].size, 0) + 3 + GST_ROW_KEY_HEAD_SIZE;
   at = gst_row_block_reserve (bytes, total);
   for (guint row = 0; row < keyer->n_good_rows; row++) {
-    const GstRowKey *key = &keyer->keys[row], *measure = &keyer->companions[0]->keys[row];
+    const GstRowKey *key = &keyer->keys[row],
+                    *measure = &keyer->measure_keyers[0]->keys[row];
     const char *start = at;
 
     *at++ = key->size != GST_ROW_KEY_SIZE_NULL;
@@ -48,7 +49,7 @@ append_measures (const GstRowKeyer *keyer, GstRowBlock **array, GstRowBlock **by
 static gboolean
 add_rows (Sort *self, const GstRowBatch *batch, GCancellable *cancellable, GError **error)
 {
-  const GstRowKeyer *measure = self->keyer->companions[0];
+  const GstRowKeyer *measure = self->keyer->measure_keyers[0];
   g_autoptr (GstRowBlock) array = gst_row_block_new (0);
   g_autoptr (GstRowBlock) bytes = gst_row_block_new (0);
 

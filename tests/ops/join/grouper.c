@@ -1,4 +1,4 @@
-#include "ops/join/grouper.h"
+#include "ops/join/merge/grouper.h"
 
 #include "support/joins.h"
 
@@ -73,8 +73,8 @@ rig_next (Rig *self, GError **error)
 {
   GstRowGrouperAnswer answer;
 
-  while (
-      (answer = gst_row_grouper_next (&self->grouper, error)) == GST_ROW_GROUPER_HUNGRY) {
+  while ((answer = gst_row_grouper_next (&self->grouper, error)) ==
+      GST_ROW_GROUPER_NEEDS_INPUT) {
     GstRowBatch *batch = gst_row_stream_next (self->input, self->demand, NULL, error);
 
     g_assert_true (batch == NULL || gst_row_keyer_read (self->keyer, batch, error));

@@ -160,7 +160,7 @@ find_pairs (Round *self)
   g_free (query (self,
       "CREATE TABLE pairs AS SELECT l, r FROM (SELECT left.id l, right.id r, row_number () OVER "
       "(PARTITION BY left.id ORDER BY %s) n FROM left, right WHERE %s) WHERE n = 1 OR NOT %d",
-      order, test->str, gst_row_join_options_choose (options)));
+      order, test->str, gst_row_join_options_keep_one_partner (options)));
 }
 
 static char *
@@ -220,7 +220,7 @@ play_round (Kind kind, guint32 seed)
   has_spilled = self.join.stats.has_spilled;
   if (self.join.is_hash && !has_spilled &&
       (self.join.options.build == GST_ROW_RIGHT ||
-          gst_row_join_options_choose (&self.join.options)))
+          gst_row_join_options_keep_one_partner (&self.join.options)))
     g_assert_cmpstr (self.join.rows->str, ==, expected);
   else
     test_assert_same_lines (self.join.rows->str, expected);

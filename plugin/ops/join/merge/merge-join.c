@@ -1,0 +1,682 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The merge join: the inputs ascend by key, and arrive as whole groups.
+ *
+ * START   settle the key types, unless key-type is set                -> TAKE
+ * TAKE    each side that needs one takes a group, the left first     -> compare
+ *         rows whose keys are skipped                                -> SWEEP
+ * compare the keys differ, or one side has ended and the other is
+ *         to be read on: that group is unmatched                     -> SWEEP
+ *         the keys are equal                                         -> PAIR
+ *         otherwise the join ends, and the rest stays unread
+ * PAIR    each left row with each right row; the left rows are
+ *         settled on the way, and then the right ones                -> SWEEP
+ * ZIP     in place of PAIR, for a diff: the rows pair in order, and
+ *         those left over are unmatched                              -> SWEEP
+ * SWEEP   settle a group's rows, if that does anything               -> TAKE
+ *
+ * It pauses as soon as the output is full, so the groups after a key's last pair are
+ * taken only on the next request.
+ *
+ * Where a left row can have only one partner, a live left's group comes row by row. The
+ * right's group is then held, and settled only once the left has another key.
+ */
+#include "ops/join/merge/asof-merge.h"
+#include "ops/join/merge/grouper.h"
+#include "ops/join/merge/merge-matcher.h"
+#include "ops/join/merge/merge-order.h"
+#include "ops/join/merge/merge-start.h"
+
+/* Looking further ahead would be wasted whenever a row has no partner. */
+#define MAX_SINGLES 64
+
+typedef enum {
+  STATE_START,
+  STATE_TAKE,
+  STATE_PAIR,
+  STATE_ZIP,
+  STATE_SWEEP,
+} State;
+
+typedef struct {
+  GstRowGrouper grouper;
+  GstRowGroupCursor cursor;
+  gboolean needs_group;
+  gboolean has_ended;
+  gboolean is_read_on; /* keep reading it after the other side has ended */
+} Side;
+
+typedef struct {
+  GstRowMatcher parent;
+  State state;
+  Side sides[2];
+  gboolean checks_all;
+  gboolean expects_singles;
+  gboolean pairs_one_by_one; /* since there is a condition, or a choice */
+  gboolean holds_right;
+
+  GstRowSide swept_side;
+  gboolean sweeps_matched; /* applies to all rows, unless sweeps_by_marks */
+  gboolean sweeps_by_marks;
+
+  /* Under a condition: which rows have passed it. */
+  gboolean left_has_passed;
+  guint64 chosen;        /* for match=last, the position of the last that has, plus 1 */
+  gboolean is_rereading; /* up to that one */
+  double n_pairs;
+  GByteArray *right_marks;      /* a bit a row */
+  gboolean has_paired_again[2]; /* some row of the side's group has passed it twice */
+} Merge;
+
+static inline void
+start_sweep (Merge *self, GstRowJoiner *joiner, GstRowSide side, gboolean is_matched)
+{
+  self->state = STATE_TAKE;
+  if (!gst_row_joiner_wants (joiner, side, is_matched))
+    return;
+  gst_row_group_cursor_start (
+      &self->sides[side].cursor, &self->sides[side].grouper.group);
+  self->swept_side = side;
+  self->sweeps_matched = is_matched;
+  self->sweeps_by_marks = FALSE;
+  self->state = STATE_SWEEP;
+}
+
+static gboolean
+is_marked (const Merge *self, guint64 row)
+{
+  return self->right_marks->data[row / 8] >> row % 8 & 1;
+}
+
+static GstRowStep
+sweep (Merge *self, GstRowJoiner *joiner, GError **error)
+{
+  GstRowGroupCursor *cursor = &self->sides[self->swept_side].cursor;
+
+  for (; !gst_row_group_cursor_is_done (cursor); gst_row_group_cursor_skip (cursor, 1)) {
+    gboolean is_matched =
+        self->sweeps_by_marks ? is_marked (self, cursor->position) : self->sweeps_matched;
+
+    if (joiner->room == 0)
+      return GST_ROW_STEP_PAUSE;
+    if (!gst_row_group_cursor_fill (cursor, error) ||
+        !gst_row_joiner_emit_alone (
+            joiner, self->swept_side, cursor->next, is_matched, cursor->batch, error))
+      return GST_ROW_STEP_ERROR;
+  }
+  self->state = STATE_TAKE;
+  return GST_ROW_STEP_GO_ON;
+}
+
+/* Names the group's first row in the error. Rows copied to a spool have no line numbers,
+ * and the message must not depend on which rows were copied. Returns FALSE. */
+static gboolean
+locate_error (const Merge *self, GError **error)
+{
+  GstRowPlace place =
+      gst_row_grouper_locate_group (&self->sides[GST_ROW_LEFT].grouper, 0);
+
+  if (place.input == NULL)
+    return FALSE;
+  gst_row_error_locate (error, place, ", ");
+  return gst_row_error_prepend (error, "in a pair with the key of ");
+}
+
+/* For the warnings. @is_again says which rows of a pair that passes had a partner before.
+ */
+static void
+note_pair (Merge *self, GstRowJoiner *joiner, const gboolean is_again[2])
+{
+  gboolean *again = self->has_paired_again;
+  gboolean was_many_to_many = again[GST_ROW_LEFT] && again[GST_ROW_RIGHT];
+
+  for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++) {
+    again[side] |= is_again[side];
+    if (is_again[side] && joiner->warnings.watches_growth[side])
+      gst_row_join_warn_of_growth (joiner, side, self->sides[side].cursor.next);
+  }
+  joiner->warnings.n_many_to_many_keys +=
+      !was_many_to_many && again[GST_ROW_LEFT] && again[GST_ROW_RIGHT];
+  joiner->warnings.n_blank_key_pairs +=
+      gst_row_joiner_is_blank_key (joiner, &self->sides[GST_ROW_LEFT].grouper.group.key);
+}
+
+/* For match=last, the right group is read twice: to find the row, and to give it. */
+static gboolean
+test_pair (Merge *self, GstRowJoiner *joiner, GError **error)
+{
+  GstRowGroupCursor *left = &self->sides[GST_ROW_LEFT].cursor;
+  GstRowGroupCursor *right = &self->sides[GST_ROW_RIGHT].cursor;
+  gboolean passes = TRUE;
+
+  if (self->is_rereading)
+    passes = right->position + 1 == self->chosen;
+  else if (joiner->condition != NULL &&
+      !gst_row_joiner_test (joiner, (const GstRowRecord *[]){ left->next, right->next },
+          GST_ROW_LEFT, NULL, &passes, error))
+    return locate_error (self, error);
+  if (!passes)
+    return TRUE;
+  if (joiner->match == GST_ROW_MATCH_LAST && !self->is_rereading) {
+    self->chosen = right->position + 1;
+    return TRUE;
+  }
+
+  note_pair (self, joiner,
+      (gboolean[]){ self->left_has_passed, is_marked (self, right->position) });
+  joiner->stats.sides[GST_ROW_LEFT].n_matched += !self->left_has_passed;
+  joiner->stats.sides[GST_ROW_RIGHT].n_matched += !is_marked (self, right->position);
+  self->left_has_passed = TRUE;
+  self->right_marks->data[right->position / 8] |= 1 << right->position % 8;
+  if (joiner->gives_pairs) {
+    gst_row_joiner_pin (joiner, GST_ROW_LEFT, left->batch);
+    gst_row_joiner_pin (joiner, GST_ROW_RIGHT, right->batch);
+    gst_row_joiner_give (joiner, left->next, right->next, GST_ROW_INDICATE_BOTH);
+  }
+  return TRUE;
+}
+
+/* Pairs the left row with as much of the right piece as there is room for. */
+static void
+give_pairs (GstRowJoiner *joiner, const GstRowGroupCursor *left, GstRowGroupCursor *right)
+{
+  gst_row_joiner_pin (joiner, GST_ROW_LEFT, left->batch);
+  gst_row_joiner_pin (joiner, GST_ROW_RIGHT, right->batch);
+  for (; right->next < right->end && joiner->room > 0;
+       gst_row_group_cursor_skip (right, 1))
+    gst_row_joiner_give (joiner, left->next, right->next, GST_ROW_INDICATE_BOTH);
+}
+
+static GstRowStep
+pair_left_row (Merge *self, GstRowJoiner *joiner, GError **error)
+{
+  GstRowGroupCursor *left = &self->sides[GST_ROW_LEFT].cursor;
+  GstRowGroupCursor *right = &self->sides[GST_ROW_RIGHT].cursor;
+
+  while (joiner->room > 0 && !(joiner->keeps_one_partner && self->left_has_passed)) {
+    if (gst_row_group_cursor_is_done (right) && self->chosen == 0)
+      break;
+    if (gst_row_group_cursor_is_done (right)) {
+      gst_row_group_cursor_start (right, &self->sides[GST_ROW_RIGHT].grouper.group);
+      self->is_rereading = TRUE;
+    }
+    if (!gst_row_group_cursor_fill (right, error))
+      return GST_ROW_STEP_ERROR;
+    if (!self->pairs_one_by_one)
+      give_pairs (joiner, left, right);
+    else if (test_pair (self, joiner, error))
+      gst_row_group_cursor_skip (right, 1);
+    else
+      return GST_ROW_STEP_ERROR;
+  }
+  if (joiner->room == 0)
+    return GST_ROW_STEP_PAUSE;
+  if (self->pairs_one_by_one &&
+      !gst_row_joiner_emit_alone (
+          joiner, GST_ROW_LEFT, left->next, self->left_has_passed, left->batch, error))
+    return GST_ROW_STEP_ERROR;
+  return GST_ROW_STEP_GO_ON;
+}
+
+static GstRowStep
+pair (Merge *self, GstRowJoiner *joiner, GError **error)
+{
+  Side *left = &self->sides[GST_ROW_LEFT], *right = &self->sides[GST_ROW_RIGHT];
+
+  while (!gst_row_group_cursor_is_done (&left->cursor)) {
+    GstRowStep step = gst_row_group_cursor_fill (&left->cursor, error)
+        ? pair_left_row (self, joiner, error)
+        : GST_ROW_STEP_ERROR;
+
+    if (step != GST_ROW_STEP_GO_ON)
+      return step;
+    gst_row_group_cursor_skip (&left->cursor, 1);
+    gst_row_group_cursor_start (&right->cursor, &right->grouper.group);
+    self->left_has_passed = self->is_rereading = FALSE;
+    self->chosen = 0;
+  }
+
+  self->swept_side = GST_ROW_RIGHT;
+  self->sweeps_by_marks = TRUE;
+  self->state = self->pairs_one_by_one && !self->holds_right ? STATE_SWEEP : STATE_TAKE;
+  return GST_ROW_STEP_GO_ON;
+}
+
+static GstRowStep
+zip (Merge *self, GstRowJoiner *joiner, GError **error)
+{
+  GstRowGroupCursor *left = &self->sides[GST_ROW_LEFT].cursor;
+  GstRowGroupCursor *right = &self->sides[GST_ROW_RIGHT].cursor;
+
+  while (!gst_row_group_cursor_is_done (left) && !gst_row_group_cursor_is_done (right)) {
+    if (joiner->room == 0)
+      return GST_ROW_STEP_PAUSE;
+    if (!gst_row_group_cursor_fill (left, error) ||
+        !gst_row_group_cursor_fill (right, error))
+      return GST_ROW_STEP_ERROR;
+    gst_row_joiner_pin (joiner, GST_ROW_LEFT, left->batch);
+    gst_row_joiner_pin (joiner, GST_ROW_RIGHT, right->batch);
+    gst_row_joiner_give (joiner, left->next, right->next, GST_ROW_INDICATE_BOTH);
+    joiner->stats.sides[GST_ROW_LEFT].n_matched++;
+    joiner->stats.sides[GST_ROW_RIGHT].n_matched++;
+    gst_row_group_cursor_skip (left, 1);
+    gst_row_group_cursor_skip (right, 1);
+  }
+  self->swept_side = gst_row_group_cursor_is_done (left) ? GST_ROW_RIGHT : GST_ROW_LEFT;
+  self->sweeps_matched = self->sweeps_by_marks = FALSE;
+  self->state = STATE_SWEEP;
+  return GST_ROW_STEP_GO_ON;
+}
+
+static inline void
+count_match (GstRowJoiner *joiner, const GstRowGroup *left, const GstRowGroup *right)
+{
+  GstRowJoinStats *stats = &joiner->stats;
+
+  stats->sides[GST_ROW_LEFT].n_repeated_keys += left->n_rows > 1;
+  stats->sides[GST_ROW_RIGHT].n_repeated_keys += right->n_rows > 1;
+  stats->n_many_to_many_keys += (left->n_rows > 1) & (right->n_rows > 1);
+  if (gst_row_joiner_is_blank_key (joiner, &left->key))
+    stats->n_blank_key_pairs += left->n_rows * right->n_rows;
+  if (joiner->condition == NULL && !joiner->keeps_one_partner) {
+    stats->sides[GST_ROW_LEFT].n_matched += left->n_rows;
+    stats->sides[GST_ROW_RIGHT].n_matched += right->n_rows;
+    if (G_UNLIKELY (joiner->warnings.watches_growth[GST_ROW_LEFT] && right->n_rows > 1))
+      gst_row_join_warn_of_growth (joiner, GST_ROW_LEFT, left->records);
+    if (G_UNLIKELY (joiner->warnings.watches_growth[GST_ROW_RIGHT] && left->n_rows > 1))
+      gst_row_join_warn_of_growth (joiner, GST_ROW_RIGHT, right->records);
+  }
+}
+
+/* The usual case, which needs no cursors: all pairs of two whole groups fit the output.
+ */
+static inline gboolean
+give_all_pairs (GstRowJoiner *joiner, const GstRowGroup *left, const GstRowGroup *right)
+{
+  if (left->spool != NULL || right->spool != NULL)
+    return FALSE;
+  gst_row_joiner_pin (joiner, GST_ROW_LEFT, left->batch);
+  gst_row_joiner_pin (joiner, GST_ROW_RIGHT, right->batch);
+  if (left->n_rows * right->n_rows > joiner->room)
+    return FALSE;
+  gst_row_joiner_give_product (
+      joiner, left->records, left->n_records, right->records, right->n_records);
+  return TRUE;
+}
+
+static inline void
+start_pairing (Merge *self, State state)
+{
+  for (Side *side = self->sides; side < self->sides + 2; side++)
+    gst_row_group_cursor_start (&side->cursor, &side->grouper.group);
+  self->state = state;
+}
+
+/* For a further row of the left's group. */
+G_GNUC_NO_INLINE static void
+resume_match (Merge *self, GstRowJoiner *joiner)
+{
+  const GstRowGrouper *left = &self->sides[GST_ROW_LEFT].grouper;
+  const guint64 n_right = self->sides[GST_ROW_RIGHT].grouper.group.n_rows;
+  GstRowJoinStats *stats = &joiner->stats;
+
+  if (joiner->counts_keys) {
+    stats->sides[GST_ROW_LEFT].n_repeated_keys += left->n_before == 1;
+    stats->n_many_to_many_keys += left->n_before == 1 && n_right > 1;
+    if (gst_row_joiner_is_blank_key (joiner, &left->group.key))
+      stats->n_blank_key_pairs += left->group.n_rows * n_right;
+  }
+  if (!self->pairs_one_by_one)
+    stats->sides[GST_ROW_LEFT].n_matched += left->group.n_rows;
+  if (self->pairs_one_by_one || joiner->gives_pairs)
+    start_pairing (self, STATE_PAIR);
+  else
+    start_sweep (self, joiner, GST_ROW_LEFT, TRUE);
+}
+
+G_GNUC_NO_INLINE static GstRowStep
+release_right (Merge *self)
+{
+  Side *right = &self->sides[GST_ROW_RIGHT];
+
+  self->holds_right = FALSE;
+  right->needs_group = TRUE;
+  if (self->pairs_one_by_one) {
+    gst_row_group_cursor_start (&right->cursor, &right->grouper.group);
+    self->swept_side = GST_ROW_RIGHT;
+    self->sweeps_by_marks = TRUE;
+    self->state = STATE_SWEEP;
+  }
+  return GST_ROW_STEP_GO_ON;
+}
+
+static inline void
+start_match (Merge *self, GstRowJoiner *joiner)
+{
+  Side *left = &self->sides[GST_ROW_LEFT], *right = &self->sides[GST_ROW_RIGHT];
+
+  left->needs_group = right->needs_group = TRUE;
+  if (G_UNLIKELY (left->grouper.is_eager)) {
+    right->needs_group = FALSE;
+    if (self->holds_right) {
+      resume_match (self, joiner);
+      return;
+    }
+    self->holds_right = TRUE;
+  }
+  if (G_UNLIKELY (joiner->pairs_in_order)) {
+    start_pairing (self, STATE_ZIP);
+    return;
+  }
+  if (joiner->counts_keys)
+    count_match (joiner, &left->grouper.group, &right->grouper.group);
+
+  if (self->pairs_one_by_one) {
+    self->n_pairs +=
+        (double) left->grouper.group.n_rows * (double) right->grouper.group.n_rows;
+    gst_row_join_warn_of_tests (joiner, self->n_pairs);
+    g_byte_array_set_size (self->right_marks, right->grouper.group.n_rows / 8 + 1);
+    memset (self->right_marks->data, 0, self->right_marks->len);
+    self->has_paired_again[GST_ROW_LEFT] = self->has_paired_again[GST_ROW_RIGHT] = FALSE;
+  } else if (!joiner->gives_pairs) {
+    start_sweep (self, joiner, joiner->sides[GST_ROW_RIGHT].gives_matched, TRUE);
+    return;
+  } else if (give_all_pairs (joiner, &left->grouper.group, &right->grouper.group)) {
+    return;
+  }
+  start_pairing (self, STATE_PAIR);
+}
+
+static inline void
+note_key (const Merge *self, GstRowJoiner *joiner, GstRowSide side, GstRowKeyState state)
+{
+  gst_row_near_misses_note (
+      &joiner->near_misses, side, state, self->sides[side].grouper.group.records);
+}
+
+static inline GstRowStep
+pass_group (Merge *self, GstRowJoiner *joiner, GstRowSide side)
+{
+  self->sides[side].needs_group = TRUE;
+  start_sweep (self, joiner, side, FALSE);
+  return GST_ROW_STEP_GO_ON;
+}
+
+static inline GstRowStep
+pass_lesser (Merge *self, GstRowJoiner *joiner, int order)
+{
+  const GstRowSide behind = order < 0 ? GST_ROW_LEFT : GST_ROW_RIGHT;
+
+  note_key (self, joiner, behind, GST_ROW_KEY_UNMATCHED);
+  return pass_group (self, joiner, behind);
+}
+
+G_GNUC_NO_INLINE static GstRowStep
+settle_order (Merge *self, GstRowJoiner *joiner, int order, GError **error)
+{
+  const GstRowGrouper *left = &self->sides[GST_ROW_LEFT].grouper,
+                      *right = &self->sides[GST_ROW_RIGHT].grouper;
+  GstRowStep step =
+      gst_row_merge_settle_order (joiner, &left->group.key, &right->group.key,
+          (const GstRowBatch *[]){
+              gst_row_grouper_get_batch (left), gst_row_grouper_get_batch (right) },
+          &order, error);
+
+  if (step != GST_ROW_STEP_GO_ON)
+    return step;
+  if (order != GST_ROW_ORDERS_DIFFER)
+    return pass_lesser (self, joiner, order);
+  for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++) {
+    joiner->sides[side].input =
+        gst_row_grouper_put_back (&self->sides[side].grouper, joiner->sides[side].input);
+    self->sides[side].needs_group = TRUE;
+  }
+  gst_row_merge_sort_rest (joiner, left->checks_order);
+  return GST_ROW_STEP_GO_ON;
+}
+
+static inline GstRowStep
+compare (Merge *self, GstRowJoiner *joiner, GError **error)
+{
+  Side *left = &self->sides[GST_ROW_LEFT], *right = &self->sides[GST_ROW_RIGHT];
+  int order;
+
+  if (G_UNLIKELY (left->has_ended || right->has_ended)) {
+    const GstRowSide behind = left->has_ended ? GST_ROW_RIGHT : GST_ROW_LEFT;
+
+    if (self->sides[behind].has_ended)
+      return GST_ROW_STEP_END;
+    note_key (self, joiner, behind, GST_ROW_KEY_UNMATCHED);
+    return self->sides[behind].is_read_on || gst_row_merge_awaits_order (joiner, behind)
+        ? pass_group (self, joiner, behind)
+        : GST_ROW_STEP_END;
+  }
+  order = gst_row_key_compare (&left->grouper.group.key, &right->grouper.group.key);
+  if (order == 0) {
+    note_key (self, joiner, GST_ROW_LEFT, GST_ROW_KEY_MATCHED);
+    start_match (self, joiner);
+    return GST_ROW_STEP_GO_ON;
+  }
+  return gst_row_merge_doubts_order (
+             joiner, &left->grouper.group.key, &right->grouper.group.key)
+      ? settle_order (self, joiner, order, error)
+      : pass_lesser (self, joiner, order);
+}
+
+static GstRowStep
+feed (Merge *self, GstRowJoiner *joiner, GstRowSide side, GError **error)
+{
+  gboolean only_checks = self->checks_all && self->sides[!side].has_ended &&
+      !joiner->sides[side].gives_unmatched;
+  GstRowBatch *batch;
+  GstRowStep step = gst_row_joiner_read (
+      joiner, side, only_checks ? GST_ROW_BULK_DEMAND : joiner->demand, &batch, error);
+
+  if (step == GST_ROW_STEP_GO_ON)
+    gst_row_grouper_feed (&self->sides[side].grouper, batch);
+  return step;
+}
+
+G_GNUC_NO_INLINE static GstRowStep
+fail_on_repeat (
+    const GstRowGrouper *grouper, GstRowJoiner *joiner, GstRowSide side, GError **error)
+{
+  const GstRowPlace places[2] = { gst_row_grouper_locate_group (grouper, 0),
+    gst_row_grouper_locate_group (grouper, 1) };
+
+  gst_row_joiner_fail_on_repeat (joiner, side, grouper->group.records, places, error);
+  return GST_ROW_STEP_ERROR;
+}
+
+/* Leaves needs_group set if there is more to do first. */
+static inline GstRowStep
+take_group (Merge *self, GstRowJoiner *joiner, GstRowSide side, GError **error)
+{
+  Side *own = &self->sides[side];
+
+  switch (gst_row_grouper_next (&own->grouper, error)) {
+    case GST_ROW_GROUPER_GROUP:
+      own->needs_group = FALSE;
+      if (joiner->sides[side].must_be_unique &&
+          own->grouper.n_before + own->grouper.group.n_rows > 1)
+        return fail_on_repeat (&own->grouper, joiner, side, error);
+      return GST_ROW_STEP_GO_ON;
+    case GST_ROW_GROUPER_SKIPPED:
+      joiner->stats.sides[side].n_blank_keys += own->grouper.group.n_rows;
+      start_sweep (self, joiner, side, FALSE);
+      /* A padded row needs the other side's columns. */
+      return joiner->sides[side].gives_unmatched && !joiner->sides[!side].is_known
+          ? feed (self, joiner, !side, error)
+          : GST_ROW_STEP_GO_ON;
+    case GST_ROW_GROUPER_NEEDS_INPUT:
+      return feed (self, joiner, side, error);
+    case GST_ROW_GROUPER_END:
+      own->needs_group = FALSE;
+      own->has_ended = TRUE;
+      return GST_ROW_STEP_GO_ON;
+    default:
+      return GST_ROW_STEP_ERROR;
+  }
+}
+
+/* The usual case where keys are unique: a run of rows that have one partner each. */
+G_GNUC_NO_INLINE static void
+pair_singles (Merge *self, GstRowJoiner *joiner)
+{
+  GstRowGrouper *left = &self->sides[GST_ROW_LEFT].grouper,
+                *right = &self->sides[GST_ROW_RIGHT].grouper;
+  guint rows[2] = { 0, 0 }, count = 0;
+  guint most = gst_row_grouper_count_singles (left, MAX_SINGLES, &rows[0]);
+
+  most = gst_row_grouper_count_singles (right, most, &rows[1]);
+  if (most == 0)
+    return;
+  gst_row_joiner_pin (joiner, GST_ROW_LEFT, left->batch);
+  gst_row_joiner_pin (joiner, GST_ROW_RIGHT, right->batch);
+  for (most = MIN (most, joiner->room); count < most; count++) {
+    const GstRowKey *key = &joiner->sides[GST_ROW_LEFT].keyer->keys[rows[0] + count];
+
+    if (key->size <= 0 || key->is_skipped ||
+        !gst_row_key_equal (
+            key, &joiner->sides[GST_ROW_RIGHT].keyer->keys[rows[1] + count]))
+      break;
+    gst_row_joiner_give (joiner, &left->batch->records[rows[0] + count],
+        &right->batch->records[rows[1] + count], GST_ROW_INDICATE_BOTH);
+  }
+  for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++) {
+    gst_row_grouper_skip_singles (&self->sides[side].grouper, count);
+    joiner->stats.sides[side].n_matched += count;
+  }
+}
+
+static GstRowStep
+take (Merge *self, GstRowJoiner *joiner, GError **error)
+{
+  while (self->state == STATE_TAKE) {
+    GstRowStep step;
+
+    if (self->expects_singles && self->sides[GST_ROW_LEFT].needs_group &&
+        self->sides[GST_ROW_RIGHT].needs_group)
+      pair_singles (self, joiner);
+    if (joiner->room == 0)
+      return GST_ROW_STEP_PAUSE;
+    if (self->sides[GST_ROW_LEFT].needs_group &&
+        ((step = take_group (self, joiner, GST_ROW_LEFT, error)) != GST_ROW_STEP_GO_ON ||
+            self->sides[GST_ROW_LEFT].needs_group))
+      return step;
+    if (G_UNLIKELY (self->holds_right) && self->sides[GST_ROW_LEFT].grouper.n_before == 0)
+      return release_right (self);
+    if (self->sides[GST_ROW_RIGHT].needs_group &&
+        ((step = take_group (self, joiner, GST_ROW_RIGHT, error)) != GST_ROW_STEP_GO_ON ||
+            self->sides[GST_ROW_RIGHT].needs_group))
+      return step;
+    if ((step = compare (self, joiner, error)) != GST_ROW_STEP_GO_ON)
+      return step;
+  }
+  return GST_ROW_STEP_GO_ON;
+}
+
+/* The key types are not known yet. */
+static GstRowStep
+start (Merge *self, GstRowJoiner *joiner, GError **error)
+{
+  self->state = STATE_TAKE;
+  return gst_row_merge_settle_key_types (joiner, error) ? GST_ROW_STEP_GO_ON
+                                                        : GST_ROW_STEP_ERROR;
+}
+
+static GstRowStep
+merge_run (GstRowMatcher *matcher, GstRowJoiner *joiner, GError **error)
+{
+  static GstRowStep (*const states[]) (
+      Merge *, GstRowJoiner *, GError **) = { [STATE_START] = start,
+    [STATE_TAKE] = take,
+    [STATE_PAIR] = pair,
+    [STATE_ZIP] = zip,
+    [STATE_SWEEP] = sweep };
+  Merge *self = (Merge *) matcher;
+  GstRowStep step;
+
+  do
+    step = states[self->state](self, joiner, error);
+  while (step == GST_ROW_STEP_GO_ON);
+
+  for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++)
+    joiner->stats.sides[side].n_read =
+        gst_row_grouper_count_used (&self->sides[side].grouper);
+  return step;
+}
+
+static void
+merge_free (GstRowMatcher *matcher)
+{
+  Merge *self = (Merge *) matcher;
+
+  for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++) {
+    gst_row_group_cursor_clear (&self->sides[side].cursor);
+    gst_row_grouper_clear (&self->sides[side].grouper);
+  }
+  g_byte_array_unref (self->right_marks);
+  g_free (self);
+}
+
+GstRowMatcher *
+gst_row_merge_matcher_new (GstRowJoiner *joiner, GstRowCheckOrder check_order,
+    GstRowAsofOrder order, GstRowBudget budget)
+{
+  Merge *self;
+
+  /* Only a group can be read again for each left row, or be checked for repeats. */
+  if (joiner->is_asof || (!joiner->counts_keys && joiner->condition == NULL))
+    return gst_row_asof_merge_new (
+        joiner, check_order, !joiner->is_asof || order == GST_ROW_ASOF_ORDER_KEY);
+
+  self = g_new0 (Merge, 1);
+  self->pairs_one_by_one = joiner->condition != NULL || joiner->keeps_one_partner;
+  self->expects_singles = joiner->gives_pairs && !self->pairs_one_by_one &&
+      (joiner->pairs_in_order ||
+          (joiner->sides[GST_ROW_LEFT].must_be_unique &&
+              joiner->sides[GST_ROW_RIGHT].must_be_unique));
+  self->parent = (GstRowMatcher){ merge_run, merge_free };
+  self->state = joiner->awaits_key_types ? STATE_START : STATE_TAKE;
+  self->checks_all = check_order == GST_ROW_CHECK_ORDER_ALL;
+  self->right_marks = g_byte_array_new ();
+  for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++) {
+    GstRowJoinSide *given = &joiner->sides[side];
+
+    gst_row_grouper_init (&self->sides[side].grouper, given->keyer, &given->order, budget,
+        check_order != GST_ROW_CHECK_ORDER_NONE);
+    self->sides[side].grouper.is_eager = !joiner->pairs_in_order &&
+        (joiner->sides[GST_ROW_RIGHT].must_be_unique ||
+            (side == GST_ROW_LEFT && joiner->keeps_one_partner));
+    self->sides[side].needs_group = TRUE;
+    self->sides[side].is_read_on =
+        self->checks_all || given->wants_unmatched || given->must_be_unique;
+  }
+  return &self->parent;
+}
+
+GstRowStream *
+gst_row_merge_join_new (GstRowStream *inputs[2], const GstRowJoinOptions *options,
+    const GstRowJoinListener *listener, GError **error)
+{
+  GstRowJoiner *joiner;
+
+  /* Without a key each input would be one group. A hash join gives the same order of
+   * rows, and holds only the right input. */
+  if (!gst_row_join_options_have_key (options) &&
+      !gst_row_join_options_is_asof (options)) {
+    GstRowJoinOptions streaming_left = *options;
+
+    streaming_left.build = GST_ROW_RIGHT;
+    return gst_row_hash_join_new (inputs, NULL, &streaming_left, listener, error);
+  }
+
+  joiner = gst_row_joiner_new (inputs, options, listener, error);
+  if (joiner == NULL)
+    return NULL;
+  if (options->bad_rows == GST_ROW_BAD_ROWS_SKIP)
+    gst_row_merge_skip_bad_rows (joiner, options);
+  joiner->matcher = gst_row_merge_matcher_new (joiner, options->check_order,
+      options->asof.order, gst_row_budget_divide (joiner->budget, 2));
+  return &joiner->parent;
+}
