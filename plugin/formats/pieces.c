@@ -4,7 +4,7 @@
  */
 #include "formats/pieces.h"
 
-#include "row/preparer.h"
+#include "row/stage.h"
 #include "stream/parallel-map.h"
 
 /* How far back from a piece's end a row's end is looked for. */
@@ -31,7 +31,7 @@ typedef struct {
 
 struct _GstRowPieces {
   GstRowText text; /* without bytes */
-  GstRowMailbox *mailbox;
+  GstRowStageList *stages;
   GstRowMap *map;
   Piece *piece; /* that the decoder is at, or NULL */
 
@@ -142,7 +142,7 @@ read_piece (GstRowPieces *self, Piece *piece)
   return starts_line;
 }
 
-/* Takes @whole. A bulk request gets each slice as it is, with what was prepared for it.
+/* Takes @whole. A bulk request gets each slice as it is, with the results of its stages.
  */
 static void
 add_batches (Piece *piece, GstRowBatch *whole)
@@ -183,7 +183,7 @@ parse_piece (const GstRowPieces *self, Piece *piece)
   piece->n_lines = text.line - 1;
   for (GList *link = piece->batches.head; link != NULL && piece->is_parsed;
        link = link->next)
-    gst_row_mailbox_prepare (self->mailbox, link->data);
+    gst_row_stage_list_run (self->stages, link->data);
 }
 
 static void add_piece (GstRowPieces *self);
@@ -295,7 +295,7 @@ gst_row_pieces_new (
   self = g_new0 (GstRowPieces, 1);
   self->text =
       (GstRowText){ .line = 1, .name = text->name, .simd = text->simd, .line_end = '\n' };
-  self->mailbox = gst_row_mailbox_new ();
+  self->stages = gst_row_stage_list_new ();
   self->map = gst_row_map_new ();
   self->reader = reader;
   self->cutter = cutter;
@@ -314,7 +314,7 @@ gst_row_pieces_free (GstRowPieces *self)
     free_piece (&self->piece->task);
   self->cutter->free (self->cutter);
   g_clear_pointer (&self->next_bytes, gst_row_owner_unref);
-  gst_row_owner_unref (self->mailbox);
+  gst_row_owner_unref (self->stages);
   release_model (self->model);
   g_mutex_clear (&self->lock);
   g_free (self);

@@ -59,9 +59,7 @@ struct _GstRowBatch {
   GError *fault; /* within a decoder: the batch only stands for this bad row */
 
   /*< private >*/
-  struct _GstRowMailbox *mailbox; /* see row/preparer.h */
-  gconstpointer preparer;
-  gpointer prepared;
+  struct _GstRowStaged *staged; /* see row/stage.h */
   GPtrArray *pins;
 };
 

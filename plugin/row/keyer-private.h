@@ -15,10 +15,10 @@ gboolean gst_row_keyer_compute (const GstRowKeyer *self, const GstRowRecord *rec
     guint part, GstRowCell *cell, GError **error);
 
 /* Takes the keys that came with @batch, if they are what the keyer would make. */
-gboolean gst_row_keyer_take_prepared (GstRowKeyer *self, const GstRowBatch *batch);
+gboolean gst_row_keyer_take_staged (GstRowKeyer *self, const GstRowBatch *batch);
 
 /* Asks that the batches after @batch come with their keys. */
-void gst_row_keyer_post_preparer (GstRowKeyer *self, const GstRowBatch *batch);
+void gst_row_keyer_add_stage (GstRowKeyer *self, const GstRowBatch *batch);
 
 /* Learns what an as-of column holds, if @batch has a value in it. */
 void gst_row_scale_settle (GstRowKeyer *self, const GstRowBatch *batch);

@@ -75,7 +75,8 @@ gst_row_keyer_learn_from (GstRowKeyer *self, const GstRowKeyer *other)
 void
 gst_row_keyer_free (GstRowKeyer *self)
 {
-  gst_row_keyer_set_follow_up (self, NULL);
+  g_clear_pointer (&self->stage, gst_row_owner_unref);
+  g_clear_pointer (&self->staged, gst_row_owner_unref);
   for (guint i = 0; i < G_N_ELEMENTS (self->measure_keyers); i++)
     g_clear_pointer (&self->measure_keyers[i], gst_row_keyer_free);
   gst_row_keyer_drop_formulas (self);
@@ -150,23 +151,23 @@ gst_row_keyer_read (GstRowKeyer *self, const GstRowBatch *batch, GError **error)
 {
   if (!start_batch (self, batch, error))
     return FALSE;
-  if (gst_row_keyer_take_prepared (self, batch))
+  if (gst_row_keyer_take_staged (self, batch))
     return TRUE;
 
   gst_row_keyer_make_keys (self, batch);
   for (guint i = 0; i < G_N_ELEMENTS (self->measure_keyers); i++) {
-    GstRowKeyer *companion = self->measure_keyers[i];
+    GstRowKeyer *measure = self->measure_keyers[i];
 
-    if (companion == NULL)
+    if (measure == NULL)
       continue;
-    gst_row_keyer_make_keys (companion, batch);
-    if (companion->n_good_rows < self->n_good_rows) {
-      self->n_good_rows = companion->n_good_rows;
+    gst_row_keyer_make_keys (measure, batch);
+    if (measure->n_good_rows < self->n_good_rows) {
+      self->n_good_rows = measure->n_good_rows;
       g_clear_error (&self->error);
-      self->error = g_steal_pointer (&companion->error);
+      self->error = g_steal_pointer (&measure->error);
     }
   }
-  gst_row_keyer_post_preparer (self, batch);
+  gst_row_keyer_add_stage (self, batch);
   return TRUE;
 }
 

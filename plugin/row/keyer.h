@@ -6,7 +6,7 @@
 #include "row/formula.h"
 #include "row/key-type.h"
 #include "row/key.h"
-#include "row/preparer.h"
+#include "row/stage.h"
 #include "value/learned.h"
 #include "value/value-order.h"
 
@@ -44,15 +44,15 @@ typedef struct {
 
 typedef struct _GstRowKeyer GstRowKeyer;
 
-/* The first member of more work on a batch and its keys, such as looking them up. It is
- * done where the keys are made, and so on any thread. */
-typedef struct _GstRowFollowUp GstRowFollowUp;
-struct _GstRowFollowUp {
+/* The keys of a batch's rows, as the stage after a keyer's gets them. */
+typedef struct {
   GstRowOwner owner;
-  /* Returns a GstRowOwner. */
-  gpointer (*run) (
-      GstRowFollowUp *self, const GstRowRecord *records, const GstRowKeyer *keyer);
-};
+  const GstRowKey *keys;
+  guint n_rows;
+  gboolean has_skipped;
+  const GstRowKey *measures[2]; /* of the measure keyers, or NULL */
+  gboolean measures_are_text[2];
+} GstRowKeys;
 
 typedef struct _GstRowComputedPart GstRowComputedPart;
 
@@ -101,9 +101,8 @@ struct _GstRowKeyer {
   GstRowBlock *key_array;
   GstRowBlock *key_bytes;
   GstRowBlock *scratch;
-  GstRowFollowUp *follow_up;
-  GstRowPreparer *preparer; /* the latest that was posted, or NULL */
-  gpointer followed;        /* the follow-up's result, if it came with the latest batch */
+  GstRowStage *stage; /* the latest that was added to a list, or NULL */
+  GstRowKeys *staged; /* its result, if that came with the latest batch */
 };
 
 /* With no @names, every row has the same key. */
@@ -123,12 +122,6 @@ gboolean gst_row_keyer_equal (const GstRowKeyer *self, const GstRowKeyer *other)
 /* Makes the keys of a flat batch. They last while the batch does, until the next call.
  * Fails if a key column is unknown. */
 gboolean gst_row_keyer_read (GstRowKeyer *self, const GstRowBatch *batch, GError **error);
-
-/* Takes @follow_up, which may be NULL. */
-void gst_row_keyer_set_follow_up (GstRowKeyer *self, GstRowFollowUp *follow_up);
-
-/* A reference to the follow-up's result for the good rows of the latest @batch. */
-gpointer gst_row_keyer_follow_up (const GstRowKeyer *self, const GstRowBatch *batch);
 
 /* Fails if the latest batch has a bad row, for callers that use every row. */
 gboolean gst_row_keyer_check_rows (const GstRowKeyer *self, GError **error);
@@ -153,6 +146,20 @@ gst_row_keyer_get_time_forms (const GstRowKeyer *self, guint part)
 
 /* Whether the empty cells of a part are null by GST_ROW_BLANK_KEYS_AUTO. */
 gboolean gst_row_keyer_infers_missing (const GstRowKeyer *self, guint part);
+
+/* In key-stage.c */
+
+/* The keys of the latest batch's good rows, until the next is read. */
+GstRowKeys gst_row_keyer_get_keys (const GstRowKeyer *self);
+
+/* Takes what @stage, whose input is GstRowKeys, has made of the latest @batch. If that is
+ * NULL, it puts the stage after the keyer's own for the batches to come. */
+gpointer gst_row_keyer_take_result (
+    const GstRowKeyer *self, const GstRowBatch *batch, GstRowStage *stage);
+
+/* The same, but runs the stage now if need be. */
+gpointer gst_row_keyer_run_stage (
+    const GstRowKeyer *self, const GstRowBatch *batch, GstRowStage *stage);
 
 /* In key-format.c */
 

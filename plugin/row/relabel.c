@@ -32,9 +32,7 @@ gst_row_relabel_apply (GstRowRelabel *self, GstRowBatch *batch)
   GstRowView *view = batch->view;
 
   gst_row_schema_replace (&result->schema, self->schema);
-  result->mailbox = batch->mailbox;
-  result->preparer = batch->preparer;
-  result->prepared = batch->prepared;
+  result->staged = batch->staged;
   if (view == NULL)
     return result;
 

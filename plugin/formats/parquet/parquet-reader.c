@@ -7,7 +7,7 @@
 #include "formats/parquet/parquet-chunk.h"
 #include "formats/parquet/parquet-footer.h"
 #include "formats/whole-file.h"
-#include "row/preparer.h"
+#include "row/stage.h"
 #include "spill/budget.h"
 #include "stream/parallel-map.h"
 
@@ -24,7 +24,7 @@ typedef struct {
   GstRowTempFile *copy; /* with new labels, or NULL */
   GstRowParquetSession session;
   GstRowParquetFields fields;
-  GstRowMailbox *mailbox;
+  GstRowStageList *stages;
   GstRowMap *map;     /* NULL before the first request */
   gsize chunk_weight; /* of the latest batch */
   guint64 n_rows;
@@ -55,7 +55,7 @@ run_task (GstRowTask *task)
   self->batch->never_waits = TRUE;
   self->batch->n_expected_rows = reader->fields.n_rows;
   if (self->is_bulk)
-    gst_row_mailbox_prepare (reader->mailbox, self->batch);
+    gst_row_stage_list_run (reader->stages, self->batch);
 }
 
 static void
@@ -194,7 +194,7 @@ reader_clear (GstRowStream *stream)
   stop (self);
   gst_row_parquet_fields_clear (&self->fields);
   g_clear_pointer (&self->file, gst_row_reader_free);
-  gst_row_owner_unref (self->mailbox);
+  gst_row_owner_unref (self->stages);
   g_strfreev (self->columns);
   g_ref_string_release (self->name);
   g_clear_error (&self->error);
@@ -211,7 +211,7 @@ gst_row_parquet_read (
   self->name = g_ref_string_new (bytes->name);
   self->temp_dir = gst_row_choose_temp_dir (options->temp_dir);
   self->warnings = options->warnings;
-  self->mailbox = gst_row_mailbox_new ();
+  self->stages = gst_row_stage_list_new ();
   if (options->csv.columns == NULL ||
       (self->columns = gst_row_parse_names (options->csv.columns, "columns", error)) !=
           NULL)

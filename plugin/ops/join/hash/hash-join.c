@@ -26,7 +26,6 @@ undo_reading (GstRowHash *self, GstRowJoiner *joiner)
 {
   GstRowJoinSide *built = &joiner->sides[self->build];
 
-  gst_row_keyer_set_follow_up (built->keyer, NULL);
   built->input =
       gst_row_held_rows_dissolve (self->index->rows, self->index->head, built->input);
   g_clear_pointer (&self->index, gst_row_owner_unref);
@@ -49,7 +48,7 @@ start_next_pass (GstRowHash *self, GstRowJoiner *joiner)
 {
   if (gst_row_joiner_count_output (joiner) > 0)
     return GST_ROW_STEP_PAUSE;
-  gst_row_keyer_set_follow_up (joiner->sides[self->probe].keyer, NULL);
+  g_clear_pointer (&self->lookup, gst_row_owner_unref);
   g_clear_pointer (&self->index, gst_row_owner_unref);
   g_clear_pointer (&self->marks, g_free);
   self->swept = (GstRowHeldCursor){ 0 };
@@ -127,12 +126,12 @@ static gboolean
 choose_index (
     GstRowHash *self, GstRowJoiner *joiner, const GstRowBatch *batch, GError **error)
 {
-  GstRowKeyer *keyer = joiner->sides[self->build].keyer;
   GArray *columns = gst_row_joiner_list_few_used_columns (joiner, self->build);
 
-  if (columns != NULL)
-    gst_row_keyer_set_follow_up (
-        keyer, gst_row_packer_new (joiner->budget.limit, columns));
+  if (columns != NULL) {
+    gst_row_owner_unref (self->index->packer);
+    self->index->packer = gst_row_packer_new (joiner->budget.limit, columns);
+  }
   if (joiner->is_asof) {
     self->index->order = gst_row_ordered_index_new (NULL, GST_ROW_MATCH_ALL);
     self->rule.is_whole = joiner->condition == NULL;
@@ -236,6 +235,7 @@ hash_free (GstRowMatcher *matcher)
   gst_row_line_map_clear (&self->lines[GST_ROW_LEFT]);
   gst_row_line_map_clear (&self->lines[GST_ROW_RIGHT]);
   g_clear_pointer (&self->first_probes, gst_row_owner_unref);
+  g_clear_pointer (&self->lookup, gst_row_owner_unref);
   g_clear_pointer (&self->found, gst_row_owner_unref);
   g_free (self->marks);
   g_free (self);

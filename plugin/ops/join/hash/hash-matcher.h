@@ -19,7 +19,9 @@ struct _GstRowHash {
   /* For an ordered index. */
   GstRowRangeSide ranges[2];
   GstRowSearchRule rule;
-  GstRowFollowUp *search; /* the probe side's keyer has the reference */
+  GstRowStage *lookup;
+  GstRowKeys keys;
+  GstRowStage *search; /* the probe side's keyer has the reference */
   gboolean has_ranges;
 
   guint row; /* of the batch */

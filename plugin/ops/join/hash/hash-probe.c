@@ -70,13 +70,12 @@ get_first_probes (const GstRowHash *self)
 static void
 set_follow_up (GstRowHash *self, const GstRowJoiner *joiner)
 {
-  GstRowKeyer *keyer = joiner->sides[self->probe].keyer;
-
   self->rule.asof = joiner->asof;
   self->search =
       self->index->order != NULL ? gst_row_search_new (self->index, &self->rule) : NULL;
-  gst_row_keyer_set_follow_up (keyer,
-      self->search != NULL ? self->search : gst_row_index_lookup_new (self->index));
+  g_clear_pointer (&self->lookup, gst_row_owner_unref);
+  self->lookup =
+      self->search != NULL ? self->search : gst_row_index_lookup_new (self->index);
 }
 
 static gboolean
@@ -87,7 +86,8 @@ look_up_batch (GstRowHash *self, GstRowJoiner *joiner, GError **error)
   if (self->rule.asof.is_settled != joiner->asof.is_settled)
     set_follow_up (self, joiner);
   g_clear_pointer (&self->found, gst_row_owner_unref);
-  self->found = gst_row_keyer_follow_up (keyer, self->batch);
+  self->found = gst_row_keyer_run_stage (keyer, self->batch, self->lookup);
+  self->keys = gst_row_keyer_get_keys (keyer);
   self->row = 0;
   if (self->unmatched_keys == NULL)
     return TRUE;
@@ -173,8 +173,8 @@ begin_row (GstRowHash *self, GstRowJoiner *joiner, GError **error)
       gst_row_search_prefetch_marks (
           self->found, self->marks, self->row + PREFETCHED_ROWS);
     }
-    self->last = gst_row_search_start (&self->cursor, self->search, self->found,
-        joiner->sides[self->probe].keyer, self->row);
+    self->last = gst_row_search_start (
+        &self->cursor, self->search, self->found, &self->keys, self->row);
   } else {
     self->last = self->partner = get_found (self)[self->row].last;
     if (self->last != NULL &&

@@ -25,6 +25,7 @@ free_index (GstRowOwner *owner)
   GstRowIndex *self = (GstRowIndex *) owner;
 
   gst_row_keyer_free (self->keyer);
+  gst_row_owner_unref (self->packer);
   g_clear_pointer (&self->head, gst_row_batch_unref);
   gst_row_owner_unref (self->rows);
   g_clear_pointer (&self->order, gst_row_ordered_index_free);
@@ -40,7 +41,7 @@ gst_row_index_start (GstRowKeyer *keyer, guint64 limit)
   gst_row_owner_init (&self->owner, 0, free_index);
   self->keyer = gst_row_keyer_copy (keyer);
   self->rows = gst_row_held_rows_new ();
-  gst_row_keyer_set_follow_up (keyer, gst_row_packer_new (limit, NULL));
+  self->packer = gst_row_packer_new (limit, NULL);
   self->seed = *gst_row_hash_seed ();
   return self;
 }
@@ -60,6 +61,7 @@ gboolean
 gst_row_index_add (
     GstRowIndex *self, const GstRowBatch *batch, const GstRowKeyer *keyer, GError **error)
 {
+  const GstRowKeys keys = gst_row_keyer_get_keys (keyer);
   g_autoptr (GstRowHeldRows) more = NULL;
 
   if (!gst_row_keyer_check_rows (keyer, error))
@@ -69,9 +71,9 @@ gst_row_index_add (
         "a hash table holds at most %u rows.\nLower {memory-limit}, so that they are sorted.",
         G_MAXUINT32);
   follow_schema (self, batch);
-  more = gst_row_keyer_follow_up (keyer, batch);
+  more = gst_row_keyer_run_stage (keyer, batch, self->packer);
   if (self->order != NULL)
-    gst_row_ordered_index_add (self->order, more, keyer, self->n_rows);
+    gst_row_ordered_index_add (self->order, more, &keys, self->n_rows);
   gst_row_held_rows_append (self->rows, more);
   self->n_rows += batch->n_rows;
   for (guint row = 0; keyer->has_skipped && row < batch->n_rows; row++)
@@ -284,7 +286,7 @@ gst_row_index_finish (GstRowIndex *self, GCancellable *cancellable, GError **err
 /* Looking up */
 
 typedef struct {
-  GstRowFollowUp parent;
+  GstRowStage parent;
   GstRowIndex *index;
 } Lookup;
 
@@ -320,14 +322,14 @@ look_up_group (
 }
 
 static gpointer
-look_up (GstRowFollowUp *follow_up, const GstRowRecord *records, const GstRowKeyer *keyer)
+look_up (const GstRowStage *stage, const GstRowBatch *batch, gconstpointer input)
 {
-  const GstRowKey *keys = keyer->keys;
-  const guint n_rows = keyer->n_good_rows;
+  const GstRowKey *keys = ((const GstRowKeys *) input)->keys;
+  const guint n_rows = ((const GstRowKeys *) input)->n_rows;
   GstRowBlock *found = gst_row_block_new (n_rows * sizeof (GstRowFound));
 
   for (guint start = 0; start < n_rows; start += GROUP_SIZE)
-    look_up_group (((Lookup *) follow_up)->index, keys + start,
+    look_up_group (((Lookup *) stage)->index, keys + start,
         MIN (n_rows - start, GROUP_SIZE), (GstRowFound *) found->data + start);
   return found;
 }
@@ -339,7 +341,7 @@ free_lookup (GstRowOwner *owner)
   g_free (owner);
 }
 
-GstRowFollowUp *
+GstRowStage *
 gst_row_index_lookup_new (GstRowIndex *self)
 {
   Lookup *lookup = g_new (Lookup, 1);

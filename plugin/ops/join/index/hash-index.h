@@ -14,6 +14,7 @@ struct _GstRowIndex {
   GstRowBatch *head;
   guint32 n_rows;
   guint32 n_skipped; /* of them, whose keys match nothing */
+  GstRowStage *packer;
   GstRowHeldRows *rows;
   GstRowOrderedIndex
       *order; /* in place of the slots, if it is set before the first row */
@@ -61,4 +62,4 @@ gst_row_found_record (const GstRowFound *self)
 }
 
 /* Makes a GstRowBlock of each batch, with a GstRowFound for each row. */
-GstRowFollowUp *gst_row_index_lookup_new (GstRowIndex *self);
+GstRowStage *gst_row_index_lookup_new (GstRowIndex *self);

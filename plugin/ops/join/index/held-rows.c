@@ -87,7 +87,7 @@ gst_row_held_rows_next (const GstRowHeldRows *self, GstRowHeldCursor *cursor)
 /* Packing */
 
 typedef struct {
-  GstRowFollowUp parent;
+  GstRowStage parent;
   gsize max_block_size;
   GArray *columns; /* the only ones that are needed, or NULL */
   GMutex lock;
@@ -124,11 +124,12 @@ start_segment (const Packer *self, GstRowHeldRows *rows, GstRowBlock **open, gsi
 }
 
 static gpointer
-pack (GstRowFollowUp *follow_up, const GstRowRecord *records, const GstRowKeyer *keyer)
+pack (const GstRowStage *stage, const GstRowBatch *batch, gconstpointer input)
 {
-  const GstRowKey *keys = keyer->keys;
-  const guint n_rows = keyer->n_good_rows;
-  Packer *self = (Packer *) follow_up;
+  const GstRowRecord *records = batch->records;
+  const GstRowKey *keys = ((const GstRowKeys *) input)->keys;
+  const guint n_rows = ((const GstRowKeys *) input)->n_rows;
+  Packer *self = (Packer *) stage;
   GstRowHeldRows *rows = gst_row_held_rows_new ();
   GstRowBlock *open = take_open_block (self);
   g_autoptr (GstRowBlock) scratch = gst_row_block_new (0);
@@ -174,7 +175,7 @@ free_packer (GstRowOwner *owner)
   g_free (self);
 }
 
-GstRowFollowUp *
+GstRowStage *
 gst_row_packer_new (guint64 limit, GArray *columns)
 {
   Packer *self = g_new0 (Packer, 1);

@@ -37,7 +37,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstRowHeldRows, gst_row_owner_unref)
 
 /* Makes GstRowHeldRows of each batch. @limit only sizes the blocks. Takes @columns, which
  * is NULL or as for gst_row_record_narrow(). */
-GstRowFollowUp *gst_row_packer_new (guint64 limit, GArray *columns);
+GstRowStage *gst_row_packer_new (guint64 limit, GArray *columns);
 
 /* Moves the rows of @more to the end. */
 void gst_row_held_rows_append (GstRowHeldRows *self, GstRowHeldRows *more);

@@ -9,23 +9,23 @@
 
 /* The two ends mirror each other: @open is the value that passes every comparison. */
 static inline GstRowMeasure
-read_bound (const GstRowRangeSide *side, const GstRowKeyer *keyer, guint row, guint which,
+read_bound (const GstRowRangeSide *side, const GstRowKeys *keys, guint row, guint which,
     GstRowRange *range, gboolean *is_misfit)
 {
   const GstRowMeasure open = which == 0 ? 0 : GST_ROW_MEASURE_MAX;
-  const GstRowKeyer *bound = keyer->measure_keyers[side->is_point ? 0 : which];
+  const guint bound = side->is_point ? 0 : which;
   const int outward = which == 0 ? -1 : 1;
   const GstRowKey *key;
   GstRowMeasure value;
 
-  if (bound == NULL)
+  if (keys->measures[bound] == NULL)
     return open;
-  key = &bound->keys[row];
+  key = &keys->measures[bound][row];
   if (key->size == GST_ROW_KEY_SIZE_NULL)
     return side->null_is_open[which] ? open : ~open;
   *is_misfit |= gst_row_key_is_misfit (key);
   value = gst_row_key_measure (key);
-  if (key->size <= GST_ROW_KEY_HEAD_SIZE && bound->types[0] != GST_ROW_KEY_TYPE_TEXT)
+  if (key->size <= GST_ROW_KEY_HEAD_SIZE && !keys->measures_are_text[bound])
     return side->is_strict[which] ? value - outward : value;
   range->is_rough = TRUE;
   return value != open ? value + outward : open;
@@ -33,13 +33,13 @@ read_bound (const GstRowRangeSide *side, const GstRowKeyer *keyer, guint row, gu
 
 void
 gst_row_range_read (
-    GstRowRange *self, const GstRowRangeSide *side, const GstRowKeyer *keyer, guint row)
+    GstRowRange *self, const GstRowRangeSide *side, const GstRowKeys *keys, guint row)
 {
   gboolean is_misfit = FALSE;
 
   self->is_rough = FALSE;
-  self->start = read_bound (side, keyer, row, 0, self, &is_misfit);
-  self->end = read_bound (side, keyer, row, 1, self, &is_misfit);
+  self->start = read_bound (side, keys, row, 0, self, &is_misfit);
+  self->end = read_bound (side, keys, row, 1, self, &is_misfit);
   /* A value that cannot be read is left to the condition, which has the error. */
   if (is_misfit)
     *self = (GstRowRange){ 0, GST_ROW_MEASURE_MAX, TRUE };
@@ -98,33 +98,33 @@ join_group (GstRowOrderedIndex *self, const GstRowKey *key, GstRowIndexEntry *en
 
 void
 gst_row_ordered_index_add (GstRowOrderedIndex *self, const GstRowHeldRows *rows,
-    const GstRowKeyer *keyer, guint32 first_number)
+    const GstRowKeys *keys, guint32 first_number)
 {
   guint n_items = self->n_items;
   GstRowItem *items =
-      (GstRowItem *) g_array_set_size (self->added, n_items + keyer->n_good_rows)->data;
+      (GstRowItem *) g_array_set_size (self->added, n_items + keys->n_rows)->data;
   guint32 *groups =
       (guint32 *) g_array_set_size (self->item_groups, self->added->len)->data;
   GstRowHeldCursor cursor = { 0 };
 
-  for (guint row = 0; row < keyer->n_good_rows; row++) {
+  for (guint row = 0; row < keys->n_rows; row++) {
     GstRowIndexEntry *entry = gst_row_held_rows_next (rows, &cursor);
     GstRowRange range = { 0 };
 
     __builtin_prefetch ((char *) entry + 1024, 1);
     entry->number = first_number + row;
     if (self->has_ranges) {
-      gst_row_range_read (&range, &self->side, keyer, row);
+      gst_row_range_read (&range, &self->side, keys, row);
       g_array_append_val (self->row_ends, range.end);
       self->match = range.is_rough ? GST_ROW_MATCH_ALL : self->match;
-    } else if (keyer->measure_keyers[0]->keys[row].is_skipped) {
+    } else if (keys->measures[0][row].is_skipped) {
       continue;
     } else {
-      range.start = gst_row_key_measure (&keyer->measure_keyers[0]->keys[row]);
+      range.start = gst_row_key_measure (&keys->measures[0][row]);
     }
-    if (keyer->keys[row].is_skipped)
+    if (keys->keys[row].is_skipped)
       continue;
-    groups[n_items] = join_group (self, &keyer->keys[row], entry);
+    groups[n_items] = join_group (self, &keys->keys[row], entry);
     items[n_items++] = (GstRowItem){ { range.start >> 64, range.start },
       (const GstRowPacked *) ((char *) &entry->row + range.is_rough) };
   }

@@ -24,7 +24,7 @@ typedef struct {
 
 /* The range of one of the latest rows of @keyer. */
 void gst_row_range_read (
-    GstRowRange *self, const GstRowRangeSide *side, const GstRowKeyer *keyer, guint row);
+    GstRowRange *self, const GstRowRangeSide *side, const GstRowKeys *keys, guint row);
 
 /* Its digits are a GstRowMeasure. The lowest bit of its row's address says that its range
  * is rough. */
@@ -77,7 +77,7 @@ void gst_row_ordered_index_free (GstRowOrderedIndex *self);
 
 /* Adds and numbers the @rows that @keyer has just read. */
 void gst_row_ordered_index_add (GstRowOrderedIndex *self, const GstRowHeldRows *rows,
-    const GstRowKeyer *keyer, guint32 first_number);
+    const GstRowKeys *keys, guint32 first_number);
 
 guint64 gst_row_ordered_index_measure (const GstRowOrderedIndex *self);
 

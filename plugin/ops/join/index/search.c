@@ -16,7 +16,7 @@
 #define FANOUT (1 << GST_ROW_FANOUT_BITS)
 
 typedef struct _GstRowSearch {
-  GstRowFollowUp parent;
+  GstRowStage parent;
   GstRowIndex *index;
   GstRowSearchRule rule;
 } Search;
@@ -290,24 +290,24 @@ list_closest (const Search *self, List *list, GstRowMeasure at, GstRowBlock **ca
 
 static void
 list_in_step (
-    const Search *self, const GstRowKeyer *keyer, guint start, guint count, Lists *result)
+    const Search *self, const GstRowKeys *keys, guint start, guint count, Lists *result)
 {
   const GstRowOrderedIndex *order = self->index->order;
-  const gsize most = keyer->n_good_rows * sizeof (GstRowCandidate) * LISTED_PER_ROW;
+  const gsize most = keys->n_rows * sizeof (GstRowCandidate) * LISTED_PER_ROW;
   List *lists = (List *) result->rows->data + start;
   GstRowMeasure limits[IN_STEP];
   GstRowRange ranges[IN_STEP];
 
   for (guint i = 0; i < count; i++) {
-    const GstRowKey *key = &keyer->keys[start + i];
+    const GstRowKey *key = &keys->keys[start + i];
     guint32 number =
         key->is_skipped ? GST_ROW_NO_KEY : gst_row_key_table_find (&order->keys, key);
 
     if (order->has_ranges) {
-      gst_row_range_read (&ranges[i], &self->rule.ranges, keyer, start + i);
+      gst_row_range_read (&ranges[i], &self->rule.ranges, keys, start + i);
       limits[i] = ranges[i].end;
     } else {
-      key = &keyer->measure_keyers[0]->keys[start + i];
+      key = &keys->measures[0][start + i];
       number = key->is_skipped ? GST_ROW_NO_KEY : number;
       limits[i] = ranges[i].start = gst_row_key_measure (key);
       limits[i] -= !gst_row_asof_is_behind (&self->rule.asof, limits[i], limits[i]);
@@ -352,18 +352,17 @@ free_lists (GstRowOwner *owner)
 }
 
 static gpointer
-list_batch (
-    GstRowFollowUp *follow_up, const GstRowRecord *records, const GstRowKeyer *keyer)
+list_batch (const GstRowStage *stage, const GstRowBatch *batch, gconstpointer input)
 {
-  const guint n_rows = keyer->n_good_rows;
+  const GstRowKeys *keys = input;
+  const guint n_rows = keys->n_rows;
   Lists *result = g_new (Lists, 1);
 
   gst_row_owner_init (&result->owner, 0, free_lists);
   result->rows = gst_row_block_new (n_rows * sizeof (List));
   result->candidates = gst_row_block_new (n_rows * sizeof (GstRowCandidate));
   for (guint start = 0; start < n_rows; start += IN_STEP)
-    list_in_step (
-        (Search *) follow_up, keyer, start, MIN (n_rows - start, IN_STEP), result);
+    list_in_step ((Search *) stage, keys, start, MIN (n_rows - start, IN_STEP), result);
   return result;
 }
 
@@ -374,7 +373,7 @@ free_search (GstRowOwner *owner)
   g_free (owner);
 }
 
-GstRowFollowUp *
+GstRowStage *
 gst_row_search_new (GstRowIndex *index, const GstRowSearchRule *rule)
 {
   Search *self = g_new (Search, 1);
@@ -399,12 +398,12 @@ gst_row_search_prefetch_marks (gconstpointer lists, const guint8 *marks, guint r
 
 static void
 list_alone (GstRowSearchCursor *self, const Search *search, const List *list,
-    const GstRowKeyer *keyer, guint row)
+    const GstRowKeys *keys, guint row)
 {
   GstRowRange range;
   gsize count;
 
-  gst_row_range_read (&range, &search->rule.ranges, keyer, row);
+  gst_row_range_read (&range, &search->rule.ranges, keys, row);
   if (self->own == NULL)
     self->own = gst_row_block_new (0);
   self->own->size = 0;
@@ -416,10 +415,10 @@ list_alone (GstRowSearchCursor *self, const Search *search, const List *list,
 }
 
 const GstRowIndexEntry *
-gst_row_search_start (GstRowSearchCursor *self, const GstRowFollowUp *follow_up,
-    gconstpointer lists, const GstRowKeyer *keyer, guint row)
+gst_row_search_start (GstRowSearchCursor *self, const GstRowStage *stage,
+    gconstpointer lists, const GstRowKeys *keys, guint row)
 {
-  const Search *search = (const Search *) follow_up;
+  const Search *search = (const Search *) stage;
   const List *list = (const List *) ((const Lists *) lists)->rows->data + row;
 
   __builtin_prefetch (list + PREFETCHED_ROWS);
@@ -430,10 +429,9 @@ gst_row_search_start (GstRowSearchCursor *self, const GstRowFollowUp *follow_up,
   if (list->count != UNLISTED)
     self->end += list->count;
   else if (search->index->order->has_ranges)
-    list_alone (self, search, list, keyer, row);
+    list_alone (self, search, list, keys, row);
   else
-    start_walk (
-        self, search, list, gst_row_key_measure (&keyer->measure_keyers[0]->keys[row]));
+    start_walk (self, search, list, gst_row_key_measure (&keys->measures[0][row]));
   return list->group != NULL ? list->group->first : NULL;
 }
 

@@ -19,7 +19,7 @@ typedef struct {
 } GstRowSearchRule;
 
 /* Lists the candidates of each batch, as far as they are few. */
-GstRowFollowUp *gst_row_search_new (GstRowIndex *index, const GstRowSearchRule *rule);
+GstRowStage *gst_row_search_new (GstRowIndex *index, const GstRowSearchRule *rule);
 
 /* All zeros until it is started. */
 typedef struct {
@@ -33,11 +33,10 @@ typedef struct {
   GstRowBlock *own;
 } GstRowSearchCursor;
 
-/* @lists is what the search @follow_up has made of the latest batch of @keyer. Returns a
+/* @lists is what the search @stage has made of the latest batch of @keyer. Returns a
  * row with the key, as a hash table's lookup would, or NULL. */
 const GstRowIndexEntry *gst_row_search_start (GstRowSearchCursor *self,
-    const GstRowFollowUp *follow_up, gconstpointer lists, const GstRowKeyer *keyer,
-    guint row);
+    const GstRowStage *stage, gconstpointer lists, const GstRowKeys *keys, guint row);
 
 /* Starts to load the byte in @marks of the first candidate of a good row. */
 void gst_row_search_prefetch_marks (gconstpointer lists, const guint8 *marks, guint row);

@@ -1,0 +1,111 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "row/stage.h"
+
+#define MAX_STAGES 3
+
+struct _GstRowStageList {
+  GstRowOwner owner;
+  GMutex lock;
+  GstRowStage *stages[MAX_STAGES]; /* lock; those in use come first */
+};
+
+/* What a batch carries. It holds the stages, so that no new one gets their addresses. */
+typedef struct _GstRowStaged {
+  GstRowOwner owner;
+  GstRowStageList *list;
+  GstRowStage *stages[MAX_STAGES];
+  gpointer results[MAX_STAGES]; /* atomic */
+} GstRowStaged;
+
+static void
+clear_stages (GstRowStage **stages, guint first)
+{
+  for (guint i = first; i < MAX_STAGES; i++)
+    g_clear_pointer (&stages[i], gst_row_owner_unref);
+}
+
+static void
+free_list (GstRowOwner *owner)
+{
+  GstRowStageList *self = (GstRowStageList *) owner;
+
+  clear_stages (self->stages, 0);
+  g_mutex_clear (&self->lock);
+  g_free (self);
+}
+
+GstRowStageList *
+gst_row_stage_list_new (void)
+{
+  GstRowStageList *self = g_new0 (GstRowStageList, 1);
+
+  gst_row_owner_init (&self->owner, 0, free_list);
+  g_mutex_init (&self->lock);
+  return self;
+}
+
+static void
+free_staged (GstRowOwner *owner)
+{
+  GstRowStaged *self = (GstRowStaged *) owner;
+
+  for (guint i = 0; i < MAX_STAGES; i++)
+    g_clear_pointer (&self->results[i], gst_row_owner_unref);
+  clear_stages (self->stages, 0);
+  gst_row_owner_unref (self->list);
+  g_free (self);
+}
+
+void
+gst_row_stage_list_run (GstRowStageList *self, GstRowBatch *batch)
+{
+  GstRowStaged *staged = g_new0 (GstRowStaged, 1);
+  const GstRowOwner *result = NULL;
+
+  gst_row_owner_init (&staged->owner, 0, free_staged);
+  staged->list = gst_row_owner_ref (self);
+  g_mutex_lock (&self->lock);
+  for (guint i = 0; i < MAX_STAGES && self->stages[i] != NULL; i++)
+    staged->stages[i] = gst_row_owner_ref (self->stages[i]);
+  g_mutex_unlock (&self->lock);
+
+  for (guint i = 0; i < MAX_STAGES && staged->stages[i] != NULL; i++) {
+    result = staged->results[i] =
+        staged->stages[i]->run (staged->stages[i], batch, result);
+    if (result == NULL)
+      break;
+    staged->owner.weight += result->weight;
+  }
+  gst_row_batch_pin (batch, batch->staged = staged);
+  gst_row_owner_unref (staged);
+}
+
+void
+gst_row_batch_add_stage (
+    const GstRowBatch *self, const GstRowStage *previous, GstRowStage *stage)
+{
+  GstRowStageList *list = self->staged != NULL ? self->staged->list : NULL;
+
+  if (list == NULL)
+    return;
+  g_mutex_lock (&list->lock);
+  for (guint i = 0; i < MAX_STAGES; i++) {
+    if ((i > 0 ? list->stages[i - 1] : NULL) != previous)
+      continue;
+    if (list->stages[i] != stage) {
+      clear_stages (list->stages, i);
+      list->stages[i] = gst_row_owner_ref (stage);
+    }
+    break;
+  }
+  g_mutex_unlock (&list->lock);
+}
+
+gpointer
+gst_row_batch_take_result (const GstRowBatch *self, const GstRowStage *stage)
+{
+  for (guint i = 0; self->staged != NULL && i < MAX_STAGES; i++)
+    if (self->staged->stages[i] == stage)
+      return g_atomic_pointer_exchange (&self->staged->results[i], NULL);
+  return NULL;
+}

@@ -1,0 +1,54 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* A stage is work that a consumer has done on a batch by the thread that makes the batch,
+ * while its rows are in that thread's cache. A source that makes batches on the pool has
+ * a list of stages, which its batches carry to the consumer.
+ *
+ * A stage only saves time. Any batch may come without its result, and a slice always
+ * does. A stage declines whatever would fail, warn or teach its consumer something, so
+ * that this happens in the order of the rows.
+ *
+ * A stage whose result is a batch, such as a filter, is a source in turn: it runs the
+ * list of its own consumer on that batch.
+ */
+#pragma once
+
+#include "row/batch.h"
+
+/* The first member of such work. It does not change once it is in a list. */
+typedef struct _GstRowStage GstRowStage;
+struct _GstRowStage {
+  GstRowOwner owner;
+  /* Runs on any thread. @input is the result of the stage before, if there is one.
+   * Returns a GstRowOwner, or NULL to decline, and then no later stage runs. @batch holds
+   * the result, which therefore must not hold @batch; whoever takes it keeps @batch
+   * alive. */
+  gpointer (*run) (
+      const GstRowStage *self, const GstRowBatch *batch, gconstpointer input);
+};
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstRowStage, gst_row_owner_unref)
+
+/* A GstRowOwner. */
+typedef struct _GstRowStageList GstRowStageList;
+
+GstRowStageList *gst_row_stage_list_new (void);
+
+/* For the maker of @batch, before anyone else sees it: runs the stages, and has the batch
+ * carry their results and the list. */
+void gst_row_stage_list_run (GstRowStageList *self, GstRowBatch *batch);
+
+/* Whether the maker of the batch runs stages. */
+static inline gboolean
+gst_row_batch_has_stage_list (const GstRowBatch *self)
+{
+  return self->staged != NULL;
+}
+
+/* Has the batch's maker run @stage on those to come, in place of all stages after
+ * @previous. That is NULL for the first. Does nothing if there is no list, or @previous
+ * is not in it. */
+void gst_row_batch_add_stage (
+    const GstRowBatch *self, const GstRowStage *previous, GstRowStage *stage);
+
+/* Takes what @stage has made of the batch, or NULL. */
+gpointer gst_row_batch_take_result (const GstRowBatch *self, const GstRowStage *stage);
