@@ -1,30 +1,18 @@
 """Whatever a server is set to do, all rows arrive with their meaning, or the run fails."""
 
 import subprocess
+import time
 from pathlib import Path
 
 import databases
 import doors
 import pytest
 import rowjoin
+from databases import on
+from doors import run
 
 NUMBERS = "n\n" + "".join(f"{n}\n" for n in range(50))
 BREAK = "?max_block_size=7&max_rows_to_{0}=20&{0}_overflow_mode=break"
-
-
-def on(*names):
-    return pytest.mark.parametrize("server", names, indirect=True)
-
-
-@pytest.fixture
-def server(request, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    with databases.open_server(request.param, tmp_path) as opened:
-        yield opened
-
-
-def run(*words):
-    return subprocess.run(words, capture_output=True, text=True, timeout=doors.TIME_OUT)
 
 
 def load(server, text, *flags, uri=None, verb="concat"):
@@ -172,6 +160,26 @@ def test_a_replace_under_a_publication_of_all_tables(server):
         assert (other.sql(identify), read(other)) == (before, ["new"])
     finally:
         server.sql(f"DROP DATABASE {server.schema} WITH (FORCE)")
+
+
+@on("postgresql")
+def test_a_publication_that_is_dropped_during_a_replace(server):
+    server.create(f"{server.own}.t", "SELECT 'old' AS n")
+    server.sql(f"CREATE PUBLICATION {server.own}")
+    # At this level the load goes on seeing the publication, as one statement does in a race.
+    options = "-cdefault_transaction_isolation%3Dserializable"
+    place = f"{server.uri}?options={options}&application_name={server.own}#{server.own}.t"
+    words = ["rowjoin", "concat", "-", "-o", place, "--if-exists=replace"]
+    has_snapshot = (
+        f"SELECT 1 FROM pg_stat_activity WHERE application_name = '{server.own}' "
+        "AND state = 'idle in transaction' AND backend_xmin IS NOT NULL AND query LIKE 'DROP %'"
+    )
+    with subprocess.Popen(words, stdin=subprocess.PIPE, stderr=subprocess.PIPE) as loading:
+        while not server.sql(has_snapshot) and loading.poll() is None:
+            time.sleep(0.01)
+        server.sql(f"DROP PUBLICATION {server.own}")
+        assert loading.communicate(b"n\nnew\n", timeout=doors.TIME_OUT)[1] == b""
+    assert read(server) == ["new"]
 
 
 @on("postgresql")

@@ -12,23 +12,10 @@ import databases
 import doors
 import pytest
 import rowjoin
+from databases import on
+from doors import run
 
 every_door = pytest.mark.parametrize("door", doors.ALL)
-
-
-def on(*names):
-    return pytest.mark.parametrize("server", names, indirect=True)
-
-
-@pytest.fixture
-def server(request, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    with databases.open_server(request.param, tmp_path) as opened:
-        yield opened
-
-
-def run(*words):
-    return subprocess.run(words, capture_output=True, text=True, timeout=doors.TIME_OUT)
 
 
 def launch(*words):

@@ -189,6 +189,11 @@ def relaying(uri):
 NAMES = ("postgresql", "duckdb", "clickhouse")
 
 
+def on(*names):
+    """Runs a test on each of these servers, which the fixture `server` gives it."""
+    return pytest.mark.parametrize("server", names, indirect=True)
+
+
 def open_server(name, folder):
     if name == "postgresql":
         return Postgresql(get_variable("ROWJOIN_TEST_POSTGRESQL"))

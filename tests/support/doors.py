@@ -35,6 +35,10 @@ class Outcome:
     error: str | None = None
 
 
+def run(*words):
+    return subprocess.run(words, capture_output=True, text=True, timeout=TIME_OUT)
+
+
 def read_result(settings):
     return None if "output-location" in settings else read_output()
 
@@ -76,12 +80,7 @@ def command(verb, inputs, settings):
     flags = [f"--{name}={spell(value)}" for name, value in (own | reading).items()]
     for name, value in list_writing(settings).items():
         flags.append(f"--{WRITING_FLAGS.get(name, name)}={spell(value)}")
-    done = subprocess.run(
-        ["rowjoin", *words, *inputs, *flags],
-        capture_output=True,
-        text=True,
-        timeout=TIME_OUT,
-    )
+    done = run("rowjoin", *words, *inputs, *flags)
     said = ("\n" + done.stderr.rstrip()).split("\nrowjoin: ")[1:]
     warned = [text.removeprefix("warning: ") for text in said if text.startswith("warning: ")]
     if done.returncode != 0:

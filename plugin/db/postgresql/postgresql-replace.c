@@ -8,11 +8,15 @@
   "' END, "
 
 /* A publication of all tables, or of a schema, does not hold on to a dataset, whose next
- * version may have other columns. */
+ * version may have other columns. The view pg_publication_tables fails if another session
+ * drops a publication meanwhile. A schema's publications are found in pg_depend, since
+ * servers before version 15 have no pg_publication_namespace. */
 #define IS_PUBLISHED \
   "EXISTS (SELECT FROM pg_publication_rel WHERE prrelid = t.oid) OR " \
-  "EXISTS (SELECT FROM pg_publication_tables, pg_namespace AS n WHERE " \
-  "n.oid = t.relnamespace AND schemaname = n.nspname AND tablename = t.relname) AND " \
+  "(EXISTS (SELECT FROM pg_publication WHERE puballtables) OR " \
+  "EXISTS (SELECT FROM pg_depend WHERE classid = to_regclass('pg_publication_namespace') " \
+  "AND refclassid = 'pg_namespace'::regclass AND refobjid = t.relnamespace)) AND " \
+  "t.relpersistence = 'p' AND " \
   "concat(obj_description(t.oid, 'pg_class')) NOT LIKE '" GST_ROW_DB_MARK "%%'"
 
 /* Servers before version 14 have no attcompression. */
