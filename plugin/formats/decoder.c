@@ -444,6 +444,7 @@ gst_row_decoder_new (GstRowReader *reader, GstRowParser *parser,
   self->skips_bad_rows =
       options->bad_rows == GST_ROW_BAD_ROWS_SKIP && parser->can_skip != NULL;
   self->text = (GstRowText){ .block = gst_row_block_new (SPARE_BYTES),
+    .never_waits = reader->never_waits,
     .line = 1,
     .name = g_ref_string_new (reader->name),
     .simd = gst_row_simd_choose (error),

@@ -22,6 +22,7 @@ typedef struct {
   gboolean is_last;        /* the input ends here, in an LF that was added if need be */
   gboolean lacks_line_end; /* with is_last: the input itself had none there */
   gboolean is_full;        /* no more will be added before some is used */
+  gboolean never_waits;    /* reading more waits for nothing but a disk */
   guint64 line;            /* the line that the bytes start on */
   char *name;              /* the input's, a GRefString */
   const GstRowSimd *simd;

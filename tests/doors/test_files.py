@@ -54,6 +54,7 @@ READINGS = {
     "short-before-a-cr": ("f.csv", b"id,name\r1,a\r2\r", {}, [("1", "a"), ("2", None)]),
     "cut-and-skipped": ("f.csv", b"id,name\n1,a\n2", {"bad-rows": "skip"}, [("1", "a")]),
     "row-names-in-txt": ("f.txt", b"depth\nnorth\t12\nsouth\t15\n", {}, "delimiter"),
+    "tabs-without-a-header": ("f.txt", b"a\nb\tc\nd\te\n", {"header": False}, "delimiter"),
     "tabs-as-text": ("f.txt", b"a\nx\t1\ny\t2\n", {"delimiter": ","}, [("x\t1",), ("y\t2",)]),
     "row-names": ("f.tsv", b"depth\nnorth\t12\nsouth\t15\n", {}, "columns"),
     "row-names-named": (

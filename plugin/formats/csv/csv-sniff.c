@@ -202,20 +202,21 @@ count_columns (const GstRowCsvSample *self, GstRowCsvGiven given)
   return given.has_header ? MIN (n_cells, n_filled) : n_cells;
 }
 
-/* Whether tabs split each row so far but the header, as when that has no name for the
- * rows' names. */
+/* Whether tabs split each row so far but the first, as when a header has no name for the
+ * rows' names. Without a header the first line is a row, which a pipe must not hold back
+ * for the second. */
 static gboolean
-may_hide_tabs (Samples *samples, GstRowCsvGiven given)
+may_hide_tabs (Samples *samples, const GstRowText *text, GstRowCsvGiven given)
 {
   const GstRowCsvSample *tabs;
 
-  if (samples->count == 1 || !given.has_header)
+  if (samples->count == 1 || !(given.has_header || text->never_waits))
     return FALSE;
   tabs = get_tabs (samples);
   for (guint i = 0; i < tabs->n_rows; i++)
     if ((tabs->rows[i].n_filled > 1) != (i > 0))
       return FALSE;
-  return tabs->n_rows > 1;
+  return tabs->n_rows > 1 || !tabs->is_complete;
 }
 
 gboolean
@@ -237,7 +238,7 @@ gst_row_csv_sniff (
   sample = find_obvious (&samples, given);
   if (sample == NULL && !is_complete &&
       (!is_settled_by_first_line (&samples, given) ||
-          (may_hide_tabs (&samples, given) &&
+          (may_hide_tabs (&samples, text, given) &&
               gst_row_csv_sample_width (samples.each, 0) == 1)))
     return TRUE;
   if (sample == NULL && (sample = choose (&samples, text, given, error)) == NULL)
@@ -254,7 +255,7 @@ gst_row_csv_sniff (
   *layout = (GstRowCsvLayout){ TRUE, sample->dialect,
     given.has_header ? sample->rows[sample->header].record.bounds[0] : 0, sample->header,
     count_columns (sample, given) };
-  layout->hides_tabs = layout->n_columns == 1 && may_hide_tabs (&samples, given) &&
+  layout->hides_tabs = layout->n_columns == 1 && may_hide_tabs (&samples, text, given) &&
       sample != get_tabs (&samples);
   return TRUE;
 }

@@ -21,7 +21,7 @@ typedef struct {
   guint n_titles;      /* non-blank lines before start */
   guint n_columns;     /* without those that a trailing delimiter makes */
   gboolean hides_tabs; /* there is one column, but tabs would split each row below the
-                          header */
+                          first */
 } GstRowCsvLayout;
 
 /* Fails where the file can be read in two ways. */

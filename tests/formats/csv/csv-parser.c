@@ -7,7 +7,7 @@ typedef struct {
   const char *rows;    /* what is read, as far as an error */
   const char *message; /* part of that error */
   GstRowError code;
-  gboolean no_header;
+  gboolean no_header, is_file;
   const char *delimiter, *columns, *null_text, *max_row_size;
   const char *skip_lines;
 } Case;
@@ -134,6 +134,10 @@ static const Case cases[] = {
   { "json-lines", "{\"id\":1,\"a\":2}\n", "", "format=jsonl", GST_ROW_ERROR_FORMAT },
   { "json-array", "\n[\n  {\n", "", "line 2: this is JSON, not CSV",
       GST_ROW_ERROR_FORMAT },
+  { "tabs-below-first-row", "a\nb\tc\nd\te\n", "", "rows below it have tabs",
+      GST_ROW_ERROR_FORMAT, .no_header = TRUE, .is_file = TRUE },
+  { "tabs-in-some-rows", "a\nb\tc\nd\n", "x\na\nb\tc\nd\n", .no_header = TRUE,
+      .is_file = TRUE, .columns = "x" },
   { "skips-too-many", "a,b\n", "", "skip-lines=", GST_ROW_ERROR_FORMAT,
       .skip_lines = "3" },
   { "long-row", "a,b\n1,2\n12345,7890\n12345,78901\n", "a|b\n1|2\n12345|7890\n",
@@ -149,11 +153,15 @@ check_case (const Case *test, gsize piece)
     test->skip_lines ? g_ascii_strtoll (test->skip_lines, NULL, 10)
                      : GST_ROW_SKIP_LINES_AUTO };
   g_autoptr (GError) error = NULL;
-  GstRowStream *stream = gst_row_decoder_new (test_reader_new (test->input, -1, piece),
+  GstRowReader *reader = test_reader_new (test->input, -1, piece);
+  g_autofree char *rows = NULL;
+  GstRowStream *stream;
+
+  reader->never_waits = test->is_file;
+  stream = gst_row_decoder_new (reader,
       gst_row_csv_parser_new (&options, (GstRowWarnings){ 0 }, &error),
       &(GstRowDecoderOptions){ .max_row_size = (char *) test->max_row_size }, &error);
-  g_autofree char *rows = test_drain_stream (stream, 2, &error);
-
+  rows = test_drain_stream (stream, 2, &error);
   test_assert_outcome (error, test->code, test->message);
   g_assert_cmpstr (rows, ==, test->rows);
 }
