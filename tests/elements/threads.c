@@ -126,7 +126,9 @@ await_end (GString *outcome, GstElement *pipeline)
   }
 }
 
-/* Without the pool, the inputs come through a queue, and the demand is not bulk. */
+/* Without the pool, the inputs come through a queue, and the demand is not bulk. A
+ * filesink that is stopped while it handles the EOS after an error drops what it has
+ * buffered. */
 static char *
 run (const Case *test, gboolean uses_pool)
 {
@@ -137,7 +139,7 @@ run (const Case *test, gboolean uses_pool)
   g_autofree char *figures = NULL;
   g_autofree char *rows = NULL;
   GstElement *pipeline = test_parse (
-      "%s ! %senc batch-size=%d ! filesink location=out "
+      "%s ! %senc batch-size=%d ! filesink location=out buffer-mode=unbuffered "
       "filesrc location=left %s ! %sdec ! j.left filesrc location=right %s ! %sdec ! j.right",
       test->operation, codec, uses_pool ? 4096 : 1000, link, codec, link, codec);
 
