@@ -88,6 +88,7 @@ seconds = {
   'command': 9,
   'database_datasets': 8,
   'database_results': 20,
+  'differential': 12,
   'join-oracle': 3,
   'rules': 8,
   'stopping': 7,
@@ -112,6 +113,7 @@ endif
 
 # A pytest run for each PATH.py. These drive the product from outside.
 python_tests = [
+  'differential/test_differential',
   'docs/test_docs',
   'doors/test_answers',
   'doors/test_archives',
