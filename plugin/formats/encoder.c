@@ -4,25 +4,26 @@
 #include "base/error.h"
 #include "io/encoding.h"
 #include "spill/late-columns.h"
-#include "stream/parallel-map.h"
+#include "stream/stage-runner.h"
 
 #define MAX_BATCH_SIZE (1 << 20)
 
-/* Fewer rows are not worth waking a thread. */
-#define MIN_POOLED_ROWS 64
+/* A stage starts no block past this size, however wide its rows are. */
+#define MAX_STAGED_SIZE (3 * GST_ROW_OUTPUT_SIZE)
 
-/* The pool writes no more of a batch, however wide its rows are. */
-#define MAX_POOLED_BLOCKS 4
-
-/* A batch, and as much of its text as is written. */
+/* As much of a batch's text as is written. */
 typedef struct {
-  GstRowTask task;
-  GstRowFormatter
-      *formatter;     /* a copy, or NULL if the encoder's own has the batch's view */
-  GstRowBatch *batch; /* NULL once all of it is written */
-  guint next_row;
+  GstRowOwner owner;
+  guint n_rows;
+  gsize size;
   GQueue blocks;
-} Portion;
+} Text;
+
+typedef struct {
+  GstRowStage parent;
+  GstRowFormatter *model;
+  guint n_parts;
+} Stage;
 
 typedef struct {
   GstRowOutput parent;
@@ -30,132 +31,158 @@ typedef struct {
   GstRowFormatter *formatter;
   guint batch_size;
   GstRowView *view;
-  gboolean is_flat; /* the view is the encoder's own, made for flat batches */
+  gboolean is_flat;   /* the view is the encoder's own, made for flat batches */
+  GstRowStage *stage; /* for that view, or NULL */
 
-  GstRowMap *portions;
-  Portion *portion; /* that is going out, or NULL */
-  gboolean reads_ahead;
-  gboolean has_ended;
-  GError *error; /* follows the portions */
+  Text *text;         /* that is going out, or NULL */
+  GstRowBatch *batch; /* its rows, until all are written */
+  GError *error;      /* follows them */
 } Encoder;
+
+static void
+free_text (GstRowOwner *owner)
+{
+  g_queue_clear_full (&((Text *) owner)->blocks, gst_row_owner_unref);
+  g_free (owner);
+}
+
+static Text *
+new_text (void)
+{
+  Text *self = g_new0 (Text, 1);
+
+  gst_row_owner_init (&self->owner, 0, free_text);
+  return self;
+}
 
 /* A few rows should not tie up a whole block while they wait in a queue. */
 static GstRowBlock *
-new_block (const Portion *self)
+new_block (const Text *text, const GstRowBatch *batch)
 {
-  gsize n_cells =
-      (gsize) (self->batch->n_rows - self->next_row) * self->batch->schema->n_columns;
+  const gsize row_size = text->n_rows > 0 ? text->size / text->n_rows * 5 / 4 + 1
+                                          : (gsize) batch->schema->n_columns * 64;
 
-  return gst_row_block_new (MIN (n_cells * 64, GST_ROW_OUTPUT_SIZE));
+  return gst_row_block_new (
+      MIN ((batch->n_rows - text->n_rows) * row_size, GST_ROW_OUTPUT_SIZE));
 }
 
 static void
-write_block (Portion *self, GstRowFormatter *formatter)
+write_block (Text *text, const GstRowBatch *batch, GstRowFormatter *formatter)
 {
-  const GstRowBatch *batch = self->batch;
-  GstRowBlock *out = new_block (self);
+  GstRowBlock *out = new_block (text, batch);
 
-  if (self->next_row < batch->n_rows)
-    self->next_row += formatter->write (formatter,
-        batch->records + (gsize) self->next_row * gst_row_batch_count_parts (batch),
-        batch->n_rows - self->next_row, &out);
-  g_queue_push_tail (&self->blocks, out);
-  if (self->next_row == batch->n_rows)
-    g_clear_pointer (&self->batch, gst_row_batch_unref);
+  text->n_rows += formatter->write (formatter,
+      batch->records + (gsize) text->n_rows * gst_row_batch_count_parts (batch),
+      batch->n_rows - text->n_rows, &out);
+  text->size += out->size;
+  text->owner.weight += out->capacity;
+  g_queue_push_tail (&text->blocks, out);
+}
+
+/* The stage */
+
+static gpointer
+run_stage (const GstRowStage *stage, const GstRowBatch *batch, gconstpointer unused)
+{
+  const Stage *self = (const Stage *) stage;
+  g_autoptr (GError) error = NULL;
+  GstRowFormatter *formatter;
+  Text *text = NULL;
+
+  if (gst_row_batch_count_parts (batch) != self->n_parts)
+    return NULL;
+  formatter = self->model->copy (self->model);
+  if (formatter->check != NULL)
+    formatter->check (formatter, batch->records, batch->n_rows, &error);
+  if (error == NULL)
+    for (text = new_text ();
+         text->n_rows < batch->n_rows && text->size < MAX_STAGED_SIZE;)
+      write_block (text, batch, formatter);
+  formatter->free (formatter);
+  return text;
 }
 
 static void
-run_portion (GstRowTask *task)
+free_stage (GstRowOwner *owner)
 {
-  Portion *self = (Portion *) task;
+  Stage *self = (Stage *) owner;
 
-  while (self->batch != NULL && self->blocks.length < MAX_POOLED_BLOCKS)
-    write_block (self, self->formatter);
-}
-
-static void
-free_portion (GstRowTask *task)
-{
-  Portion *self = (Portion *) task;
-
-  if (self->formatter != NULL)
-    self->formatter->free (self->formatter);
-  g_clear_pointer (&self->batch, gst_row_batch_unref);
-  g_queue_clear_full (&self->blocks, gst_row_owner_unref);
+  self->model->free (self->model);
   g_free (self);
 }
 
-static gboolean
-follow_view (Encoder *self, Portion *portion)
+/* NULL if the formatter cannot be copied. */
+static GstRowStage *
+new_stage (const GstRowFormatter *formatter, guint n_parts)
 {
-  const GstRowBatch *batch = portion->batch;
-  G_GNUC_UNUSED g_autoptr (GstRowView) old = NULL;
-  GstRowBlock *header;
-  gboolean is_set;
+  GstRowFormatter *model = formatter->copy != NULL ? formatter->copy (formatter) : NULL;
+  Stage *self;
 
-  if (batch->view != NULL ? batch->view == self->view
-                          : self->is_flat && batch->schema == self->view->schema)
-    return TRUE;
+  if (model == NULL)
+    return NULL;
+  self = g_new (Stage, 1);
+  *self = (Stage){ { .run = run_stage, .reads_all = TRUE }, model, n_parts };
+  gst_row_owner_init (&self->parent.owner, 0, free_stage);
+  return &self->parent;
+}
 
-  old = self->view;
+static Text *
+take_staged_text (Encoder *self, const GstRowBatch *batch)
+{
+  if (self->batch_size < GST_ROW_READ_AHEAD_DEMAND ||
+      !gst_row_batch_has_stage_list (batch))
+    return NULL;
+  if (self->stage == NULL)
+    self->stage = new_stage (self->formatter, self->view->n_parts);
+  return self->stage != NULL ? gst_row_batch_use_stage (batch, self->stage) : NULL;
+}
+
+/* The output */
+
+static gboolean
+has_view_of (const Encoder *self, const GstRowBatch *batch)
+{
+  return batch->view != NULL ? batch->view == self->view
+                             : self->is_flat && batch->schema == self->view->schema;
+}
+
+static gboolean
+follow_view (Encoder *self, const GstRowBatch *batch, GstRowBlock **header)
+{
+  G_GNUC_UNUSED g_autoptr (GstRowView) old = self->view;
+
+  g_clear_pointer (&self->stage, gst_row_owner_unref);
   self->is_flat = batch->view == NULL;
   self->view = self->is_flat ? gst_row_view_new (batch->schema, 1, NULL)
                              : gst_row_view_ref (batch->view);
-  header = gst_row_block_new (0);
-  is_set = self->formatter->set_view (self->formatter, self->view, &header, &self->error);
-  g_queue_push_tail (&portion->blocks, header);
-  return is_set;
+  *header = gst_row_block_new (0);
+  return self->formatter->set_view (self->formatter, self->view, header, &self->error);
 }
 
-/* The rows before one that the formatter refuses are the last. */
-static void
-check_rows (Encoder *self, Portion *portion)
+static gboolean
+read_batch (Encoder *self, GCancellable *cancellable)
 {
-  g_autoptr (GstRowBatch) whole = portion->batch;
-  guint n_good = self->formatter->check (
-      self->formatter, whole->records, whole->n_rows, &self->error);
-
-  portion->batch = gst_row_batch_slice (whole, 0, n_good);
-  self->has_ended = self->error != NULL;
-}
-
-static void
-add_portion (Encoder *self, GCancellable *cancellable)
-{
-  Portion *portion = g_new0 (Portion, 1);
-  const GstRowBatch *batch = portion->batch =
+  GstRowFormatter *formatter = self->formatter;
+  g_autoptr (GstRowBlock) header = NULL;
+  g_autoptr (GstRowBatch) batch =
       gst_row_stream_next (self->rows, self->batch_size, cancellable, &self->error);
 
-  self->has_ended = batch == NULL || !follow_view (self, portion);
-  if (self->has_ended) {
-    free_portion (&portion->task);
-    return;
-  }
-
-  if (self->formatter->check != NULL) {
-    check_rows (self, portion);
-    batch = portion->batch;
-  }
-
+  if (batch == NULL ||
+      (!has_view_of (self, batch) && !follow_view (self, batch, &header)))
+    return FALSE;
   self->parent.never_waits = batch->never_waits;
-  portion->task = (GstRowTask){ NULL, free_portion, batch->owner.weight };
-  if (batch->never_waits && self->batch_size >= GST_ROW_READ_AHEAD_DEMAND &&
-      self->formatter->copy != NULL && gst_row_count_threads () > 1)
-    portion->formatter = self->formatter->copy (self->formatter);
-  self->reads_ahead = portion->formatter != NULL;
-  if (self->reads_ahead && batch->n_rows >= MIN_POOLED_ROWS)
-    portion->task.run = run_portion;
-  gst_row_map_add (self->portions, &portion->task);
-}
+  self->text = take_staged_text (self, batch);
 
-static Portion *
-take_portion (Encoder *self, GCancellable *cancellable)
-{
-  if (!self->has_ended && gst_row_map_is_empty (self->portions))
-    add_portion (self, cancellable);
-  while (!self->has_ended && self->reads_ahead && gst_row_map_has_room (self->portions))
-    add_portion (self, cancellable);
-  return gst_row_map_take (self->portions);
+  /* The rows before one that the formatter refuses are the last. */
+  self->batch = self->text == NULL && formatter->check != NULL
+      ? gst_row_batch_slice (batch, 0,
+            formatter->check (formatter, batch->records, batch->n_rows, &self->error))
+      : g_steal_pointer (&batch);
+  if (self->text == NULL)
+    self->text = new_text ();
+  if (header != NULL)
+    g_queue_push_head (&self->text->blocks, g_steal_pointer (&header));
+  return TRUE;
 }
 
 static GstRowBlock *
@@ -165,21 +192,21 @@ encoder_next (GstRowOutput *output, GCancellable *cancellable, GError **error)
 
   while (!g_cancellable_set_error_if_cancelled (cancellable, error)) {
     g_autoptr (GstRowBlock) block = NULL;
-    Portion *portion;
 
-    if (self->portion == NULL &&
-        (self->portion = take_portion (self, cancellable)) == NULL) {
+    if (self->text == NULL && (self->error != NULL || !read_batch (self, cancellable))) {
       if (self->error != NULL)
         g_propagate_error (error, g_error_copy (self->error));
       break;
     }
-    portion = self->portion;
-    if (portion->blocks.length == 0 && portion->batch != NULL)
-      write_block (
-          portion, portion->formatter != NULL ? portion->formatter : self->formatter);
-    block = g_queue_pop_head (&portion->blocks);
+    if (self->batch != NULL && self->text->blocks.length == 0 &&
+        self->text->n_rows < self->batch->n_rows)
+      write_block (self->text, self->batch, self->formatter);
+    if (self->batch != NULL && self->text->n_rows == self->batch->n_rows)
+      g_clear_pointer (&self->batch, gst_row_batch_unref);
+
+    block = g_queue_pop_head (&self->text->blocks);
     if (block == NULL)
-      free_portion (&g_steal_pointer (&self->portion)->task);
+      g_clear_pointer (&self->text, gst_row_owner_unref);
     else if (block->size > 0)
       return g_steal_pointer (&block);
   }
@@ -197,9 +224,9 @@ encoder_free (GstRowOutput *output)
 {
   Encoder *self = (Encoder *) output;
 
-  gst_row_map_free (self->portions);
-  if (self->portion != NULL)
-    free_portion (&self->portion->task);
+  g_clear_pointer (&self->text, gst_row_owner_unref);
+  g_clear_pointer (&self->batch, gst_row_batch_unref);
+  g_clear_pointer (&self->stage, gst_row_owner_unref);
   gst_row_stream_free (self->rows);
   self->formatter->free (self->formatter);
   g_clear_pointer (&self->view, gst_row_view_unref);
@@ -213,10 +240,9 @@ gst_row_encoder_new (GstRowStream *rows, GstRowFormatter *formatter, guint batch
   Encoder *self = g_new0 (Encoder, 1);
 
   self->parent = (GstRowOutput){ encoder_next, encoder_close, encoder_free };
-  self->rows = rows;
+  self->rows = gst_row_stage_runner_new (rows);
   self->formatter = formatter;
   self->batch_size = batch_size;
-  self->portions = gst_row_map_new ();
   return &self->parent;
 }
 

@@ -20,7 +20,7 @@ struct _GstRowFormatter {
       GstRowBlock **out);
   void (*free) (GstRowFormatter *self);
   /* Optional. A formatter that writes rows of the present view on another thread, or
-   * NULL. */
+   * NULL. Any thread may copy a copy. */
   GstRowFormatter *(*copy) (const GstRowFormatter *self);
   /* Optional. How many of @n_rows rows may be written. Sets @error if that is not all. */
   guint (*check) (

@@ -66,6 +66,7 @@ share_rows (GstRowBatch *self, GstRowView *view, guint start, guint n_rows)
   shared->n_expected_rows = self->n_expected_rows;
   shared->merged_columns = view == self->view ? self->merged_columns : 0;
   shared->summary = self->summary;
+  shared->staged = n_rows == self->n_rows ? self->staged : NULL;
   gst_row_batch_pin (shared, self);
   gst_row_batch_set_origin (shared, &self->origin);
   if (self->origin.text == NULL)

@@ -32,7 +32,6 @@ gst_row_relabel_apply (GstRowRelabel *self, GstRowBatch *batch)
   GstRowView *view = batch->view;
 
   gst_row_schema_replace (&result->schema, self->schema);
-  result->staged = batch->staged;
   if (view == NULL)
     return result;
 

@@ -56,14 +56,57 @@ free_staged (GstRowOwner *owner)
   g_free (self);
 }
 
+static GstRowStaged *
+new_staged (GstRowStageList *list)
+{
+  GstRowStaged *self = g_new0 (GstRowStaged, 1);
+
+  gst_row_owner_init (&self->owner, 0, free_staged);
+  self->list = gst_row_owner_ref (list);
+  return self;
+}
+
+void
+gst_row_stage_list_attach (GstRowStageList *self, GstRowBatch *batch)
+{
+  gst_row_batch_pin (batch, batch->staged = new_staged (self));
+  gst_row_owner_unref (batch->staged);
+}
+
+gboolean
+gst_row_stage_list_reads_all (GstRowStageList *self)
+{
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+  const GstRowStage *first = self->stages[0];
+
+  return first != NULL &&
+      (first->reads_all ||
+          (first->results_list != NULL &&
+              gst_row_stage_list_reads_all (first->results_list)));
+}
+
+GstRowStageList *
+gst_row_batch_get_stage_list (const GstRowBatch *self)
+{
+  return self->staged != NULL ? self->staged->list : NULL;
+}
+
+gboolean
+gst_row_batch_is_staged (const GstRowBatch *self)
+{
+  GstRowStageList *list = gst_row_batch_get_stage_list (self);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker =
+      list != NULL ? g_mutex_locker_new (&list->lock) : NULL;
+
+  return list != NULL && list->stages[0] == self->staged->stages[0];
+}
+
 void
 gst_row_stage_list_run (GstRowStageList *self, GstRowBatch *batch)
 {
-  GstRowStaged *staged = g_new0 (GstRowStaged, 1);
+  GstRowStaged *staged = new_staged (self);
   const GstRowOwner *result = NULL;
 
-  gst_row_owner_init (&staged->owner, 0, free_staged);
-  staged->list = gst_row_owner_ref (self);
   g_mutex_lock (&self->lock);
   for (guint i = 0; i < MAX_STAGES && self->stages[i] != NULL; i++)
     staged->stages[i] = gst_row_owner_ref (self->stages[i]);
@@ -84,7 +127,7 @@ void
 gst_row_batch_add_stage (
     const GstRowBatch *self, const GstRowStage *previous, GstRowStage *stage)
 {
-  GstRowStageList *list = self->staged != NULL ? self->staged->list : NULL;
+  GstRowStageList *list = gst_row_batch_get_stage_list (self);
 
   if (list == NULL)
     return;
@@ -108,4 +151,14 @@ gst_row_batch_take_result (const GstRowBatch *self, const GstRowStage *stage)
     if (self->staged->stages[i] == stage)
       return g_atomic_pointer_exchange (&self->staged->results[i], NULL);
   return NULL;
+}
+
+gpointer
+gst_row_batch_use_stage (const GstRowBatch *self, GstRowStage *stage)
+{
+  gpointer result = gst_row_batch_take_result (self, stage);
+
+  if (result == NULL)
+    gst_row_batch_add_stage (self, NULL, stage);
+  return result;
 }

@@ -3,9 +3,12 @@
  * while its rows are in that thread's cache. A source that makes batches on the pool has
  * a list of stages, which its batches carry to the consumer.
  *
- * A stage only saves time. Any batch may come without its result, and a slice always
- * does. A stage declines whatever would fail, warn or teach its consumer something, so
- * that this happens in the order of the rows.
+ * A stage only saves time. Any batch may come without its result, and a part of one
+ * always does. A stage declines whatever would fail, warn or teach its consumer
+ * something, so that this happens in the order of the rows.
+ *
+ * On its way a batch may get another schema or view, and keeps its results. So a stage
+ * reads the records by its own, and a consumer makes a new stage when these change.
  *
  * A stage whose result is a batch, such as a filter, is a source in turn: it runs the
  * list of its own consumer on that batch.
@@ -13,6 +16,9 @@
 #pragma once
 
 #include "row/batch.h"
+
+/* A GstRowOwner. */
+typedef struct _GstRowStageList GstRowStageList;
 
 /* The first member of such work. It does not change once it is in a list. */
 typedef struct _GstRowStage GstRowStage;
@@ -24,18 +30,31 @@ struct _GstRowStage {
    * alive. */
   gpointer (*run) (
       const GstRowStage *self, const GstRowBatch *batch, gconstpointer input);
+  /* Whether batches may be made before they are asked for: the consumer takes all rows,
+   * or does so whenever the first stage of @results_list does. */
+  gboolean reads_all;
+  GstRowStageList *results_list; /* or NULL */
 };
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstRowStage, gst_row_owner_unref)
-
-/* A GstRowOwner. */
-typedef struct _GstRowStageList GstRowStageList;
 
 GstRowStageList *gst_row_stage_list_new (void);
 
 /* For the maker of @batch, before anyone else sees it: runs the stages, and has the batch
  * carry their results and the list. */
 void gst_row_stage_list_run (GstRowStageList *self, GstRowBatch *batch);
+
+/* For a batch that was made without its stages: has it carry the list alone. */
+void gst_row_stage_list_attach (GstRowStageList *self, GstRowBatch *batch);
+
+/* Whether the list's consumer takes all rows. */
+gboolean gst_row_stage_list_reads_all (GstRowStageList *self);
+
+/* The list that the batch carries, or NULL. */
+GstRowStageList *gst_row_batch_get_stage_list (const GstRowBatch *self);
+
+/* Whether the first stage of the batch's list has already run on it. */
+gboolean gst_row_batch_is_staged (const GstRowBatch *self);
 
 /* Whether the maker of the batch runs stages. */
 static inline gboolean
@@ -52,3 +71,6 @@ void gst_row_batch_add_stage (
 
 /* Takes what @stage has made of the batch, or NULL. */
 gpointer gst_row_batch_take_result (const GstRowBatch *self, const GstRowStage *stage);
+
+/* For a consumer with one @stage: takes its result, or else adds it and returns NULL. */
+gpointer gst_row_batch_use_stage (const GstRowBatch *self, GstRowStage *stage);

@@ -7,6 +7,7 @@ engine_sources += files(
   'read-ahead.c',
   'replay.c',
   'row-queue.c',
+  'stage-runner.c',
   'stored-columns.c',
   'stream.c',
 )

@@ -100,6 +100,7 @@ take_rows (Filter *self, GError **error)
   g_autoptr (GstRowBatch) good = NULL;
   guint n_good;
 
+  tried->staged = NULL; /* The stages are the join's. */
   gst_row_keyer_learn_from (self->memory, self->keyer);
   if (!gst_row_keyer_read (self->keyer, tried, error))
     return NULL;

@@ -14,6 +14,7 @@ limit_next (
 {
   Limit *self = (Limit *) stream;
   g_autoptr (GstRowBatch) batch = NULL;
+  GstRowBatch *rows;
 
   if (self->n_wanted == 0 && self->has_given_batch)
     return NULL;
@@ -22,10 +23,12 @@ limit_next (
   if (batch == NULL)
     return NULL;
   self->has_given_batch = TRUE;
-  if (batch->n_rows > self->n_wanted)
-    return gst_row_batch_slice (batch, 0, 0);
-  self->n_wanted -= batch->n_rows;
-  return g_steal_pointer (&batch);
+  rows =
+      gst_row_batch_slice (batch, 0, batch->n_rows > self->n_wanted ? 0 : batch->n_rows);
+  self->n_wanted -= rows->n_rows;
+  /* A consumer that takes all of these rows must not have the input read ahead. */
+  rows->staged = NULL;
+  return rows;
 }
 
 static void

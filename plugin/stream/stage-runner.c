@@ -1,0 +1,130 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "stream/stage-runner.h"
+
+#include "stream/parallel-map.h"
+
+/* Fewer rows are not worth waking a thread. */
+#define MIN_POOLED_ROWS 64
+
+typedef struct {
+  GstRowTask task;
+  GstRowBatch *batch;
+} Task;
+
+typedef struct {
+  GstRowStream parent;
+  GstRowStream *input;
+  GstRowStageList *stages; /* for batches that carry none */
+  GstRowMap *map;
+  GstRowSchema *schema; /* of the latest batch that was read */
+  gboolean reads_ahead;
+  gboolean has_ended;
+  GError *error; /* follows the tasks */
+} Runner;
+
+static void
+run_task (GstRowTask *task)
+{
+  GstRowBatch *batch = ((Task *) task)->batch;
+
+  gst_row_stage_list_run (gst_row_batch_get_stage_list (batch), batch);
+}
+
+static void
+free_task (GstRowTask *task)
+{
+  g_clear_pointer (&((Task *) task)->batch, gst_row_batch_unref);
+  g_free (task);
+}
+
+static void
+add_task (Runner *self, guint max_rows, GCancellable *cancellable)
+{
+  g_autoptr (GstRowBatch) given =
+      gst_row_stream_next (self->input, max_rows, cancellable, &self->error);
+  gboolean has_new_columns;
+  Task *task;
+
+  self->reads_ahead = FALSE;
+  self->has_ended = given == NULL;
+  if (self->has_ended)
+    return;
+  has_new_columns = gst_row_schema_replace (&self->schema, given->schema);
+  task = g_new (Task, 1);
+  *task = (Task){ { NULL, free_task, given->owner.weight } };
+
+  if (!given->never_waits || gst_row_batch_is_staged (given)) {
+    task->batch = g_steal_pointer (&given);
+  } else {
+    task->batch = gst_row_batch_slice (given, 0, given->n_rows);
+    if (!gst_row_batch_has_stage_list (given))
+      gst_row_stage_list_attach (self->stages, task->batch);
+    /* New columns need a new stage, and the consumer may refuse them. */
+    self->reads_ahead = !has_new_columns &&
+        gst_row_stage_list_reads_all (gst_row_batch_get_stage_list (task->batch));
+    if (self->reads_ahead && given->n_rows >= MIN_POOLED_ROWS)
+      task->task.run = run_task;
+  }
+  gst_row_map_add (self->map, &task->task);
+}
+
+static GstRowBatch *
+runner_next (
+    GstRowStream *stream, guint max_rows, GCancellable *cancellable, GError **error)
+{
+  Runner *self = (Runner *) stream;
+  const gboolean is_bulk =
+      max_rows >= GST_ROW_READ_AHEAD_DEMAND && gst_row_count_threads () > 1;
+  GstRowBatch *batch;
+  Task *task;
+
+  if (!self->has_ended && gst_row_map_is_empty (self->map)) {
+    if (!is_bulk)
+      return gst_row_stream_next (self->input, max_rows, cancellable, error);
+    add_task (self, max_rows, cancellable);
+  }
+  while (is_bulk && self->reads_ahead && gst_row_map_has_room (self->map))
+    add_task (self, max_rows, cancellable);
+
+  if ((task = gst_row_map_take (self->map)) == NULL) {
+    if (self->error != NULL)
+      g_propagate_error (error, g_steal_pointer (&self->error));
+    return NULL;
+  }
+  batch = g_steal_pointer (&task->batch);
+  free_task (&task->task);
+  return batch;
+}
+
+static void
+runner_close (GstRowStream *stream)
+{
+  Runner *self = (Runner *) stream;
+
+  g_clear_pointer (&self->map, gst_row_map_free);
+  gst_row_stream_close (self->input);
+}
+
+static void
+runner_clear (GstRowStream *stream)
+{
+  Runner *self = (Runner *) stream;
+
+  g_clear_pointer (&self->map, gst_row_map_free);
+  gst_row_stream_free (self->input);
+  gst_row_owner_unref (self->stages);
+  g_clear_pointer (&self->schema, gst_row_schema_unref);
+  g_clear_error (&self->error);
+}
+
+GstRowStream *
+gst_row_stage_runner_new (GstRowStream *input)
+{
+  static const GstRowStreamClass klass = { runner_next, runner_close, runner_clear };
+  Runner *self = gst_row_stream_new (&klass, sizeof *self);
+
+  self->input = input;
+  self->stages = gst_row_stage_list_new ();
+  self->map = gst_row_map_new ();
+  return &self->parent;
+}
