@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "expr/bounds.h"
 
+#include "expr/condition-private.h"
 #include "expr/key-formula.h"
 #include "row/side.h"
 #include "value/clues.h"
@@ -166,7 +167,7 @@ make_bound (const GstRowEvaluator *evaluator, const Candidate *candidate, guint 
 
   if (column != NULL || is_text (candidate))
     options.notation =
-        gst_row_evaluator_get_notation (evaluator, column != NULL ? column : node);
+        gst_row_notations_pick (&evaluator->notations, column != NULL ? column : node);
   keyer = gst_row_keyer_new (
       (const char *[]){ column != NULL ? column->text : node->token->text, NULL },
       &options, NULL);
@@ -182,21 +183,22 @@ make_bound (const GstRowEvaluator *evaluator, const Candidate *candidate, guint 
 gboolean
 gst_row_condition_find_bounds (const GstRowCondition *self, GstRowBounds *bounds)
 {
+  const GstRowEvaluator *evaluator = self->evaluator;
   Search found = { 0 };
   guint n_exact = 0;
 
   *bounds = (GstRowBounds){ 0 };
-  if (!self->expression->has_types)
+  if (!evaluator->expression->has_types)
     return FALSE;
-  search (&found, self->expression->root);
+  search (&found, evaluator->expression->root);
   for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++) {
     Candidate *candidate = &found.by_start[side];
 
     if (candidate->operands[0] == NULL)
       continue;
     admit_two_nulls (candidate, &found.by_start[!side]);
-    bounds->by_start[side] = (GstRowComparison){ make_bound (self, candidate, 0),
-      make_bound (self, candidate, 1), candidate->is_strict };
+    bounds->by_start[side] = (GstRowComparison){ make_bound (evaluator, candidate, 0),
+      make_bound (evaluator, candidate, 1), candidate->is_strict };
     n_exact += candidate->is_exact && !is_text (candidate);
   }
   bounds->is_whole = n_exact == found.n_tests;

@@ -1,76 +1,135 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "expr/computed-columns.h"
 
-#include "row/batch-builder.h"
+#include "base/error.h"
 
-/* A row that a join has copied into its table has no line, but its partner may. */
+#define SPAN_SIZE (2 * sizeof (guint32))
+
+/* A guess at the text of a cell, so that the block seldom grows. */
+#define USUAL_CELL_SIZE 8
+
+typedef struct {
+  const GstRowComputeTask *task;
+  guint n_given;      /* records of a row */
+  gsize row_overhead; /* its bytes beside the text */
+  GstRowBlock *records, *spans, *text;
+  guint n_rows;
+
+  /* Of the vector under way. */
+  const GstRowCell **cells; /* by column */
+  gsize sizes[GST_ROW_VECTOR_LENGTH];
+} Output;
+
 static gboolean
-locate (const GstRowBatch *batch, const GstRowRecord *parts,
-    const GstRowEvaluator *evaluator, GError **error)
+evaluate_vector (Output *self)
 {
-  guint side = evaluator->failed_sides == 1U << 1;
-  GstRowPlace place;
+  GstRowEvaluation *evaluation = self->task->evaluation;
+  const guint count = evaluation->count;
 
-  if (gst_row_batch_trace (batch, &parts[side], &place))
-    return gst_row_error_locate (error, place, ", ");
-  if (evaluator->expression->n_sides == 1 ||
-      !gst_row_batch_trace (batch, &parts[!side], &place))
-    return gst_row_error_prepend (error, "{input:%s}, ",
-        evaluator->inputs[side] != NULL ? evaluator->inputs[side] : "the input");
-  gst_row_error_locate (error, place, ", ");
-  return gst_row_error_prepend (error, "in a pair with ");
-}
+  memset (self->sizes, 0, count * sizeof *self->sizes);
+  for (guint column = 0; column < self->task->n_columns; column++) {
+    const GstRowEvaluable what = self->task->columns[column];
+    const GstRowCell *cells =
+        gst_row_evaluation_make_cells (evaluation, what, what.program->root);
 
-static gboolean
-compute_row (const GstRowBatch *batch, const GstRowRecord *parts,
-    const GPtrArray *evaluators, GstRowBuilder *builder, GError **error)
-{
-  const GstRowRecord *const records[] = { parts, parts + 1 };
-  gsize size = 0;
-
-  for (guint i = 0; i < evaluators->len; i++) {
-    GstRowEvaluator *evaluator = evaluators->pdata[i];
-    GstRowCell cell;
-
-    if (!gst_row_evaluator_make_cell (
-            evaluator, evaluator->expression->root, records, &cell, error))
-      return locate (batch, parts, evaluator, error);
-    if ((size += cell.size) > GST_ROW_MAX_ROW_SIZE) {
-      gst_row_set_error (error, LIMIT,
-          "{select} makes a row larger than %zu MiB, which is the limit.",
-          GST_ROW_MAX_ROW_SIZE >> 20);
-      return locate (batch, parts, evaluator, error);
-    }
-    gst_row_builder_set (builder, i, cell);
+    if ((self->cells[column] = cells) == NULL)
+      return FALSE;
+    for (guint i = 0; i < count; i++)
+      if ((self->sizes[i] += cells[i].size) > GST_ROW_MAX_ROW_SIZE)
+        return gst_row_fail (evaluation->frame.error, LIMIT,
+            "{select} makes a row larger than %zu MiB, which is the limit.",
+            GST_ROW_MAX_ROW_SIZE >> 20);
   }
-  gst_row_builder_end_row (builder);
   return TRUE;
 }
 
-gboolean
-gst_row_compute_columns (GstRowBatch *batch, const GPtrArray *evaluators, GError **error)
+static inline gboolean
+is_full (const Output *self)
 {
-  const gsize n_given = batch->view->n_parts - 1;
-  g_autoptr (GstRowBuilder) builder = gst_row_builder_new ();
-  g_autoptr (GstRowBlock) block =
-      gst_row_block_new (sizeof (GstRowRecord) * (n_given + 1) * batch->n_rows);
-  g_autoptr (GstRowBatch) computed = NULL;
-  GstRowRecord *next = (GstRowRecord *) block->data;
-  gboolean is_good = TRUE;
+  return self->n_rows > 0 &&
+      self->n_rows * self->row_overhead + self->text->size >= self->task->max_bytes;
+}
 
-  for (guint row = 0; is_good && row < batch->n_rows; row++)
-    is_good =
-        compute_row (batch, &batch->records[row * n_given], evaluators, builder, error);
+/* Its record lacks its bytes, since the text may still move. */
+static inline void
+add_row (Output *self, const GstRowRecord *parts, guint i)
+{
+  const guint n_columns = self->task->n_columns, n_given = self->n_given;
+  GstRowRecord *records =
+      (GstRowRecord *) self->records->data + (gsize) self->n_rows * (n_given + 1);
+  guint32 *spans = (guint32 *) (self->spans->data + SPAN_SIZE * n_columns * self->n_rows);
+  char *const start = gst_row_block_reserve (&self->text, self->sizes[i]), *end = start;
 
-  computed = gst_row_builder_finish (builder, batch->schema);
-  for (guint row = 0; row < computed->n_rows; row++) {
-    for (gsize part = 0; part < n_given; part++)
-      *next++ = batch->records[row * n_given + part];
-    *next++ = computed->records[row];
+  for (guint column = 0; column < n_columns; column++) {
+    const GstRowCell cell = self->cells[column][i];
+
+    gst_row_span_set (spans, column, end - start, cell.size, cell.spelling);
+    end = gst_row_copy_padded (end, cell.bytes, cell.size);
   }
-  batch->records = (GstRowRecord *) block->data;
-  batch->n_rows = computed->n_rows;
-  gst_row_batch_pin (batch, block);
-  gst_row_batch_pin (batch, computed);
+  for (guint part = 0; part < n_given; part++)
+    records[part] = parts[part];
+  records[n_given] =
+      (GstRowRecord){ NULL, spans, { n_columns, GST_ROW_FORM_SPANS }, end - start };
+  self->text->size += end - start;
+  self->n_rows++;
+}
+
+static gboolean
+add_rows (Output *self, const GstRowRecord *rows, guint n_rows, GError **error)
+{
+  GstRowEvaluation *evaluation = self->task->evaluation;
+
+  while (self->n_rows < n_rows && !is_full (self)) {
+    const GstRowRecord *first = rows + (gsize) self->n_rows * self->n_given;
+
+    gst_row_evaluation_start (
+        evaluation, first, self->n_given, n_rows - self->n_rows, error);
+    if (evaluate_vector (self)) {
+      for (guint i = 0; i < evaluation->count && !is_full (self); i++)
+        add_row (self, first + (gsize) i * self->n_given, i);
+    } else if (!gst_row_evaluation_retry (evaluation)) {
+      return FALSE;
+    }
+  }
+  return TRUE;
+}
+
+static void
+hand_over (Output *self, GstRowBatch *batch)
+{
+  GstRowBlock *const blocks[] = { self->records, self->spans, self->text };
+  const char *text = self->text->data;
+
+  batch->records = (GstRowRecord *) self->records->data;
+  batch->n_rows = self->n_rows;
+  for (gsize row = 0; row < self->n_rows; row++) {
+    GstRowRecord *record = &batch->records[row * (self->n_given + 1) + self->n_given];
+
+    record->bytes = text;
+    text += record->size;
+  }
+  for (guint i = 0; i < G_N_ELEMENTS (blocks); i++) {
+    gst_row_batch_pin (batch, blocks[i]);
+    gst_row_owner_unref (blocks[i]);
+  }
+}
+
+gboolean
+gst_row_compute_columns (const GstRowComputeTask *task, GstRowBatch *batch,
+    const GstRowRecord *rows, guint n_rows, GError **error)
+{
+  const gsize records_size = sizeof (GstRowRecord) * batch->view->n_parts;
+  const gsize spans_size = SPAN_SIZE * task->n_columns;
+  g_autofree const GstRowCell **cells = g_new (const GstRowCell *, task->n_columns);
+  Output self = { task, batch->view->n_parts - 1, records_size + spans_size,
+    .cells = cells };
+  gboolean is_good;
+
+  n_rows = MIN (n_rows, task->max_bytes / self.row_overhead + 1);
+  self.records = gst_row_block_new (records_size * n_rows);
+  self.spans = gst_row_block_new (spans_size * n_rows);
+  self.text = gst_row_block_new ((gsize) USUAL_CELL_SIZE * task->n_columns * n_rows);
+  is_good = add_rows (&self, rows, n_rows, error);
+  hand_over (&self, batch);
   return is_good;
 }

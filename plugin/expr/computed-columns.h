@@ -3,11 +3,18 @@
  */
 #pragma once
 
-#include "expr/evaluator.h"
+#include "expr/evaluation.h"
 #include "row/batch.h"
 
-/* Fills in the last part of the view of @batch, which nobody else has seen and whose rows
- * lack that part so far. Cell i is the value of the GstRowEvaluator i. On an error, the
- * batch ends before the bad row. */
-gboolean gst_row_compute_columns (
-    GstRowBatch *batch, const GPtrArray *evaluators, GError **error);
+typedef struct {
+  GstRowEvaluation *evaluation;
+  const GstRowEvaluable *columns;
+  guint n_columns;
+  gsize max_bytes; /* no row follows the one that reaches this */
+} GstRowComputeTask;
+
+/* Makes the rows of @batch, which nobody else has seen, from the first of @n_rows @rows.
+ * Those lack the last part of its view. If a row fails, the batch ends before it, and the
+ * error has no place. */
+gboolean gst_row_compute_columns (const GstRowComputeTask *task, GstRowBatch *batch,
+    const GstRowRecord *rows, guint n_rows, GError **error);

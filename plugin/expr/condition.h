@@ -5,7 +5,7 @@
 #include "row/batch.h"
 #include "value/value-key.h"
 
-typedef struct _GstRowEvaluator GstRowCondition;
+typedef struct _GstRowCondition GstRowCondition;
 
 /* With @n_sides 2, columns are left.x and right.y; with 1 they have no side. Errors name
  * @property and point at the place. */
@@ -31,3 +31,34 @@ gboolean gst_row_condition_finish (GstRowCondition *self, guint side, GError **e
  * error shows the column and the cell, but not the place. */
 gboolean gst_row_condition_test (GstRowCondition *self,
     const GstRowRecord *const *records, gboolean *is_true, GError **error);
+
+/* The same for @n_rows @rows, one after the other, with @n_parts records each: the left
+ * and the right, or one for whichever side is read. Sets a byte of @passes to 1 or 0 for
+ * each row, up to the first bad one. Returns its index, or else @n_rows. */
+guint gst_row_condition_test_rows (GstRowCondition *self, const GstRowRecord *rows,
+    guint n_parts, guint n_rows, guint8 *passes, GError **error);
+
+/* A condition as it is bound now, with what it has learned. It is a GstRowOwner that
+ * never changes, and any number of threads may use it. */
+typedef struct _GstRowSnapshot GstRowPredicate;
+
+/* It is borrowed, and is another object once @self has been bound anew or has learned
+ * something. So a result is valid if it comes from the latest, to which its keeper holds
+ * a reference. It may be NULL until all sides that @self reads are bound. */
+GstRowPredicate *gst_row_condition_get_predicate (GstRowCondition *self);
+
+/* As gst_row_condition_test_rows(). Returns FALSE if a row is bad or would teach the
+ * condition something, and then the condition itself has to test these rows. */
+gboolean gst_row_predicate_test (const GstRowPredicate *self, const GstRowRecord *rows,
+    guint n_parts, guint n_rows, guint8 *passes);
+
+/* Sets the element of @is_read for each column that it reads of the schema to which @side
+ * is bound. */
+void gst_row_condition_mark_columns (
+    const GstRowCondition *self, guint side, gboolean *is_read);
+
+/* The conjunction of the top-level "and" terms that read @side alone, or NULL if there is
+ * none. It is bound as @self is, needs only @side, and has learned nothing. It may fail
+ * on a row for which @self would stop at an earlier term. */
+GstRowCondition *gst_row_condition_extract_side (
+    const GstRowCondition *self, guint side, gboolean *is_whole);

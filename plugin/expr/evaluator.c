@@ -1,66 +1,18 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Sets an evaluator up, and binds it to its inputs' columns. */
 #include "expr/evaluator.h"
 
-#include "base/error.h"
 #include "row/side.h"
 #include "value/time-zone.h"
 
-/* Takes @failure. Drops the advice on correcting a cell, which does not fit a literal,
- * but keeps advice on decimal-mark and date-order. */
 static gboolean
-fail_literal (
-    const GstRowEvaluator *self, const GstRowNode *node, GError *failure, GError **error)
+compile (GstRowEvaluator *self, GError **error)
 {
-  if (gst_row_error_has_reason (failure, GST_ROW_REASON_NOT_A_VALUE))
-    gst_row_error_advise (&failure, NULL);
-  g_propagate_error (error, failure);
-  return gst_row_lexer_locate (self->expression->lexer, node->token, error);
-}
-
-GstRowNotation
-gst_row_evaluator_get_notation (const GstRowEvaluator *self, const GstRowNode *node)
-{
-  GstRowNotation notation = node->sides == 0 || node->sides == GST_ROW_BOTH_SIDES
-      ? self->notation
-      : self->side_notations[node->sides >> 1];
-
-  /* Numeric literals and typed columns have a point, whatever the properties say. A type
-   * that the user has given to a semicolon file's column does not tell. */
-  if (node->kind == GST_ROW_NODE_NUMBER ||
-      (node->source.type > GST_ROW_COLUMN_TYPE_TEXT &&
-          !(node->source.traits & GST_ROW_TRAIT_DOUBTS_POINT)))
-    return (GstRowNotation){ .decimal_mark = GST_ROW_DECIMAL_MARK_POINT,
-      .zone = notation.zone };
-  return notation;
-}
-
-/* A literal's type, and so its value, may change with the columns' types. */
-static gboolean
-read_literals (GstRowEvaluator *self, GError **error)
-{
-  for (guint i = 0; self->expression->has_types && i < self->expression->nodes->len;
-       i++) {
-    const GstRowNode *node = self->expression->nodes->pdata[i];
-    GstRowValue *value = &self->values[i];
-    GError *failure = NULL;
-
-    value->is_constant = TRUE;
-    value->notation = gst_row_evaluator_get_notation (self, node);
-    if (node->operand == NULL && node->kind != GST_ROW_NODE_COLUMN)
-      gst_row_evaluator_read_literal (self, node, &failure);
-    else if (node->kind == GST_ROW_NODE_DURATION && node->type == node->own_type &&
-        node->operand->kind == GST_ROW_NODE_STRING)
-      gst_row_value_calculate (value, node,
-          (const GstRowValue *[GST_ROW_MAX_OPERANDS]){
-              &self->values[node->operand->index] },
-          &failure);
-    else
-      value->is_constant = FALSE;
-    if (failure != NULL)
-      return fail_literal (self, node, failure, error);
-  }
-  return TRUE;
+  g_clear_pointer (&self->compiled.program, gst_row_owner_unref);
+  if (!self->expression->has_types)
+    return TRUE;
+  self->compiled.program =
+      gst_row_program_compile (self->expression, &self->notations, error);
+  return self->compiled.program != NULL;
 }
 
 GstRowEvaluator *
@@ -74,16 +26,30 @@ gst_row_evaluator_new (
 
   self = g_new0 (GstRowEvaluator, 1);
   self->expression = expression;
-  self->values = g_new0 (GstRowValue, expression->nodes->len);
-  self->notation = *notation;
-  self->conventions = self->own_conventions =
-      g_new0 (GstRowConvention, expression->nodes->len);
-  self->scratch = gst_row_block_new (0);
-  if (!gst_row_notation_find_zone (&self->notation, error))
+  self->notations.literals = *notation;
+  self->compiled.conventions =
+      g_new0 (GstRowConvention, gst_row_program_count_conventions (expression));
+  if (!gst_row_notation_find_zone (&self->notations.literals, error))
     return NULL;
   for (guint side = 0; side < 2; side++)
-    gst_row_evaluator_set_notation (self, side, self->notation);
-  return read_literals (self, error) ? g_steal_pointer (&self) : NULL;
+    gst_row_evaluator_set_notation (self, side, self->notations.literals);
+  return compile (self, error) ? g_steal_pointer (&self) : NULL;
+}
+
+/* No step can fail, since each has succeeded for @model. */
+GstRowEvaluator *
+gst_row_evaluator_new_like (GstRowExpression *expression, const GstRowEvaluator *model)
+{
+  GstRowEvaluator *self =
+      gst_row_evaluator_new (expression, &model->notations.literals, NULL);
+
+  for (guint side = 0; side < expression->n_sides; side++) {
+    gst_row_evaluator_set_notation (self, side, model->notations.sides[side]);
+    if (model->schemas[side] != NULL)
+      gst_row_evaluator_bind (
+          self, side, model->schemas[side], model->inputs[side], NULL);
+  }
+  return self;
 }
 
 void
@@ -91,43 +57,21 @@ gst_row_evaluator_set_notation (
     GstRowEvaluator *self, guint side, GstRowNotation notation)
 {
   gst_row_notation_find_zone (&notation, NULL);
-  self->side_notations[side] = notation;
+  self->notations.sides[side] = notation;
   self->expression->has_time_zone |= notation.zone != NULL;
 }
 
 void
 gst_row_evaluator_free (GstRowEvaluator *self)
 {
-  for (guint i = 0; i < self->expression->nodes->len; i++)
-    gst_row_value_clear (&self->values[i]);
   for (guint i = 0; i < 2; i++) {
     g_clear_pointer (&self->schemas[i], gst_row_schema_unref);
     g_free (self->inputs[i]);
-    gst_row_value_clear (&self->compared[i]);
   }
-  gst_row_owner_unref (self->scratch);
-  g_free (self->values);
-  g_free (self->own_conventions);
+  g_clear_pointer (&self->compiled.program, gst_row_owner_unref);
+  g_free (self->compiled.conventions);
   gst_row_expression_free (self->expression);
   g_free (self);
-}
-
-/* A column has one convention, however often the expression names it. */
-static void
-share_conventions (GstRowEvaluator *self, guint side)
-{
-  g_autoptr (GHashTable) first_nodes = g_hash_table_new (g_int_hash, g_int_equal);
-
-  for (guint i = 0; i < self->expression->nodes->len; i++) {
-    GstRowNode *node = self->expression->nodes->pdata[i];
-    const GstRowNode *first;
-
-    if (node->kind != GST_ROW_NODE_COLUMN || node->side != side)
-      continue;
-    if ((first = g_hash_table_lookup (first_nodes, &node->column)) == NULL)
-      g_hash_table_insert (first_nodes, &node->column, node);
-    self->values[node->index].convention = first != NULL ? first->index : node->index;
-  }
 }
 
 gboolean
@@ -141,10 +85,9 @@ gst_row_evaluator_bind (GstRowEvaluator *self, guint side, GstRowSchema *schema,
   if (schema == self->schemas[side])
     return TRUE;
   if (!gst_row_expression_bind (self->expression, side, schema, name, error) ||
-      !read_literals (self, error))
+      !compile (self, error))
     return FALSE;
   gst_row_schema_replace (&self->schemas[side], schema);
-  share_conventions (self, side);
   return TRUE;
 }
 
@@ -156,10 +99,9 @@ gst_row_evaluator_adopt_columns (
   for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++) {
     g_free (self->inputs[side]);
     self->inputs[side] = g_strdup (inputs[side]);
-    share_conventions (self, side);
   }
   return gst_row_expression_assign_types (self->expression, error) &&
-      read_literals (self, error);
+      compile (self, error);
 }
 
 gboolean
@@ -178,4 +120,18 @@ gst_row_evaluator_finish (const GstRowEvaluator *self, guint side, GError **erro
           self->schemas[side], node->text, self->inputs[side], error);
   }
   return TRUE;
+}
+
+void
+gst_row_evaluator_mark_columns (
+    const GstRowEvaluator *self, guint side, gboolean *is_read)
+{
+  for (guint i = 0; i < self->expression->nodes->len; i++) {
+    const GstRowNode *node = self->expression->nodes->pdata[i];
+
+    if (node->side == side && node->column != GST_ROW_NO_COLUMN)
+      is_read[node->column] = TRUE;
+    if (side == GST_ROW_RIGHT && node->twin != GST_ROW_NO_COLUMN)
+      is_read[node->twin] = TRUE;
+  }
 }

@@ -536,6 +536,16 @@ gst_row_expression_read (GstRowLexer *lexer, guint n_sides, GError **error)
   return parse (lexer, (GstRowExpression){ .n_sides = n_sides }, error);
 }
 
+GstRowExpression *
+gst_row_expression_parse_again (const GstRowExpression *self)
+{
+  return parse (gst_row_lexer_new (self->lexer->text, self->lexer->property, NULL),
+      (GstRowExpression){ .owns_lexer = TRUE,
+          .is_condition = self->is_condition,
+          .n_sides = self->n_sides },
+      NULL);
+}
+
 void
 gst_row_expression_free (GstRowExpression *self)
 {

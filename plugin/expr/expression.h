@@ -140,9 +140,17 @@ GstRowExpression *gst_row_expression_parse_value (
 /* A value in a list, whose names need no side. @lexer moves past it, and outlives it. */
 GstRowExpression *gst_row_expression_read (
     GstRowLexer *lexer, guint n_sides, GError **error);
+
+/* An expression with the text of @self, which owns its lexer. It is not bound. */
+GstRowExpression *gst_row_expression_parse_again (const GstRowExpression *self);
 void gst_row_expression_free (GstRowExpression *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstRowExpression, gst_row_expression_free)
+
+/* Drops all top-level "and" terms of a condition but those that read @side alone. Returns
+ * FALSE if none is left, and then @self can only be freed. */
+gboolean gst_row_expression_keep_side (
+    GstRowExpression *self, guint side, gboolean *is_whole);
 
 /* Finds a side's columns, and assigns the types anew. @input names the side in errors. */
 gboolean gst_row_expression_bind (GstRowExpression *self, guint side,

@@ -6,6 +6,7 @@ typedef struct {
   GstRowEvaluator *evaluator;
   const GstRowNode *node;
   guint side;
+  GstRowEvaluation evaluation;
 } Formula;
 
 static GstRowFormula *
@@ -42,10 +43,15 @@ formula_compute (GstRowFormula *formula, const GstRowRecord *record,
     GstRowConvention *conventions, GstRowCell *cell, GError **error)
 {
   Formula *self = (Formula *) formula;
-  const GstRowRecord *const records[] = { record, record };
+  GstRowProgram *program = self->evaluator->compiled.program;
+  const GstRowCell *made;
 
-  self->evaluator->conventions = conventions;
-  return gst_row_evaluator_make_cell (self->evaluator, self->node, records, cell, error);
+  gst_row_evaluation_start_row (&self->evaluation, &record, 1, error);
+  made = gst_row_evaluation_make_cells (&self->evaluation,
+      (GstRowEvaluable){ program, conventions },
+      gst_row_program_find (program, self->node));
+  *cell = made != NULL ? *made : GST_ROW_CELL_NULL;
+  return made != NULL;
 }
 
 static gboolean
@@ -59,29 +65,11 @@ formula_finish (const GstRowFormula *formula, GError **error)
 static void
 formula_free (GstRowFormula *formula)
 {
-  gst_row_evaluator_free (((Formula *) formula)->evaluator);
-  g_free (formula);
-}
+  Formula *self = (Formula *) formula;
 
-/* No step can fail, since each has succeeded for @model. */
-static GstRowEvaluator *
-copy_evaluator (const GstRowEvaluator *model)
-{
-  const GstRowExpression *expression = model->expression;
-  const GstRowLexer *lexer = expression->lexer;
-  GstRowEvaluator *copy = gst_row_evaluator_new (expression->is_condition
-          ? gst_row_expression_parse (
-                lexer->text, lexer->property, expression->n_sides, NULL)
-          : gst_row_expression_parse_value (lexer->text, lexer->property, NULL),
-      &model->notation, NULL);
-
-  for (guint side = 0; side < expression->n_sides; side++) {
-    gst_row_evaluator_set_notation (copy, side, model->side_notations[side]);
-    if (model->schemas[side] != NULL)
-      gst_row_evaluator_bind (
-          copy, side, model->schemas[side], model->inputs[side], NULL);
-  }
-  return copy;
+  gst_row_evaluator_free (self->evaluator);
+  gst_row_evaluation_clear (&self->evaluation);
+  g_free (self);
 }
 
 GstRowFormula *
@@ -92,9 +80,11 @@ gst_row_key_formula_new (
     formula_finish, formula_free };
   Formula *self = g_new (Formula, 1);
 
-  self->parent =
-      (GstRowFormula){ &klass, .n_conventions = evaluator->expression->nodes->len };
-  self->evaluator = copy_evaluator (evaluator);
+  self->parent = (GstRowFormula){ &klass,
+    .n_conventions = gst_row_program_count_conventions (evaluator->expression) };
+  self->evaluator = gst_row_evaluator_new_like (
+      gst_row_expression_parse_again (evaluator->expression), evaluator);
+  gst_row_evaluation_init (&self->evaluation, FALSE);
   self->node = self->evaluator->expression->nodes->pdata[node->index];
   self->side = side;
   describe (self);

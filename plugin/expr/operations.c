@@ -5,77 +5,116 @@
 #include "expr/text-functions.h"
 #include "value/date-write.h"
 #include "value/duration-parse.h"
-#include "value/time-zone.h"
 
-void
-gst_row_value_clear (GstRowValue *self)
+/* Numbers */
+
+static void
+set_whole (GstRowValue *self, gint64 whole)
 {
-  gst_row_decimal_clear (&self->number);
-  gst_row_decimal_clear (&self->terms[0]);
-  gst_row_decimal_clear (&self->terms[1]);
-  g_clear_pointer (&self->made, gst_row_owner_unref);
-  g_clear_pointer (&self->written, gst_row_owner_unref);
-}
-
-GstRowCell
-gst_row_value_write (const GstRowValue *self, GstRowNodeType type, GstRowBlock **block)
-{
-  GstRowSpelling spelling = GST_ROW_SPELLING_TEXT;
-
-  gst_row_value_reuse_block (block);
-  switch (type) {
-    case GST_ROW_NODE_TYPE_TEXT:
-      return self->text;
-    case GST_ROW_NODE_TYPE_NUMBER:
-      gst_row_decimal_write (&self->number, block);
-      if (self->number.kind <= GST_ROW_NUMBER_FINITE)
-        spelling = GST_ROW_SPELLING_JSON;
-      break;
-    case GST_ROW_NODE_TYPE_DATE:
-      gst_row_date_write (self->time, block);
-      break;
-    case GST_ROW_NODE_TYPE_TIMESTAMP:
-      gst_row_timestamp_write (
-          self->time, self->text, (self->form & GST_ROW_TIME_FORM_ZONED) != 0, block);
-      break;
-    default:
-      gst_row_block_append (
-          block, self->is_true ? "true" : "false", self->is_true ? 4 : 5);
-      spelling = GST_ROW_SPELLING_JSON;
-  }
-  return (GstRowCell){ (*block)->data, (*block)->size, spelling };
+  self->fixed = (GstRowFixed){ whole };
+  self->is_decimal = FALSE;
 }
 
 static gboolean
-fail_on_number (const GstRowValue *value, const char *complaint, GError **error)
+fail_on_number (const GstRowValue *value, const char *complaint, GstRowScratch *scratch,
+    GError **error)
 {
-  g_autoptr (GstRowBlock) block = NULL;
   g_autofree char *quoted = gst_row_cell_describe (
-      gst_row_value_write (value, GST_ROW_NODE_TYPE_NUMBER, &block));
+      gst_row_value_write (value, GST_ROW_NODE_TYPE_NUMBER, scratch));
 
   return gst_row_fail (error, VALUE, "%s %s.", quoted, complaint);
 }
 
-static gboolean
-get_whole (const GstRowValue *value, gint64 *whole, GError **error)
+/* As gst_row_decimal_split(). */
+static inline gboolean
+split (const GstRowValue *value, gint64 *whole, GstRowBlock **fraction,
+    GstRowScratch *scratch)
 {
-  return value == NULL || gst_row_decimal_split (&value->number, whole, NULL) ||
-      fail_on_number (value, "is not a whole number of up to 18 digits", error);
+  if (value->is_decimal || value->fixed.scale > 0 ||
+      ABS (value->fixed.units) >= gst_row_powers_of_ten[GST_ROW_FIXED_SHORT_DIGITS])
+    return gst_row_decimal_split (
+        gst_row_value_get_decimal (value, &scratch->result), whole, fraction);
+  *whole = (gint64) value->fixed.units;
+  return TRUE;
+}
+
+static gboolean
+get_whole (
+    const GstRowValue *value, gint64 *whole, GstRowScratch *scratch, GError **error)
+{
+  return value == NULL || split (value, whole, NULL, scratch) ||
+      fail_on_number (value, "is not a whole number of up to 18 digits", scratch, error);
+}
+
+static gboolean
+combine_decimals (GstRowNodeKind kind, GstRowValue *self, const GstRowValue *other,
+    GstRowScratch *scratch, GError **error)
+{
+  static gboolean (*const functions[]) (GstRowDecimal *, const GstRowDecimal *,
+      const GstRowDecimal *, GError **) = { [GST_ROW_NODE_ADD] = gst_row_decimal_add,
+    [GST_ROW_NODE_SUBTRACT] = gst_row_decimal_subtract,
+    [GST_ROW_NODE_MULTIPLY] = gst_row_decimal_multiply,
+    [GST_ROW_NODE_DIVIDE] = gst_row_decimal_divide };
+
+  if (!functions[kind](&scratch->result,
+          gst_row_value_get_decimal (self, &scratch->operands[0]),
+          gst_row_value_get_decimal (other, &scratch->operands[1]), error))
+    return FALSE;
+  gst_row_value_set_decimal (self, &scratch->result, scratch);
+  return TRUE;
+}
+
+static inline gboolean
+combine_fixed (GstRowNodeKind kind, GstRowValue *self, const GstRowFixed *other)
+{
+  if (kind == GST_ROW_NODE_MULTIPLY)
+    return gst_row_fixed_multiply (&self->fixed, &self->fixed, other);
+  if (kind == GST_ROW_NODE_DIVIDE)
+    return gst_row_fixed_divide (&self->fixed, &self->fixed, other);
+  return gst_row_fixed_add (
+      &self->fixed, &self->fixed, other, kind == GST_ROW_NODE_SUBTRACT);
+}
+
+/* The four basic operations. */
+static inline gboolean
+combine (GstRowNodeKind kind, GstRowValue *self, const GstRowValue *other,
+    GstRowScratch *scratch, GError **error)
+{
+  if (kind == GST_ROW_NODE_DIVIDE && !other->is_decimal && other->fixed.units == 0) {
+    self->is_null = TRUE;
+    return TRUE;
+  }
+  return G_LIKELY (!self->is_decimal && !other->is_decimal &&
+             combine_fixed (kind, self, &other->fixed)) ||
+      combine_decimals (kind, self, other, scratch, error);
+}
+
+static void
+drop_sign (GstRowValue *self, GstRowScratch *scratch)
+{
+  GstRowDecimal positive;
+
+  if (!self->is_decimal) {
+    self->fixed.units = ABS (self->fixed.units);
+    return;
+  }
+  positive = *self->decimal;
+  positive.is_negative = FALSE;
+  gst_row_value_set_decimal (self, &positive, scratch);
+}
+
+static void
+round_number (GstRowValue *self, gint64 places, GstRowScratch *scratch)
+{
+  if (!self->is_decimal && gst_row_fixed_round (&self->fixed, places))
+    return;
+  gst_row_decimal_copy (
+      &scratch->result, gst_row_value_get_decimal (self, &scratch->operands[0]));
+  gst_row_decimal_round (&scratch->result, places);
+  gst_row_value_set_decimal (self, &scratch->result, scratch);
 }
 
 /* Times */
-
-gboolean
-gst_row_values_check_zones (const GstRowValue *a, const GstRowValue *b, GError **error)
-{
-  g_autoptr (GstRowBlock) block = NULL;
-
-  return !gst_row_time_forms_clash (a->form | b->form) ||
-      gst_row_fail_on_missing_zone (
-          gst_row_value_write (a->form & GST_ROW_TIME_FORM_ZONED ? b : a,
-              GST_ROW_NODE_TYPE_TIMESTAMP, &block),
-          error);
-}
 
 static gint64
 count_units_a_day (GstRowNodeType type)
@@ -83,151 +122,200 @@ count_units_a_day (GstRowNodeType type)
   return type == GST_ROW_NODE_TYPE_DATE ? 1 : GST_ROW_SECONDS_A_DAY;
 }
 
-static const GstRowDecimal *
-get_term (const GstRowValue *value, GstRowNodeType type, GstRowDecimal *term)
+/* Makes a number of a value that has @type. */
+static void
+make_term (GstRowValue *self, GstRowNodeType type, GstRowScratch *scratch)
 {
+  GstRowCursor fraction;
+  gboolean is_infinite;
+  gsize n_places;
+
   if (type == GST_ROW_NODE_TYPE_NUMBER)
-    return &value->number;
-  gst_row_decimal_compose (term, value->time, value->text.bytes, value->text.size);
-  if (ABS (value->time) == GST_ROW_INFINITE_DAY * count_units_a_day (type))
-    term->kind = GST_ROW_NUMBER_INFINITE;
-  return term;
+    return;
+  fraction = gst_row_cursor_make (
+      type == GST_ROW_NODE_TYPE_DATE ? GST_ROW_CELL_NULL : self->text);
+  n_places = fraction.end - fraction.at;
+  is_infinite = ABS (self->time) == GST_ROW_INFINITE_DAY * count_units_a_day (type);
+  if (G_LIKELY (!is_infinite && n_places <= GST_ROW_FIXED_SHORT_DIGITS)) {
+    self->fixed = (GstRowFixed){ self->time * gst_row_powers_of_ten[n_places] +
+          gst_row_cursor_read_digits (&fraction, n_places),
+      n_places };
+    self->is_decimal = FALSE;
+    return;
+  }
+  gst_row_decimal_compose (&scratch->result, self->time, fraction.at, n_places);
+  if (is_infinite)
+    scratch->result.kind = GST_ROW_NUMBER_INFINITE;
+  gst_row_value_set_decimal (self, &scratch->result, scratch);
 }
 
-/* Makes a time of the value's number. */
+/* The reverse. */
 static gboolean
-set_time (GstRowValue *self, GstRowNodeType type, GError **error)
+make_time (GstRowValue *self, GstRowNodeType type, GstRowScratch *scratch, GError **error)
 {
-  GstRowBlock **fraction = gst_row_value_reuse_block (&self->made);
-  gint64 units = count_units_a_day (type);
+  GstRowBlock **fraction = gst_row_scratch_start_text (scratch);
+  gint64 units = count_units_a_day (type), time;
 
-  if (self->number.kind == GST_ROW_NUMBER_INFINITE)
-    self->time = (self->number.is_negative ? -units : units) * GST_ROW_INFINITE_DAY;
-  else if (!gst_row_decimal_split (&self->number, &self->time, fraction) ||
-      ABS (self->time) > GST_ROW_MAX_DAY * units)
+  if (self->is_decimal && self->decimal->kind == GST_ROW_NUMBER_INFINITE)
+    time = (self->decimal->is_negative ? -units : units) * GST_ROW_INFINITE_DAY;
+  else if (!split (self, &time, fraction, scratch) ||
+      ABS (time) > GST_ROW_MAX_DAY * units)
     return gst_row_fail (error, VALUE, "the result lies outside of the calendar.");
-  self->text = gst_row_value_get_block_text (*fraction);
+  self->time = time;
+  self->text =
+      (*fraction)->size > 0 ? gst_row_scratch_keep_text (scratch) : GST_ROW_CELL_NULL;
   return type == GST_ROW_NODE_TYPE_TIMESTAMP || self->text.size == 0 ||
       gst_row_fail (error, VALUE,
           "a date moves only by whole days.\nUse round(), or timestamp() and seconds.");
 }
 
+/* A sum or difference of which an operand is a time. */
 static gboolean
-add (GstRowValue *self, const GstRowNode *node, const GstRowValue *const *operands,
-    GError **error)
+add_times (const GstRowInstruction *sum, GstRowValue *self, GstRowValue other,
+    GstRowScratch *scratch, GError **error)
 {
-  const GstRowDecimal *a = get_term (operands[0], node->operand->type, &self->terms[0]);
-  const GstRowDecimal *b =
-      get_term (operands[1], node->operand->next->type, &self->terms[1]);
-  const gboolean is_first_time = node->operand->type == GST_ROW_NODE_TYPE_TIMESTAMP;
+  const GstRowNodeType types[] = { sum->operand->type, sum->operand->next->type };
 
-  if (is_first_time && node->operand->next->type == GST_ROW_NODE_TYPE_TIMESTAMP &&
-      !gst_row_values_check_zones (operands[0], operands[1], error))
-    return FALSE;
-  self->form = operands[!is_first_time]->form & ~GST_ROW_TIME_FORM_DATE_ALONE;
-  self->offset = operands[!is_first_time]->offset;
-  return (node->kind == GST_ROW_NODE_ADD
-                 ? gst_row_decimal_add
-                 : gst_row_decimal_subtract) (&self->number, a, b, error) &&
-      (node->own_type == GST_ROW_NODE_TYPE_NUMBER ||
-          set_time (self, node->own_type, error));
+  if (types[1] == GST_ROW_NODE_TYPE_TIMESTAMP) {
+    if (types[0] == GST_ROW_NODE_TYPE_TIMESTAMP &&
+        !gst_row_values_check_zones (self, &other, scratch, error))
+      return FALSE;
+    self->form = other.form;
+    self->offset = other.offset;
+  }
+  self->form &= ~GST_ROW_TIME_FORM_DATE_ALONE;
+  make_term (self, types[0], scratch);
+  make_term (&other, types[1], scratch);
+  return combine (sum->kind, self, &other, scratch, error) &&
+      (sum->own_type == GST_ROW_NODE_TYPE_NUMBER ||
+          make_time (self, sum->own_type, scratch, error));
 }
 
 static gboolean
-read_duration (GstRowValue *self, GstRowCell cell, GError **error)
+read_duration (GstRowValue *self, GstRowScratch *scratch, GError **error)
 {
   static const GstRowNotation notation = { .decimal_mark = GST_ROW_DECIMAL_MARK_POINT };
+  GstRowCell cell = gst_row_cell_trim (self->text);
   char text[GST_ROW_SECONDS_SIZE];
 
-  cell = gst_row_cell_trim (cell);
   self->is_null = cell.size == 0;
   return self->is_null ||
       (gst_row_duration_parse (cell, text, &cell, error) &&
-          gst_row_decimal_parse (&self->number, cell, &notation, NULL, error));
+          gst_row_value_read (
+              self, GST_ROW_NODE_TYPE_NUMBER, cell, &notation, NULL, scratch, error));
 }
 
 /* Texts */
 
 static gboolean
-take_substring (GstRowValue *self, const GstRowValue *const *operands, GError **error)
+take_substring (GstRowValue *self, const GstRowValue *second, const GstRowValue *third,
+    GstRowScratch *scratch, GError **error)
 {
   gint64 start = 1, count = G_MAXINT64 / 2;
 
-  if (!get_whole (operands[1], &start, error) || !get_whole (operands[2], &count, error))
+  if (!get_whole (second, &start, scratch, error) ||
+      !get_whole (third, &count, scratch, error))
     return FALSE;
   if (count < 0)
-    return fail_on_number (operands[2], "is not a number of characters", error);
-  self->text = gst_row_text_slice (operands[0]->text, start - 1, start - 1 + count);
+    return fail_on_number (third, "is not a number of characters", scratch, error);
+  self->text = gst_row_text_slice (self->text, start - 1, start - 1 + count);
   return TRUE;
 }
 
 static gboolean
-make_text (GstRowValue *self, GstRowNodeKind kind, const GstRowValue *const *operands,
-    GError **error)
+make_text (GstRowNodeKind kind, GstRowValue *self, const GstRowValue *second,
+    const GstRowValue *third, GstRowScratch *scratch, GError **error)
 {
   static const GstRowCell space = { " ", 1, GST_ROW_SPELLING_TEXT };
-  GstRowBlock **out = gst_row_value_reuse_block (&self->made);
-  GstRowCell text = operands[0]->text;
+  GstRowBlock **out = gst_row_scratch_start_text (scratch);
   gboolean is_made = TRUE;
   gint64 length = 0;
 
   if (kind == GST_ROW_NODE_UNACCENT)
-    gst_row_text_unaccent (text, out);
+    gst_row_text_unaccent (self->text, out);
   else if (kind == GST_ROW_NODE_REPLACE)
-    is_made =
-        gst_row_text_replace (text, operands[1]->text, operands[2]->text, out, error);
+    is_made = gst_row_text_replace (self->text, second->text, third->text, out, error);
   else if (kind == GST_ROW_NODE_LPAD)
-    is_made = get_whole (operands[1], &length, error) &&
+    is_made = get_whole (second, &length, scratch, error) &&
         gst_row_text_pad (
-            text, length, operands[2] != NULL ? operands[2]->text : space, out, error);
+            self->text, length, third != NULL ? third->text : space, out, error);
   else
-    gst_row_text_change_case (text, kind == GST_ROW_NODE_UPPER, out);
-  self->text = gst_row_value_get_block_text (*out);
+    gst_row_text_change_case (self->text, kind == GST_ROW_NODE_UPPER, out);
+  if (is_made)
+    self->text = gst_row_scratch_keep_text (scratch);
   return is_made;
 }
 
-gboolean
-gst_row_value_calculate (GstRowValue *self, const GstRowNode *node,
-    const GstRowValue *const operands[GST_ROW_MAX_OPERANDS], GError **error)
+/* Anything but the four operations on numbers. No operand is null. */
+static gboolean
+apply_function (const GstRowInstruction *instruction, GstRowValue *self,
+    const GstRowValue *second, const GstRowValue *third, GstRowScratch *scratch,
+    GError **error)
 {
-  const GstRowValue *a = operands[0], *b = operands[1];
   gint64 places = 0;
 
-  switch (node->kind) {
+  switch (instruction->kind) {
     case GST_ROW_NODE_ADD:
     case GST_ROW_NODE_SUBTRACT:
-      return add (self, node, operands, error);
-    case GST_ROW_NODE_MULTIPLY:
-      return gst_row_decimal_multiply (&self->number, &a->number, &b->number, error);
-    case GST_ROW_NODE_DIVIDE:
-      self->is_null = b->number.kind == GST_ROW_NUMBER_ZERO;
-      return self->is_null ||
-          gst_row_decimal_divide (&self->number, &a->number, &b->number, error);
+      return add_times (instruction, self, *second, scratch, error);
     case GST_ROW_NODE_ABS:
-      gst_row_decimal_copy (&self->number, &a->number);
-      self->number.is_negative = FALSE;
+      drop_sign (self, scratch);
       return TRUE;
     case GST_ROW_NODE_ROUND:
-      if (!get_whole (b, &places, error))
+      if (!get_whole (second, &places, scratch, error))
         return FALSE;
-      gst_row_decimal_copy (&self->number, &a->number);
-      gst_row_decimal_round (&self->number, places);
+      round_number (self, places, scratch);
       return TRUE;
     case GST_ROW_NODE_DURATION:
-      return read_duration (self, a->text, error);
+      return read_duration (self, scratch, error);
     case GST_ROW_NODE_LENGTH:
-      gst_row_decimal_compose (
-          &self->number, (gint64) gst_row_text_count (a->text), "", 0);
+      set_whole (self, (gint64) gst_row_text_count (self->text));
       return TRUE;
     case GST_ROW_NODE_AS_TEXT:
     case GST_ROW_NODE_TRIM:
-      self->text =
-          node->kind == GST_ROW_NODE_TRIM ? gst_row_cell_trim (a->text) : a->text;
+      if (instruction->kind == GST_ROW_NODE_TRIM)
+        self->text = gst_row_cell_trim (self->text);
       self->text.spelling = GST_ROW_SPELLING_TEXT;
       return TRUE;
     case GST_ROW_NODE_SUBSTR:
-      return take_substring (self, operands, error);
+      return take_substring (self, second, third, scratch, error);
     default:
-      return make_text (self, node->kind, operands, error);
+      return make_text (instruction->kind, self, second, third, scratch, error);
   }
+}
+
+static gboolean
+combine_each (GstRowNodeKind kind, GstRowValue *values, const GstRowValue *others,
+    guint count, GstRowScratch *scratch, GError **error)
+{
+  for (guint i = 0; i < count; i++) {
+    values[i].is_null |= others[i].is_null;
+    if (!values[i].is_null && !combine (kind, &values[i], &others[i], scratch, error))
+      return FALSE;
+  }
+  return gst_row_scratch_has_room (scratch);
+}
+
+gboolean
+gst_row_calculate (const GstRowInstruction *instruction, GstRowValue *values,
+    const GstRowValue *seconds, const GstRowValue *thirds, guint count,
+    GstRowScratch *scratch, GError **error)
+{
+  if (instruction->kind <= GST_ROW_NODE_DIVIDE &&
+      instruction->operand->type == GST_ROW_NODE_TYPE_NUMBER &&
+      instruction->operand->next->type == GST_ROW_NODE_TYPE_NUMBER)
+    return combine_each (instruction->kind, values, seconds, count, scratch, error);
+
+  for (guint i = 0; i < count; i++) {
+    const GstRowValue *second = seconds != NULL ? &seconds[i] : NULL;
+    const GstRowValue *third = thirds != NULL ? &thirds[i] : NULL;
+
+    values[i].is_null |=
+        (second != NULL && second->is_null) || (third != NULL && third->is_null);
+    if (!values[i].is_null &&
+        !(apply_function (instruction, &values[i], second, third, scratch, error) &&
+            gst_row_scratch_has_room (scratch)))
+      return FALSE;
+  }
+  return TRUE;
 }

@@ -3,6 +3,8 @@
 
 #include "base/error.h"
 #include "expr/computed-columns.h"
+#include "expr/evaluator.h"
+#include "expr/snapshot.h"
 #include "row/side.h"
 
 /* An item of the list. Before an expression stands one for each name in it, so that those
@@ -26,6 +28,11 @@ struct _GstRowSelectList {
   GPtrArray *evaluators;
   GstRowSelectSettings settings;
   guint main_side; /* or GST_ROW_NO_SIDE */
+
+  GstRowEvaluable
+      *columns; /* what each evaluator had compiled when it was last applied */
+  GstRowEvaluation evaluation;
+  GstRowProjection *projection; /* the latest that was asked for, or NULL */
 };
 
 /* Whether the item at @token is no expression. A number alone is a name. */
@@ -127,7 +134,10 @@ gst_row_select_list_parse (
       g_ptr_array_new_with_free_func ((GDestroyNotify) gst_row_evaluator_free);
   self->settings = *settings;
   self->main_side = GST_ROW_NO_SIDE;
-  if (!parse_list (self, error))
+  gst_row_evaluation_init (&self->evaluation, FALSE);
+  if (parse_list (self, error))
+    self->columns = g_new0 (GstRowEvaluable, self->evaluators->len);
+  else
     g_clear_pointer (&self, gst_row_select_list_free);
   return self;
 }
@@ -138,6 +148,9 @@ gst_row_select_list_free (GstRowSelectList *self)
   g_ptr_array_unref (self->evaluators);
   gst_row_lexer_free (self->lexer);
   g_array_unref (self->items);
+  g_free (self->columns);
+  gst_row_evaluation_clear (&self->evaluation);
+  g_clear_pointer (&self->projection, gst_row_owner_unref);
   g_free (self);
 }
 
@@ -312,6 +325,7 @@ apply_expression (
   if (!gst_row_evaluator_adopt_columns (item->evaluator,
           (const char *[]){ layout->inputs[0].name, layout->inputs[1].name }, error))
     return FALSE;
+  self->columns[item->cell] = item->evaluator->compiled;
   if (item->output != GST_ROW_NO_COLUMN)
     return TRUE;
   item->output = gst_row_layout_count_outputs (layout);
@@ -375,11 +389,112 @@ gst_row_select_list_apply (GstRowSelectList *self, GstRowLayout *layout, GError 
   return TRUE;
 }
 
+/* A row that a join has copied into its table has no line, but its partner may. */
+static gboolean
+locate (const GstRowSelectList *self, const GstRowBatch *batch, const GstRowRecord *parts,
+    GError **error)
+{
+  const GstRowEvaluator *evaluator = self->evaluators->pdata[0];
+  guint side = self->evaluation.frame.failed_sides == 1U << GST_ROW_RIGHT;
+  GstRowPlace place;
+
+  if (gst_row_batch_trace (batch, &parts[side], &place))
+    return gst_row_error_locate (error, place, ", ");
+  if (self->settings.n_sides == 1 || !gst_row_batch_trace (batch, &parts[!side], &place))
+    return gst_row_error_prepend (error, "{input:%s}, ",
+        evaluator->inputs[side] != NULL ? evaluator->inputs[side] : "the input");
+  gst_row_error_locate (error, place, ", ");
+  return gst_row_error_prepend (error, "in a pair with ");
+}
+
+static gboolean
+compute (GstRowSelectList *self, GstRowBatch *batch, const GstRowRecord *rows,
+    guint n_rows, gsize max_bytes, GError **error)
+{
+  return gst_row_compute_columns (&(GstRowComputeTask){ &self->evaluation, self->columns,
+                                      self->evaluators->len, max_bytes },
+             batch, rows, n_rows, error) ||
+      locate (self, batch, rows + (gsize) batch->n_rows * self->settings.n_parts, error);
+}
+
 gboolean
 gst_row_select_list_compute (GstRowSelectList *self, GstRowBatch *batch, GError **error)
 {
   return self->evaluators->len == 0 ||
-      gst_row_compute_columns (batch, self->evaluators, error);
+      compute (self, batch, batch->records, batch->n_rows, G_MAXSIZE, error);
+}
+
+gboolean
+gst_row_select_list_is_computing (const GstRowSelectList *self)
+{
+  return self->evaluators->len > 0;
+}
+
+/* An empty batch for the rows of @batch from @first on. *@rows is the first of them. */
+static GstRowBatch *
+start_batch (GstRowBatch *batch, guint first, const GstRowRecord **rows)
+{
+  GstRowBatch *started = gst_row_batch_slice (batch, first, 0);
+
+  if (first == 0) {
+    started->skipped = batch->skipped;
+    started->short_rows = batch->short_rows;
+  }
+  *rows = first > 0 ? batch->records + (gsize) first * (batch->view->n_parts - 1)
+                    : batch->records;
+  return started;
+}
+
+GstRowBatch *
+gst_row_select_list_compute_rows (GstRowSelectList *self, GstRowBatch *batch, guint first,
+    gsize max_bytes, GError **error)
+{
+  const GstRowRecord *rows;
+  GstRowBatch *computed = start_batch (batch, first, &rows);
+
+  compute (self, computed, rows, batch->n_rows - first, max_bytes, error);
+  return computed;
+}
+
+GstRowProjection *
+gst_row_select_list_get_projection (GstRowSelectList *self)
+{
+  if (self->evaluators->len > 0)
+    gst_row_snapshot_update (&self->projection, self->columns, self->evaluators->len);
+  return self->projection;
+}
+
+GstRowBatch *
+gst_row_projection_compute (
+    const GstRowProjection *self, GstRowBatch *batch, guint first, gsize max_bytes)
+{
+  const GstRowRecord *rows;
+  g_autoptr (GstRowBatch) computed = start_batch (batch, first, &rows);
+  g_auto (GstRowEvaluation) evaluation;
+
+  gst_row_evaluation_init (&evaluation, TRUE);
+  return gst_row_compute_columns (
+             &(GstRowComputeTask){ &evaluation, self->items, self->n_items, max_bytes },
+             computed, rows, batch->n_rows - first, NULL)
+      ? g_steal_pointer (&computed)
+      : NULL;
+}
+
+void
+gst_row_select_list_mark_columns (
+    const GstRowSelectList *self, GstRowLayout *layout, guint side, gboolean *is_read)
+{
+  for (guint i = 0; i < gst_row_layout_count_outputs (layout); i++) {
+    const GstRowPick *pick = gst_row_layout_get_pick (layout, i);
+    const GstRowSource sources[] = { pick->first, pick->fallback };
+
+    for (guint j = 0; j < G_N_ELEMENTS (sources); j++)
+      if (sources[j].part == side &&
+          sources[j].cell < gst_row_layout_count_inputs (layout, side))
+        is_read[sources[j].cell] = TRUE;
+  }
+  for (guint i = 0; i < self->evaluators->len; i++)
+    gst_row_evaluator_mark_columns (self->evaluators->pdata[i], side, is_read);
 }
 
 gboolean

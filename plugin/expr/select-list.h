@@ -37,6 +37,33 @@ gboolean gst_row_select_list_apply (
 gboolean gst_row_select_list_compute (
     GstRowSelectList *self, GstRowBatch *batch, GError **error);
 
+/* Whether the list has computed columns, which are the last part of the layout's view. */
+gboolean gst_row_select_list_is_computing (const GstRowSelectList *self);
+
+/* For such a list. @batch has the layout's view, but its rows still lack the last part.
+ * Returns a new batch of its rows from @first on, with that part. They end with the one
+ * that makes them take @max_bytes, or before a bad one, for which @error is set. */
+GstRowBatch *gst_row_select_list_compute_rows (GstRowSelectList *self, GstRowBatch *batch,
+    guint first, gsize max_bytes, GError **error);
+
+/* The computed columns as they are bound now, with what they have learned. It is like a
+ * GstRowPredicate: a GstRowOwner that any number of threads may use. */
+typedef struct _GstRowSnapshot GstRowProjection;
+
+/* For a list that has been applied. It is borrowed, and is another object once the list
+ * has been applied again or has learned something. NULL without computed columns. */
+GstRowProjection *gst_row_select_list_get_projection (GstRowSelectList *self);
+
+/* As gst_row_select_list_compute_rows(). Returns NULL if a row is bad or would teach the
+ * list something, and then the list itself has to compute these rows. */
+GstRowBatch *gst_row_projection_compute (
+    const GstRowProjection *self, GstRowBatch *batch, guint first, gsize max_bytes);
+
+/* Sets the element of @is_read for each column of the layout's input @side that the list
+ * gives or computes with. */
+void gst_row_select_list_mark_columns (
+    const GstRowSelectList *self, GstRowLayout *layout, guint side, gboolean *is_read);
+
 /* Fails if a column has not appeared, and the inputs that could have it have ended. */
 gboolean gst_row_select_list_check_found (
     const GstRowSelectList *self, const GstRowLayout *layout, GError **error);

@@ -120,11 +120,18 @@ gst_row_text_unaccent (GstRowCell text, GstRowBlock **out)
 }
 
 gboolean
-gst_row_text_append (GstRowCell text, GstRowBlock **out, GError **error)
+gst_row_text_check_size (gsize size, GError **error)
 {
-  if ((*out)->size + text.size > GST_ROW_MAX_ROW_SIZE)
-    return gst_row_fail (error, LIMIT,
-        "a text is larger than %zu MiB, which is the limit.", GST_ROW_MAX_ROW_SIZE >> 20);
+  return size <= GST_ROW_MAX_ROW_SIZE ||
+      gst_row_fail (error, LIMIT, "a text is larger than %zu MiB, which is the limit.",
+          GST_ROW_MAX_ROW_SIZE >> 20);
+}
+
+static gboolean
+append_text (GstRowCell text, GstRowBlock **out, GError **error)
+{
+  if (!gst_row_text_check_size ((*out)->size + text.size, error))
+    return FALSE;
   gst_row_block_append (out, text.bytes, text.size);
   return TRUE;
 }
@@ -138,12 +145,12 @@ gst_row_text_replace (
   while (from.size > 0 &&
       (found = memmem (text.bytes, text.size, from.bytes, from.size)) != NULL) {
     gst_row_block_append (out, text.bytes, found - text.bytes);
-    if (!gst_row_text_append (to, out, error))
+    if (!append_text (to, out, error))
       return FALSE;
     text.size -= found + from.size - text.bytes;
     text.bytes = found + from.size;
   }
-  return gst_row_text_append (text, out, error);
+  return append_text (text, out, error);
 }
 
 gboolean
@@ -161,5 +168,5 @@ gst_row_text_pad (
 
     gst_row_block_append (out, part.bytes, part.size);
   }
-  return gst_row_text_append (gst_row_text_slice (text, 0, length), out, error);
+  return append_text (gst_row_text_slice (text, 0, length), out, error);
 }

@@ -14,7 +14,7 @@ void gst_row_text_change_case (GstRowCell text, gboolean to_upper, GstRowBlock *
 void gst_row_text_unaccent (GstRowCell text, GstRowBlock **out);
 
 /* These fail if the result would be too large. */
-gboolean gst_row_text_append (GstRowCell text, GstRowBlock **out, GError **error);
+gboolean gst_row_text_check_size (gsize size, GError **error);
 gboolean gst_row_text_replace (
     GstRowCell text, GstRowCell from, GstRowCell to, GstRowBlock **out, GError **error);
 gboolean gst_row_text_pad (

@@ -120,7 +120,7 @@ find_usual_order (GstRowConvention *column)
 
   if (column == NULL)
     return GST_ROW_DATE_ORDER_AUTO;
-  verdict = gst_row_evidence_consult (column->evidence, GST_ROW_ASPECT_DATE_ORDER);
+  verdict = gst_row_convention_consult (column, GST_ROW_ASPECT_DATE_ORDER);
   if (verdict != GST_ROW_VERDICT_PENDING)
     return verdict != GST_ROW_VERDICT_MIXED ? verdict : GST_ROW_DATE_ORDER_AUTO;
   column->has_guessed = TRUE;

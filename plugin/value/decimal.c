@@ -286,6 +286,24 @@ gst_row_decimal_copy (GstRowDecimal *self, const GstRowDecimal *other)
   self->exponent = other->exponent;
 }
 
+gsize
+gst_row_decimal_measure (const GstRowDecimal *self)
+{
+  return sizeof *self + self->n_digits;
+}
+
+const GstRowDecimal *
+gst_row_decimal_pack (const GstRowDecimal *self, gpointer memory)
+{
+  GstRowDecimal *copy = memory;
+
+  *copy = *self;
+  copy->digits = (guint8 *) (copy + 1);
+  if (self->n_digits > 0)
+    memcpy (copy->digits, self->digits, self->n_digits);
+  return copy;
+}
+
 void
 gst_row_decimal_round (GstRowDecimal *self, gint64 places)
 {
@@ -332,6 +350,36 @@ static int
 get_digit (const GstRowDecimal *self, gint64 index)
 {
   return index >= 0 && index < (gint64) self->n_digits ? self->digits[index] : 0;
+}
+
+void
+gst_row_decimal_set_fixed (GstRowDecimal *self, const GstRowFixed *fixed)
+{
+  const __uint128_t magnitude = fixed->units < 0 ? -fixed->units : fixed->units;
+  const gsize half = GST_ROW_FIXED_MAX_DIGITS / 2;
+  guint8 *digits = reset_digits (self, 2 * half);
+  guint64 halves[] = { magnitude / gst_row_powers_of_ten[half],
+    magnitude % gst_row_powers_of_ten[half] };
+
+  for (guint i = 0; i < 2; i++)
+    for (gsize at = (i + 1) * half; halves[i] > 0; halves[i] /= 10)
+      digits[--at] = halves[i] % 10;
+  normalize (self, fixed->units < 0, GST_ROW_FIXED_MAX_DIGITS - (gint64) fixed->scale);
+}
+
+gboolean
+gst_row_decimal_get_fixed (const GstRowDecimal *self, GstRowFixed *fixed)
+{
+  const gint64 scale = MAX (count_decimals (self), 0);
+  GstRowInt128 units = 0;
+
+  if (self->kind > GST_ROW_NUMBER_FINITE || scale > GST_ROW_FIXED_MAX_SCALE ||
+      self->exponent + scale > GST_ROW_FIXED_MAX_DIGITS)
+    return FALSE;
+  for (gint64 i = 0; i < self->exponent + scale; i++)
+    units = 10 * units + get_digit (self, i);
+  *fixed = (GstRowFixed){ self->is_negative ? -units : units, scale };
+  return TRUE;
 }
 
 gboolean

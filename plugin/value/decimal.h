@@ -6,6 +6,7 @@
  */
 #pragma once
 
+#include "value/fixed-point.h"
 #include "value/number-parse.h"
 
 /* Numbers of any size compare, but arithmetic refuses an operand with more digits than
@@ -53,6 +54,14 @@ gboolean gst_row_decimal_divide (
     GstRowDecimal *self, const GstRowDecimal *a, const GstRowDecimal *b, GError **error);
 
 void gst_row_decimal_copy (GstRowDecimal *self, const GstRowDecimal *other);
+
+/* A copy that is only read, in @memory of gst_row_decimal_measure() bytes. */
+gsize gst_row_decimal_measure (const GstRowDecimal *self);
+const GstRowDecimal *gst_row_decimal_pack (const GstRowDecimal *self, gpointer memory);
+
+/* The second returns FALSE, and changes nothing, unless the number fits. */
+void gst_row_decimal_set_fixed (GstRowDecimal *self, const GstRowFixed *fixed);
+gboolean gst_row_decimal_get_fixed (const GstRowDecimal *self, GstRowFixed *fixed);
 
 /* Rounds half away from zero, to @places after the decimal mark, or before it if
  * negative. */

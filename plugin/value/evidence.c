@@ -32,6 +32,12 @@ gst_row_evidence_retract (GstRowEvidence *self, GstRowAspect aspect)
           &self->states[aspect], state, state | GST_ROW_VERDICT_MIXED);
 }
 
+gboolean
+gst_row_evidence_is_consulted (GstRowEvidence *self, GstRowAspect aspect)
+{
+  return (g_atomic_int_get (&self->states[aspect]) & CONSULTED) != 0;
+}
+
 guint
 gst_row_evidence_consult (GstRowEvidence *self, GstRowAspect aspect)
 {

@@ -32,5 +32,8 @@ void gst_row_evidence_decide (GstRowEvidence *self, GstRowAspect aspect, guint v
  * FALSE instead if a cell has been read by it. */
 gboolean gst_row_evidence_retract (GstRowEvidence *self, GstRowAspect aspect);
 
+/* Whether a cell has been read by the verdict, which then never changes. */
+gboolean gst_row_evidence_is_consulted (GstRowEvidence *self, GstRowAspect aspect);
+
 /* The verdict, for reading an ambiguous cell. @self may be NULL. */
 guint gst_row_evidence_consult (GstRowEvidence *self, GstRowAspect aspect);

@@ -6,6 +6,7 @@ engine_sources += files(
   'decimal.c',
   'duration-parse.c',
   'evidence.c',
+  'fixed-point.c',
   'hex.c',
   'measure.c',
   'nanoseconds.c',

@@ -3,6 +3,8 @@
  */
 #pragma once
 
+#include <string.h>
+
 #include "value/evidence.h"
 
 /* What 03/04/2025 means. AUTO follows the column: see GstRowConvention. */
@@ -63,7 +65,29 @@ typedef struct {
   guint8 has_guessed; /* an ambiguous cell was read without the evidence */
   guint8 time_forms;  /* GstRowTimeForm */
 
+  /* It is a copy for reading cells out of their order, whose values count only if it has
+   * learned nothing. Being the first to need the evidence counts as learning. */
+  guint8 is_tentative;
+
   /* From gst_row_column_inform(). */
-  guint16 doubts_point;     /* 1.234 is as ambiguous as 1,234 */
+  guint8 doubts_point;      /* 1.234 is as ambiguous as 1,234 */
   GstRowEvidence *evidence; /* if it has a verdict, that is for ambiguous cells */
 } GstRowConvention;
+
+/* Whether @a and @b have learned the same. */
+static inline gboolean
+gst_row_conventions_agree (const GstRowConvention *a, const GstRowConvention *b)
+{
+  return memcmp (a, b, G_STRUCT_OFFSET (GstRowConvention, is_tentative)) == 0;
+}
+
+/* The verdict of the evidence, for reading an ambiguous cell. */
+static inline guint
+gst_row_convention_consult (GstRowConvention *self, GstRowAspect aspect)
+{
+  if (!self->is_tentative || self->evidence == NULL ||
+      gst_row_evidence_is_consulted (self->evidence, aspect))
+    return gst_row_evidence_consult (self->evidence, aspect);
+  self->is_tentative = FALSE;
+  return GST_ROW_VERDICT_PENDING;
+}

@@ -276,7 +276,7 @@ static Verdict
 read_ambiguous (
     GstRowNumber *self, GstRowCell cell, Verdict alone, GstRowConvention *column)
 {
-  guint mark = gst_row_evidence_consult (column->evidence, GST_ROW_ASPECT_DECIMAL_MARK);
+  guint mark = gst_row_convention_consult (column, GST_ROW_ASPECT_DECIMAL_MARK);
 
   if (column->doubts_point)
     alone = AMBIGUOUS;

@@ -1,0 +1,138 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "expr/frame.h"
+
+#include "base/error.h"
+#include "row/side.h"
+#include "value/fixed-parse.h"
+
+gboolean
+gst_row_frame_blame (GstRowFrame *self, const GstRowInstruction *instruction)
+{
+  if (self->error == NULL)
+    return FALSE;
+  self->failed_sides = instruction->sides;
+  if (instruction->kind != GST_ROW_NODE_COLUMN)
+    return gst_row_error_prepend (self->error, "{%s}: ", self->program->property);
+  gst_row_error_name_column (self->error, instruction->name);
+  if (self->program->n_sides > 1 && instruction->twin == GST_ROW_NO_COLUMN)
+    gst_row_error_prepend (self->error, "%s ", gst_row_side_name (instruction->side));
+  return FALSE;
+}
+
+/* How the cells or texts of an instruction are read. */
+typedef struct {
+  const GstRowInstruction *instruction;
+  GstRowNodeType type;
+  const GstRowNotation *notation;
+  GstRowConvention *convention; /* NULL for a literal */
+} Reader;
+
+static inline Reader
+make_reader (GstRowFrame *self, const GstRowInstruction *instruction, GstRowNodeType type)
+{
+  Reader reader = { instruction, type, &instruction->notation };
+
+  if (instruction->convention != GST_ROW_NO_CONVENTION) {
+    reader.convention = &self->conventions[instruction->convention];
+    gst_row_column_inform (&instruction->source, reader.convention);
+  }
+  return reader;
+}
+
+/* Any cell, by all the rules. */
+static gboolean
+read_cell (GstRowFrame *self, const Reader *reader, GstRowCell cell, GstRowValue *value)
+{
+  if (G_UNLIKELY (gst_row_cell_is_escaped (cell))) {
+    char *text = gst_row_scratch_allocate (&self->scratch, cell.size);
+
+    cell =
+        (GstRowCell){ text, gst_row_cell_unescape (cell, text), GST_ROW_SPELLING_TEXT };
+  }
+  return gst_row_value_read (value, reader->type, cell, reader->notation,
+             reader->convention, &self->scratch, self->error)
+      ? gst_row_scratch_has_room (&self->scratch)
+      : gst_row_frame_blame (self, reader->instruction);
+}
+
+static inline gboolean
+read_number (GstRowFrame *self, const Reader *reader, GstRowPlainForm form,
+    GstRowCell cell, GstRowValue *value)
+{
+  if (G_UNLIKELY (!gst_row_fixed_parse_plain (&value->fixed, cell, form)))
+    return read_cell (self, reader, cell, value);
+  value->is_null = value->is_decimal = FALSE;
+  return TRUE;
+}
+
+static inline gboolean
+read_other (GstRowFrame *self, const Reader *reader, GstRowCell cell, GstRowValue *value)
+{
+  if (reader->type != GST_ROW_NODE_TYPE_TEXT || gst_row_cell_is_escaped (cell))
+    return read_cell (self, reader, cell, value);
+  value->is_null = gst_row_cell_is_null (cell);
+  value->text = cell;
+  return TRUE;
+}
+
+/* A key that both sides have, in a row whose left record lacks it. */
+static gboolean
+read_twin (
+    GstRowFrame *self, const GstRowInstruction *column, gsize row, GstRowValue *value)
+{
+  return read_cell (self,
+      &(Reader){ column, column->type, column->twin_notation,
+          &self->conventions[column->twin_convention] },
+      gst_row_record_cell (
+          &self->records[GST_ROW_RIGHT][row * self->stride], column->twin),
+      value);
+}
+
+gboolean
+gst_row_frame_read_column (GstRowFrame *self, const GstRowInstruction *column,
+    GstRowSelection selection, GstRowValue *values)
+{
+  const Reader reader = make_reader (self, column, column->type);
+  const GstRowPlainForm form =
+      gst_row_plain_form_find (reader.notation->decimal_mark, reader.convention);
+  const GstRowRecord *const records = self->records[column->side];
+  const gboolean has_twin = column->twin != GST_ROW_NO_COLUMN;
+  const gboolean is_number = column->type == GST_ROW_NODE_TYPE_NUMBER;
+  const gsize stride = self->stride;
+  const guint index = column->column;
+
+  for (guint i = 0; i < selection.count; i++) {
+    const GstRowRecord *record = &records[selection.rows[i] * stride];
+    const GstRowCell cell = gst_row_record_cell (record, index);
+    gboolean is_read;
+
+    if (G_UNLIKELY (has_twin) &&
+        (cell.spelling == GST_ROW_SPELLING_ABSENT ||
+            record->shape.form == GST_ROW_FORM_PADDING))
+      is_read = read_twin (self, column, selection.rows[i], &values[i]);
+    else if (is_number)
+      is_read = read_number (self, &reader, form, cell, &values[i]);
+    else
+      is_read = read_other (self, &reader, cell, &values[i]);
+    if (!is_read)
+      return FALSE;
+  }
+  return TRUE;
+}
+
+gboolean
+gst_row_frame_read_texts (GstRowFrame *self, const GstRowInstruction *instruction,
+    GstRowNodeType type, GstRowValue *values, guint count)
+{
+  const Reader reader = make_reader (self, instruction, type);
+  const GstRowPlainForm form =
+      gst_row_plain_form_find (reader.notation->decimal_mark, reader.convention);
+
+  for (GstRowValue *value = values; value < values + count; value++)
+    if (!value->is_null &&
+        !(type == GST_ROW_NODE_TYPE_NUMBER
+                ? read_number (self, &reader, form, value->text, value)
+                : read_cell (self, &reader, value->text, value)))
+      return FALSE;
+  return TRUE;
+}
