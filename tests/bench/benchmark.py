@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import comparing
+import demanding
 import frames
 import growth
 import live
@@ -25,15 +26,19 @@ PROJECT = Path(__file__).resolve().parents[2]
 PAGE = PROJECT / "docs/performance.md"
 PEER_PROGRAMS = PROJECT / ".cache/peers/bin"
 CUSTOMERS = 1_000_000
-PARTS = ["main", "partners", "diff", "parquet", "workbook", "frames"]
+PARTS = ["main", "partners", "diff", "demanding", "tenfold", "parquet", "workbook", "frames"]
 PARTS += ["shapes", "growth", "live", "python"]
 
 
 def time_job(
-    title: str, paths: Sequence[Path | str], commands: dict[str, str], rounds: int
+    title: str,
+    paths: Sequence[Path | str],
+    commands: dict[str, str],
+    rounds: int,
+    amounts: Sequence[str] = (),
 ) -> dict[str, Timing]:
-    first = Path(paths[0])
-    check_same_rows(commands, first.suffix == ".jsonl", PEER_PROGRAMS / "duckdb", first.parent)
+    first, duckdb = Path(paths[0]), PEER_PROGRAMS / "duckdb"
+    check_same_rows(commands, first.suffix == ".jsonl", duckdb, first.parent, amounts)
     os.sync()
 
     timings = time_in_turn({**commands, "cat": shlex.join(["cat", *map(str, paths)])}, rounds)
@@ -67,19 +72,39 @@ def describe_machine() -> str:
     )
 
 
-def measure(part: str, folder: Path, rounds: int) -> str:
-    full, tenth = Exports(folder, CUSTOMERS), Exports(folder, CUSTOMERS // 10)
+def tabulate_threads(
+    commands: dict[str, str], results: report.Results, peers: list[str], rounds: int
+) -> str:
+    rows = threads.measure_threads(commands, results, peers, rounds)
+    return report.table(threads.list_header(peers), rows)
+
+
+def measure_main(exports: Exports, rounds: int) -> dict[str, str]:
+    results = compare(MAIN_WORKLOADS, exports, rounds)
+    commands = {work.title: rowjoin(work, exports.get(work.shape)) for work in MAIN_WORKLOADS}
+    return {
+        "chart": report.chart(results),
+        "main": report.comparison(results) + "\n" + describe_machine(),
+        "threads": tabulate_threads(commands, results, list(PEERS), rounds),
+    }
+
+
+def measure_demanding(exports: Exports, rounds: int) -> dict[str, str]:
+    results, commands, peers = {}, {}, ["DuckDB", "Polars"]
+    for job in demanding.list_jobs(exports, PEER_PROGRAMS):
+        results[job.title] = time_job(job.title, job.paths, job.commands, rounds, job.amounts)
+        commands[job.title] = job.commands["rowjoin"]
+    return {
+        "demanding": report.comparison(results, peers),
+        "demanding-threads": tabulate_threads(commands, results, peers, rounds),
+    }
+
+
+def measure_table(part: str, folder: Path, size: int, rounds: int) -> str:
+    full, tenth = Exports(folder, size), Exports(folder, size // 10)
     match part:
-        case "main":
-            results = compare(MAIN_WORKLOADS, full, rounds)
-            PAGE.with_suffix(".svg").write_text(report.chart(results))
-            header = ["workload", "time on 1 thread", "busiest of 8", "memory with 8"]
-            header += [f"CPU: {name}" for name in ("rowjoin", *PEERS)]
-            by_work = {work: results[work.title] for work in MAIN_WORKLOADS}
-            shares = report.table(header, threads.measure_threads(by_work, full, rounds))
-            report.replace_section(PAGE, "threads", shares)
-            print(shares)
-            return report.comparison(results) + "\n" + describe_machine()
+        case "tenfold":
+            return report.table(demanding.TENFOLD_HEADER, [demanding.measure_tenfold(full, rounds)])
         case "partners":
             jobs = partners.list_jobs(folder / "partners", PEER_PROGRAMS)
             return report.comparison({job[0]: time_job(*job, rounds) for job in jobs})
@@ -91,7 +116,7 @@ def measure(part: str, folder: Path, rounds: int) -> str:
             joins = parquet.list_jobs(full, PEER_PROGRAMS)
             return report.comparison({job[0]: time_job(*job, rounds) for job in joins})
         case "shapes":
-            return report.comparison(compare(OTHER_SHAPES, Exports(folder, CUSTOMERS // 4), rounds))
+            return report.comparison(compare(OTHER_SHAPES, Exports(folder, size // 4), rounds))
         case "growth":
             header = ["job", "a tenth of the input", "all of it", "time"]
             return report.table(header, growth.measure_growth(full, tenth, rounds))
@@ -107,17 +132,39 @@ def measure(part: str, folder: Path, rounds: int) -> str:
             return report.table(header, growth.measure_python(tenth))
 
 
+def measure(part: str, folder: Path, size: int, rounds: int) -> dict[str, str]:
+    """The texts of the part's sections, by name."""
+    if part == "main":
+        return measure_main(Exports(folder, size), rounds)
+    if part == "demanding":
+        return measure_demanding(Exports(folder, size), rounds)
+    return {part: measure_table(part, folder, size, rounds)}
+
+
+def publish(name: str, text: str) -> None:
+    if name == "chart":
+        PAGE.with_suffix(".svg").write_text(text)
+    else:
+        report.replace_section(PAGE, name, text)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(prog="tests/bench/run", description=__doc__)
     parser.add_argument("--only", action="append", choices=PARTS, help="one part of the page")
     parser.add_argument("--rounds", type=int, default=3, help="runs of each command")
-    parser.add_argument("--data", type=Path, default=PROJECT / ".cache/exports", help="3 GB")
+    parser.add_argument("--data", type=Path, default=PROJECT / ".cache/exports", help="7 GB")
+    parser.add_argument(
+        "--customers", type=int, default=CUSTOMERS, help="with another number, the page stays"
+    )
     arguments = parser.parse_args()
 
     for part in arguments.only or PARTS:
-        text = measure(part, arguments.data.resolve(), arguments.rounds)
-        report.replace_section(PAGE, part, text)
-        print(text)
+        sections = measure(part, arguments.data.resolve(), arguments.customers, arguments.rounds)
+        for name, text in sections.items():
+            if arguments.customers == CUSTOMERS:
+                publish(name, text)
+            if name != "chart":
+                print(text)
 
 
 if __name__ == "__main__":

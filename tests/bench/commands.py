@@ -1,12 +1,11 @@
 """One join, as each program is asked for it. Every command writes to its standard output."""
 
 import shlex
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 from exports import CUSTOMER_COLUMNS, ORDER_COLUMNS
-
-SMALL_MEMORY = "64M"
 
 # The types, in DuckDB and in Polars, of what has to stay a number in JSON.
 NUMBER_TYPES = {
@@ -21,7 +20,7 @@ TEXT_TYPES = ("VARCHAR", "pl.String")
 class Workload:
     title: str
     shape: str = "plain"
-    method: str = "merge"  # or hash, or disk
+    method: str = "merge"  # or hash
     keys: tuple[str, ...] = ("customer_id",)
     how: str = "inner"
     select: tuple[str, ...] = ()
@@ -39,8 +38,8 @@ class Workload:
 
 def rowjoin(work: Workload, paths: list[Path], *more: str) -> str:
     flags = ["--quiet", "--on", ",".join(work.keys), *more]
-    if work.method != "hash":
-        flags += ["--sorted"] if work.method == "merge" else ["--memory-limit", SMALL_MEMORY]
+    if work.method == "merge":
+        flags += ["--sorted"]
     if work.how != "inner":
         flags += ["--how", work.how]
     if work.shape == "number":
@@ -67,25 +66,31 @@ def list_json_schemas(peer: int, member: str) -> list[str]:
     ]
 
 
-def duckdb(work: Workload, paths: list[Path], peers: Path) -> str | None:
-    if work.method == "disk":
-        return None
+def copy_with_duckdb(query: str, peers: Path, file_format: str = "csv") -> str:
+    copy = f"COPY ({query}) TO '/dev/stdout' (FORMAT {file_format}, USE_TMP_FILE false)"
+    return shlex.join([str(peers / "duckdb"), "-c", f"SET preserve_insertion_order=false; {copy}"])
+
+
+def sink_with_polars(frame: str, peers: Path, file_format: str = "csv") -> str:
+    sink = f"{frame}.sink_{file_format}('/dev/stdout', maintain_order=False)"
+    return shlex.join([str(peers / "python"), "-c", f"import polars as pl; {sink}"])
+
+
+def duckdb(work: Workload, paths: list[Path], peers: Path) -> str:
     reader = (
         "read_ndjson('{}', columns={{{}}})" if work.is_json else "read_csv('{}', all_varchar=true)"
     )
     left, right = map(reader.format, list_sources(work, paths), list_json_schemas(0, "{}: '{}'"))
     how = {"outer": "full"}.get(work.how, work.how)
     query = (
-        f"SET preserve_insertion_order=false; COPY (SELECT {', '.join(work.select) or '*'}"
-        f" FROM {left} l {how} JOIN {right} r USING ({', '.join(work.keys)}))"
-        f" TO '/dev/stdout' (FORMAT {'json' if work.is_json else 'csv'}, USE_TMP_FILE false)"
+        f"SELECT {', '.join(work.select) or '*'}"
+        f" FROM {left} l {how} JOIN {right} r USING ({', '.join(work.keys)})"
     )
-    return with_inputs(shlex.join([str(peers / "duckdb"), "-c", query]), work, paths)
+    command = copy_with_duckdb(query, peers, "json" if work.is_json else "csv")
+    return with_inputs(command, work, paths)
 
 
-def polars(work: Workload, paths: list[Path], peers: Path) -> str | None:
-    if work.method == "disk":
-        return None
+def polars(work: Workload, paths: list[Path], peers: Path) -> str:
     scan = (
         "pl.scan_ndjson({}, schema=dict({}))"
         if work.is_json
@@ -97,12 +102,12 @@ def polars(work: Workload, paths: list[Path], peers: Path) -> str | None:
     sources = map(opened.format, list_sources(work, paths))
     left, right = map(scan.format, sources, list_json_schemas(1, "{}={}"))
     how = {"outer": "full"}.get(work.how, work.how)
-    program = (
-        f"import polars as pl; {left}.join({right}, on={list(work.keys)}, how={how!r},"
+    frame = (
+        f"{left}.join({right}, on={list(work.keys)}, how={how!r},"
         f" coalesce=True, maintain_order='none').select({list(work.select) or 'pl.all()'})"
-        f".sink_{'ndjson' if work.is_json else 'csv'}('/dev/stdout', maintain_order=False)"
     )
-    return with_inputs(shlex.join([str(peers / "python"), "-c", program]), work, paths)
+    command = sink_with_polars(frame, peers, "ndjson" if work.is_json else "csv")
+    return with_inputs(command, work, paths)
 
 
 def gnu(work: Workload, paths: list[Path], peers: Path) -> str | None:
@@ -113,8 +118,7 @@ def gnu(work: Workload, paths: list[Path], peers: Path) -> str | None:
     if work.shape == "gzip":
         inputs = [f"<(gzip -dc {word})" for word in inputs]
     if work.method != "merge":
-        memory = SMALL_MEMORY if work.method == "disk" else "2G"
-        sort = f"LC_ALL=C sort -s -t, -k1,1 -S {memory}"
+        sort = "LC_ALL=C sort -s -t, -k1,1 -S 2G"
         inputs = [f"<(head -n 1 {word}; tail -n +2 {word} | {sort})" for word in inputs]
     options = {"inner": "", "left": "-a1 -o auto", "outer": "-a1 -a2 -o auto"}[work.how]
     if work.shape == "key-last":
@@ -125,6 +129,7 @@ def gnu(work: Workload, paths: list[Path], peers: Path) -> str | None:
     return f"(LC_ALL=C join --header -t, {options} {' '.join(inputs)} && wait)"
 
 
+PEERS: dict[str, Callable[[Workload, list[Path], Path], str | None]]
 PEERS = {"DuckDB": duckdb, "Polars": polars, "GNU join": gnu}
 
 MAIN_WORKLOADS = [
@@ -133,7 +138,6 @@ MAIN_WORKLOADS = [
     Workload("sorted quoted CSV", "quoted"),
     Workload("sorted JSON Lines", "jsonl"),
     Workload("sorted gzip", "gzip"),
-    Workload(f"shuffled CSV in {SMALL_MEMORY}", "shuffled", "disk"),
 ]
 
 OTHER_SHAPES = [

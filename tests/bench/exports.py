@@ -7,6 +7,7 @@ import gzip
 import io
 import json
 import random
+import subprocess
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -103,6 +104,23 @@ def write_json_lines(path: Path, table: Table) -> None:
     line = "{" + ",".join(members) + "}\n"
     with path.open("w", encoding="utf-8") as file:
         file.writelines(line % tuple(map(escaped.get, row, row)) for row in table.rows)
+
+
+def write_once(path: Path, write: Callable[[Path], object]) -> Path:
+    """Keeps a file that is there. A new one gets its name when it is whole."""
+    if not path.exists():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        unfinished = path.with_name("unfinished-" + path.name)
+        write(unfinished)
+        unfinished.rename(path)
+    return path
+
+
+def export_once(path: Path, query: str, peers: Path) -> Path:
+    def write(target: Path) -> None:
+        subprocess.run([peers / "duckdb", "-c", f"COPY ({query}) TO '{target}'"], check=True)
+
+    return write_once(path, write)
 
 
 class Exports:

@@ -7,6 +7,7 @@ import statistics
 import subprocess
 import tempfile
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -44,8 +45,9 @@ def time_in_turn(commands: dict[str, str], rounds: int) -> dict[str, Timing]:
     }
 
 
-def fingerprint(path: Path, is_json: bool, duckdb: Path) -> str:
-    """The same for the same rows, whatever their order, their columns' order and the quoting."""
+def fingerprint(path: Path, is_json: bool, duckdb: Path, amounts: Sequence[str]) -> str:
+    """The same for the same rows, whatever their order, their columns' order, the quoting and
+    the trailing zeros in the columns ``amounts``."""
     rows = f"read_ndjson('{path}')" if is_json else f"read_csv('{path}', all_varchar=true)"
     with path.open("rb") as file:
         if file.read(4) == b"PAR1":
@@ -56,13 +58,16 @@ def fingerprint(path: Path, is_json: bool, duckdb: Path) -> str:
         return subprocess.run(command, capture_output=True, text=True, check=True).stdout.strip()
 
     columns = sorted(ask(f"SELECT column_name FROM (DESCRIBE FROM {rows})").split())
-    count, total = ask(f"SELECT count(*), sum(hash({', '.join(columns)})) FROM {rows}").split("|")
+    cells = (f"{name}::DECIMAL(38, 20)" if name in amounts else name for name in columns)
+    count, total = ask(f"SELECT count(*), sum(hash({', '.join(cells)})) FROM {rows}").split("|")
     if count == "0":
         raise SystemExit("a join gave no rows")
     return f"{columns} {count} {total}"
 
 
-def check_same_rows(commands: dict[str, str], is_json: bool, duckdb: Path, folder: Path) -> None:
+def check_same_rows(
+    commands: dict[str, str], is_json: bool, duckdb: Path, folder: Path, amounts: Sequence[str] = ()
+) -> None:
     """Also warms the files. Exits if a peer's rows differ from those of rowjoin."""
     with tempfile.TemporaryDirectory(dir=folder) as scratch:
 
@@ -73,9 +78,9 @@ def check_same_rows(commands: dict[str, str], is_json: bool, duckdb: Path, folde
             return output
 
         ours = produce("rowjoin", "ours")
-        expected = fingerprint(ours, is_json, duckdb)
+        expected = fingerprint(ours, is_json, duckdb, amounts)
         for name in commands.keys() - {"rowjoin"}:
             theirs = produce(name, "theirs")
             is_identical = filecmp.cmp(ours, theirs, shallow=False)
-            if not is_identical and fingerprint(theirs, is_json, duckdb) != expected:
+            if not is_identical and fingerprint(theirs, is_json, duckdb, amounts) != expected:
                 raise SystemExit(f"{name} gives other rows than rowjoin: {commands[name]}")

@@ -1,37 +1,28 @@
 """Joins that read or write Parquet: their data, and each program's command."""
 
 import shlex
-import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 
-from exports import Exports
+from commands import copy_with_duckdb
+from exports import Exports, export_once
 
 TYPES = {"orders": ", types={total: 'DECIMAL(10,2)'}", "customers": ""}
 
 
 def convert(source: Path, peers: Path) -> Path:
     """The export as a warehouse would give it, with numbers and dates as such."""
-    path = source.with_suffix(".parquet")
-    if not path.exists():
-        unfinished = path.with_name("unfinished-" + path.name)
-        types = TYPES[source.stem.partition("-")[2]]
-        query = f"COPY (FROM read_csv('{source}'{types})) TO '{unfinished}'"
-        subprocess.run([peers / "duckdb", "-c", query], check=True)
-        unfinished.rename(path)
-    return path
+    types = TYPES[source.stem.partition("-")[2]]
+    return export_once(source.with_suffix(".parquet"), f"FROM read_csv('{source}'{types})", peers)
 
 
 def list_commands(paths: list[Path], reader: str, output: str, peers: Path) -> dict[str, str]:
     left, right = map(reader.format, paths)
-    query = (
-        f"SET preserve_insertion_order=false; COPY (FROM {left} l JOIN {right} r"
-        f" USING (customer_id)) TO '/dev/stdout' (FORMAT {output}, USE_TMP_FILE false)"
-    )
+    query = f"FROM {left} l JOIN {right} r USING (customer_id)"
     flags = ["--quiet", "--on=customer_id", f"--format={output}"]
     return {
         "rowjoin": shlex.join(["rowjoin", *map(str, paths), *flags]),
-        "DuckDB": shlex.join([str(peers / "duckdb"), "-c", query]),
+        "DuckDB": copy_with_duckdb(query, peers, output),
     }
 
 

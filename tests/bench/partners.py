@@ -1,9 +1,11 @@
 """As-of and range joins: their data, and each program's command."""
 
 import shlex
-import subprocess
 from collections.abc import Iterator
 from pathlib import Path
+
+from commands import copy_with_duckdb, sink_with_polars
+from exports import export_once
 
 N_ROWS, N_SYMBOLS, N_RANGES = 4_000_000, 2_000, 500_000
 TIME_FORMAT = "%Y-%m-%dT%H:%M:%S.%fZ"
@@ -34,24 +36,12 @@ TABLES = {
 
 
 def get(name: str, folder: Path, peers: Path) -> str:
-    path = folder / f"{name}.csv"
-    if not path.exists():
-        folder.mkdir(parents=True, exist_ok=True)
-        unfinished = path.with_name("unfinished-" + path.name)
-        subprocess.run(
-            [peers / "duckdb", "-c", f"COPY ({TABLES[name]}) TO '{unfinished}'"], check=True
-        )
-        unfinished.rename(path)
-    return str(path)
+    return str(export_once(folder / f"{name}.csv", TABLES[name], peers))
 
 
 def duckdb(columns: str, join: str, test: str, paths: list[str], peers: Path) -> str:
     left, right = (f"read_csv('{path}', all_varchar=true)" for path in paths)
-    query = (
-        f"SET preserve_insertion_order=false; COPY (SELECT {columns} FROM {left} l {join} {right} r"
-        f" ON {test}) TO '/dev/stdout' (FORMAT csv, USE_TMP_FILE false)"
-    )
-    return shlex.join([str(peers / "duckdb"), "-c", query])
+    return copy_with_duckdb(f"SELECT {columns} FROM {left} l {join} {right} r ON {test}", peers)
 
 
 def asof(paths: list[str], is_sorted: bool, peers: Path) -> dict[str, str]:
@@ -61,16 +51,13 @@ def asof(paths: list[str], is_sorted: bool, peers: Path) -> dict[str, str]:
         + (".set_sorted('t')" if is_sorted else ".sort('t')")
         for path in paths
     )
-    polars = (
-        f"import polars as pl; {left}.join_asof({right}, on='t', by='sym', check_sortedness=False)"
-        ".drop('t').sink_csv('/dev/stdout', maintain_order=False)"
-    )
+    frame = f"{left}.join_asof({right}, on='t', by='sym', check_sortedness=False).drop('t')"
     flags = ["--quiet", "--on=sym", "--asof=ts", "--how=left", *["--sorted"] * is_sorted]
     test = "l.sym = r.sym AND l.ts::TIMESTAMP >= r.ts::TIMESTAMP"
     return {
         "rowjoin": shlex.join(["rowjoin", *paths, *flags]),
         "DuckDB": duckdb("l.*, r.ts ts_right, bid, ask", "ASOF LEFT JOIN", test, paths, peers),
-        "Polars": shlex.join([str(peers / "python"), "-c", polars]),
+        "Polars": sink_with_polars(frame, peers),
     }
 
 

@@ -1,7 +1,7 @@
 """The tables and the chart of the manual's performance page."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from html import escape
 from pathlib import Path
 
@@ -16,14 +16,14 @@ def table(header: list[str], rows: Iterable[list[str]]) -> str:
     return "".join(f"| {' | '.join(line)} |\n" for line in lines)
 
 
-def compare(title: str, timings: dict[str, Timing]) -> list[str]:
+def compare(title: str, timings: dict[str, Timing], names: Collection[str] = PEERS) -> list[str]:
     ours = timings["rowjoin"]
-    best = min(timings[name].seconds for name in PEERS if name in timings)
+    best = min(timings[name].seconds for name in names if name in timings)
     peers = [
         f"{timings[name].seconds:.2f} s, {timings[name].peak_mib:.0f} MiB"
         if name in timings
         else "–"
-        for name in PEERS
+        for name in names
     ]
     return [
         title,
@@ -34,9 +34,9 @@ def compare(title: str, timings: dict[str, Timing]) -> list[str]:
     ]
 
 
-def comparison(results: Results) -> str:
-    header = ["workload", "against the fastest peer", "rowjoin", *PEERS, "`cat`"]
-    return table(header, (compare(title, timings) for title, timings in results.items()))
+def comparison(results: Results, peers: Collection[str] = PEERS) -> str:
+    header = ["workload", "against the fastest peer", "rowjoin", *peers, "`cat`"]
+    return table(header, (compare(title, timings, peers) for title, timings in results.items()))
 
 
 def chart(results: Results) -> str:

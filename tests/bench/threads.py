@@ -8,9 +8,12 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from commands import PEERS, Workload, rowjoin
-from exports import Exports
 from measure import Timing, count_cpu_seconds, time_in_turn
+
+
+def list_header(peers: list[str]) -> list[str]:
+    header = ["workload", "time on 1 thread", "busiest of 8", "memory with 8"]
+    return header + [f"CPU: {name}" for name in ("rowjoin", *peers)]
 
 
 def measure_busiest_share(command: str) -> float:
@@ -29,18 +32,19 @@ def measure_busiest_share(command: str) -> float:
 
 
 def measure_threads(
-    results: dict[Workload, dict[str, Timing]], exports: Exports, rounds: int
+    commands: dict[str, str], results: dict[str, dict[str, Timing]], peers: list[str], rounds: int
 ) -> Iterator[list[str]]:
-    for work, timings in results.items():
-        one, eight = (rowjoin(work, exports.get(work.shape), "--threads", n) for n in "18")
+    """Both dicts are by title: rowjoin's command, and each program's timing."""
+    for title, timings in results.items():
+        one, eight = (f"{commands[title]} --threads {n}" for n in (1, 8))
         alone, shared = time_in_turn({"one": one, "eight": eight}, rounds).values()
         share = statistics.median(measure_busiest_share(eight) for _ in range(rounds))
-        peers = [f"{timings[name].cpu_seconds:.2f} s" if name in timings else "–" for name in PEERS]
+        others = [f"{timings[n].cpu_seconds:.2f} s" if n in timings else "–" for n in peers]
         yield [
-            work.title,
+            title,
             f"{alone.seconds:.3f} s",
             f"{share:.0%}",
             f"{shared.peak_mib:.0f} MiB",
             f"{timings['rowjoin'].cpu_seconds:.2f} s",
-            *peers,
+            *others,
         ]
