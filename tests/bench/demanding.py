@@ -35,7 +35,7 @@ def list_join_commands(paths: list[Path], peers: Path, *flags: str) -> dict[str,
 
 
 def compute_value(paths: list[Path], peers: Path) -> dict[str, str]:
-    """The peers read two columns as numbers, and calculate with decimals."""
+    """Polars is faster with floats, rounded to give the same values, than with decimals."""
     orders, customers = paths
     types = "types={quantity: 'INTEGER', total: 'DECIMAL(9, 2)'}"
     items = "order_id, name, quantity * total as value"
@@ -45,9 +45,9 @@ def compute_value(paths: list[Path], peers: Path) -> dict[str, str]:
     )
     frame = (
         f"pl.scan_csv('{orders}', infer_schema=False,"
-        " schema_overrides=dict(quantity=pl.Int32, total=pl.Decimal(9, 2)))"
+        " schema_overrides=dict(quantity=pl.Int32, total=pl.Float64))"
         f".filter(pl.col('total') > 100).join({comparing.scan(customers)}, on='customer_id')"
-        ".select('order_id', 'name', value=pl.col('quantity') * pl.col('total'))"
+        ".select('order_id', 'name', value=(pl.col('quantity') * pl.col('total')).round(2))"
     )
     return {
         "rowjoin": commands.rowjoin(JOIN, paths, "--where=total > 100", f"--select={items}"),
