@@ -407,9 +407,9 @@ locate (const GstRowSelectList *self, const GstRowBatch *batch, const GstRowReco
   return gst_row_error_prepend (error, "in a pair with ");
 }
 
-static gboolean
-compute (GstRowSelectList *self, GstRowBatch *batch, const GstRowRecord *rows,
-    guint n_rows, gsize max_bytes, GError **error)
+gboolean
+gst_row_select_list_compute_rows (GstRowSelectList *self, GstRowBatch *batch,
+    const GstRowRecord *rows, guint n_rows, gsize max_bytes, GError **error)
 {
   return gst_row_compute_columns (&(GstRowComputeTask){ &self->evaluation, self->columns,
                                       self->evaluators->len, max_bytes },
@@ -421,39 +421,14 @@ gboolean
 gst_row_select_list_compute (GstRowSelectList *self, GstRowBatch *batch, GError **error)
 {
   return self->evaluators->len == 0 ||
-      compute (self, batch, batch->records, batch->n_rows, G_MAXSIZE, error);
+      gst_row_select_list_compute_rows (
+          self, batch, batch->records, batch->n_rows, G_MAXSIZE, error);
 }
 
 gboolean
 gst_row_select_list_is_computing (const GstRowSelectList *self)
 {
   return self->evaluators->len > 0;
-}
-
-/* An empty batch for the rows of @batch from @first on. *@rows is the first of them. */
-static GstRowBatch *
-start_batch (GstRowBatch *batch, guint first, const GstRowRecord **rows)
-{
-  GstRowBatch *started = gst_row_batch_slice (batch, first, 0);
-
-  if (first == 0) {
-    started->skipped = batch->skipped;
-    started->short_rows = batch->short_rows;
-  }
-  *rows = first > 0 ? batch->records + (gsize) first * (batch->view->n_parts - 1)
-                    : batch->records;
-  return started;
-}
-
-GstRowBatch *
-gst_row_select_list_compute_rows (GstRowSelectList *self, GstRowBatch *batch, guint first,
-    gsize max_bytes, GError **error)
-{
-  const GstRowRecord *rows;
-  GstRowBatch *computed = start_batch (batch, first, &rows);
-
-  compute (self, computed, rows, batch->n_rows - first, max_bytes, error);
-  return computed;
 }
 
 GstRowProjection *
@@ -464,20 +439,16 @@ gst_row_select_list_get_projection (GstRowSelectList *self)
   return self->projection;
 }
 
-GstRowBatch *
-gst_row_projection_compute (
-    const GstRowProjection *self, GstRowBatch *batch, guint first, gsize max_bytes)
+gboolean
+gst_row_projection_compute (const GstRowProjection *self, GstRowBatch *batch,
+    const GstRowRecord *rows, guint n_rows, gsize max_bytes)
 {
-  const GstRowRecord *rows;
-  g_autoptr (GstRowBatch) computed = start_batch (batch, first, &rows);
   g_auto (GstRowEvaluation) evaluation;
 
   gst_row_evaluation_init (&evaluation, TRUE);
   return gst_row_compute_columns (
-             &(GstRowComputeTask){ &evaluation, self->items, self->n_items, max_bytes },
-             computed, rows, batch->n_rows - first, NULL)
-      ? g_steal_pointer (&computed)
-      : NULL;
+      &(GstRowComputeTask){ &evaluation, self->items, self->n_items, max_bytes }, batch,
+      rows, n_rows, NULL);
 }
 
 void

@@ -40,11 +40,13 @@ gboolean gst_row_select_list_compute (
 /* Whether the list has computed columns, which are the last part of the layout's view. */
 gboolean gst_row_select_list_is_computing (const GstRowSelectList *self);
 
-/* For such a list. @batch has the layout's view, but its rows still lack the last part.
- * Returns a new batch of its rows from @first on, with that part. They end with the one
- * that makes them take @max_bytes, or before a bad one, for which @error is set. */
-GstRowBatch *gst_row_select_list_compute_rows (GstRowSelectList *self, GstRowBatch *batch,
-    guint first, gsize max_bytes, GError **error);
+/* For such a list. Fills the new @batch, which has the layout's view, from @n_rows @rows
+ * that lack the last part. It ends with the row that makes it take @max_bytes, or before
+ * a bad one. An error has the place of that row, if @batch pins the batch that it is
+ * from.
+ */
+gboolean gst_row_select_list_compute_rows (GstRowSelectList *self, GstRowBatch *batch,
+    const GstRowRecord *rows, guint n_rows, gsize max_bytes, GError **error);
 
 /* The computed columns as they are bound now, with what they have learned. It is like a
  * GstRowPredicate: a GstRowOwner that any number of threads may use. */
@@ -54,10 +56,10 @@ typedef struct _GstRowSnapshot GstRowProjection;
  * has been applied again or has learned something. NULL without computed columns. */
 GstRowProjection *gst_row_select_list_get_projection (GstRowSelectList *self);
 
-/* As gst_row_select_list_compute_rows(). Returns NULL if a row is bad or would teach the
+/* As gst_row_select_list_compute_rows(). Returns FALSE if a row is bad or would teach the
  * list something, and then the list itself has to compute these rows. */
-GstRowBatch *gst_row_projection_compute (
-    const GstRowProjection *self, GstRowBatch *batch, guint first, gsize max_bytes);
+gboolean gst_row_projection_compute (const GstRowProjection *self, GstRowBatch *batch,
+    const GstRowRecord *rows, guint n_rows, gsize max_bytes);
 
 /* Sets the element of @is_read for each column of the layout's input @side that the list
  * gives or computes with. */

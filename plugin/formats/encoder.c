@@ -103,12 +103,11 @@ run_stage (const GstRowStage *stage, const GstRowBatch *batch, gconstpointer unu
 }
 
 static void
-free_stage (GstRowOwner *owner)
+clear_stage (gpointer stage)
 {
-  Stage *self = (Stage *) owner;
+  GstRowFormatter *model = ((Stage *) stage)->model;
 
-  self->model->free (self->model);
-  g_free (self);
+  model->free (model);
 }
 
 /* NULL if the formatter cannot be copied. */
@@ -120,9 +119,10 @@ new_stage (const GstRowFormatter *formatter, guint n_parts)
 
   if (model == NULL)
     return NULL;
-  self = g_new (Stage, 1);
-  *self = (Stage){ { .run = run_stage, .reads_all = TRUE }, model, n_parts };
-  gst_row_owner_init (&self->parent.owner, 0, free_stage);
+  self = gst_row_stage_new (
+      (GstRowStage){ .run = run_stage, .reads_all = TRUE }, sizeof *self, clear_stage);
+  self->model = model;
+  self->n_parts = n_parts;
   return &self->parent;
 }
 

@@ -54,6 +54,23 @@ gst_row_batch_set_origin (GstRowBatch *self, const GstRowOrigin *origin)
     g_ref_string_acquire (origin->name);
 }
 
+void
+gst_row_batch_inherit (GstRowBatch *self, GstRowBatch *source, guint start)
+{
+  self->never_waits = source->never_waits;
+  self->n_expected_rows = source->n_expected_rows;
+  self->merged_columns = self->view == source->view ? source->merged_columns : 0;
+  self->summary = source->summary;
+  gst_row_batch_pin (self, source);
+  gst_row_batch_set_origin (self, &source->origin);
+  if (source->origin.text == NULL)
+    self->origin.first += start;
+  if (start == 0) {
+    self->skipped = source->skipped;
+    self->short_rows = source->short_rows;
+  }
+}
+
 static GstRowBatch *
 share_rows (GstRowBatch *self, GstRowView *view, guint start, guint n_rows)
 {
@@ -62,18 +79,11 @@ share_rows (GstRowBatch *self, GstRowView *view, guint start, guint n_rows)
   if (n_rows > 0)
     shared->records = self->records + (gsize) start * gst_row_batch_count_parts (self);
   shared->n_rows = n_rows;
-  shared->never_waits = self->never_waits;
-  shared->n_expected_rows = self->n_expected_rows;
-  shared->merged_columns = view == self->view ? self->merged_columns : 0;
-  shared->summary = self->summary;
   shared->staged = n_rows == self->n_rows ? self->staged : NULL;
-  gst_row_batch_pin (shared, self);
-  gst_row_batch_set_origin (shared, &self->origin);
-  if (self->origin.text == NULL)
-    shared->origin.first += start;
-  if (start == 0 && (n_rows > 0 || self->n_rows == 0)) {
-    shared->skipped = self->skipped;
-    shared->short_rows = self->short_rows;
+  gst_row_batch_inherit (shared, self, start);
+  if (n_rows == 0 && self->n_rows > 0) {
+    shared->skipped = (GstRowSkipped){ 0 };
+    shared->short_rows = (GstRowShortRows){ 0 };
   }
   return shared;
 }

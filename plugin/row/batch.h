@@ -72,6 +72,10 @@ void gst_row_batch_pin (GstRowBatch *self, gpointer owner);
 
 void gst_row_batch_set_origin (GstRowBatch *self, const GstRowOrigin *origin);
 
+/* For a batch whose rows stand for those of @source from @start on: keeps @source alive,
+ * and takes over its origin and all else that it says of them. */
+void gst_row_batch_inherit (GstRowBatch *self, GstRowBatch *source, guint start);
+
 /* Some of the rows, as a new batch. */
 GstRowBatch *gst_row_batch_slice (GstRowBatch *self, guint start, guint n_rows);
 

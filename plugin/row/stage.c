@@ -18,6 +18,29 @@ typedef struct _GstRowStaged {
 } GstRowStaged;
 
 static void
+free_stage (GstRowOwner *owner)
+{
+  GstRowStage *self = (GstRowStage *) owner;
+
+  self->clear (self);
+  g_clear_pointer (&self->results_list, gst_row_owner_unref);
+  g_free (self);
+}
+
+gpointer
+gst_row_stage_new (GstRowStage base, gsize size, GDestroyNotify clear)
+{
+  GstRowStage *self = g_malloc0 (size);
+
+  *self = base;
+  self->clear = clear;
+  gst_row_owner_init (&self->owner, 0, free_stage);
+  if (self->results_list != NULL)
+    gst_row_owner_ref (self->results_list);
+  return self;
+}
+
+static void
 clear_stages (GstRowStage **stages, guint first)
 {
   for (guint i = first; i < MAX_STAGES; i++)
@@ -71,6 +94,12 @@ gst_row_stage_list_attach (GstRowStageList *self, GstRowBatch *batch)
 {
   gst_row_batch_pin (batch, batch->staged = new_staged (self));
   gst_row_owner_unref (batch->staged);
+}
+
+void
+gst_row_batch_adopt_results (GstRowBatch *self, const GstRowBatch *twin)
+{
+  g_ptr_array_add (self->pins, self->staged = gst_row_owner_ref (twin->staged));
 }
 
 gboolean

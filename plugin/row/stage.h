@@ -34,7 +34,14 @@ struct _GstRowStage {
    * or does so whenever the first stage of @results_list does. */
   gboolean reads_all;
   GstRowStageList *results_list; /* or NULL */
+
+  /*< private >*/
+  GDestroyNotify clear;
 };
+
+/* A zeroed stage of @size bytes that starts as @base. @clear frees what it adds to that.
+ */
+gpointer gst_row_stage_new (GstRowStage base, gsize size, GDestroyNotify clear);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstRowStage, gst_row_owner_unref)
 
@@ -46,6 +53,10 @@ void gst_row_stage_list_run (GstRowStageList *self, GstRowBatch *batch);
 
 /* For a batch that was made without its stages: has it carry the list alone. */
 void gst_row_stage_list_attach (GstRowStageList *self, GstRowBatch *batch);
+
+/* Has @self carry the list and the results of @twin, which has the same records. Its
+ * weight must include them already. */
+void gst_row_batch_adopt_results (GstRowBatch *self, const GstRowBatch *twin);
 
 /* Whether the list's consumer takes all rows. */
 gboolean gst_row_stage_list_reads_all (GstRowStageList *self);

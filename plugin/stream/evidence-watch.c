@@ -2,6 +2,7 @@
 #include "stream/evidence-watch.h"
 
 #include "row/relabel.h"
+#include "row/stage.h"
 #include "value/clues.h"
 
 /* How far it looks ahead. Neither depends on the demand, as a batch's weight would. */
@@ -21,6 +22,18 @@ typedef struct {
 } Column;
 
 typedef struct {
+  GstRowStage parent;
+  GArray *columns; /* guint: those that are watched in all rows */
+} Stage;
+
+/* The stage's result. */
+typedef struct {
+  GstRowOwner owner;
+  GstRowBatch *rows; /* the same, with the results of the consumer's stages */
+  guint clues[];     /* of all cells, for each of the stage's columns */
+} Clues;
+
+typedef struct {
   GstRowStream parent;
   GstRowStream *input;
   GstRowWatchFunc wants;
@@ -31,10 +44,12 @@ typedef struct {
   GArray *columns; /* that are watched */
   GQueue ahead;    /* batches that have been looked at */
   GstRowBlock *scratch;
+  Stage *stage;            /* or NULL */
+  GstRowStageList *stages; /* the consumer's */
 } Watch;
 
 static inline guint
-inspect (Watch *self, const GstRowBatch *batch, guint row, guint column)
+inspect (const GstRowBatch *batch, guint row, guint column, GstRowBlock **scratch)
 {
   GstRowCell cell = column < batch->schema->n_columns
       ? gst_row_batch_cell (batch, row, column)
@@ -45,8 +60,7 @@ inspect (Watch *self, const GstRowBatch *batch, guint row, guint column)
       (cell.size > 4 && cell.bytes[4] == '-' && cell.bytes[2] != '-' &&
           cell.bytes[1] != '-'))
     return 0;
-  return gst_row_cell_find_clues (
-      gst_row_cell_trim (gst_row_cell_plain (cell, &self->scratch)));
+  return gst_row_cell_find_clues (gst_row_cell_trim (gst_row_cell_plain (cell, scratch)));
 }
 
 static gsize
@@ -74,8 +88,8 @@ look_ahead (Watch *self, const GstRowBatch *batch, guint row, guint column,
     g_autoptr (GError) later = NULL;
 
     for (; row < batch->n_rows; row++) {
-      guint reading =
-          gst_row_clues_get_verdict (inspect (self, batch, row, column), aspect);
+      guint reading = gst_row_clues_get_verdict (
+          inspect (batch, row, column, &self->scratch), aspect);
 
       if (reading != 0 || ++n_rows > MAX_ROWS_AHEAD ||
           (n_bytes += measure_row (batch, row)) > MAX_BYTES_AHEAD)
@@ -139,7 +153,7 @@ watch_column (Watch *self, Column *column, const GstRowBatch *batch, guint n_row
 {
   for (guint row = 0; row < n_rows && column->n_rows_left > 0;
        row++, column->n_rows_left--) {
-    guint clues = inspect (self, batch, row, column->column);
+    guint clues = inspect (batch, row, column->column, &self->scratch);
 
     if (G_UNLIKELY (clues & ~column->clues) &&
         !take_note (self, column, batch, row, clues, cancellable, error))
@@ -173,6 +187,98 @@ follow_schema (Watch *self)
     next++;
   }
   self->n_asked = schema->n_columns;
+  g_clear_pointer (&self->stage, gst_row_owner_unref);
+}
+
+static void
+free_clues (GstRowOwner *owner)
+{
+  gst_row_batch_unref (((Clues *) owner)->rows);
+  g_free (owner);
+}
+
+static gpointer
+run_stage (const GstRowStage *stage, const GstRowBatch *batch, gconstpointer unused)
+{
+  const GArray *columns = ((const Stage *) stage)->columns;
+  g_autoptr (GstRowBlock) scratch = gst_row_block_new (0);
+  Clues *result = g_malloc0 (sizeof *result + columns->len * sizeof *result->clues);
+
+  for (guint i = 0; i < columns->len; i++) {
+    const guint column = g_array_index (columns, guint, i);
+    guint clues = 0;
+
+    for (guint row = 0; row < batch->n_rows; row++)
+      clues |= inspect (batch, row, column, &scratch);
+    result->clues[i] = clues;
+  }
+  result->rows = gst_row_batch_new (batch->schema, NULL, 0);
+  result->rows->records = batch->records;
+  result->rows->n_rows = batch->n_rows;
+  gst_row_stage_list_run (stage->results_list, result->rows);
+  gst_row_owner_init (&result->owner, result->rows->owner.weight, free_clues);
+  return result;
+}
+
+static void
+clear_stage (gpointer stage)
+{
+  g_array_unref (((Stage *) stage)->columns);
+}
+
+static gboolean
+watches_all_rows (const Column *column)
+{
+  return column->n_rows_left > N_FIRST_ROWS;
+}
+
+/* The clues that came with @batch, or NULL. It gets the consumer's list and results. */
+static Clues *
+take_staged_clues (Watch *self, GstRowBatch *batch)
+{
+  g_autoptr (GArray) columns = g_array_new (FALSE, FALSE, sizeof (guint));
+  Clues *clues;
+
+  for (guint i = 0; i < self->columns->len; i++)
+    if (watches_all_rows (&g_array_index (self->columns, Column, i)))
+      g_array_append_val (columns, g_array_index (self->columns, Column, i).column);
+  if (columns->len == 0)
+    return NULL;
+  /* Columns are only ever added. */
+  if (self->stage == NULL || self->stage->columns->len != columns->len) {
+    g_clear_pointer (&self->stage, gst_row_owner_unref);
+    self->stage = gst_row_stage_new (
+        (GstRowStage){ .run = run_stage, .results_list = self->stages }, sizeof (Stage),
+        clear_stage);
+    self->stage->columns = g_steal_pointer (&columns);
+  }
+
+  if ((clues = gst_row_batch_use_stage (batch, &self->stage->parent)) == NULL) {
+    gst_row_stage_list_attach (self->stages, batch);
+    return NULL;
+  }
+  gst_row_batch_adopt_results (batch, clues->rows);
+  return clues;
+}
+
+/* Returns how many rows are good. */
+static guint
+watch_columns (Watch *self, GstRowBatch *batch, GCancellable *cancellable, GError **error)
+{
+  Clues *staged = batch->view == NULL && gst_row_batch_has_stage_list (batch)
+      ? take_staged_clues (self, batch)
+      : NULL;
+  guint n_good = batch->n_rows, next = 0;
+
+  for (guint i = 0; i < self->columns->len; i++) {
+    Column *column = &g_array_index (self->columns, Column, i);
+
+    if (staged == NULL || !watches_all_rows (column) ||
+        (staged->clues[next++] & ~column->clues))
+      n_good = watch_column (self, column, batch, n_good, cancellable, error);
+  }
+  g_clear_pointer (&staged, gst_row_owner_unref);
+  return n_good;
 }
 
 static GstRowBatch *
@@ -194,10 +300,7 @@ watch_next (
     return g_steal_pointer (&given);
 
   batch = gst_row_relabel_apply (&self->relabel, given);
-  n_good = batch->n_rows;
-  for (guint i = 0; i < self->columns->len; i++)
-    n_good = watch_column (self, &g_array_index (self->columns, Column, i), batch, n_good,
-        cancellable, &failure);
+  n_good = watch_columns (self, batch, cancellable, &failure);
   if (failure == NULL)
     return g_steal_pointer (&batch);
   gst_row_stream_fail_later (stream, failure);
@@ -224,6 +327,8 @@ watch_clear (GstRowStream *stream)
     g_atomic_rc_box_release (g_array_index (self->columns, Column, i).evidence);
   g_array_unref (self->columns);
   gst_row_owner_unref (self->scratch);
+  g_clear_pointer (&self->stage, gst_row_owner_unref);
+  gst_row_owner_unref (self->stages);
 }
 
 GstRowStream *
@@ -239,5 +344,6 @@ gst_row_evidence_watch_new (
   self->destroy = destroy;
   self->columns = g_array_new (FALSE, FALSE, sizeof (Column));
   self->scratch = gst_row_block_new (0);
+  self->stages = gst_row_stage_list_new ();
   return &self->parent;
 }

@@ -3,28 +3,35 @@
 
 #include "base/error.h"
 #include "row/batch-builder.h"
+#include "stream/stage-runner.h"
+
+/* Rows may repeat large cells, so a batch's copy ends at about this weight. */
+#define MAX_COPY_WEIGHT ((gsize) 1 << 20)
+
+typedef struct {
+  GstRowStage parent;
+  GstRowView *view;
+} Stage;
 
 typedef struct {
   GstRowStream parent;
   GstRowStream *input;
   GstRowOrigin origin; /* of the next row */
   GstRowBuilder *builder;
-  GstRowBatch *viewed; /* copied piece by piece, since its rows may repeat large cells */
+  GstRowBatch *viewed; /* until all of it is copied */
   guint next_row;
+  Stage *stage;            /* or NULL */
+  GstRowStageList *stages; /* the consumer's, for the copies */
 } Materializer;
 
-static gboolean
-check_size (Materializer *self, const GstRowRecord *parts, GError **error)
+static gsize
+measure_row (const GstRowView *view, const GstRowRecord *parts)
 {
-  const GstRowView *view = self->viewed->view;
   gsize size = 0;
 
   for (guint i = 0; i < view->schema->n_columns; i++)
     size += gst_row_view_cell (view, parts, i).size;
-  return size <= GST_ROW_MAX_ROW_SIZE ||
-      gst_row_fail (error, LIMIT,
-          "{input:%s}: a row is larger than %zu MiB, which is the limit.",
-          self->origin.name, GST_ROW_MAX_ROW_SIZE >> 20);
+  return size;
 }
 
 /* A bound on the size of a row that needs no look at its cells. */
@@ -40,34 +47,104 @@ is_surely_small (const GstRowView *view, const GstRowRecord *parts)
   return total * view->schema->n_columns <= GST_ROW_MAX_ROW_SIZE;
 }
 
+/* Copies some of @n_rows rows, and stops before one that *@is_too_large. */
+static GstRowBatch *
+copy_rows (const GstRowView *view, const GstRowRecord *parts, guint n_rows,
+    GstRowBuilder *builder, gboolean *is_too_large)
+{
+  GstRowBatch *copy = gst_row_batch_new (view->schema, NULL, n_rows);
+  const gsize max_weight = copy->owner.weight + MAX_COPY_WEIGHT;
+
+  *is_too_large = FALSE;
+  while (copy->n_rows < n_rows && copy->owner.weight < max_weight && !*is_too_large) {
+    GstRowRecord *records = copy->records + copy->n_rows;
+    g_autoptr (GstRowBatch) built = NULL;
+
+    for (; copy->n_rows < n_rows && !gst_row_builder_is_full (builder);
+         copy->n_rows++, parts += view->n_parts) {
+      *is_too_large = !is_surely_small (view, parts) &&
+          measure_row (view, parts) > GST_ROW_MAX_ROW_SIZE;
+      if (*is_too_large)
+        break;
+      gst_row_builder_add_viewed (builder, view, parts);
+    }
+    built = gst_row_builder_finish (builder, view->schema);
+    for (guint row = 0; row < built->n_rows; row++)
+      records[row] = built->records[row];
+    gst_row_batch_pin (copy, built);
+  }
+  return copy;
+}
+
+static gpointer
+run_stage (const GstRowStage *stage, const GstRowBatch *batch, gconstpointer unused)
+{
+  const GstRowView *view = ((const Stage *) stage)->view;
+  g_autoptr (GstRowBuilder) builder = gst_row_builder_new ();
+  g_autoptr (GstRowBatch) copy = NULL;
+  gboolean is_too_large;
+
+  if (gst_row_batch_count_parts (batch) != view->n_parts)
+    return NULL;
+  copy = copy_rows (view, batch->records, batch->n_rows, builder, &is_too_large);
+  if (is_too_large)
+    return NULL;
+  gst_row_stage_list_run (stage->results_list, copy);
+  return g_steal_pointer (&copy);
+}
+
+static void
+clear_stage (gpointer stage)
+{
+  gst_row_view_unref (((Stage *) stage)->view);
+}
+
+static GstRowBatch *
+take_staged_copy (Materializer *self)
+{
+  GstRowView *view = self->viewed->view;
+
+  if (self->stage == NULL || self->stage->view != view) {
+    g_clear_pointer (&self->stage, gst_row_owner_unref);
+    self->stage = gst_row_stage_new (
+        (GstRowStage){ .run = run_stage, .results_list = self->stages }, sizeof (Stage),
+        clear_stage);
+    self->stage->view = gst_row_view_ref (view);
+  }
+  return gst_row_batch_use_stage (self->viewed, &self->stage->parent);
+}
+
 static GstRowBatch *
 copy_some (Materializer *self)
 {
-  const GstRowView *view = self->viewed->view;
+  const GstRowBatch *viewed = self->viewed;
   const gboolean is_first = self->next_row == 0;
+  const gboolean uses_stage = is_first && gst_row_batch_has_stage_list (viewed);
+  GstRowBatch *copy = uses_stage ? take_staged_copy (self) : NULL;
+  gboolean is_too_large = FALSE;
   GError *error = NULL;
-  GstRowBatch *batch;
 
-  while (
-      self->next_row < self->viewed->n_rows && !gst_row_builder_is_full (self->builder)) {
-    const GstRowRecord *parts =
-        &self->viewed->records[(gsize) self->next_row * view->n_parts];
-
-    if (!is_surely_small (view, parts) && !check_size (self, parts, &error)) {
-      gst_row_stream_fail_later (&self->parent, error);
-      break;
-    }
-    gst_row_builder_add_viewed (self->builder, view, parts);
-    self->next_row++;
+  if (copy == NULL) {
+    copy = copy_rows (viewed->view,
+        is_first ? viewed->records
+                 : viewed->records + (gsize) self->next_row * viewed->view->n_parts,
+        viewed->n_rows - self->next_row, self->builder, &is_too_large);
+    if (uses_stage)
+      gst_row_stage_list_attach (self->stages, copy);
+  }
+  if (is_too_large) {
+    gst_row_set_error (&error, LIMIT,
+        "{input:%s}: a row is larger than %zu MiB, which is the limit.",
+        self->origin.name, GST_ROW_MAX_ROW_SIZE >> 20);
+    gst_row_stream_fail_later (&self->parent, error);
   }
 
-  batch = gst_row_builder_finish (self->builder, view->schema);
-  batch->never_waits = self->viewed->never_waits;
+  copy->never_waits = viewed->never_waits;
   if (is_first)
-    batch->skipped = self->viewed->skipped;
-  if (self->next_row == self->viewed->n_rows)
+    copy->skipped = viewed->skipped;
+  if ((self->next_row += copy->n_rows) == viewed->n_rows)
     g_clear_pointer (&self->viewed, gst_row_batch_unref);
-  return batch;
+  return copy;
 }
 
 static GstRowBatch *
@@ -115,6 +192,8 @@ materializer_clear (GstRowStream *stream)
   gst_row_stream_free (self->input);
   gst_row_builder_free (self->builder);
   g_clear_pointer (&self->viewed, gst_row_batch_unref);
+  g_clear_pointer (&self->stage, gst_row_owner_unref);
+  gst_row_owner_unref (self->stages);
   g_ref_string_release (self->origin.name);
 }
 
@@ -125,7 +204,8 @@ gst_row_materialize_new (GstRowStream *input, const char *name)
     materializer_clear };
   Materializer *self = gst_row_stream_new (&klass, sizeof *self);
 
-  self->input = input;
+  self->input = gst_row_stage_runner_new (input);
+  self->stages = gst_row_stage_list_new ();
   self->origin = (GstRowOrigin){ .name = g_ref_string_new (name), .first = 1 };
   self->builder = gst_row_builder_new ();
   return &self->parent;

@@ -16,6 +16,7 @@ typedef struct {
   GstRowStream *input;
   GstRowStageList *stages; /* for batches that carry none */
   GstRowMap *map;
+  guint n_tasks;
   GstRowSchema *schema; /* of the latest batch that was read */
   gboolean reads_ahead;
   gboolean has_ended;
@@ -37,35 +38,43 @@ free_task (GstRowTask *task)
   g_free (task);
 }
 
-static void
-add_task (Runner *self, guint max_rows, GCancellable *cancellable)
+/* The input's next batch, which carries a list if stages may still be run on it. */
+static GstRowBatch *
+read_batch (Runner *self, guint max_rows, GCancellable *cancellable)
 {
   g_autoptr (GstRowBatch) given =
       gst_row_stream_next (self->input, max_rows, cancellable, &self->error);
   gboolean has_new_columns;
-  Task *task;
+  GstRowBatch *batch;
 
   self->reads_ahead = FALSE;
   self->has_ended = given == NULL;
   if (self->has_ended)
-    return;
+    return NULL;
   has_new_columns = gst_row_schema_replace (&self->schema, given->schema);
-  task = g_new (Task, 1);
-  *task = (Task){ { NULL, free_task, given->owner.weight } };
+  if (!given->never_waits || gst_row_batch_is_staged (given))
+    return g_steal_pointer (&given);
 
-  if (!given->never_waits || gst_row_batch_is_staged (given)) {
-    task->batch = g_steal_pointer (&given);
-  } else {
-    task->batch = gst_row_batch_slice (given, 0, given->n_rows);
-    if (!gst_row_batch_has_stage_list (given))
-      gst_row_stage_list_attach (self->stages, task->batch);
-    /* New columns need a new stage, and the consumer may refuse them. */
-    self->reads_ahead = !has_new_columns &&
-        gst_row_stage_list_reads_all (gst_row_batch_get_stage_list (task->batch));
-    if (self->reads_ahead && given->n_rows >= MIN_POOLED_ROWS)
-      task->task.run = run_task;
-  }
+  batch = gst_row_batch_slice (given, 0, given->n_rows);
+  if (!gst_row_batch_has_stage_list (batch))
+    gst_row_stage_list_attach (self->stages, batch);
+  /* New columns need a new stage, and the consumer may refuse them. */
+  self->reads_ahead = !has_new_columns &&
+      gst_row_stage_list_reads_all (gst_row_batch_get_stage_list (batch));
+  return batch;
+}
+
+/* Takes @batch, the latest that was read. */
+static void
+add_task (Runner *self, GstRowBatch *batch)
+{
+  Task *task = g_new (Task, 1);
+
+  *task = (Task){ { NULL, free_task, batch->owner.weight }, batch };
+  if (self->reads_ahead && batch->n_rows >= MIN_POOLED_ROWS)
+    task->task.run = run_task;
   gst_row_map_add (self->map, &task->task);
+  self->n_tasks++;
 }
 
 static GstRowBatch *
@@ -78,19 +87,24 @@ runner_next (
   GstRowBatch *batch;
   Task *task;
 
-  if (!self->has_ended && gst_row_map_is_empty (self->map)) {
+  if (!self->has_ended && self->n_tasks == 0) {
     if (!is_bulk)
       return gst_row_stream_next (self->input, max_rows, cancellable, error);
-    add_task (self, max_rows, cancellable);
+    if ((batch = read_batch (self, max_rows, cancellable)) != NULL && !self->reads_ahead)
+      return batch;
+    if (batch != NULL)
+      add_task (self, batch);
   }
-  while (is_bulk && self->reads_ahead && gst_row_map_has_room (self->map))
-    add_task (self, max_rows, cancellable);
+  while (is_bulk && self->reads_ahead && gst_row_map_has_room (self->map) &&
+      (batch = read_batch (self, max_rows, cancellable)) != NULL)
+    add_task (self, batch);
 
   if ((task = gst_row_map_take (self->map)) == NULL) {
     if (self->error != NULL)
       g_propagate_error (error, g_steal_pointer (&self->error));
     return NULL;
   }
+  self->n_tasks--;
   batch = g_steal_pointer (&task->batch);
   free_task (&task->task);
   return batch;

@@ -1,1 +1,1 @@
-engine_sources += files('drop.c', 'limit.c', 'select.c')
+engine_sources += files('compute.c', 'drop.c', 'filter.c', 'limit.c', 'select.c')

@@ -1,14 +1,15 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "ops/select/select.h"
 
-#include "expr/condition.h"
-#include "expr/select-list.h"
+#include "ops/select/compute.h"
+#include "ops/select/filter.h"
 #include "stream/materialize.h"
 
 typedef struct {
   GstRowStream parent;
   GstRowStream *input;
   GstRowCondition *where;        /* or NULL */
+  GstRowFilter *filter;          /* with that */
   GstRowSelectList *select_list; /* or NULL */
   GstRowLayout *layout;
   GstRowSchema *schema; /* the input's latest */
@@ -30,7 +31,7 @@ bind (Select *self, const GstRowBatch *batch, GError **error)
   if (!gst_row_select_list_apply (self->select_list, self->layout, error))
     return FALSE;
   g_clear_pointer (&self->view, gst_row_view_unref);
-  self->view = gst_row_layout_make_view (self->layout, 1);
+  self->view = gst_row_compute_input_view (gst_row_layout_make_view (self->layout, 1), 1);
   return TRUE;
 }
 
@@ -42,47 +43,6 @@ finish (Select *self, GError **error)
     return;
   if (self->select_list != NULL)
     gst_row_select_list_check_found (self->select_list, self->layout, error);
-}
-
-/* The rows that pass, up to the first that cannot be tested. */
-static GstRowBatch *
-filter (Select *self, GstRowBatch *batch, GError **error)
-{
-  GstRowBatch *kept = gst_row_batch_new (batch->schema, NULL, batch->n_rows);
-
-  for (guint row = 0; row < batch->n_rows; row++) {
-    const GstRowRecord *record = &batch->records[row];
-    gboolean is_true;
-
-    if (!gst_row_condition_test (self->where, &record, &is_true, error)) {
-      gst_row_error_locate (error, gst_row_batch_locate (batch, row), ", ");
-      break;
-    }
-    if (is_true)
-      kept->records[kept->n_rows++] = *record;
-  }
-
-  gst_row_batch_pin (kept, batch);
-  kept->never_waits = batch->never_waits;
-  kept->merged_columns = batch->merged_columns;
-  kept->skipped = batch->skipped;
-  /* Once rows are filtered out, a skipped one has no place among the rest. */
-  kept->skipped.line = kept->skipped.n_rows_before = 0;
-  /* Lines can still be counted in the text, but row numbers would now be wrong. */
-  if (batch->origin.text != NULL || batch->origin.has_numbered_records)
-    gst_row_batch_set_origin (kept, &batch->origin);
-  return kept;
-}
-
-static GstRowBatch *
-pick_columns (Select *self, GstRowBatch *batch)
-{
-  GstRowBatch *viewed = gst_row_batch_new_viewing (batch, self->view);
-  GError *error = NULL;
-
-  if (!gst_row_select_list_compute (self->select_list, viewed, &error))
-    gst_row_stream_fail_later (&self->parent, error);
-  return viewed;
 }
 
 static GstRowBatch *
@@ -106,13 +66,15 @@ select_next (
     if (has_new_columns && !bind (self, batch, error))
       return NULL;
 
-    kept = self->where != NULL ? filter (self, batch, error) : gst_row_batch_ref (batch);
+    kept = self->filter != NULL ? gst_row_filter_apply (self->filter, batch, error)
+                                : gst_row_batch_ref (batch);
     if (*error != NULL)
       gst_row_stream_fail_later (stream, g_steal_pointer (error));
     else if (kept->n_rows == 0 && !has_new_columns && kept->skipped.count == 0 &&
         kept->skipped.n_bad == 0)
       continue;
-    return self->view != NULL ? pick_columns (self, kept) : g_steal_pointer (&kept);
+    return self->view != NULL ? gst_row_batch_new_viewing (kept, self->view)
+                              : g_steal_pointer (&kept);
   }
 }
 
@@ -128,6 +90,7 @@ select_clear (GstRowStream *stream)
   Select *self = (Select *) stream;
 
   gst_row_stream_free (self->input);
+  g_clear_pointer (&self->filter, gst_row_filter_free);
   g_clear_pointer (&self->where, gst_row_condition_free);
   g_clear_pointer (&self->select_list, gst_row_select_list_free);
   gst_row_layout_free (self->layout);
@@ -143,6 +106,7 @@ parse (Select *self, const GstRowSelectOptions *options, GError **error)
         gst_row_condition_parse (options->where, "where", 1, &options->notation, error);
     if (self->where == NULL)
       return FALSE;
+    self->filter = gst_row_filter_new (self->where);
   }
   if (options->select == NULL)
     return TRUE;
@@ -161,5 +125,7 @@ gst_row_select_stream_new (
 
   self->input = gst_row_materialize_new (input, "the input");
   self->layout = gst_row_layout_new ();
-  return parse (self, options, error) ? g_steal_pointer (&stream) : NULL;
+  return parse (self, options, error)
+      ? gst_row_compute_stream_new (g_steal_pointer (&stream), self->select_list)
+      : NULL;
 }
