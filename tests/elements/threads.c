@@ -21,6 +21,7 @@ typedef struct {
   const char *operation;
   const char *oddity;  /* a line that stands twice late in the left input, or NULL */
   const char *outcome; /* is part of what the run says */
+  const char *left;    /* elements between the left decoder and the operation, or NULL */
 } Case;
 
 #define HASH "hashjoin name=j on=k overlap=suffix "
@@ -56,6 +57,20 @@ static const Case cases[] = {
   { "bad-byte", PLAIN, HASH "build=left", "1,\xff", "line 18002" },
   { "bad-key", SHORT, HASH "key-type=number", "x,1", "line 18002" },
   { "bad-json", JSON, MERGE, "{\"k\":}", "line 18001" },
+  { "where", QUOTED, HASH, NULL, "ended", "rowselect where=\"k < 3000 or k > 9000\"" },
+  { "where-bad", SHORT, HASH, "x,1", "line 18002", "rowselect where=\"k > 500\"" },
+  { "where-late-mark", SHORT, HASH, "100,\"1,5\"", "ended", "rowselect where=\"v > 1\"" },
+  { "computed", PLAIN, HASH, NULL, "ended",
+      "rowselect where=\"k > 500\" select=\"k + 1 as k, upper(v) as v\"" },
+  { "computed-bad", SHORT, HASH, "x,1", "line 18002", "rowselect select=\"k * 2 as k\"" },
+  { "computed-long", PLAIN, HASH, "", "ended",
+      "rowselect select=\"k, v || v || v || v || v || v || v || v || v as v\"" },
+  { "picked-json", JSON, HASH "how=left", "{\"k\":\"late\",\"new\":1}", "\"new\"",
+      "rowselect select=\"*, k as j\"" },
+  { "merge-computed", PLAIN,
+      MERGE "! rowselect where=\"k > 700\" select=\"k - 1 as j, v\"", NULL, "ended" },
+  { "merge-first-rows", PLAIN, MERGE "! rowselect select=\"k - 1 as j\" limit=24000",
+      NULL, "ended" },
 };
 
 static void
@@ -140,8 +155,10 @@ run (const Case *test, gboolean uses_pool)
   g_autofree char *rows = NULL;
   GstElement *pipeline = test_parse (
       "%s ! %senc batch-size=%d ! filesink location=out buffer-mode=unbuffered "
-      "filesrc location=left %s ! %sdec ! j.left filesrc location=right %s ! %sdec ! j.right",
-      test->operation, codec, uses_pool ? 4096 : 1000, link, codec, link, codec);
+      "filesrc location=left %s ! %sdec ! %s%sj.left "
+      "filesrc location=right %s ! %sdec ! j.right",
+      test->operation, codec, uses_pool ? 4096 : 1000, link, codec,
+      test->left != NULL ? test->left : "", test->left != NULL ? " ! " : "", link, codec);
 
   gst_element_set_state (pipeline, GST_STATE_PLAYING);
   await_end (outcome, pipeline);
@@ -181,7 +198,8 @@ test_case (gconstpointer data)
   write_input ("right", test->shape, NULL, 2);
   g_assert_true (gst_row_set_threads ("1", "the test", NULL));
   expected = run (test, FALSE);
-  g_assert_nonnull (strstr (expected, test->outcome));
+  if (strstr (expected, test->outcome) == NULL)
+    g_error ("found %.900s\nwithout %s", expected, test->outcome);
 
   for (guint i = 0; i < G_N_ELEMENTS (sizes); i++) {
     g_autofree char *found = NULL;
