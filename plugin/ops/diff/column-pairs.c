@@ -402,9 +402,11 @@ gst_row_column_pairs_settle (
       choose_tolerances (&pairing, error) && (has_key || use_rows_as_keys (self, error));
 }
 
-void
-gst_row_column_pairs_clear (GstRowColumnPairs *self)
+static void
+free_pairs (GstRowOwner *owner)
 {
+  GstRowColumnPairs *self = (GstRowColumnPairs *) owner;
+
   for (GstRowSide side = OLD; side <= NEW; side++) {
     g_clear_pointer (&self->schemas[side], gst_row_schema_unref);
     g_clear_pointer (&self->inputs[side], g_free);
@@ -412,6 +414,16 @@ gst_row_column_pairs_clear (GstRowColumnPairs *self)
   g_clear_pointer (&self->pairs, g_array_unref);
   g_clear_pointer (&self->keys, g_array_unref);
   g_clear_pointer (&self->tolerances, g_array_unref);
+  g_free (self);
+}
+
+GstRowColumnPairs *
+gst_row_column_pairs_new (void)
+{
+  GstRowColumnPairs *self = g_new0 (GstRowColumnPairs, 1);
+
+  gst_row_owner_init (&self->owner, 0, free_pairs);
+  return self;
 }
 
 GStrv

@@ -45,6 +45,7 @@ typedef struct {
 } GstRowColumnPair;
 
 typedef struct {
+  GstRowOwner owner;
   GstRowSchema *schemas[2];
   char *inputs[2];    /* their names */
   GArray *pairs;      /* the new input's columns, and then those that only the old has */
@@ -52,8 +53,9 @@ typedef struct {
   GArray *tolerances; /* GstRowTolerance */
 } GstRowColumnPairs;
 
-/* Checks and reads what it can before the columns are known. Clear @self also after a
- * failure. */
+GstRowColumnPairs *gst_row_column_pairs_new (void);
+
+/* Checks and reads what it can before the columns are known. */
 gboolean gst_row_column_pairs_init (
     GstRowColumnPairs *self, const GstRowDiffOptions *options, GError **error);
 
@@ -61,8 +63,6 @@ gboolean gst_row_column_pairs_init (
  * would be compared is the key. */
 gboolean gst_row_column_pairs_settle (
     GstRowColumnPairs *self, const GstRowDiffOptions *options, GError **error);
-
-void gst_row_column_pairs_clear (GstRowColumnPairs *self);
 
 static inline GstRowColumnPair *
 gst_row_column_pairs_get (const GstRowColumnPairs *self, guint index)

@@ -18,7 +18,7 @@ enum {
 };
 
 struct _GstRowDiffOutput {
-  const GstRowColumnPairs *columns;
+  GstRowColumnPairs *columns;
   GstRowDiffLayout layout;
   GstRowView *view;
   gboolean names_nulls;
@@ -167,24 +167,33 @@ make_view (const GstRowColumnPairs *columns, GstRowDiffLayout layout,
 }
 
 GstRowDiffOutput *
-gst_row_diff_output_new (const GstRowColumnPairs *columns, GstRowDiffLayout layout,
+gst_row_diff_output_copy (const GstRowDiffOutput *self)
+{
+  GstRowDiffOutput *copy = g_new (GstRowDiffOutput, 1);
+
+  *copy = (GstRowDiffOutput){ gst_row_owner_ref (self->columns), self->layout,
+    gst_row_view_ref (self->view), self->names_nulls, gst_row_builder_new (),
+    g_array_new (FALSE, FALSE, 2 * sizeof (GstRowRecord)), g_string_new (NULL),
+    g_string_new (NULL) };
+  return copy;
+}
+
+GstRowDiffOutput *
+gst_row_diff_output_new (GstRowColumnPairs *columns, GstRowDiffLayout layout,
     const GstRowWarnings *warnings, GError **error)
 {
-  GstRowView *view = make_view (columns, layout, warnings, error);
-  GstRowDiffOutput *self;
+  g_autoptr (GstRowView) view = make_view (columns, layout, warnings, error);
 
   if (view == NULL)
     return NULL;
-  self = g_new (GstRowDiffOutput, 1);
-  *self = (GstRowDiffOutput){ columns, layout, view, names_nulls (columns, layout),
-    gst_row_builder_new (), g_array_new (FALSE, FALSE, 2 * sizeof (GstRowRecord)),
-    g_string_new (NULL), g_string_new (NULL) };
-  return self;
+  return gst_row_diff_output_copy (
+      &(GstRowDiffOutput){ columns, layout, view, names_nulls (columns, layout) });
 }
 
 void
 gst_row_diff_output_free (GstRowDiffOutput *self)
 {
+  gst_row_owner_unref (self->columns);
   gst_row_view_unref (self->view);
   gst_row_builder_free (self->notes);
   g_array_unref (self->records);
@@ -290,14 +299,8 @@ gst_row_diff_output_add (GstRowDiffOutput *self, const GstRowRecord records[2],
     add_changed_cells (self, records, changed);
 }
 
-guint
-gst_row_diff_output_count (const GstRowDiffOutput *self)
-{
-  return self->records->len;
-}
-
 GstRowBatch *
-gst_row_diff_output_take (GstRowDiffOutput *self, GstRowBatch *source)
+gst_row_diff_output_take (GstRowDiffOutput *self)
 {
   g_autoptr (GstRowBatch) notes =
       gst_row_builder_finish (self->notes, self->view->schema);
@@ -313,10 +316,6 @@ gst_row_diff_output_take (GstRowDiffOutput *self, GstRowBatch *source)
   }
   g_array_set_size (self->records, 0);
   gst_row_batch_pin (batch, notes);
-  if (source != NULL) {
-    gst_row_batch_pin (batch, source);
-    batch->never_waits = source->never_waits;
-  }
   return batch;
 }
 

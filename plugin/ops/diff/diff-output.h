@@ -7,9 +7,12 @@
 
 typedef struct _GstRowDiffOutput GstRowDiffOutput;
 
-/* @columns outlives the result. */
-GstRowDiffOutput *gst_row_diff_output_new (const GstRowColumnPairs *columns,
+/* Keeps a reference to @columns. */
+GstRowDiffOutput *gst_row_diff_output_new (GstRowColumnPairs *columns,
     GstRowDiffLayout layout, const GstRowWarnings *warnings, GError **error);
+
+/* Without the rows. Any thread may copy a copy. */
+GstRowDiffOutput *gst_row_diff_output_copy (const GstRowDiffOutput *self);
 void gst_row_diff_output_free (GstRowDiffOutput *self);
 
 /* Adds a row, or one for each changed cell. @changed has the indices of the pairs that
@@ -17,11 +20,8 @@ void gst_row_diff_output_free (GstRowDiffOutput *self);
 void gst_row_diff_output_add (GstRowDiffOutput *self, const GstRowRecord records[2],
     GstRowChange change, const GArray *changed);
 
-guint gst_row_diff_output_count (const GstRowDiffOutput *self);
-
-/* The rows since the last call. @source has their records, or is NULL if there are none.
- */
-GstRowBatch *gst_row_diff_output_take (GstRowDiffOutput *self, GstRowBatch *source);
+/* The rows since the last call. They do not pin the inputs' records. */
+GstRowBatch *gst_row_diff_output_take (GstRowDiffOutput *self);
 
 /* The @stats as a small table. */
 GstRowBatch *gst_row_diff_summarize (

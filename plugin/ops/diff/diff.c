@@ -2,38 +2,28 @@
 #include "ops/diff/diff.h"
 
 #include "ops/diff/diff-join.h"
-#include "ops/diff/diff-output.h"
 #include "ops/diff/respellings.h"
+#include "ops/diff/row-comparer.h"
 #include "spill/late-columns.h"
 #include "stream/evidence-watch.h"
 #include "stream/materialize.h"
+#include "stream/stage-runner.h"
 #include "value/time-zone.h"
-
-#define PREFETCHED_ROWS 12
-
-typedef struct {
-  guint pair;
-  guint cells[2];
-  gboolean reads_sides_apart;
-  gboolean is_key;
-  gboolean is_chosen;
-  GstRowCellRule rule;
-} Compared;
 
 typedef struct {
   GstRowStream parent;
   GstRowDiffOptions options;
   GstRowDiffListener listener;
-  GstRowStream *inputs[2]; /* until the join takes them */
+  GstRowStream *inputs[2];  /* until the join takes them */
+  GstRowSchema *watched[2]; /* their schemas with evidence */
   GstRowStream *join;
-  GstRowColumnPairs columns;
-  GstRowDiffOutput *output;
+  GstRowStream *pairs; /* the join's rows; it owns the join */
+  GstRowColumnPairs *columns;
+  GArray *compared; /* GstRowComparedColumn, as they are before the first row */
+  GstRowComparer *comparer;
 
-  GstRowCellComparer comparer;
-  GArray *compared;
-  GstRowRespellings *respellings; /* for each of those */
-  gboolean trusts_lines;          /* equal lines are equal rows */
-  GArray *changed;                /* the pairs that differ in the latest row */
+  GstRowRespellings *respellings;   /* for each compared column */
+  GstRowCellComparer cell_comparer; /* for those */
   GstRowDiffStats stats;
 } Diff;
 
@@ -47,12 +37,12 @@ read_columns (
       gst_row_stream_next (self->inputs[side], demand, cancellable, error);
   const char *name = batch != NULL ? batch->origin.name : NULL;
 
-  self->columns.inputs[side] =
+  self->columns->inputs[side] =
       g_strdup (name != NULL ? name : gst_row_side_input_name (side));
   if (batch == NULL)
     return *error == NULL;
   if (batch->schema->n_columns > 0)
-    self->columns.schemas[side] = gst_row_schema_ref (batch->schema);
+    self->columns->schemas[side] = gst_row_schema_ref (batch->schema);
   gst_row_stream_put_back (self->inputs[side], batch);
   return TRUE;
 }
@@ -62,10 +52,9 @@ list_compared (Diff *self)
 {
   g_autoptr (GStrvBuilder) names = g_strv_builder_new ();
 
-  self->trusts_lines = TRUE;
-  for (guint i = 0; i < self->columns.pairs->len; i++) {
-    const GstRowColumnPair *pair = gst_row_column_pairs_get (&self->columns, i);
-    Compared column = { i, { pair->cells[0], pair->cells[1] },
+  for (guint i = 0; i < self->columns->pairs->len; i++) {
+    const GstRowColumnPair *pair = gst_row_column_pairs_get (self->columns, i);
+    GstRowComparedColumn column = { i, { pair->cells[0], pair->cells[1] },
       .is_key = pair->role == GST_ROW_ROLE_KEY, .is_chosen = pair->is_chosen,
       .rule = { pair->comparison,
           (pair->column.traits & GST_ROW_TRAIT_EMPTY_FOR_NULL) != 0,
@@ -82,7 +71,6 @@ list_compared (Diff *self)
     }
     g_strv_builder_add (names, pair->column.name);
     column.reads_sides_apart = gst_row_cell_rule_reads_sides_apart (&column.rule);
-    self->trusts_lines &= pair->cells[0] == pair->cells[1] && !column.reads_sides_apart;
     g_array_append_val (self->compared, column);
   }
   self->stats.compared = g_strv_builder_end (names);
@@ -105,12 +93,12 @@ watch_values (
     Diff *self, GstRowSide side, guint demand, GCancellable *cancellable, GError **error)
 {
   GHashTable *names = g_hash_table_new (gst_row_schema_hash_name, g_str_equal);
-  Compared *columns = (Compared *) self->compared->data;
+  GstRowComparedColumn *columns = (GstRowComparedColumn *) self->compared->data;
   GstRowBatch *batch;
 
   for (guint i = 0; i < self->compared->len; i++) {
     const GstRowColumn *column =
-        &self->columns.schemas[side]->columns[columns[i].cells[side]];
+        &self->columns->schemas[side]->columns[columns[i].cells[side]];
 
     if (gst_row_cell_rule_reads_values (&columns[i].rule) &&
         gst_row_column_has_free_spelling (column))
@@ -118,8 +106,10 @@ watch_values (
   }
   self->inputs[side] = gst_row_evidence_watch_new (
       self->inputs[side], lacks_evidence, names, (GDestroyNotify) g_hash_table_unref);
-  if ((batch = gst_row_stream_next (self->inputs[side], demand, cancellable, error)) ==
-      NULL)
+  batch = gst_row_stream_next (self->inputs[side], demand, cancellable, error);
+  self->watched[side] =
+      gst_row_schema_ref (batch != NULL ? batch->schema : self->columns->schemas[side]);
+  if (batch == NULL)
     return *error == NULL;
   for (guint i = 0; i < self->compared->len && batch->schema->n_columns > 0; i++)
     gst_row_column_inform (&batch->schema->columns[columns[i].cells[side]],
@@ -138,7 +128,7 @@ warn_of_alone (const Diff *self, GstRowSide side)
     gst_row_warn (&self->listener.warnings,
         "only {input:%s} has the column%s %s, which %s not compared.\n"
         "Name %s in {ignore} if that is meant.",
-        self->columns.inputs[side], names[1] != NULL ? "s" : "", list,
+        self->columns->inputs[side], names[1] != NULL ? "s" : "", list,
         names[1] != NULL ? "are" : "is", names[1] != NULL ? "them" : "it");
 }
 
@@ -148,7 +138,7 @@ borrow_columns (Diff *self, GstRowSide side)
 {
   char **side_on = self->options.join.side_on;
 
-  self->columns.schemas[side] = gst_row_schema_ref (self->columns.schemas[!side]);
+  self->columns->schemas[side] = gst_row_schema_ref (self->columns->schemas[!side]);
   if (side_on[side] != NULL && side_on[!side] != NULL)
     side_on[side] = side_on[!side];
 }
@@ -156,8 +146,9 @@ borrow_columns (Diff *self, GstRowSide side)
 static gboolean
 start (Diff *self, guint demand, GCancellable *cancellable, GError **error)
 {
-  GstRowSchema **schemas = self->columns.schemas;
+  GstRowSchema **schemas = self->columns->schemas;
   GstRowStream *inputs[2];
+  GstRowDiffOutput *output;
 
   for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++)
     if (!read_columns (self, side, demand, cancellable, error))
@@ -169,7 +160,7 @@ start (Diff *self, guint demand, GCancellable *cancellable, GError **error)
   for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++)
     if (schemas[side] == NULL)
       borrow_columns (self, side);
-  if (!gst_row_column_pairs_settle (&self->columns, &self->options, error))
+  if (!gst_row_column_pairs_settle (self->columns, &self->options, error))
     return FALSE;
 
   list_compared (self);
@@ -178,110 +169,69 @@ start (Diff *self, guint demand, GCancellable *cancellable, GError **error)
       return FALSE;
   for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++) {
     self->stats.alone[side] =
-        gst_row_column_pairs_list (&self->columns, GST_ROW_ROLE_ALONE, side);
+        gst_row_column_pairs_list (self->columns, GST_ROW_ROLE_ALONE, side);
     warn_of_alone (self, side);
     inputs[side] = g_steal_pointer (&self->inputs[side]);
   }
   self->join = gst_row_diff_join_new (
-      inputs, &self->columns, &self->options, self->listener.warnings, error);
-  if (self->join != NULL)
-    self->output = gst_row_diff_output_new (
-        &self->columns, self->options.layout, &self->listener.warnings, error);
-  return self->output != NULL;
-}
-
-/* Comparing */
-
-static inline gboolean
-are_same_lines (const GstRowRecord *old, const GstRowRecord *new)
-{
-  const char *old_line, *new_line;
-  gsize old_size, new_size;
-
-  if (old->shape.form != GST_ROW_FORM_DELIMITED ||
-      new->shape.form != GST_ROW_FORM_DELIMITED ||
-      old->shape.delimiter != new->shape.delimiter)
+      inputs, self->columns, &self->options, self->listener.warnings, error);
+  if (self->join == NULL)
     return FALSE;
-  old_line = gst_row_record_extent (old, &old_size);
-  new_line = gst_row_record_extent (new, &new_size);
-  return old_size == new_size && memcmp (old_line, new_line, old_size) == 0;
+  self->pairs = gst_row_stage_runner_new (self->join);
+  output = gst_row_diff_output_new (
+      self->columns, self->options.layout, &self->listener.warnings, error);
+  if (output != NULL)
+    self->comparer = gst_row_comparer_new (self->compared, self->watched, output);
+  return output != NULL;
 }
 
-G_GNUC_NO_INLINE static gboolean
-compare_cells (Diff *self, guint index, const GstRowRecord records[2], GError **error)
+/* Counting */
+
+static const GstRowRecord *
+get_records (const GstRowBatch *pairs, guint row)
 {
-  Compared *column = &g_array_index (self->compared, Compared, index);
-  const GstRowCell cells[2] = { gst_row_record_cell (&records[0], column->cells[0]),
-    gst_row_record_cell (&records[1], column->cells[1]) };
-  GstRowSide side;
-
-  if (gst_row_cell_comparer_are_equal (
-          &self->comparer, &column->rule, cells, &side, error))
-    return TRUE;
-  /* The join has read the keys, and has said what was wrong with them. */
-  if (*error != NULL && column->is_key) {
-    g_clear_error (error);
-    return TRUE;
-  }
-  if (*error != NULL) {
-    g_autofree char *key =
-        gst_row_diff_join_describe_key (self->join, side, &records[side]);
-
-    gst_row_error_name_column (error, self->stats.compared[index]);
-    return gst_row_error_prepend (
-        error, "{input:%s}, key %s, ", self->columns.inputs[side], key);
-  }
-  g_array_append_val (self->changed, column->pair);
-  self->stats.n_changes[index]++;
-  if (!column->is_chosen)
-    gst_row_respellings_examine (
-        &self->respellings[index], &self->comparer, &column->rule, cells);
-  return TRUE;
+  return pairs->records + (gsize) row * pairs->view->n_parts;
 }
 
-static gboolean
-list_changed (Diff *self, const GstRowRecord records[2], GError **error)
+static void
+count_changed_cell (Diff *self, const GstRowBatch *pairs, GstRowCellPosition at)
 {
-  const Compared *columns = (const Compared *) self->compared->data;
+  const GstRowComparedColumn *column =
+      &g_array_index (self->compared, GstRowComparedColumn, at.column);
+  GstRowRespellings *respellings = &self->respellings[at.column];
+  const GstRowRecord *records = get_records (pairs, at.row);
 
-  if (self->changed->len > 0)
-    g_array_set_size (self->changed, 0);
-  for (guint i = 0; i < self->compared->len; i++)
-    if ((columns[i].reads_sides_apart ||
-            !gst_row_cells_are_identical (
-                gst_row_record_cell (&records[0], columns[i].cells[0]),
-                gst_row_record_cell (&records[1], columns[i].cells[1]))) &&
-        !compare_cells (self, i, records, error))
-      return FALSE;
-  return TRUE;
+  self->stats.n_changes[at.column]++;
+  if (!column->is_chosen && gst_row_respellings_want_cells (respellings, &column->rule))
+    gst_row_respellings_examine (respellings, &self->cell_comparer, &column->rule,
+        (GstRowCell[]){ gst_row_record_cell (&records[0], column->cells[0]),
+            gst_row_record_cell (&records[1], column->cells[1]) });
 }
 
-static gboolean
-compare_rows (Diff *self, const GstRowBatch *batch, GError **error)
+static void
+count (Diff *self, const GstRowBatch *pairs, const GstRowDifferences *found)
 {
-  const gsize n_parts = batch->view->n_parts;
+  for (GstRowChange change = 0; change < GST_ROW_N_CHANGES; change++)
+    self->stats.n_rows[change] += found->n_rows[change];
+  for (guint i = 0; i < found->changed->len; i++)
+    count_changed_cell (
+        self, pairs, g_array_index (found->changed, GstRowCellPosition, i));
+  self->stats.n_rows_out += found->rows->n_rows;
+}
 
-  for (guint row = 0; row < batch->n_rows; row++) {
-    const GstRowRecord *records = batch->records + row * n_parts;
-    GstRowChange change;
+static GError *
+explain_bad_cell (
+    const Diff *self, const GstRowBatch *pairs, const GstRowDifferences *found)
+{
+  const GstRowSide side = found->bad_side;
+  g_autofree char *key = gst_row_diff_join_describe_key (
+      self->join, side, &get_records (pairs, found->bad_cell.row)[side]);
+  GError *error = g_error_copy (found->error);
 
-    if (row + PREFETCHED_ROWS < batch->n_rows)
-      gst_row_record_prefetch (records + PREFETCHED_ROWS * n_parts);
-    if (self->trusts_lines && are_same_lines (&records[0], &records[1]))
-      change = GST_ROW_CHANGE_SAME;
-    else if (records[GST_ROW_LEFT].shape.form == GST_ROW_FORM_PADDING)
-      change = GST_ROW_CHANGE_ADDED;
-    else if (records[GST_ROW_RIGHT].shape.form == GST_ROW_FORM_PADDING)
-      change = GST_ROW_CHANGE_REMOVED;
-    else if (list_changed (self, records, error))
-      change = self->changed->len > 0 ? GST_ROW_CHANGE_CHANGED : GST_ROW_CHANGE_SAME;
-    else
-      return FALSE;
-    self->stats.n_rows[change]++;
-    if (change != GST_ROW_CHANGE_SAME)
-      gst_row_diff_output_add (self->output, records, change, self->changed);
-  }
-  return TRUE;
+  gst_row_error_name_column (&error, self->stats.compared[found->bad_cell.column]);
+  gst_row_error_prepend (
+      &error, "{input:%s}, key %s, ", self->columns->inputs[side], key);
+  return error;
 }
 
 /* The stream */
@@ -290,8 +240,8 @@ compare_rows (Diff *self, const GstRowBatch *batch, GError **error)
 static GstRowBatch *
 end (Diff *self)
 {
-  g_autoptr (GstRowBatch) summary = gst_row_diff_summarize (&self->stats, &self->columns);
-  GstRowBatch *batch = gst_row_diff_output_take (self->output, NULL);
+  g_autoptr (GstRowBatch) summary = gst_row_diff_summarize (&self->stats, self->columns);
+  GstRowBatch *batch = gst_row_comparer_make_empty_batch (self->comparer);
 
   self->stats.is_complete = TRUE;
   gst_row_batch_pin (batch, batch->summary = summary);
@@ -327,17 +277,21 @@ diff_next (
     return NULL;
   for (;;) {
     g_autoptr (GstRowBatch) pairs =
-        gst_row_stream_next (self->join, max_rows, cancellable, error);
-    GError *failure = NULL;
+        gst_row_stream_next (self->pairs, max_rows, cancellable, error);
+    g_autoptr (GstRowDifferences) found = NULL;
 
     advise (self, error);
     if (pairs == NULL)
       return *error == NULL ? end (self) : NULL;
-    if (!compare_rows (self, pairs, &failure))
-      gst_row_stream_fail_later (stream, failure);
-    self->stats.n_rows_out += gst_row_diff_output_count (self->output);
-    if (failure != NULL || gst_row_diff_output_count (self->output) > 0)
-      return gst_row_diff_output_take (self->output, pairs);
+    found = gst_row_comparer_compare (self->comparer, pairs);
+    count (self, pairs, found);
+    if (found->error != NULL)
+      gst_row_stream_fail_later (stream, explain_bad_cell (self, pairs, found));
+    if (found->error != NULL || found->rows->n_rows > 0) {
+      gst_row_batch_pin (found->rows, pairs);
+      found->rows->never_waits = pairs->never_waits;
+      return g_steal_pointer (&found->rows);
+    }
     if (g_cancellable_set_error_if_cancelled (cancellable, error))
       return NULL;
   }
@@ -351,8 +305,8 @@ diff_close (GstRowStream *stream)
   for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++)
     if (self->inputs[side] != NULL)
       gst_row_stream_close (self->inputs[side]);
-  if (self->join != NULL)
-    gst_row_stream_close (self->join);
+  if (self->pairs != NULL)
+    gst_row_stream_close (self->pairs);
   self->listener.report (self->listener.data, &self->stats);
 }
 
@@ -363,16 +317,16 @@ diff_clear (GstRowStream *stream)
 
   for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++) {
     g_clear_pointer (&self->inputs[side], gst_row_stream_free);
+    g_clear_pointer (&self->watched[side], gst_row_schema_unref);
     g_strfreev (self->stats.alone[side]);
   }
   for (guint i = 0; i < self->compared->len; i++)
     gst_row_respellings_clear (&self->respellings[i]);
-  g_clear_pointer (&self->join, gst_row_stream_free);
-  g_clear_pointer (&self->output, gst_row_diff_output_free);
-  gst_row_column_pairs_clear (&self->columns);
-  gst_row_cell_comparer_clear (&self->comparer);
+  g_clear_pointer (&self->pairs, gst_row_stream_free);
+  g_clear_pointer (&self->comparer, gst_row_comparer_free);
+  gst_row_owner_unref (self->columns);
+  gst_row_cell_comparer_clear (&self->cell_comparer);
   g_array_unref (self->compared);
-  g_array_unref (self->changed);
   g_free (self->respellings);
   g_strfreev (self->stats.compared);
   g_free (self->stats.n_changes);
@@ -384,7 +338,7 @@ check_options (Diff *self, GError **error)
   const GstRowDiffOptions *options = &self->options;
   GstRowBudget budget;
 
-  if (!gst_row_column_pairs_init (&self->columns, options, error) ||
+  if (!gst_row_column_pairs_init (self->columns, options, error) ||
       !gst_row_budget_parse (&budget, &options->join.memory, error))
     return FALSE;
   if (gst_row_join_options_have_key (&options->join))
@@ -392,7 +346,7 @@ check_options (Diff *self, GError **error)
   if (options->join.key.key_type != NULL)
     return gst_row_fail (error, SETTINGS,
         "{key-type} needs a key.\nSet {on}, or give the columns' types in {compare-as}.");
-  return self->columns.tolerances->len == 0 ||
+  return self->columns->tolerances->len == 0 ||
       gst_row_fail (error, SETTINGS,
           "{tolerance} needs a key that says which rows belong together.\nSet {on}.");
 }
@@ -407,9 +361,9 @@ gst_row_diff_new (GstRowStream *inputs[2], const GstRowDiffOptions *options,
 
   self->options = *options;
   self->listener = *listener;
-  gst_row_cell_comparer_init (&self->comparer);
-  self->compared = g_array_new (FALSE, FALSE, sizeof (Compared));
-  self->changed = g_array_new (FALSE, FALSE, sizeof (guint));
+  self->columns = gst_row_column_pairs_new ();
+  gst_row_cell_comparer_init (&self->cell_comparer);
+  self->compared = g_array_new (FALSE, FALSE, sizeof (GstRowComparedColumn));
   /* Which columns only one side has must be known before the first row is compared. */
   for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++)
     self->inputs[side] = gst_row_late_columns_new (

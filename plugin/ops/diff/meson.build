@@ -6,5 +6,6 @@ engine_sources += files(
   'diff.c',
   'number-spelling.c',
   'respellings.c',
+  'row-comparer.c',
   'tolerance.c',
 )

@@ -51,14 +51,18 @@ explains (guint index, GstRowCellComparer *comparer, const GstRowCellRule *given
   return gst_row_cell_comparer_are_equal (comparer, &rule, cells, &bad_side, NULL);
 }
 
+gboolean
+gst_row_respellings_want_cells (const GstRowRespellings *self, const GstRowCellRule *rule)
+{
+  return self->n_examined < MAX_EXAMINED &&
+      (rule->comparison == GST_ROW_COMPARE_UNTYPED ||
+          rule->comparison == GST_ROW_COMPARE_TEXT);
+}
+
 void
 gst_row_respellings_examine (GstRowRespellings *self, GstRowCellComparer *comparer,
     const GstRowCellRule *rule, const GstRowCell cells[2])
 {
-  if (self->n_examined == MAX_EXAMINED ||
-      (rule->comparison != GST_ROW_COMPARE_UNTYPED &&
-          rule->comparison != GST_ROW_COMPARE_TEXT))
-    return;
   self->n_examined++;
   if (gst_row_cell_is_null (cells[0]) || gst_row_cell_is_null (cells[1]))
     return;

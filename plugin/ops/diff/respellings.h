@@ -17,7 +17,10 @@ typedef struct {
 
 void gst_row_respellings_clear (GstRowRespellings *self);
 
-/* Notes two @cells that differ by @rule. */
+gboolean gst_row_respellings_want_cells (
+    const GstRowRespellings *self, const GstRowCellRule *rule);
+
+/* While it wants them: notes two @cells that differ by @rule. */
 void gst_row_respellings_examine (GstRowRespellings *self, GstRowCellComparer *comparer,
     const GstRowCellRule *rule, const GstRowCell cells[2]);
 
