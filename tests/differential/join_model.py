@@ -7,6 +7,7 @@ import numpy as np
 from tables import VALUES, Table, number
 
 MAX_PAIRS = 20_000
+MAX_CHARACTERS = 10_000_000
 MAX_TESTS = 500_000
 
 # Each test takes one left row's numbers, and arrays of the right rows'. Null is NaN, which
@@ -153,7 +154,7 @@ def combine(join, left, right, pairs):
     shared = left.key if join.key_count and left.key == right.key else None
     renamed = {n: f"{n}_{right.letter}" if n in left.names else n for n in right.names}
     renamed.pop(shared, None)
-    rows = []
+    rows, characters = [], 0
     for i, j in pairs:
         row = dict.fromkeys(left.names) if i is None else dict(left.rows[i])
         partner = {} if j is None else right.rows[j]
@@ -163,6 +164,9 @@ def combine(join, left, right, pairs):
         if join.indicator:
             row[join.indicator] = "right_only" if i is None else "both" if partner else "left_only"
         rows.append(row)
+        characters += sum(map(len, filter(None, row.values())))
+        if characters > MAX_CHARACTERS:
+            raise TooLarge
     return [*left.names, *renamed.values(), *[join.indicator] * bool(join.indicator)], rows
 
 

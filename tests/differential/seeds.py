@@ -68,7 +68,7 @@ SUBJECTS = {
         a_format="csv",
     ),
     "computed-columns": join(how="left", select=True, where=True, null_share=0.02),
-    "then": join(then=True, left_where=True, how="left", next_step=PLAIN | NEXT_STEP),
+    "then": join(then=True, left_where=True, how="left", null_share=0, next_step=PLAIN | NEXT_STEP),
     "huge-key": join(how="outer", right_huge_key=True, null_share=0),
     "wide-cells": join(how="outer", a_wide_cells=True, b_wide_cells=True),
     "small-left": join(size="small-left", how="left", piped=False, unmatched_right=False),
