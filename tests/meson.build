@@ -52,6 +52,7 @@ c_tests = [
   'expr/bounds',
   'expr/computed-columns',
   'expr/condition',
+  'expr/vectors',
   'formats/csv/csv-formatter',
   'formats/csv/csv-parser',
   'formats/jsonl/jsonl-formatter',
@@ -80,6 +81,7 @@ c_tests = [
   'spill/sorter',
   'stream/parallel-map',
   'value/decimal',
+  'value/fixed-point',
   'value/value-key',
 ]
 

@@ -3,7 +3,6 @@
 
 #include "value/clues.h"
 #include "value/json-number.h"
-#include "value/time-zone.h"
 
 /* The orders for which a comparison holds. */
 enum {
@@ -72,19 +71,14 @@ is_compact_date (GstRowCell cell)
       &(GstRowDateTime){ 0 }, cell, GST_ROW_DATE_ORDER_AUTO, NULL, NULL);
 }
 
-/* The type in which two texts without a type compare. Only JSON numbers are equal by
- * value. They are ordered by value if both are numbers, or if one is a date. The other
- * then has to be one too, unless it is a constant such as '2025-03'. */
-static inline GstRowNodeType
+/* Two texts without a type are ordered by value if both are numbers, or if one is a date.
+ * The other then has to be one too, unless it is a constant such as '2025-03'. */
+static GstRowNodeType
 find_type_of_texts (const Comparison *self, GstRowCell a, GstRowCell b)
 {
   GstRowCell cells[2];
   guint clues[2], other;
 
-  if (gst_row_cell_is_json_number (a) && gst_row_cell_is_json_number (b))
-    return GST_ROW_NODE_TYPE_NUMBER;
-  if (!self->is_ordering || gst_row_texts_order_as_values (a, b))
-    return GST_ROW_NODE_TYPE_TEXT;
   clues[0] = gst_row_cell_find_clues (cells[0] = gst_row_cell_trim (a));
   clues[1] = gst_row_cell_find_clues (cells[1] = gst_row_cell_trim (b));
   if (clues[0] & clues[1] & GST_ROW_CLUE_NUMBER)
@@ -97,7 +91,7 @@ find_type_of_texts (const Comparison *self, GstRowCell a, GstRowCell b)
       : GST_ROW_NODE_TYPE_TEXT;
 }
 
-static gboolean
+G_GNUC_NO_INLINE static gboolean
 order_as_type (const Comparison *self, GstRowNodeType type, const GstRowValue *a,
     const GstRowValue *b, int *order)
 {
@@ -108,17 +102,45 @@ order_as_type (const Comparison *self, GstRowNodeType type, const GstRowValue *a
       order_values (self, type, &read[0], &read[1], order);
 }
 
+/* The fast path for two texts like 12.5. */
+G_GNUC_NO_INLINE static gboolean
+order_plain_numbers (
+    const Comparison *self, const GstRowValue *a, const GstRowValue *b, int *order)
+{
+  GstRowValue numbers[2];
+
+  if (!gst_row_fixed_parse_plain (&numbers[0].fixed, a->text,
+          gst_row_frame_find_form (self->frame, self->operands[0])) ||
+      !gst_row_fixed_parse_plain (&numbers[1].fixed, b->text,
+          gst_row_frame_find_form (self->frame, self->operands[1])))
+    return FALSE;
+  numbers[0].is_decimal = numbers[1].is_decimal = FALSE;
+  *order = gst_row_values_compare (
+      &numbers[0], &numbers[1], GST_ROW_NODE_TYPE_NUMBER, &self->frame->scratch);
+  return TRUE;
+}
+
+/* Of texts without a type, only JSON numbers are equal by value. */
 static inline gboolean
 order_texts (
     const Comparison *self, const GstRowValue *a, const GstRowValue *b, int *order)
 {
-  const GstRowNodeType type = self->operands[0]->is_typed || self->operands[1]->is_typed
-      ? GST_ROW_NODE_TYPE_TEXT
-      : find_type_of_texts (self, a->text, b->text);
+  const gboolean is_untyped =
+      !self->operands[0]->is_typed && !self->operands[1]->is_typed;
+  GstRowNodeType type;
 
-  if (type != GST_ROW_NODE_TYPE_TEXT)
-    return order_as_type (self, type, a, b, order);
-  *order = gst_row_texts_compare (a->text, b->text);
+  if (is_untyped && gst_row_cell_is_json_number (a->text) &&
+      gst_row_cell_is_json_number (b->text))
+    return order_as_type (self, GST_ROW_NODE_TYPE_NUMBER, a, b, order);
+  if (is_untyped && self->is_ordering &&
+      !gst_row_texts_order_as_values (a->text, b->text)) {
+    if (a->text.size > 0 && gst_row_is_digit (a->text.bytes[a->text.size - 1]) &&
+        order_plain_numbers (self, a, b, order))
+      return TRUE;
+    if ((type = find_type_of_texts (self, a->text, b->text)) != GST_ROW_NODE_TYPE_TEXT)
+      return order_as_type (self, type, a, b, order);
+  }
+  *order = gst_row_values_compare_texts (a, b);
   return TRUE;
 }
 
@@ -178,5 +200,7 @@ gst_row_compare (GstRowFrame *frame, const GstRowInstruction *test,
     return compare_each (&self, GST_ROW_NODE_TYPE_NUMBER, values, others, count);
   if (other->type == GST_ROW_NODE_TYPE_TEXT)
     return compare_each (&self, GST_ROW_NODE_TYPE_TEXT, values, others, count);
+  if (other->type == GST_ROW_NODE_TYPE_DATE)
+    return compare_each (&self, GST_ROW_NODE_TYPE_DATE, values, others, count);
   return compare_each (&self, other->type, values, others, count);
 }

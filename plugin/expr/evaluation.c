@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "expr/evaluation.h"
 
-#include "expr/interpreter.h"
-
 /* For the values of a vector of several rows. */
 #define BUDGET ((gsize) 256 << 10)
 
@@ -44,8 +42,8 @@ gst_row_evaluation_retry (GstRowEvaluation *self)
   return self->count > 1;
 }
 
-static const GstRowValue *
-run_tentatively (
+const GstRowValue *
+gst_row_evaluation_try (
     GstRowEvaluation *self, GstRowEvaluable what, const GstRowInstruction *instruction)
 {
   const guint n_conventions = what.program->n_conventions;
@@ -66,17 +64,6 @@ run_tentatively (
   return values;
 }
 
-const GstRowValue *
-gst_row_evaluation_run (
-    GstRowEvaluation *self, GstRowEvaluable what, const GstRowInstruction *instruction)
-{
-  self->frame.program = what.program;
-  if (self->count > 1 || self->is_tentative)
-    return run_tentatively (self, what, instruction);
-  self->frame.conventions = what.conventions;
-  return gst_row_interpret (&self->frame, instruction, 1);
-}
-
 const GstRowCell *
 gst_row_evaluation_make_cells (
     GstRowEvaluation *self, GstRowEvaluable what, const GstRowInstruction *instruction)
@@ -88,12 +75,7 @@ gst_row_evaluation_make_cells (
   if (values == NULL)
     return NULL;
   cells = gst_row_scratch_allocate (scratch, self->count * sizeof *cells);
-  for (guint i = 0; i < self->count; i++) {
-    cells[i] = values[i].is_null
-        ? GST_ROW_CELL_NULL
-        : gst_row_value_write (&values[i], instruction->type, scratch);
-    if (!gst_row_scratch_has_room (scratch))
-      return NULL;
-  }
-  return cells;
+  return gst_row_values_write (values, self->count, instruction->type, scratch, cells)
+      ? cells
+      : NULL;
 }

@@ -8,7 +8,7 @@
  */
 #pragma once
 
-#include "expr/frame.h"
+#include "expr/interpreter.h"
 
 /* A program, and what it has learned. */
 typedef struct {
@@ -49,10 +49,22 @@ gst_row_evaluation_start_row (GstRowEvaluation *self, const GstRowRecord *const 
   self->count = 1;
 }
 
+/* For the next function. */
+const GstRowValue *gst_row_evaluation_try (
+    GstRowEvaluation *self, GstRowEvaluable what, const GstRowInstruction *instruction);
+
 /* The vector's values of @instruction, or NULL if the vector has failed. An error shows
  * the column and the cell, but not the place. */
-const GstRowValue *gst_row_evaluation_run (
-    GstRowEvaluation *self, GstRowEvaluable what, const GstRowInstruction *instruction);
+static inline const GstRowValue *
+gst_row_evaluation_run (
+    GstRowEvaluation *self, GstRowEvaluable what, const GstRowInstruction *instruction)
+{
+  self->frame.program = what.program;
+  if (self->count > 1 || self->is_tentative)
+    return gst_row_evaluation_try (self, what, instruction);
+  self->frame.conventions = what.conventions;
+  return gst_row_interpret (&self->frame, instruction, 1);
+}
 
 /* The same as cells without escapes. */
 const GstRowCell *gst_row_evaluation_make_cells (

@@ -3,7 +3,6 @@
 
 #include "base/error.h"
 #include "row/side.h"
-#include "value/fixed-parse.h"
 
 gboolean
 gst_row_frame_blame (GstRowFrame *self, const GstRowInstruction *instruction)
@@ -55,26 +54,6 @@ read_cell (GstRowFrame *self, const Reader *reader, GstRowCell cell, GstRowValue
       : gst_row_frame_blame (self, reader->instruction);
 }
 
-static inline gboolean
-read_number (GstRowFrame *self, const Reader *reader, GstRowPlainForm form,
-    GstRowCell cell, GstRowValue *value)
-{
-  if (G_UNLIKELY (!gst_row_fixed_parse_plain (&value->fixed, cell, form)))
-    return read_cell (self, reader, cell, value);
-  value->is_null = value->is_decimal = FALSE;
-  return TRUE;
-}
-
-static inline gboolean
-read_other (GstRowFrame *self, const Reader *reader, GstRowCell cell, GstRowValue *value)
-{
-  if (reader->type != GST_ROW_NODE_TYPE_TEXT || gst_row_cell_is_escaped (cell))
-    return read_cell (self, reader, cell, value);
-  value->is_null = gst_row_cell_is_null (cell);
-  value->text = cell;
-  return TRUE;
-}
-
 /* A key that both sides have, in a row whose left record lacks it. */
 static gboolean
 read_twin (
@@ -89,32 +68,66 @@ read_twin (
 }
 
 gboolean
-gst_row_frame_read_column (GstRowFrame *self, const GstRowInstruction *column,
+gst_row_frame_read_cells (GstRowFrame *self, const GstRowInstruction *column,
     GstRowSelection selection, GstRowValue *values)
 {
   const Reader reader = make_reader (self, column, column->type);
-  const GstRowPlainForm form =
-      gst_row_plain_form_find (reader.notation->decimal_mark, reader.convention);
+
+  for (guint i = 0; i < selection.count; i++) {
+    const GstRowRecord *record =
+        &self->records[column->side][selection.rows[i] * self->stride];
+    const GstRowCell cell = gst_row_record_cell (record, column->column);
+
+    if (!(column->twin != GST_ROW_NO_COLUMN &&
+                    (cell.spelling == GST_ROW_SPELLING_ABSENT ||
+                        record->shape.form == GST_ROW_FORM_PADDING)
+                ? read_twin (self, column, selection.rows[i], &values[i])
+                : read_cell (self, &reader, cell, &values[i])))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+static inline gboolean
+read_plain_number (GstRowValue *value, GstRowCell cell, GstRowPlainForm form)
+{
+  if (G_UNLIKELY (!gst_row_fixed_parse_plain (&value->fixed, cell, form)))
+    return FALSE;
+  value->is_null = value->is_decimal = FALSE;
+  return TRUE;
+}
+
+gboolean
+gst_row_frame_read_numbers (GstRowFrame *self, const GstRowInstruction *column,
+    GstRowSelection selection, GstRowValue *values)
+{
+  const GstRowPlainForm form = gst_row_frame_find_form (self, column);
   const GstRowRecord *const records = self->records[column->side];
-  const gboolean has_twin = column->twin != GST_ROW_NO_COLUMN;
-  const gboolean is_number = column->type == GST_ROW_NODE_TYPE_NUMBER;
   const gsize stride = self->stride;
   const guint index = column->column;
 
-  for (guint i = 0; i < selection.count; i++) {
-    const GstRowRecord *record = &records[selection.rows[i] * stride];
-    const GstRowCell cell = gst_row_record_cell (record, index);
-    gboolean is_read;
+  for (guint i = 0; i < selection.count; i++)
+    if (!read_plain_number (&values[i],
+            gst_row_record_cell (&records[selection.rows[i] * stride], index), form) &&
+        !gst_row_frame_read_cells (
+            self, column, (GstRowSelection){ &selection.rows[i], 1 }, &values[i]))
+      return FALSE;
+  return TRUE;
+}
 
-    if (G_UNLIKELY (has_twin) &&
-        (cell.spelling == GST_ROW_SPELLING_ABSENT ||
-            record->shape.form == GST_ROW_FORM_PADDING))
-      is_read = read_twin (self, column, selection.rows[i], &values[i]);
-    else if (is_number)
-      is_read = read_number (self, &reader, form, cell, &values[i]);
-    else
-      is_read = read_other (self, &reader, cell, &values[i]);
-    if (!is_read)
+gboolean
+gst_row_frame_read_times (GstRowFrame *self, const GstRowInstruction *column,
+    GstRowSelection selection, GstRowValue *values)
+{
+  for (guint i = 0; i < selection.count; i++) {
+    const GstRowCell cell = gst_row_frame_get_cell (self, column, selection.rows[i]);
+    GstRowDateTime time;
+
+    if (!(gst_row_date_time_parse_iso (&time, cell) &&
+            gst_row_value_set_time (
+                &values[i], column->type, &time, column->notation.zone, cell, NULL)) &&
+        !gst_row_frame_read_cells (
+            self, column, (GstRowSelection){ &selection.rows[i], 1 }, &values[i]))
       return FALSE;
   }
   return TRUE;
@@ -125,14 +138,13 @@ gst_row_frame_read_texts (GstRowFrame *self, const GstRowInstruction *instructio
     GstRowNodeType type, GstRowValue *values, guint count)
 {
   const Reader reader = make_reader (self, instruction, type);
-  const GstRowPlainForm form =
-      gst_row_plain_form_find (reader.notation->decimal_mark, reader.convention);
+  const GstRowPlainForm form = gst_row_frame_find_form (self, instruction);
 
   for (GstRowValue *value = values; value < values + count; value++)
     if (!value->is_null &&
-        !(type == GST_ROW_NODE_TYPE_NUMBER
-                ? read_number (self, &reader, form, value->text, value)
-                : read_cell (self, &reader, value->text, value)))
+        !(type == GST_ROW_NODE_TYPE_NUMBER &&
+            read_plain_number (value, value->text, form)) &&
+        !read_cell (self, &reader, value->text, value))
       return FALSE;
   return TRUE;
 }

@@ -7,71 +7,76 @@
 #include "expr/comparison.h"
 #include "expr/operations.h"
 #include "expr/text-functions.h"
-#include "value/time-zone.h"
+
+#define FOUR(n) (n), (n) + 1, (n) + 2, (n) + 3
+#define SIXTEEN(n) FOUR (n), FOUR ((n) + 4), FOUR ((n) + 8), FOUR ((n) + 12)
+#define SIXTY_FOUR(n) \
+  SIXTEEN (n), SIXTEEN ((n) + 16), SIXTEEN ((n) + 32), SIXTEEN ((n) + 48)
+
+static const guint8 all_rows[GST_ROW_VECTOR_LENGTH] = { SIXTY_FOUR (0), SIXTY_FOUR (64),
+  SIXTY_FOUR (128), SIXTY_FOUR (192) };
 
 static gboolean evaluate (GstRowFrame *frame, const GstRowInstruction *instruction,
     GstRowSelection selection, GstRowValue *values);
 
 /* The rows of a selection whose result is still open. */
 typedef struct {
-  guint8 rows[GST_ROW_VECTOR_LENGTH];
-  guint8 places[GST_ROW_VECTOR_LENGTH]; /* of each, in the selection */
-  guint count;
+  /* Those that the latest operand was evaluated for, and their places in the selection.
+   */
+  GstRowSelection latest;
+  const guint8 *places;
+
+  /* Those that are kept for the next operand. */
+  guint8 kept_rows[GST_ROW_VECTOR_LENGTH];
+  guint8 kept_places[GST_ROW_VECTOR_LENGTH];
+  guint n_kept;
 } Pending;
 
 static inline void
 pending_init (Pending *self, GstRowSelection selection)
 {
-  for (guint i = 0; i < selection.count; i++) {
-    self->rows[i] = selection.rows[i];
-    self->places[i] = i;
-  }
-  self->count = selection.count;
+  self->latest = selection;
+  self->places = all_rows;
+  self->n_kept = 0;
 }
 
-/* Evaluates @operand for the pending rows, and returns how many they were. Then none is
- * pending until it is kept. Returns 0 on a failure. */
-static inline guint
-pending_evaluate (Pending *self, GstRowFrame *frame, const GstRowInstruction *operand,
-    GstRowValue *values)
-{
-  const GstRowSelection selection = { self->rows, self->count };
-
-  self->count = 0;
-  return evaluate (frame, operand, selection, values) ? selection.count : 0;
-}
-
-/* It takes no branch, since which rows stay is hard to predict. */
+/* Keeps row @i of the latest. It takes no branch, since that would be hard to predict. */
 static inline void
 pending_keep_if (Pending *self, guint i, gboolean stays)
 {
-  const guint8 row = self->rows[i], place = self->places[i];
-  const guint count = self->count;
+  const guint8 row = self->latest.rows[i], place = self->places[i];
+  const guint n_kept = self->n_kept;
 
-  self->rows[count] = row;
-  self->places[count] = place;
-  self->count = count + stays;
+  self->kept_rows[n_kept] = row;
+  self->kept_places[n_kept] = place;
+  self->n_kept = n_kept + stays;
+}
+
+/* Moves on to the rows that were kept. Returns whether there are any. */
+static inline gboolean
+pending_advance (Pending *self)
+{
+  self->latest = (GstRowSelection){ self->kept_rows, self->n_kept };
+  self->places = self->kept_places;
+  self->n_kept = 0;
+  return self->latest.count > 0;
 }
 
 /* AND and OR. */
-static gboolean
+G_GNUC_NO_INLINE static gboolean
 evaluate_list (GstRowFrame *frame, const GstRowInstruction *list,
     GstRowSelection selection, GstRowValue *values)
 {
   const gboolean decisive = list->kind == GST_ROW_NODE_OR;
-  GstRowValue *tests = values + selection.count;
+  const GstRowInstruction *operand = list->operand;
+  GstRowValue *tests = values;
   Pending open;
 
   pending_init (&open, selection);
-  for (guint i = 0; i < selection.count; i++)
-    values[i].is_null = FALSE;
-  for (const GstRowInstruction *operand = list->operand; operand && open.count > 0;
-       operand = operand->next) {
-    const guint count = pending_evaluate (&open, frame, operand, tests);
-
-    if (count == 0)
+  do {
+    if (!evaluate (frame, operand, open.latest, tests))
       return FALSE;
-    for (guint i = 0; i < count; i++) {
+    for (guint i = 0, count = open.latest.count; i < count; i++) {
       GstRowValue *value = &values[open.places[i]];
       const gboolean stays = tests[i].is_null || tests[i].is_true != decisive;
 
@@ -79,33 +84,34 @@ evaluate_list (GstRowFrame *frame, const GstRowInstruction *list,
       value->is_true = stays != decisive;
       pending_keep_if (&open, i, stays);
     }
-  }
+    tests = values + selection.count;
+  } while ((operand = operand->next) != NULL && pending_advance (&open));
   return TRUE;
 }
 
 /* It passes over an empty text too, since that is all that CSV has for a missing value.
  */
-static gboolean
+G_GNUC_NO_INLINE static gboolean
 evaluate_coalesce (GstRowFrame *frame, const GstRowInstruction *call,
     GstRowSelection selection, GstRowValue *values)
 {
-  GstRowValue *offers = values + selection.count;
+  const GstRowInstruction *operand = call->operand;
+  GstRowValue *offers = values;
   Pending open;
 
   pending_init (&open, selection);
-  for (const GstRowInstruction *operand = call->operand; operand && open.count > 0;
-       operand = operand->next) {
-    const guint count = pending_evaluate (&open, frame, operand, offers);
-
-    if (count == 0)
+  do {
+    if (!evaluate (frame, operand, open.latest, offers))
       return FALSE;
-    for (guint i = 0; i < count; i++) {
-      values[open.places[i]] = offers[i];
+    for (guint i = 0, count = open.latest.count; i < count; i++) {
+      if (offers != values)
+        values[open.places[i]] = offers[i];
       pending_keep_if (&open, i,
           offers[i].is_null ||
               (operand->type == GST_ROW_NODE_TYPE_TEXT && offers[i].text.size == 0));
     }
-  }
+    offers = values + selection.count;
+  } while ((operand = operand->next) != NULL && pending_advance (&open));
   return TRUE;
 }
 
@@ -128,7 +134,7 @@ join_parts (const Part *last, GstRowScratch *scratch)
   return (GstRowCell){ text, size, GST_ROW_SPELLING_TEXT };
 }
 
-static gboolean
+G_GNUC_NO_INLINE static gboolean
 evaluate_concatenation (GstRowFrame *frame, const GstRowInstruction *list,
     GstRowSelection selection, GstRowValue *values)
 {
@@ -138,12 +144,13 @@ evaluate_concatenation (GstRowFrame *frame, const GstRowInstruction *list,
   Pending open;
 
   pending_init (&open, selection);
-  for (const GstRowInstruction *operand = list->operand; operand && open.count > 0;
-       operand = operand->next) {
-    const guint count = pending_evaluate (&open, frame, operand, texts);
+  for (const GstRowInstruction *operand = list->operand;
+       operand != NULL && open.latest.count > 0; operand = operand->next) {
+    const guint count = open.latest.count;
     Part *parts = gst_row_scratch_allocate (&frame->scratch, count * sizeof *parts);
 
-    if (count == 0 || !gst_row_scratch_has_room (&frame->scratch))
+    if (!gst_row_scratch_has_room (&frame->scratch) ||
+        !evaluate (frame, operand, open.latest, texts))
       return FALSE;
     for (guint i = 0; i < count; i++) {
       const guint place = open.places[i];
@@ -157,8 +164,10 @@ evaluate_concatenation (GstRowFrame *frame, const GstRowInstruction *list,
       lasts[place] = &parts[i];
       pending_keep_if (&open, i, TRUE);
     }
+    pending_advance (&open);
   }
-  for (guint i = 0; i < open.count && gst_row_scratch_has_room (&frame->scratch); i++)
+  for (guint i = 0; i < open.latest.count && gst_row_scratch_has_room (&frame->scratch);
+       i++)
     values[open.places[i]].text = join_parts (lasts[open.places[i]], &frame->scratch);
   return gst_row_scratch_has_room (&frame->scratch);
 }
@@ -172,22 +181,23 @@ can_look_up (const GstRowInstruction *test, const GstRowValue *value)
           !gst_row_time_forms_clash (value->form | test->set->forms));
 }
 
-/* Compares the pending rows, whose @values are still those of the first operand of @test,
- * with one item after the other. @stack has room for two vectors. */
+/* Compares the rows that were kept, whose @values are still those of the first operand of
+ * @test, with one item after the other. @stack has room for two vectors. */
 static gboolean
 search_items (GstRowFrame *frame, const GstRowInstruction *test, Pending *open,
     GstRowValue *values, GstRowValue *stack)
 {
-  for (const GstRowInstruction *item = test->operand->next; item && open->count > 0;
-       item = item->next) {
-    GstRowValue *others = stack + open->count;
-    const guint count = pending_evaluate (open, frame, item, others);
+  for (const GstRowInstruction *item = test->operand->next;
+       item && pending_advance (open); item = item->next) {
+    const guint count = open->latest.count;
+    GstRowValue *others = stack + count;
 
     for (guint i = 0; i < count; i++) {
       stack[i] = values[open->places[i]];
       stack[i].is_null = FALSE;
     }
-    if (count == 0 || !gst_row_compare (frame, test, item, stack, others, count))
+    if (!evaluate (frame, item, open->latest, others) ||
+        !gst_row_compare (frame, test, item, stack, others, count))
       return FALSE;
     for (guint i = 0; i < count; i++) {
       GstRowValue *value = &values[open->places[i]];
@@ -202,7 +212,7 @@ search_items (GstRowFrame *frame, const GstRowInstruction *test, Pending *open,
   return TRUE;
 }
 
-static gboolean
+G_GNUC_NO_INLINE static gboolean
 evaluate_in (GstRowFrame *frame, const GstRowInstruction *test, GstRowSelection selection,
     GstRowValue *values)
 {
@@ -210,7 +220,7 @@ evaluate_in (GstRowFrame *frame, const GstRowInstruction *test, GstRowSelection 
 
   if (!evaluate (frame, test->operand, selection, values))
     return FALSE;
-  open.count = 0;
+  pending_init (&open, selection);
   for (guint i = 0; i < selection.count; i++) {
     GstRowValue *value = &values[i];
 
@@ -220,15 +230,14 @@ evaluate_in (GstRowFrame *frame, const GstRowInstruction *test, GstRowSelection 
       value->is_true = gst_row_value_set_contains (test->set, value, &frame->scratch);
       value->is_null = test->set->has_null && !value->is_true;
     } else {
-      open.rows[open.count] = selection.rows[i];
-      open.places[open.count++] = i;
+      pending_keep_if (&open, i, TRUE);
     }
   }
   return search_items (frame, test, &open, values, values + selection.count);
 }
 
 /* Any instruction that needs all of its operands. */
-static inline gboolean
+G_GNUC_NO_INLINE static gboolean
 evaluate_strict (GstRowFrame *frame, const GstRowInstruction *instruction,
     GstRowSelection selection, GstRowValue *values)
 {
@@ -249,7 +258,7 @@ evaluate_strict (GstRowFrame *frame, const GstRowInstruction *instruction,
 }
 
 /* NOT and IS NULL. */
-static gboolean
+G_GNUC_NO_INLINE static gboolean
 evaluate_single (GstRowFrame *frame, const GstRowInstruction *test,
     GstRowSelection selection, GstRowValue *values)
 {
@@ -294,7 +303,7 @@ evaluate_operator (GstRowFrame *frame, const GstRowInstruction *instruction,
 }
 
 /* Reads @values, which have the instruction's own type, as its type. */
-static gboolean
+G_GNUC_NO_INLINE static gboolean
 convert (GstRowFrame *frame, const GstRowInstruction *instruction, GstRowValue *values,
     guint count)
 {
@@ -315,13 +324,12 @@ convert (GstRowFrame *frame, const GstRowInstruction *instruction, GstRowValue *
   return TRUE;
 }
 
-static gboolean
-evaluate_inner (GstRowFrame *frame, const GstRowInstruction *instruction,
+G_GNUC_NO_INLINE static gboolean
+evaluate_and_convert (GstRowFrame *frame, const GstRowInstruction *instruction,
     GstRowSelection selection, GstRowValue *values)
 {
   return evaluate_operator (frame, instruction, selection, values) &&
-      (instruction->type == instruction->own_type ||
-          convert (frame, instruction, values, selection.count));
+      convert (frame, instruction, values, selection.count);
 }
 
 static inline gboolean
@@ -331,22 +339,17 @@ evaluate (GstRowFrame *frame, const GstRowInstruction *instruction,
   if (instruction->kind == GST_ROW_NODE_COLUMN)
     return gst_row_frame_read_column (frame, instruction, selection, values);
   if (!instruction->is_constant)
-    return evaluate_inner (frame, instruction, selection, values);
+    return (instruction->type == instruction->own_type
+            ? evaluate_operator
+            : evaluate_and_convert) (frame, instruction, selection, values);
   for (guint i = 0; i < selection.count; i++)
     values[i] = instruction->constant;
   return TRUE;
 }
 
-#define FOUR(n) (n), (n) + 1, (n) + 2, (n) + 3
-#define SIXTEEN(n) FOUR (n), FOUR ((n) + 4), FOUR ((n) + 8), FOUR ((n) + 12)
-#define SIXTY_FOUR(n) \
-  SIXTEEN (n), SIXTEEN ((n) + 16), SIXTEEN ((n) + 32), SIXTEEN ((n) + 48)
-
 const GstRowValue *
 gst_row_interpret (GstRowFrame *frame, const GstRowInstruction *instruction, guint count)
 {
-  static const guint8 all_rows[GST_ROW_VECTOR_LENGTH] = { SIXTY_FOUR (0), SIXTY_FOUR (64),
-    SIXTY_FOUR (128), SIXTY_FOUR (192) };
   const gsize n_vectors = 1 + (gsize) instruction->height * (GST_ROW_MAX_OPERANDS - 1);
   GstRowValue *stack =
       gst_row_scratch_allocate (&frame->scratch, n_vectors * count * sizeof *stack);

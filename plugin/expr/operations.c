@@ -231,6 +231,7 @@ make_text (GstRowNodeKind kind, GstRowValue *self, const GstRowValue *second,
   gboolean is_made = TRUE;
   gint64 length = 0;
 
+  g_assert (kind != GST_ROW_NODE_REPLACE || (second != NULL && third != NULL));
   if (kind == GST_ROW_NODE_UNACCENT)
     gst_row_text_unaccent (self->text, out);
   else if (kind == GST_ROW_NODE_REPLACE)
@@ -257,6 +258,7 @@ apply_function (const GstRowInstruction *instruction, GstRowValue *self,
   switch (instruction->kind) {
     case GST_ROW_NODE_ADD:
     case GST_ROW_NODE_SUBTRACT:
+      g_assert (second != NULL);
       return add_times (instruction, self, *second, scratch, error);
     case GST_ROW_NODE_ABS:
       drop_sign (self, scratch);

@@ -52,6 +52,7 @@ assign_convention (GstRowProgram *self, GstRowInstruction *instruction,
   instruction->twin_convention = self->n_conventions + 1;
   self->n_conventions += count_own_conventions (node);
   if (node->kind == GST_ROW_NODE_TRIM) {
+    g_assert (instruction->operand != NULL);
     instruction->convention = instruction->operand->convention;
     instruction->source = instruction->operand->source;
   } else if (node->kind == GST_ROW_NODE_COLUMN && node->side != GST_ROW_NO_SIDE) {
@@ -138,12 +139,11 @@ static gboolean
 prepare_constants (GstRowProgram *self, GstRowInstruction *instruction,
     const GstRowNode *node, GError **error)
 {
-  if (node->kind == GST_ROW_NODE_IN)
-    make_set (self, instruction);
-  else if (node->operand != NULL)
+  if (node->operand == NULL)
+    return node->kind == GST_ROW_NODE_COLUMN || read_literal (self, instruction, error);
+  if (node->kind != GST_ROW_NODE_IN)
     return fold (self, instruction, node, error);
-  else if (node->kind != GST_ROW_NODE_COLUMN)
-    return read_literal (self, instruction, error);
+  make_set (self, instruction);
   return TRUE;
 }
 

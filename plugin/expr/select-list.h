@@ -42,9 +42,7 @@ gboolean gst_row_select_list_is_computing (const GstRowSelectList *self);
 
 /* For such a list. Fills the new @batch, which has the layout's view, from @n_rows @rows
  * that lack the last part. It ends with the row that makes it take @max_bytes, or before
- * a bad one. An error has the place of that row, if @batch pins the batch that it is
- * from.
- */
+ * a bad one. An error has that row's place, if @batch pins the batch that has it. */
 gboolean gst_row_select_list_compute_rows (GstRowSelectList *self, GstRowBatch *batch,
     const GstRowRecord *rows, guint n_rows, gsize max_bytes, GError **error);
 

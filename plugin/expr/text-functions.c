@@ -63,12 +63,40 @@ gst_row_text_slice (GstRowCell text, gint64 start, gint64 end)
   return (GstRowCell){ text.bytes + first, last - first, GST_ROW_SPELLING_TEXT };
 }
 
+/* Flips the case of the 26 letters from @first on, eight bytes at a time, as far as @text
+ * is ASCII. Returns how many bytes it has appended. */
+static gsize
+change_ascii_case (GstRowCell text, guchar first, GstRowBlock **out)
+{
+  const guint64 ones = G_GUINT64_CONSTANT (0x0101010101010101), tops = 0x80 * ones;
+  char *changed = gst_row_block_reserve (out, text.size);
+  guint64 others = 0;
+  gsize at = 0;
+
+  while (at < text.size && others == 0) {
+    guint64 word;
+
+    memcpy (&word, text.bytes + at, sizeof word);
+    word = GUINT64_FROM_LE (word);
+    others = word & tops;
+    word ^=
+        ((word + (0x80 - first) * ones) & ~(word + (0x80 - first - 26) * ones) & tops) >>
+        2;
+    word = GUINT64_TO_LE (word);
+    memcpy (changed + at, &word, sizeof word);
+    at += others == 0 ? 8 : __builtin_ctzll (others) / 8;
+  }
+  at = MIN (at, text.size);
+  (*out)->size += at;
+  return at;
+}
+
 void
 gst_row_text_change_case (GstRowCell text, gboolean to_upper, GstRowBlock **out)
 {
   const guchar first = to_upper ? 'a' : 'A';
 
-  for (gsize at = 0; at < text.size;) {
+  for (gsize at = change_ascii_case (text, first, out); at < text.size;) {
     guchar byte = text.bytes[at];
     gunichar character = take_character (text, &at);
 

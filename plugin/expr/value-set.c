@@ -16,6 +16,22 @@ gst_row_value_set_new (GstRowNodeType type, gsize capacity, GstRowScratch *scrat
   return self;
 }
 
+/* A short text needs no call, since it is padded. */
+static inline guint64
+hash_text (GstRowCell text, const GstRowHashSeed *seed)
+{
+  guint64 words[2] = { 0 };
+
+  if (text.size > sizeof words)
+    return gst_row_hash_bytes (text.bytes, text.size, seed);
+  memcpy (&words[0], text.bytes, 8);
+  if (text.size >= 8)
+    memcpy (&words[1], text.bytes + text.size - 8, 8);
+  else
+    words[0] = GUINT64_FROM_BE (words[0]) & ~(G_MAXUINT64 >> 8 * text.size);
+  return gst_row_hash_step (text.size, words, seed);
+}
+
 static guint64
 hash (const GstRowValue *value, GstRowNodeType type, GstRowScratch *scratch)
 {
@@ -23,7 +39,7 @@ hash (const GstRowValue *value, GstRowNodeType type, GstRowScratch *scratch)
   GstRowFixed number = { 0 };
 
   if (type == GST_ROW_NODE_TYPE_TEXT)
-    return gst_row_hash_bytes (value->text.bytes, value->text.size, seed);
+    return hash_text (value->text, seed);
   if (type != GST_ROW_NODE_TYPE_NUMBER) {
     number.units = type == GST_ROW_NODE_TYPE_BOOLEAN ? value->is_true : value->time;
   } else if (value->is_decimal) {

@@ -3,7 +3,6 @@
 
 #include "base/error.h"
 #include "value/date-write.h"
-#include "value/time-zone.h"
 
 static gboolean
 is_word (GstRowCell cell, const char *word)
@@ -27,32 +26,13 @@ read_boolean (GstRowValue *value, GstRowCell cell, GError **error)
 }
 
 static gboolean
-set_timestamp (GstRowValue *value, GstRowDateTime *time, GTimeZone *zone, GstRowCell cell,
-    GError **error)
-{
-  if (zone != NULL && !gst_row_date_time_localize (time, zone, cell, error))
-    return FALSE;
-  value->time = time->day * GST_ROW_SECONDS_A_DAY + time->second;
-  value->text = time->fraction_size > 0
-      ? (GstRowCell){ time->fraction, time->fraction_size, GST_ROW_SPELLING_TEXT }
-      : GST_ROW_CELL_NULL;
-  value->form = gst_row_date_time_get_form (time);
-  value->offset = time->offset;
-  return TRUE;
-}
-
-static gboolean
-read_time (GstRowValue *value, GstRowNodeType type, GstRowCell cell,
+read_time (GstRowValue *self, GstRowNodeType type, GstRowCell cell,
     const GstRowNotation *notation, GstRowConvention *column, GError **error)
 {
   GstRowDateTime time;
 
-  if (!gst_row_date_time_parse (&time, cell, notation->date_order, column, error))
-    return FALSE;
-  if (type == GST_ROW_NODE_TYPE_TIMESTAMP)
-    return set_timestamp (value, &time, notation->zone, cell, error);
-  value->time = time.day;
-  return TRUE;
+  return gst_row_date_time_parse (&time, cell, notation->date_order, column, error) &&
+      gst_row_value_set_time (self, type, &time, notation->zone, cell, error);
 }
 
 gboolean
@@ -79,7 +59,7 @@ gst_row_value_read (GstRowValue *self, GstRowNodeType type, GstRowCell cell,
   return TRUE;
 }
 
-static GstRowCell
+static inline GstRowCell
 write_number (const GstRowValue *self, GstRowScratch *scratch)
 {
   GstRowCell cell;
@@ -121,6 +101,21 @@ gst_row_value_write (const GstRowValue *self, GstRowNodeType type, GstRowScratch
   return gst_row_scratch_keep_text (scratch);
 }
 
+gboolean
+gst_row_values_write (const GstRowValue *values, guint count, GstRowNodeType type,
+    GstRowScratch *scratch, GstRowCell *cells)
+{
+  for (guint i = 0; i < count && gst_row_scratch_has_room (scratch); i++) {
+    if (values[i].is_null)
+      cells[i] = GST_ROW_CELL_NULL;
+    else if (type == GST_ROW_NODE_TYPE_NUMBER)
+      cells[i] = write_number (&values[i], scratch);
+    else
+      cells[i] = gst_row_value_write (&values[i], type, scratch);
+  }
+  return gst_row_scratch_has_room (scratch);
+}
+
 /* The day of a timestamp: in @zone, or else in UTC. */
 static gint64
 find_day (const GstRowValue *timestamp, GTimeZone *zone)
@@ -139,7 +134,8 @@ gst_row_value_convert_time (GstRowValue *self, GstRowNodeType type, GTimeZone *z
   if (type == GST_ROW_NODE_TYPE_DATE)
     self->time = find_day (self, zone);
   else
-    set_timestamp (self, &(GstRowDateTime){ self->time }, zone, GST_ROW_CELL_NULL, NULL);
+    gst_row_value_set_time (
+        self, type, &(GstRowDateTime){ self->time }, zone, GST_ROW_CELL_NULL, NULL);
 }
 
 gboolean
@@ -173,9 +169,14 @@ gst_row_value_set_decimal (
 }
 
 int
-gst_row_values_compare_decimals (
+gst_row_values_compare_long (
     const GstRowValue *a, const GstRowValue *b, GstRowScratch *scratch)
 {
+  GstRowInt128 units[2];
+
+  if (!a->is_decimal && !b->is_decimal &&
+      gst_row_fixed_align (&a->fixed, &b->fixed, units))
+    return (units[0] > units[1]) - (units[0] < units[1]);
   return gst_row_decimal_compare (gst_row_value_get_decimal (a, &scratch->operands[0]),
       gst_row_value_get_decimal (b, &scratch->operands[1]));
 }

@@ -209,7 +209,7 @@ starts_like (const GstRowCursor *cursor, const char *pattern)
   return fits && !gst_row_is_digit (gst_row_cursor_peek (cursor, size));
 }
 
-/* The fast path: 2025-03-04, 20250304, or the date in 20250304101500. */
+/* 2025-03-04, 20250304, or the date in 20250304101500. */
 static inline gboolean
 take_iso_date (GstRowCursor *cursor, Date *date)
 {
@@ -282,7 +282,7 @@ find_day (const Date *date, gint64 *day)
     year = 1 - year;
 
   *day = count_days (year, date->month, date->day);
-  if (date->month == 2 && *day == count_days (year, 3, 1))
+  if (date->day == 29 && date->month == 2 && *day == count_days (year, 3, 1))
     return IMPOSSIBLE;
   if (date->weekday != NO_NAME && (*day + thursday - date->weekday) % 7 != 0)
     return WRONG_WEEKDAY;
@@ -362,23 +362,22 @@ read_pair (const char *digits)
   return (digits[0] - '0') * 10 + digits[1] - '0';
 }
 
-/* The fast path, for logs: 2025-03-31T09:30:00.25Z, with or without its fraction and
- * zone. */
+/* The time in 2025-03-31T09:30:00.25Z, with or without its fraction and zone. */
 static inline gboolean
 read_log_time (GstRowDateTime *self, GstRowCell cell)
 {
-  static const char shape[] = "0000-00-00T00:00:00";
-  const char *text = cell.bytes, *end = text + cell.size, *at = text + strlen (shape);
+  static const char shape[] = "T00:00:00";
+  const char *text = cell.bytes + GST_ROW_ISO_DATE_SIZE, *at = text + strlen (shape);
+  const char *end = cell.bytes + cell.size;
   guint8 misfit = 0;
-  Date date = { .weekday = NO_NAME };
 
-  if (cell.size < strlen (shape) || (text[10] != 'T' && text[10] != ' '))
+  if (cell.size < GST_ROW_ISO_DATE_SIZE + strlen (shape) ||
+      (*text != 'T' && *text != ' '))
     return FALSE;
-#pragma GCC unroll 20
-  for (guint i = 0; i < sizeof shape - 1; i++)
-    misfit |= shape[i] == '0' ? !gst_row_is_digit (text[i])
-                              : shape[i] != 'T' && text[i] != shape[i];
-  if (misfit || read_pair (text + 11) > 23 || text[14] > '5' || text[17] > '5')
+#pragma GCC unroll 8
+  for (guint i = 1; i < sizeof shape - 1; i++)
+    misfit |= shape[i] == '0' ? !gst_row_is_digit (text[i]) : text[i] != shape[i];
+  if (misfit || read_pair (text + 1) > 23 || text[4] > '5' || text[7] > '5')
     return FALSE;
 
   end -= end[-1] == 'Z';
@@ -390,25 +389,36 @@ read_log_time (GstRowDateTime *self, GstRowCell cell)
   while (end > at && end[-1] == '0')
     end--;
 
-  date.year = (Field){ read_pair (text) * 100 + read_pair (text + 2), 4 };
-  date.month = read_pair (text + 5);
-  date.day = read_pair (text + 8);
   *self = (GstRowDateTime){ 0,
-    (read_pair (text + 11) * 60 + read_pair (text + 14)) * 60 + read_pair (text + 17), at,
-    end - at, TRUE, text[cell.size - 1] == 'Z' };
-  return find_day (&date, &self->day) == GOOD;
+    (read_pair (text + 1) * 60 + read_pair (text + 4)) * 60 + read_pair (text + 7), at,
+    end - at, TRUE, cell.bytes[cell.size - 1] == 'Z' };
+  return TRUE;
 }
 
 gboolean
-gst_row_date_time_parse (GstRowDateTime *self, GstRowCell cell, GstRowDateOrder order,
+gst_row_date_time_parse_iso (GstRowDateTime *self, GstRowCell cell)
+{
+  const char *text = cell.bytes;
+
+  if (cell.size < GST_ROW_ISO_DATE_SIZE || !gst_row_text_starts_like_iso_date (text))
+    return FALSE;
+  if (cell.size == GST_ROW_ISO_DATE_SIZE)
+    *self = (GstRowDateTime){ 0 };
+  else if (!read_log_time (self, cell))
+    return FALSE;
+  return find_day (&(Date){ { read_pair (text) * 100 + read_pair (text + 2), 4 },
+                       read_pair (text + 5), read_pair (text + 8), NO_NAME },
+             &self->day) == GOOD;
+}
+
+G_GNUC_NO_INLINE static gboolean
+read_any (GstRowDateTime *self, GstRowCell cell, GstRowDateOrder order,
     GstRowConvention *column, GError **error)
 {
   GstRowCursor cursor = gst_row_cursor_make (cell);
   Date date = { .weekday = NO_NAME };
   Verdict verdict = GOOD;
 
-  if (read_log_time (self, cell))
-    return TRUE;
   *self = (GstRowDateTime){ 0 };
   if (!take_iso_date (&cursor, &date)) {
     if (read_infinity (self, cursor))
@@ -427,4 +437,12 @@ gst_row_date_time_parse (GstRowDateTime *self, GstRowCell cell, GstRowDateOrder 
   return verdict == GOOD ||
       (error != NULL && explain (verdict, cell, &date, order, error)) ||
       gst_row_error_add_value (error, cell.bytes, cell.size);
+}
+
+gboolean
+gst_row_date_time_parse (GstRowDateTime *self, GstRowCell cell, GstRowDateOrder order,
+    GstRowConvention *column, GError **error)
+{
+  return gst_row_date_time_parse_iso (self, cell) ||
+      read_any (self, cell, order, column, error);
 }

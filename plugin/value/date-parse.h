@@ -23,5 +23,9 @@ typedef struct {
 gboolean gst_row_date_time_parse (GstRowDateTime *self, GstRowCell cell,
     GstRowDateOrder order, GstRowConvention *column, GError **error);
 
+/* Its fast path, which needs no order and teaches a column nothing. FALSE unless @cell is
+ * like 2025-03-31, alone or with a time like T09:30:00.25Z. */
+gboolean gst_row_date_time_parse_iso (GstRowDateTime *self, GstRowCell cell);
+
 /* Sets the error for a @cell whose order is not its column's. Returns FALSE. */
 gboolean gst_row_date_fail_on_order (GstRowCell cell, gboolean is_dmy, GError **error);

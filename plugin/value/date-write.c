@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "value/date-write.h"
 
-static void
+static inline void
 append_string (GstRowBlock **out, const char *text)
 {
-  gst_row_block_append (out, text, strlen (text));
+  for (; *text != '\0'; text++)
+    gst_row_block_append_byte (out, *text);
 }
 
 static void
@@ -15,14 +16,20 @@ append_field (GstRowBlock **out, char separator, gint64 value)
   gst_row_block_append (out, text, sizeof text);
 }
 
-/* With as many digits as @unit, or more. */
-static void
-append_padded (GstRowBlock **out, gint64 number, gint64 unit)
+/* With @n_digits, or more. */
+static inline void
+append_padded (GstRowBlock **out, guint64 number, gsize n_digits)
 {
-  while (unit * 10 <= number)
-    unit *= 10;
-  for (; unit > 0; unit /= 10)
-    gst_row_block_append_byte (out, (char) ('0' + number / unit % 10));
+  gsize n_needed = 1;
+  char *digits;
+
+  for (guint64 rest = number / 10; rest > 0; rest /= 10)
+    n_needed++;
+  n_digits = MAX (n_digits, n_needed);
+  digits = gst_row_block_reserve (out, n_digits);
+  (*out)->size += n_digits;
+  for (; n_digits > 0; number /= 10)
+    digits[--n_digits] = (char) ('0' + number % 10);
 }
 
 /* Returns what goes after the time: the era, if it needs naming. Years are counted from
@@ -39,7 +46,7 @@ append_day (GstRowBlock **out, gint64 day)
   gint64 months_past = (5 * of_year + 2) / 153;
   gint64 year = 100 * century + years - 400 * n_cycles + (months_past >= 10);
 
-  append_padded (out, year > 0 ? year : 1 - year, 1000);
+  append_padded (out, year > 0 ? year : 1 - year, 4);
   append_field (out, '-', (months_past + 2) % 12 + 1);
   append_field (out, '-', of_year - (153 * months_past + 2) / 5 + 1);
   return year > 0 ? "" : " BC";
@@ -57,7 +64,7 @@ gst_row_date_write (gint64 day, GstRowBlock **out)
 static void
 append_clock (GstRowBlock **out, gint64 second, GstRowCell fraction)
 {
-  append_padded (out, second / 3600, 10);
+  append_padded (out, second / 3600, 2);
   append_field (out, ':', second / 60 % 60);
   append_field (out, ':', second % 60);
   append_string (out, fraction.size > 0 ? "." : "");

@@ -21,7 +21,9 @@ gst_row_plain_form_find (GstRowDecimalMark mark, const GstRowConvention *column)
 
   if (mark != GST_ROW_DECIMAL_MARK_AUTO)
     return (GstRowPlainForm){ marks[mark], TRUE };
-  if (column == NULL || column->is_mark_assumed)
+  if (column == NULL)
+    return (GstRowPlainForm){ '.', TRUE };
+  if (column->is_mark_assumed)
     return (GstRowPlainForm){ 0 };
   return (GstRowPlainForm){ marks[column->decimal_mark] };
 }
@@ -69,8 +71,8 @@ gst_row_digits_read_long (
   return TRUE;
 }
 
-/* FALSE unless @cell is a number of @form with up to 19 digits. */
-static inline gboolean
+/* FALSE unless @cell is a number of @form with up to 18 digits. */
+G_ALWAYS_INLINE static inline gboolean
 gst_row_fixed_parse_plain (GstRowFixed *self, GstRowCell cell, GstRowPlainForm form)
 {
   const gboolean is_negative = cell.size > 0 && *cell.bytes == '-';
@@ -81,13 +83,13 @@ gst_row_fixed_parse_plain (GstRowFixed *self, GstRowCell cell, GstRowPlainForm f
 
   if (cell.spelling == GST_ROW_SPELLING_JSON)
     form = (GstRowPlainForm){ '.', TRUE };
-  if (size == 0 || size > GST_ROW_FIXED_SHORT_DIGITS + 1 ||
+  if (size == 0 || size > GST_ROW_FIXED_SHORT_DIGITS ||
       !(size <= 8 ? gst_row_digits_read_short (text, size, form.mark, &units, &scale)
                   : gst_row_digits_read_long (text, size, form.mark, &units, &scale)) ||
       (form.mark == 0 && scale > 0) ||
       (scale == 3 && !form.is_certain && size < sizeof "999.999" && *text != '0'))
     return FALSE;
-  self->units = is_negative ? -(GstRowInt128) units : units;
+  self->units = is_negative ? -(gint64) units : (gint64) units;
   self->scale = scale;
   return TRUE;
 }

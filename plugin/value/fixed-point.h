@@ -49,6 +49,23 @@ gst_row_fixed_align (const GstRowFixed *a, const GstRowFixed *b, GstRowInt128 un
   return TRUE;
 }
 
+/* Sets *@order to -1, 0 or 1, if that needs no more than 64 bits. */
+static inline gboolean
+gst_row_fixed_compare_short (const GstRowFixed *a, const GstRowFixed *b, int *order)
+{
+  const gboolean is_a_finer = a->scale > b->scale;
+  const guint gap = is_a_finer ? a->scale - b->scale : b->scale - a->scale;
+  gint64 x = (gint64) a->units, y = (gint64) b->units;
+
+  if (G_UNLIKELY (x != a->units || y != b->units || gap > GST_ROW_FIXED_SHORT_DIGITS ||
+          (is_a_finer
+                  ? __builtin_mul_overflow (y, (gint64) gst_row_powers_of_ten[gap], &y)
+                  : __builtin_mul_overflow (x, (gint64) gst_row_powers_of_ten[gap], &x))))
+    return FALSE;
+  *order = (x > y) - (x < y);
+  return TRUE;
+}
+
 /* In these, @self may be an operand. */
 
 static inline gboolean

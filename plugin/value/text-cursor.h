@@ -95,3 +95,21 @@ gst_row_cursor_read_digits (GstRowCursor *self, gsize count)
     value = 10 * value + (*self->at++ - '0');
   return value;
 }
+
+#define GST_ROW_ISO_DATE_SIZE 10
+
+/* Whether the ten bytes of @text are like 0000-00-00, with any digits. */
+static inline gboolean
+gst_row_text_starts_like_iso_date (const char *text)
+{
+  /* Added to a byte's difference from its model, each sets the top bit on a misfit. */
+  static const char model[] = "0000-00-", slack[] = "\x76\x76\x76\x76\x7f\x76\x76\x7f";
+  guint64 word, other;
+
+  memcpy (&word, text, sizeof word);
+  memcpy (&other, model, sizeof other);
+  word ^= other;
+  memcpy (&other, slack, sizeof other);
+  return (((word + other) | word) & G_GUINT64_CONSTANT (0x8080808080808080)) == 0 &&
+      gst_row_is_digit (text[8]) && gst_row_is_digit (text[9]);
+}

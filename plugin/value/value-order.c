@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "value/value-order.h"
 
-#define ISO_DATE_SIZE 10
-
 GstRowCell
 gst_row_order_append_prefix (
     GstRowOrder order, GstRowCell cell, GTimeZone *zone, GstRowBlock **out)
@@ -26,18 +24,24 @@ gst_row_order_append_prefix (
 gboolean
 gst_row_texts_order_as_values (GstRowCell a, GstRowCell b)
 {
-  gboolean is_date = a.size >= ISO_DATE_SIZE && a.bytes[4] == '-' && a.bytes[7] == '-';
+  gboolean is_date =
+      a.size >= GST_ROW_ISO_DATE_SIZE && a.bytes[4] == '-' && a.bytes[7] == '-';
   guint n_marks = 0;
+  gsize i = 0;
 
   if (a.size != b.size)
     return FALSE;
-  for (gsize i = 0; i < a.size; i++) {
+  if (is_date && gst_row_text_starts_like_iso_date (a.bytes) &&
+      gst_row_text_starts_like_iso_date (b.bytes))
+    i = GST_ROW_ISO_DATE_SIZE;
+  for (; i < a.size; i++) {
     const char byte = a.bytes[i];
 
     if (gst_row_is_digit (byte) && gst_row_is_digit (b.bytes[i]))
       continue;
     if (byte != b.bytes[i] ||
-        (is_date ? (i < ISO_DATE_SIZE ? i != 4 && i != 7 : strchr (" T:.Z", byte) == NULL)
+        (is_date ? (i < GST_ROW_ISO_DATE_SIZE ? i != 4 && i != 7
+                                              : strchr (" T:.Z", byte) == NULL)
                  : byte != '.' || n_marks++ > 0))
       return FALSE;
   }
