@@ -31,6 +31,7 @@ engine_dep = declare_dependency(
 library_sources = files(
   'elements/index-build.c',
   'elements/join-properties.c',
+  'elements/pushdown.c',
   'elements/rowsink.c',
   'elements/rowsrc.c',
 )

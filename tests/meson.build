@@ -137,6 +137,7 @@ python_tests = [
   'formats/parquet/test_parquet',
   'python/test_connection',
   'python/test_database_cluster',
+  'python/test_database_command',
   'python/test_database_connection',
   'python/test_database_datasets',
   'python/test_database_loads',

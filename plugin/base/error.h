@@ -20,6 +20,7 @@ typedef enum {
   GST_ROW_REASON_NO_SUCH_TABLE,
   GST_ROW_REASON_SERVER_VALUE, /* a server could not convert or hold a value */
   GST_ROW_REASON_DENIED,       /* a database does not let this user do it */
+  GST_ROW_REASON_SERVER_JOIN,  /* a server failed on a join, perhaps for lack of memory */
 } GstRowReason;
 
 /* Where a row is in its input. */

@@ -53,6 +53,10 @@ typedef struct {
   gboolean (*put_rows) (
       GstRowDbLoad *load, GstRowBatch *batch, GCancellable *cancellable, GError **error);
   gboolean (*end_rows) (GstRowDbLoad *load, GCancellable *cancellable, GError **error);
+  /* In place of the last three: takes the rows of the load's derived table, which has
+   * @columns, by way of their text. */
+  gboolean (*copy_rows) (GstRowDbLoad *load, const GstRowSchema *columns,
+      GCancellable *cancellable, GError **error);
   /* Optional. */
   gboolean (*finish) (GstRowDbLoad *load, GCancellable *cancellable, GError **error);
   /* Optional to call. Ends the comment of the staging table in @text. */
@@ -123,6 +127,7 @@ struct _GstRowDbLoad {
   GstRowDb *db;
   GstRowDbTable table;
   GstRowDbTable staging;  /* an unused name beside the table */
+  GstRowDbTable derived;  /* another, for rows that the server makes and then copies */
   gboolean replaces;      /* a table that exists */
   GstRowSchema *old;      /* the table's columns, if it exists */
   GstRowSchema *existing; /* the same, if the rows go to those very columns */
@@ -241,6 +246,17 @@ char *gst_row_db_load_describe_change (
 /* Gives the way out of an error about rows that the table refuses. Returns FALSE. */
 gboolean gst_row_db_load_advise (const GstRowDbLoad *self, GError **error);
 
+/* For rows that the server makes, in place of gst_row_db_load_write(). The first sets
+ * *@can_copy to whether the server alone stores cells of @schema as a pipeline would. The
+ * second takes them from the derived table, which has @columns. */
+gboolean gst_row_db_load_prepare_copy (
+    GstRowDbLoad *self, const GstRowSchema *schema, gboolean *can_copy, GError **error);
+gboolean gst_row_db_load_copy (GstRowDbLoad *self, const GstRowSchema *columns,
+    GCancellable *cancellable, GError **error);
+
+/* SQL for the text of a table's @column. */
+char *gst_row_db_spell_column (const GstRowDb *db, const GstRowColumn *column);
+
 /* Appends the rows in the form of formats/pgcopy/pgcopy.h. */
 gboolean gst_row_db_format_rows (GstRowBatch *batch, GstRowBlock **out, GError **error);
 
@@ -254,6 +270,10 @@ gboolean gst_row_db_transaction_comment (
     GstRowDbLoad *load, const char *text, GCancellable *cancellable, GError **error);
 gboolean gst_row_db_transaction_commit (
     GstRowDbLoad *load, GCancellable *cancellable, GError **error);
+
+/* The type that @column of a load has until its values are checked. */
+char *gst_row_db_transaction_name_type (
+    const GstRowDbLoad *load, const GstRowColumn *column);
 
 /* The load's columns from @first up to @end, as in CREATE TABLE. */
 char *gst_row_db_transaction_define_columns (

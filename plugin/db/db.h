@@ -72,6 +72,9 @@ gboolean gst_row_db_execute (
 gboolean gst_row_db_has_table (GstRowDb *self, const GstRowDbTable *table,
     gboolean *exists, GCancellable *cancellable, GError **error);
 
+gboolean gst_row_db_has_rows (GstRowDb *self, const GstRowDbTable *table,
+    gboolean *has_rows, GCancellable *cancellable, GError **error);
+
 /* Whether @column of @from, which is SQL, has a cell that is LIKE one of @patterns and
  * none of @exceptions. Those may be NULL. Null counts as empty. */
 gboolean gst_row_db_find_cell (GstRowDb *self, const char *from,
@@ -141,6 +144,9 @@ gboolean gst_row_db_load_mark (
 
 /* Of the rows that it has taken, with their traits. */
 GstRowSchema *gst_row_db_load_get_columns (const GstRowDbLoad *self);
+
+GstRowDb *gst_row_db_load_get_db (const GstRowDbLoad *self);
+guint64 gst_row_db_load_count_rows (const GstRowDbLoad *self);
 
 /* Whether the commit would drop a table that exists, or its rows. */
 gboolean gst_row_db_load_replaces (const GstRowDbLoad *self);

@@ -155,6 +155,14 @@ choose (
   }
 }
 
+gboolean
+gst_row_db_may_respell (const GstRowColumn *given, const GstRowColumn *target)
+{
+  const GstRowDbRespeller told = { .notation.decimal_mark = GST_ROW_DECIMAL_MARK_POINT };
+
+  return choose (&told, given, target) != NULL;
+}
+
 static gboolean
 respell_cell (GstRowDbRespeller *self, Respell respell, const GstRowBatch *batch,
     guint row, guint index, GError **error)

@@ -17,3 +17,6 @@ void gst_row_db_respeller_free (GstRowDbRespeller *self);
  * its cells go to. Fails on a cell that could mean several values there. */
 GstRowBatch *gst_row_db_respell (GstRowDbRespeller *self, GstRowBatch *batch,
     const GstRowSchema *targets, GError **error);
+
+/* Whether any notation could change or refuse a cell of @given for @target. */
+gboolean gst_row_db_may_respell (const GstRowColumn *given, const GstRowColumn *target);

@@ -49,6 +49,8 @@ gst_row_db_load_begin (GstRowDb *db, const GstRowDbTable *table, GstRowIfExists 
   self->table = (GstRowDbTable){ g_strdup (table->schema), g_strdup (table->name) };
   self->staging = (GstRowDbTable){ self->table.schema,
     g_strconcat (GST_ROW_DB_STAGING_PREFIX, id, NULL) };
+  self->derived = (GstRowDbTable){ self->table.schema,
+    g_strconcat (self->staging.name, "_rows", NULL) };
   self->columns = gst_row_schema_new (FALSE);
   self->respeller = gst_row_db_respeller_new ((GstRowNotation){ 0 }, db->name);
 
@@ -225,6 +227,46 @@ gst_row_db_load_write (
 }
 
 gboolean
+gst_row_db_load_prepare_copy (
+    GstRowDbLoad *self, const GstRowSchema *schema, gboolean *can_copy, GError **error)
+{
+  *can_copy = TRUE;
+  for (guint i = 0; i < schema->n_columns; i++) {
+    const GstRowColumn *given = &schema->columns[i], *target;
+
+    if (!add_column (self, given, error))
+      return FALSE;
+    target = &self->columns->columns[i];
+    /* ClickHouse does not read a float's text exactly. */
+    *can_copy &= !gst_row_db_may_respell (given, target) &&
+        (self->db->klass->kind != GST_ROW_DB_CLICKHOUSE ||
+            target->type != GST_ROW_COLUMN_TYPE_FLOAT ||
+            gst_row_db_have_one_type (self->db, given, target));
+  }
+  return TRUE;
+}
+
+gboolean
+gst_row_db_load_copy (GstRowDbLoad *self, const GstRowSchema *columns,
+    GCancellable *cancellable, GError **error)
+{
+  const GstRowDbLoader *loader = self->db->klass->loader;
+  g_autofree char *derived = gst_row_db_quote_table (self->db, &self->derived);
+
+  return loader->add_columns (self, 0, cancellable, error) &&
+      loader->copy_rows (self, columns, cancellable, error) &&
+      gst_row_db_executef (self->db, cancellable, error, "DROP TABLE %s", derived);
+}
+
+char *
+gst_row_db_spell_column (const GstRowDb *db, const GstRowColumn *column)
+{
+  g_autofree char *name = gst_row_db_quote_name (db, column->name);
+
+  return gst_row_db_spell (db, name, column);
+}
+
+gboolean
 gst_row_db_load_finish (GstRowDbLoad *self, GCancellable *cancellable, GError **error)
 {
   const GstRowDbLoader *loader = self->db->klass->loader;
@@ -253,6 +295,18 @@ gst_row_db_load_get_columns (const GstRowDbLoad *self)
   return self->columns;
 }
 
+GstRowDb *
+gst_row_db_load_get_db (const GstRowDbLoad *self)
+{
+  return self->db;
+}
+
+guint64
+gst_row_db_load_count_rows (const GstRowDbLoad *self)
+{
+  return self->n_rows;
+}
+
 gboolean
 gst_row_db_load_replaces (const GstRowDbLoad *self)
 {
@@ -277,6 +331,7 @@ gst_row_db_load_free (GstRowDbLoad *self)
   g_free (self->table.schema);
   g_free (self->table.name);
   g_free (self->staging.name);
+  g_free (self->derived.name);
   g_clear_pointer (&self->old, gst_row_schema_unref);
   g_free (self->belongings);
   gst_row_db_respeller_free (self->respeller);

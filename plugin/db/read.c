@@ -283,3 +283,15 @@ gst_row_db_has_table (GstRowDb *self, const GstRowDbTable *table, gboolean *exis
   *exists = rows != NULL && rows->len > 0;
   return rows != NULL;
 }
+
+gboolean
+gst_row_db_has_rows (GstRowDb *self, const GstRowDbTable *table, gboolean *has_rows,
+    GCancellable *cancellable, GError **error)
+{
+  g_autofree char *name = gst_row_db_quote_table (self, table);
+  g_autofree char *sql = g_strdup_printf ("SELECT 'row' AS found FROM %s LIMIT 1", name);
+  g_autoptr (GPtrArray) rows = gst_row_db_fetch (self, sql, cancellable, error);
+
+  *has_rows = rows != NULL && rows->len > 0;
+  return rows != NULL;
+}

@@ -11,17 +11,24 @@ gst_row_db_transaction_begin (
 }
 
 char *
-gst_row_db_transaction_define_columns (const GstRowDbLoad *load, guint first, guint end)
+gst_row_db_transaction_name_type (const GstRowDbLoad *load, const GstRowColumn *column)
 {
   const GstRowDbClass *klass = load->db->klass;
+
+  return klass->dialect->name_type (
+      column->has_untyped_cells && klass->loader->stages_text ? &(GstRowColumn){ 0 }
+                                                              : column);
+}
+
+char *
+gst_row_db_transaction_define_columns (const GstRowDbLoad *load, guint first, guint end)
+{
   GString *list = g_string_new (NULL);
 
   for (guint i = first; i < end; i++) {
     const GstRowColumn *column = &load->columns->columns[i];
     g_autofree char *name = gst_row_db_quote_name (load->db, column->name);
-    g_autofree char *type = klass->dialect->name_type (
-        column->has_untyped_cells && klass->loader->stages_text ? &(GstRowColumn){ 0 }
-                                                                : column);
+    g_autofree char *type = gst_row_db_transaction_name_type (load, column);
 
     g_string_append_printf (list, "%s%s %s", i > first ? ", " : "", name, type);
   }

@@ -310,8 +310,8 @@ write_target (GstRowElement *self)
   gst_row_job_hold_errors (priv->job, &priv->held_errors);
   is_written = priv->target->write (priv->target, priv->cancellable, &error);
   gst_row_job_hold_errors (priv->job, NULL);
-  priv->target->lacks_rows =
-      priv->inlets->len > 0 && gst_row_inlet_count (priv->inlets->pdata[0]) == 0;
+  if (priv->inlets->len > 0)
+    priv->target->lacks_rows = gst_row_inlet_count (priv->inlets->pdata[0]) == 0;
   if (is_written && !g_cancellable_set_error_if_cancelled (priv->cancellable, &error) &&
       check_whole (self, &error) && gst_row_restart_seal (self, &error))
     gst_row_job_commit (priv->job, &error);

@@ -25,7 +25,7 @@ struct _GstRowTarget {
 
   /* Set by write(): the name of the file or table whose rows the commit would drop. */
   const char *replaced;
-  gboolean lacks_rows; /* set by the base class, after write() */
+  gboolean lacks_rows; /* set by the base class, or by write() if there is no pad */
 
   /* By these an input is known to be the same: a file's path, or a table's kind of
    * database and name. Either may be NULL. */

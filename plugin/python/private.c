@@ -2,6 +2,7 @@
 #include "python/private.h"
 
 #include "elements/join-properties.h"
+#include "elements/pushdown.h"
 #include "formats/open.h"
 #include "io/descriptor.h"
 #include "io/location.h"
@@ -121,6 +122,31 @@ guint64
 gst_row_private_count_empty_rows (GstPad *pad)
 {
   return gst_row_inlet_count_empty_rows (GST_ROW_INLET (pad));
+}
+
+/**
+ * gst_row_private_list_sql_properties:
+ * @factory: an operation's element
+ *
+ * Returns: (transfer none) (array zero-terminated=1) (nullable): the properties that its
+ *   SQL counterpart takes too, if it has one
+ */
+const char *const *
+gst_row_private_list_sql_properties (const char *factory)
+{
+  return gst_row_pushdown_list_properties (factory);
+}
+
+/**
+ * gst_row_private_find_sql_obstacle:
+ * @operation: an element with its properties set
+ *
+ * Returns: (nullable): a property that SQL cannot follow
+ */
+const char *
+gst_row_private_find_sql_obstacle (GstElement *operation)
+{
+  return gst_row_pushdown_find_obstacle (operation);
 }
 
 /**

@@ -28,6 +28,9 @@ GVariant *gst_row_private_list_inputs (GstElement *pipeline);
 void gst_row_private_set_made_from (GstElement *source, GVariant *inputs);
 guint64 gst_row_private_count_empty_rows (GstPad *pad);
 
+const char *const *gst_row_private_list_sql_properties (const char *factory);
+const char *gst_row_private_find_sql_obstacle (GstElement *operation);
+
 const char **gst_row_private_list_nicks (GType type);
 
 gboolean gst_row_private_may_be_title (GstRowSchema *schema);

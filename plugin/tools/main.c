@@ -17,6 +17,7 @@
 #include "tools/launch-line.h"
 #include "tools/plugins.h"
 #include "tools/run.h"
+#include "tools/server-join.h"
 #include "tools/show.h"
 #include "tools/wording.h"
 
@@ -68,11 +69,26 @@ run (Plan *plan, const Request *request, Outcome *outcome, GError **error)
 }
 
 static gboolean
+run_on_server (const Plan *on_server, Plan *streaming, const Request *request,
+    Outcome *outcome, GError **error)
+{
+  g_autoptr (GError) cause = NULL;
+
+  if (run_plan (on_server, request, outcome, error) || !outcome->is_declined)
+    return *error == NULL;
+  cause = g_steal_pointer (error);
+  if (!request_is_on (request, "quiet"))
+    console_say (
+        "warning: %s\nThe rows pass through this machine instead.", cause->message);
+  return run (streaming, request, outcome, error);
+}
+
+static gboolean
 serve (const Request *request, Outcome *outcome, GError **error)
 {
   const char *threads = request_get (request, "threads");
   g_autofree char *help = NULL;
-  g_autoptr (Plan) plan = NULL;
+  g_autoptr (Plan) plan = NULL, on_server = NULL;
   g_autoptr (GError) failure = NULL;
 
   if (request_is_on (request, "help")) {
@@ -88,10 +104,13 @@ serve (const Request *request, Outcome *outcome, GError **error)
     g_propagate_error (error, wording_reword (request, failure, NULL));
     return FALSE;
   }
+  on_server = server_join_plan (plan);
   if (request_is_on (request, "explain"))
-    return explain (plan, request, error);
+    return explain (on_server != NULL ? on_server : plan, request, error);
   plan_fold_files (plan);
-  if (gst_row_machine_prepare (error) && run (plan, request, outcome, error))
+  if (gst_row_machine_prepare (error) &&
+      (on_server != NULL ? run_on_server (on_server, plan, request, outcome, error)
+                         : run (plan, request, outcome, error)))
     return TRUE;
   if (g_error_matches (*error, G_IO_ERROR, G_IO_ERROR_BROKEN_PIPE))
     yield_to_closed_pipe (plan, request, error);

@@ -25,6 +25,7 @@ command_sources = files(
   'run.c',
   'sample.c',
   'screen.c',
+  'server-join.c',
   'show.c',
   'stats.c',
   'table-order.c',

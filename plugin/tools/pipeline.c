@@ -7,8 +7,8 @@
 
 #define NODE_KEY "rowjoin-node"
 
-static GstElement *
-add_element (GstElement *pipeline, const Node *node)
+GstElement *
+pipeline_make_element (const Node *node)
 {
   GstElement *element = gst_element_factory_make (node->factory, node->name);
 
@@ -23,7 +23,6 @@ add_element (GstElement *pipeline, const Node *node)
       gst_util_set_object_arg (G_OBJECT (element), setting->property, setting->value);
   }
   g_object_set_data (G_OBJECT (element), NODE_KEY, (gpointer) node);
-  gst_bin_add (GST_BIN (pipeline), element);
   return element;
 }
 
@@ -37,10 +36,11 @@ dup_operation (GstElement *pipeline, const Node *node)
 static gboolean
 add_linked (GstElement *pipeline, const Node *node)
 {
-  GstElement *element = add_element (pipeline, node);
+  GstElement *element = pipeline_make_element (node);
   g_autoptr (GstElement) peer =
       node->peer != NULL ? dup_operation (pipeline, node->peer) : NULL;
 
+  gst_bin_add (GST_BIN (pipeline), element);
   if (node->scope == SCOPE_FILE_OUTPUTS)
     return gst_element_link_pads (peer, node->pad, element, "sink");
   return peer == NULL || gst_element_link_pads (element, "src", peer, node->pad);
@@ -124,12 +124,25 @@ pipeline_count_rows (GstElement *pipeline, const Node *node)
 }
 
 guint64
+pipeline_count_written (GstElement *pipeline, const Plan *plan)
+{
+  g_autoptr (GstElement) join = NULL;
+  guint64 count;
+
+  if (!plan->is_on_server)
+    return pipeline_count_rows (pipeline, plan->sinks->pdata[0]);
+  join = dup_operation (pipeline, plan->steps->pdata[0]);
+  g_object_get (join, "rows-written", &count, NULL);
+  return count;
+}
+
+guint64
 pipeline_count_empty_rows (GstElement *pipeline, const Plan *plan)
 {
   g_autoptr (GstElement) operation = dup_operation (pipeline, plan->steps->pdata[0]);
   guint64 count = 0;
 
-  if (plan->sources->len == 0)
+  if (plan->sources->len == 0 && !plan->is_on_server)
     g_object_get (operation, "skipped-rows", &count, NULL);
   for (guint i = 0; i < plan->sources->len; i++) {
     g_autoptr (GstPad) pad = dup_inlet (pipeline, plan->sources->pdata[i]);

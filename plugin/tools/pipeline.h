@@ -20,3 +20,9 @@ guint64 pipeline_count_rows (GstElement *pipeline, const Node *node);
 
 /* The empty rows that all sources have skipped. */
 guint64 pipeline_count_empty_rows (GstElement *pipeline, const Plan *plan);
+
+/* The rows that the main output has taken. */
+guint64 pipeline_count_written (GstElement *pipeline, const Plan *plan);
+
+/* The element alone, floating. */
+GstElement *pipeline_make_element (const Node *node);

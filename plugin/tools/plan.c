@@ -408,6 +408,29 @@ share_databases (Plan *self)
       node_set (self->sources->pdata[i], "read-only", "true");
 }
 
+static Plan *
+plan_new_empty (void)
+{
+  Plan *self = g_new0 (Plan, 1);
+
+  self->operations = g_ptr_array_new_with_free_func (node_free);
+  self->steps = g_ptr_array_new ();
+  self->sources = g_ptr_array_new_with_free_func (node_free);
+  self->sinks = g_ptr_array_new_with_free_func (node_free);
+  return self;
+}
+
+Plan *
+plan_new_on_server (Node *join)
+{
+  Plan *self = plan_new_empty ();
+
+  g_ptr_array_add (self->operations, join);
+  g_ptr_array_add (self->steps, join);
+  self->has_database = self->is_on_server = TRUE;
+  return self;
+}
+
 Plan *
 plan_new (const Request *request, GError **error)
 {
@@ -418,11 +441,7 @@ plan_new (const Request *request, GError **error)
   if (!locations_check (request, error))
     return NULL;
 
-  self = g_new0 (Plan, 1);
-  self->operations = g_ptr_array_new_with_free_func (node_free);
-  self->steps = g_ptr_array_new ();
-  self->sources = g_ptr_array_new_with_free_func (node_free);
-  self->sinks = g_ptr_array_new_with_free_func (node_free);
+  self = plan_new_empty ();
   do {
     if ((result = add_step (self, step, result, error)) == NULL)
       return NULL;

@@ -11,11 +11,15 @@ typedef struct {
   GPtrArray *sources;
   GPtrArray *sinks; /* the main one is first */
   gboolean has_database;
-  gboolean is_viewed; /* the sink is a rowsink, whose rows the command draws */
+  gboolean is_viewed;    /* the sink is a rowsink, whose rows the command draws */
+  gboolean is_on_server; /* it is one sqljoin, without sources or sinks */
 } Plan;
 
 /* Marks the flags that it uses, and fails if one that was given has no use. */
 Plan *plan_new (const Request *request, GError **error);
+
+/* Takes @join. */
+Plan *plan_new_on_server (Node *join);
 
 /* Makes a concatenation of many files one element, without sources. It gives the same
  * rows, but its list of files would be too long for one argument of a launch line. */

@@ -12,6 +12,7 @@
 #include "tools/console.h"
 #include "tools/interrupt.h"
 #include "tools/pipeline.h"
+#include "tools/server-join.h"
 #include "tools/stats.h"
 #include "tools/wording.h"
 
@@ -25,6 +26,7 @@ typedef struct {
   GstElement *pipeline;
   GstBus *bus;
   GTimer *timer;
+  GPtrArray *held; /* a server's warnings, which a pipeline would repeat */
   gboolean is_quiet;
   gboolean is_watched; /* standard error is a terminal, and --quiet is off */
 } Run;
@@ -42,7 +44,7 @@ static char *
 count_written (const Run *self)
 {
   return gst_row_count_describe (
-      pipeline_count_rows (self->pipeline, self->plan->sinks->pdata[0]), "row");
+      pipeline_count_written (self->pipeline, self->plan), "row");
 }
 
 static void
@@ -55,6 +57,11 @@ show_progress (const Run *self)
 
   if (seconds < SECONDS_BEFORE_PROGRESS)
     return;
+  if (self->plan->is_on_server) {
+    line = g_strdup_printf ("rowjoin: joining in the database, %.0f s", seconds);
+    console_show_progress (line);
+    return;
+  }
   for (guint i = 0; i < sources->len; i++)
     n_read += pipeline_count_rows (self->pipeline, sources->pdata[i]);
   /* A concatenation that reads its own files writes what it reads. */
@@ -104,10 +111,29 @@ warn (const Run *self, GstMessage *message)
 {
   g_autoptr (GError) warning = read_complaint (self, message);
 
-  if (advises_viewer (self, message, "compare-as") && self->outcome->advice == NULL)
+  if (self->plan->is_on_server)
+    g_ptr_array_add (self->held, g_strdup (warning->message));
+  else if (advises_viewer (self, message, "compare-as") && self->outcome->advice == NULL)
     self->outcome->advice = g_strdup (warning->message);
   else if (!self->is_quiet && !advises_viewer (self, message, "ignore"))
     console_say ("warning: %s", warning->message);
+}
+
+static void
+give_held_warnings (const Run *self)
+{
+  for (guint i = 0; i < self->held->len && !self->is_quiet; i++)
+    console_say ("warning: %s", (const char *) self->held->pdata[i]);
+}
+
+static void
+note_error (const Run *self, GstMessage *message, GError **error)
+{
+  g_autoptr (GError) cause = gst_row_message_dup_error (message);
+
+  self->outcome->is_declined =
+      self->plan->is_on_server && server_join_is_declined (cause);
+  g_propagate_error (error, read_complaint (self, message));
 }
 
 /* A pipeline that has not started has its error on the bus already. */
@@ -134,7 +160,7 @@ await_end (const Run *self, gboolean has_started, GError **error)
         warn (self, message);
         break;
       case GST_MESSAGE_ERROR:
-        g_propagate_error (error, read_complaint (self, message));
+        note_error (self, message, error);
         return FALSE;
       case GST_MESSAGE_APPLICATION:
         return gst_row_fail (error, INCOMPLETE, "the run was interrupted.");
@@ -217,6 +243,8 @@ play (const Run *self, GError **error)
   if (is_done && sample != NULL && report != NULL)
     is_done = commit_arm (commit, error);
   console_clear_progress ();
+  if (!self->outcome->is_declined)
+    give_held_warnings (self);
   if (is_done && self->is_watched)
     (sample != NULL ? mention_empty_rows : conclude) (self);
   change_state (self, GST_STATE_NULL);
@@ -234,6 +262,7 @@ run_plan (const Plan *plan, const Request *request, Outcome *outcome, GError **e
   g_autoptr (GTimer) timer = g_timer_new ();
   g_autoptr (GstElement) pipeline = pipeline_new (plan, error);
   g_autoptr (GstBus) bus = NULL;
+  g_autoptr (GPtrArray) held = g_ptr_array_new_with_free_func (g_free);
   gboolean is_quiet = request_is_on (request, "quiet"), is_done;
 
   if (pipeline == NULL)
@@ -248,7 +277,7 @@ run_plan (const Plan *plan, const Request *request, Outcome *outcome, GError **e
   /* Showing has nothing to remove, and may take several runs. */
   if (request->verb->view != VIEW_INPUT)
     interrupt_watch (bus);
-  is_done = play (&(Run){ plan, request, outcome, pipeline, bus, timer, is_quiet,
+  is_done = play (&(Run){ plan, request, outcome, pipeline, bus, timer, held, is_quiet,
                       !is_quiet && isatty (STDERR_FILENO) },
       error);
   gst_bus_set_flushing (bus, TRUE);

@@ -7,10 +7,11 @@
 
 /* What a run leaves behind, even one that fails. Any member may be NULL. */
 typedef struct {
-  Sample *sample;      /* the caller gives one if the plan is viewed */
-  GstStructure *stats; /* of the first step */
-  GstStructure *found; /* in the first input, if that is a file */
-  char *advice;        /* a viewed diff's warning of changes that are only in spelling */
+  Sample *sample;       /* the caller gives one if the plan is viewed */
+  GstStructure *stats;  /* of the first step */
+  GstStructure *found;  /* in the first input, if that is a file */
+  char *advice;         /* a viewed diff's warning of changes that are only in spelling */
+  gboolean is_declined; /* by the server, so that the join has to be streamed */
 } Outcome;
 
 void outcome_clear (Outcome *self);

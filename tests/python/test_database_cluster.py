@@ -2,6 +2,7 @@
 
 import databases
 import dataset_cases as cases
+import doors
 import option_cases as options
 import pandas as pd
 import pytest
@@ -65,13 +66,31 @@ def test_validate_sees_all_shards(sides):
         left.merge(right, on="k", key_type="text", null_keys="match", validate="1:m")
 
 
+def count_joins(shard):
+    shard.sql("SYSTEM FLUSH LOGS")
+    logged = f"SELECT query FROM system.query_log WHERE query LIKE '%{shard.own}.left_local%'"
+    return sum("JOIN" in query for query in shard.sql(logged))
+
+
 def test_the_other_shard_joins_too(shards):
     first, second = shards
     with rowjoin.connect(first.uri + "?log_queries=1", schema=first.schema) as db:
         left, right = (db.table(f"{first.own}.{side}_all") for side in SHARES)
         name = left.merge(right, on="k").name
-    second.sql("SYSTEM FLUSH LOGS")
-    logged = f"SELECT query FROM system.query_log WHERE query LIKE '%{first.own}.left_local%'"
-    assert any("JOIN" in query for query in second.sql(logged))
+    assert count_joins(second) > 0
     described = f"SELECT engine FROM system.tables WHERE database = '{first.schema}' AND name = "
     assert first.sql(f"{described} '{name}'") == ["MergeTree"]
+
+
+def test_the_command_joins_on_the_cluster(shards):
+    first, second = shards
+    uri = f"{first.uri}?log_queries=1#{first.own}."
+    join = ["rowjoin", uri + "left_all", uri + "right_all", "--on=k", "--how=outer"]
+    streamed = doors.run(*join).stdout.splitlines()[1:]
+    before = count_joins(second)
+    for if_exists, count in [("fail", 1), ("append", 2), ("replace", 1)]:
+        done = doors.run(*join, "-o", uri + "joined", f"--if-exists={if_exists}")
+        assert done.returncode == 0 and "this machine" not in done.stderr
+        stored = doors.run("rowjoin", "select", uri + "joined").stdout.splitlines()[1:]
+        assert sorted(stored) == sorted(streamed * count) != []
+    assert count_joins(second) > before

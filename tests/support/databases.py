@@ -53,9 +53,9 @@ class Server:
     def create(self, table, select):
         self.sql(f"CREATE TABLE {table} AS {select}")
 
-    def list_tables(self):
+    def list_tables(self, schema=None):
         query = "SELECT table_name FROM information_schema.tables WHERE table_schema = "
-        return sorted(self.sql(f"{query} '{self.schema}'"))
+        return sorted(self.sql(f"{query} '{schema or self.schema}'"))
 
     def close(self):
         self.sql(f"DROP SCHEMA IF EXISTS {self.schema}, own_{self.name} CASCADE")
@@ -155,8 +155,9 @@ class Clickhouse(Server):
     def numbers(self, count):
         return f"(SELECT toInt64(number) AS number FROM numbers({count}))"
 
-    def list_tables(self):
-        return sorted(self.sql(f"SELECT name FROM system.tables WHERE database = '{self.schema}'"))
+    def list_tables(self, schema=None):
+        query = "SELECT name FROM system.tables WHERE database = "
+        return sorted(self.sql(f"{query} '{schema or self.schema}'"))
 
     def close(self):
         for schema in (self.schema, f"own_{self.name}"):

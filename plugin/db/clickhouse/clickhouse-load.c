@@ -36,7 +36,7 @@ sweep (GstRowDbLoad *load, GCancellable *cancellable)
   g_autofree char *database = gst_row_clickhouse_name_database (load);
   g_autofree char *sql = g_strdup_printf (
       "SELECT name FROM system.tables WHERE database = %s "
-      "AND match(name, '^" GST_ROW_DB_STAGING_PREFIX "[0-9a-f_]{36}(_text)?$') "
+      "AND match(name, '^" GST_ROW_DB_STAGING_PREFIX "[0-9a-f_]{36}(_text|_rows)?$') "
       "AND metadata_modification_time < " A_DAY_AGO " AND name NOT IN (SELECT table "
       "FROM system.parts WHERE database = %s AND modification_time >= " A_DAY_AGO ")",
       database, database);
@@ -184,6 +184,28 @@ put_rows (
 
   return rows != NULL && gst_row_db_format_rows (rows, &self->insert, error) &&
       (self->insert->size < INSERT_SIZE || send_rows (load, cancellable, error));
+}
+
+/* A float goes as its bits, as in spell_bits(). */
+static gboolean
+copy_rows (GstRowDbLoad *load, const GstRowSchema *columns, GCancellable *cancellable,
+    GError **error)
+{
+  g_autofree char *texts = name_staging (load, "_text");
+  g_autofree char *derived = gst_row_db_quote_table (load->db, &load->derived);
+  g_autoptr (GString) list = g_string_new (NULL);
+
+  for (guint i = 0; i < columns->n_columns; i++) {
+    g_autofree char *name = gst_row_db_quote_name (load->db, columns->columns[i].name);
+    g_autofree char *text = load->columns->columns[i].type == GST_ROW_COLUMN_TYPE_FLOAT
+        ? g_strdup_printf ("hex(reinterpretAsFixedString(toFloat64(%s)))", name)
+        : gst_row_db_spell (load->db, name, &columns->columns[i]);
+
+    g_string_append_printf (
+        list, "%s%s AS %s%u", i > 0 ? ", " : "", text, load->staging.name, i);
+  }
+  return gst_row_db_executef (load->db, cancellable, error,
+      "INSERT INTO %s SELECT %s FROM %s " IN_ORDER, texts, list->str, derived);
 }
 
 /* Whether @column has to keep the type that it has in the table. */
@@ -352,6 +374,8 @@ clean_up (GstRowDbLoad *load)
   if (load->columns->n_columns > 0) {
     drop_staging (load, "_text");
     drop_staging (load, "");
+    if (!load->is_committed)
+      drop_staging (load, "_rows");
     /* After a rename that failed halfway, the old table is all that there is. */
     if (load->replaces && load->is_committed)
       drop_staging (load, "_old");
@@ -367,6 +391,7 @@ const GstRowDbLoader gst_row_clickhouse_loader = {
   .start_rows = start_rows,
   .put_rows = put_rows,
   .end_rows = send_rows,
+  .copy_rows = copy_rows,
   .finish = finish,
   .comment = comment,
   .commit = commit,

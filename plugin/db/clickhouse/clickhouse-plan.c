@@ -172,8 +172,8 @@ static gboolean
 create (GstRowPlan *plan, const char *select, gboolean in_order,
     GCancellable *cancellable, GError **error)
 {
-  const GstRowSchema *schema = plan->load->columns;
-  g_autofree char *table = gst_row_db_quote_table (plan->db, &plan->load->staging);
+  const GstRowSchema *schema = plan->columns;
+  g_autofree char *table = gst_row_db_quote_table (plan->db, plan->result);
   const char *comments = NULL;
 
   for (guint i = 0; i < schema->n_columns; i++) {
@@ -185,7 +185,8 @@ create (GstRowPlan *plan, const char *select, gboolean in_order,
           gst_row_plan_sql (plan, "COMMENT COLUMN %s '" GST_ROW_CLICKHOUSE_COMMENT "%s'",
               name, gst_row_clickhouse_comments[column->type]));
   }
-  plan->load->is_finished = TRUE; /* it has no staged texts to move on */
+  /* Unless it is copied, the result has no staged texts to move on. */
+  plan->load->is_finished = plan->result == &plan->load->staging;
   return gst_row_db_executef (plan->db, cancellable, error,
              "CREATE TABLE %s ENGINE = MergeTree() ORDER BY tuple() AS %s%s", table,
              select, write_settings (plan, in_order)) &&

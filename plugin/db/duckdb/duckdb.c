@@ -359,10 +359,54 @@ begin (GstRowDbLoad *load, GCancellable *cancellable, GError **error)
   Duckdb *self = (Duckdb *) load->db;
 
   if (self->why_read_only == NULL)
-    return gst_row_db_transaction_begin (load, cancellable, error) &&
-        gst_row_duckdb_empty_kept_table (load, cancellable, error);
+    return gst_row_db_transaction_begin (load, cancellable, error);
   fail_opening (self, self->why_read_only, error);
   return gst_row_error_set_reason (error, GST_ROW_REASON_DENIED);
+}
+
+/* A table is emptied only now, since a join on the server may have read it. */
+static gboolean
+add_columns (GstRowDbLoad *load, guint first, GCancellable *cancellable, GError **error)
+{
+  return (first > 0 || gst_row_duckdb_empty_kept_table (load, cancellable, error)) &&
+      gst_row_db_transaction_add_columns (load, first, cancellable, error);
+}
+
+/* @from has texts in the columns col1, col2 and so on. */
+static char *
+write_insert (const GstRowDbLoad *load, const char *from)
+{
+  g_autofree char *target = gst_row_db_transaction_name_target (load);
+  GString *sql = g_string_new (NULL);
+
+  g_string_printf (sql, "INSERT INTO %s SELECT ", target);
+  for (guint i = 0; i < load->columns->n_columns; i++) {
+    g_autofree char *text = g_strdup_printf ("col%u", i + 1);
+    g_autofree char *value = gst_row_duckdb_cast (load, text, &load->columns->columns[i]);
+
+    g_string_append_printf (sql, "%s%s", i > 0 ? ", " : "", value);
+  }
+  g_string_append_printf (sql, " FROM %s", from);
+  return g_string_free (sql, FALSE);
+}
+
+static gboolean
+copy_rows (GstRowDbLoad *load, const GstRowSchema *columns, GCancellable *cancellable,
+    GError **error)
+{
+  g_autofree char *derived = gst_row_db_quote_table (load->db, &load->derived);
+  g_autoptr (GString) from = g_string_new ("(SELECT ");
+  g_autofree char *insert = NULL;
+
+  for (guint i = 0; i < columns->n_columns; i++) {
+    g_autofree char *text = gst_row_db_spell_column (load->db, &columns->columns[i]);
+
+    g_string_append_printf (from, "%s%s AS col%u", i > 0 ? ", " : "", text, i + 1);
+  }
+  g_string_append_printf (from, " FROM %s)", derived);
+  insert = write_insert (load, from->str);
+  return execute (load->db, insert, cancellable, error) ||
+      gst_row_db_load_advise (load, error);
 }
 
 static gboolean
@@ -383,23 +427,15 @@ start_rows (GstRowDbLoad *load, GCancellable *cancellable, GError **error)
 {
   Duckdb *self = (Duckdb *) load->db;
   guint n_columns = load->columns->n_columns;
-  g_autofree char *target = gst_row_db_transaction_name_target (load);
-  g_autoptr (GString) sql = g_string_new (NULL);
+  g_autofree char *sql = write_insert (load, "appended_data");
   g_autofree DuckType **types = g_new (DuckType *, n_columns);
   DuckType *varchar = self->duck->create_logical_type (DUCK_TYPE_VARCHAR);
   DuckState state;
 
-  g_string_printf (sql, "INSERT INTO %s SELECT ", target);
-  for (guint i = 0; i < n_columns; i++) {
-    g_autofree char *text = g_strdup_printf ("col%u", i + 1);
-    g_autofree char *value = gst_row_duckdb_cast (load, text, &load->columns->columns[i]);
-
-    g_string_append_printf (sql, "%s%s", i > 0 ? ", " : "", value);
+  for (guint i = 0; i < n_columns; i++)
     types[i] = varchar;
-  }
-  g_string_append (sql, " FROM appended_data");
   state = self->duck->appender_create_query (
-      self->connection, sql->str, n_columns, types, NULL, NULL, &self->appender);
+      self->connection, sql, n_columns, types, NULL, NULL, &self->appender);
   self->duck->destroy_logical_type (&varchar);
   return check_appender (load, state, error);
 }
@@ -460,10 +496,11 @@ clean_up (GstRowDbLoad *load)
 static const GstRowDbLoader loader = {
   .list_belongings = gst_row_duckdb_list_belongings,
   .begin = begin,
-  .add_columns = gst_row_db_transaction_add_columns,
+  .add_columns = add_columns,
   .start_rows = start_rows,
   .put_rows = put_rows,
   .end_rows = end_rows,
+  .copy_rows = copy_rows,
   .finish = gst_row_duckdb_note_decimals,
   .comment = gst_row_db_transaction_comment,
   .commit = commit,

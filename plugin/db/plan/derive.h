@@ -4,8 +4,8 @@
  *
  * The rows are those that the operators in ops/ give. Where the server cannot promise
  * that, the error is GST_ROW_ERROR_UNSUPPORTED. Each function fills a load that has just
- * begun for a new table, and leaves the commit to its caller. @stored is NULL, or
- * says more about the tables' columns: see stream/stored-columns.h.
+ * begun, for a new table unless it is a join, and leaves the commit to its caller.
+ * @stored is NULL, or says more about the tables' columns: see stream/stored-columns.h.
  */
 #pragma once
 
@@ -15,6 +15,7 @@
 #include "ops/join/join-options.h"
 #include "ops/select/select.h"
 
+/* Follows only the @options that elements/pushdown.c lists. */
 gboolean gst_row_db_load_join (GstRowDbLoad *load, GstRowDbTable *const tables[2],
     GVariant *stored, const GstRowJoinOptions *options, GstRowWarnings warnings,
     GCancellable *cancellable, GError **error);

@@ -4,7 +4,6 @@
  * cluster, where a shard sees only its share of the main side. */
 #include "db/plan/plan.h"
 #include "ops/join/join-columns.h"
-#include "ops/join/join-keys.h"
 #include "value/time-zone.h"
 
 static const char *const side_roles[] = { "l", "r" };
@@ -235,12 +234,8 @@ run (Join *self, GStrv key_names[2], GstRowWarnings warnings, GCancellable *canc
   GstRowPlanJoin *join = &self->parent;
 
   join->plan->is_cross = gst_row_join_options_get_kind (join->options)->has_no_key;
-  if (gst_row_join_options_keep_one_partner (join->options))
-    return gst_row_plan_decline (join->plan, "the choice of one partner", error);
   if (!join->plan->is_cross && !gst_row_join_options_have_key (join->options))
     return gst_row_plan_decline (join->plan, "a join without a key", error);
-  if (gst_row_join_keys_have_formula (join->options))
-    return gst_row_plan_decline (join->plan, "a computed key", error);
   for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++) {
     GstRowKeyOptions options = gst_row_join_options_get_key (join->options, side);
 
@@ -250,6 +245,7 @@ run (Join *self, GStrv key_names[2], GstRowWarnings warnings, GCancellable *canc
   start_side (self, GST_ROW_LEFT);
   start_side (self, GST_ROW_RIGHT);
   if (!add_outputs (self, key_names, warnings, error) ||
+      !gst_row_plan_choose_result (join->plan, error) ||
       (join->options->condition != NULL && !gst_row_plan_add_condition (join, error)) ||
       !gst_row_plan_add_keys (join, key_names, cancellable, error))
     return FALSE;
@@ -275,13 +271,16 @@ gst_row_db_load_join (GstRowDbLoad *load, GstRowDbTable *const tables[2],
     self.parent.sides[side].operand_values = g_ptr_array_new ();
   }
   if (gst_row_join_options_check (options, key_names, &failure) &&
-      gst_row_plan_init (&plan, load, tables, 2, stored, cancellable, &failure))
-    run (&self, key_names, warnings, cancellable, &failure);
+      gst_row_plan_init (&plan, load, tables, 2, stored, cancellable, &failure) &&
+      !run (&self, key_names, warnings, cancellable, &failure) &&
+      g_error_matches (failure, GST_ROW_ERROR, GST_ROW_ERROR_DATABASE) &&
+      gst_row_error_has_reason (failure, GST_ROW_REASON_OTHER))
+    gst_row_error_set_reason (&failure, GST_ROW_REASON_SERVER_JOIN);
   g_strfreev (key_names[GST_ROW_LEFT]);
   g_strfreev (key_names[GST_ROW_RIGHT]);
 
   if (failure == NULL)
-    return TRUE;
+    return gst_row_plan_store (&plan, error);
   if (gst_row_plan_is_about_a_value (failure) && !self.parent.zones_clash)
     return gst_row_plan_decline (&plan, "one of the values that are compared", error);
   g_propagate_error (error, g_steal_pointer (&failure));

@@ -91,7 +91,7 @@ static gboolean
 create (GstRowPlan *plan, const char *select, gboolean in_order,
     GCancellable *cancellable, GError **error)
 {
-  g_autofree char *table = gst_row_db_quote_table (plan->db, &plan->load->staging);
+  g_autofree char *table = gst_row_db_quote_table (plan->db, plan->result);
 
   if (in_order && plan->db->klass->kind == GST_ROW_DB_POSTGRESQL &&
       !gst_row_db_execute (

@@ -229,8 +229,7 @@ fetch_number (const Survey *self, const char *query, guint64 *number, GError **e
 static gboolean
 count_rows (const Survey *self, GstRowJoinStats *stats, GError **error)
 {
-  g_autofree char *made =
-      gst_row_db_quote_table (self->plan->db, &self->plan->load->staging);
+  g_autofree char *made = gst_row_db_quote_table (self->plan->db, self->plan->result);
 
   for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++)
     if (!fetch_number (self,

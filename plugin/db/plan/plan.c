@@ -19,7 +19,8 @@ gst_row_plan_init (GstRowPlan *self, GstRowDbLoad *load, GstRowDbTable *const *t
     guint n_tables, GVariant *stored, GCancellable *cancellable, GError **error)
 {
   *self = (GstRowPlan){ load, load->db, load->db->klass->planner,
-    g_new0 (GstRowPlanInput, n_tables), n_tables, "rj_", g_ptr_array_new (),
+    g_new0 (GstRowPlanInput, n_tables), n_tables, "rj_", &load->staging,
+    gst_row_schema_new (FALSE), g_ptr_array_new (),
     g_ptr_array_new_with_free_func (g_free), cancellable };
 
   for (guint i = 0; i < n_tables; i++) {
@@ -48,6 +49,7 @@ gst_row_plan_clear (GstRowPlan *self)
     g_clear_pointer (&self->inputs[i].schema, gst_row_schema_unref);
   }
   g_free (self->inputs);
+  g_clear_pointer (&self->columns, gst_row_schema_unref);
   g_clear_pointer (&self->types, g_ptr_array_unref);
   g_clear_pointer (&self->texts, g_ptr_array_unref);
 }
@@ -111,7 +113,7 @@ gst_row_plan_add_output (GstRowPlan *self, const GstRowColumn *column,
   g_ptr_array_add (self->types,
       (char *) self->planner->choose_type (
           self, column, sources, is_uniform (self, sources)));
-  return gst_row_schema_add (self->load->columns, *column, error);
+  return gst_row_schema_add (self->columns, *column, error);
 }
 
 const char *
@@ -130,9 +132,9 @@ gst_row_plan_write_value (GstRowPlan *self, GstRowSource source, guint output)
 static gboolean
 check_names (GstRowPlan *self, GCancellable *cancellable, GError **error)
 {
-  const GstRowSchema *wanted = self->load->columns;
+  const GstRowSchema *wanted = self->columns;
   g_autoptr (GstRowSchema) made = gst_row_db_describe (
-      self->db, &(GstRowDbSource){ .table = &self->load->staging }, cancellable, error);
+      self->db, &(GstRowDbSource){ .table = self->result }, cancellable, error);
 
   for (guint i = 0; made != NULL && i < wanted->n_columns; i++)
     if (gst_row_schema_find (made, wanted->columns[i].name) != (int) i)
@@ -148,7 +150,7 @@ gboolean
 gst_row_plan_create (GstRowPlan *self, const char *from, gboolean in_order,
     GCancellable *cancellable, GError **error)
 {
-  const GstRowSchema *columns = self->load->columns;
+  const GstRowSchema *columns = self->columns;
   g_autoptr (GString) select = g_string_new ("SELECT ");
 
   for (guint i = 0; i < columns->n_columns; i++) {
@@ -158,8 +160,58 @@ gst_row_plan_create (GstRowPlan *self, const char *from, gboolean in_order,
         select, "%s%s AS %s", i > 0 ? ", " : "", gst_row_plan_alias (self, "o", i), name);
   }
   g_string_append_printf (select, " FROM %s", from);
+  if (self->result == &self->load->staging)
+    gst_row_schema_replace (&self->load->columns, self->columns);
   return self->planner->create (self, select->str, in_order, cancellable, error) &&
       check_names (self, cancellable, error);
+}
+
+static gboolean
+has_types_of_a_load (const GstRowPlan *self)
+{
+  for (guint i = 0; i < self->columns->n_columns; i++) {
+    g_autofree char *type =
+        self->db->klass->dialect->name_type (&self->columns->columns[i]);
+
+    if (!g_str_equal (type, self->types->pdata[i]))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+gboolean
+gst_row_plan_choose_result (GstRowPlan *self, GError **error)
+{
+  gboolean can_copy;
+
+  if (self->load->old == NULL && has_types_of_a_load (self))
+    return TRUE;
+  self->result = &self->load->derived;
+  return gst_row_db_load_prepare_copy (self->load, self->columns, &can_copy, error) &&
+      (can_copy ||
+          gst_row_plan_decline (
+              self, "a column that has another type in the output", error));
+}
+
+gboolean
+gst_row_plan_store (GstRowPlan *self, GError **error)
+{
+  g_autofree char *table = gst_row_db_quote_table (self->db, self->result);
+  g_autoptr (GPtrArray) rows = gst_row_db_fetch (self->db,
+      gst_row_plan_sql (self, "SELECT count(*) AS n FROM %s", table), self->cancellable,
+      error);
+  g_autoptr (GstRowSchema) made = NULL;
+
+  if (rows == NULL)
+    return FALSE;
+  if (rows->len > 0)
+    self->load->n_rows = g_ascii_strtoull (*(GStrv) rows->pdata[0], NULL, 10);
+  if (self->result == &self->load->staging)
+    return TRUE;
+  made = gst_row_db_describe (
+      self->db, &(GstRowDbSource){ .table = self->result }, self->cancellable, error);
+  return made != NULL &&
+      gst_row_db_load_copy (self->load, made, self->cancellable, error);
 }
 
 gboolean

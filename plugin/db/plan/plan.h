@@ -25,8 +25,10 @@ typedef struct {
   GstRowPlanInput *inputs;
   guint n_inputs;
   const char *prefix;
-  GPtrArray *types; /* in SQL, of each of the load's columns */
-  GPtrArray *texts; /* all pieces of SQL */
+  const GstRowDbTable *result; /* the load's staging table, or its derived one */
+  GstRowSchema *columns;       /* of the result */
+  GPtrArray *types;            /* in SQL, of each of those */
+  GPtrArray *texts;            /* all pieces of SQL */
   GCancellable *cancellable;
   gboolean is_cross;
 } GstRowPlan;
@@ -88,8 +90,7 @@ struct _GstRowDbPlanner {
   /* Optional: NOT, AND or OR where the server's are not SQL's. @b is NULL for NOT. */
   const char *(*write_logic) (
       GstRowPlan *plan, GstRowNodeKind kind, const char *a, const char *b);
-  /* Creates the load's staging table. With @in_order, tables are read from start to end.
-   */
+  /* Creates the result. With @in_order, tables are read from start to end. */
   gboolean (*create) (GstRowPlan *plan, const char *select, gboolean in_order,
       GCancellable *cancellable, GError **error);
 };
@@ -129,7 +130,13 @@ gboolean gst_row_plan_add_output (GstRowPlan *self, const GstRowColumn *column,
 const char *gst_row_plan_write_value (
     GstRowPlan *self, GstRowSource source, guint output);
 
-/* Creates the table from what follows FROM, where output i has the alias ("o", i). */
+/* After the outputs are added, for a result that is to be stored as sqlsink would: in a
+ * table that may exist, and with its sources' own types. gst_row_plan_store() then
+ * follows the creation. */
+gboolean gst_row_plan_choose_result (GstRowPlan *self, GError **error);
+gboolean gst_row_plan_store (GstRowPlan *self, GError **error);
+
+/* Creates the result from what follows FROM, where output i has the alias ("o", i). */
 gboolean gst_row_plan_create (GstRowPlan *self, const char *from, gboolean in_order,
     GCancellable *cancellable, GError **error);
 

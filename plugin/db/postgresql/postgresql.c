@@ -407,6 +407,8 @@ find_schema (GstRowDbLoad *load, GCancellable *cancellable, GError **error)
 static gboolean
 begin (GstRowDbLoad *load, GCancellable *cancellable, GError **error)
 {
+  /* That needs no right to create tables beside one that exists. */
+  load->derived.schema = "pg_temp";
   return check_name (load->db, load->table.name, error) &&
       (!load->replaces || load->table.schema != NULL ||
           find_schema (load, cancellable, error)) &&
@@ -504,6 +506,34 @@ end_rows (GstRowDbLoad *load, GCancellable *cancellable, GError **error)
       gst_row_db_executef (load->db, cancellable, error, "DROP TABLE %s", temporary);
 }
 
+/* A subquery gives the rows in the types that COPY would have read them as. */
+static gboolean
+copy_rows (GstRowDbLoad *load, const GstRowSchema *columns, GCancellable *cancellable,
+    GError **error)
+{
+  g_autofree char *derived = gst_row_db_quote_table (load->db, &load->derived);
+  g_autofree char *target = gst_row_db_transaction_name_target (load), *insert = NULL;
+  g_autoptr (GString) rows = g_string_new ("(SELECT ");
+
+  for (guint i = 0; i < columns->n_columns; i++) {
+    const GstRowColumn *column = &load->columns->columns[i];
+    g_autofree char *text = gst_row_db_spell_column (load->db, &columns->columns[i]);
+    g_autofree char *type = gst_row_db_transaction_name_type (load, column);
+    g_autofree char *name = gst_row_db_quote_name (load->db, column->name);
+
+    g_string_append_printf (
+        rows, "%sCAST(%s AS %s) AS %s", i > 0 ? ", " : "", text, type, name);
+  }
+  g_string_append_printf (rows, " FROM %s) AS derived", derived);
+  if (load->existing == NULL)
+    return gst_row_db_executef (load->db, cancellable, error,
+        "INSERT INTO %s SELECT * FROM %s", target, rows->str);
+  insert = gst_row_postgresql_plan_insert (load, rows->str, NULL, cancellable, error);
+  return insert != NULL &&
+      gst_row_postgresql_insert (
+          (GstRowPostgresql *) load->db, insert, cancellable, error);
+}
+
 static void
 clean_up (GstRowDbLoad *load)
 {
@@ -524,6 +554,7 @@ static const GstRowDbLoader loader = {
   .start_rows = start_rows,
   .put_rows = put_rows,
   .end_rows = end_rows,
+  .copy_rows = copy_rows,
   .finish = gst_row_postgresql_finish,
   .comment = gst_row_db_transaction_comment,
   .commit = gst_row_postgresql_commit,

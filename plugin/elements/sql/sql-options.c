@@ -12,8 +12,8 @@ static const GstRowOption options[] = {
   { NULL },
 };
 
-static void
-get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
+void
+gst_row_sql_get_option (GObject *object, guint id, GValue *value, GParamSpec *pspec)
 {
   gst_row_element_get_option (object, id, value, pspec);
   if (g_str_equal (pspec->name, "uri") && g_value_get_string (value) != NULL)
@@ -24,7 +24,7 @@ void
 gst_row_element_class_add_sql_options (GstRowElementClass *klass, gsize offset)
 {
   gst_row_element_class_add_options (klass, options, offset);
-  G_OBJECT_CLASS (klass)->get_property = get_property;
+  G_OBJECT_CLASS (klass)->get_property = gst_row_sql_get_option;
   GST_ELEMENT_CLASS (klass)->set_context = gst_row_sql_set_context;
 }
 

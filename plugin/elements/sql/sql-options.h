@@ -22,6 +22,9 @@ typedef struct {
  * then also takes the context of sql-context.h. */
 void gst_row_element_class_add_sql_options (GstRowElementClass *klass, gsize offset);
 
+/* In place of gst_row_element_get_option(), for such a class. */
+void gst_row_sql_get_option (GObject *object, guint id, GValue *value, GParamSpec *pspec);
+
 /* Sets *@uri, and *@table if table=... or a #table in the URI names one. */
 gboolean gst_row_sql_options_settle (
     const GstRowSqlOptions *self, char **uri, GstRowDbTable **table, GError **error);

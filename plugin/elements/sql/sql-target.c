@@ -1,7 +1,30 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "elements/sql/sql-target.h"
 
+#include "pads/input-watch.h"
 #include "stream/stored-columns.h"
+
+static GType gst_row_if_exists_get_type (void);
+
+G_DEFINE_ENUM_TYPE (GstRowIfExists, gst_row_if_exists,
+    GST_ROW_ENUM_VALUE (GST_ROW_IF_EXISTS_FAIL, "fail", "End with an error"),
+    GST_ROW_ENUM_VALUE (GST_ROW_IF_EXISTS_APPEND, "append", "Add the rows to the table"),
+    GST_ROW_ENUM_VALUE (GST_ROW_IF_EXISTS_REPLACE, "replace", "Replace the table"))
+
+static const GstRowOption if_exists_options[] = {
+  GST_ROW_OPTION_ENUM ("if-exists", GstRowSqlTargetOptions, if_exists,
+      gst_row_if_exists_get_type, GST_ROW_IF_EXISTS_FAIL,
+      "What to do if the table exists"),
+  { NULL },
+};
+
+void
+gst_row_element_class_add_if_exists_options (GstRowElementClass *klass, gsize offset)
+{
+  gst_row_element_class_add_options (klass, if_exists_options, offset);
+  gst_row_element_class_add_options (klass, gst_row_empty_output_options,
+      offset + G_STRUCT_OFFSET (GstRowSqlTargetOptions, allow_empty));
+}
 
 static const GstRowOption mark_options[] = {
   GST_ROW_OPTION_STRING ("mark", GstRowSqlTargetOptions, mark, NULL,
@@ -49,6 +72,7 @@ target_write (GstRowTarget *target, GCancellable *cancellable, GError **error)
       gst_row_schema_ref (gst_row_db_load_get_columns (load)),
       (GDestroyNotify) gst_row_schema_unref);
   target->replaced = gst_row_db_load_replaces (load) ? self->table->name : NULL;
+  target->lacks_rows = gst_row_db_load_count_rows (load) == 0;
   self->load = g_steal_pointer (&load);
   return TRUE;
 }
@@ -76,12 +100,12 @@ target_free (GstRowTarget *target)
 
 GstRowTarget *
 gst_row_sql_target_new (GstRowElement *element, const GstRowSqlTargetOptions *options,
-    GstRowIfExists if_exists, GstRowSqlFiller filler, GError **error)
+    GstRowSqlFiller filler, GError **error)
 {
   Target *self = g_new (Target, 1);
 
   *self = (Target){ { target_write, NULL, target_commit, target_free }, element,
-    options->mark, if_exists, filler };
+    options->mark, options->if_exists, filler };
   if (gst_row_sql_options_settle (&options->sql, &self->uri, &self->table, error)) {
     if (self->table != NULL) {
       self->parent.table = self->identity =

@@ -7,8 +7,13 @@
 typedef struct {
   GstRowSqlOptions sql;
   char *mark;
-  gboolean allow_empty; /* a property only of sqlsink */
+  GstRowIfExists if_exists;
+  gboolean allow_empty;
 } GstRowSqlTargetOptions;
+
+/* For an element that can write to a table that exists: if-exists and allow-empty. */
+void gst_row_element_class_add_if_exists_options (
+    GstRowElementClass *klass, gsize offset);
 
 /* As gst_row_element_class_add_sql_options(). */
 void gst_row_element_class_add_sql_target_options (
@@ -24,5 +29,4 @@ typedef struct {
 
 /* Takes the filler's data, also when it fails. */
 GstRowTarget *gst_row_sql_target_new (GstRowElement *element,
-    const GstRowSqlTargetOptions *options, GstRowIfExists if_exists,
-    GstRowSqlFiller filler, GError **error);
+    const GstRowSqlTargetOptions *options, GstRowSqlFiller filler, GError **error);

@@ -51,7 +51,7 @@ open_target (GstRowElement *element, GError **error)
       return NULL;
     g_ptr_array_add (tables, table);
   }
-  return gst_row_sql_target_new (element, &self->target, GST_ROW_IF_EXISTS_FAIL,
+  return gst_row_sql_target_new (element, &self->target,
       (GstRowSqlFiller){
           fill, g_steal_pointer (&tables), (GDestroyNotify) g_ptr_array_unref },
       error);

@@ -47,7 +47,7 @@ open_target (GstRowElement *element, GError **error)
   }
   if ((table = gst_row_db_table_parse (self->input, error)) == NULL)
     return NULL;
-  return gst_row_sql_target_new (element, &self->target, GST_ROW_IF_EXISTS_FAIL,
+  return gst_row_sql_target_new (element, &self->target,
       (GstRowSqlFiller){ fill, table, (GDestroyNotify) gst_row_db_table_free }, error);
 }
 

@@ -2,33 +2,18 @@
 /* sqlsink: rows to a table, which changes only if the run succeeds. */
 #include "elements/join-properties.h"
 #include "elements/sql/sql-target.h"
-#include "pads/input-watch.h"
 
 G_DECLARE_FINAL_TYPE (GstRowSqlSink, gst_row_sql_sink, GST, ROW_SQL_SINK, GstRowElement)
 
 struct _GstRowSqlSink {
   GstRowElement parent;
   GstRowSqlTargetOptions target;
-  GstRowIfExists if_exists;
   GstRowNotation notation;
 };
 
 G_DEFINE_FINAL_TYPE (GstRowSqlSink, gst_row_sql_sink, GST_TYPE_ROW_ELEMENT)
 GST_ELEMENT_REGISTER_DEFINE (
     sqlsink, "sqlsink", GST_RANK_NONE, gst_row_sql_sink_get_type ());
-
-static GType gst_row_if_exists_get_type (void);
-
-G_DEFINE_ENUM_TYPE (GstRowIfExists, gst_row_if_exists,
-    GST_ROW_ENUM_VALUE (GST_ROW_IF_EXISTS_FAIL, "fail", "End with an error"),
-    GST_ROW_ENUM_VALUE (GST_ROW_IF_EXISTS_APPEND, "append", "Add the rows to the table"),
-    GST_ROW_ENUM_VALUE (GST_ROW_IF_EXISTS_REPLACE, "replace", "Replace the table"))
-
-static const GstRowOption options[] = {
-  GST_ROW_OPTION_ENUM ("if-exists", GstRowSqlSink, if_exists, gst_row_if_exists_get_type,
-      GST_ROW_IF_EXISTS_FAIL, "What to do if the table exists"),
-  { NULL },
-};
 
 static gboolean
 fill (GstRowElement *element, gpointer rows, GstRowDbLoad *load,
@@ -52,7 +37,7 @@ open_target (GstRowElement *element, GError **error)
 {
   GstRowSqlSink *self = GST_ROW_SQL_SINK (element);
 
-  return gst_row_sql_target_new (element, &self->target, self->if_exists,
+  return gst_row_sql_target_new (element, &self->target,
       (GstRowSqlFiller){ fill, gst_row_element_read_rows (element, "sink"),
           (GDestroyNotify) gst_row_stream_free },
       error);
@@ -68,11 +53,10 @@ gst_row_sql_sink_class_init (GstRowSqlSinkClass *sql_class)
       GST_ROW_AUTHOR);
   gst_row_element_class_add_pad (
       klass, "sink", GST_PAD_SINK, GST_PAD_ALWAYS, GST_ROW_CAPS);
-  gst_row_element_class_add_options (klass, options, 0);
   gst_row_element_class_add_options (
       klass, gst_row_load_notation_options, G_STRUCT_OFFSET (GstRowSqlSink, notation));
-  gst_row_element_class_add_options (klass, gst_row_empty_output_options,
-      G_STRUCT_OFFSET (GstRowSqlSink, target.allow_empty));
+  gst_row_element_class_add_if_exists_options (
+      klass, G_STRUCT_OFFSET (GstRowSqlSink, target));
   gst_row_element_class_add_sql_target_options (
       klass, G_STRUCT_OFFSET (GstRowSqlSink, target));
   klass->open_target = open_target;

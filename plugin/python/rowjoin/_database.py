@@ -20,9 +20,9 @@ from ._errors import (
     NameTakenError,
     UnsupportedError,
 )
-from ._gst import make_element, native, quote_name
+from ._gst import Rules, make_element, native, quote_name
 from ._link import Link
-from ._pipeline import Node, peek_columns, read_batches, run, to_json_lines
+from ._pipeline import Node, make_node, peek_columns, read_batches, run, to_json_lines
 from ._scratch import Scratch
 from ._task import Input, Task
 from ._values import read_records
@@ -33,8 +33,7 @@ _REGISTRY = "rowjoin_registry"
 _DUCKDB = "duckdb:"
 _TRAITS_OF_EMPTY = 0b11  # GST_ROW_TRAITS_OF_EMPTY
 _TYPES = {each.nick: each for each in Type}
-# Properties of the joins that say how to work, and leave the rows as they are.
-_HINTS = ("memory-limit", "temp-dir", "build")
+_PASSED_ON = "The rows pass through this machine instead."
 
 
 def _pin_file(uri: str) -> str:
@@ -199,21 +198,17 @@ class Database(Backend):
         return None
 
     def _run_on_server(self, operation: Operation, draft: Draft, task: Task) -> Table | None:
-        properties = dict(operation.properties)
-        if operation.factory == "rowdiff":
+        taken = Rules.list_sql_properties(operation.factory)
+        if not taken or not all(map(self._holds, operation.sides)):
             return None
-        # Only a pipeline checks an order, and the side that is built decides what a limit keeps.
-        if operation.factory == "mergejoin" or {"limit", "build"} <= properties.keys():
+        streaming = make_node(Node(operation.factory, operation.properties))
+        if obstacle := Rules.find_sql_obstacle(streaming):
+            if operation.factory == "hashjoin":
+                argument = obstacle.replace("-", "_")
+                reason = f"The database cannot give the exact result with {argument}=."
+                task.warnings.append(f"{reason}\n{_PASSED_ON}")
             return None
-        if properties.pop("bad-rows", "error") == "skip":
-            return None
-        # Only a pipeline sorts stably, and only rowselect has a limit.
-        if operation.factory == "rowsort" or (
-            operation.factory == "rowselect" and "limit" in properties
-        ):
-            return None
-        if "source-column" in properties or not all(map(self._holds, operation.sides)):
-            return None
+        properties = {name: value for name, value in operation.properties.items() if name in taken}
 
         stacking = {("is-stacked", "")} if operation.factory == "rowconcat" else set()
         for side in operation.sides:
@@ -226,13 +221,12 @@ class Database(Backend):
 
         if operation.factory == "rowconcat":
             return make("sqlconcat", inputs=",".join(tables))
-        properties = {name: value for name, value in properties.items() if name not in _HINTS}
         try:
             if operation.factory == "rowselect":
                 return make("sqlselect", input=tables[0])
             return make("sqljoin", left=tables[0], right=tables[1])
         except UnsupportedError as reason:
-            task.warnings.append(f"{reason}\nThe rows pass through this machine instead.")
+            task.warnings.append(f"{reason}\n{_PASSED_ON}")
             return None
 
     def store(self, rows: Node, draft: Draft, task: Task) -> Table:

@@ -40,6 +40,14 @@ class Node:
     stored: tuple[Stored, ...] = ()  # for each dataset that the element itself reads
 
 
+def make_node(node: Node) -> Any:
+    """The element alone."""
+    try:
+        return make_element(node.factory, **node.properties)
+    except (ValueError, OverflowError) as failure:
+        raise Error(str(failure)) from None
+
+
 def _read_fields(structure: Any) -> Stats:
     names = map(structure.nth_field_name, range(structure.n_fields()))
     return {name: structure.get_value(name) for name in names}
@@ -105,10 +113,7 @@ class _Pipeline:
         for upstream in node.inputs:
             self._note_label(upstream)
         node = _fold_files(node)
-        try:
-            element = make_element(node.factory, **node.properties)
-        except (ValueError, OverflowError) as failure:
-            raise Error(str(failure)) from None
+        element = make_node(node)
         self._bin.add(element)
         if node.made_from is not None:
             inputs = sorted(sorted(facts) for facts in node.made_from)
