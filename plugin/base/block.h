@@ -18,6 +18,8 @@ void gst_row_owner_init (GstRowOwner *self, gsize weight, void (*free) (GstRowOw
 gpointer gst_row_owner_ref (gpointer owner);
 void gst_row_owner_unref (gpointer owner);
 
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstRowOwner, gst_row_owner_unref)
+
 /* This many bytes past a block's capacity may be read and written, so that vector code
  * needs no loop for the tail. Every cell and key must therefore point into a block. */
 #define GST_ROW_PADDING 64

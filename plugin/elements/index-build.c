@@ -1,12 +1,15 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* How an application builds a GstRowIndex. */
-#include "ops/join/index/hash-index.h"
+#include "ops/join/index/index.h"
 
 #include <gst/row/index.h>
 
 #include "base/error.h"
 #include "elements/join-properties.h"
 #include "stream/materialize.h"
+
+/* They describe the input to a join. */
+#define HEAD_ROWS 20
 
 G_DEFINE_BOXED_TYPE (GstRowIndex, gst_row_index, gst_row_index_ref, gst_row_index_unref)
 
@@ -64,20 +67,47 @@ make_keyer (const char *on, const GstStructure *properties, GError **error)
 }
 
 static gboolean
+add_batch (GstRowIndex *self, const GstRowBatch *batch, GstRowKeyer *keyer,
+    GstRowStage *packer, GError **error)
+{
+  g_autoptr (GstRowHeldRows) rows = NULL;
+
+  if (!gst_row_keyer_read (keyer, batch, error) ||
+      !gst_row_keyer_check_rows (keyer, error))
+    return FALSE;
+  if (self->head == NULL) {
+    self->head = gst_row_batch_new (batch->schema, NULL, HEAD_ROWS);
+    gst_row_batch_set_origin (
+        self->head, &(GstRowOrigin){ batch->origin.name, .first = 1 });
+  }
+  gst_row_schema_replace (&self->head->schema, batch->schema);
+  for (guint row = 0; keyer->has_skipped && row < batch->n_rows; row++)
+    self->n_skipped += keyer->keys[row].is_skipped;
+  rows = gst_row_keyer_run_stage (keyer, batch, packer);
+  return gst_row_index_add (self, rows, NULL, error);
+}
+
+static gboolean
 fill (GstRowIndex *self, GstRowStream *rows, GstRowKeyer *keyer,
     GCancellable *cancellable, GError **error)
 {
+  g_autoptr (GstRowStage) packer = gst_row_packer_new (G_MAXUINT64, NULL);
+  GstRowHeldCursor cursor = { 0 };
+
   for (;;) {
     g_autoptr (GstRowBatch) batch =
         gst_row_stream_next (rows, GST_ROW_BULK_DEMAND, cancellable, error);
 
     if (batch == NULL)
-      return *error == NULL && gst_row_keyer_finish (keyer, error) &&
-          gst_row_index_finish (self, cancellable, error);
-    if (!gst_row_keyer_read (keyer, batch, error) ||
-        !gst_row_index_add (self, batch, keyer, error))
+      break;
+    if (!add_batch (self, batch, keyer, packer, error))
       return FALSE;
   }
+  for (guint row = 0; row < MIN (self->rows->n_rows, HEAD_ROWS); row++)
+    self->head->records[self->head->n_rows++] =
+        gst_row_packed_record (&gst_row_held_rows_next (self->rows, &cursor)->row);
+  return *error == NULL && gst_row_keyer_finish (keyer, error) &&
+      gst_row_index_finish (self, cancellable, error);
 }
 
 /**
@@ -109,7 +139,8 @@ gst_row_index_new (GstRowSink *rows, const char *on, const GstStructure *key_pro
   if (keyer == NULL)
     return NULL;
   stream = read_sink (rows);
-  self = gst_row_index_start (keyer, G_MAXUINT64);
+  self = gst_row_index_start (&(GstRowSearch){ &gst_row_equal_index });
+  self->keyer = gst_row_keyer_copy (keyer);
   if (fill (self, stream, keyer, cancellable, &failure))
     return g_steal_pointer (&self);
   g_propagate_error (error, failure);
@@ -155,5 +186,5 @@ gst_row_index_get_n_rows (const GstRowIndex *self)
 {
   g_return_val_if_fail (self != NULL, 0);
 
-  return self->n_rows;
+  return self->rows->n_rows;
 }

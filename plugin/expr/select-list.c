@@ -418,14 +418,6 @@ gst_row_select_list_compute_rows (GstRowSelectList *self, GstRowBatch *batch,
 }
 
 gboolean
-gst_row_select_list_compute (GstRowSelectList *self, GstRowBatch *batch, GError **error)
-{
-  return self->evaluators->len == 0 ||
-      gst_row_select_list_compute_rows (
-          self, batch, batch->records, batch->n_rows, G_MAXSIZE, error);
-}
-
-gboolean
 gst_row_select_list_is_computing (const GstRowSelectList *self)
 {
   return self->evaluators->len > 0;

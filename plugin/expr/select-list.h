@@ -32,11 +32,6 @@ gboolean gst_row_select_list_set_main_side (
 gboolean gst_row_select_list_apply (
     GstRowSelectList *self, GstRowLayout *layout, GError **error);
 
-/* Adds the computed cells, if any, to a new batch with the layout's view. On an error,
- * the batch ends before the bad row. */
-gboolean gst_row_select_list_compute (
-    GstRowSelectList *self, GstRowBatch *batch, GError **error);
-
 /* Whether the list has computed columns, which are the last part of the layout's view. */
 gboolean gst_row_select_list_is_computing (const GstRowSelectList *self);
 

@@ -63,7 +63,7 @@ gst_row_batch_inherit (GstRowBatch *self, GstRowBatch *source, guint start)
   self->summary = source->summary;
   gst_row_batch_pin (self, source);
   gst_row_batch_set_origin (self, &source->origin);
-  if (source->origin.text == NULL)
+  if (source->origin.text == NULL && !source->origin.has_numbered_records)
     self->origin.first += start;
   if (start == 0) {
     self->skipped = source->skipped;

@@ -17,8 +17,8 @@ typedef struct {
   const char *text;
   guint64 first;
   char line_end; /* what ends a line, or 0 if @first counts rows rather than lines */
-  gboolean
-      has_numbered_records; /* instead, the word before a record's bounds is its line */
+  gboolean has_numbered_records; /* instead, the word before a record's bounds is its
+                                    line, less @first */
 } GstRowOrigin;
 
 /* The rows that a decoder skipped while it made a batch. Of the batch's slices, only the

@@ -92,10 +92,9 @@ run (const GstRowStage *stage, const GstRowBatch *batch, gconstpointer unused)
 }
 
 static void
-free_stage (GstRowOwner *owner)
+clear_stage (gpointer stage)
 {
-  gst_row_keyer_free (((KeyStage *) owner)->model);
-  g_free (owner);
+  gst_row_keyer_free (((KeyStage *) stage)->model);
 }
 
 static gboolean
@@ -166,10 +165,10 @@ gst_row_keyer_add_stage (GstRowKeyer *self, const GstRowBatch *batch)
   if (!gst_row_batch_has_stage_list (batch))
     return;
   if (!has_current_stage (self)) {
-    KeyStage *stage = g_new (KeyStage, 1);
+    KeyStage *stage =
+        gst_row_stage_new ((GstRowStage){ .run = run }, sizeof *stage, clear_stage);
 
-    *stage = (KeyStage){ { .run = run }, gst_row_keyer_copy (self) };
-    gst_row_owner_init (&stage->parent.owner, 0, free_stage);
+    stage->model = gst_row_keyer_copy (self);
     gst_row_keyer_learn_from (stage->model, self);
     bind_model (stage->model, self);
     g_clear_pointer (&self->stage, gst_row_owner_unref);

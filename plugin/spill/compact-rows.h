@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The form of packed rows on disk. The fixed part and the bounds of a narrow row outweigh
- * its text, so each of their numbers takes only the bytes that it needs. */
+/* The form of packed rows on disk. */
 #pragma once
 
 #include "spill/packed-row.h"

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <glib/gstdio.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "base/error.h"
@@ -124,6 +125,23 @@ gst_row_temp_file_read (
   errno = EIO;
   return pread (self->fd, bytes, size, offset) == (gssize) size ||
       fail (self, "read", error);
+}
+
+char *
+gst_row_temp_file_map (GstRowTempFile *self, gsize size, GError **error)
+{
+  static const char zeros[4096];
+  guint64 start;
+  char *data;
+
+  if (!gst_row_temp_file_extend (self, size, &start, error))
+    return NULL;
+  /* A full disk is then an error here, and no signal when a page is touched. */
+  for (gsize at = 0; at < size; at += sizeof zeros)
+    if (!gst_row_temp_file_write (self, at, zeros, sizeof zeros, error))
+      return NULL;
+  data = mmap (NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, self->fd, 0);
+  return data != MAP_FAILED || fail (self, "map", error) ? data : NULL;
 }
 
 void

@@ -12,6 +12,8 @@ GstRowTempFile *gst_row_temp_file_new (const char *folder);
 GstRowTempFile *gst_row_temp_file_ref (GstRowTempFile *self);
 void gst_row_temp_file_unref (GstRowTempFile *self);
 
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstRowTempFile, gst_row_temp_file_unref)
+
 /* -1 until the first bytes are set aside. */
 int gst_row_temp_file_get_fd (const GstRowTempFile *self);
 
@@ -23,6 +25,9 @@ gboolean gst_row_temp_file_write (
     GstRowTempFile *self, guint64 offset, const void *bytes, gsize size, GError **error);
 gboolean gst_row_temp_file_read (
     GstRowTempFile *self, guint64 offset, void *bytes, gsize size, GError **error);
+
+/* Makes the empty file @size zeros, and maps them. They last until munmap(). */
+char *gst_row_temp_file_map (GstRowTempFile *self, gsize size, GError **error);
 
 /* Gives the room of these bytes back to the disk, if its file system can. */
 void gst_row_temp_file_discard (GstRowTempFile *self, guint64 offset, guint64 size);

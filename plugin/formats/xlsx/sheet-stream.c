@@ -149,8 +149,8 @@ new_batch (const Sheet *self, guint capacity)
 
   batch->never_waits = TRUE;
   gst_row_batch_set_origin (batch,
-      &(GstRowOrigin){ (char *) self->source.name, .first = self->number,
-          .line_end = '\n', .has_numbered_records = TRUE });
+      &(GstRowOrigin){
+          (char *) self->source.name, .line_end = '\n', .has_numbered_records = TRUE });
   return batch;
 }
 

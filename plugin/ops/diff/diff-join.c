@@ -90,7 +90,7 @@ set_spelling_formulas (
 static void
 use_rows_as_keys (GstRowJoiner *joiner, const GstRowColumnPairs *columns)
 {
-  joiner->has_rows_as_keys = TRUE;
+  joiner->rules.has_rows_as_keys = TRUE;
   for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++) {
     /* As in a compared column, a cell that is no value of its type is just text. */
     joiner->sides[side].keyer->types_are_implied = TRUE;

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "expr/select-list.h"
 #include "ops/join/join-keys.h"
+#include "ops/select/compute.h"
 #include "row/key-type.h"
 
 #define MAX_NAMED_OVERWRITTEN 20
@@ -342,11 +343,21 @@ gst_row_join_columns_make_view (GstRowJoinColumns *self, GstRowSchema *const sch
   return gst_row_layout_make_view (self->layout, self->n_parts);
 }
 
-gboolean
-gst_row_join_columns_compute (GstRowJoinColumns *self, GstRowBatch *batch, GError **error)
+void
+gst_row_join_columns_mark_read (
+    const GstRowJoinColumns *self, GstRowSide side, gboolean *is_read)
 {
-  return self->select_list == NULL ||
-      gst_row_select_list_compute (self->select_list, batch, error);
+  if (self->select_list != NULL)
+    gst_row_select_list_mark_columns (self->select_list, self->layout, side, is_read);
+  else
+    for (guint i = 0; i < self->outputs[side]->len; i++)
+      is_read[i] |= shows_side (self, side);
+}
+
+GstRowStream *
+gst_row_join_columns_compute (GstRowJoinColumns *self, GstRowStream *join)
+{
+  return gst_row_compute_stream_new (join, self->select_list);
 }
 
 gboolean

@@ -4,7 +4,7 @@
 
 #include "base/warning.h"
 #include "ops/join/join-options.h"
-#include "row/batch.h"
+#include "stream/stream.h"
 
 /* A join's row has the left record, the right one and, only with an indicator, a third
  * with the indicator's cell. Semi and anti joins have padding for the other side. Cells
@@ -26,9 +26,14 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstRowJoinColumns, gst_row_join_columns_free)
 GstRowView *gst_row_join_columns_make_view (GstRowJoinColumns *self,
     GstRowSchema *const schemas[2], const char *const inputs[2], GError **error);
 
-/* As gst_row_select_list_compute(), for a batch with the latest view. */
-gboolean gst_row_join_columns_compute (
-    GstRowJoinColumns *self, GstRowBatch *batch, GError **error);
+/* Sets the element of @is_read for each column of @side that the latest view shows or
+ * computes with. */
+void gst_row_join_columns_mark_read (
+    const GstRowJoinColumns *self, GstRowSide side, gboolean *is_read);
+
+/* Takes @join, which owns @self and whose views lack the computed cells, and adds those.
+ */
+GstRowStream *gst_row_join_columns_compute (GstRowJoinColumns *self, GstRowStream *join);
 
 /* Once a side has been read to its end, and a view made for its last schema: fails if a
  * selected column never appeared. */

@@ -21,7 +21,7 @@ typedef struct {
   guint64 n_many_to_many_keys;
   guint64 n_blank_key_pairs;
   guint64 n_rows_out;
-  gboolean has_spilled;     /* a hash join outgrew its memory, and sorted instead */
+  gboolean has_spilled;     /* a hash join outgrew its memory */
   gboolean ignores_repeats; /* repeated keys were not counted */
   gboolean is_cut_short;    /* it was stopped before it had tried all rows */
 } GstRowJoinStats;

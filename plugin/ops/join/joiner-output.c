@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The joiner's output: the batch that it is filling, and the unmatched rows beside it. */
-#include "ops/join/joiner.h"
+#include "ops/join/joiner-output.h"
+
+#include "ops/select/compute.h"
 #include "row/batch-builder.h"
 
 /* Limits the memory that one output batch keeps alive. Otherwise a batch could pin all
@@ -9,12 +10,8 @@
 
 #define MAX_UNMATCHED_ROWS 1024
 
-/* A cell that is kept alone takes more room, and more time to write, than one in its
- * line. */
-#define FEW_COLUMNS_RATIO 4
-
-GstRowBatch *
-gst_row_joiner_make_indicators (void)
+static GstRowBatch *
+make_indicators (void)
 {
   static const char *const words[] = { "left_only", "right_only", "both" };
   g_autoptr (GstRowBuilder) builder = gst_row_builder_new ();
@@ -28,98 +25,129 @@ gst_row_joiner_make_indicators (void)
   return gst_row_builder_finish (builder, schema);
 }
 
-static void
-mark_column (guint8 *is_used, guint n_columns, guint column)
+void
+gst_row_joiner_init_output (GstRowJoiner *self, gboolean has_indicator)
 {
-  if (column < n_columns)
-    is_used[column] = TRUE;
+  self->output = (GstRowJoinOutput){ .n_parts = has_indicator ? 3 : 2,
+    .indicators = has_indicator ? make_indicators () : NULL,
+    .stages = gst_row_stage_list_new (),
+    .pins = g_ptr_array_new_with_free_func (gst_row_owner_unref) };
 }
 
-GArray *
-gst_row_joiner_list_few_used_columns (const GstRowJoiner *self, GstRowSide side)
+void
+gst_row_joiner_clear_output (GstRowJoiner *self)
 {
-  const GstRowJoinSide *own = &self->sides[side];
-  const guint n_columns = own->schema->n_columns;
-  g_autofree guint8 *is_used = g_malloc0 (n_columns);
-  g_autoptr (GArray) used = g_array_new (FALSE, FALSE, sizeof (guint));
+  g_clear_pointer (&self->output.layout, gst_row_owner_unref);
+  g_clear_pointer (&self->output.indicators, gst_row_batch_unref);
+  g_clear_pointer (&self->output.records, gst_row_owner_unref);
+  g_clear_pointer (&self->output.given, gst_row_batch_unref);
+  gst_row_owner_unref (self->output.stages);
+  g_ptr_array_unref (self->output.pins);
+}
 
-  if (self->view == NULL || self->view->schema->is_open || own->schema->is_open ||
-      own->keyer->computed != NULL || self->view->n_parts > self->n_parts ||
-      self->condition != NULL || self->is_asof ||
-      self->listener.take_unmatched[side] != NULL)
-    return NULL;
+static void
+free_layout (GstRowOwner *owner)
+{
+  GstRowJoinLayout *self = (GstRowJoinLayout *) owner;
 
-  for (guint i = 0; i < own->keyer->n_keys; i++)
-    mark_column (is_used, n_columns, own->keyer->columns[i]);
-  for (guint i = 0; i < self->view->schema->n_columns; i++) {
-    const GstRowPick *pick = &self->view->picks[i];
+  gst_row_view_unref (self->view);
+  g_clear_pointer (&self->indicators, gst_row_batch_unref);
+  gst_row_owner_unref (self->stages);
+  g_free (self);
+}
 
-    if (pick->first.part == side)
-      mark_column (is_used, n_columns, pick->first.cell);
-    if (pick->fallback.part == side)
-      mark_column (is_used, n_columns, pick->fallback.cell);
+void
+gst_row_joiner_set_view (GstRowJoiner *self, GstRowView *view)
+{
+  GstRowJoinOutput *output = &self->output;
+  GstRowJoinLayout *layout = g_new (GstRowJoinLayout, 1);
+
+  *layout = (GstRowJoinLayout){ .view = gst_row_compute_input_view (
+                                    gst_row_view_ref (view), output->n_parts),
+    output->indicators != NULL ? gst_row_batch_ref (output->indicators) : NULL,
+    gst_row_owner_ref (output->stages),
+    self->rules.gives_pairs };
+  gst_row_owner_init (&layout->owner, 0, free_layout);
+  for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++) {
+    layout->gives_matched[side] = self->sides[side].gives_matched;
+    layout->gives_unmatched[side] = self->sides[side].gives_unmatched;
   }
-  for (guint i = 0; i < n_columns; i++)
-    if (is_used[i])
-      g_array_append_val (used, i);
-  return used->len > 0 &&
-          used->len <= MIN (n_columns / FEW_COLUMNS_RATIO, GST_ROW_MAX_SPARSE_CELLS)
-      ? g_steal_pointer (&used)
-      : NULL;
+  g_clear_pointer (&output->layout, gst_row_owner_unref);
+  output->layout = layout;
 }
 
 static void
 drop_pins (GstRowJoiner *self)
 {
-  g_ptr_array_set_size (self->pins, 0);
-  self->pinned_weight = 0;
+  g_ptr_array_set_size (self->output.pins, 0);
+  self->output.pinned_weight = 0;
   self->sides[GST_ROW_LEFT].pin = self->sides[GST_ROW_RIGHT].pin = NULL;
 }
 
 void
 gst_row_joiner_start_output (GstRowJoiner *self, guint room)
 {
-  g_clear_pointer (&self->records, gst_row_owner_unref);
-  self->records = gst_row_block_new (sizeof (GstRowRecord) * self->n_parts * room);
-  self->next_record = (GstRowRecord *) self->records->data;
-  self->room = room;
+  g_clear_pointer (&self->output.records, gst_row_owner_unref);
+  self->output.records =
+      gst_row_block_new (sizeof (GstRowRecord) * self->output.n_parts * room);
+  self->output.next_record = (GstRowRecord *) self->output.records->data;
+  self->output.room = room;
   drop_pins (self);
 }
 
 guint
 gst_row_joiner_count_output (const GstRowJoiner *self)
 {
-  return (self->next_record - (GstRowRecord *) self->records->data) / self->n_parts;
+  if (self->output.given != NULL)
+    return self->output.given->n_rows;
+  return (self->output.next_record - (GstRowRecord *) self->output.records->data) /
+      self->output.n_parts;
 }
 
 void
 gst_row_joiner_add_pin (GstRowJoiner *self, GstRowSide side, gpointer owner)
 {
   self->sides[side].pin = owner;
-  g_ptr_array_add (self->pins, gst_row_owner_ref (owner));
-  self->pinned_weight += ((GstRowOwner *) owner)->weight;
-  if (self->pinned_weight > MAX_PINNED_WEIGHT && self->pins->len > 4)
-    self->room = MIN (self->room, 1);
+  g_ptr_array_add (self->output.pins, gst_row_owner_ref (owner));
+  self->output.pinned_weight += ((GstRowOwner *) owner)->weight;
+  if (self->output.pinned_weight > MAX_PINNED_WEIGHT && self->output.pins->len > 4)
+    self->output.room = MIN (self->output.room, 1);
+}
+
+void
+gst_row_joiner_give_batch (GstRowJoiner *self, GstRowBatch *batch)
+{
+  self->output.given = batch;
+  self->output.room = 0;
+}
+
+static GstRowBatch *
+make_batch (GstRowJoiner *self)
+{
+  GstRowView *view = self->output.layout->view;
+  GstRowBatch *batch = gst_row_batch_new (view->schema, view, 0);
+
+  batch->records = (GstRowRecord *) self->output.records->data;
+  batch->n_rows = gst_row_joiner_count_output (self);
+  batch->never_waits =
+      self->sides[GST_ROW_LEFT].never_waits && self->sides[GST_ROW_RIGHT].never_waits;
+  gst_row_batch_pin (batch, self->output.records);
+  if (self->output.indicators != NULL)
+    gst_row_batch_pin (batch, self->output.indicators);
+  for (guint i = 0; i < self->output.pins->len; i++)
+    gst_row_batch_pin (batch, self->output.pins->pdata[i]);
+  drop_pins (self);
+  return batch;
 }
 
 GstRowBatch *
 gst_row_joiner_take_output (GstRowJoiner *self)
 {
-  GstRowBatch *batch = gst_row_batch_new (self->view->schema, self->view, 0);
-  GError *error = NULL;
+  GstRowBatch *batch = self->output.given != NULL ? g_steal_pointer (&self->output.given)
+                                                  : make_batch (self);
 
-  batch->records = (GstRowRecord *) self->records->data;
-  batch->n_rows = gst_row_joiner_count_output (self);
-  batch->never_waits =
-      self->sides[GST_ROW_LEFT].never_waits && self->sides[GST_ROW_RIGHT].never_waits;
-  gst_row_batch_pin (batch, self->records);
-  if (self->indicators != NULL)
-    gst_row_batch_pin (batch, self->indicators);
-  for (guint i = 0; i < self->pins->len; i++)
-    gst_row_batch_pin (batch, self->pins->pdata[i]);
-  drop_pins (self);
-  if (!gst_row_join_columns_compute (self->columns, batch, &error))
-    gst_row_stream_fail_later (&self->parent, error);
+  if (!gst_row_batch_has_stage_list (batch))
+    gst_row_stage_list_attach (self->output.stages, batch);
   return batch;
 }
 
@@ -147,14 +175,19 @@ gst_row_joiner_pass_unmatched (GstRowJoiner *self, GError **error)
   return pass_side (self, GST_ROW_LEFT, error) && pass_side (self, GST_ROW_RIGHT, error);
 }
 
-static gboolean
-collect_unmatched (GstRowJoiner *self, GstRowSide side, const GstRowRecord *record,
-    gpointer owner, GError **error)
+gboolean
+gst_row_joiner_list_unmatched (GstRowJoiner *self, GstRowSide side,
+    const GstRowRecord *record, GstRowSchema *schema, gpointer owner, GError **error)
 {
   GstRowJoinSide *own = &self->sides[side];
 
+  if (self->listener.take_unmatched[side] == NULL)
+    return TRUE;
+  if (own->unmatched != NULL && own->unmatched->schema != schema &&
+      !pass_side (self, side, error))
+    return FALSE;
   if (own->unmatched == NULL)
-    own->unmatched = gst_row_batch_new (own->schema, NULL, MAX_UNMATCHED_ROWS);
+    own->unmatched = gst_row_batch_new (schema, NULL, MAX_UNMATCHED_ROWS);
   if (own->unmatched_pin != owner)
     gst_row_batch_pin (own->unmatched, own->unmatched_pin = owner);
   own->unmatched->records[own->unmatched->n_rows++] = *record;
@@ -176,6 +209,6 @@ gst_row_joiner_emit_alone (GstRowJoiner *self, GstRowSide side,
         side == GST_ROW_RIGHT ? record : &gst_row_padding,
         is_matched ? GST_ROW_INDICATE_BOTH : side);
   }
-  return is_matched || self->listener.take_unmatched[side] == NULL ||
-      collect_unmatched (self, side, record, owner, error);
+  return is_matched ||
+      gst_row_joiner_list_unmatched (self, side, record, own->schema, owner, error);
 }

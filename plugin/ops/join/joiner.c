@@ -2,7 +2,9 @@
 #include "ops/join/joiner.h"
 
 #include "base/error.h"
+#include "ops/join/index/index.h"
 #include "ops/join/join-keys.h"
+#include "ops/join/joiner-output.h"
 #include "ops/sort/sort.h"
 #include "stream/materialize.h"
 #include "value/time-zone.h"
@@ -10,6 +12,10 @@
 #define MAX_OUTPUT_ROWS (4 * GST_ROW_BULK_DEMAND)
 #define MAX_SAMPLE_KEYS 20
 #define MAX_SAMPLE_SIZE 200
+
+/* A cell that is kept alone takes more room, and more time to write, than one in its
+ * line. */
+#define FEW_COLUMNS_RATIO 4
 
 /* Reading */
 
@@ -33,14 +39,16 @@ update_view (GstRowJoiner *self, GError **error)
 {
   const GstRowJoinSide *left = &self->sides[GST_ROW_LEFT],
                        *right = &self->sides[GST_ROW_RIGHT];
+  g_autoptr (GstRowView) view = NULL;
 
   if (!left->is_known || !right->is_known)
     return TRUE;
-  g_clear_pointer (&self->view, gst_row_view_unref);
-  self->view = gst_row_join_columns_make_view (self->columns,
+  view = gst_row_join_columns_make_view (self->columns,
       (GstRowSchema *[]){ left->schema, right->schema },
       (const char *[]){ left->name, right->name }, error);
-  return self->view != NULL;
+  if (view != NULL)
+    gst_row_joiner_set_view (self, view);
+  return view != NULL;
 }
 
 static gboolean
@@ -82,7 +90,7 @@ imply_key_types (
     if (!gst_row_key_type_imply (
             &columns[GST_ROW_LEFT], &columns[GST_ROW_RIGHT], &type, error))
       return FALSE;
-    if (type != GST_ROW_KEY_TYPE_TEXT && self->has_text_index)
+    if (type != GST_ROW_KEY_TYPE_TEXT && self->index != NULL)
       return gst_row_fail (error, SETTINGS,
           "the index compares its keys as text, but a key column has a type.\n"
           "Set {key-type=%s} on the index and on the join, or {key-type=text} if that is meant.",
@@ -125,6 +133,20 @@ check_zones (const GstRowJoiner *self, GError **error)
   return check_zones_of (self, left, right, error);
 }
 
+static gboolean
+bind_condition (GstRowJoiner *self, GstRowSide side, GError **error)
+{
+  GstRowJoinSide *own = &self->sides[side];
+  gboolean is_whole;
+
+  if (!gst_row_condition_bind (self->condition, side, own->schema, own->name, error))
+    return FALSE;
+  g_clear_pointer (&own->own_test, gst_row_condition_free);
+  if (self->rules.keeps_one_partner && !self->rules.counts_keys)
+    own->own_test = gst_row_condition_extract_side (self->condition, side, &is_whole);
+  return TRUE;
+}
+
 gboolean
 gst_row_joiner_accept (
     GstRowJoiner *self, GstRowSide side, const GstRowBatch *batch, GError **error)
@@ -141,7 +163,7 @@ gst_row_joiner_accept (
   if ((self->awaits_key_types && !imply_key_types (self, side, batch, error)) ||
       !gst_row_keyer_read (own->keyer, batch, error))
     return FALSE;
-  if (self->is_asof &&
+  if (self->rules.is_asof &&
       !gst_row_asof_settle (&self->asof,
           (GstRowKeyer *[]){
               self->sides[GST_ROW_LEFT].keyer, self->sides[GST_ROW_RIGHT].keyer },
@@ -159,9 +181,7 @@ gst_row_joiner_accept (
     return TRUE;
 
   own->is_known = TRUE;
-  return (self->condition == NULL ||
-             gst_row_condition_bind (
-                 self->condition, side, own->schema, own->name, error)) &&
+  return (self->condition == NULL || bind_condition (self, side, error)) &&
       update_view (self, error);
 }
 
@@ -216,9 +236,9 @@ gst_row_joiner_fix_columns (GstRowJoiner *self, GstRowSide side)
 {
   const GstRowSchema *other = self->sides[!side].schema;
 
-  if (self->view != NULL && self->view->schema->is_open && other != NULL &&
-      !other->is_open)
-    self->view->schema->is_open = FALSE;
+  if (self->output.layout != NULL && other != NULL && !other->is_open &&
+      self->output.layout->view->schema->is_open)
+    self->output.layout->view->schema->is_open = FALSE;
 }
 
 void
@@ -228,6 +248,35 @@ gst_row_joiner_skip_bad_rows (GstRowJoiner *self, GstRowRequiredOrder order)
     if (own->input != NULL)
       own->input = gst_row_bad_row_filter_new (
           own->input, own->keyer, order, &own->bad_rows, &own->name);
+}
+
+GArray *
+gst_row_joiner_list_few_used_columns (const GstRowJoiner *self, GstRowSide side)
+{
+  const GstRowJoinSide *own = &self->sides[side];
+  const guint n_columns = own->schema->n_columns;
+  g_autofree gboolean *is_used = g_new0 (gboolean, n_columns + 1);
+  g_autoptr (GArray) used = g_array_new (FALSE, FALSE, sizeof (guint));
+
+  if (self->output.layout == NULL || self->output.layout->view->schema->is_open ||
+      own->schema->is_open || own->keyer->computed != NULL ||
+      self->listener.take_unmatched[side] != NULL)
+    return NULL;
+
+  for (guint i = 0; i < own->keyer->n_keys; i++)
+    is_used[own->keyer->columns[i]] = TRUE;
+  if (self->rules.is_asof)
+    is_used[own->keyer->measure_keyers[0]->columns[0]] = TRUE;
+  if (self->condition != NULL)
+    gst_row_condition_mark_columns (self->condition, side, is_used);
+  gst_row_join_columns_mark_read (self->columns, side, is_used);
+  for (guint i = 0; i < n_columns; i++)
+    if (is_used[i])
+      g_array_append_val (used, i);
+  return used->len > 0 &&
+          used->len <= MIN (n_columns / FEW_COLUMNS_RATIO, GST_ROW_MAX_SPARSE_CELLS)
+      ? g_steal_pointer (&used)
+      : NULL;
 }
 
 /* Matching */
@@ -241,12 +290,17 @@ gst_row_joiner_test (GstRowJoiner *self, const GstRowRecord *const pair[2],
   if (gst_row_condition_test (self->condition, pair, passes, error))
     return TRUE;
 
-  if (place != NULL && place->origin.name != NULL) {
-    gst_row_error_locate (
-        error, gst_row_batch_locate (place, pair[side] - place->records), ", ");
-    gst_row_error_prepend (error, "in a pair with ");
-  }
-  return FALSE;
+  return place != NULL &&
+      gst_row_joiner_locate_pair (place, pair[side] - place->records, error);
+}
+
+gboolean
+gst_row_joiner_locate_pair (const GstRowBatch *batch, guint row, GError **error)
+{
+  if (batch->origin.name == NULL)
+    return FALSE;
+  gst_row_error_locate (error, gst_row_batch_locate (batch, row), ", ");
+  return gst_row_error_prepend (error, "in a pair with ");
 }
 
 gboolean
@@ -317,7 +371,7 @@ give_columns (GstRowJoiner *self, GError **error)
     g_autoptr (GstRowBatch) batch = NULL;
 
     if (self->sides[side].input == NULL
-            ? !gst_row_joiner_accept (self, side, self->index_head, error)
+            ? !gst_row_joiner_accept (self, side, self->index->head, error)
             : gst_row_joiner_read (self, side, 1, &batch, error) != GST_ROW_STEP_GO_ON)
       return NULL;
   }
@@ -330,7 +384,7 @@ report (GstRowJoiner *self, gboolean is_final)
 {
   for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++)
     self->stats.sides[side].n_bad_rows = self->sides[side].bad_rows.count;
-  self->stats.ignores_repeats = !self->counts_keys;
+  self->stats.ignores_repeats = !self->rules.counts_keys;
   self->stats.is_cut_short = is_final && !self->is_done;
   if (self->listener.report != NULL)
     self->listener.report (self->listener.data, &self->stats, is_final);
@@ -341,12 +395,12 @@ joiner_next (
     GstRowStream *stream, guint max_rows, GCancellable *cancellable, GError **error)
 {
   GstRowJoiner *self = (GstRowJoiner *) stream;
-  guint64 allowed = (guint64) self->limit - self->stats.n_rows_out;
+  guint64 allowed = (guint64) self->rules.limit - self->stats.n_rows_out;
   GError *failure = NULL;
   gboolean has_rows;
 
   self->cancellable = cancellable;
-  if (self->limit == 0 && !self->has_given_batch)
+  if (self->rules.limit == 0 && !self->has_given_batch)
     return give_columns (self, error);
   if (self->is_done || allowed == 0)
     return NULL;
@@ -394,6 +448,7 @@ joiner_clear (GstRowStream *stream)
     g_clear_pointer (&own->input, gst_row_stream_free);
     gst_row_key_order_clear (&own->order);
     g_clear_pointer (&own->keyer, gst_row_keyer_free);
+    g_clear_pointer (&own->own_test, gst_row_condition_free);
     g_clear_pointer (&own->schema, gst_row_schema_unref);
     g_clear_pointer (&own->unmatched, gst_row_batch_unref);
     g_free (own->name);
@@ -401,10 +456,8 @@ joiner_clear (GstRowStream *stream)
   }
   g_clear_pointer (&self->condition, gst_row_condition_free);
   g_clear_pointer (&self->columns, gst_row_join_columns_free);
-  g_clear_pointer (&self->view, gst_row_view_unref);
-  g_clear_pointer (&self->indicators, gst_row_batch_unref);
-  g_clear_pointer (&self->records, gst_row_owner_unref);
-  g_ptr_array_unref (self->pins);
+  g_clear_pointer (&self->index, gst_row_owner_unref);
+  gst_row_joiner_clear_output (self);
   gst_row_near_misses_clear (&self->near_misses);
   g_free (self->tolerance);
 }
@@ -443,7 +496,7 @@ read_keys_and_columns (
     self->sides[side].keyer->warnings = self->listener.warnings;
     self->near_misses.keyers[side] = self->sides[side].keyer;
   }
-  if (self->is_asof &&
+  if (self->rules.is_asof &&
       !gst_row_asof_init (&self->asof, options,
           (GstRowKeyer *[]){
               self->sides[GST_ROW_LEFT].keyer, self->sides[GST_ROW_RIGHT].keyer },
@@ -483,34 +536,36 @@ read_options (GstRowJoiner *self, const GstRowJoinOptions *options, GError **err
 }
 
 GstRowJoiner *
-gst_row_joiner_new (GstRowStream *inputs[2], const GstRowJoinOptions *options,
-    const GstRowJoinListener *listener, GError **error)
+gst_row_joiner_new (GstRowStream *inputs[2], GstRowIndex *index,
+    const GstRowJoinOptions *options, const GstRowJoinListener *listener, GError **error)
 {
   static const GstRowStreamClass klass = { joiner_next, joiner_close, joiner_clear };
   g_autoptr (GstRowStream) stream = gst_row_stream_new (&klass, sizeof (GstRowJoiner));
   GstRowJoiner *self = (GstRowJoiner *) stream;
 
   self->listener = *listener;
-  self->gives_pairs = gst_row_join_options_get_kind (options)->gives_pairs;
-  self->pairs_in_order = options->pairs_in_order;
+  self->rules = (GstRowJoinRules){ gst_row_join_options_get_kind (options)->gives_pairs,
+    options->pairs_in_order, options->match, gst_row_join_options_is_asof (options),
+    gst_row_join_options_keep_one_partner (options), .limit = options->limit };
+  self->rules.counts_keys = options->validate != GST_ROW_VALIDATE_NONE ||
+      !(self->rules.keeps_one_partner || options->pairs_in_order);
   self->near_misses.pairs_once =
       options->pairs_in_order || options->validate == GST_ROW_VALIDATE_ONE_TO_ONE;
-  self->match = options->match;
-  self->is_asof = gst_row_join_options_is_asof (options);
+  self->index = index != NULL ? gst_row_owner_ref (index) : NULL;
   self->deadline = options->deadline;
-  self->keeps_one_partner = gst_row_join_options_keep_one_partner (options);
-  self->counts_keys =
-      !self->keeps_one_partner || options->validate != GST_ROW_VALIDATE_NONE;
   self->tolerance = g_strdup (options->asof.tolerance);
-  self->limit = options->limit;
   gst_row_join_warnings_init (&self->warnings, options);
-  self->pins = g_ptr_array_new_with_free_func (gst_row_owner_unref);
-  self->n_parts = options->indicator != NULL ? 3 : 2;
-  if (options->indicator != NULL)
-    self->indicators = gst_row_joiner_make_indicators ();
+  gst_row_joiner_init_output (self, options->indicator != NULL);
   for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++)
     init_side (self, side, inputs[side], options);
 
   return read_options (self, options, error) ? (GstRowJoiner *) g_steal_pointer (&stream)
                                              : NULL;
+}
+
+GstRowStream *
+gst_row_joiner_start (GstRowJoiner *self, GstRowMatcher *matcher)
+{
+  self->matcher = matcher;
+  return gst_row_join_columns_compute (self->columns, &self->parent);
 }

@@ -5,6 +5,7 @@
 #include "ops/join/advice/no-match-advice.h"
 
 #define MANY_TESTS 1e9
+#define TESTS_FOR_ESTIMATE (1 << 20)
 
 void
 gst_row_join_warnings_init (GstRowJoinWarnings *self, const GstRowJoinOptions *options)
@@ -16,7 +17,8 @@ gst_row_join_warnings_init (GstRowJoinWarnings *self, const GstRowJoinOptions *o
         !kind->gives_unmatched[!side] && !options->validate_was_set &&
         gst_row_join_options_have_key (options) &&
         !gst_row_join_options_keep_one_partner (options);
-  self->are_blanks_meant = options->key.null_keys == GST_ROW_BLANK_KEYS_MATCH ||
+  self->are_blanks_meant = options->pairs_in_order ||
+      options->key.null_keys == GST_ROW_BLANK_KEYS_MATCH ||
       (options->empty_keys_was_set &&
           options->key.empty_keys == GST_ROW_BLANK_KEYS_MATCH);
 }
@@ -53,6 +55,15 @@ gst_row_join_warn_of_tests (GstRowJoiner *joiner, double n_pairs)
       "{condition} is about to be tested on more than a billion pairs, which takes long.\n"
       "Give what must be equal to {on}. A hash join answers bounds from an index, as in "
       "number(left.x) between right.low and right.high.");
+}
+
+void
+gst_row_join_estimate_tests (
+    GstRowJoiner *joiner, guint64 n_tests, guint64 n_done, guint64 n_rows)
+{
+  if (n_tests >= TESTS_FOR_ESTIMATE)
+    gst_row_join_warn_of_tests (
+        joiner, (double) n_tests / (double) MAX (n_done, 1) * (double) n_rows);
 }
 
 /* A failed export often leaves an empty file. */
@@ -147,9 +158,7 @@ gst_row_join_warn_at_end (const GstRowJoiner *joiner)
   const GstRowJoinStats *stats = &joiner->stats;
   /* A join that was cut short has counted pairs that it never gave. */
   const GstRowJoinStats *totals = joiner->is_done ? stats : NULL;
-  gboolean has_condition = joiner->condition != NULL || joiner->keeps_one_partner;
-  guint64 n_keys = has_condition ? self->n_many_to_many_keys : stats->n_many_to_many_keys;
-  guint64 n_pairs = has_condition ? self->n_blank_key_pairs : stats->n_blank_key_pairs;
+  const guint64 n_keys = self->n_many_to_many_keys, n_pairs = self->n_blank_key_pairs;
 
   for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++)
     if (stats->sides[side].is_read_to_end && !joiner->sides[side].has_rows)
@@ -162,8 +171,8 @@ gst_row_join_warn_at_end (const GstRowJoiner *joiner)
       gst_row_join_warn_of_missing (&joiner->listener.warnings, joiner->sides[side].name,
           stats->sides[side].n_blank_keys,
           has_merged_key (joiner->sides[side].keyer, joiner->sides[side].merged_columns));
-  if (joiner->gives_pairs && n_keys > 0)
+  if (joiner->rules.gives_pairs && n_keys > 0)
     gst_row_join_warn_of_repeats (&joiner->listener.warnings, n_keys, totals);
-  if (joiner->gives_pairs && n_pairs > 0 && !self->are_blanks_meant)
+  if (joiner->rules.gives_pairs && n_pairs > 0 && !self->are_blanks_meant)
     gst_row_join_warn_of_blanks (&joiner->listener.warnings, n_pairs, totals);
 }

@@ -10,7 +10,7 @@ typedef struct {
   /* A left or right join is expected to give each row of that side once. */
   gboolean watches_growth[2];
   gboolean are_blanks_meant;
-  /* As in the statistics, but of the pairs that pass the condition and are chosen. */
+  /* As in the statistics, but only of the pairs that came about. */
   guint64 n_many_to_many_keys;
   guint64 n_blank_key_pairs;
   gboolean has_warned_of_tests;
@@ -25,6 +25,10 @@ void gst_row_join_warn_of_growth (
 
 /* The condition is likely to be tested on about this many pairs. */
 void gst_row_join_warn_of_tests (GstRowJoiner *joiner, double n_pairs);
+
+/* The same, for @n_tests on @n_done of @n_rows probe rows. */
+void gst_row_join_estimate_tests (
+    GstRowJoiner *joiner, guint64 n_tests, guint64 n_done, guint64 n_rows);
 
 /* The wording, which a join in a database shares. @stats is NULL for a join that was cut
  * short, and otherwise has the rows that were read and given. */

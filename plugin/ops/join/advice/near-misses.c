@@ -13,10 +13,6 @@
 #define FIRST_ROWS 1024
 #define ROWS_PER_DOUBLING 128
 
-/* Of a build side: its first rows, and then some of those without a partner. */
-#define FIRST_HELD_ROWS 8192
-#define LATER_HELD_ROWS 128
-
 #define MAX_EXAMPLES 3
 #define BETWEEN_PARTS "\x1f"
 
@@ -139,8 +135,8 @@ keep_spelling (GstRowNearMisses *self, const char **place)
     *place = g_string_chunk_insert (self->texts, self->spelled->str);
 }
 
-static void
-add_key (GstRowNearMisses *self, GstRowSide side, GstRowKeyState state,
+void
+gst_row_near_misses_add (GstRowNearMisses *self, GstRowSide side, GstRowKeyState state,
     const GstRowRecord *record)
 {
   GstRowKeySample *sample = &self->samples[side][state];
@@ -180,34 +176,7 @@ gst_row_near_misses_examine (GstRowNearMisses *self, GstRowSide side,
   if (++sample->n_examined >= FIRST_ROWS)
     sample->n_to_skip = (guint64) 2
         << (sample->n_examined - FIRST_ROWS) / ROWS_PER_DOUBLING;
-  add_key (self, side, state, record);
-}
-
-void
-gst_row_near_misses_note_held (GstRowNearMisses *self, GstRowSide side,
-    const GstRowHeldRows *rows, const guint8 *marks, guint8 matched,
-    GstRowKeyState others)
-{
-  guint32 number = 0, n_later = 0;
-
-  for (guint i = 0; i < rows->segments->len && n_later < LATER_HELD_ROWS; i++) {
-    const GstRowSegment *segment = &g_array_index (rows->segments, GstRowSegment, i);
-    const GstRowIndexEntry *entry = (const GstRowIndexEntry *) segment->start;
-
-    for (guint32 end = number + segment->n_rows;
-         number < end && n_later < LATER_HELD_ROWS; number++) {
-      GstRowRecord record;
-
-      if (number >= FIRST_HELD_ROWS && (marks[number] & matched))
-        continue;
-      n_later += number >= FIRST_HELD_ROWS;
-      while (entry->number < number)
-        entry = gst_row_index_entry_step (entry);
-      record = gst_row_packed_record (&entry->row);
-      add_key (
-          self, side, marks[number] & matched ? GST_ROW_KEY_MATCHED : others, &record);
-    }
-  }
+  gst_row_near_misses_add (self, side, state, record);
 }
 
 /* Warning */

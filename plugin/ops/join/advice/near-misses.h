@@ -4,7 +4,7 @@
  * nothing but the order in which the matcher meets the rows. */
 #pragma once
 
-#include "ops/join/index/held-rows.h"
+#include "row/keyer.h"
 #include "row/side.h"
 
 typedef enum {
@@ -68,11 +68,13 @@ gst_row_near_misses_note (GstRowNearMisses *self, GstRowSide side, GstRowKeyStat
     gst_row_near_misses_examine (self, side, state, record);
 }
 
-/* For a hash join's build side, after the last probe. A row has a partner if its byte of
- * @marks has the bit @matched. The others' keys are in the state @others. */
-void gst_row_near_misses_note_held (GstRowNearMisses *self, GstRowSide side,
-    const GstRowHeldRows *rows, const guint8 *marks, guint8 matched,
-    GstRowKeyState others);
+/* The sample of a hash join's build side: its first rows, and then some of those without
+ * a partner. They are added after the last probe. */
+#define GST_ROW_FIRST_SAMPLED_ROWS 8192
+#define GST_ROW_LATER_SAMPLED_ROWS 128
+
+void gst_row_near_misses_add (GstRowNearMisses *self, GstRowSide side,
+    GstRowKeyState state, const GstRowRecord *record);
 
 /* Whether an unmatched key of @side has been seen. */
 static inline gboolean

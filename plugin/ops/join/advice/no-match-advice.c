@@ -188,7 +188,8 @@ explain_join (const GstRowJoiner *joiner)
   const GstRowKeyer *keyer = joiner->sides[GST_ROW_LEFT].keyer;
   const GstRowScale *scales[2] = { NULL, NULL };
 
-  for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT && joiner->is_asof; side++)
+  for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT && joiner->rules.is_asof;
+       side++)
     scales[side] = &joiner->sides[side].keyer->measure_keyers[0]->scale;
   return gst_row_no_match_explain_samples (&(GstRowNoMatch){
       { (GStrv) joiner->stats.sides[GST_ROW_LEFT].sample_keys->pdata,
@@ -237,7 +238,7 @@ gst_row_no_match_warn (const GstRowJoiner *joiner)
   const GstRowSideStats *left = &joiner->stats.sides[GST_ROW_LEFT],
                         *right = &joiner->stats.sides[GST_ROW_RIGHT];
 
-  if (!joiner->is_done || joiner->has_rows_as_keys)
+  if (!joiner->is_done || joiner->rules.has_rows_as_keys)
     return;
   if (left->n_matched + right->n_matched > 0)
     warn_of_near_misses (joiner);

@@ -1,243 +1,226 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The hash join: holds the build side in an index, and streams the other, the probe side.
+/* The hash join: holds the build side, and streams the other, the probe side.
  *
- * start    read the probe side's columns, so that a wrong name fails before the build
- * build    fill the index; if it outgrows the budget, or rows pair in order, sort
- *          both sides and merge instead
- * probe    give each probe row's pairs, and the row alone if the join's kind wants that
- * sweep    give the build rows that the join's kind wants alone, as a right join does
- *
- * For an as-of join, or a condition with bounds, the index is an ordered one. If ranges
- * outgrow the budget, all this is done once for each part of the build side.
+ * start    read the probe side's columns, so that a wrong name fails before the build,
+ * and then the build side probe    give each probe row's pairs, and the row alone if the
+ * join's kind wants that; they come from the index, or from the disk if the build side is
+ * there sweep    give the build rows that the join's kind wants alone, as a right join
+ * does
  */
-#include "base/error.h"
-#include "ops/join/hash/hash-matcher.h"
-#include "ops/join/merge/merge-matcher.h"
+#include "ops/join/hash/build.h"
+#include "ops/join/hash/pair-counter.h"
+#include "ops/join/hash/probe.h"
+#include "ops/join/joiner-output.h"
 
-/* With fewer rows a key, testing all its pairs after a sort is quicker than several
- * passes. */
-#define MIN_ROWS_PER_KEY_FOR_PASSES 64
+typedef struct _Hash Hash;
+struct _Hash {
+  GstRowMatcher parent;
+  GstRowStep (*state) (Hash *self, GstRowJoiner *joiner, GError **error);
+  GstRowIndex *given_index; /* an application's, or NULL; the joiner has it */
+  GstRowBuild build;
+  GstRowPairCounter counter;
 
-static GstRowStep start (GstRowHash *self, GstRowJoiner *joiner, GError **error);
+  GstRowBatch *batch; /* of the probe side, or NULL at its end */
+  GstRowProber *prober;
+  GstRowProbe *probe; /* of the batch, once it is begun */
+  GstRowBlock *search_state;
 
-/* Gives both inputs back the rows that were read. */
-static void
-undo_reading (GstRowHash *self, GstRowJoiner *joiner)
-{
-  GstRowJoinSide *built = &joiner->sides[self->build];
+  guint32 n_swept;
+};
 
-  built->input =
-      gst_row_held_rows_dissolve (self->index->rows, self->index->head, built->input);
-  g_clear_pointer (&self->index, gst_row_owner_unref);
-  if (self->batch != NULL)
-    gst_row_stream_put_back (
-        joiner->sides[self->probe].input, g_steal_pointer (&self->batch));
-  joiner->stats.has_spilled = TRUE;
-}
-
-static GstRowStep
-go_on_in_passes (GstRowHash *self, GstRowJoiner *joiner, GError **error)
-{
-  undo_reading (self, joiner);
-  self->passes = gst_row_passes_new (joiner, self->build, error);
-  return self->passes != NULL ? GST_ROW_STEP_GO_ON : GST_ROW_STEP_ERROR;
-}
-
-static GstRowStep
-start_next_pass (GstRowHash *self, GstRowJoiner *joiner)
-{
-  if (gst_row_joiner_count_output (joiner) > 0)
-    return GST_ROW_STEP_PAUSE;
-  g_clear_pointer (&self->lookup, gst_row_owner_unref);
-  g_clear_pointer (&self->index, gst_row_owner_unref);
-  g_clear_pointer (&self->marks, g_free);
-  self->swept = (GstRowHeldCursor){ 0 };
-  self->n_tests = joiner->stats.sides[self->probe].n_read = 0;
-  joiner->stats.sides[self->probe].n_blank_keys = 0;
-  joiner->counts_keys = FALSE;
-  gst_row_passes_next (self->passes, joiner);
-  self->state = start;
-  return GST_ROW_STEP_GO_ON;
-}
-
-/* The index has outgrown the budget: sorts both sides, replaces this matcher with a merge
- * matcher, and frees @self. */
-static GstRowStep
-go_on_by_sorting (GstRowHash *self, GstRowJoiner *joiner, GError **error)
-{
-  GstRowBudget eighth = gst_row_budget_divide (joiner->budget, 8);
-  GstRowJoinSide *built = &joiner->sides[self->build];
-  GstRowBatch *first;
-
-  undo_reading (self, joiner);
-  for (guint i = 0; i < 4 && self->has_ranges; i++)
-    g_clear_pointer (
-        &joiner->sides[i / 2].keyer->measure_keyers[i % 2], gst_row_keyer_free);
-  gst_row_joiner_sort_inputs (joiner);
-  joiner->awaits_key_types = FALSE;
-  joiner->matcher = gst_row_merge_matcher_new (
-      joiner, GST_ROW_CHECK_ORDER_ALL, GST_ROW_ASOF_ORDER_KEY, eighth);
-  self->parent.free (&self->parent);
-
-  /* The index's rows fill the budget, so sort them, and free the index, before the other
-   * side. */
-  first = gst_row_stream_next (built->input, 1, joiner->cancellable, error);
-  if (first != NULL)
-    gst_row_stream_put_back (built->input, first);
-  return *error == NULL ? GST_ROW_STEP_GO_ON : GST_ROW_STEP_ERROR;
-}
-
-/* Has each side's keyer read the bounds in the condition too, if there are any. With
- * validate, one side has a row a key, so that testing all pairs is no dearer. */
-static void
-find_ranges (GstRowHash *self, GstRowJoiner *joiner, const GstRowBatch *batch)
-{
-  GstRowBounds bounds;
-
-  if (joiner->condition == NULL || joiner->sides[self->probe].schema == NULL ||
-      joiner->sides[GST_ROW_LEFT].must_be_unique ||
-      joiner->sides[GST_ROW_RIGHT].must_be_unique ||
-      !gst_row_condition_find_bounds (joiner->condition, &bounds))
-    return;
-  gst_row_bounds_guess_types (&bounds, self->build, batch);
-  self->has_ranges = TRUE;
-  for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++) {
-    const GstRowBound *low = &bounds.by_start[side].start,
-                      *high = &bounds.by_start[!side].end;
-    GstRowKeyer **measure_keyers = joiner->sides[side].keyer->measure_keyers;
-
-    measure_keyers[0] = low->keyer;
-    measure_keyers[1] = high->keyer;
-    self->ranges[side] = (GstRowRangeSide){ { low->null_is_open, high->null_is_open },
-      .is_point = low->keyer != NULL && high->keyer != NULL &&
-          low->keyer->computed == NULL && high->keyer->computed == NULL &&
-          gst_row_keyer_equal (low->keyer, high->keyer) };
-    if (self->ranges[side].is_point)
-      g_clear_pointer (&measure_keyers[1], gst_row_keyer_free);
-  }
-  self->ranges[self->probe].is_strict[0] = bounds.by_start[self->probe].is_strict;
-  self->ranges[self->probe].is_strict[1] = bounds.by_start[self->build].is_strict;
-  self->rule = (GstRowSearchRule){ .ranges = self->ranges[self->probe],
-    .is_whole = bounds.is_whole };
-}
-
-/* With the build side's first batch, both sides' columns are known. */
 static gboolean
-choose_index (
-    GstRowHash *self, GstRowJoiner *joiner, const GstRowBatch *batch, GError **error)
+is_matched (const Hash *self, guint32 number)
 {
-  GArray *columns = gst_row_joiner_list_few_used_columns (joiner, self->build);
-
-  if (columns != NULL) {
-    gst_row_owner_unref (self->index->packer);
-    self->index->packer = gst_row_packer_new (joiner->budget.limit, columns);
-  }
-  if (joiner->is_asof) {
-    self->index->order = gst_row_ordered_index_new (NULL, GST_ROW_MATCH_ALL);
-    self->rule.is_whole = joiner->condition == NULL;
-    return TRUE;
-  }
-  if (!self->has_ranges)
-    find_ranges (self, joiner, batch);
-  if (!self->has_ranges)
-    return TRUE;
-  self->index->order =
-      gst_row_ordered_index_new (&self->ranges[self->build], joiner->match);
-  return gst_row_joiner_read_again (joiner, self->build, batch, error);
-}
-
-/* Rows from the disk come in key order. Passes keep that, but for the build rows that
- * come alone. */
-static GstRowStep
-go_on_with_disk (GstRowHash *self, GstRowJoiner *joiner, GError **error)
-{
-  const GstRowOrderedIndex *order = self->index->order;
-  const GstRowJoinSide *built = &joiner->sides[self->build];
-
-  if (self->has_ranges &&
-      (built->keyer->n_keys == 0 ||
-          (order->n_items / MIN_ROWS_PER_KEY_FOR_PASSES > order->groups->len &&
-              !built->gives_matched && !built->gives_unmatched)))
-    return go_on_in_passes (self, joiner, error);
-  return go_on_by_sorting (self, joiner, error);
+  return (self->counter.marks[number] & GST_ROW_MARK_MATCHED) != 0;
 }
 
 static GstRowStep
-build (GstRowHash *self, GstRowJoiner *joiner, GError **error)
+sweep (Hash *self, GstRowJoiner *joiner, GError **error)
 {
-  GstRowKeyer *keyer = joiner->sides[self->build].keyer;
+  const GstRowSide side = self->build.side;
+  const gboolean wants[] = { gst_row_joiner_wants (joiner, side, FALSE),
+    gst_row_joiner_wants (joiner, side, TRUE) };
 
-  self->index = gst_row_index_start (keyer, joiner->budget.limit);
-  for (;;) {
-    g_autoptr (GstRowBatch) batch = NULL;
+  for (; (wants[FALSE] || wants[TRUE]) && self->n_swept < self->build.n_held;
+       self->n_swept++) {
+    GstRowRecord record;
+    gpointer owner;
 
-    if (gst_row_joiner_read (joiner, self->build, GST_ROW_BULK_DEMAND, &batch, error) !=
-        GST_ROW_STEP_GO_ON)
+    if (joiner->output.room == 0)
+      return GST_ROW_STEP_PAUSE;
+    if (wants[is_matched (self, self->n_swept)] &&
+        (g_cancellable_set_error_if_cancelled (joiner->cancellable, error) ||
+            !gst_row_build_read (&self->build, self->n_swept, &record, &owner, error) ||
+            !gst_row_joiner_emit_alone (
+                joiner, side, &record, is_matched (self, self->n_swept), owner, error)))
       return GST_ROW_STEP_ERROR;
-    if (batch == NULL)
+  }
+  return joiner->output.room == 0 ? GST_ROW_STEP_PAUSE : GST_ROW_STEP_END;
+}
+
+/* Under a condition or a choice, a build row may be without a partner for other reasons
+ * than its key. */
+static gboolean
+sample_build_keys (Hash *self, GstRowJoiner *joiner, GError **error)
+{
+  const GstRowSide side = self->build.side;
+  const gboolean marks_keys =
+      joiner->condition == NULL && !joiner->rules.keeps_one_partner;
+  /* An application's index serves many joins, each of which may be small. */
+  const gboolean has_unmatched = marks_keys && self->given_index == NULL &&
+      joiner->stats.sides[side].n_matched < self->build.n_held;
+  guint n_later = 0;
+
+  if (!has_unmatched && !gst_row_near_misses_has_unmatched (&joiner->near_misses, !side))
+    return TRUE;
+  for (guint32 number = 0;
+       number < self->build.n_held && n_later < GST_ROW_LATER_SAMPLED_ROWS; number++) {
+    GstRowKeyState state = marks_keys ? GST_ROW_KEY_UNMATCHED : GST_ROW_KEY_UNTRIED;
+    GstRowRecord record;
+    gpointer owner;
+
+    if (is_matched (self, number) && number >= GST_ROW_FIRST_SAMPLED_ROWS)
+      continue;
+    n_later += number >= GST_ROW_FIRST_SAMPLED_ROWS;
+    if (!gst_row_build_read (&self->build, number, &record, &owner, error))
+      return FALSE;
+    gst_row_near_misses_add (&joiner->near_misses, side,
+        is_matched (self, number) ? GST_ROW_KEY_MATCHED : state, &record);
+  }
+  return TRUE;
+}
+
+static void
+begin_batch (Hash *self, GstRowJoiner *joiner)
+{
+  const GstRowSide side = self->counter.side;
+  const GstRowKeyer *keyer = joiner->sides[side].keyer;
+  const GstRowKeys keys = gst_row_keyer_get_keys (keyer);
+
+  if (joiner->sides[side].must_be_unique)
+    gst_row_line_map_add (&self->counter.lines, self->batch);
+  gst_row_prober_update (
+      &self->prober, joiner, side, self->build.index, &self->build.search);
+  self->probe =
+      gst_row_keyer_take_result (keyer, self->batch, (GstRowStage *) self->prober);
+  if (self->probe == NULL)
+    self->probe = gst_row_probe_new (self->prober, self->batch->records, &keys);
+}
+
+/* The next pairs, of the rows of *@batch, or NULL at the end or on an error. */
+static GstRowPairs *
+probe_index (Hash *self, GstRowJoiner *joiner, GstRowBatch **batch, GError **error)
+{
+  const GstRowSide side = self->counter.side;
+
+  while (self->batch != NULL) {
+    GstRowPairs *pairs;
+
+    if (self->probe == NULL)
+      begin_batch (self, joiner);
+    *batch = self->batch;
+    pairs = gst_row_probe_next (self->probe, joiner, &self->search_state, joiner->demand);
+    if (pairs != NULL)
+      return pairs;
+    g_clear_pointer (&self->probe, gst_row_owner_unref);
+    g_clear_pointer (&self->batch, gst_row_batch_unref);
+    if (!gst_row_keyer_check_rows (joiner->sides[side].keyer, error) ||
+        gst_row_joiner_read (joiner, side, joiner->demand, &self->batch, error) !=
+            GST_ROW_STEP_GO_ON)
       break;
-    if ((self->index->head == NULL && !choose_index (self, joiner, batch, error)) ||
-        !gst_row_index_add (self->index, batch, keyer, error))
-      return GST_ROW_STEP_ERROR;
-    if (joiner->sides[self->build].must_be_unique)
-      gst_row_line_map_add (&self->lines[self->build], batch);
-    if (batch->n_rows > 0 && self->passes == NULL &&
-        (joiner->pairs_in_order ||
-            gst_row_index_measure (self->index) > joiner->budget.limit))
-      return go_on_with_disk (self, joiner, error);
   }
-  if (!gst_row_index_finish (self->index, joiner->cancellable, error))
-    return GST_ROW_STEP_ERROR;
-  if (self->passes == NULL)
-    gst_row_joiner_fix_columns (joiner, self->build);
-  return gst_row_hash_start_probing (self, joiner, error);
+  return NULL;
 }
 
 static GstRowStep
-start (GstRowHash *self, GstRowJoiner *joiner, GError **error)
+probe (Hash *self, GstRowJoiner *joiner, GError **error)
 {
-  if (gst_row_joiner_read (joiner, self->probe, joiner->demand, &self->batch, error) !=
-      GST_ROW_STEP_GO_ON)
-    return GST_ROW_STEP_ERROR;
-  if (self->index == NULL)
-    return build (self, joiner, error);
+  GstRowStep step;
 
-  if ((self->index->head != NULL &&
-          !gst_row_joiner_accept (joiner, self->build, self->index->head, error)) ||
-      !gst_row_joiner_accept (joiner, self->build, NULL, error))
-    return GST_ROW_STEP_ERROR;
-  return gst_row_hash_start_probing (self, joiner, error);
+  while ((step = gst_row_pair_counter_run (&self->counter, joiner, error)) ==
+      GST_ROW_STEP_GO_ON) {
+    GstRowBatch *batch = NULL;
+    GstRowPairs *pairs;
+
+    if (g_cancellable_set_error_if_cancelled (joiner->cancellable, error))
+      return GST_ROW_STEP_ERROR;
+    pairs = self->build.spilled != NULL
+        ? gst_row_spilled_join_next (self->build.spilled, &batch, error)
+        : probe_index (self, joiner, &batch, error);
+    if (pairs == NULL) {
+      self->state = sweep;
+      return *error == NULL && sample_build_keys (self, joiner, error) &&
+              gst_row_pair_counter_finish (&self->counter, joiner, error)
+          ? GST_ROW_STEP_GO_ON
+          : GST_ROW_STEP_ERROR;
+    }
+    gst_row_pair_counter_feed (&self->counter, joiner, batch, pairs);
+  }
+  return step;
+}
+
+static gboolean
+start_probing (Hash *self, GstRowJoiner *joiner, GError **error)
+{
+  GstRowBuild *build = &self->build;
+  const GstRowSide side = self->counter.side;
+  const GstRowKeyer *keyer = joiner->sides[side].keyer;
+  GstRowBudget rest = gst_row_budget_divide (joiner->budget, 2);
+
+  /* The build side may have changed what the keyer makes. */
+  if (self->batch != NULL &&
+      (keyer->types_are_implied ||
+          (build->search.kind->add != NULL && !joiner->rules.is_asof)) &&
+      !gst_row_joiner_read_again (joiner, side, self->batch, error))
+    return FALSE;
+  if (build->spilled != NULL) {
+    g_autoptr (GstRowBatch) first = g_steal_pointer (&self->batch);
+
+    if (!gst_row_spilled_join_run (build->spilled, first,
+            joiner->sides[side].must_be_unique ? &self->counter.lines : NULL, error))
+      return FALSE;
+  } else {
+    rest.limit = MAX (joiner->budget.limit / 8 + build->n_held,
+        joiner->budget.limit -
+            MIN (gst_row_index_measure (build->index), joiner->budget.limit));
+  }
+  return gst_row_build_finish (build, joiner, error) &&
+      gst_row_pair_counter_start (&self->counter, joiner, build->n_held,
+          build->n_blank_rows, rest,
+          build->spilled != NULL ? gst_row_spilled_join_find_first_row : NULL,
+          build->spilled, error);
+}
+
+static GstRowStep
+start (Hash *self, GstRowJoiner *joiner, GError **error)
+{
+  self->state = probe;
+  return gst_row_joiner_read (joiner, self->counter.side, joiner->demand, &self->batch,
+             error) == GST_ROW_STEP_GO_ON &&
+          gst_row_build_run (
+              &self->build, joiner, self->given_index, self->batch, error) &&
+          start_probing (self, joiner, error)
+      ? GST_ROW_STEP_GO_ON
+      : GST_ROW_STEP_ERROR;
 }
 
 static GstRowStep
 hash_run (GstRowMatcher *matcher, GstRowJoiner *joiner, GError **error)
 {
-  GstRowHash *self = (GstRowHash *) matcher;
-  GstRowStep step = self->state (self, joiner, error);
-
-  /* A step that gives GST_ROW_STEP_GO_ON may have freed the matcher. */
-  if (step == GST_ROW_STEP_END && self->passes != NULL &&
-      !gst_row_passes_is_last (self->passes))
-    return start_next_pass (self, joiner);
-  return step;
+  return ((Hash *) matcher)->state ((Hash *) matcher, joiner, error);
 }
 
 static void
 hash_free (GstRowMatcher *matcher)
 {
-  GstRowHash *self = (GstRowHash *) matcher;
+  Hash *self = (Hash *) matcher;
 
-  g_clear_pointer (&self->index, gst_row_owner_unref);
+  g_clear_pointer (&self->probe, gst_row_owner_unref);
+  g_clear_pointer (&self->prober, gst_row_owner_unref);
   g_clear_pointer (&self->batch, gst_row_batch_unref);
-  g_clear_pointer (&self->passes, gst_row_passes_free);
-  gst_row_search_cursor_clear (&self->cursor);
-  g_clear_pointer (&self->unmatched_keys, gst_row_unmatched_keys_free);
-  gst_row_line_map_clear (&self->lines[GST_ROW_LEFT]);
-  gst_row_line_map_clear (&self->lines[GST_ROW_RIGHT]);
-  g_clear_pointer (&self->first_probes, gst_row_owner_unref);
-  g_clear_pointer (&self->lookup, gst_row_owner_unref);
-  g_clear_pointer (&self->found, gst_row_owner_unref);
-  g_free (self->marks);
+  g_clear_pointer (&self->search_state, gst_row_owner_unref);
+  gst_row_pair_counter_clear (&self->counter);
+  gst_row_build_clear (&self->build);
   g_free (self);
 }
 
@@ -249,7 +232,8 @@ check_index (const GstRowIndex *index, const GstRowJoiner *joiner, GstRowSide bu
   g_autofree char *names = NULL;
 
   if (index != NULL &&
-      (joiner->is_asof || (joiner->keeps_one_partner && build == GST_ROW_LEFT)))
+      (joiner->rules.is_asof ||
+          (joiner->rules.keeps_one_partner && build == GST_ROW_LEFT)))
     return gst_row_fail (error, SETTINGS,
         "an index cannot serve {asof}, nor {match} from the left.\nLink the rows themselves instead.");
   if (index == NULL || gst_row_keyer_equal (index->keyer, keyer))
@@ -265,23 +249,20 @@ GstRowStream *
 gst_row_hash_join_new (GstRowStream *inputs[2], GstRowIndex *index,
     const GstRowJoinOptions *options, const GstRowJoinListener *listener, GError **error)
 {
-  GstRowJoiner *joiner = gst_row_joiner_new (inputs, options, listener, error);
+  GstRowJoiner *joiner = gst_row_joiner_new (inputs, index, options, listener, error);
   g_autoptr (GstRowStream) stream = (GstRowStream *) joiner;
-  GstRowHash *self;
+  Hash *self;
 
   if (joiner == NULL || !check_index (index, joiner, options->build, error))
     return NULL;
   if (options->bad_rows == GST_ROW_BAD_ROWS_SKIP)
     gst_row_joiner_skip_bad_rows (joiner, GST_ROW_REQUIRE_NO_ORDER);
 
-  self = g_new0 (GstRowHash, 1);
+  self = g_new0 (Hash, 1);
   self->parent = (GstRowMatcher){ hash_run, hash_free };
   self->state = start;
-  self->build = joiner->keeps_one_partner ? GST_ROW_RIGHT : options->build;
-  self->probe = !self->build;
-  self->index = index != NULL ? gst_row_owner_ref (index) : NULL;
-  joiner->has_text_index = index != NULL;
-  joiner->index_head = index != NULL ? index->head : NULL;
-  joiner->matcher = &self->parent;
-  return g_steal_pointer (&stream);
+  self->given_index = index;
+  self->build.side = joiner->rules.keeps_one_partner ? GST_ROW_RIGHT : options->build;
+  self->counter.side = !self->build.side;
+  return gst_row_joiner_start ((GstRowJoiner *) g_steal_pointer (&stream), &self->parent);
 }

@@ -6,11 +6,13 @@
 #include "row/batch-builder.h"
 #include "spill/sorter.h"
 
+#define ROWS_AT_ONCE 1024
+
 struct _GstRowUnmatchedKeys {
   const GstRowKeyer *keyer;
   GstRowSchema *schema;
   GstRowBuilder *builder;
-  GArray *keys; /* of the rows in the builder */
+  guint n_built; /* the rows in the builder */
   GstRowSorter *sorter;
 };
 
@@ -25,7 +27,6 @@ gst_row_unmatched_keys_new (const GstRowKeyer *keyer, GstRowBudget budget)
     gst_row_schema_add (self->schema, (GstRowColumn){ keyer->names[i] }, NULL);
   gst_row_schema_add (self->schema, (GstRowColumn){ "number" }, NULL);
   self->builder = gst_row_builder_new ();
-  self->keys = g_array_new (FALSE, FALSE, sizeof (GstRowKey));
   self->sorter = gst_row_sorter_new (budget);
   return self;
 }
@@ -35,7 +36,6 @@ gst_row_unmatched_keys_free (GstRowUnmatchedKeys *self)
 {
   gst_row_schema_unref (self->schema);
   gst_row_builder_free (self->builder);
-  g_array_unref (self->keys);
   gst_row_sorter_free (self->sorter);
   g_free (self);
 }
@@ -67,24 +67,36 @@ read_number (const GstRowUnmatchedKeys *self, const GstRowRecord *record)
   return number;
 }
 
-gboolean
-gst_row_unmatched_keys_add (GstRowUnmatchedKeys *self, const GstRowBatch *batch,
-    const GstRowFound *found, guint64 first, GCancellable *cancellable, GError **error)
+/* A keyer for the stored rows. */
+static GstRowKeyer *
+copy_keyer (const GstRowUnmatchedKeys *self)
 {
-  g_autoptr (GstRowBatch) built = NULL;
+  GstRowKeyer *keyer = gst_row_keyer_copy (self->keyer);
 
-  g_array_set_size (self->keys, 0);
-  for (guint row = 0; row < self->keyer->n_good_rows; row++) {
-    if (found[row].last == NULL && !self->keyer->keys[row].is_skipped) {
-      build_row (self, &batch->records[row], first + row);
-      g_array_append_val (self->keys, self->keyer->keys[row]);
-    }
-  }
-  if (self->keys->len == 0)
-    return TRUE;
-  built = gst_row_builder_finish (self->builder, self->schema);
-  return gst_row_sorter_add (self->sorter, built->records,
-      (const GstRowKey *) self->keys->data, built->n_rows, cancellable, error);
+  gst_row_keyer_learn_from (keyer, self->keyer);
+  gst_row_keyer_drop_formulas (keyer);
+  return keyer;
+}
+
+static gboolean
+sort_built_rows (GstRowUnmatchedKeys *self, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (GstRowKeyer) keyer = copy_keyer (self);
+  g_autoptr (GstRowBatch) built = gst_row_builder_finish (self->builder, self->schema);
+
+  self->n_built = 0;
+  return gst_row_keyer_read (keyer, built, error) &&
+      gst_row_keyer_check_rows (keyer, error) &&
+      gst_row_sorter_add (
+          self->sorter, built->records, keyer->keys, built->n_rows, cancellable, error);
+}
+
+gboolean
+gst_row_unmatched_keys_add (GstRowUnmatchedKeys *self, const GstRowRecord *record,
+    guint64 number, GCancellable *cancellable, GError **error)
+{
+  build_row (self, record, number);
+  return ++self->n_built < ROWS_AT_ONCE || sort_built_rows (self, cancellable, error);
 }
 
 gboolean
@@ -92,14 +104,14 @@ gst_row_unmatched_keys_check (GstRowUnmatchedKeys *self, GstRowJoiner *joiner,
     GstRowSide side, const GstRowLineMap *lines, GError **error)
 {
   const char *input = joiner->sides[side].name;
-  g_autoptr (GstRowKeyer) keyer = gst_row_keyer_copy (self->keyer);
+  g_autoptr (GstRowKeyer) keyer = copy_keyer (self);
   g_autoptr (GstRowBlock) held = gst_row_block_new (0);
   g_autoptr (GstRowBatch) batch = NULL, earlier = NULL;
   const GstRowRecord *previous = NULL;
   GstRowKey key = { 0 }; /* of @previous */
 
-  gst_row_keyer_learn_from (keyer, self->keyer);
-  gst_row_keyer_drop_formulas (keyer);
+  if (self->n_built > 0 && !sort_built_rows (self, joiner->cancellable, error))
+    return FALSE;
   while ((batch = gst_row_sorter_read (self->sorter, self->schema, G_MAXUINT,
               joiner->cancellable, error)) != NULL) {
     if (g_cancellable_set_error_if_cancelled (joiner->cancellable, error) ||

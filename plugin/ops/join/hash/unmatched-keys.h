@@ -4,7 +4,6 @@
 #pragma once
 
 #include "ops/join/hash/line-map.h"
-#include "ops/join/index/hash-index.h"
 #include "ops/join/joiner.h"
 
 typedef struct _GstRowUnmatchedKeys GstRowUnmatchedKeys;
@@ -14,10 +13,10 @@ GstRowUnmatchedKeys *gst_row_unmatched_keys_new (
     const GstRowKeyer *keyer, GstRowBudget budget);
 void gst_row_unmatched_keys_free (GstRowUnmatchedKeys *self);
 
-/* Adds those rows of the keyer's latest @batch for which nothing was @found. @first is
- * the number of the batch's first row. */
-gboolean gst_row_unmatched_keys_add (GstRowUnmatchedKeys *self, const GstRowBatch *batch,
-    const GstRowFound *found, guint64 first, GCancellable *cancellable, GError **error);
+/* Adds the probe row with @number. */
+gboolean gst_row_unmatched_keys_add (GstRowUnmatchedKeys *self,
+    const GstRowRecord *record, guint64 number, GCancellable *cancellable,
+    GError **error);
 
 /* After the last row of @side: fails if a key repeats. */
 gboolean gst_row_unmatched_keys_check (GstRowUnmatchedKeys *self, GstRowJoiner *joiner,

@@ -8,6 +8,8 @@
 /* Small batches are joined into segments of up to this many rows. */
 #define MAX_JOINED_ROWS 2048
 
+#define TESTED_AT_ONCE 256
+
 static void
 clear_segment (gpointer segment)
 {
@@ -64,6 +66,7 @@ gst_row_held_rows_append (GstRowHeldRows *self, GstRowHeldRows *more)
   }
   g_array_set_size (more->segments, 0);
   self->size += more->size;
+  self->n_rows += more->n_rows;
   for (guint i = 0; i < G_N_ELEMENTS (self->n_blank_rows); i++)
     self->n_blank_rows[i] += more->n_blank_rows[i];
 }
@@ -82,6 +85,70 @@ gst_row_held_rows_next (const GstRowHeldRows *self, GstRowHeldCursor *cursor)
   if ((char *) cursor->entry == segment->end)
     *cursor = (GstRowHeldCursor){ cursor->segment + 1 };
   return entry;
+}
+
+GstRowIndexEntry *
+gst_row_held_rows_seek (
+    const GstRowHeldRows *self, GstRowHeldCursor *cursor, guint32 number)
+{
+  GstRowIndexEntry *entry;
+
+  while (cursor->segment + 1 < self->segments->len &&
+      ((GstRowIndexEntry *) get_segment (self, cursor->segment + 1)->start)->number <=
+          number)
+    *cursor = (GstRowHeldCursor){ cursor->segment + 1 };
+  do
+    entry = gst_row_held_rows_next (self, cursor);
+  while (entry->number < number);
+  return entry;
+}
+
+GstRowBatch *
+gst_row_held_rows_take (
+    GstRowHeldRows *self, GstRowHeldCursor *cursor, GstRowSchema *schema)
+{
+  GstRowSegment *segment;
+  GstRowBatch *batch;
+
+  if (cursor->segment == self->segments->len)
+    return NULL;
+  segment = get_segment (self, cursor->segment);
+  batch = gst_row_batch_new (schema, NULL, segment->n_rows);
+  gst_row_batch_pin (batch, segment->block);
+  while (batch->n_rows < segment->n_rows)
+    batch->records[batch->n_rows++] =
+        gst_row_packed_record (&gst_row_held_rows_next (self, cursor)->row);
+  clear_segment (segment);
+  return batch;
+}
+
+void
+gst_row_held_rows_exclude (GstRowHeldRows *self, GstRowCondition *test)
+{
+  GstRowHeldCursor cursor = { 0 };
+
+  for (guint done = 0, count; done < self->n_rows; done += count) {
+    GstRowIndexEntry *entries[TESTED_AT_ONCE];
+    GstRowRecord records[TESTED_AT_ONCE];
+    guint8 passes[TESTED_AT_ONCE];
+
+    count = MIN (self->n_rows - done, TESTED_AT_ONCE);
+    for (guint i = 0; i < count; i++) {
+      entries[i] = gst_row_held_rows_next (self, &cursor);
+      records[i] = gst_row_packed_record (&entries[i]->row);
+    }
+    for (guint i = 0; i < count; i++) {
+      g_autoptr (GError) error = NULL;
+
+      i += gst_row_condition_test_rows (
+          test, records + i, 1, count - i, passes + i, &error);
+      if (i < count)
+        passes[i] = TRUE;
+    }
+    for (guint i = 0; i < count; i++)
+      if (!passes[i])
+        entries[i]->next = NULL;
+  }
 }
 
 /* Packing */
@@ -158,6 +225,7 @@ pack (const GstRowStage *stage, const GstRowBatch *batch, gconstpointer input)
     gst_row_packed_write (&entry->row, plan, &record, &keys[row]);
   }
 
+  rows->n_rows = n_rows;
   g_mutex_lock (&self->lock);
   g_queue_push_head (&self->open_blocks, open);
   g_mutex_unlock (&self->lock);
@@ -165,87 +233,24 @@ pack (const GstRowStage *stage, const GstRowBatch *batch, gconstpointer input)
 }
 
 static void
-free_packer (GstRowOwner *owner)
+clear_packer (gpointer stage)
 {
-  Packer *self = (Packer *) owner;
+  Packer *self = stage;
 
   g_queue_clear_full (&self->open_blocks, gst_row_owner_unref);
   g_clear_pointer (&self->columns, g_array_unref);
   g_mutex_clear (&self->lock);
-  g_free (self);
 }
 
 GstRowStage *
 gst_row_packer_new (guint64 limit, GArray *columns)
 {
-  Packer *self = g_new0 (Packer, 1);
+  Packer *self =
+      gst_row_stage_new ((GstRowStage){ .run = pack }, sizeof *self, clear_packer);
 
-  gst_row_owner_init (&self->parent.owner, 0, free_packer);
-  self->parent.run = pack;
-  self->columns = columns;
+  self->columns = columns != NULL ? g_array_ref (columns) : NULL;
   self->max_block_size =
       CLAMP (limit / 32, FIRST_BLOCK_SIZE, GST_ROW_HUGE_PAGE - GST_ROW_PADDING);
   g_mutex_init (&self->lock);
   return &self->parent;
-}
-
-/* Dissolving */
-
-typedef struct {
-  GstRowStream parent;
-  GstRowHeldRows *rows;
-  GstRowHeldCursor cursor;
-  GstRowBatch *head;
-  GstRowStream *rest;
-} Dissolution;
-
-static GstRowBatch *
-dissolution_next (
-    GstRowStream *stream, guint max_rows, GCancellable *cancellable, GError **error)
-{
-  Dissolution *self = (Dissolution *) stream;
-  GstRowSegment *segment;
-  GstRowBatch *batch;
-
-  if (self->cursor.segment == self->rows->segments->len)
-    return gst_row_stream_next (self->rest, max_rows, cancellable, error);
-
-  segment = get_segment (self->rows, self->cursor.segment);
-  batch = gst_row_batch_new (self->head->schema, NULL, segment->n_rows);
-  gst_row_batch_pin (batch, segment->block);
-  gst_row_batch_set_origin (batch, &self->head->origin);
-  while (batch->n_rows < segment->n_rows)
-    batch->records[batch->n_rows++] =
-        gst_row_packed_record (&gst_row_held_rows_next (self->rows, &self->cursor)->row);
-  clear_segment (segment);
-  return batch;
-}
-
-static void
-dissolution_close (GstRowStream *stream)
-{
-  gst_row_stream_close (((Dissolution *) stream)->rest);
-}
-
-static void
-dissolution_clear (GstRowStream *stream)
-{
-  Dissolution *self = (Dissolution *) stream;
-
-  gst_row_owner_unref (self->rows);
-  gst_row_batch_unref (self->head);
-  gst_row_stream_free (self->rest);
-}
-
-GstRowStream *
-gst_row_held_rows_dissolve (GstRowHeldRows *self, GstRowBatch *head, GstRowStream *rest)
-{
-  static const GstRowStreamClass klass = { dissolution_next, dissolution_close,
-    dissolution_clear };
-  Dissolution *stream = gst_row_stream_new (&klass, sizeof *stream);
-
-  stream->rows = gst_row_owner_ref (self);
-  stream->head = gst_row_batch_ref (head);
-  stream->rest = rest;
-  return &stream->parent;
 }

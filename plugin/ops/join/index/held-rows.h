@@ -3,14 +3,13 @@
  * blocks. They are packed where their keys are made, and put in order afterwards. */
 #pragma once
 
+#include "expr/condition.h"
 #include "row/keyer.h"
 #include "spill/packed-row.h"
-#include "stream/stream.h"
 
 typedef struct _GstRowIndexEntry GstRowIndexEntry;
 struct _GstRowIndexEntry {
-  /* The rows of one key form a ring in their input's order, and a lookup gives the last.
-   * NULL if the key is skipped. */
+  /* NULL if the row is no one's candidate. Else itself, until the table links it. */
   GstRowIndexEntry *next;
   guint32 number; /* of the row in its input, from 0, once the index is finished */
   GstRowPacked row;
@@ -27,7 +26,8 @@ typedef struct {
 typedef struct {
   GstRowOwner owner;
   GArray *segments;
-  guint64 size;            /* in bytes, the same whichever threads did the packing */
+  guint64 size; /* in bytes, the same whichever threads did the packing */
+  guint32 n_rows;
   guint32 n_blank_rows[2]; /* those whose key is "", and null */
 } GstRowHeldRows;
 
@@ -35,9 +35,13 @@ GstRowHeldRows *gst_row_held_rows_new (void);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstRowHeldRows, gst_row_owner_unref)
 
-/* Makes GstRowHeldRows of each batch. @limit only sizes the blocks. Takes @columns, which
+/* Makes GstRowHeldRows of each batch. @limit only sizes the blocks. @columns
  * is NULL or as for gst_row_record_narrow(). */
 GstRowStage *gst_row_packer_new (guint64 limit, GArray *columns);
+
+/* Before they are in an index: makes the rows for which @test is not true no one's
+ * candidates. A row that it cannot test stays, for the join's condition to report. */
+void gst_row_held_rows_exclude (GstRowHeldRows *self, GstRowCondition *test);
 
 /* Moves the rows of @more to the end. */
 void gst_row_held_rows_append (GstRowHeldRows *self, GstRowHeldRows *more);
@@ -65,7 +69,12 @@ typedef struct {
 GstRowIndexEntry *gst_row_held_rows_next (
     const GstRowHeldRows *self, GstRowHeldCursor *cursor);
 
-/* A stream of the rows, with the schema and origin of @head, and then of @rest. Frees
- * their blocks as they are read. Takes @rest. */
-GstRowStream *gst_row_held_rows_dissolve (
-    GstRowHeldRows *self, GstRowBatch *head, GstRowStream *rest);
+/* The entry with @number, in a finished index. It is not before the cursor, which moves
+ * past it. */
+GstRowIndexEntry *gst_row_held_rows_seek (
+    const GstRowHeldRows *self, GstRowHeldCursor *cursor, guint32 number);
+
+/* Takes the next segment's rows out, as a batch with @schema, or NULL after the last.
+ * Their blocks are freed with the batches. */
+GstRowBatch *gst_row_held_rows_take (
+    GstRowHeldRows *self, GstRowHeldCursor *cursor, GstRowSchema *schema);

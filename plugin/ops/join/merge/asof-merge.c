@@ -15,6 +15,8 @@
  */
 #include "ops/join/merge/asof-merge.h"
 
+#include "ops/join/joiner-output.h"
+#include "ops/join/joiner-stats.h"
 #include "ops/join/merge/merge-order.h"
 #include "ops/join/merge/merge-start.h"
 #include "ops/join/merge/ordered-input.h"
@@ -33,6 +35,8 @@ struct _Merge {
   gboolean is_by_key; /* one queue then serves each key in turn */
   gboolean checks_all;
   gboolean is_right_late; /* for this left row */
+  const GstRowAsof *asof;
+  GstRowAsof by_position; /* for match */
   GstRowWaitingRows waiting;
 
   guint32
@@ -150,7 +154,7 @@ let_first_go (
 static gboolean
 starts_stale (const Merge *self, const GstRowJoiner *joiner, GstRowWaitingQueue *queue)
 {
-  const GstRowAsof *asof = &joiner->asof;
+  const GstRowAsof *asof = self->asof;
 
   while (queue->ahead != NULL &&
       gst_row_asof_is_behind (asof, queue->ahead->value, self->left.value))
@@ -194,16 +198,15 @@ give (Merge *self, GstRowJoiner *joiner, GError **error)
   self->left.has_row = self->is_right_late = FALSE;
   self->step = take_left;
   if (chosen != NULL) {
-    joiner->stats.sides[GST_ROW_LEFT].n_matched++;
-    joiner->stats.sides[GST_ROW_RIGHT].n_matched += !chosen->is_matched;
-    joiner->warnings.n_blank_key_pairs +=
-        gst_row_joiner_is_blank_key (joiner, &self->left.key);
+    gst_row_joiner_record_pair (joiner, GST_ROW_LEFT, (GstRowPartners){ .n_rows = 1 },
+        (GstRowPartners){ .n_rows = 1, chosen->is_matched },
+        gst_row_joiner_is_blank_key (joiner, &self->left.key), &(guint8){ 0 });
     chosen->is_matched = TRUE;
   } else {
     gst_row_near_misses_note (
         &joiner->near_misses, GST_ROW_LEFT, GST_ROW_KEY_UNMATCHED, &self->left.record);
   }
-  if (chosen == NULL || !joiner->gives_pairs)
+  if (chosen == NULL || !joiner->rules.gives_pairs)
     return go_on (gst_row_joiner_emit_alone (joiner, GST_ROW_LEFT, &self->left.record,
         chosen != NULL, self->left.batch, error));
 
@@ -238,15 +241,15 @@ choose_above (Merge *self, GstRowJoiner *joiner, GError **error)
       return advance_right (self, joiner, error);
     if (has_all_partners (self) ||
         (self->is_by_key && !gst_row_key_equal (&self->right.key, &self->left.key)) ||
-        !could_be_chosen (self, &joiner->asof, self->right.value))
+        !could_be_chosen (self, self->asof, self->right.value))
       return give (self, joiner, error);
     return go_on (make_right_wait (self, joiner, error) != GST_ROW_NO_KEY);
   }
 
   self->tried = row;
-  if (!joiner->asof.exact_matches && row->value == self->left.value)
+  if (!self->asof->exact_matches && row->value == self->left.value)
     return GST_ROW_STEP_GO_ON;
-  if (!could_be_chosen (self, &joiner->asof, row->value))
+  if (!could_be_chosen (self, self->asof, row->value))
     return give (self, joiner, error);
   if (!try_row (self, joiner, row, &passes, error))
     return GST_ROW_STEP_ERROR;
@@ -263,11 +266,11 @@ choose_below (Merge *self, GstRowJoiner *joiner, GError **error)
     return let_first_go (self, joiner, queue, error);
   for (GstRowWaiting *row = queue->ahead != NULL ? queue->ahead->previous : queue->last;
        row != NULL && !passes &&
-       gst_row_asof_is_within (&joiner->asof, row->value, self->left.value);
+       gst_row_asof_is_within (self->asof, row->value, self->left.value);
        row = row->previous)
     if (!try_row (self, joiner, row, &passes, error))
       return GST_ROW_STEP_ERROR;
-  if (joiner->asof.direction == GST_ROW_DIRECTION_BACKWARD)
+  if (self->asof->direction == GST_ROW_DIRECTION_BACKWARD)
     return give (self, joiner, error);
   self->step = choose_above;
   return GST_ROW_STEP_GO_ON;
@@ -278,7 +281,7 @@ start_choosing (Merge *self, GstRowJoiner *joiner, GError **error)
 {
   self->chosen = self->tried = NULL;
   self->queue = find_queue (
-      self, &self->left.key, joiner->asof.direction != GST_ROW_DIRECTION_BACKWARD);
+      self, &self->left.key, self->asof->direction != GST_ROW_DIRECTION_BACKWARD);
   self->step = self->queue != GST_ROW_NO_KEY ? choose_below : give;
   return self->step (self, joiner, error);
 }
@@ -311,7 +314,7 @@ catch_up (Merge *self, GstRowJoiner *joiner, GError **error)
     return start_choosing (self, joiner, error);
   /* A first partner stays the first, so no row after it has to be seen. */
   if (!self->right.has_row)
-    return joiner->match == GST_ROW_MATCH_FIRST && self->waiting.n_rows > 0
+    return joiner->rules.match == GST_ROW_MATCH_FIRST && self->waiting.n_rows > 0
         ? start_choosing (self, joiner, error)
         : advance_right (self, joiner, error);
 
@@ -330,7 +333,7 @@ catch_up (Merge *self, GstRowJoiner *joiner, GError **error)
   if (order > 0)
     return pass_right (self, joiner, error);
   if (order < 0 ||
-      !gst_row_asof_is_behind (&joiner->asof, self->right.value, self->left.value))
+      !gst_row_asof_is_behind (self->asof, self->right.value, self->left.value))
     return start_choosing (self, joiner, error);
   self->untrimmed = make_right_wait (self, joiner, error);
   return go_on (self->untrimmed != GST_ROW_NO_KEY);
@@ -401,7 +404,8 @@ merge_run (GstRowMatcher *matcher, GstRowJoiner *joiner, GError **error)
   GstRowStep step = GST_ROW_STEP_GO_ON;
 
   while (step == GST_ROW_STEP_GO_ON)
-    step = joiner->room > 0 ? self->step (self, joiner, error) : GST_ROW_STEP_PAUSE;
+    step =
+        joiner->output.room > 0 ? self->step (self, joiner, error) : GST_ROW_STEP_PAUSE;
   gst_row_waiting_rows_part_copies (&self->waiting);
   return step;
 }
@@ -433,10 +437,10 @@ gst_row_asof_merge_new (
   self->untrimmed = GST_ROW_NO_KEY;
   gst_row_waiting_rows_init (&self->waiting);
   g_array_set_size (self->waiting.queues, is_by_key);
-  if (!joiner->is_asof)
-    joiner->asof =
-        (GstRowAsof){ joiner->match == GST_ROW_MATCH_FIRST ? GST_ROW_DIRECTION_FORWARD
-                                                           : GST_ROW_DIRECTION_BACKWARD,
-          TRUE };
+  self->asof = joiner->rules.is_asof ? &joiner->asof : &self->by_position;
+  self->by_position = (GstRowAsof){ joiner->rules.match == GST_ROW_MATCH_FIRST
+        ? GST_ROW_DIRECTION_FORWARD
+        : GST_ROW_DIRECTION_BACKWARD,
+    TRUE };
   return &self->parent;
 }

@@ -20,9 +20,10 @@
  * Where a left row can have only one partner, a live left's group comes row by row. The
  * right's group is then held, and settled only once the left has another key.
  */
+#include "ops/join/joiner-output.h"
+#include "ops/join/joiner-stats.h"
 #include "ops/join/merge/asof-merge.h"
 #include "ops/join/merge/grouper.h"
-#include "ops/join/merge/merge-matcher.h"
 #include "ops/join/merge/merge-order.h"
 #include "ops/join/merge/merge-start.h"
 
@@ -63,8 +64,8 @@ typedef struct {
   guint64 chosen;        /* for match=last, the position of the last that has, plus 1 */
   gboolean is_rereading; /* up to that one */
   double n_pairs;
-  GByteArray *right_marks;      /* a bit a row */
-  gboolean has_paired_again[2]; /* some row of the side's group has passed it twice */
+  GByteArray *right_marks; /* a bit a row */
+  guint8 key_bits;
 } Merge;
 
 static inline void
@@ -96,7 +97,7 @@ sweep (Merge *self, GstRowJoiner *joiner, GError **error)
     gboolean is_matched =
         self->sweeps_by_marks ? is_marked (self, cursor->position) : self->sweeps_matched;
 
-    if (joiner->room == 0)
+    if (joiner->output.room == 0)
       return GST_ROW_STEP_PAUSE;
     if (!gst_row_group_cursor_fill (cursor, error) ||
         !gst_row_joiner_emit_alone (
@@ -121,25 +122,6 @@ locate_error (const Merge *self, GError **error)
   return gst_row_error_prepend (error, "in a pair with the key of ");
 }
 
-/* For the warnings. @is_again says which rows of a pair that passes had a partner before.
- */
-static void
-note_pair (Merge *self, GstRowJoiner *joiner, const gboolean is_again[2])
-{
-  gboolean *again = self->has_paired_again;
-  gboolean was_many_to_many = again[GST_ROW_LEFT] && again[GST_ROW_RIGHT];
-
-  for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++) {
-    again[side] |= is_again[side];
-    if (is_again[side] && joiner->warnings.watches_growth[side])
-      gst_row_join_warn_of_growth (joiner, side, self->sides[side].cursor.next);
-  }
-  joiner->warnings.n_many_to_many_keys +=
-      !was_many_to_many && again[GST_ROW_LEFT] && again[GST_ROW_RIGHT];
-  joiner->warnings.n_blank_key_pairs +=
-      gst_row_joiner_is_blank_key (joiner, &self->sides[GST_ROW_LEFT].grouper.group.key);
-}
-
 /* For match=last, the right group is read twice: to find the row, and to give it. */
 static gboolean
 test_pair (Merge *self, GstRowJoiner *joiner, GError **error)
@@ -156,18 +138,19 @@ test_pair (Merge *self, GstRowJoiner *joiner, GError **error)
     return locate_error (self, error);
   if (!passes)
     return TRUE;
-  if (joiner->match == GST_ROW_MATCH_LAST && !self->is_rereading) {
+  if (joiner->rules.match == GST_ROW_MATCH_LAST && !self->is_rereading) {
     self->chosen = right->position + 1;
     return TRUE;
   }
 
-  note_pair (self, joiner,
-      (gboolean[]){ self->left_has_passed, is_marked (self, right->position) });
-  joiner->stats.sides[GST_ROW_LEFT].n_matched += !self->left_has_passed;
-  joiner->stats.sides[GST_ROW_RIGHT].n_matched += !is_marked (self, right->position);
+  gst_row_joiner_record_pair (joiner, GST_ROW_LEFT,
+      (GstRowPartners){ left->next, 1, self->left_has_passed },
+      (GstRowPartners){ right->next, 1, is_marked (self, right->position) },
+      gst_row_joiner_is_blank_key (joiner, &self->sides[GST_ROW_LEFT].grouper.group.key),
+      &self->key_bits);
   self->left_has_passed = TRUE;
   self->right_marks->data[right->position / 8] |= 1 << right->position % 8;
-  if (joiner->gives_pairs) {
+  if (joiner->rules.gives_pairs) {
     gst_row_joiner_pin (joiner, GST_ROW_LEFT, left->batch);
     gst_row_joiner_pin (joiner, GST_ROW_RIGHT, right->batch);
     gst_row_joiner_give (joiner, left->next, right->next, GST_ROW_INDICATE_BOTH);
@@ -181,7 +164,7 @@ give_pairs (GstRowJoiner *joiner, const GstRowGroupCursor *left, GstRowGroupCurs
 {
   gst_row_joiner_pin (joiner, GST_ROW_LEFT, left->batch);
   gst_row_joiner_pin (joiner, GST_ROW_RIGHT, right->batch);
-  for (; right->next < right->end && joiner->room > 0;
+  for (; right->next < right->end && joiner->output.room > 0;
        gst_row_group_cursor_skip (right, 1))
     gst_row_joiner_give (joiner, left->next, right->next, GST_ROW_INDICATE_BOTH);
 }
@@ -192,7 +175,8 @@ pair_left_row (Merge *self, GstRowJoiner *joiner, GError **error)
   GstRowGroupCursor *left = &self->sides[GST_ROW_LEFT].cursor;
   GstRowGroupCursor *right = &self->sides[GST_ROW_RIGHT].cursor;
 
-  while (joiner->room > 0 && !(joiner->keeps_one_partner && self->left_has_passed)) {
+  while (joiner->output.room > 0 &&
+      !(joiner->rules.keeps_one_partner && self->left_has_passed)) {
     if (gst_row_group_cursor_is_done (right) && self->chosen == 0)
       break;
     if (gst_row_group_cursor_is_done (right)) {
@@ -208,7 +192,7 @@ pair_left_row (Merge *self, GstRowJoiner *joiner, GError **error)
     else
       return GST_ROW_STEP_ERROR;
   }
-  if (joiner->room == 0)
+  if (joiner->output.room == 0)
     return GST_ROW_STEP_PAUSE;
   if (self->pairs_one_by_one &&
       !gst_row_joiner_emit_alone (
@@ -248,7 +232,7 @@ zip (Merge *self, GstRowJoiner *joiner, GError **error)
   GstRowGroupCursor *right = &self->sides[GST_ROW_RIGHT].cursor;
 
   while (!gst_row_group_cursor_is_done (left) && !gst_row_group_cursor_is_done (right)) {
-    if (joiner->room == 0)
+    if (joiner->output.room == 0)
       return GST_ROW_STEP_PAUSE;
     if (!gst_row_group_cursor_fill (left, error) ||
         !gst_row_group_cursor_fill (right, error))
@@ -256,8 +240,7 @@ zip (Merge *self, GstRowJoiner *joiner, GError **error)
     gst_row_joiner_pin (joiner, GST_ROW_LEFT, left->batch);
     gst_row_joiner_pin (joiner, GST_ROW_RIGHT, right->batch);
     gst_row_joiner_give (joiner, left->next, right->next, GST_ROW_INDICATE_BOTH);
-    joiner->stats.sides[GST_ROW_LEFT].n_matched++;
-    joiner->stats.sides[GST_ROW_RIGHT].n_matched++;
+    gst_row_joiner_record_single_pairs (joiner, 1);
     gst_row_group_cursor_skip (left, 1);
     gst_row_group_cursor_skip (right, 1);
   }
@@ -267,24 +250,22 @@ zip (Merge *self, GstRowJoiner *joiner, GError **error)
   return GST_ROW_STEP_GO_ON;
 }
 
+/* @n_before is of the left's rows with the key. */
 static inline void
-count_match (GstRowJoiner *joiner, const GstRowGroup *left, const GstRowGroup *right)
+record_groups (const Merge *self, GstRowJoiner *joiner, guint64 n_before)
 {
-  GstRowJoinStats *stats = &joiner->stats;
+  const GstRowGroup *left = &self->sides[GST_ROW_LEFT].grouper.group,
+                    *right = &self->sides[GST_ROW_RIGHT].grouper.group;
+  const gboolean is_blank = gst_row_joiner_is_blank_key (joiner, &left->key);
 
-  stats->sides[GST_ROW_LEFT].n_repeated_keys += left->n_rows > 1;
-  stats->sides[GST_ROW_RIGHT].n_repeated_keys += right->n_rows > 1;
-  stats->n_many_to_many_keys += (left->n_rows > 1) & (right->n_rows > 1);
-  if (gst_row_joiner_is_blank_key (joiner, &left->key))
-    stats->n_blank_key_pairs += left->n_rows * right->n_rows;
-  if (joiner->condition == NULL && !joiner->keeps_one_partner) {
-    stats->sides[GST_ROW_LEFT].n_matched += left->n_rows;
-    stats->sides[GST_ROW_RIGHT].n_matched += right->n_rows;
-    if (G_UNLIKELY (joiner->warnings.watches_growth[GST_ROW_LEFT] && right->n_rows > 1))
-      gst_row_join_warn_of_growth (joiner, GST_ROW_LEFT, left->records);
-    if (G_UNLIKELY (joiner->warnings.watches_growth[GST_ROW_RIGHT] && left->n_rows > 1))
-      gst_row_join_warn_of_growth (joiner, GST_ROW_RIGHT, right->records);
-  }
+  if (joiner->rules.counts_keys)
+    gst_row_joiner_record_key (
+        joiner, GST_ROW_LEFT, n_before, left->n_rows, right->n_rows, is_blank);
+  if (!self->pairs_one_by_one)
+    gst_row_joiner_record_pair (joiner, GST_ROW_LEFT,
+        (GstRowPartners){ left->records, left->n_rows },
+        (GstRowPartners){ right->records, right->n_rows, n_before > 0 }, is_blank,
+        &(guint8){ 0 });
 }
 
 /* The usual case, which needs no cursors: all pairs of two whole groups fit the output.
@@ -296,7 +277,7 @@ give_all_pairs (GstRowJoiner *joiner, const GstRowGroup *left, const GstRowGroup
     return FALSE;
   gst_row_joiner_pin (joiner, GST_ROW_LEFT, left->batch);
   gst_row_joiner_pin (joiner, GST_ROW_RIGHT, right->batch);
-  if (left->n_rows * right->n_rows > joiner->room)
+  if (left->n_rows * right->n_rows > joiner->output.room)
     return FALSE;
   gst_row_joiner_give_product (
       joiner, left->records, left->n_records, right->records, right->n_records);
@@ -315,19 +296,8 @@ start_pairing (Merge *self, State state)
 G_GNUC_NO_INLINE static void
 resume_match (Merge *self, GstRowJoiner *joiner)
 {
-  const GstRowGrouper *left = &self->sides[GST_ROW_LEFT].grouper;
-  const guint64 n_right = self->sides[GST_ROW_RIGHT].grouper.group.n_rows;
-  GstRowJoinStats *stats = &joiner->stats;
-
-  if (joiner->counts_keys) {
-    stats->sides[GST_ROW_LEFT].n_repeated_keys += left->n_before == 1;
-    stats->n_many_to_many_keys += left->n_before == 1 && n_right > 1;
-    if (gst_row_joiner_is_blank_key (joiner, &left->group.key))
-      stats->n_blank_key_pairs += left->group.n_rows * n_right;
-  }
-  if (!self->pairs_one_by_one)
-    stats->sides[GST_ROW_LEFT].n_matched += left->group.n_rows;
-  if (self->pairs_one_by_one || joiner->gives_pairs)
+  record_groups (self, joiner, self->sides[GST_ROW_LEFT].grouper.n_before);
+  if (self->pairs_one_by_one || joiner->rules.gives_pairs)
     start_pairing (self, STATE_PAIR);
   else
     start_sweep (self, joiner, GST_ROW_LEFT, TRUE);
@@ -363,12 +333,11 @@ start_match (Merge *self, GstRowJoiner *joiner)
     }
     self->holds_right = TRUE;
   }
-  if (G_UNLIKELY (joiner->pairs_in_order)) {
+  if (G_UNLIKELY (joiner->rules.pairs_in_order)) {
     start_pairing (self, STATE_ZIP);
     return;
   }
-  if (joiner->counts_keys)
-    count_match (joiner, &left->grouper.group, &right->grouper.group);
+  record_groups (self, joiner, 0);
 
   if (self->pairs_one_by_one) {
     self->n_pairs +=
@@ -376,8 +345,8 @@ start_match (Merge *self, GstRowJoiner *joiner)
     gst_row_join_warn_of_tests (joiner, self->n_pairs);
     g_byte_array_set_size (self->right_marks, right->grouper.group.n_rows / 8 + 1);
     memset (self->right_marks->data, 0, self->right_marks->len);
-    self->has_paired_again[GST_ROW_LEFT] = self->has_paired_again[GST_ROW_RIGHT] = FALSE;
-  } else if (!joiner->gives_pairs) {
+    self->key_bits = 0;
+  } else if (!joiner->rules.gives_pairs) {
     start_sweep (self, joiner, joiner->sides[GST_ROW_RIGHT].gives_matched, TRUE);
     return;
   } else if (give_all_pairs (joiner, &left->grouper.group, &right->grouper.group)) {
@@ -501,7 +470,7 @@ take_group (Merge *self, GstRowJoiner *joiner, GstRowSide side, GError **error)
         return fail_on_repeat (&own->grouper, joiner, side, error);
       return GST_ROW_STEP_GO_ON;
     case GST_ROW_GROUPER_SKIPPED:
-      joiner->stats.sides[side].n_blank_keys += own->grouper.group.n_rows;
+      gst_row_joiner_record_read (joiner, side, 0, own->grouper.group.n_rows);
       start_sweep (self, joiner, side, FALSE);
       /* A padded row needs the other side's columns. */
       return joiner->sides[side].gives_unmatched && !joiner->sides[!side].is_known
@@ -532,7 +501,7 @@ pair_singles (Merge *self, GstRowJoiner *joiner)
     return;
   gst_row_joiner_pin (joiner, GST_ROW_LEFT, left->batch);
   gst_row_joiner_pin (joiner, GST_ROW_RIGHT, right->batch);
-  for (most = MIN (most, joiner->room); count < most; count++) {
+  for (most = MIN (most, joiner->output.room); count < most; count++) {
     const GstRowKey *key = &joiner->sides[GST_ROW_LEFT].keyer->keys[rows[0] + count];
 
     if (key->size <= 0 || key->is_skipped ||
@@ -542,10 +511,9 @@ pair_singles (Merge *self, GstRowJoiner *joiner)
     gst_row_joiner_give (joiner, &left->batch->records[rows[0] + count],
         &right->batch->records[rows[1] + count], GST_ROW_INDICATE_BOTH);
   }
-  for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++) {
-    gst_row_grouper_skip_singles (&self->sides[side].grouper, count);
-    joiner->stats.sides[side].n_matched += count;
-  }
+  gst_row_grouper_skip_singles (left, count);
+  gst_row_grouper_skip_singles (right, count);
+  gst_row_joiner_record_single_pairs (joiner, count);
 }
 
 static GstRowStep
@@ -557,7 +525,7 @@ take (Merge *self, GstRowJoiner *joiner, GError **error)
     if (self->expects_singles && self->sides[GST_ROW_LEFT].needs_group &&
         self->sides[GST_ROW_RIGHT].needs_group)
       pair_singles (self, joiner);
-    if (joiner->room == 0)
+    if (joiner->output.room == 0)
       return GST_ROW_STEP_PAUSE;
     if (self->sides[GST_ROW_LEFT].needs_group &&
         ((step = take_group (self, joiner, GST_ROW_LEFT, error)) != GST_ROW_STEP_GO_ON ||
@@ -601,8 +569,10 @@ merge_run (GstRowMatcher *matcher, GstRowJoiner *joiner, GError **error)
   while (step == GST_ROW_STEP_GO_ON);
 
   for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++)
-    joiner->stats.sides[side].n_read =
-        gst_row_grouper_count_used (&self->sides[side].grouper);
+    gst_row_joiner_record_read (joiner, side,
+        (gint64) (gst_row_grouper_count_used (&self->sides[side].grouper) -
+            joiner->stats.sides[side].n_read),
+        0);
   return step;
 }
 
@@ -619,21 +589,23 @@ merge_free (GstRowMatcher *matcher)
   g_free (self);
 }
 
-GstRowMatcher *
-gst_row_merge_matcher_new (GstRowJoiner *joiner, GstRowCheckOrder check_order,
-    GstRowAsofOrder order, GstRowBudget budget)
+static GstRowMatcher *
+new_matcher (GstRowJoiner *joiner, const GstRowJoinOptions *options)
 {
+  const GstRowCheckOrder check_order = options->check_order;
+  const GstRowJoinRules *rules = &joiner->rules;
   Merge *self;
 
   /* Only a group can be read again for each left row, or be checked for repeats. */
-  if (joiner->is_asof || (!joiner->counts_keys && joiner->condition == NULL))
-    return gst_row_asof_merge_new (
-        joiner, check_order, !joiner->is_asof || order == GST_ROW_ASOF_ORDER_KEY);
+  if (rules->is_asof ||
+      (rules->keeps_one_partner && !rules->counts_keys && joiner->condition == NULL))
+    return gst_row_asof_merge_new (joiner, check_order,
+        !rules->is_asof || options->asof.order == GST_ROW_ASOF_ORDER_KEY);
 
   self = g_new0 (Merge, 1);
-  self->pairs_one_by_one = joiner->condition != NULL || joiner->keeps_one_partner;
-  self->expects_singles = joiner->gives_pairs && !self->pairs_one_by_one &&
-      (joiner->pairs_in_order ||
+  self->pairs_one_by_one = joiner->condition != NULL || joiner->rules.keeps_one_partner;
+  self->expects_singles = joiner->rules.gives_pairs && !self->pairs_one_by_one &&
+      (joiner->rules.pairs_in_order ||
           (joiner->sides[GST_ROW_LEFT].must_be_unique &&
               joiner->sides[GST_ROW_RIGHT].must_be_unique));
   self->parent = (GstRowMatcher){ merge_run, merge_free };
@@ -643,11 +615,12 @@ gst_row_merge_matcher_new (GstRowJoiner *joiner, GstRowCheckOrder check_order,
   for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++) {
     GstRowJoinSide *given = &joiner->sides[side];
 
-    gst_row_grouper_init (&self->sides[side].grouper, given->keyer, &given->order, budget,
+    gst_row_grouper_init (&self->sides[side].grouper, given->keyer, &given->order,
+        gst_row_budget_divide (joiner->budget, 2),
         check_order != GST_ROW_CHECK_ORDER_NONE);
-    self->sides[side].grouper.is_eager = !joiner->pairs_in_order &&
+    self->sides[side].grouper.is_eager = !joiner->rules.pairs_in_order &&
         (joiner->sides[GST_ROW_RIGHT].must_be_unique ||
-            (side == GST_ROW_LEFT && joiner->keeps_one_partner));
+            (side == GST_ROW_LEFT && joiner->rules.keeps_one_partner));
     self->sides[side].needs_group = TRUE;
     self->sides[side].is_read_on =
         self->checks_all || given->wants_unmatched || given->must_be_unique;
@@ -671,12 +644,10 @@ gst_row_merge_join_new (GstRowStream *inputs[2], const GstRowJoinOptions *option
     return gst_row_hash_join_new (inputs, NULL, &streaming_left, listener, error);
   }
 
-  joiner = gst_row_joiner_new (inputs, options, listener, error);
+  joiner = gst_row_joiner_new (inputs, NULL, options, listener, error);
   if (joiner == NULL)
     return NULL;
   if (options->bad_rows == GST_ROW_BAD_ROWS_SKIP)
     gst_row_merge_skip_bad_rows (joiner, options);
-  joiner->matcher = gst_row_merge_matcher_new (joiner, options->check_order,
-      options->asof.order, gst_row_budget_divide (joiner->budget, 2));
-  return &joiner->parent;
+  return gst_row_joiner_start (joiner, new_matcher (joiner, options));
 }

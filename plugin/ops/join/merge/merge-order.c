@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "ops/join/merge/merge-order.h"
 
+#include "ops/join/joiner-output.h"
 #include "spill/lookahead.h"
 #include "spill/packed-row.h"
 

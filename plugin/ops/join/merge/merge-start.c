@@ -32,8 +32,8 @@ read_start (GstRowJoiner *joiner, GstRowSide side, GQueue *batches, GError **err
   g_autoptr (GBytes) first = NULL;
   GstRowBatch *batch;
   gsize weight = 0;
-  const gboolean needs_only_row = side == GST_ROW_RIGHT || joiner->keeps_one_partner ||
-      joiner->sides[GST_ROW_RIGHT].must_be_unique;
+  const gboolean needs_only_row = side == GST_ROW_RIGHT ||
+      joiner->rules.keeps_one_partner || joiner->sides[GST_ROW_RIGHT].must_be_unique;
 
   do {
     if (gst_row_joiner_read (joiner, side, joiner->demand, &batch, error) !=
@@ -109,7 +109,7 @@ gst_row_merge_skip_bad_rows (GstRowJoiner *joiner, const GstRowJoinOptions *opti
 
   if (options->check_order == GST_ROW_CHECK_ORDER_NONE)
     order = GST_ROW_REQUIRE_NO_ORDER;
-  else if (joiner->is_asof && options->asof.order == GST_ROW_ASOF_ORDER_ASOF)
+  else if (joiner->rules.is_asof && options->asof.order == GST_ROW_ASOF_ORDER_ASOF)
     order = GST_ROW_REQUIRE_ASOF_ORDER;
   joiner->awaits_bad_row_filter = order == GST_ROW_REQUIRE_KEY_ORDER &&
       joiner->awaits_key_types && joiner->sides[GST_ROW_LEFT].keyer->n_keys > 0;

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "ops/join/merge/ordered-input.h"
 
+#include "ops/join/joiner-output.h"
+#include "ops/join/joiner-stats.h"
 #include "ops/join/order-error.h"
 #include "spill/packed-row.h"
 #include "stream/replay.h"
@@ -21,7 +23,7 @@ gst_row_ordered_input_put_back (GstRowOrderedInput *self, GstRowJoiner *joiner)
 
   joiner->sides[self->side].input = gst_row_replay_rows (
       self->batch, row, self->batch->n_rows - row, joiner->sides[self->side].input);
-  joiner->stats.sides[self->side].n_read--;
+  gst_row_joiner_record_read (joiner, self->side, -1, 0);
   gst_row_ordered_input_clear (self);
   self->has_row = self->has_had_row = FALSE;
 }
@@ -98,10 +100,9 @@ gst_row_ordered_input_advance (
   if (row + PREFETCHED_ROWS < keyer->n_good_rows)
     prefetch_row (self, keyer, row + PREFETCHED_ROWS);
   self->next_row++;
-  joiner->stats.sides[self->side].n_read++;
   key = &keyer->keys[row];
-  joiner->stats.sides[self->side].n_blank_keys += key->is_skipped;
-  measure = joiner->is_asof ? &keyer->measure_keyers[0]->keys[row] : NULL;
+  gst_row_joiner_record_read (joiner, self->side, 1, key->is_skipped);
+  measure = joiner->rules.is_asof ? &keyer->measure_keyers[0]->keys[row] : NULL;
   if (G_UNLIKELY (key->is_skipped || (measure != NULL && measure->is_skipped)))
     return gst_row_joiner_emit_alone (
                joiner, self->side, &self->batch->records[row], FALSE, self->batch, error)
