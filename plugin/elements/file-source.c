@@ -61,8 +61,8 @@ gst_row_file_source_decode (const GstRowFileSource *self, GstRowElement *element
   g_autofree char *member = located != NULL ? g_strjoin ("#", located, self->member, NULL)
                                             : g_strdup (self->member);
   GstRowOpenOptions options = { path, self->file.kind,
-    .reading = { gst_row_csv_options_settle (&self->csv, element), self->decoder, member,
-        self->temp_dir, self->file.kind.format == GST_ROW_FORMAT_AUTO, warnings,
+    .reading = { gst_row_csv_options_settle (&self->csv, self->owner), self->decoder,
+        member, self->temp_dir, self->file.kind.format == GST_ROW_FORMAT_AUTO, warnings,
         self->sheet } };
   GstRowInputWatch *watch;
   GstRowStream *rows;
@@ -74,13 +74,13 @@ gst_row_file_source_decode (const GstRowFileSource *self, GstRowElement *element
     return NULL;
   }
   options.reading.decoder.warnings = warnings;
-  watch = gst_row_input_watch_new (
-      element, file->name, gst_row_file_reader_get_fd (file), self->allow_empty);
+  watch = gst_row_input_watch_new_for_owner (element, self->owner, file->name,
+      gst_row_file_reader_get_fd (file), self->allow_empty);
   gst_row_input_watch_listen (watch, &options.reading.csv, &options.reading.decoder);
   rows = gst_row_input_watch_wrap (watch,
       gst_row_open_rows (gst_row_element_watch_pipe (element, file), &options, error));
   rows = gst_row_stored_columns_new (
-      rows, g_object_get_data (G_OBJECT (element), GST_ROW_STORED_COLUMNS_KEY));
+      rows, g_object_get_data (G_OBJECT (self->owner), GST_ROW_STORED_COLUMNS_KEY));
   if (rows == NULL || self->column_types == NULL)
     return rows;
   return gst_row_column_types_new (rows, self->column_types,

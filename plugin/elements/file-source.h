@@ -1,11 +1,13 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Reading a file as rows, for rowfilesrc and rowfileconcat. */
+/* Reading a file as rows, for rowfilesrc and the concatenations. */
 #pragma once
 
 #include "elements/codec-options.h"
 #include "elements/file-options.h"
 
 typedef struct {
+  GstRowElement
+      *owner; /* whose properties these are; another element may read the file */
   GstRowFileOptions file;
   GstRowCsvOptions csv;
   GstRowDecoderOptions decoder;
@@ -15,8 +17,8 @@ typedef struct {
   char *member;
   char *temp_dir;
   gboolean allow_empty;
-  guint
-      n_files; /* that the element reads with these options, or 0 if it has a location */
+  /* The files that a concatenation reads with these column_types, or 0 in rowfilesrc. */
+  guint n_files;
 } GstRowFileSource;
 
 /* Adds all properties but location. The struct lies at @offset in the instance. */
@@ -29,3 +31,6 @@ GstRowReader *gst_row_file_source_open (
 /* The rows of @file, which it takes, also on a failure. */
 GstRowStream *gst_row_file_source_decode (const GstRowFileSource *self,
     GstRowElement *element, GstRowReader *file, GstRowWarnings warnings, GError **error);
+
+/* In rowfilesrc.c. NULL if @element is no rowfilesrc. */
+const GstRowFileSource *gst_row_file_src_get_source (GstElement *element);

@@ -1,6 +1,7 @@
 plugin_sources = files(
   'autoplug.c',
   'codec-options.c',
+  'concat-element.c',
   'csvdec.c',
   'csvenc.c',
   'file-options.c',

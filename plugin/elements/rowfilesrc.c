@@ -97,6 +97,12 @@ open_rows (GstRowElement *element, GError **error)
   return rows != NULL ? watch_new (rows, self) : NULL;
 }
 
+const GstRowFileSource *
+gst_row_file_src_get_source (GstElement *element)
+{
+  return GST_IS_ROW_FILE_SRC (element) ? &GST_ROW_FILE_SRC (element)->source : NULL;
+}
+
 static void
 get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
 {
@@ -142,5 +148,6 @@ gst_row_file_src_class_init (GstRowFileSrcClass *file_class)
 static void
 gst_row_file_src_init (GstRowFileSrc *self)
 {
+  self->source.owner = GST_ROW_ELEMENT (self);
   self->source.decoder.findings = (GstRowFindings){ note, self };
 }

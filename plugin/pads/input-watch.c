@@ -69,11 +69,11 @@ watch_clear (GstRowStream *stream)
 }
 
 static GstRowInput *
-add_input (GstRowElement *element, const char *name, guint number)
+add_input (GstRowElement *element, GstRowElement *owner, const char *name, guint number)
 {
   g_autoptr (GstPad) pad = gst_element_get_static_pad (GST_ELEMENT (element), "src");
   GstRowInput *input =
-      gst_row_job_add_input (gst_row_element_get_job (element), element, name, number);
+      gst_row_job_add_input (gst_row_element_get_job (element), owner, name, number);
 
   if (gst_row_downstream_is_stacked (pad, NULL))
     gst_row_input_set (input, GST_ROW_FACT_IS_STACKED, "");
@@ -81,11 +81,11 @@ add_input (GstRowElement *element, const char *name, guint number)
 }
 
 static void
-add_earlier_inputs (GstRowElement *element, GVariant *list)
+add_earlier_inputs (GstRowElement *element, GstRowElement *owner, GVariant *list)
 {
   for (guint i = 0; i < g_variant_n_children (list); i++) {
     g_autoptr (GVariant) facts = g_variant_get_child_value (list, i);
-    GstRowInput *input = add_input (element, "", i);
+    GstRowInput *input = add_input (element, owner, "", i);
     const char *fact, *text;
     GVariantIter iter;
 
@@ -109,17 +109,24 @@ GstRowInputWatch *
 gst_row_input_watch_new (
     GstRowElement *element, const char *name, int fd, gboolean may_be_empty)
 {
+  return gst_row_input_watch_new_for_owner (element, element, name, fd, may_be_empty);
+}
+
+GstRowInputWatch *
+gst_row_input_watch_new_for_owner (GstRowElement *element, GstRowElement *owner,
+    const char *name, int fd, gboolean may_be_empty)
+{
   static const GstRowStreamClass klass = { watch_next, watch_close, watch_clear };
   GstRowInputWatch *self = gst_row_stream_new (&klass, sizeof *self);
-  GVariant *made_from = g_object_get_data (G_OBJECT (element), GST_ROW_MADE_FROM_KEY);
+  GVariant *made_from = g_object_get_data (G_OBJECT (owner), GST_ROW_MADE_FROM_KEY);
   g_autofree char *uri = find_uri (fd);
 
   self->element = element;
   self->may_be_empty = may_be_empty;
   if (made_from != NULL)
-    add_earlier_inputs (element, made_from);
+    add_earlier_inputs (element, owner, made_from);
   else
-    self->input = add_input (element, name, 0);
+    self->input = add_input (element, owner, name, 0);
   gst_row_input_watch_set (self, GST_ROW_FACT_FILE, uri);
   gst_row_input_watch_set (self, GST_ROW_FACT_MAY_BE_EMPTY, may_be_empty ? "" : NULL);
   return self;

@@ -21,6 +21,10 @@ typedef struct _GstRowInputWatch GstRowInputWatch;
 GstRowInputWatch *gst_row_input_watch_new (
     GstRowElement *element, const char *name, int fd, gboolean may_be_empty);
 
+/* The same, where @element reads the input that the properties of @owner describe. */
+GstRowInputWatch *gst_row_input_watch_new_for_owner (GstRowElement *element,
+    GstRowElement *owner, const char *name, int fd, gboolean may_be_empty);
+
 /* For the bytes that come through the pad "sink". */
 GstRowInputWatch *gst_row_input_watch_new_for_bytes (
     GstRowElement *element, gboolean may_be_empty);

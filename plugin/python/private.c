@@ -9,7 +9,6 @@
 #include "ops/concat/concat-columns.h"
 #include "ops/join/join-columns.h"
 #include "pads/element.h"
-#include "pads/inlet.h"
 #include "pads/input-watch.h"
 #include "pads/message.h"
 #include "stream/stored-columns.h"
@@ -110,18 +109,6 @@ gst_row_private_set_made_from (GstElement *source, GVariant *inputs)
 {
   g_object_set_data_full (G_OBJECT (source), GST_ROW_MADE_FROM_KEY,
       g_variant_ref_sink (inputs), (GDestroyNotify) g_variant_unref);
-}
-
-/**
- * gst_row_private_count_empty_rows:
- * @pad: a sink pad of a row element
- *
- * Returns: how many empty rows its input has skipped
- */
-guint64
-gst_row_private_count_empty_rows (GstPad *pad)
-{
-  return gst_row_inlet_count_empty_rows (GST_ROW_INLET (pad));
 }
 
 /**

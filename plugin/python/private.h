@@ -26,7 +26,6 @@ gboolean gst_row_private_is_denied (GstMessage *message);
 
 GVariant *gst_row_private_list_inputs (GstElement *pipeline);
 void gst_row_private_set_made_from (GstElement *source, GVariant *inputs);
-guint64 gst_row_private_count_empty_rows (GstPad *pad);
 
 const char *const *gst_row_private_list_sql_properties (const char *factory);
 const char *gst_row_private_find_sql_obstacle (GstElement *operation);

@@ -107,7 +107,6 @@ serve (const Request *request, Outcome *outcome, GError **error)
   on_server = server_join_plan (plan);
   if (request_is_on (request, "explain"))
     return explain (on_server != NULL ? on_server : plan, request, error);
-  plan_fold_files (plan);
   if (gst_row_machine_prepare (error) &&
       (on_server != NULL ? run_on_server (on_server, plan, request, outcome, error)
                          : run (plan, request, outcome, error)))

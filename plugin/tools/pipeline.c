@@ -32,6 +32,17 @@ dup_operation (GstElement *pipeline, const Node *node)
   return gst_bin_get_by_name (GST_BIN (pipeline), node->name);
 }
 
+/* Whether @operation reads the file of @source itself, as a concatenation does. */
+static gboolean
+give_file (GstElement *operation, GstElement *source)
+{
+  gboolean is_taken = FALSE;
+
+  if (g_signal_lookup ("add-file", G_OBJECT_TYPE (operation)) != 0)
+    g_signal_emit_by_name (operation, "add-file", source, &is_taken);
+  return is_taken;
+}
+
 /* The node's peer has been added. Returns whether the two could be linked. */
 static gboolean
 add_linked (GstElement *pipeline, const Node *node)
@@ -40,6 +51,8 @@ add_linked (GstElement *pipeline, const Node *node)
   g_autoptr (GstElement) peer =
       node->peer != NULL ? dup_operation (pipeline, node->peer) : NULL;
 
+  if (peer != NULL && give_file (peer, element))
+    return TRUE;
   gst_bin_add (GST_BIN (pipeline), element);
   if (node->scope == SCOPE_FILE_OUTPUTS)
     return gst_element_link_pads (peer, node->pad, element, "sink");
@@ -115,12 +128,31 @@ dup_inlet (GstElement *pipeline, const Node *node)
   return GST_PAD_IS_SINK (pad) ? g_steal_pointer (&pad) : gst_pad_get_peer (pad);
 }
 
-guint64
-pipeline_count_rows (GstElement *pipeline, const Node *node)
+static guint64
+count_rows (GstElement *pipeline, const Node *node)
 {
   g_autoptr (GstPad) pad = dup_inlet (pipeline, node);
 
   return gst_row_inlet_count (GST_ROW_INLET (pad));
+}
+
+/* Its files have no pads to count at. */
+static gboolean
+is_concatenation (const Plan *plan)
+{
+  return g_str_equal (((const Node *) plan->steps->pdata[0])->factory, "rowconcat");
+}
+
+guint64
+pipeline_count_read (GstElement *pipeline, const Plan *plan)
+{
+  guint64 count = 0;
+
+  if (is_concatenation (plan))
+    return pipeline_count_written (pipeline, plan);
+  for (guint i = 0; i < plan->sources->len; i++)
+    count += count_rows (pipeline, plan->sources->pdata[i]);
+  return count;
 }
 
 guint64
@@ -130,7 +162,7 @@ pipeline_count_written (GstElement *pipeline, const Plan *plan)
   guint64 count;
 
   if (!plan->is_on_server)
-    return pipeline_count_rows (pipeline, plan->sinks->pdata[0]);
+    return count_rows (pipeline, plan->sinks->pdata[0]);
   join = dup_operation (pipeline, plan->steps->pdata[0]);
   g_object_get (join, "rows-written", &count, NULL);
   return count;
@@ -142,8 +174,10 @@ pipeline_count_empty_rows (GstElement *pipeline, const Plan *plan)
   g_autoptr (GstElement) operation = dup_operation (pipeline, plan->steps->pdata[0]);
   guint64 count = 0;
 
-  if (plan->sources->len == 0 && !plan->is_on_server)
+  if (is_concatenation (plan)) {
     g_object_get (operation, "skipped-rows", &count, NULL);
+    return count;
+  }
   for (guint i = 0; i < plan->sources->len; i++) {
     g_autoptr (GstPad) pad = dup_inlet (pipeline, plan->sources->pdata[i]);
 

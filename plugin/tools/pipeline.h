@@ -15,14 +15,13 @@ GPtrArray *pipeline_list_stats (GstElement *pipeline, const Plan *plan);
 /* The element of a source or a sink. */
 GstElement *pipeline_dup_end (GstElement *pipeline, const Node *node);
 
-/* The rows that have come out of the source, or gone into the sink, of @node. */
-guint64 pipeline_count_rows (GstElement *pipeline, const Node *node);
+/* The rows that have come out of all sources, and those that the main output has taken.
+ */
+guint64 pipeline_count_read (GstElement *pipeline, const Plan *plan);
+guint64 pipeline_count_written (GstElement *pipeline, const Plan *plan);
 
 /* The empty rows that all sources have skipped. */
 guint64 pipeline_count_empty_rows (GstElement *pipeline, const Plan *plan);
-
-/* The rows that the main output has taken. */
-guint64 pipeline_count_written (GstElement *pipeline, const Plan *plan);
 
 /* The element alone, floating. */
 GstElement *pipeline_make_element (const Node *node);

@@ -26,9 +26,6 @@
 #define LIMIT_PER_THREAD (64 * MIB)
 #define MEMORY_PER_THREAD (4 * MIB)
 
-/* Up to this many files are each read once, by a source that holds the file open. */
-#define MAX_OPEN_FILES 32
-
 static Node *
 add_end (Plan *self, const Request *step, Scope scope, const char *location)
 {
@@ -453,40 +450,6 @@ plan_new (const Request *request, GError **error)
   if (!share_memory (self, request, error) || !check_all_used (request, error))
     return NULL;
   return g_steal_pointer (&self);
-}
-
-static gboolean
-is_many_files (const Plan *self)
-{
-  for (guint i = 0; i < self->sources->len; i++)
-    if (gst_row_is_database_uri (((const Node *) self->sources->pdata[i])->location))
-      return FALSE;
-  return g_str_equal (((const Node *) self->steps->pdata[0])->factory, "rowconcat") &&
-      self->sources->len > MAX_OPEN_FILES;
-}
-
-void
-plan_fold_files (Plan *self)
-{
-  const GArray *shared = ((const Node *) self->sources->pdata[0])->settings;
-  Node *concat = self->steps->pdata[0];
-  g_autoptr (GString) list = g_string_new (NULL);
-
-  if (!is_many_files (self))
-    return;
-  for (guint i = 0; i < self->sources->len; i++) {
-    g_string_append (list, i > 0 ? "," : "");
-    gst_row_append_name (list, ((const Node *) self->sources->pdata[i])->location);
-  }
-  concat->factory = "rowfileconcat";
-  node_set (concat, "locations", list->str);
-  for (guint i = 0; i < shared->len; i++) {
-    const Setting *setting = &g_array_index (shared, Setting, i);
-
-    if (!g_str_equal (setting->property, "location"))
-      node_set (concat, setting->property, setting->value);
-  }
-  g_ptr_array_set_size (self->sources, 0);
 }
 
 void

@@ -21,10 +21,6 @@ Plan *plan_new (const Request *request, GError **error);
 /* Takes @join. */
 Plan *plan_new_on_server (Node *join);
 
-/* Makes a concatenation of many files one element, without sources. It gives the same
- * rows, but its list of files would be too long for one argument of a launch line. */
-void plan_fold_files (Plan *self);
-
 void plan_free (Plan *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (Plan, plan_free)

@@ -50,10 +50,8 @@ count_written (const Run *self)
 static void
 show_progress (const Run *self)
 {
-  const GPtrArray *sources = self->plan->sources;
   double seconds = g_timer_elapsed (self->timer, NULL);
   g_autofree char *read = NULL, *written = NULL, *line = NULL;
-  guint64 n_read = 0;
 
   if (seconds < SECONDS_BEFORE_PROGRESS)
     return;
@@ -62,12 +60,7 @@ show_progress (const Run *self)
     console_show_progress (line);
     return;
   }
-  for (guint i = 0; i < sources->len; i++)
-    n_read += pipeline_count_rows (self->pipeline, sources->pdata[i]);
-  /* A concatenation that reads its own files writes what it reads. */
-  if (sources->len == 0)
-    n_read = pipeline_count_rows (self->pipeline, self->plan->sinks->pdata[0]);
-  read = gst_row_count_describe (n_read, "row");
+  read = gst_row_count_describe (pipeline_count_read (self->pipeline, self->plan), "row");
   written = count_written (self);
   line = self->plan->is_viewed
       ? g_strdup_printf ("rowjoin: %s read, %.0f s", read, seconds)
@@ -212,7 +205,7 @@ static void
 keep_outcome (const Run *self)
 {
   g_autoptr (GPtrArray) stats = pipeline_list_stats (self->pipeline, self->plan);
-  const Node *first = self->plan->sources->len > 0 ? self->plan->sources->pdata[0] : NULL;
+  const Node *first = self->plan->is_viewed ? self->plan->sources->pdata[0] : NULL;
 
   if (stats->len > 0)
     self->outcome->stats = g_ptr_array_steal_index (stats, 0);

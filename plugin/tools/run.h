@@ -9,7 +9,7 @@
 typedef struct {
   Sample *sample;       /* the caller gives one if the plan is viewed */
   GstStructure *stats;  /* of the first step */
-  GstStructure *found;  /* in the first input, if that is a file */
+  GstStructure *found;  /* in the first input, if that is a file and is viewed */
   char *advice;         /* a viewed diff's warning of changes that are only in spelling */
   gboolean is_declined; /* by the server, so that the join has to be streamed */
 } Outcome;

@@ -135,8 +135,8 @@ stats_to_json (GstElement *pipeline, const Plan *plan)
   if (list->len == 1 && is_of_diff (list->pdata[0]))
     add_diff_columns (list->pdata[0], object);
   else if (plan->operations->len > 1)
-    json_object_set_int_member (object, "rows-written",
-        (gint64) pipeline_count_rows (pipeline, plan->sinks->pdata[0]));
+    json_object_set_int_member (
+        object, "rows-written", (gint64) pipeline_count_written (pipeline, plan));
   text = json_to_string (root, TRUE);
   return g_strconcat (text, "\n", NULL);
 }

@@ -11,8 +11,9 @@ from pathlib import Path
 import databases
 import doors
 import pytest
+import rowjoin
 
-MANY = 40  # enough for one element to read them all
+MANY = 40  # too many to stay open
 
 
 @pytest.fixture(autouse=True)
@@ -46,6 +47,29 @@ def test_more_files_than_descriptors(door, count, few_descriptors):
     Path("a, `b`.csv.gz").write_bytes(gzip.compress(b"late,id\nx,y\n"))
     outcome = door("concat", [*names, "a, `b`.csv.gz"], {})
     assert outcome == doors.Outcome([(str(i), None) for i in range(count)] + [("y", "x")])
+
+
+def test_a_table_among_more_files_than_descriptors(tmp_path, few_descriptors):
+    names = write_files(200)
+    with databases.open_server("postgresql", tmp_path) as server:
+        server.create(f"{server.own}.t", "SELECT 'table' AS id")
+        done = concat(*names[:3], f"{server.uri}#{server.own}.t", *names[3:])
+    assert done.stdout.split() == ["id", "0", "1", "2", "table", *map(str, range(3, 200))]
+
+
+def test_each_of_many_files_has_its_own_settings(few_descriptors):
+    Path("odd.txt").write_text("id:more\nx:y\n")
+    with rowjoin.connect() as db:
+        rows = list(db.read("odd.txt", delimiter=":").concat(list(map(db.read, write_files(200)))))
+    assert (len(rows), rows[0]) == (201, {"id": "x", "more": "y"})
+
+
+def test_a_launch_line_lists_its_files(few_descriptors):
+    locations = "locations=" + ",".join(write_files(200))
+    done = doors.run(
+        "gst-launch-1.0", "-q", "rowfileconcat", locations, "!", "rowfilesink", "location=-"
+    )
+    assert done.stdout.split() == ["id", *map(str, range(200))]
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,8 @@
 #define MAX_NUMBER_DIGITS 20
 
 typedef struct {
-  GstRowStream *stream; /* with an opener, NULL while it is not open */
+  gboolean is_lazy;     /* the opener opens it */
+  GstRowStream *stream; /* NULL while it is not open */
   guint n_skipped;      /* empty rows, not yet told to the opener */
   GstRowBatch *batch;   /* NULL unless it has rows left */
   guint next_row;
@@ -48,7 +49,7 @@ follow_columns (Concat *self, guint index, const GstRowBatch *batch, GError **er
   /* An empty file has no columns, and must not make an inner join drop all. */
   if (batch->n_rows == 0 && batch->schema->n_columns == 0)
     return TRUE;
-  if (self->opener.open != NULL && known != NULL &&
+  if (self->inputs[index].is_lazy && known != NULL &&
       !gst_row_schema_starts_with (batch->schema, known))
     return batch->n_rows == 0 ||
         gst_row_fail (error, INCOMPLETE,
@@ -63,13 +64,11 @@ follow_columns (Concat *self, guint index, const GstRowBatch *batch, GError **er
 }
 
 static void
-end_input (Concat *self, Input *input)
+note_skipped (Concat *self, Input *input)
 {
-  input->has_ended = TRUE;
-  if (self->opener.open != NULL) {
+  if (input->n_skipped > 0 && self->opener.note_skipped != NULL)
     self->opener.note_skipped (self->opener.data, input->n_skipped);
-    g_clear_pointer (&input->stream, gst_row_stream_free);
-  }
+  input->n_skipped = 0;
 }
 
 /* Reads until input @index has rows or has ended. */
@@ -87,7 +86,9 @@ fill (
       return FALSE;
     batch = gst_row_stream_next (input->stream, max_rows, cancellable, error);
     if (batch == NULL) {
-      end_input (self, input);
+      input->has_ended = TRUE;
+      if (input->is_lazy)
+        g_clear_pointer (&input->stream, gst_row_stream_free);
       return *error == NULL;
     }
     input->n_skipped += batch->skipped.count;
@@ -105,16 +106,13 @@ fill (
 }
 
 static void
-let_go (Concat *self, guint index)
+close_until_needed (Concat *self, Input *input)
 {
-  Input *input = &self->inputs[index];
-
-  if (self->opener.open == NULL || self->options.axis != GST_ROW_AXIS_ROWS ||
-      input->has_ended || !self->opener.can_reopen (self->opener.data, index))
+  if (!input->is_lazy || input->has_ended || self->options.axis != GST_ROW_AXIS_ROWS)
     return;
   gst_row_batch_unref (input->batch);
   gst_row_stream_free (input->stream);
-  *input = (Input){ NULL };
+  *input = (Input){ .is_lazy = TRUE };
 }
 
 /* Asks each input for one row to learn its columns. A larger demand would start
@@ -125,7 +123,8 @@ start (Concat *self, GCancellable *cancellable, GError **error)
   for (guint i = 0; i < self->n_inputs; i++) {
     if (!fill (self, i, 1, cancellable, error))
       return FALSE;
-    let_go (self, i);
+    close_until_needed (self, &self->inputs[i]);
+    note_skipped (self, &self->inputs[i]);
   }
   self->end = self->options.axis == GST_ROW_AXIS_ROWS ? 1 : self->n_inputs;
   return TRUE;
@@ -161,10 +160,11 @@ fill_range (Concat *self, guint *n_rows, GCancellable *cancellable, GError **err
   gboolean has_rows = FALSE;
 
   for (guint i = self->first; i<self->end && * n_rows> 0; i++) {
-    const Input *input = &self->inputs[i];
+    Input *input = &self->inputs[i];
 
     if (!fill (self, i, max_rows, cancellable, error))
       return FALSE;
+    note_skipped (self, input);
     has_rows |= input->batch != NULL;
     if (input->batch != NULL)
       *n_rows = MIN (*n_rows, input->batch->n_rows - input->next_row);
@@ -408,38 +408,24 @@ concat_new (guint n_inputs, const GstRowConcatOptions *options)
   return self;
 }
 
-/* Takes @self. */
-static GstRowStream *
-check_new (Concat *self, GError **error)
-{
-  g_autoptr (GstRowStream) stream = &self->parent;
-
-  return gst_row_concat_options_check (&self->options, self->n_inputs, error) &&
-          read_source_options (self, error)
-      ? g_steal_pointer (&stream)
-      : NULL;
-}
-
 GstRowStream *
 gst_row_concat_new (GstRowStream *const *inputs, guint n_inputs,
-    const GstRowConcatOptions *options, GError **error)
+    const GstRowConcatOpener *opener, const GstRowConcatOptions *options, GError **error)
 {
   Concat *self = concat_new (n_inputs, options);
+  g_autoptr (GstRowStream) stream = &self->parent;
 
+  if (opener != NULL)
+    self->opener = *opener;
   for (guint i = 0; i < n_inputs; i++) {
     g_autofree char *name = g_strdup_printf ("input %u", i + 1);
 
-    self->inputs[i].stream = gst_row_materialize_new (inputs[i], name);
+    self->inputs[i].is_lazy = inputs[i] == NULL;
+    if (inputs[i] != NULL)
+      self->inputs[i].stream = gst_row_materialize_new (inputs[i], name);
   }
-  return check_new (self, error);
-}
-
-GstRowStream *
-gst_row_concat_new_opening (GstRowConcatOpener opener, guint n_inputs,
-    const GstRowConcatOptions *options, GError **error)
-{
-  Concat *self = concat_new (n_inputs, options);
-
-  self->opener = opener;
-  return check_new (self, error);
+  return gst_row_concat_options_check (options, n_inputs, error) &&
+          read_source_options (self, error)
+      ? g_steal_pointer (&stream)
+      : NULL;
 }

@@ -32,23 +32,18 @@ typedef struct {
 gboolean gst_row_concat_options_check (
     const GstRowConcatOptions *self, guint n_inputs, GError **error);
 
-/* Takes each of @inputs, also when it fails. */
-GstRowStream *gst_row_concat_new (GstRowStream *const *inputs, guint n_inputs,
-    const GstRowConcatOptions *options, GError **error);
-
 /* Opens inputs when they are needed. The stream owns @data, and frees it last. */
 typedef struct {
   /* Gives flat batches that know their origin, from the input's first row. */
   GstRowStream *(*open) (gpointer data, guint input, GError **error);
-  /* Whether the input, which is open, can be opened again. */
-  gboolean (*can_reopen) (gpointer data, guint input);
-  /* Counts the empty rows that an input has skipped. */
+  /* Counts the empty rows that any input has skipped. */
   void (*note_skipped) (gpointer data, guint count);
   gpointer data;
   GDestroyNotify free;
 } GstRowConcatOpener;
 
-/* When stacking, an input that can be opened again is let go once it has shown its
- * columns, so any number of those takes one descriptor and one input's memory. */
-GstRowStream *gst_row_concat_new_opening (GstRowConcatOpener opener, guint n_inputs,
-    const GstRowConcatOptions *options, GError **error);
+/* Takes each of @inputs, also when it fails. One that is NULL is opened by @opener, which
+ * may otherwise be NULL. When stacking, such an input is closed again once it has shown
+ * its columns, so any number of those takes one descriptor and one input's memory. */
+GstRowStream *gst_row_concat_new (GstRowStream *const *inputs, guint n_inputs,
+    const GstRowConcatOpener *opener, const GstRowConcatOptions *options, GError **error);

@@ -2,12 +2,12 @@
 """Pipelines: describing them, running them, and taking their messages."""
 
 import select
-from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from ._columns import Column, Stored, list_names, read_schema
+from ._columns import Column, Stored, read_schema
 from ._errors import Error
 from ._gst import GLib, Gst, GstRow, Rules, make_element, native
 from ._link import Link
@@ -16,8 +16,6 @@ from ._task import Input, Task
 
 if TYPE_CHECKING:
     from ._native import Batch
-
-_MAX_OPEN_FILES = 32
 
 Stats = dict[str, Any]
 
@@ -61,39 +59,6 @@ def _read_stats(structure: Any) -> Stats:
     return {name: value for name, value in values.items() if isinstance(value, int)}
 
 
-def _omit_location(source: Node) -> dict[str, object]:
-    return {name: value for name, value in source.properties.items() if name != "location"}
-
-
-def _unite_stored(sources: Sequence[Node]) -> tuple[Stored, ...]:
-    """For files that are read as one. Their traits add up, as in a concatenation."""
-    if not all(source.stored for source in sources):
-        return ()
-    united = {column.name: column for column in sources[0].stored[0]}
-    for column in (column for source in sources for column in source.stored[0]):
-        known = united.get(column.name, column)
-        united[column.name] = known._replace(
-            native_type=known.native_type if known.native_type == column.native_type else "",
-            traits=known.traits | column.traits,
-        )
-    return (tuple(united.values()),)
-
-
-def _fold_files(node: Node) -> Node:
-    """A concatenation of many files that are read alike, as one element. Others stay."""
-    if node.factory != "rowconcat" or len(node.inputs) <= _MAX_OPEN_FILES:
-        return node
-    shared = _omit_location(node.inputs[0])
-    for source in node.inputs:
-        if source.factory != "rowfilesrc" or _omit_location(source) != shared:
-            return node
-    locations = list_names([str(source.properties["location"]) for source in node.inputs])
-    properties: dict[str, object] = {**node.properties, **shared, "locations": locations}
-    stored = [source.made_from for source in node.inputs if source.made_from is not None]
-    made_from = frozenset[Input]().union(*stored) if stored else None
-    return Node("rowfileconcat", properties, made_from=made_from, stored=_unite_stored(node.inputs))
-
-
 class _Pipeline:
     def __init__(self, sink: Node, task: Task) -> None:
         self._task = task
@@ -101,7 +66,8 @@ class _Pipeline:
         self._stats: dict[str, Stats] = {}  # by the element's name
         self._bin = make_element("pipeline")
         self._bus = self._bin.get_bus()
-        self.sink = self._add(sink)
+        self.sink = self._make(sink)
+        self._add(sink, self.sink)
 
     def _note_label(self, node: Node) -> None:
         if node.label is not None:
@@ -109,12 +75,9 @@ class _Pipeline:
             unit = "row" if node.properties["format"] == "jsonl" else "line"
             self._labels[str(node.properties["location"])] = (node.label, unit)
 
-    def _add(self, node: Node) -> Any:
-        for upstream in node.inputs:
-            self._note_label(upstream)
-        node = _fold_files(node)
+    def _make(self, node: Node) -> Any:
+        self._note_label(node)
         element = make_node(node)
-        self._bin.add(element)
         if node.made_from is not None:
             inputs = sorted(sorted(facts) for facts in node.made_from)
             Rules.set_made_from(element, GLib.Variant("aa(ss)", inputs))
@@ -124,10 +87,17 @@ class _Pipeline:
             node.link.give_to(element)
         if node.stats is not None:
             self._stats[element.get_name()] = node.stats
-        for i, upstream in enumerate(node.inputs):
-            pad = ("left", "right")[i] if element.get_static_pad("left") else None
-            self._add(upstream).link_pads("src", element, pad)
         return element
+
+    def _add(self, node: Node, element: Any) -> None:
+        self._bin.add(element)
+        for i, upstream in enumerate(node.inputs):
+            source = self._make(upstream)
+            if node.factory == "rowconcat" and element.emit("add-file", source):
+                continue
+            self._add(upstream, source)
+            pad = ("left", "right")[i] if element.get_static_pad("left") else None
+            source.link_pads("src", element, pad)
 
     @contextmanager
     def playing(self) -> Iterator[None]:
@@ -149,7 +119,7 @@ class _Pipeline:
             if message.type == Gst.MessageType.WARNING:
                 text = word(message, word_for_datasets(self._labels))
                 self._task.warnings.append(text)
-                if message.src.get_factory().get_name().startswith("rowfile"):
+                if message.src.get_factory().get_name().startswith(("rowfile", "rowconcat")):
                     self._task.file_warnings.add(text)
             if message.type == Gst.MessageType.ELEMENT and message.src.get_name() in self._stats:
                 self._stats[message.src.get_name()].update(_read_stats(message.get_structure()))
@@ -162,8 +132,6 @@ class _Pipeline:
         for name, stats in self._stats.items():
             element = self._bin.get_by_name(name)
             if element.get_factory().get_name() == "rowconcat":
-                stats["empty_rows"] = sum(map(Rules.count_empty_rows, element.sinkpads))
-            elif element.get_factory().get_name() == "rowfileconcat":
                 stats["empty_rows"] = element.get_property("skipped-rows")
 
     def list_inputs(self) -> Iterator[Input]:

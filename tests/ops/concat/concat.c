@@ -85,7 +85,7 @@ check_case (const Case *test, guint demand)
 
   for (; test->inputs[n_inputs] != NULL; n_inputs++)
     inputs[n_inputs] = open_input (test->inputs[n_inputs]);
-  stream = gst_row_concat_new (inputs, n_inputs, &test->options, &error);
+  stream = gst_row_concat_new (inputs, n_inputs, NULL, &test->options, &error);
   if (stream != NULL)
     rows = test_drain_stream (stream, demand, &error);
 
@@ -145,7 +145,7 @@ test_reads_on_demand (void)
     endless_new ((GstRowColumn){ "a" }, FALSE) };
   g_autoptr (GError) error = NULL;
   g_autoptr (GstRowStream) stream =
-      gst_row_concat_new (inputs, 2, &(GstRowConcatOptions){ 0 }, &error);
+      gst_row_concat_new (inputs, 2, NULL, &(GstRowConcatOptions){ 0 }, &error);
 
   for (guint i = 0; i < 5; i++)
     gst_row_batch_unref (gst_row_stream_next (stream, 1, NULL, &error));
@@ -160,8 +160,8 @@ test_inner_ends_endless_input (void)
     test_csv_stream_new ("b\n1\n2\n") };
   g_autoptr (GError) error = NULL;
   g_autofree char *rows = test_drain_stream (
-      gst_row_concat_new (inputs, 2, &(GstRowConcatOptions){ 1, INNER }, &error), 100,
-      &error);
+      gst_row_concat_new (inputs, 2, NULL, &(GstRowConcatOptions){ 1, INNER }, &error),
+      100, &error);
 
   g_assert_no_error (error);
   g_assert_cmpstr (rows, ==, "a|b\n<null>|1\n<null>|2\n");
@@ -174,7 +174,7 @@ test_keeps_lines (void)
     test_csv_stream_new ("a,b\n3,4\n") };
   g_autoptr (GError) error = NULL;
   g_autoptr (GstRowStream) stream =
-      gst_row_concat_new (inputs, 2, &(GstRowConcatOptions){ 0 }, &error);
+      gst_row_concat_new (inputs, 2, NULL, &(GstRowConcatOptions){ 0 }, &error);
 
   for (guint i = 0; i < 2; i++) {
     g_autoptr (GstRowBatch) batch = gst_row_stream_next (stream, 1, NULL, &error);
@@ -219,7 +219,7 @@ test_type (gconstpointer data)
     endless_new (test->second, test->second_is_open) };
   g_autoptr (GError) error = NULL;
   g_autoptr (GstRowStream) stream =
-      gst_row_concat_new (inputs, 2, &(GstRowConcatOptions){ 0 }, &error);
+      gst_row_concat_new (inputs, 2, NULL, &(GstRowConcatOptions){ 0 }, &error);
   g_autoptr (GstRowBatch) batch = gst_row_stream_next (stream, 1, NULL, &error);
 
   g_assert_cmpint (batch->schema->columns[0].type, ==, test->stacked.type);
