@@ -67,7 +67,7 @@ diff_stats_list_columns (const GstStructure *stats)
 }
 
 void
-diff_stats_summarize (const GstStructure *stats)
+diff_stats_summarize (const GstStructure *stats, const char *prefix)
 {
   g_autoptr (GArray) columns = diff_stats_list_columns (stats);
   g_autoptr (GString) rows = g_string_new (NULL), changes = g_string_new (NULL);
@@ -77,7 +77,7 @@ diff_stats_summarize (const GstStructure *stats)
 
     g_string_append_printf (rows, "%s%s", change > 0 ? ", " : "", text);
   }
-  console_say ("%s.", rows->str);
+  console_say ("%s%s.", prefix, rows->str);
 
   for (guint i = 0; i < MIN (columns->len, MAX_SUMMARIZED_COLUMNS); i++) {
     const ChangedColumn *column = &g_array_index (columns, ChangedColumn, i);
@@ -89,4 +89,27 @@ diff_stats_summarize (const GstStructure *stats)
   if (columns->len > 0)
     console_say ("changes: %s%s.", changes->str,
         columns->len > MAX_SUMMARIZED_COLUMNS ? ", and more in other columns" : "");
+}
+
+void
+diff_stats_report (const GstStructure *stats, JsonObject *object)
+{
+  g_autoptr (GArray) columns = diff_stats_list_columns (stats);
+  JsonObject *changes = json_object_new ();
+
+  for (guint i = 0; i < columns->len; i++) {
+    const ChangedColumn *column = &g_array_index (columns, ChangedColumn, i);
+
+    json_object_set_int_member (changes, column->name, (gint64) column->count);
+  }
+  json_object_set_object_member (object, "changes", changes);
+  for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++) {
+    JsonArray *names = json_array_new ();
+
+    for (const char *const *name = diff_stats_get_lone_columns (stats, side);
+         *name != NULL; name++)
+      json_array_add_string_element (names, *name);
+    json_object_set_array_member (
+        object, side == GST_ROW_LEFT ? "removed-columns" : "added-columns", names);
+  }
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <gst/gst.h>
+#include <json-glib/json-glib.h>
 
 #include "ops/diff/diff.h"
 
@@ -24,5 +25,6 @@ GArray *diff_stats_list_columns (const GstStructure *stats);
 const char *const *diff_stats_get_lone_columns (
     const GstStructure *stats, GstRowSide side);
 
-/* Says the counts on standard error. */
-void diff_stats_summarize (const GstStructure *stats);
+/* The members of its Statistics, with diff_stats_differ(). */
+void diff_stats_summarize (const GstStructure *stats, const char *prefix);
+void diff_stats_report (const GstStructure *stats, JsonObject *object);

@@ -197,8 +197,30 @@ draw_advice (const char *advice, Screen *screen)
   screen_add (screen, STYLE_PLAIN, "\n");
 }
 
+void
+diff_view_adjust (Plan *plan)
+{
+  Node *diff = plan->steps->pdata[0];
+
+  if (request_get (diff->step, "layout") == NULL)
+    node_set (diff, "layout", "cells");
+}
+
+/* The summary has the advice on spelling, and the columns that only one side has. */
 gboolean
-diff_view_run (const Plan *plan, const Request *request, Outcome *outcome, GError **error)
+diff_view_take_warning (Outcome *outcome, const GError *warning, const char *words)
+{
+  g_auto (GStrv) settings = gst_row_error_list_settings (warning);
+
+  if (outcome->advice != NULL ||
+      !g_strv_contains ((const char *const *) settings, "compare-as"))
+    return g_strv_contains ((const char *const *) settings, "ignore");
+  outcome->advice = g_strdup (words);
+  return TRUE;
+}
+
+gboolean
+diff_view_run (Plan *plan, const Request *request, Outcome *outcome, GError **error)
 {
   g_auto (Screen) screen = { NULL };
 

@@ -4,6 +4,9 @@
 
 #include "tools/run.h"
 
-/* Runs @plan, which is viewed, and draws the result. */
+/* The members of its View. */
 gboolean diff_view_run (
-    const Plan *plan, const Request *request, Outcome *outcome, GError **error);
+    Plan *plan, const Request *request, Outcome *outcome, GError **error);
+void diff_view_adjust (Plan *plan);
+gboolean diff_view_take_warning (
+    Outcome *outcome, const GError *warning, const char *words);

@@ -57,18 +57,8 @@ static const struct {
 };
 
 /* Operand names, defaults and help texts that replace those from a property. */
-static const struct {
-  const char *name;
-  const char *operand;
-  const char *fallback;
-  const char *help;
-  const char *verb; /* the only one that it is for, or NULL */
-} amendments[] = {
+static const Amendment amendments[] = {
   { "asof", "NAME" },
-  { "bad-rows",
-      .help =
-          "What to do with a row that cannot be read, has a bad key, or is out of order",
-      .verb = "join" },
   { "build", .help = "The side that is held in memory; rows come in the other's order" },
   { "check-order", .fallback = "all" },
   { "column-types", "TYPES" },
@@ -117,23 +107,7 @@ static const struct {
   { "time-zone", "ZONE" },
   { "tolerance", "DISTANCE" },
   { "where", "TEST" },
-
-  { "compare", "NAMES", .verb = "diff" },
-  { "compare-as", "TYPES", .verb = "diff" },
-  { "ignore", "NAMES", .verb = "diff" },
-  { "key-type",
-      .help =
-          "How keys compare: text, number, date or timestamp; one for each key, or one for all",
-      .verb = "diff" },
-  { "left-where", .help = "Compare only the old rows that pass", .verb = "diff" },
-  { "on",
-      .help = "The key columns, comma-separated. Without any, whole rows are compared",
-      .verb = "diff" },
-  { "right-where", .help = "Compare only the new rows that pass", .verb = "diff" },
-  { "tolerance", "NUMBERS", .verb = "diff" },
-  { "where", .help = "Compare only the rows that pass, in both inputs", .verb = "diff" },
-  { "limit", .fallback = "10", .help = "Show this many rows; -1 for all",
-      .verb = "show" },
+  { NULL },
 };
 
 /* These come first in the help, and the others by name. */
@@ -228,25 +202,24 @@ describe_default (GParamSpec *pspec)
 }
 
 static void
-amend (Flag *flag, const Verb *verb)
+amend (Flag *flag, const Amendment *list)
 {
-  for (guint i = 0; i < G_N_ELEMENTS (amendments); i++) {
-    if (!g_str_equal (amendments[i].name, flag->name) ||
-        (amendments[i].verb != NULL && !g_str_equal (amendments[i].verb, verb->word)))
+  for (const Amendment *at = list; at != NULL && at->name != NULL; at++) {
+    if (!g_str_equal (at->name, flag->name))
       continue;
-    if (amendments[i].operand != NULL) {
+    if (at->operand != NULL) {
       g_free (flag->operand);
-      flag->operand = g_strdup (amendments[i].operand);
+      flag->operand = g_strdup (at->operand);
     }
-    if (g_strcmp0 (amendments[i].operand, TIME_OPERAND) == 0)
+    if (g_strcmp0 (at->operand, TIME_OPERAND) == 0)
       g_clear_pointer (&flag->fallback, g_free);
-    if (amendments[i].fallback != NULL) {
+    if (at->fallback != NULL) {
       g_free (flag->fallback);
-      flag->fallback = g_strdup (amendments[i].fallback);
+      flag->fallback = g_strdup (at->fallback);
       flag->overrides_default = TRUE;
     }
-    if (amendments[i].help != NULL)
-      flag->help = amendments[i].help;
+    if (at->help != NULL)
+      flag->help = at->help;
   }
 }
 
@@ -326,7 +299,7 @@ add_own_flags (GPtrArray *flags, const Verb *verb)
       .help = own_flags[i].help };
 
     if ((own_flags[i].is_optional && !has_flag (verb, own_flags[i].name)) ||
-        (verb->view == VIEW_INPUT && g_strv_contains (writing_flags, own_flags[i].name)))
+        (verb->lacks_outputs && g_strv_contains (writing_flags, own_flags[i].name)))
       continue;
     if (operand != NULL)
       flag.type = strchr (operand, '|') != NULL ? G_TYPE_ENUM : G_TYPE_STRING;
@@ -371,14 +344,16 @@ flags_new (const Verb *verb)
     add_element (flags, SCOPE_LEFT, "rowfilesrc");
     add_element (flags, SCOPE_RIGHT, "rowfilesrc");
   }
-  if (verb->view != VIEW_INPUT)
+  if (!verb->lacks_outputs)
     add_element (flags, SCOPE_FILE_OUTPUTS, "rowfilesink");
   else
     add_property (flags, SCOPE_INPUTS,
         g_object_class_find_property (
             G_OBJECT_CLASS (find_element_class ("rowfilesrc")), "temp-dir"));
-  for (guint i = 0; i < flags->len; i++)
-    amend (flags->pdata[i], verb);
+  for (guint i = 0; i < flags->len; i++) {
+    amend (flags->pdata[i], amendments);
+    amend (flags->pdata[i], verb->amendments);
+  }
   g_ptr_array_sort (flags, compare_flags);
   return flags;
 }

@@ -13,11 +13,11 @@ help_get_heading (const Verb *verb, Scope scope)
     case SCOPE_INPUTS:
       return "Reading files";
     case SCOPE_FILE_OUTPUTS:
-      return verb->view != VIEW_INPUT ? "Writing files" : NULL;
+      return !verb->lacks_outputs ? "Writing files" : NULL;
     case SCOPE_TABLE_OUTPUTS:
-      return verb->view != VIEW_INPUT ? "Writing tables" : NULL;
+      return !verb->lacks_outputs ? "Writing tables" : NULL;
     case SCOPE_RUN:
-      return verb->view != VIEW_INPUT ? "Outputs and messages" : "Running";
+      return !verb->lacks_outputs ? "Outputs and messages" : "Running";
     default:
       return NULL;
   }

@@ -114,7 +114,7 @@ check_inputs (const Request *request, GHashTable *seen, GError **error)
   if (count < verb->min_inputs || count > verb->max_inputs)
     return gst_row_fail (error, SETTINGS,
         "%s%s takes %s%u input%s, but got %u.\nWrite %s %s, or see %s --help.",
-        verb->view != VIEW_INPUT ? "a " : "", verb->word,
+        !verb->lacks_outputs ? "a " : "", verb->word,
         verb->max_inputs > verb->min_inputs ? "at least " : "", verb->min_inputs,
         verb->min_inputs == 1 ? "" : "s", count, verb->invocation, verb->operands,
         verb->invocation);

@@ -11,14 +11,11 @@
 #include "base/machine.h"
 #include "stream/parallel-map.h"
 #include "tools/console.h"
-#include "tools/diff-stats.h"
-#include "tools/diff-view.h"
 #include "tools/help.h"
 #include "tools/launch-line.h"
 #include "tools/plugins.h"
 #include "tools/run.h"
 #include "tools/server-join.h"
-#include "tools/show.h"
 #include "tools/wording.h"
 
 #define EXIT_MISUSE 2
@@ -63,9 +60,8 @@ yield_to_closed_pipe (const Plan *plan, const Request *request, GError **error)
 static gboolean
 run (Plan *plan, const Request *request, Outcome *outcome, GError **error)
 {
-  if (request->verb->view == VIEW_INPUT)
-    return show_run (plan, request, error);
-  return (plan->is_viewed ? diff_view_run : run_plan) (plan, request, outcome, error);
+  return plan->is_viewed ? request->verb->view.run (plan, request, outcome, error)
+                         : run_plan (plan, request, outcome, error);
 }
 
 static gboolean
@@ -138,7 +134,7 @@ main (int argc, char **argv)
   if (plugins_start (&error) && request_parse (&request, argv + MIN (argc, 1), &error) &&
       serve (&request, &outcome, &error))
     return request_is_on (&request, "exit-code") && outcome.stats != NULL &&
-            diff_stats_differ (outcome.stats)
+            request.verb->statistics.differ (outcome.stats)
         ? EXIT_DIFFERENT
         : EXIT_SUCCESS;
 

@@ -1,26 +1,18 @@
-# What the command shares with the program that writes its man page.
-flag_library = static_library('flags', 'flags.c', 'help.c', 'plugins.c', 'verbs.c',
-  c_args: '-DSYSTEM_PLUGINS_DIR="@0@"'.format(gst_dep.get_variable('pluginsdir')),
-  dependencies: libgstrow_dep,
-  pic: true,
-)
-flag_dep = declare_dependency(
-  link_with: flag_library,
-  dependencies: [libgstrow_dep, dl_dep],
-)
-
+# The program that writes the man page uses the table of verbs too.
 command_sources = files(
   'commit.c',
   'console.c',
   'diff-stats.c',
   'diff-view.c',
+  'flags.c',
+  'help.c',
   'interrupt.c',
   'launch-line.c',
   'location-check.c',
-  'main.c',
   'node.c',
   'pipeline.c',
   'plan.c',
+  'plugins.c',
   'request.c',
   'run.c',
   'sample.c',
@@ -30,8 +22,18 @@ command_sources = files(
   'stats.c',
   'table-order.c',
   'table.c',
+  'verbs.c',
   'where.c',
   'wording.c',
+)
+command_library = static_library('command', command_sources,
+  c_args: '-DSYSTEM_PLUGINS_DIR="@0@"'.format(gst_dep.get_variable('pluginsdir')),
+  dependencies: [libgstrow_dep, json_dep],
+  pic: true,
+)
+command_dep = declare_dependency(
+  link_with: command_library,
+  dependencies: [libgstrow_dep, dl_dep, json_dep, threads_dep],
 )
 
 # Relative, so that the command finds its library under any prefix, and after a move.
@@ -41,8 +43,8 @@ foreach folder : get_option('bindir').split('/')
 endforeach
 
 # Only in a PIE is a function's address in its library, which is how the plugins are found.
-command = executable('rowjoin', command_sources,
-  dependencies: [flag_dep, json_dep, threads_dep],
+command = executable('rowjoin', 'main.c',
+  dependencies: command_dep,
   pie: true,
   install: true,
   install_rpath: prefix_from_bindir / get_option('libdir'),
@@ -52,7 +54,7 @@ build_env.prepend('PATH', meson.current_build_dir())
 man_page = []
 if meson.can_run_host_binaries()
   make_man_page = executable('make-man-page', 'make-man-page.c',
-    dependencies: flag_dep,
+    dependencies: command_dep,
     pie: true,
   )
   man_page = custom_target(

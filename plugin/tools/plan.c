@@ -185,8 +185,8 @@ add_sink (Plan *self, const Node *peer, const char *pad, const char *location,
 static gboolean
 is_viewed (const Request *request)
 {
-  if (request->verb->view != VIEW_DIFF)
-    return request->verb->view == VIEW_INPUT;
+  if (request->verb->lacks_outputs || request->verb->view.run == NULL)
+    return request->verb->lacks_outputs;
   for (guint i = 0; i < request->flags->len; i++) {
     const Flag *flag = request->flags->pdata[i];
 
@@ -204,8 +204,8 @@ add_view (Plan *self, const Request *request)
 
   node_link (sink, self->operations->pdata[self->operations->len - 1], "src");
   g_ptr_array_add (self->sinks, sink);
-  if (request->verb->view == VIEW_DIFF && request_get (request, "layout") == NULL)
-    node_set (self->steps->pdata[0], "layout", "cells");
+  if (request->verb->view.adjust != NULL)
+    request->verb->view.adjust (self);
 }
 
 static void
@@ -278,11 +278,10 @@ filter_side (Plan *self, const Request *step, GstRowSide side, const char *where
   return filter;
 }
 
-/* A diff's --where is for each input. */
 static Node *
 filter_input (Plan *self, const Request *step, GstRowSide side, Node *from)
 {
-  if (step->verb->view == VIEW_DIFF)
+  if (step->verb->filters_inputs)
     from = filter_side (
         self, step, side, request_get (step, "where"), "_shared_where", from);
   return filter_side (
@@ -298,8 +297,8 @@ add_step (Plan *self, const Request *step, Node *so_far, GError **error)
   const char *factory = request_is_on (step, "sorted") && verb->sorted_factory != NULL
       ? verb->sorted_factory
       : verb->factory;
-  gboolean needs_filter = request_get (step, "where") != NULL &&
-      verb->view != VIEW_DIFF && !element_has_property (factory, "where");
+  gboolean needs_filter = request_get (step, "where") != NULL && !verb->filters_inputs &&
+      !element_has_property (factory, "where");
   Node *operation = node_new (factory, step, SCOPE_OPERATION), *filter;
   gboolean has_inputs = TRUE;
 

@@ -5,7 +5,7 @@
 
 #include "tools/node.h"
 
-typedef struct {
+struct _Plan {
   GPtrArray *operations; /* with the filters; the last gives the result */
   GPtrArray *steps;      /* each step's main operation */
   GPtrArray *sources;
@@ -13,7 +13,7 @@ typedef struct {
   gboolean has_database;
   gboolean is_viewed;    /* the sink is a rowsink, whose rows the command draws */
   gboolean is_on_server; /* it is one sqljoin, without sources or sinks */
-} Plan;
+};
 
 /* Marks the flags that it uses, and fails if one that was given has no use. */
 Plan *plan_new (const Request *request, GError **error);

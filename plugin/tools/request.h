@@ -6,7 +6,6 @@
 #include "tools/flags.h"
 
 /* Also one step of a join. Each step has all flags, and shares those of the whole run. */
-typedef struct _Request Request;
 struct _Request {
   const Verb *verb;
   GPtrArray *flags;

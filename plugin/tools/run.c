@@ -87,29 +87,20 @@ read_complaint (const Run *self, GstMessage *message)
       self->request, error, pipeline_find_node (GST_MESSAGE_SRC (message)));
 }
 
-/* Whether @message is a viewed diff's, and advises to set @property. */
-static gboolean
-advises_viewer (const Run *self, GstMessage *message, const char *property)
-{
-  g_autoptr (GError) warning = gst_row_message_dup_error (message);
-  g_auto (GStrv) settings = gst_row_error_list_settings (warning);
-
-  return self->plan->is_viewed &&
-      g_strv_contains ((const char *const *) settings, property);
-}
-
-/* The summary of a viewed diff has the spelling advice and the one-sided columns. */
 static void
 warn (const Run *self, GstMessage *message)
 {
-  g_autoptr (GError) warning = read_complaint (self, message);
+  const View *view = &self->request->verb->view;
+  g_autoptr (GError) warning = gst_row_message_dup_error (message);
+  g_autoptr (GError) worded = read_complaint (self, message);
 
+  if (self->plan->is_viewed && view->takes_warning != NULL &&
+      view->takes_warning (self->outcome, warning, worded->message))
+    return;
   if (self->plan->is_on_server)
-    g_ptr_array_add (self->held, g_strdup (warning->message));
-  else if (advises_viewer (self, message, "compare-as") && self->outcome->advice == NULL)
-    self->outcome->advice = g_strdup (warning->message);
-  else if (!self->is_quiet && !advises_viewer (self, message, "ignore"))
-    console_say ("warning: %s", warning->message);
+    g_ptr_array_add (self->held, g_strdup (worded->message));
+  else if (!self->is_quiet)
+    console_say ("warning: %s", worded->message);
 }
 
 static void
@@ -267,8 +258,8 @@ run_plan (const Plan *plan, const Request *request, Outcome *outcome, GError **e
   /* A closed standard error must not end a run, least of all one that has committed. */
   signal (SIGPIPE, SIG_IGN);
   signal (SIGXFSZ, SIG_IGN);
-  /* Showing has nothing to remove, and may take several runs. */
-  if (request->verb->view != VIEW_INPUT)
+  /* Without outputs there is nothing to remove. */
+  if (!request->verb->lacks_outputs)
     interrupt_watch (bus);
   is_done = play (&(Run){ plan, request, outcome, pipeline, bus, timer, held, is_quiet,
                       !is_quiet && isatty (STDERR_FILENO) },

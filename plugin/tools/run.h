@@ -6,13 +6,13 @@
 #include "tools/sample.h"
 
 /* What a run leaves behind, even one that fails. Any member may be NULL. */
-typedef struct {
+struct _Outcome {
   Sample *sample;       /* the caller gives one if the plan is viewed */
   GstStructure *stats;  /* of the first step */
   GstStructure *found;  /* in the first input, if that is a file and is viewed */
-  char *advice;         /* a viewed diff's warning of changes that are only in spelling */
+  char *advice;         /* a warning that the view has taken, to draw it */
   gboolean is_declined; /* by the server, so that the join has to be streamed */
-} Outcome;
+};
 
 void outcome_clear (Outcome *self);
 

@@ -245,7 +245,7 @@ show_member (Show *self, const GstStructure *outer, GError **error)
 }
 
 gboolean
-show_run (Plan *plan, const Request *request, GError **error)
+show_run (Plan *plan, const Request *request, Outcome *outcome, GError **error)
 {
   Show self = { plan, request, plan->sources->pdata[0] };
   gboolean is_done;

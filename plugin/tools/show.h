@@ -2,7 +2,7 @@
 /* rowjoin show: what the readers found in an input, and its first rows. */
 #pragma once
 
-#include "tools/plan.h"
+#include "tools/run.h"
 
 /* Runs @plan once, or once for each sheet or member if it names none of several. */
-gboolean show_run (Plan *plan, const Request *request, GError **error);
+gboolean show_run (Plan *plan, const Request *request, Outcome *outcome, GError **error);

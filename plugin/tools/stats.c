@@ -5,14 +5,7 @@
 
 #include "base/count.h"
 #include "tools/console.h"
-#include "tools/diff-stats.h"
 #include "tools/pipeline.h"
-
-static gboolean
-is_of_diff (const GstStructure *stats)
-{
-  return gst_structure_has_name (stats, "rowdiff-stats");
-}
 
 static guint64
 get_count (const GstStructure *stats, const char *field)
@@ -38,8 +31,8 @@ is_true (const GstStructure *stats, const char *field)
   return value;
 }
 
-static void
-summarize_step (const GstStructure *stats, const char *prefix)
+void
+stats_summarize_join (const GstStructure *stats, const char *prefix)
 {
   g_autofree char *left_matched = show_count (stats, "left-matched", NULL);
   g_autofree char *left = show_count (stats, "left-read", "left row");
@@ -59,14 +52,11 @@ stats_summarize (GstElement *pipeline, const Plan *plan)
   g_autoptr (GPtrArray) list = pipeline_list_stats (pipeline, plan);
 
   for (guint i = 0; i < list->len; i++) {
-    g_autofree char *name =
-        request_name_step (((const Node *) plan->steps->pdata[i])->step);
+    const Request *step = ((const Node *) plan->steps->pdata[i])->step;
+    g_autofree char *name = request_name_step (step);
     g_autofree char *prefix = g_strconcat (name, ": ", NULL);
 
-    if (is_of_diff (list->pdata[i]))
-      diff_stats_summarize (list->pdata[i]);
-    else
-      summarize_step (list->pdata[i], list->len > 1 ? prefix : "");
+    step->verb->statistics.summarize (list->pdata[i], list->len > 1 ? prefix : "");
   }
 }
 
@@ -81,29 +71,6 @@ add_member (GQuark field, const GValue *value, gpointer object)
   else if (G_VALUE_HOLDS_BOOLEAN (value))
     json_object_set_boolean_member (object, name, g_value_get_boolean (value));
   return TRUE;
-}
-
-static void
-add_diff_columns (const GstStructure *stats, JsonObject *object)
-{
-  g_autoptr (GArray) columns = diff_stats_list_columns (stats);
-  JsonObject *changes = json_object_new ();
-
-  for (guint i = 0; i < columns->len; i++) {
-    const ChangedColumn *column = &g_array_index (columns, ChangedColumn, i);
-
-    json_object_set_int_member (changes, column->name, (gint64) column->count);
-  }
-  json_object_set_object_member (object, "changes", changes);
-  for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++) {
-    JsonArray *names = json_array_new ();
-
-    for (const char *const *name = diff_stats_get_lone_columns (stats, side);
-         *name != NULL; name++)
-      json_array_add_string_element (names, *name);
-    json_object_set_array_member (
-        object, side == GST_ROW_LEFT ? "removed-columns" : "added-columns", names);
-  }
 }
 
 static JsonArray *
@@ -126,14 +93,15 @@ stats_to_json (GstElement *pipeline, const Plan *plan)
   g_autoptr (GPtrArray) list = pipeline_list_stats (pipeline, plan);
   g_autoptr (JsonObject) object = json_object_new ();
   g_autoptr (JsonNode) root = json_node_init_object (json_node_alloc (), object);
+  const Verb *verb = ((const Node *) plan->steps->pdata[0])->step->verb;
   g_autofree char *text = NULL;
 
   if (list->len == 1)
     gst_structure_foreach (list->pdata[0], add_member, object);
   else
     json_object_set_array_member (object, "steps", list_steps (list));
-  if (list->len == 1 && is_of_diff (list->pdata[0]))
-    add_diff_columns (list->pdata[0], object);
+  if (list->len == 1 && verb->statistics.report != NULL)
+    verb->statistics.report (list->pdata[0], object);
   else if (plan->operations->len > 1)
     json_object_set_int_member (
         object, "rows-written", (gint64) pipeline_count_written (pipeline, plan));

@@ -6,3 +6,6 @@
 
 void stats_summarize (GstElement *pipeline, const Plan *plan);
 char *stats_to_json (GstElement *pipeline, const Plan *plan);
+
+/* For the Statistics of a join. */
+void stats_summarize_join (const GstStructure *stats, const char *prefix);

@@ -55,7 +55,7 @@ table_order_set (Node *source, GstRowSide side, GError **error)
     return gst_row_fail (error, SETTINGS,
         "a database cannot sort its rows by --%s-key.\nLeave out --sorted.",
         gst_row_side_name (side));
-  if (keys == NULL && step->verb->view == VIEW_DIFF)
+  if (keys == NULL && step->verb->sorts_only_by_on)
     return gst_row_fail (error, SETTINGS,
         "--sorted needs a key for the database to sort by.\nSet --on, or leave out --sorted.");
   node_set (source, "order-by", keys);

@@ -1,30 +1,71 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The table of the command's verbs: join, concat and so on. */
+/* The table of the command's verbs: join, concat and so on. All that sets one apart from
+ * the others is in its row. */
 #pragma once
 
-#include <glib.h>
+#include <gst/gst.h>
+#include <json-glib/json-glib.h>
 
-/* What a verb draws for a person in place of rows. */
-typedef enum {
-  VIEW_NONE,
-  VIEW_DIFF,  /* on a terminal */
-  VIEW_INPUT, /* always, so that it has no outputs */
+typedef struct _Outcome Outcome;
+typedef struct _Plan Plan;
+typedef struct _Request Request;
+
+/* Replaces what a flag would have from its property. Any but the name may be NULL. */
+typedef struct {
+  const char *name; /* NULL ends a list */
+  const char *operand;
+  const char *fallback;
+  const char *help;
+} Amendment;
+
+/* What a verb draws for a person in place of rows: on a terminal, or always if it has no
+ * outputs. */
+typedef struct {
+  /* NULL if there is no view. The plan's sink is a rowsink. */
+  gboolean (*run) (Plan *plan, const Request *request, Outcome *outcome, GError **error);
+  /* Optional: sets properties of the operation that the user has left alone. */
+  void (*adjust) (Plan *plan);
+  /* Optional: whether the view deals with @warning, which is then not printed. @words is
+   * its message in the command's words. */
+  gboolean (*takes_warning) (Outcome *outcome, const GError *warning, const char *words);
 } View;
 
+/* For an element with the property stats. */
 typedef struct {
-  const char
-      *word; /* also the name of its element in the pipeline; NULL ends the table */
+  /* Says the counts on standard error. @prefix names the step, if there are several. */
+  void (*summarize) (const GstStructure *stats, const char *prefix);
+  /* Optional: adds to --report what is no plain count or truth value. */
+  void (*report) (const GstStructure *stats, JsonObject *object);
+  /* With the flag exit-code. */
+  gboolean (*differ) (const GstStructure *stats);
+} Statistics;
+
+typedef struct {
+  /* Also the name of its element in the pipeline. NULL ends the table. */
+  const char *word;
   const char *invocation; /* how it is typed */
   const char *operands;
   const char *factory;        /* its properties are the verb's flags */
   const char *sorted_factory; /* the element under --sorted, or NULL */
   guint min_inputs;
   guint max_inputs;
-  const char *own_flags[10]; /* its optional flags from own_flags in flags.c */
-  const char *heading;       /* above its flags */
+  gboolean lacks_outputs;
+  gboolean filters_inputs;   /* --where is for each input, and not for the result */
+  gboolean sorts_only_by_on; /* so with --sorted, a table needs that flag */
+
+  const char *own_flags[10];   /* its optional flags from own_flags in flags.c */
+  const Amendment *amendments; /* or NULL; they go over those in flags.c */
+  const char *heading;         /* above its flags */
   const char *purpose;
   const char *examples;
+
+  /* What messages call the element and, in those of --where, its rows. NULL leaves the
+   * message's own words. */
+  const char *operation_term;
+  const char *result_term;
+
   View view;
+  Statistics statistics;
 } Verb;
 
 /* The first verb is the default, and needs no word on the command line. */

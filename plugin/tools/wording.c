@@ -7,10 +7,8 @@
 static const struct {
   const char *name;
   const char *words;
-  const char *in_a_diff; /* or NULL for the same */
 } terms[] = {
   { "any-order", "Leave out --sorted to join in any order, or sort with rowjoin sort" },
-  { "operation", "the join", "one side" },
   { "resort", "leave out --sorted" },
   { "unsorted", "Leave out --sorted" },
 };
@@ -82,8 +80,7 @@ find_own_flag (const Context *self, const char *property)
 
   if (!g_str_equal (property, "where") && !g_str_equal (property, "query"))
     return NULL;
-  /* A diff's --where makes a filter on each side. */
-  if (scope != SCOPE_OPERATION && self->request->verb->view == VIEW_DIFF &&
+  if (scope != SCOPE_OPERATION && self->request->verb->filters_inputs &&
       g_str_equal (property, "where") &&
       g_strcmp0 (
           node_get (self->node, property), request_get (self->request, property)) == 0)
@@ -114,27 +111,29 @@ word_setting (const Context *self, const GstRowPiece *setting)
   return g_strconcat ("--", flag->name, value != NULL ? " " : NULL, value, NULL);
 }
 
-/* Whether the message is from the rowselect behind a join, whose rows have no name. */
+/* Whether the message is from the rowselect behind the operation, whose rows have no
+ * name. */
 static gboolean
 is_about_result (const Context *self)
 {
   return self->node != NULL && self->node->scope == SCOPE_OPERATION &&
-      self->request->verb == verbs && g_str_equal (self->node->factory, "rowselect");
+      g_str_equal (self->node->factory, "rowselect");
 }
 
 static char *
 word (const GstRowPiece *piece, gpointer context)
 {
-  gboolean is_diff = ((const Context *) context)->request->verb->view == VIEW_DIFF;
+  const Verb *verb = ((const Context *) context)->request->verb;
 
   if (piece->kind == GST_ROW_PIECE_SETTING)
     return word_setting (context, piece);
   if (g_str_equal (piece->name, "input") && is_about_result (context))
-    return g_strdup ("the joined rows");
+    return g_strdup (verb->result_term);
+  if (g_str_equal (piece->name, "operation"))
+    return g_strdup (verb->operation_term);
   for (guint i = 0; i < G_N_ELEMENTS (terms); i++)
     if (g_str_equal (piece->name, terms[i].name))
-      return g_strdup (
-          is_diff && terms[i].in_a_diff != NULL ? terms[i].in_a_diff : terms[i].words);
+      return g_strdup (terms[i].words);
   return NULL;
 }
 
