@@ -1,4 +1,5 @@
 engine_sources += files(
+  'csv-options.c',
   'decoder.c',
   'encoder.c',
   'faults.c',

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "formats/csv/csv-splice.h"
+#include "formats/csv/csv.h"
 #include "formats/format.h"
 #include "formats/output-header.h"
 #include "formats/pgcopy/pgcopy.h"
@@ -325,15 +326,6 @@ formatter_copy (const GstRowFormatter *formatter)
   copy->null_text = g_strdup (self->null_text);
   copy->scratch = gst_row_block_new (0);
   return &copy->parent;
-}
-
-gboolean
-gst_row_csv_check_null_text (const char *text, char delimiter, GError **error)
-{
-  return text == NULL ||
-      (strchr (text, delimiter) == NULL && !strpbrk (text, "\"\r\n")) ||
-      gst_row_fail (error, SETTINGS,
-          "{null-text} cannot contain the delimiter, a quote or a line end.");
 }
 
 GstRowFormatter *

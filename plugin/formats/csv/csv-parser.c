@@ -9,6 +9,7 @@
 #include "formats/csv/csv-sniff.h"
 #include "formats/csv/csv-spans.h"
 #include "formats/csv/csv-titles.h"
+#include "formats/csv/csv.h"
 #include "formats/input-header.h"
 #include "formats/pgcopy/pgcopy.h"
 
@@ -462,36 +463,6 @@ measure_bad_row (const GstRowParser *parser, const GstRowText *text)
   if (lines.scan.n_lines > 0)
     return (gssize) gst_row_csv_lines_measure (&lines, 1);
   return gst_row_csv_lines_check_rest (&lines, text, NULL) ? 0 : GST_ROW_ONE_LINE;
-}
-
-gboolean
-gst_row_csv_parse_delimiter (const char *text, char *delimiter, GError **error)
-{
-  g_autofree char *quoted = NULL;
-
-  if (text == NULL)
-    return TRUE;
-  if (g_ascii_strcasecmp (text, "tab") == 0 || g_str_equal (text, "\\t"))
-    text = "\t";
-  if (strlen (text) == 1 && (guchar) *text < 0x80 && !g_ascii_isalnum (*text) &&
-      strchr ("\"\r\n", *text) == NULL) {
-    *delimiter = *text;
-    return TRUE;
-  }
-  quoted = gst_row_quote (text, -1);
-  return gst_row_fail (error, SETTINGS,
-      "{delimiter=%s} cannot separate cells.\n"
-      "Give one ASCII character that is no letter, digit, quote or line end, or "
-      "{delimiter=tab}.",
-      quoted);
-}
-
-gboolean
-gst_row_csv_check_skip_lines (gint64 skip_lines, GError **error)
-{
-  return skip_lines >= GST_ROW_SKIP_LINES_AUTO ||
-      gst_row_fail (error, SETTINGS,
-          "{skip-lines=%" G_GINT64_FORMAT "} is not a number of lines.", skip_lines);
 }
 
 static gboolean

@@ -3,9 +3,12 @@
  * tabs between cells, backslash escapes instead of quotes, and \N for null. */
 #pragma once
 
-#include "formats/csv/csv.h"
+#include "base/warning.h"
+#include "formats/csv-options.h"
+#include "formats/decoder.h"
+#include "formats/encoder.h"
 
-/* For a file. gst_row_csv_parser_new() calls it under dialect=postgresql. */
+/* For a file. */
 GstRowParser *gst_row_pgcopy_parser_new (
     const GstRowCsvOptions *options, GstRowWarnings warnings, GError **error);
 
