@@ -27,19 +27,18 @@ gst_row_element_has_ended_well (GstRowElement *self)
   return g_atomic_int_get (&gst_row_element_get_private (self)->is_sink_at_end);
 }
 
-/* An @error of the element's own comes before those that it met further ahead. */
+/* Of the errors that were met ahead, only the one that ends the run counts. */
 static void
 post_held_errors (GstRowElementPrivate *priv, const GError *error)
 {
-  GstMessage *message;
+  GstMessage *next;
 
-  while ((message = g_queue_pop_head (&priv->held_errors)) != NULL) {
+  while ((next = g_queue_pop_head (&priv->held_errors)) != NULL) {
+    g_autoptr (GstMessage) message = next;
     g_autoptr (GError) held = gst_row_message_dup_error (message);
 
-    if (error == NULL || is_cancellation (error) || gst_row_error_is_same (held, error))
-      gst_element_post_message (GST_ELEMENT (GST_MESSAGE_SRC (message)), message);
-    else
-      gst_message_unref (message);
+    if (error != NULL && (is_cancellation (error) || gst_row_error_is_same (held, error)))
+      gst_row_post_error (GST_ELEMENT (GST_MESSAGE_SRC (message)), held);
   }
 }
 

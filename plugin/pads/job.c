@@ -24,21 +24,18 @@ gst_row_find_top (GstElement *element)
   return top;
 }
 
-/* Keeps the run's first error. Returns whether @error is news: the application has had
- * none so far, and this is no copy of one that is held back. */
+/* Keeps the run's first error. Returns whether @error is that. */
 static gboolean
-note_error (GstObject *top, const GError *error, gboolean is_held)
+note_error (GstObject *top, const GError *error)
 {
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&gst_row_jobs_lock);
   GstRowJob *self = g_object_get_data (G_OBJECT (top), DATA_KEY);
 
   if (self == NULL)
     return TRUE;
-  if (self->error == NULL)
-    self->error = g_error_copy (error);
-  else if (self->has_posted_error || gst_row_error_is_same (self->error, error))
+  if (self->error != NULL)
     return FALSE;
-  self->has_posted_error = !is_held;
+  self->error = g_error_copy (error);
   return TRUE;
 }
 
@@ -50,7 +47,7 @@ on_child_message (GstBus *bus, GstMessage *message, gpointer bin)
   if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_ERROR) {
     g_autoptr (GError) error = gst_row_message_dup_error (message);
 
-    note_error (bin, error, FALSE);
+    note_error (bin, error);
   }
   GST_BIN_GET_CLASS (bin)->handle_message (bin, message);
   return GST_BUS_DROP;
@@ -150,6 +147,8 @@ gst_row_job_dup_error (GstRowJob *self)
 {
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&gst_row_jobs_lock);
 
+  if (self->top == held.top && held.messages->length > 0)
+    return gst_row_message_dup_error (g_queue_peek_tail (held.messages));
   return self->error != NULL ? g_error_copy (self->error) : NULL;
 }
 
@@ -224,17 +223,35 @@ gst_row_job_await_listener (GCancellable *cancellable)
       &listener.changed, &listener.lock, has_run_locked, &listener, cancellable, NULL);
 }
 
+static int
+compare_error (gconstpointer message, gconstpointer error)
+{
+  g_autoptr (GError) own = gst_row_message_dup_error ((GstMessage *) message);
+
+  return !gst_row_error_is_same (own, error);
+}
+
+/* The latest comes last. One that is only passed on keeps its first source. */
+static void
+hold_error (GstElement *element, const GError *error)
+{
+  GList *link = g_queue_find_custom (held.messages, error, compare_error);
+
+  g_queue_push_tail (held.messages,
+      link != NULL ? link->data
+                   : gst_row_message_new (GST_MESSAGE_ERROR, element, error));
+  if (link != NULL)
+    g_queue_delete_link (held.messages, link);
+}
+
 void
 gst_row_post_error (GstElement *element, const GError *error)
 {
   g_autoptr (GstObject) top = gst_row_find_top (element);
-  GstMessage *message;
 
-  if (!note_error (top, error, top == held.top))
-    return;
-  message = gst_row_message_new (GST_MESSAGE_ERROR, element, error);
   if (top == held.top)
-    g_queue_push_tail (held.messages, message);
-  else
-    gst_element_post_message (element, message);
+    hold_error (element, error);
+  else if (note_error (top, error))
+    gst_element_post_message (
+        element, gst_row_message_new (GST_MESSAGE_ERROR, element, error));
 }

@@ -43,7 +43,8 @@ GstObject *gst_row_find_top (GstElement *element);
 GstRowJob *gst_row_job_enter (GstElement *element);
 void gst_row_job_leave (GstRowJob *self);
 
-/* A copy of the first error that any element of the pipeline posted, or NULL. */
+/* A copy of the latest error that this thread holds, or else of the first that any
+ * element of the pipeline posted, or NULL. */
 GError *gst_row_job_dup_error (GstRowJob *self);
 
 /* Says that @user reads @fd as the input named @input, or writes it if that is NULL.
@@ -91,7 +92,8 @@ gboolean gst_row_job_commit (GstRowJob *self, GError **error);
 
 /* From now on, the job's errors on this thread are appended to @messages instead of
  * posted, until this is called with NULL. An element that has read ahead can then pass on
- * the rows before an error, and only then have the pipeline stopped. */
+ * the rows before an error, and only then have the pipeline stopped, or end well if it
+ * needed none after them. */
 void gst_row_job_hold_errors (GstRowJob *self, GQueue *messages);
 
 /* In gst-launch-1.0, waits until the main loop runs: it hangs on an error that a

@@ -108,7 +108,7 @@ gst_row_batch_locate (const GstRowBatch *self, guint row)
   gsize size;
 
   if (origin->has_numbered_records) {
-    place.number =
+    place.number +=
         self->records[(gsize) row * gst_row_batch_count_parts (self)].bounds[-1];
   } else if (origin->text == NULL) {
     place.number += row;

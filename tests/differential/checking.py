@@ -119,11 +119,11 @@ def check_equal(first, other):
             shown = (f"    {line:.400}" for line in lines if line[:2] not in ("--", "++", "@@"))
             raise Mismatch("\n".join([f"other {what}:", *shown]))
 
-    compare_texts(
-        "messages",
-        f"exit {first.status}\n{first.messages}",
-        f"exit {other.status}\n{other.messages}",
-    )
+    # A spilled join reads its input before it pairs, so a reader's warning may precede its own.
+    def list_messages(run):
+        return "rowjoin: ".join([f"exit {run.status}\n", *sorted(run.messages.split("rowjoin: "))])
+
+    compare_texts("messages", list_messages(first), list_messages(other))
     for path in sorted(first.files | other.files, key=REPORT.__eq__):
         one, two = (each.files.get(path, b"(no file)") for each in (first, other))
         if path == REPORT:
