@@ -18,6 +18,8 @@ gst_row_keyer_set_formula (GstRowKeyer *self, guint part, GstRowFormula *formula
   self->computed[part] = (GstRowComputedPart){ formula, self->n_conventions };
   self->columns[part] = GST_ROW_NO_COLUMN;
   self->n_conventions += formula->n_conventions;
+  if (formula->n_conventions == 0)
+    return;
   g_free (self->learned);
   self->learned = g_malloc0 (gst_row_learned_size (self->n_conventions));
 }

@@ -7,5 +7,6 @@ engine_sources += files(
   'number-spelling.c',
   'respellings.c',
   'row-comparer.c',
+  'row-keyer.c',
   'tolerance.c',
 )

@@ -3,7 +3,7 @@
  * escapes. */
 #pragma once
 
-#include "row/formula.h"
+#include "base/cell.h"
 
 /* Whether @cell is written as codes are, so that it cannot be had back from its value:
  * 00501, +4930123 or 12E3. */
@@ -11,8 +11,3 @@ gboolean gst_row_cell_is_code (GstRowCell cell);
 
 /* The currency sign in @cell, which is empty if there is none. */
 GstRowCell gst_row_cell_find_currency (GstRowCell cell);
-
-/* A part of a key that keeps equal numbers in @column apart: the cell if it is a code and
- * @keeps_codes, and else its currency sign if @keeps_currency. */
-GstRowFormula *gst_row_number_spelling_formula_new (
-    guint column, gboolean keeps_codes, gboolean keeps_currency);

@@ -97,6 +97,9 @@ typedef struct {
   /* For a diff: a key's first left row pairs with its first right row only, the second
    * with the second, and so on. */
   gboolean pairs_in_order;
+  /* For a diff without a key: in place of all key properties, what makes keys of whole
+   * rows. */
+  const GstRowKeyer *row_keyers[2];
   GstRowBadRows bad_rows;
   gboolean is_pushed[2];    /* merge join only: an application gives the side's rows */
   GstRowDeadline *deadline; /* as-of merge only: that of its inputs, or NULL */

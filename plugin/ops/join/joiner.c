@@ -488,8 +488,9 @@ read_keys_and_columns (
   for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++) {
     GstRowKeyOptions key = gst_row_join_options_get_key (options, side);
 
-    self->sides[side].keyer =
-        gst_row_keyer_new ((const char *const *) names[side], &key, error);
+    self->sides[side].keyer = self->rules.has_rows_as_keys
+        ? gst_row_keyer_copy (options->row_keyers[side])
+        : gst_row_keyer_new ((const char *const *) names[side], &key, error);
     if (self->sides[side].keyer == NULL)
       return FALSE;
     gst_row_join_keys_set_formulas (options, side, self->sides[side].keyer);
@@ -502,7 +503,7 @@ read_keys_and_columns (
               self->sides[GST_ROW_LEFT].keyer, self->sides[GST_ROW_RIGHT].keyer },
           error))
     return FALSE;
-  self->awaits_key_types = options->key.key_type == NULL;
+  self->awaits_key_types = options->key.key_type == NULL && !self->rules.has_rows_as_keys;
   self->columns =
       gst_row_join_columns_new (options, names, self->listener.warnings, error);
   return self->columns != NULL;
@@ -546,7 +547,8 @@ gst_row_joiner_new (GstRowStream *inputs[2], GstRowIndex *index,
   self->listener = *listener;
   self->rules = (GstRowJoinRules){ gst_row_join_options_get_kind (options)->gives_pairs,
     options->pairs_in_order, options->match, gst_row_join_options_is_asof (options),
-    gst_row_join_options_keep_one_partner (options), .limit = options->limit };
+    gst_row_join_options_keep_one_partner (options),
+    .has_rows_as_keys = options->row_keyers[GST_ROW_LEFT] != NULL, options->limit };
   self->rules.counts_keys = options->validate != GST_ROW_VALIDATE_NONE ||
       !(self->rules.keeps_one_partner || options->pairs_in_order);
   self->near_misses.pairs_once =
