@@ -4,6 +4,8 @@
 #include "base/error.h"
 
 #define SPAN_SIZE (2 * sizeof (guint32))
+#define SHORT_CELL 16 /* one move copies it */
+#define PREFETCH_DISTANCE 1024
 
 /* A guess at the text of a cell, so that the block seldom grows. */
 #define USUAL_CELL_SIZE 8
@@ -43,35 +45,57 @@ evaluate_vector (Output *self)
   return TRUE;
 }
 
+/* Whether it would be, with @n_rows more that have @text_size. */
 static inline gboolean
-is_full (const Output *self)
+is_full (const Output *self, guint n_rows, gsize text_size)
 {
-  return self->n_rows > 0 &&
-      self->n_rows * self->row_overhead + self->text->size >= self->task->max_bytes;
+  return (self->n_rows + n_rows) * self->row_overhead + self->text->size + text_size >=
+      self->task->max_bytes;
 }
 
-/* Its record lacks its bytes, since the text may still move. */
-static inline void
-add_row (Output *self, const GstRowRecord *parts, guint i)
+/* The records lack their bytes, since the text may still move. */
+static void
+add_vector (Output *self, const GstRowRecord *parts, guint count)
 {
   const guint n_columns = self->task->n_columns, n_given = self->n_given;
-  GstRowRecord *records =
+  const GstRowCell *const *cells = self->cells;
+  GstRowRecord *record =
       (GstRowRecord *) self->records->data + (gsize) self->n_rows * (n_given + 1);
   guint32 *spans = (guint32 *) (self->spans->data + SPAN_SIZE * n_columns * self->n_rows);
-  char *const start = gst_row_block_reserve (&self->text, self->sizes[i]), *end = start;
+  gsize text_size = 0;
+  guint n_taken = 0;
+  char *text;
 
-  for (guint column = 0; column < n_columns; column++) {
-    const GstRowCell cell = self->cells[column][i];
+  do
+    text_size += self->sizes[n_taken++];
+  while (n_taken < count && !is_full (self, n_taken, text_size));
+  text = gst_row_block_reserve (&self->text, text_size);
+  self->text->size += text_size;
+  self->n_rows += n_taken;
 
-    gst_row_span_set (spans, column, end - start, cell.size, cell.spelling);
-    end = gst_row_copy_padded (end, cell.bytes, cell.size);
+  for (guint i = 0; i < n_taken; i++, spans += 2 * n_columns) {
+    guint32 size = 0;
+
+    /* The blocks are seldom in this core's cache, and stores alone are slow to load them.
+     */
+    __builtin_prefetch ((char *) record + PREFETCH_DISTANCE, 1);
+    __builtin_prefetch ((char *) spans + PREFETCH_DISTANCE, 1);
+    __builtin_prefetch (text + PREFETCH_DISTANCE, 1);
+    for (guint column = 0; column < n_columns; column++) {
+      const GstRowCell cell = cells[column][i];
+
+      gst_row_span_set (spans, column, size, cell.size, cell.spelling);
+      if (cell.size <= SHORT_CELL)
+        memcpy (text + size, cell.bytes, SHORT_CELL);
+      else
+        gst_row_copy_padded (text + size, cell.bytes, cell.size);
+      size += cell.size;
+    }
+    for (guint part = 0; part < n_given; part++)
+      *record++ = *parts++;
+    *record++ = (GstRowRecord){ NULL, spans, { n_columns, GST_ROW_FORM_SPANS }, size };
+    text += size;
   }
-  for (guint part = 0; part < n_given; part++)
-    records[part] = parts[part];
-  records[n_given] =
-      (GstRowRecord){ NULL, spans, { n_columns, GST_ROW_FORM_SPANS }, end - start };
-  self->text->size += end - start;
-  self->n_rows++;
 }
 
 static gboolean
@@ -79,17 +103,15 @@ add_rows (Output *self, const GstRowRecord *rows, guint n_rows, GError **error)
 {
   GstRowEvaluation *evaluation = self->task->evaluation;
 
-  while (self->n_rows < n_rows && !is_full (self)) {
+  while (self->n_rows < n_rows && (self->n_rows == 0 || !is_full (self, 0, 0))) {
     const GstRowRecord *first = rows + (gsize) self->n_rows * self->n_given;
 
     gst_row_evaluation_start (
         evaluation, first, self->n_given, n_rows - self->n_rows, error);
-    if (evaluate_vector (self)) {
-      for (guint i = 0; i < evaluation->count && !is_full (self); i++)
-        add_row (self, first + (gsize) i * self->n_given, i);
-    } else if (!gst_row_evaluation_retry (evaluation)) {
+    if (evaluate_vector (self))
+      add_vector (self, first, evaluation->count);
+    else if (!gst_row_evaluation_retry (evaluation))
       return FALSE;
-    }
   }
   return TRUE;
 }

@@ -3,25 +3,35 @@
 
 #include "base/error.h"
 #include "value/date-parse.h"
+#include "value/fixed-parse.h"
 #include "value/number-parse.h"
 #include "value/text-cursor.h"
 
-/* The fast path: 0 unless @cell is like -12 or 12.5. */
+/* The fast path: 0 unless @cell is like -12 or 12.5. It need not be padded. */
 static inline guint
-inspect_plain_number (GstRowCursor cursor)
+inspect_plain_number (GstRowCell cell)
 {
-  gsize n_whole, n_places;
+  const gboolean is_negative = cell.size > 0 && *cell.bytes == '-';
+  const char *text = cell.bytes + is_negative;
+  const gsize size = cell.size - is_negative;
+  gboolean is_plain;
+  guint64 units;
+  guint scale;
 
-  cursor.at += gst_row_cursor_peek (&cursor, 0) == '-';
-  cursor.at += n_whole = gst_row_cursor_count_digits (&cursor);
-  if (n_whole == 0 || gst_row_cursor_is_done (&cursor))
-    return n_whole > 0 ? GST_ROW_CLUE_NUMBER : 0;
-  if (*cursor.at++ != '.')
+  if (size >= 4 && size <= 8) {
+    guint32 halves[2];
+
+    memcpy (&halves[0], text, 4);
+    memcpy (&halves[1], text + size - 4, 4);
+    is_plain = gst_row_digits_read_word (GUINT32_FROM_LE (halves[0]) |
+            (guint64) GUINT32_FROM_LE (halves[1]) << 8 * (size - 4),
+        size, '.', &units, &scale);
+  } else {
+    is_plain = size > 0 && gst_row_digits_read (text, size, '.', &units, &scale);
+  }
+  if (!is_plain || scale == 3)
     return 0;
-  n_places = gst_row_cursor_count_digits (&cursor);
-  return cursor.at + n_places == cursor.end && n_places != 3
-      ? GST_ROW_CLUE_NUMBER | GST_ROW_CLUE_POINT
-      : 0;
+  return GST_ROW_CLUE_NUMBER | (scale > 0 ? GST_ROW_CLUE_POINT : 0);
 }
 
 static guint
@@ -55,7 +65,7 @@ inspect_date (GstRowCell cell)
 guint
 gst_row_cell_find_clues (GstRowCell cell)
 {
-  guint clues = inspect_plain_number (gst_row_cursor_make (cell));
+  guint clues = inspect_plain_number (cell);
   gsize first_digit = 0;
 
   if (clues != 0)

@@ -28,23 +28,24 @@ gst_row_plain_form_find (GstRowDecimalMark mark, const GstRowConvention *column)
   return (GstRowPlainForm){ marks[column->decimal_mark] };
 }
 
-/* Reads one to eight bytes at once, and so past their end. */
+/* Both read @size digits, among which may be one @mark that is not the last. The first
+ * takes one to eight at once, the first of them in the lowest byte of @word. */
 static inline gboolean
-gst_row_digits_read_short (
-    const char *text, gsize size, char mark, guint64 *units, guint *scale)
+gst_row_digits_read_word (
+    guint64 word, gsize size, char mark, guint64 *units, guint *scale)
 {
   const guint64 ones = G_GUINT64_CONSTANT (0x0101010101010101);
-  guint64 word, others;
+  guint64 others;
 
-  memcpy (&word, text, sizeof word);
-  word = (GUINT64_FROM_LE (word) ^ '0' * ones) << 8 * (8 - size);
+  word = (word ^ '0' * ones) << 8 * (8 - size);
   others = ((word + (0x80 - 10) * ones) | word) & 0x80 * ones;
   *scale = 0;
   if (others != 0) {
     const guint64 before = (others >> 7) - 1;
 
     *scale = __builtin_clzll (others) / 8;
-    if ((others & (others - 1)) != 0 || *scale == 0 || text[size - 1 - *scale] != mark)
+    if ((others & (others - 1)) != 0 || *scale == 0 ||
+        (char) (word >> 8 * (7 - *scale) ^ '0') != mark)
       return FALSE;
     word = (word & ~before << 8) | (word & before) << 8;
   }
@@ -56,7 +57,7 @@ gst_row_digits_read_short (
 }
 
 static inline gboolean
-gst_row_digits_read_long (
+gst_row_digits_read (
     const char *text, gsize size, char mark, guint64 *units, guint *scale)
 {
   *units = *scale = 0;
@@ -78,14 +79,16 @@ gst_row_fixed_parse_plain (GstRowFixed *self, GstRowCell cell, GstRowPlainForm f
   const gboolean is_negative = cell.size > 0 && *cell.bytes == '-';
   const char *text = cell.bytes + is_negative;
   const gsize size = cell.size - is_negative;
-  guint64 units;
+  guint64 word, units;
   guint scale;
 
+  memcpy (&word, text, sizeof word);
   if (cell.spelling == GST_ROW_SPELLING_JSON)
     form = (GstRowPlainForm){ '.', TRUE };
   if (size == 0 || size > GST_ROW_FIXED_SHORT_DIGITS ||
-      !(size <= 8 ? gst_row_digits_read_short (text, size, form.mark, &units, &scale)
-                  : gst_row_digits_read_long (text, size, form.mark, &units, &scale)) ||
+      !(size <= 8 ? gst_row_digits_read_word (
+                        GUINT64_FROM_LE (word), size, form.mark, &units, &scale)
+                  : gst_row_digits_read (text, size, form.mark, &units, &scale)) ||
       (form.mark == 0 && scale > 0) ||
       (scale == 3 && !form.is_certain && size < sizeof "999.999" && *text != '0'))
     return FALSE;
