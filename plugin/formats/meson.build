@@ -9,6 +9,7 @@ engine_sources += files(
   'open.c',
   'output-header.c',
   'pieces.c',
+  'text.c',
   'whole-file.c',
   'workbook-kind.c',
   'zip-member.c',

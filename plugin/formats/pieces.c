@@ -6,6 +6,7 @@
 
 #include "row/stage.h"
 #include "stream/parallel-map.h"
+#include "stream/stream.h"
 
 /* How far back from a piece's end a row's end is looked for. */
 #define MAX_LINES_TRIED 64

@@ -5,7 +5,8 @@
  * come from one place, and in order. The cuts do not depend on the number of threads. */
 #pragma once
 
-#include "formats/decoder.h"
+#include "base/byte-stream.h"
+#include "formats/text.h"
 
 /* With its index and the join's output, a piece should fit a core's own cache. */
 #define GST_ROW_PIECE_SIZE (((gsize) 128 << 10) - GST_ROW_TEXT_SPARE_BYTES)
