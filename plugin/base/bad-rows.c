@@ -3,8 +3,6 @@
 
 #include "base/count.h"
 
-#define N_SHOWN 5
-
 static gboolean
 is_power_of_ten (guint64 number)
 {
@@ -25,13 +23,13 @@ warn_of_count (const GstRowBadRowLog *self, const char *input, const char *when)
 gboolean
 gst_row_bad_row_log_wants_fault (const GstRowBadRowLog *self)
 {
-  return self->count < N_SHOWN;
+  return self->count < GST_ROW_N_SHOWN_BAD_ROWS;
 }
 
 void
 gst_row_bad_row_log_add (GstRowBadRowLog *self, const char *input, GError *fault)
 {
-  if (self->count++ < N_SHOWN) {
+  if (self->count++ < GST_ROW_N_SHOWN_BAD_ROWS) {
     gst_row_error_append (&fault, " The row is skipped.");
     gst_row_warn_of (&self->warnings, fault);
     return;

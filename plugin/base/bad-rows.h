@@ -9,6 +9,9 @@ typedef enum {
   GST_ROW_BAD_ROWS_SKIP,
 } GstRowBadRows;
 
+/* The first so many get a warning each. */
+#define GST_ROW_N_SHOWN_BAD_ROWS 5
+
 /* For one input. */
 typedef struct {
   GstRowWarnings warnings;

@@ -20,7 +20,16 @@ struct _GstRowReader {
   gboolean never_waits; /* for anything but a disk */
   guint64 file_size;    /* of the file behind it, or 0 if unknown */
   const int *file_fd;   /* of a regular file that has just these bytes, or NULL */
+  /* Optional. A regular file whose bytes from its offset on are those that remain, or -1.
+   * Moving the offset moves the reader. */
+  int (*get_direct_fd) (GstRowReader *self);
 };
+
+static inline int
+gst_row_reader_get_direct_fd (GstRowReader *self)
+{
+  return self->get_direct_fd != NULL ? self->get_direct_fd (self) : -1;
+}
 
 static inline void
 gst_row_reader_close (GstRowReader *self)

@@ -9,6 +9,14 @@
 #define PARTS_OFFSET \
   ((sizeof (GstRowErrorParts) + 2 * sizeof (gsize) - 1) & -(2 * sizeof (gsize)))
 
+static _Thread_local gboolean omits_words;
+
+void
+gst_row_error_omit_words (gboolean omits)
+{
+  omits_words = omits;
+}
+
 static GstRowErrorParts *
 get_parts (const GError *error)
 {
@@ -149,6 +157,8 @@ gst_row_error_new_valist (GstRowError code, const char *format, va_list argument
 {
   GError *error = g_error_new_literal (GST_ROW_ERROR, code, "");
 
+  if (omits_words)
+    return error;
   gst_row_sentence_parse (
       get_parts (error)->cause, get_parts (error)->advice, format, arguments);
   update_message (error);
@@ -194,12 +204,13 @@ gst_row_fail_stopped (GError **error)
   return FALSE;
 }
 
-/* The parts of *@error, or NULL. An error made by g_error_new() has no cause yet, and
- * gets its message as the cause. */
+/* The parts of *@error for changing its words, or NULL. An error made by g_error_new()
+ * has no cause yet, and gets its message as the cause. */
 static GstRowErrorParts *
 find_parts (GError **error)
 {
-  GstRowErrorParts *parts = error != NULL ? gst_row_error_get_parts (*error) : NULL;
+  GstRowErrorParts *parts =
+      error != NULL && !omits_words ? gst_row_error_get_parts (*error) : NULL;
 
   if (parts != NULL && parts->cause->len == 0)
     g_array_append_vals (parts->cause,
@@ -292,9 +303,12 @@ gboolean
 gst_row_error_name_column (GError **error, const char *column)
 {
   GstRowErrorParts *parts = find_parts (error);
-  g_autofree char *quoted = gst_row_quote (column, -1);
+  g_autofree char *quoted = NULL;
 
-  if (parts != NULL && parts->column == NULL)
+  if (parts == NULL)
+    return FALSE;
+  quoted = gst_row_quote (column, -1);
+  if (parts->column == NULL)
     parts->column = g_strdup (column);
   return gst_row_error_prepend (error, "column %s: ", quoted);
 }
@@ -312,7 +326,7 @@ gst_row_error_add_value (GError **error, const char *text, gssize size)
 gboolean
 gst_row_error_set_reason (GError **error, GstRowReason reason)
 {
-  GstRowErrorParts *parts = find_parts (error);
+  GstRowErrorParts *parts = error != NULL ? gst_row_error_get_parts (*error) : NULL;
 
   if (parts != NULL)
     parts->reason = reason;

@@ -106,3 +106,7 @@ gboolean gst_row_error_add_value (GError **error, const char *text, gssize size)
 gboolean gst_row_error_set_reason (GError **error, GstRowReason reason);
 
 gboolean gst_row_error_has_reason (const GError *error, GstRowReason reason);
+
+/* While this is set, the errors that the calling thread makes have only their code and
+ * reason. That is much faster, for those that are only counted. */
+void gst_row_error_omit_words (gboolean omits);

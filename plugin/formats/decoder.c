@@ -29,10 +29,13 @@ typedef struct {
   gboolean has_bad_byte;
   GError *read_error; /* waits until the text before it is used */
   gboolean has_read_all;
+  gboolean lacked_line_end; /* with has_read_all */
   gboolean skips_bad_rows;
+  guint n_shown_faults;
   Dropping dropping;
 
   GstRowSchema *schema; /* of the latest batch that the parser made */
+  GstRowStageList *stages;
   GstRowPieces *pieces; /* once there are any, only they use the reader */
   GQueue parsed;        /* the batches of a piece */
 } Decoder;
@@ -69,18 +72,17 @@ check_encoding (Decoder *self)
   const char *fresh = text->bytes + text->size;
   gsize size =
       self->unchecked - (at_end ? 0 : measure_cut_character (fresh, self->unchecked));
+  /* After one bad byte the next is likely to be near, and the vector code does not stop
+   * there. */
+  const gsize valid = !self->has_bad_byte && text->simd->is_utf8 (fresh, size)
+      ? size
+      : measure_valid (fresh, size);
 
-  self->has_bad_byte = !text->simd->is_utf8 (fresh, size);
-  if (self->has_bad_byte)
-    size = measure_valid (fresh, size);
-  text->size += size;
-  self->unchecked -= size;
-
+  self->has_bad_byte = valid < size;
+  text->size += valid;
+  self->unchecked -= valid;
   text->is_last = at_end && !self->has_bad_byte;
-  if (text->is_last && text->size > 0 && text->bytes[text->size - 1] != '\n') {
-    text->lacks_line_end = text->bytes[text->size - 1] != '\r';
-    ((char *) text->bytes)[text->size++] = '\n';
-  }
+  text->lacks_line_end = text->is_last && self->lacked_line_end;
 }
 
 /* The size of the next block. Jumps to @most when that is near, since each step of growth
@@ -112,17 +114,23 @@ make_room (Decoder *self, gsize held, gsize room)
   return text->block->data;
 }
 
+/* At the input's end: adds an LF to the *@size @bytes if they lack one, unless they may
+ * have been cut off. */
 static gboolean
-check_last_line (Decoder *self, const char *bytes, gsize size)
+end_last_line (Decoder *self, char *bytes, gsize *size)
 {
-  if (size == 0 || bytes[size - 1] == '\n' || bytes[size - 1] == '\r' ||
-      self->may_be_cut == NULL || !self->may_be_cut (self->source))
+  if (*size == 0 || bytes[*size - 1] == '\n')
     return TRUE;
-  return gst_row_text_fail (&self->text, size, &self->read_error,
-      GST_ROW_ERROR_INCOMPLETE,
-      "the input stops inside this line, so the row may be cut short.\n"
-      "If it is whole, end it with a line break, or set {allow-partial=true} on the last "
-      "row element.");
+  self->lacked_line_end = bytes[*size - 1] != '\r';
+  if (self->lacked_line_end && self->may_be_cut != NULL &&
+      self->may_be_cut (self->source))
+    return gst_row_text_fail (&self->text, *size, &self->read_error,
+        GST_ROW_ERROR_INCOMPLETE,
+        "the input stops inside this line, so the row may be cut short.\n"
+        "If it is whole, end it with a line break, or set {allow-partial=true} on the last "
+        "row element.");
+  bytes[(*size)++] = '\n';
+  return TRUE;
 }
 
 static void
@@ -147,8 +155,8 @@ read_more (Decoder *self, GCancellable *cancellable)
   } while (count > 0 && held < enough);
   memset (bytes + held, 0, GST_ROW_PADDING);
 
+  self->has_read_all = count == 0 && end_last_line (self, bytes, &held);
   self->unchecked = held - text->size;
-  self->has_read_all = count == 0 && check_last_line (self, bytes, held);
   check_encoding (self);
   text->is_full = text->size >= most || self->has_bad_byte || self->read_error != NULL;
 }
@@ -186,8 +194,7 @@ drop_bytes (Decoder *self, gsize size)
     self->unchecked -= size - text->size;
     text->size = size;
   }
-  text->used = size;
-  gst_row_text_drop_used (text);
+  gst_row_text_drop_bad (text, size);
   check_encoding (self);
   text->is_full = self->has_bad_byte || self->read_error != NULL;
 }
@@ -202,7 +209,7 @@ drop_bad_row (Decoder *self, GCancellable *cancellable)
 
   held.size += self->unchecked;
   if (self->dropping == DROPPING_ROW) {
-    gssize size = self->parser->measure_bad_row (self->parser, &held);
+    gssize size = gst_row_text_measure_bad_row (&held, self->parser);
 
     if (size == 0 && may_read && held.size <= self->max_row_size) {
       read_more (self, cancellable);
@@ -222,6 +229,15 @@ drop_bad_row (Decoder *self, GCancellable *cancellable)
     self->dropping = DROPPING_NOTHING;
 }
 
+/* Whether a bad row is skipped without a warning of its own. After its first batch, a
+ * parser that can skip always can. */
+static gboolean
+only_counts_faults (const Decoder *self)
+{
+  return self->n_shown_faults == GST_ROW_N_SHOWN_BAD_ROWS && self->schema != NULL &&
+      self->parser->can_skip (self->parser);
+}
+
 /* For an @error about the first row of the text: gives a batch in its place if the row
  * is to be skipped. */
 static GstRowBatch *
@@ -233,14 +249,16 @@ skip_bad_row (Decoder *self, GError **error)
       self->text.size + self->unchecked == 0)
     return NULL;
   self->dropping = DROPPING_ROW;
-  return gst_row_fault_batch_new (g_steal_pointer (error));
+  self->n_shown_faults = MIN (self->n_shown_faults + 1, GST_ROW_N_SHOWN_BAD_ROWS);
+  return gst_row_fault_batch_new (self->schema, g_steal_pointer (error));
 }
 
 static GstRowBatch *
 parse (Decoder *self, gboolean *has_used, GError **error)
 {
   GstRowText *text = &self->text;
-  GstRowBatch *batch = self->parser->parse (self->parser, text, error);
+  GstRowBatch *batch =
+      gst_row_text_parse (text, self->parser, !only_counts_faults (self), error);
 
   if (batch != NULL && text->used > 0)
     batch->n_expected_rows = self->reader->file_size * batch->n_rows / text->used;
@@ -252,6 +270,8 @@ parse (Decoder *self, gboolean *has_used, GError **error)
   if (batch == NULL)
     return NULL;
   batch->never_waits = self->reader->never_waits;
+  if (batch->never_waits && batch->n_rows >= GST_ROW_MIN_STAGED_ROWS)
+    gst_row_stage_list_attach (self->stages, batch);
   if (gst_row_schema_replace (&self->schema, batch->schema) && self->pieces != NULL)
     gst_row_pieces_follow (self->pieces, self->parser);
   return batch;
@@ -265,7 +285,8 @@ take_parsed_piece (Decoder *self)
 
   return self->pieces != NULL && text->size + self->unchecked == 0 && !text->is_last &&
       !text->is_full &&
-      gst_row_pieces_take_parsed (self->pieces, &text->line, &self->parsed);
+      gst_row_pieces_take_parsed (
+          self->pieces, only_counts_faults (self), &text->line, &self->parsed);
 }
 
 static GstRowBatch *
@@ -301,7 +322,9 @@ decoder_next (
     if (self->text.is_full) {
       gboolean is_rows_fault = self->has_bad_byte || self->read_error == NULL;
 
+      gst_row_error_omit_words (is_rows_fault && only_counts_faults (self));
       explain_fullness (self, error);
+      gst_row_error_omit_words (FALSE);
       return is_rows_fault ? skip_bad_row (self, error) : NULL;
     }
     read_more (self, cancellable);
@@ -315,9 +338,10 @@ start_pieces (GstRowStream *stream)
   Decoder *self = (Decoder *) stream;
 
   /* A row that is too long must not fit a piece. */
-  if (self->reader->never_waits && self->max_row_size >= BLOCK_SIZE &&
+  if (self->reader->never_waits && self->max_row_size >= GST_ROW_MAX_PIECE_SIZE &&
       !self->text.is_last && self->read_error == NULL)
-    self->pieces = gst_row_pieces_new (self->reader, self->parser, &self->text);
+    self->pieces = gst_row_pieces_new (
+        self->reader, self->parser, &self->text, self->skips_bad_rows, self->stages);
   return self->pieces != NULL;
 }
 
@@ -344,6 +368,7 @@ decoder_clear (GstRowStream *stream)
   gst_row_reader_free (self->reader);
   self->parser->free (self->parser);
   g_clear_pointer (&self->schema, gst_row_schema_unref);
+  gst_row_owner_unref (self->stages);
   gst_row_owner_unref (self->text.block);
   g_ref_string_release (self->text.name);
   g_clear_error (&self->read_error);
@@ -381,6 +406,7 @@ gst_row_decoder_new (GstRowReader *reader, GstRowParser *parser,
   self->source = reader;
   self->may_be_cut = options->may_be_cut;
   self->parser = parser;
+  self->stages = gst_row_stage_list_new ();
   self->skips_bad_rows =
       options->bad_rows == GST_ROW_BAD_ROWS_SKIP && parser->can_skip != NULL;
   self->text = (GstRowText){ .block = gst_row_block_new (SPARE_BYTES),
@@ -396,5 +422,6 @@ gst_row_decoder_new (GstRowReader *reader, GstRowParser *parser,
       !gst_row_parse_max_row_size (options->max_row_size, &self->max_row_size, error))
     return NULL;
   stream = gst_row_read_ahead_new (stream, start_pieces);
-  return gst_row_fault_filter_new (g_steal_pointer (&stream), self->text.name, options);
+  return gst_row_fault_filter_new (
+      g_steal_pointer (&stream), self->text.name, options->warnings, options->findings);
 }

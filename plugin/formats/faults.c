@@ -16,10 +16,11 @@ typedef struct {
 } Filter;
 
 GstRowBatch *
-gst_row_fault_batch_new (GError *fault)
+gst_row_fault_batch_new (GstRowSchema *schema, GError *fault)
 {
-  g_autoptr (GstRowSchema) no_columns = gst_row_schema_new (FALSE);
-  GstRowBatch *batch = gst_row_batch_new (no_columns, NULL, 0);
+  g_autoptr (GstRowSchema) no_columns =
+      schema == NULL ? gst_row_schema_new (FALSE) : NULL;
+  GstRowBatch *batch = gst_row_batch_new (schema != NULL ? schema : no_columns, NULL, 0);
 
   batch->fault = fault;
   return batch;
@@ -89,15 +90,15 @@ filter_clear (GstRowStream *stream)
 }
 
 GstRowStream *
-gst_row_fault_filter_new (
-    GstRowStream *input, const char *name, const GstRowDecoderOptions *options)
+gst_row_fault_filter_new (GstRowStream *input, const char *name, GstRowWarnings warnings,
+    GstRowFindings findings)
 {
   static const GstRowStreamClass klass = { filter_next, filter_close, filter_clear };
   Filter *self = gst_row_stream_new (&klass, sizeof *self);
 
   self->input = input;
   self->name = g_strdup (name);
-  self->log = (GstRowBadRowLog){ options->warnings, "read" };
-  self->findings = options->findings;
+  self->log = (GstRowBadRowLog){ warnings, "read" };
+  self->findings = findings;
   return &self->parent;
 }

@@ -4,11 +4,13 @@
  * goes for the count of short rows. */
 #pragma once
 
-#include "formats/decoder.h"
+#include "base/bad-rows.h"
+#include "base/findings.h"
+#include "stream/stream.h"
 
-/* Takes @fault. */
-GstRowBatch *gst_row_fault_batch_new (GError *fault);
+/* Takes @fault. @schema may be NULL. */
+GstRowBatch *gst_row_fault_batch_new (GstRowSchema *schema, GError *fault);
 
 /* Takes @input, and gives its other batches. */
-GstRowStream *gst_row_fault_filter_new (
-    GstRowStream *input, const char *name, const GstRowDecoderOptions *options);
+GstRowStream *gst_row_fault_filter_new (GstRowStream *input, const char *name,
+    GstRowWarnings warnings, GstRowFindings findings);

@@ -8,6 +8,7 @@ engine_sources += files(
   'input-header.c',
   'open.c',
   'output-header.c',
+  'piece-reader.c',
   'pieces.c',
   'text.c',
   'whole-file.c',

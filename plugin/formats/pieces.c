@@ -1,15 +1,14 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* A task reads its piece, adds the task of the next, and only then parses. So reading is
- * in order without a lock, and bytes are parsed by the core that has them in its cache.
+/* A task reads its piece and parses it, so the bytes are in its core's cache. Pieces of a
+ * plain regular file are read side by side. Those of any other input are a chain: a task
+ * adds the next one between reading and parsing, so reading is in order without a lock.
  */
 #include "formats/pieces.h"
 
-#include "row/stage.h"
-#include "stream/parallel-map.h"
-#include "stream/stream.h"
+#include <unistd.h>
 
-/* How far back from a piece's end a row's end is looked for. */
-#define MAX_LINES_TRIED 64
+#include "formats/faults.h"
+#include "stream/parallel-map.h"
 
 /* A parser to be copied, in a GLib reference-counted box. */
 typedef struct {
@@ -19,19 +18,20 @@ typedef struct {
 typedef struct {
   GstRowTask task;
   GstRowPieces *pieces;
-  GstRowBlock *bytes;
-  gsize position; /* of the first byte that the decoder has not had */
-  gboolean is_last;
-  GError *error; /* follows the bytes */
+  guint64 index;
+  GstRowPieceBytes bytes;
+  gsize position; /* in their block, of the first byte that the decoder has not had */
 
   Model *model;
   gboolean is_parsed;
+  gboolean has_faults;
   GQueue batches; /* whose lines count from 1 */
   guint64 n_lines;
 } Piece;
 
 struct _GstRowPieces {
   GstRowText text; /* without bytes */
+  gboolean skips_bad_rows;
   GstRowStageList *stages;
   GstRowMap *map;
   Piece *piece; /* that the decoder is at, or NULL */
@@ -39,13 +39,14 @@ struct _GstRowPieces {
   GMutex lock;
   Model *model; /* lock, to change it or on the pool */
 
-  /* Used by the task that is reading. */
-  GstRowReader *reader;
-  GstRowParser
-      *cutter; /* not the model, which changes at a time that depends on the threads */
-  GstRowBlock *next_bytes; /* starts with what followed the last cut */
-  gboolean is_cut_at_line;
-  gint is_halted; /* atomic; the map had no room for the next task */
+  /* Its cutter is not the model, which changes at a time that depends on the threads. */
+  GstRowPieceReader input;
+  gint is_halted; /* atomic; the map had no room for the next task of a chain */
+
+  /* For a regular file. */
+  guint64 n_added;
+  goffset offset;          /* after the pieces that were taken */
+  gboolean is_past_pieces; /* the reader gives the rest */
 };
 
 static void
@@ -83,66 +84,6 @@ gst_row_pieces_follow (GstRowPieces *self, const GstRowParser *parser)
 
 /* On the pool */
 
-static GstRowBlock *
-new_bytes (void)
-{
-  return gst_row_block_new (GST_ROW_PIECE_SIZE + GST_ROW_TEXT_SPARE_BYTES);
-}
-
-static void
-fill (Piece *piece, GstRowReader *reader)
-{
-  GstRowBlock *bytes = piece->bytes;
-
-  while (bytes->size < GST_ROW_PIECE_SIZE && !piece->is_last) {
-    gssize count = reader->read (reader, bytes->data + bytes->size,
-        GST_ROW_PIECE_SIZE - bytes->size, NULL, &piece->error);
-
-    bytes->size += MAX (count, 0);
-    piece->is_last = count <= 0;
-  }
-}
-
-/* The size up to the last row's end, else the last line's, or 0 if no line ends. */
-static gsize
-find_cut (const GstRowPieces *self, const GstRowBlock *bytes)
-{
-  const char *last = memrchr (bytes->data, '\n', bytes->size), *end = last;
-
-  for (guint i = 0; i < MAX_LINES_TRIED && end != NULL; i++) {
-    const char *before = memrchr (bytes->data, '\n', end - bytes->data);
-    const char *start = before != NULL ? before + 1 : bytes->data;
-
-    if (self->cutter->ends_row (self->cutter, start, end - start))
-      return end + 1 - bytes->data;
-    end = before;
-  }
-  return last != NULL ? last + 1 - bytes->data : 0;
-}
-
-/* Returns whether the piece is whole lines. */
-static gboolean
-read_piece (GstRowPieces *self, Piece *piece)
-{
-  gboolean starts_line = self->is_cut_at_line;
-  GstRowBlock *bytes = piece->bytes = g_steal_pointer (&self->next_bytes);
-  gsize cut;
-
-  fill (piece, self->reader);
-  if (piece->is_last)
-    return FALSE;
-
-  cut = find_cut (self, bytes);
-  self->next_bytes = new_bytes ();
-  self->is_cut_at_line = cut > 0;
-  if (cut == 0)
-    return FALSE;
-  gst_row_block_append (&self->next_bytes, bytes->data + cut, bytes->size - cut);
-  bytes->size = cut;
-  memset (bytes->data + cut, 0, GST_ROW_PADDING);
-  return starts_line;
-}
-
 /* Takes @whole. A bulk request gets each slice as it is, with the results of its stages.
  */
 static void
@@ -159,6 +100,28 @@ add_batches (Piece *piece, GstRowBatch *whole)
   gst_row_batch_unref (whole);
 }
 
+/* Takes the @error about the first row of @text, if that is bad and ends in the piece. A
+ * copy of a parser also fails on a row that has a new column. */
+static void
+skip_bad_row (Piece *piece, GstRowText *text, const GstRowParser *parser, GError **error)
+{
+  gssize size;
+
+  if (!piece->pieces->skips_bad_rows || !parser->can_skip (parser) ||
+      g_error_matches (*error, GST_ROW_ERROR, GST_ROW_ERROR_COLUMN) ||
+      (size = gst_row_text_measure_bad_row (text, parser)) == 0)
+    return;
+  if (size == GST_ROW_ONE_LINE)
+    size = (const char *) memchr (text->bytes, '\n', text->size) + 1 - text->bytes;
+  gst_row_text_drop_bad (text, size);
+  piece->has_faults = TRUE;
+  g_queue_push_tail (&piece->batches,
+      gst_row_fault_batch_new (piece->batches.head != NULL
+              ? ((GstRowBatch *) piece->batches.head->data)->schema
+              : NULL,
+          g_steal_pointer (error)));
+}
+
 static void
 parse_piece (const GstRowPieces *self, Piece *piece)
 {
@@ -166,42 +129,63 @@ parse_piece (const GstRowPieces *self, Piece *piece)
   g_autoptr (GError) error = NULL;
   GstRowText text = self->text;
 
-  text.block = piece->bytes;
-  text.bytes = piece->bytes->data;
-  text.size = piece->bytes->size;
-  while (text.size > 0 && error == NULL) {
-    GstRowBatch *batch = parser->parse (parser, &text, &error);
+  text.block = piece->bytes.block;
+  text.bytes = text.block->data + piece->bytes.start;
+  text.size = text.block->size - piece->bytes.start;
+  piece->is_parsed = text.simd->is_utf8 (text.bytes, text.size);
+  while (text.size > 0 && piece->is_parsed) {
+    GstRowBatch *batch = gst_row_text_parse (&text, parser, FALSE, &error);
+    const gsize size = text.size;
 
     if (batch != NULL)
       add_batches (piece, batch);
-    if (text.used == 0)
-      break;
     gst_row_text_drop_used (&text);
+    if (error != NULL)
+      skip_bad_row (piece, &text, parser, &error);
+    piece->is_parsed = error == NULL && text.size < size;
   }
   parser->free (parser);
-
-  piece->is_parsed = text.size == 0 && error == NULL;
   piece->n_lines = text.line - 1;
-  for (GList *link = piece->batches.head; link != NULL && piece->is_parsed;
-       link = link->next)
-    gst_row_stage_list_run (self->stages, link->data);
+  if (!piece->is_parsed)
+    g_queue_clear_full (&piece->batches, gst_row_owner_unref);
 }
 
-static void add_piece (GstRowPieces *self);
+/* Bad rows may split a piece into thousands of batches, which are left without stages. */
+static void
+run_stages (const GstRowPieces *self, Piece *piece)
+{
+  const gsize shared_weight = piece->bytes.block->owner.weight;
+
+  for (GList *link = piece->batches.head; link != NULL; link = link->next) {
+    GstRowBatch *batch = link->data;
+
+    if (!piece->has_faults || batch->n_rows >= GST_ROW_MIN_STAGED_ROWS)
+      gst_row_stage_list_run (self->stages, batch);
+    piece->task.weight +=
+        batch->owner.weight - (batch->fault == NULL ? shared_weight : 0);
+  }
+}
+
+static void add_to_chain (GstRowPieces *self);
 
 static void
 run_piece (GstRowTask *task)
 {
   Piece *piece = (Piece *) task;
   GstRowPieces *self = piece->pieces;
-  gboolean is_lines = read_piece (self, piece);
 
-  if (!piece->is_last)
-    add_piece (self);
+  if (self->input.fd >= 0) {
+    gst_row_piece_reader_read_at (&self->input, piece->index, &piece->bytes);
+  } else {
+    gst_row_piece_reader_read_next (&self->input, &piece->bytes);
+    if (!piece->bytes.is_last)
+      add_to_chain (self);
+  }
+  piece->position = piece->bytes.start;
   piece->model = acquire_model (self);
-  if (is_lines && piece->model->parser != NULL &&
-      self->text.simd->is_utf8 (piece->bytes->data, piece->bytes->size))
+  if (piece->bytes.is_lines && piece->model->parser != NULL)
     parse_piece (self, piece);
+  run_stages (self, piece);
 }
 
 static void
@@ -209,53 +193,94 @@ free_piece (GstRowTask *task)
 {
   Piece *piece = (Piece *) task;
 
-  g_clear_pointer (&piece->bytes, gst_row_owner_unref);
-  g_clear_error (&piece->error);
+  gst_row_piece_bytes_clear (&piece->bytes);
   g_clear_pointer (&piece->model, release_model);
   g_queue_clear_full (&piece->batches, gst_row_owner_unref);
   g_free (piece);
 }
 
 static void
-add_piece (GstRowPieces *self)
+add_piece (GstRowPieces *self, guint64 index)
 {
-  Piece *piece;
+  Piece *piece = g_new (Piece, 1);
 
-  if (!gst_row_map_has_room (self->map)) {
-    g_atomic_int_set (&self->is_halted, TRUE);
-    return;
-  }
-  piece = g_new0 (Piece, 1);
-  piece->task = (GstRowTask){ run_piece, free_piece, GST_ROW_PIECE_SIZE };
-  piece->pieces = self;
+  *piece = (Piece){ { run_piece, free_piece, GST_ROW_PIECE_SIZE }, self, index };
   gst_row_map_add (self->map, &piece->task);
+}
+
+static void
+add_to_chain (GstRowPieces *self)
+{
+  if (gst_row_map_has_room (self->map))
+    add_piece (self, 0);
+  else
+    g_atomic_int_set (&self->is_halted, TRUE);
 }
 
 /* For the decoder */
 
-/* The piece that has the next byte, or else the last one. */
+static Piece *
+take_from_chain (GstRowPieces *self)
+{
+  Piece *piece = gst_row_map_take (self->map);
+
+  if (g_atomic_int_compare_and_exchange (&self->is_halted, TRUE, FALSE))
+    add_to_chain (self);
+  return piece;
+}
+
+static void
+add_pieces_of_file (GstRowPieces *self)
+{
+  while (self->n_added < self->input.n_pieces && gst_row_map_has_room (self->map))
+    add_piece (self, self->n_added++);
+}
+
+/* NULL after the last, or for one that does not fit: then the file has changed or cannot
+ * be read, which the reader reports. */
+static Piece *
+take_from_file (GstRowPieces *self)
+{
+  Piece *piece;
+
+  add_pieces_of_file (self);
+  piece = gst_row_map_take (self->map);
+  if (piece != NULL && piece->bytes.offset == self->offset) {
+    self->offset += piece->bytes.block->size - piece->bytes.start;
+    return piece;
+  }
+  if (piece != NULL)
+    free_piece (&piece->task);
+  lseek (self->input.fd, self->offset, SEEK_SET);
+  self->is_past_pieces = TRUE;
+  return NULL;
+}
+
+/* The piece that has the next byte, or else a chain's last one, or NULL. */
 static Piece *
 get_piece (GstRowPieces *self)
 {
   Piece *piece = self->piece;
 
-  if (piece != NULL && (piece->position < piece->bytes->size || piece->is_last))
+  if (self->is_past_pieces ||
+      (piece != NULL &&
+          (piece->position < piece->bytes.block->size || piece->bytes.is_last)))
     return piece;
   if (piece != NULL)
     free_piece (&piece->task);
-  self->piece = gst_row_map_take (self->map);
-  if (g_atomic_int_compare_and_exchange (&self->is_halted, TRUE, FALSE))
-    add_piece (self);
-  return self->piece;
+  return self->piece =
+             self->input.fd >= 0 ? take_from_file (self) : take_from_chain (self);
 }
 
 gboolean
-gst_row_pieces_take_parsed (GstRowPieces *self, guint64 *line, GQueue *batches)
+gst_row_pieces_take_parsed (
+    GstRowPieces *self, gboolean takes_faults, guint64 *line, GQueue *batches)
 {
   Piece *piece = get_piece (self);
   GstRowBatch *batch;
 
-  if (!piece->is_parsed || piece->position > 0 || piece->model != self->model)
+  if (piece == NULL || !piece->is_parsed || piece->position > piece->bytes.start ||
+      piece->model != self->model || (piece->has_faults && !takes_faults))
     return FALSE;
   while ((batch = g_queue_pop_head (&piece->batches)) != NULL) {
     batch->origin.first += *line - 1;
@@ -265,7 +290,7 @@ gst_row_pieces_take_parsed (GstRowPieces *self, guint64 *line, GQueue *batches)
     g_queue_push_tail (batches, batch);
   }
   *line += piece->n_lines;
-  piece->position = piece->bytes->size;
+  piece->position = piece->bytes.block->size;
   return TRUE;
 }
 
@@ -274,19 +299,21 @@ gst_row_pieces_read (GstRowPieces *self, char *buffer, gsize size, GError **erro
 {
   Piece *piece = get_piece (self);
 
-  size = MIN (size, piece->bytes->size - piece->position);
-  if (size == 0 && piece->error != NULL) {
-    g_propagate_error (error, g_error_copy (piece->error));
+  if (piece == NULL)
+    return self->input.reader->read (self->input.reader, buffer, size, NULL, error);
+  size = MIN (size, piece->bytes.block->size - piece->position);
+  if (size == 0 && piece->bytes.error != NULL) {
+    g_propagate_error (error, g_error_copy (piece->bytes.error));
     return -1;
   }
-  memcpy (buffer, piece->bytes->data + piece->position, size);
+  memcpy (buffer, piece->bytes.block->data + piece->position, size);
   piece->position += size;
   return size;
 }
 
 GstRowPieces *
-gst_row_pieces_new (
-    GstRowReader *reader, const GstRowParser *parser, const GstRowText *text)
+gst_row_pieces_new (GstRowReader *reader, const GstRowParser *parser,
+    const GstRowText *text, gboolean skips_bad_rows, GstRowStageList *stages)
 {
   GstRowParser *cutter = parser->copy != NULL ? parser->copy (parser) : NULL;
   GstRowPieces *self;
@@ -296,14 +323,17 @@ gst_row_pieces_new (
   self = g_new0 (GstRowPieces, 1);
   self->text =
       (GstRowText){ .line = 1, .name = text->name, .simd = text->simd, .line_end = '\n' };
-  self->stages = gst_row_stage_list_new ();
+  self->stages = stages;
+  self->skips_bad_rows = skips_bad_rows;
   self->map = gst_row_map_new ();
-  self->reader = reader;
-  self->cutter = cutter;
-  self->next_bytes = new_bytes ();
+  gst_row_piece_reader_init (&self->input, reader, cutter);
+  self->offset = self->input.first_offset;
   g_mutex_init (&self->lock);
   gst_row_pieces_follow (self, parser);
-  add_piece (self);
+  if (self->input.fd >= 0)
+    add_pieces_of_file (self);
+  else
+    add_to_chain (self);
   return self;
 }
 
@@ -313,9 +343,7 @@ gst_row_pieces_free (GstRowPieces *self)
   gst_row_map_free (self->map);
   if (self->piece != NULL)
     free_piece (&self->piece->task);
-  self->cutter->free (self->cutter);
-  g_clear_pointer (&self->next_bytes, gst_row_owner_unref);
-  gst_row_owner_unref (self->stages);
+  gst_row_piece_reader_clear (&self->input);
   release_model (self->model);
   g_mutex_clear (&self->lock);
   g_free (self);

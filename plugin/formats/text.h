@@ -26,6 +26,9 @@ typedef struct {
 
   char line_end; /* what is counted as a line's end: LF, unless the parser changes it */
   gsize used;    /* set by the parser: the bytes that it is done with */
+
+  /*< private >*/
+  gsize window; /* after a bad row, how much the parser is shown at first; or 0 */
 } GstRowText;
 
 #define GST_ROW_ONE_LINE (-1)
@@ -57,6 +60,17 @@ struct _GstRowParser {
    * text, or GST_ROW_ONE_LINE. Here the text need not be UTF-8. */
   gssize (*measure_bad_row) (const GstRowParser *self, const GstRowText *text);
 };
+
+/* Calls the parser's parse(). A parser scans all that it is shown, so while bad rows come
+ * often it is shown little. Unless @words_error, an error is only good for counting. */
+GstRowBatch *gst_row_text_parse (
+    GstRowText *text, GstRowParser *parser, gboolean words_error, GError **error);
+
+/* Likewise for measure_bad_row(). */
+gssize gst_row_text_measure_bad_row (const GstRowText *text, const GstRowParser *parser);
+
+/* Moves the start past a bad row, or a part of one. */
+void gst_row_text_drop_bad (GstRowText *text, gsize size);
 
 /* A batch for records that point into @text, which also gives their line numbers. */
 GstRowBatch *gst_row_text_new_batch (

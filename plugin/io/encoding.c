@@ -185,6 +185,14 @@ reader_free (GstRowReader *reader)
   g_free (self);
 }
 
+static int
+reader_get_direct_fd (GstRowReader *reader)
+{
+  GstRowReader *text = ((Reader *) reader)->text;
+
+  return text != NULL ? gst_row_reader_get_direct_fd (text) : -1;
+}
+
 GstRowReader *
 gst_row_encoding_reader_new (GstRowReader *input, const char *encoding,
     GstRowTextCheck check, GstRowFindings findings)
@@ -192,7 +200,7 @@ gst_row_encoding_reader_new (GstRowReader *input, const char *encoding,
   Reader *self = g_new0 (Reader, 1);
 
   self->parent = (GstRowReader){ reader_read, reader_close, reader_free, input->name,
-    input->never_waits, input->file_size };
+    input->never_waits, input->file_size, .get_direct_fd = reader_get_direct_fd };
   self->source = gst_row_peeker_new (input);
   self->encoding = resolve_alias (encoding);
   self->check = check;

@@ -89,6 +89,8 @@ gst_row_file_reader_new (const char *location, GstRowWarnings failures, GError *
   self->parent.file_size = S_ISREG (status.st_mode) ? status.st_size : 0;
   if (S_ISREG (status.st_mode) && lseek (self->fd, 0, SEEK_CUR) == 0)
     self->parent.file_fd = &self->fd;
+  if (S_ISREG (status.st_mode))
+    self->parent.get_direct_fd = gst_row_file_reader_get_fd;
   self->failures = failures;
   gst_row_file_stamp_init (&self->stamp, self->fd);
   return &self->parent;

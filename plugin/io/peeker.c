@@ -27,13 +27,23 @@ peeker_free (GstRowReader *reader)
   g_free (reader);
 }
 
+static int
+peeker_get_direct_fd (GstRowReader *reader)
+{
+  GstRowPeeker *self = (GstRowPeeker *) reader;
+
+  return self->head_size == 0 && !self->has_ended
+      ? gst_row_reader_get_direct_fd (self->input)
+      : -1;
+}
+
 GstRowPeeker *
 gst_row_peeker_new (GstRowReader *input)
 {
   GstRowPeeker *self = g_new0 (GstRowPeeker, 1);
 
   self->parent = (GstRowReader){ peeker_read, peeker_close, peeker_free, input->name,
-    input->never_waits, input->file_size, input->file_fd };
+    input->never_waits, input->file_size, input->file_fd, peeker_get_direct_fd };
   self->input = input;
   return self;
 }

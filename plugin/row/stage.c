@@ -22,7 +22,8 @@ free_stage (GstRowOwner *owner)
 {
   GstRowStage *self = (GstRowStage *) owner;
 
-  self->clear (self);
+  if (self->clear != NULL)
+    self->clear (self);
   g_clear_pointer (&self->results_list, gst_row_owner_unref);
   g_free (self);
 }
@@ -94,6 +95,17 @@ gst_row_stage_list_attach (GstRowStageList *self, GstRowBatch *batch)
 {
   gst_row_batch_pin (batch, batch->staged = new_staged (self));
   gst_row_owner_unref (batch->staged);
+}
+
+GstRowBatch *
+gst_row_stage_list_run_on_twin (GstRowStageList *self, const GstRowBatch *batch)
+{
+  GstRowBatch *twin = gst_row_batch_new (batch->schema, NULL, 0);
+
+  twin->records = batch->records;
+  twin->n_rows = batch->n_rows;
+  gst_row_stage_list_run (self, twin);
+  return twin;
 }
 
 void

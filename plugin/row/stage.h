@@ -17,6 +17,9 @@
 
 #include "row/batch.h"
 
+/* A small batch of fewer rows is not worth a task. */
+#define GST_ROW_MIN_STAGED_ROWS 64
+
 /* A GstRowOwner. */
 typedef struct _GstRowStageList GstRowStageList;
 
@@ -39,7 +42,8 @@ struct _GstRowStage {
   GDestroyNotify clear;
 };
 
-/* A zeroed stage of @size bytes that starts as @base. @clear frees what it adds to that.
+/* A zeroed stage of @size bytes that starts as @base. @clear, which may be NULL, frees
+ * what it adds to that.
  */
 gpointer gst_row_stage_new (GstRowStage base, gsize size, GDestroyNotify clear);
 
@@ -53,6 +57,11 @@ void gst_row_stage_list_run (GstRowStageList *self, GstRowBatch *batch);
 
 /* For a batch that was made without its stages: has it carry the list alone. */
 void gst_row_stage_list_attach (GstRowStageList *self, GstRowBatch *batch);
+
+/* For a stage whose consumer passes flat batches on as they are: runs the list on a new
+ * batch that has the records of @batch, but does not hold it. */
+GstRowBatch *gst_row_stage_list_run_on_twin (
+    GstRowStageList *self, const GstRowBatch *batch);
 
 /* Has @self carry the list and the results of @twin, which has the same records. Its
  * weight must include them already. */

@@ -212,10 +212,7 @@ run_stage (const GstRowStage *stage, const GstRowBatch *batch, gconstpointer unu
       clues |= inspect (batch, row, column, &scratch);
     result->clues[i] = clues;
   }
-  result->rows = gst_row_batch_new (batch->schema, NULL, 0);
-  result->rows->records = batch->records;
-  result->rows->n_rows = batch->n_rows;
-  gst_row_stage_list_run (stage->results_list, result->rows);
+  result->rows = gst_row_stage_list_run_on_twin (stage->results_list, batch);
   gst_row_owner_init (&result->owner, result->rows->owner.weight, free_clues);
   return result;
 }

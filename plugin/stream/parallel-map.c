@@ -27,6 +27,7 @@ enum {
 struct _GstRowMap {
   GQueue tasks;
   gsize weight;
+  gsize growth; /* of the latest task that ran, as is expected of the others */
   GCond changed;
   gboolean wants_task; /* the thread that takes is waiting */
   gboolean is_closing;
@@ -37,12 +38,13 @@ static struct {
   GCond has_work;
   GQueue queued;
   guint size;
+  gsize max_weight; /* of a map */
   GError *bad_variable;
   guint n_workers;
   guint n_idle;          /* waiting, and not yet told of work */
   guint n_wakeups;       /* told of work, and not yet awake */
   gboolean is_exhausted; /* the system refused a thread */
-} pool;
+} pool = { .max_weight = G_MAXSIZE };
 
 /* The pool */
 
@@ -128,12 +130,10 @@ gst_row_set_threads (const char *text, const char *setting, GError **error)
 }
 
 void
-gst_row_limit_threads (guint64 most)
+gst_row_limit_in_flight (gsize size)
 {
-  guint size = MIN (gst_row_count_threads (), most);
-
   lock_pool ();
-  pool.size = size;
+  pool.max_weight = size;
   unlock_pool ();
 }
 
@@ -141,6 +141,7 @@ static void
 run_locked (GstRowTask *task)
 {
   GstRowMap *map = task->map;
+  const gsize weight = task->weight;
 
   g_queue_unlink (&pool.queued, &task->in_pool);
   task->state = RUNNING;
@@ -148,6 +149,9 @@ run_locked (GstRowTask *task)
   task->run (task);
   lock_pool ();
   task->state = DONE;
+  map->growth = task->weight - MIN (weight, task->weight);
+  map->weight += task->weight - task->counted_weight;
+  task->counted_weight = task->weight;
   if (map->wants_task && task == map->tasks.head->data)
     g_cond_broadcast (&map->changed);
 }
@@ -225,7 +229,7 @@ pop_locked (GstRowMap *self)
 {
   GstRowTask *task = g_queue_pop_head_link (&self->tasks)->data;
 
-  self->weight -= task->weight;
+  self->weight -= task->counted_weight;
   return task;
 }
 
@@ -271,7 +275,7 @@ gst_row_map_has_room (GstRowMap *self)
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&pool.lock);
 
   return self->tasks.length < MIN (2 * pool.size + 2, MAX_TASKS) &&
-      self->weight < pool.size * WEIGHT_PER_THREAD;
+      self->weight < MIN (pool.size * WEIGHT_PER_THREAD, pool.max_weight);
 }
 
 gboolean
@@ -291,7 +295,8 @@ gst_row_map_add (GstRowMap *self, GstRowTask *task)
   task->in_map = task->in_pool = (GList){ task };
   task->state = task->run != NULL && !self->is_closing ? QUEUED : DONE;
   g_queue_push_tail_link (&self->tasks, &task->in_map);
-  self->weight += task->weight;
+  task->counted_weight = task->weight + (task->state == QUEUED ? self->growth : 0);
+  self->weight += task->counted_weight;
   if (task->state == QUEUED) {
     g_queue_push_tail_link (&pool.queued, &task->in_pool);
     call_worker_locked ();

@@ -19,11 +19,13 @@ struct _GstRowTask {
    * only keeps a place in the order. */
   void (*run) (GstRowTask *self);
   void (*free) (GstRowTask *self);
-  gsize weight; /* the bytes that it ties up until it is taken */
+  /* The bytes that it ties up until it is taken. run() adds those of its results. */
+  gsize weight;
 
   /*< private >*/
   struct _GstRowMap *map;
   GList in_map, in_pool;
+  gsize counted_weight;
   int state;
 };
 
@@ -57,5 +59,6 @@ gboolean gst_row_check_threads (GError **error);
  */
 gboolean gst_row_set_threads (const char *text, const char *setting, GError **error);
 
-/* Lowers the size to @most while no map is in use. */
-void gst_row_limit_threads (guint64 most);
+/* While no map is in use: bounds the bytes in flight of each map, whatever the pool's
+ * size. No more threads start than there are tasks, so this bounds those too. */
+void gst_row_limit_in_flight (gsize size);

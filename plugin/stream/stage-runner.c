@@ -3,9 +3,6 @@
 
 #include "stream/parallel-map.h"
 
-/* Fewer rows are not worth waking a thread. */
-#define MIN_POOLED_ROWS 64
-
 typedef struct {
   GstRowTask task;
   GstRowBatch *batch;
@@ -29,6 +26,7 @@ run_task (GstRowTask *task)
   GstRowBatch *batch = ((Task *) task)->batch;
 
   gst_row_stage_list_run (gst_row_batch_get_stage_list (batch), batch);
+  task->weight = batch->owner.weight;
 }
 
 static void
@@ -71,7 +69,7 @@ add_task (Runner *self, GstRowBatch *batch)
   Task *task = g_new (Task, 1);
 
   *task = (Task){ { NULL, free_task, batch->owner.weight }, batch };
-  if (self->reads_ahead && batch->n_rows >= MIN_POOLED_ROWS)
+  if (self->reads_ahead && batch->n_rows >= GST_ROW_MIN_STAGED_ROWS)
     task->task.run = run_task;
   gst_row_map_add (self->map, &task->task);
   self->n_tasks++;

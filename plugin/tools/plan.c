@@ -22,9 +22,9 @@
 #define PROGRAM_MEMORY (12 * MIB)
 #define MEMORY_PER_END (4 * MIB)
 
-/* Each so much of a memory-limit pays for a thread beyond the first two. */
-#define LIMIT_PER_THREAD (64 * MIB)
-#define MEMORY_PER_THREAD (4 * MIB)
+/* This part of a memory-limit is for more work in flight, so that more threads are busy.
+ */
+#define EXTRA_IN_FLIGHT_RATIO 16
 
 static Node *
 add_end (Plan *self, const Request *step, Scope scope, const char *location)
@@ -331,8 +331,8 @@ share_memory (Plan *self, const Request *request, GError **error)
   const Flag *flag = flags_find (request->flags, "memory-limit");
   GstRowBudget budget;
   guint64 total, share;
-  guint64 rest =
-      PROGRAM_MEMORY + (self->sources->len + self->sinks->len) * MEMORY_PER_END;
+  const guint n_ends = self->sources->len + self->sinks->len;
+  guint64 rest = PROGRAM_MEMORY + n_ends * MEMORY_PER_END;
   g_autofree char *text = NULL;
 
   if (flag == NULL)
@@ -344,9 +344,11 @@ share_memory (Plan *self, const Request *request, GError **error)
   total = budget.limit;
   /* The share does not depend on the threads, or else the order of the rows could. */
   if (flag->value != NULL) {
-    rest += total / LIMIT_PER_THREAD * MEMORY_PER_THREAD;
-    if (request_get (request, "threads") == NULL)
-      gst_row_limit_threads (2 + total / LIMIT_PER_THREAD);
+    const guint64 extra =
+        total / (EXTRA_IN_FLIGHT_RATIO * MEMORY_PER_END) * MEMORY_PER_END;
+
+    rest += extra;
+    gst_row_limit_in_flight (MEMORY_PER_END + extra / MAX (n_ends, 1));
   }
   share = total - MIN (rest, total - (total + 3) / 4);
   share = (share + self->steps->len - 1) / self->steps->len;

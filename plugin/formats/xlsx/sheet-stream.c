@@ -387,5 +387,6 @@ gst_row_sheet_stream_new (
       (options->csv.columns != NULL &&
           !(self->names = gst_row_parse_names (options->csv.columns, "columns", error))))
     return NULL;
-  return gst_row_fault_filter_new (g_steal_pointer (&stream), name, &options->decoder);
+  return gst_row_fault_filter_new (g_steal_pointer (&stream), name,
+      options->decoder.warnings, options->decoder.findings);
 }
