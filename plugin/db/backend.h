@@ -44,7 +44,7 @@ typedef struct {
   gboolean stages_text;
   /* Optional, for a table that is replaced: what a new one would lack, in words, or "".
    * If there is anything, the rows go to the table's own columns. */
-  char *(*list_belongings) (
+  char *(*list_dependents) (
       GstRowDbLoad *load, GCancellable *cancellable, GError **error);
   gboolean (*begin) (GstRowDbLoad *load, GCancellable *cancellable, GError **error);
   gboolean (*add_columns) (
@@ -131,7 +131,7 @@ struct _GstRowDbLoad {
   gboolean replaces;      /* a table that exists */
   GstRowSchema *old;      /* the table's columns, if it exists */
   GstRowSchema *existing; /* the same, if the rows go to those very columns */
-  char *belongings;       /* why a table that is replaced is kept, in words, or NULL */
+  char *dependents;       /* why a table that is replaced is kept, in words, or NULL */
   /* Where each column of the rows goes. With has_untyped_cells, the loader has to refuse
    * a value that the type would change. */
   GstRowSchema *columns;

@@ -27,13 +27,13 @@ inspect_table (GstRowDbLoad *self, GstRowIfExists if_exists, GCancellable *cance
   if (self->old == NULL)
     return FALSE;
 
-  if (self->replaces && loader->list_belongings != NULL) {
-    if ((self->belongings = loader->list_belongings (self, cancellable, error)) == NULL)
+  if (self->replaces && loader->list_dependents != NULL) {
+    if ((self->dependents = loader->list_dependents (self, cancellable, error)) == NULL)
       return FALSE;
-    if (*self->belongings == '\0')
-      g_clear_pointer (&self->belongings, g_free);
+    if (*self->dependents == '\0')
+      g_clear_pointer (&self->dependents, g_free);
   }
-  if (!self->replaces || self->belongings != NULL)
+  if (!self->replaces || self->dependents != NULL)
     self->existing = self->old;
   return TRUE;
 }
@@ -93,7 +93,7 @@ gst_row_db_load_advise (const GstRowDbLoad *self, GError **error)
 {
   g_autofree char *advice = NULL;
 
-  if (self->existing == NULL && self->belongings == NULL)
+  if (self->existing == NULL && self->dependents == NULL)
     return gst_row_error_advise (error,
         self->replaces
             ? "Correct the rows, make the column text with {column-types}, or drop the table first."
@@ -103,13 +103,13 @@ gst_row_db_load_advise (const GstRowDbLoad *self, GError **error)
   advice = g_strdup_printf (
       "The table is kept, since a new one would lack what belongs to it: %s. "
       "Correct the rows, alter the table, or drop it first.",
-      self->belongings);
+      self->dependents);
   return gst_row_error_advise (error, advice);
 }
 
 /* @target, as it takes the cells of @given. */
 static GstRowColumn
-aim (const GstRowDbLoad *self, const GstRowColumn *given, GstRowColumn target)
+adapt_target (const GstRowDbLoad *self, const GstRowColumn *given, GstRowColumn target)
 {
   gboolean is_text = target.type <= GST_ROW_COLUMN_TYPE_TEXT &&
       gst_row_db_have_one_type (self->db, &target, &(GstRowColumn){ 0 });
@@ -134,13 +134,13 @@ add_new_column (GstRowDbLoad *self, const GstRowColumn *column, GError **error)
 
   if (self->old != NULL &&
       (column->type == GST_ROW_COLUMN_TYPE_UNTYPED || column->has_untyped_cells ||
-          self->belongings != NULL) &&
+          self->dependents != NULL) &&
       gst_row_schema_try_resolve (
           self->old, column->name, self->table.name, &found, NULL) &&
       found != GST_ROW_NO_COLUMN)
     target = self->old->columns[found];
   target.name = column->name;
-  return gst_row_schema_add (self->columns, aim (self, column, target), error);
+  return gst_row_schema_add (self->columns, adapt_target (self, column, target), error);
 }
 
 static gboolean
@@ -158,7 +158,7 @@ add_column (GstRowDbLoad *self, const GstRowColumn *given, GError **error)
     return self->replaces && gst_row_db_load_advise (self, error);
   column = &self->existing->columns[found];
   if (gst_row_schema_find (self->columns, column->name) < 0)
-    return gst_row_schema_add (self->columns, aim (self, given, *column), error);
+    return gst_row_schema_add (self->columns, adapt_target (self, given, *column), error);
 
   quoted = gst_row_quote (column->name, -1);
   return gst_row_fail (error, COLUMN,
@@ -333,7 +333,7 @@ gst_row_db_load_free (GstRowDbLoad *self)
   g_free (self->staging.name);
   g_free (self->derived.name);
   g_clear_pointer (&self->old, gst_row_schema_unref);
-  g_free (self->belongings);
+  g_free (self->dependents);
   gst_row_db_respeller_free (self->respeller);
   gst_row_schema_unref (self->columns);
   g_free (self);

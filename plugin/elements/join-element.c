@@ -109,7 +109,8 @@ push_unmatched (GstElement *element, GstRowSide side, GstRowBatch *batch, GError
   g_autoptr (GstPad) pad = gst_element_get_static_pad (element, unmatched_pads[side]);
 
   if (pad != NULL)
-    return gst_row_element_push_aside (GST_ROW_ELEMENT (element), pad, batch, error);
+    return gst_row_element_push_to_side_pad (
+        GST_ROW_ELEMENT (element), pad, batch, error);
   gst_row_batch_unref (batch);
   return TRUE;
 }

@@ -58,11 +58,12 @@ gst_row_downstream_needs_preroll (GstPad *pad, gpointer unused)
 }
 
 gboolean
-gst_row_downstream_has_loose_end (GstPad *pad, gpointer unused)
+gst_row_downstream_has_unlinked_pad (GstPad *pad, gpointer unused)
 {
   g_autoptr (GstPad) peer = gst_pad_get_peer (pad);
 
-  return peer == NULL || gst_pad_forward (peer, gst_row_downstream_has_loose_end, NULL);
+  return peer == NULL ||
+      gst_pad_forward (peer, gst_row_downstream_has_unlinked_pad, NULL);
 }
 
 gboolean

@@ -15,7 +15,7 @@ gboolean gst_row_downstream_skip_preroll (GstPad *pad, gpointer unused);
 gboolean gst_row_downstream_needs_preroll (GstPad *pad, gpointer unused);
 
 /* Whether some pad behind @pad is not linked yet. */
-gboolean gst_row_downstream_has_loose_end (GstPad *pad, gpointer unused);
+gboolean gst_row_downstream_has_unlinked_pad (GstPad *pad, gpointer unused);
 
 /* Whether any rows go elsewhere than into timed buffers, which end with their media. */
 gboolean gst_row_downstream_may_keep_rows (GstPad *pad, gpointer unused);

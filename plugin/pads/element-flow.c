@@ -64,8 +64,8 @@ conclude (GstRowElement *self, const GError *error)
 
   if (error != NULL)
     gst_row_post_error (GST_ELEMENT (self), error);
-  for (guint i = 0; i < priv->asides->len; i++)
-    gst_row_outlet_end (priv->asides->pdata[i], error == NULL);
+  for (guint i = 0; i < priv->side_pads->len; i++)
+    gst_row_outlet_end (priv->side_pads->pdata[i], error == NULL);
 
   if (priv->is_pulled_by_filter ||
       (priv->src != NULL && GST_PAD_MODE (priv->src) == GST_PAD_MODE_PUSH))
@@ -116,7 +116,7 @@ check_push (GstRowElement *self, GstPad *pad, GstFlowReturn flow, GError **error
 }
 
 gboolean
-gst_row_element_push_aside (
+gst_row_element_push_to_side_pad (
     GstRowElement *self, GstPad *pad, GstRowBatch *batch, GError **error)
 {
   GstBuffer *buffer = gst_row_outlet_wrap (pad, batch);
@@ -224,7 +224,7 @@ close_output (GstRowElement *self)
   GstRowElementPrivate *priv = gst_row_element_get_private (self);
 
   g_atomic_int_set (&priv->has_flowed, TRUE);
-  if (priv->asides->len > 0)
+  if (priv->side_pads->len > 0)
     drain_rows (self);
   else if (priv->rows != NULL)
     gst_row_stream_close (priv->rows);
@@ -248,7 +248,7 @@ gst_row_element_close (GstRowElement *self)
     close_output (self);
   /* Nobody would pull the rows that a seek brings again. */
   if (priv->src == NULL)
-    gst_row_restart_seal (self, NULL);
+    gst_row_restart_disable (self, NULL);
 }
 
 static GstMiniObject *
@@ -312,7 +312,7 @@ write_target (GstRowElement *self)
   if (priv->inlets->len > 0)
     priv->target->lacks_rows = gst_row_inlet_count (priv->inlets->pdata[0]) == 0;
   if (is_written && !g_cancellable_set_error_if_cancelled (priv->cancellable, &error) &&
-      check_whole (self, &error) && gst_row_restart_seal (self, &error))
+      check_whole (self, &error) && gst_row_restart_disable (self, &error))
     gst_row_job_commit (priv->job, &error);
   /* While the pipeline stops, other sinks may already have left the job, and after a
    * flush the rows come again. That is a cancellation, not an error. */
@@ -415,15 +415,15 @@ gst_row_element_interrupt (GstRowElement *self)
 {
   GstRowElementPrivate *priv = gst_row_element_get_private (self);
   g_autoptr (GPtrArray) inlets = gst_row_element_dup_pads (self, &priv->inlets);
-  g_autoptr (GPtrArray) asides = gst_row_element_dup_pads (self, &priv->asides);
+  g_autoptr (GPtrArray) side_pads = gst_row_element_dup_pads (self, &priv->side_pads);
 
   if (!gst_row_element_cancel (self))
     return;
   for (guint i = 0; i < inlets->len; i++)
     gst_row_inlet_interrupt (inlets->pdata[i]);
   /* The request may be stuck in a push to a branch that has only been paused so far. */
-  for (guint i = 0; i < asides->len; i++)
-    if (!GST_PAD_IS_EOS (asides->pdata[i]))
-      gst_pad_push_event (asides->pdata[i],
+  for (guint i = 0; i < side_pads->len; i++)
+    if (!GST_PAD_IS_EOS (side_pads->pdata[i]))
+      gst_pad_push_event (side_pads->pdata[i],
           gst_row_event_mark (gst_event_new_flush_start (), GST_ROW_FIELD_FINAL));
 }

@@ -22,8 +22,8 @@ typedef struct {
   /* Set while the element is started; object lock to change these. */
   GCancellable *cancellable; /* a restart replaces it, under the flow lock too */
   GCancellable *ending;
-  GPtrArray *inlets; /* the sink pads in use */
-  GPtrArray *asides; /* the other source pads */
+  GPtrArray *inlets;    /* the sink pads in use */
+  GPtrArray *side_pads; /* the other source pads */
   GstRowJob *job;
   GstTask *task;
   gboolean is_pulled_by_filter; /* set before the start */
@@ -44,8 +44,8 @@ typedef struct {
   gint is_sink_at_end;
   gint has_flowed; /* its stream has been asked or closed */
   gint forbids_restart;
-  gint awaits_pad; /* an input was not linked when it became ready */
-  gint is_sealed;  /* a sink that wants no rows again */
+  gint awaits_pad;          /* an input was not linked when it became ready */
+  gint is_restart_disabled; /* a sink that wants no rows again */
 
   GRecMutex flow_lock; /* held while a request is served; guards what follows */
   GstRowStream *rows;
@@ -85,7 +85,7 @@ void gst_row_element_stop (GstRowElement *self);
 /* Starts or pauses the task, as the element's state, its end and a restart call for. */
 void gst_row_element_update_task (GstRowElement *self);
 
-/* A copy of the inlets or the asides. It is empty while the element is stopped. */
+/* A copy of the inlets or the side pads. It is empty while the element is stopped. */
 GPtrArray *gst_row_element_dup_pads (GstRowElement *self, GPtrArray *const *pads);
 
 /* With the flow lock held: frees what the subclass has opened, and opens it. */

@@ -23,11 +23,11 @@ ask_media (GstRowElement *self, GstQuery *query)
       gst_row_element_dup_pads (self, &gst_row_element_get_private (self)->inlets);
 
   for (guint i = 0; i < inlets->len; i++) {
-    GstRowCargo cargo = gst_row_inlet_get_cargo (inlets->pdata[i]);
+    GstRowPayload payload = gst_row_inlet_get_payload (inlets->pdata[i]);
 
-    if (cargo == GST_ROW_CARGO_MEDIA && GST_QUERY_TYPE (query) == GST_QUERY_SEGMENT
+    if (payload == GST_ROW_PAYLOAD_MEDIA && GST_QUERY_TYPE (query) == GST_QUERY_SEGMENT
             ? answer_with_segment (query, gst_row_inlet_get_segment (inlets->pdata[i]))
-            : cargo != GST_ROW_CARGO_BYTES &&
+            : payload != GST_ROW_PAYLOAD_BYTES &&
                 gst_pad_peer_query (inlets->pdata[i], query))
       return TRUE;
   }
@@ -46,7 +46,7 @@ gst_row_element_ask_inputs (GstRowElement *self, const char *name)
     GstRowInlet *inlet = inlets->pdata[i];
 
     if (g_str_equal (name, GST_ROW_QUERY_MEDIA)
-            ? gst_row_inlet_get_cargo (inlet) == GST_ROW_CARGO_MEDIA
+            ? gst_row_inlet_get_payload (inlet) == GST_ROW_PAYLOAD_MEDIA
             : gst_row_inlet_is_partial (inlet))
       return TRUE;
     if (gst_pad_peer_query (GST_PAD (inlet), query))
@@ -95,10 +95,10 @@ measure_inputs (GstRowElement *self)
   guint count = 0;
 
   for (guint i = 0; i < inlets->len; i++) {
-    static const GstFormat formats[] = { [GST_ROW_CARGO_ROWS] = GST_FORMAT_PERCENT,
-      [GST_ROW_CARGO_BYTES] = GST_FORMAT_BYTES,
-      [GST_ROW_CARGO_MEDIA] = GST_FORMAT_TIME };
-    GstFormat format = formats[gst_row_inlet_get_cargo (inlets->pdata[i])];
+    static const GstFormat formats[] = { [GST_ROW_PAYLOAD_ROWS] = GST_FORMAT_PERCENT,
+      [GST_ROW_PAYLOAD_BYTES] = GST_FORMAT_BYTES,
+      [GST_ROW_PAYLOAD_MEDIA] = GST_FORMAT_TIME };
+    GstFormat format = formats[gst_row_inlet_get_payload (inlets->pdata[i])];
     gint64 position = (gint64) gst_row_inlet_count (inlets->pdata[i]), duration;
 
     if (gst_pad_peer_query_duration (inlets->pdata[i], format, &duration) &&

@@ -12,7 +12,7 @@
 
 /* After a flush the inlet is in use already. */
 static GstRowInlet *
-use_inlet (GstRowElement *self, const char *pad_name, GstRowCargo cargo,
+use_inlet (GstRowElement *self, const char *pad_name, GstRowPayload payload,
     GstRowFrameReader read_frame)
 {
   GstRowElementPrivate *priv = gst_row_element_get_private (self);
@@ -20,7 +20,7 @@ use_inlet (GstRowElement *self, const char *pad_name, GstRowCargo cargo,
 
   if (!g_ptr_array_find (priv->inlets, pad, NULL)) {
     gst_row_inlet_prepare (
-        GST_ROW_INLET (pad), priv->job, cargo, read_frame, priv->allow_gaps);
+        GST_ROW_INLET (pad), priv->job, payload, read_frame, priv->allow_gaps);
     GST_OBJECT_LOCK (self);
     g_ptr_array_add (priv->inlets, gst_object_ref (pad));
     GST_OBJECT_UNLOCK (self);
@@ -31,13 +31,15 @@ use_inlet (GstRowElement *self, const char *pad_name, GstRowCargo cargo,
 GstRowStream *
 gst_row_element_read_rows (GstRowElement *self, const char *pad_name)
 {
-  return gst_row_inlet_stream_new (use_inlet (self, pad_name, GST_ROW_CARGO_ROWS, NULL));
+  return gst_row_inlet_stream_new (
+      use_inlet (self, pad_name, GST_ROW_PAYLOAD_ROWS, NULL));
 }
 
 GstRowReader *
 gst_row_element_read_bytes (GstRowElement *self, const char *pad_name)
 {
-  return gst_row_inlet_reader_new (use_inlet (self, pad_name, GST_ROW_CARGO_BYTES, NULL));
+  return gst_row_inlet_reader_new (
+      use_inlet (self, pad_name, GST_ROW_PAYLOAD_BYTES, NULL));
 }
 
 GstRowStream *
@@ -45,7 +47,7 @@ gst_row_element_read_frames (
     GstRowElement *self, const char *pad_name, GstRowFrameReader read_frame)
 {
   return gst_row_inlet_stream_new (
-      use_inlet (self, pad_name, GST_ROW_CARGO_MEDIA, read_frame));
+      use_inlet (self, pad_name, GST_ROW_PAYLOAD_MEDIA, read_frame));
 }
 
 GPtrArray *
@@ -76,10 +78,10 @@ begin_run (GstRowElement *self)
   priv->cancellable = g_cancellable_new ();
   priv->ending = g_cancellable_new ();
   priv->inlets = g_ptr_array_new_with_free_func (gst_object_unref);
-  priv->asides = g_ptr_array_new_with_free_func (gst_object_unref);
+  priv->side_pads = g_ptr_array_new_with_free_func (gst_object_unref);
   for (GList *link = GST_ELEMENT (self)->srcpads; link != NULL; link = link->next)
     if (link->data != priv->src)
-      g_ptr_array_add (priv->asides, gst_object_ref (link->data));
+      g_ptr_array_add (priv->side_pads, gst_object_ref (link->data));
   GST_OBJECT_UNLOCK (self);
 }
 
@@ -123,7 +125,7 @@ gst_row_element_open_subclass (GstRowElement *self, guint32 seqnum, GError **err
   g_atomic_int_set (&priv->is_sink_at_end, FALSE);
   g_atomic_int_set (&priv->has_flowed, FALSE);
   g_atomic_int_set (&priv->forbids_restart, FALSE);
-  g_atomic_int_set (&priv->is_sealed, FALSE);
+  g_atomic_int_set (&priv->is_restart_disabled, FALSE);
   GST_OBJECT_LOCK (self);
   priv->n_rows_given = priv->n_rows_expected = 0;
   for (GList *link = GST_ELEMENT (self)->srcpads; link != NULL; link = link->next)
@@ -208,7 +210,7 @@ end_run (GstRowElement *self)
   g_clear_object (&priv->cancellable);
   g_clear_object (&priv->ending);
   g_clear_pointer (&priv->inlets, g_ptr_array_unref);
-  g_clear_pointer (&priv->asides, g_ptr_array_unref);
+  g_clear_pointer (&priv->side_pads, g_ptr_array_unref);
   GST_OBJECT_UNLOCK (self);
   gst_row_sent_eos_unwatch (self);
   g_clear_pointer (&priv->job, gst_row_job_leave);
@@ -256,7 +258,7 @@ gst_row_element_start (GstRowElement *self, gboolean has_task)
   if (!gst_row_machine_prepare (&error) || !gst_row_check_threads (&error) ||
       (has_task && (pool = gst_row_task_pool_new (&error)) == NULL) ||
       !open_first (self, &error) || !check_linked (priv->inlets, &error) ||
-      !check_linked (priv->asides, &error) || !set_inlets_active (self, TRUE)) {
+      !check_linked (priv->side_pads, &error) || !set_inlets_active (self, TRUE)) {
     if (error != NULL) {
       gst_row_element_log_end (self, error);
       gst_row_post_error (GST_ELEMENT (self), error);

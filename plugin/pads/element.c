@@ -35,7 +35,7 @@ holds_up_others (GstRowElement *self)
       gst_row_element_dup_pads (self, &gst_row_element_get_private (self)->inlets);
 
   for (guint i = 0; i < inlets->len; i++)
-    if (gst_row_inlet_get_cargo (inlets->pdata[i]) == GST_ROW_CARGO_BYTES &&
+    if (gst_row_inlet_get_payload (inlets->pdata[i]) == GST_ROW_PAYLOAD_BYTES &&
         gst_pad_is_linked (inlets->pdata[i]) &&
         !gst_row_upstream_is_exclusive (inlets->pdata[i]))
       return TRUE;
@@ -56,7 +56,7 @@ static gboolean
 can_wait (GstElement *element, GstPad *pad, gpointer unused)
 {
   return pad == gst_row_element_get_private (GST_ROW_ELEMENT (element))->src
-      ? !gst_row_downstream_has_loose_end (pad, NULL)
+      ? !gst_row_downstream_has_unlinked_pad (pad, NULL)
       : !gst_row_downstream_needs_preroll (pad, NULL);
 }
 
@@ -159,7 +159,7 @@ activate_src (GstPad *pad, GstObject *parent, GstPadMode mode, gboolean active)
     return TRUE;
   }
   gst_row_element_get_private (self)->is_pulled_by_filter =
-      mode == GST_PAD_MODE_PULL && gst_row_pad_faces_filter (pad);
+      mode == GST_PAD_MODE_PULL && gst_row_pad_has_foreign_peer (pad);
   return gst_row_element_start (self, mode == GST_PAD_MODE_PUSH);
 }
 

@@ -110,7 +110,7 @@ gboolean gst_row_element_has_ended_well (GstRowElement *self);
 /* Pushes rows on a source pad other than "src", and takes @batch. The base class ends
  * such a pad when the main stream ends, and reads the main stream to its end even if
  * "src" needs no more. */
-gboolean gst_row_element_push_aside (
+gboolean gst_row_element_push_to_side_pad (
     GstRowElement *self, GstPad *pad, GstRowBatch *batch, GError **error);
 
 /* For a sink that an application drives, which has open_rows(). Cancelling ends the run.

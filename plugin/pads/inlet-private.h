@@ -9,7 +9,7 @@
 struct _GstRowInlet {
   GstPad parent;
   GstRowJob *job;
-  GstRowCargo cargo;
+  GstRowPayload payload;
   GstRowFrameReader read_frame;
   gboolean allows_gaps;
   gboolean pulls_from_filter;

@@ -33,7 +33,7 @@ has_demand_locked (const GstRowInlet *self)
 {
   if (self->is_outdated)
     return FALSE;
-  if (self->cargo == GST_ROW_CARGO_MEDIA)
+  if (self->payload == GST_ROW_PAYLOAD_MEDIA)
     return self->queued_size < (self->is_playing ? MAX_MEDIA_LEAD : MAX_QUEUED_SIZE);
   return (self->is_awaited && self->queue.length == 0) ||
       (self->is_bulk && self->queued_size < MAX_QUEUED_SIZE);
@@ -86,7 +86,7 @@ gst_row_inlet_chain (GstPad *pad, GstObject *parent, GstBuffer *buffer)
   GstRowInlet *self = GST_ROW_INLET (pad);
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = NULL;
 
-  if (self->cargo == GST_ROW_CARGO_MEDIA &&
+  if (self->payload == GST_ROW_PAYLOAD_MEDIA &&
       (buffer = read_frame (self, GST_ELEMENT (parent), buffer)) == NULL)
     return GST_FLOW_ERROR;
   locker = g_mutex_locker_new (&self->lock);
@@ -146,7 +146,7 @@ take_segment (GstRowInlet *self, GstEvent *event)
 
   gst_event_parse_segment (event, &segment);
   is_partial =
-      self->cargo != GST_ROW_CARGO_ROWS && leaves_part_out (GST_PAD (self), segment);
+      self->payload != GST_ROW_PAYLOAD_ROWS && leaves_part_out (GST_PAD (self), segment);
   g_mutex_lock (&self->lock);
   self->segment = *segment;
   self->is_partial |= is_partial && self->flush_seqnum != GST_SEQNUM_INVALID &&
@@ -158,7 +158,7 @@ take_segment (GstRowInlet *self, GstEvent *event)
 static void
 take_end (GstRowInlet *self, GstElement *element)
 {
-  GstBuffer *columns = self->cargo == GST_ROW_CARGO_MEDIA && self->n_frames == 0
+  GstBuffer *columns = self->payload == GST_ROW_PAYLOAD_MEDIA && self->n_frames == 0
       ? read_frame (self, element, NULL)
       : NULL;
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
@@ -176,7 +176,7 @@ take_other_event (GstRowInlet *self, GstEvent *event)
 
   /* Media has to flow for a player to preroll. */
   if (GST_EVENT_TYPE (event) == GST_EVENT_STREAM_START &&
-      self->cargo != GST_ROW_CARGO_MEDIA && !self->pulls_from_filter)
+      self->payload != GST_ROW_PAYLOAD_MEDIA && !self->pulls_from_filter)
     await_demand_locked (self);
   if (gst_event_has_name (event, GST_ROW_EVENT_COMPLETE))
     gst_row_tally_add_end (self->tally, event);

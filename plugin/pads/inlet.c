@@ -53,17 +53,17 @@ static gboolean
 activate (GstPad *pad, GstObject *parent)
 {
   GstRowInlet *self = GST_ROW_INLET (pad);
-  const gboolean faces_filter =
-      self->cargo == GST_ROW_CARGO_ROWS && gst_row_pad_faces_filter (pad);
-  gboolean can_pull = self->cargo == GST_ROW_CARGO_ROWS
+  const gboolean has_foreign_peer =
+      self->payload == GST_ROW_PAYLOAD_ROWS && gst_row_pad_has_foreign_peer (pad);
+  gboolean can_pull = self->payload == GST_ROW_PAYLOAD_ROWS
       ? gst_row_upstream_serves_rows (pad)
-      : self->cargo == GST_ROW_CARGO_BYTES && gst_row_upstream_serves_bytes (pad);
+      : self->payload == GST_ROW_PAYLOAD_BYTES && gst_row_upstream_serves_bytes (pad);
 
   /* In a pull, a GstBaseTransform cannot drop a buffer, and a probe that does looks like
    * an early end. */
-  if (faces_filter && (self->allows_gaps || gst_row_job_allows_partial (self->job)))
+  if (has_foreign_peer && (self->allows_gaps || gst_row_job_allows_partial (self->job)))
     can_pull = FALSE;
-  self->pulls_from_filter = can_pull && faces_filter;
+  self->pulls_from_filter = can_pull && has_foreign_peer;
   return gst_pad_activate_mode (
       pad, can_pull ? GST_PAD_MODE_PULL : GST_PAD_MODE_PUSH, TRUE);
 }
@@ -77,13 +77,13 @@ activate_mode (GstPad *pad, GstObject *parent, GstPadMode mode, gboolean active)
 }
 
 void
-gst_row_inlet_prepare (GstRowInlet *self, GstRowJob *job, GstRowCargo cargo,
+gst_row_inlet_prepare (GstRowInlet *self, GstRowJob *job, GstRowPayload payload,
     GstRowFrameReader read_frame, gboolean allows_gaps)
 {
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
 
   self->job = job;
-  self->cargo = cargo;
+  self->payload = payload;
   self->read_frame = read_frame;
   self->allows_gaps = allows_gaps;
   self->is_stopped = self->is_playing = FALSE;
@@ -126,7 +126,7 @@ gst_row_inlet_renew (GstRowInlet *self, gboolean is_wanted)
     return value; \
   }
 
-DEFINE_GETTER (GstRowCargo, get_cargo, self->cargo)
+DEFINE_GETTER (GstRowPayload, get_payload, self->payload)
 DEFINE_GETTER (GstSegment, get_segment, self->segment)
 DEFINE_GETTER (gboolean, is_stale, self->is_stale)
 DEFINE_GETTER (gboolean, awaits_flush, self->is_stale && !self->is_flushing)
@@ -183,7 +183,7 @@ has_answer_locked (gpointer data)
 static GstFlowReturn
 judge_end_locked (GstRowInlet *self)
 {
-  if (self->cargo != GST_ROW_CARGO_ROWS)
+  if (self->payload != GST_ROW_PAYLOAD_ROWS)
     return GST_FLOW_EOS;
   if (!gst_row_tally_is_complete (self->tally))
     return FLOW_CUT_OFF;
@@ -194,7 +194,8 @@ judge_end_locked (GstRowInlet *self)
 static GstFlowReturn
 judge_buffer_locked (GstRowInlet *self, GstBuffer *buffer)
 {
-  return self->cargo == GST_ROW_CARGO_ROWS && gst_row_buffer_get_batch (buffer) != NULL &&
+  return self->payload == GST_ROW_PAYLOAD_ROWS &&
+          gst_row_buffer_get_batch (buffer) != NULL &&
           !gst_row_tally_add (self->tally, gst_row_buffer_get_serial (buffer)) &&
           !self->allows_gaps
       ? FLOW_GAP
@@ -207,7 +208,8 @@ take_pushed (GstRowInlet *self, guint size, GstBuffer **buffer, GCancellable *ca
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
   gboolean has_answer;
 
-  self->is_bulk = self->cargo == GST_ROW_CARGO_BYTES || size >= GST_ROW_READ_AHEAD_DEMAND;
+  self->is_bulk =
+      self->payload == GST_ROW_PAYLOAD_BYTES || size >= GST_ROW_READ_AHEAD_DEMAND;
   self->is_awaited = TRUE;
   g_cond_broadcast (&self->changed);
   has_answer = gst_row_wait_locked (
@@ -263,11 +265,11 @@ count_buffer (GstRowInlet *self, GstBuffer *buffer, GError **error)
 {
   GstRowBatch *batch = gst_row_buffer_get_batch (buffer);
 
-  if (self->cargo == GST_ROW_CARGO_ROWS && batch == NULL)
+  if (self->payload == GST_ROW_PAYLOAD_ROWS && batch == NULL)
     return gst_row_fail (error, SETTINGS,
         "%s:%s takes rows, but got bytes.\nPut csvdec or jsonldec before it.",
         GST_DEBUG_PAD_NAME (self));
-  if (self->cargo == GST_ROW_CARGO_BYTES && batch != NULL)
+  if (self->payload == GST_ROW_PAYLOAD_BYTES && batch != NULL)
     return gst_row_fail (
         error, SETTINGS, "%s:%s takes bytes, but got rows.", GST_DEBUG_PAD_NAME (self));
 
@@ -287,7 +289,7 @@ explain_flow (
   GError *posted;
 
   /* A source of bytes or media that fails sends the same EOS as one that is done. */
-  if ((flow == GST_FLOW_EOS && self->cargo == GST_ROW_CARGO_ROWS) ||
+  if ((flow == GST_FLOW_EOS && self->payload == GST_ROW_PAYLOAD_ROWS) ||
       g_cancellable_set_error_if_cancelled (cancellable, error))
     return;
   posted = gst_row_job_dup_error (self->job);
@@ -332,7 +334,7 @@ gst_row_inlet_take (GstRowInlet *self, guint size, GstBuffer **buffer,
 static void
 tell_upstream (GstRowInlet *self, const char *name)
 {
-  if (self->cargo == GST_ROW_CARGO_ROWS && GST_PAD_MODE (self) == GST_PAD_MODE_PULL)
+  if (self->payload == GST_ROW_PAYLOAD_ROWS && GST_PAD_MODE (self) == GST_PAD_MODE_PULL)
     gst_pad_push_event (
         GST_PAD (self), gst_row_event_new (GST_EVENT_CUSTOM_UPSTREAM, name));
 }

@@ -13,10 +13,10 @@ G_DECLARE_FINAL_TYPE (GstRowInlet, gst_row_inlet, GST, ROW_INLET, GstPad)
 GstPad *gst_row_inlet_new (GstPadTemplate *templ, const char *name);
 
 typedef enum {
-  GST_ROW_CARGO_ROWS,
-  GST_ROW_CARGO_BYTES,
-  GST_ROW_CARGO_MEDIA, /* any buffers, which become rows as they arrive */
-} GstRowCargo;
+  GST_ROW_PAYLOAD_ROWS,
+  GST_ROW_PAYLOAD_BYTES,
+  GST_ROW_PAYLOAD_MEDIA, /* any buffers, which become rows as they arrive */
+} GstRowPayload;
 
 /* A buffer of media, with what the events before it have said. */
 typedef struct {
@@ -31,10 +31,10 @@ typedef GstRowBatch *(*GstRowFrameReader) (
     GstElement *element, const GstRowFrame *frame, GError **error);
 
 /* Before it is activated for a run. @read_frame is for media only. */
-void gst_row_inlet_prepare (GstRowInlet *self, GstRowJob *job, GstRowCargo cargo,
+void gst_row_inlet_prepare (GstRowInlet *self, GstRowJob *job, GstRowPayload payload,
     GstRowFrameReader read_frame, gboolean allows_gaps);
 
-GstRowCargo gst_row_inlet_get_cargo (GstRowInlet *self);
+GstRowPayload gst_row_inlet_get_payload (GstRowInlet *self);
 
 /* Takes the next buffer, of about @size rows or bytes, into *@buffer. If *@buffer is not
  * NULL, a pull fills that buffer. Returns FALSE without @error at the end; if upstream

@@ -3,10 +3,11 @@
 #include "pads/job-private.h"
 
 void
-gst_row_job_set_gate (GstRowJob *self, gboolean (*gate) (GError **error))
+gst_row_job_set_precommit_hook (
+    GstRowJob *self, gboolean (*precommit_hook) (GError **error))
 {
   g_mutex_lock (&self->commit_lock);
-  self->gate = gate;
+  self->precommit_hook = precommit_hook;
   g_mutex_unlock (&self->commit_lock);
 }
 
@@ -41,7 +42,7 @@ prepare_all_locked (GstRowJob *self, GError **error)
         (target->prepare != NULL && !target->prepare (target, error)))
       return FALSE;
   }
-  return self->gate == NULL || self->gate (error);
+  return self->precommit_hook == NULL || self->precommit_hook (error);
 }
 
 static int

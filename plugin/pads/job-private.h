@@ -12,7 +12,7 @@ struct _GstRowJob {
   GError *error;           /* jobs lock */
   GTree *inputs;           /* jobs lock */
   GArray *claims;          /* jobs lock */
-  GHashTable *tallies;     /* jobs lock; from a fact to the set of its witnesses */
+  GHashTable *tallies;     /* jobs lock; from a fact to the set of its subjects */
   GstEvent *seek;          /* jobs lock */
   GstEvent *repeated_seek; /* jobs lock */
   gint allows_partial;     /* atomic */

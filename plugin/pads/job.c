@@ -153,17 +153,17 @@ gst_row_job_dup_error (GstRowJob *self)
 }
 
 guint
-gst_row_job_tally (GstRowJob *self, const char *fact, gconstpointer witness)
+gst_row_job_tally (GstRowJob *self, const char *fact, gconstpointer subject)
 {
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&gst_row_jobs_lock);
-  GHashTable *witnesses = g_hash_table_lookup (self->tallies, fact);
+  GHashTable *subjects = g_hash_table_lookup (self->tallies, fact);
 
-  if (witnesses == NULL) {
-    witnesses = g_hash_table_new (NULL, NULL);
-    g_hash_table_insert (self->tallies, g_strdup (fact), witnesses);
+  if (subjects == NULL) {
+    subjects = g_hash_table_new (NULL, NULL);
+    g_hash_table_insert (self->tallies, g_strdup (fact), subjects);
   }
-  g_hash_table_add (witnesses, (gpointer) witness);
-  return g_hash_table_size (witnesses);
+  g_hash_table_add (subjects, (gpointer) subject);
+  return g_hash_table_size (subjects);
 }
 
 void

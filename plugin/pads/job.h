@@ -59,8 +59,8 @@ gboolean gst_row_job_claim_whole (
     GstRowJob *self, gpointer user, const char *path, const char *input, GError **error);
 void gst_row_job_release_files (GstRowJob *self, gpointer user);
 
-/* Notes that @fact holds for @witness, and returns for how many it does so far. */
-guint gst_row_job_tally (GstRowJob *self, const char *fact, gconstpointer witness);
+/* Notes that @fact holds for @subject, and returns for how many it does so far. */
+guint gst_row_job_tally (GstRowJob *self, const char *fact, gconstpointer subject);
 
 /* The user has said that rows which an EOS or a seek cuts short count as complete. */
 void gst_row_job_allow_partial (GstRowJob *self);
@@ -77,8 +77,9 @@ gboolean gst_row_job_is_same_seek (GstRowJob *self, guint32 seqnum, guint32 earl
 /* That seek with the new number, if this is @seqnum. Else NULL. */
 GstEvent *gst_row_job_dup_repeated_seek (GstRowJob *self, guint32 seqnum);
 
-/* @gate has the last word between preparing and committing. */
-void gst_row_job_set_gate (GstRowJob *self, gboolean (*gate) (GError **error));
+/* @precommit_hook has the last word between preparing and committing. */
+void gst_row_job_set_precommit_hook (
+    GstRowJob *self, gboolean (*precommit_hook) (GError **error));
 
 void gst_row_job_add_target (GstRowJob *self, GstRowTarget *target);
 /* Unless it @is_replaced by one that is added next, no other target commits afterwards.

@@ -13,7 +13,7 @@ is_live (GstPad *pad, gpointer unused)
       peer != NULL ? gst_pad_get_parent_element (peer) : NULL;
 
   if (GST_IS_ROW_INLET (pad) &&
-      gst_row_inlet_get_cargo (GST_ROW_INLET (pad)) == GST_ROW_CARGO_MEDIA)
+      gst_row_inlet_get_payload (GST_ROW_INLET (pad)) == GST_ROW_PAYLOAD_MEDIA)
     return peer == NULL || gst_row_upstream_is_live (GST_PAD_PARENT (pad));
   if (peer == NULL)
     return FALSE;

@@ -8,7 +8,7 @@
 #include "io/descriptor.h"
 #include "io/file.h"
 
-#define PATIENCE_SECONDS 5
+#define WARNING_DELAY_SECONDS 5
 
 typedef struct {
   GstRowReader parent;
@@ -91,7 +91,7 @@ pipe_read (GstRowReader *reader, char *buffer, gsize size, GCancellable *cancell
     g_autofree char *full = NULL;
 
     if (!gst_row_descriptor_wait (
-            polled.fd, G_IO_IN, PATIENCE_SECONDS * 1000, cancellable, error))
+            polled.fd, G_IO_IN, WARNING_DELAY_SECONDS * 1000, cancellable, error))
       return -1;
     if (g_poll (&polled, 1, 0) == 0 && (full = find_full_pipe (self)) != NULL)
       gst_row_warn (&self->warnings,

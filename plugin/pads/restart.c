@@ -54,7 +54,7 @@ list_group_from (GstRowElement *last)
     if (i > 0 && priv->is_pulled_by_filter)
       g_ptr_array_add (self.outlets, gst_object_ref (priv->src));
     g_ptr_array_extend_and_steal (
-        self.outlets, gst_row_element_dup_pads (member, &priv->asides));
+        self.outlets, gst_row_element_dup_pads (member, &priv->side_pads));
     g_ptr_array_extend_and_steal (
         self.inlets, gst_row_element_dup_pads (member, &priv->inlets));
     for (; inlet < self.inlets->len; inlet++) {
@@ -89,9 +89,10 @@ is_pushed (GstPad *inlet)
 }
 
 static gboolean
-is_sealed (const Group *self)
+is_restart_disabled (const Group *self)
 {
-  return g_atomic_int_get (&gst_row_element_get_private (self->driver)->is_sealed);
+  return g_atomic_int_get (
+      &gst_row_element_get_private (self->driver)->is_restart_disabled);
 }
 
 static gboolean
@@ -135,7 +136,7 @@ decide (const Group *self, GstRowInlet *inlet, guint32 *seqnum)
     return FALSE;
   GST_OBJECT_LOCK (self->driver);
   begins = priv->cancellable != NULL && !priv->is_stopping && !priv->is_restarting &&
-      !is_sealed (self) && (inlet != NULL || *seqnum != priv->restart_seqnum);
+      !is_restart_disabled (self) && (inlet != NULL || *seqnum != priv->restart_seqnum);
   /* A source that got one seek twice flushes twice, and so others must rewind twice. */
   if (begins && inlet != NULL &&
       gst_row_job_is_same_seek (self->job, *seqnum, priv->restart_seqnum))
@@ -226,16 +227,16 @@ renew_members (const Group *self, guint32 seqnum)
 static gboolean
 rewind_inlet (GstRowInlet *inlet, guint32 seqnum)
 {
-  GstRowCargo cargo = gst_row_inlet_get_cargo (inlet);
+  GstRowPayload payload = gst_row_inlet_get_payload (inlet);
   GstEvent *event;
 
   if (!gst_row_inlet_awaits_flush (inlet))
     return TRUE;
-  if (cargo == GST_ROW_CARGO_MEDIA) {
+  if (payload == GST_ROW_PAYLOAD_MEDIA) {
     g_queue_push_tail (&nesting.media, gst_object_ref (inlet));
     return TRUE;
   }
-  event = cargo == GST_ROW_CARGO_ROWS
+  event = payload == GST_ROW_PAYLOAD_ROWS
       ? gst_row_event_new (GST_EVENT_CUSTOM_UPSTREAM, GST_ROW_EVENT_REWIND)
       : gst_event_new_seek (1, GST_FORMAT_BYTES, GST_SEEK_FLAG_FLUSH, GST_SEEK_TYPE_SET,
             0, GST_SEEK_TYPE_NONE, -1);
@@ -310,7 +311,7 @@ gst_row_restart_begin (GstRowElement *element, GstRowInlet *inlet, guint32 seqnu
   if (begin (&group, inlet, seqnum))
     return TRUE;
   /* What comes after the flush is dropped, so that it holds up no other branch. */
-  if (is_sealed (&group))
+  if (is_restart_disabled (&group))
     gst_row_inlet_renew (inlet, FALSE);
   return FALSE;
 }
@@ -327,8 +328,8 @@ static gboolean
 can_seek (GstRowInlet *inlet)
 {
   g_autoptr (GstQuery) query = gst_query_new_seeking (
-      gst_row_inlet_get_cargo (inlet) == GST_ROW_CARGO_BYTES ? GST_FORMAT_BYTES
-                                                             : GST_FORMAT_TIME);
+      gst_row_inlet_get_payload (inlet) == GST_ROW_PAYLOAD_BYTES ? GST_FORMAT_BYTES
+                                                                 : GST_FORMAT_TIME);
   gboolean is_seekable = FALSE;
 
   if (gst_pad_peer_query (GST_PAD (inlet), query))
@@ -358,7 +359,7 @@ gst_row_restart_rewind (GstRowElement *element, guint32 seqnum)
 {
   g_auto (Group) group = list_group (element);
 
-  if (is_sealed (&group) || find_obstacle (&group) != NULL)
+  if (is_restart_disabled (&group) || find_obstacle (&group) != NULL)
     return FALSE;
   restart (&group, seqnum);
   return TRUE;
@@ -395,13 +396,13 @@ pass_on (const Group *self, GstEvent *seek, gboolean *is_passed_on)
 {
   for (guint i = 0; i < self->inlets->len; i++) {
     GstRowInlet *inlet = self->inlets->pdata[i];
-    GstRowCargo cargo = gst_row_inlet_get_cargo (inlet);
+    GstRowPayload payload = gst_row_inlet_get_payload (inlet);
 
-    if (!is_pushed (GST_PAD (inlet)) || cargo == GST_ROW_CARGO_BYTES)
+    if (!is_pushed (GST_PAD (inlet)) || payload == GST_ROW_PAYLOAD_BYTES)
       continue;
     *is_passed_on = TRUE;
     /* Media may have had the seek through another branch. */
-    if (cargo == GST_ROW_CARGO_MEDIA &&
+    if (payload == GST_ROW_PAYLOAD_MEDIA &&
         gst_row_inlet_get_flush_seqnum (inlet) == gst_event_get_seqnum (seek))
       continue;
     if (!gst_pad_push_event (GST_PAD (inlet), gst_event_ref (seek)))
@@ -436,7 +437,7 @@ gst_row_restart_seek (GstRowElement *element, GstEvent *seek)
   gboolean is_new, is_passed_on = FALSE;
 
   gst_row_job_note_seek (group.job, seek);
-  if (is_sealed (&group)) {
+  if (is_restart_disabled (&group)) {
     gst_row_element_announce_end (group.driver);
     return TRUE;
   }
@@ -455,12 +456,12 @@ gst_row_restart_seek (GstRowElement *element, GstEvent *seek)
 }
 
 gboolean
-gst_row_restart_seal (GstRowElement *sink, GError **error)
+gst_row_restart_disable (GstRowElement *sink, GError **error)
 {
   GstRowElementPrivate *priv = gst_row_element_get_private (sink);
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker =
       g_mutex_locker_new (GST_OBJECT_GET_LOCK (sink));
 
-  g_atomic_int_set (&priv->is_sealed, !priv->is_restarting);
+  g_atomic_int_set (&priv->is_restart_disabled, !priv->is_restarting);
   return !priv->is_restarting || gst_row_fail_stopped (error);
 }

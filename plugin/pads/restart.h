@@ -25,4 +25,4 @@ gboolean gst_row_restart_is_possible (GstRowElement *element);
 
 /* @sink has had all the rows that it wants, so no flush restarts its group any more.
  * Fails if one already does. */
-gboolean gst_row_restart_seal (GstRowElement *sink, GError **error);
+gboolean gst_row_restart_disable (GstRowElement *sink, GError **error);

@@ -76,7 +76,7 @@ gst_row_pad_find_pull_partner (GstPad *pad)
 }
 
 gboolean
-gst_row_pad_faces_filter (GstPad *pad)
+gst_row_pad_has_foreign_peer (GstPad *pad)
 {
   g_autoptr (GstElement) neighbour = find_neighbour (pad);
 

@@ -24,7 +24,7 @@ GstElement *gst_row_pad_find_pull_partner (GstPad *pad);
 
 /* Whether another's element is next to @pad. It needs the events of a stream even when it
  * is pulled from, and may drop buffers or end early. */
-gboolean gst_row_pad_faces_filter (GstPad *pad);
+gboolean gst_row_pad_has_foreign_peer (GstPad *pad);
 
 /* The pipeline of @element, and then all that is in it. */
 GPtrArray *gst_row_pipeline_list_elements (GstElement *element);

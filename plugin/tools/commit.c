@@ -58,7 +58,7 @@ commit_report (GstRowTarget *target, GError **error)
 }
 
 static gboolean
-pass_point_of_no_return (GError **error)
+disarm_interrupts (GError **error)
 {
   return interrupt_disarm () ||
       gst_row_fail (error, INCOMPLETE, "the run was interrupted.");
@@ -77,7 +77,7 @@ commit_new (GstElement *pipeline, const Plan *plan, const char *report, GError *
   *self = (Commit){ { .prepare = prepare_report, .commit = commit_report },
     gst_row_job_enter (pipeline), pipeline, plan, writer };
   gst_row_job_add_target (self->job, &self->parent);
-  gst_row_job_set_gate (self->job, pass_point_of_no_return);
+  gst_row_job_set_precommit_hook (self->job, disarm_interrupts);
   return self;
 }
 

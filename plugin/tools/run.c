@@ -79,7 +79,7 @@ writes_to_terminal (const Run *self)
 }
 
 static GError *
-read_complaint (const Run *self, GstMessage *message)
+dup_worded_error (const Run *self, GstMessage *message)
 {
   g_autoptr (GError) error = gst_row_message_dup_error (message);
 
@@ -92,7 +92,7 @@ warn (const Run *self, GstMessage *message)
 {
   const View *view = &self->request->verb->view;
   g_autoptr (GError) warning = gst_row_message_dup_error (message);
-  g_autoptr (GError) worded = read_complaint (self, message);
+  g_autoptr (GError) worded = dup_worded_error (self, message);
 
   if (self->plan->is_viewed && view->takes_warning != NULL &&
       view->takes_warning (self->outcome, warning, worded->message))
@@ -117,7 +117,7 @@ note_error (const Run *self, GstMessage *message, GError **error)
 
   self->outcome->is_declined =
       self->plan->is_on_server && server_join_is_declined (cause);
-  g_propagate_error (error, read_complaint (self, message));
+  g_propagate_error (error, dup_worded_error (self, message));
 }
 
 /* A pipeline that has not started has its error on the bus already. */
@@ -125,11 +125,11 @@ static gboolean
 await_end (const Run *self, gboolean has_started, GError **error)
 {
   gboolean shows_progress = self->is_watched && !writes_to_terminal (self);
-  GstClockTime patience = shows_progress ? PROGRESS_INTERVAL : GST_CLOCK_TIME_NONE;
+  GstClockTime timeout = shows_progress ? PROGRESS_INTERVAL : GST_CLOCK_TIME_NONE;
 
   for (;;) {
     g_autoptr (GstMessage) message =
-        gst_bus_timed_pop_filtered (self->bus, has_started ? patience : 0,
+        gst_bus_timed_pop_filtered (self->bus, has_started ? timeout : 0,
             GST_MESSAGE_EOS | GST_MESSAGE_ERROR | GST_MESSAGE_WARNING |
                 GST_MESSAGE_APPLICATION);
 

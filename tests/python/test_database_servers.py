@@ -346,7 +346,7 @@ def test_a_column_of_a_typed_and_an_untyped_side_keeps_the_type(server):
 
 TWICE, BLANKS = "k,b\n1,x\n1,y\n2,z\n", "k,b\n,1\n,2\n3,3\n"
 # The inputs, the arguments, and a part of each warning.
-SURPRISES = [
+WARNINGS = [
     ("k,b\n1,p\n2,q\n", TWICE, {"how": "left"}, ['left row with the key "1"']),
     (TWICE, "k,b\n1,p\n", {"how": "right", "ignore_case": True}, ['right row with the key "1"']),
     ("k,b\n1,p\n", "k,b\n1,p\n1,p\n", {"how": "left", "on": ["k", "b"]}, ['("1", "p")']),
@@ -371,7 +371,7 @@ def test_a_join_in_a_database_warns_as_a_pipeline_does(server):
             sides[0].merge(sides[1], **{"on": "k", **arguments})
         return [str(warning.message) for warning in caught]
 
-    for case, (*texts, arguments, parts) in enumerate(SURPRISES):
+    for case, (*texts, arguments, parts) in enumerate(WARNINGS):
         tables = [f"{server.own}.t{case}_{side}" for side in (0, 1)]
         for side, text in enumerate(texts):
             rows = [line.split(",") for line in text.splitlines()[1:]]

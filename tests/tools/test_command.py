@@ -318,7 +318,7 @@ def test_failure(arguments, status, message):
     assert new_files() == []
 
 
-SURPRISES = {
+WARNINGS = {
     "samples": ("a b", "c d", "", 'left keys:  "a", "b"\n  right keys: "c", "d"\nCheck'),
     "trim": ("a_ b_", "c a", "", "try --trim."),
     "case": ("ab cd", "XY AB", "", "try --ignore-case."),
@@ -335,8 +335,8 @@ SURPRISES = {
 }
 
 
-@cases("left, right, flags, message", SURPRISES)
-def test_surprise(left, right, flags, message):
+@cases("left, right, flags, message", WARNINGS)
+def test_warning(left, right, flags, message):
     for name, keys in ("a.csv", left), ("b.csv", right):
         rows = "".join(f"{key.replace('_', ' ')},1\n" for key in keys.split(" "))
         Path(name).write_text(f"id,n\n{rows}")

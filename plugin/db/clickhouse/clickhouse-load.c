@@ -31,7 +31,7 @@ name_staging (const GstRowDbLoad *load, const char *suffix)
 /* Drops the staging tables that killed loads have left, as far as this user may. One that
  * ends in _old may be all that is left of a table. */
 static void
-sweep (GstRowDbLoad *load, GCancellable *cancellable)
+drop_stale_staging (GstRowDbLoad *load, GCancellable *cancellable)
 {
   g_autofree char *database = gst_row_clickhouse_name_database (load);
   g_autofree char *sql = g_strdup_printf (
@@ -54,7 +54,7 @@ sweep (GstRowDbLoad *load, GCancellable *cancellable)
 static gboolean
 begin (GstRowDbLoad *load, GCancellable *cancellable, GError **error)
 {
-  sweep (load, cancellable);
+  drop_stale_staging (load, cancellable);
   ((GstRowClickhouse *) load->db)->insert = gst_row_block_new (0);
   return TRUE;
 }
@@ -302,7 +302,7 @@ finish (GstRowDbLoad *load, GCancellable *cancellable, GError **error)
   if (gst_row_db_execute (db, insert, cancellable, error) &&
       check_count (load, typed, cancellable, error))
     return TRUE;
-  return load->belongings != NULL && gst_row_db_load_advise (load, error);
+  return load->dependents != NULL && gst_row_db_load_advise (load, error);
 }
 
 /* Old servers have comments only on columns, so the first one's stands for the table's.
@@ -385,7 +385,7 @@ clean_up (GstRowDbLoad *load)
 }
 
 const GstRowDbLoader gst_row_clickhouse_loader = {
-  .list_belongings = gst_row_clickhouse_list_belongings,
+  .list_dependents = gst_row_clickhouse_list_dependents,
   .begin = begin,
   .add_columns = add_columns,
   .start_rows = start_rows,

@@ -8,7 +8,7 @@
 /* In a table's definition, outside of names and texts. */
 static const struct {
   const char *pattern, *words;
-} belongings[] = {
+} dependents[] = {
   { "\\) ENGINE = (?!MergeTree(\\(\\))? ORDER BY tuple\\(\\)( SETTINGS index_granularity = 8192)?$)",
       "its engine, key or settings" },
   { " (DEFAULT|MATERIALIZED|ALIAS|EPHEMERAL)\\b", "defaults" },
@@ -29,15 +29,15 @@ strip_quoted (const char *definition)
 }
 
 static char *
-describe_belongings (const char *definition)
+describe_dependents (const char *definition)
 {
   g_autofree char *bare = strip_quoted (definition);
   GString *list = g_string_new (NULL);
 
-  for (guint i = 0; i < G_N_ELEMENTS (belongings); i++)
-    if (g_regex_match_simple (belongings[i].pattern, bare, G_REGEX_RAW, 0))
+  for (guint i = 0; i < G_N_ELEMENTS (dependents); i++)
+    if (g_regex_match_simple (dependents[i].pattern, bare, G_REGEX_RAW, 0))
       g_string_append_printf (
-          list, "%s%s", list->len > 0 ? ", " : "", belongings[i].words);
+          list, "%s%s", list->len > 0 ? ", " : "", dependents[i].words);
   return g_string_free (list, FALSE);
 }
 
@@ -49,7 +49,7 @@ gst_row_clickhouse_name_database (const GstRowDbLoad *load)
 }
 
 char *
-gst_row_clickhouse_list_belongings (
+gst_row_clickhouse_list_dependents (
     GstRowDbLoad *load, GCancellable *cancellable, GError **error)
 {
   g_autofree char *database = gst_row_clickhouse_name_database (load);
@@ -66,7 +66,7 @@ gst_row_clickhouse_list_belongings (
     return rows != NULL ? g_strdup ("") : NULL;
   cells = rows->pdata[0];
   if (g_regex_match_simple (LOCAL_ENGINES, cells[0], 0, 0))
-    return describe_belongings (cells[1]);
+    return describe_dependents (cells[1]);
   gst_row_set_error (error, DATABASE,
       "{input:%s}: the table %s has the engine %s, which its replacement could not keep.\n"
       "Empty it and set {if-exists=append}, or drop it first.",

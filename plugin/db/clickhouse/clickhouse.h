@@ -113,7 +113,7 @@ gboolean gst_row_clickhouse_demand_all_rows (
 /* SQL for the name of the database that has the load's table. */
 char *gst_row_clickhouse_name_database (const GstRowDbLoad *load);
 
-char *gst_row_clickhouse_list_belongings (
+char *gst_row_clickhouse_list_dependents (
     GstRowDbLoad *load, GCancellable *cancellable, GError **error);
 
 /* clickhouse-sql.c */

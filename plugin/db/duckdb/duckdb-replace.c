@@ -8,7 +8,7 @@
   "AND c.table_oid = t.table_oid AND " test ") THEN '" words "' END, "
 
 /* clang-format off */
-#define LIST_BELONGINGS \
+#define LIST_DEPENDENTS \
   "SELECT concat_ws(', ', " \
   ANY ("duckdb_constraints", "constraint_type <> 'NOT NULL'", "constraints") \
   ANY ("duckdb_indexes", "TRUE", "indexes") \
@@ -16,17 +16,17 @@
   ANY ("duckdb_columns", "column_default IS NOT NULL", "defaults") \
   ANY ("duckdb_columns", "c.comment <> " GST_ROW_DUCKDB_DECIMAL_COMMENT, "comments on columns") \
   "CASE WHEN NOT starts_with(t.comment, '" GST_ROW_DB_MARK "') THEN 'a comment' END, " \
-  "CASE WHEN contains(t.sql, ' COLLATE ') THEN 'collations' END) AS belongings " \
+  "CASE WHEN contains(t.sql, ' COLLATE ') THEN 'collations' END) AS dependents " \
   "FROM (SELECT *, database_name AS table_catalog, schema_name AS table_schema " \
   "FROM duckdb_tables()) AS t WHERE "
 /* clang-format on */
 
 char *
-gst_row_duckdb_list_belongings (
+gst_row_duckdb_list_dependents (
     GstRowDbLoad *load, GCancellable *cancellable, GError **error)
 {
   g_autofree char *test = gst_row_duckdb_match_table (&load->table);
-  g_autofree char *sql = g_strconcat (LIST_BELONGINGS, test, NULL);
+  g_autofree char *sql = g_strconcat (LIST_DEPENDENTS, test, NULL);
   g_autoptr (GPtrArray) rows = gst_row_db_fetch (load->db, sql, cancellable, error);
 
   if (rows == NULL)
@@ -40,7 +40,7 @@ gst_row_duckdb_empty_kept_table (
 {
   g_autofree char *table = gst_row_db_quote_table (load->db, &load->table);
 
-  return load->belongings == NULL ||
+  return load->dependents == NULL ||
       gst_row_db_executef (load->db, cancellable, error, "DELETE FROM %s", table) ||
       gst_row_db_load_advise (load, error);
 }

@@ -479,7 +479,7 @@ static gboolean
 commit (GstRowDbLoad *load, GCancellable *cancellable, GError **error)
 {
   return gst_row_db_transaction_commit (load, cancellable, error) ||
-      (load->belongings != NULL && gst_row_db_load_advise (load, error));
+      (load->dependents != NULL && gst_row_db_load_advise (load, error));
 }
 
 /* An appender flushes as it goes, so it has to go within the transaction. */
@@ -494,7 +494,7 @@ clean_up (GstRowDbLoad *load)
 }
 
 static const GstRowDbLoader loader = {
-  .list_belongings = gst_row_duckdb_list_belongings,
+  .list_dependents = gst_row_duckdb_list_dependents,
   .begin = begin,
   .add_columns = add_columns,
   .start_rows = start_rows,

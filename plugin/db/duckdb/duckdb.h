@@ -27,7 +27,7 @@ gboolean gst_row_duckdb_lock_is_stale (const GstRowDuckdbLock *self);
 
 /* duckdb-replace.c */
 
-char *gst_row_duckdb_list_belongings (
+char *gst_row_duckdb_list_dependents (
     GstRowDbLoad *load, GCancellable *cancellable, GError **error);
 gboolean gst_row_duckdb_empty_kept_table (
     GstRowDbLoad *load, GCancellable *cancellable, GError **error);

@@ -6,6 +6,6 @@ db_sources += files(
   'plan-notation.c',
   'plan-select.c',
   'plan-standard.c',
-  'plan-surprises.c',
+  'plan-warnings.c',
   'plan.c',
 )

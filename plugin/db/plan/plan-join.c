@@ -252,7 +252,7 @@ run (Join *self, GStrv key_names[2], GstRowWarnings warnings, GCancellable *canc
   add_parts (self);
   return gst_row_plan_create (
              join->plan, write_from (self), is_numbered (self), cancellable, error) &&
-      gst_row_plan_warn_of_surprises (join, warnings, cancellable, error);
+      gst_row_plan_give_warnings (join, warnings, cancellable, error);
 }
 
 gboolean

@@ -179,8 +179,8 @@ gboolean gst_row_plan_find_time_forms (GstRowPlan *self, GstRowSource source,
 /* For forms that clash. Returns FALSE. */
 gboolean gst_row_plan_decline_zones (const GstRowPlan *self, GError **error);
 
-/* plan-surprises.c */
+/* plan-warnings.c */
 
 /* Gives a join's warnings, once its table is created. */
-gboolean gst_row_plan_warn_of_surprises (const GstRowPlanJoin *join,
-    GstRowWarnings warnings, GCancellable *cancellable, GError **error);
+gboolean gst_row_plan_give_warnings (const GstRowPlanJoin *join, GstRowWarnings warnings,
+    GCancellable *cancellable, GError **error);

@@ -86,7 +86,7 @@ plan_cast (const GstRowDbLoad *load, const char *staging, const GstRowColumn *co
   g_autofree char *value = g_strdup_printf ("CAST(%s AS %s)", text, facts[BARE_TYPE]);
   /* The columns of a kept table need not have the types that the rows were staged in. */
   gboolean may_change = column->has_untyped_cells ||
-      (load->belongings != NULL && !g_str_equal (facts[SIZED_TYPE], "text"));
+      (load->dependents != NULL && !g_str_equal (facts[SIZED_TYPE], "text"));
 
   return !may_change ||
           check_values (load, staging, column, text, value, facts, cancellable, error)

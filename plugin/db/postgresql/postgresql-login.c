@@ -108,7 +108,7 @@ ignore_notice (void *data, const char *message)
 }
 
 static gboolean
-shake_hands (
+do_handshake (
     GstRowPostgresql *self, gint64 timeout_us, GCancellable *cancellable, GError **error)
 {
   PostgresPollingStatusType status = PGRES_POLLING_WRITING;
@@ -152,5 +152,5 @@ gst_row_postgresql_log_in (GstRowPostgresql *self, const GstRowDbAddress *addres
       (const char *const[]){ address->uri, address->password, choose_ssl_mode (options),
           choose_authorities (options), "UTF8", PACKAGE, NULL },
       TRUE);
-  return shake_hands (self, choose_timeout (options), cancellable, error);
+  return do_handshake (self, choose_timeout (options), cancellable, error);
 }

@@ -31,7 +31,7 @@
 /* What the table has and the staging table lacks. A parent of the kind that INHERITS
  * makes is left to DROP, which refuses it: TRUNCATE would empty its children. */
 /* clang-format off */
-#define LIST_BELONGINGS \
+#define LIST_DEPENDENTS \
   "SELECT concat_ws(', ', " \
   ANY ("pg_policy", "polrelid", "policies") \
   ANY ("pg_index", "indrelid", "indexes") \
@@ -94,7 +94,7 @@ plan_refill (
   return self->refill != NULL;
 }
 
-/* Sets the load's belongings, if the table has any that @staging lacks. */
+/* Sets the load's dependents, if the table has any that @staging lacks. */
 static gboolean
 compare_tables (
     GstRowDbLoad *load, const char *staging, GCancellable *cancellable, GError **error)
@@ -102,16 +102,16 @@ compare_tables (
   g_autofree char *table = gst_row_db_quote_table (load->db, &load->table);
   g_autofree char *table_text = gst_row_db_quote_text (load->db, table);
   g_autofree char *staging_text = gst_row_db_quote_text (load->db, staging);
-  g_autofree char *sql = g_strdup_printf (LIST_BELONGINGS, table_text, staging_text);
+  g_autofree char *sql = g_strdup_printf (LIST_DEPENDENTS, table_text, staging_text);
   g_autoptr (GPtrArray) rows = gst_row_db_fetch (load->db, sql, cancellable, error);
 
   if (rows != NULL && rows->len > 0 && **(GStrv) rows->pdata[0] != '\0')
-    load->belongings = g_strdup (*(GStrv) rows->pdata[0]);
+    load->dependents = g_strdup (*(GStrv) rows->pdata[0]);
   return rows != NULL;
 }
 
 gboolean
-gst_row_postgresql_find_belongings (
+gst_row_postgresql_find_dependents (
     GstRowDbLoad *load, GCancellable *cancellable, GError **error)
 {
   g_autofree char *staging = gst_row_db_quote_table (load->db, &load->staging);
@@ -130,10 +130,10 @@ gst_row_postgresql_finish (GstRowDbLoad *load, GCancellable *cancellable, GError
   if (load->existing != NULL)
     return gst_row_postgresql_check_count (load, cancellable, error);
   /* The table may have gained some while the rows came. */
-  if (load->replaces && load->belongings == NULL &&
+  if (load->replaces && load->dependents == NULL &&
       !compare_tables (load, staging, cancellable, error))
     return FALSE;
-  return load->belongings != NULL
+  return load->dependents != NULL
       ? plan_refill (load, staging, cancellable, error)
       : gst_row_postgresql_cast_staged (load, staging, cancellable, error);
 }

@@ -413,7 +413,7 @@ begin (GstRowDbLoad *load, GCancellable *cancellable, GError **error)
       (!load->replaces || load->table.schema != NULL ||
           find_schema (load, cancellable, error)) &&
       begin_transaction ((GstRowPostgresql *) load->db, cancellable, error) &&
-      (!load->replaces || gst_row_postgresql_find_belongings (load, cancellable, error));
+      (!load->replaces || gst_row_postgresql_find_dependents (load, cancellable, error));
 }
 
 static gboolean
@@ -427,7 +427,7 @@ add_columns (GstRowDbLoad *load, guint first, GCancellable *cancellable, GError 
   /* A publication of all tables would send the staged rows to subscribers, which stop at
    * a table that they lack. It leaves out unlogged ones. */
   return gst_row_db_transaction_add_columns (load, first, cancellable, error) &&
-      (first > 0 || load->belongings == NULL ||
+      (first > 0 || load->dependents == NULL ||
           gst_row_db_executef (
               load->db, cancellable, error, "ALTER TABLE %s SET UNLOGGED", staging));
 }

@@ -74,8 +74,8 @@ char *gst_row_postgresql_plan_insert (GstRowDbLoad *load, const char *staging,
 gboolean gst_row_postgresql_cast_staged (
     GstRowDbLoad *load, const char *staging, GCancellable *cancellable, GError **error);
 
-/* Before the rows of a replace: sets the load's belongings, if the table has any. */
-gboolean gst_row_postgresql_find_belongings (
+/* Before the rows of a replace: sets the load's dependents, if the table has any. */
+gboolean gst_row_postgresql_find_dependents (
     GstRowDbLoad *load, GCancellable *cancellable, GError **error);
 
 /* The last two steps of a load. */

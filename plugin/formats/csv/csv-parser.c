@@ -174,7 +174,7 @@ read_rows (Parser *self, GstRowText *text, GError **error)
 {
   g_auto (GstRowCsvLines) lines = { 0 };
   g_autoptr (GstRowBatch) batch = NULL;
-  GstRowCsvOddities oddities = { self->given.quoting, self->null_text };
+  GstRowCsvCellRules rules = { self->given.quoting, self->null_text };
   gsize n_lines;
 
   gst_row_csv_lines_scan (&lines, text, self->layout.dialect);
@@ -183,8 +183,8 @@ read_rows (Parser *self, GstRowText *text, GError **error)
     gst_row_csv_lines_check_rest (&lines, text, error);
     return NULL;
   }
-  oddities.may_have_cr = lines.scan.has_bare_cr;
-  if (gst_row_csv_may_need_spans (&oddities))
+  rules.may_have_cr = lines.scan.has_bare_cr;
+  if (gst_row_csv_may_need_spans (&rules))
     n_lines = MIN (n_lines, MAX_SPANS / self->schema->n_columns);
   n_lines =
       count_unambiguous (self, &lines, n_lines, self->schema->n_columns, text, error);
@@ -200,8 +200,8 @@ read_rows (Parser *self, GstRowText *text, GError **error)
   if (batch->n_rows == 0 && batch->skipped.count == 0)
     return NULL;
 
-  if (gst_row_csv_may_need_spans (&oddities))
-    gst_row_csv_convert_to_spans (&oddities, batch, self->schema->n_columns, text->used);
+  if (gst_row_csv_may_need_spans (&rules))
+    gst_row_csv_convert_to_spans (&rules, batch, self->schema->n_columns, text->used);
   return g_steal_pointer (&batch);
 }
 
@@ -233,7 +233,7 @@ make_schema (const Parser *self, const GstRowText *text, const GstRowRecord *hea
 
   names->records[names->n_rows++] = *header;
   if (header->shape.form == GST_ROW_FORM_DELIMITED)
-    gst_row_csv_convert_to_spans (&(GstRowCsvOddities){ self->given.quoting }, names,
+    gst_row_csv_convert_to_spans (&(GstRowCsvCellRules){ self->given.quoting }, names,
         self->layout.n_columns, text->used);
   schema = gst_row_header_new_schema (gst_row_text_place_at (text, 0),
       (const char *const *) self->names, names->records, self->layout.n_columns, 0,

@@ -155,7 +155,7 @@ prefer_tabs (Samples *samples, GstRowCsvSample *best)
 static GstRowCsvSample *
 choose (Samples *samples, const GstRowText *text, GstRowCsvGiven given, GError **error)
 {
-  GstRowCsvSample *best = samples->each, *rival = NULL;
+  GstRowCsvSample *best = samples->each, *tied = NULL;
 
   for (GstRowCsvSample *each = samples->each; each < samples->each + samples->count;
        each++) {
@@ -165,10 +165,10 @@ choose (Samples *samples, const GstRowText *text, GstRowCsvGiven given, GError *
       continue;
     if (score (each, given) > score (best, given)) {
       best = each;
-      rival = NULL;
+      tied = NULL;
     } else if (gst_row_csv_sample_width (each, each->header) > 1 &&
         each->n_rows > each->header + given.has_header) {
-      rival = each;
+      tied = each;
     } else if (gst_row_csv_sample_width (each, each->header) >
         gst_row_csv_sample_width (best, best->header)) {
       best = each;
@@ -177,11 +177,11 @@ choose (Samples *samples, const GstRowText *text, GstRowCsvGiven given, GError *
 
   if (given.expects_tabs && samples->count > 1) {
     best = prefer_tabs (samples, best);
-    rival = best->dialect.delimiter != '\t' ? rival : NULL;
+    tied = best->dialect.delimiter != '\t' ? tied : NULL;
   }
 
-  if (rival != NULL)
-    fail_on_tie (text, best, rival, error);
+  if (tied != NULL)
+    fail_on_tie (text, best, tied, error);
   else if (best->titles == GST_ROW_TITLES_UNSURE)
     gst_row_csv_fail_on_titles (
         gst_row_text_place_at (text, best->rows[0].record.bounds[0]),

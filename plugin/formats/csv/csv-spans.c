@@ -2,7 +2,7 @@
 #include "formats/csv/csv-spans.h"
 
 static gboolean
-is_null_text (const GstRowCsvOddities *self, const GstRowRecord *line, guint cell)
+is_null_text (const GstRowCsvCellRules *self, const GstRowRecord *line, guint cell)
 {
   gsize size = line->bounds[cell + 1] - line->bounds[cell] - 1;
 
@@ -11,7 +11,7 @@ is_null_text (const GstRowCsvOddities *self, const GstRowRecord *line, guint cel
 }
 
 static gboolean
-needs_spans (const GstRowCsvOddities *self, const GstRowRecord *line)
+needs_spans (const GstRowCsvCellRules *self, const GstRowRecord *line)
 {
   gsize size;
   const char *start = gst_row_record_extent (line, &size);
@@ -55,7 +55,7 @@ unescape (GstRowCell cell)
 }
 
 static GstRowCell
-read_cell (const GstRowCsvOddities *self, const GstRowRecord *line, guint index)
+read_cell (const GstRowCsvCellRules *self, const GstRowRecord *line, guint index)
 {
   if (index >= line->shape.n_cells || is_null_text (self, line, index))
     return (GstRowCell){ line->bytes + line->bounds[0], 0, GST_ROW_SPELLING_NULL };
@@ -67,7 +67,7 @@ read_cell (const GstRowCsvOddities *self, const GstRowRecord *line, guint index)
 
 void
 gst_row_csv_convert_to_spans (
-    const GstRowCsvOddities *self, GstRowBatch *batch, guint n_columns, gsize size)
+    const GstRowCsvCellRules *self, GstRowBatch *batch, guint n_columns, gsize size)
 {
   g_autoptr (GstRowBlock) block =
       gst_row_block_new ((gsize) batch->n_rows * n_columns * 2 * sizeof (guint32));

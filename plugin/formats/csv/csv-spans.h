@@ -9,10 +9,10 @@ typedef struct {
   GstRowQuoting quoting;
   const char *null_text; /* may be NULL */
   gboolean may_have_cr;
-} GstRowCsvOddities;
+} GstRowCsvCellRules;
 
 static inline gboolean
-gst_row_csv_may_need_spans (const GstRowCsvOddities *self)
+gst_row_csv_may_need_spans (const GstRowCsvCellRules *self)
 {
   return self->quoting != GST_ROW_QUOTING_DOUBLED || self->null_text != NULL ||
       self->may_have_cr;
@@ -21,4 +21,4 @@ gst_row_csv_may_need_spans (const GstRowCsvOddities *self)
 /* Converts those lines of @batch that need it. They lie in the first @size bytes of its
  * origin's text. */
 void gst_row_csv_convert_to_spans (
-    const GstRowCsvOddities *self, GstRowBatch *batch, guint n_columns, gsize size);
+    const GstRowCsvCellRules *self, GstRowBatch *batch, guint n_columns, gsize size);

@@ -32,8 +32,8 @@ typedef struct {
   guint first, end; /* the range that rows come from; empty before the start */
 
   GstRowConcatColumns *columns;
-  gboolean has_news; /* an input's columns have changed since the last batch */
-  GstRowView *view;  /* NULL when out of date */
+  gboolean has_new_columns; /* an input's columns have changed since the last batch */
+  GstRowView *view;         /* NULL when out of date */
 
   GstRowBuilder *added; /* makes the cells that no input has */
   GstRowSchema *added_schema;
@@ -57,7 +57,7 @@ follow_columns (Concat *self, guint index, const GstRowBatch *batch, GError **er
             "Run this again once the program that writes it has finished.",
             batch->origin.name);
   if (gst_row_concat_columns_set_input (self->columns, index, batch->schema)) {
-    self->has_news = TRUE;
+    self->has_new_columns = TRUE;
     g_clear_pointer (&self->view, gst_row_view_unref);
   }
   return TRUE;
@@ -294,7 +294,7 @@ take_rows (Concat *self, guint n_rows, GError **error)
     if (input->next_row == input->batch->n_rows)
       g_clear_pointer (&input->batch, gst_row_batch_unref);
   }
-  self->has_news = FALSE;
+  self->has_new_columns = FALSE;
   return batch;
 }
 
@@ -312,7 +312,7 @@ concat_next (
 
     if (!fill_range (self, &n_rows, cancellable, error))
       return NULL;
-    if (n_rows > 0 || self->has_news)
+    if (n_rows > 0 || self->has_new_columns)
       return take_rows (self, n_rows, error);
     if (self->end == self->n_inputs)
       return NULL;

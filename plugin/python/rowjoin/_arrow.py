@@ -66,9 +66,9 @@ def open_frame(frame: Any, *, is_in_pandas: bool = False) -> tuple[list[Column],
 
 
 def make_stream(
-    table: Table, fields: Sequence[Field], task: Task, attend: Callable[[Iterator[Any]], Any]
+    table: Table, fields: Sequence[Field], task: Task, wrap: Callable[[Iterator[Any]], Any]
 ) -> object:
-    """No pipeline starts before the consumer asks for rows. ``attend`` wraps their iterator."""
+    """No pipeline starts before the consumer asks for rows. ``wrap`` wraps their iterator."""
     try:
         export = native.open_export(list(fields), table.name)
     except native.Failure as failure:
@@ -76,13 +76,13 @@ def make_stream(
 
     def read() -> Generator[object, None, None]:
         with closing(pull_all(table.source, task, partial(native.pull_array, export))) as arrays:
-            yield from attend(arrays)
+            yield from wrap(arrays)
 
     _streaming.add(task)
     return native.make_stream(export, read())
 
 
-class _Handover:
+class _ArrowExport:
     """Gives rows to a library, which would report a failure as one of its own."""
 
     def __init__(self, table: Table, fields: Sequence[Field], task: Task) -> None:
@@ -117,7 +117,7 @@ def import_library(name: str, method: str) -> Any:
 
 def read_table(table: Table, task: Task, method: str = "to_arrow") -> object:
     pyarrow = import_library("pyarrow", method)
-    return _Handover(table, list_fields(table, task), task).give_to(pyarrow.table)
+    return _ArrowExport(table, list_fields(table, task), task).give_to(pyarrow.table)
 
 
 def _adapt_to_polars(field: Field) -> Field:
@@ -135,4 +135,4 @@ def _adapt_to_polars(field: Field) -> Field:
 def read_polars(table: Table, task: Task) -> object:
     polars = import_library("polars", "to_polars")
     fields = list(map(_adapt_to_polars, list_fields(table, task)))
-    return _Handover(table, fields, task).give_to(polars.DataFrame)
+    return _ArrowExport(table, fields, task).give_to(polars.DataFrame)

@@ -217,17 +217,17 @@ class Catalog:
         """A file need not exist any more to be forgotten."""
         return self._files[name].table if name in self._files else self.find(name, task)
 
-    def delete(self, doomed: Table) -> None:
+    def delete(self, target: Table) -> None:
         made = self.backend.list_tables()
-        identities = {doomed.identity}
+        identities = {target.identity}
         for table in made:  # parents are older than their results
             if identities.intersection(table.parents):
                 identities.add(table.identity)
         self._drop(made, lambda table: table.identity in identities)
-        if doomed.kind == "file":
-            self._files.pop(doomed.name).forget()
-        elif doomed.kind == "table":
-            del self._user_tables[doomed.name]
+        if target.kind == "file":
+            self._files.pop(target.name).forget()
+        elif target.kind == "table":
+            del self._user_tables[target.name]
 
     def clear_results(self) -> None:
         self._drop(self.backend.list_tables(), lambda table: table.kind == "result")

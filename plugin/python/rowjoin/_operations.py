@@ -197,8 +197,8 @@ def plan_merge(
     names = (left_on or ([] if computed[0] else on), right_on or ([] if computed[1] else on))
     has_keys = [bool(names[i]) or computed[i] for i in (0, 1)]
     needs_key = how != "cross" and all(options.get(name) is None for name in _IN_PLACE_OF_KEY)
-    is_overstated = on and (left_on or right_on or all(computed))
-    if is_overstated or (not all(has_keys) and (needs_key or any(has_keys))):
+    has_conflicting_keys = on and (left_on or right_on or all(computed))
+    if has_conflicting_keys or (not all(has_keys) and (needs_key or any(has_keys))):
         raise Error("Must provide 'on' or both 'left_on' and 'right_on'")
     if left_on and right_on and len(left_on) != len(right_on):
         raise Error("left_on and right_on must match length")

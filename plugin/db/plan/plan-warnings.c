@@ -73,7 +73,7 @@ write_cells (const Survey *self, GstRowSide side)
   return SQL ("concat(%s)", list);
 }
 
-/* 1 for a row whose key is blank, if that would be a surprise. */
+/* 1 for a row whose key is blank, if that deserves a warning. */
 static const char *
 write_is_blank (const Survey *self, GstRowSide side)
 {
@@ -369,7 +369,7 @@ look_for_match (const Survey *self, GError **error)
 }
 
 gboolean
-gst_row_plan_warn_of_surprises (const GstRowPlanJoin *join, GstRowWarnings warnings,
+gst_row_plan_give_warnings (const GstRowPlanJoin *join, GstRowWarnings warnings,
     GCancellable *cancellable, GError **error)
 {
   Survey self = { join, join->plan, join->sides[GST_ROW_LEFT].keys->len,
