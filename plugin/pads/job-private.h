@@ -21,8 +21,8 @@ struct _GstRowJob {
   GPtrArray *targets; /* commit_lock */
   guint n_unwritten;  /* commit_lock */
   guint n_replaced;   /* commit_lock; of those, the ones that are yet to be added again */
-  gboolean was_halted;               /* commit_lock; a target left early */
-  gboolean (*gate) (GError **error); /* commit_lock */
+  gboolean was_halted;                         /* commit_lock; a target left early */
+  gboolean (*precommit_hook) (GError **error); /* commit_lock */
 };
 
 extern GMutex gst_row_jobs_lock;

@@ -31,6 +31,7 @@ gst_row_diff_join_new (GstRowStream *inputs[2], const GstRowColumnPairs *columns
   const gboolean has_key = gst_row_join_options_have_key (&options->join);
   const GstRowJoinListener listener = { warnings };
   g_autoptr (GstRowKeyer) old_keyer = NULL, new_keyer = NULL;
+  GstRowKeyer **const keyers[] = { &old_keyer, &new_keyer };
   GstRowJoinOptions join = options->join;
 
   join.how = find_outer_kind ();
@@ -46,16 +47,14 @@ gst_row_diff_join_new (GstRowStream *inputs[2], const GstRowColumnPairs *columns
   if (!join.empty_keys_was_set && join.key.null_keys == GST_ROW_BLANK_KEYS_MATCH &&
       has_empty_for_null_key (columns))
     join.key.empty_keys = GST_ROW_BLANK_KEYS_SKIP;
-  if (!has_key &&
-      ((join.row_keyers[GST_ROW_LEFT] = old_keyer = gst_row_diff_row_keyer_new (columns,
-            GST_ROW_LEFT, gst_row_join_options_get_key (&join, GST_ROW_LEFT), error)) ==
-              NULL ||
-          (join.row_keyers[GST_ROW_RIGHT] = new_keyer = gst_row_diff_row_keyer_new (
-               columns, GST_ROW_RIGHT,
-               gst_row_join_options_get_key (&join, GST_ROW_RIGHT), error)) == NULL)) {
-    gst_row_stream_free (inputs[GST_ROW_LEFT]);
-    gst_row_stream_free (inputs[GST_ROW_RIGHT]);
-    return NULL;
+  for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT && !has_key; side++) {
+    join.row_keyers[side] = *keyers[side] = gst_row_diff_row_keyer_new (
+        columns, side, gst_row_join_options_get_key (&join, side), error);
+    if (*keyers[side] == NULL) {
+      gst_row_stream_free (inputs[GST_ROW_LEFT]);
+      gst_row_stream_free (inputs[GST_ROW_RIGHT]);
+      return NULL;
+    }
   }
   return options->is_sorted
       ? gst_row_merge_join_new (inputs, &join, &listener, error)

@@ -18,7 +18,7 @@ gst_row_join_options_have_key (const GstRowJoinOptions *self)
 {
   return self->on != NULL || self->side_on[GST_ROW_LEFT] != NULL ||
       self->side_on[GST_ROW_RIGHT] != NULL || self->side_key[GST_ROW_LEFT] != NULL ||
-      self->side_key[GST_ROW_RIGHT] != NULL;
+      self->side_key[GST_ROW_RIGHT] != NULL || self->row_keyers[GST_ROW_LEFT] != NULL;
 }
 
 static gboolean
@@ -115,7 +115,7 @@ check_agreement (const GstRowJoinOptions *self, GError **error)
 static GStrv
 parse_key_names (const GstRowJoinOptions *self, GstRowSide side, GError **error)
 {
-  if (!gst_row_join_options_have_key (self))
+  if (!gst_row_join_options_have_key (self) || self->row_keyers[side] != NULL)
     return g_new0 (char *, 1);
   if (self->on != NULL)
     return gst_row_parse_names (self->on, "on", error);

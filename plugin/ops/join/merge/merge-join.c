@@ -637,7 +637,6 @@ gst_row_merge_join_new (GstRowStream *inputs[2], const GstRowJoinOptions *option
   /* Without a key each input would be one group. A hash join gives the same order of
    * rows, and holds only the right input. */
   if (!gst_row_join_options_have_key (options) &&
-      options->row_keyers[GST_ROW_LEFT] == NULL &&
       !gst_row_join_options_is_asof (options)) {
     GstRowJoinOptions streaming_left = *options;
 
