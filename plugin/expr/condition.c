@@ -40,6 +40,12 @@ gst_row_condition_set_notation (
   gst_row_evaluator_set_notation (self->evaluator, side, notation);
 }
 
+void
+gst_row_condition_set_view (GstRowCondition *self, GstRowView *view)
+{
+  gst_row_evaluator_set_view (self->evaluator, view);
+}
+
 gboolean
 gst_row_condition_bind (GstRowCondition *self, guint side, GstRowSchema *schema,
     const char *input, GError **error)

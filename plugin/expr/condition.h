@@ -19,6 +19,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstRowCondition, gst_row_condition_free)
 void gst_row_condition_set_notation (
     GstRowCondition *self, guint side, GstRowNotation notation);
 
+/* For a condition with one side: the view that its rows have from now on, or NULL. */
+void gst_row_condition_set_view (GstRowCondition *self, GstRowView *view);
+
 /* Finds a side's columns, before its first row and whenever its schema changes. @input
  * names the side in errors. */
 gboolean gst_row_condition_bind (GstRowCondition *self, guint side, GstRowSchema *schema,
@@ -33,8 +36,9 @@ gboolean gst_row_condition_test (GstRowCondition *self,
     const GstRowRecord *const *records, gboolean *is_true, GError **error);
 
 /* The same for @n_rows @rows, one after the other, with @n_parts records each: the left
- * and the right, or one for whichever side is read. Sets a byte of @passes to 1 or 0 for
- * each row, up to the first bad one. Returns its index, or else @n_rows. */
+ * and the right, one for whichever side is read, or those of the view. Sets a byte of
+ * @passes to 1 or 0 for each row, up to the first bad one. Returns its index, or else
+ * @n_rows. */
 guint gst_row_condition_test_rows (GstRowCondition *self, const GstRowRecord *rows,
     guint n_parts, guint n_rows, guint8 *passes, GError **error);
 

@@ -11,7 +11,7 @@ compile (GstRowEvaluator *self, GError **error)
   if (!self->expression->has_types)
     return TRUE;
   self->compiled.program =
-      gst_row_program_compile (self->expression, &self->notations, error);
+      gst_row_program_compile (self->expression, &self->notations, self->view, error);
   return self->compiled.program != NULL;
 }
 
@@ -61,6 +61,14 @@ gst_row_evaluator_set_notation (
   self->expression->has_time_zone |= notation.zone != NULL;
 }
 
+/* Compiling cannot fail, since it has not before. */
+void
+gst_row_evaluator_set_view (GstRowEvaluator *self, GstRowView *view)
+{
+  if (gst_row_view_replace (&self->view, view) && self->compiled.program != NULL)
+    compile (self, NULL);
+}
+
 void
 gst_row_evaluator_free (GstRowEvaluator *self)
 {
@@ -69,6 +77,7 @@ gst_row_evaluator_free (GstRowEvaluator *self)
     g_free (self->inputs[i]);
   }
   g_clear_pointer (&self->compiled.program, gst_row_owner_unref);
+  g_clear_pointer (&self->view, gst_row_view_unref);
   g_free (self->compiled.conventions);
   gst_row_expression_free (self->expression);
   g_free (self);

@@ -10,6 +10,7 @@ typedef struct {
   GstRowNotations notations;
   GstRowSchema *schemas[2];
   char *inputs[2];
+  GstRowView *view;         /* or NULL */
   GstRowEvaluable compiled; /* without a program until the expression has its types */
 } GstRowEvaluator;
 
@@ -29,6 +30,7 @@ void gst_row_evaluator_set_notation (
     GstRowEvaluator *self, guint side, GstRowNotation notation);
 
 /* As the functions of a GstRowCondition. */
+void gst_row_evaluator_set_view (GstRowEvaluator *self, GstRowView *view);
 gboolean gst_row_evaluator_bind (GstRowEvaluator *self, guint side, GstRowSchema *schema,
     const char *input, GError **error);
 gboolean gst_row_evaluator_finish (

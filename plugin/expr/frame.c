@@ -13,7 +13,7 @@ gst_row_frame_blame (GstRowFrame *self, const GstRowInstruction *instruction)
   if (instruction->kind != GST_ROW_NODE_COLUMN)
     return gst_row_error_prepend (self->error, "{%s}: ", self->program->property);
   gst_row_error_name_column (self->error, instruction->name);
-  if (self->program->n_sides > 1 && instruction->twin == GST_ROW_NO_COLUMN)
+  if (self->program->n_sides > 1 && instruction->twin.cell == GST_ROW_NO_COLUMN)
     gst_row_error_prepend (self->error, "%s ", gst_row_side_name (instruction->side));
   return FALSE;
 }
@@ -63,7 +63,8 @@ read_twin (
       &(Reader){ column, column->type, column->twin_notation,
           &self->conventions[column->twin_convention] },
       gst_row_record_cell (
-          &self->records[GST_ROW_RIGHT][row * self->stride], column->twin),
+          &self->records[column->twin_side][row * self->stride + column->twin.part],
+          column->twin.cell),
       value);
 }
 
@@ -75,10 +76,10 @@ gst_row_frame_read_cells (GstRowFrame *self, const GstRowInstruction *column,
 
   for (guint i = 0; i < selection.count; i++) {
     const GstRowRecord *record =
-        &self->records[column->side][selection.rows[i] * self->stride];
-    const GstRowCell cell = gst_row_record_cell (record, column->column);
+        gst_row_frame_get_record (self, column, selection.rows[i]);
+    const GstRowCell cell = gst_row_record_cell (record, column->cell.cell);
 
-    if (!(column->twin != GST_ROW_NO_COLUMN &&
+    if (!(column->twin.cell != GST_ROW_NO_COLUMN &&
                     (cell.spelling == GST_ROW_SPELLING_ABSENT ||
                         record->shape.form == GST_ROW_FORM_PADDING)
                 ? read_twin (self, column, selection.rows[i], &values[i])
@@ -102,9 +103,9 @@ gst_row_frame_read_numbers (GstRowFrame *self, const GstRowInstruction *column,
     GstRowSelection selection, GstRowValue *values)
 {
   const GstRowPlainForm form = gst_row_frame_find_form (self, column);
-  const GstRowRecord *const records = self->records[column->side];
+  const GstRowRecord *const records = gst_row_frame_get_record (self, column, 0);
   const gsize stride = self->stride;
-  const guint index = column->column;
+  const guint index = column->cell.cell;
 
   for (guint i = 0; i < selection.count; i++)
     if (!read_plain_number (&values[i],

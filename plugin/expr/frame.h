@@ -37,12 +37,19 @@ gst_row_frame_find_form (const GstRowFrame *self, const GstRowInstruction *instr
           : NULL);
 }
 
+static inline const GstRowRecord *
+gst_row_frame_get_record (
+    const GstRowFrame *self, const GstRowInstruction *column, gsize row)
+{
+  return &self->records[column->side][row * self->stride + column->cell.part];
+}
+
 static inline GstRowCell
 gst_row_frame_get_cell (
     const GstRowFrame *self, const GstRowInstruction *column, gsize row)
 {
   return gst_row_record_cell (
-      &self->records[column->side][row * self->stride], column->column);
+      gst_row_frame_get_record (self, column, row), column->cell.cell);
 }
 
 /* The rest return FALSE on an error, or if the scratch has no more room. */

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "expr/value-set.h"
+#include "row/view.h"
 
 #define GST_ROW_NO_CONVENTION G_MAXUINT
 
@@ -27,7 +28,10 @@ struct _GstRowInstruction {
   GstRowColumn source; /* what informs the convention */
 
   /* Columns only. */
-  guint side, column, twin;
+  guint side, column;
+  GstRowSource cell; /* the part counts from the side's record */
+  GstRowSource twin; /* for a row that lacks the cell; likewise, from that of twin_side */
+  guint twin_side;
   const GstRowNotation *twin_notation;
   guint twin_convention;
   const char *name; /* for errors; the expression owns it */

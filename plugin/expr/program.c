@@ -75,11 +75,29 @@ translate (GstRowProgram *self, GstRowInstruction *instruction, const GstRowNode
     .operand = node->operand != NULL ? gst_row_program_find (self, node->operand) : NULL,
     .next = node->next != NULL ? gst_row_program_find (self, node->next) : NULL,
     .notation = gst_row_notations_pick (&self->notations, node), .source = node->source,
-    .side = node->side, .column = node->column, .twin = node->twin,
+    .side = node->side, .column = node->column, .cell = { 0, node->column },
+    .twin = { 0, node->twin }, .twin_side = GST_ROW_RIGHT,
     .twin_notation = node->source.type <= GST_ROW_COLUMN_TYPE_TEXT
         ? &self->notations.sides[GST_ROW_RIGHT]
         : &instruction->notation,
     .name = node->text };
+}
+
+/* Has a column of the only side read the cell that @view shows for it. */
+static void
+look_through (GstRowInstruction *column, const GstRowView *view)
+{
+  const GstRowPick *pick = &view->picks[column->column];
+
+  column->cell = pick->first.part != GST_ROW_NO_PART
+      ? pick->first
+      : (GstRowSource){ 0, GST_ROW_NO_COLUMN };
+  if (pick->fallback.part == GST_ROW_NO_PART)
+    return;
+  column->twin = pick->fallback;
+  column->twin_side = column->side;
+  column->twin_notation = &column->notation;
+  column->twin_convention = column->convention;
 }
 
 /* A literal's type, and so its value, may change with the columns' types. */
@@ -171,8 +189,8 @@ free_program (GstRowOwner *owner)
 }
 
 GstRowProgram *
-gst_row_program_compile (
-    const GstRowExpression *expression, const GstRowNotations *notations, GError **error)
+gst_row_program_compile (const GstRowExpression *expression,
+    const GstRowNotations *notations, const GstRowView *view, GError **error)
 {
   const gsize size =
       sizeof (GstRowProgram) + expression->nodes->len * sizeof (GstRowInstruction);
@@ -196,6 +214,9 @@ gst_row_program_compile (
     translate (self, &self->instructions[i], node);
     assign_convention (self, &self->instructions[i], node,
         (GHashTable *[]){ left_readers, right_readers });
+    if (view != NULL && node->kind == GST_ROW_NODE_COLUMN &&
+        node->column < view->schema->n_columns)
+      look_through (&self->instructions[i], view);
     if (!prepare_constants (self, &self->instructions[i], node, &failure)) {
       fail_literal (expression, node, failure, error);
       return NULL;

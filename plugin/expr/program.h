@@ -32,9 +32,10 @@ typedef struct {
 /* How many conventions evaluating @expression needs, however it is bound. */
 guint gst_row_program_count_conventions (const GstRowExpression *expression);
 
-/* @expression has its types. Fails on a bad literal. */
-GstRowProgram *gst_row_program_compile (
-    const GstRowExpression *expression, const GstRowNotations *notations, GError **error);
+/* @expression has its types. @view is that of its only side's rows, or NULL. Fails on a
+ * bad literal. */
+GstRowProgram *gst_row_program_compile (const GstRowExpression *expression,
+    const GstRowNotations *notations, const GstRowView *view, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstRowProgram, gst_row_owner_unref)
 

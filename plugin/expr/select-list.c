@@ -172,6 +172,13 @@ gst_row_select_list_set_main_side (
   return TRUE;
 }
 
+void
+gst_row_select_list_set_view (GstRowSelectList *self, GstRowView *view)
+{
+  for (guint i = 0; i < self->evaluators->len; i++)
+    gst_row_evaluator_set_view (self->evaluators->pdata[i], view);
+}
+
 static gboolean
 covers (const Item *item, guint side)
 {
@@ -222,8 +229,7 @@ find_columns (
   return TRUE;
 }
 
-/* The source for a column that may still appear: a cell index that no record has, so the
- * column reads as absent until then. */
+/* The source for a column that may still appear. */
 static GstRowSource
 await_column (const Item *item, const GstRowLayout *layout)
 {
@@ -231,7 +237,7 @@ await_column (const Item *item, const GstRowLayout *layout)
     const GstRowSchema *schema = get_schema (item, layout, side);
 
     if (schema != NULL && schema->is_open)
-      return (GstRowSource){ side, GST_ROW_MAX_COLUMNS };
+      return (GstRowSource){ side, GST_ROW_AWAITED_CELL };
   }
   return GST_ROW_NO_SOURCE;
 }
@@ -398,9 +404,11 @@ locate (const GstRowSelectList *self, const GstRowBatch *batch, const GstRowReco
   guint side = self->evaluation.frame.failed_sides == 1U << GST_ROW_RIGHT;
   GstRowPlace place;
 
-  if (gst_row_batch_trace (batch, &parts[side], &place))
+  if (gst_row_batch_trace (batch, &parts[side],
+          self->settings.n_sides == 1 ? batch->view->n_parts - 1 : 1, &place))
     return gst_row_error_locate (error, place, ", ");
-  if (self->settings.n_sides == 1 || !gst_row_batch_trace (batch, &parts[!side], &place))
+  if (self->settings.n_sides == 1 ||
+      !gst_row_batch_trace (batch, &parts[!side], 1, &place))
     return gst_row_error_prepend (error, "{input:%s}, ",
         evaluator->inputs[side] != NULL ? evaluator->inputs[side] : "the input");
   gst_row_error_locate (error, place, ", ");
@@ -414,7 +422,8 @@ gst_row_select_list_compute_rows (GstRowSelectList *self, GstRowBatch *batch,
   return gst_row_compute_columns (&(GstRowComputeTask){ &self->evaluation, self->columns,
                                       self->evaluators->len, max_bytes },
              batch, rows, n_rows, error) ||
-      locate (self, batch, rows + (gsize) batch->n_rows * self->settings.n_parts, error);
+      locate (
+          self, batch, rows + (gsize) batch->n_rows * (batch->view->n_parts - 1), error);
 }
 
 gboolean

@@ -28,6 +28,9 @@ void gst_row_select_list_free (GstRowSelectList *self);
 gboolean gst_row_select_list_set_main_side (
     GstRowSelectList *self, guint side, gboolean allows_other, GError **error);
 
+/* As gst_row_condition_set_view(). It takes effect when the list is next applied. */
+void gst_row_select_list_set_view (GstRowSelectList *self, GstRowView *view);
+
 /* Brings @layout, which is the same on each call, up to date with its inputs. */
 gboolean gst_row_select_list_apply (
     GstRowSelectList *self, GstRowLayout *layout, GError **error);

@@ -27,18 +27,26 @@ gst_row_element_has_ended_well (GstRowElement *self)
   return g_atomic_int_get (&gst_row_element_get_private (self)->is_sink_at_end);
 }
 
-/* Of the errors that were met ahead, only the one that ends the run counts. */
+/* An @error of the element's own comes before those that it met further ahead. Without
+ * one, only that which has failed the job counts. */
 static void
 post_held_errors (GstRowElementPrivate *priv, const GError *error)
 {
+  g_autoptr (GError) noted =
+      priv->held_errors.length > 0 ? gst_row_job_dup_error (priv->job) : NULL;
   GstMessage *next;
 
   while ((next = g_queue_pop_head (&priv->held_errors)) != NULL) {
     g_autoptr (GstMessage) message = next;
     g_autoptr (GError) held = gst_row_message_dup_error (message);
+    GstElement *source = GST_ELEMENT (GST_MESSAGE_SRC (message));
 
-    if (error != NULL && (is_cancellation (error) || gst_row_error_is_same (held, error)))
-      gst_row_post_error (GST_ELEMENT (GST_MESSAGE_SRC (message)), held);
+    if (error != NULL && !is_cancellation (error) && !gst_row_error_is_same (held, error))
+      continue;
+    if (noted != NULL && gst_row_error_is_same (held, noted))
+      gst_element_post_message (source, g_steal_pointer (&message));
+    else if (error != NULL)
+      gst_row_post_error (source, held);
   }
 }
 
@@ -62,8 +70,11 @@ conclude (GstRowElement *self, const GError *error)
   if (!is_first || is_cancellation (error))
     return;
 
-  if (error != NULL)
+  /* The side pads need all rows. */
+  if (error != NULL && priv->side_pads->len > 0)
     gst_row_post_error (GST_ELEMENT (self), error);
+  else if (error != NULL)
+    gst_row_post_error_if_reached (GST_ELEMENT (self), error);
   for (guint i = 0; i < priv->side_pads->len; i++)
     gst_row_outlet_end (priv->side_pads->pdata[i], error == NULL);
 

@@ -9,13 +9,14 @@ struct _GstRowJob {
   GstObject *top;
   GstBus *bus;
   gulong preroll_handler;
-  GError *error;           /* jobs lock */
-  GTree *inputs;           /* jobs lock */
-  GArray *claims;          /* jobs lock */
-  GHashTable *tallies;     /* jobs lock; from a fact to the set of its subjects */
-  GstEvent *seek;          /* jobs lock */
-  GstEvent *repeated_seek; /* jobs lock */
-  gint allows_partial;     /* atomic */
+  GError *error;             /* jobs lock */
+  gboolean has_posted_error; /* jobs lock */
+  GTree *inputs;             /* jobs lock */
+  GArray *claims;            /* jobs lock */
+  GHashTable *tallies;       /* jobs lock; from a fact to the set of its subjects */
+  GstEvent *seek;            /* jobs lock */
+  GstEvent *repeated_seek;   /* jobs lock */
+  gint allows_partial;       /* atomic */
 
   GMutex commit_lock; /* taken before the jobs lock */
   GPtrArray *targets; /* commit_lock */

@@ -24,18 +24,21 @@ gst_row_find_top (GstElement *element)
   return top;
 }
 
-/* Keeps the run's first error. Returns whether @error is that. */
+/* Keeps the run's first error. Returns whether @error is news: the application has had
+ * none so far, and this is no copy of one that is held back. */
 static gboolean
-note_error (GstObject *top, const GError *error)
+note_error (GstObject *top, const GError *error, gboolean is_held)
 {
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&gst_row_jobs_lock);
   GstRowJob *self = g_object_get_data (G_OBJECT (top), DATA_KEY);
 
   if (self == NULL)
     return TRUE;
-  if (self->error != NULL)
+  if (self->error == NULL)
+    self->error = g_error_copy (error);
+  else if (self->has_posted_error || gst_row_error_is_same (self->error, error))
     return FALSE;
-  self->error = g_error_copy (error);
+  self->has_posted_error = !is_held;
   return TRUE;
 }
 
@@ -47,7 +50,7 @@ on_child_message (GstBus *bus, GstMessage *message, gpointer bin)
   if (GST_MESSAGE_TYPE (message) == GST_MESSAGE_ERROR) {
     g_autoptr (GError) error = gst_row_message_dup_error (message);
 
-    note_error (bin, error);
+    note_error (bin, error, FALSE);
   }
   GST_BIN_GET_CLASS (bin)->handle_message (bin, message);
   return GST_BUS_DROP;
@@ -249,9 +252,22 @@ gst_row_post_error (GstElement *element, const GError *error)
 {
   g_autoptr (GstObject) top = gst_row_find_top (element);
 
+  if (!note_error (top, error, top == held.top))
+    return;
   if (top == held.top)
     hold_error (element, error);
-  else if (note_error (top, error))
+  else
     gst_element_post_message (
         element, gst_row_message_new (GST_MESSAGE_ERROR, element, error));
+}
+
+void
+gst_row_post_error_if_reached (GstElement *element, const GError *error)
+{
+  g_autoptr (GstObject) top = gst_row_find_top (element);
+
+  if (top == held.top)
+    hold_error (element, error);
+  else
+    gst_row_post_error (element, error);
 }

@@ -93,8 +93,7 @@ gboolean gst_row_job_commit (GstRowJob *self, GError **error);
 
 /* From now on, the job's errors on this thread are appended to @messages instead of
  * posted, until this is called with NULL. An element that has read ahead can then pass on
- * the rows before an error, and only then have the pipeline stopped, or end well if it
- * needed none after them. */
+ * the rows before an error, and only then have the pipeline stopped. */
 void gst_row_job_hold_errors (GstRowJob *self, GQueue *messages);
 
 /* In gst-launch-1.0, waits until the main loop runs: it hangs on an error that a
@@ -103,3 +102,7 @@ void gst_row_job_await_listener (GCancellable *cancellable);
 
 /* Posts @error on the bus, unless the run has already failed. */
 void gst_row_post_error (GstElement *element, const GError *error);
+
+/* The same for an error after an element's last row. If it is held, it counts only once
+ * the holder has got that far. */
+void gst_row_post_error_if_reached (GstElement *element, const GError *error);

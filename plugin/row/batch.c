@@ -100,6 +100,19 @@ gst_row_batch_new_viewing (GstRowBatch *self, GstRowView *view)
   return share_rows (self, view, 0, self->n_rows);
 }
 
+GstRowBatch *
+gst_row_batch_number (GstRowBatch *self, GstRowOrigin *next)
+{
+  GstRowBatch *numbered = self->origin.name != NULL
+      ? gst_row_batch_ref (self)
+      : gst_row_batch_slice (self, 0, self->n_rows);
+
+  if (numbered != self)
+    gst_row_batch_set_origin (numbered, next);
+  next->first += self->n_rows;
+  return numbered;
+}
+
 GstRowPlace
 gst_row_batch_locate (const GstRowBatch *self, guint row)
 {
@@ -123,7 +136,7 @@ gst_row_batch_locate (const GstRowBatch *self, guint row)
 }
 
 static gboolean
-is_same_row (const GstRowRecord *a, const GstRowRecord *b, gboolean may_be_copy)
+is_same_record (const GstRowRecord *a, const GstRowRecord *b, gboolean may_be_copy)
 {
   gsize a_size, b_size;
   const char *a_text = gst_row_record_extent (a, &a_size),
@@ -134,12 +147,19 @@ is_same_row (const GstRowRecord *a, const GstRowRecord *b, gboolean may_be_copy)
 }
 
 static gboolean
-trace (const GstRowBatch *self, const GstRowRecord *record, gboolean may_be_copy,
-    GstRowPlace *place)
+trace (const GstRowBatch *self, const GstRowRecord *parts, guint n_parts,
+    gboolean may_be_copy, GstRowPlace *place)
 {
-  for (guint row = 0;
-       self->view == NULL && self->origin.name != NULL && row < self->n_rows; row++) {
-    if (is_same_row (&self->records[row], record, may_be_copy)) {
+  const gboolean may_have_it =
+      gst_row_batch_count_parts (self) == n_parts && self->origin.name != NULL;
+
+  for (guint row = 0; may_have_it && row < self->n_rows; row++) {
+    const GstRowRecord *own = &self->records[(gsize) row * n_parts];
+    guint part = 0;
+
+    while (part < n_parts && is_same_record (&own[part], &parts[part], may_be_copy))
+      part++;
+    if (part == n_parts) {
       *place = gst_row_batch_locate (self, row);
       return TRUE;
     }
@@ -148,7 +168,7 @@ trace (const GstRowBatch *self, const GstRowRecord *record, gboolean may_be_copy
     const GstRowOwner *pin = self->pins->pdata[i];
 
     if (pin->free == free_batch &&
-        trace ((const GstRowBatch *) pin, record, may_be_copy, place))
+        trace ((const GstRowBatch *) pin, parts, n_parts, may_be_copy, place))
       return TRUE;
   }
   return FALSE;
@@ -156,9 +176,10 @@ trace (const GstRowBatch *self, const GstRowRecord *record, gboolean may_be_copy
 
 gboolean
 gst_row_batch_trace (
-    const GstRowBatch *self, const GstRowRecord *record, GstRowPlace *place)
+    const GstRowBatch *self, const GstRowRecord *parts, guint n_parts, GstRowPlace *place)
 {
-  return trace (self, record, FALSE, place) || trace (self, record, TRUE, place);
+  return trace (self, parts, n_parts, FALSE, place) ||
+      trace (self, parts, n_parts, TRUE, place);
 }
 
 /**

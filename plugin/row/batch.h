@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* A batch is flat, with one record a row whose cell i is column i, or has a view.
- * Operators read flat batches only (see stream/materialize.h), so a view never points
- * into another view. */
+ * A view never points into another view: an operator composes them, or reads flat batches
+ * only (see stream/materialize.h). */
 #pragma once
 
 #include <gst/row/batch.h>
@@ -79,16 +79,20 @@ void gst_row_batch_inherit (GstRowBatch *self, GstRowBatch *source, guint start)
 /* Some of the rows, as a new batch. */
 GstRowBatch *gst_row_batch_slice (GstRowBatch *self, guint start, guint n_rows);
 
-/* The records of the flat batch @self, seen through @view, which has one part. */
+/* The records of @self, seen through @view, which has as many parts. */
 GstRowBatch *gst_row_batch_new_viewing (GstRowBatch *self, GstRowView *view);
+
+/* The same rows with an origin: their own, or else @next, which counts a stream's rows.
+ */
+GstRowBatch *gst_row_batch_number (GstRowBatch *self, GstRowOrigin *next);
 
 /* Where a row came from. The place lasts as long as the batch. */
 GstRowPlace gst_row_batch_locate (const GstRowBatch *self, guint row);
 
-/* Where @record came from, if it is a row of a batch that @self keeps alive, or a
- * copy of one. It searches, and so is for errors. */
-gboolean gst_row_batch_trace (
-    const GstRowBatch *self, const GstRowRecord *record, GstRowPlace *place);
+/* Where @parts came from, if they are a row of a batch that @self keeps alive, or a copy
+ * of one. It searches, and so is for errors. */
+gboolean gst_row_batch_trace (const GstRowBatch *self, const GstRowRecord *parts,
+    guint n_parts, GstRowPlace *place);
 
 static inline guint
 gst_row_batch_count_parts (const GstRowBatch *self)

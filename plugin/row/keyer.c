@@ -95,6 +95,14 @@ gst_row_keyer_free (GstRowKeyer *self)
   g_free (self);
 }
 
+static gboolean
+have_same_orders (const GstRowKeyer *self, const GstRowKeyer *other)
+{
+  if (self->orders == NULL || other->orders == NULL)
+    return self->orders == other->orders;
+  return memcmp (self->orders, other->orders, self->n_keys * sizeof *self->orders) == 0;
+}
+
 gboolean
 gst_row_keyer_equal (const GstRowKeyer *self, const GstRowKeyer *other)
 {
@@ -103,9 +111,9 @@ gst_row_keyer_equal (const GstRowKeyer *self, const GstRowKeyer *other)
   return g_strv_equal (
              (const char *const *) self->names, (const char *const *) other->names) &&
       memcmp (self->types, other->types, self->n_keys * sizeof *self->types) == 0 &&
-      self->n_conventions == other->n_conventions && one->trim == two->trim &&
-      one->ignore_case == two->ignore_case && one->empty_keys == two->empty_keys &&
-      one->null_keys == two->null_keys &&
+      have_same_orders (self, other) && self->n_conventions == other->n_conventions &&
+      one->trim == two->trim && one->ignore_case == two->ignore_case &&
+      one->empty_keys == two->empty_keys && one->null_keys == two->null_keys &&
       one->notation.date_order == two->notation.date_order &&
       one->notation.decimal_mark == two->notation.decimal_mark &&
       one->notation.zone == two->notation.zone;

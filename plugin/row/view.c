@@ -33,6 +33,28 @@ gst_row_view_new (GstRowSchema *schema, guint n_parts, const GstRowPick *picks)
 }
 
 GstRowView *
+gst_row_view_compose (GstRowView *outer, const GstRowView *inner)
+{
+  g_autoptr (GstRowView) self = outer;
+  g_autofree GstRowPick *picks = g_new (GstRowPick, self->schema->n_columns);
+
+  for (guint i = 0; i < self->schema->n_columns; i++) {
+    GstRowPick *pick = &picks[i];
+
+    *pick = self->picks[i];
+    if (pick->first.part == 0 && pick->first.cell == GST_ROW_AWAITED_CELL) {
+      pick->first.part = GST_ROW_NO_PART;
+    } else if (pick->first.part == 0) {
+      *pick = inner->picks[pick->first.cell];
+      pick->is_renamed |= self->picks[i].is_renamed;
+    } else if (pick->first.part != GST_ROW_NO_PART) {
+      pick->first.part += inner->n_parts - 1;
+    }
+  }
+  return gst_row_view_new (self->schema, self->n_parts - 1 + inner->n_parts, picks);
+}
+
+GstRowView *
 gst_row_view_ref (GstRowView *self)
 {
   return g_atomic_rc_box_acquire (self);
@@ -52,4 +74,14 @@ void
 gst_row_view_unref (GstRowView *self)
 {
   g_atomic_rc_box_release_full (self, clear);
+}
+
+gboolean
+gst_row_view_replace (GstRowView **self, GstRowView *view)
+{
+  if (*self == view)
+    return FALSE;
+  g_clear_pointer (self, gst_row_view_unref);
+  *self = view != NULL ? gst_row_view_ref (view) : NULL;
+  return TRUE;
 }

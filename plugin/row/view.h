@@ -16,8 +16,11 @@ typedef struct {
 
 #define GST_ROW_NO_SOURCE ((GstRowSource){ GST_ROW_NO_PART, 0 })
 
+/* The cell of a column that may still appear. No record has it. */
+#define GST_ROW_AWAITED_CELL GST_ROW_MAX_COLUMNS
+
 typedef struct {
-  GstRowSource first;    /* without one, the column is null */
+  GstRowSource first;    /* without a part, the column is null, or absent if awaited */
   GstRowSource fallback; /* for rows whose first source is padding or absent */
   gboolean is_renamed;   /* the name is not the one that the first source has */
 } GstRowPick;
@@ -50,8 +53,15 @@ typedef struct {
 /* Copies @picks, one for each column. With NULL, the view shows one record unchanged. */
 GstRowView *gst_row_view_new (
     GstRowSchema *schema, guint n_parts, const GstRowPick *picks);
+/* Takes @outer, whose part 0 stands for a row of @inner, and gives a view of the records
+ * of @inner. Its other parts follow those. */
+GstRowView *gst_row_view_compose (GstRowView *outer, const GstRowView *inner);
+
 GstRowView *gst_row_view_ref (GstRowView *self);
 void gst_row_view_unref (GstRowView *self);
+
+/* Has *@self hold @view; either may be NULL. Returns whether that is a change. */
+gboolean gst_row_view_replace (GstRowView **self, GstRowView *view);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstRowView, gst_row_view_unref)
 
@@ -62,7 +72,8 @@ gst_row_view_cell (const GstRowView *self, const GstRowRecord *parts, guint colu
   GstRowCell cell;
 
   if (pick->first.part == GST_ROW_NO_PART)
-    return GST_ROW_CELL_NULL;
+    return pick->first.cell == GST_ROW_AWAITED_CELL ? GST_ROW_CELL_ABSENT
+                                                    : GST_ROW_CELL_NULL;
 
   cell = gst_row_record_cell (&parts[pick->first.part], pick->first.cell);
   if (pick->fallback.part != GST_ROW_NO_PART &&

@@ -1,10 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* A frame has its number of rows, and then the rows. A row has its offset, its record,
- * its key and its measures. Of a measure only the head is kept. */
+/* A row has its record, its key and its measures. Of a measure only the head is kept. */
 #include "spill/partitions.h"
 
 #include "row/narrow.h"
-#include "spill/compact-record.h"
 #include "spill/packed-row.h"
 
 /* The low bits of a key's first number. The others are its size plus one. */
@@ -101,6 +99,22 @@ put_row (char *to, const GstRowPartitionFormat *format, const GstRowRecord *reco
 }
 
 static void
+put_offsets (
+    GstRowBlock **bytes, const guint32 *offsets, const guint32 *rows, guint n_rows)
+{
+  char *to = gst_row_block_reserve (bytes, (gsize) n_rows * GST_ROW_MAX_VARINT_SIZE);
+  guint32 previous = 0;
+
+  for (guint i = 0; i < n_rows; i++) {
+    const guint32 offset = offsets != NULL ? offsets[rows[i]] : rows[i];
+
+    to = gst_row_varint_put (to, offset - previous);
+    previous = offset;
+  }
+  (*bytes)->size = to - (*bytes)->data;
+}
+
+static void
 free_scatter (GstRowOwner *owner)
 {
   gst_row_owner_unref (((GstRowScatter *) owner)->bytes);
@@ -140,22 +154,19 @@ gst_row_scatter_new (const GstRowPartitionFormat *format, guint count,
   sort_by_route (routes, keys->n_rows, self->runs, count, (guint32 *) order->data);
   for (Run *run = self->runs; run < self->runs + count; run++) {
     guint64 packed_size = 0;
-    guint32 previous = 0;
 
     run->start = bytes->size;
+    if (format->has_offsets)
+      put_offsets (&bytes, offsets, next, run->n_rows);
     for (const guint32 *end = next + run->n_rows; next < end; next++) {
       const GstRowRecord whole = format->has_records ? records[*next] : gst_row_padding;
       const GstRowRecord record = format->columns != NULL
           ? gst_row_record_narrow (&whole, format->columns, &scratch)
           : whole;
-      const guint32 offset = offsets != NULL ? offsets[*next] : *next;
       char *to = gst_row_block_reserve (&bytes,
           gst_row_record_measure (&record) + MAX (keys->keys[*next].size, 0) +
               MAX_ROW_OVERHEAD);
 
-      if (format->has_offsets)
-        to = gst_row_varint_put (to, offset - previous);
-      previous = offset;
       bytes->size =
           put_row (to, format, &record, keys, *next, &packed_size) - bytes->data;
     }
@@ -219,6 +230,19 @@ take_key (const char **from, const GstRowRecord *record, gint32 most)
   return key;
 }
 
+GstRowRecord
+gst_row_partition_take_record (
+    const char **from, const GstRowPartitionFormat *format, GstRowBoundsRoom *room)
+{
+  const GstRowRecord record = gst_row_record_take (from, room, 0);
+
+  take_key (from, &record, G_MAXINT32);
+  for (guint i = 0; i < G_N_ELEMENTS (format->has_measures); i++)
+    if (format->has_measures[i])
+      take_key (from, &record, GST_ROW_KEY_HEAD_SIZE);
+  return record;
+}
+
 static gpointer
 add_array (GstRowPartitionRows *self, gsize element_size)
 {
@@ -238,10 +262,12 @@ read_frame (GstRowPartitionRows *self, const GstRowPartitionFormat *format,
   guint32 offset = 0;
 
   for (guint row = start; row < end; row++) {
-    GstRowRecord *record = &self->batch->records[row];
-
     self->tags[row] = frame->tag;
     self->offsets[row] = offset += format->has_offsets ? gst_row_varint_take (&from) : 0;
+  }
+  for (guint row = start; row < end; row++) {
+    GstRowRecord *record = &self->batch->records[row];
+
     *record =
         format->has_records ? gst_row_record_take (&from, room, 0) : gst_row_padding;
     keys[row] = take_key (&from, record, G_MAXINT32);

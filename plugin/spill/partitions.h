@@ -1,10 +1,13 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Rows with their keys, split over partitions in a temporary file. Each row keeps its
  * place in its input, as its frame's tag and an offset from that, so that what comes of
- * the partitions can be put back in the input's order. */
+ * the partitions can be put back in the input's order.
+ *
+ * A frame has its number of rows, the steps between their offsets, and then the rows. */
 #pragma once
 
 #include "row/keyer.h"
+#include "spill/compact-record.h"
 #include "spill/frames.h"
 
 #define GST_ROW_MAX_PARTITIONS 128
@@ -57,6 +60,10 @@ gboolean gst_row_partitions_add (
 
 /* After the last rows. */
 gboolean gst_row_partitions_flush (GstRowPartitions *self, GError **error);
+
+/* The record of the row at *@from, which moves past the row. */
+GstRowRecord gst_row_partition_take_record (
+    const char **from, const GstRowPartitionFormat *format, GstRowBoundsRoom *room);
 
 /* Rows that were read back. */
 typedef struct {

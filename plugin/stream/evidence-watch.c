@@ -4,6 +4,7 @@
 #include "row/relabel.h"
 #include "row/stage.h"
 #include "value/clues.h"
+#include "value/fixed-parse.h"
 
 /* How far it looks ahead. Neither depends on the demand, as a batch's weight would. */
 #define MAX_ROWS_AHEAD 65536
@@ -30,7 +31,7 @@ typedef struct {
 typedef struct {
   GstRowOwner owner;
   GstRowBatch *rows; /* the same, with the results of the consumer's stages */
-  guint clues[];     /* of all cells, for each of the stage's columns */
+  guint clues[];     /* that matter, for each of the stage's columns */
 } Clues;
 
 typedef struct {
@@ -197,6 +198,26 @@ free_clues (GstRowOwner *owner)
   g_free (owner);
 }
 
+/* Those of all its cells. Most are plain numbers, which need no call. */
+static guint
+inspect_column (const GstRowBatch *batch, guint column, GstRowBlock **scratch)
+{
+  const GstRowRecord *const records = batch->records;
+  guint clues = 0;
+
+  for (guint row = 0, n_rows = batch->n_rows; row < n_rows; row++) {
+    GstRowFixed number;
+
+    if (gst_row_fixed_parse_plain (&number, gst_row_record_cell (&records[row], column),
+            (GstRowPlainForm){ '.' }) &&
+        number.scale != 3)
+      clues |= number.scale > 0 ? GST_ROW_CLUE_POINT : 0;
+    else
+      clues |= inspect (batch, row, column, scratch);
+  }
+  return clues;
+}
+
 static gpointer
 run_stage (const GstRowStage *stage, const GstRowBatch *batch, gconstpointer unused)
 {
@@ -204,14 +225,9 @@ run_stage (const GstRowStage *stage, const GstRowBatch *batch, gconstpointer unu
   g_autoptr (GstRowBlock) scratch = gst_row_block_new (0);
   Clues *result = g_malloc0 (sizeof *result + columns->len * sizeof *result->clues);
 
-  for (guint i = 0; i < columns->len; i++) {
-    const guint column = g_array_index (columns, guint, i);
-    guint clues = 0;
-
-    for (guint row = 0; row < batch->n_rows; row++)
-      clues |= inspect (batch, row, column, &scratch);
-    result->clues[i] = clues;
-  }
+  for (guint i = 0; i < columns->len; i++)
+    result->clues[i] =
+        inspect_column (batch, g_array_index (columns, guint, i), &scratch);
   result->rows = gst_row_stage_list_run_on_twin (stage->results_list, batch);
   gst_row_owner_init (&result->owner, result->rows->owner.weight, free_clues);
   return result;

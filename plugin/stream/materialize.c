@@ -148,19 +148,11 @@ copy_some (Materializer *self)
 }
 
 static GstRowBatch *
-give_origin (Materializer *self, GstRowBatch *batch)
-{
-  if (batch->origin.name == NULL)
-    gst_row_batch_set_origin (batch, &self->origin);
-  self->origin.first += batch->n_rows;
-  return batch;
-}
-
-static GstRowBatch *
 materializer_next (
     GstRowStream *stream, guint max_rows, GCancellable *cancellable, GError **error)
 {
   Materializer *self = (Materializer *) stream;
+  g_autoptr (GstRowBatch) copy = NULL;
 
   if (self->viewed == NULL) {
     g_autoptr (GstRowBatch) given =
@@ -168,14 +160,13 @@ materializer_next (
 
     if (given == NULL)
       return NULL;
-    if (given->view == NULL && given->origin.name != NULL)
-      return give_origin (self, g_steal_pointer (&given));
     if (given->view == NULL)
-      return give_origin (self, gst_row_batch_slice (given, 0, given->n_rows));
+      return gst_row_batch_number (given, &self->origin);
     self->viewed = g_steal_pointer (&given);
     self->next_row = 0;
   }
-  return give_origin (self, copy_some (self));
+  copy = copy_some (self);
+  return gst_row_batch_number (copy, &self->origin);
 }
 
 static void

@@ -289,8 +289,9 @@ write_rows (GstRowFormatter *formatter, const GstRowRecord *records, guint n_row
   do {
     if (may_splice) {
       gsize start = (*out)->size;
-      guint n_spliced = gst_row_csv_splice (self->simd, view,
-          records + (gsize) row * view->n_parts, n_rows - row, self->delimiter, *out);
+      guint n_spliced =
+          gst_row_csv_splice (self->simd, view, records + (gsize) row * view->n_parts,
+              n_rows - row, self->delimiter, self->null_text != NULL, *out);
 
       may_splice = keep_copy (self, *out, start);
       row += may_splice ? n_spliced : 0;

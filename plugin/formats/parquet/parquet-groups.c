@@ -198,7 +198,7 @@ locate (const GstRowParquetGroups *self, const Portion *portion, guint row, guin
 
   if (record->shape.form == GST_ROW_FORM_PADDING)
     record = &parts[pick->fallback.part];
-  if (!gst_row_batch_trace (portion->batch, record, &place))
+  if (!gst_row_batch_trace (portion->batch, record, 1, &place))
     place = (GstRowPlace){ "the output", self->n_rows + 1 };
   gst_row_error_name_column (error, self->schema->columns[column].name);
   return gst_row_error_locate (error, place, ", ");

@@ -91,11 +91,9 @@ compute_rows (Compute *self)
 static void
 follow_view (Compute *self, GstRowView *view)
 {
-  if (view == self->input_view)
+  if (!gst_row_view_replace (&self->input_view, view))
     return;
-  g_clear_pointer (&self->input_view, gst_row_view_unref);
   g_clear_pointer (&self->view, gst_row_view_unref);
-  self->input_view = gst_row_view_ref (view);
   self->view = gst_row_view_new (view->schema, view->n_parts + 1, view->picks);
 }
 

@@ -6,6 +6,7 @@
 typedef struct {
   GstRowStage parent;
   GstRowPredicate *predicate;
+  guint n_parts;
 } Stage;
 
 struct _GstRowFilter {
@@ -18,13 +19,16 @@ struct _GstRowFilter {
 static GstRowBatch *
 gather (const GstRowBatch *batch, const guint8 *passes, guint n_rows)
 {
-  GstRowBatch *kept = gst_row_batch_new (batch->schema, NULL, n_rows);
-  GstRowRecord *records = kept->records;
+  GstRowBatch *kept = gst_row_batch_new (batch->schema, batch->view, n_rows);
+  const guint n_parts = gst_row_batch_count_parts (batch);
+  const GstRowRecord *from = batch->records;
+  GstRowRecord *to = kept->records;
   guint n_kept = 0;
 
   /* No branch, since the outcome is hard to predict. */
   for (guint row = 0; row < n_rows; row++) {
-    records[n_kept] = batch->records[row];
+    for (guint part = 0; part < n_parts; part++)
+      to[(gsize) n_kept * n_parts + part] = *from++;
     n_kept += passes[row];
   }
   kept->n_rows = n_kept;
@@ -34,12 +38,13 @@ gather (const GstRowBatch *batch, const guint8 *passes, guint n_rows)
 static gpointer
 run_stage (const GstRowStage *stage, const GstRowBatch *batch, gconstpointer unused)
 {
+  const Stage *self = (const Stage *) stage;
   g_autofree guint8 *passes = g_malloc (batch->n_rows);
   GstRowBatch *kept;
 
-  if (gst_row_batch_count_parts (batch) != 1 ||
+  if (gst_row_batch_count_parts (batch) != self->n_parts ||
       !gst_row_predicate_test (
-          ((const Stage *) stage)->predicate, batch->records, 1, batch->n_rows, passes))
+          self->predicate, batch->records, self->n_parts, batch->n_rows, passes))
     return NULL;
   kept = gather (batch, passes, batch->n_rows);
   gst_row_stage_list_run (stage->results_list, kept);
@@ -65,6 +70,7 @@ take_staged_rows (GstRowFilter *self, const GstRowBatch *batch)
         (GstRowStage){ .run = run_stage, .results_list = self->stages }, sizeof (Stage),
         clear_stage);
     self->stage->predicate = gst_row_owner_ref (predicate);
+    self->stage->n_parts = gst_row_batch_count_parts (batch);
   }
   return gst_row_batch_use_stage (batch, &self->stage->parent);
 }
@@ -73,8 +79,8 @@ static GstRowBatch *
 test_rows (GstRowFilter *self, const GstRowBatch *batch, GError **error)
 {
   g_autofree guint8 *passes = g_malloc (batch->n_rows);
-  const guint n_good = gst_row_condition_test_rows (
-      self->condition, batch->records, 1, batch->n_rows, passes, error);
+  const guint n_good = gst_row_condition_test_rows (self->condition, batch->records,
+      gst_row_batch_count_parts (batch), batch->n_rows, passes, error);
   GstRowBatch *kept = gather (batch, passes, n_good);
 
   if (n_good < batch->n_rows)
@@ -93,6 +99,7 @@ gst_row_filter_apply (GstRowFilter *self, GstRowBatch *batch, GError **error)
   if (kept == NULL)
     kept = test_rows (self, batch, error);
   gst_row_schema_replace (&kept->schema, batch->schema);
+  gst_row_view_replace (&kept->view, batch->view);
   gst_row_batch_pin (kept, batch);
   kept->never_waits = batch->never_waits;
   kept->merged_columns = batch->merged_columns;

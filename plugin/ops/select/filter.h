@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Keeps the rows of flat batches for which a condition is true. */
+/* Keeps the rows for which a condition is true. */
 #pragma once
 
 #include "expr/condition.h"
@@ -11,6 +11,6 @@ GstRowFilter *gst_row_filter_new (GstRowCondition *condition);
 void gst_row_filter_free (GstRowFilter *self);
 
 /* The rows that pass, up to the first that cannot be tested, for which @error is set. The
- * condition is bound to the schema of @batch. */
+ * condition is bound to the schema and the view of @batch. */
 GstRowBatch *gst_row_filter_apply (
     GstRowFilter *self, GstRowBatch *batch, GError **error);

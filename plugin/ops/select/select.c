@@ -3,7 +3,7 @@
 
 #include "ops/select/compute.h"
 #include "ops/select/filter.h"
-#include "stream/materialize.h"
+#include "stream/stage-runner.h"
 
 typedef struct {
   GstRowStream parent;
@@ -12,26 +12,35 @@ typedef struct {
   GstRowFilter *filter;          /* with that */
   GstRowSelectList *select_list; /* or NULL */
   GstRowLayout *layout;
-  GstRowSchema *schema; /* the input's latest */
-  GstRowView *view;     /* NULL without a select list */
+  GstRowOrigin origin;    /* of the next row */
+  GstRowSchema *schema;   /* the input's latest */
+  GstRowView *input_view; /* likewise, or NULL */
+  GstRowView *view;       /* NULL without a select list */
 } Select;
 
 static gboolean
 bind (Select *self, const GstRowBatch *batch, GError **error)
 {
   const char *input = batch->origin.name;
+  GstRowView *view;
 
-  if (self->where != NULL &&
-      !gst_row_condition_bind (self->where, 0, batch->schema, input, error))
-    return FALSE;
+  if (self->where != NULL) {
+    gst_row_condition_set_view (self->where, batch->view);
+    if (!gst_row_condition_bind (self->where, 0, batch->schema, input, error))
+      return FALSE;
+  }
   if (self->select_list == NULL)
     return TRUE;
 
   gst_row_layout_set_input (self->layout, 0, batch->schema, input);
+  gst_row_select_list_set_view (self->select_list, batch->view);
   if (!gst_row_select_list_apply (self->select_list, self->layout, error))
     return FALSE;
+  view = gst_row_layout_make_view (self->layout, 1);
   g_clear_pointer (&self->view, gst_row_view_unref);
-  self->view = gst_row_compute_input_view (gst_row_layout_make_view (self->layout, 1), 1);
+  self->view = gst_row_compute_input_view (
+      batch->view != NULL ? gst_row_view_compose (view, batch->view) : view,
+      gst_row_batch_count_parts (batch));
   return TRUE;
 }
 
@@ -52,18 +61,20 @@ select_next (
   Select *self = (Select *) stream;
 
   for (;;) {
-    g_autoptr (GstRowBatch) batch =
+    g_autoptr (GstRowBatch) given =
         gst_row_stream_next (self->input, max_rows, cancellable, error);
-    g_autoptr (GstRowBatch) kept = NULL;
+    g_autoptr (GstRowBatch) batch = NULL, kept = NULL;
     gboolean has_new_columns;
 
-    if (batch == NULL) {
+    if (given == NULL) {
       if (*error == NULL)
         finish (self, error);
       return NULL;
     }
+    batch = gst_row_batch_number (given, &self->origin);
     has_new_columns = gst_row_schema_replace (&self->schema, batch->schema);
-    if (has_new_columns && !bind (self, batch, error))
+    if ((gst_row_view_replace (&self->input_view, batch->view) || has_new_columns) &&
+        !bind (self, batch, error))
       return NULL;
 
     kept = self->filter != NULL ? gst_row_filter_apply (self->filter, batch, error)
@@ -94,7 +105,9 @@ select_clear (GstRowStream *stream)
   g_clear_pointer (&self->where, gst_row_condition_free);
   g_clear_pointer (&self->select_list, gst_row_select_list_free);
   gst_row_layout_free (self->layout);
+  g_ref_string_release (self->origin.name);
   g_clear_pointer (&self->schema, gst_row_schema_unref);
+  g_clear_pointer (&self->input_view, gst_row_view_unref);
   g_clear_pointer (&self->view, gst_row_view_unref);
 }
 
@@ -123,7 +136,8 @@ gst_row_select_stream_new (
   Select *self = gst_row_stream_new (&klass, sizeof *self);
   g_autoptr (GstRowStream) stream = &self->parent;
 
-  self->input = gst_row_materialize_new (input, "the input");
+  self->input = gst_row_stage_runner_new (input);
+  self->origin = (GstRowOrigin){ .name = g_ref_string_new ("the input"), .first = 1 };
   self->layout = gst_row_layout_new ();
   return parse (self, options, error)
       ? gst_row_compute_stream_new (g_steal_pointer (&stream), self->select_list)

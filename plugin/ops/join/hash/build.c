@@ -4,7 +4,7 @@
 #include "ops/join/joiner-output.h"
 #include "ops/join/joiner-stats.h"
 
-/* A probe side's keys are read first if the build side has so many times its rows. */
+/* A probe side's keys are used first if the build side has so many times its rows. */
 #define MIN_RATIO_FOR_FILTER 16
 
 /* The estimate of an index's size, from its first rows, is trusted this far. */
@@ -40,20 +40,18 @@ set_stage (GstRowBuild *self, GstRowStage *stage)
 
 /* Reading the probe side early must not show. */
 static gboolean
-should_filter (const GstRowBuild *self, const GstRowJoiner *joiner)
+may_filter (const GstRowBuild *self, const GstRowJoiner *joiner)
 {
-  const GstRowJoinSide *own = &joiner->sides[self->side],
-                       *other = &joiner->sides[!self->side];
+  const GstRowJoinSide *own = &joiner->sides[self->side];
 
   return self->search.kind->add == NULL && own->keyer->n_keys > 0 &&
       !own->wants_unmatched && !own->must_be_unique &&
       joiner->rules.limit == GST_ROW_NO_LIMIT &&
-      joiner->demand >= GST_ROW_READ_AHEAD_DEMAND && other->n_expected_rows > 0 &&
-      own->n_expected_rows > MAX (other->n_expected_rows * MIN_RATIO_FOR_FILTER,
-                                 2 * (guint64) GST_ROW_FIRST_SAMPLED_ROWS);
+      joiner->demand >= GST_ROW_READ_AHEAD_DEMAND &&
+      own->n_expected_rows > 2 * (guint64) GST_ROW_FIRST_SAMPLED_ROWS;
 }
 
-/* With the @first batch, if any, both sides' columns are known. */
+/* With the @first rows, if any, both sides' columns are known. */
 static gboolean
 start_index (GstRowBuild *self, GstRowJoiner *joiner, const GstRowBatch *first,
     const GstRowBatch *probed, GError **error)
@@ -73,9 +71,10 @@ start_index (GstRowBuild *self, GstRowJoiner *joiner, const GstRowBatch *first,
   self->index = gst_row_index_start (&self->search);
   if (first == NULL)
     return TRUE;
-  if (probed != NULL && should_filter (self, joiner))
-    self->filter = gst_row_key_filter_read (
-        joiner, !self->side, probed, joiner->budget.limit / 4, &taken);
+  if (probed != NULL && may_filter (self, joiner))
+    self->filter = gst_row_key_filter_read (joiner, !self->side, probed,
+        sides[self->side].n_expected_rows / MIN_RATIO_FOR_FILTER,
+        joiner->budget.limit / 4, &taken);
   self->limit = joiner->budget.limit - MIN (taken, joiner->budget.limit / 2);
   self->columns = gst_row_joiner_list_few_used_columns (joiner, self->side);
   set_stage (self, gst_row_packer_new (self->limit, self->columns));
@@ -189,8 +188,11 @@ read_side (
     g_autoptr (GstRowBatch) batch = NULL;
 
     if (gst_row_joiner_read (joiner, self->side, GST_ROW_BULK_DEMAND, &batch, error) !=
-            GST_ROW_STEP_GO_ON ||
-        (self->search.kind == NULL && !start_index (self, joiner, batch, probed, error)))
+        GST_ROW_STEP_GO_ON)
+      return FALSE;
+    if (batch != NULL && batch->n_rows == 0 && self->search.kind == NULL)
+      continue;
+    if (self->search.kind == NULL && !start_index (self, joiner, batch, probed, error))
       return FALSE;
     if (batch == NULL)
       break;

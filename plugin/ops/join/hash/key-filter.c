@@ -65,12 +65,14 @@ make_filter (const GArray *hashes)
 }
 
 static gboolean
-add_hashes (GArray *hashes, GstRowKeyer *keyer, const GstRowBatch *batch)
+add_hashes (
+    GArray *hashes, GstRowKeyer *keyer, const GstRowBatch *batch, guint64 max_rows)
 {
   g_autoptr (GError) later = NULL;
 
-  if (!batch->never_waits || !gst_row_keyer_read (keyer, batch, &later) ||
-      keyer->error != NULL)
+  if (!batch->never_waits ||
+      MAX (batch->n_expected_rows, hashes->len + batch->n_rows) > max_rows ||
+      !gst_row_keyer_read (keyer, batch, &later) || keyer->error != NULL)
     return FALSE;
   for (guint row = 0; row < batch->n_rows; row++)
     g_array_append_vals (hashes,
@@ -80,7 +82,7 @@ add_hashes (GArray *hashes, GstRowKeyer *keyer, const GstRowBatch *batch)
 
 GstRowKeyFilter *
 gst_row_key_filter_read (GstRowJoiner *joiner, GstRowSide side, const GstRowBatch *first,
-    guint64 budget, guint64 *weight)
+    guint64 max_rows, guint64 budget, guint64 *weight)
 {
   GstRowJoinSide *own = &joiner->sides[side];
   g_autoptr (GstRowKeyer) keyer = gst_row_keyer_copy (own->keyer);
@@ -89,7 +91,7 @@ gst_row_key_filter_read (GstRowJoiner *joiner, GstRowSide side, const GstRowBatc
   g_autoptr (GError) later = NULL;
   GQueue batches = G_QUEUE_INIT;
   GstRowBatch *batch = NULL;
-  gboolean is_whole = add_hashes (hashes, keyer, first);
+  gboolean is_whole = add_hashes (hashes, keyer, first, max_rows);
 
   while (is_whole &&
       (batch = gst_row_stream_next (
@@ -97,7 +99,7 @@ gst_row_key_filter_read (GstRowJoiner *joiner, GstRowSide side, const GstRowBatc
     g_queue_push_tail (&batches, batch);
     *weight += batch->owner.weight;
     is_whole = *weight <= budget && batch->schema == first->schema &&
-        add_hashes (hashes, keyer, batch);
+        add_hashes (hashes, keyer, batch, max_rows);
   }
   own->input = gst_row_replay_new (&batches, own->input);
   return is_whole ? make_filter (hashes) : NULL;

@@ -9,10 +9,11 @@
 typedef struct _GstRowKeyFilter GstRowKeyFilter;
 
 /* Reads the rest of @side, whose latest batch is @first, and gives it back to its input.
- * NULL if that takes more than @budget bytes, or may wait. *@weight is what it has taken.
+ * NULL if it has more than @max_rows or @budget bytes, or may wait. *@weight is what it
+ * has taken.
  */
 GstRowKeyFilter *gst_row_key_filter_read (GstRowJoiner *joiner, GstRowSide side,
-    const GstRowBatch *first, guint64 budget, guint64 *weight);
+    const GstRowBatch *first, guint64 max_rows, guint64 budget, guint64 *weight);
 
 /* How many of the keys are surely not among its own. */
 guint gst_row_key_filter_count_misses (

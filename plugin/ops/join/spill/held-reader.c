@@ -1,12 +1,25 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "ops/join/spill/held-reader.h"
 
+/* Where a row of the latest batch lies. */
+typedef struct {
+  guint16 frame;
+  guint32 row;
+} Place;
+
+typedef struct {
+  const char *at;
+  guint32 row;
+} Cursor;
+
 struct _GstRowHeldReader {
   const GstRowPartitions *held;
-  GArray *frames;           /* of the latest batch */
-  guint64 first, end;       /* the numbers of its rows */
-  GstRowPartitionRows rows; /* of those frames, once one is needed */
-  guint32 *places;          /* in the rows, by offset */
+  GArray *frames;     /* of the latest batch */
+  guint64 first, end; /* the numbers of its rows */
+  /* These are made once one of the rows is needed. */
+  GstRowBoundsRoom room;
+  GArray *places;                             /* by offset */
+  Cursor cursors[GST_ROW_MAX_PARTITIONS + 1]; /* by frame */
   GstRowFrameReader readers[];
 };
 
@@ -17,6 +30,7 @@ gst_row_held_reader_new (const GstRowPartitions *held)
 
   self->held = held;
   self->frames = gst_row_frame_list_new ();
+  self->places = g_array_new (FALSE, FALSE, sizeof (Place));
   for (guint i = 0; i < held->count; i++)
     self->readers[i].frames = &held->each[i].frames;
   return self;
@@ -28,8 +42,8 @@ gst_row_held_reader_free (GstRowHeldReader *self)
   for (guint i = 0; i < self->held->count; i++)
     gst_row_frame_reader_clear (&self->readers[i]);
   g_array_unref (self->frames);
-  gst_row_partition_rows_clear (&self->rows);
-  g_free (self->places);
+  g_clear_pointer (&self->room.keeper, gst_row_batch_unref);
+  g_array_unref (self->places);
   g_free (self);
 }
 
@@ -37,7 +51,7 @@ gst_row_held_reader_free (GstRowHeldReader *self)
 static gboolean
 take_batch (GstRowHeldReader *self, GError **error)
 {
-  gst_row_partition_rows_clear (&self->rows);
+  g_clear_pointer (&self->room.keeper, gst_row_batch_unref);
   g_array_set_size (self->frames, 0);
   self->first = self->end;
   self->end = G_MAXUINT64;
@@ -54,21 +68,48 @@ take_batch (GstRowHeldReader *self, GError **error)
   return TRUE;
 }
 
+static void
+find_places (GstRowHeldReader *self)
+{
+  g_autoptr (GstRowSchema) schema = gst_row_schema_new (FALSE);
+  const GstRowFrame *frames = (const GstRowFrame *) self->frames->data;
+  guint n_rows = 0;
+
+  self->room = (GstRowBoundsRoom){ gst_row_batch_new (schema, NULL, 0) };
+  for (guint i = 0; i < self->frames->len; i++)
+    n_rows += gst_row_varint_take (&(const char *){ frames[i].start });
+  g_array_set_size (self->places, n_rows);
+  for (guint i = 0; i < self->frames->len; i++) {
+    const char *at = frames[i].start;
+
+    for (guint32 count = gst_row_varint_take (&at), row = 0, offset = 0; row < count;
+         row++)
+      g_array_index (self->places, Place, offset += gst_row_varint_take (&at)) =
+          (Place){ i, row };
+    self->cursors[i] = (Cursor){ at };
+  }
+}
+
 gboolean
 gst_row_held_reader_read (GstRowHeldReader *self, guint32 number, GstRowRecord *record,
     gpointer *owner, GError **error)
 {
+  Cursor *cursor;
+  Place place;
+
   while (number >= self->end)
     if (!take_batch (self, error))
       return FALSE;
-  if (self->rows.batch == NULL) {
-    gst_row_partition_rows_init (&self->rows, &self->held->format,
-        (const GstRowFrame *) self->frames->data, self->frames->len);
-    self->places = g_renew (guint32, self->places, self->rows.keys.n_rows);
-    for (guint row = 0; row < self->rows.keys.n_rows; row++)
-      self->places[self->rows.offsets[row]] = row;
-  }
-  *record = self->rows.batch->records[self->places[number - self->first]];
-  *owner = self->rows.batch;
+  if (self->room.keeper == NULL)
+    find_places (self);
+  place = g_array_index (self->places, Place, number - self->first);
+  cursor = &self->cursors[place.frame];
+  if (cursor->row == 0)
+    gst_row_batch_pin (
+        self->room.keeper, g_array_index (self->frames, GstRowFrame, place.frame).block);
+  for (; cursor->row <= place.row; cursor->row++)
+    *record =
+        gst_row_partition_take_record (&cursor->at, &self->held->format, &self->room);
+  *owner = self->room.keeper;
   return TRUE;
 }

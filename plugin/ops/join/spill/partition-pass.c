@@ -5,6 +5,8 @@
 #include "ops/join/spill/partition-join.h"
 #include "stream/parallel-map.h"
 
+#define PREFETCHED_OUTCOMES ((gsize) 16)
+
 typedef struct {
   GstRowPartitionJoin *join;
   GstRowPartitionPair pair;
@@ -173,7 +175,8 @@ write_pairs (Task *self, GstRowPairs *taken, GError **error)
   g_autoptr (GstRowPairs) pairs = taken;
   const Pass *pass = self->pass;
   const guint n_parts = pairs->rows->view->n_parts;
-  const GstRowRecord *partner = pairs->rows->records + !pass->join->probe;
+  const GstRowRecord *partner = pairs->rows->records + !pass->join->probe,
+                     *end = pairs->rows->records + (gsize) pairs->rows->n_rows * n_parts;
 
   self->n_tests += pairs->n_tests;
   self->n_given += pairs->rows->n_rows;
@@ -181,6 +184,11 @@ write_pairs (Task *self, GstRowPairs *taken, GError **error)
     GstRowResult result = { pairs->outcomes[i], gst_row_padding };
     GstRowOutcome *outcome = &result.outcome;
 
+    if (i + PREFETCHED_OUTCOMES < pairs->n_outcomes)
+      __builtin_prefetch ((guint32 *) pass->numbers->data +
+          pairs->outcomes[i + PREFETCHED_OUTCOMES].partner);
+    if (partner + PREFETCHED_OUTCOMES * n_parts < end)
+      gst_row_record_prefetch (partner + PREFETCHED_OUTCOMES * n_parts);
     self->n_begun += (outcome->flags & GST_ROW_OUTCOME_BEGINS_ROW) != 0;
     if (outcome->flags & GST_ROW_OUTCOME_IS_GIVEN) {
       result.partner = *partner;

@@ -348,7 +348,7 @@ gboolean
 gst_row_spilled_join_read_held (GstRowSpilledJoin *self, guint32 number,
     GstRowRecord *record, gpointer *owner, GError **error)
 {
-  if (number < self->last_read)
+  if (number <= self->last_read)
     g_clear_pointer (&self->reader, gst_row_held_reader_free);
   if (self->reader == NULL)
     self->reader = gst_row_held_reader_new (self->held);
