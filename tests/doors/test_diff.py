@@ -379,12 +379,15 @@ def test_a_diff_without_a_key_counts_repeats(way, layout):
 def test_repeats_pair_in_their_order(way):
     old, new = make_rows(random.Random(way), 600, has_repeats=True)
     changes, _ = diff(old, new, on="k", repeats="pair", **WAYS[way])
-    expected = []
-    for key in sorted({row["k"] for row in old + new}):
-        was, now = ([spell(row) for row in rows if row["k"] == key] for rows in (old, new))
-        expected += [("changed", b) for a, b in zip(was, now, strict=False) if a != b]
-        expected += [("removed", row) for row in was[len(now) :]]
-        expected += [("added", row) for row in now[len(was) :]]
+    waiting, expected = list(old), []
+    for row in new:
+        partner = next((each for each in waiting if each["k"] == row["k"]), None)
+        waiting = [each for each in waiting if each is not partner]
+        if partner is None or spell(partner) != spell(row):
+            expected.append(("added" if partner is None else "changed", spell(row)))
+    expected += [("removed", spell(row)) for row in waiting]
+    if WAYS[way].get("sorted"):
+        expected.sort(key=lambda change: change[1][0])
     assert [(row["change"], spell(row)) for row in changes] == expected
 
 

@@ -86,14 +86,12 @@ def test_one_of_many_ranges_is_chosen_at_once(match, chosen):
     assert done.stdout.split() == ["lo", *map(chosen.format, values)]
 
 
-def test_keys_come_in_order_from_the_disk():
+def test_rows_keep_their_order_on_the_disk():
     write("left.csv", "k,x", (f"{n % 5},{n}" for n in range(5000)))
     write("right.csv", "k,lo,hi", (f"{n % 4},{n},{n + 1}" for n in range(N)))
     flags = ["--on=k", "--how=left", "--validate=none", "--condition", BETWEEN, "--select=k,x,lo"]
     held, spilled = (run(*flags, "--memory-limit", size).stdout.split() for size in ("1G", "2M"))
-    keys = [line[0] for line in spilled[1:]]
-    assert (keys, sorted(spilled)) == (sorted(keys), sorted(held))
-    assert len(held) == 5001 and held != spilled
+    assert len(held) == 5001 and held == spilled
 
 
 def test_bounds_without_a_type_order_numbers_by_value():

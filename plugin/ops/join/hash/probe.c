@@ -2,6 +2,7 @@
 #include "ops/join/hash/probe.h"
 
 #define TESTED_AT_ONCE 256
+#define PREFETCHED_ROWS 16
 
 /* Pairs end after so many tests, so that a join soon notices that it is cancelled. */
 #define MAX_TESTS (1 << 18)
@@ -156,6 +157,8 @@ take_simple_rows (GstRowProbe *self, Run *run)
   for (; row < self->keys.n_rows && writer.room > 0; row++) {
     const GstRowLookup *lookup = get_lookup (self, row);
 
+    if (row + PREFETCHED_ROWS < self->keys.n_rows)
+      __builtin_prefetch (lookup[PREFETCHED_ROWS].first);
     if (G_LIKELY (lookup->verdict == GST_ROW_VERDICT_PASSES &&
             (!lookup->has_more || keeps_one_partner)))
       add_outcome (self, &writer, row, lookup->first, GST_ROW_OUTCOME_HAS_PARTNER);

@@ -95,7 +95,7 @@ find_slot (const Table *self, guint64 **slot, guint64 hash, const GstRowKey *key
 }
 
 /* Filling the table. On the pool, each key's first row gets its slot, and any other is
- * set aside. Those are then linked in, in order, by the thread that takes the tasks. */
+ * marked. Those are then linked in, in order, by the thread that takes the tasks. */
 
 typedef struct {
   GstRowTask task;
@@ -106,8 +106,8 @@ typedef struct {
   gint *has_repeats; /* atomic */
 } Filling;
 
-/* As an entry's next, it marks the entry as set aside. */
-static GstRowIndexEntry aside;
+/* As an entry's next, it marks a repeat that is yet to be linked. */
+static GstRowIndexEntry unlinked;
 
 static inline void
 claim_slot (const Filling *self, GstRowIndexEntry *entry, guint64 hash)
@@ -126,7 +126,7 @@ claim_slot (const Filling *self, GstRowIndexEntry *entry, guint64 hash)
 
   if (later == NULL)
     return;
-  later->next = &aside;
+  later->next = &unlinked;
   if (!g_atomic_int_get (self->has_repeats))
     g_atomic_int_set (self->has_repeats, TRUE);
 }
@@ -168,7 +168,7 @@ fill (const Filling *self, gboolean links_repeats)
       gst_row_packed_prefetch ((char *) entry + PREFETCH_DISTANCE);
       if (!links_repeats)
         entry->number = number++;
-      if (links_repeats ? entry->next != &aside : entry->next == NULL)
+      if (links_repeats ? entry->next != &unlinked : entry->next == NULL)
         continue;
       hashes[count] = gst_row_key_hash (&key, &self->table->seed);
       __builtin_prefetch (get_home (self->table, hashes[count]));
@@ -233,17 +233,22 @@ finish (GstRowIndex *self, GCancellable *cancellable, GError **error)
 
 /* Searching. A lookup resumes from its key's last row. */
 
-static inline GstRowLookup
-start_search (const GstRowSearch *search, const GstRowIndexEntry *last)
+/* Member by member, since a compound literal would pass through the stack and stall. */
+static inline void
+start_search (
+    GstRowLookup *self, const GstRowSearch *search, const GstRowIndexEntry *last)
 {
   const gboolean repeats = last->next != last;
 
-  if (G_UNLIKELY (search->pairs_in_order))
-    return (GstRowLookup){ NULL, last->number, .has_more = TRUE, repeats, last };
-  return (GstRowLookup){ search->match == GST_ROW_MATCH_LAST ? last : last->next,
-    last->number,
-    .verdict = search->is_whole ? GST_ROW_VERDICT_PASSES : GST_ROW_VERDICT_UNTESTED,
-    repeats, repeats, last };
+  self->first = search->pairs_in_order      ? NULL
+      : search->match == GST_ROW_MATCH_LAST ? last
+                                            : last->next;
+  self->key = last->number;
+  self->verdict = search->is_whole && !search->pairs_in_order ? GST_ROW_VERDICT_PASSES
+                                                              : GST_ROW_VERDICT_UNTESTED;
+  self->has_more = repeats | search->pairs_in_order;
+  self->key_repeats = repeats;
+  self->resume = last;
 }
 
 static void
@@ -271,9 +276,10 @@ look_up_group (const Table *self, const GstRowSearch *search, const GstRowKey *k
         ? NULL
         : get_entry (find_slot (self, &slots[i], hashes[i], &keys[i]));
 
-    lookups[i] = last != NULL ? start_search (search, last)
-                              : (GstRowLookup){ .key = GST_ROW_NO_KEY };
-    __builtin_prefetch (lookups[i].first);
+    if (last != NULL)
+      start_search (&lookups[i], search, last);
+    else
+      lookups[i] = (GstRowLookup){ .key = GST_ROW_NO_KEY };
   }
 }
 
