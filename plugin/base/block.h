@@ -77,3 +77,11 @@ gst_row_copy_padded (char *restrict to, const char *restrict from, gsize size)
 }
 
 #define GST_ROW_HUGE_PAGE ((gsize) 2 << 20)
+
+/* For a loop that fills a block from @next on. A block is seldom in this core's cache,
+ * and stores alone are slow to load it. */
+static inline void
+gst_row_prefetch_for_writing (gconstpointer next)
+{
+  __builtin_prefetch ((const char *) next + 1024, 1);
+}

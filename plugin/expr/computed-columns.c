@@ -5,7 +5,6 @@
 
 #define SPAN_SIZE (2 * sizeof (guint32))
 #define SHORT_CELL 16 /* one move copies it */
-#define PREFETCH_DISTANCE 1024
 
 /* A guess at the text of a cell, so that the block seldom grows. */
 #define USUAL_CELL_SIZE 8
@@ -76,11 +75,9 @@ add_vector (Output *self, const GstRowRecord *parts, guint count)
   for (guint i = 0; i < n_taken; i++, spans += 2 * n_columns) {
     guint32 size = 0;
 
-    /* The blocks are seldom in this core's cache, and stores alone are slow to load them.
-     */
-    __builtin_prefetch ((char *) record + PREFETCH_DISTANCE, 1);
-    __builtin_prefetch ((char *) spans + PREFETCH_DISTANCE, 1);
-    __builtin_prefetch (text + PREFETCH_DISTANCE, 1);
+    gst_row_prefetch_for_writing (record);
+    gst_row_prefetch_for_writing (spans);
+    gst_row_prefetch_for_writing (text);
     for (guint column = 0; column < n_columns; column++) {
       const GstRowCell cell = cells[column][i];
 

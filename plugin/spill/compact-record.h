@@ -122,6 +122,7 @@ gst_row_bounds_room_take (GstRowBoundsRoom *self, gsize n_words)
     self->next = (guint32 *) block->data;
     self->end = self->next + block->capacity / sizeof (guint32);
   }
+  gst_row_prefetch_for_writing (self->next);
   self->next += n_words;
   return self->next - n_words;
 }

@@ -167,6 +167,7 @@ gst_row_scatter_new (const GstRowPartitionFormat *format, guint count,
           gst_row_record_measure (&record) + MAX (keys->keys[*next].size, 0) +
               MAX_ROW_OVERHEAD);
 
+      gst_row_prefetch_for_writing (to);
       bytes->size =
           put_row (to, format, &record, keys, *next, &packed_size) - bytes->data;
     }
@@ -268,6 +269,8 @@ read_frame (GstRowPartitionRows *self, const GstRowPartitionFormat *format,
   for (guint row = start; row < end; row++) {
     GstRowRecord *record = &self->batch->records[row];
 
+    gst_row_prefetch_for_writing (record);
+    gst_row_prefetch_for_writing (&keys[row]);
     *record =
         format->has_records ? gst_row_record_take (&from, room, 0) : gst_row_padding;
     keys[row] = take_key (&from, record, G_MAXINT32);

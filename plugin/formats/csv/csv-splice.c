@@ -111,6 +111,8 @@ splice_rows (const GstRowView *view, guint n_runs, const GstRowRecord *parts,
     for (guint i = 0;
          i < MIN (n_runs, MAX_UNROLLED_RUNS) && row + PREFETCHED_ROWS < n_rows; i++)
       gst_row_record_prefetch (&parts[PREFETCHED_ROWS * n_parts + runs[i].start.part]);
+    gst_row_prefetch_for_writing (out);
+    gst_row_prefetch_for_writing (out + 64);
     end = splice_row (runs, n_runs, parts, least, delimiter, out, limit);
     if (G_UNLIKELY (end == NULL || end - out == n_columns))
       break;

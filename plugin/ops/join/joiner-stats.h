@@ -74,10 +74,14 @@ gst_row_joiner_record_pair (GstRowJoiner *self, GstRowSide side, GstRowPartners 
     gst_row_join_warn_of_growth (self, !side, others.first);
 }
 
-/* The same for @count pairs of rows that have no other partner, and no blank key. */
+/* Both of the above for @n_rows rows of @side, whose partners have keys that are unique
+ * and not blank. Of the rows, @n_first are the first with their key and @n_second the
+ * second. */
 static inline void
-gst_row_joiner_record_single_pairs (GstRowJoiner *self, guint count)
+gst_row_joiner_record_unique_partners (
+    GstRowJoiner *self, GstRowSide side, guint n_rows, guint n_first, guint n_second)
 {
-  self->stats.sides[GST_ROW_LEFT].n_matched += count;
-  self->stats.sides[GST_ROW_RIGHT].n_matched += count;
+  self->stats.sides[side].n_matched += n_rows;
+  self->stats.sides[!side].n_matched += n_first;
+  self->stats.sides[side].n_repeated_keys += n_second;
 }

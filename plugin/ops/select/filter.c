@@ -27,6 +27,7 @@ gather (const GstRowBatch *batch, const guint8 *passes, guint n_rows)
 
   /* No branch, since the outcome is hard to predict. */
   for (guint row = 0; row < n_rows; row++) {
+    gst_row_prefetch_for_writing (&to[(gsize) n_kept * n_parts]);
     for (guint part = 0; part < n_parts; part++)
       to[(gsize) n_kept * n_parts + part] = *from++;
     n_kept += passes[row];

@@ -5,7 +5,7 @@
 #include "ops/join/joiner-stats.h"
 #include "spill/scratch.h"
 
-#define PREFETCHED_OUTCOMES 16
+#define PREFETCHED_OUTCOMES ((gsize) 32)
 
 /* Two bits of a key's marks count its probe rows, up to two. */
 #define SEEN_SHIFT 3
@@ -159,10 +159,47 @@ count_outcome (GstRowPairCounter *self, GstRowJoiner *joiner,
 static inline void
 prefetch_marks (const GstRowPairCounter *self, const GstRowOutcome *outcome)
 {
-  __builtin_prefetch (outcome + PREFETCHED_OUTCOMES);
+  __builtin_prefetch (outcome + 4 * PREFETCHED_OUTCOMES);
   __builtin_prefetch (&self->marks[outcome->partner], TRUE);
   if (self->first_rows != NULL)
     __builtin_prefetch ((guint64 *) self->first_rows->data + outcome->key, TRUE);
+}
+
+/* The usual case, of rows whose one partner is the only held row with their key. Counts
+ * up to @most of them. */
+static guint
+count_usual_outcomes (GstRowPairCounter *self, GstRowJoiner *joiner, guint most)
+{
+  const guint usual = GST_ROW_OUTCOME_BEGINS_ROW | GST_ROW_OUTCOME_HAS_KEY |
+      GST_ROW_OUTCOME_HAS_PARTNER | GST_ROW_OUTCOME_IS_GIVEN;
+  const guint8 once = GST_ROW_MARK_MATCHED | 1 << SEEN_SHIFT,
+               often = GST_ROW_MARK_MATCHED | 2 << SEEN_SHIFT | 1 << !self->side;
+  const GstRowOutcome *const outcomes = self->pairs->outcomes + self->n_counted;
+  const guint n_left = self->pairs->n_outcomes - self->n_counted;
+  const gboolean must_be_unique = joiner->sides[self->side].must_be_unique;
+  const guint64 n_read = joiner->stats.sides[self->side].n_read;
+  guint64 *const first_rows =
+      self->first_rows != NULL ? (guint64 *) self->first_rows->data : NULL;
+  guint8 *const marks = self->marks;
+  guint count = 0, n_first = 0, n_second = 0;
+
+  for (most = MIN (most, n_left); count < most && outcomes[count].flags == usual;
+       count++) {
+    const guint8 mark = marks[outcomes[count].key];
+
+    if (mark != 0 && must_be_unique)
+      break;
+    if (count + PREFETCHED_OUTCOMES < n_left)
+      prefetch_marks (self, &outcomes[count + PREFETCHED_OUTCOMES]);
+    if (first_rows != NULL)
+      first_rows[outcomes[count].key] = n_read + count;
+    n_first += mark == 0;
+    n_second += mark == once;
+    marks[outcomes[count].key] = often - (mark == 0) * (often - once);
+  }
+  gst_row_joiner_record_read (joiner, self->side, count, 0);
+  gst_row_joiner_record_unique_partners (joiner, self->side, count, n_first, n_second);
+  return count;
 }
 
 GstRowStep
@@ -170,13 +207,24 @@ gst_row_pair_counter_run (GstRowPairCounter *self, GstRowJoiner *joiner, GError 
 {
   GstRowPairs *pairs = self->pairs;
   const guint first = self->n_given, last = first + joiner->output.room;
+  const gboolean is_plain = joiner->rules.counts_keys && joiner->condition == NULL &&
+      !joiner->rules.keeps_one_partner && !joiner->rules.pairs_in_order &&
+      !joiner->warnings.watches_growth[!self->side];
   gboolean is_well = TRUE;
 
   if (pairs == NULL)
     return GST_ROW_STEP_GO_ON;
   while (self->n_counted < pairs->n_outcomes && self->n_given < last) {
-    const GstRowOutcome *outcome = &pairs->outcomes[self->n_counted++];
+    const guint n_usual =
+        is_plain ? count_usual_outcomes (self, joiner, last - self->n_given) : 0;
+    const GstRowOutcome *outcome;
 
+    self->n_counted += n_usual;
+    self->n_begun += n_usual;
+    self->n_given += n_usual;
+    if (n_usual > 0)
+      continue;
+    outcome = &pairs->outcomes[self->n_counted++];
     if (self->n_counted + PREFETCHED_OUTCOMES < pairs->n_outcomes)
       prefetch_marks (self, outcome + PREFETCHED_OUTCOMES);
     if (!(is_well = count_outcome (self, joiner, outcome, error)))

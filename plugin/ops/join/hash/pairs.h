@@ -77,6 +77,8 @@ gst_row_pair_writer_add (GstRowPairWriter *self, GstRowOutcome outcome,
   gboolean is_given =
       is_matched ? layout->gives_pairs : layout->gives_unmatched[self->probe];
 
+  gst_row_prefetch_for_writing (self->parts);
+  gst_row_prefetch_for_writing (self->outcome);
   if (G_UNLIKELY (is_matched && !is_given)) {
     is_given = layout->gives_matched[self->probe] &&
         (outcome.flags & GST_ROW_OUTCOME_BEGINS_ROW);

@@ -2,7 +2,9 @@
 #include "ops/join/hash/probe.h"
 
 #define TESTED_AT_ONCE 256
-#define PREFETCHED_ROWS 16
+
+/* So few that their candidates are still in the cache when they are paired. */
+#define LOOKED_UP_AT_ONCE 512
 
 /* Pairs end after so many tests, so that a join soon notices that it is cancelled. */
 #define MAX_TESTS (1 << 18)
@@ -23,8 +25,9 @@ struct _GstRowProbe {
   GstRowProber *prober;
   const GstRowRecord *records;
   GstRowKeys keys;
-  GstRowBlock *lookups;
-  gboolean has_lists; /* some row has more candidates than its first */
+  guint n_looked_up;
+  GstRowLookup lookups[LOOKED_UP_AT_ONCE]; /* of the last of those rows */
+  gboolean has_lists; /* one of the first rows has several candidates */
   GQueue ahead;       /* of GstRowPairs */
 
   guint row;
@@ -42,10 +45,10 @@ typedef struct {
   const GstRowPredicate *predicate;
 } Run;
 
-static GstRowLookup *
+static const GstRowLookup *
 get_lookup (const GstRowProbe *self, guint row)
 {
-  return (GstRowLookup *) self->lookups->data + row;
+  return &self->lookups[row % LOOKED_UP_AT_ONCE];
 }
 
 /* Testing */
@@ -90,9 +93,9 @@ test_first_candidates (GstRowProbe *self, const GstRowPredicate *predicate)
   Tests tests;
 
   tests.count = 0;
-  for (guint row = 0; row < self->keys.n_rows; row++)
-    add_test (self, &tests, predicate, row, get_lookup (self, row)->first,
-        &get_lookup (self, row)->verdict);
+  for (guint i = 0; self->row + i < self->n_looked_up; i++)
+    add_test (self, &tests, predicate, self->row + i, self->lookups[i].first,
+        &self->lookups[i].verdict);
   run_tests (&tests, predicate);
 }
 
@@ -107,6 +110,23 @@ test_listed_candidates (GstRowProbe *self, const GstRowPredicate *predicate)
     add_test (
         self, &tests, predicate, self->row, candidates[i].entry, &candidates[i].verdict);
   run_tests (&tests, predicate);
+}
+
+static void
+look_up_more (GstRowProbe *self, const GstRowPredicate *predicate)
+{
+  const GstRowProber *prober = self->prober;
+  GstRowKeys keys = self->keys;
+
+  keys.keys += self->row;
+  keys.n_rows = MIN (keys.n_rows - self->row, LOOKED_UP_AT_ONCE);
+  for (guint i = 0; i < G_N_ELEMENTS (keys.measures); i++)
+    if (keys.measures[i] != NULL)
+      keys.measures[i] += self->row;
+  prober->index->kind->look_up (prober->index, &prober->search, &keys, self->lookups);
+  self->n_looked_up += keys.n_rows;
+  if (predicate != NULL)
+    test_first_candidates (self, predicate);
 }
 
 /* Outcomes */
@@ -154,11 +174,9 @@ take_simple_rows (GstRowProbe *self, Run *run)
   GstRowPairWriter writer = run->writer;
   guint row = self->row;
 
-  for (; row < self->keys.n_rows && writer.room > 0; row++) {
+  for (; row < self->n_looked_up && writer.room > 0; row++) {
     const GstRowLookup *lookup = get_lookup (self, row);
 
-    if (row + PREFETCHED_ROWS < self->keys.n_rows)
-      __builtin_prefetch (lookup[PREFETCHED_ROWS].first);
     if (G_LIKELY (lookup->verdict == GST_ROW_VERDICT_PASSES &&
             (!lookup->has_more || keeps_one_partner)))
       add_outcome (self, &writer, row, lookup->first, GST_ROW_OUTCOME_HAS_PARTNER);
@@ -288,8 +306,10 @@ static gboolean
 step (GstRowProbe *self, Run *run)
 {
   if (!self->is_listing) {
+    if (self->row == self->n_looked_up)
+      look_up_more (self, run->predicate);
     take_simple_rows (self, run);
-    if (self->row < self->keys.n_rows && run->writer.room > 0)
+    if (self->row < self->n_looked_up && run->writer.room > 0)
       start_listing (self);
     return TRUE;
   }
@@ -347,7 +367,6 @@ free_probe (GstRowOwner *owner)
   GstRowProbe *self = (GstRowProbe *) owner;
 
   g_queue_clear_full (&self->ahead, gst_row_owner_unref);
-  g_clear_pointer (&self->lookups, gst_row_owner_unref);
   g_clear_pointer (&self->listing.candidates, gst_row_owner_unref);
   gst_row_owner_unref (self->prober);
   g_free (self);
@@ -363,15 +382,11 @@ gst_row_probe_new (
   self->prober = gst_row_owner_ref ((gpointer) prober);
   self->records = records;
   self->keys = *keys;
-  self->lookups = gst_row_block_new (keys->n_rows * sizeof (GstRowLookup));
-  prober->index->kind->look_up (
-      prober->index, &prober->search, keys, get_lookup (self, 0));
-  for (guint row = 0; row < keys->n_rows && !prober->keeps_one_partner &&
+  look_up_more (self, prober->predicate);
+  for (guint row = 0; row < self->n_looked_up && !prober->keeps_one_partner &&
        !prober->search.pairs_in_order && !self->has_lists;
        row++)
     self->has_lists = get_lookup (self, row)->has_more;
-  if (prober->predicate != NULL)
-    test_first_candidates (self, prober->predicate);
   return self;
 }
 
@@ -386,8 +401,6 @@ run_stage (const GstRowStage *stage, const GstRowBatch *batch, gconstpointer key
 
   while (self->ahead.length < GST_ROW_MAX_PAIRS_AHEAD &&
       (pairs = gst_row_probe_try (self)) != NULL) {
-    if (self->row == self->keys.n_rows)
-      g_clear_pointer (&self->lookups, gst_row_owner_unref);
     gst_row_pairs_run_stages (pairs, prober->layout);
     g_queue_push_tail (&self->ahead, pairs);
     self->owner.weight += pairs->owner.weight;

@@ -17,7 +17,7 @@ void gst_row_prober_update (GstRowProber **self, GstRowJoiner *joiner, GstRowSid
 /* A GstRowOwner. */
 typedef struct _GstRowProbe GstRowProbe;
 
-/* Looks up the rows, which must outlast the result, as must their keys. */
+/* The rows must outlast the result, as must their keys. */
 GstRowProbe *gst_row_probe_new (
     const GstRowProber *prober, const GstRowRecord *records, const GstRowKeys *keys);
 

@@ -1,8 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The index by equal key: a hash table with open addressing. A slot holds the address of
  * its key's last row, and some bits of the hash in the top bits that addresses do not
- * use. Tables outgrow the cache, so keys are handled in groups: first all their slots are
- * prefetched, then all their entries.
+ * use. Tables outgrow the cache, so slots and entries are prefetched.
  *
  * The rows of one key form a ring in their input's order. For match=last they form a list
  * in the reverse order instead, whose end points to itself. */
@@ -12,6 +11,7 @@
 #define ADDRESS_BITS 48
 #define ADDRESS_MASK ((G_GUINT64_CONSTANT (1) << ADDRESS_BITS) - 1)
 #define GROUP_SIZE 64
+#define STEP_DISTANCE 16
 #define PREFETCH_DISTANCE 2048
 
 /* For every four rows. */
@@ -243,6 +243,8 @@ start_search (
   self->first = search->pairs_in_order      ? NULL
       : search->match == GST_ROW_MATCH_LAST ? last
                                             : last->next;
+  if (G_UNLIKELY (repeats))
+    __builtin_prefetch (self->first);
   self->key = last->number;
   self->verdict = search->is_whole && !search->pairs_in_order ? GST_ROW_VERDICT_PASSES
                                                               : GST_ROW_VERDICT_UNTESTED;
@@ -251,45 +253,47 @@ start_search (
   self->resume = last;
 }
 
+/* Three steps follow each other at a distance, so that each works while the loads of the
+ * one before are under way. */
 static void
-look_up_group (const Table *self, const GstRowSearch *search, const GstRowKey *keys,
-    guint count, GstRowLookup *lookups)
-{
-  guint64 hashes[GROUP_SIZE], *slots[GROUP_SIZE];
-
-  for (guint i = 0; i < count; i++) {
-    hashes[i] = gst_row_key_hash (&keys[i], &self->seed);
-    slots[i] = get_home (self, hashes[i]);
-    __builtin_prefetch (slots[i]);
-  }
-  for (guint i = 0; i < count; i++) {
-    guint64 held = find_candidate (self, &slots[i], hashes[i]);
-
-    /* The key is usually in these two lines. The encoder loads the rest. */
-    if (held != 0) {
-      __builtin_prefetch (get_entry (held));
-      __builtin_prefetch ((const char *) get_entry (held) + 64);
-    }
-  }
-  for (guint i = 0; i < count; i++) {
-    const GstRowIndexEntry *last = keys[i].is_skipped
-        ? NULL
-        : get_entry (find_slot (self, &slots[i], hashes[i], &keys[i]));
-
-    if (last != NULL)
-      start_search (&lookups[i], search, last);
-    else
-      lookups[i] = (GstRowLookup){ .key = GST_ROW_NO_KEY };
-  }
-}
-
-static void
-look_up (const GstRowIndex *index, const GstRowSearch *search, const GstRowKeys *keys,
+look_up (const GstRowIndex *index, const GstRowSearch *search, const GstRowKeys *all,
     GstRowLookup *lookups)
 {
-  for (guint start = 0; start < keys->n_rows; start += GROUP_SIZE)
-    look_up_group (index->table, search, keys->keys + start,
-        MIN (keys->n_rows - start, GROUP_SIZE), lookups + start);
+  const Table table = *(const Table *) index->table;
+  const GstRowKey *const keys = all->keys;
+  const guint count = all->n_rows;
+  guint64 hashes[4 * STEP_DISTANCE], *slots[4 * STEP_DISTANCE];
+
+  for (guint next = 0; next < count + 2 * STEP_DISTANCE; next++) {
+    guint row = next, at = row % G_N_ELEMENTS (slots);
+
+    if (row < count) {
+      hashes[at] = gst_row_key_hash (&keys[row], &table.seed);
+      __builtin_prefetch (slots[at] = get_home (&table, hashes[at]));
+    }
+    at = (row -= STEP_DISTANCE) % G_N_ELEMENTS (slots);
+    if (row < count) {
+      const char *entry =
+          (const char *) get_entry (find_candidate (&table, &slots[at], hashes[at]));
+
+      /* The key is usually in these two lines. The encoder loads the rest. */
+      if (entry != NULL) {
+        __builtin_prefetch (entry);
+        __builtin_prefetch (entry + 64);
+      }
+    }
+    at = (row -= STEP_DISTANCE) % G_N_ELEMENTS (slots);
+    if (row < count) {
+      const GstRowIndexEntry *last = keys[row].is_skipped
+          ? NULL
+          : get_entry (find_slot (&table, &slots[at], hashes[at], &keys[row]));
+
+      if (last != NULL)
+        start_search (&lookups[row], search, last);
+      else
+        lookups[row] = (GstRowLookup){ .key = GST_ROW_NO_KEY };
+    }
+  }
 }
 
 /* The state has a zeroed element of @size for each held row, and one more. */

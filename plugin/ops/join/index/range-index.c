@@ -152,10 +152,14 @@ passes (const Walk *walk, guint32 item)
 /* Of several candidates that all come out, the first is known only once they are sorted.
  */
 static inline void
-find_first (Walk walk, GstRowMatch match, GstRowLookup *lookup)
+find_first (const GstRowRangeTable *table, const GstRowSearch *search,
+    const GstRowRange *range, GstRowLookup *lookup)
 {
-  const guint32 item =
-      match != GST_ROW_MATCH_ALL ? choose_item (walk, 0) : find_next (&walk);
+  const GstRowMatch match = search->match;
+  Walk walk = start_walk (table, search, lookup, range);
+  const guint32 item = match != GST_ROW_MATCH_ALL
+      ? choose_item (start_walk (table, search, lookup, range), 0)
+      : find_next (&walk);
 
   if (item == NO_ITEM)
     return;
@@ -187,8 +191,7 @@ look_up_in_step (const GstRowRangeTable *self, const GstRowSearch *search,
   }
   for (guint i = 0; i < count; i++)
     if (lookups[i].resume != NULL)
-      find_first (
-          start_walk (self, search, &lookups[i], &ranges[i]), search->match, &lookups[i]);
+      find_first (self, search, &ranges[i], &lookups[i]);
 }
 
 static void

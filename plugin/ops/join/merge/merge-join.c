@@ -240,7 +240,7 @@ zip (Merge *self, GstRowJoiner *joiner, GError **error)
     gst_row_joiner_pin (joiner, GST_ROW_LEFT, left->batch);
     gst_row_joiner_pin (joiner, GST_ROW_RIGHT, right->batch);
     gst_row_joiner_give (joiner, left->next, right->next, GST_ROW_INDICATE_BOTH);
-    gst_row_joiner_record_single_pairs (joiner, 1);
+    gst_row_joiner_record_unique_partners (joiner, GST_ROW_LEFT, 1, 1, 0);
     gst_row_group_cursor_skip (left, 1);
     gst_row_group_cursor_skip (right, 1);
   }
@@ -513,7 +513,7 @@ pair_singles (Merge *self, GstRowJoiner *joiner)
   }
   gst_row_grouper_skip_singles (left, count);
   gst_row_grouper_skip_singles (right, count);
-  gst_row_joiner_record_single_pairs (joiner, count);
+  gst_row_joiner_record_unique_partners (joiner, GST_ROW_LEFT, count, count, 0);
 }
 
 static GstRowStep

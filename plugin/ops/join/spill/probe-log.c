@@ -95,6 +95,7 @@ gst_row_probe_log_encode (
     char *to = gst_row_block_reserve (
         &self.bytes, GST_ROW_MAX_VARINT_SIZE + gst_row_record_measure (&records[row]));
 
+    gst_row_prefetch_for_writing (to);
     to = gst_row_varint_put (
         to, is_line_by_line && row > 0 ? 1 : measure_gap (batch, row));
     self.bytes->size = gst_row_record_put (to, &records[row]) - self.bytes->data;
@@ -180,6 +181,7 @@ gst_row_probe_log_read (const GstRowProbeLog *self, const GstRowFrame *frame,
   for (from += header.n_rows; batch->n_rows < header.n_rows; batch->n_rows++) {
     GstRowRecord *record = &batch->records[batch->n_rows];
 
+    gst_row_prefetch_for_writing (record);
     line += gst_row_varint_take (&from);
     *record = gst_row_record_take (&from, &room, 1);
     ((guint32 *) record->bounds)[-1] = line;

@@ -45,8 +45,7 @@ gst_row_result_write (const GstRowResult *self, GstRowResultFormat format, guint
 
   if (to == NULL)
     return FALSE;
-  /* The buffer is seldom in this core's cache, and stores alone are slow to load it. */
-  __builtin_prefetch (to + 1024, 1);
+  gst_row_prefetch_for_writing (to);
   *to++ = (char) (outcome->flags & GST_ROW_RESULT_FLAGS) |
       has_own_key * GST_ROW_RESULT_HAS_OWN_KEY;
   if (outcome->flags & GST_ROW_OUTCOME_HAS_KEY)
