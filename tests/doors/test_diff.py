@@ -391,6 +391,15 @@ def test_repeats_pair_in_their_order(way):
     assert [(row["change"], spell(row)) for row in changes] == expected
 
 
+@pytest.mark.parametrize("key, n_changes", [(["--on=k"], 1), ([], 2)])
+def test_an_empty_cell_differs_from_the_null_text(tmp_path, key, n_changes):
+    (tmp_path / "a.csv").write_text("k,v\n1,\n2,NULL\n")
+    (tmp_path / "b.csv").write_text("k,v\n1,NULL\n2,NULL\n")
+    words = ["rowjoin", "diff", "a.csv", "b.csv", "--null-text=NULL", *key]
+    done = subprocess.run(words, cwd=tmp_path, capture_output=True, check=True, timeout=60)
+    assert len(done.stdout.splitlines()) == 1 + n_changes
+
+
 # Workbooks
 
 FILLS = {"FFC6EFCE": "+", "FFFFC7CE": "-", "FFFFEB9C": "~", "00000000": " "}

@@ -25,7 +25,7 @@ typedef struct {
 } Lead;
 
 struct _GstRowJsonFields {
-  GstRowSchema *names; /* all names seen, even in a bad or cut-off object */
+  GstRowSchema *names; /* all names seen, even in a cut-off object */
   gsize names_size;
   gboolean is_frozen; /* a new name is a fault */
   guint n_columns;    /* the names that were declared, or that a whole object has */
@@ -287,6 +287,21 @@ gst_row_json_fields_read (GstRowJsonFields *self, GstRowJsonScanner *scanner, gs
         is_regular && !scanner->has_space ? GST_ROW_FORM_MEMBERS : GST_ROW_FORM_SPANS },
     text + at + 1 - object };
   return at + 1;
+}
+
+void
+gst_row_json_fields_forget_partial (GstRowJsonFields *self)
+{
+  g_autoptr (GstRowSchema) names = NULL;
+
+  if (self->names->n_columns == self->n_columns)
+    return;
+  names = self->names;
+  self->names = gst_row_schema_new (TRUE);
+  self->names_size = 0;
+  g_array_set_size (g_array_set_size (self->leads, 0), 1);
+  for (guint i = 0; i < self->n_columns; i++)
+    add_column (self, names->columns[i].name, NULL);
 }
 
 gboolean

@@ -22,6 +22,9 @@ GstRowJsonFields *gst_row_json_fields_freeze (const GstRowJsonFields *self);
 gsize gst_row_json_fields_read (GstRowJsonFields *self, GstRowJsonScanner *scanner,
     gsize at, GstRowBlock **index, GstRowRecord *record);
 
+/* Forgets the names that no whole object has had. */
+void gst_row_json_fields_forget_partial (GstRowJsonFields *self);
+
 /* Whether gst_row_json_fields_get_schema() would give another schema than last time. */
 gboolean gst_row_json_fields_have_grown (const GstRowJsonFields *self);
 

@@ -217,6 +217,8 @@ parse (GstRowParser *parser, GstRowText *text, GError **error)
     gst_row_json_scanner_init (&scanner, text, MIN (window, text->size));
     read_rows (self, &scanner);
     text->used = self->cursor.at;
+    if (scanner.fault != NULL)
+      gst_row_json_fields_forget_partial (self->fields);
 
     if (self->n_rows > 0)
       return make_batch (self, text);

@@ -47,6 +47,8 @@ gst_row_diff_join_new (GstRowStream *inputs[2], const GstRowColumnPairs *columns
   if (!join.empty_keys_was_set && join.key.null_keys == GST_ROW_BLANK_KEYS_MATCH &&
       has_empty_for_null_key (columns))
     join.key.empty_keys = GST_ROW_BLANK_KEYS_SKIP;
+  else if (!join.empty_keys_was_set && !has_key)
+    join.key.empty_keys = GST_ROW_BLANK_KEYS_MATCH;
   for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT && !has_key; side++) {
     join.row_keyers[side] = *keyers[side] = gst_row_diff_row_keyer_new (
         columns, side, gst_row_join_options_get_key (&join, side), error);
