@@ -137,13 +137,12 @@ gst_row_condition_mark_columns (
 }
 
 GstRowCondition *
-gst_row_condition_extract_side (
-    const GstRowCondition *self, guint side, gboolean *is_whole)
+gst_row_condition_extract_side (const GstRowCondition *self, guint side)
 {
   g_autoptr (GstRowExpression) expression =
       gst_row_expression_parse_again (self->evaluator->expression);
 
-  if (!gst_row_expression_keep_side (expression, side, is_whole))
+  if (!gst_row_expression_keep_side (expression, side))
     return NULL;
   return condition_new (
       gst_row_evaluator_new_like (g_steal_pointer (&expression), self->evaluator));

@@ -64,5 +64,4 @@ void gst_row_condition_mark_columns (
 /* The conjunction of the top-level "and" terms that read @side alone, or NULL if there is
  * none. It is bound as @self is, needs only @side, and has learned nothing. It may fail
  * on a row for which @self would stop at an earlier term. */
-GstRowCondition *gst_row_condition_extract_side (
-    const GstRowCondition *self, guint side, gboolean *is_whole);
+GstRowCondition *gst_row_condition_extract_side (const GstRowCondition *self, guint side);

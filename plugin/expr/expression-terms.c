@@ -20,14 +20,12 @@ mark_tree (const GstRowNode *node, gboolean *is_kept)
 
 /* Returns whether any of @node is left. A conjunction may be left with one operand. */
 static gboolean
-prune (GstRowNode *node, guint sides, gboolean *is_whole)
+prune (GstRowNode *node, guint sides)
 {
-  if (!is_conjunction (node)) {
-    *is_whole &= node->sides == sides;
+  if (!is_conjunction (node))
     return node->sides == sides;
-  }
   for (GstRowNode **link = &node->operand; *link != NULL;) {
-    if (prune (*link, sides, is_whole))
+    if (prune (*link, sides))
       link = &(*link)->next;
     else
       *link = (*link)->next;
@@ -36,14 +34,13 @@ prune (GstRowNode *node, guint sides, gboolean *is_whole)
 }
 
 gboolean
-gst_row_expression_keep_side (GstRowExpression *self, guint side, gboolean *is_whole)
+gst_row_expression_keep_side (GstRowExpression *self, guint side)
 {
   g_autofree gboolean *is_kept = g_new0 (gboolean, self->nodes->len);
   g_autofree gpointer *nodes = NULL;
   gsize n_nodes;
 
-  *is_whole = TRUE;
-  if (!prune (self->root, 1U << side, is_whole))
+  if (!prune (self->root, 1U << side))
     return FALSE;
   mark_tree (self->root, is_kept);
   nodes = g_ptr_array_steal (self->nodes, &n_nodes);

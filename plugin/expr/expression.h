@@ -149,8 +149,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstRowExpression, gst_row_expression_free)
 
 /* Drops all top-level "and" terms of a condition but those that read @side alone. Returns
  * FALSE if none is left, and then @self can only be freed. */
-gboolean gst_row_expression_keep_side (
-    GstRowExpression *self, guint side, gboolean *is_whole);
+gboolean gst_row_expression_keep_side (GstRowExpression *self, guint side);
 
 /* Finds a side's columns, and assigns the types anew. @input names the side in errors. */
 gboolean gst_row_expression_bind (GstRowExpression *self, guint side,

@@ -10,6 +10,10 @@
 #include "formats/faults.h"
 #include "stream/parallel-map.h"
 
+/* Bad rows split a piece. Past this many batches, which take much memory, it is left to
+ * the decoder. */
+#define MAX_BATCHES 512
+
 /* A parser to be copied, in a GLib reference-counted box. */
 typedef struct {
   GstRowParser *parser; /* or NULL */
@@ -142,7 +146,8 @@ parse_piece (const GstRowPieces *self, Piece *piece)
     gst_row_text_drop_used (&text);
     if (error != NULL)
       skip_bad_row (piece, &text, parser, &error);
-    piece->is_parsed = error == NULL && text.size < size;
+    piece->is_parsed =
+        error == NULL && text.size < size && piece->batches.length < MAX_BATCHES;
   }
   parser->free (parser);
   piece->n_lines = text.line - 1;
@@ -150,7 +155,7 @@ parse_piece (const GstRowPieces *self, Piece *piece)
     g_queue_clear_full (&piece->batches, gst_row_owner_unref);
 }
 
-/* Bad rows may split a piece into thousands of batches, which are left without stages. */
+/* The small batches between bad rows are left without stages. */
 static void
 run_stages (const GstRowPieces *self, Piece *piece)
 {

@@ -28,7 +28,8 @@ gst_row_element_has_ended_well (GstRowElement *self)
 }
 
 /* An @error of the element's own comes before those that it met further ahead. Without
- * one, only that which has failed the job counts. */
+ * one, it has not needed the rows after an input's error, and only what has already
+ * failed the job is posted. */
 static void
 post_held_errors (GstRowElementPrivate *priv, const GError *error)
 {

@@ -49,7 +49,12 @@ void
 gst_row_route_by_hash (const GstRowKey *keys, guint n_rows, guint count, guint depth,
     guint8 skipped, guint8 *routes)
 {
-  GstRowHashSeed seed = *gst_row_hash_seed ();
+  /* The first split is the same in each run, and so is the order in which a condition
+   * meets the rows. Keys that are made to collide there are parted by the next. */
+  static const GstRowHashSeed fixed = { { G_GUINT64_CONSTANT (0x9e3779b97f4a7c15),
+      G_GUINT64_CONSTANT (0xbf58476d1ce4e5b9),
+      G_GUINT64_CONSTANT (0x94d049bb133111eb) } };
+  GstRowHashSeed seed = depth > 0 ? *gst_row_hash_seed () : fixed;
 
   /* A partition's own hash table has the process's seed. */
   for (guint i = 0; i < 2; i++)

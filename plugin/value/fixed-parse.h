@@ -72,7 +72,7 @@ gst_row_digits_read (
   return TRUE;
 }
 
-/* FALSE unless @cell is a number of @form with up to 18 digits. */
+/* FALSE unless @cell, which is padded, is a number of @form with up to 18 digits. */
 G_ALWAYS_INLINE static inline gboolean
 gst_row_fixed_parse_plain (GstRowFixed *self, GstRowCell cell, GstRowPlainForm form)
 {

@@ -67,6 +67,16 @@ SHAPES = {
         lambda n: (0, n, n, 2 * N - n, 1),
         ["--how=left-anti", "--condition", RANGES],
     ),
+    "nested-ranges-of-text": (
+        lambda n: (0, f"t{n * 3:06}"),
+        lambda n: (0, n, f"t{n:06}", f"t{2 * N - n:06}", 1),
+        ["--how=left-semi", "--condition=left.v between right.lo and right.hi and right.v > 5"],
+    ),
+    "limit-of-a-product": (
+        lambda n: (0, n),
+        lambda n: (0, n, 0, 0, 1),
+        ["--how=cross", f"--limit={N + 5}"],
+    ),
     "few-rows-pass": (
         lambda n: (0, n * 7 % N),
         lambda n: (0, n, 0, 0, int(n % 9000 == 1)),
@@ -93,6 +103,13 @@ def test_a_spill_changes_nothing(shape):
     lines, messages, spilled = join(*flags)
     assert len(lines) > N // 4 and not spilled
     assert join(*flags, "--memory-limit=1M") == (lines, messages, True)
+
+
+def test_a_filter_keeps_empty_text():
+    write("left.csv", "k,a", (f'{n},""' for n in range(N)))
+    write("right.csv", "k,b", (f"{n},NULL" for n in range(N)))
+    lines, _, _ = join("--on=k", "--null-text=NULL", "--where=k >= 0", "--format=jsonl")
+    assert lines == [f'{{"k":"{n}","a":"","b":null}}' for n in range(1, N)]
 
 
 @pytest.mark.parametrize("memory", ["1G", "1M"])

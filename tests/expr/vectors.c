@@ -386,16 +386,15 @@ static const struct {
   const char *name;
   const char *text;
   const char *columns;
-  gboolean is_whole;
   gboolean passes;
 } extractions[] = {
   { "none", "left.a < right.a and right.b = 1" },
   { "alternatives", "left.a = 1 or right.a = 1" },
   { "between", "left.a between 1 and right.a" },
-  { "one", "left.b + 1 = 3", "010", TRUE, TRUE },
-  { "all", "left.a = 1 and left.c between 4 and 5", "101", TRUE, FALSE },
+  { "one", "left.b + 1 = 3", "010", TRUE },
+  { "all", "left.a = 1 and left.c between 4 and 5", "101", FALSE },
   { "nested", "(right.a + 1 = 0 and left.c + 1 = 4) and left.b > right.c and left.a = 1",
-      "101", FALSE, TRUE },
+      "101", TRUE },
 };
 
 static void
@@ -406,15 +405,14 @@ test_extraction (gconstpointer data)
   g_autoptr (GstRowBuilder) builder = gst_row_builder_new ();
   g_autoptr (GstRowCondition) whole =
       gst_row_condition_parse (test->text, "condition", 2, &(GstRowNotation){ 0 }, NULL);
-  gboolean is_whole, is_read[3] = { FALSE };
-  g_autoptr (GstRowCondition) part = gst_row_condition_extract_side (whole, 0, &is_whole);
+  gboolean is_read[3] = { FALSE };
+  g_autoptr (GstRowCondition) part = gst_row_condition_extract_side (whole, 0);
   g_autoptr (GstRowBatch) batch = NULL;
   guint8 passes;
 
   g_assert_cmpint (part != NULL, ==, test->columns != NULL);
   if (part == NULL)
     return;
-  g_assert_cmpint (is_whole, ==, test->is_whole);
   g_assert_true (gst_row_condition_bind (part, 0, schema, "left", NULL));
   gst_row_condition_mark_columns (part, 0, is_read);
   for (guint i = 0; i < 3; i++) {

@@ -255,3 +255,15 @@ def test_each_listed_property_is_followed(server):
         given = [*flags, f"--{name}={value}"]
         assert f" {name}=" in join(server, "t", *given, "--explain").stdout.partition("sqljoin")[2]
         assert store(*given) == store(*given, "--report", os.devnull) != store(*flags), name
+
+
+@on("clickhouse", "clickhouse_new")
+def test_an_enum_without_a_partner_is_null(server):
+    for table, columns, rows in [
+        ("a", "k String", "('a'), ('z')"),
+        ("b", "k String, e Enum8('x' = 1, 'y' = 2)", "('z', 'x')"),
+    ]:
+        server.sql(f"CREATE TABLE {server.own}.{table} ({columns}) ENGINE = Memory")
+        server.sql(f"INSERT INTO {server.own}.{table} VALUES {rows}")
+    compare(server, "--on=k", "--how=left", is_declined=True)
+    assert read(server, "there") == ['{"k":"a","e":null}', '{"k":"z","e":"x"}']

@@ -15,6 +15,13 @@ name_type (GstRowPlan *plan, const GstRowColumn *column)
   return gst_row_plan_keep (plan, gst_row_clickhouse_dialect.name_type (column));
 }
 
+/* Old servers pad an Enum with 0, and cannot read that back unless it is a member. */
+static gboolean
+resists_padding (GstRowPlan *plan, const GstRowColumn *column)
+{
+  return g_regex_match_simple ("^Enum(?!.*= 0[,)])", name_type (plan, column), 0, 0);
+}
+
 /* What has no type in common is a String, with a comment that says what it holds. */
 static const char *
 choose_type (GstRowPlan *plan, const GstRowColumn *column, const GPtrArray *sources,
@@ -199,6 +206,7 @@ const GstRowDbPlanner gst_row_clickhouse_planner = {
   .row_number = "(rowNumberInAllBlocks() + 1)",
   .left_join = "ALL LEFT JOIN",
   .integer_type = "Int64",
+  .resists_padding = resists_padding,
   .choose_type = choose_type,
   .convert = convert,
   .write_part = write_part,

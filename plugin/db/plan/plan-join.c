@@ -81,6 +81,7 @@ static gboolean
 add_output (Join *self, guint column, GError **error)
 {
   GstRowPlan *plan = self->parent.plan;
+  const GstRowJoinKind *kind = gst_row_join_options_get_kind (self->parent.options);
   g_autoptr (GPtrArray) columns = g_ptr_array_new ();
   GstRowSource sources[2];
   guint n_sources = list_sources (self, column, sources);
@@ -89,8 +90,15 @@ add_output (Join *self, guint column, GError **error)
   if (self->view->schema->columns[column].has_untyped_cells)
     return gst_row_plan_decline (
         plan, "a typed column that takes cells from a file", error);
-  for (guint i = 0; i < n_sources; i++)
-    g_ptr_array_add (columns, (gpointer) gst_row_plan_get_column (plan, sources[i]));
+  for (guint i = 0; i < n_sources; i++) {
+    const GstRowColumn *source = gst_row_plan_get_column (plan, sources[i]);
+
+    if (kind->gives_unmatched[!sources[i].part] &&
+        plan->planner->resists_padding != NULL &&
+        plan->planner->resists_padding (plan, source))
+      return gst_row_plan_decline (plan, "an Enum on a side that may have no row", error);
+    g_ptr_array_add (columns, (gpointer) source);
+  }
   if (!gst_row_plan_add_output (
           plan, &self->view->schema->columns[column], columns, error))
     return FALSE;

@@ -74,6 +74,8 @@ struct _GstRowDbPlanner {
   gboolean multiplies;        /* exactly, or else fails */
   gboolean pads_with_choices; /* PADDED can have a condition, or merge two columns */
 
+  /* Optional: whether @column cannot be on a side that a join pads with nulls. */
+  gboolean (*resists_padding) (GstRowPlan *plan, const GstRowColumn *column);
   /* The type of @column, whose @sources are all alike if @is_uniform. */
   const char *(*choose_type) (GstRowPlan *plan, const GstRowColumn *column,
       const GPtrArray *sources, gboolean is_uniform);

@@ -41,8 +41,8 @@ copy_cell (char *to, GstRowCell cell, char delimiter)
   return (halves[0] | halves[1]) == 0;
 }
 
-/* For a run that lies in spans. Returns its end, or NULL if it does not fit, or a cell is
- * absent or needs escapes or quotes. */
+/* For a run that lies in spans. Returns its end, or NULL if it does not fit, or a cell
+ * has a spelling before @least, or needs escapes or quotes. */
 G_ALWAYS_INLINE static inline char *
 splice_cells (const GstRowRun *run, const GstRowRecord *record, GstRowSpelling least,
     char delimiter, char *out, const char *limit)
@@ -152,7 +152,8 @@ gst_row_csv_splice (const GstRowSimd *simd, const GstRowView *view,
     const GstRowRecord *parts, guint n_rows, char delimiter, gboolean has_null_text,
     GstRowBlock *out)
 {
-  const GstRowSpelling least = GST_ROW_SPELLING_NULL + (has_null_text != 0);
+  const GstRowSpelling least =
+      has_null_text ? GST_ROW_SPELLING_JSON : GST_ROW_SPELLING_NULL;
 
 #ifdef __x86_64__
   if (simd->has_avx512)

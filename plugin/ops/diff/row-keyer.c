@@ -96,7 +96,8 @@ gst_row_diff_row_keyer_new (const GstRowColumnPairs *columns, GstRowSide side,
 
   /* Those that need their spelling come again at the end. */
   for (guint i = 0; i < 2 * n_columns; i++) {
-    const GstRowColumnPair *pair = gst_row_column_pairs_get_key (columns, i % n_columns);
+    const GstRowColumnPair *pair =
+        gst_row_column_pairs_get_key (columns, i < n_columns ? i : i - n_columns);
 
     if (i < n_columns || needs_spelling (pair)) {
       g_ptr_array_add (pairs, (gpointer) pair);

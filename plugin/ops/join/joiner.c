@@ -137,13 +137,11 @@ static gboolean
 bind_condition (GstRowJoiner *self, GstRowSide side, GError **error)
 {
   GstRowJoinSide *own = &self->sides[side];
-  gboolean is_whole;
 
   if (!gst_row_condition_bind (self->condition, side, own->schema, own->name, error))
     return FALSE;
   g_clear_pointer (&own->own_test, gst_row_condition_free);
-  if (self->rules.keeps_one_partner && !self->rules.counts_keys)
-    own->own_test = gst_row_condition_extract_side (self->condition, side, &is_whole);
+  own->own_test = gst_row_condition_extract_side (self->condition, side);
   return TRUE;
 }
 
@@ -545,10 +543,15 @@ gst_row_joiner_new (GstRowStream *inputs[2], GstRowIndex *index,
   GstRowJoiner *self = (GstRowJoiner *) stream;
 
   self->listener = *listener;
-  self->rules = (GstRowJoinRules){ gst_row_join_options_get_kind (options)->gives_pairs,
-    options->pairs_in_order, options->match, gst_row_join_options_is_asof (options),
-    gst_row_join_options_keep_one_partner (options),
-    .has_rows_as_keys = options->row_keyers[GST_ROW_LEFT] != NULL, options->limit };
+  self->rules =
+      (GstRowJoinRules){ .gives_pairs =
+                             gst_row_join_options_get_kind (options)->gives_pairs,
+        .pairs_in_order = options->pairs_in_order,
+        .match = options->match,
+        .is_asof = gst_row_join_options_is_asof (options),
+        .keeps_one_partner = gst_row_join_options_keep_one_partner (options),
+        .has_rows_as_keys = options->row_keyers[GST_ROW_LEFT] != NULL,
+        .limit = options->limit };
   self->rules.counts_keys = options->validate != GST_ROW_VALIDATE_NONE ||
       !(self->rules.keeps_one_partner || options->pairs_in_order);
   self->near_misses.pairs_once =

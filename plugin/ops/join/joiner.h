@@ -44,8 +44,7 @@ typedef struct {
   gboolean never_waits;    /* as its latest batch said, or it has ended */
   guint64 n_expected_rows; /* roughly, or 0 */
   guint64 merged_columns;  /* as its batches said */
-  /* Where a left row keeps one partner: the terms of the condition that read this side
-   * alone, or NULL. */
+  /* The terms of the condition that read this side alone, or NULL. */
   GstRowCondition *own_test;
   gboolean must_be_unique;
   gboolean gives_matched, gives_unmatched;
@@ -119,6 +118,16 @@ struct _GstRowJoiner {
   gboolean has_given_batch;
   gboolean is_done;
 };
+
+/* The test that rows of @side may have to pass before they are indexed, or NULL: keys
+ * that are counted have to be those of all rows. */
+static inline GstRowCondition *
+gst_row_joiner_get_held_test (const GstRowJoiner *self, GstRowSide side)
+{
+  return !self->rules.counts_keys || self->sides[side].keyer->n_keys == 0
+      ? self->sides[side].own_test
+      : NULL;
+}
 
 /* Takes the @inputs, also on a failure. One is NULL if there is an @index. */
 GstRowJoiner *gst_row_joiner_new (GstRowStream *inputs[2], GstRowIndex *index,

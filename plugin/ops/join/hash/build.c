@@ -139,7 +139,7 @@ static gboolean
 hold (GstRowBuild *self, GstRowJoiner *joiner, GstRowHeldRows *rows,
     const GstRowKeys *keys, GError **error)
 {
-  GstRowCondition *test = joiner->sides[self->side].own_test;
+  GstRowCondition *test = gst_row_joiner_get_held_test (joiner, self->side);
   guint64 size;
 
   if (test != NULL)
@@ -225,8 +225,8 @@ gst_row_build_run (GstRowBuild *self, GstRowJoiner *joiner, GstRowIndex *index,
 
   self->search = (GstRowSearch){ .match = rules->match,
     .is_whole = joiner->condition == NULL,
-    !rules->gives_pairs && !rules->keeps_one_partner,
-    rules->pairs_in_order };
+    .needs_each_once = !rules->gives_pairs && !rules->keeps_one_partner,
+    .pairs_in_order = rules->pairs_in_order };
   if (index != NULL ? !take_index (self, joiner, index, error)
                     : !read_side (self, joiner, probed, error))
     return FALSE;

@@ -1,11 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The hash join: holds the build side, and streams the other, the probe side.
  *
- * start    read the probe side's columns, so that a wrong name fails before the build,
- * and then the build side probe    give each probe row's pairs, and the row alone if the
- * join's kind wants that; they come from the index, or from the disk if the build side is
- * there sweep    give the build rows that the join's kind wants alone, as a right join
- * does
+ * - start: reads the probe side's columns, so that a wrong name fails early, and then the
+ *   build side.
+ * - probe: gives each probe row's pairs, or the row alone. They come from the index, or
+ *   from the disk if the build side is there.
+ * - sweep: gives the build rows that the join's kind wants alone, as a right join does.
  */
 #include "ops/join/hash/build.h"
 #include "ops/join/hash/pair-counter.h"

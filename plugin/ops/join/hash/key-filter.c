@@ -87,7 +87,7 @@ gst_row_key_filter_read (GstRowJoiner *joiner, GstRowSide side, const GstRowBatc
   GstRowJoinSide *own = &joiner->sides[side];
   g_autoptr (GstRowKeyer) keyer = gst_row_keyer_copy (own->keyer);
   g_autoptr (GArray) hashes = g_array_new (FALSE, FALSE, sizeof (guint64));
-  /* The input gives its error again, in its turn. */
+  /* The input gives its error again in its turn, so the keys before that are all. */
   g_autoptr (GError) later = NULL;
   GQueue batches = G_QUEUE_INIT;
   GstRowBatch *batch = NULL;

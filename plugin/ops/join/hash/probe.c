@@ -32,7 +32,6 @@ struct _GstRowProbe {
 
   guint row;
   gboolean is_listing; /* the row's candidates; the rest is about those */
-  gboolean has_partner;
   GstRowListing listing;
   guint next_candidate;
 };
@@ -157,7 +156,7 @@ add_outcome (const GstRowProbe *self, GstRowPairWriter *writer, guint row,
   GstRowOutcome outcome = describe_row (self, row);
 
   outcome.flags =
-      (outcome.flags | flags) & ~(self->has_partner * GST_ROW_OUTCOME_BEGINS_ROW);
+      (outcome.flags | flags) & ~(self->listing.has_partner * GST_ROW_OUTCOME_BEGINS_ROW);
   outcome.partner = entry != NULL ? entry->number : outcome.key;
   if (!self->prober->counts_keys)
     outcome.key = outcome.partner;
@@ -206,15 +205,14 @@ start_listing (GstRowProbe *self)
   self->is_listing = TRUE;
   if (lookup->first == NULL)
     return;
-  gst_row_listing_add (listing, lookup->first, FALSE);
-  ((GstRowCandidate *) listing->candidates->data)->verdict = lookup->verdict;
+  gst_row_listing_add (listing, lookup->first, FALSE)->verdict = lookup->verdict;
 }
 
 static void
 end_row (GstRowProbe *self)
 {
   self->row++;
-  self->is_listing = self->has_partner = FALSE;
+  self->is_listing = self->listing.has_partner = FALSE;
 }
 
 /* A row that fails its side's own test needs no search. Returns FALSE if the pool cannot
@@ -270,6 +268,7 @@ take_candidate (GstRowProbe *self, Run *run)
 {
   const GstRowCandidate *candidate =
       (const GstRowCandidate *) self->listing.candidates->data + self->next_candidate;
+  const GstRowIndexKind *kind = self->prober->index->kind;
   gboolean passes = candidate->verdict == GST_ROW_VERDICT_PASSES;
 
   if (candidate->verdict == GST_ROW_VERDICT_UNTESTED) {
@@ -295,7 +294,11 @@ take_candidate (GstRowProbe *self, Run *run)
     return TRUE;
   add_outcome (
       self, &run->writer, self->row, candidate->entry, GST_ROW_OUTCOME_HAS_PARTNER);
-  self->has_partner = TRUE;
+  self->listing.has_partner = TRUE;
+  if (kind->note_partner != NULL && self->listing.n_listings > 0 &&
+      self->listing.state != NULL)
+    kind->note_partner (
+        self->prober->index, &self->prober->search, &self->listing, candidate);
   if (self->prober->keeps_one_partner)
     end_row (self);
   return TRUE;
@@ -317,7 +320,7 @@ step (GstRowProbe *self, Run *run)
     return take_candidate (self, run);
   if (!self->listing.is_done)
     return list_more (self, run);
-  if (!self->has_partner)
+  if (!self->listing.has_partner)
     add_outcome (self, &run->writer, self->row, NULL, 0);
   end_row (self);
   return TRUE;
@@ -442,9 +445,11 @@ gst_row_prober_update (GstRowProber **self, GstRowJoiner *joiner, GstRowSide sid
   prober = *self =
       gst_row_stage_new ((GstRowStage){ .run = run_stage }, sizeof *prober, clear_prober);
   *prober = (GstRowProber){ prober->parent, gst_row_owner_ref (index), *search,
-    gst_row_owner_ref (joiner->output.layout), side, joiner->rules.keeps_one_partner,
-    joiner->rules.counts_keys, joiner->sides[side].keyer->n_keys > 0,
+    gst_row_owner_ref (joiner->output.layout), side,
+    .keeps_one_partner = joiner->rules.keeps_one_partner,
+    .counts_keys = joiner->rules.counts_keys,
+    .has_key = joiner->sides[side].keyer->n_keys > 0,
     .predicate = predicate != NULL ? gst_row_owner_ref (predicate) : NULL,
-    own_predicate != NULL ? gst_row_owner_ref (own_predicate) : NULL };
+    .own_predicate = own_predicate != NULL ? gst_row_owner_ref (own_predicate) : NULL };
   prober->search.asof = joiner->asof;
 }

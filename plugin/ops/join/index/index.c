@@ -10,11 +10,11 @@ static const GstRowIndexKind *const kinds[] = {
 void
 gst_row_search_choose_kind (GstRowSearch *self, const GstRowIndexRequest *request)
 {
-  const GstRowIndexKind *const *kind = kinds;
-
-  while ((*kind)->fits != NULL && !(*kind)->fits (self, request))
-    kind++;
-  self->kind = *kind;
+  for (guint i = 0; i < G_N_ELEMENTS (kinds); i++) {
+    self->kind = kinds[i];
+    if (self->kind->fits == NULL || self->kind->fits (self, request))
+      return;
+  }
 }
 
 static void

@@ -41,8 +41,9 @@ typedef enum {
 
 typedef struct {
   const GstRowIndexEntry *entry;
-  guint32 number; /* the entry's */
-  guint8 verdict; /* of the condition */
+  guint32 number;   /* the entry's */
+  guint32 position; /* for the kind */
+  guint8 verdict;   /* of the condition */
 } GstRowCandidate;
 
 /* The start of one probe row's search. */
@@ -66,6 +67,7 @@ typedef struct {
   GstRowBlock **state;
 
   guint n_listings;        /* so far, for this row */
+  gboolean has_partner;    /* among the candidates before the latest */
   gboolean is_done;        /* no listing follows the latest */
   GstRowBlock *candidates; /* of the latest */
   gconstpointer places[2]; /* for the kind */
@@ -118,6 +120,9 @@ struct _GstRowIndexKind {
    * On the pool it may return FALSE instead, to be called again with the state. */
   gboolean (*list) (const GstRowIndex *index, const GstRowSearch *search,
       GstRowListing *listing, guint wanted);
+  /* Optional: a @candidate that was listed with the state has passed. */
+  void (*note_partner) (const GstRowIndex *index, const GstRowSearch *search,
+      const GstRowListing *listing, const GstRowCandidate *candidate);
   /* Optional, where a row keeps one partner and its key's rows are in several indexes:
    * whether it prefers a later row to an earlier one. All three are first measures.
    * Without it, match decides. */
@@ -148,13 +153,16 @@ gst_row_index_finish (GstRowIndex *self, GCancellable *cancellable, GError **err
   return self->kind->finish (self, cancellable, error);
 }
 
-static inline void
+static inline GstRowCandidate *
 gst_row_listing_add (GstRowListing *self, const GstRowIndexEntry *entry, gboolean passes)
 {
-  *(GstRowCandidate *) gst_row_block_reserve (
-      &self->candidates, sizeof (GstRowCandidate)) = (GstRowCandidate){ entry,
-    entry->number, passes ? GST_ROW_VERDICT_PASSES : GST_ROW_VERDICT_UNTESTED };
-  self->candidates->size += sizeof (GstRowCandidate);
+  GstRowCandidate *candidate =
+      (GstRowCandidate *) gst_row_block_reserve (&self->candidates, sizeof *candidate);
+
+  *candidate = (GstRowCandidate){ entry, entry->number,
+    .verdict = passes ? GST_ROW_VERDICT_PASSES : GST_ROW_VERDICT_UNTESTED };
+  self->candidates->size += sizeof *candidate;
+  return candidate;
 }
 
 static inline guint

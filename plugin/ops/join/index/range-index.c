@@ -244,6 +244,7 @@ get_unpaired_ends (
 {
   const gsize count = table->ends[table->n_levels] - table->ends[0];
 
+  g_assert (table->n_levels <= GST_ROW_MAX_LEVELS);
   if (*state == NULL) {
     *state = gst_row_block_new (count * sizeof (GstRowMeasure));
     for (gsize i = 0; i < count; i++)
@@ -268,27 +269,51 @@ remove_item (GstRowMeasure *const *ends, guint n_levels, gsize item)
   }
 }
 
-/* Those that no row has had for a partner, and one more if need be. */
+static void
+note_partner (const GstRowIndex *index, const GstRowSearch *search,
+    const GstRowListing *listing, const GstRowCandidate *candidate)
+{
+  const GstRowRangeTable *table = index->table;
+  GstRowMeasure *ends[GST_ROW_MAX_LEVELS + 1] = { NULL };
+
+  if (!search->needs_each_once || listing->n_listings > 1)
+    return;
+  get_unpaired_ends (table, listing->state, ends);
+  remove_item (ends, table->n_levels, candidate->position);
+}
+
+/* Those that no row has had for a partner. */
 static void
 list_unpaired (Walk walk, GstRowListing *listing)
 {
   GstRowMeasure *ends[GST_ROW_MAX_LEVELS + 1] = { NULL };
-  gboolean has_partner = FALSE;
-  Walk again = walk;
-  guint32 item;
 
   get_unpaired_ends (walk.table, listing->state, ends);
-  while ((item = find_item (&walk, ends, MAX (walk.start, 1))) != NO_ITEM) {
-    if (walk.table->ends[0][item] < walk.start)
-      continue;
-    gst_row_listing_add (listing, get_entry (&walk, item), passes (&walk, item));
-    if (passes (&walk, item))
-      remove_item (ends, walk.table->n_levels, item);
-    has_partner |= passes (&walk, item);
+  for (guint32 item; (item = find_item (&walk, ends, MAX (walk.start, 1))) != NO_ITEM;)
+    if (walk.table->ends[0][item] >= walk.start)
+      gst_row_listing_add (listing, get_entry (&walk, item), passes (&walk, item))
+          ->position = item;
+  listing->rank = listing->lookup->position;
+}
+
+/* After those, more and more of the others, until one is a partner. The listing's rank is
+ * the latest. */
+static void
+list_paired (Walk walk, GstRowListing *listing)
+{
+  const guint wanted = 1U << MIN (listing->n_listings - 1, 8);
+  GstRowMeasure *ends[GST_ROW_MAX_LEVELS + 1] = { NULL };
+
+  get_unpaired_ends (walk.table, listing->state, ends);
+  walk.next = listing->rank;
+  listing->is_done = listing->has_partner;
+  while (!listing->is_done && gst_row_listing_count (listing) < wanted) {
+    listing->rank = find_next (&walk);
+    listing->is_done = listing->rank == NO_ITEM;
+    if (!listing->is_done && ends[0][listing->rank] == 0)
+      gst_row_listing_add (
+          listing, get_entry (&walk, listing->rank), passes (&walk, listing->rank));
   }
-  while (!has_partner && (item = find_next (&again)) != NO_ITEM)
-    if ((has_partner = passes (&again, item)))
-      gst_row_listing_add (listing, get_entry (&again, item), TRUE);
 }
 
 static gboolean
@@ -313,17 +338,15 @@ list (const GstRowIndex *index, const GstRowSearch *search, GstRowListing *listi
     return TRUE;
   }
 
-  if (search->needs_each_once && walk.is_exact) {
-    if (listing->state == NULL)
-      return FALSE;
-    list_unpaired (walk, listing);
-  } else if (!list_all (walk, listing)) {
+  if (search->needs_each_once && listing->state == NULL)
     return FALSE;
-  }
+  if (search->needs_each_once)
+    (listing->n_listings == 0 ? list_unpaired : list_paired) (walk, listing);
+  else if (!(listing->is_done = list_all (walk, listing)))
+    return FALSE;
   qsort (listing->candidates->data, gst_row_listing_count (listing),
       sizeof (GstRowCandidate),
       search->match == GST_ROW_MATCH_LAST ? compare_numbers_backward : compare_numbers);
-  listing->is_done = TRUE;
   return TRUE;
 }
 
@@ -337,4 +360,5 @@ const GstRowIndexKind gst_row_range_index = {
   .free_table = gst_row_range_table_free,
   .look_up = look_up,
   .list = list,
+  .note_partner = note_partner,
 };

@@ -30,13 +30,13 @@ typedef GstRowStep Step (Merge *self, GstRowJoiner *joiner, GError **error);
 
 struct _Merge {
   GstRowMatcher parent;
-  Step *step;
+  GstRowAsof by_position; /* for match */
   GstRowOrderedInput left, right;
+  Step *step;
   gboolean is_by_key; /* one queue then serves each key in turn */
   gboolean checks_all;
   gboolean is_right_late; /* for this left row */
   const GstRowAsof *asof;
-  GstRowAsof by_position; /* for match */
   GstRowWaitingRows waiting;
 
   guint32

@@ -65,7 +65,7 @@ typedef struct {
 
 /* Joins the probe rows with as many of the held ones as fit, from @cursor on, or with all
  * if that is NULL. */
-gboolean gst_row_partition_join_pass (GstRowPartitionJoin *self, GstRowPartitionPair pair,
+gboolean gst_row_partition_join_pass (GstRowPartitionJoin *join, GstRowPartitionPair pair,
     GstRowPassCursor *cursor, GstRowResultFormat format, GstRowFrames *results,
     GError **error);
 

@@ -102,7 +102,8 @@ pack_extent (GstRowTask *task)
 static gboolean
 add_held (Pass *self, Task *task, GError **error)
 {
-  GstRowCondition *test = self->join->joiner->sides[!self->join->probe].own_test;
+  GstRowCondition *test =
+      gst_row_joiner_get_held_test (self->join->joiner, !self->join->probe);
   const GstRowPartitionRows *rows = &task->rows;
   const guint first = self->numbers->len;
 
@@ -231,15 +232,17 @@ probe_extent (GstRowTask *task)
   gst_row_frames_flush (&self->results, &self->error);
 }
 
-/* Whether the join's limit is reached before any further result of these rows. Results
- * that are to be merged must be whole. */
+/* Whether the join's limit is reached before any further result of these rows. In an anti
+ * join, another pass may take back what this one gives. */
 static gboolean
 has_enough (const Pass *self, const Task *task, gboolean is_only_pass)
 {
-  const GstRowJoinRules *rules = &self->join->joiner->rules;
+  const GstRowJoiner *joiner = self->join->joiner;
 
-  return rules->limit != GST_ROW_NO_LIMIT && is_only_pass && self->pair.depth == 0 &&
-      self->n_given + task->n_given > (guint64) rules->limit;
+  return joiner->rules.limit != GST_ROW_NO_LIMIT &&
+      (is_only_pass || joiner->rules.gives_pairs ||
+          !joiner->sides[self->join->probe].gives_unmatched) &&
+      self->n_given + task->n_given > (guint64) joiner->rules.limit;
 }
 
 static gboolean

@@ -189,6 +189,7 @@ run_task (GstRowTask *task)
       (pairs = make_pairs (self, TRUE)) != NULL) {
     gst_row_pairs_run_stages (pairs, self->logged.layout);
     g_queue_push_tail (&self->ahead, pairs);
+    task->weight += pairs->owner.weight;
   }
 }
 
@@ -242,9 +243,9 @@ add_task (GstRowJoinReplay *self, GError **error)
   task->frames = gst_row_frame_list_new ();
   task->is_whole = TRUE;
   size = give_frames (self, task) + gst_row_probe_log_measure (&task->frame);
-  /* The rows and their text come on top of what is read. */
+  /* The rows come on top of what is read. */
   task->task =
-      (GstRowTask){ size >= MIN_POOLED_BYTES ? run_task : NULL, free_task, 3 * size };
+      (GstRowTask){ size >= MIN_POOLED_BYTES ? run_task : NULL, free_task, 2 * size };
   if (task->error != NULL) {
     g_propagate_error (error, g_steal_pointer (&task->error));
     free_task (&task->task);

@@ -14,6 +14,7 @@ typedef struct {
   guint n_parts;
   GstRowResultFormat from, to;
   GstRowFrames *results;
+  gboolean has_enough; /* a part has ended early, at the join's limit */
   GstRowBoundsRoom
       rooms[2]; /* for the parts' first results of a row, and for the others */
 } Merge;
@@ -121,11 +122,14 @@ merge_row (Merge *self, Row *row, Part *first, Part *end, GError **error)
   const GstRowResult *best = results;
   GstRowBoundsRoom *room = reuse_room (&self->rooms[0], row->rows->batch->schema);
 
+  g_assert (first < end);
   for (Part *part = first; part < end; part++) {
     GstRowResult *own = &results[part - first];
 
     if (!find_result (part, error))
       return FALSE;
+    if ((self->has_enough = part->reader.frame.block == NULL))
+      return TRUE;
     *own = gst_row_result_read (&part->at, self->from, room);
     if (part == first || !(row->key.flags & GST_ROW_OUTCOME_HAS_KEY))
       row->key = own->outcome;
@@ -153,7 +157,8 @@ gst_row_results_merge (const GstRowPartitionJoin *join, const GstRowPartition *p
 
   for (guint i = 0; i < n_parts; i++)
     self.parts[i].reader.frames = &parts[i];
-  for (guint extent = 0; extent < probes->frames.extents->len; extent++) {
+  for (guint extent = 0; extent < probes->frames.extents->len && !self.has_enough;
+       extent++) {
     g_auto (GstRowPartitionRows) rows = { NULL };
     g_autofree guint8 *routes = NULL;
 
@@ -164,7 +169,7 @@ gst_row_results_merge (const GstRowPartitionJoin *join, const GstRowPartition *p
     routes = g_malloc0 (rows.keys.n_rows);
     if (split != NULL)
       gst_row_split_route (split, &rows.keys, routes);
-    for (guint i = 0; i < rows.keys.n_rows; i++)
+    for (guint i = 0; i < rows.keys.n_rows && !self.has_enough; i++)
       if (!merge_row (&self, &(Row){ &rows, i }, &self.parts[routes[i]],
               &self.parts[split != NULL ? routes[i] + 1U : n_parts], error))
         return FALSE;

@@ -46,7 +46,7 @@ GstRowPairs *gst_row_spilled_join_next (
 
 /* A GstRowFindFirstRow. */
 gboolean gst_row_spilled_join_find_first_row (
-    gpointer self, guint32 key, guint64 *number, GError **error);
+    gpointer data, guint32 key, guint64 *number, GError **error);
 
 /* As gst_row_held_reader_read(), but a lower number starts anew. */
 gboolean gst_row_spilled_join_read_held (GstRowSpilledJoin *self, guint32 number,
