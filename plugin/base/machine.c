@@ -137,16 +137,26 @@ gst_row_machine_measure_room (void)
   return MIN (space, data);
 }
 
+void
+gst_row_machine_limit_malloc_arenas (guint64 count)
+{
+#ifdef M_ARENA_MAX
+  static gint least = 64; /* atomic */
+
+  if (count < (guint64) g_atomic_int_get (&least)) {
+    g_atomic_int_set (&least, (gint) count);
+    mallopt (M_ARENA_MAX, (int) count);
+  }
+#endif
+}
+
 gboolean
 gst_row_machine_prepare (GError **error)
 {
   guint64 room = gst_row_machine_measure_room ();
 
-#ifdef M_ARENA_MAX
   /* glibc would take 64 MiB of the address space for each thread. */
-  if (room / ROOM_PER_MALLOC_ARENA < 64)
-    mallopt (M_ARENA_MAX, 1 + room / ROOM_PER_MALLOC_ARENA);
-#endif
+  gst_row_machine_limit_malloc_arenas (1 + room / ROOM_PER_MALLOC_ARENA);
   return room >> 20 >= MIN_ROOM_MIB ||
       gst_row_fail (error, LIMIT,
           "The process may take only %u MiB more memory, and needs %d.\n"

@@ -13,5 +13,8 @@ guint64 gst_row_machine_measure_memory (void);
 /* The bytes that it may still map under ulimit -v and -d; G_MAXUINT64 without them. */
 guint64 gst_row_machine_measure_room (void);
 
+/* Each of glibc's arenas keeps memory of its own. Call before starting threads. */
+void gst_row_machine_limit_malloc_arenas (guint64 count);
+
 /* Call before starting threads. Fails if too little room is left to run in. */
 gboolean gst_row_machine_prepare (GError **error);

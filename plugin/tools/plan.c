@@ -5,6 +5,7 @@
 
 #include "base/database-uri.h"
 #include "base/error.h"
+#include "base/machine.h"
 #include "base/setting-parse.h"
 #include "formats/format.h"
 #include "spill/budget.h"
@@ -342,12 +343,13 @@ share_memory (Plan *self, const Request *request, GError **error)
     return FALSE;
 
   total = budget.limit;
-  /* The share does not depend on the threads, or else the order of the rows could. */
+  /* The share does not depend on the threads, or else whether a join spills could. */
   if (flag->value != NULL) {
     const guint64 extra =
         total / (EXTRA_IN_FLIGHT_RATIO * MEMORY_PER_END) * MEMORY_PER_END;
 
     rest += extra;
+    gst_row_machine_limit_malloc_arenas (1 + extra / MEMORY_PER_END);
     gst_row_limit_in_flight (MEMORY_PER_END + extra / MAX (n_ends, 1));
   }
   share = total - MIN (rest, total - (total + 3) / 4);
