@@ -163,7 +163,7 @@ def test_threads_and_demand_change_nothing(flags):
 
 
 def test_a_skipped_line_adds_no_column():
-    words = ["rowjoin", "select", "-", "--bad-rows=skip", "--format=csv"]
+    words = ["rowjoin", "select", "-", "--input-format=jsonl", "--bad-rows=skip", "--format=csv"]
     lines = b'{"k":1}\n{"ghost": tru}\n{"k":2,"late":1}\n'
     done = subprocess.run(words, input=lines, capture_output=True, check=True, timeout=60)
     assert done.stdout == b"k,late\n1,\n2,1\n"
