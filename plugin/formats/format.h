@@ -3,6 +3,7 @@
 #pragma once
 
 #include "formats/csv/csv.h"
+#include "formats/read-hints.h"
 #include "io/compression.h"
 
 typedef enum {
@@ -30,6 +31,7 @@ typedef struct {
   gboolean is_guessed;  /* the format was found, not set */
   GstRowWarnings warnings;
   GstRowSheetOptions sheet;
+  GstRowReadHints *hints; /* or NULL; it outlives the stream */
 } GstRowReadOptions;
 
 /* The properties of rowfilesink that a format may use. */

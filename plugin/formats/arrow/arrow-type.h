@@ -41,12 +41,14 @@ typedef struct {
   gboolean has_infinity; /* as in DuckDB: the greatest date or time, and its negative */
 } GstRowArrowType;
 
-/* A column of values that are not nested. */
+/* A column, or a part of a nested one. */
 typedef struct {
   char *name;
   char *format; /* of the values, also if they are in a dictionary */
   gboolean has_dictionary;
-  GBytes *metadata; /* as in ArrowSchema; empty if there is none */
+  GBytes *metadata;     /* as in ArrowSchema; empty if there is none */
+  gboolean is_required; /* it has no null where its parent has a value */
+  GArray *children; /* of GstRowArrowField, as in ArrowSchema; NULL unless it is nested */
 } GstRowArrowField;
 
 /* An empty array that clears its GstRowArrowField elements. */

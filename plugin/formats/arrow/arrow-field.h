@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* A column's Arrow type as a tree, and how it travels with the rows: as the native type
+ * of its GstRowColumn. */
+#pragma once
+
+#include "formats/arrow/arrow-type.h"
+
+/* Parquet's meanings that Arrow has no format for are extension types, named in a field's
+ * metadata under this key. */
+#define GST_ROW_ARROW_EXTENSION_KEY "ARROW:extension:name"
+#define GST_ROW_ARROW_EXTENSION_METADATA_KEY "ARROW:extension:metadata"
+
+/* A copy of the value that @key has in the field's metadata, or NULL. */
+char *gst_row_arrow_field_dup_metadata (const GstRowArrowField *self, const char *key);
+void gst_row_arrow_field_set_metadata (
+    GstRowArrowField *self, const char *key, const char *value);
+
+/* Adds the column that has the values of @self. Fails on a type that cannot be read. */
+gboolean gst_row_arrow_field_add_to_schema (
+    const GstRowArrowField *self, GstRowSchema *schema, GError **error);
+
+/* Sets @self to the field that @column came from, or else to the closest for its type.
+ * Returns FALSE if that is only a guess: a decimal's scale or a timestamp's unit is then
+ * for the values to tell. */
+gboolean gst_row_arrow_field_init_for_column (
+    GstRowArrowField *self, const GstRowColumn *column);

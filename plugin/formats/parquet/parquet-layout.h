@@ -1,0 +1,69 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* A file's columns: Arrow's fields, and the leaves of Parquet's schema that hold them. */
+#pragma once
+
+#include "formats/arrow/arrow-field.h"
+#include "formats/parquet/parquet-metadata.h"
+
+/* The levels of a field. A list or a map has one child, whose slots are its items. */
+typedef struct _GstRowParquetNode GstRowParquetNode;
+struct _GstRowParquetNode {
+  const GstRowArrowField *field;
+  GstRowArrowType type;
+  guint8 slot_definition;      /* from this definition level on, its array has a slot */
+  guint8 definition;           /* and from this one, a value */
+  guint8 repetition;           /* up to this repetition level, an entry starts a slot */
+  GstRowParquetNode *children; /* as its field's */
+  guint n_children;
+  guint first_leaf, n_leaves;
+};
+
+/* An INT96 is read as a timestamp of this format, which is 16 bytes of nanoseconds. */
+#define GST_ROW_PARQUET_INT96_FORMAT "_ts128:"
+
+typedef struct {
+  const GstRowParquetNode *node; /* whose levels are the greatest of its pages */
+  GstRowParquetType type;
+  guint length; /* of a FIXED_LEN_BYTE_ARRAY */
+  gint64
+      factor; /* a stored time is the field's times this, where Parquet lacks its unit */
+  gboolean is_julian; /* Spark's old dates, before 1582 */
+} GstRowParquetLeaf;
+
+/* A GstRowOwner. */
+typedef struct {
+  GstRowOwner owner;
+  GArray *fields;             /* of GstRowArrowField */
+  GstRowParquetNode *columns; /* one for each; pandas' index of a range has no leaves */
+  GstRowParquetLeaf *leaves;
+  guint n_leaves;
+  gint64 index_start, index_step; /* of such an index */
+} GstRowParquetLayout;
+
+/* For writing @fields. */
+GstRowParquetLayout *gst_row_parquet_layout_new (GArray *fields, GError **error);
+
+typedef struct {
+  GstRowParquetLayout *layout;
+  GstRowParquetRowGroup *groups;
+  guint n_groups;
+  guint64 n_rows; /* of the groups */
+} GstRowParquetFile;
+
+/* Reads @size bytes at @offset. Any thread may call it. */
+typedef gboolean (*GstRowReadRange) (
+    gpointer data, guint64 offset, char *bytes, gsize size, GError **error);
+
+/* Reads the footer, and checks that each chunk lies in the file. Errors name @input. */
+GstRowParquetFile *gst_row_parquet_file_read (GstRowReadRange read, gpointer data,
+    guint64 file_size, const char *input, GError **error);
+void gst_row_parquet_file_free (GstRowParquetFile *self);
+
+/* Appends a row group as the footer has it, so that a writer need keep no more. */
+void gst_row_parquet_row_group_write (const GstRowParquetRowGroup *self,
+    const GstRowParquetLayout *layout, GstRowBlock **out);
+
+/* Appends the footer with its length and the magic bytes. @groups has @n_groups of the
+ * above. */
+void gst_row_parquet_footer_write (const GstRowParquetLayout *layout,
+    const GstRowBlock *groups, guint n_groups, guint64 n_rows, GstRowBlock **out);
