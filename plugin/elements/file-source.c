@@ -2,6 +2,7 @@
 #include "elements/file-source.h"
 
 #include "base/setting-parse.h"
+#include "elements/needs.h"
 #include "elements/shared-types.h"
 #include "formats/open.h"
 #include "io/descriptor.h"
@@ -74,6 +75,9 @@ gst_row_file_source_decode (const GstRowFileSource *self, GstRowElement *element
     return NULL;
   }
   options.reading.decoder.warnings = warnings;
+  /* Types that are given anew have another order, and are checked in all cells. */
+  if (self->n_files == 0 && self->column_types == NULL)
+    options.reading.hints = gst_row_find_needs (element);
   watch = gst_row_input_watch_new_for_owner (element, self->owner, file->name,
       gst_row_file_reader_get_fd (file), self->allow_empty);
   gst_row_input_watch_listen (watch, &options.reading.csv, &options.reading.decoder);

@@ -12,6 +12,7 @@ plugin_sources = files(
   'jsonldec.c',
   'jsonlenc.c',
   'mergejoin.c',
+  'needs.c',
   'plugin.c',
   'rowconcat.c',
   'rowdiff.c',

@@ -3,6 +3,7 @@
 #include "base/setting-parse.h"
 #include "elements/elements.h"
 #include "elements/join-properties.h"
+#include "elements/needs.h"
 #include "ops/select/drop.h"
 #include "ops/select/limit.h"
 #include "ops/select/select.h"
@@ -27,6 +28,18 @@ static const GstRowOption own_options[] = {
       "Stop after this many rows have passed; -1: none"),
   { NULL },
 };
+
+GstRowCondition *
+gst_row_select_parse_where (GstElement *element)
+{
+  const GstRowSelectOptions *options =
+      GST_IS_ROW_SELECT (element) ? &GST_ROW_SELECT (element)->options : NULL;
+  g_autoptr (GError) later = NULL;
+
+  return options != NULL && options->where != NULL
+      ? gst_row_condition_parse (options->where, "where", 1, &options->notation, &later)
+      : NULL;
+}
 
 static GstRowStream *
 open_rows (GstRowElement *element, GError **error)

@@ -56,6 +56,10 @@ GstRowPredicate *gst_row_condition_get_predicate (GstRowCondition *self);
 gboolean gst_row_predicate_test (const GstRowPredicate *self, const GstRowRecord *rows,
     guint n_parts, guint n_rows, guint8 *passes);
 
+/* For a condition with one side: whether it may be true for some row that lies between
+ * the two @bounds, which have each column's least and greatest value, or nulls. */
+gboolean gst_row_condition_may_pass (GstRowCondition *self, const GstRowRecord bounds[2]);
+
 /* Sets the element of @is_read for each column that it reads of the schema to which @side
  * is bound. */
 void gst_row_condition_mark_columns (

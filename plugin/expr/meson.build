@@ -14,6 +14,7 @@ engine_sources += files(
   'lexer.c',
   'operations.c',
   'program.c',
+  'pruning.c',
   'scratch.c',
   'select-list.c',
   'snapshot.c',

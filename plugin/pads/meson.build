@@ -21,6 +21,7 @@ library_sources += files(
   'later-files.c',
   'live-input.c',
   'message.c',
+  'name-search.c',
   'numbering.c',
   'options.c',
   'outlet.c',

@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* A column counts if its name occurs anywhere in a property that may read values. That
- * covers the names that a suffix or an alias gives it, and a needless watch only takes
- * time. */
+/* A column counts if its name occurs in a property that may read values. A needless watch
+ * only takes time. */
 #include "pads/value-readers.h"
 
+#include "pads/name-search.h"
 #include "stream/evidence-watch.h"
 
 typedef struct {
@@ -31,43 +31,11 @@ has_property (GstElement *element, const char *name)
   return g_object_class_find_property (G_OBJECT_GET_CLASS (element), name) != NULL;
 }
 
-static char *
-dup_text (GstElement *element, const char *name)
-{
-  char *text = NULL;
-
-  if (has_property (element, name))
-    g_object_get (element, name, &text, NULL);
-  return text;
-}
-
-static char *
-normalize (const char *text)
-{
-  g_autofree char *loose = gst_row_loosen_name (text);
-  GString *bare = g_string_new (loose);
-
-  g_string_replace (bare, "`", "", 0);
-  return g_string_free (bare, FALSE);
-}
-
-static void
-add_text (GString *texts, const char *text)
-{
-  g_autofree char *normal = text != NULL ? normalize (text) : NULL;
-
-  if (normal != NULL)
-    g_string_append_printf (texts, "%s\n", normal);
-}
-
 static void
 add_properties (GString *texts, GstElement *element, const char *const *names)
 {
-  for (; *names != NULL; names++) {
-    g_autofree char *text = dup_text (element, *names);
-
-    add_text (texts, text);
-  }
+  for (; *names != NULL; names++)
+    gst_row_name_search_add (texts, element, *names);
 }
 
 /* Each computed column has one. */
@@ -98,14 +66,16 @@ collect (GstPad *pad, gpointer data)
     self->wants_all |= path.has_dropped && has_property (element, "compare-as");
     self->wants_all |=
         gst_row_element_was_set (GST_ROW_ELEMENT (element), "column-types");
-    path.has_dropped |= has_property (element, "select");
-    select = dup_text (element, "select");
+    if (has_property (element, "select")) {
+      path.has_dropped = TRUE;
+      g_object_get (element, "select", &select, NULL);
+    }
   }
   size = self->texts->len;
   if (peer != NULL)
     gst_pad_forward (peer, collect, &path);
   if (select != NULL && (self->texts->len > size || has_alias (select)))
-    add_text (self->texts, select);
+    gst_row_name_search_add (self->texts, element, "select");
   return FALSE;
 }
 
@@ -113,7 +83,6 @@ static GstRowWatch
 choose_watch (gpointer data, const GstRowColumn *column)
 {
   Readers *self = data;
-  g_autofree char *name = NULL;
 
   if (self->texts == NULL) {
     g_autoptr (GstPad) pad = gst_element_get_static_pad (self->source, "src");
@@ -124,13 +93,12 @@ choose_watch (gpointer data, const GstRowColumn *column)
   }
   if (!gst_row_column_has_free_spelling (column))
     return GST_ROW_WATCH_NONE;
-  name = normalize (column->name);
   /* A type that was given to a file's column is there to be read, if only by a sink. */
   if (self->wants_all || column->type > GST_ROW_COLUMN_TYPE_TEXT ||
-      strstr (self->texts->str, name) != NULL)
+      gst_row_name_search_find (self->texts, column->name))
     return GST_ROW_WATCH_ALL;
-  return strstr (self->key_texts->str, name) != NULL ? GST_ROW_WATCH_START
-                                                     : GST_ROW_WATCH_NONE;
+  return gst_row_name_search_find (self->key_texts, column->name) ? GST_ROW_WATCH_START
+                                                                  : GST_ROW_WATCH_NONE;
 }
 
 static void
