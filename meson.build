@@ -30,12 +30,15 @@ gio_dep = dependency('gio-2.0', version: '>= 2.74', include_type: 'system')
 gst_dep = dependency('gstreamer-1.0', version: '>= 1.22', include_type: 'system')
 json_dep = dependency('json-glib-1.0', version: '>= 1.6', include_type: 'system')
 gmodule_dep = dependency('gmodule-no-export-2.0', include_type: 'system')
-# libarchive is opened at run time.
+# libarchive and Snappy are opened at run time.
 archive_dep = dependency('libarchive', version: '>= 3.6').partial_dependency(compile_args: true,
   includes: true)
+cc.has_header('snappy-c.h', required: true)
+brotli_dep = dependency('libbrotlidec')
 dl_dep = dependency('dl')
 expat_dep = dependency('expat', version: '>= 2.4')
 isal_dep = dependency('libisal', version: '>= 2.30')
+lz4_dep = dependency('liblz4')
 lzma_dep = dependency('liblzma')
 threads_dep = dependency('threads')
 zlib_dep = dependency('zlib')

@@ -1,6 +1,7 @@
 engine_sources += files(
   'json-check.c',
   'parquet-chunk.c',
+  'parquet-codec.c',
   'parquet-column.c',
   'parquet-fields.c',
   'parquet-footer.c',

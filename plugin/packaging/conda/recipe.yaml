@@ -27,6 +27,7 @@ requirements:
     - pkg-config
     - python
   host:
+    - brotli
     - expat
     - glib
     - gobject-introspection
@@ -37,7 +38,9 @@ requirements:
     - libcurl
     - liblzma-devel
     - libpq
+    - lz4-c
     - python
+    - snappy
     - zlib
     - zstd
     # libarchive's pkg-config file asks for this.
