@@ -1,5 +1,22 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* A file's columns: Arrow's fields, and the leaves of Parquet's schema that hold them. */
+/* A file's columns: Arrow's fields, and the leaves of Parquet's schema that hold them.
+ *
+ * For reading and for writing, a layout's fields have only these formats, and no
+ * dictionary. Values are in the unit of their format, and are never scaled.
+ *
+ *   a group               +s  +l  +m
+ *   BOOLEAN               b
+ *   INT32                 i I tdD ttm d:P,S,32, and the narrower c C s S
+ *   INT64                 l L ttu ttn tsm: tsu: tsn: tDs tDm tDu tDn d:P,S,64
+ *   INT96                 GST_ROW_PARQUET_INT96_FORMAT
+ *   FLOAT, DOUBLE         f, g
+ *   BYTE_ARRAY            u z, and for reading d:P,S d:P,S,256
+ *   FIXED_LEN_BYTE_ARRAY  w:N e d:P,S d:P,S,256
+ *   any                   n, whose values are all null
+ *
+ * So only decimals in byte arrays (big-endian, of any length), INT96 and the narrow
+ * integers differ from their plain encoding. A UUID is w:16 and an INTERVAL is w:12, each
+ * with an extension's name. */
 #pragma once
 
 #include "formats/arrow/arrow-field.h"
@@ -25,8 +42,6 @@ typedef struct {
   const GstRowParquetNode *node; /* whose levels are the greatest of its pages */
   GstRowParquetType type;
   guint length; /* of a FIXED_LEN_BYTE_ARRAY */
-  gint64
-      factor; /* a stored time is the field's times this, where Parquet lacks its unit */
   gboolean is_julian; /* Spark's old dates, before 1582 */
 } GstRowParquetLeaf;
 
@@ -40,7 +55,7 @@ typedef struct {
   gint64 index_start, index_step; /* of such an index */
 } GstRowParquetLayout;
 
-/* For writing @fields. */
+/* For writing @fields, of any format. Arrays are to be made for the layout's own. */
 GstRowParquetLayout *gst_row_parquet_layout_new (GArray *fields, GError **error);
 
 typedef struct {
