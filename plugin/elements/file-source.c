@@ -5,6 +5,7 @@
 #include "elements/needs.h"
 #include "elements/shared-types.h"
 #include "formats/open.h"
+#include "formats/rows/rows-file.h"
 #include "io/descriptor.h"
 #include "io/file.h"
 #include "io/location.h"
@@ -81,8 +82,10 @@ gst_row_file_source_decode (const GstRowFileSource *self, GstRowElement *element
   watch = gst_row_input_watch_new_for_owner (element, self->owner, file->name,
       gst_row_file_reader_get_fd (file), self->allow_empty);
   gst_row_input_watch_listen (watch, &options.reading.csv, &options.reading.decoder);
-  rows = gst_row_input_watch_wrap (watch,
-      gst_row_open_rows (gst_row_element_watch_pipe (element, file), &options, error));
+  rows = g_object_get_data (G_OBJECT (self->owner), GST_ROW_ROWS_FILE_KEY) != NULL
+      ? gst_row_rows_file_read (file)
+      : gst_row_open_rows (gst_row_element_watch_pipe (element, file), &options, error);
+  rows = gst_row_input_watch_wrap (watch, rows);
   rows = gst_row_stored_columns_new (
       rows, g_object_get_data (G_OBJECT (self->owner), GST_ROW_STORED_COLUMNS_KEY));
   if (rows == NULL || self->column_types == NULL)

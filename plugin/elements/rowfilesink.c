@@ -6,6 +6,7 @@
 #include "elements/elements.h"
 #include "elements/file-options.h"
 #include "elements/in-place.h"
+#include "formats/rows/rows-file.h"
 #include "formats/xlsx/xlsx-replace.h"
 #include "io/compression.h"
 #include "io/file.h"
@@ -153,13 +154,16 @@ open_bytes (Target *self, GstRowInput *input, GError **error)
   };
   g_autoptr (GStringChunk) strings = g_string_chunk_new (64);
   int format = self->kind.format;
+  GstRowStream *rows;
   GstRowOutput *bytes;
 
   if (input != NULL)
     gst_row_keep_layout (element, input, &format, &options, strings);
   g_clear_pointer (&self->bytes, gst_row_output_free);
-  bytes = gst_row_formats[format].open_writing (
-      watch_input (self->sink, self->rows), &options, error);
+  rows = watch_input (self->sink, self->rows);
+  bytes = g_object_get_data (G_OBJECT (element), GST_ROW_ROWS_FILE_KEY) != NULL
+      ? gst_row_rows_file_write (rows, options.encoder.batch_size)
+      : gst_row_formats[format].open_writing (rows, &options, error);
   if (bytes != NULL)
     self->bytes = gst_row_compress (bytes, self->kind.compression);
   return bytes != NULL;

@@ -4,6 +4,7 @@
 #include "elements/join-properties.h"
 #include "elements/pushdown.h"
 #include "formats/open.h"
+#include "formats/rows/rows-file.h"
 #include "io/descriptor.h"
 #include "io/location.h"
 #include "ops/concat/concat-columns.h"
@@ -205,6 +206,18 @@ gst_row_private_set_stored_columns (GstElement *element, GVariant *stored)
 {
   g_object_set_data_full (G_OBJECT (element), GST_ROW_STORED_COLUMNS_KEY,
       g_variant_ref_sink (stored), (GDestroyNotify) g_variant_unref);
+}
+
+/**
+ * gst_row_private_use_rows_file:
+ * @element: a rowfilesrc or a rowfilesink that has not started
+ *
+ * Its file is one of formats/rows/rows-file.h.
+ */
+void
+gst_row_private_use_rows_file (GstElement *element)
+{
+  g_object_set_data (G_OBJECT (element), GST_ROW_ROWS_FILE_KEY, element);
 }
 
 /**

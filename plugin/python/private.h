@@ -36,6 +36,7 @@ gboolean gst_row_private_may_be_title (GstRowSchema *schema);
 const char *gst_row_private_get_native_type (GstRowSchema *schema, guint column);
 guint gst_row_private_get_traits (GstRowSchema *schema, guint column);
 void gst_row_private_set_stored_columns (GstElement *element, GVariant *stored);
+void gst_row_private_use_rows_file (GstElement *element);
 GstRowSchema *gst_row_private_get_written_columns (GstElement *element);
 int gst_row_private_find_column (const char *const *names, const char *name);
 

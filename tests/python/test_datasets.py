@@ -140,7 +140,7 @@ def test_a_result_of_csv_takes_the_room_of_csv(read, tmp_path):
 
 def test_a_fault_in_a_result_of_csv_names_the_dataset(read):
     rows = read("a.csv", 'k,v\n1,"two\nlines"\nx,\n')
-    with pytest.raises(rowjoin.Error, match=r"^a__op_1, line 4\b"):
+    with pytest.raises(rowjoin.Error, match=r"^a__op_1, row 2\b"):
         rows.concat([rows]).merge(read("b.csv", "k\n1\n"), on="k", key_type="number")
 
 

@@ -8,10 +8,10 @@ from dataclasses import replace
 from itertools import takewhile
 
 from ._backend import Table
-from ._columns import list_names, list_stored
+from ._columns import list_names
 from ._gst import Rules
 from ._pipeline import Node, peek_columns, run, to_json_lines
-from ._scratch import Scratch, reads_json, remove
+from ._scratch import Scratch, remove
 from ._task import Task
 
 
@@ -22,6 +22,13 @@ def name_after(path: str) -> str:
 
 def identify(properties: Mapping[str, object]) -> str:
     return f"file:{sorted(properties.items())}"
+
+
+def _reads_json(source: Node) -> bool:
+    if (given := source.properties.get("format", "auto")) != "auto":
+        return given in ("jsonl", "json")
+    parts = (source.properties.get(name) for name in ("location", "member"))
+    return bool(Rules.find_format("#".join(str(part) for part in parts if part)) == "jsonl")
 
 
 class File:
@@ -61,11 +68,8 @@ class File:
         return Node("rowfilesrc", properties)
 
     def _describe(self, task: Task) -> None:
-        source = self._fix_fields(task) if reads_json(self._given) else self._given
-        columns = peek_columns(source, task)
-        if any(column.native_type for column in columns):
-            source = replace(source, stored=(list_stored(columns),))
-        self.table = replace(self.table, source=source, columns=columns)
+        source = self._fix_fields(task) if _reads_json(self._given) else self._given
+        self.table = replace(self.table, source=source, columns=peek_columns(source, task))
 
     def refresh(self, task: Task) -> Table:
         """The file as it is now."""

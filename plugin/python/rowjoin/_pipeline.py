@@ -36,6 +36,7 @@ class Node:
     stats: Stats | None = field(default=None, compare=False)  # takes an operation's, at its end
     made_from: frozenset[Input] | None = None  # for a source of stored rows
     stored: tuple[Stored, ...] = ()  # for each dataset that the element itself reads
+    has_rows_file: bool = False  # its location is a temporary file of _scratch
 
 
 def make_node(node: Node) -> Any:
@@ -71,9 +72,7 @@ class _Pipeline:
 
     def _note_label(self, node: Node) -> None:
         if node.label is not None:
-            # CSV has lines that are no rows.
-            unit = "row" if node.properties["format"] == "jsonl" else "line"
-            self._labels[str(node.properties["location"])] = (node.label, unit)
+            self._labels[str(node.properties["location"])] = (node.label, "row")
 
     def _make(self, node: Node) -> Any:
         self._note_label(node)
@@ -83,6 +82,8 @@ class _Pipeline:
             Rules.set_made_from(element, GLib.Variant("aa(ss)", inputs))
         if node.stored:
             Rules.set_stored_columns(element, GLib.Variant("aa(ssuu)", node.stored))
+        if node.has_rows_file:
+            Rules.use_rows_file(element)
         if node.link is not None:
             node.link.give_to(element)
         if node.stats is not None:

@@ -1,11 +1,5 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
-"""Private temporary files of rows.
-
-Rows from CSV hold only text and null. They stay CSV, with a null text, so that their lines are
-copied. All others are JSON Lines, which also has absent fields, and keeps raw JSON as it is.
-The columns, their types and their traits stay in memory, and are given to the element that
-reads them.
-"""
+"""Private temporary files, which hold rows with their schema: see formats/rows/rows-file.h."""
 
 import contextlib
 import fcntl
@@ -17,36 +11,16 @@ import tempfile
 import threading
 import uuid
 import weakref
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from ._columns import Column, list_names, list_stored
 from ._errors import Error
-from ._gst import Rules
 from ._pipeline import Node, run
 from ._task import Task
 
 _MAX_BATCH_SIZE = 1 << 20
 _PREFIX = "rowjoin-datasets-"
-_JSON_LINES = {"format": "jsonl"}
-# Any null text would do. A single rare byte is the quickest to look for.
-_CSV = {"format": "csv", "delimiter": ",", "null-text": "\x1f"}
-
-
-def reads_json(source: Node) -> bool:
-    if (given := source.properties.get("format", "auto")) != "auto":
-        return given in ("jsonl", "json")
-    parts = (source.properties.get(name) for name in ("location", "member"))
-    return bool(Rules.find_format("#".join(str(part) for part in parts if part)) == "jsonl")
-
-
-def _gives_only_text(rows: Node) -> bool:
-    if rows.factory == "rowfilesrc":
-        has_native_types = any(column.native_type for each in rows.stored for column in each)
-        is_typed = has_native_types or rows.properties.get("format") == "parquet"
-        return not is_typed and not reads_json(rows)
-    adds_numbers = rows.properties.get("ignore-index")
-    return bool(rows.inputs) and not adds_numbers and all(map(_gives_only_text, rows.inputs))
 
 
 def _remove_folder(folder: str, lock: int, owner: int) -> None:
@@ -120,20 +94,23 @@ class Scratch:
     ) -> tuple[Node, tuple[Column, ...]]:
         """Runs ``rows`` into a file. Returns the element that reads it, and its columns."""
         demand = {"batch-size": min(chunk_size, _MAX_BATCH_SIZE)} if chunk_size else {}
-        form = _CSV if _gives_only_text(rows) else _JSON_LINES
         with self.new_file() as path:
-            columns = run(Node("rowfilesink", {"location": path, **form, **demand}, (rows,)), task)
-        source = make_source(path, columns, label, form)
-        return replace(source, made_from=frozenset(task.inputs)), columns
+            sink = Node("rowfilesink", {"location": path, **demand}, (rows,), has_rows_file=True)
+            columns = run(sink, task)
+        return replace(make_rows_source(path, label), made_from=frozenset(task.inputs)), columns
 
     def close(self) -> None:
         self._remove()
 
 
-def make_source(
-    path: str, columns: Sequence[Column], label: str, form: Mapping[str, object] = _JSON_LINES
-) -> Node:
-    properties = {**form, "location": path, "max-row-size": "256M", "skip-lines": 0}
+def make_rows_source(path: str, label: str) -> Node:
+    """The element that reads what save() or gst_row_rows_file_save() has written."""
+    return Node("rowfilesrc", {"location": path}, label=label, has_rows_file=True)
+
+
+def make_source(path: str, columns: Sequence[Column], label: str) -> Node:
+    """The element that reads a frame's JSON Lines."""
+    properties = {"format": "jsonl", "location": path, "max-row-size": "256M", "skip-lines": 0}
     if columns:
         properties["columns"] = list_names([column.name for column in columns])
         properties["column-types"] = ",".join(column.type.nick for column in columns)
@@ -141,7 +118,7 @@ def make_source(
 
 
 def remove(source: Node) -> None:
-    """Removes the file of a source that make_source() gave, unless it is another process's."""
+    """Removes the file of such a source, unless it is another process's."""
     path = str(source.properties["location"])
     if os.path.basename(path).startswith(f"{os.getpid()}-"):
         with contextlib.suppress(FileNotFoundError):
