@@ -117,7 +117,9 @@ adapt_target (const GstRowDbLoad *self, const GstRowColumn *given, GstRowColumn 
   target.traits = given->traits;
   target.has_untyped_cells = !is_text &&
       (given->has_untyped_cells || gst_row_db_takes_empty_for_null (&target) ||
-          g_strcmp0 (given->native_type, target.native_type) != 0 ||
+          (given->native_type != target.native_type &&
+              gst_row_native_type_merge (given->native_type, target.native_type) ==
+                  NULL) ||
           /* A server cuts a time off a date, and guesses at 03/04/2025. */
           (given->native_type == NULL && target.type >= GST_ROW_COLUMN_TYPE_DATE &&
               target.type <= GST_ROW_COLUMN_TYPE_TIMESTAMP_TZ));

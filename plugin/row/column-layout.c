@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "row/column-layout.h"
 
+#include "row/native-type.h"
+
 GstRowLayout *
 gst_row_layout_new (void)
 {
@@ -108,8 +110,8 @@ gst_row_layout_describe (const GstRowLayout *self, GstRowPick pick)
   column.traits |= fallback->traits;
   if (column.type != fallback->type)
     return (GstRowColumn){ .traits = column.traits };
-  if (g_strcmp0 (column.native_type, fallback->native_type) != 0)
-    column.native_type = NULL;
+  column.native_type =
+      gst_row_native_type_merge (column.native_type, fallback->native_type);
   column.has_untyped_cells |= fallback->has_untyped_cells;
   return column;
 }

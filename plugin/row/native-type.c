@@ -1,11 +1,131 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "row/native-type.h"
 
+#define EXTENSION(name) "{ARROW:extension:name=" name ";}"
+
+/* The first row of a name is the one that has DuckDB's own unit. */
+static const struct {
+  const char *arrow, *duckdb;
+} twins[] = {
+  { "b", "BOOLEAN" },
+  { "c", "TINYINT" },
+  { "C", "UTINYINT" },
+  { "s", "SMALLINT" },
+  { "S", "USMALLINT" },
+  { "i", "INTEGER" },
+  { "I", "UINTEGER" },
+  { "l", "BIGINT" },
+  { "L", "UBIGINT" },
+  { "f", "FLOAT" },
+  { "e", "FLOAT" },
+  { "g", "DOUBLE" },
+  { "u", "VARCHAR" },
+  { "z", "BLOB" },
+  { "tdD", "DATE" },
+  { "ttu", "TIME" },
+  { "ttm", "TIME" },
+  { "tts", "TIME" },
+  { "tsu:", "TIMESTAMP" },
+  { "tsm:", "TIMESTAMP" },
+  { "tss:", "TIMESTAMP" },
+  { "tsn:", "TIMESTAMP_NS" },
+  { "tsu:UTC", "TIMESTAMP WITH TIME ZONE" },
+  { "tin", "INTERVAL" },
+  { "tiD", "INTERVAL" },
+  { "tiM", "INTERVAL" },
+  { "w:16" EXTENSION ("arrow.uuid"), "UUID" },
+  { "u" EXTENSION ("arrow.json"), "JSON" },
+  { "ttu" EXTENSION ("rowjoin.time_utc"), "TIME WITH TIME ZONE" },
+  { "ttm" EXTENSION ("rowjoin.time_utc"), "TIME WITH TIME ZONE" },
+};
+
+static const char *
+skip_prefix (const char *native_type, const char *prefix)
+{
+  return native_type != NULL && g_str_has_prefix (native_type, prefix)
+      ? native_type + strlen (prefix)
+      : NULL;
+}
+
+/* An Arrow type without the way in which its values are stored, or NULL. */
+static char *
+dup_values_type (const char *native_type)
+{
+  return skip_prefix (native_type, GST_ROW_ARROW_PREFIX) != NULL
+      ? g_strndup (native_type, strcspn (native_type, " "))
+      : NULL;
+}
+
+char *
+gst_row_native_type_to_duckdb (const char *native_type)
+{
+  g_autofree char *type = dup_values_type (native_type);
+  const char *format = skip_prefix (type, GST_ROW_ARROW_PREFIX);
+
+  if (format == NULL)
+    return g_strdup (skip_prefix (native_type, GST_ROW_DUCKDB_PREFIX));
+  for (guint i = 0; i < G_N_ELEMENTS (twins); i++)
+    if (g_str_equal (format, twins[i].arrow))
+      return g_strdup (twins[i].duckdb);
+  if (g_str_has_prefix (format, "d:")) {
+    char *end;
+    const gint64 precision = g_ascii_strtoll (format + strlen ("d:"), &end, 10);
+    const gint64 scale = *end == ',' ? g_ascii_strtoll (end + 1, NULL, 10) : -1;
+
+    if (precision <= GST_ROW_MAX_NATIVE_DIGITS && scale >= 0 && scale <= precision)
+      return g_strdup_printf ("DECIMAL(%d,%d)", (int) precision, (int) scale);
+  }
+  return NULL;
+}
+
+const char *
+gst_row_native_type_to_arrow (const char *native_type)
+{
+  const char *name = skip_prefix (native_type, GST_ROW_DUCKDB_PREFIX);
+
+  for (guint i = 0; i < G_N_ELEMENTS (twins); i++)
+    if (g_strcmp0 (name, twins[i].duckdb) == 0)
+      return twins[i].arrow;
+  return NULL;
+}
+
+const char *
+gst_row_native_type_merge (const char *one, const char *other)
+{
+  g_autofree char *first = NULL, *second = NULL;
+
+  if (g_strcmp0 (one, other) == 0)
+    return one;
+  first = dup_values_type (one);
+  second = dup_values_type (other);
+  if (first != NULL && second != NULL)
+    return g_str_equal (first, second) ? g_intern_string (first) : NULL;
+  if (first != NULL || second != NULL) {
+    g_autofree char *name = gst_row_native_type_to_duckdb (first != NULL ? one : other);
+    const char *own = first != NULL ? other : one;
+
+    if (name != NULL && g_strcmp0 (name, skip_prefix (own, GST_ROW_DUCKDB_PREFIX)) == 0)
+      return own;
+  }
+  return NULL;
+}
+
+/* An Arrow type's fields may have any names, so no pattern is to see them. */
+static char *
+dup_name (const GstRowColumn *column)
+{
+  char *name = skip_prefix (column->native_type, GST_ROW_ARROW_PREFIX) != NULL
+      ? gst_row_native_type_to_duckdb (column->native_type)
+      : g_strdup (column->native_type);
+
+  return name != NULL ? name : g_strdup ("");
+}
+
 gboolean
 gst_row_column_get_decimal_size (
     const GstRowColumn *column, guint *precision, guint *scale)
 {
-  const char *native = column->native_type != NULL ? column->native_type : "";
+  g_autofree char *native = dup_name (column);
   g_auto (GStrv) parts = g_regex_split_simple ("\\((\\d+), ?(\\d+)\\)", native, 0, 0);
   guint64 digits = 20, places = 0;
 
@@ -23,6 +143,10 @@ gst_row_column_get_decimal_size (
 gboolean
 gst_row_column_has_nanoseconds (const GstRowColumn *column)
 {
+  const char *format = skip_prefix (column->native_type, GST_ROW_ARROW_PREFIX);
+
+  if (format != NULL)
+    return g_str_has_prefix (format, "tsn:");
   return column->native_type != NULL &&
       g_regex_match_simple ("TIMESTAMP_NS|DateTime64\\([7-9]", column->native_type, 0, 0);
 }

@@ -6,6 +6,22 @@
 
 #define GST_ROW_MAX_NATIVE_DIGITS 38
 
+/* Starts DuckDB's URIs too. */
+#define GST_ROW_DUCKDB_PREFIX "duckdb:"
+
+/* See formats/arrow/arrow-native.h. */
+#define GST_ROW_ARROW_PREFIX "arrow:"
+
+/* The native type of a column with cells of both, or NULL. It lasts as long as they do.
+ */
+const char *gst_row_native_type_merge (const char *one, const char *other);
+
+/* DuckDB's name for a native type that is its own or Arrow's, or NULL if it has none. */
+char *gst_row_native_type_to_duckdb (const char *native_type);
+
+/* The reverse, without the prefix, for the types of DuckDB whose names have no size. */
+const char *gst_row_native_type_to_arrow (const char *native_type);
+
 /* FALSE unless the native type is known to fit a decimal of that many digits. */
 gboolean gst_row_column_get_decimal_size (
     const GstRowColumn *column, guint *precision, guint *scale);

@@ -46,11 +46,11 @@ name_type (const GstRowColumn *column)
     [GST_ROW_COLUMN_TYPE_BINARY] = "BLOB",
     [GST_ROW_COLUMN_TYPE_JSON] = "JSON",
   };
-  const char *native = gst_row_db_get_native_type (column, GST_ROW_DUCKDB_PREFIX);
+  char *native = gst_row_native_type_to_duckdb (column->native_type);
   char *decimal = NULL;
 
   if (native != NULL)
-    return g_strdup (native);
+    return native;
   if (gst_row_column_has_nanoseconds (column))
     return g_strdup ("VARCHAR");
   if (column->type == GST_ROW_COLUMN_TYPE_DECIMAL)

@@ -45,8 +45,8 @@ static void
 fail_on_cell (Task *task, GstRowCell cell, guint column, guint64 row)
 {
   static const char *const kinds[] = { "null", "boolean", "integer", "unsigned integer",
-    "float", "decimal", "date", "time", "timestamp", "duration", "UUID", "binary",
-    "text" };
+    "float", "decimal", "date", "time", "timestamp", "duration", "interval", "UUID",
+    "binary", "text" };
   const GstRowArrowExport *self = task->export;
   g_autofree char *quoted = gst_row_cell_describe (cell);
 

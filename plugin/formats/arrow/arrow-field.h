@@ -5,17 +5,28 @@
 
 #include "formats/arrow/arrow-type.h"
 
-/* Parquet's meanings that Arrow has no format for are extension types, named in a field's
- * metadata under this key. */
-#define GST_ROW_ARROW_EXTENSION_KEY "ARROW:extension:name"
-#define GST_ROW_ARROW_EXTENSION_METADATA_KEY "ARROW:extension:metadata"
+static inline guint
+gst_row_arrow_field_count_children (const GstRowArrowField *self)
+{
+  return self->children != NULL ? self->children->len : 0;
+}
+
+static inline GstRowArrowField *
+gst_row_arrow_field_get_child (const GstRowArrowField *self, guint index)
+{
+  return &g_array_index (self->children, GstRowArrowField, index);
+}
 
 /* A copy of the value that @key has in the field's metadata, or NULL. */
 char *gst_row_arrow_field_dup_metadata (const GstRowArrowField *self, const char *key);
 void gst_row_arrow_field_set_metadata (
     GstRowArrowField *self, const char *key, const char *value);
 
-/* Adds the column that has the values of @self. Fails on a type that cannot be read. */
+/* Fails on a type that is not supported, at any depth. */
+gboolean gst_row_arrow_field_check (const GstRowArrowField *self, GError **error);
+
+/* Adds the column that has the values of @self. Fails on a type that cannot be read. The
+ * column is never required, since joins and stacking add nulls to it. */
 gboolean gst_row_arrow_field_add_to_schema (
     const GstRowArrowField *self, GstRowSchema *schema, GError **error);
 

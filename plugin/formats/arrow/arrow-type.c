@@ -8,7 +8,6 @@
 #include "value/date-parse.h"
 
 #define MAX_SCALE 1000
-#define UUID_SIZE 16
 
 #define TYPE(kind, width, layout) GST_ROW_ARROW_##kind, width, GST_ROW_ARROW_##layout
 
@@ -30,25 +29,26 @@ static const struct {
   { "+l", { TYPE (LIST, 4, OFFSETS) } }, { "+L", { TYPE (LIST, 8, OFFSETS) } },
   { "+vl", { TYPE (LIST, 4, VIEWS) } }, { "+vL", { TYPE (LIST, 8, VIEWS) } },
   { "+m", { TYPE (MAP, 4, OFFSETS) } }, { "+s", { TYPE (STRUCT, 0, FIXED) } },
+  { "tiM", { TYPE (INTERVAL, 4, FIXED) } }, { "tiD", { TYPE (INTERVAL, 8, FIXED) } },
+  { "tin", { TYPE (INTERVAL, 16, FIXED) } },
   { "_pli128", { TYPE (DECIMAL, 16, FIXED) } }, /* Polars' Int128 */
 };
 
-static void
-clear_field (gpointer data)
+void
+gst_row_arrow_field_clear (GstRowArrowField *self)
 {
-  GstRowArrowField *field = data;
-
-  g_free (field->name);
-  g_free (field->format);
-  g_bytes_unref (field->metadata);
+  g_clear_pointer (&self->name, g_free);
+  g_clear_pointer (&self->format, g_free);
+  g_clear_pointer (&self->metadata, g_bytes_unref);
+  g_clear_pointer (&self->children, g_array_unref);
 }
 
 GArray *
 gst_row_arrow_fields_new (void)
 {
-  GArray *fields = g_array_new (FALSE, FALSE, sizeof (GstRowArrowField));
+  GArray *fields = g_array_new (FALSE, TRUE, sizeof (GstRowArrowField));
 
-  g_array_set_clear_func (fields, clear_field);
+  g_array_set_clear_func (fields, (GDestroyNotify) gst_row_arrow_field_clear);
   return fields;
 }
 
@@ -69,14 +69,33 @@ gst_row_arrow_copy_metadata (const char *metadata)
   return g_bytes_new (metadata, n_pairs > 0 ? size : 0);
 }
 
-static gboolean
-names_uuid (GBytes *metadata)
+const char *
+gst_row_arrow_metadata_next (GBytes *metadata, gsize *at, gsize *size)
 {
-  static const char name[] = "arrow.uuid";
-  gsize size;
-  const char *bytes = g_bytes_get_data (metadata, &size);
+  gsize total = 0;
+  const char *bytes = metadata != NULL ? g_bytes_get_data (metadata, &total) : NULL;
+  guint32 length;
+  const gsize start = MAX (*at, sizeof length) + sizeof length;
 
-  return size > 0 && memmem (bytes, size, name, strlen (name)) != NULL;
+  if (start > total)
+    return NULL;
+  memcpy (&length, bytes + start - sizeof length, sizeof length);
+  *size = MIN (length, total - start);
+  *at = start + *size;
+  return bytes + start;
+}
+
+char *
+gst_row_arrow_metadata_dup (GBytes *metadata, const char *key)
+{
+  const char *name, *value;
+  gsize at = 0, name_size, size;
+
+  while ((name = gst_row_arrow_metadata_next (metadata, &at, &name_size)) != NULL &&
+      (value = gst_row_arrow_metadata_next (metadata, &at, &size)) != NULL)
+    if (name_size == strlen (key) && memcmp (name, key, name_size) == 0)
+      return g_strndup (value, size);
+  return NULL;
 }
 
 static gboolean
@@ -137,8 +156,8 @@ parse_fixed (GstRowArrowType *self, GstRowArrowKind kind, const char *text)
   return is_valid;
 }
 
-gboolean
-gst_row_arrow_type_parse (GstRowArrowType *self, const char *format, GBytes *metadata)
+static gboolean
+parse_format (GstRowArrowType *self, const char *format)
 {
   for (guint i = 0; i < G_N_ELEMENTS (plain_types); i++) {
     if (g_str_equal (format, plain_types[i].format)) {
@@ -147,8 +166,11 @@ gst_row_arrow_type_parse (GstRowArrowType *self, const char *format, GBytes *met
     }
   }
   *self = (GstRowArrowType){ 0 };
-  if (g_str_equal (format, "w:" G_STRINGIFY (UUID_SIZE)) && names_uuid (metadata))
-    return parse_fixed (self, GST_ROW_ARROW_UUID, format + 2);
+  if (g_str_has_prefix (format, GST_ROW_ARROW_WIDE_TIMESTAMP)) {
+    *self = (GstRowArrowType){ TYPE (TIMESTAMP, 16, FIXED), 1000000000,
+      .has_zone = !g_str_equal (format, GST_ROW_ARROW_WIDE_TIMESTAMP) };
+    return TRUE;
+  }
   if (g_str_has_prefix (format, "w:"))
     return parse_fixed (self, GST_ROW_ARROW_BINARY, format + 2);
   if (g_str_has_prefix (format, "+w:"))
@@ -158,9 +180,56 @@ gst_row_arrow_type_parse (GstRowArrowType *self, const char *format, GBytes *met
   return format[0] == 't' && parse_temporal (self, format + 1);
 }
 
+static gboolean
+parse_period (GstRowPeriodUnit *unit, GBytes *metadata)
+{
+  g_autofree char *json =
+      gst_row_arrow_metadata_dup (metadata, GST_ROW_ARROW_EXTENSION_METADATA_KEY);
+  g_auto (GStrv) parts = g_strsplit (json != NULL ? json : "", "\"", 5);
+
+  /* {"freq": "M"} */
+  return g_strv_length (parts) == 5 && gst_row_period_unit_parse (unit, parts[3]);
+}
+
+/* An extension that is unknown, or on another kind, leaves its storage type. */
+gboolean
+gst_row_arrow_type_parse (GstRowArrowType *self, const char *format, GBytes *metadata)
+{
+  g_autofree char *name =
+      gst_row_arrow_metadata_dup (metadata, GST_ROW_ARROW_EXTENSION_KEY);
+
+  if (!parse_format (self, format))
+    return FALSE;
+  /* pandas' greatest timestamp is no infinity. */
+  self->has_infinity = g_str_equal (format, "tdD") ||
+      (self->kind == GST_ROW_ARROW_TIMESTAMP && self->ticks < 1000000000);
+  if (name == NULL)
+    return TRUE;
+  if (g_str_equal (name, GST_ROW_ARROW_UUID_NAME) && g_str_equal (format, "w:16"))
+    self->kind = GST_ROW_ARROW_UUID;
+  else if (g_str_equal (name, GST_ROW_ARROW_INTERVAL_NAME) &&
+      g_str_equal (format, "w:12"))
+    self->kind = GST_ROW_ARROW_INTERVAL;
+  else if (g_str_equal (name, GST_ROW_ARROW_UTC_TIME_NAME))
+    self->has_zone |= self->kind == GST_ROW_ARROW_TIME;
+  else if (g_str_equal (name, GST_ROW_ARROW_JSON_NAME) &&
+      self->kind == GST_ROW_ARROW_TEXT)
+    self->meaning = GST_ROW_ARROW_JSON;
+  else if (g_str_equal (name, GST_ROW_ARROW_GEOMETRY_NAME) &&
+      self->kind == GST_ROW_ARROW_BINARY && self->layout != GST_ROW_ARROW_FIXED)
+    self->meaning = GST_ROW_ARROW_GEOMETRY;
+  else if (g_str_equal (name, GST_ROW_ARROW_PERIOD_NAME) && g_str_equal (format, "l") &&
+      parse_period (&self->period, metadata))
+    self->meaning = GST_ROW_ARROW_PERIOD;
+  return TRUE;
+}
+
 GstRowColumnType
 gst_row_arrow_type_to_column_type (const GstRowArrowType *self)
 {
+  if (self->meaning != GST_ROW_ARROW_PLAIN)
+    return self->meaning == GST_ROW_ARROW_JSON ? GST_ROW_COLUMN_TYPE_JSON
+                                               : GST_ROW_COLUMN_TYPE_TEXT;
   switch (self->kind) {
     case GST_ROW_ARROW_NULL:
       return GST_ROW_COLUMN_TYPE_UNTYPED;

@@ -1,9 +1,16 @@
 engine_sources += files(
+  'arrow-cell.c',
   'arrow-column.c',
   'arrow-export.c',
+  'arrow-field.c',
   'arrow-import.c',
+  'arrow-native.c',
+  'arrow-node.c',
   'arrow-parse.c',
+  'arrow-rows.c',
   'arrow-spell.c',
+  'arrow-stream.c',
   'arrow-table.c',
   'arrow-type.c',
+  'json-cell.c',
 )

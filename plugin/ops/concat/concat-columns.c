@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "ops/concat/concat-names.h"
+#include "row/native-type.h"
 
 #define INDEX_NAME "__index__"
 #define MAX_LOOK_BACK 16
@@ -156,8 +157,8 @@ compare_inputs (const GstRowConcatColumns *self, GstRowColumn *column)
       column->type = widen (column->type, schema->columns[found].type);
       column->traits |= schema->columns[found].traits;
       column->has_untyped_cells |= schema->columns[found].has_untyped_cells;
-      if (g_strcmp0 (column->native_type, schema->columns[found].native_type) != 0)
-        column->native_type = NULL;
+      column->native_type = gst_row_native_type_merge (
+          column->native_type, schema->columns[found].native_type);
     } else if (schema != NULL) {
       if (self->options.join == GST_ROW_CONCAT_JOIN_INNER)
         return FALSE;

@@ -2,6 +2,7 @@
 #include "ops/diff/column-pairs.h"
 
 #include "base/setting-parse.h"
+#include "row/native-type.h"
 
 #define OLD GST_ROW_LEFT
 #define NEW GST_ROW_RIGHT
@@ -217,8 +218,9 @@ add_pair (Pairing *pairing, GstRowSide side, guint cell)
     pair.column.traits |= other->traits & GST_ROW_TRAITS_OF_EMPTY;
     if (own->type != other->type)
       pair.column.type = GST_ROW_COLUMN_TYPE_UNTYPED;
-    if (own->type != other->type || g_strcmp0 (own->native_type, other->native_type) != 0)
-      pair.column.native_type = NULL;
+    pair.column.native_type = own->type == other->type
+        ? gst_row_native_type_merge (own->native_type, other->native_type)
+        : NULL;
   }
   g_array_append_val (self->pairs, pair);
 }
