@@ -158,6 +158,7 @@ python_tests = [
 
 # These run on conda-forge's Python and GStreamer, as NAME-frames, each with its `pytest -k`.
 frames_tests = {
+  'formats/parquet/test_parquet_writing': '',
   'python/test_arrow': '',
   'python/test_datasets': 'round_trip',
   'python/test_environment': '',

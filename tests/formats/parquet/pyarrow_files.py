@@ -1,10 +1,8 @@
-"""pyarrow's part of test_parquet.py: "write" makes the files, and "read" describes the outputs."""
+"""pyarrow's part of test_parquet.py: makes the files."""
 
-import json
 import math
 import random
 import struct
-import sys
 import uuid
 from decimal import Decimal
 from pathlib import Path
@@ -91,19 +89,4 @@ def write():
     pq.write_table(int96, "int96.parquet", use_deprecated_int96_timestamps=True)
 
 
-def describe(path):
-    """Each column's type and values."""
-
-    def spell(column):
-        is_temporal = pa.types.is_temporal(column.type)
-        values = (column.cast(pa.string()) if is_temporal else column).to_pylist()
-        return [None if value is None else str(value) for value in values]
-
-    table = pq.ParquetFile(path).read()
-    return {field.name: [str(field.type), spell(table[field.name])] for field in table.schema}
-
-
-if sys.argv[1] == "write":
-    write()
-else:
-    json.dump({name: describe(f"{name}.parquet") for name in sys.argv[2:]}, sys.stdout)
+write()
