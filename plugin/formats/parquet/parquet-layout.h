@@ -8,15 +8,16 @@
  *   BOOLEAN               b
  *   INT32                 i I tdD ttm d:P,S,32, and the narrower c C s S
  *   INT64                 l L ttu ttn tsm: tsu: tsn: tDs tDm tDu tDn d:P,S,64
- *   INT96                 GST_ROW_PARQUET_INT96_FORMAT
+ *   INT96                 GST_ROW_PARQUET_INT96_FORMAT, only for reading
  *   FLOAT, DOUBLE         f, g
  *   BYTE_ARRAY            u z, and for reading d:P,S d:P,S,256
- *   FIXED_LEN_BYTE_ARRAY  w:N e d:P,S d:P,S,256
+ *   FIXED_LEN_BYTE_ARRAY  w:N e tin d:P,S d:P,S,256
  *   any                   n, whose values are all null
  *
- * So only decimals in byte arrays (big-endian, of any length), INT96 and the narrow
- * integers differ from their plain encoding. A UUID is w:16 and an INTERVAL is w:12, each
- * with an extension's name. */
+ * So only decimals in byte arrays (big-endian, of any length), INT96, the narrow integers
+ * and tin differ from their plain encoding. tin is an INTERVAL: unsigned months, days and
+ * milliseconds of 32 bits each, which not every value fits. A file that a reader takes may
+ * also have tts, tss: and tdm. */
 #pragma once
 
 #include "formats/arrow/arrow-field.h"
@@ -48,7 +49,8 @@ typedef struct {
 /* A GstRowOwner. */
 typedef struct {
   GstRowOwner owner;
-  GArray *fields;             /* of GstRowArrowField */
+  GArray *fields;             /* of GstRowArrowField, for the arrays */
+  GArray *declared_fields;    /* the same values' types for the rows' schema */
   GstRowParquetNode *columns; /* one for each; pandas' index of a range has no leaves */
   GstRowParquetLeaf *leaves;
   guint n_leaves;
