@@ -125,8 +125,7 @@ def measure_table(part: str, folder: Path, size: int, rounds: int) -> str:
         case "workbook":
             return report.table(workbook.HEADER, [workbook.measure_reading(folder, rounds)])
         case "frames":
-            header = ["result", "rows", "to_polars()", "Polars reading it as CSV", "ratio"]
-            return report.table(header, frames.measure_frames(full, rounds))
+            return report.table(frames.HEADER, frames.measure_frames(full, rounds))
         case _:
             header = ["job", "rows", "rows a second", "against", "its rows a second", "ratio"]
             return report.table(header, growth.measure_python(tenth))

@@ -202,7 +202,7 @@ def test_floats_have_their_shortest_digits(db, tmp_path):
     doubles += [round(rng.random() * 10 ** rng.randrange(18), rng.randrange(9)) for _ in doubles]
     doubles = [each for each in [*doubles, 1e16, 1e15, 1e-4, 1e-5, 1e23] if np.isfinite(each)]
     dataset = db.upload_df(pa.table({"x": doubles}))
-    assert write_lines(dataset, tmp_path) == list(map(repr, doubles))
+    assert write_lines(dataset, tmp_path) == [repr(each).removesuffix(".0") for each in doubles]
     assert dataset.to_arrow()["x"].to_pylist() == doubles
     for kind in (np.float16, np.float32):
         numbers = np.frombuffer(rng.randbytes(8000), kind)
@@ -239,10 +239,101 @@ def test_values_are_spelled_as_a_pandas_frame_spells_them(db, tmp_path):
     ],
     ids=["list", "fixed", "view", "struct", "map"],
 )
-def test_nested_values_are_json(db, kind, value, expected):
+def test_nested_values_keep_their_types(db, kind, value, expected):
     table = pa.table({"x": pa.array([value, None, value], kind)[1:]})
-    null, text = db.upload_df(table).to_arrow()["x"].to_pylist()
-    assert (null, json.loads(text)) == (None, expected)
+    dataset = db.upload_df(table).select()
+    assert [row["x"] for row in dataset] == dataset.to_pandas()["x"].tolist() == [None, expected]
+    assert_same(dataset.to_arrow(), table)
+
+
+def test_polars_keeps_nested_types(db):
+    schema = {"x": pl.List(pl.Struct({"a": pl.String, "b": pl.Array(pl.Int8, 1), "c": pl.Date}))}
+    items = [{"a": "é", "b": [1], "c": datetime.date(2025, 3, 31)}, None]
+    frame = pl.DataFrame({"x": [items, None, []]}, schema)
+    back = db.upload_df(frame).select().to_polars()
+    assert (back.schema, back.rows()) == (frame.schema, frame.rows())
+
+
+@pytest.mark.parametrize(
+    "dtype", [pl.Object, pl.List(pl.Object), pl.Struct({"a": pl.Array(pl.Object, 1)})], ids=str
+)
+def test_polars_objects_are_refused(db, dtype):
+    class Frame(pl.DataFrame):
+        """Polars makes nested objects only by accident."""
+
+        schema = {"x": dtype}  # noqa: RUF012
+
+    frame = (pl.DataFrame if dtype == pl.Object else Frame)({"x": [object()]})
+    with pytest.raises(rowjoin.Error, match="column 'x': it has Polars' type Object"):
+        db.upload_df(frame)
+
+
+def test_unnamed_structs_keep_all_fields(db):
+    dataset = db.upload_df(duckdb.sql("SELECT (1, 'a', 3) AS x"))
+    assert dataset.head() == [{"x": [1, "a", 3]}]
+    assert list(dataset.to_polars()["x"][0].values()) == [1, "a", 3]
+    assert [part[0].as_py() for part in dataset.to_arrow()["x"].flatten()] == [1, "a", 3]
+
+
+def test_intervals(db):
+    table = pa.table({"x": pa.array([(1, -2, 3), None], pa.month_day_nano_interval())})
+    assert db.upload_df(table).to_arrow() == table
+    assert db.upload_df(table).to_polars()["x"].to_list() == [
+        row["x"] for row in db.upload_df(table)
+    ]
+
+
+def test_a_dictionary_of_uuids(db):
+    values = pa.array([uuid.UUID(int=7).bytes], pa.uuid())
+    table = pa.table({"x": pa.DictionaryArray.from_arrays(pa.array([0, None], "int32"), values)})
+    assert_same(db.upload_df(table).to_arrow(), table)
+
+
+@pytest.mark.parametrize(
+    ("cells", "kind", "expected"),
+    [
+        ("1 null 9007199254740993", pl.Int64, [1, None, 2**53 + 1]),
+        ("1 1.10 0.30000000000000004 1e-7", pl.Float64, [1, 1.1, 0.1 + 0.2, 1e-7]),
+        ("0.5 9007199254740993", pl.Decimal(38, 1), [0.5, 2**53 + 1]),
+        ("0.10000000000000001", pl.Decimal(38, 17), [Decimal("0.10000000000000001")]),
+        ("true null", pl.Boolean, [True, None]),
+        ('"1" "007"', pl.String, ["1", "007"]),
+    ],
+    ids=["integers", "floats", "long", "digits", "booleans", "strings"],
+)
+def test_pandas_and_polars_agree_on_json(read_text, cells, kind, expected):
+    dataset = read_text("".join(f'{{"x":{cell}}}\n' for cell in cells.split()), "in.jsonl")
+    column = dataset.to_polars()["x"]
+    assert (column.dtype, column.to_list()) == (kind, expected)
+    assert [None if pd.isna(each) else each for each in dataset.to_pandas()["x"]] == expected
+
+
+def test_a_late_string_keeps_json_numbers_text(read_text):
+    dataset = read_text('{"x":1.10}\n' * 20_000 + '{"x":"a"}', "in.jsonl")
+    assert dataset.to_polars()["x"][-2:].to_list() == ["1.10", "a"]
+
+
+def test_a_parquet_file_equals_its_own_frame(db, tmp_path):
+    times = pd.to_datetime(["2025-03-31 12:00:00.5", None])
+    frame = pd.DataFrame(
+        {
+            "id": [1, 2],
+            "single": np.float32([0.1, 2]),
+            "at": times,
+            "zoned": times.tz_localize("Europe/Oslo"),
+            "clock": [datetime.time(12, 0, 0, 500_000), None],
+            "span": pd.to_timedelta(["1200h", "-1.5s"]),
+            "month": pd.period_range("2025-03", periods=2, freq="M"),
+            "price": [Decimal("1.50"), None],
+            "sizes": [[1, 2], None],
+            "category": pd.Categorical(["b", "a"]),
+        }
+    )
+    frame.to_parquet(path := tmp_path / "frame.parquet")
+    file = db.read(path)
+    for own in map(db.upload_df, (frame, pq.read_table(path))):
+        assert list(file.diff(own, on="id")) == []
+        assert write_lines(own, tmp_path) == write_lines(file, tmp_path)
 
 
 def fail_after_a_batch():
@@ -253,7 +344,6 @@ def fail_after_a_batch():
 @pytest.mark.parametrize(
     ("table", "message"),
     [
-        (pa.table({"x": pa.array([(1, 2, 3)], pa.month_day_nano_interval())}), '"x".*interval'),
         (pa.table({"x": pa.RunEndEncodedArray.from_arrays([1], [1])}), '"x".*run-end'),
         (pa.table({"x": pa.array([b"", b"\xff"]).view(pa.string())}), 'row 2, column "x".*UTF-8'),
         (pa.table({"x": pa.array([2**62], pa.timestamp("s"))}), '"x".*out of'),
@@ -265,7 +355,7 @@ def fail_after_a_batch():
             "gone",
         ),
     ],
-    ids=["interval", "runs", "utf8", "range", "names", "series", "lazy", "stream"],
+    ids=["runs", "utf8", "range", "names", "series", "lazy", "stream"],
 )
 def test_bad_tables_leave_nothing(db, tmp_path, table, message):
     with pytest.raises(rowjoin.Error, match=message):

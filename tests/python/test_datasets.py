@@ -324,6 +324,34 @@ def test_dtypes_follow_a_select_list(db):
     )
 
 
+def test_a_frame_of_several_chunks(db):
+    numbers = np.arange(100_001)[::-1]
+    labels = pd.Series(numbers.astype(str), dtype=object)
+    frame = pd.DataFrame(
+        {
+            "n": pd.Series(numbers, dtype="Int32").mask(numbers % 7 == 0),
+            "flag": numbers % 3 == 0,
+            "text": pd.Series(np.array(["", "é", "\0", None, "x" * 31, "x" * 32])[numbers % 6]),
+            "label": labels,
+            "category": labels.mask(numbers == 5).astype("category"),
+        }
+    )[::-1]
+    back = db.upload_df(frame).to_pandas()
+    pd.testing.assert_frame_equal(back, frame.reset_index(drop=True))
+    assert back["text"][1] is back["text"][7]
+
+
+def test_strings_among_mixed_values_are_text(db, tmp_path):
+    frame = pd.DataFrame({"v": ["1", 1, 'a"', ""], "d": [Decimal("Infinity"), 2, None, None]})
+    db.upload_df(frame).write("out.csv")
+    assert (tmp_path / "out.csv").read_text().split()[:4] == ["v,d", "1,Infinity", "1,2", '"a""",']
+
+
+def test_a_late_cell_that_fits_no_dtype_is_kept(read):
+    rows = read("a.csv", "n,day\n" + "1,2025-03-04\n" * 20_000 + "x,", column_types="integer,date")
+    assert rows.to_pandas()[-2:].values.tolist() == [[1, date(2025, 3, 4)], ["x", None]]
+
+
 def test_a_named_index_is_kept_and_the_frame_untouched(db):
     frame = pd.DataFrame({0: [5], "": [6]}, index=pd.Index(["a"], name="k"))
     assert list(db.upload_df(frame)) == [{"k": "a", "0": 5, "": 6}]

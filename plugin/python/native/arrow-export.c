@@ -12,10 +12,11 @@
 
 typedef struct {
   gpointer sink, cancellable;
+  GPtrArray *batches; /* gets those that are pulled, or is NULL */
 } Source;
 
-GstRowArrowExport *
-gst_row_py_get_export (PyObject *capsule)
+static GstRowArrowExport *
+get_export (PyObject *capsule)
 {
   return PyCapsule_GetPointer (capsule, CAPSULE_NAME);
 }
@@ -25,40 +26,21 @@ static void
 free_export (PyObject *capsule)
 {
   if (GPOINTER_TO_INT (PyCapsule_GetContext (capsule)) == getpid ())
-    gst_row_arrow_export_free (gst_row_py_get_export (capsule));
-}
-
-static gboolean
-add_field (GArray *fields, PyObject *tuple)
-{
-  const char *name, *format, *metadata;
-  GstRowArrowField field;
-  Py_ssize_t size;
-  int has_dictionary;
-
-  if (!PyArg_ParseTuple (
-          tuple, "sspy#", &name, &format, &has_dictionary, &metadata, &size))
-    return FALSE;
-  field = (GstRowArrowField){ g_strdup (name), g_strdup (format), has_dictionary,
-    g_bytes_new (metadata, size) };
-  g_array_append_val (fields, field);
-  return TRUE;
+    gst_row_arrow_export_free (get_export (capsule));
 }
 
 PyObject *
 gst_row_py_open_export (PyObject *module, PyObject *arguments)
 {
-  g_autoptr (GArray) fields = gst_row_arrow_fields_new ();
+  g_autoptr (GArray) fields = NULL;
   g_autoptr (GError) error = NULL;
   GstRowArrowExport *export;
-  PyObject *list, *capsule;
+  PyObject *tuple, *capsule;
   const char *input;
 
-  if (!PyArg_ParseTuple (arguments, "O!s", &PyList_Type, &list, &input))
+  if (!PyArg_ParseTuple (arguments, "O!s", &PyTuple_Type, &tuple, &input) ||
+      (fields = gst_row_py_read_fields (tuple)) == NULL)
     return NULL;
-  for (Py_ssize_t i = 0; i < PyList_Size (list); i++)
-    if (!add_field (fields, PyList_GetItem (list, i)))
-      return NULL;
   if ((export = gst_row_arrow_export_new (fields, input, &error)) == NULL)
     return gst_row_py_fail (error);
   if ((capsule = PyCapsule_New (export, CAPSULE_NAME, free_export)) != NULL)
@@ -68,51 +50,66 @@ gst_row_py_open_export (PyObject *module, PyObject *arguments)
   return capsule;
 }
 
+PyObject *
+gst_row_py_describe_export (PyObject *module, PyObject *capsule)
+{
+  const GstRowArrowExport *export = get_export (capsule);
+  ArrowSchema schema;
+
+  if (export == NULL)
+    return NULL;
+  gst_row_arrow_export_describe (export, &schema);
+  return gst_row_py_wrap_schema (&schema);
+}
+
 static GstRowBatch *
 pull (gpointer data, GError **error)
 {
   const Source *source = data;
+  GstRowBatch *batch =
+      gst_row_sink_pull (source->sink, GST_ROW_BULK_DEMAND, source->cancellable, error);
 
-  return gst_row_sink_pull (
-      source->sink, GST_ROW_BULK_DEMAND, source->cancellable, error);
-}
-
-static void
-free_array (PyObject *capsule)
-{
-  g_autofree ArrowArray *array = PyCapsule_GetPointer (capsule, GST_ROW_PY_ARROW_ARRAY);
-
-  gst_row_arrow_release (array);
+  if (batch != NULL && source->batches != NULL)
+    g_ptr_array_add (source->batches, gst_row_batch_ref (batch));
+  return batch;
 }
 
 PyObject *
 gst_row_py_pull_array (PyObject *module, PyObject *arguments)
 {
-  g_autofree ArrowArray *array = g_new0 (ArrowArray, 1);
+  g_autoptr (GPtrArray) batches = g_ptr_array_new_with_free_func (gst_row_owner_unref);
+  g_autoptr (PyObject) capsule = NULL;
   g_autoptr (GError) error = NULL;
-  PyObject *export_capsule, *sink, *cancellable, *capsule;
+  PyObject *export_capsule, *list, *sink, *cancellable;
   GstRowArrowExport *export;
   PyThreadState *thread;
   gboolean has_array;
+  ArrowArray array;
   Source source;
 
-  if (!PyArg_ParseTuple (arguments, "OOO", &export_capsule, &sink, &cancellable) ||
-      (export = gst_row_py_get_export (export_capsule)) == NULL ||
+  if (!PyArg_ParseTuple (
+          arguments, "OOOO", &export_capsule, &list, &sink, &cancellable) ||
+      (export = get_export (export_capsule)) == NULL ||
       (source.sink = PyCapsule_GetPointer (sink, NULL)) == NULL ||
       (source.cancellable = PyCapsule_GetPointer (cancellable, NULL)) == NULL)
     return NULL;
+  source.batches = list != Py_None ? batches : NULL;
 
   thread = PyEval_SaveThread ();
-  has_array = gst_row_arrow_export_next (export, pull, &source, array, &error);
+  has_array = gst_row_arrow_export_next (export, pull, &source, &array, &error);
   PyEval_RestoreThread (thread);
 
   if (!has_array)
     return error != NULL ? gst_row_py_fail (error) : Py_NewRef (Py_None);
-  if ((capsule = PyCapsule_New (array, GST_ROW_PY_ARROW_ARRAY, free_array)) != NULL)
-    array = NULL;
-  else
-    gst_row_arrow_release (array);
-  return capsule;
+  capsule = gst_row_py_wrap_array (&array);
+  for (guint i = 0; capsule != NULL && i < batches->len; i++) {
+    g_autoptr (PyObject) batch =
+        gst_row_py_wrap_batch (gst_row_batch_ref (batches->pdata[i]));
+
+    if (batch == NULL || PyList_Append (list, batch) < 0)
+      return NULL;
+  }
+  return g_steal_pointer (&capsule);
 }
 
 PyObject *
@@ -138,18 +135,4 @@ gst_row_py_count_digits (PyObject *module, PyObject *arguments)
   }
   return Py_BuildValue ("LLz", (long long) most.whole, (long long) most.fraction,
       column >= 0 ? batch->schema->columns[column].native_type : NULL);
-}
-
-PyObject *
-gst_row_py_find_native_format (PyObject *module, PyObject *arguments)
-{
-  g_autofree char *format = NULL;
-  const char *native_type;
-  int type;
-
-  if (!PyArg_ParseTuple (arguments, "iz", &type, &native_type))
-    return NULL;
-  format = gst_row_arrow_find_native_format (
-      &(GstRowColumn){ "", type, .native_type = native_type });
-  return Py_BuildValue ("z", format);
 }

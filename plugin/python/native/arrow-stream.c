@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The Arrow stream that a dataset gives out. Its consumer may call it from any thread,
+/* An Arrow stream of what Python makes. Its consumer may call it from any thread,
  * with or without the GIL, and even after Python has ended. */
 #include "python/native/native.h"
 
@@ -8,10 +8,9 @@
 #define POLL_MICROSECONDS 1000
 
 typedef struct {
-  GstRowArrowExport *export;
-  PyObject *export_capsule; /* keeps @export */
-  PyObject *arrays;         /* an iterator */
-  char *error;              /* once it is set, every call fails */
+  PyObject *describe; /* gives the schema */
+  PyObject *arrays;   /* an iterator */
+  char *error;        /* once it is set, every call fails */
 } Stream;
 
 /* A thread that asks for the GIL while Python ends never returns, and its library would
@@ -19,8 +18,8 @@ typedef struct {
  * within. These are atomic. */
 static int has_python_ended, n_callers;
 
-static gboolean
-enter_python (PyGILState_STATE *state)
+gboolean
+gst_row_py_enter_python (PyGILState_STATE *state)
 {
   g_atomic_int_inc (&n_callers);
   if (g_atomic_int_get (&has_python_ended)) {
@@ -31,8 +30,8 @@ enter_python (PyGILState_STATE *state)
   return TRUE;
 }
 
-static void
-leave_python (PyGILState_STATE state)
+void
+gst_row_py_leave_python (PyGILState_STATE state)
 {
   PyGILState_Release (state);
   g_atomic_int_add (&n_callers, -1);
@@ -57,13 +56,6 @@ gst_row_py_forget_callers (PyObject *module, PyObject *unused)
   return Py_NewRef (Py_None);
 }
 
-static int
-get_schema (ArrowArrayStream *stream, ArrowSchema *schema)
-{
-  gst_row_arrow_export_describe (((Stream *) stream->private_data)->export, schema);
-  return 0;
-}
-
 static char *
 take_exception (void)
 {
@@ -80,37 +72,43 @@ take_exception (void)
                                                              : "It was interrupted.");
 }
 
-static void
-take_array (Stream *self, ArrowArray *array)
+/* Fills either @schema or @array. */
+static int
+ask_python (Stream *self, ArrowSchema *schema, ArrowArray *array)
 {
-  g_autoptr (PyObject) capsule = PyIter_Next (self->arrays);
-  ArrowArray *made =
-      capsule != NULL ? PyCapsule_GetPointer (capsule, GST_ROW_PY_ARROW_ARRAY) : NULL;
+  PyGILState_STATE state;
+  PyObject *capsule;
 
-  if (made != NULL) {
-    *array = *made;
-    made->release = NULL;
-  } else if (PyErr_Occurred () != NULL) {
-    self->error = take_exception ();
+  if (self->error != NULL)
+    return EIO;
+  if (!gst_row_py_enter_python (&state)) {
+    self->error = g_strdup ("Python is ending.");
+    return EIO;
   }
+  capsule =
+      schema != NULL ? PyObject_CallNoArgs (self->describe) : PyIter_Next (self->arrays);
+  if (capsule != NULL && schema != NULL)
+    gst_row_py_take_schema (capsule, schema);
+  else if (capsule != NULL)
+    gst_row_py_take_array (capsule, array);
+  if (PyErr_Occurred () != NULL)
+    self->error = take_exception ();
+  Py_DecRef (capsule);
+  gst_row_py_leave_python (state);
+  return self->error != NULL ? EIO : 0;
+}
+
+static int
+get_schema (ArrowArrayStream *stream, ArrowSchema *schema)
+{
+  return ask_python (stream->private_data, schema, NULL);
 }
 
 static int
 get_next (ArrowArrayStream *stream, ArrowArray *array)
 {
-  Stream *self = stream->private_data;
-  PyGILState_STATE state;
-
   *array = (ArrowArray){ 0 };
-  if (self->error != NULL)
-    return EIO;
-  if (enter_python (&state)) {
-    take_array (self, array);
-    leave_python (state);
-  } else {
-    self->error = g_strdup ("Python is ending.");
-  }
-  return self->error != NULL ? EIO : 0;
+  return ask_python (stream->private_data, NULL, array);
 }
 
 static const char *
@@ -128,10 +126,10 @@ release (ArrowArrayStream *stream)
 
   stream->release = NULL;
   g_free (self->error);
-  if (enter_python (&state)) {
+  if (gst_row_py_enter_python (&state)) {
     Py_DecRef (self->arrays);
-    Py_DecRef (self->export_capsule);
-    leave_python (state);
+    Py_DecRef (self->describe);
+    gst_row_py_leave_python (state);
   }
 }
 
@@ -147,17 +145,15 @@ free_capsule (PyObject *capsule)
 PyObject *
 gst_row_py_make_stream (PyObject *module, PyObject *arguments)
 {
-  PyObject *export_capsule, *arrays, *capsule;
-  GstRowArrowExport *export;
+  PyObject *describe, *arrays, *capsule;
   ArrowArrayStream *stream;
   Stream *self;
 
-  if (!PyArg_ParseTuple (arguments, "OO", &export_capsule, &arrays) ||
-      (export = gst_row_py_get_export (export_capsule)) == NULL ||
+  if (!PyArg_ParseTuple (arguments, "OO", &describe, &arrays) ||
       (arrays = PyObject_GetIter (arrays)) == NULL)
     return NULL;
   self = g_new (Stream, 1);
-  *self = (Stream){ export, Py_NewRef (export_capsule), arrays };
+  *self = (Stream){ Py_NewRef (describe), arrays };
   stream = g_new (ArrowArrayStream, 1);
   *stream = (ArrowArrayStream){ get_schema, get_next, get_last_error, release, self };
   if ((capsule = PyCapsule_New (stream, GST_ROW_PY_ARROW_STREAM, free_capsule)) == NULL) {

@@ -21,10 +21,20 @@ free_capsule (PyObject *capsule)
 }
 
 PyObject *
+gst_row_py_wrap_batch (GstRowBatch *batch)
+{
+  PyObject *capsule = PyCapsule_New (batch, CAPSULE_NAME, free_capsule);
+
+  if (capsule == NULL)
+    gst_row_batch_unref (batch);
+  return capsule;
+}
+
+PyObject *
 gst_row_py_pull (PyObject *module, PyObject *arguments)
 {
   g_autoptr (GError) error = NULL;
-  PyObject *sink_capsule, *cancellable_capsule, *capsule;
+  PyObject *sink_capsule, *cancellable_capsule;
   gpointer sink, cancellable;
   PyThreadState *thread;
   GstRowBatch *batch;
@@ -40,10 +50,7 @@ gst_row_py_pull (PyObject *module, PyObject *arguments)
 
   if (batch == NULL)
     return error != NULL ? gst_row_py_fail (error) : Py_NewRef (Py_None);
-  capsule = PyCapsule_New (batch, CAPSULE_NAME, free_capsule);
-  if (capsule == NULL)
-    gst_row_batch_unref (batch);
-  return capsule;
+  return gst_row_py_wrap_batch (batch);
 }
 
 PyObject *

@@ -1,13 +1,13 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* From cells to Python's values. Text, booleans and short numbers are made here, and all
+/* From cells to Python's values. Text, booleans and most numbers are made here, and all
  * others by a function of _values.py. */
 #include "python/native/native.h"
 
+#include "formats/arrow/arrow-parse.h"
+#include "value/number-write.h"
+
 /* A double holds this many digits exactly, and prints them back. */
 #define MAX_DIGITS 15
-
-/* In place of a column's type: the values as JSON has them. */
-#define AS_JSON (-1)
 
 typedef struct {
   PyObject *name;
@@ -65,13 +65,34 @@ is_word (GstRowCell cell, const char *word)
   return cell.size == strlen (word) && memcmp (cell.bytes, word, cell.size) == 0;
 }
 
-static PyObject *
-make_value (GstRowCell cell, long type, PyObject *convert)
+/* Whether @cell is the shortest spelling of a float with a fraction. */
+static gboolean
+read_float (GstRowCell cell, double *number)
+{
+  static const GstRowArrowType type = { GST_ROW_ARROW_FLOAT, sizeof (double) };
+  static GstRowBlock *shortest; /* the GIL guards it */
+
+  if (memchr (cell.bytes, '.', cell.size) == NULL ||
+      !gst_row_arrow_parse (&type, cell, NULL, number, NULL))
+    return FALSE;
+  if (shortest == NULL)
+    shortest = gst_row_block_new (0);
+  shortest->size = 0;
+  gst_row_float_write (*number, sizeof (double), GST_ROW_FLOAT_STYLE, &shortest);
+  return shortest->size == cell.size &&
+      memcmp (shortest->data, cell.bytes, cell.size) == 0;
+}
+
+PyObject *
+gst_row_py_make_value (GstRowCell cell, long type, PyObject *convert)
 {
   gboolean is_json = cell.spelling == GST_ROW_SPELLING_JSON;
   gboolean is_untyped =
       type <= GST_ROW_COLUMN_TYPE_TEXT || type == GST_ROW_COLUMN_TYPE_JSON;
+  gboolean takes_floats =
+      (is_untyped && type != GST_ROW_PY_AS_JSON) || type == GST_ROW_COLUMN_TYPE_FLOAT;
   gint64 digits, scale;
+  double number;
 
   if (is_untyped && !is_json)
     return gst_row_py_make_text (cell);
@@ -79,11 +100,13 @@ make_value (GstRowCell cell, long type, PyObject *convert)
   if (read_short_number (cell, &digits, &scale)) {
     if (scale == 1 && (is_untyped || type == GST_ROW_COLUMN_TYPE_INTEGER))
       return PyLong_FromLongLong (digits);
-    if ((is_untyped && type != AS_JSON) || type == GST_ROW_COLUMN_TYPE_FLOAT)
+    if (takes_floats)
       return PyFloat_FromDouble ((double) digits / (double) scale);
   } else if ((is_untyped || type == GST_ROW_COLUMN_TYPE_BOOLEAN) &&
       (is_word (cell, "true") || is_word (cell, "false"))) {
     return PyBool_FromLong (cell.bytes[0] == 't');
+  } else if (takes_floats && read_float (cell, &number)) {
+    return PyFloat_FromDouble (number);
   }
   return PyObject_CallFunction (
       convert, "NOl", gst_row_py_make_text (cell), is_json ? Py_True : Py_False, type);
@@ -117,7 +140,7 @@ fill_row (PyObject *dict, const GstRowBatch *batch, guint row, const Column *col
 
     if (gst_row_cell_is_null (cell))
       continue;
-    value = make_value (cell, column->type, convert);
+    value = gst_row_py_make_value (cell, column->type, convert);
     if (value == NULL || PyDict_SetItem (dict, column->name, value) < 0)
       return FALSE;
   }

@@ -5,22 +5,26 @@ import atexit
 import importlib
 import os
 import re
-from collections.abc import Callable, Generator, Iterator, Sequence
+import sys
+from collections import Counter
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 from weakref import WeakSet
 
-from ._arrow_types import DECIMAL128_DIGITS, Field, list_fields, make_column
+from ._arrow_types import DECIMAL128_DIGITS, Field, list_fields
 from ._backend import Table
-from ._columns import Column
+from ._columns import Column, Type
 from ._errors import Error
 from ._gst import native
 from ._pipeline import pull_all
 from ._task import Task
 
 if TYPE_CHECKING:
-    from ._native import Import
+    from ._native import Export
+
+T = TypeVar("T")
 
 _POLARS_FORMATS = {"u": "vu", "U": "vu", "z": "vz", "Z": "vz"}
 
@@ -42,44 +46,127 @@ def has_stream(given: object) -> bool:
     return hasattr(type(given), "__arrow_c_stream__")
 
 
-def _read_lines(reader: "Import") -> Iterator[bytes]:
-    try:
-        while lines := native.read_import(reader):
-            yield lines
-    except native.Failure as failure:
-        raise Error(failure.args[0]) from None
+def check_names(names: Iterable[str]) -> None:
+    for name, count in Counter(names).items():
+        if count > 1:
+            raise Error(f"The frame has {count} columns named {name!r}.\nRename all but one.")
+        if "\0" in name or name != name.encode(errors="replace").decode():
+            raise Error(f"A column's name cannot contain NUL or a surrogate: {name!r}.")
 
 
-def open_frame(frame: Any, *, is_in_pandas: bool = False) -> tuple[list[Column], Iterator[bytes]]:
-    """The columns of an object with an Arrow stream, and its rows as pieces of JSON Lines."""
+class Capsules:
+    """Gives a library a schema, or an array with its schema."""
+
+    def __init__(self, schema: object, array: object = None) -> None:
+        self._schema, self._array = schema, array
+
+    def __arrow_c_schema__(self) -> object:
+        return self._schema
+
+    def __arrow_c_array__(self, requested_schema: object = None) -> tuple[object, object]:
+        return self._schema, self._array
+
+
+class Import:
+    """The rows of an Arrow stream, which can be taken once."""
+
+    def __init__(self, stream: object, failures: Sequence[Error] = ()) -> None:
+        """``failures`` gets the error of the stream, if that is one of this package."""
+        self._failures = failures
+        self._rows, described = self._call(native.open_import, stream)
+        self.columns = [
+            Column(name, Type(kind), native_type=native_type)
+            for name, kind, native_type in described
+        ]
+
+    @classmethod
+    def of_table(cls, table: Any) -> "Import":
+        _refuse_objects(table)
+        try:
+            stream = table.__arrow_c_stream__()
+            check_names(native.list_stream_names(stream))
+            return cls(stream)
+        except Error:
+            raise
+        except Exception as failure:
+            raise Error(f"Cannot read the {type(table).__name__}: {failure}") from failure
+
+    @classmethod
+    def of_arrays(
+        cls, schemas: list[object], chunks: Iterator[tuple[int, list[object]]]
+    ) -> "Import":
+        """Each chunk has a number of rows, and an array for each of ``schemas``."""
+        failures: list[Error] = []
+
+        def make_arrays() -> Iterator[object]:
+            try:
+                for length, arrays in chunks:
+                    yield native.make_array(length, [None], arrays, None)
+            except Error as failure:
+                failures.append(failure)
+                raise
+
+        describe = partial(native.make_schema, "+s", "", b"", schemas, None)
+        return cls(native.make_stream(describe, make_arrays()), failures)
+
+    def _call(self, function: Callable[..., T], *arguments: object) -> T:
+        try:
+            return function(*arguments)
+        except native.Failure as failure:
+            raise (self._failures[0] if self._failures else Error(failure.args[0])) from None
+
+    def save(self, path: str, columns: Sequence[Column], task: Task) -> None:
+        """Writes a rows file, with the types and native types of ``columns``."""
+        types = [(column.type, column.native_type) for column in columns]
+        try:
+            self._call(native.save_import, self._rows, types, path, task.cancellable.__gpointer__)
+        finally:
+            task.check()
+
+    def spell_cells(self) -> str:
+        """The first column, as a JSON array."""
+        return f"[{self._call(native.spell_import, self._rows)}]"
+
+
+def _holds_objects(polars: Any, dtype: Any) -> bool:
+    if dtype == polars.Struct:
+        return any(_holds_objects(polars, field.dtype) for field in dtype.fields)
+    inner = getattr(dtype, "inner", None)
+    return bool(dtype == polars.Object) or (inner is not None and _holds_objects(polars, inner))
+
+
+def _refuse_objects(table: Any) -> None:
+    """Their stream has the objects' addresses, and looks like any other of bytes."""
+    polars = sys.modules.get("polars")
+    if polars is not None and isinstance(table, polars.DataFrame):
+        for name, dtype in table.schema.items():
+            if _holds_objects(polars, dtype):
+                raise Error(
+                    f"Cannot upload the column {name!r}: it has Polars' type Object.\n"
+                    "Convert it first, as with map_elements(str, return_dtype=polars.String)."
+                )
+
+
+def open_export(fields: Sequence[Field], name: str) -> "Export":
     try:
-        reader, described = native.open_import(frame.__arrow_c_stream__())
+        return native.open_export(tuple(fields), name)
     except native.Failure as failure:
         raise Error(failure.args[0]) from None
-    except Exception as failure:
-        raise Error(f"Cannot read the {type(frame).__name__}: {failure}") from failure
-    columns = [
-        make_column(column_type, Field(*field), is_in_pandas=is_in_pandas)
-        for column_type, field in described
-    ]
-    return columns, _read_lines(reader)
 
 
 def make_stream(
     table: Table, fields: Sequence[Field], task: Task, wrap: Callable[[Iterator[Any]], Any]
 ) -> object:
     """No pipeline starts before the consumer asks for rows. ``wrap`` wraps their iterator."""
-    try:
-        export = native.open_export(list(fields), table.name)
-    except native.Failure as failure:
-        raise Error(failure.args[0]) from None
+    export = open_export(fields, table.name)
+    pull = partial(native.pull_array, export, None)
 
     def read() -> Generator[object, None, None]:
-        with closing(pull_all(table.source, task, partial(native.pull_array, export))) as arrays:
+        with closing(pull_all(table.source, task, pull)) as arrays:
             yield from wrap(arrays)
 
     _streaming.add(task)
-    return native.make_stream(export, read())
+    return native.make_stream(partial(native.describe_export, export), read())
 
 
 class _ArrowExport:
@@ -115,13 +202,17 @@ def import_library(name: str, method: str) -> Any:
         ) from None
 
 
-def read_table(table: Table, task: Task, method: str = "to_arrow") -> object:
-    pyarrow = import_library("pyarrow", method)
+def read_table(table: Table, task: Task) -> object:
+    pyarrow = import_library("pyarrow", "to_arrow")
     return _ArrowExport(table, list_fields(table, task), task).give_to(pyarrow.table)
 
 
 def _adapt_to_polars(field: Field) -> Field:
-    """Polars keeps views without copying them, and lacks some decimals and zones."""
+    """Polars keeps views without copying them, and lacks intervals, some decimals and some zones."""
+    if field.children:
+        return field._replace(children=tuple(map(_adapt_to_polars, field.children)))
+    if field.format.startswith("ti"):
+        return field._replace(format="vu")
     if re.fullmatch(r"ts.:[-+]\d\d:(?!00)\d\d", field.format):
         return field._replace(format=field.format[:4] + "UTC")
     if field.format.startswith("d:"):

@@ -1,21 +1,19 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
-"""Which of Arrow's types a column has.
-
-The dtype of a column from Arrow has its field under "arrow", beside what _dtypes needs to make a
-pandas series of it.
-"""
+"""Which of Arrow's types a column has, and which dtype follows from one."""
 
 import json
 import re
 from collections.abc import Sequence
 from contextlib import closing
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from ._backend import Table
-from ._columns import Column, Type
+from ._columns import ARROW_PREFIX, Column, Type
 from ._gst import native
 from ._pipeline import Node, read_batches
 from ._task import Task
+from ._values import find_json_types
 
 
 class Field(NamedTuple):
@@ -25,12 +23,14 @@ class Field(NamedTuple):
     format: str
     has_dictionary: bool = False
     metadata: bytes = b""
+    is_required: bool = False
+    children: tuple["Field", ...] = ()
 
 
 DECIMAL128_DIGITS = 38
 _DECIMAL256_DIGITS = 76
 
-_NUMBERS = {
+NUMBER_FORMATS = {
     "int8": "c",
     "int16": "s",
     "int32": "i",
@@ -45,16 +45,16 @@ _NUMBERS = {
 }
 _UNITS = {"s": "s", "m": "ms", "u": "us", "n": "ns"}
 _BY_CLASS = {"time": "ttu", "timedelta": "tDu"}
-_BY_TYPE = {
-    Type.UNTYPED: "u",
-    Type.TEXT: "u",
-    Type.BOOLEAN: "b",
-    Type.INTEGER: "l",
-    Type.FLOAT: "g",
-    Type.DATE: "tdD",
-    Type.BINARY: "z",
-    Type.JSON: "u",
-}
+
+
+def _make_field(members: Any) -> Field:
+    return Field._make((*members[:-1], tuple(map(_make_field, members[-1]))))
+
+
+def _find_native_field(column: Column) -> Field | None:
+    """None for a decimal or a timestamp whose digits are not known."""
+    found = native.find_field(column.name, column.type, column.native_type)
+    return None if found is None else _make_field(found)
 
 
 def _describe_for_pandas(form: str) -> dict[str, Any]:
@@ -65,55 +65,48 @@ def _describe_for_pandas(form: str) -> dict[str, Any]:
         return {"name": f"timedelta64[{_UNITS[form[2]]}]"}
     if form.startswith("tt"):
         return {"name": "object", "of": "time"}
-    return next(({"name": name} for name, each in _NUMBERS.items() if each == form), {})
+    return next(({"name": name} for name, each in NUMBER_FORMATS.items() if each == form), {})
 
 
-def make_column(column_type: int, field: Field, *, is_in_pandas: bool) -> Column:
-    """``is_in_pandas``: it is a series with an ArrowDtype, and comes back as one unless nested."""
-    dtype = _describe_for_pandas(field.format)
-    dtype["arrow"] = [field.format, field.has_dictionary, field.metadata.hex()]
-    if is_in_pandas and column_type != Type.JSON:
-        dtype["is_arrow_backed"] = True
-    return Column(field.name, Type(column_type), json.dumps(dtype))
+def find_dtype(column: Column) -> dict[str, Any]:
+    """The one that the column had in pandas, or else the one for its Arrow type."""
+    dtype: dict[str, Any] = json.loads(column.dtype or "{}")
+    if not dtype and column.arrow_type and (field := _find_native_field(column)):
+        return _describe_for_pandas(field.format)
+    return dtype
 
 
-def is_arrow_backed(column: Column) -> bool:
-    return "is_arrow_backed" in json.loads(column.dtype or "{}")
-
-
-def _spell_zone(zone: str | float) -> str:
+def spell_zone(zone: str | float) -> str:
     if isinstance(zone, str):
         return re.sub(r"^dateutil/(.*/zoneinfo/)?", "", zone)
     return f"{'-' if zone < 0 else '+'}{abs(zone) // 3600:02.0f}:{abs(zone) // 60 % 60:02.0f}"
 
 
-def _find_format(column_type: Type, dtype: dict[str, Any]) -> str | None:
+def _find_format(dtype: dict[str, Any]) -> str | None:
     name = str(dtype.get("name"))
     if name.startswith("datetime64["):
-        return f"ts{name[11]}:{_spell_zone(dtype.get('zone', ''))}"
+        return f"ts{name[11]}:{spell_zone(dtype.get('zone', ''))}"
     if name.startswith("timedelta64["):
         return f"tD{name[12]}"
-    return _NUMBERS.get(name.lower()) or _BY_CLASS.get(
-        dtype.get("of", ""), _BY_TYPE.get(column_type)
-    )
+    return NUMBER_FORMATS.get(name.lower()) or _BY_CLASS.get(dtype.get("of", ""))
 
 
 def _find_field(column: Column) -> Field | None:
-    """None for a decimal or a timestamp whose digits are not known."""
     dtype = json.loads(column.dtype or "{}")
-    if "arrow" in dtype:
+    if "arrow" in dtype:  # as a release stored it
         form, has_dictionary, metadata = dtype["arrow"]
         return Field(column.name, form, has_dictionary, bytes.fromhex(metadata))
-    if not dtype and (form := native.find_native_format(column.type, column.native_type)):
-        return Field(column.name, form)
+    if column.type == Type.JSON and not column.arrow_type:
+        return Field(column.name, "u")
     categories = dtype.get("categories")
-    form = _find_format(column.type, categories.get("dtype", {}) if categories else dtype)
-    return None if form is None else Field(column.name, form, categories is not None)
+    form = None if column.arrow_type else _find_format((categories or {}).get("dtype", dtype))
+    field = Field(column.name, form) if form else _find_native_field(column)
+    return field._replace(has_dictionary=True) if field and categories else field
 
 
 def _read_declared_digits(column: Column, native_type: str | None) -> tuple[int, int] | None:
     """Before and after the point, as a database's type says."""
-    if native_type is None:
+    if native_type is None or native_type.startswith(ARROW_PREFIX):
         return None
     if column.type != Type.DECIMAL:
         return 0, 9 if re.search(r"_NS|\([789]", native_type) else 6
@@ -155,8 +148,19 @@ def list_with_nanoseconds(rows: Node, columns: Sequence[Column], task: Task) -> 
     return [field.name for field in fields if field.format.startswith("tsn")]
 
 
+def _type_json_values(table: Table, task: Task) -> list[Column]:
+    """A column of JSON's numbers or booleans gets their type. Only CSV and sheets give traits."""
+    names = [
+        each.name
+        for each in table.columns
+        if each.type == Type.UNTYPED and not (each.traits or each.dtype or each.native_type)
+    ]
+    types = find_json_types(table.source, names, task)
+    return [replace(each, type=types.get(each.name, each.type)) for each in table.columns]
+
+
 def list_fields(table: Table, task: Task) -> list[Field]:
-    known = {column: _find_field(column) for column in table.columns}
+    known = {column: _find_field(column) for column in _type_json_values(table, task)}
     measured = _measure(
         table.source, [column for column, field in known.items() if not field], task
     )

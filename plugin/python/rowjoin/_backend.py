@@ -71,6 +71,7 @@ class Backend(ABC):
     label: str  # for a connection's repr, so without a password
     max_name_size: int | None = None  # in bytes of UTF-8; longer names are shortened for it
     has_nanoseconds = True  # whether its timestamps can hold them
+    keeps_native_types = True  # or else only its registry does, as a table has its own
 
     @abstractmethod
     def find(self, name: str, task: Task) -> Table | None:
@@ -102,6 +103,10 @@ class Backend(ABC):
     @abstractmethod
     def store(self, rows: Node, draft: Draft, task: Task) -> Table:
         """Runs ``rows`` into a new table, which keeps an upload's order, and registers it."""
+
+    def adopt(self, source: Node, draft: Draft, task: Task) -> Table:
+        """As store(), for an upload's temporary file, which may itself become the table."""
+        return self.store(source, draft, task)
 
     @abstractmethod
     def drop(self, table: Table) -> None:

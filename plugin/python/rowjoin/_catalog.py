@@ -10,15 +10,15 @@ from copy import deepcopy
 from dataclasses import replace
 
 from . import _files, _frames
-from ._arrow_types import is_arrow_backed, list_with_nanoseconds
+from ._arrow_types import list_with_nanoseconds
 from ._backend import Backend, Draft, Table
-from ._columns import Column, Type
+from ._columns import Column
 from ._errors import DataNotFound, Error, NameTakenError
-from ._gst import native
+from ._gst import native, quote_name
 from ._operations import Plan
 from ._options import suggest
 from ._pipeline import Node, Stats, read_batches
-from ._scratch import Scratch, make_source, remove
+from ._scratch import Scratch, make_rows_source, remove
 from ._task import Task
 
 
@@ -146,37 +146,30 @@ class Catalog:
             with self._reserving(stem, endings, task) as name, suppress(NameTakenError):
                 return make(name)
 
-    def _choose_types(self, rows: Node, columns: Sequence[Column], task: Task) -> Sequence[Column]:
+    def _read_upload(self, path: str, name: str, columns: Sequence[Column], task: Task) -> Node:
         """Timestamps that the database would round are stored as text."""
-        if self.backend.has_nanoseconds:
-            return columns
-        names = list_with_nanoseconds(rows, columns, task)
-        return [replace(each, type=Type.TEXT) if each.name in names else each for each in columns]
+        rows = make_rows_source(path, name)
+        names = [] if self.backend.has_nanoseconds else list_with_nanoseconds(rows, columns, task)
+        if not names:
+            return rows
+        types = ",".join(f"{quote_name(each)}:text" for each in names)
+        return replace(rows, properties={**rows.properties, "column-types": types})
 
     def upload(self, frame: object, stem: str, task: Task) -> Table:
-        # Only once, however many names are tried: a stream may not give its rows again.
-        with self._scratch.new_file() as path:
-            columns = _frames.write_json_lines(frame, path, task)
+        rows, columns = _frames.open_frame(frame)
+        plain = [replace(column, native_type=None) for column in columns]
 
         def make(name: str) -> Table:
             draft = Draft(name, "upload", uuid.uuid4().hex, (), lambda _: columns)
-            stored = self._choose_types(make_source(path, columns, name), columns, task)
-            return self.backend.store(make_source(path, stored, name), draft, task)
+            return self.backend.adopt(self._read_upload(path, name, columns, task), draft, task)
 
-        try:
-            return self._keep(self._make(stem, _count_copies(), make, task), task)
-        finally:
-            remove(make_source(path, columns, stem))
-
-    def read_frame(self, table: Table, task: Task) -> object:
-        """Arrow-backed columns take a second pass, in which a database may give another order."""
-        if table.source.link is None or not any(map(is_arrow_backed, table.columns)):
-            return _frames.read_frame(table, task)
-        copy, _ = self._scratch.save(table.source, table.name, task)
-        try:
-            return _frames.read_frame(replace(table, source=copy), task)
-        finally:
-            remove(copy)
+        # Only once, however many names are tried: a stream may not give its rows again.
+        with self._scratch.new_file() as path:
+            rows.save(path, columns if self.backend.keeps_native_types else plain, task)
+            table = self._make(stem, _count_copies(), make, task)
+        if table.source.properties.get("location") != path:
+            remove(make_rows_source(path, stem))
+        return self._keep(table, task)
 
     def run(self, plan: Plan, chunk_size: int | None, task: Task) -> Table:
         operation = plan.operation

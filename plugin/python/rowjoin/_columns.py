@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 
 from ._gst import Rules, quote_name
 
+ARROW_PREFIX = "arrow:"  # of a native type that is an Arrow field
+
 
 class Type(IntEnum):
     """GstRowColumnType."""
@@ -37,6 +39,11 @@ class Column:
     may_be_title: bool = field(default=False, compare=False)  # its line may not be the header
     native_type: str | None = field(default=None, compare=False)  # as "duckdb:DECIMAL(10,2)"
     traits: int = field(default=0, compare=False)  # GstRowTrait
+
+    @property
+    def arrow_type(self) -> str | None:
+        """The native type, if it came from Arrow or Parquet."""
+        return self.native_type if (self.native_type or "").startswith(ARROW_PREFIX) else None
 
 
 class StoredColumn(NamedTuple):

@@ -56,6 +56,7 @@ def _describe(source: Node, task: Task) -> tuple[Column, ...]:
 def _write_note(table: Table) -> str:
     columns = [
         {"name": each.name, "type": each.type.nick, "dtype": each.dtype, "traits": each.traits}
+        | ({"arrow_type": each.arrow_type} if each.arrow_type else {})
         for each in table.columns
     ]
     note = {"kind": table.kind, "parents": table.parents, "columns": columns}
@@ -68,7 +69,7 @@ def _read_column(facts: Mapping[str, Any], note: Mapping[str, Any]) -> Column:
     if column.name in note.get("empty_for_null", ()):  # as a release marked what came from CSV
         kind = Type.UNTYPED if column.type == Type.TEXT else column.type
         return replace(column, type=kind, traits=_TRAITS_OF_EMPTY)
-    return replace(column, traits=facts.get("traits", 0))
+    return replace(column, traits=facts.get("traits", 0), native_type=facts.get("arrow_type"))
 
 
 def _find_shared_notation(rows: Node) -> dict[str, object]:
@@ -111,6 +112,7 @@ def _take_first_row(source: Node) -> Node:
 class Database(Backend):
     # PostgreSQL's limit. ClickHouse's files then have names short enough too.
     max_name_size = 63
+    keeps_native_types = False
 
     def __init__(self, uri: str, schema: str, scratch: Scratch, task: Task) -> None:
         if not schema or "\0" in schema or len(schema.encode()) > self.max_name_size:

@@ -108,8 +108,7 @@ class Dataset:
 
     def to_pandas(self) -> Any:
         """All rows as a pandas frame, in memory."""
-        catalog = self._session.catalog
-        return self._session.call(lambda task: catalog.read_frame(self._find(task), task))
+        return self._session.call(lambda task: _frames.read_frame(self._find(task), task))
 
     def to_arrow(self) -> Any:
         """All rows as a pyarrow table, in memory."""

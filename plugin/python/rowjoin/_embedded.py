@@ -25,6 +25,10 @@ class Embedded(Backend):
         table = self._tables[draft.name] = draft.finish(source, columns)
         return table
 
+    def adopt(self, source: Node, draft: Draft, task: Task) -> Table:
+        table = self._tables[draft.name] = draft.finish(source, ())
+        return table
+
     def drop(self, table: Table) -> None:
         self._tables.pop(table.name, None)
         remove(table.source)

@@ -2,26 +2,28 @@
 """Frames in, and pandas frames out. pandas is imported only when one is needed."""
 
 import importlib
-import itertools
 import json
 import sys
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing
+from collections.abc import Callable, Iterator
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
 
-from . import _arrow
-from ._arrow_types import is_arrow_backed
+from ._arrow import Import, check_names, has_stream
 from ._backend import Table
-from ._columns import Column
-from ._dtypes import describe_series, make_series
+from ._columns import Column, Type
 from ._errors import Error
+from ._pandas_in import Layout, lay_out
+from ._pandas_out import read_series
 from ._task import Task
-from ._values import read_cells
+
+T = TypeVar("T")
 
 # Between chunks, other threads run and a cancellation is noticed.
-_CHUNK_CELLS = 100_000
+_CHUNK_CELLS = 1 << 18
+_LEAST_CHUNK_ROWS = 1024
+
+# pandas warns of a frame with more than 100 blocks when a column is added.
+_MOST_SEPARATE_COLUMNS = 50
 
 
 def _is_pandas(given: object) -> bool:
@@ -30,7 +32,7 @@ def _is_pandas(given: object) -> bool:
 
 
 def is_frame(given: object) -> bool:
-    return _is_pandas(given) or _arrow.has_stream(given)
+    return _is_pandas(given) or has_stream(given)
 
 
 def _list_levels(frame: Any) -> list[tuple[str, Any]]:
@@ -53,81 +55,59 @@ def _list_levels(frame: Any) -> list[tuple[str, Any]]:
     return named
 
 
-def _check_names(names: Iterable[str]) -> None:
-    for name, count in Counter(names).items():
-        if count > 1:
-            raise Error(f"The frame has {count} columns named {name!r}.\nRename all but one.")
-        if "\0" in name or name != name.encode(errors="replace").decode():
-            raise Error(f"A column's name cannot contain NUL or a surrogate: {name!r}.")
+def _attempt(name: str, action: Callable[[Any], T], series: Any) -> T:
+    try:
+        return action(series)
+    except UnicodeEncodeError as failure:
+        raise Error(
+            f"The frame has text with the surrogate {failure.object[failure.start]!r}, "
+            "which UTF-8 cannot hold.\nDecode it properly, or store it as bytes."
+        ) from None
+    except (TypeError, ValueError, OverflowError) as failure:
+        raise Error(
+            f"Cannot upload the column {name!r}: {failure}.\nConvert it first, as with astype(str)."
+        ) from None
 
 
-def _describe(name: str, series: Any) -> tuple[Column, Callable[[Any], list[str]]]:
-    """As describe_series(). The slices of an Arrow-backed series have to come in order."""
-    if type(series.dtype).__name__ != "ArrowDtype":
-        return describe_series(name, series)
-    table = sys.modules["pyarrow"].table({name: series.array.__arrow_array__()})
-    (column,), pieces = _arrow.open_frame(table, is_in_pandas=True)
-    start = len("{" + json.dumps(name, ensure_ascii=False) + ":")
-    cells = (line[start:-1] for piece in pieces for line in piece.decode().split("\n")[:-1])
-    return column, lambda part: list(itertools.islice(cells, len(part)))
+def _label(column: Column, layout: Layout, dtype: dict[str, Any]) -> Column:
+    if layout.plain_type is not None:
+        column = Column(column.name, layout.plain_type)
+    is_nested = column.type == Type.JSON and "is_arrow_backed" in dtype
+    return column if is_nested else replace(column, dtype=json.dumps(dtype))
 
 
-def _open_pandas(frame: Any) -> tuple[list[Column], Iterator[bytes]]:
+def _open_pandas(frame: Any) -> tuple[Import, list[Column]]:
     named = _list_levels(frame)
     named += [(str(name), series) for name, series in frame.items()]
-    _check_names(name for name, _ in named)
-    described = [_describe(name, series) for name, series in named]
-    labels = [json.dumps(name, ensure_ascii=False).replace("%", "%%") for name, _ in named]
-    line = "{" + ",".join(f"{label}:%s" for label in labels) + "}\n"
-    step = _CHUNK_CELLS // (len(named) + 1) + 1
+    check_names(name for name, _ in named)
+    laid_out = {name: _attempt(name, lay_out, series) for name, series in named}
+    step = max(_CHUNK_CELLS // (len(named) + 1), _LEAST_CHUNK_ROWS)
 
-    def spell_rows() -> Iterator[bytes]:
+    def make_chunks() -> Iterator[tuple[int, list[object]]]:
         for start in range(0, len(frame), step):
-            cells = [
-                spell(series.iloc[start : start + step])
-                for (_, series), (_, spell) in zip(named, described, strict=True)
+            arrays = [
+                _attempt(name, laid_out[name][0].make_array, series.iloc[start : start + step])
+                for name, series in named
             ]
-            try:
-                yield "".join([line % row for row in zip(*cells, strict=True)]).encode()
-            except UnicodeEncodeError as failure:
-                raise Error(
-                    f"The frame has text with the surrogate {failure.object[failure.start]!r}, "
-                    "which UTF-8 cannot hold.\nDecode it properly, or store it as bytes."
-                ) from None
+            yield min(step, len(frame) - start), arrays
 
-    return [column for column, _ in described], spell_rows()
+    schemas = [layout.make_schema(name) for name, (layout, _) in laid_out.items()]
+    rows = Import.of_arrays(schemas, make_chunks())
+    return rows, [_label(column, *laid_out[column.name]) for column in rows.columns]
 
 
-def write_json_lines(frame: Any, path: str, task: Task) -> list[Column]:
+def open_frame(frame: Any) -> tuple[Import, list[Column]]:
+    """Its rows, and its columns with their dtypes."""
     if _is_pandas(frame):
-        columns, pieces = _open_pandas(frame)
-    elif _arrow.has_stream(frame):
-        columns, pieces = _arrow.open_frame(frame)
-        _check_names(column.name for column in columns)
-    else:
+        return _open_pandas(frame)
+    if not has_stream(frame):
         raise Error(
             f"upload_df() takes a pandas DataFrame, not {type(frame).__name__}, or else a table "
             "of Polars, pyarrow or DuckDB.\n"
             "Use to_frame() for a Series, collect() for a lazy frame, or read(path) for a file."
         )
-    with open(path, "wb") as file:
-        for piece in pieces:
-            task.check()
-            file.write(piece)
-    return columns
-
-
-def _read_series(table: Table, task: Task) -> dict[str, Any]:
-    cells: dict[str, list[Any]] = {column.name: [] for column in table.columns}
-    with closing(read_cells(table, task)) as chunks:
-        for chunk in chunks:
-            for name, taken in cells.items():
-                taken += [row[name] for row in chunk]
-    series = {}
-    for column in table.columns:
-        task.check()
-        series[column.name] = make_series(column, cells.pop(column.name))
-    return series
+    rows = Import.of_table(frame)
+    return rows, rows.columns
 
 
 def read_frame(table: Table, task: Task) -> object:
@@ -137,12 +117,5 @@ def read_frame(table: Table, task: Task) -> object:
         raise Error(
             "to_pandas() needs pandas.\nInstall it, as with: apt install python3-pandas"
         ) from None
-
-    backed = tuple(filter(is_arrow_backed, table.columns))
-    others = tuple(itertools.filterfalse(is_arrow_backed, table.columns))
-    series = _read_series(replace(table, columns=others), task) if others else {}
-    if backed:
-        arrays: Any = _arrow.read_table(replace(table, columns=backed), task, "to_pandas")
-        for column, array in zip(backed, arrays.columns, strict=True):
-            series[column.name] = pandas.Series(pandas.arrays.ArrowExtensionArray(array))
-    return pandas.DataFrame({column.name: series[column.name] for column in table.columns})
+    series = read_series(pandas, table, task)
+    return pandas.DataFrame(series, copy=len(series) > _MOST_SEPARATE_COLUMNS)

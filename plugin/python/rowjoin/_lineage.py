@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 """Which columns a result's columns come from, so that they keep a frame's dtypes.
 
-The elements carry a column's type, but not that it was an int8 or a categorical.
+The elements do not carry that a column was a categorical, nor does a database its Arrow type.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -38,14 +38,17 @@ def trace(
 
 def inherit_dtypes(sides: Sequence[Table], origins: Sequence[Origin]) -> AddDtypes:
     """Only a dtype that all of a column's origins share is sure to hold its values."""
-    kinds: dict[int, set[tuple[int, str | None]]] = {}
+    kinds: dict[int, set[tuple[int, str | None, str | None]]] = {}
     for origin in origins:
         source = sides[origin.side].columns[origin.column]
-        kinds.setdefault(origin.place, set()).add((source.type, source.dtype))
+        kinds.setdefault(origin.place, set()).add((source.type, source.dtype, source.arrow_type))
 
     def inherit(place: int, column: Column) -> Column:
         found = kinds.get(place, set())
-        column_type, dtype = next(iter(found)) if len(found) == 1 else (None, None)
-        return replace(column, dtype=dtype if column_type == column.type else None)
+        column_type, dtype, arrow_type = next(iter(found)) if len(found) == 1 else (None,) * 3
+        if column_type == column.type:
+            return replace(column, dtype=dtype, native_type=arrow_type or column.native_type)
+        is_mixed = any(kind != column.type or not arrow for kind, _, arrow in found)
+        return replace(column, dtype=None, native_type=None if is_mixed else column.native_type)
 
     return lambda columns: [inherit(place, column) for place, column in enumerate(columns)]

@@ -11,10 +11,10 @@ import tempfile
 import threading
 import uuid
 import weakref
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from ._columns import Column, list_names, list_stored
+from ._columns import Column
 from ._errors import Error
 from ._pipeline import Node, run
 from ._task import Task
@@ -106,15 +106,6 @@ class Scratch:
 def make_rows_source(path: str, label: str) -> Node:
     """The element that reads what save() or gst_row_rows_file_save() has written."""
     return Node("rowfilesrc", {"location": path}, label=label, has_rows_file=True)
-
-
-def make_source(path: str, columns: Sequence[Column], label: str) -> Node:
-    """The element that reads a frame's JSON Lines."""
-    properties = {"format": "jsonl", "location": path, "max-row-size": "256M", "skip-lines": 0}
-    if columns:
-        properties["columns"] = list_names([column.name for column in columns])
-        properties["column-types"] = ",".join(column.type.nick for column in columns)
-    return Node("rowfilesrc", properties, label=label, stored=(list_stored(columns),))
 
 
 def remove(source: Node) -> None:

@@ -61,5 +61,5 @@ def stream_join(
         finally:
             del join  # a traceback would keep its memory and files
     except native.Failure as failure:
-        text, is_disorder = failure.args
+        text, is_disorder, _ = failure.args
         raise Error(f"{text}\n{_DISORDER_ADVICE}" if is_disorder else text) from None

@@ -3,7 +3,7 @@
 
 import json
 import re
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
 from datetime import date, datetime
 from decimal import Decimal
@@ -18,7 +18,9 @@ from ._task import Task
 Row = dict[str, Any]
 
 # In place of a column's type: the values as JSON has them.
-_AS_JSON = -1
+AS_JSON = -1
+
+INT64 = range(-(2**63), 2**63)
 
 # Rows are made this many cells at a time, so that they are used while still in the cache.
 _CHUNK_CELLS = 4096
@@ -87,9 +89,34 @@ def _decode(text: str) -> Any:
         return _decode_odd_integers(text)
 
 
-def _convert(text: str, is_json: bool, column_type: int) -> Any:
+def convert(text: str, is_json: bool, column_type: int) -> Any:
     cell = _decode(text) if is_json else text
-    return cell if column_type == _AS_JSON else to_value(cell, column_type)
+    return cell if column_type == AS_JSON else to_value(cell, column_type)
+
+
+def list_kinds(values: Sequence[Any]) -> set[str]:
+    """The names of the classes. An int is also "long" past a float, and "huge" past 64 bits."""
+    kinds = {each.__name__ for each in set(map(type, values))} - {"NoneType"}
+    if "int" in kinds:
+        integers = [value for value in values if type(value) is int]
+        least, most = min(integers), max(integers)
+        if max(-least, most) > 2**53:
+            kinds.add("long" if least in INT64 and most in INT64 else "huge")
+    return kinds
+
+
+def find_shared_type(kinds: set[str]) -> Type:
+    """The type that holds each value of these kinds exactly, so that all libraries get the same."""
+    for shared, held in (
+        (Type.TEXT, {"str"}),
+        (Type.BOOLEAN, {"bool"}),
+        (Type.INTEGER, {"int", "long"}),
+        (Type.FLOAT, {"int", "float"}),
+        (Type.DECIMAL, {"int", "long", "huge", "float", "Decimal"}),
+    ):
+        if kinds <= held:
+            return shared
+    return Type.TEXT
 
 
 def _read_chunks(rows: Node, types: dict[str, int], task: Task) -> Generator[list[Row], None, None]:
@@ -99,7 +126,7 @@ def _read_chunks(rows: Node, types: dict[str, int], task: Task) -> Generator[lis
         for batch in batches:
             for start in range(0, native.count_rows(batch), step):
                 task.check_process()
-                yield native.make_rows(batch, start, start + step, names, codes, _convert)
+                yield native.make_rows(batch, start, start + step, names, codes, convert)
 
 
 def read_records(rows: Node, task: Task) -> list[Row]:
@@ -107,14 +134,27 @@ def read_records(rows: Node, task: Task) -> list[Row]:
     records = []
     for batch in read_batches(rows, task):
         names = native.list_names(batch)
-        types = (_AS_JSON,) * len(names)
-        records += native.make_rows(batch, 0, native.count_rows(batch), names, types, _convert)
+        types = (AS_JSON,) * len(names)
+        records += native.make_rows(batch, 0, native.count_rows(batch), names, types, convert)
     return records
 
 
-def read_cells(table: Table, task: Task) -> Generator[list[Row], None, None]:
-    """The rows as JSON has them, some at a time."""
-    return _read_chunks(table.source, {each.name: _AS_JSON for each in table.columns}, task)
+def find_json_types(rows: Node, names: Sequence[str], task: Task) -> dict[str, Type]:
+    """For untyped columns. Reads the rows for as long as one may be all numbers or booleans."""
+    kinds: dict[str, set[str]] = {name: set() for name in names}
+    undecided = tuple(names)
+    with closing(read_batches(rows, task)) as batches:
+        while undecided and (batch := next(batches, None)) is not None:
+            types = (Type.UNTYPED,) * len(undecided)
+            made = native.make_rows(batch, 0, native.count_rows(batch), undecided, types, convert)
+            for name in undecided:
+                kinds[name] |= list_kinds([row[name] for row in made])
+            undecided = tuple(
+                name
+                for name in undecided
+                if not kinds[name] or find_shared_type(kinds[name]) != Type.TEXT
+            )
+    return {name: find_shared_type(kinds[name]) for name in names}
 
 
 def read_rows(table: Table, task: Task) -> Generator[Row, None, None]:
