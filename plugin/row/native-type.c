@@ -83,6 +83,9 @@ gst_row_native_type_to_arrow (const char *native_type)
 {
   const char *name = skip_prefix (native_type, GST_ROW_DUCKDB_PREFIX);
 
+  /* Its times keep any offset. */
+  if (g_strcmp0 (name, "TIME WITH TIME ZONE") == 0)
+    return NULL;
   for (guint i = 0; i < G_N_ELEMENTS (twins); i++)
     if (g_strcmp0 (name, twins[i].duckdb) == 0)
       return twins[i].arrow;

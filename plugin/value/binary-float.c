@@ -5,6 +5,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "value/fixed-point.h"
 #include "value/text-cursor.h"
 
 #define HALF_SIGN 0x8000
@@ -15,6 +16,9 @@
 
 /* The most that a double can have. */
 #define MAX_DIGITS 767
+
+/* So many fit 64 bits. */
+#define SHORT_DIGITS 19
 
 /* All of these, and all whole numbers below the last, are exact. */
 static const double powers[DBL_DIG + 1] = { 1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8,
@@ -88,6 +92,19 @@ read_text (const char *text, guint width)
                                  : narrow (strtod (text, NULL), width);
 }
 
+/* The quotient has 63 bits or more, and its lowest stands for the remainder, so that it
+ * is rounded once. @digits is not 0. */
+static double
+divide_exactly (guint64 digits, guint64 divisor)
+{
+  const int shift = __builtin_clzll (digits) + 63 - __builtin_clzll (divisor);
+  const __uint128_t dividend = (__uint128_t) digits << shift;
+  const guint64 quotient = dividend / divisor;
+
+  return ldexp (
+      (double) (quotient | ((__uint128_t) quotient * divisor != dividend)), -shift);
+}
+
 double
 gst_row_float_compose (guint64 digits, gint64 exponent, guint width)
 {
@@ -96,6 +113,9 @@ gst_row_float_compose (guint64 digits, gint64 exponent, guint width)
   /* Both operands are exact, so the division rounds correctly. */
   if ((double) digits < powers[DBL_DIG] && exponent <= 0 && exponent >= -DBL_DIG)
     return narrow ((double) digits / powers[-exponent], width);
+  if (width == sizeof (double) && digits > 0 && exponent <= 0 &&
+      exponent >= -SHORT_DIGITS)
+    return divide_exactly (digits, (guint64) gst_row_powers_of_ten[-exponent]);
   g_snprintf (
       text, sizeof text, "%" G_GUINT64_FORMAT "e%" G_GINT64_FORMAT, digits, exponent);
   return read_text (text, width);
@@ -123,7 +143,7 @@ read_finite (const GstRowNumber *number, guint width, double *value)
   for (gsize i = 0; i < number->size; i++)
     if (gst_row_is_digit (number->digits[i]))
       digits = 10 * digits + ((text[count++] = number->digits[i]) - '0');
-  if (count <= DBL_DIG) {
+  if (count <= SHORT_DIGITS) {
     gint64 exponent = number->exponent - count;
 
     for (; exponent > 0 && number->exponent <= DBL_DIG; exponent--)

@@ -19,4 +19,5 @@ engine_sources += files(
   'time-zone.c',
   'value-key.c',
   'value-order.c',
+  'wkt.c',
 )

@@ -10,6 +10,7 @@
 #include "value/hex.h"
 #include "value/interval.h"
 #include "value/number-write.h"
+#include "value/wkt.h"
 
 static void
 append_word (GstRowArrowSpeller *self, const char *word)
@@ -151,6 +152,9 @@ spell_plain (
         return GST_ROW_SPELLING_JSON;
       break;
     case GST_ROW_ARROW_BINARY:
+      if (type->meaning == GST_ROW_ARROW_GEOMETRY &&
+          gst_row_wkt_write (value, size, &self->out))
+        break;
       append_word (self, "\\x");
       gst_row_hex_write (value, size, &self->out);
       break;

@@ -1,283 +1,337 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The usual cells take a loop for their type, and the builder takes the others. */
 #include "formats/arrow/arrow-column.h"
 
-#include "base/hash.h"
+#include <float.h>
+
+#include "formats/arrow/arrow-builder.h"
 #include "formats/arrow/arrow-parse.h"
-#include "value/hex.h"
+#include "value/date-parse.h"
+#include "value/fixed-parse.h"
 #include "value/text-cursor.h"
 
-typedef struct {
-  GstRowCell cell;
-  gint32 number; /* in the dictionary, from 1; 0 if the entry is free */
-} Entry;
+#define PREFETCH_ROWS 12
 
 struct _GstRowArrowColumn {
-  GstRowArrowType type;
-  gsize length, capacity, n_nulls;
-  guint8 *validity;
-  GstRowBlock *values; /* or offsets, views or indices */
-  GstRowBlock *bytes;  /* that offsets and views point into */
-  GstRowBlock *scratch;
-
-  GstRowArrowColumn *dictionary;
-  Entry *entries;
-  gsize n_entries; /* a power of two */
-
-  /* What the array points to. */
-  const void *buffers[4];
-  gint64 n_bytes;
-  ArrowArray dictionary_array;
+  GstRowArrowNode node;
+  GstRowArrowBuilder *builder;
 };
 
-GstRowArrowColumn *
-gst_row_arrow_column_new (
-    const GstRowArrowType *type, gboolean has_dictionary, gsize capacity)
-{
-  static const GstRowArrowType indices = { GST_ROW_ARROW_SIGNED, sizeof (gint32) };
-  GstRowArrowColumn *self = g_new0 (GstRowArrowColumn, 1);
+/* One source of a column's cells. It gives null where another may have the cell. */
+typedef struct {
+  const GstRowRecord *records;
+  gsize stride;
+  guint cell, n_rows;
+  GstRowPlainForm form;
+} Source;
 
-  self->type = has_dictionary ? indices : *type;
-  self->capacity = capacity;
-  self->validity = memset (g_malloc (capacity / 8 + 1), 0xff, capacity / 8 + 1);
-  /* The last offset lies in the padding. */
-  self->values = gst_row_block_new (capacity * self->type.width);
-  memset (self->values->data, 0, sizeof (gint64));
-  self->bytes = gst_row_block_new (0);
-  self->scratch = gst_row_block_new (0);
-  if (has_dictionary) {
-    self->dictionary = gst_row_arrow_column_new (type, FALSE, capacity);
-    self->n_entries = (gsize) 2 << g_bit_storage (capacity);
-    self->entries = g_new0 (Entry, self->n_entries);
-  }
+/* Adds the cells from @row on, and returns the row of the first that it cannot take. */
+typedef guint (*Loop) (GstRowArrowBuilder *builder, Source source, guint row);
+
+GstRowArrowColumn *
+gst_row_arrow_column_new (const GstRowArrowField *field, gsize capacity)
+{
+  GstRowArrowColumn *self = g_new (GstRowArrowColumn, 1);
+
+  gst_row_arrow_node_init (&self->node, field);
+  self->builder = gst_row_arrow_builder_new (&self->node, capacity);
   return self;
 }
 
 void
 gst_row_arrow_column_free (GstRowArrowColumn *self)
 {
-  gst_row_arrow_release (&self->dictionary_array);
-  g_clear_pointer (&self->dictionary, gst_row_arrow_column_free);
-  g_free (self->entries);
-  g_free (self->validity);
-  gst_row_owner_unref (self->values);
-  gst_row_owner_unref (self->bytes);
-  gst_row_owner_unref (self->scratch);
+  g_clear_pointer (&self->builder, gst_row_arrow_builder_free);
+  gst_row_arrow_node_clear (&self->node);
   g_free (self);
 }
 
-static inline char *
-find_next_value (const GstRowArrowColumn *self)
+void
+gst_row_arrow_column_refuse_infinity (GstRowArrowColumn *self)
 {
-  return self->values->data + self->length * self->type.width;
-}
-
-/* Zeros follow the value. @bytes lie in a block, so more of them can be read. */
-static inline void
-write_short_view (char *view, const char *bytes, guint32 size)
-{
-  static const guint32 masks[6] = { G_MAXUINT32, G_MAXUINT32, G_MAXUINT32 };
-  const char *mask = (const char *) masks + GST_ROW_ARROW_INLINE_SIZE - size;
-  guint64 head, head_mask;
-  guint32 tail, tail_mask;
-
-  memcpy (&head, bytes, sizeof head);
-  memcpy (&head_mask, mask, sizeof head);
-  memcpy (&tail, bytes + sizeof head, sizeof tail);
-  memcpy (&tail_mask, mask + sizeof head, sizeof tail);
-  head &= head_mask;
-  tail &= tail_mask;
-  memcpy (view, &size, sizeof size);
-  memcpy (view + sizeof size, &head, sizeof head);
-  memcpy (view + sizeof size + sizeof head, &tail, sizeof tail);
-}
-
-/* Adds a value whose bytes lie in a block. */
-static inline void
-put_bytes (GstRowArrowColumn *self, const char *bytes, guint32 size)
-{
-  gboolean is_view = self->type.layout == GST_ROW_ARROW_VIEWS;
-  gint64 start = (gint64) self->bytes->size;
-  char *value = find_next_value (self);
-
-  if (is_view && size <= GST_ROW_ARROW_INLINE_SIZE) {
-    write_short_view (value, bytes, size);
-    return;
-  }
-  gst_row_copy_padded (gst_row_block_reserve (&self->bytes, size), bytes, size);
-  self->bytes->size += size;
-  if (is_view) {
-    GstRowArrowView view = { (gint32) size, .offset = (gint32) start };
-
-    memcpy (view.prefix, bytes, sizeof view.prefix);
-    memcpy (value, &view, sizeof view);
-  } else { /* a narrow offset's upper half is overwritten by the next */
-    memcpy (value + self->type.width, &(gint64){ start + size }, sizeof (gint64));
-  }
-}
-
-static void
-put_null (GstRowArrowColumn *self)
-{
-  self->validity[self->length / 8] &= ~(1 << self->length % 8);
-  self->n_nulls++;
-  if (self->type.layout == GST_ROW_ARROW_FIXED)
-    memset (find_next_value (self), 0, self->type.width);
-  else
-    put_bytes (self, gst_row_no_bytes, 0);
-}
-
-static inline gboolean
-put_text (GstRowArrowColumn *self, GstRowCell cell)
-{
-  GstRowCell text = gst_row_cell_plain (cell, &self->scratch);
-
-  put_bytes (self, text.bytes, text.size);
-  return self->bytes->size <= G_MAXINT32;
-}
-
-static gboolean
-put_binary (GstRowArrowColumn *self, GstRowCell cell)
-{
-  char *bytes = gst_row_block_reserve (&self->scratch, cell.size);
-  gssize size = gst_row_binary_parse (gst_row_cell_plain (cell, &self->scratch), bytes);
-
-  if (size < 0)
-    return FALSE;
-  if (self->type.layout != GST_ROW_ARROW_FIXED)
-    put_bytes (self, bytes, size);
-  else if (size == self->type.width)
-    memcpy (find_next_value (self), bytes, size);
-  else
-    return FALSE;
-  return self->bytes->size <= G_MAXINT32;
-}
-
-static gboolean
-put_parsed (GstRowArrowColumn *self, GstRowCell cell)
-{
-  cell = gst_row_cell_plain (cell, &self->scratch);
-  if (cell.size > 0 &&
-      !(gst_row_is_digit (cell.bytes[0]) && gst_row_is_digit (cell.bytes[cell.size - 1])))
-    cell = gst_row_cell_trim (cell);
-  if (cell.size > 0)
-    return gst_row_arrow_parse (&self->type, cell, NULL, find_next_value (self), NULL);
-  put_null (self);
-  return TRUE;
-}
-
-static inline gboolean put_cell (GstRowArrowColumn *self, GstRowCell cell);
-
-static gboolean
-is_same (GstRowCell a, GstRowCell b)
-{
-  return a.size == b.size && gst_row_cell_is_escaped (a) == gst_row_cell_is_escaped (b) &&
-      memcmp (a.bytes, b.bytes, a.size) == 0;
-}
-
-static gboolean
-put_index (GstRowArrowColumn *self, GstRowCell cell)
-{
-  gsize at = gst_row_hash_bytes (cell.bytes, cell.size, gst_row_hash_seed ());
-  Entry *entry;
-
-  do
-    entry = &self->entries[at++ & (self->n_entries - 1)];
-  while (entry->number != 0 && !is_same (entry->cell, cell));
-  if (entry->number == 0) {
-    if (!put_cell (self->dictionary, cell))
-      return FALSE;
-    *entry = (Entry){ cell, (gint32) ++self->dictionary->length };
-  }
-  memcpy (find_next_value (self), &(gint32){ entry->number - 1 }, sizeof (gint32));
-  return TRUE;
-}
-
-static inline gboolean
-put_cell (GstRowArrowColumn *self, GstRowCell cell)
-{
-  if (gst_row_cell_is_null (cell)) {
-    put_null (self);
-    return TRUE;
-  }
-  if (self->dictionary != NULL)
-    return put_index (self, cell);
-  if (self->type.kind == GST_ROW_ARROW_TEXT)
-    return put_text (self, cell);
-  return (self->type.kind == GST_ROW_ARROW_BINARY ? put_binary : put_parsed) (self, cell);
-}
-
-guint
-gst_row_arrow_column_add (GstRowArrowColumn *self, const GstRowBatch *batch, guint column)
-{
-  gboolean has_text_views =
-      self->type.kind == GST_ROW_ARROW_TEXT && self->type.layout == GST_ROW_ARROW_VIEWS;
-  /* Copies, which a write through a char pointer cannot change. */
-  guint n_rows = batch->n_rows;
-  char *values = self->values->data;
-  gsize first = self->length;
-  guint row = 0;
-
-  for (; row < n_rows; row++) {
-    GstRowCell cell = column != GST_ROW_NO_COLUMN
-        ? gst_row_batch_cell (batch, row, column)
-        : GST_ROW_CELL_ABSENT;
-
-    if (has_text_views && cell.size <= GST_ROW_ARROW_INLINE_SIZE &&
-        !gst_row_cell_is_null (cell) && !gst_row_cell_is_escaped (cell)) {
-      write_short_view (
-          values + (first + row) * sizeof (GstRowArrowView), cell.bytes, cell.size);
-      continue;
-    }
-    self->length = first + row;
-    if (!put_cell (self, cell))
-      break;
-  }
-  self->length = first + row;
-  /* The other batches are likely to be as this one, so the bytes need not move again. */
-  if (first == 0 && row > 0)
-    gst_row_block_reserve (&self->bytes,
-        MIN (self->bytes->size * (self->capacity - row) / row * 9 / 8,
-            4 * GST_ROW_HUGE_PAGE));
-  return row;
-}
-
-static void
-pack_booleans (guint8 *values, gsize length)
-{
-  for (gsize i = 0; i < length; i++)
-    values[i / 8] = (i % 8 > 0 ? values[i / 8] : 0) | values[i] << i % 8;
-}
-
-static void
-release_array (ArrowArray *array)
-{
-  gst_row_arrow_column_free (array->private_data);
-  array->release = NULL;
+  self->builder->type.has_infinity = FALSE;
 }
 
 void
 gst_row_arrow_column_finish (GstRowArrowColumn *self, ArrowArray *array)
 {
-  static const gint64 n_buffers[] = {
-    [GST_ROW_ARROW_FIXED] = 2, [GST_ROW_ARROW_OFFSETS] = 3, [GST_ROW_ARROW_VIEWS] = 4
-  };
+  gst_row_arrow_builder_finish (g_steal_pointer (&self->builder), array);
+  gst_row_arrow_column_free (self);
+}
 
-  if (self->type.kind == GST_ROW_ARROW_BOOLEAN)
-    pack_booleans ((guint8 *) self->values->data, self->length);
-  self->n_bytes = (gint64) self->bytes->size;
-  self->buffers[0] = self->n_nulls > 0 ? self->validity : NULL;
-  self->buffers[1] = self->values->data;
-  self->buffers[2] = self->bytes->data;
-  self->buffers[3] = &self->n_bytes;
-  *array = (ArrowArray){ .length = (gint64) self->length,
-    .null_count = (gint64) self->n_nulls,
-    .n_buffers = self->type.kind != GST_ROW_ARROW_NULL ? n_buffers[self->type.layout] : 0,
-    .buffers = self->buffers,
-    .release = release_array,
-    .private_data = self };
-  if (self->dictionary != NULL) {
-    array->dictionary = &self->dictionary_array;
-    gst_row_arrow_column_finish (g_steal_pointer (&self->dictionary), array->dictionary);
-    g_clear_pointer (&self->entries, g_free);
+G_ALWAYS_INLINE static inline GstRowCell
+get_cell (Source source, guint row)
+{
+  if (source.stride > 1 && row + PREFETCH_ROWS < source.n_rows)
+    gst_row_record_prefetch (&source.records[(row + PREFETCH_ROWS) * source.stride]);
+  return gst_row_record_cell (&source.records[row * source.stride], source.cell);
+}
+
+/* Text */
+
+static inline gboolean
+is_plain_text (GstRowCell cell)
+{
+  return !gst_row_cell_is_null (cell) && !gst_row_cell_is_escaped (cell);
+}
+
+static guint
+add_texts (GstRowArrowBuilder *builder, Source source, guint row)
+{
+  const gsize width = builder->type.width;
+  char *offset = builder->values->data + builder->length * width;
+  char *bytes = builder->bytes->data;
+  const gsize capacity = MIN (builder->bytes->capacity, G_MAXINT32);
+  gsize end = builder->bytes->size;
+
+  for (; row < source.n_rows; row++) {
+    const GstRowCell cell = get_cell (source, row);
+
+    if (G_UNLIKELY (!is_plain_text (cell) || end + cell.size > capacity))
+      break;
+    if (cell.size <= GST_ROW_PADDING / 2)
+      memcpy (bytes + end, cell.bytes, GST_ROW_PADDING / 2);
+    else
+      gst_row_copy_padded (bytes + end, cell.bytes, cell.size);
+    end += cell.size;
+    memcpy (offset += width, &(gint64){ (gint64) end }, sizeof (gint64));
   }
+  builder->bytes->size = end;
+  return row;
+}
+
+static guint
+add_views (GstRowArrowBuilder *builder, Source source, guint row)
+{
+  char *value = builder->values->data + builder->length * sizeof (GstRowArrowView);
+
+  for (; row < source.n_rows; row++, value += sizeof (GstRowArrowView)) {
+    const GstRowCell cell = get_cell (source, row);
+    GstRowArrowView view = { (gint32) cell.size,
+      .offset = (gint32) builder->bytes->size };
+
+    if (G_UNLIKELY (
+            !is_plain_text (cell) || builder->bytes->size + cell.size > G_MAXINT32))
+      break;
+    if (cell.size <= GST_ROW_ARROW_INLINE_SIZE) {
+      gst_row_arrow_write_short_view (value, cell.bytes, cell.size);
+      continue;
+    }
+    gst_row_copy_padded (
+        gst_row_block_reserve (&builder->bytes, cell.size), cell.bytes, cell.size);
+    builder->bytes->size += cell.size;
+    memcpy (view.prefix, cell.bytes, sizeof view.prefix);
+    memcpy (value, &view, sizeof view);
+  }
+  return row;
+}
+
+/* Values of a fixed width. Each is stored as 16 bytes, of which the next value overwrites
+ * the rest. */
+
+typedef struct {
+  GstRowArrowType type;
+  __int128_t least, most;
+} Target;
+
+typedef gboolean (*Read) (
+    const Target *target, GstRowCell cell, GstRowPlainForm form, __int128_t *value);
+
+G_ALWAYS_INLINE static inline guint
+add_values (GstRowArrowBuilder *builder, Source source, guint row, Read read)
+{
+  const GstRowArrowType *type = &builder->type;
+  Target target = { *type };
+  char *to = builder->values->data + builder->length * type->width;
+  __int128_t value;
+
+  if (type->kind == GST_ROW_ARROW_DECIMAL)
+    target.most = gst_row_powers_of_ten[type->precision] - 1;
+  else if (type->kind == GST_ROW_ARROW_UNSIGNED)
+    target.most = ((__int128_t) 1 << 8 * type->width) - 1;
+  else
+    target.most = ((__int128_t) 1 << (8 * type->width - 1)) - 1 - type->has_infinity;
+  target.least = type->kind == GST_ROW_ARROW_UNSIGNED ? 0 : -target.most;
+  for (;
+       row < source.n_rows && read (&target, get_cell (source, row), source.form, &value);
+       row++) {
+    memcpy (to, &value, sizeof value);
+    to += target.type.width;
+  }
+  return row;
+}
+
+static inline gboolean
+is_in_range (const Target *target, __int128_t value)
+{
+  return value >= target->least && value <= target->most;
+}
+
+G_ALWAYS_INLINE static inline gboolean
+read_scaled (
+    const Target *target, GstRowCell cell, GstRowPlainForm form, __int128_t *value)
+{
+  GstRowFixed number;
+  guint n_zeros;
+
+  if (!gst_row_fixed_parse_plain (&number, cell, form) ||
+      (n_zeros = target->type.scale - number.scale) > GST_ROW_FIXED_SHORT_DIGITS)
+    return FALSE;
+  *value = (__int128_t) (gint64) number.units * (gint64) gst_row_powers_of_ten[n_zeros];
+  return is_in_range (target, *value);
+}
+
+/* Both operands are exact, so the division rounds correctly. */
+G_ALWAYS_INLINE static inline gboolean
+read_double (
+    const Target *target, GstRowCell cell, GstRowPlainForm form, __int128_t *value)
+{
+  GstRowFixed number;
+  double nearest;
+  gint64 bits;
+
+  if (cell.size > DBL_DIG || !gst_row_fixed_parse_plain (&number, cell, form))
+    return FALSE;
+  nearest = (double) (gint64) number.units /
+      (double) (gint64) gst_row_powers_of_ten[number.scale];
+  memcpy (&bits, &nearest, sizeof bits);
+  *value = bits | (*cell.bytes == '-' ? G_MININT64 : 0);
+  return TRUE;
+}
+
+static inline gboolean
+read_boolean (
+    const Target *target, GstRowCell cell, GstRowPlainForm form, __int128_t *value)
+{
+  const gboolean is_true = (cell.size == 4) & (memcmp (cell.bytes, "true", 4) == 0);
+
+  *value = is_true;
+  return is_true | ((cell.size == 5) & (memcmp (cell.bytes, "false", 5) == 0));
+}
+
+static inline gboolean
+read_date (const Target *target, GstRowCell cell, GstRowPlainForm form, __int128_t *value)
+{
+  GstRowDateTime date;
+
+  if (cell.size != GST_ROW_ISO_DATE_SIZE || !gst_row_date_time_parse_iso (&date, cell))
+    return FALSE;
+  *value = (__int128_t) date.day * target->type.ticks;
+  return TRUE;
+}
+
+static inline gboolean
+read_timestamp (
+    const Target *target, GstRowCell cell, GstRowPlainForm form, __int128_t *value)
+{
+  const gsize zone_size = strlen ("+00");
+  gint64 fraction = 0, unit = target->type.ticks;
+  GstRowDateTime time;
+
+  if (target->type.has_zone && cell.size > GST_ROW_ISO_DATE_SIZE + zone_size &&
+      memcmp (cell.bytes + cell.size - zone_size, "+00", zone_size) == 0 &&
+      gst_row_is_digit (cell.bytes[cell.size - zone_size - 1]))
+    cell.size -= zone_size;
+  if (!gst_row_date_time_parse_iso (&time, cell) || time.has_zone > target->type.has_zone)
+    return FALSE;
+  for (gsize i = 0; i < time.fraction_size; i++) {
+    if ((unit /= 10) == 0)
+      return FALSE;
+    fraction = 10 * fraction + time.fraction[i] - '0';
+  }
+  *value =
+      (__int128_t) (time.day * GST_ROW_SECONDS_A_DAY + time.second) * target->type.ticks +
+      (gint64) (fraction * unit);
+  return is_in_range (target, *value);
+}
+
+#define DEFINE_LOOP(name, read) \
+  static guint name (GstRowArrowBuilder *builder, Source source, guint row) \
+  { \
+    return add_values (builder, source, row, read); \
+  }
+
+DEFINE_LOOP (add_scaled, read_scaled)
+DEFINE_LOOP (add_doubles, read_double)
+DEFINE_LOOP (add_booleans, read_boolean)
+DEFINE_LOOP (add_dates, read_date)
+DEFINE_LOOP (add_timestamps, read_timestamp)
+
+static Loop
+choose_loop (const GstRowArrowBuilder *builder)
+{
+  const GstRowArrowType *type = &builder->type;
+
+  if (builder->dictionary != NULL || type->meaning != GST_ROW_ARROW_PLAIN)
+    return NULL;
+  switch (type->kind) {
+    case GST_ROW_ARROW_TEXT:
+      return type->layout == GST_ROW_ARROW_VIEWS ? add_views : add_texts;
+    case GST_ROW_ARROW_SIGNED:
+    case GST_ROW_ARROW_UNSIGNED:
+    case GST_ROW_ARROW_DECIMAL:
+      return type->width <= 16 && type->precision <= GST_ROW_FIXED_MAX_DIGITS ? add_scaled
+                                                                              : NULL;
+    case GST_ROW_ARROW_FLOAT:
+      return type->width == sizeof (double) ? add_doubles : NULL;
+    case GST_ROW_ARROW_BOOLEAN:
+      return add_booleans;
+    case GST_ROW_ARROW_DATE:
+      return add_dates;
+    case GST_ROW_ARROW_TIMESTAMP:
+      return type->width == sizeof (gint64) ? add_timestamps : NULL;
+    default:
+      return NULL;
+  }
+}
+
+/* The other batches are likely to be as the first, so the bytes need not move again. */
+static void
+expect_bytes (GstRowArrowBuilder *builder)
+{
+  gst_row_block_reserve (&builder->bytes,
+      MIN (builder->bytes->size * (builder->capacity - builder->length) /
+              builder->length * 9 / 8,
+          4 * GST_ROW_HUGE_PAGE));
+}
+
+guint
+gst_row_arrow_column_add (GstRowArrowColumn *self, const GstRowBatch *batch, guint column,
+    GstRowConvention *convention, GError **error)
+{
+  GstRowArrowBuilder *builder = self->builder;
+  const gsize first = builder->length;
+  const gboolean is_there = column != GST_ROW_NO_COLUMN;
+  const GstRowSource from = is_there && batch->view != NULL
+      ? batch->view->picks[column].first
+      : (GstRowSource){ 0, column };
+  const Loop loop =
+      is_there && from.part != GST_ROW_NO_PART ? choose_loop (builder) : NULL;
+  guint row = 0;
+
+  gst_row_arrow_builder_reserve (builder, batch->n_rows);
+  for (; row < batch->n_rows; row++) {
+    g_autoptr (GError) cause = NULL;
+    GstRowCell cell;
+
+    if (loop != NULL) {
+      row = loop (builder,
+          (Source){ batch->records + from.part, gst_row_batch_count_parts (batch),
+              from.cell, batch->n_rows,
+              gst_row_plain_form_find (GST_ROW_DECIMAL_MARK_AUTO, convention) },
+          row);
+      builder->length = first + row;
+      if (row == batch->n_rows)
+        break;
+    }
+    cell = is_there ? gst_row_batch_cell (batch, row, column) : GST_ROW_CELL_ABSENT;
+    if (!gst_row_arrow_builder_add (builder, cell, convention, &cause)) {
+      gst_row_arrow_fail_to_fit (&self->node.type, cell, &cause);
+      g_propagate_error (error, g_steal_pointer (&cause));
+      break;
+    }
+  }
+  if (first == 0 && row > 0 && builder->dictionary == NULL)
+    expect_bytes (builder);
+  return row;
 }

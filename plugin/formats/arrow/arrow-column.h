@@ -1,21 +1,28 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Makes an Arrow array of one column's cells. */
+/* Makes an Arrow array of one column's cells. Nested values are read from their JSON. */
 #pragma once
 
-#include "formats/arrow/arrow-type.h"
+#include "formats/arrow/arrow-field.h"
 #include "row/batch.h"
 
 typedef struct _GstRowArrowColumn GstRowArrowColumn;
 
-/* With room for @capacity cells. @type is not nested. */
+/* @field has passed gst_row_arrow_field_check(), and is not needed later. The column has
+ * room for @capacity cells, and grows past that. */
 GstRowArrowColumn *gst_row_arrow_column_new (
-    const GstRowArrowType *type, gboolean has_dictionary, gsize capacity);
+    const GstRowArrowField *field, gsize capacity);
 void gst_row_arrow_column_free (GstRowArrowColumn *self);
 
-/* Adds the cells of @column, and returns how many: it stops at one that the type cannot
- * hold. Every batch has to last until the last has been added. */
-guint gst_row_arrow_column_add (
-    GstRowArrowColumn *self, const GstRowBatch *batch, guint column);
+/* Infinity is otherwise the greatest date or timestamp, as in DuckDB. */
+void gst_row_arrow_column_refuse_infinity (GstRowArrowColumn *self);
 
-/* Moves the column into @array, which any thread may release at any time. */
+/* Adds the cells of @column, and returns how many: it stops at one that the type cannot
+ * hold, and then takes no more. @error says why, without the place, the column or advice.
+ * Without @convention, a number with a comma is refused, since that could mark decimals
+ * or thousands. An empty cell is null, except as text or binary. */
+guint gst_row_arrow_column_add (GstRowArrowColumn *self, const GstRowBatch *batch,
+    guint column, GstRowConvention *convention, GError **error);
+
+/* Moves the column into @array, which any thread may release at any time. Its buffers are
+ * padded as blocks are. */
 void gst_row_arrow_column_finish (GstRowArrowColumn *self, ArrowArray *array);

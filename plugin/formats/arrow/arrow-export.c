@@ -2,7 +2,9 @@
 #include "formats/arrow/arrow-export.h"
 
 #include "formats/arrow/arrow-column.h"
+#include "formats/arrow/arrow-parse.h"
 #include "formats/arrow/arrow-table.h"
+#include "row/native-type.h"
 #include "stream/parallel-map.h"
 
 /* A record batch ends once it has so many rows, or they tie up so many bytes. With more,
@@ -44,9 +46,6 @@ gst_row_arrow_export_describe (const GstRowArrowExport *self, ArrowSchema *schem
 static void
 fail_on_cell (Task *task, GstRowCell cell, guint column, guint64 row)
 {
-  static const char *const kinds[] = { "null", "boolean", "integer", "unsigned integer",
-    "float", "decimal", "date", "time", "timestamp", "duration", "interval", "UUID",
-    "binary", "text" };
   const GstRowArrowExport *self = task->export;
   g_autofree char *quoted = gst_row_cell_describe (cell);
 
@@ -54,7 +53,7 @@ fail_on_cell (Task *task, GstRowCell cell, guint column, guint64 row)
   gst_row_set_error (&task->error, VALUE,
       "Arrow's type %s cannot hold %s.\n"
       "Correct the value, leave the column out, or take it as text.",
-      kinds[self->types[column].kind], quoted);
+      gst_row_arrow_type_get_name (&self->types[column]), quoted);
   gst_row_error_name_column (&task->error, get_field (self, column)->name);
   gst_row_error_locate (&task->error, (GstRowPlace){ self->input, row + 1 }, ", ");
 }
@@ -68,8 +67,14 @@ add_batch (
 
   for (guint i = 0; i < task->export->fields->len; i++) {
     guint column = gst_row_schema_find (batch->schema, get_field (task->export, i)->name);
-    guint n_added = gst_row_arrow_column_add (columns[i], batch, column);
+    const char *native =
+        column != GST_ROW_NO_COLUMN ? batch->schema->columns[column].native_type : NULL;
+    guint n_added;
 
+    /* Arrow has no infinite dates, but what was read as one goes back as it came. */
+    if (native == NULL || !g_str_has_prefix (native, GST_ROW_ARROW_PREFIX))
+      gst_row_arrow_column_refuse_infinity (columns[i]);
+    n_added = gst_row_arrow_column_add (columns[i], batch, column, NULL, NULL);
     if (n_added < n_good) {
       n_good = n_added;
       fail_on_cell (task, gst_row_batch_cell (batch, n_good, column), i, first + n_good);
@@ -88,8 +93,7 @@ run_task (GstRowTask *parent)
   guint64 row = task->first_row;
 
   for (guint i = 0; i < n_columns; i++)
-    columns[i] = gst_row_arrow_column_new (
-        &self->types[i], get_field (self, i)->has_dictionary, task->n_rows);
+    columns[i] = gst_row_arrow_column_new (get_field (self, i), task->n_rows);
   for (guint i = 0; i < task->batches->len; i++) {
     const GstRowBatch *batch = task->batches->pdata[i];
 
@@ -169,12 +173,11 @@ gst_row_arrow_export_new (GArray *fields, const char *input, GError **error)
   for (guint i = 0; i < fields->len; i++) {
     const GstRowArrowField *field = &g_array_index (fields, GstRowArrowField, i);
 
-    if (!gst_row_arrow_type_parse (&types[i], field->format, field->metadata) ||
-        types[i].kind >= GST_ROW_ARROW_LIST) {
-      gst_row_set_error (error, UNSUPPORTED, "Arrow has no type for its values.");
+    if (!gst_row_arrow_field_check (field, error)) {
       gst_row_error_name_column (error, field->name);
       return NULL;
     }
+    gst_row_arrow_type_parse (&types[i], field->format, field->metadata);
   }
   self = g_new (GstRowArrowExport, 1);
   *self = (GstRowArrowExport){ g_array_ref (fields), g_steal_pointer (&types),

@@ -1,9 +1,11 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "formats/arrow/arrow-parse.h"
 
+#include "base/error.h"
 #include "value/binary-float.h"
 #include "value/date-write.h"
 #include "value/hex.h"
+#include "value/interval.h"
 #include "value/scaled-parse.h"
 #include "value/time-parse.h"
 
@@ -120,9 +122,6 @@ read_temporal (GstRowArrowKind kind, GstRowCell cell, GstRowConvention *column,
     return gst_row_date_time_parse (time, cell, GST_ROW_DATE_ORDER_AUTO, column, error);
   if (kind == GST_ROW_ARROW_DURATION && !take_days (&cursor, &time->day))
     return FALSE;
-  for (const char *at = cursor.at; at < cursor.end; at++)
-    if (*at == '+' || *at == '-') /* Arrow's times have no zone */
-      return FALSE;
   return gst_row_time_take (&cursor, time) && gst_row_cursor_is_done (&cursor);
 }
 
@@ -133,6 +132,8 @@ store_temporal (const GstRowArrowType *type, const GstRowDateTime *time, void *v
   gint64 unit = type->ticks;
   __int128_t count = (__int128_t) time->day * unit;
 
+  if (type->kind == GST_ROW_ARROW_TIME && time->offset != 0)
+    return FALSE;
   if (ABS (time->day) > GST_ROW_MAX_DAY)
     return type->has_infinity && ABS (time->day) == GST_ROW_INFINITE_DAY &&
         store_integer (type, time->day < 0 ? -greatest : greatest, value);
@@ -149,14 +150,54 @@ store_temporal (const GstRowArrowType *type, const GstRowDateTime *time, void *v
       store_integer (type, count, value);
 }
 
+static gboolean
+check_zone (const GstRowArrowType *type, const GstRowDateTime *time, GstRowCell cell,
+    GError **error)
+{
+  g_autofree char *quoted = NULL;
+
+  if (!time->has_zone || type->has_zone)
+    return TRUE;
+  quoted = gst_row_cell_describe (cell);
+  return gst_row_fail (error, FORMAT, "%s has a time zone, and the type %s has none.",
+      quoted, gst_row_arrow_type_get_name (type));
+}
+
+static gboolean
+store_interval (GstRowInterval interval, guint width, void *value)
+{
+  const gint64 milliseconds = interval.nanoseconds / 1000000;
+  const gint32 parts[] = { interval.months, interval.days, (gint32) milliseconds };
+  const gboolean is_whole = interval.nanoseconds % 1000000 == 0;
+
+  memcpy (value,
+      width == sizeof interval ? (const void *) &interval : parts + (width == 8), width);
+  switch (width) {
+    case sizeof (gint32):
+      return interval.days == 0 && interval.nanoseconds == 0;
+    case 2 * sizeof (gint32):
+      return is_whole && interval.months == 0 && parts[2] == milliseconds;
+    case sizeof parts: /* Parquet's are unsigned */
+      return is_whole && interval.months >= 0 && interval.days >= 0 &&
+          (guint32) parts[2] == milliseconds;
+    default:
+      return TRUE;
+  }
+}
+
 gboolean
 gst_row_arrow_parse (const GstRowArrowType *type, GstRowCell cell,
     GstRowConvention *column, void *value, GError **error)
 {
   GstRowDateTime time;
   GstRowNumber number;
+  GstRowInterval interval;
   __int128_t whole;
+  gint64 count;
 
+  if (type->meaning == GST_ROW_ARROW_PERIOD)
+    return gst_row_period_parse (type->period, cell, &count) &&
+        store_integer (type, count, value);
   switch (type->kind) {
     case GST_ROW_ARROW_NULL:
       return FALSE;
@@ -171,12 +212,43 @@ gst_row_arrow_parse (const GstRowArrowType *type, GstRowCell cell,
     case GST_ROW_ARROW_DECIMAL:
       return read_number (cell, column, &number, error) &&
           store_number (type, &number, cell, value);
+    case GST_ROW_ARROW_INTERVAL:
+      return gst_row_interval_parse (&interval, cell) &&
+          store_interval (interval, type->width, value);
     case GST_ROW_ARROW_UUID:
       return gst_row_uuid_parse (cell, value);
     default:
       return read_temporal (type->kind, cell, column, &time, error) &&
-          store_temporal (type, &time, value);
+          check_zone (type, &time, cell, error) && store_temporal (type, &time, value);
   }
+}
+
+const char *
+gst_row_arrow_type_get_name (const GstRowArrowType *type)
+{
+  static const char *const kinds[] = { "null", "boolean", "integer", "unsigned integer",
+    "float", "decimal", "date", "time", "timestamp", "duration", "interval", "UUID",
+    "binary", "text", "list", "map", "struct" };
+  static const char *const meanings[] = { NULL, "json", "geometry", "period" };
+
+  return type->meaning != GST_ROW_ARROW_PLAIN ? meanings[type->meaning]
+                                              : kinds[type->kind];
+}
+
+gboolean
+gst_row_arrow_fail_to_fit (const GstRowArrowType *type, GstRowCell cell, GError **error)
+{
+  g_autofree char *quoted = gst_row_cell_describe (cell), *size = NULL;
+
+  if (*error != NULL)
+    return FALSE;
+  if (type->kind == GST_ROW_ARROW_DECIMAL)
+    size = g_strdup_printf ("(%d,%d)", type->precision, type->scale);
+  return gst_row_fail (error, FORMAT, "%s does not fit the type %s%s.", quoted,
+      type->has_zone && type->kind == GST_ROW_ARROW_TIMESTAMP
+          ? gst_row_column_type_names[GST_ROW_COLUMN_TYPE_TIMESTAMP_TZ]
+          : gst_row_arrow_type_get_name (type),
+      size != NULL ? size : "");
 }
 
 void

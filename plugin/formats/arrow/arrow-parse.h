@@ -7,10 +7,18 @@
 
 /* For the kinds up to UUID. Writes the type's width to @value; a boolean takes a byte.
  * Returns FALSE if @type cannot hold the cell's value, and then sets @error only if it is
- * no such value at all. @cell is trimmed and not empty. Without @column, a number with a
- * comma is refused, since that could mark decimals or thousands. */
+ * no such value at all, or has a zone that @type lacks. @cell is trimmed and not empty.
+ * Without @column, a number with a comma is refused, since that could mark decimals or
+ * thousands. */
 gboolean gst_row_arrow_parse (const GstRowArrowType *type, GstRowCell cell,
     GstRowConvention *column, void *value, GError **error);
+
+/* Sets @error to say that @type cannot hold @cell, unless it is set. Returns FALSE. */
+gboolean gst_row_arrow_fail_to_fit (
+    const GstRowArrowType *type, GstRowCell cell, GError **error);
+
+/* A word for messages. */
+const char *gst_row_arrow_type_get_name (const GstRowArrowType *type);
 
 typedef struct {
   gint64 whole, fraction;

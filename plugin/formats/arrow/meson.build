@@ -1,10 +1,12 @@
 engine_sources += files(
+  'arrow-builder.c',
   'arrow-cell.c',
   'arrow-column.c',
   'arrow-export.c',
   'arrow-field.c',
   'arrow-import.c',
   'arrow-native.c',
+  'arrow-nested.c',
   'arrow-node.c',
   'arrow-parse.c',
   'arrow-rows.c',
