@@ -59,6 +59,7 @@ c_tests = [
   'formats/jsonl/jsonl-oracle',
   'formats/jsonl/jsonl-parser',
   'formats/pgcopy/pgcopy',
+  'formats/rows/rows-file',
   'io/converters',
   'ops/concat/concat',
   'ops/diff/diff-cases',

@@ -79,24 +79,6 @@ gst_row_builder_end_row (GstRowBuilder *self)
   start_row (self);
 }
 
-/* The delimiter of the lines that hold all of the row's cells, or 0. */
-static char
-find_common_delimiter (const GstRowView *view, const GstRowRecord *parts)
-{
-  char delimiter = 0;
-
-  for (const GstRowRun *run = view->runs; run < view->runs + view->n_runs; run++) {
-    if (run->start.part == GST_ROW_NO_PART)
-      return 0;
-    if (run == view->runs)
-      delimiter = parts[run->start.part].shape.delimiter;
-    if (!gst_row_record_is_line (
-            &parts[run->start.part], delimiter, run->start.cell + run->n_columns))
-      return 0;
-  }
-  return delimiter;
-}
-
 static void
 splice_lines (GstRowBuilder *self, const GstRowView *view, const GstRowRecord *parts,
     char delimiter)
@@ -125,7 +107,7 @@ void
 gst_row_builder_add_viewed (
     GstRowBuilder *self, const GstRowView *view, const GstRowRecord *parts)
 {
-  char delimiter = find_common_delimiter (view, parts);
+  char delimiter = gst_row_view_find_delimiter (view, parts);
 
   if (delimiter != 0)
     splice_lines (self, view, parts, delimiter);

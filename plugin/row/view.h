@@ -82,3 +82,21 @@ gst_row_view_cell (const GstRowView *self, const GstRowRecord *parts, guint colu
     return gst_row_record_cell (&parts[pick->fallback.part], pick->fallback.cell);
   return cell;
 }
+
+/* The delimiter of the lines that hold all of the row's cells, or 0. */
+static inline char
+gst_row_view_find_delimiter (const GstRowView *self, const GstRowRecord *parts)
+{
+  char delimiter = 0;
+
+  for (const GstRowRun *run = self->runs; run < self->runs + self->n_runs; run++) {
+    if (run->start.part == GST_ROW_NO_PART)
+      return 0;
+    if (run == self->runs)
+      delimiter = parts[run->start.part].shape.delimiter;
+    if (!gst_row_record_is_line (
+            &parts[run->start.part], delimiter, run->start.cell + run->n_columns))
+      return 0;
+  }
+  return delimiter;
+}

@@ -131,11 +131,11 @@ def test_copied_lines_rest_unchanged(read, how):
 
 
 def test_a_result_of_csv_takes_the_room_of_csv(read, tmp_path):
-    rows = read("a.csv", "a_long_name\n" + "007\n" * 1000, column_types="integer")
+    rows = read("a.csv", "a_long_name\n" + "007\n" * 5000, column_types="integer")
     result = rows.concat([rows])
-    assert sum(path.stat().st_size for path in tmp_path.glob("*/*")) < 8100
+    assert sum(path.stat().st_size for path in tmp_path.glob("*/*")) < 40_500
     result.write("out.jsonl")
-    assert (tmp_path / "out.jsonl").read_text() == '{"a_long_name":"007"}\n' * 2000
+    assert (tmp_path / "out.jsonl").read_text() == '{"a_long_name":"007"}\n' * 10_000
 
 
 def test_a_fault_in_a_result_of_csv_names_the_dataset(read):

@@ -1,4 +1,5 @@
 engine_sources += files(
+  'rows-block.c',
   'rows-footer.c',
   'rows-reader.c',
   'rows-writer.c',

@@ -3,25 +3,34 @@
  *
  *   file    piece..., footer, the footer's seal
  *   piece   block...; what one task reads
- *   block   seal, row...; what one task has written
- *   row     shape, the text's size unless it is a line, bounds, text, zeros to fill a
- * word
+ *   block   seal, series...; what one task has written
+ *   series  GstRowSeries, row...; rows of one shape
+ *   row     bounds as in spill/compact-record.h, the text's size unless it is a line,
+ * text
  *
- * A record points straight at a row's bounds and text. They are trusted once the block's
- * checksum fits.
+ * A record points straight at a row's text. Bounds that could be used in place too would
+ * make a file half as large again, which costs more than decoding them. Nothing is
+ * aligned, and a block's bytes are trusted once its checksum fits.
  */
 #pragma once
 
 #include <isa-l/crc.h>
 
-#include "row/record.h"
-#include "row/schema.h"
+#include "row/batch.h"
+
+/* A block ends with the row that makes it this large. */
+#define GST_ROW_ROWS_BLOCK_SIZE ((gsize) 192 << 10)
 
 typedef struct {
   guint32 checksum; /* of the other members, and of the bytes */
   guint32 size;     /* of the bytes that it seals */
   guint32 n_rows;
 } GstRowSeal;
+
+typedef struct {
+  GstRowShape shape;
+  guint16 n_rows;
+} GstRowSeries;
 
 typedef struct {
   guint32 size;
@@ -35,11 +44,14 @@ gst_row_seal_compute (const GstRowSeal *self, const char *bytes)
   return crc32_gzip_refl (~self->size, (const guchar *) bytes, self->size) + self->n_rows;
 }
 
-static inline gsize
-gst_row_rows_round_up (gsize text_size)
-{
-  return (text_size + sizeof (guint32) - 1) & ~(sizeof (guint32) - 1);
-}
+/* Appends the first of @n_rows rows, seen through @view, to the empty *@out as a block,
+ * and returns how many. A block without rows stands for a row that is too large. */
+guint gst_row_rows_block_write (
+    const GstRowView *view, const GstRowRecord *parts, guint n_rows, GstRowBlock **out);
+
+/* Adds the rows of the blocks in @bytes to @batch, which has room for @n_rows. Returns
+ * whether they are whole, and have just that many. */
+gboolean gst_row_rows_blocks_read (GstRowBatch *batch, GstRowBlock *bytes, guint n_rows);
 
 /* The footer with its seal. @schema is NULL if the rows had none. */
 GstRowBlock *gst_row_rows_footer_write (const GstRowSchema *schema, const GArray *pieces);

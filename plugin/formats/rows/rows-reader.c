@@ -72,45 +72,6 @@ read_block (const Reader *self, guint64 offset, gsize size, GError **error)
 /* On the pool */
 
 static void
-point_at_rows (const guint32 *words, guint n_rows, GstRowRecord *records)
-{
-  for (GstRowRecord *record = records; record < records + n_rows; record++) {
-    GstRowShape shape;
-    guint32 size = 0;
-    const guint32 *text;
-
-    memcpy (&shape, words++, sizeof shape);
-    if (shape.form != GST_ROW_FORM_DELIMITED)
-      size = *words++;
-    text = words + gst_row_shape_count_bounds (shape);
-    *record = (GstRowRecord){ (const char *) text, words, shape, size };
-    if (shape.form == GST_ROW_FORM_DELIMITED)
-      size = text[-1] - 1;
-    words = text + gst_row_rows_round_up (size) / sizeof (guint32);
-  }
-}
-
-/* Returns whether @bytes are whole blocks with @n_rows rows. */
-static gboolean
-add_blocks (GstRowBatch *batch, const GstRowBlock *bytes, guint n_rows)
-{
-  const char *at = bytes->data, *const end = at + bytes->size;
-
-  while ((gsize) (end - at) >= sizeof (GstRowSeal)) {
-    const GstRowSeal *seal = (const GstRowSeal *) at;
-
-    at += sizeof *seal;
-    if (seal->size > (gsize) (end - at) || seal->n_rows > n_rows - batch->n_rows ||
-        seal->checksum != gst_row_seal_compute (seal, at))
-      return FALSE;
-    point_at_rows ((const guint32 *) at, seal->n_rows, batch->records + batch->n_rows);
-    batch->n_rows += seal->n_rows;
-    at += seal->size;
-  }
-  return at == end && batch->n_rows == n_rows;
-}
-
-static void
 read_piece (Task *task)
 {
   const Reader *self = task->reader;
@@ -121,11 +82,10 @@ read_piece (Task *task)
 
   if (bytes == NULL)
     return;
-  if (!add_blocks (batch, bytes, task->piece.n_rows)) {
+  if (!gst_row_rows_blocks_read (batch, bytes, task->piece.n_rows)) {
     fail_as_damaged (self, &task->error);
     return;
   }
-  gst_row_batch_pin (batch, bytes);
   gst_row_batch_set_origin (
       batch, &(GstRowOrigin){ .name = self->name, .first = task->first_row + 1 });
   batch->never_waits = TRUE;

@@ -5,10 +5,6 @@
 #include "formats/rows/rows-file.h"
 #include "formats/rows/rows-layout.h"
 #include "io/file.h"
-#include "stream/materialize.h"
-
-/* A block ends with the row that makes it this large. */
-#define BLOCK_SIZE ((gsize) 192 << 10)
 
 typedef struct {
   GstRowOutput parent;
@@ -21,51 +17,17 @@ typedef struct {
 typedef struct {
   GstRowFormatter parent;
   Writer *writer;
+  GstRowView *view; /* or NULL */
 } Formatter;
 
 /* The blocks */
 
-static inline void
-write_row (const GstRowRecord *record, GstRowBlock **out)
-{
-  const gboolean is_line = record->shape.form == GST_ROW_FORM_DELIMITED;
-  const guint n_bounds = gst_row_shape_count_bounds (record->shape);
-  const guint32 origin = is_line ? record->bounds[0] : 0;
-  gsize size;
-  const char *text = gst_row_record_extent (record, &size);
-  const gsize row_size =
-      (1 + !is_line + n_bounds) * sizeof (guint32) + gst_row_rows_round_up (size);
-  guint32 *words = (guint32 *) gst_row_block_reserve (out, row_size);
-
-  gst_row_prefetch_for_writing (words);
-  memcpy (words++, &record->shape, sizeof record->shape);
-  if (!is_line)
-    *words++ = size;
-  for (guint i = 0; i < n_bounds; i++)
-    words[i] = record->bounds[i] - origin;
-  memset (
-      gst_row_copy_padded ((char *) (words + n_bounds), text, size), 0, sizeof (guint32));
-  (*out)->size += row_size;
-}
-
-/* *@out is empty. */
 static guint
-write_block (GstRowFormatter *formatter, const GstRowRecord *records, guint n_rows,
+write_block (GstRowFormatter *formatter, const GstRowRecord *parts, guint n_rows,
     GstRowBlock **out)
 {
-  GstRowSeal seal = { 0 };
-
-  n_rows = MIN (n_rows, GST_ROW_BULK_DEMAND);
-  gst_row_block_append (out, &seal, sizeof seal);
-  for (; seal.n_rows < n_rows && (*out)->size < BLOCK_SIZE; seal.n_rows++) {
-    if (seal.n_rows + 8 < n_rows)
-      gst_row_record_prefetch (&records[seal.n_rows + 8]);
-    write_row (&records[seal.n_rows], out);
-  }
-  seal.size = (*out)->size - sizeof seal;
-  seal.checksum = gst_row_seal_compute (&seal, (*out)->data + sizeof seal);
-  memcpy ((*out)->data, &seal, sizeof seal);
-  return seal.n_rows;
+  return gst_row_rows_block_write (
+      ((Formatter *) formatter)->view, parts, MIN (n_rows, GST_ROW_BULK_DEMAND), out);
 }
 
 /* Earlier rows are read by the last schema, so their columns have to keep their places.
@@ -81,39 +43,50 @@ set_view (GstRowFormatter *formatter, GstRowView *view, GstRowBlock **out, GErro
           "the columns change their order after the first rows.\n"
           "Name all fields in {columns}.");
   gst_row_schema_replace (&self->schema, view->schema);
+  gst_row_view_replace (&((Formatter *) formatter)->view, view);
   return TRUE;
 }
 
 static void
 free_formatter (GstRowFormatter *self)
 {
+  gst_row_view_replace (&((Formatter *) self)->view, NULL);
   g_free (self);
 }
 
 static GstRowFormatter *
 copy_formatter (const GstRowFormatter *self)
 {
-  return g_memdup2 (self, sizeof (Formatter));
+  Formatter *copy = g_memdup2 (self, sizeof *copy);
+
+  if (copy->view != NULL)
+    gst_row_view_ref (copy->view);
+  return &copy->parent;
 }
 
 /* The file */
 
 /* Small blocks, as a filter leaves them, share a piece. */
-static void
-list_block (Writer *self, const GstRowBlock *block)
+static gboolean
+list_block (Writer *self, const GstRowBlock *block, GError **error)
 {
   const GstRowRowsPiece own = { block->size, ((const GstRowSeal *) block->data)->n_rows };
   GstRowRowsPiece *last = self->pieces->len > 0
       ? &g_array_index (self->pieces, GstRowRowsPiece, self->pieces->len - 1)
       : NULL;
 
-  if (last != NULL && (gsize) last->size + own.size <= BLOCK_SIZE &&
+  if (own.n_rows == 0)
+    return gst_row_fail (error, LIMIT,
+        "a row of the result is larger than %zu MiB, which is the limit.",
+        GST_ROW_MAX_ROW_SIZE >> 20);
+  if (last != NULL && (gsize) last->size + own.size <= GST_ROW_ROWS_BLOCK_SIZE &&
       last->n_rows + own.n_rows <= GST_ROW_BULK_DEMAND) {
     last->size += own.size;
     last->n_rows += own.n_rows;
   } else {
     g_array_append_val (self->pieces, own);
   }
+  return TRUE;
 }
 
 static GstRowBlock *
@@ -126,8 +99,8 @@ writer_next (GstRowOutput *output, GCancellable *cancellable, GError **error)
     return NULL;
   block = self->blocks->next (self->blocks, cancellable, error);
   output->never_waits = self->blocks->never_waits;
-  if (block != NULL)
-    list_block (self, block);
+  if (block != NULL && !list_block (self, block, error))
+    g_clear_pointer (&block, gst_row_owner_unref);
   self->has_ended = block == NULL && *error == NULL;
   return self->has_ended ? gst_row_rows_footer_write (self->schema, self->pieces) : block;
 }
@@ -159,8 +132,7 @@ gst_row_rows_file_write (GstRowStream *rows, guint batch_size)
     self };
 
   *self = (Writer){ { writer_next, writer_close, writer_free },
-    gst_row_encoder_new (gst_row_materialize_new (rows, "the result"),
-        copy_formatter (&formatter.parent), batch_size),
+    gst_row_encoder_new (rows, copy_formatter (&formatter.parent), batch_size),
     .pieces = g_array_new (FALSE, FALSE, sizeof (GstRowRowsPiece)) };
   return &self->parent;
 }
