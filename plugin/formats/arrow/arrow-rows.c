@@ -30,6 +30,12 @@ free_rows (GstRowOwner *owner)
 GstRowArrowRows *
 gst_row_arrow_rows_new (GArray *fields, GError **error)
 {
+  return gst_row_arrow_rows_new_declared (fields, fields, error);
+}
+
+GstRowArrowRows *
+gst_row_arrow_rows_new_declared (GArray *fields, GArray *declared, GError **error)
+{
   g_autoptr (GstRowSchema) schema = gst_row_schema_new (FALSE);
   const GstRowSimd *simd = gst_row_simd_choose (error);
   GstRowArrowRows *self;
@@ -38,7 +44,7 @@ gst_row_arrow_rows_new (GArray *fields, GError **error)
     return NULL;
   for (guint i = 0; i < fields->len; i++)
     if (!gst_row_arrow_field_add_to_schema (
-            &g_array_index (fields, GstRowArrowField, i), schema, error))
+            &g_array_index (declared, GstRowArrowField, i), schema, error))
       return NULL;
   self = g_new (GstRowArrowRows, 1);
   *self = (GstRowArrowRows){ .schema = g_steal_pointer (&schema),

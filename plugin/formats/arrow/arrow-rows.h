@@ -11,6 +11,10 @@ typedef struct _GstRowArrowRows GstRowArrowRows;
 /* @fields has a GstRowArrowField for each column. */
 GstRowArrowRows *gst_row_arrow_rows_new (GArray *fields, GError **error);
 
+/* The schema has the types of @declared, which spell the same values alike. */
+GstRowArrowRows *gst_row_arrow_rows_new_declared (
+    GArray *fields, GArray *declared, GError **error);
+
 GstRowSchema *gst_row_arrow_rows_get_schema (const GstRowArrowRows *self);
 
 /* A dictionary's values as cells, so that each is spelled once. A GstRowOwner. */
