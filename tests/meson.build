@@ -53,6 +53,7 @@ c_tests = [
   'expr/computed-columns',
   'expr/condition',
   'expr/vectors',
+  'formats/arrow/arrow',
   'formats/csv/csv-formatter',
   'formats/csv/csv-parser',
   'formats/jsonl/jsonl-formatter',

@@ -146,6 +146,8 @@ store_temporal (const GstRowArrowType *type, const GstRowDateTime *time, void *v
       return FALSE;
     count += (__int128_t) unit * (time->fraction[i] - '0');
   }
+  if (type->width == sizeof count)
+    return memcpy (value, &count, sizeof count) != NULL;
   return (!type->has_infinity || ABS (count) < greatest) &&
       store_integer (type, count, value);
 }
