@@ -137,6 +137,20 @@ gst_row_limit_in_flight (gsize size)
   unlock_pool ();
 }
 
+static gsize
+get_max_weight_locked (void)
+{
+  return MIN (pool.size * WEIGHT_PER_THREAD, pool.max_weight);
+}
+
+gsize
+gst_row_get_max_in_flight (void)
+{
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&pool.lock);
+
+  return get_max_weight_locked ();
+}
+
 static void
 run_locked (GstRowTask *task)
 {
@@ -275,7 +289,7 @@ gst_row_map_has_room (GstRowMap *self)
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&pool.lock);
 
   return self->tasks.length < MIN (2 * pool.size + 2, MAX_TASKS) &&
-      self->weight < MIN (pool.size * WEIGHT_PER_THREAD, pool.max_weight);
+      self->weight < get_max_weight_locked ();
 }
 
 gboolean

@@ -62,3 +62,6 @@ gboolean gst_row_set_threads (const char *text, const char *setting, GError **er
 /* While no map is in use: bounds the bytes in flight of each map, whatever the pool's
  * size. No more threads start than there are tasks, so this bounds those too. */
 void gst_row_limit_in_flight (gsize size);
+
+/* Once a map exists: the bytes that it may have in flight. */
+gsize gst_row_get_max_in_flight (void);

@@ -1,61 +1,113 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* DuckDB decodes the file on the thread that asks for rows, and starts none of its own.
- * The pool turns its chunks into text. */
+/* The tasks are a chain. Each decodes a slice of rows, which is quick, and then adds the
+ * next task, so that decoding is in order without a lock. The slow work follows side by
+ * side: it spells the slice, runs the stages, and unpacks pages for later tasks. */
 #include "formats/parquet/parquet-reader.h"
 
+#include <errno.h>
+#include <unistd.h>
+
 #include "base/setting-parse.h"
-#include "formats/parquet/parquet-chunk.h"
-#include "formats/parquet/parquet-footer.h"
+#include "formats/parquet/group-bounds.h"
+#include "formats/parquet/slice-reader.h"
 #include "formats/whole-file.h"
 #include "row/stage.h"
-#include "spill/budget.h"
 #include "stream/parallel-map.h"
 
-#define COPY_SIZE ((gsize) 256 << 10)
+#define BATCH_SIZE ((gsize) 1 << 20)
+/* A slice that is far longer as text is finished as its rows are asked for. */
+#define WEIGHT_A_TASK ((gsize) 2 << 20)
+
+typedef struct _Task Task;
 
 typedef struct {
   GstRowStream parent;
   GstRowReader *file;
-  char *name;    /* a GRefString */
   GStrv columns; /* or NULL */
   const char *temp_dir;
-  GstRowWarnings warnings;
+  GstRowReadHints *hints; /* or NULL */
 
-  GstRowTempFile *copy; /* with new labels, or NULL */
-  GstRowParquetSession session;
-  GstRowParquetFields fields;
+  GstRowParquetSource source;
+  guint64 n_expected_rows;
   GstRowStageList *stages;
-  GstRowMap *map;     /* NULL before the first request */
-  gsize chunk_weight; /* of the latest batch */
-  guint64 n_rows;
-  gboolean has_ended;
-  GError *error; /* follows the chunks */
+  GstRowMap *map;                   /* NULL before the first request */
+  GstRowParquetSliceReader *slices; /* for the chain's last task */
+  gint is_halted;                   /* atomic; that task has added no next one */
+  Task *task;                       /* whose batches are being given, or NULL */
 } Reader;
 
-typedef struct {
+struct _Task {
   GstRowTask task;
-  const Reader *reader;
-  DuckChunk *chunk;
-  GstRowOrigin origin;
+  Reader *reader;
   gboolean is_bulk;
-  GstRowBatch *batch;
-  GError *error;
-} Task;
+  GstRowParquetSlice slice; /* the rows that are in no batch yet */
+  GQueue batches;
+  GError *error; /* follows them */
+};
+
+/* On the pool */
+
+static void
+add_batch (Task *self)
+{
+  const Reader *reader = self->reader;
+  GstRowParquetSlice *slice = &self->slice;
+  GstRowBatch *batch = gst_row_arrow_rows_make_batch (reader->source.rows, slice->columns,
+      slice->n_rows, BATCH_SIZE,
+      &(GstRowOrigin){ reader->source.name, NULL, slice->first_row + 1 }, &self->error);
+
+  slice->first_row += batch->n_rows;
+  slice->n_rows -= batch->n_rows;
+  if (slice->n_rows == 0 || self->error != NULL)
+    gst_row_parquet_slice_clear (slice);
+  for (guint i = 0; i < slice->n_columns; i++)
+    slice->columns[i].start += batch->n_rows;
+  if (batch->n_rows == 0) {
+    gst_row_batch_unref (batch);
+    return;
+  }
+  batch->never_waits = TRUE;
+  batch->n_expected_rows = reader->n_expected_rows;
+  if (self->is_bulk)
+    gst_row_stage_list_run (reader->stages, batch);
+  self->task.weight += batch->owner.weight;
+  g_queue_push_tail (&self->batches, batch);
+}
+
+static void
+load_page (gpointer page)
+{
+  gst_row_parquet_page_load (page);
+  gst_row_owner_unref (page);
+}
+
+static void add_task (Reader *self, gboolean is_bulk);
 
 static void
 run_task (GstRowTask *task)
 {
   Task *self = (Task *) task;
-  const Reader *reader = self->reader;
+  Reader *reader = self->reader;
+  GSList *pages = NULL;
 
-  self->batch = gst_row_parquet_chunk_to_batch (
-      reader->session.duck, self->chunk, &reader->fields, &self->origin, &self->error);
-  if (self->batch == NULL)
+  if (!gst_row_parquet_slice_reader_read (reader->slices, &self->slice, &self->error)) {
+    gst_row_parquet_slice_clear (&self->slice);
     return;
-  self->batch->never_waits = TRUE;
-  self->batch->n_expected_rows = reader->fields.n_rows;
-  if (self->is_bulk)
-    gst_row_stage_list_run (reader->stages, self->batch);
+  }
+  if (self->is_bulk && gst_row_count_threads () > 1)
+    pages = gst_row_parquet_slice_reader_look_ahead (
+        reader->slices, gst_row_get_max_in_flight ());
+  if (self->is_bulk && gst_row_map_has_room (reader->map))
+    add_task (reader, TRUE);
+  else
+    g_atomic_int_set (&reader->is_halted, TRUE);
+
+  if (!gst_row_parquet_slice_assemble (&self->slice, &reader->source, &self->error))
+    gst_row_parquet_slice_clear (&self->slice);
+  while (self->slice.n_rows > 0 && task->weight < WEIGHT_A_TASK)
+    add_batch (self);
+  task->weight += self->slice.scratch.weight;
+  g_slist_free_full (pages, load_page);
 }
 
 static void
@@ -63,8 +115,8 @@ free_task (GstRowTask *task)
 {
   Task *self = (Task *) task;
 
-  self->reader->session.duck->destroy_data_chunk (&self->chunk);
-  g_clear_pointer (&self->batch, gst_row_batch_unref);
+  gst_row_parquet_slice_clear (&self->slice);
+  g_queue_clear_full (&self->batches, gst_row_owner_unref);
   g_clear_error (&self->error);
   g_free (self);
 }
@@ -72,70 +124,155 @@ free_task (GstRowTask *task)
 static void
 add_task (Reader *self, gboolean is_bulk)
 {
-  DuckChunk *chunk = gst_row_parquet_session_fetch (&self->session, &self->error);
-  Task *task;
+  Task *task = g_new (Task, 1);
 
-  self->has_ended = chunk == NULL;
-  if (self->has_ended) {
-    if (self->error == NULL && self->n_rows != self->fields.n_rows)
-      gst_row_set_error (&self->error, FORMAT,
-          "{input:%s} is damaged: it has %" G_GUINT64_FORMAT
-          " rows, and says that it has %" G_GUINT64_FORMAT ".",
-          self->name, self->n_rows, self->fields.n_rows);
-    return;
-  }
-  task = g_new (Task, 1);
-  *task = (Task){ { run_task, free_task, self->chunk_weight }, self, chunk,
-    { self->name, NULL, self->n_rows + 1 }, is_bulk };
-  self->n_rows += self->session.duck->data_chunk_get_size (chunk);
+  *task = (Task){ { run_task, free_task }, self, is_bulk };
   gst_row_map_add (self->map, &task->task);
 }
 
-static gboolean
-copy_with_new_labels (Reader *self, GCancellable *cancellable, GError **error)
-{
-  g_autofree char *buffer = g_malloc (COPY_SIZE);
-  guint64 size;
-  gssize count;
+/* The stream */
 
-  self->copy = gst_row_temp_file_new (self->temp_dir);
-  do {
-    count = self->file->read (self->file, buffer, COPY_SIZE, cancellable, error);
-    if (count < 0 || g_cancellable_set_error_if_cancelled (cancellable, error) ||
-        !gst_row_temp_file_extend (self->copy, count, &size, error) ||
-        !gst_row_temp_file_write (self->copy, size, buffer, count, error))
-      return FALSE;
-  } while (count > 0);
-  return gst_row_parquet_relabel_nanoseconds (
-      self->copy, size, self->fields.new_labels, error);
+static gboolean
+read_range (gpointer data, guint64 offset, char *bytes, gsize size, GError **error)
+{
+  const GstRowReader *file = data;
+
+  for (gsize done = 0; done < size;) {
+    const gssize count =
+        pread (*file->file_fd, bytes + done, size - done, (off_t) (offset + done));
+
+    if (count == 0)
+      return gst_row_fail (error, IO,
+          "{input:%s} became shorter while it was read.\nWait until it is complete.",
+          file->name);
+    if (count < 0 && errno != EINTR)
+      return gst_row_fail_errno (error, "cannot read", file->name);
+    done += MAX (count, 0);
+  }
+  return TRUE;
+}
+
+static gboolean
+rename_columns (Reader *self, GError **error)
+{
+  GArray *fields = self->source.file->layout->declared_fields;
+
+  if (g_strv_length (self->columns) != fields->len)
+    return gst_row_fail (error, SETTINGS,
+        "{columns} has %u names, and {input:%s} has %u columns.\n"
+        "Name them all, or pick some with {select}.",
+        g_strv_length (self->columns), self->source.name, fields->len);
+  for (guint i = 0; i < fields->len; i++) {
+    GstRowArrowField *field = &g_array_index (fields, GstRowArrowField, i);
+
+    g_free (field->name);
+    field->name = g_strdup (self->columns[i]);
+  }
+  return TRUE;
+}
+
+static gboolean
+needs_group (const Reader *self, const GstRowParquetRowGroup *group)
+{
+  g_autoptr (GstRowBatch) bounds = NULL;
+
+  if (group->n_rows == 0)
+    return FALSE;
+  if (self->hints != NULL)
+    bounds = gst_row_parquet_make_bounds (&self->source, group);
+  return bounds == NULL || self->hints->needs_rows (self->hints, bounds);
+}
+
+static void
+choose_parts (Reader *self)
+{
+  GstRowParquetSource *source = &self->source;
+  const GstRowSchema *schema = gst_row_arrow_rows_get_schema (source->rows);
+
+  source->needs_column = g_new (gboolean, schema->n_columns);
+  for (guint i = 0; i < schema->n_columns; i++)
+    source->needs_column[i] = self->hints == NULL ||
+        self->hints->needs_column (self->hints, schema->columns[i].name);
+  source->needs_group = g_new (gboolean, source->file->n_groups);
+  for (guint i = 0; i < source->file->n_groups; i++) {
+    source->needs_group[i] = needs_group (self, &source->file->groups[i]);
+    if (source->needs_group[i])
+      self->n_expected_rows += source->file->groups[i].n_rows;
+  }
 }
 
 static gboolean
 start (Reader *self, GCancellable *cancellable, GError **error)
 {
-  if (!gst_row_parquet_session_open (&self->session, self->name, error) ||
-      (self->file = gst_row_whole_file_new (
-           self->file, self->temp_dir, cancellable, error)) == NULL ||
-      !gst_row_parquet_fields_inspect (&self->fields, &self->session,
-          *self->file->file_fd, self->name, &self->warnings, error) ||
-      (self->fields.needs_new_labels &&
-          !copy_with_new_labels (self, cancellable, error)) ||
-      !gst_row_parquet_fields_select (&self->fields, &self->session,
-          self->copy != NULL ? gst_row_temp_file_get_fd (self->copy)
-                             : *self->file->file_fd,
-          self->columns, error))
+  GstRowParquetSource *source = &self->source;
+
+  self->file = gst_row_whole_file_new (self->file, self->temp_dir, cancellable, error);
+  if (self->file == NULL)
     return FALSE;
+  source->read = read_range;
+  source->data = self->file;
+  source->size = self->file->file_size;
+  source->file = gst_row_parquet_file_read (
+      read_range, self->file, source->size, source->name, error);
+  if (source->file == NULL || (self->columns != NULL && !rename_columns (self, error)))
+    return FALSE;
+  source->rows = gst_row_arrow_rows_new_declared (
+      source->file->layout->fields, source->file->layout->declared_fields, error);
+  if (source->rows == NULL)
+    return gst_row_error_prepend (error, "{input:%s}, ", source->name);
+  choose_parts (self);
+  self->slices = gst_row_parquet_slice_reader_new (source);
   self->map = gst_row_map_new ();
+  self->is_halted = TRUE;
   return TRUE;
 }
 
 static GstRowBatch *
 new_empty_batch (const Reader *self)
 {
-  GstRowBatch *batch = gst_row_batch_new (self->fields.schema, NULL, 0);
+  GstRowBatch *batch =
+      gst_row_batch_new (gst_row_arrow_rows_get_schema (self->source.rows), NULL, 0);
 
-  gst_row_batch_set_origin (batch, &(GstRowOrigin){ self->name, NULL, 1 });
+  gst_row_batch_set_origin (batch, &(GstRowOrigin){ self->source.name, NULL, 1 });
   return batch;
+}
+
+static void
+resume_chain (Reader *self, gboolean is_bulk)
+{
+  if ((is_bulk ? gst_row_map_has_room (self->map) : gst_row_map_is_empty (self->map)) &&
+      g_atomic_int_compare_and_exchange (&self->is_halted, TRUE, FALSE))
+    add_task (self, is_bulk);
+}
+
+static void
+drop_task (Reader *self)
+{
+  if (self->task != NULL)
+    free_task (&g_steal_pointer (&self->task)->task);
+}
+
+/* NULL at the end or on an error. */
+static GstRowBatch *
+take_batch (Reader *self, gboolean is_bulk, GError **error)
+{
+  while (self->task == NULL || self->task->batches.head == NULL) {
+    if (self->task != NULL && self->task->error != NULL) {
+      g_propagate_error (error, g_steal_pointer (&self->task->error));
+      return NULL;
+    }
+    if (self->task != NULL && self->task->slice.n_rows > 0) {
+      add_batch (self->task);
+      continue;
+    }
+    drop_task (self);
+    resume_chain (self, is_bulk);
+    if ((self->task = gst_row_map_take (self->map)) == NULL)
+      return NULL;
+    if (is_bulk)
+      resume_chain (self, TRUE);
+  }
+  return g_queue_pop_head (&self->task->batches);
 }
 
 static GstRowBatch *
@@ -143,37 +280,34 @@ reader_next (
     GstRowStream *stream, guint max_rows, GCancellable *cancellable, GError **error)
 {
   Reader *self = (Reader *) stream;
-  const gboolean is_first = self->map == NULL,
-                 is_bulk = max_rows >= GST_ROW_READ_AHEAD_DEMAND;
+  const gboolean is_first = self->map == NULL;
   GstRowBatch *batch;
-  Task *task;
 
   if (is_first && !start (self, cancellable, error))
     return NULL;
-  /* The first chunk comes alone, since only it tells what one weighs. */
-  while (!self->has_ended &&
-      (gst_row_map_is_empty (self->map) ||
-          (is_bulk && !is_first && gst_row_map_has_room (self->map))))
-    add_task (self, is_bulk);
-
-  if ((task = gst_row_map_take (self->map)) == NULL) {
-    *error = g_steal_pointer (&self->error);
-    return is_first && *error == NULL ? new_empty_batch (self) : NULL;
-  }
-  *error = g_steal_pointer (&task->error);
-  if ((batch = g_steal_pointer (&task->batch)) != NULL)
-    self->chunk_weight = batch->owner.weight;
-  free_task (&task->task);
-  return batch;
+  /* The first slice comes alone: it tells what one weighs, and brings the stages. */
+  batch = take_batch (self, !is_first && max_rows >= GST_ROW_READ_AHEAD_DEMAND, error);
+  if (is_first && batch != NULL)
+    gst_row_stage_list_attach (self->stages, batch);
+  return is_first && batch == NULL && *error == NULL ? new_empty_batch (self) : batch;
 }
 
-/* Frees DuckDB's memory, which a join that holds these rows has better use for. */
+/* Frees the pages and the footer, whose memory a join that holds these rows can use. */
 static void
 stop (Reader *self)
 {
-  g_clear_pointer (&self->map, gst_row_map_free);
-  gst_row_parquet_session_clear (&self->session);
-  g_clear_pointer (&self->copy, gst_row_temp_file_unref);
+  GstRowParquetSource *source = &self->source;
+
+  drop_task (self);
+  /* Running tasks still add to the map. */
+  if (self->map != NULL)
+    gst_row_map_free (self->map);
+  self->map = NULL;
+  g_clear_pointer (&self->slices, gst_row_parquet_slice_reader_free);
+  g_clear_pointer (&source->rows, gst_row_owner_unref);
+  g_clear_pointer (&source->file, gst_row_parquet_file_free);
+  g_clear_pointer (&source->needs_column, g_free);
+  g_clear_pointer (&source->needs_group, g_free);
 }
 
 static void
@@ -192,12 +326,10 @@ reader_clear (GstRowStream *stream)
   Reader *self = (Reader *) stream;
 
   stop (self);
-  gst_row_parquet_fields_clear (&self->fields);
   g_clear_pointer (&self->file, gst_row_reader_free);
   gst_row_owner_unref (self->stages);
   g_strfreev (self->columns);
-  g_ref_string_release (self->name);
-  g_clear_error (&self->error);
+  g_ref_string_release (self->source.name);
 }
 
 GstRowStream *
@@ -208,9 +340,9 @@ gst_row_parquet_read (
   Reader *self = gst_row_stream_new (&klass, sizeof *self);
 
   self->file = bytes;
-  self->name = g_ref_string_new (bytes->name);
-  self->temp_dir = gst_row_choose_temp_dir (options->temp_dir);
-  self->warnings = options->warnings;
+  self->source.name = g_ref_string_new (bytes->name);
+  self->temp_dir = options->temp_dir;
+  self->hints = options->hints;
   self->stages = gst_row_stage_list_new ();
   if (options->csv.columns == NULL ||
       (self->columns = gst_row_parse_names (options->csv.columns, "columns", error)) !=

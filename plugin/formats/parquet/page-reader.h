@@ -1,0 +1,60 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* Finds a leaf's pages, and loads them. Finding is in order, and reads only headers.
+ * Loading reads, checks and unpacks a page, and any thread may do that ahead. */
+#pragma once
+
+#include "formats/arrow/arrow-rows.h"
+#include "formats/parquet/value-decoder.h"
+
+/* A file that is being read. It does not change, and outlives all that is read of it. */
+typedef struct {
+  GstRowReadRange read;
+  gpointer data;
+  guint64 size;
+  char *name; /* a GRefString */
+  GstRowParquetFile *file;
+  GstRowArrowRows *rows;
+  gboolean *needs_column, *needs_group; /* for each */
+} GstRowParquetSource;
+
+/* A leaf of it, and the column that this is part of. */
+typedef struct {
+  const GstRowParquetSource *source;
+  const GstRowParquetLeaf *leaf;
+  guint column;
+} GstRowParquetPath;
+
+/* A GstRowOwner, which weighs what it will once it is loaded. */
+typedef struct _GstRowParquetPage GstRowParquetPage;
+struct _GstRowParquetPage {
+  GstRowOwner owner;
+  GstRowParquetPage *next; /* for a queue of the finder's caller */
+  GstRowParquetPath path;
+  GstRowParquetPageHeader header;
+  GstRowParquetCodec codec;
+  guint64 offset; /* after the header */
+
+  GMutex lock; /* for loading, which sets the rest */
+  gboolean is_loaded;
+  GError *error;
+  GstRowBlock *bytes; /* of a data page: its levels and its values */
+  GstRowParquetDictionary dictionary;
+  GstRowArrowSpellings *spellings; /* of a dictionary whose column is not nested */
+  GstRowParquetScratch scratch;
+};
+
+/* It starts as zeros. */
+typedef struct {
+  guint next_group;
+  GstRowParquetCodec codec;
+  guint64 offset, end;
+  guint64 n_entries; /* that are left in the chunk */
+} GstRowParquetPageFinder;
+
+/* The next dictionary, or data page with entries, of the row groups that are needed. NULL
+ * at the end. A failure gives a last page, which has the error. */
+GstRowParquetPage *gst_row_parquet_find_page (
+    GstRowParquetPageFinder *self, const GstRowParquetPath *path);
+
+/* Does nothing the second time, but wait for the first to end. */
+void gst_row_parquet_page_load (GstRowParquetPage *self);
