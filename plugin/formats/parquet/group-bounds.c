@@ -74,9 +74,12 @@ gst_row_parquet_make_bounds (
     const guint leaf = column->first_leaf;
 
     if (source->needs_column[i] && column->n_leaves == 1 && column->n_children == 0 &&
-        keeps_order (&layout->leaves[leaf], schema->columns[i].type))
-      columns[i].array =
-          make_array (&layout->leaves[leaf], &group->chunks[leaf], &scratch);
+        keeps_order (&layout->leaves[leaf], schema->columns[i].type)) {
+      const GstRowParquetChunk chunk =
+          gst_row_parquet_file_get_chunk (source->file, group, leaf);
+
+      columns[i].array = make_array (&layout->leaves[leaf], &chunk, &scratch);
+    }
   }
   bounds = gst_row_arrow_rows_make_batch (source->rows, columns, 2, G_MAXSIZE,
       &(GstRowOrigin){ source->name, NULL, 1 }, &error);

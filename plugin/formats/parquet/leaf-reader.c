@@ -61,9 +61,10 @@ void
 gst_row_parquet_leaf_reader_start (
     GstRowParquetLeafReader *self, const GstRowParquetRowGroup *group)
 {
-  const GstRowParquetLayout *layout = self->path.source->file->layout;
+  const GstRowParquetFile *file = self->path.source->file;
+  const guint leaf = self->path.leaf - file->layout->leaves;
 
-  self->n_in_chunk = group->chunks[self->path.leaf - layout->leaves].n_values;
+  self->n_in_chunk = gst_row_parquet_file_get_chunk (file, group, leaf).n_values;
 }
 
 gboolean

@@ -33,15 +33,16 @@ enter_chunk (GstRowParquetPageFinder *self, const GstRowParquetPath *path)
   const GstRowParquetFile *file = source->file;
 
   for (; self->n_entries == 0 && self->next_group < file->n_groups; self->next_group++) {
-    const GstRowParquetChunk *chunk;
+    GstRowParquetChunk chunk;
 
     if (!source->needs_group[self->next_group])
       continue;
-    chunk = &file->groups[self->next_group].chunks[path->leaf - file->layout->leaves];
-    self->codec = chunk->codec;
-    self->end = MIN (chunk->offset + chunk->compressed_size + CHUNK_SLACK, source->size);
-    self->offset = MIN (chunk->offset, self->end);
-    self->n_entries = chunk->n_values;
+    chunk = gst_row_parquet_file_get_chunk (
+        file, &file->groups[self->next_group], path->leaf - file->layout->leaves);
+    self->codec = chunk.codec;
+    self->end = MIN (chunk.offset + chunk.compressed_size + CHUNK_SLACK, source->size);
+    self->offset = MIN (chunk.offset, self->end);
+    self->n_entries = chunk.n_values;
   }
   return self->n_entries > 0;
 }

@@ -28,16 +28,15 @@ enum {
   N_FIELDS,
 };
 
-/* The fields of the union ColumnOrder. */
-enum {
-  TYPE_ORDER = 1,
-  TOTAL_ORDER,
-};
+#define TYPE_ORDER 1 /* of the union ColumnOrder */
 
 typedef struct {
   GstRowParquetFile public;
   char *footer;
-  GstRowParquetChunk *chunks;
+  guint32 footer_size;
+  GstRowParquetGroupReader reader;
+  /* By group and leaf. A decoded chunk would take more than its bytes in the footer. */
+  guint32 *chunk_starts;
 } File;
 
 /* The parts depend on later ones, so they are found first. */
@@ -142,15 +141,15 @@ find_bound_kinds (const GstRowParquetLeaf *leaf, GstRowLogicalKind logical, guin
   gboolean is_bytes = leaf->type >= GST_ROW_PARQUET_BYTE_ARRAY;
   GstRowParquetBoundKinds kinds = GST_ROW_PARQUET_NO_BOUNDS;
 
-  if (leaf->type == GST_ROW_PARQUET_INT96 || leaf->is_julian ||
-      kind == GST_ROW_ARROW_NULL || logical == GST_ROW_LOGICAL_INTERVAL ||
-      logical >= GST_ROW_LOGICAL_VARIANT ||
+  /* Statistics leave NaN out, which is the greatest float here. */
+  if (kind == GST_ROW_ARROW_FLOAT || leaf->type == GST_ROW_PARQUET_INT96 ||
+      leaf->is_julian || kind == GST_ROW_ARROW_NULL ||
+      logical == GST_ROW_LOGICAL_INTERVAL || logical >= GST_ROW_LOGICAL_VARIANT ||
       (is_bytes && kind == GST_ROW_ARROW_DECIMAL && !orders_long_decimals (writer)))
     return kinds;
-  if (order == TYPE_ORDER || (order == TOTAL_ORDER && kind == GST_ROW_ARROW_FLOAT))
+  if (order == TYPE_ORDER)
     kinds |= GST_ROW_PARQUET_NEW_BOUNDS;
-  /* The writers of those days let a NaN spoil a float's bounds. */
-  if (!is_bytes && kind != GST_ROW_ARROW_UNSIGNED && kind != GST_ROW_ARROW_FLOAT)
+  if (!is_bytes && kind != GST_ROW_ARROW_UNSIGNED)
     kinds |= GST_ROW_PARQUET_OLD_BOUNDS;
   return kinds;
 }
@@ -189,8 +188,6 @@ read_groups (File *self, Footer *footer, const GArray *elements, GError **error)
   GstRowParquetFile *file = &self->public;
   guint n_leaves = file->layout->n_leaves;
   GstRowThrift *thrift = &footer->parts[GROUPS];
-  g_autofree guint8 *bound_kinds = list_bound_kinds (footer, file->layout, elements);
-  GstRowParquetGroupReader reader = { file->layout, bound_kinds, footer->start };
   GstRowThriftType item_type;
   guint64 n_groups = gst_row_thrift_read_list (thrift, GST_ROW_THRIFT_LIST, &item_type);
   guint64 stated =
@@ -199,13 +196,16 @@ read_groups (File *self, Footer *footer, const GArray *elements, GError **error)
   if (n_groups * (MIN_GROUP_SIZE + (guint64) n_leaves * MIN_CHUNK_SIZE) >
       (gsize) (thrift->end - thrift->at))
     return fail_damaged (error, "its list of row groups");
-  file->groups = g_new (GstRowParquetRowGroup, n_groups);
-  self->chunks = g_new (GstRowParquetChunk, n_groups * n_leaves + 1);
+  self->reader = (GstRowParquetGroupReader){ file->layout,
+    list_bound_kinds (footer, file->layout, elements), footer->start, self->footer };
+  file->groups = g_new0 (GstRowParquetRowGroup, n_groups);
+  self->chunk_starts = g_new (guint32, n_groups * n_leaves + 1);
   for (; file->n_groups < n_groups; file->n_groups++) {
     GstRowParquetRowGroup *group = &file->groups[file->n_groups];
+    guint32 *starts = self->chunk_starts + (gsize) file->n_groups * n_leaves;
 
-    group->chunks = self->chunks + (gsize) file->n_groups * n_leaves;
-    if (!gst_row_parquet_row_group_read (&reader, thrift, group, error) ||
+    if (!gst_row_parquet_row_group_read (
+            &self->reader, thrift, &group->n_rows, starts, error) ||
         (file->n_rows += group->n_rows) > G_MAXINT64)
       return fail_damaged (error, "its list of row groups");
   }
@@ -262,7 +262,7 @@ read_file (File *self, GstRowReadRange read, gpointer data, guint64 file_size,
     return name_input (error, input);
 
   memcpy (&size, tail, sizeof size);
-  size = GUINT32_FROM_LE (size);
+  self->footer_size = size = GUINT32_FROM_LE (size);
   self->footer = g_malloc (size + GST_ROW_PADDING);
   memset (self->footer + size, 0, GST_ROW_PADDING);
   if (!read (data, file_size - TAIL_SIZE - size, self->footer, size, error))
@@ -283,6 +283,20 @@ gst_row_parquet_file_read (GstRowReadRange read, gpointer data, guint64 file_siz
   return NULL;
 }
 
+GstRowParquetChunk
+gst_row_parquet_file_get_chunk (
+    const GstRowParquetFile *file, const GstRowParquetRowGroup *group, guint leaf)
+{
+  const File *self = (const File *) file;
+  guint32 start =
+      self->chunk_starts[(group - file->groups) * file->layout->n_leaves + leaf];
+  GstRowThrift thrift = { self->footer + start, self->footer + self->footer_size };
+  GstRowParquetChunk chunk;
+
+  gst_row_parquet_chunk_read (&self->reader, leaf, &thrift, &chunk, NULL);
+  return chunk;
+}
+
 void
 gst_row_parquet_file_free (GstRowParquetFile *file)
 {
@@ -290,7 +304,8 @@ gst_row_parquet_file_free (GstRowParquetFile *file)
 
   g_clear_pointer (&file->layout, gst_row_owner_unref);
   g_free (file->groups);
-  g_free (self->chunks);
+  g_free (self->chunk_starts);
+  g_free (self->reader.bound_kinds);
   g_free (self->footer);
   g_free (self);
 }

@@ -16,8 +16,8 @@
  *
  * So only decimals in byte arrays (big-endian, of any length), INT96, the narrow integers
  * and tin differ from their plain encoding. tin is an INTERVAL: unsigned months, days and
- * milliseconds of 32 bits each, which not every value fits. A file that a reader takes may
- * also have tts, tss: and tdm. */
+ * milliseconds of 32 bits each, which not every value fits. A file that a reader takes
+ * may also have tts, tss: and tdm. */
 #pragma once
 
 #include "formats/arrow/arrow-field.h"
@@ -42,7 +42,7 @@ struct _GstRowParquetNode {
 typedef struct {
   const GstRowParquetNode *node; /* whose levels are the greatest of its pages */
   GstRowParquetType type;
-  guint length; /* of a FIXED_LEN_BYTE_ARRAY */
+  guint length;       /* of a FIXED_LEN_BYTE_ARRAY */
   gboolean is_julian; /* Spark's old dates, before 1582 */
 } GstRowParquetLeaf;
 
@@ -75,6 +75,10 @@ typedef gboolean (*GstRowReadRange) (
 GstRowParquetFile *gst_row_parquet_file_read (GstRowReadRange read, gpointer data,
     guint64 file_size, const char *input, GError **error);
 void gst_row_parquet_file_free (GstRowParquetFile *self);
+
+/* @group is one of the file's. The bounds are whole values, and point into the file. */
+GstRowParquetChunk gst_row_parquet_file_get_chunk (
+    const GstRowParquetFile *self, const GstRowParquetRowGroup *group, guint leaf);
 
 /* Appends a row group as the footer has it, so that a writer need keep no more. */
 void gst_row_parquet_row_group_write (const GstRowParquetRowGroup *self,

@@ -90,5 +90,5 @@ typedef struct {
 
 typedef struct {
   guint64 n_rows;
-  GstRowParquetChunk *chunks; /* one for each leaf */
+  GstRowParquetChunk *chunks; /* for writing: one for each leaf */
 } GstRowParquetRowGroup;

@@ -43,7 +43,6 @@ enum {
   NEW_MIN,
   MAX_IS_EXACT,
   MIN_IS_EXACT,
-  N_NANS,
 };
 
 /* Reading */
@@ -56,16 +55,6 @@ get_plain_size (const GstRowParquetLeaf *leaf)
   return leaf->type < (int) G_N_ELEMENTS (sizes) ? sizes[leaf->type] : leaf->length;
 }
 
-static gboolean
-is_nan (GstRowThriftBytes value)
-{
-  guint64 bits = 0;
-
-  memcpy (&bits, value.bytes, value.size);
-  bits = GUINT64_FROM_LE (bits) << (65 - 8 * value.size);
-  return bits > G_MAXUINT64 << (value.size == 2 ? 59 : value.size == 4 ? 56 : 53);
-}
-
 static GstRowParquetBound
 make_bound (const GstRowParquetLeaf *leaf, GstRowThriftBytes value, gboolean is_exact)
 {
@@ -73,7 +62,6 @@ make_bound (const GstRowParquetLeaf *leaf, GstRowThriftBytes value, gboolean is_
 
   if (value.bytes == NULL ||
       (leaf->type != GST_ROW_PARQUET_BYTE_ARRAY && value.size != get_plain_size (leaf)) ||
-      (kind == GST_ROW_ARROW_FLOAT && is_nan (value)) ||
       (kind == GST_ROW_ARROW_DECIMAL && value.size == 0) ||
       (kind == GST_ROW_ARROW_TEXT &&
           !g_utf8_validate_len (value.bytes, value.size, NULL)))
@@ -88,7 +76,6 @@ read_statistics (GstRowParquetChunk *chunk, const GstRowParquetLeaf *leaf,
   GstRowThriftBytes values[NEW_MIN + 1] = { 0 };
   gboolean min_is_exact = leaf->type < GST_ROW_PARQUET_BYTE_ARRAY,
            max_is_exact = min_is_exact;
-  gboolean may_have_nan = leaf->node->type.kind == GST_ROW_ARROW_FLOAT;
 
   GST_ROW_THRIFT_FOR_EACH (thrift, type, field) {
     if (field.type == GST_ROW_THRIFT_BINARY && field.id <= NEW_MIN)
@@ -99,8 +86,6 @@ read_statistics (GstRowParquetChunk *chunk, const GstRowParquetLeaf *leaf,
       max_is_exact = gst_row_thrift_read_boolean (thrift, field.type);
     else if (field.id == MIN_IS_EXACT)
       min_is_exact = gst_row_thrift_read_boolean (thrift, field.type);
-    else if (field.id == N_NANS)
-      may_have_nan &= gst_row_thrift_read_integer (thrift, field.type) != 0;
     else
       gst_row_thrift_skip (thrift, field.type);
   }
@@ -112,12 +97,9 @@ read_statistics (GstRowParquetChunk *chunk, const GstRowParquetLeaf *leaf,
     chunk->min = make_bound (leaf, values[OLD_MIN], TRUE);
     chunk->max = make_bound (leaf, values[OLD_MAX], TRUE);
   }
-  /* A writer that has met a NaN, or cut a character, may have got both bounds wrong. */
+  /* A writer that has cut a character may have got both bounds wrong. */
   if (chunk->min.bytes == NULL || chunk->max.bytes == NULL)
     chunk->min = chunk->max = (GstRowParquetBound){ 0 };
-  /* NaN is the greatest float here, and statistics leave it out. */
-  if (may_have_nan)
-    chunk->max = (GstRowParquetBound){ 0 };
 }
 
 static guint
@@ -197,62 +179,71 @@ read_metadata (const GstRowParquetGroupReader *self, guint index,
     gst_row_thrift_fail (thrift);
 }
 
+gboolean
+gst_row_parquet_chunk_read (const GstRowParquetGroupReader *self, guint leaf,
+    GstRowThrift *thrift, GstRowParquetChunk *chunk, GError **error)
+{
+  gboolean has_metadata = FALSE;
+
+  *chunk = (GstRowParquetChunk){ .n_nulls = -1 };
+  GST_ROW_THRIFT_FOR_EACH (thrift, GST_ROW_THRIFT_STRUCT, field) {
+    if (field.id == CHUNK_METADATA) {
+      read_metadata (self, leaf, chunk, thrift, field.type);
+      has_metadata = TRUE;
+    } else if (field.id != CHUNK_FILE_PATH) {
+      gst_row_thrift_skip (thrift, field.type);
+    } else if (gst_row_thrift_read_bytes (thrift, field.type).size > 0) {
+      return gst_row_fail (error, FORMAT,
+          "its rows are in other files, as for the _metadata of a folder.\n"
+          "Read those files instead.");
+    }
+  }
+  return has_metadata && !thrift->has_failed;
+}
+
+/* The numbers of rows that all chunks of a group allow. */
+typedef struct {
+  guint64 least, most;
+} RowRange;
+
 static gboolean
-read_chunks (const GstRowParquetGroupReader *self, GstRowParquetChunk *chunks,
-    GstRowThrift *thrift, GstRowThriftType type, GError **error)
+check_chunks (const GstRowParquetGroupReader *self, GstRowThrift *thrift,
+    GstRowThriftType type, guint32 *starts, RowRange *rows, GError **error)
 {
   GstRowThriftType item_type;
 
   if (gst_row_thrift_read_list (thrift, type, &item_type) != self->layout->n_leaves)
-    gst_row_thrift_fail (thrift);
-  for (guint i = 0; i < self->layout->n_leaves && !thrift->has_failed; i++) {
-    gboolean has_metadata = FALSE;
+    return FALSE;
+  *rows = (RowRange){ 0, G_MAXINT64 };
+  for (guint i = 0; i < self->layout->n_leaves; i++) {
+    GstRowParquetChunk chunk;
 
-    chunks[i] = (GstRowParquetChunk){ .n_nulls = -1 };
-    GST_ROW_THRIFT_FOR_EACH (thrift, item_type, field) {
-      if (field.id == CHUNK_METADATA) {
-        read_metadata (self, i, &chunks[i], thrift, field.type);
-        has_metadata = TRUE;
-      } else if (field.id != CHUNK_FILE_PATH) {
-        gst_row_thrift_skip (thrift, field.type);
-      } else if (gst_row_thrift_read_bytes (thrift, field.type).size > 0) {
-        return gst_row_fail (error, FORMAT,
-            "its rows are in other files, as for the _metadata of a folder.\n"
-            "Read those files instead.");
-      }
-    }
-    if (!has_metadata)
-      gst_row_thrift_fail (thrift);
+    starts[i] = thrift->at - self->footer;
+    if (!gst_row_parquet_chunk_read (self, i, thrift, &chunk, error))
+      return FALSE;
+    rows->most = MIN (rows->most, chunk.n_values);
+    if (self->layout->leaves[i].node->repetition == 0)
+      rows->least = MAX (rows->least, chunk.n_values);
   }
   return TRUE;
 }
 
 gboolean
 gst_row_parquet_row_group_read (const GstRowParquetGroupReader *self,
-    GstRowThrift *thrift, GstRowParquetRowGroup *group, GError **error)
+    GstRowThrift *thrift, guint64 *n_rows, guint32 *starts, GError **error)
 {
-  gboolean has_chunks = FALSE, has_n_rows = FALSE;
+  RowRange rows = { 1, 0 };
 
+  *n_rows = G_MAXUINT64;
   GST_ROW_THRIFT_FOR_EACH (thrift, GST_ROW_THRIFT_STRUCT, field) {
-    if (field.id == GROUP_CHUNKS) {
-      if (!read_chunks (self, group->chunks, thrift, field.type, error))
-        return FALSE;
-      has_chunks = TRUE;
-    } else if (field.id == GROUP_N_ROWS) {
-      group->n_rows = gst_row_thrift_read_count (thrift, field.type, G_MAXINT64);
-      has_n_rows = TRUE;
-    } else {
+    if (field.id == GROUP_N_ROWS)
+      *n_rows = gst_row_thrift_read_count (thrift, field.type, G_MAXINT64);
+    else if (field.id != GROUP_CHUNKS)
       gst_row_thrift_skip (thrift, field.type);
-    }
+    else if (!check_chunks (self, thrift, field.type, starts, &rows, error))
+      return FALSE;
   }
-  if (!has_chunks || !has_n_rows)
-    gst_row_thrift_fail (thrift);
-  for (guint i = 0; i < self->layout->n_leaves && !thrift->has_failed; i++)
-    if (group->chunks[i].n_values < group->n_rows ||
-        (group->chunks[i].n_values > group->n_rows &&
-            self->layout->leaves[i].node->repetition == 0))
-      gst_row_thrift_fail (thrift);
-  return !thrift->has_failed;
+  return !thrift->has_failed && *n_rows >= rows.least && *n_rows <= rows.most;
 }
 
 /* Writing */

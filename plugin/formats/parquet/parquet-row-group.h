@@ -15,10 +15,15 @@ typedef enum {
 typedef struct {
   const GstRowParquetLayout *layout;
   guint8 *bound_kinds; /* for each leaf */
-  guint64 data_end;    /* where the footer starts */
+  guint64 data_end;    /* where the footer starts in the file */
+  const char *footer;
 } GstRowParquetGroupReader;
 
-/* Reads the group's number of rows, and a chunk for each leaf, whose bounds point into
- * the footer. Damage is a failure of @thrift, and sets no @error. */
+/* Damage makes these return FALSE without an @error. */
+
+/* Checks a group, and notes where in the footer each leaf's chunk starts. */
 gboolean gst_row_parquet_row_group_read (const GstRowParquetGroupReader *self,
-    GstRowThrift *thrift, GstRowParquetRowGroup *group, GError **error);
+    GstRowThrift *thrift, guint64 *n_rows, guint32 *starts, GError **error);
+
+gboolean gst_row_parquet_chunk_read (const GstRowParquetGroupReader *self, guint leaf,
+    GstRowThrift *thrift, GstRowParquetChunk *chunk, GError **error);
