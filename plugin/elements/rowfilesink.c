@@ -2,6 +2,7 @@
 /* rowfilesink: rows to a pipe, or to a file that appears only if the run succeeds. */
 #include <unistd.h>
 
+#include "base/setting-parse.h"
 #include "elements/codec-options.h"
 #include "elements/elements.h"
 #include "elements/file-options.h"
@@ -12,6 +13,8 @@
 #include "io/file.h"
 #include "pads/input-watch.h"
 #include "stream/column-types.h"
+
+#define DEFAULT_MEMORY_LIMIT "64M"
 
 G_DECLARE_FINAL_TYPE (
     GstRowFileSink, gst_row_file_sink, GST, ROW_FILE_SINK, GstRowElement)
@@ -34,6 +37,7 @@ struct _GstRowFileSink {
   GstRowCsvOptions csv;
   GstRowEncoderOptions encoder;
   char *column_types;
+  char *memory_limit;
   GstRowFileIfExists if_exists;
   gboolean allow_empty;
   GstRowSchema *schema; /* under the object lock */
@@ -52,6 +56,9 @@ static const GstRowOption own_options[] = {
       "Types of the columns in Parquet or xlsx, as in total:decimal,day:date"),
   GST_ROW_OPTION_ENUM ("if-exists", GstRowFileSink, if_exists,
       gst_row_file_if_exists_get_type, IF_EXISTS_AUTO, "What to do if the file exists"),
+  GST_ROW_OPTION_STRING ("memory-limit", GstRowFileSink, memory_limit,
+      DEFAULT_MEMORY_LIMIT,
+      "Memory for writing Parquet, which bounds the size of a row group"),
   { NULL },
 };
 
@@ -139,24 +146,44 @@ typedef struct {
   GstRowTarget parent;
   GstRowFileSink *sink;
   GstRowFileKind kind;
+  GstRowCompression page_compression;
   GstRowStream *rows;
   GstRowOutput *bytes;
   GstRowFileWriter *writer;
 } Target;
+
+/* Parquet's compression is that of its pages, unless the name is that of a packed file.
+ */
+static void
+settle_compression (Target *self)
+{
+  const GstRowFileOptions *file = &self->sink->file;
+
+  if (self->kind.format != GST_ROW_FORMAT_PARQUET ||
+      gst_row_file_kind_from_name (file->location, NULL).compression !=
+          GST_ROW_COMPRESSION_NONE)
+    return;
+  self->page_compression = file->kind.compression;
+  self->kind.compression = GST_ROW_COMPRESSION_NONE;
+}
 
 /* @input is the file that is rewritten in place, or NULL. */
 static gboolean
 open_bytes (Target *self, GstRowInput *input, GError **error)
 {
   GstRowElement *element = &self->sink->parent;
-  GstRowWriteOptions options = {
-    gst_row_csv_writing_options_settle (&self->sink->csv, element), self->sink->encoder
-  };
+  GstRowWriteOptions options = { gst_row_csv_writing_options_settle (
+                                     &self->sink->csv, element),
+    self->sink->encoder, self->page_compression };
+  const char *limit = self->sink->memory_limit;
   g_autoptr (GStringChunk) strings = g_string_chunk_new (64);
   int format = self->kind.format;
   GstRowStream *rows;
   GstRowOutput *bytes;
 
+  if (!gst_row_parse_size (limit != NULL ? limit : DEFAULT_MEMORY_LIMIT, "memory-limit",
+          &options.memory_limit, error))
+    return FALSE;
   if (input != NULL)
     gst_row_keep_layout (element, input, &format, &options, strings);
   g_clear_pointer (&self->bytes, gst_row_output_free);
@@ -274,9 +301,12 @@ open_target (GstRowElement *element, GError **error)
                           .may_be_stacked = self->if_exists == IF_EXISTS_REPLACE },
     self };
   if (gst_row_file_options_settle (&self->file, &target->kind, error) &&
-      check_name (self, target->kind.compression, error) && open_rows (target, error) &&
-      open_bytes (target, NULL, error) && open_file (target, error))
-    return &target->parent;
+      check_name (self, target->kind.compression, error)) {
+    settle_compression (target);
+    if (open_rows (target, error) && open_bytes (target, NULL, error) &&
+        open_file (target, error))
+      return &target->parent;
+  }
   target_free (&target->parent);
   return NULL;
 }

@@ -38,6 +38,8 @@ typedef struct {
 typedef struct {
   GstRowCsvOptions csv;
   GstRowEncoderOptions encoder;
+  GstRowCompression compression; /* of Parquet's pages */
+  guint64 memory_limit;
 } GstRowWriteOptions;
 
 typedef struct {

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/setting-parse.h"
+#include "row/native-type.h"
 #include "row/relabel.h"
 
 typedef struct {
@@ -44,6 +45,17 @@ allow_lack (
   return FALSE;
 }
 
+/* Arrow's times, intervals and UUIDs count as text already. Naming that makes them plain.
+ */
+static void
+set_type (GstRowColumn *column, GstRowColumnType type)
+{
+  column->type = type;
+  if (type == GST_ROW_COLUMN_TYPE_TEXT && column->native_type != NULL &&
+      g_str_has_prefix (column->native_type, GST_ROW_ARROW_PREFIX))
+    g_free ((char *) g_steal_pointer (&column->native_type));
+}
+
 /* In an open schema, a name may yet appear. */
 static gboolean
 apply_names (const ColumnTypes *self, GstRowSchema *schema, GError **error)
@@ -58,7 +70,7 @@ apply_names (const ColumnTypes *self, GstRowSchema *schema, GError **error)
             !allow_lack (self, schema, named->name, error)))
       return gst_row_error_prepend (error, "{column-types}: ");
     if (column != GST_ROW_NO_COLUMN)
-      schema->columns[column].type = named->type;
+      set_type (&schema->columns[column], named->type);
   }
   return TRUE;
 }
@@ -101,7 +113,7 @@ follow_schema (ColumnTypes *self, const GstRowBatch *batch, GError **error)
   /* Stacking has to drop a type that a late, untyped field could contradict. */
   typed->is_open &= n_columns == 0 || n_columns != self->types->len;
   for (guint i = 0; i < MIN (self->types->len, n_columns); i++)
-    typed->columns[i].type = g_array_index (self->types, GstRowColumnType, i);
+    set_type (&typed->columns[i], g_array_index (self->types, GstRowColumnType, i));
   return apply_names (self, typed, error);
 }
 

@@ -64,7 +64,7 @@ static const Amendment amendments[] = {
   { "column-types", "TYPES" },
   { "columns", "NAMES" },
   { "compression", "auto|none|gzip|zstd",
-      .help = "The output's compression; auto: from its name" },
+      .help = "The output's compression; auto: from its name, or Snappy within Parquet" },
   { "condition", "TEST" },
   { "delimiter", "CHAR" },
   { "descending", "NAMES" },
@@ -241,9 +241,10 @@ choose_prefix (const GPtrArray *flags, Scope scope, const char *property)
 static gboolean
 makes_a_flag (const GParamSpec *pspec, Scope scope)
 {
-  /* The inputs follow the one --temp-dir. */
-  if (g_str_equal (pspec->name, "temp-dir") && scope != SCOPE_OPERATION &&
-      scope != SCOPE_FILE_OUTPUTS)
+  /* The inputs follow the one --temp-dir and --memory-limit. */
+  if ((g_str_equal (pspec->name, "temp-dir") ||
+          g_str_equal (pspec->name, "memory-limit")) &&
+      scope != SCOPE_OPERATION && scope != SCOPE_FILE_OUTPUTS)
     return FALSE;
   /* The one --allow-empty is for the outputs too. */
   if (g_str_equal (pspec->name, "allow-empty") && scope == SCOPE_FILE_OUTPUTS)

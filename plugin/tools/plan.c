@@ -27,6 +27,10 @@
  */
 #define EXTRA_IN_FLIGHT_RATIO 16
 
+/* And this part is for the row groups of Parquet outputs. */
+#define ROW_GROUP_RATIO 8
+#define MAX_ROW_GROUP_MEMORY (60 * MIB)
+
 static Node *
 add_end (Plan *self, const Request *step, Scope scope, const char *location)
 {
@@ -325,6 +329,44 @@ add_step (Plan *self, const Request *step, Node *so_far, GError **error)
   return where_share (operation, filter, error) ? filter : NULL;
 }
 
+static void
+set_memory_limit (Node *node, guint64 size)
+{
+  g_autofree char *text = size % MIB == 0
+      ? g_strdup_printf ("%" G_GUINT64_FORMAT "M", size / MIB)
+      : g_strdup_printf ("%" G_GUINT64_FORMAT, size);
+
+  if (element_has_property (node->factory, "memory-limit"))
+    node_set (node, "memory-limit", text);
+}
+
+static gboolean
+writes_parquet (const Node *sink)
+{
+  const char *format = node_get (sink, "format"), *location = node_get (sink, "location");
+
+  if (format != NULL && !g_str_equal (format, "auto"))
+    return g_str_equal (format, gst_row_formats[GST_ROW_FORMAT_PARQUET].nick);
+  return location != NULL &&
+      gst_row_file_kind_from_name (location, NULL).format == GST_ROW_FORMAT_PARQUET;
+}
+
+/* Returns what the Parquet outputs get of @total, beyond what any output does. */
+static guint64
+share_with_sinks (Plan *self, guint64 total)
+{
+  g_autoptr (GPtrArray) sinks = g_ptr_array_new ();
+  guint64 share;
+
+  for (guint i = 0; i < self->sinks->len; i++)
+    if (writes_parquet (self->sinks->pdata[i]))
+      g_ptr_array_add (sinks, self->sinks->pdata[i]);
+  share = MIN (total / ROW_GROUP_RATIO / MAX (sinks->len, 1), MAX_ROW_GROUP_MEMORY);
+  for (guint i = 0; i < sinks->len; i++)
+    set_memory_limit (sinks->pdata[i], MEMORY_PER_END + share);
+  return share * sinks->len;
+}
+
 /* The flag is the run's total, and the property only a step's even share. */
 static gboolean
 share_memory (Plan *self, const Request *request, GError **error)
@@ -334,7 +376,6 @@ share_memory (Plan *self, const Request *request, GError **error)
   guint64 total, share;
   const guint n_ends = self->sources->len + self->sinks->len;
   guint64 rest = PROGRAM_MEMORY + n_ends * MEMORY_PER_END;
-  g_autofree char *text = NULL;
 
   if (flag == NULL)
     return TRUE;
@@ -348,16 +389,14 @@ share_memory (Plan *self, const Request *request, GError **error)
     const guint64 extra =
         total / (EXTRA_IN_FLIGHT_RATIO * MEMORY_PER_END) * MEMORY_PER_END;
 
-    rest += extra;
+    rest += extra + share_with_sinks (self, total);
     gst_row_machine_limit_malloc_arenas (1 + extra / MEMORY_PER_END);
     gst_row_limit_in_flight (MEMORY_PER_END + extra / MAX (n_ends, 1));
   }
   share = total - MIN (rest, total - (total + 3) / 4);
   share = (share + self->steps->len - 1) / self->steps->len;
-  text = share % MIB == 0 ? g_strdup_printf ("%" G_GUINT64_FORMAT "M", share / MIB)
-                          : g_strdup_printf ("%" G_GUINT64_FORMAT, share);
   for (guint i = 0; i < self->steps->len; i++)
-    node_set (self->steps->pdata[i], flag->property, text);
+    set_memory_limit (self->steps->pdata[i], share);
   return TRUE;
 }
 

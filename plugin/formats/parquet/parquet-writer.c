@@ -1,194 +1,338 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* On the pool, DuckDB makes a small file of each row group. These are spliced into one,
- * which goes out as it grows. */
+/* The rows are cut into pages by their number and sizes alone. Tasks encode one page of
+ * each leaf while the rows of the next are gathered. A row group is held as its finished
+ * pages, and goes out when it is full. */
 #include "formats/parquet/parquet-writer.h"
 
-#include <sys/stat.h>
-
-#include "formats/parquet/parquet-footer.h"
-#include "formats/parquet/parquet-scan.h"
-#include "formats/parquet/parquet-splice.h"
-#include "spill/budget.h"
+#include "formats/parquet/chunk-writer.h"
+#include "formats/parquet/parquet-codec.h"
+#include "formats/parquet/slab-stream.h"
 #include "stream/parallel-map.h"
 
-/* More would only wait for the thread that gathers the rows. */
-#define MAX_TASKS 5
+#define MAX_PAGE_ROWS 32768
+#define MAX_GROUP_ROWS 262144
+
+/* Of the pages of all leaves together, before they are encoded. */
+#define MIN_PAGE_SIZE ((gsize) 128 << 10)
+#define MAX_PAGE_SIZE ((gsize) 2 << 20)
+
+/* With less for each leaf, page headers and the footer would outweigh the values. */
+#define MIN_PAGE_SIZE_PER_LEAF 128
+#define MIN_GROUP_SIZE_PER_LEAF 1024
+
+/* How much smaller a page is likely to get. */
+#define LIKELY_RATIO 3
+
+#define MAX_TASKS 32
+
+/* Some rows of a slab. */
+typedef struct {
+  GstRowParquetSlab *slab;
+  guint start, n_rows;
+} Slice;
 
 typedef struct {
   GstRowOutput parent;
-  GstRowParquetGroups groups;
-  const char *temp_dir;
-  GstRowParquetSession sessions[MAX_TASKS]; /* the tasks use them in turn */
-  GstRowMap *map;
-  guint64 n_added, n_taken;
-  GstRowParquetSplice splice;
+  GstRowParquetSlabs *slabs;
+  GstRowParquetCodec codec;
+  guint64 memory_limit;
+  const GstRowParquetLayout *layout; /* NULL until it has started */
+  gsize page_size, group_size;
+
+  GstRowParquetSlab *slab; /* whose rows from @next_row on are in no page, or NULL */
+  guint next_row;
   gboolean has_all_rows;
+
+  GstRowMap *map;
+  GArray *page;  /* of Slice; the tasks read it */
+  guint n_pages; /* that their chunks are likely to have */
+  GstRowParquetChunkWriter *chunks;
+  guint n_group_rows;
+
+  GstRowParquetStoredPage *outgoing;
+  gsize n_sent; /* bytes of its first page */
+  guint64 offset;
+  GstRowBlock *groups; /* as the footer has them */
+  guint n_groups;
+  guint64 n_rows;
   gboolean has_ended;
 } Writer;
 
+/* Adds a page to the chunks of some leaves, or without one finishes them. */
 typedef struct {
   GstRowTask task;
-  const GstRowParquetGroups *groups;
-  GstRowParquetSession *session;
-  GstRowParquetScan *scan;
-  GstRowTempFile *file;
-  GstRowBlock *bytes;
-  GError *error;
+  const Writer *writer;
+  guint first_leaf, end_leaf;
 } Task;
-
-/* DuckDB would change these names. */
-static gboolean
-check_names (const GstRowSchema *schema, GError **error)
-{
-  g_autoptr (GHashTable) seen =
-      g_hash_table_new_full (gst_row_schema_hash_name, g_str_equal, g_free, NULL);
-
-  for (guint i = 0; i < schema->n_columns; i++) {
-    const char *name = schema->columns[i].name;
-    g_autofree char *quoted = NULL;
-
-    if (*name != '\0' && g_hash_table_add (seen, g_ascii_strdown (name, -1)))
-      continue;
-    quoted = gst_row_quote (name, -1);
-    return gst_row_fail (error, COLUMN,
-        "the column %s cannot be written to Parquet: its name %s.\n"
-        "Rename it with {select}.",
-        quoted, *name == '\0' ? "is empty" : "differs from another only in letter case");
-  }
-  return TRUE;
-}
-
-static char *
-write_statement (const GstRowParquetGroups *groups, int fd)
-{
-  g_autofree char *path = gst_row_parquet_quote_path (fd);
-  GString *sql = g_string_new ("COPY (SELECT ");
-
-  for (guint i = 0; i < groups->schema->n_columns; i++) {
-    g_autoptr (GString) name = g_string_new (groups->schema->columns[i].name);
-
-    g_string_replace (name, "\"", "\"\"", 0);
-    g_string_append_printf (sql, "%s#%u", i > 0 ? ", " : "", i + 1);
-    if (groups->columns[i].cast != NULL)
-      g_string_append_printf (sql, "::%s", groups->columns[i].cast);
-    g_string_append_printf (sql, " AS \"%s\"", name->str);
-  }
-  g_string_append_printf (sql,
-      " FROM source) TO %s (FORMAT parquet, USE_TMP_FILE false, WRITE_BLOOM_FILTER false, ROW_GROUP_SIZE %u)",
-      path, groups->group_size);
-  return g_string_free (sql, FALSE);
-}
-
-static gboolean
-restore_zones (Task *self, guint64 size)
-{
-  g_autoptr (GArray) have_zones = g_array_new (FALSE, FALSE, sizeof (gboolean));
-
-  for (guint i = 0; i < self->groups->schema->n_columns; i++) {
-    const GstRowParquetColumn *column = &self->groups->columns[i];
-    gboolean has_zone = column->type == GST_ROW_COLUMN_TYPE_TIMESTAMP_TZ;
-
-    if (column->has_nanoseconds)
-      g_array_append_val (have_zones, has_zone);
-  }
-  return have_zones->len == 0 ||
-      gst_row_parquet_relabel_nanoseconds (self->file, size, have_zones, &self->error);
-}
 
 static void
 run_task (GstRowTask *task)
 {
-  Task *self = (Task *) task;
-  g_autofree char *sql = NULL;
-  struct stat status;
-  guint64 start;
+  const Task *self = (Task *) task;
+  const Writer *writer = self->writer;
+  const guint n_slices = writer->page->len;
+  g_autofree GstRowParquetStrip *strips = g_new (GstRowParquetStrip, n_slices);
+  GstRowParquetPageScratch scratch;
 
-  if (!gst_row_temp_file_extend (self->file, 0, &start, &self->error))
-    return;
-  sql = write_statement (self->groups, gst_row_temp_file_get_fd (self->file));
-  if (!gst_row_parquet_scan_run (self->scan, self->session, sql, &self->error))
-    return;
-  if (fstat (gst_row_temp_file_get_fd (self->file), &status) != 0) {
-    gst_row_fail_errno (&self->error, "Cannot read", "a temporary file");
-  } else if (restore_zones (self, status.st_size)) {
-    self->bytes = gst_row_block_new (status.st_size);
-    self->bytes->size = status.st_size;
-    gst_row_temp_file_read (
-        self->file, start, self->bytes->data, self->bytes->size, &self->error);
+  gst_row_parquet_page_scratch_init (&scratch);
+  for (guint leaf = self->first_leaf; leaf < self->end_leaf; leaf++) {
+    for (guint i = 0; i < n_slices; i++) {
+      const Slice *slice = &g_array_index (writer->page, Slice, i);
+
+      strips[i] =
+          gst_row_parquet_slab_get_strip (slice->slab, leaf, slice->start, slice->n_rows);
+    }
+    if (n_slices > 0)
+      gst_row_parquet_chunk_writer_add_page (
+          &writer->chunks[leaf], strips, n_slices, writer->n_pages, &scratch);
+    else
+      gst_row_parquet_chunk_writer_finish (&writer->chunks[leaf], &scratch);
   }
+  gst_row_parquet_page_scratch_clear (&scratch);
 }
 
 static void
 free_task (GstRowTask *task)
 {
-  Task *self = (Task *) task;
-
-  gst_row_parquet_scan_free (self->scan);
-  gst_row_temp_file_unref (self->file);
-  g_clear_pointer (&self->bytes, gst_row_owner_unref);
-  g_clear_error (&self->error);
-  g_free (self);
+  g_free (task);
 }
 
-/* Even a result without rows gets one task, whose file has the columns. */
-static gboolean
-add_task (Writer *self, GstRowParquetSession *session, GCancellable *cancellable,
-    GError **error)
+static void
+add_tasks (Writer *self)
 {
-  GstRowParquetGroups *groups = &self->groups;
-  Task *task;
+  const guint n_leaves = self->layout->n_leaves, n_tasks = MIN (n_leaves, MAX_TASKS);
 
-  if (self->n_added == 0 &&
-      (!gst_row_parquet_session_open (session, NULL, error) ||
-          !gst_row_parquet_groups_start (groups, cancellable, error) ||
-          !check_names (groups->schema, error)))
-    return FALSE;
-  if (!gst_row_parquet_groups_fill (groups, cancellable, error))
-    return FALSE;
-  self->has_all_rows = groups->columns->n_rows == 0;
-  if (self->has_all_rows && self->n_added > 0)
-    return TRUE;
-  if (session->connection == NULL && !gst_row_parquet_session_open (session, NULL, error))
-    return FALSE;
+  for (gsize i = 0; i < n_tasks; i++) {
+    Task *task = g_new (Task, 1);
 
-  task = g_new (Task, 1);
-  *task = (Task){ { run_task, free_task }, groups, session,
-    gst_row_parquet_scan_new (groups), gst_row_temp_file_new (self->temp_dir) };
-  gst_row_map_add (self->map, &task->task);
-  self->n_added++;
+    *task = (Task){ { run_task, free_task }, self, i * n_leaves / n_tasks,
+      (i + 1) * n_leaves / n_tasks };
+    gst_row_map_add (self->map, &task->task);
+  }
+}
+
+static void
+await_tasks (Writer *self)
+{
+  GstRowTask *task;
+
+  while ((task = gst_row_map_take (self->map)) != NULL)
+    free_task (task);
+  g_array_set_size (self->page, 0);
+}
+
+/* Row groups */
+
+static void
+start_group (Writer *self)
+{
+  for (guint i = 0; i < self->layout->n_leaves; i++)
+    gst_row_parquet_chunk_writer_init (
+        &self->chunks[i], &self->layout->leaves[i], self->codec);
+  self->n_group_rows = 0;
+}
+
+static gboolean
+has_room (const Writer *self, guint n_rows)
+{
+  gsize size = 0;
+
+  for (guint i = 0; i < self->layout->n_leaves; i++)
+    size += gst_row_parquet_chunk_writer_measure (&self->chunks[i]);
+  return size < self->group_size && self->n_group_rows + n_rows <= MAX_GROUP_ROWS;
+}
+
+/* The group before it has gone out. */
+static void
+finish_group (Writer *self)
+{
+  const guint n_leaves = self->layout->n_leaves;
+  g_autofree GstRowParquetChunk *chunks = g_new (GstRowParquetChunk, n_leaves);
+  GstRowParquetStoredPage **tail = &self->outgoing;
+
+  add_tasks (self);
+  await_tasks (self);
+  for (guint i = 0; i < n_leaves; i++) {
+    chunks[i] = self->chunks[i].chunk;
+    chunks[i].offset = self->offset;
+    chunks[i].data_offset += self->offset;
+    self->offset += chunks[i].compressed_size;
+    *tail = g_steal_pointer (&self->chunks[i].first_page);
+    tail = &self->chunks[i].last_page->next;
+  }
+  gst_row_parquet_row_group_write (&(GstRowParquetRowGroup){ self->n_group_rows, chunks },
+      self->layout, &self->groups);
+  self->n_groups++;
+  self->n_rows += self->n_group_rows;
+  start_group (self);
+}
+
+/* Pages */
+
+static void
+clear_slice (gpointer slice)
+{
+  gst_row_owner_unref (((Slice *) slice)->slab);
+}
+
+static GArray *
+new_page (void)
+{
+  GArray *page = g_array_new (FALSE, FALSE, sizeof (Slice));
+
+  g_array_set_clear_func (page, clear_slice);
+  return page;
+}
+
+/* The next rows of the slab: at most @max_rows, up to the one that fills @room. */
+static Slice
+cut_slice (const Writer *self, guint max_rows, gsize room)
+{
+  const guint64 *starts = self->slab->starts + self->next_row;
+  guint low = 1, high = MIN (max_rows, self->slab->n_rows - self->next_row);
+
+  while (low < high) {
+    const guint middle = (low + high) / 2;
+
+    if (starts[middle] - starts[0] < room)
+      low = middle + 1;
+    else
+      high = middle;
+  }
+  return (Slice){ gst_row_owner_ref (self->slab), self->next_row, low };
+}
+
+/* Returns the number of rows. */
+static guint
+gather_page (Writer *self, GArray *page, GCancellable *cancellable, GError **error)
+{
+  guint n_rows = 0;
+
+  for (gsize size = 0; n_rows < MAX_PAGE_ROWS && size < self->page_size;) {
+    Slice slice;
+
+    if (self->slab == NULL) {
+      self->slab =
+          gst_row_parquet_slabs_next (self->slabs, self->page_size, cancellable, error);
+      self->next_row = 0;
+    }
+    if ((self->has_all_rows = self->slab == NULL))
+      break;
+    slice = cut_slice (self, MAX_PAGE_ROWS - n_rows, self->page_size - size);
+    g_array_append_val (page, slice);
+    n_rows += slice.n_rows;
+    self->next_row += slice.n_rows;
+    size += self->slab->starts[self->next_row] - self->slab->starts[slice.start];
+    if (self->next_row == self->slab->n_rows)
+      g_clear_pointer (&self->slab, gst_row_owner_unref);
+  }
+  return n_rows;
+}
+
+static gboolean
+add_page (Writer *self, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (GArray) page = new_page ();
+  const guint n_rows = gather_page (self, page, cancellable, error);
+
+  if (*error != NULL || n_rows == 0)
+    return *error == NULL;
+  await_tasks (self);
+  if (self->n_group_rows > 0 && !has_room (self, n_rows))
+    finish_group (self);
+  self->n_group_rows += n_rows;
+  self->n_pages = self->has_all_rows
+      ? 1
+      : MIN (MAX_GROUP_ROWS / n_rows, self->group_size * LIKELY_RATIO / self->page_size);
+  g_array_unref (self->page);
+  self->page = g_steal_pointer (&page);
+  add_tasks (self);
   return TRUE;
+}
+
+/* The output */
+
+/* Half of the memory is for a group. The rest is for two pages' rows, and for the tasks.
+ */
+static GstRowBlock *
+start (Writer *self, GCancellable *cancellable, GError **error)
+{
+  GstRowBlock *magic;
+  gsize n_leaves;
+
+  if ((self->layout = gst_row_parquet_slabs_start (self->slabs, cancellable, error)) ==
+      NULL)
+    return NULL;
+  n_leaves = self->layout->n_leaves;
+  self->page_size = MAX (CLAMP (self->memory_limit / 8, MIN_PAGE_SIZE, MAX_PAGE_SIZE),
+      n_leaves * MIN_PAGE_SIZE_PER_LEAF);
+  self->group_size = MAX (CLAMP (self->memory_limit / 2, self->page_size, G_MAXINT32),
+      n_leaves * MIN_GROUP_SIZE_PER_LEAF);
+  self->chunks = g_new (GstRowParquetChunkWriter, n_leaves);
+  start_group (self);
+
+  magic = gst_row_block_new (0);
+  gst_row_block_append (&magic, GST_ROW_PARQUET_MAGIC, strlen (GST_ROW_PARQUET_MAGIC));
+  self->offset = magic->size;
+  return magic;
+}
+
+static void
+drop_page (Writer *self)
+{
+  g_autofree GstRowParquetStoredPage *page = self->outgoing;
+
+  self->outgoing = page->next;
+  self->n_sent = 0;
+}
+
+static GstRowBlock *
+send_pages (Writer *self)
+{
+  GstRowBlock *out = gst_row_block_new (GST_ROW_OUTPUT_SIZE);
+
+  while (self->outgoing != NULL && out->size < out->capacity) {
+    const gsize size =
+        MIN (self->outgoing->size - self->n_sent, out->capacity - out->size);
+
+    gst_row_block_append (&out, self->outgoing->bytes + self->n_sent, size);
+    if ((self->n_sent += size) == self->outgoing->size)
+      drop_page (self);
+  }
+  return out;
 }
 
 static GstRowBlock *
 writer_next (GstRowOutput *output, GCancellable *cancellable, GError **error)
 {
   Writer *self = (Writer *) output;
-  const guint n_tasks = MIN (2 * gst_row_count_threads () - 1, MAX_TASKS);
-  GstRowBlock *bytes = NULL;
-  Task *task;
+  GstRowBlock *footer;
 
   if (self->has_ended || g_cancellable_set_error_if_cancelled (cancellable, error))
     return NULL;
-  while (!self->has_all_rows && self->n_added - self->n_taken < n_tasks)
-    if (!add_task (self, &self->sessions[self->n_added % n_tasks], cancellable, error))
+  if (self->layout == NULL)
+    return start (self, cancellable, error);
+  while (self->outgoing == NULL && !self->has_all_rows)
+    if ((self->has_ended = !add_page (self, cancellable, error)))
       return NULL;
-  self->has_ended = (task = gst_row_map_take (self->map)) == NULL;
-  if (self->has_ended)
-    return gst_row_parquet_splice_finish (&self->splice);
-
-  self->n_taken++;
-  if ((*error = g_steal_pointer (&task->error)) == NULL) {
-    bytes = g_steal_pointer (&task->bytes);
-    gst_row_parquet_splice_add (&self->splice, bytes);
+  if (self->outgoing == NULL && self->n_group_rows > 0) {
+    await_tasks (self);
+    finish_group (self);
   }
-  free_task (&task->task);
-  return bytes;
+  if (self->outgoing != NULL)
+    return send_pages (self);
+
+  self->has_ended = TRUE;
+  footer = gst_row_block_new (self->groups->size);
+  gst_row_parquet_footer_write (
+      self->layout, self->groups, self->n_groups, self->n_rows, &footer);
+  return footer;
 }
 
 static void
 writer_close (GstRowOutput *output)
 {
-  gst_row_stream_close (((Writer *) output)->groups.rows);
+  gst_row_parquet_slabs_close (((Writer *) output)->slabs);
 }
 
 static void
@@ -197,11 +341,33 @@ writer_free (GstRowOutput *output)
   Writer *self = (Writer *) output;
 
   gst_row_map_free (self->map);
-  for (guint i = 0; i < MAX_TASKS; i++)
-    gst_row_parquet_session_clear (&self->sessions[i]);
-  gst_row_parquet_groups_clear (&self->groups);
-  gst_row_parquet_splice_clear (&self->splice);
+  for (guint i = 0; self->layout != NULL && i < self->layout->n_leaves; i++)
+    gst_row_parquet_chunk_writer_clear (&self->chunks[i]);
+  g_free (self->chunks);
+  while (self->outgoing != NULL)
+    drop_page (self);
+  g_array_unref (self->page);
+  g_clear_pointer (&self->slab, gst_row_owner_unref);
+  g_clear_pointer (&self->slabs, gst_row_parquet_slabs_free);
+  gst_row_owner_unref (self->groups);
   g_free (self);
+}
+
+static gboolean
+choose_codec (GstRowCompression compression, GstRowParquetCodec *codec, GError **error)
+{
+  if (compression == GST_ROW_COMPRESSION_AUTO)
+    *codec = GST_ROW_PARQUET_SNAPPY;
+  else if (compression == GST_ROW_COMPRESSION_NONE)
+    *codec = GST_ROW_PARQUET_UNCOMPRESSED;
+  else if (compression == GST_ROW_COMPRESSION_ZSTD)
+    *codec = GST_ROW_PARQUET_ZSTD;
+  else
+    return gst_row_fail (error, SETTINGS,
+        "rowjoin does not compress Parquet's pages with %s.\n"
+        "Set {compression=zstd}, or {compression=auto} for Snappy.",
+        gst_row_compressions[compression].nick);
+  return gst_row_parquet_codec_load (*codec, error);
 }
 
 GstRowOutput *
@@ -211,9 +377,12 @@ gst_row_parquet_write (
   Writer *self = g_new0 (Writer, 1);
 
   self->parent = (GstRowOutput){ writer_next, writer_close, writer_free };
-  self->temp_dir = gst_row_choose_temp_dir (options->encoder.temp_dir);
+  self->memory_limit = options->memory_limit;
   self->map = gst_row_map_new ();
-  if (gst_row_parquet_groups_init (&self->groups, rows, options, error))
+  self->page = new_page ();
+  self->groups = gst_row_block_new (0);
+  if ((self->slabs = gst_row_parquet_slabs_new (rows, options, error)) != NULL &&
+      choose_codec (options->compression, &self->codec, error))
     return &self->parent;
   writer_free (&self->parent);
   return NULL;

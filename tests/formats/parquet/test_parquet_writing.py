@@ -1,13 +1,19 @@
 """Has pyarrow, Polars and DuckDB read what rowjoin wrote."""
 
+import gzip
+import json
 import math
+import random
 import subprocess
 import uuid
 from decimal import Decimal
 from pathlib import Path
 
 import doors
+import duckdb
+import polars as pl
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 import pytest
 
@@ -36,6 +42,22 @@ FLAT = {
     "uuid": (pa.uuid(), [uuid.UUID(int=1).bytes, uuid.UUID(int=2**128 - 2).bytes]),
     "json": (pa.json_(), ['{"a":1.50}', '"text"']),
 }
+ITEM = pa.struct({"n": pa.decimal128(30, 2), "at": pa.timestamp("ns", "UTC"), 'q"': pa.binary()})
+OTHER = {
+    "half": (pa.float16(), [1.5, -0.0]),
+    "huge": (pa.decimal256(50, 2), [Decimal(10**40), Decimal("-0.01")]),
+    "local_ms": (pa.timestamp("ms"), [1_700_000_000_120, -1]),
+    "oslo": (pa.timestamp("us", "Europe/Oslo"), [1_700_000_000_000_000, 1]),
+    "time_ms": (pa.time32("ms"), [1, 86_399_999]),
+    "time_ns": (pa.time64("ns"), [1, 86_399_999_999_999]),
+    "duration": (pa.duration("us"), [1200 * 3600 * 10**6, -1]),
+    "fixed": (pa.binary(3), [b"abc", b"\xff\0\0"]),
+    "items": (pa.list_(ITEM), [[{"n": Decimal("1" * 28 + ".10"), "at": 0, 'q"': b"a"}, None], []]),
+    "map": (pa.map_(pa.int8(), pa.list_(pa.float64())), [[(1, [1.5, math.nan]), (2, None)], []]),
+    "struct": (pa.struct({"x": pa.bool_(), "X": ITEM}), [{"x": True, "X": {}}, {}]),
+    "nothing": (pa.null(), [None, None]),
+}
+N_ROWS = 80_000
 
 
 @pytest.fixture(autouse=True)
@@ -93,7 +115,137 @@ def describe(table):
 
 @pytest.mark.parametrize("count", [0, 3])
 def test_a_trip_changes_nothing(count):
-    assert describe(convert(make_table(FLAT).slice(0, count))) == describe(read("in.parquet"))
+    assert describe(convert(make_table(FLAT | OTHER).slice(0, count))) == describe(
+        read("in.parquet")
+    )
+
+
+def make_long_table():
+    """Has pages of each encoding, and chunks whose dictionary gives way."""
+    n = pa.array(range(N_ROWS))
+    noise = pa.array(memoryview(random.Random(1).randbytes(8 * N_ROWS)).cast("q").tolist())
+    few = pc.bit_wise_and(noise, 7)
+
+    def thin(values, bits=7):
+        return pc.if_else(pc.equal(pc.bit_wise_and(noise, bits << 8), 0), None, values)
+
+    def make_lists(values):
+        ends = pc.cumulative_sum(pc.bit_wise_and(noise, 1)).cast(pa.int32())
+        return thin(pa.ListArray.from_arrays(pa.concat_arrays([ends[:1], ends]), values))
+
+    text = noise.cast(pa.string())
+    pairs = pa.StructArray.from_arrays([thin(n, 3 << 4), thin(few.cast(pa.string()))], "ab")
+    columns = {
+        "n": n,
+        "noise": noise,
+        "narrow": thin(pc.shift_right(noise, 32).cast(pa.int32())),
+        "unsigned": pc.add(pc.multiply(n, 1000), 2**31 - 10**7).cast(pa.uint32()),
+        "price": pc.subtract(n, 500).cast(pa.int32()).cast(pa.decimal128(18, 2)),
+        "wide": pc.subtract(n, 500).cast(pa.decimal128(30, 2)),
+        "float": thin(pc.divide(n, -8.0)),
+        "flag": thin(pc.equal(few, 0)),
+        "few": thin(few.cast(pa.string())),
+        "text": thin(text),
+        "turns": pc.if_else(pc.less(pc.bit_wise_and(n, 16383), 9000), "same", text),
+        "late": pc.if_else(pc.less(n, N_ROWS - 9000), None, n),
+        "lists": make_lists(make_lists(thin(text))),
+        "pairs": make_lists(pairs),
+    }
+    return pa.table(columns)
+
+
+@pytest.fixture(scope="module")
+def long(tmp_path_factory):
+    """A table, and our file of it in several row groups."""
+    folder = tmp_path_factory.mktemp("long")
+    pq.write_table(make_long_table(), folder / "in.parquet", row_group_size=7001)
+    flags = ["--memory-limit=1M", "--threads=3", "-o", "out.parquet"]
+    succeed("select", "in.parquet", *flags, cwd=folder)
+    return read(folder / "in.parquet"), str(folder / "out.parquet")
+
+
+def test_all_read_the_same(long):
+    table, path = long
+    assert read(path).equals(table)
+    assert pl.read_parquet(path).equals(pl.from_arrow(table))
+    assert pa.table(duckdb.read_parquet(path)).cast(table.schema).equals(table)
+
+    footer = pq.read_metadata(path)
+    groups = [footer.row_group(i) for i in range(footer.num_row_groups)]
+    used = {frozenset(each.column(i).encodings) for each in groups for i in range(each.num_columns)}
+    assert len(groups) > 1
+    assert {"RLE", "PLAIN", "RLE_DICTIONARY", "DELTA_LENGTH_BYTE_ARRAY"} in used
+    assert {"RLE", "DELTA_BINARY_PACKED"} in used
+
+
+def test_statistics_are_those_of_the_rows(long):
+    file = pq.ParquetFile(long[1])
+    for i in range(file.num_row_groups):
+        for index, cells in enumerate(file.read_row_group(i).columns[:-2]):
+            found = file.metadata.row_group(i).column(index).statistics
+            assert found.null_count == cells.null_count
+            assert {"min": found.min, "max": found.max} == pc.min_max(cells).as_py()
+
+
+def test_the_bytes_depend_on_no_threads_or_batches(long):
+    table, path = long
+    pq.write_table(table, "in.parquet", row_group_size=333)
+    flags = ["--memory-limit=1M", "--threads=1", "--format=parquet"]
+    assert succeed("select", "in.parquet", *flags) == Path(path).read_bytes()
+
+
+def test_filters_find_the_rows_at_the_bounds():
+    long = ["é" * 40, "a" + "é" * 40, "z" * 63 + "\x7f\x7f", "\U0010ffff" * 20]
+    columns = {
+        "uint32": pa.array([1, 2**31, 2**32 - 1, 5], pa.uint32()),
+        "uint64": pa.array([1, 2**63, 2**64 - 1, 5], pa.uint64()),
+        "wide": pa.array(map(Decimal, ["-1", "1", "-1e25", "1e25"]), pa.decimal128(30, 2)),
+        "nan": [1.0, math.nan, 2.0, -1.0],
+        "zero": [0.0, 0.0, 0.0, 0.0],
+        "long": [*long[:3], "b"],
+        "highest": long,
+        "bytes": [b"\xff" * 70, b"", b"\x80", b"\0" * 70],
+    }
+    table = convert(pa.table(columns))
+    for name in columns:
+        for value in table[name]:
+            count = table[name].to_pylist().count(value.as_py())
+            if count == 0:
+                continue
+            found = (
+                pq.read_table("out.parquet", filters=pc.field(name) == value).num_rows,
+                pl.scan_parquet("out.parquet")
+                .filter(pl.col(name) == value.as_py())
+                .collect()
+                .height,
+                len(
+                    duckdb.execute(
+                        f"FROM 'out.parquet' WHERE {name} = ?", [value.as_py()]
+                    ).fetchall()
+                ),
+            )
+            assert found == (count,) * 3, (name, value)
+    assert duckdb.sql("SELECT count(*) FROM 'out.parquet' WHERE nan > 5").fetchone() == (1,)
+
+    group = pq.read_metadata("out.parquet").row_group(0)
+    found = {name: group.column(i).statistics for i, name in enumerate(columns)}
+    assert (str(found["zero"].min), str(found["zero"].max)) == ("-0.0", "0.0")
+    assert (found["long"].min, found["long"].max) == ("a" + "é" * 31, "é" * 31 + "ê")
+    assert not found["nan"].has_min_max
+
+
+@pytest.mark.parametrize(("flag", "codec"), [("zstd", "ZSTD"), ("none", "UNCOMPRESSED")])
+def test_compression_is_that_of_the_pages(flag, codec):
+    assert convert("a\nb\n", f"--compression={flag}").to_pydict() == {"a": ["b"]}
+    assert pq.read_metadata("out.parquet").row_group(0).column(0).compression == codec
+
+
+def test_a_name_can_still_pack_the_whole_file():
+    convert("a\nb\n")
+    assert pq.read_metadata("out.parquet").row_group(0).column(0).compression == "SNAPPY"
+    succeed("select", "in.csv", "-o", "out.parquet.gz")
+    assert gzip.decompress(Path("out.parquet.gz").read_bytes()) == Path("out.parquet").read_bytes()
+    assert "--compression zstd" in fail("select", "in.csv", "--compression=gzip", "-o", "o.parquet")
 
 
 @pytest.mark.parametrize("door", doors.ALL)
@@ -133,9 +285,20 @@ def test_the_first_rows_can_ask_for_nanoseconds():
     assert describe(written) == {"at": ["timestamp[ns, tz=UTC]", values]}
 
 
+def test_the_first_rows_count_in_small_batches_too():
+    """A filter leaves a row of each block, and the places come from the last."""
+    rows = "".join(f"1,{n},\n0,0,{'x' * 140_000}\n" for n in [*range(70), "1.25", "1e37"])
+    flags = ["--column-types=integer,decimal", "--where=k = 1", "--output-columns=v"]
+    Path("in.csv").write_text("k,v,pad\n" + rows)
+    message = fail("select", "in.csv", *flags, "-o", "out.parquet")
+    assert 'in.csv, line 144, column "v": "1e37" does not fit the type decimal(38,2)' in message
+
+
 def test_names_and_text_stay_text():
-    names = ['a"b', "it's; --", "É", "é"]
-    written = describe(convert('"a""b",it\'s; --,É,é\n1,2,3,4\n'))
+    names = ['a"b', "it's; --", "a.b", "A.B", ""]
+    Path("in.jsonl").write_text(json.dumps({name: n for n, name in enumerate(names, 1)}))
+    succeed("select", "in.jsonl", "-o", "out.parquet")
+    written = describe(read())
     assert written == {name: ["string", [str(n)]] for n, name in enumerate(names, 1)}
 
 
