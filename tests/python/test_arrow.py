@@ -308,6 +308,11 @@ def test_pandas_and_polars_agree_on_json(read_text, cells, kind, expected):
     assert [None if pd.isna(each) else each for each in dataset.to_pandas()["x"]] == expected
 
 
+def test_json_numbers_can_be_taken_as_text(read_text):
+    dataset = read_text('{"x":1.10}', "in.jsonl", column_types="text")
+    assert dataset.to_polars()["x"].to_list() == dataset.to_pandas()["x"].tolist() == ["1.10"]
+
+
 def test_a_late_string_keeps_json_numbers_text(read_text):
     dataset = read_text('{"x":1.10}\n' * 20_000 + '{"x":"a"}', "in.jsonl")
     assert dataset.to_polars()["x"][-2:].to_list() == ["1.10", "a"]

@@ -133,7 +133,8 @@ gst_row_py_add_objects (PyObject *module, PyObject *arguments)
 
     if (gst_row_cell_is_null (cell)) {
       value = Py_NewRef (Py_None);
-    } else if (cell.spelling != GST_ROW_SPELLING_JSON) {
+    } else if (cell.spelling != GST_ROW_SPELLING_JSON ||
+        self->type == GST_ROW_COLUMN_TYPE_TEXT) {
       value = share_text (self, cell, seed);
     } else {
       value = gst_row_py_make_value (cell, self->type, convert);
