@@ -155,10 +155,15 @@ def open_export(fields: Sequence[Field], name: str) -> "Export":
 
 
 def make_stream(
-    table: Table, fields: Sequence[Field], task: Task, wrap: Callable[[Iterator[Any]], Any]
+    table: Table,
+    fields: Sequence[Field],
+    task: Task,
+    wrap: Callable[[Iterator[Any]], Any],
+    rename: Callable[[Field], Field] | None = None,
 ) -> object:
     """No pipeline starts before the consumer asks for rows. ``wrap`` wraps their iterator."""
     export = open_export(fields, table.name)
+    shown = export if rename is None else open_export(list(map(rename, fields)), table.name)
     pull = partial(native.pull_array, export, None)
 
     def read() -> Generator[object, None, None]:
@@ -166,14 +171,14 @@ def make_stream(
             yield from wrap(arrays)
 
     _streaming.add(task)
-    return native.make_stream(partial(native.describe_export, export), read())
+    return native.make_stream(partial(native.describe_export, shown), read())
 
 
 class _ArrowExport:
     """Gives rows to a library, which would report a failure as one of its own."""
 
-    def __init__(self, table: Table, fields: Sequence[Field], task: Task) -> None:
-        self._open = partial(make_stream, table, fields, task)
+    def __init__(self, open_stream: Callable[[Callable[[Iterator[Any]], Any]], object]) -> None:
+        self._open = open_stream
         self._failure: Error | None = None
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
@@ -204,7 +209,8 @@ def import_library(name: str, method: str) -> Any:
 
 def read_table(table: Table, task: Task) -> object:
     pyarrow = import_library("pyarrow", "to_arrow")
-    return _ArrowExport(table, list_fields(table, task), task).give_to(pyarrow.table)
+    fields = list_fields(table, task)
+    return _ArrowExport(partial(make_stream, table, fields, task)).give_to(pyarrow.table)
 
 
 def _adapt_to_polars(field: Field) -> Field:
@@ -223,7 +229,18 @@ def _adapt_to_polars(field: Field) -> Field:
     return field._replace(format=_POLARS_FORMATS.get(field.format, field.format))
 
 
+def _name_members(field: Field) -> Field:
+    """Of a struct's members with one name, as DuckDB's unnamed ones, Polars would keep the last."""
+    children = list(map(_name_members, field.children))
+    if len({child.name for child in children}) < len(children):
+        children = [
+            child._replace(name=f"{child.name or 'field'}_{i}") for i, child in enumerate(children)
+        ]
+    return field._replace(children=tuple(children))
+
+
 def read_polars(table: Table, task: Task) -> object:
     polars = import_library("polars", "to_polars")
     fields = list(map(_adapt_to_polars, list_fields(table, task)))
-    return _ArrowExport(table, fields, task).give_to(polars.DataFrame)
+    open_stream = partial(make_stream, table, fields, task, rename=_name_members)
+    return _ArrowExport(open_stream).give_to(polars.DataFrame)
