@@ -336,6 +336,8 @@ def test_a_parquet_file_equals_its_own_frame(db, tmp_path):
     )
     frame.to_parquet(path := tmp_path / "frame.parquet")
     file = db.read(path)
+    assert file.to_pandas()["month"].tolist() == ["2025-03", "2025-04"]
+    assert list(file.to_pandas().dtypes[:4]) == list(frame.dtypes[:4])
     for own in map(db.upload_df, (frame, pq.read_table(path))):
         assert list(file.diff(own, on="id")) == []
         assert write_lines(own, tmp_path) == write_lines(file, tmp_path)

@@ -57,7 +57,7 @@ def _find_native_field(column: Column) -> Field | None:
     return None if found is None else _make_field(found)
 
 
-def _describe_for_pandas(form: str) -> dict[str, Any]:
+def _describe_for_pandas(form: str, column_type: Type) -> dict[str, Any]:
     if form.startswith("ts"):
         zone = {"zone": form[4:]} if form[4:] else {}
         return {"name": f"datetime64[{_UNITS[form[2]]}]", **zone}
@@ -65,6 +65,8 @@ def _describe_for_pandas(form: str) -> dict[str, Any]:
         return {"name": f"timedelta64[{_UNITS[form[2]]}]"}
     if form.startswith("tt"):
         return {"name": "object", "of": "time"}
+    if column_type == Type.TEXT:  # a period is an integer only in Arrow
+        return {}
     return next(({"name": name} for name, each in NUMBER_FORMATS.items() if each == form), {})
 
 
@@ -72,7 +74,7 @@ def find_dtype(column: Column) -> dict[str, Any]:
     """The one that the column had in pandas, or else the one for its Arrow type."""
     dtype: dict[str, Any] = json.loads(column.dtype or "{}")
     if not dtype and column.arrow_type and (field := _find_native_field(column)):
-        return _describe_for_pandas(field.format)
+        return _describe_for_pandas(field.format, column.type)
     return dtype
 
 
