@@ -114,7 +114,8 @@ def measure_table(part: str, folder: Path, size: int, rounds: int) -> str:
             )
         case "parquet":
             joins = parquet.list_jobs(full, PEER_PROGRAMS)
-            return report.comparison({job[0]: time_job(*job, rounds) for job in joins})
+            results = {job[0]: time_job(*job, rounds) for job in joins}
+            return report.comparison(results, ["DuckDB", "Polars"])
         case "shapes":
             return report.comparison(compare(OTHER_SHAPES, Exports(folder, size // 4), rounds))
         case "growth":
