@@ -139,7 +139,6 @@ python_tests = [
   'formats/xlsx/test_xlsx_writing',
   'formats/xlsx/test_xlsx_reading',
   'formats/parquet/test_parquet',
-  'formats/parquet/test_parquet_reading',
   'python/test_connection',
   'python/test_database_cluster',
   'python/test_database_command',
@@ -162,6 +161,7 @@ python_tests = [
 
 # These run on conda-forge's Python and GStreamer, as NAME-frames, each with its `pytest -k`.
 frames_tests = {
+  'formats/parquet/test_parquet_reading': '',
   'formats/parquet/test_parquet_writing': '',
   'python/test_arrow': '',
   'python/test_datasets': 'round_trip',

@@ -12,6 +12,7 @@ engine_sources += files(
   'leaf-reader.c',
   'leaf-values.c',
   'page-reader.c',
+  'page-spares.c',
   'parquet-arrow-schema.c',
   'parquet-codec.c',
   'parquet-element.c',

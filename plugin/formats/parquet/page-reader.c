@@ -18,7 +18,8 @@ free_page (GstRowOwner *owner)
 
   g_mutex_clear (&self->lock);
   g_clear_error (&self->error);
-  g_clear_pointer (&self->bytes, gst_row_owner_unref);
+  if (self->bytes != NULL)
+    gst_row_parquet_spares_add (self->path.source->spares, self->bytes);
   g_clear_pointer (&self->spellings, gst_row_owner_unref);
   gst_row_parquet_scratch_clear (&self->scratch);
   g_free (self);
@@ -157,8 +158,7 @@ read_bytes (GstRowParquetPage *self, GError **error)
   }
   if (!gst_row_parquet_codec_load (self->codec, error))
     return FALSE;
-  self->bytes = gst_row_block_new (header->size);
-  self->bytes->size = header->size;
+  self->bytes = gst_row_parquet_spares_take (source->spares, header->size);
   memcpy (self->bytes->data, stored->data, plain);
   return gst_row_parquet_decompress (self->codec, stored->data + plain,
              stored->size - plain, self->bytes->data + plain, header->size - plain) ||

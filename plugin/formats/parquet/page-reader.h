@@ -4,6 +4,7 @@
 #pragma once
 
 #include "formats/arrow/arrow-rows.h"
+#include "formats/parquet/page-spares.h"
 #include "formats/parquet/value-decoder.h"
 
 /* A file that is being read. It does not change, and outlives all that is read of it. */
@@ -15,6 +16,7 @@ typedef struct {
   GstRowParquetFile *file;
   GstRowArrowRows *rows;
   gboolean *needs_column, *needs_group; /* for each */
+  GstRowParquetSpares *spares;
 } GstRowParquetSource;
 
 /* A leaf of it, and the column that this is part of. */

@@ -28,6 +28,7 @@ typedef struct {
   GstRowReadHints *hints; /* or NULL */
 
   GstRowParquetSource source;
+  GstRowParquetSpares spares;
   guint64 n_expected_rows;
   GstRowStageList *stages;
   GstRowMap *map;                   /* NULL before the first request */
@@ -209,6 +210,7 @@ start (Reader *self, GCancellable *cancellable, GError **error)
   self->file = gst_row_whole_file_new (self->file, self->temp_dir, cancellable, error);
   if (self->file == NULL)
     return FALSE;
+  source->spares = &self->spares;
   source->read = read_range;
   source->data = self->file;
   source->size = self->file->file_size;
@@ -304,6 +306,7 @@ stop (Reader *self)
     gst_row_map_free (self->map);
   self->map = NULL;
   g_clear_pointer (&self->slices, gst_row_parquet_slice_reader_free);
+  gst_row_parquet_spares_clear (&self->spares);
   g_clear_pointer (&source->rows, gst_row_owner_unref);
   g_clear_pointer (&source->file, gst_row_parquet_file_free);
   g_clear_pointer (&source->needs_column, g_free);

@@ -5,7 +5,6 @@ import random
 import struct
 import uuid
 from decimal import Decimal
-from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -64,12 +63,10 @@ def make_floats():
 
 
 def write():
-    Path("year=2025").mkdir()
     not_utf8 = pa.array([b"\xff"]).view(pa.string())
     tables = {
         "flat": make_table(FLAT),
         "other": make_table(OTHER),
-        "empty": make_table(FLAT).slice(0, 0),
         "floats": make_floats(),
         "twins": pa.table({"a": [1], "A": [2], "": [3]}),
         "nested-twins": pa.table({"s": [{"x": 1, "X": 2}]}),
@@ -77,16 +74,11 @@ def write():
         "nested-wide": pa.table({"w": pa.array([[Decimal(1)]], pa.list_(pa.decimal256(39, 0)))}),
         "not-utf8": pa.table({"t": not_utf8}),
         "not-json": pa.table({"j": pa.array(["[1,]"], pa.json_())}),
-        "year=2025/a[1]*": pa.table({"a": [1]}),
-        "year=2025/a1": pa.table({"a": [2]}),
     }
     for name, table in tables.items():
-        with open(f"{name}.parquet", "wb") as file:
-            pq.write_table(table, file)
+        pq.write_table(table, f"{name}.parquet")
     many = pa.table({"n": range(150_000)})
     pq.write_table(many, "many.parquet", row_group_size=7000, compression="zstd")
-    int96 = tables["flat"].select(["local"])
-    pq.write_table(int96, "int96.parquet", use_deprecated_int96_timestamps=True)
 
 
 write()

@@ -1,11 +1,10 @@
-"""pyarrow's part of test_parquet_reading.py. "write" makes the files. "compare" prints where
-the JSON Lines beside each given file differ from what pyarrow reads."""
+"""Has pyarrow write the files of test_parquet_reading.py, and compares rows with its own."""
 
 import json
 import math
 import random
+import re
 import struct
-import sys
 from datetime import datetime, timedelta
 from decimal import Decimal
 from pathlib import Path
@@ -127,7 +126,9 @@ def write():
     nanoseconds = pa.table({"at": pa.array([-1, 1_700_000_000_123_456_789], pa.timestamp("ns"))})
     pq.write_table(nanoseconds, "int96.parquet", use_deprecated_int96_timestamps=True)
     long = pa.DictionaryArray.from_arrays([0] * 800, ["x" * 100_000])
-    repeated = pa.table({"c0": [1] * 800, "text": long, "list": pa.ListArray.from_arrays(range(801), long)})
+    repeated = pa.table(
+        {"c0": [1] * 800, "text": long, "list": pa.ListArray.from_arrays(range(801), long)}
+    )
     pq.write_table(repeated, "repeated.parquet", store_schema=False, write_statistics=False)
     column = pa.array([1, 2, 3])
     wide = pa.table({f"c{n}": column for n in range(15_000)})
@@ -148,6 +149,15 @@ def spell_timestamp(ticks, kind):
     time = datetime(1970, 1, 1) + timedelta(seconds=seconds)
     rest = f".{fraction:0{places}}".rstrip("0").rstrip(".") + ("+00" if kind.tz else "")
     return f"{time.year + 400 * cycles:04}{time:-%m-%d %H:%M:%S}{rest}"
+
+
+def is_same_shape(text, binary):
+    """Whether a geometry's binary form has the coordinates of its text, in order."""
+    at = 0
+    for number in re.findall(r"-?\d[-+.e\d]*", text):
+        if (at := binary.find(struct.pack("<d", float(number)), at) + 8) < 8:
+            return False
+    return at > 0 or text.endswith("EMPTY")
 
 
 def make_check(kind):
@@ -180,28 +190,20 @@ def make_check(kind):
     else:
 
         def check(ours, theirs):
+            if isinstance(theirs, bytes) and ours[0].isupper():
+                return is_same_shape(ours, theirs)
             return ours == SPELLERS.get(type(theirs), str)(theirs)
 
     return lambda ours, theirs: ours is theirs if None in (ours, theirs) else check(ours, theirs)
 
 
-def compare(path):
+def compare(path, lines):
+    """Checks that the JSON Lines have what pyarrow reads."""
     table = pq.ParquetFile(path).read(use_threads=False)
-    lines = Path(f"{Path(path).name}.jsonl").read_bytes().splitlines()
-    rows = json.loads(b"[%s]" % b",".join(lines), parse_int=str, parse_float=str)
-    if len(rows) != table.num_rows or any([*row] != table.column_names for row in rows[:1]):
-        print(path, "has other rows or columns")
-        return
+    rows = json.loads("[" + lines.rstrip().replace("\n", ",") + "]", parse_int=str, parse_float=str)
+    assert len(rows) == table.num_rows, path
+    assert all([*row] == table.column_names for row in rows[:1]), path
     for name, column in zip(table.column_names, table.columns, strict=True):
         check = make_check(column.type)
         for row, value in zip(rows, column.cast(as_ticks(column.type)).to_pylist(), strict=True):
-            if not check(row[name], value):
-                print(path, name, row[name], value)
-                break
-
-
-if sys.argv[1] == "write":
-    write()
-else:
-    for argument in sys.argv[2:]:
-        compare(argument)
+            assert check(row[name], value), (path, name, row[name], value)

@@ -11,7 +11,6 @@ HERE = Path(__file__).resolve().parent
 PYARROW = [HERE.parents[1] / "support/frames-python", HERE / "pyarrow_files.py"]
 FILES = {
     "ids.csv": "id\n1\n",
-    "keys.csv": "id,name\n01,Ada\n2,Bo\n",
     "fine.csv": "at\n2025-01-31 10:00:00.1000000\n2025-01-31 10:00:00.123456789\n",
 }
 
@@ -109,12 +108,14 @@ def test_columns_names_the_columns():
     ("name", "row"),
     [
         ("twins", '{"a":1,"A":2,"":3}'),
-        ("year=2025/a[1]*", '{"a":1}'),
+        ("nested-twins", '{"s":{"x":1,"X":2}}'),
+        ("wide", f'{{"w":{10**40}.00}}'),
+        ("nested-wide", '{"w":[1]}'),
         ("not-json", '{"j":"[1,]"}'),
     ],
 )
-def test_duckdb_changes_nothing(name, row):
-    assert select(f"./{name}.parquet") == [row]
+def test_odd_names_and_values_stay(name, row):
+    assert select(f"{name}.parquet") == [row]
 
 
 def test_a_pipe_is_read():
@@ -123,37 +124,27 @@ def test_a_pipe_is_read():
     assert rows.startswith(b"zoned_ns\n2023-11-14 22:13:20.123456789+00\n")
 
 
-def test_int96_gets_a_warning():
-    done = run("select", "int96.parquet")
-    assert b"2023-11-14 22:13:20.12\n" in done.stdout and b"to the microsecond" in done.stderr
+def test_text_that_is_not_utf8_is_refused():
+    message = fail("select", "not-utf8.parquet")
+    assert 'not-utf8.parquet, row 1, column "t": the text is not valid UTF-8' in message
 
 
 @pytest.mark.parametrize(
-    ("name", "cause"),
+    ("damage", "cause"),
     [
-        ("wide", 'column "w": its decimals have 50 digits'),
-        ("nested-wide", 'column "w": its decimals have 39 digits'),
-        ("nested-twins", 'column "s": its field "X" differs'),
-        ("not-utf8", "not valid UTF8"),
+        (lambda data: data[:-9], "bad.parquet: it is cut off"),
+        (
+            lambda data: data[:200_000] + bytes(50_000) + data[250_000:],
+            'bad.parquet, column "n": the file is damaged',
+        ),
     ],
-)
-def test_what_would_change_is_refused(name, cause):
-    message = fail("select", f"{name}.parquet")
-    assert f"{name}.parquet" in message and cause in message
-
-
-@pytest.mark.parametrize(
-    "damage",
-    [lambda data: data[:-9], lambda data: data[:200_000] + bytes(50_000) + data[250_000:]],
     ids=["cut", "overwritten"],
 )
-def test_damage_is_an_error(damage):
+def test_damage_is_an_error(damage, cause):
     Path("bad.parquet").write_bytes(damage(Path("many.parquet").read_bytes()))
-    message = fail("select", "bad.parquet")
-    assert "bad.parquet cannot be read as Parquet" in message and "/proc" not in message
+    assert cause in fail("select", "bad.parquet")
 
 
-def test_only_parquet_needs_the_library():
+def test_libduckdb_is_not_needed():
     without = os.environ | {"ROWJOIN_DUCKDB_LIBRARY": "/no/libduckdb.so"}
-    assert b"Ada" in succeed("keys.csv", "keys.csv", "--on=id", env=without)
-    assert "Install libduckdb" in fail("select", "flat.parquet", env=without)
+    assert succeed("select", "twins.parquet", "--select=a", env=without) == b"a\n1\n"

@@ -1,12 +1,12 @@
 """Pages of every kind, what is left unread, and the memory that reading takes."""
 
+import contextlib
 import subprocess
 from pathlib import Path
 
+import pyarrow_pages
 import pytest
 
-HERE = Path(__file__).resolve().parent
-PYARROW = [HERE.parents[1] / "support/frames-python", HERE / "pyarrow_pages.py"]
 # pyarrow refuses the first, and its nanoseconds wrap around in the second.
 UNLIKE_PYARROW = {
     "incorrect_map_schema.parquet": '{"my_map":{"parent":"another","name":"report"}}',
@@ -28,7 +28,8 @@ def read(*words, **options):
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     path = tmp_path_factory.mktemp("pages")
-    subprocess.run([*PYARROW, "write"], cwd=path, check=True, timeout=800)
+    with contextlib.chdir(path):
+        pyarrow_pages.write()
     return path
 
 
@@ -42,14 +43,8 @@ def plain(folder):
     return read(folder / "plain.parquet", "--format=jsonl", "--threads=1")
 
 
-def compare_with_pyarrow(paths):
-    for path in paths:
-        Path(f"{path.name}.jsonl").write_text(read(path, "--format=jsonl"))
-    assert subprocess.check_output([*PYARROW, "compare", *paths], text=True, timeout=60) == ""
-
-
-def test_nulls_and_nested_values_are_pyarrows():
-    compare_with_pyarrow([Path("plain.parquet")])
+def test_nulls_and_nested_values_are_pyarrows(plain):
+    pyarrow_pages.compare("plain.parquet", plain)
 
 
 @pytest.mark.parametrize("name", ["snappy", "gzip", "brotli", "lz4", "zstd"])
@@ -61,9 +56,12 @@ def test_other_writers_files_read_as_in_pyarrow(real_data):
     paths = sorted((real_data / "parquet-testing").glob("*.parquet"))
     if not paths:
         pytest.skip("the real files lack parquet-testing")
-    compare_with_pyarrow([path for path in paths if path.name not in UNLIKE_PYARROW])
-    for name, row in UNLIKE_PYARROW.items():
-        assert row in read(paths[0].with_name(name), "--format=jsonl").splitlines()
+    for path in paths:
+        lines = read(path, "--format=jsonl")
+        if path.name in UNLIKE_PYARROW:
+            assert UNLIKE_PYARROW[path.name] in lines.splitlines()
+        else:
+            pyarrow_pages.compare(path, lines)
 
 
 def test_int96_keeps_its_nanoseconds():
