@@ -23,6 +23,9 @@ load (GstRowDuckdbLibrary *library, GstRowError code, GError **error)
 
   if (module == NULL)
     return gst_row_error_advise (error, WAY_OUT);
+  if (!g_module_symbol (module, "duckdb_pending_prepared_streaming",
+          (gpointer *) &library->pending_prepared_streaming))
+    library->pending_prepared_streaming = library->pending_prepared;
   /* Kept with the module, since this code may be linked into a process more than once. */
   if (g_dataset_get_data (module, CACHE_KEY) == NULL)
     g_dataset_set_data (module, CACHE_KEY, library->create_instance_cache ());

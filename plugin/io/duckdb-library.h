@@ -15,6 +15,7 @@ typedef struct DuckChunk DuckChunk;
 typedef struct DuckVector DuckVector;
 typedef struct DuckType DuckType;
 typedef struct DuckAppender DuckAppender;
+typedef struct DuckError DuckError;
 
 typedef enum {
   DUCK_SUCCESS,
@@ -89,7 +90,7 @@ gst_row_duckdb_is_null (const guint64 *validity, guint64 row)
       DuckType **, const char *, const char **, DuckAppender **) \
   F (DuckState, appender_destroy, DuckAppender **) \
   F (DuckState, appender_end_row, DuckAppender *) \
-  F (const char *, appender_error, DuckAppender *) \
+  F (DuckError *, appender_error_data, DuckAppender *) \
   F (DuckState, appender_flush, DuckAppender *) \
   F (DuckState, arrow_scan, DuckConnection *, const char *, void *) \
   F (void, close, DuckDatabase **) \
@@ -105,11 +106,13 @@ gst_row_duckdb_is_null (const guint64 *validity, guint64 row)
   F (guint8, decimal_scale, DuckType *) \
   F (void, destroy_config, DuckConfig **) \
   F (void, destroy_data_chunk, DuckChunk **) \
+  F (void, destroy_error_data, DuckError **) \
   F (void, destroy_logical_type, DuckType **) \
   F (void, destroy_pending, DuckPending **) \
   F (void, destroy_prepare, DuckStatement **) \
   F (void, destroy_result, DuckResult *) \
   F (void, disconnect, DuckConnection **) \
+  F (const char *, error_data_message, DuckError *) \
   F (DuckState, execute_pending, DuckPending *, DuckResult *) \
   F (DuckChunk *, fetch_chunk, DuckResult) \
   F (void, free, void *) \
@@ -122,7 +125,6 @@ gst_row_duckdb_is_null (const guint64 *validity, guint64 row)
   F (DuckState, open_ext, const char *, DuckDatabase **, DuckConfig *, char **) \
   F (const char *, pending_error, DuckPending *) \
   F (DuckState, pending_prepared, DuckStatement *, DuckPending **) \
-  F (DuckState, pending_prepared_streaming, DuckStatement *, DuckPending **) \
   F (DuckState, prepare, DuckConnection *, const char *, DuckStatement **) \
   F (const char *, prepare_error, DuckStatement *) \
   F (const char *, result_error, DuckResult *) \
@@ -138,6 +140,10 @@ typedef struct {
 #define DUCK_MEMBER(result, name, ...) result (*name) (__VA_ARGS__);
   DUCK_FUNCTIONS (DUCK_MEMBER)
 #undef DUCK_MEMBER
+
+  /* DuckDB means to remove it, and has no other way yet to give a result in parts. Where
+   * it is gone, this is pending_prepared. */
+  DuckState (*pending_prepared_streaming) (DuckStatement *, DuckPending **);
 
   /* A process must open each file only once: this hands out the one handle for a path. */
   DuckCache *cache;

@@ -18,7 +18,8 @@
 static const struct {
   const char *types, *test;
 } rules[] = {
-  { "^(VARCHAR|BOOLEAN|BLOB|JSON|UUID|INTERVAL)$", NULL },
+  { "^(VARCHAR|BOOLEAN|BLOB|JSON|UUID)$", NULL },
+  { "^INTERVAL$", "NOT regexp_matches($text, '[.][0-9]{6}0*[1-9]')" },
   { "^(U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER|BIGNUM|FLOAT|DECIMAL[(0-9,)]+)$",
       IS_SAME_NUMBER },
   { "^DOUBLE$",
@@ -60,8 +61,8 @@ find_test (const GstRowColumn *column, const char *type)
 {
   guint i = 0;
 
-  /* A cast to an integer rounds too. */
-  if (!column->has_untyped_cells &&
+  /* A cast to an integer rounds too, and Arrow's intervals may have nanoseconds. */
+  if (!column->has_untyped_cells && !g_str_equal (type, "INTERVAL") &&
       (column->type != GST_ROW_COLUMN_TYPE_INTEGER || column->native_type != NULL))
     return NULL;
   while (!g_regex_match_simple (rules[i].types, type, 0, 0))

@@ -413,10 +413,13 @@ static gboolean
 check_appender (GstRowDbLoad *load, DuckState state, GError **error)
 {
   Duckdb *self = (Duckdb *) load->db;
+  DuckError *cause;
 
   if (state == DUCK_SUCCESS)
     return TRUE;
-  fail (self, self->duck->appender_error (self->appender), NULL, error);
+  cause = self->duck->appender_error_data (self->appender);
+  fail (self, self->duck->error_data_message (cause), NULL, error);
+  self->duck->destroy_error_data (&cause);
   return gst_row_db_load_advise (load, error);
 }
 
