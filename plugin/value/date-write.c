@@ -113,12 +113,9 @@ gst_row_instant_write (GstRowInstant instant, gboolean has_zone, GstRowBlock **o
 }
 
 void
-gst_row_time_write (GstRowInstant time, gboolean is_padded, GstRowBlock **out)
+gst_row_time_write (GstRowInstant time, GstRowBlock **out)
 {
   char digits[N_PLACES];
-  GstRowCell fraction = spell_fraction (time.nanosecond, digits);
 
-  if (is_padded && fraction.size > 0)
-    fraction.size = fraction.size > 6 ? N_PLACES : 6;
-  append_clock (out, time.second, fraction);
+  append_clock (out, time.second, spell_fraction (time.nanosecond, digits));
 }

@@ -31,8 +31,8 @@ gst_row_instant_from_ticks (gint64 ticks, gint64 unit)
 void gst_row_instant_write (GstRowInstant instant, gboolean has_zone, GstRowBlock **out);
 
 /* As 09:30:00.5, with any number of hours. @time is not negative. A fraction has the
- * fewest places, or if @is_padded 6 or 9 of them, as in Python. */
-void gst_row_time_write (GstRowInstant time, gboolean is_padded, GstRowBlock **out);
+ * fewest places. */
+void gst_row_time_write (GstRowInstant time, GstRowBlock **out);
 
 static inline gint64
 gst_row_second_to_day (gint64 second)

@@ -33,7 +33,7 @@ gst_row_interval_write (GstRowInterval self, GstRowBlock **out)
   gst_row_block_append (out, "-", self.nanoseconds < 0);
   gst_row_time_write (
       (GstRowInstant){ ABS (self.nanoseconds / SECOND), ABS (self.nanoseconds % SECOND) },
-      FALSE, out);
+      out);
 }
 
 /* After the hours, which @time has. */

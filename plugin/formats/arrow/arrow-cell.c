@@ -89,7 +89,7 @@ spell_temporal (GstRowArrowSpeller *self, const GstRowArrowType *type, const voi
       append_word (self, day < 0 ? " days +" : " days ");
       time.second -= day * GST_ROW_SECONDS_A_DAY;
   }
-  gst_row_time_write (time, FALSE, &self->out);
+  gst_row_time_write (time, &self->out);
   append_word (self, type->has_zone ? "+00" : "");
   return TRUE;
 }

@@ -1,12 +1,13 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* A record's cells lie together, so a row is written at a time, with a cursor for each
- * column. */
+/* Rows are made a tile at a time, which stays in the cache: each column's cells are
+ * spelled, and then each row's are copied together, as a record needs them. */
 #include "formats/arrow/arrow-rows.h"
 
 #include "formats/arrow/arrow-cursor.h"
 #include "simd/simd.h"
 
-#define GUESSED_CELL_SIZE 10
+#define TILE_CELLS 256
+#define MIN_TILE_ROWS 4
 
 struct _GstRowArrowRows {
   GstRowOwner owner;
@@ -63,89 +64,21 @@ gst_row_arrow_rows_get_schema (const GstRowArrowRows *self)
   return self->schema;
 }
 
-/* Cursors */
-
-static GstRowArrowPath
-choose_path (const GstRowArrowType *type)
-{
-  if (type->meaning != GST_ROW_ARROW_PLAIN)
-    return GST_ROW_ARROW_PATH_SLOW;
-  switch (type->kind) {
-    case GST_ROW_ARROW_TEXT:
-      if (type->layout == GST_ROW_ARROW_VIEWS)
-        return GST_ROW_ARROW_PATH_TEXT_VIEW;
-      return type->width == 4 ? GST_ROW_ARROW_PATH_TEXT : GST_ROW_ARROW_PATH_LARGE_TEXT;
-    case GST_ROW_ARROW_BOOLEAN:
-      return GST_ROW_ARROW_PATH_BOOLEAN;
-    case GST_ROW_ARROW_SIGNED:
-    case GST_ROW_ARROW_UNSIGNED:
-      return GST_ROW_ARROW_PATH_INTEGER;
-    case GST_ROW_ARROW_DECIMAL:
-      if (type->scale < 0 || type->scale > GST_ROW_FIXED_SHORT_DIGITS || type->width > 16)
-        return GST_ROW_ARROW_PATH_SLOW;
-      return type->width <= 8 ? GST_ROW_ARROW_PATH_DECIMAL
-                              : GST_ROW_ARROW_PATH_WIDE_DECIMAL;
-    case GST_ROW_ARROW_FLOAT:
-      return type->width == 8 ? GST_ROW_ARROW_PATH_DOUBLE : GST_ROW_ARROW_PATH_SLOW;
-    case GST_ROW_ARROW_DATE:
-      return type->width == 4 ? GST_ROW_ARROW_PATH_DATE : GST_ROW_ARROW_PATH_SLOW;
-    case GST_ROW_ARROW_TIMESTAMP:
-      return type->width == 8 ? GST_ROW_ARROW_PATH_TIMESTAMP : GST_ROW_ARROW_PATH_SLOW;
-    default:
-      return GST_ROW_ARROW_PATH_SLOW;
-  }
-}
-
-/* Returns roughly how many bytes the cells take. */
-static gsize
-open_cursor (GstRowArrowCursor *self, const GstRowArrowRows *rows, guint column,
-    GstRowArrowSlice slice, gsize n_rows)
-{
-  const GstRowArrowNode *node = &rows->nodes[column];
-  const ArrowArray *array = slice.array;
-
-  *self = (GstRowArrowCursor){ GST_ROW_ARROW_PATH_SLOW, column,
-    array->offset + slice.start, .type = &node->type, .slice = slice };
-  if (n_rows == 0 || slice.start + (gint64) n_rows > array->length ||
-      node->type.kind == GST_ROW_ARROW_NULL) {
-    self->slice.spellings = NULL;
-    return 0;
-  }
-  if (slice.spellings != NULL) {
-    self->path = GST_ROW_ARROW_PATH_SPELLED;
-    self->type = &node->index;
-  } else if (array->dictionary == NULL) {
-    self->path = choose_path (&node->type);
-  }
-  self->validity = gst_row_arrow_get_validity (array);
-  if (self->path != GST_ROW_ARROW_PATH_SLOW)
-    self->values = array->buffers[1];
-  if (self->path == GST_ROW_ARROW_PATH_SPELLED)
-    return n_rows * (slice.spellings->text->size / MAX (slice.spellings->n_cells, 1) + 1);
-  if (self->path != GST_ROW_ARROW_PATH_TEXT &&
-      self->path != GST_ROW_ARROW_PATH_LARGE_TEXT)
-    return n_rows * GUESSED_CELL_SIZE *
-        (node->type.kind == GST_ROW_ARROW_TIMESTAMP ? 3 : 1);
-  self->bytes = array->buffers[2];
-  self->n_bytes =
-      gst_row_arrow_get_integer (self->type, self->values, array->offset + array->length);
-  return gst_row_arrow_get_integer (
-             self->type, self->values, self->first + (gint64) n_rows) -
-      gst_row_arrow_get_integer (self->type, self->values, self->first);
-}
+/* Cells */
 
 static GstRowSpelling
 copy_spelled (GstRowArrowSpeller *speller, const GstRowArrowCursor *cursor, gsize row)
 {
   const GstRowArrowSpellings *spellings = cursor->slice.spellings;
   const guint64 index = gst_row_arrow_get_integer (
-      cursor->type, cursor->values, cursor->first + (gint64) row);
+      &cursor->type, cursor->values, cursor->first + (gint64) row);
   const GstRowCell cell = index < spellings->n_cells
       ? spellings->cells[index]
-      : (GstRowCell){ gst_row_no_bytes, GST_ROW_ARROW_FAULT_INDEX, GST_ROW_ARROW_BAD };
+      : (GstRowCell){ gst_row_no_bytes,
+          GST_ROW_ARROW_BAD_SIZE + GST_ROW_ARROW_FAULT_INDEX, GST_ROW_ARROW_BAD };
 
   if (cell.spelling == GST_ROW_ARROW_BAD)
-    speller->fault = cell.size;
+    speller->fault = cell.size - GST_ROW_ARROW_BAD_SIZE;
   else
     gst_row_block_append (&speller->out, cell.bytes, cell.size);
   return cell.spelling;
@@ -174,6 +107,18 @@ spell_slowly (const GstRowArrowRows *self, GstRowArrowSpeller *speller,
   return GST_ROW_ARROW_BAD;
 }
 
+/* For a cell of a fast path. */
+static inline char *
+copy_short (char *to, GstRowCell cell)
+{
+  const gsize half = GST_ROW_ARROW_CELL_ROOM / 2;
+
+  memcpy (to, cell.bytes, half);
+  if (cell.size > half)
+    memcpy (to + half, cell.bytes + half, half);
+  return to + cell.size;
+}
+
 /* Dictionaries */
 
 static void
@@ -186,6 +131,23 @@ free_spellings (GstRowOwner *owner)
   g_free (self);
 }
 
+/* Appends a cell that @cursor has read. Returns it without its bytes, which may move. */
+static inline GstRowCell
+append_entry (const GstRowArrowRows *self, GstRowArrowSpeller *speller,
+    const GstRowArrowCursor *cursor, gsize row, GstRowCell cell)
+{
+  speller->row_start = speller->out->size;
+  if (G_LIKELY (cell.size <= GST_ROW_ARROW_CELL_ROOM)) {
+    copy_short (gst_row_block_reserve (&speller->out, cell.size), cell);
+    speller->out->size += cell.size;
+    return cell;
+  }
+  if ((cell.spelling = spell_slowly (self, speller, cursor, row)) != GST_ROW_ARROW_BAD)
+    return (GstRowCell){ NULL, speller->out->size - speller->row_start, cell.spelling };
+  speller->out->size = speller->row_start;
+  return (GstRowCell){ NULL, GST_ROW_ARROW_BAD_SIZE + speller->fault, GST_ROW_ARROW_BAD };
+}
+
 GstRowArrowSpellings *
 gst_row_arrow_rows_spell_dictionary (
     const GstRowArrowRows *self, guint column, const ArrowArray *values)
@@ -193,28 +155,17 @@ gst_row_arrow_rows_spell_dictionary (
   GstRowArrowSpellings *spellings = g_new (GstRowArrowSpellings, 1);
   const gsize count = values->length;
   GstRowCell *cells = g_new (GstRowCell, count);
+  g_autofree char *room = g_malloc_n (TILE_CELLS, GST_ROW_ARROW_CELL_ROOM);
   GstRowArrowCursor cursor;
-  GstRowArrowSpeller speller = {
-    gst_row_block_new (GST_ROW_ARROW_CELL_ROOM +
-        open_cursor (&cursor, self, column, (GstRowArrowSlice){ values }, count)),
-    gst_row_block_new (0)
-  };
+  const gsize size = gst_row_arrow_cursor_init (
+      &cursor, &self->nodes[column], column, (GstRowArrowSlice){ values }, count);
+  GstRowArrowSpeller speller = { gst_row_block_new (size), gst_row_block_new (0) };
   const char *bytes;
 
   for (gsize i = 0; i < count; i++) {
-    GstRowSpelling spelling;
-    const char *end = gst_row_arrow_cursor_put (&cursor, i,
-        gst_row_block_reserve (&speller.out, GST_ROW_ARROW_CELL_ROOM), &spelling);
-
-    speller.row_start = speller.out->size;
-    if (end != NULL)
-      speller.out->size = end - speller.out->data;
-    else if ((spelling = spell_slowly (self, &speller, &cursor, i)) == GST_ROW_ARROW_BAD)
-      speller.out->size = speller.row_start;
-    cells[i] = (GstRowCell){ NULL,
-      spelling != GST_ROW_ARROW_BAD ? speller.out->size - speller.row_start
-                                    : speller.fault,
-      spelling };
+    if (i % TILE_CELLS == 0)
+      cursor.read (&cursor, i, MIN (TILE_CELLS, count - i), cells + i, 1, room);
+    cells[i] = append_entry (self, &speller, &cursor, i, cells[i]);
   }
   bytes = speller.out->data;
   for (gsize i = 0; i < count; i++) {
@@ -241,59 +192,76 @@ typedef struct {
 } Maker;
 
 static inline gboolean
-append_row (Maker *self, gsize row, guint32 *spans)
+append_row (Maker *self, gsize row, const GstRowCell *cells, guint32 *spans)
 {
   GstRowArrowSpeller *speller = &self->speller;
-  const gsize room = (gsize) self->n_cursors * GST_ROW_ARROW_CELL_ROOM;
-  const GstRowArrowCursor *cursor = self->cursors, *last = cursor + self->n_cursors;
-  char *to = gst_row_block_reserve (&speller->out, room);
-  const char *start = to;
+  const GstRowArrowCursor *cursors = self->cursors;
+  const gsize count = self->n_cursors, room = count * GST_ROW_ARROW_CELL_ROOM;
+  char *start = gst_row_block_reserve (&speller->out, room);
+  gsize size = 0;
 
   speller->row_start = speller->out->size;
-  gst_row_prefetch_for_writing (to);
+  gst_row_prefetch_for_writing (start);
   gst_row_prefetch_for_writing (spans);
-  for (; cursor < last; cursor++) {
-    const gsize offset = to - start;
-    GstRowSpelling spelling;
-    char *end = gst_row_arrow_cursor_put (cursor, row, to, &spelling);
+  for (gsize i = 0; i < count; i++) {
+    GstRowCell cell = cells[i];
 
-    if (G_UNLIKELY (end == NULL)) {
-      speller->out->size = speller->row_start + offset;
-      if ((spelling = spell_slowly (self->rows, speller, cursor, row)) ==
-          GST_ROW_ARROW_BAD)
-        break;
-      end = gst_row_block_reserve (&speller->out, room);
+    if (G_LIKELY (cell.size <= GST_ROW_ARROW_CELL_ROOM)) {
+      copy_short (start + size, cell);
+    } else {
+      speller->out->size = speller->row_start + size;
+      cell.spelling = spell_slowly (self->rows, speller, &cursors[i], row);
+      if (cell.spelling == GST_ROW_ARROW_BAD) {
+        speller->out->size = speller->row_start;
+        self->bad_column = cursors[i].column;
+        return FALSE;
+      }
+      cell.size = speller->out->size - speller->row_start - size;
+      gst_row_block_reserve (&speller->out, room);
       start = speller->out->data + speller->row_start;
     }
-    gst_row_span_set (spans, cursor->column, offset, end - start - offset, spelling);
-    to = end;
+    gst_row_span_set (
+        spans + 2 * (gsize) cursors[i].column, 0, size, cell.size, cell.spelling);
+    size += cell.size;
   }
-  speller->out->size = speller->row_start + (cursor == last ? to - start : 0);
-  if (cursor < last)
-    self->bad_column = cursor->column;
-  return cursor == last;
+  speller->out->size = speller->row_start + size;
+  return TRUE;
 }
 
 static void
 append_rows (Maker *self, guint n_rows, gsize max_bytes, gsize row_weight, guint32 *spans)
 {
   const GstRowShape shape = { self->batch->schema->n_columns, GST_ROW_FORM_SPANS };
+  const gsize width = self->n_cursors;
+  const gsize height = MIN (n_rows, MAX (TILE_CELLS / MAX (width, 1), MIN_TILE_ROWS));
+  g_autoptr (GstRowBlock) tile = gst_row_block_new (
+      width * height * (GST_ROW_ARROW_CELL_ROOM + sizeof (GstRowCell)));
+  GstRowCell *const first = (GstRowCell *) (tile->data +
+                        width * height * GST_ROW_ARROW_CELL_ROOM),
+                    *cells = first;
   GstRowRecord *records = self->batch->records;
+  gsize row = 0, tile_end = 0;
   const char *bytes;
-  guint row = 0;
 
-  while (row < n_rows && append_row (self, row, spans)) {
-    const gsize size = self->speller.out->size;
-
-    records[row++] = (GstRowRecord){ NULL, spans, shape, size - self->speller.row_start };
-    spans += 2 * (gsize) shape.n_cells;
-    if (size + row * row_weight >= max_bytes)
+  for (; row < n_rows; cells += width, spans += 2 * (gsize) shape.n_cells) {
+    if (row == tile_end) {
+      tile_end = MIN (row + height, n_rows);
+      cells = first;
+      for (gsize i = 0; i < width; i++)
+        self->cursors[i].read (&self->cursors[i], row, tile_end - row, cells + i, width,
+            tile->data + i * height * GST_ROW_ARROW_CELL_ROOM);
+    }
+    if (!append_row (self, row, cells, spans))
+      break;
+    records[row++] = (GstRowRecord){ NULL, spans, shape,
+      self->speller.out->size - self->speller.row_start };
+    if (self->speller.out->size + row * row_weight >= max_bytes)
       break;
   }
   self->batch->n_rows = row;
   /* Only now has the block stopped moving. */
   bytes = self->speller.out->data;
-  for (guint i = 0; i < row; bytes += records[i++].size)
+  for (gsize i = 0; i < row; bytes += records[i++].size)
     records[i].bytes = bytes;
 }
 
@@ -351,7 +319,8 @@ gst_row_arrow_rows_make_batch (const GstRowArrowRows *self,
   n_rows = MIN (n_rows, max_bytes / row_weight + 1);
   for (guint i = 0; i < n_columns; i++)
     if (slices[i].array != NULL)
-      size += open_cursor (&cursors[maker.n_cursors++], self, i, slices[i], n_rows);
+      size += gst_row_arrow_cursor_init (
+          &cursors[maker.n_cursors++], &self->nodes[i], i, slices[i], n_rows);
   size = MIN (size, MIN (max_bytes, GST_ROW_MAX_ROW_SIZE));
   maker.speller = (GstRowArrowSpeller){
     gst_row_block_new (size + (gsize) maker.n_cursors * GST_ROW_ARROW_CELL_ROOM),

@@ -2,6 +2,7 @@ engine_sources += files(
   'arrow-builder.c',
   'arrow-cell.c',
   'arrow-column.c',
+  'arrow-cursor.c',
   'arrow-export.c',
   'arrow-field.c',
   'arrow-native.c',

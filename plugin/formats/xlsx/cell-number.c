@@ -130,7 +130,7 @@ static void
 write_time (gint64 ms, GstRowBlock **out)
 {
   gst_row_block_append (out, "-", ms < 0);
-  gst_row_time_write (gst_row_instant_from_ticks (ABS (ms), 1000), FALSE, out);
+  gst_row_time_write (gst_row_instant_from_ticks (ABS (ms), 1000), out);
 }
 
 /* Returns FALSE, having written nothing, for a day that has no year of four digits. */
