@@ -22,34 +22,7 @@ typedef enum {
   DUCK_ERROR,
 } DuckState;
 
-typedef enum {
-  DUCK_TYPE_BOOLEAN = 1,
-  DUCK_TYPE_TINYINT = 2,
-  DUCK_TYPE_SMALLINT = 3,
-  DUCK_TYPE_INTEGER = 4,
-  DUCK_TYPE_BIGINT = 5,
-  DUCK_TYPE_UTINYINT = 6,
-  DUCK_TYPE_USMALLINT = 7,
-  DUCK_TYPE_UINTEGER = 8,
-  DUCK_TYPE_UBIGINT = 9,
-  DUCK_TYPE_FLOAT = 10,
-  DUCK_TYPE_DOUBLE = 11,
-  DUCK_TYPE_TIMESTAMP = 12,
-  DUCK_TYPE_DATE = 13,
-  DUCK_TYPE_TIME = 14,
-  DUCK_TYPE_HUGEINT = 16,
-  DUCK_TYPE_VARCHAR = 17,
-  DUCK_TYPE_BLOB = 18,
-  DUCK_TYPE_DECIMAL = 19,
-  DUCK_TYPE_TIMESTAMP_NS = 22,
-  DUCK_TYPE_LIST = 24,
-  DUCK_TYPE_STRUCT = 25,
-  DUCK_TYPE_MAP = 26,
-  DUCK_TYPE_UUID = 27,
-  DUCK_TYPE_TIME_TZ = 30,
-  DUCK_TYPE_TIMESTAMP_TZ = 31,
-  DUCK_TYPE_NULL = 36,
-} DuckTypeId;
+#define DUCK_TYPE_VARCHAR 17
 
 typedef struct {
   guint64 counts[3];
@@ -92,9 +65,7 @@ gst_row_duckdb_is_null (const guint64 *validity, guint64 row)
   F (DuckState, appender_end_row, DuckAppender *) \
   F (DuckError *, appender_error_data, DuckAppender *) \
   F (DuckState, appender_flush, DuckAppender *) \
-  F (DuckState, arrow_scan, DuckConnection *, const char *, void *) \
   F (void, close, DuckDatabase **) \
-  F (DuckType *, column_logical_type, DuckResult *, guint64) \
   F (DuckState, connect, DuckDatabase *, DuckConnection **) \
   F (DuckState, create_config, DuckConfig **) \
   F (DuckCache *, create_instance_cache, void) \
@@ -102,8 +73,6 @@ gst_row_duckdb_is_null (const guint64 *validity, guint64 row)
   F (guint64, data_chunk_get_column_count, DuckChunk *) \
   F (guint64, data_chunk_get_size, DuckChunk *) \
   F (DuckVector *, data_chunk_get_vector, DuckChunk *, guint64) \
-  F (DuckTypeId, decimal_internal_type, DuckType *) \
-  F (guint8, decimal_scale, DuckType *) \
   F (void, destroy_config, DuckConfig **) \
   F (void, destroy_data_chunk, DuckChunk **) \
   F (void, destroy_error_data, DuckError **) \
@@ -118,21 +87,13 @@ gst_row_duckdb_is_null (const guint64 *validity, guint64 row)
   F (void, free, void *) \
   F (DuckState, get_or_create_from_cache, DuckCache *, const char *, DuckDatabase **, \
       DuckConfig *, char **) \
-  F (DuckTypeId, get_type_id, DuckType *) \
   F (void, interrupt, DuckConnection *) \
-  F (DuckType *, list_type_child_type, DuckType *) \
-  F (DuckVector *, list_vector_get_child, DuckVector *) \
-  F (DuckState, open_ext, const char *, DuckDatabase **, DuckConfig *, char **) \
   F (const char *, pending_error, DuckPending *) \
   F (DuckState, pending_prepared, DuckStatement *, DuckPending **) \
   F (DuckState, prepare, DuckConnection *, const char *, DuckStatement **) \
   F (const char *, prepare_error, DuckStatement *) \
   F (const char *, result_error, DuckResult *) \
   F (DuckState, set_config, DuckConfig *, const char *, const char *) \
-  F (guint64, struct_type_child_count, DuckType *) \
-  F (char *, struct_type_child_name, DuckType *, guint64) \
-  F (DuckType *, struct_type_child_type, DuckType *, guint64) \
-  F (DuckVector *, struct_vector_get_child, DuckVector *, guint64) \
   F (void *, vector_get_data, DuckVector *) \
   F (guint64 *, vector_get_validity, DuckVector *)
 

@@ -7,7 +7,6 @@ engine_sources += files(
   'converter-stream.c',
   'descriptor.c',
   'duckdb-library.c',
-  'duckdb-types.c',
   'encoding.c',
   'file-access.c',
   'file-reader.c',

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "db/backend.h"
-#include "io/duckdb-types.h"
 
 extern const GstRowDbDialect gst_row_duckdb_dialect;
 
@@ -45,3 +44,6 @@ gboolean gst_row_duckdb_note_decimals (
 /* Gives those columns of @table their type back. */
 gboolean gst_row_duckdb_find_decimals (GstRowDb *db, const GstRowDbTable *table,
     GstRowSchema *schema, GCancellable *cancellable, GError **error);
+
+/* The type of a column for which DESCRIBE gives @name. */
+GstRowColumnType gst_row_duckdb_find_type (const char *name);

@@ -6,6 +6,7 @@ if get_option('duckdb').allowed()
     'duckdb-lock.c',
     'duckdb-replace.c',
     'duckdb-sql.c',
+    'duckdb-types.c',
     'duckdb.c',
   )
 endif

@@ -97,18 +97,13 @@ spell_temporal (GstRowArrowSpeller *self, const GstRowArrowType *type, const voi
 static GstRowInterval
 load_interval (const void *value, guint width)
 {
-  const gint64 millisecond = 1000000;
-  union {
-    gint32 parts[3];
-    GstRowInterval whole;
-  } any = { .whole = { 0 } };
+  GstRowInterval interval = { 0 };
 
-  memcpy (&any, value, width);
-  if (width == 2 * sizeof (gint32))
-    return (GstRowInterval){ 0, any.parts[0], any.parts[1] * millisecond };
-  if (width == 3 * sizeof (gint32))
-    any.whole.nanoseconds = (guint32) any.parts[2] * millisecond;
-  return any.whole;
+  memcpy (&interval, value, width);
+  if (width == 2 * sizeof (gint32)) /* days and milliseconds */
+    return (GstRowInterval){ 0, interval.months,
+      interval.days * G_GINT64_CONSTANT (1000000) };
+  return interval;
 }
 
 static GstRowSpelling

@@ -69,8 +69,6 @@ append_metadata (GString *out, GBytes *metadata, gboolean is_exact)
 static char *
 choose_format (const char *format, const GstRowArrowType *type, gboolean is_exact)
 {
-  if (type->kind == GST_ROW_ARROW_INTERVAL && *format == 'w')
-    return g_strdup ("tin");
   if (*format == '_')
     return type->kind == GST_ROW_ARROW_DECIMAL
         ? g_strdup ("d:38,0")
@@ -98,8 +96,7 @@ append_field (
   format = choose_format (field->format, &type, is_exact);
   g_string_append (out, is_exact && field->has_dictionary ? "#" : "");
   append_text (out, format, strlen (format), '\0');
-  if (type.kind != GST_ROW_ARROW_INTERVAL)
-    append_metadata (out, field->metadata, is_exact);
+  append_metadata (out, field->metadata, is_exact);
   if (type.kind < GST_ROW_ARROW_LIST)
     return;
 

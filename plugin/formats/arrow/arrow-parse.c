@@ -168,23 +168,15 @@ check_zone (const GstRowArrowType *type, const GstRowDateTime *time, GstRowCell 
 static gboolean
 store_interval (GstRowInterval interval, guint width, void *value)
 {
-  const gint64 milliseconds = interval.nanoseconds / 1000000;
-  const gint32 parts[] = { interval.months, interval.days, (gint32) milliseconds };
-  const gboolean is_whole = interval.nanoseconds % 1000000 == 0;
+  const gint64 millisecond = 1000000;
+  const gint32 parts[] = { interval.days, (gint32) (interval.nanoseconds / millisecond) };
 
-  memcpy (value,
-      width == sizeof interval ? (const void *) &interval : parts + (width == 8), width);
-  switch (width) {
-    case sizeof (gint32):
-      return interval.days == 0 && interval.nanoseconds == 0;
-    case 2 * sizeof (gint32):
-      return is_whole && interval.months == 0 && parts[2] == milliseconds;
-    case sizeof parts: /* Parquet's are unsigned */
-      return is_whole && interval.months >= 0 && interval.days >= 0 &&
-          (guint32) parts[2] == milliseconds;
-    default:
-      return TRUE;
+  if (width == sizeof parts) {
+    memcpy (value, parts, sizeof parts);
+    return interval.months == 0 && parts[1] * millisecond == interval.nanoseconds;
   }
+  memcpy (value, &interval, width);
+  return width == sizeof interval || (interval.days == 0 && interval.nanoseconds == 0);
 }
 
 gboolean

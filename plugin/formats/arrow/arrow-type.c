@@ -3,8 +3,6 @@
 
 #include <string.h>
 
-#include "io/duckdb-types.h"
-#include "row/native-type.h"
 #include "value/date-parse.h"
 
 #define MAX_SCALE 1000
@@ -207,9 +205,6 @@ gst_row_arrow_type_parse (GstRowArrowType *self, const char *format, GBytes *met
     return TRUE;
   if (g_str_equal (name, GST_ROW_ARROW_UUID_NAME) && g_str_equal (format, "w:16"))
     self->kind = GST_ROW_ARROW_UUID;
-  else if (g_str_equal (name, GST_ROW_ARROW_INTERVAL_NAME) &&
-      g_str_equal (format, "w:12"))
-    self->kind = GST_ROW_ARROW_INTERVAL;
   else if (g_str_equal (name, GST_ROW_ARROW_UTC_TIME_NAME))
     self->has_zone |= self->kind == GST_ROW_ARROW_TIME;
   else if (g_str_equal (name, GST_ROW_ARROW_JSON_NAME) &&
@@ -257,32 +252,4 @@ gst_row_arrow_type_to_column_type (const GstRowArrowType *self)
     default:
       return GST_ROW_COLUMN_TYPE_TEXT;
   }
-}
-
-char *
-gst_row_arrow_find_native_format (const GstRowColumn *column)
-{
-  static const struct {
-    GstRowColumnType type;
-    const char *native, *format;
-  } sized[] = {
-    { GST_ROW_COLUMN_TYPE_INTEGER, GST_ROW_DUCKDB_PREFIX "TINYINT", "c" },
-    { GST_ROW_COLUMN_TYPE_INTEGER, GST_ROW_DUCKDB_PREFIX "UTINYINT", "C" },
-    { GST_ROW_COLUMN_TYPE_INTEGER, GST_ROW_DUCKDB_PREFIX "SMALLINT", "s" },
-    { GST_ROW_COLUMN_TYPE_INTEGER, GST_ROW_DUCKDB_PREFIX "USMALLINT", "S" },
-    { GST_ROW_COLUMN_TYPE_INTEGER, GST_ROW_DUCKDB_PREFIX "INTEGER", "i" },
-    { GST_ROW_COLUMN_TYPE_INTEGER, GST_ROW_DUCKDB_PREFIX "UINTEGER", "I" },
-    { GST_ROW_COLUMN_TYPE_DECIMAL, GST_ROW_DUCKDB_PREFIX "UBIGINT", "L" },
-    { GST_ROW_COLUMN_TYPE_FLOAT, GST_ROW_DUCKDB_PREFIX "FLOAT", "f" },
-  };
-  guint precision, scale;
-
-  for (guint i = 0; i < G_N_ELEMENTS (sized); i++)
-    if (column->type == sized[i].type &&
-        g_strcmp0 (column->native_type, sized[i].native) == 0)
-      return g_strdup (sized[i].format);
-  if (column->type == GST_ROW_COLUMN_TYPE_DECIMAL &&
-      gst_row_column_get_decimal_size (column, &precision, &scale))
-    return g_strdup_printf ("d:%u,%u", precision, scale);
-  return NULL;
 }

@@ -15,7 +15,6 @@
 #define GST_ROW_ARROW_JSON_NAME "arrow.json"
 #define GST_ROW_ARROW_GEOMETRY_NAME "geoarrow.wkb"
 #define GST_ROW_ARROW_PERIOD_NAME "pandas.period"
-#define GST_ROW_ARROW_INTERVAL_NAME "rowjoin.interval" /* Parquet's, as w:12 */
 #define GST_ROW_ARROW_UTC_TIME_NAME "rowjoin.time_utc" /* a time of day in UTC */
 
 /* A timestamp of 16 bytes of nanoseconds, as for Parquet's INT96. A zone may follow. Only
@@ -36,7 +35,7 @@ typedef enum {
   GST_ROW_ARROW_TIME,
   GST_ROW_ARROW_TIMESTAMP,
   GST_ROW_ARROW_DURATION,
-  GST_ROW_ARROW_INTERVAL, /* of 4 bytes, tiM; 8, tiD; 12, Parquet's; 16, tin */
+  GST_ROW_ARROW_INTERVAL, /* of 4 bytes, tiM; 8, tiD; 16, tin */
   GST_ROW_ARROW_UUID,
   GST_ROW_ARROW_BINARY,
   GST_ROW_ARROW_TEXT,
@@ -104,6 +103,3 @@ gboolean gst_row_arrow_type_parse (
     GstRowArrowType *self, const char *format, GBytes *metadata);
 
 GstRowColumnType gst_row_arrow_type_to_column_type (const GstRowArrowType *self);
-
-/* The format of a number column's native type, or NULL if that tells no size. */
-char *gst_row_arrow_find_native_format (const GstRowColumn *column);

@@ -1,7 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "io/duckdb-types.h"
-
-#include "row/native-type.h"
+#include "db/duckdb/duckdb.h"
 
 static const GstRowTypeName type_names[] = {
   { ".*]$", GST_ROW_COLUMN_TYPE_TEXT },
