@@ -90,6 +90,13 @@ RESULTS = [
         for how, rows in ROWS_BY_HOW.items()
     ),
     Result("call", lambda d: d.people(d.scores, on=["id"]), MERGED, BOTH),
+    Result("frame", lambda d: d.people(pd.DataFrame(FRAMES["scores"]), on="id"), MERGED, BOTH),
+    Result(
+        "two-frames",
+        lambda d: d.floats.concat([pd.DataFrame({"id": [7.5]})] * 2, source_column="from"),
+        "from|id",
+        [("floats", 1.0), ("floats", 2.5), ("floats", None), ("frame", 7.5), ("frame_2", 7.5)],
+    ),
     Result("chunk-size", merging(chunk_size=1), MERGED, BOTH),
     Result("huge-chunk-size", merging(chunk_size=10**12), MERGED, BOTH),
     Result("cross-ignores-keys", merging(how="cross", on="none"), MERGED, ROWS_BY_HOW["cross"]),
@@ -248,10 +255,10 @@ REFUSALS = [
         "No columns available after join resolution",
     ),
     Refusal(
-        "bare-frame",
-        lambda d: d.people.merge(pd.DataFrame({"id": [1]}), on="id"),
-        "The other side must be a dataset, not DataFrame.\n"
-        "Make one with upload_df(frame) for a frame, or with read(path) for a file.",
+        "series",
+        lambda d: d.people.merge(pd.Series([1], name="id"), on="id"),
+        "The other side must be a dataset, a frame or a path, not Series.\n"
+        "Use to_frame() for a Series, or collect() for a lazy frame.",
     ),
     Refusal(
         "unknown-key",

@@ -144,6 +144,40 @@ def test_a_fault_in_a_result_of_csv_names_the_dataset(read):
         rows.concat([rows]).merge(read("b.csv", "k\n1\n"), on="k", key_type="number")
 
 
+def test_a_damaged_result_is_an_error(read, tmp_path):
+    result = read("a.csv", "k\nsome text\n").sort("k")
+    (path,) = tmp_path.glob("*/*")
+    path.write_bytes(path.read_bytes().replace(b"some", b"same"))
+    with pytest.raises(rowjoin.Error, match=r"temporary file of a__op_1 is cut off or damaged"):
+        result.head()
+
+
+def test_len_and_dtypes(db, read):
+    rows = read("a.csv", "k,v\n1,x\n2,y\n", column_types="integer")
+    upload = db.upload_df(pd.DataFrame({"k": [2.5]}))
+    none = rows.select(where="k > 2")
+    assert list(map(len, (rows, upload, none, rows(rows, "cross", limit=3)))) == [2, 1, 0, 3]
+    assert (rows.dtypes, upload.dtypes) == ({"k": "integer", "v": "untyped"}, {"k": "float"})
+    assert (none.dtypes, bool(none), upload.stats) == (rows.dtypes, True, None)
+    read("a.csv", "k,v\n1,x\n")
+    assert len(rows) == 1
+    db.delete_table(upload)
+    with pytest.raises(rowjoin.DataNotFound):
+        len(upload)
+
+
+def test_the_other_side_is_a_path_or_a_frame(read, tmp_path):
+    rows, frame = read("a.csv", "k\n1\n2\n"), pd.DataFrame({"k": [2], "v": ["x"]})
+    (tmp_path / "b.jsonl").write_text('{"k":2,"v":"x"}\n')
+    with pytest.raises(rowjoin.Error, match="no column 'w'"):
+        rows.merge(frame, left_on="k", right_on="w")
+    assert list(tmp_path.glob("*/*")) == []
+    for other in ("b.jsonl", tmp_path / "b.jsonl", frame):
+        assert [row["v"] for row in rows.join(other)] == [None, "x"]
+        assert [row["v"] for row in rows.concat(other)] == [None, None, "x"]
+    assert len(list(tmp_path.glob("*/*"))) == 6
+
+
 def test_json_values(read):
     rows = read("a.jsonl", '{"a":1.10,"b":0.12345678901234567890123}\n{"a":[0.5],"c":true}\n')
     assert list(rows) == [

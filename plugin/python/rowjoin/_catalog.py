@@ -13,7 +13,7 @@ from . import _files, _frames
 from ._arrow_types import list_with_nanoseconds
 from ._backend import Backend, Draft, Table
 from ._columns import Column
-from ._errors import DataNotFound, Error, NameTakenError
+from ._errors import CountError, DataNotFound, Error, NameTakenError
 from ._gst import native, quote_name
 from ._operations import Plan
 from ._options import suggest
@@ -30,7 +30,7 @@ class Catalog:
         self._keeps_results = keeps_results
         self._files: dict[str, _files.File] = {}
         self._user_tables: dict[str, Table] = {}
-        self._stats: dict[str, Stats] = {}  # of results, by their identity
+        self._stats: dict[str, Stats] = {}  # of results and uploads, by their identity
         self._lock = threading.Condition()  # for what follows
         self._tasks: list[Task] = []
         self._reserved: set[str] = set()
@@ -193,10 +193,31 @@ class Catalog:
         if known.kind != "result":
             return None
         if "rows_out" not in self._stats.get(known.identity, {}):
-            batches = read_batches(self.refresh(known, task).source, task)
-            n_rows = sum(map(native.count_rows, batches))
-            self._stats.setdefault(known.identity, {})["rows_out"] = n_rows
+            self.count_rows(known, task)
         return deepcopy(self._stats[known.identity])
+
+    def count_rows(self, known: Table, task: Task) -> int:
+        """Uploads and results never change, and so are counted only once."""
+        table = self.refresh(known, task)
+        is_own = table.kind in ("upload", "result")
+        stats = self._stats.setdefault(table.identity, {}) if is_own else {}
+        if "rows_out" not in stats:
+            try:
+                stats["rows_out"] = sum(map(native.count_rows, read_batches(table.source, task)))
+            except Error as failure:
+                raise CountError(str(failure)) from None
+        return int(stats["rows_out"])
+
+    @contextmanager
+    def uploading(self, frame: object, task: Task) -> Iterator[Table]:
+        """An upload that lasts for one operation."""
+        table = self.upload(frame, "frame", task)
+        task.undo = None
+        try:
+            yield table
+        finally:
+            with suppress(Error):  # the operation's own outcome counts
+                self.backend.drop(table)
 
     def _keep(self, table: Table, task: Task) -> Table:
         def undo() -> None:

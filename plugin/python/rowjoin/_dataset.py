@@ -4,7 +4,7 @@
 import itertools
 import os
 from collections.abc import Callable, Generator, Iterable, Iterator, Mapping, Sequence
-from contextlib import closing
+from contextlib import ExitStack, closing
 from datetime import timedelta
 from decimal import Decimal
 from numbers import Integral
@@ -36,11 +36,17 @@ from ._values import read_rows
 
 T = TypeVar("T")
 
+# A dataset, a path or a frame. The libraries of frames may be absent, and so cannot be named.
+Other = object
+
 _PREVIEW_ROWS = 5
 
 
 class Dataset:
-    """Rows that stay in their file or table. Operations run at once, and give a new dataset."""
+    """Rows that stay in their file or table. Operations run at once, and give a new dataset.
+
+    An operation's other side is a dataset, a file's path or a frame.
+    """
 
     __module__ = "rowjoin"
 
@@ -70,6 +76,19 @@ class Dataset:
     def columns(self) -> list[str]:
         """The columns' names, in order."""
         return [column.name for column in self._session.get(self._find).columns]
+
+    @property
+    def dtypes(self) -> dict[str, str]:
+        """Each column's type by its name, as ``column_types`` spells it."""
+        return {column.name: column.type.nick for column in self._session.get(self._find).columns}
+
+    def __len__(self) -> int:
+        """The number of rows. A file or a user's table is read for it each time."""
+        return self._session.get(lambda task: self._session.catalog.count_rows(self._known, task))
+
+    def __bool__(self) -> bool:
+        """Always true, so that a test reads no rows."""
+        return True
 
     @property
     def stats(self) -> dict[str, Any] | None:
@@ -162,21 +181,32 @@ class Dataset:
     def _repr_html_(self) -> str:
         return self._preview().to_html()
 
+    def _open_side(self, given: Other, uploads: ExitStack, task: Task) -> Table:
+        catalog = self._session.catalog
+        if isinstance(given, Dataset):
+            return given._find(task)
+        if isinstance(given, str | os.PathLike):
+            return catalog.read({"location": to_path(given)}, task)
+        return uploads.enter_context(catalog.uploading(given, task))
+
     def _operate(
         self, others: object, chunk_size: object, make_plan: Callable[[Any], Plan]
     ) -> Work["Dataset"]:
         def work(task: Task) -> Dataset:
             task.is_operation = True
             size = check_chunk_size(chunk_size)
-            datasets = [self, *map(_check_dataset, _list_datasets(others))]
-            plan = make_plan(tuple(dataset._find(task) for dataset in datasets))
-            return Dataset(self._session, self._session.catalog.run(plan, size, task))
+            given = [self, *map(_check_side, _list_sides(others))]
+            with ExitStack() as uploads:
+                plan = make_plan(tuple(self._open_side(each, uploads, task) for each in given))
+                task.inputs.clear()  # opening a side may have run a pipeline of its own
+                result = self._session.catalog.run(plan, size, task)
+            return Dataset(self._session, result)
 
         return work
 
     def merge(
         self,
-        right_ops: "Dataset",
+        right_ops: Other,
         how: str = "inner",
         on: Keys = None,
         left_on: Keys = None,
@@ -208,7 +238,7 @@ class Dataset:
 
     async def amerge(
         self,
-        right_ops: "Dataset",
+        right_ops: Other,
         how: str = "inner",
         on: Keys = None,
         left_on: Keys = None,
@@ -228,7 +258,7 @@ class Dataset:
 
     def join(
         self,
-        right_ops: "Dataset",
+        right_ops: Other,
         how: str = "left",
         on: Keys = None,
         lsuffix: str = "",
@@ -251,7 +281,7 @@ class Dataset:
 
     async def ajoin(
         self,
-        right_ops: "Dataset",
+        right_ops: Other,
         how: str = "left",
         on: Keys = None,
         lsuffix: str = "",
@@ -270,7 +300,7 @@ class Dataset:
 
     def merge_asof(
         self,
-        right: "Dataset",
+        right: Other,
         on: str | None = None,
         left_on: str | None = None,
         right_on: str | None = None,
@@ -305,7 +335,7 @@ class Dataset:
 
     async def amerge_asof(
         self,
-        right: "Dataset",
+        right: Other,
         on: str | None = None,
         left_on: str | None = None,
         right_on: str | None = None,
@@ -332,7 +362,7 @@ class Dataset:
 
     def diff(
         self,
-        new: "Dataset",
+        new: Other,
         on: Keys = None,
         *,
         left_on: Keys = None,
@@ -361,7 +391,7 @@ class Dataset:
 
     async def adiff(
         self,
-        new: "Dataset",
+        new: Other,
         on: Keys = None,
         *,
         left_on: Keys = None,
@@ -439,7 +469,7 @@ class Dataset:
 
     def concat(
         self,
-        other_ops_list: "Iterable[Dataset] | Dataset",
+        other_ops_list: Iterable[Other] | Other,
         axis: int = 0,
         join: str = "outer",
         ignore_index: bool = False,
@@ -466,7 +496,7 @@ class Dataset:
 
     async def aconcat(
         self,
-        other_ops_list: "Iterable[Dataset] | Dataset",
+        other_ops_list: Iterable[Other] | Other,
         axis: int = 0,
         join: str = "outer",
         ignore_index: bool = False,
@@ -484,19 +514,19 @@ class Dataset:
         return await self._session.call_async(work)
 
 
-def _list_datasets(given: Any) -> Iterable[object]:
+def _list_sides(given: Any) -> Iterable[Other]:
     if given is None:
         return []
     is_one = isinstance(given, Dataset | str | Mapping) or _frames.is_frame(given)
     return given if isinstance(given, Iterable) and not is_one else [given]
 
 
-def _check_dataset(given: object) -> Dataset:
-    if isinstance(given, Dataset):
+def _check_side(given: Other) -> Other:
+    if isinstance(given, Dataset | str | os.PathLike) or _frames.is_frame(given):
         return given
     if isinstance(given, Mapping) and given.get("is_error") is True:
         raise Error(given.get("error_message"))
     raise Error(
-        f"The other side must be a dataset, not {type(given).__name__}.\n"
-        "Make one with upload_df(frame) for a frame, or with read(path) for a file."
+        f"The other side must be a dataset, a frame or a path, not {type(given).__name__}.\n"
+        "Use to_frame() for a Series, or collect() for a lazy frame."
     )

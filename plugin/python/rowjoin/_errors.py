@@ -28,3 +28,7 @@ class DeniedError(Error):
 
 class NameTakenError(Error):
     """Another connection was quicker to make a table of that name."""
+
+
+class CountError(Error, TypeError):
+    """list() and extend() ask for len() first, and go on to the rows only after a TypeError."""
