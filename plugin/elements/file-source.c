@@ -11,7 +11,6 @@
 #include "io/location.h"
 #include "pads/input-watch.h"
 #include "pads/pipe-watch.h"
-#include "stream/stored-columns.h"
 
 #define DEFAULT_MAX_WINDOW_SIZE "1G"
 
@@ -86,8 +85,6 @@ gst_row_file_source_decode (const GstRowFileSource *self, GstRowElement *element
       ? gst_row_rows_file_read (file)
       : gst_row_open_rows (gst_row_element_watch_pipe (element, file), &options, error);
   rows = gst_row_input_watch_wrap (watch, rows);
-  rows = gst_row_stored_columns_new (
-      rows, g_object_get_data (G_OBJECT (self->owner), GST_ROW_STORED_COLUMNS_KEY));
   if (rows == NULL || self->column_types == NULL)
     return rows;
   return gst_row_column_types_new (rows, self->column_types,

@@ -198,8 +198,8 @@ gst_row_private_get_traits (GstRowSchema *schema, guint column)
 
 /**
  * gst_row_private_set_stored_columns:
- * @element: one that reads files or tables, and has not started
- * @stored: as `aa(ssuu)`; see stream/stored-columns.h
+ * @element: one that reads tables, and has not started
+ * @stored: as `aa(suu)`; see stream/stored-columns.h
  */
 void
 gst_row_private_set_stored_columns (GstElement *element, GVariant *stored)

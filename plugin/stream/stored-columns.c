@@ -26,21 +26,19 @@ void
 gst_row_stored_columns_restore (GVariant *stored, guint input, GstRowSchema *schema)
 {
   g_autoptr (GVariantIter) columns = NULL;
-  const char *name, *native_type;
+  const char *name;
   guint traits, type;
 
   if (stored == NULL)
     return;
-  g_variant_get_child (stored, input, "a(ssuu)", &columns);
-  while (g_variant_iter_next (columns, "(&s&suu)", &name, &native_type, &traits, &type)) {
+  g_variant_get_child (stored, input, "a(suu)", &columns);
+  while (g_variant_iter_next (columns, "(&suu)", &name, &traits, &type)) {
     int found = gst_row_schema_find (schema, name);
     GstRowColumn *column;
 
     if (found < 0)
       continue;
     column = &schema->columns[found];
-    if (*native_type != '\0' && column->native_type == NULL)
-      column->native_type = g_strdup (native_type);
     if (column->type == GST_ROW_COLUMN_TYPE_TEXT)
       restore_type (column, type);
     /* A table spells its own numbers. */

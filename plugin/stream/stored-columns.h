@@ -1,13 +1,12 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Gives a dataset's columns back what its temporary file or table does not keep. */
+/* Gives a dataset's columns back what its table does not keep. */
 #pragma once
 
 #include "row/schema.h"
 #include "stream/stream.h"
 
 /* Under this key, Python leaves a GVariant on the element that reads datasets. It has a
- * list for each of them, and in that for each column its name, its native type or "", its
- * traits, and its type. */
+ * list for each of them, and in that for each column its name, traits and type. */
 #define GST_ROW_STORED_COLUMNS_KEY "gst-row-stored-columns"
 
 /* Under this key, an element leaves the GstRowSchema of what it wrote to a table. */

@@ -4,7 +4,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
-from typing import Any, NamedTuple
+from typing import Any
 
 from ._gst import Rules, quote_name
 
@@ -46,16 +46,8 @@ class Column:
         return self.native_type if (self.native_type or "").startswith(ARROW_PREFIX) else None
 
 
-class StoredColumn(NamedTuple):
-    """What a temporary file or a table does not keep; see stream/stored-columns.h."""
-
-    name: str
-    native_type: str
-    traits: int
-    type: Type
-
-
-Stored = tuple[StoredColumn, ...]
+# What a table does not keep: each column's name, traits and type. See stream/stored-columns.h.
+Stored = tuple[tuple[str, int, Type], ...]
 
 
 def read_schema(schema: Any) -> tuple[Column, ...]:
@@ -75,9 +67,7 @@ def read_schema(schema: Any) -> tuple[Column, ...]:
 
 
 def list_stored(columns: Sequence[Column]) -> Stored:
-    return tuple(
-        StoredColumn(each.name, each.native_type or "", each.traits, each.type) for each in columns
-    )
+    return tuple((each.name, each.traits, each.type) for each in columns)
 
 
 def list_names(names: Sequence[str]) -> str:

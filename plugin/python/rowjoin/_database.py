@@ -4,13 +4,13 @@
 import contextlib
 import json
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 from weakref import WeakKeyDictionary
 
 from ._backend import Backend, Draft, Operation, Table
-from ._columns import Column, Stored, Type, list_stored
+from ._columns import Column, Type, list_stored
 from ._embedded import Embedded
 from ._errors import (
     DataNotFound,
@@ -85,11 +85,6 @@ def _find_shared_notation(rows: Node) -> dict[str, object]:
     return shared
 
 
-def _list_stored(columns: Sequence[Column]) -> Stored:
-    """A table has native types of its own."""
-    return tuple(column._replace(native_type="") for column in list_stored(columns))
-
-
 def _read_inputs(note: Mapping[str, Any]) -> frozenset[Input]:
     inputs = list(note.get("inputs", ()))
     if note.get("empty_input"):  # as the first release stored it
@@ -145,7 +140,7 @@ class Database(Backend):
         name, note = entry["name"], json.loads(entry["note"])
         columns = tuple(_read_column(facts, note) for facts in note["columns"])
         source = self._make_source(self._qualify(name))
-        source = replace(source, made_from=_read_inputs(note), stored=(_list_stored(columns),))
+        source = replace(source, made_from=_read_inputs(note), stored=(list_stored(columns),))
         return Table(name, note["kind"], entry["mark"], tuple(note["parents"]), source, columns)
 
     def _list(self, task: Task) -> list[dict[str, str]]:
@@ -216,7 +211,7 @@ class Database(Backend):
         for side in operation.sides:
             task.inputs.update(facts | stacking for facts in _list_inputs(side))
         tables = [str(side.source.properties["table"]) for side in operation.sides]
-        stored = tuple(_list_stored(side.columns) for side in operation.sides)
+        stored = tuple(list_stored(side.columns) for side in operation.sides)
 
         def make(factory: str, **inputs: object) -> Table:
             return self._make(Node(factory, properties | inputs, stored=stored), draft, task)
@@ -255,9 +250,9 @@ class Database(Backend):
         with self._dropping_on_failure(draft, task):
             written = run(replace(writer, properties=target, link=self._link), task)
             source = replace(source, made_from=frozenset(task.inputs))
-            columns = _describe(replace(source, stored=(_list_stored(written),)), task)
+            columns = _describe(replace(source, stored=(list_stored(written),)), task)
             table = draft.finish(source, columns)
-            table = replace(table, source=replace(source, stored=(_list_stored(table.columns),)))
+            table = replace(table, source=replace(source, stored=(list_stored(table.columns),)))
             entry = {"table": quote_name(table.name), "mark": table.identity}
             self._ask("add", Task(), **entry, note=_write_note(table))
         return table

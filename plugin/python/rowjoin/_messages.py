@@ -23,20 +23,17 @@ def _spell_setting(name: str, value: str | None) -> str:
     return f"{name.replace('-', '_')}={value or '...'}"
 
 
-def word_for_datasets(labels: Mapping[str, tuple[str, str]]) -> Wording:
-    """``labels`` has, for a temporary file, its dataset's name and what its lines are called."""
-    unit: str | None = None
+def word_for_datasets(labels: Mapping[str, str]) -> Wording:
+    """``labels`` has, for a temporary file, its dataset's name."""
 
     def word(is_setting: bool, name: str, text: str | None) -> str | None:
-        nonlocal unit
         if is_setting:
             return None if name in _HIDDEN else _spell_setting(name, text)
         if name == "input":
-            label, unit = labels.get(str(text), (text, None))
-            return label
+            return labels.get(str(text), text)
         if name == "name" and not set(str(text)) & set("'\\"):
             return f"'{str(text)[1:-1]}'"
-        return unit if name == "unit" else _TERMS.get(name)
+        return _TERMS.get(name)
 
     return word
 

@@ -35,7 +35,7 @@ class Node:
     link: Link | None = field(default=None, compare=False)  # for an SQL element
     stats: Stats | None = field(default=None, compare=False)  # takes an operation's, at its end
     made_from: frozenset[Input] | None = None  # for a source of stored rows
-    stored: tuple[Stored, ...] = ()  # for each dataset that the element itself reads
+    stored: tuple[Stored, ...] = ()  # for each table that the element itself reads
     has_rows_file: bool = False  # its location is a temporary file of _scratch
 
 
@@ -63,25 +63,22 @@ def _read_stats(structure: Any) -> Stats:
 class _Pipeline:
     def __init__(self, sink: Node, task: Task) -> None:
         self._task = task
-        self._labels: dict[str, tuple[str, str]] = {}
+        self._labels: dict[str, str] = {}
         self._stats: dict[str, Stats] = {}  # by the element's name
         self._bin = make_element("pipeline")
         self._bus = self._bin.get_bus()
         self.sink = self._make(sink)
         self._add(sink, self.sink)
 
-    def _note_label(self, node: Node) -> None:
-        if node.label is not None:
-            self._labels[str(node.properties["location"])] = (node.label, "row")
-
     def _make(self, node: Node) -> Any:
-        self._note_label(node)
+        if node.label is not None:
+            self._labels[str(node.properties["location"])] = node.label
         element = make_node(node)
         if node.made_from is not None:
             inputs = sorted(sorted(facts) for facts in node.made_from)
             Rules.set_made_from(element, GLib.Variant("aa(ss)", inputs))
         if node.stored:
-            Rules.set_stored_columns(element, GLib.Variant("aa(ssuu)", node.stored))
+            Rules.set_stored_columns(element, GLib.Variant("aa(suu)", node.stored))
         if node.has_rows_file:
             Rules.use_rows_file(element)
         if node.link is not None:
@@ -138,8 +135,7 @@ class _Pipeline:
     def list_inputs(self) -> Iterator[Input]:
         for pairs in Rules.list_inputs(self._bin).unpack():
             facts: dict[str, str] = dict(pairs)
-            if facts["name"] in self._labels:
-                facts["name"] = self._labels[facts["name"]][0]
+            facts["name"] = self._labels.get(facts["name"], facts["name"])
             yield frozenset(facts.items())
 
     def wait(self) -> None:
