@@ -163,6 +163,7 @@ python_tests = [
 frames_tests = {
   'formats/parquet/test_parquet_reading': '',
   'formats/parquet/test_parquet_writing': '',
+  'formats/parquet/test_parquet_types': '',
   'python/test_arrow': '',
   'python/test_datasets': 'round_trip',
   'python/test_environment': '',
