@@ -234,6 +234,21 @@ write_integers (const Page *page, guint n_bits)
   return TRUE;
 }
 
+static void
+write_sized_bytes (const Page *page)
+{
+  for (const Strip *strip = page->strips; strip < page->end; strip++) {
+    for (gsize i = 0; i < strip->values.count; i++) {
+      gsize size;
+      const char *bytes = gst_row_parquet_run_get (&strip->values, i, &size);
+      const guint32 length = GUINT32_TO_LE (size);
+
+      gst_row_block_append (&page->scratch->page, &length, sizeof length);
+      gst_row_block_append (&page->scratch->page, bytes, size);
+    }
+  }
+}
+
 static GstRowParquetEncoding
 write_values (GstRowParquetChunkWriter *self, const Page *page)
 {
@@ -243,6 +258,11 @@ write_values (GstRowParquetChunkWriter *self, const Page *page)
     return GST_ROW_PARQUET_PLAIN;
   for (const Strip *strip = page->strips; strip < page->end; strip++)
     gst_row_parquet_bounds_add (&self->bounds, &strip->values);
+  /* pyarrow cannot read delta encodings into a dictionary. */
+  if (self->leaf->is_declared_dictionary) {
+    write_sized_bytes (page);
+    return GST_ROW_PARQUET_PLAIN;
+  }
   if (type == GST_ROW_PARQUET_BYTE_ARRAY) {
     gst_row_parquet_write_deltas (
         gather_numbers (page), page->n_values, &page->scratch->page);

@@ -61,7 +61,7 @@ choose_array_format (const GstRowArrowField *field, const GstRowParquetElement *
 typedef struct {
   GstRowParquetLayout *layout;
   const GArray *stored; /* the leaves' elements; NULL if they are to be chosen */
-  guint n_leaves;
+  GArray *leaves;       /* of GstRowParquetLeaf */
 } Builder;
 
 static void
@@ -74,30 +74,21 @@ add_array_fields (Builder *self, GArray *fields, const GArray *declared)
 
     if (self->stored == NULL)
       gst_row_parquet_type_from_field (&leaf, model);
-    else if (self->n_leaves < self->stored->len)
-      leaf = g_array_index (self->stored, GstRowParquetElement, self->n_leaves);
+    else if (self->leaves->len < self->stored->len)
+      leaf = g_array_index (self->stored, GstRowParquetElement, self->leaves->len);
     field = append_like (fields, model, model->name, choose_array_format (model, &leaf));
+    /* A decimal's format follows from its physical type, and for others it is the
+     * reverse. */
+    if (self->stored == NULL)
+      gst_row_parquet_type_from_field (&leaf, field);
     if (model->children != NULL)
       add_array_fields (self, field->children, model->children);
-    else
-      self->n_leaves++;
+    else if (self->stored == NULL || self->leaves->len < self->stored->len)
+      g_array_append_vals (self->leaves,
+          &(GstRowParquetLeaf){ NULL, leaf.type, leaf.length,
+              .is_declared_dictionary = model->has_dictionary },
+          1);
   }
-}
-
-static void
-add_leaf (Builder *self, const GstRowParquetNode *node)
-{
-  GstRowParquetLayout *layout = self->layout;
-  GstRowParquetElement element = { 0 };
-
-  if (self->stored == NULL)
-    gst_row_parquet_type_from_field (&element, node->field);
-  else if (layout->n_leaves < self->stored->len)
-    element = g_array_index (self->stored, GstRowParquetElement, layout->n_leaves);
-  else
-    return;
-  layout->leaves[layout->n_leaves++] =
-      (GstRowParquetLeaf){ node, element.type, element.length };
 }
 
 /* @levels are those of a required child. */
@@ -122,8 +113,9 @@ make_nodes (Builder *self, const GArray *fields, GstRowParquetNode levels)
     if (node->field->children != NULL) {
       node->children = make_nodes (self, node->field->children, inner);
       node->n_children = node->field->children->len;
-    } else {
-      add_leaf (self, node);
+    } else if (self->layout->n_leaves < self->leaves->len) {
+      g_array_index (self->leaves, GstRowParquetLeaf, self->layout->n_leaves++).node =
+          node;
     }
     node->n_leaves = self->layout->n_leaves - node->first_leaf;
   }
@@ -154,14 +146,15 @@ GstRowParquetLayout *
 gst_row_parquet_layout_new_for_schema (const GstRowParquetSchema *schema)
 {
   GstRowParquetLayout *self = g_new0 (GstRowParquetLayout, 1);
-  Builder builder = { self, schema->leaves };
+  Builder builder = { self, schema->leaves,
+    g_array_new (FALSE, FALSE, sizeof (GstRowParquetLeaf)) };
 
   gst_row_owner_init (&self->owner, 0, free_layout);
   self->declared_fields = g_array_ref (schema->fields);
   self->fields = gst_row_arrow_fields_new ();
   add_array_fields (&builder, self->fields, schema->fields);
-  self->leaves = g_new (GstRowParquetLeaf, builder.n_leaves);
   self->columns = make_nodes (&builder, self->fields, (GstRowParquetNode){ 0 });
+  self->leaves = (GstRowParquetLeaf *) g_array_free (builder.leaves, FALSE);
   return self;
 }
 
