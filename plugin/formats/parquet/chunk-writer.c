@@ -167,16 +167,26 @@ write_indices (GstRowParquetChunkWriter *self, const Page *page, guint n_pages)
 
 /* Other values */
 
+static const char *
+find_bytes (const GstRowParquetRun *run, gsize *size)
+{
+  *size = run->offsets != NULL ? run->offsets[run->count] - run->offsets[0]
+                               : run->count * run->width;
+  return run->bytes + (run->offsets != NULL ? run->offsets[0] : 0);
+}
+
 static void
 write_bytes (const Page *page)
 {
-  for (const Strip *strip = page->strips; strip < page->end; strip++) {
-    const GstRowParquetRun *run = &strip->values;
-    const gsize start = run->offsets != NULL ? run->offsets[0] : 0;
-    const gsize end =
-        run->offsets != NULL ? run->offsets[run->count] : run->count * run->width;
+  gsize total = 0, size;
 
-    gst_row_block_append (&page->scratch->page, run->bytes + start, end - start);
+  for (const Strip *strip = page->strips; strip < page->end; strip++, total += size)
+    find_bytes (&strip->values, &size);
+  gst_row_block_reserve (&page->scratch->page, total);
+  for (const Strip *strip = page->strips; strip < page->end; strip++) {
+    const char *bytes = find_bytes (&strip->values, &size);
+
+    gst_row_block_append (&page->scratch->page, bytes, size);
   }
 }
 

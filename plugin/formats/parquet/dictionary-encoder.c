@@ -73,7 +73,8 @@ gst_row_parquet_dictionary_encoder_get (
 static inline guint64
 hash_key (const Key *key, const GstRowHashSeed *seed)
 {
-  return gst_row_hash_step (key->size, key->words, seed);
+  return gst_row_hash_fold (
+      key->words[0] ^ seed->words[0], key->words[1] ^ seed->words[1]);
 }
 
 static void
@@ -87,7 +88,7 @@ place (GstRowParquetDictionaryEncoder *self, guint number, const GstRowHashSeed 
 }
 
 /* Returns the number of the new key. */
-G_GNUC_NO_INLINE static guint
+static guint
 insert (GstRowParquetDictionaryEncoder *self, Key key, const char *bytes,
     gboolean has_length, const GstRowHashSeed *seed)
 {
@@ -105,72 +106,105 @@ insert (GstRowParquetDictionaryEncoder *self, Key key, const char *bytes,
   return self->count;
 }
 
-G_ALWAYS_INLINE static inline Key
-make_key (const char *bytes, guint32 size, const GstRowHashSeed *seed)
+static inline guint64
+load (const char *bytes)
+{
+  guint64 word;
+
+  memcpy (&word, bytes, sizeof word);
+  return word;
+}
+
+static inline Key
+make_short_key (const char *bytes, guint32 size)
 {
   static const guint64 masks[4] = { G_MAXUINT64, G_MAXUINT64 };
-  guint64 words[2], mask[2];
+  const char *mask = (const char *) masks + SHORT_SIZE - size;
 
-  if (G_UNLIKELY (size > SHORT_SIZE))
-    return (Key){ { gst_row_hash_bytes (bytes, size, seed) }, size };
-  memcpy (words, bytes, sizeof words);
-  memcpy (mask, (const char *) masks + SHORT_SIZE - size, sizeof mask);
-  return (Key){ { words[0] & mask[0], words[1] & mask[1] }, size };
+  return (
+      Key){ { load (bytes) & load (mask), load (bytes + 8) & load (mask + 8) }, size };
 }
 
-/* Returns the number of the key, or 0. */
-G_ALWAYS_INLINE static inline guint
-look_up (const GstRowParquetDictionaryEncoder *self, const Key *key, const char *bytes,
-    const GstRowHashSeed *seed)
+static inline gboolean
+keys_are_equal (const Key *a, const Key *b)
 {
-  for (guint64 at = hash_key (key, seed);; at++) {
-    const guint number = self->slots[at & (self->n_slots - 1)];
-    const Key *known = &self->keys[number];
-
-    if (number == 0 ||
-        (((known->words[0] ^ key->words[0]) | (known->words[1] ^ key->words[1]) |
-             (known->size ^ key->size)) == 0 &&
-            (key->size <= SHORT_SIZE ||
-                memcmp (self->plain->data + known->start, bytes, key->size) == 0)))
-      return number;
-  }
+  return a->words[0] == b->words[0] && a->words[1] == b->words[1] && a->size == b->size;
 }
 
-G_ALWAYS_INLINE static inline gboolean
-add_all (GstRowParquetDictionaryEncoder *self, GstRowParquetRun values, guint max_count,
-    guint16 *restrict indices)
+/* Sets the indices of the values from @i on while they are short and known, and returns
+ * the first that is not. It calls nothing, so that all stays in registers. */
+G_ALWAYS_INLINE static inline gsize
+find_known (const GstRowParquetDictionaryEncoder *self, const GstRowParquetRun values,
+    gsize i, const GstRowHashSeed seed, guint16 *restrict indices)
 {
-  const GstRowHashSeed *seed = gst_row_hash_seed ();
+  const guint16 *slots = self->slots;
+  const Key *keys = self->keys;
+  const gsize mask = self->n_slots - 1;
 
-  for (gsize i = 0; i < values.count; i++) {
-    gsize size;
+  for (; i < values.count; i++) {
+    gsize size, number, at;
     const char *bytes = gst_row_parquet_run_get (&values, i, &size);
-    const Key key = make_key (bytes, size, seed);
-    guint number = look_up (self, &key, bytes, seed);
+    Key key;
 
-    if (G_UNLIKELY (number == 0)) {
-      if (self->count >= max_count || self->plain->size + size > MAX_SIZE)
-        return FALSE;
-      number = insert (self, key, bytes, values.offsets != NULL, seed);
-    }
+    if (G_UNLIKELY (size > SHORT_SIZE))
+      break;
+    key = make_short_key (bytes, size);
+    at = hash_key (&key, &seed);
+    do {
+      if (G_UNLIKELY ((number = slots[at++ & mask]) == 0))
+        return i;
+    } while (G_UNLIKELY (!keys_are_equal (&keys[number], &key)));
     indices[i] = number - 1;
   }
-  return TRUE;
+  return i;
+}
+
+/* Returns the number of the value's key, or 0 if there is no room for it. */
+G_GNUC_NO_INLINE static guint
+find_or_insert (GstRowParquetDictionaryEncoder *self, const GstRowParquetRun *values,
+    gsize i, guint max_count, const GstRowHashSeed *seed)
+{
+  gsize size;
+  const char *bytes = gst_row_parquet_run_get (values, i, &size);
+  const Key key = size > SHORT_SIZE
+      ? (Key){ { gst_row_hash_bytes (bytes, size, seed) }, size }
+      : make_short_key (bytes, size);
+  guint number;
+
+  for (guint64 at = hash_key (&key, seed);
+       (number = self->slots[at & (self->n_slots - 1)]) != 0; at++)
+    if (keys_are_equal (&self->keys[number], &key) &&
+        memcmp (self->plain->data + self->keys[number].start, bytes, size) == 0)
+      return number;
+  if (self->count >= max_count || self->plain->size + size > MAX_SIZE)
+    return 0;
+  return insert (self, key, bytes, values->offsets != NULL, seed);
 }
 
 gboolean
 gst_row_parquet_dictionary_encoder_add (GstRowParquetDictionaryEncoder *self,
     const GstRowParquetRun *values, guint max_count, guint16 *indices)
 {
-#define WITH_WIDTH(width) \
-  add_all (self, (GstRowParquetRun){ values->count, width, values->bytes }, max_count, \
-      indices)
+  const GstRowHashSeed *seed = gst_row_hash_seed ();
+  const GstRowParquetRun run = *values;
 
-  if (values->offsets != NULL)
-    return add_all (self, *values, max_count, indices);
-  if (values->width == sizeof (guint32))
-    return WITH_WIDTH (sizeof (guint32));
-  return values->width == sizeof (guint64) ? WITH_WIDTH (sizeof (guint64))
-                                           : WITH_WIDTH (values->width);
-#undef WITH_WIDTH
+  for (gsize i = 0;; i++) {
+    guint number;
+
+    if (run.offsets != NULL)
+      i = find_known (self, run, i, *seed, indices);
+    else if (run.width == 4)
+      i = find_known (
+          self, (GstRowParquetRun){ run.count, 4, run.bytes }, i, *seed, indices);
+    else if (run.width == 8)
+      i = find_known (
+          self, (GstRowParquetRun){ run.count, 8, run.bytes }, i, *seed, indices);
+    else
+      i = find_known (self, run, i, *seed, indices);
+    if (i == run.count)
+      return TRUE;
+    if ((number = find_or_insert (self, values, i, max_count, seed)) == 0)
+      return FALSE;
+    indices[i] = number - 1;
+  }
 }

@@ -6,7 +6,7 @@
 
 /* A slab of about this size stays in the cache with its rows, and its block is recycled.
  * One of few rows would spend its time on setting up the columns. */
-#define SLAB_SIZE ((gsize) 200 << 10)
+#define SLAB_SIZE ((gsize) 112 << 10)
 #define ENOUGH_ROWS 256
 
 /* What a cell takes in a slab beside its text, and what it is likely to take at most. */
