@@ -269,6 +269,9 @@ add_property (GPtrArray *flags, Scope scope, GParamSpec *pspec)
   *flag = (Flag){ g_steal_pointer (&name), 0, scope, pspec->name,
     G_TYPE_FUNDAMENTAL (pspec->value_type), describe_operand (pspec),
     g_param_spec_get_blurb (pspec), describe_default (pspec) };
+  /* The flag is for the whole run, and this default only for the writer. */
+  if (scope == SCOPE_FILE_OUTPUTS && g_str_equal (pspec->name, "memory-limit"))
+    g_clear_pointer (&flag->fallback, g_free);
   g_ptr_array_add (flags, flag);
 }
 

@@ -58,7 +58,9 @@ gst_row_parquet_chunk_writer_clear (GstRowParquetChunkWriter *self)
 gsize
 gst_row_parquet_chunk_writer_measure (const GstRowParquetChunkWriter *self)
 {
+  /* As much again goes to the allocator. */
   return self->chunk.compressed_size +
+      2 * sizeof (GstRowParquetStoredPage) * self->n_pages +
       gst_row_parquet_dictionary_encoder_measure (&self->dictionary);
 }
 
@@ -343,6 +345,7 @@ gst_row_parquet_chunk_writer_add_page (GstRowParquetChunkWriter *self,
   stored = store_page (&self->chunk, header, scratch->page, scratch);
   *(self->first_page != NULL ? &self->last_page->next : &self->first_page) = stored;
   self->last_page = stored;
+  self->n_pages++;
   self->chunk.n_values += page.n_entries;
   self->chunk.n_nulls += (gint64) (page.n_entries - page.n_values);
 }

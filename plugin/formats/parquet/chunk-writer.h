@@ -30,6 +30,7 @@ typedef struct {
   GstRowParquetBounds bounds;
   GstRowParquetDictionaryEncoder dictionary;
   gboolean is_past_dictionary;
+  guint n_pages;
 } GstRowParquetChunkWriter;
 
 void gst_row_parquet_chunk_writer_init (GstRowParquetChunkWriter *self,

@@ -18,6 +18,7 @@
 
 /* With less for each leaf, page headers and the footer would outweigh the values. */
 #define MIN_PAGE_SIZE_PER_LEAF 128
+#define PAGE_SIZE_PER_LEAF 1024 /* where there is memory */
 #define MIN_GROUP_SIZE_PER_LEAF 1024
 
 /* How much smaller a page is likely to get. */
@@ -212,8 +213,8 @@ gather_page (Writer *self, GArray *page, GCancellable *cancellable, GError **err
     Slice slice;
 
     if (self->slab == NULL) {
-      self->slab =
-          gst_row_parquet_slabs_next (self->slabs, self->page_size, cancellable, error);
+      self->slab = gst_row_parquet_slabs_next (
+          self->slabs, MIN (self->page_size, MAX_PAGE_SIZE), cancellable, error);
       self->next_row = 0;
     }
     if ((self->has_all_rows = self->slab == NULL))
@@ -264,8 +265,9 @@ start (Writer *self, GCancellable *cancellable, GError **error)
       NULL)
     return NULL;
   n_leaves = self->layout->n_leaves;
-  self->page_size = MAX (CLAMP (self->memory_limit / 8, MIN_PAGE_SIZE, MAX_PAGE_SIZE),
-      n_leaves * MIN_PAGE_SIZE_PER_LEAF);
+  self->page_size = CLAMP (self->memory_limit / 8,
+      MAX (MIN_PAGE_SIZE, n_leaves * MIN_PAGE_SIZE_PER_LEAF),
+      MAX (MAX_PAGE_SIZE, n_leaves * PAGE_SIZE_PER_LEAF));
   self->group_size = MAX (CLAMP (self->memory_limit / 2, self->page_size, G_MAXINT32),
       n_leaves * MIN_GROUP_SIZE_PER_LEAF);
   self->chunks = g_new (GstRowParquetChunkWriter, n_leaves);

@@ -4,6 +4,7 @@ import gzip
 import json
 import math
 import random
+import struct
 import subprocess
 import uuid
 from decimal import Decimal
@@ -16,6 +17,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 import pytest
+import rowjoin
 
 NANOSECONDS = [1_700_000_000_123_456_789, -1]
 FLAT = {
@@ -292,6 +294,36 @@ def test_the_first_rows_count_in_small_batches_too():
     Path("in.csv").write_text("k,v,pad\n" + rows)
     message = fail("select", "in.csv", *flags, "-o", "out.parquet")
     assert 'in.csv, line 144, column "v": "1e37" does not fit the type decimal(38,2)' in message
+
+
+def test_an_interval_is_never_another():
+    query = "SELECT INTERVAL 1200 HOURS AS i, TIMETZ '12:00:00+02:00' AS t"
+    line = ["sqlsrc", "uri=duckdb::memory:", f"query={query}", "!", "rowfilesink"]
+    subprocess.run(["gst-launch-1.0", "-q", *line, "location=out.parquet"], check=True, timeout=60)
+    assert read().to_pylist() == [{"i": "1200:00:00", "t": "12:00:00+02"}]
+
+    fitting = pa.MonthDayNano([14, 3, (2**32 - 1) * 10**6])
+    rowjoin.read(pa.table({"i": [fitting, None]})).write("out.parquet")
+    assert read()["i"].to_pylist() == [struct.pack("<3I", 14, 3, 2**32 - 1), None]
+    for parts in (0, 0, 2**32 * 10**6), (0, -1, 0), (0, 0, 1):
+        rows = rowjoin.read(pa.table({"i": [fitting, pa.MonthDayNano(parts)]}))
+        with pytest.raises(rowjoin.Error, match='row 2, column "i": an interval in Parquet'):
+            rows.write("out.parquet")
+    rows.write("out.parquet", column_types="i:text")
+    assert read()["i"][1].as_py() == "00:00:00.000000001"
+
+
+def test_a_zone_is_not_dropped():
+    Path("in.csv").write_text("at\n2025-01-31 12:00:00+02:00\n")
+    message = fail("select", "in.csv", "--column-types=timestamp", "-o", "out.parquet")
+    assert "has a time zone" in message
+
+
+def test_wide_rows_are_gathered():
+    lines = [",".join(str(row * i) for i in range(3000)) for row in range(1, 70)]
+    written = convert("\n".join(lines), "--memory-limit=1M")
+    assert written.num_columns == 3000
+    assert written["2999"].to_pylist() == [str(row * 2999) for row in range(2, 70)]
 
 
 def test_names_and_text_stay_text():
