@@ -3,8 +3,8 @@
 
 #include "base/error.h"
 
-static void
-release_schema (ArrowSchema *schema)
+void
+gst_row_arrow_schema_free_parts (ArrowSchema *schema)
 {
   for (gint64 i = 0; i < schema->n_children; i++) {
     gst_row_arrow_release (schema->children[i]);
@@ -14,6 +14,12 @@ release_schema (ArrowSchema *schema)
     gst_row_arrow_release (schema->dictionary);
   g_free (schema->dictionary);
   g_free (schema->children);
+}
+
+static void
+release_schema (ArrowSchema *schema)
+{
+  gst_row_arrow_schema_free_parts (schema);
   g_array_unref (schema->private_data);
   schema->release = NULL;
 }

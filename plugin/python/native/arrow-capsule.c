@@ -3,6 +3,8 @@
  * and taking them apart. Whoever takes a capsule's structure leaves it released. */
 #include "python/native/native.h"
 
+#include "formats/arrow/arrow-table.h"
+
 #define MAX_BUFFERS 3
 
 /* What an array from make_array() points to. */
@@ -83,14 +85,7 @@ gst_row_py_take_array (PyObject *capsule, ArrowArray *array)
 static void
 release_schema (ArrowSchema *schema)
 {
-  for (gint64 i = 0; i < schema->n_children; i++) {
-    gst_row_arrow_release (schema->children[i]);
-    g_free (schema->children[i]);
-  }
-  if (schema->dictionary != NULL)
-    gst_row_arrow_release (schema->dictionary);
-  g_free (schema->dictionary);
-  g_free (schema->children);
+  gst_row_arrow_schema_free_parts (schema);
   g_free ((char *) schema->format);
   g_free ((char *) schema->name);
   g_free ((char *) schema->metadata);

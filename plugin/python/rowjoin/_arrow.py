@@ -230,7 +230,7 @@ def _adapt_to_polars(field: Field) -> Field:
 
 
 def _name_members(field: Field) -> Field:
-    """Of a struct's members with one name, as DuckDB's unnamed ones, Polars would keep the last."""
+    """Polars would keep only the last of a struct's members with one name, or with none."""
     children = list(map(_name_members, field.children))
     if len({child.name for child in children}) < len(children):
         children = [
