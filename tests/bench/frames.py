@@ -74,7 +74,7 @@ def compare_polars(title: str, paths: list[str], rounds: int, folder: str) -> li
 
 def make_frames(strings: str) -> list[Any]:
     """Orders and their customers, each in a random order and with texts of the dtype given."""
-    import numpy  # type: ignore[import]
+    import numpy
     import pandas  # type: ignore[import]
 
     random = numpy.random.default_rng(1)
@@ -105,7 +105,7 @@ def compare_pandas(strings: str, rounds: int, folder: str) -> list[str]:
             left, right = db.upload_df(orders), db.upload_df(customers)
             return left.merge(right, on="customer", overlap="suffix").to_pandas()
 
-    calls = (merge, lambda: orders.merge(customers, on="customer"))
+    calls: Sequence[Callable[[], Any]] = (merge, lambda: orders.merge(customers, on="customer"))
     ours, theirs = (call().sort_values(list(orders), ignore_index=True) for call in calls)
     if not ours.equals(theirs):
         raise SystemExit(f"{strings}: pandas gives other rows than rowjoin")
