@@ -2,6 +2,7 @@
 #include "value/date-parse.h"
 
 #include "base/error.h"
+#include "value/iso-date.h"
 #include "value/time-parse.h"
 
 #define MAX_YEAR_DIGITS 7     /* as in PostgreSQL */
@@ -400,15 +401,13 @@ gst_row_date_time_parse_iso (GstRowDateTime *self, GstRowCell cell)
 {
   const char *text = cell.bytes;
 
-  if (cell.size < GST_ROW_ISO_DATE_SIZE || !gst_row_text_starts_like_iso_date (text))
+  if (cell.size < GST_ROW_ISO_DATE_SIZE)
     return FALSE;
   if (cell.size == GST_ROW_ISO_DATE_SIZE)
     *self = (GstRowDateTime){ 0 };
   else if (!read_log_time (self, cell))
     return FALSE;
-  return find_day (&(Date){ { read_pair (text) * 100 + read_pair (text + 2), 4 },
-                       read_pair (text + 5), read_pair (text + 8), NO_NAME },
-             &self->day) == GOOD;
+  return gst_row_iso_date_read (text, &self->day);
 }
 
 G_GNUC_NO_INLINE static gboolean

@@ -8,7 +8,7 @@
 #include "formats/arrow/arrow-parse.h"
 #include "value/date-parse.h"
 #include "value/fixed-parse.h"
-#include "value/text-cursor.h"
+#include "value/iso-date.h"
 
 #define PREFETCH_ROWS 12
 
@@ -212,11 +212,11 @@ read_boolean (
 static inline gboolean
 read_date (const Target *target, GstRowCell cell, GstRowPlainForm form, __int128_t *value)
 {
-  GstRowDateTime date;
+  gint64 day;
 
-  if (cell.size != GST_ROW_ISO_DATE_SIZE || !gst_row_date_time_parse_iso (&date, cell))
+  if (cell.size != GST_ROW_ISO_DATE_SIZE || !gst_row_iso_date_read (cell.bytes, &day))
     return FALSE;
-  *value = (__int128_t) date.day * target->type.ticks;
+  *value = (__int128_t) day * target->type.ticks;
   return TRUE;
 }
 

@@ -8,7 +8,7 @@
  *   BOOLEAN               b
  *   INT32                 i I tdD ttm d:P,S,32, and the narrower c C s S
  *   INT64                 l L ttu ttn tsm: tsu: tsn: tDs tDm tDu tDn d:P,S,64
- *   INT96                 GST_ROW_PARQUET_INT96_FORMAT, only for reading
+ *   INT96                 GST_ROW_ARROW_WIDE_TIMESTAMP, only for reading
  *   FLOAT, DOUBLE         f, g
  *   BYTE_ARRAY            u z, and for reading d:P,S d:P,S,256
  *   FIXED_LEN_BYTE_ARRAY  w:N e tin d:P,S d:P,S,256
@@ -35,9 +35,6 @@ struct _GstRowParquetNode {
   guint n_children;
   guint first_leaf, n_leaves;
 };
-
-/* An INT96 is read as a timestamp of this format, which is 16 bytes of nanoseconds. */
-#define GST_ROW_PARQUET_INT96_FORMAT "_ts128:"
 
 typedef struct {
   const GstRowParquetNode *node; /* whose levels are the greatest of its pages */

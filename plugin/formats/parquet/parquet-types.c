@@ -26,7 +26,7 @@ static const struct {
   { "l", TYPE (INT64, 0, NONE) },
   { "f", TYPE (FLOAT, 0, NONE) },
   { "g", TYPE (DOUBLE, 0, NONE) },
-  { GST_ROW_PARQUET_INT96_FORMAT, TYPE (INT96, 0, NONE) },
+  { GST_ROW_ARROW_WIDE_TIMESTAMP, TYPE (INT96, 0, NONE) },
   { "n", TYPE (INT32, 0, NULL) },
   { "c", TYPE (INT32, 0, INTEGER), -8 },
   { "s", TYPE (INT32, 0, INTEGER), -16 },
