@@ -18,18 +18,14 @@ BREAK = "?max_block_size=7&max_rows_to_{0}=20&{0}_overflow_mode=break"
 def load(server, text, *flags, uri=None, verb="concat"):
     """The error, or "" if there is none."""
     Path("in.csv").write_text(text)
-    done = run("rowjoin", verb, "in.csv", "-q", "-o", f"{uri or server.uri}#{server.own}.t", *flags)
+    done = run("rowjoin", verb, "in.csv", "-q", "-o", server.locate(uri=uri), *flags)
     assert (done.returncode != 0) == (done.stderr != "")
     return done.stderr
 
 
 def read(server, column="n", uri=None):
-    done = run("rowjoin", "select", f"{uri or server.uri}#{server.own}.t", "--select", column)
+    done = run("rowjoin", "select", server.locate(uri=uri), "--select", column)
     return sorted(done.stdout.splitlines()[1:]) if done.returncode == 0 else done.stderr
-
-
-def log_in(server, user):
-    return server.uri.replace("//default", f"//{user}")
 
 
 @pytest.mark.parametrize(
@@ -46,7 +42,7 @@ def log_in(server, user):
     indirect=["server"],
 )
 def test_settings_that_cut_results(server, user, settings):
-    uri, expected = log_in(server, user) + settings, sorted(NUMBERS.split()[1:])
+    uri, expected = server.log_in(user) + settings, sorted(NUMBERS.split()[1:])
     may_fail = "break" in settings or (
         user == "capped" and "18.16" in server.sql("SELECT version()")[0]
     )
@@ -83,9 +79,9 @@ def test_settings_that_cut_results(server, user, settings):
 )
 def test_a_user_who_cannot_undo_them_is_refused(server, user, setting):
     assert load(server, NUMBERS) == ""
-    error = read(server, uri=log_in(server, user))
+    error = read(server, uri=server.log_in(user))
     assert setting in error.partition("leave rows out")[2].splitlines()[0]
-    assert len(read(server, uri=log_in(server, "reader"))) == 50
+    assert len(read(server, uri=server.log_in("reader"))) == 50
 
 
 def add_trigger(server, body, table="t"):

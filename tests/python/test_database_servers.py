@@ -26,12 +26,12 @@ def launch(*words):
 
 def load(server, text, if_exists="replace"):
     Path("in.csv").write_text(text)
-    sink = ["sqlsink", f"uri={server.uri}#{server.own}.t", f"if-exists={if_exists}"]
+    sink = ["sqlsink", f"uri={server.locate()}", f"if-exists={if_exists}"]
     return run("gst-launch-1.0", "-q", "rowfilesrc", "location=in.csv", "!", *sink)
 
 
 def read(server, table, *properties):
-    source = ["sqlsrc", f"uri={server.uri}#{server.own}.{table}", *properties]
+    source = ["sqlsrc", f"uri={server.locate(table)}", *properties]
     launch(*source, "!", "rowfilesink", f"location={doors.OUTPUT}")
     return doors.read_output()
 
@@ -42,7 +42,7 @@ def make_people(server):
 
 def assert_joins(door, server, uri):
     settings = {"on": "id", "select": "left.id,left.name,right.name as other"}
-    outcome = door("join", [f"{uri}#{server.own}.people"] * 2, settings)
+    outcome = door("join", [server.locate("people", uri)] * 2, settings)
     assert (outcome.error, outcome.rows) == (None, [("1", "Ada", "Ada")])
     return outcome
 
@@ -91,7 +91,7 @@ def reader(server):
         db.table(f"{server.own}.people").merge(db.table(f"{server.own}.people"), on="id")
     parts = urllib.parse.urlsplit(server.uri)
     if parts.scheme == "clickhouse":
-        yield server.uri.replace("//default", "//reader")
+        yield server.log_in("reader")
     elif parts.scheme == "postgresql":
         role = f"reader_{server.name}"
         server.sql(f"CREATE ROLE {role} LOGIN PASSWORD '{parts.password}'")
@@ -120,7 +120,7 @@ def test_a_read_only_user_joins(server, reader, door):
 @on("duckdb")
 def test_the_command_lets_others_read_the_file(server):
     server.create(f"{server.own}.t", f"SELECT number FROM {server.numbers(500_000)}")
-    words = ["rowjoin", "concat", *[f"{server.uri}#{server.own}.t"] * 2]
+    words = ["rowjoin", "concat", *[server.locate()] * 2]
     with subprocess.Popen(words, stdout=subprocess.PIPE) as first:
         assert first.stdout.readline() == b"number\n"
         assert read(server, "t", "limit=1") == [("0",)]
@@ -365,27 +365,28 @@ WARNINGS = [
 
 @on(*databases.NAMES, "clickhouse_new")
 def test_a_join_in_a_database_warns_as_a_pipeline_does(server):
-    def list_warnings(db, sides, arguments):
-        with db, warnings.catch_warnings(record=True) as caught:
+    def list_warnings(left, right, arguments):
+        with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("always")
-            sides[0].merge(sides[1], **{"on": "k", **arguments})
+            left.merge(right, **{"on": "k", **arguments})
         return [str(warning.message) for warning in caught]
 
-    for case, (*texts, arguments, parts) in enumerate(WARNINGS):
-        tables = [f"{server.own}.t{case}_{side}" for side in (0, 1)]
-        for side, text in enumerate(texts):
-            rows = [line.split(",") for line in text.splitlines()[1:]]
-            # As in a table, and unlike in CSV, an empty text is a key there.
-            lines = (f'{{"k":"{k}","b":"{b}"}}\n' for k, b in rows)
-            Path(f"{side}.jsonl").write_text("".join(lines))
-            selects = (f"SELECT '{k}' AS k, '{b}' AS b" for k, b in rows)
-            server.create(tables[side], " UNION ALL ".join(selects))
-        db = server.connect()
-        said = list_warnings(db, [db.table(table) for table in tables], arguments)
-        assert len(said) == len(parts), (arguments, said)
-        assert all(part in text for part, text in zip(parts, said, strict=True)), said
-        db = rowjoin.connect()
-        assert said == list_warnings(db, [db.read("0.jsonl"), db.read("1.jsonl")], arguments)
+    texts = sorted({text for case in WARNINGS for text in case[:2]})
+    for i, text in enumerate(texts):
+        rows = [line.split(",") for line in text.splitlines()[1:]]
+        # As in a table, and unlike in CSV, an empty text is a key there.
+        Path(f"{i}.jsonl").write_text("".join(f'{{"k":"{k}","b":"{b}"}}\n' for k, b in rows))
+        selects = (f"SELECT '{k}' AS k, '{b}' AS b" for k, b in rows)
+        server.create(f"{server.own}.t{i}", " UNION ALL ".join(selects))
+
+    with server.connect() as db, rowjoin.connect() as plain:
+        tables = {text: db.table(f"{server.own}.t{i}") for i, text in enumerate(texts)}
+        files = {text: plain.read(f"{i}.jsonl") for i, text in enumerate(texts)}
+        for left, right, arguments, parts in WARNINGS:
+            said = list_warnings(tables[left], tables[right], arguments)
+            assert len(said) == len(parts), (arguments, said)
+            assert all(part in text for part, text in zip(parts, said, strict=True)), said
+            assert said == list_warnings(files[left], files[right], arguments)
 
 
 @on("clickhouse", "clickhouse_new")
@@ -449,7 +450,7 @@ def test_many_keys_that_ignore_case(server, user, n_keys):
     names = [f"k{i}" for i in range(n_keys)]
     cells = ", ".join(f"arrayElement(['Ü', 'ä'], number + 1) AS {name}" for name in names)
     server.create(f"{server.own}.t", f"SELECT {cells} FROM numbers(2)")
-    source = f"uri={server.uri.replace('//default', '//' + user)}#{server.own}.t"
+    source = f"uri={server.locate(uri=server.log_in(user))}"
     rows = read(server, "t", source, f"order-by={','.join(names)}", "ignore-case=true")
     assert rows == [("ä",) * n_keys, ("Ü",) * n_keys]
 

@@ -47,6 +47,10 @@ class Server:
     def connect(self, **options):
         return rowjoin.connect(self.uri, **{"schema": self.schema, **options})
 
+    def locate(self, table="t", uri=None):
+        """One of the user's own tables, as an input or an output."""
+        return f"{uri or self.uri}#{self.own}.{table}"
+
     def quote(self, name):
         return '"' + name.replace('"', '""') + '"'
 
@@ -145,6 +149,10 @@ class Clickhouse(Server):
         )
         with make_http_client().open(request) as answer:
             return answer.read().decode().splitlines()
+
+    def log_in(self, user):
+        """The URI for another user."""
+        return self.uri.replace("//default", f"//{user}")
 
     def quote(self, name):
         return "`" + name.replace("\\", "\\\\").replace("`", "\\`") + "`"
