@@ -42,9 +42,16 @@ start_row (Packer *self, GstRowShape shape, gsize size)
   return to;
 }
 
-/* Each of these returns the row's end, or NULL if it is too large. */
+static inline gboolean
+end_row (Packer *self, const char *end)
+{
+  self->out->size = end - self->out->data;
+  return TRUE;
+}
 
-static inline char *
+/* Each of these returns FALSE if the row is too large. */
+
+static inline gboolean
 put_lines (Packer *self, const GstRowRecord *parts, char delimiter)
 {
   const GstRowRun *const runs = self->view->runs, *const end = runs + self->view->n_runs;
@@ -57,7 +64,7 @@ put_lines (Packer *self, const GstRowRecord *parts, char delimiter)
     size += bounds[run->n_columns] - bounds[0];
   }
   if (size - 1 > GST_ROW_MAX_ROW_SIZE)
-    return NULL;
+    return FALSE;
   to = start_row (self,
       (GstRowShape){ self->view->schema->n_columns, GST_ROW_FORM_DELIMITED, delimiter },
       size);
@@ -72,20 +79,20 @@ put_lines (Packer *self, const GstRowRecord *parts, char delimiter)
         to, line->bytes + bounds[0], bounds[run->n_columns] - bounds[0] - 1);
     *to++ = delimiter;
   }
-  return to - 1;
+  return end_row (self, to - 1);
 }
 
-static inline char *
+static inline gboolean
 put_spans (Packer *self, const GstRowRecord *record)
 {
   char *to = start_row (self, record->shape, record->size);
 
   to = gst_row_bounds_put (to, record->shape, record->bounds);
-  return gst_row_copy_padded (
-      gst_row_varint_put (to, record->size), record->bytes, record->size);
+  to = gst_row_varint_put (to, record->size);
+  return end_row (self, gst_row_copy_padded (to, record->bytes, record->size));
 }
 
-static char *
+static gboolean
 put_cells (Packer *self, const GstRowRecord *parts)
 {
   const guint n_columns = self->view->schema->n_columns;
@@ -103,7 +110,7 @@ put_cells (Packer *self, const GstRowRecord *parts)
       n_cells = i + 1;
   }
   if (size > GST_ROW_MAX_ROW_SIZE)
-    return NULL;
+    return FALSE;
 
   to = start_row (self, (GstRowShape){ n_cells, GST_ROW_FORM_SPANS }, size);
   for (guint i = 0; i < n_cells; i++) {
@@ -116,7 +123,7 @@ put_cells (Packer *self, const GstRowRecord *parts)
   to = gst_row_varint_put (to, size);
   for (guint i = 0; i < n_cells; i++)
     to = gst_row_copy_padded (to, cells[i].bytes, cells[i].size);
-  return to;
+  return end_row (self, to);
 }
 
 /* Whether the record has spans, and none past the first @n_columns cells. */
@@ -131,7 +138,7 @@ has_spans_within (const GstRowRecord *record, guint n_columns)
       ((const GstRowSparseCell *) record->bounds)[n_sparse - 1].column < n_columns;
 }
 
-static inline char *
+static inline gboolean
 put_row (Packer *self, const GstRowRecord *parts)
 {
   const char delimiter = gst_row_view_find_delimiter (self->view, parts);
@@ -167,13 +174,10 @@ gst_row_rows_block_write (
   gst_row_block_append (&self.out, &seal, sizeof seal);
   for (; seal.n_rows < n_rows && self.out->size < GST_ROW_ROWS_BLOCK_SIZE;
        seal.n_rows++, parts += n_parts) {
-    const char *end;
-
     for (guint i = 0; seal.n_rows + PREFETCH_DISTANCE < n_rows && i < n_parts; i++)
       gst_row_record_prefetch (&parts[PREFETCH_DISTANCE * n_parts + i]);
-    if ((end = put_row (&self, parts)) == NULL)
+    if (!put_row (&self, parts))
       break;
-    self.out->size = end - self.out->data;
   }
   end_series (&self);
   g_free (self.cells);

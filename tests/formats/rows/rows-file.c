@@ -149,7 +149,8 @@ test_schema (void)
 
   gst_row_schema_add (schema, given, NULL);
   gst_row_schema_add (schema, (GstRowColumn){ "" }, NULL);
-  batch = next (rows = store (single_new (empty)), 1);
+  rows = store (single_new (empty));
+  batch = next (rows, 1);
   g_assert_cmpuint (batch->schema->n_columns, ==, 2);
   g_assert_true (gst_row_schema_starts_with (batch->schema, schema));
   g_assert_true (batch->schema->columns[0].has_untyped_cells);
@@ -183,7 +184,8 @@ test_view (void)
   text = drain (store (single_new (joined)), 9);
   g_assert_cmpstr (text, ==, expected);
 
-  flat = next (rows = reopen (), 9);
+  rows = reopen ();
+  flat = next (rows, 9);
   g_assert_null (flat->view);
   g_assert_cmpint (flat->records[0].shape.form, ==, GST_ROW_FORM_DELIMITED);
 }
@@ -269,7 +271,7 @@ assert_refused (const char *bytes, gsize size)
 static void
 test_damage (void)
 {
-  g_autofree char *bytes = NULL, *zeros = NULL;
+  g_autofree char *bytes = NULL;
   gsize size;
 
   gst_row_stream_free (store (decode (cases[G_N_ELEMENTS (cases) - 1].text)));
@@ -281,7 +283,8 @@ test_damage (void)
     assert_refused (bytes, size);
     bytes[i] ^= 1 << i % 7;
   }
-  assert_refused (zeros = g_malloc0 (size), size);
+  memset (bytes, 0, size);
+  assert_refused (bytes, size);
 }
 
 int
