@@ -271,8 +271,8 @@ def test_polars_objects_are_refused(db, dtype):
 def test_unnamed_structs_keep_all_fields(db):
     dataset = db.upload_df(duckdb.sql("SELECT (1, 'a', 3) AS x"))
     assert dataset.head() == [{"x": [1, "a", 3]}]
-    assert list(dataset.to_polars()["x"][0].values()) == [1, "a", 3]
-    assert [part[0].as_py() for part in dataset.to_arrow()["x"].flatten()] == [1, "a", 3]
+    named = {"field_0": 1, "field_1": "a", "field_2": 3}
+    assert pl.DataFrame(dataset)["x"][0] == dataset.to_arrow()["x"][0].as_py() == named
 
 
 def test_intervals(db):

@@ -154,16 +154,22 @@ def open_export(fields: Sequence[Field], name: str) -> "Export":
         raise Error(failure.args[0]) from None
 
 
+def _name_members(field: Field) -> Field:
+    """Polars would keep only the last of a struct's members with one name, or with none."""
+    children = list(map(_name_members, field.children))
+    if len({child.name for child in children}) < len(children):
+        children = [
+            child._replace(name=f"{child.name or 'field'}_{i}") for i, child in enumerate(children)
+        ]
+    return field._replace(children=tuple(children))
+
+
 def make_stream(
-    table: Table,
-    fields: Sequence[Field],
-    task: Task,
-    wrap: Callable[[Iterator[Any]], Any],
-    rename: Callable[[Field], Field] | None = None,
+    table: Table, fields: Sequence[Field], task: Task, wrap: Callable[[Iterator[Any]], Any]
 ) -> object:
     """No pipeline starts before the consumer asks for rows. ``wrap`` wraps their iterator."""
     export = open_export(fields, table.name)
-    shown = export if rename is None else open_export(list(map(rename, fields)), table.name)
+    shown = open_export(list(map(_name_members, fields)), table.name)
     pull = partial(native.pull_array, export, None)
 
     def read() -> Generator[object, None, None]:
@@ -177,8 +183,8 @@ def make_stream(
 class _ArrowExport:
     """Gives rows to a library, which would report a failure as one of its own."""
 
-    def __init__(self, open_stream: Callable[[Callable[[Iterator[Any]], Any]], object]) -> None:
-        self._open = open_stream
+    def __init__(self, table: Table, fields: Sequence[Field], task: Task) -> None:
+        self._open = partial(make_stream, table, fields, task)
         self._failure: Error | None = None
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
@@ -209,12 +215,11 @@ def import_library(name: str, method: str) -> Any:
 
 def read_table(table: Table, task: Task) -> object:
     pyarrow = import_library("pyarrow", "to_arrow")
-    fields = list_fields(table, task)
-    return _ArrowExport(partial(make_stream, table, fields, task)).give_to(pyarrow.table)
+    return _ArrowExport(table, list_fields(table, task), task).give_to(pyarrow.table)
 
 
 def _adapt_to_polars(field: Field) -> Field:
-    """Polars keeps views without copying them, and lacks intervals, some decimals and some zones."""
+    """Polars keeps views without a copy, and lacks intervals, some decimals and some zones."""
     if field.children:
         return field._replace(children=tuple(map(_adapt_to_polars, field.children)))
     if field.format.startswith("ti"):
@@ -229,18 +234,7 @@ def _adapt_to_polars(field: Field) -> Field:
     return field._replace(format=_POLARS_FORMATS.get(field.format, field.format))
 
 
-def _name_members(field: Field) -> Field:
-    """Polars would keep only the last of a struct's members with one name, or with none."""
-    children = list(map(_name_members, field.children))
-    if len({child.name for child in children}) < len(children):
-        children = [
-            child._replace(name=f"{child.name or 'field'}_{i}") for i, child in enumerate(children)
-        ]
-    return field._replace(children=tuple(children))
-
-
 def read_polars(table: Table, task: Task) -> object:
     polars = import_library("polars", "to_polars")
     fields = list(map(_adapt_to_polars, list_fields(table, task)))
-    open_stream = partial(make_stream, table, fields, task, rename=_name_members)
-    return _ArrowExport(open_stream).give_to(polars.DataFrame)
+    return _ArrowExport(table, fields, task).give_to(polars.DataFrame)
