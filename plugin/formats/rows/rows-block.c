@@ -4,7 +4,7 @@
 #include "formats/rows/rows-layout.h"
 #include "spill/compact-record.h"
 
-#define PREFETCH_DISTANCE 8
+#define PREFETCH_DISTANCE 16
 
 typedef struct {
   const GstRowView *view;
@@ -39,6 +39,7 @@ start_row (Packer *self, GstRowShape shape, gsize size)
   }
   self->series.n_rows++;
   gst_row_prefetch_for_writing (to);
+  gst_row_prefetch_for_writing (to + 64);
   return to;
 }
 
