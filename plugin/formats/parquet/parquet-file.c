@@ -312,9 +312,10 @@ gst_row_parquet_file_free (GstRowParquetFile *file)
 
 /* Writing */
 
-void
+gboolean
 gst_row_parquet_footer_write (const GstRowParquetLayout *layout,
-    const GstRowBlock *groups, guint n_groups, guint64 n_rows, GstRowBlock **out)
+    const GstRowBlock *groups, guint n_groups, guint64 n_rows, GstRowBlock **out,
+    GError **error)
 {
   GstRowThriftStruct footer = { out };
   gsize start = (*out)->size;
@@ -338,7 +339,13 @@ gst_row_parquet_footer_write (const GstRowParquetLayout *layout,
   }
   gst_row_thrift_end (&footer);
 
+  if ((*out)->size - start > MAX_FOOTER_SIZE)
+    return gst_row_fail (error, LIMIT,
+        "the Parquet file's footer would have more than %u MiB, which is the limit.\n"
+        "Write fewer columns[, or raise {memory-limit} for larger row groups].",
+        MAX_FOOTER_SIZE >> 20);
   size = GUINT32_TO_LE ((*out)->size - start);
   gst_row_block_append (out, &size, sizeof size);
   gst_row_block_append (out, GST_ROW_PARQUET_MAGIC, MAGIC_SIZE);
+  return TRUE;
 }

@@ -72,17 +72,18 @@ typedef gboolean (*GstRowReadRange) (
 /* Reads the footer, and checks that each chunk lies in the file. Errors name @input. */
 GstRowParquetFile *gst_row_parquet_file_read (GstRowReadRange read, gpointer data,
     guint64 file_size, const char *input, GError **error);
-void gst_row_parquet_file_free (GstRowParquetFile *self);
+void gst_row_parquet_file_free (GstRowParquetFile *file);
 
 /* @group is one of the file's. The bounds are whole values, and point into the file. */
 GstRowParquetChunk gst_row_parquet_file_get_chunk (
-    const GstRowParquetFile *self, const GstRowParquetRowGroup *group, guint leaf);
+    const GstRowParquetFile *file, const GstRowParquetRowGroup *group, guint leaf);
 
 /* Appends a row group as the footer has it, so that a writer need keep no more. */
 void gst_row_parquet_row_group_write (const GstRowParquetRowGroup *self,
     const GstRowParquetLayout *layout, GstRowBlock **out);
 
 /* Appends the footer with its length and the magic bytes. @groups has @n_groups of the
- * above. */
-void gst_row_parquet_footer_write (const GstRowParquetLayout *layout,
-    const GstRowBlock *groups, guint n_groups, guint64 n_rows, GstRowBlock **out);
+ * above. Fails if the footer is too long to be read. */
+gboolean gst_row_parquet_footer_write (const GstRowParquetLayout *layout,
+    const GstRowBlock *groups, guint n_groups, guint64 n_rows, GstRowBlock **out,
+    GError **error);

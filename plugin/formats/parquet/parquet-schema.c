@@ -195,13 +195,14 @@ write_node (const GstRowParquetNode *node, gboolean is_repeated, GstRowBlock **o
       field->is_required ? GST_ROW_PARQUET_REQUIRED : GST_ROW_PARQUET_OPTIONAL;
   GstRowParquetElement element = make_group (
       field->name, is_repeated ? GST_ROW_PARQUET_REPEATED : repetition, node->n_children);
-  g_autofree char *crs = NULL;
+  char *crs = NULL;
 
   gst_row_parquet_type_from_field (&element, field);
   if (node->type.meaning == GST_ROW_ARROW_GEOMETRY &&
       element.type == GST_ROW_PARQUET_BYTE_ARRAY)
     crs = gst_row_parquet_geo_type_from_field (&element.logical, field);
   gst_row_parquet_element_write (&element, out);
+  g_free (crs);
   if (node->type.kind == GST_ROW_ARROW_LIST) {
     element = make_group (GST_ROW_PARQUET_LIST_NAME, GST_ROW_PARQUET_REPEATED, 1);
     gst_row_parquet_element_write (&element, out);

@@ -31,8 +31,9 @@ void gst_row_parquet_schema_write (
 /* Of the repeated group between a list and its item, as it is written. */
 #define GST_ROW_PARQUET_LIST_NAME "list"
 
-/* A leaf's or a struct's type. Both set only what belongs to the type. The second returns
- * FALSE for a format that no layout has, and leaves out a geometry's logical type. */
+/* Both set only what belongs to the type, and the first takes no list or map. The second
+ * returns FALSE for a format that no layout has, and leaves out a geometry's logical
+ * type. */
 gboolean gst_row_parquet_type_to_field (
     const GstRowParquetElement *element, GstRowArrowField *field, GError **error);
 gboolean gst_row_parquet_type_from_field (

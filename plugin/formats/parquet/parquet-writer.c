@@ -326,8 +326,9 @@ writer_next (GstRowOutput *output, GCancellable *cancellable, GError **error)
 
   self->has_ended = TRUE;
   footer = gst_row_block_new (self->groups->size);
-  gst_row_parquet_footer_write (
-      self->layout, self->groups, self->n_groups, self->n_rows, &footer);
+  if (!gst_row_parquet_footer_write (
+          self->layout, self->groups, self->n_groups, self->n_rows, &footer, error))
+    g_clear_pointer (&footer, gst_row_owner_unref);
   return footer;
 }
 
