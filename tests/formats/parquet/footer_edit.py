@@ -19,7 +19,9 @@ def read(stream, kind):
         return stream.read(read_varint(stream))
     if kind == LIST:
         count, item = divmod(stream.read(1)[0], 16)
-        return item, [read(stream, item) for _ in range(count if count < 15 else read_varint(stream))]
+        return item, [
+            read(stream, item) for _ in range(count if count < 15 else read_varint(stream))
+        ]
     if kind == STRUCT:
         fields, number = {}, 0
         while head := stream.read(1)[0]:
@@ -31,7 +33,9 @@ def read(stream, kind):
 
 
 def write_varint(number):
-    return bytes([number]) if number < 128 else bytes([number % 128 + 128]) + write_varint(number >> 7)
+    return (
+        bytes([number]) if number < 128 else bytes([number % 128 + 128]) + write_varint(number >> 7)
+    )
 
 
 def write(kind, value):

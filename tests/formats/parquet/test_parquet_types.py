@@ -6,6 +6,7 @@ import json
 import math
 import random
 import struct
+import subprocess
 import uuid
 from decimal import Decimal
 from pathlib import Path
@@ -174,7 +175,9 @@ def test_duckdb_gets_its_own_types_back(path, copy, lines):
     assert lines(path)[1].startswith("1 year 2 months 3 days 1100:00:00,12:00:00+00,12:00:00,")
     both = copy(path), path
     assert describe(both[0]) == describe(both[1])
-    ours, theirs = (duckdb.sql(f"SELECT COLUMNS(*)::TEXT FROM '{each}'").fetchall() for each in both)
+    ours, theirs = (
+        duckdb.sql(f"SELECT COLUMNS(*)::TEXT FROM '{each}'").fetchall() for each in both
+    )
     assert ours == theirs
 
 
@@ -192,7 +195,7 @@ def test_stacked_categories_outgrow_no_index(db, tmp_path):
     assert len(pd.read_parquet(tmp_path / "out.parquet")["word"].cat.categories) == 200
 
 
-def test_real_files_read_as_in_pyarrow(db, real_data, copy):
+def test_real_files_read_as_in_pyarrow(db, real_data, tmp_path):
     # pyarrow refuses the first, and wraps the second's years around.
     others = {"incorrect_map_schema", "int96_from_spark"}
     paths = sorted((real_data / "parquet-testing").glob("*.parquet"))
@@ -200,8 +203,10 @@ def test_real_files_read_as_in_pyarrow(db, real_data, copy):
     for each in (each for each in paths if each.stem not in others):
         # An INT96 without nanoseconds gets the unit that holds all its years.
         expected = pq.read_table(each, coerce_int96_timestamp_unit="us")
-        assert_same(db.read(each).to_arrow(), expected)
-        assert_same(pq.read_table(copy(each)), expected)
+        dataset = db.read(each)
+        assert_same(dataset.to_arrow(), expected)
+        dataset.write(tmp_path / each.name)
+        assert_same(pq.read_table(tmp_path / each.name), expected)
 
 
 def test_real_files_that_pyarrow_cannot_read(real_data, lines):
@@ -312,7 +317,12 @@ def test_real_geometries_keep_their_logical_type(real_data, copy):
 
 @pytest.mark.parametrize(
     ("key", "cell", "matters"),
-    [("ARROW:schema", 1, True), ("ARROW:schema", "1", False), ("pandas", 1, True), ("geo", 1, False)],
+    [
+        ("ARROW:schema", 1, True),
+        ("ARROW:schema", "1", False),
+        ("pandas", 1, True),
+        ("geo", 1, False),
+    ],
 )
 def test_damaged_metadata_is_an_error_if_values_depend_on_it(path, lines, key, cell, matters):
     write(path, {"a": [cell]}, {key: '{"index_columns": [{"kind'})
@@ -374,6 +384,28 @@ def test_other_writers_habits_are_followed(path, lines):
         footer.file |= {3: (I64, 0), 900: (LIST, (STRUCT, [{1: (BINARY, b"later")}]))}
         footer.columns[0][11] = I64, 0
     assert lines(path) == ["a", "1", "2"]
+
+
+@pytest.mark.parametrize(
+    ("cells", "where", "ids", "has_orders", "is_skipped"),
+    [
+        (["a", "z"], "a = 'z'", (5, 6), True, True),
+        (["a", "z"], "a = 'z'", (5, 6), False, False),
+        (["a", "z"], "a = 'z'", (1, 2), True, False),
+        ([1, 9], "a = 9", (1, 2), False, True),
+        (pa.array([1, 9], pa.uint32()), "a = 9", (1, 2), True, False),
+    ],
+)
+def test_only_bounds_in_a_sure_order_skip_rows(path, cells, where, ids, has_orders, is_skipped):
+    """The bounds are made to leave the last row out."""
+    write(path, {"a": cells})
+    with Footer(path) as footer:
+        least = footer.columns[0][12][1][6]
+        footer.columns[0][12] = STRUCT, dict.fromkeys(ids, least)
+        if not has_orders:
+            del footer.file[7]
+    line = ["rowjoin", "select", path, "--where", where]
+    assert len(subprocess.check_output(line, timeout=60).splitlines()) == (1 if is_skipped else 2)
 
 
 def test_a_changed_footer_gives_rows_or_an_error(path, lines):
