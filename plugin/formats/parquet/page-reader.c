@@ -10,6 +10,8 @@
 #define CHUNK_SLACK 100
 /* No codec but zstd and Brotli packs bytes better than this. */
 #define MAX_RATIO 1100
+/* Spellings take more memory than values, and save time only if they are used again. */
+#define MIN_REPEATS_TO_SPELL 256
 
 static void
 free_page (GstRowOwner *owner)
@@ -112,6 +114,16 @@ find_header (GstRowParquetPageFinder *self, GstRowParquetPage *page, GError **er
   return TRUE;
 }
 
+static gboolean
+is_worth_spelling (const GstRowParquetPageFinder *self, const GstRowParquetPage *page)
+{
+  const GstRowParquetNode *column =
+      &page->path.source->file->layout->columns[page->path.column];
+
+  return column->n_children == 0 && column->type.kind != GST_ROW_ARROW_NULL &&
+      self->n_entries >= (guint64) page->header.n_values + MIN_REPEATS_TO_SPELL;
+}
+
 GstRowParquetPage *
 gst_row_parquet_find_page (GstRowParquetPageFinder *self, const GstRowParquetPath *path)
 {
@@ -128,6 +140,7 @@ gst_row_parquet_find_page (GstRowParquetPageFinder *self, const GstRowParquetPat
     page->is_loaded = TRUE;
     *self = (GstRowParquetPageFinder){ path->source->file->n_groups };
   }
+  page->is_spelled = is_worth_spelling (self, page);
   gst_row_owner_init (&page->owner, sizeof *page + page->header.size, free_page);
   return page;
 }
@@ -180,14 +193,16 @@ static gboolean
 read_dictionary (GstRowParquetPage *self, GError **error)
 {
   const GstRowParquetPath *path = &self->path;
-  const GstRowParquetNode *column = &path->source->file->layout->columns[path->column];
   g_autoptr (GstRowBlock) block = g_steal_pointer (&self->bytes);
   const guint8 *bytes = (const guint8 *) block->data;
-  GstRowParquetValues *values =
-      gst_row_parquet_scratch_alloc0 (&self->scratch, sizeof *values);
+  GstRowParquetValues *values;
   GstRowParquetDecoder decoder = { 0 };
   const ArrowArray *array;
 
+  /* One block for all, since a file may have thousands of small dictionaries. */
+  self->scratch.block_size =
+      sizeof *values + block->size + (gsize) 3 * GST_ROW_PARQUET_SLACK;
+  values = gst_row_parquet_scratch_alloc0 (&self->scratch, sizeof *values);
   values->n_entries = self->header.n_values;
   if (values->n_entries / 8 > block->size ||
       (self->header.encoding != GST_ROW_PARQUET_PLAIN &&
@@ -200,10 +215,11 @@ read_dictionary (GstRowParquetPage *self, GError **error)
     return FALSE;
   g_clear_pointer (&block, gst_row_owner_unref);
   measure_dictionary (&self->dictionary, values);
-  if (column->n_children > 0 || column->type.kind == GST_ROW_ARROW_NULL)
+  if (!self->is_spelled)
     return TRUE;
 
-  array = gst_row_parquet_assemble (column, path->leaf, values, &self->scratch, error);
+  array = gst_row_parquet_assemble (
+      path->leaf->node, path->leaf, values, &self->scratch, error);
   if (array == NULL)
     return FALSE;
   self->spellings =

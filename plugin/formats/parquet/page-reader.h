@@ -34,14 +34,15 @@ struct _GstRowParquetPage {
   GstRowParquetPath path;
   GstRowParquetPageHeader header;
   GstRowParquetCodec codec;
-  guint64 offset; /* after the header */
+  guint64 offset;      /* after the header */
+  gboolean is_spelled; /* a dictionary that is worth spelling at once */
 
   GMutex lock; /* for loading, which sets the rest */
   gboolean is_loaded;
   GError *error;
   GstRowBlock *bytes; /* of a data page: its levels and its values */
   GstRowParquetDictionary dictionary;
-  GstRowArrowSpellings *spellings; /* of a dictionary whose column is not nested */
+  GstRowArrowSpellings *spellings; /* or NULL */
   GstRowParquetScratch scratch;
 };
 
