@@ -85,9 +85,11 @@ spread (
 
   if (array->null_count == 0 && from != NULL)
     return from;
+  /* Nulls are not read, and only a value shows that the file has a reason for its width.
+   */
+  if (n_values == 0 || from == NULL)
+    return gst_row_parquet_scratch_alloc0 (scratch, array->length);
   to = gst_row_parquet_scratch_alloc0 (scratch, array->length * width);
-  if (n_values == 0)
-    return to;
   for (gsize i = 0, n_done = 0; i < (gsize) array->length; i++) {
     const char *value = (const char *) from + n_done * width;
 

@@ -8,10 +8,17 @@
 #define STEP_SIZE ((gsize) 1 << 20)
 
 static void
-drop_pages (GstRowParquetLeafReader *self)
+drop_page (GstRowParquetLeafReader *self)
+{
+  if (self->page != NULL)
+    gst_row_parquet_spares_add (self->path.source->spares, g_steal_pointer (&self->page));
+}
+
+static void
+drop_chunk (GstRowParquetLeafReader *self)
 {
   g_clear_pointer (&self->dictionary, gst_row_owner_unref);
-  g_clear_pointer (&self->page, gst_row_owner_unref);
+  drop_page (self);
   gst_row_parquet_decoder_clear (&self->values);
 }
 
@@ -52,7 +59,7 @@ take_page (GstRowParquetLeafReader *self)
 void
 gst_row_parquet_leaf_reader_clear (GstRowParquetLeafReader *self)
 {
-  drop_pages (self);
+  drop_chunk (self);
   while (self->first_ahead != NULL)
     gst_row_owner_unref (take_page (self));
 }
@@ -70,25 +77,24 @@ gst_row_parquet_leaf_reader_start (
 gboolean
 gst_row_parquet_leaf_reader_finish (GstRowParquetLeafReader *self, GError **error)
 {
-  drop_pages (self);
+  drop_chunk (self);
   return self->n_in_page + self->n_in_chunk == 0 ||
       gst_row_parquet_fail_on_page (error, "it has more rows than its row group");
 }
 
 /* The levels up to @max that start at *@at. In version 2, @size is known. */
 static gboolean
-start_levels (GstRowRleDecoder *levels, const GstRowParquetPage *page, guint max,
-    GstRowParquetEncoding encoding, guint64 size, const guint8 **at)
+start_levels (GstRowRleDecoder *levels, const GstRowParquetPageHeader *header, guint max,
+    GstRowParquetEncoding encoding, guint64 size, const guint8 **at, const guint8 *end)
 {
-  const guint8 *end = (const guint8 *) page->bytes->data + page->bytes->size;
-  const gboolean is_v1 = page->header.type == GST_ROW_PARQUET_DATA_PAGE,
+  const gboolean is_v1 = header->type == GST_ROW_PARQUET_DATA_PAGE,
                  is_packed = is_v1 && encoding == GST_ROW_PARQUET_BIT_PACKED;
   const guint width = g_bit_storage (max);
 
   if (is_v1 && max == 0)
     return TRUE;
   if (is_packed) {
-    size = ((guint64) page->header.n_values * width + 7) / 8;
+    size = ((guint64) header->n_values * width + 7) / 8;
   } else if (is_v1) {
     if (encoding != GST_ROW_PARQUET_RLE || (gsize) (end - *at) < sizeof (guint32))
       return FALSE;
@@ -112,19 +118,18 @@ fail_on_levels (GError **error)
 }
 
 static gboolean
-start_page (GstRowParquetLeafReader *self, GError **error)
+start_page (
+    GstRowParquetLeafReader *self, const GstRowParquetPageHeader *header, GError **error)
 {
-  const GstRowParquetPage *page = self->page;
-  const GstRowParquetPageHeader *header = &page->header;
   const GstRowParquetNode *node = self->path.leaf->node;
-  const guint8 *at = (const guint8 *) page->bytes->data, *end = at + page->bytes->size;
+  const guint8 *at = (const guint8 *) self->page->data, *end = at + self->page->size;
 
   self->n_in_page = header->n_values;
   self->n_in_chunk -= header->n_values;
-  if (!start_levels (&self->repetitions, page, node->repetition,
-          header->repetition_encoding, header->repetition_size, &at) ||
-      !start_levels (&self->definitions, page, node->definition,
-          header->definition_encoding, header->definition_size, &at))
+  if (!start_levels (&self->repetitions, header, node->repetition,
+          header->repetition_encoding, header->repetition_size, &at, end) ||
+      !start_levels (&self->definitions, header, node->definition,
+          header->definition_encoding, header->definition_size, &at, end))
     return fail_on_levels (error);
   return gst_row_parquet_decoder_start (&self->values, self->path.leaf, header->encoding,
       self->dictionary != NULL ? &self->dictionary->dictionary : NULL, at, end, error);
@@ -141,19 +146,23 @@ open_page (GstRowParquetLeafReader *self, GError **error)
 {
   if (self->n_in_chunk == 0)
     return fail_on_lack (error);
-  g_clear_pointer (&self->page, gst_row_owner_unref);
+  drop_page (self);
   for (;;) {
-    self->page = take_page (self);
-    gst_row_parquet_page_load (self->page);
-    if (self->page->error != NULL) {
-      g_propagate_error (error, g_error_copy (self->page->error));
+    GstRowParquetPage *page = take_page (self);
+    g_autoptr (GstRowOwner) held = &page->owner;
+
+    gst_row_parquet_page_load (page);
+    if (page->error != NULL) {
+      g_propagate_error (error, g_error_copy (page->error));
       return FALSE;
     }
-    if (self->page->header.type != GST_ROW_PARQUET_DICTIONARY_PAGE)
-      return start_page (self, error);
+    if (page->header.type != GST_ROW_PARQUET_DICTIONARY_PAGE) {
+      self->page = g_steal_pointer (&page->bytes);
+      return start_page (self, &page->header, error);
+    }
     if (self->dictionary != NULL)
       return gst_row_parquet_fail_on_page (error, "a chunk has two dictionaries");
-    self->dictionary = self->page;
+    self->dictionary = gst_row_owner_ref (held);
   }
 }
 

@@ -14,9 +14,10 @@ typedef struct {
   GstRowParquetPage *first_ahead, *last_ahead;
   guint64 n_entries_ahead;
 
-  GstRowParquetPage *dictionary, *page; /* or NULL */
-  guint64 n_in_chunk;                   /* entries that are left after this page */
-  guint n_in_page;                      /* and in it */
+  GstRowParquetPage *dictionary; /* or NULL */
+  GstRowBlock *page;             /* the bytes of the data page, or NULL */
+  guint64 n_in_chunk;            /* entries that are left after this page */
+  guint n_in_page;               /* and in it */
   GstRowRleDecoder repetitions, definitions;
   GstRowParquetDecoder values;
 } GstRowParquetLeafReader;

@@ -20,8 +20,7 @@ free_page (GstRowOwner *owner)
 
   g_mutex_clear (&self->lock);
   g_clear_error (&self->error);
-  if (self->bytes != NULL)
-    gst_row_parquet_spares_add (self->path.source->spares, self->bytes);
+  g_clear_pointer (&self->bytes, gst_row_owner_unref);
   g_clear_pointer (&self->spellings, gst_row_owner_unref);
   gst_row_parquet_scratch_clear (&self->scratch);
   g_free (self);

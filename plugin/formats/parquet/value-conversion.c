@@ -105,7 +105,9 @@ convert_decimals (
   const gsize width = leaf->node->type.width;
 
   for (gsize i = 0; i < values->n_values; i++) {
-    const gsize size = offsets != NULL ? offsets[i + 1] - offsets[i] : leaf->length;
+    const gsize size = leaf->type == GST_ROW_PARQUET_BYTE_ARRAY
+        ? offsets[i + 1] - offsets[i]
+        : leaf->length;
 
     if (!convert_decimal (from, size, (guint8 *) out + i * width, width))
       return FALSE;

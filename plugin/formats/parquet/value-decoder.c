@@ -338,14 +338,14 @@ read_indices (GstRowParquetDecoder *self, guint count, gsize width,
 {
   const GstRowParquetDictionary *dictionary = self->dictionary;
   const gsize size = count * sizeof (guint32);
-  guint32 *indices = out->has_indices
+  guint32 *indices = dictionary->values == NULL
       ? gst_row_parquet_buffer_extend (&out->data, size, scratch)
       : gst_row_parquet_scratch_alloc (scratch, size);
 
   if (dictionary->n_values == 0 ||
       !gst_row_rle_decoder_read (&self->runs, indices, count, dictionary->n_values - 1))
     return FALSE;
-  if (!out->has_indices)
+  if (dictionary->values != NULL)
     look_up (dictionary->values, indices, count, width, out, scratch);
   return TRUE;
 }
