@@ -83,7 +83,7 @@ gst_row_thrift_read_boolean (GstRowThrift *self, GstRowThriftType type)
 static GstRowThriftBytes
 take (GstRowThrift *self, guint64 size)
 {
-  if (!expect (self, size <= G_MAXINT32) || !has_left (self, size))
+  if (size == 0 || !expect (self, size <= G_MAXINT32) || !has_left (self, size))
     return (GstRowThriftBytes){ "", 0 };
   self->at += size;
   return (GstRowThriftBytes){ self->at - size, size };
