@@ -15,6 +15,19 @@ fuzz_check_error (const GError *error)
   g_assert_null (strchr (error->message, '\033'));
 }
 
+void
+fuzz_check_texts (const GstRowBatch *batch)
+{
+  for (guint column = 0; column < batch->schema->n_columns; column++) {
+    g_assert_true (g_utf8_validate (batch->schema->columns[column].name, -1, NULL));
+    for (guint row = 0; row < batch->n_rows; row++) {
+      GstRowCell cell = gst_row_batch_cell (batch, row, column);
+
+      g_assert_true (gst_row_simd_list ()[0]->is_utf8 (cell.bytes, cell.size));
+    }
+  }
+}
+
 static GstRowStream *
 open_input (const FuzzInput *input, gsize piece, const char *max_row_size)
 {

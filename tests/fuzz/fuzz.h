@@ -28,3 +28,6 @@ void fuzz_check_round_trip (
 
 /* Checks that @error is one of ours, and fit for a terminal. */
 void fuzz_check_error (const GError *error);
+
+/* Checks that the names and the cells are UTF-8. */
+void fuzz_check_texts (const GstRowBatch *batch);

@@ -5,23 +5,9 @@
 
 #include "formats/parquet/parquet-reader.h"
 #include "fuzz/fuzz.h"
-#include "simd/simd.h"
 
 /* A few bytes can hold billions of rows. */
 #define MAX_BATCHES 6
-
-static void
-check_texts (const GstRowBatch *batch)
-{
-  for (guint column = 0; column < batch->schema->n_columns; column++) {
-    g_assert_true (g_utf8_validate (batch->schema->columns[column].name, -1, NULL));
-    for (guint row = 0; row < batch->n_rows; row++) {
-      GstRowCell cell = gst_row_batch_cell (batch, row, column);
-
-      g_assert_true (gst_row_simd_list ()[0]->is_utf8 (cell.bytes, cell.size));
-    }
-  }
-}
 
 static gboolean
 needs_column (GstRowReadHints *hints, const char *name)
@@ -32,7 +18,7 @@ needs_column (GstRowReadHints *hints, const char *name)
 static gboolean
 needs_rows (GstRowReadHints *hints, const GstRowBatch *bounds)
 {
-  check_texts (bounds);
+  fuzz_check_texts (bounds);
   return bounds->schema->n_columns == 0 || gst_row_batch_cell (bounds, 0, 0).size != 3;
 }
 
@@ -54,7 +40,7 @@ LLVMFuzzerTestOneInput (const uint8_t *data, size_t size)
   for (guint i = 0; i < MAX_BATCHES &&
        (batch = gst_row_stream_next (rows, GST_ROW_READ_AHEAD_DEMAND - 1, NULL, &error));
        i++) {
-    check_texts (batch);
+    fuzz_check_texts (batch);
     gst_row_batch_unref (batch);
   }
   if (error != NULL)

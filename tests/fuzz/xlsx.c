@@ -59,19 +59,6 @@ keep_parts (GstRowParts *parts)
 {
 }
 
-static void
-check_texts (const GstRowBatch *batch)
-{
-  for (guint column = 0; column < batch->schema->n_columns; column++) {
-    g_assert_true (g_utf8_validate (batch->schema->columns[column].name, -1, NULL));
-    for (guint row = 0; row < batch->n_rows; row++) {
-      GstRowCell cell = gst_row_batch_cell (batch, row, column);
-
-      g_assert_true (gst_row_simd_list ()[0]->is_utf8 (cell.bytes, cell.size));
-    }
-  }
-}
-
 int
 LLVMFuzzerTestOneInput (const uint8_t *data, size_t size)
 {
@@ -98,7 +85,7 @@ LLVMFuzzerTestOneInput (const uint8_t *data, size_t size)
   g_assert_no_error (error);
   for (guint i = 0;
        i < MAX_BATCHES && (batch = gst_row_stream_next (rows, 8, NULL, &error)); i++) {
-    check_texts (batch);
+    fuzz_check_texts (batch);
     gst_row_batch_unref (batch);
   }
   if (error != NULL)
