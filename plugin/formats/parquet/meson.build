@@ -26,6 +26,7 @@ engine_sources += files(
   'parquet-schema.c',
   'parquet-types.c',
   'parquet-writer.c',
+  'plain-encoder.c',
   'portion.c',
   'rle-decoder.c',
   'slab-stream.c',

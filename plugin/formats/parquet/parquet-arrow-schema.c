@@ -177,7 +177,9 @@ is_told_by_parquet (const GstRowArrowField *field)
   g_auto (GstRowArrowField) read = { .metadata = g_bytes_new (NULL, 0) };
   GstRowParquetElement element = { 0 };
 
-  if (field->has_dictionary || !gst_row_parquet_type_from_field (&element, field) ||
+  /* Polars knows a float of 16 bits only from Arrow's schema. */
+  if (field->has_dictionary || g_str_equal (field->format, "e") ||
+      !gst_row_parquet_type_from_field (&element, field) ||
       !gst_row_parquet_type_to_field (&element, &read, NULL) ||
       !g_bytes_equal (read.metadata, field->metadata))
     return FALSE;

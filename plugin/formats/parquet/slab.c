@@ -3,11 +3,9 @@
 
 #include "base/error.h"
 #include "formats/parquet/leaf-values.h"
-#include "value/interval.h"
+#include "formats/parquet/plain-encoder.h"
 
 #define NONE G_MAXSIZE
-
-#define MILLISECOND 1000000 /* in nanoseconds */
 
 /* Where the parts of a leaf start in the block, or NONE. */
 typedef struct _GstRowParquetStripPlace {
@@ -94,15 +92,6 @@ store (GstRowParquetSlab *self, const void *bytes, gsize size)
 
 /* Values */
 
-static inline gboolean
-get_bit (const void *bits, gsize index)
-{
-  return ((const guint8 *) bits)[index / 8] >> index % 8 & 1;
-}
-
-/* Without @slots, the values are the array's first. */
-#define SLOT(index) (slots != NULL ? slots[index] : (index))
-
 /* The slots that are left out are nulls, which have no bytes. */
 static void
 store_byte_arrays (
@@ -123,95 +112,20 @@ store_byte_arrays (
   to[place->n_values] = from[array->length];
 }
 
-G_ALWAYS_INLINE static inline void
-gather (char *to, const char *from, const guint32 *slots, gsize count, gsize width)
-{
-  for (gsize i = 0; i < count; i++)
-    memcpy (to + i * width, from + slots[i] * width, width);
-}
-
-static void
-copy_fixed (char *to, const char *from, const guint32 *slots, gsize count, gsize width)
-{
-  if (slots == NULL)
-    memcpy (to, from, count * width);
-  else if (width == sizeof (guint32))
-    gather (to, from, slots, count, sizeof (guint32));
-  else if (width == sizeof (guint64))
-    gather (to, from, slots, count, sizeof (guint64));
-  else
-    gather (to, from, slots, count, width);
-}
-
-static inline gint32
-widen (const GstRowArrowType *type, const void *values, gsize slot)
-{
-  if (type->kind == GST_ROW_ARROW_SIGNED)
-    return type->width == 1 ? ((const gint8 *) values)[slot]
-                            : ((const gint16 *) values)[slot];
-  return type->width == 1 ? ((const guint8 *) values)[slot]
-                          : ((const guint16 *) values)[slot];
-}
-
-/* Sets the months, days and milliseconds. Returns FALSE if they cannot say the same. */
-static gboolean
-split_interval (const void *values, gsize slot, guint32 parts[3])
-{
-  const GstRowInterval interval = ((const GstRowInterval *) values)[slot];
-
-  parts[0] = interval.months;
-  parts[1] = interval.days;
-  parts[2] = interval.nanoseconds / MILLISECOND;
-  return interval.months >= 0 && interval.days >= 0 &&
-      (gint64) parts[2] * MILLISECOND == interval.nanoseconds;
-}
-
-static inline gboolean
-fits (const GstRowParquetNode *node, const ArrowArray *array, gsize slot)
-{
-  return node->type.kind != GST_ROW_ARROW_INTERVAL ||
-      split_interval (array->buffers[1], slot, (guint32[3]){ 0 });
-}
-
-static void
-store_fixed (GstRowParquetSlab *self, Place *place, const GstRowParquetLeaf *leaf,
-    const ArrowArray *array, const guint32 *slots)
-{
-  const GstRowArrowType *type = &leaf->node->type;
-  const gsize width = gst_row_parquet_leaf_get_width (leaf), count = place->n_values;
-  const char *from = count > 0 ? array->buffers[1] : "";
-  char *to;
-
-  place->bytes = allot (self, count * width);
-  to = self->block->data + place->bytes;
-  if (leaf->type == GST_ROW_PARQUET_BOOLEAN)
-    for (gsize i = 0; i < count; i++)
-      to[i] = (char) get_bit (from, SLOT (i));
-  else if (type->kind == GST_ROW_ARROW_DECIMAL &&
-      leaf->type == GST_ROW_PARQUET_FIXED_LEN_BYTE_ARRAY)
-    for (gsize i = 0; i < count; i++)
-      for (gsize byte = 0; byte < width; byte++) /* big-endian */
-        *to++ = from[SLOT (i) * type->width + width - 1 - byte];
-  else if (type->kind == GST_ROW_ARROW_INTERVAL)
-    for (gsize i = 0; i < count; i++)
-      split_interval (from, SLOT (i), (guint32 *) (to + i * width));
-  else if (type->width < width)
-    for (gsize i = 0; i < count; i++)
-      ((gint32 *) to)[i] = widen (type, from, SLOT (i));
-  else
-    copy_fixed (to, from, slots, count, width);
-}
-
 static void
 store_values (
     GstRowParquetSlab *self, guint index, const ArrowArray *array, const guint32 *slots)
 {
   const GstRowParquetLeaf *leaf = &self->layout->leaves[index];
+  Place *place = &self->places[index];
 
-  if (leaf->type == GST_ROW_PARQUET_BYTE_ARRAY)
-    store_byte_arrays (self, &self->places[index], array, slots);
-  else
-    store_fixed (self, &self->places[index], leaf, array, slots);
+  if (leaf->type == GST_ROW_PARQUET_BYTE_ARRAY) {
+    store_byte_arrays (self, place, array, slots);
+    return;
+  }
+  place->bytes = allot (self, place->n_values * gst_row_parquet_leaf_get_width (leaf));
+  gst_row_parquet_write_plain (
+      leaf, array, slots, place->n_values, self->block->data + place->bytes);
 }
 
 /* Columns that are not nested */
@@ -220,7 +134,7 @@ static inline gboolean
 is_null (const GstRowParquetNode *node, const ArrowArray *array, gsize slot)
 {
   return node->type.kind == GST_ROW_ARROW_NULL ||
-      (array->null_count != 0 && !get_bit (array->buffers[0], slot));
+      (array->null_count != 0 && !gst_row_parquet_get_bit (array->buffers[0], slot));
 }
 
 static guint
@@ -245,7 +159,7 @@ set_flat (GstRowParquetSlab *self, const GstRowParquetNode *node, const ArrowArr
     place->n_values = count;
   }
   for (guint row = 0; node->type.kind == GST_ROW_ARROW_INTERVAL && row < n_rows; row++)
-    if (!is_null (node, array, row) && !fits (node, array, row))
+    if (!is_null (node, array, row) && !gst_row_parquet_value_fits (node, array, row))
       return row;
   store_values (self, node->first_leaf, array, slots);
   if (place->offsets != NONE) {
@@ -298,7 +212,7 @@ shred (Shredder *self, const GstRowParquetNode *node, const ArrowArray *array,
   if (node->n_children == 0) {
     add_entry (self, repetition, node->definition);
     gst_row_block_append (&self->slots, &slot, sizeof slot);
-    return fits (node, array, slot);
+    return gst_row_parquet_value_fits (node, array, slot);
   }
   if (node->type.kind == GST_ROW_ARROW_STRUCT) {
     child = find_child (node, self->leaf);
