@@ -42,7 +42,7 @@ divide_down (gint64 number, gint64 divisor)
 static guint
 count_in_year (GstRowPeriodUnit unit)
 {
-  return unit.letter == 'Y' ? 1 : unit.letter == 'Q' ? 4 : unit.letter == 'M' ? 12 : 0;
+  return unit.letter == 'Y' ? 1 : unit.letter == 'Q' ? 4 : 12;
 }
 
 /* These return the end of the text, or NULL. */
@@ -134,7 +134,7 @@ guess_count (GstRowPeriodUnit unit, GstRowCell cell)
         &cursor, MIN (gst_row_cursor_count_digits (&cursor), 9));
     cursor.at += !gst_row_cursor_is_done (&cursor);
   }
-  if (count_in_year (unit) > 0)
+  if (strchr ("YQM", unit.letter) != NULL)
     return (gint64) ((fields[0] - EPOCH_YEAR) * count_in_year (unit) + fields[1] -
         (unit.letter != 'Y'));
   cell.size = MIN (cell.size, GST_ROW_ISO_DATE_SIZE);
