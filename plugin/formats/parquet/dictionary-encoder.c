@@ -200,7 +200,8 @@ gst_row_parquet_dictionary_encoder_add (GstRowParquetDictionaryEncoder *self,
       i = find_known (
           self, (GstRowParquetRun){ run.count, 8, run.bytes }, i, *seed, indices);
     else
-      i = find_known (self, run, i, *seed, indices);
+      i = find_known (
+          self, (GstRowParquetRun){ run.count, run.width, run.bytes }, i, *seed, indices);
     if (i == run.count)
       return TRUE;
     if ((number = find_or_insert (self, values, i, max_count, seed)) == 0)

@@ -58,7 +58,7 @@ gst_row_parquet_portion_split (GstRowParquetPortion *self, guint n_rows)
   batch->records += (gsize) n_rows * gst_row_batch_count_parts (batch);
   batch->n_rows = n_left;
   self->first += n_rows;
-  if (self->places != NULL) {
+  if (self->view != NULL) {
     const gsize size = self->view->n_parts * sizeof *self->places;
 
     head->view = gst_row_view_ref (self->view);
@@ -78,7 +78,7 @@ trace (const Portion *self, guint row, guint part)
 
   if (part == GST_ROW_NO_PART)
     return place;
-  if (self->places != NULL)
+  if (self->view != NULL)
     return self->places[(gsize) row * self->view->n_parts + part];
   record = &batch->records[(gsize) row * gst_row_batch_count_parts (batch) + part];
   if (record->shape.form != GST_ROW_FORM_PADDING)
@@ -147,7 +147,8 @@ locate (const GList *portions, guint row, guint column, GError **error)
   const GstRowView *view;
   GstRowPlace place;
 
-  for (; row >= self->batch->n_rows; self = (portions = portions->next)->data)
+  for (; portions->next != NULL && row >= self->batch->n_rows;
+       self = (portions = portions->next)->data)
     row -= self->batch->n_rows;
   view = self->view != NULL ? self->view : self->batch->view;
   place = trace (self, row, view != NULL ? view->picks[column].first.part : 0);
@@ -214,6 +215,7 @@ gst_row_parquet_portions_convert (const GList *portions, gsize size,
   g_autoptr (GstRowParquetSlab) slab = NULL;
   guint n_rows = 0, bad_row, bad_column = 0;
 
+  g_assert (portions != NULL);
   for (const GList *link = portions; link != NULL; link = link->next)
     n_rows += ((const Portion *) link->data)->batch->n_rows;
   slab = gst_row_parquet_slab_new (
