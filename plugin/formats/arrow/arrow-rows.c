@@ -187,6 +187,7 @@ typedef struct {
   GstRowArrowSpeller speller;
   GstRowArrowCursor *cursors; /* for the columns that are not absent */
   guint n_cursors;
+  guint n_cells; /* of a record: up to the last of those */
   GstRowBatch *batch;
   guint bad_column; /* of the row after the batch's last, or GST_ROW_NO_COLUMN */
 } Maker;
@@ -231,7 +232,7 @@ append_row (Maker *self, gsize row, const GstRowCell *cells, guint32 *spans)
 static void
 append_rows (Maker *self, guint n_rows, gsize max_bytes, gsize row_weight, guint32 *spans)
 {
-  const GstRowShape shape = { self->batch->schema->n_columns, GST_ROW_FORM_SPANS };
+  const GstRowShape shape = { self->n_cells, GST_ROW_FORM_SPANS };
   const gsize width = self->n_cursors;
   const gsize height = MIN (n_rows, MAX (TILE_CELLS / MAX (width, 1), MIN_TILE_ROWS));
   g_autoptr (GstRowBlock) tile = gst_row_block_new (
@@ -303,17 +304,28 @@ report_fault (const Maker *self, const GstRowOrigin *origin, GError **error)
       error, (GstRowPlace){ origin->name, origin->first + self->batch->n_rows }, ", ");
 }
 
+static guint
+count_cells (const GstRowArrowRows *self, const GstRowArrowSlice *slices)
+{
+  guint count = self->schema->n_columns;
+
+  while (count > 1 && slices[count - 1].array == NULL)
+    count--;
+  return count;
+}
+
 GstRowBatch *
 gst_row_arrow_rows_make_batch (const GstRowArrowRows *self,
     const GstRowArrowSlice *slices, guint n_rows, gsize max_bytes,
     const GstRowOrigin *origin, GError **error)
 {
-  const guint n_columns = self->schema->n_columns;
+  const guint n_columns = count_cells (self, slices);
   const gsize spans_size = 2 * sizeof (guint32) * n_columns;
   const gsize row_weight = spans_size + sizeof (GstRowRecord);
   g_autofree GstRowArrowCursor *cursors = g_new (GstRowArrowCursor, n_columns + 1);
   g_autoptr (GstRowBlock) spans = NULL;
-  Maker maker = { self, .cursors = cursors, .bad_column = GST_ROW_NO_COLUMN };
+  Maker maker = { self, .cursors = cursors, .n_cells = n_columns,
+    .bad_column = GST_ROW_NO_COLUMN };
   gsize size = 0;
 
   n_rows = MIN (n_rows, max_bytes / row_weight + 1);
