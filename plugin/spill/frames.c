@@ -81,6 +81,17 @@ gst_row_frames_start_frame (GstRowFrames *self, guint64 tag, gsize size, GError 
   return self->buffer->data + self->buffer->size;
 }
 
+void
+gst_row_frames_release (GstRowFrames *self)
+{
+  for (guint i = 0; i < self->extents->len; i++) {
+    const GstRowExtent *extent = &g_array_index (self->extents, GstRowExtent, i);
+
+    gst_row_temp_file_release (self->file, extent->offset, extent->size);
+  }
+  g_array_set_size (self->extents, 0);
+}
+
 gboolean
 gst_row_frames_append (GstRowFrames *self, GstRowFrames *more, GError **error)
 {

@@ -56,6 +56,9 @@ gst_row_frames_commit (GstRowFrames *self, const char *end)
 
 gboolean gst_row_frames_flush (GstRowFrames *self, GError **error);
 
+/* Drops all frames, which are flushed, and gives their room back to the file. */
+void gst_row_frames_release (GstRowFrames *self);
+
 /* Moves the frames of @more, which are flushed and in the same file, to the end. */
 gboolean gst_row_frames_append (GstRowFrames *self, GstRowFrames *more, GError **error);
 

@@ -74,7 +74,7 @@ put_key_size (char *to, const GstRowKey *key, guint flags)
       to, (guint32) (key->size + 1) << KEY_FLAG_BITS | flags | (key->is_skipped != 0));
 }
 
-static inline char *
+G_ALWAYS_INLINE static inline char *
 put_row (char *to, const GstRowPartitionFormat *format, const GstRowRecord *record,
     const GstRowKeys *keys, guint row, guint64 *packed_size)
 {
@@ -205,6 +205,30 @@ gst_row_partitions_add (
     partition->n_rows += run->n_rows;
     partition->packed_size += run->packed_size;
   }
+  return TRUE;
+}
+
+gboolean
+gst_row_partition_add_records (GstRowPartition *self, const GstRowPartitionFormat *format,
+    guint64 tag, const GstRowRecord *records, const guint32 *offsets, guint n_rows,
+    GError **error)
+{
+  const GstRowKey none = gst_row_key_make (gst_row_no_bytes, GST_ROW_KEY_SIZE_NULL);
+  const GstRowKeys keys = { .keys = &none, .measures = { &none, &none } };
+  gsize size = GST_ROW_MAX_VARINT_SIZE;
+  char *to;
+
+  for (guint row = 0; row < n_rows; row++)
+    size += gst_row_record_measure (&records[row]) + MAX_ROW_OVERHEAD;
+  if ((to = gst_row_frames_start_frame (&self->frames, tag, size, error)) == NULL)
+    return FALSE;
+  to = gst_row_varint_put (to, n_rows);
+  for (guint row = 0; row < n_rows; row++)
+    to = gst_row_varint_put (to, offsets[row] - (row > 0 ? offsets[row - 1] : 0));
+  for (guint row = 0; row < n_rows; row++)
+    to = put_row (to, format, &records[row], &keys, 0, &self->packed_size);
+  gst_row_frames_commit (&self->frames, to);
+  self->n_rows += n_rows;
   return TRUE;
 }
 

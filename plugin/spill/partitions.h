@@ -58,6 +58,11 @@ GstRowScatter *gst_row_scatter_new (const GstRowPartitionFormat *format, guint c
 gboolean gst_row_partitions_add (
     GstRowPartitions *self, guint64 tag, const GstRowScatter *scatter, GError **error);
 
+/* Adds a frame of records that are not looked up again, and so have no keys. */
+gboolean gst_row_partition_add_records (GstRowPartition *self,
+    const GstRowPartitionFormat *format, guint64 tag, const GstRowRecord *records,
+    const guint32 *offsets, guint n_rows, GError **error);
+
 /* After the last rows. */
 gboolean gst_row_partitions_flush (GstRowPartitions *self, GError **error);
 

@@ -13,8 +13,10 @@
 struct _GstRowTempFile {
   const char *folder;
   GMutex lock;
-  int fd;       /* or -1; set once, under the lock */
-  guint64 size; /* lock */
+  int fd;             /* or -1; set once, under the lock */
+  guint64 size;       /* lock */
+  gsize slot_size;    /* or 0 */
+  GArray *free_slots; /* lock; their offsets */
 };
 
 GstRowTempFile *
@@ -24,6 +26,7 @@ gst_row_temp_file_new (const char *folder)
 
   self->folder = folder;
   self->fd = -1;
+  self->free_slots = g_array_new (FALSE, FALSE, sizeof (guint64));
   g_mutex_init (&self->lock);
   return self;
 }
@@ -41,6 +44,7 @@ clear (gpointer data)
 
   if (self->fd >= 0)
     close (self->fd);
+  g_array_unref (self->free_slots);
   g_mutex_clear (&self->lock);
 }
 
@@ -89,6 +93,27 @@ open_nameless (const char *folder)
   return file;
 }
 
+void
+gst_row_temp_file_use_slots (GstRowTempFile *self, gsize size)
+{
+  self->slot_size = size;
+}
+
+static gboolean
+takes_slot (const GstRowTempFile *self, gsize size)
+{
+  return size > self->slot_size / 4 * 3 && size <= self->slot_size;
+}
+
+void
+gst_row_temp_file_release (GstRowTempFile *self, guint64 offset, gsize size)
+{
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
+
+  if (takes_slot (self, size))
+    g_array_append_val (self->free_slots, offset);
+}
+
 gboolean
 gst_row_temp_file_extend (
     GstRowTempFile *self, gsize size, guint64 *offset, GError **error)
@@ -98,7 +123,14 @@ gst_row_temp_file_extend (
   *offset = self->size;
   if (self->fd < 0 && (self->fd = open_nameless (self->folder)) < 0)
     return fail (self, "make", error);
-  self->size += size;
+  if (!takes_slot (self, size)) {
+    self->size += size;
+  } else if (self->free_slots->len == 0) {
+    self->size += self->slot_size;
+  } else {
+    *offset = g_array_index (self->free_slots, guint64, self->free_slots->len - 1);
+    g_array_set_size (self->free_slots, self->free_slots->len - 1);
+  }
   return TRUE;
 }
 

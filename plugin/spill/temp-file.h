@@ -17,9 +17,17 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstRowTempFile, gst_row_temp_file_unref)
 /* -1 until the first bytes are set aside. */
 int gst_row_temp_file_get_fd (const GstRowTempFile *self);
 
-/* Sets aside @size bytes at the end, and sets *@offset to where they start. */
+/* Sets aside @size bytes, at the end unless it has slots, and sets *@offset to where they
+ * start. */
 gboolean gst_row_temp_file_extend (
     GstRowTempFile *self, gsize size, guint64 *offset, GError **error);
+
+/* From now on, what is set aside with about @size bytes gets a slot of that size, which
+ * can be used again. That is cheaper than new room. */
+void gst_row_temp_file_use_slots (GstRowTempFile *self, gsize size);
+
+/* These bytes, which were set aside at once, are no longer needed. */
+void gst_row_temp_file_release (GstRowTempFile *self, guint64 offset, gsize size);
 
 gboolean gst_row_temp_file_write (
     GstRowTempFile *self, guint64 offset, const void *bytes, gsize size, GError **error);

@@ -52,6 +52,11 @@ SHAPES = {
         lambda n: (n * 11 % N // 2, n, 0, 0, 1),
         ["--on=k", "--how=outer"],
     ),
+    "few-without-a-partner": (
+        lambda n: (n * 7 % N if n % 50 else -n, n),
+        lambda n: (n, n, 0, 0, 1),
+        ["--on=k", "--how=outer"],
+    ),
     "one-huge-key": (
         lambda n: (n, n),
         lambda n: (n % 3 and 7, n, 0, 0, 1),
@@ -103,6 +108,14 @@ def test_a_spill_changes_nothing(shape):
     lines, messages, spilled = join(*flags)
     assert len(lines) > N // 4 and not spilled
     assert join(*flags, "--memory-limit=1M") == (lines, messages, True)
+
+
+def test_results_take_the_room_of_matched_rows():
+    write("left.csv", "k", (str(n * 7 % (10 * N)) for n in range(10 * N) if n % 100))
+    write("right.csv", "k,v", (f"{n},{n:040}" for n in range(10 * N)))
+    lines, messages, _ = join("--on=k", "--how=right")
+    assert len(lines) == 10 * N
+    assert join("--on=k", "--how=right", "--memory-limit=24M") == (lines, messages, True)
 
 
 def test_a_filter_keeps_empty_text():

@@ -37,6 +37,7 @@ engine_sources += files(
   'spill/partition-join.c',
   'spill/partition-pass.c',
   'spill/partition-split.c',
+  'spill/partition-trim.c',
   'spill/probe-log.c',
   'spill/replay.c',
   'spill/results-merge.c',

@@ -12,7 +12,6 @@
 #define ADDRESS_MASK ((G_GUINT64_CONSTANT (1) << ADDRESS_BITS) - 1)
 #define GROUP_SIZE 64
 #define STEP_DISTANCE 16
-#define PREFETCH_DISTANCE 2048
 
 /* For every four rows. */
 #define SLOTS 7
@@ -164,8 +163,7 @@ fill (const Filling *self, gboolean links_repeats)
          entry = gst_row_index_entry_step (entry)) {
       GstRowKey key = gst_row_packed_key (&entry->row);
 
-      /* Entries vary in size, so the hardware cannot prefetch them. */
-      gst_row_packed_prefetch ((char *) entry + PREFETCH_DISTANCE);
+      gst_row_index_entry_prefetch_ahead (entry);
       if (!links_repeats)
         entry->number = number++;
       if (links_repeats ? entry->next != &unlinked : entry->next == NULL)

@@ -97,9 +97,10 @@ gst_row_held_rows_seek (
       ((GstRowIndexEntry *) get_segment (self, cursor->segment + 1)->start)->number <=
           number)
     *cursor = (GstRowHeldCursor){ cursor->segment + 1 };
-  do
+  do {
     entry = gst_row_held_rows_next (self, cursor);
-  while (entry->number < number);
+    gst_row_index_entry_prefetch_ahead (entry);
+  } while (entry->number < number);
   return entry;
 }
 

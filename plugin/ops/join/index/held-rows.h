@@ -60,6 +60,13 @@ gst_row_index_entry_step (const GstRowIndexEntry *self)
   return (GstRowIndexEntry *) ((char *) self + gst_row_index_entry_measure (&self->row));
 }
 
+/* For a walk. Entries vary in size, so the hardware cannot prefetch them. */
+static inline void
+gst_row_index_entry_prefetch_ahead (const GstRowIndexEntry *self)
+{
+  gst_row_packed_prefetch ((const char *) self + 2048);
+}
+
 /* Goes through the rows in their input's order; all zeros is the start. */
 typedef struct {
   guint segment;

@@ -73,19 +73,17 @@ find_places (GstRowHeldReader *self)
 {
   g_autoptr (GstRowSchema) schema = gst_row_schema_new (FALSE);
   const GstRowFrame *frames = (const GstRowFrame *) self->frames->data;
-  guint n_rows = 0;
 
   self->room = (GstRowBoundsRoom){ gst_row_batch_new (schema, NULL, 0) };
-  for (guint i = 0; i < self->frames->len; i++)
-    n_rows += gst_row_varint_take (&(const char *){ frames[i].start });
-  g_array_set_size (self->places, n_rows);
   for (guint i = 0; i < self->frames->len; i++) {
     const char *at = frames[i].start;
 
     for (guint32 count = gst_row_varint_take (&at), row = 0, offset = 0; row < count;
-         row++)
-      g_array_index (self->places, Place, offset += gst_row_varint_take (&at)) =
-          (Place){ i, row };
+         row++) {
+      if ((offset += gst_row_varint_take (&at)) >= self->places->len)
+        g_array_set_size (self->places, offset + 1);
+      g_array_index (self->places, Place, offset) = (Place){ i, row };
+    }
     self->cursors[i] = (Cursor){ at };
   }
 }

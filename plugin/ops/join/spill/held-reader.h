@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* Reads the rows of a spilled build side by their numbers, which ascend. */
+/* Reads the rows of a spilled build side by their numbers, which ascend. It may lack
+ * rows that nobody asks for. */
 #pragma once
 
 #include "spill/partitions.h"

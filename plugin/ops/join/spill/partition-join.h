@@ -19,7 +19,8 @@ typedef struct {
   GstRowSide probe;
   const GstRowSearch *search;
   GstRowPartitionFormat formats[2];
-  GstRowTempFile *file; /* for results and further partitions */
+  GstRowTempFile *file; /* for held rows, results and further partitions */
+  GArray *held_tags;    /* guint32: the number of each build batch's first row */
   guint64 index_limit;
   guint n_splits; /* of a partition that is too large */
   gsize extent_size;
@@ -33,7 +34,8 @@ typedef struct {
 
 /* A part of the work. */
 typedef struct {
-  const GstRowPartition *held, *probes;
+  GstRowPartition *held;
+  const GstRowPartition *probes;
   guint depth;
   gboolean has_one_key;
 } GstRowPartitionPair;
@@ -67,6 +69,15 @@ typedef struct {
  * if that is NULL. */
 gboolean gst_row_partition_join_pass (GstRowPartitionJoin *join, GstRowPartitionPair pair,
     GstRowPassCursor *cursor, GstRowResultFormat format, GstRowFrames *results,
+    GError **error);
+
+/* In partition-trim.c */
+
+/* Once all probe rows have been through the @index of @held: drops the rows that the join
+ * will not read again, so that results can take their room. @numbers and @is_matched go
+ * by the numbers in the index. */
+gboolean gst_row_partition_trim (const GstRowPartitionJoin *join, GstRowPartition *held,
+    const GstRowIndex *index, const guint32 *numbers, const guint8 *is_matched,
     GError **error);
 
 /* In partition-split.c */

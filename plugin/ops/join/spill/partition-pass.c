@@ -13,8 +13,9 @@ typedef struct {
   GstRowResultFormat format;
   GstRowStage *packer;
   GstRowIndex *index;
-  GArray *numbers; /* in the input, by those in the index */
-  GArray *values;  /* likewise, if the format has them */
+  GArray *numbers;    /* in the input, by those in the index */
+  GArray *values;     /* likewise, if the format has them */
+  guint8 *is_matched; /* atomic; likewise */
   GstRowProber *prober;
   GstRowBlock *state;
   guint64 n_given;
@@ -197,6 +198,8 @@ write_pairs (Task *self, GstRowPairs *taken, GError **error)
     } else if (outcome->flags & GST_ROW_OUTCOME_FAILS) {
       result.partner = pairs->untested[!pass->join->probe];
     }
+    if (outcome->flags & GST_ROW_OUTCOME_HAS_PARTNER)
+      __atomic_store_n (&pass->is_matched[outcome->partner], TRUE, __ATOMIC_RELAXED);
     if (outcome->flags & GST_ROW_OUTCOME_HAS_KEY) {
       if (pass->format.has_values)
         result.value = g_array_index (pass->values, GstRowMeasure, outcome->partner);
@@ -290,6 +293,7 @@ clear_pass (Pass *self)
   gst_row_owner_unref (self->index);
   g_array_unref (self->numbers);
   g_array_unref (self->values);
+  g_free (self->is_matched);
   g_clear_pointer (&self->prober, gst_row_owner_unref);
   g_clear_pointer (&self->state, gst_row_owner_unref);
 }
@@ -312,6 +316,11 @@ gst_row_partition_join_pass (GstRowPartitionJoin *join, GstRowPartitionPair pair
     return FALSE;
   if (join->joiner->sides[!join->probe].must_be_unique)
     note_repeat (&self);
-  return join->repeat.row != NULL ||
-      probe_all (&self, &search, cursor == NULL, results, error);
+  if (join->repeat.row != NULL)
+    return TRUE;
+  self.is_matched = g_malloc0 (self.numbers->len);
+  return probe_all (&self, &search, cursor == NULL, results, error) &&
+      (cursor != NULL || pair.depth > 0 ||
+          gst_row_partition_trim (join, pair.held, self.index,
+              (const guint32 *) self.numbers->data, self.is_matched, error));
 }

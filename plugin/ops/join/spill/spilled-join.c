@@ -150,16 +150,17 @@ gst_row_spilled_join_new (GstRowJoiner *joiner, GstRowSide build,
   GstRowSpilledJoin *self = g_new0 (GstRowSpilledJoin, 1);
   /* Threads that write to one file wait for each other, and a closed file frees its room.
    */
-  g_autoptr (GstRowTempFile) held = gst_row_temp_file_new (joiner->budget.temp_dir);
   g_autoptr (GstRowTempFile) log = gst_row_temp_file_new (joiner->budget.temp_dir);
 
   self->join = (GstRowPartitionJoin){ joiner, !build, search,
-    .file = gst_row_temp_file_new (joiner->budget.temp_dir) };
+    .file = gst_row_temp_file_new (joiner->budget.temp_dir),
+    g_array_new (FALSE, FALSE, sizeof (guint32)) };
   for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++)
     self->join.formats[side] = describe_side (joiner, side, side == build);
   plan (self, expected_size);
-  self->held = gst_row_partitions_new (
-      self->join.formats[build], self->n_partitions + 1, held, self->join.extent_size);
+  gst_row_temp_file_use_slots (self->join.file, self->join.extent_size);
+  self->held = gst_row_partitions_new (self->join.formats[build], self->n_partitions + 1,
+      self->join.file, self->join.extent_size);
   self->held_stage = new_splitter (self, build, columns);
   gst_row_probe_log_init (&self->log, log, self->join.extent_size);
   return self;
@@ -176,6 +177,7 @@ gst_row_spilled_join_free (GstRowSpilledJoin *self)
   gst_row_partitions_free (self->held);
   gst_row_owner_unref (self->held_stage);
   gst_row_temp_file_unref (self->join.file);
+  g_array_unref (self->join.held_tags);
   g_clear_pointer (&self->join.repeat.row, gst_row_owner_unref);
   g_clear_error (&self->join.first_failure);
   g_clear_error (&self->probe_error);
@@ -196,6 +198,8 @@ gst_row_spilled_join_add (GstRowSpilledJoin *self, gconstpointer result, GError 
   if (!gst_row_index_check_count (self->n_held, rows->n_rows, error) ||
       !gst_row_partitions_add (self->held, self->n_held, rows->scatter, error))
     return FALSE;
+  if (rows->n_rows > 0)
+    g_array_append_val (self->join.held_tags, self->n_held);
   self->n_held += rows->n_rows;
   for (guint i = 0; i < G_N_ELEMENTS (self->n_blank_rows); i++)
     self->n_blank_rows[i] += rows->n_blank_rows[i];
