@@ -87,6 +87,14 @@ SHAPES = {
         lambda n: (0, n, 0, 0, int(n % 9000 == 1)),
         ["--asof=v", "--condition=right.ok = 1"],
     ),
+    **{
+        f"ties-{direction}": (
+            lambda n: (0, n % 120),
+            lambda n: (0, n % 50 * 2, n, 0, 1),
+            ["--asof=v", f"--direction={direction}", "--condition=left.v <> right.lo"],
+        )
+        for direction in ("backward", "forward", "nearest")
+    },
     "last-of-one-key": (
         lambda n: (0, n),
         lambda n: (0, n, 0, 0, 1),

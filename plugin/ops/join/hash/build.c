@@ -224,6 +224,7 @@ gst_row_build_run (GstRowBuild *self, GstRowJoiner *joiner, GstRowIndex *index,
   const GstRowJoinRules *rules = &joiner->rules;
 
   self->search = (GstRowSearch){ .match = rules->match,
+    .asof = joiner->asof,
     .is_whole = joiner->condition == NULL,
     .needs_each_once = !rules->gives_pairs && !rules->keeps_one_partner,
     .pairs_in_order = rules->pairs_in_order };
