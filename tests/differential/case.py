@@ -35,6 +35,8 @@ class Case:
     counts: dict[str, int] = field(default_factory=dict)  # of the report
     errors: list[str] = field(default_factory=list)  # a failure has to say one of these
     must_fail: bool = False
+    # A later step has a limit. If it spills, the steps before it run further, and say so.
+    ends_steps_early: bool = False
 
     def expect(self, choices, flag, stem, output):
         path = f"{stem}.{choices.pick(stem + '_format', 'csv', 'csv', 'jsonl')}"

@@ -112,7 +112,7 @@ def check_with_model(case, done):
             raise Mismatch(f"{name} is {found} in place of {count}")
 
 
-def check_equal(first, other):
+def check_equal(first, other, has_same_progress):
     def compare_texts(what, one, two):
         if one != two:
             lines = difflib.unified_diff(one.splitlines(), two.splitlines(), n=0, lineterm="")
@@ -121,14 +121,16 @@ def check_equal(first, other):
 
     # A spilled join reads its input before it pairs, so a reader's warning may precede its own.
     def list_messages(run):
-        return "rowjoin: ".join([f"exit {run.status}\n", *sorted(run.messages.split("rowjoin: "))])
+        return "rowjoin: ".join(sorted(run.messages.split("rowjoin: ")))
 
-    compare_texts("messages", list_messages(first), list_messages(other))
+    compare_texts("status", str(first.status), str(other.status))
+    if has_same_progress:
+        compare_texts("messages", list_messages(first), list_messages(other))
     for path in sorted(first.files | other.files, key=REPORT.__eq__):
         one, two = (each.files.get(path, b"(no file)") for each in (first, other))
-        if path == REPORT:
+        if path == REPORT and has_same_progress:
             compare_texts("statistics", one.decode(), two.decode())
-        elif one != two:
+        elif path != REPORT and one != two:
             lines = one.split(b"\n"), two.split(b"\n")
             raise Mismatch(f"{path} has other lines: {describe_difference(*lines)}")
 
@@ -142,7 +144,7 @@ def check(case, folder, seed, settings=SETTINGS):
             if done is runs[0]:
                 check_with_model(case, done)
             else:
-                check_equal(runs[0], done)
+                check_equal(runs[0], done, setting != "tiny" or not case.ends_steps_early)
         except Mismatch as problem:
             against = "" if done is runs[0] else f"setting {setting} against {settings[0]}: "
             raise Mismatch(f"{against}{problem}\n  cd {folder}; {done.command}") from None

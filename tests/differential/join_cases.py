@@ -227,6 +227,7 @@ def make_with_sizes(choices, folder, divisor):
         case.arguments += ["--then", written.path, *written.flags]
         result = add_step(choices, tables, case, join, left, third, is_ordered, has_limit)
         reads_all = case.must_fail = False
+        case.ends_steps_early = has_limit
     elif reads_all:
         case.counts = result.counts
 

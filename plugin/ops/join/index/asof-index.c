@@ -115,7 +115,7 @@ look_up_in_step (const GstRowOrderedItems *self, const GstRowSearch *search,
     const GstRowKeys *keys, guint start, guint count, GstRowLookup *lookups)
 {
   const GstRowKey *values = keys->measures[0] + start;
-  GstRowMeasure limits[GST_ROW_SEARCHES_IN_STEP];
+  GstRowMeasure limits[GST_ROW_SEARCHES_IN_STEP] = { 0 };
 
   for (guint i = 0; i < count; i++) {
     lookups[i] = gst_row_ordered_items_find_key (

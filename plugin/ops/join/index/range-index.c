@@ -176,7 +176,7 @@ static void
 look_up_in_step (const GstRowRangeTable *self, const GstRowSearch *search,
     const GstRowKeys *keys, guint start, guint count, GstRowLookup *lookups)
 {
-  GstRowMeasure limits[GST_ROW_SEARCHES_IN_STEP];
+  GstRowMeasure limits[GST_ROW_SEARCHES_IN_STEP] = { 0 };
   GstRowRange ranges[GST_ROW_SEARCHES_IN_STEP];
 
   for (guint i = 0; i < count; i++) {
