@@ -20,8 +20,10 @@ gst_row_name_search_add (GString *texts, GstElement *element, const char *proper
 
   if (g_object_class_find_property (G_OBJECT_GET_CLASS (element), property) != NULL)
     g_object_get (element, property, &text, NULL);
-  if (text != NULL)
-    g_string_append_printf (texts, "%s\n", normal = normalize (text));
+  if (text == NULL)
+    return;
+  normal = normalize (text);
+  g_string_append_printf (texts, "%s\n", normal);
 }
 
 gboolean
