@@ -113,6 +113,24 @@ gst_row_instant_write (GstRowInstant instant, gboolean has_zone, GstRowBlock **o
 }
 
 void
+gst_row_instant_write_local (GstRowInstant instant, GTimeZone *zone, GstRowBlock **out)
+{
+  const int offset = g_time_zone_get_offset (
+      zone, g_time_zone_find_interval (zone, G_TIME_TYPE_UNIVERSAL, instant.second));
+  const gint64 second = instant.second + offset, day = gst_row_second_to_day (second);
+  const char *era = append_day (out, day);
+
+  gst_row_block_append_byte (out, ' ');
+  instant.second = second - day * GST_ROW_SECONDS_A_DAY;
+  gst_row_time_write (instant, out);
+  append_field (out, offset < 0 ? '-' : '+', ABS (offset) / 3600);
+  append_field (out, ':', ABS (offset) / 60 % 60);
+  if (offset % 60 != 0)
+    append_field (out, ':', ABS (offset) % 60);
+  append_string (out, era);
+}
+
+void
 gst_row_time_write (GstRowInstant time, GstRowBlock **out)
 {
   char digits[N_PLACES];

@@ -30,6 +30,10 @@ gst_row_instant_from_ticks (gint64 ticks, gint64 unit)
 
 void gst_row_instant_write (GstRowInstant instant, gboolean has_zone, GstRowBlock **out);
 
+/* As the clocks in @zone show it, with their offset: 2025-03-31 09:30:00+09:00. */
+void gst_row_instant_write_local (
+    GstRowInstant instant, GTimeZone *zone, GstRowBlock **out);
+
 /* As 09:30:00.5, with any number of hours. @time is not negative. A fraction has the
  * fewest places. */
 void gst_row_time_write (GstRowInstant time, GstRowBlock **out);

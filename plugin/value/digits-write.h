@@ -111,7 +111,8 @@ gst_row_put_fraction (char *to, guint32 nanosecond)
 }
 
 /* NULL unless @value has at most nine digits before its point and six after it. No other
- * fifteen digits give the same double, so these are the fewest. */
+ * fifteen digits give the same double, so these are the fewest. A whole number ends in
+ * ".0". */
 static inline char *
 gst_row_put_short_double (char *to, double value)
 {
@@ -126,7 +127,11 @@ gst_row_put_short_double (char *to, double value)
     return NULL;
   *to = '-';
   to = gst_row_put_unsigned (to + (signbit (value) != 0), millionths / 1000000);
-  return gst_row_put_fraction (to, millionths % 1000000 * 1000);
+  if (millionths % 1000000 != 0)
+    return gst_row_put_fraction (to, millionths % 1000000 * 1000);
+  to[0] = '.';
+  to[1] = '0';
+  return to + 2;
 }
 
 /* For a short day. Years are counted from March, so that a leap day is the last. */

@@ -2,6 +2,7 @@
 
 import datetime
 import doctest
+import enum
 import functools
 import json
 import random
@@ -202,13 +203,15 @@ def test_floats_have_their_shortest_digits(db, tmp_path):
     doubles += [round(rng.random() * 10 ** rng.randrange(18), rng.randrange(9)) for _ in doubles]
     doubles = [each for each in [*doubles, 1e16, 1e15, 1e-4, 1e-5, 1e23] if np.isfinite(each)]
     dataset = db.upload_df(pa.table({"x": doubles}))
-    assert write_lines(dataset, tmp_path) == [repr(each).removesuffix(".0") for each in doubles]
+    assert write_lines(dataset, tmp_path) == list(map(repr, doubles))
     assert dataset.to_arrow()["x"].to_pylist() == doubles
     for kind in (np.float16, np.float32):
         numbers = np.frombuffer(rng.randbytes(8000), kind)
         numbers = numbers[np.isfinite(numbers)]
         dataset = db.upload_df(pa.table({"x": numbers}))
-        assert list(map(float, write_lines(dataset, tmp_path))) == [float(str(n)) for n in numbers]
+        is_exact = (numbers == np.trunc(numbers)) & (abs(numbers.astype(float)) < 2**53)
+        expected = np.where(is_exact, numbers.astype(float), [float(str(n)) for n in numbers])
+        assert list(map(float, write_lines(dataset, tmp_path))) == expected.tolist()
         assert dataset.to_arrow()["x"].to_numpy().tobytes() == numbers.tobytes()
 
 
@@ -340,7 +343,9 @@ def test_a_parquet_file_equals_its_own_frame(db, tmp_path):
     assert list(file.to_pandas().dtypes[:4]) == list(frame.dtypes[:4])
     for own in map(db.upload_df, (frame, pq.read_table(path))):
         assert list(file.diff(own, on="id")) == []
-        assert write_lines(own, tmp_path) == write_lines(file, tmp_path)
+        lines = write_lines(own, tmp_path)
+        in_utc = [line.replace("12:00:00.5+02:00", "10:00:00.5+00") for line in lines]
+        assert in_utc == write_lines(file, tmp_path)
 
 
 def fail_after_a_batch():
@@ -488,6 +493,83 @@ def test_a_database_keeps_the_types(tmp_path):
         pd.testing.assert_frame_equal(db.upload_df(backed).to_pandas(), backed)
     with rowjoin.connect(f"duckdb:{tmp_path}/frames.duckdb") as db:
         assert_same(db.set_active("all").to_arrow(), table)
+
+
+@pytest.mark.parametrize("dtype", [None, "category"])
+@pytest.mark.parametrize(
+    ("zone", "offsets"),
+    [
+        ("Asia/Tokyo", ["+09:00"] * 2),
+        ("dateutil/America/St_Johns", ["-03:30", "-02:30"]),
+        (datetime.timezone(datetime.timedelta(hours=5.5)), ["+05:30"] * 2),
+    ],
+)
+def test_a_zoned_series_keeps_its_day(db, tmp_path, zone, offsets, dtype):
+    days = ["2020-01-01", "2020-07-01"]
+    frame = pd.DataFrame({"x": pd.Series(pd.to_datetime(days).tz_localize(zone), dtype=dtype)})
+    zoned = db.upload_df(frame)
+    lines = [f"{day} 00:00:00{offset}" for day, offset in zip(days, offsets, strict=True)]
+    assert write_lines(zoned, tmp_path) == lines
+    assert len(list(zoned.select(where="date(x) = '2020-01-01'"))) == 1
+    assert zoned.to_pandas()["x"].tolist() == frame["x"].tolist()
+    table = zoned.to_arrow()
+    assert not table.schema.field("x").metadata
+    assert all(line.endswith("+00") for line in write_lines(db.upload_df(table), tmp_path))
+
+
+def test_whole_floats_stay_floats_with_their_digits(db, tmp_path):
+    table = pa.table({"f": np.float32([123456792]), "e": np.float16([65504]), "g": [-0.0]})
+    assert write_lines(db.upload_df(table), tmp_path) == ["123456792.0,65504.0,-0.0"]
+    lists = db.upload_df(pa.table({"x": [[1.0, 1e15, 1e16]]}))
+    assert write_lines(lists, tmp_path) == ['"[1.0,1000000000000000.0,1e+16]"']
+
+
+def test_rare_series(db, tmp_path):
+    def spell_series(values, dtype=object):
+        frame = pd.DataFrame({"x": pd.Series(values, dtype=dtype)})
+        return write_lines(db.upload_df(frame), tmp_path)
+
+    letter = enum.Enum("Letter", {"a": "x"}, type=str)
+    assert spell_series([letter.a, np.float32("nan")])[0] == "x"
+    moments = [pd.Timestamp(1), pd.Timestamp("9999-01-01").to_pydatetime()]
+    assert spell_series(moments) == ["1970-01-01 00:00:00.000000001", "9999-01-01 00:00:00"]
+    dense = pd.DataFrame({"x": pd.to_datetime(["2020-01-01", None])})
+    sparse = dense.assign(x=pd.arrays.SparseArray(dense["x"]))
+    pd.testing.assert_frame_equal(db.upload_df(sparse).to_pandas(), dense)
+    with pytest.raises(rowjoin.Error, match="'x': 999999999 days.* than 64 bits can count"):
+        spell_series([datetime.timedelta.max])
+
+
+def test_arrows_json_is_text_in_pandas(db):
+    texts = ["null", '{"a": 1.10}', '"x"', None]
+    table = pa.table({"x": pa.array(texts, pa.json_())})
+    assert db.upload_df(table).to_pandas()["x"].tolist() == texts
+    backed = table.to_pandas(types_mapper=pd.ArrowDtype)
+    back = db.upload_df(backed).to_pandas()["x"]
+    assert back.dtype == backed["x"].dtype
+    assert back.array.__arrow_array__().to_pylist() == texts
+
+
+@pytest.mark.parametrize("make", [pa.list_view, pa.large_list_view])
+def test_polars_takes_list_views(db, make):
+    lists = [[1], None, [], [2, 3]]
+    table = pa.table({"x": pa.array(lists, make(pa.int8()))})
+    assert db.upload_df(table).to_polars()["x"].to_list() == lists
+
+
+def test_an_upload_of_the_last_release_stacks_with_a_new_one(tmp_path):
+    table, path = pa.table({"x": pa.array([1], pa.int8())}), tmp_path / "frames.duckdb"
+    with rowjoin.connect(f"duckdb:{path}") as db:
+        db.upload_df(table, "old")
+    with duckdb.connect(path) as file:
+        registry = "rowjoin_datasets.rowjoin_registry"
+        note = json.loads(file.sql(f"SELECT note FROM {registry}").fetchone()[0])
+        dtype = json.dumps({"name": "int8", "arrow": ["c", False, ""]})
+        note["columns"] = [{"name": "x", "type": "integer", "dtype": dtype}]
+        file.execute(f"UPDATE {registry} SET note = ?", [json.dumps(note)])
+    with rowjoin.connect(f"duckdb:{path}") as db:
+        stacked = db.set_active("old").concat([db.upload_df(table)])
+        assert_same(stacked.to_arrow(), pa.concat_tables([table, table]))
 
 
 def test_read_needs_no_connection():

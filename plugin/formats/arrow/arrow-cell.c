@@ -78,7 +78,10 @@ spell_temporal (GstRowArrowSpeller *self, const GstRowArrowType *type, const voi
       gst_row_date_write (day, &self->out);
       return time.nanosecond == 0;
     case GST_ROW_ARROW_TIMESTAMP:
-      gst_row_instant_write (time, type->has_zone, &self->out);
+      if (type->local_zone != NULL)
+        gst_row_instant_write_local (time, type->local_zone, &self->out);
+      else
+        gst_row_instant_write (time, type->has_zone, &self->out);
       return TRUE;
     case GST_ROW_ARROW_TIME:
       if (day != 0 && (time.second != GST_ROW_SECONDS_A_DAY || time.nanosecond > 0))
@@ -121,12 +124,27 @@ spell_integer (GstRowArrowSpeller *self, const GstRowArrowType *type, const void
   return GST_ROW_SPELLING_JSON;
 }
 
+/* A whole number has a point or an exponent, so that it stays a float without its column.
+ * A narrow one has all its digits, so that it matches the same integer. */
+static GstRowSpelling
+spell_float (GstRowArrowSpeller *self, double number, guint width)
+{
+  const gboolean is_whole = number == trunc (number);
+  const gsize start = self->out->size;
+
+  gst_row_float_write (number, is_whole && fabs (number) < 0x1p53 ? sizeof number : width,
+      GST_ROW_FLOAT_STYLE, &self->out);
+  if (!isfinite (number))
+    return GST_ROW_SPELLING_TEXT;
+  if (is_whole && memchr (self->out->data + start, 'e', self->out->size - start) == NULL)
+    append_word (self, ".0");
+  return GST_ROW_SPELLING_JSON;
+}
+
 static GstRowSpelling
 spell_plain (
     GstRowArrowSpeller *self, const GstRowArrowType *type, const char *value, gsize size)
 {
-  double number;
-
   if (!has_room (self, size))
     return note_fault (self, GST_ROW_ARROW_FAULT_SIZE);
   switch (type->kind) {
@@ -134,9 +152,7 @@ spell_plain (
     case GST_ROW_ARROW_UNSIGNED:
       return spell_integer (self, type, value);
     case GST_ROW_ARROW_FLOAT:
-      number = gst_row_float_load (value, type->width);
-      gst_row_float_write (number, type->width, GST_ROW_FLOAT_STYLE, &self->out);
-      return isfinite (number) ? GST_ROW_SPELLING_JSON : GST_ROW_SPELLING_TEXT;
+      return spell_float (self, gst_row_float_load (value, type->width), type->width);
     case GST_ROW_ARROW_DECIMAL:
       gst_row_wide_write ((const guint8 *) value, type->width, type->scale, &self->out);
       return GST_ROW_SPELLING_JSON;

@@ -206,7 +206,7 @@ choose_loop (GstRowArrowCursor *self)
       self->read = is_64 ? read_nothing : read_dates;
       break;
     case GST_ROW_ARROW_TIMESTAMP:
-      self->read = is_64 ? read_timestamps : read_nothing;
+      self->read = is_64 && type->local_zone == NULL ? read_timestamps : read_nothing;
       break;
     default:
       break;

@@ -104,14 +104,19 @@ gboolean
 gst_row_arrow_field_add_to_schema (
     const GstRowArrowField *self, GstRowSchema *schema, GError **error)
 {
+  g_autofree char *zone =
+      gst_row_arrow_field_dup_metadata (self, GST_ROW_ARROW_LOCAL_ZONE_KEY);
   g_autofree char *native = NULL;
+  GstRowArrowField unmarked = *self;
   GstRowArrowType type;
 
   if (!gst_row_arrow_field_check (self, error))
     return gst_row_error_name_column (error, self->name);
   gst_row_arrow_type_parse (&type, self->format, self->metadata);
+  if (zone != NULL)
+    unmarked.metadata = NULL;
   if (!g_str_has_prefix (self->format, GST_ROW_ARROW_WIDE_TIMESTAMP))
-    native = gst_row_arrow_native_write (self);
+    native = gst_row_arrow_native_write (&unmarked);
   return gst_row_schema_add (schema,
       (GstRowColumn){ self->name, gst_row_arrow_type_to_column_type (&type), native },
       error);

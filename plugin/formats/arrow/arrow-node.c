@@ -30,11 +30,15 @@ void
 gst_row_arrow_node_init (GstRowArrowNode *self, const GstRowArrowField *field)
 {
   const char index_format[] = { field->index_format, '\0' };
+  g_autofree char *zone =
+      gst_row_arrow_field_dup_metadata (field, GST_ROW_ARROW_LOCAL_ZONE_KEY);
 
   *self = (GstRowArrowNode){ .has_dictionary = field->has_dictionary,
     .is_required = field->is_required,
     .n_children = gst_row_arrow_field_count_children (field) };
   gst_row_arrow_type_parse (&self->type, field->format, field->metadata);
+  if (zone != NULL && self->type.has_zone)
+    self->type.local_zone = g_time_zone_new_identifier (zone);
   gst_row_arrow_type_parse (
       &self->index, *index_format != '\0' ? index_format : "i", NULL);
   self->children = g_new (GstRowArrowNode, self->n_children);
@@ -52,5 +56,6 @@ gst_row_arrow_node_clear (GstRowArrowNode *self)
     gst_row_arrow_node_clear (&self->children[i]);
   g_free (self->children);
   g_free (self->name);
+  g_clear_pointer (&self->type.local_zone, g_time_zone_unref);
   g_clear_pointer (&self->label, gst_row_owner_unref);
 }

@@ -17,6 +17,10 @@
 #define GST_ROW_ARROW_PERIOD_NAME "pandas.period"
 #define GST_ROW_ARROW_UTC_TIME_NAME "rowjoin.time_utc" /* a time of day in UTC */
 
+/* Names the zone in which a timestamp is spelled, in place of UTC. It is no part of the
+ * type, and a field that has it has no other metadata. */
+#define GST_ROW_ARROW_LOCAL_ZONE_KEY "rowjoin:local_zone"
+
 /* A timestamp of 16 bytes of nanoseconds, as for Parquet's INT96. A zone may follow. Only
  * arrays that are read have it: the values then tell which unit a column needs. */
 #define GST_ROW_ARROW_WIDE_TIMESTAMP "_ts128:"
@@ -69,6 +73,7 @@ typedef struct {
   gboolean has_infinity; /* as in DuckDB: the greatest date or time, and its negative */
   GstRowArrowMeaning meaning;
   GstRowPeriodUnit period;
+  GTimeZone *local_zone; /* or NULL; only a GstRowArrowNode sets it, and owns it */
 } GstRowArrowType;
 
 /* A column, or a part of a nested one. */

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-_POLARS_FORMATS = {"u": "vu", "U": "vu", "z": "vz", "Z": "vz"}
+_POLARS_FORMATS = {"u": "vu", "U": "vu", "z": "vz", "Z": "vz", "+vl": "+L", "+vL": "+L"}
 
 _streaming: WeakSet[Task] = WeakSet()
 
@@ -221,7 +221,8 @@ def read_table(table: Table, task: Task) -> object:
 def _adapt_to_polars(field: Field) -> Field:
     """Polars keeps views without a copy, and lacks intervals, some decimals and some zones."""
     if field.children:
-        return field._replace(children=tuple(map(_adapt_to_polars, field.children)))
+        form = _POLARS_FORMATS.get(field.format, field.format)
+        return field._replace(format=form, children=tuple(map(_adapt_to_polars, field.children)))
     if field.format.startswith("ti"):
         return field._replace(format="vu")
     if re.fullmatch(r"ts.:[-+]\d\d:(?!00)\d\d", field.format):

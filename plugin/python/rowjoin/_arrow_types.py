@@ -95,7 +95,7 @@ def _find_format(dtype: dict[str, Any]) -> str | None:
 
 def _find_field(column: Column) -> Field | None:
     dtype = json.loads(column.dtype or "{}")
-    if "arrow" in dtype:  # as a release stored it
+    if "arrow" in dtype:  # as a release stored it, with a type that is not today's for the field
         form, has_dictionary, metadata = dtype["arrow"]
         return Field(column.name, form, has_dictionary, bytes.fromhex(metadata))
     if column.type == Type.JSON and not column.arrow_type:

@@ -9,6 +9,7 @@ from dataclasses import replace
 from typing import Any
 from weakref import WeakKeyDictionary
 
+from ._arrow import Import
 from ._backend import Backend, Draft, Operation, Table
 from ._columns import Column, Type, list_stored
 from ._embedded import Embedded
@@ -64,12 +65,31 @@ def _write_note(table: Table) -> str:
     return json.dumps({**note, "inputs": inputs})
 
 
+def _move_field(column: Column) -> Column:
+    """A release stored an upload's Arrow field in its dtype."""
+    dtype = json.loads(column.dtype or "{}")
+    if "arrow" not in dtype:
+        return column
+    if column.type == Type.JSON:  # a nested type was not kept
+        return replace(column, dtype=None)
+    form, has_dictionary, metadata = dtype["arrow"]
+    schema = native.make_schema(form, "", bytes.fromhex(metadata), [], None)
+    if has_dictionary:
+        schema = native.make_schema("i", "", b"", [], schema)
+    [found] = Import.of_arrays([schema], iter(())).columns
+    if found.type != column.type:  # Arrow's JSON was text
+        return column
+    kept = json.dumps({"is_arrow_backed": True}) if "is_arrow_backed" in dtype else None
+    return replace(column, dtype=kept, native_type=found.native_type)
+
+
 def _read_column(facts: Mapping[str, Any], note: Mapping[str, Any]) -> Column:
     column = Column(facts["name"], _TYPES[facts["type"]], facts["dtype"])
+    column = _move_field(replace(column, native_type=facts.get("arrow_type")))
     if column.name in note.get("empty_for_null", ()):  # as a release marked what came from CSV
         kind = Type.UNTYPED if column.type == Type.TEXT else column.type
         return replace(column, type=kind, traits=_TRAITS_OF_EMPTY)
-    return replace(column, traits=facts.get("traits", 0), native_type=facts.get("arrow_type"))
+    return replace(column, traits=facts.get("traits", 0))
 
 
 def _find_shared_notation(rows: Node) -> dict[str, object]:

@@ -2,7 +2,8 @@
 """From a column's cells to a pandas series of its dtype, one value at a time.
 
 A column's dtype is a JSON object. "name" is pandas' name for it. Where that is "object",
-"of" may name the values' class. A categorical has "ordered" and its packed "categories".
+"of" may name the values' class, or be "json" for JSON that stays text. A categorical has
+"ordered" and its packed "categories".
 """
 
 import importlib

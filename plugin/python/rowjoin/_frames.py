@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from ._arrow import Import, check_names, has_stream
 from ._backend import Table
-from ._columns import Column, Type
+from ._columns import ARROW_PREFIX, Column, Type
 from ._errors import Error
 from ._pandas_in import Layout, lay_out
 from ._pandas_out import read_series
@@ -69,10 +69,17 @@ def _attempt(name: str, action: Callable[[Any], T], series: Any) -> T:
         ) from None
 
 
+def _is_json_text(column: Column) -> bool:
+    """Whether it has Arrow's JSON type, whose values are strings."""
+    return column.type == Type.JSON and str(column.arrow_type).startswith(ARROW_PREFIX + "u")
+
+
 def _label(column: Column, layout: Layout, dtype: dict[str, Any]) -> Column:
     if layout.plain_type is not None:
         column = Column(column.name, layout.plain_type)
-    is_nested = column.type == Type.JSON and "is_arrow_backed" in dtype
+    is_nested = (
+        column.type == Type.JSON and "is_arrow_backed" in dtype and not _is_json_text(column)
+    )
     return column if is_nested else replace(column, dtype=json.dumps(dtype))
 
 
@@ -107,7 +114,10 @@ def open_frame(frame: Any) -> tuple[Import, list[Column]]:
             "Use to_frame() for a Series, collect() for a lazy frame, or read(path) for a file."
         )
     rows = Import.of_table(frame)
-    return rows, rows.columns
+    as_text = json.dumps({"name": "object", "of": "json"})
+    return rows, [
+        replace(each, dtype=as_text) if _is_json_text(each) else each for each in rows.columns
+    ]
 
 
 def read_frame(table: Table, task: Task) -> object:

@@ -13,12 +13,19 @@ from typing import Any, NamedTuple
 from ._arrow import Import
 from ._arrow_types import NUMBER_FORMATS, spell_zone
 from ._columns import Type
-from ._gst import native
+from ._gst import GLib, native
 from ._values import INT64
 
 Dtype = dict[str, Any]
 
-_JSON_METADATA = struct.pack("=ii20si10s", 1, 20, b"ARROW:extension:name", 10, b"arrow.json")
+
+def _pack_metadata(key: str, value: str) -> bytes:
+    pair = key.encode(), value.encode()
+    return struct.pack("=i", 1) + b"".join(struct.pack("=i", len(each)) + each for each in pair)
+
+
+_JSON_METADATA = _pack_metadata("ARROW:extension:name", "arrow.json")
+_FINE_YEARS = range(1678, 2262)  # those that 64 bits of nanoseconds cover
 
 
 class Layout(NamedTuple):
@@ -60,11 +67,12 @@ def _lay_out_numbers(dtype: Any) -> Layout:
     return Layout(_describe("b" if numbers.kind == "b" else NUMBER_FORMATS[numbers.name]), make)
 
 
-def _lay_out_times(series: Any, zone: str) -> Layout:
-    unit = _numpy().datetime_data(series.values.dtype)[0][0]
+def _lay_out_times(series: Any, zone: str, metadata: bytes = b"") -> Layout:
+    numpy = _numpy()
+    unit = numpy.datetime_data(numpy.asarray(series.values).dtype)[0][0]
     return Layout(
-        _describe(f"tD{unit}" if series.dtype.kind == "m" else f"ts{unit}:{zone}"),
-        lambda part: _make_fixed(part.values, part.isna().to_numpy()),
+        _describe(f"tD{unit}" if series.dtype.kind == "m" else f"ts{unit}:{zone}", metadata),
+        lambda part: _make_fixed(numpy.asarray(part.values), part.isna().to_numpy()),
     )
 
 
@@ -167,7 +175,11 @@ def _lay_out_spans(
     is_fine = any(getattr(value, finest, 0) for value in values)
 
     def count(value: Any) -> int:
-        return _count_span(to_span(value), getattr(value, finest, 0) if is_fine else None)
+        ticks = _count_span(to_span(value), getattr(value, finest, 0) if is_fine else None)
+        if ticks not in INT64:
+            unit = "nanoseconds" if is_fine else "microseconds"
+            raise ValueError(f"{value} is more {unit} than 64 bits can count")
+        return ticks
 
     return _lay_out_converted(form.format("n" if is_fine else "u"), "i8", count)
 
@@ -175,7 +187,8 @@ def _lay_out_spans(
 def _lay_out_moments(values: Sequence[Any]) -> Layout:
     """Each keeps its own offset, where an Arrow column has one zone."""
     zoned = {getattr(value, "tzinfo", None) is not None for value in values}
-    if True in zoned:
+    is_fine = any(getattr(value, "nanosecond", 0) for value in values)
+    if True in zoned or (is_fine and any(value.year not in _FINE_YEARS for value in values)):
         column_type = Type.TIMESTAMP_TZ if zoned == {True} else Type.TIMESTAMP
         return _lay_out_spelled(column_type, _spell_moment, is_json=False)
     return _lay_out_spans("ts{}:", values, _count_since_epoch, "nanosecond")
@@ -206,7 +219,7 @@ def _lay_out_objects(values: Sequence[Any]) -> tuple[Layout, str | None]:
     if are(Decimal, int) and bool not in classes:
         return as_decimal, None
     for bases, layout, of in (
-        ((str,), as_text, None),
+        ((str,), _lay_out_spelled(Type.TEXT, str.__str__, is_json=False), None),
         ((float, numpy.floating), _lay_out_converted("g", "f8", float), None),
         ((date,), _lay_out_converted("tdD", "i4", _count_days), None),
         ((bytes, bytearray, memoryview), Layout(_describe("Z"), _make_binary, Type.BINARY), None),
@@ -226,6 +239,17 @@ def _name_zone(zone: Any) -> str | float:
         name = f"dateutil/{zone._filename}"
     offset = zone.utcoffset(None)
     return str(name or ("UTC" if not offset else "")) or float(offset.total_seconds())
+
+
+def _lay_out_zoned(series: Any, zone: str | float) -> Layout:
+    """Spelled in its own zone, which decides the day. pandas spells what GLib has no rules for."""
+    name, offset = spell_zone(zone), series.dtype.tz.utcoffset(None)
+    if zone == "UTC" and offset is not None:
+        return _lay_out_times(series, name)
+    is_named = zone != "UTC" if isinstance(zone, str) else zone % 60 == 0
+    if is_named and GLib.TimeZone.new_identifier(name) is not None:
+        return _lay_out_times(series, name, _pack_metadata("rowjoin:local_zone", name))
+    return _lay_out_spelled(Type.TIMESTAMP_TZ, _spell_moment, is_json=False)
 
 
 def _pack(index: Any) -> Dtype:
@@ -286,11 +310,11 @@ def lay_out(series: Any) -> tuple[Layout, Dtype]:
         return _lay_out_backed(series, Type.TEXT) if is_backed else strings, described
     if getattr(dtype, "tz", None) is not None:
         zone = _name_zone(dtype.tz)
-        return _lay_out_times(series, spell_zone(zone)), {**described, "zone": zone}
+        return _lay_out_zoned(series, zone), {**described, "zone": zone}
     if dtype.kind == "c" or dtype.name.startswith(("interval", "float128")):
         raise TypeError(f"its dtype is {dtype}")
     if dtype.kind in "Mm":
-        return _lay_out_times(series, ""), described
+        return _lay_out_times(series, ""), {"name": str(getattr(dtype, "subtype", dtype))}
     if dtype.kind in "biuf":
         return _lay_out_numbers(dtype), described
     return strings._replace(make_array=_make_printed), described

@@ -35,8 +35,9 @@ class _MisfitError(Exception):
 
 class _Objects:
     def __init__(self, column: Column, dtype: Dtype, pandas: Any) -> None:
-        self._type, self._dtype, self._pandas = column.type, dtype, pandas
-        self._objects = native.open_objects(column.name, get_cell_type(column.type))
+        self._type = Type.TEXT if dtype.get("of") == "json" else column.type
+        self._dtype, self._pandas = dtype, pandas
+        self._objects = native.open_objects(column.name, get_cell_type(self._type))
 
     def add(self, batch: "Batch") -> None:
         native.add_objects(self._objects, batch, convert)

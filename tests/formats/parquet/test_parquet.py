@@ -1,6 +1,7 @@
 """Reads what pyarrow wrote."""
 
 import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -53,7 +54,7 @@ def test_values_are_spelled_as_duckdb_tables_are():
     rows = select("flat.parquet")
     assert rows[0] == (
         r'{"id":1,"text":"é, \"long enough\" to lie\noutside\u0000","flag":true,"int8":-128,'
-        '"uint16":0,"int64":-9223372036854775808,"uint64":0,"single":0.1,"double":-0,'
+        '"uint16":0,"int64":-9223372036854775808,"uint64":0,"single":0.1,"double":-0.0,'
         f'"cents":-0.50,"price":19.90,"wide":{"9" * 28}.{"9" * 10},"day":"2024-10-04",'
         '"local":"2023-11-14 22:13:20.12","zoned":"2023-11-14 22:13:20+00",'
         r'"local_ns":"2023-11-14 22:13:20.123456789","time":"00:00:00","bytes":"\\x00ff5c78",'
@@ -61,6 +62,8 @@ def test_values_are_spelled_as_duckdb_tables_are():
     )
     line = ["sqlsrc", "uri=duckdb::memory:", "query=FROM read_parquet('flat.parquet')"]
     line = ["gst-launch-1.0", "-q", *line, "!", "rowfilesink", "format=jsonl", "location=-"]
+    # Only whole floats differ: a database's have no point.
+    rows = [re.sub(r'("(?:single|double)":-?\d+)\.0,', r"\1,", row) for row in rows]
     assert subprocess.check_output(line, text=True, timeout=60).splitlines() == rows
 
 
@@ -79,7 +82,7 @@ def test_nanoseconds_and_nested_values_are_exact():
 def test_floats_have_the_fewest_digits():
     for line in succeed("select", "floats.parquet").decode().splitlines()[1:]:
         ours, _, pythons = line.split(",")
-        assert ours == pythons.removesuffix(".0").replace("nan", "NaN")
+        assert ours == pythons.replace("nan", "NaN")
 
 
 def test_python_keeps_numbers_between_steps():
