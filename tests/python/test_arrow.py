@@ -517,6 +517,12 @@ def test_a_zoned_series_keeps_its_day(db, tmp_path, zone, offsets, dtype):
     assert all(line.endswith("+00") for line in write_lines(db.upload_df(table), tmp_path))
 
 
+def test_a_zoned_series_keeps_its_clock_where_zone_rules_differ(db, tmp_path):
+    times = pd.to_datetime(["2200-01-01"]).tz_localize("dateutil/America/New_York")
+    frame = pd.DataFrame({"x": times + pd.Timedelta(days=180)})
+    assert write_lines(db.upload_df(frame), tmp_path) == [str(frame["x"][0])]
+
+
 def test_whole_floats_stay_floats_with_their_digits(db, tmp_path):
     table = pa.table({"f": np.float32([123456792]), "e": np.float16([65504]), "g": [-0.0]})
     assert write_lines(db.upload_df(table), tmp_path) == ["123456792.0,65504.0,-0.0"]

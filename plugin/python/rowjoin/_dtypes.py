@@ -76,6 +76,13 @@ def _restore_timestamps(cells: list[Any], column_type: Type, dtype: dict[str, An
     return series
 
 
+def _to_timestamp(cell: str) -> Any:
+    try:
+        return _pandas().Timestamp(cell)
+    except ValueError:  # a year that pandas cannot hold
+        return to_value(cell, Type.TIMESTAMP)
+
+
 def make_categorical(values: Any, dtype: dict[str, Any]) -> Any:
     pandas = _pandas()
     categories = _unpack(dtype["categories"])
@@ -96,7 +103,7 @@ def restore(cells: list[Any], column_type: Type, dtype: dict[str, Any]) -> Any:
             name = "object"  # years that pandas cannot hold
 
     if dtype.get("of") == "timestamp":
-        return pandas.Series([cell and pandas.Timestamp(cell) for cell in cells], dtype=object)
+        return pandas.Series([cell and _to_timestamp(cell) for cell in cells], dtype=object)
 
     is_ready = get_cell_type(column_type) != AS_JSON
     values = cells if is_ready else [to_value(cell, column_type) for cell in cells]

@@ -26,6 +26,8 @@ def _pack_metadata(key: str, value: str) -> bytes:
 
 _JSON_METADATA = _pack_metadata("ARROW:extension:name", "arrow.json")
 _FINE_YEARS = range(1678, 2262)  # those that 64 bits of nanoseconds cover
+# Outside these, pytz and dateutil may round an offset or lack summer time, unlike GLib.
+_AGREED_YEARS = range(1973, 2038)
 
 
 class Layout(NamedTuple):
@@ -247,6 +249,9 @@ def _lay_out_zoned(series: Any, zone: str | float) -> Layout:
     if zone == "UTC" and offset is not None:
         return _lay_out_times(series, name)
     is_named = zone != "UTC" if isinstance(zone, str) else zone % 60 == 0
+    if offset is None and not hasattr(series.dtype.tz, "key"):
+        ends = series.agg(["min", "max"]).dropna()
+        is_named = is_named and all(end.year in _AGREED_YEARS for end in ends)
     if is_named and GLib.TimeZone.new_identifier(name) is not None:
         return _lay_out_times(series, name, _pack_metadata("rowjoin:local_zone", name))
     return _lay_out_spelled(Type.TIMESTAMP_TZ, _spell_moment, is_json=False)
