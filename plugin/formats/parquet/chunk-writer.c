@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* A chunk's pages have indices into a dictionary for as long as that pays. After that,
- * integers and the lengths of byte arrays are packed as differences, which is smaller and
- * leaves less to compress, and all else is plain. */
+ * integers are packed as differences, which is smaller and leaves less to compress, and
+ * all else is plain. */
 #include "formats/parquet/chunk-writer.h"
 
 #include "formats/parquet/bit-encoder.h"
@@ -177,15 +177,22 @@ find_bytes (const GstRowParquetRun *run, gsize *size)
   return run->bytes + (run->offsets != NULL ? run->offsets[0] : 0);
 }
 
-static void
-write_bytes (const Page *page)
+static gsize
+measure_bytes (const Page *page)
 {
   gsize total = 0, size;
 
   for (const Strip *strip = page->strips; strip < page->end; strip++, total += size)
     find_bytes (&strip->values, &size);
-  gst_row_block_reserve (&page->scratch->page, total);
+  return total;
+}
+
+static void
+write_bytes (const Page *page)
+{
+  gst_row_block_reserve (&page->scratch->page, measure_bytes (page));
   for (const Strip *strip = page->strips; strip < page->end; strip++) {
+    gsize size;
     const char *bytes = find_bytes (&strip->values, &size);
 
     gst_row_block_append (&page->scratch->page, bytes, size);
@@ -205,7 +212,6 @@ write_booleans (const Page *page)
   gst_row_parquet_write_bits (values, page->n_values, &page->scratch->page);
 }
 
-/* The integers of a page, or the lengths of its byte arrays. */
 static const gint64 *
 gather_numbers (const Page *page)
 {
@@ -216,10 +222,7 @@ gather_numbers (const Page *page)
   for (const Strip *strip = page->strips; strip < page->end; strip++) {
     const GstRowParquetRun run = strip->values;
 
-    if (run.offsets != NULL)
-      for (gsize i = 0; i < run.count; i++)
-        to[i] = run.offsets[i + 1] - run.offsets[i];
-    else if (run.width == sizeof (gint32))
+    if (run.width == sizeof (gint32))
       for (gsize i = 0; i < run.count; i++)
         to[i] = ((const gint32 *) run.bytes)[i];
     else
@@ -249,16 +252,19 @@ write_integers (const Page *page, guint n_bits)
 static void
 write_sized_bytes (const Page *page)
 {
-  for (const Strip *strip = page->strips; strip < page->end; strip++) {
-    for (gsize i = 0; i < strip->values.count; i++) {
-      gsize size;
-      const char *bytes = gst_row_parquet_run_get (&strip->values, i, &size);
-      const guint32 length = GUINT32_TO_LE (size);
+  const gsize total = measure_bytes (page) + page->n_values * sizeof (guint32);
+  char *to = gst_row_block_reserve (&page->scratch->page, total);
 
-      gst_row_block_append (&page->scratch->page, &length, sizeof length);
-      gst_row_block_append (&page->scratch->page, bytes, size);
+  for (const Strip *strip = page->strips; strip < page->end; strip++) {
+    const GstRowParquetRun run = strip->values;
+
+    for (gsize i = 0; i < run.count; i++) {
+      const guint32 size = run.offsets[i + 1] - run.offsets[i];
+
+      to = mempcpy (mempcpy (to, &size, sizeof size), run.bytes + run.offsets[i], size);
     }
   }
+  page->scratch->page->size += total;
 }
 
 static GstRowParquetEncoding
@@ -271,15 +277,9 @@ write_values (GstRowParquetChunkWriter *self, const Page *page)
   for (const Strip *strip = page->strips; strip < page->end; strip++)
     gst_row_parquet_bounds_add (&self->bounds, &strip->values);
   /* pyarrow cannot read delta encodings into a dictionary. */
-  if (self->leaf->is_declared_dictionary) {
+  if (type == GST_ROW_PARQUET_BYTE_ARRAY) {
     write_sized_bytes (page);
     return GST_ROW_PARQUET_PLAIN;
-  }
-  if (type == GST_ROW_PARQUET_BYTE_ARRAY) {
-    gst_row_parquet_write_deltas (
-        gather_numbers (page), page->n_values, &page->scratch->page);
-    write_bytes (page);
-    return GST_ROW_PARQUET_DELTA_LENGTH_BYTE_ARRAY;
   }
   if ((type == GST_ROW_PARQUET_INT32 && write_integers (page, 32)) ||
       (type == GST_ROW_PARQUET_INT64 &&

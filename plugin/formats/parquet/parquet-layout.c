@@ -84,10 +84,8 @@ add_array_fields (Builder *self, GArray *fields, const GArray *declared)
     if (model->children != NULL)
       add_array_fields (self, field->children, model->children);
     else if (self->stored == NULL || self->leaves->len < self->stored->len)
-      g_array_append_vals (self->leaves,
-          &(GstRowParquetLeaf){ NULL, leaf.type, leaf.length,
-              .is_declared_dictionary = model->has_dictionary },
-          1);
+      g_array_append_vals (
+          self->leaves, &(GstRowParquetLeaf){ NULL, leaf.type, leaf.length }, 1);
   }
 }
 

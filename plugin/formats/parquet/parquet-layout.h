@@ -41,7 +41,6 @@ typedef struct {
   GstRowParquetType type;
   guint length;       /* of a FIXED_LEN_BYTE_ARRAY */
   gboolean is_julian; /* Spark's old dates, before 1582 */
-  gboolean is_declared_dictionary;
 } GstRowParquetLeaf;
 
 /* A GstRowOwner. */

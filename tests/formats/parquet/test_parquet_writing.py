@@ -176,8 +176,15 @@ def test_all_read_the_same(long):
     groups = [footer.row_group(i) for i in range(footer.num_row_groups)]
     used = {frozenset(each.column(i).encodings) for each in groups for i in range(each.num_columns)}
     assert len(groups) > 1
-    assert {"RLE", "PLAIN", "RLE_DICTIONARY", "DELTA_LENGTH_BYTE_ARRAY"} in used
+    assert {"RLE", "PLAIN", "RLE_DICTIONARY"} in used
     assert {"RLE", "DELTA_BINARY_PACKED"} in used
+
+
+def test_pyarrow_reads_any_text_into_a_dictionary(long):
+    table, path = long
+    found = pq.read_table(path, columns=["text", "turns"], read_dictionary=["text", "turns"])
+    for name in found.column_names:
+        assert found[name].cast(pa.string()).equals(table[name])
 
 
 def test_statistics_are_those_of_the_rows(long):
