@@ -81,6 +81,7 @@ gst_row_file_source_decode (const GstRowFileSource *self, GstRowElement *element
   watch = gst_row_input_watch_new_for_owner (element, self->owner, file->name,
       gst_row_file_reader_get_fd (file), self->allow_empty);
   gst_row_input_watch_listen (watch, &options.reading.csv, &options.reading.decoder);
+  gst_row_input_watch_set_hints (watch, options.reading.hints);
   rows = g_object_get_data (G_OBJECT (self->owner), GST_ROW_ROWS_FILE_KEY) != NULL
       ? gst_row_rows_file_read (file)
       : gst_row_open_rows (gst_row_element_watch_pipe (element, file), &options, error);

@@ -11,4 +11,5 @@ struct _GstRowReadHints {
   /* Whether a filter may keep some rows of a part of the input. @bounds has two rows,
    * with each column's least and greatest value there, or nulls where that is unknown. */
   gboolean (*needs_rows) (GstRowReadHints *self, const GstRowBatch *bounds);
+  gboolean has_ruled_out_rows; /* set by the format, on that thread */
 };

@@ -26,6 +26,7 @@ struct _GstRowInputWatch {
   GstRowElement *element;
   GstRowInput *input; /* NULL for stored rows */
   GstRowFindings findings;
+  const GstRowReadHints *hints; /* or NULL */
   gboolean may_be_empty;
   gboolean has_rows;
 };
@@ -45,6 +46,7 @@ watch_next (
   GstRowBatch *batch = gst_row_stream_next (self->rows, max_rows, cancellable, error);
 
   if (batch == NULL) {
+    self->has_rows |= self->hints != NULL && self->hints->has_ruled_out_rows;
     if (*error == NULL && !self->has_rows)
       gst_row_input_watch_set (self, GST_ROW_FACT_LACKS_ROWS, "");
     return NULL;
@@ -184,6 +186,12 @@ gst_row_input_watch_listen (
     gst_row_input_watch_set (self, "dialect", "postgresql");
     gst_row_input_watch_set (self, "delimiter", csv->delimiter);
   }
+}
+
+void
+gst_row_input_watch_set_hints (GstRowInputWatch *self, const GstRowReadHints *hints)
+{
+  self->hints = hints;
 }
 
 GstRowStream *

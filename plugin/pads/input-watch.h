@@ -3,6 +3,7 @@
 #pragma once
 
 #include "formats/csv/csv.h"
+#include "formats/read-hints.h"
 #include "pads/element.h"
 #include "pads/job-inputs.h"
 
@@ -35,6 +36,9 @@ void gst_row_input_watch_set (GstRowInputWatch *self, const char *fact, const ch
  */
 void gst_row_input_watch_listen (
     GstRowInputWatch *self, GstRowCsvOptions *csv, GstRowDecoderOptions *decoder);
+
+/* An input whose rows are all ruled out by @hints is not empty. */
+void gst_row_input_watch_set_hints (GstRowInputWatch *self, const GstRowReadHints *hints);
 
 /* Takes @self and @rows. Returns NULL if @rows is. */
 GstRowStream *gst_row_input_watch_wrap (GstRowInputWatch *self, GstRowStream *rows);

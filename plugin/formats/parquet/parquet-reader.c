@@ -200,6 +200,8 @@ choose_parts (Reader *self)
     if (source->needs_group[i])
       self->n_expected_rows += source->file->groups[i].n_rows;
   }
+  if (self->hints != NULL)
+    self->hints->has_ruled_out_rows = self->n_expected_rows < source->file->n_rows;
 }
 
 static gboolean

@@ -115,6 +115,13 @@ def test_with_every_group_ruled_out_the_columns_remain():
     assert read("damaged.parquet", "--where=n > 99") == "n,price,day,at,name,bad,text\n"
 
 
+def test_an_input_whose_groups_are_all_ruled_out_is_not_empty():
+    Path("old.csv").write_text("old\n")
+    done = select("damaged.parquet", "--select=n", "--where=n > 99", "-o", "old.csv")
+    assert done.returncode == 0, done.stderr
+    assert Path("old.csv").read_text() == "n\n"
+
+
 def test_a_descriptor_needs_no_name(plain):
     copy = Path("gone.parquet")
     copy.write_bytes(Path("plain.parquet").read_bytes())
