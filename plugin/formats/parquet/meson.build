@@ -5,6 +5,7 @@ engine_sources += files(
   'chunk-writer.c',
   'delta-decoder.c',
   'dictionary-encoder.c',
+  'fixed-lists.c',
   'flatbuffer.c',
   'group-bounds.c',
   'ipc-schema.c',

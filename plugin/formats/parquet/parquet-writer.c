@@ -5,6 +5,7 @@
 #include "formats/parquet/parquet-writer.h"
 
 #include "formats/parquet/chunk-writer.h"
+#include "formats/parquet/fixed-lists.h"
 #include "formats/parquet/parquet-codec.h"
 #include "formats/parquet/slab-stream.h"
 #include "stream/parallel-map.h"
@@ -48,6 +49,7 @@ typedef struct {
   GArray *page;  /* of Slice; the tasks read it */
   guint n_pages; /* that their chunks are likely to have */
   GstRowParquetChunkWriter *chunks;
+  GstRowParquetLevelSet *levels; /* for each leaf, of the whole file */
   guint n_group_rows;
 
   GstRowParquetStoredPage *outgoing;
@@ -82,6 +84,7 @@ run_task (GstRowTask *task)
 
       strips[i] =
           gst_row_parquet_slab_get_strip (slice->slab, leaf, slice->start, slice->n_rows);
+      gst_row_parquet_level_set_add (&writer->levels[leaf], &strips[i]);
     }
     if (n_slices > 0)
       gst_row_parquet_chunk_writer_add_page (
@@ -271,6 +274,7 @@ start (Writer *self, GCancellable *cancellable, GError **error)
   self->group_size = MAX (CLAMP (self->memory_limit / 2, self->page_size, G_MAXINT32),
       n_leaves * MIN_GROUP_SIZE_PER_LEAF);
   self->chunks = g_new (GstRowParquetChunkWriter, n_leaves);
+  self->levels = g_new0 (GstRowParquetLevelSet, n_leaves);
   start_group (self);
 
   magic = gst_row_block_new (0);
@@ -325,6 +329,7 @@ writer_next (GstRowOutput *output, GCancellable *cancellable, GError **error)
     return send_pages (self);
 
   self->has_ended = TRUE;
+  gst_row_parquet_loosen_fixed_lists (self->layout, self->levels);
   footer = gst_row_block_new (self->groups->size);
   if (!gst_row_parquet_footer_write (
           self->layout, self->groups, self->n_groups, self->n_rows, &footer, error))
@@ -347,6 +352,7 @@ writer_free (GstRowOutput *output)
   for (guint i = 0; self->layout != NULL && i < self->layout->n_leaves; i++)
     gst_row_parquet_chunk_writer_clear (&self->chunks[i]);
   g_free (self->chunks);
+  g_free (self->levels);
   while (self->outgoing != NULL)
     drop_page (self);
   g_array_unref (self->page);

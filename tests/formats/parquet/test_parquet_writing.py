@@ -267,6 +267,27 @@ def test_each_door(door):
     assert describe(read()) == matched | {"name": ["string", ["Ada", "Bo"]]}
 
 
+@pytest.mark.parametrize("keys", ["1", "1\n2"])
+def test_a_fixed_size_list_with_a_null_becomes_a_plain_one(keys):
+    pair = pa.list_(pa.int8(), 2)
+    pairs = pa.array([[1, None]], pair)
+    columns = {
+        "k": [1],
+        "pair": pairs,
+        "tensor": pa.ExtensionArray.from_storage(pa.fixed_shape_tensor(pa.int8(), [2]), pairs),
+        "member": pa.StructArray.from_arrays([pairs], "a"),
+        "items": pa.array([[[1, 2]]], pa.list_(pair)),
+    }
+    pq.write_table(pa.table(columns), "in.parquet")
+    Path("keys.csv").write_text(f"k\n{keys}\n")
+    succeed("keys.csv", "in.parquet", "--on=k", "--how=left", "-o", "out.parquet")
+    given, written = read("in.parquet").drop_columns("k"), read().drop_columns("k")
+    nulls = [] if keys == "1" else [dict.fromkeys(given.column_names)]
+    assert written.to_pylist() == given.to_pylist() + nulls
+    kept = [field.name for field in given.schema if written[field.name].type == field.type]
+    assert kept == (["items"] if nulls else given.column_names)
+
+
 def test_column_types_make_typed_columns():
     text = (
         "i,d,f,b,day,at,bytes,j,t\n"
