@@ -61,13 +61,35 @@ fail_damaged (GError **error, const char *key, const char *doubt)
 
 /* Arrow */
 
+/* Values of an unknown logical type need not be what Arrow's schema takes them for.
+ * Returns the leaf after those of @fields. */
+static const GstRowParquetElement *
+forget_unknown_types (GArray *fields, const GstRowParquetElement *leaf)
+{
+  for (guint i = 0; i < fields->len; i++) {
+    GstRowArrowField *field = &g_array_index (fields, GstRowArrowField, i);
+
+    if (field->children != NULL) {
+      leaf = forget_unknown_types (field->children, leaf);
+    } else if (leaf++->logical.kind == GST_ROW_LOGICAL_UNKNOWN) {
+      g_bytes_unref (field->metadata);
+      field->metadata = g_bytes_new (NULL, 0);
+    }
+  }
+  return leaf;
+}
+
 static gboolean
 apply_arrow (GHashTable *self, GstRowParquetSchema *schema, GError **error)
 {
   const char *text = g_hash_table_lookup (self, GST_ROW_PARQUET_ARROW_SCHEMA_KEY);
 
-  if (text == NULL || gst_row_parquet_arrow_schema_apply (text, schema->fields))
+  if (text == NULL)
     return TRUE;
+  if (gst_row_parquet_arrow_schema_apply (text, schema->fields)) {
+    forget_unknown_types (schema->fields, (GstRowParquetElement *) schema->leaves->data);
+    return TRUE;
+  }
   for (guint i = 0; i < schema->leaves->len; i++) {
     const GstRowParquetElement *leaf =
         &g_array_index (schema->leaves, GstRowParquetElement, i);

@@ -228,6 +228,16 @@ def test_a_timestamp_with_only_a_converted_type_is_in_utc(path, lines):
     assert lines(path) == ["at", "1970-01-01 00:00:00.001+00"]
 
 
+def test_an_unknown_logical_type_is_no_geometry(path):
+    field = pa.field("v", pa.binary(), metadata={"ARROW:extension:name": "geoarrow.wkb"})
+    pq.write_table(pa.table([[b"other"]], pa.schema([field])), path)
+    with Footer(path) as footer:
+        footer.elements[1][10] = [STRUCT, {2555: [STRUCT, {}]}]
+    copy = str(path.with_name("copy.parquet"))
+    rowjoin.read(path).write(copy)
+    assert duckdb.read_parquet(copy).fetchall() == [(b"other",)]
+
+
 # Key-value metadata
 
 
