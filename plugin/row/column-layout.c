@@ -111,7 +111,7 @@ gst_row_layout_describe (const GstRowLayout *self, GstRowPick pick)
   if (column.type != fallback->type)
     return (GstRowColumn){ .traits = column.traits };
   column.native_type =
-      gst_row_native_type_merge (column.native_type, fallback->native_type);
+      gst_row_native_type_widen (column.native_type, fallback->native_type);
   column.has_untyped_cells |= fallback->has_untyped_cells;
   return column;
 }

@@ -113,6 +113,120 @@ gst_row_native_type_merge (const char *one, const char *other)
   return NULL;
 }
 
+/* Widening, of Arrow's formats */
+
+static const char integers[] = "cCsSiIlL";
+
+/* The rank of an integer among those, or -1. */
+static int
+find_integer (const char *format)
+{
+  const char *found = strlen (format) == 1 ? strchr (integers, *format) : NULL;
+
+  return found != NULL ? (int) (found - integers) : -1;
+}
+
+/* Of a decimal or an integer, before and after the point. */
+static gboolean
+count_digits (const char *format, int *whole, int *scale)
+{
+  static const int digits[] = { 3, 3, 5, 5, 10, 10, 19, 20 };
+  const int rank = find_integer (format);
+  char *end;
+
+  *scale = 0;
+  if (rank >= 0) {
+    *whole = digits[rank];
+    return TRUE;
+  }
+  if (!g_str_has_prefix (format, "d:") || strchr (format, '{') != NULL)
+    return FALSE;
+  *whole = (int) g_ascii_strtoll (format + strlen ("d:"), &end, 10);
+  if (*end == ',')
+    *scale = (int) g_ascii_strtoll (end + 1, NULL, 10);
+  *whole -= *scale;
+  return TRUE;
+}
+
+/* Few readers take more than 38 digits, so a decimal has more only if one of these has.
+ * A value that does not fit is then an error. */
+static char *
+widen_decimals (const char *one, const char *other)
+{
+  int whole[2], scale[2], places, limit;
+
+  if (!count_digits (one, &whole[0], &scale[0]) ||
+      !count_digits (other, &whole[1], &scale[1]))
+    return NULL;
+  places = MAX (scale[0], scale[1]);
+  limit = MAX (whole[0] + scale[0], whole[1] + scale[1]) > GST_ROW_MAX_NATIVE_DIGITS
+      ? 2 * GST_ROW_MAX_NATIVE_DIGITS
+      : GST_ROW_MAX_NATIVE_DIGITS;
+  return g_strdup_printf ("d:%d,%d%s", MIN (MAX (whole[0], whole[1]) + places, limit),
+      places, limit > GST_ROW_MAX_NATIVE_DIGITS ? ",256" : "");
+}
+
+static char *
+widen_numbers (const char *one, const char *other)
+{
+  const int low = MIN (find_integer (one), find_integer (other));
+  int high = MAX (find_integer (one), find_integer (other));
+
+  /* Odd ranks are unsigned, and the next rank is the signed type that holds them. */
+  if (low % 2 == 0 && high % 2 == 1)
+    high++;
+  return low >= 0 && integers[high] != '\0' ? g_strndup (&integers[high], 1)
+                                            : widen_decimals (one, other);
+}
+
+/* Times, timestamps and durations have their unit third. All else has to agree. */
+static char *
+widen_units (const char *one, const char *other)
+{
+  static const char units[] = "smun";
+
+  if (strlen (one) < 3 || strlen (other) < 3 || strchr ("tsD", one[1]) == NULL ||
+      strncmp (one, other, 2) != 0 || !g_str_equal (one + 3, other + 3))
+    return NULL;
+  return g_strdup (strchr (units, one[2]) > strchr (units, other[2]) ? one : other);
+}
+
+const char *
+gst_row_native_type_widen (const char *one, const char *other)
+{
+  const char *same = gst_row_native_type_merge (one, other);
+  g_autofree char *first = NULL, *second = NULL, *format = NULL, *wide = NULL;
+
+  if (same != NULL || (first = dup_values_type (one)) == NULL ||
+      (second = dup_values_type (other)) == NULL)
+    return same;
+  one = first + strlen (GST_ROW_ARROW_PREFIX);
+  other = second + strlen (GST_ROW_ARROW_PREFIX);
+  if ((format = (*one == 't' ? widen_units : widen_numbers) (one, other)) == NULL)
+    return NULL;
+  wide = g_strconcat (GST_ROW_ARROW_PREFIX, format, NULL);
+  return g_intern_string (wide);
+}
+
+static gboolean
+has_only_nulls (const GstRowColumn *column)
+{
+  return column->type == GST_ROW_COLUMN_TYPE_UNTYPED && !column->has_untyped_cells &&
+      g_strcmp0 (column->native_type, GST_ROW_ARROW_PREFIX "n") == 0;
+}
+
+void
+gst_row_columns_fill_null_type (GstRowColumn *one, GstRowColumn *other)
+{
+  GstRowColumn *nulls = has_only_nulls (one) ? one : other;
+  const GstRowColumn *model = nulls == one ? other : one;
+
+  if (has_only_nulls (nulls)) {
+    nulls->type = model->type;
+    nulls->native_type = model->native_type;
+  }
+}
+
 /* An Arrow type's fields may have any names, so no pattern is to see them. */
 static char *
 dup_name (const GstRowColumn *column)

@@ -16,6 +16,12 @@
  */
 const char *gst_row_native_type_merge (const char *one, const char *other);
 
+/* The same, but Arrow's types that differ in width, digits or unit give the wider. */
+const char *gst_row_native_type_widen (const char *one, const char *other);
+
+/* If either has Arrow's type of nulls, it borrows the types of the other. */
+void gst_row_columns_fill_null_type (GstRowColumn *one, GstRowColumn *other);
+
 /* DuckDB's name for a native type that is its own or Arrow's, or NULL if it has none. */
 char *gst_row_native_type_to_duckdb (const char *native_type);
 

@@ -154,11 +154,14 @@ compare_inputs (const GstRowConcatColumns *self, GstRowColumn *column)
     int found = schema != NULL ? gst_row_schema_find (schema, column->name) : -1;
 
     if (found >= 0) {
-      column->type = widen (column->type, schema->columns[found].type);
-      column->traits |= schema->columns[found].traits;
-      column->has_untyped_cells |= schema->columns[found].has_untyped_cells;
-      column->native_type = gst_row_native_type_merge (
-          column->native_type, schema->columns[found].native_type);
+      GstRowColumn other = schema->columns[found];
+
+      gst_row_columns_fill_null_type (column, &other);
+      column->type = widen (column->type, other.type);
+      column->traits |= other.traits;
+      column->has_untyped_cells |= other.has_untyped_cells;
+      column->native_type =
+          gst_row_native_type_widen (column->native_type, other.native_type);
     } else if (schema != NULL) {
       if (self->options.join == GST_ROW_CONCAT_JOIN_INNER)
         return FALSE;

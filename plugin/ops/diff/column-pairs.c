@@ -192,6 +192,17 @@ imply_comparison (const GstRowColumn *old, const GstRowColumn *new)
 }
 
 static void
+merge_types (GstRowColumn *column, GstRowColumn other)
+{
+  gst_row_columns_fill_null_type (column, &other);
+  column->native_type = column->type == other.type
+      ? gst_row_native_type_widen (column->native_type, other.native_type)
+      : NULL;
+  if (column->type != other.type)
+    column->type = GST_ROW_COLUMN_TYPE_UNTYPED;
+}
+
+static void
 add_pair (Pairing *pairing, GstRowSide side, guint cell)
 {
   GstRowColumnPairs *self = pairing->self;
@@ -216,11 +227,7 @@ add_pair (Pairing *pairing, GstRowSide side, guint cell)
             (own->type == GST_ROW_COLUMN_TYPE_DATE) !=
                 (other->type == GST_ROW_COLUMN_TYPE_DATE));
     pair.column.traits |= other->traits & GST_ROW_TRAITS_OF_EMPTY;
-    if (own->type != other->type)
-      pair.column.type = GST_ROW_COLUMN_TYPE_UNTYPED;
-    pair.column.native_type = own->type == other->type
-        ? gst_row_native_type_merge (own->native_type, other->native_type)
-        : NULL;
+    merge_types (&pair.column, *other);
   }
   g_array_append_val (self->pairs, pair);
 }

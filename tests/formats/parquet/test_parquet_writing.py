@@ -288,6 +288,45 @@ def test_a_fixed_size_list_with_a_null_becomes_a_plain_one(keys):
     assert kept == (["items"] if nulls else given.column_names)
 
 
+def test_types_that_differ_in_size_give_the_wider():
+    cents, most = pa.decimal128(9, 2), pa.decimal128(38, 2)
+    cases = [
+        (pa.int8(), pa.int32(), pa.int32()),
+        (pa.uint16(), pa.int8(), pa.int32()),
+        (pa.uint8(), pa.uint16(), pa.uint16()),
+        (pa.decimal128(9, 0), cents, pa.decimal128(11, 2)),
+        (pa.decimal128(38, 0), cents, most),
+        (pa.decimal256(40, 0), cents, pa.decimal256(42, 2)),
+        (pa.timestamp("ms", "CET"), pa.timestamp("ns", "CET"), pa.timestamp("ns", "CET")),
+        (pa.duration("ns"), pa.duration("us"), pa.duration("ns")),
+        (pa.time32("ms"), pa.time64("us"), pa.time64("us")),
+    ]
+    nulls = [(pa.null(), pa.int16(), pa.int16()), (cents, pa.null(), cents)]
+    mixed = [(pa.uint64(), pa.int8(), pa.decimal128(20, 0)), (pa.int8(), cents, cents)]
+
+    def check(cases, *words):
+        tables = [
+            pa.table(
+                {
+                    f"c{i}": pa.array([None if kind == pa.null() else side + 1], kind)
+                    for i, kind in enumerate(case[side] for case in cases)
+                }
+            )
+            for side in (0, 1)
+        ]
+        for table, name in zip(tables, ["a.parquet", "b.parquet"], strict=True):
+            pq.write_table(table, name)
+        assert run(*words, "a.parquet", "b.parquet", "-o", "out.parquet").returncode in (0, 1)
+        written = read().select(tables[0].column_names).sort_by("c0")
+        assert written.schema.types == [case[2] for case in cases]
+        assert written == pa.concat_tables(table.cast(written.schema) for table in tables)
+        Path("out.parquet").unlink()
+
+    check(cases + nulls + mixed, "concat")
+    check(cases + nulls, "diff", "--on=c0")
+    check(cases, "--how=outer", "--on=" + ",".join(f"c{i}" for i in range(len(cases))))
+
+
 def test_column_types_make_typed_columns():
     text = (
         "i,d,f,b,day,at,bytes,j,t\n"
