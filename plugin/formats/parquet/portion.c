@@ -166,11 +166,12 @@ advise (const GstRowColumn *column, GError **error)
 #define ADVICE "Correct or round it, or make the column text with {column-types}."
   g_auto (GstRowArrowField) field = { 0 };
 
-  gst_row_error_advise (error,
-      gst_row_arrow_field_init_for_column (&field, column) ||
-              column->type != GST_ROW_COLUMN_TYPE_DECIMAL
-          ? ADVICE
-          : "The column has the places of the first rows. " ADVICE);
+  if (gst_row_arrow_field_init_for_column (&field, column))
+    gst_row_error_advise (error, ADVICE);
+  else if (column->type == GST_ROW_COLUMN_TYPE_DECIMAL)
+    gst_row_error_advise (error, "The column has the places of the first rows. " ADVICE);
+  else
+    gst_row_error_advise (error, "The column has the unit of the first rows. " ADVICE);
 #undef ADVICE
 }
 

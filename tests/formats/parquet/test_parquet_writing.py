@@ -354,6 +354,12 @@ def test_the_first_rows_can_ask_for_nanoseconds():
     assert describe(written) == {"at": ["timestamp[ns, tz=UTC]", values]}
 
 
+def test_late_nanoseconds_of_int96_are_blamed_on_the_first_rows():
+    table = pa.table({"at": pa.array([0] * 10_000 + [1], pa.timestamp("ns"))})
+    pq.write_table(table, "in.parquet", use_deprecated_int96_timestamps=True)
+    assert "the unit of the first rows" in fail("select", "in.parquet", "-o", "out.parquet")
+
+
 def test_the_first_rows_count_in_small_batches_too():
     """A filter leaves a row of each block, and the places come from the last."""
     rows = "".join(f"1,{n},\n0,0,{'x' * 140_000}\n" for n in [*range(70), "1.25", "1e37"])
