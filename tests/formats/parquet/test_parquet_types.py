@@ -163,7 +163,9 @@ def test_polars_and_duckdb_read_the_same(path, copy):
 def test_polars_gets_its_own_types_back(path, copy):
     kinds = {"enum": pl.Enum(["z", "b", "a"]), "category": pl.Categorical, "text": pl.String}
     frame = pl.DataFrame({name: ["a", None, "z"] for name in kinds}, kinds)
-    frame = frame.with_columns(pair=pl.Series([[1, 2], None, [3, 4]], dtype=pl.Array(pl.Int8, 2)))
+    frame = frame.with_columns(
+        pair=pl.Series([[1, 2], [0, None], [3, 4]], dtype=pl.Array(pl.Int8, 2))
+    )
     frame.write_parquet(path)
     back = pl.read_parquet(copy(path))
     assert back.schema == frame.schema and back.rows() == frame.rows()
