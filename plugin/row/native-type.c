@@ -169,14 +169,15 @@ widen_decimals (const char *one, const char *other)
 static char *
 widen_numbers (const char *one, const char *other)
 {
-  const int low = MIN (find_integer (one), find_integer (other));
-  int high = MAX (find_integer (one), find_integer (other));
+  const int first = find_integer (one), second = find_integer (other);
+  const int low = MIN (first, second);
+  int high = MAX (first, second);
 
   /* Odd ranks are unsigned, and the next rank is the signed type that holds them. */
   if (low % 2 == 0 && high % 2 == 1)
     high++;
-  return low >= 0 && integers[high] != '\0' ? g_strndup (&integers[high], 1)
-                                            : widen_decimals (one, other);
+  return low >= 0 && high < (int) sizeof integers - 1 ? g_strndup (&integers[high], 1)
+                                                      : widen_decimals (one, other);
 }
 
 /* Times, timestamps and durations have their unit third. All else has to agree. */
