@@ -163,7 +163,9 @@ def test_polars_and_duckdb_read_the_same(path, copy):
 def test_polars_gets_its_own_types_back(path, copy):
     kinds = {"enum": pl.Enum(["z", "b", "a"]), "category": pl.Categorical, "text": pl.String}
     frame = pl.DataFrame({name: ["a", None, "z"] for name in kinds}, kinds)
-    frame = frame.with_columns(pair=pl.Series([[1, 2], None, [3, 4]], dtype=pl.Array(pl.Int8, 2)))
+    frame = frame.with_columns(
+        pair=pl.Series([[1, 2], [0, None], [3, 4]], dtype=pl.Array(pl.Int8, 2))
+    )
     frame.write_parquet(path)
     back = pl.read_parquet(copy(path))
     assert back.schema == frame.schema and back.rows() == frame.rows()
@@ -226,6 +228,16 @@ def test_a_timestamp_with_only_a_converted_type_is_in_utc(path, lines):
     with Footer(path) as footer:
         del footer.elements[1][10]
     assert lines(path) == ["at", "1970-01-01 00:00:00.001+00"]
+
+
+def test_an_unknown_logical_type_is_no_geometry(path):
+    field = pa.field("v", pa.binary(), metadata={"ARROW:extension:name": "geoarrow.wkb"})
+    pq.write_table(pa.table([[b"other"]], pa.schema([field])), path)
+    with Footer(path) as footer:
+        footer.elements[1][10] = [STRUCT, {2555: [STRUCT, {}]}]
+    copy = str(path.with_name("copy.parquet"))
+    rowjoin.read(path).write(copy)
+    assert duckdb.read_parquet(copy).fetchall() == [(b"other",)]
 
 
 # Key-value metadata

@@ -176,8 +176,15 @@ def test_all_read_the_same(long):
     groups = [footer.row_group(i) for i in range(footer.num_row_groups)]
     used = {frozenset(each.column(i).encodings) for each in groups for i in range(each.num_columns)}
     assert len(groups) > 1
-    assert {"RLE", "PLAIN", "RLE_DICTIONARY", "DELTA_LENGTH_BYTE_ARRAY"} in used
+    assert {"RLE", "PLAIN", "RLE_DICTIONARY"} in used
     assert {"RLE", "DELTA_BINARY_PACKED"} in used
+
+
+def test_pyarrow_reads_any_text_into_a_dictionary(long):
+    table, path = long
+    found = pq.read_table(path, columns=["text", "turns"], read_dictionary=["text", "turns"])
+    for name in found.column_names:
+        assert found[name].cast(pa.string()).equals(table[name])
 
 
 def test_statistics_are_those_of_the_rows(long):
@@ -260,6 +267,66 @@ def test_each_door(door):
     assert describe(read()) == matched | {"name": ["string", ["Ada", "Bo"]]}
 
 
+@pytest.mark.parametrize("keys", ["1", "1\n2"])
+def test_a_fixed_size_list_with_a_null_becomes_a_plain_one(keys):
+    pair = pa.list_(pa.int8(), 2)
+    pairs = pa.array([[1, None]], pair)
+    columns = {
+        "k": [1],
+        "pair": pairs,
+        "tensor": pa.ExtensionArray.from_storage(pa.fixed_shape_tensor(pa.int8(), [2]), pairs),
+        "member": pa.StructArray.from_arrays([pairs], "a"),
+        "items": pa.array([[[1, 2]]], pa.list_(pair)),
+    }
+    pq.write_table(pa.table(columns), "in.parquet")
+    Path("keys.csv").write_text(f"k\n{keys}\n")
+    succeed("keys.csv", "in.parquet", "--on=k", "--how=left", "-o", "out.parquet")
+    given, written = read("in.parquet").drop_columns("k"), read().drop_columns("k")
+    nulls = [] if keys == "1" else [dict.fromkeys(given.column_names)]
+    assert written.to_pylist() == given.to_pylist() + nulls
+    kept = [field.name for field in given.schema if written[field.name].type == field.type]
+    assert kept == (["items"] if nulls else given.column_names)
+
+
+def test_types_that_differ_in_size_give_the_wider():
+    cents, most = pa.decimal128(9, 2), pa.decimal128(38, 2)
+    cases = [
+        (pa.int8(), pa.int32(), pa.int32()),
+        (pa.uint16(), pa.int8(), pa.int32()),
+        (pa.uint8(), pa.uint16(), pa.uint16()),
+        (pa.decimal128(9, 0), cents, pa.decimal128(11, 2)),
+        (pa.decimal128(38, 0), cents, most),
+        (pa.decimal256(40, 0), cents, pa.decimal256(42, 2)),
+        (pa.timestamp("ms", "CET"), pa.timestamp("ns", "CET"), pa.timestamp("ns", "CET")),
+        (pa.duration("ns"), pa.duration("us"), pa.duration("ns")),
+        (pa.time32("ms"), pa.time64("us"), pa.time64("us")),
+    ]
+    nulls = [(pa.null(), pa.int16(), pa.int16()), (cents, pa.null(), cents)]
+    mixed = [(pa.uint64(), pa.int8(), pa.decimal128(20, 0)), (pa.int8(), cents, cents)]
+
+    def check(cases, *words):
+        tables = [
+            pa.table(
+                {
+                    f"c{i}": pa.array([None if kind == pa.null() else side + 1], kind)
+                    for i, kind in enumerate(case[side] for case in cases)
+                }
+            )
+            for side in (0, 1)
+        ]
+        for table, name in zip(tables, ["a.parquet", "b.parquet"], strict=True):
+            pq.write_table(table, name)
+        assert run(*words, "a.parquet", "b.parquet", "-o", "out.parquet").returncode in (0, 1)
+        written = read().select(tables[0].column_names).sort_by("c0")
+        assert written.schema.types == [case[2] for case in cases]
+        assert written == pa.concat_tables(table.cast(written.schema) for table in tables)
+        Path("out.parquet").unlink()
+
+    check(cases + nulls + mixed, "concat")
+    check(cases + nulls, "diff", "--on=c0")
+    check(cases, "--how=outer", "--on=" + ",".join(f"c{i}" for i in range(len(cases))))
+
+
 def test_column_types_make_typed_columns():
     text = (
         "i,d,f,b,day,at,bytes,j,t\n"
@@ -285,6 +352,12 @@ def test_the_first_rows_can_ask_for_nanoseconds():
     values = ["2025-01-31 10:00:00.100000000Z", "2025-01-31 10:00:00.123456789Z"]
     written = convert(text, "--column-types=timestamp-tz")
     assert describe(written) == {"at": ["timestamp[ns, tz=UTC]", values]}
+
+
+def test_late_nanoseconds_of_int96_are_blamed_on_the_first_rows():
+    table = pa.table({"at": pa.array([0] * 10_000 + [1], pa.timestamp("ns"))})
+    pq.write_table(table, "in.parquet", use_deprecated_int96_timestamps=True)
+    assert "the unit of the first rows" in fail("select", "in.parquet", "-o", "out.parquet")
 
 
 def test_the_first_rows_count_in_small_batches_too():
