@@ -260,7 +260,7 @@ look_up (const GstRowIndex *index, const GstRowSearch *search, const GstRowKeys 
   const Table table = *(const Table *) index->table;
   const GstRowKey *const keys = all->keys;
   const guint count = all->n_rows;
-  guint64 hashes[4 * STEP_DISTANCE] = { 0 }, *slots[4 * STEP_DISTANCE];
+  guint64 hashes[4 * STEP_DISTANCE] = { 0 }, *slots[4 * STEP_DISTANCE] = { NULL };
 
   for (guint next = 0; next < count + 2 * STEP_DISTANCE; next++) {
     guint row = next, at = row % G_N_ELEMENTS (slots);
