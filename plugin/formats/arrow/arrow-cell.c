@@ -129,7 +129,8 @@ spell_integer (GstRowArrowSpeller *self, const GstRowArrowType *type, const void
 static GstRowSpelling
 spell_float (GstRowArrowSpeller *self, double number, guint width)
 {
-  const gboolean is_whole = number == trunc (number);
+  const gboolean is_whole =
+      !(fabs (number) < 0x1p53) || number == (double) (gint64) number;
   const gsize start = self->out->size;
 
   gst_row_float_write (number, is_whole && fabs (number) < 0x1p53 ? sizeof number : width,

@@ -169,7 +169,7 @@ choose_decimal (const GstRowArrowType *type)
   if (type->precision == 0) /* Polars' Int128 */
     return format_decimal (38, 0, 16);
   return format_decimal (precision, scale,
-      precision == type->precision ? type->width : 16 << (precision > 38));
+      precision == type->precision ? type->width : 16U << (precision > 38));
 }
 
 static char *
