@@ -133,8 +133,9 @@ static const Mistake mistakes[] = {
       GST_ROW_ERROR_FORMAT, "bad.csv, line 2" },
   { "source-ends-early", LEFT " num-buffers=2 ! queue ! csvdec !" JOIN "!" OUT RIGHT,
       GST_ROW_ERROR_INCOMPLETE, "left.csv: reading stopped after 8192 of" },
+  /* A queue before identity may pass on a later buffer, which is a gap and not an end. */
   { "rows-end-early",
-      LEFT " ! csvdec ! queue ! identity eos-after=2 !" JOIN "!" OUT RIGHT,
+      LEFT " ! csvdec ! identity eos-after=2 ! queue !" JOIN "!" OUT RIGHT,
       GST_ROW_ERROR_INCOMPLETE, "j:left was cut off" },
 };
 
