@@ -30,3 +30,19 @@ gst_row_library_open (const char *file, const char *title, const GstRowSymbol *s
     }
   return module;
 }
+
+gboolean
+gst_row_library_require (GModule **module, const char *file, const char *title,
+    const char *package, const GstRowSymbol *symbols, gpointer table, GError **error)
+{
+  static GMutex lock;
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+  g_autofree char *advice = NULL;
+
+  if (*module == NULL)
+    *module = gst_row_library_open (file, title, symbols, table, GST_ROW_ERROR_IO, error);
+  if (*module != NULL)
+    return TRUE;
+  advice = g_strdup_printf ("Install it: Debian calls it %s.", package);
+  return gst_row_error_advise (error, advice);
+}

@@ -14,3 +14,8 @@ typedef struct {
  * advice. */
 GModule *gst_row_library_open (const char *file, const char *title,
     const GstRowSymbol *symbols, gpointer table, GstRowError code, GError **error);
+
+/* The same, unless *@module is open already, for a library in Debian's @package. Any
+ * thread may call it. */
+gboolean gst_row_library_require (GModule **module, const char *file, const char *title,
+    const char *package, const GstRowSymbol *symbols, gpointer table, GError **error);

@@ -75,8 +75,10 @@ gst_row_file_source_decode (const GstRowFileSource *self, GstRowElement *element
     return NULL;
   }
   options.reading.decoder.warnings = warnings;
-  /* Types that are given anew have another order, and are checked in all cells. */
-  if (self->n_files == 0 && self->column_types == NULL)
+  /* An element that stacks files has several open, and their columns are not its own.
+   * Types that are given anew have another order, and are checked in all cells. */
+  if (gst_row_file_src_get_source (GST_ELEMENT (element)) != NULL &&
+      self->column_types == NULL)
     options.reading.hints = gst_row_find_needs (element);
   watch = gst_row_input_watch_new_for_owner (element, self->owner, file->name,
       gst_row_file_reader_get_fd (file), self->allow_empty);

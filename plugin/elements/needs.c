@@ -120,13 +120,8 @@ free_needs (gpointer data)
 GstRowReadHints *
 gst_row_find_needs (GstRowElement *source)
 {
-  GstElementFactory *factory = gst_element_get_factory (GST_ELEMENT (source));
-  Needs *self;
+  Needs *self = g_new (Needs, 1);
 
-  /* An element that stacks files has several open, and their columns are not its own. */
-  if (factory == NULL || !g_str_equal (GST_OBJECT_NAME (factory), "rowfilesrc"))
-    return NULL;
-  self = g_new (Needs, 1);
   *self = (Needs){ { needs_column, needs_rows }, GST_ELEMENT (source) };
   g_object_set_data_full (G_OBJECT (source), "gst-row-needs", self, free_needs);
   return &self->parent;

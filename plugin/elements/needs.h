@@ -6,7 +6,7 @@
 #include "formats/read-hints.h"
 #include "pads/element.h"
 
-/* For a new run of @source, which holds the hints until the next. May be NULL. */
+/* For a new run of @source, which holds the hints until the next. */
 GstRowReadHints *gst_row_find_needs (GstRowElement *source);
 
 /* In rowselect.c. NULL unless @element is a rowselect with a good filter. */

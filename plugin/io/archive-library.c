@@ -12,14 +12,9 @@ gst_row_archive_library_get (GError **error)
   static const GstRowSymbol symbols[] = { GST_ROW_ARCHIVE_FUNCTIONS (SYMBOL){ NULL } };
   static GstRowArchiveLibrary library;
   static GModule *module;
-  static GMutex lock;
-  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
 
-  if (module == NULL)
-    module = gst_row_library_open (
-        "libarchive.so.13", "libarchive", symbols, &library, GST_ROW_ERROR_IO, error);
-  if (module != NULL)
-    return &library;
-  gst_row_error_advise (error, "Install it: Debian calls it libarchive13.");
-  return NULL;
+  return gst_row_library_require (&module, "libarchive.so.13", "libarchive",
+             "libarchive13", symbols, &library, error)
+      ? &library
+      : NULL;
 }

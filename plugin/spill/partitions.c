@@ -311,16 +311,16 @@ read_frame (GstRowPartitionRows *self, const GstRowPartitionFormat *format,
   self->batch->n_rows = end;
 }
 
-void
-gst_row_partition_rows_init (GstRowPartitionRows *self,
-    const GstRowPartitionFormat *format, const GstRowFrame *frames, guint n_frames)
+static void
+read_frames (
+    GstRowPartitionRows *self, const GstRowPartitionFormat *format, GstRowBlock *block)
 {
   g_autoptr (GstRowSchema) schema = gst_row_schema_new (FALSE);
   GstRowBoundsRoom room = { NULL };
 
   *self = (GstRowPartitionRows){ .keys.has_skipped = TRUE };
-  for (guint i = 0; i < n_frames; i++)
-    self->keys.n_rows += gst_row_varint_take (&(const char *){ frames[i].start });
+  for (GstRowFrame frame = { 0 }; gst_row_frame_step (&frame, block);)
+    self->keys.n_rows += gst_row_varint_take (&(const char *){ frame.start });
   room.keeper = self->batch = gst_row_batch_new (schema, NULL, self->keys.n_rows);
   self->tags = add_array (self, sizeof *self->tags);
   self->offsets = add_array (self, sizeof *self->offsets);
@@ -330,11 +330,9 @@ gst_row_partition_rows_init (GstRowPartitionRows *self,
     if (format->has_measures[i])
       self->keys.measures[i] = add_array (self, sizeof (GstRowKey));
   }
-  for (guint i = 0; i < n_frames; i++) {
-    if (i == 0 || frames[i].block != frames[i - 1].block)
-      gst_row_batch_pin (self->batch, frames[i].block);
-    read_frame (self, format, &frames[i], &room);
-  }
+  gst_row_batch_pin (self->batch, block);
+  for (GstRowFrame frame = { 0 }; gst_row_frame_step (&frame, block);)
+    read_frame (self, format, &frame, &room);
 }
 
 void
@@ -347,14 +345,11 @@ gboolean
 gst_row_partition_read (const GstRowPartition *self, const GstRowPartitionFormat *format,
     guint extent, GstRowPartitionRows *rows, GError **error)
 {
-  g_autoptr (GArray) frames = g_array_new (FALSE, FALSE, sizeof (GstRowFrame));
   g_autoptr (GstRowBlock) block = gst_row_extent_read (self->frames.file,
       g_array_index (self->frames.extents, GstRowExtent, extent), error);
 
   if (block == NULL)
     return FALSE;
-  for (GstRowFrame frame = { 0 }; gst_row_frame_step (&frame, block);)
-    g_array_append_val (frames, frame);
-  gst_row_partition_rows_init (rows, format, (GstRowFrame *) frames->data, frames->len);
+  read_frames (rows, format, block);
   return TRUE;
 }

@@ -82,11 +82,7 @@ void gst_row_partition_rows_clear (GstRowPartitionRows *self);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (GstRowPartitionRows, gst_row_partition_rows_clear)
 
-/* The rows of some @frames. Any thread may call this, and the next. */
-void gst_row_partition_rows_init (GstRowPartitionRows *self,
-    const GstRowPartitionFormat *format, const GstRowFrame *frames, guint n_frames);
-
-/* Those of one of a partition's extents. */
+/* Those of one of a partition's extents. Any thread may call this. */
 gboolean gst_row_partition_read (const GstRowPartition *self,
     const GstRowPartitionFormat *format, guint extent, GstRowPartitionRows *rows,
     GError **error);

@@ -252,8 +252,7 @@ set_view (GstRowFormatter *formatter, GstRowView *view, GstRowBlock **out, GErro
   Formatter *self = (Formatter *) formatter;
   const GstRowSchema *schema = view->schema;
 
-  g_clear_pointer (&self->view, gst_row_view_unref);
-  self->view = gst_row_view_ref (view);
+  gst_row_view_replace (&self->view, view);
   self->label_starts = g_renew (gsize, self->label_starts, schema->n_columns + 1);
   self->label_starts[0] = self->labels->size = 0;
   g_array_set_size (self->fallbacks, 0);

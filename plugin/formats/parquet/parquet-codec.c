@@ -33,14 +33,9 @@ load_snappy (GError **error)
     { NULL },
   };
   static GModule *module;
-  static GMutex lock;
-  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
 
-  if (module == NULL)
-    module = gst_row_library_open (
-        "libsnappy.so.1", "Snappy", symbols, &snappy, GST_ROW_ERROR_IO, error);
-  return module != NULL ||
-      gst_row_error_advise (error, "Install it: Debian calls it libsnappy1v5.");
+  return gst_row_library_require (
+      &module, "libsnappy.so.1", "Snappy", "libsnappy1v5", symbols, &snappy, error);
 }
 
 gboolean
