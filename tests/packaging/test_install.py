@@ -121,7 +121,8 @@ def from_packages(packages, tmp_path_factory):
     return Installed(folder / "usr")
 
 
-@pytest.fixture(params=["from_clone", "from_tarball", "from_packages"])
+# As a fixture of the module it builds before a test's time-out starts.
+@pytest.fixture(scope="module", params=["from_clone", "from_tarball", "from_packages"])
 def installed(request):
     return request.getfixturevalue(request.param)
 
