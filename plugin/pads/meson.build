@@ -25,6 +25,7 @@ library_sources += files(
   'numbering.c',
   'options.c',
   'outlet.c',
+  'own-plugins.c',
   'pipe-watch.c',
   'restart.c',
   'sent-eos.c',

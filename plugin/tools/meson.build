@@ -42,10 +42,8 @@ foreach folder : get_option('bindir').split('/')
   prefix_from_bindir = prefix_from_bindir / '..'
 endforeach
 
-# Only in a PIE is a function's address in its library, which is how the plugins are found.
 command = executable('rowjoin', 'main.c',
   dependencies: command_dep,
-  pie: true,
   install: true,
   install_rpath: prefix_from_bindir / get_option('libdir'),
 )
@@ -55,7 +53,6 @@ man_page = []
 if meson.can_run_host_binaries()
   make_man_page = executable('make-man-page', 'make-man-page.c',
     dependencies: command_dep,
-    pie: true,
   )
   man_page = custom_target(
     input: 'rowjoin.1.in',

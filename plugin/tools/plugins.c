@@ -1,60 +1,27 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "tools/plugins.h"
 
-#include <dlfcn.h>
 #include <stdlib.h>
 
-#include "base/error.h"
-
-#define MAIN_PLUGIN "libgstrowjoin.so"
-#define SQL_PLUGIN "libgstrowjoinsql.so"
-
-/* The plugins lie below libgstrow, both when installed and in the build folder. */
-static char *
-find_folder (void)
-{
-  g_autofree char *library = NULL, *parent = NULL, *built = NULL;
-  Dl_info info;
-
-  dladdr ((gpointer) gst_row_error_quark, &info);
-  library = realpath (info.dli_fname, NULL);
-  parent = g_path_get_dirname (library != NULL ? library : info.dli_fname);
-  built = g_build_filename (parent, "elements", MAIN_PLUGIN, NULL);
-  return g_file_test (built, G_FILE_TEST_EXISTS)
-      ? g_path_get_dirname (built)
-      : g_build_filename (parent, "gstreamer-1.0", NULL);
-}
-
-static gboolean
-load (const char *name, GError **error)
-{
-  g_autofree char *folder = find_folder ();
-  g_autofree char *path = g_build_filename (folder, name, NULL);
-  g_autoptr (GError) cause = NULL;
-  g_autoptr (GstPlugin) plugin = gst_plugin_load_file (path, &cause);
-
-  return plugin != NULL ||
-      gst_row_fail (error, FAILED, "cannot load %s: %s\nInstall rowjoin again.", path,
-          cause != NULL ? cause->message : "it is no plugin");
-}
+#include "pads/own-plugins.h"
 
 gboolean
 plugins_start (GError **error)
 {
   g_setenv ("GST_REGISTRY_DISABLE", "yes", TRUE);
-  return gst_init_check (NULL, NULL, error) && load (MAIN_PLUGIN, error);
+  return gst_row_plugin_load (GST_ROW_PLUGIN_MAIN, error);
 }
 
 gboolean
 plugins_load_sql (GError **error)
 {
-  return load (SQL_PLUGIN, error);
+  return gst_row_plugin_load (GST_ROW_PLUGIN_SQL, error);
 }
 
 char *
 plugins_find_unlisted_folder (void)
 {
-  g_autofree char *folder = find_folder ();
+  g_autofree char *folder = gst_row_plugin_find_folder ();
   g_autofree char *path =
       g_strjoin (":", SYSTEM_PLUGINS_DIR, g_getenv ("GST_PLUGIN_PATH"), NULL);
   g_auto (GStrv) listed = g_strsplit (path, ":", -1);
