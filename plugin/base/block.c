@@ -112,6 +112,8 @@ map_huge (gsize capacity)
   if (misalignment > 0)
     munmap (mapped, misalignment);
   munmap (self->data + length, GST_ROW_HUGE_PAGE - misalignment);
+  /* Ordinary pages are no reliable gain even where a virtual machine is slow to hand out
+   * huge ones, and they slow the runs in which it is not. */
   madvise (self->data, length, MADV_HUGEPAGE);
   return self;
 }

@@ -1,5 +1,22 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* docs/database-datasets.md has the format, which later releases must be able to read. */
+/* The table rowjoin_registry has a row for each upload and result of its schema. Later
+ * releases must be able to read this format:
+ *
+ *   format    1. A release refuses a registry with a format that it does not know
+ *   position  a number that is greater in later rows
+ *   name      the table's name
+ *   mark      a random text. The table's comment ends in "rowjoin-mark:" and this; on
+ *             ClickHouse, the comment of its first column does
+ *   note      a JSON object, whose unknown members are ignored:
+ *     kind      "upload" or "result"
+ *     parents   the marks of its sides; "table:" and the name for a user's own table
+ *     columns   each with name, type, a frame's dtype or null, and traits: the sum of 1 if
+ *               empty text equals null in a diff, 2 if it is a missing value, and 4 if
+ *               1.234 is ambiguous
+ *
+ * A table is opened or dropped only if it has its mark, so one that has since taken a
+ * result's name is safe.
+ */
 #include "db/registry.h"
 
 #include "db/backend.h"

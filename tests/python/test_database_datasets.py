@@ -112,7 +112,7 @@ def test_results_are_not_kept(server):
 
 
 def test_registry_format(server, db):
-    """The row is written by hand, as docs/database-datasets.md describes it."""
+    """The row is written by hand, as plugin/db/registry.c describes it."""
     db.upload_df(PEOPLE, "people")
     registry = f"{server.schema}.rowjoin_registry"
     (mark,) = server.sql(f"SELECT mark FROM {registry}")

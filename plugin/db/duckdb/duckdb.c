@@ -124,6 +124,7 @@ open_file_locked (Duckdb *self, const char *path, gboolean writes)
   char *cause = NULL, *failure = NULL;
 
   duck->create_config (&config);
+  /* A query must not download an extension by itself. */
   duck->set_config (config, "autoinstall_known_extensions", "false");
   if (!writes)
     duck->set_config (config, "access_mode", "read_only");
