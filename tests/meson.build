@@ -134,6 +134,7 @@ python_tests = [
   'doors/test_partners',
   'doors/test_ranges',
   'doors/test_rules',
+  'elements/test_introspection',
   'elements/test_stock_elements',
   'elements/test_timed_rows',
   'formats/xlsx/test_xlsx_writing',
