@@ -10,9 +10,9 @@
  *   note      a JSON object, whose unknown members are ignored:
  *     kind      "upload" or "result"
  *     parents   the marks of its sides; "table:" and the name for a user's own table
- *     columns   each with name, type, a frame's dtype or null, and traits: the sum of 1 if
- *               empty text equals null in a diff, 2 if it is a missing value, and 4 if
- *               1.234 is ambiguous
+ *     columns   each with name, type, a frame's dtype or null, and traits: the sum of
+ *               1 if empty text equals null in a diff, 2 if it is a missing value, and
+ *               4 if 1.234 is ambiguous
  *
  * A table is opened or dropped only if it has its mark, so one that has since taken a
  * result's name is safe.
