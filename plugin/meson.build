@@ -47,7 +47,7 @@ version_script = configure_file(
   configuration: {'VERSION': meson.project_version()},
 )
 
-libgstrow = shared_library('gstrow-' + api_version, library_sources, 'python/private.c',
+libgstrow = shared_library('gstrow-' + api_version, library_sources,
   include_directories: [public_inc, private_inc],
   dependencies: [gst_dep, engine_deps],
   link_whole: engine,
@@ -94,18 +94,6 @@ if g_ir_scanner.found()
     fatal_warnings: true,
     install: true,
   )
-  typelib += import('gnome').generate_gir(libgstrow,
-    sources: ['python/private.h', 'python/private.c'],
-    namespace: 'GstRowPrivate',
-    nsversion: api_version,
-    identifier_prefix: 'GstRowPrivate',
-    symbol_prefix: 'gst_row_private',
-    includes: [typelib[0]],
-    extra_args: ['--quiet', gir_init_section],
-    fatal_warnings: true,
-    install: true,
-    install_gir: false,
-  )
 endif
 
 plugins_dir = get_option('libdir') / 'gstreamer-1.0'
@@ -116,13 +104,10 @@ build_env.set('GST_REGISTRY', meson.project_build_root() / 'registry.bin')
 build_env.prepend('GI_TYPELIB_PATH', meson.current_build_dir())
 build_env.prepend('LD_LIBRARY_PATH', meson.current_build_dir())
 build_env.prepend('PKG_CONFIG_PATH', meson.project_build_root() / 'meson-uninstalled')
-build_env.prepend('PYTHONPATH', meson.current_source_dir() / 'python')
 
 subdir('db')
 subdir('elements')
 subdir('tools')
-if g_ir_scanner.found()
-  subdir('python')
-endif
+subdir('python')
 
 meson.add_devenv(build_env)

@@ -180,7 +180,7 @@ databases = {
 }
 
 # A sanitized library cannot be loaded into Python or the stock tools.
-if g_ir_scanner.found() and get_option('b_sanitize') == 'none'
+if g_ir_scanner.found() and python_module.length() > 0 and get_option('b_sanitize') == 'none'
   python = find_program('/usr/bin/python3')
   pytest_args = ['-m', 'pytest', '-p', 'no:terminal']
   product = [command, man_page, plugin, python_module, sql_plugin, typelib]

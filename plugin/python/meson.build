@@ -1,5 +1,15 @@
-# The system's Python comes first, since another on the PATH seldom has PyGObject.
-python = find_program(get_option('python'), 'python3')
+python = find_program(get_option('python'), 'python3', required: get_option('python-package'))
+if not python.found()
+  subdir_done()
+endif
+python_include = run_command(python, '-c',
+  'import sysconfig; print(sysconfig.get_path("include"))',
+  check: true,
+).stdout().strip()
+python_dep = declare_dependency(compile_args: ['-isystem', python_include])
+if not cc.has_header('Python.h', dependencies: python_dep, required: get_option('python-package'))
+  subdir_done()
+endif
 
 # Meson's python module names a folder that Debian does not search under /usr/local.
 python_dirs = run_command(python, files('install-dirs.py'),
@@ -8,11 +18,6 @@ python_dirs = run_command(python, files('install-dirs.py'),
 ).stdout().strip().split('\n')
 
 install_subdir('rowjoin', install_dir: python_dirs[0], exclude_directories: '__pycache__')
-configure_file(
-  input: 'libdir.txt.in',
-  output: 'libdir.txt',
-  configuration: {'libdir': python_dirs[1]},
-  install_dir: python_dirs[0] / 'rowjoin',
-)
+build_env.prepend('PYTHONPATH', meson.current_source_dir())
 
 subdir('native')

@@ -95,7 +95,8 @@ def from_tarball(repository, tmp_path_factory):
     run("meson dist -C build --no-tests --formats gztar", folder / "clone")
     run(f"tar xf {quote(only(folder.glob('clone/build/meson-dist/*.tar.gz')))}", folder)
     shutil.rmtree(folder / "clone")
-    options = "-Dtests=false -Dauto_features=disabled -Dintrospection=enabled --libdir lib"
+    options = "-Dtests=false -Dauto_features=disabled --libdir lib"
+    options += " -Dintrospection=enabled -Dpython-package=enabled"
     return install(only(folder.glob("rowjoin-*")), folder / "my tools", options)
 
 
@@ -251,7 +252,8 @@ def test_only_the_sql_package_depends_on_database_clients(packages, use):
         field = use(f"dpkg-deb --field {quote(packages[name])} Depends")
         return {each.split()[0] for each in field.split(",")}
 
-    assert {"gstreamer1.0-tools", "python3-gi", "libgstreamer1.0-0"} <= depends("rowjoin")
+    assert {"gstreamer1.0-tools", "libgstreamer1.0-0"} <= depends("rowjoin")
+    assert "python3-gi" not in depends("rowjoin")
     assert not [name for name in depends("rowjoin") if re.search("pq|curl|sql", name)]
     assert {"rowjoin", "libpq5"} <= depends("rowjoin-sql")
 

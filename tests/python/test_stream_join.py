@@ -1,3 +1,4 @@
+import ctypes
 import gc
 import itertools
 import random
@@ -156,12 +157,17 @@ def test_an_inputs_exception_reaches_the_caller_after_the_good_rows(failure):
 
 
 def test_an_abandoned_generator_frees_its_join(monkeypatch):
-    freed = []
+    pointers = []
     make_element = rowjoin._stream.make_element
 
     def watch(factory, **properties):
         element = make_element(factory, **properties)
-        element.weak_ref(freed.append, factory)
+        get_pointer = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)(
+            ("PyCapsule_GetPointer", ctypes.pythonapi)
+        )
+        pointer = ctypes.c_void_p(get_pointer(element, b"rowjoin.object"))
+        ctypes.CDLL("libgobject-2.0.so.0").g_object_add_weak_pointer(pointer, ctypes.byref(pointer))
+        pointers.append(pointer)
         return element
 
     monkeypatch.setattr(rowjoin._stream, "make_element", watch)
@@ -169,9 +175,10 @@ def test_an_abandoned_generator_frees_its_join(monkeypatch):
     left_alive = weakref.ref(left)
     joined = stream_join(left, endless(), "k")
     next(joined)
+    assert pointers[0].value is not None
     del joined, left
     gc.collect()
-    assert freed == ["mergejoin"]
+    assert [pointer.value for pointer in pointers] == [None]
     assert left_alive() is None
 
 

@@ -5,7 +5,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from rowjoin._gst import Gst
+from doors import Gst
 from terminal import on_terminal, width_of
 
 MAIN = "http://schemas.openxmlformats.org/spreadsheetml/2006/main"

@@ -14,7 +14,7 @@ build:
     - >-
       meson setup build --prefix=$PREFIX --libdir=lib --buildtype=release -Ddebug=false
       -Dtests=false -Dintrospection=enabled -Dclickhouse=enabled -Dduckdb=enabled
-      -Dpostgresql=enabled -Dpython=$PYTHON -Dpython-dir=$SP_DIR
+      -Dpostgresql=enabled -Dpython-package=enabled -Dpython=$PYTHON -Dpython-dir=$SP_DIR
     - meson install -C build
 
 requirements:
@@ -49,7 +49,6 @@ requirements:
     from_package: [gobject-introspection, libxml2-devel]
   run:
     - libduckdb >=1.4
-    - pygobject
     - python
 
 about:

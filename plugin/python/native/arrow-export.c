@@ -80,18 +80,17 @@ gst_row_py_pull_array (PyObject *module, PyObject *arguments)
   g_autoptr (GPtrArray) batches = g_ptr_array_new_with_free_func (gst_row_owner_unref);
   g_autoptr (PyObject) capsule = NULL;
   g_autoptr (GError) error = NULL;
-  PyObject *export_capsule, *list, *sink, *cancellable;
+  PyObject *export_capsule, *list;
   GstRowArrowExport *export;
   PyThreadState *thread;
   gboolean has_array;
   ArrowArray array;
   Source source;
 
-  if (!PyArg_ParseTuple (
-          arguments, "OOOO", &export_capsule, &list, &sink, &cancellable) ||
-      (export = get_export (export_capsule)) == NULL ||
-      (source.sink = PyCapsule_GetPointer (sink, NULL)) == NULL ||
-      (source.cancellable = PyCapsule_GetPointer (cancellable, NULL)) == NULL)
+  if (!PyArg_ParseTuple (arguments, "OOO&O&", &export_capsule, &list,
+          gst_row_py_to_object, &source.sink, gst_row_py_to_object,
+          &source.cancellable) ||
+      (export = get_export (export_capsule)) == NULL)
     return NULL;
   source.batches = list != Py_None ? batches : NULL;
 

@@ -230,16 +230,15 @@ gst_row_py_save_import (PyObject *module, PyObject *arguments)
 {
   g_autoptr (PyObject) path = NULL;
   g_autoptr (GError) error = NULL;
-  PyObject *capsule, *types, *cancellable_capsule;
+  PyObject *capsule, *types;
   GCancellable *cancellable;
   PyThreadState *thread;
   const char *location;
   gboolean is_saved;
   Import *self;
 
-  if (!PyArg_ParseTuple (arguments, "OO!O&O", &capsule, &PyList_Type, &types,
-          PyUnicode_FSConverter, &path, &cancellable_capsule) ||
-      (cancellable = PyCapsule_GetPointer (cancellable_capsule, NULL)) == NULL ||
+  if (!PyArg_ParseTuple (arguments, "OO!O&O&", &capsule, &PyList_Type, &types,
+          PyUnicode_FSConverter, &path, gst_row_py_to_object, &cancellable) ||
       (self = get_import (capsule)) == NULL || !set_types (self, types))
     return NULL;
   location = PyBytes_AsString (path);

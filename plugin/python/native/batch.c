@@ -30,27 +30,43 @@ gst_row_py_wrap_batch (GstRowBatch *batch)
   return capsule;
 }
 
-PyObject *
-gst_row_py_pull (PyObject *module, PyObject *arguments)
+static PyObject *
+pull (PyObject *arguments, guint max_rows)
 {
   g_autoptr (GError) error = NULL;
-  PyObject *sink_capsule, *cancellable_capsule;
-  gpointer sink, cancellable;
+  GCancellable *cancellable;
   PyThreadState *thread;
   GstRowBatch *batch;
+  GstRowSink *sink;
 
-  if (!PyArg_ParseTuple (arguments, "OO", &sink_capsule, &cancellable_capsule) ||
-      (sink = PyCapsule_GetPointer (sink_capsule, NULL)) == NULL ||
-      (cancellable = PyCapsule_GetPointer (cancellable_capsule, NULL)) == NULL)
+  if (!PyArg_ParseTuple (arguments, "O&O&", gst_row_py_to_object, &sink,
+          gst_row_py_to_object, &cancellable))
     return NULL;
 
   thread = PyEval_SaveThread ();
-  batch = gst_row_sink_pull (sink, GST_ROW_BULK_DEMAND, cancellable, &error);
+  batch = gst_row_sink_pull (sink, max_rows, cancellable, &error);
   PyEval_RestoreThread (thread);
 
   if (batch == NULL)
     return error != NULL ? gst_row_py_fail (error) : Py_NewRef (Py_None);
   return gst_row_py_wrap_batch (batch);
+}
+
+PyObject *
+gst_row_py_pull (PyObject *module, PyObject *arguments)
+{
+  return pull (arguments, GST_ROW_BULK_DEMAND);
+}
+
+PyObject *
+gst_row_py_pull_columns (PyObject *module, PyObject *arguments)
+{
+  g_autoptr (PyObject) capsule = pull (arguments, 1);
+
+  if (capsule == NULL)
+    return NULL;
+  return gst_row_py_describe_columns (
+      capsule != Py_None ? gst_row_py_get_batch (capsule)->schema : NULL);
 }
 
 PyObject *

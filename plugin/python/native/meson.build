@@ -1,19 +1,18 @@
-python_include = run_command(python, '-c',
-  'import sysconfig; print(sysconfig.get_path("include"))',
-  check: true,
-).stdout().strip()
-python_dep = declare_dependency(compile_args: ['-isystem', python_include])
-cc.has_header('Python.h', dependencies: python_dep, required: true)
-
-python_module = shared_module('_native',
+python_module += shared_module('_native',
   'arrow-capsule.c',
   'arrow-export.c',
   'arrow-field.c',
   'arrow-import.c',
   'arrow-stream.c',
   'batch.c',
+  'columns.c',
+  'element.c',
+  'gobject.c',
   'module.c',
   'objects.c',
+  'pipeline.c',
+  'rules.c',
+  'stored.c',
   'stream-join.c',
   'texts.c',
   'values.c',
@@ -25,3 +24,4 @@ python_module = shared_module('_native',
   install_dir: python_dirs[0] / 'rowjoin',
   install_rpath: '$ORIGIN' / python_dirs[1],
 )
+build_env.set('ROWJOIN_EXTENSION_DIR', meson.current_build_dir())

@@ -13,14 +13,39 @@ PyObject *
 gst_row_py_fail (const GError *error)
 {
   g_autofree char *text = gst_row_error_word (error, word_nothing, NULL);
-  g_autoptr (PyObject) arguments =
-      Py_BuildValue ("NNN", PyUnicode_DecodeUTF8 (text, strlen (text), "replace"),
-          PyBool_FromLong (g_error_matches (error, GST_ROW_ERROR, GST_ROW_ERROR_ORDER)),
-          PyBool_FromLong (g_error_matches (error, GST_ROW_ERROR, GST_ROW_ERROR_VALUE)));
+  g_autoptr (PyObject) arguments = Py_BuildValue ("NNN", gst_row_py_decode (text),
+      PyBool_FromLong (g_error_matches (error, GST_ROW_ERROR, GST_ROW_ERROR_ORDER)),
+      PyBool_FromLong (g_error_matches (error, GST_ROW_ERROR, GST_ROW_ERROR_VALUE)));
 
   if (arguments != NULL)
     PyErr_SetObject (failure_type, arguments);
   return NULL;
+}
+
+PyObject *
+gst_row_py_decode (const char *text)
+{
+  return text != NULL ? PyUnicode_DecodeUTF8 (text, strlen (text), "replace")
+                      : Py_NewRef (Py_None);
+}
+
+gboolean
+gst_row_py_append (PyObject *list, PyObject *item)
+{
+  g_autoptr (PyObject) taken = item;
+
+  return taken != NULL && PyList_Append (list, taken) == 0;
+}
+
+PyObject *
+gst_row_py_list_texts (const char *const *texts)
+{
+  g_autoptr (PyObject) list = PyList_New (0);
+
+  for (; list != NULL && texts != NULL && *texts != NULL; texts++)
+    if (!gst_row_py_append (list, gst_row_py_decode (*texts)))
+      return NULL;
+  return g_steal_pointer (&list);
 }
 
 PyMODINIT_FUNC PyInit__native (void);
@@ -29,7 +54,40 @@ PyMODINIT_FUNC
 PyInit__native (void)
 {
   static PyMethodDef functions[] = {
+    { "make_cancellable", gst_row_py_make_cancellable, METH_NOARGS },
+    { "cancel", gst_row_py_cancel, METH_O },
+    { "is_cancelled", gst_row_py_is_cancelled, METH_O },
+    { "make_context", gst_row_py_make_context, METH_VARARGS },
+    { "set_context", gst_row_py_set_context, METH_VARARGS },
+    { "make_element", gst_row_py_make_element, METH_VARARGS },
+    { "set_property", gst_row_py_set_property, METH_VARARGS },
+    { "get_property", gst_row_py_get_property, METH_VARARGS },
+    { "list_properties", gst_row_py_list_properties, METH_O },
+    { "add_element", gst_row_py_add_element, METH_VARARGS },
+    { "add_file", gst_row_py_add_file, METH_VARARGS },
+    { "link", gst_row_py_link, METH_VARARGS },
+    { "play", gst_row_py_play, METH_O },
+    { "stop", gst_row_py_stop, METH_O },
+    { "wait", gst_row_py_wait, METH_VARARGS },
+    { "pop_message", gst_row_py_pop_message, METH_VARARGS },
+    { "has_committed", gst_row_py_has_committed, METH_O },
+    { "get_written_columns", gst_row_py_get_written_columns, METH_O },
+    { "list_inputs", gst_row_py_list_inputs, METH_O },
+    { "set_made_from", gst_row_py_set_made_from, METH_VARARGS },
+    { "set_stored_columns", gst_row_py_set_stored_columns, METH_VARARGS },
+    { "use_rows_file", gst_row_py_use_rows_file, METH_O },
+    { "find_column", gst_row_py_find_column, METH_VARARGS },
+    { "trace_join", gst_row_py_trace_join, METH_VARARGS },
+    { "trace_concat", gst_row_py_trace_concat, METH_VARARGS },
+    { "list_sql_properties", gst_row_py_list_sql_properties, METH_O },
+    { "find_sql_obstacle", gst_row_py_find_sql_obstacle, METH_O },
+    { "cut_suffixes", gst_row_py_cut_suffixes, METH_O },
+    { "find_format", gst_row_py_find_format, METH_O },
+    { "find_file", gst_row_py_find_file, METH_O },
+    { "names_descriptor", gst_row_py_names_descriptor, METH_O },
+    { "knows_time_zone", gst_row_py_knows_time_zone, METH_O },
     { "pull", gst_row_py_pull, METH_VARARGS },
+    { "pull_columns", gst_row_py_pull_columns, METH_VARARGS },
     { "count_rows", gst_row_py_count_rows, METH_O },
     { "list_names", gst_row_py_list_names, METH_O },
     { "make_rows", gst_row_py_make_rows, METH_VARARGS },

@@ -1,7 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* rowjoin._native: the work for each row or cell, which is too slow through PyGObject.
- * rowjoin/_native.pyi describes the functions. Objects come in as PyGObject's capsules.
- */
+/* rowjoin._native: the package's pipelines, the library's rules, and the work for each
+ * row or cell. rowjoin/_native.pyi describes the functions. */
 #pragma once
 
 /* The stable ABI, so that one build serves every Python from 3.11 on. */
@@ -9,8 +8,12 @@
 #define PY_SSIZE_T_CLEAN
 #include <Python.h>
 
+#include <gio/gio.h>
+#include <gst/gst.h>
+
 #include "formats/arrow/arrow-export.h"
 #include "formats/arrow/arrow-field.h"
+#include "pads/own-plugins.h"
 #include "row/batch.h"
 
 /* The names of capsules in Arrow's PyCapsule interface. */
@@ -25,6 +28,80 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (PyObject, Py_DecRef)
 /* Raises @error as _native.Failure. Returns NULL. */
 PyObject *gst_row_py_fail (const GError *error);
 
+/* A str, with U+FFFD for what is not UTF-8, or None for NULL. */
+PyObject *gst_row_py_decode (const char *text);
+
+/* Takes @item, which is NULL after an exception. */
+gboolean gst_row_py_append (PyObject *list, PyObject *item);
+
+/* A list of str, which is empty for NULL. */
+PyObject *gst_row_py_list_texts (const char *const *texts);
+
+/* gobject.c */
+
+/* Takes @object. */
+PyObject *gst_row_py_wrap_object (gpointer object);
+
+/* For the format "O&". Stores a pointer that the capsule keeps alive. */
+int gst_row_py_to_object (PyObject *capsule, void *object);
+
+PyObject *gst_row_py_make_cancellable (PyObject *module, PyObject *unused);
+PyObject *gst_row_py_cancel (PyObject *module, PyObject *capsule);
+PyObject *gst_row_py_is_cancelled (PyObject *module, PyObject *capsule);
+PyObject *gst_row_py_make_context (PyObject *module, PyObject *arguments);
+PyObject *gst_row_py_set_context (PyObject *module, PyObject *arguments);
+
+/* element.c */
+
+/* As gst_row_plugin_load(), but without the GIL, and fails with an exception. */
+gboolean gst_row_py_start (GstRowPlugin plugin);
+
+/* A dict, with None for a field of a type that no statistics have. */
+PyObject *gst_row_py_convert_structure (const GstStructure *structure);
+
+PyObject *gst_row_py_make_element (PyObject *module, PyObject *arguments);
+PyObject *gst_row_py_set_property (PyObject *module, PyObject *arguments);
+PyObject *gst_row_py_get_property (PyObject *module, PyObject *arguments);
+PyObject *gst_row_py_list_properties (PyObject *module, PyObject *capsule);
+
+/* pipeline.c */
+
+PyObject *gst_row_py_add_element (PyObject *module, PyObject *arguments);
+PyObject *gst_row_py_add_file (PyObject *module, PyObject *arguments);
+PyObject *gst_row_py_link (PyObject *module, PyObject *arguments);
+PyObject *gst_row_py_play (PyObject *module, PyObject *capsule);
+PyObject *gst_row_py_stop (PyObject *module, PyObject *capsule);
+PyObject *gst_row_py_wait (PyObject *module, PyObject *arguments);
+PyObject *gst_row_py_pop_message (PyObject *module, PyObject *arguments);
+
+/* stored.c */
+
+PyObject *gst_row_py_has_committed (PyObject *module, PyObject *capsule);
+PyObject *gst_row_py_get_written_columns (PyObject *module, PyObject *capsule);
+PyObject *gst_row_py_list_inputs (PyObject *module, PyObject *capsule);
+PyObject *gst_row_py_set_made_from (PyObject *module, PyObject *arguments);
+PyObject *gst_row_py_set_stored_columns (PyObject *module, PyObject *arguments);
+PyObject *gst_row_py_use_rows_file (PyObject *module, PyObject *capsule);
+
+/* columns.c */
+
+/* A list of ColumnFacts. @schema may be NULL. */
+PyObject *gst_row_py_describe_columns (const GstRowSchema *schema);
+
+PyObject *gst_row_py_find_column (PyObject *module, PyObject *arguments);
+PyObject *gst_row_py_trace_join (PyObject *module, PyObject *arguments);
+PyObject *gst_row_py_trace_concat (PyObject *module, PyObject *arguments);
+
+/* rules.c */
+
+PyObject *gst_row_py_list_sql_properties (PyObject *module, PyObject *name);
+PyObject *gst_row_py_find_sql_obstacle (PyObject *module, PyObject *capsule);
+PyObject *gst_row_py_cut_suffixes (PyObject *module, PyObject *name);
+PyObject *gst_row_py_find_format (PyObject *module, PyObject *location);
+PyObject *gst_row_py_find_file (PyObject *module, PyObject *location);
+PyObject *gst_row_py_names_descriptor (PyObject *module, PyObject *location);
+PyObject *gst_row_py_knows_time_zone (PyObject *module, PyObject *name);
+
 /* batch.c */
 
 /* Returns NULL with an exception if @capsule is not from pull(). */
@@ -37,6 +114,7 @@ PyObject *gst_row_py_wrap_batch (GstRowBatch *batch);
 PyObject *gst_row_py_make_names (const GstRowSchema *schema);
 
 PyObject *gst_row_py_pull (PyObject *module, PyObject *arguments);
+PyObject *gst_row_py_pull_columns (PyObject *module, PyObject *arguments);
 PyObject *gst_row_py_count_rows (PyObject *module, PyObject *capsule);
 PyObject *gst_row_py_list_names (PyObject *module, PyObject *capsule);
 

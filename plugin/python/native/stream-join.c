@@ -249,14 +249,13 @@ gst_row_py_open_join (PyObject *module, PyObject *arguments)
 {
   g_autoptr (GError) error = NULL;
   g_autoptr (Join) self = NULL;
-  PyObject *element_capsule, *capsule;
+  PyObject *capsule;
   GstRowJoinOptions options;
   GstRowStream *streams[2];
   GstRowJoin *element;
   const char *key;
 
-  if (!PyArg_ParseTuple (arguments, "Os", &element_capsule, &key) ||
-      (element = PyCapsule_GetPointer (element_capsule, NULL)) == NULL)
+  if (!PyArg_ParseTuple (arguments, "O&s", gst_row_py_to_object, &element, &key))
     return NULL;
 
   self = g_new0 (Join, 1);

@@ -34,7 +34,7 @@ _streaming: WeakSet[Task] = WeakSet()
 def _end_streams() -> None:
     for task in list(_streaming):
         if not task.is_inherited:
-            task.cancellable.cancel()
+            task.cancel()
     native.end_streams()
 
 
@@ -119,7 +119,7 @@ class Import:
         """Writes a rows file, with the types and native types of ``columns``."""
         types = [(column.type, column.native_type) for column in columns]
         try:
-            self._call(native.save_import, self._rows, types, path, task.cancellable.__gpointer__)
+            self._call(native.save_import, self._rows, types, path, task.cancellable)
         finally:
             task.check()
 

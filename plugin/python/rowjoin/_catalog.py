@@ -60,7 +60,7 @@ class Catalog:
             self.is_closed = True
             self._tasks = [task for task in self._tasks if not task.is_inherited]
             for task in self._tasks:
-                task.cancellable.cancel()
+                task.cancel()
             self._lock.wait_for(lambda: not self._tasks)
         try:
             self.backend.close()

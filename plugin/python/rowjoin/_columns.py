@@ -1,12 +1,15 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 """Columns and their types."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
-from typing import Any
+from typing import TYPE_CHECKING
 
-from ._gst import Rules, quote_name
+from ._gst import quote_name
+
+if TYPE_CHECKING:
+    from ._native import ColumnFacts
 
 ARROW_PREFIX = "arrow:"  # of a native type that is an Arrow field
 
@@ -50,19 +53,10 @@ class Column:
 Stored = tuple[tuple[str, int, Type], ...]
 
 
-def read_schema(schema: Any) -> tuple[Column, ...]:
-    """The columns of a GstRowSchema. An input without any has no schema."""
-    names = schema.dup_names() if schema is not None else []
-    may_be_title = bool(names and Rules.may_be_title(schema))
+def to_columns(facts: Iterable["ColumnFacts"]) -> tuple[Column, ...]:
     return tuple(
-        Column(
-            name,
-            Type(schema.get_column_type(i)),
-            may_be_title=may_be_title,
-            native_type=Rules.get_native_type(schema, i),
-            traits=Rules.get_traits(schema, i),
-        )
-        for i, name in enumerate(names)
+        Column(name, Type(kind), may_be_title=may_be_title, native_type=native_type, traits=traits)
+        for name, kind, may_be_title, native_type, traits in facts
     )
 
 

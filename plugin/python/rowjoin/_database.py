@@ -21,7 +21,7 @@ from ._errors import (
     NameTakenError,
     UnsupportedError,
 )
-from ._gst import Rules, make_element, native, quote_name
+from ._gst import make_element, native, quote_name
 from ._link import Link
 from ._pipeline import Node, make_node, peek_columns, read_batches, run, to_json_lines
 from ._scratch import Scratch
@@ -134,7 +134,7 @@ class Database(Backend):
             raise Error(f"schema must be a name of 1 to {self.max_name_size} bytes.")
         self._uri = _pin_file(uri)
         self._schema = schema
-        self.label = make_element("sqlsrc", uri=self._uri).get_property("uri")
+        self.label = native.get_property(make_element("sqlsrc", uri=self._uri), "uri")
         self.has_nanoseconds = not uri.startswith((_DUCKDB, "postgres"))
         self._has_registry = False
         self._local = Embedded(scratch)  # for what the user may not store in the database
@@ -215,11 +215,11 @@ class Database(Backend):
         return None
 
     def _run_on_server(self, operation: Operation, draft: Draft, task: Task) -> Table | None:
-        taken = Rules.list_sql_properties(operation.factory)
+        taken = native.list_sql_properties(operation.factory)
         if not taken or not all(map(self._holds, operation.sides)):
             return None
         streaming = make_node(Node(operation.factory, operation.properties))
-        if obstacle := Rules.find_sql_obstacle(streaming):
+        if obstacle := native.find_sql_obstacle(streaming):
             if operation.factory == "hashjoin":
                 argument = obstacle.replace("-", "_")
                 reason = f"The database cannot give the exact result with {argument}=."

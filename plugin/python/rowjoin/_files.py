@@ -9,15 +9,15 @@ from itertools import takewhile
 
 from ._backend import Table
 from ._columns import list_names
-from ._gst import Rules
+from ._gst import native
 from ._pipeline import Node, peek_columns, run, to_json_lines
 from ._scratch import Scratch, remove
 from ._task import Task
 
 
 def name_after(path: str) -> str:
-    named = path[len(Rules.find_file(path)) + 1 :] or path  # the member, if it has one
-    return "stdin" if path == "-" else str(Rules.cut_suffixes(os.path.basename(named)))
+    named = path[len(native.find_file(path)) + 1 :] or path  # the member, if it has one
+    return "stdin" if path == "-" else native.cut_suffixes(os.path.basename(named))
 
 
 def identify(properties: Mapping[str, object]) -> str:
@@ -28,7 +28,7 @@ def _reads_json(source: Node) -> bool:
     if (given := source.properties.get("format", "auto")) != "auto":
         return given in ("jsonl", "json")
     parts = (source.properties.get(name) for name in ("location", "member"))
-    return bool(Rules.find_format("#".join(str(part) for part in parts if part)) == "jsonl")
+    return native.find_format("#".join(str(part) for part in parts if part)) == "jsonl"
 
 
 class File:
@@ -46,12 +46,12 @@ class File:
             self._describe(task)
 
     def _find_version(self) -> tuple[int, ...] | None:
-        path = str(Rules.find_file(self._given.properties["location"]))
+        path = native.find_file(str(self._given.properties["location"]))
         try:
             status = os.stat(path)
         except OSError:
             return None
-        if Rules.names_descriptor(path) or not stat.S_ISREG(status.st_mode):
+        if native.names_descriptor(path) or not stat.S_ISREG(status.st_mode):
             return None
         return (status.st_ino, status.st_size, status.st_mtime_ns)
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from ._backend import Table
 from ._columns import Column
-from ._gst import GLib, Gst
+from ._gst import native
 
 AddDtypes = Callable[[Sequence[Column]], Sequence[Column]]
 
@@ -26,13 +26,11 @@ def trace(
     rule: Callable[..., Any], sides: Sequence[Table], properties: Mapping[str, object], *how: int
 ) -> list[Origin]:
     """Gives nothing for an operation that will fail, since the element has the better message."""
-    structure = Gst.Structure.new_empty("properties")
-    for name, value in properties.items():
-        structure.set_value(name, str(value))
-    names = GLib.Variant("aas", [[column.name for column in side.columns] for side in sides])
+    texts = {name: str(value) for name, value in properties.items()}
+    names = [[column.name for column in side.columns] for side in sides]
     try:
-        return [Origin(*found) for found in rule(structure, names, *how).unpack()]
-    except GLib.Error:
+        return [Origin(*found) for found in rule(texts, names, *how)]
+    except (native.Failure, ValueError):
         return []
 
 

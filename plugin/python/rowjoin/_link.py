@@ -3,9 +3,12 @@
 
 import os
 import weakref
-from typing import Any
+from typing import TYPE_CHECKING
 
-from ._gst import Gst
+from ._gst import native
+
+if TYPE_CHECKING:
+    from ._native import Element
 
 _CONTEXT_TYPE = "gst.row.sql.connection"
 
@@ -14,17 +17,17 @@ class Link:
     """Holds the only reference to the context, and the connection closes with that."""
 
     def __init__(self) -> None:
-        self._contexts = [Gst.Context.new(_CONTEXT_TYPE, True)]  # none once it is closed
+        self._contexts = [native.make_context(_CONTEXT_TYPE)]  # none once it is closed
         _links.add(weakref.ref(self, _links.discard))
 
-    def give_to(self, element: Any) -> None:
+    def give_to(self, element: "Element") -> None:
         for context in self._contexts:
-            element.set_context(context)
+            native.set_context(element, context)
 
     def reset(self) -> None:
         """Closes the connection, and keeps the next one."""
         contexts = self._contexts  # in place, so that a close() meanwhile is not undone
-        contexts[:] = [Gst.Context.new(_CONTEXT_TYPE, True) for _ in contexts]
+        contexts[:] = [native.make_context(_CONTEXT_TYPE) for _ in contexts]
 
     def close(self) -> None:
         """From now on, each element connects for itself."""

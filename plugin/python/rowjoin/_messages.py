@@ -2,14 +2,17 @@
 """The elements' errors and warnings in Python's words: arguments, never elements."""
 
 from collections.abc import Callable, Mapping
-from typing import Any
 
 from ._errors import DeniedError, Error, MissingTableError, UnsupportedError
-from ._gst import GstRow, Rules
 
 # Gives the words for a setting or a term, or None if the caller has no such thing.
 Wording = Callable[[bool, str, str | None], str | None]
 
+_ERRORS = {
+    "unsupported": UnsupportedError,
+    "denied": DeniedError,
+    "missing-table": MissingTableError,
+}
 _TERMS = {"any-order": "Leave out check_order", "resort": "leave out check_order"}
 # The package sets these itself.
 _HIDDEN = ("location", "mark", "query", "uri")
@@ -38,14 +41,5 @@ def word_for_datasets(labels: Mapping[str, str]) -> Wording:
     return word
 
 
-def word(message: Any, wording: Wording) -> str:
-    return str(Rules.word_message(message, wording))
-
-
-def to_exception(message: Any, wording: Wording) -> Error:
-    text = word(message, wording)
-    if message.parse_error()[0].matches(GstRow.error_quark(), GstRow.Error.UNSUPPORTED):
-        return UnsupportedError(text)
-    if Rules.is_denied(message):
-        return DeniedError(text)
-    return MissingTableError(text) if Rules.misses_table(message) else Error(text)
+def to_exception(kind: str, text: str) -> Error:
+    return _ERRORS.get(kind, Error)(text)

@@ -1,22 +1,120 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
-"""The extension module of plugin/python/native. It takes a GObject as its ``__gpointer__``."""
+"""The extension module of plugin/python/native. What waits does so without the GIL."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, NewType, TypeVar
+from typing import Any, Literal, NewType, TypeVar
 
 T = TypeVar("T")
+Element = NewType("Element", object)
+Cancellable = NewType("Cancellable", object)
+Context = NewType("Context", object)
 Batch = NewType("Batch", object)
 Join = NewType("Join", object)
 Import = NewType("Import", object)
 Export = NewType("Export", object)
 Objects = NewType("Objects", object)
 Field = tuple[str, str, bool, bytes, bool, tuple[Any, ...]]
+# The name, the type, whether its line may not be the header, the native type and the traits.
+ColumnFacts = tuple[str, int, bool, str | None, int]
+MessageKind = Literal[
+    "eos", "element", "warning", "error", "unsupported", "denied", "missing-table"
+]
 
 class Failure(Exception):
     """Its arguments: the message without advice on settings, whether of disorder, or a value."""
 
-def pull(sink: object, cancellable: object, /) -> Batch | None:
-    """Waits for a rowsink's next batch, without the GIL."""
+def make_cancellable() -> Cancellable: ...
+def cancel(cancellable: Cancellable, /) -> None: ...
+def is_cancelled(cancellable: Cancellable, /) -> bool: ...
+def make_context(context_type: str, /) -> Context: ...
+def set_context(element: Element, context: Context, /) -> None: ...
+def make_element(factory: str, /) -> Element:
+    """Starts GStreamer if need be, and loads the plugin that has the element."""
+
+def set_property(element: Element, name: str, value: object, /) -> None:
+    """An enum takes a nick. Raises ValueError for what the property cannot hold."""
+
+def get_property(element: Element, name: str, /) -> Any:
+    """A string, a count, or a schema as a list of ColumnFacts."""
+
+def list_properties(element: Element, /) -> list[tuple[str, str, list[str], int]]:
+    """Those that can be set: the name, the fundamental type, an enum's nicks, and the maximum."""
+
+def add_element(pipeline: Element, element: Element, /) -> None: ...
+def add_file(rowconcat: Element, source: Element, /) -> bool:
+    """Whether rowconcat will read the source itself, which then stays out of the pipeline."""
+
+def link(source: Element, element: Element, place: int, /) -> None:
+    """To the left pad for the place 0 and the right for 1, or else to any free pad."""
+
+def play(pipeline: Element, /) -> bool: ...
+def stop(pipeline: Element, /) -> bool: ...
+def wait(pipeline: Element, cancellable: Cancellable, /) -> None:
+    """Until there is a message, a cancellation or a signal."""
+
+def pop_message(
+    pipeline: Element, wording: Callable[[bool, str, str | None], str | None], /
+) -> tuple[MessageKind, str, Any] | None:
+    """An "element" has its element's name and fields; a warning or error its factory and text."""
+
+def has_committed(sink: Element, /) -> bool:
+    """Whether the only sink of a stopped pipeline put its file or table in place all the same."""
+
+def get_written_columns(element: Element, /) -> list[ColumnFacts]:
+    """Of the rows that it wrote to a table."""
+
+def list_inputs(pipeline: Element, /) -> list[list[tuple[str, str]]]:
+    """Before it is stopped: for each input the facts that decide what may be replaced."""
+
+def set_made_from(source: Element, inputs: Sequence[Sequence[tuple[str, str]]], /) -> None:
+    """The inputs of the earlier pipeline that has stored what the source reads."""
+
+def set_stored_columns(
+    element: Element, tables: Sequence[Sequence[tuple[str, int, int]]], /
+) -> None:
+    """See stream/stored-columns.h."""
+
+def use_rows_file(element: Element, /) -> None:
+    """The file of a rowfilesrc or a rowfilesink is one of formats/rows/rows-file.h."""
+
+def find_column(names: Sequence[str], name: str, /) -> int:
+    """The one column that a user means by the name, or -1."""
+
+def trace_join(
+    properties: dict[str, str], inputs: list[list[str]], by_names: int, /
+) -> list[tuple[int, str, int, int]]:
+    """An output column's place and name, and an input and its column that the cells come from.
+
+    ``by_names`` is 1 or 2 for the overlap of merge() or join(), and 0 for that in ``properties``.
+    """
+
+def trace_concat(
+    properties: dict[str, str], inputs: list[list[str]], /
+) -> list[tuple[int, str, int, int]]: ...
+def list_sql_properties(factory: str, /) -> list[str]:
+    """Those that an operation's SQL counterpart takes too, if it has one."""
+
+def find_sql_obstacle(operation: Element, /) -> str | None:
+    """A property that is set, and that SQL cannot follow."""
+
+def cut_suffixes(name: str, /) -> str:
+    """A file's name without the suffixes of its format and compression."""
+
+def find_format(location: str, /) -> str:
+    """The format that it is read in, unless another is set."""
+
+def find_file(location: str, /) -> str:
+    """The path without a member."""
+
+def names_descriptor(path: str, /) -> bool:
+    """Whether it stands for a descriptor that is open, and so is read only once."""
+
+def knows_time_zone(name: str, /) -> bool: ...
+def pull(sink: Element, cancellable: Cancellable, /) -> Batch | None:
+    """Waits for a rowsink's next batch."""
+
+def pull_columns(sink: Element, cancellable: Cancellable, /) -> list[ColumnFacts]:
+    """Waits for one row, and gives its columns."""
 
 def count_rows(batch: Batch, /) -> int: ...
 def list_names(batch: Batch, /) -> tuple[str, ...]: ...
@@ -46,7 +144,7 @@ def count_texts(objects: object, nulls: tuple[object, ...], /) -> int:
 def pack_texts(objects: object, /) -> list[object]:
     """The buffers of an Arrow array of large strings. What is no string is null."""
 
-def open_join(mergejoin: object, key: str, /) -> Join:
+def open_join(mergejoin: Element, key: str, /) -> Join:
     """A join with the element's properties. The element has to outlive it."""
 
 def pull_join(
@@ -78,7 +176,7 @@ def open_import(stream: object, /) -> tuple[Import, list[tuple[str, int, str | N
     """Takes over the capsule of an Arrow stream. Gives the names, types and native types."""
 
 def save_import(
-    rows: Import, types: Sequence[tuple[int, str | None]], path: str, cancellable: object, /
+    rows: Import, types: Sequence[tuple[int, str | None]], path: str, cancellable: Cancellable, /
 ) -> None:
     """Writes a rows file, whose columns have these types and native types."""
 
@@ -90,7 +188,7 @@ def describe_export(export: Export, /) -> object:
     """The capsule of its Arrow schema."""
 
 def pull_array(
-    export: Export, batches: list[Batch] | None, sink: object, cancellable: object, /
+    export: Export, batches: list[Batch] | None, sink: Element, cancellable: Cancellable, /
 ) -> object | None:
     """As pull(), but gives the capsule of an Arrow record batch. Appends what it has pulled."""
 

@@ -14,7 +14,7 @@ from ._backend import Operation, Table
 from ._columns import Column, list_names
 from ._dtypes import has_own_order, holds_timedeltas
 from ._errors import Error
-from ._gst import Rules, is_c_string, quote_name
+from ._gst import is_c_string, native, quote_name
 from ._options import list_choices, suggest, to_properties
 
 Keys = str | Sequence[str] | None
@@ -74,7 +74,7 @@ def _check_columns(sides: Sequence[Table]) -> None:
 
 def _find_key(side: Table, name: str) -> Column:
     names = [column.name for column in side.columns]
-    if is_c_string(name) and (found := int(Rules.find_column(names, name))) >= 0:
+    if is_c_string(name) and (found := native.find_column(names, name)) >= 0:
         return side.columns[found]
     suggestion = suggest(name, names)
     may_be_title = side.kind == "file" and side.columns[0].may_be_title and not suggestion
@@ -149,7 +149,7 @@ def _plan_join(
     if names_columns and asof is not None:
         properties["overlap"] = "suffix"
     by_names = 1 + keeps_left_keys if names_columns and asof is None else 0
-    origins = _lineage.trace(Rules.trace_join, sides, properties, by_names)
+    origins = _lineage.trace(native.trace_join, sides, properties, by_names)
     if names_columns and len({origin.side for origin in origins}) > 1:
         properties["select"] = _spell_select(sides, origins, asof)
     operation = Operation(factory, properties, sides)
@@ -328,7 +328,7 @@ def _plan_on_one(
         "on": quote_name(source.columns[0].name),
         "select": properties.get("select", "*"),
     }
-    origins = _lineage.trace(Rules.trace_join, (source, source), semi_join, 0)
+    origins = _lineage.trace(native.trace_join, (source, source), semi_join, 0)
     return Plan(
         Operation(factory, properties, (source,)),
         _lineage.inherit_dtypes((source, source), origins),
@@ -363,7 +363,7 @@ def plan_select(source: Table, columns: Keys, where: object, options: Mapping[st
 
 def _share_a_name(names: Sequence[Sequence[str]], match_names: object) -> bool:
     def has(own: Sequence[str], name: str) -> bool:
-        return name in own or (match_names != "exact" and Rules.find_column(own, name) >= 0)
+        return name in own or (match_names != "exact" and native.find_column(own, name) >= 0)
 
     return any(all(has(own, name) for own in names) for name in names[0])
 
@@ -391,5 +391,5 @@ def plan_concat(
         raise Error("No columns available after join resolution")
 
     properties = {"axis": int(axis), "join": join, "ignore-index": bool(ignore_index), **given}
-    origins = _lineage.trace(Rules.trace_concat, sides, properties)
+    origins = _lineage.trace(native.trace_concat, sides, properties)
     return Plan(Operation("rowconcat", properties, sides), _lineage.inherit_dtypes(sides, origins))

@@ -6,14 +6,20 @@ import functools
 import os
 from collections.abc import Collection, Mapping
 from numbers import Integral
-from typing import Any
+from typing import NamedTuple
 
 from ._columns import list_names
 from ._errors import Error
-from ._gst import Rules, make_element
+from ._gst import make_element, native
 
 _OF_EVERY_ELEMENT = ("name", "parent", "allow-gaps", "allow-partial")
-_WRITABLE = 2  # G_PARAM_WRITABLE
+
+
+class _Property(NamedTuple):
+    name: str
+    kind: str  # the name of its fundamental GType
+    nicks: list[str]  # of an enum's values
+    maximum: int  # of an integer
 
 
 def suggest(name: str, known: Collection[str]) -> str:
@@ -31,13 +37,13 @@ def to_path(path: object) -> str:
     return text if text == "-" else os.path.join(os.getcwd(), os.path.expanduser(text))
 
 
-def _list_nicks(spec: Any) -> list[str]:
-    return list(Rules.list_nicks(spec.value_type))
-
-
 @functools.cache
+def _list_properties(factory: str) -> list[_Property]:
+    return [_Property(*facts) for facts in native.list_properties(make_element(factory))]
+
+
 def list_choices(factory: str, name: str) -> list[str]:
-    return _list_nicks(make_element(factory).find_property(name))
+    return next(spec.nicks for spec in _list_properties(factory) if spec.name == name)
 
 
 def to_properties(
@@ -46,8 +52,8 @@ def to_properties(
     """Checks the options, and spells them as in a launch line. None leaves the default."""
     specs = {
         spec.name.replace("-", "_"): spec
-        for spec in make_element(factory).list_properties()
-        if spec.flags & _WRITABLE and spec.name not in (*_OF_EVERY_ELEMENT, *reserved)
+        for spec in _list_properties(factory)
+        if spec.name not in (*_OF_EVERY_ELEMENT, *reserved)
     }
     for name in options:
         if name not in specs:
@@ -60,12 +66,11 @@ def to_properties(
     }
 
 
-def _convert(name: str, value: object, spec: Any) -> object:
+def _convert(name: str, value: object, spec: _Property) -> object:
     if isinstance(value, Integral) and not isinstance(value, bool):
         value = int(value)  # numpy's too
-    kind = spec.value_type.fundamental.name
+    kind, nicks = spec.kind, spec.nicks
     if kind == "GEnum":
-        nicks = _list_nicks(spec)
         if (nick := str(value).replace("_", "-")) not in nicks:
             raise Error(f"{name} must be one of {', '.join(map(repr, nicks))}, not {value!r}.")
         return nick

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 from ._arrow import Import
 from ._arrow_types import NUMBER_FORMATS, spell_zone
 from ._columns import Type
-from ._gst import GLib, native
+from ._gst import native
 from ._values import INT64
 
 Dtype = dict[str, Any]
@@ -252,7 +252,7 @@ def _lay_out_zoned(series: Any, zone: str | float) -> Layout:
     if offset is None and not hasattr(series.dtype.tz, "key"):
         ends = series.agg(["min", "max"]).dropna()
         is_named = is_named and all(end.year in _AGREED_YEARS for end in ends)
-    if is_named and GLib.TimeZone.new_identifier(name) is not None:
+    if is_named and native.knows_time_zone(name):
         return _lay_out_times(series, name, _pack_metadata("rowjoin:local_zone", name))
     return _lay_out_spelled(Type.TIMESTAMP_TZ, _spell_moment, is_json=False)
 

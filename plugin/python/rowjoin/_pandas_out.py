@@ -24,7 +24,7 @@ from ._task import Task
 from ._values import convert
 
 if TYPE_CHECKING:
-    from ._native import Batch, Export
+    from ._native import Batch, Cancellable, Element, Export
 
 Dtype = dict[str, Any]
 
@@ -170,7 +170,7 @@ class _Pulled(NamedTuple):
     batches: list["Batch"]  # they run ahead of the arrays
 
 
-def _pull(export: "Export", sink: object, cancellable: object) -> _Pulled | None:
+def _pull(export: "Export", sink: "Element", cancellable: "Cancellable") -> _Pulled | None:
     batches: list[Batch] = []
     try:
         arrays = native.pull_array(export, batches, sink, cancellable)

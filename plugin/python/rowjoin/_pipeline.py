@@ -1,26 +1,25 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 """Pipelines: describing them, running them, and taking their messages."""
 
-import select
 from collections.abc import Callable, Generator, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from ._columns import Column, Stored, read_schema
+from ._columns import Column, Stored, to_columns
 from ._errors import Error
-from ._gst import GLib, Gst, GstRow, Rules, make_element, native
+from ._gst import make_element, native
 from ._link import Link
-from ._messages import to_exception, word, word_for_datasets
+from ._messages import to_exception, word_for_datasets
 from ._task import Input, Task
 
 if TYPE_CHECKING:
-    from ._native import Batch
+    from ._native import Batch, Cancellable, Element
 
 Stats = dict[str, Any]
 
 T = TypeVar("T")
-Pull = Callable[[object, object], T | None]  # takes a rowsink and a cancellable
+Pull = Callable[["Element", "Cancellable"], T | None]  # the element is a rowsink
 
 
 @dataclass(frozen=True)
@@ -39,24 +38,19 @@ class Node:
     has_rows_file: bool = False  # its location is a temporary file of _scratch
 
 
-def make_node(node: Node) -> Any:
+def make_node(node: Node) -> "Element":
     """The element alone."""
     try:
         return make_element(node.factory, **node.properties)
-    except (ValueError, OverflowError) as failure:
+    except ValueError as failure:
         raise Error(str(failure)) from None
 
 
-def _read_fields(structure: Any) -> Stats:
-    names = map(structure.nth_field_name, range(structure.n_fields()))
-    return {name: structure.get_value(name) for name in names}
-
-
-def _read_stats(structure: Any) -> Stats:
-    values = {name.replace("-", "_"): value for name, value in _read_fields(structure).items()}
-    if structure.has_name("rowdiff-stats"):
+def _read_stats(factory: str, fields: Stats) -> Stats:
+    values = {name.replace("-", "_"): value for name, value in fields.items()}
+    if factory == "rowdiff":
         del values["complete"]  # a result always is
-        return {**values, "changes": _read_fields(values["changes"])}
+        return values
     return {name: value for name, value in values.items() if isinstance(value, int)}
 
 
@@ -64,107 +58,88 @@ class _Pipeline:
     def __init__(self, sink: Node, task: Task) -> None:
         self._task = task
         self._labels: dict[str, str] = {}
-        self._stats: dict[str, Stats] = {}  # by the element's name
+        self._wording = word_for_datasets(self._labels)
+        # The factory, the element and what takes its statistics, by the element's name.
+        self._operations: dict[str, tuple[str, Element, Stats]] = {}
         self._bin = make_element("pipeline")
-        self._bus = self._bin.get_bus()
         self.sink = self._make(sink)
         self._add(sink, self.sink)
 
-    def _make(self, node: Node) -> Any:
+    def _make(self, node: Node) -> "Element":
         if node.label is not None:
             self._labels[str(node.properties["location"])] = node.label
         element = make_node(node)
         if node.made_from is not None:
-            inputs = sorted(sorted(facts) for facts in node.made_from)
-            Rules.set_made_from(element, GLib.Variant("aa(ss)", inputs))
+            native.set_made_from(element, sorted(sorted(facts) for facts in node.made_from))
         if node.stored:
-            Rules.set_stored_columns(element, GLib.Variant("aa(suu)", node.stored))
+            native.set_stored_columns(element, node.stored)
         if node.has_rows_file:
-            Rules.use_rows_file(element)
+            native.use_rows_file(element)
         if node.link is not None:
             node.link.give_to(element)
         if node.stats is not None:
-            self._stats[element.get_name()] = node.stats
+            name = native.get_property(element, "name")
+            self._operations[name] = (node.factory, element, node.stats)
         return element
 
-    def _add(self, node: Node, element: Any) -> None:
-        self._bin.add(element)
-        for i, upstream in enumerate(node.inputs):
+    def _add(self, node: Node, element: "Element") -> None:
+        native.add_element(self._bin, element)
+        for place, upstream in enumerate(node.inputs):
             source = self._make(upstream)
-            if node.factory == "rowconcat" and element.emit("add-file", source):
+            if node.factory == "rowconcat" and native.add_file(element, source):
                 continue
             self._add(upstream, source)
-            pad = ("left", "right")[i] if element.get_static_pad("left") else None
-            source.link_pads("src", element, pad)
+            native.link(source, element, place)
 
     @contextmanager
     def playing(self) -> Iterator[None]:
         try:
-            if self._bin.set_state(Gst.State.PLAYING) == Gst.StateChangeReturn.FAILURE:
+            if not native.play(self._bin):
                 self.has_ended()
                 raise Error("The pipeline did not start.")
             yield
         finally:
             if not self._task.is_inherited:  # a forked child has no threads to stop
-                self._bin.set_state(Gst.State.NULL)
+                native.stop(self._bin)
 
     def has_ended(self) -> bool:
         """Takes the messages that have come, and raises an error among them."""
         self._task.check()
-        while (message := self._bus.pop()) is not None:
-            if message.type == Gst.MessageType.ERROR:
-                raise to_exception(message, word_for_datasets(self._labels))
-            if message.type == Gst.MessageType.WARNING:
-                text = word(message, word_for_datasets(self._labels))
-                self._task.warnings.append(text)
-                if message.src.get_factory().get_name().startswith(("rowfile", "rowconcat")):
-                    self._task.file_warnings.add(text)
-            if message.type == Gst.MessageType.ELEMENT and message.src.get_name() in self._stats:
-                self._stats[message.src.get_name()].update(_read_stats(message.get_structure()))
-            if message.type == Gst.MessageType.EOS:
+        while (message := native.pop_message(self._bin, self._wording)) is not None:
+            kind, source, content = message
+            if kind == "eos":
                 self._conclude()
                 return True
+            if kind == "warning":
+                self._task.warnings.append(content)
+                if source.startswith(("rowfile", "rowconcat")):
+                    self._task.file_warnings.add(content)
+            elif kind != "element":
+                raise to_exception(kind, content)
+            elif source in self._operations:
+                factory, _, stats = self._operations[source]
+                stats.update(_read_stats(factory, content))
         return False
 
     def _conclude(self) -> None:
-        for name, stats in self._stats.items():
-            element = self._bin.get_by_name(name)
-            if element.get_factory().get_name() == "rowconcat":
-                stats["empty_rows"] = element.get_property("skipped-rows")
+        for factory, element, stats in self._operations.values():
+            if factory == "rowconcat":
+                stats["empty_rows"] = native.get_property(element, "skipped-rows")
 
     def list_inputs(self) -> Iterator[Input]:
-        for pairs in Rules.list_inputs(self._bin).unpack():
-            facts: dict[str, str] = dict(pairs)
+        for facts in map(dict, native.list_inputs(self._bin)):
             facts["name"] = self._labels.get(facts["name"], facts["name"])
             yield frozenset(facts.items())
 
     def wait(self) -> None:
-        """Until there is a message, or the task is cancelled."""
-        poll = select.poll()
-        try:
-            cancelled = self._task.cancellable.get_fd()
-            for descriptor in (cancelled, self._bus.get_pollfd().fd):
-                poll.register(descriptor, select.POLLIN)
-            poll.poll()
-        finally:
-            self._task.cancellable.release_fd()
+        native.wait(self._bin, self._task.cancellable)
 
     def pull(self, pull: Pull[T]) -> T | None:
-        sink, cancellable = self.sink.__gpointer__, self._task.cancellable.__gpointer__
         try:
-            return self._task.block(lambda: pull(sink, cancellable))
+            return self._task.block(lambda: pull(self.sink, self._task.cancellable))
         except native.Failure as failure:
             self.has_ended()  # the bus has the error with its parts
             raise Error(failure.args[0]) from None
-
-    def peek(self) -> Any:
-        try:
-            batch = GstRow.Sink.pull(self.sink, 1, self._task.cancellable)
-        except GLib.Error as error:
-            self.has_ended()  # the bus has the error with its parts
-            raise Error(error.message) from None
-        self.has_ended()
-        return batch
 
 
 def run(sink: Node, task: Task) -> tuple[Column, ...]:
@@ -176,19 +151,20 @@ def run(sink: Node, task: Task) -> tuple[Column, ...]:
                 pipeline.wait()
             task.inputs.update(pipeline.list_inputs())
     except Error:
-        if not Rules.has_committed(pipeline.sink):  # a cancellation can come too late
+        if not native.has_committed(pipeline.sink):  # a cancellation can come too late
             raise
     if sink.factory == "rowfilesink":
-        return read_schema(pipeline.sink.get_property("schema"))
-    return read_schema(Rules.get_written_columns(pipeline.sink))
+        return to_columns(native.get_property(pipeline.sink, "schema"))
+    return to_columns(native.get_written_columns(pipeline.sink))
 
 
 def peek_columns(rows: Node, task: Task) -> tuple[Column, ...]:
     """The columns that the first row has, or the header."""
     pipeline = _Pipeline(Node("rowsink", {}, (rows,)), task)
     with pipeline.playing():
-        batch = pipeline.peek()
-        return read_schema(batch.get_schema()) if batch is not None else ()
+        facts = pipeline.pull(native.pull_columns)
+        pipeline.has_ended()
+        return to_columns(facts or ())
 
 
 def to_json_lines(rows: Node, location: str, **properties: object) -> Node:

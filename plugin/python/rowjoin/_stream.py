@@ -7,7 +7,7 @@ from itertools import chain
 from typing import Literal
 
 from ._errors import Error
-from ._gst import Rules, is_c_string, make_element, native, quote_name
+from ._gst import is_c_string, make_element, native, quote_name
 
 # In place of the join's own advice, which names settings that stream_join() lacks.
 _DISORDER_ADVICE = "Sort the rows as Python orders strings, or use datasets, which take any order."
@@ -24,7 +24,7 @@ def _encode_row(key: str, row: Mapping[str, str]) -> dict[str, bytes]:
     return {
         name: str.encode(cell, errors="surrogatepass")
         for name, cell in zip(names, cells, strict=True)
-        if has_key or Rules.find_column([name], key) < 0
+        if has_key or native.find_column([name], key) < 0
     }
 
 
@@ -54,7 +54,7 @@ def stream_join(
     lefts, rights = chain(left), chain(right)  # these call iter() only for their first row
     encode = partial(_encode_row, on)
     try:
-        join = native.open_join(element.__gpointer__, on)
+        join = native.open_join(element, on)
         try:
             while (pairs := native.pull_join(join, lefts, rights, encode)) is not None:
                 yield from pairs

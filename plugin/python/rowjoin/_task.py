@@ -2,7 +2,6 @@
 """Work on a thread of its own, so that Ctrl-C or an event loop can give it up."""
 
 import _thread
-import asyncio
 import contextlib
 import os
 import sys
@@ -12,10 +11,13 @@ import warnings
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future, wait
-from typing import Generic, TypeVar
+from typing import TYPE_CHECKING, Generic, TypeVar
 
 from ._errors import Error
-from ._gst import Gio
+from ._gst import native
+
+if TYPE_CHECKING:
+    import asyncio
 
 T = TypeVar("T")
 # The facts about an input that decide what an output may replace; see pads/job-inputs.h.
@@ -64,7 +66,7 @@ class _Call(Generic[T]):
 class Task:
     def __init__(self, given_warnings: set[str] | None = None) -> None:
         self._given_warnings = set() if given_warnings is None else given_warnings
-        self.cancellable = Gio.Cancellable()
+        self.cancellable = native.make_cancellable()
         self.warnings: list[str] = []
         self.file_warnings: set[str] = set()  # those of the warnings that reading a file gave
         self.is_operation = False
@@ -84,8 +86,11 @@ class Task:
                 'Iterate anew in the child, or start it with the method "spawn".'
             )
 
+    def cancel(self) -> None:
+        native.cancel(self.cancellable)
+
     def check(self) -> None:
-        if self.cancellable.is_cancelled():
+        if native.is_cancelled(self.cancellable):
             raise Error("The operation was cancelled.")
 
     def run(self, work: Callable[["Task"], T]) -> T:
@@ -109,6 +114,8 @@ class Task:
         return call.outcome
 
     async def run_async(self, work: Callable[["Task"], T]) -> T:
+        import asyncio  # slow to import, and a caller of this has it already
+
         future: Future[T] = Future()
         _start(future, lambda: work(self))
         try:
@@ -135,7 +142,7 @@ class Task:
                 self._given_warnings.add(message)
 
     def _abandon(self, withdraw: Callable[[], object]) -> None:
-        self.cancellable.cancel()
+        self.cancel()
         withdraw()
         if self.undo is not None:
             with contextlib.suppress(Error):
@@ -187,6 +194,8 @@ def _start(future: "Future[T]", work: Callable[[], T]) -> None:
 
 
 def _watch(future: "Future[T]") -> "asyncio.Future[T]":
+    import asyncio
+
     watched = asyncio.wrap_future(future)
     # The outcome is taken from the thread's future, so asyncio need not log this one's.
     watched.add_done_callback(lambda done: done.cancelled() or done.exception())

@@ -1,0 +1,87 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The library's rules for files' names, time zones and what SQL can do. */
+#include "python/native/native.h"
+
+#include "elements/pushdown.h"
+#include "formats/open.h"
+#include "io/descriptor.h"
+#include "io/location.h"
+
+PyObject *
+gst_row_py_list_sql_properties (PyObject *module, PyObject *name)
+{
+  const char *factory;
+
+  if (!PyArg_Parse (name, "s", &factory))
+    return NULL;
+  return gst_row_py_list_texts (gst_row_pushdown_list_properties (factory));
+}
+
+PyObject *
+gst_row_py_find_sql_obstacle (PyObject *module, PyObject *capsule)
+{
+  GstElement *operation;
+
+  if (!gst_row_py_to_object (capsule, &operation))
+    return NULL;
+  return Py_BuildValue ("z", gst_row_pushdown_find_obstacle (operation));
+}
+
+PyObject *
+gst_row_py_cut_suffixes (PyObject *module, PyObject *name)
+{
+  g_autoptr (PyObject) bytes = PyUnicode_EncodeFSDefault (name);
+  gsize size;
+
+  if (bytes == NULL)
+    return NULL;
+  gst_row_file_kind_from_name (PyBytes_AsString (bytes), &size);
+  return size > 0 ? PyUnicode_DecodeFSDefaultAndSize (PyBytes_AsString (bytes), size)
+                  : Py_NewRef (name);
+}
+
+PyObject *
+gst_row_py_find_format (PyObject *module, PyObject *location)
+{
+  g_autoptr (PyObject) bytes = PyUnicode_EncodeFSDefault (location);
+
+  if (bytes == NULL)
+    return NULL;
+  return PyUnicode_FromString (
+      gst_row_formats[gst_row_find_format (PyBytes_AsString (bytes))].nick);
+}
+
+PyObject *
+gst_row_py_find_file (PyObject *module, PyObject *location)
+{
+  g_autoptr (PyObject) bytes = PyUnicode_EncodeFSDefault (location);
+  g_autofree char *path = NULL;
+
+  if (bytes == NULL)
+    return NULL;
+  path = gst_row_location_split (PyBytes_AsString (bytes), NULL);
+  return PyUnicode_DecodeFSDefault (path);
+}
+
+PyObject *
+gst_row_py_names_descriptor (PyObject *module, PyObject *location)
+{
+  g_autoptr (PyObject) bytes = PyUnicode_EncodeFSDefault (location);
+
+  if (bytes == NULL)
+    return NULL;
+  return PyBool_FromLong (
+      gst_row_descriptor_from_name (PyBytes_AsString (bytes), 0) >= 0);
+}
+
+PyObject *
+gst_row_py_knows_time_zone (PyObject *module, PyObject *name)
+{
+  g_autoptr (GTimeZone) zone = NULL;
+  const char *identifier;
+
+  if (!PyArg_Parse (name, "s", &identifier))
+    return NULL;
+  zone = g_time_zone_new_identifier (identifier);
+  return PyBool_FromLong (zone != NULL);
+}
