@@ -35,7 +35,8 @@ class TapReporter:
         self.count += 1
         name = report.nodeid.replace("#", "_")
         print(f"{'not ok' if report.failed else 'ok'} {self.count} {name}", end="")
-        print(" # SKIP" if report.skipped else "", flush=True)
+        reason = report.longrepr[2].removeprefix("Skipped: ") if report.skipped else ""
+        print(f" # SKIP {reason}" if report.skipped else "", flush=True)
         if report.failed:
             print(report.longreprtext, report.capstderr, file=sys.stderr)
 

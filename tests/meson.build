@@ -202,7 +202,7 @@ if g_ir_scanner.found() and python_module.length() > 0 and get_option('b_sanitiz
   frames_python = find_program('support/frames-python')
   foreach path, selection : frames_tests
     test(path.split('/test_')[-1] + '-frames', frames_python,
-      args: [pytest_args, '-k', selection, meson.current_source_dir() / path + '.py'],
+      args: ['--tap', pytest_args, '-k', selection, meson.current_source_dir() / path + '.py'],
       suite: path.split('/')[0],
       protocol: 'tap',
       env: test_env,

@@ -10,6 +10,7 @@ import pytest
 
 HERE = Path(__file__).resolve().parent
 PYARROW = [HERE.parents[1] / "support/frames-python", HERE / "pyarrow_files.py"]
+NO_MICROMAMBA = 77
 FILES = {
     "ids.csv": "id\n1\n",
     "fine.csv": "at\n2025-01-31 10:00:00.1000000\n2025-01-31 10:00:00.123456789\n",
@@ -39,7 +40,10 @@ def select(name):
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     path = tmp_path_factory.mktemp("parquet")
-    subprocess.run(PYARROW, cwd=path, check=True, timeout=800)
+    done = subprocess.run(PYARROW, cwd=path, stderr=subprocess.PIPE, text=True, timeout=800)
+    if done.returncode == NO_MICROMAMBA:
+        pytest.skip(done.stderr.strip())
+    assert done.returncode == 0, done.stderr
     for name, text in FILES.items():
         (path / name).write_text(text)
     return path
