@@ -2,7 +2,7 @@
 /* A recursive descent parser for the grammar in expression.h. Each parse function returns
  * NULL once the error is set. The expression owns all nodes. */
 #include "base/error.h"
-#include "expr/expression.h"
+#include "expr/functions.h"
 
 /* Only a "between" in the first operand of another can make more nodes than this. */
 #define MAX_NODES (4 * GST_ROW_MAX_EXPRESSION_SIZE)
@@ -34,31 +34,6 @@ static const Spelling comparisons[] = { { "=", GST_ROW_NODE_EQUAL },
   { "<>", GST_ROW_NODE_NOT_EQUAL }, { "<", GST_ROW_NODE_LESS },
   { "<=", GST_ROW_NODE_LESS_OR_EQUAL }, { ">", GST_ROW_NODE_GREATER },
   { ">=", GST_ROW_NODE_GREATER_OR_EQUAL }, { NULL } };
-
-static const struct {
-  const char *name;
-  GstRowNodeKind kind;
-  guint fewest, most; /* operands */
-  const char *usage;
-} functions[] = {
-  { "number", GST_ROW_NODE_AS_NUMBER, 1, 1, "Write number(x)." },
-  { "date", GST_ROW_NODE_AS_DATE, 1, 1, "Write date(x)." },
-  { "timestamp", GST_ROW_NODE_AS_TIMESTAMP, 1, 1, "Write timestamp(x)." },
-  { "text", GST_ROW_NODE_AS_TEXT, 1, 1, "Write text(x)." },
-  { "duration", GST_ROW_NODE_DURATION, 1, 1, "Write duration('2h')." },
-  { "coalesce", GST_ROW_NODE_COALESCE, 2, G_MAXUINT, "Write coalesce(x, y)." },
-  { "lower", GST_ROW_NODE_LOWER, 1, 1, "Write lower(x)." },
-  { "upper", GST_ROW_NODE_UPPER, 1, 1, "Write upper(x)." },
-  { "trim", GST_ROW_NODE_TRIM, 1, 1, "Write trim(x)." },
-  { "unaccent", GST_ROW_NODE_UNACCENT, 1, 1, "Write unaccent(x)." },
-  { "substr", GST_ROW_NODE_SUBSTR, 2, 3,
-      "Write substr(x, start) or substr(x, start, count)." },
-  { "replace", GST_ROW_NODE_REPLACE, 3, 3, "Write replace(x, 'old', 'new')." },
-  { "lpad", GST_ROW_NODE_LPAD, 2, 3, "Write lpad(x, length) or lpad(x, length, '0')." },
-  { "length", GST_ROW_NODE_LENGTH, 1, 1, "Write length(x)." },
-  { "abs", GST_ROW_NODE_ABS, 1, 1, "Write abs(x)." },
-  { "round", GST_ROW_NODE_ROUND, 1, 2, "Write round(x) or round(x, places)." },
-};
 
 static GstRowNode *parse_or (Parser *self);
 static GstRowNode *parse_text (Parser *self);
@@ -183,9 +158,8 @@ fail_unknown_function (Parser *self)
 {
   g_autoptr (GString) advice = g_string_new ("Use one of ");
 
-  for (guint i = 0; i < G_N_ELEMENTS (functions); i++)
-    g_string_append_printf (
-        advice, "%s%s", functions[i].name, i + 1 < G_N_ELEMENTS (functions) ? ", " : ".");
+  for (const GstRowFunction *at = gst_row_functions; at->name != NULL; at++)
+    g_string_append_printf (advice, "%s%s", at->name, at[1].name != NULL ? ", " : ".");
   return fail (self, self->lexer->token, "there is no such function", advice->str);
 }
 
@@ -194,19 +168,22 @@ parse_call (Parser *self)
 {
   const GstRowToken *token = self->lexer->token;
 
-  for (guint i = 0; i < G_N_ELEMENTS (functions); i++) {
+  for (const GstRowFunction *at = gst_row_functions; at->name != NULL; at++) {
     GstRowNode *first;
     guint count;
 
-    if (!gst_row_lexer_accept (self->lexer, functions[i].name))
+    if (!gst_row_lexer_accept (self->lexer, at->name))
       continue;
     first = parse_operands (self, &count);
-    if (first != NULL && (count < functions[i].fewest || count > functions[i].most))
+    if (first != NULL && (count < at->fewest || count > at->most)) {
+      g_autofree char *advice = g_strdup_printf ("Write %s.", at->usage);
+
       return fail (self, token,
-          count < functions[i].fewest ? "this function needs more values"
-                                      : "this function takes fewer values",
-          functions[i].usage);
-    return make_parent (self, functions[i].kind, token, first);
+          count < at->fewest ? "this function needs more values"
+                             : "this function takes fewer values",
+          advice);
+    }
+    return make_parent (self, at->kind, token, first);
   }
   return fail_unknown_function (self);
 }

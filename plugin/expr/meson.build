@@ -9,6 +9,7 @@ engine_sources += files(
   'expression-terms.c',
   'expression-types.c',
   'frame.c',
+  'functions.c',
   'interpreter.c',
   'key-formula.c',
   'lexer.c',

@@ -2,9 +2,8 @@
 /* Finding the column that a user means. */
 #include "base/cell.h"
 #include "base/error.h"
+#include "row/closest-name.h"
 #include "row/schema.h"
-
-#define MAX_COMPARED_LENGTH 64
 
 char *
 gst_row_loosen_name (const char *name)
@@ -17,46 +16,6 @@ gst_row_loosen_name (const char *name)
   return g_utf8_normalize (folded, -1, G_NORMALIZE_DEFAULT);
 }
 
-static guint
-edit_distance (const char *a, const char *b)
-{
-  gsize b_length = strnlen (b, MAX_COMPARED_LENGTH);
-  guint costs[MAX_COMPARED_LENGTH + 1];
-
-  for (gsize j = 0; j <= b_length; j++)
-    costs[j] = j;
-  for (gsize i = 0; i < MAX_COMPARED_LENGTH && a[i] != '\0'; i++) {
-    guint diagonal = costs[0]++;
-
-    for (gsize j = 1; j <= b_length; j++) {
-      guint replaced = diagonal + (a[i] != b[j - 1]);
-
-      diagonal = costs[j];
-      costs[j] = MIN (replaced, MIN (costs[j], costs[j - 1]) + 1);
-    }
-  }
-  return costs[b_length];
-}
-
-static const char *
-find_nearest (const GstRowSchema *self, const char *name)
-{
-  g_autofree char *wanted = gst_row_loosen_name (name);
-  guint best = MIN (strlen (wanted), MAX_COMPARED_LENGTH) / 3 + 2;
-  const char *nearest = NULL;
-
-  for (guint i = 0; i < self->n_columns; i++) {
-    g_autofree char *candidate = gst_row_loosen_name (self->columns[i].name);
-    guint distance = edit_distance (wanted, candidate);
-
-    if (distance < best && distance < strlen (wanted)) {
-      best = distance;
-      nearest = self->columns[i].name;
-    }
-  }
-  return nearest;
-}
-
 gboolean
 gst_row_schema_fail_unknown (
     const GstRowSchema *self, const char *name, const char *input, GError **error)
@@ -65,7 +24,7 @@ gst_row_schema_fail_unknown (
   g_autofree char *quoted = gst_row_quote (name, -1);
   g_auto (GStrv) names = gst_row_schema_dup_names (self);
   g_autofree char *list = gst_row_quote_list ((const char *const *) names);
-  const char *nearest = find_nearest (self, name);
+  const char *nearest = gst_row_find_closest_name (name, (const char *const *) names);
 
   if (nearest != NULL) {
     g_autofree char *suggestion = gst_row_quote (nearest, -1);

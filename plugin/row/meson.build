@@ -4,6 +4,7 @@ engine_sources += files(
   'batch.c',
   'checked-builder.c',
   'column-layout.c',
+  'closest-name.c',
   'column-lookup.c',
   'computed-keys.c',
   'given-rows.c',

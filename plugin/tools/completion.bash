@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 # shellcheck shell=bash
-# Completes rowjoin's flags and their choices from its --help, and otherwise file names.
+# Completes rowjoin's flags and their choices from its --help-all, and otherwise file names.
 
 _rowjoin() {
   local word=${COMP_WORDS[COMP_CWORD]} flag=${COMP_WORDS[COMP_CWORD - 1]} command=() help verbs words
@@ -11,12 +11,13 @@ _rowjoin() {
   elif [[ $flag == = ]]; then
     flag=${COMP_WORDS[COMP_CWORD - 2]}
   fi
-  verbs=$("$1" --help 2>/dev/null | tr '\n' ' ' | grep -oP 'rowjoin \K\w+(?= --help)')
+  verbs=$("$1" --help 2>/dev/null | sed -nE '/^Verbs/,/^$/s/^  ([a-z-]+) .*/\1/p')
   grep -qxF -- "${COMP_WORDS[1]}" <<<"$verbs" && command=("${COMP_WORDS[1]}")
-  help=$("$1" "${command[@]}" --help 2>/dev/null)
+  # A long list of choices goes on in the next line.
+  help=$("$1" "${command[@]}" --help-all 2>/dev/null | sed -z 's/|\n */|/g')
 
   if [[ $word == -* ]]; then
-    words=$(grep -E '^  -' <<<"$help" | grep -oE -- '--[a-z-]+')
+    words=$(grep -oP '(^  (-\w, )?|\G(?!^) )\K--[a-z-]+' <<<"$help")
   elif [[ $flag =~ ^--(left-|right-)?([a-z-]+)$ ]]; then
     words=$(sed -nE "s/^  --${BASH_REMATCH[2]} ([a-z-]+\|[a-z|-]+).*/\1/p" <<<"$help" | tr '|' ' ')
   fi

@@ -3,120 +3,20 @@
 
 #include "base/database-uri.h"
 #include "base/error.h"
+#include "row/closest-name.h"
 #include "tools/plugins.h"
 #include "value/nanoseconds.h"
 
-/* The operand of a flag whose property is in nanoseconds. */
-#define TIME_OPERAND "TIME"
-
-/* The flags that are not made from a property. if-exists is here because its plugin is
- * loaded only for runs that use a database. */
-static const struct {
-  const char *name;
-  char letter;
-  Scope scope;
-  gboolean is_optional; /* a verb has it only if it says so */
-  const char *operand;
-  const char *help;
-} own_flags[] = {
-  { "sorted", 0, SCOPE_OPERATION, TRUE, NULL,
-      "Merge inputs that are sorted by the key, in a few MiB, and check their order" },
-  { "then", 0, SCOPE_OPERATION, TRUE, "INPUT",
-      "Join the result so far with one more input. The flags for joining, for unmatched rows and for the right file that follow belong to that step" },
-  { "where", 0, SCOPE_OPERATION, TRUE, "TEST",
-      "Keep only the joined rows that pass, such as total > 10" },
-  { "left-where", 0, SCOPE_OPERATION, TRUE, "TEST", "Join only the left rows that pass" },
-  { "right-where", 0, SCOPE_OPERATION, TRUE, "TEST",
-      "Join only the right rows that pass" },
-  { "left-query", 0, SCOPE_OPERATION, TRUE, "SQL",
-      "Read this SELECT; the left input is then a database's URI" },
-  { "right-query", 0, SCOPE_OPERATION, TRUE, "SQL",
-      "Read this SELECT; the right input is then a database's URI" },
-  { "exit-code", 0, SCOPE_OPERATION, TRUE, NULL,
-      "Exit with 3 if rows or columns differ" },
-  { "output", 'o', SCOPE_RUN, FALSE, "FILE",
-      "Write to this file or URI#table, and not to standard output" },
-  { "unmatched-left", 0, SCOPE_RUN, TRUE, "FILE",
-      "Also write the left rows that match nothing" },
-  { "unmatched-right", 0, SCOPE_RUN, TRUE, "FILE",
-      "Also write the right rows that match nothing" },
-  { "report", 0, SCOPE_RUN, TRUE, "FILE", "Write the statistics as JSON" },
-  { "if-exists", 0, SCOPE_TABLE_OUTPUTS, FALSE, "fail|append|replace",
-      "What to do if the table exists; replace also lets concat write to one of its input files (default: fail)" },
-  { "decimal-mark", 0, SCOPE_TABLE_OUTPUTS, TRUE, "auto|point|comma",
-      "What 1,234 means in a table's column of numbers; auto: as other numbers of the column show" },
-  { "time-zone", 0, SCOPE_TABLE_OUTPUTS, TRUE, "ZONE",
-      "The zone of times that name none, for a table's column that has zones" },
-  { "threads", 0, SCOPE_RUN, FALSE, "N",
-      "Work on this many threads (default: the CPUs that it may use)" },
-  { "explain", 0, SCOPE_RUN, FALSE, NULL,
-      "Print the job as a gst-launch-1.0 line, and do not run it" },
-  { "quiet", 'q', SCOPE_RUN, FALSE, NULL, "Print no warnings, progress or summary" },
-  { "help", 'h', SCOPE_RUN, FALSE, NULL, "Print the examples and flags" },
-  { "version", 0, SCOPE_RUN, FALSE, NULL, "Print the version" },
+/* For a flag whose row names no subject, or that has no row. */
+static const Subject subjects_of_scopes[N_SCOPES] = {
+  [SCOPE_OPERATION] = SUBJECT_OPERATION,
+  [SCOPE_INPUTS] = SUBJECT_READING,
+  [SCOPE_LEFT] = SUBJECT_ONE_SIDE,
+  [SCOPE_RIGHT] = SUBJECT_ONE_SIDE,
+  [SCOPE_FILE_OUTPUTS] = SUBJECT_WRITING,
+  [SCOPE_TABLE_OUTPUTS] = SUBJECT_TABLES,
+  [SCOPE_RUN] = SUBJECT_RUNNING,
 };
-
-/* Operand names, defaults and help texts that replace those from a property. */
-static const Amendment amendments[] = {
-  { "asof", "NAME" },
-  { "build", .help = "The side that is held in memory; rows come in the other's order" },
-  { "check-order", .fallback = "all" },
-  { "column-types", "TYPES" },
-  { "columns", "NAMES" },
-  { "compression", "auto|none|gzip|zstd",
-      .help = "The output's compression; auto: from its name, or Snappy within Parquet" },
-  { "condition", "TEST" },
-  { "delimiter", "CHAR" },
-  { "descending", "NAMES" },
-  { "drop", "NAMES" },
-  { "encoding", "NAME" },
-  { "exact-matches", .help = "An equal value is no partner in an as-of join" },
-  { "format",
-      .help = "The output's format; auto: from its name, else the first input's" },
-  { "header", .help = "The first row is data, not the columns' names" },
-  { "indicator", "NAME" },
-  { "key-type", "TYPES" },
-  { "late-columns", .fallback = "spool" },
-  { "latency", TIME_OPERAND,
-      .help =
-          "With --sorted and --asof: how long a left row waits for a live right input, such as 200ms, before it takes the best partner so far" },
-  { "left-asof", "NAME" },
-  { "left-key", "EXPRESSIONS" },
-  { "left-on", "NAMES" },
-  { "left-time-zone", "ZONE" },
-  { "max-row-size", "SIZE" },
-  { "max-window-size", "SIZE" },
-  { "member", "NAME" },
-  { "memory-limit", "SIZE",
-      .help = "Memory for the whole run, such as 256M; further rows go to disk" },
-  { "on", "NAMES" },
-  { "output-column-types", "TYPES" },
-  { "output-columns", "NAMES" },
-  { "output-delimiter", "CHAR" },
-  { "output-encoding", "NAME" },
-  { "output-header", .help = "Do not start with the columns' names" },
-  { "overlap", .fallback = "suffix" },
-  { "right-asof", "NAME" },
-  { "right-key", "EXPRESSIONS" },
-  { "right-on", "NAMES" },
-  { "right-time-zone", "ZONE" },
-  { "select", "COLUMNS" },
-  { "source-column", "NAME" },
-  { "source-names", "NAMES" },
-  { "temp-dir", "FOLDER" },
-  { "time-zone", "ZONE" },
-  { "tolerance", "DISTANCE" },
-  { "where", "TEST" },
-  { NULL },
-};
-
-/* These come first in the help, and the others by name. */
-static const char *const leading_flags[] = { "on", "left-on", "right-on", "how", "sorted",
-  "key-type", "ignore", "compare", "compare-as", "where", "select", "then", "output",
-  "unmatched-left", "unmatched-right", "report", "format" };
-
-/* The own flags that only a verb with outputs has. */
-static const char *const writing_flags[] = { "explain", "if-exists", "output", NULL };
 
 static const char *const hidden_properties[] = { "allow-gaps", "allow-partial",
   "batch-size", "location", "name", NULL };
@@ -201,26 +101,34 @@ describe_default (GParamSpec *pspec)
           ->value_nick);
 }
 
-static void
-amend (Flag *flag, const Amendment *list)
+/* The end of @rows if none has @name. */
+static const FlagRow *
+find_row (const FlagRow *rows, const char *name)
 {
-  for (const Amendment *at = list; at != NULL && at->name != NULL; at++) {
-    if (!g_str_equal (at->name, flag->name))
-      continue;
-    if (at->operand != NULL) {
-      g_free (flag->operand);
-      flag->operand = g_strdup (at->operand);
-    }
-    if (g_strcmp0 (at->operand, TIME_OPERAND) == 0)
-      g_clear_pointer (&flag->fallback, g_free);
-    if (at->fallback != NULL) {
-      g_free (flag->fallback);
-      flag->fallback = g_strdup (at->fallback);
-      flag->overrides_default = TRUE;
-    }
-    if (at->help != NULL)
-      flag->help = at->help;
+  while (rows->name != NULL && !g_str_equal (rows->name, name))
+    rows++;
+  return rows;
+}
+
+static void
+amend (Flag *flag, const FlagRow *row)
+{
+  if (row->subject != SUBJECT_UNSET)
+    flag->subject = row->subject;
+  flag->is_common |= row->is_common;
+  if (row->operand != NULL) {
+    g_free (flag->operand);
+    flag->operand = g_strdup (row->operand);
   }
+  if (g_strcmp0 (row->operand, TIME_OPERAND) == 0)
+    g_clear_pointer (&flag->fallback, g_free);
+  if (row->fallback != NULL) {
+    g_free (flag->fallback);
+    flag->fallback = g_strdup (row->fallback);
+    flag->overrides_default = TRUE;
+  }
+  if (row->help != NULL && row->own == OWN_NEVER)
+    flag->help = row->help;
 }
 
 static const char *
@@ -288,41 +196,29 @@ add_element (GPtrArray *flags, Scope scope, const char *factory_name)
 }
 
 static gboolean
-has_flag (const Verb *verb, const char *name)
+has_own_flag (const Verb *verb, const FlagRow *row)
 {
-  return g_str_equal (name, "sorted") ? verb->sorted_factory != NULL
-                                      : g_strv_contains (verb->own_flags, name);
+  return row->own == OWN_ALWAYS ||
+      (row->own == OWN_WITH_OUTPUTS && !verb->lacks_outputs) ||
+      (row->own == OWN_IF_LISTED && g_strv_contains (verb->own_flags, row->name));
 }
 
 static void
 add_own_flags (GPtrArray *flags, const Verb *verb)
 {
-  for (guint i = 0; i < G_N_ELEMENTS (own_flags); i++) {
-    const char *operand = own_flags[i].operand;
-    Flag flag = { NULL, own_flags[i].letter, own_flags[i].scope, .type = G_TYPE_BOOLEAN,
-      .help = own_flags[i].help };
+  for (const FlagRow *row = flag_table; row->name != NULL; row++) {
+    Flag flag = { NULL, row->letter, row->scope, .type = G_TYPE_BOOLEAN,
+      .help = row->help };
 
-    if ((own_flags[i].is_optional && !has_flag (verb, own_flags[i].name)) ||
-        (verb->lacks_outputs && g_strv_contains (writing_flags, own_flags[i].name)))
+    if (!has_own_flag (verb, row))
       continue;
-    if (operand != NULL)
-      flag.type = strchr (operand, '|') != NULL ? G_TYPE_ENUM : G_TYPE_STRING;
+    if (row->operand != NULL)
+      flag.type = strchr (row->operand, '|') != NULL ? G_TYPE_ENUM : G_TYPE_STRING;
     if (flag.scope == SCOPE_TABLE_OUTPUTS)
-      flag.property = own_flags[i].name;
-    flag.name = g_strdup (own_flags[i].name);
-    flag.operand = g_strdup (operand);
+      flag.property = row->name;
+    flag.name = g_strdup (row->name);
     g_ptr_array_add (flags, g_rc_box_dup (sizeof flag, &flag));
   }
-}
-
-static int
-rank (const Flag *flag)
-{
-  guint i = 0;
-
-  while (i < G_N_ELEMENTS (leading_flags) && !g_str_equal (leading_flags[i], flag->name))
-    i++;
-  return i;
 }
 
 static int
@@ -330,8 +226,8 @@ compare_flags (gconstpointer a, gconstpointer b)
 {
   const Flag *first = *(Flag *const *) a, *second = *(Flag *const *) b;
 
-  return rank (first) != rank (second) ? rank (first) - rank (second)
-                                       : strcmp (first->name, second->name);
+  return first->rank != second->rank ? (int) first->rank - (int) second->rank
+                                     : strcmp (first->name, second->name);
 }
 
 GPtrArray *
@@ -355,8 +251,14 @@ flags_new (const Verb *verb)
         g_object_class_find_property (
             G_OBJECT_CLASS (find_element_class ("rowfilesrc")), "temp-dir"));
   for (guint i = 0; i < flags->len; i++) {
-    amend (flags->pdata[i], amendments);
-    amend (flags->pdata[i], verb->amendments);
+    Flag *flag = flags->pdata[i];
+    const FlagRow *row = find_row (flag_table, flag->name);
+
+    flag->rank = row - flag_table;
+    flag->subject = subjects_of_scopes[flag->scope];
+    amend (flag, row);
+    if (verb->amendments != NULL)
+      amend (flag, find_row (verb->amendments, flag->name));
   }
   g_ptr_array_sort (flags, compare_flags);
   return flags;
@@ -434,13 +336,22 @@ fail_on_value (const Flag *self, const char *choices, const char *text, GError *
 {
   g_autofree char *shown = gst_row_database_uri_redact (text);
   g_autofree char *quoted = gst_row_quote (shown, -1);
-  g_autoptr (GString) list = g_string_new (choices);
-  const char *number =
-      takes_time (self) ? "a time such as 200ms or 2s" : "a whole number";
+  g_auto (GStrv) names = NULL;
+  g_autofree char *list = NULL;
+  const char *closest;
 
-  g_string_replace (list, "|", ", ", 0);
-  return gst_row_fail (error, SETTINGS, "--%s cannot be %s.\nGive %s%s.", self->name,
-      quoted, choices != NULL ? "one of " : number, list->str);
+  if (choices == NULL)
+    return gst_row_fail (error, SETTINGS, "--%s cannot be %s.\nGive %s.", self->name,
+        quoted, takes_time (self) ? "a time such as 200ms or 2s" : "a whole number");
+  names = g_strsplit (choices, "|", -1);
+  list = g_strjoinv (", ", names);
+  closest = gst_row_find_closest_name (text, (const char *const *) names);
+  if (closest != NULL)
+    return gst_row_fail (error, SETTINGS,
+        "--%s cannot be %s.\nDid you mean %s? Give one of %s.", self->name, quoted,
+        closest, list);
+  return gst_row_fail (
+      error, SETTINGS, "--%s cannot be %s.\nGive one of %s.", self->name, quoted, list);
 }
 
 gboolean

@@ -6,18 +6,6 @@
 
 #include "tools/verbs.h"
 
-/* What a flag applies to. */
-typedef enum {
-  SCOPE_OPERATION,
-  SCOPE_INPUTS,
-  SCOPE_LEFT,
-  SCOPE_RIGHT,
-  SCOPE_FILE_OUTPUTS,
-  SCOPE_TABLE_OUTPUTS,
-  SCOPE_RUN,
-  N_SCOPES,
-} Scope;
-
 typedef struct {
   char *name;
   char letter; /* or 0 */
@@ -28,6 +16,9 @@ typedef struct {
   const char *help;
   char *fallback;             /* the value if it is not given, or NULL */
   gboolean overrides_default; /* the fallback is not the property's default */
+  Subject subject;
+  gboolean is_common;
+  guint rank; /* its place in flag_table, or that of the table's end */
 
   char *value; /* as given, in a launch line's spelling, or NULL */
   gboolean is_used;

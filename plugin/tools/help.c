@@ -1,26 +1,36 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "tools/help.h"
 
+#include "expr/functions.h"
+
 #define WIDTH 80
 #define INDENT 26
+#define VERB_INDENT 10
+
+const char help_on_expressions[] =
+    "A TEST, and each item of COLUMNS or EXPRESSIONS, is written as in SQL. It has columns "
+    "(total, `unit price`, and in a join left.total), 'text', numbers, + - * /, || to join "
+    "texts, = != < <= > >=, between, in, is null, is distinct from, not, and, or, and "
+    "these functions:";
 
 const char *
-help_get_heading (const Verb *verb, Scope scope)
+help_get_heading (const Verb *verb, Subject subject)
 {
-  switch (scope) {
-    case SCOPE_OPERATION:
-      return verb->heading;
-    case SCOPE_INPUTS:
-      return "Reading files";
-    case SCOPE_FILE_OUTPUTS:
-      return !verb->lacks_outputs ? "Writing files" : NULL;
-    case SCOPE_TABLE_OUTPUTS:
-      return !verb->lacks_outputs ? "Writing tables" : NULL;
-    case SCOPE_RUN:
-      return !verb->lacks_outputs ? "Outputs and messages" : "Running";
-    default:
-      return NULL;
-  }
+  static const char *const headings[N_SUBJECTS] = {
+    [SUBJECT_KEYS] = "Keys",
+    [SUBJECT_RESULT] = "Choosing rows and columns",
+    [SUBJECT_OUTPUTS] = "Outputs",
+    [SUBJECT_ASOF] = "The closest partner (as-of joins)",
+    [SUBJECT_NOTATION] = "Numbers, dates and times",
+    [SUBJECT_READING] = "Reading files",
+    [SUBJECT_ONE_SIDE] = "The same for one file only",
+    [SUBJECT_WRITING] = "Writing files",
+    [SUBJECT_TABLES] = "Databases",
+    [SUBJECT_MEMORY] = "Memory and speed",
+    [SUBJECT_RUNNING] = "Messages and help",
+  };
+
+  return subject == SUBJECT_OPERATION ? verb->heading : headings[subject];
 }
 
 static gboolean
@@ -34,6 +44,17 @@ append_name (GString *out, const Flag *flag)
 {
   g_string_append_printf (
       out, "--%s%s", is_on_by_default (flag) ? "no-" : "", flag->name);
+}
+
+char *
+help_name_flags (const GPtrArray *flags, Subject subject)
+{
+  GString *names = g_string_new (NULL);
+
+  for (guint i = 0; i < flags->len; i++)
+    if (((const Flag *) flags->pdata[i])->subject == subject)
+      append_name (g_string_append (names, names->len > 0 ? " " : ""), flags->pdata[i]);
+  return g_string_free (names, FALSE);
 }
 
 char *
@@ -57,6 +78,18 @@ help_describe_flag (const Flag *flag)
   return g_strdup_printf ("%s (default: %s)", flag->help, flag->fallback);
 }
 
+/* The first clause, with the default only where that is a choice of its own. */
+static char *
+describe_briefly (const Flag *flag)
+{
+  g_auto (GStrv) clauses = g_regex_split_simple ("[;.] ", flag->help, 0, 0);
+
+  if (flag->type != G_TYPE_ENUM || flag->fallback == NULL ||
+      g_str_equal (flag->fallback, "auto"))
+    return g_strdup (clauses[0]);
+  return g_strdup_printf ("%s (default: %s)", clauses[0], flag->fallback);
+}
+
 /* Appends @text from @column on, in lines that start at @indent. */
 static void
 append_wrapped (GString *out, const char *text, gsize column, gsize indent)
@@ -78,74 +111,117 @@ append_wrapped (GString *out, const char *text, gsize column, gsize indent)
   g_string_append_c (out, '\n');
 }
 
+/* A long list of choices in @term goes on after a bar. */
 static void
-append_flags (GString *out, const GPtrArray *flags, Scope scope)
+append_entry (GString *out, const char *term, const char *description, gsize indent)
 {
-  for (guint i = 0; i < flags->len; i++) {
-    const Flag *flag = flags->pdata[i];
-    g_autofree char *spelling = help_spell_flag (flag);
-    g_autofree char *description = help_describe_flag (flag);
+  const char *margin = "  ", *bar;
 
-    if (flag->scope != scope)
-      continue;
-    g_string_append_printf (out, "  %s", spelling);
-    append_wrapped (out, description, 2 + strlen (spelling), INDENT);
+  while (strlen (margin) + strlen (term) > WIDTH &&
+      (bar = memrchr (term, '|', WIDTH - strlen (margin))) != NULL) {
+    g_string_append_printf (out, "%s%.*s\n", margin, (int) (bar + 1 - term), term);
+    margin = "        ";
+    term = bar + 1;
   }
+  g_string_append_printf (out, "%s%s", margin, term);
+  append_wrapped (out, description, strlen (margin) + strlen (term), indent);
 }
 
 static void
-append_side_flags (GString *out, const GPtrArray *flags, Scope scope)
+append_subject (GString *out, const Request *request, Subject subject, gboolean is_brief)
 {
-  g_autoptr (GString) names = g_string_new (NULL);
+  g_autoptr (GString) list = g_string_new (NULL);
 
-  for (guint i = 0; i < flags->len; i++)
-    if (((const Flag *) flags->pdata[i])->scope == scope)
-      append_name (g_string_append (names, names->len > 0 ? " " : ""), flags->pdata[i]);
-  if (names->len == 0)
+  for (guint i = 0; i < request->flags->len; i++) {
+    const Flag *flag = request->flags->pdata[i];
+    g_autofree char *spelling = NULL, *description = NULL;
+
+    if (flag->subject != subject || (is_brief && !flag->is_common))
+      continue;
+    spelling = help_spell_flag (flag);
+    description = is_brief ? describe_briefly (flag) : help_describe_flag (flag);
+    append_entry (list, spelling, description, INDENT);
+  }
+  if (list->len > 0)
+    g_string_append_printf (
+        out, "\n%s:\n%s", help_get_heading (request->verb, subject), list->str);
+}
+
+static void
+append_side_flags (GString *out, const Request *request)
+{
+  g_autofree char *names = help_name_flags (request->flags, SUBJECT_ONE_SIDE);
+
+  if (*names == '\0')
     return;
   g_string_append_printf (
-      out, "\nThe same for the %s file only:\n", scope == SCOPE_LEFT ? "left" : "right");
-  append_wrapped (out, names->str, 0, 2);
+      out, "\n%s:\n", help_get_heading (request->verb, SUBJECT_ONE_SIDE));
+  append_wrapped (out, names, 0, 2);
+}
+
+static void
+append_expressions (GString *out)
+{
+  append_wrapped (g_string_append (out, "\nExpressions:\n"), help_on_expressions, 0, 2);
+  for (const GstRowFunction *at = gst_row_functions; at->name != NULL; at++)
+    append_entry (out, at->usage, at->description, INDENT);
 }
 
 /* Bash's completion takes the verbs from here. */
 static void
-append_other_verbs (GString *out)
+append_verbs (GString *out)
 {
-  g_autoptr (GString) text = g_string_new ("See also:");
+  g_string_append (out, "\nVerbs, each with its own --help:\n");
+  for (const Verb *verb = verbs; verb->word != NULL; verb++)
+    append_entry (out, verb->word, verb->summary, VERB_INDENT);
+}
 
-  for (const Verb *verb = verbs + 1; verb->word != NULL; verb++)
-    g_string_append_printf (text, " %s --help,", verb->invocation);
-  append_wrapped (out, g_string_append (text, " man rowjoin.")->str, 0, 0);
+static GString *
+start (const Verb *verb)
+{
+  GString *out = g_string_new (NULL);
+
+  g_string_printf (out,
+      "Usage: %s %s [FLAG...]\n\n%s\n"
+      "An input is a CSV, TSV, JSON Lines, Parquet or xlsx file, also packed; FILE#name\n"
+      "for a sheet or a ZIP's member; - for standard input; or a database's URI#table.\n"
+      "\nExamples:\n%s",
+      verb->invocation, verb->operands, verb->purpose, verb->examples);
+  return out;
 }
 
 char *
-help_new (const Request *request)
+help_new_brief (const Request *request)
 {
   const Verb *verb = request->verb;
-  GString *out = g_string_new (NULL);
+  GString *out = start (verb);
 
-  g_string_append_printf (out,
-      "Examples:\n%s\nUsage: %s %s [FLAG...]\n\n%s\n"
-      "An input is a CSV, TSV, JSON Lines, Parquet or xlsx file (also .gz, .zst, .zip,\n"
-      ".xz or .bz2), FILE#member for a sheet or a file in a ZIP archive, a pipe, - for\n"
-      "standard input, or a database's URI#table.\n",
-      verb->examples, verb->invocation, verb->operands, verb->purpose);
+  for (Subject subject = SUBJECT_KEYS; subject < N_SUBJECTS; subject++)
+    append_subject (out, request, subject, TRUE);
+  if (verb == verbs)
+    append_verbs (out);
+  g_string_append_printf (
+      out, "\n%s --help-all and man rowjoin have every flag.\n", verb->invocation);
+  return g_string_free (out, FALSE);
+}
 
-  for (Scope scope = 0; scope < N_SCOPES; scope++) {
-    const char *heading = help_get_heading (verb, scope);
+char *
+help_new_full (const Request *request)
+{
+  GString *out = start (request->verb);
 
-    if (heading == NULL) {
-      append_side_flags (out, request->flags, scope);
-      continue;
-    }
-    g_string_append_printf (out, "\n%s:\n", heading);
-    append_flags (out, request->flags, scope);
+  if (request->verb->more_examples != NULL)
+    g_string_append (out, request->verb->more_examples);
+  for (Subject subject = SUBJECT_KEYS; subject < N_SUBJECTS; subject++) {
+    if (subject == SUBJECT_ONE_SIDE)
+      append_side_flags (out, request);
+    else
+      append_subject (out, request, subject, FALSE);
   }
+  if (flags_find (request->flags, "where") != NULL)
+    append_expressions (out);
+  append_verbs (out);
   g_string_append (
       out, "\nThe exit status is 0 for success, 1 for a failed run and 2 for misuse.\n");
-  if (flags_find (request->flags, "exit-code") != NULL)
-    g_string_append (out, "If asked for, it is 3 when the inputs differ.\n");
-  append_other_verbs (out);
   return g_string_free (out, FALSE);
 }

@@ -87,8 +87,9 @@ serve (const Request *request, Outcome *outcome, GError **error)
   g_autoptr (Plan) plan = NULL, on_server = NULL;
   g_autoptr (GError) failure = NULL;
 
-  if (request_is_on (request, "help")) {
-    help = help_new (request);
+  if (request_asks_for_help (request)) {
+    help = request_is_on (request, "help-all") ? help_new_full (request)
+                                               : help_new_brief (request);
     return print (help, "", error);
   }
   if (request_is_on (request, "version"))

@@ -4,6 +4,7 @@ command_sources = files(
   'console.c',
   'diff-stats.c',
   'diff-view.c',
+  'flag-table.c',
   'flags.c',
   'help.c',
   'interrupt.c',

@@ -3,6 +3,7 @@
 
 #include "base/database-uri.h"
 #include "base/error.h"
+#include "row/closest-name.h"
 
 #define NEGATION "no-"
 
@@ -18,6 +19,12 @@ gboolean
 request_is_on (const Request *self, const char *name)
 {
   return g_strcmp0 (request_get (self, name), "true") == 0;
+}
+
+gboolean
+request_asks_for_help (const Request *self)
+{
+  return request_is_on (self, "help") || request_is_on (self, "help-all");
 }
 
 const char *
@@ -46,41 +53,27 @@ request_name_step (const Request *self)
   return g_strconcat ("joining ", shown, NULL);
 }
 
-/* How many characters the two have alike at their starts and at their ends. */
-static gsize
-measure_likeness (const char *one, const char *other)
-{
-  gsize n_one = strlen (one), n_other = strlen (other), head = 0, tail = 0;
-
-  while (head < n_one && one[head] == other[head])
-    head++;
-  while (head + tail < MIN (n_one, n_other) &&
-      one[n_one - 1 - tail] == other[n_other - 1 - tail])
-    tail++;
-  return head + tail;
-}
-
 static gboolean
 fail_on_unknown (const Request *self, const char *typed, GError **error)
 {
-  const char *name = typed + strspn (typed, "-"), *nearest = NULL;
   g_autofree char *shown = gst_row_database_uri_redact (typed);
   g_autofree char *quoted = gst_row_quote (shown, -1);
-  gsize best = MAX (strlen (name) * 3 / 5, 2) - 1;
+  g_autoptr (GPtrArray) names = g_ptr_array_new_null_terminated (0, g_free, TRUE);
+  const char *closest;
 
   for (guint i = 0; i < self->flags->len; i++) {
     const Flag *flag = self->flags->pdata[i];
-    gsize likeness = measure_likeness (name, flag->name);
 
-    if (likeness > best) {
-      best = likeness;
-      nearest = flag->name;
-    }
+    g_ptr_array_add (names, g_strdup (flag->name));
+    if (flag->type == G_TYPE_BOOLEAN)
+      g_ptr_array_add (names, g_strconcat (NEGATION, flag->name, NULL));
   }
-  if (nearest != NULL)
+  closest = gst_row_find_closest_name (
+      typed + strspn (typed, "-"), (const char *const *) names->pdata);
+  if (closest != NULL)
     return gst_row_fail (
-        error, SETTINGS, "there is no flag %s.\nDid you mean --%s?", quoted, nearest);
-  return gst_row_fail (error, SETTINGS, "there is no flag %s.\n%s --help lists them.",
+        error, SETTINGS, "there is no flag %s.\nDid you mean --%s?", quoted, closest);
+  return gst_row_fail (error, SETTINGS, "there is no flag %s.\n%s --help-all lists them.",
       quoted, self->verb->invocation);
 }
 
@@ -129,20 +122,24 @@ read_short_flag (Request *self, const char *argument, char ***rest, GError **err
 static gboolean
 check_first_word (const Request *self, const char *word, GError **error)
 {
-  g_autoptr (GString) known = NULL;
+  g_autoptr (GPtrArray) words = g_ptr_array_new_null_terminated (0, NULL, TRUE);
+  g_autofree char *list = NULL;
+  const char *closest;
 
-  if (self->verb != verbs || word == NULL || request_is_on (self, "help") ||
-      request_is_on (self, "version") ||
+  if (word == NULL || request_asks_for_help (self) || request_is_on (self, "version") ||
       !g_regex_match_simple (
           "^[A-Za-z][-A-Za-z]*$", word, G_REGEX_RAW | G_REGEX_DOLLAR_ENDONLY, 0) ||
       g_file_test (word, G_FILE_TEST_EXISTS))
     return TRUE;
-  known = g_string_new (NULL);
-  for (const Verb *verb = verbs + 1; verb->word != NULL; verb++)
-    g_string_append_printf (known, "%s%s", known->len > 0 ? ", " : "", verb->word);
-  return gst_row_fail (error, SETTINGS,
-      "there is no verb or file \"%s\".\nThe verbs are %s. A join has none: write %s %s.",
-      word, known->str, verbs->invocation, verbs->operands);
+  for (const Verb *verb = verbs; verb->word != NULL; verb++)
+    g_ptr_array_add (words, (gpointer) verb->word);
+  closest = gst_row_find_closest_name (word, (const char *const *) words->pdata);
+  if (closest != NULL)
+    return gst_row_fail (error, SETTINGS,
+        "there is no verb or file \"%s\".\nDid you mean %s?", word, closest);
+  list = g_strjoinv (", ", (char **) words->pdata);
+  return gst_row_fail (
+      error, SETTINGS, "there is no verb or file \"%s\".\nThe verbs are %s.", word, list);
 }
 
 /* The step that the next flags belong to: a new one if --then has just been read. */
@@ -183,7 +180,8 @@ parse_as (Request *self, const Verb *verb, char **arguments, GError **error)
   return TRUE;
 }
 
-/* Whether a line that starts with a verb is rather a join of a file of that name. */
+/* Whether a line that starts with a verb is rather a join of a file of that name:
+ * it is if only that reading has the right flags and number of inputs. */
 static gboolean
 joins_a_file (const Verb *verb, char **arguments)
 {
@@ -201,7 +199,7 @@ joins_a_file (const Verb *verb, char **arguments)
 gboolean
 request_parse (Request *self, char **arguments, GError **error)
 {
-  for (const Verb *verb = verbs + 1; verb->word != NULL; verb++)
+  for (const Verb *verb = verbs; verb->word != NULL; verb++)
     if (g_strcmp0 (*arguments, verb->word) == 0 && !joins_a_file (verb, arguments))
       return parse_as (self, verb, arguments + 1, error);
   return parse_as (self, verbs, arguments, error) &&

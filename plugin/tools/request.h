@@ -22,6 +22,7 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Request, request_clear)
 /* What was given for a flag, or NULL. The verb need not have that flag. */
 const char *request_get (const Request *self, const char *name);
 gboolean request_is_on (const Request *self, const char *name);
+gboolean request_asks_for_help (const Request *self);
 
 /* What was given for --left-NAME or --right-NAME, or NULL. */
 const char *request_get_side (const Request *self, GstRowSide side, const char *name);

@@ -6,17 +6,11 @@
 #include <gst/gst.h>
 #include <json-glib/json-glib.h>
 
+#include "tools/flag-table.h"
+
 typedef struct _Outcome Outcome;
 typedef struct _Plan Plan;
 typedef struct _Request Request;
-
-/* Replaces what a flag would have from its property. Any but the name may be NULL. */
-typedef struct {
-  const char *name; /* NULL ends a list */
-  const char *operand;
-  const char *fallback;
-  const char *help;
-} Amendment;
 
 /* What a verb draws for a person in place of rows: on a terminal, or always if it has no
  * outputs. */
@@ -53,11 +47,13 @@ typedef struct {
   gboolean filters_inputs;   /* --where is for each input, and not for the result */
   gboolean sorts_only_by_on; /* so with --sorted, a table needs that flag */
 
-  const char *own_flags[10];   /* its optional flags from own_flags in flags.c */
-  const Amendment *amendments; /* or NULL; they go over those in flags.c */
-  const char *heading;         /* above its flags */
+  const char *own_flags[16]; /* its flags of those that are OWN_IF_LISTED */
+  const FlagRow *amendments; /* or NULL; they go over the rows of flag_table */
+  const char *heading;       /* above the flags of SUBJECT_OPERATION */
+  const char *summary;       /* its line in the list of verbs */
   const char *purpose;
   const char *examples;
+  const char *more_examples; /* or NULL; --help leaves them out */
 
   /* What messages call the element and, in those of --where, its rows. NULL leaves the
    * message's own words. */

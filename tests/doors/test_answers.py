@@ -36,6 +36,7 @@ WARNINGS = {
     ),
     "left-grows": (LEFT, TWICE, {"how": "left"}, 3, ['left row with the key "1" has several']),
     "right-grows": (TWICE, LEFT, {"how": "right"}, 3, ['right row with the key "1"']),
+    "full-is-outer": (LEFT, "k,b\n2,x\n3,y\n", {"how": "full"}, 3, []),
     "growth-is-meant": (LEFT, TWICE, {"how": "left", "validate": "one-to-many"}, 3, []),
     "one-passes": (LEFT, TWICE, {"how": "left", "condition": "right.b = 'x'"}, 2, []),
     "two-pass": (LEFT, TWICE, {"how": "left", "condition": "right.b != ''"}, 3, ["several"]),

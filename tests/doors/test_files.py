@@ -273,7 +273,7 @@ def test_an_xz_window_counts_as_far_as_it_is_filled():
 def test_a_mistyped_verb_is_told_the_verbs():
     done = rowjoin("head", "n.csv")
     assert done.returncode == 2
-    assert b"The verbs are concat, sort" in done.stderr
+    assert b"The verbs are join, concat, sort" in done.stderr
 
 
 def measure_mib(*words):

@@ -243,7 +243,7 @@ REFUSALS = [
         "left_on and right_on must match length",
     ),
     Refusal("merge-how", merging(how="sideways"), "Unsupported join type: sideways"),
-    Refusal("join-how", joining(how="full"), "Unsupported join type: full"),
+    Refusal("join-how", joining(how="both"), "Unsupported join type: both"),
     Refusal("semi", merging(semi=True), "semi must be 'left' or 'right', not True."),
     Refusal("no-common-columns", lambda d: d.people.join(d.pets), "No common columns for join"),
     Refusal("concat-alone", lambda d: d.people.concat([]), "Need at least 2 tables to concat"),

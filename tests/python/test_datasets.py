@@ -225,6 +225,7 @@ def test_reading_options(read):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
+        ({"distinct": True}, "Unknown option 'distinct'.\nThe options"),
         ({"delimeter": ";"}, "Unknown option 'delimeter'. Did you mean 'delimiter'?"),
         ({"header": "no"}, "header must be True or False, not 'no'."),
         ({"column_types": "int"}, 'has the unknown type "int".'),

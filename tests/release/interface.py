@@ -108,7 +108,7 @@ def describe_elements():
 
 
 def describe_verb(*words):
-    verb, text = " ".join(words), output_of(*words, "--help")
+    verb, text = " ".join(words), re.sub(r"\|\n +", "|", output_of(*words, "--help-all"))
     for letter, flag, operand, explanation in FLAG.findall(text):
         default = re.search(r"\(default: (.*)\)$", " ".join(explanation.split()))
         if not operand.startswith("--"):
@@ -125,8 +125,8 @@ def describe_verb(*words):
 
 def describe_command():
     yield from describe_verb("rowjoin")
-    see_also = output_of("rowjoin", "--help").partition("See also:")[2]
-    for verb in re.findall(r"rowjoin\s+(\w+)\s+--help", see_also):
+    verbs = output_of("rowjoin", "--help").partition("\nVerbs")[2]
+    for verb in re.findall(r"^  (\w+) ", verbs, re.MULTILINE):
         yield from describe_verb("rowjoin", verb)
 
 

@@ -19,6 +19,7 @@ import pytest
 COMMAND = shutil.which("rowjoin")
 TOOLS = Path(__file__).parents[2] / "plugin" / "tools"
 TIME_OUT = 60
+VERBS = ["join", "concat", "sort", "select", "diff", "show"]
 
 FILES = {
     "l.csv": "id,v\n2,b\n1,a\n3,c\n",
@@ -71,6 +72,7 @@ RESULTS = {
     "left-order": ("l.csv r.csv --on id", JOINED),
     "flags-first": ("--on=id -- l.csv r.csv", JOINED),
     "how": ("l.csv r.csv --on id --how left_anti", "id,v\n3,c\n"),
+    "verb": ("join l.csv r.csv --on id", JOINED),
     "keeps-shared-columns": ("l.tsv l.csv --on id", "id\tv\tv_right\n1\ta,b\ta\n"),
     "overlap-as-asked": ("l.tsv l.csv --on id --overlap right-wins", "id\tv\n1\ta\n"),
     "decimal-limit": ("late.jsonl r.csv --on id --limit 010", '{"id":1,"w":"x"}\n' * 10),
@@ -153,7 +155,7 @@ def test_result(arguments, expected):
 def test_explained_line_gives_the_result(arguments, expected):
     arguments, rest = re.fullmatch(r"(.*?)( [<|] .*)?", arguments).groups("")
     words = shlex.split(arguments)
-    words.insert(words[0] in ("concat", "sort", "select"), "--explain")
+    words.insert(words[0] in VERBS, "--explain")
     line = output_of(shlex.join(["rowjoin", *words]))
     assert line.startswith("gst-launch-1.0 ")
     assert output_of(line.rstrip("\n") + rest) == expected
@@ -230,6 +232,10 @@ def test_a_file_named_like_a_verb_is_still_joined():
     shutil.copy("l.csv", "select")
     assert output_of("rowjoin select r.csv --on id") == JOINED
     assert output_of("rowjoin select r.csv --select w --limit 1") == "w\nx\n"
+    shutil.copy("l.csv", "join")
+    for inputs in "join r.csv", "join join r.csv":
+        assert output_of(f"rowjoin {inputs} --on id") == JOINED
+    assert output_of("rowjoin join r.csv join --on id") == "id,w,v\n1,x,a\n2,y,b\n"
 
 
 @pytest.mark.parametrize("flags", ["", "--memory-limit 1"])
@@ -261,15 +267,14 @@ FAILURES = {
     "drop-unknown": ("select l.jsonl --drop x -o a", 1, 'no column "x"'),
     "drop-all": ("select l.csv --drop id,v", 1, "--drop leaves no column."),
     "no-input": ("", 2, "a join takes 2 inputs, but got 0."),
+    "one-to-join": ("join l.csv --on id", 2, "a join takes 2 inputs, but got 1."),
     "none-to-concat": ("concat", 2, "takes at least 1 input, but got 0."),
     "no-key": ("l.csv r.csv", 2, "Set --on, or both --left-on and --right-on.\n"),
     "no-sort-key": ("sort l.csv", 2, "Set --on.\n"),
-    "unknown-flag": ("l.csv r.csv --ignorecase", 2, "Did you mean --ignore-case?"),
-    "one-dash": ("l.csv r.csv -on id", 2, "Did you mean --on?"),
     "join-flag-in-sort": ("sort l.csv --on id --how left", 2, 'no flag "--how"'),
     "no-value": ("l.csv r.csv --on --trim", 2, "--on needs a value."),
     "twice": ("l.csv r.csv --on id --on v", 2, "--on is given twice."),
-    "bad-choice": ("l.csv r.csv --how full", 2, "one of inner, left, right, outer"),
+    "bad-choice": ("l.csv r.csv --how both", 2, "one of inner, left, right, outer"),
     "bad-number": ("l.csv r.csv --limit ten", 2, '--limit cannot be "ten".'),
     "bad-size": ("l.csv r.csv --on id --memory-limit lots", 2, '--memory-limit "lots" is not'),
     "needs-sorted": ("l.csv r.csv --on id --check-order none", 2, "only with --sorted"),
@@ -291,7 +296,6 @@ FAILURES = {
     "report-nowhere": ("l.csv r.csv --on id -o a --report none/r", 1, "Cannot write none/r"),
     "report-full": ("l.csv r.csv --on id -o a --report /dev/full", 1, "No space left"),
     "help-full": ("--help > /dev/full", 1, "No space left"),
-    "nearest-column": ("l.csv r.csv --on idd", 1, 'Did you mean "id"?'),
     "quoted-text-stays": ("l.csv r.csv --on 'a how=left'", 1, 'no column "a how=left"'),
     "side-of-reader": ("l.csv ragged.csv --on id", 1, "check --right-delimiter. If"),
     "side-of-join": ("r.csv l.csv --left-on id --right-on v --key-type number", 1, "--right-null"),
@@ -316,6 +320,34 @@ def test_failure(arguments, status, message):
     assert message in done.stderr
     assert done.returncode == status
     assert new_files() == []
+
+
+def test_only_what_is_close_is_suggested():
+    Path("wide.csv").write_text("id,date,total,Customer Name,東京\n")
+    wanted = {
+        "--ignorecase": "--ignore-case",
+        "-on id": "--on",
+        "--hwo": "--how",
+        "--no-heder": "--no-header",
+        "--delim": "--delimiter",
+        "--distinct": None,
+        "--right-sep": None,
+        "--left": None,
+        "--how letf": "left",
+        "--how anti": None,
+        "dif l.csv r.csv": "diff",
+        "merge l.csv r.csv": None,
+        "sort wide.csv --on idd": '"id"',
+        "sort wide.csv --on customername": '"Customer Name"',
+        "sort wide.csv --on name": None,
+        "sort wide.csv --on 京都": None,
+    }
+    found = {}
+    for arguments in wanted:
+        done = shell(f"rowjoin {arguments}")
+        assert done.returncode in (1, 2)
+        found[arguments] = (re.findall(r"Did you mean (.*)\?", done.stderr) or [None])[0]
+    assert found == wanted
 
 
 WARNINGS = {
@@ -447,29 +479,62 @@ def test_memory_limit_is_the_total():
     assert int(peak) <= 48 * 1024
 
 
-def flags_in(text):
-    return set(re.findall(r"--[a-z][a-z-]*", text))
+def list_flags(text):
+    """Those that start an entry of the help, and those for one side."""
+    lines = re.findall(r"^  (?:-\w, )?((?:--[a-z-]+ ?)+)", text, re.MULTILINE)
+    return set(" ".join(lines).split())
 
 
-@pytest.mark.parametrize("word", ["", "concat", "sort", "select", "diff", "show"])
+def read_man_page():
+    return Path(COMMAND).with_name("rowjoin.1").read_text().replace("\\-", "-")
+
+
+@pytest.mark.parametrize("word", VERBS)
 def test_help_man_page_and_completion_agree(word):
-    text = output_of(f"rowjoin {word} --help")
-    assert text.startswith(f"Examples:\n  rowjoin {word}")
-    described = re.sub(r"^(?: +--(?:no-)?(?:left|right)-[a-z-]+)+$", "", text, flags=re.MULTILINE)
-    listed = set(re.findall(r"^  (?:-\w, )?(--[a-z-]+)", described, re.MULTILINE))
-    page = Path(COMMAND).with_name("rowjoin.1").read_text().replace("\\-", "-")
-    assert listed <= flags_in(page)
-    assert set(complete(f"{word} --")) == flags_in(text.partition("standard input")[2])
+    brief, full = output_of(f"rowjoin {word} --help"), output_of(f"rowjoin {word} --help-all")
+    assert brief.startswith("Usage: rowjoin ") and "\nExamples:\n  rowjoin " in brief
+    assert len(brief.splitlines()) <= 60
+    assert max(map(len, (brief + full).splitlines())) <= 80
+    assert {"--delimiter"} < list_flags(brief) < list_flags(full)
+    assert list_flags(full) <= set(re.findall(r"--[a-z-]+", read_man_page()))
+    assert set(complete(f"{word} --")) == list_flags(full)
 
 
-def test_every_join_property_is_a_flag():
-    text = output_of("gst-inspect-1.0 mergejoin; gst-inspect-1.0 hashjoin")
-    names = set(re.findall(r"^  ([a-z-]+) +: .*\n +flags: readable, writable", text, re.MULTILINE))
-    flags = {
-        f"--{name}" for name in names - {"name", "parent", "index", "allow-gaps", "allow-partial"}
-    }
-    listed = flags_in(output_of("rowjoin --help").replace("--no-", "--"))
-    assert {"--on", "--build"} <= flags <= listed
+def list_properties(element):
+    text = output_of(f"gst-inspect-1.0 {element}")
+    names = set(re.findall(r"^  ([a-z-]+) *: .*\n +flags: readable, writable", text, re.MULTILINE))
+    return names - {"name", "parent", "index", "allow-gaps", "allow-partial", "batch-size"}
+
+
+@pytest.mark.parametrize(
+    "word, element, heading",
+    [
+        ("join", "hashjoin", "Joining"),
+        ("join", "mergejoin", "Joining"),
+        ("diff", "rowdiff", "Comparing"),
+        ("concat", "rowconcat", "Stacking"),
+        ("show", "rowfilesrc", "Reading files"),
+        ("select", "rowfilesink", "Writing files"),
+    ],
+)
+def test_every_property_is_in_the_full_help_even_without_a_subject(word, element, heading):
+    text = re.sub(r"--(no-)?(input-|output-)?", "--", output_of(f"rowjoin {word} --help-all"))
+    # One --allow-empty and one --memory-limit serve the inputs and the outputs.
+    names = list_properties(element) - {"location", "allow-empty", "memory-limit"}
+    assert names and {f"--{name}" for name in names} <= list_flags(text)
+
+    table = (TOOLS / "flag-table.c").read_text()
+    without_row = {f"--{name}" for name in names if not re.search(f'"(\\w+put-)?{name}"', table)}
+    assert without_row or word == "join"
+    assert without_row <= list_flags(text.partition(f"\n{heading}:\n")[2].partition("\n\n")[0])
+
+
+def test_every_function_is_in_the_full_help_and_the_man_page():
+    refusal = shell("rowjoin select l.csv --where 'none(id)'").stderr
+    names = re.search(r"Use one of (.*)\.", refusal)[1].split(", ")
+    text = output_of("rowjoin --help-all").partition("\nExpressions:\n")[2]
+    assert re.findall(r"^  (\w+)\(", text, re.MULTILINE) == names
+    assert re.findall(r"^\\fB\\&(\w+)\(", read_man_page(), re.MULTILINE) == names
 
 
 def complete(typed):
@@ -482,6 +547,8 @@ def complete(typed):
 COMPLETIONS = {
     "command-or-file": ("so", ["sort", "sorted.csv"]),
     "choice": ("a b --how left-", ["left-semi", "left-anti"]),
+    "verb": ("j", ["join"]),
+    "choice-on-second-line": ("join a b --how f", ["full"]),
     "choice-after-equals": ("a b --how = o", ["outer"]),
     "choice-of-side": ("a b --right-format j", ["jsonl", "json"]),
     "file-is-left-to-bash": ("a b -o l", []),
@@ -565,9 +632,8 @@ def test_table_is_sorted_for_an_asof_merge(database, order):
     assert output_of(line) == "k,t,t_right\na,9,8\nb,11,10\n"
 
 
+@pytest.mark.parametrize("database", ["POSTGRESQL", "CLICKHOUSE"], indirect=True)
 def test_refused_login(database):
-    if database.startswith("duckdb:"):
-        pytest.skip("it has no login")
     done = shell(f"rowjoin '{re.sub(':[^:@]*@', ':hunter2@', database)}#t' r.csv --on id")
     assert done.returncode == 1
     assert "127.0.0.1" in done.stderr

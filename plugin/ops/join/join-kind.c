@@ -18,6 +18,7 @@ const GstRowJoinKind gst_row_join_kinds[] = {
   { "right-semi", FALSE, FALSE, RIGHT,   NEITHER,   RIGHT, "Right rows that have a partner" },
   { "left-anti",  FALSE, FALSE, NEITHER, LEFT,      LEFT,  "Left rows that have none" },
   { "right-anti", FALSE, FALSE, NEITHER, RIGHT,     RIGHT, "Right rows that have none" },
+  { "full",       FALSE, TRUE,  NEITHER, BOTH,      BOTH,  "SQL's word for outer" },
   { NULL },
 };
 /* clang-format on */

@@ -5,6 +5,7 @@
 #include "elements/join-properties.h"
 #include "ops/concat/concat-columns.h"
 #include "ops/join/join-columns.h"
+#include "row/closest-name.h"
 
 PyObject *
 gst_row_py_describe_columns (const GstRowSchema *schema)
@@ -56,6 +57,22 @@ gst_row_py_find_column (PyObject *module, PyObject *arguments)
     return NULL;
   return PyLong_FromLong (
       gst_row_schema_resolve (schema, name, "", &column, NULL) ? (long) column : -1);
+}
+
+PyObject *
+gst_row_py_find_closest_name (PyObject *module, PyObject *arguments)
+{
+  g_autoptr (GstRowSchema) schema = NULL;
+  g_auto (GStrv) known = NULL;
+  const char *name;
+  PyObject *names;
+
+  if (!PyArg_ParseTuple (arguments, "Os", &names, &name) ||
+      (schema = make_schema (names)) == NULL)
+    return NULL;
+  known = gst_row_schema_dup_names (schema);
+  return gst_row_py_decode (
+      gst_row_find_closest_name (name, (const char *const *) known));
 }
 
 /* Returns NULL with an exception unless the names and values are strings. */

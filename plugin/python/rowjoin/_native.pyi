@@ -77,6 +77,9 @@ def set_stored_columns(
 def use_rows_file(element: Element, /) -> None:
     """The file of a rowfilesrc or a rowfilesink is one of formats/rows/rows-file.h."""
 
+def find_closest_name(names: Sequence[str], name: str, /) -> str | None:
+    """The one of the names that "Did you mean" offers."""
+
 def find_column(names: Sequence[str], name: str, /) -> int:
     """The one column that a user means by the name, or -1."""
 

@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 """Keyword arguments that are an element's properties."""
 
-import difflib
 import functools
 import os
 from collections.abc import Collection, Mapping
@@ -10,7 +9,7 @@ from typing import NamedTuple
 
 from ._columns import list_names
 from ._errors import Error
-from ._gst import make_element, native
+from ._gst import is_c_string, make_element, native
 
 _OF_EVERY_ELEMENT = ("name", "parent", "allow-gaps", "allow-partial")
 
@@ -23,8 +22,9 @@ class _Property(NamedTuple):
 
 
 def suggest(name: str, known: Collection[str]) -> str:
-    nearest = difflib.get_close_matches(name, list(known), n=1)
-    return f" Did you mean {nearest[0]!r}?" if nearest else ""
+    names = [each for each in known if is_c_string(each)]
+    closest = native.find_closest_name(names, name) if is_c_string(name) else None
+    return f" Did you mean {closest!r}?" if closest else ""
 
 
 def to_path(path: object) -> str:
