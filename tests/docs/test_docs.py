@@ -84,11 +84,14 @@ def test_quickstart(tmp_path):
         command = [PROJECT / "docs/examples/quickstart", *arguments]
         return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=280)
 
-    assert quickstart().stdout.splitlines()[1] == "C01,1001,19.90,Ada Berg,Oslo"
+    sample = quickstart()
+    assert sample.stdout.splitlines()[1] == "C01,1001,19.90,Ada Berg,Oslo"
+    steps = sample.stderr.split("\n\n")[-2]
+    bare = {"HOME": str(tmp_path), "PATH": os.defpath}
+    subprocess.run(["sh", "-ec", f"{steps}\nrowjoin --version"], env=bare, check=True, timeout=60)
+    assert (tmp_path / ".local/bin/rowjoin").exists()
 
-    (tmp_path / 'my "left" ! file.csv').write_text("the key,a\nx,1\n")
-    (tmp_path / "right.csv").write_text("the key,b\nx,2\ny,3\nz,4\nx,5\n")
-    unsorted = quickstart('my "left" ! file.csv', "right.csv", "the key")
-    assert unsorted.stdout == "the key,a,b\nx,1,2\n"
-    assert unsorted.returncode != 0
-    assert "right.csv, line 5: not sorted" in unsorted.stderr
+    (tmp_path / "-it's left.csv").write_text("the key,a\nx,1\n")
+    (tmp_path / "right.csv").write_text("the key,b\nx,2\nz,4\ny,3\nx,5\n")
+    unsorted = quickstart("-it's left.csv", "right.csv", "the key")
+    assert (unsorted.returncode, unsorted.stdout) == (0, "the key,a,b\nx,1,2\nx,1,5\n")
