@@ -19,6 +19,9 @@ python_module += shared_module('_native',
   name_prefix: '',
   name_suffix: 'abi3.so',
   dependencies: [libgstrow_dep, python_dep],
+  # A RUNPATH would hide the search path of a Python that has its own GLib, as conda's has, and
+  # that Python's gi could then not be imported after this.
+  link_args: '-Wl,--disable-new-dtags',
   gnu_symbol_visibility: 'hidden',
   install: true,
   install_dir: python_dirs[0] / 'rowjoin',

@@ -127,7 +127,8 @@ class _Pipeline:
                 stats["empty_rows"] = native.get_property(element, "skipped-rows")
 
     def list_inputs(self) -> Iterator[Input]:
-        for facts in map(dict, native.list_inputs(self._bin)):
+        for pairs in native.list_inputs(self._bin):
+            facts = dict(pairs)
             facts["name"] = self._labels.get(facts["name"], facts["name"])
             yield frozenset(facts.items())
 
