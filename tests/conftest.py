@@ -23,7 +23,7 @@ def time_out():
 def real_data():
     folder = Path(os.environ.get("ROWJOIN_TEST_DATA", "/nonexistent"))
     if not folder.is_dir():
-        pytest.skip("ROWJOIN_TEST_DATA names no folder with the real files")
+        pytest.skip("needs real exports in meson's test-data folder; see docs/architecture.md")
     return folder
 
 

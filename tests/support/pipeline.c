@@ -79,7 +79,8 @@ test_find_data (const char *name)
 
   if (folder != NULL && g_file_test (path, G_FILE_TEST_EXISTS))
     return g_steal_pointer (&path);
-  g_test_skip ("ROWJOIN_TEST_DATA names no folder with the real files");
+  g_test_skip (
+      "needs real exports in meson's test-data folder; see docs/architecture.md");
   return NULL;
 }
 
