@@ -51,11 +51,11 @@ typedef struct {
   const char *name; /* NULL ends a list */
   Subject subject;
   const char *operand;
-  gboolean is_common; /* so --help shows it, and not only --help-all */
   const char *fallback;
   /* --help shows it up to the first semicolon or full stop. In a row with @own, it is not
    * for a property of the same name. */
   const char *help;
+  gboolean is_common; /* so --help shows it, and not only --help-all */
 
   Own own;
   Scope scope;
