@@ -26,6 +26,10 @@ add_project_arguments(
   language: 'c',
 )
 
+if get_option('bundle-prefix') != ''
+  add_project_arguments('-DBUNDLE_PREFIX="@0@"'.format(get_option('bundle-prefix')), language: 'c')
+endif
+
 gio_dep = dependency('gio-2.0', version: '>= 2.74', include_type: 'system')
 gst_dep = dependency('gstreamer-1.0', version: '>= 1.22', include_type: 'system')
 json_dep = dependency('json-glib-1.0', version: '>= 1.6', include_type: 'system')

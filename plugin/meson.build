@@ -47,6 +47,16 @@ version_script = configure_file(
   configuration: {'VERSION': meson.project_version()},
 )
 
+# Where the library goes. The plugins lie below it.
+if get_option('wheel')
+  wheel_python = import('python').find_installation(pure: false)
+  library_dir = wheel_python.get_install_dir() / 'rowjoin'
+  library_version = {}  # a wheel has no symbolic links
+else
+  library_dir = get_option('libdir')
+  library_version = {'version': meson.project_version()}
+endif
+
 libgstrow = shared_library('gstrow-' + api_version, library_sources,
   include_directories: [public_inc, private_inc],
   dependencies: [gst_dep, engine_deps],
@@ -57,8 +67,9 @@ libgstrow = shared_library('gstrow-' + api_version, library_sources,
   ],
   link_depends: version_script,
   soversion: 0,
-  version: meson.project_version(),
+  kwargs: library_version,
   install: true,
+  install_dir: library_dir,
 )
 libgstrow_dep = declare_dependency(
   include_directories: [public_inc, private_inc],
@@ -96,7 +107,7 @@ if g_ir_scanner.found()
   )
 endif
 
-plugins_dir = get_option('libdir') / 'gstreamer-1.0'
+plugins_dir = library_dir / 'gstreamer-1.0'
 
 # What makes the build usable where it is: for `meson devenv` and for the tests.
 build_env = environment()
@@ -109,5 +120,8 @@ subdir('db')
 subdir('elements')
 subdir('tools')
 subdir('python')
+if get_option('wheel')
+  subdir('packaging/wheel')
+endif
 
 meson.add_devenv(build_env)

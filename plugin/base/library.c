@@ -6,9 +6,13 @@
 #include "base/error.h"
 #include "base/unwinder.h"
 
-GModule *
-gst_row_library_open (const char *file, const char *title, const GstRowSymbol *symbols,
-    gpointer table, GstRowError code, GError **error)
+#ifndef BUNDLE_PREFIX
+#define BUNDLE_PREFIX ""
+#endif
+
+static GModule *
+open_library (const char *file, const char *symbol_prefix, const char *title,
+    const GstRowSymbol *symbols, gpointer table, GstRowError code, GError **error)
 {
   GModule *module;
 
@@ -23,12 +27,22 @@ gst_row_library_open (const char *file, const char *title, const GstRowSymbol *s
     return NULL;
   }
   g_module_make_resident (module);
-  for (const GstRowSymbol *at = symbols; at->name != NULL; at++)
-    if (!g_module_symbol (module, at->name, G_STRUCT_MEMBER_P (table, at->offset))) {
-      gst_row_error_set (error, code, "%s has no %s.", g_module_name (module), at->name);
+  for (const GstRowSymbol *at = symbols; at->name != NULL; at++) {
+    g_autofree char *name = g_strconcat (symbol_prefix, at->name, NULL);
+
+    if (!g_module_symbol (module, name, G_STRUCT_MEMBER_P (table, at->offset))) {
+      gst_row_error_set (error, code, "%s has no %s.", g_module_name (module), name);
       return NULL;
     }
+  }
   return module;
+}
+
+GModule *
+gst_row_library_open (const char *file, const char *title, const GstRowSymbol *symbols,
+    gpointer table, GstRowError code, GError **error)
+{
+  return open_library (file, "", title, symbols, table, code, error);
 }
 
 gboolean
@@ -39,8 +53,12 @@ gst_row_library_require (GModule **module, const char *file, const char *title,
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
   g_autofree char *advice = NULL;
 
-  if (*module == NULL)
-    *module = gst_row_library_open (file, title, symbols, table, GST_ROW_ERROR_IO, error);
+  if (*module == NULL) {
+    g_autofree char *name = g_strconcat (BUNDLE_PREFIX, file, NULL);
+
+    *module = open_library (
+        name, BUNDLE_PREFIX, title, symbols, table, GST_ROW_ERROR_IO, error);
+  }
   if (*module != NULL)
     return TRUE;
   advice = g_strdup_printf ("Install it: Debian calls it %s.", package);

@@ -15,7 +15,7 @@ typedef struct {
 GModule *gst_row_library_open (const char *file, const char *title,
     const GstRowSymbol *symbols, gpointer table, GstRowError code, GError **error);
 
-/* The same, unless *@module is open already, for a library in Debian's @package. Any
- * thread may call it. */
+/* The same, unless *@module is open already, for a library in Debian's @package, which
+ * the wheel carries. Any thread may call it. */
 gboolean gst_row_library_require (GModule **module, const char *file, const char *title,
     const char *package, const GstRowSymbol *symbols, gpointer table, GError **error);

@@ -32,6 +32,7 @@ plugin = shared_module('gstrowjoin', plugin_sources,
   install: true,
   install_dir: plugins_dir,
   install_rpath: '$ORIGIN/..',
+  install_tag: 'runtime',
 )
 
 # Built here, since both plugins have to lie in one folder.
@@ -42,5 +43,6 @@ sql_plugin = shared_module('gstrowjoinsql', sql_plugin_sources,
   install: true,
   install_dir: plugins_dir,
   install_rpath: '$ORIGIN/..',
+  install_tag: 'runtime',
 )
 build_env.prepend('GST_PLUGIN_PATH', meson.current_build_dir())

@@ -41,6 +41,38 @@ load_file (const char *name, GError **error)
           cause != NULL ? cause->message : "it is no plugin");
 }
 
+#ifdef BUNDLE_PREFIX
+/* The wheel's GStreamer can load no plugin of the system's. The variables are put back,
+ * since they are meant for the system's GStreamer, which may be in this process too. */
+static gboolean
+start_gstreamer (GError **error)
+{
+  static const char *const names[] = { "GST_PLUGIN_LOADING_WHITELIST",
+    "GST_REGISTRY_DISABLE", "GST_TRACERS" };
+  g_auto (GStrv) before = NULL;
+  gboolean is_started;
+
+  if (gst_is_initialized ())
+    return TRUE;
+  before = g_get_environ ();
+  for (guint i = 0; i < G_N_ELEMENTS (names); i++)
+    g_unsetenv (names[i]);
+  g_setenv ("GST_REGISTRY_DISABLE", "yes", TRUE);
+  is_started = gst_init_check (NULL, NULL, error);
+  g_unsetenv ("GST_REGISTRY_DISABLE");
+  for (guint i = 0; i < G_N_ELEMENTS (names); i++)
+    if (g_environ_getenv (before, names[i]) != NULL)
+      g_setenv (names[i], g_environ_getenv (before, names[i]), TRUE);
+  return is_started;
+}
+#else
+static gboolean
+start_gstreamer (GError **error)
+{
+  return gst_init_check (NULL, NULL, error);
+}
+#endif
+
 gboolean
 gst_row_plugin_load (GstRowPlugin plugin, GError **error)
 {
@@ -49,7 +81,6 @@ gst_row_plugin_load (GstRowPlugin plugin, GError **error)
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
 
   if (!is_loaded[plugin])
-    is_loaded[plugin] =
-        gst_init_check (NULL, NULL, error) && load_file (files[plugin], error);
+    is_loaded[plugin] = start_gstreamer (error) && load_file (files[plugin], error);
   return is_loaded[plugin];
 }

@@ -43,10 +43,19 @@ foreach folder : get_option('bindir').split('/')
   prefix_from_bindir = prefix_from_bindir / '..'
 endforeach
 
+command_dir = get_option('bindir')
+command_rpath = prefix_from_bindir / get_option('libdir')
+if get_option('wheel')
+  command_dir = library_dir / 'bin'
+  command_rpath = '$ORIGIN/..'
+endif
+
 command = executable('rowjoin', 'main.c',
   dependencies: command_dep,
   install: true,
-  install_rpath: prefix_from_bindir / get_option('libdir'),
+  install_dir: command_dir,
+  install_rpath: command_rpath,
+  install_tag: 'runtime',
 )
 build_env.prepend('PATH', meson.current_build_dir())
 

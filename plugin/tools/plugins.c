@@ -21,6 +21,9 @@ plugins_load_sql (GError **error)
 char *
 plugins_find_unlisted_folder (void)
 {
+#ifdef BUNDLE_PREFIX
+  return NULL; /* only the wheel's own GStreamer can load its plugins */
+#else
   g_autofree char *folder = gst_row_plugin_find_folder ();
   g_autofree char *path =
       g_strjoin (":", SYSTEM_PLUGINS_DIR, g_getenv ("GST_PLUGIN_PATH"), NULL);
@@ -33,6 +36,7 @@ plugins_find_unlisted_folder (void)
       return NULL;
   }
   return g_steal_pointer (&folder);
+#endif
 }
 
 GstElementClass *

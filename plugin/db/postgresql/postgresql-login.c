@@ -3,9 +3,8 @@
  * Here TLS is either off or verified, and off by default only on this machine. */
 #include <errno.h>
 
+#include "db/authorities.h"
 #include "db/postgresql/postgresql.h"
-
-#define SYSTEM_AUTHORITIES "/etc/ssl/certs/ca-certificates.crt"
 
 #define WAY_OUT \
   "Check that the server runs, and the URI. The password may also be in PGPASSWORD or " \
@@ -62,7 +61,7 @@ choose_authorities (const PQconninfoOption *options)
           find_option (options, "service", "PGSERVICE") != NULL ||
           g_file_test (usual, G_FILE_TEST_EXISTS)
       ? NULL
-      : SYSTEM_AUTHORITIES;
+      : gst_row_db_find_authorities ();
 }
 
 /* libpq keeps no time when it connects without blocking. */

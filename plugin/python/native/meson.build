@@ -26,5 +26,8 @@ python_module += shared_module('_native',
   install: true,
   install_dir: python_dirs[0] / 'rowjoin',
   install_rpath: '$ORIGIN' / python_dirs[1],
+  install_tag: 'runtime',
+  # meson-python takes the file as it was built.
+  build_rpath: get_option('wheel') ? '$ORIGIN' : '',
 )
 build_env.set('ROWJOIN_EXTENSION_DIR', meson.current_build_dir())
