@@ -138,8 +138,9 @@ check_first_word (const Request *self, const char *word, GError **error)
     return gst_row_fail (error, SETTINGS,
         "there is no verb or file \"%s\".\nDid you mean %s?", word, closest);
   list = g_strjoinv (", ", (char **) words->pdata);
-  return gst_row_fail (
-      error, SETTINGS, "there is no verb or file \"%s\".\nThe verbs are %s.", word, list);
+  return gst_row_fail (error, SETTINGS,
+      "there is no verb or file \"%s\".\nThe verbs are %s. See rowjoin --help.", word,
+      list);
 }
 
 /* The step that the next flags belong to: a new one if --then has just been read. */

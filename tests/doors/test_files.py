@@ -274,6 +274,7 @@ def test_a_mistyped_verb_is_told_the_verbs():
     done = rowjoin("head", "n.csv")
     assert done.returncode == 2
     assert b"The verbs are join, concat, sort" in done.stderr
+    assert b"See rowjoin --help." in done.stderr
 
 
 def measure_mib(*words):
