@@ -194,7 +194,7 @@ const GstRowOption gst_row_join_options[] = {
   GST_ROW_OPTION_STRING ("right-suffix", GstRowJoinOptions, suffix[GST_ROW_RIGHT],
       GST_ROW_DEFAULT_RIGHT_SUFFIX, "Added to the right's name where both sides have it"),
   GST_ROW_OPTION_STRING ("condition", GstRowJoinOptions, condition, NULL,
-      "A further test that a pair must pass, such as left.total > right.credit + 0"),
+      "A further test that a pair must pass, such as left.total > right.credit"),
   GST_ROW_OPTION_STRING ("select", GstRowJoinOptions, select, NULL,
       "The output columns, such as left.*, right.name as customer"),
   GST_ROW_OPTION_INT64 ("limit", GstRowJoinOptions, limit, GST_ROW_NO_LIMIT,

@@ -18,7 +18,8 @@ parse_key_type (char *word, GstRowKeyType *type, GError **error)
       return TRUE;
   quoted = gst_row_quote (word, -1);
   return gst_row_fail (error, SETTINGS,
-      "{key-type=%s} is not a type.\nUse text, number, date or timestamp.", quoted);
+      "{key-type=%s} is not a type.\nUse text, number, date, timestamp or boolean.",
+      quoted);
 }
 
 GstRowKeyType *

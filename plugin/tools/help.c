@@ -183,7 +183,7 @@ start (const Verb *verb)
 
   g_string_printf (out,
       "Usage: %s %s [FLAG...]\n\n%s\n"
-      "An input is a CSV, TSV, JSON Lines, Parquet or xlsx file, also packed; FILE#name\n"
+      "An input is a CSV, TSV, JSON Lines, Parquet or xlsx file, also zipped; FILE#name\n"
       "for a sheet or a ZIP's member; - for standard input; or a database's URI#table.\n"
       "\nExamples:\n%s",
       verb->invocation, verb->operands, verb->purpose, verb->examples);

@@ -16,7 +16,7 @@ static const FlagRow join_amendments[] = {
 static const FlagRow diff_amendments[] = {
   { "key-type",
       .help =
-          "How keys compare: text, number, date or timestamp; one for each key, or one for all" },
+          "How keys compare: text, number, date, timestamp or boolean; one for each key, or one for all" },
   { "left-where", .help = "Compare only the old rows that pass" },
   { "on",
       .help = "The key columns, comma-separated. Without any, whole rows are compared" },
