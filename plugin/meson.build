@@ -51,10 +51,10 @@ version_script = configure_file(
 if get_option('wheel')
   wheel_python = import('python').find_installation(pure: false)
   library_dir = wheel_python.get_install_dir() / 'rowjoin'
-  library_version = {}  # a wheel has no symbolic links
+  library_options = {'install_dir': library_dir}  # and no version: a wheel has no symbolic links
 else
   library_dir = get_option('libdir')
-  library_version = {'version': meson.project_version()}
+  library_options = {'version': meson.project_version()}
 endif
 
 libgstrow = shared_library('gstrow-' + api_version, library_sources,
@@ -67,9 +67,8 @@ libgstrow = shared_library('gstrow-' + api_version, library_sources,
   ],
   link_depends: version_script,
   soversion: 0,
-  kwargs: library_version,
+  kwargs: library_options,
   install: true,
-  install_dir: library_dir,
 )
 libgstrow_dep = declare_dependency(
   include_directories: [public_inc, private_inc],
