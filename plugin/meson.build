@@ -1,5 +1,9 @@
 private_inc = include_directories('.')
 
+# With -Db_pch=true a first build takes half the time. ccache and clang-tidy need it off.
+gio_pch = meson.current_source_dir() / 'base/gio-pch.h'
+gst_pch = meson.current_source_dir() / 'pads/gst-pch.h'
+
 # The row machinery, which knows nothing of GStreamer. Each folder adds its files.
 engine_sources = []
 subdir('base')
@@ -16,6 +20,7 @@ subdir('ops')
 engine_deps = [archive_dep, brotli_dep, dl_dep, expat_dep, gio_dep, gmodule_dep, isal_dep,
   threads_dep, lz4_dep, lzma_dep, zlib_dep, zstd_dep]
 engine = static_library('engine', engine_sources,
+  c_pch: gio_pch,
   include_directories: [public_inc, private_inc],
   dependencies: engine_deps,
   link_whole: simd_variants,
@@ -58,6 +63,7 @@ else
 endif
 
 libgstrow = shared_library('gstrow-' + api_version, library_sources,
+  c_pch: gst_pch,
   include_directories: [public_inc, private_inc],
   dependencies: [gst_dep, engine_deps],
   link_whole: engine,

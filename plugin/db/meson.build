@@ -19,6 +19,7 @@ subdir('duckdb')
 subdir('postgresql')
 
 db = static_library('db', db_sources,
+  c_pch: gio_pch,
   c_args: db_args,
   include_directories: [public_inc, private_inc],
   dependencies: [gio_dep, curl_dep, gmodule_dep, libpq_dep],

@@ -27,6 +27,7 @@ plugin_sources = files(
 )
 
 plugin = shared_module('gstrowjoin', plugin_sources,
+  c_pch: gst_pch,
   dependencies: libgstrow_dep,
   gnu_symbol_visibility: 'hidden',
   install: true,
@@ -38,6 +39,7 @@ plugin = shared_module('gstrowjoin', plugin_sources,
 # Built here, since both plugins have to lie in one folder.
 subdir('sql')
 sql_plugin = shared_module('gstrowjoinsql', sql_plugin_sources,
+  c_pch: gst_pch,
   dependencies: db_dep,
   gnu_symbol_visibility: 'hidden',
   install: true,

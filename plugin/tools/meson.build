@@ -28,6 +28,7 @@ command_sources = files(
   'wording.c',
 )
 command_library = static_library('command', command_sources,
+  c_pch: gst_pch,
   c_args: '-DSYSTEM_PLUGINS_DIR="@0@"'.format(gst_dep.get_variable('pluginsdir')),
   dependencies: [libgstrow_dep, json_dep],
   pic: true,

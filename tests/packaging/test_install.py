@@ -67,8 +67,13 @@ def repository(tmp_path_factory):
 def install(source, prefix, options):
     """The builds of a run share a compiler cache, which starts empty. Debug information would
     name each build's folder, and so keep them apart."""
-    options += " --buildtype plain -Ddebug=false"
-    cache = {"CCACHE_DIR": prefix.parents[1] / "ccache", "CCACHE_DEPEND": "1"}
+    options += " --buildtype plain -Ddebug=false -Db_pch=true"
+    cache = {
+        "CCACHE_DIR": prefix.parents[1] / "ccache",
+        "CCACHE_BASEDIR": prefix.parents[1],
+        "CCACHE_DEPEND": "1",
+        "CCACHE_SLOPPINESS": "pch_defines,time_macros,include_file_mtime,include_file_ctime",
+    }
     run(f"meson setup build --prefix {quote(prefix)} {options}", source, **cache)
     run("meson install -C build", source, **cache)
     shutil.rmtree(source)
