@@ -208,7 +208,9 @@ gst_row_lexer_read_side (GstRowLexer *self, guint n_sides, guint *side, GError *
     return TRUE;
   if (n_sides == 1)
     return gst_row_lexer_fail (self, self->token, "a single input has no sides",
-        "Name the column alone, in backticks if its name has a dot.", error);
+        "Name the column alone, in backticks if its name has a dot. After a join it has "
+        "the name that the result gives it, such as total_right.",
+        error);
 
   for (*side = 0; *side < n_sides; ++*side) {
     if (gst_row_token_is (self->token, gst_row_side_name (*side))) {

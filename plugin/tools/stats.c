@@ -42,8 +42,7 @@ stats_summarize_join (const GstStructure *stats, const char *prefix)
   console_say ("%smatched %s of %s and %s of %s.", prefix, left_matched, left,
       right_matched, right);
   if (is_true (stats, "spilled"))
-    console_say (
-        "%sthe join went past --memory-limit, so its rows are in key order.", prefix);
+    console_say ("%sthe join went past --memory-limit, and used the disk.", prefix);
 }
 
 void
