@@ -64,16 +64,20 @@ def repository(tmp_path_factory):
     return folder.as_uri()
 
 
-def install(source, prefix, options):
-    """The builds of a run share a compiler cache, which starts empty. Debug information would
-    name each build's folder, and so keep them apart."""
-    options += " --buildtype plain -Ddebug=false -Db_pch=true"
-    cache = {
-        "CCACHE_DIR": prefix.parents[1] / "ccache",
-        "CCACHE_BASEDIR": prefix.parents[1],
+def share_compiler_cache(folder):
+    """The builds in a folder share a compiler cache, which starts empty."""
+    return {
+        "CCACHE_DIR": folder / "ccache",
+        "CCACHE_BASEDIR": folder,
         "CCACHE_DEPEND": "1",
         "CCACHE_SLOPPINESS": "pch_defines,time_macros,include_file_mtime,include_file_ctime",
     }
+
+
+def install(source, prefix, options):
+    # Debug information would name each build's folder, and so keep them apart in the cache.
+    options += " --buildtype plain -Ddebug=false -Db_pch=true"
+    cache = share_compiler_cache(prefix.parents[1])
     run(f"meson setup build --prefix {quote(prefix)} {options}", source, **cache)
     run("meson install -C build", source, **cache)
     shutil.rmtree(source)

@@ -9,7 +9,16 @@ import subprocess
 import zipfile
 
 import pytest
-from test_install import JOINED, PROJECT, PYTHON, only, quote, repository, run  # noqa: F401
+from test_install import (
+    JOINED,
+    PROJECT,
+    PYTHON,
+    only,
+    quote,
+    repository,  # noqa: F401
+    run,
+    share_compiler_cache,
+)
 
 TOOLS = PROJECT / ".cache/wheel"
 JOIN = "orders.csv customers.csv --on customer_id"
@@ -130,10 +139,7 @@ def from_source(request, wheel, repository, tmp_path_factory):  # noqa: F811
         venv,
         PYTHONPATH=only(TOOLS.glob("lib/python3.??/site-packages")),
         TMPDIR=folder,
-        CCACHE_DIR=folder.parent / "ccache",
-        CCACHE_BASEDIR=folder.parent,
-        CCACHE_DEPEND="1",
-        CCACHE_SLOPPINESS="pch_defines,time_macros,include_file_mtime,include_file_ctime",
+        **share_compiler_cache(folder.parent),
     )
     shutil.rmtree(folder / "source", ignore_errors=True)
     return venv
