@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "elements/file-options.h"
 
+#include "io/location.h"
+
 static GType
 format_get_type (void)
 {
@@ -41,6 +43,8 @@ gst_row_file_options_settle (
   if (self->location == NULL || *self->location == '\0')
     return gst_row_fail (error, SETTINGS,
         "no file is named.\nSet {location}, or {location=-} for the standard stream.");
+  if (!gst_row_location_check (self->location, error))
+    return FALSE;
   *kind = gst_row_file_kind_settle (self->kind, self->location);
   return TRUE;
 }

@@ -3,6 +3,7 @@
 #include "base/setting-parse.h"
 #include "elements/concat-element.h"
 #include "elements/elements.h"
+#include "io/location.h"
 
 G_DECLARE_FINAL_TYPE (
     GstRowFileConcat, gst_row_file_concat, GST, ROW_FILE_CONCAT, GstRowConcatElement)
@@ -35,7 +36,8 @@ open_rows (GstRowElement *element, GError **error)
     gst_row_set_error (error, SETTINGS, "no file is named.\nSet {locations}.");
     return NULL;
   }
-  if ((locations = gst_row_parse_names (self->locations, "locations", error)) == NULL)
+  if (!gst_row_location_check_list (self->locations, error) ||
+      (locations = gst_row_parse_names (self->locations, "locations", error)) == NULL)
     return NULL;
   count = g_strv_length (locations);
   inputs = g_new (GstRowConcatInput, count);

@@ -7,6 +7,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "base/database-uri.h"
 #include "base/error.h"
 #include "base/write.h"
 
@@ -64,11 +65,14 @@ static gboolean
 fail (const GstRowTempFile *self, const char *doing, GError **error)
 {
   int cause = errno;
+  g_autofree char *shown = gst_row_is_database_uri (self->folder)
+      ? gst_row_database_uri_redact (self->folder)
+      : g_strdup (self->folder);
 
   gst_row_set_error (error, IO,
       "cannot %s a temporary file in %s: %s.\n"
       "Set {temp-dir} to a folder with room[, or raise {memory-limit}].",
-      doing, self->folder, g_strerror (cause));
+      doing, shown, g_strerror (cause));
   if (cause == EFBIG)
     return gst_row_error_advise (error,
         "Raise the limit on a file's size (ulimit -f)"

@@ -11,7 +11,7 @@ from pathlib import Path
 import databases
 import doors
 import pytest
-from rowjoin import connect
+from rowjoin import Error, connect
 
 DITTOS = b'id\tby\tqty\n1\t"\t5\n2\t"\t6\n'
 ADJACENT = b'id\tby\tqty\tz\n1\tAnn\t5\ta\n2\t"\t"\tb\n'
@@ -318,3 +318,51 @@ def test_a_name_twice_among_thousands():
     lines = [json.dumps({f"a{i}": i}) for i in range(1000)] + ['{"a900": 1, "a900": 2}']
     Path("f.jsonl").write_text("\n".join(lines))
     assert b'two fields named "a900"' in rowjoin("sort", "f.jsonl", "--on=a0").stderr
+
+
+URIS = [
+    "postgresql://me:secret@%2Fnowhere/shop#t",
+    "postgresql://me:secret,secret@%2Fnowhere/shop#t",
+    "postgresql://me@%2Fnowhere/shop?password=secret#t",
+]
+
+
+@pytest.mark.parametrize("uri", URIS)
+@pytest.mark.parametrize(
+    "line",
+    [
+        "rowfilesrc location={0} ! rowfilesink location=o.csv",
+        "rowfilesrc location=n.csv ! rowfilesink location={0}",
+        "rowfileconcat locations=n.csv,{0},{0} ! rowfilesink location=o.csv",
+        "rowfileconcat locations=`{0} ! rowfilesink location=o.csv",
+    ],
+)
+def test_a_file_element_refuses_a_uri_without_its_password(line, uri):
+    done = doors.run("gst-launch-1.0", *line.format(uri).split())
+    assert done.returncode != 0
+    assert '"postgresql://me@%2Fnowhere/shop#t" is a URI' in done.stderr
+    assert "sqlsrc or sqlsink" in done.stderr
+    assert "secret" not in done.stdout + done.stderr
+
+
+@pytest.mark.parametrize("uri", [*URIS, Path(URIS[0])])
+def test_python_refuses_a_uri_for_a_path_without_its_password(uri):
+    with connect() as db:
+        rows = db.read("n.csv")
+        for call in (
+            db.read,
+            rows.write,
+            lambda path: rows.concat([path]),
+            lambda path: connect(temp_dir=path),
+        ):
+            with pytest.raises(Error, match=r"(?s)/me@%2Fnowhere.*connect\(uri\)") as caught:
+                call(uri)
+            assert "secret" not in str(caught.value)
+
+
+@pytest.mark.parametrize("flag", ["output", "report", "temp-dir", "unmatched-left"])
+def test_a_file_flag_shows_no_password(flag):
+    output = [] if flag == "output" else ["--output=o.xlsx"]
+    done = rowjoin("n.csv", "n.csv", "--on=n", f"--{flag}={URIS[0]}", *output)
+    assert done.returncode != 0
+    assert b"secret" not in done.stdout + done.stderr

@@ -84,6 +84,7 @@ PyInit__native (void)
     { "find_sql_obstacle", gst_row_py_find_sql_obstacle, METH_O },
     { "cut_suffixes", gst_row_py_cut_suffixes, METH_O },
     { "find_format", gst_row_py_find_format, METH_O },
+    { "check_location", gst_row_py_check_location, METH_O },
     { "find_file", gst_row_py_find_file, METH_O },
     { "names_descriptor", gst_row_py_names_descriptor, METH_O },
     { "knows_time_zone", gst_row_py_knows_time_zone, METH_O },

@@ -52,6 +52,19 @@ gst_row_py_find_format (PyObject *module, PyObject *location)
 }
 
 PyObject *
+gst_row_py_check_location (PyObject *module, PyObject *location)
+{
+  g_autoptr (PyObject) bytes = PyUnicode_EncodeFSDefault (location);
+  g_autoptr (GError) error = NULL;
+
+  if (bytes == NULL)
+    return NULL;
+  return gst_row_location_check (PyBytes_AsString (bytes), &error)
+      ? Py_NewRef (Py_None)
+      : gst_row_py_fail (error);
+}
+
+PyObject *
 gst_row_py_find_file (PyObject *module, PyObject *location)
 {
   g_autoptr (PyObject) bytes = PyUnicode_EncodeFSDefault (location);

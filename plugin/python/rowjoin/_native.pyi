@@ -106,6 +106,9 @@ def cut_suffixes(name: str, /) -> str:
 def find_format(location: str, /) -> str:
     """The format that it is read in, unless another is set."""
 
+def check_location(location: str, /) -> None:
+    """Raises Failure for a URI."""
+
 def find_file(location: str, /) -> str:
     """The path without a member."""
 

@@ -31,6 +31,14 @@ def to_path(path: object) -> str:
     if not isinstance(path, str | bytes | os.PathLike):
         raise Error(f"A file's path is needed, not {type(path).__name__}.")
     text = os.fsdecode(path)
+    try:
+        native.check_location(text)
+    except native.Failure as failure:
+        cause = failure.args[0].partition("\n")[0]
+        raise Error(
+            f"{cause}\nGive a local path. Read a table with rowjoin.connect(uri).table(name), "
+            "or write one with the command's --output."
+        ) from None
     if not text or "\0" in text:
         raise Error(f"{text!r} is not a file's path.")
     # Without normalising, since ".." after a symbolic link is not the folder before it.
