@@ -56,7 +56,8 @@ DEFINE_ENUM (GstRowCheckOrder, check_order,
 
 DEFINE_ENUM (GstRowMatch, match, VALUE (MATCH_ALL, "all", "Every partner"),
     VALUE (MATCH_FIRST, "first", "The first partner"),
-    VALUE (MATCH_LAST, "last", "The last partner"))
+    VALUE (MATCH_LAST, "last", "The last partner"),
+    VALUE (MATCH_ONCE, "once", "No row of either side is in two pairs"))
 
 DEFINE_ENUM (GstRowDirection, direction,
     VALUE (DIRECTION_BACKWARD, "backward", "The last at or before"),
@@ -205,7 +206,8 @@ const GstRowOption gst_row_join_options[] = {
       GST_ROW_VALIDATE_NONE, "Fail if a key repeats on a side that this calls one"),
   SIDE_NOTATION_OPTIONS,
   GST_ROW_OPTION_ENUM ("match", GstRowJoinOptions, match, match_get_type,
-      GST_ROW_MATCH_ALL, "Which partners a left row keeps, in the right's order"),
+      GST_ROW_MATCH_ALL,
+      "Which partners a left row keeps, in the right's order; once: no row of either side is in two pairs"),
   GST_ROW_OPTION_STRING ("asof", GstRowJoinOptions, asof.column, NULL,
       "Give each left row the one partner that is closest in this column"),
   GST_ROW_OPTION_STRING ("left-asof", GstRowJoinOptions, asof.side_column[GST_ROW_LEFT],
@@ -233,6 +235,8 @@ const GstRowOption gst_row_streaming_join_options[] = {
   GST_ROW_OPTION_ENUM ("bad-rows", GstRowJoinOptions, bad_rows, gst_row_bad_rows_get_type,
       GST_ROW_BAD_ROWS_ERROR,
       "What to do with a row whose key or as-of value cannot be read, or is out of order"),
+  GST_ROW_OPTION_STRING ("min-matched", GstRowJoinOptions, min_matched, NULL,
+      "Fail if fewer of the left rows find a partner, as in 99%"),
   { NULL },
 };
 
@@ -249,6 +253,19 @@ const GstRowOption gst_row_merge_join_options[] = {
 const GstRowOption gst_row_hash_join_options[] = {
   GST_ROW_OPTION_ENUM ("build", GstRowJoinOptions, build, side_get_type, GST_ROW_RIGHT,
       "The side that the hash table holds"),
+  GST_ROW_OPTION_STRING ("similar", GstRowJoinOptions, similar, NULL,
+      "Give each left row the partner whose text in these columns is most alike"),
+  GST_ROW_OPTION_STRING ("left-similar", GstRowJoinOptions, side_similar[GST_ROW_LEFT],
+      NULL, "The left's columns to be alike, where the sides name them differently"),
+  GST_ROW_OPTION_STRING ("right-similar", GstRowJoinOptions, side_similar[GST_ROW_RIGHT],
+      NULL, "The right's columns to be alike, where the sides name them differently"),
+  GST_ROW_OPTION_DOUBLE ("min-score", GstRowJoinOptions, min_score,
+      GST_ROW_DEFAULT_MIN_SCORE,
+      "How sure a match by likeness has to be, from 0 to 1; 0 takes the best partner that shares anything"),
+  GST_ROW_OPTION_STRING ("score", GstRowJoinOptions, score, GST_ROW_DEFAULT_SCORE_COLUMN,
+      "Name of the added column that says how sure a match by likeness is"),
+  GST_ROW_OPTION_STRING ("decisions", GstRowJoinOptions, decisions, NULL,
+      "A review file whose answers, yes or no in the column accept, overrule the scores"),
   { NULL },
 };
 

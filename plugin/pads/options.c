@@ -28,6 +28,9 @@ gst_row_option_make_pspec (const GstRowOption *self)
     case G_TYPE_INT64:
       return g_param_spec_int64 (
           name, nick, blurb, G_MININT64, G_MAXINT64, self->default_number, FLAGS);
+    case G_TYPE_DOUBLE:
+      return g_param_spec_double (
+          name, nick, blurb, -G_MAXDOUBLE, G_MAXDOUBLE, self->default_fraction, FLAGS);
     default:
       return g_param_spec_enum (
           name, nick, blurb, self->get_enum_type (), self->default_number, FLAGS);
@@ -50,6 +53,9 @@ gst_row_option_set (const GstRowOption *self, gpointer options, const GValue *va
     case G_TYPE_INT64:
       *(gint64 *) member = g_value_get_int64 (value);
       break;
+    case G_TYPE_DOUBLE:
+      *(double *) member = g_value_get_double (value);
+      break;
     default:
       *(int *) member = g_value_get_enum (value);
   }
@@ -70,6 +76,9 @@ gst_row_option_get (const GstRowOption *self, gconstpointer options, GValue *val
     case G_TYPE_INT64:
       g_value_set_int64 (value, *(const gint64 *) member);
       break;
+    case G_TYPE_DOUBLE:
+      g_value_set_double (value, *(const double *) member);
+      break;
     default:
       g_value_set_enum (value, *(const int *) member);
   }
@@ -85,6 +94,8 @@ gst_row_options_init (const GstRowOption *table, gpointer options)
       *(char **) member = g_strdup (option->default_text);
     else if (option->type == G_TYPE_INT64)
       *(gint64 *) member = option->default_number;
+    else if (option->type == G_TYPE_DOUBLE)
+      *(double *) member = option->default_fraction;
     else
       *(int *) member = option->default_number;
   }

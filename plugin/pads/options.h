@@ -9,13 +9,14 @@ typedef struct {
   const char *name; /* NULL ends a table */
   const char *blurb;
   gsize offset;
-  /* G_TYPE_STRING, G_TYPE_BOOLEAN, G_TYPE_INT64 or G_TYPE_ENUM. A number has no range
-   * here, since a launch line would only warn about it: check it when the element opens.
-   */
+  /* G_TYPE_STRING, G_TYPE_BOOLEAN, G_TYPE_INT64, G_TYPE_DOUBLE or G_TYPE_ENUM. A number
+   * has no range here, since a launch line would only warn about it: check it when the
+   * element opens. */
   GType type;
   const char *default_text;
   gint64 default_number;
   GType (*get_enum_type) (void);
+  double default_fraction;
 } GstRowOption;
 
 #define GST_ROW_OPTION_STRING(name, Options, member, value, blurb) \
@@ -31,6 +32,11 @@ typedef struct {
   { \
     name, blurb, G_STRUCT_OFFSET (Options, member), G_TYPE_INT64, \
         .default_number = value \
+  }
+#define GST_ROW_OPTION_DOUBLE(name, Options, member, value, blurb) \
+  { \
+    name, blurb, G_STRUCT_OFFSET (Options, member), G_TYPE_DOUBLE, \
+        .default_fraction = value \
   }
 #define GST_ROW_OPTION_ENUM(name, Options, member, get_type, value, blurb) \
   { \

@@ -27,6 +27,7 @@ const FlagRow flag_table[] = {
           "Join the result so far with one more input. The flags for joining, for unmatched rows and for the right file that follow belong to that step" },
   { "validate", SUBJECT_OPERATION },
   { "match", SUBJECT_OPERATION },
+  { "min-matched", SUBJECT_OPERATION, "PERCENT" },
   { "condition", SUBJECT_OPERATION, "TEST" },
   { "ignore", SUBJECT_OPERATION, "NAMES", COMMON },
   { "compare", SUBJECT_OPERATION, "NAMES", COMMON },
@@ -77,6 +78,13 @@ const FlagRow flag_table[] = {
   { "latency", SUBJECT_ASOF, TIME_OPERAND,
       .help =
           "With --sorted and --asof: how long a left row waits for a live right input, such as 200ms, before it takes the best partner so far" },
+
+  { "similar", SUBJECT_LIKENESS, "NAMES", COMMON },
+  { "left-similar", SUBJECT_LIKENESS, "NAMES" },
+  { "right-similar", SUBJECT_LIKENESS, "NAMES" },
+  { "min-score", SUBJECT_LIKENESS, "NUMBER" },
+  { "score", SUBJECT_LIKENESS, "NAME" },
+  { "decisions", SUBJECT_LIKENESS, "FILE", COMMON },
 
   { "decimal-mark", SUBJECT_NOTATION, "auto|point|comma", OWN (IF_LISTED, TABLE_OUTPUTS),
       .help =

@@ -28,6 +28,7 @@ typedef enum {
   SUBJECT_RESULT,
   SUBJECT_OUTPUTS,
   SUBJECT_ASOF,
+  SUBJECT_LIKENESS,
   SUBJECT_NOTATION,
   SUBJECT_READING,
   SUBJECT_ONE_SIDE, /* only named, since each is also a flag for reading */

@@ -88,12 +88,22 @@ describe_operand (const GParamSpec *pspec)
 }
 
 static char *
+spell_fraction (double number)
+{
+  char text[G_ASCII_DTOSTR_BUF_SIZE];
+
+  return g_strdup (g_ascii_formatd (text, sizeof text, "%.15g", number));
+}
+
+static char *
 describe_default (GParamSpec *pspec)
 {
   const GValue *value = g_param_spec_get_default_value (pspec);
 
   if (G_VALUE_HOLDS_STRING (value))
     return g_value_dup_string (value);
+  if (G_VALUE_HOLDS_DOUBLE (value))
+    return spell_fraction (g_value_get_double (value));
   if (!G_VALUE_HOLDS_ENUM (value))
     return gst_value_serialize (value);
   return g_strdup (
@@ -160,7 +170,8 @@ makes_a_flag (const GParamSpec *pspec, Scope scope)
   return (pspec->flags & G_PARAM_WRITABLE) &&
       !g_strv_contains (hidden_properties, pspec->name) &&
       (G_IS_PARAM_SPEC_STRING (pspec) || G_IS_PARAM_SPEC_BOOLEAN (pspec) ||
-          G_IS_PARAM_SPEC_INT64 (pspec) || G_IS_PARAM_SPEC_ENUM (pspec));
+          G_IS_PARAM_SPEC_INT64 (pspec) || G_IS_PARAM_SPEC_DOUBLE (pspec) ||
+          G_IS_PARAM_SPEC_ENUM (pspec));
 }
 
 /* If an earlier element has already made a flag of this name, that flag stays. */
@@ -307,6 +318,17 @@ read_number (const char *text)
       : NULL;
 }
 
+static char *
+read_fraction (const char *text)
+{
+  char *end;
+  double number = g_ascii_strtod (text, &end);
+
+  return end > text && *end == '\0' && number >= -G_MAXDOUBLE && number <= G_MAXDOUBLE
+      ? spell_fraction (number)
+      : NULL;
+}
+
 static gboolean
 takes_time (const Flag *self)
 {
@@ -342,7 +364,10 @@ fail_on_value (const Flag *self, const char *choices, const char *text, GError *
 
   if (choices == NULL)
     return gst_row_fail (error, SETTINGS, "--%s cannot be %s.\nGive %s.", self->name,
-        quoted, takes_time (self) ? "a time such as 200ms or 2s" : "a whole number");
+        quoted,
+        takes_time (self)                 ? "a time such as 200ms or 2s"
+            : self->type == G_TYPE_DOUBLE ? "a number such as 0.8"
+                                          : "a whole number");
   names = g_strsplit (choices, "|", -1);
   list = g_strjoinv (", ", names);
   closest = gst_row_find_closest_name (text, (const char *const *) names);
@@ -357,7 +382,9 @@ fail_on_value (const Flag *self, const char *choices, const char *text, GError *
 gboolean
 flag_set (Flag *self, const char *text, GError **error)
 {
-  const char *choices = self->type == G_TYPE_BOOLEAN ? "true|false" : self->operand;
+  const char *choices = self->type == G_TYPE_BOOLEAN ? "true|false"
+      : self->type == G_TYPE_ENUM                    ? self->operand
+                                                     : NULL;
   g_autofree char *value = NULL;
 
   if (text == NULL)
@@ -366,11 +393,13 @@ flag_set (Flag *self, const char *text, GError **error)
     value = g_strdup (text);
   else if (takes_time (self))
     value = read_time (text);
+  else if (self->type == G_TYPE_DOUBLE)
+    value = read_fraction (text);
   else
     value = self->type == G_TYPE_INT64 ? read_number (text) : read_choice (choices, text);
 
   if (value == NULL)
-    return fail_on_value (self, self->type == G_TYPE_INT64 ? NULL : choices, text, error);
+    return fail_on_value (self, choices, text, error);
   if (self->value != NULL && !g_str_equal (self->value, value))
     return gst_row_fail (error, SETTINGS,
         "--%s is given twice.\nGive it once; a list has commas between its items.",

@@ -11,7 +11,7 @@ typedef struct {
   char letter; /* or 0 */
   Scope scope;
   const char *property; /* NULL if it is the command's own */
-  GType type;           /* boolean, int64, string, or enum for any with choices */
+  GType type;           /* boolean, int64, double, string, or enum for choices */
   char *operand;        /* for the help; an enum's choices with bars between them */
   const char *help;
   char *fallback;             /* the value if it is not given, or NULL */

@@ -38,6 +38,7 @@ typedef enum {
   GST_ROW_MATCH_ALL,
   GST_ROW_MATCH_FIRST,
   GST_ROW_MATCH_LAST,
+  GST_ROW_MATCH_ONCE,
 } GstRowMatch;
 
 typedef enum {
@@ -70,6 +71,8 @@ typedef struct {
 
 #define GST_ROW_NO_LIMIT (-1)
 #define GST_ROW_DEFAULT_RIGHT_SUFFIX "_right"
+#define GST_ROW_DEFAULT_MIN_SCORE 0.5
+#define GST_ROW_DEFAULT_SCORE_COLUMN "score"
 
 /* Any string may be NULL. */
 typedef struct {
@@ -103,6 +106,13 @@ typedef struct {
   GstRowBadRows bad_rows;
   gboolean is_pushed[2];    /* merge join only: an application gives the side's rows */
   GstRowDeadline *deadline; /* as-of merge only: that of its inputs, or NULL */
+  char *min_matched;        /* a share of the left rows, such as 99% */
+  /* Matching by likeness, in the hash join only. */
+  char *similar;
+  char *side_similar[2];
+  double min_score;
+  char *score;     /* the name of the added column */
+  char *decisions; /* the path of a review file with answers */
 } GstRowJoinOptions;
 
 /* Checks that the options agree, and gives each side's key names: none if it has no key.
@@ -121,6 +131,13 @@ gst_row_join_options_is_asof (const GstRowJoinOptions *self)
 {
   return self->asof.column != NULL || self->asof.side_column[GST_ROW_LEFT] != NULL ||
       self->asof.side_column[GST_ROW_RIGHT] != NULL;
+}
+
+static inline gboolean
+gst_row_join_options_is_similar (const GstRowJoinOptions *self)
+{
+  return self->similar != NULL || self->side_similar[GST_ROW_LEFT] != NULL ||
+      self->side_similar[GST_ROW_RIGHT] != NULL;
 }
 
 /* Whether a left row keeps at most one partner. */

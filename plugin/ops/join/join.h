@@ -21,6 +21,12 @@ typedef struct {
   guint64 n_many_to_many_keys;
   guint64 n_blank_key_pairs;
   guint64 n_rows_out;
+  /* Right rows in several pairs, where each left row keeps one partner. */
+  guint64 n_reused_partners;
+  guint64 n_doubtful;       /* left rows that are worth a review */
+  guint64 n_decided;        /* left rows that a decision applies to */
+  gboolean counts_reuse;    /* @n_reused_partners was counted */
+  gboolean is_by_likeness;  /* @n_doubtful and @n_decided were counted */
   gboolean has_spilled;     /* a hash join outgrew its memory */
   gboolean ignores_repeats; /* repeated keys were not counted */
   gboolean is_cut_short;    /* it was stopped before it had tried all rows */
@@ -34,6 +40,8 @@ typedef struct {
   void (*report) (gpointer data, const GstRowJoinStats *stats, gboolean is_final);
   /* For each side, takes a batch of its unmatched rows. */
   gboolean (*take_unmatched[2]) (gpointer data, GstRowBatch *batch, GError **error);
+  /* Takes a batch of doubtful left rows with their candidates. */
+  gboolean (*take_review) (gpointer data, GstRowBatch *batch, GError **error);
 } GstRowJoinListener;
 
 typedef struct _GstRowIndex GstRowIndex;
