@@ -138,7 +138,7 @@ gst_row_evaluator_mark_columns (
   for (guint i = 0; i < self->expression->nodes->len; i++) {
     const GstRowNode *node = self->expression->nodes->pdata[i];
 
-    if (node->side == side && node->column != GST_ROW_NO_COLUMN)
+    if (node->side == side && node->part == 0 && node->column != GST_ROW_NO_COLUMN)
       is_read[node->column] = TRUE;
     if (side == GST_ROW_RIGHT && node->twin != GST_ROW_NO_COLUMN)
       is_read[node->twin] = TRUE;

@@ -109,6 +109,7 @@ struct _GstRowNode {
 
   /* Columns only. */
   guint side;   /* GST_ROW_NO_SIDE for a bare name in a join, until it is found */
+  guint part;   /* how many records after the side's own it lies */
   guint column; /* GST_ROW_NO_COLUMN until it is bound and has appeared */
   GstRowColumn
       source; /* without its strings; the schema that it was bound to has the rest */

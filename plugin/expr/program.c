@@ -55,7 +55,8 @@ assign_convention (GstRowProgram *self, GstRowInstruction *instruction,
     g_assert (instruction->operand != NULL);
     instruction->convention = instruction->operand->convention;
     instruction->source = instruction->operand->source;
-  } else if (node->kind == GST_ROW_NODE_COLUMN && node->side != GST_ROW_NO_SIDE) {
+  } else if (node->kind == GST_ROW_NODE_COLUMN && node->side != GST_ROW_NO_SIDE &&
+      node->part == 0) {
     if ((first = g_hash_table_lookup (first_readers[node->side], &node->column)) != NULL)
       instruction->convention = first->convention;
     else
@@ -75,7 +76,7 @@ translate (GstRowProgram *self, GstRowInstruction *instruction, const GstRowNode
     .operand = node->operand != NULL ? gst_row_program_find (self, node->operand) : NULL,
     .next = node->next != NULL ? gst_row_program_find (self, node->next) : NULL,
     .notation = gst_row_notations_pick (&self->notations, node), .source = node->source,
-    .side = node->side, .column = node->column, .cell = { 0, node->column },
+    .side = node->side, .column = node->column, .cell = { node->part, node->column },
     .twin = { 0, node->twin }, .twin_side = GST_ROW_RIGHT,
     .twin_notation = node->source.type <= GST_ROW_COLUMN_TYPE_TEXT
         ? &self->notations.sides[GST_ROW_RIGHT]

@@ -53,6 +53,9 @@ gst_row_layout_count_outputs (const GstRowLayout *self)
 static const GstRowColumn *
 find_column (const GstRowLayout *self, GstRowSource source)
 {
+  if (self->added.name != NULL && source.part == self->added_source.part &&
+      source.cell == self->added_source.cell)
+    return &self->added;
   if (source.part >= G_N_ELEMENTS (self->inputs) ||
       source.cell >= gst_row_layout_count_inputs (self, source.part))
     return NULL;
@@ -156,8 +159,8 @@ gst_row_layout_make_view (GstRowLayout *self, guint n_parts)
 
     if (pick->first.part != GST_ROW_NO_PART)
       n_parts = MAX (n_parts, pick->first.part + 1);
-    pick->is_renamed =
-        source == NULL || !g_str_equal (source->name, schema->columns[i].name);
+    pick->is_renamed = source == NULL || source == &self->added ||
+        !g_str_equal (source->name, schema->columns[i].name);
   }
   return gst_row_view_new (schema, n_parts, (const GstRowPick *) self->picks->data);
 }

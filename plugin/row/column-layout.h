@@ -19,6 +19,10 @@ typedef struct {
 typedef struct {
   GstRowLayoutInput inputs[2];
   gboolean has_text_keys; /* whatever the types of their columns */
+  /* A column of neither input that a select list can name, unless its name is NULL. No
+   * input had that name when it was set. */
+  GstRowColumn added;
+  GstRowSource added_source;
 
   /*< private >*/
   GstRowSchema *schema;

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <glib/gstdio.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -11,13 +12,19 @@
 #include "base/error.h"
 #include "base/write.h"
 
+#define CHUNK_SIZE ((gsize) 64 << 10)
+#define MAX_CHUNKS (1 << 20)
+
 struct _GstRowTempFile {
   const char *folder;
   GMutex lock;
-  int fd;             /* or -1; set once, under the lock */
-  guint64 size;       /* lock */
-  gsize slot_size;    /* or 0 */
-  GArray *free_slots; /* lock; their offsets */
+  int fd;              /* or -1; set once, under the lock */
+  guint64 size;        /* lock */
+  gsize slot_size;     /* or 0 */
+  GArray *free_slots;  /* lock; their offsets */
+  guint64 memory_size; /* of the start that is kept in chunks */
+  char **chunks;       /* each is set once, under the lock */
+  gsize n_chunks;      /* lock */
 };
 
 GstRowTempFile *
@@ -46,6 +53,9 @@ clear (gpointer data)
   if (self->fd >= 0)
     close (self->fd);
   g_array_unref (self->free_slots);
+  for (gsize i = 0; i < self->n_chunks; i++)
+    g_free (self->chunks[i]);
+  g_free (self->chunks);
   g_mutex_clear (&self->lock);
 }
 
@@ -53,6 +63,13 @@ void
 gst_row_temp_file_unref (GstRowTempFile *self)
 {
   g_atomic_rc_box_release_full (self, clear);
+}
+
+void
+gst_row_temp_file_keep_in_memory (GstRowTempFile *self, guint64 size)
+{
+  self->memory_size = MIN (size / CHUNK_SIZE, MAX_CHUNKS) * CHUNK_SIZE;
+  self->chunks = g_new0 (char *, self->memory_size / CHUNK_SIZE);
 }
 
 int
@@ -125,8 +142,6 @@ gst_row_temp_file_extend (
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->lock);
 
   *offset = self->size;
-  if (self->fd < 0 && (self->fd = open_nameless (self->folder)) < 0)
-    return fail (self, "make", error);
   if (!takes_slot (self, size)) {
     self->size += size;
   } else if (self->free_slots->len == 0) {
@@ -135,7 +150,28 @@ gst_row_temp_file_extend (
     *offset = g_array_index (self->free_slots, guint64, self->free_slots->len - 1);
     g_array_set_size (self->free_slots, self->free_slots->len - 1);
   }
-  return TRUE;
+  while (self->n_chunks * CHUNK_SIZE < MIN (self->size, self->memory_size))
+    self->chunks[self->n_chunks++] = g_malloc (CHUNK_SIZE);
+  return self->size < self->memory_size || self->fd >= 0 ||
+      (self->fd = open_nameless (self->folder)) >= 0 || fail (self, "make", error);
+}
+
+/* Copies those of the bytes that are kept in memory, and returns their number. */
+static gsize
+copy_chunks (
+    GstRowTempFile *self, guint64 offset, char *bytes, gsize size, gboolean writes)
+{
+  gsize done = 0;
+
+  while (done < size && offset + done < self->memory_size) {
+    const gsize start = (offset + done) % CHUNK_SIZE,
+                count = MIN (size - done, CHUNK_SIZE - start);
+    char *kept = self->chunks[(offset + done) / CHUNK_SIZE] + start;
+
+    memcpy (writes ? kept : bytes + done, writes ? bytes + done : kept, count);
+    done += count;
+  }
+  return done;
 }
 
 /* Only the write after a short one says why. */
@@ -143,7 +179,8 @@ gboolean
 gst_row_temp_file_write (
     GstRowTempFile *self, guint64 offset, const void *bytes, gsize size, GError **error)
 {
-  for (gsize done = 0; done < size;) {
+  for (gsize done = copy_chunks (self, offset, (char *) bytes, size, TRUE);
+       done < size;) {
     gssize count = gst_row_write_unsignalled (
         self->fd, (const char *) bytes + done, size - done, offset + done);
 
@@ -158,8 +195,12 @@ gboolean
 gst_row_temp_file_read (
     GstRowTempFile *self, guint64 offset, void *bytes, gsize size, GError **error)
 {
+  const gsize done = copy_chunks (self, offset, bytes, size, FALSE);
+
   errno = EIO;
-  return pread (self->fd, bytes, size, offset) == (gssize) size ||
+  return done == size ||
+      pread (self->fd, (char *) bytes + done, size - done, offset + done) ==
+      (gssize) (size - done) ||
       fail (self, "read", error);
 }
 

@@ -14,7 +14,11 @@ void gst_row_temp_file_unref (GstRowTempFile *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstRowTempFile, gst_row_temp_file_unref)
 
-/* -1 until the first bytes are set aside. */
+/* Before any other use: its first @size bytes stay in memory, and the file is made only
+ * for those after them. */
+void gst_row_temp_file_keep_in_memory (GstRowTempFile *self, guint64 size);
+
+/* -1 until the first bytes are set aside on disk. */
 int gst_row_temp_file_get_fd (const GstRowTempFile *self);
 
 /* Sets aside @size bytes, at the end unless it has slots, and sets *@offset to where they

@@ -14,8 +14,9 @@ struct _GstRowJoinColumns {
   GstRowOverlap overlap;
   char *suffixes[2];
   GStrv key_names[2];
-  GStrv asof_names[2]; /* or NULL */
-  char *indicator;     /* NULL once it is in the layout */
+  GStrv compared_names[2]; /* of the as-of or the similar columns, or NULL */
+  char *score;             /* or NULL */
+  char *indicator;         /* NULL once it is in the layout */
   guint n_parts;
   GstRowSelectList *select_list;
   GstRowWarnings warnings;
@@ -79,7 +80,11 @@ gst_row_join_columns_new (const GstRowJoinOptions *options, GStrv key_names[2],
   self->kind = gst_row_join_options_get_kind (options);
   self->overlap = options->overlap;
   self->indicator = g_strdup (options->indicator);
-  self->n_parts = options->indicator != NULL ? GST_ROW_INDICATOR_PART + 1 : 2;
+  if (gst_row_join_options_is_similar (options))
+    self->score =
+        g_strdup (options->score != NULL ? options->score : GST_ROW_DEFAULT_SCORE_COLUMN);
+  self->n_parts =
+      options->indicator != NULL || self->score != NULL ? GST_ROW_INDICATOR_PART + 1 : 2;
   self->warnings = warnings;
   self->should_warn = !options->overlap_was_set;
   self->layout = gst_row_layout_new ();
@@ -91,7 +96,10 @@ gst_row_join_columns_new (const GstRowJoinOptions *options, GStrv key_names[2],
     self->suffixes[side] = g_strdup (options->suffix[side]);
     self->key_names[side] = gst_row_join_keys_list_columns (options, key_names[side]);
     if (gst_row_join_options_is_asof (options))
-      self->asof_names[side] = gst_row_join_options_parse_asof (options, side, NULL);
+      self->compared_names[side] = gst_row_join_options_parse_asof (options, side, NULL);
+    else if (self->score != NULL)
+      self->compared_names[side] =
+          gst_row_join_options_parse_similar (options, side, NULL);
     self->outputs[side] = g_array_new (FALSE, FALSE, sizeof (guint));
     self->layout->inputs[side].is_padded = self->kind->gives_unmatched[!side];
   }
@@ -106,10 +114,11 @@ gst_row_join_columns_free (GstRowJoinColumns *self)
   for (guint side = 0; side < 2; side++) {
     g_free (self->suffixes[side]);
     g_strfreev (self->key_names[side]);
-    g_strfreev (self->asof_names[side]);
+    g_strfreev (self->compared_names[side]);
     g_array_unref (self->outputs[side]);
   }
   g_free (self->indicator);
+  g_free (self->score);
   g_clear_pointer (&self->select_list, gst_row_select_list_free);
   gst_row_layout_free (self->layout);
   g_ptr_array_unref (self->overwritten);
@@ -260,8 +269,8 @@ place_column (GstRowJoinColumns *self, GstRowSide side, guint column, GError **e
 
   if (overlaps &&
       ((self->overlap == GST_ROW_OVERLAP_RIGHT_WINS &&
-           !is_named (self, side, self->asof_names[side], column) &&
-           !is_named (self, !side, self->asof_names[!side], twin)) ||
+           !is_named (self, side, self->compared_names[side], column) &&
+           !is_named (self, !side, self->compared_names[!side], twin)) ||
           (self->overlap == GST_ROW_OVERLAP_SUFFIX &&
               is_shared_key (self, side, column))))
     return place_merged (self, side, column, twin, error);
@@ -323,21 +332,57 @@ place_indicator (GstRowJoinColumns *self, GError **error)
           (GstRowPick){ { GST_ROW_INDICATOR_PART, 0 }, GST_ROW_NO_SOURCE }, error);
 }
 
+/* The score gives way to an input's column of its name. */
+static gboolean
+name_score (GstRowJoinColumns *self, GError **error)
+{
+  g_autoptr (GstRowSchema) taken = gst_row_schema_new (FALSE);
+  g_autofree char *wanted = g_steal_pointer (&self->score);
+
+  for (guint side = 0; side < 2; side++)
+    for (guint i = 0; i < gst_row_layout_count_inputs (self->layout, side); i++)
+      if (g_str_has_prefix (get_name (self, side, i), wanted) &&
+          (shows_side (self, side) || self->select_list != NULL) &&
+          gst_row_schema_find (taken, get_name (self, side, i)) < 0)
+        gst_row_schema_add (taken, (GstRowColumn){ get_name (self, side, i) }, NULL);
+  if (!gst_row_schema_add (taken, (GstRowColumn){ wanted }, error))
+    return FALSE;
+  self->score = g_strdup (taken->columns[taken->n_columns - 1].name);
+  self->layout->added = (GstRowColumn){ self->score, GST_ROW_COLUMN_TYPE_FLOAT };
+  self->layout->added_source =
+      (GstRowSource){ GST_ROW_INDICATOR_PART, GST_ROW_SCORE_CELL };
+  if (!g_str_equal (wanted, self->score)) {
+    g_autofree char *old = gst_row_quote (wanted, -1);
+    g_autofree char *new = gst_row_quote (self->score, -1);
+
+    gst_row_warn (&self->warnings,
+        "an input has a column %s, so the score is in %s.\n"
+        "Set {score} to give it another name.",
+        old, new);
+  }
+  return TRUE;
+}
+
 GstRowView *
 gst_row_join_columns_make_view (GstRowJoinColumns *self, GstRowSchema *const schemas[2],
     const char *const inputs[2], GError **error)
 {
+  const gboolean adds_score = self->score != NULL && self->layout->added.name == NULL;
   gboolean is_placed;
 
   for (guint side = 0; side < 2; side++)
     if (schemas[side] != NULL)
       gst_row_layout_set_input (self->layout, side, schemas[side], inputs[side]);
-  if (self->kind->gives_pairs && !find_shared_keys (self, error))
+  if ((self->kind->gives_pairs && !find_shared_keys (self, error)) ||
+      (adds_score && !name_score (self, error)))
     return NULL;
 
   is_placed = self->select_list != NULL
       ? gst_row_select_list_apply (self->select_list, self->layout, error)
-      : place_new_columns (self, error);
+      : place_new_columns (self, error) &&
+          (!adds_score ||
+              gst_row_layout_add (self->layout, self->score,
+                  (GstRowPick){ self->layout->added_source, GST_ROW_NO_SOURCE }, error));
   if (!is_placed || !place_indicator (self, error))
     return NULL;
   return gst_row_layout_make_view (self->layout, self->n_parts);

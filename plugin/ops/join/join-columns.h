@@ -6,10 +6,11 @@
 #include "ops/join/join-options.h"
 #include "stream/stream.h"
 
-/* A join's row has the left record, the right one and, only with an indicator, a third
- * with the indicator's cell. Semi and anti joins have padding for the other side. Cells
- * that select computes come last. */
+/* A join's row has the left record, the right one and, only with an indicator or a
+ * score, a third with their cells. Semi and anti joins have padding for the other side.
+ * Cells that select computes come last. */
 #define GST_ROW_INDICATOR_PART 2
+#define GST_ROW_SCORE_CELL 1
 
 typedef struct _GstRowJoinColumns GstRowJoinColumns;
 

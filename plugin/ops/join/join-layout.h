@@ -4,7 +4,8 @@
 
 #include "row/stage.h"
 
-/* Beside the two sides, as an index into the indicators. */
+/* Beside the two sides, as an index into the indicators. A pair's score is added to it.
+ */
 #define GST_ROW_INDICATE_BOTH 2
 
 /* A GstRowOwner that does not change. */

@@ -64,6 +64,54 @@ gst_row_join_options_parse_asof (
   return NULL;
 }
 
+GStrv
+gst_row_join_options_parse_similar (
+    const GstRowJoinOptions *self, GstRowSide side, GError **error)
+{
+  if (self->similar != NULL)
+    return gst_row_parse_names (self->similar, "similar", error);
+  return gst_row_parse_names (self->side_similar[side],
+      side == GST_ROW_LEFT ? "left-similar" : "right-similar", error);
+}
+
+static gboolean
+check_similar (const GstRowJoinOptions *self, GError **error)
+{
+  const guint n_sides = (self->side_similar[GST_ROW_LEFT] != NULL) +
+      (self->side_similar[GST_ROW_RIGHT] != NULL);
+
+  if (!gst_row_join_options_is_similar (self))
+    return TRUE;
+  if (n_sides != (self->similar != NULL ? 0 : 2))
+    return gst_row_fail (error, SETTINGS,
+        "each side needs one list of columns to be alike in.\n"
+        "Set either {similar}, or both {left-similar} and {right-similar}.");
+  if (gst_row_join_options_is_asof (self))
+    return gst_row_fail (error, SETTINGS,
+        "{similar} and {asof} each choose a left row's partner.\n"
+        "Leave {asof} out, and bound the distance with {condition}.");
+  if (self->match == GST_ROW_MATCH_FIRST || self->match == GST_ROW_MATCH_LAST)
+    return gst_row_fail (error, SETTINGS,
+        "{similar} gives each left row the partner that is most alike.\n"
+        "Leave {match} out, or set {match=once} to use no partner twice.");
+  if (gst_row_join_options_get_kind (self)->has_no_key)
+    return gst_row_fail (error, SETTINGS,
+        "{how=cross} pairs all rows, and {similar} only those that are most alike.\n"
+        "Leave out one of the two.");
+  if (self->score != NULL && *self->score == '\0')
+    return gst_row_fail (error, SETTINGS, "{score} needs a name for its column.");
+  if (!(self->min_score >= 0 && self->min_score <= 1))
+    return gst_row_fail (error, SETTINGS,
+        "{min-score} is out of range.\nGive a number from 0 to 1, such as 0.8.");
+  for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++) {
+    g_auto (GStrv) names = gst_row_join_options_parse_similar (self, side, error);
+
+    if (names == NULL)
+      return FALSE;
+  }
+  return TRUE;
+}
+
 static gboolean
 check_agreement (const GstRowJoinOptions *self, GError **error)
 {
@@ -92,7 +140,7 @@ check_agreement (const GstRowJoinOptions *self, GError **error)
     return gst_row_fail (error, SETTINGS,
         "the key is given twice.\nSet either {on}, or {left-on} and {right-on}.");
   if (!gst_row_join_options_have_key (self) && self->validate != GST_ROW_VALIDATE_NONE &&
-      self->condition != NULL)
+      self->condition != NULL && !gst_row_join_options_is_similar (self))
     return gst_row_fail (error, SETTINGS, "the join has no key for {validate} to check.");
   if (n_sides_on == 1 &&
       (self->side_key[GST_ROW_LEFT] != NULL || self->side_key[GST_ROW_RIGHT] != NULL))
@@ -101,7 +149,8 @@ check_agreement (const GstRowJoinOptions *self, GError **error)
   if (n_sides_on == 1 ||
       (!gst_row_join_options_have_key (self) &&
           !gst_row_join_options_get_kind (self)->has_no_key && self->condition == NULL &&
-          !gst_row_join_options_is_asof (self)))
+          !gst_row_join_options_is_asof (self) &&
+          !gst_row_join_options_is_similar (self)))
     return gst_row_fail (error, SETTINGS,
         "{operation:the join} has no key.\nSet {on}, or both {left-on} and {right-on}.");
   if (self->limit < GST_ROW_NO_LIMIT)
@@ -131,7 +180,8 @@ gst_row_join_options_check (
   g_auto (GStrv) left = NULL;
   g_auto (GStrv) right = NULL;
 
-  if (!check_choosing (self, error) || !check_agreement (self, error) ||
+  if (!check_similar (self, error) || !check_choosing (self, error) ||
+      !check_agreement (self, error) ||
       (left = parse_key_names (self, GST_ROW_LEFT, error)) == NULL ||
       (right = parse_key_names (self, GST_ROW_RIGHT, error)) == NULL)
     return FALSE;

@@ -144,13 +144,17 @@ gst_row_join_options_is_similar (const GstRowJoinOptions *self)
 static inline gboolean
 gst_row_join_options_keep_one_partner (const GstRowJoinOptions *self)
 {
-  return self->match != GST_ROW_MATCH_ALL || gst_row_join_options_is_asof (self);
+  return self->match != GST_ROW_MATCH_ALL || gst_row_join_options_is_asof (self) ||
+      gst_row_join_options_is_similar (self);
 }
 
 gboolean gst_row_join_options_have_key (const GstRowJoinOptions *self);
 
 /* The name of a side's as-of column, as a list of one. */
 GStrv gst_row_join_options_parse_asof (
+    const GstRowJoinOptions *self, GstRowSide side, GError **error);
+
+GStrv gst_row_join_options_parse_similar (
     const GstRowJoinOptions *self, GstRowSide side, GError **error);
 
 static inline GstRowKeyOptions

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "ops/join/joiner-output.h"
 
+#include "ops/join/similar/reviewer.h"
 #include "ops/select/compute.h"
 #include "row/batch-builder.h"
 
@@ -11,15 +12,24 @@
 #define MAX_UNMATCHED_ROWS 1024
 
 static GstRowBatch *
-make_indicators (void)
+make_indicators (gboolean has_scores)
 {
   static const char *const words[] = { "left_only", "right_only", "both" };
   g_autoptr (GstRowBuilder) builder = gst_row_builder_new ();
   g_autoptr (GstRowSchema) schema = gst_row_schema_new (FALSE);
 
-  for (guint i = 0; i < G_N_ELEMENTS (words); i++) {
+  for (guint i = 0; i <= GST_ROW_INDICATE_BOTH + (has_scores ? GST_ROW_FULL_SCORE : 0U);
+       i++) {
+    const char *word = words[MIN (i, GST_ROW_INDICATE_BOTH)];
+    char score[GST_ROW_PADDING] = "";
+
     gst_row_builder_set (
-        builder, 0, (GstRowCell){ words[i], strlen (words[i]), GST_ROW_SPELLING_TEXT });
+        builder, 0, (GstRowCell){ word, strlen (word), GST_ROW_SPELLING_TEXT });
+    if (has_scores)
+      gst_row_builder_set (builder, GST_ROW_SCORE_CELL,
+          i < GST_ROW_INDICATE_BOTH
+              ? GST_ROW_CELL_NULL
+              : gst_row_score_spell (i - GST_ROW_INDICATE_BOTH, score));
     gst_row_builder_end_row (builder);
   }
   return gst_row_builder_finish (builder, schema);
@@ -28,8 +38,10 @@ make_indicators (void)
 void
 gst_row_joiner_init_output (GstRowJoiner *self, gboolean has_indicator)
 {
-  self->output = (GstRowJoinOutput){ .n_parts = has_indicator ? 3 : 2,
-    .indicators = has_indicator ? make_indicators () : NULL,
+  const gboolean has_third_part = has_indicator || self->rules.is_similar;
+
+  self->output = (GstRowJoinOutput){ .n_parts = has_third_part ? 3 : 2,
+    .indicators = has_third_part ? make_indicators (self->rules.is_similar) : NULL,
     .stages = gst_row_stage_list_new (),
     .pins = g_ptr_array_new_with_free_func (gst_row_owner_unref) };
 }

@@ -549,6 +549,7 @@ gst_row_joiner_new (GstRowStream *inputs[2], GstRowIndex *index,
         .pairs_in_order = options->pairs_in_order,
         .match = options->match,
         .is_asof = gst_row_join_options_is_asof (options),
+        .is_similar = gst_row_join_options_is_similar (options),
         .keeps_one_partner = gst_row_join_options_keep_one_partner (options),
         .has_rows_as_keys = options->row_keyers[GST_ROW_LEFT] != NULL,
         .limit = options->limit };

@@ -65,6 +65,7 @@ typedef struct {
   gboolean pairs_in_order;
   GstRowMatch match;
   gboolean is_asof;
+  gboolean is_similar;
   gboolean keeps_one_partner; /* a left row does */
   gboolean counts_keys;       /* repeated keys are counted, and checked for validate */
   gboolean

@@ -67,7 +67,13 @@ start_index (GstRowBuild *self, GstRowJoiner *joiner, const GstRowBatch *first,
   gst_row_search_choose_kind (&self->search,
       &(GstRowIndexRequest){ self->side,
           { sides[GST_ROW_LEFT].keyer, sides[GST_ROW_RIGHT].keyer },
-          may_use_condition ? joiner->condition : NULL, joiner->rules.is_asof, first });
+          may_use_condition ? joiner->condition : NULL, joiner->rules.is_asof, first,
+          joiner->rules.is_similar });
+  if (self->search.kind->decide != NULL) {
+    self->spilled = gst_row_spilled_join_new (joiner, self->side, &self->search, 0, NULL);
+    set_stage (self, gst_row_owner_ref (gst_row_spilled_join_get_stage (self->spilled)));
+    return TRUE;
+  }
   self->index = gst_row_index_start (&self->search);
   if (first == NULL)
     return TRUE;
@@ -227,7 +233,8 @@ gst_row_build_run (GstRowBuild *self, GstRowJoiner *joiner, GstRowIndex *index,
     .asof = joiner->asof,
     .is_whole = joiner->condition == NULL,
     .needs_each_once = !rules->gives_pairs && !rules->keeps_one_partner,
-    .pairs_in_order = rules->pairs_in_order };
+    .pairs_in_order = rules->pairs_in_order,
+    .settings = self->settings };
   if (index != NULL ? !take_index (self, joiner, index, error)
                     : !read_side (self, joiner, probed, error))
     return FALSE;

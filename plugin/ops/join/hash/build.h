@@ -8,6 +8,7 @@
 
 typedef struct {
   GstRowSide side;
+  gpointer settings; /* for the search */
   GstRowSearch search;
   GstRowIndex *index; /* or else the next */
   GstRowSpilledJoin *spilled;

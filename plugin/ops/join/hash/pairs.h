@@ -19,6 +19,9 @@ typedef enum {
   GST_ROW_OUTCOME_IS_GIVEN = 1 << 8, /* it has a row of the output */
 } GstRowOutcomeFlags;
 
+/* The flags' bits from here on are the pair's score, if the join has scores. */
+#define GST_ROW_OUTCOME_SCORE_SHIFT 16
+
 /* A probe row has one for each partner, or else one without. */
 typedef struct {
   guint32 flags;
@@ -93,8 +96,9 @@ gst_row_pair_writer_add (GstRowPairWriter *self, GstRowOutcome outcome,
     self->parts[self->probe] = *own;
     self->parts[!self->probe] = partner;
     if (layout->indicators != NULL)
-      self->parts[GST_ROW_INDICATOR_PART] =
-          layout->indicators->records[is_matched ? GST_ROW_INDICATE_BOTH : self->probe];
+      self->parts[GST_ROW_INDICATOR_PART] = layout->indicators->records[is_matched
+              ? GST_ROW_INDICATE_BOTH + (outcome.flags >> GST_ROW_OUTCOME_SCORE_SHIFT)
+              : self->probe];
     self->parts += layout->view->n_parts;
   }
   *self->outcome++ = outcome;

@@ -11,6 +11,7 @@
 #include "row/key-table.h"
 
 typedef struct _GstRowIndexKind GstRowIndexKind;
+typedef struct _GstRowSplitSides GstRowSplitSides;
 
 /* How a side's start (0) and end (1) are compared with the other side's end and start. */
 typedef struct {
@@ -30,6 +31,7 @@ typedef struct {
    * before it had. */
   gboolean needs_each_once;
   gboolean pairs_in_order;
+  gpointer settings;      /* of a kind with decide() */
   guint32 n_earlier_rows; /* in order: the rows of the only key that other indexes hold */
 } GstRowSearch;
 
@@ -95,6 +97,7 @@ typedef struct {
   const GstRowCondition *condition; /* NULL without one, or if it cannot serve a table */
   gboolean is_asof;
   const GstRowBatch *first; /* of the build side */
+  gboolean is_similar;
 } GstRowIndexRequest;
 
 struct _GstRowIndexKind {
@@ -128,6 +131,10 @@ struct _GstRowIndexKind {
    * Without it, match decides. */
   gboolean (*prefers_later) (const GstRowSearch *search, GstRowMeasure own,
       GstRowMeasure earlier, GstRowMeasure later);
+
+  /* In place of all steps after fits(), where a row's partner depends on the other probe
+   * rows: both sides are read to their ends, and then this writes all results. */
+  gboolean (*decide) (const GstRowSplitSides *sides, GError **error);
 };
 
 extern const GstRowIndexKind gst_row_equal_index, gst_row_asof_index, gst_row_range_index;

@@ -10,6 +10,16 @@
 /* A score is a whole number of thousandths. */
 #define GST_ROW_FULL_SCORE 1000
 
+/* The cell of a score, whose text is written to @room. */
+static inline GstRowCell
+gst_row_score_spell (guint score, char room[GST_ROW_PADDING])
+{
+  return (GstRowCell){ room,
+    g_snprintf (room, GST_ROW_PADDING, "%u.%03u", score / GST_ROW_FULL_SCORE,
+        score % GST_ROW_FULL_SCORE),
+    GST_ROW_SPELLING_JSON };
+}
+
 #define GST_ROW_MAX_REVIEWED 3
 
 /* The identity of a row that no decision names. */

@@ -32,6 +32,14 @@ typedef struct {
   guint64 n_tests, n_probed;
 } GstRowPartitionJoin;
 
+/* For GstRowIndexKind's decide(). The probe rows have their records and offsets. */
+struct _GstRowSplitSides {
+  GstRowPartitionJoin *join;
+  guint n_partitions;
+  const GstRowPartitions *rows[2]; /* by side */
+  GstRowFrames *results;           /* for each partition, to be filled and flushed */
+};
+
 /* A part of the work. */
 typedef struct {
   GstRowPartition *held;
@@ -43,7 +51,8 @@ typedef struct {
 static inline GstRowResultFormat
 gst_row_partition_join_get_format (const GstRowPartitionJoin *self)
 {
-  return (GstRowResultFormat){ self->joiner->rules.gives_pairs };
+  return (GstRowResultFormat){ self->joiner->rules.gives_pairs,
+    .has_scores = self->joiner->rules.is_similar };
 }
 
 /* Keys alone are small, and an extent should not have too many rows for one task. */

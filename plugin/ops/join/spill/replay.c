@@ -30,6 +30,7 @@ typedef struct {
   GstRowLoggedBatch logged;
   guint row;
   gboolean is_row_begun;
+  gboolean has_scores;
   GQueue ahead; /* of GstRowPairs */
   GError *error;
   Cursor cursors[];
@@ -131,8 +132,10 @@ step (Task *self, GstRowPairWriter *writer, GstRowBoundsRoom *room, Holder *hold
     g_ptr_array_add (holder->blocks, gst_row_owner_ref (cursor->block));
     holder->owner.weight += cursor->end - cursor->at;
   }
-  result = gst_row_result_read (
-      &cursor->at, (GstRowResultFormat){ self->logged.layout->gives_pairs }, room);
+  result = gst_row_result_read (&cursor->at,
+      (GstRowResultFormat){
+          self->logged.layout->gives_pairs, .has_scores = self->has_scores },
+      room);
   __builtin_prefetch (cursor->at + 64);
   gst_row_pair_writer_add (writer, result.outcome, own, result.partner);
   self->is_row_begun =
@@ -242,6 +245,7 @@ add_task (GstRowJoinReplay *self, GError **error)
   gst_row_owner_ref (task->frame.block);
   task->frames = gst_row_frame_list_new ();
   task->is_whole = TRUE;
+  task->has_scores = gst_row_partition_join_get_format (self->join).has_scores;
   size = give_frames (self, task) + gst_row_probe_log_measure (&task->frame);
   /* The rows come on top of what is read. */
   task->task =

@@ -24,6 +24,7 @@ typedef struct {
 typedef struct {
   gboolean has_partners;
   gboolean has_values;
+  gboolean has_scores;
 } GstRowResultFormat;
 
 static inline gboolean
@@ -52,6 +53,8 @@ gst_row_result_write (const GstRowResult *self, GstRowResultFormat format, guint
     to = mempcpy (to, &outcome->partner, sizeof outcome->partner);
   if (has_own_key)
     to = mempcpy (to, &outcome->key, sizeof outcome->key);
+  if (format.has_scores)
+    to = gst_row_varint_put (to, outcome->flags >> GST_ROW_OUTCOME_SCORE_SHIFT);
   if (format.has_values)
     to = mempcpy (to, &self->value, sizeof self->value);
   if (gst_row_result_has_record (format, outcome->flags))
@@ -82,6 +85,8 @@ gst_row_result_read (const char **from, GstRowResultFormat format, GstRowBoundsR
     memcpy (&self.outcome.key, *from, sizeof self.outcome.key);
     *from += sizeof self.outcome.key;
   }
+  if (format.has_scores)
+    self.outcome.flags |= gst_row_varint_take (from) << GST_ROW_OUTCOME_SCORE_SHIFT;
   if (format.has_values) {
     memcpy (&self.value, *from, sizeof self.value);
     *from += sizeof self.value;

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "ops/join/spill/spilled-join.h"
 
+#include "ops/join/joiner-stats.h"
 #include "ops/join/spill/held-reader.h"
 #include "ops/join/spill/replay.h"
 
@@ -109,12 +110,14 @@ new_splitter (const GstRowSpilledJoin *self, GstRowSide side, GArray *columns)
 }
 
 static GstRowPartitionFormat
-describe_side (const GstRowJoiner *joiner, GstRowSide side, gboolean is_held)
+describe_side (const GstRowPartitionJoin *join, GstRowSide side)
 {
+  const GstRowJoiner *joiner = join->joiner;
+  const gboolean is_whole = side != join->probe || join->search->kind->decide != NULL;
   const GstRowKeyer *keyer = joiner->sides[side].keyer;
   const GstRowKeys keys = gst_row_keyer_get_keys (keyer);
 
-  return (GstRowPartitionFormat){ is_held || joiner->condition != NULL, is_held,
+  return (GstRowPartitionFormat){ is_whole || joiner->condition != NULL, is_whole,
     { keyer->measure_keyers[0] != NULL, keyer->measure_keyers[1] != NULL },
     { keys.measures_are_text[0], keys.measures_are_text[1] } };
 }
@@ -143,20 +146,32 @@ plan (GstRowSpilledJoin *self, guint64 expected_size)
     self->n_partitions = 1;
 }
 
+/* A join that is here only to decide may fit in memory. */
+static GstRowTempFile *
+new_file (const GstRowPartitionJoin *join, guint n_parts)
+{
+  GstRowTempFile *file = gst_row_temp_file_new (join->joiner->budget.temp_dir);
+
+  if (join->search->kind->decide != NULL)
+    gst_row_temp_file_keep_in_memory (file, join->joiner->budget.limit / n_parts);
+  return file;
+}
+
 GstRowSpilledJoin *
 gst_row_spilled_join_new (GstRowJoiner *joiner, GstRowSide build,
     const GstRowSearch *search, guint64 expected_size, GArray *columns)
 {
   GstRowSpilledJoin *self = g_new0 (GstRowSpilledJoin, 1);
-  /* Threads that write to one file wait for each other, and a closed file frees its room.
-   */
-  g_autoptr (GstRowTempFile) log = gst_row_temp_file_new (joiner->budget.temp_dir);
+  g_autoptr (GstRowTempFile) log = NULL;
 
   self->join = (GstRowPartitionJoin){ joiner, !build, search,
-    .file = gst_row_temp_file_new (joiner->budget.temp_dir),
-    g_array_new (FALSE, FALSE, sizeof (guint32)) };
+    .held_tags = g_array_new (FALSE, FALSE, sizeof (guint32)) };
+  /* Threads that write to one file wait for each other, and a closed file frees its room.
+   */
+  self->join.file = new_file (&self->join, 8);
+  log = new_file (&self->join, 16);
   for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++)
-    self->join.formats[side] = describe_side (joiner, side, side == build);
+    self->join.formats[side] = describe_side (&self->join, side);
   plan (self, expected_size);
   gst_row_temp_file_use_slots (self->join.file, self->join.extent_size);
   self->held = gst_row_partitions_new (self->join.formats[build], self->n_partitions + 1,
@@ -262,12 +277,49 @@ log_probe_side (GstRowSpilledJoin *self, GstRowPartitions *probes, GstRowBatch *
       gst_row_frames_flush (&self->log.frames, error);
 }
 
+static gboolean
+join_each (GstRowSpilledJoin *self, const GstRowPartitions *probes, GError **error)
+{
+  for (guint i = 0; i < self->n_partitions; i++)
+    if (!gst_row_partition_join_run (&self->join,
+            (GstRowPartitionPair){
+                &self->held->each[i], &probes->each[i], 0, self->n_partitions == 1 },
+            &self->results[i], error))
+      return FALSE;
+  return TRUE;
+}
+
+/* No row's partner is known without the rows after it, so an error cannot wait. */
+static gboolean
+decide (GstRowSpilledJoin *self, const GstRowPartitions *probes, GError **error)
+{
+  GstRowPartitionJoin *join = &self->join;
+  GstRowSplitSides sides = { join, self->n_partitions, .results = self->results };
+
+  if (self->probe_error != NULL) {
+    g_propagate_error (error, g_steal_pointer (&self->probe_error));
+    return FALSE;
+  }
+  if (!self->has_probe_ended &&
+      !gst_row_joiner_accept (join->joiner, join->probe, NULL, error))
+    return FALSE;
+  self->has_probe_ended = TRUE;
+  sides.rows[join->probe] = probes;
+  sides.rows[!join->probe] = self->held;
+  if (!join->search->kind->decide (&sides, error))
+    return FALSE;
+  if (gst_row_temp_file_get_fd (join->file) >= 0 ||
+      gst_row_temp_file_get_fd (self->log.frames.file) >= 0)
+    gst_row_joiner_record_spill (join->joiner);
+  return TRUE;
+}
+
 gboolean
 gst_row_spilled_join_run (
     GstRowSpilledJoin *self, GstRowBatch *first, GstRowLineMap *lines, GError **error)
 {
   GstRowPartitionJoin *join = &self->join;
-  g_autoptr (GstRowTempFile) file = gst_row_temp_file_new (join->joiner->budget.temp_dir);
+  g_autoptr (GstRowTempFile) file = new_file (join, 16);
   g_autoptr (GstRowPartitions) probes =
       gst_row_partitions_new (join->formats[join->probe], self->n_partitions, file,
           gst_row_partition_join_get_probe_extent_size (join));
@@ -275,14 +327,10 @@ gst_row_spilled_join_run (
   if (!gst_row_partitions_flush (self->held, error) ||
       !log_probe_side (self, probes, first, lines, error))
     return FALSE;
-  for (guint i = 0; i < self->n_partitions; i++) {
+  for (guint i = 0; i < self->n_partitions; i++)
     gst_row_frames_init (&self->results[i], join->file, join->extent_size);
-    if (!gst_row_partition_join_run (join,
-            (GstRowPartitionPair){
-                &self->held->each[i], &probes->each[i], 0, self->n_partitions == 1 },
-            &self->results[i], error))
-      return FALSE;
-  }
+  if (!(join->search->kind->decide != NULL ? decide : join_each) (self, probes, error))
+    return FALSE;
   self->replay =
       gst_row_join_replay_new (join, &self->log, self->results, self->n_partitions);
   return TRUE;

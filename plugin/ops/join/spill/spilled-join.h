@@ -7,6 +7,9 @@
  * order.
  * 4. The log is read back, and each row takes the next partners from its partition.
  *
+ * A kind of index that decides always comes this way, with files that start in memory,
+ * and takes step 3 itself.
+ *
  * What comes out is counted like the pairs of a join in memory, and so is the same.
  */
 #pragma once
