@@ -5,6 +5,8 @@
 #include "elements/elements.h"
 #include "elements/join-element.h"
 
+#define REVIEW_PAD "review"
+
 enum {
   PROP_INDEX = GST_ROW_OPTION_ID + 1,
 };
@@ -20,6 +22,27 @@ G_DEFINE_FINAL_TYPE (GstRowHashJoin, gst_row_hash_join, GST_TYPE_ROW_JOIN)
 GST_ELEMENT_REGISTER_DEFINE (
     hashjoin, "hashjoin", GST_RANK_NONE, gst_row_hash_join_get_type ());
 
+static gboolean
+push_review (gpointer element, GstRowBatch *batch, GError **error)
+{
+  return gst_row_join_push (element, REVIEW_PAD, batch, error);
+}
+
+/* Sets *@location to that of the first rowfilesink behind @pad. */
+static gboolean
+find_file (GstPad *pad, gpointer location)
+{
+  g_autoptr (GstPad) peer = gst_pad_get_peer (pad);
+  g_autoptr (GstObject) next = peer != NULL ? gst_pad_get_parent (peer) : NULL;
+
+  if (next == NULL)
+    return FALSE;
+  if (!g_str_equal (G_OBJECT_TYPE_NAME (next), "GstRowFileSink"))
+    return gst_pad_forward (peer, find_file, location);
+  g_object_get (next, "location", location, NULL);
+  return TRUE;
+}
+
 static GstRowStream *
 open_rows (GstRowElement *element, GError **error)
 {
@@ -31,6 +54,9 @@ open_rows (GstRowElement *element, GError **error)
   g_autoptr (GstPad) build_pad =
       gst_element_get_static_pad (GST_ELEMENT (element), build_name);
   g_autoptr (GstRowIndex) index = NULL;
+  g_autoptr (GstPad) review_pad =
+      gst_element_get_static_pad (GST_ELEMENT (element), REVIEW_PAD);
+  g_autofree char *review_path = NULL;
   GstRowStream *inputs[2] = { NULL, NULL };
 
   if (!gst_row_join_check_limit (join, error))
@@ -43,6 +69,11 @@ open_rows (GstRowElement *element, GError **error)
     return NULL;
   }
 
+  if (review_pad != NULL) {
+    find_file (review_pad, (gpointer) &review_path);
+    listener.take_review = push_review;
+    listener.review_path = review_path;
+  }
   for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++)
     if (index == NULL || side != join->options.build)
       inputs[side] = gst_row_element_read_rows (element, gst_row_side_name (side));
@@ -93,6 +124,8 @@ gst_row_hash_join_class_init (GstRowHashJoinClass *hash_class)
       "Filter/Rows", "Joins two inputs in any order", GST_ROW_AUTHOR);
   gst_row_element_class_add_options (
       klass, gst_row_hash_join_options, G_STRUCT_OFFSET (GstRowJoin, options));
+  gst_row_element_class_add_pad (
+      klass, REVIEW_PAD, GST_PAD_SRC, GST_PAD_REQUEST, GST_ROW_CAPS);
   klass->open_rows = open_rows;
 
   object_class->set_property = set_property;

@@ -103,10 +103,11 @@ report (gpointer element, const GstRowJoinStats *stats, gboolean is_final)
             element, gst_row_add_skipped_rows (element, describe_stats (stats))));
 }
 
-static gboolean
-push_unmatched (GstElement *element, GstRowSide side, GstRowBatch *batch, GError **error)
+gboolean
+gst_row_join_push (
+    GstElement *element, const char *pad_name, GstRowBatch *batch, GError **error)
 {
-  g_autoptr (GstPad) pad = gst_element_get_static_pad (element, unmatched_pads[side]);
+  g_autoptr (GstPad) pad = gst_element_get_static_pad (element, pad_name);
 
   if (pad != NULL)
     return gst_row_element_push_to_side_pad (
@@ -118,13 +119,13 @@ push_unmatched (GstElement *element, GstRowSide side, GstRowBatch *batch, GError
 static gboolean
 push_unmatched_left (gpointer element, GstRowBatch *batch, GError **error)
 {
-  return push_unmatched (element, GST_ROW_LEFT, batch, error);
+  return gst_row_join_push (element, unmatched_pads[GST_ROW_LEFT], batch, error);
 }
 
 static gboolean
 push_unmatched_right (gpointer element, GstRowBatch *batch, GError **error)
 {
-  return push_unmatched (element, GST_ROW_RIGHT, batch, error);
+  return gst_row_join_push (element, unmatched_pads[GST_ROW_RIGHT], batch, error);
 }
 
 static gboolean
@@ -141,6 +142,8 @@ gst_row_join_begin (GstRowJoin *self)
   GstRowElement *element = GST_ROW_ELEMENT (self);
 
   keep_stats (self, &(GstRowJoinStats){ 0 }, NULL);
+  if (self->options.min_matched != NULL)
+    gst_row_element_require_end (element);
   return (GstRowJoinListener){ gst_row_element_get_warnings (element), self, report,
     { has_pad (self, unmatched_pads[GST_ROW_LEFT]) ? push_unmatched_left : NULL,
         has_pad (self, unmatched_pads[GST_ROW_RIGHT]) ? push_unmatched_right : NULL } };

@@ -32,6 +32,10 @@ GstRowJoinListener gst_row_join_begin (GstRowJoin *self);
 /* For open_rows(): refuses a limit beside a pad for unmatched rows. */
 gboolean gst_row_join_check_limit (GstRowJoin *self, GError **error);
 
+/* Takes @batch, and pushes it on a request pad unless that has been released. */
+gboolean gst_row_join_push (
+    GstElement *element, const char *pad_name, GstRowBatch *batch, GError **error);
+
 /* Adds to @structure the counts of skipped rows that the pads left and right of @element
  * know, and returns it. */
 GstStructure *gst_row_add_skipped_rows (GstElement *element, GstStructure *structure);

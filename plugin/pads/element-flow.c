@@ -51,6 +51,18 @@ post_held_errors (GstRowElementPrivate *priv, const GError *error)
   }
 }
 
+void
+gst_row_element_require_end (GstRowElement *self)
+{
+  g_atomic_int_set (&gst_row_element_get_private (self)->requires_end, TRUE);
+}
+
+static gboolean
+needs_all_rows (const GstRowElementPrivate *priv)
+{
+  return priv->side_pads->len > 0 || g_atomic_int_get (&priv->requires_end);
+}
+
 /* Ends the run, once: posts the error or EOS, and ends the pads that send events. A
  * neighbour that pulls learns it from the flow return. @error is NULL on success. */
 static void
@@ -71,8 +83,7 @@ conclude (GstRowElement *self, const GError *error)
   if (!is_first || is_cancellation (error))
     return;
 
-  /* The side pads need all rows. */
-  if (error != NULL && priv->side_pads->len > 0)
+  if (error != NULL && needs_all_rows (priv))
     gst_row_post_error (GST_ELEMENT (self), error);
   else if (error != NULL)
     gst_row_post_error_if_reached (GST_ELEMENT (self), error);
@@ -236,7 +247,7 @@ close_output (GstRowElement *self)
   GstRowElementPrivate *priv = gst_row_element_get_private (self);
 
   g_atomic_int_set (&priv->has_flowed, TRUE);
-  if (priv->side_pads->len > 0)
+  if (needs_all_rows (priv))
     drain_rows (self);
   else if (priv->rows != NULL)
     gst_row_stream_close (priv->rows);

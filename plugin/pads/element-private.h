@@ -44,6 +44,7 @@ typedef struct {
   gint is_sink_at_end;
   gint has_flowed; /* its stream has been asked or closed */
   gint forbids_restart;
+  gint requires_end;
   gint awaits_pad;          /* an input was not linked when it became ready */
   gint is_restart_disabled; /* a sink that wants no rows again */
 

@@ -125,6 +125,7 @@ gst_row_element_open_subclass (GstRowElement *self, guint32 seqnum, GError **err
   g_atomic_int_set (&priv->is_sink_at_end, FALSE);
   g_atomic_int_set (&priv->has_flowed, FALSE);
   g_atomic_int_set (&priv->forbids_restart, FALSE);
+  g_atomic_int_set (&priv->requires_end, FALSE);
   g_atomic_int_set (&priv->is_restart_disabled, FALSE);
   GST_OBJECT_LOCK (self);
   priv->n_rows_given = priv->n_rows_expected = 0;

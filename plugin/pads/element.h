@@ -84,6 +84,10 @@ GstRowStream *gst_row_element_read_frames (
  * pipe. */
 void gst_row_element_forbid_restart (GstRowElement *self);
 
+/* For open_rows(): the stream checks something at its end, and so is read that far even
+ * if "src" needs no more. */
+void gst_row_element_require_end (GstRowElement *self);
+
 /* Whether an EOS that is sent to this source is a good end. */
 gboolean gst_row_element_may_end_early (GstRowElement *self);
 

@@ -79,12 +79,18 @@ const FlagRow flag_table[] = {
       .help =
           "With --sorted and --asof: how long a left row waits for a live right input, such as 200ms, before it takes the best partner so far" },
 
-  { "similar", SUBJECT_LIKENESS, "NAMES", COMMON },
+  { "similar", SUBJECT_LIKENESS, "NAMES", COMMON,
+      .help =
+          "Pair the rows whose text is most alike; these are the columns to compare" },
   { "left-similar", SUBJECT_LIKENESS, "NAMES" },
   { "right-similar", SUBJECT_LIKENESS, "NAMES" },
   { "min-score", SUBJECT_LIKENESS, "NUMBER" },
   { "score", SUBJECT_LIKENESS, "NAME" },
-  { "decisions", SUBJECT_LIKENESS, "FILE", COMMON },
+  { "review", SUBJECT_LIKENESS, "FILE", COMMON, OWN (IF_LISTED, OPERATION),
+      .help = "Also write the doubtful rows with their candidates" },
+  { "decisions", SUBJECT_LIKENESS, "FILE", COMMON,
+      .help =
+          "Follow the answers in such a file; they are yes or no, in its column accept" },
 
   { "decimal-mark", SUBJECT_NOTATION, "auto|point|comma", OWN (IF_LISTED, TABLE_OUTPUTS),
       .help =

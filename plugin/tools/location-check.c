@@ -12,7 +12,7 @@
 #include "io/location.h"
 
 static const char *const output_flags[] = { "output", "unmatched-left", "unmatched-right",
-  "report" };
+  "review", "report" };
 
 static char *
 quote_location (const char *location)
@@ -140,6 +140,19 @@ check_inputs (const Request *request, GHashTable *seen, GError **error)
 }
 
 static gboolean
+holds_decisions (const Request *request, const char *output)
+{
+  const char *decisions = request_get (request, "decisions");
+  g_autofree char *one = NULL, *other = NULL;
+
+  if (decisions == NULL || !g_file_test (decisions, G_FILE_TEST_IS_REGULAR))
+    return FALSE;
+  one = identify_output (decisions);
+  other = identify_output (output);
+  return g_strcmp0 (one, other) == 0;
+}
+
+static gboolean
 check_outputs (const Request *request, GHashTable *seen, GError **error)
 {
   gboolean is_first = request->inputs->pdata[0] != NULL;
@@ -156,10 +169,16 @@ check_outputs (const Request *request, GHashTable *seen, GError **error)
     g_autofree char *quoted = location != NULL ? quote_location (location) : NULL;
 
     if (location == NULL ||
-        (!is_first && !g_str_has_prefix (output_flags[i], "unmatched-")))
+        (!is_first &&
+            (g_str_equal (output_flags[i], "output") ||
+                g_str_equal (output_flags[i], "report"))))
       continue;
     if (!check_name (location, error))
       return FALSE;
+    if (!g_str_equal (output_flags[i], "review") && holds_decisions (request, location))
+      return gst_row_fail (error, SETTINGS,
+          "--%s %s would replace the decisions.\nWrite to another file.", output_flags[i],
+          quoted);
     if (!is_new (seen, identify_output (location)))
       return gst_row_fail (error, SETTINGS,
           "--%s %s is where another output goes.\nGive each output a place of its own.",

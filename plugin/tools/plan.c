@@ -213,8 +213,24 @@ add_view (Plan *self, const Request *request)
     request->verb->view.adjust (self);
 }
 
+/* A review is for a spreadsheet program, and is read back by its columns' names. */
 static void
-add_sinks (Plan *self, const Request *request)
+add_review (Plan *self, const Node *join, const char *location)
+{
+  Node *sink;
+
+  add_sink (self, join, "review", location, self->sources->pdata[0]);
+  sink = self->sinks->pdata[self->sinks->len - 1];
+  if (gst_row_is_database_uri (location))
+    return;
+  if (node_get (sink, "header") != NULL)
+    node_set (sink, "header", "true");
+  if (node_get (sink, "escape-formulas") == NULL)
+    node_set (sink, "escape-formulas", "true");
+}
+
+static gboolean
+add_sinks (Plan *self, const Request *request, GError **error)
 {
   const char *output = request_get (request, "output");
 
@@ -231,7 +247,14 @@ add_sinks (Plan *self, const Request *request)
         add_sink (self, join, pad, request_get (join->step, flag),
             self->sources->pdata[side == GST_ROW_LEFT ? 0 : i + 1]);
     }
+    if (request_get (join->step, "review") == NULL)
+      continue;
+    if (!element_has_pad (join->factory, "review"))
+      return gst_row_fail (
+          error, SETTINGS, "--review does not apply with --sorted.\nLeave it out.");
+    add_review (self, join, request_get (join->step, "review"));
   }
+  return TRUE;
 }
 
 /* Operations */
@@ -486,7 +509,10 @@ plan_new (const Request *request, GError **error)
       return NULL;
   } while ((step = step->next) != NULL);
   self->is_viewed = is_viewed (request);
-  (self->is_viewed ? add_view : add_sinks) (self, request);
+  if (self->is_viewed)
+    add_view (self, request);
+  else if (!add_sinks (self, request, error))
+    return NULL;
   share_databases (self);
 
   if (!share_memory (self, request, error) || !check_all_used (request, error))

@@ -39,8 +39,8 @@ static const FlagRow show_amendments[] = {
 
 const Verb verbs[] = {
   { "join", "rowjoin", "LEFT RIGHT --on KEY", "hashjoin", "mergejoin", 2, 2,
-      .own_flags = { "sorted", "unmatched-left", "unmatched-right", "report", "then",
-          "where", "left-where", "right-where", "left-query", "right-query" },
+      .own_flags = { "sorted", "unmatched-left", "unmatched-right", "review", "report",
+          "then", "where", "left-where", "right-where", "left-query", "right-query" },
       .amendments = join_amendments, .heading = "Joining",
       .summary = "Join two inputs on a key; the word may be left out",
       .purpose =
@@ -52,6 +52,7 @@ const Verb verbs[] = {
           "  rowjoin a.csv b.csv --left-on id --right-on ref --unmatched-left rest.csv\n"
           "  rowjoin orders.csv 'postgresql://me@host/shop#customers' --on customer_id\n"
           "  rowjoin trades.csv quotes.csv --on sym --asof ts --tolerance 2s --how left\n"
+          "  rowjoin crm.csv billing.xlsx --similar name,street --review doubtful.xlsx\n"
           "  rowjoin a.csv b.csv --on id --then c.csv --on sku --where 'qty > 0'\n",
       .operation_term = "the join", .result_term = "the joined rows",
       .statistics = { stats_summarize_join } },

@@ -69,7 +69,7 @@ find_flag (const Context *self, const char *property)
   return NULL;
 }
 
-/* The command's own flag for a property of a filter or a table, or NULL. */
+/* The command's own flag for a property of a filter or a table, or for a pad, or NULL. */
 static const Flag *
 find_own_flag (const Context *self, const char *property)
 {
@@ -78,6 +78,8 @@ find_own_flag (const Context *self, const char *property)
   g_autofree char *sided =
       g_strconcat (scope == SCOPE_LEFT ? "left-" : "right-", property, NULL);
 
+  if (g_str_equal (property, "review"))
+    return flags_find (flags, property);
   if (!g_str_equal (property, "where") && !g_str_equal (property, "query"))
     return NULL;
   if (scope != SCOPE_OPERATION && self->request->verb->filters_inputs &&

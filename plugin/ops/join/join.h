@@ -42,6 +42,7 @@ typedef struct {
   gboolean (*take_unmatched[2]) (gpointer data, GstRowBatch *batch, GError **error);
   /* Takes a batch of doubtful left rows with their candidates. */
   gboolean (*take_review) (gpointer data, GstRowBatch *batch, GError **error);
+  const char *review_path; /* the file that those rows will replace, or NULL */
 } GstRowJoinListener;
 
 typedef struct _GstRowIndex GstRowIndex;

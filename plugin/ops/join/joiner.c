@@ -5,6 +5,7 @@
 #include "ops/join/index/index.h"
 #include "ops/join/join-keys.h"
 #include "ops/join/joiner-output.h"
+#include "ops/join/min-matched.h"
 #include "ops/sort/sort.h"
 #include "stream/materialize.h"
 #include "value/time-zone.h"
@@ -344,6 +345,15 @@ check_selected_columns (GstRowJoiner *self, GError **error)
   return TRUE;
 }
 
+/* The warnings may say why too few rows matched, and a failed join is not closed. */
+static void
+check_min_matched (GstRowJoiner *self, GError **error)
+{
+  if (!gst_row_min_matched_check (
+          self->rules.min_matched, &self->stats.sides[GST_ROW_LEFT], error))
+    gst_row_join_warn_at_end (self);
+}
+
 static void
 run_matcher (GstRowJoiner *self, GError **error)
 {
@@ -355,8 +365,8 @@ run_matcher (GstRowJoiner *self, GError **error)
 
   self->is_done = step == GST_ROW_STEP_END;
   if (step != GST_ROW_STEP_ERROR && gst_row_joiner_pass_unmatched (self, error) &&
-      self->is_done)
-    check_selected_columns (self, error);
+      self->is_done && check_selected_columns (self, error))
+    check_min_matched (self, error);
 }
 
 /* With a limit of 0 the result is its columns alone. */
@@ -473,8 +483,9 @@ init_side (GstRowJoiner *self, GstRowSide side, GstRowStream *input,
   own->must_be_unique = gst_row_join_options_want_unique (options, side);
   own->gives_matched = gst_row_join_options_get_kind (options)->gives_matched[side];
   own->gives_unmatched = gst_row_join_options_get_kind (options)->gives_unmatched[side];
-  own->wants_unmatched =
-      own->gives_unmatched || self->listener.take_unmatched[side] != NULL;
+  own->wants_unmatched = own->gives_unmatched ||
+      self->listener.take_unmatched[side] != NULL ||
+      (side == GST_ROW_LEFT && options->min_matched != NULL);
   self->stats.sides[side].sample_keys =
       g_ptr_array_new_null_terminated (MAX_SAMPLE_KEYS, g_free, TRUE);
 }
@@ -526,6 +537,7 @@ read_options (GstRowJoiner *self, const GstRowJoinOptions *options, GError **err
   GStrv names[2] = { NULL, NULL };
   gboolean is_valid = gst_row_join_options_check (options, names, error) &&
       read_keys_and_columns (self, options, names, error) &&
+      gst_row_min_matched_parse (options, &self->rules.min_matched, error) &&
       gst_row_budget_parse (&self->budget, &options->memory, error) &&
       (options->condition == NULL || read_condition (self, options, error));
 

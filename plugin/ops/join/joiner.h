@@ -48,7 +48,7 @@ typedef struct {
   GstRowCondition *own_test;
   gboolean must_be_unique;
   gboolean gives_matched, gives_unmatched;
-  gboolean wants_unmatched; /* for the output or for the listener */
+  gboolean wants_unmatched; /* for the output, the listener or min-matched */
 
   /*< private >*/
   const GstRowKeyer *sorting_keyer; /* of the sorter before it, or NULL */
@@ -71,6 +71,7 @@ typedef struct {
   gboolean
       has_rows_as_keys; /* as in a diff without a key, which needs no advice on one */
   gint64 limit;
+  guint32 min_matched; /* see min-matched.h */
 } GstRowJoinRules;
 
 /* The batch that is being made. */

@@ -37,6 +37,7 @@ engine_sources += files(
   'merge/merge-start.c',
   'merge/ordered-input.c',
   'merge/waiting-rows.c',
+  'min-matched.c',
   'order-error.c',
   'spill/held-reader.c',
   'spill/partition-join.c',

@@ -57,6 +57,8 @@ read_value (PyObject *given, GParamSpec *spec, GValue *value)
     g_value_set_boolean (value, PyObject_IsTrue (given) > 0);
   } else if (G_VALUE_HOLDS_INT64 (value)) {
     g_value_set_int64 (value, PyLong_AsLongLong (given));
+  } else if (G_VALUE_HOLDS_DOUBLE (value)) {
+    g_value_set_double (value, PyFloat_AsDouble (given));
   } else if (G_VALUE_HOLDS_STRING (value) && PyArg_Parse (given, "z", &text)) {
     g_value_set_string (value, text);
   } else if (G_VALUE_HOLDS_ENUM (value) && PyArg_Parse (given, "s", &text)) {

@@ -34,15 +34,15 @@ PyObject *
 gst_row_py_link (PyObject *module, PyObject *arguments)
 {
   GstElement *source, *element;
-  const char *pad = NULL;
+  const char *pad = NULL, *source_pad = "src";
   guint place;
 
-  if (!PyArg_ParseTuple (arguments, "O&O&I", gst_row_py_to_object, &source,
-          gst_row_py_to_object, &element, &place))
+  if (!PyArg_ParseTuple (arguments, "O&O&I|s", gst_row_py_to_object, &source,
+          gst_row_py_to_object, &element, &place, &source_pad))
     return NULL;
   if (gst_element_get_pad_template (element, "left") != NULL)
     pad = place == 0 ? "left" : "right";
-  if (!gst_element_link_pads (source, "src", element, pad))
+  if (!gst_element_link_pads (source, source_pad, element, pad))
     return PyErr_Format (PyExc_RuntimeError, "cannot link %s to %s",
         GST_ELEMENT_NAME (source), GST_ELEMENT_NAME (element));
   return Py_NewRef (Py_None);

@@ -43,11 +43,12 @@ class Operation:
     properties: Mapping[str, object]  # spelled as in a launch line, enums too
     sides: tuple[Table, ...]  # may be files, or belong to other connections
     stats: Stats = field(default_factory=dict)  # filled when ``rows`` has run
+    review: Node | None = None  # the sink for a join's doubtful rows
 
     @property
     def rows(self) -> Node:
         sources = tuple(side.source for side in self.sides)
-        return Node(self.factory, self.properties, sources, stats=self.stats)
+        return Node(self.factory, self.properties, sources, stats=self.stats, review=self.review)
 
 
 @dataclass(frozen=True)

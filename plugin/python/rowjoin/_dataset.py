@@ -226,7 +226,9 @@ class Dataset:
             semi: "left" or "right", for only that side's rows that have a match.
             options: the other join properties, such as ``key_type``, ``trim``, ``ignore_case``,
                 ``null_keys``, ``condition``, ``select``, ``indicator``, ``validate``, ``limit``,
-                ``match``, ``left_key``, ``right_key`` and ``memory_limit``.
+                ``match``, ``left_key``, ``right_key``, ``min_matched`` and ``memory_limit``.
+                ``similar`` pairs the rows whose text in those columns is most alike; with it go
+                ``min_score``, ``score``, and the paths ``review`` and ``decisions``.
         """
         keys = (on, left_on, right_on)
         work = self._operate(

@@ -44,7 +44,7 @@ def add_element(pipeline: Element, element: Element, /) -> None: ...
 def add_file(rowconcat: Element, source: Element, /) -> bool:
     """Whether rowconcat will read the source itself, which then stays out of the pipeline."""
 
-def link(source: Element, element: Element, place: int, /) -> None:
+def link(source: Element, element: Element, place: int, source_pad: str = "src", /) -> None:
     """To the left pad for the place 0 and the right for 1, or else to any free pad."""
 
 def play(pipeline: Element, /) -> bool: ...

@@ -15,13 +15,15 @@ from ._columns import Column, list_names
 from ._dtypes import has_own_order, holds_timedeltas
 from ._errors import Error
 from ._gst import is_c_string, native, quote_name
-from ._options import list_choices, suggest, to_properties
+from ._options import list_choices, suggest, to_path, to_properties
+from ._pipeline import Node
 
 Keys = str | Sequence[str] | None
 Tolerance = float | Decimal | str
 
 _SIDES = ("left", "right")
-_IN_PLACE_OF_KEY = ("condition", "asof", "left_asof")
+_SIMILAR = ("similar", "left_similar", "right_similar")
+_IN_PLACE_OF_KEY = ("condition", "asof", "left_asof", *_SIMILAR)
 _PANDAS_VALIDATE = {
     "1:1": "one-to-one",
     "1:m": "one-to-many",
@@ -126,6 +128,14 @@ def _check_options(options: Mapping[str, object]) -> tuple[Any, dict[str, object
     )
 
 
+def _plan_review(factory: str, path: object) -> Node | None:
+    if path is None:
+        return None
+    if factory != "hashjoin":
+        raise Error("review does not apply with check_order.\nLeave it out.")
+    return Node("rowfilesink", {"location": to_path(path), "escape-formulas": True})
+
+
 def _plan_join(
     sides: tuple[Table, Table],
     how: str,
@@ -136,6 +146,8 @@ def _plan_join(
     keeps_left_keys: bool,
     asof: Column | None = None,
 ) -> Plan:
+    options = dict(options)
+    review = options.pop("review", None)
     factory, given = _check_options(options)
     keys = [[_find_key(sides[i], name) for name in key_names[i]] for i in (0, 1)]
     properties: dict[str, object] = {
@@ -152,7 +164,7 @@ def _plan_join(
     origins = _lineage.trace(native.trace_join, sides, properties, by_names)
     if names_columns and len({origin.side for origin in origins}) > 1:
         properties["select"] = _spell_select(sides, origins, asof)
-    operation = Operation(factory, properties, sides)
+    operation = Operation(factory, properties, sides, review=_plan_review(factory, review))
     return Plan(operation, _lineage.inherit_dtypes(sides, origins))
 
 
@@ -219,8 +231,9 @@ def plan_join(
     right_names = {column.name for column in sides[1].columns}
     common = [column.name for column in sides[0].columns if column.name in right_names]
     computed = _has_computed_keys(options)
-    names = [] if how == "cross" else _list_keys(on) or ([] if any(computed) else common)
-    if how != "cross" and not names and not any(computed):
+    needs_key = not any(computed) and all(options.get(name) is None for name in _SIMILAR)
+    names = [] if how == "cross" else _list_keys(on) or (common if needs_key else [])
+    if how != "cross" and not names and needs_key:
         raise Error("No common columns for join")
     left, right = _check_suffixes(suffixes)
     chosen = (left, right or "_right")

@@ -4,7 +4,8 @@
 import functools
 import os
 from collections.abc import Collection, Mapping
-from numbers import Integral
+from decimal import Decimal
+from numbers import Integral, Real
 from typing import NamedTuple
 
 from ._columns import list_names
@@ -12,6 +13,7 @@ from ._errors import Error
 from ._gst import is_c_string, make_element, native
 
 _OF_EVERY_ELEMENT = ("name", "parent", "allow-gaps", "allow-partial")
+_LISTS_OF_NAMES = ("columns", "similar", "left_similar", "right_similar")
 
 
 class _Property(NamedTuple):
@@ -88,6 +90,10 @@ def _convert(name: str, value: object, spec: _Property) -> object:
         raise Error(f"{name} must be True or False, not {value!r}.")
     if kind == "gint64" and not (isinstance(value, int) and 0 <= value <= spec.maximum):
         raise Error(f"{name} must be a whole number, and not negative: {value!r}.")
+    if kind == "gdouble":
+        if isinstance(value, bool) or not isinstance(value, Real | Decimal):
+            raise Error(f"{name} must be a number, not {value!r}.")
+        return float(value)
     return value
 
 
@@ -96,8 +102,8 @@ def _to_text(name: str, value: object) -> str:
         value = [f"{list_names([str(column)])}:{kind}" for column, kind in value.items()]
     if isinstance(value, list | tuple):
         items = [str(item) for item in value]
-        value = list_names(items) if name == "columns" else ",".join(items)
-    elif isinstance(value, os.PathLike):
+        value = list_names(items) if name in _LISTS_OF_NAMES else ",".join(items)
+    elif isinstance(value, os.PathLike) or name == "decisions":
         value = to_path(value)
     elif type(value) is int:
         value = str(value)
