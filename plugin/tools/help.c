@@ -21,6 +21,7 @@ help_get_heading (const Verb *verb, Subject subject)
     [SUBJECT_RESULT] = "Choosing rows and columns",
     [SUBJECT_OUTPUTS] = "Outputs",
     [SUBJECT_ASOF] = "The closest partner (as-of joins)",
+    [SUBJECT_LIKENESS] = "Matching by likeness",
     [SUBJECT_NOTATION] = "Numbers, dates and times",
     [SUBJECT_READING] = "Reading files",
     [SUBJECT_ONE_SIDE] = "The same for one file only",
