@@ -11,6 +11,7 @@ engine_sources += files(
   'quote.c',
   'sentence.c',
   'setting-parse.c',
+  'shell-word.c',
   'unwinder.c',
   'wait.c',
   'write.c',

@@ -19,6 +19,7 @@ plugin_sources = files(
   'rowfileconcat.c',
   'rowfilesink.c',
   'rowfilesrc.c',
+  'rowkeys.c',
   'rowselect.c',
   'rowsort.c',
   'rowtimedec.c',

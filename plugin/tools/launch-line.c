@@ -6,9 +6,8 @@
 
 #include "base/database-uri.h"
 #include "base/error.h"
+#include "base/shell-word.h"
 #include "tools/plugins.h"
-
-#define PLAIN_IN_SHELL G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-+=.,/:@%"
 
 typedef struct {
   GString *text;
@@ -43,17 +42,10 @@ serialize (const char *value)
   return g_string_append_c (text, '"');
 }
 
-char *
-launch_line_quote_word (const char *word)
-{
-  return word[strspn (word, PLAIN_IN_SHELL)] != '\0' ? g_shell_quote (word)
-                                                     : g_strdup (word);
-}
-
 static void
 add_assignment (Line *line, const char *name, const char *value)
 {
-  g_autofree char *quoted = launch_line_quote_word (value);
+  g_autofree char *quoted = gst_row_quote_for_shell (value);
 
   g_string_append_printf (line->text, " %s=%s", name, quoted);
 }

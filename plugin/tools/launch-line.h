@@ -6,6 +6,3 @@
 
 /* Passwords are left out. *@lacks_password says whether there was one. */
 char *launch_line_new (const Plan *plan, gboolean *lacks_password, GError **error);
-
-/* @word, in quotes if a shell would not leave it as it is. */
-char *launch_line_quote_word (const char *word);

@@ -106,18 +106,27 @@ is_new (GHashTable *seen, char *identity)
 }
 
 static gboolean
+fail_on_count (const Verb *verb, guint count, GError **error)
+{
+  const gboolean has_too_few = count < verb->min_inputs;
+  const guint bound = has_too_few ? verb->min_inputs : verb->max_inputs;
+  const char *kind = has_too_few ? "at least " : "at most ";
+
+  return gst_row_fail (error, SETTINGS,
+      "%s%s takes %s%u input%s, but got %u.\nWrite %s %s, or see %s --help.",
+      verb->lacks_outputs || g_str_has_suffix (verb->word, "s") ? "" : "a ", verb->word,
+      verb->max_inputs > verb->min_inputs ? kind : "", bound, bound == 1 ? "" : "s",
+      count, verb->invocation, verb->operands, verb->invocation);
+}
+
+static gboolean
 check_inputs (const Request *request, GHashTable *seen, GError **error)
 {
   const Verb *verb = request->verb;
   guint count = request->inputs->len;
 
   if (count < verb->min_inputs || count > verb->max_inputs)
-    return gst_row_fail (error, SETTINGS,
-        "%s%s takes %s%u input%s, but got %u.\nWrite %s %s, or see %s --help.",
-        !verb->lacks_outputs ? "a " : "", verb->word,
-        verb->max_inputs > verb->min_inputs ? "at least " : "", verb->min_inputs,
-        verb->min_inputs == 1 ? "" : "s", count, verb->invocation, verb->operands,
-        verb->invocation);
+    return fail_on_count (verb, count, error);
 
   for (guint i = 0; i < count; i++) {
     const char *location = request->inputs->pdata[i];

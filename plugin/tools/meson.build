@@ -8,6 +8,7 @@ command_sources = files(
   'flags.c',
   'help.c',
   'interrupt.c',
+  'keys-view.c',
   'launch-line.c',
   'location-check.c',
   'node.c',

@@ -3,6 +3,7 @@
 
 #include "tools/diff-stats.h"
 #include "tools/diff-view.h"
+#include "tools/keys-view.h"
 #include "tools/show.h"
 #include "tools/stats.h"
 
@@ -97,6 +98,15 @@ const Verb verbs[] = {
       .operation_term = "one side",
       .view = { diff_view_run, diff_view_adjust, diff_view_take_warning },
       .statistics = { diff_stats_summarize, diff_stats_report, diff_stats_differ } },
+  { "keys", "rowjoin keys", "LEFT [RIGHT]", "rowkeys", NULL, 1, 2,
+      .own_flags = { "left-query", "right-query" }, .heading = "Finding keys",
+      .summary = "Find the columns to join on, or those that are unique",
+      .purpose =
+          "Lists the likeliest keys of two inputs, with the share of rows that match and\n"
+          "the flags to use. With one input, it lists the columns that are unique.",
+      .examples = "  rowjoin keys orders.csv customers.xlsx\n"
+                  "  rowjoin keys orders.parquet\n",
+      .view = { keys_view_run } },
   { "show", "rowjoin show", "INPUT", "rowselect", NULL, 1, 1, .lacks_outputs = TRUE,
       .amendments = show_amendments, .heading = "Showing",
       .summary = "Show how an input is read, and its first rows",

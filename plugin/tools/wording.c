@@ -2,13 +2,15 @@
 #include "tools/wording.h"
 
 #include "base/error.h"
-#include "tools/launch-line.h"
+#include "base/shell-word.h"
 
 static const struct {
   const char *name;
   const char *words;
 } terms[] = {
   { "any-order", "Leave out --sorted to join in any order, or sort with rowjoin sort" },
+  { "key-finder", "rowjoin keys LEFT RIGHT" },
+  { "likeness", "--similar" },
   { "resort", "leave out --sorted" },
   { "unsorted", "Leave out --sorted" },
 };
@@ -108,7 +110,7 @@ word_setting (const Context *self, const GstRowPiece *setting)
         g_strcmp0 (setting->text, "false") == 0 ? "--no-" : "--", flag->name, NULL);
   /* This advice is made to be copied, and has names from the inputs. */
   value = setting->text != NULL && g_str_equal (setting->name, "compare-as")
-      ? launch_line_quote_word (setting->text)
+      ? gst_row_quote_for_shell (setting->text)
       : g_strdup (setting->text);
   return g_strconcat ("--", flag->name, value != NULL ? " " : NULL, value, NULL);
 }

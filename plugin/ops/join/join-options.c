@@ -152,7 +152,8 @@ check_agreement (const GstRowJoinOptions *self, GError **error)
           !gst_row_join_options_is_asof (self) &&
           !gst_row_join_options_is_similar (self)))
     return gst_row_fail (error, SETTINGS,
-        "{operation:the join} has no key.\nSet {on}, or both {left-on} and {right-on}.");
+        "{operation:the join} has no key.\nSet {on}, or both {left-on} and {right-on}. "
+        "To find one, use {key-finder:the element rowkeys}.");
   if (self->limit < GST_ROW_NO_LIMIT)
     return gst_row_fail (error, SETTINGS,
         "{limit=%" G_GINT64_FORMAT "} is not a number of rows.", self->limit);

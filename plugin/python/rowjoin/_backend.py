@@ -37,9 +37,9 @@ class Table:
 
 @dataclass(frozen=True)
 class Operation:
-    """A join, concatenation, sort, selection or diff, as its element and its properties."""
+    """An operation on datasets, as its element and its properties."""
 
-    factory: Literal["hashjoin", "mergejoin", "rowconcat", "rowsort", "rowselect", "rowdiff"]
+    factory: Literal["hashjoin", "mergejoin", "rowconcat", "rowsort", "rowselect", "rowdiff", "rowkeys"]
     properties: Mapping[str, object]  # spelled as in a launch line, enums too
     sides: tuple[Table, ...]  # may be files, or belong to other connections
     stats: Stats = field(default_factory=dict)  # filled when ``rows`` has run

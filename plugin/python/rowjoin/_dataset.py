@@ -22,6 +22,7 @@ from ._operations import (
     check_chunk_size,
     plan_concat,
     plan_diff,
+    plan_find_keys,
     plan_join,
     plan_merge,
     plan_merge_asof,
@@ -408,6 +409,21 @@ class Dataset:
         options.update(ignore=ignore, compare=compare, tolerance=tolerance)
         keys = (on, left_on, right_on)
         work = self._operate([new], chunk_size, lambda s: plan_diff(s, keys, options))
+        return await self._session.call_async(work)
+
+    def find_keys(self, other: Other = None, **options: object) -> "Dataset":
+        """The likeliest keys to join ``other`` on, or without it the columns that are unique.
+
+        Args:
+            options: ``temp_dir``.
+        """
+        others = None if other is None else [other]
+        return self._session.call(self._operate(others, None, lambda s: plan_find_keys(s, options)))
+
+    async def afind_keys(self, other: Other = None, **options: object) -> "Dataset":
+        """As find_keys(), but it leaves the event loop free and can be cancelled."""
+        others = None if other is None else [other]
+        work = self._operate(others, None, lambda s: plan_find_keys(s, options))
         return await self._session.call_async(work)
 
     def sort(

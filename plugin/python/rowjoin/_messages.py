@@ -13,7 +13,12 @@ _ERRORS = {
     "denied": DeniedError,
     "missing-table": MissingTableError,
 }
-_TERMS = {"any-order": "Leave out check_order", "resort": "leave out check_order"}
+_TERMS = {
+    "any-order": "Leave out check_order",
+    "key-finder": "find_keys()",
+    "likeness": "similar=...",
+    "resort": "leave out check_order",
+}
 # The package sets these itself.
 _HIDDEN = ("location", "mark", "query", "uri")
 

@@ -330,6 +330,11 @@ def plan_diff(
     return Plan(Operation("rowdiff", properties, sides), add_dtypes)
 
 
+def plan_find_keys(sides: tuple[Table, ...], options: Mapping[str, object]) -> Plan:
+    properties = to_properties("rowkeys", options, reserved=())
+    return Plan(Operation("rowkeys", properties, sides), lambda columns: columns)
+
+
 def _plan_on_one(
     factory: Literal["rowsort", "rowselect"], source: Table, properties: Mapping[str, object]
 ) -> Plan:
