@@ -111,6 +111,18 @@ typedef struct {
   guint32 *next, *end;
 } GstRowBoundsRoom;
 
+/* For a room that owns its keeper, and may be all zeros: the records that were read so
+ * far are no longer needed. */
+static inline GstRowBoundsRoom *
+gst_row_bounds_room_reuse (GstRowBoundsRoom *self, GstRowSchema *schema)
+{
+  if (self->keeper == NULL || self->keeper->owner.weight > (gsize) 256 << 10) {
+    g_clear_pointer (&self->keeper, gst_row_batch_unref);
+    *self = (GstRowBoundsRoom){ gst_row_batch_new (schema, NULL, 0) };
+  }
+  return self;
+}
+
 static inline guint32 *
 gst_row_bounds_room_take (GstRowBoundsRoom *self, gsize n_words)
 {

@@ -332,6 +332,22 @@ place_indicator (GstRowJoinColumns *self, GError **error)
           (GstRowPick){ { GST_ROW_INDICATOR_PART, 0 }, GST_ROW_NO_SOURCE }, error);
 }
 
+/* So that a wrong name fails before the inputs are read. */
+static gboolean
+check_similar_names (const GstRowJoinColumns *self, GError **error)
+{
+  for (guint side = 0; side < 2; side++) {
+    const GstRowLayoutInput *own = &self->layout->inputs[side];
+    guint column;
+
+    for (GStrv name = self->compared_names[side];
+         *name != NULL && gst_row_layout_count_inputs (self->layout, side) > 0; name++)
+      if (!gst_row_schema_resolve (own->schema, *name, own->name, &column, error))
+        return FALSE;
+  }
+  return TRUE;
+}
+
 /* The score gives way to an input's column of its name. */
 static gboolean
 name_score (GstRowJoinColumns *self, GError **error)
@@ -374,7 +390,7 @@ gst_row_join_columns_make_view (GstRowJoinColumns *self, GstRowSchema *const sch
     if (schemas[side] != NULL)
       gst_row_layout_set_input (self->layout, side, schemas[side], inputs[side]);
   if ((self->kind->gives_pairs && !find_shared_keys (self, error)) ||
-      (adds_score && !name_score (self, error)))
+      (adds_score && !(check_similar_names (self, error) && name_score (self, error))))
     return NULL;
 
   is_placed = self->select_list != NULL

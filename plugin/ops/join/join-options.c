@@ -108,6 +108,10 @@ check_similar (const GstRowJoinOptions *self, GError **error)
 
     if (names == NULL)
       return FALSE;
+    if (g_strv_length (names) > GST_ROW_MAX_SIMILAR_COLUMNS)
+      return gst_row_fail (error, LIMIT,
+          "{similar} takes at most %d columns.\nName those that tell the rows apart.",
+          GST_ROW_MAX_SIMILAR_COLUMNS);
   }
   return TRUE;
 }

@@ -72,6 +72,7 @@ typedef struct {
 #define GST_ROW_NO_LIMIT (-1)
 #define GST_ROW_DEFAULT_RIGHT_SUFFIX "_right"
 #define GST_ROW_DEFAULT_MIN_SCORE 0.5
+#define GST_ROW_MAX_SIMILAR_COLUMNS 64
 #define GST_ROW_DEFAULT_SCORE_COLUMN "score"
 
 /* Any string may be NULL. */

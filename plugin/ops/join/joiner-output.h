@@ -39,6 +39,14 @@ gst_row_joiner_give (GstRowJoiner *self, const GstRowRecord *left,
   parts[GST_ROW_RIGHT] = *right;
 }
 
+/* Of the latest row, which has a partner. */
+static inline void
+gst_row_joiner_set_score (GstRowJoiner *self, guint score)
+{
+  (self->output.next_record - self->output.n_parts)[GST_ROW_INDICATOR_PART] =
+      self->output.indicators->records[GST_ROW_INDICATE_BOTH + score];
+}
+
 /* Gives each of the left records with each of the right ones. */
 static inline void
 gst_row_joiner_give_product (GstRowJoiner *self, const GstRowRecord *left, guint n_left,

@@ -570,6 +570,7 @@ gst_row_joiner_new (GstRowStream *inputs[2], GstRowIndex *index,
   self->near_misses.pairs_once =
       options->pairs_in_order || options->validate == GST_ROW_VALIDATE_ONE_TO_ONE;
   self->index = index != NULL ? gst_row_owner_ref (index) : NULL;
+  self->stats.is_by_likeness = self->rules.is_similar;
   self->deadline = options->deadline;
   self->tolerance = g_strdup (options->asof.tolerance);
   gst_row_join_warnings_init (&self->warnings, options);

@@ -11,6 +11,8 @@
 #include "ops/join/hash/pair-counter.h"
 #include "ops/join/hash/probe.h"
 #include "ops/join/joiner-output.h"
+#include "ops/join/similar/similar.h"
+#include "spill/scratch.h"
 
 typedef struct _Hash Hash;
 struct _Hash {
@@ -19,6 +21,8 @@ struct _Hash {
   GstRowIndex *given_index; /* an application's, or NULL; the joiner has it */
   GstRowBuild build;
   GstRowPairCounter counter;
+  GstRowSimilarSettings *similar; /* or NULL */
+  GstRowBlock *best_scores; /* by build row, if those with a partner come out alone */
 
   GstRowBatch *batch; /* of the probe side, or NULL at its end */
   GstRowProber *prober;
@@ -54,6 +58,9 @@ sweep (Hash *self, GstRowJoiner *joiner, GError **error)
             !gst_row_joiner_emit_alone (
                 joiner, side, &record, is_matched (self, self->n_swept), owner, error)))
       return GST_ROW_STEP_ERROR;
+    if (self->best_scores != NULL && is_matched (self, self->n_swept))
+      gst_row_joiner_set_score (
+          joiner, ((guint16 *) self->best_scores->data)[self->n_swept]);
   }
   return joiner->output.room == 0 ? GST_ROW_STEP_PAUSE : GST_ROW_STEP_END;
 }
@@ -132,6 +139,16 @@ probe_index (Hash *self, GstRowJoiner *joiner, GstRowBatch **batch, GError **err
   return NULL;
 }
 
+static void
+note_scores (guint16 *best_scores, const GstRowPairs *pairs)
+{
+  for (const GstRowOutcome *outcome = pairs->outcomes;
+       outcome < pairs->outcomes + pairs->n_outcomes; outcome++)
+    if (outcome->flags & GST_ROW_OUTCOME_HAS_PARTNER)
+      best_scores[outcome->partner] = MAX (
+          best_scores[outcome->partner], outcome->flags >> GST_ROW_OUTCOME_SCORE_SHIFT);
+}
+
 static GstRowStep
 probe (Hash *self, GstRowJoiner *joiner, GError **error)
 {
@@ -154,6 +171,8 @@ probe (Hash *self, GstRowJoiner *joiner, GError **error)
           ? GST_ROW_STEP_GO_ON
           : GST_ROW_STEP_ERROR;
     }
+    if (self->best_scores != NULL)
+      note_scores ((guint16 *) self->best_scores->data, pairs);
     gst_row_pair_counter_feed (&self->counter, joiner, batch, pairs);
   }
   return step;
@@ -184,6 +203,10 @@ start_probing (Hash *self, GstRowJoiner *joiner, GError **error)
         joiner->budget.limit -
             MIN (gst_row_index_measure (build->index), joiner->budget.limit));
   }
+  if (self->similar != NULL && joiner->sides[build->side].gives_matched &&
+      (self->best_scores = gst_row_scratch_new (
+           build->n_held * sizeof (guint16), rest, error)) == NULL)
+    return FALSE;
   return gst_row_build_finish (build, joiner, error) &&
       gst_row_pair_counter_start (&self->counter, joiner, build->n_held,
           build->n_blank_rows, rest,
@@ -221,6 +244,8 @@ hash_free (GstRowMatcher *matcher)
   g_clear_pointer (&self->search_state, gst_row_owner_unref);
   gst_row_pair_counter_clear (&self->counter);
   gst_row_build_clear (&self->build);
+  g_clear_pointer (&self->similar, gst_row_similar_settings_free);
+  g_clear_pointer (&self->best_scores, gst_row_owner_unref);
   g_free (self);
 }
 
@@ -231,6 +256,9 @@ check_index (const GstRowIndex *index, const GstRowJoiner *joiner, GstRowSide bu
   const GstRowKeyer *keyer = joiner->sides[build].keyer;
   g_autofree char *names = NULL;
 
+  if (index != NULL && joiner->rules.is_similar)
+    return gst_row_fail (error, SETTINGS,
+        "an index cannot serve {similar}.\nLink the rows themselves instead.");
   if (index != NULL &&
       (joiner->rules.is_asof ||
           (joiner->rules.keeps_one_partner && build == GST_ROW_LEFT)))
@@ -262,6 +290,8 @@ gst_row_hash_join_new (GstRowStream *inputs[2], GstRowIndex *index,
   self->parent = (GstRowMatcher){ hash_run, hash_free };
   self->state = start;
   self->given_index = index;
+  if (joiner->rules.is_similar)
+    self->build.settings = self->similar = gst_row_similar_settings_new (options);
   self->build.side = joiner->rules.keeps_one_partner ? GST_ROW_RIGHT : options->build;
   self->counter.side = !self->build.side;
   return gst_row_joiner_start ((GstRowJoiner *) g_steal_pointer (&stream), &self->parent);

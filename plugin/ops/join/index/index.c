@@ -2,6 +2,7 @@
 #include "ops/join/index/index.h"
 
 static const GstRowIndexKind *const kinds[] = {
+  &gst_row_similar_index,
   &gst_row_asof_index,
   &gst_row_range_index,
   &gst_row_equal_index,

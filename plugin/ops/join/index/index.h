@@ -137,7 +137,8 @@ struct _GstRowIndexKind {
   gboolean (*decide) (const GstRowSplitSides *sides, GError **error);
 };
 
-extern const GstRowIndexKind gst_row_equal_index, gst_row_asof_index, gst_row_range_index;
+extern const GstRowIndexKind gst_row_equal_index, gst_row_asof_index, gst_row_range_index,
+    gst_row_similar_index;
 
 /* Sets the first kind that fits. */
 void gst_row_search_choose_kind (GstRowSearch *self, const GstRowIndexRequest *request);

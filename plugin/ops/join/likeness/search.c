@@ -30,7 +30,7 @@ typedef struct {
   guint32 row;
 } ComparedText;
 
-struct _GstRowSearch {
+struct _GstRowSearcher {
   guint64 n_searches;
   const GstRowInvertedTable *table;
   const GstRowSearchRow *left;
@@ -51,14 +51,14 @@ struct _GstRowSearch {
   guint16 weights[GST_ROW_N_TERMS]; /* of the left row's terms, and 0 for the others */
 };
 
-GstRowSearch *
-gst_row_search_new (void)
+GstRowSearcher *
+gst_row_searcher_new (void)
 {
-  return g_new0 (GstRowSearch, 1);
+  return g_new0 (GstRowSearcher, 1);
 }
 
 void
-gst_row_search_free (GstRowSearch *self)
+gst_row_searcher_free (GstRowSearcher *self)
 {
   g_free (self);
 }
@@ -78,7 +78,7 @@ sort_distinct (const gint32 *restrict values, guint n, gint32 *restrict sorted)
 }
 
 static void
-make_classes (GstRowSearch *self)
+make_classes (GstRowSearcher *self)
 {
   guint32 weights[GST_ROW_SIGNATURE_BITS] = { 0 };
   guint16 bits[GST_ROW_MAX_TERMS];
@@ -112,7 +112,7 @@ make_classes (GstRowSearch *self)
 }
 
 static void
-update_min_bound (GstRowSearch *self)
+update_min_bound (GstRowSearcher *self)
 {
   const GstRowCandidates *found = self->candidates;
   guint32 least = 1;
@@ -134,13 +134,13 @@ has_only_equals (const GstRowCandidates *found)
 }
 
 static inline gboolean
-precedes (GstRowCandidate a, GstRowCandidate b)
+precedes (GstRowLikeRow a, GstRowLikeRow b)
 {
   return a.likeness > b.likeness || (a.likeness == b.likeness && a.number < b.number);
 }
 
 static void
-offer (GstRowSearch *self, GstRowCandidate candidate)
+offer (GstRowSearcher *self, GstRowLikeRow candidate)
 {
   GstRowCandidates *found = self->candidates;
   guint at = found->n_best;
@@ -168,7 +168,7 @@ offer (GstRowSearch *self, GstRowCandidate candidate)
 }
 
 static guint32
-measure_likeness (const GstRowSearch *self, const GstRowTableEntry *entry)
+measure_likeness (const GstRowSearcher *self, const GstRowTableEntry *entry)
 {
   guint32 product = 0, likeness;
 
@@ -182,7 +182,7 @@ measure_likeness (const GstRowSearch *self, const GstRowTableEntry *entry)
 }
 
 static void
-compare (GstRowSearch *self, guint32 row)
+compare (GstRowSearcher *self, guint32 row)
 {
   const GstRowTableEntry *entry = gst_row_inverted_table_get_entry (self->table, row);
   ComparedText *known = &self->compared[entry->text_hash % N_COMPARED];
@@ -200,12 +200,12 @@ compare (GstRowSearch *self, guint32 row)
     return;
   }
   known->row = row;
-  offer (self, (GstRowCandidate){ entry->number, known->likeness });
+  offer (self, (GstRowLikeRow){ entry->number, known->likeness });
 }
 
 /* Keeps those of the waiting rows whose bounds are high enough. */
 G_ALWAYS_INLINE static inline guint
-filter_rows_inline (GstRowSearch *self)
+filter_rows_inline (GstRowSearcher *self)
 {
   const GstRowSignature *signatures = (gconstpointer) self->table->signatures->data;
   float min_bound = self->min_bound;
@@ -235,14 +235,14 @@ filter_rows_inline (GstRowSearch *self)
 
 #ifdef __x86_64__
 __attribute__ ((target ("popcnt"))) static guint
-filter_rows_popcnt (GstRowSearch *self)
+filter_rows_popcnt (GstRowSearcher *self)
 {
   return filter_rows_inline (self);
 }
 #endif
 
 static guint
-filter_rows (GstRowSearch *self)
+filter_rows (GstRowSearcher *self)
 {
 #ifdef __x86_64__
   if (__builtin_cpu_supports ("popcnt"))
@@ -252,7 +252,7 @@ filter_rows (GstRowSearch *self)
 }
 
 static void
-compare_waiting_rows (GstRowSearch *self)
+compare_waiting_rows (GstRowSearcher *self)
 {
   guint n_rows = filter_rows (self), n_kept = 0, best = 0;
 
@@ -293,7 +293,7 @@ get_postings (const GstRowInvertedTable *table, guint32 list, guint32 *size)
 
 /* Returns how many rows it read. */
 static guint32
-read_list (GstRowSearch *self, guint32 list, guint32 limit)
+read_list (GstRowSearcher *self, guint32 list, guint32 limit)
 {
   guint32 size;
   const guint32 *postings = get_postings (self->table, list, &size);
@@ -310,7 +310,7 @@ read_list (GstRowSearch *self, guint32 list, guint32 limit)
 }
 
 static void
-read_equal_texts (GstRowSearch *self)
+read_equal_texts (GstRowSearcher *self)
 {
   guint32 size;
   const guint32 *rows = get_postings (self->table, self->listed.text_list, &size);
@@ -322,7 +322,7 @@ read_equal_texts (GstRowSearch *self)
 }
 
 static void
-read_shortest_lists (GstRowSearch *self)
+read_shortest_lists (GstRowSearcher *self)
 {
   const GstRowInvertedTable *table = self->table;
   const GstRowListedRow *left = &self->listed;
@@ -357,7 +357,7 @@ read_shortest_lists (GstRowSearch *self)
 }
 
 void
-gst_row_search_run (GstRowSearch *self, const GstRowInvertedTable *table,
+gst_row_searcher_run (GstRowSearcher *self, const GstRowInvertedTable *table,
     const GstRowSearchRow *left, GstRowAcceptFunc accept, gpointer data,
     GstRowCandidates *candidates)
 {

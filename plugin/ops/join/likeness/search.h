@@ -54,12 +54,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstRowInvertedTable, gst_row_inverted_table_free)
 typedef struct {
   guint32 number;
   guint32 likeness; /* GST_ROW_LIKENESS_ONE only for the very same text */
-} GstRowCandidate;
+} GstRowLikeRow;
 
 /* Plain bytes, all zero before the first table. */
 typedef struct {
   /* By falling likeness, and then by number. All are close to the first (score.h). */
-  GstRowCandidate best[GST_ROW_MAX_CANDIDATES];
+  GstRowLikeRow best[GST_ROW_MAX_CANDIDATES];
   guint32 n_best;
   guint32 n_read; /* of the one list that is read only in part */
 } GstRowCandidates;
@@ -69,14 +69,14 @@ typedef struct {
 typedef gboolean (*GstRowAcceptFunc) (guint32 number, gpointer data);
 
 /* One thread's working memory, for any table. About 0.3 MiB. */
-typedef struct _GstRowSearch GstRowSearch;
+typedef struct _GstRowSearcher GstRowSearcher;
 
-GstRowSearch *gst_row_search_new (void);
-void gst_row_search_free (GstRowSearch *self);
+GstRowSearcher *gst_row_searcher_new (void);
+void gst_row_searcher_free (GstRowSearcher *self);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstRowSearch, gst_row_search_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstRowSearcher, gst_row_searcher_free)
 
 /* Improves @candidates by the rows of @table. @accept may be NULL. */
-void gst_row_search_run (GstRowSearch *self, const GstRowInvertedTable *table,
+void gst_row_searcher_run (GstRowSearcher *self, const GstRowInvertedTable *table,
     const GstRowSearchRow *left, GstRowAcceptFunc accept, gpointer data,
     GstRowCandidates *candidates);

@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "ops/join/spill/partition-join.h"
 
-#define MAX_ROOM_WEIGHT ((gsize) 256 << 10)
-
 typedef struct {
   GstRowFrameReader reader;
   const char *at; /* in its frame */
@@ -29,17 +27,6 @@ clear_merge (Merge *self)
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Merge, clear_merge)
-
-/* The results that were read so far are no longer needed. */
-static GstRowBoundsRoom *
-reuse_room (GstRowBoundsRoom *room, GstRowSchema *schema)
-{
-  if (room->keeper == NULL || room->keeper->owner.weight > MAX_ROOM_WEIGHT) {
-    g_clear_pointer (&room->keeper, gst_row_batch_unref);
-    *room = (GstRowBoundsRoom){ gst_row_batch_new (schema, NULL, 0) };
-  }
-  return room;
-}
 
 /* Moves to the next result, if there is one. The latest is then gone. */
 static gboolean
@@ -107,8 +94,8 @@ copy_partners (Merge *self, Row *row, Part *part, GstRowResult result, GError **
   while (write_result (self, row, result, error) && find_result (part, error)) {
     if (!continues_row (part))
       return TRUE;
-    result = gst_row_result_read (
-        &part->at, self->from, reuse_room (&self->rooms[1], row->rows->batch->schema));
+    result = gst_row_result_read (&part->at, self->from,
+        gst_row_bounds_room_reuse (&self->rooms[1], row->rows->batch->schema));
   }
   return FALSE;
 }
@@ -120,7 +107,8 @@ merge_row (Merge *self, Row *row, Part *first, Part *end, GError **error)
   const GstRowJoinRules *rules = &self->join->joiner->rules;
   GstRowResult results[GST_ROW_MAX_PARTITIONS];
   const GstRowResult *best = results;
-  GstRowBoundsRoom *room = reuse_room (&self->rooms[0], row->rows->batch->schema);
+  GstRowBoundsRoom *room =
+      gst_row_bounds_room_reuse (&self->rooms[0], row->rows->batch->schema);
 
   g_assert (first < end);
   for (Part *part = first; part < end; part++) {

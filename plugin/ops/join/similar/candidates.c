@@ -1,0 +1,434 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The right rows go into a table, as many at a time as fit, and all left rows search each
+ * table. What they have found waits on disk in between.
+ *
+ * Which pairs the condition meets depends on the tables. So a pair that it cannot test
+ * passes for now, and is an error only if it stays among the candidates. */
+#include "ops/join/similar/similar.h"
+
+/* One table of right rows. */
+typedef struct {
+  GstRowExtentJob right, left;
+  GstRowSimilarPartition *partition;
+  GstRowInvertedTable *table;
+  GstRowKeyTable keys;
+  guint32 first, end; /* the numbers of its rows */
+  guint32 n_searched;
+  gboolean is_last;
+  guint64 max_size;
+
+  /* Only with a condition. */
+  GArray *records;
+  GPtrArray *batches;
+  gsize weight;
+
+  GHashTable *decided; /* for each identity, a GArray of the right rows so far */
+} Pass;
+
+static GstRowJoiner *
+get_joiner (const Pass *self)
+{
+  return self->partition->join->parent->joiner;
+}
+
+static guint32
+identify (const GstRowExtentTask *task, guint row)
+{
+  const GstRowReviewer *reviewer = &task->job->partition->join->settings->reviewer;
+
+  return reviewer->identify != NULL ? reviewer->identify (reviewer->data, task->job->side,
+                                          &task->rows.batch->records[row])
+                                    : GST_ROW_UNDECIDED;
+}
+
+/* Filling */
+
+typedef struct {
+  GstRowExtentTask parent;
+  GstRowBlock *bytes;
+  gsize *starts; /* of each row in the bytes, and their end */
+} Filling;
+
+static gboolean
+encode_rights (gpointer data, GError **error)
+{
+  Filling *self = data;
+  const GstRowPartitionRows *rows = &self->parent.rows;
+
+  self->bytes = gst_row_block_new (0);
+  self->starts = g_new0 (gsize, rows->keys.n_rows + 1);
+  for (guint row = 0; row < rows->keys.n_rows; row++) {
+    GstRowStoredRight start;
+
+    start.number = rows->tags[row] + rows->offsets[row];
+    start.identity = identify (&self->parent, row);
+    gst_row_extent_task_read_words (&self->parent, row, &start.words);
+    gst_row_stored_right_put (&self->bytes, &start, &rows->batch->records[row]);
+    self->starts[row + 1] = self->bytes->size;
+  }
+  return TRUE;
+}
+
+static void
+note_decided (Pass *self, guint32 identity, guint32 number)
+{
+  GArray *numbers = g_hash_table_lookup (self->decided, GUINT_TO_POINTER (identity));
+
+  if (numbers == NULL) {
+    numbers = g_array_new (FALSE, FALSE, sizeof number);
+    g_hash_table_insert (self->decided, GUINT_TO_POINTER (identity), numbers);
+  }
+  g_array_append_val (numbers, number);
+}
+
+static gboolean
+add_rights (gpointer data, GError **error)
+{
+  const Filling *task = data;
+  const GstRowPartitionRows *rows = &task->parent.rows;
+  Pass *self = task->parent.job->data;
+  const GstRowPartitionJoin *join = self->partition->join->parent;
+  GstRowExtent extent;
+
+  if (!gst_row_extent_write (join->file, task->bytes, &extent, error))
+    return FALSE;
+  for (guint row = 0; row < rows->keys.n_rows; row++, self->end++) {
+    const gsize size = task->starts[row + 1] - task->starts[row];
+    GstRowStoredRight start;
+    const GstRowSearchRow right =
+        gst_row_search_row_make (&start.words, &rows->keys.keys[row]);
+
+    memcpy (&start, task->bytes->data + task->starts[row], MIN (size, sizeof start));
+    self->partition->rights[self->end] =
+        (GstRowRightState){ extent.offset + task->starts[row], size };
+    gst_row_inverted_table_add (self->table, &right, self->end);
+    gst_row_key_table_add (&self->keys, &rows->keys.keys[row]);
+    if (start.identity != GST_ROW_UNDECIDED)
+      note_decided (self, start.identity, self->end);
+  }
+  if (join->joiner->condition != NULL) {
+    g_array_append_vals (self->records, rows->batch->records, rows->keys.n_rows);
+    g_ptr_array_add (self->batches, gst_row_batch_ref (rows->batch));
+    self->weight += rows->batch->owner.weight + rows->keys.n_rows * sizeof (GstRowRecord);
+  }
+  self->right.is_full = gst_row_inverted_table_is_full (self->table) ||
+      gst_row_inverted_table_measure (self->table) +
+              gst_row_key_table_measure (&self->keys) + self->weight >=
+          self->max_size;
+  return TRUE;
+}
+
+static void
+clear_filling (gpointer data)
+{
+  Filling *self = data;
+
+  g_clear_pointer (&self->bytes, gst_row_owner_unref);
+  g_free (self->starts);
+}
+
+/* Searching */
+
+/* Of a left row, from one table to the next. */
+typedef struct {
+  GstRowCandidates candidates;
+  gboolean has_key;
+} Found;
+
+typedef struct {
+  GstRowExtentTask parent;
+  Pass *pass;
+  GstRowPredicate *predicate; /* or NULL */
+  GstRowBlock *found;
+  GstRowBlock *states; /* in the last pass */
+  guint row;           /* the next to search */
+  gboolean is_on_pool;
+  gboolean is_declined; /* the pool cannot test a pair of that row */
+} Searching;
+
+/* On the thread that orders the rows. Returns FALSE if the pair cannot be tested. */
+static gboolean
+test_pair (const Pass *self, const GstRowRecord *left, const GstRowRecord *right,
+    gboolean *passes)
+{
+  GstRowPartitionJoin *join = self->partition->join->parent;
+  g_autoptr (GError) error = NULL;
+
+  if (gst_row_condition_test (join->joiner->condition,
+          (const GstRowRecord *[]){ left, right }, passes, &error))
+    return TRUE;
+  if (join->first_failure == NULL)
+    join->first_failure = g_steal_pointer (&error);
+  *passes = TRUE;
+  return FALSE;
+}
+
+static gboolean
+accept (guint32 number, gpointer data)
+{
+  Searching *self = data;
+  const Pass *pass = self->pass;
+  const GstRowRecord pair[] = { self->parent.rows.batch->records[self->row],
+    g_array_index (pass->records, GstRowRecord, number - pass->first) };
+  guint8 verdict = TRUE;
+  gboolean passes;
+
+  if (self->is_on_pool) {
+    self->is_declined = self->is_declined || self->predicate == NULL ||
+        !gst_row_predicate_test (self->predicate, pair, 2, 1, &verdict);
+    return self->is_declined || verdict;
+  }
+  test_pair (pass, &pair[GST_ROW_LEFT], &pair[GST_ROW_RIGHT], &passes);
+  return passes;
+}
+
+static gboolean
+fit_candidates (
+    Searching *self, const GstRowWords *words, const Found *found, GError **error)
+{
+  const GstRowSimilarJoin *join = self->pass->partition->join;
+  const GstRowReviewer *reviewer = &join->settings->reviewer;
+  GstRowLeftState *left = (GstRowLeftState *) self->states->data + self->row;
+
+  memset (left, 0, sizeof *left);
+  left->identity = identify (&self->parent, self->row);
+  left->flags = found->has_key ? GST_ROW_LEFT_HAS_KEY : 0;
+  left->n_candidates = found->candidates.n_best;
+  for (guint i = 0; i < left->n_candidates; i++) {
+    GstRowStoredRight right;
+
+    left->candidates[i] = found->candidates.best[i].number;
+    if (!gst_row_extent_task_read_right (
+            &self->parent, left->candidates[i], &right, NULL, error))
+      return FALSE;
+    left->fits[i] = gst_row_fit (
+        join->weights, words, &right.words, found->candidates.best[i].likeness);
+    if (left->identity != GST_ROW_UNDECIDED && right.identity != GST_ROW_UNDECIDED &&
+        reviewer->is_refused (reviewer->data, left->identity, right.identity))
+      left->refused |= 1 << i;
+  }
+  return TRUE;
+}
+
+/* Goes on to the last row, or to one that the pool declines. */
+static gboolean
+search_rows (Searching *self, GError **error)
+{
+  const Pass *pass = self->pass;
+  const GstRowJoiner *joiner = get_joiner (pass);
+  const GstRowKeys *keys = &self->parent.rows.keys;
+  g_autoptr (GstRowSearcher) searcher = NULL;
+
+  for (; self->row < keys->n_rows; self->row++) {
+    Found found = ((Found *) self->found->data)[self->row];
+    GstRowWords words;
+    const GstRowSearchRow left = gst_row_search_row_make (&words, &keys->keys[self->row]);
+    const gboolean has_key =
+        gst_row_key_table_find (&pass->keys, &keys->keys[self->row]) != GST_ROW_NO_KEY;
+
+    if (g_cancellable_set_error_if_cancelled (joiner->cancellable, error))
+      return FALSE;
+    if (searcher == NULL)
+      searcher = gst_row_searcher_new ();
+    gst_row_extent_task_read_words (&self->parent, self->row, &words);
+    found.has_key |= has_key;
+    gst_row_searcher_run (searcher, pass->table, &left,
+        joiner->condition != NULL ? accept : NULL, self, &found.candidates);
+    if (self->is_on_pool && self->is_declined)
+      return TRUE;
+    ((Found *) self->found->data)[self->row] = found;
+    if (pass->is_last && !fit_candidates (self, &words, &found, error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+static void
+prepare_search (gpointer data)
+{
+  Searching *self = data;
+  GstRowCondition *condition;
+
+  self->pass = self->parent.job->data;
+  condition = get_joiner (self->pass)->condition;
+  if (condition != NULL &&
+      (self->predicate = gst_row_condition_get_predicate (condition)) != NULL)
+    gst_row_owner_ref (self->predicate);
+}
+
+static GstRowBlock *
+new_zeros (gsize size)
+{
+  GstRowBlock *block = gst_row_block_new (size);
+
+  memset (block->data, 0, block->size = size);
+  return block;
+}
+
+static gboolean
+search_extent (gpointer data, GError **error)
+{
+  Searching *self = data;
+  const GstRowSimilarPartition *partition = self->pass->partition;
+  const guint n_rows = self->parent.rows.keys.n_rows;
+
+  self->is_on_pool = TRUE;
+  self->states = new_zeros (self->pass->is_last ? n_rows * sizeof (GstRowLeftState) : 0);
+  self->found = self->pass->first == 0
+      ? new_zeros (n_rows * sizeof (Found))
+      : gst_row_extent_read (partition->join->parent->file,
+            partition->lefts[self->parent.extent].extent, error);
+  return self->found != NULL && search_rows (self, error);
+}
+
+/* Tests the left @row with any right row. If that fails, the pair becomes its error. */
+static gboolean
+test_stored (Searching *self, guint row, guint32 number, gboolean *passes, GError **error)
+{
+  GstRowLeftState *left = (GstRowLeftState *) self->states->data + row;
+  GstRowStoredRight start;
+  GstRowRecord right;
+
+  if (!gst_row_extent_task_read_right (&self->parent, number, &start, &right, error))
+    return FALSE;
+  if (!test_pair (self->pass, &self->parent.rows.batch->records[row], &right, passes)) {
+    left->flags |= GST_ROW_LEFT_FAILS;
+    left->candidates[0] = number;
+  }
+  return TRUE;
+}
+
+/* Pairs the left @row with the first right row that a decision accepts and that is free.
+ */
+static gboolean
+apply_acceptance (Searching *self, guint row, GError **error)
+{
+  const Pass *pass = self->pass;
+  const GstRowReviewer *reviewer = &pass->partition->join->settings->reviewer;
+  const GstRowJoiner *joiner = get_joiner (pass);
+  GstRowLeftState *left = (GstRowLeftState *) self->states->data + row;
+  const GArray *numbers = g_hash_table_lookup (pass->decided,
+      GUINT_TO_POINTER (reviewer->find_accepted (reviewer->data, left->identity)));
+
+  for (guint i = 0; numbers != NULL && i < numbers->len; i++) {
+    const guint32 number = g_array_index (numbers, guint32, i);
+    gboolean passes = !pass->partition->rights[number].is_taken;
+
+    if (passes && joiner->condition != NULL &&
+        !test_stored (self, row, number, &passes, error))
+      return FALSE;
+    if (passes) {
+      left->flags |= GST_ROW_LEFT_IS_ACCEPTED;
+      left->candidates[0] = number;
+      pass->partition->rights[number].is_taken =
+          joiner->rules.match == GST_ROW_MATCH_ONCE;
+      break;
+    }
+  }
+  return TRUE;
+}
+
+/* Decisions change no other row's score, so the fits count first. */
+static gboolean
+finish_row (Searching *self, guint row, GError **error)
+{
+  const GstRowSimilarPartition *partition = self->pass->partition;
+  GstRowPartitionJoin *join = partition->join->parent;
+  const GstRowLeftState *left = (GstRowLeftState *) self->states->data + row;
+  gboolean passes;
+
+  for (guint i = 0; i < left->n_candidates; i++) {
+    guint16 *best_fit = &partition->rights[left->candidates[i]].best_fit;
+
+    *best_fit = MAX (*best_fit, left->fits[i]);
+  }
+  for (guint i = 0; i < left->n_candidates && join->first_failure != NULL &&
+       !(left->flags & GST_ROW_LEFT_FAILS);
+       i++)
+    if (!test_stored (self, row, left->candidates[i], &passes, error))
+      return FALSE;
+  if (left->identity != GST_ROW_UNDECIDED && !(left->flags & GST_ROW_LEFT_FAILS) &&
+      !apply_acceptance (self, row, error))
+    return FALSE;
+  join->joiner->stats.n_decided +=
+      left->refused != 0 || (left->flags & GST_ROW_LEFT_IS_ACCEPTED);
+  return TRUE;
+}
+
+static gboolean
+take_search (gpointer data, GError **error)
+{
+  Searching *self = data;
+  Pass *pass = self->pass;
+  GstRowTempFile *file = pass->partition->join->parent->file;
+  GstRowLeftStates *states = &pass->partition->lefts[self->parent.extent];
+  const GstRowBlock *block = pass->is_last ? self->states : self->found;
+
+  self->is_on_pool = FALSE;
+  if (!search_rows (self, error))
+    return FALSE;
+  for (guint row = 0; pass->is_last && row < self->row; row++)
+    if (!finish_row (self, row, error))
+      return FALSE;
+  states->first = pass->n_searched;
+  pass->n_searched += self->row;
+  return block->size == states->extent.size
+      ? gst_row_temp_file_write (
+            file, states->extent.offset, block->data, block->size, error)
+      : gst_row_extent_write (file, block, &states->extent, error);
+}
+
+static void
+clear_search (gpointer data)
+{
+  Searching *self = data;
+
+  g_clear_pointer (&self->predicate, gst_row_owner_unref);
+  g_clear_pointer (&self->found, gst_row_owner_unref);
+  g_clear_pointer (&self->states, gst_row_owner_unref);
+}
+
+/* The passes */
+
+static gboolean
+run_pass (Pass *self, GError **error)
+{
+  const GstRowSimilarJoin *join = self->partition->join;
+  g_autoptr (GstRowInvertedTable) table =
+      gst_row_inverted_table_new (join->weights, join->sizes, join->parent->n_probe_rows);
+  g_autoptr (GArray) records = g_array_new (FALSE, FALSE, sizeof (GstRowRecord));
+  g_autoptr (GPtrArray) batches = g_ptr_array_new_with_free_func (gst_row_owner_unref);
+  gboolean is_well;
+
+  self->table = table;
+  self->records = records;
+  self->batches = batches;
+  self->max_size = gst_row_inverted_table_measure (table) + join->parent->index_limit;
+  self->first = self->end;
+  self->weight = self->n_searched = self->left.next = 0;
+  gst_row_key_table_init (&self->keys);
+  if ((is_well = gst_row_extent_job_run (&self->right, error))) {
+    self->is_last = self->end == self->partition->rows[GST_ROW_RIGHT]->n_rows;
+    gst_row_inverted_table_finish (table);
+    is_well = gst_row_extent_job_run (&self->left, error);
+  }
+  gst_row_key_table_clear (&self->keys);
+  return is_well;
+}
+
+gboolean
+gst_row_similar_find_candidates (GstRowSimilarPartition *self, GError **error)
+{
+  g_autoptr (GHashTable) decided =
+      g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) g_array_unref);
+  Pass pass = { .partition = self, .decided = decided };
+
+  pass.right = (GstRowExtentJob){ self, GST_ROW_RIGHT, sizeof (Filling), NULL,
+    encode_rights, add_rights, clear_filling, &pass };
+  pass.left = (GstRowExtentJob){ self, GST_ROW_LEFT, sizeof (Searching), prepare_search,
+    search_extent, take_search, clear_search, &pass };
+  while (!pass.is_last)
+    if (!run_pass (&pass, error))
+      return FALSE;
+  return TRUE;
+}
