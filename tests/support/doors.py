@@ -20,7 +20,7 @@ from gi.repository import Gst  # noqa: E402
 TIME_OUT = 60
 OUTPUT = "doors-output.jsonl"
 FACTORIES = {"join": "hashjoin", "merge": "mergejoin", "concat": "rowconcat", "sort": "rowsort"}
-FACTORIES |= {"diff": "rowdiff", "select": "rowselect"}
+FACTORIES |= {"diff": "rowdiff", "select": "rowselect", "keys": "rowkeys"}
 WRITING_FLAGS = {
     "location": "output",
     "delimiter": "output-delimiter",
@@ -182,6 +182,8 @@ def operate(verb, inputs, settings):
             result = first.sort(own.pop("on").split(","), **own)
         elif verb == "select":
             result = first.select(own.pop("select", None), **own)
+        elif verb == "keys":
+            result = first.find_keys(*others, **own)
         elif verb == "diff":
             lists = {
                 name: own[name].split(",") for name in own.keys() & {"on", "ignore", "compare"}

@@ -44,6 +44,13 @@ compare_names (const char *one, const char *other)
       : 0;
 }
 
+static double
+compare_part_names (const GstRowKeyCandidate *self, guint part)
+{
+  return compare_names (gst_row_key_candidate_get_column (self, GST_ROW_LEFT, part)->name,
+      gst_row_key_candidate_get_column (self, GST_ROW_RIGHT, part)->name);
+}
+
 /* Scores */
 
 static double
@@ -62,9 +69,7 @@ has_fractions (const GstRowSketch *sketch, guint place)
 static double
 rate_part (const GstRowKeyCandidate *self, guint part)
 {
-  const double likeness =
-      compare_names (gst_row_key_candidate_get_column (self, GST_ROW_LEFT, part)->name,
-          gst_row_key_candidate_get_column (self, GST_ROW_RIGHT, part)->name);
+  const double likeness = compare_part_names (self, part);
   double rating = 1 + 0.2 * likeness, density = 0;
 
   for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++) {
@@ -89,15 +94,11 @@ rate (GstRowKeyCandidate *self)
   /* A few common values say little, unless a table has no more rows. */
   const double few =
       MIN (3, (double) MIN (left->survey->n_rows, right->survey->n_rows) / 8);
-  double plausibility = self->n_common / (self->n_common + few);
+  double plausibility = self->n_common / MAX (self->n_common + few, 1);
 
-  if (self->n_common == 0) {
-    self->score = 0;
-    return;
-  }
   if (self->has_repeat[0] && self->has_repeat[1])
-    plausibility *=
-        0.2 + 0.6 * MAX (get_distinct_share (left), get_distinct_share (right));
+    plausibility *= MAX (compare_part_names (self, 0) == 1 ? 0.45 : 0,
+        0.2 + 0.6 * MAX (get_distinct_share (left), get_distinct_share (right)));
   plausibility *= left->n_parts == 1 ? rate_part (self, 0)
                                      : 0.45 * (rate_part (self, 0) + rate_part (self, 1));
   self->score = coverage * plausibility;
@@ -141,6 +142,8 @@ static void
 screen (GArray *list, GstRowKeyCandidate candidate)
 {
   gst_row_key_candidate_screen (&candidate);
+  if (candidate.n_common == 0)
+    return;
   rate (&candidate);
   if (candidate.score >= MIN_SCORE)
     insert (list, &candidate, MAX_SETTLED);

@@ -2,7 +2,7 @@
 #include "ops/keys/sampling-plan.h"
 
 #define MIN_FREQUENT_ROWS 4
-#define FILTER_BITS_PER_HASH 16
+#define FILTER_BITS_PER_SLOT 8
 
 gboolean
 gst_row_name_suggests_key (const char *name)
@@ -11,7 +11,6 @@ gst_row_name_suggests_key (const char *name)
       "(?i)(id|ident|key|code|no|nr|number|ref|sku)\\W*$", name, G_REGEX_RAW, 0);
 }
 
-/* Also for a struct that starts with a hash. */
 static int
 compare_hashes (gconstpointer a, gconstpointer b)
 {
@@ -107,6 +106,7 @@ gst_row_sampling_plan_new (const GstRowBatch *head, const GstRowBatch *other_hea
   }
   for (guint i = 0; i < count_columns (other_head); i++)
     read_head_column (self, other_head, i, &(guint){ 0 }, counts);
+  self->is_alone = other_head == NULL;
   choose_paired (self, ratings, count_columns (head));
   for (guint i = 0; i < GST_ROW_MAX_SKETCHES; i++)
     self->limits[i] = GST_ROW_SAMPLE_IS_WHOLE;
@@ -119,7 +119,8 @@ clear (gpointer data)
 {
   GstRowSamplingPlan *self = data;
 
-  g_clear_pointer (&self->watched, g_array_unref);
+  g_free (self->watched);
+  g_free (self->ranks);
   g_free (self->filter);
 }
 
@@ -129,36 +130,53 @@ gst_row_sampling_plan_unref (GstRowSamplingPlan *self)
   g_atomic_rc_box_release_full (self, clear);
 }
 
-void
-gst_row_sampling_plan_watch (GstRowSamplingPlan *self, GArray *hashes)
+static gsize
+find_slot (const GstRowSamplingPlan *self, guint64 hash)
 {
-  GstRowWatchedHash *all = (GstRowWatchedHash *) hashes->data;
-  guint count = 0;
+  gsize slot = hash & (self->n_slots - 1);
 
-  g_array_sort (hashes, compare_hashes);
-  for (guint i = 0; i < hashes->len; i++)
-    if (count > 0 && all[count - 1].hash == all[i].hash)
-      all[count - 1].rank = MIN (all[count - 1].rank, all[i].rank);
-    else
-      all[count++] = all[i];
-  self->watched = g_array_set_size (hashes, count);
+  while (self->ranks[slot] != 0 && self->watched[slot] != hash)
+    slot = (slot + 1) & (self->n_slots - 1);
+  return slot;
+}
 
-  self->filter_mask =
-      (G_GUINT64_CONSTANT (2) << g_bit_storage ((gulong) count * FILTER_BITS_PER_HASH)) -
-      1;
+static void
+watch_sample (GstRowSamplingPlan *self, const GstRowValueSample *sample)
+{
+  for (guint rank = 0; rank < sample->values->len; rank++) {
+    const guint64 hash = gst_row_value_sample_get (sample, rank)->digest.hash;
+    const gsize slot = find_slot (self, hash);
+
+    self->watched[slot] = hash;
+    if (self->ranks[slot] == 0 || self->ranks[slot] > rank)
+      self->ranks[slot] = rank + 1;
+    self->filter[(hash & self->filter_mask) / 8] |= 1 << hash % 8;
+  }
+}
+
+void
+gst_row_sampling_plan_watch (GstRowSamplingPlan *self, const GPtrArray *samples)
+{
+  gsize count = 0;
+
+  for (guint i = 0; i < samples->len; i++)
+    count += ((const GstRowValueSample *) samples->pdata[i])->values->len;
+  self->n_slots = (gsize) 1 << g_bit_storage (count + count / 2);
+  self->watched = g_new0 (guint64, self->n_slots);
+  self->ranks = g_new0 (guint16, self->n_slots);
+  self->filter_mask = self->n_slots * FILTER_BITS_PER_SLOT - 1;
   g_free (self->filter);
   self->filter = g_malloc0 (self->filter_mask / 8 + 1);
-  for (guint i = 0; i < count; i++)
-    self->filter[(all[i].hash & self->filter_mask) / 8] |= 1 << all[i].hash % 8;
+  for (guint i = 0; i < samples->len; i++)
+    watch_sample (self, samples->pdata[i]);
 }
 
 guint32
 gst_row_sampling_plan_find_rank (const GstRowSamplingPlan *self, guint64 hash)
 {
-  const GstRowWatchedHash *found = gst_row_sampling_plan_may_watch (self, hash)
-      ? bsearch (
-            &hash, self->watched->data, self->watched->len, sizeof *found, compare_hashes)
-      : NULL;
+  const guint rank = gst_row_sampling_plan_may_watch (self, hash)
+      ? self->ranks[find_slot (self, hash)]
+      : 0;
 
-  return found != NULL ? found->rank : GST_ROW_NOT_WATCHED;
+  return rank > 0 ? rank - 1 : GST_ROW_NOT_WATCHED;
 }

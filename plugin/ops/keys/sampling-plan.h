@@ -19,21 +19,19 @@
 
 #define GST_ROW_NOT_WATCHED G_MAXUINT32
 
-typedef struct {
-  guint64 hash;
-  guint32 rank; /* its first place in any sample */
-} GstRowWatchedHash;
-
 /* An atomic reference-counted box, which stages share. */
 typedef struct {
   guint paired[GST_ROW_MAX_PAIRED_COLUMNS]; /* ascending; each two make a sketch */
   guint n_paired;
+  gboolean is_alone; /* there is one input, so a sketch may stop at its first repeat */
   guint head_clues[GST_ROW_MAX_SURVEYED_COLUMNS];
   guint64 frequent[GST_ROW_N_FREQUENT_SLOTS];
 
   /* The hashes that the other input has sampled, if it was read first. Looking for them
    * is what finds a small table's values in a huge one. */
-  GArray *watched;
+  guint64 *watched; /* a hash table, or NULL */
+  guint16 *ranks;   /* for each slot, one more than its first place in any sample, or 0 */
+  gsize n_slots;
   guint8 *filter; /* a bit for the low bits of each */
   guint64 filter_mask;
 
@@ -46,8 +44,8 @@ GstRowSamplingPlan *gst_row_sampling_plan_new (
     const GstRowBatch *head, const GstRowBatch *other_head);
 void gst_row_sampling_plan_unref (GstRowSamplingPlan *self);
 
-/* Before any row: takes an array of GstRowWatchedHash. */
-void gst_row_sampling_plan_watch (GstRowSamplingPlan *self, GArray *hashes);
+/* Before any row: watches the values of finished @samples. */
+void gst_row_sampling_plan_watch (GstRowSamplingPlan *self, const GPtrArray *samples);
 
 guint32 gst_row_sampling_plan_find_rank (const GstRowSamplingPlan *self, guint64 hash);
 

@@ -48,6 +48,8 @@ sample (Work *work, guint sketch, const GstRowDigest *first, const GstRowDigest 
   const guint64 limit = __atomic_load_n (&plan->limits[sketch], __ATOMIC_RELAXED);
   guint n_keys = 0;
 
+  if (limit == 0 && plan->is_alone)
+    return;
   for (guint row = 0; row < work->n_rows; row++) {
     GstRowDigest digest = first[row];
 

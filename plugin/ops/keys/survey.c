@@ -31,23 +31,14 @@ add_sketch (GstRowSurvey *self, guint n_parts, guint first, guint second)
   g_ptr_array_add (self->sketches, sketch);
 }
 
-static GArray *
-list_hashes (const GstRowSurvey *self)
+static void
+watch (GstRowSurvey *self, const GstRowSurvey *first)
 {
-  GArray *hashes = g_array_new (FALSE, FALSE, sizeof (GstRowWatchedHash));
+  g_autoptr (GPtrArray) samples = g_ptr_array_new ();
 
-  for (guint i = 0; i < self->sketches->len; i++) {
-    const GstRowValueSample *sample =
-        &((GstRowSketch *) self->sketches->pdata[i])->sample;
-
-    for (guint rank = 0; rank < sample->values->len; rank++) {
-      GstRowWatchedHash hash = { gst_row_value_sample_get (sample, rank)->digest.hash,
-        rank };
-
-      g_array_append_val (hashes, hash);
-    }
-  }
-  return hashes;
+  for (guint i = 0; i < first->sketches->len; i++)
+    g_ptr_array_add (samples, &((GstRowSketch *) first->sketches->pdata[i])->sample);
+  gst_row_sampling_plan_watch (self->plan, samples);
 }
 
 GstRowSurvey *
@@ -58,7 +49,7 @@ gst_row_survey_new (GstRowSamplingPlan *plan, const GstRowSurvey *first)
   self->plan = plan;
   self->sketches = g_ptr_array_new_with_free_func (free_sketch);
   if (first != NULL)
-    gst_row_sampling_plan_watch (plan, list_hashes (first));
+    watch (self, first);
   for (guint second = 0; second < plan->n_paired; second++)
     for (guint i = 0; i < second; i++)
       add_sketch (self, 2, plan->paired[i], plan->paired[second]);
@@ -119,6 +110,8 @@ gst_row_survey_add (GstRowSurvey *self, const GstRowBatch *batch)
     GstRowSketch *sketch = self->sketches->pdata[i];
 
     sketch->n_keys += result->n_keys[i];
+    if (self->plan->is_alone && sketch->sample.has_repeat)
+      sketch->sample.limit = 0;
     __atomic_store_n (&self->plan->limits[i], sketch->sample.limit, __ATOMIC_RELAXED);
     if (sketch->n_parts == 1)
       self->clues[sketch->columns[0]] |= result->clues[sketch->columns[0]];

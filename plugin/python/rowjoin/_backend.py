@@ -39,7 +39,9 @@ class Table:
 class Operation:
     """An operation on datasets, as its element and its properties."""
 
-    factory: Literal["hashjoin", "mergejoin", "rowconcat", "rowsort", "rowselect", "rowdiff", "rowkeys"]
+    factory: Literal[
+        "hashjoin", "mergejoin", "rowconcat", "rowsort", "rowselect", "rowdiff", "rowkeys"
+    ]
     properties: Mapping[str, object]  # spelled as in a launch line, enums too
     sides: tuple[Table, ...]  # may be files, or belong to other connections
     stats: Stats = field(default_factory=dict)  # filled when ``rows`` has run
