@@ -31,6 +31,7 @@ engine_sources += files(
   'likeness/inverted-table.c',
   'likeness/review-rows.c',
   'likeness/review.c',
+  'likeness/alignment.c',
   'likeness/score.c',
   'likeness/search.c',
   'likeness/terms.c',

@@ -23,9 +23,10 @@ gst_row_likeness_is_close (guint32 likeness, guint32 greatest)
 #define GST_ROW_SCORE_ONE 10000
 
 /* How well two rows agree, up to GST_ROW_SCORE_ONE. With 0 they share nothing after all,
- * and are no pair at any `min-score`. */
+ * and are no pair at any `min-score`. @other_likeness is the greatest among the left
+ * row's other candidates, or 0. */
 guint16 gst_row_fit (const GstRowTermWeights *weights, const GstRowWords *left,
-    const GstRowWords *right, guint32 likeness);
+    const GstRowWords *right, guint32 likeness, guint32 other_likeness);
 
 typedef struct {
   guint16 fit;

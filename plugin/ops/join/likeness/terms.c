@@ -8,8 +8,9 @@
 #define FIRST_WHOLE (GST_ROW_N_TERMS - (1 << 14))
 
 struct _GstRowTermCounts {
-  guint64 n_rows;
+  guint64 n_rows, n_right_rows;
   guint32 terms[FIRST_WHOLE];
+  guint32 tokens[GST_ROW_N_TOKEN_SLOTS][2]; /* on the left, and on the right */
 };
 
 static inline guint32
@@ -28,13 +29,6 @@ term_of (guint32 a, guint32 b, guint32 c)
   hash = ((guint64) a << 42 | (guint64) b << 21 | c) * 0x9e3779b97f4a7c15;
   hash = (hash ^ hash >> 32) * 0xbf58476d1ce4e5b9;
   return FIRST_HASHED + (guint32) ((hash >> 32) * (FIRST_WHOLE - FIRST_HASHED) >> 32);
-}
-
-/* Han, kana and Hangul, where a character says as much as a few letters. */
-static inline gboolean
-is_syllable (guint32 c)
-{
-  return c >= 0x2e80 && (c < 0xd7b0 || (c >= 0x20000 && c < 0x40000));
 }
 
 typedef struct {
@@ -57,35 +51,43 @@ add_term (TermSet *set, guint32 term)
   set->terms[set->n_terms++] = term;
 }
 
+/* A run of single letters also has the trigrams of their word, so that "U.S.A." finds
+ * "USA". @last has the two letters before @letter, and 0 ends the run. */
+static inline void
+add_initial (TermSet *set, guint32 last[2], guint32 letter)
+{
+  if (last[1] != 0 && (last[0] != 0 || letter != 0))
+    add_term (set, term_of (last[0], last[1], letter));
+  last[0] = last[1];
+  last[1] = letter;
+}
+
 guint
 gst_row_words_get_terms (const GstRowWords *words, guint32 terms[GST_ROW_MAX_TERMS])
 {
   TermSet set = { .terms = terms };
   const char *end = words->text + words->size;
-  guint32 a = 0, b = 0;
+  guint32 a = 0, b = 0, initials[2] = { 0 };
 
   if (words->size == 0)
     return 0;
   for (const char *at = words->text; at < end;) {
-    guint32 c;
+    guint32 c = code_of (gst_row_words_next_char (&at));
 
-    if (G_LIKELY ((guchar) *at < 0x80)) {
-      c = code_of (*at++);
-    } else {
-      c = g_utf8_get_char (at);
-      at = g_utf8_next_char (at);
-    }
-    if (G_UNLIKELY (is_syllable (b))) {
+    if (G_UNLIKELY (gst_row_is_syllable (b))) {
       add_term (&set, term_of (0, b, 0));
-      if (is_syllable (c))
+      if (gst_row_is_syllable (c))
         add_term (&set, term_of (0, b, c));
       b = 0;
     } else if (b != 0) {
-      add_term (&set, term_of (a, b, is_syllable (c) ? 0 : c));
+      add_term (&set, term_of (a, b, gst_row_is_syllable (c) ? 0 : c));
+      if (c == 0)
+        add_initial (&set, initials, a == 0 && b > code_of ('9') ? b : 0);
     }
     a = b;
     b = c;
   }
+  add_initial (&set, initials, 0);
   terms[set.n_terms] = FIRST_WHOLE + ((words->hash[0] << 8 | words->hash[1]) >> 2);
   return set.n_terms + 1;
 }
@@ -98,12 +100,19 @@ gst_row_term_counts_new (void)
 
 void
 gst_row_term_counts_add (
-    GstRowTermCounts *self, const GstRowWords *words, G_GNUC_UNUSED gboolean is_right)
+    GstRowTermCounts *self, const GstRowWords *words, gboolean is_right)
 {
   guint32 terms[GST_ROW_MAX_TERMS];
   guint n_terms = gst_row_words_get_terms (words, terms);
+  GstRowTokens tokens;
 
-  self->n_rows += n_terms > 0;
+  if (n_terms == 0)
+    return;
+  self->n_rows++;
+  self->n_right_rows += is_right != FALSE;
+  gst_row_tokens_init (&tokens, words);
+  for (guint i = 0; i < tokens.n_tokens; i++)
+    self->tokens[gst_row_token_slot (&tokens.tokens[i])][is_right != FALSE]++;
   for (guint i = 0; i + 1 < n_terms; i++)
     self->terms[terms[i]]++;
 }
@@ -112,6 +121,11 @@ void
 gst_row_term_counts_merge (GstRowTermCounts *self, const GstRowTermCounts *other)
 {
   self->n_rows += other->n_rows;
+  self->n_right_rows += other->n_right_rows;
+  for (guint i = 0; i < GST_ROW_N_TOKEN_SLOTS; i++) {
+    self->tokens[i][0] += other->tokens[i][0];
+    self->tokens[i][1] += other->tokens[i][1];
+  }
   for (guint i = 0; i < FIRST_WHOLE; i++)
     self->terms[i] += other->terms[i];
 }
@@ -140,6 +154,26 @@ rarity_of (guint64 count, guint64 n_rows)
   return MIN (all - some + 8, 255);
 }
 
+/* Companies' legal forms are common words, even where a table is too small to show it. */
+static void
+lower_legal_forms (GstRowTermWeights *self)
+{
+  static const char forms[] = "ag bv co company corp corporation gmbh inc incorporated "
+                              "limited llc llp ltd plc pty sa sarl srl ";
+  const guint most = rarity_of (1, 0) / 2;
+  GstRowWords words = { .size = sizeof forms - 1 };
+  GstRowTokens tokens;
+
+  memcpy (words.text, forms, words.size);
+  gst_row_tokens_init (&tokens, &words);
+  for (guint i = 0; i < tokens.n_tokens; i++) {
+    guint slot = gst_row_token_slot (&tokens.tokens[i]);
+
+    self->tokens[slot].rarity = MIN (self->tokens[slot].rarity, most);
+    self->tokens[slot].right_rarity = MIN (self->tokens[slot].right_rarity, most);
+  }
+}
+
 GstRowTermWeights *
 gst_row_term_weights_new (const GstRowTermCounts *counts)
 {
@@ -150,6 +184,14 @@ gst_row_term_weights_new (const GstRowTermCounts *counts)
 
     self->terms[i] = rarity * rarity;
   }
+  for (guint i = 0; i < GST_ROW_N_TOKEN_SLOTS; i++) {
+    const guint32 *count = counts->tokens[i];
+
+    self->tokens[i].rarity = rarity_of ((guint64) count[0] + count[1], counts->n_rows);
+    self->tokens[i].right_rarity = rarity_of (count[1], counts->n_right_rows);
+  }
+  self->unique_rarity = rarity_of (1, counts->n_right_rows);
+  lower_legal_forms (self);
   return self;
 }
 

@@ -25,11 +25,24 @@ void gst_row_term_counts_free (GstRowTermCounts *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstRowTermCounts, gst_row_term_counts_free)
 
+#define GST_ROW_N_TOKEN_SLOTS (1 << 16)
+
+static inline guint
+gst_row_token_slot (const GstRowToken *token)
+{
+  return token->hash >> 16;
+}
+
 /* Read-only, so threads share it. */
 typedef struct {
   /* What a shared term adds to the product of two rows: the square of its inverse
    * document frequency, and at least 1. */
   guint16 terms[GST_ROW_N_TERMS];
+  /* Inverse document frequencies: in both sides, and in the right alone. */
+  struct {
+    guint8 rarity, right_rarity;
+  } tokens[GST_ROW_N_TOKEN_SLOTS];
+  guint unique_rarity; /* the right rarity of a token that one row has */
 } GstRowTermWeights;
 
 /* Free with g_free(). */

@@ -186,3 +186,31 @@ gst_row_words_init (
   memcpy (self->hash, &hash, sizeof hash);
   self->size = out.size;
 }
+
+void
+gst_row_tokens_init (GstRowTokens *self, const GstRowWords *words)
+{
+  const char *end = words->text + words->size;
+  guint n_tokens = 0, n_chars = 0, start = 0;
+  guint32 hash = 0;
+  gunichar last = ' ';
+
+  for (const char *at = words->text; at < end;) {
+    gunichar c = gst_row_words_next_char (&at);
+
+    if (last != ' ' &&
+        (c == ' ' || (c <= '9') != (last <= '9') || gst_row_is_syllable (c) ||
+            gst_row_is_syllable (last))) {
+      self->tokens[n_tokens++] = (GstRowToken){ hash, start, n_chars - start };
+      start = n_chars;
+      hash = 0;
+    }
+    if (c != ' ') {
+      self->chars[n_chars++] = c;
+      hash = ((hash << 13 | hash >> 19) ^ c) * 0x9e3779b1;
+    }
+    last = c;
+  }
+  self->n_tokens = n_tokens;
+  self->n_chars = n_chars;
+}

@@ -25,3 +25,36 @@ gst_row_words_size (const GstRowWords *self)
 /* @cells may be null or escaped. *@scratch is as for gst_row_cell_plain(). */
 void gst_row_words_init (
     GstRowWords *self, const GstRowCell *cells, guint n_cells, GstRowBlock **scratch);
+
+/* The character of a text at *@at, which moves past it. */
+static inline gunichar
+gst_row_words_next_char (const char **at)
+{
+  const char *start = *at;
+
+  if (G_LIKELY ((guchar) *start < 0x80))
+    return *(*at)++;
+  *at = g_utf8_next_char (start);
+  return g_utf8_get_char (start);
+}
+
+/* Han, kana and Hangul, where a character says as much as a few letters. */
+static inline gboolean
+gst_row_is_syllable (gunichar c)
+{
+  return c >= 0x2e80 && (c < 0xd7b0 || (c >= 0x20000 && c < 0x40000));
+}
+
+/* A run of letters, a run of digits, or a syllable. */
+typedef struct {
+  guint32 hash;
+  guint8 start, size; /* in the characters */
+} GstRowToken;
+
+typedef struct {
+  guint n_tokens, n_chars;
+  GstRowToken tokens[GST_ROW_MAX_WORDS_SIZE];
+  gunichar chars[GST_ROW_MAX_WORDS_SIZE]; /* without spaces */
+} GstRowTokens;
+
+void gst_row_tokens_init (GstRowTokens *self, const GstRowWords *words);

@@ -201,8 +201,9 @@ fit_candidates (
     if (!gst_row_extent_task_read_right (
             &self->parent, left->candidates[i], &right, NULL, error))
       return FALSE;
-    left->fits[i] = gst_row_fit (
-        join->weights, words, &right.words, found->candidates.best[i].likeness);
+    left->fits[i] = gst_row_fit (join->weights, words, &right.words,
+        found->candidates.best[i].likeness,
+        left->n_candidates > 1 ? found->candidates.best[i == 0].likeness : 0);
     if (left->identity != GST_ROW_UNDECIDED && right.identity != GST_ROW_UNDECIDED &&
         reviewer->is_refused (reviewer->data, left->identity, right.identity))
       left->refused |= 1 << i;
