@@ -16,7 +16,6 @@ typedef struct {
   const char *alias;          /* the output's name */
   guint output;               /* GST_ROW_NO_COLUMN until it is in the layout */
   gboolean is_found;          /* an input has the name */
-  gboolean takes_added;       /* a star without a side has yet to place that column */
   guint n_starred[2];         /* how many of each side's columns a star has placed */
   GstRowNode *node;           /* of a name in an expression */
   GstRowEvaluator *evaluator; /* of an expression */
@@ -100,8 +99,6 @@ parse_item (GstRowSelectList *self, GError **error)
     if (gst_row_lexer_accept (lexer, "as") &&
         !gst_row_lexer_read_name (lexer, &item.alias, error))
       return FALSE;
-  } else {
-    item.takes_added = item.side == GST_ROW_NO_SIDE;
   }
   g_array_append_val (self->items, item);
   return TRUE;
@@ -210,19 +207,6 @@ apply_star (Item *item, GstRowLayout *layout, guint side, GError **error)
   return TRUE;
 }
 
-static gboolean
-apply_stars (Item *item, GstRowLayout *layout, GError **error)
-{
-  const gboolean takes_added = item->takes_added && layout->added.name != NULL;
-
-  item->takes_added = FALSE;
-  return apply_star (item, layout, GST_ROW_LEFT, error) &&
-      apply_star (item, layout, GST_ROW_RIGHT, error) &&
-      (!takes_added ||
-          gst_row_layout_add (layout, layout->added.name,
-              (GstRowPick){ layout->added_source, GST_ROW_NO_SOURCE }, error));
-}
-
 /* An exact match on either side wins over a match that ignores case and spaces. */
 static gboolean
 find_columns (
@@ -296,11 +280,6 @@ make_pick (const GstRowSelectList *self, Item *item, const GstRowLayout *layout,
 {
   guint columns[2], side;
 
-  if (covers (item, self->main_side) && g_strcmp0 (item->name, layout->added.name) == 0) {
-    item->is_found = TRUE;
-    *pick = (GstRowPick){ layout->added_source, GST_ROW_NO_SOURCE };
-    return TRUE;
-  }
   if (!find_columns (item, layout, columns, error))
     return FALSE;
   if (self->main_side != GST_ROW_NO_SIDE && columns[self->main_side] != GST_ROW_NO_COLUMN)
@@ -322,9 +301,11 @@ static gboolean
 apply_name (
     const GstRowSelectList *self, Item *item, GstRowLayout *layout, GError **error)
 {
-  GstRowPick pick;
+  GstRowPick pick = { layout->added_source, GST_ROW_NO_SOURCE };
 
-  if (!make_pick (self, item, layout, &pick, error))
+  if (covers (item, self->main_side) && g_strcmp0 (item->name, layout->added.name) == 0)
+    item->is_found = layout->is_added_named = TRUE;
+  else if (!make_pick (self, item, layout, &pick, error))
     return FALSE;
   if (item->node != NULL) {
     const GstRowColumn column = gst_row_layout_describe (layout, pick);
@@ -409,7 +390,8 @@ gst_row_select_list_apply (GstRowSelectList *self, GstRowLayout *layout, GError 
     gboolean is_applied = item->evaluator != NULL
         ? apply_expression (self, item, layout, error)
         : item->name != NULL ? apply_name (self, item, layout, error)
-                             : apply_stars (item, layout, error);
+                             : apply_star (item, layout, GST_ROW_LEFT, error) &&
+            apply_star (item, layout, GST_ROW_RIGHT, error);
 
     if (!is_applied || !check_item_found (self, item, layout, error))
       return FALSE;

@@ -23,6 +23,7 @@ typedef struct {
    * input had that name when it was set. */
   GstRowColumn added;
   GstRowSource added_source;
+  gboolean is_added_named; /* by the list */
 
   /*< private >*/
   GstRowSchema *schema;

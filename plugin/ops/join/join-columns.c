@@ -379,6 +379,14 @@ name_score (GstRowJoinColumns *self, GError **error)
   return TRUE;
 }
 
+static gboolean
+place_score (GstRowJoinColumns *self, GError **error)
+{
+  return self->layout->is_added_named ||
+      gst_row_layout_add (self->layout, self->score,
+          (GstRowPick){ self->layout->added_source, GST_ROW_NO_SOURCE }, error);
+}
+
 GstRowView *
 gst_row_join_columns_make_view (GstRowJoinColumns *self, GstRowSchema *const schemas[2],
     const char *const inputs[2], GError **error)
@@ -395,11 +403,8 @@ gst_row_join_columns_make_view (GstRowJoinColumns *self, GstRowSchema *const sch
 
   is_placed = self->select_list != NULL
       ? gst_row_select_list_apply (self->select_list, self->layout, error)
-      : place_new_columns (self, error) &&
-          (!adds_score ||
-              gst_row_layout_add (self->layout, self->score,
-                  (GstRowPick){ self->layout->added_source, GST_ROW_NO_SOURCE }, error));
-  if (!is_placed || !place_indicator (self, error))
+      : place_new_columns (self, error);
+  if (!is_placed || (adds_score && !place_score (self, error)) || !place_indicator (self, error))
     return NULL;
   return gst_row_layout_make_view (self->layout, self->n_parts);
 }

@@ -14,6 +14,7 @@ typedef struct {
   guint64 n_many_to_many_keys;
   guint64 n_blank_key_pairs;
   gboolean has_warned_of_tests;
+  gboolean has_compared_texts; /* in a join by likeness, both sides had some key */
 } GstRowJoinWarnings;
 
 void gst_row_join_warnings_init (

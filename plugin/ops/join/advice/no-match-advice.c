@@ -232,6 +232,16 @@ warn_of_near_misses (const GstRowJoiner *joiner)
   gst_row_near_misses_warn (&joiner->near_misses, overlooked, &joiner->listener.warnings);
 }
 
+static void
+warn_of_unlike_rows (const GstRowJoiner *joiner)
+{
+  gst_row_warn (&joiner->listener.warnings, "no rows matched.\n%s%s",
+      joiner->stats.n_doubtful > 0
+          ? "No pair is sure enough: see the doubtful ones with {review}, or lower {min-score}."
+          : "Check that the columns of {similar} hold the same kind of text.",
+      joiner->condition != NULL ? " A pair also has to pass {condition}." : "");
+}
+
 void
 gst_row_no_match_warn (const GstRowJoiner *joiner)
 {
@@ -242,6 +252,8 @@ gst_row_no_match_warn (const GstRowJoiner *joiner)
     return;
   if (left->n_matched + right->n_matched > 0)
     warn_of_near_misses (joiner);
+  else if (joiner->warnings.has_compared_texts)
+    warn_of_unlike_rows (joiner);
   else if (left->n_read > 0 && right->n_read > 0)
     gst_row_warn_of (&joiner->listener.warnings, explain_join (joiner));
 }

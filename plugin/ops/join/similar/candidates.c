@@ -351,6 +351,7 @@ finish_row (Searching *self, guint row, GError **error)
   if (left->identity != GST_ROW_UNDECIDED && !(left->flags & GST_ROW_LEFT_FAILS) &&
       !apply_acceptance (self, row, error))
     return FALSE;
+  join->joiner->warnings.has_compared_texts |= (left->flags & GST_ROW_LEFT_HAS_KEY) != 0;
   join->joiner->stats.n_decided +=
       left->refused != 0 || (left->flags & GST_ROW_LEFT_IS_ACCEPTED);
   return TRUE;
