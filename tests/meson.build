@@ -135,6 +135,7 @@ python_tests = [
   'doors/test_partners',
   'doors/test_ranges',
   'doors/test_rules',
+  'doors/test_similar',
   'elements/test_introspection',
   'elements/test_stock_elements',
   'elements/test_timed_rows',

@@ -151,12 +151,15 @@ gst_row_py_trace_join (PyObject *module, PyObject *arguments)
     return NULL;
 
   gst_row_options_init (gst_row_join_options, &options);
-  if (gst_row_options_take (gst_row_join_options, &options, fields, &error)) {
+  gst_row_options_init (gst_row_hash_join_options, &options);
+  if (gst_row_options_take (gst_row_join_options, &options, fields, &error) &&
+      gst_row_options_take (gst_row_hash_join_options, &options, fields, &error)) {
     if (by_names > 0)
       options.overlap = GST_ROW_OVERLAP_SUFFIX_ALL + by_names;
     view = view_join (&options, (GstRowSchema *[]){ left, right }, &error);
   }
   gst_row_options_clear (gst_row_join_options, &options);
+  gst_row_options_clear (gst_row_hash_join_options, &options);
   if (view == NULL)
     return gst_row_py_fail (error);
   return add_origins (origins, view, 0, 2) ? g_steal_pointer (&origins) : NULL;
