@@ -76,6 +76,10 @@ describe_stats (const GstRowJoinStats *stats)
     gst_structure_set (structure, "many-to-many-keys", G_TYPE_UINT64,
         stats->n_many_to_many_keys, "blank-key-pairs", G_TYPE_UINT64,
         stats->n_blank_key_pairs, NULL);
+  if (stats->is_by_likeness) {
+    add_count (structure, GST_ROW_LEFT, "doubtful", stats->n_doubtful);
+    add_count (structure, GST_ROW_LEFT, "decided", stats->n_decided);
+  }
   gst_structure_set (structure, "rows-out", G_TYPE_UINT64, stats->n_rows_out, "spilled",
       G_TYPE_BOOLEAN, stats->has_spilled, NULL);
   return structure;

@@ -41,6 +41,12 @@ stats_summarize_join (const GstStructure *stats, const char *prefix)
 
   console_say ("%smatched %s of %s and %s of %s.", prefix, left_matched, left,
       right_matched, right);
+  if (get_count (stats, "left-doubtful") > 0) {
+    g_autofree char *doubtful = show_count (stats, "left-doubtful", "doubtful left row");
+
+    console_say (
+        "%s%s got no partner. --review FILE lists the candidates.", prefix, doubtful);
+  }
   if (is_true (stats, "spilled"))
     console_say ("%sthe join went past --memory-limit, and used the disk.", prefix);
 }

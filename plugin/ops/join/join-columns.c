@@ -404,7 +404,8 @@ gst_row_join_columns_make_view (GstRowJoinColumns *self, GstRowSchema *const sch
   is_placed = self->select_list != NULL
       ? gst_row_select_list_apply (self->select_list, self->layout, error)
       : place_new_columns (self, error);
-  if (!is_placed || (adds_score && !place_score (self, error)) || !place_indicator (self, error))
+  if (!is_placed || (adds_score && !place_score (self, error)) ||
+      !place_indicator (self, error))
     return NULL;
   return gst_row_layout_make_view (self->layout, self->n_parts);
 }
