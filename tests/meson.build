@@ -134,6 +134,7 @@ python_tests = [
   'doors/test_outputs',
   'doors/test_partners',
   'doors/test_ranges',
+  'doors/test_review',
   'doors/test_rules',
   'doors/test_similar',
   'elements/test_introspection',
