@@ -281,7 +281,8 @@ gst_row_hash_join_new (GstRowStream *inputs[2], GstRowIndex *index,
   g_autoptr (GstRowStream) stream = (GstRowStream *) joiner;
   Hash *self;
 
-  if (joiner == NULL || !check_index (index, joiner, options->build, error))
+  if (joiner == NULL || !check_index (index, joiner, options->build, error) ||
+      !gst_row_review_check (options, listener, error))
     return NULL;
   if (options->bad_rows == GST_ROW_BAD_ROWS_SKIP)
     gst_row_joiner_skip_bad_rows (joiner, GST_ROW_REQUIRE_NO_ORDER);
@@ -291,7 +292,8 @@ gst_row_hash_join_new (GstRowStream *inputs[2], GstRowIndex *index,
   self->state = start;
   self->given_index = index;
   if (joiner->rules.is_similar)
-    self->build.settings = self->similar = gst_row_similar_settings_new (options);
+    self->build.settings = self->similar =
+        gst_row_similar_settings_new (options, listener);
   self->build.side = joiner->rules.keeps_one_partner ? GST_ROW_RIGHT : options->build;
   self->counter.side = !self->build.side;
   return gst_row_joiner_start ((GstRowJoiner *) g_steal_pointer (&stream), &self->parent);

@@ -3,7 +3,8 @@
 #include "spill/scratch.h"
 
 GstRowSimilarSettings *
-gst_row_similar_settings_new (const GstRowJoinOptions *options)
+gst_row_similar_settings_new (
+    const GstRowJoinOptions *options, const GstRowJoinListener *listener)
 {
   GstRowSimilarSettings *self = g_new0 (GstRowSimilarSettings, 1);
 
@@ -12,6 +13,7 @@ gst_row_similar_settings_new (const GstRowJoinOptions *options)
   /* The least score that reads as enough. */
   while ((double) self->min_score / GST_ROW_FULL_SCORE < options->min_score)
     self->min_score++;
+  self->review = gst_row_review_new (options, listener);
   return self;
 }
 
@@ -20,6 +22,7 @@ gst_row_similar_settings_free (GstRowSimilarSettings *self)
 {
   g_strfreev (self->names[GST_ROW_LEFT]);
   g_strfreev (self->names[GST_ROW_RIGHT]);
+  gst_row_review_free (self->review);
   g_free (self);
 }
 
@@ -88,6 +91,7 @@ count_extent (gpointer data, GError **error)
 {
   GstRowExtentTask *task = data;
   const gboolean is_right = task->job->side == GST_ROW_RIGHT;
+  const GstRowReviewer *reviewer = &task->job->partition->join->settings->reviewer;
   Counts *counts = g_async_queue_try_pop (task->job->data);
 
   if (counts == NULL)
@@ -101,6 +105,10 @@ count_extent (gpointer data, GError **error)
     gst_row_term_counts_add (counts->terms, &words, is_right);
     if (is_right)
       gst_row_list_sizes_add (counts->lists, &searched);
+    /* Which decisions hold depends on which of their rows exist. */
+    if (reviewer->identify != NULL)
+      reviewer->identify (
+          reviewer->data, task->job->side, &task->rows.batch->records[row]);
   }
   g_async_queue_push (task->job->data, counts);
   return TRUE;
@@ -177,12 +185,18 @@ join_partitions (
 static gboolean
 decide (const GstRowSplitSides *sides, GError **error)
 {
-  GstRowSimilarJoin self = { sides->join, sides->join->search->settings };
+  GstRowSimilarSettings *settings = sides->join->search->settings;
+  GstRowSimilarJoin self = { sides->join, settings };
   const gboolean is_well =
       gst_row_index_check_count (0, MIN (sides->join->n_probe_rows, G_MAXUINT), error) &&
       find_columns (&self, GST_ROW_LEFT, error) &&
-      find_columns (&self, GST_ROW_RIGHT, error) && weigh_terms (&self, sides, error) &&
-      join_partitions (&self, sides, error);
+      find_columns (&self, GST_ROW_RIGHT, error) &&
+      gst_row_review_begin (settings->review, sides->join->joiner, settings->names,
+          &settings->reviewer, error) &&
+      weigh_terms (&self, sides, error) &&
+      gst_row_review_settle (settings->review, error) &&
+      join_partitions (&self, sides, error) &&
+      gst_row_review_finish (settings->review, error);
 
   g_clear_pointer (&self.columns[GST_ROW_LEFT], g_array_unref);
   g_clear_pointer (&self.columns[GST_ROW_RIGHT], g_array_unref);

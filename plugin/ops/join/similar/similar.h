@@ -8,6 +8,7 @@
  * 4. doubts.c puts the doubtful rows of all partitions in order, for a review. */
 #pragma once
 
+#include "ops/join/likeness/review.h"
 #include "ops/join/likeness/search.h"
 #include "ops/join/similar/reviewer.h"
 #include "ops/join/spill/partition-join.h"
@@ -17,11 +18,13 @@
 typedef struct {
   GStrv names[2];
   guint min_score; /* in thousandths */
-  GstRowReviewer reviewer;
+  GstRowReview *review;
+  GstRowReviewer reviewer; /* the review's, once both sides are read */
 } GstRowSimilarSettings;
 
 /* @options have been checked. */
-GstRowSimilarSettings *gst_row_similar_settings_new (const GstRowJoinOptions *options);
+GstRowSimilarSettings *gst_row_similar_settings_new (
+    const GstRowJoinOptions *options, const GstRowJoinListener *listener);
 void gst_row_similar_settings_free (GstRowSimilarSettings *self);
 
 /* What all partitions share. */
