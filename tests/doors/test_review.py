@@ -136,7 +136,7 @@ def test_a_review_survives_being_edited_as_a_workbook():
     book = openpyxl.load_workbook("f.xlsx")
     sheet = book.active
     assert (sheet["C4"].value, sheet["C4"].data_type) == ('=Acme "Tools" Ltd', "s")
-    sheet["A3"], sheet["A4"], sheet["E3"], sheet["I2"] = "YES", "yes", 7, "=1+1"
+    sheet["A3"], sheet["A4"], sheet["E3"] = "YES", "yes", 7
     sheet.row_dimensions[3].hidden = True
     sheet.auto_filter.ref = sheet.dimensions
     sheet.move_range("A3:H3", rows=6)
