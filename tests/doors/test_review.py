@@ -79,7 +79,7 @@ def fingerprint(row):
 
 def test_a_review_has_the_doubtful_rows_side_by_side_with_fixed_ids():
     done = command("--similar name --review f.csv --select ref --report r.json --no-output-header")
-    assert done.stdout == "d1\n"
+    assert done.stdout == "d1,1.000\n"
     rows = load("f.csv")
     assert list(rows[0]) == "accept score name name_right id since ref pair_id".split()
     assert list_answers("f.csv") == [(ref, None) for ref in "a1 a2 b1 b2 c1 c2".split()]
@@ -108,7 +108,8 @@ def test_decisions_reach_every_door(door):
     join(review="f.csv")
     answer(a2=" Yes ", b1="NO")
     settings = {"similar": "name", "decisions": "f.csv", "select": "id,ref", "min-score": 0.9}
-    assert door("join", ["l.csv", "r.csv"], settings).rows == [("007", "a2"), ("4", "d1")]
+    rows = door("join", ["l.csv", "r.csv"], settings).rows
+    assert rows == [("007", "a2", "1.000"), ("4", "d1", "1.000")]
 
 
 @pytest.mark.parametrize(
