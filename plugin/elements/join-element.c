@@ -80,6 +80,8 @@ describe_stats (const GstRowJoinStats *stats)
     add_count (structure, GST_ROW_LEFT, "doubtful", stats->n_doubtful);
     add_count (structure, GST_ROW_LEFT, "decided", stats->n_decided);
   }
+  if (stats->counts_reuse)
+    add_count (structure, GST_ROW_RIGHT, "reused", stats->n_reused_partners);
   gst_structure_set (structure, "rows-out", G_TYPE_UINT64, stats->n_rows_out, "spilled",
       G_TYPE_BOOLEAN, stats->has_spilled, NULL);
   return structure;

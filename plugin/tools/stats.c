@@ -47,6 +47,12 @@ stats_summarize_join (const GstStructure *stats, const char *prefix)
     console_say (
         "%s%s got no partner. --review FILE lists the candidates.", prefix, doubtful);
   }
+  if (get_count (stats, "right-reused") > 0) {
+    g_autofree char *reused = show_count (stats, "right-reused", "right row");
+
+    console_say ("%sused %s more than once. Set --match once to use each at most once.",
+        prefix, reused);
+  }
   if (is_true (stats, "spilled"))
     console_say ("%sthe join went past --memory-limit, and used the disk.", prefix);
 }

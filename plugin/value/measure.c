@@ -43,9 +43,8 @@ take_sign (GstRowMeasure *bits)
   return is_negative;
 }
 
-/* In units of GST_ROW_FIXED_ONE, if that is exact. */
-static gboolean
-read_fixed (GstRowMeasure bits, gboolean is_timestamp, __int128_t *value)
+gboolean
+gst_row_measure_to_fixed (GstRowMeasure bits, gboolean is_timestamp, __int128_t *value)
 {
   gboolean is_negative;
   int lead;
@@ -102,7 +101,7 @@ read_decimal (GstRowMeasure bits, gboolean is_timestamp, GstRowDecimal *value)
   __int128_t fixed;
 
   if (is_timestamp) {
-    read_fixed (bits, TRUE, &fixed);
+    gst_row_measure_to_fixed (bits, TRUE, &fixed);
     g_string_printf (text, "%s%" G_GINT64_FORMAT ".%0*" G_GINT64_FORMAT,
         fixed < 0 ? "-" : "", (gint64) (ABS (fixed) / GST_ROW_FIXED_ONE),
         GST_ROW_FIXED_DECIMALS, (gint64) (ABS (fixed) % GST_ROW_FIXED_ONE));
@@ -143,10 +142,10 @@ gst_row_distance_is_within (const GstRowDistance *a, const GstRowDistance *b)
 {
   __int128_t ends[4];
 
-  if (read_fixed (a->low, a->is_timestamp, &ends[0]) &&
-      read_fixed (a->high, a->is_timestamp, &ends[1]) &&
-      read_fixed (b->low, b->is_timestamp, &ends[2]) &&
-      read_fixed (b->high, b->is_timestamp, &ends[3]))
+  if (gst_row_measure_to_fixed (a->low, a->is_timestamp, &ends[0]) &&
+      gst_row_measure_to_fixed (a->high, a->is_timestamp, &ends[1]) &&
+      gst_row_measure_to_fixed (b->low, b->is_timestamp, &ends[2]) &&
+      gst_row_measure_to_fixed (b->high, b->is_timestamp, &ends[3]))
     return ends[1] - ends[0] <= ends[3] - ends[2];
   return is_within_by_decimals (a, b);
 }

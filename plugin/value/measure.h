@@ -19,5 +19,10 @@ typedef struct {
 /* The measure of the number 0. */
 #define GST_ROW_MEASURE_ZERO ((GstRowMeasure) 0x80 << 120)
 
+/* The value in units of GST_ROW_FIXED_ONE. Returns FALSE unless that is exact, and leaves
+ * room for a difference. */
+gboolean gst_row_measure_to_fixed (
+    GstRowMeasure bits, gboolean is_timestamp, __int128_t *value);
+
 /* Whether @a is at most @b. */
 gboolean gst_row_distance_is_within (const GstRowDistance *a, const GstRowDistance *b);

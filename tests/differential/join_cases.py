@@ -24,10 +24,11 @@ def pick_join(choices, letter, may_sort):
     how = pick("how", *HOWS)
     if how == "cross":
         return Join(how, "all", 0, None)
-    match = pick("match", "all", "all", "all", "first", "last", "asof", "asof")
+    match = pick("match", "all", "all", "all", "first", "last", "once", "asof", "asof", "asof")
     condition = choices.choice(list(CONDITIONS[pick("condition", "none", "none", *CONDITIONS)]))
     key_count = pick("keys", 1, 1, 2, *[0] * bool(condition or match == "asof"))
     join = Join(how, match, key_count, condition)
+    join.is_once = match == "once" or (match == "asof" and chance("once", 0.35))
     if key_count:
         join.null_keys = pick("null_keys", "skip", "skip", "match")
         join.empty_keys = pick("empty_keys", *["auto"] * 3 * may_sort, "match", "skip")
@@ -35,11 +36,14 @@ def pick_join(choices, letter, may_sort):
         join.direction = pick("direction", "backward", "forward", "nearest")
         join.takes_exact = chance("takes_exact", 0.6)
         join.tolerance = pick("tolerance", None, None, 0, 1, 25)
+    if match == "asof" or join.is_once:
+        join.validate = pick("validate", *[None] * 9, "one-to-one")
     elif key_count:
         join.validate = pick("validate", *[None] * 20, "one-to-one", "one-to-many", "many-to-one")
-    if may_sort and (key_count or match == "asof") and chance("sorted", 0.15):
+    can_merge = not join.is_once if match == "asof" else key_count
+    if may_sort and can_merge and chance("sorted", 0.15):
         join.order = "key" if match != "asof" or (key_count and chance("by_key", 0.5)) else "asof"
-    elif match == "all":
+    elif match == "all" or (match == "once" and not condition):
         join.build = pick("build", "right", "right", "left")
     join.filtered = tuple(side for side in SIDES if chance(side + "_where", 0.15))
     if "-" not in how and chance("indicator", 0.3):
@@ -74,6 +78,7 @@ def list_flags(choices, tables, join, left, right):
         flags += ["--tolerance", str(join.tolerance)] * (join.tolerance is not None)
         flags += ["--asof-order", "key"] * (join.order == "key")
     flags += ["--match", join.match] * (join.match in ("first", "last"))
+    flags += ["--match", "once"] * join.is_once
     flags += ["--sorted"] * bool(join.order) + ["--build", "left"] * (join.build == "left")
     flags += ["--validate", join.validate] * bool(join.validate)
     flags += ["--indicator", join.indicator] * bool(join.indicator)
@@ -182,7 +187,7 @@ def add_step(choices, tables, case, join, left, right, is_ordered, has_limit):
         if not has_limit and join.how != "cross" and choices.chance("unmatched_" + side, 0.3):
             output = Output(table.names, table.rows, is_ordered)
             case.expect(choices, f"--unmatched-{side}", f"{side}-of-{right.letter}", output)
-    if result.repeats_key:
+    if result.is_invalid:
         case.errors.append("--validate")
         case.must_fail |= not has_limit
     return result

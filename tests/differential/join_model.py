@@ -55,7 +55,7 @@ class TooLarge(Exception):
 @dataclass
 class Join:
     how: str
-    match: str  # all, first, last or asof
+    match: str  # all, first, last, once or asof
     key_count: int
     condition: str | None
     build: str = "right"
@@ -68,8 +68,14 @@ class Join:
     tolerance: int | None = None
     filtered: tuple[str, ...] = ()  # the sides of which only rows with lo > -4.5 are joined
     indicator: str | None = None
+    is_once: bool = False  # with match once, or beside asof
+
+    def validates_pairs(self):
+        return self.validate == "one-to-one" and self.match != "all"
 
     def must_be_unique(self, side):
+        if self.validates_pairs():
+            return False
         return bool(self.validate) and self.validate.split("-to-")[side == "right"] == "one"
 
 
@@ -79,7 +85,7 @@ class Result:
     rows: list[dict]
     unmatched: dict[str, Table]  # by side
     counts: dict[str, int]
-    repeats_key: bool  # on a side that has to be unique
+    is_invalid: bool  # a key repeats on a side that has to be unique, or a partner does
 
 
 def find_closest(join, time, times):
@@ -94,6 +100,30 @@ def find_closest(join, time, times):
     found.sort(key=lambda i: abs(times[i] - time))
     most = np.inf if join.tolerance is None else join.tolerance
     return [i for i in found[:1] if abs(times[i] - time) <= most]
+
+
+def list_near(join, time, times):
+    """The places in `times` that an as-of join could take."""
+    most = np.inf if join.tolerance is None else join.tolerance
+    is_near = (abs(times - time) <= most) & (join.takes_exact | (times != time))
+    sides = {"backward": times <= time, "forward": times >= time, "nearest": True}
+    return np.flatnonzero(is_near & sides[join.direction])
+
+
+def take_once(join, asof_type, left, right, candidates):
+    """Goes through all pairs, the best first, and takes each whose rows are both free."""
+    if sum(map(len, candidates)) > MAX_TESTS:
+        raise TooLarge
+    pairs = [(i, int(j)) for i, places in enumerate(candidates) for j in places]
+    if join.match == "asof":
+        ours, theirs = (read_numbers(table, asof_type)[:, 0].tolist() for table in (left, right))
+        pairs.sort(key=lambda pair: abs(ours[pair[0]] - theirs[pair[1]]))
+    partners, taken = [[] for _ in candidates], set()
+    for i, j in pairs:
+        if not partners[i] and j not in taken:
+            partners[i].append(j)
+            taken.add(j)
+    return partners
 
 
 def read_numbers(table, asof_type):
@@ -122,6 +152,7 @@ def list_partners(join, asof_type, left, right, left_keys, groups):
     )
     if sum(len(groups.get(key, ())) for key in left_keys) > MAX_TESTS * (20 if is_indexed else 1):
         raise TooLarge
+    find = list_near if join.is_once else find_closest
     theirs = read_numbers(right, asof_type)
     arrays = {key: (np.array(ps), Numbers(*theirs[ps].T)) for key, ps in groups.items()}
     for key, ours in zip(left_keys, read_numbers(left, asof_type).tolist(), strict=True):
@@ -132,7 +163,7 @@ def list_partners(join, asof_type, left, right, left_keys, groups):
         if join.condition:
             places = places[CONDITIONS[join.condition](Numbers(*ours), numbers)]
         if join.match == "asof":
-            places = places[find_closest(join, ours[0], theirs[places, 0])]
+            places = places[find(join, ours[0], theirs[places, 0])]
         yield places
 
 
@@ -187,6 +218,8 @@ def run(join, tables, left, right):
     kept = {"first": slice(1), "last": slice(-1, None)}.get(join.match, slice(None))
     found = list_partners(join, tables.asof_type, left, right, keys["left"], groups["right"])
     partners = [places[kept] for places in found]
+    if join.is_once:
+        partners = take_once(join, tables.asof_type, left, right, partners)
     matched = {"left": [len(js) > 0 for js in partners], "right": np.zeros(len(right.rows), bool)}
     for places in partners:
         matched["right"][places] = True
@@ -199,10 +232,14 @@ def run(join, tables, left, right):
         names, rows = combine(join, left, right, pairs)
     unmatched = {side: keep_rows(sides[side], matched[side], False) for side in sides}
     counts = {f"{side}-matched": int(sum(matched[side])) for side in sides}
+    if join.match != "all" and not join.is_once:
+        uses = collections.Counter(j for places in partners for j in places)
+        counts["right-reused"] = sum(count > 1 for count in uses.values())
+    reuses = join.validates_pairs() and counts.get("right-reused", 0) > 0
     repeats_key = any(
         len(places) > 1
         for side in sides
         if join.must_be_unique(side)
         for places in groups[side].values()
     )
-    return Result(names, rows, unmatched, counts, repeats_key)
+    return Result(names, rows, unmatched, counts, repeats_key or reuses)

@@ -17,7 +17,7 @@ def join(**fixed):
 
 
 def asof(**fixed):
-    return join(**{"match": "asof", "rows_per_key": 30, "tolerance": None} | fixed)
+    return join(**{"match": "asof", "once": False, "rows_per_key": 30, "tolerance": None} | fixed)
 
 
 def diff(**fixed):
@@ -55,6 +55,8 @@ SUBJECTS = {
     "nearest-without-key": asof(
         direction="nearest", keys=0, takes_exact=False, span=5, how="inner"
     ),
+    "once-in-ranges": join(match="once", condition="range", keys=0, size="small-left"),
+    "once-nearest": asof(once=True, direction="nearest", how="outer", span=200),
     "validate": join(validate="one-to-one", left_repeats_key=False, right_repeats_key=False),
     "repeated-key": join(validate="many-to-one", right_repeats_key=True, null_share=0),
     "limit": join(how="outer", limit=True, rows_per_key=2),
@@ -96,10 +98,13 @@ SUBJECTS = {
 # These fix nothing.
 FREE = {
     "any-join": (join_cases.make, {}),
+    "any-once": (join_cases.make, {"match": "once"}),
+    "any-once-asof": (join_cases.make, {"match": "asof", "once": True}),
     "any-diff": (diff_cases.make, {}),
     "any-expression": (expression_cases.make, {}),
 }
 ROUND = [*SUBJECTS, *["any-join"] * 29, *["any-diff"] * 6, *["any-expression"] * 4]
+ROUND += ["any-once", "any-once-asof"] * 4
 
 
 def get_subject(seed):

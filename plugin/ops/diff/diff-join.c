@@ -29,6 +29,7 @@ gst_row_diff_join_new (GstRowStream *inputs[2], const GstRowColumnPairs *columns
     const GstRowDiffOptions *options, GstRowWarnings warnings, GError **error)
 {
   const gboolean has_key = gst_row_join_options_have_key (&options->join);
+  const gboolean pairs_in_order = !has_key || options->repeats == GST_ROW_REPEATS_PAIR;
   const GstRowJoinListener listener = { warnings };
   g_autoptr (GstRowKeyer) old_keyer = NULL, new_keyer = NULL;
   GstRowKeyer **const keyers[] = { &old_keyer, &new_keyer };
@@ -40,9 +41,9 @@ gst_row_diff_join_new (GstRowStream *inputs[2], const GstRowColumnPairs *columns
   join.limit = GST_ROW_NO_LIMIT;
   join.check_order = GST_ROW_CHECK_ORDER_ALL;
   join.build = GST_ROW_LEFT;
-  join.pairs_in_order = !has_key || options->repeats == GST_ROW_REPEATS_PAIR;
-  join.validate =
-      join.pairs_in_order ? GST_ROW_VALIDATE_NONE : GST_ROW_VALIDATE_ONE_TO_ONE;
+  join.are_blanks_meant = pairs_in_order;
+  join.match = pairs_in_order ? GST_ROW_MATCH_ONCE : GST_ROW_MATCH_ALL;
+  join.validate = pairs_in_order ? GST_ROW_VALIDATE_NONE : GST_ROW_VALIDATE_ONE_TO_ONE;
   /* A skipped empty key is a null one. */
   if (!join.empty_keys_was_set && join.key.null_keys == GST_ROW_BLANK_KEYS_MATCH &&
       has_empty_for_null_key (columns))

@@ -39,10 +39,10 @@ check_choosing (const GstRowJoinOptions *self, GError **error)
   if (n_sides != (asof->column != NULL ? 0 : 2))
     return gst_row_fail (error, SETTINGS,
         "each side needs one as-of column.\nSet either {asof}, or both {left-asof} and {right-asof}.");
-  if (self->match != GST_ROW_MATCH_ALL || self->validate != GST_ROW_VALIDATE_NONE)
+  if (self->match == GST_ROW_MATCH_FIRST || self->match == GST_ROW_MATCH_LAST)
     return gst_row_fail (error, SETTINGS,
-        "{asof} gives each left row one partner of those with its key.\nLeave {%s} out.",
-        self->match != GST_ROW_MATCH_ALL ? "match" : "validate");
+        "{asof} gives each left row one partner of those with its key.\n"
+        "Leave {match} out, or set {match=once} to use each right row once.");
   return TRUE;
 }
 
@@ -117,6 +117,24 @@ check_similar (const GstRowJoinOptions *self, GError **error)
 }
 
 static gboolean
+check_validate (const GstRowJoinOptions *self, GError **error)
+{
+  if (self->validate == GST_ROW_VALIDATE_NONE ||
+      gst_row_join_options_validate_pairs (self))
+    return TRUE;
+  if (gst_row_join_options_is_asof (self) || self->match == GST_ROW_MATCH_ONCE)
+    return gst_row_fail (error, SETTINGS,
+        "{%s} is for keys that repeat, and gives each left row one partner.\n"
+        "Leave {validate} out, or set {validate=one-to-one} to check that no partner is used twice.",
+        self->match == GST_ROW_MATCH_ONCE ? "match=once" : "asof");
+  if (gst_row_join_options_get_kind (self)->has_no_key)
+    return gst_row_fail (
+        error, SETTINGS, "{how=cross} has no key for {validate} to check.");
+  return gst_row_join_options_have_key (self) || self->condition == NULL ||
+      gst_row_fail (error, SETTINGS, "the join has no key for {validate} to check.");
+}
+
+static gboolean
 check_agreement (const GstRowJoinOptions *self, GError **error)
 {
   guint n_sides_on = 0;
@@ -136,16 +154,9 @@ check_agreement (const GstRowJoinOptions *self, GError **error)
     return gst_row_fail (error, SETTINGS,
         "{how=cross} pairs all rows and takes no key.\n"
         "Leave the key out, and test the pairs with {condition}.");
-  if (gst_row_join_options_get_kind (self)->has_no_key &&
-      self->validate != GST_ROW_VALIDATE_NONE)
-    return gst_row_fail (
-        error, SETTINGS, "{how=cross} has no key for {validate} to check.");
   if (self->on != NULL && n_sides_on > 0)
     return gst_row_fail (error, SETTINGS,
         "the key is given twice.\nSet either {on}, or {left-on} and {right-on}.");
-  if (!gst_row_join_options_have_key (self) && self->validate != GST_ROW_VALIDATE_NONE &&
-      self->condition != NULL && !gst_row_join_options_is_similar (self))
-    return gst_row_fail (error, SETTINGS, "the join has no key for {validate} to check.");
   if (n_sides_on == 1 &&
       (self->side_key[GST_ROW_LEFT] != NULL || self->side_key[GST_ROW_RIGHT] != NULL))
     return gst_row_fail (error, SETTINGS,
@@ -186,7 +197,7 @@ gst_row_join_options_check (
   g_auto (GStrv) right = NULL;
 
   if (!check_similar (self, error) || !check_choosing (self, error) ||
-      !check_agreement (self, error) ||
+      !check_agreement (self, error) || !check_validate (self, error) ||
       (left = parse_key_names (self, GST_ROW_LEFT, error)) == NULL ||
       (right = parse_key_names (self, GST_ROW_RIGHT, error)) == NULL)
     return FALSE;

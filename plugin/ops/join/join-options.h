@@ -97,10 +97,8 @@ typedef struct {
   gboolean validate_was_set;
   GstRowMatch match;
   GstRowAsofOptions asof;
-  char *side_key[2]; /* expressions in place of @side_on */
-  /* For a diff: a key's first left row pairs with its first right row only, the second
-   * with the second, and so on. */
-  gboolean pairs_in_order;
+  char *side_key[2];         /* expressions in place of @side_on */
+  gboolean are_blanks_meant; /* for a diff: blank keys pair without a warning */
   /* For a diff without a key: in place of all key properties, what makes keys of whole
    * rows. */
   const GstRowKeyer *row_keyers[2];
@@ -141,12 +139,29 @@ gst_row_join_options_is_similar (const GstRowJoinOptions *self)
       self->side_similar[GST_ROW_RIGHT] != NULL;
 }
 
+/* Whether a key's first left row pairs with its first right row only, the second with the
+ * second, and so on. */
+static inline gboolean
+gst_row_join_options_pair_in_order (const GstRowJoinOptions *self)
+{
+  return self->match == GST_ROW_MATCH_ONCE && self->condition == NULL &&
+      !gst_row_join_options_is_asof (self) && !gst_row_join_options_is_similar (self);
+}
+
 /* Whether a left row keeps at most one partner. */
 static inline gboolean
 gst_row_join_options_keep_one_partner (const GstRowJoinOptions *self)
 {
   return self->match != GST_ROW_MATCH_ALL || gst_row_join_options_is_asof (self) ||
       gst_row_join_options_is_similar (self);
+}
+
+/* Whether the validate property is about the pairs, rather than the keys. */
+static inline gboolean
+gst_row_join_options_validate_pairs (const GstRowJoinOptions *self)
+{
+  return self->validate == GST_ROW_VALIDATE_ONE_TO_ONE &&
+      gst_row_join_options_keep_one_partner (self);
 }
 
 gboolean gst_row_join_options_have_key (const GstRowJoinOptions *self);
@@ -171,6 +186,7 @@ gst_row_join_options_get_key (const GstRowJoinOptions *self, GstRowSide side)
 static inline gboolean
 gst_row_join_options_want_unique (const GstRowJoinOptions *self, GstRowSide side)
 {
-  return self->validate == GST_ROW_VALIDATE_ONE_TO_ONE ||
-      self->validate == GST_ROW_VALIDATE_ONE_TO_MANY + side;
+  return self->validate == GST_ROW_VALIDATE_ONE_TO_ONE
+      ? !gst_row_join_options_validate_pairs (self)
+      : self->validate == GST_ROW_VALIDATE_ONE_TO_MANY + side;
 }

@@ -74,9 +74,18 @@ gst_row_joiner_record_pair (GstRowJoiner *self, GstRowSide side, GstRowPartners 
     gst_row_join_warn_of_growth (self, !side, others.first);
 }
 
-/* Both of the above for @n_rows rows of @side, whose partners have keys that are unique
- * and not blank. Of the rows, @n_first are the first with their key and @n_second the
- * second. */
+/* Where a left row keeps one partner: a right row has come into its second pair. Returns
+ * FALSE if validate forbids that. */
+static inline gboolean
+gst_row_joiner_record_reuse (GstRowJoiner *self)
+{
+  self->stats.n_reused_partners++;
+  return !self->rules.forbids_reuse;
+}
+
+/* Both gst_row_joiner_record_key() and gst_row_joiner_record_pair() for @n_rows rows of
+ * @side, whose partners have keys that are unique and not blank. Of the rows, @n_first
+ * are the first with their key and @n_second the second. */
 static inline void
 gst_row_joiner_record_unique_partners (
     GstRowJoiner *self, GstRowSide side, guint n_rows, guint n_first, guint n_second)

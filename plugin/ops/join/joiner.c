@@ -333,6 +333,32 @@ gst_row_joiner_fail_on_repeat (GstRowJoiner *self, GstRowSide side,
       self, side, self->sides[side].keyer, record, places, error);
 }
 
+gboolean
+gst_row_joiner_fail_on_reuse (GstRowJoiner *self, const GstRowRecord *left,
+    const GstRowPlace *places, GError **error)
+{
+  const GstRowJoinSide *own = &self->sides[GST_ROW_LEFT];
+  g_autofree char *key =
+      own->keyer->n_keys > 0 ? gst_row_keyer_describe_key (own->keyer, left) : NULL;
+
+  gst_row_set_error (error, VALIDATE,
+      "%s row is the partner of two rows of {input:%s}\n"
+      "Set {match=once} to use each right row once, or leave {validate} out.",
+      places != NULL ? "this" : "a", own->name);
+  if (key != NULL)
+    gst_row_error_append (error, " with the key %s", key);
+  for (guint i = 1; i <= 2 && places != NULL; i++)
+    gst_row_error_append (error, "%s {unit:%s} %" G_GUINT64_FORMAT,
+        i == 1 ? ", at" : " and", places[i].counts_lines ? "line" : "row",
+        places[i].number);
+  gst_row_error_append (error, ".");
+  if (places != NULL)
+    gst_row_error_locate (error, places[0], ": ");
+  else
+    gst_row_error_prepend (error, "{input:%s}: ", self->sides[GST_ROW_RIGHT].name);
+  return gst_row_keyer_add_values (own->keyer, left, error);
+}
+
 /* The stream */
 
 static gboolean
@@ -555,20 +581,28 @@ gst_row_joiner_new (GstRowStream *inputs[2], GstRowIndex *index,
   GstRowJoiner *self = (GstRowJoiner *) stream;
 
   self->listener = *listener;
-  self->rules =
-      (GstRowJoinRules){ .gives_pairs =
-                             gst_row_join_options_get_kind (options)->gives_pairs,
-        .pairs_in_order = options->pairs_in_order,
-        .match = options->match,
-        .is_asof = gst_row_join_options_is_asof (options),
-        .is_similar = gst_row_join_options_is_similar (options),
-        .keeps_one_partner = gst_row_join_options_keep_one_partner (options),
-        .has_rows_as_keys = options->row_keyers[GST_ROW_LEFT] != NULL,
-        .limit = options->limit };
-  self->rules.counts_keys = options->validate != GST_ROW_VALIDATE_NONE ||
-      !(self->rules.keeps_one_partner || options->pairs_in_order);
-  self->near_misses.pairs_once =
-      options->pairs_in_order || options->validate == GST_ROW_VALIDATE_ONE_TO_ONE;
+  self->rules = (GstRowJoinRules){
+    .gives_pairs = gst_row_join_options_get_kind (options)->gives_pairs,
+    .pairs_in_order = gst_row_join_options_pair_in_order (options),
+    .pairs_closest =
+        options->match == GST_ROW_MATCH_ONCE && gst_row_join_options_is_asof (options),
+    .match = options->match,
+    .is_asof = gst_row_join_options_is_asof (options),
+    .is_similar = gst_row_join_options_is_similar (options),
+    .keeps_one_partner = gst_row_join_options_keep_one_partner (options) &&
+        !gst_row_join_options_pair_in_order (options),
+    .forbids_reuse = gst_row_join_options_validate_pairs (options) &&
+        options->match != GST_ROW_MATCH_ONCE,
+    .has_rows_as_keys = options->row_keyers[GST_ROW_LEFT] != NULL,
+    .limit = options->limit
+  };
+  self->rules.counts_keys = !gst_row_join_options_keep_one_partner (options) ||
+      (options->validate != GST_ROW_VALIDATE_NONE &&
+          !gst_row_join_options_validate_pairs (options));
+  self->stats.counts_reuse =
+      self->rules.keeps_one_partner && options->match != GST_ROW_MATCH_ONCE;
+  self->near_misses.pairs_once = self->rules.pairs_in_order ||
+      (options->validate == GST_ROW_VALIDATE_ONE_TO_ONE && self->rules.counts_keys);
   self->index = index != NULL ? gst_row_owner_ref (index) : NULL;
   self->stats.is_by_likeness = self->rules.is_similar;
   self->deadline = options->deadline;

@@ -62,11 +62,13 @@ typedef struct {
 /* What the options come to. */
 typedef struct {
   gboolean gives_pairs;
-  gboolean pairs_in_order;
+  gboolean pairs_in_order; /* match=once by the key alone, which treats the sides alike */
+  gboolean pairs_closest;  /* match=once with an as-of column */
   GstRowMatch match;
   gboolean is_asof;
   gboolean is_similar;
-  gboolean keeps_one_partner; /* a left row does */
+  gboolean keeps_one_partner; /* a left row does, unless pairs_in_order */
+  gboolean forbids_reuse;     /* of a right row, by a second left row */
   gboolean counts_keys;       /* repeated keys are counted, and checked for validate */
   gboolean
       has_rows_as_keys; /* as in a diff without a key, which needs no advice on one */
@@ -131,6 +133,13 @@ gst_row_joiner_get_held_test (const GstRowJoiner *self, GstRowSide side)
       : NULL;
 }
 
+/* Whether an error of validate may name rows of @side. */
+static inline gboolean
+gst_row_joiner_needs_lines (const GstRowJoiner *self, GstRowSide side)
+{
+  return self->sides[side].must_be_unique || self->rules.forbids_reuse;
+}
+
 /* Takes the @inputs, also on a failure. One is NULL if there is an @index. */
 GstRowJoiner *gst_row_joiner_new (GstRowStream *inputs[2], GstRowIndex *index,
     const GstRowJoinOptions *options, const GstRowJoinListener *listener, GError **error);
@@ -175,7 +184,13 @@ gboolean gst_row_joiner_locate_pair (const GstRowBatch *batch, guint row, GError
 gboolean gst_row_joiner_fail_on_repeat (GstRowJoiner *self, GstRowSide side,
     const GstRowRecord *record, const GstRowPlace places[2], GError **error);
 
-/* The same, for a @record that another keyer has read. */
+/* Sets the error of a right row that is in two pairs. @left is the second left row.
+ * @places, if known, are those of the right row and of the two left rows. Returns FALSE.
+ */
+gboolean gst_row_joiner_fail_on_reuse (GstRowJoiner *self, const GstRowRecord *left,
+    const GstRowPlace *places, GError **error);
+
+/* As gst_row_joiner_fail_on_repeat(), for a @record that another keyer has read. */
 gboolean gst_row_joiner_fail_on_key (GstRowJoiner *self, GstRowSide side,
     const GstRowKeyer *keyer, const GstRowRecord *record, const GstRowPlace places[2],
     GError **error);

@@ -17,7 +17,7 @@ gst_row_join_warnings_init (GstRowJoinWarnings *self, const GstRowJoinOptions *o
         !kind->gives_unmatched[!side] && !options->validate_was_set &&
         gst_row_join_options_have_key (options) &&
         !gst_row_join_options_keep_one_partner (options);
-  self->are_blanks_meant = options->pairs_in_order ||
+  self->are_blanks_meant = options->are_blanks_meant ||
       options->key.null_keys == GST_ROW_BLANK_KEYS_MATCH ||
       (options->empty_keys_was_set &&
           options->key.empty_keys == GST_ROW_BLANK_KEYS_MATCH);

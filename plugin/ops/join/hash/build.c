@@ -45,7 +45,7 @@ may_filter (const GstRowBuild *self, const GstRowJoiner *joiner)
   const GstRowJoinSide *own = &joiner->sides[self->side];
 
   return self->search.kind->add == NULL && own->keyer->n_keys > 0 &&
-      !own->wants_unmatched && !own->must_be_unique &&
+      !own->wants_unmatched && !gst_row_joiner_needs_lines (joiner, self->side) &&
       joiner->rules.limit == GST_ROW_NO_LIMIT &&
       joiner->demand >= GST_ROW_READ_AHEAD_DEMAND &&
       own->n_expected_rows > 2 * (guint64) GST_ROW_FIRST_SAMPLED_ROWS;
@@ -170,7 +170,7 @@ add_batch (GstRowBuild *self, GstRowJoiner *joiner, GstRowBatch *batch, GError *
 
   if (!gst_row_keyer_check_rows (own->keyer, error))
     return FALSE;
-  if (own->must_be_unique)
+  if (gst_row_joiner_needs_lines (joiner, self->side))
     gst_row_line_map_add (&self->lines, batch);
   for (guint row = 0; keys.has_skipped && row < keys.n_rows; row++)
     self->n_skipped += keys.keys[row].is_skipped;
@@ -233,7 +233,6 @@ gst_row_build_run (GstRowBuild *self, GstRowJoiner *joiner, GstRowIndex *index,
     .asof = joiner->asof,
     .is_whole = joiner->condition == NULL,
     .needs_each_once = !rules->gives_pairs && !rules->keeps_one_partner,
-    .pairs_in_order = rules->pairs_in_order,
     .settings = self->settings };
   if (index != NULL ? !take_index (self, joiner, index, error)
                     : !read_side (self, joiner, probed, error))

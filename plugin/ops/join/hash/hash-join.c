@@ -104,7 +104,7 @@ begin_batch (Hash *self, GstRowJoiner *joiner)
   const GstRowKeyer *keyer = joiner->sides[side].keyer;
   const GstRowKeys keys = gst_row_keyer_get_keys (keyer);
 
-  if (joiner->sides[side].must_be_unique)
+  if (gst_row_joiner_needs_lines (joiner, side))
     gst_row_line_map_add (&self->counter.lines, self->batch);
   gst_row_prober_update (
       &self->prober, joiner, side, self->build.index, &self->build.search);
@@ -196,7 +196,8 @@ start_probing (Hash *self, GstRowJoiner *joiner, GError **error)
     g_autoptr (GstRowBatch) first = g_steal_pointer (&self->batch);
 
     if (!gst_row_spilled_join_run (build->spilled, first,
-            joiner->sides[side].must_be_unique ? &self->counter.lines : NULL, error))
+            gst_row_joiner_needs_lines (joiner, side) ? &self->counter.lines : NULL,
+            error))
       return FALSE;
   } else {
     rest.limit = MAX (joiner->budget.limit / 8 + build->n_held,
@@ -296,5 +297,6 @@ gst_row_hash_join_new (GstRowStream *inputs[2], GstRowIndex *index,
         gst_row_similar_settings_new (options, listener);
   self->build.side = joiner->rules.keeps_one_partner ? GST_ROW_RIGHT : options->build;
   self->counter.side = !self->build.side;
+  self->counter.held_lines = &self->build.lines;
   return gst_row_joiner_start ((GstRowJoiner *) g_steal_pointer (&stream), &self->parent);
 }

@@ -7,10 +7,14 @@
 
 #define PREFETCHED_OUTCOMES ((gsize) 32)
 
-/* Two bits of a key's marks count its probe rows, up to two. */
-#define SEEN_SHIFT 3
+/* A build row is the one partner of several probe rows. */
+#define MARK_REUSED 8
 
-G_STATIC_ASSERT ((GST_ROW_KEY_PAIRING_BITS | GST_ROW_MARK_MATCHED) < 1 << SEEN_SHIFT);
+/* Two bits of a key's marks count its probe rows, up to two. */
+#define SEEN_SHIFT 4
+
+G_STATIC_ASSERT (
+    (GST_ROW_KEY_PAIRING_BITS | GST_ROW_MARK_MATCHED | MARK_REUSED) < 1 << SEEN_SHIFT);
 
 gboolean
 gst_row_pair_counter_start (GstRowPairCounter *self, GstRowJoiner *joiner, guint32 n_held,
@@ -28,6 +32,12 @@ gst_row_pair_counter_start (GstRowPairCounter *self, GstRowJoiner *joiner, guint
     if (find_first_row == NULL)
       self->first_rows = gst_row_block_new (n_held * sizeof (guint64));
   }
+  if (joiner->rules.forbids_reuse) {
+    budget.limit /= 2;
+    self->first_users = gst_row_scratch_new (n_held * sizeof (guint64), budget, error);
+    if (self->first_users == NULL)
+      return FALSE;
+  }
   self->mark_block = gst_row_scratch_new (n_held, budget, error);
   self->marks = self->mark_block != NULL ? (guint8 *) self->mark_block->data : NULL;
   return self->marks != NULL;
@@ -40,6 +50,7 @@ gst_row_pair_counter_clear (GstRowPairCounter *self)
   g_clear_pointer (&self->mark_block, gst_row_owner_unref);
   g_clear_pointer (&self->unmatched_keys, gst_row_unmatched_keys_free);
   g_clear_pointer (&self->first_rows, gst_row_owner_unref);
+  g_clear_pointer (&self->first_users, gst_row_owner_unref);
   g_clear_pointer (&self->batch, gst_row_batch_unref);
   g_clear_pointer (&self->pairs, gst_row_owner_unref);
 }
@@ -128,6 +139,37 @@ begin_row (GstRowPairCounter *self, GstRowJoiner *joiner, const GstRowOutcome *o
   return TRUE;
 }
 
+G_GNUC_NO_INLINE static gboolean
+fail_on_reuse (
+    GstRowPairCounter *self, GstRowJoiner *joiner, guint32 partner, GError **error)
+{
+  const char *input = joiner->sides[self->side].name;
+
+  return gst_row_joiner_fail_on_reuse (joiner, get_record (self),
+      (GstRowPlace[]){ gst_row_line_map_locate (
+                           self->held_lines, joiner->sides[!self->side].name, partner),
+          gst_row_line_map_locate (
+              &self->lines, input, ((guint64 *) self->first_users->data)[partner]),
+          gst_row_line_map_locate (
+              &self->lines, input, joiner->stats.sides[self->side].n_read - 1) },
+      error);
+}
+
+static inline gboolean
+count_use (GstRowPairCounter *self, GstRowJoiner *joiner, guint32 partner, GError **error)
+{
+  if ((self->marks[partner] & (GST_ROW_MARK_MATCHED | MARK_REUSED)) ==
+      GST_ROW_MARK_MATCHED) {
+    self->marks[partner] |= MARK_REUSED;
+    return gst_row_joiner_record_reuse (joiner) ||
+        fail_on_reuse (self, joiner, partner, error);
+  }
+  if (self->first_users != NULL)
+    ((guint64 *) self->first_users->data)[partner] =
+        joiner->stats.sides[self->side].n_read - 1;
+  return TRUE;
+}
+
 static inline gboolean
 count_outcome (GstRowPairCounter *self, GstRowJoiner *joiner,
     const GstRowOutcome *outcome, GError **error)
@@ -145,6 +187,8 @@ count_outcome (GstRowPairCounter *self, GstRowJoiner *joiner,
     return !joiner->sides[self->side].wants_unmatched ||
         gst_row_joiner_list_unmatched (joiner, self->side, get_record (self),
             self->batch->schema, self->batch, error);
+  if (joiner->stats.counts_reuse && !count_use (self, joiner, outcome->partner, error))
+    return FALSE;
 
   gst_row_joiner_record_pair (joiner, self->side,
       (GstRowPartners){ get_record (self), 1, !(flags & GST_ROW_OUTCOME_BEGINS_ROW) },
@@ -208,8 +252,7 @@ gst_row_pair_counter_run (GstRowPairCounter *self, GstRowJoiner *joiner, GError 
   GstRowPairs *pairs = self->pairs;
   const guint first = self->n_given, last = first + joiner->output.room;
   const gboolean is_plain = joiner->rules.counts_keys && joiner->condition == NULL &&
-      !joiner->rules.keeps_one_partner && !joiner->rules.pairs_in_order &&
-      !joiner->warnings.watches_growth[!self->side];
+      !joiner->rules.keeps_one_partner && !joiner->warnings.watches_growth[!self->side];
   gboolean is_well = TRUE;
 
   if (pairs == NULL)

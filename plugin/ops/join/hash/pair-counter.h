@@ -19,14 +19,17 @@ typedef gboolean (*GstRowFindFirstRow) (
 typedef struct {
   GstRowSide side; /* that probes */
   guint8 *marks;
-  GstRowLineMap lines; /* for validate; the caller adds the batches */
+  /* For validate: the caller adds the batches, and sets the build side's lines. */
+  GstRowLineMap lines;
+  const GstRowLineMap *held_lines;
 
   /*< private >*/
   GstRowBlock *mark_block;
   guint32 n_blank_rows[2];
   guint64 n_tests;
   GstRowUnmatchedKeys *unmatched_keys;
-  GstRowBlock *first_rows; /* by key, unless they can be found */
+  GstRowBlock *first_rows;  /* by key, unless they can be found */
+  GstRowBlock *first_users; /* by build row, if it must not be used twice */
   GstRowFindFirstRow find_first_row;
   gpointer data;
 

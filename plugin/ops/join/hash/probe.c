@@ -387,7 +387,7 @@ gst_row_probe_new (
   self->keys = *keys;
   look_up_more (self, prober->predicate);
   for (guint row = 0; row < self->n_looked_up && !prober->keeps_one_partner &&
-       !prober->search.pairs_in_order && !self->has_lists;
+       prober->search.match != GST_ROW_MATCH_ONCE && !self->has_lists;
        row++)
     self->has_lists = get_lookup (self, row)->has_more;
   return self;

@@ -236,17 +236,16 @@ static inline void
 start_search (
     GstRowLookup *self, const GstRowSearch *search, const GstRowIndexEntry *last)
 {
-  const gboolean repeats = last->next != last;
+  const gboolean repeats = last->next != last,
+                 is_once = search->match == GST_ROW_MATCH_ONCE;
 
-  self->first = search->pairs_in_order      ? NULL
-      : search->match == GST_ROW_MATCH_LAST ? last
-                                            : last->next;
+  self->first = is_once ? NULL : search->match == GST_ROW_MATCH_LAST ? last : last->next;
   if (G_UNLIKELY (repeats))
     __builtin_prefetch (self->first);
   self->key = last->number;
-  self->verdict = search->is_whole && !search->pairs_in_order ? GST_ROW_VERDICT_PASSES
-                                                              : GST_ROW_VERDICT_UNTESTED;
-  self->has_more = repeats | search->pairs_in_order;
+  self->verdict =
+      search->is_whole && !is_once ? GST_ROW_VERDICT_PASSES : GST_ROW_VERDICT_UNTESTED;
+  self->has_more = repeats | is_once;
   self->key_repeats = repeats;
   self->resume = last;
 }
@@ -294,34 +293,53 @@ look_up (const GstRowIndex *index, const GstRowSearch *search, const GstRowKeys 
   }
 }
 
-/* The state has a zeroed element of @size for each held row, and one more. */
+/* The state has a zeroed element of @size for each held row. */
 static gpointer
 get_state (const GstRowIndex *index, GstRowListing *listing, gsize size)
 {
-  const gsize total = (index->rows->n_rows + (gsize) 1) * size;
+  const gsize total = index->rows->n_rows * size;
 
   if (*listing->state == NULL)
     memset ((*listing->state = gst_row_block_new (total))->data, 0, total);
   return (*listing->state)->data;
 }
 
-/* The first row of the key that no probe row has had. */
-static void
-list_next_in_order (
-    const GstRowIndex *index, const GstRowSearch *search, GstRowListing *listing)
-{
-  union {
-    const GstRowIndexEntry *taken; /* by key: the latest */
-    guint32 n_passed_over;         /* after those */
-  } *state = get_state (index, listing, sizeof *state);
-  const GstRowIndexEntry *last = listing->lookup->resume,
-                         **taken = &state[last->number].taken;
+/* For match=once, the state has a link for each row: the address of a later row of its
+ * ring, or 0 for the next, and this bit once the row is taken. */
+#define IS_TAKEN ((guintptr) 1)
 
-  listing->is_done = TRUE;
-  if (state[index->rows->n_rows].n_passed_over < search->n_earlier_rows)
-    state[index->rows->n_rows].n_passed_over++;
-  else if (*taken != last)
-    gst_row_listing_add (listing, *taken = (*taken != NULL ? *taken : last)->next, TRUE);
+/* The rows of the key that no probe row has taken. Taken ones are unlinked on the way,
+ * but for the last, which leads to the first. */
+static void
+list_free (const GstRowIndex *index, const GstRowSearch *search, GstRowListing *listing,
+    guint wanted)
+{
+  guintptr *links = get_state (index, listing, sizeof *links);
+  const GstRowIndexEntry *last = listing->lookup->resume,
+                         *before = listing->n_listings == 0 ? last : listing->places[0],
+                         *entry = before;
+
+  while (wanted > 0 && !listing->is_done) {
+    const guintptr link = links[entry->number] & ~IS_TAKEN;
+
+    entry = link != 0 ? get_entry (link) : entry->next;
+    links[before->number] = (links[before->number] & IS_TAKEN) | (guintptr) entry;
+    listing->is_done = entry == last;
+    if (links[entry->number] & IS_TAKEN)
+      continue;
+    gst_row_listing_add (listing, before = entry, search->is_whole);
+    listing->is_done |= search->is_whole;
+    wanted--;
+  }
+  listing->places[0] = before;
+}
+
+static void
+note_partner (const GstRowIndex *index, const GstRowSearch *search,
+    const GstRowListing *listing, const GstRowCandidate *candidate)
+{
+  if (search->match == GST_ROW_MATCH_ONCE)
+    ((guintptr *) (*listing->state)->data)[candidate->number] |= IS_TAKEN;
 }
 
 /* For match=last in an application's index, which has rings. */
@@ -354,11 +372,13 @@ list (const GstRowIndex *index, const GstRowSearch *search, GstRowListing *listi
   const GstRowIndexEntry *entry =
       listing->n_listings == 0 ? listing->lookup->first : listing->places[0];
 
-  if ((search->pairs_in_order || lists_once) && listing->state == NULL)
+  if ((search->match == GST_ROW_MATCH_ONCE || lists_once) && listing->state == NULL)
     return FALSE;
-  if (search->pairs_in_order) {
-    list_next_in_order (index, search, listing);
-  } else if (search->match == GST_ROW_MATCH_LAST && !is_reversed) {
+  if (search->match == GST_ROW_MATCH_ONCE) {
+    list_free (index, search, listing, wanted);
+    return TRUE;
+  }
+  if (search->match == GST_ROW_MATCH_LAST && !is_reversed) {
     list_ring_backward (search, listing);
   } else if (lists_once) {
     guint8 *was_listed = (guint8 *) get_state (index, listing, 1) + last->number;
@@ -381,4 +401,5 @@ const GstRowIndexKind gst_row_equal_index = {
   .free_table = free_table,
   .look_up = look_up,
   .list = list,
+  .note_partner = note_partner,
 };

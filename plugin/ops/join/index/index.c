@@ -3,6 +3,7 @@
 
 static const GstRowIndexKind *const kinds[] = {
   &gst_row_similar_index,
+  &gst_row_closest_index,
   &gst_row_asof_index,
   &gst_row_range_index,
   &gst_row_equal_index,

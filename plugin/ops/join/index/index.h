@@ -30,9 +30,7 @@ typedef struct {
   /* No pairs come out, so a row needs but one partner, and otherwise those that no row
    * before it had. */
   gboolean needs_each_once;
-  gboolean pairs_in_order;
-  gpointer settings;      /* of a kind with decide() */
-  guint32 n_earlier_rows; /* in order: the rows of the only key that other indexes hold */
+  gpointer settings; /* of a kind with decide() */
 } GstRowSearch;
 
 typedef enum {
@@ -138,7 +136,7 @@ struct _GstRowIndexKind {
 };
 
 extern const GstRowIndexKind gst_row_equal_index, gst_row_asof_index, gst_row_range_index,
-    gst_row_similar_index;
+    gst_row_similar_index, gst_row_closest_index;
 
 /* Sets the first kind that fits. */
 void gst_row_search_choose_kind (GstRowSearch *self, const GstRowIndexRequest *request);

@@ -53,6 +53,7 @@ typedef struct {
   guint32 first;       /* item of the group */
   gsize next;          /* the block after the one to look at */
   guint level;
+  GstRowChoice *const *choices; /* the table's, or those that match=once has left */
 } Walk;
 
 static inline Walk
@@ -60,7 +61,8 @@ start_walk (const GstRowRangeTable *table, const GstRowSearch *search,
     const GstRowLookup *lookup, const GstRowRange *range)
 {
   return (Walk){ table, range->start, search->is_whole && !range->is_rough,
-    ((const GstRowItemGroup *) lookup->resume)->start, lookup->position };
+    ((const GstRowItemGroup *) lookup->resume)->start, lookup->position,
+    .choices = table->choices };
 }
 
 static inline gboolean
@@ -119,7 +121,7 @@ choose_item (Walk walk, guint32 after)
   GstRowChoice best = { .item = NO_ITEM, G_MAXUINT32 };
 
   while (has_block (&walk)) {
-    const GstRowChoice *block = &walk.table->choices[walk.level][walk.next - 1];
+    const GstRowChoice *block = &walk.choices[walk.level][walk.next - 1];
 
     if (walk.table->ends[walk.level][walk.next - 1] >= walk.start &&
         block->rank < best.rank) {
@@ -190,7 +192,9 @@ look_up_in_step (const GstRowRangeTable *self, const GstRowSearch *search,
     __builtin_prefetch (&self->reaches[MAX (lookups[i].position, 2) - 2]);
   }
   for (guint i = 0; i < count; i++)
-    if (lookups[i].resume != NULL)
+    if (search->match == GST_ROW_MATCH_ONCE)
+      lookups[i].has_more = lookups[i].resume != NULL;
+    else if (lookups[i].resume != NULL)
       find_first (self, search, &ranges[i], &lookups[i]);
 }
 
@@ -230,8 +234,10 @@ list_all (Walk walk, GstRowListing *listing)
     if (listing->state == NULL &&
         gst_row_listing_count (listing) == MAX_POOLED_CANDIDATES)
       return FALSE;
-    if (gst_row_range_rank (walk.table->match, entry->number) > listing->rank)
-      gst_row_listing_add (listing, entry, passes (&walk, item));
+    if (gst_row_range_rank (walk.table->match, entry->number) > listing->rank &&
+        (walk.table->match != GST_ROW_MATCH_ONCE ||
+            walk.choices[0][item].rank != GST_ROW_NO_CHOICE.rank))
+      gst_row_listing_add (listing, entry, passes (&walk, item))->position = item;
   }
   return TRUE;
 }
@@ -276,6 +282,12 @@ note_partner (const GstRowIndex *index, const GstRowSearch *search,
   const GstRowRangeTable *table = index->table;
   GstRowMeasure *ends[GST_ROW_MAX_LEVELS + 1] = { NULL };
 
+  if (search->match == GST_ROW_MATCH_ONCE) {
+    GstRowChoice *choices[GST_ROW_MAX_LEVELS] = { NULL };
+
+    gst_row_range_table_get_free_choices (table, listing->state, choices);
+    gst_row_range_table_take (table, choices, candidate->position);
+  }
   if (!search->needs_each_once || listing->n_listings > 1)
     return;
   get_unpaired_ends (table, listing->state, ends);
@@ -322,9 +334,16 @@ list (const GstRowIndex *index, const GstRowSearch *search, GstRowListing *listi
 {
   const GstRowRange range =
       gst_row_range_read (&search->probe_ranges, listing->keys, listing->row);
-  const Walk walk = start_walk (index->table, search, listing->lookup, &range);
+  Walk walk = start_walk (index->table, search, listing->lookup, &range);
   const GstRowIndexEntry *first = listing->lookup->first;
+  GstRowChoice *free_choices[GST_ROW_MAX_LEVELS] = { NULL };
 
+  if (search->match == GST_ROW_MATCH_ONCE) {
+    if (listing->state == NULL)
+      return FALSE;
+    gst_row_range_table_get_free_choices (index->table, listing->state, free_choices);
+    walk.choices = free_choices;
+  }
   if (listing->n_listings == 0)
     listing->rank = first != NULL ? gst_row_range_rank (search->match, first->number) : 0;
   if (search->match != GST_ROW_MATCH_ALL && listing->n_listings < MAX_CHOICES) {
@@ -332,7 +351,8 @@ list (const GstRowIndex *index, const GstRowSearch *search, GstRowListing *listi
 
     listing->is_done = item == NO_ITEM;
     if (item != NO_ITEM) {
-      gst_row_listing_add (listing, get_entry (&walk, item), passes (&walk, item));
+      gst_row_listing_add (listing, get_entry (&walk, item), passes (&walk, item))
+          ->position = item;
       listing->rank = walk.table->choices[0][item].rank;
     }
     return TRUE;

@@ -89,7 +89,8 @@ gst_row_range_table_measure (gconstpointer table)
 
   return gst_row_ordered_items_measure (&self->order) +
       self->order.n_items *
-      (GST_ROW_RANGE_SIZE - (self->match == GST_ROW_MATCH_ALL) * sizeof (GstRowChoice));
+      (GST_ROW_RANGE_SIZE - (self->match == GST_ROW_MATCH_ALL) * sizeof (GstRowChoice) +
+          (self->match == GST_ROW_MATCH_ONCE) * sizeof (GstRowChoice));
 }
 
 static void
@@ -134,10 +135,35 @@ make_tree (GstRowRangeTable *self)
   self->ends[self->n_levels] = self->ends[self->n_levels - 1] + count;
 }
 
+static gsize
+count_blocks (const GstRowRangeTable *self, guint level)
+{
+  return self->ends[level + 1] - self->ends[level];
+}
+
+/* Sets a block's choice from those of the level below. */
+static void
+choose_for_block (
+    const GstRowRangeTable *self, GstRowChoice *const *choices, guint level, gsize block)
+{
+  const gsize end = MIN ((block + 1) * GST_ROW_FANOUT, count_blocks (self, level - 1));
+  GstRowChoice best = GST_ROW_NO_CHOICE;
+
+  for (gsize i = block * GST_ROW_FANOUT; i < end; i++) {
+    const GstRowChoice *below = &choices[level - 1][i];
+    const GstRowMeasure least_end = MIN (best.least_end, below->least_end);
+
+    if (below->rank < best.rank)
+      best = *below;
+    best.least_end = least_end;
+  }
+  choices[level][block] = best;
+}
+
 static void
 stack_choices (GstRowRangeTable *self)
 {
-  gsize count = self->order.n_items;
+  const gsize count = self->order.n_items;
 
   self->choices[0] = g_new0 (GstRowChoice, count);
   for (gsize i = 0; i < count; i++) {
@@ -147,21 +173,35 @@ stack_choices (GstRowRangeTable *self)
         (GstRowChoice){ self->ends[0][i], i, gst_row_range_rank (self->match, number) };
   }
   for (guint level = 1; level < self->n_levels; level++) {
-    self->choices[level] =
-        g_new0 (GstRowChoice, ((count - 1) >> GST_ROW_FANOUT_BITS) + 1);
-    for (gsize i = 0; i < count; i++) {
-      const GstRowChoice *below = &self->choices[level - 1][i];
-      GstRowChoice *block = &self->choices[level][i >> GST_ROW_FANOUT_BITS];
-      gboolean is_first = i % GST_ROW_FANOUT == 0;
-      GstRowMeasure least_end =
-          is_first ? below->least_end : MIN (block->least_end, below->least_end);
-
-      if (is_first || below->rank < block->rank)
-        *block = *below;
-      block->least_end = least_end;
-    }
-    count = ((count - 1) >> GST_ROW_FANOUT_BITS) + 1;
+    self->choices[level] = g_new (GstRowChoice, count_blocks (self, level));
+    for (gsize block = 0; block < count_blocks (self, level); block++)
+      choose_for_block (self, self->choices, level, block);
   }
+}
+
+void
+gst_row_range_table_get_free_choices (
+    const GstRowRangeTable *self, GstRowBlock **state, GstRowChoice **choices)
+{
+  if (*state == NULL) {
+    *state = gst_row_block_new (
+        (self->ends[self->n_levels] - self->ends[0]) * sizeof **choices);
+    for (guint level = 0; level < self->n_levels; level++)
+      gst_row_block_append (
+          state, self->choices[level], count_blocks (self, level) * sizeof **choices);
+  }
+  for (guint level = 0; level < self->n_levels; level++)
+    choices[level] =
+        (GstRowChoice *) (*state)->data + (self->ends[level] - self->ends[0]);
+}
+
+void
+gst_row_range_table_take (
+    const GstRowRangeTable *self, GstRowChoice *const *choices, gsize item)
+{
+  choices[0][item] = GST_ROW_NO_CHOICE;
+  for (guint level = 1; level < self->n_levels; level++)
+    choose_for_block (self, choices, level, item >>= GST_ROW_FANOUT_BITS);
 }
 
 gboolean

@@ -23,6 +23,9 @@ typedef struct {
   guint32 rank; /* of that item */
 } GstRowChoice;
 
+/* The choice of a block whose items match=once has all taken. */
+#define GST_ROW_NO_CHOICE ((GstRowChoice){ GST_ROW_MEASURE_MAX, .rank = G_MAXUINT32 })
+
 typedef struct {
   GstRowOrderedItems order;
   GstRowRangeSide side;
@@ -50,6 +53,15 @@ gst_row_range_rank (GstRowMatch match, guint32 number)
 {
   return match == GST_ROW_MATCH_LAST ? G_MAXUINT32 - 1 - number : number + 1;
 }
+
+/* For match=once: sets @choices to the levels of a join's own copy of the table's, which
+ * is kept in *@state and made at the first call. */
+void gst_row_range_table_get_free_choices (
+    const GstRowRangeTable *self, GstRowBlock **state, GstRowChoice **choices);
+
+/* Takes @item out of such @choices. */
+void gst_row_range_table_take (
+    const GstRowRangeTable *self, GstRowChoice *const *choices, gsize item);
 
 /* As the members of GstRowIndexKind. */
 gpointer gst_row_range_table_new (const GstRowSearch *search);

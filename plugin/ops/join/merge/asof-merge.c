@@ -122,6 +122,8 @@ make_right_wait (Merge *self, const GstRowJoiner *joiner, GError **error)
   gst_row_waiting_rows_push (&self->waiting,
       gst_row_waiting_rows_get (&self->waiting, number), &self->right.record,
       self->right.value);
+  gst_row_waiting_rows_get (&self->waiting, number)->last->number =
+      gst_row_ordered_input_get_number (&self->right);
   if (G_LIKELY (self->waiting.size <= MAX (joiner->budget.limit, MIN_WAITING_SIZE) ||
           self->waiting.n_rows <= 2))
     return number;
@@ -188,6 +190,35 @@ try_row (Merge *self, GstRowJoiner *joiner, GstRowWaiting *row, gboolean *passes
   return TRUE;
 }
 
+G_GNUC_NO_INLINE static gboolean
+fail_on_reuse (const Merge *self, GstRowJoiner *joiner, GError **error)
+{
+  const GstRowJoinSide *left = &joiner->sides[GST_ROW_LEFT];
+  const GstRowPlace places[] = {
+    gst_row_line_map_locate (
+        &self->right.lines, joiner->sides[GST_ROW_RIGHT].name, self->chosen->number),
+    gst_row_line_map_locate (&self->left.lines, left->name, self->chosen->first_user),
+    gst_row_line_map_locate (
+        &self->left.lines, left->name, gst_row_ordered_input_get_number (&self->left)),
+  };
+
+  return gst_row_joiner_fail_on_reuse (
+      joiner, &self->left.record, left->sorting_keyer == NULL ? places : NULL, error);
+}
+
+static gboolean
+count_use (const Merge *self, GstRowJoiner *joiner, GError **error)
+{
+  GstRowWaiting *chosen = self->chosen;
+
+  if (!chosen->is_matched)
+    chosen->first_user = gst_row_ordered_input_get_number (&self->left);
+  if (!chosen->is_matched || chosen->is_reused)
+    return TRUE;
+  chosen->is_reused = TRUE;
+  return gst_row_joiner_record_reuse (joiner) || fail_on_reuse (self, joiner, error);
+}
+
 static GstRowStep
 give (Merge *self, GstRowJoiner *joiner, GError **error)
 {
@@ -198,6 +229,8 @@ give (Merge *self, GstRowJoiner *joiner, GError **error)
   self->left.has_row = self->is_right_late = FALSE;
   self->step = take_left;
   if (chosen != NULL) {
+    if (!count_use (self, joiner, error))
+      return GST_ROW_STEP_ERROR;
     gst_row_joiner_record_pair (joiner, GST_ROW_LEFT, (GstRowPartners){ .n_rows = 1 },
         (GstRowPartners){ .n_rows = 1, chosen->is_matched },
         gst_row_joiner_is_blank_key (joiner, &self->left.key), &(guint8){ 0 });

@@ -10,8 +10,8 @@
  *         otherwise the join ends, and the rest stays unread
  * PAIR    each left row with each right row; the left rows are
  *         settled on the way, and then the right ones                -> SWEEP
- * ZIP     in place of PAIR, for a diff: the rows pair in order, and
- *         those left over are unmatched                              -> SWEEP
+ * ZIP     in place of PAIR, for match=once without a condition: the
+ *         rows pair in order, and those left over are unmatched      -> SWEEP
  * SWEEP   settle a group's rows, if that does anything               -> TAKE
  *
  * It pauses as soon as the output is full, so the groups after a key's last pair are
@@ -64,7 +64,9 @@ typedef struct {
   guint64 chosen;        /* for match=last, the position of the last that has, plus 1 */
   gboolean is_rereading; /* up to that one */
   double n_pairs;
-  GByteArray *right_marks; /* a bit a row */
+  GByteArray *right_marks; /* two bits a row, which count its pairs up to two */
+  guint64
+      n_taken; /* for match=once: the right group starts with so many that are paired */
   guint8 key_bits;
 } Merge;
 
@@ -82,10 +84,16 @@ start_sweep (Merge *self, GstRowJoiner *joiner, GstRowSide side, gboolean is_mat
   self->state = STATE_SWEEP;
 }
 
+static guint
+count_pairs (const Merge *self, guint64 row)
+{
+  return self->right_marks->data[row / 4] >> row % 4 * 2 & 3;
+}
+
 static gboolean
 is_marked (const Merge *self, guint64 row)
 {
-  return self->right_marks->data[row / 8] >> row % 8 & 1;
+  return count_pairs (self, row) > 0;
 }
 
 static GstRowStep
@@ -130,6 +138,10 @@ test_pair (Merge *self, GstRowJoiner *joiner, GError **error)
   GstRowGroupCursor *right = &self->sides[GST_ROW_RIGHT].cursor;
   gboolean passes = TRUE;
 
+  if (joiner->rules.match == GST_ROW_MATCH_ONCE && is_marked (self, right->position)) {
+    self->n_taken += right->position == self->n_taken;
+    return TRUE;
+  }
   if (self->is_rereading)
     passes = right->position + 1 == self->chosen;
   else if (joiner->condition != NULL &&
@@ -142,6 +154,9 @@ test_pair (Merge *self, GstRowJoiner *joiner, GError **error)
     self->chosen = right->position + 1;
     return TRUE;
   }
+  if (joiner->stats.counts_reuse && count_pairs (self, right->position) == 1 &&
+      !gst_row_joiner_record_reuse (joiner))
+    return gst_row_joiner_fail_on_reuse (joiner, left->next, NULL, error);
 
   gst_row_joiner_record_pair (joiner, GST_ROW_LEFT,
       (GstRowPartners){ left->next, 1, self->left_has_passed },
@@ -149,7 +164,8 @@ test_pair (Merge *self, GstRowJoiner *joiner, GError **error)
       gst_row_joiner_is_blank_key (joiner, &self->sides[GST_ROW_LEFT].grouper.group.key),
       &self->key_bits);
   self->left_has_passed = TRUE;
-  self->right_marks->data[right->position / 8] |= 1 << right->position % 8;
+  self->right_marks->data[right->position / 4] +=
+      (count_pairs (self, right->position) < 2) << right->position % 4 * 2;
   if (joiner->rules.gives_pairs) {
     gst_row_joiner_pin (joiner, GST_ROW_LEFT, left->batch);
     gst_row_joiner_pin (joiner, GST_ROW_RIGHT, right->batch);
@@ -187,6 +203,9 @@ pair_left_row (Merge *self, GstRowJoiner *joiner, GError **error)
       return GST_ROW_STEP_ERROR;
     if (!self->pairs_one_by_one)
       give_pairs (joiner, left, right);
+    else if (right->position < self->n_taken)
+      gst_row_group_cursor_skip (right,
+          MIN (self->n_taken - right->position, (guint64) (right->end - right->next)));
     else if (test_pair (self, joiner, error))
       gst_row_group_cursor_skip (right, 1);
     else
@@ -230,6 +249,7 @@ zip (Merge *self, GstRowJoiner *joiner, GError **error)
 {
   GstRowGroupCursor *left = &self->sides[GST_ROW_LEFT].cursor;
   GstRowGroupCursor *right = &self->sides[GST_ROW_RIGHT].cursor;
+  const GstRowSide shown = joiner->sides[GST_ROW_RIGHT].gives_matched;
 
   while (!gst_row_group_cursor_is_done (left) && !gst_row_group_cursor_is_done (right)) {
     if (joiner->output.room == 0)
@@ -237,10 +257,17 @@ zip (Merge *self, GstRowJoiner *joiner, GError **error)
     if (!gst_row_group_cursor_fill (left, error) ||
         !gst_row_group_cursor_fill (right, error))
       return GST_ROW_STEP_ERROR;
-    gst_row_joiner_pin (joiner, GST_ROW_LEFT, left->batch);
-    gst_row_joiner_pin (joiner, GST_ROW_RIGHT, right->batch);
-    gst_row_joiner_give (joiner, left->next, right->next, GST_ROW_INDICATE_BOTH);
-    gst_row_joiner_record_unique_partners (joiner, GST_ROW_LEFT, 1, 1, 0);
+    if (joiner->rules.gives_pairs) {
+      gst_row_joiner_pin (joiner, GST_ROW_LEFT, left->batch);
+      gst_row_joiner_pin (joiner, GST_ROW_RIGHT, right->batch);
+      gst_row_joiner_give (joiner, left->next, right->next, GST_ROW_INDICATE_BOTH);
+    } else if (!gst_row_joiner_emit_alone (joiner, shown, self->sides[shown].cursor.next,
+                   TRUE, self->sides[shown].cursor.batch, error)) {
+      return GST_ROW_STEP_ERROR;
+    }
+    gst_row_joiner_record_pair (joiner, GST_ROW_LEFT, (GstRowPartners){ .n_rows = 1 },
+        (GstRowPartners){ .n_rows = 1 },
+        gst_row_joiner_is_blank_key (joiner, &left->group->key), &(guint8){ 0 });
     gst_row_group_cursor_skip (left, 1);
     gst_row_group_cursor_skip (right, 1);
   }
@@ -343,9 +370,10 @@ start_match (Merge *self, GstRowJoiner *joiner)
     self->n_pairs +=
         (double) left->grouper.group.n_rows * (double) right->grouper.group.n_rows;
     gst_row_join_warn_of_tests (joiner, self->n_pairs);
-    g_byte_array_set_size (self->right_marks, right->grouper.group.n_rows / 8 + 1);
+    g_byte_array_set_size (self->right_marks, right->grouper.group.n_rows / 4 + 1);
     memset (self->right_marks->data, 0, self->right_marks->len);
     self->key_bits = 0;
+    self->n_taken = 0;
   } else if (!joiner->rules.gives_pairs) {
     start_sweep (self, joiner, joiner->sides[GST_ROW_RIGHT].gives_matched, TRUE);
     return;
@@ -647,6 +675,13 @@ gst_row_merge_join_new (GstRowStream *inputs[2], const GstRowJoinOptions *option
   joiner = gst_row_joiner_new (inputs, NULL, options, listener, error);
   if (joiner == NULL)
     return NULL;
+  if (joiner->rules.pairs_closest) {
+    gst_row_stream_free (&joiner->parent);
+    gst_row_set_error (error, SETTINGS,
+        "{match=once} with {asof} has to see all rows before it pairs any, which a merge does not.\n"
+        "{unsorted:Use hashjoin}.");
+    return NULL;
+  }
   if (options->bad_rows == GST_ROW_BAD_ROWS_SKIP)
     gst_row_merge_skip_bad_rows (joiner, options);
   return gst_row_joiner_start (joiner, new_matcher (joiner, options));

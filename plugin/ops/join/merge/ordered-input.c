@@ -14,6 +14,8 @@ gst_row_ordered_input_clear (GstRowOrderedInput *self)
 {
   g_clear_pointer (&self->batch, gst_row_batch_unref);
   g_clear_pointer (&self->kept, gst_row_owner_unref);
+  gst_row_line_map_clear (&self->lines);
+  self->lines = (GstRowLineMap){ 0 };
 }
 
 void
@@ -56,6 +58,8 @@ gst_row_ordered_input_feed (
   self->batch = batch;
   self->next_row = 0;
   self->has_ended = batch == NULL;
+  if (batch != NULL && joiner->rules.forbids_reuse)
+    gst_row_line_map_add (&self->lines, batch);
   return GST_ROW_STEP_GO_ON;
 }
 

@@ -2,6 +2,7 @@
 /* Reads a side of a merge one row at a time, and checks its order. */
 #pragma once
 
+#include "ops/join/hash/line-map.h"
 #include "ops/join/joiner.h"
 
 typedef struct {
@@ -14,6 +15,7 @@ typedef struct {
   gboolean starts_key; /* where the rows are by key */
   GstRowBatch *batch;
   guint next_row;
+  GstRowLineMap lines; /* for validate */
 
   /* Set these first. */
   GstRowSide side;
@@ -26,6 +28,13 @@ typedef struct {
 } GstRowOrderedInput;
 
 void gst_row_ordered_input_clear (GstRowOrderedInput *self);
+
+/* The number of the current row in @lines. */
+static inline guint64
+gst_row_ordered_input_get_number (const GstRowOrderedInput *self)
+{
+  return self->lines.n_rows - self->batch->n_rows + self->next_row - 1;
+}
 
 /* Gives the side's input back its current row and those after that, and starts anew. */
 void gst_row_ordered_input_put_back (GstRowOrderedInput *self, GstRowJoiner *joiner);

@@ -55,7 +55,7 @@ gst_row_waiting_rows_push (GstRowWaitingRows *self, GstRowWaitingQueue *queue,
 
   self->spares = row->next;
   gst_row_pack (&packed, record, NULL);
-  *row = (GstRowWaiting){ NULL, queue->last, value, FALSE, packed };
+  *row = (GstRowWaiting){ NULL, queue->last, value, .packed = packed };
   *(queue->last != NULL ? &queue->last->next : &queue->first) = row;
   queue->last = row;
   if (queue->ahead == NULL)

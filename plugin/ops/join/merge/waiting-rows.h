@@ -10,7 +10,10 @@ typedef struct _GstRowWaiting GstRowWaiting;
 struct _GstRowWaiting {
   GstRowWaiting *next, *previous;
   GstRowMeasure value;
+  guint64 number;     /* of the row in its input */
+  guint64 first_user; /* the number of the first left row that has chosen it */
   gboolean is_matched;
+  gboolean is_reused;
   GstRowBlock *packed;
 };
 

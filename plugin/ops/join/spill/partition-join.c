@@ -38,8 +38,11 @@ join_in_passes (GstRowPartitionJoin *self, GstRowPartitionPair pair,
                            format = { last.has_partners,
                              self->search->kind->prefers_later != NULL };
   g_autoptr (GArray) parts = new_parts ();
+  g_autoptr (GPtrArray) paired = g_ptr_array_new_with_free_func (g_free);
   GstRowPassCursor cursor = { 0 };
 
+  if (self->search->match == GST_ROW_MATCH_ONCE)
+    g_ptr_array_set_size (cursor.paired = paired, (int) pair.probes->frames.extents->len);
   while (cursor.n_rows < pair.held->n_rows && self->repeat.row == NULL) {
     if (parts->len == self->n_splits) {
       g_autoptr (GArray) earlier = parts;
@@ -84,6 +87,19 @@ join_parts (GstRowPartitionJoin *self, GstRowPartitionPair pair, const GstRowSpl
           parts->len, format, format, results, error);
 }
 
+static gboolean
+join_closest (GstRowPartitionJoin *self, GstRowPartitionPair pair, GstRowFrames *results,
+    GError **error)
+{
+  g_autoptr (GstRowSplit) split = NULL;
+
+  if (pair.has_one_key || pair.held->n_rows == 0 ||
+      gst_row_partition_measure_closest (pair) <= self->index_limit)
+    return gst_row_partition_join_closest (self, pair, results, error);
+  return gst_row_split_choose (self, pair, &split, error) &&
+      join_parts (self, pair, split, results, error);
+}
+
 gboolean
 gst_row_partition_join_run (GstRowPartitionJoin *self, GstRowPartitionPair pair,
     GstRowFrames *results, GError **error)
@@ -92,6 +108,8 @@ gst_row_partition_join_run (GstRowPartitionJoin *self, GstRowPartitionPair pair,
 
   if (pair.probes->n_rows == 0 && !self->joiner->sides[!self->probe].must_be_unique)
     return TRUE;
+  if (self->joiner->rules.pairs_closest)
+    return join_closest (self, pair, results, error);
   if (pair.held->frames.extents->len <= 1 || fits (self, pair.held))
     return gst_row_partition_join_pass (
         self, pair, NULL, gst_row_partition_join_get_format (self), results, error);
@@ -99,4 +117,18 @@ gst_row_partition_join_run (GstRowPartitionJoin *self, GstRowPartitionPair pair,
     return FALSE;
   return split != NULL ? join_parts (self, pair, split, results, error)
                        : join_in_passes (self, pair, results, error);
+}
+
+gboolean
+gst_row_partition_join_run_each (const GstRowSplitSides *sides, GError **error)
+{
+  const GstRowSide probe = sides->join->probe;
+
+  for (guint i = 0; i < sides->n_partitions; i++)
+    if (!gst_row_partition_join_run (sides->join,
+            (GstRowPartitionPair){ &sides->rows[!probe]->each[i],
+                &sides->rows[probe]->each[i], 0, sides->n_partitions == 1 },
+            &sides->results[i], error))
+      return FALSE;
+  return TRUE;
 }

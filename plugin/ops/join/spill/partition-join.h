@@ -32,12 +32,13 @@ typedef struct {
   guint64 n_tests, n_probed;
 } GstRowPartitionJoin;
 
-/* For GstRowIndexKind's decide(). The probe rows have their records and offsets. */
+/* For GstRowIndexKind's decide(). By likeness, the probe rows have their records and
+ * offsets. */
 struct _GstRowSplitSides {
   GstRowPartitionJoin *join;
   guint n_partitions;
-  const GstRowPartitions *rows[2]; /* by side */
-  GstRowFrames *results;           /* for each partition, to be filled and flushed */
+  GstRowPartitions *rows[2]; /* by side */
+  GstRowFrames *results;     /* for each partition, to be filled and flushed */
 };
 
 /* A part of the work. */
@@ -66,12 +67,18 @@ gst_row_partition_join_get_probe_extent_size (const GstRowPartitionJoin *self)
 gboolean gst_row_partition_join_run (GstRowPartitionJoin *self, GstRowPartitionPair pair,
     GstRowFrames *results, GError **error);
 
+/* The same for each partition. */
+gboolean gst_row_partition_join_run_each (const GstRowSplitSides *sides, GError **error);
+
 /* In partition-pass.c */
 
-/* How far the held rows have been taken; all zeros is the start. */
+/* How far the held rows have been taken, from zero. */
 typedef struct {
   guint extent;
   guint32 n_rows;
+  /* For match=once, else NULL: for each extent of the probe rows, NULL or a bit a row,
+   * which is set once the row has a partner. */
+  GPtrArray *paired;
 } GstRowPassCursor;
 
 /* Joins the probe rows with as many of the held ones as fit, from @cursor on, or with all
@@ -79,6 +86,15 @@ typedef struct {
 gboolean gst_row_partition_join_pass (GstRowPartitionJoin *join, GstRowPartitionPair pair,
     GstRowPassCursor *cursor, GstRowResultFormat format, GstRowFrames *results,
     GError **error);
+
+/* In partition-closest.c */
+
+/* As gst_row_partition_join_run(), for match=once with an as-of column. */
+gboolean gst_row_partition_join_closest (GstRowPartitionJoin *join,
+    GstRowPartitionPair pair, GstRowFrames *results, GError **error);
+
+/* The memory that that takes. */
+guint64 gst_row_partition_measure_closest (GstRowPartitionPair pair);
 
 /* In partition-trim.c */
 

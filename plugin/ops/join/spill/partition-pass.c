@@ -19,6 +19,7 @@ typedef struct {
   GstRowProber *prober;
   GstRowBlock *state;
   guint64 n_given;
+  GPtrArray *paired; /* the cursor's, or NULL */
 } Pass;
 
 typedef struct {
@@ -32,7 +33,8 @@ typedef struct {
 
   GstRowProber *prober;
   GstRowProbe *probe;
-  guint n_begun; /* the rows that have a result */
+  guint n_begun;  /* the rows that have a result */
+  guint8 *paired; /* the extent's bits, or NULL */
   GstRowFrames results;
   guint64 n_tests, n_given;
 } Task;
@@ -138,8 +140,8 @@ fill_index (Pass *self, GstRowPassCursor *cursor, GError **error)
     if (!add_held (self, task, error))
       return FALSE;
     if (cursor != NULL)
-      *cursor =
-          (GstRowPassCursor){ task->extent + 1, cursor->n_rows + task->rows.keys.n_rows };
+      *cursor = (GstRowPassCursor){ task->extent + 1,
+        cursor->n_rows + task->rows.keys.n_rows, cursor->paired };
   }
   return *error == NULL;
 }
@@ -200,6 +202,8 @@ write_pairs (Task *self, GstRowPairs *taken, GError **error)
     }
     if (outcome->flags & GST_ROW_OUTCOME_HAS_PARTNER)
       __atomic_store_n (&pass->is_matched[outcome->partner], TRUE, __ATOMIC_RELAXED);
+    if (self->paired != NULL && (outcome->flags & GST_ROW_OUTCOME_NAMES_PARTNER))
+      self->paired[(self->n_begun - 1) / 8] |= 1 << (self->n_begun - 1) % 8;
     if (outcome->flags & GST_ROW_OUTCOME_HAS_KEY) {
       if (pass->format.has_values)
         result.value = g_array_index (pass->values, GstRowMeasure, outcome->partner);
@@ -213,6 +217,20 @@ write_pairs (Task *self, GstRowPairs *taken, GError **error)
   return TRUE;
 }
 
+/* A row that an earlier pass has paired takes no other partner. */
+static void
+skip_paired_rows (Task *self)
+{
+  gpointer *bits = &self->pass->paired->pdata[self->extent];
+  GstRowKey *keys = (GstRowKey *) self->rows.keys.keys;
+
+  if (*bits == NULL)
+    *bits = g_malloc0 (self->rows.keys.n_rows / 8 + 1);
+  self->paired = *bits;
+  for (guint row = 0; row < self->rows.keys.n_rows; row++)
+    keys[row].is_skipped |= self->paired[row / 8] >> row % 8 & 1;
+}
+
 static void
 probe_extent (GstRowTask *task)
 {
@@ -223,6 +241,8 @@ probe_extent (GstRowTask *task)
   if (!gst_row_partition_read (self->pass->pair.probes, &join->formats[join->probe],
           self->extent, &self->rows, &self->error))
     return;
+  if (self->pass->paired != NULL)
+    skip_paired_rows (self);
   gst_row_frames_init (&self->results, join->file, join->extent_size);
   self->probe =
       gst_row_probe_new (self->prober, self->rows.batch->records, &self->rows.keys);
@@ -249,8 +269,7 @@ has_enough (const Pass *self, const Task *task, gboolean is_only_pass)
 }
 
 static gboolean
-probe_all (Pass *self, const GstRowSearch *search, gboolean is_only_pass,
-    GstRowFrames *results, GError **error)
+probe_all (Pass *self, gboolean is_only_pass, GstRowFrames *results, GError **error)
 {
   GstRowPartitionJoin *join = self->join;
   GstRowJoiner *joiner = join->joiner;
@@ -260,7 +279,7 @@ probe_all (Pass *self, const GstRowSearch *search, gboolean is_only_pass,
     g_autoptr (Task) task = NULL;
     GstRowPairs *pairs;
 
-    gst_row_prober_update (&self->prober, joiner, join->probe, self->index, search);
+    gst_row_prober_update (&self->prober, joiner, join->probe, self->index, join->search);
     if ((task = take_task (self, map, self->pair.probes, &next, probe_extent, error)) ==
         NULL)
       return *error == NULL;
@@ -305,12 +324,11 @@ gst_row_partition_join_pass (GstRowPartitionJoin *join, GstRowPartitionPair pair
     GstRowPassCursor *cursor, GstRowResultFormat format, GstRowFrames *results,
     GError **error)
 {
-  GstRowSearch search = *join->search;
   g_auto (Pass) self = { join, pair, format, gst_row_packer_new (join->index_limit, NULL),
-    gst_row_index_start (&search), g_array_new (FALSE, FALSE, sizeof (guint32)),
+    gst_row_index_start (join->search), g_array_new (FALSE, FALSE, sizeof (guint32)),
     g_array_new (FALSE, FALSE, sizeof (GstRowMeasure)) };
 
-  search.n_earlier_rows = cursor != NULL ? cursor->n_rows : 0;
+  self.paired = cursor != NULL ? cursor->paired : NULL;
   if (!fill_index (&self, cursor, error) ||
       !gst_row_index_finish (self.index, join->joiner->cancellable, error))
     return FALSE;
@@ -319,7 +337,7 @@ gst_row_partition_join_pass (GstRowPartitionJoin *join, GstRowPartitionPair pair
   if (join->repeat.row != NULL)
     return TRUE;
   self.is_matched = g_malloc0 (self.numbers->len);
-  return probe_all (&self, &search, cursor == NULL, results, error) &&
+  return probe_all (&self, cursor == NULL, results, error) &&
       (cursor != NULL || pair.depth > 0 ||
           gst_row_partition_trim (join, pair.held, self.index,
               (const guint32 *) self.numbers->data, self.is_matched, error));

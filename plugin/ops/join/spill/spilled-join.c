@@ -113,7 +113,7 @@ static GstRowPartitionFormat
 describe_side (const GstRowPartitionJoin *join, GstRowSide side)
 {
   const GstRowJoiner *joiner = join->joiner;
-  const gboolean is_whole = side != join->probe || join->search->kind->decide != NULL;
+  const gboolean is_whole = side != join->probe || joiner->rules.is_similar;
   const GstRowKeyer *keyer = joiner->sides[side].keyer;
   const GstRowKeys keys = gst_row_keyer_get_keys (keyer);
 
@@ -277,24 +277,11 @@ log_probe_side (GstRowSpilledJoin *self, GstRowPartitions *probes, GstRowBatch *
       gst_row_frames_flush (&self->log.frames, error);
 }
 
-static gboolean
-join_each (GstRowSpilledJoin *self, const GstRowPartitions *probes, GError **error)
-{
-  for (guint i = 0; i < self->n_partitions; i++)
-    if (!gst_row_partition_join_run (&self->join,
-            (GstRowPartitionPair){
-                &self->held->each[i], &probes->each[i], 0, self->n_partitions == 1 },
-            &self->results[i], error))
-      return FALSE;
-  return TRUE;
-}
-
 /* No row's partner is known without the rows after it, so an error cannot wait. */
 static gboolean
-decide (GstRowSpilledJoin *self, const GstRowPartitions *probes, GError **error)
+decide (GstRowSpilledJoin *self, const GstRowSplitSides *sides, GError **error)
 {
   GstRowPartitionJoin *join = &self->join;
-  GstRowSplitSides sides = { join, self->n_partitions, .results = self->results };
 
   if (self->probe_error != NULL) {
     g_propagate_error (error, g_steal_pointer (&self->probe_error));
@@ -304,9 +291,7 @@ decide (GstRowSpilledJoin *self, const GstRowPartitions *probes, GError **error)
       !gst_row_joiner_accept (join->joiner, join->probe, NULL, error))
     return FALSE;
   self->has_probe_ended = TRUE;
-  sides.rows[join->probe] = probes;
-  sides.rows[!join->probe] = self->held;
-  if (!join->search->kind->decide (&sides, error))
+  if (!join->search->kind->decide (sides, error))
     return FALSE;
   if (gst_row_temp_file_get_fd (join->file) >= 0 ||
       gst_row_temp_file_get_fd (self->log.frames.file) >= 0)
@@ -323,13 +308,18 @@ gst_row_spilled_join_run (
   g_autoptr (GstRowPartitions) probes =
       gst_row_partitions_new (join->formats[join->probe], self->n_partitions, file,
           gst_row_partition_join_get_probe_extent_size (join));
+  GstRowSplitSides sides = { join, self->n_partitions, .results = self->results };
 
+  sides.rows[join->probe] = probes;
+  sides.rows[!join->probe] = self->held;
   if (!gst_row_partitions_flush (self->held, error) ||
       !log_probe_side (self, probes, first, lines, error))
     return FALSE;
   for (guint i = 0; i < self->n_partitions; i++)
     gst_row_frames_init (&self->results[i], join->file, join->extent_size);
-  if (!(join->search->kind->decide != NULL ? decide : join_each) (self, probes, error))
+  if (!(join->search->kind->decide != NULL
+              ? decide (self, &sides, error)
+              : gst_row_partition_join_run_each (&sides, error)))
     return FALSE;
   self->replay =
       gst_row_join_replay_new (join, &self->log, self->results, self->n_partitions);
