@@ -71,6 +71,7 @@ c_tests = [
   'ops/join/join-demand',
   'ops/join/join-oracle',
   'ops/join/join-partners',
+  'ops/join/likeness-score',
   'ops/join/merge-order',
   'ops/select/select',
   'pads/filters',
