@@ -2,6 +2,7 @@
 
 import csv
 import io
+import os
 import random
 import subprocess
 import tempfile
@@ -16,6 +17,10 @@ TITLES = {
 }
 
 Figures = tuple[float, ...]
+
+
+def find_sets() -> Path:
+    return Path(os.environ.get("ROWJOIN_TEST_DATA", "/nonexistent")) / "matching"
 
 
 def read(path: Path) -> list[list[str]]:
@@ -66,8 +71,6 @@ def measure_accuracy(folder: Path) -> list[list[str]]:
     results = {}
     for name, title in TITLES.items():
         tasks = sorted(path.parent for path in (folder / name).glob("**/truth.csv"))
-        if not tasks:
-            raise SystemExit(f"{folder / name} has no truth.csv. Name its folder with --test-data.")
         results[title] = average([measure_task(task) for task in tasks])
     results["average"] = average(list(results.values()))
     return [[title, *(f"{figure:.3f}" for figure in row)] for title, row in results.items()]

@@ -8,6 +8,7 @@ import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 
+import accuracy
 import comparing
 import demanding
 import frames
@@ -25,9 +26,10 @@ from measure import Timing, check_same_rows, time_in_turn
 PROJECT = Path(__file__).resolve().parents[2]
 PAGE = PROJECT / "docs/performance.md"
 PEER_PROGRAMS = PROJECT / ".cache/peers/bin"
+MATCHING_PAGE = PROJECT / "docs/matching.md"
 CUSTOMERS = 1_000_000
 PARTS = ["main", "partners", "diff", "demanding", "tenfold", "parquet", "workbook", "frames"]
-PARTS += ["shapes", "growth", "live", "python"]
+PARTS += ["shapes", "growth", "live", "python", "accuracy"]
 
 
 def time_job(
@@ -121,6 +123,8 @@ def measure_table(part: str, folder: Path, size: int, rounds: int) -> str:
         case "growth":
             header = ["job", "a tenth of the input", "all of it", "time"]
             return report.table(header, growth.measure_growth(full, tenth, rounds))
+        case "accuracy":
+            return report.table(accuracy.HEADER, accuracy.measure_accuracy(accuracy.find_sets()))
         case "live":
             return report.table(live.HEADER, live.measure_live(folder / "live", live.ROWS))
         case "workbook":
@@ -145,7 +149,7 @@ def publish(name: str, text: str) -> None:
     if name == "chart":
         PAGE.with_suffix(".svg").write_text(text)
     else:
-        report.replace_section(PAGE, name, text)
+        report.replace_section(MATCHING_PAGE if name == "accuracy" else PAGE, name, text)
 
 
 def main() -> None:
@@ -159,6 +163,9 @@ def main() -> None:
     arguments = parser.parse_args()
 
     for part in arguments.only or PARTS:
+        if part == "accuracy" and not accuracy.find_sets().is_dir():
+            print("Skipped accuracy: ROWJOIN_TEST_DATA names no folder that holds matching/.")
+            continue
         sections = measure(part, arguments.data.resolve(), arguments.customers, arguments.rounds)
         for name, text in sections.items():
             if arguments.customers == CUSTOMERS:

@@ -135,7 +135,7 @@ compare_tokens (Span shorter, Span longer)
 
     /* Squared, since two short names are often an edit or two apart. */
     if (edits <= limit)
-      agreement = ONE * kept * kept / (longer.size * longer.size);
+      agreement = ONE * kept * kept / MAX (longer.size * longer.size, 1);
   }
   return agreement == 0 && is_abbreviation (shorter, longer) ? PARTLY : agreement;
 }
