@@ -132,6 +132,9 @@ gst_row_score_candidates (GstRowScoredCandidate *candidates, guint n_candidates)
 
     if (candidates[i].fit == EXACT_FIT && score > ONE / 2)
       score = ONE;
+    /* So that under `match=once` an exact equal goes before the same words. */
+    else if (candidates[i].fit < candidates[i].best_fit)
+      score = MIN (score, ONE - 1);
     candidates[i].score = candidates[i].fit == 0 ? 0 : MAX (score, 1);
   }
 }
