@@ -202,6 +202,12 @@ def test_match(way, match):
         check(verb, fixed | settings | {"how": how, "match": match}, partners, right)
 
 
+def test_a_merge_refuses_the_closest_pairs():
+    Path("t.csv").write_text("t\n1\n")
+    outcome = doors.application("merge", ["t.csv", "t.csv"], {"asof": "t", "match": "once"})
+    assert "Use hashjoin" in str(outcome.error)
+
+
 @pytest.fixture
 def db(tmp_path):
     with rowjoin.connect(temp_dir=tmp_path) as connection:
@@ -234,6 +240,14 @@ def test_merge_asof_gives_the_frame_of_pandas(db, direction, convert, tolerance)
     pd.testing.assert_frame_equal(
         found.drop(columns="t_y").reset_index(drop=True), pd.merge_asof(left, right, **arguments)
     )
+
+
+def test_merge_asof_uses_each_partner_once(db):
+    left, right = (db.upload_df(pd.DataFrame({"t": values})) for values in ([2, 3], [3, 5]))
+    merged = left.merge_asof(right, on="t", direction="nearest", match="once")
+    assert [row["t_y"] for row in merged] == [5, 3]
+    with pytest.raises(rowjoin.Error, match="partner of two rows"):
+        list(left.merge_asof(right, on="t", direction="nearest", validate="1:1"))
 
 
 def test_the_other_arguments_and_the_async_twins(db):

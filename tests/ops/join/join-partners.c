@@ -117,13 +117,15 @@ choose_join (Round *self, Kind kind)
                                                     : test_pick (self->dice, conditions));
   if (kind != KIND_ASOF) {
     options->match =
-        g_rand_int_range (self->dice, kind == KIND_MATCH, GST_ROW_MATCH_LAST + 1);
+        g_rand_int_range (self->dice, kind == KIND_MATCH, GST_ROW_MATCH_ONCE + 1);
     return self->join.is_hash ? "rowid" : "k, rowid";
   }
   options->asof = (GstRowAsofOptions){ "a",
     .direction = g_rand_int_range (self->dice, 0, GST_ROW_DIRECTION_NEAREST + 1),
     .exact_matches = !one_in (self, 3), .tolerance = test_pick (self->dice, tolerances),
     .order = one_in (self, 2) };
+  if (self->join.is_hash && one_in (self, 2))
+    options->match = GST_ROW_MATCH_ONCE;
   if (self->join.is_hash)
     return "rowid";
   return options->asof.order == GST_ROW_ASOF_ORDER_KEY && options->on != NULL
@@ -156,6 +158,13 @@ find_pairs (Round *self)
     order = asof->direction == GST_ROW_DIRECTION_FORWARD
         ? "right.a, right.id"
         : "abs (left.a - right.a), right.a, iif (right.a <= left.a, -right.id, right.id)";
+  }
+  if (options->match == GST_ROW_MATCH_ONCE) {
+    g_free (query (self,
+        "CREATE TABLE pairs (l UNIQUE, r UNIQUE); INSERT OR IGNORE INTO pairs SELECT left.id, right.id "
+        "FROM left, right WHERE %s ORDER BY %s left.id, right.id",
+        test->str, asof->column != NULL ? "abs (left.a - right.a)," : ""));
+    return;
   }
   g_free (query (self,
       "CREATE TABLE pairs AS SELECT l, r FROM (SELECT left.id l, right.id r, row_number () OVER "
@@ -194,6 +203,16 @@ check_side (Round *self, GstRowSide side)
     test_assert_same_lines (self->join.unmatched[side]->str, unmatched);
 }
 
+static void
+check_reuse (Round *self)
+{
+  g_autofree char *count = query (self,
+      "SELECT count (*) FROM (SELECT r FROM pairs GROUP BY r HAVING count (*) > 1)");
+
+  g_assert_cmpuint (
+      self->join.stats.n_reused_partners, ==, g_ascii_strtoull (count, NULL, 10));
+}
+
 /* Returns whether the join went to disk. */
 static gboolean
 play_round (Kind kind, guint32 seed)
@@ -220,12 +239,15 @@ play_round (Kind kind, guint32 seed)
   has_spilled = self.join.stats.has_spilled;
   if (self.join.is_hash && !has_spilled &&
       (self.join.options.build == GST_ROW_RIGHT ||
-          gst_row_join_options_keep_one_partner (&self.join.options)))
+          (gst_row_join_options_keep_one_partner (&self.join.options) &&
+              !gst_row_join_options_pair_in_order (&self.join.options))))
     g_assert_cmpstr (self.join.rows->str, ==, expected);
   else
     test_assert_same_lines (self.join.rows->str, expected);
   check_side (&self, GST_ROW_LEFT);
   check_side (&self, GST_ROW_RIGHT);
+  if (gst_row_join_options_keep_one_partner (&self.join.options))
+    check_reuse (&self);
 
   test_join_clear (&self.join);
   sqlite3_close (self.db);
@@ -285,12 +307,13 @@ test_case (gconstpointer data)
   g_autofree char *left = g_strdup_printf ("t\n%s\n", test->left);
   g_autofree char *right = g_strdup_printf ("t\n%s\n", test->right);
 
-  for (guint way = 0; way < 3; way++) {
+  for (guint way = 0; way < 4; way++) {
     g_auto (TestJoin) join = { { left, right }, GST_ROW_JOIN_OPTIONS_DEFAULT, way > 0 };
 
     join.options.asof = (GstRowAsofOptions){ "t", .direction = GST_ROW_DIRECTION_NEAREST,
       .exact_matches = TRUE, .tolerance = test->tolerance };
     join.options.select = "right.t";
+    join.options.match = way == 3 ? GST_ROW_MATCH_ONCE : GST_ROW_MATCH_ALL;
     join.options.check_order = GST_ROW_CHECK_ORDER_ALL;
     join.options.memory.memory_limit = way == 2 ? "1" : NULL;
     test_join_run (&join, GST_ROW_BULK_DEMAND);
@@ -340,6 +363,50 @@ test_disorder (void)
   test_assert_contains (join.error->message, "line 3");
 }
 
+static void
+test_reuse (void)
+{
+  for (guint way = 0; way < 6; way++) {
+    g_auto (TestJoin) join = { { "k,t\na,1\nb,2\nb,3\n", "k,t\na,1\nb,1\nb,9\nc,9\n" },
+      GST_ROW_JOIN_OPTIONS_DEFAULT, way % 3 > 0 };
+
+    join.options.on = "k";
+    join.options.validate = GST_ROW_VALIDATE_ONE_TO_ONE;
+    join.options.memory.memory_limit = way % 3 == 2 ? "1" : NULL;
+    join.options.asof.column = way < 3 ? "t" : NULL;
+    join.options.match = way < 3 ? GST_ROW_MATCH_ALL : GST_ROW_MATCH_FIRST;
+    test_join_run (&join, 1);
+    test_assert_error (join.error, VALIDATE, "line 3: this row is the partner of two");
+    test_assert_contains (join.error->message, "at line 3 and line 4");
+  }
+}
+
+/* More rows of one key than a pass, or a group in memory, holds. */
+static void
+test_once_with_one_key (void)
+{
+  g_autoptr (GString) input = g_string_new ("k,t,i\n"), expected = g_string_new (NULL);
+
+  for (guint i = 0; i < 12000; i++) {
+    g_string_append_printf (input, "a,5,%u\n", i);
+    g_string_append_printf (expected, "%u\n", i ^ 1);
+  }
+  for (guint way = 0; way < 3; way++) {
+    g_auto (TestJoin) join = { { input->str, input->str }, GST_ROW_JOIN_OPTIONS_DEFAULT,
+      way > 0 };
+
+    join.options.on = "k";
+    join.options.match = GST_ROW_MATCH_ONCE;
+    join.options.condition = "left.i != right.i";
+    join.options.select = "right.i";
+    join.options.asof.column = way == 2 ? "t" : NULL;
+    join.options.memory.memory_limit = "1";
+    test_join_run (&join, GST_ROW_BULK_DEMAND);
+    g_assert_no_error (join.error);
+    g_assert_cmpstr (join.rows->str, ==, expected->str);
+  }
+}
+
 int
 main (int argc, char **argv)
 {
@@ -353,5 +420,7 @@ main (int argc, char **argv)
   test_add_each (g_test_add_data_func, "/partners/values/", cases, test_case);
   g_test_add_func ("/partners/laziness", test_laziness);
   g_test_add_func ("/partners/disorder", test_disorder);
+  g_test_add_func ("/partners/reuse", test_reuse);
+  g_test_add_func ("/partners/once/one-key", test_once_with_one_key);
   return g_test_run ();
 }

@@ -59,6 +59,15 @@ gst_row_group_cursor_clear (GstRowGroupCursor *self)
   g_clear_pointer (&self->later_piece, gst_row_batch_unref);
 }
 
+static inline void
+gst_row_group_cursor_copy (GstRowGroupCursor *self, const GstRowGroupCursor *other)
+{
+  gst_row_group_cursor_clear (self);
+  *self = *other;
+  if (self->later_piece != NULL)
+    gst_row_batch_ref (self->later_piece);
+}
+
 /* Reads the next piece from the spool if this one is used up. The cursor must not be
  * done. */
 static inline gboolean

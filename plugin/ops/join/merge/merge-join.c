@@ -65,9 +65,8 @@ typedef struct {
   gboolean is_rereading; /* up to that one */
   double n_pairs;
   GByteArray *right_marks; /* two bits a row, which count its pairs up to two */
-  guint64
-      n_taken; /* for match=once: the right group starts with so many that are paired */
   guint8 key_bits;
+  GstRowGroupCursor first_free; /* for match=once: the right rows before it are paired */
 } Merge;
 
 static inline void
@@ -138,10 +137,8 @@ test_pair (Merge *self, GstRowJoiner *joiner, GError **error)
   GstRowGroupCursor *right = &self->sides[GST_ROW_RIGHT].cursor;
   gboolean passes = TRUE;
 
-  if (joiner->rules.match == GST_ROW_MATCH_ONCE && is_marked (self, right->position)) {
-    self->n_taken += right->position == self->n_taken;
+  if (joiner->rules.match == GST_ROW_MATCH_ONCE && is_marked (self, right->position))
     return TRUE;
-  }
   if (self->is_rereading)
     passes = right->position + 1 == self->chosen;
   else if (joiner->condition != NULL &&
@@ -185,12 +182,28 @@ give_pairs (GstRowJoiner *joiner, const GstRowGroupCursor *left, GstRowGroupCurs
     gst_row_joiner_give (joiner, left->next, right->next, GST_ROW_INDICATE_BOTH);
 }
 
+static gboolean
+skip_paired (Merge *self, GstRowGroupCursor *right, GError **error)
+{
+  GstRowGroupCursor *first = &self->first_free;
+
+  for (; !gst_row_group_cursor_is_done (first) && is_marked (self, first->position);
+       gst_row_group_cursor_skip (first, 1))
+    if (!gst_row_group_cursor_fill (first, error))
+      return FALSE;
+  gst_row_group_cursor_copy (right, first);
+  return TRUE;
+}
+
 static GstRowStep
 pair_left_row (Merge *self, GstRowJoiner *joiner, GError **error)
 {
   GstRowGroupCursor *left = &self->sides[GST_ROW_LEFT].cursor;
   GstRowGroupCursor *right = &self->sides[GST_ROW_RIGHT].cursor;
 
+  if (joiner->rules.match == GST_ROW_MATCH_ONCE && right->position == 0 &&
+      !skip_paired (self, right, error))
+    return GST_ROW_STEP_ERROR;
   while (joiner->output.room > 0 &&
       !(joiner->rules.keeps_one_partner && self->left_has_passed)) {
     if (gst_row_group_cursor_is_done (right) && self->chosen == 0)
@@ -203,9 +216,6 @@ pair_left_row (Merge *self, GstRowJoiner *joiner, GError **error)
       return GST_ROW_STEP_ERROR;
     if (!self->pairs_one_by_one)
       give_pairs (joiner, left, right);
-    else if (right->position < self->n_taken)
-      gst_row_group_cursor_skip (right,
-          MIN (self->n_taken - right->position, (guint64) (right->end - right->next)));
     else if (test_pair (self, joiner, error))
       gst_row_group_cursor_skip (right, 1);
     else
@@ -373,7 +383,7 @@ start_match (Merge *self, GstRowJoiner *joiner)
     g_byte_array_set_size (self->right_marks, right->grouper.group.n_rows / 4 + 1);
     memset (self->right_marks->data, 0, self->right_marks->len);
     self->key_bits = 0;
-    self->n_taken = 0;
+    gst_row_group_cursor_start (&self->first_free, &right->grouper.group);
   } else if (!joiner->rules.gives_pairs) {
     start_sweep (self, joiner, joiner->sides[GST_ROW_RIGHT].gives_matched, TRUE);
     return;
@@ -613,6 +623,7 @@ merge_free (GstRowMatcher *matcher)
     gst_row_group_cursor_clear (&self->sides[side].cursor);
     gst_row_grouper_clear (&self->sides[side].grouper);
   }
+  gst_row_group_cursor_clear (&self->first_free);
   g_byte_array_unref (self->right_marks);
   g_free (self);
 }
