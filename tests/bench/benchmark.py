@@ -16,6 +16,7 @@ import growth
 import live
 import parquet
 import partners
+import payments
 import report
 import threads
 import workbook
@@ -26,10 +27,14 @@ from measure import Timing, check_same_rows, time_in_turn
 PROJECT = Path(__file__).resolve().parents[2]
 PAGE = PROJECT / "docs/performance.md"
 PEER_PROGRAMS = PROJECT / ".cache/peers/bin"
-MATCHING_PAGE = PROJECT / "docs/matching.md"
+# The parts that read the sets in matching/, and their pages.
+MATCHING_PAGES = {
+    "accuracy": PROJECT / "docs/matching.md",
+    "payments": PROJECT / "docs/partners.md",
+}
 CUSTOMERS = 1_000_000
 PARTS = ["main", "partners", "diff", "demanding", "tenfold", "parquet", "workbook", "frames"]
-PARTS += ["shapes", "growth", "live", "python", "accuracy"]
+PARTS += ["shapes", "growth", "live", "python", "accuracy", "payments"]
 
 
 def time_job(
@@ -125,6 +130,9 @@ def measure_table(part: str, folder: Path, size: int, rounds: int) -> str:
             return report.table(header, growth.measure_growth(full, tenth, rounds))
         case "accuracy":
             return report.table(accuracy.HEADER, accuracy.measure_accuracy(accuracy.find_sets()))
+        case "payments":
+            rows = payments.measure_payments(accuracy.find_sets() / "transactions")
+            return report.table(payments.HEADER, rows)
         case "live":
             return report.table(live.HEADER, live.measure_live(folder / "live", live.ROWS))
         case "workbook":
@@ -149,7 +157,7 @@ def publish(name: str, text: str) -> None:
     if name == "chart":
         PAGE.with_suffix(".svg").write_text(text)
     else:
-        report.replace_section(MATCHING_PAGE if name == "accuracy" else PAGE, name, text)
+        report.replace_section(MATCHING_PAGES.get(name, PAGE), name, text)
 
 
 def main() -> None:
@@ -163,8 +171,8 @@ def main() -> None:
     arguments = parser.parse_args()
 
     for part in arguments.only or PARTS:
-        if part == "accuracy" and not accuracy.find_sets().is_dir():
-            print("Skipped accuracy: ROWJOIN_TEST_DATA names no folder that holds matching/.")
+        if part in MATCHING_PAGES and not accuracy.find_sets().is_dir():
+            print(f"Skipped {part}: ROWJOIN_TEST_DATA names no folder that holds matching/.")
             continue
         sections = measure(part, arguments.data.resolve(), arguments.customers, arguments.rounds)
         for name, text in sections.items():

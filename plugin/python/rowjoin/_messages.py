@@ -18,6 +18,7 @@ _TERMS = {
     "key-finder": "find_keys()",
     "likeness": "similar=...",
     "resort": "leave out check_order",
+    "unsorted": "Leave out check_order",
 }
 # The package sets these itself.
 _HIDDEN = ("location", "mark", "query", "uri")
