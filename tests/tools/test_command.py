@@ -269,7 +269,11 @@ FAILURES = {
     "no-input": ("", 2, "a join takes 2 inputs, but got 0."),
     "one-to-join": ("join l.csv --on id", 2, "a join takes 2 inputs, but got 1."),
     "none-to-concat": ("concat", 2, "takes at least 1 input, but got 0."),
-    "no-key": ("l.csv r.csv", 2, "Set --on, or both --left-on and --right-on.\n"),
+    "no-key": (
+        "l.csv r.csv",
+        2,
+        "Set --on, or both --left-on and --right-on. To find one, use rowjoin keys",
+    ),
     "no-sort-key": ("sort l.csv", 2, "Set --on.\n"),
     "join-flag-in-sort": ("sort l.csv --on id --how left", 2, 'no flag "--how"'),
     "no-value": ("l.csv r.csv --on --trim", 2, "--on needs a value."),

@@ -141,7 +141,7 @@ make_batch (const GstRowKeyCandidate *self, GstRowSide side)
   for (guint part = 0; part < sketch->n_parts; part++) {
     GstRowColumn column = *gst_row_key_candidate_get_column (self, side, part);
 
-    column.name = part_names[1][part];
+    column.name = part == 0 ? "a" : "b";
     column.evidence = NULL;
     gst_row_schema_add (schema, column, NULL);
   }
