@@ -98,9 +98,8 @@ gst_row_inverted_table_new (
     root++;
   self->weights = weights;
   self->sizes = sizes;
-  self->budget = MAX (MAX (2 * root, share), MIN_BUDGET);
-  self->max_postings = MAX (32 * root, self->budget);
-  self->max_scanned = MAX (4 * root, self->budget);
+  self->budget = MAX (MAX (4 * root, share), MIN_BUDGET);
+  self->max_postings = MAX (24 * root, self->budget);
   self->entries = gst_row_block_new (0);
   self->offsets = gst_row_block_new (0);
   self->row_lists = gst_row_block_new (0);
@@ -142,7 +141,7 @@ gst_row_inverted_table_add (
   lists = (guint32 *) gst_row_block_reserve (
       &self->row_lists, (row.n_lists + 3) * sizeof *lists);
   lists[++n] = row.text_list;
-  if (self->sizes->lists[row.group_list] <= self->max_scanned) {
+  if (self->sizes->lists[row.group_list] <= self->budget) {
     lists[++n] = row.group_list;
     self->starts[row.group_list + 2]++;
   } else {
@@ -175,20 +174,6 @@ gst_row_inverted_table_is_full (const GstRowInvertedTable *self)
   return self->n_postings > G_MAXINT32 || self->entries->size / 8 > G_MAXINT32;
 }
 
-static GstRowSignature
-make_signature (const GstRowTableEntry *entry)
-{
-  GstRowSignature signature = { 0 };
-
-  for (guint i = 0; i < entry->n_terms; i++) {
-    guint bit = gst_row_signature_bit (entry->terms[i]);
-
-    signature.words[bit / 64] |= G_GUINT64_CONSTANT (1) << bit % 64;
-  }
-  signature.words[GST_ROW_SIGNATURE_WORDS - 1] |= (guint64) (entry->length / 256) << 48;
-  return signature;
-}
-
 void
 gst_row_inverted_table_finish (GstRowInvertedTable *self)
 {
@@ -206,9 +191,12 @@ gst_row_inverted_table_finish (GstRowInvertedTable *self)
   g_clear_pointer (&self->row_lists, gst_row_owner_unref);
 
   self->signatures = gst_row_block_new (self->n_rows * sizeof (GstRowSignature));
-  for (guint32 row = 0; row < self->n_rows; row++)
-    ((GstRowSignature *) self->signatures->data)[row] =
-        make_signature (gst_row_inverted_table_get_entry (self, row));
+  for (guint32 row = 0; row < self->n_rows; row++) {
+    const GstRowTableEntry *entry = gst_row_inverted_table_get_entry (self, row);
+
+    gst_row_signature_init ((GstRowSignature *) self->signatures->data + row,
+        entry->terms, entry->n_terms, entry->length);
+  }
 }
 
 void

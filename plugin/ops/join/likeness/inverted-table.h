@@ -8,9 +8,10 @@
 
 #include "base/block.h"
 #include "ops/join/likeness/search.h"
+#include "ops/join/likeness/signature.h"
 
 #define GST_ROW_N_LISTS (6 << 16)
-#define GST_ROW_MAX_ROW_WORDS (GST_ROW_MAX_WORDS_SIZE / 2)
+#define GST_ROW_MAX_ROW_LISTS (GST_ROW_MAX_TERMS + GST_ROW_MAX_WORDS_SIZE / 2)
 
 struct _GstRowListSizes {
   guint64 n_rows;
@@ -26,34 +27,11 @@ typedef struct {
   guint n_lists;
   guint32 terms[GST_ROW_MAX_TERMS];
   /* One for each term but the last, which is the whole text, and then for each word. */
-  guint32 lists[GST_ROW_MAX_TERMS + GST_ROW_MAX_ROW_WORDS];
+  guint32 lists[GST_ROW_MAX_ROW_LISTS];
 } GstRowListedRow;
 
 /* FALSE for a blank row. */
 gboolean gst_row_listed_row_init (GstRowListedRow *self, const GstRowSearchRow *row);
-
-#ifndef GST_ROW_SIGNATURE_WORDS
-#define GST_ROW_SIGNATURE_WORDS 4
-#endif
-#define GST_ROW_SIGNATURE_BITS (64 * GST_ROW_SIGNATURE_WORDS - 16)
-
-/* A Bloom filter of a row's terms, which bounds its likeness to another. The last 16 bits
- * are its length, in units of 256 and rounded down. */
-typedef struct {
-  guint64 words[GST_ROW_SIGNATURE_WORDS];
-} GstRowSignature;
-
-static inline guint
-gst_row_signature_bit (guint32 term)
-{
-  return (guint64) (term * 0x9e3779b1) * GST_ROW_SIGNATURE_BITS >> 32;
-}
-
-static inline guint32
-gst_row_signature_get_length (const GstRowSignature *self)
-{
-  return self->words[GST_ROW_SIGNATURE_WORDS - 1] >> 48;
-}
 
 typedef struct {
   guint64 text_hash;
@@ -67,9 +45,8 @@ typedef struct {
 struct _GstRowInvertedTable {
   const GstRowTermWeights *weights;
   const GstRowListSizes *sizes;
-  guint32 budget;       /* the postings that a search reads */
+  guint32 budget; /* the postings that a search reads; a group of no more is read whole */
   guint32 max_postings; /* and at most, for a row whose terms are all common */
-  guint32 max_scanned;  /* the size of a group that is read whole */
 
   guint32 n_rows;
   gsize n_postings;

@@ -61,6 +61,10 @@ typedef struct {
   /* By falling likeness, and then by number. All are close to the first (score.h). */
   GstRowLikeRow best[GST_ROW_MAX_CANDIDATES];
   guint32 n_best;
+
+  /*< private >*/
+  GstRowLikeRow first[GST_ROW_MAX_CANDIDATES]; /* those of the first round */
+  guint32 n_first;
   guint32 n_read; /* of the one list that is read only in part */
 } GstRowCandidates;
 
