@@ -125,7 +125,14 @@ gst_row_predicate_test (const GstRowPredicate *self, const GstRowRecord *rows,
   g_auto (GstRowEvaluation) evaluation;
 
   gst_row_evaluation_init (&evaluation, TRUE);
-  return test_rows (&evaluation, self->items[0], rows, n_parts, n_rows, passes, NULL) ==
+  return gst_row_predicate_test_with (self, &evaluation, rows, n_parts, n_rows, passes);
+}
+
+gboolean
+gst_row_predicate_test_with (const GstRowPredicate *self, GstRowEvaluation *evaluation,
+    const GstRowRecord *rows, guint n_parts, guint n_rows, guint8 *passes)
+{
+  return test_rows (evaluation, self->items[0], rows, n_parts, n_rows, passes, NULL) ==
       n_rows;
 }
 

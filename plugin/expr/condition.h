@@ -56,6 +56,12 @@ GstRowPredicate *gst_row_condition_get_predicate (GstRowCondition *self);
 gboolean gst_row_predicate_test (const GstRowPredicate *self, const GstRowRecord *rows,
     guint n_parts, guint n_rows, guint8 *passes);
 
+/* The same for many small tests, with a tentative @evaluation that the thread keeps. */
+typedef struct _GstRowEvaluation GstRowEvaluation;
+gboolean gst_row_predicate_test_with (const GstRowPredicate *self,
+    GstRowEvaluation *evaluation, const GstRowRecord *rows, guint n_parts, guint n_rows,
+    guint8 *passes);
+
 /* For a condition with one side: whether it may be true for some row that lies between
  * the two @bounds, which have each column's least and greatest value, or nulls. */
 gboolean gst_row_condition_may_pass (GstRowCondition *self, const GstRowRecord bounds[2]);

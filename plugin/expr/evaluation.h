@@ -16,7 +16,7 @@ typedef struct {
   GstRowConvention *conventions;
 } GstRowEvaluable;
 
-typedef struct {
+typedef struct _GstRowEvaluation {
   GstRowFrame frame;
   guint count; /* the rows of the vector */
 

@@ -31,6 +31,24 @@ is_true (const GstStructure *stats, const char *field)
   return value;
 }
 
+/* Whether fewer than half of a side's rows matched, and its keys look like names. */
+static gboolean
+misses_names (const GstStructure *stats, const char *side)
+{
+  g_autofree char *matched = g_strconcat (side, "-matched", NULL);
+  g_autofree char *read = g_strconcat (side, "-read", NULL);
+  g_autofree char *samples = g_strconcat (side, "-sample-keys", NULL);
+  g_auto (GStrv) keys = NULL;
+
+  if (2 * get_count (stats, matched) >= get_count (stats, read) ||
+      !gst_structure_get (stats, samples, G_TYPE_STRV, &keys, NULL))
+    return FALSE;
+  for (GStrv key = keys; *key != NULL; key++)
+    if (g_regex_match_simple ("\\p{L}{2},? \\p{L}{2}", *key, 0, 0))
+      return TRUE;
+  return FALSE;
+}
+
 void
 stats_summarize_join (const GstStructure *stats, const char *prefix)
 {
@@ -53,6 +71,10 @@ stats_summarize_join (const GstStructure *stats, const char *prefix)
     console_say ("%sused %s more than once. Set --match once to use each at most once.",
         prefix, reused);
   }
+  if (!gst_structure_has_field (stats, "left-doubtful") && misses_names (stats, "left") &&
+      misses_names (stats, "right"))
+    console_say (
+        "%sto pair names that are only alike, use --similar in place of --on.", prefix);
   if (is_true (stats, "spilled"))
     console_say ("%sthe join went past --memory-limit, and used the disk.", prefix);
 }

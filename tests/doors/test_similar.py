@@ -134,6 +134,7 @@ def test_advice_is_about_keys_only_if_none_agree():
         ({"match": "first"}, "the partner that is most alike"),
         ({"how": "cross"}, "pairs all rows"),
         ({"min-score": 1.5}, "from 0 to 1"),
+        ({"similar": None, "on": "city", "min-score": 0.9}, "is for a join by likeness"),
         ({"score": ""}, "needs a name"),
         ({"validate": "one-to-one"}, "right.csv, line 2: this row is the partner of two rows"),
         ({"validate": "one-to-many"}, "at line 2 and line 6"),

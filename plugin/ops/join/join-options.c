@@ -80,8 +80,14 @@ check_similar (const GstRowJoinOptions *self, GError **error)
   const guint n_sides = (self->side_similar[GST_ROW_LEFT] != NULL) +
       (self->side_similar[GST_ROW_RIGHT] != NULL);
 
+  /* Only a hash join has these properties, and so a name for the score. */
   if (!gst_row_join_options_is_similar (self))
-    return TRUE;
+    return self->score == NULL ||
+        (self->min_score == GST_ROW_DEFAULT_MIN_SCORE &&
+            g_str_equal (self->score, GST_ROW_DEFAULT_SCORE_COLUMN)) ||
+        gst_row_fail (error, SETTINGS,
+            "{%s} is for a join by likeness.\nName the columns to be alike in with {similar}.",
+            self->min_score != GST_ROW_DEFAULT_MIN_SCORE ? "min-score" : "score");
   if (n_sides != (self->similar != NULL ? 0 : 2))
     return gst_row_fail (error, SETTINGS,
         "each side needs one list of columns to be alike in.\n"

@@ -160,8 +160,10 @@ gst_row_join_options_keep_one_partner (const GstRowJoinOptions *self)
 static inline gboolean
 gst_row_join_options_validate_pairs (const GstRowJoinOptions *self)
 {
-  return self->validate == GST_ROW_VALIDATE_ONE_TO_ONE &&
-      gst_row_join_options_keep_one_partner (self);
+  return gst_row_join_options_is_similar (self)
+      ? self->validate != GST_ROW_VALIDATE_NONE
+      : self->validate == GST_ROW_VALIDATE_ONE_TO_ONE &&
+          gst_row_join_options_keep_one_partner (self);
 }
 
 gboolean gst_row_join_options_have_key (const GstRowJoinOptions *self);
@@ -186,7 +188,7 @@ gst_row_join_options_get_key (const GstRowJoinOptions *self, GstRowSide side)
 static inline gboolean
 gst_row_join_options_want_unique (const GstRowJoinOptions *self, GstRowSide side)
 {
-  return self->validate == GST_ROW_VALIDATE_ONE_TO_ONE
-      ? !gst_row_join_options_validate_pairs (self)
-      : self->validate == GST_ROW_VALIDATE_ONE_TO_MANY + side;
+  return !gst_row_join_options_validate_pairs (self) &&
+      (self->validate == GST_ROW_VALIDATE_ONE_TO_ONE ||
+          self->validate == GST_ROW_VALIDATE_ONE_TO_MANY + side);
 }

@@ -592,6 +592,7 @@ gst_row_joiner_new (GstRowStream *inputs[2], GstRowIndex *index,
     .keeps_one_partner = gst_row_join_options_keep_one_partner (options) &&
         !gst_row_join_options_pair_in_order (options),
     .forbids_reuse = gst_row_join_options_validate_pairs (options) &&
+        options->validate != GST_ROW_VALIDATE_MANY_TO_ONE &&
         options->match != GST_ROW_MATCH_ONCE,
     .has_rows_as_keys = options->row_keyers[GST_ROW_LEFT] != NULL,
     .limit = options->limit

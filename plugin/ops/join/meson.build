@@ -50,6 +50,7 @@ engine_sources += files(
   'order-error.c',
   'similar/candidates.c',
   'similar/doubts.c',
+  'similar/pair-tester.c',
   'similar/partners.c',
   'similar/similar-index.c',
   'similar/similar-rows.c',

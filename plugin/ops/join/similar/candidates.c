@@ -4,6 +4,7 @@
  *
  * Which pairs the condition meets depends on the tables. So a pair that it cannot test
  * passes for now, and is an error only if it stays among the candidates. */
+#include "ops/join/similar/pair-tester.h"
 #include "ops/join/similar/similar.h"
 
 /* One table of right rows. */
@@ -138,7 +139,7 @@ typedef struct {
 typedef struct {
   GstRowExtentTask parent;
   Pass *pass;
-  GstRowPredicate *predicate; /* or NULL */
+  GstRowPairTester *tester; /* or NULL */
   GstRowBlock *found;
   GstRowBlock *states; /* in the last pass */
   guint row;           /* the next to search */
@@ -170,13 +171,12 @@ accept (guint32 number, gpointer data)
   const Pass *pass = self->pass;
   const GstRowRecord pair[] = { self->parent.rows.batch->records[self->row],
     g_array_index (pass->records, GstRowRecord, number - pass->first) };
-  guint8 verdict = TRUE;
-  gboolean passes;
+  gboolean passes = TRUE;
 
   if (self->is_on_pool) {
-    self->is_declined = self->is_declined || self->predicate == NULL ||
-        !gst_row_predicate_test (self->predicate, pair, 2, 1, &verdict);
-    return self->is_declined || verdict;
+    self->is_declined = self->is_declined || self->tester == NULL ||
+        !gst_row_pair_tester_test (self->tester, number - pass->first, &passes);
+    return self->is_declined || passes;
   }
   test_pair (pass, &pair[GST_ROW_LEFT], &pair[GST_ROW_RIGHT], &passes);
   return passes;
@@ -233,6 +233,9 @@ search_rows (Searching *self, GError **error)
       searcher = gst_row_searcher_new ();
     gst_row_extent_task_read_words (&self->parent, self->row, &words);
     found.has_key |= has_key;
+    if (self->tester != NULL)
+      gst_row_pair_tester_set_left (
+          self->tester, &self->parent.rows.batch->records[self->row]);
     gst_row_searcher_run (searcher, pass->table, &left,
         joiner->condition != NULL ? accept : NULL, self, &found.candidates);
     if (self->is_on_pool && self->is_declined)
@@ -252,9 +255,9 @@ prepare_search (gpointer data)
 
   self->pass = self->parent.job->data;
   condition = get_joiner (self->pass)->condition;
-  if (condition != NULL &&
-      (self->predicate = gst_row_condition_get_predicate (condition)) != NULL)
-    gst_row_owner_ref (self->predicate);
+  if (condition != NULL && gst_row_condition_get_predicate (condition) != NULL)
+    self->tester = gst_row_pair_tester_new (gst_row_condition_get_predicate (condition),
+        (const GstRowRecord *) self->pass->records->data, self->pass->records->len);
 }
 
 static GstRowBlock *
@@ -385,7 +388,7 @@ clear_search (gpointer data)
 {
   Searching *self = data;
 
-  g_clear_pointer (&self->predicate, gst_row_owner_unref);
+  g_clear_pointer (&self->tester, gst_row_pair_tester_free);
   g_clear_pointer (&self->found, gst_row_owner_unref);
   g_clear_pointer (&self->states, gst_row_owner_unref);
 }
