@@ -72,6 +72,7 @@ c_tests = [
   'ops/join/join-oracle',
   'ops/join/join-partners',
   'ops/join/likeness-score',
+  'ops/join/likeness-search',
   'ops/join/merge-order',
   'ops/select/select',
   'pads/filters',

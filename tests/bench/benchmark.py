@@ -14,6 +14,7 @@ import demanding
 import frames
 import growth
 import live
+import names
 import parquet
 import partners
 import payments
@@ -30,11 +31,12 @@ PEER_PROGRAMS = PROJECT / ".cache/peers/bin"
 # The parts that read the sets in matching/, and their pages.
 MATCHING_PAGES = {
     "accuracy": PROJECT / "docs/matching.md",
+    "names": PAGE,
     "payments": PROJECT / "docs/partners.md",
 }
 CUSTOMERS = 1_000_000
 PARTS = ["main", "partners", "diff", "demanding", "tenfold", "parquet", "workbook", "frames"]
-PARTS += ["shapes", "growth", "live", "python", "accuracy", "payments"]
+PARTS += ["shapes", "growth", "live", "python", "accuracy", "names", "payments"]
 
 
 def time_job(
@@ -130,6 +132,9 @@ def measure_table(part: str, folder: Path, size: int, rounds: int) -> str:
             return report.table(header, growth.measure_growth(full, tenth, rounds))
         case "accuracy":
             return report.table(accuracy.HEADER, accuracy.measure_accuracy(accuracy.find_sets()))
+        case "names":
+            times = names.measure_names(folder / "names", accuracy.find_sets(), size, rounds)
+            return report.table(names.HEADER, times)
         case "payments":
             rows = payments.measure_payments(accuracy.find_sets() / "transactions")
             return report.table(payments.HEADER, rows)
