@@ -59,11 +59,15 @@ stats_summarize_join (const GstStructure *stats, const char *prefix)
 
   console_say ("%smatched %s of %s and %s of %s.", prefix, left_matched, left,
       right_matched, right);
+  if (get_count (stats, "left-decided") > 0) {
+    g_autofree char *decided = show_count (stats, "left-decided", "left row");
+
+    console_say ("%sfollowed the decisions on %s.", prefix, decided);
+  }
   if (get_count (stats, "left-doubtful") > 0) {
     g_autofree char *doubtful = show_count (stats, "left-doubtful", "doubtful left row");
 
-    console_say (
-        "%s%s got no partner. --review FILE lists the candidates.", prefix, doubtful);
+    console_say ("%sfound %s, which --review FILE lists.", prefix, doubtful);
   }
   if (get_count (stats, "right-reused") > 0) {
     g_autofree char *reused = show_count (stats, "right-reused", "right row");

@@ -95,6 +95,14 @@ def test_a_review_has_the_doubtful_rows_side_by_side_with_fixed_ids():
     assert load("g.csv") == rows
 
 
+def test_the_rows_on_both_sides_of_min_score_are_doubtful():
+    Path("l.csv").write_text("id,name\n1,Zenith Optical\n")
+    score = float(rowjoin.read("l.csv").merge("r.csv", similar="name", min_score=0).head()[0]["score"])
+    for min_score, matched, listed in [(0, 1, 0), (score, 1, 1), (score + 0.001, 0, 1)]:
+        assert len(join(min_score=min_score, review="f.csv")) == matched
+        assert len(load("f.csv")) == listed
+
+
 def test_columns_of_the_inputs_give_way_to_those_of_the_review():
     Path("l.csv").write_text("id,name,Accept,pair_id\n1,Nordic Fisheries,x,y\n")
     join(review="f.csv")
@@ -106,7 +114,7 @@ def test_columns_of_the_inputs_give_way_to_those_of_the_review():
 @pytest.mark.parametrize("door", doors.ALL)
 def test_decisions_reach_every_door(door):
     join(review="f.csv")
-    answer(a2=" Yes ", b1="NO")
+    answer(a2=" Yes ", b1="NO", b2="no")
     settings = {"similar": "name", "decisions": "f.csv", "select": "id,ref", "min-score": 0.9}
     rows = door("join", ["l.csv", "r.csv"], settings).rows
     assert rows == [("007", "a2", "1.000"), ("4", "d1", "1.000")]
@@ -151,11 +159,8 @@ def test_rounds_keep_earlier_answers_and_ask_only_the_rest(name):
     answer(a2="yes", b1="no")
     join(decisions="f.csv", review=name)
     for _ in range(2):
-        assert join(decisions=name, review=name)["007"] == "a2"
-        assert list_answers(name) == [
-            *[(ref, None) for ref in ("b2", "c1", "c2")],
-            *[("a2", "yes"), ("b1", "no")],
-        ]
+        assert join(decisions=name, review=name) == {"007": "a2", LONG_ID: "b2", "4": "d1"}
+        assert list_answers(name) == [("c1", None), ("c2", None), ("a2", "yes"), ("b1", "no")]
 
 
 @pytest.mark.parametrize("memory_limit", [None, "1"])
@@ -170,8 +175,8 @@ def test_decisions_hold_when_the_inputs_grow_and_move(memory_limit):
     assert found == {"4": "d1", "3": "c2", "007": "a1"}
 
 
-def test_a_refused_match_is_undone():
-    join(review="f.csv")
+def test_a_refused_match_gives_way_only_to_a_sure_one():
+    Path("r.csv").write_text(RIGHT + "d2,Zenith Foods and Drinks\n")
     pair = f"L{fingerprint(load('l.csv')[3])}-R{fingerprint(load('r.csv')[6])}"
     save([{"accept": "no", "pair_id": pair}])
     assert join(decisions="f.csv") == {}

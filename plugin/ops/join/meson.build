@@ -28,6 +28,7 @@ engine_sources += files(
   'joiner.c',
   'likeness/answers.c',
   'likeness/decisions.c',
+  'likeness/doubt.c',
   'likeness/fingerprint.c',
   'likeness/inverted-table.c',
   'likeness/list-plan.c',

@@ -1,11 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "ops/join/likeness/doubt.h"
 #include "ops/join/similar/similar.h"
 #include "spill/scratch.h"
-
-#define NO_PARTNER G_MAXUINT
-
-/* A row without a partner is doubtful if a candidate fits this well. */
-#define DOUBTFUL_FIT (GST_ROW_SCORE_ONE / 4)
 
 /* A left row's candidates that no decision refuses, the surest first. */
 typedef struct {
@@ -13,7 +9,6 @@ typedef struct {
   guint scores[GST_ROW_MAX_CANDIDATES];
   guint count;
   guint n_sure;
-  gboolean is_plausible;
 } Ranking;
 
 static Ranking
@@ -24,8 +19,9 @@ rank (const GstRowSimilarPartition *self, const GstRowLeftState *left)
 
   if (left->flags & (GST_ROW_LEFT_IS_ACCEPTED | GST_ROW_LEFT_FAILS))
     return (Ranking){ { left->candidates[0] }, { GST_ROW_FULL_SCORE }, 1, 1 };
+  /* A refused candidate is no rival of the others. */
   for (guint i = 0; i < left->n_candidates; i++)
-    scored[i] = (GstRowScoredCandidate){ left->fits[i],
+    scored[i] = (GstRowScoredCandidate){ left->refused >> i & 1 ? 0 : left->fits[i],
       self->rights[left->candidates[i]].best_fit };
   gst_row_score_candidates (scored, left->n_candidates);
 
@@ -33,7 +29,7 @@ rank (const GstRowSimilarPartition *self, const GstRowLeftState *left)
     const guint32 number = left->candidates[i];
     guint at = ranking.count;
 
-    if (scored[i].score == 0 || (left->refused >> i & 1))
+    if (scored[i].score == 0)
       continue;
     for (; at > 0 &&
          (ranking.scores[at - 1] < scored[i].score ||
@@ -46,7 +42,6 @@ rank (const GstRowSimilarPartition *self, const GstRowLeftState *left)
     ranking.numbers[at] = number;
     ranking.scores[at] = scored[i].score;
     ranking.count++;
-    ranking.is_plausible |= scored[i].fit >= DOUBTFUL_FIT;
   }
   /* Rounded down, so that only a certain pair reads as 1. */
   for (guint i = 0; i < ranking.count; i++) {
@@ -146,7 +141,7 @@ typedef struct {
   guint n_doubtful;
 } Task;
 
-/* The partner's place in @ranking, or NO_PARTNER. */
+/* The partner's place in @ranking, or GST_ROW_NO_PARTNER. */
 static guint
 choose (const Task *self, guint row, const GstRowLeftState *left, const Ranking *ranking)
 {
@@ -157,7 +152,7 @@ choose (const Task *self, guint row, const GstRowLeftState *left, const Ranking 
     if (job->partners == NULL || job->partners[number] == ranking->numbers[i] + 1 ||
         (left->flags & (GST_ROW_LEFT_IS_ACCEPTED | GST_ROW_LEFT_FAILS)))
       return i;
-  return NO_PARTNER;
+  return GST_ROW_NO_PARTNER;
 }
 
 static gboolean
@@ -168,6 +163,8 @@ write_row (Task *self, guint row, const GstRowLeftState *left, GError **error)
   const GstRowKey *key = &self->parent.rows.keys.keys[row];
   const Ranking ranking = rank (job->parent.partition, left);
   const guint chosen = choose (self, row, left, &ranking);
+  const guint n_listed = gst_row_count_worth_review (ranking.scores, ranking.count,
+      chosen, job->parent.partition->join->settings->min_score);
   GstRowResult result = { { GST_ROW_OUTCOME_BEGINS_ROW }, gst_row_padding };
   GstRowOutcome *outcome = &result.outcome;
   GstRowStoredRight right;
@@ -177,7 +174,7 @@ write_row (Task *self, guint row, const GstRowLeftState *left, GError **error)
   if (key->size <= 0 && join->joiner->sides[GST_ROW_LEFT].keyer->n_keys > 0)
     outcome->flags |=
         GST_ROW_OUTCOME_KEY_IS_BLANK | (key->size < 0) * GST_ROW_OUTCOME_KEY_IS_NULL;
-  if (chosen != NO_PARTNER) {
+  if (chosen != GST_ROW_NO_PARTNER) {
     if (!gst_row_extent_task_read_right (
             &self->parent, ranking.numbers[chosen], &right, &result.partner, error))
       return FALSE;
@@ -185,11 +182,12 @@ write_row (Task *self, guint row, const GstRowLeftState *left, GError **error)
     outcome->flags |= left->flags & GST_ROW_LEFT_FAILS ? GST_ROW_OUTCOME_FAILS
                                                        : GST_ROW_OUTCOME_HAS_PARTNER |
             ranking.scores[chosen] << GST_ROW_OUTCOME_SCORE_SHIFT;
-  } else if (ranking.is_plausible || ranking.n_sure > 0) {
+  }
+  if (n_listed > 0) {
     self->n_doubtful++;
     if (job->doubts != NULL &&
         !gst_row_doubts_add (&self->doubts, &self->parent, row, ranking.numbers,
-            ranking.scores, MIN (ranking.count, GST_ROW_MAX_REVIEWED), error))
+            ranking.scores, n_listed, error))
       return FALSE;
   }
   return gst_row_result_write (&result, gst_row_partition_join_get_format (join),
