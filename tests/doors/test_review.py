@@ -72,7 +72,9 @@ def list_answers(name):
 def fingerprint(row):
     """As docs/matching.md states it."""
     value = 0xCBF29CE484222325
-    for byte in b"".join(f"{name}\0{text}\0".encode() for name, text in sorted(row.items()) if text):
+    for byte in b"".join(
+        f"{name}\0{text}\0".encode() for name, text in sorted(row.items()) if text
+    ):
         value = (value ^ byte) * 0x100000001B3 % 2**64
     return f"{value:016x}"
 
@@ -81,8 +83,17 @@ def test_a_review_has_the_doubtful_rows_side_by_side_with_fixed_ids():
     done = command("--similar name --review f.csv --select ref --report r.json --no-output-header")
     assert done.stdout == "d1,1.000\n"
     rows = load("f.csv")
-    assert list(rows[0]) == "accept score name name_right id since ref pair_id".split()
-    assert list_answers("f.csv") == [(ref, None) for ref in "a1 a2 b1 b2 c1 c2".split()]
+    assert list(rows[0]) == [
+        "accept",
+        "score",
+        "name",
+        "name_right",
+        "id",
+        "since",
+        "ref",
+        "pair_id",
+    ]
+    assert list_answers("f.csv") == [(ref, None) for ref in ["a1", "a2", "b1", "b2", "c1", "c2"]]
     assert rows[2]["name"] == '\'=Acme "Tools" Ltd'
     left, right = load("l.csv"), load("r.csv")
     assert [row["pair_id"] for row in rows] == [
@@ -97,7 +108,9 @@ def test_a_review_has_the_doubtful_rows_side_by_side_with_fixed_ids():
 
 def test_the_rows_on_both_sides_of_min_score_are_doubtful():
     Path("l.csv").write_text("id,name\n1,Zenith Optical\n")
-    score = float(rowjoin.read("l.csv").merge("r.csv", similar="name", min_score=0).head()[0]["score"])
+    score = float(
+        rowjoin.read("l.csv").merge("r.csv", similar="name", min_score=0).head()[0]["score"]
+    )
     for min_score, matched, listed in [(0, 1, 0), (score, 1, 1), (score + 0.001, 0, 1)]:
         assert len(join(min_score=min_score, review="f.csv")) == matched
         assert len(load("f.csv")) == listed
@@ -262,7 +275,9 @@ def test_min_matched_fails_a_run_and_changes_no_output(door, keyed):
     assert Path(doors.OUTPUT).read_text() == "old"
 
 
-@pytest.mark.parametrize("way", [{}, {"build": "left"}, {"memory_limit": 1}, {"check_order": "read"}])
+@pytest.mark.parametrize(
+    "way", [{}, {"build": "left"}, {"memory_limit": 1}, {"check_order": "read"}]
+)
 def test_min_matched_counts_left_rows_in_every_kind_of_join(way, keyed):
     left = rowjoin.read("l.csv")
     hows = ["inner", "outer", "right", "left_semi", "right_semi", "left_anti", "right_anti"]

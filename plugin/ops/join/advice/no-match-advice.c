@@ -235,11 +235,15 @@ warn_of_near_misses (const GstRowJoiner *joiner)
 static void
 warn_of_unlike_rows (const GstRowJoiner *joiner)
 {
-  gst_row_warn (&joiner->listener.warnings, "no rows matched.\n%s%s",
-      joiner->stats.n_doubtful > 0
+  g_autofree char *advice = g_strconcat (joiner->stats.n_doubtful > 0
           ? "No pair is sure enough: see the doubtful ones with {review}, or lower {min-score}."
           : "Check that the columns of {similar} hold the same kind of text.",
-      joiner->condition != NULL ? " A pair also has to pass {condition}." : "");
+      joiner->condition != NULL ? " A pair also has to pass {condition}." : "", NULL);
+  GError *warning = NULL;
+
+  gst_row_set_error (&warning, FAILED, "no rows matched.");
+  gst_row_error_advise (&warning, advice);
+  gst_row_warn_of (&joiner->listener.warnings, warning);
 }
 
 void

@@ -64,10 +64,12 @@ gboolean
 gst_row_answers_fail_on_conflict (const GstRowAnswer *earlier, const GstRowAnswer *later,
     const char *cause, GError **error)
 {
+  const GstRowPlace place = gst_row_answer_locate (earlier);
+
   gst_row_set_error (error, VALUE,
       "%s, here and at {unit:%s} %" G_GUINT64_FORMAT ".\nChange one of the two answers.",
-      cause, earlier->place.counts_lines ? "line" : "row", earlier->place.number);
-  return gst_row_error_locate (error, later->place, ": ");
+      cause, place.counts_lines ? "line" : "row", place.number);
+  return gst_row_error_locate (error, gst_row_answer_locate (later), ": ");
 }
 
 static gboolean
@@ -108,22 +110,21 @@ static gboolean
 read_row (GstRowAnswers *self, const GstRowBatch *batch, guint row,
     const guint columns[2], GstRowBlock **scratch, GError **error)
 {
-  GstRowAnswer answer = { .record = batch->records[row] };
-  GstRowCell cell = gst_row_record_cell (&answer.record, columns[0]);
+  GstRowAnswer answer = { .batch = batch, .row = row };
+  GstRowCell cell = gst_row_record_cell (&batch->records[row], columns[0]);
 
   cell = gst_row_cell_trim (gst_row_cell_plain (cell, scratch));
   if (cell.size == 0 || gst_row_cell_is_null (cell))
     return TRUE;
-  answer.place = gst_row_batch_locate (batch, row);
   answer.is_yes = is_word (cell, "yes");
   if (!answer.is_yes && !is_word (cell, "no"))
-    return fail_on_cell (answer.place, GST_ROW_ACCEPT_COLUMN, cell, "not an answer",
-        "Write yes or no, or leave the cell empty.", error);
+    return fail_on_cell (gst_row_answer_locate (&answer), GST_ROW_ACCEPT_COLUMN, cell,
+        "not an answer", "Write yes or no, or leave the cell empty.", error);
 
-  cell = gst_row_record_cell (&answer.record, columns[1]);
+  cell = gst_row_record_cell (&batch->records[row], columns[1]);
   cell = gst_row_cell_trim (gst_row_cell_plain (cell, scratch));
   if (!gst_row_pair_id_parse (cell, answer.fingerprints))
-    return fail_on_cell (answer.place, GST_ROW_PAIR_ID_COLUMN, cell,
+    return fail_on_cell (gst_row_answer_locate (&answer), GST_ROW_PAIR_ID_COLUMN, cell,
         "not the id of a pair", "Leave that column as the review wrote it.", error);
   return add_answer (self, &answer, error);
 }

@@ -12,9 +12,16 @@
 typedef struct {
   guint64 fingerprints[2];
   gboolean is_yes;
-  GstRowPlace place;
-  GstRowRecord record; /* its whole row of the file */
+  const GstRowBatch *batch; /* has its whole row of the file */
+  guint row;
 } GstRowAnswer;
+
+/* It counts lines, and so is for messages. */
+static inline GstRowPlace
+gst_row_answer_locate (const GstRowAnswer *self)
+{
+  return gst_row_batch_locate (self->batch, self->row);
+}
 
 typedef struct {
   GPtrArray *list;      /* GstRowAnswer, one for a pair, in the file's order */

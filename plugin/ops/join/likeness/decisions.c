@@ -83,14 +83,14 @@ accept_pair (
 static void
 warn_of_stale (const GstRowAnswer *first, guint count, const GstRowWarnings *warnings)
 {
+  const GstRowPlace place = gst_row_answer_locate (first);
   g_autofree char *counted = gst_row_count_describe (count, "decision");
 
   gst_row_warn (warnings,
       "%s in {input:%s} %s no pair of rows, %sat {unit:%s} %" G_GUINT64_FORMAT ".\n"
       "A decision holds while both of its rows are there, with no cell changed.",
-      counted, first->place.input, count == 1 ? "fits" : "fit",
-      count == 1 ? "" : "the first ", first->place.counts_lines ? "line" : "row",
-      first->place.number);
+      counted, place.input, count == 1 ? "fits" : "fit", count == 1 ? "" : "the first ",
+      place.counts_lines ? "line" : "row", place.number);
 }
 
 gboolean

@@ -195,7 +195,7 @@ gst_row_review_rows_add_question (GstRowReviewRows *self,
 void
 gst_row_review_rows_add_answer (GstRowReviewRows *self, const GstRowAnswer *answer)
 {
-  copy_cells (self, &self->earlier, &answer->record);
+  copy_cells (self, &self->earlier, &answer->batch->records[answer->row]);
   end_row (self, answer->is_yes ? "yes" : "no", answer->fingerprints);
 }
 

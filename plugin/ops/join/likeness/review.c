@@ -129,7 +129,7 @@ read_decisions (GstRowReview *self, GCancellable *cancellable, GError **error)
     return FALSE;
   if (self->answers->list->len > 0)
     self->decisions = gst_row_decisions_new (self->answers);
-  else if (self->answers->has_rows)
+  else if (self->answers->has_rows || self->answers->schema == NULL)
     gst_row_warn (&self->listener.warnings,
         "{input:%s} has no answers.\nWrite yes or no into its column \"%s\", and save it.",
         self->answers->name, GST_ROW_ACCEPT_COLUMN);
