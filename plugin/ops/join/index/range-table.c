@@ -173,7 +173,7 @@ stack_choices (GstRowRangeTable *self)
         (GstRowChoice){ self->ends[0][i], i, gst_row_range_rank (self->match, number) };
   }
   for (guint level = 1; level < self->n_levels; level++) {
-    self->choices[level] = g_new (GstRowChoice, count_blocks (self, level));
+    self->choices[level] = g_new0 (GstRowChoice, count_blocks (self, level));
     for (gsize block = 0; block < count_blocks (self, level); block++)
       choose_for_block (self, self->choices, level, block);
   }
