@@ -66,9 +66,9 @@ place_column (GstRowReviewRows *self, GstRowSchema *const schemas[2], GstRowSide
   if (g_strv_contains (own_names, loose) ||
       (side == GST_ROW_RIGHT &&
           find_column (schemas[GST_ROW_LEFT], name) != GST_ROW_NO_COLUMN))
-    name = suffixed = g_strconcat (name, "_", gst_row_side_name (side), NULL);
+    suffixed = g_strconcat (name, "_", gst_row_side_name (side), NULL);
   self->sides[side].places[column] = self->schema->n_columns;
-  return add_column (self, name, error);
+  return add_column (self, suffixed != NULL ? suffixed : name, error);
 }
 
 static gboolean
