@@ -1,14 +1,17 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "ops/join/likeness/list-plan.h"
 
-/* These are read even past the budget. A typing error spoils three terms and a word. */
-#define MIN_LISTS 6
+/* Terms are read past the budget until there are so many, or so many words that a right
+ * row has. A typing error spoils three terms, or one word. */
+#define MIN_TERMS 4
+#define MIN_WORDS 2
 
 /* A word's terms lead to much the same rows, so they count as this many times longer. */
 #define TERM_COST 4
 
-/* The first round has this part of the budget. */
+/* The first round's part of the budget, and its part until it has a word. */
 #define FIRST_SHARE 16
+#define FIRST_WORD_SHARE 4
 
 #define PLACE_BITS 9
 G_STATIC_ASSERT (GST_ROW_MAX_ROW_LISTS <= 1 << PLACE_BITS);
@@ -45,8 +48,7 @@ gst_row_list_plan_init (
 {
   const guint32 *sizes = table->sizes->lists;
   guint16 places[GST_ROW_MAX_ROW_LISTS] = { 0 };
-  guint32 n_postings = 0;
-  gboolean has_word = FALSE;
+  guint32 n_postings = 0, n_terms = 0, n_words = 0;
 
   self->n_first = self->n_lists = self->n_more = 0;
   if (sizes[left->group_list] <= table->budget) {
@@ -55,21 +57,26 @@ gst_row_list_plan_init (
   }
 
   order_lists (left, sizes, places);
-  for (; self->n_lists < left->n_lists; self->n_lists++) {
-    guint place = places[self->n_lists];
-    guint32 size = sizes[left->lists[place]];
-    guint32 limit = self->n_lists < MIN_LISTS ? table->max_postings : table->budget;
+  for (guint i = 0; i < left->n_lists; i++) {
+    gboolean is_term = !is_word (left, places[i]);
+    gboolean is_needed = is_term && n_terms < MIN_TERMS && n_words < MIN_WORDS;
+    guint32 list = left->lists[places[i]];
+    guint64 total = (guint64) n_postings + sizes[list];
 
-    self->lists[self->n_lists] = left->lists[place];
-    if ((guint64) n_postings + size > limit) {
+    self->lists[self->n_lists] = list;
+    if (total > (is_needed ? table->max_postings : table->budget)) {
+      if (!is_term)
+        continue;
       /* A row whose terms are all very common still gets some candidates. */
-      if (size > table->budget && n_postings < table->budget / 2)
-        self->n_more = table->budget / 2 - n_postings;
+      if (is_needed && n_postings < table->budget)
+        self->n_more = table->budget - n_postings;
       return;
     }
-    n_postings += size;
-    if (!has_word || n_postings <= table->budget / FIRST_SHARE)
-      self->n_first = self->n_lists + 1;
-    has_word |= is_word (left, place) && size > 0;
+    self->n_lists++;
+    n_postings = total;
+    n_terms += is_term;
+    if (n_postings <= table->budget / (n_words > 0 ? FIRST_SHARE : FIRST_WORD_SHARE))
+      self->n_first = self->n_lists;
+    n_words += !is_term && sizes[list] > 0;
   }
 }
