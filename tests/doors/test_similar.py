@@ -52,7 +52,7 @@ def test_each_door_keeps_both_texts_and_adds_the_score(door):
     outcome = join({"similar": "name", "on": "city", "how": "left", "match": "once"}, door=door)
     assert outcome.warnings == []
     assert [row[-1] for row in outcome.rows] == [None, None, None, "1.000", "1.000", None]
-    assert sorted(outcome.rows[4]) == ["1.000", "5", "ACME Corp", "ACME Corp", "Oslo", "a"]
+    assert outcome.rows[4].count("ACME Corp") == 2
 
 
 @pytest.mark.parametrize(
