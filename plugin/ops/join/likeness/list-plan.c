@@ -10,7 +10,7 @@
 #define TERM_COST 4
 
 /* The first round's part of the budget, and its part until it has a word. */
-#define FIRST_SHARE 16
+#define FIRST_SHARE 8
 #define FIRST_WORD_SHARE 4
 
 #define PLACE_BITS 9

@@ -13,8 +13,8 @@
 
 /* A first round that finds this likeness is the last. It keeps no row that is further
  * behind than the lead, which would hardly change a score. */
-#define SURE_LIKENESS (GST_ROW_LIKENESS_ONE / 100 * 65)
-#define SURE_LEAD (GST_ROW_LIKENESS_ONE / 4)
+#define SURE_LIKENESS (GST_ROW_LIKENESS_ONE / 4 * 3)
+#define SURE_LEAD (GST_ROW_LIKENESS_ONE / 10 * 3)
 
 /* Saves comparing a text again that many right rows have. */
 typedef struct {
