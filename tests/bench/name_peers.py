@@ -18,9 +18,10 @@ Search = Callable[[slice], Any]
 
 
 def prepare_tfidf(left: list[str], right: list[str]) -> Search:
+    import numpy
     from sklearn.feature_extraction.text import TfidfVectorizer  # type: ignore[import]
 
-    vectorizer = TfidfVectorizer(analyzer="char_wb", ngram_range=(3, 3), dtype="float32")
+    vectorizer = TfidfVectorizer(analyzer="char_wb", ngram_range=(3, 3), dtype=numpy.float32)
     by_term = vectorizer.fit_transform(right).T.tocsr()
     vectors = vectorizer.transform(left)
     return lambda rows: (vectors[rows] @ by_term).toarray().argmax(axis=1)

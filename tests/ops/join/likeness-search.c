@@ -264,7 +264,7 @@ choose_partners (const Join *join, const GstRowCandidates *found, guint min_scor
 {
   guint n_left = join->sides[LEFT]->len;
   g_autofree guint16 *best_fits = g_new0 (guint16, join->sides[RIGHT]->len);
-  guint32 *partners = g_new (guint32, n_left);
+  guint32 *partners = g_new0 (guint32, n_left);
 
   /* The first pass only finds the best fits. */
   for (guint step = 0; step < 2 * n_left; step++) {
@@ -321,7 +321,7 @@ test_exact (void)
 {
   static const struct {
     gint32 n_groups;
-    guint64 n_left_rows;
+    guint n_left_rows;
     guint accepted_share;
   } cases[] = { { 1, 100, 1 }, { 1, 100, 7 }, { 20, MANY, 1 }, { 1000, MANY, 2 } };
 
