@@ -183,6 +183,13 @@ def test_the_command_leads_to_the_verb_and_a_file_may_have_its_name():
     assert shell("rowjoin keys r.csv --on k") == "k\na\n"
 
 
+def test_a_merge_without_a_key_leads_to_find_keys():
+    write("k\na\n", "k\na\n")
+    with pytest.raises(rowjoin.Error) as failure:
+        rowjoin.read("l.csv").merge("r.csv")
+    assert "find_keys" in failure.value.__notes__[0]
+
+
 @pytest.mark.parametrize("names", REAL)
 def test_real_exports(names):
     if not (data := os.environ.get("ROWJOIN_TEST_DATA")):

@@ -211,7 +211,11 @@ def plan_merge(
     needs_key = how != "cross" and all(options.get(name) is None for name in _IN_PLACE_OF_KEY)
     has_conflicting_keys = on and (left_on or right_on or all(computed))
     if has_conflicting_keys or (not all(has_keys) and (needs_key or any(has_keys))):
-        raise Error("Must provide 'on' or both 'left_on' and 'right_on'")
+        error = Error("Must provide 'on' or both 'left_on' and 'right_on'")
+        if not any(has_keys):
+            # A note, because programs rely on the message.
+            error.add_note("To find a key, use left.find_keys(right).")
+        raise error
     if left_on and right_on and len(left_on) != len(right_on):
         raise Error("left_on and right_on must match length")
     _check_columns(sides)
