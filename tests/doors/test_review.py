@@ -287,6 +287,12 @@ def test_min_matched_counts_left_rows_in_every_kind_of_join(way, keyed):
             left.merge("r.csv", on="k", min_matched="37.500001%", **kind, **way)
 
 
+def test_min_matched_is_not_met_by_an_empty_left(keyed):
+    Path("l.csv").write_text("k,a\n")
+    done = command("--on k --min-matched 1%")
+    assert done.returncode == 1 and "the left input has no rows, so --min-matched" in done.stderr
+
+
 def test_min_matched_sees_the_rows_that_the_output_does_not_need(keyed):
     done = command("--on k --sorted --check-order read --where a<b --limit 1 --min-matched 50%")
     assert done.returncode == 1 and "3 of 8 left rows" in done.stderr

@@ -58,12 +58,15 @@ describe_share (guint32 share)
 gboolean
 gst_row_min_matched_check (guint32 share, const GstRowSideStats *left, GError **error)
 {
-  const guint32 found =
-      left->n_read > 0 ? (__uint128_t) left->n_matched * ALL / left->n_read : ALL;
+  const guint32 found = (__uint128_t) left->n_matched * ALL / MAX (left->n_read, 1);
   g_autofree char *matched = NULL, *read = NULL, *reached = NULL, *wanted = NULL;
 
   if (found >= share)
     return TRUE;
+  if (left->n_read == 0)
+    return gst_row_fail (error, VALIDATE,
+        "the left input has no rows, so {min-matched} is not met.\n"
+        "Leave it out if that input may be empty.");
   matched = gst_row_count_describe (left->n_matched, NULL);
   read = gst_row_count_describe (left->n_read, "left row");
   /* Rounded down, so that it never reads as enough. */
