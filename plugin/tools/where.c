@@ -6,6 +6,7 @@
 
 #include "base/setting-parse.h"
 #include "expr/expression.h"
+#include "ops/join/join-options.h"
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstRowLexer, gst_row_lexer_free)
 
@@ -108,6 +109,17 @@ rewrite_sides (Split *self, const GstRowLexer *where)
   g_string_append (self->where, where->text + done);
 }
 
+/* NULL unless @join goes by likeness. */
+static const char *
+get_score_name (const Node *join)
+{
+  const char *name = node_get (join, "score");
+
+  if (node_get (join, "similar") == NULL && node_get (join, "left-similar") == NULL)
+    return NULL;
+  return name != NULL ? name : GST_ROW_DEFAULT_SCORE_COLUMN;
+}
+
 static gboolean
 select_in_join (Node *join, Node *filter, const GstRowLexer *select,
     const GstRowLexer *where, GError **error)
@@ -118,8 +130,11 @@ select_in_join (Node *join, Node *filter, const GstRowLexer *select,
       g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   g_autoptr (GstRowExpression) expression = NULL;
   const char *indicator = node_get (join, "indicator");
+  const char *score = get_score_name (join);
   Split self = { test, list, drop, known };
 
+  if (score != NULL && !has_name (select->token, score))
+    g_hash_table_add (known, g_utf8_casefold (score, -1));
   if (indicator != NULL)
     g_hash_table_add (known, g_utf8_casefold (indicator, -1));
   note_outputs (&self, select->token);
@@ -138,13 +153,16 @@ select_in_join (Node *join, Node *filter, const GstRowLexer *select,
   return TRUE;
 }
 
-/* As in a join, the indicator follows the list. */
+/* As in a join, the score and the indicator follow the list. */
 static void
-select_in_filter (const Node *join, Node *filter, const char *select)
+select_in_filter (const Node *join, Node *filter, const GstRowLexer *select)
 {
-  g_autoptr (GString) list = g_string_new (select);
+  g_autoptr (GString) list = g_string_new (select->text);
   const char *indicator = node_get (join, "indicator");
+  const char *score = get_score_name (join);
 
+  if (score != NULL && !has_name (select->token, score))
+    gst_row_append_name (g_string_append (list, ", "), score);
   if (indicator != NULL)
     gst_row_append_name (g_string_append (list, ", "), indicator);
   node_set (filter, "select", list->str);
@@ -168,6 +186,6 @@ where_share (Node *join, Node *filter, GError **error)
     return FALSE;
   if (needs_join_to_select (select->token, where->token))
     return select_in_join (join, filter, select, where, error);
-  select_in_filter (join, filter, list);
+  select_in_filter (join, filter, select);
   return TRUE;
 }

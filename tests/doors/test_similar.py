@@ -93,6 +93,12 @@ def test_select_names_the_score():
     assert json.loads(Path(doors.OUTPUT).read_text().splitlines()[0])["score"] == 1
 
 
+@pytest.mark.parametrize("select", ["id,no", "left.id,no", "id,no,score"])
+def test_the_score_stays_after_where_and_select(select):
+    flags = ["--similar", "name", "--select", select, "--where", "score > 0.9 and id = 2"]
+    assert doors.run("rowjoin", *FILES, *flags).stdout == "id,no,score\n2,b,1.000\n"
+
+
 def test_the_score_gives_way_to_a_column_of_its_name():
     outcome = join(IDS | {"score": "no"})
     assert outcome.rows[-1] == ("5", "a", "1.000")
