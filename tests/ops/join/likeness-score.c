@@ -20,6 +20,8 @@ static const Case cases[] = {
   { "legal-forms", "Acme Ltd|Bolt Ltd|Initech Inc.", "ACME Limited|Crux Ltd|Initech",
       "0-2" },
   { "one-word-of-two", "Mary Jones|Red Lion", "Peter Jones|Red Dragon|Acme", "--" },
+  { "one-telling-word", "北京大学|First North Bank|Anna Maria Berg|Acme Inc",
+      "南京大学|First South Bank|Erik Maria Berg|Acme Corp", "---3" },
   { "short-names", "Austria|Niger|Iran", "Australia|Nigeria|Iraq", "---" },
   { "numbers", "Store 12|Acme Holding 2019|Depot 7",
       "Store 13|Acme Holding 2020|Depot #7", "--2" },

@@ -17,10 +17,16 @@
 #define LEAD_POINTS (8 * POINT)
 #define NUMBER_POINTS (2 * POINT)
 #define RIVAL_POINTS (2 * POINT)
+#define CONFLICT_POINTS (6 * POINT)
+
+/* The rarity of a unique token among a few right rows, and among about 200. */
+#define TINY_TABLE_RARITY 40
+#define LARGE_TABLE_RARITY 64
 
 typedef struct {
   guint64 weight, agreed_weight;
-  guint evidence; /* the agreeing tokens' rarity among the right rows */
+  guint64 lone_weight; /* of the rare tokens that agree with nothing */
+  guint evidence;      /* the agreeing tokens' rarity among the right rows */
   gboolean has_other_word, has_other_number;
 } Agreement;
 
@@ -38,6 +44,8 @@ sum_agreement (const GstRowTermWeights *weights, const GstRowAlignedRow *row)
     sum.weight += weight * GST_ROW_AGREEMENT_ONE;
     sum.agreed_weight += weight * row->agreements[i];
     sum.evidence += weights->tokens[slot].right_rarity * row->agreements[i];
+    if (row->agreements[i] == 0 && 3 * rarity > 2 * weights->unique_rarity)
+      sum.lone_weight += weight * GST_ROW_AGREEMENT_ONE;
     if (row->agreements[i] < GST_ROW_AGREEMENT_ONE)
       *(is_number ? &sum.has_other_number : &sum.has_other_word) = TRUE;
   }
@@ -54,6 +62,24 @@ static int
 coverage_points (Agreement sum)
 {
   return (int) (COVERAGE_POINTS * sum.agreed_weight / MAX (sum.weight, 1));
+}
+
+/* All of the points once lone tokens are a quarter of the row. */
+static guint
+lone_points (Agreement sum)
+{
+  return MIN (4 * sum.lone_weight, sum.weight) * CONFLICT_POINTS / MAX (sum.weight, 1);
+}
+
+/* A small table cannot show that the words which two rows share are common ones. So there
+ * it counts against them if each has a word that the other lacks. */
+static int
+conflict_points (const GstRowTermWeights *weights, Agreement a, Agreement b)
+{
+  guint smallness = LARGE_TABLE_RARITY - MIN (weights->unique_rarity, LARGE_TABLE_RARITY);
+
+  return (int) (MIN (lone_points (a), lone_points (b)) * smallness /
+      (LARGE_TABLE_RARITY - TINY_TABLE_RARITY));
 }
 
 guint16
@@ -85,7 +111,7 @@ gst_row_fit (const GstRowTermWeights *weights, const GstRowWords *left,
   fit += (int) (LEAD_POINTS * lead / GST_ROW_LIKENESS_ONE);
   if (a.has_other_number && b.has_other_number)
     fit -= NUMBER_POINTS;
-  return MAX (fit, 1);
+  return MAX (fit - conflict_points (weights, a, b), 1);
 }
 
 /* 2 to the power of @fit's points, to 0.3%. */
