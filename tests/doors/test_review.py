@@ -149,8 +149,13 @@ def test_a_review_survives_being_saved_as_csv(dialect):
     changed = {"id": "1,23457E+19", "since": "04.03.24", "score": "0,4", "note": "asked Bo"}
     rows = [dict(reversed((row | changed).items())) for row in reversed(load("f.csv"))]
     save([*rows, {}], **dialect)
-    assert join(decisions="f.csv", review="g.csv") == {"007": "a2", LONG_ID: "b1", "4": "d1"}
-    assert [row["note"] for row in load("g.csv")] == ["", "", "asked Bo", "asked Bo"]
+    assert join(decisions="f.csv") == {"007": "a2", LONG_ID: "b1", "4": "d1"}
+    if dialect["encoding"].startswith("utf"):
+        join(decisions="f.csv", review="g.csv")
+        assert [row["note"] for row in load("g.csv")] == ["", "", "asked Bo", "asked Bo"]
+    else:
+        with pytest.raises(rowjoin.Error, match="CSV in UTF-8"):
+            join(decisions="f.csv", review="g.csv")
 
 
 def test_a_review_survives_being_edited_as_a_workbook():

@@ -12,8 +12,8 @@
 #define MAX_WINDOW_SIZE ((guint64) 128 << 20)
 
 /* A spreadsheet program saves CSV in the system's code page, and does not say which. The
- * answers and the ids are ASCII, and so read alike in all; the last takes any byte. */
-static const char *const encodings[] = { NULL, "windows-1252", "iso-8859-1" };
+ * answers and the ids are ASCII, and so read alike in all, and this takes any byte. */
+#define ANY_BYTES "iso-8859-1"
 
 static guint
 hash_pair (gconstpointer data)
@@ -229,32 +229,15 @@ is_regular_file (const char *location)
       g_file_test (location, G_FILE_TEST_IS_REGULAR);
 }
 
-/* On a failure too, it gives what it has read. */
-static GstRowAnswers *
-read_in_any_encoding (const char *location, GCancellable *cancellable, GError **error)
-{
-  for (guint i = 0;; i++) {
-    GstRowAnswers *self = answers_new ();
-    GError *failure = NULL;
-
-    if (read_file (self, location, encodings[i], cancellable, &failure))
-      return self;
-    if (!g_error_matches (failure, GST_ROW_ERROR, GST_ROW_ERROR_ENCODING) ||
-        i + 1 == G_N_ELEMENTS (encodings) || !is_regular_file (location)) {
-      g_propagate_error (error, failure);
-      return self;
-    }
-    g_error_free (failure);
-    gst_row_answers_free (self);
-  }
-}
-
 GstRowAnswers *
-gst_row_answers_read (const char *location, GCancellable *cancellable, GError **error)
+gst_row_answers_read (
+    const char *location, gboolean needs_text, GCancellable *cancellable, GError **error)
 {
-  g_autoptr (GstRowAnswers) self = read_in_any_encoding (location, cancellable, error);
+  g_autoptr (GstRowAnswers) self = answers_new ();
 
-  return *error == NULL ? g_steal_pointer (&self) : NULL;
+  if (!read_file (self, location, needs_text ? NULL : ANY_BYTES, cancellable, error))
+    return NULL;
+  return g_steal_pointer (&self);
 }
 
 gboolean
@@ -268,9 +251,9 @@ gst_row_answers_check_replacing (const GstRowAnswers *kept, const char *path,
 
   if (!is_regular_file (path))
     return TRUE;
-  old = read_in_any_encoding (path, cancellable, &failure);
+  old = answers_new ();
   /* Answers with a slip in them are somebody's work too. */
-  if (failure != NULL && old->is_review) {
+  if (!read_file (old, path, ANY_BYTES, cancellable, &failure) && old->is_review) {
     g_propagate_error (error, g_steal_pointer (&failure));
     return gst_row_error_prepend (error, "the earlier review is not replaced: ");
   }

@@ -35,9 +35,10 @@ typedef struct {
   gboolean is_review;
 } GstRowAnswers;
 
-/* Fails on a cell that is no answer, and on a pair that has both. */
+/* Fails on a cell that is no answer, and on a pair that has both. Only with
+ * @needs_text are the other cells fit to be copied, and then CSV has to be Unicode. */
 GstRowAnswers *gst_row_answers_read (
-    const char *location, GCancellable *cancellable, GError **error);
+    const char *location, gboolean needs_text, GCancellable *cancellable, GError **error);
 void gst_row_answers_free (GstRowAnswers *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstRowAnswers, gst_row_answers_free)

@@ -124,7 +124,8 @@ list_doubt (gpointer data, const GstRowRecord *left, const GstRowScoredRow *cand
 static gboolean
 read_decisions (GstRowReview *self, GCancellable *cancellable, GError **error)
 {
-  self->answers = gst_row_answers_read (self->decisions_location, cancellable, error);
+  self->answers = gst_row_answers_read (
+      self->decisions_location, self->listener.take_review != NULL, cancellable, error);
   if (self->answers == NULL)
     return FALSE;
   if (self->answers->list->len > 0)
