@@ -1,5 +1,6 @@
 library_sources += files(
   'buffer.c',
+  'blanks-option.c',
   'downstream.c',
   'element-flow.c',
   'element-log.c',
