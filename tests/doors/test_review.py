@@ -106,6 +106,17 @@ def test_a_review_has_the_doubtful_rows_side_by_side_with_fixed_ids():
     assert load("g.csv") == rows
 
 
+def test_an_accepted_pair_still_needs_equal_keys():
+    """So many that some with different keys share a partition."""
+    left = [{"id": f"l{i}", "name": "x", "k": f"a{i}"} for i in range(500)]
+    right = [{"ref": f"r{i}", "name": "y", "k": f"b{i}" if i else "a0"} for i in range(500)]
+    ids = [f"L{fingerprint(left[i])}-R{fingerprint(right[i])}" for i in range(500)]
+    save(left, "l.csv")
+    save(right, "r.csv")
+    save([{"accept": "yes", "pair_id": pair} for pair in ids])
+    assert join(on="k", decisions="f.csv") == {"l0": "r0"}
+
+
 def test_the_rows_on_both_sides_of_min_score_are_doubtful():
     Path("l.csv").write_text("id,name\n1,Zenith Optical\n")
     score = float(

@@ -7,6 +7,12 @@
 #include "ops/join/similar/pair-tester.h"
 #include "ops/join/similar/similar.h"
 
+/* The right rows that have one identity, and so one key. */
+typedef struct {
+  GBytes *key;
+  GArray *numbers;
+} DecidedRights;
+
 /* One table of right rows. */
 typedef struct {
   GstRowExtentJob right, left;
@@ -23,7 +29,7 @@ typedef struct {
   GPtrArray *batches;
   gsize weight;
 
-  GHashTable *decided; /* for each identity, a GArray of the right rows so far */
+  GHashTable *decided; /* for each identity, the DecidedRights so far */
 } Pass;
 
 static GstRowJoiner *
@@ -70,16 +76,37 @@ encode_rights (gpointer data, GError **error)
   return TRUE;
 }
 
-static void
-note_decided (Pass *self, guint32 identity, guint32 number)
+static GBytes *
+copy_key (const GstRowKey *key)
 {
-  GArray *numbers = g_hash_table_lookup (self->decided, GUINT_TO_POINTER (identity));
+  const GstRowSearchRow row = gst_row_search_row_make (NULL, key);
 
-  if (numbers == NULL) {
-    numbers = g_array_new (FALSE, FALSE, sizeof number);
-    g_hash_table_insert (self->decided, GUINT_TO_POINTER (identity), numbers);
+  return g_bytes_new (row.group, row.group_size);
+}
+
+static void
+free_decided (gpointer data)
+{
+  DecidedRights *self = data;
+
+  g_bytes_unref (self->key);
+  g_array_unref (self->numbers);
+  g_free (self);
+}
+
+static void
+note_decided (Pass *self, guint32 identity, const GstRowKey *key, guint32 number)
+{
+  DecidedRights *rights =
+      g_hash_table_lookup (self->decided, GUINT_TO_POINTER (identity));
+
+  if (rights == NULL) {
+    rights = g_new (DecidedRights, 1);
+    *rights =
+        (DecidedRights){ copy_key (key), g_array_new (FALSE, FALSE, sizeof number) };
+    g_hash_table_insert (self->decided, GUINT_TO_POINTER (identity), rights);
   }
-  g_array_append_val (numbers, number);
+  g_array_append_val (rights->numbers, number);
 }
 
 static gboolean
@@ -105,7 +132,7 @@ add_rights (gpointer data, GError **error)
     gst_row_inverted_table_add (self->table, &right, self->end);
     gst_row_key_table_add (&self->keys, &rows->keys.keys[row]);
     if (start.identity != GST_ROW_UNDECIDED)
-      note_decided (self, start.identity, self->end);
+      note_decided (self, start.identity, &rows->keys.keys[row], self->end);
   }
   if (join->joiner->condition != NULL) {
     g_array_append_vals (self->records, rows->batch->records, rows->keys.n_rows);
@@ -311,11 +338,15 @@ apply_acceptance (Searching *self, guint row, GError **error)
   const GstRowReviewer *reviewer = &pass->partition->join->settings->reviewer;
   const GstRowJoiner *joiner = get_joiner (pass);
   GstRowLeftState *left = (GstRowLeftState *) self->states->data + row;
-  const GArray *numbers = g_hash_table_lookup (pass->decided,
+  const DecidedRights *rights = g_hash_table_lookup (pass->decided,
       GUINT_TO_POINTER (reviewer->find_accepted (reviewer->data, left->identity)));
+  g_autoptr (GBytes) key = copy_key (&self->parent.rows.keys.keys[row]);
 
-  for (guint i = 0; numbers != NULL && i < numbers->len; i++) {
-    const guint32 number = g_array_index (numbers, guint32, i);
+  /* A partition has the rows of many keys. */
+  if (rights == NULL || !g_bytes_equal (key, rights->key))
+    return TRUE;
+  for (guint i = 0; i < rights->numbers->len; i++) {
+    const guint32 number = g_array_index (rights->numbers, guint32, i);
     gboolean passes = !pass->partition->rights[number].is_taken;
 
     if (passes && joiner->condition != NULL &&
@@ -424,8 +455,7 @@ run_pass (Pass *self, GError **error)
 gboolean
 gst_row_similar_find_candidates (GstRowSimilarPartition *self, GError **error)
 {
-  g_autoptr (GHashTable) decided =
-      g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) g_array_unref);
+  g_autoptr (GHashTable) decided = g_hash_table_new_full (NULL, NULL, NULL, free_decided);
   Pass pass = { .partition = self, .decided = decided };
 
   pass.right = (GstRowExtentJob){ self, GST_ROW_RIGHT, sizeof (Filling), NULL,
