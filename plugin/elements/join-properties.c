@@ -326,5 +326,8 @@ gst_row_element_settle_join_options (
   settled.validate_was_set = gst_row_element_was_set (element, "validate");
   if (!gst_row_element_was_set (element, "key-type"))
     settled.key.key_type = NULL;
+  if (gst_row_join_options_is_similar (options) &&
+      !gst_row_element_was_set (element, "score"))
+    settled.score = NULL;
   return settled;
 }

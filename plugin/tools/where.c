@@ -184,6 +184,9 @@ where_share (Node *join, Node *filter, GError **error)
   if ((select = gst_row_lexer_new (list, "select", error)) == NULL ||
       (where = gst_row_lexer_new (test, "where", error)) == NULL)
     return FALSE;
+  /* A name that is given never gives way to an input's, so the filter can rely on it. */
+  if (node_get (join, "score") == NULL)
+    node_set (join, "score", get_score_name (join));
   if (needs_join_to_select (select->token, where->token))
     return select_in_join (join, filter, select, where, error);
   select_in_filter (join, filter, select);

@@ -100,10 +100,20 @@ def test_the_score_stays_after_where_and_select(select):
 
 
 def test_the_score_gives_way_to_a_column_of_its_name():
-    outcome = join(IDS | {"score": "no"})
+    Path("right.csv").write_text(RIGHT.replace("no,", "score,"))
+    outcome = join(IDS | {"select": "id,score"})
     assert outcome.rows[-1] == ("5", "a", "1.000")
     assert len(outcome.warnings) == 1
-    assert 'the score is in "no_1"' in outcome.warnings[0]
+    assert 'the score is in "score_1"' in outcome.warnings[0]
+
+
+@pytest.mark.parametrize("select", ["id", "left.id"])
+def test_where_and_select_never_take_an_inputs_score_for_the_added_one(select):
+    Path("right.csv").write_text(RIGHT.replace("no,", "score,"))
+    flags = [*FILES, "--similar", "name", "--select", select, "--where", "score = 'b'"]
+    done = doors.run("rowjoin", *flags)
+    assert done.returncode == 1 and "Set --score to give that another name" in done.stderr
+    assert doors.run("rowjoin", *flags, "--score", "sure").stdout == "id,sure\n2,1.000\n"
 
 
 def test_parquet_reads_the_columns_that_select_drops():
@@ -142,6 +152,7 @@ def test_advice_is_about_keys_only_if_none_agree():
         ({"min-score": 1.5}, "from 0 to 1"),
         ({"similar": None, "on": "city", "min-score": 0.9}, "is for a join by likeness"),
         ({"score": ""}, "needs a name"),
+        ({"score": "No"}, 'right.csv has a column "no"'),
         ({"validate": "one-to-one"}, "right.csv, line 2: this row is the partner of two rows"),
         ({"validate": "one-to-many"}, "at line 2 and line 6"),
         ({"condition": "number(right.no) > 0"}, "in a pair with left.csv, line 2"),

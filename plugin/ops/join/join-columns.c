@@ -16,7 +16,8 @@ struct _GstRowJoinColumns {
   GStrv key_names[2];
   GStrv compared_names[2]; /* of the as-of or the similar columns, or NULL */
   char *score;             /* or NULL */
-  char *indicator;         /* NULL once it is in the layout */
+  gboolean is_score_name_given;
+  char *indicator; /* NULL once it is in the layout */
   guint n_parts;
   GstRowSelectList *select_list;
   GstRowWarnings warnings;
@@ -83,6 +84,7 @@ gst_row_join_columns_new (const GstRowJoinOptions *options, GStrv key_names[2],
   if (gst_row_join_options_is_similar (options))
     self->score =
         g_strdup (options->score != NULL ? options->score : GST_ROW_DEFAULT_SCORE_COLUMN);
+  self->is_score_name_given = options->score != NULL;
   self->n_parts =
       options->indicator != NULL || self->score != NULL ? GST_ROW_INDICATOR_PART + 1 : 2;
   self->warnings = warnings;
@@ -348,7 +350,35 @@ check_similar_names (const GstRowJoinColumns *self, GError **error)
   return TRUE;
 }
 
-/* The score gives way to an input's column of its name. */
+static gboolean
+may_show_side (const GstRowJoinColumns *self, GstRowSide side)
+{
+  return shows_side (self, side) || self->select_list != NULL;
+}
+
+/* Later steps find the score by the name that was given, so it must be no other's. */
+static gboolean
+check_score_name (const GstRowJoinColumns *self, GError **error)
+{
+  for (guint side = 0; side < 2 && self->is_score_name_given; side++) {
+    const GstRowLayoutInput *own = &self->layout->inputs[side];
+    g_autofree char *quoted = NULL;
+    guint column = GST_ROW_NO_COLUMN;
+
+    if (own->schema != NULL && may_show_side (self, side))
+      gst_row_schema_try_resolve (own->schema, self->score, own->name, &column, NULL);
+    if (column == GST_ROW_NO_COLUMN)
+      continue;
+    quoted = gst_row_quote (get_name (self, side, column), -1);
+    return gst_row_fail (error, COLUMN,
+        "{input:%s} has a column %s, which would be confused with the added score.\n"
+        "Set {score} to give that another name.",
+        own->name, quoted);
+  }
+  return TRUE;
+}
+
+/* The default name gives way to an input's column. */
 static gboolean
 name_score (GstRowJoinColumns *self, GError **error)
 {
@@ -358,7 +388,7 @@ name_score (GstRowJoinColumns *self, GError **error)
   for (guint side = 0; side < 2; side++)
     for (guint i = 0; i < gst_row_layout_count_inputs (self->layout, side); i++)
       if (g_str_has_prefix (get_name (self, side, i), wanted) &&
-          (shows_side (self, side) || self->select_list != NULL) &&
+          may_show_side (self, side) &&
           gst_row_schema_find (taken, get_name (self, side, i)) < 0)
         gst_row_schema_add (taken, (GstRowColumn){ get_name (self, side, i) }, NULL);
   if (!gst_row_schema_add (taken, (GstRowColumn){ wanted }, error))
@@ -398,7 +428,9 @@ gst_row_join_columns_make_view (GstRowJoinColumns *self, GstRowSchema *const sch
     if (schemas[side] != NULL)
       gst_row_layout_set_input (self->layout, side, schemas[side], inputs[side]);
   if ((self->kind->gives_pairs && !find_shared_keys (self, error)) ||
-      (adds_score && !(check_similar_names (self, error) && name_score (self, error))))
+      (adds_score &&
+          !(check_similar_names (self, error) && check_score_name (self, error) &&
+              name_score (self, error))))
     return NULL;
 
   is_placed = self->select_list != NULL

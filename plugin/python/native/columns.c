@@ -154,6 +154,8 @@ gst_row_py_trace_join (PyObject *module, PyObject *arguments)
   gst_row_options_init (gst_row_hash_join_options, &options);
   if (gst_row_options_take (gst_row_join_options, &options, fields, &error) &&
       gst_row_options_take (gst_row_hash_join_options, &options, fields, &error)) {
+    if (!PyMapping_HasKeyString (properties, "score"))
+      g_clear_pointer (&options.score, g_free);
     if (by_names > 0)
       options.overlap = GST_ROW_OVERLAP_SUFFIX_ALL + by_names;
     view = view_join (&options, (GstRowSchema *[]){ left, right }, &error);
