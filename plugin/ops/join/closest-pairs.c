@@ -196,7 +196,7 @@ choose (const Chain *self, GstRowSide side, GstRowPoint *own)
     numbers[!side] = others[place].number;
     verdict =
         group->test != NULL ? group->test (group->data, numbers) : GST_ROW_PAIR_PASSES;
-    if (verdict != GST_ROW_PAIR_FAILS) {
+    if (verdict != GST_ROW_PAIR_IS_REJECTED) {
       own->partner = place;
       own->is_untested = verdict == GST_ROW_PAIR_IS_UNTESTED;
       return;

@@ -22,7 +22,7 @@ typedef struct {
 } GstRowPoint;
 
 typedef enum {
-  GST_ROW_PAIR_FAILS,
+  GST_ROW_PAIR_IS_REJECTED,
   GST_ROW_PAIR_PASSES,
   GST_ROW_PAIR_IS_UNTESTED, /* for an error; it is paired as if it had passed */
 } GstRowPairVerdict;

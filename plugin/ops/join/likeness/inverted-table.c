@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "ops/join/likeness/inverted-table.h"
 
-#include "base/hash.h"
-
 /* Terms and words have the lists before these. */
 #define FIRST_GROUP_LIST (4 << 16)
 #define FIRST_TEXT_LIST (5 << 16)
@@ -11,11 +9,6 @@
 #define MAX_EXACT_PAIRS 64000000
 
 #define MIN_BUDGET 256
-
-/* Fixed, since the lists decide which rows are compared. */
-static const GstRowHashSeed seed = {
-  { 0x9e3779b97f4a7c15, 0xbf58476d1ce4e5b9, 0x94d049bb133111eb },
-};
 
 static inline guint32
 hash_to_bits (guint64 value, guint n_bits)
@@ -34,7 +27,7 @@ gst_row_listed_row_init (GstRowListedRow *self, const GstRowSearchRow *row)
   if (self->n_terms == 0)
     return FALSE;
   if (row->group_size > 0)
-    group = gst_row_hash_bytes (row->group, row->group_size, &seed);
+    group = gst_row_hash_bytes (row->group, row->group_size, &gst_row_likeness_seed);
   memcpy (&self->text_hash, words->hash, sizeof self->text_hash);
   self->group_list = FIRST_GROUP_LIST + hash_to_bits (group, 16);
   self->text_list = FIRST_TEXT_LIST + hash_to_bits (group ^ self->text_hash, 16);

@@ -91,16 +91,6 @@ place_sides (GstRowReviewRows *self, GstRowSchema *const schemas[2],
   return TRUE;
 }
 
-static guint
-find_exact_column (const GstRowSchema *schema, const char *name)
-{
-  guint column = 0;
-
-  while (column < schema->n_columns && !g_str_equal (schema->columns[column].name, name))
-    column++;
-  return column;
-}
-
 /* The answer and the id get no place, since they are written anew. */
 static gboolean
 place_earlier (GstRowReviewRows *self, const GstRowSchema *earlier, GError **error)
@@ -110,12 +100,12 @@ place_earlier (GstRowReviewRows *self, const GstRowSchema *earlier, GError **err
 
   for (guint i = 0; i < self->earlier.count; i++) {
     const char *name = earlier->columns[i].name;
+    const int found = gst_row_schema_find (self->schema, name);
 
     if (i == accept || i == id)
       continue;
-    self->earlier.places[i] = find_exact_column (self->schema, name);
-    if (self->earlier.places[i] == self->schema->n_columns &&
-        !add_column (self, name, error))
+    self->earlier.places[i] = found >= 0 ? (guint) found : self->schema->n_columns;
+    if (found < 0 && !add_column (self, name, error))
       return FALSE;
   }
   return TRUE;

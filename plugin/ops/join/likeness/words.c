@@ -1,15 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "ops/join/likeness/words.h"
 
-#include "base/hash.h"
-
 /* No more of a cell is looked at, even if it is all punctuation. */
 #define MAX_CELL_SIZE 4096
-
-/* Fixed, since the hash decides between candidates that are otherwise tied. */
-static const GstRowHashSeed seed = {
-  { 0x9e3779b97f4a7c15, 0xbf58476d1ce4e5b9, 0x94d049bb133111eb },
-};
 
 /* Lower-case letters that Unicode does not decompose. */
 static const struct {
@@ -174,7 +167,8 @@ gst_row_words_init (
 
     if (gst_row_cell_is_null (cell) || size == 0)
       continue;
-    hash = hash * seed.words[0] + gst_row_hash_bytes (cell.bytes, cell.size, &seed);
+    hash = hash * gst_row_likeness_seed.words[0] +
+        gst_row_hash_bytes (cell.bytes, cell.size, &gst_row_likeness_seed);
     for (guint at = 0; at < size && has_room (&out, 1);) {
       if (G_LIKELY ((guchar) cell.bytes[at] < 0x80))
         put_ascii (&out, cell.bytes[at++]);

@@ -3,6 +3,12 @@
 #pragma once
 
 #include "base/cell.h"
+#include "base/hash.h"
+
+/* Fixed, since hashes decide which rows are compared, and between tied candidates. */
+static const GstRowHashSeed gst_row_likeness_seed = {
+  { 0x9e3779b97f4a7c15, 0xbf58476d1ce4e5b9, 0x94d049bb133111eb },
+};
 
 /* Only the start of a longer text is compared, but for telling whether it is equal. */
 #define GST_ROW_MAX_WORDS_SIZE 255

@@ -174,30 +174,11 @@ typedef struct {
   gboolean is_declined; /* the pool cannot test a pair of that row */
 } Searching;
 
-/* On the thread that orders the rows. Returns FALSE if the pair cannot be tested. */
 static gboolean
-test_pair (const Pass *self, const GstRowRecord *left, const GstRowRecord *right,
-    gboolean *passes)
-{
-  GstRowPartitionJoin *join = self->partition->join->parent;
-  g_autoptr (GError) error = NULL;
-
-  if (gst_row_condition_test (join->joiner->condition,
-          (const GstRowRecord *[]){ left, right }, passes, &error))
-    return TRUE;
-  if (join->first_failure == NULL)
-    join->first_failure = g_steal_pointer (&error);
-  *passes = TRUE;
-  return FALSE;
-}
-
-static gboolean
-accept (guint32 number, gpointer data)
+meets_condition (guint32 number, gpointer data)
 {
   Searching *self = data;
   const Pass *pass = self->pass;
-  const GstRowRecord pair[] = { self->parent.rows.batch->records[self->row],
-    g_array_index (pass->records, GstRowRecord, number - pass->first) };
   gboolean passes = TRUE;
 
   if (self->is_on_pool) {
@@ -205,7 +186,9 @@ accept (guint32 number, gpointer data)
         !gst_row_pair_tester_test (self->tester, number - pass->first, &passes);
     return self->is_declined || passes;
   }
-  test_pair (pass, &pair[GST_ROW_LEFT], &pair[GST_ROW_RIGHT], &passes);
+  gst_row_partition_join_test (pass->partition->join->parent,
+      &self->parent.rows.batch->records[self->row],
+      &g_array_index (pass->records, GstRowRecord, number - pass->first), &passes);
   return passes;
 }
 
@@ -264,7 +247,7 @@ search_rows (Searching *self, GError **error)
       gst_row_pair_tester_set_left (
           self->tester, &self->parent.rows.batch->records[self->row]);
     gst_row_searcher_run (searcher, pass->table, &left,
-        joiner->condition != NULL ? accept : NULL, self, &found.candidates);
+        joiner->condition != NULL ? meets_condition : NULL, self, &found.candidates);
     if (self->is_on_pool && self->is_declined)
       return TRUE;
     ((Found *) self->found->data)[self->row] = found;
@@ -322,7 +305,8 @@ test_stored (Searching *self, guint row, guint32 number, gboolean *passes, GErro
 
   if (!gst_row_extent_task_read_right (&self->parent, number, &start, &right, error))
     return FALSE;
-  if (!test_pair (self->pass, &self->parent.rows.batch->records[row], &right, passes)) {
+  if (!gst_row_partition_join_test (self->pass->partition->join->parent,
+          &self->parent.rows.batch->records[row], &right, passes)) {
     left->flags |= GST_ROW_LEFT_FAILS;
     left->candidates[0] = number;
   }

@@ -164,15 +164,11 @@ test_pair (gpointer data, const guint32 numbers[2])
                          self->sides[GST_ROW_RIGHT].rows[numbers[GST_ROW_RIGHT]].packed);
   GstRowPartitionJoin *join = self->join;
   gboolean passes;
-  g_autoptr (GError) error = NULL;
 
   gst_row_join_warn_of_tests (join->joiner, (double) ++join->n_tests);
-  if (gst_row_condition_test (join->joiner->condition,
-          (const GstRowRecord *[]){ &left, &right }, &passes, &error))
-    return passes ? GST_ROW_PAIR_PASSES : GST_ROW_PAIR_FAILS;
-  if (join->first_failure == NULL)
-    join->first_failure = g_steal_pointer (&error);
-  return GST_ROW_PAIR_IS_UNTESTED;
+  if (!gst_row_partition_join_test (join, &left, &right, &passes))
+    return GST_ROW_PAIR_IS_UNTESTED;
+  return passes ? GST_ROW_PAIR_PASSES : GST_ROW_PAIR_IS_REJECTED;
 }
 
 /* Returns their number. */

@@ -132,3 +132,18 @@ gst_row_partition_join_run_each (const GstRowSplitSides *sides, GError **error)
       return FALSE;
   return TRUE;
 }
+
+gboolean
+gst_row_partition_join_test (GstRowPartitionJoin *self, const GstRowRecord *left,
+    const GstRowRecord *right, gboolean *passes)
+{
+  g_autoptr (GError) error = NULL;
+
+  if (gst_row_condition_test (self->joiner->condition,
+          (const GstRowRecord *[]){ left, right }, passes, &error))
+    return TRUE;
+  if (self->first_failure == NULL)
+    self->first_failure = g_steal_pointer (&error);
+  *passes = TRUE;
+  return FALSE;
+}

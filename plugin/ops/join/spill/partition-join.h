@@ -70,6 +70,11 @@ gboolean gst_row_partition_join_run (GstRowPartitionJoin *self, GstRowPartitionP
 /* The same for each partition. */
 gboolean gst_row_partition_join_run_each (const GstRowSplitSides *sides, GError **error);
 
+/* On the thread that orders the rows. Returns FALSE if the condition cannot test the
+ * pair, which then passes, and keeps the first such error. */
+gboolean gst_row_partition_join_test (GstRowPartitionJoin *self, const GstRowRecord *left,
+    const GstRowRecord *right, gboolean *passes);
+
 /* In partition-pass.c */
 
 /* How far the held rows have been taken, from zero. */
