@@ -151,6 +151,7 @@ python_tests = [
   'python/test_database_connection',
   'python/test_database_datasets',
   'python/test_database_loads',
+  'python/test_database_upsert',
   'python/test_database_results',
   'python/test_database_servers',
   'python/test_datasets',

@@ -37,11 +37,29 @@ typedef struct {
   char *(*order) (const char *key);
 } GstRowDbDialect;
 
+/* What upsert.c needs of a database. */
+typedef struct {
+  /* A query for the names of the columns. */
+  char *(*list_primary_key) (const GstRowDbLoad *load);
+  /* Optional: a select list on @staging, of values that the table's columns hold
+   * unchanged. Without it, the staged columns are such values. */
+  char *(*list_values) (
+      GstRowDbLoad *load, const char *staging, GCancellable *cancellable, GError **error);
+  /* Optional, before the table is compared with @changes by their columns @keys. */
+  gboolean (*prepare) (GstRowDbLoad *load, const char *changes, const char *keys,
+      GCancellable *cancellable, GError **error);
+  /* Runs a statement that has to update or insert @n_rows. */
+  gboolean (*change_rows) (GstRowDbLoad *load, const char *sql, guint64 n_rows,
+      GCancellable *cancellable, GError **error);
+  const char *insert_options; /* what comes before the SELECT */
+} GstRowDbUpserter;
+
 /* The steps of a load, in this order. From add_columns to end_rows they are repeated
  * whenever the rows gain columns. */
 typedef struct {
   /* Whether a column with has_untyped_cells is staged as text, and cast afterwards. */
   gboolean stages_text;
+  const GstRowDbUpserter *upserter; /* NULL if it cannot do a whole upsert */
   /* Optional, for a table that is replaced: what a new one would lack, in words, or "".
    * If there is anything, the rows go to the table's own columns. */
   char *(*list_dependents) (
@@ -137,6 +155,10 @@ struct _GstRowDbLoad {
   GstRowSchema *columns;
   GstRowDbRespeller *respeller;
   guint64 n_rows; /* that were written */
+  GStrv key;      /* of an upsert, and otherwise NULL */
+  GstRowBlanks blanks;
+  guint64 n_updated, n_added;
+  gboolean is_unordered; /* the server made the rows */
   gboolean is_taking_rows;
   gboolean is_finished;
   gboolean is_committed;
@@ -239,6 +261,14 @@ char *gst_row_db_order_standard (const char *key);
 /* Whether an empty cell is to be stored as null in one of a load's columns. */
 gboolean gst_row_db_takes_empty_for_null (const GstRowColumn *column);
 
+/* The same, and an upsert takes it for null wherever it is no value of the type. */
+gboolean gst_row_db_load_takes_empty_for_null (
+    const GstRowDbLoad *self, const GstRowColumn *column);
+
+/* Whether the rows go straight to the table's own columns, and not to the staging table.
+ */
+gboolean gst_row_db_load_is_direct (const GstRowDbLoad *self);
+
 /* Starts the message for a value that @column would change. */
 char *gst_row_db_load_describe_change (
     const GstRowDbLoad *self, const GstRowColumn *column);
@@ -259,6 +289,16 @@ char *gst_row_db_spell_column (const GstRowDb *db, const GstRowColumn *column);
 
 /* Appends the rows in the form of formats/pgcopy/pgcopy.h. */
 gboolean gst_row_db_format_rows (GstRowBatch *batch, GstRowBlock **out, GError **error);
+
+/* upsert.c */
+
+/* Sets the load's key to @names, or without them to the primary key. */
+gboolean gst_row_db_upsert_find_key (
+    GstRowDbLoad *load, const char *names, GCancellable *cancellable, GError **error);
+
+/* Applies the staged rows, within the load's transaction. */
+gboolean gst_row_db_upsert (
+    GstRowDbLoad *load, GCancellable *cancellable, GError **error);
 
 /* transaction.c: steps of a load, for databases that can roll back what they create. */
 

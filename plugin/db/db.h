@@ -8,6 +8,7 @@
  */
 #pragma once
 
+#include "row/blanks.h"
 #include "row/keyer.h"
 #include "stream/stream.h"
 
@@ -118,13 +119,20 @@ typedef enum {
   GST_ROW_IF_EXISTS_FAIL,
   GST_ROW_IF_EXISTS_APPEND,
   GST_ROW_IF_EXISTS_REPLACE,
+  GST_ROW_IF_EXISTS_UPSERT,
 } GstRowIfExists;
+
+typedef struct {
+  GstRowIfExists if_exists;
+  char *key; /* of an upsert: names, or NULL for the primary key */
+  GstRowBlanks blanks;
+} GstRowDbLoadOptions;
 
 typedef struct _GstRowDbLoad GstRowDbLoad;
 
 /* The table stays as it is until the commit. The load holds a reference to @db. */
 GstRowDbLoad *gst_row_db_load_begin (GstRowDb *db, const GstRowDbTable *table,
-    GstRowIfExists if_exists, GCancellable *cancellable, GError **error);
+    const GstRowDbLoadOptions *options, GCancellable *cancellable, GError **error);
 
 /* Before the first batch: how to read numbers, and times without a zone. */
 gboolean gst_row_db_load_set_notation (
@@ -147,6 +155,11 @@ GstRowSchema *gst_row_db_load_get_columns (const GstRowDbLoad *self);
 
 GstRowDb *gst_row_db_load_get_db (const GstRowDbLoad *self);
 guint64 gst_row_db_load_count_rows (const GstRowDbLoad *self);
+
+/* After gst_row_db_load_finish(): the table's rows that an upsert has updated and added.
+ */
+void gst_row_db_load_count_changes (
+    const GstRowDbLoad *self, guint64 *n_updated, guint64 *n_added);
 
 /* Whether the commit would drop a table that exists, or its rows. */
 gboolean gst_row_db_load_replaces (const GstRowDbLoad *self);

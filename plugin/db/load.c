@@ -4,6 +4,10 @@
 #include "formats/pgcopy/pgcopy.h"
 #include "value/time-zone.h"
 
+/* Of PostgreSQL and DuckDB, with or without the prefix of a native type. */
+#define STRING_TYPES \
+  "^([a-z]+:)?(text|character( varying)?|bpchar|bytea|VARCHAR|BLOB)[(0-9)]*$"
+
 static gboolean
 inspect_table (GstRowDbLoad *self, GstRowIfExists if_exists, GCancellable *cancellable,
     GError **error)
@@ -38,9 +42,35 @@ inspect_table (GstRowDbLoad *self, GstRowIfExists if_exists, GCancellable *cance
   return TRUE;
 }
 
-GstRowDbLoad *
-gst_row_db_load_begin (GstRowDb *db, const GstRowDbTable *table, GstRowIfExists if_exists,
+static gboolean
+check_options (const GstRowDb *db, const GstRowDbLoadOptions *options, GError **error)
+{
+  if (options->if_exists == GST_ROW_IF_EXISTS_UPSERT)
+    return db->klass->loader->upserter != NULL ||
+        gst_row_fail (error, SETTINGS,
+            "{input:%s}: {if-exists=upsert} needs a transaction, and this database has none.\n"
+            "Set {if-exists=append} or {if-exists=replace}.",
+            db->name);
+  return (options->key == NULL && options->blanks == GST_ROW_BLANKS_KEEP) ||
+      gst_row_fail (error, SETTINGS,
+          "{%s} applies only to an upsert.\nSet {if-exists=upsert}, or leave it out.",
+          options->key != NULL ? "output-key" : "blanks");
+}
+
+/* Where the table exists, the rows are staged in a temporary one, which has no schema. */
+static gboolean
+begin_upsert (GstRowDbLoad *self, const GstRowDbLoadOptions *options,
     GCancellable *cancellable, GError **error)
+{
+  if (self->existing != NULL)
+    self->staging.schema = NULL;
+  self->blanks = options->blanks;
+  return gst_row_db_upsert_find_key (self, options->key, cancellable, error);
+}
+
+GstRowDbLoad *
+gst_row_db_load_begin (GstRowDb *db, const GstRowDbTable *table,
+    const GstRowDbLoadOptions *options, GCancellable *cancellable, GError **error)
 {
   g_autoptr (GstRowDbLoad) self = g_new0 (GstRowDbLoad, 1);
   g_autofree char *id = g_strdelimit (g_uuid_string_random (), "-", '_');
@@ -54,7 +84,10 @@ gst_row_db_load_begin (GstRowDb *db, const GstRowDbTable *table, GstRowIfExists 
   self->columns = gst_row_schema_new (FALSE);
   self->respeller = gst_row_db_respeller_new ((GstRowNotation){ 0 }, db->name);
 
-  if (!inspect_table (self, if_exists, cancellable, error) ||
+  if (!check_options (db, options, error) ||
+      !inspect_table (self, options->if_exists, cancellable, error) ||
+      (options->if_exists == GST_ROW_IF_EXISTS_UPSERT &&
+          !begin_upsert (self, options, cancellable, error)) ||
       !db->klass->loader->begin (self, cancellable, error))
     return NULL;
   return g_steal_pointer (&self);
@@ -76,6 +109,26 @@ gst_row_db_takes_empty_for_null (const GstRowColumn *column)
   return (column->traits & GST_ROW_TRAIT_EMPTY_FOR_NULL) &&
       column->type > GST_ROW_COLUMN_TYPE_TEXT &&
       column->type != GST_ROW_COLUMN_TYPE_BINARY;
+}
+
+gboolean
+gst_row_db_load_takes_empty_for_null (
+    const GstRowDbLoad *self, const GstRowColumn *column)
+{
+  g_autofree char *type = NULL;
+
+  if (self->key == NULL || !(column->traits & GST_ROW_TRAITS_OF_EMPTY))
+    return gst_row_db_takes_empty_for_null (column);
+  type = self->existing != NULL ? g_strdup (column->native_type)
+                                : self->db->klass->dialect->name_type (column);
+  /* A type of a user's, such as an enum, has no native type. */
+  return type == NULL || !g_regex_match_simple (STRING_TYPES, type, 0, 0);
+}
+
+gboolean
+gst_row_db_load_is_direct (const GstRowDbLoad *self)
+{
+  return self->existing != NULL && self->key == NULL;
 }
 
 char *
@@ -116,7 +169,7 @@ adapt_target (const GstRowDbLoad *self, const GstRowColumn *given, GstRowColumn 
 
   target.traits = given->traits;
   target.has_untyped_cells = !is_text &&
-      (given->has_untyped_cells || gst_row_db_takes_empty_for_null (&target) ||
+      (given->has_untyped_cells || gst_row_db_load_takes_empty_for_null (self, &target) ||
           (given->native_type != target.native_type &&
               gst_row_native_type_merge (given->native_type, target.native_type) ==
                   NULL) ||
@@ -255,6 +308,7 @@ gst_row_db_load_copy (GstRowDbLoad *self, const GstRowSchema *columns,
   const GstRowDbLoader *loader = self->db->klass->loader;
   g_autofree char *derived = gst_row_db_quote_table (self->db, &self->derived);
 
+  self->is_unordered = TRUE;
   return loader->add_columns (self, 0, cancellable, error) &&
       loader->copy_rows (self, columns, cancellable, error) &&
       gst_row_db_executef (self->db, cancellable, error, "DROP TABLE %s", derived);
@@ -277,7 +331,8 @@ gst_row_db_load_finish (GstRowDbLoad *self, GCancellable *cancellable, GError **
     return fail_without_columns (self, error);
   if (!self->is_finished)
     self->is_finished = end_rows (self, cancellable, error) &&
-        (loader->finish == NULL || loader->finish (self, cancellable, error));
+        (loader->finish == NULL || loader->finish (self, cancellable, error)) &&
+        (self->key == NULL || gst_row_db_upsert (self, cancellable, error));
   return self->is_finished;
 }
 
@@ -309,6 +364,14 @@ gst_row_db_load_count_rows (const GstRowDbLoad *self)
   return self->n_rows;
 }
 
+void
+gst_row_db_load_count_changes (
+    const GstRowDbLoad *self, guint64 *n_updated, guint64 *n_added)
+{
+  *n_updated = self->n_updated;
+  *n_added = self->n_added;
+}
+
 gboolean
 gst_row_db_load_replaces (const GstRowDbLoad *self)
 {
@@ -336,6 +399,7 @@ gst_row_db_load_free (GstRowDbLoad *self)
   g_free (self->derived.name);
   g_clear_pointer (&self->old, gst_row_schema_unref);
   g_free (self->dependents);
+  g_strfreev (self->key);
   gst_row_db_respeller_free (self->respeller);
   gst_row_schema_unref (self->columns);
   g_free (self);

@@ -10,6 +10,7 @@ db_sources = files(
   'read.c',
   'registry.c',
   'transaction.c',
+  'upsert.c',
 )
 db_args = []
 

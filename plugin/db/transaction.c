@@ -42,11 +42,14 @@ gst_row_db_transaction_add_columns (
   g_autofree char *table = gst_row_db_quote_table (load->db, &load->staging);
   guint count = load->columns->n_columns, step = first == 0 ? count : 1;
 
-  for (guint i = first; load->existing == NULL && i < count; i += step) {
+  for (guint i = first; !gst_row_db_load_is_direct (load) && i < count; i += step) {
     g_autofree char *list = gst_row_db_transaction_define_columns (load, i, i + step);
 
     if (!gst_row_db_executef (load->db, cancellable, error,
-            first == 0 ? "CREATE TABLE %s (%s)" : "ALTER TABLE %s ADD %s", table, list))
+            first > 0                    ? "ALTER TABLE %s ADD %s"
+                : load->existing != NULL ? "CREATE TEMPORARY TABLE %s (%s)"
+                                         : "CREATE TABLE %s (%s)",
+            table, list))
       return FALSE;
   }
   return TRUE;
@@ -56,7 +59,7 @@ char *
 gst_row_db_transaction_name_target (const GstRowDbLoad *load)
 {
   g_autofree char *table = gst_row_db_quote_table (
-      load->db, load->existing != NULL ? &load->table : &load->staging);
+      load->db, gst_row_db_load_is_direct (load) ? &load->table : &load->staging);
   g_autofree char *names =
       gst_row_db_list_names (load->columns, load->db->klass->dialect->quote_name);
 

@@ -22,6 +22,7 @@ G_DECLARE_FINAL_TYPE (
 typedef enum {
   IF_EXISTS_AUTO,
   IF_EXISTS_REPLACE,
+  IF_EXISTS_UPSERT,
 } GstRowFileIfExists;
 
 static GType gst_row_file_if_exists_get_type (void);
@@ -29,7 +30,9 @@ static GType gst_row_file_if_exists_get_type (void);
 G_DEFINE_ENUM_TYPE (GstRowFileIfExists, gst_row_file_if_exists,
     GST_ROW_ENUM_VALUE (IF_EXISTS_AUTO, "auto",
         "Replace the file, unless it is among the inputs of a concatenation"),
-    GST_ROW_ENUM_VALUE (IF_EXISTS_REPLACE, "replace", "Replace the file even then"))
+    GST_ROW_ENUM_VALUE (IF_EXISTS_REPLACE, "replace", "Replace the file even then"),
+    GST_ROW_ENUM_VALUE (
+        IF_EXISTS_UPSERT, "upsert", "End with an error: rowapply does that for a file"))
 
 struct _GstRowFileSink {
   GstRowElement parent;
@@ -300,7 +303,11 @@ open_target (GstRowElement *element, GError **error)
                           .path = self->file.location, .may_be_empty = self->allow_empty,
                           .may_be_stacked = self->if_exists == IF_EXISTS_REPLACE },
     self };
-  if (gst_row_file_options_settle (&self->file, &target->kind, error) &&
+  if (self->if_exists == IF_EXISTS_UPSERT)
+    gst_row_set_error (error, SETTINGS,
+        "{if-exists=upsert} is for writing a table, not a file.\n"
+        "Update a file with rowjoin apply, the element rowapply or a dataset's apply().");
+  else if (gst_row_file_options_settle (&self->file, &target->kind, error) &&
       check_name (self, target->kind.compression, error)) {
     settle_compression (target);
     if (open_rows (target, error) && open_bytes (target, NULL, error) &&

@@ -132,9 +132,15 @@ const FlagRow flag_table[] = {
   { "right-query", SUBJECT_TABLES, "SQL", OWN (IF_LISTED, OPERATION),
       .help = "Read this SELECT; the right input is then a database's URI" },
   /* Its property's plugin is loaded only for runs that use a database. */
-  { "if-exists", SUBJECT_TABLES, "fail|append|replace", OWN (WITH_OUTPUTS, TABLE_OUTPUTS),
+  { "if-exists", SUBJECT_TABLES, "fail|append|replace|upsert",
+      OWN (WITH_OUTPUTS, TABLE_OUTPUTS),
       .help =
           "What to do if the table exists; replace also lets concat write to one of its input files (default: fail)" },
+  { "output-key", SUBJECT_TABLES, "NAMES", OWN (WITH_OUTPUTS, TABLE_OUTPUTS),
+      .help =
+          "The columns that identify a row in an upsert; unset: the table's primary key" },
+  { "blanks", .operand = "keep|clear", OWN (WITH_OUTPUTS, TABLE_OUTPUTS),
+      .help = "What an empty cell does to the old value in an upsert (default: keep)" },
 
   { "sorted", SUBJECT_MEMORY, COMMON, OWN (IF_LISTED, OPERATION),
       .help =

@@ -221,7 +221,7 @@ add_own_flags (GPtrArray *flags, const Verb *verb)
     Flag flag = { NULL, row->letter, row->scope, .type = G_TYPE_BOOLEAN,
       .help = row->help };
 
-    if (!has_own_flag (verb, row))
+    if (!has_own_flag (verb, row) || flags_find (flags, row->name) != NULL)
       continue;
     if (row->operand != NULL)
       flag.type = strchr (row->operand, '|') != NULL ? G_TYPE_ENUM : G_TYPE_STRING;

@@ -87,3 +87,9 @@ node_apply (Node *self, Scope scope, const char *const *except)
     node_set (self, flag->property, flag->value);
   }
 }
+
+gboolean
+node_upserts (const Node *self)
+{
+  return g_strcmp0 (node_get (self, "if-exists"), "upsert") == 0;
+}

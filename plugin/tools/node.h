@@ -37,3 +37,6 @@ void node_set (Node *self, const char *property, const char *value);
 /* Sets the properties that the step's flags of @scope stand for, but for those in
  * @except, and marks those flags as used. */
 void node_apply (Node *self, Scope scope, const char *const *except);
+
+/* Whether it writes a table with if-exists=upsert. */
+gboolean node_upserts (const Node *self);

@@ -168,6 +168,20 @@ pipeline_count_written (GstElement *pipeline, const Plan *plan)
   return count;
 }
 
+gboolean
+pipeline_count_upserted (
+    GstElement *pipeline, const Plan *plan, guint64 *n_updated, guint64 *n_added)
+{
+  const Node *node = (plan->is_on_server ? plan->steps : plan->sinks)->pdata[0];
+  g_autoptr (GstElement) writer = NULL;
+
+  if (!node_upserts (node))
+    return FALSE;
+  writer = (plan->is_on_server ? dup_operation : pipeline_dup_end) (pipeline, node);
+  g_object_get (writer, "rows-updated", n_updated, "rows-added", n_added, NULL);
+  return TRUE;
+}
+
 guint64
 pipeline_count_empty_rows (GstElement *pipeline, const Plan *plan)
 {

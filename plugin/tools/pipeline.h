@@ -20,6 +20,10 @@ GstElement *pipeline_dup_end (GstElement *pipeline, const Node *node);
 guint64 pipeline_count_read (GstElement *pipeline, const Plan *plan);
 guint64 pipeline_count_written (GstElement *pipeline, const Plan *plan);
 
+/* The table's rows that the main output has changed. FALSE unless that is an upsert. */
+gboolean pipeline_count_upserted (
+    GstElement *pipeline, const Plan *plan, guint64 *n_updated, guint64 *n_added);
+
 /* The empty rows that all sources have skipped. */
 guint64 pipeline_count_empty_rows (GstElement *pipeline, const Plan *plan);
 

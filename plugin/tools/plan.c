@@ -170,6 +170,8 @@ add_sink (Plan *self, const Node *peer, const char *pad, const char *location,
   share_flag (sink, "allow-empty");
   if (gst_row_is_database_uri (location)) {
     node_apply (sink, SCOPE_TABLE_OUTPUTS, NULL);
+    if (node_upserts (sink))
+      share_flag (sink, "blanks");
     node_set (sink, "decimal-mark", find_shared_notation (self, "decimal-mark"));
     node_set (sink, "time-zone", find_shared_notation (self, "time-zone"));
     return;
@@ -446,8 +448,11 @@ check_all_used (const Request *request, GError **error)
     const Flag *flag = request->flags->pdata[i];
 
     if (flag->property != NULL && flag->value != NULL && !flag->is_used)
-      return gst_row_fail (error, SETTINGS, "--%s %s.\nLeave it out.", flag->name,
-          explain_lack_of_use (flag, request));
+      return gst_row_fail (error, SETTINGS, "--%s %s.\n%s", flag->name,
+          explain_lack_of_use (flag, request),
+          g_str_equal (flag->name, "if-exists") && g_str_equal (flag->value, "upsert")
+              ? "Update a file with rowjoin apply FILE CHANGES --on KEY -o FILE."
+              : "Leave it out.");
   }
   return request->next == NULL || check_all_used (request->next, error);
 }

@@ -54,6 +54,8 @@ server_join_plan (const Plan *streaming)
        *name != NULL; name++)
     node_set (join, *name, node_get (operation, *name));
   node_set (join, "if-exists", node_get (sink, "if-exists"));
+  node_set (join, "output-key", node_get (sink, "output-key"));
+  node_set (join, "blanks", node_get (sink, "blanks"));
   node_set (join, "allow-empty", node_get (sink, "allow-empty"));
   return g_steal_pointer (&self);
 }

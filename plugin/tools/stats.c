@@ -87,6 +87,7 @@ void
 stats_summarize (GstElement *pipeline, const Plan *plan)
 {
   g_autoptr (GPtrArray) list = pipeline_list_stats (pipeline, plan);
+  guint64 n_updated, n_added;
 
   for (guint i = 0; i < list->len; i++) {
     const Request *step = ((const Node *) plan->steps->pdata[i])->step;
@@ -94,6 +95,12 @@ stats_summarize (GstElement *pipeline, const Plan *plan)
     g_autofree char *prefix = g_strconcat (name, ": ", NULL);
 
     step->verb->statistics.summarize (list->pdata[i], list->len > 1 ? prefix : "");
+  }
+  if (pipeline_count_upserted (pipeline, plan, &n_updated, &n_added)) {
+    g_autofree char *updated = gst_row_count_describe (n_updated, "row");
+    g_autofree char *added = gst_row_count_describe (n_added, NULL);
+
+    console_say ("updated %s of the table, and added %s.", updated, added);
   }
 }
 
@@ -132,6 +139,7 @@ stats_to_json (GstElement *pipeline, const Plan *plan)
   g_autoptr (JsonNode) root = json_node_init_object (json_node_alloc (), object);
   const Verb *verb = ((const Node *) plan->steps->pdata[0])->step->verb;
   g_autofree char *text = NULL;
+  guint64 n_updated, n_added;
 
   if (list->len == 1)
     gst_structure_foreach (list->pdata[0], add_member, object);
@@ -142,6 +150,10 @@ stats_to_json (GstElement *pipeline, const Plan *plan)
   else if (plan->operations->len > 1)
     json_object_set_int_member (
         object, "rows-written", (gint64) pipeline_count_written (pipeline, plan));
+  if (pipeline_count_upserted (pipeline, plan, &n_updated, &n_added)) {
+    json_object_set_int_member (object, "table-rows-updated", (gint64) n_updated);
+    json_object_set_int_member (object, "table-rows-added", (gint64) n_added);
+  }
   text = json_to_string (root, TRUE);
   return g_strconcat (text, "\n", NULL);
 }

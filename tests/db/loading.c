@@ -176,7 +176,7 @@ test_lost_rows (const TestServer *server, gconstpointer data)
   g_autoptr (GError) error = NULL;
   g_autoptr (GstRowStream) rows = test_csv_stream_new ("id\n2\n");
   g_autoptr (GstRowDbLoad) load = gst_row_db_load_begin (
-      server->db, &(GstRowDbTable){ NULL, "t" }, GST_ROW_IF_EXISTS_FAIL, NULL, NULL);
+      server->db, &(GstRowDbTable){ NULL, "t" }, &(GstRowDbLoadOptions){ 0 }, NULL, NULL);
   GstRowBatch *batch;
 
   while ((batch = gst_row_stream_next (rows, GST_ROW_BULK_DEMAND, NULL, NULL))) {

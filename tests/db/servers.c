@@ -148,8 +148,8 @@ test_load (const TestServer *server, const GstRowDbTable *table, const char *csv
 {
   g_autoptr (GError) error = NULL;
   g_autoptr (GstRowStream) rows = test_csv_stream_new (csv);
-  g_autoptr (GstRowDbLoad) load =
-      gst_row_db_load_begin (server->db, table, GST_ROW_IF_EXISTS_FAIL, NULL, &error);
+  g_autoptr (GstRowDbLoad) load = gst_row_db_load_begin (
+      server->db, table, &(GstRowDbLoadOptions){ 0 }, NULL, &error);
   GstRowBatch *batch;
 
   g_assert_no_error (error);

@@ -8,8 +8,10 @@ import os
 import re
 import shutil
 import subprocess
+import urllib.parse
 from pathlib import Path
 
+import databases
 import pytest
 
 PROJECT = Path(__file__).resolve().parents[2]
@@ -18,6 +20,20 @@ PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").glob("*.md"))]
 FRAMES = PROJECT / "docs/frames.md"
 BLOCK = re.compile(r"^```(console|pycon)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 COMMAND = re.compile(r"^\$ ((?:.*\\\n)*.*\n)((?:(?!\$ ).*\n)*)", re.MULTILINE)
+
+
+def make_shop(monkeypatch):
+    """Has postgresql:///shop mean an empty database on the tests' own server."""
+    server = databases.open_server("postgresql", None)
+    server.sql("DROP DATABASE IF EXISTS shop WITH (FORCE)")
+    server.sql("CREATE DATABASE shop")
+    for name in [name for name in os.environ if name.startswith("PG")]:
+        monkeypatch.delenv(name)
+    uri = urllib.parse.urlsplit(server.uri)
+    login = {"HOST": uri.hostname, "PORT": uri.port, "USER": uri.username, "PASSWORD": uri.password}
+    for name, value in login.items():
+        monkeypatch.setenv(f"PG{name}", str(value))
+    monkeypatch.setenv("PSQLRC", os.devnull)
 
 
 def run_console(block):
@@ -54,7 +70,10 @@ def run_pycon(block, page, names):
 def test_examples(page, tmp_path, monkeypatch):
     monkeypatch.chdir(shutil.copytree(PROJECT / "docs/examples", tmp_path / "examples"))
     names = {}
-    for language, block in BLOCK.findall(page.read_text()):
+    blocks = BLOCK.findall(page.read_text())
+    if any("postgresql:///shop" in block for _, block in blocks):
+        make_shop(monkeypatch)
+    for language, block in blocks:
         if language == "console":
             run_console(block)
         else:

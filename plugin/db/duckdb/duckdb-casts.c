@@ -74,7 +74,7 @@ char *
 gst_row_duckdb_cast (
     const GstRowDbLoad *load, const char *cell, const GstRowColumn *column)
 {
-  g_autofree char *given = gst_row_db_takes_empty_for_null (column)
+  g_autofree char *given = gst_row_db_load_takes_empty_for_null (load, column)
       ? g_strdup_printf ("nullif(%s, '')", cell)
       : g_strdup (cell);
   g_autofree char *text = read_text (given, column);

@@ -360,7 +360,8 @@ begin (GstRowDbLoad *load, GCancellable *cancellable, GError **error)
   Duckdb *self = (Duckdb *) load->db;
 
   if (self->why_read_only == NULL)
-    return gst_row_db_transaction_begin (load, cancellable, error);
+    return (load->key == NULL || gst_row_duckdb_await_turn (load, cancellable, error)) &&
+        gst_row_db_transaction_begin (load, cancellable, error);
   fail_opening (self, self->why_read_only, error);
   return gst_row_error_set_reason (error, GST_ROW_REASON_DENIED);
 }
@@ -495,9 +496,11 @@ clean_up (GstRowDbLoad *load)
   self->duck->appender_destroy (&self->appender);
   if (!load->is_committed)
     execute (load->db, "ROLLBACK", NULL, NULL);
+  gst_row_duckdb_end_turn (load);
 }
 
 static const GstRowDbLoader loader = {
+  .upserter = &gst_row_duckdb_upserter,
   .list_dependents = gst_row_duckdb_list_dependents,
   .begin = begin,
   .add_columns = add_columns,

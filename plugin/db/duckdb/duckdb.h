@@ -31,6 +31,15 @@ char *gst_row_duckdb_list_dependents (
 gboolean gst_row_duckdb_empty_kept_table (
     GstRowDbLoad *load, GCancellable *cancellable, GError **error);
 
+/* duckdb-upsert.c */
+
+extern const GstRowDbUpserter gst_row_duckdb_upserter;
+
+/* Before an upsert's transaction, and after any load's. */
+gboolean gst_row_duckdb_await_turn (
+    GstRowDbLoad *load, GCancellable *cancellable, GError **error);
+void gst_row_duckdb_end_turn (GstRowDbLoad *load);
+
 /* duckdb-decimals.c */
 
 #define GST_ROW_DUCKDB_DECIMAL_COMMENT "'rowjoin:decimal'"

@@ -7,6 +7,7 @@ if get_option('duckdb').allowed()
     'duckdb-replace.c',
     'duckdb-sql.c',
     'duckdb-types.c',
+    'duckdb-upsert.c',
     'duckdb.c',
   )
 endif

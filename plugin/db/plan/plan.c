@@ -184,7 +184,7 @@ gst_row_plan_choose_result (GstRowPlan *self, GError **error)
 {
   gboolean can_copy;
 
-  if (self->load->old == NULL && has_types_of_a_load (self))
+  if (self->load->old == NULL && self->load->key == NULL && has_types_of_a_load (self))
     return TRUE;
   self->result = &self->load->derived;
   return gst_row_db_load_prepare_copy (self->load, self->columns, &can_copy, error) &&

@@ -8,7 +8,8 @@ if libpq_dep.found()
     'postgresql-login.c',
     'postgresql-replace.c',
     'postgresql-respelling.c',
-  'postgresql-sql.c',
+    'postgresql-sql.c',
+    'postgresql-upsert.c',
     'postgresql.c',
   )
 endif

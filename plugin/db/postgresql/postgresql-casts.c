@@ -80,7 +80,7 @@ plan_cast (const GstRowDbLoad *load, const char *staging, const GstRowColumn *co
     GStrv facts, GCancellable *cancellable, GError **error)
 {
   g_autofree char *name = gst_row_db_quote_name (load->db, column->name);
-  g_autofree char *text = gst_row_db_takes_empty_for_null (column)
+  g_autofree char *text = gst_row_db_load_takes_empty_for_null (load, column)
       ? g_strdup_printf ("nullif(%s, '')", name)
       : gst_row_db_spell (load->db, name, column);
   g_autofree char *value = g_strdup_printf ("CAST(%s AS %s)", text, facts[BARE_TYPE]);
@@ -94,13 +94,14 @@ plan_cast (const GstRowDbLoad *load, const char *staging, const GstRowColumn *co
       : NULL;
 }
 
-char *
-gst_row_postgresql_plan_insert (GstRowDbLoad *load, const char *staging,
+/* Gives the select list, and appends its columns to @names. */
+static char *
+plan_values (GstRowDbLoad *load, const char *staging, GString *names,
     GstRowPostgresqlSequenceFunc on_sequence, GCancellable *cancellable, GError **error)
 {
   g_autofree char *table = gst_row_db_quote_table (load->db, &load->table);
   g_autofree char *table_text = gst_row_db_quote_text (load->db, table);
-  g_autoptr (GString) names = g_string_new (NULL), values = g_string_new (NULL);
+  g_autoptr (GString) values = g_string_new (NULL);
 
   for (guint i = 0; i < load->columns->n_columns; i++) {
     const GstRowColumn *column = &load->columns->columns[i];
@@ -132,8 +133,31 @@ gst_row_postgresql_plan_insert (GstRowDbLoad *load, const char *staging,
         "the rows have no other", error);
     return NULL;
   }
+  return g_string_free (g_steal_pointer (&values), FALSE);
+}
+
+char *
+gst_row_postgresql_plan_insert (GstRowDbLoad *load, const char *staging,
+    GstRowPostgresqlSequenceFunc on_sequence, GCancellable *cancellable, GError **error)
+{
+  g_autofree char *table = gst_row_db_quote_table (load->db, &load->table);
+  g_autoptr (GString) names = g_string_new (NULL);
+  g_autofree char *values =
+      plan_values (load, staging, names, on_sequence, cancellable, error);
+
+  if (values == NULL)
+    return NULL;
   return g_strdup_printf ("INSERT INTO %s (%s) OVERRIDING SYSTEM VALUE SELECT %s FROM %s",
-      table, names->str, values->str, staging);
+      table, names->str, values, staging);
+}
+
+char *
+gst_row_postgresql_list_values (
+    GstRowDbLoad *load, const char *staging, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (GString) names = g_string_new (NULL);
+
+  return plan_values (load, staging, names, NULL, cancellable, error);
 }
 
 static gboolean

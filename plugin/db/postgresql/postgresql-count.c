@@ -35,17 +35,17 @@ count_with_children (
 
 gboolean
 gst_row_postgresql_check_count (
-    GstRowDbLoad *load, GCancellable *cancellable, GError **error)
+    GstRowDbLoad *load, guint64 expected, GCancellable *cancellable, GError **error)
 {
   guint64 count = ((GstRowPostgresql *) load->db)->n_inserted;
   g_autofree char *name = gst_row_quote (load->table.name, -1);
 
-  if (count < load->n_rows && !count_with_children (load, &count, cancellable, error))
+  if (count < expected && !count_with_children (load, &count, cancellable, error))
     return FALSE;
-  return count >= load->n_rows ||
+  return count >= expected ||
       gst_row_fail (error, DATABASE,
           "{input:%s}: the table %s took %" G_GUINT64_FORMAT " of the %" G_GUINT64_FORMAT
           " rows, since a trigger or a rule dropped the others or sent them elsewhere.\n"
           "Leave those rows out, or load them into the table that they are meant for.",
-          load->db->name, name, count, load->n_rows);
+          load->db->name, name, count, expected);
 }

@@ -128,7 +128,8 @@ gst_row_postgresql_finish (GstRowDbLoad *load, GCancellable *cancellable, GError
   g_autofree char *staging = gst_row_db_quote_table (load->db, &load->staging);
 
   if (load->existing != NULL)
-    return gst_row_postgresql_check_count (load, cancellable, error);
+    return load->key != NULL ||
+        gst_row_postgresql_check_count (load, load->n_rows, cancellable, error);
   /* The table may have gained some while the rows came. */
   if (load->replaces && load->dependents == NULL &&
       !compare_tables (load, staging, cancellable, error))
@@ -150,7 +151,7 @@ gst_row_postgresql_commit (GstRowDbLoad *load, GCancellable *cancellable, GError
   if (!gst_row_db_executef (load->db, cancellable, error, "TRUNCATE %s", table) ||
       !gst_row_postgresql_insert (self, self->refill, cancellable, error))
     return gst_row_db_load_advise (load, error);
-  if (!gst_row_postgresql_check_count (load, cancellable, error))
+  if (!gst_row_postgresql_check_count (load, load->n_rows, cancellable, error))
     return FALSE;
   for (guint i = 0; i < self->after_refill->len; i++)
     if (!gst_row_db_execute (load->db, self->after_refill->pdata[i], cancellable, error))

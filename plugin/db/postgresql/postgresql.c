@@ -22,8 +22,8 @@ static const GstRowTypeName type_names[] = {
   { NULL, GST_ROW_COLUMN_TYPE_TEXT },
 };
 
-#define BEGIN \
-  "BEGIN; SET LOCAL DateStyle = ISO; SET LOCAL IntervalStyle = postgres; " \
+#define SETTINGS \
+  "SET LOCAL DateStyle = ISO; SET LOCAL IntervalStyle = postgres; " \
   "SET LOCAL TimeZone = 'UTC'; SET LOCAL extra_float_digits = 3; " \
   "SET LOCAL bytea_output = hex; " /* A reader may pause after the server has sent its \
                                       last row. */ \
@@ -230,9 +230,11 @@ is_in_transaction (const GstRowPostgresql *self)
 }
 
 static gboolean
-begin_transaction (GstRowPostgresql *self, GCancellable *cancellable, GError **error)
+begin_transaction (
+    GstRowPostgresql *self, const char *mode, GCancellable *cancellable, GError **error)
 {
-  const char *sql = self->can_check_client ? BEGIN CHECK_CLIENT : BEGIN;
+  g_autofree char *sql = g_strdup_printf (
+      "BEGIN %s; " SETTINGS "%s", mode, self->can_check_client ? CHECK_CLIENT : "");
 
   return flush (self, PQsendQuery (self->connection, sql), cancellable, error) &&
       await_success (self, cancellable, error);
@@ -243,7 +245,7 @@ static gboolean
 begin_reading (GstRowPostgresql *self, GCancellable *cancellable, GError **error)
 {
   self->is_reading = !is_in_transaction (self);
-  return !self->is_reading || begin_transaction (self, cancellable, error);
+  return !self->is_reading || begin_transaction (self, "", cancellable, error);
 }
 
 static void
@@ -407,12 +409,15 @@ find_schema (GstRowDbLoad *load, GCancellable *cancellable, GError **error)
 static gboolean
 begin (GstRowDbLoad *load, GCancellable *cancellable, GError **error)
 {
+  /* Once an upsert has its lock, it has to see the rows of the one that it waited for. */
+  const char *mode = load->key != NULL ? "ISOLATION LEVEL READ COMMITTED" : "";
+
   /* That needs no right to create tables beside one that exists. */
   load->derived.schema = "pg_temp";
   return check_name (load->db, load->table.name, error) &&
       (!load->replaces || load->table.schema != NULL ||
           find_schema (load, cancellable, error)) &&
-      begin_transaction ((GstRowPostgresql *) load->db, cancellable, error) &&
+      begin_transaction ((GstRowPostgresql *) load->db, mode, cancellable, error) &&
       (!load->replaces || gst_row_postgresql_find_dependents (load, cancellable, error));
 }
 
@@ -436,7 +441,7 @@ add_columns (GstRowDbLoad *load, guint first, GCancellable *cancellable, GError 
 static char *
 name_temporary (const GstRowDbLoad *load)
 {
-  for (guint i = 0; load->existing != NULL && i < load->columns->n_columns; i++)
+  for (guint i = 0; gst_row_db_load_is_direct (load) && i < load->columns->n_columns; i++)
     if (load->columns->columns[i].has_untyped_cells)
       return gst_row_db_quote_table (
           load->db, &(GstRowDbTable){ "pg_temp", load->staging.name });
@@ -494,7 +499,7 @@ end_rows (GstRowDbLoad *load, GCancellable *cancellable, GError **error)
 {
   GstRowPostgresql *self = (GstRowPostgresql *) load->db;
   g_autofree char *temporary = name_temporary (load), *insert = NULL;
-  gboolean is_direct = load->existing != NULL && temporary == NULL;
+  gboolean is_direct = gst_row_db_load_is_direct (load) && temporary == NULL;
 
   if (!flush (self, PQputCopyEnd (self->connection, NULL) > 0, cancellable, error) ||
       !(is_direct ? await_insertion : await_success) (self, cancellable, error))
@@ -525,7 +530,7 @@ copy_rows (GstRowDbLoad *load, const GstRowSchema *columns, GCancellable *cancel
         rows, "%sCAST(%s AS %s) AS %s", i > 0 ? ", " : "", text, type, name);
   }
   g_string_append_printf (rows, " FROM %s) AS derived", derived);
-  if (load->existing == NULL)
+  if (!gst_row_db_load_is_direct (load))
     return gst_row_db_executef (load->db, cancellable, error,
         "INSERT INTO %s SELECT * FROM %s", target, rows->str);
   insert = gst_row_postgresql_plan_insert (load, rows->str, NULL, cancellable, error);
@@ -549,6 +554,7 @@ clean_up (GstRowDbLoad *load)
 
 static const GstRowDbLoader loader = {
   .stages_text = TRUE,
+  .upserter = &gst_row_postgresql_upserter,
   .begin = begin,
   .add_columns = add_columns,
   .start_rows = start_rows,

@@ -33,6 +33,7 @@ typedef struct {
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (PGresult, PQclear)
 
 extern const GstRowDbDialect gst_row_postgresql_dialect;
+extern const GstRowDbUpserter gst_row_postgresql_upserter;
 
 /* For a database that is not UTF-8. The second gives hex digits, which sort as the text.
  */
@@ -52,13 +53,13 @@ gboolean gst_row_postgresql_log_in (GstRowPostgresql *self,
 gboolean gst_row_postgresql_wait (GstRowPostgresql *self, GIOCondition condition,
     gint64 timeout_us, GCancellable *cancellable, GError **error);
 
-/* Runs an INSERT into a load's table, and adds to n_inserted. */
+/* Runs an INSERT or UPDATE on a load's table, and adds to n_inserted. */
 gboolean gst_row_postgresql_insert (
     GstRowPostgresql *self, const char *sql, GCancellable *cancellable, GError **error);
 
-/* Fails unless the table has taken all rows of the load. */
+/* Fails unless the table has taken @expected rows. */
 gboolean gst_row_postgresql_check_count (
-    GstRowDbLoad *load, GCancellable *cancellable, GError **error);
+    GstRowDbLoad *load, guint64 expected, GCancellable *cancellable, GError **error);
 
 /* postgresql-casts.c. These fail if a cast would change a value. @staging is quoted. */
 
@@ -69,6 +70,10 @@ typedef void (*GstRowPostgresqlSequenceFunc) (
 /* The statement that copies the staged rows to the load's table. */
 char *gst_row_postgresql_plan_insert (GstRowDbLoad *load, const char *staging,
     GstRowPostgresqlSequenceFunc on_sequence, GCancellable *cancellable, GError **error);
+
+/* The select list of that statement. */
+char *gst_row_postgresql_list_values (
+    GstRowDbLoad *load, const char *staging, GCancellable *cancellable, GError **error);
 
 /* Gives the columns that were staged as text their types. */
 gboolean gst_row_postgresql_cast_staged (

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "elements/sql/sql-target.h"
 
+#include "pads/blanks-option.h"
 #include "pads/input-watch.h"
 #include "stream/stored-columns.h"
 
@@ -9,14 +10,49 @@ static GType gst_row_if_exists_get_type (void);
 G_DEFINE_ENUM_TYPE (GstRowIfExists, gst_row_if_exists,
     GST_ROW_ENUM_VALUE (GST_ROW_IF_EXISTS_FAIL, "fail", "End with an error"),
     GST_ROW_ENUM_VALUE (GST_ROW_IF_EXISTS_APPEND, "append", "Add the rows to the table"),
-    GST_ROW_ENUM_VALUE (GST_ROW_IF_EXISTS_REPLACE, "replace", "Replace the table"))
+    GST_ROW_ENUM_VALUE (GST_ROW_IF_EXISTS_REPLACE, "replace", "Replace the table"),
+    GST_ROW_ENUM_VALUE (GST_ROW_IF_EXISTS_UPSERT, "upsert",
+        "Update the rows that have the same key, and add the others"))
 
 static const GstRowOption if_exists_options[] = {
-  GST_ROW_OPTION_ENUM ("if-exists", GstRowSqlTargetOptions, if_exists,
+  GST_ROW_OPTION_ENUM ("if-exists", GstRowSqlTargetOptions, load.if_exists,
       gst_row_if_exists_get_type, GST_ROW_IF_EXISTS_FAIL,
       "What to do if the table exists"),
+  GST_ROW_OPTION_STRING ("output-key", GstRowSqlTargetOptions, load.key, NULL,
+      "The columns that identify a row in an upsert; unset: the table's primary key"),
+  GST_ROW_OPTION_ENUM ("blanks", GstRowSqlTargetOptions, load.blanks,
+      gst_row_blanks_get_type, GST_ROW_BLANKS_KEEP,
+      "What an empty cell does to the old value in an upsert"),
   { NULL },
 };
+
+static const struct {
+  const char *name, *nick, *blurb;
+} counts[] = {
+  { "rows-updated", "Rows updated", "The table's rows that the latest upsert updated" },
+  { "rows-added", "Rows added", "The rows that the latest upsert added to the table" },
+};
+
+void
+gst_row_sql_target_get_property (
+    GObject *object, guint id, GValue *value, GParamSpec *pspec)
+{
+  if (id == GST_ROW_OPTION_ID)
+    gst_row_sql_get_option (object, id, value, pspec);
+  else
+    g_value_set_uint64 (
+        value, GPOINTER_TO_SIZE (g_object_get_data (object, pspec->name)));
+}
+
+static void
+keep_counts (GstRowElement *element, const GstRowDbLoad *load)
+{
+  guint64 values[G_N_ELEMENTS (counts)];
+
+  gst_row_db_load_count_changes (load, &values[0], &values[1]);
+  for (guint i = 0; i < G_N_ELEMENTS (counts); i++)
+    g_object_set_data (G_OBJECT (element), counts[i].name, GSIZE_TO_POINTER (values[i]));
+}
 
 void
 gst_row_element_class_add_if_exists_options (GstRowElementClass *klass, gsize offset)
@@ -24,6 +60,12 @@ gst_row_element_class_add_if_exists_options (GstRowElementClass *klass, gsize of
   gst_row_element_class_add_options (klass, if_exists_options, offset);
   gst_row_element_class_add_options (klass, gst_row_empty_output_options,
       offset + G_STRUCT_OFFSET (GstRowSqlTargetOptions, allow_empty));
+  G_OBJECT_CLASS (klass)->get_property = gst_row_sql_target_get_property;
+  for (guint i = 0; i < G_N_ELEMENTS (counts); i++)
+    g_object_class_install_property (G_OBJECT_CLASS (klass),
+        GST_ROW_SQL_TARGET_COUNT_ID + i,
+        g_param_spec_uint64 (counts[i].name, counts[i].nick, counts[i].blurb, 0,
+            G_MAXUINT64, 0, G_PARAM_READABLE | G_PARAM_STATIC_STRINGS));
 }
 
 static const GstRowOption mark_options[] = {
@@ -44,7 +86,7 @@ typedef struct {
   GstRowTarget parent;
   GstRowElement *element;
   const char *mark;
-  GstRowIfExists if_exists;
+  GstRowDbLoadOptions options;
   GstRowSqlFiller filler;
   char *uri;
   char *identity;
@@ -59,7 +101,7 @@ target_write (GstRowTarget *target, GCancellable *cancellable, GError **error)
   g_autoptr (GstRowDb) db = gst_row_sql_connect (
       GST_ELEMENT (self->element), self->uri, TRUE, cancellable, error);
   g_autoptr (GstRowDbLoad) load = db != NULL
-      ? gst_row_db_load_begin (db, self->table, self->if_exists, cancellable, error)
+      ? gst_row_db_load_begin (db, self->table, &self->options, cancellable, error)
       : NULL;
 
   if (load == NULL ||
@@ -71,6 +113,7 @@ target_write (GstRowTarget *target, GCancellable *cancellable, GError **error)
   g_object_set_data_full (G_OBJECT (self->element), GST_ROW_WRITTEN_COLUMNS_KEY,
       gst_row_schema_ref (gst_row_db_load_get_columns (load)),
       (GDestroyNotify) gst_row_schema_unref);
+  keep_counts (self->element, load);
   target->replaced = gst_row_db_load_replaces (load) ? self->table->name : NULL;
   target->lacks_rows = gst_row_db_load_count_rows (load) == 0;
   self->load = g_steal_pointer (&load);
@@ -105,7 +148,7 @@ gst_row_sql_target_new (GstRowElement *element, const GstRowSqlTargetOptions *op
   Target *self = g_new (Target, 1);
 
   *self = (Target){ { target_write, NULL, target_commit, target_free }, element,
-    options->mark, options->if_exists, filler };
+    options->mark, options->load, filler };
   if (gst_row_sql_options_settle (&options->sql, &self->uri, &self->table, error)) {
     if (self->table != NULL) {
       self->parent.table = self->identity =

@@ -7,11 +7,19 @@
 typedef struct {
   GstRowSqlOptions sql;
   char *mark;
-  GstRowIfExists if_exists;
+  GstRowDbLoadOptions load;
   gboolean allow_empty;
 } GstRowSqlTargetOptions;
 
-/* For an element that can write to a table that exists: if-exists and allow-empty. */
+/* The ids of rows-updated and rows-added. An element's own follow. */
+#define GST_ROW_SQL_TARGET_COUNT_ID (GST_ROW_OPTION_ID + 1)
+#define GST_ROW_SQL_TARGET_LAST_ID (GST_ROW_SQL_TARGET_COUNT_ID + 1)
+
+void gst_row_sql_target_get_property (
+    GObject *object, guint id, GValue *value, GParamSpec *pspec);
+
+/* For an element that can write to a table that exists: if-exists, allow-empty, and the
+ * settings and counts of an upsert. Call it after the next. */
 void gst_row_element_class_add_if_exists_options (
     GstRowElementClass *klass, gsize offset);
 

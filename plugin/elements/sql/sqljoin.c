@@ -7,7 +7,7 @@
 #include "pads/job-inputs.h"
 #include "stream/stored-columns.h"
 
-#define PROP_ROWS_WRITTEN (GST_ROW_OPTION_ID + 1)
+#define PROP_ROWS_WRITTEN (GST_ROW_SQL_TARGET_LAST_ID + 1)
 
 G_DECLARE_FINAL_TYPE (GstRowSqlJoin, gst_row_sql_join, GST, ROW_SQL_JOIN, GstRowElement)
 
@@ -117,7 +117,7 @@ static void
 get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
 {
   if (id != PROP_ROWS_WRITTEN) {
-    gst_row_sql_get_option (object, id, value, pspec);
+    gst_row_sql_target_get_property (object, id, value, pspec);
     return;
   }
   GST_OBJECT_LOCK (object);
@@ -138,9 +138,9 @@ gst_row_sql_join_class_init (GstRowSqlJoinClass *sql_class)
       klass, gst_row_join_options, G_STRUCT_OFFSET (GstRowSqlJoin, join));
   gst_row_element_class_add_options (
       klass, gst_row_key_options, G_STRUCT_OFFSET (GstRowSqlJoin, join.key));
-  gst_row_element_class_add_if_exists_options (
-      klass, G_STRUCT_OFFSET (GstRowSqlJoin, target));
   gst_row_element_class_add_sql_target_options (
+      klass, G_STRUCT_OFFSET (GstRowSqlJoin, target));
+  gst_row_element_class_add_if_exists_options (
       klass, G_STRUCT_OFFSET (GstRowSqlJoin, target));
   klass->open_target = open_target;
 

@@ -55,9 +55,9 @@ gst_row_sql_sink_class_init (GstRowSqlSinkClass *sql_class)
       klass, "sink", GST_PAD_SINK, GST_PAD_ALWAYS, GST_ROW_CAPS);
   gst_row_element_class_add_options (
       klass, gst_row_load_notation_options, G_STRUCT_OFFSET (GstRowSqlSink, notation));
-  gst_row_element_class_add_if_exists_options (
-      klass, G_STRUCT_OFFSET (GstRowSqlSink, target));
   gst_row_element_class_add_sql_target_options (
+      klass, G_STRUCT_OFFSET (GstRowSqlSink, target));
+  gst_row_element_class_add_if_exists_options (
       klass, G_STRUCT_OFFSET (GstRowSqlSink, target));
   klass->open_target = open_target;
 }

@@ -2,6 +2,7 @@
 /* The library's rules for files' names, time zones and what SQL can do. */
 #include "python/native/native.h"
 
+#include "base/database-uri.h"
 #include "elements/pushdown.h"
 #include "formats/open.h"
 #include "io/descriptor.h"
@@ -62,6 +63,16 @@ gst_row_py_check_location (PyObject *module, PyObject *location)
   return gst_row_location_check (PyBytes_AsString (bytes), &error)
       ? Py_NewRef (Py_None)
       : gst_row_py_fail (error);
+}
+
+PyObject *
+gst_row_py_is_database_uri (PyObject *module, PyObject *location)
+{
+  g_autoptr (PyObject) bytes = PyUnicode_EncodeFSDefault (location);
+
+  return bytes != NULL
+      ? PyBool_FromLong (gst_row_is_database_uri (PyBytes_AsString (bytes)))
+      : NULL;
 }
 
 PyObject *

@@ -15,6 +15,7 @@ from ._arrow_types import Field, list_fields
 from ._backend import Table
 from ._display import Preview, Rows
 from ._errors import Error
+from ._gst import is_c_string, native
 from ._operations import (
     Keys,
     Plan,
@@ -152,18 +153,26 @@ class Dataset:
         task = self._session.new_task()
         return _arrow.make_stream(table, fields, task, lambda arrays: self._attend(arrays, task))
 
-    def write(self, path: str | os.PathLike[str], **options: object) -> None:
-        """Write a file in the format that its name gives. It appears only if all goes well.
+    def write(self, path: str | os.PathLike[str], **options: object) -> dict[str, int] | None:
+        """Write a file in the format that its name gives, or ``URI#table``, if all goes well.
 
         The options are the properties of rowfilesink, such as ``delimiter``, ``null_text``,
-        ``encoding``, ``escape_formulas``, ``format``, ``allow_empty`` and ``if_exists``.
+        ``encoding``, ``escape_formulas``, ``format``, ``allow_empty`` and ``if_exists``. For a
+        table they are those of sqlsink, such as ``if_exists``, ``output_key`` and ``blanks``.
+        An upsert returns the numbers of rows that were ``updated`` and ``added``.
         """
 
-        def work(task: Task) -> None:
-            properties = to_properties("rowfilesink", options, reserved=("location",))
-            properties["location"] = to_path(path)
+        def work(task: Task) -> dict[str, int] | None:
+            if isinstance(path, str) and is_c_string(path) and native.is_database_uri(path):
+                factory, target = "sqlsink", {"uri": path}
+            else:
+                factory, target = "rowfilesink", {"location": to_path(path)}
+            reserved = ("location", "uri", "mark")
+            properties = {**to_properties(factory, options, reserved), **target}
+            counts: dict[str, int] | None = {} if properties.get("if-exists") == "upsert" else None
             rows = self._session.catalog.backend.complete_inputs(self._find(task).source, task)
-            run(Node("rowfilesink", properties, (rows,)), task)
+            run(Node(factory, properties, (rows,), stats=counts), task)
+            return counts
 
         return self._session.call(work)
 

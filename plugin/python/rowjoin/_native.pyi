@@ -106,6 +106,7 @@ def cut_suffixes(name: str, /) -> str:
 def find_format(location: str, /) -> str:
     """The format that it is read in, unless another is set."""
 
+def is_database_uri(location: str, /) -> bool: ...
 def check_location(location: str, /) -> None:
     """Raises Failure for a URI."""
 

@@ -13,7 +13,7 @@ from ._errors import Error
 from ._gst import is_c_string, make_element, native
 
 _OF_EVERY_ELEMENT = ("name", "parent", "allow-gaps", "allow-partial")
-_LISTS_OF_NAMES = ("columns", "similar", "left_similar", "right_similar")
+_LISTS_OF_NAMES = ("columns", "output_key", "similar", "left_similar", "right_similar")
 
 
 class _Property(NamedTuple):
@@ -39,7 +39,7 @@ def to_path(path: object) -> str:
         cause = failure.args[0].partition("\n")[0]
         raise Error(
             f"{cause}\nGive a local path. Read a table with rowjoin.connect(uri).table(name), "
-            "or write one with the command's --output."
+            "or write one with write('URI#table')."
         ) from None
     if not text or "\0" in text:
         raise Error(f"{text!r} is not a file's path.")

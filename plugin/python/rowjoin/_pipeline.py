@@ -161,6 +161,9 @@ def run(sink: Node, task: Task) -> tuple[Column, ...]:
             raise
     if sink.factory == "rowfilesink":
         return to_columns(native.get_property(pipeline.sink, "schema"))
+    if sink.stats is not None:
+        for name in ("updated", "added"):
+            sink.stats[name] = native.get_property(pipeline.sink, f"rows-{name}")
     return to_columns(native.get_written_columns(pipeline.sink))
 
 
