@@ -3,6 +3,7 @@
  * NULL once the error is set. The expression owns all nodes. */
 #include "base/error.h"
 #include "expr/functions.h"
+#include "expr/total-list.h"
 
 /* Only a "between" in the first operand of another can make more nodes than this. */
 #define MAX_NODES (4 * GST_ROW_MAX_EXPRESSION_SIZE)
@@ -185,6 +186,8 @@ parse_call (Parser *self)
     }
     return make_parent (self, at->kind, token, first);
   }
+  if (gst_row_token_starts_aggregate (token))
+    return fail (self, token, "an aggregate cannot stand here", GST_ROW_AGGREGATE_ADVICE);
   return fail_unknown_function (self);
 }
 

@@ -368,7 +368,8 @@ gst_row_expression_assign_types (GstRowExpression *self, GError **error)
       self->has_types = FALSE;
   }
   if (!self->is_condition)
-    return !self->has_types || assign (self, self->root, self->root->own_type, error);
+    return !self->has_types ||
+        assign (self, self->root, self->is_number ? NUMBER : self->root->own_type, error);
   return (!self->has_types && can_read_as (self->root, BOOLEAN)) ||
       assign (self, self->root, BOOLEAN, error);
 }

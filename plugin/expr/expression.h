@@ -122,6 +122,7 @@ typedef struct {
   GstRowLexer *lexer;
   gboolean owns_lexer;
   gboolean is_condition;
+  gboolean is_number;     /* its value is read as one */
   gboolean has_time_zone; /* so that every timestamp has a zone */
   guint n_sides;
   guint bound_sides; /* a bit for each */

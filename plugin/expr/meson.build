@@ -20,6 +20,7 @@ engine_sources += files(
   'select-list.c',
   'snapshot.c',
   'text-functions.c',
+  'total-list.c',
   'value-set.c',
   'values.c',
 )

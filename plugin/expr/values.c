@@ -166,6 +166,11 @@ gst_row_value_set_decimal (
   if (self->is_decimal)
     self->decimal = gst_row_decimal_pack (
         number, gst_row_scratch_allocate (scratch, gst_row_decimal_measure (number)));
+  /* A sum keeps a cell's zeros, which the fast path for plain numbers does too. */
+  else if (number->n_written_places > self->fixed.scale &&
+      number->n_written_places <= GST_ROW_FIXED_MAX_SCALE)
+    gst_row_fixed_add (
+        &self->fixed, &self->fixed, &(GstRowFixed){ 0, number->n_written_places }, FALSE);
 }
 
 int

@@ -1,6 +1,7 @@
 subdir('concat')
 subdir('cues')
 subdir('diff')
+subdir('group')
 subdir('join')
 subdir('keys')
 subdir('select')

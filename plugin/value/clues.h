@@ -28,6 +28,29 @@ typedef enum {
 /* @cell is trimmed and has no escapes. */
 guint gst_row_cell_find_clues (GstRowCell cell);
 
+/* Whether a column whose cells have @clues is ordered as text. */
+static inline gboolean
+gst_row_clues_mean_text (guint clues)
+{
+  return (clues & GST_ROW_CLUE_CODE) ||
+      (clues & GST_ROW_VALUE_CLUES) == GST_ROW_VALUE_CLUES;
+}
+
+static inline GstRowAspect
+gst_row_clues_get_aspect (guint clues)
+{
+  return clues & GST_ROW_CLUE_DATE ? GST_ROW_ASPECT_DATE_ORDER
+                                   : GST_ROW_ASPECT_DECIMAL_MARK;
+}
+
+/* The reading that the user has set, or 0. */
+static inline guint
+gst_row_notation_get_reading (const GstRowNotation *notation, GstRowAspect aspect)
+{
+  return aspect == GST_ROW_ASPECT_DATE_ORDER ? notation->date_order
+                                             : notation->decimal_mark;
+}
+
 /* The verdict of value/evidence.h that @clues give. */
 static inline guint
 gst_row_clues_get_verdict (guint clues, GstRowAspect aspect)

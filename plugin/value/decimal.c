@@ -27,6 +27,7 @@ reset_digits (GstRowDecimal *self, gsize count)
     self->digits = g_realloc (self->digits, self->capacity);
   }
   self->n_digits = count;
+  self->n_written_places = 0;
   return memset (self->digits, 0, count);
 }
 
@@ -48,6 +49,23 @@ normalize (GstRowDecimal *self, gboolean is_negative, gint64 exponent)
   self->exponent = self->n_digits > 0 ? exponent - (gint64) n_leading : 0;
 }
 
+/* 0 for a number with an exponent. */
+static guint
+count_written_places (GstRowCell cell, GstRowDecimalMark mark)
+{
+  const char *end = cell.bytes + cell.size;
+  const char *point = mark == GST_ROW_DECIMAL_MARK_AUTO
+      ? NULL
+      : memchr (cell.bytes, mark == GST_ROW_DECIMAL_MARK_POINT ? '.' : ',', cell.size);
+  const char *at;
+
+  if (point == NULL)
+    return 0;
+  for (at = point + 1; at < end && gst_row_is_digit (*at);)
+    at++;
+  return at < end && g_ascii_tolower (*at) == 'e' ? 0 : at - point - 1;
+}
+
 gboolean
 gst_row_decimal_parse (GstRowDecimal *self, GstRowCell cell,
     const GstRowNotation *notation, GstRowConvention *column, GError **error)
@@ -67,6 +85,7 @@ gst_row_decimal_parse (GstRowDecimal *self, GstRowCell cell,
   self->is_negative = number.is_negative;
   self->exponent = count > 0 ? number.exponent : 0;
   self->n_digits = count;
+  self->n_written_places = count_written_places (cell, number.mark);
   return TRUE;
 }
 
@@ -99,8 +118,14 @@ gst_row_decimal_negate (GstRowDecimal *self)
     self->is_negative = !self->is_negative;
 }
 
-static gint64
-count_decimals (const GstRowDecimal *self)
+gint64
+gst_row_decimal_count_whole (const GstRowDecimal *self)
+{
+  return self->exponent;
+}
+
+gint64
+gst_row_decimal_count_places (const GstRowDecimal *self)
 {
   return (gint64) self->n_digits - self->exponent;
 }
@@ -109,7 +134,7 @@ static gboolean
 check_sizes (const GstRowDecimal *a, const GstRowDecimal *b, GError **error)
 {
   return (MAX (a->exponent, b->exponent) <= GST_ROW_DECIMAL_MAX_DIGITS &&
-             MAX (count_decimals (a), count_decimals (b)) <=
+             MAX (gst_row_decimal_count_places (a), gst_row_decimal_count_places (b)) <=
                  GST_ROW_DECIMAL_MAX_DIGITS) ||
       gst_row_fail (error, LIMIT,
           "a number has more than %d digits before or after its decimal mark, which is the "
@@ -176,10 +201,12 @@ gst_row_decimal_add (
   if (!check_sizes (a, b, error))
     return FALSE;
 
-  digits = reset_digits (self, exponent + MAX (count_decimals (a), count_decimals (b)));
-  accumulate (
-      digits + (exponent + count_decimals (large)), large->digits, large->n_digits, 1);
-  accumulate (digits + (exponent + count_decimals (small)), small->digits,
+  digits = reset_digits (self,
+      exponent +
+          MAX (gst_row_decimal_count_places (a), gst_row_decimal_count_places (b)));
+  accumulate (digits + (exponent + gst_row_decimal_count_places (large)), large->digits,
+      large->n_digits, 1);
+  accumulate (digits + (exponent + gst_row_decimal_count_places (small)), small->digits,
       small->n_digits, a->is_negative == b->is_negative ? 1 : -1);
   normalize (self, large->is_negative, exponent);
   return TRUE;
@@ -370,7 +397,7 @@ gst_row_decimal_set_fixed (GstRowDecimal *self, const GstRowFixed *fixed)
 gboolean
 gst_row_decimal_get_fixed (const GstRowDecimal *self, GstRowFixed *fixed)
 {
-  const gint64 scale = MAX (count_decimals (self), 0);
+  const gint64 scale = MAX (gst_row_decimal_count_places (self), 0);
   GstRowInt128 units = 0;
 
   if (self->kind > GST_ROW_NUMBER_FINITE || scale > GST_ROW_FIXED_MAX_SCALE ||
@@ -385,7 +412,7 @@ gst_row_decimal_get_fixed (const GstRowDecimal *self, GstRowFixed *fixed)
 gboolean
 gst_row_decimal_split (const GstRowDecimal *self, gint64 *whole, GstRowBlock **fraction)
 {
-  gint64 n_decimals = MAX (count_decimals (self), 0);
+  gint64 n_decimals = MAX (gst_row_decimal_count_places (self), 0);
 
   if (self->kind > GST_ROW_NUMBER_FINITE || self->exponent > MAX_WHOLE_DIGITS ||
       (fraction == NULL && n_decimals > 0))

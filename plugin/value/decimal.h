@@ -20,7 +20,8 @@
 /* A finite number stands for 0.<digits> times ten to the power of @exponent. */
 typedef struct {
   GstRowNumberKind kind;
-  gboolean is_negative; /* never for zero or NaN */
+  gboolean is_negative;   /* never for zero or NaN */
+  guint n_written_places; /* if it was parsed: those after the mark, with any zeros */
 
   /*< private >*/
   gint64 exponent;
@@ -39,6 +40,11 @@ gboolean gst_row_decimal_parse (GstRowDecimal *self, GstRowCell cell,
 
 /* Negative, zero or positive. NaN equals itself and is greater than all else. */
 int gst_row_decimal_compare (const GstRowDecimal *a, const GstRowDecimal *b);
+
+/* The digits before the decimal mark, and those that it needs after it. Either may be
+ * negative. */
+gint64 gst_row_decimal_count_whole (const GstRowDecimal *self);
+gint64 gst_row_decimal_count_places (const GstRowDecimal *self);
 
 void gst_row_decimal_negate (GstRowDecimal *self);
 

@@ -22,8 +22,9 @@ void gst_row_state_heap_clear (GstRowStateHeap *self);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (GstRowStateHeap, gst_row_state_heap_clear)
 
-/* Aligned to 8 bytes, and padded as a block is. Rounds *@size up to what it gives. */
+/* Aligned to 8 bytes, and may be read past as a block. Rounds *@size, which is not 0, up
+ * to what it gives. */
 gpointer gst_row_state_heap_allocate (GstRowStateHeap *self, gsize *size);
 
-/* @size is the rounded one. @piece may be NULL. */
+/* @size is the one that was asked for, or the rounded one. @piece may be NULL. */
 void gst_row_state_heap_release (GstRowStateHeap *self, gpointer piece, gsize size);

@@ -46,27 +46,6 @@ gst_row_order_survey_free (GstRowOrderSurvey *self)
   g_free (self);
 }
 
-static gboolean
-is_text (guint clues)
-{
-  return (clues & GST_ROW_CLUE_CODE) ||
-      (clues & GST_ROW_VALUE_CLUES) == GST_ROW_VALUE_CLUES;
-}
-
-static GstRowAspect
-get_aspect (guint clues)
-{
-  return clues & GST_ROW_CLUE_DATE ? GST_ROW_ASPECT_DATE_ORDER
-                                   : GST_ROW_ASPECT_DECIMAL_MARK;
-}
-
-static guint
-get_given_reading (const GstRowNotation *notation, GstRowAspect aspect)
-{
-  return aspect == GST_ROW_ASPECT_DATE_ORDER ? notation->date_order
-                                             : notation->decimal_mark;
-}
-
 /* Sets @error if @cell, a value by its @clues, cannot be read by @convention. */
 static void
 try_reading (GstRowOrderSurvey *self, GstRowCell cell, guint clues,
@@ -83,10 +62,10 @@ static void
 judge (GstRowOrderSurvey *self, Part *part, GstRowCell cell, guint clues)
 {
   const GstRowNotation *notation = &self->keyer->options.notation;
-  const GstRowAspect aspect = get_aspect (clues);
+  const GstRowAspect aspect = gst_row_clues_get_aspect (clues);
   const guint earlier = gst_row_clues_get_verdict (part->clues, aspect);
   const guint zones = GST_ROW_CLUE_ZONED | GST_ROW_CLUE_ZONELESS;
-  const gboolean is_given = get_given_reading (notation, aspect) != 0;
+  const gboolean is_given = gst_row_notation_get_reading (notation, aspect) != 0;
 
   if (!is_given &&
       gst_row_clues_get_verdict (part->clues | clues, aspect) == GST_ROW_VERDICT_MIXED)
@@ -118,7 +97,8 @@ survey_part (
 {
   Part *part = &self->parts[number];
 
-  for (guint row = 0; row < batch->n_rows && !is_text (part->clues); row++) {
+  for (guint row = 0; row < batch->n_rows && !gst_row_clues_mean_text (part->clues);
+       row++) {
     GstRowCell cell = gst_row_cell_trim (gst_row_cell_plain (
         gst_row_record_cell (&batch->records[row], column), &self->scratch[0]));
     const guint clues = gst_row_cell_find_clues (cell);
@@ -141,8 +121,8 @@ survey_part (
 static guint
 find_reading (const GstRowOrderSurvey *self, const Part *part)
 {
-  const GstRowAspect aspect = get_aspect (part->clues);
-  guint reading = get_given_reading (&self->keyer->options.notation, aspect);
+  const GstRowAspect aspect = gst_row_clues_get_aspect (part->clues);
+  guint reading = gst_row_notation_get_reading (&self->keyer->options.notation, aspect);
 
   if (reading == 0)
     reading = gst_row_clues_get_verdict (part->clues, aspect);
@@ -165,10 +145,10 @@ set_orders (GstRowOrderSurvey *self)
   for (guint i = 0; i < self->keyer->n_keys; i++) {
     const Part *part = &self->parts[i];
     const guint reading = find_reading (self, part);
-    const GstRowOrder order = part->clues == 0 || is_text (part->clues)
+    const GstRowOrder order = part->clues == 0 || gst_row_clues_mean_text (part->clues)
         ? GST_ROW_ORDER_TEXT
         : gst_row_order_by_value (
-              get_aspect (part->clues), is_settled (reading) ? reading : 1);
+              gst_row_clues_get_aspect (part->clues), is_settled (reading) ? reading : 1);
 
     has_changed |= order != self->keyer->orders[i];
     self->keyer->orders[i] = order;
@@ -210,7 +190,7 @@ gst_row_order_survey_finish (
         ? &part->conflict
         : &part->doubt;
 
-    if (*fault != NULL && !is_text (part->clues)) {
+    if (*fault != NULL && !gst_row_clues_mean_text (part->clues)) {
       g_propagate_error (error, g_steal_pointer (fault));
       return FALSE;
     }
