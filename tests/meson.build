@@ -124,6 +124,7 @@ python_tests = [
   'docs/test_docs',
   'doors/test_answers',
   'doors/test_archives',
+  'doors/test_columns',
   'doors/test_defaults',
   'doors/test_diff',
   'doors/test_expressions',

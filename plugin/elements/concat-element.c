@@ -105,24 +105,34 @@ can_reopen (const char *location)
       g_file_test (path, G_FILE_TEST_IS_REGULAR);
 }
 
-static void
-count_type_sharers (Files *self)
+/* Adds @more to the count of @text, which may be NULL, and returns that. */
+static guint
+tally (GHashTable *counts, char *text, guint more)
 {
-  g_autoptr (GHashTable) counts = g_hash_table_new (g_str_hash, g_str_equal);
+  guint count;
+
+  if (text == NULL)
+    return 0;
+  count = GPOINTER_TO_UINT (g_hash_table_lookup (counts, text)) + more;
+  g_hash_table_insert (counts, text, GUINT_TO_POINTER (count));
+  return count;
+}
+
+static void
+count_sharers (Files *self)
+{
+  g_autoptr (GHashTable) types = g_hash_table_new (g_str_hash, g_str_equal);
+  g_autoptr (GHashTable) renames = g_hash_table_new (g_str_hash, g_str_equal);
 
   for (guint i = 0; i < self->count; i++) {
-    char *types = self->files[i].source.column_types;
-
-    if (types != NULL)
-      g_hash_table_insert (counts, types,
-          GUINT_TO_POINTER (GPOINTER_TO_UINT (g_hash_table_lookup (counts, types)) + 1));
+    tally (types, self->files[i].source.column_types, 1);
+    tally (renames, self->files[i].source.rename, 1);
   }
   for (guint i = 0; i < self->count; i++) {
     GstRowFileSource *source = &self->files[i].source;
 
-    if (source->column_types != NULL)
-      source->n_files =
-          GPOINTER_TO_UINT (g_hash_table_lookup (counts, source->column_types));
+    source->n_files = tally (types, source->column_types, 0);
+    source->n_renamed_files = tally (renames, source->rename, 0);
   }
 }
 
@@ -142,7 +152,7 @@ files_new (GstRowConcatElement *element, const GstRowConcatInput *inputs, guint 
     file->source.file.location = g_strdup (inputs[i].location);
     file->source.decoder.findings = (GstRowFindings){ NULL };
   }
-  count_type_sharers (self);
+  count_sharers (self);
   return self;
 }
 

@@ -9,6 +9,7 @@
 #include "io/descriptor.h"
 #include "io/file.h"
 #include "io/location.h"
+#include "pads/input-rename.h"
 #include "pads/input-watch.h"
 #include "pads/pipe-watch.h"
 
@@ -65,12 +66,16 @@ gst_row_file_source_decode (const GstRowFileSource *self, GstRowElement *element
     .reading = { gst_row_csv_options_settle (&self->csv, self->owner), self->decoder,
         member, self->temp_dir, self->file.kind.format == GST_ROW_FORMAT_AUTO, warnings,
         self->sheet } };
+  GstRowInputRename *rename = NULL;
   GstRowInputWatch *watch;
   GstRowStream *rows;
 
   if (!gst_row_parse_size (
           self->max_window_size != NULL ? self->max_window_size : DEFAULT_MAX_WINDOW_SIZE,
-          "max-window-size", &options.max_window_size, error)) {
+          "max-window-size", &options.max_window_size, error) ||
+      (self->rename != NULL &&
+          (rename = gst_row_input_rename_new (element, self->rename, self->file.location,
+               self->n_renamed_files, error)) == NULL)) {
     gst_row_reader_free (file);
     return NULL;
   }
@@ -80,6 +85,10 @@ gst_row_file_source_decode (const GstRowFileSource *self, GstRowElement *element
   if (gst_row_file_src_get_source (GST_ELEMENT (element)) != NULL &&
       self->column_types == NULL)
     options.reading.hints = gst_row_find_needs (element);
+  if (rename != NULL && options.reading.hints != NULL)
+    options.reading.hints =
+        gst_row_input_rename_translate (rename, options.reading.hints);
+  options.reading.is_renamed = rename != NULL;
   watch = gst_row_input_watch_new_for_owner (element, self->owner, file->name,
       gst_row_file_reader_get_fd (file), self->allow_empty);
   gst_row_input_watch_listen (watch, &options.reading.csv, &options.reading.decoder);
@@ -87,7 +96,7 @@ gst_row_file_source_decode (const GstRowFileSource *self, GstRowElement *element
   rows = g_object_get_data (G_OBJECT (self->owner), GST_ROW_ROWS_FILE_KEY) != NULL
       ? gst_row_rows_file_read (file)
       : gst_row_open_rows (gst_row_element_watch_pipe (element, file), &options, error);
-  rows = gst_row_input_watch_wrap (watch, rows);
+  rows = gst_row_input_rename_wrap (rename, gst_row_input_watch_wrap (watch, rows));
   if (rows == NULL || self->column_types == NULL)
     return rows;
   return gst_row_column_types_new (rows, self->column_types,
@@ -108,6 +117,8 @@ gst_row_file_source_add_options (GstRowElementClass *klass, gsize offset)
   gst_row_element_class_add_options (klass, gst_row_sheet_reading_options,
       offset + G_STRUCT_OFFSET (GstRowFileSource, sheet));
   gst_row_element_class_add_options (klass, own_options, offset);
+  gst_row_element_class_add_options (
+      klass, gst_row_rename_options, offset + G_STRUCT_OFFSET (GstRowFileSource, rename));
   gst_row_element_class_add_options (klass, gst_row_empty_input_options,
       offset + G_STRUCT_OFFSET (GstRowFileSource, allow_empty));
 }

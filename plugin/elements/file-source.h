@@ -13,12 +13,14 @@ typedef struct {
   GstRowDecoderOptions decoder;
   GstRowSheetOptions sheet;
   char *column_types;
+  char *rename;
   char *max_window_size;
   char *member;
   char *temp_dir;
   gboolean allow_empty;
   /* The files that a concatenation reads with these column_types, or 0 in rowfilesrc. */
   guint n_files;
+  guint n_renamed_files; /* likewise with this rename */
 } GstRowFileSource;
 
 /* Adds all properties but location. The struct lies at @offset in the instance. */

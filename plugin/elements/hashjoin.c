@@ -4,6 +4,7 @@
 
 #include "elements/elements.h"
 #include "elements/join-element.h"
+#include "ops/select/drop.h"
 
 #define REVIEW_PAD "review"
 
@@ -77,7 +78,9 @@ open_rows (GstRowElement *element, GError **error)
   for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++)
     if (index == NULL || side != join->options.build)
       inputs[side] = gst_row_element_read_rows (element, gst_row_side_name (side));
-  return gst_row_hash_join_new (inputs, index, &options, &listener, error);
+  return gst_row_drop_new (
+      gst_row_hash_join_new (inputs, index, &options, &listener, error), join->drop,
+      error);
 }
 
 static void

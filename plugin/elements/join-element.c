@@ -238,6 +238,8 @@ gst_row_join_class_init (GstRowJoinClass *join_class)
   gst_row_element_class_add_options (
       klass, gst_row_streaming_join_options, G_STRUCT_OFFSET (GstRowJoin, options));
   gst_row_element_class_add_options (
+      klass, gst_row_drop_options, G_STRUCT_OFFSET (GstRowJoin, drop));
+  gst_row_element_class_add_options (
       klass, gst_row_key_options, G_STRUCT_OFFSET (GstRowJoin, options.key));
   gst_row_element_class_add_options (
       klass, gst_row_memory_options, G_STRUCT_OFFSET (GstRowJoin, options.memory));

@@ -13,6 +13,7 @@
 typedef struct {
   GstRowElement parent;
   GstRowJoinOptions options;
+  char *drop;
 
   /*< private >*/
   GstRowJoinStats stats;     /* object lock; without the samples */

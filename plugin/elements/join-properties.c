@@ -178,6 +178,17 @@ const GstRowOption gst_row_memory_options[] = {
           side_notation[GST_ROW_RIGHT].zone_name, NULL, \
           "The zone of the right's times that name none; unset: as for both sides")
 
+#define KEY_EXPRESSION_OPTIONS \
+  GST_ROW_OPTION_STRING ("left-key", GstRowJoinOptions, side_key[GST_ROW_LEFT], NULL, \
+      "The left's keys as expressions, comma-separated, such as lower(trim(mail))"), \
+      GST_ROW_OPTION_STRING ("right-key", GstRowJoinOptions, side_key[GST_ROW_RIGHT], \
+          NULL, "The right's keys as expressions, comma-separated")
+
+const GstRowOption gst_row_key_expression_options[] = {
+  KEY_EXPRESSION_OPTIONS,
+  { NULL },
+};
+
 const GstRowOption gst_row_join_key_options[] = {
   KEY_NAME_OPTIONS,
   SIDE_NOTATION_OPTIONS,
@@ -224,10 +235,7 @@ const GstRowOption gst_row_join_options[] = {
       "An equal as-of value counts"),
   GST_ROW_OPTION_STRING ("tolerance", GstRowJoinOptions, asof.tolerance, NULL,
       "The greatest as-of distance: a number, or 500ms, 90s, 5min, 2h or 7d"),
-  GST_ROW_OPTION_STRING ("left-key", GstRowJoinOptions, side_key[GST_ROW_LEFT], NULL,
-      "The left's keys as expressions, comma-separated, such as lower(trim(mail))"),
-  GST_ROW_OPTION_STRING ("right-key", GstRowJoinOptions, side_key[GST_ROW_RIGHT], NULL,
-      "The right's keys as expressions, comma-separated"),
+  KEY_EXPRESSION_OPTIONS,
   { NULL },
 };
 
@@ -289,6 +297,11 @@ const GstRowOption gst_row_concat_source_options[] = {
       "Add a first column of this name, with the name of each row's input"),
   GST_ROW_OPTION_STRING ("source-names", GstRowConcatOptions, source_names, NULL,
       "What the source column calls the inputs, comma-separated"),
+  { NULL },
+};
+
+const GstRowOption gst_row_drop_options[] = {
+  { "drop", "Columns to leave out of the output, comma-separated", 0, G_TYPE_STRING },
   { NULL },
 };
 

@@ -17,6 +17,9 @@ extern const GstRowOption gst_row_load_notation_options[]; /* without date-order
 extern const GstRowOption gst_row_key_options[];
 extern const GstRowOption gst_row_diff_key_options[]; /* null keys match */
 
+/* For a member that is a string. */
+extern const GstRowOption gst_row_drop_options[];
+
 /* Members of GstRowMemoryOptions. */
 extern const GstRowOption gst_row_memory_options[];
 
@@ -29,6 +32,7 @@ extern const GstRowOption gst_row_streaming_join_options[]; /* both, but not SQL
 
 /* Of the first of those, the ones that name the key and spell its values. */
 extern const GstRowOption gst_row_join_key_options[];
+extern const GstRowOption gst_row_key_expression_options[];
 
 /* Members of GstRowConcatOptions. */
 extern const GstRowOption gst_row_concat_options[];

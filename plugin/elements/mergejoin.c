@@ -2,6 +2,7 @@
 /* mergejoin: joins two sorted inputs, and reads no more of them than the demand needs. */
 #include "elements/elements.h"
 #include "elements/join-element.h"
+#include "ops/select/drop.h"
 #include "pads/live-input.h"
 #include "pads/upstream.h"
 
@@ -77,7 +78,8 @@ open_rows (GstRowElement *element, GError **error)
                                            : gst_row_deadline_wrap_awaited) (
           options.deadline, gst_row_input_make_cancellable (pad, inputs[side]));
   }
-  return gst_row_merge_join_new (inputs, &options, &listener, error);
+  return gst_row_drop_new (
+      gst_row_merge_join_new (inputs, &options, &listener, error), join->drop, error);
 }
 
 static void

@@ -4,6 +4,8 @@
 #include "elements/join-element.h"
 #include "elements/join-properties.h"
 #include "ops/diff/diff.h"
+#include "ops/select/drop.h"
+#include "ops/select/select.h"
 
 enum {
   PROP_STATS = GST_ROW_OPTION_ID + 1,
@@ -14,6 +16,8 @@ G_DECLARE_FINAL_TYPE (GstRowDiff, gst_row_diff, GST, ROW_DIFF, GstRowElement)
 struct _GstRowDiff {
   GstRowElement parent;
   GstRowDiffOptions options;
+  GstRowSelectOptions result;
+  char *drop;
   GstStructure *stats; /* object lock; all zero until the end */
 };
 
@@ -49,6 +53,14 @@ static const GstRowOption diff_options[] = {
   GST_ROW_OPTION_ENUM ("repeats", GstRowDiffOptions, repeats, repeats_get_type,
       GST_ROW_REPEATS_ERROR,
       "A repeated key is an error, or its rows pair in their order"),
+  GST_ROW_OPTION_INT64 ("limit", GstRowDiffOptions, limit, GST_ROW_NO_LIMIT,
+      "Give only this many rows, and still count all; -1: none"),
+  { NULL },
+};
+
+static const GstRowOption result_options[] = {
+  GST_ROW_OPTION_STRING ("select", GstRowSelectOptions, select, NULL,
+      "The output columns, as in \"change, id, total as due\"; unset: all"),
   { NULL },
 };
 
@@ -103,10 +115,16 @@ open_rows (GstRowElement *element, GError **error)
   GstRowStream *inputs[] = { gst_row_element_read_rows (element, "left"),
     gst_row_element_read_rows (element, "right") };
   GstRowDiffOptions options = self->options;
+  GstRowStream *rows;
 
+  options.has_limit = options.limit != GST_ROW_NO_LIMIT;
   options.join = gst_row_element_settle_join_options (element, &options.join);
   keep_stats (self, describe_stats (&(GstRowDiffStats){ 0 }));
-  return gst_row_diff_new (inputs, &options, &listener, error);
+  rows = gst_row_diff_new (inputs, &options, &listener, error);
+  self->result.notation = options.join.key.notation;
+  if (rows != NULL && self->result.select != NULL)
+    rows = gst_row_select_stream_new (rows, &self->result, error);
+  return gst_row_drop_new (rows, self->drop, error);
 }
 
 static void
@@ -151,6 +169,12 @@ gst_row_diff_class_init (GstRowDiffClass *diff_class)
       klass, gst_row_diff_key_options, G_STRUCT_OFFSET (GstRowDiff, options.join.key));
   gst_row_element_class_add_options (
       klass, gst_row_memory_options, G_STRUCT_OFFSET (GstRowDiff, options.join.memory));
+  gst_row_element_class_add_options (
+      klass, gst_row_key_expression_options, G_STRUCT_OFFSET (GstRowDiff, options.join));
+  gst_row_element_class_add_options (
+      klass, result_options, G_STRUCT_OFFSET (GstRowDiff, result));
+  gst_row_element_class_add_options (
+      klass, gst_row_drop_options, G_STRUCT_OFFSET (GstRowDiff, drop));
   klass->open_rows = open_rows;
 
   object_class->get_property = get_property;

@@ -1,6 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* rowselect: filters rows, and picks and renames columns. */
-#include "base/setting-parse.h"
 #include "elements/elements.h"
 #include "elements/join-properties.h"
 #include "elements/needs.h"
@@ -22,8 +21,6 @@ GST_ELEMENT_REGISTER_DEFINE (
     rowselect, "rowselect", GST_RANK_NONE, gst_row_select_get_type ());
 
 static const GstRowOption own_options[] = {
-  GST_ROW_OPTION_STRING ("drop", GstRowSelect, drop, NULL,
-      "Columns to leave out of the output, comma-separated"),
   GST_ROW_OPTION_INT64 ("limit", GstRowSelect, limit, GST_ROW_NO_LIMIT,
       "Stop after this many rows have passed; -1: none"),
   { NULL },
@@ -45,7 +42,6 @@ static GstRowStream *
 open_rows (GstRowElement *element, GError **error)
 {
   GstRowSelect *self = GST_ROW_SELECT (element);
-  g_auto (GStrv) dropped = NULL;
   GstRowStream *rows;
 
   if (self->limit < GST_ROW_NO_LIMIT) {
@@ -53,13 +49,9 @@ open_rows (GstRowElement *element, GError **error)
         "{limit=%" G_GINT64_FORMAT "} is not a number of rows.", self->limit);
     return NULL;
   }
-  if (self->drop != NULL &&
-      (dropped = gst_row_parse_names (self->drop, "drop", error)) == NULL)
-    return NULL;
   rows = gst_row_select_stream_new (
       gst_row_element_read_rows (element, "sink"), &self->options, error);
-  if (rows != NULL && dropped != NULL)
-    rows = gst_row_drop_new (rows, g_steal_pointer (&dropped));
+  rows = gst_row_drop_new (rows, self->drop, error);
   return rows != NULL && self->limit != GST_ROW_NO_LIMIT
       ? gst_row_limit_new (rows, self->limit)
       : rows;
@@ -79,6 +71,8 @@ gst_row_select_class_init (GstRowSelectClass *select_class)
       klass, gst_row_select_options, G_STRUCT_OFFSET (GstRowSelect, options));
   gst_row_element_class_add_options (
       klass, gst_row_notation_options, G_STRUCT_OFFSET (GstRowSelect, options.notation));
+  gst_row_element_class_add_options (
+      klass, gst_row_drop_options, G_STRUCT_OFFSET (GstRowSelect, drop));
   gst_row_element_class_add_options (klass, own_options, 0);
   klass->open_rows = open_rows;
 }

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "elements/shared-types.h"
 
+#include "pads/siblings.h"
+
 typedef struct {
   GstRowTypeSharing parent;
   GstRowElement *element;
@@ -24,16 +26,9 @@ is_nowhere (GstRowTypeSharing *sharing, const char *name)
 static guint
 count_alike (GstRowElement *element, const char *types)
 {
-  g_autoptr (GstObject) bin = gst_object_get_parent (GST_OBJECT (element));
-  g_autolist (GstObject) children = NULL;
+  g_autolist (GstObject) children = gst_row_list_siblings (GST_ELEMENT (element));
   guint count = 0;
 
-  if (!GST_IS_BIN (bin))
-    return 1;
-  GST_OBJECT_LOCK (bin);
-  for (GList *link = GST_BIN_CHILDREN (bin); link != NULL; link = link->next)
-    children = g_list_prepend (children, gst_object_ref (link->data));
-  GST_OBJECT_UNLOCK (bin);
   for (GList *link = children; link != NULL; link = link->next) {
     g_autofree char *theirs = NULL;
 

@@ -32,6 +32,7 @@ typedef struct {
   GstRowWarnings warnings;
   GstRowSheetOptions sheet;
   GstRowReadHints *hints; /* or NULL; it outlives the stream */
+  gboolean is_renamed;    /* the columns will get other names */
 } GstRowReadOptions;
 
 /* The properties of rowfilesink that a format may use. */

@@ -25,6 +25,7 @@ pick_wanted (GstRowOutputHeader *self, const GstRowView *view, GError **error)
   guint n_columns = g_strv_length (self->wanted);
   g_autoptr (GstRowSchema) schema = gst_row_schema_new (FALSE);
   g_autofree GstRowPick *picks = g_new (GstRowPick, n_columns);
+  GstRowView *picked;
 
   for (guint i = 0; i < n_columns; i++) {
     GstRowColumn named = *gst_row_schema_describe (view->schema, self->wanted[i]);
@@ -39,7 +40,9 @@ pick_wanted (GstRowOutputHeader *self, const GstRowView *view, GError **error)
         ? view->picks[column]
         : (GstRowPick){ GST_ROW_NO_SOURCE, GST_ROW_NO_SOURCE };
   }
-  return gst_row_view_new (schema, view->n_parts, picks);
+  picked = gst_row_view_new (schema, view->n_parts, picks);
+  picked->highlights = view->highlights;
+  return picked;
 }
 
 static gboolean

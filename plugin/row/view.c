@@ -37,6 +37,7 @@ gst_row_view_compose (GstRowView *outer, const GstRowView *inner)
 {
   g_autoptr (GstRowView) self = outer;
   g_autofree GstRowPick *picks = g_new (GstRowPick, self->schema->n_columns);
+  GstRowView *composed;
 
   for (guint i = 0; i < self->schema->n_columns; i++) {
     GstRowPick *pick = &picks[i];
@@ -51,7 +52,9 @@ gst_row_view_compose (GstRowView *outer, const GstRowView *inner)
       pick->first.part += inner->n_parts - 1;
     }
   }
-  return gst_row_view_new (self->schema, self->n_parts - 1 + inner->n_parts, picks);
+  composed = gst_row_view_new (self->schema, self->n_parts - 1 + inner->n_parts, picks);
+  composed->highlights = inner->highlights;
+  return composed;
 }
 
 GstRowView *

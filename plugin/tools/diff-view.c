@@ -25,11 +25,11 @@ static const Style change_styles[] = { [GST_ROW_CHANGE_ADDED] = STYLE_GREEN,
 static GstRowChange
 get_change (const Sample *sample, guint row)
 {
-  GstRowChange change = 0;
+  const GstRowHighlight highlight = sample_get_highlight (sample, row);
 
-  while (!g_str_equal (gst_row_change_names[change], sample_get (sample, row, 0)->str))
-    change++;
-  return change;
+  return highlight == GST_ROW_HIGHLIGHT_ADDED  ? GST_ROW_CHANGE_ADDED
+      : highlight == GST_ROW_HIGHLIGHT_REMOVED ? GST_ROW_CHANGE_REMOVED
+                                               : GST_ROW_CHANGE_CHANGED;
 }
 
 /* The bytes to leave out at the start of two long values, so that cutting them cannot
@@ -61,66 +61,191 @@ add_value_from (Table *table, Style style, const GString *value, gsize start)
   table_add_value (table, style, rest != NULL ? rest : value);
 }
 
-/* The column's name, the old value and the new, which are the cells from @first on. */
 static void
-add_changed_cell (Table *table, const Sample *sample, guint row, guint first)
+add_old_and_new (Table *table, const GString *old, const GString *new)
 {
-  const GString *old = sample_get (sample, row, first + 1),
-                *new = sample_get (sample, row, first + 2);
   gsize start = measure_shared_start (old, new);
 
-  table_add_value (table, STYLE_PLAIN, sample_get (sample, row, first));
   add_value_from (table, STYLE_RED, old, start);
   add_value_from (table, STYLE_GREEN, new, start);
 }
 
-static gboolean
-has_changed_row (const Sample *sample)
+static void
+add_name (Table *table, Style style, const Sample *sample, guint column)
 {
-  for (guint row = 0; row < sample->rows->len; row++)
-    if (get_change (sample, row) == GST_ROW_CHANGE_CHANGED)
-      return TRUE;
-  return FALSE;
+  table_add (table, style, screen_spell (sample->schema->columns[column].name, -1));
 }
 
+static guint
+find_changed_row (const Sample *sample)
+{
+  guint row = 0;
+
+  while (row < sample->rows->len && get_change (sample, row) != GST_ROW_CHANGE_CHANGED)
+    row++;
+  return row;
+}
+
+/* The rows as they are. @is_by_cell says that they have all columns of that layout. */
 static void
-draw_changes (const Sample *sample, gboolean is_by_cell, Screen *screen)
+draw_result (const Sample *sample, gboolean is_by_cell, Screen *screen)
 {
   const GstRowSchema *schema = sample->schema;
   /* The values themselves show which is null. */
   guint n_all = schema->n_columns -
       (is_by_cell && gst_row_schema_find (schema, GST_ROW_DIFF_NULL_COLUMN) >= 0);
   guint n_own = n_all - (is_by_cell ? N_CELL_COLUMNS : 0);
-  guint n_columns = has_changed_row (sample) ? n_all : n_own;
+  guint n_columns = find_changed_row (sample) < sample->rows->len ? n_all : n_own;
+  const int of_changed = gst_row_schema_find (schema, "changed_columns");
   g_autoptr (Table) table = table_new (n_columns);
 
   for (guint i = 0; i < n_columns; i++)
-    table_add (table, STYLE_BOLD, screen_spell (sample->schema->columns[i].name, -1));
+    add_name (table, STYLE_BOLD, sample, i);
   for (guint row = 0; row < sample->rows->len; row++) {
     GstRowChange change = get_change (sample, row);
     gboolean is_changed = change == GST_ROW_CHANGE_CHANGED;
 
     for (guint i = 0; i < (is_changed ? n_own : n_columns); i++)
-      if (!is_changed && (is_by_cell ? i >= n_own : i == 1))
+      if (!is_changed && (is_by_cell ? i >= n_own : (int) i == of_changed))
         table_add (table, STYLE_PLAIN, g_strdup (""));
       else
-        table_add_value (table, i > 0 && is_changed ? STYLE_PLAIN : change_styles[change],
+        table_add_value (table,
+            i > 0 && is_changed &&
+                    sample_get_mark (sample, row, i)->kind != GST_ROW_MARK_CHANGED
+                ? STYLE_PLAIN
+                : change_styles[change],
             sample_get (sample, row, i));
-    if (is_changed && is_by_cell)
-      add_changed_cell (table, sample, row, n_own);
+    if (!is_changed || !is_by_cell)
+      continue;
+    table_add_value (table, STYLE_PLAIN, sample_get (sample, row, n_own));
+    add_old_and_new (
+        table, sample_get (sample, row, n_own + 1), sample_get (sample, row, n_own + 2));
   }
   table_draw (table, screen);
 }
 
-static void
-mention_rest (const Sample *sample, Screen *screen)
+static gboolean
+has_mark (const Sample *sample, guint row, guint column, GstRowMarkKind kind)
 {
-  g_autofree char *count =
-      gst_row_count_describe (sample->n_rows - sample->rows->len, "more change");
+  return sample_get_mark (sample, row, column)->kind == kind;
+}
+
+/* The first rows that make about MAX_CHANGES lines. */
+static guint
+count_rows_to_draw (const Sample *sample)
+{
+  guint row = 0;
+
+  for (guint n_lines = 0; row < sample->rows->len && n_lines < MAX_CHANGES; row++) {
+    n_lines += get_change (sample, row) != GST_ROW_CHANGE_CHANGED;
+    for (guint i = 0; i < sample->schema->n_columns; i++)
+      n_lines += has_mark (sample, row, i, GST_ROW_MARK_CHANGED);
+  }
+  return row;
+}
+
+/* The label and the key, which start each line of a changed cell. */
+static GArray *
+list_leading_columns (const Sample *sample, guint row)
+{
+  GArray *columns = g_array_new (FALSE, FALSE, sizeof (guint));
+
+  for (guint i = 0; i < sample->schema->n_columns; i++)
+    if (has_mark (sample, row, i, GST_ROW_MARK_LABEL) ||
+        sample_get_mark (sample, row, i)->is_key)
+      g_array_append_val (columns, i);
+  return columns;
+}
+
+static void
+add_changed_cells (Table *table, const Sample *sample, guint row, const GArray *leading)
+{
+  for (guint i = 0; i < sample->schema->n_columns; i++) {
+    if (!has_mark (sample, row, i, GST_ROW_MARK_CHANGED))
+      continue;
+    for (guint k = 0; k < leading->len; k++)
+      table_add_value (table,
+          k == 0 ? change_styles[GST_ROW_CHANGE_CHANGED] : STYLE_PLAIN,
+          sample_get (sample, row, g_array_index (leading, guint, k)));
+    add_name (table, STYLE_PLAIN, sample, i);
+    add_old_and_new (
+        table, sample_get_mark (sample, row, i)->value, sample_get (sample, row, i));
+  }
+}
+
+static void
+draw_changed_cells (const Sample *sample, guint n_rows, Screen *screen)
+{
+  static const char *const names[N_CELL_COLUMNS] = { "column", "old", "new" };
+  const guint first = find_changed_row (sample);
+  g_autoptr (GArray) leading = NULL;
+  g_autoptr (Table) table = NULL;
+
+  if (first >= n_rows)
+    return;
+  leading = list_leading_columns (sample, first);
+  table = table_new (leading->len + N_CELL_COLUMNS);
+  for (guint k = 0; k < leading->len; k++)
+    add_name (table, STYLE_BOLD, sample, g_array_index (leading, guint, k));
+  for (guint i = 0; i < N_CELL_COLUMNS; i++)
+    table_add (table, STYLE_BOLD, g_strdup (names[i]));
+  for (guint row = first; row < n_rows; row++)
+    add_changed_cells (table, sample, row, leading);
+  table_draw (table, screen);
+}
+
+/* The added and the removed ones, without the column changed_columns. */
+static void
+draw_whole_rows (const Sample *sample, guint n_rows, Screen *screen)
+{
+  const guint n_columns = sample->schema->n_columns;
+  g_autoptr (Table) table = table_new (n_columns - 1);
+  gboolean has_rows = FALSE;
+
+  for (guint i = 0; i < n_columns; i += i == 0 ? 2 : 1)
+    add_name (table, STYLE_BOLD, sample, i);
+  for (guint row = 0; row < n_rows; row++) {
+    const GstRowChange change = get_change (sample, row);
+
+    has_rows |= change != GST_ROW_CHANGE_CHANGED;
+    for (guint i = 0; change != GST_ROW_CHANGE_CHANGED && i < n_columns;
+         i += i == 0 ? 2 : 1)
+      table_add_value (table, change_styles[change], sample_get (sample, row, i));
+  }
+  if (has_rows)
+    table_draw (table, screen);
+}
+
+/* Returns how many of the rows it has drawn. A flag about the result's columns asks to
+ * see just those. */
+static guint
+draw_changes (const Sample *sample, const Request *request, Screen *screen)
+{
+  const char *layout = request_get (request, "layout");
+  const gboolean has_all_columns =
+      request_get (request, "select") == NULL && request_get (request, "drop") == NULL;
+  guint n_rows;
+
+  if (sample->n_rows == 0)
+    return 0;
+  if (layout != NULL || !has_all_columns) {
+    draw_result (sample, has_all_columns && g_strcmp0 (layout, "cells") == 0, screen);
+    return sample->rows->len;
+  }
+  n_rows = count_rows_to_draw (sample);
+  draw_changed_cells (sample, n_rows, screen);
+  draw_whole_rows (sample, n_rows, screen);
+  return n_rows;
+}
+
+static void
+mention_rest (guint64 n_rows, Screen *screen)
+{
+  g_autofree char *count = gst_row_count_describe (n_rows, "more change");
   g_autofree char *text = g_strdup_printf (
       ELLIPSIS " and %s. For all, add -o changes.xlsx or --format csv.", count);
 
-  if (sample->n_rows > sample->rows->len)
+  if (n_rows > 0)
     screen_add_paragraph (screen, STYLE_DIM, text, 0);
 }
 
@@ -197,15 +322,6 @@ draw_advice (const char *advice, Screen *screen)
   screen_add (screen, STYLE_PLAIN, "\n");
 }
 
-void
-diff_view_adjust (Plan *plan)
-{
-  Node *diff = plan->steps->pdata[0];
-
-  if (request_get (diff->step, "layout") == NULL)
-    node_set (diff, "layout", "cells");
-}
-
 /* The summary has the advice on spelling, and the columns that only one side has. */
 gboolean
 diff_view_take_warning (Outcome *outcome, const GError *warning, const char *words)
@@ -233,10 +349,9 @@ diff_view_run (Plan *plan, const Request *request, Outcome *outcome, GError **er
   for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++)
     draw_lone_columns (outcome->stats, request, side, &screen);
   draw_columns (outcome->stats, &screen);
-  if (outcome->sample->n_rows > 0)
-    draw_changes (outcome->sample,
-        g_str_equal (node_get (plan->steps->pdata[0], "layout"), "cells"), &screen);
-  mention_rest (outcome->sample, &screen);
+  mention_rest (
+      outcome->sample->n_rows - draw_changes (outcome->sample, request, &screen),
+      &screen);
   if (outcome->advice != NULL)
     draw_advice (outcome->advice, &screen);
   return screen_flush (&screen, error);

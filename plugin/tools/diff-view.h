@@ -7,6 +7,5 @@
 /* The members of its View. */
 gboolean diff_view_run (
     Plan *plan, const Request *request, Outcome *outcome, GError **error);
-void diff_view_adjust (Plan *plan);
 gboolean diff_view_take_warning (
     Outcome *outcome, const GError *warning, const char *words);

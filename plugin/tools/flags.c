@@ -248,6 +248,8 @@ flags_new (const Verb *verb)
 
   add_element (flags, SCOPE_OPERATION, verb->factory);
   add_own_flags (flags, verb);
+  if (verb->selects_result)
+    add_element (flags, SCOPE_OPERATION, "rowselect");
   add_element (flags, SCOPE_INPUTS, "rowfilesrc");
   if (verb->sorted_factory != NULL)
     add_element (flags, SCOPE_OPERATION, verb->sorted_factory);

@@ -43,15 +43,25 @@ give_file (GstElement *operation, GstElement *source)
   return is_taken;
 }
 
+/* Files that a concatenation reads itself share a rename only with each other. */
+static gboolean
+shares_with_table (const Plan *plan, const Node *node)
+{
+  for (guint i = 0; node_get (node, "rename") != NULL && i < plan->sources->len; i++)
+    if (node_get (plan->sources->pdata[i], "uri") != NULL)
+      return TRUE;
+  return FALSE;
+}
+
 /* The node's peer has been added. Returns whether the two could be linked. */
 static gboolean
-add_linked (GstElement *pipeline, const Node *node)
+add_linked (GstElement *pipeline, const Plan *plan, const Node *node)
 {
   GstElement *element = pipeline_make_element (node);
   g_autoptr (GstElement) peer =
       node->peer != NULL ? dup_operation (pipeline, node->peer) : NULL;
 
-  if (peer != NULL && give_file (peer, element))
+  if (peer != NULL && !shares_with_table (plan, node) && give_file (peer, element))
     return TRUE;
   gst_bin_add (GST_BIN (pipeline), element);
   if (node->scope == SCOPE_FILE_OUTPUTS)
@@ -70,11 +80,11 @@ pipeline_new (const Plan *plan, GError **error)
 
   pipeline = gst_object_ref_sink (gst_pipeline_new (NULL));
   for (guint i = plan->operations->len; i > 0; i--)
-    is_linked &= add_linked (pipeline, plan->operations->pdata[i - 1]);
+    is_linked &= add_linked (pipeline, plan, plan->operations->pdata[i - 1]);
   for (guint i = 0; i < plan->sources->len; i++)
-    is_linked &= add_linked (pipeline, plan->sources->pdata[i]);
+    is_linked &= add_linked (pipeline, plan, plan->sources->pdata[i]);
   for (guint i = 0; i < plan->sinks->len; i++)
-    is_linked &= add_linked (pipeline, plan->sinks->pdata[i]);
+    is_linked &= add_linked (pipeline, plan, plan->sinks->pdata[i]);
 
   if (is_linked)
     return g_steal_pointer (&pipeline);

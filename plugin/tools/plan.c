@@ -72,6 +72,24 @@ limit_window (Node *source)
         size < MIN_WINDOW_MIB * MIB ? G_STRINGIFY (MIN_WINDOW_MIB) "M" : limit);
 }
 
+/* Tables have it too, and a side's list adds to the one for all inputs. */
+static void
+set_rename (Node *source)
+{
+  const Scope scopes[] = { SCOPE_INPUTS, source->scope };
+  g_autoptr (GString) list = NULL;
+
+  for (guint i = 0; i < G_N_ELEMENTS (scopes); i++) {
+    Flag *flag = flags_find_property (source->step->flags, scopes[i], "rename");
+
+    if (flag == NULL || flag->value == NULL)
+      continue;
+    flag->is_used = TRUE;
+    list = list == NULL ? g_string_new (NULL) : g_string_append_c (list, ',');
+    node_set (source, "rename", g_string_append (list, flag->value)->str);
+  }
+}
+
 static Node *
 add_source (Plan *self, const Request *step, guint index, GError **error)
 {
@@ -86,8 +104,10 @@ add_source (Plan *self, const Request *step, guint index, GError **error)
     node_apply (source, source->scope, NULL);
     node_set (source, "temp-dir", request_get (step, "temp-dir"));
     limit_window (source);
+    set_rename (source);
     return source;
   }
+  set_rename (source);
   node_set (source, "query", request_get_side (step, side, "query"));
   return !request_is_on (step, "sorted") || table_order_set (source, side, error) ? source
                                                                                   : NULL;
@@ -211,8 +231,6 @@ add_view (Plan *self, const Request *request)
 
   node_link (sink, self->operations->pdata[self->operations->len - 1], "src");
   g_ptr_array_add (self->sinks, sink);
-  if (request->verb->view.adjust != NULL)
-    request->verb->view.adjust (self);
 }
 
 /* A review is for a spreadsheet program, and is read back by its columns' names. */
@@ -322,7 +340,7 @@ filter_input (Plan *self, const Request *step, GstRowSide side, Node *from)
 static Node *
 add_step (Plan *self, const Request *step, Node *so_far, GError **error)
 {
-  static const char *const after_where[] = { "limit", "select", NULL };
+  static const char *const after_where[] = { "drop", "limit", "select", NULL };
   const Verb *verb = step->verb;
   const char *factory = request_is_on (step, "sorted") && verb->sorted_factory != NULL
       ? verb->sorted_factory
@@ -352,6 +370,33 @@ add_step (Plan *self, const Request *step, Node *so_far, GError **error)
     return operation;
   filter = add_filter (self, step, SCOPE_OPERATION, "where", operation);
   return where_share (operation, filter, error) ? filter : NULL;
+}
+
+/* Returns the node that gives the rows of @from as the flags of a rowselect ask, as far
+ * as no element of the step has taken those. */
+static Node *
+select_result (Plan *self, const Request *step, Node *from)
+{
+  static const char *const names[] = { "where", "select", "drop", "limit" };
+  Node *last = from;
+
+  for (guint i = 0; i < G_N_ELEMENTS (names); i++) {
+    Flag *flag = flags_find_property (step->flags, SCOPE_OPERATION, names[i]);
+
+    if (flag == NULL || flag->value == NULL || flag->is_used)
+      continue;
+    if (last == from)
+      last = add_filter (self, step, SCOPE_OPERATION, "result", from);
+    flag->is_used = TRUE;
+    node_set (last, names[i], flag->value);
+  }
+  for (guint i = 0; i < G_N_ELEMENTS (notation_properties); i++) {
+    Flag *flag = flags_find (step->flags, notation_properties[i]);
+
+    if (flag != NULL && (last != from || flag->scope == SCOPE_OPERATION))
+      flag->is_used = TRUE;
+  }
+  return last;
 }
 
 static void
@@ -512,6 +557,7 @@ plan_new (const Request *request, GError **error)
   do {
     if ((result = add_step (self, step, result, error)) == NULL)
       return NULL;
+    result = select_result (self, step, result);
   } while ((step = step->next) != NULL);
   self->is_viewed = is_viewed (request);
   if (self->is_viewed)

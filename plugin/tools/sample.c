@@ -11,6 +11,8 @@ sample_new (guint max_rows)
   Sample *self = g_new0 (Sample, 1);
 
   self->rows = g_ptr_array_new_with_free_func ((GDestroyNotify) g_ptr_array_unref);
+  self->row_highlights = g_string_new (NULL);
+  self->marks = g_ptr_array_new_with_free_func ((GDestroyNotify) g_array_unref);
   self->max_rows = max_rows;
   return self;
 }
@@ -20,6 +22,9 @@ sample_free (Sample *self)
 {
   g_clear_pointer (&self->schema, gst_row_schema_unref);
   g_ptr_array_unref (self->rows);
+  gst_row_highlights_clear (&self->highlights);
+  g_string_free (self->row_highlights, TRUE);
+  g_ptr_array_unref (self->marks);
   g_free (self);
 }
 
@@ -44,6 +49,33 @@ free_cell (gpointer text)
 }
 
 static void
+clear_mark (gpointer mark)
+{
+  free_cell (((SampleMark *) mark)->value);
+}
+
+static void
+keep_highlights (Sample *self, const GstRowBatch *batch, gsize row)
+{
+  const GstRowHighlight highlight = batch->view != NULL
+      ? gst_row_highlights_read (
+            &self->highlights, batch->view, batch->records + row * batch->view->n_parts)
+      : GST_ROW_HIGHLIGHT_NONE;
+  GArray *marks = g_array_new (FALSE, FALSE, sizeof (SampleMark));
+
+  g_array_set_clear_func (marks, clear_mark);
+  for (guint i = 0; highlight != GST_ROW_HIGHLIGHT_NONE && i < batch->schema->n_columns;
+       i++) {
+    const GstRowMark *mark = &self->highlights.marks[i];
+
+    g_array_append_vals (
+        marks, &(SampleMark){ mark->kind, copy_cell (mark->value), mark->is_key }, 1);
+  }
+  g_string_append_c (self->row_highlights, (char) highlight);
+  g_ptr_array_add (self->marks, marks);
+}
+
+static void
 keep_rows (Sample *self, const GstRowBatch *batch)
 {
   for (guint row = 0; row < batch->n_rows && self->rows->len < self->max_rows; row++) {
@@ -52,6 +84,7 @@ keep_rows (Sample *self, const GstRowBatch *batch)
     for (guint i = 0; i < batch->schema->n_columns; i++)
       g_ptr_array_add (cells, copy_cell (gst_row_batch_cell (batch, row, i)));
     g_ptr_array_add (self->rows, cells);
+    keep_highlights (self, batch, row);
   }
 }
 
@@ -93,4 +126,16 @@ sample_get (const Sample *self, guint row, guint column)
 
   /* A later row may have brought more columns. */
   return column < cells->len ? cells->pdata[column] : NULL;
+}
+
+GstRowHighlight
+sample_get_highlight (const Sample *self, guint row)
+{
+  return (GstRowHighlight) self->row_highlights->str[row];
+}
+
+const SampleMark *
+sample_get_mark (const Sample *self, guint row, guint column)
+{
+  return &g_array_index ((GArray *) self->marks->pdata[row], SampleMark, column);
 }

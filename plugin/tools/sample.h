@@ -4,7 +4,14 @@
 
 #include <gst/gst.h>
 
-#include "row/schema.h"
+#include "row/highlights.h"
+
+/* What the highlights of a diff say of a cell. */
+typedef struct {
+  GstRowMarkKind kind;
+  GString *value; /* NULL for null */
+  gboolean is_key;
+} SampleMark;
 
 typedef struct {
   GstRowSchema *schema; /* NULL if nothing came */
@@ -13,6 +20,9 @@ typedef struct {
 
   /*< private >*/
   guint max_rows;
+  GstRowHighlights highlights;
+  GString *row_highlights;
+  GPtrArray *marks; /* for each row, an array of SampleMark */
   GstElement *sink;
   GThread *thread;
 } Sample;
@@ -28,3 +38,8 @@ void sample_finish (Sample *self);
 
 /* NULL for null. */
 const GString *sample_get (const Sample *self, guint row, guint column);
+
+GstRowHighlight sample_get_highlight (const Sample *self, guint row);
+
+/* Only for a row that has a highlight. */
+const SampleMark *sample_get_mark (const Sample *self, guint row, guint column);

@@ -6,13 +6,14 @@
 #include "elements/pushdown.h"
 #include "tools/pipeline.h"
 
-/* Sets @property to the table of @end. Fails unless that is in the join's database. */
+/* Sets @property to the table of @end. Fails unless that is in the join's database, and
+ * keeps its names. */
 static gboolean
 take_table (Node *join, const char *property, const Node *end)
 {
   g_autofree char *table = NULL, *uri = NULL;
 
-  if (!gst_row_is_database_uri (end->location))
+  if (!gst_row_is_database_uri (end->location) || node_get (end, "rename") != NULL)
     return FALSE;
   uri = gst_row_database_uri_split (end->location, &table);
   if (node_get (join, "uri") == NULL)

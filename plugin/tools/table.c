@@ -141,9 +141,9 @@ table_draw (const Table *self, Screen *screen)
 {
   guint most = choose_most (self, screen->width);
 
-  for (guint first = 1, end; first < self->n_columns; first = end) {
+  for (guint first = 1, end = 0; end < self->n_columns; first = end) {
     end = find_block_end (self, first, most, screen->width);
-    end = MAX (end, first + 1);
+    end = MIN (MAX (end, first + 1), self->n_columns);
     screen_add (screen, STYLE_PLAIN, "\n");
     draw_block (self, first, end, most, screen);
   }

@@ -21,18 +21,34 @@ static const FlagRow diff_amendments[] = {
   { "left-where", .help = "Compare only the old rows that pass" },
   { "on",
       .help = "The key columns, comma-separated. Without any, whole rows are compared" },
+  { "rename", .is_common = TRUE },
   { "right-where", .help = "Compare only the new rows that pass" },
   { "tolerance", SUBJECT_OPERATION, "NUMBERS", .is_common = TRUE },
   { "where", .help = "Compare only the rows that pass, in both inputs" },
   { NULL },
 };
 
+static const FlagRow concat_amendments[] = {
+  { "drop", .is_common = TRUE },
+  { "rename", .is_common = TRUE },
+  { NULL },
+};
+
+static const FlagRow sort_amendments[] = {
+  { "limit", .is_common = TRUE, .help = "Give only this many rows, the first in order" },
+  { "where", .help = "Sort only the rows that pass, as in total > 10" },
+  { NULL },
+};
+
 static const FlagRow select_amendments[] = {
+  { "drop", .is_common = TRUE },
   { "limit", .is_common = TRUE },
+  { "rename", .is_common = TRUE },
   { NULL },
 };
 
 static const FlagRow show_amendments[] = {
+  { "drop", .is_common = TRUE },
   { "limit", .is_common = TRUE, .fallback = "10",
       .help = "Show this many rows, or all with -1" },
   { NULL },
@@ -58,15 +74,17 @@ const Verb verbs[] = {
       .operation_term = "the join", .result_term = "the joined rows",
       .statistics = { stats_summarize_join } },
   { "concat", "rowjoin concat", "INPUT...", "rowconcat", NULL, 1, G_MAXUINT,
-      .own_flags = { "decimal-mark", "time-zone" }, .heading = "Stacking",
+      .selects_result = TRUE, .own_flags = { "decimal-mark", "time-zone" },
+      .amendments = concat_amendments, .heading = "Stacking",
       .summary = "Stack inputs, matching their columns by name",
       .purpose =
           "Stacks inputs, matching their columns by name, or lays them side by side.",
       .examples = "  rowjoin concat jan.csv feb.csv\n"
                   "  rowjoin concat 2025-*.jsonl.gz --join inner -o year.csv\n",
       .more_examples = "  rowjoin concat names.csv scores.csv --axis 1\n" },
-  { "sort", "rowjoin sort", "INPUT --on KEY", "rowsort", NULL, 1, 1, .heading = "Sorting",
-      .summary = "Sort an input",
+  { "sort", "rowjoin sort", "INPUT --on KEY", "rowsort", NULL, 1, 1,
+      .filters_inputs = TRUE, .selects_result = TRUE, .own_flags = { "where" },
+      .amendments = sort_amendments, .heading = "Sorting", .summary = "Sort an input",
       .purpose =
           "Sorts an input as a join with --sorted needs it. Equal keys keep their order.",
       .examples =
@@ -95,8 +113,7 @@ const Verb verbs[] = {
           "  rowjoin diff old.csv new.csv --on id --compare-as total:number --layout cells\n",
       .more_examples =
           "  rowjoin diff legacy.csv 'postgresql:///shop#orders' --on id -o changes.xlsx\n",
-      .operation_term = "one side",
-      .view = { diff_view_run, diff_view_adjust, diff_view_take_warning },
+      .operation_term = "one side", .view = { diff_view_run, diff_view_take_warning },
       .statistics = { diff_stats_summarize, diff_stats_report, diff_stats_differ } },
   { "keys", "rowjoin keys", "LEFT [RIGHT]", "rowkeys", NULL, 1, 2,
       .own_flags = { "left-query", "right-query" }, .heading = "Finding keys",

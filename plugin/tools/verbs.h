@@ -17,8 +17,6 @@ typedef struct _Request Request;
 typedef struct {
   /* NULL if there is no view. The plan's sink is a rowsink. */
   gboolean (*run) (Plan *plan, const Request *request, Outcome *outcome, GError **error);
-  /* Optional: sets properties of the operation that the user has left alone. */
-  void (*adjust) (Plan *plan);
   /* Optional: whether the view deals with @warning, which is then not printed. @words is
    * its message in the command's words. */
   gboolean (*takes_warning) (Outcome *outcome, const GError *warning, const char *words);
@@ -44,7 +42,9 @@ typedef struct {
   guint min_inputs;
   guint max_inputs;
   gboolean lacks_outputs;
-  gboolean filters_inputs;   /* --where is for each input, and not for the result */
+  gboolean filters_inputs; /* --where is for each input, and not for the result */
+  /* It has the flags of a rowselect after it, as far as it lacks them itself. */
+  gboolean selects_result;
   gboolean sorts_only_by_on; /* so with --sorted, a table needs that flag */
 
   const char *own_flags[16]; /* its flags of those that are OWN_IF_LISTED */

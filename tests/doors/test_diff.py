@@ -402,21 +402,56 @@ def test_an_empty_cell_differs_from_the_null_text(tmp_path, key, n_changes):
 
 # Workbooks
 
-FILLS = {"FFC6EFCE": "+", "FFFFC7CE": "-", "FFFFEB9C": "~", "00000000": " "}
+FILLS = {"FFC6EFCE": "+", "FFFFC7CE": "-", "FFFFEB9C": "~", "FFFFF8DC": "x", "00000000": " "}
+
+
+def describe_sheet(sheet):
+    return [
+        ("".join(FILLS[cell.fill.fgColor.rgb] for cell in row), *(cell.value for cell in row))
+        for row in sheet.iter_rows(min_row=2)
+    ]
+
+
+@pytest.mark.parametrize("door", doors.ALL)
+def test_a_workbook_has_old_values_below_the_new(door):
+    Path("typed.csv").write_text("k,a,n\n1,p,2.5\n2,q,2\n3,r,3\n")
+    settings = {"on": "k", "input-column-types": "n:decimal", "output-location": "changes.xlsx"}
+    settings["select"] = "n as m, change, k, a, upper(a) as b"
+    assert door("diff", ["old.csv", "typed.csv"], settings).error is None
+    book = openpyxl.load_workbook("changes.xlsx")
+    assert describe_sheet(book["Changes"]) == [
+        ("~    ", 2.5, "changed", 1, "p", "P"),
+        ("x    ", 1.5, "was", 1, None, None),
+        ("   ~ ", 2, "changed", 2, "q", "Q"),
+        ("   x ", None, "was", 2, None, None),
+    ]
+    assert book["Changes"]["A3"].font.strike
+    assert ("changed", None, 2) in list(book["Summary"].values)
+
+
+def test_a_workbook_is_the_same_from_a_database(server):
+    def describe(name):
+        book = openpyxl.load_workbook(name)
+        return describe_sheet(book["Changes"]), list(book["Summary"].values)[3:]
+
+    doors.command("diff", ["old.csv", "new.csv"], {"on": "k", "output-location": "a.xlsx"})
+    with server.connect() as db:
+        db.read("old.csv").diff("new.csv", on="k").write("b.xlsx")
+    assert describe("a.xlsx") == describe("b.xlsx")
 
 
 @pytest.mark.parametrize(
     ("layout", "looks"),
-    [("rows", ["    ~", "+++++", "-----"]), ("cells", ["   ~~", "+++++", "-----"])],
+    [("rows", ["    ~", "    x", "+++++", "-----"]), ("cells", ["   ~~", "+++++", "-----"])],
 )
 def test_a_workbook_has_highlights_and_a_summary(layout, looks):
     command = ["rowjoin", "diff", "old.csv", "new.csv", "--on=k", f"--layout={layout}"]
     subprocess.run([*command, "-o", "changes.xlsx"], check=True, timeout=doors.TIME_OUT)
     book = openpyxl.load_workbook("changes.xlsx")
     assert book.sheetnames == ["Changes", "Summary"]
-    rows = list(book["Changes"].iter_rows(min_row=2))
-    assert [row[0].value for row in rows] == ["changed", "added", "removed"]
-    assert ["".join(FILLS[cell.fill.fgColor.rgb] for cell in row) for row in rows] == looks
+    rows = describe_sheet(book["Changes"])
+    assert [row[1] for row in rows if row[1] != "was"] == ["changed", "added", "removed"]
+    assert [row[0] for row in rows] == looks
     assert list(book["Summary"].values) == [
         ("item", "name", "rows"),
         ("old", "old.csv", None),

@@ -38,9 +38,16 @@ def test_summary_and_changes():
         "",
         "change   id  column  old  new",
         "changed  2   total   20   25",
-        "removed  3",
-        "added    4",
+        "",
+        "change   id  name  total",
+        "removed  3   Cy    30",
+        "added    4   Di    40",
     ]
+    chosen = on_terminal(f"{DIFF} --sorted --select total --limit 2").splitlines()
+    assert (chosen[0], chosen[-3:]) == (
+        "1 added, 1 removed, 1 changed, 1 same",
+        ["total", "25", "30"],
+    )
 
 
 def test_colour():

@@ -3,7 +3,9 @@
 #include "base/setting-parse.h"
 #include "elements/join-properties.h"
 #include "elements/sql/sql-options.h"
+#include "pads/input-rename.h"
 #include "pads/input-watch.h"
+#include "row/renames.h"
 #include "stream/stored-columns.h"
 
 G_DECLARE_FINAL_TYPE (GstRowSqlSrc, gst_row_sql_src, GST, ROW_SQL_SRC, GstRowElement)
@@ -13,6 +15,7 @@ struct _GstRowSqlSrc {
   GstRowSqlOptions sql;
   char *query;
   char *order_by;
+  char *rename;
   GstRowKeyOptions keys;
   gint64 limit;
   gboolean is_read_only;
@@ -56,6 +59,38 @@ open_db (const Query *self, GCancellable *cancellable, GError **error)
       GST_ELEMENT (self->element), self->uri, FALSE, cancellable, error);
 }
 
+/* The server knows the columns by their old names. */
+static gboolean
+find_old_order (Query *self, GstRowDb *db, GCancellable *cancellable, GError **error)
+{
+  const char *name = self->table != NULL ? self->table->name : "the query";
+  const GstRowDbSource source = { self->table, self->element->query, NULL,
+    &self->element->keys, &(gint64){ 0 } };
+  g_autoptr (GstRowStream) rows = gst_row_db_read (db, &source, cancellable, error);
+  g_autoptr (GstRowSchema) old = NULL, renamed = NULL;
+  g_autoptr (GArray) renames = NULL;
+  GstRowBatch *batch;
+  guint column;
+
+  while (rows != NULL &&
+      (batch = gst_row_stream_next (rows, 1, cancellable, error)) != NULL) {
+    gst_row_schema_replace (&old, batch->schema);
+    gst_row_batch_unref (batch);
+  }
+  if (*error != NULL || old == NULL)
+    return *error == NULL;
+  renames = gst_row_renames_parse (self->element->rename, NULL);
+  if ((renamed = gst_row_renames_apply (renames, old, name, error)) == NULL)
+    return FALSE;
+  for (GStrv key = self->order_by; *key != NULL; key++) {
+    if (!gst_row_schema_resolve (renamed, *key, name, &column, error))
+      return FALSE;
+    g_free (*key);
+    *key = g_strdup (old->columns[column].name);
+  }
+  return TRUE;
+}
+
 static GstRowBatch *
 query_next (
     GstRowStream *stream, guint max_rows, GCancellable *cancellable, GError **error)
@@ -68,7 +103,10 @@ query_next (
       (const char *const *) self->order_by, &self->element->keys,
       self->element->limit >= 0 ? &self->element->limit : NULL };
 
-    if (db == NULL || !(self->rows = gst_row_db_read (db, &source, cancellable, error)))
+    if (db == NULL ||
+        (self->order_by != NULL && self->element->rename != NULL &&
+            !find_old_order (self, db, cancellable, error)) ||
+        !(self->rows = gst_row_db_read (db, &source, cancellable, error)))
       return NULL;
   }
   return gst_row_stream_next (self->rows, max_rows, cancellable, error);
@@ -110,6 +148,7 @@ open_rows (GstRowElement *element, GError **error)
   GstRowSqlSrc *self = GST_ROW_SQL_SRC (element);
   g_autoptr (GstRowStream) stream = gst_row_stream_new (&klass, sizeof (Query));
   Query *query = (Query *) stream;
+  GstRowInputRename *rename = NULL;
 
   query->element = self;
   if (!gst_row_sql_options_settle (&self->sql, &query->uri, &query->table, error))
@@ -122,8 +161,13 @@ open_rows (GstRowElement *element, GError **error)
   if (self->order_by != NULL &&
       !(query->order_by = gst_row_parse_names (self->order_by, "order-by", error)))
     return NULL;
-  return gst_row_stored_columns_new (watch_rows ((Query *) g_steal_pointer (&stream)),
-      g_object_get_data (G_OBJECT (element), GST_ROW_STORED_COLUMNS_KEY));
+  if (self->rename != NULL &&
+      (rename = gst_row_input_rename_new (element, self->rename, element, 0, error)) ==
+          NULL)
+    return NULL;
+  return gst_row_input_rename_wrap (rename,
+      gst_row_stored_columns_new (watch_rows ((Query *) g_steal_pointer (&stream)),
+          g_object_get_data (G_OBJECT (element), GST_ROW_STORED_COLUMNS_KEY)));
 }
 
 static void
@@ -136,6 +180,8 @@ gst_row_sql_src_class_init (GstRowSqlSrcClass *sql_class)
       GST_ROW_AUTHOR);
   gst_row_element_class_add_pad (klass, "src", GST_PAD_SRC, GST_PAD_ALWAYS, GST_ROW_CAPS);
   gst_row_element_class_add_options (klass, options, 0);
+  gst_row_element_class_add_options (
+      klass, gst_row_rename_options, G_STRUCT_OFFSET (GstRowSqlSrc, rename));
   gst_row_element_class_add_options (
       klass, gst_row_key_options, G_STRUCT_OFFSET (GstRowSqlSrc, keys));
   gst_row_element_class_add_sql_options (klass, G_STRUCT_OFFSET (GstRowSqlSrc, sql));

@@ -8,7 +8,8 @@ GstRowStream *
 gst_row_jsonl_read (GstRowReader *bytes, const GstRowReadOptions *options, GError **error)
 {
   return gst_row_decoder_new (bytes,
-      gst_row_jsonl_parser_new (&(GstRowJsonlOptions){ options->csv.columns }, error),
+      gst_row_jsonl_parser_new (
+          &(GstRowJsonlOptions){ options->csv.columns, options->is_renamed }, error),
       &options->decoder, error);
 }
 

@@ -38,6 +38,7 @@ typedef struct {
 typedef struct {
   GstRowParser parent;
   GstRowJsonFields *fields;
+  gboolean is_renamed;
   Cursor cursor;
 
   /* The rows under way. */
@@ -157,6 +158,8 @@ make_batch (Parser *self, const GstRowText *text)
   for (guint i = 0; i < self->n_rows; i++) {
     batch->records[i] = records[i];
     batch->records[i].bounds = bounds;
+    if (self->is_renamed && records[i].shape.form == GST_ROW_FORM_MEMBERS)
+      batch->records[i].shape.form = GST_ROW_FORM_SPANS;
     bounds += gst_row_shape_count_bounds (records[i].shape);
   }
   self->index = gst_row_block_new (0);
@@ -280,7 +283,7 @@ static GstRowParser *parser_copy (const GstRowParser *parser);
 
 /* Takes @fields, and gives NULL if that is NULL. */
 static GstRowParser *
-make_parser (GstRowJsonFields *fields, Place place)
+make_parser (GstRowJsonFields *fields, Place place, gboolean is_renamed)
 {
   Parser *self;
 
@@ -292,6 +295,7 @@ make_parser (GstRowJsonFields *fields, Place place)
     .copy = parser_copy, .ends_row = ends_row, .can_skip = can_skip,
     .measure_bad_row = measure_bad_row };
   self->fields = fields;
+  self->is_renamed = is_renamed;
   self->cursor.place = place;
   self->records = gst_row_block_new (0);
   self->index = gst_row_block_new (0);
@@ -304,12 +308,14 @@ parser_copy (const GstRowParser *parser)
   const Parser *self = (const Parser *) parser;
 
   return self->cursor.place == PLACE_LINES
-      ? make_parser (gst_row_json_fields_freeze (self->fields), PLACE_LINES)
+      ? make_parser (
+            gst_row_json_fields_freeze (self->fields), PLACE_LINES, self->is_renamed)
       : NULL;
 }
 
 GstRowParser *
 gst_row_jsonl_parser_new (const GstRowJsonlOptions *options, GError **error)
 {
-  return make_parser (gst_row_json_fields_new (options->columns, error), PLACE_START);
+  return make_parser (gst_row_json_fields_new (options->columns, error), PLACE_START,
+      options->is_renamed);
 }

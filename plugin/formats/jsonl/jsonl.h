@@ -7,7 +7,8 @@
 
 /* The properties of jsonldec. */
 typedef struct {
-  char *columns; /* the first columns, whether or not a row has them; or NULL */
+  char *columns;       /* the first columns, whether or not a row has them; or NULL */
+  gboolean is_renamed; /* no property: a writer must not copy the fields' names */
 } GstRowJsonlOptions;
 
 /* Reads JSON objects that follow each other, or one array of them. */

@@ -16,7 +16,7 @@
 
 #include <isa-l/crc.h>
 
-#include "row/batch.h"
+#include "stream/stream.h"
 
 /* A block ends with the row that makes it this large. */
 #define GST_ROW_ROWS_BLOCK_SIZE ((gsize) 192 << 10)
@@ -53,8 +53,22 @@ guint gst_row_rows_block_write (
  * whether they are whole, and have just that many. */
 gboolean gst_row_rows_blocks_read (GstRowBatch *batch, GstRowBlock *bytes, guint n_rows);
 
+/* What a diff's rows carry for a workbook. */
+typedef struct {
+  gboolean has_highlights; /* as the last column */
+  GstRowBatch *summary;    /* a reference, or NULL */
+} GstRowRowsExtras;
+
+/* Takes @rows, and gives them as they are stored. Fills @extras as they pass. */
+GstRowStream *gst_row_rows_keep_highlights (GstRowStream *rows, GstRowRowsExtras *extras);
+
+/* Shows stored rows that have highlights as they were. */
+GstRowView *gst_row_rows_view_highlights (const GstRowSchema *stored);
+
 /* The footer with its seal. @schema is NULL if the rows had none. */
-GstRowBlock *gst_row_rows_footer_write (const GstRowSchema *schema, const GArray *pieces);
+GstRowBlock *gst_row_rows_footer_write (
+    const GstRowSchema *schema, const GArray *pieces, const GstRowRowsExtras *extras);
 
 /* Appends to @pieces, and returns the schema or NULL. */
-GstRowSchema *gst_row_rows_footer_read (const GstRowBlock *footer, GArray *pieces);
+GstRowSchema *gst_row_rows_footer_read (
+    const GstRowBlock *footer, GArray *pieces, GstRowRowsExtras *extras);

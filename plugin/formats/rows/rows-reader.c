@@ -19,6 +19,8 @@ typedef struct {
   GstRowSchema *schema;
   GArray *pieces;
   guint64 n_rows;
+  GstRowRowsExtras extras;
+  GstRowView *view; /* NULL without highlights */
 
   /* Of the first piece that has no task yet. */
   guint next_piece;
@@ -78,7 +80,7 @@ read_piece (Task *task)
   g_autoptr (GstRowBlock) bytes =
       read_block (self, task->offset, task->piece.size, &task->error);
   g_autoptr (GstRowBatch) batch =
-      gst_row_batch_new (self->schema, NULL, task->piece.n_rows);
+      gst_row_batch_new (self->schema, self->view, task->piece.n_rows);
 
   if (bytes == NULL)
     return;
@@ -137,7 +139,11 @@ read_footer (Reader *self, GError **error)
   if (seal.checksum != gst_row_seal_compute (&seal, footer->data))
     return fail_as_damaged (self, error);
 
-  self->schema = gst_row_rows_footer_read (footer, self->pieces);
+  self->schema = gst_row_rows_footer_read (footer, self->pieces, &self->extras);
+  if (self->extras.has_highlights) {
+    self->view = gst_row_rows_view_highlights (self->schema);
+    gst_row_schema_replace (&self->schema, self->view->schema);
+  }
   for (guint i = 0; i < self->pieces->len; i++) {
     size += g_array_index (self->pieces, GstRowRowsPiece, i).size;
     self->n_rows += g_array_index (self->pieces, GstRowRowsPiece, i).n_rows;
@@ -182,6 +188,22 @@ take_task (Reader *self, guint max_rows)
   return task;
 }
 
+/* As from a diff, the last batch has no rows, and carries the summary. */
+static GstRowBatch *
+give_summary (Reader *self)
+{
+  g_autoptr (GstRowBatch) summary = g_steal_pointer (&self->extras.summary);
+  GstRowBatch *batch;
+
+  if (summary == NULL)
+    return NULL;
+  batch = gst_row_batch_new (self->schema, self->view, 0);
+  gst_row_batch_set_origin (
+      batch, &(GstRowOrigin){ .name = self->name, .first = self->n_rows + 1 });
+  gst_row_batch_pin (batch, batch->summary = summary);
+  return batch;
+}
+
 static GstRowBatch *
 reader_next (
     GstRowStream *stream, guint max_rows, GCancellable *cancellable, GError **error)
@@ -190,9 +212,10 @@ reader_next (
   GstRowBatch *batch;
   Task *task;
 
-  if ((self->schema == NULL && !read_footer (self, error)) ||
-      (task = take_task (self, max_rows)) == NULL)
+  if (self->schema == NULL && !read_footer (self, error))
     return NULL;
+  if ((task = take_task (self, max_rows)) == NULL)
+    return give_summary (self);
   if ((batch = g_steal_pointer (&task->batch)) == NULL)
     g_propagate_error (error, g_steal_pointer (&task->error));
   free_task (&task->task);
@@ -218,6 +241,8 @@ reader_clear (GstRowStream *stream)
   g_ref_string_release (self->name);
   gst_row_owner_unref (self->stages);
   g_clear_pointer (&self->schema, gst_row_schema_unref);
+  g_clear_pointer (&self->view, gst_row_view_unref);
+  g_clear_pointer (&self->extras.summary, gst_row_batch_unref);
   g_array_unref (self->pieces);
 }
 

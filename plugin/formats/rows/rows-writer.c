@@ -11,6 +11,7 @@ typedef struct {
   GstRowOutput *blocks;
   GstRowSchema *schema; /* the latest, or NULL */
   GArray *pieces;
+  GstRowRowsExtras extras;
   gboolean has_ended;
 } Writer;
 
@@ -102,7 +103,9 @@ writer_next (GstRowOutput *output, GCancellable *cancellable, GError **error)
   if (block != NULL && !list_block (self, block, error))
     g_clear_pointer (&block, gst_row_owner_unref);
   self->has_ended = block == NULL && *error == NULL;
-  return self->has_ended ? gst_row_rows_footer_write (self->schema, self->pieces) : block;
+  return self->has_ended
+      ? gst_row_rows_footer_write (self->schema, self->pieces, &self->extras)
+      : block;
 }
 
 static void
@@ -120,6 +123,7 @@ writer_free (GstRowOutput *output)
 
   gst_row_output_free (self->blocks);
   g_clear_pointer (&self->schema, gst_row_schema_unref);
+  g_clear_pointer (&self->extras.summary, gst_row_batch_unref);
   g_array_unref (self->pieces);
   g_free (self);
 }
@@ -132,7 +136,8 @@ gst_row_rows_file_write (GstRowStream *rows, guint batch_size)
     self };
 
   *self = (Writer){ { writer_next, writer_close, writer_free },
-    gst_row_encoder_new (rows, copy_formatter (&formatter.parent), batch_size),
+    gst_row_encoder_new (gst_row_rows_keep_highlights (rows, &self->extras),
+        copy_formatter (&formatter.parent), batch_size),
     .pieces = g_array_new (FALSE, FALSE, sizeof (GstRowRowsPiece)) };
   return &self->parent;
 }

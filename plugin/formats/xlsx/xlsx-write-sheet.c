@@ -6,6 +6,7 @@
 #include "formats/xlsx/xlsx-write-part.h"
 #include "formats/xlsx/xlsx-write-text.h"
 #include "formats/xlsx/xlsx-write-value.h"
+#include "row/highlights.h"
 #include "spill/budget.h"
 
 /* Excel's limits. The messages repeat them. */
@@ -35,6 +36,7 @@ struct _GstRowSheetWriter {
   GstRowSchema *schema; /* the latest, or NULL */
   Column *columns;
   guint n_columns;
+  GstRowHighlights highlights;
 
   guint n_rows;               /* with the header */
   char row[sizeof "1048576"]; /* the number of the one that is being written */
@@ -165,42 +167,81 @@ start_row (GstRowSheetWriter *self, guint number)
   gst_row_xlsx_put (&self->xml, "\">");
 }
 
-static GstRowXlsxLook
-choose_look (const GstRowView *view, const GstRowRecord *parts, guint column)
-{
-  GstRowCell highlights;
-
-  if (view->highlights.part == GST_ROW_NO_PART)
-    return GST_ROW_XLSX_LOOK_PLAIN;
-  highlights = gst_row_record_cell (&parts[view->highlights.part], view->highlights.cell);
-  switch (highlights.bytes[highlights.size > 1 ? column : 0]) {
-    case GST_ROW_HIGHLIGHT_ADDED:
-      return GST_ROW_XLSX_LOOK_ADDED;
-    case GST_ROW_HIGHLIGHT_REMOVED:
-      return GST_ROW_XLSX_LOOK_REMOVED;
-    case GST_ROW_HIGHLIGHT_CHANGED:
-      return GST_ROW_XLSX_LOOK_CHANGED;
-    default:
-      return GST_ROW_XLSX_LOOK_PLAIN;
-  }
-}
-
 static gboolean
-write_row (GstRowSheetWriter *self, const GstRowView *view, const GstRowRecord *parts,
-    GError **error)
+start_next_row (GstRowSheetWriter *self, GError **error)
 {
-  gsize start;
-
   if (self->n_rows == MAX_ROWS)
     return gst_row_fail (error, LIMIT,
         "the output reaches row 1,048,577%s, and a sheet of Excel holds 1,048,576.\n"
         "Write CSV or Parquet instead, or keep fewer rows.",
         self->has_header ? " with its header" : "");
   start_row (self, ++self->n_rows);
+  return TRUE;
+}
+
+static GstRowXlsxLook
+choose_look (GstRowHighlight highlight, GstRowMarkKind mark)
+{
+  if (highlight == GST_ROW_HIGHLIGHT_ADDED)
+    return GST_ROW_XLSX_LOOK_ADDED;
+  if (highlight == GST_ROW_HIGHLIGHT_REMOVED)
+    return GST_ROW_XLSX_LOOK_REMOVED;
+  return mark == GST_ROW_MARK_CHANGED || mark == GST_ROW_MARK_STRESSED
+      ? GST_ROW_XLSX_LOOK_CHANGED
+      : GST_ROW_XLSX_LOOK_PLAIN;
+}
+
+/* Without the label, a program would take the old values for a row of the result. */
+static gboolean
+shows_old_values (const GstRowSheetWriter *self)
+{
+  gboolean has_label = FALSE, has_change = FALSE;
+
+  for (guint i = 0; i < self->n_columns; i++) {
+    has_label |= self->highlights.marks[i].kind == GST_ROW_MARK_LABEL;
+    has_change |= self->highlights.marks[i].kind == GST_ROW_MARK_CHANGED;
+  }
+  return has_label && has_change;
+}
+
+static gboolean
+write_old_values (GstRowSheetWriter *self, const GstRowView *view,
+    const GstRowRecord *parts, GError **error)
+{
+  if (!start_next_row (self, error))
+    return FALSE;
+  for (guint i = 0; i < self->n_columns; i++) {
+    const GstRowMark *mark = &self->highlights.marks[i];
+    const gboolean is_changed = mark->kind == GST_ROW_MARK_CHANGED;
+
+    if (mark->kind != GST_ROW_MARK_NONE &&
+        !write_cell (self, i,
+            is_changed || mark->kind == GST_ROW_MARK_LABEL
+                ? mark->value
+                : gst_row_view_cell (view, parts, i),
+            &view->schema->columns[i],
+            is_changed ? GST_ROW_XLSX_LOOK_OLD_VALUE : GST_ROW_XLSX_LOOK_OLD_ROW, error))
+      return FALSE;
+  }
+  gst_row_xlsx_put (&self->xml, "</row>");
+  return TRUE;
+}
+
+static gboolean
+write_row (
+    GstRowSheetWriter *self, GstRowView *view, const GstRowRecord *parts, GError **error)
+{
+  const GstRowHighlight highlight =
+      gst_row_highlights_read (&self->highlights, view, parts);
+  gsize start;
+
+  if (!start_next_row (self, error))
+    return FALSE;
   start = self->xml->size;
   for (guint i = 0; i < view->schema->n_columns; i++)
     if (!write_cell (self, i, gst_row_view_cell (view, parts, i),
-            &view->schema->columns[i], choose_look (view, parts, i), error))
+            &view->schema->columns[i],
+            choose_look (highlight, self->highlights.marks[i].kind), error))
       return FALSE;
   /* Programs overlook a row without cells, so a row of nulls gets a blank one. */
   if (self->xml->size == start) {
@@ -208,7 +249,8 @@ write_row (GstRowSheetWriter *self, const GstRowView *view, const GstRowRecord *
     gst_row_xlsx_put (&self->xml, "/>");
   }
   gst_row_xlsx_put (&self->xml, "</row>");
-  return TRUE;
+  return highlight != GST_ROW_HIGHLIGHT_CHANGED || !shows_old_values (self) ||
+      write_old_values (self, view, parts, error);
 }
 
 static gboolean
@@ -264,7 +306,7 @@ flush (GstRowSheetWriter *self, GError **error)
 }
 
 gboolean
-gst_row_sheet_writer_add (GstRowSheetWriter *self, const GstRowView *view,
+gst_row_sheet_writer_add (GstRowSheetWriter *self, GstRowView *view,
     const GstRowRecord *records, guint n_rows, GError **error)
 {
   if (!follow_schema (self, view->schema, error))
@@ -329,6 +371,7 @@ gst_row_sheet_writer_free (GstRowSheetWriter *self)
 {
   g_clear_pointer (&self->schema, gst_row_schema_unref);
   g_free (self->columns);
+  gst_row_highlights_clear (&self->highlights);
   gst_row_owner_unref (self->xml);
   gst_row_owner_unref (self->scratch);
   gst_row_temp_file_unref (self->file);

@@ -14,9 +14,10 @@ GstRowSheetWriter *gst_row_sheet_writer_new (
     GstRowXlsxStyleTable *styles, gboolean has_header, const char *temp_dir);
 void gst_row_sheet_writer_free (GstRowSheetWriter *self);
 
-/* Adds rows that are seen through @view, which may have more columns than the last. Fails
- * at what a sheet cannot hold. */
-gboolean gst_row_sheet_writer_add (GstRowSheetWriter *self, const GstRowView *view,
+/* Adds rows that are seen through @view, which may have more columns than the last. A
+ * row whose highlights have old values is followed by a row of those. Fails at what a
+ * sheet cannot hold. */
+gboolean gst_row_sheet_writer_add (GstRowSheetWriter *self, GstRowView *view,
     const GstRowRecord *records, guint n_rows, GError **error);
 
 /* The sheet, as the part @name. No row can be added afterwards. */

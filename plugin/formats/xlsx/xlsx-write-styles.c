@@ -6,7 +6,8 @@
 /* Lower numbers are those of the built-in formats. */
 #define FIRST_OWN_FORMAT 164
 
-#define FONT "<sz val=\"11\"/><name val=\"Calibri\"/><family val=\"2\"/>"
+#define COLOR(rgb) "<color rgb=\"FF" rgb "\"/>"
+#define FONT(color) "<sz val=\"11\"/>" color "<name val=\"Calibri\"/><family val=\"2\"/>"
 
 #define FILL(rgb) \
   "<fill><patternFill patternType=\"solid\"><fgColor rgb=\"FF" rgb \
@@ -14,10 +15,16 @@
 
 /* Excel reserves the first two fills. */
 #define FONTS_AND_FILLS \
-  "<fonts count=\"2\"><font>" FONT "</font><font><b/>" FONT "</font></fonts>" \
-  "<fills count=\"5\"><fill><patternFill patternType=\"none\"/></fill>" \
-  "<fill><patternFill patternType=\"gray125\"/></fill>" FILL ("C6EFCE") FILL ("FFC7CE") \
-      FILL ("FFEB9C") "</fills>"
+  "<fonts count=\"4\"><font>" FONT ("") "</font><font><b/>" FONT ( \
+      "") "</font>" \
+          "<font><i/>" FONT (COLOR ( \
+              "6B6B6B")) "</font>" \
+                         "<font><strike/>" FONT (COLOR ( \
+                             "9C0006")) "</font></fonts>" \
+                                        "<fills count=\"6\"><fill><patternFill patternType=\"none\"/></fill>" \
+                                        "<fill><patternFill patternType=\"gray125\"/></fill>" FILL ( \
+                                            "C6EFCE") FILL ("FFC7CE") FILL ("FFEB9C") \
+                                            FILL ("FFF8DC") "</fills>"
 
 static const struct {
   guint font;
@@ -28,6 +35,8 @@ static const struct {
   [GST_ROW_XLSX_LOOK_ADDED] = { 0, 2 },
   [GST_ROW_XLSX_LOOK_REMOVED] = { 0, 3 },
   [GST_ROW_XLSX_LOOK_CHANGED] = { 0, 4 },
+  [GST_ROW_XLSX_LOOK_OLD_ROW] = { 2, 0 },
+  [GST_ROW_XLSX_LOOK_OLD_VALUE] = { 3, 5 },
 };
 
 static const char *const codes[] = {

@@ -2,6 +2,7 @@
 #include "ops/diff/column-pairs.h"
 
 #include "base/setting-parse.h"
+#include "expr/key-formula.h"
 #include "row/native-type.h"
 
 #define OLD GST_ROW_LEFT
@@ -14,6 +15,7 @@ typedef struct {
   GstRowColumnPairs *self;
   guint *partners[2]; /* for each column, the other side's, or GST_ROW_NO_COLUMN */
   guint *pairs[2];    /* for each column, its pair */
+  GArray *read[2];    /* guint: the columns that computed keys are made of */
 } Pairing;
 
 static gboolean
@@ -98,19 +100,63 @@ fail_on_repeated_key (const char *name, GError **error)
       error, SETTINGS, "the key has the column %s twice.\nName it once.", quoted);
 }
 
+/* With NULL for a key that is a column. */
+static GPtrArray *
+parse_formulas (const GstRowJoinOptions *options, GstRowSide side, guint n_keys)
+{
+  const GstRowNotation notation = gst_row_join_options_get_key (options, side).notation;
+  GPtrArray *formulas = g_ptr_array_new_with_free_func (gst_row_formula_free);
+
+  if (options->side_key[side] != NULL)
+    g_strfreev (
+        gst_row_key_list_parse (options->side_key[side], "", &notation, formulas, NULL));
+  g_ptr_array_set_size (formulas, (int) n_keys);
+  return formulas;
+}
+
+/* @text is an expression if it has a @formula, and else a name. The join reports a
+ * column that the input lacks. */
+static void
+note_read_columns (
+    Pairing *pairing, GstRowSide side, const char *text, gconstpointer formula)
+{
+  g_autoptr (GstRowExpression) expression =
+      formula != NULL ? gst_row_expression_parse_value (text, "", NULL) : NULL;
+  guint column;
+
+  if (expression == NULL && find_column (pairing->self, side, text, &column, NULL))
+    g_array_append_val (pairing->read[side], column);
+  for (guint i = 0; expression != NULL && i < expression->nodes->len; i++) {
+    const GstRowNode *node = expression->nodes->pdata[i];
+
+    if (node->kind == GST_ROW_NODE_COLUMN &&
+        find_column (pairing->self, side, node->text, &column, NULL))
+      g_array_append_val (pairing->read[side], column);
+  }
+}
+
 /* Leaves the new input's columns in the array of keys. */
 static gboolean
 pair_keys (Pairing *pairing, const GstRowJoinOptions *options, GError **error)
 {
   g_auto (GStrv) old_names = NULL, new_names = NULL;
+  g_autoptr (GPtrArray) old_formulas = NULL, new_formulas = NULL;
   GStrv names[2] = { NULL, NULL };
-  gboolean is_valid = gst_row_join_options_check (options, names, error);
 
+  if (!gst_row_join_options_check (options, names, error))
+    return FALSE;
   old_names = names[OLD];
   new_names = names[NEW];
-  for (guint i = 0; is_valid && new_names[i] != NULL; i++) {
+  old_formulas = parse_formulas (options, OLD, g_strv_length (old_names));
+  new_formulas = parse_formulas (options, NEW, g_strv_length (new_names));
+  for (guint i = 0; new_names[i] != NULL; i++) {
     guint old, new;
 
+    if (old_formulas->pdata[i] != NULL || new_formulas->pdata[i] != NULL) {
+      note_read_columns (pairing, OLD, old_names[i], old_formulas->pdata[i]);
+      note_read_columns (pairing, NEW, new_names[i], new_formulas->pdata[i]);
+      continue;
+    }
     if (!find_column (pairing->self, OLD, old_names[i], &old, error) ||
         !find_column (pairing->self, NEW, new_names[i], &new, error))
       return FALSE;
@@ -121,7 +167,7 @@ pair_keys (Pairing *pairing, const GstRowJoinOptions *options, GError **error)
     pair_up (pairing, old, new);
     g_array_append_val (pairing->self->keys, new);
   }
-  return is_valid;
+  return TRUE;
 }
 
 static GstRowSchema *
@@ -361,7 +407,29 @@ mark_keys (GstRowColumnPairs *self, gboolean are_whole_rows)
 
     pair->is_compared_key &= pair->role == GST_ROW_ROLE_COMPARED && !are_whole_rows;
     pair->role = GST_ROW_ROLE_KEY;
+    pair->is_in_key = TRUE;
   }
+}
+
+/* The columns that computed keys read tell the rows apart. Those that both sides have are
+ * still compared, since equal keys do not make them equal. */
+static void
+add_read_columns (const Pairing *pairing)
+{
+  GstRowColumnPairs *self = pairing->self;
+
+  for (GstRowSide side = OLD; side <= NEW; side++)
+    for (guint i = 0; i < pairing->read[side]->len; i++) {
+      const guint index =
+          pairing->pairs[side][g_array_index (pairing->read[side], guint, i)];
+      GstRowColumnPair *pair = gst_row_column_pairs_get (self, index);
+
+      if (!pair->is_in_key)
+        g_array_append_val (self->keys, index);
+      pair->is_in_key = TRUE;
+      if (pair->role == GST_ROW_ROLE_ALONE)
+        pair->role = GST_ROW_ROLE_KEY;
+    }
 }
 
 static gboolean
@@ -387,8 +455,10 @@ gst_row_column_pairs_settle (
   const gsize n_all = (gsize) n_old + n_new;
   const gboolean has_key = gst_row_join_options_have_key (&options->join);
   g_autofree guint *numbers = g_new0 (guint, 2 * n_all);
+  g_autoptr (GArray) old_read = g_array_new (FALSE, FALSE, sizeof (guint));
+  g_autoptr (GArray) new_read = g_array_new (FALSE, FALSE, sizeof (guint));
   Pairing pairing = { self, { numbers, numbers + n_old },
-    { numbers + n_all, numbers + n_all + n_old } };
+    { numbers + n_all, numbers + n_all + n_old }, { old_read, new_read } };
 
   for (gsize i = 0; i < 2 * n_all; i++)
     numbers[i] = GST_ROW_NO_COLUMN;
@@ -406,6 +476,7 @@ gst_row_column_pairs_settle (
   if (!choose_columns (&pairing, options, error))
     return FALSE;
   mark_keys (self, FALSE);
+  add_read_columns (&pairing);
   return (options->compare_as == NULL ||
              choose_comparisons (&pairing, options->compare_as, error)) &&
       choose_tolerances (&pairing, error) && (has_key || use_rows_as_keys (self, error));

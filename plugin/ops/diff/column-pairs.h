@@ -39,6 +39,7 @@ typedef struct {
   GstRowComparison comparison;
   gboolean is_chosen;       /* compare-as has set the comparison */
   gboolean has_numbers[2];  /* by that side's type */
+  gboolean is_in_key;       /* it is listed in the array of keys */
   gboolean is_compared_key; /* the sides' types differ, so equal keys may hide a change */
   const GstRowTolerance *tolerance;  /* or NULL */
   gboolean tolerates_only_fractions; /* nothing else says that it holds quantities */
@@ -47,9 +48,9 @@ typedef struct {
 typedef struct {
   GstRowOwner owner;
   GstRowSchema *schemas[2];
-  char *inputs[2];    /* their names */
-  GArray *pairs;      /* the new input's columns, and then those that only the old has */
-  GArray *keys;       /* guint: which pairs are the key, in its order */
+  char *inputs[2]; /* their names */
+  GArray *pairs;   /* the new input's columns, and then those that only the old has */
+  GArray *keys;    /* guint: the pairs that are the key, then those it is computed of */
   GArray *tolerances; /* GstRowTolerance */
 } GstRowColumnPairs;
 

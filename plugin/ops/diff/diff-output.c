@@ -3,6 +3,7 @@
 
 #include "base/setting-parse.h"
 #include "row/batch-builder.h"
+#include "row/highlights.h"
 
 #define NOTE_PART 2
 #define N_PARTS 3
@@ -221,7 +222,9 @@ add_row (GstRowDiffOutput *self, const GstRowRecord records[2], GstRowChange cha
   g_array_append_vals (self->records, shown, 1);
   gst_row_builder_set (
       self->notes, NOTE_CHANGE, make_cell (gst_row_change_names[change]));
-  gst_row_builder_set (self->notes, NOTE_HIGHLIGHTS, make_cell (self->highlights->str));
+  gst_row_builder_set (self->notes, NOTE_HIGHLIGHTS,
+      (GstRowCell){
+          self->highlights->str, self->highlights->len, GST_ROW_SPELLING_TEXT });
   gst_row_builder_set (self->notes, NOTE_COLUMNS, columns);
   gst_row_builder_set (self->notes, NOTE_OLD, fill_absent (old));
   gst_row_builder_set (self->notes, NOTE_NEW, fill_absent (new));
@@ -234,21 +237,44 @@ add_row (GstRowDiffOutput *self, const GstRowRecord records[2], GstRowChange cha
 }
 
 static void
+mark_note (GstRowDiffOutput *self, guint cell, GstRowMarkKind kind, GstRowCell value)
+{
+  gst_row_highlights_append (
+      self->highlights, (GstRowSource){ NOTE_PART, cell }, (GstRowMark){ kind, value });
+}
+
+static void
+mark_pair (GstRowDiffOutput *self, const GstRowColumnPair *pair, GstRowMarkKind kind,
+    GstRowCell value)
+{
+  gst_row_highlights_append (self->highlights,
+      (GstRowSource){ GST_ROW_RIGHT, pair->cells[GST_ROW_RIGHT] },
+      (GstRowMark){ kind, value, pair->is_in_key });
+}
+
+static void
 add_changed_row (
     GstRowDiffOutput *self, const GstRowRecord records[2], const GArray *changed)
 {
-  char *of_pairs =
-      self->highlights->str + self->highlights->len - self->columns->pairs->len;
+  mark_note (self, NOTE_CHANGE, GST_ROW_MARK_LABEL, make_cell (GST_ROW_DIFF_OLD_VALUES));
+  mark_note (self, NOTE_COLUMNS, GST_ROW_MARK_SAME, GST_ROW_CELL_NULL);
+  for (guint i = 0; i < self->columns->keys->len; i++) {
+    const GstRowColumnPair *key = gst_row_column_pairs_get_key (self->columns, i);
 
+    if (key->cells[GST_ROW_RIGHT] != GST_ROW_NO_COLUMN)
+      mark_pair (self, key, GST_ROW_MARK_SAME, GST_ROW_CELL_NULL);
+  }
   g_string_truncate (self->names, 0);
   for (guint i = 0; i < changed->len; i++) {
-    guint index = g_array_index (changed, guint, i);
+    const GstRowColumnPair *pair =
+        gst_row_column_pairs_get (self->columns, g_array_index (changed, guint, i));
 
     if (i > 0)
       g_string_append_c (self->names, ',');
-    gst_row_append_list_name (
-        self->names, gst_row_column_pairs_get (self->columns, index)->column.name);
-    of_pairs[index] = GST_ROW_HIGHLIGHT_CHANGED;
+    gst_row_append_list_name (self->names, pair->column.name);
+    mark_pair (self, pair, GST_ROW_MARK_CHANGED,
+        fill_absent (
+            gst_row_record_cell (&records[GST_ROW_LEFT], pair->cells[GST_ROW_LEFT])));
   }
   add_row (self, records, GST_ROW_CHANGE_CHANGED, make_cell (self->names->str),
       GST_ROW_CELL_NULL, GST_ROW_CELL_NULL);
@@ -258,10 +284,8 @@ static void
 add_changed_cells (
     GstRowDiffOutput *self, const GstRowRecord records[2], const GArray *changed)
 {
-  const guint n_cells = self->names_nulls ? 3 : 2;
-
-  memset (self->highlights->str + self->highlights->len - n_cells,
-      GST_ROW_HIGHLIGHT_CHANGED, n_cells);
+  for (guint cell = NOTE_OLD; cell <= NOTE_NULL_IN; cell++)
+    mark_note (self, cell, GST_ROW_MARK_STRESSED, GST_ROW_CELL_NULL);
   for (guint i = 0; i < changed->len; i++) {
     const GstRowColumnPair *pair =
         gst_row_column_pairs_get (self->columns, g_array_index (changed, guint, i));
@@ -272,28 +296,20 @@ add_changed_cells (
   }
 }
 
-static void
-highlight_all (GString *highlights, GstRowHighlight highlight, guint size)
-{
-  g_string_set_size (highlights, size);
-  memset (highlights->str, highlight, size);
-}
-
 void
 gst_row_diff_output_add (GstRowDiffOutput *self, const GstRowRecord records[2],
     GstRowChange change, const GArray *changed)
 {
-  if (change != GST_ROW_CHANGE_CHANGED) {
-    highlight_all (self->highlights,
-        change == GST_ROW_CHANGE_ADDED ? GST_ROW_HIGHLIGHT_ADDED
-                                       : GST_ROW_HIGHLIGHT_REMOVED,
-        1);
+  static const char highlights[] = { [GST_ROW_CHANGE_ADDED] = GST_ROW_HIGHLIGHT_ADDED,
+    [GST_ROW_CHANGE_REMOVED] = GST_ROW_HIGHLIGHT_REMOVED,
+    [GST_ROW_CHANGE_CHANGED] = GST_ROW_HIGHLIGHT_CHANGED,
+    [GST_ROW_CHANGE_SAME] = GST_ROW_HIGHLIGHT_NONE };
+
+  g_string_append_c (g_string_truncate (self->highlights, 0), highlights[change]);
+  if (change != GST_ROW_CHANGE_CHANGED)
     add_row (
         self, records, change, GST_ROW_CELL_NULL, GST_ROW_CELL_NULL, GST_ROW_CELL_NULL);
-    return;
-  }
-  highlight_all (self->highlights, GST_ROW_HIGHLIGHT_NONE, self->view->schema->n_columns);
-  if (self->layout == GST_ROW_DIFF_LAYOUT_ROWS)
+  else if (self->layout == GST_ROW_DIFF_LAYOUT_ROWS)
     add_changed_row (self, records, changed);
   else
     add_changed_cells (self, records, changed);

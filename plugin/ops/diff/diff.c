@@ -136,11 +136,14 @@ warn_of_alone (const Diff *self, GstRowSide side)
 static void
 borrow_columns (Diff *self, GstRowSide side)
 {
-  char **side_on = self->options.join.side_on;
+  GstRowJoinOptions *join = &self->options.join;
 
   self->columns->schemas[side] = gst_row_schema_ref (self->columns->schemas[!side]);
-  if (side_on[side] != NULL && side_on[!side] != NULL)
-    side_on[side] = side_on[!side];
+  if ((join->side_on[side] != NULL || join->side_key[side] != NULL) &&
+      (join->side_on[!side] != NULL || join->side_key[!side] != NULL)) {
+    join->side_on[side] = join->side_on[!side];
+    join->side_key[side] = join->side_key[!side];
+  }
 }
 
 static gboolean
@@ -219,6 +222,18 @@ count (Diff *self, const GstRowBatch *pairs, const GstRowDifferences *found)
   self->stats.n_rows_out += found->rows->n_rows;
 }
 
+static void
+cut_to_limit (const Diff *self, GstRowDifferences *found)
+{
+  const guint64 room = self->options.limit - self->stats.n_rows_out;
+  g_autoptr (GstRowBatch) all = NULL;
+
+  if (!self->options.has_limit || found->rows->n_rows <= room)
+    return;
+  all = found->rows;
+  found->rows = gst_row_batch_slice (all, 0, room);
+}
+
 static GError *
 explain_bad_cell (
     const Diff *self, const GstRowBatch *pairs, const GstRowDifferences *found)
@@ -284,6 +299,7 @@ diff_next (
     if (pairs == NULL)
       return *error == NULL ? end (self) : NULL;
     found = gst_row_comparer_compare (self->comparer, pairs);
+    cut_to_limit (self, found);
     count (self, pairs, found);
     if (found->error != NULL)
       gst_row_stream_fail_later (stream, explain_bad_cell (self, pairs, found));
@@ -341,6 +357,9 @@ check_options (Diff *self, GError **error)
   if (!gst_row_column_pairs_init (self->columns, options, error) ||
       !gst_row_budget_parse (&budget, &options->join.memory, error))
     return FALSE;
+  if (options->has_limit && options->limit < 0)
+    return gst_row_fail (error, SETTINGS,
+        "{limit=%" G_GINT64_FORMAT "} is not a number of rows.", options->limit);
   if (gst_row_join_options_have_key (&options->join))
     return TRUE;
   if (options->join.key.key_type != NULL)

@@ -20,6 +20,9 @@ typedef enum {
 /* The last column of the layout cells, where null may differ from empty text. */
 #define GST_ROW_DIFF_NULL_COLUMN "null_in"
 
+/* In a workbook, the change of the row below a changed one that has its old values. */
+#define GST_ROW_DIFF_OLD_VALUES "was"
+
 /* Any string may be NULL. */
 typedef struct {
   GstRowJoinOptions join; /* only its keys, notations and memory */
@@ -30,6 +33,8 @@ typedef struct {
   char *compare_as;
   char *tolerance;
   GstRowRepeats repeats;
+  gboolean has_limit;
+  gint64 limit; /* on the rows that it gives; the others are still counted */
 } GstRowDiffOptions;
 
 typedef enum {

@@ -23,13 +23,22 @@ typedef struct {
   GstRowStageList *stages; /* the consumer's */
 } Compute;
 
+static GstRowView *
+change_parts (const GstRowView *view, guint n_parts)
+{
+  GstRowView *changed = gst_row_view_new (view->schema, n_parts, view->picks);
+
+  changed->highlights = view->highlights;
+  return changed;
+}
+
 GstRowView *
 gst_row_compute_input_view (GstRowView *view, guint n_parts)
 {
   g_autoptr (GstRowView) whole = view;
 
   return view->n_parts == n_parts ? g_steal_pointer (&whole)
-                                  : gst_row_view_new (view->schema, n_parts, view->picks);
+                                  : change_parts (view, n_parts);
 }
 
 static gpointer
@@ -94,7 +103,7 @@ follow_view (Compute *self, GstRowView *view)
   if (!gst_row_view_replace (&self->input_view, view))
     return;
   g_clear_pointer (&self->view, gst_row_view_unref);
-  self->view = gst_row_view_new (view->schema, view->n_parts + 1, view->picks);
+  self->view = change_parts (view, view->n_parts + 1);
 }
 
 static GstRowBatch *

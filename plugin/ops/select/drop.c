@@ -1,16 +1,17 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "ops/select/drop.h"
 
+#include "base/setting-parse.h"
 #include "row/column-layout.h"
-#include "stream/materialize.h"
 
 typedef struct {
   GstRowStream parent;
   GstRowStream *input;
   GStrv names;
   GstRowLayout *layout;
-  GstRowSchema *schema; /* the input's latest */
-  guint n_seen;         /* of its columns */
+  GstRowSchema *schema;   /* the input's latest */
+  guint n_seen;           /* of its columns */
+  GstRowView *input_view; /* the latest, or NULL */
   GstRowView *view;
 } Drop;
 
@@ -38,6 +39,8 @@ bind (Drop *self, const char *input, GError **error)
     return gst_row_fail (error, COLUMN, "{drop} leaves no column.\nKeep at least one.");
   g_clear_pointer (&self->view, gst_row_view_unref);
   self->view = gst_row_layout_make_view (self->layout, 1);
+  if (self->input_view != NULL)
+    self->view = gst_row_view_compose (self->view, self->input_view);
   return TRUE;
 }
 
@@ -62,13 +65,18 @@ drop_next (
   Drop *self = (Drop *) stream;
   g_autoptr (GstRowBatch) batch =
       gst_row_stream_next (self->input, max_rows, cancellable, error);
+  gboolean has_new_columns;
 
   if (batch == NULL) {
     finish (self, error);
     return NULL;
   }
-  if (gst_row_schema_replace (&self->schema, batch->schema) &&
-      !bind (self, batch->origin.name != NULL ? batch->origin.name : "the input", error))
+  has_new_columns = gst_row_schema_replace (&self->schema, batch->schema);
+  if ((gst_row_view_replace (&self->input_view, batch->view) || has_new_columns) &&
+      !bind (self,
+          batch->origin.name != NULL && batch->view == NULL ? batch->origin.name
+                                                            : "the result",
+          error))
     return NULL;
   return gst_row_batch_new_viewing (batch, self->view);
 }
@@ -88,17 +96,26 @@ drop_clear (GstRowStream *stream)
   g_strfreev (self->names);
   gst_row_layout_free (self->layout);
   g_clear_pointer (&self->schema, gst_row_schema_unref);
+  g_clear_pointer (&self->input_view, gst_row_view_unref);
   g_clear_pointer (&self->view, gst_row_view_unref);
 }
 
 GstRowStream *
-gst_row_drop_new (GstRowStream *input, GStrv names)
+gst_row_drop_new (GstRowStream *input, const char *names, GError **error)
 {
   static const GstRowStreamClass klass = { drop_next, drop_close, drop_clear };
-  Drop *self = gst_row_stream_new (&klass, sizeof *self);
+  GStrv parsed;
+  Drop *self;
 
-  self->input = gst_row_materialize_new (input, "the input");
-  self->names = names;
+  if (input == NULL || names == NULL)
+    return input;
+  if ((parsed = gst_row_parse_names (names, "drop", error)) == NULL) {
+    gst_row_stream_free (input);
+    return NULL;
+  }
+  self = gst_row_stream_new (&klass, sizeof *self);
+  self->input = input;
+  self->names = parsed;
   self->layout = gst_row_layout_new ();
   return &self->parent;
 }

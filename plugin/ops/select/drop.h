@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* A stream without some of its columns. */
+/* A stream that leaves out some columns. */
 #pragma once
 
 #include "stream/stream.h"
 
-/* Takes @input and @names. */
-GstRowStream *gst_row_drop_new (GstRowStream *input, GStrv names);
+/* Takes @input, also on a failure. @names is the property drop. If either is NULL, it
+ * returns @input. */
+GstRowStream *gst_row_drop_new (GstRowStream *input, const char *names, GError **error);

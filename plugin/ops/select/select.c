@@ -82,7 +82,7 @@ select_next (
     if (*error != NULL)
       gst_row_stream_fail_later (stream, g_steal_pointer (error));
     else if (kept->n_rows == 0 && !has_new_columns && kept->skipped.count == 0 &&
-        kept->skipped.n_bad == 0)
+        kept->skipped.n_bad == 0 && kept->summary == NULL)
       continue;
     return self->view != NULL ? gst_row_batch_new_viewing (kept, self->view)
                               : g_steal_pointer (&kept);

@@ -99,6 +99,10 @@ class Backend(ABC):
         """Before an empty result is written: finds out which tables behind it have no rows."""
         return source
 
+    def find_highlighted(self, table: Table, task: Task) -> Table:
+        """The same rows with what a workbook shows of a diff, if this connection has kept that."""
+        return table
+
     def run(self, operation: Operation, draft: Draft, task: Task) -> Table | None:
         """Makes and registers the result without a pipeline, or returns None if it cannot."""
         return None

@@ -16,8 +16,8 @@ from ._columns import Column
 from ._errors import CountError, DataNotFound, Error, NameTakenError
 from ._gst import native, quote_name
 from ._operations import Plan
-from ._options import suggest
-from ._pipeline import Node, Stats, read_batches
+from ._options import suggest, to_properties
+from ._pipeline import Node, Stats, peek_columns, read_batches
 from ._scratch import Scratch, make_rows_source, remove
 from ._task import Task
 
@@ -86,6 +86,7 @@ class Catalog:
             table = file.refresh(task)
         elif known.kind == "table" and known.name in self._user_tables:
             table = self.backend.open_table(known.name, task)
+            table = _rename_table(table, known.source.properties.get("rename"), task)
         elif known.kind in ("upload", "result"):
             table = self.backend.find(known.name, task)
         if table is not None and table.identity == known.identity:
@@ -132,11 +133,13 @@ class Catalog:
             file = self._files[name] = _files.File(name, properties, self._scratch, task)
         return file.table
 
-    def open_table(self, name: str, task: Task) -> Table:
+    def open_table(self, name: str, rename: object, task: Task) -> Table:
         table = self.backend.open_table(name, task)
         if table.kind == "table":
             self._user_tables[table.name] = table
-        return table
+        elif rename is not None:
+            raise Error(f"{name!r} is a dataset, not a table.\nRename its columns with select().")
+        return _rename_table(table, rename, task)
 
     def _make(
         self, stem: str, endings: Iterator[str], make: Callable[[str], Table], task: Task
@@ -146,26 +149,29 @@ class Catalog:
             with self._reserving(stem, endings, task) as name, suppress(NameTakenError):
                 return make(name)
 
-    def _read_upload(self, path: str, name: str, columns: Sequence[Column], task: Task) -> Node:
+    def _read_upload(self, rows: Node, columns: Sequence[Column], task: Task) -> Node:
         """Timestamps that the database would round are stored as text."""
-        rows = make_rows_source(path, name)
         names = [] if self.backend.has_nanoseconds else list_with_nanoseconds(rows, columns, task)
         if not names:
             return rows
         types = ",".join(f"{quote_name(each)}:text" for each in names)
         return replace(rows, properties={**rows.properties, "column-types": types})
 
-    def upload(self, frame: object, stem: str, task: Task) -> Table:
+    def upload(self, frame: object, stem: str, task: Task, rename: object = None) -> Table:
         rows, columns = _frames.open_frame(frame)
         plain = [replace(column, native_type=None) for column in columns]
 
         def make(name: str) -> Table:
             draft = Draft(name, "upload", uuid.uuid4().hex, (), lambda _: columns)
-            return self.backend.adopt(self._read_upload(path, name, columns, task), draft, task)
+            source = _rename(make_rows_source(path, name), rename)
+            return self.backend.adopt(self._read_upload(source, columns, task), draft, task)
 
         # Only once, however many names are tried: a stream may not give its rows again.
         with self._scratch.new_file() as path:
             rows.save(path, columns if self.backend.keeps_native_types else plain, task)
+            if rename is not None:
+                found = peek_columns(_rename(make_rows_source(path, stem), rename), task)
+                columns = _take_names(columns, found)
             table = self._make(stem, _count_copies(), make, task)
         if table.source.properties.get("location") != path:
             remove(make_rows_source(path, stem))
@@ -250,6 +256,23 @@ class Catalog:
         """Newest first, so that a failure leaves no result without its parents."""
         for table in filter(is_doomed, reversed(tables)):
             self.backend.drop(table)
+
+
+def _rename(source: Node, rename: object) -> Node:
+    given = to_properties(source.factory, {"rename": rename}, reserved=())
+    return replace(source, properties={**source.properties, **given})
+
+
+def _take_names(columns: Sequence[Column], named: Sequence[Column]) -> list[Column]:
+    return [replace(each, name=other.name) for each, other in zip(columns, named, strict=True)]
+
+
+def _rename_table(table: Table, rename: object, task: Task) -> Table:
+    if rename is None:
+        return table
+    source = _rename(table.source, rename)
+    found = peek_columns(replace(source, properties={**source.properties, "limit": 0}), task)
+    return replace(table, source=source, columns=found)
 
 
 def _count_copies() -> Iterator[str]:

@@ -4,7 +4,8 @@
 import functools
 import os
 import weakref
-from typing import Literal
+from collections.abc import Mapping
+from typing import Any, Literal
 
 from ._backend import Backend
 from ._catalog import Catalog
@@ -18,6 +19,8 @@ from ._options import to_path, to_properties
 from ._scratch import Scratch
 from ._session import Session, Work, describe_failure
 from ._task import Task
+
+Rename = Mapping[str, str] | str | None
 
 
 class Connection:
@@ -49,7 +52,8 @@ class Connection:
         """A file, or its ``#member``, as a dataset named after it. The file is not loaded.
 
         The options are the properties of rowfilesrc, such as ``delimiter``, ``encoding``,
-        ``null_text``, ``header``, ``columns``, ``skip_lines`` and ``format``.
+        ``null_text``, ``header``, ``columns``, ``skip_lines``, ``format`` and
+        ``rename={"old": "new"}``.
         """
 
         def work(task: Task) -> Dataset:
@@ -59,27 +63,34 @@ class Connection:
 
         return self._session.call(work)
 
-    def table(self, name: str) -> Dataset:
-        """One of the database's tables as a dataset: ``name`` or ``schema.name``."""
+    def table(self, name: str, *, rename: Rename = None) -> Dataset:
+        """One of the database's tables as a dataset: ``name`` or ``schema.name``.
+
+        ``rename`` gives columns new names as they are read. The table stays as it is.
+        """
         return self._session.call(
-            lambda task: Dataset(self._session, self._catalog.open_table(name, task))
+            lambda task: Dataset(self._session, self._catalog.open_table(name, rename, task))
         )
 
-    def _upload(self, df: object, filename: str | None) -> Work[Dataset]:
+    def _upload(self, df: object, filename: str | None, rename: Rename) -> Work[Dataset]:
         stem = name_after(str(filename or "")) or "frame"
-        return lambda task: Dataset(self._session, self._catalog.upload(df, stem, task))
+        return lambda task: Dataset(self._session, self._catalog.upload(df, stem, task, rename))
 
-    def upload_df(self, df: object, filename: str | None = None) -> Dataset:
+    def upload_df(
+        self, df: object, filename: str | None = None, *, rename: Rename = None
+    ) -> Dataset:
         """A copy of a frame as a dataset, named after ``filename``.
 
         It is a pandas DataFrame, or any table with ``__arrow_c_stream__``, as those of Polars,
-        pyarrow and DuckDB are.
+        pyarrow and DuckDB are. ``rename`` gives columns of the copy new names.
         """
-        return self._session.call(self._upload(df, filename))
+        return self._session.call(self._upload(df, filename, rename))
 
-    async def aupload_df(self, df: object, filename: str | None = None) -> Dataset:
+    async def aupload_df(
+        self, df: object, filename: str | None = None, *, rename: Rename = None
+    ) -> Dataset:
         """As upload_df(). Leave the frame unchanged until it returns."""
-        return await self._session.call_async(self._upload(df, filename))
+        return await self._session.call_async(self._upload(df, filename, rename))
 
     def set_active(self, name: str) -> Dataset:
         """Reopen the dataset of that name."""
@@ -156,6 +167,7 @@ def read(source: object, /, **options: object) -> Dataset:
         return _get_default().read(source, **options)
     if not is_frame(source):
         raise Error(f"read() takes a path or a frame, not {type(source).__name__}.")
+    rename: Any = options.pop("rename", None)
     if options:
         raise Error(f"{next(iter(options))} is an option for files, and this is a frame.")
-    return _get_default().upload_df(source)
+    return _get_default().upload_df(source, rename=rename)

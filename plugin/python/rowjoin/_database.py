@@ -138,6 +138,7 @@ class Database(Backend):
         self.has_nanoseconds = not uri.startswith((_DUCKDB, "postgres"))
         self._has_registry = False
         self._local = Embedded(scratch)  # for what the user may not store in the database
+        self._diffs = Embedded(scratch)  # copies with the highlights, which a table cannot hold
         self._listings: WeakKeyDictionary[Task, list[dict[str, str]]] = WeakKeyDictionary()
         self._link = Link()
         try:
@@ -207,7 +208,12 @@ class Database(Backend):
         return replace(source, made_from=inputs | task.inputs)
 
     def _holds(self, side: Table) -> bool:
-        return side.source.factory == "sqlsrc" and side.source.properties["uri"] == self._uri
+        given = side.source.properties
+        return given.get("uri") == self._uri and "rename" not in given
+
+    def find_highlighted(self, table: Table, task: Task) -> Table:
+        copy = self._diffs.find(table.name, task)
+        return copy if copy is not None and copy.identity == table.identity else table
 
     def run(self, operation: Operation, draft: Draft, task: Task) -> Table | None:
         with contextlib.suppress(DeniedError):
@@ -247,8 +253,11 @@ class Database(Backend):
             return None
 
     def store(self, rows: Node, draft: Draft, task: Task) -> Table:
+        notation = _find_shared_notation(rows)
+        if rows.factory == "rowdiff":
+            rows = self._diffs.store(rows, draft, task).source
         try:
-            return self._make(Node("sqlsink", _find_shared_notation(rows), (rows,)), draft, task)
+            return self._make(Node("sqlsink", notation, (rows,)), draft, task)
         except DeniedError as denial:
             reason = str(denial).partition("\n")[0]
         table = self._local.store(rows, draft, task)
@@ -293,6 +302,9 @@ class Database(Backend):
             raise
 
     def drop(self, table: Table | Draft) -> None:
+        copy = self._diffs.find(table.name, Task())
+        if copy is not None and isinstance(table, Table) and copy.identity == table.identity:
+            self._diffs.drop(copy)
         if isinstance(table, Table) and table.source.factory != "sqlsrc":
             self._local.drop(table)
         else:
@@ -304,4 +316,5 @@ class Database(Backend):
     def close(self) -> None:
         """The tables stay, for later connections."""
         self._local.close()
+        self._diffs.close()
         self.disconnect()

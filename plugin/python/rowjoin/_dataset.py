@@ -170,7 +170,11 @@ class Dataset:
             reserved = ("location", "uri", "mark")
             properties = {**to_properties(factory, options, reserved), **target}
             counts: dict[str, int] | None = {} if properties.get("if-exists") == "upsert" else None
-            rows = self._session.catalog.backend.complete_inputs(self._find(task).source, task)
+            backend, table = self._session.catalog.backend, self._find(task)
+            location = target.get("location", "")
+            if properties.get("format") == "xlsx" or location.lower().endswith(".xlsx"):
+                table = backend.find_highlighted(table, task)
+            rows = backend.complete_inputs(table.source, task)
             run(Node(factory, properties, (rows,), stats=counts), task)
             return counts
 
@@ -236,7 +240,8 @@ class Dataset:
             semi: "left" or "right", for only that side's rows that have a match.
             options: the other join properties, such as ``key_type``, ``trim``, ``ignore_case``,
                 ``null_keys``, ``condition``, ``select``, ``indicator``, ``validate``, ``limit``,
-                ``match``, ``left_key``, ``right_key``, ``min_matched`` and ``memory_limit``.
+                ``drop``, ``match``, ``left_key``, ``right_key``, ``min_matched`` and
+                ``memory_limit``.
                 ``similar`` pairs the rows whose text in those columns is most alike; with it go
                 ``min_score``, ``score``, and the paths ``review`` and ``decisions``.
         """
@@ -394,7 +399,8 @@ class Dataset:
             tolerance: quantities this close are equal. A dict gives it by column, as in
                 ``{"total": 0.01, "rate": "0.1%"}``.
             options: the other properties of rowdiff, such as ``layout="cells"``,
-                ``compare_as={"total": "number"}``, ``repeats="pair"`` and ``sorted``.
+                ``compare_as={"total": "number"}``, ``repeats="pair"``, ``sorted``,
+                ``left_key``, ``right_key``, ``select``, ``drop`` and ``limit``.
         """
         options.update(ignore=ignore, compare=compare, tolerance=tolerance)
         keys = (on, left_on, right_on)
@@ -477,7 +483,7 @@ class Dataset:
         Args:
             columns: a list of names, or a select list such as "id, qty * price as total".
             where: a condition on this dataset's columns, such as "total > 10".
-            options: ``limit``, ``date_order`` and ``decimal_mark``.
+            options: ``drop``, ``limit``, ``date_order`` and ``decimal_mark``.
         """
         work = self._operate(None, chunk_size, lambda s: plan_select(s[0], columns, where, options))
         return self._session.call(work)

@@ -59,7 +59,8 @@ class File:
         """Reads the whole JSON file to list its fields: one may first appear on the last line."""
         properties = dict(self._given.properties)
         types = str(properties.pop("column-types", "untyped")).split(",")
-        fields = run(to_json_lines(Node("rowfilesrc", properties), os.devnull), task)
+        unrenamed = {name: value for name, value in properties.items() if name != "rename"}
+        fields = run(to_json_lines(Node("rowfilesrc", unrenamed), os.devnull), task)
         if fields:
             properties["columns"] = list_names([field.name for field in fields])
             in_order = list(takewhile(lambda item: ":" not in item and "`" not in item, types))

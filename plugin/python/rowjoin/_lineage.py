@@ -50,3 +50,14 @@ def inherit_dtypes(sides: Sequence[Table], origins: Sequence[Origin]) -> AddDtyp
         return replace(column, dtype=None, native_type=None if is_mixed else column.native_type)
 
     return lambda columns: [inherit(place, column) for place, column in enumerate(columns)]
+
+
+def inherit_dtypes_by_name(sides: Sequence[Table], origins: Sequence[Origin]) -> AddDtypes:
+    """For a result from which some of the traced columns have been dropped."""
+
+    def add_dtypes(columns: Sequence[Column]) -> Sequence[Column]:
+        places = {column.name: place for place, column in enumerate(columns)}
+        kept = [each._replace(place=places[each.name]) for each in origins if each.name in places]
+        return inherit_dtypes(sides, kept)(columns)
+
+    return add_dtypes

@@ -2,6 +2,7 @@
 """From the arguments of a dataset's operations to the properties of an element."""
 
 import operator
+import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
@@ -165,7 +166,14 @@ def _plan_join(
     if names_columns and len({origin.side for origin in origins}) > 1:
         properties["select"] = _spell_select(sides, origins, asof)
     operation = Operation(factory, properties, sides, review=_plan_review(factory, review))
-    return Plan(operation, _lineage.inherit_dtypes(sides, origins))
+    return Plan(operation, _inherit_dtypes(sides, origins, properties))
+
+
+def _inherit_dtypes(
+    sides: Sequence[Table], origins: Sequence[_lineage.Origin], properties: Mapping[str, object]
+) -> _lineage.AddDtypes:
+    inherit = _lineage.inherit_dtypes_by_name if "drop" in properties else _lineage.inherit_dtypes
+    return inherit(sides, origins)
 
 
 def _spell_select(
@@ -305,8 +313,11 @@ def plan_diff(
     sides: tuple[Table, Table], keys: tuple[Keys, Keys, Keys], options: Mapping[str, object]
 ) -> Plan:
     names = _pair_names(keys, "on")
-    if len(names[0]) != len(names[1]):
+    computed = _has_computed_keys(options)
+    if not any(computed) and len(names[0]) != len(names[1]):
         raise Error("left_on and right_on must match length")
+    if keys[0] is not None and not all(computed):
+        names = ([] if computed[0] else names[0], [] if computed[1] else names[1])
     tolerance = options["tolerance"]
     if isinstance(tolerance, Mapping):
         tolerance = [f"{quote_name(str(name))}:{each}" for name, each in tolerance.items()] or None
@@ -324,8 +335,11 @@ def plan_diff(
     properties = {**_describe_keys(found, "mergejoin" if given.get("sorted") else ""), **given}
     is_by_cell = given.get("layout") == "cells"
     own = ("column", "old", "new", "null_in") if is_by_cell else ("changed_columns",)
-    renamed = (a.name for a, b in zip(*reversed(found), strict=True) if a.name != b.name)
-    unpaired = {"change", *own, *renamed}
+    renamed = (
+        a.name for a, b in zip(*reversed(found), strict=not any(computed)) if a.name != b.name
+    )
+    aliases = re.findall(r"(?i)\bas\s*(`(?:[^`]|``)*`|\w+)", str(given.get("select", "")))
+    unpaired = {"change", *own, *renamed, *(each.strip("`").replace("``", "`") for each in aliases)}
 
     def add_dtypes(columns: Sequence[Column]) -> Sequence[Column]:
         origins = list(_trace_by_name(sides, columns, unpaired))
@@ -353,7 +367,7 @@ def _plan_on_one(
     origins = _lineage.trace(native.trace_join, (source, source), semi_join, 0)
     return Plan(
         Operation(factory, properties, (source,)),
-        _lineage.inherit_dtypes((source, source), origins),
+        _inherit_dtypes((source, source), origins, properties),
     )
 
 
@@ -373,7 +387,7 @@ def plan_sort(source: Table, by: Keys, ascending: Any, options: Mapping[str, obj
 
 
 def plan_select(source: Table, columns: Keys, where: object, options: Mapping[str, object]) -> Plan:
-    properties = to_properties("rowselect", {**options, "where": where}, ("select", "drop"))
+    properties = to_properties("rowselect", {**options, "where": where}, ("select",))
     if isinstance(columns, str) and all(column.name != columns for column in source.columns):
         properties |= to_properties("rowselect", {"select": columns}, ())
     elif columns is not None:

@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 from ._columns import list_names
 from ._errors import Error
-from ._gst import is_c_string, make_element, native
+from ._gst import is_c_string, make_element, native, quote_name
 
 _OF_EVERY_ELEMENT = ("name", "parent", "allow-gaps", "allow-partial")
-_LISTS_OF_NAMES = ("columns", "output_key", "similar", "left_similar", "right_similar")
+_LISTS_OF_NAMES = ("columns", "drop", "output_key", "similar", "left_similar", "right_similar")
 
 
 class _Property(NamedTuple):
@@ -72,8 +72,12 @@ def to_properties(
     return {
         specs[name].name: _convert(name, value, specs[name])
         for name, value in options.items()
-        if value is not None
+        if value is not None and not (name in ("rename", "drop") and _is_empty(value))
     }
+
+
+def _is_empty(value: object) -> bool:
+    return isinstance(value, Mapping | list | tuple) and not value
 
 
 def _convert(name: str, value: object, spec: _Property) -> object:
@@ -100,6 +104,8 @@ def _convert(name: str, value: object, spec: _Property) -> object:
 def _to_text(name: str, value: object) -> str:
     if name in ("column_types", "compare_as") and isinstance(value, Mapping):
         value = [f"{list_names([str(column)])}:{kind}" for column, kind in value.items()]
+    if name == "rename" and isinstance(value, Mapping):
+        value = [f"{quote_name(str(old))}:{quote_name(str(new))}" for old, new in value.items()]
     if isinstance(value, list | tuple):
         items = [str(item) for item in value]
         value = list_names(items) if name in _LISTS_OF_NAMES else ",".join(items)

@@ -1,0 +1,24 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The property rename of a source. Its rows get another schema, and are not copied. */
+#pragma once
+
+#include "formats/read-hints.h"
+#include "pads/element.h"
+
+/* For a member that is a string. */
+extern const GstRowOption gst_row_rename_options[];
+
+typedef struct _GstRowInputRename GstRowInputRename;
+
+/* The sources of a bin that have one item share it: its old name has to be a column of
+ * only one of them. If @n_files is not 0, that many files of @element share @text in
+ * their place. @input is an address that stands for this input in all of its openings. */
+GstRowInputRename *gst_row_input_rename_new (GstRowElement *element, const char *text,
+    gconstpointer input, guint n_files, GError **error);
+
+/* For a format: @hints in terms of the old names. They last as long as @self. */
+GstRowReadHints *gst_row_input_rename_translate (
+    GstRowInputRename *self, GstRowReadHints *hints);
+
+/* Takes both, and gives @rows with the new names. Either may be NULL. */
+GstRowStream *gst_row_input_rename_wrap (GstRowInputRename *self, GstRowStream *rows);
