@@ -261,7 +261,7 @@ char *gst_row_db_order_standard (const char *key);
 /* Whether an empty cell is to be stored as null in one of a load's columns. */
 gboolean gst_row_db_takes_empty_for_null (const GstRowColumn *column);
 
-/* The same, and an upsert takes it for null wherever it is no value of the type. */
+/* The same, and an upsert takes it for null in every column that is not a string. */
 gboolean gst_row_db_load_takes_empty_for_null (
     const GstRowDbLoad *self, const GstRowColumn *column);
 

@@ -5,8 +5,7 @@
 #include "value/time-zone.h"
 
 /* Of PostgreSQL and DuckDB, with or without the prefix of a native type. */
-#define STRING_TYPES \
-  "^([a-z]+:)?(text|character( varying)?|bpchar|bytea|VARCHAR|BLOB)[(0-9)]*$"
+#define STRING_TYPES "^([a-z]+:)?(text|character( varying)?|bpchar|VARCHAR)[(0-9)]*$"
 
 static gboolean
 inspect_table (GstRowDbLoad *self, GstRowIfExists if_exists, GCancellable *cancellable,

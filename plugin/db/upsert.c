@@ -116,7 +116,7 @@ write_is_blank (Upsert *self, guint index)
 {
   const GstRowColumn *column = &self->load->columns->columns[index];
 
-  return (column->traits & GST_ROW_TRAITS_OF_EMPTY) &&
+  return (column->traits & GST_ROW_TRAIT_EMPTY_IS_MISSING) &&
           !gst_row_db_load_takes_empty_for_null (self->load, column)
       ? SQL ("(c.c%u IS NULL OR c.c%u = '')", index, index)
       : SQL ("(c.c%u IS NULL)", index);

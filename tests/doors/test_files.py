@@ -351,7 +351,7 @@ def test_python_refuses_a_uri_for_a_path_without_its_password(uri):
         rows = db.read("n.csv")
         for call in (
             db.read,
-            rows.write,
+            lambda path: rows.write(Path(path)),
             lambda path: rows.concat([path]),
             lambda path: connect(temp_dir=path),
         ):

@@ -34,9 +34,9 @@ def read(server, columns, table="t"):
 def test_rows_apply_in_order_or_not_at_all(server):
     server.sql(f"""CREATE TABLE {server.own}.t (id int PRIMARY KEY,
         name text NOT NULL DEFAULT 'new', total decimal(6, 2) CHECK (total >= 0),
-        place text, wait interval, {server.quote(ODD)} text);
-        INSERT INTO {server.own}.t VALUES (1, 'Ada', 1, 'Oslo', '1 day', 'a'),
-        (2, 'Bo', 2, 'Rome', '2 days', 'b'), (3, 'Cy', 3, NULL, NULL, 'c')""")
+        place text, wait interval, {server.quote(ODD)} text, photo bytea);
+        INSERT INTO {server.own}.t VALUES (1, 'Ada', 1, 'Oslo', '1 day', 'a', NULL),
+        (2, 'Bo', 2, 'Rome', '2 days', 'b', NULL), (3, 'Cy', 3, NULL, NULL, 'c', NULL)""")
     place, columns = server.locate(), f"id,name,total,place,wait,{server.quote(ODD)}"
 
     rows = "1,5,Bern,,\n9,,Kyiv,,x\n01,6,,,'); --\n9,9,,,\n2,,,,\n8,,,,\n"
@@ -45,7 +45,8 @@ def test_rows_apply_in_order_or_not_at_all(server):
     kept = ["2|Bo|2.00|Rome|2 days|b", "3|Cy|3.00|-|-|c", "8|new|-||-|", "9|new|9.00|Kyiv|-|x"]
     assert read(server, columns) == ["1|Ada|6.00|Bern|1 day|'); --", *kept]
 
-    upsert(place, "id,total,place,wait\n1,7,Graz,3 days\n1,,,\n", blanks="clear")
+    upsert(place, "id,total,place,wait,photo\n1,7,Graz,3 days,\\x01\n1,,,,\n", blanks="clear")
+    assert read(server, "photo") == ["-"] * 5
     before = read(server, columns)
     assert before == ["1|Ada|-||-|'); --", *kept]
 

@@ -21,7 +21,7 @@ compare_tables (gconstpointer one, gconstpointer other)
 gboolean
 gst_row_duckdb_await_turn (GstRowDbLoad *load, GCancellable *cancellable, GError **error)
 {
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&turns_lock);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&turns_lock);
 
   while (g_slist_find_custom (turns, load, compare_tables) != NULL) {
     if (g_cancellable_set_error_if_cancelled (cancellable, error))
