@@ -125,7 +125,8 @@ draw_rows (const Sample *sample, Screen *screen)
     for (guint i = 0; i < schema->n_columns; i++)
       table_add_value (table, STYLE_PLAIN, sample_get (sample, row, i));
   }
-  table_draw (table, screen);
+  if (schema->n_columns > 0)
+    table_draw (table, screen);
 }
 
 static void
