@@ -169,6 +169,7 @@ python_tests = [
 
 # These run on conda-forge's Python and GStreamer, as NAME-frames, each with its `pytest -k`.
 frames_tests = {
+  'expr/test_functions': '',
   'formats/parquet/test_parquet_reading': '',
   'formats/parquet/test_parquet_writing': '',
   'formats/parquet/test_parquet_types': '',

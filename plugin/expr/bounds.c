@@ -51,7 +51,8 @@ is_null_with (const GstRowNode *node, const GstRowNode *column)
   if (node->kind == GST_ROW_NODE_COLUMN)
     return is_same_column (node, column) &&
         (column->type == GST_ROW_NODE_TYPE_TEXT || node->type != GST_ROW_NODE_TYPE_TEXT);
-  if (node->kind == GST_ROW_NODE_COALESCE || node->own_type == GST_ROW_NODE_TYPE_BOOLEAN)
+  if (node->kind == GST_ROW_NODE_COALESCE || gst_row_node_is_choice (node) ||
+      node->own_type == GST_ROW_NODE_TYPE_BOOLEAN)
     return FALSE;
   for (const GstRowNode *operand = node->operand; operand; operand = operand->next)
     if ((operand->type != GST_ROW_NODE_TYPE_TEXT || !column->empty_is_missing) &&

@@ -2,10 +2,11 @@
 /* A recursive descent parser for the grammar in expression.h. Each parse function returns
  * NULL once the error is set. The expression owns all nodes. */
 #include "base/error.h"
+#include "expr/date-functions.h"
 #include "expr/functions.h"
 #include "expr/total-list.h"
 
-/* Only a "between" in the first operand of another can make more nodes than this. */
+/* Only operands that are parsed again can make more nodes than this. */
 #define MAX_NODES (4 * GST_ROW_MAX_EXPRESSION_SIZE)
 
 typedef struct {
@@ -35,6 +36,8 @@ static const Spelling comparisons[] = { { "=", GST_ROW_NODE_EQUAL },
   { "<>", GST_ROW_NODE_NOT_EQUAL }, { "<", GST_ROW_NODE_LESS },
   { "<=", GST_ROW_NODE_LESS_OR_EQUAL }, { ">", GST_ROW_NODE_GREATER },
   { ">=", GST_ROW_NODE_GREATER_OR_EQUAL }, { NULL } };
+static const Spelling likes[] = { { "like", GST_ROW_NODE_LIKE },
+  { "ilike", GST_ROW_NODE_ILIKE }, { NULL } };
 
 static GstRowNode *parse_or (Parser *self);
 static GstRowNode *parse_text (Parser *self);
@@ -121,6 +124,22 @@ descend (Parser *self, ParseFunc parse)
   return node;
 }
 
+/* Gives an operand a second time, by parsing from @start again. */
+static GstRowNode *
+parse_again (Parser *self, const GstRowToken *start, ParseFunc parse)
+{
+  const GstRowToken *next = self->lexer->token;
+  GstRowNode *node;
+
+  if (self->expression->nodes->len > MAX_NODES)
+    return fail (
+        self, next - 1, "this has too many of between, case or nullif in it", NULL);
+  self->lexer->token = start;
+  node = parse (self);
+  self->lexer->token = next;
+  return node;
+}
+
 static GstRowNode *
 parse_brackets (Parser *self)
 {
@@ -164,6 +183,20 @@ fail_unknown_function (Parser *self)
   return fail (self, self->lexer->token, "there is no such function", advice->str);
 }
 
+/* case when x = y then null else x end. @first is x, and y follows it. */
+static GstRowNode *
+make_nullif (Parser *self, const GstRowToken *token, GstRowNode *first)
+{
+  GstRowNode *test = make_parent (self, GST_ROW_NODE_EQUAL, token, first);
+
+  if (test == NULL)
+    return NULL;
+  test->next = make_leaf (self, GST_ROW_NODE_NULL, token, "null");
+  test->next->next = parse_again (self, token + 2, parse_or);
+  return test->next->next != NULL ? make_parent (self, GST_ROW_NODE_CASE, token, test)
+                                  : NULL;
+}
+
 static GstRowNode *
 parse_call (Parser *self)
 {
@@ -184,6 +217,12 @@ parse_call (Parser *self)
                              : "this function takes fewer values",
           advice);
     }
+    if (first != NULL && at->kind == GST_ROW_NODE_CASE)
+      return make_nullif (self, token, first);
+    if (first != NULL && at->kind == GST_ROW_NODE_DATE_TRUNC &&
+        gst_row_time_unit_find (first) == NULL)
+      return fail (
+          self, first->token, "this is no unit of time", GST_ROW_TIME_UNIT_ADVICE);
     return make_parent (self, at->kind, token, first);
   }
   if (gst_row_token_starts_aggregate (token))
@@ -218,6 +257,73 @@ is_operator_word (const GstRowToken *token)
       gst_row_token_is (token, "not") || gst_row_token_is (token, "is");
 }
 
+/* A column may be named case. Then no value follows the word. */
+static gboolean
+starts_case (const GstRowToken *token)
+{
+  static const char *const after_column[] = { "and", "as", "between", "else", "end",
+    "escape", "ilike", "in", "is", "like", "not", "or", "then" };
+  const GstRowToken *next = token + 1;
+
+  if (!gst_row_token_is (token, "case") || next->kind == GST_ROW_TOKEN_END)
+    return FALSE;
+  for (guint i = 0; i < G_N_ELEMENTS (after_column); i++)
+    if (gst_row_token_is (next, after_column[i]))
+      return gst_row_token_is (next + 1, "when") && !gst_row_token_is (next, "end");
+  return next->kind != GST_ROW_TOKEN_SYMBOL || gst_row_token_is (next, "(");
+}
+
+static gboolean
+expect_case_word (Parser *self, const char *word)
+{
+  return gst_row_lexer_accept (self->lexer, word) ||
+      gst_row_lexer_fail_expected (self->lexer, word,
+          "Write case when x > 0 then 'a' else 'b' end. " GST_ROW_BACKTICK_ADVICE,
+          self->error);
+}
+
+/* Returns the test of a branch, which its result follows. @subject is the x of
+ * "case x when", or NULL. */
+static GstRowNode *
+parse_branch (Parser *self, GstRowNode *subject)
+{
+  const GstRowToken *token = self->lexer->token;
+  GstRowNode *test = expect_case_word (self, "when") ? descend (self, parse_or) : NULL;
+
+  if (subject != NULL)
+    test = make_pair (self, GST_ROW_NODE_EQUAL, token, subject, test);
+  if (test == NULL || !expect_case_word (self, "then"))
+    return NULL;
+  return (test->next = descend (self, parse_or)) != NULL ? test : NULL;
+}
+
+static GstRowNode *
+parse_case (Parser *self)
+{
+  const GstRowToken *token = self->lexer->token++;
+  const gboolean has_subject = !gst_row_token_is (token + 1, "when");
+  GstRowNode *first = NULL, **link = &first;
+
+  do {
+    GstRowNode *subject = NULL;
+
+    if (has_subject &&
+        (subject = first == NULL ? descend (self, parse_or)
+                                 : parse_again (self, token + 1, parse_or)) == NULL)
+      return NULL;
+    if ((*link = parse_branch (self, subject)) == NULL)
+      return NULL;
+    link = &(*link)->next->next;
+  } while (gst_row_token_is (self->lexer->token, "when"));
+
+  *link = gst_row_lexer_accept (self->lexer, "else")
+      ? descend (self, parse_or)
+      : make_leaf (self, GST_ROW_NODE_NULL, token, "null");
+  return *link != NULL && expect_case_word (self, "end")
+      ? make_parent (self, GST_ROW_NODE_CASE, token, first)
+      : NULL;
+}
+
 /* 2025-03-31 would quietly be the number 1991. */
 static gboolean
 is_bare_date (const Parser *self, const GstRowToken *token)
@@ -240,6 +346,8 @@ parse_value (Parser *self)
 
   if (gst_row_token_is (token, "("))
     return parse_brackets (self);
+  if (starts_case (token))
+    return parse_case (self);
   if (accept_any (self, constants, &kind))
     return make_leaf (self, kind, token, token->text);
   if (is_bare_date (self, token)) {
@@ -343,26 +451,11 @@ parse_is (Parser *self, GstRowNode *operand)
       is_negated);
 }
 
-/* Gives a "between" its first operand a second time, by parsing from @start again. */
-static GstRowNode *
-parse_again (Parser *self, const GstRowToken *start)
-{
-  const GstRowToken *next = self->lexer->token;
-  GstRowNode *node;
-
-  if (self->expression->nodes->len > MAX_NODES)
-    return fail (self, next - 1, "this between has too many others in it", NULL);
-  self->lexer->token = start;
-  node = parse_text (self);
-  self->lexer->token = next;
-  return node;
-}
-
 static GstRowNode *
 parse_between (Parser *self, GstRowNode *operand, const GstRowToken *start)
 {
   const GstRowToken *token = self->lexer->token - 1;
-  GstRowNode *again = parse_again (self, start), *low, *high;
+  GstRowNode *again = parse_again (self, start, parse_text), *low, *high;
 
   if (again == NULL)
     return NULL;
@@ -381,13 +474,26 @@ parse_between (Parser *self, GstRowNode *operand, const GstRowToken *start)
   return make_pair (self, GST_ROW_NODE_AND, token, low, high);
 }
 
+static GstRowNode *
+parse_like (Parser *self, GstRowNodeKind kind, GstRowNode *operand)
+{
+  const GstRowToken *token = self->lexer->token - 1;
+  GstRowNode *pattern = parse_text (self);
+
+  if (pattern != NULL && gst_row_lexer_accept (self->lexer, "escape") &&
+      (pattern->next = parse_text (self)) == NULL)
+    return NULL;
+  return make_pair (self, kind, token, operand, pattern);
+}
+
 /* What follows @operand, which begins at @start. Without a test, returns @operand. */
 static GstRowNode *
 parse_test (Parser *self, GstRowNode *operand, const GstRowToken *start)
 {
   const GstRowToken *token = self->lexer->token;
   gboolean is_negated = gst_row_token_is (token, "not") &&
-      (gst_row_token_is (token + 1, "between") || gst_row_token_is (token + 1, "in"));
+      (gst_row_token_is (token + 1, "between") || gst_row_token_is (token + 1, "in") ||
+          gst_row_token_is (token + 1, "like") || gst_row_token_is (token + 1, "ilike"));
   GstRowNodeKind kind;
   GstRowNode *test;
   guint count;
@@ -398,6 +504,8 @@ parse_test (Parser *self, GstRowNode *operand, const GstRowToken *start)
   else if (gst_row_lexer_accept (self->lexer, "in"))
     test =
         make_pair (self, GST_ROW_NODE_IN, token, operand, parse_operands (self, &count));
+  else if (accept_any (self, likes, &kind))
+    test = parse_like (self, kind, operand);
   else if (accept_any (self, comparisons, &kind))
     test = make_pair (self, kind, token, operand, parse_text (self));
   else
@@ -482,7 +590,7 @@ parse (GstRowLexer *lexer, GstRowExpression model, GError **error)
   self->root = parse_or (&parser);
   if (self->root != NULL && self->owns_lexer && lexer->token->kind != GST_ROW_TOKEN_END)
     self->root = fail_expected (&parser, "an operator",
-        "Use + - * / || = != < <= > >=, between, in, is null, and, or. " GST_ROW_BACKTICK_ADVICE);
+        "Use + - * / || = != < <= > >=, between, in, like, is null, and, or. " GST_ROW_BACKTICK_ADVICE);
   if (self->root != NULL && !self->is_condition &&
       self->root->kind == GST_ROW_NODE_STRING &&
       lexer->text[self->root->token->place] == '"')

@@ -2,7 +2,7 @@
 /* Assigns types in two passes. From the leaves up, each node gets its own type. From the
  * root down, each is given the type to read it as, checks that this is possible, and
  * gives its operands theirs. Text can be read as any type, and any type as text. */
-#include "expr/expression.h"
+#include "expr/date-functions.h"
 
 #define TEXT GST_ROW_NODE_TYPE_TEXT
 #define NUMBER GST_ROW_NODE_TYPE_NUMBER
@@ -38,8 +38,10 @@ find_column_type (const GstRowNode *self)
 {
   switch (self->type) {
     case NUMBER:
-      return self->kind == GST_ROW_NODE_LENGTH ? GST_ROW_COLUMN_TYPE_INTEGER
-                                               : GST_ROW_COLUMN_TYPE_DECIMAL;
+      return self->kind == GST_ROW_NODE_LENGTH ||
+              gst_row_node_kind_is_date_part (self->kind)
+          ? GST_ROW_COLUMN_TYPE_INTEGER
+          : GST_ROW_COLUMN_TYPE_DECIMAL;
     case DATE:
       return GST_ROW_COLUMN_TYPE_DATE;
     case TIMESTAMP:
@@ -82,6 +84,41 @@ find_common_type (const GstRowNode *first)
       type = node->own_type;
   }
   return type != TEXT ? type : otherwise;
+}
+
+/* Whether the operand at @position is a test of a case, and so not among its results. */
+static gboolean
+is_case_test (const GstRowNode *node, const GstRowNode *operand, guint position)
+{
+  return node->kind == GST_ROW_NODE_CASE && position % 2 == 0 && operand->next != NULL;
+}
+
+/* A type that holds each of the results. */
+static GstRowNodeType
+find_choice_type (const GstRowNode *node)
+{
+  GstRowNodeType type = TEXT, otherwise = TEXT;
+  guint position = 0;
+
+  for (const GstRowNode *operand = node->operand; operand; operand = operand->next) {
+    if (is_case_test (node, operand, position++))
+      continue;
+    if (operand->may_be_time)
+      otherwise = NUMBER;
+    else if (type == TEXT || (type == DATE && operand->own_type == TIMESTAMP))
+      type = operand->own_type;
+  }
+  return type != TEXT ? type : otherwise;
+}
+
+static GstRowUnit
+find_choice_unit (const GstRowNode *node)
+{
+  GstRowUnit unit = GST_ROW_UNIT_NONE;
+
+  for (const GstRowNode *operand = node->operand; operand; operand = operand->next)
+    unit = MAX (unit, operand->unit);
+  return unit;
 }
 
 /* The type of a sum, and those to read its two operands as. */
@@ -142,6 +179,9 @@ find_own_type (const GstRowNode *node)
     case GST_ROW_NODE_SUBSTR:
     case GST_ROW_NODE_REPLACE:
     case GST_ROW_NODE_LPAD:
+    case GST_ROW_NODE_SPLIT_PART:
+    case GST_ROW_NODE_REGEXP_EXTRACT:
+    case GST_ROW_NODE_REGEXP_REPLACE:
       return TEXT;
     case GST_ROW_NODE_NUMBER:
     case GST_ROW_NODE_AS_NUMBER:
@@ -151,6 +191,7 @@ find_own_type (const GstRowNode *node)
     case GST_ROW_NODE_ABS:
     case GST_ROW_NODE_ROUND:
     case GST_ROW_NODE_DURATION:
+    case GST_ROW_NODE_YEAR ... GST_ROW_NODE_DAY:
       return NUMBER;
     case GST_ROW_NODE_AS_DATE:
       return DATE;
@@ -158,6 +199,10 @@ find_own_type (const GstRowNode *node)
       return TIMESTAMP;
     case GST_ROW_NODE_COALESCE:
       return find_common_type (node->operand);
+    case GST_ROW_NODE_CASE ... GST_ROW_NODE_GREATEST:
+      return find_choice_type (node);
+    case GST_ROW_NODE_DATE_TRUNC:
+      return gst_row_time_unit_get_type (gst_row_time_unit_find (node->operand));
     default:
       return BOOLEAN;
   }
@@ -175,6 +220,8 @@ find_unit (const GstRowNode *node)
     case GST_ROW_NODE_ROUND:
     case GST_ROW_NODE_COALESCE:
       return first->unit;
+    case GST_ROW_NODE_CASE ... GST_ROW_NODE_GREATEST:
+      return find_choice_unit (node);
     case GST_ROW_NODE_MULTIPLY:
       return first->unit == GST_ROW_UNIT_SECONDS ||
               first->next->unit == GST_ROW_UNIT_SECONDS
@@ -193,6 +240,8 @@ find_unit (const GstRowNode *node)
 static void
 infer (GstRowNode *node)
 {
+  guint position = 0;
+
   node->own_type = find_own_type (node);
   node->unit = find_unit (node);
   node->may_be_time = FALSE;
@@ -204,6 +253,8 @@ infer (GstRowNode *node)
   node->empty_is_missing = (node->source.traits & GST_ROW_TRAIT_EMPTY_IS_MISSING) != 0;
   for (const GstRowNode *operand = node->operand; operand; operand = operand->next) {
     node->sides |= operand->sides;
+    if (is_case_test (node, operand, position++))
+      continue;
     node->is_typed |= operand->is_typed;
     node->empty_is_missing |= operand->empty_is_missing;
   }
@@ -238,9 +289,28 @@ find_operand_types (const GstRowNode *node, GstRowNodeType types[2])
     types[0] = types[1] = get_compared_type (node);
   } else if (node->kind == GST_ROW_NODE_SUBSTR || node->kind == GST_ROW_NODE_LPAD) {
     types[1] = NUMBER;
-  } else if (node->kind == GST_ROW_NODE_LENGTH || node->kind == GST_ROW_NODE_DURATION) {
+  } else if (node->kind == GST_ROW_NODE_LENGTH || node->kind == GST_ROW_NODE_DURATION ||
+      node->kind == GST_ROW_NODE_DATE_TRUNC) {
     types[0] = TEXT;
+  } else if (gst_row_node_kind_tests_text (node->kind)) {
+    types[0] = types[1] = TEXT;
+  } else if (gst_row_node_kind_is_date_part (node->kind)) {
+    types[0] = DATE;
   }
+}
+
+/* @types are those that find_operand_types() gives. */
+static GstRowNodeType
+pick_operand_type (const GstRowNode *node, const GstRowNode *operand, guint position,
+    const GstRowNodeType types[2])
+{
+  if (is_case_test (node, operand, position))
+    return BOOLEAN;
+  if (position == 2 && node->kind == GST_ROW_NODE_LPAD)
+    return TEXT;
+  if (position == 2 && node->kind == GST_ROW_NODE_SPLIT_PART)
+    return NUMBER;
+  return types[position > 0];
 }
 
 static gboolean
@@ -271,7 +341,8 @@ passes_type_on (const GstRowNode *node)
 {
   if (node->may_be_time)
     return gst_row_node_type_is_time (node->type);
-  return (node->kind == GST_ROW_NODE_COALESCE || gst_row_node_is_cast (node)) &&
+  return (node->kind == GST_ROW_NODE_COALESCE || gst_row_node_is_choice (node) ||
+             gst_row_node_is_cast (node)) &&
       (node->own_type == TEXT || (node->own_type == TIMESTAMP && node->type == DATE));
 }
 
@@ -332,8 +403,7 @@ assign (
   find_operand_types (node, types);
   for (GstRowNode *operand = node->operand; operand != NULL;
        operand = operand->next, position++) {
-    GstRowNodeType wanted =
-        node->kind == GST_ROW_NODE_LPAD && position == 2 ? TEXT : types[position > 0];
+    GstRowNodeType wanted = pick_operand_type (node, operand, position, types);
 
     /* A cast overrules a column's own type. */
     if (gst_row_node_is_cast (node) && operand->kind == GST_ROW_NODE_COLUMN &&

@@ -7,10 +7,13 @@
  *   comparison  text [ test ] ["is" ["not"] ("null" | "distinct" "from" text)]
  *   test        ("=" | "!=" | "<" | "<=" | ">" | ">=") text
  *               | ["not"] "between" text "and" text | ["not"] "in" list
+ *               | ["not"] ("like" | "ilike") text ["escape" text]
  *   text        sum { "||" sum }
  *   sum         product { ("+" | "-") product }
  *   product     signed { ("*" | "/") signed }
- *   signed      ("+" | "-") signed | "(" or ")" | function list | literal | column
+ *   signed      ("+" | "-") signed | "(" or ")" | function list | case
+ *               | literal | column
+ *   case        "case" [or] "when" or "then" or { "when" or "then" or } ["else" or] "end"
  *   list        "(" or { "," or } ")"
  */
 #pragma once
@@ -66,6 +69,26 @@ typedef enum {
   GST_ROW_NODE_ABS,
   GST_ROW_NODE_ROUND,
   GST_ROW_NODE_DURATION,
+  GST_ROW_NODE_SPLIT_PART,
+  GST_ROW_NODE_YEAR,
+  GST_ROW_NODE_MONTH,
+  GST_ROW_NODE_DAY,
+  GST_ROW_NODE_DATE_TRUNC,
+  /* Those that give one of their operands. A case has pairs of a test and its result, and
+   * then the result for other rows. nullif(x, y) is a case too. */
+  GST_ROW_NODE_CASE,
+  GST_ROW_NODE_LEAST,
+  GST_ROW_NODE_GREATEST,
+  /* Tests of a text. */
+  GST_ROW_NODE_LIKE,
+  GST_ROW_NODE_ILIKE,
+  GST_ROW_NODE_CONTAINS,
+  GST_ROW_NODE_STARTS_WITH,
+  GST_ROW_NODE_ENDS_WITH,
+  GST_ROW_NODE_REGEXP_MATCHES,
+  /* The other functions with a regular expression. */
+  GST_ROW_NODE_REGEXP_EXTRACT,
+  GST_ROW_NODE_REGEXP_REPLACE,
 } GstRowNodeKind;
 
 typedef enum {
@@ -165,6 +188,24 @@ static inline gboolean
 gst_row_node_is_cast (const GstRowNode *self)
 {
   return self->kind >= GST_ROW_NODE_AS_NUMBER && self->kind <= GST_ROW_NODE_AS_TIMESTAMP;
+}
+
+static inline gboolean
+gst_row_node_is_choice (const GstRowNode *self)
+{
+  return self->kind >= GST_ROW_NODE_CASE && self->kind <= GST_ROW_NODE_GREATEST;
+}
+
+static inline gboolean
+gst_row_node_kind_tests_text (GstRowNodeKind kind)
+{
+  return kind >= GST_ROW_NODE_LIKE && kind <= GST_ROW_NODE_REGEXP_MATCHES;
+}
+
+static inline gboolean
+gst_row_node_kind_is_date_part (GstRowNodeKind kind)
+{
+  return kind >= GST_ROW_NODE_YEAR && kind <= GST_ROW_NODE_DAY;
 }
 
 static inline gboolean

@@ -2,6 +2,8 @@
 /* A node of an expression that is bound and compiled. */
 #pragma once
 
+#include "expr/date-functions.h"
+#include "expr/regex.h"
 #include "expr/value-set.h"
 #include "row/view.h"
 
@@ -21,6 +23,8 @@ struct _GstRowInstruction {
   gboolean is_constant;
   GstRowValue constant;
   const GstRowValueSet *set; /* of an "in" whose items are all constant */
+  GstRowRegex *regex;
+  const GstRowTimeUnit *time_unit; /* of a date_trunc() */
 
   /* How its cells or texts are written. A literal has no convention. */
   GstRowNotation notation;

@@ -115,6 +115,84 @@ evaluate_coalesce (GstRowFrame *frame, const GstRowInstruction *call,
   return TRUE;
 }
 
+/* Gives the rows of @chosen the values of @result. */
+static gboolean
+take_branch (GstRowFrame *frame, const GstRowInstruction *result, const Pending *chosen,
+    GstRowValue *values, GstRowValue *stack)
+{
+  if (!evaluate (frame, result, chosen->latest, stack))
+    return FALSE;
+  for (guint i = 0; i < chosen->latest.count; i++)
+    values[chosen->places[i]] = stack[i];
+  return TRUE;
+}
+
+G_GNUC_NO_INLINE static gboolean
+evaluate_case (GstRowFrame *frame, const GstRowInstruction *choice,
+    GstRowSelection selection, GstRowValue *values)
+{
+  const GstRowInstruction *test = choice->operand;
+  GstRowValue *const stack = values + selection.count;
+  Pending open, chosen;
+
+  pending_init (&open, selection);
+  for (; test->next != NULL; test = test->next->next) {
+    if (!evaluate (frame, test, open.latest, stack))
+      return FALSE;
+    pending_init (&chosen, open.latest);
+    chosen.places = open.places;
+    for (guint i = 0, count = open.latest.count; i < count; i++) {
+      const gboolean holds = !stack[i].is_null && stack[i].is_true;
+
+      pending_keep_if (&chosen, i, holds);
+      pending_keep_if (&open, i, !holds);
+    }
+    if (pending_advance (&chosen) &&
+        !take_branch (frame, test->next, &chosen, values, stack))
+      return FALSE;
+    if (!pending_advance (&open))
+      return TRUE;
+  }
+  return take_branch (frame, test, &open, values, stack);
+}
+
+/* LEAST and GREATEST. A text is compared as the operand that gave it is written. */
+G_GNUC_NO_INLINE static gboolean
+evaluate_extreme (GstRowFrame *frame, const GstRowInstruction *call,
+    GstRowSelection selection, GstRowValue *values)
+{
+  GstRowInstruction test = { call->kind == GST_ROW_NODE_LEAST ? GST_ROW_NODE_GREATER
+                                                              : GST_ROW_NODE_LESS,
+    .sides = call->sides };
+  GstRowValue *const offers = values + selection.count;
+  const GstRowInstruction **givers =
+      gst_row_scratch_allocate (&frame->scratch, selection.count * sizeof (gpointer));
+
+  for (guint i = 0; i < selection.count; i++)
+    values[i].is_null = TRUE;
+  for (const GstRowInstruction *operand = call->operand; operand;
+       operand = operand->next) {
+    if (!evaluate (frame, operand, selection, offers))
+      return FALSE;
+    for (guint i = 0; i < selection.count; i++) {
+      if (offers[i].is_null || gst_row_value_is_blank (&offers[i], operand))
+        continue;
+      if (!values[i].is_null) {
+        GstRowValue is_beaten = values[i];
+
+        test.operand = givers[i];
+        if (!gst_row_compare (frame, &test, operand, &is_beaten, &offers[i], 1))
+          return FALSE;
+        if (!is_beaten.is_true)
+          continue;
+      }
+      values[i] = offers[i];
+      givers[i] = operand;
+    }
+  }
+  return TRUE;
+}
+
 /* A part of a text that is being concatenated. */
 typedef struct _Part Part;
 struct _Part {
@@ -250,7 +328,8 @@ evaluate_strict (GstRowFrame *frame, const GstRowInstruction *instruction,
       (seconds != NULL && !evaluate (frame, second, selection, seconds)) ||
       (thirds != NULL && !evaluate (frame, second->next, selection, thirds)))
     return FALSE;
-  if (instruction->own_type == GST_ROW_NODE_TYPE_BOOLEAN)
+  if (instruction->own_type == GST_ROW_NODE_TYPE_BOOLEAN &&
+      !gst_row_node_kind_tests_text (instruction->kind))
     return gst_row_compare (frame, instruction, second, values, seconds, selection.count);
   return gst_row_calculate (instruction, values, seconds, thirds, selection.count,
              &frame->scratch, frame->error) ||
@@ -295,6 +374,11 @@ evaluate_operator (GstRowFrame *frame, const GstRowInstruction *instruction,
       return evaluate_in (frame, instruction, selection, values);
     case GST_ROW_NODE_COALESCE:
       return evaluate_coalesce (frame, instruction, selection, values);
+    case GST_ROW_NODE_CASE:
+      return evaluate_case (frame, instruction, selection, values);
+    case GST_ROW_NODE_LEAST:
+    case GST_ROW_NODE_GREATEST:
+      return evaluate_extreme (frame, instruction, selection, values);
     case GST_ROW_NODE_CONCATENATE:
       return evaluate_concatenation (frame, instruction, selection, values);
     default:

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "expr/text-functions.h"
+#include "expr/text-tests.h"
 #include "value/date-write.h"
 #include "value/duration-parse.h"
 
@@ -247,6 +248,18 @@ make_text (GstRowNodeKind kind, GstRowValue *self, const GstRowValue *second,
   return is_made;
 }
 
+static gboolean
+take_part (GstRowValue *self, const GstRowValue *separator, const GstRowValue *number,
+    GstRowScratch *scratch, GError **error)
+{
+  gint64 place = 0;
+
+  if (!get_whole (number, &place, scratch, error))
+    return FALSE;
+  self->text = gst_row_text_split (self->text, separator->text, place);
+  return TRUE;
+}
+
 /* Anything but the four operations on numbers. No operand is null. */
 static gboolean
 apply_function (const GstRowInstruction *instruction, GstRowValue *self,
@@ -281,6 +294,18 @@ apply_function (const GstRowInstruction *instruction, GstRowValue *self,
       return TRUE;
     case GST_ROW_NODE_SUBSTR:
       return take_substring (self, second, third, scratch, error);
+    case GST_ROW_NODE_SPLIT_PART:
+      g_assert (second != NULL);
+      return take_part (self, second, third, scratch, error);
+    case GST_ROW_NODE_REGEXP_EXTRACT:
+      return gst_row_regex_extract (instruction->regex, &self->text, error);
+    case GST_ROW_NODE_REGEXP_REPLACE:
+      g_assert (third != NULL);
+      if (!gst_row_regex_replace (instruction->regex, self->text, third->text,
+              gst_row_scratch_start_text (scratch), error))
+        return FALSE;
+      self->text = gst_row_scratch_keep_text (scratch);
+      return TRUE;
     default:
       return make_text (instruction->kind, self, second, third, scratch, error);
   }
@@ -307,6 +332,17 @@ gst_row_calculate (const GstRowInstruction *instruction, GstRowValue *values,
       instruction->operand->type == GST_ROW_NODE_TYPE_NUMBER &&
       instruction->operand->next->type == GST_ROW_NODE_TYPE_NUMBER)
     return combine_each (instruction->kind, values, seconds, count, scratch, error);
+  if (gst_row_node_kind_tests_text (instruction->kind))
+    return gst_row_test_texts (
+        instruction, values, seconds, thirds, count, scratch, error);
+  if (gst_row_node_kind_is_date_part (instruction->kind)) {
+    gst_row_dates_take_part (instruction->kind, values, count);
+    return TRUE;
+  }
+  if (instruction->kind == GST_ROW_NODE_DATE_TRUNC) {
+    gst_row_times_truncate (instruction->time_unit, seconds, values, count);
+    return TRUE;
+  }
 
   for (guint i = 0; i < count; i++) {
     const GstRowValue *second = seconds != NULL ? &seconds[i] : NULL;

@@ -4,6 +4,7 @@
 
 #include "expr/instruction.h"
 
+/* That are evaluated. A fourth, the options of a regular expression, is compiled. */
 #define GST_ROW_MAX_OPERANDS 3
 
 /* Replaces each of @count @values, which are the first operands, with the result in the

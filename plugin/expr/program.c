@@ -160,6 +160,11 @@ prepare_constants (GstRowProgram *self, GstRowInstruction *instruction,
 {
   if (node->operand == NULL)
     return node->kind == GST_ROW_NODE_COLUMN || read_literal (self, instruction, error);
+  if (node->kind >= GST_ROW_NODE_REGEXP_MATCHES &&
+      node->kind <= GST_ROW_NODE_REGEXP_REPLACE)
+    return (instruction->regex = gst_row_regex_new (node, error)) != NULL;
+  if (node->kind == GST_ROW_NODE_DATE_TRUNC)
+    instruction->time_unit = gst_row_time_unit_find (node->operand);
   if (node->kind != GST_ROW_NODE_IN)
     return fold (self, instruction, node, error);
   make_set (self, instruction);
@@ -183,8 +188,10 @@ free_program (GstRowOwner *owner)
 {
   GstRowProgram *self = (GstRowProgram *) owner;
 
-  for (guint i = 0; i < self->n_instructions; i++)
+  for (guint i = 0; i < self->n_instructions; i++) {
     g_clear_pointer (&self->instructions[i].source.evidence, g_atomic_rc_box_release);
+    g_clear_pointer (&self->instructions[i].regex, gst_row_regex_free);
+  }
   gst_row_scratch_clear (&self->constants);
   g_free (self);
 }

@@ -50,6 +50,15 @@ gst_row_text_count (GstRowCell text)
   return count;
 }
 
+gboolean
+gst_row_text_is_utf8 (GstRowCell text)
+{
+  for (gsize at = 0; at < text.size;)
+    if (take_character (text, &at) == NOT_A_CHARACTER)
+      return FALSE;
+  return TRUE;
+}
+
 GstRowCell
 gst_row_text_slice (GstRowCell text, gint64 start, gint64 end)
 {
@@ -61,6 +70,49 @@ gst_row_text_slice (GstRowCell text, gint64 start, gint64 end)
   for (last = first; count < end && last < text.size; count++)
     take_character (text, &last);
   return (GstRowCell){ text.bytes + first, last - first, GST_ROW_SPELLING_TEXT };
+}
+
+/* Where the part that starts @at ends. */
+static inline const char *
+find_part_end (const char *at, const char *end, GstRowCell separator)
+{
+  const char *found = memmem (at, end - at, separator.bytes, separator.size);
+
+  return found != NULL ? found : end;
+}
+
+static gint64
+count_parts (GstRowCell text, GstRowCell separator)
+{
+  const char *at = text.bytes, *const end = at + text.size;
+  gint64 count = 1;
+
+  if (separator.size == 0)
+    return (gint64) gst_row_text_count (text);
+  for (; (at = find_part_end (at, end, separator)) < end; count++)
+    at += separator.size;
+  return count;
+}
+
+GstRowCell
+gst_row_text_split (GstRowCell text, GstRowCell separator, gint64 place)
+{
+  const char *at = text.bytes, *const end = at + text.size;
+
+  if (place < 0)
+    place += count_parts (text, separator) + 1;
+  if (separator.size == 0)
+    return gst_row_text_slice (text, place - 1, place);
+  for (; place > 0; place--) {
+    const char *part_end = find_part_end (at, end, separator);
+
+    if (place == 1)
+      return (GstRowCell){ at, part_end - at, GST_ROW_SPELLING_TEXT };
+    if (part_end == end)
+      break;
+    at = part_end + separator.size;
+  }
+  return (GstRowCell){ text.bytes, 0, GST_ROW_SPELLING_TEXT };
 }
 
 /* Flips the case of the 26 letters from @first on, eight bytes at a time, as far as @text
@@ -155,8 +207,8 @@ gst_row_text_check_size (gsize size, GError **error)
           GST_ROW_MAX_ROW_SIZE >> 20);
 }
 
-static gboolean
-append_text (GstRowCell text, GstRowBlock **out, GError **error)
+gboolean
+gst_row_text_append (GstRowCell text, GstRowBlock **out, GError **error)
 {
   if (!gst_row_text_check_size ((*out)->size + text.size, error))
     return FALSE;
@@ -173,12 +225,12 @@ gst_row_text_replace (
   while (from.size > 0 &&
       (found = memmem (text.bytes, text.size, from.bytes, from.size)) != NULL) {
     gst_row_block_append (out, text.bytes, found - text.bytes);
-    if (!append_text (to, out, error))
+    if (!gst_row_text_append (to, out, error))
       return FALSE;
     text.size -= found + from.size - text.bytes;
     text.bytes = found + from.size;
   }
-  return append_text (text, out, error);
+  return gst_row_text_append (text, out, error);
 }
 
 gboolean
@@ -196,5 +248,5 @@ gst_row_text_pad (
 
     gst_row_block_append (out, part.bytes, part.size);
   }
-  return append_text (gst_row_text_slice (text, 0, length), out, error);
+  return gst_row_text_append (gst_row_text_slice (text, 0, length), out, error);
 }

@@ -10,8 +10,8 @@
 const char help_on_expressions[] =
     "A TEST, and each item of COLUMNS or EXPRESSIONS, is written as in SQL. It has columns "
     "(total, `unit price`, and in a join left.total), 'text', numbers, + - * /, || to join "
-    "texts, = != < <= > >=, between, in, is null, is distinct from, not, and, or, and "
-    "these functions:";
+    "texts, = != < <= > >=, between, in, like, ilike, is null, is distinct from, not, "
+    "and, or, case when ... then ... else ... end, and these functions:";
 
 const char *
 help_get_heading (const Verb *verb, Subject subject)

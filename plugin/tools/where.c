@@ -40,7 +40,8 @@ static gboolean
 has_name (const GstRowToken *tokens, const char *name)
 {
   for (const GstRowToken *at = tokens; at->kind != GST_ROW_TOKEN_END; at++)
-    if (is_name (at) && g_ascii_strcasecmp (at->text, name) == 0)
+    if (is_name (at) && g_ascii_strcasecmp (at->text, name) == 0 &&
+        !gst_row_token_is (at + 1, "("))
       return TRUE;
   return FALSE;
 }

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "value/date-write.h"
 
+#include "value/calendar.h"
+
 static inline void
 append_string (GstRowBlock **out, const char *text)
 {
@@ -32,24 +34,16 @@ append_padded (GstRowBlock **out, guint64 number, gsize n_digits)
     digits[--n_digits] = (char) ('0' + number % 10);
 }
 
-/* Returns what goes after the time: the era, if it needs naming. Years are counted from
- * March, so that a leap day is the last, and shifted by whole cycles to be positive. */
+/* Returns what goes after the time: the era, if it needs naming. */
 static const char *
 append_day (GstRowBlock **out, gint64 day)
 {
-  const gint64 n_cycles = 25001, days_a_cycle = 146097, days_to_1970 = 719468;
-  gint64 days = day + days_to_1970 + n_cycles * days_a_cycle;
-  gint64 century = (4 * days + 3) / days_a_cycle;
-  gint64 of_century = days - century * days_a_cycle / 4;
-  gint64 years = (4 * of_century + 3) / 1461;
-  gint64 of_year = of_century - years * 1461 / 4;
-  gint64 months_past = (5 * of_year + 2) / 153;
-  gint64 year = 100 * century + years - 400 * n_cycles + (months_past >= 10);
+  const GstRowCivilDate date = gst_row_civil_date_from_day (day);
 
-  append_padded (out, year > 0 ? year : 1 - year, 4);
-  append_field (out, '-', (months_past + 2) % 12 + 1);
-  append_field (out, '-', of_year - (153 * months_past + 2) / 5 + 1);
-  return year > 0 ? "" : " BC";
+  append_padded (out, date.year > 0 ? date.year : 1 - date.year, 4);
+  append_field (out, '-', date.month);
+  append_field (out, '-', date.day);
+  return date.year > 0 ? "" : " BC";
 }
 
 void

@@ -15,17 +15,19 @@
 static const char *const *const grammar[128] = {
   ['N'] = CHOICES ("n", "number(m)", "3", "K", "(N + N)", "(N - N)", "(N * N)", "(N / N)",
       "round(N, 2)", "abs(N)", "length(T)", "coalesce(N, N)", "(D - D)", "(S - S)",
-      "number(trim(n))"),
+      "number(trim(n))", "case when B then N when B then N end", "greatest(N, N)",
+      "month(D)"),
   ['K'] = CHOICES ("0", "-1.50", "9223372036854775807", "1e38", "1e-100", "2"),
   ['T'] = CHOICES ("t", "n", "d", "'ab'", "upper(T)", "(A || T || A)", "substr(T, 2)",
-      "coalesce(T, T)", "replace(T, 'a', t)", "lpad(T, 2000, t)"),
+      "coalesce(T, T)", "replace(T, 'a', t)", "lpad(T, 2000, t)", "least(T, T, T)",
+      "nullif(T, T)", "split_part(T, 'b', -1)"),
   ['D'] =
       CHOICES ("date(d)", "date(s)", "date('2025-03-04')", "date(d)", "(D + length(T))"),
   ['S'] = CHOICES ("timestamp(s)", "timestamp(s)", "timestamp(d)", "timestamp(s)",
-      "(S + duration('500ms'))"),
+      "(S + duration('500ms'))", "date_trunc('hour', S)"),
   ['B'] = CHOICES ("(n O K)", "(t O t)", "(n O m)", "(s is null)", "(N O N)", "(T O T)",
       "(D O D)", "(S O S)", "(N in (K, K, null))", "(N in (K, N, N))", "(T in ('ab', t))",
-      "(B and B and B)", "(B or B)", "(not B)", "coalesce(B, B)"),
+      "(B and B and B)", "(B or B)", "(not B)", "coalesce(B, B)", "(T ilike t || '%')"),
   ['O'] = CHOICES ("=", "!=", "<", ">=", "is distinct from"),
   ['A'] = CHOICES ("N", "T", "B", "N", "D", "S"),
 };

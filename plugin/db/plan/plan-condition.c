@@ -216,7 +216,7 @@ find_obstacle (const GstRowPlan *plan, const GstRowNode *node)
   gboolean is_column = node->kind == GST_ROW_NODE_COLUMN;
 
   if (node->kind > GST_ROW_NODE_IN)
-    return "a function, || or is distinct from, for which it has its own rules";
+    return "a function, case, like, || or is distinct from, for which it has its own rules";
   if ((node->kind == GST_ROW_NODE_ADD || node->kind == GST_ROW_NODE_SUBTRACT) &&
       (node->operand->type != GST_ROW_NODE_TYPE_NUMBER ||
           node->operand->next->type != GST_ROW_NODE_TYPE_NUMBER))
