@@ -15,6 +15,7 @@
   F (jsonldec) \
   F (jsonlenc) \
   F (mergejoin) \
+  F (rowapply) \
   F (rowconcat) \
   F (rowdiff) \
   F (rowfileconcat) \

@@ -14,6 +14,7 @@ plugin_sources = files(
   'mergejoin.c',
   'needs.c',
   'plugin.c',
+  'rowapply.c',
   'rowconcat.c',
   'rowdiff.c',
   'rowfileconcat.c',

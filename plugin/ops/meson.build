@@ -1,3 +1,4 @@
+subdir('apply')
 subdir('concat')
 subdir('cues')
 subdir('diff')

@@ -20,7 +20,7 @@ typedef struct {
 } Path;
 
 static const char *const expressions[] = { "where", "condition", "left-key", "right-key",
-  NULL };
+  "delete-where", "latest", NULL };
 static const char *const times[] = { "asof", "left-asof", "right-asof", "time", "end",
   NULL };
 static const char *const keys[] = { "on", "left-on", "right-on", "descending", NULL };

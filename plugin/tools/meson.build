@@ -1,5 +1,6 @@
 # The program that writes the man page uses the table of verbs too.
 command_sources = files(
+  'apply-stats.c',
   'commit.c',
   'console.c',
   'diff-stats.c',

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "tools/verbs.h"
 
+#include "tools/apply-stats.h"
 #include "tools/diff-stats.h"
 #include "tools/diff-view.h"
 #include "tools/keys-view.h"
@@ -37,6 +38,18 @@ static const FlagRow concat_amendments[] = {
 static const FlagRow sort_amendments[] = {
   { "limit", .is_common = TRUE, .help = "Give only this many rows, the first in order" },
   { "where", .help = "Sort only the rows that pass, as in total > 10" },
+  { NULL },
+};
+
+static const FlagRow apply_amendments[] = {
+  { "key-type",
+      .help =
+          "How keys compare: text, number, date, timestamp or boolean; one for each key, or one for all" },
+  { "latest", SUBJECT_OPERATION, "NAME", .is_common = TRUE },
+  { "delete-where", SUBJECT_OPERATION, "TEST", .is_common = TRUE },
+  { "blanks", SUBJECT_OPERATION, .is_common = TRUE },
+  { "extra-columns", SUBJECT_OPERATION, .is_common = TRUE },
+  { "right-where", .help = "Apply only the changes that pass" },
   { NULL },
 };
 
@@ -115,6 +128,17 @@ const Verb verbs[] = {
           "  rowjoin diff legacy.csv 'postgresql:///shop#orders' --on id -o changes.xlsx\n",
       .operation_term = "one side", .view = { diff_view_run, diff_view_take_warning },
       .statistics = { diff_stats_summarize, diff_stats_report, diff_stats_differ } },
+  { "apply", "rowjoin apply", "BASE CHANGES --on KEY", "rowapply", NULL, 2, 2,
+      .own_flags = { "report", "right-where", "left-query", "right-query" },
+      .amendments = apply_amendments, .heading = "Applying",
+      .summary = "Update, add and delete rows by a list of changes, or a diff",
+      .purpose =
+          "Gives BASE with its rows updated, added and deleted as CHANGES says, which may\n"
+          "be a diff. Where a flag says left it means BASE, and right means CHANGES.",
+      .examples =
+          "  rowjoin apply master.csv changes.csv --on id -o master.csv\n"
+          "  rowjoin apply a.parquet log.csv --on id --latest ts --delete-where \"op = 'D'\"\n",
+      .operation_term = "one side", .statistics = { apply_stats_summarize } },
   { "keys", "rowjoin keys", "LEFT [RIGHT]", "rowkeys", NULL, 1, 2,
       .own_flags = { "left-query", "right-query" }, .heading = "Finding keys",
       .summary = "Find the columns to join on, or those that are unique",

@@ -20,7 +20,7 @@ from gi.repository import Gst  # noqa: E402
 TIME_OUT = 60
 OUTPUT = "doors-output.jsonl"
 FACTORIES = {"join": "hashjoin", "merge": "mergejoin", "concat": "rowconcat", "sort": "rowsort"}
-FACTORIES |= {"diff": "rowdiff", "select": "rowselect", "keys": "rowkeys"}
+FACTORIES |= {"diff": "rowdiff", "select": "rowselect", "keys": "rowkeys", "apply": "rowapply"}
 WRITING_FLAGS = {
     "location": "output",
     "delimiter": "output-delimiter",
@@ -184,6 +184,9 @@ def operate(verb, inputs, settings):
             result = first.select(own.pop("select", None), **own)
         elif verb == "keys":
             result = first.find_keys(*others, **own)
+        elif verb == "apply":
+            own |= {"on": own["on"].split(",")} if "on" in own else {}
+            result = first.apply(*others, **own)
         elif verb == "diff":
             lists = {
                 name: own[name].split(",") for name in own.keys() & {"on", "ignore", "compare"}

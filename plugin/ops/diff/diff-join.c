@@ -4,14 +4,16 @@
 #include "ops/diff/row-keyer.h"
 #include "ops/join/joiner.h"
 
-static int
-find_outer_kind (void)
+void
+gst_row_diff_join_make_outer (GstRowJoinOptions *options, GstRowSide build)
 {
-  int how = 0;
-
-  while (!g_str_equal (gst_row_join_kinds[how].nick, "outer"))
-    how++;
-  return how;
+  for (options->how = 0; !g_str_equal (gst_row_join_kinds[options->how].nick, "outer");)
+    options->how++;
+  options->overlap = GST_ROW_OVERLAP_SUFFIX;
+  options->suffix[GST_ROW_RIGHT] = GST_ROW_DEFAULT_RIGHT_SUFFIX;
+  options->limit = GST_ROW_NO_LIMIT;
+  options->check_order = GST_ROW_CHECK_ORDER_ALL;
+  options->build = build;
 }
 
 static gboolean
@@ -35,12 +37,7 @@ gst_row_diff_join_new (GstRowStream *inputs[2], const GstRowColumnPairs *columns
   GstRowKeyer **const keyers[] = { &old_keyer, &new_keyer };
   GstRowJoinOptions join = options->join;
 
-  join.how = find_outer_kind ();
-  join.overlap = GST_ROW_OVERLAP_SUFFIX;
-  join.suffix[GST_ROW_RIGHT] = GST_ROW_DEFAULT_RIGHT_SUFFIX;
-  join.limit = GST_ROW_NO_LIMIT;
-  join.check_order = GST_ROW_CHECK_ORDER_ALL;
-  join.build = GST_ROW_LEFT;
+  gst_row_diff_join_make_outer (&join, GST_ROW_LEFT);
   join.are_blanks_meant = pairs_in_order;
   join.match = pairs_in_order ? GST_ROW_MATCH_ONCE : GST_ROW_MATCH_ALL;
   join.validate = pairs_in_order ? GST_ROW_VALIDATE_NONE : GST_ROW_VALIDATE_ONE_TO_ONE;

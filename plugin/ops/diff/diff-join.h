@@ -13,3 +13,6 @@ GstRowStream *gst_row_diff_join_new (GstRowStream *inputs[2],
 /* For messages: a record's key cells. */
 char *gst_row_diff_join_describe_key (
     const GstRowStream *join, GstRowSide side, const GstRowRecord *record);
+
+/* Completes @options, which have only keys, to those of an outer join. */
+void gst_row_diff_join_make_outer (GstRowJoinOptions *options, GstRowSide build);

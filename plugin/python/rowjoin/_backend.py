@@ -40,7 +40,7 @@ class Operation:
     """An operation on datasets, as its element and its properties."""
 
     factory: Literal[
-        "hashjoin", "mergejoin", "rowconcat", "rowsort", "rowselect", "rowdiff", "rowkeys"
+        "hashjoin", "mergejoin", "rowconcat", "rowsort", "rowselect", "rowdiff", "rowapply", "rowkeys"
     ]
     properties: Mapping[str, object]  # spelled as in a launch line, enums too
     sides: tuple[Table, ...]  # may be files, or belong to other connections

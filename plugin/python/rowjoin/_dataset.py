@@ -21,6 +21,7 @@ from ._operations import (
     Plan,
     Tolerance,
     check_chunk_size,
+    plan_apply,
     plan_concat,
     plan_diff,
     plan_find_keys,
@@ -424,6 +425,52 @@ class Dataset:
         options.update(ignore=ignore, compare=compare, tolerance=tolerance)
         keys = (on, left_on, right_on)
         work = self._operate([new], chunk_size, lambda s: plan_diff(s, keys, options))
+        return await self._session.call_async(work)
+
+    def apply(
+        self,
+        changes: Other,
+        on: Keys = None,
+        *,
+        left_on: Keys = None,
+        right_on: Keys = None,
+        latest: str | None = None,
+        delete_where: str | None = None,
+        chunk_size: int | None = None,
+        **options: object,
+    ) -> "Dataset":
+        """These rows, updated, added to and deleted as ``changes`` say. Its ``stats`` count that.
+
+        Args:
+            changes: rows with the key and the columns to set, or the result of diff().
+            on: the key, as a name or a list; or give ``left_on`` and ``right_on``.
+            latest: a column of times or numbers that orders the changes. One that is older than
+                the row here is skipped.
+            delete_where: a test for the changes that delete their rows, such as ``"op = 'D'"``.
+            options: the other properties of rowapply, such as ``blanks="clear"`` and
+                ``extra_columns="add"``.
+        """
+        options.update(latest=latest, delete_where=delete_where)
+        keys = (on, left_on, right_on)
+        work = self._operate([changes], chunk_size, lambda s: plan_apply(s, keys, options))
+        return self._session.call(work)
+
+    async def aapply(
+        self,
+        changes: Other,
+        on: Keys = None,
+        *,
+        left_on: Keys = None,
+        right_on: Keys = None,
+        latest: str | None = None,
+        delete_where: str | None = None,
+        chunk_size: int | None = None,
+        **options: object,
+    ) -> "Dataset":
+        """As apply(), but it leaves the event loop free and can be cancelled."""
+        options.update(latest=latest, delete_where=delete_where)
+        keys = (on, left_on, right_on)
+        work = self._operate([changes], chunk_size, lambda s: plan_apply(s, keys, options))
         return await self._session.call_async(work)
 
     def find_keys(self, other: Other = None, **options: object) -> "Dataset":

@@ -348,6 +348,19 @@ def plan_diff(
     return Plan(Operation("rowdiff", properties, sides), add_dtypes)
 
 
+def plan_apply(
+    sides: tuple[Table, Table], keys: tuple[Keys, Keys, Keys], options: Mapping[str, object]
+) -> Plan:
+    names = _pair_names(keys, "on")
+    if len(names[0]) != len(names[1]):
+        raise Error("left_on and right_on must match length")
+    given = to_properties("rowapply", options, reserved=("on", "left-on", "right-on"))
+    # The element finds the columns, since a diff may have renamed them.
+    on = {f"{side}-on": list_names(each) for side, each in zip(_SIDES, names, strict=True) if each}
+    origins = [_lineage.Origin(i, column.name, 0, i) for i, column in enumerate(sides[0].columns)]
+    return Plan(Operation("rowapply", on | given, sides), _lineage.inherit_dtypes(sides, origins))
+
+
 def plan_find_keys(sides: tuple[Table, ...], options: Mapping[str, object]) -> Plan:
     properties = to_properties("rowkeys", options, reserved=())
     return Plan(Operation("rowkeys", properties, sides), lambda columns: columns)

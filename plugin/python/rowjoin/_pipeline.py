@@ -49,7 +49,7 @@ def make_node(node: Node) -> "Element":
 
 def _read_stats(factory: str, fields: Stats) -> Stats:
     values = {name.replace("-", "_"): value for name, value in fields.items()}
-    if factory == "rowdiff":
+    if factory in ("rowdiff", "rowapply"):
         del values["complete"]  # a result always is
         return values
     return {name: value for name, value in values.items() if isinstance(value, int)}

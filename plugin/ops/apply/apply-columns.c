@@ -1,0 +1,299 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "ops/apply/apply-columns.h"
+
+#include "ops/diff/diff.h"
+#include "row/native-type.h"
+
+#define BASE GST_ROW_LEFT
+#define CHANGES GST_ROW_RIGHT
+
+static const char *const note_names[][GST_ROW_N_NOTES] = {
+  [GST_ROW_CHANGES_DIFF_ROWS] = { "change", "changed_columns" },
+  [GST_ROW_CHANGES_DIFF_CELLS] = { "change", "column", "old", "new",
+      GST_ROW_DIFF_NULL_COLUMN },
+};
+
+/* Recognising a diff */
+
+static gboolean
+has_notes (const GstRowSchema *schema, GstRowChangesLayout layout)
+{
+  for (GstRowNote note = 0; note < GST_ROW_NOTE_NULL_IN; note++)
+    if (note_names[layout][note] != NULL &&
+        gst_row_schema_find (schema, note_names[layout][note]) < 0)
+      return FALSE;
+  return TRUE;
+}
+
+/* A base may be a list of differences itself. A diff of it has renamed its columns. */
+static gboolean
+has_layout (const GstRowApplyColumns *self, GstRowChangesLayout layout)
+{
+  return has_notes (self->schemas[CHANGES], layout) &&
+      (!has_notes (self->schemas[BASE], layout) ||
+          (gst_row_schema_find (self->schemas[CHANGES], "change_1") >= 0 &&
+              gst_row_schema_find (self->schemas[BASE], "change_1") < 0));
+}
+
+/* The name that a column had before a diff numbered it, to keep it from its own. */
+static char *
+restore_name (const GstRowApplyColumns *self, const char *name)
+{
+  const char *number = strrchr (name, '_');
+
+  for (GstRowNote note = 0; note < GST_ROW_N_NOTES; note++) {
+    const char *own = note_names[self->layout][note];
+
+    if (own != NULL && number != NULL && (gsize) (number - name) == strlen (own) &&
+        g_ascii_strncasecmp (name, own, strlen (own)) == 0 &&
+        g_ascii_string_to_unsigned (number + 1, 10, 1, G_MAXUINT, NULL, NULL) &&
+        gst_row_schema_find (self->schemas[BASE], name) < 0)
+      return g_strndup (name, strlen (own));
+  }
+  return g_strdup (name);
+}
+
+static gboolean
+is_note (const GstRowApplyColumns *self, guint column)
+{
+  for (GstRowNote note = 0; note < GST_ROW_N_NOTES; note++)
+    if (self->notes[note] == column)
+      return TRUE;
+  return FALSE;
+}
+
+static void
+recognise_diff (GstRowApplyColumns *self)
+{
+  g_autoptr (GstRowSchema) given = gst_row_schema_ref (self->schemas[CHANGES]);
+  g_autoptr (GstRowSchema) restored = gst_row_schema_new (given->is_open);
+
+  if (has_layout (self, GST_ROW_CHANGES_DIFF_ROWS))
+    self->layout = GST_ROW_CHANGES_DIFF_ROWS;
+  else if (has_layout (self, GST_ROW_CHANGES_DIFF_CELLS))
+    self->layout = GST_ROW_CHANGES_DIFF_CELLS;
+  for (GstRowNote note = 0; note < GST_ROW_N_NOTES; note++)
+    self->notes[note] = note_names[self->layout][note] != NULL
+        ? (guint) gst_row_schema_find (given, note_names[self->layout][note])
+        : GST_ROW_NO_COLUMN;
+  if (self->layout == GST_ROW_CHANGES_PLAIN)
+    return;
+  for (guint i = 0; i < given->n_columns; i++) {
+    GstRowColumn column = given->columns[i];
+    g_autofree char *name = is_note (self, i)
+        ? g_strdup_printf ("%s (the diff's)", column.name)
+        : restore_name (self, column.name);
+
+    column.name = name;
+    gst_row_schema_add (restored, column, NULL);
+  }
+  gst_row_schema_replace (&self->schemas[CHANGES], restored);
+}
+
+/* Pairing columns */
+
+static gboolean
+find_column (const GstRowApplyColumns *self, GstRowSide side, const char *name,
+    guint *column, GError **error)
+{
+  return gst_row_schema_try_resolve (
+             self->schemas[side], name, self->inputs[side], column, error) &&
+      (*column != GST_ROW_NO_COLUMN ||
+          gst_row_schema_fail_unknown (
+              self->schemas[side], name, self->inputs[side], error));
+}
+
+static guint
+find_loosely (const GstRowSchema *schema, const char *name)
+{
+  guint column;
+
+  return gst_row_schema_try_resolve (schema, name, "", &column, NULL) ? column
+                                                                      : GST_ROW_NO_COLUMN;
+}
+
+static gboolean
+pair_keys (GstRowApplyColumns *self, const GstRowJoinOptions *options, GError **error)
+{
+  GStrv names[2] = { NULL, NULL };
+  gboolean is_valid = gst_row_join_options_check (options, names, error);
+  g_auto (GStrv) base_names = names[BASE];
+
+  self->key_names = names[CHANGES];
+  if (!is_valid)
+    return FALSE;
+  self->n_keys = g_strv_length (self->key_names);
+  self->keys = g_new0 (guint, self->n_keys);
+  for (guint i = 0; i < self->n_keys && self->schemas[CHANGES]->n_columns > 0; i++)
+    if (!find_column (self, CHANGES, self->key_names[i], &self->keys[i], error) ||
+        (self->schemas[BASE]->n_columns > 0 &&
+            !find_column (
+                self, BASE, base_names[i], &self->targets[self->keys[i]], error)))
+      return FALSE;
+  return TRUE;
+}
+
+/* Equal names go first. */
+static void
+pair_names (GstRowApplyColumns *self)
+{
+  const GstRowSchema *base = self->schemas[BASE], *changes = self->schemas[CHANGES];
+  g_autofree gboolean *is_taken = g_new0 (gboolean, base->n_columns + 1);
+
+  for (guint i = 0; i < changes->n_columns; i++)
+    if (self->targets[i] != GST_ROW_NO_COLUMN)
+      is_taken[self->targets[i]] = TRUE;
+  for (guint is_loose = 0; is_loose < 2; is_loose++) {
+    for (guint i = 0; i < changes->n_columns; i++) {
+      const char *name = changes->columns[i].name;
+      const guint found =
+          is_loose ? find_loosely (base, name) : (guint) gst_row_schema_find (base, name);
+
+      if (found != GST_ROW_NO_COLUMN && !is_taken[found] &&
+          self->targets[i] == GST_ROW_NO_COLUMN)
+        is_taken[self->targets[i] = found] = TRUE;
+    }
+  }
+}
+
+/* A column that has had only nulls takes the type of its changes. */
+static void
+start_result (GstRowApplyColumns *self)
+{
+  const GstRowSchema *base = self->schemas[BASE], *changes = self->schemas[CHANGES];
+  g_autofree GstRowColumn *columns =
+      g_memdup2 (base->columns, base->n_columns * sizeof *columns);
+
+  for (guint i = 0; i < changes->n_columns; i++) {
+    GstRowColumn source = changes->columns[i];
+
+    if (self->targets[i] != GST_ROW_NO_COLUMN)
+      gst_row_columns_fill_null_type (&columns[self->targets[i]], &source);
+  }
+  self->result = gst_row_schema_new (FALSE);
+  for (guint i = 0; i < base->n_columns; i++)
+    gst_row_schema_add (self->result, columns[i], NULL);
+}
+
+static gboolean
+fail_on_extra (const GstRowApplyColumns *self, const char *const *names, GError **error)
+{
+  g_autofree char *list = gst_row_quote_list (names);
+  const char *pronoun = names[1] != NULL ? "them" : "it";
+
+  return gst_row_fail (error, COLUMN,
+      "{input:%s} has the column%s %s, which {input:%s} lacks.\n"
+      "Set {extra-columns=add} to add %s, or {extra-columns=ignore} to leave %s out.",
+      self->inputs[CHANGES], names[1] != NULL ? "s" : "", list, self->inputs[BASE],
+      pronoun, pronoun);
+}
+
+static gboolean
+add_column (GstRowApplyColumns *self, GstRowColumn column, guint *target, GError **error)
+{
+  *target = self->result->n_columns;
+  return gst_row_schema_add (self->result, column, error);
+}
+
+/* Those that mark deletions are no data. */
+static gboolean
+admit_extras (GstRowApplyColumns *self, const GstRowCondition *deletion, GError **error)
+{
+  const GstRowSchema *changes = self->schemas[CHANGES];
+  g_autofree gboolean *is_mark = g_new0 (gboolean, changes->n_columns + 1);
+  g_autoptr (GPtrArray) refused = g_ptr_array_new_null_terminated (1, NULL, TRUE);
+
+  if (deletion != NULL)
+    gst_row_condition_mark_columns (deletion, 0, is_mark);
+  for (guint i = 0; i < self->n_keys; i++)
+    is_mark[self->keys[i]] = FALSE;
+  for (guint i = 0; i < changes->n_columns; i++) {
+    if (self->targets[i] != GST_ROW_NO_COLUMN || is_mark[i] || is_note (self, i))
+      continue;
+    if (self->extra_columns == GST_ROW_EXTRA_COLUMNS_ADD &&
+        !add_column (self, changes->columns[i], &self->targets[i], error))
+      return FALSE;
+    if (self->extra_columns == GST_ROW_EXTRA_COLUMNS_ERROR && i != self->latest[CHANGES])
+      g_ptr_array_add (refused, (char *) changes->columns[i].name);
+  }
+  return refused->len == 0 ||
+      fail_on_extra (self, (const char *const *) refused->pdata, error);
+}
+
+static gboolean
+check_diff_options (
+    const GstRowApplyColumns *self, const GstRowApplyOptions *options, GError **error)
+{
+  return self->layout == GST_ROW_CHANGES_PLAIN ||
+      (options->latest == NULL && options->delete_where == NULL) ||
+      gst_row_fail (error, COLUMN,
+          "{input:%s} is a diff, which says itself what to change and to delete.\n"
+          "Leave {%s} out.",
+          self->inputs[CHANGES], options->latest != NULL ? "latest" : "delete-where");
+}
+
+gboolean
+gst_row_apply_columns_settle (GstRowApplyColumns *self, const GstRowApplyOptions *options,
+    GstRowCondition *deletion, GError **error)
+{
+  const guint n_given = self->schemas[CHANGES]->n_columns;
+
+  /* An input without columns, such as an empty file, counts as having the other's. */
+  self->extra_columns = self->schemas[BASE]->n_columns > 0 ? options->extra_columns
+                                                           : GST_ROW_EXTRA_COLUMNS_ADD;
+  self->latest[BASE] = self->latest[CHANGES] = GST_ROW_NO_COLUMN;
+  self->targets = g_new (guint, n_given + 1);
+  for (guint i = 0; i <= n_given; i++)
+    self->targets[i] = GST_ROW_NO_COLUMN;
+  recognise_diff (self);
+  if (!check_diff_options (self, options, error) ||
+      !pair_keys (self, &options->join, error))
+    return FALSE;
+  pair_names (self);
+  start_result (self);
+  if (n_given == 0)
+    return TRUE;
+  if (options->latest != NULL) {
+    if (!find_column (self, CHANGES, options->latest, &self->latest[CHANGES], error))
+      return gst_row_error_prepend (error, "{latest}: ");
+    self->latest[BASE] = self->targets[self->latest[CHANGES]];
+  }
+  return (deletion == NULL ||
+             (gst_row_condition_bind (
+                  deletion, 0, self->schemas[CHANGES], self->inputs[CHANGES], error) &&
+                 gst_row_condition_finish (deletion, 0, error))) &&
+      admit_extras (self, deletion, error);
+}
+
+void
+gst_row_apply_columns_clear (GstRowApplyColumns *self)
+{
+  for (GstRowSide side = BASE; side <= CHANGES; side++) {
+    g_free (self->inputs[side]);
+    g_clear_pointer (&self->schemas[side], gst_row_schema_unref);
+  }
+  g_clear_pointer (&self->result, gst_row_schema_unref);
+  g_array_unref (self->json_kinds);
+  g_strfreev (self->key_names);
+  g_free (self->targets);
+  g_free (self->keys);
+}
+
+gboolean
+gst_row_apply_columns_find (
+    GstRowApplyColumns *self, const char *name, guint *target, GError **error)
+{
+  const int given = gst_row_schema_find (self->schemas[CHANGES], name);
+  const int known = gst_row_schema_find (self->result, name);
+
+  if (given >= 0)
+    *target = self->targets[given];
+  else
+    *target = known >= 0 ? (guint) known : find_loosely (self->schemas[BASE], name);
+  if (given >= 0 || *target != GST_ROW_NO_COLUMN ||
+      self->extra_columns == GST_ROW_EXTRA_COLUMNS_IGNORE)
+    return TRUE;
+  return self->extra_columns == GST_ROW_EXTRA_COLUMNS_ADD
+      ? add_column (self, (GstRowColumn){ name }, target, error)
+      : fail_on_extra (self, (const char *const[]){ name, NULL }, error);
+}
