@@ -123,6 +123,7 @@ python_tests = [
   'differential/test_differential',
   'docs/test_docs',
   'doors/test_answers',
+  'doors/test_apply',
   'doors/test_archives',
   'doors/test_columns',
   'doors/test_defaults',
