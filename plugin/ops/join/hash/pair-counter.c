@@ -246,6 +246,26 @@ count_usual_outcomes (GstRowPairCounter *self, GstRowJoiner *joiner, guint most)
   return count;
 }
 
+/* The same for rows that come out without a partner, and that nothing else looks at. */
+static guint
+count_lone_outcomes (GstRowPairCounter *self, GstRowJoiner *joiner, guint most)
+{
+  const guint lone = GST_ROW_OUTCOME_BEGINS_ROW | GST_ROW_OUTCOME_IS_GIVEN;
+  const GstRowOutcome *const outcomes = self->pairs->outcomes + self->n_counted;
+  guint64 *const n_unsampled =
+      &joiner->near_misses.samples[self->side][GST_ROW_KEY_UNMATCHED].n_to_skip;
+  guint count = 0;
+
+  if (self->unmatched_keys != NULL || joiner->listener.take_unmatched[self->side] != NULL)
+    return 0;
+  most = MIN (MIN (most, self->pairs->n_outcomes - self->n_counted), *n_unsampled);
+  while (count < most && outcomes[count].flags == lone)
+    count++;
+  *n_unsampled -= count;
+  gst_row_joiner_record_read (joiner, self->side, count, 0);
+  return count;
+}
+
 GstRowStep
 gst_row_pair_counter_run (GstRowPairCounter *self, GstRowJoiner *joiner, GError **error)
 {
@@ -258,8 +278,12 @@ gst_row_pair_counter_run (GstRowPairCounter *self, GstRowJoiner *joiner, GError 
   if (pairs == NULL)
     return GST_ROW_STEP_GO_ON;
   while (self->n_counted < pairs->n_outcomes && self->n_given < last) {
+    const guint room = last - self->n_given;
     const guint n_usual =
-        is_plain ? count_usual_outcomes (self, joiner, last - self->n_given) : 0;
+        !(pairs->outcomes[self->n_counted].flags & GST_ROW_OUTCOME_HAS_KEY)
+        ? count_lone_outcomes (self, joiner, room)
+        : is_plain ? count_usual_outcomes (self, joiner, room)
+                   : 0;
     const GstRowOutcome *outcome;
 
     self->n_counted += n_usual;
