@@ -58,9 +58,12 @@ def lay_out_rows(names, changes):
     return ["change", "changed_columns", *names], rows
 
 
-def lay_out_cells(diff, changes):
+def lay_out_cells(diff, names, changes):
     rows = []
     for change, row, was, columns in changes:
+        if change == "added":
+            was, blanks = dict.fromkeys(names), (None, "") if diff.empty_is_null else (None,)
+            columns = [name for name in names if name not in diff.keys and row[name] not in blanks]
         rows += [{**row, "change": change}] * (not columns)
         for name in columns:
             cells = {"old": was[name], "new": row[name]}
@@ -133,7 +136,7 @@ def make(choices, folder):
     changes = list_changes(diff, tables, old, new)
     layout = choices.pick("layout", "rows", "cells") if diff.keys else "rows"
     names, rows = (
-        lay_out_rows(old.names, changes) if layout == "rows" else lay_out_cells(diff, changes)
+        lay_out_rows(old.names, changes) if layout == "rows" else lay_out_cells(diff, new.names, changes)
     )
     case.arguments += ["--layout", layout]
     case.expect(choices, "-o", "out", Output(names, rows, repeats == "none" and not is_sorted))

@@ -165,9 +165,12 @@ def test_a_log_gives_the_same_rows_in_any_memory_and_on_any_threads():
     changes = [each | {"op": "U"} if each["k"] == base[0]["k"] else each for each in changes]
     Path("base.csv").write_text(spell_csv(base))
     expected, log = spell_csv(replay(base, changes)), spell_csv(changes)
-    for way in "--threads=1", "--threads=4", "--memory-limit=64K", "--batch-size=1":
+    for way in "--threads=1", "--threads=4", "--memory-limit=64K":
         done = apply("base.csv", log, "--latest=ts", "--delete-where=op = 'D'", way)
         assert done.stdout == expected, way
+    one_by_one = {"on": "k", **LOG, "output-location": "out.csv", "output-batch-size": 1}
+    assert doors.application("apply", ["base.csv", "changes.csv"], one_by_one).error is None
+    assert Path("out.csv").read_text() == expected
 
 
 TEXTS = ["", "x", "007", "1.50", "-3", "2025-01-31", 'a "b", c', "two\nlines", " é ", "TRUE"]

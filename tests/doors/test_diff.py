@@ -29,12 +29,13 @@ FILES = {
     "odd-old.csv": 'k,"a, b",Change\n,p,x\n',
     "odd-new.jsonl": '{"k":null,"a, b":"q","Change":"x"}\n',
 }
-ADDED, REMOVED = ("added", "4", None, None, None), ("removed", "3", None, None, None)
+ADDED = [("added", "4", "n", None, "4"), ("added", "4", "a", None, "s")]
+REMOVED = ("removed", "3", None, None, None)
 
 # The inputs, settings besides on=k and layout=cells, the rows, and a part of the one warning.
 CASES = {
-    "cells": ("old.csv", "new.csv", {}, [("changed", "1", "a", "p", "P"), ADDED, REMOVED], None),
-    "sorted": ("old.csv", "new.csv", {"sorted": True, "ignore": "a"}, [ADDED, REMOVED], None),
+    "cells": ("old.csv", "new.csv", {}, [("changed", "1", "a", "p", "P"), *ADDED, REMOVED], None),
+    "sorted": ("old.csv", "new.csv", {"sorted": True, "ignore": "a"}, [*ADDED, REMOVED], None),
     "empty-equals-null": ("old.csv", "nulls.jsonl", {}, [], None),
     "absent-equals-null": ("absent.jsonl", "nulls.jsonl", {}, [], None),
     "json-tells-them-apart": (
@@ -57,7 +58,8 @@ CASES = {
         [("changed", "3", "A", "r", "R")], "extra",
     ),
     "pair": (
-        "old.csv", "repeats.csv", {"repeats": "pair"}, [("added", "1", None, None, None)], None,
+        "old.csv", "repeats.csv", {"repeats": "pair"},
+        [("added", "1", "a", None, "q"), ("added", "1", "n", None, "1.5")], None,
     ),
     "no-key": (
         "nulls.jsonl", "respelled.csv", {"on": None, "compare-as": "n:number", "layout": "rows"},
@@ -313,9 +315,10 @@ def spell(row):
 
 def apply_by_key(old, changes):
     rows = {row["k"]: dict(row) for row in old}
+    known = set(rows)
     for change in changes:
         key = change["k"]
-        assert (key in rows) == (change["change"] != "added")
+        assert (key in known) == (change["change"] != "added")
         if change["change"] == "removed":
             del rows[key]
         elif "changed_columns" in change:
@@ -328,7 +331,8 @@ def apply_by_key(old, changes):
             assert change["null_in"] == next((k for k in ("old", "new") if change[k] is None), None)
             rows[key][change["column"]] = change["new"]
         else:
-            rows[key] = None  # this layout has only the key of an added row
+            row = rows.setdefault(key, dict.fromkeys(COLUMNS) | {"k": key})
+            row[change["column"]] = change["new"]
     return rows
 
 
@@ -357,7 +361,7 @@ def test_a_diff_turns_the_old_rows_into_the_new(way, layout):
     changes, stats = diff(old, new, on="k", layout=layout, **WAYS[way])
     rows = apply_by_key(old, changes)
     assert rows.keys() == {row["k"] for row in new}
-    assert all(spell(rows[row["k"]] or row) == spell(row) for row in new)
+    assert all(spell(rows[row["k"]]) == spell(row) for row in new)
     assert stats["same"] == len(set(map(spell, old)) & set(map(spell, new)))
     assert stats["added"] + stats["changed"] + stats["same"] == len(new)
     assert stats["removed"] + stats["changed"] + stats["same"] == len(old)
@@ -442,7 +446,10 @@ def test_a_workbook_is_the_same_from_a_database(server):
 
 @pytest.mark.parametrize(
     ("layout", "looks"),
-    [("rows", ["    ~", "    x", "+++++", "-----"]), ("cells", ["   ~~", "+++++", "-----"])],
+    [
+        ("rows", ["    ~", "    x", "+++++", "-----"]),
+        ("cells", ["   ~~", "+++++", "+++++", "-----"]),
+    ],
 )
 def test_a_workbook_has_highlights_and_a_summary(layout, looks):
     command = ["rowjoin", "diff", "old.csv", "new.csv", "--on=k", f"--layout={layout}"]
@@ -450,7 +457,8 @@ def test_a_workbook_has_highlights_and_a_summary(layout, looks):
     book = openpyxl.load_workbook("changes.xlsx")
     assert book.sheetnames == ["Changes", "Summary"]
     rows = describe_sheet(book["Changes"])
-    assert [row[1] for row in rows if row[1] != "was"] == ["changed", "added", "removed"]
+    kinds = dict.fromkeys(row[1] for row in rows if row[1] != "was")
+    assert list(kinds) == ["changed", "added", "removed"]
     assert [row[0] for row in rows] == looks
     assert list(book["Summary"].values) == [
         ("item", "name", "rows"),

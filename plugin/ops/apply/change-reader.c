@@ -321,6 +321,9 @@ read_diff_cell (GstRowChangeReader *self, GstRowChange change, GError **error)
   const char *name = get_note (self, GST_ROW_NOTE_COLUMNS);
   guint target;
 
+  /* The diff's key may have more columns than this one. */
+  if (change == GST_ROW_CHANGE_ADDED && !read_diff_row (self, change, error))
+    return FALSE;
   if (*name == '\0' && change != GST_ROW_CHANGE_CHANGED)
     return TRUE;
   if (!gst_row_apply_columns_find (self->columns, name, &target, error))

@@ -280,6 +280,37 @@ add_changed_row (
       GST_ROW_CELL_NULL, GST_ROW_CELL_NULL);
 }
 
+/* In the layout cells, an added row has a row for each of its values, so that the diff
+ * can be applied. Returns whether it has any. */
+static gboolean
+add_new_cells (GstRowDiffOutput *self, const GstRowRecord records[2])
+{
+  gboolean has_any = FALSE;
+
+  for (guint i = 0; i < self->columns->schemas[GST_ROW_RIGHT]->n_columns; i++) {
+    const GstRowColumnPair *pair = gst_row_column_pairs_get (self->columns, i);
+    const GstRowCell cell =
+        gst_row_record_cell (&records[GST_ROW_RIGHT], pair->cells[GST_ROW_RIGHT]);
+
+    if (pair->is_in_key || gst_row_cell_is_null (cell) ||
+        (cell.size == 0 && (pair->column.traits & GST_ROW_TRAIT_EMPTY_FOR_NULL)))
+      continue;
+    add_row (self, records, GST_ROW_CHANGE_ADDED, make_cell (pair->column.name),
+        GST_ROW_CELL_NULL, cell);
+    has_any = TRUE;
+  }
+  return has_any;
+}
+
+static void
+add_whole_row (GstRowDiffOutput *self, const GstRowRecord records[2], GstRowChange change)
+{
+  if (change != GST_ROW_CHANGE_ADDED || self->layout != GST_ROW_DIFF_LAYOUT_CELLS ||
+      !add_new_cells (self, records))
+    add_row (
+        self, records, change, GST_ROW_CELL_NULL, GST_ROW_CELL_NULL, GST_ROW_CELL_NULL);
+}
+
 static void
 add_changed_cells (
     GstRowDiffOutput *self, const GstRowRecord records[2], const GArray *changed)
@@ -307,8 +338,7 @@ gst_row_diff_output_add (GstRowDiffOutput *self, const GstRowRecord records[2],
 
   g_string_append_c (g_string_truncate (self->highlights, 0), highlights[change]);
   if (change != GST_ROW_CHANGE_CHANGED)
-    add_row (
-        self, records, change, GST_ROW_CELL_NULL, GST_ROW_CELL_NULL, GST_ROW_CELL_NULL);
+    add_whole_row (self, records, change);
   else if (self->layout == GST_ROW_DIFF_LAYOUT_ROWS)
     add_changed_row (self, records, changed);
   else

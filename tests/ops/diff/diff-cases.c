@@ -22,7 +22,7 @@ static const Case cases[] = {
       "change|changed_columns|b|k|a\nadded|<null>|w|4|s\nchanged|b,a|Y|2|Q\nremoved|<null>|z|3|r\n",
       "1 1 1 1" },
   { "cells", OLD_ROWS, NEW_ROWS, { .join.on = "k", .layout = GST_ROW_DIFF_LAYOUT_CELLS },
-      "change|k|column|old|new|null_in\nadded|4|<null>|<null>|<null>|<null>\n"
+      "change|k|column|old|new|null_in\nadded|4|a|<null>|s|old\nadded|4|b|<null>|w|old\n"
       "changed|2|a|q|Q|<null>\nchanged|2|b|y|Y|<null>\nremoved|3|<null>|<null>|<null>|<null>\n",
       "1 1 1 1" },
   { "no-key", "a\n1\n1\n1.0\n2\n", "a\n1\n2\n2\n", { .compare_as = "a:number" },
