@@ -198,7 +198,6 @@ def test_a_diff_turns_the_old_rows_into_the_new(inputs, diff, layout):
         old, new = db.read(f"old.{inputs}"), db.read(f"new.{inputs}")
         changes = old.diff(new, on="k", layout=layout)
         changes.write(f"diff.{diff}")
-        warnings.filterwarnings("ignore", ".*sheet")
         for given, options in (changes, {"memory_limit": "1K"}), (f"diff.{diff}", {}):
             result = asyncio.run(old.aapply(given, on="k", **options))
             assert list(result.diff(new, on="k")) == []

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "formats/xlsx/sheet-rows.h"
+#include "formats/xlsx/xlsx-writer.h"
 
 #define MAX_LISTED 40
 
@@ -116,6 +117,15 @@ choose_only (const GstRowWorkbook *book, const GstRowFindings *findings,
                       : fail_listing (book, "has no visible sheet with rows", error);
 }
 
+/* As a diff writes it. The second sheet only counts the rows of the first. */
+static gboolean
+has_changes_and_summary (const GstRowWorkbook *book)
+{
+  return book->sheets->len == 2 &&
+      g_str_equal (get_sheet (book, 0)->name, GST_ROW_XLSX_CHANGES_SHEET) &&
+      g_str_equal (get_sheet (book, 1)->name, GST_ROW_XLSX_SUMMARY_SHEET);
+}
+
 const GstRowSheet *
 gst_row_sheet_choose (const GstRowWorkbook *book, const char *name,
     const GstRowFindings *findings, GCancellable *cancellable, GError **error)
@@ -126,6 +136,8 @@ gst_row_sheet_choose (const GstRowWorkbook *book, const char *name,
 
   note_sheets (findings, "sheets", book, FALSE);
   note_sheets (findings, "hidden-sheets", book, TRUE);
+  if (name == NULL && has_changes_and_summary (book))
+    name = GST_ROW_XLSX_CHANGES_SHEET;
   if (name == NULL)
     return choose_only (book, findings, cancellable, error);
   sheet = find_named (book, name);

@@ -26,9 +26,9 @@ add_summary (Workbook *self, const GstRowBatch *summary, GError **error)
   g_autoptr (GstRowView) view = gst_row_view_new (summary->schema, 1, NULL);
 
   if (self->n_tabs == 1)
-    self->tabs[self->n_tabs++] = (GstRowXlsxTab){ "Summary",
+    self->tabs[self->n_tabs++] = (GstRowXlsxTab){ GST_ROW_XLSX_SUMMARY_SHEET,
       gst_row_sheet_writer_new (&self->styles, TRUE, self->temp_dir) };
-  self->tabs[0].title = "Changes";
+  self->tabs[0].title = GST_ROW_XLSX_CHANGES_SHEET;
   return gst_row_sheet_writer_add (
       self->tabs[1].writer, view, summary->records, summary->n_rows, error);
 }

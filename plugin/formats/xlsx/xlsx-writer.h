@@ -5,3 +5,7 @@
 
 GstRowOutput *gst_row_xlsx_write (
     GstRowStream *rows, const GstRowWriteOptions *options, GError **error);
+
+/* The sheets of rows that come with a summary. */
+#define GST_ROW_XLSX_CHANGES_SHEET "Changes"
+#define GST_ROW_XLSX_SUMMARY_SHEET "Summary"
