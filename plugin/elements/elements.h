@@ -20,7 +20,8 @@
   F (rowdiff) \
   F (rowfileconcat) \
   F (rowfilesink) \
-  F (rowfilesrc) F (rowkeys) F (rowselect) F (rowsort) F (rowtimedec) F (rowtimeenc)
+  F (rowfilesrc) \
+  F (rowgroup) F (rowkeys) F (rowselect) F (rowsort) F (rowtimedec) F (rowtimeenc)
 
 #define GST_ROW_DECLARE_ELEMENT(name) GST_ELEMENT_REGISTER_DECLARE (name);
 GST_ROW_FOR_EACH_ELEMENT (GST_ROW_DECLARE_ELEMENT)

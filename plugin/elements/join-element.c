@@ -200,9 +200,8 @@ get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
   }
 }
 
-/* Only by name, so that a second link from the join does not get unmatched rows. */
-static GstPad *
-request_new_pad (
+GstPad *
+gst_row_request_side_pad (
     GstElement *element, GstPadTemplate *templ, const char *name, const GstCaps *caps)
 {
   if (g_strcmp0 (name, GST_PAD_TEMPLATE_NAME_TEMPLATE (templ)) != 0)
@@ -231,7 +230,7 @@ gst_row_join_class_init (GstRowJoinClass *join_class)
     gst_row_element_class_add_pad (
         klass, unmatched_pads[side], GST_PAD_SRC, GST_PAD_REQUEST, GST_ROW_CAPS);
   }
-  GST_ELEMENT_CLASS (klass)->request_new_pad = request_new_pad;
+  GST_ELEMENT_CLASS (klass)->request_new_pad = gst_row_request_side_pad;
 
   gst_row_element_class_add_options (
       klass, gst_row_join_options, G_STRUCT_OFFSET (GstRowJoin, options));

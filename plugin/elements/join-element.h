@@ -40,3 +40,8 @@ gboolean gst_row_join_push (
 /* Adds to @structure the counts of skipped rows that the pads left and right of @element
  * know, and returns it. */
 GstStructure *gst_row_add_skipped_rows (GstElement *element, GstStructure *structure);
+
+/* A request_new_pad() that goes only by name, so that a second link from the element does
+ * not get a side pad. */
+GstPad *gst_row_request_side_pad (
+    GstElement *element, GstPadTemplate *templ, const char *name, const GstCaps *caps);

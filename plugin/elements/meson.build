@@ -20,6 +20,7 @@ plugin_sources = files(
   'rowfileconcat.c',
   'rowfilesink.c',
   'rowfilesrc.c',
+  'rowgroup.c',
   'rowkeys.c',
   'rowselect.c',
   'rowsort.c',

@@ -26,7 +26,8 @@ dup_next (GstElement *element)
 static gboolean
 goes_by_names (GstElement *element)
 {
-  static const char *const names[] = { "hashjoin", "mergejoin", "rowselect", NULL };
+  static const char *const names[] = { "hashjoin", "mergejoin", "rowgroup", "rowselect",
+    NULL };
   GstElementFactory *factory = gst_element_get_factory (element);
 
   return element->numsrcpads == 1 && factory != NULL &&
@@ -68,6 +69,9 @@ collect_texts (GstElement *first)
     element = dup_next (passed);
     if (lists_its_columns (passed))
       return g_steal_pointer (&texts);
+    /* It may compare whole rows. */
+    if (g_str_equal (GST_OBJECT_NAME (gst_element_get_factory (passed)), "rowgroup"))
+      break;
   }
   return NULL;
 }

@@ -23,7 +23,8 @@ static const char *const expressions[] = { "where", "condition", "left-key", "ri
   "delete-where", "latest", NULL };
 static const char *const times[] = { "asof", "left-asof", "right-asof", "time", "end",
   NULL };
-static const char *const keys[] = { "on", "left-on", "right-on", "descending", NULL };
+static const char *const keys[] = { "on", "left-on", "right-on", "descending", "group-by",
+  "latest", NULL };
 
 static gboolean
 has_property (GstElement *element, const char *name)

@@ -159,11 +159,9 @@ bind_model (GstRowKeyer *model, const GstRowKeyer *self)
       bind_model (model->measure_keyers[i], self->measure_keyers[i]);
 }
 
-void
-gst_row_keyer_add_stage (GstRowKeyer *self, const GstRowBatch *batch)
+GstRowStage *
+gst_row_keyer_get_stage (GstRowKeyer *self)
 {
-  if (!gst_row_batch_has_stage_list (batch))
-    return;
   if (!has_current_stage (self)) {
     KeyStage *stage =
         gst_row_stage_new ((GstRowStage){ .run = run }, sizeof *stage, clear_stage);
@@ -174,7 +172,14 @@ gst_row_keyer_add_stage (GstRowKeyer *self, const GstRowBatch *batch)
     g_clear_pointer (&self->stage, gst_row_owner_unref);
     self->stage = &stage->parent;
   }
-  gst_row_batch_add_stage (batch, NULL, self->stage);
+  return self->stage;
+}
+
+void
+gst_row_keyer_add_stage (GstRowKeyer *self, const GstRowBatch *batch)
+{
+  if (gst_row_batch_has_stage_list (batch))
+    gst_row_batch_add_stage (batch, NULL, gst_row_keyer_get_stage (self));
 }
 
 GstRowKeys

@@ -27,5 +27,13 @@ guint32 gst_row_key_table_find (const GstRowKeyTable *self, const GstRowKey *key
 /* The key's number, which is a new one if need be. */
 guint32 gst_row_key_table_add (GstRowKeyTable *self, const GstRowKey *key);
 
+/* The same for many keys, and faster. A skipped key gets GST_ROW_NO_KEY. */
+void gst_row_key_table_add_all (
+    GstRowKeyTable *self, const GstRowKey *keys, guint n_keys, guint32 *numbers);
+
+/* Appends a key's bytes to *@out, and returns the key without them. */
+GstRowKey gst_row_key_table_copy (
+    const GstRowKeyTable *self, guint32 number, GstRowBlock **out);
+
 /* The memory that it takes. */
 gsize gst_row_key_table_measure (const GstRowKeyTable *self);

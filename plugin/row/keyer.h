@@ -149,6 +149,12 @@ gboolean gst_row_keyer_infers_missing (const GstRowKeyer *self, guint part);
 
 /* In key-stage.c */
 
+/* The borrowed stage that makes GstRowKeys as the keyer would now, once it has read a
+ * batch. It is another object when the keyer has been bound anew or has learned
+ * something.
+ */
+GstRowStage *gst_row_keyer_get_stage (GstRowKeyer *self);
+
 /* The keys of the latest batch's good rows, until the next is read. */
 GstRowKeys gst_row_keyer_get_keys (const GstRowKeyer *self);
 

@@ -135,14 +135,22 @@ make_room (GstRowSpool *self, GError **error)
 }
 
 gboolean
+gst_row_spool_add_keyed (
+    GstRowSpool *self, const GstRowRecord *record, const GstRowKey *key, GError **error)
+{
+  if (!make_room (self, error))
+    return FALSE;
+  gst_row_arena_add (self->arena, record, key);
+  return TRUE;
+}
+
+gboolean
 gst_row_spool_add (
     GstRowSpool *self, const GstRowRecord *records, guint n_records, GError **error)
 {
-  for (guint i = 0; i < n_records; i++) {
-    if (!make_room (self, error))
+  for (guint i = 0; i < n_records; i++)
+    if (!gst_row_spool_add_keyed (self, &records[i], NULL, error))
       return FALSE;
-    gst_row_arena_add (self->arena, &records[i], NULL);
-  }
   return TRUE;
 }
 

@@ -19,7 +19,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstRowSpool, gst_row_spool_free)
 
 gboolean gst_row_spool_add (
     GstRowSpool *self, const GstRowRecord *records, guint n_records, GError **error);
-/* Keeps the key too. */
+/* These keep the key too. @key may be NULL. */
+gboolean gst_row_spool_add_keyed (
+    GstRowSpool *self, const GstRowRecord *record, const GstRowKey *key, GError **error);
 gboolean gst_row_spool_add_packed (
     GstRowSpool *self, const GstRowPacked *packed, GError **error);
 

@@ -247,6 +247,8 @@ flags_new (const Verb *verb)
   GPtrArray *flags = g_ptr_array_new_with_free_func (flag_unref);
 
   add_element (flags, SCOPE_OPERATION, verb->factory);
+  for (const char *const *name = verb->hidden_properties; *name != NULL; name++)
+    g_ptr_array_remove (flags, flags_find (flags, *name));
   add_own_flags (flags, verb);
   if (verb->selects_result)
     add_element (flags, SCOPE_OPERATION, "rowselect");

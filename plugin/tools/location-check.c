@@ -12,7 +12,7 @@
 #include "io/location.h"
 
 static const char *const output_flags[] = { "output", "unmatched-left", "unmatched-right",
-  "review", "report" };
+  "dropped", "review", "report" };
 
 static char *
 quote_location (const char *location)

@@ -267,6 +267,9 @@ add_sinks (Plan *self, const Request *request, GError **error)
         add_sink (self, join, pad, request_get (join->step, flag),
             self->sources->pdata[side == GST_ROW_LEFT ? 0 : i + 1]);
     }
+    if (request_get (join->step, "dropped") != NULL)
+      add_sink (self, join, "dropped", request_get (join->step, "dropped"),
+          self->sources->pdata[0]);
     if (request_get (join->step, "review") == NULL)
       continue;
     if (!element_has_pad (join->factory, "review"))

@@ -84,6 +84,23 @@ stats_summarize_join (const GstStructure *stats, const char *prefix)
 }
 
 void
+stats_summarize_unique (const GstStructure *stats, const char *prefix)
+{
+  g_autofree char *kept = show_count (stats, "kept", NULL);
+  g_autofree char *read = show_count (stats, "rows-read", "row");
+  g_autofree char *dropped = show_count (stats, "dropped", NULL);
+  g_autofree char *blank = show_count (stats, "blank-keys", "row");
+
+  if (get_count (stats, "blank-keys") > 0)
+    console_say ("%skept %s of %s, and dropped %s. The key is blank in %s.", prefix, kept,
+        read, dropped, blank);
+  else
+    console_say ("%skept %s of %s, and dropped %s.", prefix, kept, read, dropped);
+  if (is_true (stats, "spilled"))
+    console_say ("%sthe keys went past --memory-limit, and used the disk.", prefix);
+}
+
+void
 stats_summarize (GstElement *pipeline, const Plan *plan)
 {
   g_autoptr (GPtrArray) list = pipeline_list_stats (pipeline, plan);

@@ -9,3 +9,4 @@ char *stats_to_json (GstElement *pipeline, const Plan *plan);
 
 /* For the Statistics of a join. */
 void stats_summarize_join (const GstStructure *stats, const char *prefix);
+void stats_summarize_unique (const GstStructure *stats, const char *prefix);

@@ -60,6 +60,16 @@ static const FlagRow select_amendments[] = {
   { NULL },
 };
 
+static const FlagRow unique_amendments[] = {
+  { "key-type",
+      .help =
+          "How keys compare: text, number, date, timestamp or boolean; one for each key, or one for all" },
+  { "null-keys",
+      .help =
+          "Whether blank keys are equal like any others, or all their rows are kept" },
+  { NULL },
+};
+
 static const FlagRow show_amendments[] = {
   { "drop", .is_common = TRUE },
   { "limit", .is_common = TRUE, .fallback = "10",
@@ -111,6 +121,16 @@ const Verb verbs[] = {
       .examples =
           "  rowjoin select orders.csv --where 'total > 10' --select 'id, total as due'\n"
           "  rowjoin select orders.csv -o orders.jsonl.gz\n" },
+  { "unique", "rowjoin unique", "INPUT [--on KEY]", "rowgroup", NULL, 1, 1,
+      .sorts_only_by_on = TRUE, .own_flags = { "dropped", "report" },
+      .hidden_properties = { "group-by", "select" }, .amendments = unique_amendments,
+      .heading = "Keeping", .summary = "Keep one row for each key, or each distinct row",
+      .purpose =
+          "Keeps one row for each key, or each distinct row, in the input's order.",
+      .examples =
+          "  rowjoin unique contacts.csv --on email --ignore-case --dropped repeats.csv\n"
+          "  rowjoin unique history.csv --on id --latest updated_at\n",
+      .statistics = { stats_summarize_unique } },
   { "diff", "rowjoin diff", "OLD NEW --on KEY", "rowdiff", NULL, 2, 2,
       .filters_inputs = TRUE, .sorts_only_by_on = TRUE,
       .own_flags = { "exit-code", "report", "where", "left-where", "right-where",

@@ -47,10 +47,11 @@ typedef struct {
   gboolean selects_result;
   gboolean sorts_only_by_on; /* so with --sorted, a table needs that flag */
 
-  const char *own_flags[16]; /* its flags of those that are OWN_IF_LISTED */
-  const FlagRow *amendments; /* or NULL; they go over the rows of flag_table */
-  const char *heading;       /* above the flags of SUBJECT_OPERATION */
-  const char *summary;       /* its line in the list of verbs */
+  const char *own_flags[16];        /* its flags of those that are OWN_IF_LISTED */
+  const char *hidden_properties[4]; /* of its element, which are no flags of it */
+  const FlagRow *amendments;        /* or NULL; they go over the rows of flag_table */
+  const char *heading;              /* above the flags of SUBJECT_OPERATION */
+  const char *summary;              /* its line in the list of verbs */
   const char *purpose;
   const char *examples;
   const char *more_examples; /* or NULL; --help leaves them out */

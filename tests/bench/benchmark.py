@@ -13,6 +13,7 @@ import comparing
 import demanding
 import frames
 import growth
+import keeping
 import live
 import names
 import parquet
@@ -36,7 +37,7 @@ MATCHING_PAGES = {
 }
 CUSTOMERS = 1_000_000
 PARTS = ["main", "partners", "diff", "demanding", "tenfold", "parquet", "workbook", "frames"]
-PARTS += ["shapes", "growth", "live", "python", "accuracy", "names", "payments"]
+PARTS += ["keeping", "shapes", "growth", "live", "python", "accuracy", "names", "payments"]
 
 
 def time_job(
@@ -121,6 +122,12 @@ def measure_table(part: str, folder: Path, size: int, rounds: int) -> str:
             return report.table(
                 comparing.HEADER, comparing.measure_comparing(full, PEER_PROGRAMS, rounds)
             )
+        case "keeping":
+            results = {
+                job.title: time_job(job.title, job.paths, job.commands, rounds, job.amounts)
+                for job in keeping.list_jobs(full, PEER_PROGRAMS)
+            }
+            return report.comparison(results, ["DuckDB", "Polars"])
         case "parquet":
             joins = parquet.list_jobs(full, PEER_PROGRAMS)
             results = {job[0]: time_job(*job, rounds) for job in joins}

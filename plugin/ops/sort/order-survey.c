@@ -91,9 +91,10 @@ locate (const GstRowBatch *batch, guint row, const char *column, GError **error)
   gst_row_error_locate (error, gst_row_batch_locate (batch, row), ", ");
 }
 
-static void
-survey_part (
-    GstRowOrderSurvey *self, guint number, const GstRowBatch *batch, guint column)
+/* Returns how many rows it has taken: all, unless it @stops before a new clue. */
+static guint
+survey_part (GstRowOrderSurvey *self, guint number, const GstRowBatch *batch,
+    guint column, gboolean stops)
 {
   Part *part = &self->parts[number];
 
@@ -103,6 +104,8 @@ survey_part (
         gst_row_record_cell (&batch->records[row], column), &self->scratch[0]));
     const guint clues = gst_row_cell_find_clues (cell);
 
+    if (stops && row > 0 && (clues & ~part->clues))
+      return row;
     if (clues != GST_ROW_CLUE_NUMBER && (clues & GST_ROW_VALUE_CLUES) &&
         part->conflict == NULL) {
       const gboolean had_doubt = part->doubt != NULL;
@@ -114,6 +117,7 @@ survey_part (
     }
     part->clues |= clues;
   }
+  return batch->n_rows;
 }
 
 /* A verdict of value/evidence.h. The source has seen the rows that a filter has dropped.
@@ -156,10 +160,11 @@ set_orders (GstRowOrderSurvey *self)
   return has_changed;
 }
 
-void
-gst_row_order_survey_add (GstRowOrderSurvey *self, const GstRowBatch *batch)
+static guint
+survey (GstRowOrderSurvey *self, const GstRowBatch *batch, gboolean stops)
 {
   GstRowKeyer *keyer = self->keyer;
+  guint n_rows = batch->n_rows;
 
   gst_row_schema_replace (&self->schema, batch->schema);
   for (guint i = 0; i < keyer->n_keys; i++) {
@@ -174,8 +179,28 @@ gst_row_order_survey_add (GstRowOrderSurvey *self, const GstRowBatch *batch)
     gst_row_key_type_imply (described, described, &keyer->types[i], NULL);
     keyer->types_are_implied |= keyer->types[i] != GST_ROW_KEY_TYPE_TEXT;
     if (described->type == GST_ROW_COLUMN_TYPE_UNTYPED)
-      survey_part (self, i, batch, column);
+      n_rows = survey_part (self, i, batch, column, stops);
   }
+  return n_rows;
+}
+
+guint
+gst_row_order_survey_follow (
+    GstRowOrderSurvey *self, const GstRowBatch *batch, gboolean *is_contradicted)
+{
+  const guint before = self->parts[0].clues;
+  const guint n_rows = survey (self, batch, TRUE);
+
+  *is_contradicted = set_orders (self) && (before & GST_ROW_VALUE_CLUES) &&
+      (gst_row_clues_mean_text (self->parts[0].clues) ||
+          gst_row_clues_need_verdict (before, gst_row_clues_get_aspect (before)));
+  return n_rows;
+}
+
+void
+gst_row_order_survey_add (GstRowOrderSurvey *self, const GstRowBatch *batch)
+{
+  survey (self, batch, FALSE);
   if (!self->has_rows)
     set_orders (self);
   self->has_rows |= batch->n_rows > 0;

@@ -40,17 +40,27 @@ class Operation:
     """An operation on datasets, as its element and its properties."""
 
     factory: Literal[
-        "hashjoin", "mergejoin", "rowconcat", "rowsort", "rowselect", "rowdiff", "rowapply", "rowkeys"
+        "hashjoin",
+        "mergejoin",
+        "rowconcat",
+        "rowsort",
+        "rowselect",
+        "rowdiff",
+        "rowkeys",
+        "rowgroup",
+        "rowapply",
     ]
     properties: Mapping[str, object]  # spelled as in a launch line, enums too
     sides: tuple[Table, ...]  # may be files, or belong to other connections
     stats: Stats = field(default_factory=dict)  # filled when ``rows`` has run
-    review: Node | None = None  # the sink for a join's doubtful rows
+    side_sinks: Mapping[str, Node] = field(default_factory=dict)  # by the pad's name
 
     @property
     def rows(self) -> Node:
         sources = tuple(side.source for side in self.sides)
-        return Node(self.factory, self.properties, sources, stats=self.stats, review=self.review)
+        return Node(
+            self.factory, self.properties, sources, stats=self.stats, side_sinks=self.side_sinks
+        )
 
 
 @dataclass(frozen=True)

@@ -222,7 +222,7 @@ class Database(Backend):
 
     def _run_on_server(self, operation: Operation, draft: Draft, task: Task) -> Table | None:
         taken = native.list_sql_properties(operation.factory)
-        if not taken or operation.review or not all(map(self._holds, operation.sides)):
+        if not taken or operation.side_sinks or not all(map(self._holds, operation.sides)):
             return None
         streaming = make_node(Node(operation.factory, operation.properties))
         if obstacle := native.find_sql_obstacle(streaming):

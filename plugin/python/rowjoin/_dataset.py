@@ -30,6 +30,7 @@ from ._operations import (
     plan_merge_asof,
     plan_select,
     plan_sort,
+    plan_unique,
 )
 from ._options import to_path, to_properties
 from ._pipeline import Node, run
@@ -515,6 +516,49 @@ class Dataset:
     ) -> "Dataset":
         """As sort(), but it leaves the event loop free and can be cancelled."""
         work = self._operate(None, chunk_size, lambda s: plan_sort(s[0], by, ascending, options))
+        return await self._session.call_async(work)
+
+    def unique(
+        self,
+        on: Keys = None,
+        *,
+        keep: str = "first",
+        latest: str | None = None,
+        dropped: str | os.PathLike[str] | None = None,
+        chunk_size: int | None = None,
+        **options: object,
+    ) -> "Dataset":
+        """One row for each key, in this dataset's order. Its ``stats`` count the dropped rows.
+
+        Args:
+            on: the key, as a name or a list. Without one, whole rows are compared.
+            keep: the "first" or the "last" of a key's rows; with ``latest``, of a tie.
+            latest: keeps the row with the greatest value in this column.
+            dropped: a file that gets the other rows.
+            options: the other properties of rowgroup, such as ``ignore_case``, ``trim``,
+                ``null_keys`` and ``sorted``.
+        """
+        options["keep"] = keep
+        work = self._operate(
+            None, chunk_size, lambda s: plan_unique(s[0], on, latest, dropped, options)
+        )
+        return self._session.call(work)
+
+    async def aunique(
+        self,
+        on: Keys = None,
+        *,
+        keep: str = "first",
+        latest: str | None = None,
+        dropped: str | os.PathLike[str] | None = None,
+        chunk_size: int | None = None,
+        **options: object,
+    ) -> "Dataset":
+        """As unique(), but it leaves the event loop free and can be cancelled."""
+        options["keep"] = keep
+        work = self._operate(
+            None, chunk_size, lambda s: plan_unique(s[0], on, latest, dropped, options)
+        )
         return await self._session.call_async(work)
 
     def select(

@@ -129,12 +129,12 @@ def _check_options(options: Mapping[str, object]) -> tuple[Any, dict[str, object
     )
 
 
-def _plan_review(factory: str, path: object) -> Node | None:
+def _plan_review(factory: str, path: object) -> dict[str, Node]:
     if path is None:
-        return None
+        return {}
     if factory != "hashjoin":
         raise Error("review does not apply with check_order.\nLeave it out.")
-    return Node("rowfilesink", {"location": to_path(path), "escape-formulas": True})
+    return {"review": Node("rowfilesink", {"location": to_path(path), "escape-formulas": True})}
 
 
 def _plan_join(
@@ -165,7 +165,7 @@ def _plan_join(
     origins = _lineage.trace(native.trace_join, sides, properties, by_names)
     if names_columns and len({origin.side for origin in origins}) > 1:
         properties["select"] = _spell_select(sides, origins, asof)
-    operation = Operation(factory, properties, sides, review=_plan_review(factory, review))
+    operation = Operation(factory, properties, sides, side_sinks=_plan_review(factory, review))
     return Plan(operation, _inherit_dtypes(sides, origins, properties))
 
 
@@ -367,7 +367,10 @@ def plan_find_keys(sides: tuple[Table, ...], options: Mapping[str, object]) -> P
 
 
 def _plan_on_one(
-    factory: Literal["rowsort", "rowselect"], source: Table, properties: Mapping[str, object]
+    factory: Literal["rowsort", "rowselect", "rowgroup"],
+    source: Table,
+    properties: Mapping[str, object],
+    **side_sinks: Node,
 ) -> Plan:
     if not source.columns:
         raise Error(f"No columns found in table: {source.name}")
@@ -379,7 +382,7 @@ def _plan_on_one(
     }
     origins = _lineage.trace(native.trace_join, (source, source), semi_join, 0)
     return Plan(
-        Operation(factory, properties, (source,)),
+        Operation(factory, properties, (source,), side_sinks=side_sinks),
         _inherit_dtypes((source, source), origins, properties),
     )
 
@@ -397,6 +400,22 @@ def plan_sort(source: Table, by: Keys, ascending: Any, options: Mapping[str, obj
         properties["descending"] = list_names(falling)
     given = to_properties("rowsort", options, reserved=("on", "descending"))
     return _plan_on_one("rowsort", source, {**properties, **given})
+
+
+def plan_unique(
+    source: Table, on: Keys, latest: object, dropped: object, options: Mapping[str, object]
+) -> Plan:
+    properties = to_properties("rowgroup", options, ("on", "latest", "group-by", "select"))
+    if on is not None:
+        if not (names := [_find_key(source, name).name for name in _list_keys(on)]):
+            raise Error("on must name at least one column, or be None for whole rows.")
+        properties["on"] = list_names(names)
+    if latest is not None:
+        properties["latest"] = quote_name(_find_ordered(source, str(latest)).name)
+    if dropped is None:
+        return _plan_on_one("rowgroup", source, properties)
+    sink = Node("rowfilesink", {"location": to_path(dropped)})
+    return _plan_on_one("rowgroup", source, properties, dropped=sink)
 
 
 def plan_select(source: Table, columns: Keys, where: object, options: Mapping[str, object]) -> Plan:

@@ -36,7 +36,7 @@ class Node:
     made_from: frozenset[Input] | None = None  # for a source of stored rows
     stored: tuple[Stored, ...] = ()  # for each table that the element itself reads
     has_rows_file: bool = False  # its location is a temporary file of _scratch
-    review: "Node | None" = None  # the sink for a join's pad of that name
+    side_sinks: Mapping[str, "Node"] = field(default_factory=dict)  # by the pad's name
 
 
 def make_node(node: Node) -> "Element":
@@ -91,10 +91,10 @@ class _Pipeline:
                 continue
             self._add(upstream, source)
             native.link(source, element, place)
-        if node.review is not None:
-            sink = self._make(node.review)
-            self._add(node.review, sink)
-            native.link(element, sink, 0, "review")
+        for pad, side_sink in node.side_sinks.items():
+            sink = self._make(side_sink)
+            self._add(side_sink, sink)
+            native.link(element, sink, 0, pad)
 
     @contextmanager
     def playing(self) -> Iterator[None]:
