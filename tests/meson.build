@@ -141,6 +141,7 @@ python_tests = [
   'doors/test_review',
   'doors/test_rules',
   'doors/test_similar',
+  'doors/test_totals',
   'elements/test_introspection',
   'elements/test_stock_elements',
   'elements/test_timed_rows',

@@ -39,11 +39,11 @@ add_properties (GString *texts, GstElement *element, const char *const *names)
     gst_row_name_search_add (texts, element, *names);
 }
 
-/* Each computed column has one. */
+/* A computed column has an alias, and an aggregate has brackets. */
 static gboolean
-has_alias (const char *select)
+may_compute (const char *select)
 {
-  return g_regex_match_simple ("as[^a-z0-9_]", select, G_REGEX_CASELESS, 0);
+  return g_regex_match_simple ("as[^a-z0-9_]|\\(", select, G_REGEX_CASELESS, 0);
 }
 
 /* A GstPadForwardFunction. */
@@ -75,7 +75,7 @@ collect (GstPad *pad, gpointer data)
   size = self->texts->len;
   if (peer != NULL)
     gst_pad_forward (peer, collect, &path);
-  if (select != NULL && (self->texts->len > size || has_alias (select)))
+  if (select != NULL && (self->texts->len > size || may_compute (select)))
     gst_row_name_search_add (self->texts, element, "select");
   return FALSE;
 }

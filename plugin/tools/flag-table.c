@@ -49,6 +49,9 @@ const FlagRow flag_table[] = {
   { "right-where", SUBJECT_RESULT, "TEST", OWN (IF_LISTED, OPERATION),
       .help = "Join only the right rows that pass" },
   { "select", SUBJECT_RESULT, "COLUMNS", COMMON },
+  { "group-by", SUBJECT_RESULT, "NAMES", COMMON,
+      .help =
+          "Give a row for each group; --select then takes count(*), count, sum, avg, min and max" },
   { "drop", SUBJECT_RESULT, "NAMES" },
   { "limit", SUBJECT_RESULT },
   { "indicator", SUBJECT_RESULT, "NAME" },

@@ -232,6 +232,17 @@ add_own_flags (GPtrArray *flags, const Verb *verb)
   }
 }
 
+static void
+add_totals_flags (GPtrArray *flags)
+{
+  static const char *const names[] = { "group-by", "sorted" };
+
+  for (guint i = 0; i < G_N_ELEMENTS (names); i++)
+    add_property (flags, SCOPE_OPERATION,
+        g_object_class_find_property (
+            G_OBJECT_CLASS (find_element_class ("rowgroup")), names[i]));
+}
+
 static int
 compare_flags (gconstpointer a, gconstpointer b)
 {
@@ -252,6 +263,8 @@ flags_new (const Verb *verb)
   add_own_flags (flags, verb);
   if (verb->selects_result)
     add_element (flags, SCOPE_OPERATION, "rowselect");
+  if (verb->has_totals)
+    add_totals_flags (flags);
   add_element (flags, SCOPE_INPUTS, "rowfilesrc");
   if (verb->sorted_factory != NULL)
     add_element (flags, SCOPE_OPERATION, verb->sorted_factory);

@@ -25,6 +25,7 @@ command_sources = files(
   'stats.c',
   'table-order.c',
   'table.c',
+  'totals.c',
   'verbs.c',
   'where.c',
   'wording.c',

@@ -13,6 +13,7 @@
 #include "tools/location-check.h"
 #include "tools/plugins.h"
 #include "tools/table-order.h"
+#include "tools/totals.h"
 #include "tools/where.h"
 
 #define MIB (G_GUINT64_CONSTANT (1) << 20)
@@ -339,6 +340,18 @@ filter_input (Plan *self, const Request *step, GstRowSide side, Node *from)
       self, step, side, request_get_side (step, side, "where"), "_where", from);
 }
 
+/* @filter is NULL, or stands after @operation. */
+static Node *
+add_totals (Plan *self, Node *operation, Node *filter, GError **error)
+{
+  const Request *step = operation->step;
+  Node *totals =
+      add_operation (self, node_new ("rowgroup", step, SCOPE_OPERATION), "totals");
+
+  node_link (filter != NULL ? filter : operation, totals, "sink");
+  return totals_share (operation, filter, totals, error) ? totals : NULL;
+}
+
 /* Returns the node that gives the step's rows. @so_far gives those of the step before. */
 static Node *
 add_step (Plan *self, const Request *step, Node *so_far, GError **error)
@@ -351,13 +364,15 @@ add_step (Plan *self, const Request *step, Node *so_far, GError **error)
   gboolean needs_filter = request_get (step, "where") != NULL && !verb->filters_inputs &&
       !element_has_property (factory, "where");
   Node *operation = node_new (factory, step, SCOPE_OPERATION), *filter;
+  const gboolean has_totals = totals_are_wanted (step);
   gboolean has_inputs = TRUE;
 
   g_ptr_array_add (self->steps, operation);
   /* A join has the same default with --sorted as without. */
   if (factory != verb->factory)
     node_set (operation, "empty-keys", "auto");
-  node_apply (operation, SCOPE_OPERATION, needs_filter ? after_where : NULL);
+  node_apply (
+      operation, SCOPE_OPERATION, needs_filter || has_totals ? after_where : NULL);
   for (guint i = 0; has_inputs && i < step->inputs->len; i++) {
     g_autofree char *pad = name_input_pad (factory, i);
     Node *input = i == 0 && so_far != NULL ? so_far : add_source (self, step, i, error);
@@ -369,9 +384,12 @@ add_step (Plan *self, const Request *step, Node *so_far, GError **error)
   add_operation (self, operation, verb->word);
   if (!has_inputs)
     return NULL;
-  if (!needs_filter)
+  filter =
+      needs_filter ? add_filter (self, step, SCOPE_OPERATION, "where", operation) : NULL;
+  if (has_totals)
+    return add_totals (self, operation, filter, error);
+  if (filter == NULL)
     return operation;
-  filter = add_filter (self, step, SCOPE_OPERATION, "where", operation);
   return where_share (operation, filter, error) ? filter : NULL;
 }
 
@@ -440,13 +458,14 @@ share_with_sinks (Plan *self, guint64 total)
   return share * sinks->len;
 }
 
-/* The flag is the run's total, and the property only a step's even share. */
+/* The flag is the run's total, and the property only an operation's even share. */
 static gboolean
 share_memory (Plan *self, const Request *request, GError **error)
 {
   const Flag *flag = flags_find (request->flags, "memory-limit");
   GstRowBudget budget;
   guint64 total, share;
+  guint n_holders = 0;
   const guint n_ends = self->sources->len + self->sinks->len;
   guint64 rest = PROGRAM_MEMORY + n_ends * MEMORY_PER_END;
 
@@ -467,9 +486,11 @@ share_memory (Plan *self, const Request *request, GError **error)
     gst_row_limit_in_flight (MEMORY_PER_END + extra / MAX (n_ends, 1));
   }
   share = total - MIN (rest, total - (total + 3) / 4);
-  share = (share + self->steps->len - 1) / self->steps->len;
-  for (guint i = 0; i < self->steps->len; i++)
-    set_memory_limit (self->steps->pdata[i], share);
+  for (guint i = 0; i < self->operations->len; i++)
+    n_holders += element_has_property (
+        ((const Node *) self->operations->pdata[i])->factory, "memory-limit");
+  for (guint i = 0; n_holders > 0 && i < self->operations->len; i++)
+    set_memory_limit (self->operations->pdata[i], (share + n_holders - 1) / n_holders);
   return TRUE;
 }
 
@@ -478,6 +499,8 @@ explain_lack_of_use (const Flag *flag, const Request *request)
 {
   switch (flag->scope) {
     case SCOPE_OPERATION:
+      if (g_str_equal (flag->name, "sorted"))
+        return "applies only with --group-by";
       return request_is_on (request, "sorted") ? "does not apply with --sorted"
                                                : "applies only with --sorted";
     case SCOPE_FILE_OUTPUTS:

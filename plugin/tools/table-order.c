@@ -51,6 +51,8 @@ table_order_set (Node *source, GstRowSide side, GError **error)
   gboolean goes_by_key =
       asof == NULL || g_strcmp0 (request_get (step, "asof-order"), "key") == 0;
 
+  if (keys == NULL && step->verb->sorted_factory == NULL)
+    keys = request_get (step, "group-by");
   if (goes_by_key && request_get_side (step, side, "key") != NULL)
     return gst_row_fail (error, SETTINGS,
         "a database cannot sort its rows by --%s-key.\nLeave out --sorted.",

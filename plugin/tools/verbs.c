@@ -54,6 +54,8 @@ static const FlagRow apply_amendments[] = {
 };
 
 static const FlagRow select_amendments[] = {
+  { "sorted",
+      .help = "The input ascends by --group-by, so that totals need only a few MiB" },
   { "drop", .is_common = TRUE },
   { "limit", .is_common = TRUE },
   { "rename", .is_common = TRUE },
@@ -79,6 +81,7 @@ static const FlagRow show_amendments[] = {
 
 const Verb verbs[] = {
   { "join", "rowjoin", "LEFT RIGHT --on KEY", "hashjoin", "mergejoin", 2, 2,
+      .has_totals = TRUE,
       .own_flags = { "sorted", "unmatched-left", "unmatched-right", "review", "report",
           "then", "where", "left-where", "right-where", "left-query", "right-query" },
       .amendments = join_amendments, .heading = "Joining",
@@ -113,13 +116,14 @@ const Verb verbs[] = {
       .examples =
           "  rowjoin sort orders.csv --on customer_id\n"
           "  rowjoin sort orders.csv --on city,total --descending total -o sorted.csv\n" },
-  { "select", "rowjoin select", "INPUT", "rowselect", NULL, 1, 1,
+  { "select", "rowjoin select", "INPUT", "rowselect", NULL, 1, 1, .has_totals = TRUE,
       .amendments = select_amendments, .heading = "Selecting",
       .summary = "Filter rows, pick columns, or convert to another format",
       .purpose =
           "Filters an input's rows, picks its columns, or converts it to another format.",
       .examples =
           "  rowjoin select orders.csv --where 'total > 10' --select 'id, total as due'\n"
+          "  rowjoin select orders.csv --group-by city --select 'city, sum(total) as total'\n"
           "  rowjoin select orders.csv -o orders.jsonl.gz\n" },
   { "unique", "rowjoin unique", "INPUT [--on KEY]", "rowgroup", NULL, 1, 1,
       .sorts_only_by_on = TRUE, .own_flags = { "dropped", "report" },

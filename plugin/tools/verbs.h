@@ -42,6 +42,7 @@ typedef struct {
   guint min_inputs;
   guint max_inputs;
   gboolean lacks_outputs;
+  gboolean has_totals;     /* a rowgroup may follow its element: see totals.h */
   gboolean filters_inputs; /* --where is for each input, and not for the result */
   /* It has the flags of a rowselect after it, as far as it lacks them itself. */
   gboolean selects_result;

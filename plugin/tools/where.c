@@ -23,8 +23,8 @@ is_name (const GstRowToken *token)
   return token->kind == GST_ROW_TOKEN_WORD || token->kind == GST_ROW_TOKEN_NAME;
 }
 
-static gboolean
-is_side (const GstRowToken *token)
+gboolean
+where_token_is_side (const GstRowToken *token)
 {
   return (gst_row_token_is (token, "left") || gst_row_token_is (token, "right")) &&
       gst_row_token_is (token + 1, ".");
@@ -50,10 +50,10 @@ static gboolean
 needs_join_to_select (const GstRowToken *select, const GstRowToken *where)
 {
   for (const GstRowToken *at = where; at->kind != GST_ROW_TOKEN_END; at++)
-    if (is_side (at))
+    if (where_token_is_side (at))
       return TRUE;
   for (const GstRowToken *at = select; at->kind != GST_ROW_TOKEN_END; at++)
-    if (is_side (at) || (gst_row_token_is (at, "*") && ends_item (at + 1)) ||
+    if (where_token_is_side (at) || (gst_row_token_is (at, "*") && ends_item (at + 1)) ||
         (gst_row_token_is (at, "as") && is_name (at + 1) && has_name (where, at[1].text)))
       return TRUE;
   return FALSE;
@@ -96,7 +96,7 @@ rewrite_sides (Split *self, const GstRowLexer *where)
   for (const GstRowToken *at = where->token; at->kind != GST_ROW_TOKEN_END; at++) {
     g_autofree char *side = NULL, *name = NULL;
 
-    if (!is_side (at) || !is_name (at + 2))
+    if (!where_token_is_side (at) || !is_name (at + 2))
       continue;
     side = g_strconcat (at->text, ".", NULL);
     name = g_strconcat (side, at[2].text, NULL);
@@ -192,4 +192,15 @@ where_share (Node *join, Node *filter, GError **error)
     return select_in_join (join, filter, select, where, error);
   select_in_filter (join, filter, select);
   return TRUE;
+}
+
+gboolean
+where_select_in_join (Node *join, Node *filter, const char *list, GError **error)
+{
+  g_autoptr (GstRowLexer) select = gst_row_lexer_new (list, "select", error);
+  g_autoptr (GstRowLexer) where = select != NULL
+      ? gst_row_lexer_new (request_get (join->step, "where"), "where", error)
+      : NULL;
+
+  return where != NULL && select_in_join (join, filter, select, where, error);
 }

@@ -115,13 +115,14 @@ word_setting (const Context *self, const GstRowPiece *setting)
   return g_strconcat ("--", flag->name, value != NULL ? " " : NULL, value, NULL);
 }
 
-/* Whether the message is from the rowselect behind the operation, whose rows have no
+/* Whether the message is from an element behind the operation, whose rows have no
  * name. */
 static gboolean
 is_about_result (const Context *self)
 {
   return self->node != NULL && self->node->scope == SCOPE_OPERATION &&
-      g_str_equal (self->node->factory, "rowselect");
+      (g_str_equal (self->node->factory, "rowselect") ||
+          g_str_equal (self->node->factory, "rowgroup"));
 }
 
 static char *
@@ -131,7 +132,8 @@ word (const GstRowPiece *piece, gpointer context)
 
   if (piece->kind == GST_ROW_PIECE_SETTING)
     return word_setting (context, piece);
-  if (g_str_equal (piece->name, "input") && is_about_result (context))
+  if (g_str_equal (piece->name, "input") && is_about_result (context) &&
+      g_strcmp0 (piece->text, "the input") == 0)
     return g_strdup (verb->result_term);
   if (g_str_equal (piece->name, "operation"))
     return g_strdup (verb->operation_term);

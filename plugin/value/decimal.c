@@ -130,6 +130,12 @@ gst_row_decimal_count_places (const GstRowDecimal *self)
   return (gint64) self->n_digits - self->exponent;
 }
 
+static gint64
+count_kept_places (const GstRowDecimal *self)
+{
+  return MAX (gst_row_decimal_count_places (self), self->n_written_places);
+}
+
 static gboolean
 check_sizes (const GstRowDecimal *a, const GstRowDecimal *b, GError **error)
 {
@@ -209,6 +215,7 @@ gst_row_decimal_add (
   accumulate (digits + (exponent + gst_row_decimal_count_places (small)), small->digits,
       small->n_digits, a->is_negative == b->is_negative ? 1 : -1);
   normalize (self, large->is_negative, exponent);
+  self->n_written_places = MAX (count_kept_places (a), count_kept_places (b));
   return TRUE;
 }
 
@@ -237,6 +244,8 @@ gst_row_decimal_multiply (
   for (gsize i = b->n_digits; i > 0; i--)
     accumulate (digits + a->n_digits + i, a->digits, a->n_digits, b->digits[i - 1]);
   normalize (self, a->is_negative != b->is_negative, a->exponent + b->exponent);
+  self->n_written_places =
+      MIN (count_kept_places (a) + count_kept_places (b), GST_ROW_DECIMAL_MAX_DIGITS);
   return TRUE;
 }
 
@@ -311,6 +320,7 @@ gst_row_decimal_copy (GstRowDecimal *self, const GstRowDecimal *other)
   self->kind = other->kind;
   self->is_negative = other->is_negative;
   self->exponent = other->exponent;
+  self->n_written_places = other->n_written_places;
 }
 
 gsize
@@ -336,6 +346,7 @@ gst_row_decimal_round (GstRowDecimal *self, gint64 places)
 {
   gint64 n_kept = self->exponent + places;
 
+  self->n_written_places = CLAMP (places, 0, count_kept_places (self));
   if (self->kind != GST_ROW_NUMBER_FINITE || n_kept >= (gint64) self->n_digits)
     return;
   if (n_kept >= 0 && self->digits[n_kept] >= 5) {
@@ -392,6 +403,7 @@ gst_row_decimal_set_fixed (GstRowDecimal *self, const GstRowFixed *fixed)
     for (gsize at = (i + 1) * half; halves[i] > 0; halves[i] /= 10)
       digits[--at] = halves[i] % 10;
   normalize (self, fixed->units < 0, GST_ROW_FIXED_MAX_DIGITS - (gint64) fixed->scale);
+  self->n_written_places = fixed->scale;
 }
 
 gboolean

@@ -21,7 +21,7 @@
 typedef struct {
   GstRowNumberKind kind;
   gboolean is_negative;   /* never for zero or NaN */
-  guint n_written_places; /* if it was parsed: those after the mark, with any zeros */
+  guint n_written_places; /* with the zeros at the end of its cell or its operands */
 
   /*< private >*/
   gint64 exponent;

@@ -21,6 +21,7 @@ TIME_OUT = 60
 OUTPUT = "doors-output.jsonl"
 FACTORIES = {"join": "hashjoin", "merge": "mergejoin", "concat": "rowconcat", "sort": "rowsort"}
 FACTORIES |= {"diff": "rowdiff", "select": "rowselect", "keys": "rowkeys", "apply": "rowapply"}
+FACTORIES |= {"totals": "rowgroup"}
 WRITING_FLAGS = {
     "location": "output",
     "delimiter": "output-delimiter",
@@ -76,7 +77,7 @@ def spell(value):
 
 def command(verb, inputs, settings):
     own, reading = split(settings)
-    words = {"join": [], "merge": ["--sorted"]}.get(verb, [verb])
+    words = {"join": [], "merge": ["--sorted"], "totals": ["select"]}.get(verb, [verb])
     flags = [f"--{name}={spell(value)}" for name, value in (own | reading).items()]
     for name, value in list_writing(settings).items():
         flags.append(f"--{WRITING_FLAGS.get(name, name)}={spell(value)}")
@@ -94,7 +95,7 @@ def list_elements(verb, inputs, settings):
     sources = []
     for i, place in enumerate(inputs):
         pad = {"concat": f"sink_{i}", "sort": "sink", "select": "sink"}.get(verb)
-        pad = pad or ("left", "right")[i]
+        pad = "sink" if verb == "totals" else pad or ("left", "right")[i]
         if not is_table(place):
             sources.append(("rowfilesrc", {"location": place, **reading}, pad))
         elif verb == "merge":
@@ -182,6 +183,9 @@ def operate(verb, inputs, settings):
             result = first.sort(own.pop("on").split(","), **own)
         elif verb == "select":
             result = first.select(own.pop("select", None), **own)
+        elif verb == "totals":
+            by = own.pop("group_by").split(",") if "group_by" in own else None
+            result = first.group_by(by, **own)
         elif verb == "keys":
             result = first.find_keys(*others, **own)
         elif verb == "apply":

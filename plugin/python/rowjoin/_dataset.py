@@ -25,6 +25,7 @@ from ._operations import (
     plan_concat,
     plan_diff,
     plan_find_keys,
+    plan_group_by,
     plan_join,
     plan_merge,
     plan_merge_asof,
@@ -559,6 +560,39 @@ class Dataset:
         work = self._operate(
             None, chunk_size, lambda s: plan_unique(s[0], on, latest, dropped, options)
         )
+        return await self._session.call_async(work)
+
+    def group_by(
+        self,
+        by: Keys = None,
+        select: str | None = None,
+        *,
+        chunk_size: int | None = None,
+        **options: object,
+    ) -> "Dataset":
+        """A row of totals for each group, in the order in which the groups first appear.
+
+        Args:
+            by: a name or a list, of columns or of items in ``select``. With None, all rows are
+                one group.
+            select: those columns and aggregates, as in "city, count(*) as n, sum(total) as total".
+                There are count, count(distinct x), sum, avg, min and max.
+            options: the other properties of rowgroup, such as ``decimal_mark``, ``ignore_case``
+                and ``sorted``.
+        """
+        work = self._operate(None, chunk_size, lambda s: plan_group_by(s[0], by, select, options))
+        return self._session.call(work)
+
+    async def agroup_by(
+        self,
+        by: Keys = None,
+        select: str | None = None,
+        *,
+        chunk_size: int | None = None,
+        **options: object,
+    ) -> "Dataset":
+        """As group_by(), but it leaves the event loop free and can be cancelled."""
+        work = self._operate(None, chunk_size, lambda s: plan_group_by(s[0], by, select, options))
         return await self._session.call_async(work)
 
     def select(

@@ -418,6 +418,39 @@ def plan_unique(
     return _plan_on_one("rowgroup", source, properties, dropped=sink)
 
 
+def _mentions(select: str, before: str, column: Column, after: str) -> bool:
+    spellings = "|".join(map(re.escape, (column.name, quote_name(column.name))))
+    return re.search(rf"\b{before}\s*({spellings})\s*{after}", select, re.IGNORECASE) is not None
+
+
+def plan_group_by(source: Table, by: Keys, select: object, options: Mapping[str, object]) -> Plan:
+    reserved = ("on", "keep", "latest", "null-keys", "group-by")
+    properties = to_properties("rowgroup", {**options, "select": select}, reserved)
+    if names := _list_keys(by):
+        properties["group-by"] = list_names(names)
+    elif select is None:
+        raise Error("group_by needs columns as 'by', or a select list such as \"count(*)\".")
+    text = str(properties.get("select", ""))
+    for column in source.columns:
+        if _mentions(text, r"(min|max)\s*\(", column, r"\)"):
+            _find_ordered(source, column.name)
+    keys = {
+        column.name: i
+        for i, column in enumerate(source.columns)
+        if column.name in names and not _mentions(text, "as", column, "(,|$)")
+    }
+
+    def add_dtypes(columns: Sequence[Column]) -> Sequence[Column]:
+        origins = [
+            _lineage.Origin(place, column.name, 0, keys[column.name])
+            for place, column in enumerate(columns)
+            if column.name in keys
+        ]
+        return _lineage.inherit_dtypes((source,), origins)(columns)
+
+    return Plan(Operation("rowgroup", properties, (source,)), add_dtypes)
+
+
 def plan_select(source: Table, columns: Keys, where: object, options: Mapping[str, object]) -> Plan:
     properties = to_properties("rowselect", {**options, "where": where}, ("select",))
     if isinstance(columns, str) and all(column.name != columns for column in source.columns):
