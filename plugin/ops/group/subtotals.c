@@ -3,6 +3,8 @@
 
 #include "row/key-table.h"
 
+#define PREFETCHED_ROWS 16
+
 /* A stage may still run when its consumer is gone. */
 typedef struct {
   GstRowOwner owner;
@@ -47,6 +49,10 @@ copy_key_cells (const GstRowBatch *batch, const GstRowView *view, const GArray *
     GstRowRecord record = { NULL, (const guint32 *) span,
       { 0, GST_ROW_FORM_SPARSE, (char) n_cells } };
 
+    /* A join's held rows lie anywhere. */
+    for (guint part = 0; row + PREFETCHED_ROWS < batch->n_rows && part < view->n_parts;
+         part++)
+      gst_row_record_prefetch (&parts[PREFETCHED_ROWS * view->n_parts + part]);
     for (guint i = 0; i < n_cells; i++, span++) {
       const guint column = g_array_index (columns, guint, i);
       const GstRowCell cell = gst_row_view_cell (view, parts, column);

@@ -16,7 +16,7 @@
 
 /* A cell that is kept alone takes more room, and more time to write, than one in its
  * line. */
-#define FEW_COLUMNS_RATIO 4
+#define FEW_COLUMNS_RATIO 3
 
 /* Reading */
 
