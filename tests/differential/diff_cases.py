@@ -136,7 +136,9 @@ def make(choices, folder):
     changes = list_changes(diff, tables, old, new)
     layout = choices.pick("layout", "rows", "cells") if diff.keys else "rows"
     names, rows = (
-        lay_out_rows(old.names, changes) if layout == "rows" else lay_out_cells(diff, new.names, changes)
+        lay_out_rows(old.names, changes)
+        if layout == "rows"
+        else lay_out_cells(diff, new.names, changes)
     )
     case.arguments += ["--layout", layout]
     case.expect(choices, "-o", "out", Output(names, rows, repeats == "none" and not is_sorted))
