@@ -27,6 +27,7 @@ plugin_sources = files(
   'rowtimedec.c',
   'rowtimeenc.c',
   'shared-types.c',
+  'stats-element.c',
 )
 
 plugin = shared_module('gstrowjoin', plugin_sources,

@@ -1,24 +1,19 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* rowapply: a base with changes applied to it. */
 #include "elements/elements.h"
-#include "elements/join-element.h"
 #include "elements/join-properties.h"
+#include "elements/stats-element.h"
 #include "ops/apply/apply.h"
 #include "pads/blanks-option.h"
 
-enum {
-  PROP_STATS = GST_ROW_OPTION_ID + 1,
-};
-
-G_DECLARE_FINAL_TYPE (GstRowApply, gst_row_apply, GST, ROW_APPLY, GstRowElement)
+G_DECLARE_FINAL_TYPE (GstRowApply, gst_row_apply, GST, ROW_APPLY, GstRowStatsElement)
 
 struct _GstRowApply {
-  GstRowElement parent;
+  GstRowStatsElement parent;
   GstRowApplyOptions options;
-  GstStructure *stats; /* object lock; all zero until the end */
 };
 
-G_DEFINE_FINAL_TYPE (GstRowApply, gst_row_apply, GST_TYPE_ROW_ELEMENT)
+G_DEFINE_FINAL_TYPE (GstRowApply, gst_row_apply, GST_TYPE_ROW_STATS_ELEMENT)
 GST_ELEMENT_REGISTER_DEFINE (
     rowapply, "rowapply", GST_RANK_NONE, gst_row_apply_get_type ());
 
@@ -57,23 +52,10 @@ describe_stats (const GstRowApplyStats *stats)
   return structure;
 }
 
-/* Takes @structure. */
-static void
-keep_stats (GstRowApply *self, GstStructure *structure)
-{
-  GST_OBJECT_LOCK (self);
-  gst_clear_structure (&self->stats);
-  self->stats = structure;
-  GST_OBJECT_UNLOCK (self);
-}
-
 static void
 report (gpointer element, const GstRowApplyStats *stats)
 {
-  GstStructure *structure = gst_row_add_skipped_rows (element, describe_stats (stats));
-
-  keep_stats (element, gst_structure_copy (structure));
-  gst_element_post_message (element, gst_message_new_element (element, structure));
+  gst_row_stats_element_report (element, describe_stats (stats));
 }
 
 static GstRowStream *
@@ -87,43 +69,18 @@ open_rows (GstRowElement *element, GError **error)
   GstRowApplyOptions options = self->options;
 
   options.join = gst_row_element_settle_join_options (element, &options.join);
-  keep_stats (self, describe_stats (&(GstRowApplyStats){ 0 }));
+  gst_row_stats_element_keep (&self->parent, describe_stats (&(GstRowApplyStats){ 0 }));
   return gst_row_apply_new (inputs, &options, &listener, error);
-}
-
-static void
-get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
-{
-  if (id != PROP_STATS) {
-    gst_row_element_get_option (object, id, value, pspec);
-    return;
-  }
-  GST_OBJECT_LOCK (object);
-  g_value_set_boxed (value, GST_ROW_APPLY (object)->stats);
-  GST_OBJECT_UNLOCK (object);
-}
-
-static void
-finalize (GObject *object)
-{
-  gst_clear_structure (&GST_ROW_APPLY (object)->stats);
-  G_OBJECT_CLASS (gst_row_apply_parent_class)->finalize (object);
 }
 
 static void
 gst_row_apply_class_init (GstRowApplyClass *apply_class)
 {
   GstRowElementClass *klass = GST_ROW_ELEMENT_CLASS (apply_class);
-  GObjectClass *object_class = G_OBJECT_CLASS (klass);
 
   gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass), "Row apply",
       "Filter/Rows", "Gives the base, on the left, with the changes on the right applied",
       GST_ROW_AUTHOR);
-  gst_row_element_class_add_pad (klass, "src", GST_PAD_SRC, GST_PAD_ALWAYS, GST_ROW_CAPS);
-  gst_row_element_class_add_pad (
-      klass, "left", GST_PAD_SINK, GST_PAD_ALWAYS, GST_ROW_CAPS);
-  gst_row_element_class_add_pad (
-      klass, "right", GST_PAD_SINK, GST_PAD_ALWAYS, GST_ROW_CAPS);
   gst_row_element_class_add_options (
       klass, gst_row_join_key_options, G_STRUCT_OFFSET (GstRowApply, options.join));
   gst_row_element_class_add_options (
@@ -133,17 +90,10 @@ gst_row_apply_class_init (GstRowApplyClass *apply_class)
   gst_row_element_class_add_options (
       klass, gst_row_memory_options, G_STRUCT_OFFSET (GstRowApply, options.join.memory));
   klass->open_rows = open_rows;
-
-  object_class->get_property = get_property;
-  object_class->finalize = finalize;
-  g_object_class_install_property (object_class, PROP_STATS,
-      g_param_spec_boxed ("stats", "Stats",
-          "The rows that were updated, added and deleted, once it has ended; also posted",
-          GST_TYPE_STRUCTURE, G_PARAM_READABLE | G_PARAM_STATIC_STRINGS));
 }
 
 static void
 gst_row_apply_init (GstRowApply *self)
 {
-  keep_stats (self, describe_stats (&(GstRowApplyStats){ 0 }));
+  gst_row_stats_element_keep (&self->parent, describe_stats (&(GstRowApplyStats){ 0 }));
 }

@@ -1,27 +1,22 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* rowdiff: the rows in which two inputs differ. */
 #include "elements/elements.h"
-#include "elements/join-element.h"
 #include "elements/join-properties.h"
+#include "elements/stats-element.h"
 #include "ops/diff/diff.h"
 #include "ops/select/drop.h"
 #include "ops/select/select.h"
 
-enum {
-  PROP_STATS = GST_ROW_OPTION_ID + 1,
-};
-
-G_DECLARE_FINAL_TYPE (GstRowDiff, gst_row_diff, GST, ROW_DIFF, GstRowElement)
+G_DECLARE_FINAL_TYPE (GstRowDiff, gst_row_diff, GST, ROW_DIFF, GstRowStatsElement)
 
 struct _GstRowDiff {
-  GstRowElement parent;
+  GstRowStatsElement parent;
   GstRowDiffOptions options;
   GstRowSelectOptions result;
   char *drop;
-  GstStructure *stats; /* object lock; all zero until the end */
 };
 
-G_DEFINE_FINAL_TYPE (GstRowDiff, gst_row_diff, GST_TYPE_ROW_ELEMENT)
+G_DEFINE_FINAL_TYPE (GstRowDiff, gst_row_diff, GST_TYPE_ROW_STATS_ELEMENT)
 GST_ELEMENT_REGISTER_DEFINE (rowdiff, "rowdiff", GST_RANK_NONE, gst_row_diff_get_type ());
 
 static GType layout_get_type (void);
@@ -87,23 +82,10 @@ describe_stats (const GstRowDiffStats *stats)
   return structure;
 }
 
-/* Takes @structure. */
-static void
-keep_stats (GstRowDiff *self, GstStructure *structure)
-{
-  GST_OBJECT_LOCK (self);
-  gst_clear_structure (&self->stats);
-  self->stats = structure;
-  GST_OBJECT_UNLOCK (self);
-}
-
 static void
 report (gpointer element, const GstRowDiffStats *stats)
 {
-  GstStructure *structure = gst_row_add_skipped_rows (element, describe_stats (stats));
-
-  keep_stats (element, gst_structure_copy (structure));
-  gst_element_post_message (element, gst_message_new_element (element, structure));
+  gst_row_stats_element_report (element, describe_stats (stats));
 }
 
 static GstRowStream *
@@ -119,7 +101,7 @@ open_rows (GstRowElement *element, GError **error)
 
   options.has_limit = options.limit != GST_ROW_NO_LIMIT;
   options.join = gst_row_element_settle_join_options (element, &options.join);
-  keep_stats (self, describe_stats (&(GstRowDiffStats){ 0 }));
+  gst_row_stats_element_keep (&self->parent, describe_stats (&(GstRowDiffStats){ 0 }));
   rows = gst_row_diff_new (inputs, &options, &listener, error);
   self->result.notation = options.join.key.notation;
   if (rows != NULL && self->result.select != NULL)
@@ -128,39 +110,14 @@ open_rows (GstRowElement *element, GError **error)
 }
 
 static void
-get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
-{
-  if (id != PROP_STATS) {
-    gst_row_element_get_option (object, id, value, pspec);
-    return;
-  }
-  GST_OBJECT_LOCK (object);
-  g_value_set_boxed (value, GST_ROW_DIFF (object)->stats);
-  GST_OBJECT_UNLOCK (object);
-}
-
-static void
-finalize (GObject *object)
-{
-  gst_clear_structure (&GST_ROW_DIFF (object)->stats);
-  G_OBJECT_CLASS (gst_row_diff_parent_class)->finalize (object);
-}
-
-static void
 gst_row_diff_class_init (GstRowDiffClass *diff_class)
 {
   GstRowElementClass *klass = GST_ROW_ELEMENT_CLASS (diff_class);
-  GObjectClass *object_class = G_OBJECT_CLASS (klass);
 
   gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass), "Row diff",
       "Filter/Rows",
       "Gives the rows in which the new input, on the right, differs from the old",
       GST_ROW_AUTHOR);
-  gst_row_element_class_add_pad (klass, "src", GST_PAD_SRC, GST_PAD_ALWAYS, GST_ROW_CAPS);
-  gst_row_element_class_add_pad (
-      klass, "left", GST_PAD_SINK, GST_PAD_ALWAYS, GST_ROW_CAPS);
-  gst_row_element_class_add_pad (
-      klass, "right", GST_PAD_SINK, GST_PAD_ALWAYS, GST_ROW_CAPS);
   gst_row_element_class_add_options (
       klass, gst_row_join_key_options, G_STRUCT_OFFSET (GstRowDiff, options.join));
   gst_row_element_class_add_options (
@@ -176,17 +133,10 @@ gst_row_diff_class_init (GstRowDiffClass *diff_class)
   gst_row_element_class_add_options (
       klass, gst_row_drop_options, G_STRUCT_OFFSET (GstRowDiff, drop));
   klass->open_rows = open_rows;
-
-  object_class->get_property = get_property;
-  object_class->finalize = finalize;
-  g_object_class_install_property (object_class, PROP_STATS,
-      g_param_spec_boxed ("stats", "Stats",
-          "The rows and columns that differ, once it has ended; also posted",
-          GST_TYPE_STRUCTURE, G_PARAM_READABLE | G_PARAM_STATIC_STRINGS));
 }
 
 static void
 gst_row_diff_init (GstRowDiff *self)
 {
-  keep_stats (self, describe_stats (&(GstRowDiffStats){ 0 }));
+  gst_row_stats_element_keep (&self->parent, describe_stats (&(GstRowDiffStats){ 0 }));
 }

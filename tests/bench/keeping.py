@@ -7,7 +7,9 @@ from pathlib import Path
 from commands import copy_with_duckdb, sink_with_polars
 from comparing import read, scan
 from demanding import Job
-from exports import Exports
+from exports import ORDER_COLUMNS, Exports, export_once
+
+CHANGES = 50_000
 
 
 def keep_first_orders(orders: Path, peers: Path) -> Job:
@@ -25,6 +27,45 @@ def keep_first_orders(orders: Path, peers: Path) -> Job:
     return Job("the first order of each customer", [orders], commands)
 
 
+def make_changes(orders: Path, peers: Path) -> Path:
+    """Of each ten changes, eight set a status and a total, one deletes, and one adds a row."""
+    picked = (
+        f"SELECT *, row_number() OVER (ORDER BY hash(order_id)) AS n FROM {read(orders)}"
+        f" QUALIFY n <= {CHANGES}"
+    )
+    query = (
+        "SELECT if(n % 10 = 0, 'D', 'U') AS op, if(n % 10 = 1, 'N', '') || order_id AS order_id,"
+        f" 'returned' AS status, n || '.50' AS total FROM ({picked}) ORDER BY n"
+    )
+    return export_once(orders.with_name("changes-to-" + orders.name), query, peers)
+
+
+def apply_changes(orders: Path, peers: Path) -> Job:
+    """The peers get one change for each key, and may give the rows in any order."""
+    changes, changed = make_changes(orders, peers), ["order_id", "status", "total"]
+    cells = (f"coalesce(c.{c}, o.{c}) AS {c}" if c in changed else c for c in ORDER_COLUMNS)
+    query = (
+        f"SELECT {', '.join(cells)} FROM {read(orders)} o FULL JOIN {read(changes)} c"
+        " ON o.order_id = c.order_id WHERE op IS DISTINCT FROM 'D'"
+    )
+    columns = (
+        f"{c}=pl.coalesce('{c}_right', '{c}')" if c in changed else f"{c}='{c}'"
+        for c in ORDER_COLUMNS
+    )
+    frame = (
+        f"{scan(orders)}.join({scan(changes)}, on='order_id', how='full')"
+        f".filter(pl.col('op').ne_missing('D')).select({', '.join(columns)})"
+    )
+    flags = ["--quiet", "--on=order_id", "--delete-where=op = 'D'"]
+    commands = {
+        "rowjoin": shlex.join(["rowjoin", "apply", str(orders), str(changes), *flags]),
+        "DuckDB": copy_with_duckdb(query, peers),
+        "Polars": sink_with_polars(frame, peers),
+    }
+    return Job(f"{CHANGES:,} changes applied to the orders", [orders, changes], commands)
+
+
 def list_jobs(exports: Exports, peers: Path) -> Iterator[Job]:
     paths = exports.get("shuffled")
     yield keep_first_orders(paths[0], peers)
+    yield apply_changes(paths[0], peers)

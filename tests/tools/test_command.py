@@ -516,6 +516,7 @@ def list_properties(element):
         ("join", "hashjoin", "Joining"),
         ("join", "mergejoin", "Joining"),
         ("diff", "rowdiff", "Comparing"),
+        ("apply", "rowapply", "Applying"),
         ("concat", "rowconcat", "Stacking"),
         ("show", "rowfilesrc", "Reading files"),
         ("select", "rowfilesink", "Writing files"),
