@@ -257,7 +257,7 @@ gst_row_regex_replace (const GstRowRegex *self, GstRowCell text, GstRowCell repl
     if (!self->is_global || next == end)
       break;
     if (match.size == 0)
-      next = g_utf8_next_char (next);
+      next += gst_row_text_slice ((GstRowCell){ next, end - next }, 0, 1).size;
     if (!search_from (&search, next - text.bytes, error))
       return FALSE;
   }

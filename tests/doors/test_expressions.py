@@ -23,6 +23,15 @@ ROWS = {
         [("Ada", "39.8"), ("Bo", "0.3")],
     ),
     "key-and-on": ({"left-key": "lpad(id, 2, '0')", "right-on": "id", "select": "name"}, NAMES),
+    "case-and-patterns": (
+        {
+            "left-key": "case when mail like '%@%' then regexp_extract(lower(mail), '[a-z]+') end",
+            "right-key": "split_part(address, '@', 1)",
+            "condition": "left.mail ilike '%' || right.name || '@%'",
+            "select": "name",
+        },
+        NAMES,
+    ),
     "implied-number": ({"left-key": "id + 0", "right-on": "id", "select": "name"}, NAMES),
     "two-parts": (
         {
