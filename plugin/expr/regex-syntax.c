@@ -154,6 +154,12 @@ translate_member (Translator *self)
 
     if (set == NULL)
       return refuse (self, 3);
+    /* RE2 would ignore case before it negates, and GRegex after. */
+    if (is_negated &&
+        (g_str_equal (set->ranges, "AZ") || g_str_equal (set->ranges, "az")))
+      return gst_row_fail (self->error, SETTINGS,
+          "a regular expression cannot have [:^%s.\nWrite [^[:%s].", set->name,
+          set->name);
     append_set (self->out, set, is_negated);
     return replace (self, 2 + is_negated + strlen (set->name), "");
   }

@@ -12,37 +12,9 @@ N_ROWS = 600
 LETTERS = "aaabbAB1 ,,_%!\néÉ名😀"
 ATOMS = [
     *"aab1,é名.^$",
-    *(
-        [
-            r"\d",
-            r"\D",
-            r"\w",
-            r"\W",
-            r"\s",
-            r"\S",
-            r"\b",
-            r"\pL",
-            r"\p{Lu}",
-            r"\x41",
-            r"\.",
-            r"\Qa,\E",
-            r"\A",
-            r"\z",
-        ]
-    ),
-    *(
-        [
-            r"[ab]",
-            r"[^a]",
-            r"[\W_]",
-            r"[^\d\s]",
-            r"[\w-]",
-            r"[]a]",
-            r"[[:alpha:]]",
-            r"[[:^upper:]]",
-            r"[à-ÿ]",
-        ]
-    ),
+    *("\\" + letter for letter in "dDwWsSb.Az"),
+    *(r"\pL", r"\p{Lu}", r"\x41", r"\Qa,\E", "[ab]", "[^a]", r"[\W_]", r"[^\d\s]", r"[\w-]"),
+    *("[]a]", "[[:alpha:]]", "[[:^alpha:]]", "[^[:upper:]]", "[à-ÿ]"),
 ]
 ANCHORS = ("^", "$", r"\b", r"\A", r"\z")
 UNITS = ["year", "quarter", "month", "week", "day"]
