@@ -142,6 +142,7 @@ python_tests = [
   'doors/test_rules',
   'doors/test_similar',
   'doors/test_totals',
+  'doors/test_unique',
   'elements/test_introspection',
   'elements/test_stock_elements',
   'elements/test_timed_rows',

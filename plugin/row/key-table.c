@@ -3,48 +3,99 @@
 
 #define FIRST_SLOTS 16
 
+/* A chunk is a huge page. Only the first starts smaller, and so may move. */
+#define CHUNK_KEYS (GST_ROW_HUGE_PAGE / sizeof (GstRowKey))
+
 /* A table outgrows the cache, so this many keys take each step of a search together. */
 #define PREFETCHED_KEYS 64
+#define MAX_CACHED_KEYS 4096
+
+static void
+start_slots (GstRowKeyTable *self, gsize n_slots)
+{
+  self->n_slots = n_slots;
+  self->slots = gst_row_block_new (n_slots * sizeof (guint32));
+  memset (self->slots->data, 0, n_slots * sizeof (guint32));
+}
 
 void
 gst_row_key_table_init (GstRowKeyTable *self)
 {
-  *self = (GstRowKeyTable){ g_array_new (FALSE, FALSE, sizeof (GstRowKey)),
-    g_new0 (guint32, FIRST_SLOTS), FIRST_SLOTS, g_string_chunk_new (4096), 0,
-    *gst_row_hash_seed () };
+  *self =
+      (GstRowKeyTable){ .chunks = g_ptr_array_new_with_free_func (gst_row_owner_unref),
+        .long_keys = g_string_chunk_new (4096),
+        .seed = *gst_row_hash_seed () };
+  start_slots (self, FIRST_SLOTS);
 }
 
 void
 gst_row_key_table_clear (GstRowKeyTable *self)
 {
-  g_array_unref (self->keys);
-  g_free (self->slots);
+  g_ptr_array_unref (self->chunks);
+  gst_row_owner_unref (self->slots);
   g_string_chunk_free (self->long_keys);
 }
 
-static inline gsize
-find_home (const GstRowKeyTable *self, guint64 hash)
+static inline const GstRowKey *
+get_key (const GstRowKeyTable *self, guint32 number)
 {
-  return (__uint128_t) hash * self->n_slots >> 64;
+  const GstRowBlock *chunk = self->chunks->pdata[number / CHUNK_KEYS];
+
+  return (const GstRowKey *) chunk->data + number % CHUNK_KEYS;
+}
+
+static inline guint32 *
+get_home (const GstRowKeyTable *self, guint64 hash)
+{
+  return (guint32 *) self->slots->data +
+      (gsize) ((__uint128_t) hash * self->n_slots >> 64);
+}
+
+static inline guint32 *
+get_following (const GstRowKeyTable *self, guint32 *slot)
+{
+  guint32 *slots = (guint32 *) self->slots->data;
+
+  return slots + ((slot + 1 - slots) & (self->n_slots - 1));
+}
+
+/* GST_ROW_NO_KEY for an empty slot. */
+static inline guint32
+get_number (const GstRowKeyTable *self, guint32 slot)
+{
+  return (slot & (self->n_slots - 1)) - 1;
+}
+
+static inline guint32
+make_slot (const GstRowKeyTable *self, guint64 hash, guint32 number)
+{
+  return (hash & ~(self->n_slots - 1)) | (number + 1);
+}
+
+/* The first slot from @slot on that is empty or has the bits of @hash. */
+static inline guint32 *
+find_candidate (const GstRowKeyTable *self, guint32 *slot, guint64 hash)
+{
+  while (*slot != 0 && (guint32) (*slot ^ hash) >= self->n_slots)
+    slot = get_following (self, slot);
+  return slot;
 }
 
 /* The slot that has @key, or else is empty. */
 static inline guint32 *
 find_slot (const GstRowKeyTable *self, const GstRowKey *key, guint64 hash)
 {
-  gsize at = find_home (self, hash);
+  guint32 *slot = find_candidate (self, get_home (self, hash), hash);
 
-  while (self->slots[at] != 0 &&
-      !gst_row_key_equal (
-          &g_array_index (self->keys, GstRowKey, self->slots[at] - 1), key))
-    at = (at + 1) & (self->n_slots - 1);
-  return &self->slots[at];
+  while (*slot != 0 && !gst_row_key_equal (get_key (self, get_number (self, *slot)), key))
+    slot = find_candidate (self, get_following (self, slot), hash);
+  return slot;
 }
 
 guint32
 gst_row_key_table_find (const GstRowKeyTable *self, const GstRowKey *key)
 {
-  return *find_slot (self, key, gst_row_key_hash (key, &self->seed)) - 1;
+  return get_number (self, *find_slot (self, key, gst_row_key_hash (key, &self->seed)));
 }
 
 static inline void
@@ -52,8 +103,9 @@ hash_keys (
     const GstRowKeyTable *self, const GstRowKey *keys, guint count, guint64 *hashes)
 {
   for (guint i = 0; i < count; i++) {
+    __builtin_prefetch (&keys[i + PREFETCHED_KEYS]);
     hashes[i] = gst_row_key_hash (&keys[i], &self->seed);
-    __builtin_prefetch (&self->slots[find_home (self, hashes[i])]);
+    __builtin_prefetch (get_home (self, hashes[i]));
   }
 }
 
@@ -62,24 +114,24 @@ grow (GstRowKeyTable *self)
 {
   guint64 hashes[PREFETCHED_KEYS];
 
-  g_free (self->slots);
-  self->slots = g_new0 (guint32, self->n_slots *= 2);
-  for (guint32 first = 0; first < self->keys->len; first += PREFETCHED_KEYS) {
-    const guint count = MIN (self->keys->len - first, PREFETCHED_KEYS);
+  gst_row_owner_unref (self->slots);
+  start_slots (self, 2 * self->n_slots);
+  for (guint32 first = 0; first < self->n_keys; first += PREFETCHED_KEYS) {
+    const guint count = MIN (self->n_keys - first, PREFETCHED_KEYS);
 
-    hash_keys (self, &g_array_index (self->keys, GstRowKey, first), count, hashes);
+    hash_keys (self, get_key (self, first), count, hashes);
     for (guint i = 0; i < count; i++) {
-      gsize at = find_home (self, hashes[i]);
+      guint32 *slot = get_home (self, hashes[i]);
 
-      while (self->slots[at] != 0)
-        at = (at + 1) & (self->n_slots - 1);
-      self->slots[at] = first + i + 1;
+      while (*slot != 0)
+        slot = get_following (self, slot);
+      *slot = make_slot (self, hashes[i], first + i);
     }
   }
 }
 
 static guint32
-insert (GstRowKeyTable *self, const GstRowKey *key, guint32 *slot)
+insert (GstRowKeyTable *self, const GstRowKey *key, guint64 hash, guint32 *slot)
 {
   GstRowKey kept = *key;
 
@@ -89,10 +141,15 @@ insert (GstRowKeyTable *self, const GstRowKey *key, guint32 *slot)
     kept.bytes = g_string_chunk_insert_len (self->long_keys, key->bytes, key->size);
     self->long_size += key->size;
   }
-  *slot = g_array_append_val (self->keys, kept)->len;
-  if (self->keys->len > self->n_slots / 2)
+  if (self->n_keys % CHUNK_KEYS == 0)
+    g_ptr_array_add (
+        self->chunks, gst_row_block_new (self->n_keys > 0 ? GST_ROW_HUGE_PAGE : 0));
+  gst_row_block_append (
+      (GstRowBlock **) &self->chunks->pdata[self->chunks->len - 1], &kept, sizeof kept);
+  *slot = make_slot (self, hash, self->n_keys++);
+  if (self->n_keys > self->n_slots / 2)
     grow (self);
-  return self->keys->len - 1;
+  return self->n_keys - 1;
 }
 
 static inline guint32
@@ -100,7 +157,8 @@ add (GstRowKeyTable *self, const GstRowKey *key, guint64 hash)
 {
   guint32 *slot = find_slot (self, key, hash);
 
-  return G_LIKELY (*slot != 0) ? *slot - 1 : insert (self, key, slot);
+  return G_LIKELY (*slot != 0) ? get_number (self, *slot)
+                               : insert (self, key, hash, slot);
 }
 
 guint32
@@ -119,10 +177,10 @@ gst_row_key_table_add_all (
     const guint count = MIN (n_keys - first, PREFETCHED_KEYS);
 
     hash_keys (self, keys + first, count, hashes);
-    for (guint i = 0; self->keys->len > 4096 && i < count; i++) {
-      const guint32 held = self->slots[find_home (self, hashes[i])];
+    for (guint i = 0; self->n_keys > MAX_CACHED_KEYS && i < count; i++) {
+      const guint32 slot = *find_candidate (self, get_home (self, hashes[i]), hashes[i]);
 
-      __builtin_prefetch (&g_array_index (self->keys, GstRowKey, held - (held > 0)));
+      __builtin_prefetch (get_key (self, get_number (self, slot) + (slot == 0)));
     }
     for (guint i = 0; i < count; i++)
       numbers[first + i] = G_UNLIKELY (keys[first + i].is_skipped)
@@ -134,7 +192,7 @@ gst_row_key_table_add_all (
 GstRowKey
 gst_row_key_table_copy (const GstRowKeyTable *self, guint32 number, GstRowBlock **out)
 {
-  GstRowKey key = g_array_index (self->keys, GstRowKey, number);
+  GstRowKey key = *get_key (self, number);
   const guint64 head[] = { GUINT64_TO_BE (key.head[0]), GUINT64_TO_BE (key.head[1]) };
 
   gst_row_block_append (
@@ -146,6 +204,6 @@ gst_row_key_table_copy (const GstRowKeyTable *self, guint32 number, GstRowBlock 
 gsize
 gst_row_key_table_measure (const GstRowKeyTable *self)
 {
-  return self->keys->len * sizeof (GstRowKey) + self->n_slots * sizeof *self->slots +
+  return self->n_keys * sizeof (GstRowKey) + self->n_slots * sizeof (guint32) +
       self->long_size;
 }

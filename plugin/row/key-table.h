@@ -8,11 +8,14 @@
 #define GST_ROW_NO_KEY G_MAXUINT32
 
 typedef struct {
-  GArray *keys; /* of GstRowKey, by number */
+  guint32 n_keys;
 
   /*< private >*/
-  guint32 *slots; /* a key's number plus 1, or 0 */
-  gsize n_slots;  /* a power of two */
+  GPtrArray *chunks; /* blocks of GstRowKey, by number */
+  /* Each is 0, or a key's number plus 1 with some of its hash in the bits that are left.
+   */
+  GstRowBlock *slots;
+  gsize n_slots; /* a power of two */
   GStringChunk *long_keys;
   gsize long_size;
   GstRowHashSeed seed;

@@ -21,7 +21,7 @@ TIME_OUT = 60
 OUTPUT = "doors-output.jsonl"
 FACTORIES = {"join": "hashjoin", "merge": "mergejoin", "concat": "rowconcat", "sort": "rowsort"}
 FACTORIES |= {"diff": "rowdiff", "select": "rowselect", "keys": "rowkeys", "apply": "rowapply"}
-FACTORIES |= {"totals": "rowgroup"}
+FACTORIES |= {"totals": "rowgroup", "unique": "rowgroup"}
 WRITING_FLAGS = {
     "location": "output",
     "delimiter": "output-delimiter",
@@ -95,7 +95,7 @@ def list_elements(verb, inputs, settings):
     sources = []
     for i, place in enumerate(inputs):
         pad = {"concat": f"sink_{i}", "sort": "sink", "select": "sink"}.get(verb)
-        pad = "sink" if verb == "totals" else pad or ("left", "right")[i]
+        pad = "sink" if verb in ("totals", "unique") else pad or ("left", "right")[i]
         if not is_table(place):
             sources.append(("rowfilesrc", {"location": place, **reading}, pad))
         elif verb == "merge":
@@ -181,6 +181,8 @@ def operate(verb, inputs, settings):
             result = first.concat(others, **own)
         elif verb == "sort":
             result = first.sort(own.pop("on").split(","), **own)
+        elif verb == "unique":
+            result = first.unique(own.pop("on").split(",") if "on" in own else None, **own)
         elif verb == "select":
             result = first.select(own.pop("select", None), **own)
         elif verb == "totals":

@@ -43,7 +43,7 @@ void gst_row_group_table_free (GstRowGroupTable *self);
 static inline guint32
 gst_row_group_table_count (const GstRowGroupTable *self)
 {
-  return self->keys.keys->len;
+  return self->keys.n_keys;
 }
 
 /* The number of each key's group, until the next call: see gst_row_key_table_add_all().

@@ -134,7 +134,7 @@ number_groups (const GstRowKey *keys, guint n_rows, gboolean is_sorted, guint32 
   }
   gst_row_key_table_init (&table);
   gst_row_key_table_add_all (&table, keys, n_rows, numbers);
-  count = table.keys->len;
+  count = table.n_keys;
   gst_row_key_table_clear (&table);
   return count;
 }

@@ -113,11 +113,14 @@ choose_rows (Hash *self, guint64 n_before, GError **error)
   char *states = gst_row_group_table_get_states (self->table);
 
   for (guint row = 0; row < keyer->n_good_rows; row++) {
-    const guint32 ahead = numbers[MIN (row + PREFETCHED_ROWS, keyer->n_good_rows - 1)];
+    const guint32 far = numbers[MIN (row + 2 * PREFETCHED_ROWS, keyer->n_good_rows - 1)];
+    const guint32 near = numbers[MIN (row + PREFETCHED_ROWS, keyer->n_good_rows - 1)];
     const gboolean is_new = numbers[row] == n_known;
 
-    if (ahead != GST_ROW_NO_KEY)
-      __builtin_prefetch (states + ahead * size, 1);
+    if (far != GST_ROW_NO_KEY)
+      __builtin_prefetch (states + far * size, 1);
+    if (near != GST_ROW_NO_KEY && latest != NULL)
+      __builtin_prefetch (((Choice *) (states + near * size))->latest);
     n_known += is_new;
     if (numbers[row] != GST_ROW_NO_KEY)
       offer (self, (Choice *) (states + numbers[row] * size), is_new, n_before + row + 1,

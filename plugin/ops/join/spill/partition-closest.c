@@ -191,7 +191,7 @@ static gboolean
 pair_keys (Pairing *self, GError **error)
 {
   const GstRowJoiner *joiner = self->join->joiner;
-  const guint n_keys = self->keys.keys->len;
+  const guint n_keys = self->keys.n_keys;
   const gsize most_left = sort_by_key (&self->sides[GST_ROW_LEFT], n_keys),
               most_right = sort_by_key (&self->sides[GST_ROW_RIGHT], n_keys);
   g_autoptr (GstRowBlock) block = gst_row_scratch_new (
