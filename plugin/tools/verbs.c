@@ -107,7 +107,8 @@ const Verb verbs[] = {
           "Stacks inputs, matching their columns by name, or lays them side by side.",
       .examples = "  rowjoin concat jan.csv feb.csv\n"
                   "  rowjoin concat 2025-*.jsonl.gz --join inner -o year.csv\n",
-      .more_examples = "  rowjoin concat names.csv scores.csv --axis 1\n" },
+      .more_examples = "  rowjoin concat names.csv scores.csv --axis 1\n",
+      .result_term = "the stacked rows" },
   { "sort", "rowjoin sort", "INPUT --on KEY", "rowsort", NULL, 1, 1,
       .filters_inputs = TRUE, .selects_result = TRUE, .own_flags = { "where" },
       .amendments = sort_amendments, .heading = "Sorting", .summary = "Sort an input",
@@ -115,7 +116,8 @@ const Verb verbs[] = {
           "Sorts an input as a join with --sorted needs it. Equal keys keep their order.",
       .examples =
           "  rowjoin sort orders.csv --on customer_id\n"
-          "  rowjoin sort orders.csv --on city,total --descending total -o sorted.csv\n" },
+          "  rowjoin sort orders.csv --on city,total --descending total -o sorted.csv\n",
+      .result_term = "the sorted rows" },
   { "select", "rowjoin select", "INPUT", "rowselect", NULL, 1, 1, .has_totals = TRUE,
       .amendments = select_amendments, .heading = "Selecting",
       .summary = "Filter rows, pick columns, or convert to another format",

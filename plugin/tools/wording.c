@@ -53,7 +53,7 @@ find_scope (const Request *request, const GError *error, const Node *node)
 }
 
 /* The flag for a property. Prefers the flag of one side, such as --left-delimiter, except
- * in an error about a setting that was not given through that flag. */
+ * in an error about a setting or a rename that was not given through that flag. */
 static const Flag *
 find_flag (const Context *self, const char *property)
 {
@@ -65,7 +65,8 @@ find_flag (const Context *self, const char *property)
     const Flag *flag = flags_find_property (self->request->flags, scopes[i], property);
 
     if (flag != NULL &&
-        !(i == 0 && is_side && self->is_about_settings && flag->value == NULL))
+        !(i == 0 && is_side && flag->value == NULL &&
+            (self->is_about_settings || g_str_equal (property, "rename"))))
       return flag;
   }
   return NULL;

@@ -96,6 +96,7 @@ def test_a_sides_rename_adds_to_the_one_for_all():
     join = ["a.csv", "b.jsonl", "--on=k", "--rename=y:w", "--left-rename=Id:k", "--select=k,w"]
     assert output_of(*join, "--right-rename=id:k") == "k,w\n1,s\n2,t\n"
     assert "--right-rename: b.jsonl" in doors.run("rowjoin", *join, "--right-rename=x:k").stderr
+    assert doors.command("diff", ["a.csv"] * 2, {"rename": "n:m"}).error.startswith("--rename: ")
 
 
 def test_parquet_is_skipped_by_the_new_names():

@@ -441,7 +441,8 @@ def test_a_workbook_is_the_same_from_a_database(server):
     doors.command("diff", ["old.csv", "new.csv"], {"on": "k", "output-location": "a.xlsx"})
     with server.connect() as db:
         db.read("old.csv").diff("new.csv", on="k").write("b.xlsx")
-    assert describe("a.xlsx") == describe("b.xlsx")
+    rowjoin.read("old.csv").diff("new.csv", on="k").select(where="k > 0").write("c.xlsx")
+    assert describe("a.xlsx") == describe("b.xlsx") == describe("c.xlsx")
 
 
 @pytest.mark.parametrize(

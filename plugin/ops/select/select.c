@@ -77,8 +77,10 @@ select_next (
         !bind (self, batch, error))
       return NULL;
 
-    kept = self->filter != NULL ? gst_row_filter_apply (self->filter, batch, error)
-                                : gst_row_batch_ref (batch);
+    /* A batch with a summary has no rows to test. */
+    kept = self->filter != NULL && batch->summary == NULL
+        ? gst_row_filter_apply (self->filter, batch, error)
+        : gst_row_batch_ref (batch);
     if (*error != NULL)
       gst_row_stream_fail_later (stream, g_steal_pointer (error));
     else if (kept->n_rows == 0 && !has_new_columns && kept->skipped.count == 0 &&
