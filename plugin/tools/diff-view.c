@@ -86,6 +86,15 @@ find_changed_row (const Sample *sample)
   return row;
 }
 
+static gboolean
+has_value (const Sample *sample, guint column)
+{
+  for (guint row = 0; row < sample->rows->len; row++)
+    if (sample_get (sample, row, column) != NULL)
+      return TRUE;
+  return FALSE;
+}
+
 /* The rows as they are. @is_by_cell says that they have all columns of that layout. */
 static void
 draw_result (const Sample *sample, gboolean is_by_cell, Screen *screen)
@@ -95,7 +104,7 @@ draw_result (const Sample *sample, gboolean is_by_cell, Screen *screen)
   guint n_all = schema->n_columns -
       (is_by_cell && gst_row_schema_find (schema, GST_ROW_DIFF_NULL_COLUMN) >= 0);
   guint n_own = n_all - (is_by_cell ? N_CELL_COLUMNS : 0);
-  guint n_columns = find_changed_row (sample) < sample->rows->len ? n_all : n_own;
+  guint n_columns = is_by_cell && has_value (sample, n_own) ? n_all : n_own;
   const int of_changed = gst_row_schema_find (schema, "changed_columns");
   g_autoptr (Table) table = table_new (n_columns);
 
@@ -106,7 +115,8 @@ draw_result (const Sample *sample, gboolean is_by_cell, Screen *screen)
     gboolean is_changed = change == GST_ROW_CHANGE_CHANGED;
 
     for (guint i = 0; i < (is_changed ? n_own : n_columns); i++)
-      if (!is_changed && (is_by_cell ? i >= n_own : (int) i == of_changed))
+      if (!is_changed && sample_get (sample, row, i) == NULL &&
+          (is_by_cell ? i >= n_own : (int) i == of_changed))
         table_add (table, STYLE_PLAIN, g_strdup (""));
       else
         table_add_value (table,

@@ -69,6 +69,16 @@ node_set (Node *self, const char *property, const char *value)
   old->value = g_strdup (value);
 }
 
+static gboolean
+takes_flag_for (const Node *self, const char *property)
+{
+  const Verb *verb = self->step->verb;
+
+  return element_has_property (self->factory, property) &&
+      !(g_str_equal (self->factory, verb->factory) &&
+          g_strv_contains (verb->hidden_properties, property));
+}
+
 void
 node_apply (Node *self, Scope scope, const char *const *except)
 {
@@ -78,8 +88,7 @@ node_apply (Node *self, Scope scope, const char *const *except)
     Flag *flag = flags->pdata[i];
 
     if (flag->scope != scope || flag->property == NULL ||
-        (scope == SCOPE_OPERATION &&
-            !element_has_property (self->factory, flag->property)) ||
+        (scope == SCOPE_OPERATION && !takes_flag_for (self, flag->property)) ||
         (except != NULL && g_strv_contains (except, flag->property)))
       continue;
     flag->is_used = TRUE;

@@ -268,6 +268,10 @@ add_sinks (Plan *self, const Request *request, GError **error)
         add_sink (self, join, pad, request_get (join->step, flag),
             self->sources->pdata[side == GST_ROW_LEFT ? 0 : i + 1]);
     }
+    if (request_get (join->step, "dropped") != NULL &&
+        request_get (join->step, "limit") != NULL)
+      return gst_row_fail (error, SETTINGS,
+          "--limit would leave the output of --dropped incomplete.\nLeave out one of the two.");
     if (request_get (join->step, "dropped") != NULL)
       add_sink (self, join, "dropped", request_get (join->step, "dropped"),
           self->sources->pdata[0]);

@@ -63,6 +63,7 @@ static const FlagRow select_amendments[] = {
 };
 
 static const FlagRow unique_amendments[] = {
+  { "where", .help = "Look only at the rows that pass, as in total > 10" },
   { "key-type",
       .help =
           "How keys compare: text, number, date, timestamp or boolean; one for each key, or one for all" },
@@ -128,7 +129,8 @@ const Verb verbs[] = {
           "  rowjoin select orders.csv --group-by city --select 'city, sum(total) as total'\n"
           "  rowjoin select orders.csv -o orders.jsonl.gz\n" },
   { "unique", "rowjoin unique", "INPUT [--on KEY]", "rowgroup", NULL, 1, 1,
-      .sorts_only_by_on = TRUE, .own_flags = { "dropped", "report" },
+      .filters_inputs = TRUE, .selects_result = TRUE, .sorts_only_by_on = TRUE,
+      .own_flags = { "dropped", "report", "where" },
       .hidden_properties = { "group-by", "select" }, .amendments = unique_amendments,
       .heading = "Keeping", .summary = "Keep one row for each key, or each distinct row",
       .purpose =
@@ -136,7 +138,7 @@ const Verb verbs[] = {
       .examples =
           "  rowjoin unique contacts.csv --on email --ignore-case --dropped repeats.csv\n"
           "  rowjoin unique history.csv --on id --latest updated_at\n",
-      .statistics = { stats_summarize_unique } },
+      .result_term = "the kept rows", .statistics = { stats_summarize_unique } },
   { "diff", "rowjoin diff", "OLD NEW --on KEY", "rowdiff", NULL, 2, 2,
       .filters_inputs = TRUE, .sorts_only_by_on = TRUE,
       .own_flags = { "exit-code", "report", "where", "left-where", "right-where",

@@ -107,10 +107,13 @@ def test_parquet_is_skipped_by_the_new_names():
     assert output_of(*flags, "--where=b > 15") == "d\n"
 
 
-def test_flags_of_sort_and_concat():
+def test_flags_for_the_result():
     flags = ["--where=n < 5", "--select=n, n + 1 as m, mail", "--drop=mail", "--limit=2"]
     assert output_of("sort", "new.csv", "--descending=n", *flags) == "n,m\n4,5\n1,2\n"
     assert output_of("concat", "new.csv", "mails.csv", *flags) == "n,m\n1,2\n4,5\n"
+    Path("twice.csv").write_text("mail,n\na,7\na,1\na,2\nb,4\nc,3\n")
+    assert output_of("unique", "twice.csv", "--on=mail", *flags) == "n,m\n1,2\n4,5\n"
+    assert "incomplete" in doors.run("rowjoin", "unique", "new.csv", "--dropped=d", *flags).stderr
     join = ["mails.csv", "new.csv", "--on=mail", "--where=n = 2", "--drop=n"]
     assert output_of(*join) == "mail,n_right\nb@x,5\n"
 
