@@ -95,7 +95,7 @@ const FlagRow flag_table[] = {
   { "score", SUBJECT_LIKENESS, "NAME" },
   { "review", SUBJECT_LIKENESS, "FILE", COMMON, OWN (IF_LISTED, OPERATION),
       .help = "Also write the doubtful rows with their candidates" },
-  { "decisions", SUBJECT_LIKENESS, "FILE", COMMON,
+  { "decisions", SUBJECT_LIKENESS, "FILE",
       .help =
           "Follow the answers in such a file; they are yes or no, in its column accept" },
 

@@ -9,9 +9,13 @@
 #include "tools/stats.h"
 
 static const FlagRow join_amendments[] = {
+  { "key-type",
+      .help =
+          "How keys compare, as in number or date; the types are text, number, date, timestamp and boolean, one for each key or one for all" },
   { "bad-rows",
       .help =
           "What to do with a row that cannot be read, has a bad key, or is out of order" },
+  { "select", .help = "The output columns, as in left.*, right.name as who" },
   { NULL },
 };
 
