@@ -56,7 +56,7 @@ CASES = {
         "diff", ["mails.csv", "new.csv"], LOWER | {"layout": "cells", "drop": "change"},
         ["mail", "column", "old", "new"],
         [("a@x", "mail", "A@x", "a@x"), ("b@x", "n", "2", "5"),
-         ("d@x", None, None, None), ("c@x", None, None, None)],
+         ("d@x", "n", None, "4"), ("c@x", None, None, None)],
     ),
     "diff-select-and-limit": (
         "diff", ["mails.csv", "new.csv"],
