@@ -31,6 +31,10 @@ gst_row_stats_element_report (GstRowStatsElement *self, GstStructure *stats)
 static void
 get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
 {
+  if (id != PROP_STATS) {
+    gst_row_element_get_option (object, id, value, pspec);
+    return;
+  }
   if (id == GST_ROW_OPTION_ID) {
     gst_row_element_get_option (object, id, value, pspec);
     return;
