@@ -27,6 +27,26 @@ def keep_first_orders(orders: Path, peers: Path) -> Job:
     return Job("the first order of each customer", [orders], commands)
 
 
+def total_by_city(paths: list[Path], peers: Path) -> Job:
+    """Polars is faster with floats, rounded to give the same sums, than with decimals."""
+    orders, customers = paths
+    items = "city, count(*) as n, sum(total) as total"
+    typed = f"read_csv('{orders}', all_varchar=true, types={{total: 'DECIMAL(9, 2)'}})"
+    query = f"SELECT {items} FROM {typed} JOIN {read(customers)} USING (customer_id) GROUP BY city"
+    frame = (
+        f"pl.scan_csv('{orders}', infer_schema=False, schema_overrides=dict(total=pl.Float64))"
+        f".join({scan(customers)}, on='customer_id').group_by('city')"
+        ".agg(n=pl.len(), total=pl.col('total').sum().round(2))"
+    )
+    flags = ["--quiet", "--on=customer_id", "--group-by=city", f"--select={items}"]
+    commands = {
+        "rowjoin": shlex.join(["rowjoin", str(orders), str(customers), *flags]),
+        "DuckDB": copy_with_duckdb(query, peers),
+        "Polars": sink_with_polars(frame, peers),
+    }
+    return Job("the totals by city", paths, commands, ("total",))
+
+
 def make_changes(orders: Path, peers: Path) -> Path:
     """Of each ten changes, eight set a status and a total, one deletes, and one adds a row."""
     picked = (
@@ -68,4 +88,5 @@ def apply_changes(orders: Path, peers: Path) -> Job:
 def list_jobs(exports: Exports, peers: Path) -> Iterator[Job]:
     paths = exports.get("shuffled")
     yield keep_first_orders(paths[0], peers)
+    yield total_by_city(paths, peers)
     yield apply_changes(paths[0], peers)
