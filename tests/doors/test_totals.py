@@ -17,11 +17,12 @@ FILES = {
     "3,a,9,5.00,2025-01-15\n4,,1, ,\n5,c,9,0.125,2025-02-01\n6,,3,1,2025-02-01\n",
     "people.csv": "who,city,total\na,Oslo,7\nb,Oslo,8\nd,Rome,x\n",
     "empty.csv": "who,total\n",
-    "bad.csv": "who,total\na,1\n\"b\nb\",2\na,n/a\n",
+    "bad.csv": 'who,total\na,1\n"b\nb",2\na,n/a\n',
     "comma.csv": "g;x;day\na;1.234;03/04/2025\na;2.000;04/03/2025\nb;0,50;31/01/2025\n",
     "codes.csv": "g,x\na,9\na,10\nb,9\nb,10\nb,A1\nc,1.0\nc,1\nc,01\nd,n/a\nd,5\n",
     "unclear.csv": 'x,day,mixed\n"1,234",03/04/2025,1.5\n2,04/03/2025,"2,5"\n',
     "long.csv": f"x,y,z\n{'9' * 45}.50,1e950,Infinity\n1e-30,1,1\n-1e-30,1,2\n",
+    "floats.csv": "x\n0.1\n1e20\n0.2\n-1e20\n",
     "late.jsonl": '{"g":1}\n{"g":1,"x":1.50}\n{"g":null,"x":"2"}\n{"x":3}\n',
 }
 ALL = "count(*), count(total), count(distinct qty), sum(total), min(qty), max(day), avg(qty)"
@@ -66,6 +67,12 @@ ROWS = {
         {"select": "sum(x), sum(z)"},
         [("9" * 45 + ".5" + "0" * 29, "Infinity")],
     ),
+    "floats": (
+        "floats.csv",
+        {"input-column-types": "x:float", "select": "sum(x), avg(x), max(x * x), min(x)"},
+        [("0.3", "0.075", "1e+40", "-1e20")],
+    ),
+    "rounded-average": ("orders.csv", {"select": "avg(qty)"}, [("5.666666666666667",)]),
     "late-column": (
         "late.jsonl",
         {"group-by": "g", "select": "g, sum(x), count(x)"},
@@ -164,7 +171,7 @@ def test_a_side_keeps_its_decimal_mark():
 
 
 def test_results_have_types():
-    select = "who, count(*) as n, sum(qty) as q, sum(total) as t, avg(qty) as a, max(day) as d"
+    select = "who, count(*) as n, sum(qty) as q, sum(total) as t, avg(qty / 7) as a, max(day) as d"
     types = {"who": "untyped", "n": "integer", "q": "integer", "t": "decimal"}
     types |= {"a": "float", "d": "date"}
     with rowjoin.connect() as db:

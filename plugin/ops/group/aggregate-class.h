@@ -20,8 +20,9 @@ typedef struct {
 /* An aggregate's operand, as it is bound. */
 typedef struct {
   GstRowEvaluable what;
-  guint column;           /* if it is no more than that, or else GST_ROW_NO_COLUMN */
-  GstRowColumn described; /* its name is the column's, or the aggregate's */
+  guint column;            /* if it is no more than that, or else GST_ROW_NO_COLUMN */
+  GstRowColumn described;  /* its name is the column's, or the aggregate's */
+  gboolean needs_rounding; /* the exact result goes into a column of floats */
 } GstRowOperand;
 
 /* The rows from @first on that @evaluation has started a vector with. */

@@ -5,6 +5,10 @@
 #include "expr/total-list.h"
 #include "ops/group/aggregate-class.h"
 #include "ops/select/select.h"
+#include "value/number-write.h"
+
+/* A double holds any number with this many digits. */
+#define FLOAT_DIGITS 15
 
 static const GstRowAggregateClass *const classes[] = {
   [GST_ROW_AGGREGATE_COUNT_ROWS] = &gst_row_count_rows_class,
@@ -175,6 +179,7 @@ bind (GstRowAggregates *self, const GstRowBatch *batch, GError **error)
     return TRUE;
   g_clear_pointer (&self->reader, gst_row_owner_unref);
   for (guint i = 0; i < self->count; i++) {
+    const GstRowAggregateClass *klass = self->items[i].klass;
     GstRowEvaluator *evaluator = self->evaluators[i];
     const GstRowNode *root;
     guint column;
@@ -190,6 +195,9 @@ bind (GstRowAggregates *self, const GstRowBatch *batch, GError **error)
       column != GST_ROW_NO_COLUMN
           ? batch->schema->columns[column]
           : describe_expression (evaluator->expression, self->items[i].name) };
+    self->operands[i].needs_rounding =
+        klass->describe (&self->operands[i]).type == GST_ROW_COLUMN_TYPE_FLOAT &&
+        (klass->reads_number || column == GST_ROW_NO_COLUMN);
   }
   return TRUE;
 }
@@ -465,6 +473,25 @@ gst_row_aggregates_describe (
   return TRUE;
 }
 
+static GstRowCell
+round_to_float (GstRowCell exact, GstRowScratch *scratch)
+{
+  GstRowBlock **text = gst_row_scratch_start_text (scratch);
+  double nearest;
+
+  gst_row_block_append (text, exact.bytes, exact.size);
+  gst_row_block_append_byte (text, '\0');
+  nearest = g_ascii_strtod ((*text)->data, NULL);
+  /* One out of range stays exact, and is refused by an output with types. */
+  if (nearest == 0 || ABS (nearest) > G_MAXDOUBLE)
+    return exact;
+  gst_row_float_write (
+      nearest, sizeof nearest, GST_ROW_FLOAT_STYLE, gst_row_scratch_start_text (scratch));
+  exact = gst_row_scratch_keep_text (scratch);
+  exact.spelling = GST_ROW_SPELLING_JSON;
+  return exact;
+}
+
 gboolean
 gst_row_aggregates_write (GstRowAggregates *self, gconstpointer state,
     GstRowBuilder *builder, guint column, GCancellable *cancellable, GError **error)
@@ -478,6 +505,8 @@ gst_row_aggregates_write (GstRowAggregates *self, gconstpointer state,
             (const char *) state + item->offset, &self->scratch, &cell, cancellable,
             error))
       return FALSE;
+    if (self->operands[i].needs_rounding && cell.size > FLOAT_DIGITS)
+      cell = round_to_float (cell, &self->scratch);
     gst_row_builder_set (builder, column + i, cell);
   }
   return TRUE;

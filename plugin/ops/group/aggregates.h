@@ -17,7 +17,7 @@
 typedef struct _GstRowAggregates GstRowAggregates;
 
 /* Either of @select and @group_by may be NULL. Large sets of distinct values go to disk
- * by themselves, so that no one state takes much of @budget. */
+ * by themselves, so that no one state takes more than @budget. */
 GstRowAggregates *gst_row_aggregates_new (const char *select, const char *group_by,
     const GstRowNotation *notation, GstRowBudget budget, GError **error);
 void gst_row_aggregates_free (GstRowAggregates *self);
@@ -61,7 +61,7 @@ GstRowOperandReader *gst_row_aggregates_get_reader (
 GstRowOperands *gst_row_operand_reader_read (
     const GstRowOperandReader *self, const GstRowBatch *batch);
 
-/* At the input's end: fails if a column never appeared, or cannot be ordered. */
+/* At the input's end: fails if a column never appeared. */
 gboolean gst_row_aggregates_finish (GstRowAggregates *self, GError **error);
 
 /* States. Any thread may call these while @self lives. None fails. */

@@ -5,9 +5,6 @@
 #include "spill/temp-file.h"
 #include "value/value-order.h"
 
-/* The parts of the budget for all sets of one group, and for sorting one. */
-#define SETS_RATIO 4
-#define SORTER_RATIO 4
 #define MIN_SET_LIMIT ((gsize) 16 << 10)
 
 #define VALUES_AT_ONCE 1024
@@ -25,7 +22,7 @@ gst_row_distinct_file_new (GstRowBudget budget, guint n_sets)
   GstRowDistinctFile *self = g_new (GstRowDistinctFile, 1);
 
   *self = (GstRowDistinctFile){ budget,
-    CLAMP (budget.limit / SETS_RATIO / MAX (n_sets, 1), MIN_SET_LIMIT, G_MAXINT32),
+    CLAMP (budget.limit / MAX (n_sets, 1), MIN_SET_LIMIT, G_MAXINT32),
     gst_row_temp_file_new (budget.temp_dir) };
   return self;
 }
@@ -126,8 +123,7 @@ gboolean
 gst_row_distinct_file_count (GstRowDistinctFile *self, const GstRowDistinctChunk *chunks,
     gsize n_chunks, guint64 *count, GCancellable *cancellable, GError **error)
 {
-  g_autoptr (GstRowSorter) sorter =
-      gst_row_sorter_new (gst_row_budget_divide (self->budget, SORTER_RATIO));
+  g_autoptr (GstRowSorter) sorter = gst_row_sorter_new (self->budget);
   const GError *failure = g_atomic_pointer_get (&self->error);
 
   if (failure != NULL) {

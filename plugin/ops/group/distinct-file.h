@@ -14,7 +14,7 @@ typedef struct {
   guint64 offset, size;
 } GstRowDistinctChunk;
 
-/* For @n_sets aggregates. */
+/* @budget is for the @n_sets sets of one group, and again for sorting one. */
 GstRowDistinctFile *gst_row_distinct_file_new (GstRowBudget budget, guint n_sets);
 void gst_row_distinct_file_free (GstRowDistinctFile *self);
 
