@@ -133,9 +133,11 @@ totals_share (Node *operation, Node *filter, Node *totals, GError **error)
 
   flags_find (step->flags, "select")->is_used = TRUE;
   flags_find (step->flags, "group-by")->is_used = TRUE;
-  if (is_join && select != NULL &&
-      (select = rewritten = rewrite_sides (select, error)) == NULL)
-    return FALSE;
+  if (is_join && select != NULL) {
+    if ((rewritten = rewrite_sides (select, error)) == NULL)
+      return FALSE;
+    select = rewritten;
+  }
   if ((list = gst_row_total_list_parse (select, group_by, error)) == NULL)
     return FALSE;
   node_set (totals, "group-by", group_by);

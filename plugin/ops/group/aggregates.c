@@ -3,7 +3,7 @@
 #include "expr/evaluator.h"
 #include "expr/snapshot.h"
 #include "expr/total-list.h"
-#include "ops/group/aggregate-class.h"
+#include "ops/group/operands.h"
 #include "ops/select/select.h"
 #include "value/number-write.h"
 
@@ -48,12 +48,6 @@ struct _GstRowOperandReader {
   GstRowAggregate
       *items; /* copies for reading alone, since a stage may outlive the list */
   GstRowOperand *operands;
-};
-
-struct _GstRowOperands {
-  GstRowOwner owner;
-  GstRowScratch kept;
-  char *items[]; /* for each aggregate */
 };
 
 static gboolean
@@ -202,103 +196,6 @@ bind (GstRowAggregates *self, const GstRowBatch *batch, GError **error)
   return TRUE;
 }
 
-const GstRowCell *
-gst_row_vector_read_cells (
-    const GstRowVector *self, const GstRowOperand *operand, gboolean by_value)
-{
-  GstRowEvaluation *evaluation = self->evaluation;
-  GstRowScratch *scratch = &evaluation->frame.scratch;
-  GstRowCell *cells;
-
-  if (by_value || operand->column == GST_ROW_NO_COLUMN)
-    return gst_row_evaluation_make_cells (
-        evaluation, operand->what, operand->what.program->root);
-  cells = gst_row_scratch_allocate (scratch, evaluation->count * sizeof *cells);
-  for (guint i = 0; i < evaluation->count; i++) {
-    cells[i] = gst_row_batch_cell (self->batch, self->first + i, operand->column);
-    if (G_UNLIKELY (gst_row_cell_is_escaped (cells[i]))) {
-      char *text = gst_row_scratch_allocate (scratch, cells[i].size);
-
-      cells[i] = (GstRowCell){ text, gst_row_cell_unescape (cells[i], text),
-        GST_ROW_SPELLING_TEXT };
-    }
-  }
-  return cells;
-}
-
-static void
-free_operands (GstRowOwner *owner)
-{
-  gst_row_scratch_clear (&((GstRowOperands *) owner)->kept);
-  g_free (owner);
-}
-
-/* Stops at a bad row, and then *@failed is its aggregate. */
-static GstRowOperands *
-read_rows (const GstRowAggregate *items, const GstRowOperand *operands, guint count,
-    GstRowVector *vector, guint *failed, GError **error)
-{
-  const GstRowBatch *batch = vector->batch;
-  const guint n_parts = gst_row_batch_count_parts (batch);
-  GstRowOperands *self = g_malloc (sizeof *self + count * sizeof *self->items);
-  gsize size = 0;
-  char *memory;
-
-  gst_row_scratch_init (vector->kept = &self->kept);
-  for (guint i = 0; i < count; i++)
-    size += (items[i].klass->item_size * batch->n_rows + 7) & -8;
-  memory = gst_row_scratch_allocate (&self->kept, size);
-  for (guint i = 0; i < count; i++) {
-    self->items[i] = memory;
-    memory += (items[i].klass->item_size * batch->n_rows + 7) & -8;
-  }
-
-  while (vector->first < batch->n_rows) {
-    gst_row_evaluation_start (vector->evaluation,
-        batch->records + (gsize) vector->first * n_parts, n_parts,
-        batch->n_rows - vector->first, error);
-    for (*failed = 0; *failed < count; ++*failed) {
-      const GstRowAggregate *item = &items[*failed];
-
-      if (item->klass->read != NULL &&
-          !item->klass->read (item, &operands[*failed], vector,
-              self->items[*failed] + vector->first * item->klass->item_size))
-        break;
-    }
-    if (*failed == count)
-      vector->first += vector->evaluation->count;
-    else if (!gst_row_evaluation_retry (vector->evaluation))
-      break;
-  }
-  gst_row_owner_init (&self->owner, self->kept.size, free_operands);
-  return self;
-}
-
-/* After a join, the line is that of the column's input, or else of its partner. */
-static void
-locate (const GstRowBatch *batch, guint row, const GstRowOperand *operand, GError **error)
-{
-  const guint n_parts = gst_row_batch_count_parts (batch);
-  const GstRowRecord *parts = &batch->records[(gsize) row * n_parts];
-  const GstRowErrorParts *known = gst_row_error_get_parts (*error);
-  GstRowPlace place;
-  guint own = 0, column = operand->column;
-
-  if (known != NULL && known->column != NULL)
-    gst_row_schema_try_resolve (batch->schema, known->column, "", &column, NULL);
-  if (batch->view != NULL && column != GST_ROW_NO_COLUMN)
-    own = MIN (batch->view->picks[column].first.part, n_parts - 1);
-  for (guint i = 0; n_parts > 1 && i < n_parts; i++) {
-    if (!gst_row_batch_trace (batch, &parts[(own + i) % n_parts], 1, &place))
-      continue;
-    gst_row_error_locate (error, place, ", ");
-    if (i > 0)
-      gst_row_error_prepend (error, "in a pair with ");
-    return;
-  }
-  gst_row_error_locate (error, gst_row_batch_locate (batch, row), ", ");
-}
-
 GstRowOperands *
 gst_row_aggregates_read (
     GstRowAggregates *self, const GstRowBatch *batch, guint *n_good, GError **error)
@@ -307,15 +204,15 @@ gst_row_aggregates_read (
       bind (self, batch, error) ? NULL : gst_row_batch_new (batch->schema, NULL, 0);
   GstRowVector vector = { none != NULL ? none : batch, 0, &self->evaluation };
   guint failed = 0;
-  GstRowOperands *operands =
-      read_rows (self->items, self->operands, self->count, &vector, &failed, error);
+  GstRowOperands *operands = gst_row_operands_read (
+      self->items, self->operands, self->count, &vector, &failed, error);
 
   *n_good = vector.first;
   if (vector.first == vector.batch->n_rows)
     return operands;
   if (gst_row_error_has_reason (*error, GST_ROW_REASON_NOT_A_VALUE))
     gst_row_error_advise (error, "Correct it, or set {null-text} if it stands for null.");
-  locate (batch, vector.first, &self->operands[failed], error);
+  gst_row_operand_locate (batch, vector.first, &self->operands[failed], error);
   return operands;
 }
 
@@ -391,7 +288,8 @@ gst_row_operand_reader_read (const GstRowOperandReader *self, const GstRowBatch 
   gst_row_evaluation_init (&evaluation, TRUE);
   if (gst_row_batch_count_parts (batch) != gst_row_batch_count_parts (&seen))
     return NULL;
-  operands = read_rows (self->items, self->operands, self->count, &vector, &failed, NULL);
+  operands = gst_row_operands_read (
+      self->items, self->operands, self->count, &vector, &failed, NULL);
   if (vector.first < batch->n_rows)
     g_clear_pointer (&operands, gst_row_owner_unref);
   return operands;

@@ -6,6 +6,7 @@ engine_sources += files(
   'extreme.c',
   'group-keys.c',
   'group-table.c',
+  'operands.c',
   'row-log.c',
   'state-heap.c',
   'subtotals.c',

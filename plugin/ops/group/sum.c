@@ -239,7 +239,8 @@ pad_places (GstRowCell number, gsize n_places, GstRowScratch *scratch)
 
   if (n_places == 0 || size <= number.size || number.spelling != GST_ROW_SPELLING_JSON)
     return number;
-  text = memset (gst_row_scratch_allocate (scratch, size), '0', size);
+  text = gst_row_scratch_allocate (scratch, size);
+  memset (text, '0', size);
   memcpy (text, number.bytes, number.size);
   text[n_whole] = '.';
   return (GstRowCell){ text, size, GST_ROW_SPELLING_JSON };
