@@ -19,7 +19,7 @@ import pytest
 COMMAND = shutil.which("rowjoin")
 TOOLS = Path(__file__).parents[2] / "plugin" / "tools"
 TIME_OUT = 60
-VERBS = ["join", "concat", "sort", "select", "diff", "apply", "keys", "show"]
+VERBS = ["join", "concat", "sort", "select", "unique", "diff", "apply", "keys", "show"]
 
 FILES = {
     "l.csv": "id,v\n2,b\n1,a\n3,c\n",
