@@ -14,6 +14,8 @@ engine_sources += files(
   'interpreter.c',
   'key-formula.c',
   'lexer.c',
+  'node-parser.c',
+  'operand-parser.c',
   'operations.c',
   'program.c',
   'pruning.c',
@@ -23,8 +25,8 @@ engine_sources += files(
   'select-list.c',
   'snapshot.c',
   'text-functions.c',
-  'total-list.c',
   'text-tests.c',
+  'total-list.c',
   'value-set.c',
   'values.c',
 )
