@@ -289,7 +289,7 @@ fail_on_repeat (Upsert *self, const char *match, GError **error)
 {
   g_autoptr (GPtrArray) rows = fetch (self,
       SQL ("SELECT concat_ws(', ', %s) AS repeated FROM %s AS c JOIN %s AS t ON %s "
-           "GROUP BY place, %s HAVING count(*) > 1 ORDER BY place LIMIT 1",
+           "GROUP BY c.place, %s HAVING count(*) > 1 ORDER BY c.place LIMIT 1",
           list (self, KEYS, write_key_text, ", "), self->changes, self->table, match,
           list (self, KEYS, write_cell, ", ")),
       error);

@@ -74,15 +74,16 @@ def test_a_table_without_a_primary_key(server):
     place = server.locate()
     with pytest.raises(rowjoin.Error, match=r"no table .*\n.*output_key"):
         upsert(place, "a,b\n1,2\n")
-    made = upsert(place, "a,b,v\nx,1,p\nx,2,q\nx,1,r\nx,1,\n", output_key=["a", "b"])
-    assert (made, read(server, "a,b,v")) == ({"updated": 0, "added": 2}, ["x|1|r", "x|2|q"])
+    made = upsert(place, "a,b,place\nx,1,p\nx,2,q\nx,1,r\nx,1,\n", output_key=["a", "b"])
+    assert made == {"updated": 0, "added": 2}
+    assert read(server, "a,b,place") == ["x|1|r", "x|2|q"]
     for options, message in [({}, "no primary key"), ({"output_key": "a"}, 'several rows .* "x"')]:
         with pytest.raises(rowjoin.Error, match=message):
-            upsert(place, "a,v\nx,s\n", **options)
+            upsert(place, "a,place\nx,s\n", **options)
 
     def add(name):
         rows = "".join(f"y,{number},{name}\n" for number in range(2000))
-        return upsert(place, f"a,b,v\n{rows}", f"{name}.csv", output_key="a,b")["added"]
+        return upsert(place, f"a,b,place\n{rows}", f"{name}.csv", output_key="a,b")["added"]
 
     with ThreadPoolExecutor() as pool:
         assert sorted(pool.map(add, "klm")) == [0, 0, 2000]
