@@ -9,6 +9,7 @@
 #define WORD "[0-9A-Za-z_]"
 #define BOUNDARY "(?:(?<=" WORD ")(?!" WORD ")|(?<!" WORD ")(?=" WORD "))"
 #define NO_BOUNDARY "(?:(?<=" WORD ")(?=" WORD ")|(?<!" WORD ")(?!" WORD "))"
+#define START_OF_SEARCH_OR_LINE "(?:\\G|(?<=\\n))"
 #define DIGITS "0123456789"
 
 /* The first and last character of each range. A set that starts with NUL says so apart.
@@ -39,6 +40,13 @@ find_set (const Set *sets, const char *text)
   while (sets->name != NULL && !g_str_has_prefix (text, sets->name))
     sets++;
   return sets->name != NULL ? sets : NULL;
+}
+
+/* An upper-case @letter gives the set that it negates. */
+static const Set *
+find_escaped_set (char letter)
+{
+  return find_set (escaped_sets, (char[]){ g_ascii_tolower (letter), '\0' });
 }
 
 static void
@@ -116,7 +124,7 @@ static gboolean
 translate_escape (Translator *self, gboolean is_in_class)
 {
   const char letter = self->at[1];
-  const Set *set = find_set (escaped_sets, (char[]){ g_ascii_tolower (letter), '\0' });
+  const Set *set = find_escaped_set (letter);
   const char *end;
 
   if (set != NULL && is_in_class) {
@@ -144,6 +152,12 @@ translate_escape (Translator *self, gboolean is_in_class)
 }
 
 static gboolean
+starts_set (const char *at)
+{
+  return *at == '\\' ? find_escaped_set (at[1]) != NULL : g_str_has_prefix (at, "[:");
+}
+
+static gboolean
 translate_member (Translator *self)
 {
   if (*self->at == '\\')
@@ -163,7 +177,9 @@ translate_member (Translator *self)
     append_set (self->out, set, is_negated);
     return replace (self, 2 + is_negated + strlen (set->name), "");
   }
-  if (strchr ("[]:.=", *self->at) != NULL)
+  /* In [+-\d], the hyphen would make a range that ends at the first of the set. */
+  if (strchr ("[]:.=", *self->at) != NULL ||
+      (*self->at == '-' && starts_set (self->at + 1)))
     g_string_append_c (self->out, '\\');
   return copy (self, 1);
 }
@@ -235,6 +251,20 @@ translate_next (Translator *self)
   }
 }
 
+/* Whether @pattern starts with .* or .+, alone or as a group that is not repeated. */
+static gboolean
+starts_with_any_text (const char *pattern)
+{
+  const char *at = pattern + (*pattern == '(');
+
+  if (!g_str_has_prefix (at, ".*") && !g_str_has_prefix (at, ".+"))
+    return FALSE;
+  at += 2 + (at[2] == '?');
+  if (*pattern == '(' && *at++ != ')')
+    return FALSE;
+  return *at == '\0' || measure_repeat (at) == 0;
+}
+
 char *
 gst_row_regex_translate (const char *pattern, GError **error)
 {
@@ -242,6 +272,9 @@ gst_row_regex_translate (const char *pattern, GError **error)
   Translator self = { pattern, out, error };
   int depth = 0;
 
+  /* What fails there fails in the rest of the line, at the square of its length. */
+  if (starts_with_any_text (pattern))
+    g_string_append (out, START_OF_SEARCH_OR_LINE);
   while (*self.at != '\0' && depth >= 0) {
     depth += (*self.at == '(') - (*self.at == ')');
     if (!translate_next (&self))

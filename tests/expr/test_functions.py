@@ -64,6 +64,8 @@ def list_regexes(rng):
         yield f"regexp_matches(s, '{pattern}', '{options}')"
         yield f"regexp_extract(s, '{pattern}', {rng.randint(0, 2)}, '{options}')"
         yield rf"regexp_replace(s, '({pattern})', '<\1\\\0>', '{options}{rng.choice('g ')}')"
+    for pattern in (".*a", ".+?b|1", "(.*?),", "(.+)a", "(.+)?a", "(.*1|b)", ".*", ".*?"):
+        yield from (f"regexp_replace(s, '{pattern}', '<\\0>', '{flags}')" for flags in ("g", "gs"))
     yield "regexp_extract(s, 'a{,2}|b{')"
     yield "regexp_replace(s, 'a', t)"
     yield "regexp_replace(s, '.', '', 'gl')"
@@ -136,3 +138,14 @@ def test_blank_cells(tmp_path):
         "searched": [True],
         "year": [None],
     }
+
+
+def test_a_leading_wildcard_searches_a_long_cell(tmp_path):
+    select = r"regexp_matches(a, '.*urgent.*') as found, regexp_extract(a, '(.+)\d', 1) as part"
+    text = "a\n" + "urgen t " * 2000 + "\n"
+    assert compute(tmp_path, text, select) == {"found": [False], "part": [""]}
+
+
+def test_a_hyphen_before_a_set_is_a_member(tmp_path):
+    select = r"regexp_extract(a, '[+-\d]+') as b, regexp_extract(a, '[+-[:digit:]]+') as c"
+    assert compute(tmp_path, "a\nx-12.5\n", select) == {"b": ["-12"], "c": ["-12"]}
