@@ -64,10 +64,14 @@ def lay_out_cells(diff, names, changes):
         if change == "added":
             was, blanks = dict.fromkeys(names), (None, "") if diff.empty_is_null else (None,)
             columns = [name for name in names if name not in diff.keys and row[name] not in blanks]
+            if not columns:
+                columns = [name for name in names if name not in diff.keys][:1]
+                row = {**row, **dict.fromkeys(columns)}
         rows += [{**row, "change": change}] * (not columns)
         for name in columns:
             cells = {"old": was[name], "new": row[name]}
-            null_in = next((side for side, cell in cells.items() if cell is None), None)
+            nulls = [side for side, cell in cells.items() if cell is None]
+            null_in = nulls[0] if len(nulls) == 1 else None
             rows.append({**row, "change": change, "column": name, **cells, "null_in": null_in})
     tells_nulls = not diff.empty_is_null and diff.compared != ["av"]
     return ["change", *diff.keys, "column", "old", "new", *["null_in"] * tells_nulls], rows

@@ -41,6 +41,10 @@ CASES = {
     "was": (f"{ROWS}changed,a,1,x,5\nwas,a,1,o,\n", {}, 'old value is "o"'),
     "applied": (f"{ROWS}changed,a,1,p,5\n", {}, "has that already"),
     "added-twice": (f"{ROWS}added,,1,p,5\n", {}, "adds a row that"),
+    "keys-alone": (f"{CELLS}added,7,,,\n", {}, 'what it has in the column "a"'),
+    "fewer-columns": ("change,changed_columns,k,a\nadded,,7,x\n", {}, '"ts".\nMake the diff'),
+    "part-of-a-diff": ("change,k,a\nremoved,1,p\n", {"extra-columns": "ignore"}, "as in a diff"),
+    "no-change": ("changed_columns,k\n,1\n", {"extra-columns": "ignore"}, 'but not "change"'),
     "removed-twice": (f"{CELLS}removed,7,,,\n", {}, "removes a row that"),
 }  # fmt: skip
 THROUGH_ALL_DOORS = ("latest", "old-cell")
@@ -171,6 +175,24 @@ def test_a_log_gives_the_same_rows_in_any_memory_and_on_any_threads():
     one_by_one = {"on": "k", **LOG, "output-location": "out.csv", "output-batch-size": 1}
     assert doors.application("apply", ["base.csv", "changes.csv"], one_by_one).error is None
     assert Path("out.csv").read_text() == expected
+
+
+@pytest.mark.parametrize("layout", ["rows", "cells"])
+def test_a_workbook_adds_a_row_of_blanks_and_finds_a_conflict(layout):
+    new = BASE.replace("p", "x") + "4,,\n"
+    Path("new.csv").write_text(new)
+    Path("other.csv").write_text(BASE.replace("p", "o"))
+    rowjoin.read("base.csv").diff("new.csv", on="k", layout=layout).write("diff.xlsx")
+    assert doors.run("rowjoin", "apply", "base.csv", "diff.xlsx", "--on=k").stdout == new
+    done = doors.run("rowjoin", "apply", "other.csv", "diff.xlsx", "--on=k")
+    assert 'old value is "p", but other.csv has "o"' in done.stderr
+
+
+def test_a_diff_that_is_cut_short_warns():
+    Path("new.csv").write_text(BASE + "4,s,6\n")
+    line = "rowjoin", "diff", "base.csv", "new.csv", "--on=k", "--layout=cells"
+    assert "not one to apply" in doors.run(*line, "--limit=1").stderr
+    assert "not one to apply" not in doors.run(*line, "--limit=2").stderr
 
 
 TEXTS = ["", "x", "007", "1.50", "-3", "2025-01-31", 'a "b", c', "two\nlines", " é ", "TRUE"]

@@ -71,7 +71,9 @@ CASES = {
 def test_case(door, name):
     verb, inputs, settings, names, rows = CASES[name]
     outcome = door(verb, inputs, settings)
-    assert (outcome.error, outcome.warnings, outcome.rows) == (None, [], rows)
+    assert (outcome.error, outcome.rows) == (None, rows)
+    is_cut = verb == "diff" and "limit" in settings
+    assert ["not one to apply" in each for each in outcome.warnings] == [True] * is_cut
     assert list_names() == names
 
 

@@ -46,7 +46,8 @@ def test_summary_and_changes():
     by_cell = on_terminal(f"{DIFF} --sorted --layout cells").splitlines()
     assert by_cell[-1].split() == ["added", "4", "total", "40"]
     chosen = on_terminal(f"{DIFF} --sorted --select total --limit 2").splitlines()
-    assert (chosen[0], chosen[-3:]) == (
+    assert "--limit 2 leaves out changes" in chosen[0]
+    assert (chosen[1], chosen[-3:]) == (
         "1 added, 1 removed, 1 changed, 1 same",
         ["total", "25", "30"],
     )

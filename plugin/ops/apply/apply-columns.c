@@ -232,6 +232,21 @@ check_diff_options (
           self->inputs[CHANGES], options->latest != NULL ? "latest" : "delete-where");
 }
 
+/* As plain changes, a diff's removed rows would stay. */
+static gboolean
+check_diff_is_whole (const GstRowApplyColumns *self, GError **error)
+{
+  const char *const *names = note_names[GST_ROW_CHANGES_DIFF_ROWS];
+
+  return gst_row_schema_find (self->schemas[CHANGES], names[GST_ROW_NOTE_COLUMNS]) < 0 ||
+      gst_row_schema_find (self->schemas[CHANGES], names[GST_ROW_NOTE_CHANGE]) >= 0 ||
+      gst_row_schema_find (self->schemas[BASE], names[GST_ROW_NOTE_COLUMNS]) >= 0 ||
+      gst_row_fail (error, COLUMN,
+          "{input:%s} has a diff's column \"changed_columns\", but not \"change\".\n"
+          "Make the diff again with all its columns.",
+          self->inputs[CHANGES]);
+}
+
 gboolean
 gst_row_apply_columns_settle (GstRowApplyColumns *self, const GstRowApplyOptions *options,
     GstRowCondition *deletion, GError **error)
@@ -245,6 +260,8 @@ gst_row_apply_columns_settle (GstRowApplyColumns *self, const GstRowApplyOptions
   self->targets = g_new (guint, n_given + 1);
   for (guint i = 0; i <= n_given; i++)
     self->targets[i] = GST_ROW_NO_COLUMN;
+  if (!check_diff_is_whole (self, error))
+    return FALSE;
   recognise_diff (self);
   if (!check_diff_options (self, options, error) ||
       !pair_keys (self, &options->join, error))
@@ -253,6 +270,12 @@ gst_row_apply_columns_settle (GstRowApplyColumns *self, const GstRowApplyOptions
   start_result (self);
   if (n_given == 0)
     return TRUE;
+  /* It may be what is left of a diff, which only its rows can show. */
+  if (self->layout == GST_ROW_CHANGES_PLAIN &&
+      gst_row_schema_find (self->schemas[BASE], "change") < 0 &&
+      self->extra_columns == GST_ROW_EXTRA_COLUMNS_IGNORE)
+    self->notes[GST_ROW_NOTE_CHANGE] =
+        (guint) gst_row_schema_find (self->schemas[CHANGES], "change");
   if (options->latest != NULL) {
     if (!find_column (self, CHANGES, options->latest, &self->latest[CHANGES], error))
       return gst_row_error_prepend (error, "{latest}: ");

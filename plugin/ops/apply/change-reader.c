@@ -23,7 +23,23 @@ struct _GstRowChangeReader {
   GString *text;
   GstRowBlock *edit, *version, *scratch;
   const GstRowRecord *record;
+  const char *lacking; /* a column of the base that the changes lack, or NULL */
 };
+
+static const char *
+find_lacking (const GstRowApplyColumns *columns)
+{
+  const GstRowSchema *base = columns->schemas[GST_ROW_LEFT];
+  g_autofree gboolean *is_given = g_new0 (gboolean, base->n_columns + 1);
+
+  for (guint i = 0; i < columns->schemas[GST_ROW_RIGHT]->n_columns; i++)
+    if (columns->targets[i] < base->n_columns)
+      is_given[columns->targets[i]] = TRUE;
+  for (guint i = 0; i < base->n_columns; i++)
+    if (!is_given[i])
+      return base->columns[i].name;
+  return NULL;
+}
 
 static void
 free_fitter (gpointer fitter)
@@ -48,6 +64,7 @@ gst_row_change_reader_new (
     gst_row_block_new (0) };
   for (guint i = 0; i < columns->n_keys; i++)
     self->is_key[columns->keys[i]] = TRUE;
+  self->lacking = find_lacking (columns);
   return self;
 }
 
@@ -283,6 +300,20 @@ read_old_values (GstRowChangeReader *self, GError **error)
 }
 
 static gboolean
+check_added_row (const GstRowChangeReader *self, GError **error)
+{
+  g_autofree char *quoted = NULL;
+
+  if (self->lacking == NULL)
+    return TRUE;
+  quoted = gst_row_quote (self->lacking, -1);
+  return gst_row_fail (error, COLUMN,
+      "the diff adds a row, but does not say what it has in the column %s.\n"
+      "Make the diff again, with all the columns of the base.",
+      quoted);
+}
+
+static gboolean
 read_diff_row (GstRowChangeReader *self, GstRowChange change, GError **error)
 {
   const guint n_base = self->columns->schemas[GST_ROW_LEFT]->n_columns;
@@ -325,7 +356,7 @@ read_diff_cell (GstRowChangeReader *self, GstRowChange change, GError **error)
   if (change == GST_ROW_CHANGE_ADDED && !read_diff_row (self, change, error))
     return FALSE;
   if (*name == '\0' && change != GST_ROW_CHANGE_CHANGED)
-    return TRUE;
+    return change == GST_ROW_CHANGE_REMOVED || check_added_row (self, error);
   if (!gst_row_apply_columns_find (self->columns, name, &target, error))
     return FALSE;
   if (target == GST_ROW_NO_COLUMN)
@@ -347,7 +378,8 @@ read_diff (GstRowChangeReader *self, GError **error)
   if (!is_by_cell &&
       g_str_equal (get_note (self, GST_ROW_NOTE_CHANGE), GST_ROW_DIFF_OLD_VALUES))
     return read_old_values (self, error);
-  if (!read_change (self, &change, error))
+  if (!read_change (self, &change, error) ||
+      (!is_by_cell && change == GST_ROW_CHANGE_ADDED && !check_added_row (self, error)))
     return FALSE;
   gst_row_edit_append (&self->edit,
       change == GST_ROW_CHANGE_ADDED ? GST_ROW_EDIT_EXPECT_NO_ROW
@@ -359,6 +391,23 @@ read_diff (GstRowChangeReader *self, GError **error)
   if (change == GST_ROW_CHANGE_REMOVED)
     gst_row_edit_append (&self->edit, GST_ROW_EDIT_DELETE, 0, NO_CELL);
   return TRUE;
+}
+
+/* As plain changes, a diff's removed rows would stay, and its old values come back. */
+static gboolean
+check_plain (GstRowChangeReader *self, GError **error)
+{
+  const char *word;
+
+  if (self->columns->notes[GST_ROW_NOTE_CHANGE] == GST_ROW_NO_COLUMN)
+    return TRUE;
+  word = get_note (self, GST_ROW_NOTE_CHANGE);
+  return (!g_str_equal (word, gst_row_change_names[GST_ROW_CHANGE_REMOVED]) &&
+             !g_str_equal (word, GST_ROW_DIFF_OLD_VALUES)) ||
+      gst_row_fail (error, COLUMN,
+          "\"change\" is \"%s\", as in a diff, but a diff's other columns are missing.\n"
+          "Make the diff again with all its columns, or mark deletions with {delete-where}.",
+          word);
 }
 
 gboolean
@@ -373,8 +422,9 @@ gst_row_change_reader_read (GstRowChangeReader *self, const GstRowRecord *record
       (GstRowCell){ self->version->data, self->version->size, GST_ROW_SPELLING_TEXT });
   if (is_deletion)
     gst_row_edit_append (&self->edit, GST_ROW_EDIT_DELETE, 0, NO_CELL);
-  else if (self->columns->layout == GST_ROW_CHANGES_PLAIN ? !read_upsert (self, error)
-                                                          : !read_diff (self, error))
+  else if (self->columns->layout == GST_ROW_CHANGES_PLAIN
+          ? !check_plain (self, error) || !read_upsert (self, error)
+          : !read_diff (self, error))
     return FALSE;
   *edit = (GstRowCell){ self->edit->data, self->edit->size, GST_ROW_SPELLING_TEXT };
   return TRUE;

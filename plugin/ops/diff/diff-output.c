@@ -281,7 +281,8 @@ add_changed_row (
 }
 
 /* In the layout cells, an added row has a row for each of its values, so that the diff
- * can be applied. Returns whether it has any. */
+ * can be applied. One without values names a column all the same, which tells it from a
+ * row whose values were left out. Returns FALSE if all columns are in the key. */
 static gboolean
 add_new_cells (GstRowDiffOutput *self, const GstRowRecord records[2])
 {
@@ -298,6 +299,13 @@ add_new_cells (GstRowDiffOutput *self, const GstRowRecord records[2])
     add_row (self, records, GST_ROW_CHANGE_ADDED, make_cell (pair->column.name),
         GST_ROW_CELL_NULL, cell);
     has_any = TRUE;
+  }
+  for (guint i = 0; !has_any && i < self->columns->pairs->len; i++) {
+    const GstRowColumnPair *pair = gst_row_column_pairs_get (self->columns, i);
+
+    if ((has_any = !pair->is_in_key))
+      add_row (self, records, GST_ROW_CHANGE_ADDED, make_cell (pair->column.name),
+          GST_ROW_CELL_NULL, GST_ROW_CELL_NULL);
   }
   return has_any;
 }

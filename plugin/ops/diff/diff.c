@@ -25,6 +25,7 @@ typedef struct {
   GstRowRespellings *respellings;   /* for each compared column */
   GstRowCellComparer cell_comparer; /* for those */
   GstRowDiffStats stats;
+  gboolean is_cut; /* by the limit */
 } Diff;
 
 /* Starting */
@@ -223,13 +224,14 @@ count (Diff *self, const GstRowBatch *pairs, const GstRowDifferences *found)
 }
 
 static void
-cut_to_limit (const Diff *self, GstRowDifferences *found)
+cut_to_limit (Diff *self, GstRowDifferences *found)
 {
   const guint64 room = self->options.limit - self->stats.n_rows_out;
   g_autoptr (GstRowBatch) all = NULL;
 
   if (!self->options.has_limit || found->rows->n_rows <= room)
     return;
+  self->is_cut = TRUE;
   all = found->rows;
   found->rows = gst_row_batch_slice (all, 0, room);
 }
@@ -260,6 +262,11 @@ end (Diff *self)
 
   self->stats.is_complete = TRUE;
   gst_row_batch_pin (batch, batch->summary = summary);
+  if (self->is_cut)
+    gst_row_warn (&self->listener.warnings,
+        "{limit=%" G_GINT64_FORMAT
+        "} leaves out changes, so this diff is not one to apply.",
+        self->options.limit);
   gst_row_respellings_warn (self->respellings, self->stats.compared,
       self->options.compare_as, &self->listener.warnings);
   return batch;
