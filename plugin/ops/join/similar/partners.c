@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "ops/join/likeness/doubt.h"
+#include "ops/join/review/doubt.h"
 #include "ops/join/similar/similar.h"
 #include "spill/scratch.h"
 

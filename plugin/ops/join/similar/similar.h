@@ -8,8 +8,8 @@
  * 4. doubts.c puts the doubtful rows of all partitions in order, for a review. */
 #pragma once
 
-#include "ops/join/likeness/review.h"
 #include "ops/join/likeness/search.h"
+#include "ops/join/review/review.h"
 #include "ops/join/similar/reviewer.h"
 #include "ops/join/spill/partition-join.h"
 #include "stream/parallel-map.h"

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* With a min-score of 0.5, the doubtful scores are those from 0.2 to 0.7. */
-#include "ops/join/likeness/doubt.h"
+#include "ops/join/review/doubt.h"
 
 /* A runner-up below this is hardly ever the right one. */
 #define MIN_LISTED_SCORE (GST_ROW_FULL_SCORE / 50)

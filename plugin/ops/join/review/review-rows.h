@@ -4,7 +4,7 @@
  * added to an earlier review, and the pair's id. */
 #pragma once
 
-#include "ops/join/likeness/answers.h"
+#include "ops/join/review/answers.h"
 
 typedef struct _GstRowReviewRows GstRowReviewRows;
 

@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "ops/join/likeness/review.h"
+#include "ops/join/review/review.h"
 
 #include "io/location.h"
-#include "ops/join/likeness/decisions.h"
-#include "ops/join/likeness/fingerprint.h"
-#include "ops/join/likeness/review-rows.h"
+#include "ops/join/review/decisions.h"
+#include "ops/join/review/fingerprint.h"
+#include "ops/join/review/review-rows.h"
 
 struct _GstRowReview {
   GstRowJoinListener listener;

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "ops/join/likeness/review-rows.h"
+#include "ops/join/review/review-rows.h"
 
 #include "ops/join/join-options.h"
-#include "ops/join/likeness/fingerprint.h"
+#include "ops/join/review/fingerprint.h"
 #include "ops/join/similar/reviewer.h"
 #include "row/batch-builder.h"
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "ops/join/likeness/decisions.h"
+#include "ops/join/review/decisions.h"
 
 #include "base/count.h"
 

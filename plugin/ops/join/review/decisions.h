@@ -4,7 +4,7 @@
 #pragma once
 
 #include "base/warning.h"
-#include "ops/join/likeness/answers.h"
+#include "ops/join/review/answers.h"
 #include "row/side.h"
 
 typedef struct _GstRowDecisions GstRowDecisions;

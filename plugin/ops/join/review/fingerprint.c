@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* 64-bit FNV-1a of each non-empty cell's column name and text, each followed by a zero
  * byte, in the byte order of the names. So columns may move, or be new and empty. */
-#include "ops/join/likeness/fingerprint.h"
+#include "ops/join/review/fingerprint.h"
 
 #define FNV_OFFSET_BASIS G_GUINT64_CONSTANT (0xcbf29ce484222325)
 #define FNV_PRIME G_GUINT64_CONSTANT (0x100000001b3)

@@ -1,12 +1,12 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "ops/join/likeness/answers.h"
+#include "ops/join/review/answers.h"
 
 #include "base/count.h"
 #include "formats/open.h"
 #include "io/descriptor.h"
 #include "io/file.h"
 #include "io/location.h"
-#include "ops/join/likeness/fingerprint.h"
+#include "ops/join/review/fingerprint.h"
 #include "stream/materialize.h"
 
 #define MAX_WINDOW_SIZE ((guint64) 128 << 20)
