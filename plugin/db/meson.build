@@ -3,6 +3,7 @@ db_sources = files(
   'authorities.c',
   'db.c',
   'key-sql.c',
+  'load-columns.c',
   'load-notation.c',
   'load.c',
   'pool.c',

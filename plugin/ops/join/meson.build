@@ -53,6 +53,7 @@ engine_sources += files(
   'similar/doubts.c',
   'similar/pair-tester.c',
   'similar/partners.c',
+  'similar/right-table.c',
   'similar/similar-index.c',
   'similar/similar-rows.c',
   'spill/held-reader.c',

@@ -5,154 +5,12 @@
  * Which pairs the condition meets depends on the tables. So a pair that it cannot test
  * passes for now, and is an error only if it stays among the candidates. */
 #include "ops/join/similar/pair-tester.h"
-#include "ops/join/similar/similar.h"
-
-/* The right rows that have one identity, and so one key. */
-typedef struct {
-  GBytes *key;
-  GArray *numbers;
-} DecidedRights;
-
-/* One table of right rows. */
-typedef struct {
-  GstRowExtentJob right, left;
-  GstRowSimilarPartition *partition;
-  GstRowInvertedTable *table;
-  GstRowKeyTable keys;
-  guint32 first, end; /* the numbers of its rows */
-  guint32 n_searched;
-  gboolean is_last;
-  guint64 max_size;
-
-  /* Only with a condition. */
-  GArray *records;
-  GPtrArray *batches;
-  gsize weight;
-
-  GHashTable *decided; /* for each identity, the DecidedRights so far */
-} Pass;
+#include "ops/join/similar/right-table.h"
 
 static GstRowJoiner *
-get_joiner (const Pass *self)
+get_joiner (const GstRowSimilarPass *self)
 {
   return self->partition->join->parent->joiner;
-}
-
-static guint32
-identify (const GstRowExtentTask *task, guint row)
-{
-  const GstRowReviewer *reviewer = &task->job->partition->join->settings->reviewer;
-
-  return reviewer->identify != NULL ? reviewer->identify (reviewer->data, task->job->side,
-                                          &task->rows.batch->records[row])
-                                    : GST_ROW_UNDECIDED;
-}
-
-/* Filling */
-
-typedef struct {
-  GstRowExtentTask parent;
-  GstRowBlock *bytes;
-  gsize *starts; /* of each row in the bytes, and their end */
-} Filling;
-
-static gboolean
-encode_rights (gpointer data, GError **error)
-{
-  Filling *self = data;
-  const GstRowPartitionRows *rows = &self->parent.rows;
-
-  self->bytes = gst_row_block_new (0);
-  self->starts = g_new0 (gsize, rows->keys.n_rows + 1);
-  for (guint row = 0; row < rows->keys.n_rows; row++) {
-    GstRowStoredRight start;
-
-    start.number = rows->tags[row] + rows->offsets[row];
-    start.identity = identify (&self->parent, row);
-    gst_row_extent_task_read_words (&self->parent, row, &start.words);
-    gst_row_stored_right_put (&self->bytes, &start, &rows->batch->records[row]);
-    self->starts[row + 1] = self->bytes->size;
-  }
-  return TRUE;
-}
-
-static GBytes *
-copy_key (const GstRowKey *key)
-{
-  const GstRowSearchRow row = gst_row_search_row_make (NULL, key);
-
-  return g_bytes_new (row.group, row.group_size);
-}
-
-static void
-free_decided (gpointer data)
-{
-  DecidedRights *self = data;
-
-  g_bytes_unref (self->key);
-  g_array_unref (self->numbers);
-  g_free (self);
-}
-
-static void
-note_decided (Pass *self, guint32 identity, const GstRowKey *key, guint32 number)
-{
-  DecidedRights *rights =
-      g_hash_table_lookup (self->decided, GUINT_TO_POINTER (identity));
-
-  if (rights == NULL) {
-    rights = g_new (DecidedRights, 1);
-    *rights =
-        (DecidedRights){ copy_key (key), g_array_new (FALSE, FALSE, sizeof number) };
-    g_hash_table_insert (self->decided, GUINT_TO_POINTER (identity), rights);
-  }
-  g_array_append_val (rights->numbers, number);
-}
-
-static gboolean
-add_rights (gpointer data, GError **error)
-{
-  const Filling *task = data;
-  const GstRowPartitionRows *rows = &task->parent.rows;
-  Pass *self = task->parent.job->data;
-  const GstRowPartitionJoin *join = self->partition->join->parent;
-  GstRowExtent extent;
-
-  if (!gst_row_extent_write (join->file, task->bytes, &extent, error))
-    return FALSE;
-  for (guint row = 0; row < rows->keys.n_rows; row++, self->end++) {
-    const gsize size = task->starts[row + 1] - task->starts[row];
-    GstRowStoredRight start;
-    const GstRowSearchRow right =
-        gst_row_search_row_make (&start.words, &rows->keys.keys[row]);
-
-    memcpy (&start, task->bytes->data + task->starts[row], MIN (size, sizeof start));
-    self->partition->rights[self->end] =
-        (GstRowRightState){ extent.offset + task->starts[row], size };
-    gst_row_inverted_table_add (self->table, &right, self->end);
-    gst_row_key_table_add (&self->keys, &rows->keys.keys[row]);
-    if (start.identity != GST_ROW_UNDECIDED)
-      note_decided (self, start.identity, &rows->keys.keys[row], self->end);
-  }
-  if (join->joiner->condition != NULL) {
-    g_array_append_vals (self->records, rows->batch->records, rows->keys.n_rows);
-    g_ptr_array_add (self->batches, gst_row_batch_ref (rows->batch));
-    self->weight += rows->batch->owner.weight + rows->keys.n_rows * sizeof (GstRowRecord);
-  }
-  self->right.is_full = gst_row_inverted_table_is_full (self->table) ||
-      gst_row_inverted_table_measure (self->table) +
-              gst_row_key_table_measure (&self->keys) + self->weight >=
-          self->max_size;
-  return TRUE;
-}
-
-static void
-clear_filling (gpointer data)
-{
-  Filling *self = data;
-
-  g_clear_pointer (&self->bytes, gst_row_owner_unref);
-  g_free (self->starts);
 }
 
 /* Searching */
@@ -165,7 +23,7 @@ typedef struct {
 
 typedef struct {
   GstRowExtentTask parent;
-  Pass *pass;
+  GstRowSimilarPass *pass;
   GstRowPairTester *tester; /* or NULL */
   GstRowBlock *found;
   GstRowBlock *states; /* in the last pass */
@@ -178,7 +36,7 @@ static gboolean
 meets_condition (guint32 number, gpointer data)
 {
   Searching *self = data;
-  const Pass *pass = self->pass;
+  const GstRowSimilarPass *pass = self->pass;
   gboolean passes = TRUE;
 
   if (self->is_on_pool) {
@@ -201,7 +59,7 @@ fit_candidates (
   GstRowLeftState *left = (GstRowLeftState *) self->states->data + self->row;
 
   memset (left, 0, sizeof *left);
-  left->identity = identify (&self->parent, self->row);
+  left->identity = gst_row_extent_task_identify (&self->parent, self->row);
   left->flags = found->has_key ? GST_ROW_LEFT_HAS_KEY : 0;
   left->n_candidates = found->candidates.n_best;
   for (guint i = 0; i < left->n_candidates; i++) {
@@ -225,7 +83,7 @@ fit_candidates (
 static gboolean
 search_rows (Searching *self, GError **error)
 {
-  const Pass *pass = self->pass;
+  const GstRowSimilarPass *pass = self->pass;
   const GstRowJoiner *joiner = get_joiner (pass);
   const GstRowKeys *keys = &self->parent.rows.keys;
   g_autoptr (GstRowSearcher) searcher = NULL;
@@ -318,13 +176,13 @@ test_stored (Searching *self, guint row, guint32 number, gboolean *passes, GErro
 static gboolean
 apply_acceptance (Searching *self, guint row, GError **error)
 {
-  const Pass *pass = self->pass;
+  const GstRowSimilarPass *pass = self->pass;
   const GstRowReviewer *reviewer = &pass->partition->join->settings->reviewer;
   const GstRowJoiner *joiner = get_joiner (pass);
   GstRowLeftState *left = (GstRowLeftState *) self->states->data + row;
-  const DecidedRights *rights = g_hash_table_lookup (pass->decided,
+  const GstRowDecidedRights *rights = g_hash_table_lookup (pass->decided,
       GUINT_TO_POINTER (reviewer->find_accepted (reviewer->data, left->identity)));
-  g_autoptr (GBytes) key = copy_key (&self->parent.rows.keys.keys[row]);
+  g_autoptr (GBytes) key = gst_row_similar_copy_key (&self->parent.rows.keys.keys[row]);
 
   /* A partition has the rows of many keys. */
   if (rights == NULL || !g_bytes_equal (key, rights->key))
@@ -379,7 +237,7 @@ static gboolean
 take_search (gpointer data, GError **error)
 {
   Searching *self = data;
-  Pass *pass = self->pass;
+  GstRowSimilarPass *pass = self->pass;
   GstRowTempFile *file = pass->partition->join->parent->file;
   GstRowLeftStates *states = &pass->partition->lefts[self->parent.extent];
   const GstRowBlock *block = pass->is_last ? self->states : self->found;
@@ -410,8 +268,18 @@ clear_search (gpointer data)
 
 /* The passes */
 
+static void
+free_decided (gpointer data)
+{
+  GstRowDecidedRights *self = data;
+
+  g_bytes_unref (self->key);
+  g_array_unref (self->numbers);
+  g_free (self);
+}
+
 static gboolean
-run_pass (Pass *self, GError **error)
+run_pass (GstRowSimilarPass *self, GError **error)
 {
   const GstRowSimilarJoin *join = self->partition->join;
   g_autoptr (GstRowInvertedTable) table =
@@ -440,10 +308,9 @@ gboolean
 gst_row_similar_find_candidates (GstRowSimilarPartition *self, GError **error)
 {
   g_autoptr (GHashTable) decided = g_hash_table_new_full (NULL, NULL, NULL, free_decided);
-  Pass pass = { .partition = self, .decided = decided };
+  GstRowSimilarPass pass = { .partition = self, .decided = decided };
 
-  pass.right = (GstRowExtentJob){ self, GST_ROW_RIGHT, sizeof (Filling), NULL,
-    encode_rights, add_rights, clear_filling, &pass };
+  pass.right = gst_row_similar_pass_make_filling (&pass);
   pass.left = (GstRowExtentJob){ self, GST_ROW_LEFT, sizeof (Searching), prepare_search,
     search_extent, take_search, clear_search, &pass };
   while (!pass.is_last)
