@@ -35,18 +35,18 @@ get_change (const Sample *sample, guint row)
 /* The bytes to leave out at the start of two long values, so that cutting them cannot
  * hide where they differ. */
 static gsize
-measure_shared_start (const GString *old, const GString *new)
+measure_shared_start (const GString *before, const GString *after)
 {
   gsize size = 0;
   glong length;
 
-  if (old == NULL || new == NULL || MAX (old->len, new->len) <= SHORT_VALUE)
+  if (before == NULL || after == NULL || MAX (before->len, after->len) <= SHORT_VALUE)
     return 0;
-  while (size < MIN (old->len, new->len) && old->str[size] == new->str[size])
+  while (size < MIN (before->len, after->len) && before->str[size] == after->str[size])
     size++;
-  length = g_utf8_strlen (old->str, (gssize) size);
+  length = g_utf8_strlen (before->str, (gssize) size);
   return length > MAX_SHARED
-      ? g_utf8_offset_to_pointer (old->str, length - KEPT_SHARED) - old->str
+      ? g_utf8_offset_to_pointer (before->str, length - KEPT_SHARED) - before->str
       : 0;
 }
 
@@ -62,12 +62,12 @@ add_value_from (Table *table, Style style, const GString *value, gsize start)
 }
 
 static void
-add_old_and_new (Table *table, const GString *old, const GString *new)
+add_old_and_new (Table *table, const GString *before, const GString *after)
 {
-  gsize start = measure_shared_start (old, new);
+  gsize start = measure_shared_start (before, after);
 
-  add_value_from (table, STYLE_RED, old, start);
-  add_value_from (table, STYLE_GREEN, new, start);
+  add_value_from (table, STYLE_RED, before, start);
+  add_value_from (table, STYLE_GREEN, after, start);
 }
 
 static void

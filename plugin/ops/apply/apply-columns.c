@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "ops/apply/apply-columns.h"
 
+#include "ops/diff/column-pairs.h"
 #include "ops/diff/diff.h"
 #include "row/native-type.h"
 
@@ -92,17 +93,6 @@ recognise_diff (GstRowApplyColumns *self)
 
 /* Pairing columns */
 
-static gboolean
-find_column (const GstRowApplyColumns *self, GstRowSide side, const char *name,
-    guint *column, GError **error)
-{
-  return gst_row_schema_try_resolve (
-             self->schemas[side], name, self->inputs[side], column, error) &&
-      (*column != GST_ROW_NO_COLUMN ||
-          gst_row_schema_fail_unknown (
-              self->schemas[side], name, self->inputs[side], error));
-}
-
 static guint
 find_loosely (const GstRowSchema *schema, const char *name)
 {
@@ -125,10 +115,11 @@ pair_keys (GstRowApplyColumns *self, const GstRowJoinOptions *options, GError **
   self->n_keys = g_strv_length (self->key_names);
   self->keys = g_new0 (guint, self->n_keys);
   for (guint i = 0; i < self->n_keys && self->schemas[CHANGES]->n_columns > 0; i++)
-    if (!find_column (self, CHANGES, self->key_names[i], &self->keys[i], error) ||
+    if (!gst_row_diff_find_column (self->schemas, self->inputs, CHANGES,
+            self->key_names[i], &self->keys[i], error) ||
         (self->schemas[BASE]->n_columns > 0 &&
-            !find_column (
-                self, BASE, base_names[i], &self->targets[self->keys[i]], error)))
+            !gst_row_diff_find_column (self->schemas, self->inputs, BASE, base_names[i],
+                &self->targets[self->keys[i]], error)))
       return FALSE;
   return TRUE;
 }
@@ -277,7 +268,8 @@ gst_row_apply_columns_settle (GstRowApplyColumns *self, const GstRowApplyOptions
     self->notes[GST_ROW_NOTE_CHANGE] =
         (guint) gst_row_schema_find (self->schemas[CHANGES], "change");
   if (options->latest != NULL) {
-    if (!find_column (self, CHANGES, options->latest, &self->latest[CHANGES], error))
+    if (!gst_row_diff_find_column (self->schemas, self->inputs, CHANGES, options->latest,
+            &self->latest[CHANGES], error))
       return gst_row_error_prepend (error, "{latest}: ");
     self->latest[BASE] = self->targets[self->latest[CHANGES]];
   }

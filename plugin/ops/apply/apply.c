@@ -324,11 +324,7 @@ apply_close (GstRowStream *stream)
 {
   Apply *self = (Apply *) stream;
 
-  for (GstRowSide side = BASE; side <= CHANGES; side++)
-    if (self->inputs[side] != NULL)
-      gst_row_stream_close (self->inputs[side]);
-  if (self->pairs != NULL)
-    gst_row_stream_close (self->pairs);
+  gst_row_diff_join_close (self->inputs, self->pairs);
   self->listener.report (self->listener.data, &self->stats);
 }
 
@@ -337,9 +333,7 @@ apply_clear (GstRowStream *stream)
 {
   Apply *self = (Apply *) stream;
 
-  for (GstRowSide side = BASE; side <= CHANGES; side++)
-    g_clear_pointer (&self->inputs[side], gst_row_stream_free);
-  g_clear_pointer (&self->pairs, gst_row_stream_free);
+  gst_row_diff_join_free (self->inputs, self->pairs);
   g_clear_pointer (&self->editor, gst_row_editor_free);
   g_clear_pointer (&self->deletion, gst_row_condition_free);
   g_clear_pointer (&self->is_matched, gst_row_owner_unref);

@@ -38,18 +38,20 @@ has_empty_for_null (const GstRowEditedRows *self, guint column)
 
 gboolean
 gst_row_edited_rows_are_same (
-    GstRowEditedRows *self, guint column, GstRowCell old, GstRowCell new)
+    GstRowEditedRows *self, guint column, GstRowCell before, GstRowCell after)
 {
-  if (old.size == 0 || new.size == 0)
-    return old.size == new.size &&
-        (gst_row_cell_is_null (old) == gst_row_cell_is_null (new) ||
+  if (before.size == 0 || after.size == 0)
+    return before.size == after.size &&
+        (gst_row_cell_is_null (before) == gst_row_cell_is_null (after) ||
             has_empty_for_null (self, column));
   if (self->is_json &&
-      (old.spelling == GST_ROW_SPELLING_JSON) != (new.spelling == GST_ROW_SPELLING_JSON))
+      (before.spelling == GST_ROW_SPELLING_JSON) !=
+          (after.spelling == GST_ROW_SPELLING_JSON))
     return FALSE;
-  old = gst_row_cell_plain (old, &self->texts[0]);
-  new = gst_row_cell_plain (new, &self->texts[1]);
-  return old.size == new.size &&memcmp (old.bytes, new.bytes, old.size) == 0;
+  before = gst_row_cell_plain (before, &self->texts[0]);
+  after = gst_row_cell_plain (after, &self->texts[1]);
+  return before.size == after.size &&
+      memcmp (before.bytes, after.bytes, before.size) == 0;
 }
 
 static void
@@ -81,13 +83,13 @@ build_line (GstRowEditedRows *self, const GstRowRecord *base, const GstRowCell *
 
   self->line->size = 0;
   for (guint i = 0; i < n_columns; i++) {
-    const char *old = base->bytes + base->bounds[i];
+    const char *before = base->bytes + base->bounds[i];
     const gsize size = base->bounds[i + 1] - base->bounds[i] - 1;
 
     if (!self->is_changed[i])
-      gst_row_block_append (&self->line, old, size);
+      gst_row_block_append (&self->line, before, size);
     else if (!gst_row_cell_is_null (cells[i]) || has_empty_for_null (self, i))
-      append_cell (self, cells[i], base->shape.delimiter, size > 0 && *old == '"');
+      append_cell (self, cells[i], base->shape.delimiter, size > 0 && *before == '"');
     else
       return FALSE;
     gst_row_block_append_byte (&self->line, base->shape.delimiter);

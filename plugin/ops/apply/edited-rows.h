@@ -11,9 +11,9 @@ typedef struct _GstRowEditedRows GstRowEditedRows;
 GstRowEditedRows *gst_row_edited_rows_new (
     GstRowBatch *batch, const GstRowView *view, gboolean is_json);
 
-/* Whether putting @new in place of @old would change nothing. */
+/* Whether putting @after in place of @before would change nothing. */
 gboolean gst_row_edited_rows_are_same (
-    GstRowEditedRows *self, guint column, GstRowCell old, GstRowCell new);
+    GstRowEditedRows *self, guint column, GstRowCell before, GstRowCell after);
 
 /* Adds the row that has @cells, in place of @base, which may be padding. Returns whether
  * they differ. */

@@ -70,25 +70,23 @@ gst_row_column_pairs_init (
 /* Pairing */
 
 static void
-pair_up (Pairing *pairing, guint old, guint new)
+pair_up (Pairing *pairing, guint before, guint after)
 {
-  if (old >= pairing->self->schemas[OLD]->n_columns ||
-      pairing->partners[OLD][old] != GST_ROW_NO_COLUMN ||
-      pairing->partners[NEW][new] != GST_ROW_NO_COLUMN)
+  if (before >= pairing->self->schemas[OLD]->n_columns ||
+      pairing->partners[OLD][before] != GST_ROW_NO_COLUMN ||
+      pairing->partners[NEW][after] != GST_ROW_NO_COLUMN)
     return;
-  pairing->partners[OLD][old] = new;
-  pairing->partners[NEW][new] = old;
+  pairing->partners[OLD][before] = after;
+  pairing->partners[NEW][after] = before;
 }
 
-static gboolean
-find_column (const GstRowColumnPairs *self, GstRowSide side, const char *name,
-    guint *column, GError **error)
+gboolean
+gst_row_diff_find_column (GstRowSchema *const schemas[2], char *const inputs[2],
+    GstRowSide side, const char *name, guint *column, GError **error)
 {
-  return gst_row_schema_try_resolve (
-             self->schemas[side], name, self->inputs[side], column, error) &&
+  return gst_row_schema_try_resolve (schemas[side], name, inputs[side], column, error) &&
       (*column != GST_ROW_NO_COLUMN ||
-          gst_row_schema_fail_unknown (
-              self->schemas[side], name, self->inputs[side], error));
+          gst_row_schema_fail_unknown (schemas[side], name, inputs[side], error));
 }
 
 static gboolean
@@ -124,13 +122,16 @@ note_read_columns (
       formula != NULL ? gst_row_expression_parse_value (text, "", NULL) : NULL;
   guint column;
 
-  if (expression == NULL && find_column (pairing->self, side, text, &column, NULL))
+  if (expression == NULL &&
+      gst_row_diff_find_column (
+          pairing->self->schemas, pairing->self->inputs, side, text, &column, NULL))
     g_array_append_val (pairing->read[side], column);
   for (guint i = 0; expression != NULL && i < expression->nodes->len; i++) {
     const GstRowNode *node = expression->nodes->pdata[i];
 
     if (node->kind == GST_ROW_NODE_COLUMN &&
-        find_column (pairing->self, side, node->text, &column, NULL))
+        gst_row_diff_find_column (pairing->self->schemas, pairing->self->inputs, side,
+            node->text, &column, NULL))
       g_array_append_val (pairing->read[side], column);
   }
 }
@@ -150,22 +151,24 @@ pair_keys (Pairing *pairing, const GstRowJoinOptions *options, GError **error)
   old_formulas = parse_formulas (options, OLD, g_strv_length (old_names));
   new_formulas = parse_formulas (options, NEW, g_strv_length (new_names));
   for (guint i = 0; new_names[i] != NULL; i++) {
-    guint old, new;
+    guint before, after;
 
     if (old_formulas->pdata[i] != NULL || new_formulas->pdata[i] != NULL) {
       note_read_columns (pairing, OLD, old_names[i], old_formulas->pdata[i]);
       note_read_columns (pairing, NEW, new_names[i], new_formulas->pdata[i]);
       continue;
     }
-    if (!find_column (pairing->self, OLD, old_names[i], &old, error) ||
-        !find_column (pairing->self, NEW, new_names[i], &new, error))
+    if (!gst_row_diff_find_column (pairing->self->schemas, pairing->self->inputs, OLD,
+            old_names[i], &before, error) ||
+        !gst_row_diff_find_column (pairing->self->schemas, pairing->self->inputs, NEW,
+            new_names[i], &after, error))
       return FALSE;
-    if (pairing->partners[OLD][old] != GST_ROW_NO_COLUMN)
+    if (pairing->partners[OLD][before] != GST_ROW_NO_COLUMN)
       return fail_on_repeated_key (old_names[i], error);
-    if (pairing->partners[NEW][new] != GST_ROW_NO_COLUMN)
+    if (pairing->partners[NEW][after] != GST_ROW_NO_COLUMN)
       return fail_on_repeated_key (new_names[i], error);
-    pair_up (pairing, old, new);
-    g_array_append_val (pairing->self->keys, new);
+    pair_up (pairing, before, after);
+    g_array_append_val (pairing->self->keys, after);
   }
   return TRUE;
 }
@@ -187,13 +190,13 @@ list_unpaired (const Pairing *pairing, GstRowSide side)
 static void
 pair_names (Pairing *pairing)
 {
-  const GstRowSchema *old = pairing->self->schemas[OLD],
-                     *new = pairing->self->schemas[NEW];
+  const GstRowSchema *before = pairing->self->schemas[OLD],
+                     *after = pairing->self->schemas[NEW];
   g_autoptr (GstRowSchema) old_rest = NULL, new_rest = NULL;
   guint found, back;
 
-  for (guint i = 0; i < new->n_columns; i++)
-    pair_up (pairing, gst_row_schema_find (old, new->columns[i].name), i);
+  for (guint i = 0; i < after->n_columns; i++)
+    pair_up (pairing, gst_row_schema_find (before, after->columns[i].name), i);
   old_rest = list_unpaired (pairing, OLD);
   new_rest = list_unpaired (pairing, NEW);
   for (guint i = 0; i < new_rest->n_columns; i++) {
@@ -203,8 +206,8 @@ pair_names (Pairing *pairing)
         found != GST_ROW_NO_COLUMN &&
         gst_row_schema_try_resolve (
             new_rest, old_rest->columns[found].name, "", &back, NULL))
-      pair_up (pairing, gst_row_schema_find (old, old_rest->columns[found].name),
-          gst_row_schema_find (new, name));
+      pair_up (pairing, gst_row_schema_find (before, old_rest->columns[found].name),
+          gst_row_schema_find (after, name));
   }
 }
 
@@ -224,14 +227,14 @@ has_number_type (const GstRowColumn *column)
 /* A date compares as its midnight, so that a time of day on the other side is a change.
  */
 static GstRowComparison
-imply_comparison (const GstRowColumn *old, const GstRowColumn *new)
+imply_comparison (const GstRowColumn *before, const GstRowColumn *after)
 {
   GstRowKeyType type;
 
-  if (old->type == GST_ROW_COLUMN_TYPE_UNTYPED &&
-      new->type == GST_ROW_COLUMN_TYPE_UNTYPED)
+  if (before->type == GST_ROW_COLUMN_TYPE_UNTYPED &&
+      after->type == GST_ROW_COLUMN_TYPE_UNTYPED)
     return GST_ROW_COMPARE_UNTYPED;
-  if (!gst_row_key_type_imply (old, new, &type, NULL))
+  if (!gst_row_key_type_imply (before, after, &type, NULL))
     return GST_ROW_COMPARE_TEXT;
   return type == GST_ROW_KEY_TYPE_DATE ? GST_ROW_COMPARE_TIMESTAMP
                                        : (GstRowComparison) type;
@@ -286,11 +289,14 @@ find_pair (const Pairing *pairing, const char *name, const char *property, GErro
 {
   guint column;
 
-  if (find_column (pairing->self, NEW, name, &column, NULL))
+  if (gst_row_diff_find_column (
+          pairing->self->schemas, pairing->self->inputs, NEW, name, &column, NULL))
     return gst_row_column_pairs_get (pairing->self, pairing->pairs[NEW][column]);
-  if (find_column (pairing->self, OLD, name, &column, NULL))
+  if (gst_row_diff_find_column (
+          pairing->self->schemas, pairing->self->inputs, OLD, name, &column, NULL))
     return gst_row_column_pairs_get (pairing->self, pairing->pairs[OLD][column]);
-  find_column (pairing->self, NEW, name, &column, error);
+  gst_row_diff_find_column (
+      pairing->self->schemas, pairing->self->inputs, NEW, name, &column, error);
   gst_row_error_prepend (error, "{%s}: ", property);
   return NULL;
 }

@@ -87,3 +87,8 @@ gst_row_column_pair_keeps_codes (const GstRowColumnPair *self, GstRowSide side)
 /* The names of the pairs that have @role and a column on @side. */
 GStrv gst_row_column_pairs_list (
     const GstRowColumnPairs *self, GstRowRole role, GstRowSide side);
+
+/* Finds a column that a user named in one of two inputs. An unknown name is an error,
+ * even if the schema is open. */
+gboolean gst_row_diff_find_column (GstRowSchema *const schemas[2], char *const inputs[2],
+    GstRowSide side, const char *name, guint *column, GError **error);

@@ -68,3 +68,22 @@ gst_row_diff_join_describe_key (
   return gst_row_keyer_describe_key (
       ((const GstRowJoiner *) join)->sides[side].keyer, record);
 }
+
+void
+gst_row_diff_join_close (GstRowStream *inputs[2], GstRowStream *join)
+{
+  for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++)
+    if (inputs[side] != NULL)
+      gst_row_stream_close (inputs[side]);
+  if (join != NULL)
+    gst_row_stream_close (join);
+}
+
+void
+gst_row_diff_join_free (GstRowStream *inputs[2], GstRowStream *join)
+{
+  for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++)
+    g_clear_pointer (&inputs[side], gst_row_stream_free);
+  if (join != NULL)
+    gst_row_stream_free (join);
+}

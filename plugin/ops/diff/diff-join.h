@@ -16,3 +16,7 @@ char *gst_row_diff_join_describe_key (
 
 /* Completes @options, which have only keys, to those of an outer join. */
 void gst_row_diff_join_make_outer (GstRowJoinOptions *options, GstRowSide build);
+
+/* For an operator that has its @inputs until its @join takes them. Any may be NULL. */
+void gst_row_diff_join_close (GstRowStream *inputs[2], GstRowStream *join);
+void gst_row_diff_join_free (GstRowStream *inputs[2], GstRowStream *join);

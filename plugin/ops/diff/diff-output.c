@@ -212,7 +212,7 @@ fill_absent (GstRowCell cell)
 /* Uses the highlights as they stand. */
 static void
 add_row (GstRowDiffOutput *self, const GstRowRecord records[2], GstRowChange change,
-    GstRowCell columns, GstRowCell old, GstRowCell new)
+    GstRowCell columns, GstRowCell before, GstRowCell after)
 {
   /* The old record fills in for the new one only in a removed row. */
   const GstRowRecord shown[2] = { change == GST_ROW_CHANGE_REMOVED ? records[GST_ROW_LEFT]
@@ -226,13 +226,13 @@ add_row (GstRowDiffOutput *self, const GstRowRecord records[2], GstRowChange cha
       (GstRowCell){
           self->highlights->str, self->highlights->len, GST_ROW_SPELLING_TEXT });
   gst_row_builder_set (self->notes, NOTE_COLUMNS, columns);
-  gst_row_builder_set (self->notes, NOTE_OLD, fill_absent (old));
-  gst_row_builder_set (self->notes, NOTE_NEW, fill_absent (new));
+  gst_row_builder_set (self->notes, NOTE_OLD, fill_absent (before));
+  gst_row_builder_set (self->notes, NOTE_NEW, fill_absent (after));
   if (self->names_nulls)
     gst_row_builder_set (self->notes, NOTE_NULL_IN,
-        gst_row_cell_is_null (old) == gst_row_cell_is_null (new)
+        gst_row_cell_is_null (before) == gst_row_cell_is_null (after)
             ? GST_ROW_CELL_NULL
-            : make_cell (gst_row_cell_is_null (old) ? "old" : "new"));
+            : make_cell (gst_row_cell_is_null (before) ? "old" : "new"));
   gst_row_builder_end_row (self->notes);
 }
 

@@ -325,11 +325,7 @@ diff_close (GstRowStream *stream)
 {
   Diff *self = (Diff *) stream;
 
-  for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++)
-    if (self->inputs[side] != NULL)
-      gst_row_stream_close (self->inputs[side]);
-  if (self->pairs != NULL)
-    gst_row_stream_close (self->pairs);
+  gst_row_diff_join_close (self->inputs, self->pairs);
   self->listener.report (self->listener.data, &self->stats);
 }
 
@@ -338,14 +334,13 @@ diff_clear (GstRowStream *stream)
 {
   Diff *self = (Diff *) stream;
 
+  gst_row_diff_join_free (self->inputs, self->pairs);
   for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++) {
-    g_clear_pointer (&self->inputs[side], gst_row_stream_free);
     g_clear_pointer (&self->watched[side], gst_row_schema_unref);
     g_strfreev (self->stats.alone[side]);
   }
   for (guint i = 0; i < self->compared->len; i++)
     gst_row_respellings_clear (&self->respellings[i]);
-  g_clear_pointer (&self->pairs, gst_row_stream_free);
   g_clear_pointer (&self->comparer, gst_row_comparer_free);
   gst_row_owner_unref (self->columns);
   gst_row_cell_comparer_clear (&self->cell_comparer);

@@ -72,10 +72,10 @@ gst_row_respellings_examine (GstRowRespellings *self, GstRowCellComparer *compar
   }
   for (guint i = 0; i < GST_ROW_N_RESPELLINGS; i++)
     if (explains (i, comparer, rule, cells) && self->n_explained[i]++ == 0) {
-      g_autofree char *old = gst_row_cell_describe (cells[0]);
-      g_autofree char *new = gst_row_cell_describe (cells[1]);
+      g_autofree char *before = gst_row_cell_describe (cells[0]);
+      g_autofree char *after = gst_row_cell_describe (cells[1]);
 
-      self->examples[i] = g_strdup_printf ("%s and %s", old, new);
+      self->examples[i] = g_strdup_printf ("%s and %s", before, after);
     }
 }
 

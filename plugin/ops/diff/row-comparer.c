@@ -77,17 +77,17 @@ agrees (const Context *copy, const Context *other)
 /* Comparing */
 
 static inline gboolean
-are_same_lines (const GstRowRecord *old, const GstRowRecord *new)
+are_same_lines (const GstRowRecord *before, const GstRowRecord *after)
 {
   const char *old_line, *new_line;
   gsize old_size, new_size;
 
-  if (old->shape.form != GST_ROW_FORM_DELIMITED ||
-      new->shape.form != GST_ROW_FORM_DELIMITED ||
-      old->shape.delimiter != new->shape.delimiter)
+  if (before->shape.form != GST_ROW_FORM_DELIMITED ||
+      after->shape.form != GST_ROW_FORM_DELIMITED ||
+      before->shape.delimiter != after->shape.delimiter)
     return FALSE;
-  old_line = gst_row_record_extent (old, &old_size);
-  new_line = gst_row_record_extent (new, &new_size);
+  old_line = gst_row_record_extent (before, &old_size);
+  new_line = gst_row_record_extent (after, &new_size);
   return old_size == new_size && memcmp (old_line, new_line, old_size) == 0;
 }
 
