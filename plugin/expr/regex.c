@@ -146,7 +146,8 @@ fail_on_text (const Search *self, GError **error)
         "%s is not UTF-8, which a regular expression needs.\nSet {encoding}.", quoted);
   return gst_row_fail (error, LIMIT,
       "the regular expression takes too much work on %s.\n"
-      "Avoid a repeat within a repeat, as in (a+)+, or use like or contains().",
+      "Search a part of it with substr(), use like or contains(), or simplify the "
+      "pattern if it has nested repeats such as (a+)+.",
       quoted);
 }
 
