@@ -104,6 +104,16 @@ gst_row_word_as_property (const GstRowPiece *piece, gpointer unused)
       piece->name, "=", piece->text != NULL ? piece->text : ANY_VALUE, NULL);
 }
 
+/* The defaults of other terms name elements or properties, which not every interface has.
+ */
+static gboolean
+has_general_default (const GstRowPiece *piece)
+{
+  static const char *const terms[] = { "input", "name", "unit", NULL };
+
+  return piece->kind == GST_ROW_PIECE_TERM && g_strv_contains (terms, piece->name);
+}
+
 static gboolean
 write_mark (const GstRowPiece *piece, GstRowWording wording, gpointer data, GString *out)
 {
@@ -111,7 +121,7 @@ write_mark (const GstRowPiece *piece, GstRowWording wording, gpointer data, GStr
   g_autofree char *usual = gst_row_word_as_property (piece, NULL);
 
   g_string_append (out, own != NULL ? own : usual);
-  return own != NULL;
+  return own != NULL || has_general_default (piece);
 }
 
 gboolean

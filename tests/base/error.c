@@ -19,6 +19,9 @@ static const Case cases[] = {
       "bad.\nSet trim=..., or use rowsort.", "bad.\nSet --trim." },
   { "/error/kept-clause", "Stop[, or set {trim}].", "bad.\nStop, or set trim=...",
       "bad.\nStop, or set --trim." },
+  { "/error/general-terms", "See {name:k} in {unit:line} 1 of {input:a.csv}.",
+      "bad.\nSee k in line 1 of a.csv.", "bad.\nSee k in line 1 of a.csv." },
+  { "/error/lacking-term", "Use {element:rowsort}.", "bad.\nUse rowsort.", "bad." },
 };
 
 static char *
