@@ -42,12 +42,19 @@ follow_view (GstRowHighlights *self, GstRowView *view)
   gst_row_highlights_clear (self);
   self->view = gst_row_view_ref (view);
   self->marks = g_new0 (GstRowMark, view->schema->n_columns + 1);
-  self->columns = g_hash_table_new (NULL, NULL);
-  for (guint i = view->schema->n_columns; i-- > 0;)
-    if (view->picks[i].first.part != GST_ROW_NO_PART)
-      g_hash_table_insert (self->columns,
-          make_key (view->picks[i].first.part, view->picks[i].first.cell),
-          &self->marks[i]);
+  self->columns =
+      g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) g_ptr_array_unref);
+  for (guint i = 0; i < view->schema->n_columns; i++) {
+    const GstRowSource source = view->picks[i].first;
+    gpointer key = make_key (source.part, source.cell);
+
+    if (source.part == GST_ROW_NO_PART)
+      continue;
+    /* A select list may show one cell in several columns. */
+    if (!g_hash_table_contains (self->columns, key))
+      g_hash_table_insert (self->columns, key, g_ptr_array_new ());
+    g_ptr_array_add (g_hash_table_lookup (self->columns, key), &self->marks[i]);
+  }
 }
 
 GstRowHighlight
@@ -64,15 +71,15 @@ gst_row_highlights_read (
   memset (self->marks, 0, view->schema->n_columns * sizeof *self->marks);
   cell = gst_row_record_cell (&parts[view->highlights.part], view->highlights.cell);
   for (const char *at = cell.bytes + 1; at < cell.bytes + cell.size;) {
-    GstRowMark *mark;
+    const GPtrArray *marks;
     Header header;
 
     memcpy (&header, at, sizeof header);
     at += sizeof header;
-    mark = g_hash_table_lookup (self->columns, make_key (header.part, header.cell));
-    if (mark != NULL)
-      *mark = (GstRowMark){ header.kind, { at, header.size, header.spelling },
-        header.is_key };
+    marks = g_hash_table_lookup (self->columns, make_key (header.part, header.cell));
+    for (guint i = 0; marks != NULL && i < marks->len; i++)
+      *(GstRowMark *) marks->pdata[i] = (GstRowMark){ header.kind,
+        { at, header.size, header.spelling }, header.is_key };
     at += header.size;
   }
   return (GstRowHighlight) *cell.bytes;

@@ -420,14 +420,14 @@ def describe_sheet(sheet):
 def test_a_workbook_has_old_values_below_the_new(door):
     Path("typed.csv").write_text("k,a,n\n1,p,2.5\n2,q,2\n3,r,3\n")
     settings = {"on": "k", "input-column-types": "n:decimal", "output-location": "changes.xlsx"}
-    settings["select"] = "n as m, change, k, a, upper(a) as b"
+    settings["select"] = "n as m, change, k, a, upper(a) as b, n"
     assert door("diff", ["old.csv", "typed.csv"], settings).error is None
     book = openpyxl.load_workbook("changes.xlsx")
     assert describe_sheet(book["Changes"]) == [
-        ("~    ", 2.5, "changed", 1, "p", "P"),
-        ("x    ", 1.5, "was", 1, None, None),
-        ("   ~ ", 2, "changed", 2, "q", "Q"),
-        ("   x ", None, "was", 2, None, None),
+        ("~    ~", 2.5, "changed", 1, "p", "P", 2.5),
+        ("x    x", 1.5, "was", 1, None, None, 1.5),
+        ("   ~  ", 2, "changed", 2, "q", "Q", 2),
+        ("   x  ", None, "was", 2, None, None, None),
     ]
     assert book["Changes"]["A3"].font.strike
     assert ("changed", None, 2) in list(book["Summary"].values)
