@@ -2,7 +2,6 @@
 
 import csv
 import io
-import os
 import random
 import shlex
 import subprocess
@@ -191,7 +190,5 @@ def test_a_merge_without_a_key_leads_to_find_keys():
 
 
 @pytest.mark.parametrize("names", REAL)
-def test_real_exports(names):
-    if not (data := os.environ.get("ROWJOIN_TEST_DATA")):
-        pytest.skip("needs the meson option test-data")
-    assert find(shlex.join(f"{data}/{name}" for name in names))[0]["flags"] == REAL[names]
+def test_real_exports(names, real_data):
+    assert find(shlex.join(f"{real_data}/{name}" for name in names))[0]["flags"] == REAL[names]

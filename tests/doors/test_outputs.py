@@ -522,8 +522,7 @@ def test_a_workbook_loses_no_other_sheet(door):
     make_workbook("Alone")
     for _ in range(2):
         assert door("diff", ["a.csv", "b.csv"], settings | {"on": "k"}).error is None
-    titles = ["Sheet1"] if door is doors.python else ["Changes", "Summary"]
-    assert openpyxl.load_workbook("book.xlsx").sheetnames == titles
+    assert openpyxl.load_workbook("book.xlsx").sheetnames == ["Changes", "Summary"]
 
 
 def test_a_workbook_whose_sheets_cannot_be_listed_stays():
