@@ -89,14 +89,6 @@ add_name (GPtrArray *names, const char *name)
   return TRUE;
 }
 
-static gboolean
-names_agree (const char *a, const char *b)
-{
-  g_autofree char *first = gst_row_loosen_name (a), *second = gst_row_loosen_name (b);
-
-  return g_str_equal (first, second);
-}
-
 static GString *
 start_item (GString *list)
 {
@@ -277,7 +269,7 @@ add_key (GstRowTotalList *self, GArray *items, const char *name)
 
   for (guint i = 0; i < items->len && item == NULL; i++)
     if (!g_array_index (items, Item, i).has_aggregate &&
-        names_agree (g_array_index (items, Item, i).alias, name))
+        g_str_equal (g_array_index (items, Item, i).alias, name))
       item = &g_array_index (items, Item, i);
   if (item != NULL)
     name = item->key = item->column != NULL ? item->column : item->value->str;
@@ -315,19 +307,20 @@ add_operands (GstRowTotalList *self)
   }
 }
 
+/* Names have to be equal, since only the input shows whether id and ID are one column. */
 static gboolean
 check_grouped (const GstRowTotalList *self, const Item *item, GError **error)
 {
   for (guint i = 0; i < item->columns->len; i++) {
     g_autofree char *quoted = NULL, *cause = NULL;
 
-    if (g_ptr_array_find_with_equal_func (
-            self->keys, item->columns->pdata[i], (GEqualFunc) names_agree, NULL))
+    if (has_name (self->keys, item->columns->pdata[i]))
       continue;
     quoted = gst_row_quote (item->columns->pdata[i], -1);
     cause = g_strdup_printf ("the column %s is neither grouped nor aggregated", quoted);
     return gst_row_lexer_fail (self->lexer, item->token, cause,
-        "Add it to {group-by}, or put it in an aggregate such as min().", error);
+        "Write it the same way in {group-by}, or put it in an aggregate such as min().",
+        error);
   }
   return TRUE;
 }

@@ -22,6 +22,7 @@ FILES = {
     "codes.csv": "g,x\na,9\na,10\nb,9\nb,10\nb,A1\nc,1.0\nc,1\nc,01\nd,n/a\nd,5\n",
     "unclear.csv": 'x,day,mixed\n"1,234",03/04/2025,1.5\n2,04/03/2025,"2,5"\n',
     "long.csv": f"x,y,z\n{'9' * 45}.50,1e950,Infinity\n1e-30,1,1\n-1e-30,1,2\n",
+    "cases.csv": "id,ID,x\n1,a,1\n1,b,2\n2,b,4\n",
     "floats.csv": "x\n0.1\n1e20\n0.2\n-1e20\n",
     "late.jsonl": '{"g":1}\n{"g":1,"x":1.50}\n{"g":null,"x":"2"}\n{"x":3}\n',
 }
@@ -46,6 +47,11 @@ ROWS = {
         "orders.csv",
         {"group-by": "day", "select": "substr(day, 1, 4) as day, min(day)"},
         [("2025", "2025-01-15"), ("2024", "2024-12-31"), ("", None)],
+    ),
+    "names-that-differ-in-case": (
+        "cases.csv",
+        {"group-by": "id,ID", "select": "id, ID, sum(x)"},
+        [("1", "a", "1"), ("1", "b", "2"), ("2", "b", "4")],
     ),
     "no-rows": (
         "empty.csv",
@@ -142,6 +148,11 @@ def test_rows(case):
 def test_errors(case):
     name, select, words = ERRORS[case]
     assert words in doors.application("totals", [name], {"select": select}).error
+
+
+def test_a_listed_name_does_not_replace_a_grouped_one():
+    settings = {"group-by": "ID", "select": "id, sum(x)"}
+    assert '"id" is neither grouped' in doors.application("totals", ["cases.csv"], settings).error
 
 
 @pytest.mark.parametrize("settings", [{"where": "sum(qty) > 1"}, {"select": "count(*) as n"}])
