@@ -315,13 +315,12 @@ gst_row_aggregates_get_state_size (const GstRowAggregates *self)
 
 void
 gst_row_aggregates_add (const GstRowAggregates *self, const GstRowOperands *operands,
-    guint first, gpointer const *states, guint n_rows, GstRowStateHeap *heap)
+    gpointer const *states, guint n_rows, GstRowStateHeap *heap)
 {
   for (guint i = 0; i < self->count; i++) {
     const GstRowAggregate *item = &self->items[i];
 
-    item->klass->add (
-        item, operands->items[i] + first * item->klass->item_size, states, n_rows, heap);
+    item->klass->add (item, operands->items[i], states, n_rows, heap);
   }
 }
 

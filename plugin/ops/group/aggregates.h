@@ -69,9 +69,9 @@ gboolean gst_row_aggregates_finish (GstRowAggregates *self, GError **error);
 /* A multiple of 8, which may be 0. */
 gsize gst_row_aggregates_get_state_size (const GstRowAggregates *self);
 
-/* Adds row @first + i of @operands to @states[i], or skips it if that is NULL. */
+/* Adds row i of @operands to @states[i]. */
 void gst_row_aggregates_add (const GstRowAggregates *self, const GstRowOperands *operands,
-    guint first, gpointer const *states, guint n_rows, GstRowStateHeap *heap);
+    gpointer const *states, guint n_rows, GstRowStateHeap *heap);
 
 /* Adds @other, whose heap may be another, to @state. */
 void gst_row_aggregates_merge (const GstRowAggregates *self, gpointer state,

@@ -17,11 +17,8 @@ static void
 add_rows (const GstRowAggregate *self, gconstpointer items, gpointer const *states,
     guint count, GstRowStateHeap *heap)
 {
-  const gsize offset = self->offset;
-
   for (guint i = 0; i < count; i++)
-    if (states[i] != NULL)
-      ++*(guint64 *) ((char *) states[i] + offset);
+    ++*(guint64 *) gst_row_aggregate_get_state (self, states[i]);
 }
 
 static void
@@ -29,9 +26,8 @@ add_cells (const GstRowAggregate *self, gconstpointer items, gpointer const *sta
     guint count, GstRowStateHeap *heap)
 {
   for (guint i = 0; i < count; i++)
-    if (states[i] != NULL)
-      *(guint64 *) gst_row_aggregate_get_state (self, states[i]) +=
-          ((const guint8 *) items)[i];
+    *(guint64 *) gst_row_aggregate_get_state (self, states[i]) +=
+        ((const guint8 *) items)[i];
 }
 
 static void

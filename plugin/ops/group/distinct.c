@@ -234,13 +234,13 @@ add (const GstRowAggregate *self, gconstpointer data, gpointer const *states, gu
   for (guint i = 0; i < count; i++) {
     const guint ahead = i + PREFETCH_DISTANCE;
 
-    if (ahead < count && states[ahead] != NULL) {
+    if (ahead < count) {
       const Set *set = gst_row_aggregate_get_state (self, states[ahead]);
 
       if (set->capacity > 0)
         __builtin_prefetch (&set->slots[items[ahead].hash & (set->capacity - 1)]);
     }
-    if (states[i] != NULL && items[i].slot.tag != 0)
+    if (items[i].slot.tag != 0)
       insert (self, gst_row_aggregate_get_state (self, states[i]), &items[i], heap);
   }
 }

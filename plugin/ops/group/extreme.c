@@ -43,15 +43,20 @@ typedef struct {
 
 /* Reading */
 
+static GstRowKeyType
+get_key_type (GstRowAspect aspect)
+{
+  return aspect == GST_ROW_ASPECT_DATE_ORDER ? GST_ROW_KEY_TYPE_TIMESTAMP
+                                             : GST_ROW_KEY_TYPE_NUMBER;
+}
+
 static gboolean
 append_key (const GstRowAggregate *self, GstRowAspect aspect, GstRowCell value,
     guint reading, GstRowBlock **out, GError **error)
 {
-  return gst_row_value_append_key (aspect == GST_ROW_ASPECT_DATE_ORDER
-          ? GST_ROW_KEY_TYPE_TIMESTAMP
-          : GST_ROW_KEY_TYPE_NUMBER,
-      value, &(GstRowNotation){ reading, reading, .zone = self->notation.zone }, NULL,
-      out, error);
+  return gst_row_value_append_key (get_key_type (aspect), value,
+      &(GstRowNotation){ reading, reading, .zone = self->notation.zone }, NULL, out,
+      error);
 }
 
 /* Appends the keys of a cell without a type. */
@@ -187,7 +192,7 @@ add (const GstRowAggregate *self, gconstpointer items, gpointer const *states,
     const guint32 *sizes = item->key_sizes;
     Extreme *state;
 
-    if (states[i] == NULL || item->cell.size == 0)
+    if (item->cell.size == 0)
       continue;
     state = gst_row_aggregate_get_state (self, states[i]);
     state->clues |= item->clues;
@@ -298,9 +303,7 @@ find_reading (const GstRowAggregate *self, const GstRowColumn *column,
   /* Nothing else tells, so the cells have to be read alone. */
   *reading = 1;
   for (Order order = BY_FIRST_READING; order <= BY_SECOND_READING; order++)
-    if (!gst_row_value_append_key (aspect == GST_ROW_ASPECT_DATE_ORDER
-                ? GST_ROW_KEY_TYPE_TIMESTAMP
-                : GST_ROW_KEY_TYPE_NUMBER,
+    if (!gst_row_value_append_key (get_key_type (aspect),
             gst_row_cell_trim (get_candidate (state->held[order]).cell), &self->notation,
             &(GstRowConvention){
                 .doubts_point = (column->traits & GST_ROW_TRAIT_DOUBTS_POINT) != 0 },

@@ -162,7 +162,7 @@ add_up (const Shared *shared, GstRowBatch *key_rows, const GstRowKey *keys,
     states[row] = self->states + numbers[row] * state_size;
   }
   if (n_rows > 0)
-    gst_row_aggregates_add (shared->aggregates, operands, 0, states, n_rows, &self->heap);
+    gst_row_aggregates_add (shared->aggregates, operands, states, n_rows, &self->heap);
   gst_row_owner_init (&self->owner,
       key_rows->owner.weight + self->heap.size + count * (sizeof *keys + state_size),
       free_subtotals);

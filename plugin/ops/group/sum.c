@@ -31,8 +31,7 @@ typedef struct {
 } Item;
 
 static gboolean
-keep_long (const GstRowAggregate *self, const GstRowValue *value,
-    const GstRowVector *vector, Item *item)
+keep_long (const GstRowValue *value, const GstRowVector *vector, Item *item)
 {
   GstRowValue *copy = gst_row_scratch_allocate (vector->kept, sizeof *copy);
 
@@ -66,7 +65,7 @@ read_numbers (const GstRowAggregate *self, const GstRowOperand *operand,
       item->scale = BLANK;
     else if (G_LIKELY (!value->is_decimal && gst_row_fixed_is_short (&value->fixed)))
       *item = (Item){ { (gint64) value->fixed.units }, value->fixed.scale };
-    else if (!keep_long (self, value, vector, item))
+    else if (!keep_long (value, vector, item))
       return FALSE;
   }
   return TRUE;
@@ -131,7 +130,7 @@ add (const GstRowAggregate *self, gconstpointer items, gpointer const *states,
   for (guint i = 0; i < count; i++, item++) {
     Sum *sum;
 
-    if (states[i] == NULL || item->scale == BLANK)
+    if (item->scale == BLANK)
       continue;
     sum = gst_row_aggregate_get_state (self, states[i]);
     sum->count++;
@@ -182,9 +181,11 @@ merge_saved (
   Sum other = { 0 };
 
   memcpy (&other, saved, G_STRUCT_OFFSET (Sum, rest));
-  if (cell.size > 0 &&
-      gst_row_decimal_parse (&rest, cell, &(GstRowNotation){ 0 }, NULL, NULL))
+  if (cell.size > 0) {
+    if (!gst_row_decimal_parse (&rest, cell, &(GstRowNotation){ 0 }, NULL, NULL))
+      g_error ("Cannot read a saved sum: %s", text);
     other.rest = &rest;
+  }
   merge (self, state, &other, heap);
   return text + cell.size + 1;
 }
