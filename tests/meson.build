@@ -93,12 +93,17 @@ c_tests = [
 # About how long the slow programs take, since the longest have to start first.
 seconds = {
   'command': 9,
+  'database_command': 15,
   'database_datasets': 8,
+  'database_loads': 12,
   'database_results': 20,
+  'database_servers': 20,
   'differential': 12,
   'join-oracle': 3,
+  'merge-order': 3,
   'rules': 8,
   'stopping': 7,
+  'stored_columns': 9,
   'threads': 6,
 }
 
