@@ -61,7 +61,7 @@ def measure_task(task: Path) -> Figures:
                 [header, *(row for row in right if row[0] not in removed)],
                 {pair for pair in truth if pair[1] not in removed},
             )
-            for removed in (set(), half)
+            for removed in (set[str](), half)
         ]
     )
 
