@@ -35,10 +35,6 @@ get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
     gst_row_element_get_option (object, id, value, pspec);
     return;
   }
-  if (id == GST_ROW_OPTION_ID) {
-    gst_row_element_get_option (object, id, value, pspec);
-    return;
-  }
   GST_OBJECT_LOCK (object);
   g_value_set_boxed (value, ((GstRowStatsElement *) object)->stats);
   GST_OBJECT_UNLOCK (object);
