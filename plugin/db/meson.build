@@ -19,12 +19,13 @@ subdir('plan')
 subdir('clickhouse')
 subdir('duckdb')
 subdir('postgresql')
+subdir('sqlite')
 
 db = static_library('db', db_sources,
   c_pch: gio_pch,
   c_args: db_args,
   include_directories: [public_inc, private_inc],
-  dependencies: [gio_dep, curl_dep, gmodule_dep, libpq_dep],
+  dependencies: [gio_dep, curl_dep, gmodule_dep, libpq_dep, libsqlite_dep],
   gnu_symbol_visibility: 'hidden',
   pic: true,
 )
