@@ -13,6 +13,7 @@ engine_sources += files(
   'setting-parse.c',
   'shell-word.c',
   'unwinder.c',
+  'url.c',
   'wait.c',
   'write.c',
 )

@@ -20,3 +20,4 @@ engine_sources += files(
   'zip-writer.c',
   'zstd-decompressor.c',
 )
+subdir('remote')
