@@ -87,6 +87,7 @@ c_tests = [
   'stream/parallel-map',
   'value/decimal',
   'value/fixed-point',
+  'value/json-walk',
   'value/value-key',
 ]
 

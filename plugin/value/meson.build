@@ -9,6 +9,7 @@ engine_sources += files(
   'fixed-point.c',
   'hex.c',
   'interval.c',
+  'json-walk.c',
   'measure.c',
   'nanoseconds.c',
   'number-parse.c',
