@@ -19,7 +19,12 @@ struct _GstRowReader {
   const char *name;     /* for messages; lives as long as the reader */
   gboolean never_waits; /* for anything but a disk */
   guint64 file_size;    /* of the file behind it, or 0 if unknown */
-  const int *file_fd;   /* of a regular file that has just these bytes, or NULL */
+  /* Optional, for random access; file_size is then exact. Reads all @size bytes at
+   * @offset, which lie within the file, or fails. Several threads may call it at once.
+   * It does not move read(). Unless the reader
+   * never_waits, each call costs a round trip, so callers ask for large ranges. */
+  gboolean (*read_at) (GstRowReader *self, guint64 offset, char *buffer, gsize size,
+      GCancellable *cancellable, GError **error);
   /* Optional. A regular file whose bytes from its offset on are those that remain, or -1.
    * Moving the offset moves the reader. */
   int (*get_direct_fd) (GstRowReader *self);

@@ -42,7 +42,7 @@ gst_row_file_source_open (
   path = gst_row_location_split (self->file.location, &member);
   file = gst_row_file_reader_new (path, gst_row_element_get_failures (element), error);
   if (file != NULL &&
-      (file->file_fd == NULL || gst_row_descriptor_from_name (path, 0) >= 0))
+      (file->read_at == NULL || gst_row_descriptor_from_name (path, 0) >= 0))
     gst_row_element_forbid_restart (element);
   return file != NULL &&
           gst_row_job_claim_file (

@@ -10,7 +10,6 @@ typedef struct {
   GstRowReader parent;
   GstRowReader *input;
   GstRowTempFile *file;
-  int fd;
   guint64 offset;
 } Copy;
 
@@ -25,6 +24,13 @@ copy_read (GstRowReader *reader, char *buffer, gsize size, GCancellable *cancell
     return -1;
   self->offset += size;
   return (gssize) size;
+}
+
+static gboolean
+copy_read_at (GstRowReader *reader, guint64 offset, char *buffer, gsize size,
+    GCancellable *cancellable, GError **error)
+{
+  return gst_row_temp_file_read (((Copy *) reader)->file, offset, buffer, size, error);
 }
 
 static void
@@ -58,7 +64,6 @@ fill (Copy *self, GCancellable *cancellable, GError **error)
       return FALSE;
     self->parent.file_size += count;
   } while (count > 0);
-  self->fd = gst_row_temp_file_get_fd (self->file);
   return TRUE;
 }
 
@@ -68,11 +73,11 @@ gst_row_whole_file_new (
 {
   Copy *self;
 
-  if (input->file_fd != NULL)
+  if (input->read_at != NULL)
     return input;
   self = g_new0 (Copy, 1);
-  self->parent =
-      (GstRowReader){ copy_read, copy_close, copy_free, input->name, TRUE, 0, &self->fd };
+  self->parent = (GstRowReader){ copy_read, copy_close, copy_free, input->name, TRUE, 0,
+    copy_read_at };
   self->input = input;
   self->file = gst_row_temp_file_new (gst_row_choose_temp_dir (temp_dir));
   if (fill (self, cancellable, error))

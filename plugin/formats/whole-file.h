@@ -4,7 +4,7 @@
 
 #include "base/byte-stream.h"
 
-/* A reader with the bytes of @input and a file_fd. Unless @input has one, this reads it
+/* A reader with the bytes of @input and read_at(). Unless @input has that, this reads it
  * to its end, into a temporary file. Takes @input, also on a failure. Closing the result
  * reports a file that has changed meanwhile. */
 GstRowReader *gst_row_whole_file_new (

@@ -30,7 +30,7 @@ has_name (GStrv names, const char *wanted)
 }
 
 gboolean
-gst_row_workbook_is_xlsx (const GstRowReader *archive, GError **error)
+gst_row_workbook_is_xlsx (GstRowReader *archive, GError **error)
 {
   g_auto (GStrv) names = gst_row_zip_list (archive, error);
 

@@ -5,9 +5,9 @@
 
 #include "io/peeker.h"
 
-/* Whether the ZIP archive @archive, which has a file_fd, is xlsx. Sets @error if it is
+/* Whether the ZIP archive @archive, which has read_at(), is xlsx. Sets @error if it is
  * xlsb or ods. */
-gboolean gst_row_workbook_is_xlsx (const GstRowReader *archive, GError **error);
+gboolean gst_row_workbook_is_xlsx (GstRowReader *archive, GError **error);
 
 /* Fails for xls and for an encrypted workbook, and for HTML or XML in a file whose @name
  * is that of a workbook. */

@@ -14,7 +14,7 @@ is_litter (const char *name)
 }
 
 static GPtrArray *
-list_members (const GstRowReader *archive, GError **error)
+list_members (GstRowReader *archive, GError **error)
 {
   GPtrArray *members = gst_row_zip_list_entries (archive, error);
 
@@ -112,7 +112,7 @@ find_named (
 }
 
 char *
-gst_row_zip_choose_member (const GstRowReader *archive, const char **wanted,
+gst_row_zip_choose_member (GstRowReader *archive, const char **wanted,
     const GstRowFindings *findings, GError **error)
 {
   g_autoptr (GPtrArray) members = list_members (archive, error);

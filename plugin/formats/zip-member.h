@@ -7,6 +7,6 @@
 
 /* The name of the member that *@wanted gives, or without that, of the only one that is
  * not empty. *@wanted moves on to what it names within that member, as Sheet in
- * book.xlsx#Sheet, or to NULL. @archive has a file_fd. */
-char *gst_row_zip_choose_member (const GstRowReader *archive, const char **wanted,
+ * book.xlsx#Sheet, or to NULL. @archive has read_at(). */
+char *gst_row_zip_choose_member (GstRowReader *archive, const char **wanted,
     const GstRowFindings *findings, GError **error);

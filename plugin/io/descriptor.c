@@ -4,6 +4,8 @@
 #include <errno.h>
 #include <unistd.h>
 
+#include "base/error.h"
+
 int
 gst_row_descriptor_from_name (const char *location, int standard)
 {
@@ -34,6 +36,24 @@ gst_row_descriptor_wait (int fd, GIOCondition condition, int timeout,
   if (can_cancel)
     g_cancellable_release_fd (cancellable);
   return !g_cancellable_set_error_if_cancelled (cancellable, error);
+}
+
+gboolean
+gst_row_descriptor_read_at (
+    int fd, const char *name, guint64 offset, char *buffer, gsize size, GError **error)
+{
+  for (gsize done = 0; done < size;) {
+    const gssize count = pread (fd, buffer + done, size - done, (off_t) (offset + done));
+
+    if (count == 0)
+      return gst_row_fail (error, IO,
+          "{input:%s} became shorter while it was read.\nWait until it is complete.",
+          name);
+    if (count < 0 && errno != EINTR)
+      return gst_row_fail_errno (error, "Cannot read", name);
+    done += MAX (count, 0);
+  }
+  return TRUE;
 }
 
 gboolean

@@ -13,5 +13,9 @@ int gst_row_descriptor_from_name (const char *location, int standard);
 gboolean gst_row_descriptor_wait (int fd, GIOCondition condition, int timeout,
     GCancellable *cancellable, GError **error);
 
+/* As a reader's read_at(), for the regular file @fd. @name is for messages. */
+gboolean gst_row_descriptor_read_at (
+    int fd, const char *name, guint64 offset, char *buffer, gsize size, GError **error);
+
 /* Closes *@fd unless it is -1, and sets it to -1. Returns FALSE if close() failed. */
 gboolean gst_row_descriptor_close (int *fd);

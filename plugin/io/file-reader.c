@@ -48,6 +48,14 @@ reader_read (GstRowReader *reader, char *buffer, gsize size, GCancellable *cance
   return count == 0 && !check_unchanged (self, error) ? -1 : count;
 }
 
+static gboolean
+reader_read_at (GstRowReader *reader, guint64 offset, char *buffer, gsize size,
+    GCancellable *cancellable, GError **error)
+{
+  return gst_row_descriptor_read_at (
+      ((Reader *) reader)->fd, reader->name, offset, buffer, size, error);
+}
+
 static void
 reader_close (GstRowReader *reader)
 {
@@ -88,7 +96,7 @@ gst_row_file_reader_new (const char *location, GstRowWarnings failures, GError *
   self->parent.never_waits = S_ISREG (status.st_mode);
   self->parent.file_size = S_ISREG (status.st_mode) ? status.st_size : 0;
   if (S_ISREG (status.st_mode) && lseek (self->fd, 0, SEEK_CUR) == 0)
-    self->parent.file_fd = &self->fd;
+    self->parent.read_at = reader_read_at;
   if (S_ISREG (status.st_mode))
     self->parent.get_direct_fd = gst_row_file_reader_get_fd;
   self->failures = failures;

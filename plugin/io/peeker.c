@@ -14,6 +14,15 @@ peeker_read (GstRowReader *reader, char *buffer, gsize size, GCancellable *cance
   return self->input->read (self->input, buffer, size, cancellable, error);
 }
 
+static gboolean
+peeker_read_at (GstRowReader *reader, guint64 offset, char *buffer, gsize size,
+    GCancellable *cancellable, GError **error)
+{
+  GstRowReader *input = ((GstRowPeeker *) reader)->input;
+
+  return input->read_at (input, offset, buffer, size, cancellable, error);
+}
+
 static void
 peeker_close (GstRowReader *reader)
 {
@@ -43,7 +52,8 @@ gst_row_peeker_new (GstRowReader *input)
   GstRowPeeker *self = g_new0 (GstRowPeeker, 1);
 
   self->parent = (GstRowReader){ peeker_read, peeker_close, peeker_free, input->name,
-    input->never_waits, input->file_size, input->file_fd, peeker_get_direct_fd };
+    input->never_waits, input->file_size, input->read_at != NULL ? peeker_read_at : NULL,
+    peeker_get_direct_fd };
   self->input = input;
   return self;
 }

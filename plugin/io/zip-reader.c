@@ -2,7 +2,6 @@
 #include "io/zip-reader.h"
 
 #include <locale.h>
-#include <unistd.h>
 
 #include "base/error.h"
 #include "io/archive-library.h"
@@ -13,7 +12,7 @@
 
 typedef struct {
   GstRowReader parent;
-  const GstRowReader *file;
+  GstRowReader *file;
   const GstRowArchiveLibrary *library;
   struct archive *archive;
   struct archive_entry *entry; /* that it is at */
@@ -27,13 +26,13 @@ typedef struct {
  * last 16 KiB, and takes a comment's bytes for one, so it is shown the file up to here.
  */
 static gint64
-find_comment (const GstRowReader *file)
+find_comment (GstRowReader *file)
 {
   gint64 size = (gint64) MIN (file->file_size, END_SIZE + G_MAXUINT16);
   gint64 start = (gint64) file->file_size - size;
   g_autofree guint8 *tail = g_malloc (size);
 
-  if (pread (*file->file_fd, tail, size, start) == size)
+  if (file->read_at (file, start, (char *) tail, size, NULL, NULL))
     for (gint64 end = size; end >= END_SIZE; end--)
       if ((tail[end - 2] | tail[end - 1] << 8) == size - end &&
           memcmp (tail + end - END_SIZE, END_MAGIC, strlen (END_MAGIC)) == 0)
@@ -46,9 +45,10 @@ read_file (struct archive *archive, void *data, const void **buffer)
 {
   Member *self = data;
   gint64 rest = MAX (self->size - self->offset, 0);
-  gssize count = pread (*self->file->file_fd, self->buffer,
-      MIN (sizeof self->buffer, (gsize) rest), self->offset);
+  gssize count = MIN ((gint64) sizeof self->buffer, rest);
 
+  if (!self->file->read_at (self->file, self->offset, self->buffer, count, NULL, NULL))
+    count = -1;
   self->offset += MAX (count, 0);
   *buffer = self->buffer;
   return count;
@@ -102,7 +102,7 @@ member_free (GstRowReader *reader)
 
 /* Stands before the first member. */
 static GstRowReader *
-open_archive (const GstRowReader *file, GError **error)
+open_archive (GstRowReader *file, GError **error)
 {
   const GstRowArchiveLibrary *library = gst_row_archive_library_get (error);
   Member *self;
@@ -185,7 +185,7 @@ free_entry (gpointer entry)
 }
 
 GPtrArray *
-gst_row_zip_list_entries (const GstRowReader *archive, GError **error)
+gst_row_zip_list_entries (GstRowReader *archive, GError **error)
 {
   g_autoptr (GPtrArray) entries = g_ptr_array_new_with_free_func (free_entry);
   /* libarchive does not know an archive that has only its end record. */
@@ -205,7 +205,7 @@ gst_row_zip_list_entries (const GstRowReader *archive, GError **error)
 }
 
 GStrv
-gst_row_zip_list (const GstRowReader *archive, GError **error)
+gst_row_zip_list (GstRowReader *archive, GError **error)
 {
   g_autoptr (GPtrArray) entries = gst_row_zip_list_entries (archive, error);
   g_autoptr (GStrvBuilder) names = g_strv_builder_new ();
@@ -233,7 +233,7 @@ move_to (Member *self, const char *name, GError **error)
 }
 
 GstRowReader *
-gst_row_zip_open (const GstRowReader *archive, const char *name, GError **error)
+gst_row_zip_open (GstRowReader *archive, const char *name, GError **error)
 {
   g_autoptr (GstRowReader) reader = open_archive (archive, error);
   Member *self = (Member *) reader;

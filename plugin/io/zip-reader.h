@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The members of a ZIP archive. @archive is a reader that has a file_fd. It is not read
- * from, and must outlive the members that are opened. */
+/* The members of a ZIP archive. @archive is a reader that has read_at(), and
+ * must outlive the members that are opened. */
 #pragma once
 
 #include "base/byte-stream.h"
@@ -11,12 +11,11 @@ typedef struct {
 } GstRowZipEntry;
 
 /* A GstRowZipEntry for each file in it, in order. */
-GPtrArray *gst_row_zip_list_entries (const GstRowReader *archive, GError **error);
+GPtrArray *gst_row_zip_list_entries (GstRowReader *archive, GError **error);
 
 /* Only their names. */
-GStrv gst_row_zip_list (const GstRowReader *archive, GError **error);
+GStrv gst_row_zip_list (GstRowReader *archive, GError **error);
 
 /* The bytes of the member that the list calls @name. A wrong checksum is an error at
  * their end. */
-GstRowReader *gst_row_zip_open (
-    const GstRowReader *archive, const char *name, GError **error);
+GstRowReader *gst_row_zip_open (GstRowReader *archive, const char *name, GError **error);

@@ -1,8 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* An input is a Parquet file. */
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include "formats/parquet/parquet-reader.h"
 #include "fuzz/fuzz.h"
 
@@ -25,16 +22,12 @@ needs_rows (GstRowReadHints *hints, const GstRowBatch *bounds)
 int
 LLVMFuzzerTestOneInput (const uint8_t *data, size_t size)
 {
-  const int fd = memfd_create ("parquet", 0);
   GstRowReadHints hints = { needs_column, needs_rows };
-  GstRowReader *file = test_reader_new ("", 0, 1);
+  GstRowReader *file = test_file_new ((const char *) data, size);
   g_autoptr (GError) error = NULL;
   GstRowStream *rows;
   GstRowBatch *batch;
 
-  g_assert_cmpint (write (fd, data, size), ==, size);
-  file->file_fd = &fd;
-  file->file_size = size;
   rows = gst_row_parquet_read (file, &(GstRowReadOptions){ .hints = &hints }, &error);
   g_assert_no_error (error);
   for (guint i = 0; i < MAX_BATCHES &&
@@ -46,6 +39,5 @@ LLVMFuzzerTestOneInput (const uint8_t *data, size_t size)
   if (error != NULL)
     fuzz_check_error (error);
   gst_row_stream_free (rows);
-  close (fd);
   return 0;
 }

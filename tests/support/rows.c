@@ -20,6 +20,17 @@ reader_read (GstRowReader *reader, char *buffer, gsize size, GCancellable *cance
   return count;
 }
 
+static gboolean
+reader_read_at (GstRowReader *reader, guint64 offset, char *buffer, gsize size,
+    GCancellable *cancellable, GError **error)
+{
+  const GString *bytes = ((Reader *) reader)->bytes;
+
+  g_assert_true (offset <= bytes->len && size <= bytes->len - offset);
+  memcpy (buffer, bytes->str + offset, size);
+  return TRUE;
+}
+
 static void
 reader_free (GstRowReader *reader)
 {
@@ -36,6 +47,16 @@ test_reader_new (const char *bytes, gssize size, gsize piece)
   self->bytes = g_string_new_len (bytes, size);
   self->piece = piece;
   return &self->parent;
+}
+
+GstRowReader *
+test_file_new (const char *bytes, gsize size)
+{
+  GstRowReader *self = test_reader_new (bytes, (gssize) size, G_MAXSIZE);
+
+  self->file_size = size;
+  self->read_at = reader_read_at;
+  return self;
 }
 
 GstRowStream *

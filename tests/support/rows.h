@@ -16,6 +16,9 @@
  * name is "test.csv". */
 GstRowReader *test_reader_new (const char *bytes, gssize size, gsize piece);
 
+/* One with random access. */
+GstRowReader *test_file_new (const char *bytes, gsize size);
+
 /* The rows of a comma-separated text with a header, in which an unquoted NULL is null. */
 GstRowStream *test_csv_stream_new (const char *csv);
 

@@ -4,9 +4,6 @@
  * side: it spells the slice, runs the stages, and unpacks pages for later tasks. */
 #include "formats/parquet/parquet-reader.h"
 
-#include <errno.h>
-#include <unistd.h>
-
 #include "base/setting-parse.h"
 #include "formats/parquet/group-bounds.h"
 #include "formats/parquet/slice-reader.h"
@@ -136,21 +133,9 @@ add_task (Reader *self, gboolean is_bulk)
 static gboolean
 read_range (gpointer data, guint64 offset, char *bytes, gsize size, GError **error)
 {
-  const GstRowReader *file = data;
+  GstRowReader *file = data;
 
-  for (gsize done = 0; done < size;) {
-    const gssize count =
-        pread (*file->file_fd, bytes + done, size - done, (off_t) (offset + done));
-
-    if (count == 0)
-      return gst_row_fail (error, IO,
-          "{input:%s} became shorter while it was read.\nWait until it is complete.",
-          file->name);
-    if (count < 0 && errno != EINTR)
-      return gst_row_fail_errno (error, "cannot read", file->name);
-    done += MAX (count, 0);
-  }
-  return TRUE;
+  return file->read_at (file, offset, bytes, size, NULL, error);
 }
 
 static gboolean

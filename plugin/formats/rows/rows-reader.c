@@ -1,8 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* A task reads a piece, points a record at each row, and runs the consumer's stages. */
-#include <errno.h>
-#include <unistd.h>
-
 #include "formats/rows/rows-file.h"
 #include "formats/rows/rows-layout.h"
 #include "row/stage.h"
@@ -47,18 +44,11 @@ fail_as_damaged (const Reader *self, GError **error)
 static gboolean
 read_at (const Reader *self, guint64 offset, void *to, gsize size, GError **error)
 {
-  for (gsize done = 0; done < size;) {
-    const gssize count = pread (
-        *self->file->file_fd, (char *) to + done, size - done, (off_t) (offset + done));
+  GstRowReader *file = self->file;
 
-    if (count == 0)
-      return fail_as_damaged (self, error);
-    if (count < 0 && errno != EINTR)
-      return gst_row_fail (error, IO, "cannot read the temporary file of {input:%s}: %s.",
-          self->name, g_strerror (errno));
-    done += MAX (count, 0);
-  }
-  return TRUE;
+  if (offset > file->file_size || size > file->file_size - offset)
+    return fail_as_damaged (self, error);
+  return file->read_at (file, offset, to, size, NULL, error);
 }
 
 static GstRowBlock *
@@ -126,7 +116,7 @@ read_footer (Reader *self, GError **error)
   guint64 end = self->file->file_size, size = 0;
   GstRowSeal seal;
 
-  if (self->file->file_fd == NULL || end < sizeof seal)
+  if (self->file->read_at == NULL || end < sizeof seal)
     return fail_as_damaged (self, error);
   end -= sizeof seal;
   if (!read_at (self, end, &seal, sizeof seal, error))

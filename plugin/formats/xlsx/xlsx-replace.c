@@ -11,22 +11,36 @@
 #include "base/error.h"
 #include "formats/format.h"
 #include "formats/xlsx/workbook.h"
+#include "io/descriptor.h"
 #include "io/zip-reader.h"
 
 #define WAY_OUT "Write to another file, or delete this one first."
 
 typedef struct {
+  GstRowReader parent;
+  int fd;
+} File;
+
+typedef struct {
   GstRowParts parent;
-  GstRowReader file;
+  GstRowReader *file;
   guint n_sheet_parts; /* going by their paths */
 } Archive;
+
+static gboolean
+file_read_at (GstRowReader *reader, guint64 offset, char *buffer, gsize size,
+    GCancellable *cancellable, GError **error)
+{
+  return gst_row_descriptor_read_at (
+      ((File *) reader)->fd, reader->name, offset, buffer, size, error);
+}
 
 /* Without the shared strings, which can be large and name no sheet. */
 static GStrv
 list_parts (GstRowParts *parts, GCancellable *cancellable, GError **error)
 {
   Archive *self = (Archive *) parts;
-  g_auto (GStrv) paths = gst_row_zip_list (&self->file, error);
+  g_auto (GStrv) paths = gst_row_zip_list (self->file, error);
   g_autoptr (GStrvBuilder) kept = g_strv_builder_new ();
 
   if (paths == NULL)
@@ -42,7 +56,7 @@ list_parts (GstRowParts *parts, GCancellable *cancellable, GError **error)
 static GstRowReader *
 open_part (GstRowParts *parts, const char *path, GError **error)
 {
-  return gst_row_zip_open (&((Archive *) parts)->file, path, error);
+  return gst_row_zip_open (((Archive *) parts)->file, path, error);
 }
 
 /* Empty if the file is no workbook. NULL if it may have several, which cannot be
@@ -50,8 +64,9 @@ open_part (GstRowParts *parts, const char *path, GError **error)
 static GStrv
 list_sheets (int fd, const char *name, GCancellable *cancellable)
 {
+  File file = { { .name = name, .never_waits = TRUE, .read_at = file_read_at }, fd };
   Archive archive = { { .list = list_parts, .open = open_part, .name = name },
-    { .name = name, .file_fd = &fd } };
+    &file.parent };
   g_autoptr (GStrvBuilder) names = g_strv_builder_new ();
   g_autoptr (GstRowWorkbook) book = NULL;
   g_autoptr (GError) failure = NULL;
@@ -64,7 +79,7 @@ list_sheets (int fd, const char *name, GCancellable *cancellable)
   if (gst_row_magic_matches ((GstRowMagic) GST_ROW_OLE_MAGIC, start, sizeof start))
     return NULL;
   if (memcmp (start, "PK", strlen ("PK")) == 0) {
-    archive.file.file_size = status.st_size;
+    file.parent.file_size = status.st_size;
     book = gst_row_workbook_read (&archive.parent, cancellable, &failure);
   }
   if (book == NULL && archive.n_sheet_parts > 1)
