@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
+import web_servers
 
 TIME_OUT_SECONDS = 300
 
@@ -25,6 +26,37 @@ def real_data():
     if not folder.is_dir():
         pytest.skip("needs real exports in meson's test-data folder; see docs/architecture.md")
     return folder
+
+
+@pytest.fixture(scope="session")
+def web_server(tmp_path_factory):
+    web_servers.install()
+    with web_servers.WebServer(tmp_path_factory.mktemp("web")) as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def s3_server(tmp_path_factory):
+    web_servers.install()
+    if not web_servers.MINIO.exists():
+        pytest.skip("needs conda-forge's MinIO, which is installed if micromamba is on the PATH")
+    with web_servers.S3Server(tmp_path_factory.mktemp("s3")) as server:
+        yield server
+
+
+@pytest.fixture
+def web(web_server):
+    """The web server, with an empty log. Its files stay from test to test."""
+    web_server.take_requests()
+    return web_server
+
+
+@pytest.fixture
+def s3(s3_server, monkeypatch):
+    """The S3 server, with the AWS_ variables set for it."""
+    for name, value in s3_server.variables.items():
+        monkeypatch.setenv(name, value)
+    return s3_server
 
 
 class TapReporter:
@@ -53,6 +85,8 @@ class TapReporter:
 
 
 def pytest_configure(config):
+    for name in list(filter(web_servers.is_network_variable, os.environ)):
+        del os.environ[name]
     if not config.pluginmanager.has_plugin("terminal"):
         config.option.verbose = 0  # failed assertions read it
         config.pluginmanager.register(TapReporter())
