@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "elements/concat-element.h"
 
+#include "elements/set-inputs.h"
 #include "io/descriptor.h"
 #include "io/file-stamp.h"
 #include "io/file.h"
@@ -23,7 +24,7 @@ typedef struct {
 } File;
 
 typedef struct {
-  GstRowConcatElement *element;
+  GstRowElement *element;
   File *files; /* for each input */
   guint count;
 } Files;
@@ -73,10 +74,12 @@ open_file (gpointer data, guint index, GError **error)
 static void
 note_skipped (gpointer data, guint count)
 {
-  GstRowConcatElement *element = ((Files *) data)->element;
+  GstRowElement *element = ((Files *) data)->element;
 
+  if (!G_TYPE_CHECK_INSTANCE_TYPE (element, GST_TYPE_ROW_CONCAT_ELEMENT))
+    return;
   GST_OBJECT_LOCK (element);
-  element->n_skipped += count;
+  GST_ROW_CONCAT_ELEMENT (element)->n_skipped += count;
   GST_OBJECT_UNLOCK (element);
 }
 
@@ -137,7 +140,7 @@ count_sharers (Files *self)
 }
 
 static Files *
-files_new (GstRowConcatElement *element, const GstRowConcatInput *inputs, guint count)
+files_new (GstRowElement *element, const GstRowConcatInput *inputs, guint count)
 {
   Files *self = g_new (Files, 1);
 
@@ -145,41 +148,50 @@ files_new (GstRowConcatElement *element, const GstRowConcatInput *inputs, guint 
   for (guint i = 0; i < count; i++) {
     File *file = &self->files[i];
 
-    if (inputs[i].pad_name != NULL)
+    if (inputs[i].rows != NULL)
       continue;
-    *file = (File){ &element->parent, *inputs[i].source,
+    *file = (File){ element, *inputs[i].source,
       count > MAX_OPEN_INPUTS && can_reopen (inputs[i].location) };
     file->source.file.location = g_strdup (inputs[i].location);
-    file->source.decoder.findings = (GstRowFindings){ NULL };
+    /* rowfilesrc tells what it has found in its first file. */
+    if (i > 0 || file->source.owner != element)
+      file->source.decoder.findings = (GstRowFindings){ NULL };
   }
   count_sharers (self);
   return self;
 }
 
 GstRowStream *
-gst_row_concat_element_open (GstRowConcatElement *self, const GstRowConcatInput *inputs,
-    guint n_inputs, GError **error)
+gst_row_concat_element_stack (GstRowElement *element, const GstRowConcatOptions *options,
+    const GstRowConcatInput *inputs, guint n_inputs, GError **error)
 {
-  Files *files = files_new (self, inputs, n_inputs);
+  Files *files = files_new (element, inputs, n_inputs);
   g_autofree GstRowStream **streams = g_new0 (GstRowStream *, n_inputs);
 
-  GST_OBJECT_LOCK (self);
-  self->n_skipped = 0;
-  GST_OBJECT_UNLOCK (self);
+  for (guint i = 0; i < n_inputs; i++)
+    streams[i] = inputs[i].rows;
   for (guint i = 0; i < n_inputs; i++) {
-    if (inputs[i].pad_name != NULL) {
-      streams[i] = gst_row_element_read_rows (&self->parent, inputs[i].pad_name);
-    } else if (!files->files[i].is_lazy &&
+    if (streams[i] == NULL && !files->files[i].is_lazy &&
         (streams[i] = open_file (files, i, error)) == NULL) {
-      while (i > 0)
-        g_clear_pointer (&streams[--i], gst_row_stream_free);
+      for (guint k = 0; k < n_inputs; k++)
+        g_clear_pointer (&streams[k], gst_row_stream_free);
       files_free (files);
       return NULL;
     }
   }
   return gst_row_concat_new (streams, n_inputs,
-      &(GstRowConcatOpener){ open_file, note_skipped, files, files_free }, &self->options,
+      &(GstRowConcatOpener){ open_file, note_skipped, files, files_free }, options,
       error);
+}
+
+GstRowStream *
+gst_row_concat_element_open (GstRowConcatElement *self, const GstRowConcatInput *inputs,
+    guint n_inputs, GError **error)
+{
+  GST_OBJECT_LOCK (self);
+  self->n_skipped = 0;
+  GST_OBJECT_UNLOCK (self);
+  return gst_row_set_inputs_open (&self->parent, &self->options, inputs, n_inputs, error);
 }
 
 static void

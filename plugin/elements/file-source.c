@@ -82,7 +82,7 @@ gst_row_file_source_decode (const GstRowFileSource *self, GstRowElement *element
   options.reading.decoder.warnings = warnings;
   /* An element that stacks files has several open, and their columns are not its own.
    * Types that are given anew have another order, and are checked in all cells. */
-  if (gst_row_file_src_get_source (GST_ELEMENT (element)) != NULL &&
+  if (gst_row_file_src_get_source (GST_ELEMENT (element)) == self &&
       self->column_types == NULL)
     options.reading.hints = gst_row_find_needs (element);
   if (rename != NULL && options.reading.hints != NULL)
@@ -91,12 +91,18 @@ gst_row_file_source_decode (const GstRowFileSource *self, GstRowElement *element
   options.reading.is_renamed = rename != NULL;
   watch = gst_row_input_watch_new_for_owner (element, self->owner, file->name,
       gst_row_file_reader_get_fd (file), self->allow_empty);
+  if (gst_row_file_src_get_source (GST_ELEMENT (element)) != self)
+    gst_row_input_watch_set (watch, GST_ROW_FACT_IS_STACKED, "");
   gst_row_input_watch_listen (watch, &options.reading.csv, &options.reading.decoder);
   gst_row_input_watch_set_hints (watch, options.reading.hints);
   rows = g_object_get_data (G_OBJECT (self->owner), GST_ROW_ROWS_FILE_KEY) != NULL
       ? gst_row_rows_file_read (file)
       : gst_row_open_rows (gst_row_element_watch_pipe (element, file), &options, error);
-  rows = gst_row_input_rename_wrap (rename, gst_row_input_watch_wrap (watch, rows));
+  rows = gst_row_input_watch_wrap (watch, rows);
+  if (self->partitioning != NULL)
+    rows = gst_row_partition_columns_new (
+        rows, path, self->partitioning, self->wants_only_columns, warnings);
+  rows = gst_row_input_rename_wrap (rename, rows);
   if (rows == NULL || self->column_types == NULL)
     return rows;
   return gst_row_column_types_new (rows, self->column_types,

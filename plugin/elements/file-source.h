@@ -4,6 +4,7 @@
 
 #include "elements/codec-options.h"
 #include "elements/file-options.h"
+#include "ops/concat/partition-columns.h"
 
 typedef struct {
   GstRowElement
@@ -20,7 +21,9 @@ typedef struct {
   gboolean allow_empty;
   /* The files that a concatenation reads with these column_types, or 0 in rowfilesrc. */
   guint n_files;
-  guint n_renamed_files; /* likewise with this rename */
+  guint n_renamed_files;                  /* likewise with this rename */
+  const GstRowPartitioning *partitioning; /* of a stack with partition columns, or NULL */
+  gboolean wants_only_columns;            /* with that: a filter has ruled out its rows */
 } GstRowFileSource;
 
 /* Adds all properties but location. The struct lies at @offset in the instance. */

@@ -26,6 +26,8 @@ plugin_sources = files(
   'rowsort.c',
   'rowtimedec.c',
   'rowtimeenc.c',
+  'set-files.c',
+  'set-inputs.c',
   'shared-types.c',
   'stats-element.c',
 )

@@ -107,7 +107,7 @@ needs_rows (GstRowReadHints *hints, const GstRowBatch *bounds)
   find (self);
   return self->where == NULL ||
       !gst_row_condition_bind (self->where, 0, bounds->schema, "", &later) ||
-      gst_row_condition_may_pass (self->where, bounds->records);
+      gst_row_condition_may_pass (self->where, bounds->records, bounds->n_rows);
 }
 
 static void

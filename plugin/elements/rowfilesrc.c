@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* rowfilesrc: the rows of a file or a pipe. */
+/* rowfilesrc: the rows of a file, a pipe, a folder or a glob. */
 #include "elements/elements.h"
-#include "elements/file-source.h"
+#include "elements/set-inputs.h"
+#include "io/file-set.h"
 
 enum {
   PROP_FOUND = GST_ROW_OPTION_ID + 1,
@@ -83,17 +84,19 @@ static GstRowStream *
 open_rows (GstRowElement *element, GError **error)
 {
   GstRowFileSrc *self = GST_ROW_FILE_SRC (element);
-  GstRowReader *file = gst_row_file_source_open (&self->source, element, error);
-  GstRowStream *rows;
+  const char *location = self->source.file.location;
+  GstRowStream *rows = NULL;
+  GstRowReader *file;
 
   GST_OBJECT_LOCK (self);
   gst_clear_structure (&self->found);
   self->found = gst_structure_new_empty ("rowfilesrc-found");
   GST_OBJECT_UNLOCK (self);
-  if (file == NULL)
-    return NULL;
-  rows = gst_row_file_source_decode (
-      &self->source, element, file, gst_row_element_get_warnings (element), error);
+  if (gst_row_is_file_set (location))
+    rows = gst_row_set_inputs_open_one (element, &self->source, location, error);
+  else if ((file = gst_row_file_source_open (&self->source, element, error)) != NULL)
+    rows = gst_row_file_source_decode (
+        &self->source, element, file, gst_row_element_get_warnings (element), error);
   return rows != NULL ? watch_new (rows, self) : NULL;
 }
 

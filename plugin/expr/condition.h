@@ -63,8 +63,11 @@ gboolean gst_row_predicate_test_with (const GstRowPredicate *self,
     guint8 *passes);
 
 /* For a condition with one side: whether it may be true for some row that lies between
- * the two @bounds, which have each column's least and greatest value, or nulls. */
-gboolean gst_row_condition_may_pass (GstRowCondition *self, const GstRowRecord bounds[2]);
+ * the two @bounds, which have each column's least and greatest value, or nulls. A
+ * single one has the very cells of all rows, and columns that are not bound may have any.
+ */
+gboolean gst_row_condition_may_pass (
+    GstRowCondition *self, const GstRowRecord *bounds, guint n_bounds);
 
 /* Sets the element of @is_read for each column that it reads of the schema to which @side
  * is bound. */

@@ -7,6 +7,7 @@ typedef struct {
   GstRowEvaluation *evaluation;
   GstRowEvaluable what;
   const GstRowRecord *bounds;
+  gboolean is_exact; /* there is one record, with the cells of all rows */
 } Pruning;
 
 /* Whether the column is compared in the order of its bounds. Those leave out NaN, and a
@@ -68,10 +69,34 @@ may_compare (const Pruning *self, const GstRowInstruction *first, GstRowNodeKind
 }
 
 static gboolean
+reads_only_bound_columns (const GstRowInstruction *instruction)
+{
+  for (const GstRowInstruction *at = instruction->operand; at != NULL; at = at->next)
+    if (!reads_only_bound_columns (at))
+      return FALSE;
+  return instruction->kind != GST_ROW_NODE_COLUMN ||
+      instruction->column != GST_ROW_NO_COLUMN;
+}
+
+static gboolean
+may_be_true (const Pruning *self, const GstRowInstruction *test)
+{
+  const GstRowValue *value;
+
+  if (!reads_only_bound_columns (test))
+    return TRUE;
+  gst_row_evaluation_start (self->evaluation, self->bounds, 1, 1, NULL);
+  value = gst_row_evaluation_run (self->evaluation, self->what, test);
+  return value == NULL || (!value->is_null && value->is_true);
+}
+
+static gboolean
 may_pass (const Pruning *self, const GstRowInstruction *test)
 {
   const GstRowInstruction *operand = test->operand;
 
+  if (self->is_exact && test->kind != GST_ROW_NODE_AND && test->kind != GST_ROW_NODE_OR)
+    return may_be_true (self, test);
   switch (test->kind) {
     case GST_ROW_NODE_AND:
       while (operand != NULL && may_pass (self, operand))
@@ -96,11 +121,14 @@ may_pass (const Pruning *self, const GstRowInstruction *test)
 }
 
 gboolean
-gst_row_condition_may_pass (GstRowCondition *self, const GstRowRecord bounds[2])
+gst_row_condition_may_pass (
+    GstRowCondition *self, const GstRowRecord *bounds, guint n_bounds)
 {
   const GstRowEvaluable what = self->evaluator->compiled;
   g_auto (GstRowEvaluation) evaluation;
 
   gst_row_evaluation_init (&evaluation, TRUE);
-  return may_pass (&(Pruning){ &evaluation, what, bounds }, what.program->root);
+  return what.program == NULL ||
+      may_pass (
+          &(Pruning){ &evaluation, what, bounds, n_bounds == 1 }, what.program->root);
 }

@@ -10,12 +10,14 @@ typedef struct {
   ino_t inode;
   gboolean is_whole; /* made by gst_row_job_claim_whole() */
   char *input;       /* NULL for an output */
+  char *set;         /* of an output: a folder or glob that it is left out of, or NULL */
 } Claim;
 
 static void
 clear_claim (gpointer claim)
 {
   g_free (((Claim *) claim)->input);
+  g_free (((Claim *) claim)->set);
 }
 
 GArray *
@@ -77,6 +79,43 @@ gst_row_job_claim_whole (
   struct stat status;
 
   return stat (path, &status) != 0 || add_claim (self, user, &status, TRUE, input, error);
+}
+
+static Claim *
+find_output_locked (GstRowJob *self, const struct stat *status)
+{
+  for (guint i = 0; i < self->claims->len; i++) {
+    Claim *claim = &g_array_index (self->claims, Claim, i);
+
+    if (claim->input == NULL && claim->device == status->st_dev &&
+        claim->inode == status->st_ino)
+      return claim;
+  }
+  return NULL;
+}
+
+gboolean
+gst_row_job_leave_out_output (GstRowJob *self, const char *path, const char *set)
+{
+  struct stat status;
+  const gboolean exists = stat (path, &status) == 0;
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&gst_row_jobs_lock);
+  Claim *claim = exists ? find_output_locked (self, &status) : NULL;
+
+  if (claim != NULL && claim->set == NULL)
+    claim->set = g_strdup (set);
+  return claim != NULL;
+}
+
+char *
+gst_row_job_dup_set_of_output (GstRowJob *self, const char *path)
+{
+  struct stat status;
+  const gboolean exists = stat (path, &status) == 0;
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&gst_row_jobs_lock);
+  const Claim *claim = exists ? find_output_locked (self, &status) : NULL;
+
+  return claim != NULL ? g_strdup (claim->set) : NULL;
 }
 
 void

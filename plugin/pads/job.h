@@ -59,6 +59,12 @@ gboolean gst_row_job_claim_whole (
     GstRowJob *self, gpointer user, const char *path, const char *input, GError **error);
 void gst_row_job_release_files (GstRowJob *self, gpointer user);
 
+/* Whether the file at @path, which the folder or glob named @set has, is an output. */
+gboolean gst_row_job_leave_out_output (
+    GstRowJob *self, const char *path, const char *set);
+/* That name, if the output at @path has been left out of one, or NULL. */
+char *gst_row_job_dup_set_of_output (GstRowJob *self, const char *path);
+
 /* Notes that @fact holds for @subject, and returns for how many it does so far. */
 guint gst_row_job_tally (GstRowJob *self, const char *fact, gconstpointer subject);
 

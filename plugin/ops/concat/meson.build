@@ -1,1 +1,9 @@
-engine_sources += files('concat-columns.c', 'concat-names.c', 'concat.c')
+engine_sources += files(
+  'concat-columns.c',
+  'concat-names.c',
+  'concat.c',
+  'partition-columns.c',
+  'partition-filter.c',
+  'partition-layout.c',
+  'partition-path.c',
+)

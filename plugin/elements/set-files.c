@@ -1,0 +1,134 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "elements/set-files.h"
+
+#define MAX_SUFFIX_SIZE 8
+
+static const char *
+get_path (const GstRowFileSet *set, guint index)
+{
+  return g_array_index (set->files, GstRowListedFile, index).path;
+}
+
+/* A sink such as filesink tells the job nothing. */
+static void
+claim_others_output (const GValue *item, gpointer element)
+{
+  GstElement *sink = g_value_get_object (item);
+  g_autofree char *uri =
+      gst_uri_handler_get_uri_type (GST_URI_HANDLER (sink)) == GST_URI_SINK
+      ? gst_uri_handler_get_uri (GST_URI_HANDLER (sink))
+      : NULL;
+  g_autofree char *path = uri != NULL ? g_filename_from_uri (uri, NULL, NULL) : NULL;
+
+  if (path != NULL)
+    gst_row_job_claim_whole (gst_row_element_get_job (element), sink, path, NULL, NULL);
+}
+
+static void
+leave_out_outputs (GstRowFileSet *set, GstRowElement *element)
+{
+  g_autoptr (GstObject) top = gst_row_find_top (GST_ELEMENT (element));
+
+  if (GST_IS_BIN (top)) {
+    g_autoptr (GstIterator) handlers =
+        gst_bin_iterate_all_by_interface (GST_BIN (top), GST_TYPE_URI_HANDLER);
+
+    gst_iterator_foreach (handlers, claim_others_output, element);
+  }
+  for (guint i = set->files->len; i-- > 0;)
+    if (gst_row_job_leave_out_output (
+            gst_row_element_get_job (element), get_path (set, i), set->name))
+      g_array_remove_index (set->files, i);
+}
+
+/* The suffix before any compression's, in lower case. Hive's 000000_0 has none, and
+ * neither has a name that ends in a dot and a number. */
+static char *
+find_suffix (const char *path)
+{
+  g_autofree char *name = g_path_get_basename (path);
+  gsize size;
+  const char *dot;
+
+  if (gst_row_file_kind_from_name (name, &size).format != GST_ROW_FORMAT_AUTO)
+    return g_ascii_strdown (name + size, 1 + (gssize) strcspn (name + size + 1, "."));
+  name[size] = '\0';
+  dot = strrchr (name, '.');
+  return dot != NULL && g_ascii_isalpha (dot[1]) && strlen (dot) <= MAX_SUFFIX_SIZE
+      ? g_ascii_strdown (dot, -1)
+      : g_strdup ("");
+}
+
+static gboolean
+names_format (const char *suffix)
+{
+  return gst_row_file_kind_from_name (suffix, NULL).format != GST_ROW_FORMAT_AUTO;
+}
+
+/* The suffix that most files have, and of a format's if there is one. */
+static char *
+find_usual_suffix (const GstRowFileSet *set)
+{
+  g_autoptr (GHashTable) counts =
+      g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  char *usual = NULL;
+  guint64 most = 0;
+
+  for (guint i = 0; i < set->files->len; i++) {
+    char *suffix = find_suffix (get_path (set, i));
+    const guint count = GPOINTER_TO_UINT (g_hash_table_lookup (counts, suffix)) + 1;
+    const guint64 rank = (guint64) names_format (suffix) << 32 | count;
+
+    if (rank > most) {
+      most = rank;
+      g_free (usual);
+      usual = g_strdup (suffix);
+    }
+    g_hash_table_insert (counts, suffix, GUINT_TO_POINTER (count));
+  }
+  return usual;
+}
+
+/* Notes or a second copy in another format would become rows. A pattern may take several
+ * formats, and with a format that is set, any names. */
+static gboolean
+check_kinds (const GstRowFileSet *set, gboolean has_format, GError **error)
+{
+  const gboolean is_pattern = set->pattern[0] != NULL;
+  g_autofree char *usual = find_usual_suffix (set);
+
+  for (guint i = 0; i < set->files->len && !(is_pattern && has_format); i++) {
+    g_autofree char *suffix = find_suffix (get_path (set, i));
+    g_autofree char *name = NULL, *folder = NULL;
+
+    if (g_str_equal (suffix, usual) || (is_pattern && names_format (suffix)))
+      continue;
+    name = g_filename_display_name (get_path (set, i));
+    folder = g_filename_display_name (set->folder);
+    if (*usual == '\0' || !g_utf8_validate (usual, -1, NULL))
+      return gst_row_fail (error, FORMAT,
+          "{input:%s} is of another kind than the other files in {input:%s}.\n"
+          "Move it away, or name the files with a pattern that leaves it out.",
+          name, set->name);
+    return gst_row_fail (error, FORMAT,
+        "{input:%s} is of another kind than the %s files in {input:%s}.\n"
+        "Move it away, or name the files with a pattern, such as '%s**/*%s*'.",
+        name, usual, set->name, folder, usual);
+  }
+  return TRUE;
+}
+
+gboolean
+gst_row_set_files_list (GstRowFileSet *set, GstRowElement *element,
+    const GstRowFileSource *source, GCancellable *cancellable, GError **error)
+{
+  if (!gst_row_file_set_list (set, cancellable, error))
+    return FALSE;
+  leave_out_outputs (set, element);
+  if (set->files->len == 0)
+    return gst_row_fail (error, SETTINGS,
+        "{input:%s} has no files but the output, which is left out.\n"
+        "Write to another folder, or name that file itself as the input.",
+        set->name);
+  return check_kinds (set, source->file.kind.format != GST_ROW_FORMAT_AUTO, error);
+}

@@ -1,0 +1,405 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "elements/set-inputs.h"
+
+#include "base/setting-parse.h"
+#include "base/url.h"
+#include "elements/needs.h"
+#include "elements/set-files.h"
+#include "formats/rows/rows-file.h"
+#include "ops/concat/partition-filter.h"
+#include "ops/concat/partition-path.h"
+#include "pads/input-rename.h"
+
+/* An input as it was given. */
+typedef struct {
+  GstRowConcatInput input; /* owns its rows and its location */
+  GstRowFileSource source; /* which its files get */
+  GstRowFileSet *set;      /* or NULL */
+} Given;
+
+typedef struct {
+  GstRowStream parent;
+  GstRowElement *element;
+  GstRowConcatOptions options;
+  Given *given;
+  guint n_given;
+  GstRowPartitioning partitioning;
+  GString *source_names;
+  gboolean is_beside_others; /* so each row's place counts */
+  GstRowStream *stack;       /* NULL until the sets are listed */
+} Inputs;
+
+static guint
+count_files (const Given *given)
+{
+  return given->set != NULL ? given->set->files->len : 1;
+}
+
+/* NULL for rows that have no path of the user's. */
+static const char *
+get_path (const Given *given, guint index)
+{
+  if (given->set != NULL)
+    return g_array_index (given->set->files, GstRowListedFile, index).path;
+  return given->input.source == NULL ||
+          g_object_get_data (G_OBJECT (given->source.owner), GST_ROW_ROWS_FILE_KEY) !=
+              NULL
+      ? NULL
+      : given->input.location;
+}
+
+/* Partition columns */
+
+static gboolean
+add_key (
+    GPtrArray *keys, const GstRowPartition *partition, const char *path, GError **error)
+{
+  if (!g_utf8_validate (partition->key, -1, NULL) ||
+      (partition->value != NULL && !g_utf8_validate (partition->value, -1, NULL))) {
+    g_autofree char *shown = gst_row_url_redact (path);
+    g_autofree char *name = g_filename_display_name (shown);
+
+    return gst_row_fail (error, FORMAT,
+        "a folder of {input:%s} stands for a column, but its name is not UTF-8.\n"
+        "Rename the folder.",
+        name);
+  }
+  if (!g_ptr_array_find_with_equal_func (keys, partition->key, g_str_equal, NULL))
+    g_ptr_array_add (keys, g_strdup (partition->key));
+  return TRUE;
+}
+
+static gboolean
+has_same (const GArray *partitions, const GstRowPartition *wanted)
+{
+  const GstRowPartition *found = gst_row_partitions_find (partitions, wanted->key);
+
+  return found != NULL && g_strcmp0 (found->value, wanted->value) == 0;
+}
+
+/* Goes through the paths of all inputs. */
+typedef struct {
+  const Inputs *inputs;
+  guint given, file;
+  const char *path;
+  GArray *partitions;
+} Paths;
+
+static gboolean
+paths_next (Paths *self)
+{
+  g_clear_pointer (&self->partitions, g_array_unref);
+  for (; self->given < self->inputs->n_given; self->given++, self->file = 0) {
+    const Given *given = &self->inputs->given[self->given];
+
+    if (self->file < count_files (given) &&
+        (self->path = get_path (given, self->file++)) != NULL) {
+      self->partitions = gst_row_partitions_parse (self->path);
+      return TRUE;
+    }
+  }
+  return FALSE;
+}
+
+/* The partitions that all paths have alike, or NULL if there are no paths. */
+static GArray *
+find_common (const Inputs *self)
+{
+  Paths paths = { self };
+  GArray *common = paths_next (&paths) ? g_array_ref (paths.partitions) : NULL;
+
+  while (paths_next (&paths))
+    for (guint i = common->len; i-- > 0;)
+      if (!has_same (paths.partitions, &g_array_index (common, GstRowPartition, i)))
+        g_array_remove_index (common, i);
+  return common;
+}
+
+/* A key is a column if the paths differ in it, or if it is in or below the key=value
+ * folders that a set's own folder ends in. */
+static gboolean
+find_keys (Inputs *self, GError **error)
+{
+  g_autoptr (GPtrArray) keys = g_ptr_array_new_null_terminated (0, g_free, TRUE);
+  g_autoptr (GArray) common = find_common (self);
+  gboolean is_good = TRUE;
+  Paths paths = { self };
+
+  while (paths_next (&paths)) {
+    const GstRowFileSet *set = self->given[paths.given].set;
+    const gsize start =
+        set != NULL ? gst_row_partitions_find_start (set->folder) : G_MAXSIZE;
+
+    for (guint i = 0; is_good && i < paths.partitions->len; i++) {
+      const GstRowPartition *partition =
+          &g_array_index (paths.partitions, GstRowPartition, i);
+
+      if (partition == gst_row_partitions_find (paths.partitions, partition->key) &&
+          (partition->offset >= start || !has_same (common, partition)))
+        is_good = add_key (keys, partition, paths.path, error);
+    }
+  }
+  if (keys->len > 0)
+    self->partitioning.keys = (GStrv) g_ptr_array_free (g_steal_pointer (&keys), FALSE);
+  return is_good;
+}
+
+/* Skipping files */
+
+static gboolean
+is_in_same_folder (const char *one, const char *other)
+{
+  const char *slash = strrchr (one, '/');
+  const gsize size = slash != NULL ? slash + 1 - one : 0;
+
+  return strncmp (one, other, size) == 0 && strchr (other + size, '/') == NULL;
+}
+
+/* Returns how many files are needed. */
+static guint
+mark_needed (
+    Inputs *self, const Given *given, GstRowReadHints *hints, gboolean *is_needed)
+{
+  g_autoptr (GError) later = NULL;
+  GstRowInputRename *rename = given->source.rename != NULL
+      ? gst_row_input_rename_new (self->element, given->source.rename, NULL, 0, &later)
+      : NULL;
+  guint count = 0;
+
+  if (rename != NULL)
+    hints = gst_row_input_rename_translate (rename, hints);
+  for (guint i = 0; i < count_files (given); i++) {
+    g_autoptr (GArray) partitions = NULL;
+
+    if (i > 0 && is_in_same_folder (get_path (given, i - 1), get_path (given, i))) {
+      is_needed[i] = is_needed[i - 1];
+    } else {
+      partitions = gst_row_partitions_parse (get_path (given, i));
+      is_needed[i] = gst_row_partitions_are_needed (partitions,
+          (const char *const *) self->partitioning.keys,
+          given->source.column_types != NULL, hints);
+    }
+    count += is_needed[i];
+  }
+  gst_row_input_rename_wrap (rename, NULL);
+  return count;
+}
+
+/* A set that has no needed file keeps its first, for its columns. */
+static void
+skip_files (Inputs *self, Given *given, GstRowReadHints *hints)
+{
+  GArray *files = given->set->files;
+  g_autofree gboolean *is_needed = g_new (gboolean, files->len);
+  const guint n_needed = mark_needed (self, given, hints, is_needed);
+  guint n_kept = 0;
+
+  self->partitioning.has_skipped_files |= n_needed < files->len;
+  given->source.wants_only_columns = n_needed == 0;
+  for (guint i = 0; i < files->len; i++) {
+    GstRowListedFile *file = &g_array_index (files, GstRowListedFile, i);
+    const GstRowListedFile kept = *file;
+
+    if (!is_needed[i] && (n_needed > 0 || i > 0))
+      continue;
+    *file = g_array_index (files, GstRowListedFile, n_kept);
+    g_array_index (files, GstRowListedFile, n_kept++) = kept;
+  }
+  g_array_set_size (files, n_kept);
+}
+
+/* The other files would change the rows' numbers, or which columns are common. */
+static gboolean
+may_skip_files (const Inputs *self)
+{
+  return self->partitioning.keys != NULL && !self->is_beside_others &&
+      !self->options.ignore_index && self->options.join == GST_ROW_CONCAT_JOIN_OUTER;
+}
+
+/* Stacking */
+
+/* A set's name stands for each of its files. */
+static gboolean
+repeat_source_names (Inputs *self, GError **error)
+{
+  g_auto (GStrv) names = NULL;
+
+  if (self->options.source_names == NULL)
+    return TRUE;
+  if ((names = gst_row_parse_names (self->options.source_names, "source-names", error)) ==
+      NULL)
+    return FALSE;
+  if (g_strv_length (names) != self->n_given)
+    return gst_row_fail (error, SETTINGS,
+        "{source-names} needs one name in UTF-8 for each input, which makes %u.",
+        self->n_given);
+  for (guint i = 0; i < self->n_given; i++)
+    for (guint file = 0; file < count_files (&self->given[i]); file++) {
+      if (self->source_names->len > 0)
+        g_string_append_c (self->source_names, ',');
+      gst_row_append_name (self->source_names, names[i]);
+    }
+  self->options.source_names = self->source_names->str;
+  return TRUE;
+}
+
+static void
+note_files (const Inputs *self, const Given *given)
+{
+  g_autoptr (GStrvBuilder) keys = g_strv_builder_new ();
+
+  if (self->partitioning.keys != NULL)
+    g_strv_builder_addv (keys, (const char **) self->partitioning.keys);
+  gst_row_note_count (&given->source.decoder.findings, "files", count_files (given));
+  gst_row_note_list (&given->source.decoder.findings, "partitions", keys);
+}
+
+static gboolean
+choose_files (Inputs *self, GCancellable *cancellable, GError **error)
+{
+  for (Given *given = self->given; given < self->given + self->n_given; given++)
+    if (given->set != NULL &&
+        !gst_row_set_files_list (
+            given->set, self->element, &given->source, cancellable, error))
+      return FALSE;
+  if (self->options.axis == GST_ROW_AXIS_ROWS && !find_keys (self, error))
+    return FALSE;
+  for (Given *given = self->given; given < self->given + self->n_given; given++) {
+    if (self->partitioning.keys != NULL && get_path (given, 0) != NULL)
+      given->source.partitioning = &self->partitioning;
+    if (given->set == NULL)
+      continue;
+    if (given->source.owner == self->element)
+      note_files (self, given);
+    if (may_skip_files (self))
+      skip_files (self, given, gst_row_find_needs (self->element));
+  }
+  return repeat_source_names (self, error);
+}
+
+static gboolean
+start (Inputs *self, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (GArray) inputs = g_array_new (FALSE, FALSE, sizeof (GstRowConcatInput));
+  g_autoptr (GPtrArray) locations = g_ptr_array_new_with_free_func (g_free);
+
+  if (!choose_files (self, cancellable, error))
+    return FALSE;
+  for (Given *given = self->given; given < self->given + self->n_given; given++) {
+    GstRowConcatInput input = given->input;
+
+    given->input.rows = NULL;
+    if (input.source != NULL)
+      input.source = &given->source;
+    for (guint i = 0; i < count_files (given); i++) {
+      if (given->set != NULL) {
+        input.location = gst_row_file_set_locate (given->set, get_path (given, i));
+        g_ptr_array_add (locations, (char *) input.location);
+      }
+      g_array_append_val (inputs, input);
+    }
+    g_clear_pointer (&given->set, gst_row_file_set_free);
+  }
+  self->stack = gst_row_concat_element_stack (self->element, &self->options,
+      (const GstRowConcatInput *) inputs->data, inputs->len, error);
+  return self->stack != NULL;
+}
+
+static GstRowBatch *
+inputs_next (
+    GstRowStream *stream, guint max_rows, GCancellable *cancellable, GError **error)
+{
+  Inputs *self = (Inputs *) stream;
+
+  if (self->stack == NULL && !start (self, cancellable, error))
+    return NULL;
+  return gst_row_stream_next (self->stack, max_rows, cancellable, error);
+}
+
+static void
+inputs_close (GstRowStream *stream)
+{
+  Inputs *self = (Inputs *) stream;
+
+  if (self->stack != NULL)
+    gst_row_stream_close (self->stack);
+  for (guint i = 0; i < self->n_given; i++)
+    if (self->given[i].input.rows != NULL)
+      gst_row_stream_close (self->given[i].input.rows);
+}
+
+static void
+inputs_clear (GstRowStream *stream)
+{
+  Inputs *self = (Inputs *) stream;
+
+  g_clear_pointer (&self->stack, gst_row_stream_free);
+  for (Given *given = self->given; given < self->given + self->n_given; given++) {
+    g_clear_pointer (&given->input.rows, gst_row_stream_free);
+    g_clear_pointer (&given->set, gst_row_file_set_free);
+    g_free ((char *) given->input.location);
+  }
+  g_free (self->given);
+  g_strfreev (self->partitioning.keys);
+  g_string_free (self->source_names, TRUE);
+}
+
+static Inputs *
+inputs_new (GstRowElement *element, const GstRowConcatOptions *options,
+    const GstRowConcatInput *inputs, guint n_inputs)
+{
+  static const GstRowStreamClass klass = { inputs_next, inputs_close, inputs_clear };
+  Inputs *self = gst_row_stream_new (&klass, sizeof *self);
+
+  self->element = element;
+  self->options = *options;
+  self->given = g_new0 (Given, n_inputs);
+  self->n_given = n_inputs;
+  self->source_names = g_string_new (NULL);
+  for (guint i = 0; i < n_inputs; i++) {
+    Given *given = &self->given[i];
+
+    given->input = inputs[i];
+    given->input.location = g_strdup (inputs[i].location);
+    if (inputs[i].pad_name != NULL)
+      given->input.rows = gst_row_element_read_rows (element, inputs[i].pad_name);
+    else
+      given->source = *inputs[i].source;
+    if (inputs[i].location != NULL)
+      given->set = gst_row_file_set_new (inputs[i].location);
+  }
+  return self;
+}
+
+GstRowStream *
+gst_row_set_inputs_open (GstRowElement *element, const GstRowConcatOptions *options,
+    const GstRowConcatInput *inputs, guint n_inputs, GError **error)
+{
+  Inputs *self = inputs_new (element, options, inputs, n_inputs);
+  g_autoptr (GstRowStream) stream = &self->parent;
+  gboolean has_sets = FALSE;
+
+  for (Given *given = self->given; given < self->given + n_inputs; given++) {
+    /* Side by side, a set is one input. */
+    if (given->set != NULL && options->axis != GST_ROW_AXIS_ROWS) {
+      g_clear_pointer (&given->set, gst_row_file_set_free);
+      given->input.rows = gst_row_set_inputs_open_one (
+          element, &given->source, given->input.location, error);
+      given->input.source = NULL;
+      if (given->input.rows == NULL)
+        return NULL;
+      ((Inputs *) given->input.rows)->is_beside_others = TRUE;
+    }
+    has_sets |= given->set != NULL;
+  }
+  return has_sets || start (self, NULL, error) ? g_steal_pointer (&stream) : NULL;
+}
+
+GstRowStream *
+gst_row_set_inputs_open_one (GstRowElement *element, const GstRowFileSource *source,
+    const char *location, GError **error)
+{
+  return gst_row_set_inputs_open (element,
+      &(GstRowConcatOptions){ .match_names = GST_ROW_MATCH_NAMES_LOOSE },
+      &(GstRowConcatInput){ NULL, source, location }, 1, error);
+}

@@ -1,0 +1,28 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The folders of a path that are named key=value, as Hive writes them. */
+#pragma once
+
+#include "row/schema.h"
+
+typedef struct {
+  char *key;
+  char *value;  /* NULL for null */
+  gsize offset; /* of the folder's name in the path */
+} GstRowPartition;
+
+/* An array of GstRowPartition, outermost first. Its texts may not be UTF-8. */
+GArray *gst_row_partitions_parse (const char *path);
+
+/* The innermost with that @key, or NULL. */
+const GstRowPartition *gst_row_partitions_find (
+    const GArray *partitions, const char *key);
+
+/* Where the key=value folders at the end of @folder start, or else its size. */
+gsize gst_row_partitions_find_start (const char *folder);
+
+/* Its cells are untyped text, like those of a CSV file that can spell null. */
+static inline GstRowColumn
+gst_row_partition_column (const char *key)
+{
+  return (GstRowColumn){ key, .traits = GST_ROW_TRAIT_EMPTY_IS_MISSING };
+}
