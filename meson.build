@@ -35,9 +35,11 @@ gio_dep = dependency('gio-2.0', version: '>= 2.74', include_type: 'system')
 gst_dep = dependency('gstreamer-1.0', version: '>= 1.22', include_type: 'system')
 json_dep = dependency('json-glib-1.0', version: '>= 1.6', include_type: 'system')
 gmodule_dep = dependency('gmodule-no-export-2.0', include_type: 'system')
-# libarchive and Snappy are opened at run time.
+# libarchive, libcurl and Snappy are opened at run time.
 archive_dep = dependency('libarchive', version: '>= 3.6').partial_dependency(compile_args: true,
   includes: true)
+curl_headers_dep = dependency('libcurl', version: '>= 7.87', include_type: 'system'
+  ).partial_dependency(compile_args: true, includes: true)
 cc.has_header('snappy-c.h', required: true)
 brotli_dep = dependency('libbrotlidec')
 dl_dep = dependency('dl')

@@ -17,8 +17,8 @@ subdir('expr')
 subdir('formats')
 subdir('ops')
 
-engine_deps = [archive_dep, brotli_dep, dl_dep, expat_dep, gio_dep, gmodule_dep, isal_dep,
-  threads_dep, lz4_dep, lzma_dep, zlib_dep, zstd_dep]
+engine_deps = [archive_dep, brotli_dep, curl_headers_dep, dl_dep, expat_dep, gio_dep, gmodule_dep,
+  isal_dep, threads_dep, lz4_dep, lzma_dep, zlib_dep, zstd_dep]
 engine = static_library('engine', engine_sources,
   c_pch: gio_pch,
   include_directories: [public_inc, private_inc],

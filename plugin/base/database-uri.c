@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/url.h"
 
 /* Offsets into a URI. */
 typedef struct {
@@ -17,9 +18,10 @@ typedef struct {
 gboolean
 gst_row_is_database_uri (const char *text)
 {
-  return g_regex_match_simple (
-      "^(duckdb:|(postgres(ql)?|clickhouses?):/|(jdbc:)?(?!file:)[a-z][a-z0-9+]+://)",
-      text, G_REGEX_CASELESS, 0);
+  return !gst_row_is_url (text) &&
+      g_regex_match_simple (
+          "^(duckdb:|(postgres(ql)?|clickhouses?):/|(jdbc:)?(?!file:)[a-z][a-z0-9+]+://)",
+          text, G_REGEX_CASELESS, 0);
 }
 
 /* People paste passwords without encoding them. So an @ past the host is taken for the
@@ -84,8 +86,11 @@ char *
 gst_row_database_uri_redact (const char *text)
 {
   Login login = find_login (text);
-  GString *uri = g_string_new (text);
+  GString *uri;
 
+  if (gst_row_is_url (text))
+    return gst_row_url_redact (text);
+  uri = g_string_new (text);
   g_string_erase (uri, login.password, login.end - login.password);
   g_free (cut_parameters (uri, "password$"));
   /* Somebody may give libpq's other form, host=... password=..., for a URI. */

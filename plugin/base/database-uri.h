@@ -4,7 +4,8 @@
 
 #include <glib.h>
 
-/* Whether @text is a URI, of a known database or not, rather than a file's name. */
+/* Whether @text is a URI, of a known database or not, rather than a file's name or URL.
+ */
 gboolean gst_row_is_database_uri (const char *text);
 
 /* Splits `URI#table` and returns the URI. *@table is what follows the #, or NULL. */

@@ -1,6 +1,5 @@
 # Only the SQL plugin links this, so that a join of files loads no database library.
 db_sources = files(
-  'authorities.c',
   'db.c',
   'key-sql.c',
   'load-columns.c',

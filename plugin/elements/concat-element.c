@@ -2,10 +2,10 @@
 #include "elements/concat-element.h"
 
 #include "elements/set-inputs.h"
-#include "io/descriptor.h"
 #include "io/file-stamp.h"
 #include "io/file.h"
 #include "io/location.h"
+#include "io/remote/remote.h"
 
 #define PROP_SKIPPED_ROWS (GST_ROW_OPTION_ID + 1)
 
@@ -20,6 +20,7 @@ typedef struct {
   gboolean is_lazy;
   guint n_openings;
   GstRowFileStamp stamp; /* of the first opening */
+  char *version;         /* likewise, of a remote file */
   GSList *said;          /* the warnings of the first opening */
 } File;
 
@@ -49,6 +50,7 @@ check_unchanged (File *file, GstRowReader *reader, GError **error)
 {
   int fd = gst_row_file_reader_get_fd (reader);
 
+  gst_row_remote_reader_tie (reader, &file->version);
   if (file->n_openings++ > 0)
     return gst_row_file_stamp_check (&file->stamp, fd, reader->name, error);
   gst_row_file_stamp_init (&file->stamp, fd);
@@ -90,22 +92,11 @@ files_free (gpointer data)
 
   for (guint i = 0; i < self->count; i++) {
     g_free (self->files[i].source.file.location);
+    g_free (self->files[i].version);
     g_slist_free_full (self->files[i].said, g_free);
   }
   g_free (self->files);
   g_free (self);
-}
-
-/* Any other is opened at once: a FIFO's writer waits for that, and a missing file fails
- * before any input is waited for. */
-static gboolean
-can_reopen (const char *location)
-{
-  g_autofree char *path =
-      location != NULL ? gst_row_location_split (location, NULL) : NULL;
-
-  return path != NULL && gst_row_descriptor_from_name (path, 0) < 0 &&
-      g_file_test (path, G_FILE_TEST_IS_REGULAR);
 }
 
 /* Adds @more to the count of @text, which may be NULL, and returns that. */
@@ -150,8 +141,10 @@ files_new (GstRowElement *element, const GstRowConcatInput *inputs, guint count)
 
     if (inputs[i].rows != NULL)
       continue;
+    /* A FIFO's writer waits for its opening, and a missing file has to fail at once. */
     *file = (File){ element, *inputs[i].source,
-      count > MAX_OPEN_INPUTS && can_reopen (inputs[i].location) };
+      count > MAX_OPEN_INPUTS && inputs[i].location != NULL &&
+          gst_row_location_can_reopen (inputs[i].location) };
     file->source.file.location = g_strdup (inputs[i].location);
     /* rowfilesrc tells what it has found in its first file. */
     if (i > 0 || file->source.owner != element)

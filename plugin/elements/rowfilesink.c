@@ -11,6 +11,7 @@
 #include "formats/xlsx/xlsx-replace.h"
 #include "io/compression.h"
 #include "io/file.h"
+#include "io/location.h"
 #include "pads/input-watch.h"
 #include "stream/column-types.h"
 
@@ -308,6 +309,7 @@ open_target (GstRowElement *element, GError **error)
         "{if-exists=upsert} is for writing a table, not a file.\n"
         "Update a file with rowjoin apply, the element rowapply or a dataset's apply().");
   else if (gst_row_file_options_settle (&self->file, &target->kind, error) &&
+      gst_row_location_check_output (self->file.location, error) &&
       check_name (self, target->kind.compression, error)) {
     settle_compression (target);
     if (open_rows (target, error) && open_bytes (target, NULL, error) &&

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "formats/format.h"
 
+#include "base/url.h"
 #include "formats/csv/csv-file.h"
 #include "formats/jsonl/jsonl-file.h"
 #include "formats/parquet/parquet-reader.h"
@@ -69,11 +70,12 @@ cut_format (const char *name, gsize *size)
 GstRowFileKind
 gst_row_file_kind_from_name (const char *location, gsize *stem_size)
 {
-  gsize size = strlen (location);
+  g_autofree char *name = gst_row_url_redact (location);
+  gsize size = strlen (name);
   GstRowFileKind kind;
 
-  kind.compression = cut_compression (location, &size);
-  kind.format = cut_format (location, &size);
+  kind.compression = cut_compression (name, &size);
+  kind.format = cut_format (name, &size);
   if (stem_size != NULL)
     *stem_size = size;
   return kind;

@@ -2,6 +2,7 @@
 #include "formats/open.h"
 
 #include "base/error.h"
+#include "base/url.h"
 #include "formats/whole-file.h"
 #include "formats/workbook-kind.h"
 #include "formats/zip-member.h"
@@ -218,12 +219,13 @@ opener_new (GstRowReader *file, const GstRowOpenOptions *options)
   static const GstRowStreamClass klass = { opener_next, opener_close, opener_clear };
   Opener *self = gst_row_stream_new (&klass, sizeof *self);
   GstRowReadOptions *reading = &self->options.reading;
+  g_autofree char *path = gst_row_url_redact (options->path);
 
   self->options = *options;
   self->strings = g_string_chunk_new (256);
   self->bytes = file;
   self->named_format = gst_row_file_kind_from_name (options->path, NULL).format;
-  self->options.path = keep (self, options->path);
+  self->options.path = keep (self, path);
   reading->csv.delimiter = keep (self, reading->csv.delimiter);
   reading->csv.columns = keep (self, reading->csv.columns);
   reading->csv.null_text = keep (self, reading->csv.null_text);

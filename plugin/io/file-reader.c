@@ -8,6 +8,7 @@
 #include "io/descriptor.h"
 #include "io/file-stamp.h"
 #include "io/file.h"
+#include "io/remote/remote.h"
 
 typedef struct {
   GstRowReader parent;
@@ -75,8 +76,8 @@ reader_free (GstRowReader *reader)
   g_free (reader);
 }
 
-GstRowReader *
-gst_row_file_reader_new (const char *location, GstRowWarnings failures, GError **error)
+static GstRowReader *
+open_local (const char *location, GstRowWarnings failures, GError **error)
 {
   int inherited = gst_row_descriptor_from_name (location, STDIN_FILENO);
   Reader *self = g_new0 (Reader, 1);
@@ -104,8 +105,15 @@ gst_row_file_reader_new (const char *location, GstRowWarnings failures, GError *
   return &self->parent;
 }
 
+GstRowReader *
+gst_row_file_reader_new (const char *location, GstRowWarnings failures, GError **error)
+{
+  return gst_row_is_url (location) ? gst_row_remote_reader_new (location, error)
+                                   : open_local (location, failures, error);
+}
+
 int
 gst_row_file_reader_get_fd (GstRowReader *reader)
 {
-  return ((Reader *) reader)->fd;
+  return reader->read == reader_read ? ((Reader *) reader)->fd : -1;
 }

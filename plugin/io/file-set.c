@@ -83,7 +83,8 @@ gst_row_file_set_new (const char *location)
   const char *rest, *end;
   GstRowFileSet *self;
 
-  if (gst_row_is_s3_url (location)) {
+  /* The reader refuses a malformed one, without showing its secrets. */
+  if (gst_row_is_s3_url (location) && gst_row_url_check (location, NULL)) {
     if ((end = strstr (location, "/#")) != NULL)
       end++;
     else if ((end = gst_row_url_find_member (location)) == NULL)

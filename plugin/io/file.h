@@ -7,10 +7,11 @@
 #include "base/warning.h"
 
 /* A regular file that has shrunk or was rewritten is an error at its end. If the reader
- * is closed before that, the error goes to @failures. */
+ * is closed before that, the error goes to @failures. @location may be a URL. */
 GstRowReader *gst_row_file_reader_new (
     const char *location, GstRowWarnings failures, GError **error);
 
+/* -1 for a URL. */
 int gst_row_file_reader_get_fd (GstRowReader *reader);
 
 /* A regular file is replaced on commit, and until then nothing of the new one is seen.

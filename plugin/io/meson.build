@@ -2,6 +2,7 @@ engine_sources += files(
   'archive-decompressor.c',
   'archive-library.c',
   'atomic-file.c',
+  'authorities.c',
   'compression.c',
   'compressor.c',
   'converter-stream.c',

@@ -3,6 +3,29 @@
 
 #include "io/converter-stream.h"
 
+static gboolean
+peeker_read_at (GstRowReader *reader, guint64 offset, char *buffer, gsize size,
+    GCancellable *cancellable, GError **error)
+{
+  GstRowReader *input = ((GstRowPeeker *) reader)->input;
+
+  return input->read_at (input, offset, buffer, size, cancellable, error);
+}
+
+/* A remote file knows its size, and whether it has ranges, only once it is read. */
+static gssize
+read_input (GstRowPeeker *self, char *buffer, gsize size, GCancellable *cancellable,
+    GError **error)
+{
+  const gssize count = self->input->read (self->input, buffer, size, cancellable, error);
+
+  if (self->parent.file_size != self->input->file_size) {
+    self->parent.file_size = self->input->file_size;
+    self->parent.read_at = self->input->read_at != NULL ? peeker_read_at : NULL;
+  }
+  return count;
+}
+
 static gssize
 peeker_read (GstRowReader *reader, char *buffer, gsize size, GCancellable *cancellable,
     GError **error)
@@ -11,16 +34,7 @@ peeker_read (GstRowReader *reader, char *buffer, gsize size, GCancellable *cance
 
   if (self->head_size > 0 || self->has_ended)
     return gst_row_take_bytes (buffer, size, self->head, &self->head_size);
-  return self->input->read (self->input, buffer, size, cancellable, error);
-}
-
-static gboolean
-peeker_read_at (GstRowReader *reader, guint64 offset, char *buffer, gsize size,
-    GCancellable *cancellable, GError **error)
-{
-  GstRowReader *input = ((GstRowPeeker *) reader)->input;
-
-  return input->read_at (input, offset, buffer, size, cancellable, error);
+  return read_input (self, buffer, size, cancellable, error);
 }
 
 static void
@@ -77,7 +91,7 @@ gst_row_magic_matches (GstRowMagic self, const char *bytes, gsize size)
 static void
 read_more (GstRowPeeker *self, GCancellable *cancellable, GError **error)
 {
-  gssize count = self->input->read (self->input, self->head + self->head_size,
+  gssize count = read_input (self, self->head + self->head_size,
       sizeof self->head - self->head_size, cancellable, error);
 
   self->head_size += MAX (count, 0);

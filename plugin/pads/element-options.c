@@ -2,6 +2,8 @@
 /* The base class's properties. */
 #include "pads/element-private.h"
 
+#include "base/url.h"
+
 typedef struct {
   const GstRowOption *option;
   gsize offset; /* of its struct in the instance */
@@ -105,6 +107,19 @@ gst_row_element_set_option (
         GST_OBJECT_NAME (object));
 }
 
+/* Graphs and logs of a pipeline show its properties. */
+static void
+redact (const char *property, GValue *value)
+{
+  static const char *const single[] = { "location", "decisions", NULL };
+  const char *text = G_VALUE_HOLDS_STRING (value) ? g_value_get_string (value) : NULL;
+
+  if (text != NULL && g_strv_contains (single, property))
+    g_value_take_string (value, gst_row_url_redact (text));
+  else if (text != NULL && g_str_equal (property, "locations"))
+    g_value_take_string (value, gst_row_url_redact_list (text));
+}
+
 void
 gst_row_element_get_option (GObject *object, guint id, GValue *value, GParamSpec *pspec)
 {
@@ -114,6 +129,7 @@ gst_row_element_get_option (GObject *object, guint id, GValue *value, GParamSpec
   gst_row_option_get (
       placement->option, G_STRUCT_MEMBER_P (object, placement->offset), value);
   GST_OBJECT_UNLOCK (object);
+  redact (pspec->name, value);
 }
 
 gboolean

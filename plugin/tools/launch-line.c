@@ -7,6 +7,7 @@
 #include "base/database-uri.h"
 #include "base/error.h"
 #include "base/shell-word.h"
+#include "base/url.h"
 #include "tools/plugins.h"
 
 typedef struct {
@@ -56,7 +57,7 @@ add_setting (Line *line, const Setting *setting)
 {
   g_autofree char *shown = g_str_equal (setting->property, "uri")
       ? gst_row_database_uri_redact (setting->value)
-      : g_strdup (setting->value);
+      : gst_row_url_redact (setting->value);
   g_autoptr (GString) value = serialize (shown);
 
   if (line->misfit == NULL && !g_utf8_validate (shown, -1, NULL))

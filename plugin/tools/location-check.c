@@ -8,6 +8,7 @@
 
 #include "base/database-uri.h"
 #include "base/error.h"
+#include "base/url.h"
 #include "io/descriptor.h"
 #include "io/location.h"
 
@@ -17,10 +18,11 @@ static const char *const output_flags[] = { "output", "unmatched-left", "unmatch
 static char *
 quote_location (const char *location)
 {
-  g_autofree char *shown =
-      gst_row_is_database_uri (location) ? gst_row_database_uri_redact (location) : NULL;
+  g_autofree char *shown = gst_row_is_database_uri (location)
+      ? gst_row_database_uri_redact (location)
+      : gst_row_url_redact (location);
 
-  return gst_row_quote (shown != NULL ? shown : location, -1);
+  return gst_row_quote (shown, -1);
 }
 
 static gboolean
@@ -32,14 +34,15 @@ check_name (const char *location, GError **error)
     return gst_row_fail (error, SETTINGS,
         "a file's name is empty.\nName a file, or - for a standard stream.");
   if (!gst_row_is_database_uri (location))
-    return TRUE;
+    return gst_row_location_check (location, error);
 
   g_free (gst_row_database_uri_split (location, &table));
   quoted = quote_location (location);
   return (table != NULL && *table != '\0') ||
       gst_row_fail (error, SETTINGS,
           "%s is taken for a database, but names no table.\n"
-          "Write URI#table, as in 'postgresql://me@host/shop#orders'.",
+          "Write URI#table, as in 'postgresql://me@host/shop#orders'. "
+          "A file's URL starts with https://, http:// or s3://.",
           quoted);
 }
 
@@ -182,7 +185,7 @@ check_outputs (const Request *request, GHashTable *seen, GError **error)
             (g_str_equal (output_flags[i], "output") ||
                 g_str_equal (output_flags[i], "report"))))
       continue;
-    if (!check_name (location, error))
+    if (!gst_row_location_check_output (location, error) || !check_name (location, error))
       return FALSE;
     if (!g_str_equal (output_flags[i], "review") && holds_decisions (request, location))
       return gst_row_fail (error, SETTINGS,

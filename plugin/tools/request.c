@@ -3,6 +3,7 @@
 
 #include "base/database-uri.h"
 #include "base/error.h"
+#include "base/url.h"
 #include "row/closest-name.h"
 
 #define NEGATION "no-"
@@ -39,10 +40,11 @@ char *
 request_name_input (const Request *self, guint index)
 {
   const char *input = self->inputs->pdata[index];
+  g_autofree char *shown = gst_row_url_redact (input);
 
   return gst_row_is_database_uri (input)
       ? gst_row_database_uri_redact (input)
-      : g_filename_display_name (g_str_equal (input, "-") ? "standard input" : input);
+      : g_filename_display_name (g_str_equal (input, "-") ? "standard input" : shown);
 }
 
 char *

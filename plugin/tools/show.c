@@ -3,7 +3,6 @@
 
 #include "base/count.h"
 #include "base/error.h"
-#include "io/descriptor.h"
 #include "io/location.h"
 #include "tools/console.h"
 #include "tools/run.h"
@@ -181,15 +180,6 @@ has_anything (const Outcome *outcome)
   return outcome->sample->schema != NULL;
 }
 
-static gboolean
-can_read_again (const Show *self)
-{
-  g_autofree char *path = gst_row_location_split (self->source->location, NULL);
-
-  return gst_row_descriptor_from_name (path, 0) < 0 &&
-      g_file_test (path, G_FILE_TEST_IS_REGULAR);
-}
-
 static gboolean show_member (Show *self, const GstStructure *outer, GError **error);
 
 /* One that cannot be read, such as a picture in an archive, does not stop the others. */
@@ -198,7 +188,8 @@ show_choices (Show *self, const GstStructure *found, GError **error)
 {
   const char *const *choices = get_list (found, "choices");
   g_autofree char *within = g_strdup (node_get (self->source, "member"));
-  guint most = can_read_again (self) ? MAX_CHOICES : 0, i = 0;
+  guint most = gst_row_location_can_reopen (self->source->location) ? MAX_CHOICES : 0,
+        i = 0;
 
   for (; choices[i] != NULL && i < most; i++) {
     g_autofree char *member = within != NULL ? g_strconcat (within, "#", choices[i], NULL)

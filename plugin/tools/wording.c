@@ -30,8 +30,7 @@ is_about_input (const Request *request, guint index, const GError *error)
 
   if (location == NULL)
     return FALSE;
-  name =
-      g_filename_display_name (g_str_equal (location, "-") ? "standard input" : location);
+  name = request_name_input (request, index);
   return g_strcmp0 (gst_row_error_get_input (error), name) == 0;
 }
 

@@ -68,7 +68,7 @@ def list_writing(settings):
 
 
 def is_table(place):
-    return "#" in place and ":" in place
+    return "#" in place and ":" in place and not place.startswith(("http:", "https:", "s3:"))
 
 
 def spell(value):

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* Requests to ClickHouse. libcurl runs only while something is wanted of it, so a
  * response that nobody reads holds the server back. */
-#include "db/authorities.h"
 #include "db/clickhouse/clickhouse.h"
+#include "io/authorities.h"
 
 #define KILL_SECONDS 5L
 #define USUAL_MAX_QUERY_SIZE ((gsize) 256 << 10)
@@ -133,7 +133,7 @@ gst_row_clickhouse_http_init (
   set_password (self->easy, address->password);
   authority = g_hash_table_lookup (parameters, "sslrootcert");
   if (authority == NULL)
-    authority = gst_row_db_find_authorities ();
+    authority = gst_row_find_authorities ();
   if (authority != NULL) {
     curl_easy_setopt (self->easy, CURLOPT_CAINFO, authority);
     curl_easy_setopt (self->easy, CURLOPT_CAPATH, NULL);

@@ -3,8 +3,8 @@
  * Here TLS is either off or verified, and off by default only on this machine. */
 #include <errno.h>
 
-#include "db/authorities.h"
 #include "db/postgresql/postgresql.h"
+#include "io/authorities.h"
 
 #define WAY_OUT \
   "Check that the server runs, and the URI. The password may also be in PGPASSWORD or " \
@@ -61,7 +61,7 @@ choose_authorities (const PQconninfoOption *options)
           find_option (options, "service", "PGSERVICE") != NULL ||
           g_file_test (usual, G_FILE_TEST_EXISTS)
       ? NULL
-      : gst_row_db_find_authorities ();
+      : gst_row_find_authorities ();
 }
 
 /* libpq keeps no time when it connects without blocking. */

@@ -1,3 +1,9 @@
 engine_sources += files(
-  'remote.c',
+  'address.c',
+  'curl-library.c',
+  'download.c',
+  'remote-errors.c',
+  'remote-reader.c',
+  'request.c',
+  's3-listing.c',
 )

@@ -6,8 +6,13 @@
 #include "base/url.h"
 
 /* The bytes at @url, which has no #member. The first read makes the first request, and
- * only then is the size known. The reader's name has no secret. */
+ * only then are file_size and read_at set. The reader's name has no secret. */
 GstRowReader *gst_row_remote_reader_new (const char *url, GError **error);
+
+/* For a file that is opened more than once. The first read stores the file's version in
+ * *@version if that is NULL, and else fails if it differs. Does nothing to a reader that
+ * is not remote. */
+void gst_row_remote_reader_tie (GstRowReader *reader, char **version);
 
 /* @url is s3://bucket/key. Returns FALSE to end the listing, with or without @error. */
 typedef gboolean (*GstRowS3Visit) (

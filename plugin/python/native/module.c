@@ -86,6 +86,8 @@ PyInit__native (void)
     { "find_format", gst_row_py_find_format, METH_O },
     { "check_location", gst_row_py_check_location, METH_O },
     { "is_database_uri", gst_row_py_is_database_uri, METH_O },
+    { "check_output", gst_row_py_check_output, METH_O },
+    { "redact_url", gst_row_py_redact_url, METH_O },
     { "find_file", gst_row_py_find_file, METH_O },
     { "names_descriptor", gst_row_py_names_descriptor, METH_O },
     { "knows_time_zone", gst_row_py_knows_time_zone, METH_O },

@@ -101,6 +101,8 @@ PyObject *gst_row_py_cut_suffixes (PyObject *module, PyObject *name);
 PyObject *gst_row_py_find_format (PyObject *module, PyObject *location);
 PyObject *gst_row_py_is_database_uri (PyObject *module, PyObject *location);
 PyObject *gst_row_py_check_location (PyObject *module, PyObject *location);
+PyObject *gst_row_py_check_output (PyObject *module, PyObject *location);
+PyObject *gst_row_py_redact_url (PyObject *module, PyObject *location);
 PyObject *gst_row_py_find_file (PyObject *module, PyObject *location);
 PyObject *gst_row_py_names_descriptor (PyObject *module, PyObject *location);
 PyObject *gst_row_py_knows_time_zone (PyObject *module, PyObject *name);

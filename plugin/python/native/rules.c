@@ -3,6 +3,7 @@
 #include "python/native/native.h"
 
 #include "base/database-uri.h"
+#include "base/url.h"
 #include "elements/pushdown.h"
 #include "formats/open.h"
 #include "io/descriptor.h"
@@ -52,17 +53,42 @@ gst_row_py_find_format (PyObject *module, PyObject *location)
       gst_row_formats[gst_row_find_format (PyBytes_AsString (bytes))].nick);
 }
 
-PyObject *
-gst_row_py_check_location (PyObject *module, PyObject *location)
+static PyObject *
+check (gboolean (*rule) (const char *, GError **), PyObject *location)
 {
   g_autoptr (PyObject) bytes = PyUnicode_EncodeFSDefault (location);
   g_autoptr (GError) error = NULL;
 
   if (bytes == NULL)
     return NULL;
-  return gst_row_location_check (PyBytes_AsString (bytes), &error)
-      ? Py_NewRef (Py_None)
-      : gst_row_py_fail (error);
+  return rule (PyBytes_AsString (bytes), &error) ? Py_NewRef (Py_None)
+                                                 : gst_row_py_fail (error);
+}
+
+PyObject *
+gst_row_py_check_location (PyObject *module, PyObject *location)
+{
+  return check (gst_row_location_check, location);
+}
+
+PyObject *
+gst_row_py_check_output (PyObject *module, PyObject *location)
+{
+  return check (gst_row_location_check_output, location);
+}
+
+PyObject *
+gst_row_py_redact_url (PyObject *module, PyObject *location)
+{
+  g_autoptr (PyObject) bytes = PyUnicode_EncodeFSDefault (location);
+  g_autofree char *shown = NULL;
+
+  if (bytes == NULL)
+    return NULL;
+  if (!gst_row_is_url (PyBytes_AsString (bytes)))
+    return Py_NewRef (Py_None);
+  shown = gst_row_url_redact (PyBytes_AsString (bytes));
+  return PyUnicode_DecodeFSDefault (shown);
 }
 
 PyObject *

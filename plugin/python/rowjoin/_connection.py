@@ -15,7 +15,7 @@ from ._embedded import Embedded
 from ._errors import Error
 from ._files import name_after
 from ._frames import is_frame
-from ._options import to_path, to_properties
+from ._options import to_location, to_path, to_properties
 from ._scratch import Scratch
 from ._session import Session, Work, describe_failure
 from ._task import Task
@@ -49,7 +49,7 @@ class Connection:
         self._catalog.close()
 
     def read(self, path: str | os.PathLike[str], **options: object) -> Dataset:
-        """A file, or its ``#member``, as a dataset named after it. The file is not loaded.
+        """A file or URL, or its ``#member``, as a dataset named after it. It is not loaded.
 
         The options are the properties of rowfilesrc, such as ``delimiter``, ``encoding``,
         ``null_text``, ``header``, ``columns``, ``skip_lines``, ``format`` and
@@ -58,7 +58,7 @@ class Connection:
 
         def work(task: Task) -> Dataset:
             properties = to_properties("rowfilesrc", options, reserved=("location",))
-            table = self._catalog.read({"location": to_path(path), **properties}, task)
+            table = self._catalog.read({"location": to_location(path), **properties}, task)
             return Dataset(self._session, table)
 
         return self._session.call(work)

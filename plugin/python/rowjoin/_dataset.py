@@ -33,7 +33,7 @@ from ._operations import (
     plan_sort,
     plan_unique,
 )
-from ._options import to_path, to_properties
+from ._options import to_location, to_path, to_properties
 from ._pipeline import Node, run
 from ._session import Session, Work
 from ._task import Task
@@ -203,7 +203,7 @@ class Dataset:
         if isinstance(given, Dataset):
             return given._find(task)
         if isinstance(given, str | os.PathLike):
-            return catalog.read({"location": to_path(given)}, task)
+            return catalog.read({"location": to_location(given)}, task)
         return uploads.enter_context(catalog.uploading(given, task))
 
     def _operate(

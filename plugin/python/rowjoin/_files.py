@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: LGPL-2.1-or-later
 """The files that read() was given. They stay where they are."""
 
+import hmac
 import os
 import stat
 from collections.abc import Mapping
@@ -14,14 +15,21 @@ from ._pipeline import Node, peek_columns, run, to_json_lines
 from ._scratch import Scratch, remove
 from ._task import Task
 
+_DIGEST_KEY = os.urandom(16)
+
 
 def name_after(path: str) -> str:
+    path = native.redact_url(path) or path
     named = path[len(native.find_file(path)) + 1 :] or path  # the member, if it has one
     return "stdin" if path == "-" else native.cut_suffixes(os.path.basename(named))
 
 
 def identify(properties: Mapping[str, object]) -> str:
-    return f"file:{sorted(properties.items())}"
+    """A registry stores this, so a URL's secrets count only by a digest."""
+    location = str(properties["location"])
+    if (shown := native.redact_url(location) or location) != location:
+        shown += " " + hmac.digest(_DIGEST_KEY, os.fsencode(location), "sha256").hex()
+    return f"file:{sorted({**properties, 'location': shown}.items())}"
 
 
 def _reads_json(source: Node) -> bool:
@@ -45,8 +53,11 @@ class File:
         else:
             self._describe(task)
 
-    def _find_version(self) -> tuple[int, ...] | None:
+    def _find_version(self) -> object:
         path = native.find_file(str(self._given.properties["location"]))
+        if native.redact_url(path) is not None:
+            # It may change at any time. JSON's fields are known only at its end, so keep it.
+            return None if _reads_json(self._given) else object()
         try:
             status = os.stat(path)
         except OSError:

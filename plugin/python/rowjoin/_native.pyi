@@ -108,7 +108,13 @@ def find_format(location: str, /) -> str:
 
 def is_database_uri(location: str, /) -> bool: ...
 def check_location(location: str, /) -> None:
-    """Raises Failure for a URI."""
+    """Raises Failure for a malformed URL, and for any other URI."""
+
+def check_output(location: str, /) -> None:
+    """Raises Failure for a URL."""
+
+def redact_url(location: str, /) -> str | None:
+    """A URL without its login and query. None for anything else."""
 
 def find_file(location: str, /) -> str:
     """The path without a member."""

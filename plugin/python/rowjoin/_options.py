@@ -29,22 +29,38 @@ def suggest(name: str, known: Collection[str]) -> str:
     return f" Did you mean {closest!r}?" if closest else ""
 
 
-def to_path(path: object) -> str:
+def to_location(path: object) -> str:
+    """Of an input, which may be a URL."""
     if not isinstance(path, str | bytes | os.PathLike):
         raise Error(f"A file's path is needed, not {type(path).__name__}.")
     text = os.fsdecode(path)
+    url = native.redact_url(text)
     try:
         native.check_location(text)
     except native.Failure as failure:
+        if url is not None:
+            raise Error(failure.args[0]) from None
         cause = failure.args[0].partition("\n")[0]
         raise Error(
-            f"{cause}\nGive a local path. Read a table with rowjoin.connect(uri).table(name), "
-            "or write one with write('URI#table')."
+            f"{cause}\nGive a local path, or an https:// or s3:// URL to read. Read a table with "
+            "rowjoin.connect(uri).table(name), or write one with write('URI#table')."
         ) from None
     if not text or "\0" in text:
-        raise Error(f"{text!r} is not a file's path.")
+        raise Error(f"{url or text!r} is not a file's path.")
+    if text == "-" or url is not None:
+        return text
     # Without normalising, since ".." after a symbolic link is not the folder before it.
-    return text if text == "-" else os.path.join(os.getcwd(), os.path.expanduser(text))
+    return os.path.join(os.getcwd(), os.path.expanduser(text))
+
+
+def to_path(path: object) -> str:
+    """Of what is written."""
+    location = to_location(path)
+    try:
+        native.check_output(location)
+    except native.Failure as failure:
+        raise Error(failure.args[0]) from None
+    return location
 
 
 @functools.cache
@@ -110,7 +126,7 @@ def _to_text(name: str, value: object) -> str:
         items = [str(item) for item in value]
         value = list_names(items) if name in _LISTS_OF_NAMES else ",".join(items)
     elif isinstance(value, os.PathLike) or name == "decisions":
-        value = to_path(value)
+        value = to_location(value)
     elif type(value) is int:
         value = str(value)
     if not isinstance(value, str) or "\0" in value:

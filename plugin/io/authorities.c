@@ -1,10 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "db/authorities.h"
+#include "io/authorities.h"
 
 #include <glib.h>
 
 const char *
-gst_row_db_find_authorities (void)
+gst_row_find_authorities (void)
 {
   static const char *const usual[] = {
     "/etc/ssl/certs/ca-certificates.crt",                /* Debian, Ubuntu, Arch */
