@@ -172,5 +172,7 @@ const GstRowOption gst_row_sheet_reading_options[] = {
 const GstRowOption gst_row_jsonl_reading_options[] = {
   GST_ROW_OPTION_STRING ("columns", GstRowJsonlOptions, columns, NULL,
       "The first columns, comma-separated; other fields follow as they appear"),
+  GST_ROW_OPTION_STRING ("member", GstRowJsonlOptions, member, NULL,
+      "The path of the list that holds the rows, as in data.items"),
   { NULL },
 };

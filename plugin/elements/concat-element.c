@@ -117,16 +117,19 @@ count_sharers (Files *self)
 {
   g_autoptr (GHashTable) types = g_hash_table_new (g_str_hash, g_str_equal);
   g_autoptr (GHashTable) renames = g_hash_table_new (g_str_hash, g_str_equal);
+  g_autoptr (GHashTable) explodes = g_hash_table_new (g_str_hash, g_str_equal);
 
   for (guint i = 0; i < self->count; i++) {
     tally (types, self->files[i].source.column_types, 1);
     tally (renames, self->files[i].source.rename, 1);
+    tally (explodes, self->files[i].source.explode, 1);
   }
   for (guint i = 0; i < self->count; i++) {
     GstRowFileSource *source = &self->files[i].source;
 
     source->n_files = tally (types, source->column_types, 0);
     source->n_renamed_files = tally (renames, source->rename, 0);
+    source->n_exploded_files = tally (explodes, source->explode, 0);
   }
 }
 

@@ -9,6 +9,7 @@
 #include "io/descriptor.h"
 #include "io/file.h"
 #include "io/location.h"
+#include "pads/input-explode.h"
 #include "pads/input-rename.h"
 #include "pads/input-watch.h"
 #include "pads/pipe-watch.h"
@@ -21,7 +22,7 @@ static const GstRowOption own_options[] = {
   GST_ROW_OPTION_STRING ("max-window-size", GstRowFileSource, max_window_size,
       DEFAULT_MAX_WINDOW_SIZE, "Memory that a zstd or xz file may take to unpack"),
   GST_ROW_OPTION_STRING ("member", GstRowFileSource, member, NULL,
-      "The sheet of a workbook, or the file in a ZIP archive; by default the only one"),
+      "The sheet of a workbook, the file in a ZIP archive, or the path of a JSON list"),
   GST_ROW_OPTION_STRING ("temp-dir", GstRowFileSource, temp_dir, NULL,
       "Folder for the copy of a piped workbook, ZIP archive or Parquet file"),
   { NULL },
@@ -67,6 +68,7 @@ gst_row_file_source_decode (const GstRowFileSource *self, GstRowElement *element
         member, self->temp_dir, self->file.kind.format == GST_ROW_FORMAT_AUTO, warnings,
         self->sheet } };
   GstRowInputRename *rename = NULL;
+  GstRowInputExplode *explode = NULL;
   GstRowInputWatch *watch;
   GstRowStream *rows;
 
@@ -75,7 +77,12 @@ gst_row_file_source_decode (const GstRowFileSource *self, GstRowElement *element
           "max-window-size", &options.max_window_size, error) ||
       (self->rename != NULL &&
           (rename = gst_row_input_rename_new (element, self->rename, self->file.location,
-               self->n_renamed_files, error)) == NULL)) {
+               self->n_renamed_files, error)) == NULL) ||
+      (self->explode != NULL &&
+          (explode = gst_row_input_explode_new (
+               (GstRowSharer){ element, self->file.location, self->n_exploded_files },
+               self->explode, error)) == NULL)) {
+    gst_row_input_rename_wrap (rename, NULL);
     gst_row_reader_free (file);
     return NULL;
   }
@@ -85,10 +92,14 @@ gst_row_file_source_decode (const GstRowFileSource *self, GstRowElement *element
   if (gst_row_file_src_get_source (GST_ELEMENT (element)) == self &&
       self->column_types == NULL)
     options.reading.hints = gst_row_find_needs (element);
+  if (explode != NULL && options.reading.hints != NULL)
+    options.reading.hints =
+        gst_row_input_explode_translate (explode, options.reading.hints);
   if (rename != NULL && options.reading.hints != NULL)
     options.reading.hints =
         gst_row_input_rename_translate (rename, options.reading.hints);
   options.reading.is_renamed = rename != NULL;
+  options.reading.is_exploded = explode != NULL;
   watch = gst_row_input_watch_new_for_owner (element, self->owner, file->name,
       gst_row_file_reader_get_fd (file), self->allow_empty);
   if (gst_row_file_src_get_source (GST_ELEMENT (element)) != self)
@@ -103,6 +114,7 @@ gst_row_file_source_decode (const GstRowFileSource *self, GstRowElement *element
     rows = gst_row_partition_columns_new (
         rows, path, self->partitioning, self->wants_only_columns, warnings);
   rows = gst_row_input_rename_wrap (rename, rows);
+  rows = gst_row_input_explode_wrap (explode, rows);
   if (rows == NULL || self->column_types == NULL)
     return rows;
   return gst_row_column_types_new (rows, self->column_types,
@@ -125,6 +137,8 @@ gst_row_file_source_add_options (GstRowElementClass *klass, gsize offset)
   gst_row_element_class_add_options (klass, own_options, offset);
   gst_row_element_class_add_options (
       klass, gst_row_rename_options, offset + G_STRUCT_OFFSET (GstRowFileSource, rename));
+  gst_row_element_class_add_options (klass, gst_row_explode_options,
+      offset + G_STRUCT_OFFSET (GstRowFileSource, explode));
   gst_row_element_class_add_options (klass, gst_row_empty_input_options,
       offset + G_STRUCT_OFFSET (GstRowFileSource, allow_empty));
 }

@@ -15,6 +15,7 @@ typedef struct {
   GstRowSheetOptions sheet;
   char *column_types;
   char *rename;
+  char *explode;
   char *max_window_size;
   char *member;
   char *temp_dir;
@@ -22,6 +23,7 @@ typedef struct {
   /* The files that a concatenation reads with these column_types, or 0 in rowfilesrc. */
   guint n_files;
   guint n_renamed_files;                  /* likewise with this rename */
+  guint n_exploded_files;                 /* and with this explode */
   const GstRowPartitioning *partitioning; /* of a stack with partition columns, or NULL */
   gboolean wants_only_columns;            /* with that: a filter has ruled out its rows */
 } GstRowFileSource;

@@ -132,6 +132,11 @@ check_name (GstRowFileSink *self, GstRowCompression compression, GError **error)
         "rowjoin reads %s, but does not write it.\n"
         "Set {compression=gzip} or {compression=zstd}.",
         info->nick);
+  if (gst_row_file_name_has_json_path (file->location))
+    return gst_row_fail (error, SETTINGS,
+        "%s names a list within a JSON file, and rowjoin writes only whole files.\n"
+        "Name a new file, without the # and the path.",
+        name);
   if (file->kind.format == GST_ROW_FORMAT_AUTO &&
       gst_row_file_name_is_foreign (file->location))
     return gst_row_fail (error, SETTINGS,

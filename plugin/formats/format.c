@@ -22,8 +22,8 @@ const GstRowFormat gst_row_formats[] = {
       gst_row_parquet_write, .is_binary = TRUE, .description = "Apache Parquet" },
   { "xlsx", { ".xlsx", ".xlsm" }, { 0 }, gst_row_xlsx_read, gst_row_xlsx_write,
       .is_binary = TRUE, .description = "An Excel workbook" },
-  { "json", { ".json" }, { 0 }, gst_row_jsonl_read, gst_row_json_write,
-      .description = "One JSON array; for reading, the same as jsonl" },
+  { "json", { ".json" }, { 0 }, gst_row_json_read, gst_row_json_write,
+      .description = "One JSON array; for reading, also JSON Lines" },
   { NULL },
 };
 
@@ -111,6 +111,22 @@ gst_row_file_name_is_foreign (const char *location)
       (kind.format == GST_ROW_FORMAT_AUTO &&
           g_regex_match_simple (
               FOREIGN_SUFFIXES, stem, G_REGEX_CASELESS | G_REGEX_RAW, 0));
+}
+
+gboolean
+gst_row_file_name_has_json_path (const char *location)
+{
+  const char *slash = strrchr (location, '/');
+
+  for (const char *mark = slash != NULL ? slash : location;
+       (mark = strchr (mark, '#')) != NULL; mark++) {
+    g_autofree char *path = g_strndup (location, mark - location);
+
+    if (gst_row_format_for_reading (gst_row_file_kind_from_name (path, NULL).format) ==
+        GST_ROW_FORMAT_JSONL)
+      return TRUE;
+  }
+  return FALSE;
 }
 
 static gboolean

@@ -26,13 +26,14 @@ typedef struct {
 typedef struct {
   GstRowCsvOptions csv;
   GstRowDecoderOptions decoder;
-  const char *member;   /* the sheet to read, or NULL */
+  const char *member;   /* the sheet or the JSON list to read, or NULL */
   const char *temp_dir; /* or NULL */
   gboolean is_guessed;  /* the format was found, not set */
   GstRowWarnings warnings;
   GstRowSheetOptions sheet;
   GstRowReadHints *hints; /* or NULL; it outlives the stream */
   gboolean is_renamed;    /* the columns will get other names */
+  gboolean is_exploded;   /* a list in a row will become rows */
 } GstRowReadOptions;
 
 /* The properties of rowfilesink that a format may use. */
@@ -98,6 +99,9 @@ gst_row_format_for_reading (int format)
 /* Whether the name is that of a format, a compression or a member, which rowjoin does not
  * write. */
 gboolean gst_row_file_name_is_foreign (const char *location);
+
+/* Whether the name is like api.json#data. */
+gboolean gst_row_file_name_has_json_path (const char *location);
 
 /* A GstRowTextCheck that refuses compressed and binary files by their magic bytes. */
 gboolean gst_row_format_refuse_binary (

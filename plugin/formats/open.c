@@ -116,6 +116,15 @@ unpack (Opener *self, GCancellable *cancellable, GError **error)
       self->bytes->name, MAX_LAYERS);
 }
 
+/* It starts with a bracket, white space or a byte order mark. */
+static gboolean
+may_be_json (GstRowPeeker *peeker, GCancellable *cancellable, GError **error)
+{
+  const GstRowMagic head = gst_row_peeker_get_head (peeker, cancellable, error);
+
+  return head.size == 0 || strchr ("{[ \t\r\n\xef\xfe\xff", *head.bytes) != NULL;
+}
+
 /* Programs give text a workbook's name so that Excel opens it. */
 static int
 find_format (Opener *self, GCancellable *cancellable, GError **error)
@@ -129,8 +138,11 @@ find_format (Opener *self, GCancellable *cancellable, GError **error)
       gst_row_compression_find (head, cancellable, error) != GST_ROW_COMPRESSION_ZIP &&
       gst_row_peeker_get_head (head, cancellable, error).size > 0)
     return GST_ROW_FORMAT_CSV;
-  return self->named_format != GST_ROW_FORMAT_AUTO ? self->named_format
-                                                   : GST_ROW_FORMAT_CSV;
+  if (self->named_format != GST_ROW_FORMAT_AUTO)
+    return self->named_format;
+  return self->options.reading.member != NULL && may_be_json (head, cancellable, error)
+      ? GST_ROW_FORMAT_JSON
+      : GST_ROW_FORMAT_CSV;
 }
 
 static gboolean
@@ -148,7 +160,6 @@ settle_format (Opener *self, GCancellable *cancellable, GError **error)
     self->format = given;
   else if (self->format == GST_ROW_FORMAT_AUTO)
     self->format = find_format (self, cancellable, error);
-  self->format = gst_row_format_for_reading (self->format);
   return *error == NULL;
 }
 
@@ -156,22 +167,24 @@ static gboolean
 start (Opener *self, GCancellable *cancellable, GError **error)
 {
   GstRowReadOptions *reading = &self->options.reading;
+  int format;
 
   if (!settle_format (self, cancellable, error))
     return FALSE;
-  gst_row_note_text (
-      &reading->decoder.findings, "format", gst_row_formats[self->format].nick);
-  if (reading->member != NULL && self->format != GST_ROW_FORMAT_XLSX) {
+  format = gst_row_format_for_reading (self->format);
+  gst_row_note_text (&reading->decoder.findings, "format", gst_row_formats[format].nick);
+  if (reading->member != NULL && format != GST_ROW_FORMAT_XLSX &&
+      format != GST_ROW_FORMAT_JSONL) {
     g_autofree char *quoted = gst_row_quote (reading->member, -1);
 
     return gst_row_fail (error, SETTINGS,
-        "{input:%s} has no member %s: it is neither a ZIP archive nor a workbook.\n"
+        "{input:%s} has no member %s: it is not a ZIP archive, a workbook or JSON.\n"
         "Name the file alone, without # or {member}.",
         self->bytes->name, quoted);
   }
   /* Zero bytes are a whole file only in a format that is known, and has no header. */
   if ((!reading->is_guessed || self->named_format != GST_ROW_FORMAT_AUTO) &&
-      (!reading->csv.header || self->format == GST_ROW_FORMAT_JSONL))
+      reading->member == NULL && (!reading->csv.header || format == GST_ROW_FORMAT_JSONL))
     reading->csv.empty_watch.notice = NULL;
   self->rows = gst_row_formats[self->format].open_reading (
       g_steal_pointer (&self->bytes), reading, error);
@@ -285,7 +298,7 @@ gst_row_find_format (const char *location)
   options.path = path;
   self = opener_new (file, &options);
   if (settle_format (self, NULL, &error))
-    format = self->format;
+    format = gst_row_format_for_reading (self->format);
   gst_row_stream_free (&self->parent);
   return format;
 }

@@ -2,6 +2,7 @@
 #include "formats/zip-member.h"
 
 #include "base/error.h"
+#include "formats/format.h"
 #include "io/zip-reader.h"
 
 /* macOS adds these to an archive by itself. */
@@ -86,6 +87,20 @@ count_named (const GPtrArray *members, const char *wanted, gsize size, const cha
   return count;
 }
 
+/* An archive of one JSON file is named like that file, so a path may follow at once. */
+static gboolean
+is_path_in_only (const GPtrArray *members, const char *wanted)
+{
+  const GstRowZipEntry *first = members->pdata[0];
+
+  return members->len == 1 &&
+      gst_row_format_for_reading (
+          gst_row_file_kind_from_name (first->name, NULL).format) ==
+      GST_ROW_FORMAT_JSONL &&
+      gst_row_file_kind_from_name (wanted, NULL).format == GST_ROW_FORMAT_AUTO &&
+      strchr (wanted, '#') == NULL;
+}
+
 static const char *
 find_named (
     const GPtrArray *members, const char *input, const char **wanted, GError **error)
@@ -101,6 +116,8 @@ find_named (
     *wanted = *end == '#' ? end + 1 : NULL;
     return name;
   }
+  if (count == 0 && is_path_in_only (members, *wanted))
+    return ((GstRowZipEntry *) members->pdata[0])->name;
   if (count == 0)
     gst_row_set_error (error, SETTINGS, "{input:%s} has no member %s.\nIt has %s.", input,
         quoted, names);

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "pads/input-rename.h"
 
-#include "pads/siblings.h"
+#include "pads/shared-items.h"
 #include "row/relabel.h"
 #include "row/renames.h"
 
@@ -21,9 +21,7 @@ struct _GstRowInputRename {
   GstRowStream parent;
   GstRowStream *rows;
   GArray *renames;
-  GstRowElement *element;
-  gconstpointer input;
-  guint n_files;
+  GstRowSharer sharer;
   Hints hints;
   char *input_name;
   GstRowSchema *given; /* the latest, or NULL */
@@ -77,61 +75,36 @@ gst_row_input_rename_translate (GstRowInputRename *self, GstRowReadHints *hints)
 
 /* Old names that an input lacks */
 
-/* An element that stacks files shares its items only among those. */
-static gboolean
-has_item (GstElement *element, const GstRowRename *wanted)
+static char *
+spell_item (const GstRowRename *item)
 {
-  static const char *const sources[] = { "rowfilesrc", "sqlsrc", NULL };
-  GstElementFactory *factory = gst_element_get_factory (element);
-  g_autoptr (GArray) items = NULL;
+  return g_strconcat (item->old_name, "\n", item->new_name, NULL);
+}
+
+static gboolean
+has_item (const char *list, const char *wanted)
+{
   g_autoptr (GError) its_own = NULL;
-  g_autofree char *text = NULL;
+  g_autoptr (GArray) items = gst_row_renames_parse (list, &its_own);
 
-  if (factory != NULL && g_strv_contains (sources, GST_OBJECT_NAME (factory)))
-    g_object_get (element, "rename", &text, NULL);
-  if (text != NULL)
-    items = gst_row_renames_parse (text, &its_own);
   for (guint i = 0; items != NULL && i < items->len; i++) {
-    const GstRowRename *item = &g_array_index (items, GstRowRename, i);
+    g_autofree char *item = spell_item (&g_array_index (items, GstRowRename, i));
 
-    if (g_str_equal (item->old_name, wanted->old_name) &&
-        g_str_equal (item->new_name, wanted->new_name))
+    if (g_str_equal (item, wanted))
       return TRUE;
   }
   return FALSE;
-}
-
-static guint
-count_sharers (const GstRowInputRename *self, const GstRowRename *item)
-{
-  g_autolist (GstObject) siblings = NULL;
-  guint count = 0;
-
-  if (self->n_files > 0)
-    return self->n_files;
-  siblings = gst_row_list_siblings (GST_ELEMENT (self->element));
-  for (GList *link = siblings; link != NULL; link = link->next)
-    count += has_item (link->data, item);
-  return count;
 }
 
 /* Fails once all that share @item are known to lack it. */
 static gboolean
 note_lack (const GstRowInputRename *self, const GstRowRename *item, GError **error)
 {
-  const guint n_sharers = count_sharers (self, item);
-  g_autofree char *lack = g_strdup_printf ("%p rename %s\n%s",
-      self->n_files > 0 ? (gpointer) self->element : GST_OBJECT_PARENT (self->element),
-      item->old_name, item->new_name);
+  g_autofree char *spelled = spell_item (item);
 
-  if (gst_row_job_tally (gst_row_element_get_job (self->element), lack, self->input) <
-      n_sharers)
-    return TRUE;
   gst_row_schema_fail_unknown (self->given, item->old_name, self->input_name, error);
-  if (n_sharers > 1)
-    gst_row_sentence_parse_literal (
-        gst_row_error_get_parts (*error)->advice, " No other input has it either.");
-  return gst_row_error_prepend (error, "{rename}: ");
+  return gst_row_sharer_allow_lack (&self->sharer, "rename", spelled, has_item, error) ||
+      gst_row_error_prepend (error, "{rename}: ");
 }
 
 /* An input without any column is empty, and has nothing to rename. */
@@ -239,9 +212,7 @@ gst_row_input_rename_new (GstRowElement *element, const char *text, gconstpointe
     return NULL;
   self = gst_row_stream_new (&klass, sizeof *self);
   self->renames = renames;
-  self->element = element;
-  self->input = input;
-  self->n_files = n_files;
+  self->sharer = (GstRowSharer){ element, input, n_files };
   return self;
 }
 

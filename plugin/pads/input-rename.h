@@ -10,9 +10,7 @@ extern const GstRowOption gst_row_rename_options[];
 
 typedef struct _GstRowInputRename GstRowInputRename;
 
-/* The sources of a bin that have one item share it: its old name has to be a column of
- * only one of them. If @n_files is not 0, that many files of @element share @text in
- * their place. @input is an address that stands for this input in all of its openings. */
+/* @element, @input and @n_files are those of a GstRowSharer. */
 GstRowInputRename *gst_row_input_rename_new (GstRowElement *element, const char *text,
     gconstpointer input, guint n_files, GError **error);
 

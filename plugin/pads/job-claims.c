@@ -34,7 +34,7 @@ fail_on_claim (gboolean is_whole, const char *input, GError **error)
 {
   if (is_whole)
     return gst_row_fail (error, SETTINGS,
-        "the output would replace all of {input:%s}, not only the sheet or member that is read.\n"
+        "the output would replace all of {input:%s}, not only the sheet, member or list that is read.\n"
         "Write to another file.",
         input);
   return gst_row_fail (error, SETTINGS,

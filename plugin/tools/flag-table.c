@@ -118,6 +118,7 @@ const FlagRow flag_table[] = {
       .help = "The first row is data, not the columns' names" },
   { "columns", SUBJECT_READING, "NAMES" },
   { "rename", SUBJECT_READING, "OLD:NEW,..." },
+  { "explode", SUBJECT_READING, "NAMES" },
   { "column-types", SUBJECT_READING, "TYPES" },
   { "input-format", SUBJECT_READING },
   { "input-compression", SUBJECT_READING },

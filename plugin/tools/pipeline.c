@@ -43,11 +43,15 @@ give_file (GstElement *operation, GstElement *source)
   return is_taken;
 }
 
-/* Files that a concatenation reads itself share a rename only with each other. */
+/* Files that a concatenation reads itself share a rename or an explode only with each
+ * other. */
 static gboolean
 shares_with_table (const Plan *plan, const Node *node)
 {
-  for (guint i = 0; node_get (node, "rename") != NULL && i < plan->sources->len; i++)
+  const gboolean shares =
+      node_get (node, "rename") != NULL || node_get (node, "explode") != NULL;
+
+  for (guint i = 0; shares && i < plan->sources->len; i++)
     if (node_get (plan->sources->pdata[i], "uri") != NULL)
       return TRUE;
   return FALSE;

@@ -8,6 +8,7 @@
 #include "base/machine.h"
 #include "base/setting-parse.h"
 #include "formats/format.h"
+#include "io/location.h"
 #include "spill/budget.h"
 #include "stream/parallel-map.h"
 #include "tools/location-check.h"
@@ -73,22 +74,29 @@ limit_window (Node *source)
         size < MIN_WINDOW_MIB * MIB ? G_STRINGIFY (MIN_WINDOW_MIB) "M" : limit);
 }
 
-/* Tables have it too, and a side's list adds to the one for all inputs. */
+/* Tables have these too, and a side's list adds to the one for all inputs. */
 static void
-set_rename (Node *source)
+set_list (Node *source, const char *property)
 {
   const Scope scopes[] = { SCOPE_INPUTS, source->scope };
   g_autoptr (GString) list = NULL;
 
   for (guint i = 0; i < G_N_ELEMENTS (scopes); i++) {
-    Flag *flag = flags_find_property (source->step->flags, scopes[i], "rename");
+    Flag *flag = flags_find_property (source->step->flags, scopes[i], property);
 
     if (flag == NULL || flag->value == NULL)
       continue;
     flag->is_used = TRUE;
     list = list == NULL ? g_string_new (NULL) : g_string_append_c (list, ',');
-    node_set (source, "rename", g_string_append (list, flag->value)->str);
+    node_set (source, property, g_string_append (list, flag->value)->str);
   }
+}
+
+static void
+set_lists (Node *source)
+{
+  set_list (source, "rename");
+  set_list (source, "explode");
 }
 
 static Node *
@@ -105,16 +113,33 @@ add_source (Plan *self, const Request *step, guint index, GError **error)
     node_apply (source, source->scope, NULL);
     node_set (source, "temp-dir", request_get (step, "temp-dir"));
     limit_window (source);
-    set_rename (source);
+    set_lists (source);
     return source;
   }
-  set_rename (source);
+  set_lists (source);
   node_set (source, "query", request_get_side (step, side, "query"));
   return !request_is_on (step, "sorted") || table_order_set (source, side, error) ? source
                                                                                   : NULL;
 }
 
 /* Sinks */
+
+/* The first of the file's and its members' names that has a format's suffix. What follows
+ * that is a sheet or a path. */
+static int
+find_named_format (const Node *source)
+{
+  const char *located;
+  g_autofree char *path = gst_row_location_split (source->location, &located);
+  g_autofree char *within =
+      g_strjoin ("#", located != NULL ? located : "", node_get (source, "member"), NULL);
+  g_auto (GStrv) members = g_strsplit (within, "#", -1);
+  int format = gst_row_file_kind_from_name (path, NULL).format;
+
+  for (GStrv name = members; format == GST_ROW_FORMAT_AUTO && *name != NULL; name++)
+    format = gst_row_file_kind_from_name (*name, NULL).format;
+  return format;
+}
 
 /* The format that an output takes over from @source, or NULL for CSV. A binary one is
  * written only when asked for. */
@@ -123,11 +148,9 @@ find_format (const Node *source)
 {
   const char *given = node_get (source, "format");
   const char *delimiter = node_get (source, "delimiter");
-  const char *member = node_get (source, "member");
-  const char *name = member != NULL ? member : source->location;
   const char *format = given != NULL && !g_str_equal (given, "auto")
       ? given
-      : gst_row_formats[gst_row_file_kind_from_name (name, NULL).format].nick;
+      : gst_row_formats[find_named_format (source)].nick;
   char separator = ',';
 
   if (gst_row_is_database_uri (source->location))

@@ -13,7 +13,8 @@ take_table (Node *join, const char *property, const Node *end)
 {
   g_autofree char *table = NULL, *uri = NULL;
 
-  if (!gst_row_is_database_uri (end->location) || node_get (end, "rename") != NULL)
+  if (!gst_row_is_database_uri (end->location) || node_get (end, "rename") != NULL ||
+      node_get (end, "explode") != NULL)
     return FALSE;
   uri = gst_row_database_uri_split (end->location, &table);
   if (node_get (join, "uri") == NULL)

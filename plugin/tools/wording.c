@@ -52,7 +52,8 @@ find_scope (const Request *request, const GError *error, const Node *node)
 }
 
 /* The flag for a property. Prefers the flag of one side, such as --left-delimiter, except
- * in an error about a setting or a rename that was not given through that flag. */
+ * in an error about a setting, a rename or an explode that was not given through that
+ * flag. */
 static const Flag *
 find_flag (const Context *self, const char *property)
 {
@@ -65,7 +66,8 @@ find_flag (const Context *self, const char *property)
 
     if (flag != NULL &&
         !(i == 0 && is_side && flag->value == NULL &&
-            (self->is_about_settings || g_str_equal (property, "rename"))))
+            (self->is_about_settings || g_str_equal (property, "rename") ||
+                g_str_equal (property, "explode"))))
       return flag;
   }
   return NULL;

@@ -128,7 +128,7 @@ REFUSED = {
     "empty-zip": ("f", pack(), "no files"),
     "unknown-member": ("f#b", STORED, 'has no member "b".\nIt has "a.csv"'),
     "repeated-member": ("f#a", pack("a", CSV, "a", OTHER), "2 members named"),
-    "member-of-text": ("f#a", CSV, "neither a ZIP archive nor a workbook"),
+    "member-of-text": ("f#a", CSV, "not a ZIP archive, a workbook or JSON"),
     "tar": ("f.tar.gz", gzip.compress(TAR), "is a tar archive"),
     "7z": ("f", b"7z\xbc\xaf\x27\x1c\0\4", "is a 7z archive"),
     "rar": ("f", b"Rar!\x1a\x07\1\0", "is a RAR archive"),

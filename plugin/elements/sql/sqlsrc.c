@@ -3,6 +3,7 @@
 #include "base/setting-parse.h"
 #include "elements/join-properties.h"
 #include "elements/sql/sql-options.h"
+#include "pads/input-explode.h"
 #include "pads/input-rename.h"
 #include "pads/input-watch.h"
 #include "row/renames.h"
@@ -16,6 +17,7 @@ struct _GstRowSqlSrc {
   char *query;
   char *order_by;
   char *rename;
+  char *explode;
   GstRowKeyOptions keys;
   gint64 limit;
   gboolean is_read_only;
@@ -149,6 +151,8 @@ open_rows (GstRowElement *element, GError **error)
   g_autoptr (GstRowStream) stream = gst_row_stream_new (&klass, sizeof (Query));
   Query *query = (Query *) stream;
   GstRowInputRename *rename = NULL;
+  GstRowInputExplode *explode = NULL;
+  GstRowStream *rows;
 
   query->element = self;
   if (!gst_row_sql_options_settle (&self->sql, &query->uri, &query->table, error))
@@ -165,9 +169,14 @@ open_rows (GstRowElement *element, GError **error)
       (rename = gst_row_input_rename_new (element, self->rename, element, 0, error)) ==
           NULL)
     return NULL;
-  return gst_row_input_rename_wrap (rename,
+  if (self->explode != NULL &&
+      (explode = gst_row_input_explode_new (
+           (GstRowSharer){ element, element }, self->explode, error)) == NULL)
+    return gst_row_input_rename_wrap (rename, NULL);
+  rows = gst_row_input_rename_wrap (rename,
       gst_row_stored_columns_new (watch_rows ((Query *) g_steal_pointer (&stream)),
           g_object_get_data (G_OBJECT (element), GST_ROW_STORED_COLUMNS_KEY)));
+  return gst_row_input_explode_wrap (explode, rows);
 }
 
 static void
@@ -182,6 +191,8 @@ gst_row_sql_src_class_init (GstRowSqlSrcClass *sql_class)
   gst_row_element_class_add_options (klass, options, 0);
   gst_row_element_class_add_options (
       klass, gst_row_rename_options, G_STRUCT_OFFSET (GstRowSqlSrc, rename));
+  gst_row_element_class_add_options (
+      klass, gst_row_explode_options, G_STRUCT_OFFSET (GstRowSqlSrc, explode));
   gst_row_element_class_add_options (
       klass, gst_row_key_options, G_STRUCT_OFFSET (GstRowSqlSrc, keys));
   gst_row_element_class_add_sql_options (klass, G_STRUCT_OFFSET (GstRowSqlSrc, sql));

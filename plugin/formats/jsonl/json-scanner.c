@@ -69,6 +69,14 @@ gst_row_json_fail_expecting (GstRowJsonScanner *self, gsize at, const char *want
   return 0;
 }
 
+gsize
+gst_row_json_fail_on_depth (GstRowJsonScanner *self, gsize at)
+{
+  return gst_row_json_fail (self, at, GST_ROW_ERROR_LIMIT,
+      "arrays and objects are nested more than %d deep, which is the limit.",
+      GST_ROW_JSON_MAX_DEPTH);
+}
+
 /* Strings */
 
 static gsize
@@ -143,6 +151,13 @@ fail_on_control (GstRowJsonScanner *self, gsize at)
       byte);
 }
 
+gsize
+gst_row_json_scan_escape (GstRowJsonScanner *self, gsize at)
+{
+  return self->scan.text[at] == '\\' ? scan_escape (self, at)
+                                     : fail_on_control (self, at);
+}
+
 /* The rest of a string, from one of its stops. */
 gsize
 gst_row_json_scan_escapes (GstRowJsonScanner *self, gsize at)
@@ -150,9 +165,7 @@ gst_row_json_scan_escapes (GstRowJsonScanner *self, gsize at)
   while (at < self->scan.size) {
     if (self->scan.text[at] == '"')
       return at + 1;
-    if (self->scan.text[at] != '\\')
-      return fail_on_control (self, at);
-    at = scan_escape (self, at);
+    at = gst_row_json_scan_escape (self, at);
     if (at == 0)
       break;
     at = gst_row_json_find_mark (self->scan.string_stops, at);
@@ -202,9 +215,7 @@ scan_container (GstRowJsonScanner *self, gsize at, guint depth, char closer)
   GstRowCell unused;
 
   if (depth > GST_ROW_JSON_MAX_DEPTH)
-    return gst_row_json_fail (self, at, GST_ROW_ERROR_LIMIT,
-        "arrays and objects are nested more than %d deep, which is the limit.",
-        GST_ROW_JSON_MAX_DEPTH);
+    return gst_row_json_fail_on_depth (self, at);
 
   at = gst_row_json_skip_space (self, at + 1);
   if (text[at] == closer)

@@ -12,6 +12,8 @@
 /* The deepest nesting of arrays and objects, counting the row's own object. */
 #define GST_ROW_JSON_MAX_DEPTH 512
 
+#define GST_ROW_JSON_BYTE_ORDER_MARK "\xef\xbb\xbf"
+
 typedef struct {
   GstRowJsonScan scan;
   gboolean has_space; /* set whenever white space is skipped */
@@ -34,9 +36,13 @@ G_GNUC_PRINTF (4, 5)
 gsize gst_row_json_fail (
     GstRowJsonScanner *self, gsize at, GstRowError code, const char *format, ...);
 gsize gst_row_json_fail_expecting (GstRowJsonScanner *self, gsize at, const char *wanted);
+gsize gst_row_json_fail_on_depth (GstRowJsonScanner *self, gsize at);
 
 /* A member's name and colon, and the white space around them. */
 gsize gst_row_json_scan_name (GstRowJsonScanner *self, gsize at, GstRowCell *name);
+
+/* A backslash within a string, and what it escapes. A control character is a fault. */
+gsize gst_row_json_scan_escape (GstRowJsonScanner *self, gsize at);
 
 /* The rarer parts of gst_row_json_scan_value(). */
 gsize gst_row_json_scan_escapes (GstRowJsonScanner *self, gsize at);

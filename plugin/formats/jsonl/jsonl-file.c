@@ -4,13 +4,27 @@
 #include "formats/jsonl/jsonl.h"
 #include "io/encoding.h"
 
+static GstRowStream *
+read_objects (GstRowReader *bytes, const GstRowReadOptions *options,
+    gboolean refuses_wrapper, GError **error)
+{
+  const GstRowJsonlOptions json = { options->csv.columns, options->is_renamed,
+    (char *) options->member, options->csv.empty_watch.notice == NULL, refuses_wrapper };
+
+  return gst_row_decoder_new (
+      bytes, gst_row_jsonl_parser_new (&json, error), &options->decoder, error);
+}
+
 GstRowStream *
 gst_row_jsonl_read (GstRowReader *bytes, const GstRowReadOptions *options, GError **error)
 {
-  return gst_row_decoder_new (bytes,
-      gst_row_jsonl_parser_new (
-          &(GstRowJsonlOptions){ options->csv.columns, options->is_renamed }, error),
-      &options->decoder, error);
+  return read_objects (bytes, options, FALSE, error);
+}
+
+GstRowStream *
+gst_row_json_read (GstRowReader *bytes, const GstRowReadOptions *options, GError **error)
+{
+  return read_objects (bytes, options, !options->is_exploded, error);
 }
 
 GstRowOutput *

@@ -8,8 +8,13 @@
  * ELEMENT  ] -> END      a comma   -> COMMA
  * COMMA                  an object -> ELEMENT
  * END      nothing may follow
+ *
+ * With a path it starts in ENVELOPE, which leads to FIRST at each list of rows, and which
+ * takes the place of END.
  */
+#include "formats/jsonl/json-envelope.h"
 #include "formats/jsonl/json-fields.h"
+#include "formats/jsonl/json-wrapper.h"
 #include "formats/jsonl/jsonl.h"
 
 /* A batch ends at any of these limits. Rows with few of many columns have a large
@@ -18,8 +23,6 @@
 #define MAX_ROWS GST_ROW_BULK_DEMAND
 #define MAX_INDEX_SIZE ((gsize) 240 << 10)
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
-
 typedef enum {
   PLACE_START,
   PLACE_LINES,
@@ -27,6 +30,7 @@ typedef enum {
   PLACE_ELEMENT,
   PLACE_COMMA,
   PLACE_END,
+  PLACE_ENVELOPE,
 } Place;
 
 typedef struct {
@@ -41,6 +45,15 @@ typedef struct {
   gboolean is_renamed;
   Cursor cursor;
 
+  /* With a path. */
+  GstRowJsonEnvelope *envelope;
+  guint64 n_before_list; /* objects */
+  gboolean may_be_empty;
+
+  /* Without one. */
+  GstRowJsonWrapper wrapper;
+  gboolean may_be_wrapper; /* no text is used until that is ruled out */
+
   /* The rows under way. */
   guint n_rows;
   GstRowBlock *records;
@@ -54,7 +67,8 @@ is_in_array (Place place)
 }
 
 static void
-fail_between_objects (GstRowJsonScanner *scanner, const Cursor *cursor)
+fail_between_objects (
+    const Parser *self, GstRowJsonScanner *scanner, const Cursor *cursor)
 {
   if (cursor->place == PLACE_END)
     gst_row_json_fail (scanner, cursor->at, GST_ROW_ERROR_FORMAT,
@@ -64,13 +78,16 @@ fail_between_objects (GstRowJsonScanner *scanner, const Cursor *cursor)
     gst_row_json_fail_expecting (scanner, cursor->at, "a comma or ]");
   else
     gst_row_json_fail_expecting (scanner, cursor->at, "a row as an object, {...}");
+  if (self->envelope != NULL && cursor->place == PLACE_FIRST)
+    gst_row_error_advise (&scanner->fault,
+        "For a list of other values, leave out the path[, and give it to {explode}].");
 }
 
 /* Moves to the next object's brace, if the text has one. */
 static inline gboolean
-find_object (GstRowJsonScanner *scanner, Cursor *cursor)
+find_object (const Parser *self, GstRowJsonScanner *scanner, Cursor *cursor)
 {
-  for (;; cursor->at++) {
+  for (; cursor->place != PLACE_ENVELOPE; cursor->at++) {
     const Place place = cursor->place;
     const char *byte;
 
@@ -86,14 +103,16 @@ find_object (GstRowJsonScanner *scanner, Cursor *cursor)
     } else if (*byte == '[' && place == PLACE_START) {
       cursor->place = PLACE_FIRST;
     } else if (*byte == ']' && (place == PLACE_FIRST || place == PLACE_ELEMENT)) {
-      cursor->place = PLACE_END;
-    } else if (!is_in_array (place) && memcmp (byte, BYTE_ORDER_MARK, 3) == 0) {
+      cursor->place = self->envelope != NULL ? PLACE_ENVELOPE : PLACE_END;
+    } else if (!is_in_array (place) &&
+        memcmp (byte, GST_ROW_JSON_BYTE_ORDER_MARK, 3) == 0) {
       cursor->at += 2; /* Concatenated files may each start with one. */
     } else {
-      fail_between_objects (scanner, cursor);
+      fail_between_objects (self, scanner, cursor);
       return FALSE;
     }
   }
+  return FALSE;
 }
 
 /* If there is no good row, @cursor stays before what is bad or cut off. */
@@ -102,7 +121,7 @@ read_row (Parser *self, GstRowJsonScanner *scanner, Cursor *cursor, GstRowRecord
 {
   gsize end;
 
-  if (!find_object (scanner, cursor))
+  if (!find_object (self, scanner, cursor))
     return FALSE;
   end =
       gst_row_json_fields_read (self->fields, scanner, cursor->at, &self->index, record);
@@ -126,14 +145,29 @@ look_ahead (Parser *self, GstRowJsonScanner *scanner)
     self->index->size = index_size;
 }
 
+static gboolean
+enter_next_list (Parser *self, GstRowJsonScanner *scanner)
+{
+  if (self->cursor.place != PLACE_ENVELOPE ||
+      gst_row_json_envelope_read (self->envelope, scanner, &self->cursor.at) !=
+          GST_ROW_JSON_AT_ROWS)
+    return FALSE;
+  self->cursor.place = PLACE_FIRST;
+  self->n_before_list = self->cursor.n_objects;
+  return TRUE;
+}
+
 static void
 read_rows (Parser *self, GstRowJsonScanner *scanner)
 {
   for (;;) {
     char *record = gst_row_block_reserve (&self->records, sizeof (GstRowRecord));
 
-    if (!read_row (self, scanner, &self->cursor, (GstRowRecord *) record))
+    if (!read_row (self, scanner, &self->cursor, (GstRowRecord *) record)) {
+      if (enter_next_list (self, scanner))
+        continue;
       break;
+    }
     self->records->size += sizeof (GstRowRecord);
     if (++self->n_rows == MAX_ROWS || self->index->size >= MAX_INDEX_SIZE) {
       if (gst_row_json_fields_have_grown (self->fields))
@@ -176,12 +210,13 @@ report_fault (const Parser *self, const GstRowJsonScanner *scanner,
   guint64 first_line = gst_row_text_line_at (text, self->cursor.at);
 
   g_propagate_error (error, g_error_copy (scanner->fault));
-  if (first_line < gst_row_text_line_at (text, scanner->fault_at))
+  if (self->cursor.place != PLACE_ENVELOPE &&
+      first_line < gst_row_text_line_at (text, scanner->fault_at))
     gst_row_error_prepend (
         error, "in the object from line %" G_GUINT64_FORMAT ", ", first_line);
   else if (is_in_array (self->cursor.place))
     gst_row_error_prepend (error, "at element %" G_GUINT64_FORMAT " of the array, ",
-        self->cursor.n_objects + 1);
+        self->cursor.n_objects - self->n_before_list + 1);
   gst_row_text_locate (text, scanner->fault_at, error);
 }
 
@@ -189,6 +224,9 @@ report_fault (const Parser *self, const GstRowJsonScanner *scanner,
 static GstRowBatch *
 finish (Parser *self, const GstRowText *text, GError **error)
 {
+  if (self->cursor.place == PLACE_ENVELOPE &&
+      !gst_row_json_envelope_finish (self->envelope, text, self->may_be_empty, error))
+    return NULL;
   if (text->size > 0)
     gst_row_text_fail (text, 0, error, GST_ROW_ERROR_INCOMPLETE,
         "the input ends within an object.\nIt was probably cut off: export it again.");
@@ -202,11 +240,41 @@ finish (Parser *self, const GstRowText *text, GError **error)
   return NULL;
 }
 
+static gboolean
+rule_out_wrapper (Parser *self, const GstRowText *text, GError **error)
+{
+  if (gst_row_json_wrapper_rule_out (&self->wrapper, text, error)) {
+    self->may_be_wrapper = FALSE;
+    gst_row_json_wrapper_clear (&self->wrapper);
+    return TRUE;
+  }
+  /* The decoder fails now, or skips the row. */
+  self->may_be_wrapper = !text->is_full;
+  /* A wrapper is no bad row to skip. */
+  if (*error != NULL)
+    self->cursor.place = PLACE_END;
+  return FALSE;
+}
+
+static gboolean
+explain_long_row (
+    GstRowParser *parser, const GstRowText *text, guint64 limit, GError **error)
+{
+  Parser *self = (Parser *) parser;
+  const gboolean is_explained = self->cursor.place == PLACE_START &&
+      gst_row_json_wrapper_explain_size (&self->wrapper, text, limit, error);
+
+  gst_row_json_wrapper_clear (&self->wrapper);
+  return is_explained;
+}
+
 static GstRowBatch *
 parse (GstRowParser *parser, GstRowText *text, GError **error)
 {
   Parser *self = (Parser *) parser;
 
+  if (self->may_be_wrapper && !rule_out_wrapper (self, text, error))
+    return NULL;
   self->n_rows = self->records->size = self->cursor.at = 0;
   /* Saves growing them step by step. */
   gst_row_block_reserve (&self->records, MIN (text->size, WINDOW_SIZE) / 4);
@@ -240,6 +308,8 @@ parser_free (GstRowParser *parser)
   Parser *self = (Parser *) parser;
 
   gst_row_json_fields_free (self->fields);
+  g_clear_pointer (&self->envelope, gst_row_json_envelope_free);
+  gst_row_json_wrapper_clear (&self->wrapper);
   gst_row_owner_unref (self->records);
   gst_row_owner_unref (self->index);
   g_free (self);
@@ -291,9 +361,9 @@ make_parser (GstRowJsonFields *fields, Place place, gboolean is_renamed)
     return NULL;
   self = g_new0 (Parser, 1);
   self->parent = (GstRowParser){ parse, parser_free,
-    "If one object wraps all rows, take their array out of it first.",
-    .copy = parser_copy, .ends_row = ends_row, .can_skip = can_skip,
-    .measure_bad_row = measure_bad_row };
+    "If it wraps a list of rows, add #PATH to the input's name.",
+    .explain_long_row = explain_long_row, .copy = parser_copy, .ends_row = ends_row,
+    .can_skip = can_skip, .measure_bad_row = measure_bad_row };
   self->fields = fields;
   self->is_renamed = is_renamed;
   self->cursor.place = place;
@@ -316,6 +386,15 @@ parser_copy (const GstRowParser *parser)
 GstRowParser *
 gst_row_jsonl_parser_new (const GstRowJsonlOptions *options, GError **error)
 {
-  return make_parser (gst_row_json_fields_new (options->columns, error), PLACE_START,
-      options->is_renamed);
+  Parser *self =
+      (Parser *) make_parser (gst_row_json_fields_new (options->columns, error),
+          options->member != NULL ? PLACE_ENVELOPE : PLACE_START, options->is_renamed);
+
+  if (self == NULL)
+    return NULL;
+  if (options->member != NULL)
+    self->envelope = gst_row_json_envelope_new (options->member);
+  self->may_be_empty = options->may_be_empty;
+  self->may_be_wrapper = options->refuses_wrapper && options->member == NULL;
+  return &self->parent;
 }

@@ -7,11 +7,15 @@
 
 /* The properties of jsonldec. */
 typedef struct {
-  char *columns;       /* the first columns, whether or not a row has them; or NULL */
-  gboolean is_renamed; /* no property: a writer must not copy the fields' names */
+  char *columns;         /* the first columns, whether or not a row has them; or NULL */
+  gboolean is_renamed;   /* no property: a writer must not copy the fields' names */
+  char *member;          /* the path of the list that has the rows, or NULL */
+  gboolean may_be_empty; /* no property: with a path, an input of no bytes is whole */
+  gboolean refuses_wrapper; /* no property: one object with a list of rows is no row */
 } GstRowJsonlOptions;
 
-/* Reads JSON objects that follow each other, or one array of them. */
+/* Reads JSON objects that follow each other, or one array of them, or the lists at a
+ * path. */
 GstRowParser *gst_row_jsonl_parser_new (
     const GstRowJsonlOptions *options, GError **error);
 

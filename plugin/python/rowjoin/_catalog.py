@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from copy import deepcopy
 from dataclasses import replace
+from typing import NamedTuple
 
 from . import _files, _frames
 from ._arrow_types import list_with_nanoseconds
@@ -20,6 +21,16 @@ from ._options import suggest, to_properties
 from ._pipeline import Node, Stats, peek_columns, read_batches
 from ._scratch import Scratch, make_rows_source, remove
 from ._task import Task
+
+
+class Shape(NamedTuple):
+    """The options that a table and a frame share with a file."""
+
+    rename: object = None
+    explode: object = None
+
+
+_UNCHANGED = Shape()
 
 
 class Catalog:
@@ -86,7 +97,8 @@ class Catalog:
             table = file.refresh(task)
         elif known.kind == "table" and known.name in self._user_tables:
             table = self.backend.open_table(known.name, task)
-            table = _rename_table(table, known.source.properties.get("rename"), task)
+            given = known.source.properties
+            table = _reshape_table(table, Shape(given.get("rename"), given.get("explode")), task)
         elif known.kind in ("upload", "result"):
             table = self.backend.find(known.name, task)
         if table is not None and table.identity == known.identity:
@@ -133,13 +145,17 @@ class Catalog:
             file = self._files[name] = _files.File(name, properties, self._scratch, task)
         return file.table
 
-    def open_table(self, name: str, rename: object, task: Task) -> Table:
+    def open_table(self, name: str, shape: Shape, task: Task) -> Table:
         table = self.backend.open_table(name, task)
         if table.kind == "table":
             self._user_tables[table.name] = table
-        elif rename is not None:
+        elif shape.rename is not None:
             raise Error(f"{name!r} is a dataset, not a table.\nRename its columns with select().")
-        return _rename_table(table, rename, task)
+        elif shape.explode is not None:
+            raise Error(
+                f"{name!r} is a dataset, not a table.\nGive explode to read(), as its file is read."
+            )
+        return _reshape_table(table, shape, task)
 
     def _make(
         self, stem: str, endings: Iterator[str], make: Callable[[str], Table], task: Task
@@ -157,21 +173,20 @@ class Catalog:
         types = ",".join(f"{quote_name(each)}:text" for each in names)
         return replace(rows, properties={**rows.properties, "column-types": types})
 
-    def upload(self, frame: object, stem: str, task: Task, rename: object = None) -> Table:
+    def upload(self, frame: object, stem: str, task: Task, shape: Shape = _UNCHANGED) -> Table:
         rows, columns = _frames.open_frame(frame)
         plain = [replace(column, native_type=None) for column in columns]
 
         def make(name: str) -> Table:
             draft = Draft(name, "upload", uuid.uuid4().hex, (), lambda _: columns)
-            source = _rename(make_rows_source(path, name), rename)
+            source = _reshape(make_rows_source(path, name), shape)
             return self.backend.adopt(self._read_upload(source, columns, task), draft, task)
 
         # Only once, however many names are tried: a stream may not give its rows again.
         with self._scratch.new_file() as path:
             rows.save(path, columns if self.backend.keeps_native_types else plain, task)
-            if rename is not None:
-                found = peek_columns(_rename(make_rows_source(path, stem), rename), task)
-                columns = _take_names(columns, found)
+            if shape != _UNCHANGED:
+                columns = _reshape_columns(columns, make_rows_source(path, stem), shape, task)
             table = self._make(stem, _count_copies(), make, task)
         if table.source.properties.get("location") != path:
             remove(make_rows_source(path, stem))
@@ -258,19 +273,29 @@ class Catalog:
             self.backend.drop(table)
 
 
-def _rename(source: Node, rename: object) -> Node:
-    given = to_properties(source.factory, {"rename": rename}, reserved=())
+def _reshape(source: Node, shape: Shape) -> Node:
+    given = to_properties(source.factory, shape._asdict(), reserved=())
     return replace(source, properties={**source.properties, **given})
 
 
-def _take_names(columns: Sequence[Column], named: Sequence[Column]) -> list[Column]:
-    return [replace(each, name=other.name) for each, other in zip(columns, named, strict=True)]
+def _reshape_columns(
+    columns: Sequence[Column], source: Node, shape: Shape, task: Task
+) -> list[Column]:
+    """A column keeps what is known of it, unless it now holds the elements of its lists."""
+    before = peek_columns(source, task)
+    after = peek_columns(_reshape(source, shape), task)
+    return [
+        replace(own, name=new.name)
+        if (old.type, old.native_type) == (new.type, new.native_type)
+        else new
+        for own, old, new in zip(columns, before, after, strict=True)
+    ]
 
 
-def _rename_table(table: Table, rename: object, task: Task) -> Table:
-    if rename is None:
+def _reshape_table(table: Table, shape: Shape, task: Task) -> Table:
+    if shape == _UNCHANGED:
         return table
-    source = _rename(table.source, rename)
+    source = _reshape(table.source, shape)
     found = peek_columns(replace(source, properties={**source.properties, "limit": 0}), task)
     return replace(table, source=source, columns=found)
 

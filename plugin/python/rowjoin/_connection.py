@@ -4,11 +4,11 @@
 import functools
 import os
 import weakref
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
 from ._backend import Backend
-from ._catalog import Catalog
+from ._catalog import Catalog, Shape
 from ._database import DEFAULT_SCHEMA, Database
 from ._dataset import Dataset
 from ._embedded import Embedded
@@ -21,6 +21,7 @@ from ._session import Session, Work, describe_failure
 from ._task import Task
 
 Rename = Mapping[str, str] | str | None
+Explode = Sequence[str] | str | None
 
 
 class Connection:
@@ -52,8 +53,8 @@ class Connection:
         """A file or URL, or its ``#member``, as a dataset named after it. It is not loaded.
 
         The options are the properties of rowfilesrc, such as ``delimiter``, ``encoding``,
-        ``null_text``, ``header``, ``columns``, ``skip_lines``, ``format`` and
-        ``rename={"old": "new"}``.
+        ``null_text``, ``header``, ``columns``, ``skip_lines``, ``format``,
+        ``rename={"old": "new"}`` and ``explode="items"``.
         """
 
         def work(task: Task) -> Dataset:
@@ -63,34 +64,47 @@ class Connection:
 
         return self._session.call(work)
 
-    def table(self, name: str, *, rename: Rename = None) -> Dataset:
+    def table(self, name: str, *, rename: Rename = None, explode: Explode = None) -> Dataset:
         """One of the database's tables as a dataset: ``name`` or ``schema.name``.
 
-        ``rename`` gives columns new names as they are read. The table stays as it is.
+        ``rename`` gives columns new names as they are read, and ``explode`` a row for each element
+        of a list. The table stays as it is.
         """
+        shape = Shape(rename, explode)
         return self._session.call(
-            lambda task: Dataset(self._session, self._catalog.open_table(name, rename, task))
+            lambda task: Dataset(self._session, self._catalog.open_table(name, shape, task))
         )
 
-    def _upload(self, df: object, filename: str | None, rename: Rename) -> Work[Dataset]:
+    def _upload(self, df: object, filename: str | None, shape: Shape) -> Work[Dataset]:
         stem = name_after(str(filename or "")) or "frame"
-        return lambda task: Dataset(self._session, self._catalog.upload(df, stem, task, rename))
+        return lambda task: Dataset(self._session, self._catalog.upload(df, stem, task, shape))
 
     def upload_df(
-        self, df: object, filename: str | None = None, *, rename: Rename = None
+        self,
+        df: object,
+        filename: str | None = None,
+        *,
+        rename: Rename = None,
+        explode: Explode = None,
     ) -> Dataset:
         """A copy of a frame as a dataset, named after ``filename``.
 
         It is a pandas DataFrame, or any table with ``__arrow_c_stream__``, as those of Polars,
-        pyarrow and DuckDB are. ``rename`` gives columns of the copy new names.
+        pyarrow and DuckDB are. ``rename`` gives columns of the copy new names, and ``explode`` a
+        row for each element of a list.
         """
-        return self._session.call(self._upload(df, filename, rename))
+        return self._session.call(self._upload(df, filename, Shape(rename, explode)))
 
     async def aupload_df(
-        self, df: object, filename: str | None = None, *, rename: Rename = None
+        self,
+        df: object,
+        filename: str | None = None,
+        *,
+        rename: Rename = None,
+        explode: Explode = None,
     ) -> Dataset:
         """As upload_df(). Leave the frame unchanged until it returns."""
-        return await self._session.call_async(self._upload(df, filename, rename))
+        return await self._session.call_async(self._upload(df, filename, Shape(rename, explode)))
 
     def set_active(self, name: str) -> Dataset:
         """Reopen the dataset of that name."""
@@ -168,6 +182,7 @@ def read(source: object, /, **options: object) -> Dataset:
     if not is_frame(source):
         raise Error(f"read() takes a path or a frame, not {type(source).__name__}.")
     rename: Any = options.pop("rename", None)
+    explode: Any = options.pop("explode", None)
     if options:
         raise Error(f"{next(iter(options))} is an option for files, and this is a frame.")
-    return _get_default().upload_df(source, rename=rename)
+    return _get_default().upload_df(source, rename=rename, explode=explode)

@@ -209,7 +209,7 @@ class Database(Backend):
 
     def _holds(self, side: Table) -> bool:
         given = side.source.properties
-        return given.get("uri") == self._uri and "rename" not in given
+        return given.get("uri") == self._uri and not given.keys() & {"rename", "explode"}
 
     def find_highlighted(self, table: Table, task: Task) -> Table:
         copy = self._diffs.find(table.name, task)

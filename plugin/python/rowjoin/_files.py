@@ -70,8 +70,10 @@ class File:
         """Reads the whole JSON file to list its fields: one may first appear on the last line."""
         properties = dict(self._given.properties)
         types = str(properties.pop("column-types", "untyped")).split(",")
-        unrenamed = {name: value for name, value in properties.items() if name != "rename"}
-        fields = run(to_json_lines(Node("rowfilesrc", unrenamed), os.devnull), task)
+        plain = {name: value for name, value in properties.items() if name != "rename"}
+        if plain.pop("explode", None) is not None:
+            plain["format"] = "jsonl"  # one object with a list is a row, as it is for explode
+        fields = run(to_json_lines(Node("rowfilesrc", plain), os.devnull), task)
         if fields:
             properties["columns"] = list_names([field.name for field in fields])
             in_order = list(takewhile(lambda item: ":" not in item and "`" not in item, types))

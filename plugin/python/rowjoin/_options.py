@@ -13,7 +13,15 @@ from ._errors import Error
 from ._gst import is_c_string, make_element, native, quote_name
 
 _OF_EVERY_ELEMENT = ("name", "parent", "allow-gaps", "allow-partial")
-_LISTS_OF_NAMES = ("columns", "drop", "output_key", "similar", "left_similar", "right_similar")
+_LISTS_OF_NAMES = (
+    "columns",
+    "drop",
+    "explode",
+    "output_key",
+    "similar",
+    "left_similar",
+    "right_similar",
+)
 
 
 class _Property(NamedTuple):
@@ -88,7 +96,7 @@ def to_properties(
     return {
         specs[name].name: _convert(name, value, specs[name])
         for name, value in options.items()
-        if value is not None and not (name in ("rename", "drop") and _is_empty(value))
+        if value is not None and not (name in ("rename", "drop", "explode") and _is_empty(value))
     }
 
 

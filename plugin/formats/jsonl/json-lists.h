@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+/* The paths of the lists that a JSON document has, for advice on which to read. */
+#pragma once
+
+#include <glib.h>
+
+typedef struct _GstRowJsonLists GstRowJsonLists;
+
+GstRowJsonLists *gst_row_json_lists_new (void);
+void gst_row_json_lists_free (GstRowJsonLists *self);
+void gst_row_json_lists_reset (GstRowJsonLists *self);
+
+/* @first is the byte that follows the list's bracket and any white space. */
+void gst_row_json_lists_add (GstRowJsonLists *self, const char *path, char first);
+
+/* Whether there is a list of objects, or the only list is empty. */
+gboolean gst_row_json_lists_may_hold_rows (const GstRowJsonLists *self);
+
+/* As in `lists at "a", "b"`, or NULL if there is none. Those of objects come first. */
+char *gst_row_json_lists_describe (const GstRowJsonLists *self);
+
+/* The first of those paths, safe for a terminal but without quotes. There must be one. */
+char *gst_row_json_lists_suggest (const GstRowJsonLists *self);

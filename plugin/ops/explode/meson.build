@@ -1,0 +1,1 @@
+engine_sources += files('element-column.c', 'explode.c', 'exploder.c')
