@@ -149,6 +149,7 @@ python_tests = [
   'doors/test_review',
   'doors/test_rules',
   'doors/test_similar',
+  'doors/test_sqlite',
   'doors/test_totals',
   'doors/test_unique',
   'elements/test_introspection',

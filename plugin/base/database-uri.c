@@ -13,6 +13,13 @@ typedef struct {
   gboolean is_unclear;
 } Login;
 
+gboolean
+gst_row_is_database_file_uri (const char *text)
+{
+  return g_regex_match_simple (
+      "^(duckdb|sqlite):", text, G_REGEX_CASELESS | G_REGEX_RAW, 0);
+}
+
 /* JDBC URIs count too, and so do URIs whose "//" was normalised to "/" like a path. Taken
  * for file names, they would appear in messages with their passwords. */
 gboolean
@@ -20,7 +27,7 @@ gst_row_is_database_uri (const char *text)
 {
   return !gst_row_is_url (text) &&
       g_regex_match_simple (
-          "^(duckdb:|(postgres(ql)?|clickhouses?):/|(jdbc:)?(?!file:)[a-z][a-z0-9+]+://)",
+          "^(duckdb:|sqlite:|(postgres(ql)?|clickhouses?):/|(jdbc:)?(?!file:)[a-z][a-z0-9+]+://)",
           text, G_REGEX_CASELESS, 0);
 }
 
@@ -33,7 +40,7 @@ find_login (const char *text)
   const char *slashes = strstr (text, ":/"), *start, *at, *colon;
   gboolean is_unclear;
 
-  if (slashes == NULL || g_ascii_strncasecmp (text, "duckdb:", strlen ("duckdb:")) == 0)
+  if (slashes == NULL || gst_row_is_database_file_uri (text))
     return (Login){ 0 };
 
   start = slashes + strlen (g_str_has_prefix (slashes, "://") ? "://" : ":/");

@@ -4,9 +4,15 @@
 
 #include <glib.h>
 
+/* Starts the native types of SQLite's columns too. */
+#define GST_ROW_SQLITE_PREFIX "sqlite:"
+
 /* Whether @text is a URI, of a known database or not, rather than a file's name or URL.
  */
 gboolean gst_row_is_database_uri (const char *text);
+
+/* Whether @text is the URI of a database that is a local file. */
+gboolean gst_row_is_database_file_uri (const char *text);
 
 /* Splits `URI#table` and returns the URI. *@table is what follows the #, or NULL. */
 char *gst_row_database_uri_split (const char *text, char **table);

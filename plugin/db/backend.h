@@ -20,6 +20,8 @@ typedef struct {
   /* The type to create @column with. */
   char *(*name_type) (const GstRowColumn *column);
 
+  /* The rest is not needed with read_source(). */
+
   /* As gst_row_db_spell(). */
   char *(*spell) (const char *value, const GstRowColumn *column);
   /* Optional: a value that arrives as that text, at less cost. */
@@ -52,6 +54,7 @@ typedef struct {
   gboolean (*change_rows) (GstRowDbLoad *load, const char *sql, guint64 n_rows,
       GCancellable *cancellable, GError **error);
   const char *insert_options; /* what comes before the SELECT */
+  const char *truncate;       /* what comes before a table to empty it */
 } GstRowDbUpserter;
 
 /* The steps of a load, in this order. From add_columns to end_rows they are repeated
@@ -80,6 +83,9 @@ typedef struct {
   /* Optional to call. Ends the comment of the staging table in @text. */
   gboolean (*comment) (
       GstRowDbLoad *load, const char *text, GCancellable *cancellable, GError **error);
+  /* Optional, once the run has read all its inputs: takes the staged rows to the table,
+   * an upsert's too, short of the commit. */
+  gboolean (*apply) (GstRowDbLoad *load, GCancellable *cancellable, GError **error);
   gboolean (*commit) (GstRowDbLoad *load, GCancellable *cancellable, GError **error);
   /* After any step, the commit included. */
   void (*clean_up) (GstRowDbLoad *load);
@@ -100,7 +106,7 @@ typedef struct {
   gsize size;
   const GstRowDbDialect *dialect;
   const GstRowDbLoader *loader;
-  const GstRowDbPlanner *planner;
+  const GstRowDbPlanner *planner; /* NULL if it derives no tables, and has no registry */
 
   gboolean (*connect) (GstRowDb *self, const GstRowDbAddress *address,
       GCancellable *cancellable, GError **error);
@@ -129,6 +135,13 @@ typedef struct {
       GstRowDb *self, GstRowBlock **out, GCancellable *cancellable, GError **error);
   /* Once for each query that was started. Cancels it if it still runs. */
   void (*stop_query) (GstRowDb *self);
+
+  /* In place of the last five. @from is @source as SQL, and @name is for messages. The
+   * rows keep to its limit, but not to its order. */
+  GstRowSchema *(*describe_source) (GstRowDb *self, const GstRowDbSource *source,
+      const char *from, GCancellable *cancellable, GError **error);
+  GstRowStream *(*read_source) (GstRowDb *self, const GstRowDbSource *source,
+      const char *from, const char *name, GCancellable *cancellable, GError **error);
 } GstRowDbClass;
 
 struct _GstRowDb {
@@ -157,16 +170,20 @@ struct _GstRowDbLoad {
   guint64 n_rows; /* that were written */
   GStrv key;      /* of an upsert, and otherwise NULL */
   GstRowBlanks blanks;
+  GstRowWarnings warnings;
+  gconstpointer run;
   guint64 n_updated, n_added;
   gboolean is_unordered; /* the server made the rows */
   gboolean is_taking_rows;
   gboolean is_finished;
+  gboolean is_prepared;
   gboolean is_committed;
 };
 
 extern const GstRowDbClass gst_row_postgresql_class;
 extern const GstRowDbClass gst_row_duckdb_class;
 extern const GstRowDbClass gst_row_clickhouse_class;
+extern const GstRowDbClass gst_row_sqlite_class;
 
 extern const GstRowDbPlanner gst_row_db_standard_planner;
 
@@ -197,6 +214,12 @@ gboolean gst_row_db_executef (
 /* A small result, as a GStrv for each row. Null is "". */
 GPtrArray *gst_row_db_fetch (
     GstRowDb *self, const char *query, GCancellable *cancellable, GError **error);
+
+/* local-sort.c */
+
+/* The first @limit of @rows, which it takes, in the order of @names. */
+GstRowStream *gst_row_db_sort_locally (GstRowStream *rows, const char *const *names,
+    const GstRowKeyOptions *options, guint64 limit, GError **error);
 
 /* quoting.c */
 

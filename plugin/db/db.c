@@ -24,11 +24,18 @@ typedef struct {
 #else
 #define CLICKHOUSE_CLASS NULL
 #endif
+#ifdef HAVE_SQLITE
+#define SQLITE_CLASS (&gst_row_sqlite_class)
+#else
+#define SQLITE_CLASS NULL
+#endif
 
 static const Backend backends[] = {
   { "^postgres(ql)?://", POSTGRESQL_CLASS, "PostgreSQL",
       "Install libpq (Debian: libpq-dev) and build with -Dpostgresql=enabled." },
   { "^duckdb:", DUCKDB_CLASS, "DuckDB", "Build with -Dduckdb=enabled." },
+  { "^sqlite:", SQLITE_CLASS, "SQLite",
+      "Install libsqlite3 (Debian: libsqlite3-dev) and build with -Dsqlite=enabled." },
   { "^clickhouses?://", CLICKHOUSE_CLASS, "ClickHouse",
       "Install libcurl (Debian: libcurl4-openssl-dev) and build with -Dclickhouse=enabled." },
 };
@@ -53,7 +60,7 @@ find_class (const char *uri, GError **error)
       scheme != NULL ? gst_row_quote (scheme, -1) : g_strdup ("what was given is no URI");
   gst_row_set_error (error, SETTINGS,
       "Unsupported database backend for merge operation: %s.\n"
-      "Use postgresql://, duckdb:, clickhouse:// or clickhouses://.",
+      "Use postgresql://, duckdb:, sqlite:, clickhouse:// or clickhouses://.",
       quoted);
   return NULL;
 }

@@ -18,10 +18,11 @@ typedef enum {
   GST_ROW_DB_POSTGRESQL,
   GST_ROW_DB_DUCKDB,
   GST_ROW_DB_CLICKHOUSE,
+  GST_ROW_DB_SQLITE,
 } GstRowDbKind;
 
 GstRowDb *gst_row_db_connect (const char *uri, GCancellable *cancellable, GError **error);
-/* The same, but it does not create a DuckDB file that is missing. */
+/* The same, but it fails if the database is a file that is missing. */
 GstRowDb *gst_row_db_connect_existing (
     const char *uri, GCancellable *cancellable, GError **error);
 /* The same, and other processes can read a DuckDB file meanwhile. This one cannot write
@@ -101,7 +102,8 @@ typedef struct {
   const char *const *order_by;
   const GstRowKeyOptions *keys;
 
-  const gint64 *limit; /* or NULL for all rows */
+  const gint64 *limit;     /* or NULL for all rows */
+  gboolean needs_no_types; /* so they are not worth a look at the rows */
 } GstRowDbSource;
 
 /* The columns, each with a type and mostly a native type. Reads no rows. */
@@ -126,6 +128,10 @@ typedef struct {
   GstRowIfExists if_exists;
   char *key; /* of an upsert: names, or NULL for the primary key */
   GstRowBlanks blanks;
+  GstRowWarnings warnings;
+  /* Loads of one run into one SQLite file share a transaction: prepare them all before
+   * any commits. May be NULL. */
+  gconstpointer run;
 } GstRowDbLoadOptions;
 
 typedef struct _GstRowDbLoad GstRowDbLoad;
@@ -156,7 +162,7 @@ GstRowSchema *gst_row_db_load_get_columns (const GstRowDbLoad *self);
 GstRowDb *gst_row_db_load_get_db (const GstRowDbLoad *self);
 guint64 gst_row_db_load_count_rows (const GstRowDbLoad *self);
 
-/* After gst_row_db_load_finish(): the table's rows that an upsert has updated and added.
+/* After gst_row_db_load_prepare(): the table's rows that an upsert has updated and added.
  */
 void gst_row_db_load_count_changes (
     const GstRowDbLoad *self, guint64 *n_updated, guint64 *n_added);
@@ -164,7 +170,14 @@ void gst_row_db_load_count_changes (
 /* Whether the commit would drop a table that exists, or its rows. */
 gboolean gst_row_db_load_replaces (const GstRowDbLoad *self);
 
-/* Finishes the load if that was not done, and changes the table. */
+/* Whether the next function has more to do than gst_row_db_load_finish() has. */
+gboolean gst_row_db_load_needs_preparing (const GstRowDbLoad *self);
+
+/* Finishes the load, and does what has to wait until the run has read all its inputs. */
+gboolean gst_row_db_load_prepare (
+    GstRowDbLoad *self, GCancellable *cancellable, GError **error);
+
+/* Prepares the load if that was not done, and changes the table. */
 gboolean gst_row_db_load_commit (
     GstRowDbLoad *self, GCancellable *cancellable, GError **error);
 

@@ -20,6 +20,8 @@ gst_row_db_load_takes_empty_for_null (
 
   if (self->key == NULL || !(column->traits & GST_ROW_TRAITS_OF_EMPTY))
     return gst_row_db_takes_empty_for_null (column);
+  if (self->db->klass->kind == GST_ROW_DB_SQLITE)
+    return column->type > GST_ROW_COLUMN_TYPE_TEXT;
   type = self->existing != NULL ? g_strdup (column->native_type)
                                 : self->db->klass->dialect->name_type (column);
   /* A type of a user's, such as an enum, has no native type. */

@@ -78,6 +78,8 @@ gst_row_db_load_begin (GstRowDb *db, const GstRowDbTable *table,
     g_strconcat (GST_ROW_DB_STAGING_PREFIX, id, NULL) };
   self->derived = (GstRowDbTable){ self->table.schema,
     g_strconcat (self->staging.name, "_rows", NULL) };
+  self->warnings = options->warnings;
+  self->run = options->run;
   self->columns = gst_row_schema_new (FALSE);
   self->respeller = gst_row_db_respeller_new ((GstRowNotation){ 0 }, db->name);
 
@@ -246,7 +248,8 @@ gst_row_db_load_finish (GstRowDbLoad *self, GCancellable *cancellable, GError **
   if (!self->is_finished)
     self->is_finished = end_rows (self, cancellable, error) &&
         (loader->finish == NULL || loader->finish (self, cancellable, error)) &&
-        (self->key == NULL || gst_row_db_upsert (self, cancellable, error));
+        (self->key == NULL || loader->apply != NULL ||
+            gst_row_db_upsert (self, cancellable, error));
   return self->is_finished;
 }
 
@@ -256,8 +259,29 @@ gst_row_db_load_mark (
 {
   g_autofree char *text = g_strconcat (GST_ROW_DB_MARK, mark, NULL);
 
+  if (self->db->klass->loader->comment == NULL)
+    return gst_row_fail (error, SETTINGS,
+        "{input:%s}: this database has no comments on tables.\nLeave out {mark}.",
+        self->db->name);
   return self->existing != NULL ||
       self->db->klass->loader->comment (self, text, cancellable, error);
+}
+
+gboolean
+gst_row_db_load_needs_preparing (const GstRowDbLoad *self)
+{
+  return self->db->klass->loader->apply != NULL;
+}
+
+gboolean
+gst_row_db_load_prepare (GstRowDbLoad *self, GCancellable *cancellable, GError **error)
+{
+  const GstRowDbLoader *loader = self->db->klass->loader;
+
+  if (!self->is_prepared)
+    self->is_prepared = gst_row_db_load_finish (self, cancellable, error) &&
+        (loader->apply == NULL || loader->apply (self, cancellable, error));
+  return self->is_prepared;
 }
 
 GstRowSchema *
@@ -297,7 +321,7 @@ gst_row_db_load_commit (GstRowDbLoad *self, GCancellable *cancellable, GError **
 {
   g_return_val_if_fail (!self->is_committed, FALSE);
 
-  self->is_committed = gst_row_db_load_finish (self, cancellable, error) &&
+  self->is_committed = gst_row_db_load_prepare (self, cancellable, error) &&
       self->db->klass->loader->commit (self, cancellable, error);
   return self->is_committed;
 }

@@ -5,6 +5,7 @@ db_sources = files(
   'load-columns.c',
   'load-notation.c',
   'load.c',
+  'local-sort.c',
   'pool.c',
   'quoting.c',
   'read.c',

@@ -101,6 +101,8 @@ gst_row_db_describe (GstRowDb *self, const GstRowDbSource *source,
   g_autoptr (GstRowSchema) schema = gst_row_schema_new (FALSE);
   g_autofree char *from = write_from (self, source);
 
+  if (self->klass->describe_source != NULL)
+    return self->klass->describe_source (self, source, from, cancellable, error);
   if (!self->klass->describe (self, from, schema, cancellable, error) ||
       (source->table != NULL && self->klass->refine != NULL &&
           !self->klass->refine (self, source->table, schema, cancellable, error)))
@@ -223,8 +225,8 @@ start_query (GstRowDb *self, const GstRowDbSource *source, const GstRowSchema *s
   return self->klass->start_query (self, columns, rest->str, cancellable, error);
 }
 
-GstRowStream *
-gst_row_db_read (GstRowDb *self, const GstRowDbSource *source, GCancellable *cancellable,
+static GstRowStream *
+read_text (GstRowDb *self, const GstRowDbSource *source, GCancellable *cancellable,
     GError **error)
 {
   g_autoptr (GstRowSchema) schema =
@@ -237,6 +239,42 @@ gst_row_db_read (GstRowDb *self, const GstRowDbSource *source, GCancellable *can
   return gst_row_decoder_new (reader_new (self, name),
       gst_row_pgcopy_parser_new_typed (schema),
       &(GstRowDecoderOptions){ .max_row_size = max_row_size }, error);
+}
+
+static GstRowStream *
+read_values (GstRowDb *self, const GstRowDbSource *source, GCancellable *cancellable,
+    GError **error)
+{
+  g_autofree char *from = write_from (self, source), *name = name_source (self, source);
+  g_autofree char *key_types = NULL;
+  const gboolean sorts =
+      source->order_by != NULL && (source->limit == NULL || *source->limit > 0);
+  GstRowDbSource unsorted = *source;
+  g_autoptr (GstRowStream) rows = NULL;
+  GstRowKeyOptions keys;
+  GstRowBatch *first;
+
+  if (sorts)
+    unsorted.limit = NULL;
+  rows = self->klass->read_source (self, &unsorted, from, name, cancellable, error);
+  if (rows == NULL || !sorts)
+    return g_steal_pointer (&rows);
+
+  if ((first = gst_row_stream_next (rows, 1, cancellable, error)) == NULL)
+    return NULL;
+  keys = *source->keys;
+  keys.key_type = key_types = settle_key_types (source, first->schema);
+  gst_row_stream_put_back (rows, first);
+  return gst_row_db_sort_locally (g_steal_pointer (&rows), source->order_by, &keys,
+      source->limit != NULL ? (guint64) *source->limit : G_MAXUINT64, error);
+}
+
+GstRowStream *
+gst_row_db_read (GstRowDb *self, const GstRowDbSource *source, GCancellable *cancellable,
+    GError **error)
+{
+  return (self->klass->read_source != NULL ? read_values : read_text) (
+      self, source, cancellable, error);
 }
 
 static GStrv
@@ -257,8 +295,8 @@ gst_row_db_fetch (
   GError *failure = NULL;
   g_autoptr (GPtrArray) rows =
       g_ptr_array_new_with_free_func ((GDestroyNotify) g_strfreev);
-  g_autoptr (GstRowStream) stream =
-      gst_row_db_read (self, &(GstRowDbSource){ .query = query }, cancellable, &failure);
+  g_autoptr (GstRowStream) stream = gst_row_db_read (self,
+      &(GstRowDbSource){ .query = query, .needs_no_types = TRUE }, cancellable, &failure);
   GstRowBatch *batch;
 
   while (stream != NULL &&

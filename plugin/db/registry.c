@@ -101,6 +101,15 @@ is_marked (GHashTable *catalog, const char *name, const char *mark)
 }
 
 gboolean
+gst_row_registry_check (const GstRowDb *db, GError **error)
+{
+  return db->klass->planner != NULL ||
+      gst_row_fail (error, UNSUPPORTED,
+          "{input:%s}: this database cannot keep datasets.\nUse DuckDB or a server.",
+          db->name);
+}
+
+gboolean
 gst_row_registry_create (GstRowDb *db, const GstRowRegistryEntry *entry,
     GCancellable *cancellable, GError **error)
 {

@@ -31,3 +31,6 @@ gboolean gst_row_registry_drop (GstRowDb *db, const GstRowRegistryEntry *entry,
  * oldest first, and then the others, with a name only. */
 GstRowBatch *gst_row_registry_list (
     GstRowDb *db, const char *schema, GCancellable *cancellable, GError **error);
+
+/* Fails if the database can have no registry, and so none of the functions above. */
+gboolean gst_row_registry_check (const GstRowDb *db, GError **error);

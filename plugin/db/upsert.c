@@ -288,10 +288,10 @@ static gboolean
 fail_on_repeat (Upsert *self, const char *match, GError **error)
 {
   g_autoptr (GPtrArray) rows = fetch (self,
-      SQL ("SELECT concat_ws(', ', %s) AS repeated FROM %s AS c JOIN %s AS t ON %s "
+      SQL ("SELECT %s AS repeated FROM %s AS c JOIN %s AS t ON %s "
            "GROUP BY c.place, %s HAVING count(*) > 1 ORDER BY c.place LIMIT 1",
-          list (self, KEYS, write_key_text, ", "), self->changes, self->table, match,
-          list (self, KEYS, write_cell, ", ")),
+          list (self, KEYS, write_key_text, " || ', ' || "), self->changes, self->table,
+          match, list (self, KEYS, write_cell, ", ")),
       error);
 
   return rows != NULL &&
@@ -365,7 +365,9 @@ fill_new_table (Upsert *self, GError **error)
 {
   self->load->n_added = self->n_keys;
   return self->n_keys == self->load->n_rows ||
-      (run (self, SQL ("TRUNCATE %s", self->table), error) &&
+      (run (self,
+           SQL ("%s %s", self->load->db->klass->loader->upserter->truncate, self->table),
+           error) &&
           run (self, write_insert (self, "TRUE"), error));
 }
 

@@ -7,6 +7,7 @@
 #include "elements/elements.h"
 #include "elements/file-options.h"
 #include "elements/in-place.h"
+#include "formats/database-file.h"
 #include "formats/rows/rows-file.h"
 #include "formats/xlsx/xlsx-replace.h"
 #include "io/compression.h"
@@ -137,6 +138,9 @@ check_name (GstRowFileSink *self, GstRowCompression compression, GError **error)
         "%s names a list within a JSON file, and rowjoin writes only whole files.\n"
         "Name a new file, without the # and the path.",
         name);
+  if (file->kind.format == GST_ROW_FORMAT_AUTO &&
+      !gst_row_database_file_refuse_output (file->location, error))
+    return FALSE;
   if (file->kind.format == GST_ROW_FORMAT_AUTO &&
       gst_row_file_name_is_foreign (file->location))
     return gst_row_fail (error, SETTINGS,

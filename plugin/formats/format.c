@@ -27,8 +27,9 @@ const GstRowFormat gst_row_formats[] = {
   { NULL },
 };
 
-#define FOREIGN_SUFFIXES "\\.(xlsb?|ods|feather|arrow|duckdb|sqlite3?|db|zip|7z|bz2|xz)$"
-#define MEMBER_SUFFIXES "\\.(xls[mx]|zip)#[^/]*$"
+#define FOREIGN_SUFFIXES \
+  "\\.(xlsb?|ods|feather|arrow|duckdb|sqlite3?|db3?|zip|7z|bz2|xz)$"
+#define MEMBER_SUFFIXES "\\.(xls[mx]|zip|duckdb|sqlite3?|db3?)#[^/]*$"
 
 #define SEVEN_ZIP_MAGIC GST_ROW_MAGIC ("7z\xbc\xaf\x27\x1c")
 #define RAR_MAGIC GST_ROW_MAGIC ("Rar!\x1a\x07")

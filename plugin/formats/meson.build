@@ -1,5 +1,6 @@
 engine_sources += files(
   'csv-options.c',
+  'database-file.c',
   'decoder.c',
   'encoder.c',
   'faults.c',

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/url.h"
+#include "formats/database-file.h"
 #include "formats/whole-file.h"
 #include "formats/workbook-kind.h"
 #include "formats/zip-member.h"
@@ -150,7 +151,9 @@ settle_format (Opener *self, GCancellable *cancellable, GError **error)
 {
   int given = self->options.given.format;
 
-  if (!unpack (self, cancellable, error))
+  if (!unpack (self, cancellable, error) ||
+      !gst_row_database_file_refuse_input (
+          peek (self), self->options.path, cancellable, error))
     return FALSE;
   if ((given == GST_ROW_FORMAT_AUTO || given == GST_ROW_FORMAT_XLSX) &&
       !gst_row_workbook_refuse_others (

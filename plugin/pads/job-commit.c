@@ -45,11 +45,17 @@ prepare_all_locked (GstRowJob *self, GError **error)
   return self->precommit_hook == NULL || self->precommit_hook (error);
 }
 
+/* Even a table that is prepared has yet to reach the disk. */
+static int
+rate_risk (const GstRowTarget *target)
+{
+  return target->prepare == NULL ? 2 : target->table != NULL;
+}
+
 static int
 compare_risks (gconstpointer a, gconstpointer b)
 {
-  return ((*(GstRowTarget *const *) a)->prepare != NULL) -
-      ((*(GstRowTarget *const *) b)->prepare != NULL);
+  return rate_risk (*(GstRowTarget *const *) b) - rate_risk (*(GstRowTarget *const *) a);
 }
 
 gboolean

@@ -38,6 +38,11 @@ check_name (const char *location, GError **error)
 
   g_free (gst_row_database_uri_split (location, &table));
   quoted = quote_location (location);
+  if (table == NULL && gst_row_is_database_file_uri (location))
+    return gst_row_fail (error, SETTINGS,
+        "%s is taken for a database, but names no table.\n"
+        "Write URI#table. To list its tables, give it to rowjoin show.",
+        quoted);
   return (table != NULL && *table != '\0') ||
       gst_row_fail (error, SETTINGS,
           "%s is taken for a database, but names no table.\n"

@@ -16,6 +16,7 @@
 #include "tools/plugins.h"
 #include "tools/run.h"
 #include "tools/server-join.h"
+#include "tools/table-list.h"
 #include "tools/wording.h"
 
 #define EXIT_MISUSE 2
@@ -85,7 +86,7 @@ static gboolean
 serve (const Request *request, Outcome *outcome, GError **error)
 {
   const char *threads = request_get (request, "threads");
-  g_autofree char *help = NULL;
+  g_autofree char *help = NULL, *database = NULL;
   g_autoptr (Plan) plan = NULL, on_server = NULL;
   g_autoptr (GError) failure = NULL;
 
@@ -99,6 +100,8 @@ serve (const Request *request, Outcome *outcome, GError **error)
 
   if (threads != NULL && !gst_row_set_threads (threads, "--threads", error))
     return FALSE;
+  if ((database = table_list_find_uri (request)) != NULL)
+    return table_list_show (request, database, error);
   if ((plan = plan_new (request, &failure)) == NULL) {
     g_propagate_error (error, wording_reword (request, failure, NULL));
     return FALSE;

@@ -23,6 +23,7 @@ command_sources = files(
   'server-join.c',
   'show.c',
   'stats.c',
+  'table-list.c',
   'table-order.c',
   'table.c',
   'totals.c',

@@ -7,14 +7,15 @@
 #include "tools/pipeline.h"
 
 /* Sets @property to the table of @end. Fails unless that is in the join's database, and
- * keeps its names. */
+ * keeps its names. SQLite joins nothing. */
 static gboolean
 take_table (Node *join, const char *property, const Node *end)
 {
   g_autofree char *table = NULL, *uri = NULL;
 
-  if (!gst_row_is_database_uri (end->location) || node_get (end, "rename") != NULL ||
-      node_get (end, "explode") != NULL)
+  if (!gst_row_is_database_uri (end->location) ||
+      g_str_has_prefix (end->location, GST_ROW_SQLITE_PREFIX) ||
+      node_get (end, "rename") != NULL || node_get (end, "explode") != NULL)
     return FALSE;
   uri = gst_row_database_uri_split (end->location, &table);
   if (node_get (join, "uri") == NULL)

@@ -66,4 +66,5 @@ const GstRowDbUpserter gst_row_duckdb_upserter = {
   .list_primary_key = list_primary_key,
   .change_rows = change_rows,
   .insert_options = "",
+  .truncate = "TRUNCATE",
 };

@@ -23,6 +23,8 @@ gst_row_plan_init (GstRowPlan *self, GstRowDbLoad *load, GstRowDbTable *const *t
     gst_row_schema_new (FALSE), g_ptr_array_new (),
     g_ptr_array_new_with_free_func (g_free), cancellable };
 
+  if (self->planner == NULL)
+    return gst_row_plan_decline (self, "any operation, as it compares loosely", error);
   for (guint i = 0; i < n_tables; i++) {
     GstRowPlanInput *input = &self->inputs[i];
 

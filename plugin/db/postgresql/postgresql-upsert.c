@@ -49,4 +49,5 @@ const GstRowDbUpserter gst_row_postgresql_upserter = {
   .prepare = prepare,
   .change_rows = change_rows,
   .insert_options = "OVERRIDING SYSTEM VALUE",
+  .truncate = "TRUNCATE",
 };

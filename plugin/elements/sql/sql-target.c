@@ -91,8 +91,20 @@ typedef struct {
   char *uri;
   char *identity;
   GstRowDbTable *table;
-  GstRowDbLoad *load; /* between writing and committing */
+  GstRowDbLoad *load;        /* between writing and committing */
+  GCancellable *cancellable; /* of the writing, or NULL */
 } Target;
+
+static gboolean
+target_prepare (GstRowTarget *target, GError **error)
+{
+  Target *self = (Target *) target;
+
+  if (!gst_row_db_load_prepare (self->load, self->cancellable, error))
+    return FALSE;
+  keep_counts (self->element, self->load);
+  return TRUE;
+}
 
 static gboolean
 target_write (GstRowTarget *target, GCancellable *cancellable, GError **error)
@@ -114,6 +126,8 @@ target_write (GstRowTarget *target, GCancellable *cancellable, GError **error)
       gst_row_schema_ref (gst_row_db_load_get_columns (load)),
       (GDestroyNotify) gst_row_schema_unref);
   keep_counts (self->element, load);
+  g_set_object (&self->cancellable, cancellable);
+  target->prepare = gst_row_db_load_needs_preparing (load) ? target_prepare : NULL;
   target->replaced = gst_row_db_load_replaces (load) ? self->table->name : NULL;
   target->lacks_rows = gst_row_db_load_count_rows (load) == 0;
   self->load = g_steal_pointer (&load);
@@ -134,6 +148,7 @@ target_free (GstRowTarget *target)
   Target *self = (Target *) target;
 
   g_clear_pointer (&self->load, gst_row_db_load_free);
+  g_clear_object (&self->cancellable);
   self->filler.free_data (self->filler.data);
   g_clear_pointer (&self->table, gst_row_db_table_free);
   g_free (self->uri);
@@ -145,10 +160,13 @@ GstRowTarget *
 gst_row_sql_target_new (GstRowElement *element, const GstRowSqlTargetOptions *options,
     GstRowSqlFiller filler, GError **error)
 {
+  g_autoptr (GstObject) top = gst_row_find_top (GST_ELEMENT (element));
   Target *self = g_new (Target, 1);
 
   *self = (Target){ { target_write, NULL, target_commit, target_free }, element,
     options->mark, options->load, filler };
+  self->options.warnings = gst_row_element_get_warnings (element);
+  self->options.run = top;
   if (gst_row_sql_options_settle (&options->sql, &self->uri, &self->table, error)) {
     if (self->table != NULL) {
       self->parent.table = self->identity =

@@ -70,7 +70,8 @@ request_next (
   g_autoptr (GstRowDb) db = NULL;
 
   if (self->is_done ||
-      !(db = gst_row_sql_connect (self->element, self->uri, TRUE, cancellable, error)))
+      !(db = gst_row_sql_connect (self->element, self->uri, TRUE, cancellable, error)) ||
+      !gst_row_registry_check (db, error))
     return NULL;
   self->is_done = TRUE;
   if (self->action == ACTION_LIST)

@@ -49,7 +49,7 @@ gst_row_sql_sink_class_init (GstRowSqlSinkClass *sql_class)
   GstRowElementClass *klass = GST_ROW_ELEMENT_CLASS (sql_class);
 
   gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass), "SQL sink",
-      "Sink/Database/Rows", "Loads rows into PostgreSQL, DuckDB or ClickHouse",
+      "Sink/Database/Rows", "Loads rows into PostgreSQL, DuckDB, SQLite or ClickHouse",
       GST_ROW_AUTHOR);
   gst_row_element_class_add_pad (
       klass, "sink", GST_PAD_SINK, GST_PAD_ALWAYS, GST_ROW_CAPS);

@@ -185,7 +185,7 @@ gst_row_sql_src_class_init (GstRowSqlSrcClass *sql_class)
   GstRowElementClass *klass = GST_ROW_ELEMENT_CLASS (sql_class);
 
   gst_element_class_set_static_metadata (GST_ELEMENT_CLASS (klass), "SQL source",
-      "Source/Database/Rows", "Reads rows from PostgreSQL, DuckDB or ClickHouse",
+      "Source/Database/Rows", "Reads rows from PostgreSQL, DuckDB, SQLite or ClickHouse",
       GST_ROW_AUTHOR);
   gst_row_element_class_add_pad (klass, "src", GST_PAD_SRC, GST_PAD_ALWAYS, GST_ROW_CAPS);
   gst_row_element_class_add_options (klass, options, 0);

@@ -18,6 +18,7 @@ from ._frames import is_frame
 from ._options import to_location, to_path, to_properties
 from ._scratch import Scratch
 from ._session import Session, Work, describe_failure
+from ._sqlite import SQLITE, Sqlite
 from ._task import Task
 
 Rename = Mapping[str, str] | str | None
@@ -58,6 +59,12 @@ class Connection:
         """
 
         def work(task: Task) -> Dataset:
+            if isinstance(path, str) and path.startswith((SQLITE, "duckdb:")):
+                uri, _, name = path.partition("#")
+                raise Error(
+                    f"{path!r} is a URI, where a path is needed.\n"
+                    f"Open the table with connect({uri!r}).table({name or 'name'!r})."
+                )
             properties = to_properties("rowfilesrc", options, reserved=("location",))
             table = self._catalog.read({"location": to_location(path), **properties}, task)
             return Dataset(self._session, table)
@@ -134,7 +141,16 @@ class Connection:
 
 
 def _open_backend(uri: str | None, schema: str, scratch: Scratch, task: Task) -> Backend:
-    return Embedded(scratch) if uri is None else Database(str(uri), str(schema), scratch, task)
+    if uri is None:
+        return Embedded(scratch)
+    if not str(uri).startswith(SQLITE):
+        return Database(str(uri), str(schema), scratch, task)
+    if schema != DEFAULT_SCHEMA:
+        raise Error(
+            "Datasets cannot live in SQLite, so schema does not apply.\n"
+            "Leave it out, and keep a result with write('sqlite:FILE#table')."
+        )
+    return Sqlite(str(uri), scratch, task)
 
 
 def connect(
