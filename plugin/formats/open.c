@@ -49,20 +49,22 @@ enter_zip (
     Opener *self, gboolean may_be_workbook, GCancellable *cancellable, GError **error)
 {
   GstRowReadOptions *reading = &self->options.reading;
+  g_autoptr (GstRowZipDirectory) archive = NULL;
   g_autofree char *name = NULL;
   int format;
 
   self->bytes =
       gst_row_whole_file_new (self->bytes, reading->temp_dir, cancellable, error);
-  if (self->bytes == NULL)
+  if (self->bytes == NULL ||
+      (archive = gst_row_zip_directory_read (self->bytes, cancellable, error)) == NULL)
     return FALSE;
-  if (may_be_workbook && gst_row_workbook_is_xlsx (self->bytes, error)) {
+  if (may_be_workbook && gst_row_workbook_is_xlsx (archive, error)) {
     self->format = GST_ROW_FORMAT_XLSX;
     return TRUE;
   }
   if (*error != NULL ||
       (name = gst_row_zip_choose_member (
-           self->bytes, &reading->member, &reading->decoder.findings, error)) == NULL)
+           archive, &reading->member, &reading->decoder.findings, error)) == NULL)
     return FALSE;
 
   gst_row_note_text (&reading->decoder.findings, "member", name);
@@ -70,7 +72,7 @@ enter_zip (
   if ((format = gst_row_file_kind_from_name (name, NULL).format) != GST_ROW_FORMAT_AUTO)
     self->named_format = format;
   self->archives = g_slist_prepend (self->archives, self->bytes);
-  self->bytes = gst_row_zip_open (self->bytes, name, error);
+  self->bytes = gst_row_zip_open (archive, name, error);
   return self->bytes != NULL;
 }
 

@@ -3,7 +3,6 @@
 
 #include "base/error.h"
 #include "formats/format.h"
-#include "io/zip-reader.h"
 
 #define SAVE_AGAIN "Open it in a spreadsheet program, and save it as .xlsx or CSV."
 
@@ -30,16 +29,14 @@ has_name (GStrv names, const char *wanted)
 }
 
 gboolean
-gst_row_workbook_is_xlsx (GstRowReader *archive, GError **error)
+gst_row_workbook_is_xlsx (const GstRowZipDirectory *archive, GError **error)
 {
-  g_auto (GStrv) names = gst_row_zip_list (archive, error);
+  g_auto (GStrv) names = gst_row_zip_directory_list_names (archive);
 
-  if (names == NULL)
-    return FALSE;
   if (has_name (names, "xl/workbook.bin"))
-    return refuse (archive, "a binary Excel workbook (.xlsb)", error);
+    return refuse (archive->file, "a binary Excel workbook (.xlsb)", error);
   if (has_name (names, "mimetype") && has_name (names, "content.xml"))
-    return refuse (archive, "an OpenDocument file (.ods)", error);
+    return refuse (archive->file, "an OpenDocument file (.ods)", error);
   /* Only its relations say where an Office file has its parts. */
   return has_name (names, "_rels/.rels") || has_name (names, "xl/workbook.xml");
 }

@@ -4,10 +4,11 @@
 #pragma once
 
 #include "io/peeker.h"
+#include "io/zip-directory.h"
 
-/* Whether the ZIP archive @archive, which has read_at(), is xlsx. Sets @error if it is
+/* Whether the ZIP archive @archive is xlsx. Sets @error if it is
  * xlsb or ods. */
-gboolean gst_row_workbook_is_xlsx (GstRowReader *archive, GError **error);
+gboolean gst_row_workbook_is_xlsx (const GstRowZipDirectory *archive, GError **error);
 
 /* Fails for xls and for an encrypted workbook, and for HTML or XML in a file whose @name
  * is that of a workbook. */

@@ -3,7 +3,6 @@
 
 #include "base/error.h"
 #include "formats/format.h"
-#include "io/zip-reader.h"
 
 /* macOS adds these to an archive by itself. */
 static gboolean
@@ -15,13 +14,13 @@ is_litter (const char *name)
 }
 
 static GPtrArray *
-list_members (GstRowReader *archive, GError **error)
+list_members (const GPtrArray *entries)
 {
-  GPtrArray *members = gst_row_zip_list_entries (archive, error);
+  GPtrArray *members = g_ptr_array_new ();
 
-  for (guint i = members != NULL ? members->len : 0; i-- > 0;)
-    if (is_litter (((GstRowZipEntry *) members->pdata[i])->name))
-      g_ptr_array_remove_index (members, i);
+  for (guint i = 0; i < entries->len; i++)
+    if (!is_litter (((GstRowZipEntry *) entries->pdata[i])->name))
+      g_ptr_array_add (members, entries->pdata[i]);
   return members;
 }
 
@@ -129,19 +128,18 @@ find_named (
 }
 
 char *
-gst_row_zip_choose_member (GstRowReader *archive, const char **wanted,
+gst_row_zip_choose_member (const GstRowZipDirectory *archive, const char **wanted,
     const GstRowFindings *findings, GError **error)
 {
-  g_autoptr (GPtrArray) members = list_members (archive, error);
+  g_autoptr (GPtrArray) members = list_members (archive->entries);
+  const char *input = archive->file->name;
 
-  if (members == NULL)
-    return NULL;
   if (members->len == 0) {
     gst_row_set_error (
-        error, FORMAT, "{input:%s} is a ZIP archive with no files in it.", archive->name);
+        error, FORMAT, "{input:%s} is a ZIP archive with no files in it.", input);
     return NULL;
   }
   note_names (findings, "members", members);
-  return g_strdup (*wanted != NULL ? find_named (members, archive->name, wanted, error)
-                                   : find_only (members, archive->name, findings, error));
+  return g_strdup (*wanted != NULL ? find_named (members, input, wanted, error)
+                                   : find_only (members, input, findings, error));
 }

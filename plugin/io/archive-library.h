@@ -10,11 +10,6 @@
 /* Each is called archive_<name> in the library. */
 #define GST_ROW_ARCHIVE_FUNCTIONS(F) \
   F (error_string) \
-  F (entry_filetype) \
-  F (entry_is_encrypted) \
-  F (entry_pathname) \
-  F (entry_size) \
-  F (entry_size_is_set) \
   F (filter_bytes) \
   F (filter_code) \
   F (read_data) \
@@ -23,6 +18,7 @@
   F (read_next_header) \
   F (read_open) \
   F (read_set_seek_callback) \
+  F (read_set_skip_callback) \
   F (read_support_filter_bzip2) \
   F (read_support_format_empty) \
   F (read_support_format_raw) \

@@ -1,6 +1,7 @@
-"""A web server (nginx) and an S3 server (MinIO) on loopback. conftest.py has them as `web` and `s3`.
+"""A web server (nginx) and an S3 server (MinIO) on loopback.
 
-Each is a context manager that keeps its files in a folder that it is given.
+Each is a context manager that keeps its files in a folder that it is given. conftest.py has them
+as the fixtures `web` and `s3`.
 """
 
 import hashlib

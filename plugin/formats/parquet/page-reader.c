@@ -20,10 +20,61 @@ free_page (GstRowOwner *owner)
 
   g_mutex_clear (&self->lock);
   g_clear_error (&self->error);
+  g_clear_pointer (&self->stored, gst_row_owner_unref);
   g_clear_pointer (&self->bytes, gst_row_owner_unref);
   g_clear_pointer (&self->spellings, gst_row_owner_unref);
   gst_row_parquet_scratch_clear (&self->scratch);
   g_free (self);
+}
+
+/* Reading */
+
+static void
+list_chunks (const GstRowParquetSource *source, guint group, GArray *ranges)
+{
+  const GstRowParquetFile *file = source->file;
+
+  for (guint i = 0; i < file->layout->fields->len; i++) {
+    const GstRowParquetNode *column = &file->layout->columns[i];
+
+    for (guint k = 0; source->needs_column[i] && k < column->n_leaves; k++) {
+      const GstRowParquetChunk chunk = gst_row_parquet_file_get_chunk (
+          file, &file->groups[group], column->first_leaf + k);
+      const GstRowByteRange range = { chunk.offset,
+        MIN (chunk.offset + chunk.compressed_size, source->size), group };
+
+      if (chunk.n_values > 0)
+        g_array_append_val (ranges, range);
+    }
+  }
+}
+
+void
+gst_row_parquet_source_open (GstRowParquetSource *self, GstRowReader *input)
+{
+  g_autoptr (GArray) ranges = g_array_new (FALSE, FALSE, sizeof (GstRowByteRange));
+  guint n_groups = 0;
+
+  self->size = input->file_size;
+  self->is_remote = !input->never_waits;
+  for (guint i = 0; self->is_remote && i < self->file->n_groups; i++)
+    if (self->needs_group[i]) {
+      list_chunks (self, i, ranges);
+      n_groups++;
+    }
+  self->bytes = gst_row_prefetcher_new (input, (GstRowByteRange *) ranges->data,
+      ranges->len, ranges->len / MAX (n_groups, 1));
+}
+
+static gboolean
+read_stored (GstRowParquetPage *self, GError **error)
+{
+  const GstRowParquetSource *source = self->path.source;
+
+  self->stored = gst_row_block_new (self->header.compressed_size);
+  self->stored->size = self->header.compressed_size;
+  return gst_row_prefetcher_read (source->bytes, self->offset, self->stored->data,
+      self->stored->size, source->cancellable, error);
 }
 
 /* Finding */
@@ -43,6 +94,7 @@ enter_chunk (GstRowParquetPageFinder *self, const GstRowParquetPath *path)
         file, &file->groups[self->next_group], path->leaf - file->layout->leaves);
     self->codec = chunk.codec;
     self->end = MIN (chunk.offset + chunk.compressed_size + CHUNK_SLACK, source->size);
+    self->stated_end = MIN (chunk.offset + chunk.compressed_size, self->end);
     self->offset = MIN (chunk.offset, self->end);
     self->n_entries = chunk.n_values;
   }
@@ -54,14 +106,19 @@ read_header (GstRowParquetPageFinder *self, const GstRowParquetSource *source,
     GstRowParquetPageHeader *header, GError **error)
 {
   const gsize most = MIN (self->end - self->offset, MAX_HEADER_SIZE);
+  /* The bytes after a chunk have not been fetched. */
+  const gsize first = self->offset < self->stated_end
+      ? MIN (self->stated_end - self->offset, USUAL_HEADER_SIZE)
+      : USUAL_HEADER_SIZE;
   gssize used = 0;
 
   for (gsize size = 0; used == 0 && size < most;) {
     g_autofree char *bytes = NULL;
 
-    size = MIN (MAX (16 * size, USUAL_HEADER_SIZE), most);
+    size = MIN (MAX (16 * size, first), most);
     bytes = g_malloc (size);
-    if (!source->read (source->data, self->offset, bytes, size, error))
+    if (!gst_row_prefetcher_read (
+            source->bytes, self->offset, bytes, size, source->cancellable, error))
       return FALSE;
     used = gst_row_parquet_page_header_read (header, bytes, size, NULL);
   }
@@ -113,6 +170,19 @@ find_header (GstRowParquetPageFinder *self, GstRowParquetPage *page, GError **er
   return TRUE;
 }
 
+/* Of a remote file: reads the page too, and releases all that is behind. */
+static gboolean
+find_whole_page (GstRowParquetPageFinder *self, GstRowParquetPage *page, GError **error)
+{
+  const guint64 start = self->offset;
+
+  if (!find_header (self, page, error) || !read_stored (page, error))
+    return FALSE;
+  gst_row_prefetcher_release (page->path.source->bytes, start,
+      self->n_entries > 0 ? MIN (self->offset, self->stated_end) : self->stated_end);
+  return TRUE;
+}
+
 static gboolean
 is_worth_spelling (const GstRowParquetPageFinder *self, const GstRowParquetPage *page)
 {
@@ -134,7 +204,8 @@ gst_row_parquet_find_page (GstRowParquetPageFinder *self, const GstRowParquetPat
   page->path = *path;
   page->codec = self->codec;
   g_mutex_init (&page->lock);
-  if (!find_header (self, page, &page->error)) {
+  if (!(path->source->is_remote ? find_whole_page : find_header) (
+          self, page, &page->error)) {
     page->header = (GstRowParquetPageHeader){ 0 };
     page->is_loaded = TRUE;
     *self = (GstRowParquetPageFinder){ path->source->file->n_groups };
@@ -155,11 +226,11 @@ read_bytes (GstRowParquetPage *self, GError **error)
   const gboolean is_v2 = header->type == GST_ROW_PARQUET_DATA_PAGE_V2;
   const guint64 plain =
       is_v2 ? (guint64) header->repetition_size + header->definition_size : 0;
-  g_autoptr (GstRowBlock) stored = gst_row_block_new (header->compressed_size);
+  g_autoptr (GstRowBlock) stored = NULL;
 
-  stored->size = header->compressed_size;
-  if (!source->read (source->data, self->offset, stored->data, stored->size, error))
+  if (self->stored == NULL && !read_stored (self, error))
     return FALSE;
+  stored = g_steal_pointer (&self->stored);
   if (header->has_crc && gst_row_parquet_crc (stored->data, stored->size) != header->crc)
     return gst_row_parquet_fail_on_page (error, "a page does not match its checksum");
   if (plain > MIN (header->size, stored->size))

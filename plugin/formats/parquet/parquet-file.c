@@ -245,39 +245,40 @@ name_input (GError **error, const char *input)
 }
 
 static gboolean
-read_file (File *self, GstRowReadRange read, gpointer data, guint64 file_size,
-    const char *input, GError **error)
+read_file (File *self, GstRowReader *input, GCancellable *cancellable, GError **error)
 {
+  const guint64 file_size = input->file_size;
   char head[MAGIC_SIZE] = GST_ROW_PARQUET_MAGIC, tail[TAIL_SIZE] = { 0 };
   guint32 size;
 
   if (file_size >= MAGIC_SIZE + TAIL_SIZE &&
-      !read (data, file_size - TAIL_SIZE, tail, TAIL_SIZE, error))
+      !input->read_at (input, file_size - TAIL_SIZE, tail, TAIL_SIZE, cancellable, error))
     return FALSE;
   /* The start only tells what is wrong with a file. */
   if (memcmp (tail + sizeof size, GST_ROW_PARQUET_MAGIC, MAGIC_SIZE) != 0 &&
-      file_size > 0 && !read (data, 0, head, MIN (file_size, MAGIC_SIZE), error))
+      file_size > 0 &&
+      !input->read_at (input, 0, head, MIN (file_size, MAGIC_SIZE), cancellable, error))
     return FALSE;
   if (!check_ends (head, tail, file_size, error))
-    return name_input (error, input);
+    return name_input (error, input->name);
 
   memcpy (&size, tail, sizeof size);
   self->footer_size = size = GUINT32_FROM_LE (size);
   self->footer = g_malloc (size + GST_ROW_PADDING);
   memset (self->footer + size, 0, GST_ROW_PADDING);
-  if (!read (data, file_size - TAIL_SIZE - size, self->footer, size, error))
+  if (!input->read_at (
+          input, file_size - TAIL_SIZE - size, self->footer, size, cancellable, error))
     return FALSE;
   return read_footer (self, file_size - TAIL_SIZE - size, size, error) ||
-      name_input (error, input);
+      name_input (error, input->name);
 }
 
 GstRowParquetFile *
-gst_row_parquet_file_read (GstRowReadRange read, gpointer data, guint64 file_size,
-    const char *input, GError **error)
+gst_row_parquet_file_read (GstRowReader *input, GCancellable *cancellable, GError **error)
 {
   File *self = g_new0 (File, 1);
 
-  if (read_file (self, read, data, file_size, input, error))
+  if (read_file (self, input, cancellable, error))
     return &self->public;
   gst_row_parquet_file_free (&self->public);
   return NULL;

@@ -20,6 +20,7 @@
  * may also have tts, tss: and tdm. */
 #pragma once
 
+#include "base/byte-stream.h"
 #include "formats/arrow/arrow-field.h"
 #include "formats/parquet/parquet-metadata.h"
 
@@ -64,13 +65,9 @@ typedef struct {
   guint64 n_rows; /* of the groups */
 } GstRowParquetFile;
 
-/* Reads @size bytes at @offset. Any thread may call it. */
-typedef gboolean (*GstRowReadRange) (
-    gpointer data, guint64 offset, char *bytes, gsize size, GError **error);
-
-/* Reads the footer, and checks that each chunk lies in the file. Errors name @input. */
-GstRowParquetFile *gst_row_parquet_file_read (GstRowReadRange read, gpointer data,
-    guint64 file_size, const char *input, GError **error);
+/* Reads the footer, and checks that each chunk lies in the file. @input has read_at(). */
+GstRowParquetFile *gst_row_parquet_file_read (
+    GstRowReader *input, GCancellable *cancellable, GError **error);
 void gst_row_parquet_file_free (GstRowParquetFile *file);
 
 /* @group is one of the file's. The bounds are whole values, and point into the file. */

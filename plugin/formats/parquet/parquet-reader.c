@@ -1,7 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* The tasks are a chain. Each decodes a slice of rows, which is quick, and then adds the
  * next task, so that decoding is in order without a lock. The slow work follows side by
- * side: it spells the slice, runs the stages, and unpacks pages for later tasks. */
+ * side: it spells the slice, runs the stages, and unpacks pages for later tasks.
+ *
+ * The pool must not wait for a remote file, so there the thread that asks for rows
+ * decodes each slice before it adds the task. */
 #include "formats/parquet/parquet-reader.h"
 
 #include "base/setting-parse.h"
@@ -39,6 +42,7 @@ struct _Task {
   Reader *reader;
   gboolean is_bulk;
   GstRowParquetSlice slice; /* the rows that are in no batch yet */
+  GSList *pages;            /* to unpack for later tasks */
   GQueue batches;
   GError *error; /* follows them */
 };
@@ -81,31 +85,49 @@ load_page (gpointer page)
 
 static void add_task (Reader *self, gboolean is_bulk);
 
-static void
-run_task (GstRowTask *task)
+/* FALSE at the end and on an error. */
+static gboolean
+decode (Task *self)
 {
-  Task *self = (Task *) task;
   Reader *reader = self->reader;
-  GSList *pages = NULL;
 
   if (!gst_row_parquet_slice_reader_read (reader->slices, &self->slice, &self->error)) {
     gst_row_parquet_slice_clear (&self->slice);
-    return;
+    return FALSE;
   }
   if (self->is_bulk && gst_row_count_threads () > 1)
-    pages = gst_row_parquet_slice_reader_look_ahead (
+    self->pages = gst_row_parquet_slice_reader_look_ahead (
         reader->slices, gst_row_get_max_in_flight ());
-  if (self->is_bulk && gst_row_map_has_room (reader->map))
-    add_task (reader, TRUE);
-  else
-    g_atomic_int_set (&reader->is_halted, TRUE);
+  return TRUE;
+}
+
+static void
+finish_task (GstRowTask *task)
+{
+  Task *self = (Task *) task;
+  const Reader *reader = self->reader;
 
   if (!gst_row_parquet_slice_assemble (&self->slice, &reader->source, &self->error))
     gst_row_parquet_slice_clear (&self->slice);
   while (self->slice.n_rows > 0 && task->weight < WEIGHT_A_TASK)
     add_batch (self);
   task->weight += self->slice.scratch.weight;
-  g_slist_free_full (pages, load_page);
+  g_slist_free_full (g_steal_pointer (&self->pages), load_page);
+}
+
+static void
+run_task (GstRowTask *task)
+{
+  Task *self = (Task *) task;
+  Reader *reader = self->reader;
+
+  if (!decode (self))
+    return;
+  if (self->is_bulk && gst_row_map_has_room (reader->map))
+    add_task (reader, TRUE);
+  else
+    g_atomic_int_set (&reader->is_halted, TRUE);
+  finish_task (task);
 }
 
 static void
@@ -114,6 +136,7 @@ free_task (GstRowTask *task)
   Task *self = (Task *) task;
 
   gst_row_parquet_slice_clear (&self->slice);
+  g_slist_free_full (self->pages, gst_row_owner_unref);
   g_queue_clear_full (&self->batches, gst_row_owner_unref);
   g_clear_error (&self->error);
   g_free (self);
@@ -125,18 +148,14 @@ add_task (Reader *self, gboolean is_bulk)
   Task *task = g_new (Task, 1);
 
   *task = (Task){ { run_task, free_task }, self, is_bulk };
+  if (self->source.is_remote) {
+    self->is_halted = decode (task);
+    task->task.run = self->is_halted ? finish_task : NULL;
+  }
   gst_row_map_add (self->map, &task->task);
 }
 
 /* The stream */
-
-static gboolean
-read_range (gpointer data, guint64 offset, char *bytes, gsize size, GError **error)
-{
-  GstRowReader *file = data;
-
-  return file->read_at (file, offset, bytes, size, NULL, error);
-}
 
 static gboolean
 rename_columns (Reader *self, GError **error)
@@ -198,11 +217,7 @@ start (Reader *self, GCancellable *cancellable, GError **error)
   if (self->file == NULL)
     return FALSE;
   source->spares = &self->spares;
-  source->read = read_range;
-  source->data = self->file;
-  source->size = self->file->file_size;
-  source->file = gst_row_parquet_file_read (
-      read_range, self->file, source->size, source->name, error);
+  source->file = gst_row_parquet_file_read (self->file, cancellable, error);
   if (source->file == NULL || (self->columns != NULL && !rename_columns (self, error)))
     return FALSE;
   source->rows = gst_row_arrow_rows_new_declared (
@@ -210,6 +225,7 @@ start (Reader *self, GCancellable *cancellable, GError **error)
   if (source->rows == NULL)
     return gst_row_error_prepend (error, "{input:%s}, ", source->name);
   choose_parts (self);
+  gst_row_parquet_source_open (source, self->file);
   self->slices = gst_row_parquet_slice_reader_new (source);
   self->map = gst_row_map_new ();
   self->is_halted = TRUE;
@@ -229,7 +245,8 @@ new_empty_batch (const Reader *self)
 static void
 resume_chain (Reader *self, gboolean is_bulk)
 {
-  if ((is_bulk ? gst_row_map_has_room (self->map) : gst_row_map_is_empty (self->map)) &&
+  while (
+      (is_bulk ? gst_row_map_has_room (self->map) : gst_row_map_is_empty (self->map)) &&
       g_atomic_int_compare_and_exchange (&self->is_halted, TRUE, FALSE))
     add_task (self, is_bulk);
 }
@@ -274,6 +291,8 @@ reader_next (
 
   if (is_first && !start (self, cancellable, error))
     return NULL;
+  if (self->source.is_remote)
+    self->source.cancellable = cancellable;
   /* The first slice comes alone: it tells what one weighs, and brings the stages. */
   batch = take_batch (self, !is_first && max_rows >= GST_ROW_READ_AHEAD_DEMAND, error);
   if (is_first && batch != NULL)
@@ -293,6 +312,7 @@ stop (Reader *self)
     gst_row_map_free (self->map);
   self->map = NULL;
   g_clear_pointer (&self->slices, gst_row_parquet_slice_reader_free);
+  g_clear_pointer (&source->bytes, gst_row_prefetcher_free);
   gst_row_parquet_spares_clear (&self->spares);
   g_clear_pointer (&source->rows, gst_row_owner_unref);
   g_clear_pointer (&source->file, gst_row_parquet_file_free);

@@ -10,6 +10,7 @@ typedef struct {
   GstRowParts parent;
   GstRowReader *file; /* NULL if copying it has failed */
   char *temp_dir;
+  GstRowZipDirectory *directory;
 } Archive;
 
 static GStrv
@@ -18,13 +19,16 @@ archive_list (GstRowParts *parts, GCancellable *cancellable, GError **error)
   Archive *self = (Archive *) parts;
 
   self->file = gst_row_whole_file_new (self->file, self->temp_dir, cancellable, error);
-  return self->file != NULL ? gst_row_zip_list (self->file, error) : NULL;
+  if (self->file != NULL)
+    self->directory = gst_row_zip_directory_read (self->file, cancellable, error);
+  return self->directory != NULL ? gst_row_zip_directory_list_names (self->directory)
+                                 : NULL;
 }
 
 static GstRowReader *
 archive_open (GstRowParts *parts, const char *path, GError **error)
 {
-  return gst_row_zip_open (((Archive *) parts)->file, path, error);
+  return gst_row_zip_open (((Archive *) parts)->directory, path, error);
 }
 
 static void
@@ -41,6 +45,7 @@ archive_free (GstRowParts *parts)
 {
   Archive *self = (Archive *) parts;
 
+  g_clear_pointer (&self->directory, gst_row_zip_directory_free);
   g_clear_pointer (&self->file, gst_row_reader_free);
   g_free (self->temp_dir);
   g_free ((char *) parts->name);

@@ -23,7 +23,7 @@ typedef struct {
 
 typedef struct {
   GstRowParts parent;
-  GstRowReader *file;
+  GstRowZipDirectory *directory;
   guint n_sheet_parts; /* going by their paths */
 } Archive;
 
@@ -40,11 +40,9 @@ static GStrv
 list_parts (GstRowParts *parts, GCancellable *cancellable, GError **error)
 {
   Archive *self = (Archive *) parts;
-  g_auto (GStrv) paths = gst_row_zip_list (self->file, error);
+  g_auto (GStrv) paths = gst_row_zip_directory_list_names (self->directory);
   g_autoptr (GStrvBuilder) kept = g_strv_builder_new ();
 
-  if (paths == NULL)
-    return NULL;
   for (GStrv path = paths; *path != NULL; path++) {
     self->n_sheet_parts += g_regex_match_simple ("sheets/[^/]+$", *path, 0, 0);
     if (!g_str_has_suffix (*path, "/sharedStrings.xml"))
@@ -56,7 +54,7 @@ list_parts (GstRowParts *parts, GCancellable *cancellable, GError **error)
 static GstRowReader *
 open_part (GstRowParts *parts, const char *path, GError **error)
 {
-  return gst_row_zip_open (((Archive *) parts)->file, path, error);
+  return gst_row_zip_open (((Archive *) parts)->directory, path, error);
 }
 
 /* Empty if the file is no workbook. NULL if it may have several, which cannot be
@@ -65,8 +63,8 @@ static GStrv
 list_sheets (int fd, const char *name, GCancellable *cancellable)
 {
   File file = { { .name = name, .never_waits = TRUE, .read_at = file_read_at }, fd };
-  Archive archive = { { .list = list_parts, .open = open_part, .name = name },
-    &file.parent };
+  Archive archive = { { .list = list_parts, .open = open_part, .name = name } };
+  g_autoptr (GstRowZipDirectory) directory = NULL;
   g_autoptr (GStrvBuilder) names = g_strv_builder_new ();
   g_autoptr (GstRowWorkbook) book = NULL;
   g_autoptr (GError) failure = NULL;
@@ -80,8 +78,10 @@ list_sheets (int fd, const char *name, GCancellable *cancellable)
     return NULL;
   if (memcmp (start, "PK", strlen ("PK")) == 0) {
     file.parent.file_size = status.st_size;
-    book = gst_row_workbook_read (&archive.parent, cancellable, &failure);
+    directory = gst_row_zip_directory_read (&file.parent, cancellable, &failure);
   }
+  if ((archive.directory = directory) != NULL)
+    book = gst_row_workbook_read (&archive.parent, cancellable, &failure);
   if (book == NULL && archive.n_sheet_parts > 1)
     return NULL;
   for (guint i = 0; book != NULL && i < book->sheets->len; i++)
