@@ -64,6 +64,8 @@ c_tests = [
   'formats/rows/rows-file',
   'io/address',
   'io/converters',
+  'io/prefetcher',
+  'io/zip-directory',
   'ops/concat/concat',
   'ops/diff/diff-cases',
   'ops/join/grouper',
@@ -183,6 +185,7 @@ python_tests = [
 frames_tests = {
   'expr/test_functions': '',
   'formats/parquet/test_parquet_reading': '',
+  'formats/parquet/test_parquet_remote': '',
   'formats/parquet/test_parquet_writing': '',
   'formats/parquet/test_parquet_types': '',
   'python/test_arrow': '',

@@ -4,10 +4,13 @@ import bz2
 import gzip
 import io
 import lzma
+import random
+import struct
 import subprocess
 import tarfile
 import warnings
 import zipfile
+import zlib
 from pathlib import Path
 
 import doors
@@ -114,6 +117,48 @@ def test_names_beyond_ascii_are_listed_in_any_locale():
     assert_fails('"Köln.csv", "München.csv", "Zürich.csv"', "b.zip", env=["LC_ALL=C"])
     assert_reads("b.zip#Ko\u0308ln.csv", env=["LC_ALL=C"])
     assert_reads("b.zip#München.csv", rows=OTHER, env=["LC_ALL=C"])
+
+
+def test_names_as_windows_programs_write_them():
+    member, folder, link = map(zipfile.ZipInfo, ["d\\Lodz.csv", "d", "link"])
+    name = b"\1" + struct.pack("<I", zlib.crc32(b"d\\Lodz.csv")) + "d\\Łódź.csv".encode()
+    member.extra = struct.pack("<HH", 0x7075, len(name)) + name
+    member.create_system = folder.create_system = 0
+    folder.external_attr, link.external_attr = 0x10, 0o120777 << 16
+    with zipfile.ZipFile("a.zip", "w") as archive:
+        for entry in (member, folder, link):
+            archive.writestr(entry, CSV)
+    Path("a.zip").write_bytes(Path("a.zip").read_bytes() + bytes(100))
+    assert_reads("a.zip#d/Łódź.csv")
+    assert_fails('It has "d/Łódź.csv".', "a.zip#other")
+
+
+def make_noise(size):
+    return b"id\n" + random.Random(size).randbytes(size // 2).hex("\n", 30).encode() + b"\n"
+
+
+def test_of_a_remote_archive_only_the_member_is_fetched(web):
+    wanted, small = make_noise(3_000_000), [x for i in range(200) for x in (f"{i}", CSV)]
+    members = [*small, "a.csv", wanted, "b.csv", make_noise(2_000_000)]
+    url = web.put("members.zip", pack(*members, method=zipfile.ZIP_STORED))
+    for flags in ([], ["--input-compression=zip"]):
+        assert_reads(f"{url}#a.csv", *flags, rows=wanted)
+        requests = web.take_requests()
+        assert len(requests) <= 8
+        assert sum(request.sent for request in requests) < len(wanted) + 70_000
+    assert_reads(f"{web.url}/no-ranges/members.zip#a.csv", rows=wanted)
+    assert len(web.take_requests()) == 1
+
+
+def test_of_a_remote_workbook_only_the_sheet_is_fetched(web):
+    Path("a.csv").write_bytes(CSV)
+    run("select", "a.csv", "-o", "a.xlsx")
+    with zipfile.ZipFile("a.xlsx", "a") as book:
+        book.writestr("xl/media/image1.png", make_noise(1_000_000))
+    assert_reads(web.put("picture.xlsx", Path("a.xlsx").read_bytes()))
+    requests = web.take_requests()
+    assert len(requests) <= 8
+    assert sum(request.sent for request in requests) < 80_000
 
 
 STORED = pack("a.csv", CSV, method=zipfile.ZIP_STORED)

@@ -28,6 +28,7 @@ LLVMFuzzerTestOneInput (const uint8_t *data, size_t size)
   GstRowStream *rows;
   GstRowBatch *batch;
 
+  file->never_waits = size % 4 != 0; /* or else it is read as a remote file */
   rows = gst_row_parquet_read (file, &(GstRowReadOptions){ .hints = &hints }, &error);
   g_assert_no_error (error);
   for (guint i = 0; i < MAX_BATCHES &&
