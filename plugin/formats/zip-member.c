@@ -52,7 +52,7 @@ find_only (const GPtrArray *members, const char *input, const GstRowFindings *fi
   g_autofree char *names = NULL;
 
   for (guint i = 0; i < members->len; i++)
-    if (!((GstRowZipEntry *) members->pdata[i])->is_empty)
+    if (((GstRowZipEntry *) members->pdata[i])->size > 0)
       g_ptr_array_add (filled, members->pdata[i]);
   if (filled->len > 0)
     members = filled;

@@ -233,7 +233,7 @@ read_entry (const GstRowZipDirectory *self, const Place *place, gsize done)
   if (entry.record_size > place->size - done)
     return NULL;
   wide = find_extra (record, EXTRA_ZIP64);
-  entry.is_empty = load_wide (record + RECORD_UNPACKED_SIZE, &wide) == 0;
+  entry.size = load_wide (record + RECORD_UNPACKED_SIZE, &wide);
   load_wide (record + RECORD_PACKED_SIZE, &wide);
   entry.stated_offset = load_wide (record + RECORD_OFFSET, &wide);
   if (entry.stated_offset >= place->stated_offset)

@@ -6,8 +6,9 @@
 #include "base/byte-stream.h"
 
 typedef struct {
-  char *name; /* in UTF-8, with composed accents */
-  gboolean is_empty, is_encrypted;
+  char *name;   /* in UTF-8, with composed accents */
+  guint64 size; /* unpacked */
+  gboolean is_encrypted;
   guint64 offset, end;   /* of its header and bytes in the file */
   guint64 stated_offset; /* which leaves out what was put before the archive */
   const char *record;    /* in the directory */

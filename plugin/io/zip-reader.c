@@ -19,7 +19,8 @@ typedef struct {
   const GstRowArchiveLibrary *library;
   struct archive *archive; /* NULL before the first read */
   GCancellable *cancellable;
-  GError *error; /* of the file */
+  GError *error;  /* of the file */
+  guint32 n_left; /* unpacked bytes, modulo 2^32, as some programs state them */
 
   /* Of the archive that is shown. */
   guint64 offset, member_start, member_end, directory_start;
@@ -136,7 +137,10 @@ member_read (GstRowReader *reader, char *buffer, gsize size, GCancellable *cance
   self->cancellable = cancellable;
   if (self->archive != NULL || start (self))
     count = self->library->read_data (self->archive, buffer, size);
-  if (count >= 0 && self->error == NULL)
+  self->n_left -= (guint32) MAX (count, 0);
+  /* libarchive gives no bytes if a damaged header makes the member look like a folder. */
+  if (self->error == NULL &&
+      (count > 0 || (count == 0 && (size == 0 || self->n_left == 0))))
     return count;
   fail (self, error);
   return -1;
@@ -178,6 +182,7 @@ member_new (GstRowReader *file, const GstRowZipEntry *entry, GError **error)
   self->bytes = gst_row_prefetcher_new (file, &self->range, 1, 1);
   self->shift = entry->offset - entry->stated_offset;
   self->library = library;
+  self->n_left = (guint32) entry->size;
   self->member_start = entry->stated_offset;
   self->member_end = entry->end - self->shift;
   self->directory_start = self->member_end + PADDING_SIZE;
