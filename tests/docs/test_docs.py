@@ -4,6 +4,7 @@ A command has to succeed, unless it ends in the comment "# fails".
 """
 
 import doctest
+import gzip
 import os
 import re
 import shutil
@@ -34,6 +35,21 @@ def make_shop(monkeypatch):
     for name, value in login.items():
         monkeypatch.setenv(f"PG{name}", str(value))
     monkeypatch.setenv("PSQLRC", os.devnull)
+
+
+def swap_hosts(block, request, monkeypatch):
+    """Has https://example.com and s3://lake mean the tests' own servers."""
+    samples = PROJECT / "docs/examples/remote"
+    if "s3://" in block:
+        files = samples.glob("orders/*")
+        objects = {f"orders/{file.name}": file.read_bytes() for file in files}
+        request.getfixturevalue("s3").put(objects, "lake")
+    if "https://example.com" not in block:
+        return block
+    web = request.getfixturevalue("web")
+    web.put("rates.csv.gz", gzip.compress((samples / "rates.csv").read_bytes()))
+    monkeypatch.setenv("SSL_CERT_FILE", str(web.ca))
+    return block.replace("https://example.com", web.tls_url)
 
 
 def run_console(block):
@@ -67,13 +83,15 @@ def run_pycon(block, page, names):
     [page for page in PAGES if page != FRAMES and BLOCK.search(page.read_text())],
     ids=lambda page: page.name,
 )
-def test_examples(page, tmp_path, monkeypatch):
+def test_examples(page, tmp_path, monkeypatch, request):
     monkeypatch.chdir(shutil.copytree(PROJECT / "docs/examples", tmp_path / "examples"))
     names = {}
     blocks = BLOCK.findall(page.read_text())
     if any("postgresql:///shop" in block for _, block in blocks):
         make_shop(monkeypatch)
-    for language, block in blocks:
+    # Without an S3 server, only the rest of the page is skipped.
+    for language, written in sorted(blocks, key=lambda each: "s3://" in each[1]):
+        block = swap_hosts(written, request, monkeypatch)
         if language == "console":
             run_console(block)
         else:

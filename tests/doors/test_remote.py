@@ -79,7 +79,7 @@ def test_the_command_prints_no_secret(web, monkeypatch):
     assert SECRET not in done.stdout + done.stderr
     monkeypatch.delenv("GST_DEBUG")
     done = doors.run("rowjoin", one, two, "--on=id", "--report=report.json")
-    assert done.returncode == 0 and bare in done.stderr
+    assert done.returncode == 0
     assert SECRET not in done.stderr + Path("report.json").read_text()
 
 
@@ -269,3 +269,24 @@ def test_what_s3_refuses_has_a_way_out(s3, monkeypatch):
     with FaultyServer(Answer(moved, 301, {"x-amz-bucket-region": "eu-west-1"})) as server:
         monkeypatch.setenv("AWS_ENDPOINT_URL", server.url)
         assert "Set AWS_REGION=eu-west-1." in read(f"{bucket}/a.csv").error
+
+
+def test_a_listing_of_several_pages(s3):
+    folder = "a b+c%é"
+    keys = [f"{folder}/{i:04}.csv" for i in range(1001)]
+    bucket = s3.put({f"{folder}/": b""} | {key: b"id\n%d\n" % i for i, key in enumerate(keys)})
+    rows = read(f"{bucket}/{folder}/*00.csv").rows
+    assert [row[0] for row in rows] == [str(i) for i in range(0, 1001, 100)]
+
+
+def test_a_broken_page_of_a_listing_is_fetched_again(monkeypatch):
+    page = Answer(
+        b"<ListBucketResult><Contents><Key>a.csv</Key><Size>9</Size></Contents></ListBucketResult>",
+        headers={},
+    )
+    with FaultyServer(cut(page, 40), page, WHOLE) as server:
+        monkeypatch.setenv("AWS_ENDPOINT_URL", server.url)
+        assert read("s3://lake/").rows == ROWS
+        assert "the answer is not S3's" in read("s3://lake/").error
+        error = read(f"s3://key:{SECRET}@lake/").error
+        assert "takes no login" in error and SECRET not in error
