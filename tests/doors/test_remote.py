@@ -5,6 +5,7 @@ import io
 import os
 import signal
 import subprocess
+import tarfile
 import zipfile
 from dataclasses import replace
 from pathlib import Path
@@ -20,6 +21,7 @@ ROWS = [(str(i), f"name {i}") for i in range(300)]
 WHOLE = Answer(TEXT)
 DATED = {"Last-Modified": "Mon, 01 Jan 2024 00:00:00 GMT"}
 SECRET = "s3cret"
+CURRENT_LIBCURL = Path(__file__).resolve().parents[2] / ".cache/frames/lib/libcurl.so.4"
 
 
 @pytest.fixture(autouse=True)
@@ -237,6 +239,17 @@ def test_a_stalled_run_can_be_interrupted(monkeypatch):
     assert os.listdir() == []
 
 
+def test_a_stalled_pipeline_can_be_stopped(monkeypatch):
+    monkeypatch.setenv("GST_ROW_NETWORK_TIMEOUT", "1000")
+    Gst.init([])
+    with FaultyServer(cut(WHOLE, 0, stalls=True)) as server:
+        pipeline = Gst.parse_launch(f"rowfilesrc location={server.url}/a ! rowfilesink location=b")
+        pipeline.set_state(Gst.State.PLAYING)
+        assert server.is_stalling.wait(doors.TIME_OUT)
+        assert pipeline.set_state(Gst.State.NULL) == Gst.StateChangeReturn.SUCCESS
+    assert os.listdir() == []
+
+
 def test_a_reader_that_wants_few_rows_holds_the_server_back(web):
     url = web.put("endless.csv", TEXT * 300)
     os.truncate(web.root / "endless.csv", 1 << 30)
@@ -244,11 +257,16 @@ def test_a_reader_that_wants_few_rows_holds_the_server_back(web):
     assert sum(request.sent for request in web.take_requests()) < 1 << 26
 
 
-def test_keys_are_signed_as_they_are_spelled(s3):
-    keys = ["a b+c.csv", "year=2025/100%25 (é) 日本&~!$'@,;:.csv", "order #1.csv"]
-    bucket = s3.put(dict.fromkeys(keys, TEXT))
-    for key in keys:
-        assert read(f"{bucket}/{key}").rows == ROWS
+@pytest.mark.parametrize("library", [None, CURRENT_LIBCURL], ids=["system", "current"])
+def test_keys_are_signed_as_they_are_spelled(library, s3, monkeypatch):
+    if library is not None:
+        if not library.exists():
+            pytest.skip("needs conda-forge's libcurl, which tests/support/frames-python installs")
+        monkeypatch.setenv("LD_PRELOAD", str(library))
+    keys = ["a b+c=d.csv", "é +%25/100% (é) 日本&~!$'@,;:.csv", "order #1.csv"]
+    bucket = s3.put(dict.fromkeys(keys, b"id\n1\n"))
+    places = [f"{bucket}/{key}" for key in [*keys, "é +%25/"]]
+    assert doors.command("concat", places, {}) == doors.Outcome([("1",)] * 4)
 
 
 def test_what_s3_refuses_has_a_way_out(s3, monkeypatch):
@@ -273,8 +291,15 @@ def test_what_s3_refuses_has_a_way_out(s3, monkeypatch):
 
 def test_a_listing_of_several_pages(s3):
     folder = "a b+c%é"
-    keys = [f"{folder}/{i:04}.csv" for i in range(1001)]
-    bucket = s3.put({f"{folder}/": b""} | {key: b"id\n%d\n" % i for i, key in enumerate(keys)})
+    bucket, packed = s3.put({f"{folder}/": b""}), io.BytesIO()
+    with tarfile.open(fileobj=packed, mode="w") as archive:
+        for i in range(1001):
+            member, content = tarfile.TarInfo(f"{folder}/{i:04}.csv"), b"id\n%d\n" % i
+            member.size = len(content)
+            archive.addfile(member, io.BytesIO(content))
+    # MinIO unpacks it, which is much faster than a request for each object.
+    path = f"/{bucket.removeprefix('s3://')}/all.tar"
+    s3.send("PUT", path, packed.getvalue(), snowball_auto_extract="true")
     rows = read(f"{bucket}/{folder}/*00.csv").rows
     assert [row[0] for row in rows] == [str(i) for i in range(0, 1001, 100)]
 

@@ -112,6 +112,7 @@ test_refusals (void)
     { "", "https://me:se/cret@host/a", "Write / as %2F" },
     { "", "https:/host/a?cret", "with two slashes" },
     { "", "s3://KEY:se/cret@lake/a", "takes no login" },
+    { "", "s3://lake/a/../b", "has . or .. in its key" },
     { "", "s3://lake", "does not name a bucket and a key" },
     { "AWS_SECRET_ACCESS_KEY=secret", "s3://lake/a", "Set both" },
     { "AWS_SESSION_TOKEN=secret\r", "s3://lake/a", "AWS_SESSION_TOKEN is malformed" },

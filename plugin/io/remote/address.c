@@ -143,6 +143,12 @@ set_s3_url (GstRowAddress *self, const char *location, gboolean is_listing,
         "{input:%s} does not name a bucket and a key.\n"
         "Write s3://bucket/key, or s3://bucket/prefix/ for all objects there.",
         self->name);
+  /* libcurl would take those out, and so ask for another object. */
+  if (!is_listing && matches ("(^|/)\\.\\.?(/|$)", key))
+    return gst_row_fail (error, SETTINGS,
+        "{input:%s} has . or .. in its key, where S3 takes them literally.\n"
+        "Write the key without them, or download the object first.",
+        self->name);
   if (!set_keys (self, error) || (url = locate_bucket (self, bucket, error)) == NULL)
     return FALSE;
   if (is_listing) {

@@ -84,7 +84,6 @@ set_options (GstRowRequest *self, const GstRowAddress *address)
   SET (PROTOCOLS_STR, "http,https");
   /* HTTP/2 would buffer its whole window. */
   SET (HTTP_VERSION, (long) CURL_HTTP_VERSION_1_1);
-  SET (PATH_AS_IS, (long) (address->region != NULL));
   SET (USERAGENT, PACKAGE "/" VERSION);
   SET (WRITEFUNCTION, add_bytes);
   SET (WRITEDATA, self->body);
