@@ -99,7 +99,9 @@ def test_a_list_of_urls(web):
 
     def stack(locations):
         sink = ("rowfilesink", "location=-")
-        return doors.run("gst-launch-1.0", "-q", "rowfileconcat", f"locations={locations}", "!", *sink)
+        return doors.run(
+            "gst-launch-1.0", "-q", "rowfileconcat", f"locations={locations}", "!", *sink
+        )
 
     assert stack(",".join([f"`{url}?a=1,2`"] + [f"{url}?*"] * 40)).stdout == "id\n" + "1\n" * 41
     said = stack(f"{url}?a=1,{SECRET}").stderr
@@ -273,7 +275,10 @@ def test_what_s3_refuses_has_a_way_out(s3, monkeypatch):
     bucket = s3.put({"a.csv": TEXT})
     assert "no such object" in read(f"{bucket}/b.csv").error
     assert "no such bucket" in read("s3://absent/a.csv").error
-    for name, cause in (("SECRET_ACCESS_KEY", "secret key is wrong"), ("ACCESS_KEY_ID", "not know")):
+    for name, cause in (
+        ("SECRET_ACCESS_KEY", "secret key is wrong"),
+        ("ACCESS_KEY_ID", "not know"),
+    ):
         monkeypatch.setenv(f"AWS_{name}", SECRET)
         error = read(f"{bucket}/a.csv").error
         assert cause in error and SECRET not in error

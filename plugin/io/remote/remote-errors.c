@@ -35,6 +35,9 @@ gst_row_fail_on_transfer (
           "Check the host's name. To trust an authority of your own, name its "
           "certificate in SSL_CERT_FILE.",
           error);
+    case CURLE_COULDNT_RESOLVE_PROXY: /* whose detail may have the proxy's password */
+      return fail (address, "the proxy cannot be found",
+          "Check the variables https_proxy, http_proxy and all_proxy.", error);
     case CURLE_URL_MALFORMAT: /* whose detail may have the URL */
       return fail (address, "the URL is malformed", "Check its host and port.", error);
     default:
