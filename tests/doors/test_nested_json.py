@@ -31,26 +31,17 @@ def rowjoin_run(*words):
     return done.stdout if done.returncode == 0 else done.stderr
 
 
-CASES = {
-    "path-and-explode": (
-        "select", ["api.json"], PATH | TAGS | {"where": "tags is distinct from 'a'"},
-        [("1", "b"), ("2", None), ("3", "b")],
-    ),
-    "one-side-has-the-list": (
-        "join", ["orders.jsonl", "tags.csv"],
-        TAGS | {"left-on": "tags", "right-on": "tag", "select": "id, n"}, [("1", "7"), ("3", "7")],
-    ),
-}  # fmt: skip
-
-
 @pytest.mark.parametrize("door", doors.ALL)
-@pytest.mark.parametrize("name", CASES)
-def test_case(door, name):
-    verb, inputs, settings, rows = CASES[name]
-    if door is doors.python and len(inputs) > 1:
-        pytest.skip("each dataset is read by itself")
-    outcome = door(verb, inputs, settings)
-    assert (outcome.error, outcome.rows) == (None, rows)
+def test_a_path_and_explode(door):
+    outcome = door("select", ["api.json"], PATH | TAGS | {"where": "tags is distinct from 'a'"})
+    assert (outcome.error, outcome.rows) == (None, [("1", "b"), ("2", None), ("3", "b")])
+
+
+@pytest.mark.parametrize("door", [doors.command, doors.launch_line])
+def test_one_side_has_the_list(door):
+    settings = TAGS | {"left-on": "tags", "right-on": "tag", "select": "id, n"}
+    outcome = door("join", ["orders.jsonl", "tags.csv"], settings)
+    assert (outcome.error, outcome.rows) == (None, [("1", "7"), ("3", "7")])
 
 
 def test_packed_and_piped():

@@ -15,7 +15,8 @@ typedef struct {
 #define LIST "[{'a':1},{'a':2}]"
 #define ROWS "a\n#1\n#2\n"
 #define PAGE "{'data':" LIST "}\n"
-#define OTHERS "'s':'x\\'\\\\\\ud83d\\ude00]}\xc3\xa3','n':-12.5e+3,'l':[[],{'data':[{}]},null]"
+#define OTHERS \
+  "'s':'x\\'\\\\\\ud83d\\ude00]}\xc3\xa3','n':-12.5e+3,'l':[[],{'data':[{}]},null]"
 #define BAD_AFTER(name, rest, message) \
   { \
     name, "data", "{'data':" LIST rest, ROWS, message, GST_ROW_ERROR_FORMAT \
@@ -25,9 +26,11 @@ static const Case cases[] = {
   { "plain", "data", PAGE, ROWS },
   { "among-others", "x.data", "{" OTHERS ",'x':{" OTHERS ",'data':" LIST "}," OTHERS "}",
       ROWS },
-  { "indented", "data", "{\r\n 'data' : [\r\n {'a':1} ,\r\n {'a':2}\r\n ] ,'b' : { } }", ROWS },
+  { "indented", "data", "{\r\n 'data' : [\r\n {'a':1} ,\r\n {'a':2}\r\n ] ,'b' : { } }",
+      ROWS },
   { "no-rows", "data", "{'data':[]}", "" },
-  { "names-alike", "data", "{'dat':[{}],'data2':[{}],'Data':[{}],'data':" LIST "}", ROWS },
+  { "names-alike", "data", "{'dat':[{}],'data2':[{}],'Data':[{}],'data':" LIST "}",
+      ROWS },
   { "escaped-name", "d\xc3\xa3.\"", "{'d\\u00e3':{'\\'':" LIST "}}", ROWS },
   { "dot-in-name", "a.b.c", "{'a':{'b':1},'a.b':{'c':" LIST "}}", ROWS },
   { "backticks-join", "`a.b`", "{'a':{'b':[{}]},'a.b':" LIST "}", ROWS },
@@ -44,14 +47,16 @@ static const Case cases[] = {
       "no list at \"dat\".\nThe object has lists at \"x.y.z\", \"t\", \"x.````\".",
       GST_ROW_ERROR_SETTINGS },
   { "object-at-path", "x", "{'x':" PAGE "}", "",
-      "\"x\", but an object.\nThe object has a list at \"x.data\".", GST_ROW_ERROR_SETTINGS },
+      "\"x\", but an object.\nThe object has a list at \"x.data\".",
+      GST_ROW_ERROR_SETTINGS },
   { "only-null", "data", "{'data':null}", "", "only null", GST_ROW_ERROR_SETTINGS },
   { "list-of-numbers", "data", "{'data':[1]}", "", "give it to explode",
       GST_ROW_ERROR_FORMAT },
   { "nothing", "data", " \n", "", "is empty", GST_ROW_ERROR_INCOMPLETE },
   { "bad-row-of-a-later-page", "data", PAGE "{'data':[{'a':3},4]}", ROWS "#3\n",
       "line 2: at element 2 of the array", GST_ROW_ERROR_FORMAT },
-  BAD_AFTER ("page-without-list", "}\n{'error':1}", "line 2: there is no list at \"data\""),
+  BAD_AFTER (
+      "page-without-list", "}\n{'error':1}", "line 2: there is no list at \"data\""),
   BAD_AFTER ("path-twice", ",\n'data':[]}", "line 2: the object has \"data\" twice"),
   BAD_AFTER ("wrong-bracket", ",'b':[1}}", "expected a comma or ]"),
   BAD_AFTER ("trailing-comma", ",}", "expected a name"),
@@ -92,7 +97,8 @@ test_case (gconstpointer data)
 
   for (gsize piece = 1; piece <= strlen (input); piece++) {
     g_autoptr (GError) error = NULL;
-    g_autofree char *rows = test_drain_stream (open_input (input, -1, piece, test), 2, &error);
+    g_autofree char *rows =
+        test_drain_stream (open_input (input, -1, piece, test), 2, &error);
 
     test_assert_outcome (error, test->code, test->message);
     g_assert_cmpstr (rows, ==, test->rows);
@@ -118,7 +124,8 @@ static void
 test_large_values (void)
 {
   static const char *const parts[][2] = { { "{\"s\":\"", "\xc3\xa3\\u00e3\\\\" },
-    { "\",\"data\":[{}", ",{\"a\":12}" }, { "],\"o\":{\"k\":0", ",\"key\":[true,-1.5]" } };
+    { "\",\"data\":[{}", ",{\"a\":12}" },
+    { "],\"o\":{\"k\":0", ",\"key\":[true,-1.5]" } };
   const guint count = 40000;
   g_autoptr (GString) input = g_string_new (NULL);
   g_autoptr (GstRowStream) stream = NULL;

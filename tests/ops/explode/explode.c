@@ -20,7 +20,8 @@ static const Case cases[] = {
   { "loose-name", "L", "{'l':[1,2]}", "l\n#1\n#2\n" },
   { "two-lists", "a,b", "{'a':[1,2],'b':[3,4]}", "a|b\n#1|#3\n#1|#4\n#2|#3\n#2|#4\n" },
   { "list-of-lists", "a,a", "{'a':[[1,2],[],[3]]}", "a\n#1\n#2\n<null>\n#3\n" },
-  { "field", "o.l", "{'o':{'a':1, 'l':['x\\n',2,null],'z':0}}\n{'o':{'l':[]}}\n{'o':{}}\n{'o':7}",
+  { "field", "o.l",
+      "{'o':{'a':1, 'l':['x\\n',2,null],'z':0}}\n{'o':{'l':[]}}\n{'o':{}}\n{'o':7}",
       "o\n#{'a':1, 'l':'x\\n','z':0}\n#{'a':1, 'l':2,'z':0}\n#{'a':1, 'l':null,'z':0}\n"
       "#{'l':null}\n#{}\n#7\n" },
   { "through-a-list", "o.l", "{'o':[{'l':[1,2]},{'l':[3]}]}\n{'o':[]}",
@@ -69,10 +70,12 @@ test_case (gconstpointer data)
   g_autofree char *expected = g_strdelimit (g_strdup (test->rows), "'", '"');
 
   for (guint i = 0; i < G_N_ELEMENTS (demands); i++) {
-    GstRowStream *given = *input == '{' ? test_jsonl_stream_new (input, demands[i], NULL, NULL)
-                                        : test_csv_stream_new (input);
+    GstRowStream *given = *input == '{'
+        ? test_jsonl_stream_new (input, demands[i], NULL, NULL)
+        : test_csv_stream_new (input);
     g_autoptr (GError) error = NULL;
-    g_autofree char *rows = test_drain_stream (explode (given, test->names), demands[i], &error);
+    g_autofree char *rows =
+        test_drain_stream (explode (given, test->names), demands[i], &error);
 
     test_assert_outcome (error, test->code, test->message);
     g_assert_cmpstr (rows, ==, expected);
@@ -83,7 +86,8 @@ test_case (gconstpointer data)
 static void
 test_demand_of_one (void)
 {
-  GstRowStream *input = test_jsonl_stream_new ("{\"l\":[1,2]}\n{\"l\":[3]}\n", G_MAXSIZE, NULL, NULL);
+  GstRowStream *input =
+      test_jsonl_stream_new ("{\"l\":[1,2]}\n{\"l\":[3]}\n", G_MAXSIZE, NULL, NULL);
   g_autoptr (GstRowStream) stream = explode (input, "l");
   g_autoptr (GError) error = NULL;
   g_autoptr (GstRowBatch) unread = NULL;
@@ -119,8 +123,8 @@ test_lines_in_small_batches (void)
       char text[8] = "";
 
       memcpy (text, cell.bytes, cell.size);
-      g_assert_cmpuint (
-          gst_row_batch_locate (batch, row).number, ==, g_ascii_strtoull (text, NULL, 10));
+      g_assert_cmpuint (gst_row_batch_locate (batch, row).number, ==,
+          g_ascii_strtoull (text, NULL, 10));
     }
     gst_row_batch_unref (batch);
   }
