@@ -28,17 +28,6 @@ static const GstRowOption own_options[] = {
   { NULL },
 };
 
-/* By its descriptor, since standard input may be a file too. */
-static gboolean
-claim_whole (GstRowElement *element, GstRowReader *file, GError **error)
-{
-  g_autofree char *link =
-      g_strdup_printf ("/proc/self/fd/%d", gst_row_file_reader_get_fd (file));
-
-  return gst_row_job_claim_whole (
-      gst_row_element_get_job (element), element, link, file->name, error);
-}
-
 GstRowReader *
 gst_row_file_source_open (
     const GstRowFileSource *self, GstRowElement *element, GError **error)
@@ -59,7 +48,8 @@ gst_row_file_source_open (
   return file != NULL &&
           gst_row_job_claim_file (
               job, element, gst_row_file_reader_get_fd (file), file->name, error) &&
-          ((member == NULL && self->member == NULL) || claim_whole (element, file, error))
+          ((member == NULL && self->member == NULL) ||
+              gst_row_job_claim_whole (job, element, path, file->name, error))
       ? g_steal_pointer (&file)
       : NULL;
 }

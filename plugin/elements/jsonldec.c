@@ -3,7 +3,6 @@
 #include "elements/codec-options.h"
 #include "elements/elements.h"
 #include "pads/input-watch.h"
-#include "pads/upstream.h"
 
 G_DECLARE_FINAL_TYPE (
     GstRowJsonlDec, gst_row_jsonl_dec, GST, ROW_JSONL_DEC, GstRowElement)
@@ -18,27 +17,14 @@ G_DEFINE_TYPE (GstRowJsonlDec, gst_row_jsonl_dec, GST_TYPE_ROW_ELEMENT)
 GST_ELEMENT_REGISTER_DEFINE (
     jsonldec, "jsonldec", GST_RANK_NONE, gst_row_jsonl_dec_get_type ());
 
-/* The rows at a path are only a part of the file, and so must not replace it. */
-static gboolean
-claim_file (GstRowElement *element, GError **error)
-{
-  g_autoptr (GstPad) pad = gst_element_get_static_pad (GST_ELEMENT (element), "sink");
-  g_autofree char *path = gst_row_upstream_find_file (pad);
-  g_autofree char *name = gst_row_upstream_describe (pad);
-
-  return path == NULL ||
-      gst_row_job_claim_whole (
-          gst_row_element_get_job (element), element, path, name, error);
-}
-
 static GstRowStream *
 open_rows (GstRowElement *element, GError **error)
 {
   GstRowJsonlDec *self = GST_ROW_JSONL_DEC (element);
+  GstRowInputWatch *watch = gst_row_input_watch_new_for_bytes (element, FALSE);
 
-  if (self->jsonl.member != NULL && !claim_file (element, error))
-    return NULL;
-  return gst_row_input_watch_wrap (gst_row_input_watch_new_for_bytes (element, FALSE),
+  gst_row_input_watch_set (watch, "json", self->jsonl.member != NULL ? "part" : NULL);
+  return gst_row_input_watch_wrap (watch,
       gst_row_decoder_new (gst_row_element_read_bytes (element, "sink"),
           gst_row_jsonl_parser_new (&self->jsonl, error), &self->decoder, error));
 }

@@ -182,6 +182,19 @@ check_in_place_locked (
           target->replaced);
 }
 
+/* The fact is what the JSON parser notes. */
+static gboolean
+check_json_part_locked (
+    const GstRowInput *input, const GstRowTarget *target, GError **error)
+{
+  return g_strcmp0 (get_locked (input, "json"), "part") != 0 ||
+      !is_file_locked (input, target->path) ||
+      gst_row_fail (error, SETTINGS,
+          "the output would replace all of %s, not only the list that is read.\n"
+          "Write to another file.",
+          target->replaced);
+}
+
 static gboolean
 check_stacked_locked (
     const GstRowInput *input, const GstRowTarget *target, GError **error)
@@ -199,7 +212,7 @@ gboolean
 gst_row_job_check_replacing (GstRowJob *self, const GstRowTarget *target, GError **error)
 {
   static Rule *const rules[] = { check_header_locked, check_rows_locked,
-    check_in_place_locked, check_stacked_locked };
+    check_in_place_locked, check_json_part_locked, check_stacked_locked };
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&gst_row_jobs_lock);
 
   for (guint i = 0; target->replaced != NULL && i < G_N_ELEMENTS (rules); i++) {

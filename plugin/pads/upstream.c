@@ -191,8 +191,8 @@ query_uri (GstPad *pad)
   return uri;
 }
 
-char *
-gst_row_upstream_find_file (GstPad *pad)
+static char *
+find_regular_file (GstPad *pad)
 {
   g_autofree char *uri = query_uri (pad);
   g_autofree char *path = uri != NULL ? g_filename_from_uri (uri, NULL, NULL) : NULL;
@@ -205,7 +205,7 @@ gst_row_upstream_find_file (GstPad *pad)
 gboolean
 gst_row_upstream_reads_file (GstPad *pad)
 {
-  g_autofree char *path = gst_row_upstream_find_file (pad);
+  g_autofree char *path = find_regular_file (pad);
 
   return path != NULL;
 }
@@ -213,7 +213,7 @@ gst_row_upstream_reads_file (GstPad *pad)
 int
 gst_row_upstream_open_file (GstPad *pad)
 {
-  g_autofree char *path = gst_row_upstream_find_file (pad);
+  g_autofree char *path = find_regular_file (pad);
 
   return path != NULL ? open (path, O_RDONLY | O_NONBLOCK | O_CLOEXEC) : -1;
 }
@@ -223,7 +223,7 @@ gst_row_upstream_serves_bytes (GstPad *pad)
 {
   g_autoptr (GstElement) neighbour = find_neighbour (pad);
   g_autoptr (GstQuery) query = gst_query_new_scheduling ();
-  g_autofree char *path = gst_row_upstream_find_file (pad);
+  g_autofree char *path = find_regular_file (pad);
 
   /* Check the path before the query: to answer the query filesrc opens and closes its
    * file, and a FIFO loses data by that. */

@@ -51,6 +51,3 @@ gboolean gst_row_upstream_reads_file (GstPad *pad);
 
 /* A new descriptor of the regular file that upstream reads, or -1. */
 int gst_row_upstream_open_file (GstPad *pad);
-
-/* The path of that file, or NULL. */
-char *gst_row_upstream_find_file (GstPad *pad);

@@ -57,7 +57,7 @@ def test_packed_and_piped():
 
 def test_a_wrapper_is_told_its_path():
     assert "add #data.orders to the input's name" in rowjoin_run("select", "api.json")
-    with pytest.raises(rowjoin.Error, match="member='data.orders'"):
+    with pytest.raises(rowjoin.Error, match='member="data.orders"'):
         rowjoin.read("api.json")
     assert json.loads(rowjoin_run("select", "api.json", "--input-format=jsonl")) == json.loads(API)
     assert len(rowjoin.read("api.json", explode="data.orders")) == 3

@@ -186,7 +186,7 @@ make_batch (Parser *self, const GstRowText *text)
   const GstRowRecord *records = (const GstRowRecord *) self->records->data;
   const guint32 *bounds = (const guint32 *) index->data;
 
-  if (self->cursor.n_objects == self->n_rows)
+  if (self->cursor.n_objects == self->n_rows && self->envelope == NULL)
     gst_row_note_text (
         &text->findings, "json", self->cursor.place == PLACE_LINES ? "lines" : "array");
   for (guint i = 0; i < self->n_rows; i++) {
@@ -275,6 +275,8 @@ parse (GstRowParser *parser, GstRowText *text, GError **error)
 
   if (self->may_be_wrapper && !rule_out_wrapper (self, text, error))
     return NULL;
+  if (self->envelope != NULL && self->cursor.n_objects == 0)
+    gst_row_note_text (&text->findings, "json", "part");
   self->n_rows = self->records->size = self->cursor.at = 0;
   /* Saves growing them step by step. */
   gst_row_block_reserve (&self->records, MIN (text->size, WINDOW_SIZE) / 4);
