@@ -88,6 +88,12 @@ write_name (Upsert *self, guint index)
 }
 
 static const char *
+write_first_key (Upsert *self)
+{
+  return write_name (self, g_array_index (self->keys, guint, 0));
+}
+
+static const char *
 write_alias (Upsert *self, guint index)
 {
   return SQL ("c%u", index);
@@ -309,8 +315,7 @@ count_matches (Upsert *self, const char *match, GError **error)
   g_autoptr (GPtrArray) rows = fetch (self,
       SQL ("SELECT count(*) AS n, count(t.%s) AS matched FROM %s AS c LEFT JOIN %s AS t "
            "ON %s",
-          write_name (self, g_array_index (self->keys, guint, 0)), self->changes,
-          self->table, match),
+          write_first_key (self), self->changes, self->table, match),
       error);
 
   if (rows == NULL)
@@ -321,12 +326,12 @@ count_matches (Upsert *self, const char *match, GError **error)
 }
 
 static const char *
-write_insert (Upsert *self, const char *test)
+write_insert (Upsert *self, const char *choice)
 {
-  return SQL ("INSERT INTO %s (%s) %s SELECT %s FROM %s AS c WHERE %s ORDER BY place",
+  return SQL ("INSERT INTO %s (%s) %s SELECT %s FROM %s AS c %s ORDER BY c.place",
       self->table, list (self, KEYS | VALUES, write_name, ", "),
       self->load->db->klass->loader->upserter->insert_options,
-      list (self, KEYS | VALUES, write_cell, ", "), self->changes, test);
+      list (self, KEYS | VALUES, write_cell, ", "), self->changes, choice);
 }
 
 static gboolean
@@ -337,6 +342,7 @@ change_rows (Upsert *self, const char *sql, guint64 n_rows, GError **error)
           self->load, sql, n_rows, self->cancellable, error);
 }
 
+/* For NOT EXISTS, SQLite would scan a table without an index once for each row. */
 static gboolean
 change_table (Upsert *self, GError **error)
 {
@@ -355,7 +361,8 @@ change_table (Upsert *self, GError **error)
           *assignments != '\0' ? load->n_updated : 0, error) &&
       change_rows (self,
           write_insert (self,
-              SQL ("NOT EXISTS (SELECT 1 FROM %s AS t WHERE %s)", self->table, match)),
+              SQL ("LEFT JOIN %s AS t ON %s WHERE t.%s IS NULL", self->table, match,
+                  write_first_key (self))),
           load->n_added, error);
 }
 
@@ -368,7 +375,7 @@ fill_new_table (Upsert *self, GError **error)
       (run (self,
            SQL ("%s %s", self->load->db->klass->loader->upserter->truncate, self->table),
            error) &&
-          run (self, write_insert (self, "TRUE"), error));
+          run (self, write_insert (self, ""), error));
 }
 
 gboolean

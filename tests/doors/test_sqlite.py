@@ -109,7 +109,7 @@ def test_types_follow_the_values():
     lines = [line.split() for line in run("show sqlite:a.db#t")[0].splitlines()]
     assert ["text", "integer", "float", "integer", "untyped", "float", "binary"] in lines
     assert (
-        run("select sqlite:a.db#t")[0] == "a,b,c,d,e,f,g\né,1,1,,x,2,\\xff\n1,,1.5,,1,Infinity,\n"
+        run("select sqlite:a.db#t")[0] == "a,b,c,d,e,f,g\né,1,1,,x,2.0,\\xff\n1,,1.5,,1,Infinity,\n"
     )
     change("CREATE TABLE t (a TEXT); INSERT INTO t VALUES (CAST(x'e9' AS TEXT))", "b.db")
     assert run("select sqlite:b.db#t")[0] == "a\n\\xe9\n"

@@ -17,7 +17,6 @@ typedef struct {
   GstRowAffinity affinity;
   gboolean takes_empty_for_null;
   gboolean is_from_sqlite; /* so a cell's spelling tells its class: see sqlite.h */
-  gboolean has_only_reals;
   gboolean has_warned;
 } Column;
 
@@ -69,8 +68,6 @@ gst_row_sqlite_binder_follow (GstRowSqliteBinder *self, GstRowSchema *schema)
     *column = (Column){ target, given->type, gst_row_sqlite_get_affinity (target),
       gst_row_db_load_takes_empty_for_null (self->load, target),
       gst_row_db_get_native_type (given, GST_ROW_SQLITE_PREFIX) != NULL,
-      given->type == GST_ROW_COLUMN_TYPE_FLOAT &&
-          gst_row_sqlite_get_affinity (given) == GST_ROW_AFFINITY_REAL,
       column->has_warned };
   }
 }
@@ -152,7 +149,6 @@ parse_integer (GstRowCell cell, gint64 *value)
   return TRUE;
 }
 
-/* The text that @number is read back as. */
 static GstRowCell
 spell (GstRowSqliteBinder *self, const Number *number)
 {
@@ -165,11 +161,17 @@ spell (GstRowSqliteBinder *self, const Number *number)
   return (GstRowCell){ self->scratch->data, self->scratch->size, GST_ROW_SPELLING_TEXT };
 }
 
+/* A whole real may end in .0, unless its column makes an integer of it. */
 static gboolean
-is_spelled_as (GstRowSqliteBinder *self, const Number *number, GstRowCell cell)
+is_spelled_as (
+    GstRowSqliteBinder *self, const Column *target, const Number *number, GstRowCell cell)
 {
   const GstRowCell spelled = spell (self, number);
 
+  if (cell.size > 2 && memcmp (cell.bytes + cell.size - 2, ".0", 2) == 0 &&
+      target->affinity != GST_ROW_AFFINITY_INTEGER &&
+      target->affinity != GST_ROW_AFFINITY_NUMERIC)
+    cell.size -= 2;
   return spelled.size == cell.size && memcmp (spelled.bytes, cell.bytes, cell.size) == 0;
 }
 
@@ -240,7 +242,7 @@ typedef enum {
 static gboolean
 is_infinity (const Column *column, GstRowCell cell, gboolean is_marked)
 {
-  return (is_marked || column->has_only_reals ||
+  return (is_marked || column->given == GST_ROW_COLUMN_TYPE_FLOAT ||
              (column->target->type == GST_ROW_COLUMN_TYPE_FLOAT &&
                  !column->is_from_sqlite)) &&
       (is_word (cell, "Infinity") || is_word (cell, "-Infinity"));
@@ -269,13 +271,13 @@ convert (GstRowSqliteBinder *self, Column *column, GstRowCell cell, gboolean is_
         : STAYS_TEXT;
   }
 
-  number->is_real =
-      !is_integer || column->has_only_reals || column->affinity == GST_ROW_AFFINITY_REAL;
+  number->is_real = !is_integer || column->affinity == GST_ROW_AFFINITY_REAL ||
+      (column->given == GST_ROW_COLUMN_TYPE_FLOAT && !column->is_from_sqlite);
   is_exact = number->is_real ? parse_real (self, column, bare, number)
                              : parse_integer (bare, &number->integer);
   if (column->affinity != GST_ROW_AFFINITY_NONE) {
     if (is_exact && !is_number && !column->has_warned &&
-        !is_spelled_as (self, number, cell))
+        !is_spelled_as (self, column, number, cell))
       warn_of_spelling (self, column, cell, number);
     return is_exact ? CONVERTED : REFUSED;
   }
@@ -284,7 +286,7 @@ convert (GstRowSqliteBinder *self, Column *column, GstRowCell cell, gboolean is_
   if (is_exact && is_number && column->given != GST_ROW_COLUMN_TYPE_DECIMAL)
     return CONVERTED;
   return is_exact && !column->is_from_sqlite && is_number_type (column->target->type) &&
-          is_spelled_as (self, number, cell)
+          is_spelled_as (self, column, number, cell)
       ? CONVERTED
       : STAYS_TEXT;
 }

@@ -18,9 +18,8 @@ typedef struct {
   gboolean has_begun;      /* a transaction, for the survey and the rows */
   const GstRowSimd *simd;
   GstRowSchema *schema;
-  gboolean *has_only_reals; /* for each column */
-  GstRowOrigin origin;      /* of the next batch */
-  guint64 n_left;           /* by the limit */
+  GstRowOrigin origin; /* of the next batch */
+  guint64 n_left;      /* by the limit */
 } Rows;
 
 static GstRowSpelling
@@ -51,17 +50,16 @@ write_text (const Rows *self, const void *bytes, gsize size, GstRowBlock **out)
   return GST_ROW_SPELLING_TEXT;
 }
 
-/* Where there may be integers too, a real always has a point or an exponent. */
+/* With a point or an exponent, which tells it from an integer. */
 static GstRowSpelling
-write_real (double value, gboolean has_only_reals, GstRowBlock **out)
+write_real (double value, gboolean is_expected, GstRowBlock **out)
 {
   const gsize start = (*out)->size;
 
   gst_row_float_write (value, sizeof value, GST_ROW_FLOAT_STYLE, out);
   if (isinf (value))
-    return has_only_reals ? GST_ROW_SPELLING_TEXT : GST_ROW_SPELLING_JSON_ESCAPED;
-  if (!has_only_reals &&
-      memchr ((*out)->data + start, '.', (*out)->size - start) == NULL &&
+    return is_expected ? GST_ROW_SPELLING_TEXT : GST_ROW_SPELLING_JSON_ESCAPED;
+  if (memchr ((*out)->data + start, '.', (*out)->size - start) == NULL &&
       memchr ((*out)->data + start, 'e', (*out)->size - start) == NULL)
     gst_row_block_append (out, ".0", strlen (".0"));
   return GST_ROW_SPELLING_JSON;
@@ -78,7 +76,8 @@ write_cell (const Rows *self, guint column, GstRowBlock **out)
       gst_row_scaled_write (sqlite3_value_int64 (value), 0, out);
       return GST_ROW_SPELLING_JSON;
     case SQLITE_FLOAT:
-      return write_real (sqlite3_value_double (value), self->has_only_reals[column], out);
+      return write_real (sqlite3_value_double (value),
+          self->schema->columns[column].type == GST_ROW_COLUMN_TYPE_FLOAT, out);
     case SQLITE_TEXT:
       if ((bytes = sqlite3_value_text (value)) == NULL)
         g_error ("SQLite is out of memory.");
@@ -190,7 +189,6 @@ rows_clear (GstRowStream *stream)
 
   rows_close (stream);
   g_clear_pointer (&self->schema, gst_row_schema_unref);
-  g_free (self->has_only_reals);
   g_ref_string_release (self->origin.name);
 }
 
@@ -241,11 +239,5 @@ gst_row_sqlite_read (GstRowDb *db, const GstRowDbSource *source, const char *fro
       (self->schema = gst_row_sqlite_describe (
            self->db, source, from, self->statement, TRUE, cancellable, error)) == NULL)
     return NULL;
-
-  self->has_only_reals = g_new (gboolean, self->schema->n_columns);
-  for (guint i = 0; i < self->schema->n_columns; i++)
-    self->has_only_reals[i] =
-        self->schema->columns[i].type == GST_ROW_COLUMN_TYPE_FLOAT &&
-        gst_row_sqlite_get_affinity (&self->schema->columns[i]) == GST_ROW_AFFINITY_REAL;
   return gst_row_read_ahead_new (g_steal_pointer (&stream), has_no_pieces);
 }
