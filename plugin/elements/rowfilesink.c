@@ -138,8 +138,8 @@ check_name (GstRowFileSink *self, GstRowCompression compression, GError **error)
         "%s names a list within a JSON file, and rowjoin writes only whole files.\n"
         "Name a new file, without the # and the path.",
         name);
-  if (file->kind.format == GST_ROW_FORMAT_AUTO &&
-      !gst_row_database_file_refuse_output (file->location, error))
+  if (!gst_row_database_file_refuse_output (
+          file->location, file->kind.format != GST_ROW_FORMAT_AUTO, error))
     return FALSE;
   if (file->kind.format == GST_ROW_FORMAT_AUTO &&
       gst_row_file_name_is_foreign (file->location))

@@ -85,7 +85,8 @@ gst_row_database_file_refuse_input (
 }
 
 gboolean
-gst_row_database_file_refuse_output (const char *location, GError **error)
+gst_row_database_file_refuse_output (
+    const char *location, gboolean gives_format, GError **error)
 {
   g_autofree char *path = NULL, *table = NULL, *name = NULL;
   const char *prefix;
@@ -94,7 +95,9 @@ gst_row_database_file_refuse_output (const char *location, GError **error)
     return TRUE;
   name = g_filename_display_name (location);
   path = gst_row_database_uri_split (location, &table);
-  if ((prefix = find_file_prefix (path)) == NULL)
+  if ((prefix = find_file_prefix (path)) == NULL && gives_format)
+    return TRUE;
+  if (prefix == NULL)
     prefix =
         matches ("\\.(duck|d)db$", path) ? GST_ROW_DUCKDB_PREFIX : GST_ROW_SQLITE_PREFIX;
   return gst_row_fail (error, SETTINGS,

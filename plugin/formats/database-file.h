@@ -7,7 +7,9 @@
 /* The URI of the database in the local file at @path, or NULL if it holds none. */
 char *gst_row_database_file_find_uri (const char *path);
 
-/* These fail on a database, or an output that is named as one, and tell its URI. */
+/* These fail on a database, and tell its URI. For an output the name is enough, unless
+ * the user @gives_format. */
 gboolean gst_row_database_file_refuse_input (
     GstRowPeeker *input, const char *path, GCancellable *cancellable, GError **error);
-gboolean gst_row_database_file_refuse_output (const char *location, GError **error);
+gboolean gst_row_database_file_refuse_output (
+    const char *location, gboolean gives_format, GError **error);

@@ -279,6 +279,7 @@ def test_tables_are_listed_and_a_bare_file_is_told_its_uri():
         ("select d.db", "'duckdb:d.db#table'"),
         ("select in.csv -o new.sqlite#t", "'sqlite:new.sqlite#t'"),
         ("select in.csv -o new.duckdb", "'duckdb:new.duckdb#table'"),
+        ("select sqlite:a.db#v -o a.db --format csv", "'sqlite:a.db#table'"),
         ("select sqlite:a.db", "rowjoin show"),
         ("select sqlite:a.db#nothing", "no such table"),
         ("select sqlite:none.db#t", "no such file"),
