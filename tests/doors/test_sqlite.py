@@ -9,6 +9,7 @@ import subprocess
 from contextlib import closing
 from pathlib import Path
 
+import databases
 import pytest
 import rowjoin
 
@@ -316,3 +317,11 @@ def test_launch_lines():
     assert ask("SELECT * FROM u") == [(10,), (2,)]
     assert "in the pipeline" in launch("sqljoin uri=sqlite:a.db left=t right=u on=k table=j")
     assert "cannot keep datasets" in launch("sqlregistry uri=sqlite:a.db schema=s ! fakesink")
+
+
+def test_into_duckdb_whose_tables_are_listed_too(tmp_path):
+    uri = databases.open_server("duckdb", tmp_path).uri
+    change("CREATE TABLE t (k INT, v REAL); INSERT INTO t VALUES (1, 9e999), ('007x', 2)")
+    run(f"select sqlite:a.db#t -o {uri}#t")
+    assert run(f"select {uri}#t")[0] == "k,v\n1,Infinity\n007x,2\n"
+    assert f"{uri}#t" in run(f"show {uri.removeprefix('duckdb:')}")[0].splitlines()
