@@ -162,6 +162,7 @@ python_tests = [
   'elements/test_timed_rows',
   'formats/xlsx/test_xlsx_writing',
   'formats/xlsx/test_xlsx_reading',
+  'formats/xlsx/test_xlsx_sheets',
   'formats/parquet/test_parquet',
   'python/test_connection',
   'python/test_database_cluster',

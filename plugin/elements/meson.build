@@ -13,6 +13,7 @@ plugin_sources = files(
   'jsonlenc.c',
   'mergejoin.c',
   'needs.c',
+  'output-file.c',
   'plugin.c',
   'rowapply.c',
   'rowconcat.c',
@@ -29,6 +30,7 @@ plugin_sources = files(
   'set-files.c',
   'set-inputs.c',
   'shared-types.c',
+  'sheet-sink.c',
   'stats-element.c',
 )
 

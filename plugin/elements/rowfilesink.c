@@ -7,12 +7,13 @@
 #include "elements/elements.h"
 #include "elements/file-options.h"
 #include "elements/in-place.h"
-#include "formats/database-file.h"
+#include "elements/output-file.h"
+#include "elements/sheet-sink.h"
 #include "formats/rows/rows-file.h"
+#include "formats/xlsx/sheet-output.h"
 #include "formats/xlsx/xlsx-replace.h"
 #include "io/compression.h"
 #include "io/file.h"
-#include "io/location.h"
 #include "pads/input-watch.h"
 #include "stream/column-types.h"
 
@@ -119,50 +120,15 @@ watch_input (GstRowFileSink *self, GstRowStream *input)
   return &watcher->parent;
 }
 
-/* Refuses a name such as out.ods: CSV written there would fail in the program that opens
- * it. */
-static gboolean
-check_name (GstRowFileSink *self, GstRowCompression compression, GError **error)
-{
-  const GstRowFileOptions *file = &self->file;
-  const GstRowCompressionInfo *info = &gst_row_compressions[compression];
-  g_autofree char *name = g_filename_display_name (file->location);
-
-  if (gst_row_compressions[file->kind.compression].is_read_only)
-    return gst_row_fail (error, SETTINGS,
-        "rowjoin reads %s, but does not write it.\n"
-        "Set {compression=gzip} or {compression=zstd}.",
-        info->nick);
-  if (gst_row_file_name_has_json_path (file->location))
-    return gst_row_fail (error, SETTINGS,
-        "%s names a list within a JSON file, and rowjoin writes only whole files.\n"
-        "Name a new file, without the # and the path.",
-        name);
-  if (!gst_row_database_file_refuse_output (
-          file->location, file->kind.format != GST_ROW_FORMAT_AUTO, error))
-    return FALSE;
-  if (file->kind.format == GST_ROW_FORMAT_AUTO &&
-      gst_row_file_name_is_foreign (file->location))
-    return gst_row_fail (error, SETTINGS,
-        "%s names a format that rowjoin does not write.\n"
-        "End the name in .csv, .tsv, .jsonl, .parquet or .xlsx, and perhaps .gz or .zst, "
-        "or set {format}.",
-        name);
-  return !info->is_read_only ||
-      gst_row_fail (error, SETTINGS,
-          "%s would not be compressed, since rowjoin does not write %s.\n"
-          "End the name in .gz or .zst, or set {compression=none}.",
-          name, info->nick);
-}
-
 typedef struct {
   GstRowTarget parent;
   GstRowFileSink *sink;
-  GstRowFileKind kind;
+  GstRowOutputFile file;
   GstRowCompression page_compression;
   GstRowStream *rows;
   GstRowOutput *bytes;
   GstRowFileWriter *writer;
+  GstRowSheetOutput *sheet_output; /* for a workbook */
 } Target;
 
 /* Parquet's compression is that of its pages, unless the name is that of a packed file.
@@ -172,12 +138,12 @@ settle_compression (Target *self)
 {
   const GstRowFileOptions *file = &self->sink->file;
 
-  if (self->kind.format != GST_ROW_FORMAT_PARQUET ||
+  if (self->file.kind.format != GST_ROW_FORMAT_PARQUET ||
       gst_row_file_kind_from_name (file->location, NULL).compression !=
           GST_ROW_COMPRESSION_NONE)
     return;
   self->page_compression = file->kind.compression;
-  self->kind.compression = GST_ROW_COMPRESSION_NONE;
+  self->file.kind.compression = GST_ROW_COMPRESSION_NONE;
 }
 
 /* @input is the file that is rewritten in place, or NULL. */
@@ -187,10 +153,10 @@ open_bytes (Target *self, GstRowInput *input, GError **error)
   GstRowElement *element = &self->sink->parent;
   GstRowWriteOptions options = { gst_row_csv_writing_options_settle (
                                      &self->sink->csv, element),
-    self->sink->encoder, self->page_compression };
+    self->sink->encoder, self->page_compression, .sheet_output = self->sheet_output };
   const char *limit = self->sink->memory_limit;
   g_autoptr (GStringChunk) strings = g_string_chunk_new (64);
-  int format = self->kind.format;
+  int format = self->file.kind.format;
   GstRowStream *rows;
   GstRowOutput *bytes;
 
@@ -205,7 +171,7 @@ open_bytes (Target *self, GstRowInput *input, GError **error)
       ? gst_row_rows_file_write (rows, options.encoder.batch_size)
       : gst_row_formats[format].open_writing (rows, &options, error);
   if (bytes != NULL)
-    self->bytes = gst_row_compress (bytes, self->kind.compression);
+    self->bytes = gst_row_compress (bytes, self->file.kind.compression);
   return bytes != NULL;
 }
 
@@ -216,7 +182,7 @@ follow_input (Target *self, GCancellable *cancellable, GError **error)
   GstRowBatch *first;
   GstRowInput *input;
 
-  if (gst_row_formats[self->kind.format].is_binary ||
+  if (gst_row_formats[self->file.kind.format].is_binary ||
       gst_row_file_writer_get_replaced (self->writer) == NULL)
     return TRUE;
   first = gst_row_stream_next (
@@ -230,10 +196,23 @@ follow_input (Target *self, GCancellable *cancellable, GError **error)
 }
 
 static gboolean
+write_sheet (Target *self, GCancellable *cancellable, GError **error)
+{
+  gboolean replaces;
+
+  if (!gst_row_sheet_output_check (self->sheet_output, &replaces, cancellable, error))
+    return FALSE;
+  self->parent.replaced = replaces ? self->file.name : NULL;
+  return gst_row_file_writer_write (self->writer, self->bytes, cancellable, error);
+}
+
+static gboolean
 target_write (GstRowTarget *target, GCancellable *cancellable, GError **error)
 {
   Target *self = (Target *) target;
 
+  if (self->file.sheet != NULL)
+    return write_sheet (self, cancellable, error);
   if (!follow_input (self, cancellable, error) ||
       !gst_row_file_writer_write (self->writer, self->bytes, cancellable, error))
     return FALSE;
@@ -246,13 +225,24 @@ target_write (GstRowTarget *target, GCancellable *cancellable, GError **error)
 static gboolean
 target_prepare (GstRowTarget *target, GError **error)
 {
-  return gst_row_file_writer_prepare (((Target *) target)->writer, error);
+  Target *self = (Target *) target;
+
+  /* Another output's file has this one's sheet. */
+  if (self->file.sheet != NULL && !gst_row_sheet_output_has_packed (self->sheet_output)) {
+    g_clear_pointer (&self->writer, gst_row_file_writer_free);
+    return TRUE;
+  }
+  return (self->file.sheet == NULL ||
+             gst_row_sheet_output_check_unchanged (self->sheet_output, error)) &&
+      gst_row_file_writer_prepare (self->writer, error);
 }
 
 static gboolean
 target_commit (GstRowTarget *target, GError **error)
 {
-  return gst_row_file_writer_commit (((Target *) target)->writer, error);
+  Target *self = (Target *) target;
+
+  return self->writer == NULL || gst_row_file_writer_commit (self->writer, error);
 }
 
 static void
@@ -263,6 +253,8 @@ target_free (GstRowTarget *target)
   g_clear_pointer (&self->bytes, gst_row_output_free);
   g_clear_pointer (&self->rows, gst_row_stream_free);
   g_clear_pointer (&self->writer, gst_row_file_writer_free);
+  g_clear_pointer (&self->sheet_output, gst_row_sheet_output_free);
+  gst_row_output_file_clear (&self->file);
   g_free (self);
 }
 
@@ -293,14 +285,31 @@ open_file (Target *self, GError **error)
   GstRowJob *job = gst_row_element_get_job (element);
   int fd;
 
-  if ((self->writer = gst_row_file_writer_new (self->parent.path, error)) == NULL)
+  if ((self->writer = gst_row_file_writer_new (self->file.path, error)) == NULL)
     return FALSE;
   if (gst_row_file_writer_is_direct (self->writer))
     gst_row_element_forbid_restart (element);
   fd = gst_row_file_writer_get_direct_fd (self->writer);
-  return check_terminal (&gst_row_formats[self->kind.format], fd, error) &&
+  return check_terminal (&gst_row_formats[self->file.kind.format], fd, error) &&
       gst_row_job_claim_file (job, element, fd, NULL, error) &&
       (fd >= 0 || gst_row_job_claim_whole (job, element, self->parent.path, NULL, error));
+}
+
+static gboolean
+open_sheet_output (Target *self, GError **error)
+{
+  GstRowElement *element = &self->sink->parent;
+  g_autofree char *identity = NULL;
+
+  if (self->file.kind.format != GST_ROW_FORMAT_XLSX)
+    return TRUE;
+  identity = gst_row_file_writer_identify (self->writer);
+  self->sheet_output = gst_row_sheet_output_new (
+      &(GstRowSheetOutputOptions){ self->file.path, self->file.sheet,
+          gst_row_element_get_job (element), identity, gst_row_sheet_sink_rank (element),
+          gst_row_element_get_warnings (element) },
+      error);
+  return self->sheet_output != NULL;
 }
 
 static GstRowTarget *
@@ -317,12 +326,10 @@ open_target (GstRowElement *element, GError **error)
     gst_row_set_error (error, SETTINGS,
         "{if-exists=upsert} is for writing a table, not a file.\n"
         "Update a file with rowjoin apply, the element rowapply or a dataset's apply().");
-  else if (gst_row_file_options_settle (&self->file, &target->kind, error) &&
-      gst_row_location_check_output (self->file.location, error) &&
-      check_name (self, target->kind.compression, error)) {
+  else if (gst_row_output_file_init (&target->file, &self->file, element, error)) {
     settle_compression (target);
-    if (open_rows (target, error) && open_bytes (target, NULL, error) &&
-        open_file (target, error))
+    if (open_rows (target, error) && open_file (target, error) &&
+        open_sheet_output (target, error) && open_bytes (target, NULL, error))
       return &target->parent;
   }
   target_free (&target->parent);

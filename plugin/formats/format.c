@@ -29,7 +29,7 @@ const GstRowFormat gst_row_formats[] = {
 
 #define FOREIGN_SUFFIXES \
   "\\.(xlsb?|ods|feather|arrow|duckdb|sqlite3?|db3?|zip|7z|bz2|xz)$"
-#define MEMBER_SUFFIXES "\\.(xls[mx]|zip|duckdb|sqlite3?|db3?)#[^/]*$"
+#define MEMBER_SUFFIXES "\\.(xlsm|zip|duckdb|sqlite3?|db3?)#[^/]*$"
 
 #define SEVEN_ZIP_MAGIC GST_ROW_MAGIC ("7z\xbc\xaf\x27\x1c")
 #define RAR_MAGIC GST_ROW_MAGIC ("Rar!\x1a\x07")
@@ -94,6 +94,23 @@ gst_row_file_kind_settle (GstRowFileKind given, const char *location)
   if (kind.format == GST_ROW_FORMAT_AUTO)
     kind.format = GST_ROW_FORMAT_CSV;
   return kind;
+}
+
+gboolean
+gst_row_file_name_has_member (const char *location)
+{
+  g_autofree char *name = g_path_get_basename (location);
+  char *mark;
+
+  if (gst_row_file_kind_from_name (name, NULL).format != GST_ROW_FORMAT_AUTO)
+    return FALSE;
+  while ((mark = strrchr (name, '#')) != NULL) {
+    *mark = '\0';
+    if (gst_row_file_kind_from_name (name, NULL).format != GST_ROW_FORMAT_AUTO ||
+        gst_row_file_name_is_foreign (name))
+      return TRUE;
+  }
+  return FALSE;
 }
 
 gboolean

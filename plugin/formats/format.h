@@ -42,6 +42,7 @@ typedef struct {
   GstRowEncoderOptions encoder;
   GstRowCompression compression; /* of Parquet's pages */
   guint64 memory_limit;
+  struct _GstRowSheetOutput *sheet_output; /* for xlsx; it outlives the bytes */
 } GstRowWriteOptions;
 
 typedef struct {
@@ -102,6 +103,10 @@ gboolean gst_row_file_name_is_foreign (const char *location);
 
 /* Whether the name is like api.json#data. */
 gboolean gst_row_file_name_has_json_path (const char *location);
+
+/* Whether the name is that of a file and a part of it, as out.csv#Sheet is, but not
+ * report#1.csv. */
+gboolean gst_row_file_name_has_member (const char *location);
 
 /* A GstRowTextCheck that refuses compressed and binary files by their magic bytes. */
 gboolean gst_row_format_refuse_binary (

@@ -1,6 +1,8 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include <errno.h>
 #include <fcntl.h>
+#include <stdint.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -114,6 +116,25 @@ const char *
 gst_row_file_writer_get_replaced (const GstRowFileWriter *self)
 {
   return gst_row_atomic_file_replaces (&self->atomic_file) ? self->name : NULL;
+}
+
+char *
+gst_row_file_writer_identify (const GstRowFileWriter *self)
+{
+  const char *target = self->atomic_file.target;
+  g_autofree char *folder = NULL, *real_folder = NULL, *name = NULL;
+  struct stat status;
+
+  if (stat (self->location, &status) == 0 &&
+      (target != NULL ? status.st_nlink == 1 : S_ISFIFO (status.st_mode)))
+    return g_strdup_printf (
+        "%ju:%ju", (uintmax_t) status.st_dev, (uintmax_t) status.st_ino);
+  if (target == NULL)
+    return NULL;
+  folder = g_path_get_dirname (target);
+  real_folder = realpath (folder, NULL);
+  name = g_path_get_basename (target);
+  return g_build_filename (real_folder != NULL ? real_folder : folder, name, NULL);
 }
 
 static gboolean

@@ -32,6 +32,10 @@ int gst_row_file_writer_get_new_fd (const GstRowFileWriter *self);
 /* The name of the file if a commit would replace one that has bytes, or NULL. */
 const char *gst_row_file_writer_get_replaced (const GstRowFileWriter *self);
 
+/* The same text for all names that lead to this output, or NULL for a device or a
+ * descriptor. Hard links are separate outputs, since a commit parts them. */
+char *gst_row_file_writer_identify (const GstRowFileWriter *self);
+
 /* Writes all of @output. A pipe that has lost its reader gives G_IO_ERROR_BROKEN_PIPE
  * rather than a signal. */
 gboolean gst_row_file_writer_write (GstRowFileWriter *self, GstRowOutput *output,

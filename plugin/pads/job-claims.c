@@ -2,15 +2,23 @@
 /* Which files a job reads and writes, so that it destroys none of its inputs. */
 #include <sys/stat.h>
 
+#include "formats/xlsx/sheet-name.h"
 #include "pads/job-private.h"
+
+/* An input and an output clash if their claims are of one kind. */
+typedef enum {
+  CLAIM_DESCRIPTOR,
+  CLAIM_WHOLE,
+  CLAIM_SHEET, /* only of an output, which keeps the rest of its workbook */
+} ClaimKind;
 
 typedef struct {
   gpointer user;
   dev_t device;
   ino_t inode;
-  gboolean is_whole; /* made by gst_row_job_claim_whole() */
-  char *input;       /* NULL for an output */
-  char *set;         /* of an output: a folder or glob that it is left out of, or NULL */
+  ClaimKind kind;
+  char *input; /* NULL for an output */
+  char *set;   /* of an output: a folder or glob that it is left out of, or NULL */
 } Claim;
 
 static void
@@ -30,12 +38,12 @@ gst_row_job_claims_new (void)
 }
 
 static gboolean
-fail_on_claim (gboolean is_whole, const char *input, GError **error)
+fail_on_claim (ClaimKind kind, const char *input, GError **error)
 {
-  if (is_whole)
+  if (kind == CLAIM_WHOLE)
     return gst_row_fail (error, SETTINGS,
         "the output would replace all of {input:%s}, not only the sheet, member or list that is read.\n"
-        "Write to another file.",
+        "Write to another file, or to a sheet of a workbook, as in book.xlsx#Result.",
         input);
   return gst_row_fail (error, SETTINGS,
       "{input:%s} is both an input and where the output is redirected.\n"
@@ -44,7 +52,7 @@ fail_on_claim (gboolean is_whole, const char *input, GError **error)
 }
 
 static gboolean
-add_claim (GstRowJob *self, gpointer user, const struct stat *status, gboolean is_whole,
+add_claim (GstRowJob *self, gpointer user, const struct stat *status, ClaimKind kind,
     const char *input, GError **error)
 {
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&gst_row_jobs_lock);
@@ -55,11 +63,11 @@ add_claim (GstRowJob *self, gpointer user, const struct stat *status, gboolean i
     const Claim *other = &g_array_index (self->claims, Claim, i);
 
     if (other->device == status->st_dev && other->inode == status->st_ino &&
-        other->is_whole == is_whole && (other->input == NULL) != (input == NULL))
-      return fail_on_claim (is_whole, input != NULL ? input : other->input, error);
+        other->kind == kind && (other->input == NULL) != (input == NULL))
+      return fail_on_claim (kind, input != NULL ? input : other->input, error);
   }
   g_array_append_vals (self->claims,
-      &(Claim){ user, status->st_dev, status->st_ino, is_whole, g_strdup (input) }, 1);
+      &(Claim){ user, status->st_dev, status->st_ino, kind, g_strdup (input) }, 1);
   return TRUE;
 }
 
@@ -69,16 +77,22 @@ gst_row_job_claim_file (
 {
   struct stat status;
 
-  return fstat (fd, &status) != 0 || add_claim (self, user, &status, FALSE, input, error);
+  return fstat (fd, &status) != 0 ||
+      add_claim (self, user, &status, CLAIM_DESCRIPTOR, input, error);
 }
 
 gboolean
 gst_row_job_claim_whole (
     GstRowJob *self, gpointer user, const char *path, const char *input, GError **error)
 {
+  const char *sheet = NULL;
+  g_autofree char *file =
+      input != NULL ? g_strdup (path) : gst_row_sheet_split_output (path, &sheet);
   struct stat status;
 
-  return stat (path, &status) != 0 || add_claim (self, user, &status, TRUE, input, error);
+  return stat (file, &status) != 0 ||
+      add_claim (
+          self, user, &status, sheet != NULL ? CLAIM_SHEET : CLAIM_WHOLE, input, error);
 }
 
 static Claim *

@@ -3,6 +3,7 @@
 
 #include <sys/stat.h>
 
+#include "formats/xlsx/sheet-name.h"
 #include "pads/job-private.h"
 
 struct _GstRowInput {
@@ -92,6 +93,18 @@ is_file_locked (const GstRowInput *self, const char *path)
       one.st_ino == other.st_ino;
 }
 
+/* An output that names a sheet leaves the others as they are. */
+static gboolean
+is_replaced_file_locked (const GstRowInput *self, const GstRowTarget *target)
+{
+  const char *own = get_locked (self, GST_ROW_FACT_SHEET), *sheet = NULL;
+  g_autofree char *path =
+      target->path != NULL ? gst_row_sheet_split_output (target->path, &sheet) : NULL;
+
+  return is_file_locked (self, path) &&
+      (sheet == NULL || own == NULL || g_str_equal (own, sheet));
+}
+
 static gboolean
 is_table_locked (const GstRowInput *self, const char *table)
 {
@@ -162,7 +175,7 @@ check_rows_locked (const GstRowInput *input, const GstRowTarget *target, GError 
   /* An input without rows loses none by being replaced itself. */
   return !target->lacks_rows || !guards_rows_locked (input, target) ||
       get_locked (input, GST_ROW_FACT_LACKS_ROWS) == NULL ||
-      is_file_locked (input, target->path) ||
+      is_replaced_file_locked (input, target) ||
       gst_row_fail (error, INCOMPLETE,
           "{input:%s} has no rows, so %s is not replaced by an empty result.\n"
           "If that is meant, set {allow-empty=true}.",
@@ -175,7 +188,8 @@ check_in_place_locked (
 {
   return !target->lacks_rows || !guards_rows_locked (input, target) ||
       get_locked (input, GST_ROW_FACT_LACKS_ROWS) != NULL ||
-      !(is_file_locked (input, target->path) || is_table_locked (input, target->table)) ||
+      !(is_replaced_file_locked (input, target) ||
+          is_table_locked (input, target->table)) ||
       gst_row_fail (error, INCOMPLETE,
           "the result has no rows, so %s is not replaced.\n"
           "To empty it, set {allow-empty=true}.",
@@ -200,7 +214,7 @@ check_stacked_locked (
     const GstRowInput *input, const GstRowTarget *target, GError **error)
 {
   return target->may_be_stacked || get_locked (input, GST_ROW_FACT_IS_STACKED) == NULL ||
-      !is_file_locked (input, target->path) ||
+      !is_replaced_file_locked (input, target) ||
       gst_row_fail (error, SETTINGS,
           "%s is both the output and one of the inputs that are concatenated, so each run "
           "would add the others again.\n"

@@ -8,6 +8,7 @@
 /* A fact that is true or not has the text "" or is absent. */
 #define GST_ROW_FACT_NAME "name"   /* for messages */
 #define GST_ROW_FACT_FILE "file"   /* the URI of a regular file */
+#define GST_ROW_FACT_SHEET "sheet" /* that is read of it, as its decoder notes */
 #define GST_ROW_FACT_TABLE "table" /* as GstRowTarget has it; may be a pattern with * */
 #define GST_ROW_FACT_MAY_BE_EMPTY "may-be-empty"
 #define GST_ROW_FACT_LACKS_HEADER "lacks-header"

@@ -54,7 +54,7 @@ gboolean gst_row_job_claim_file (
     GstRowJob *self, gpointer user, int fd, const char *input, GError **error);
 /* Says that @user reads a member of the file at @path as the input named @input, or
  * replaces the file if that is NULL. Fails on both, since its other members would be
- * lost. */
+ * lost, unless the output's @path names a sheet. */
 gboolean gst_row_job_claim_whole (
     GstRowJob *self, gpointer user, const char *path, const char *input, GError **error);
 void gst_row_job_release_files (GstRowJob *self, gpointer user);

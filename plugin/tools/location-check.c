@@ -9,8 +9,13 @@
 #include "base/database-uri.h"
 #include "base/error.h"
 #include "base/url.h"
+#include "formats/format.h"
+#include "formats/xlsx/sheet-name.h"
 #include "io/descriptor.h"
 #include "io/location.h"
+
+/* In the table of outputs, the value of a workbook whose outputs all name a sheet. */
+#define HAS_SHEETS GINT_TO_POINTER (TRUE)
 
 static const char *const output_flags[] = { "output", "unmatched-left", "unmatched-right",
   "dropped", "review", "report" };
@@ -159,14 +164,43 @@ check_inputs (const Request *request, GHashTable *seen, GError **error)
 static gboolean
 holds_decisions (const Request *request, const char *output)
 {
-  const char *decisions = request_get (request, "decisions");
+  const char *decisions = request_get (request, "decisions"), *read = NULL, *written;
+  g_autofree char *path =
+      decisions != NULL ? gst_row_location_split (decisions, &read) : NULL;
+  g_autofree char *output_path = gst_row_sheet_split_output (output, &written);
   g_autofree char *one = NULL, *other = NULL;
 
-  if (decisions == NULL || !g_file_test (decisions, G_FILE_TEST_IS_REGULAR))
+  if (path == NULL || !g_file_test (path, G_FILE_TEST_IS_REGULAR))
     return FALSE;
-  one = identify_output (decisions);
-  other = identify_output (output);
-  return g_strcmp0 (one, other) == 0;
+  one = identify_output (path);
+  other = identify_output (output_path);
+  return g_strcmp0 (one, other) == 0 &&
+      (read == NULL || written == NULL || gst_row_sheet_names_match (read, written));
+}
+
+/* Outputs that each name a sheet may share a file, and their sinks compare the names. */
+static gboolean
+check_place (GHashTable *seen, const char *flag, const char *location, GError **error)
+{
+  const char *sheet;
+  g_autofree char *path = gst_row_sheet_split_output (location, &sheet);
+  g_autofree char *identity = identify_output (path), *quoted = quote_location (location);
+  gpointer earlier;
+
+  if (sheet != NULL && g_str_equal (flag, "report"))
+    return gst_row_fail (
+        error, SETTINGS, "--report is JSON, and cannot go to a sheet.\nName a file.");
+  if (identity == NULL)
+    return TRUE;
+  if (!g_hash_table_lookup_extended (seen, identity, NULL, &earlier))
+    return g_hash_table_insert (
+        seen, g_steal_pointer (&identity), sheet != NULL ? HAS_SHEETS : NULL);
+  return (sheet != NULL && earlier == HAS_SHEETS) ||
+      gst_row_fail (error, SETTINGS, "--%s %s is where another output goes.\n%s", flag,
+          quoted,
+          gst_row_file_kind_from_name (path, NULL).format == GST_ROW_FORMAT_XLSX
+              ? "Name a sheet for each after a #, as in 'report.xlsx#Matched'."
+              : "Give each output a place of its own.");
 }
 
 static gboolean
@@ -196,10 +230,8 @@ check_outputs (const Request *request, GHashTable *seen, GError **error)
       return gst_row_fail (error, SETTINGS,
           "--%s %s would replace the decisions.\nWrite to another file.", output_flags[i],
           quoted);
-    if (!is_new (seen, identify_output (location)))
-      return gst_row_fail (error, SETTINGS,
-          "--%s %s is where another output goes.\nGive each output a place of its own.",
-          output_flags[i], quoted);
+    if (!check_place (seen, output_flags[i], location, error))
+      return FALSE;
   }
   return TRUE;
 }

@@ -8,6 +8,7 @@
 #include "base/machine.h"
 #include "base/setting-parse.h"
 #include "formats/format.h"
+#include "formats/xlsx/sheet-name.h"
 #include "io/location.h"
 #include "spill/budget.h"
 #include "stream/parallel-map.h"
@@ -208,6 +209,7 @@ add_sink (Plan *self, const Node *peer, const char *pad, const char *location,
   static const char *const only_for_main[] = { "column-types", "columns", "compression",
     "format", NULL };
   Node *sink = add_end (self, peer->step, SCOPE_FILE_OUTPUTS, location);
+  g_autofree char *path = gst_row_sheet_split_output (location, NULL);
   const char *format;
 
   node_link (sink, peer, pad);
@@ -226,8 +228,8 @@ add_sink (Plan *self, const Node *peer, const char *pad, const char *location,
   node_set (sink, "temp-dir", request_get (peer->step, "temp-dir"));
   format = node_get (sink, "format");
   /* Leave the format unset for a name such as out.ods, so that the sink refuses it. */
-  if (gst_row_file_kind_from_name (location, NULL).format == GST_ROW_FORMAT_AUTO &&
-      !gst_row_file_name_is_foreign (location) &&
+  if (gst_row_file_kind_from_name (path, NULL).format == GST_ROW_FORMAT_AUTO &&
+      !gst_row_file_name_is_foreign (path) && !gst_row_file_name_has_member (path) &&
       (format == NULL || g_str_equal (format, "auto")))
     node_set (sink, "format", find_format (model));
 }

@@ -212,7 +212,7 @@ def test_a_short_line_does_not_wait_for_more():
         assert process.stdout.read() == b"BZh\n1\n"
 
 
-@pytest.mark.parametrize("name", ["a.zip", "a.csv.bz2", "a.xlsx#Sheet"])
+@pytest.mark.parametrize("name", ["a.zip", "a.csv.bz2", "a.xlsm#Sheet"])
 def test_what_is_only_read_is_not_written(name):
     assert_fails("does not write", "-", "-o", name, stdin=CSV)
     assert not Path(name).exists()

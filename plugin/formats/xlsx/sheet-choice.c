@@ -2,8 +2,8 @@
 #include "formats/xlsx/sheet-choice.h"
 
 #include "base/error.h"
+#include "formats/xlsx/sheet-name.h"
 #include "formats/xlsx/sheet-rows.h"
-#include "formats/xlsx/xlsx-writer.h"
 
 #define MAX_LISTED 40
 
@@ -33,29 +33,18 @@ fail_listing (const GstRowWorkbook *book, const char *cause, GError **error)
   return NULL;
 }
 
-static char *
-fold (const char *name)
-{
-  g_autofree char *valid = g_utf8_make_valid (name, -1);
-  g_autofree char *folded = g_utf8_casefold (valid, -1);
-
-  return g_utf8_normalize (folded, -1, G_NORMALIZE_DEFAULT);
-}
-
 static const GstRowSheet *
 find_named (const GstRowWorkbook *book, const char *name)
 {
-  g_autofree char *wanted = fold (name);
   const GstRowSheet *alike = NULL;
   guint n_alike = 0;
 
   for (guint i = 0; i < book->sheets->len; i++) {
     const GstRowSheet *sheet = get_sheet (book, i);
-    g_autofree char *folded = fold (sheet->name);
 
     if (g_str_equal (sheet->name, name))
       return sheet;
-    if (g_str_equal (folded, wanted)) {
+    if (gst_row_sheet_names_match (sheet->name, name)) {
       alike = sheet;
       n_alike++;
     }

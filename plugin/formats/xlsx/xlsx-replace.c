@@ -1,7 +1,4 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* A workbook's other sheets cannot be carried over: their formulas, charts and pivot
- * tables would refer to cells that are gone. So a workbook that would lose one is not
- * replaced. */
 #include "formats/xlsx/xlsx-replace.h"
 
 #include <fcntl.h>
@@ -10,11 +7,12 @@
 
 #include "base/error.h"
 #include "formats/format.h"
-#include "formats/xlsx/workbook.h"
+#include "formats/xlsx/relations.h"
+#include "formats/xlsx/sheet-choice.h"
+#include "formats/xlsx/sheet-rows.h"
+#include "formats/xlsx/xml-tree.h"
 #include "io/descriptor.h"
 #include "io/zip-reader.h"
-
-#define WAY_OUT "Write to another file, or delete this one first."
 
 typedef struct {
   GstRowReader parent;
@@ -120,7 +118,7 @@ gst_row_xlsx_check_replacement (const char *path, const char *name, int new_fd,
     return FALSE;
   if (old == NULL)
     return gst_row_fail (error, IO,
-        "%s is a workbook that may have several sheets, which replacing it would drop.\n" WAY_OUT,
+        "%s is a workbook that may have several sheets, which replacing it would drop.\n" GST_ROW_XLSX_WAY_OUT,
         name);
   if (g_strv_length (old) < 2)
     return TRUE;
@@ -128,6 +126,114 @@ gst_row_xlsx_check_replacement (const char *path, const char *name, int new_fd,
   lost = describe_lost (old, kept);
   return *lost == '\0' ||
       gst_row_fail (error, IO,
-          "%s is a workbook of several sheets, and replacing it would drop %s.\n" WAY_OUT,
+          "%s is a workbook of several sheets, and replacing it would drop %s.\n"
+          "Write to another file, or name a sheet after a #, which keeps the others.",
           name, lost);
+}
+
+/* What is attached to a sheet by a link of this @type, or NULL if it goes with the cells.
+ */
+static const char *
+describe_attachment (const char *type)
+{
+  static const char *const words[][2] = { { "hyperlink", NULL },
+    { "printerSettings", NULL }, { "table", "a table" },
+    { "pivotTable", "a pivot table" }, { "drawing", "a chart or a picture" },
+    { "comments", "comments" }, { "threadedComment", "comments" },
+    { "vmlDrawing", "comments or controls" } };
+
+  for (guint i = 0; i < G_N_ELEMENTS (words); i++)
+    if (g_str_equal (type, words[i][0]))
+      return words[i][1];
+  return "embedded objects";
+}
+
+/* An empty drawing is none: Google Sheets and Apache POI give each sheet one. */
+static gboolean
+is_empty_drawing (
+    GstRowParts *parts, const GstRowRelation *relation, GCancellable *cancellable)
+{
+  g_autoptr (GError) ignored = NULL;
+  g_autoptr (GstRowXmlTree) drawing =
+      g_str_equal (relation->type, "drawing") && relation->path != NULL
+      ? gst_row_xml_tree_read (parts, relation->path, cancellable, &ignored)
+      : NULL;
+
+  return drawing != NULL && drawing->root->children->len == 0;
+}
+
+gboolean
+gst_row_xlsx_check_sheet_replacement (GstRowParts *parts, const char *path,
+    const char *old_title, const char *title, GCancellable *cancellable, GError **error)
+{
+  g_autofree char *quoted = gst_row_quote (old_title, -1);
+  g_auto (GStrv) paths = parts->list (parts, cancellable, error);
+  g_autoptr (GHashTable) relations = NULL;
+  GstRowRelation *relation;
+  const char *lost = NULL;
+  GHashTableIter iter;
+
+  if (!g_str_equal (old_title, title))
+    return gst_row_fail (error, SETTINGS,
+        "{input:%s} has a sheet %s, and letter case does not count in a sheet's name.\n"
+        "Spell it that way to replace it, or choose another name.",
+        parts->name, quoted);
+  if (path == NULL)
+    return gst_row_fail (error, IO,
+        "{input:%s} has a sheet %s that is not one of cells.\nChoose another name.",
+        parts->name, quoted);
+  if ((relations = gst_row_relations_read (parts, paths, path, cancellable, error)) ==
+      NULL)
+    return FALSE;
+  g_hash_table_iter_init (&iter, relations);
+  while (lost == NULL && g_hash_table_iter_next (&iter, NULL, (gpointer *) &relation))
+    if (!is_empty_drawing (parts, relation, cancellable))
+      lost = describe_attachment (relation->type);
+  return lost == NULL ||
+      gst_row_fail (error, IO,
+          "the sheet %s of {input:%s} has %s, which replacing it would drop.\n"
+          "Choose another name, or delete that sheet first.",
+          quoted, parts->name, lost);
+}
+
+static gboolean
+starts_with (const GstRowWorkbook *book, const GstRowSheet *sheet, GStrv header,
+    GCancellable *cancellable)
+{
+  g_autoptr (GError) ignored = NULL;
+  g_autoptr (GstRowSheetRows) rows = gst_row_sheet_rows_new (
+      &(GstRowSheetSource){ book, sheet, book->parts->name, 0, GST_ROW_MAX_ROW_SIZE },
+      &ignored);
+  g_auto (GstRowSheetRow) row = { 0 };
+
+  gst_row_sheet_row_init (&row);
+  if (rows == NULL || !gst_row_sheet_rows_next (rows, &row, cancellable, &ignored))
+    return FALSE;
+  for (guint i = 0; header[i] != NULL; i++) {
+    const GstRowCell cell = gst_row_sheet_row_get (&row, i);
+
+    if (cell.size != strlen (header[i]) || memcmp (cell.bytes, header[i], cell.size) != 0)
+      return FALSE;
+  }
+  return row.n_cells == g_strv_length (header);
+}
+
+gboolean
+gst_row_xlsx_check_summary_replacement (GstRowParts *parts, const char *title,
+    GStrv header, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (GstRowWorkbook) book = gst_row_workbook_read (parts, cancellable, error);
+  g_autofree char *quoted = gst_row_quote (title, -1);
+  const GstRowSheet *sheet = book != NULL
+      ? gst_row_sheet_choose (book, title, &(GstRowFindings){ 0 }, cancellable, error)
+      : NULL;
+
+  if (sheet == NULL)
+    return FALSE;
+  return starts_with (book, sheet, header, cancellable) ||
+      (!g_cancellable_set_error_if_cancelled (cancellable, error) &&
+          gst_row_fail (error, IO,
+              "the diff's summary would replace the sheet %s of {input:%s}, which is no "
+              "summary of a diff.\nChoose another name for the diff's sheet.",
+              quoted, parts->name));
 }

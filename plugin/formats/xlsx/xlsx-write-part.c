@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "formats/xlsx/xlsx-write-part.h"
 
-#define DECLARATION "<?xml version=\"1.0\" encoding=\"UTF-8\" standalone=\"yes\"?>\n"
-
 typedef struct {
   GstRowReader parent;
   char *text;           /* the head and the tail */
@@ -52,9 +50,9 @@ gst_row_xlsx_part_new_around (const char *name, const char *head, GstRowTempFile
 {
   Part *self = g_new0 (Part, 1);
 
-  self->text = g_strconcat (DECLARATION, head, tail, NULL);
+  self->text = g_strconcat (head, tail, NULL);
   self->body = body != NULL ? gst_row_temp_file_ref (body) : NULL;
-  self->body_start = strlen (DECLARATION) + strlen (head);
+  self->body_start = strlen (head);
   self->body_size = body_size;
   self->parent = (GstRowReader){ part_read, NULL, part_free, g_strdup (name), TRUE,
     strlen (self->text) + body_size };

@@ -4,6 +4,7 @@
 #include "base/count.h"
 #include "base/error.h"
 #include "formats/xlsx/xlsx-write-part.h"
+#include "formats/xlsx/xlsx-write-restyle.h"
 #include "formats/xlsx/xlsx-write-text.h"
 #include "formats/xlsx/xlsx-write-value.h"
 #include "row/highlights.h"
@@ -31,7 +32,7 @@ typedef struct {
 } Column;
 
 struct _GstRowSheetWriter {
-  GstRowXlsxStyleTable *styles;
+  GstRowXlsxStyleTable styles;
   gboolean has_header;
   GstRowSchema *schema; /* the latest, or NULL */
   Column *columns;
@@ -42,6 +43,7 @@ struct _GstRowSheetWriter {
   char row[sizeof "1048576"]; /* the number of the one that is being written */
   GstRowBlock *xml;           /* that is not in the file yet */
   GstRowBlock *scratch;
+  char *temp_dir;
   GstRowTempFile *file;
   guint64 file_size;
 };
@@ -133,7 +135,7 @@ write_cell (GstRowSheetWriter *self, guint index, GstRowCell cell,
   if (stored.store == GST_ROW_XLSX_STORE_NOTHING && look == GST_ROW_XLSX_LOOK_PLAIN)
     return TRUE;
   start_cell (
-      self, column, gst_row_xlsx_style_table_use (self->styles, look, stored.show));
+      self, column, gst_row_xlsx_style_table_use (&self->styles, look, stored.show));
   if (stored.store == GST_ROW_XLSX_STORE_NOTHING) {
     gst_row_xlsx_put (&self->xml, "/>");
     return TRUE;
@@ -322,7 +324,8 @@ gst_row_sheet_writer_add (GstRowSheetWriter *self, GstRowView *view,
 static GString *
 describe_layout (const GstRowSheetWriter *self)
 {
-  GString *xml = g_string_new ("<worksheet " GST_ROW_XLSX_MAIN_XMLNS ">");
+  GString *xml =
+      g_string_new (GST_ROW_XLSX_DECLARATION "<worksheet " GST_ROW_XLSX_MAIN_XMLNS ">");
 
   if (self->n_columns == 0)
     return xml;
@@ -338,31 +341,40 @@ describe_layout (const GstRowSheetWriter *self)
   return g_string_append (xml, "</cols>");
 }
 
-GstRowReader *
-gst_row_sheet_writer_finish (GstRowSheetWriter *self, const char *name, GError **error)
+gboolean
+gst_row_sheet_writer_finish (GstRowSheetWriter *self, GError **error)
 {
-  g_autoptr (GString) head = NULL;
+  return flush (self, error) && (!self->has_header || write_header (self, error));
+}
 
-  if (!flush (self, error) || (self->has_header && !write_header (self, error)))
+GstRowReader *
+gst_row_sheet_writer_open (const GstRowSheetWriter *self, const char *name,
+    GstRowXlsxStyleSheet *styles, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (GArray) numbers = gst_row_xlsx_style_sheet_add (styles, &self->styles);
+  g_autoptr (GString) head = g_string_append (describe_layout (self), "<sheetData>");
+  guint64 size = self->file_size;
+  g_autoptr (GstRowTempFile) body = gst_row_xlsx_restyle_file (
+      self->file, &size, numbers, self->temp_dir, cancellable, error);
+
+  if (body == NULL)
     return NULL;
-  head = g_string_append (describe_layout (self), "<sheetData>");
-  g_string_append_len (head, self->xml->data, (gssize) self->xml->size);
+  gst_row_xlsx_restyle (self->xml->data, self->xml->size, numbers, head);
   return gst_row_xlsx_part_new_around (
-      name, head->str, self->file, self->file_size, "</sheetData></worksheet>");
+      name, head->str, body, size, "</sheetData></worksheet>");
 }
 
 GstRowSheetWriter *
-gst_row_sheet_writer_new (
-    GstRowXlsxStyleTable *styles, gboolean has_header, const char *temp_dir)
+gst_row_sheet_writer_new (gboolean has_header, const char *temp_dir)
 {
   GstRowSheetWriter *self = g_new0 (GstRowSheetWriter, 1);
 
-  self->styles = styles;
   self->has_header = has_header;
   self->n_rows = has_header ? 1 : 0;
   self->xml = gst_row_block_new (0);
   self->scratch = gst_row_block_new (0);
-  self->file = gst_row_temp_file_new (gst_row_choose_temp_dir (temp_dir));
+  self->temp_dir = g_strdup (gst_row_choose_temp_dir (temp_dir));
+  self->file = gst_row_temp_file_new (self->temp_dir);
   return self;
 }
 
@@ -375,5 +387,6 @@ gst_row_sheet_writer_free (GstRowSheetWriter *self)
   gst_row_owner_unref (self->xml);
   gst_row_owner_unref (self->scratch);
   gst_row_temp_file_unref (self->file);
+  g_free (self->temp_dir);
   g_free (self);
 }

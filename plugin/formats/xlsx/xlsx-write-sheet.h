@@ -9,9 +9,8 @@
 
 typedef struct _GstRowSheetWriter GstRowSheetWriter;
 
-/* @styles is shared by a workbook's sheets, and outlives them. @temp_dir may be NULL. */
-GstRowSheetWriter *gst_row_sheet_writer_new (
-    GstRowXlsxStyleTable *styles, gboolean has_header, const char *temp_dir);
+/* @temp_dir may be NULL. */
+GstRowSheetWriter *gst_row_sheet_writer_new (gboolean has_header, const char *temp_dir);
 void gst_row_sheet_writer_free (GstRowSheetWriter *self);
 
 /* Adds rows that are seen through @view, which may have more columns than the last. A
@@ -20,6 +19,10 @@ void gst_row_sheet_writer_free (GstRowSheetWriter *self);
 gboolean gst_row_sheet_writer_add (GstRowSheetWriter *self, GstRowView *view,
     const GstRowRecord *records, guint n_rows, GError **error);
 
-/* The sheet, as the part @name. No row can be added afterwards. */
-GstRowReader *gst_row_sheet_writer_finish (
-    GstRowSheetWriter *self, const char *name, GError **error);
+/* After the last row. It does not change afterwards, so any thread may open it. */
+gboolean gst_row_sheet_writer_finish (GstRowSheetWriter *self, GError **error);
+
+/* The finished sheet as the part @name, which @self must outlive. Its styles are added to
+ * @styles. */
+GstRowReader *gst_row_sheet_writer_open (const GstRowSheetWriter *self, const char *name,
+    GstRowXlsxStyleSheet *styles, GCancellable *cancellable, GError **error);

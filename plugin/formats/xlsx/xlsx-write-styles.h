@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* The styles of a workbook that is being written. A style is a look and a format. */
+/* The styles of a workbook that is being written. A style is a look and a format. Each
+ * sheet numbers its own, and the workbook's style sheet then gives them their places. */
 #pragma once
 
-#include <glib.h>
+#include "formats/xlsx/xml-tree.h"
 
 /* With more, a small number would read back with an exponent. */
 #define GST_ROW_XLSX_MAX_DECIMALS 20
@@ -56,4 +57,21 @@ typedef struct {
 guint gst_row_xlsx_style_table_use (
     GstRowXlsxStyleTable *self, GstRowXlsxLook look, GstRowXlsxShow show);
 
-char *gst_row_xlsx_style_table_to_xml (const GstRowXlsxStyleTable *self);
+/* The part of a workbook that has no styles yet. */
+extern const char gst_row_xlsx_blank_styles[];
+
+/* Adds to the part that lists a workbook's styles. */
+typedef struct _GstRowXlsxStyleSheet GstRowXlsxStyleSheet;
+
+/* NULL if the part at @root lacks a list that every style refers to. */
+GstRowXlsxStyleSheet *gst_row_xlsx_style_sheet_new (GstRowXmlNode *root);
+
+/* Adds those of @table that it lacks. Returns, for each number in @table, the guint that
+ * the style has in the workbook. */
+GArray *gst_row_xlsx_style_sheet_add (
+    GstRowXlsxStyleSheet *self, const GstRowXlsxStyleTable *table);
+
+/* After the last is added. Fails if they are more than Excel holds. */
+gboolean gst_row_xlsx_style_sheet_finish (GstRowXlsxStyleSheet *self, GError **error);
+
+void gst_row_xlsx_style_sheet_free (GstRowXlsxStyleSheet *self);

@@ -3,9 +3,6 @@
 
 #include "formats/format.h"
 
+/* Gives the rows to options->sheet_output. Has no bytes if another output packs them. */
 GstRowOutput *gst_row_xlsx_write (
     GstRowStream *rows, const GstRowWriteOptions *options, GError **error);
-
-/* The sheets of rows that come with a summary. */
-#define GST_ROW_XLSX_CHANGES_SHEET "Changes"
-#define GST_ROW_XLSX_SUMMARY_SHEET "Summary"

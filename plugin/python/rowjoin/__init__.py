@@ -4,6 +4,16 @@
 from ._connection import Connection, connect, read
 from ._dataset import Dataset
 from ._errors import DataNotFound, Error
+from ._sheets import write_sheets
 from ._stream import stream_join
 
-__all__ = ["Connection", "DataNotFound", "Dataset", "Error", "connect", "read", "stream_join"]
+__all__ = [
+    "Connection",
+    "DataNotFound",
+    "Dataset",
+    "Error",
+    "connect",
+    "read",
+    "stream_join",
+    "write_sheets",
+]

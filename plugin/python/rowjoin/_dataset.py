@@ -156,12 +156,19 @@ class Dataset:
         task = self._session.new_task()
         return _arrow.make_stream(table, fields, task, lambda arrays: self._attend(arrays, task))
 
+    def _open_for_writing(self, task: Task, *, is_workbook: bool) -> Node:
+        backend, table = self._session.catalog.backend, self._find(task)
+        if is_workbook:
+            table = backend.find_highlighted(table, task)
+        return backend.complete_inputs(table.source, task)
+
     def write(self, path: str | os.PathLike[str], **options: object) -> dict[str, int] | None:
         """Write a file in the format that its name gives, or ``URI#table``, if all goes well.
 
         The options are the properties of rowfilesink, such as ``delimiter``, ``null_text``,
         ``encoding``, ``escape_formulas``, ``format``, ``allow_empty`` and ``if_exists``. For a
         table they are those of sqlsink, such as ``if_exists``, ``output_key`` and ``blanks``.
+        ``book.xlsx#Name`` writes that sheet, and keeps the workbook's others.
         An upsert returns the numbers of rows that were ``updated`` and ``added``.
         """
 
@@ -173,11 +180,9 @@ class Dataset:
             reserved = ("location", "uri", "mark")
             properties = {**to_properties(factory, options, reserved), **target}
             counts: dict[str, int] | None = {} if properties.get("if-exists") == "upsert" else None
-            backend, table = self._session.catalog.backend, self._find(task)
-            location = target.get("location", "")
-            if properties.get("format") == "xlsx" or location.lower().endswith(".xlsx"):
-                table = backend.find_highlighted(table, task)
-            rows = backend.complete_inputs(table.source, task)
+            name = target.get("location", "").lower()
+            is_workbook = properties.get("format") == "xlsx" or ".xlsx#" in f"{name}#"
+            rows = self._open_for_writing(task, is_workbook=is_workbook)
             run(Node(factory, properties, (rows,), stats=counts), task)
             return counts
 

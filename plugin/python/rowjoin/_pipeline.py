@@ -63,8 +63,12 @@ class _Pipeline:
         # The factory, the element and what takes its statistics, by the element's name.
         self._operations: dict[str, tuple[str, Element, Stats]] = {}
         self._bin = make_element("pipeline")
-        self.sink = self._make(sink)
-        self._add(sink, self.sink)
+        self.sink = self.add_sink(sink)
+
+    def add_sink(self, sink: Node) -> "Element":
+        element = self._make(sink)
+        self._add(sink, element)
+        return element
 
     def _make(self, node: Node) -> "Element":
         if node.label is not None:
@@ -148,16 +152,17 @@ class _Pipeline:
             raise Error(failure.args[0]) from None
 
 
-def run(sink: Node, task: Task) -> tuple[Column, ...]:
-    """Runs a pipeline to its end. Returns the columns that were written."""
+def run(sink: Node, task: Task, *others: Node) -> tuple[Column, ...]:
+    """Runs a pipeline to its end. Returns the columns that the first sink has written."""
     pipeline = _Pipeline(sink, task)
+    sinks = [pipeline.sink, *map(pipeline.add_sink, others)]
     try:
         with pipeline.playing():
             while not pipeline.has_ended():
                 pipeline.wait()
             task.inputs.update(pipeline.list_inputs())
     except Error:
-        if not native.has_committed(pipeline.sink):  # a cancellation can come too late
+        if not all(map(native.has_committed, sinks)):  # a cancellation can come too late
             raise
     if sink.factory == "rowfilesink":
         return to_columns(native.get_property(pipeline.sink, "schema"))

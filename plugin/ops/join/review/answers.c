@@ -3,6 +3,7 @@
 
 #include "base/count.h"
 #include "formats/open.h"
+#include "formats/xlsx/sheet-name.h"
 #include "io/descriptor.h"
 #include "io/file.h"
 #include "io/location.h"
@@ -225,8 +226,10 @@ read_file (GstRowAnswers *self, const char *location, const char *encoding,
 static gboolean
 is_regular_file (const char *location)
 {
-  return gst_row_descriptor_from_name (location, 0) < 0 &&
-      g_file_test (location, G_FILE_TEST_IS_REGULAR);
+  g_autofree char *path = gst_row_sheet_split_output (location, NULL);
+
+  return gst_row_descriptor_from_name (path, 0) < 0 &&
+      g_file_test (path, G_FILE_TEST_IS_REGULAR);
 }
 
 GstRowAnswers *
