@@ -108,6 +108,7 @@ seconds = {
   'join-oracle': 3,
   'merge-order': 3,
   'rules': 8,
+  'sqlite': 9,
   'stopping': 7,
   'stored_columns': 9,
   'threads': 6,

@@ -262,8 +262,9 @@ read_values (GstRowDb *self, const GstRowDbSource *source, GCancellable *cancell
 
   if ((first = gst_row_stream_next (rows, 1, cancellable, error)) == NULL)
     return NULL;
+  key_types = settle_key_types (source, first->schema);
   keys = *source->keys;
-  keys.key_type = key_types = settle_key_types (source, first->schema);
+  keys.key_type = key_types;
   gst_row_stream_put_back (rows, first);
   return gst_row_db_sort_locally (g_steal_pointer (&rows), source->order_by, &keys,
       source->limit != NULL ? (guint64) *source->limit : G_MAXUINT64, error);

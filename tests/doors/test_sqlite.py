@@ -319,8 +319,9 @@ def test_launch_lines():
     assert "cannot keep datasets" in launch("sqlregistry uri=sqlite:a.db schema=s ! fakesink")
 
 
-def test_into_duckdb_whose_tables_are_listed_too(tmp_path):
-    uri = databases.open_server("duckdb", tmp_path).uri
+def test_into_duckdb_whose_tables_are_listed_too():
+    databases.get_variable("ROWJOIN_DUCKDB_LIBRARY")
+    uri = "duckdb:b.duckdb"
     change("CREATE TABLE t (k INT, v REAL); INSERT INTO t VALUES (1, 9e999), ('007x', 2)")
     run(f"select sqlite:a.db#t -o {uri}#t")
     assert run(f"select {uri}#t")[0] == "k,v\n1,Infinity\n007x,2\n"
