@@ -153,12 +153,14 @@ def test_a_login_stays_with_its_server(web, monkeypatch):
     assert "answers 401" in read(log_in(web, "elsewhere/private/stays.csv")).error
     assert [bool(each.authorization) for each in web.take_requests()] == [True, True, True, False]
 
-    with FaultyServer(WHOLE) as other:
-        with FaultyServer(Answer(status=307, headers={"Location": f"{other.url}/a"})) as store:
-            monkeypatch.setenv("AWS_ENDPOINT_URL", store.url)
-            for name in ("ACCESS_KEY_ID", "SECRET_ACCESS_KEY", "SESSION_TOKEN"):
-                monkeypatch.setenv(f"AWS_{name}", SECRET)
-            assert read("s3://lake/a.csv").rows == ROWS
+    for name in ("ACCESS_KEY_ID", "SECRET_ACCESS_KEY", "SESSION_TOKEN"):
+        monkeypatch.setenv(f"AWS_{name}", SECRET)
+    with (
+        FaultyServer(WHOLE) as other,
+        FaultyServer(Answer(status=307, headers={"Location": f"{other.url}/a"})) as store,
+    ):
+        monkeypatch.setenv("AWS_ENDPOINT_URL", store.url)
+        assert read("s3://lake/a.csv").rows == ROWS
     assert "x-amz-security-token" in store.requests[0][1]["Authorization"]
     assert SECRET not in str(other.requests[0][1])
 

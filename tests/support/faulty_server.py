@@ -54,7 +54,7 @@ class Handler(BaseHTTPRequestHandler):
 
 
 class FaultyServer(socketserver.ThreadingTCPServer):
-    """Gives the answers in turn, and then the last again. `requests` has (path, headers, client)."""
+    """Gives the answers in turn, then the last again. `requests` has (path, headers, client)."""
 
     daemon_threads = True
 
