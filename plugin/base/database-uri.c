@@ -93,10 +93,17 @@ char *
 gst_row_database_uri_redact (const char *text)
 {
   Login login = find_login (text);
+  const char *colon = strchr (text, ':');
   GString *uri;
 
   if (gst_row_is_url (text))
     return gst_row_url_redact (text);
+  /* Somebody may name a database's file by its URL. */
+  if (colon != NULL && gst_row_is_url (colon + 1)) {
+    g_autofree char *shown = gst_row_url_redact (colon + 1);
+
+    return g_strdup_printf ("%.*s:%s", (int) (colon - text), text, shown);
+  }
   uri = g_string_new (text);
   g_string_erase (uri, login.password, login.end - login.password);
   g_free (cut_parameters (uri, "password$"));

@@ -184,8 +184,8 @@ start (const Verb *verb)
 
   g_string_printf (out,
       "Usage: %s %s [FLAG...]\n\n%s\n"
-      "An input is a CSV, TSV, JSON Lines, Parquet or xlsx file, also zipped; FILE#name\n"
-      "for a sheet or a ZIP's member; - for standard input; or a database's URI#table.\n"
+      "An input is a file, folder or URL of CSV, JSON, Parquet or xlsx, also zipped;\n"
+      "FILE#name for a sheet or member; - for standard input; a database's URI#table.\n"
       "\nExamples:\n%s",
       verb->invocation, verb->operands, verb->purpose, verb->examples);
   return out;

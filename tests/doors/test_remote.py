@@ -227,6 +227,13 @@ def test_ranges_are_of_one_version_and_share_a_connection():
         assert "changed while" in read(f"{server.url}/a.zip").error
 
 
+def test_one_of_many_files_that_changes_is_noticed(web):
+    others = [web.put("many.csv", b"id,name\n")] * 40
+    with FaultyServer(Answer(TEXT + TEXT[8:] * 100), Answer(TEXT, headers=DATED)) as server:
+        outcome = doors.command("concat", [*others, f"{server.url}/a.csv"], {})
+    assert len(server.requests) == 2 and "changed while" in outcome.error
+
+
 def test_a_stall_is_an_error(monkeypatch):
     monkeypatch.setenv("GST_ROW_NETWORK_TIMEOUT", "0.1")
     with FaultyServer(cut(WHOLE, stalls=True)) as server:

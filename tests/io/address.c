@@ -4,6 +4,7 @@
 
 #include <gst/row/error.h>
 
+#include "base/database-uri.h"
 #include "base/url.h"
 #include "io/location.h"
 
@@ -25,12 +26,14 @@ test_redaction (void)
   };
   g_autofree char *list =
       gst_row_url_redact_list ("a?.csv,`http://h/b?s,s`, http://u:s,s@h/c,http://h/d?s");
+  g_autofree char *database = gst_row_database_uri_redact ("sqlite:https://h/a.db?s#t");
 
   for (guint i = 0; i < G_N_ELEMENTS (cases); i++) {
     g_autofree char *shown = gst_row_url_redact (cases[i][0]);
 
     g_assert_cmpstr (shown, ==, cases[i][1]);
   }
+  g_assert_cmpstr (database, ==, "sqlite:https://h/a.db#t");
   g_assert_cmpstr (list, ==, "a?.csv,`http://h/b`, http://h/c,http://h/d");
 }
 
