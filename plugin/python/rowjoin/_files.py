@@ -29,7 +29,7 @@ def identify(properties: Mapping[str, object]) -> str:
     location = str(properties["location"])
     if (shown := native.redact_url(location) or location) != location:
         shown += " " + hmac.digest(_DIGEST_KEY, os.fsencode(location), "sha256").hex()
-    return f"file:{sorted({**properties, 'location': shown}.items())}"
+    return f"file:{sorted(dict(properties, location=shown).items())}"
 
 
 def _reads_json(source: Node) -> bool:
