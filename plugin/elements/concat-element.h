@@ -32,13 +32,14 @@ typedef struct {
   const GstRowFileSource *source; /* lasts until the element stops */
   const char *location;
   GstRowStream *rows; /* for gst_row_concat_element_stack(), in place of a pad's name */
+  guint64 size; /* by a listing, or 0 */
 } GstRowConcatInput;
 
 /* For open_rows(). */
 GstRowStream *gst_row_concat_element_open (GstRowConcatElement *self,
     const GstRowConcatInput *inputs, guint n_inputs, GError **error);
 
-/* Stacks single files and rows, which it takes, for any @element. */
+/* In concat-files.c. Stacks single files and rows, which it takes, for any @element. */
 GstRowStream *gst_row_concat_element_stack (GstRowElement *element,
     const GstRowConcatOptions *options, const GstRowConcatInput *inputs, guint n_inputs,
     GError **error);

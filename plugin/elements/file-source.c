@@ -2,7 +2,6 @@
 #include "elements/file-source.h"
 
 #include "base/setting-parse.h"
-#include "elements/needs.h"
 #include "elements/shared-types.h"
 #include "formats/open.h"
 #include "formats/rows/rows-file.h"
@@ -56,7 +55,7 @@ gst_row_file_source_open (
 
 GstRowStream *
 gst_row_file_source_decode (const GstRowFileSource *self, GstRowElement *element,
-    GstRowReader *file, GstRowWarnings warnings, GError **error)
+    GstRowReader *file, GstRowWarnings warnings, GstRowReadHints *hints, GError **error)
 {
   const char *located;
   g_autofree char *path = gst_row_location_split (self->file.location, &located);
@@ -87,11 +86,9 @@ gst_row_file_source_decode (const GstRowFileSource *self, GstRowElement *element
     return NULL;
   }
   options.reading.decoder.warnings = warnings;
-  /* An element that stacks files has several open, and their columns are not its own.
-   * Types that are given anew have another order, and are checked in all cells. */
-  if (gst_row_file_src_get_source (GST_ELEMENT (element)) == self &&
-      self->column_types == NULL)
-    options.reading.hints = gst_row_find_needs (element);
+  /* Types that are given anew have another order, and are checked in all cells. */
+  if (self->column_types == NULL)
+    options.reading.hints = hints;
   if (explode != NULL && options.reading.hints != NULL)
     options.reading.hints =
         gst_row_input_explode_translate (explode, options.reading.hints);

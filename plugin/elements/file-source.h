@@ -35,9 +35,10 @@ void gst_row_file_source_add_options (GstRowElementClass *klass, gsize offset);
 GstRowReader *gst_row_file_source_open (
     const GstRowFileSource *self, GstRowElement *element, GError **error);
 
-/* The rows of @file, which it takes, also on a failure. */
+/* The rows of @file, which it takes, also on a failure. @hints may be NULL. */
 GstRowStream *gst_row_file_source_decode (const GstRowFileSource *self,
-    GstRowElement *element, GstRowReader *file, GstRowWarnings warnings, GError **error);
+    GstRowElement *element, GstRowReader *file, GstRowWarnings warnings,
+    GstRowReadHints *hints, GError **error);
 
 /* In rowfilesrc.c. NULL if @element is no rowfilesrc. */
 const GstRowFileSource *gst_row_file_src_get_source (GstElement *element);

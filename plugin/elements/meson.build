@@ -2,6 +2,7 @@ plugin_sources = files(
   'autoplug.c',
   'codec-options.c',
   'concat-element.c',
+  'concat-files.c',
   'csvdec.c',
   'csvenc.c',
   'file-options.c',

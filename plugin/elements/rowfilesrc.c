@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* rowfilesrc: the rows of a file, a pipe, a folder or a glob. */
 #include "elements/elements.h"
+#include "elements/needs.h"
 #include "elements/set-inputs.h"
 #include "io/file-set.h"
 
@@ -96,7 +97,7 @@ open_rows (GstRowElement *element, GError **error)
     rows = gst_row_set_inputs_open_one (element, &self->source, location, error);
   else if ((file = gst_row_file_source_open (&self->source, element, error)) != NULL)
     rows = gst_row_file_source_decode (
-        &self->source, element, file, gst_row_element_get_warnings (element), error);
+        &self->source, element, file, gst_row_element_get_warnings (element), gst_row_find_needs (element), error);
   return rows != NULL ? watch_new (rows, self) : NULL;
 }
 

@@ -294,6 +294,7 @@ start (Inputs *self, GCancellable *cancellable, GError **error)
     for (guint i = 0; i < count_files (given); i++) {
       if (given->set != NULL) {
         input.location = gst_row_file_set_locate (given->set, get_path (given, i));
+        input.size = g_array_index (given->set->files, GstRowListedFile, i).size;
         g_ptr_array_add (locations, (char *) input.location);
       }
       g_array_append_val (inputs, input);

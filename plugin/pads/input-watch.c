@@ -23,7 +23,7 @@ const GstRowOption gst_row_empty_output_options[] = {
 struct _GstRowInputWatch {
   GstRowStream parent;
   GstRowStream *rows;
-  GstRowElement *element;
+  GstRowWarnings warnings; /* the decoder's */
   GstRowInput *input; /* NULL for stored rows */
   GstRowFindings findings;
   const GstRowReadHints *hints; /* or NULL */
@@ -123,7 +123,6 @@ gst_row_input_watch_new_for_owner (GstRowElement *element, GstRowElement *owner,
   GVariant *made_from = g_object_get_data (G_OBJECT (owner), GST_ROW_MADE_FROM_KEY);
   g_autofree char *uri = find_uri (fd);
 
-  self->element = element;
   self->may_be_empty = may_be_empty;
   if (made_from != NULL)
     add_earlier_inputs (element, owner, made_from);
@@ -162,10 +161,9 @@ static void
 notice_no_header (gpointer data, const char *input)
 {
   GstRowInputWatch *self = data;
-  GstRowWarnings warnings = gst_row_element_get_warnings (self->element);
 
   gst_row_input_watch_set (self, GST_ROW_FACT_LACKS_HEADER, "");
-  gst_row_warn (&warnings,
+  gst_row_warn (&self->warnings,
       "{input:%s} is empty, as after a failed export.\n"
       "If it may be, read it with {allow-empty=true}.",
       input);
@@ -176,6 +174,7 @@ gst_row_input_watch_listen (
     GstRowInputWatch *self, GstRowCsvOptions *csv, GstRowDecoderOptions *decoder)
 {
   self->findings = decoder->findings;
+  self->warnings = decoder->warnings;
   decoder->findings = (GstRowFindings){ note, self };
   if (!self->may_be_empty)
     csv->empty_watch = (GstRowEmptyWatch){ notice_no_header, self };

@@ -68,6 +68,12 @@ gst_row_stage_list_new (void)
   return self;
 }
 
+void
+gst_row_stage_list_set_first (GstRowStageList *self, GstRowStage *stage)
+{
+  self->stages[0] = gst_row_owner_ref (stage);
+}
+
 static void
 free_staged (GstRowOwner *owner)
 {

@@ -51,6 +51,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstRowStage, gst_row_owner_unref)
 
 GstRowStageList *gst_row_stage_list_new (void);
 
+/* For a new list. */
+void gst_row_stage_list_set_first (GstRowStageList *self, GstRowStage *stage);
+
 /* For the maker of @batch, before anyone else sees it: runs the stages, and has the batch
  * carry their results and the list. */
 void gst_row_stage_list_run (GstRowStageList *self, GstRowBatch *batch);

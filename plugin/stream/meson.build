@@ -4,6 +4,7 @@ engine_sources += files(
   'evidence-watch.c',
   'materialize.c',
   'parallel-map.c',
+  'prefetch.c',
   'read-ahead.c',
   'replay.c',
   'row-queue.c',

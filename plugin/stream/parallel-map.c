@@ -46,6 +46,9 @@ static struct {
   gboolean is_exhausted; /* the system refused a thread */
 } pool = { .max_weight = G_MAXSIZE };
 
+/* How many tasks this thread is running, one within the other. */
+static _Thread_local guint n_nested;
+
 /* The pool */
 
 static void
@@ -160,7 +163,9 @@ run_locked (GstRowTask *task)
   g_queue_unlink (&pool.queued, &task->in_pool);
   task->state = RUNNING;
   unlock_pool ();
+  n_nested++;
   task->run (task);
+  n_nested--;
   lock_pool ();
   task->state = DONE;
   map->growth = task->weight - MIN (weight, task->weight);
@@ -321,6 +326,9 @@ gst_row_map_add (GstRowMap *self, GstRowTask *task)
 static GstRowTask *
 find_work_locked (GstRowTask *wanted)
 {
+  /* All workers may be waiting like this, and another task would delay this thread's. */
+  if (n_nested > 0)
+    return wanted->state == QUEUED ? wanted : NULL;
   if (pool.n_workers >= MAX_THREADS_TO_HELP || pool.queued.head == NULL)
     return NULL;
   return wanted->state == QUEUED ? wanted : pool.queued.head->data;

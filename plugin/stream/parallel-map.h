@@ -4,7 +4,8 @@
  * error by position is the first that is seen.
  *
  * One thread takes from a map. It counts as a thread of the pool, so a pool of one starts
- * no thread. It adds the tasks, or a running task adds the next.
+ * no thread. It adds the tasks, or a running task adds the next. A task may use a map
+ * of its own.
  */
 #pragma once
 

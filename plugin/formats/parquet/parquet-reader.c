@@ -224,12 +224,19 @@ start (Reader *self, GCancellable *cancellable, GError **error)
       source->file->layout->fields, source->file->layout->declared_fields, error);
   if (source->rows == NULL)
     return gst_row_error_prepend (error, "{input:%s}, ", source->name);
+  return TRUE;
+}
+
+static void
+start_rows (Reader *self)
+{
+  GstRowParquetSource *source = &self->source;
+
   choose_parts (self);
   gst_row_parquet_source_open (source, self->file);
   self->slices = gst_row_parquet_slice_reader_new (source);
   self->map = gst_row_map_new ();
   self->is_halted = TRUE;
-  return TRUE;
 }
 
 static GstRowBatch *
@@ -239,6 +246,7 @@ new_empty_batch (const Reader *self)
       gst_row_batch_new (gst_row_arrow_rows_get_schema (self->source.rows), NULL, 0);
 
   gst_row_batch_set_origin (batch, &(GstRowOrigin){ self->source.name, NULL, 1 });
+  batch->never_waits = TRUE;
   return batch;
 }
 
@@ -289,15 +297,18 @@ reader_next (
   const gboolean is_first = self->map == NULL;
   GstRowBatch *batch;
 
-  if (is_first && !start (self, cancellable, error))
-    return NULL;
+  /* The columns come alone, since a stack needs those of all files before any rows. */
+  if (self->source.rows == NULL)
+    return start (self, cancellable, error) ? new_empty_batch (self) : NULL;
+  if (is_first)
+    start_rows (self);
   if (self->source.is_remote)
     self->source.cancellable = cancellable;
   /* The first slice comes alone: it tells what one weighs, and brings the stages. */
   batch = take_batch (self, !is_first && max_rows >= GST_ROW_READ_AHEAD_DEMAND, error);
   if (is_first && batch != NULL)
     gst_row_stage_list_attach (self->stages, batch);
-  return is_first && batch == NULL && *error == NULL ? new_empty_batch (self) : batch;
+  return batch;
 }
 
 /* Frees the pages and the footer, whose memory a join that holds these rows can use. */

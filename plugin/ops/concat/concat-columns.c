@@ -103,7 +103,7 @@ share_schemas (GstRowConcatColumns *self, guint input)
   }
 }
 
-const GstRowSchema *
+GstRowSchema *
 gst_row_concat_columns_get_input (const GstRowConcatColumns *self, guint input)
 {
   return self->inputs[input].given;
@@ -256,6 +256,10 @@ place_new_columns (GstRowConcatColumns *self, GError **error)
       if (!place_column (self, (GstRowSource){ i, input->n_placed }, error))
         return FALSE;
   }
+  /* Consumers start anew with each schema. */
+  if (self->schema->n_columns == published->n_columns &&
+      self->schema->is_open == published->is_open)
+    gst_row_schema_replace (&self->schema, published);
   self->first_changed = self->n_inputs;
   self->end_changed = 0;
   return check_any_common (self, error);

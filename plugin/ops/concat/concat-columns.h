@@ -16,7 +16,7 @@ gboolean gst_row_concat_columns_set_input (
     GstRowConcatColumns *self, guint input, GstRowSchema *schema);
 
 /* What was set last for @input, or NULL. */
-const GstRowSchema *gst_row_concat_columns_get_input (
+GstRowSchema *gst_row_concat_columns_get_input (
     const GstRowConcatColumns *self, guint input);
 
 /* Records that rows of @input have gone out with the current columns. */

@@ -4,20 +4,18 @@
 #include "ops/concat/concat.h"
 
 #include "base/error.h"
-#include "base/setting-parse.h"
 #include "ops/concat/concat-columns.h"
+#include "ops/concat/concat-inputs.h"
 #include "row/batch-builder.h"
-#include "stream/materialize.h"
+#include "stream/prefetch.h"
 
 #define MAX_NUMBER_DIGITS 20
 
 typedef struct {
-  gboolean is_lazy;     /* the opener opens it */
-  GstRowStream *stream; /* NULL while it is not open */
-  guint n_skipped;      /* empty rows, not yet told to the opener */
-  GstRowBatch *batch;   /* NULL unless it has rows left */
+  GstRowBatch *batch; /* NULL unless it has rows left */
   guint next_row;
   gboolean has_ended;
+  char *name;        /* of its latest rows' origin, if that goes in a column; a GRefString */
   guint64 gap_line;  /* of the first empty row that was skipped unasked, or 0 */
   guint rows_to_gap; /* the rows left before it */
 } Input;
@@ -27,18 +25,41 @@ typedef struct {
   GstRowConcatOptions options;
   GstRowConcatOpener opener;
   GStrv source_names; /* or NULL */
+  GstRowConcatInputs *streams;
   Input *inputs;
   guint n_inputs;
   guint first, end; /* the range that rows come from; empty before the start */
 
   GstRowConcatColumns *columns;
   gboolean has_new_columns; /* an input's columns have changed since the last batch */
-  GstRowView *view;         /* NULL when out of date */
+  GstRowView *view;         /* side by side; NULL when out of date */
+
+  /* When stacking. */
+  GstRowConcatStage *stage;  /* of the first input; NULL when out of date */
+  GstRowConcatStage *latest; /* that was made, or NULL */
+  guint n_stale;             /* stages that were set for inputs before this are out of date */
+  guint n_staged;            /* inputs before this may have a stage */
+  guint n_waiting;           /* no input from this one on waits for more than a disk */
+  guint64 size, size_so_far; /* of all inputs, or 0 if unknown; and of those before the first */
+  guint64 n_rows, n_rows_so_far; /* that have gone out; and before the first input */
 
   GstRowBuilder *added; /* makes the cells that no input has */
   GstRowSchema *added_schema;
-  guint64 n_numbered;
 } Concat;
+
+static gboolean
+is_stacking (const Concat *self)
+{
+  return self->options.axis == GST_ROW_AXIS_ROWS;
+}
+
+static const GstRowConcatFile *
+get_file (const Concat *self, guint index)
+{
+  return gst_row_concat_inputs_get_file (self->streams, index);
+}
+
+/* Reading */
 
 /* Columns are only ever added, unless a file has changed between its two openings. */
 static gboolean
@@ -49,7 +70,7 @@ follow_columns (Concat *self, guint index, const GstRowBatch *batch, GError **er
   /* An empty file has no columns, and must not make an inner join drop all. */
   if (batch->n_rows == 0 && batch->schema->n_columns == 0)
     return TRUE;
-  if (self->inputs[index].is_lazy && known != NULL &&
+  if (get_file (self, index)->is_lazy && known != NULL &&
       !gst_row_schema_starts_with (batch->schema, known))
     return batch->n_rows == 0 ||
         gst_row_fail (error, INCOMPLETE,
@@ -58,75 +79,94 @@ follow_columns (Concat *self, guint index, const GstRowBatch *batch, GError **er
             batch->origin.name);
   if (gst_row_concat_columns_set_input (self->columns, index, batch->schema)) {
     self->has_new_columns = TRUE;
+    self->n_stale = self->n_staged;
     g_clear_pointer (&self->view, gst_row_view_unref);
+    g_clear_pointer (&self->stage, gst_row_owner_unref);
   }
   return TRUE;
 }
 
+/* An input that is a stack itself has many names. */
 static void
-note_skipped (Concat *self, Input *input)
+follow_name (Concat *self, Input *input, char *name)
 {
-  if (input->n_skipped > 0 && self->opener.note_skipped != NULL)
-    self->opener.note_skipped (self->opener.data, input->n_skipped);
-  input->n_skipped = 0;
+  if (self->options.source_column == NULL || self->source_names != NULL || name == NULL ||
+      g_strcmp0 (input->name, name) == 0)
+    return;
+  g_clear_pointer (&input->name, g_ref_string_release);
+  input->name = g_ref_string_acquire (name);
+  g_clear_pointer (&self->stage, gst_row_owner_unref);
 }
 
-/* Reads until input @index has rows or has ended. */
+/* Reads one batch of input @index, and keeps it if it has rows. */
 static gboolean
-fill (
-    Concat *self, guint index, guint max_rows, GCancellable *cancellable, GError **error)
+read_batch (Concat *self, guint index, guint max_rows, gboolean *shows_columns,
+    GCancellable *cancellable, GError **error)
 {
   Input *input = &self->inputs[index];
+  g_autoptr (GstRowBatch) batch =
+      gst_row_concat_inputs_read (self->streams, index, max_rows, cancellable, error);
 
-  while (input->batch == NULL && !input->has_ended) {
-    g_autoptr (GstRowBatch) batch = NULL;
+  input->has_ended = batch == NULL;
+  if (batch == NULL)
+    return *error == NULL;
+  if (batch->skipped.count > 0 && self->opener.note_skipped != NULL)
+    self->opener.note_skipped (self->opener.data, batch->skipped.count);
+  if (input->gap_line == 0 && !is_stacking (self)) {
+    input->gap_line = batch->skipped.line;
+    input->rows_to_gap = batch->skipped.n_rows_before;
+  }
+  follow_name (self, input, batch->origin.name);
+  if (!follow_columns (self, index, batch, error))
+    return FALSE;
+  if (shows_columns != NULL)
+    *shows_columns = gst_row_batch_shows_columns (batch);
+  if (batch->n_rows > 0)
+    input->batch = g_steal_pointer (&batch);
+  input->next_row = 0;
+  return TRUE;
+}
 
-    if (input->stream == NULL &&
-        (input->stream = self->opener.open (self->opener.data, index, error)) == NULL)
+/* Asks for one row at a time. A larger demand would start read-ahead threads in an input
+ * that is not needed yet. */
+static gboolean
+read_columns (Concat *self, guint index, GCancellable *cancellable, GError **error)
+{
+  const GstRowConcatFile *file = get_file (self, index);
+  Input *input = &self->inputs[index];
+  gboolean is_shown = FALSE;
+
+  while (input->batch == NULL && !input->has_ended &&
+      (file->access == GST_ROW_CONCAT_ACCESS_IN_TURN || file->is_lazy || !is_shown))
+    if (!read_batch (self, index, 1, &is_shown, cancellable, error))
       return FALSE;
-    batch = gst_row_stream_next (input->stream, max_rows, cancellable, error);
-    if (batch == NULL) {
-      input->has_ended = TRUE;
-      if (input->is_lazy)
-        g_clear_pointer (&input->stream, gst_row_stream_free);
-      return *error == NULL;
-    }
-    input->n_skipped += batch->skipped.count;
-    if (input->gap_line == 0 && self->options.axis == GST_ROW_AXIS_COLUMNS) {
-      input->gap_line = batch->skipped.line;
-      input->rows_to_gap = batch->skipped.n_rows_before;
-    }
-    if (!follow_columns (self, index, batch, error))
-      return FALSE;
-    if (batch->n_rows > 0)
-      input->batch = g_steal_pointer (&batch);
-    input->next_row = 0;
+  if (input->batch != NULL ? !input->batch->never_waits
+                           : file->access != GST_ROW_CONCAT_ACCESS_LOCAL)
+    self->n_waiting = index + 1;
+  if (file->is_lazy) {
+    gst_row_concat_inputs_release (self->streams, index);
+    input->has_ended = FALSE;
   }
   return TRUE;
 }
 
-static void
-close_until_needed (Concat *self, Input *input)
-{
-  if (!input->is_lazy || input->has_ended || self->options.axis != GST_ROW_AXIS_ROWS)
-    return;
-  gst_row_batch_unref (input->batch);
-  gst_row_stream_free (input->stream);
-  *input = (Input){ .is_lazy = TRUE };
-}
-
-/* Asks each input for one row to learn its columns. A larger demand would start
- * read-ahead threads in inputs that are not needed yet. */
 static gboolean
 start (Concat *self, GCancellable *cancellable, GError **error)
 {
-  for (guint i = 0; i < self->n_inputs; i++) {
-    if (!fill (self, i, 1, cancellable, error))
+  gboolean has_sizes = TRUE;
+
+  for (guint i = 0, ahead; i < self->n_inputs; i++) {
+    while (gst_row_concat_inputs_find_next (self->streams, i, &ahead))
+      gst_row_concat_inputs_prefetch (self->streams, ahead);
+    if (!read_columns (self, i, cancellable, error))
       return FALSE;
-    close_until_needed (self, &self->inputs[i]);
-    note_skipped (self, &self->inputs[i]);
+    self->size += get_file (self, i)->size;
+    has_sizes &= get_file (self, i)->access != GST_ROW_CONCAT_ACCESS_IN_TURN;
   }
-  self->end = self->options.axis == GST_ROW_AXIS_ROWS ? 1 : self->n_inputs;
+  if (!has_sizes)
+    self->size = 0;
+  gst_row_concat_inputs_rewind (self->streams);
+  self->end = is_stacking (self) ? 1 : self->n_inputs;
   return TRUE;
 }
 
@@ -159,12 +199,12 @@ fill_range (Concat *self, guint *n_rows, GCancellable *cancellable, GError **err
   guint max_rows = *n_rows;
   gboolean has_rows = FALSE;
 
-  for (guint i = self->first; i<self->end && * n_rows> 0; i++) {
+  for (guint i = self->first; i < self->end && *n_rows != 0; i++) {
     Input *input = &self->inputs[i];
 
-    if (!fill (self, i, max_rows, cancellable, error))
-      return FALSE;
-    note_skipped (self, input);
+    while (input->batch == NULL && !input->has_ended)
+      if (!read_batch (self, i, max_rows, NULL, cancellable, error))
+        return FALSE;
     has_rows |= input->batch != NULL;
     if (input->batch != NULL)
       *n_rows = MIN (*n_rows, input->batch->n_rows - input->next_row);
@@ -175,6 +215,127 @@ fill_range (Concat *self, guint *n_rows, GCancellable *cancellable, GError **err
     *n_rows = 0;
   return *n_rows == 0 || stop_at_gaps (self, n_rows, error);
 }
+
+/* Stacking */
+
+/* The one record with an input's name, which all its rows share; or NULL. */
+static GstRowBatch *
+make_name (Concat *self, guint index)
+{
+  const char *name =
+      self->source_names != NULL ? self->source_names[index] : self->inputs[index].name;
+
+  if (self->options.source_column == NULL)
+    return NULL;
+  if (name != NULL)
+    gst_row_builder_set (
+        self->added, 0, (GstRowCell){ name, strlen (name), GST_ROW_SPELLING_TEXT });
+  gst_row_builder_end_row (self->added);
+  return gst_row_builder_finish (self->added, self->added_schema);
+}
+
+/* Sets self->latest. */
+static gboolean
+make_stage (Concat *self, guint index, GError **error)
+{
+  GstRowView *view = gst_row_concat_columns_make_view (self->columns, index, error);
+  GstRowConcatStage *previous = self->latest;
+
+  if (view == NULL)
+    return FALSE;
+  self->latest = gst_row_concat_stage_new (
+      gst_row_concat_columns_get_input (self->columns, index), view,
+      make_name (self, index), previous, gst_row_concat_inputs_get_hints (self->streams));
+  g_clear_pointer (&previous, gst_row_owner_unref);
+  return TRUE;
+}
+
+/* Gives an input its stage, before any of its rows are read. An empty one needs none. */
+static gboolean
+prepare_input (Concat *self, guint index, GError **error)
+{
+  self->n_staged = MAX (self->n_staged, index + 1);
+  if (gst_row_concat_inputs_get_stage (self->streams, index) != NULL ||
+      gst_row_concat_columns_get_input (self->columns, index) == NULL)
+    return TRUE;
+  if (!make_stage (self, index, error))
+    return FALSE;
+  gst_row_concat_inputs_set_stage (self->streams, index, self->latest);
+  return TRUE;
+}
+
+/* Moves the range to input @index. */
+static gboolean
+enter_input (Concat *self, guint index, GError **error)
+{
+  GstRowConcatStage *stage;
+
+  if (index > 0) {
+    gst_row_concat_inputs_release (self->streams, self->first);
+    self->size_so_far += get_file (self, self->first)->size;
+    self->n_rows_so_far = self->n_rows;
+  }
+  self->first = index;
+  self->end = index + 1;
+  g_clear_pointer (&self->stage, gst_row_owner_unref);
+  if (!prepare_input (self, index, error))
+    return FALSE;
+  stage = gst_row_concat_inputs_get_stage (self->streams, index);
+  if (stage != NULL && index >= self->n_stale)
+    self->stage = gst_row_owner_ref (stage);
+  return TRUE;
+}
+
+static gboolean
+read_ahead (Concat *self, GError **error)
+{
+  for (guint i; gst_row_concat_inputs_find_next (self->streams, self->first, &i);) {
+    if (!prepare_input (self, i, error))
+      return FALSE;
+    gst_row_concat_inputs_prefetch (self->streams, i);
+  }
+  return TRUE;
+}
+
+/* The rows so far and those that the first input expects, scaled to all inputs. */
+static guint64
+estimate_rows (const Concat *self, guint64 n_in_first)
+{
+  const guint64 n_rows = self->n_rows_so_far + n_in_first;
+  const guint64 size = self->size_so_far + get_file (self, self->first)->size;
+
+  return size > 0 && self->size > size
+      ? (guint64) ((double) n_rows / (double) size * (double) self->size)
+      : n_rows;
+}
+
+static GstRowBatch *
+stack_rows (Concat *self, guint n_rows, GError **error)
+{
+  const Input *input = &self->inputs[self->first];
+  g_autoptr (GstRowBatch) given = NULL;
+  GstRowBatch *batch;
+
+  if (input->batch == NULL) {
+    g_autoptr (GstRowView) view =
+        gst_row_concat_columns_make_view (self->columns, self->first, error);
+
+    return view != NULL ? gst_row_batch_new (view->schema, view, 0) : NULL;
+  }
+  if (self->stage == NULL) {
+    if (!make_stage (self, self->first, error))
+      return NULL;
+    self->stage = gst_row_owner_ref (self->latest);
+  }
+  given = gst_row_batch_slice (input->batch, input->next_row, n_rows);
+  batch = gst_row_concat_stage_apply (self->stage, given);
+  batch->never_waits &= self->first + 1 >= self->n_waiting;
+  if (batch->n_expected_rows > 0)
+    batch->n_expected_rows = estimate_rows (self, batch->n_expected_rows);
+  return batch;
+}
+
+/* The output */
 
 /* Makes @part of each row the records of @source from @start on, or else padding. */
 static void
@@ -197,7 +358,7 @@ number_rows (Concat *self, GstRowBatch *batch)
   for (guint row = 0; row < batch->n_rows; row++) {
     char digits[MAX_NUMBER_DIGITS], *end = digits + sizeof digits, *first = end;
 
-    for (guint64 rest = ++self->n_numbered; rest > 0; rest /= 10)
+    for (guint64 rest = self->n_rows + row + 1; rest > 0; rest /= 10)
       *--first = (char) ('0' + rest % 10);
     gst_row_builder_set (
         self->added, 0, (GstRowCell){ first, end - first, GST_ROW_SPELLING_JSON });
@@ -207,80 +368,32 @@ number_rows (Concat *self, GstRowBatch *batch)
   set_part (batch, self->end - self->first, numbers, 0);
 }
 
-/* All rows share one record with their input's name. */
-static void
-name_rows (Concat *self, GstRowBatch *batch)
-{
-  const char *name = self->source_names != NULL
-      ? self->source_names[self->first]
-      : self->inputs[self->first].batch->origin.name;
-  gsize n_parts = batch->view->n_parts;
-  g_autoptr (GstRowBatch) named = NULL;
-
-  gst_row_builder_set (
-      self->added, 0, (GstRowCell){ name, strlen (name), GST_ROW_SPELLING_TEXT });
-  gst_row_builder_end_row (self->added);
-  named = gst_row_builder_finish (self->added, self->added_schema);
-  for (gsize row = 1; row <= batch->n_rows; row++)
-    batch->records[row * n_parts - 1] = named->records[0];
-  gst_row_batch_pin (batch, named);
-}
-
 static GstRowBatch *
-view_rows (Concat *self, guint n_rows)
+lay_side_by_side (Concat *self, guint n_rows, GError **error)
 {
-  GstRowBatch *batch = gst_row_batch_new (self->view->schema, self->view, n_rows);
-
-  batch->n_rows = n_rows;
-  for (guint i = self->first; i < self->end; i++)
-    set_part (batch, i - self->first, self->inputs[i].batch, self->inputs[i].next_row);
-  if (self->options.ignore_index)
-    number_rows (self, batch);
-  if (self->options.source_column != NULL && n_rows > 0)
-    name_rows (self, batch);
-  return batch;
-}
-
-static gboolean
-renames (const GstRowView *view)
-{
-  for (guint i = 0; i < view->schema->n_columns; i++)
-    if (view->picks[i].is_renamed)
-      return TRUE;
-  return FALSE;
-}
-
-/* Rows that already have the output's columns stay flat, so that the next operator copies
- * nothing and its errors know their lines. Returns NULL for others. */
-static GstRowBatch *
-pass_rows (const Concat *self, guint n_rows)
-{
-  const Input *input = &self->inputs[self->first];
-  const GstRowView *view = self->view;
   GstRowBatch *batch;
 
-  if (input->batch == NULL || view->n_parts != 1 || view->n_runs != 1 ||
-      view->picks[0].first.part != 0 || renames (view) ||
-      view->schema->n_columns != input->batch->schema->n_columns)
+  if (self->view == NULL &&
+      (self->view = gst_row_concat_columns_make_view (self->columns, 0, error)) == NULL)
     return NULL;
-  batch = gst_row_batch_slice (input->batch, input->next_row, n_rows);
-  gst_row_schema_replace (&batch->schema, view->schema);
-  batch->skipped = (GstRowSkipped){ 0 }; /* of this input alone */
-  batch->never_waits = FALSE;            /* The next input may be a pipe. */
+  batch = gst_row_batch_new (self->view->schema, self->view, n_rows);
+  batch->n_rows = n_rows;
+  for (guint i = 0; i < self->n_inputs; i++)
+    set_part (batch, i, self->inputs[i].batch, self->inputs[i].next_row);
   return batch;
 }
 
 static GstRowBatch *
 take_rows (Concat *self, guint n_rows, GError **error)
 {
-  GstRowBatch *batch;
+  GstRowBatch *batch =
+      (is_stacking (self) ? stack_rows : lay_side_by_side) (self, n_rows, error);
 
-  if (self->view == NULL)
-    self->view = gst_row_concat_columns_make_view (self->columns, self->first, error);
-  if (self->view == NULL)
+  if (batch == NULL)
     return NULL;
-  if ((batch = pass_rows (self, n_rows)) == NULL)
-    batch = view_rows (self, n_rows);
+  if (self->options.ignore_index)
+    number_rows (self, batch);
+  self->n_rows += n_rows;
 
   for (guint i = self->first; i < self->end; i++) {
     Input *input = &self->inputs[i];
@@ -303,31 +416,30 @@ concat_next (
     GstRowStream *stream, guint max_rows, GCancellable *cancellable, GError **error)
 {
   Concat *self = (Concat *) stream;
+  const gboolean reads_ahead = is_stacking (self) && max_rows >= GST_ROW_READ_AHEAD_DEMAND;
 
-  if (self->end == 0 && !start (self, cancellable, error))
+  if (self->end == 0 &&
+      (!start (self, cancellable, error) ||
+          (is_stacking (self) && !enter_input (self, 0, error))))
     return NULL;
 
-  for (;; self->first++, self->end++) {
+  for (;;) {
     guint n_rows = max_rows;
 
-    if (!fill_range (self, &n_rows, cancellable, error))
+    if ((reads_ahead && !read_ahead (self, error)) ||
+        !fill_range (self, &n_rows, cancellable, error))
       return NULL;
     if (n_rows > 0 || self->has_new_columns)
       return take_rows (self, n_rows, error);
-    if (self->end == self->n_inputs)
+    if (self->end == self->n_inputs || !enter_input (self, self->end, error))
       return NULL;
-    g_clear_pointer (&self->view, gst_row_view_unref);
   }
 }
 
 static void
 concat_close (GstRowStream *stream)
 {
-  Concat *self = (Concat *) stream;
-
-  for (guint i = 0; i < self->n_inputs; i++)
-    if (self->inputs[i].stream != NULL)
-      gst_row_stream_close (self->inputs[i].stream);
+  gst_row_concat_inputs_close (((Concat *) stream)->streams);
 }
 
 static void
@@ -336,96 +448,41 @@ concat_clear (GstRowStream *stream)
   Concat *self = (Concat *) stream;
 
   for (guint i = 0; i < self->n_inputs; i++) {
-    g_clear_pointer (&self->inputs[i].stream, gst_row_stream_free);
     g_clear_pointer (&self->inputs[i].batch, gst_row_batch_unref);
+    g_clear_pointer (&self->inputs[i].name, g_ref_string_release);
   }
   g_free (self->inputs);
+  gst_row_concat_inputs_free (self->streams);
   gst_row_concat_columns_free (self->columns);
   g_clear_pointer (&self->view, gst_row_view_unref);
+  g_clear_pointer (&self->stage, gst_row_owner_unref);
+  g_clear_pointer (&self->latest, gst_row_owner_unref);
   gst_row_builder_free (self->added);
   gst_row_schema_unref (self->added_schema);
   g_strfreev (self->source_names);
-  if (self->opener.free != NULL)
-    self->opener.free (self->opener.data);
-}
-
-gboolean
-gst_row_concat_options_check (
-    const GstRowConcatOptions *self, guint n_inputs, GError **error)
-{
-  if (self->axis != GST_ROW_AXIS_ROWS && self->axis != GST_ROW_AXIS_COLUMNS)
-    return gst_row_fail (error, SETTINGS,
-        "axis must be 0 or 1, not %" G_GINT64_FORMAT ".\n"
-        "Set {axis=0} to stack the inputs, or {axis=1} to lay them side by side.",
-        self->axis);
-  if (n_inputs == 0)
-    return gst_row_fail (
-        error, SETTINGS, "there is nothing to concatenate.\nAdd an input.");
-  return TRUE;
-}
-
-static gboolean
-read_source_options (Concat *self, GError **error)
-{
-  const GstRowConcatOptions *options = &self->options;
-
-  if (options->source_column == NULL)
-    return options->source_names == NULL ||
-        gst_row_fail (error, SETTINGS,
-            "{source-names} has no column to go in.\nSet {source-column}.");
-  if (*options->source_column == '\0' ||
-      !g_utf8_validate (options->source_column, -1, NULL))
-    return gst_row_fail (
-        error, SETTINGS, "{source-column} is empty, or is not UTF-8.\nGive it a name.");
-  if (options->axis != GST_ROW_AXIS_ROWS)
-    return gst_row_fail (error, SETTINGS,
-        "side by side, a row comes from all inputs.\n"
-        "Leave out {source-column}, or set {axis=0}.");
-  if (options->source_names == NULL)
-    return TRUE;
-  self->source_names = gst_row_parse_names (options->source_names, "source-names", error);
-  return self->source_names != NULL &&
-      ((g_strv_length (self->source_names) == self->n_inputs &&
-           g_utf8_validate (options->source_names, -1, NULL)) ||
-          gst_row_fail (error, SETTINGS,
-              "{source-names} needs one name in UTF-8 for each input, which makes %u.",
-              self->n_inputs));
-}
-
-static Concat *
-concat_new (guint n_inputs, const GstRowConcatOptions *options)
-{
-  static const GstRowStreamClass klass = { concat_next, concat_close, concat_clear };
-  Concat *self = gst_row_stream_new (&klass, sizeof *self);
-
-  self->options = *options;
-  self->inputs = g_new0 (Input, n_inputs);
-  self->n_inputs = n_inputs;
-  self->columns = gst_row_concat_columns_new (options, n_inputs);
-  self->added = gst_row_builder_new ();
-  self->added_schema = gst_row_schema_new (FALSE);
-  gst_row_schema_add (self->added_schema, (GstRowColumn){ "added" }, NULL);
-  return self;
 }
 
 GstRowStream *
 gst_row_concat_new (GstRowStream *const *inputs, guint n_inputs,
     const GstRowConcatOpener *opener, const GstRowConcatOptions *options, GError **error)
 {
-  Concat *self = concat_new (n_inputs, options);
+  static const GstRowStreamClass klass = { concat_next, concat_close, concat_clear };
+  Concat *self = gst_row_stream_new (&klass, sizeof *self);
   g_autoptr (GstRowStream) stream = &self->parent;
 
+  self->options = *options;
   if (opener != NULL)
     self->opener = *opener;
-  for (guint i = 0; i < n_inputs; i++) {
-    g_autofree char *name = g_strdup_printf ("input %u", i + 1);
-
-    self->inputs[i].is_lazy = inputs[i] == NULL;
-    if (inputs[i] != NULL)
-      self->inputs[i].stream = gst_row_materialize_new (inputs[i], name);
-  }
-  return gst_row_concat_options_check (options, n_inputs, error) &&
-          read_source_options (self, error)
+  self->streams = gst_row_concat_inputs_new (inputs, n_inputs, &self->opener);
+  self->inputs = g_new0 (Input, n_inputs);
+  self->n_inputs = n_inputs;
+  self->columns = gst_row_concat_columns_new (options, n_inputs);
+  self->added = gst_row_builder_new ();
+  self->added_schema = gst_row_schema_new (FALSE);
+  gst_row_schema_add (self->added_schema, (GstRowColumn){ "added" }, NULL);
+  return gst_row_concat_inputs_open (self->streams, error) &&
+          gst_row_concat_options_check (options, n_inputs, error) &&
+          gst_row_concat_options_read_sources (options, n_inputs, &self->source_names, error)
       ? g_steal_pointer (&stream)
       : NULL;
 }

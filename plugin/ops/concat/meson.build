@@ -1,6 +1,9 @@
 engine_sources += files(
   'concat-columns.c',
+  'concat-inputs.c',
   'concat-names.c',
+  'concat-options.c',
+  'concat-stage.c',
   'concat.c',
   'partition-columns.c',
   'partition-filter.c',
