@@ -20,6 +20,7 @@ import parquet
 import partners
 import payments
 import report
+import sources
 import threads
 import workbook
 from commands import MAIN_WORKLOADS, OTHER_SHAPES, PEERS, Workload, rowjoin
@@ -38,6 +39,7 @@ MATCHING_PAGES = {
 CUSTOMERS = 1_000_000
 PARTS = ["main", "partners", "diff", "demanding", "tenfold", "parquet", "workbook", "frames"]
 PARTS += ["keeping", "shapes", "growth", "live", "python", "accuracy", "names", "payments"]
+PARTS += ["sources"]
 
 
 def time_job(
@@ -132,6 +134,9 @@ def measure_table(part: str, folder: Path, size: int, rounds: int) -> str:
             joins = parquet.list_jobs(full, PEER_PROGRAMS)
             results = {job[0]: time_job(*job, rounds) for job in joins}
             return report.comparison(results, ["DuckDB", "Polars"])
+        case "sources":
+            rows = sources.measure_sources(full, PEER_PROGRAMS, rounds)
+            return report.table(sources.HEADER, rows)
         case "shapes":
             return report.comparison(compare(OTHER_SHAPES, Exports(folder, size // 4), rounds))
         case "growth":

@@ -1,0 +1,109 @@
+"""Joins whose orders lie somewhere else than in one file."""
+
+import itertools
+import shlex
+import subprocess
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import parquet
+from commands import copy_with_duckdb, sink_with_polars
+from exports import Exports, write_once
+from measure import check_same_rows, time_in_turn
+
+HEADER = ["source", "rowjoin", "against", "ratio", "DuckDB", "Polars"]
+FILES = 1000
+
+
+@dataclass
+class Baseline:
+    title: str
+    command: str
+
+
+def time_source(
+    title: str, commands: dict[str, str], baseline: Baseline, folder: Path, peers: Path, rounds: int
+) -> list[str]:
+    """A row of the table. ``commands`` give the same rows, and the baseline runs in turn."""
+    check_same_rows(commands, False, peers / "duckdb", folder)
+    timings = time_in_turn({**commands, "baseline": baseline.command}, rounds)
+    cells = {name: f"{t.seconds:.2f} s, {t.peak_mib:.0f} MiB" for name, t in timings.items()}
+    return [
+        title,
+        cells["rowjoin"],
+        f"{baseline.title}: {cells['baseline']}",
+        f"{timings['rowjoin'].seconds / timings['baseline'].seconds:.2f}",
+        *(cells.get(name, "–") for name in HEADER[-2:]),
+    ]
+
+
+def split_lines(source: Path, count: int) -> Path:
+    def write(folder: Path) -> None:
+        with source.open("rb") as file:
+            size = -(-(sum(1 for _ in file) - 1) // count)
+            file.seek(0)
+            header = next(file)
+            folder.mkdir()
+            for number in range(count):
+                lines = b"".join(itertools.islice(file, size))
+                (folder / f"{number:04}.csv").write_bytes(header + lines)
+
+    return write_once(source.with_name(f"{source.stem}-in-{count}"), write)
+
+
+def partition_by_month(source: Path, peers: Path) -> Path:
+    def write(folder: Path) -> None:
+        rows = f"SELECT *, strftime(ordered_at, '%Y-%m') AS month FROM '{source}'"
+        copy = f"COPY ({rows}) TO '{folder}' (FORMAT parquet, PARTITION_BY (month, status))"
+        subprocess.run([peers / "duckdb", "-c", copy], check=True)
+
+    return write_once(source.with_name(f"{source.stem}-by-month"), write)
+
+
+def join_folder(
+    folder: Path, customers: Path, peers: Path, columns: Sequence[str] = ()
+) -> dict[str, str]:
+    read, scan = parquet.READERS[customers.suffix]
+    files = f"{folder}/**/*{customers.suffix}"
+    query = (
+        f"SELECT {', '.join(columns) or '*'} FROM {read.format(files)} l"
+        f" JOIN {read.format(customers)} r USING (customer_id)"
+    )
+    frame = (
+        f"{scan.format(folder if customers.suffix == '.parquet' else files)}"
+        f".join({scan.format(customers)}, on='customer_id').select({list(columns) or 'pl.all()'})"
+    )
+    return {
+        "rowjoin": join_with_rowjoin(folder, customers, columns),
+        "DuckDB": copy_with_duckdb(query, peers),
+        "Polars": sink_with_polars(frame, peers),
+    }
+
+
+def join_with_rowjoin(orders: Path, customers: Path, columns: Sequence[str] = ()) -> str:
+    flags = ["--quiet", "--on=customer_id", "--format=csv"]
+    flags += [f"--select={','.join(columns)}"] * bool(columns)
+    return shlex.join(["rowjoin", str(orders), str(customers), *flags])
+
+
+def measure_folders(exports: Exports, peers: Path, rounds: int) -> Iterator[list[str]]:
+    texts = exports.get("shuffled")
+    files = [parquet.convert(path, peers) for path in texts]
+    hive = partition_by_month(files[0], peers)
+    for title, folder, (orders, customers), columns in [
+        (f"{FILES:,} CSV files", split_lines(texts[0], FILES), texts, []),
+        ("a Hive folder of Parquet files", hive, files, []),
+        ("two columns of that", hive, files, ["order_id", "name"]),
+    ]:
+        commands = join_folder(folder, customers, peers, columns)
+        one_file = Baseline("one file", join_with_rowjoin(orders, customers, columns))
+        yield time_source(title, commands, one_file, exports.folder, peers, rounds)
+
+
+# Each gives rows of the table.
+SOURCES: list[Callable[[Exports, Path, int], Iterator[list[str]]]] = [measure_folders]
+
+
+def measure_sources(exports: Exports, peers: Path, rounds: int) -> list[list[str]]:
+    return [row for measure in SOURCES for row in measure(exports, peers, rounds)]
