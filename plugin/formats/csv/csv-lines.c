@@ -23,6 +23,33 @@ gst_row_csv_lines_scan (
   text->simd->scan_csv (&self->scan);
 }
 
+GstRowText
+gst_row_csv_shorten (const GstRowText *text, guint n_lines)
+{
+  const char *at = text->bytes, *end = at + text->size;
+  GstRowText start = *text;
+
+  for (guint i = 0; i < n_lines; i++, at++)
+    if ((at = memchr (at, '\n', end - at)) == NULL || at + 1 == end)
+      return start;
+  start.size = at - text->bytes;
+  start.is_last = start.is_full = start.lacks_line_end = FALSE;
+  return start;
+}
+
+void
+gst_row_csv_lines_scan_first (
+    GstRowCsvLines *self, const GstRowText *text, GstRowCsvDialect dialect, guint n_lines)
+{
+  const GstRowText start = gst_row_csv_shorten (text, n_lines + 1);
+
+  gst_row_csv_lines_scan (self, &start, dialect);
+  if (self->scan.n_lines <= n_lines && start.size < text->size) {
+    gst_row_csv_lines_clear (self);
+    gst_row_csv_lines_scan (self, text, dialect);
+  }
+}
+
 void
 gst_row_csv_lines_clear (GstRowCsvLines *self)
 {

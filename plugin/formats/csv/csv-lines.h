@@ -16,9 +16,15 @@ typedef struct {
   GstRowBlock *line_ends;
 } GstRowCsvLines;
 
+/* The start of @text, up to its @n_lines-th LF, as if the rest had not arrived yet. */
+GstRowText gst_row_csv_shorten (const GstRowText *text, guint n_lines);
+
 /* Finds the whole lines that @text starts with: all, unless their index grows large. */
 void gst_row_csv_lines_scan (
     GstRowCsvLines *self, const GstRowText *text, GstRowCsvDialect dialect);
+/* The same, but it may stop once it has found more than @n_lines. */
+void gst_row_csv_lines_scan_first (
+    GstRowCsvLines *self, const GstRowText *text, GstRowCsvDialect dialect, guint n_lines);
 void gst_row_csv_lines_clear (GstRowCsvLines *self);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (GstRowCsvLines, gst_row_csv_lines_clear)

@@ -269,7 +269,7 @@ read_header (Parser *self, GstRowText *text, GError **error)
   GstRowRecord header = gst_row_padding;
 
   if (self->given.has_header && self->layout.is_known) {
-    gst_row_csv_lines_scan (&lines, text, self->layout.dialect);
+    gst_row_csv_lines_scan_first (&lines, text, self->layout.dialect, MAX_TITLE_LINES);
     if (count_unambiguous (self, &lines, 1, self->layout.n_columns, text, error) == 0)
       return NULL;
     header = gst_row_csv_lines_get (&lines, 0);
@@ -295,7 +295,7 @@ name_line_end (const Parser *self, const GstRowText *text)
 
   if (self->layout.dialect.cr_ends_line)
     return "cr";
-  gst_row_csv_lines_scan (&lines, text, self->layout.dialect);
+  gst_row_csv_lines_scan_first (&lines, text, self->layout.dialect, 1);
   size = gst_row_csv_lines_measure (&lines, MIN (lines.scan.n_lines, 1));
   return size > 1 && text->bytes[size - 2] == '\r' ? "crlf" : "lf";
 }

@@ -219,23 +219,40 @@ may_hide_tabs (Samples *samples, const GstRowText *text, GstRowCsvGiven given)
   return tabs->n_rows > 1 || !tabs->is_complete;
 }
 
+/* Returns whether all are complete. */
+static gboolean
+read_samples (Samples *samples, const GstRowText *text, GstRowCsvGiven given)
+{
+  gboolean is_complete = TRUE;
+
+  clear_samples (samples);
+  *samples = (Samples){ .count = given.delimiter ? 1 : strlen (candidates) };
+  for (guint i = 0; i < samples->count; i++) {
+    GstRowCsvSample *each = &samples->each[i];
+
+    each->dialect.delimiter = given.delimiter ? given.delimiter : candidates[i];
+    each->dialect.quoting = given.quoting;
+    gst_row_csv_sample_read (each, text);
+    is_complete &= each->is_complete;
+  }
+  return is_complete;
+}
+
 gboolean
 gst_row_csv_sniff (
     const GstRowText *text, GstRowCsvGiven given, GstRowCsvLayout *layout, GError **error)
 {
-  g_auto (Samples) samples = { .count = given.delimiter ? 1 : strlen (candidates) };
-  gboolean is_complete = TRUE;
-  GstRowCsvSample *sample;
+  const GstRowText start = gst_row_csv_shorten (text, 2 * GST_ROW_CSV_SAMPLE_ROWS);
+  g_auto (Samples) samples = { 0 };
+  gboolean is_complete = read_samples (&samples, &start, given);
+  GstRowCsvSample *sample = find_obvious (&samples, given);
 
-  for (guint i = 0; i < samples.count; i++) {
-    samples.each[i].dialect.delimiter = given.delimiter ? given.delimiter : candidates[i];
-    samples.each[i].dialect.quoting = given.quoting;
-    gst_row_csv_sample_read (&samples.each[i], text);
-    is_complete &= samples.each[i].is_complete;
+  /* Scanning a whole block for each delimiter takes longer than reading a small file. */
+  if ((sample == NULL || !is_complete) && start.size < text->size) {
+    is_complete = read_samples (&samples, text, given);
+    sample = find_obvious (&samples, given);
   }
-
   *layout = (GstRowCsvLayout){ 0 };
-  sample = find_obvious (&samples, given);
   if (sample == NULL && !is_complete &&
       (!is_settled_by_first_line (&samples, given) ||
           (may_hide_tabs (&samples, text, given) &&
