@@ -6,9 +6,14 @@
 #include "io/file.h"
 #include "io/location.h"
 #include "io/remote/remote.h"
+#include "spill/budget.h"
+#include "spill/file-copy.h"
 
 /* Up to this many inputs stay open, and so are read only once. */
 #define MAX_OPEN_INPUTS 32
+
+/* Of all small remote files that are kept on disk between their two openings. */
+#define MAX_COPIED_SIZE ((guint64) 1 << 30)
 
 typedef struct {
   const GstRowFileSource *source; /* NULL for rows */
@@ -16,6 +21,7 @@ typedef struct {
   gboolean was_opened;
   GstRowFileStamp stamp; /* of the first opening */
   char *version;         /* likewise, of a remote file */
+  GstRowFileCopy copy;
 } File;
 
 typedef struct {
@@ -24,6 +30,8 @@ typedef struct {
   GstRowConcatFile *kinds; /* likewise */
   guint count;
   GHashTable *types, *renames, *explodes; /* how many files have each such property */
+  GstRowTempFile *copies; /* or NULL */
+  guint64 copied_size;
 } Files;
 
 static guint
@@ -83,6 +91,8 @@ open_file (gpointer data, guint index, GstRowWarnings warnings, GstRowReadHints 
   if (reader == NULL ||
       (kind->is_lazy && !check_unchanged (&self->files[index], reader, error)))
     return NULL;
+  if (kind->access == GST_ROW_CONCAT_ACCESS_COPIED)
+    reader = gst_row_file_copy_open (&self->files[index].copy, reader);
   if (kind->size == 0)
     kind->size = reader->file_size;
   return gst_row_file_source_decode (
@@ -123,7 +133,23 @@ files_free (gpointer data)
   g_hash_table_unref (self->types);
   g_hash_table_unref (self->renames);
   g_hash_table_unref (self->explodes);
+  g_clear_pointer (&self->copies, gst_row_temp_file_unref);
   g_free (self);
+}
+
+/* For a file that can be opened again. */
+static GstRowConcatAccess
+choose_access (Files *self, File *file, guint64 size, gboolean is_lazy)
+{
+  if (!gst_row_is_url (file->location))
+    return GST_ROW_CONCAT_ACCESS_LOCAL;
+  if (!is_lazy || size == 0 || size > GST_ROW_MAX_FILE_COPY_SIZE ||
+      (self->copied_size += size) > MAX_COPIED_SIZE)
+    return GST_ROW_CONCAT_ACCESS_REMOTE;
+  if (self->copies == NULL)
+    self->copies = gst_row_temp_file_new (gst_row_choose_temp_dir (file->source->temp_dir));
+  file->copy = (GstRowFileCopy){ self->copies, size };
+  return GST_ROW_CONCAT_ACCESS_COPIED;
 }
 
 static Files *
@@ -147,9 +173,7 @@ files_new (
     add_to_tally (self->explodes, input->source->explode);
     /* A FIFO's writer waits for its opening, and a missing file has to fail at once. */
     if (input->location != NULL && gst_row_location_can_reopen (input->location))
-      self->kinds[i] = (GstRowConcatFile){ gst_row_is_url (input->location)
-            ? GST_ROW_CONCAT_ACCESS_REMOTE
-            : GST_ROW_CONCAT_ACCESS_LOCAL,
+      self->kinds[i] = (GstRowConcatFile){ choose_access (self, &self->files[i], input->size, are_lazy),
         are_lazy, input->size };
   }
   return self;

@@ -2,6 +2,7 @@ engine_sources += files(
   'arena.c',
   'budget.c',
   'compact-rows.c',
+  'file-copy.c',
   'frames.c',
   'late-columns.c',
   'lookahead.c',

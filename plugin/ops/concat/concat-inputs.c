@@ -206,9 +206,18 @@ run_thread (gpointer opening)
 }
 
 static gboolean
-has_room (GstRowConcatInputs *self, const GstRowConcatFile *file)
+is_local (const GstRowConcatInputs *self, guint index)
 {
-  if (file->access == GST_ROW_CONCAT_ACCESS_LOCAL)
+  const GstRowConcatAccess access = gst_row_concat_inputs_get_file (self, index)->access;
+
+  return access == GST_ROW_CONCAT_ACCESS_LOCAL ||
+      (access == GST_ROW_CONCAT_ACCESS_COPIED && self->is_rewound);
+}
+
+static gboolean
+has_room (GstRowConcatInputs *self, guint index)
+{
+  if (is_local (self, index))
     return gst_row_map_has_room (self->map);
   return self->n_threads < CLAMP (gst_row_get_max_in_flight () / GST_ROW_PREFETCH_SIZE, 1,
                                MAX_REMOTE_THREADS);
@@ -227,7 +236,7 @@ gst_row_concat_inputs_find_next (GstRowConcatInputs *self, guint current, guint 
 
     if (file->access != GST_ROW_CONCAT_ACCESS_IN_TURN) {
       *index = self->next_ahead;
-      return *index == current || has_room (self, file);
+      return *index == current || has_room (self, *index);
     }
   }
   return FALSE;
@@ -240,7 +249,7 @@ gst_row_concat_inputs_prefetch (GstRowConcatInputs *self, guint index)
   Task *task;
 
   self->next_ahead = index + 1;
-  if (gst_row_concat_inputs_get_file (self, index)->access == GST_ROW_CONCAT_ACCESS_REMOTE &&
+  if (!is_local (self, index) &&
       (opening->thread = g_thread_try_new ("row-prefetch", run_thread, opening, NULL)) != NULL) {
     self->n_threads++;
     return;

@@ -39,7 +39,7 @@ typedef struct {
   GstRowConcatStage *latest; /* that was made, or NULL */
   guint n_stale;             /* stages that were set for inputs before this are out of date */
   guint n_staged;            /* inputs before this may have a stage */
-  guint n_waiting;           /* no input from this one on waits for more than a disk */
+  guint n_waiting;           /* no input from this one on is a pipe or the like */
   guint64 size, size_so_far; /* of all inputs, or 0 if unknown; and of those before the first */
   guint64 n_rows, n_rows_so_far; /* that have gone out; and before the first input */
 
@@ -140,8 +140,8 @@ read_columns (Concat *self, guint index, GCancellable *cancellable, GError **err
       (file->access == GST_ROW_CONCAT_ACCESS_IN_TURN || file->is_lazy || !is_shown))
     if (!read_batch (self, index, 1, &is_shown, cancellable, error))
       return FALSE;
-  if (input->batch != NULL ? !input->batch->never_waits
-                           : file->access != GST_ROW_CONCAT_ACCESS_LOCAL)
+  if (file->access == GST_ROW_CONCAT_ACCESS_IN_TURN && input->batch != NULL &&
+      !input->batch->never_waits)
     self->n_waiting = index + 1;
   if (file->is_lazy) {
     gst_row_concat_inputs_release (self->streams, index);

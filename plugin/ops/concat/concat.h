@@ -42,6 +42,7 @@ typedef enum {
   GST_ROW_CONCAT_ACCESS_IN_TURN, /* a pipe, or no file */
   GST_ROW_CONCAT_ACCESS_LOCAL,
   GST_ROW_CONCAT_ACCESS_REMOTE,
+  GST_ROW_CONCAT_ACCESS_COPIED, /* remote, but local once it has shown its columns */
 } GstRowConcatAccess;
 
 typedef struct {
@@ -54,8 +55,8 @@ typedef struct {
 
 /* Opens files when they are needed. The stream owns @data, and frees it last. */
 typedef struct {
-  /* Gives flat batches that know their origin, from the input's first row. It may change
-   * the input's entry in @files. Unless that is read in turn, any thread calls this and
+  /* Gives flat batches that know their origin, from the input's first row. It may set
+   * the input's size in @files. Unless that is read in turn, any thread calls this and
    * uses the stream. @hints may be NULL, and outlive the stream. */
   GstRowStream *(*open) (gpointer data, guint input, GstRowWarnings warnings,
       GstRowReadHints *hints, GError **error);
