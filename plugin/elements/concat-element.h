@@ -32,7 +32,7 @@ typedef struct {
   const GstRowFileSource *source; /* lasts until the element stops */
   const char *location;
   GstRowStream *rows; /* for gst_row_concat_element_stack(), in place of a pad's name */
-  guint64 size; /* by a listing, or 0 */
+  guint64 size;       /* by a listing, or 0 */
 } GstRowConcatInput;
 
 /* For open_rows(). */

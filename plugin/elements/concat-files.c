@@ -30,7 +30,7 @@ typedef struct {
   GstRowConcatFile *kinds; /* likewise */
   guint count;
   GHashTable *types, *renames, *explodes; /* how many files have each such property */
-  GstRowTempFile *copies; /* or NULL */
+  GstRowTempFile *copies;                 /* or NULL */
   guint64 copied_size;
 } Files;
 
@@ -147,14 +147,15 @@ choose_access (Files *self, File *file, guint64 size, gboolean is_lazy)
       (self->copied_size += size) > MAX_COPIED_SIZE)
     return GST_ROW_CONCAT_ACCESS_REMOTE;
   if (self->copies == NULL)
-    self->copies = gst_row_temp_file_new (gst_row_choose_temp_dir (file->source->temp_dir));
+    self->copies =
+        gst_row_temp_file_new (gst_row_choose_temp_dir (file->source->temp_dir));
   file->copy = (GstRowFileCopy){ self->copies, size };
   return GST_ROW_CONCAT_ACCESS_COPIED;
 }
 
 static Files *
-files_new (
-    GstRowElement *element, const GstRowConcatInput *inputs, guint count, gboolean are_lazy)
+files_new (GstRowElement *element, const GstRowConcatInput *inputs, guint count,
+    gboolean are_lazy)
 {
   Files *self = g_new (Files, 1);
 
@@ -173,7 +174,8 @@ files_new (
     add_to_tally (self->explodes, input->source->explode);
     /* A FIFO's writer waits for its opening, and a missing file has to fail at once. */
     if (input->location != NULL && gst_row_location_can_reopen (input->location))
-      self->kinds[i] = (GstRowConcatFile){ choose_access (self, &self->files[i], input->size, are_lazy),
+      self->kinds[i] = (GstRowConcatFile){ choose_access (self, &self->files[i],
+                                               input->size, are_lazy),
         are_lazy, input->size };
   }
   return self;

@@ -24,7 +24,7 @@ struct _GstRowInputWatch {
   GstRowStream parent;
   GstRowStream *rows;
   GstRowWarnings warnings; /* the decoder's */
-  GstRowInput *input; /* NULL for stored rows */
+  GstRowInput *input;      /* NULL for stored rows */
   GstRowFindings findings;
   const GstRowReadHints *hints; /* or NULL */
   gboolean may_be_empty;

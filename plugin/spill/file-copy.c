@@ -72,9 +72,8 @@ gst_row_file_copy_open (GstRowFileCopy *self, GstRowReader *file)
 {
   Reader *reader = g_new (Reader, 1);
 
-  *reader = (Reader){
-    { reader_read, NULL, reader_free, file->name, TRUE, self->size, reader_read_at }, self,
-    file
-  };
+  *reader = (Reader){ { reader_read, NULL, reader_free, file->name, TRUE, self->size,
+                          reader_read_at },
+    self, file };
   return &reader->parent;
 }

@@ -97,8 +97,8 @@ gst_row_prefetch_columns (
     if (batch == NULL)
       break;
     is_shown = gst_row_batch_shows_columns (batch);
-    add_item (
-        self, (Item){ stays_open ? g_steal_pointer (&batch) : copy_without_rows (batch) });
+    add_item (self,
+        (Item){ stays_open ? g_steal_pointer (&batch) : copy_without_rows (batch) });
   }
   if (!stays_open) {
     g_clear_pointer (&self->input, gst_row_stream_free);
@@ -122,7 +122,8 @@ measure_rows (const GstRowBatch *batch)
 
 /* Where it stops depends on the rows alone, and not on the stage's results. */
 gsize
-gst_row_prefetch_rows (GstRowStream *stream, GstRowStage *stage, GCancellable *cancellable)
+gst_row_prefetch_rows (
+    GstRowStream *stream, GstRowStage *stage, GCancellable *cancellable)
 {
   Prefetch *self = (Prefetch *) stream;
   GstRowStageList *stages = gst_row_stage_list_new ();

@@ -23,8 +23,8 @@ GstRowText gst_row_csv_shorten (const GstRowText *text, guint n_lines);
 void gst_row_csv_lines_scan (
     GstRowCsvLines *self, const GstRowText *text, GstRowCsvDialect dialect);
 /* The same, but it may stop once it has found more than @n_lines. */
-void gst_row_csv_lines_scan_first (
-    GstRowCsvLines *self, const GstRowText *text, GstRowCsvDialect dialect, guint n_lines);
+void gst_row_csv_lines_scan_first (GstRowCsvLines *self, const GstRowText *text,
+    GstRowCsvDialect dialect, guint n_lines);
 void gst_row_csv_lines_clear (GstRowCsvLines *self);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (GstRowCsvLines, gst_row_csv_lines_clear)

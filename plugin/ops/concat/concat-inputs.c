@@ -149,7 +149,8 @@ gboolean
 gst_row_concat_inputs_open (GstRowConcatInputs *self, GError **error)
 {
   for (guint i = 0; i < self->count; i++)
-    if (self->inputs[i].opening == NULL && !gst_row_concat_inputs_get_file (self, i)->is_lazy &&
+    if (self->inputs[i].opening == NULL &&
+        !gst_row_concat_inputs_get_file (self, i)->is_lazy &&
         !gst_row_prefetch_open (get_opening (self, i)->stream, error))
       return FALSE;
   return TRUE;
@@ -177,8 +178,8 @@ prefetch (const Opening *opening, GstRowConcatStage *stage)
 
   if (self->is_rewound)
     return gst_row_prefetch_rows (opening->stream, (GstRowStage *) stage, self->stop);
-  gst_row_prefetch_columns (
-      opening->stream, !gst_row_concat_inputs_get_file (self, opening->index)->is_lazy, self->stop);
+  gst_row_prefetch_columns (opening->stream,
+      !gst_row_concat_inputs_get_file (self, opening->index)->is_lazy, self->stop);
   return 0;
 }
 
@@ -219,8 +220,8 @@ has_room (GstRowConcatInputs *self, guint index)
 {
   if (is_local (self, index))
     return gst_row_map_has_room (self->map);
-  return self->n_threads < CLAMP (gst_row_get_max_in_flight () / GST_ROW_PREFETCH_SIZE, 1,
-                               MAX_REMOTE_THREADS);
+  return self->n_threads <
+      CLAMP (gst_row_get_max_in_flight () / GST_ROW_PREFETCH_SIZE, 1, MAX_REMOTE_THREADS);
 }
 
 /* The last input waits for its turn: it may have to say that no input has a column that
@@ -232,7 +233,8 @@ gst_row_concat_inputs_find_next (GstRowConcatInputs *self, guint current, guint 
 
   for (self->next_ahead = MAX (self->next_ahead, current); self->next_ahead < end;
        self->next_ahead++) {
-    const GstRowConcatFile *file = gst_row_concat_inputs_get_file (self, self->next_ahead);
+    const GstRowConcatFile *file =
+        gst_row_concat_inputs_get_file (self, self->next_ahead);
 
     if (file->access != GST_ROW_CONCAT_ACCESS_IN_TURN) {
       *index = self->next_ahead;
@@ -250,7 +252,8 @@ gst_row_concat_inputs_prefetch (GstRowConcatInputs *self, guint index)
 
   self->next_ahead = index + 1;
   if (!is_local (self, index) &&
-      (opening->thread = g_thread_try_new ("row-prefetch", run_thread, opening, NULL)) != NULL) {
+      (opening->thread = g_thread_try_new ("row-prefetch", run_thread, opening, NULL)) !=
+          NULL) {
     self->n_threads++;
     return;
   }

@@ -35,7 +35,8 @@ void gst_row_concat_inputs_prefetch (GstRowConcatInputs *self, guint index);
 void gst_row_concat_inputs_rewind (GstRowConcatInputs *self);
 
 /* The stage that was set for an input, or NULL. */
-GstRowConcatStage *gst_row_concat_inputs_get_stage (GstRowConcatInputs *self, guint index);
+GstRowConcatStage *gst_row_concat_inputs_get_stage (
+    GstRowConcatInputs *self, guint index);
 
 /* Before an input's rows are read: the stage that runs on those that are read ahead, and
  * that says which are needed. */

@@ -26,8 +26,7 @@ gst_row_concat_options_read_sources (
     return self->source_names == NULL ||
         gst_row_fail (error, SETTINGS,
             "{source-names} has no column to go in.\nSet {source-column}.");
-  if (*self->source_column == '\0' ||
-      !g_utf8_validate (self->source_column, -1, NULL))
+  if (*self->source_column == '\0' || !g_utf8_validate (self->source_column, -1, NULL))
     return gst_row_fail (
         error, SETTINGS, "{source-column} is empty, or is not UTF-8.\nGive it a name.");
   if (self->axis != GST_ROW_AXIS_ROWS)

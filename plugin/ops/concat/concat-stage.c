@@ -147,8 +147,8 @@ views_are_equal (const GstRowView *one, const GstRowView *other)
 {
   return one->schema == other->schema && one->n_parts == other->n_parts &&
       (one->schema->n_columns == 0 ||
-          memcmp (one->picks, other->picks, one->schema->n_columns * sizeof *one->picks) ==
-              0);
+          memcmp (one->picks, other->picks,
+              one->schema->n_columns * sizeof *one->picks) == 0);
 }
 
 static void

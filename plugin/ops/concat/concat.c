@@ -15,7 +15,7 @@ typedef struct {
   GstRowBatch *batch; /* NULL unless it has rows left */
   guint next_row;
   gboolean has_ended;
-  char *name;        /* of its latest rows' origin, if that goes in a column; a GRefString */
+  char *name; /* of its latest rows' origin, if that goes in a column; a GRefString */
   guint64 gap_line;  /* of the first empty row that was skipped unasked, or 0 */
   guint rows_to_gap; /* the rows left before it */
 } Input;
@@ -37,10 +37,11 @@ typedef struct {
   /* When stacking. */
   GstRowConcatStage *stage;  /* of the first input; NULL when out of date */
   GstRowConcatStage *latest; /* that was made, or NULL */
-  guint n_stale;             /* stages that were set for inputs before this are out of date */
-  guint n_staged;            /* inputs before this may have a stage */
-  guint n_waiting;           /* no input from this one on is a pipe or the like */
-  guint64 size, size_so_far; /* of all inputs, or 0 if unknown; and of those before the first */
+  guint n_stale;   /* stages that were set for inputs before this are out of date */
+  guint n_staged;  /* inputs before this may have a stage */
+  guint n_waiting; /* no input from this one on is a pipe or the like */
+  guint64 size,
+      size_so_far; /* of all inputs, or 0 if unknown; and of those before the first */
   guint64 n_rows, n_rows_so_far; /* that have gone out; and before the first input */
 
   GstRowBuilder *added; /* makes the cells that no input has */
@@ -416,7 +417,8 @@ concat_next (
     GstRowStream *stream, guint max_rows, GCancellable *cancellable, GError **error)
 {
   Concat *self = (Concat *) stream;
-  const gboolean reads_ahead = is_stacking (self) && max_rows >= GST_ROW_READ_AHEAD_DEMAND;
+  const gboolean reads_ahead =
+      is_stacking (self) && max_rows >= GST_ROW_READ_AHEAD_DEMAND;
 
   if (self->end == 0 &&
       (!start (self, cancellable, error) ||
@@ -482,7 +484,8 @@ gst_row_concat_new (GstRowStream *const *inputs, guint n_inputs,
   gst_row_schema_add (self->added_schema, (GstRowColumn){ "added" }, NULL);
   return gst_row_concat_inputs_open (self->streams, error) &&
           gst_row_concat_options_check (options, n_inputs, error) &&
-          gst_row_concat_options_read_sources (options, n_inputs, &self->source_names, error)
+          gst_row_concat_options_read_sources (
+              options, n_inputs, &self->source_names, error)
       ? g_steal_pointer (&stream)
       : NULL;
 }
