@@ -264,7 +264,8 @@ def test_only_the_sql_package_depends_on_database_clients(packages, use):
     assert {"gstreamer1.0-tools", "libgstreamer1.0-0"} <= depends("rowjoin")
     assert "python3-gi" not in depends("rowjoin")
     assert not [name for name in depends("rowjoin") if re.search("pq|curl|sql", name)]
-    assert {"rowjoin", "libpq5"} <= depends("rowjoin-sql")
+    assert {"rowjoin", "libpq5", "libsqlite3-0"} <= depends("rowjoin-sql")
+    assert "libcurl4" in use(f"dpkg-deb --field {quote(packages['rowjoin'])} Recommends")
 
 
 def test_the_package_runs_ldconfig_and_states_its_licence(packages, from_packages, use):

@@ -189,7 +189,7 @@ def test_the_tag_and_the_size(wheel):
 def test_each_carried_package_has_its_licence(oldest):
     folder = only(oldest.glob("lib/*/site-packages/rowjoin-*.dist-info/licenses"))
     packages = re.findall(r"^(\S+) \S+ \S+: ", (folder / "BUNDLED.txt").read_text(), re.MULTILINE)
-    assert {"gstreamer", "libarchive", "libglib", "libpq", "snappy"} <= set(packages)
+    assert {"gstreamer", "libarchive", "libglib", "libpq", "libsqlite", "snappy"} <= set(packages)
     assert [name for name in packages if not list((folder / name).iterdir())] == []
     assert "LESSER" in (folder / "LICENSE").read_text()
 
@@ -245,7 +245,7 @@ def test_a_local_join_loads_only_the_wheel_and_no_database_client(oldest, use, t
     loaded = re.findall(r"calling init: (.*)", read_log(tmp_path / "loaded"))
     assert any("libgstreamer" in path for path in loaded)
     assert [path for path in loaded if not OF_GLIBC.search(path) and str(oldest) not in path] == []
-    assert [path for path in loaded if re.search("lib(pq|curl|ssl|archive|snappy)", path)] == []
+    assert [path for path in loaded if re.search("lib(pq|curl|ssl|sql|archive|snappy)", path)] == []
 
 
 def test_python_maps_no_glib_or_gstreamer_of_the_systems(venv, python):
@@ -328,6 +328,26 @@ def test_a_server_over_tls(variable, parameters, servers, command, oldest, pytho
     # The system's authorities are read, and do not know the tests' own.
     refusal = command(f"concat '{uri}#customers'", fails=True)
     assert re.search("certificate verify failed|unable to get local issuer|self-signed", refusal)
+
+
+def test_a_url(web, command, oldest, python, tmp_path):
+    command("concat customers.csv -o customers.parquet")
+    web.put("customers.parquet", (tmp_path / "customers.parquet").read_bytes())
+    url, trust = f"{web.tls_url}/customers.parquet", {"SSL_CERT_FILE": str(web.ca)}
+    assert command(f"orders.csv {url} --on customer_id", **trust) == JOINED
+    code = f"import rowjoin; print(len(rowjoin.read('{url}').head(2)))"
+    assert python(oldest, code, **trust) == "2\n"
+    assert "certificate" in command(f"concat {url}", fails=True)
+
+
+def test_s3(s3, command, tmp_path):
+    bucket = s3.put({"all/a b.csv": (tmp_path / "customers.csv").read_bytes()})
+    assert command(f"orders.csv {bucket}/all/ --on customer_id", **s3.variables) == JOINED
+
+
+def test_sqlite(command):
+    command("concat customers.csv -o sqlite:shop.db#customers")
+    assert command("orders.csv sqlite:shop.db#customers --on customer_id") == JOINED
 
 
 def test_duckdb_needs_its_library(servers, command):

@@ -14,7 +14,8 @@ build:
     - >-
       meson setup build --prefix=$PREFIX --libdir=lib --buildtype=release -Ddebug=false
       -Dtests=false -Dintrospection=enabled -Dclickhouse=enabled -Dduckdb=enabled
-      -Dpostgresql=enabled -Dpython-package=enabled -Dpython=$PYTHON -Dpython-dir=$SP_DIR
+      -Dpostgresql=enabled -Dsqlite=enabled -Dpython-package=enabled -Dpython=$PYTHON
+      -Dpython-dir=$SP_DIR
     - meson install -C build
 
 requirements:
@@ -38,6 +39,7 @@ requirements:
     - libcurl
     - liblzma-devel
     - libpq
+    - libsqlite
     - lz4-c
     - python
     - snappy

@@ -17,7 +17,7 @@ import licenses
 from elftools.elf.elffile import ELFFile
 
 LIBRARIES = Path(sys.prefix, "lib")
-OPENED_AT_RUN_TIME = ["libarchive.so.13", "libsnappy.so.1"]
+OPENED_AT_RUN_TIME = ["libarchive.so.13", "libcurl.so.4", "libsnappy.so.1"]
 # A process can have only one unwinder.
 FROM_THE_SYSTEM = {"libgcc_s.so.1"}
 # For curl's cookies and libarchive's XAR, which rowjoin never turns on. They need 35 MB of ICU.

@@ -27,6 +27,10 @@ def keep() -> None:
             shutil.copytree(texts, KEPT / package["name"], ignore_dangling_symlinks=True)
     for name, texts in MISSING:
         shutil.copytree(texts, KEPT / name, dirs_exist_ok=True)
+    # SQLite is in the public domain, and says so only at the top of its sources.
+    notice = (PREFIX / "include/sqlite3.h").read_text().partition("*****")[0]
+    (KEPT / "libsqlite").mkdir(exist_ok=True)
+    (KEPT / "libsqlite/NOTICE").write_text(notice)
 
 
 def copy(libraries: list[Path], folder: Path) -> None:
