@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "base/machine.h"
 #include "base/setting-parse.h"
+#include "base/url.h"
 #include "formats/format.h"
 #include "formats/xlsx/sheet-name.h"
 #include "io/location.h"
@@ -25,6 +26,7 @@
 #define MIN_WINDOW_MIB 128 /* what plain zstd --long writes */
 #define PROGRAM_MEMORY (12 * MIB)
 #define MEMORY_PER_END (4 * MIB)
+#define CURL_MEMORY (8 * MIB) /* with the libraries that it loads */
 
 /* This part of a memory-limit is for more work in flight, so that more threads are busy.
  */
@@ -487,6 +489,20 @@ share_with_sinks (Plan *self, guint64 total)
   return share * sinks->len;
 }
 
+/* A remote input has further buffers, for what is fetched ahead. */
+static guint64
+measure_network_memory (const Plan *self)
+{
+  guint n_urls = 0;
+
+  for (guint i = 0; i < self->sources->len; i++) {
+    const Node *source = self->sources->pdata[i];
+
+    n_urls += source->location != NULL && gst_row_is_url (source->location);
+  }
+  return n_urls > 0 ? CURL_MEMORY + n_urls * MEMORY_PER_END : 0;
+}
+
 /* The flag is the run's total, and the property only an operation's even share. */
 static gboolean
 share_memory (Plan *self, const Request *request, GError **error)
@@ -496,7 +512,7 @@ share_memory (Plan *self, const Request *request, GError **error)
   guint64 total, share;
   guint n_holders = 0;
   const guint n_ends = self->sources->len + self->sinks->len;
-  guint64 rest = PROGRAM_MEMORY + n_ends * MEMORY_PER_END;
+  guint64 rest = PROGRAM_MEMORY + n_ends * MEMORY_PER_END + measure_network_memory (self);
 
   if (flag == NULL)
     return TRUE;

@@ -5,8 +5,9 @@
 #include "io/remote/remote.h"
 
 /* Of a file that will be read by ranges, only enough to find its format is asked for. Any
- * other takes one request, since a server may make it anew for each. */
-#define NAMES_READ_BY_RANGES "\\.(parquet|zip|xls[xm])$"
+ * other takes one request, since a server may make it anew for each. Athena and Hive
+ * write Parquet to S3 without a suffix. */
+#define NAMES_READ_BY_RANGES "\\.(parquet|zip|xls[xm])$|^s3:.*/[^./]+$"
 #define HEAD_SIZE 256
 
 typedef struct {
@@ -14,8 +15,9 @@ typedef struct {
   GstRowRemoteFile file;
   GstRowDownload download;
   gboolean has_started;
-  gboolean has_text; /* other than white space */
-  char **version;    /* or NULL */
+  gint is_read_by_ranges; /* atomic */
+  gboolean has_text;      /* other than white space */
+  char **version;         /* or NULL */
 } Reader;
 
 static gboolean
@@ -25,6 +27,9 @@ reader_read_at (GstRowReader *reader, guint64 offset, char *buffer, gsize size,
   Reader *self = (Reader *) reader;
   g_auto (GstRowDownload) download = { &self->file, offset, offset + size };
 
+  /* The first request may be for the whole file. */
+  if (g_atomic_int_compare_and_exchange (&self->is_read_by_ranges, FALSE, TRUE))
+    gst_row_download_clear (&self->download);
   while (download.offset < download.end) {
     const gssize count =
         gst_row_download_read (&download, buffer + (download.offset - offset),

@@ -64,6 +64,12 @@ def test_a_server_that_ignores_ranges(web, path):
     assert fetch(web, path, "--select=a", prefix="no-ranges/") == [path.stat().st_size]
 
 
+def test_a_url_without_a_suffix(web, path):
+    url = web.put("download", path.read_bytes())
+    assert select(url, "--select=a") == select(path, "--select=a")
+    assert len(web.take_requests()) == 2 + N_GROUPS
+
+
 def test_a_small_file_takes_two_requests(web):
     table = pa.table({"a": [[1, None], [], None] * 30, "b": [{"c": "x", "d": 1.5}] * 90})
     pq.write_table(table, web.root / "small.parquet", row_group_size=7)
