@@ -74,6 +74,12 @@ store (char *bytes, gsize size, guint64 number)
   memcpy (bytes, &number, size);
 }
 
+static void
+store_magic (char *bytes, const char *magic)
+{
+  store (bytes, MAGIC_SIZE, load (magic, MAGIC_SIZE));
+}
+
 static gboolean
 has_magic (const char *bytes, const char *magic)
 {
@@ -336,16 +342,16 @@ gst_row_zip_directory_write (const GstRowZipEntry *entry, guint64 offset)
   char *locator = end64 + END64_SIZE, *end = locator + LOCATOR_SIZE;
 
   memcpy (bytes, entry->record, entry->record_size);
-  memcpy (end64, END64_MAGIC, MAGIC_SIZE);
+  store_magic (end64, END64_MAGIC);
   store (end64 + END64_REST_SIZE, 8, END64_SIZE - END64_REST_SIZE - 8);
   store (end64 + END64_N_ON_DISK, 8, 1);
   store (end64 + END64_N_RECORDS, 8, 1);
   store (end64 + END64_DIRECTORY_SIZE, 8, entry->record_size);
   store (end64 + END64_DIRECTORY_OFFSET, 8, offset);
-  memcpy (locator, LOCATOR_MAGIC, MAGIC_SIZE);
+  store_magic (locator, LOCATOR_MAGIC);
   store (locator + LOCATOR_OFFSET, 8, offset + entry->record_size);
   store (locator + LOCATOR_N_DISKS, 4, 1);
-  memcpy (end, END_MAGIC, MAGIC_SIZE);
+  store_magic (end, END_MAGIC);
   store (end + END_DIRECTORY_SIZE, 8, G_MAXUINT64);
   return g_bytes_new_take (bytes, size);
 }

@@ -44,13 +44,14 @@ test_damage_changes_no_byte (void)
   guint n_refused = 0;
 
   for (gsize i = 0; i < 2 * size; i++) {
-    const guchar flipped = i < size ? 0x01 : 0xff;
+    const gsize at = i / 2;
+    const guchar flipped = i % 2 == 0 ? 0x01 : 0xff;
     g_autoptr (GError) error = NULL;
     g_autofree char *text = NULL;
 
-    bytes[i % size] ^= flipped;
+    bytes[at] ^= flipped;
     text = unpack (bytes, size, &error);
-    bytes[i % size] ^= flipped;
+    bytes[at] ^= flipped;
     if (text != NULL)
       g_assert_cmpstr (text, ==, CONTENTS);
     else
