@@ -70,6 +70,8 @@ gst_row_sheet_sink_check_name (GstRowElement *sink, const char *sheet, GError **
 
   if (!gst_row_sheet_name_check (sheet, error))
     return FALSE;
-  return !comes_from_diff (pad, NULL) ||
-      (summary = gst_row_sheet_name_for_summary (sheet, error)) != NULL;
+  if (!comes_from_diff (pad, NULL))
+    return TRUE;
+  summary = gst_row_sheet_name_for_summary (sheet, error);
+  return summary != NULL;
 }

@@ -397,7 +397,7 @@ gst_row_xlsx_package_pack (GstRowXlsxPackage *self, const GPtrArray *tabs,
     ask_for_computing (self);
     gst_row_warn (warnings,
         "{input:%s} has formulas that refer to %s, and they still have their old values.\n"
-        "Open and save it in Excel, which computes them. In LibreOffice, recalculate first.",
+        "Excel computes them when it opens the file. In LibreOffice, choose Recalculate Hard.",
         self->parts->name, list);
   }
   return gst_row_xlsx_archive_pack (self->archive, error);
