@@ -101,8 +101,41 @@ def measure_folders(exports: Exports, peers: Path, rounds: int) -> Iterator[list
         yield time_source(title, commands, one_file, exports.folder, peers, rounds)
 
 
+def load_sqlite(orders: Path, customers: Path) -> Path:
+    """The customers are there for sqlite3's own join, which also gets an index."""
+
+    def write(path: Path) -> None:
+        steps = [
+            "CREATE TABLE orders (customer_id TEXT, order_id INTEGER, ordered_at TEXT,"
+            " status TEXT, quantity INTEGER, total REAL, note TEXT)",
+            f'.import --csv --skip 1 "{orders}" orders',
+            f'.import --csv "{customers}" customers',
+            "CREATE INDEX by_key ON customers (customer_id)",
+        ]
+        subprocess.run(["sqlite3", path, *steps], check=True)
+
+    return write_once(orders.with_suffix(".db"), write)
+
+
+def measure_sqlite(exports: Exports, peers: Path, rounds: int) -> Iterator[list[str]]:
+    """DuckDB and Polars need an extension or a driver for SQLite, so sqlite3 is the peer."""
+    orders, customers = exports.get("shuffled")
+    path = load_sqlite(orders, customers)
+    commands = {"rowjoin": join_with_rowjoin(Path(f"sqlite:{path}#orders"), customers)}
+    printing, joining = (
+        shlex.join(["sqlite3", "-csv", "-header", str(path), f"SELECT * FROM orders{rest}"])
+        for rest in ("", " JOIN customers USING (customer_id)")
+    )
+    check_same_rows({**commands, "sqlite3": joining}, False, peers / "duckdb", exports.folder)
+    for baseline in (Baseline("sqlite3 printing it", printing), Baseline("its join", joining)):
+        yield time_source("a SQLite table", commands, baseline, exports.folder, peers, rounds)
+
+
 # Each gives rows of the table.
-SOURCES: list[Callable[[Exports, Path, int], Iterator[list[str]]]] = [measure_folders]
+SOURCES: list[Callable[[Exports, Path, int], Iterator[list[str]]]] = [
+    measure_folders,
+    measure_sqlite,
+]
 
 
 def measure_sources(exports: Exports, peers: Path, rounds: int) -> list[list[str]]:
