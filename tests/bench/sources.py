@@ -1,8 +1,11 @@
 """Joins whose orders lie somewhere else than in one file."""
 
 import itertools
+import os
 import shlex
 import subprocess
+import sys
+import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,7 +13,10 @@ from pathlib import Path
 import parquet
 from commands import copy_with_duckdb, sink_with_polars
 from exports import Exports, write_once
-from measure import check_same_rows, time_in_turn
+from measure import check_same_rows, run_once, time_in_turn
+
+sys.path.append(str(Path(__file__).resolve().parents[1] / "support"))
+import web_servers
 
 HEADER = ["source", "rowjoin", "against", "ratio", "DuckDB", "Polars"]
 FILES = 1000
@@ -81,21 +87,51 @@ def join_folder(
     }
 
 
-def join_with_rowjoin(orders: Path, customers: Path, columns: Sequence[str] = ()) -> str:
+def join_with_rowjoin(orders: Path | str, customers: Path, columns: Sequence[str] = ()) -> str:
     flags = ["--quiet", "--on=customer_id", "--format=csv"]
     flags += [f"--select={','.join(columns)}"] * bool(columns)
     return shlex.join(["rowjoin", str(orders), str(customers), *flags])
+
+
+def measure_chunks(path: Path, columns: Sequence[str], peers: Path) -> int:
+    chunks = f"parquet_metadata('{path}') WHERE path_in_schema IN {list(columns)}"
+    query = f"SELECT sum(total_compressed_size) FROM {chunks}"
+    return int(subprocess.check_output([peers / "duckdb", "-list", "-noheader", "-c", query]))
+
+
+def measure_url(exports: Exports, peers: Path, rounds: int) -> Iterator[list[str]]:
+    """Without DuckDB, which would download an extension."""
+    orders, customers = (parquet.convert(path, peers) for path in exports.get("shuffled"))
+    columns, own = ["order_id", "name"], measure_chunks(orders, ["order_id", "customer_id"], peers)
+    for name in list(filter(web_servers.is_network_variable, os.environ)):
+        del os.environ[name]
+    web_servers.install()
+    with tempfile.TemporaryDirectory() as folder, web_servers.WebServer(Path(folder)) as web:
+        (web.root / orders.name).symlink_to(orders.resolve())
+        url = f"{web.url}/{orders.name}"
+        left, right = map(parquet.READERS[".parquet"][1].format, [url, customers])
+        frame = f"{left}.join({right}, on='customer_id').select({columns})"
+        commands = {
+            "rowjoin": join_with_rowjoin(url, customers, columns),
+            "Polars": sink_with_polars(frame, peers),
+        }
+        run_once(commands["rowjoin"])
+        fetched = sum(request.sent for request in web.take_requests())
+        title = f"two of seven columns by HTTP, fetching {fetched / own:.3f} times their bytes"
+        local = Baseline("a local file", join_with_rowjoin(orders, customers, columns))
+        yield time_source(title, commands, local, exports.folder, peers, rounds)
 
 
 def measure_folders(exports: Exports, peers: Path, rounds: int) -> Iterator[list[str]]:
     texts = exports.get("shuffled")
     files = [parquet.convert(path, peers) for path in texts]
     hive = partition_by_month(files[0], peers)
-    for title, folder, (orders, customers), columns in [
+    jobs: list[tuple[str, Path, list[Path], list[str]]] = [
         (f"{FILES:,} CSV files", split_lines(texts[0], FILES), texts, []),
         ("a Hive folder of Parquet files", hive, files, []),
         ("two columns of that", hive, files, ["order_id", "name"]),
-    ]:
+    ]
+    for title, folder, (orders, customers), columns in jobs:
         commands = join_folder(folder, customers, peers, columns)
         one_file = Baseline("one file", join_with_rowjoin(orders, customers, columns))
         yield time_source(title, commands, one_file, exports.folder, peers, rounds)
@@ -134,6 +170,7 @@ def measure_sqlite(exports: Exports, peers: Path, rounds: int) -> Iterator[list[
 # Each gives rows of the table.
 SOURCES: list[Callable[[Exports, Path, int], Iterator[list[str]]]] = [
     measure_folders,
+    measure_url,
     measure_sqlite,
 ]
 
