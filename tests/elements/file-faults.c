@@ -82,7 +82,7 @@ static const Failure failures[] = {
   { "foreign-format", FROM_GOOD "location=new.Feather.gz",
       "new.Feather.gz names a format that rowjoin does not write",
       GST_ROW_ERROR_SETTINGS },
-  { "database-file", FROM_GOOD "location=shop.duckdb", "names a format",
+  { "database-file", FROM_GOOD "location=shop.duckdb", "duckdb:shop.duckdb#table",
       GST_ROW_ERROR_SETTINGS },
   { "folder-as-output", FROM_GOOD "location=.", "Is a directory", GST_ROW_ERROR_IO },
 };

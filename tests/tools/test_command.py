@@ -292,7 +292,7 @@ FAILURES = {
     "given-for-output": ("l.csv r.csv --on id --output-delimiter ab", 2, ": --output-delimiter "),
     "expression-stays": ("l.csv r.csv --on id --condition '1 how=3'", 2, "\n  1 how=3\n"),
     "explain-latin-1": ("$'caf\\xe9' r.csv --on id --explain", 2, '"caf\\xe9" is not UTF-8'),
-    "database-file": ("l.jsonl r.csv --on id -o a.duckdb", 2, "a.duckdb names a format"),
+    "database-file": ("l.jsonl r.csv --on id -o a.duckdb", 2, "duckdb:a.duckdb#table"),
     "workbook": ("l.csv r.csv --on id -o a.ODS", 2, "a format that rowjoin does not write"),
     "closed-output": ("l.csv r.csv --on id >&-", 1, "Cannot write standard output"),
     "closed-input": ("- r.csv --on id <&-", 1, "Cannot read standard input"),
