@@ -303,7 +303,7 @@ FAILURES = {
     "quoted-text-stays": ("l.csv r.csv --on 'a how=left'", 1, 'no column "a how=left"'),
     "side-of-reader": ("l.csv ragged.csv --on id", 1, "check --right-delimiter. If"),
     "side-of-join": ("r.csv l.csv --left-on id --right-on v --key-type number", 1, "--right-null"),
-    "piped-json": ("- r.csv --on id < l.jsonl", 1, "Read it with --left-format jsonl. If"),
+    "piped-json": ("- r.csv --on id < l.jsonl", 1, "Read it with --left-format json. If"),
     "disorder-at-end": (
         "sorted.csv late-disorder.csv --on id --sorted -o a --unmatched-left b --report c",
         1,

@@ -308,7 +308,7 @@ find_layout (Parser *self, GstRowText *text, GError **error)
   if (self->may_be_json && gst_row_csv_sniff_json (text, &offset)) {
     gst_row_text_fail (text, offset, error, GST_ROW_ERROR_FORMAT,
         "this is JSON, not CSV.\n"
-        "Read it with {format=jsonl}[, or with {element:jsonldec}]. If it is CSV, set {skip-lines=0}.");
+        "Read it with {format=json}[, or with {element:jsonldec}]. If it is CSV, set {skip-lines=0}.");
     return NULL;
   }
   if (!gst_row_csv_sniff (text, self->given, &self->layout, error))

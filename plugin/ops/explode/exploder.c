@@ -188,8 +188,11 @@ fail_on_value (GstRowExploder *self, GstRowCell value, const char *what)
       gst_row_cell_describe (gst_row_cell_plain (value, &self->spans));
 
   return gst_row_fail (&self->error, VALUE,
-      "%s is %s.\nWith {explode}, each value has to be a JSON list or null.", quoted,
-      what);
+      "%s is %s.\nWith {explode}, each value has to be a JSON list or null.%s", quoted,
+      what,
+      self->explosion->may_be_sql_array
+          ? " Have a query turn a database's own array into JSON, as to_json() does."
+          : "");
 }
 
 /* A text format or a database may spell null in these ways. */
@@ -407,6 +410,7 @@ GstRowExplosion *
 gst_row_explosion_new (const GstRowBatch *like, guint column, const char *path,
     gboolean needs_list, GstRowStageList *results_list)
 {
+  const char *native = like->schema->columns[column].native_type;
   GstRowExplosion *self =
       gst_row_stage_new ((GstRowStage){ .run = run_stage, .results_list = results_list },
           sizeof *self, clear_explosion);
@@ -416,5 +420,7 @@ gst_row_explosion_new (const GstRowBatch *like, guint column, const char *path,
   self->column = column;
   self->path = g_strdup (path);
   self->needs_list = needs_list;
+  self->may_be_sql_array =
+      native != NULL && g_regex_match_simple ("\\]$|:Array\\(", native, 0, 0);
   return self;
 }

@@ -12,8 +12,9 @@ typedef struct {
   GstRowSchema *schema; /* of the result */
   GstRowView *view;     /* of the input, or NULL */
   guint column;
-  char *path;          /* of the field that has the list, or NULL */
-  gboolean needs_list; /* else any other value stays as it is */
+  char *path;                /* of the field that has the list, or NULL */
+  gboolean needs_list;       /* else any other value stays as it is */
+  gboolean may_be_sql_array; /* which a database spells in its own way */
 } GstRowExplosion;
 
 /* A GstRowOwner. */

@@ -131,7 +131,7 @@ static const Case cases[] = {
       "skip-lines=", GST_ROW_ERROR_FORMAT },
   { "two-header-rows", "Who,,,Where\nid,name,age,city\n1,Ada,36,Oslo\n", "",
       "skip-lines=1", GST_ROW_ERROR_FORMAT },
-  { "json-lines", "{\"id\":1,\"a\":2}\n", "", "format=jsonl", GST_ROW_ERROR_FORMAT },
+  { "json-lines", "{\"id\":1,\"a\":2}\n", "", "format=json,", GST_ROW_ERROR_FORMAT },
   { "json-array", "\n[\n  {\n", "", "line 2: this is JSON, not CSV",
       GST_ROW_ERROR_FORMAT },
   { "tabs-below-first-row", "a\nb\tc\nd\te\n", "", "rows below it have tabs",
