@@ -142,6 +142,7 @@ python_tests = [
   'doors/test_diff',
   'doors/test_expressions',
   'doors/test_files',
+  'doors/test_folders',
   'doors/test_keys',
   'doors/test_live',
   'doors/test_many_inputs',

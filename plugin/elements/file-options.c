@@ -23,7 +23,7 @@ compression_get_type (void)
 
 const GstRowOption gst_row_location_options[] = {
   GST_ROW_OPTION_STRING ("location", GstRowFileOptions, location, NULL,
-      "Path of a file or a pipe, or \"-\" for the standard stream; a source also reads a URL"),
+      "A file, a pipe, or \"-\" for the standard stream; to read, also a folder, glob or URL"),
   { NULL },
 };
 

@@ -20,7 +20,7 @@ GST_ELEMENT_REGISTER_DEFINE (
 
 static const GstRowOption own_options[] = {
   GST_ROW_OPTION_STRING ("locations", GstRowFileConcat, locations, NULL,
-      "Paths of files or pipes, comma-separated; one with a comma goes in backticks"),
+      "Files, folders, globs or pipes, comma-separated; one with a comma goes in backticks"),
   { NULL },
 };
 

@@ -7,6 +7,7 @@
 #include "elements/elements.h"
 #include "elements/file-options.h"
 #include "elements/in-place.h"
+#include "elements/left-out-output.h"
 #include "elements/output-file.h"
 #include "elements/sheet-sink.h"
 #include "formats/rows/rows-file.h"
@@ -31,8 +32,8 @@ typedef enum {
 static GType gst_row_file_if_exists_get_type (void);
 
 G_DEFINE_ENUM_TYPE (GstRowFileIfExists, gst_row_file_if_exists,
-    GST_ROW_ENUM_VALUE (IF_EXISTS_AUTO, "auto",
-        "Replace the file, unless it is among the inputs of a concatenation"),
+    GST_ROW_ENUM_VALUE (
+        IF_EXISTS_AUTO, "auto", "Replace the file, unless it is among stacked inputs"),
     GST_ROW_ENUM_VALUE (IF_EXISTS_REPLACE, "replace", "Replace the file even then"),
     GST_ROW_ENUM_VALUE (
         IF_EXISTS_UPSERT, "upsert", "End with an error: rowapply does that for a file"))
@@ -234,6 +235,8 @@ target_prepare (GstRowTarget *target, GError **error)
   }
   return (self->file.sheet == NULL ||
              gst_row_sheet_output_check_unchanged (self->sheet_output, error)) &&
+      gst_row_check_left_out_output (gst_row_element_get_job (&self->sink->parent),
+             target, self->writer, error) &&
       gst_row_file_writer_prepare (self->writer, error);
 }
 

@@ -1,6 +1,10 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "elements/set-files.h"
 
+#include <sys/stat.h>
+
+#include "io/location.h"
+
 #define MAX_SUFFIX_SIZE 8
 
 static const char *
@@ -9,36 +13,73 @@ get_path (const GstRowFileSet *set, guint index)
   return g_array_index (set->files, GstRowListedFile, index).path;
 }
 
-/* A sink such as filesink tells the job nothing. */
+/* The job has no claim from a sink such as filesink, or from one that writes a sheet. */
 static void
-claim_others_output (const GValue *item, gpointer element)
+add_sink_file (const GValue *item, gpointer files)
 {
-  GstElement *sink = g_value_get_object (item);
-  g_autofree char *uri =
-      gst_uri_handler_get_uri_type (GST_URI_HANDLER (sink)) == GST_URI_SINK
-      ? gst_uri_handler_get_uri (GST_URI_HANDLER (sink))
-      : NULL;
-  g_autofree char *path = uri != NULL ? g_filename_from_uri (uri, NULL, NULL) : NULL;
+  GObject *element = g_value_get_object (item);
+  const GParamSpec *spec =
+      g_object_class_find_property (G_OBJECT_GET_CLASS (element), "location");
+  g_autofree char *location = NULL, *path = NULL;
+  struct stat status;
 
-  if (path != NULL)
-    gst_row_job_claim_whole (gst_row_element_get_job (element), sink, path, NULL, NULL);
+  if (GST_OBJECT_FLAG_IS_SET (element, GST_ELEMENT_FLAG_SINK) && spec != NULL &&
+      spec->value_type == G_TYPE_STRING && (spec->flags & G_PARAM_READABLE))
+    g_object_get (element, "location", &location, NULL);
+  if (location != NULL)
+    path = gst_row_location_split (location, NULL);
+  if (path != NULL && !g_str_equal (path, "-") && stat (path, &status) == 0)
+    g_array_append_val ((GArray *) files, status);
+}
+
+static GArray *
+list_sink_files (GstRowElement *element)
+{
+  g_autoptr (GstObject) top = gst_row_find_top (GST_ELEMENT (element));
+  g_autoptr (GstIterator) elements =
+      GST_IS_BIN (top) ? gst_bin_iterate_recurse (GST_BIN (top)) : NULL;
+  GArray *files = g_array_new (FALSE, FALSE, sizeof (struct stat));
+
+  while (elements != NULL &&
+      gst_iterator_foreach (elements, add_sink_file, files) == GST_ITERATOR_RESYNC)
+    gst_iterator_resync (elements);
+  return files;
+}
+
+static gboolean
+is_among (const GstRowListedFile *file, const GArray *files)
+{
+  for (guint i = 0; i < files->len; i++)
+    if (g_array_index (files, struct stat, i).st_dev == file->device &&
+        g_array_index (files, struct stat, i).st_ino == file->inode)
+      return TRUE;
+  return FALSE;
 }
 
 static void
 leave_out_outputs (GstRowFileSet *set, GstRowElement *element)
 {
-  g_autoptr (GstObject) top = gst_row_find_top (GST_ELEMENT (element));
+  const GstRowWarnings warnings = gst_row_element_get_warnings (element);
+  GstRowJob *job = gst_row_element_get_job (element);
+  g_autoptr (GArray) sink_files = list_sink_files (element);
 
-  if (GST_IS_BIN (top)) {
-    g_autoptr (GstIterator) handlers =
-        gst_bin_iterate_all_by_interface (GST_BIN (top), GST_TYPE_URI_HANDLER);
+  for (guint i = 0; i < set->files->len;) {
+    const GstRowListedFile *file = &g_array_index (set->files, GstRowListedFile, i);
+    g_autofree char *name = NULL;
 
-    gst_iterator_foreach (handlers, claim_others_output, element);
+    if (!gst_row_job_leave_out_output (job, file->device, file->inode, set->name) &&
+        !is_among (file, sink_files)) {
+      i++;
+      continue;
+    }
+    name = g_filename_display_name (file->path);
+    if (file->size > 0)
+      gst_row_warn (&warnings,
+          "%s is an output, so it is not read as a part of {input:%s}.\n"
+          "If it holds data, write to another file.",
+          name, set->name);
+    g_array_remove_index (set->files, i);
   }
-  for (guint i = set->files->len; i-- > 0;)
-    if (gst_row_job_leave_out_output (
-            gst_row_element_get_job (element), get_path (set, i), set->name))
-      g_array_remove_index (set->files, i);
 }
 
 /* The suffix before any compression's, in lower case. Hive's 000000_0 has none, and

@@ -244,13 +244,15 @@ repeat_source_names (Inputs *self, GError **error)
 }
 
 static void
-note_files (const Inputs *self, const Given *given)
+note_files (const Inputs *self, const Given *given, guint n_listed)
 {
   g_autoptr (GStrvBuilder) keys = g_strv_builder_new ();
+  g_autofree char *first = g_filename_display_name (get_path (given, 0));
 
   if (self->partitioning.keys != NULL)
     g_strv_builder_addv (keys, (const char **) self->partitioning.keys);
-  gst_row_note_count (&given->source.decoder.findings, "files", count_files (given));
+  gst_row_note_count (&given->source.decoder.findings, "files", n_listed);
+  gst_row_note_text (&given->source.decoder.findings, "first-file", first);
   gst_row_note_list (&given->source.decoder.findings, "partitions", keys);
 }
 
@@ -265,14 +267,17 @@ choose_files (Inputs *self, GCancellable *cancellable, GError **error)
   if (self->options.axis == GST_ROW_AXIS_ROWS && !find_keys (self, error))
     return FALSE;
   for (Given *given = self->given; given < self->given + self->n_given; given++) {
+    guint n_listed;
+
     if (self->partitioning.keys != NULL && get_path (given, 0) != NULL)
       given->source.partitioning = &self->partitioning;
     if (given->set == NULL)
       continue;
-    if (given->source.owner == self->element)
-      note_files (self, given);
+    n_listed = count_files (given);
     if (may_skip_files (self))
       skip_files (self, given, gst_row_find_needs (self->element));
+    if (given->source.owner == self->element)
+      note_files (self, given, n_listed);
   }
   return repeat_source_names (self, error);
 }

@@ -8,6 +8,7 @@
 #include "formats/workbook-kind.h"
 #include "formats/zip-member.h"
 #include "io/descriptor.h"
+#include "io/file-set.h"
 #include "io/file.h"
 #include "io/location.h"
 #include "io/zip-reader.h"
@@ -286,8 +287,9 @@ gst_row_open_rows (GstRowReader *file, const GstRowOpenOptions *options, GError 
 }
 
 int
-gst_row_find_format (const char *location)
+gst_row_find_format (const char *given)
 {
+  g_autofree char *location = gst_row_file_set_find_sample (given);
   GstRowOpenOptions options = { .max_window_size = PROBE_WINDOW_SIZE };
   g_autofree char *path = gst_row_location_split (location, &options.reading.member);
   int format = gst_row_format_for_reading (

@@ -16,5 +16,6 @@ typedef struct {
 GstRowStream *gst_row_open_rows (
     GstRowReader *file, const GstRowOpenOptions *options, GError **error);
 
-/* The format that @location is read in by default. Only a regular file is looked into. */
-int gst_row_find_format (const char *location);
+/* The format that the location @given is read in by default. Only a regular file is
+ * looked into, and of a folder or a glob only the first. */
+int gst_row_find_format (const char *given);

@@ -129,6 +129,23 @@ gst_row_is_file_set (const char *location)
   return set != NULL;
 }
 
+gboolean
+gst_row_file_set_may_have (const GstRowFileSet *self, const char *path)
+{
+  const char *const *pattern = (const char *const *) self->pattern;
+  g_auto (GStrv) names = NULL;
+  GstRowGlobState state;
+
+  if (!g_str_has_prefix (path, self->folder) ||
+      g_strv_length (self->pattern) > GST_ROW_MAX_GLOB_DEPTH)
+    return FALSE;
+  names = g_strsplit (path + strlen (self->folder), "/", 0);
+  state = gst_row_glob_start (pattern);
+  for (guint i = 0; names[i] != NULL; i++)
+    state = gst_row_glob_step (pattern, state, names[i], names[i + 1] != NULL);
+  return state != 0 && names[0] != NULL;
+}
+
 gsize
 gst_row_find_table_folder (const char *folder)
 {

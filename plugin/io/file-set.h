@@ -7,7 +7,9 @@
 typedef struct {
   char *path;
   guint64 size;
-  gint64 modified; /* in nanoseconds; 0 in S3 */
+  /* The others are 0 in S3. */
+  gint64 modified; /* in nanoseconds */
+  guint64 device, inode;
 } GstRowListedFile;
 
 typedef struct {
@@ -26,6 +28,9 @@ void gst_row_file_set_free (GstRowFileSet *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstRowFileSet, gst_row_file_set_free)
 
 gboolean gst_row_is_file_set (const char *location);
+
+/* Whether @path fits the folder and the pattern. */
+gboolean gst_row_file_set_may_have (const GstRowFileSet *self, const char *path);
 
 /* Finding no file is an error. */
 gboolean gst_row_file_set_list (

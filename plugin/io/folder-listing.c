@@ -102,7 +102,8 @@ add_file (Walk *self, const char *path, const Folder *found, GError **error)
 {
   const struct stat *status = &found->status;
   GstRowListedFile file = { NULL, status->st_size,
-    status->st_mtim.tv_sec * G_GINT64_CONSTANT (1000000000) + status->st_mtim.tv_nsec };
+    status->st_mtim.tv_sec * G_GINT64_CONSTANT (1000000000) + status->st_mtim.tv_nsec,
+    status->st_dev, status->st_ino };
 
   if (!S_ISREG (status->st_mode)) {
     g_autofree char *name = g_filename_display_name (path);

@@ -42,17 +42,6 @@ ask_for_markers (GstRowListing *self, gsize folder_size)
   }
 }
 
-static gboolean
-matches (const GstRowListing *self, const char *url)
-{
-  g_auto (GStrv) names = g_strsplit (url + strlen (self->set->folder), "/", 0);
-  GstRowGlobState state = gst_row_glob_start (self->pattern);
-
-  for (guint i = 0; names[i] != NULL; i++)
-    state = gst_row_glob_step (self->pattern, state, names[i], names[i + 1] != NULL);
-  return state != 0 && names[0] != NULL;
-}
-
 /* Some programs mark a folder by an empty object of its name, without a slash. In the
  * order of the keys, only those that start with that name lie between the two. */
 static void
@@ -80,7 +69,7 @@ visit (const char *url, guint64 size, gpointer data, GError **error)
   const gboolean is_named = g_str_equal (url, self->set->name);
 
   look_for_table (self, url);
-  if (!is_named && !matches (self, url))
+  if (!is_named && !gst_row_file_set_may_have (self->set, url))
     return TRUE;
   /* A key that looks like a glob stays that object. */
   if (is_named)

@@ -96,25 +96,23 @@ gst_row_job_claim_whole (
 }
 
 static Claim *
-find_output_locked (GstRowJob *self, const struct stat *status)
+find_output_locked (GstRowJob *self, guint64 device, guint64 inode)
 {
   for (guint i = 0; i < self->claims->len; i++) {
     Claim *claim = &g_array_index (self->claims, Claim, i);
 
-    if (claim->input == NULL && claim->device == status->st_dev &&
-        claim->inode == status->st_ino)
+    if (claim->input == NULL && claim->device == device && claim->inode == inode)
       return claim;
   }
   return NULL;
 }
 
 gboolean
-gst_row_job_leave_out_output (GstRowJob *self, const char *path, const char *set)
+gst_row_job_leave_out_output (
+    GstRowJob *self, guint64 device, guint64 inode, const char *set)
 {
-  struct stat status;
-  const gboolean exists = stat (path, &status) == 0;
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&gst_row_jobs_lock);
-  Claim *claim = exists ? find_output_locked (self, &status) : NULL;
+  Claim *claim = find_output_locked (self, device, inode);
 
   if (claim != NULL && claim->set == NULL)
     claim->set = g_strdup (set);
@@ -127,7 +125,8 @@ gst_row_job_dup_set_of_output (GstRowJob *self, const char *path)
   struct stat status;
   const gboolean exists = stat (path, &status) == 0;
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&gst_row_jobs_lock);
-  const Claim *claim = exists ? find_output_locked (self, &status) : NULL;
+  const Claim *claim =
+      exists ? find_output_locked (self, status.st_dev, status.st_ino) : NULL;
 
   return claim != NULL ? g_strdup (claim->set) : NULL;
 }

@@ -59,9 +59,10 @@ gboolean gst_row_job_claim_whole (
     GstRowJob *self, gpointer user, const char *path, const char *input, GError **error);
 void gst_row_job_release_files (GstRowJob *self, gpointer user);
 
-/* Whether the file at @path, which the folder or glob named @set has, is an output. */
+/* Whether the file with that @inode, which the folder or glob named @set has, is an
+ * output. */
 gboolean gst_row_job_leave_out_output (
-    GstRowJob *self, const char *path, const char *set);
+    GstRowJob *self, guint64 device, guint64 inode, const char *set);
 /* That name, if the output at @path has been left out of one, or NULL. */
 char *gst_row_job_dup_set_of_output (GstRowJob *self, const char *path);
 

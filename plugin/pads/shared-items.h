@@ -8,8 +8,7 @@
 typedef struct {
   GstRowElement *element;
   gconstpointer input; /* an address that stands for this input in all of its openings */
-  guint
-      n_files; /* if not 0, so many files of the element share the list in their place */
+  guint n_files;       /* if not 0, so many files of the element share the list */
 } GstRowSharer;
 
 /* Whether the property's text @list, which may be wrong, has @item. */

@@ -77,6 +77,9 @@ commit_new (GstElement *pipeline, const Plan *plan, const char *report, GError *
   *self = (Commit){ { .prepare = prepare_report, .commit = commit_report },
     gst_row_job_enter (pipeline), pipeline, plan, writer };
   gst_row_job_add_target (self->job, &self->parent);
+  /* The first claim, which nothing can clash with yet. */
+  if (writer != NULL && !gst_row_file_writer_is_direct (writer))
+    gst_row_job_claim_whole (self->job, self, report, NULL, NULL);
   gst_row_job_set_precommit_hook (self->job, disarm_interrupts);
   return self;
 }

@@ -10,6 +10,7 @@
 #include "base/url.h"
 #include "formats/format.h"
 #include "formats/xlsx/sheet-name.h"
+#include "io/file-set.h"
 #include "io/location.h"
 #include "spill/budget.h"
 #include "stream/parallel-map.h"
@@ -133,7 +134,8 @@ static int
 find_named_format (const Node *source)
 {
   const char *located;
-  g_autofree char *path = gst_row_location_split (source->location, &located);
+  g_autofree char *sample = gst_row_file_set_find_sample (source->location);
+  g_autofree char *path = gst_row_location_split (sample, &located);
   g_autofree char *within =
       g_strjoin ("#", located != NULL ? located : "", node_get (source, "member"), NULL);
   g_auto (GStrv) members = g_strsplit (within, "#", -1);

@@ -12,9 +12,9 @@
 #define MAX_CHOICES 20
 
 /* The fields of rowfilesrc's found, from the outside of a file inward. */
-static const char *const facts[] = { "members", "member", "compression", "format",
-  "sheets", "hidden-sheets", "sheet", "encoding", "delimiter", "header-line",
-  "hidden-columns", "hidden-row" };
+static const char *const facts[] = { "files", "partitions", "first-file", "members",
+  "member", "compression", "format", "sheets", "hidden-sheets", "sheet", "encoding",
+  "delimiter", "header-line", "hidden-columns", "hidden-row" };
 
 typedef struct {
   Plan *plan;
@@ -60,6 +60,8 @@ describe_fact (const char *name, const GValue *value)
   if (G_VALUE_HOLDS_STRING (value))
     return screen_spell (g_value_get_string (value), -1);
   line = g_value_get_uint64 (value);
+  if (g_str_equal (name, "files"))
+    return g_strdup_printf ("%" G_GUINT64_FORMAT, line);
   if (g_str_equal (name, "hidden-row"))
     return g_strdup_printf (
         "line %" G_GUINT64_FORMAT " is the first; all are read", line);

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/shell-word.h"
+#include "io/file-set.h"
 
 static const struct {
   const char *name;
@@ -26,12 +27,16 @@ static gboolean
 is_about_input (const Request *request, guint index, const GError *error)
 {
   const char *location = request->inputs->pdata[index];
+  const char *input = gst_row_error_get_input (error);
+  g_autoptr (GstRowFileSet) set = NULL;
   g_autofree char *name = NULL;
 
   if (location == NULL)
     return FALSE;
+  set = gst_row_file_set_new (location);
   name = request_name_input (request, index);
-  return g_strcmp0 (gst_row_error_get_input (error), name) == 0;
+  return g_strcmp0 (input, name) == 0 ||
+      (input != NULL && set != NULL && gst_row_file_set_may_have (set, input));
 }
 
 static Scope

@@ -69,7 +69,7 @@ static const Failure failures[] = {
       "too many cells", GST_ROW_ERROR_FORMAT },
   { "missing-input", "rowfilesrc location=no.csv" TO_OLD,
       "Cannot read no.csv: No such file", GST_ROW_ERROR_IO },
-  { "folder-as-input", "rowfilesrc location=." TO_OLD, "Is a directory",
+  { "glob-without-files", "rowfilesrc location=*.tsv" TO_OLD, "no file matches *.tsv",
       GST_ROW_ERROR_IO },
   /* Nothing is mapped at address 0, so reading there fails as a bad disk does. */
   { "read-error", "rowfilesrc location=/proc/self/mem" TO_OLD, "Input/output error",

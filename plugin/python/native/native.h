@@ -98,6 +98,8 @@ PyObject *gst_row_py_trace_concat (PyObject *module, PyObject *arguments);
 PyObject *gst_row_py_list_sql_properties (PyObject *module, PyObject *name);
 PyObject *gst_row_py_find_sql_obstacle (PyObject *module, PyObject *capsule);
 PyObject *gst_row_py_cut_suffixes (PyObject *module, PyObject *name);
+PyObject *gst_row_py_find_set_folder (PyObject *module, PyObject *location);
+PyObject *gst_row_py_list_set (PyObject *module, PyObject *location);
 PyObject *gst_row_py_find_format (PyObject *module, PyObject *location);
 PyObject *gst_row_py_is_database_uri (PyObject *module, PyObject *location);
 PyObject *gst_row_py_check_location (PyObject *module, PyObject *location);

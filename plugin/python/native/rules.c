@@ -7,6 +7,7 @@
 #include "elements/pushdown.h"
 #include "formats/open.h"
 #include "io/descriptor.h"
+#include "io/file-set.h"
 #include "io/location.h"
 
 PyObject *
@@ -46,11 +47,54 @@ PyObject *
 gst_row_py_find_format (PyObject *module, PyObject *location)
 {
   g_autoptr (PyObject) bytes = PyUnicode_EncodeFSDefault (location);
+  PyThreadState *thread;
+  const char *text;
+  int format;
 
   if (bytes == NULL)
     return NULL;
-  return PyUnicode_FromString (
-      gst_row_formats[gst_row_find_format (PyBytes_AsString (bytes))].nick);
+  text = PyBytes_AsString (bytes);
+  thread = PyEval_SaveThread ();
+  format = gst_row_find_format (text);
+  PyEval_RestoreThread (thread);
+  return PyUnicode_FromString (gst_row_formats[format].nick);
+}
+
+PyObject *
+gst_row_py_find_set_folder (PyObject *module, PyObject *location)
+{
+  g_autoptr (PyObject) bytes = PyUnicode_EncodeFSDefault (location);
+  g_autoptr (GstRowFileSet) set = NULL;
+
+  if (bytes == NULL)
+    return NULL;
+  set = gst_row_file_set_new (PyBytes_AsString (bytes));
+  return set != NULL ? PyUnicode_DecodeFSDefault (set->folder) : Py_NewRef (Py_None);
+}
+
+PyObject *
+gst_row_py_list_set (PyObject *module, PyObject *location)
+{
+  g_autoptr (PyObject) bytes = PyUnicode_EncodeFSDefault (location);
+  g_autoptr (PyObject) list = bytes != NULL ? PyList_New (0) : NULL;
+  g_autoptr (GstRowFileSet) set = NULL;
+  g_autoptr (GError) later = NULL;
+
+  if (list == NULL)
+    return NULL;
+  set = gst_row_file_set_new (PyBytes_AsString (bytes));
+  if (set == NULL || !gst_row_file_set_list (set, NULL, &later))
+    return g_steal_pointer (&list);
+  for (guint i = 0; i < set->files->len; i++) {
+    const GstRowListedFile *file = &g_array_index (set->files, GstRowListedFile, i);
+    g_autoptr (PyObject) item = Py_BuildValue ("NKKL",
+        PyUnicode_DecodeFSDefault (file->path), (unsigned long long) file->inode,
+        (unsigned long long) file->size, (long long) file->modified);
+
+    if (item == NULL || PyList_Append (list, item) < 0)
+      return NULL;
+  }
+  return g_steal_pointer (&list);
 }
 
 static PyObject *

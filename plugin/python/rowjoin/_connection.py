@@ -51,7 +51,7 @@ class Connection:
         self._catalog.close()
 
     def read(self, path: str | os.PathLike[str], **options: object) -> Dataset:
-        """A file or URL, or its ``#member``, as a dataset named after it. It is not loaded.
+        """A file, folder, glob or URL, or its ``#member``, as a dataset. It is not loaded.
 
         The options are the properties of rowfilesrc, such as ``delimiter``, ``encoding``,
         ``null_text``, ``header``, ``columns``, ``skip_lines``, ``format``,

@@ -20,6 +20,8 @@ _DIGEST_KEY = os.urandom(16)
 
 def name_after(path: str) -> str:
     path = native.redact_url(path) or path
+    if (folder := native.find_set_folder(path)) is not None:
+        return os.path.basename(os.path.normpath(folder)) or "files"
     named = path[len(native.find_file(path)) + 1 :] or path  # the member, if it has one
     return "stdin" if path == "-" else native.cut_suffixes(os.path.basename(named))
 
@@ -30,6 +32,13 @@ def identify(properties: Mapping[str, object]) -> str:
     if (shown := native.redact_url(location) or location) != location:
         shown += " " + hmac.digest(_DIGEST_KEY, os.fsencode(location), "sha256").hex()
     return f"file:{sorted(dict(properties, location=shown).items())}"
+
+
+def _find_set_version(location: str) -> object:
+    """None if JSON is mixed with other formats, which cannot be told the fields to expect."""
+    files = native.list_set(location)
+    kinds = {"json" in path[len(native.cut_suffixes(path)) :].lower() for path, *_ in files}
+    return hash(tuple(files)) if len(kinds) < 2 else None
 
 
 def _reads_json(source: Node) -> bool:
@@ -58,6 +67,8 @@ class File:
         if native.redact_url(path) is not None:
             # It may change at any time. JSON's fields are known only at its end, so keep it.
             return None if _reads_json(self._given) else object()
+        if native.find_set_folder(path) is not None:
+            return _find_set_version(path)
         try:
             status = os.stat(path)
         except OSError:

@@ -103,6 +103,12 @@ def find_sql_obstacle(operation: Element, /) -> str | None:
 def cut_suffixes(name: str, /) -> str:
     """A file's name without the suffixes of its format and compression."""
 
+def find_set_folder(location: str, /) -> str | None:
+    """The folder that all files of a folder or a glob lie in. None for one file."""
+
+def list_set(location: str, /) -> list[tuple[str, int, int, int]]:
+    """Each file's path, inode, size and time. Nothing where reading them would fail."""
+
 def find_format(location: str, /) -> str:
     """The format that it is read in, unless another is set."""
 

@@ -57,8 +57,11 @@ def to_location(path: object) -> str:
         raise Error(f"{url or text!r} is not a file's path.")
     if text == "-" or url is not None:
         return text
+    folder = os.getcwd()
+    if "=" in os.path.basename(folder):
+        folder += "/."  # so that it is no partition of the path that was given
     # Without normalising, since ".." after a symbolic link is not the folder before it.
-    return os.path.join(os.getcwd(), os.path.expanduser(text))
+    return os.path.join(folder, os.path.expanduser(text))
 
 
 def to_path(path: object) -> str:

@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "elements/left-out-output.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "io/descriptor.h"
+
+#define CHUNK_SIZE ((gsize) 64 << 10)
+
+static gboolean
+starts_with (int fd, const char *path)
+{
+  g_autofree char *old = g_malloc (CHUNK_SIZE), *new = g_malloc (CHUNK_SIZE);
+  int old_fd = open (path, O_RDONLY | O_CLOEXEC);
+  goffset offset = 0;
+  gssize count;
+
+  while ((count = pread (old_fd, old, CHUNK_SIZE, offset)) > 0 &&
+      pread (fd, new, count, offset) == count && memcmp (old, new, count) == 0)
+    offset += count;
+  gst_row_descriptor_close (&old_fd);
+  return count == 0;
+}
+
+gboolean
+gst_row_check_left_out_output (GstRowJob *job, const GstRowTarget *target,
+    const GstRowFileWriter *writer, GError **error)
+{
+  g_autofree char *set = target->replaced != NULL && !target->may_be_stacked
+      ? gst_row_job_dup_set_of_output (job, target->path)
+      : NULL;
+
+  return set == NULL ||
+      starts_with (gst_row_file_writer_get_new_fd (writer), target->path) ||
+      gst_row_fail (error, SETTINGS,
+          "%s may be one of the data files of {input:%s}, so it is not replaced by a "
+          "result that was made without it.\n"
+          "Write to another folder, or set {if-exists=replace} if it is an earlier result.",
+          target->replaced, set);
+}
