@@ -235,8 +235,8 @@ target_prepare (GstRowTarget *target, GError **error)
   }
   return (self->file.sheet == NULL ||
              gst_row_sheet_output_check_unchanged (self->sheet_output, error)) &&
-      gst_row_check_left_out_output (gst_row_element_get_job (&self->sink->parent),
-             target, self->writer, error) &&
+      gst_row_check_left_out_output (
+          gst_row_element_get_job (&self->sink->parent), target, self->writer, error) &&
       gst_row_file_writer_prepare (self->writer, error);
 }
 

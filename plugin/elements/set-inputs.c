@@ -2,19 +2,21 @@
 #include "elements/set-inputs.h"
 
 #include "base/setting-parse.h"
-#include "base/url.h"
 #include "elements/needs.h"
 #include "elements/set-files.h"
 #include "formats/rows/rows-file.h"
+#include "io/location.h"
 #include "ops/concat/partition-filter.h"
 #include "ops/concat/partition-path.h"
 #include "pads/input-rename.h"
+#include "stream/materialize.h"
 
 /* An input as it was given. */
 typedef struct {
   GstRowConcatInput input; /* owns its rows and its location */
   GstRowFileSource source; /* which its files get */
   GstRowFileSet *set;      /* or NULL */
+  char *path;              /* of one file of the user's, or NULL */
 } Given;
 
 typedef struct {
@@ -41,107 +43,26 @@ get_path (const Given *given, guint index)
 {
   if (given->set != NULL)
     return g_array_index (given->set->files, GstRowListedFile, index).path;
-  return given->input.source == NULL ||
-          g_object_get_data (G_OBJECT (given->source.owner), GST_ROW_ROWS_FILE_KEY) !=
-              NULL
-      ? NULL
-      : given->input.location;
+  return given->path;
 }
 
-/* Partition columns */
-
-static gboolean
-add_key (
-    GPtrArray *keys, const GstRowPartition *partition, const char *path, GError **error)
-{
-  if (!g_utf8_validate (partition->key, -1, NULL) ||
-      (partition->value != NULL && !g_utf8_validate (partition->value, -1, NULL))) {
-    g_autofree char *shown = gst_row_url_redact (path);
-    g_autofree char *name = g_filename_display_name (shown);
-
-    return gst_row_fail (error, FORMAT,
-        "a folder of {input:%s} stands for a column, but its name is not UTF-8.\n"
-        "Rename the folder.",
-        name);
-  }
-  if (!g_ptr_array_find_with_equal_func (keys, partition->key, g_str_equal, NULL))
-    g_ptr_array_add (keys, g_strdup (partition->key));
-  return TRUE;
-}
-
-static gboolean
-has_same (const GArray *partitions, const GstRowPartition *wanted)
-{
-  const GstRowPartition *found = gst_row_partitions_find (partitions, wanted->key);
-
-  return found != NULL && g_strcmp0 (found->value, wanted->value) == 0;
-}
-
-/* Goes through the paths of all inputs. */
-typedef struct {
-  const Inputs *inputs;
-  guint given, file;
-  const char *path;
-  GArray *partitions;
-} Paths;
-
-static gboolean
-paths_next (Paths *self)
-{
-  g_clear_pointer (&self->partitions, g_array_unref);
-  for (; self->given < self->inputs->n_given; self->given++, self->file = 0) {
-    const Given *given = &self->inputs->given[self->given];
-
-    if (self->file < count_files (given) &&
-        (self->path = get_path (given, self->file++)) != NULL) {
-      self->partitions = gst_row_partitions_parse (self->path);
-      return TRUE;
-    }
-  }
-  return FALSE;
-}
-
-/* The partitions that all paths have alike, or NULL if there are no paths. */
-static GArray *
-find_common (const Inputs *self)
-{
-  Paths paths = { self };
-  GArray *common = paths_next (&paths) ? g_array_ref (paths.partitions) : NULL;
-
-  while (paths_next (&paths))
-    for (guint i = common->len; i-- > 0;)
-      if (!has_same (paths.partitions, &g_array_index (common, GstRowPartition, i)))
-        g_array_remove_index (common, i);
-  return common;
-}
-
-/* A key is a column if the paths differ in it, or if it is in or below the key=value
- * folders that a set's own folder ends in. */
+/* In a set, the key=value folders count from those that its own folder ends in. */
 static gboolean
 find_keys (Inputs *self, GError **error)
 {
-  g_autoptr (GPtrArray) keys = g_ptr_array_new_null_terminated (0, g_free, TRUE);
-  g_autoptr (GArray) common = find_common (self);
-  gboolean is_good = TRUE;
-  Paths paths = { self };
+  g_autoptr (GArray) paths = g_array_new (FALSE, FALSE, sizeof (GstRowPartitionedPath));
 
-  while (paths_next (&paths)) {
-    const GstRowFileSet *set = self->given[paths.given].set;
-    const gsize start =
-        set != NULL ? gst_row_partitions_find_start (set->folder) : G_MAXSIZE;
+  for (const Given *given = self->given; given < self->given + self->n_given; given++) {
+    const gsize start = given->set != NULL
+        ? gst_row_partitions_find_start (given->set->folder)
+        : G_MAXSIZE;
 
-    for (guint i = 0; is_good && i < paths.partitions->len; i++) {
-      const GstRowPartition *partition =
-          &g_array_index (paths.partitions, GstRowPartition, i);
-
-      if (partition == gst_row_partitions_find (paths.partitions, partition->key) &&
-          (partition->offset >= start || !has_same (common, partition)))
-        is_good = add_key (keys, partition, paths.path, error);
-    }
+    for (guint i = 0; i < count_files (given) && get_path (given, i) != NULL; i++)
+      g_array_append_vals (
+          paths, &(GstRowPartitionedPath){ get_path (given, i), start }, 1);
   }
-  if (keys->len > 0)
-    self->partitioning.keys = (GStrv) g_ptr_array_free (g_steal_pointer (&keys), FALSE);
-  return is_good;
+  return gst_row_partitions_find_keys ((const GstRowPartitionedPath *) paths->data,
+      paths->len, &self->partitioning.keys, error);
 }
 
 /* Skipping files */
@@ -296,6 +217,10 @@ start (Inputs *self, GCancellable *cancellable, GError **error)
     given->input.rows = NULL;
     if (input.source != NULL)
       input.source = &given->source;
+    else if (given->source.partitioning != NULL)
+      input.rows = gst_row_partition_columns_new (
+          gst_row_materialize_new (input.rows, given->path), given->path,
+          &self->partitioning, FALSE, gst_row_element_get_warnings (self->element));
     for (guint i = 0; i < count_files (given); i++) {
       if (given->set != NULL) {
         input.location = gst_row_file_set_locate (given->set, get_path (given, i));
@@ -344,10 +269,36 @@ inputs_clear (GstRowStream *stream)
     g_clear_pointer (&given->input.rows, gst_row_stream_free);
     g_clear_pointer (&given->set, gst_row_file_set_free);
     g_free ((char *) given->input.location);
+    g_free (given->path);
   }
   g_free (self->given);
   g_strfreev (self->partitioning.keys);
   g_string_free (self->source_names, TRUE);
+}
+
+/* NULL for Python's stored rows. */
+static char *
+dup_path (const GstRowFileSource *source, const char *location)
+{
+  return location != NULL &&
+          g_object_get_data (G_OBJECT (source->owner), GST_ROW_ROWS_FILE_KEY) == NULL
+      ? gst_row_location_split (location, NULL)
+      : NULL;
+}
+
+/* Of the one file that a rowfilesrc right before the pad reads, or NULL. */
+static char *
+dup_linked_path (GstRowElement *element, const char *pad_name)
+{
+  g_autoptr (GstPad) pad = gst_element_get_static_pad (GST_ELEMENT (element), pad_name);
+  g_autoptr (GstPad) peer = gst_pad_get_peer (pad);
+  g_autoptr (GstElement) before = peer != NULL ? gst_pad_get_parent_element (peer) : NULL;
+  const GstRowFileSource *source = gst_row_file_src_get_source (before);
+  g_autofree char *location = NULL;
+
+  if (source != NULL)
+    g_object_get (before, "location", &location, NULL);
+  return !gst_row_is_file_set (location) ? dup_path (source, location) : NULL;
 }
 
 static Inputs *
@@ -367,10 +318,13 @@ inputs_new (GstRowElement *element, const GstRowConcatOptions *options,
 
     given->input = inputs[i];
     given->input.location = g_strdup (inputs[i].location);
-    if (inputs[i].pad_name != NULL)
+    if (inputs[i].pad_name != NULL) {
       given->input.rows = gst_row_element_read_rows (element, inputs[i].pad_name);
-    else
-      given->source = *inputs[i].source;
+      given->path = dup_linked_path (element, inputs[i].pad_name);
+      continue;
+    }
+    given->source = *inputs[i].source;
+    given->path = dup_path (inputs[i].source, inputs[i].location);
     if (inputs[i].location != NULL)
       given->set = gst_row_file_set_new (inputs[i].location);
   }

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "base/error.h"
 #include "base/url.h"
 
 #define NULL_VALUE "__HIVE_DEFAULT_PARTITION__"
@@ -84,4 +85,71 @@ gst_row_partitions_find_start (const char *folder)
     if (end > name && find_equals_sign (name, end) == NULL)
       start = end + 1;
   return start - folder;
+}
+
+static gboolean
+add_key (
+    GPtrArray *keys, const GstRowPartition *partition, const char *path, GError **error)
+{
+  if (!g_utf8_validate (partition->key, -1, NULL) ||
+      (partition->value != NULL && !g_utf8_validate (partition->value, -1, NULL))) {
+    g_autofree char *shown = gst_row_url_redact (path);
+    g_autofree char *name = g_filename_display_name (shown);
+
+    return gst_row_fail (error, FORMAT,
+        "a folder of {input:%s} stands for a column, but its name is not UTF-8.\n"
+        "Rename the folder.",
+        name);
+  }
+  if (!g_ptr_array_find_with_equal_func (keys, partition->key, g_str_equal, NULL))
+    g_ptr_array_add (keys, g_strdup (partition->key));
+  return TRUE;
+}
+
+static gboolean
+has_same (const GArray *partitions, const GstRowPartition *wanted)
+{
+  const GstRowPartition *found = gst_row_partitions_find (partitions, wanted->key);
+
+  return found != NULL && g_strcmp0 (found->value, wanted->value) == 0;
+}
+
+/* The partitions that all paths have alike. */
+static GArray *
+find_common (const GstRowPartitionedPath *paths, guint count)
+{
+  GArray *common = gst_row_partitions_parse (count > 0 ? paths->path : "");
+
+  for (guint i = 1; i < count && common->len > 0; i++) {
+    g_autoptr (GArray) partitions = gst_row_partitions_parse (paths[i].path);
+
+    for (guint k = common->len; k-- > 0;)
+      if (!has_same (partitions, &g_array_index (common, GstRowPartition, k)))
+        g_array_remove_index (common, k);
+  }
+  return common;
+}
+
+gboolean
+gst_row_partitions_find_keys (
+    const GstRowPartitionedPath *paths, guint count, GStrv *keys, GError **error)
+{
+  g_autoptr (GPtrArray) found = g_ptr_array_new_null_terminated (0, g_free, TRUE);
+  g_autoptr (GArray) common = find_common (paths, count);
+
+  for (guint i = 0; i < count; i++) {
+    g_autoptr (GArray) partitions = gst_row_partitions_parse (paths[i].path);
+
+    for (guint k = 0; k < partitions->len; k++) {
+      const GstRowPartition *partition = &g_array_index (partitions, GstRowPartition, k);
+
+      if (partition == gst_row_partitions_find (partitions, partition->key) &&
+          (partition->offset >= paths[i].start || !has_same (common, partition)) &&
+          !add_key (found, partition, paths[i].path, error))
+        return FALSE;
+    }
+  }
+  if (found->len > 0)
+    *keys = (GStrv) g_ptr_array_free (g_steal_pointer (&found), FALSE);
+  return TRUE;
 }

@@ -20,6 +20,16 @@ const GstRowPartition *gst_row_partitions_find (
 /* Where the key=value folders at the end of @folder start, or else its size. */
 gsize gst_row_partitions_find_start (const char *folder);
 
+typedef struct {
+  const char *path;
+  gsize start; /* from this offset on, its folders are columns even if all paths agree */
+} GstRowPartitionedPath;
+
+/* Sets *@keys to the columns of a stack of these files, unless there are none. Any key in
+ * which the paths differ is one. */
+gboolean gst_row_partitions_find_keys (
+    const GstRowPartitionedPath *paths, guint count, GStrv *keys, GError **error);
+
 /* Its cells are untyped text, like those of a CSV file that can spell null. */
 static inline GstRowColumn
 gst_row_partition_column (const char *key)
