@@ -43,6 +43,9 @@ struct _GstRowPrefetcher {
   GCond changed;
   guint next; /* in the schedule */
   gsize size_ahead;
+  /* A round after the first has been reached. Until then no later one is fetched, since
+   * many readers want only the first rows. */
+  gboolean is_under_way;
 };
 
 /* Planning */
@@ -154,6 +157,12 @@ fetch_locked (GstRowPrefetcher *self, Block *block, GCancellable *cancellable)
   g_cond_broadcast (&self->changed);
 }
 
+static gboolean
+is_in_first_round (const GstRowPrefetcher *self, const Block *block)
+{
+  return block->due < ((const Block *) self->schedule->pdata[0])->due + 1;
+}
+
 static gpointer
 fetch_ahead (gpointer data)
 {
@@ -166,7 +175,8 @@ fetch_ahead (gpointer data)
 
     if (block->state != PLANNED || block->n_needed <= 0) {
       self->next++;
-    } else if (self->size_ahead + size > self->max_ahead) {
+    } else if (self->size_ahead + size > self->max_ahead ||
+        (!self->is_under_way && !is_in_first_round (self, block))) {
       g_cond_wait (&self->changed, &self->lock);
     } else {
       block->is_ahead = TRUE;
@@ -212,6 +222,10 @@ await_block (
 
   if (self->stopping == NULL)
     start_threads (self);
+  if (!self->is_under_way && !is_in_first_round (self, block)) {
+    self->is_under_way = TRUE;
+    g_cond_broadcast (&self->changed);
+  }
   reach_locked (self, block);
   if (block->state == PLANNED)
     fetch_locked (self, block, cancellable);

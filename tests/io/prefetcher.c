@@ -124,10 +124,10 @@ test_bytes_outside_the_plan (void)
 static void
 test_an_error_waits_its_turn (void)
 {
-  GstRowByteRange ranges[] = { { 0, 1000, 0 }, { 9000, 10000, 1 } };
+  GstRowByteRange ranges[] = { { 0, 1000 }, { 9000, 10000 } };
   g_autoptr (GError) error = NULL;
   File file = FILE_INIT;
-  GstRowPrefetcher *bytes = gst_row_prefetcher_new (&file.parent, ranges, 2, 1);
+  GstRowPrefetcher *bytes = gst_row_prefetcher_new (&file.parent, ranges, 2, 2);
 
   file.bad_offset = 9500;
   g_assert_true (take (bytes, &ranges[0], 1000, NULL, NULL));
@@ -139,11 +139,11 @@ test_an_error_waits_its_turn (void)
 static void
 test_a_stalled_read_is_cancelled (void)
 {
-  GstRowByteRange ranges[] = { { 0, 1000, 0 }, { 9000, 10000, 1 } };
+  GstRowByteRange ranges[] = { { 0, 1000 }, { 9000, 10000 } };
   g_autoptr (GCancellable) cancellable = g_cancellable_new ();
   g_autoptr (GError) error = NULL;
   File file = FILE_INIT;
-  GstRowPrefetcher *bytes = gst_row_prefetcher_new (&file.parent, ranges, 2, 1);
+  GstRowPrefetcher *bytes = gst_row_prefetcher_new (&file.parent, ranges, 2, 2);
 
   file.stalled_offset = 9500;
   file.to_cancel = cancellable;

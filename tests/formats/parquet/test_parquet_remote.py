@@ -60,6 +60,10 @@ def test_row_groups_that_a_filter_rules_out(web, path):
     assert sum(sent) <= 1.1 * measure_chunks(path, range(7), [1])
 
 
+def test_the_first_rows_need_only_the_first_row_group(web, path):
+    assert len(fetch(web, path, "--select=a,d", "--limit=3")) == 2 + 2
+
+
 def test_a_server_that_ignores_ranges(web, path):
     assert fetch(web, path, "--select=a", prefix="no-ranges/") == [path.stat().st_size]
 
