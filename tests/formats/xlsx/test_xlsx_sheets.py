@@ -359,6 +359,20 @@ def test_the_workbook_may_be_an_input():
     assert "has no rows" in refusal("select", sheets[0], "--where=ref = 9", "-o", sheets[0])
 
 
+def test_a_workbook_in_a_folder_that_is_read_is_an_earlier_result_or_refused():
+    os.mkdir("months")
+    for name in ("jan", "feb"):
+        rowjoin.read("bank.csv").write(f"months/{name}.xlsx")
+    before = Path("months/jan.xlsx").read_bytes()
+    assert "data files" in refusal("select", "months/", "-o", "months/jan.xlsx#All")
+    assert Path("months/jan.xlsx").read_bytes() == before
+    words = ["select", "months/", "-o", "months/year.xlsx#All"]
+    succeed(*words)
+    again = doors.run("rowjoin", *words)
+    assert (again.returncode, "is not read as a part" in again.stderr) == (0, True)
+    assert len(rowjoin.read("months/year.xlsx#All")) == 4
+
+
 def test_a_diff_brings_its_summary():
     Path("new.csv").write_text(BANK.replace("49.00", "50.00"))
     make_book(lambda book: book.create_sheet("Notes summary").append(["mine"]))
