@@ -94,7 +94,7 @@ open_rows (GstRowElement *element, GError **error)
   self->found = gst_structure_new_empty ("rowfilesrc-found");
   GST_OBJECT_UNLOCK (self);
   if (gst_row_is_file_set (location))
-    rows = gst_row_set_inputs_open_one (element, &self->source, location, error);
+    rows = gst_row_set_inputs_open_one (element, &self->source, location);
   else if ((file = gst_row_file_source_open (&self->source, element, error)) != NULL)
     rows = gst_row_file_source_decode (&self->source, element, file,
         gst_row_element_get_warnings (element), gst_row_find_needs (element), error);

@@ -28,7 +28,8 @@ typedef struct {
   GstRowPartitioning partitioning;
   GString *source_names;
   gboolean is_beside_others; /* so each row's place counts */
-  GstRowStream *stack;       /* NULL until the sets are listed */
+  char *name; /* a GRefString, of a set that is read as one input, until it is told */
+  GstRowStream *stack; /* NULL until the sets are listed */
 } Inputs;
 
 static guint
@@ -233,7 +234,25 @@ start (Inputs *self, GCancellable *cancellable, GError **error)
   }
   self->stack = gst_row_concat_element_stack (self->element, &self->options,
       (const GstRowConcatInput *) inputs->data, inputs->len, error);
+  if (self->stack != NULL && self->name != NULL)
+    self->stack = gst_row_materialize_new_keeping_lines (self->stack, self->name);
   return self->stack != NULL;
+}
+
+/* Operators name an input after its first batch, so that has no rows and the set's name.
+ * Takes @first. */
+static GstRowBatch *
+tell_name (Inputs *self, GstRowBatch *first)
+{
+  GstRowBatch *head = gst_row_batch_slice (first, 0, 0);
+
+  gst_row_batch_set_origin (head, &(GstRowOrigin){ self->name, .first = 1 });
+  g_clear_pointer (&self->name, g_ref_string_release);
+  if (first->n_rows > 0)
+    gst_row_stream_put_back (self->stack, first);
+  else
+    gst_row_batch_unref (first);
+  return head;
 }
 
 static GstRowBatch *
@@ -241,10 +260,12 @@ inputs_next (
     GstRowStream *stream, guint max_rows, GCancellable *cancellable, GError **error)
 {
   Inputs *self = (Inputs *) stream;
+  GstRowBatch *batch;
 
   if (self->stack == NULL && !start (self, cancellable, error))
     return NULL;
-  return gst_row_stream_next (self->stack, max_rows, cancellable, error);
+  batch = gst_row_stream_next (self->stack, max_rows, cancellable, error);
+  return batch != NULL && self->name != NULL ? tell_name (self, batch) : batch;
 }
 
 static void
@@ -272,6 +293,7 @@ inputs_clear (GstRowStream *stream)
     g_free (given->path);
   }
   g_free (self->given);
+  g_clear_pointer (&self->name, g_ref_string_release);
   g_strfreev (self->partitioning.keys);
   g_string_free (self->source_names, TRUE);
 }
@@ -331,6 +353,26 @@ inputs_new (GstRowElement *element, const GstRowConcatOptions *options,
   return self;
 }
 
+static Inputs *
+inputs_new_for_set (
+    GstRowElement *element, const GstRowFileSource *source, const char *location)
+{
+  Inputs *self = inputs_new (element,
+      &(GstRowConcatOptions){ .match_names = GST_ROW_MATCH_NAMES_LOOSE },
+      &(GstRowConcatInput){ NULL, source, location }, 1);
+
+  if (self->given->set != NULL)
+    self->name = g_ref_string_new (self->given->set->name);
+  return self;
+}
+
+GstRowStream *
+gst_row_set_inputs_open_one (
+    GstRowElement *element, const GstRowFileSource *source, const char *location)
+{
+  return &inputs_new_for_set (element, source, location)->parent;
+}
+
 GstRowStream *
 gst_row_set_inputs_open (GstRowElement *element, const GstRowConcatOptions *options,
     const GstRowConcatInput *inputs, guint n_inputs, GError **error)
@@ -342,24 +384,14 @@ gst_row_set_inputs_open (GstRowElement *element, const GstRowConcatOptions *opti
   for (Given *given = self->given; given < self->given + n_inputs; given++) {
     /* Side by side, a set is one input. */
     if (given->set != NULL && options->axis != GST_ROW_AXIS_ROWS) {
-      g_clear_pointer (&given->set, gst_row_file_set_free);
-      given->input.rows = gst_row_set_inputs_open_one (
-          element, &given->source, given->input.location, error);
+      Inputs *stack = inputs_new_for_set (element, &given->source, given->input.location);
+
+      stack->is_beside_others = TRUE;
+      given->input.rows = &stack->parent;
       given->input.source = NULL;
-      if (given->input.rows == NULL)
-        return NULL;
-      ((Inputs *) given->input.rows)->is_beside_others = TRUE;
+      g_clear_pointer (&given->set, gst_row_file_set_free);
     }
     has_sets |= given->set != NULL;
   }
   return has_sets || start (self, NULL, error) ? g_steal_pointer (&stream) : NULL;
-}
-
-GstRowStream *
-gst_row_set_inputs_open_one (GstRowElement *element, const GstRowFileSource *source,
-    const char *location, GError **error)
-{
-  return gst_row_set_inputs_open (element,
-      &(GstRowConcatOptions){ .match_names = GST_ROW_MATCH_NAMES_LOOSE },
-      &(GstRowConcatInput){ NULL, source, location }, 1, error);
 }

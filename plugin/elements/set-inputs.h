@@ -11,6 +11,6 @@ GstRowStream *gst_row_set_inputs_open (GstRowElement *element,
     const GstRowConcatOptions *options, const GstRowConcatInput *inputs, guint n_inputs,
     GError **error);
 
-/* The rows of the folder or glob that @source names. */
-GstRowStream *gst_row_set_inputs_open_one (GstRowElement *element,
-    const GstRowFileSource *source, const char *location, GError **error);
+/* The flat rows of the folder or glob at @location. */
+GstRowStream *gst_row_set_inputs_open_one (
+    GstRowElement *element, const GstRowFileSource *source, const char *location);

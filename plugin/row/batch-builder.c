@@ -79,6 +79,13 @@ gst_row_builder_end_row (GstRowBuilder *self)
   start_row (self);
 }
 
+void
+gst_row_builder_leave_word (GstRowBuilder *self)
+{
+  gst_row_block_append (&self->bounds, &(guint32){ 0 }, sizeof (guint32));
+  start_row (self);
+}
+
 static void
 splice_lines (GstRowBuilder *self, const GstRowView *view, const GstRowRecord *parts,
     char delimiter)

@@ -16,6 +16,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstRowBuilder, gst_row_builder_free)
 void gst_row_builder_set (GstRowBuilder *self, guint column, GstRowCell cell);
 void gst_row_builder_end_row (GstRowBuilder *self);
 
+/* Before a row: leaves a word free before its bounds (row/line-numbers.h). */
+void gst_row_builder_leave_word (GstRowBuilder *self);
+
 /* Adds a whole row, which is @parts seen through @view. CSV stays CSV if it can. */
 void gst_row_builder_add_viewed (
     GstRowBuilder *self, const GstRowView *view, const GstRowRecord *parts);

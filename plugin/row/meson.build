@@ -16,6 +16,7 @@ engine_sources += files(
   'key-type.c',
   'key.c',
   'keyer.c',
+  'line-numbers.c',
   'narrow.c',
   'native-type.c',
   'record.c',

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "row/batch-builder.h"
+#include "row/line-numbers.h"
 #include "stream/stage-runner.h"
 
 /* Rows may repeat large cells, so a batch's copy ends at about this weight. */
@@ -11,6 +12,7 @@
 typedef struct {
   GstRowStage parent;
   GstRowView *view;
+  gboolean keeps_lines;
 } Stage;
 
 typedef struct {
@@ -20,6 +22,7 @@ typedef struct {
   GstRowBuilder *builder;
   GstRowBatch *viewed; /* until all of it is copied */
   guint next_row;
+  gboolean keeps_lines;
   Stage *stage;            /* or NULL */
   GstRowStageList *stages; /* the consumer's, for the copies */
 } Materializer;
@@ -50,7 +53,7 @@ is_surely_small (const GstRowView *view, const GstRowRecord *parts)
 /* Copies some of @n_rows rows, and stops before one that *@is_too_large. */
 static GstRowBatch *
 copy_rows (const GstRowView *view, const GstRowRecord *parts, guint n_rows,
-    GstRowBuilder *builder, gboolean *is_too_large)
+    gboolean keeps_lines, GstRowBuilder *builder, gboolean *is_too_large)
 {
   GstRowBatch *copy = gst_row_batch_new (view->schema, NULL, n_rows);
   const gsize max_weight = copy->owner.weight + MAX_COPY_WEIGHT;
@@ -66,6 +69,8 @@ copy_rows (const GstRowView *view, const GstRowRecord *parts, guint n_rows,
           measure_row (view, parts) > GST_ROW_MAX_ROW_SIZE;
       if (*is_too_large)
         break;
+      if (keeps_lines)
+        gst_row_builder_leave_word (builder);
       gst_row_builder_add_viewed (builder, view, parts);
     }
     built = gst_row_builder_finish (builder, view->schema);
@@ -86,7 +91,8 @@ run_stage (const GstRowStage *stage, const GstRowBatch *batch, gconstpointer unu
 
   if (gst_row_batch_count_parts (batch) != view->n_parts)
     return NULL;
-  copy = copy_rows (view, batch->records, batch->n_rows, builder, &is_too_large);
+  copy = copy_rows (view, batch->records, batch->n_rows,
+      ((const Stage *) stage)->keeps_lines, builder, &is_too_large);
   if (is_too_large)
     return NULL;
   gst_row_stage_list_run (stage->results_list, copy);
@@ -110,6 +116,7 @@ take_staged_copy (Materializer *self)
         (GstRowStage){ .run = run_stage, .results_list = self->stages }, sizeof (Stage),
         clear_stage);
     self->stage->view = gst_row_view_ref (view);
+    self->stage->keeps_lines = self->keeps_lines;
   }
   return gst_row_batch_use_stage (self->viewed, &self->stage->parent);
 }
@@ -128,7 +135,7 @@ copy_some (Materializer *self)
     copy = copy_rows (viewed->view,
         is_first ? viewed->records
                  : viewed->records + (gsize) self->next_row * viewed->view->n_parts,
-        viewed->n_rows - self->next_row, self->builder, &is_too_large);
+        viewed->n_rows - self->next_row, self->keeps_lines, self->builder, &is_too_large);
     if (uses_stage)
       gst_row_stage_list_attach (self->stages, copy);
   }
@@ -139,6 +146,11 @@ copy_some (Materializer *self)
     gst_row_stream_fail_later (&self->parent, error);
   }
 
+  if (self->keeps_lines && viewed->origin.name != NULL) {
+    gst_row_number_copies (copy, viewed, self->next_row);
+    gst_row_set_origin_of_copies (copy, viewed);
+    copy->n_expected_rows = viewed->n_expected_rows;
+  }
   copy->never_waits = viewed->never_waits;
   if (is_first)
     copy->skipped = viewed->skipped;
@@ -200,4 +212,13 @@ gst_row_materialize_new (GstRowStream *input, const char *name)
   self->origin = (GstRowOrigin){ .name = g_ref_string_new (name), .first = 1 };
   self->builder = gst_row_builder_new ();
   return &self->parent;
+}
+
+GstRowStream *
+gst_row_materialize_new_keeping_lines (GstRowStream *input, const char *name)
+{
+  GstRowStream *stream = gst_row_materialize_new (input, name);
+
+  ((Materializer *) stream)->keeps_lines = TRUE;
+  return stream;
 }

@@ -7,3 +7,8 @@
 /* What an operator puts before each input. It gives flat batches, copying only those
  * that have a view, and calls rows of unknown origin "@name, row 7". Takes @input. */
 GstRowStream *gst_row_materialize_new (GstRowStream *input, const char *name);
+
+/* The same, but copies keep the names and lines of their rows' origin, if they have one.
+ */
+GstRowStream *gst_row_materialize_new_keeping_lines (
+    GstRowStream *input, const char *name);

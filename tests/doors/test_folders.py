@@ -280,6 +280,15 @@ def test_errors_name_the_file_and_the_line():
     assert place in doors.application("join", ["d", "r.csv"], {"on": "id", "key-type": "number"}).error
 
 
+def test_files_with_other_columns_keep_their_lines_and_the_folder_its_name():
+    write({"d/1.csv": "id,a\n1,x\n", "d/2.csv": "a,id\ny,\n\nz,bad\n", "r.csv": "id\n1\n"})
+    numbers = {"on": "id", "key-type": "number"}
+    for verb, inputs in [("join", ["d", "r.csv"]), ("join", ["r.csv", "d"]), ("sort", ["d"])]:
+        assert 'd/2.csv, line 4, column "id"' in doors.application(verb, inputs, numbers).error
+    (warning,) = doors.application("join", ["d/", "r.csv"], {"on": "id"}).warnings
+    assert warning.startswith("d/: 1 row had a blank key")
+
+
 def test_settings_of_a_concatenation_count_a_folder_as_one_input():
     write(SALES | {"more.csv": "id\n9\n"})
     named = {"source-column": "from", "source-names": "old,new"}
@@ -341,6 +350,12 @@ def test_a_stored_result_does_not_replace_a_file_of_its_folder():
 def test_the_output_takes_the_format_of_the_files():
     write({"d/k=a/1.jsonl": '{"id":1}\n'})
     assert print_csv("select", "d") == '{"id":1,"k":"a"}\n'
+
+
+def test_show_counts_the_files():
+    write(SALES)
+    facts = ["files          3", "partitions     year, month", f"first file     {next(iter(SALES))}"]
+    assert print_csv("show", "sales").splitlines()[1:4] == facts
 
 
 def test_a_dataset_follows_its_folder():

@@ -2,7 +2,7 @@
 #include "ops/concat/partition-layout.h"
 
 #include "ops/concat/partition-path.h"
-#include "simd/simd.h"
+#include "row/line-numbers.h"
 
 /* Blocks move as they grow, so records get their addresses last. */
 typedef struct {
@@ -90,46 +90,6 @@ copy_cells (Copier *self, const GstRowRecord *record)
     .size = self->text->size - start };
 }
 
-static const char *
-find_start (const GstRowRecord *record)
-{
-  gsize size;
-
-  return gst_row_record_extent (record, &size);
-}
-
-static guint32
-count_lines (const GstRowBatch *batch, const char *start, const char *end)
-{
-  return end > start ? gst_row_simd_choose (NULL)->count_byte (
-                           start, end - start, batch->origin.line_end)
-                     : 0;
-}
-
-/* Writes each row's line, less the origin's first, before its bounds. */
-static void
-number_records (const GstRowBatch *batch, GstRowRecord *copies)
-{
-  const GstRowRecord *records = batch->records;
-  const guint last = batch->n_rows - 1;
-  const char *text = batch->origin.text;
-  const gboolean is_line_by_line = text != NULL &&
-      count_lines (batch, find_start (records), find_start (records + last)) == last;
-  guint32 line = 0;
-
-  for (guint row = 0; row <= last; row++) {
-    if (batch->origin.has_numbered_records) {
-      line = records[row].bounds[-1];
-    } else if (text == NULL || (is_line_by_line && row > 0)) {
-      line += row > 0;
-    } else {
-      line += count_lines (batch, text, find_start (records + row));
-      text = find_start (records + row);
-    }
-    ((guint32 *) copies[row].bounds)[-1] = line;
-  }
-}
-
 static GstRowBatch *
 copy_rows (const GstRowPartitionLayout *layout, const GstRowBatch *batch)
 {
@@ -160,8 +120,7 @@ copy_rows (const GstRowPartitionLayout *layout, const GstRowBatch *batch)
     record->bytes = self.text->data + offsets[copy->n_rows].text;
     record->bounds = (const guint32 *) (self.bounds->data + offsets[copy->n_rows].bounds);
   }
-  if (batch->n_rows > 0)
-    number_records (batch, copy->records);
+  gst_row_number_copies (copy, batch, 0);
   gst_row_batch_pin (copy, self.text);
   gst_row_batch_pin (copy, self.bounds);
   gst_row_owner_unref (self.text);
@@ -187,16 +146,13 @@ gst_row_partition_layout_apply (GstRowPartitionLayout *self, const GstRowBatch *
 {
   const gboolean uses_stage = gst_row_batch_has_stage_list (batch);
   GstRowBatch *copy = uses_stage ? gst_row_batch_use_stage (batch, &self->parent) : NULL;
-  GstRowOrigin origin = batch->origin;
 
   if (copy == NULL) {
     copy = copy_rows (self, batch);
     if (uses_stage)
       gst_row_stage_list_attach (self->parent.results_list, copy);
   }
-  origin.text = NULL;
-  origin.has_numbered_records = TRUE;
-  gst_row_batch_set_origin (copy, &origin);
+  gst_row_set_origin_of_copies (copy, batch);
   copy->skipped = batch->skipped;
   copy->short_rows = batch->short_rows;
   copy->never_waits = batch->never_waits;
