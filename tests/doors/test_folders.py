@@ -10,7 +10,7 @@ import doors
 import pytest
 import rowjoin
 
-DAMAGED = "a,b\n1,2,3,\"\n\xff"
+DAMAGED = 'a,b\n1,2,3,"\n\xff'
 SALES = {
     "sales/year=2024/month=12/a.csv": "id,total\n1,5\n",
     "sales/year=2025/month=01/a.csv": "id,total\n2,6\n3,7\n",
@@ -239,7 +239,9 @@ def test_a_file_that_has_the_column_keeps_its_cells():
     assert read("d/*/*.parquet", where="month = '1'") == [("1", "1")]
 
     write({"d/month=03/a.csv": "id,month\n3,3\n4,4\n"})
-    conflict = 'd/month=03/a.csv, line 3, column "month": the file has "4", but its folder says "03"'
+    conflict = (
+        'd/month=03/a.csv, line 3, column "month": the file has "4", but its folder says "03"'
+    )
     outcome = select("d/*/*.csv")
     assert len(outcome.rows) == 3 and [conflict in text for text in outcome.warnings] == [True]
     assert conflict in select("d/*/*.csv", where="month > 2").error
@@ -277,7 +279,9 @@ def test_errors_name_the_file_and_the_line():
     write({"d/k=1/a.csv": "id,t\n1,a\n", "d/k=2/a.csv": f"id,t\n{rows}x,y\n", "r.csv": "id\n1\n"})
     place = 'd/k=2/a.csv, line 30062, column "id"'
     assert place in select("d", where="id > 0").error
-    assert place in doors.application("join", ["d", "r.csv"], {"on": "id", "key-type": "number"}).error
+    assert (
+        place in doors.application("join", ["d", "r.csv"], {"on": "id", "key-type": "number"}).error
+    )
 
 
 def test_files_with_other_columns_keep_their_lines_and_the_folder_its_name():
@@ -354,7 +358,11 @@ def test_the_output_takes_the_format_of_the_files():
 
 def test_show_counts_the_files():
     write(SALES)
-    facts = ["files          3", "partitions     year, month", f"first file     {next(iter(SALES))}"]
+    facts = [
+        "files          3",
+        "partitions     year, month",
+        f"first file     {next(iter(SALES))}",
+    ]
     assert print_csv("show", "sales").splitlines()[1:4] == facts
 
 
