@@ -146,6 +146,7 @@ python_tests = [
   'doors/test_keys',
   'doors/test_live',
   'doors/test_many_inputs',
+  'doors/test_stacking',
   'doors/test_memory_limit',
   'doors/test_nested_json',
   'doors/test_resource_limits',

@@ -25,7 +25,8 @@ gst_row_is_database_file_uri (const char *text)
 gboolean
 gst_row_is_database_uri (const char *text)
 {
-  return !gst_row_is_url (text) &&
+  /* Compiling the expression takes longer than opening a file. */
+  return strchr (text, ':') != NULL && !gst_row_is_url (text) &&
       g_regex_match_simple (
           "^(duckdb:|sqlite:|(postgres(ql)?|clickhouses?):/|(jdbc:)?(?!file:)[a-z][a-z0-9+]+://)",
           text, G_REGEX_CASELESS, 0);

@@ -84,6 +84,7 @@ gst_row_workbook_refuse_others (
           input, (GstRowMagic) GST_ROW_OLE_MAGIC, cancellable, error))
     return refuse_ole (&input->parent, cancellable, error);
   if (*error == NULL &&
+      strcasestr (name, ".xls") != NULL && /* spares most files the expression */
       g_regex_match_simple ("\\.xls[bmx]?$", name, G_REGEX_CASELESS | G_REGEX_RAW, 0) &&
       is_markup (gst_row_peeker_get_head (input, cancellable, error)) && *error == NULL)
     return refuse (&input->parent, "HTML or XML under a workbook's name", error);

@@ -1,8 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "pads/input-watch.h"
 
-#include <stdlib.h>
-
 #include "io/descriptor.h"
 #include "pads/downstream.h"
 #include "pads/upstream.h"
@@ -102,7 +100,7 @@ static char *
 find_uri (int fd)
 {
   g_autofree char *link = g_strdup_printf ("/proc/self/fd/%d", fd);
-  g_autofree char *path = fd >= 0 ? realpath (link, NULL) : NULL;
+  g_autofree char *path = fd >= 0 ? g_file_read_link (link, NULL) : NULL;
 
   return path != NULL ? g_filename_to_uri (path, NULL, NULL) : NULL;
 }

@@ -6,8 +6,15 @@
 #include "formats/xlsx/sheet-name.h"
 #include "pads/job-private.h"
 
+/* Thousands of inputs have mostly the same facts, and so share their strings. */
+typedef struct {
+  const char *name; /* interned */
+  char *text;       /* a GRefString */
+} Fact;
+
 struct _GstRowInput {
-  GHashTable *facts; /* jobs lock */
+  Fact *facts; /* jobs lock */
+  guint n_facts;
 };
 
 static int
@@ -17,10 +24,41 @@ compare_keys (gconstpointer a, gconstpointer b, gpointer unused)
 }
 
 static void
+clear_facts (GstRowInput *self)
+{
+  while (self->n_facts > 0)
+    g_ref_string_release (self->facts[--self->n_facts].text);
+}
+
+static void
 free_input (gpointer input)
 {
-  g_hash_table_unref (((GstRowInput *) input)->facts);
+  clear_facts (input);
+  g_free (((GstRowInput *) input)->facts);
   g_free (input);
+}
+
+static Fact *
+find_locked (const GstRowInput *self, const char *name)
+{
+  for (guint i = 0; i < self->n_facts; i++)
+    if (g_str_equal (self->facts[i].name, name))
+      return &self->facts[i];
+  return NULL;
+}
+
+static void
+set_locked (GstRowInput *self, const char *name, const char *text)
+{
+  Fact *fact = find_locked (self, name);
+
+  if (fact != NULL) {
+    g_ref_string_release (fact->text);
+  } else {
+    self->facts = g_renew (Fact, self->facts, ++self->n_facts);
+    fact = &self->facts[self->n_facts - 1];
+  }
+  *fact = (Fact){ g_intern_string (name), g_ref_string_new_intern (text) };
 }
 
 /* In the order of their names, so that no error depends on which was opened first. */
@@ -39,12 +77,11 @@ gst_row_job_add_input (
   GstRowInput *input = g_tree_lookup (self->inputs, key);
 
   if (input == NULL) {
-    input = g_new (GstRowInput, 1);
-    input->facts = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
+    input = g_new0 (GstRowInput, 1);
     g_tree_insert (self->inputs, g_steal_pointer (&key), input);
   }
-  g_hash_table_remove_all (input->facts);
-  g_hash_table_insert (input->facts, g_strdup (GST_ROW_FACT_NAME), g_strdup (name));
+  clear_facts (input);
+  set_locked (input, GST_ROW_FACT_NAME, name);
   return input;
 }
 
@@ -52,15 +89,18 @@ void
 gst_row_input_set (GstRowInput *self, const char *fact, const char *text)
 {
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&gst_row_jobs_lock);
+  g_autofree char *valid = text != NULL ? g_utf8_make_valid (text, -1) : NULL;
 
-  if (text != NULL)
-    g_hash_table_insert (self->facts, g_strdup (fact), g_utf8_make_valid (text, -1));
+  if (valid != NULL)
+    set_locked (self, fact, valid);
 }
 
 static const char *
 get_locked (const GstRowInput *self, const char *fact)
 {
-  return g_hash_table_lookup (self->facts, fact);
+  const Fact *found = find_locked (self, fact);
+
+  return found != NULL ? found->text : NULL;
 }
 
 char *
@@ -135,13 +175,11 @@ gst_row_job_list_inputs (GstRowJob *self)
   g_variant_builder_init (&list, G_VARIANT_TYPE ("aa(ss)"));
   for (GTreeNode *node = g_tree_node_first (self->inputs); node != NULL;
        node = g_tree_node_next (node)) {
-    GHashTableIter facts;
-    gpointer fact, text;
+    const GstRowInput *input = g_tree_node_value (node);
 
     g_variant_builder_open (&list, G_VARIANT_TYPE ("a(ss)"));
-    g_hash_table_iter_init (&facts, ((GstRowInput *) g_tree_node_value (node))->facts);
-    while (g_hash_table_iter_next (&facts, &fact, &text))
-      g_variant_builder_add (&list, "(ss)", fact, text);
+    for (guint i = 0; i < input->n_facts; i++)
+      g_variant_builder_add (&list, "(ss)", input->facts[i].name, input->facts[i].text);
     g_variant_builder_close (&list);
   }
   return g_variant_builder_end (&list);

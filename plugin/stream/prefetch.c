@@ -1,9 +1,6 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "stream/prefetch.h"
 
-/* The largest at which the input starts no work of its own on other threads. */
-#define DEMAND (GST_ROW_READ_AHEAD_DEMAND - 1)
-
 #define CELL_WEIGHT 4
 #define MAX_STAGED_WEIGHT (4 * GST_ROW_PREFETCH_SIZE)
 
@@ -25,6 +22,14 @@ typedef struct {
   GQueue items;
   GError *error; /* follows them */
 } Prefetch;
+
+static _Thread_local guint n_prefetches; /* that this thread is in */
+
+gboolean
+gst_row_may_read_ahead (guint max_rows)
+{
+  return max_rows >= GST_ROW_READ_AHEAD_DEMAND && n_prefetches == 0;
+}
 
 static void
 add_item (Prefetch *self, Item item)
@@ -132,20 +137,25 @@ gst_row_prefetch_rows (
   if (stage != NULL)
     gst_row_stage_list_set_first (stages, stage);
   self->is_ahead = TRUE;
+  n_prefetches++;
   while (size < GST_ROW_PREFETCH_SIZE) {
-    g_autoptr (GstRowBatch) given = read_batch (self, DEMAND, cancellable);
+    g_autoptr (GstRowBatch) given = read_batch (self, GST_ROW_BULK_DEMAND, cancellable);
     GstRowBatch *batch;
 
     if (given == NULL)
       break;
     size += measure_rows (given);
     batch = gst_row_batch_slice (given, 0, given->n_rows);
+    /* For the rows that the input makes on the pool after its turn has come. */
+    if (stage != NULL)
+      gst_row_batch_add_stage (given, NULL, stage);
     if (stage != NULL && batch->n_rows > 0 && staged_weight < MAX_STAGED_WEIGHT) {
       gst_row_stage_list_run (stages, batch);
       staged_weight += batch->owner.weight - given->owner.weight;
     }
     add_item (self, (Item){ batch });
   }
+  n_prefetches--;
   self->is_ahead = FALSE;
   gst_row_owner_unref (stages);
   return size + staged_weight;

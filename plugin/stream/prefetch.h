@@ -10,6 +10,10 @@
 /* How many bytes of rows are read ahead, roughly. */
 #define GST_ROW_PREFETCH_SIZE ((gsize) 512 << 10)
 
+/* Whether a stream that is asked for @max_rows may start work on other threads. Within a
+ * prefetch it may not, or each of many inputs would have its own tasks in flight. */
+gboolean gst_row_may_read_ahead (guint max_rows);
+
 /* Opens the input, which warns through @warnings. */
 typedef GstRowStream *(*GstRowPrefetchOpen) (
     gpointer data, GstRowWarnings warnings, GError **error);

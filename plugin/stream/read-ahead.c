@@ -2,6 +2,7 @@
 #include "stream/read-ahead.h"
 
 #include "base/wait.h"
+#include "stream/prefetch.h"
 
 #define MAX_BATCHES 8
 #define MAX_WEIGHT ((gsize) 16 << 20)
@@ -14,6 +15,7 @@ typedef struct {
   GstRowStream *input; /* the thread's, while there is one */
   GstRowReadAheadFunc start_own;
   guint64 n_bulk_requests;
+  gboolean has_started;
   GThread *thread;
   GCancellable *stop;
 
@@ -94,10 +96,14 @@ read_ahead_next (
 {
   ReadAhead *self = (ReadAhead *) stream;
 
-  /* If no thread can be had, reading goes on without. */
-  if (max_rows >= GST_ROW_READ_AHEAD_DEMAND &&
-      self->n_bulk_requests++ == REQUESTS_BEFORE_THREAD && !self->start_own (self->input))
-    self->thread = g_thread_try_new ("row-read-ahead", read_batches, self, NULL);
+  self->n_bulk_requests += max_rows >= GST_ROW_READ_AHEAD_DEMAND;
+  if (!self->has_started && self->n_bulk_requests > REQUESTS_BEFORE_THREAD &&
+      gst_row_may_read_ahead (max_rows)) {
+    self->has_started = TRUE;
+    /* If no thread can be had, reading goes on without. */
+    if (!self->start_own (self->input))
+      self->thread = g_thread_try_new ("row-read-ahead", read_batches, self, NULL);
+  }
   if (self->thread == NULL)
     return gst_row_stream_next (self->input, max_rows, cancellable, error);
   return take_batch (self, cancellable, error);

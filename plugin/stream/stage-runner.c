@@ -2,6 +2,7 @@
 #include "stream/stage-runner.h"
 
 #include "stream/parallel-map.h"
+#include "stream/prefetch.h"
 
 typedef struct {
   GstRowTask task;
@@ -81,7 +82,7 @@ runner_next (
 {
   Runner *self = (Runner *) stream;
   const gboolean is_bulk =
-      max_rows >= GST_ROW_READ_AHEAD_DEMAND && gst_row_count_threads () > 1;
+      gst_row_may_read_ahead (max_rows) && gst_row_count_threads () > 1;
   GstRowBatch *batch;
   Task *task;
 

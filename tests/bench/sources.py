@@ -62,7 +62,8 @@ def partition_by_month(source: Path, peers: Path) -> Path:
     def write(folder: Path) -> None:
         rows = f"SELECT *, strftime(ordered_at, '%Y-%m') AS month FROM '{source}'"
         copy = f"COPY ({rows}) TO '{folder}' (FORMAT parquet, PARTITION_BY (month, status))"
-        subprocess.run([peers / "duckdb", "-c", copy], check=True)
+        setting = "SET partitioned_write_max_open_files=1000"
+        subprocess.run([peers / "duckdb", "-c", f"{setting}; {copy}"], check=True)
 
     return write_once(source.with_name(f"{source.stem}-by-month"), write)
 

@@ -13,6 +13,7 @@
 #include "formats/whole-file.h"
 #include "row/stage.h"
 #include "stream/parallel-map.h"
+#include "stream/prefetch.h"
 
 #define BATCH_SIZE ((gsize) 1 << 20)
 /* A slice that is far longer as text is finished as its rows are asked for. */
@@ -305,7 +306,7 @@ reader_next (
   if (self->source.is_remote)
     self->source.cancellable = cancellable;
   /* The first slice comes alone: it tells what one weighs, and brings the stages. */
-  batch = take_batch (self, !is_first && max_rows >= GST_ROW_READ_AHEAD_DEMAND, error);
+  batch = take_batch (self, !is_first && gst_row_may_read_ahead (max_rows), error);
   if (is_first && batch != NULL)
     gst_row_stage_list_attach (self->stages, batch);
   return batch;

@@ -4,6 +4,7 @@
 #include "formats/rows/rows-layout.h"
 #include "row/stage.h"
 #include "stream/parallel-map.h"
+#include "stream/prefetch.h"
 
 typedef struct {
   GstRowStream parent;
@@ -165,7 +166,7 @@ take_task (Reader *self, guint max_rows)
 {
   Task *task;
 
-  while (max_rows >= GST_ROW_READ_AHEAD_DEMAND && self->next_piece > 0 &&
+  while (gst_row_may_read_ahead (max_rows) && self->next_piece > 0 &&
       self->next_piece < self->pieces->len && gst_row_map_has_room (self->map))
     gst_row_map_add (self->map, &new_task (self)->task);
   if ((task = gst_row_map_take (self->map)) != NULL ||

@@ -16,6 +16,8 @@ typedef struct {
   GstRowStageList *stages; /* the consumer's */
   gboolean wants_only_columns;
   gboolean has_warned;
+  GstRowReadHints *hints; /* or NULL; also once they have been asked */
+  gboolean leaves_out_values;
 } Columns;
 
 /* The place of the added columns must not depend on the demand. Of an open schema, only
@@ -151,6 +153,15 @@ check_own_columns (Columns *self, const GstRowBatch *batch, gboolean *has_gaps)
 
 /* The stream */
 
+static gboolean
+needs_values (const Columns *self, GstRowReadHints *hints)
+{
+  for (char **key = self->partitioning->keys; *key != NULL; key++)
+    if (hints->needs_column (hints, *key))
+      return TRUE;
+  return FALSE;
+}
+
 static GstRowBatch *
 columns_next (
     GstRowStream *stream, guint max_rows, GCancellable *cancellable, GError **error)
@@ -171,6 +182,14 @@ columns_next (
     return NULL;
   n_rows = check_own_columns (self, batch, &has_gaps);
   part = gst_row_batch_slice (batch, 0, wants_rows ? n_rows : 0);
+  if (part->n_rows > 0 && self->hints != NULL)
+    self->leaves_out_values =
+        !needs_values (self, g_steal_pointer (&self->hints)) && self->layout->only_appends;
+  /* The records then end before the added columns, and need no copy. */
+  if (self->leaves_out_values) {
+    gst_row_schema_replace (&part->schema, self->layout->schema);
+    return g_steal_pointer (&part);
+  }
   return self->layout->n_added > 0 || has_gaps
       ? gst_row_partition_layout_apply (self->layout, part)
       : g_steal_pointer (&part);
@@ -198,7 +217,7 @@ columns_clear (GstRowStream *stream)
 GstRowStream *
 gst_row_partition_columns_new (GstRowStream *rows, const char *path,
     const GstRowPartitioning *partitioning, gboolean wants_only_columns,
-    GstRowWarnings warnings)
+    GstRowReadHints *hints, GstRowWarnings warnings)
 {
   static const GstRowStreamClass klass = { columns_next, columns_close, columns_clear };
   Columns *self;
@@ -210,6 +229,7 @@ gst_row_partition_columns_new (GstRowStream *rows, const char *path,
   self->partitioning = partitioning;
   self->wants_only_columns = wants_only_columns;
   self->warnings = warnings;
+  self->hints = hints;
   self->partitions = gst_row_partitions_parse (path);
   self->values = g_new0 (const char *, g_strv_length (partitioning->keys));
   self->stages = gst_row_stage_list_new ();

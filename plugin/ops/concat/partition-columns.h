@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/warning.h"
+#include "formats/read-hints.h"
 #include "stream/stream.h"
 
 /* What the files of a stack share. */
@@ -12,7 +13,8 @@ typedef struct {
 } GstRowPartitioning;
 
 /* Takes @rows, which are flat, or NULL. A key that @path lacks is null. A column that the
- * file has itself keeps its cells. @partitioning outlives the stream. */
+ * file has itself keeps its cells. @partitioning and @hints, which may be NULL, outlive
+ * the stream. */
 GstRowStream *gst_row_partition_columns_new (GstRowStream *rows, const char *path,
     const GstRowPartitioning *partitioning, gboolean wants_only_columns,
-    GstRowWarnings warnings);
+    GstRowReadHints *hints, GstRowWarnings warnings);

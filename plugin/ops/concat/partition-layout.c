@@ -65,6 +65,30 @@ copy_line (Copier *self, const GstRowRecord *record)
                              n_cells, GST_ROW_FORM_DELIMITED, record->shape.delimiter } };
 }
 
+/* A record of spans moves as a whole, and the added cells follow it. */
+static GstRowRecord
+copy_spans (Copier *self, const GstRowRecord *record)
+{
+  const GstRowPartitionLayout *layout = self->layout;
+  const guint n_cells = layout->schema->n_columns, n_own = 2 * record->shape.n_cells;
+  guint32 *bounds = add_bounds (self, 2 * n_cells);
+
+  memcpy (bounds, record->bounds, n_own * sizeof *bounds);
+  for (guint i = n_own; i < 2 * layout->n_before; i++)
+    bounds[i] = 0;
+  for (guint i = layout->n_before; i < n_cells; i++) {
+    const GstRowCell value = layout->picks[i].value;
+
+    gst_row_span_set (bounds, i,
+        record->size + (value.size > 0 ? value.bytes - layout->values->data : 0),
+        value.size, value.spelling);
+  }
+  add_text (self, record->bytes, record->size);
+  add_text (self, layout->values->data, layout->values->size);
+  return (GstRowRecord){ .shape = { n_cells, GST_ROW_FORM_SPANS },
+    .size = record->size + layout->values->size };
+}
+
 static GstRowRecord
 copy_cells (Copier *self, const GstRowRecord *record)
 {
@@ -108,11 +132,13 @@ copy_rows (const GstRowPartitionLayout *layout, const GstRowBatch *batch)
 
     add_bounds (&self, 1);
     offsets[row] = (Offsets){ self.text->size, self.bounds->size };
-    copy->records[row] = record->shape.form == GST_ROW_FORM_DELIMITED &&
-            record->shape.delimiter == delimiter &&
-            record->shape.n_cells == layout->n_before
-        ? copy_line (&self, record)
-        : copy_cells (&self, record);
+    if (record->shape.form == GST_ROW_FORM_DELIMITED &&
+        record->shape.delimiter == delimiter && record->shape.n_cells == layout->n_before)
+      copy->records[row] = copy_line (&self, record);
+    else if (record->shape.form == GST_ROW_FORM_SPANS && layout->only_appends && record->shape.n_cells <= layout->n_before)
+      copy->records[row] = copy_spans (&self, record);
+    else
+      copy->records[row] = copy_cells (&self, record);
   }
   for (; copy->n_rows < batch->n_rows; copy->n_rows++) {
     GstRowRecord *record = &copy->records[copy->n_rows];
@@ -259,8 +285,11 @@ gst_row_partition_layout_new (const GstRowSchema *given, guint n_before,
   self->picks = g_new (GstRowPartitionPick, given->n_columns + n_keys);
   self->n_before = MIN (n_before, given->n_columns);
   self->ends_line = self->n_before == given->n_columns;
-  if (add_columns (self, given, keys, values, error))
+  if (add_columns (self, given, keys, values, error)) {
+    self->only_appends = !given->is_open && self->n_added == n_keys &&
+        self->n_before == given->n_columns;
     return self;
+  }
   gst_row_owner_unref (self);
   return NULL;
 }

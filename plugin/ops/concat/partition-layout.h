@@ -16,6 +16,7 @@ typedef struct {
   GstRowSchema *schema;
   GstRowPartitionPick *picks; /* for each of its columns */
   guint n_before, n_added;    /* the added columns follow so many of the file's */
+  gboolean only_appends; /* the file has none of the keys, and will have no new column */
 
   /*< private >*/
   GstRowBlock *values;
