@@ -2,12 +2,14 @@
 /* Opens the files of a concatenation. */
 #include "elements/concat-element.h"
 #include "elements/needs.h"
+#include "formats/rows/rows-file.h"
 #include "io/file-stamp.h"
 #include "io/file.h"
 #include "io/location.h"
 #include "io/remote/remote.h"
 #include "spill/budget.h"
 #include "spill/file-copy.h"
+#include "stream/materialize.h"
 
 /* Up to this many inputs stay open, and so are read only once. */
 #define MAX_OPEN_INPUTS 32
@@ -82,7 +84,10 @@ open_file (gpointer data, guint index, GstRowWarnings warnings, GstRowReadHints 
   Files *self = data;
   GstRowConcatFile *kind = &self->kinds[index];
   const GstRowFileSource source = describe (self, index);
+  const gboolean is_first = !self->files[index].was_opened;
   g_autoptr (GstRowReader) reader = NULL;
+  g_autofree char *name = NULL;
+  GstRowStream *rows;
 
   /* Once rows flow, all outputs have made their claims, so old ones need not pile up. */
   if (kind->is_lazy)
@@ -93,10 +98,16 @@ open_file (gpointer data, guint index, GstRowWarnings warnings, GstRowReadHints 
     return NULL;
   if (kind->access == GST_ROW_CONCAT_ACCESS_COPIED)
     reader = gst_row_file_copy_open (&self->files[index].copy, reader);
-  if (kind->size == 0)
+  if (is_first && kind->size == 0)
     kind->size = reader->file_size;
-  return gst_row_file_source_decode (
+  rows = gst_row_file_source_decode (
       &source, self->element, g_steal_pointer (&reader), warnings, hints, error);
+  /* Only stored rows may have a view. */
+  if (rows == NULL ||
+      g_object_get_data (G_OBJECT (source.owner), GST_ROW_ROWS_FILE_KEY) == NULL)
+    return rows;
+  name = g_strdup_printf ("input %u", index + 1);
+  return gst_row_materialize_new (rows, name);
 }
 
 static GstRowConcatElement *

@@ -108,8 +108,8 @@ gst_row_file_source_decode (const GstRowFileSource *self, GstRowElement *element
       : gst_row_open_rows (gst_row_element_watch_pipe (element, file), &options, error);
   rows = gst_row_input_watch_wrap (watch, rows);
   if (self->partitioning != NULL)
-    rows = gst_row_partition_columns_new (
-        rows, path, self->partitioning, self->wants_only_columns, options.reading.hints, warnings);
+    rows = gst_row_partition_columns_new (rows, path, self->partitioning,
+        self->wants_only_columns, options.reading.hints, warnings);
   rows = gst_row_input_rename_wrap (rename, rows);
   rows = gst_row_input_explode_wrap (explode, rows);
   if (rows == NULL || self->column_types == NULL)

@@ -221,7 +221,7 @@ start (Inputs *self, GCancellable *cancellable, GError **error)
     else if (given->source.partitioning != NULL)
       input.rows = gst_row_partition_columns_new (
           gst_row_materialize_new (input.rows, given->path), given->path,
-          &self->partitioning, FALSE, gst_row_element_get_warnings (self->element));
+          &self->partitioning, FALSE, NULL, gst_row_element_get_warnings (self->element));
     for (guint i = 0; i < count_files (given); i++) {
       if (given->set != NULL) {
         input.location = gst_row_file_set_locate (given->set, get_path (given, i));

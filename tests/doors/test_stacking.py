@@ -68,10 +68,11 @@ def test_rows_warnings_and_errors_come_in_order(count):
     Path("keys.csv").write_text("key,name\nk1,one\nk2,two\n")
     names = {"k1": "one", "k2": "two"}
     words = ["in/*", "keys.csv", "--on=key", "--select=id,name", "--left-where=key <> 'k3'"]
+    words += ["--format=jsonl"]  # CSV would wait for late columns
     one, *others = (run(*words, threads=threads) for threads in (1, 2, 8))
 
-    expected = [f"{name},{names[key]}" for name, key in rows if key in names]
-    assert one.stdout.split() == ["id,name", *expected, "last,one"]
+    expected = [(name, names[key]) for name, key in [*rows, ("last", "k1")] if key in names]
+    assert one.stdout.split() == [f'{{"id":"{a}","name":"{b}"}}' for a, b in expected]
     said = [line for line in one.stderr.splitlines() if line.startswith("rowjoin: ")]
     files = [line.split("in/")[1][:2] for line in said]
     assert files == [f"{i:02}" for i in [*range(0, count, 5), *range(1, count, 5), 97]]

@@ -18,6 +18,7 @@ typedef struct {
   GstRowConcatStage *stage; /* or NULL */
   gboolean is_in_map;
   GThread *thread; /* or NULL */
+  gsize weight;    /* that it is counted with */
 } Opening;
 
 typedef struct {
@@ -41,6 +42,7 @@ struct _GstRowConcatInputs {
   guint next_ahead;
   GstRowMap *map; /* NULL once closed */
   guint n_threads;
+  gsize threads_weight;
   GCancellable *stop;
 };
 
@@ -187,8 +189,9 @@ static void
 run_task (GstRowTask *task)
 {
   const Opening *opening = ((Task *) task)->opening;
+  const gsize weight = prefetch (opening, opening->stage);
 
-  task->weight += prefetch (opening, opening->stage);
+  task->weight = MAX (task->weight, weight);
 }
 
 static void
@@ -215,13 +218,27 @@ is_local (const GstRowConcatInputs *self, guint index)
       (access == GST_ROW_CONCAT_ACCESS_COPIED && self->is_rewound);
 }
 
+/* An open file may hold pages or a window as well as rows, so only two large ones are
+ * ahead. A remote one of unknown size counts as large once its rows are read. */
+static gsize
+estimate_weight (const GstRowConcatInputs *self, guint index)
+{
+  const guint64 size = gst_row_concat_inputs_get_file (self, index)->size;
+  const gsize large = gst_row_get_max_in_flight () / 2;
+
+  if (is_local (self, index))
+    return MIN (size, large);
+  if (!self->is_rewound)
+    return GST_ROW_PREFETCH_SIZE;
+  return size > 0 ? MIN (size, large) : large;
+}
+
 static gboolean
 has_room (GstRowConcatInputs *self, guint index)
 {
-  if (is_local (self, index))
-    return gst_row_map_has_room (self->map);
-  return self->n_threads <
-      CLAMP (gst_row_get_max_in_flight () / GST_ROW_PREFETCH_SIZE, 1, MAX_REMOTE_THREADS);
+  return is_local (self, index) ? gst_row_map_has_room (self->map)
+                                : self->n_threads < MAX_REMOTE_THREADS &&
+          self->threads_weight < gst_row_get_max_in_flight ();
 }
 
 /* The last input waits for its turn: it may have to say that no input has a column that
@@ -251,14 +268,16 @@ gst_row_concat_inputs_prefetch (GstRowConcatInputs *self, guint index)
   Task *task;
 
   self->next_ahead = index + 1;
+  opening->weight = estimate_weight (self, index);
   if (!is_local (self, index) &&
       (opening->thread = g_thread_try_new ("row-prefetch", run_thread, opening, NULL)) !=
           NULL) {
     self->n_threads++;
+    self->threads_weight += opening->weight;
     return;
   }
   task = g_new (Task, 1);
-  *task = (Task){ { run_task, free_task }, opening };
+  *task = (Task){ { run_task, free_task, opening->weight }, opening };
   opening->is_in_map = TRUE;
   gst_row_map_add (self->map, &task->task);
 }
@@ -277,6 +296,7 @@ join_thread (GstRowConcatInputs *self, Opening *opening)
     return;
   g_thread_join (g_steal_pointer (&opening->thread));
   self->n_threads--;
+  self->threads_weight -= opening->weight;
 }
 
 static void

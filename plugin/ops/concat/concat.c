@@ -4,8 +4,7 @@
 #include "ops/concat/concat.h"
 
 #include "base/error.h"
-#include "ops/concat/concat-columns.h"
-#include "ops/concat/concat-inputs.h"
+#include "ops/concat/stacker.h"
 #include "row/batch-builder.h"
 #include "stream/prefetch.h"
 
@@ -15,7 +14,6 @@ typedef struct {
   GstRowBatch *batch; /* NULL unless it has rows left */
   guint next_row;
   gboolean has_ended;
-  char *name; /* of its latest rows' origin, if that goes in a column; a GRefString */
   guint64 gap_line;  /* of the first empty row that was skipped unasked, or 0 */
   guint rows_to_gap; /* the rows left before it */
 } Input;
@@ -34,25 +32,12 @@ typedef struct {
   gboolean has_new_columns; /* an input's columns have changed since the last batch */
   GstRowView *view;         /* side by side; NULL when out of date */
 
-  /* When stacking. */
-  GstRowConcatStage *stage;  /* of the first input; NULL when out of date */
-  GstRowConcatStage *latest; /* that was made, or NULL */
-  guint n_stale;   /* stages that were set for inputs before this are out of date */
-  guint n_staged;  /* inputs before this may have a stage */
-  guint n_waiting; /* no input from this one on is a pipe or the like */
-  guint64 size,
-      size_so_far; /* of all inputs, or 0 if unknown; and of those before the first */
-  guint64 n_rows, n_rows_so_far; /* that have gone out; and before the first input */
+  GstRowStacker *stacker; /* NULL side by side */
 
-  GstRowBuilder *added; /* makes the cells that no input has */
+  guint64 n_rows;       /* that have gone out */
+  GstRowBuilder *added; /* makes the rows' numbers */
   GstRowSchema *added_schema;
 } Concat;
-
-static gboolean
-is_stacking (const Concat *self)
-{
-  return self->options.axis == GST_ROW_AXIS_ROWS;
-}
 
 static const GstRowConcatFile *
 get_file (const Concat *self, guint index)
@@ -67,6 +52,7 @@ static gboolean
 follow_columns (Concat *self, guint index, const GstRowBatch *batch, GError **error)
 {
   const GstRowSchema *known = gst_row_concat_columns_get_input (self->columns, index);
+  gboolean has_changed;
 
   /* An empty file has no columns, and must not make an inner join drop all. */
   if (batch->n_rows == 0 && batch->schema->n_columns == 0)
@@ -78,25 +64,14 @@ follow_columns (Concat *self, guint index, const GstRowBatch *batch, GError **er
             "the columns of {input:%s} changed while it was read.\n"
             "Run this again once the program that writes it has finished.",
             batch->origin.name);
-  if (gst_row_concat_columns_set_input (self->columns, index, batch->schema)) {
+  has_changed = gst_row_concat_columns_set_input (self->columns, index, batch->schema);
+  if (has_changed) {
     self->has_new_columns = TRUE;
-    self->n_stale = self->n_staged;
     g_clear_pointer (&self->view, gst_row_view_unref);
-    g_clear_pointer (&self->stage, gst_row_owner_unref);
   }
+  if (self->stacker != NULL)
+    gst_row_stacker_follow (self->stacker, index, batch, has_changed);
   return TRUE;
-}
-
-/* An input that is a stack itself has many names. */
-static void
-follow_name (Concat *self, Input *input, char *name)
-{
-  if (self->options.source_column == NULL || self->source_names != NULL || name == NULL ||
-      g_strcmp0 (input->name, name) == 0)
-    return;
-  g_clear_pointer (&input->name, g_ref_string_release);
-  input->name = g_ref_string_acquire (name);
-  g_clear_pointer (&self->stage, gst_row_owner_unref);
 }
 
 /* Reads one batch of input @index, and keeps it if it has rows. */
@@ -113,11 +88,10 @@ read_batch (Concat *self, guint index, guint max_rows, gboolean *shows_columns,
     return *error == NULL;
   if (batch->skipped.count > 0 && self->opener.note_skipped != NULL)
     self->opener.note_skipped (self->opener.data, batch->skipped.count);
-  if (input->gap_line == 0 && !is_stacking (self)) {
+  if (input->gap_line == 0 && self->stacker == NULL) {
     input->gap_line = batch->skipped.line;
     input->rows_to_gap = batch->skipped.n_rows_before;
   }
-  follow_name (self, input, batch->origin.name);
   if (!follow_columns (self, index, batch, error))
     return FALSE;
   if (shows_columns != NULL)
@@ -141,9 +115,6 @@ read_columns (Concat *self, guint index, GCancellable *cancellable, GError **err
       (file->access == GST_ROW_CONCAT_ACCESS_IN_TURN || file->is_lazy || !is_shown))
     if (!read_batch (self, index, 1, &is_shown, cancellable, error))
       return FALSE;
-  if (file->access == GST_ROW_CONCAT_ACCESS_IN_TURN && input->batch != NULL &&
-      !input->batch->never_waits)
-    self->n_waiting = index + 1;
   if (file->is_lazy) {
     gst_row_concat_inputs_release (self->streams, index);
     input->has_ended = FALSE;
@@ -154,21 +125,15 @@ read_columns (Concat *self, guint index, GCancellable *cancellable, GError **err
 static gboolean
 start (Concat *self, GCancellable *cancellable, GError **error)
 {
-  gboolean has_sizes = TRUE;
-
   for (guint i = 0, ahead; i < self->n_inputs; i++) {
     while (gst_row_concat_inputs_find_next (self->streams, i, &ahead))
       gst_row_concat_inputs_prefetch (self->streams, ahead);
     if (!read_columns (self, i, cancellable, error))
       return FALSE;
-    self->size += get_file (self, i)->size;
-    has_sizes &= get_file (self, i)->access != GST_ROW_CONCAT_ACCESS_IN_TURN;
   }
-  if (!has_sizes)
-    self->size = 0;
   gst_row_concat_inputs_rewind (self->streams);
-  self->end = is_stacking (self) ? 1 : self->n_inputs;
-  return TRUE;
+  self->end = self->stacker != NULL ? 1 : self->n_inputs;
+  return self->stacker == NULL || gst_row_stacker_enter (self->stacker, 0, error);
 }
 
 /* Lowers *@n_rows to the rows before a skipped empty row, and fails if there are none:
@@ -215,125 +180,6 @@ fill_range (Concat *self, guint *n_rows, GCancellable *cancellable, GError **err
   if (!has_rows)
     *n_rows = 0;
   return *n_rows == 0 || stop_at_gaps (self, n_rows, error);
-}
-
-/* Stacking */
-
-/* The one record with an input's name, which all its rows share; or NULL. */
-static GstRowBatch *
-make_name (Concat *self, guint index)
-{
-  const char *name =
-      self->source_names != NULL ? self->source_names[index] : self->inputs[index].name;
-
-  if (self->options.source_column == NULL)
-    return NULL;
-  if (name != NULL)
-    gst_row_builder_set (
-        self->added, 0, (GstRowCell){ name, strlen (name), GST_ROW_SPELLING_TEXT });
-  gst_row_builder_end_row (self->added);
-  return gst_row_builder_finish (self->added, self->added_schema);
-}
-
-/* Sets self->latest. */
-static gboolean
-make_stage (Concat *self, guint index, GError **error)
-{
-  GstRowView *view = gst_row_concat_columns_make_view (self->columns, index, error);
-  GstRowConcatStage *previous = self->latest;
-
-  if (view == NULL)
-    return FALSE;
-  self->latest = gst_row_concat_stage_new (
-      gst_row_concat_columns_get_input (self->columns, index), view,
-      make_name (self, index), previous, gst_row_concat_inputs_get_hints (self->streams));
-  g_clear_pointer (&previous, gst_row_owner_unref);
-  return TRUE;
-}
-
-/* Gives an input its stage, before any of its rows are read. An empty one needs none. */
-static gboolean
-prepare_input (Concat *self, guint index, GError **error)
-{
-  self->n_staged = MAX (self->n_staged, index + 1);
-  if (gst_row_concat_inputs_get_stage (self->streams, index) != NULL ||
-      gst_row_concat_columns_get_input (self->columns, index) == NULL)
-    return TRUE;
-  if (!make_stage (self, index, error))
-    return FALSE;
-  gst_row_concat_inputs_set_stage (self->streams, index, self->latest);
-  return TRUE;
-}
-
-/* Moves the range to input @index. */
-static gboolean
-enter_input (Concat *self, guint index, GError **error)
-{
-  GstRowConcatStage *stage;
-
-  if (index > 0) {
-    gst_row_concat_inputs_release (self->streams, self->first);
-    self->size_so_far += get_file (self, self->first)->size;
-    self->n_rows_so_far = self->n_rows;
-  }
-  self->first = index;
-  self->end = index + 1;
-  g_clear_pointer (&self->stage, gst_row_owner_unref);
-  if (!prepare_input (self, index, error))
-    return FALSE;
-  stage = gst_row_concat_inputs_get_stage (self->streams, index);
-  if (stage != NULL && index >= self->n_stale)
-    self->stage = gst_row_owner_ref (stage);
-  return TRUE;
-}
-
-static gboolean
-read_ahead (Concat *self, GError **error)
-{
-  for (guint i; gst_row_concat_inputs_find_next (self->streams, self->first, &i);) {
-    if (!prepare_input (self, i, error))
-      return FALSE;
-    gst_row_concat_inputs_prefetch (self->streams, i);
-  }
-  return TRUE;
-}
-
-/* The rows so far and those that the first input expects, scaled to all inputs. */
-static guint64
-estimate_rows (const Concat *self, guint64 n_in_first)
-{
-  const guint64 n_rows = self->n_rows_so_far + n_in_first;
-  const guint64 size = self->size_so_far + get_file (self, self->first)->size;
-
-  return size > 0 && self->size > size
-      ? (guint64) ((double) n_rows / (double) size * (double) self->size)
-      : n_rows;
-}
-
-static GstRowBatch *
-stack_rows (Concat *self, guint n_rows, GError **error)
-{
-  const Input *input = &self->inputs[self->first];
-  g_autoptr (GstRowBatch) given = NULL;
-  GstRowBatch *batch;
-
-  if (input->batch == NULL) {
-    g_autoptr (GstRowView) view =
-        gst_row_concat_columns_make_view (self->columns, self->first, error);
-
-    return view != NULL ? gst_row_batch_new (view->schema, view, 0) : NULL;
-  }
-  if (self->stage == NULL) {
-    if (!make_stage (self, self->first, error))
-      return NULL;
-    self->stage = gst_row_owner_ref (self->latest);
-  }
-  given = gst_row_batch_slice (input->batch, input->next_row, n_rows);
-  batch = gst_row_concat_stage_apply (self->stage, given);
-  batch->never_waits &= self->first + 1 >= self->n_waiting;
-  if (batch->n_expected_rows > 0)
-    batch->n_expected_rows = estimate_rows (self, batch->n_expected_rows);
-  return batch;
 }
 
 /* The output */
@@ -385,10 +231,21 @@ lay_side_by_side (Concat *self, guint n_rows, GError **error)
 }
 
 static GstRowBatch *
+stack_rows (Concat *self, guint n_rows, GError **error)
+{
+  const Input *input = &self->inputs[self->first];
+  g_autoptr (GstRowBatch) rows = input->batch != NULL
+      ? gst_row_batch_slice (input->batch, input->next_row, n_rows)
+      : NULL;
+
+  return gst_row_stacker_stack (self->stacker, rows, error);
+}
+
+static GstRowBatch *
 take_rows (Concat *self, guint n_rows, GError **error)
 {
   GstRowBatch *batch =
-      (is_stacking (self) ? stack_rows : lay_side_by_side) (self, n_rows, error);
+      (self->stacker != NULL ? stack_rows : lay_side_by_side) (self, n_rows, error);
 
   if (batch == NULL)
     return NULL;
@@ -417,23 +274,21 @@ concat_next (
     GstRowStream *stream, guint max_rows, GCancellable *cancellable, GError **error)
 {
   Concat *self = (Concat *) stream;
-  const gboolean reads_ahead =
-      is_stacking (self) && max_rows >= GST_ROW_READ_AHEAD_DEMAND;
+  const gboolean reads_ahead = self->stacker != NULL && gst_row_may_read_ahead (max_rows);
 
-  if (self->end == 0 &&
-      (!start (self, cancellable, error) ||
-          (is_stacking (self) && !enter_input (self, 0, error))))
+  if (self->end == 0 && !start (self, cancellable, error))
     return NULL;
 
-  for (;;) {
+  for (;; self->first++, self->end++) {
     guint n_rows = max_rows;
 
-    if ((reads_ahead && !read_ahead (self, error)) ||
+    if ((reads_ahead && !gst_row_stacker_read_ahead (self->stacker, error)) ||
         !fill_range (self, &n_rows, cancellable, error))
       return NULL;
     if (n_rows > 0 || self->has_new_columns)
       return take_rows (self, n_rows, error);
-    if (self->end == self->n_inputs || !enter_input (self, self->end, error))
+    if (self->end == self->n_inputs ||
+        !gst_row_stacker_enter (self->stacker, self->end, error))
       return NULL;
   }
 }
@@ -449,16 +304,13 @@ concat_clear (GstRowStream *stream)
 {
   Concat *self = (Concat *) stream;
 
-  for (guint i = 0; i < self->n_inputs; i++) {
+  for (guint i = 0; i < self->n_inputs; i++)
     g_clear_pointer (&self->inputs[i].batch, gst_row_batch_unref);
-    g_clear_pointer (&self->inputs[i].name, g_ref_string_release);
-  }
   g_free (self->inputs);
   gst_row_concat_inputs_free (self->streams);
   gst_row_concat_columns_free (self->columns);
   g_clear_pointer (&self->view, gst_row_view_unref);
-  g_clear_pointer (&self->stage, gst_row_owner_unref);
-  g_clear_pointer (&self->latest, gst_row_owner_unref);
+  g_clear_pointer (&self->stacker, gst_row_stacker_free);
   gst_row_builder_free (self->added);
   gst_row_schema_unref (self->added_schema);
   g_strfreev (self->source_names);
@@ -482,10 +334,13 @@ gst_row_concat_new (GstRowStream *const *inputs, guint n_inputs,
   self->added = gst_row_builder_new ();
   self->added_schema = gst_row_schema_new (FALSE);
   gst_row_schema_add (self->added_schema, (GstRowColumn){ "added" }, NULL);
-  return gst_row_concat_inputs_open (self->streams, error) &&
-          gst_row_concat_options_check (options, n_inputs, error) &&
-          gst_row_concat_options_read_sources (
-              options, n_inputs, &self->source_names, error)
-      ? g_steal_pointer (&stream)
-      : NULL;
+  if (!gst_row_concat_inputs_open (self->streams, error) ||
+      !gst_row_concat_options_check (options, n_inputs, error) ||
+      !gst_row_concat_options_read_sources (
+          options, n_inputs, &self->source_names, error))
+    return NULL;
+  if (options->axis == GST_ROW_AXIS_ROWS)
+    self->stacker = gst_row_stacker_new (
+        &self->options, self->source_names, self->columns, self->streams, n_inputs);
+  return g_steal_pointer (&stream);
 }

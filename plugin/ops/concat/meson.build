@@ -9,4 +9,5 @@ engine_sources += files(
   'partition-filter.c',
   'partition-layout.c',
   'partition-path.c',
+  'stacker.c',
 )

@@ -183,8 +183,8 @@ columns_next (
   n_rows = check_own_columns (self, batch, &has_gaps);
   part = gst_row_batch_slice (batch, 0, wants_rows ? n_rows : 0);
   if (part->n_rows > 0 && self->hints != NULL)
-    self->leaves_out_values =
-        !needs_values (self, g_steal_pointer (&self->hints)) && self->layout->only_appends;
+    self->leaves_out_values = !needs_values (self, g_steal_pointer (&self->hints)) &&
+        self->layout->only_appends;
   /* The records then end before the added columns, and need no copy. */
   if (self->leaves_out_values) {
     gst_row_schema_replace (&part->schema, self->layout->schema);

@@ -135,7 +135,8 @@ copy_rows (const GstRowPartitionLayout *layout, const GstRowBatch *batch)
     if (record->shape.form == GST_ROW_FORM_DELIMITED &&
         record->shape.delimiter == delimiter && record->shape.n_cells == layout->n_before)
       copy->records[row] = copy_line (&self, record);
-    else if (record->shape.form == GST_ROW_FORM_SPANS && layout->only_appends && record->shape.n_cells <= layout->n_before)
+    else if (record->shape.form == GST_ROW_FORM_SPANS && layout->only_appends &&
+        record->shape.n_cells <= layout->n_before)
       copy->records[row] = copy_spans (&self, record);
     else
       copy->records[row] = copy_cells (&self, record);
@@ -286,8 +287,8 @@ gst_row_partition_layout_new (const GstRowSchema *given, guint n_before,
   self->n_before = MIN (n_before, given->n_columns);
   self->ends_line = self->n_before == given->n_columns;
   if (add_columns (self, given, keys, values, error)) {
-    self->only_appends = !given->is_open && self->n_added == n_keys &&
-        self->n_before == given->n_columns;
+    self->only_appends =
+        !given->is_open && self->n_added == n_keys && self->n_before == given->n_columns;
     return self;
   }
   gst_row_owner_unref (self);
