@@ -139,6 +139,7 @@ python_tests = [
   'doors/test_archives',
   'doors/test_columns',
   'doors/test_defaults',
+  'doors/test_fields',
   'doors/test_diff',
   'doors/test_expressions',
   'doors/test_files',

@@ -3,6 +3,7 @@
  */
 #include "db/backend.h"
 #include "formats/pgcopy/pgcopy.h"
+#include "row/field.h"
 #include "value/time-zone.h"
 
 #define FETCH_DEMAND 256
@@ -176,6 +177,21 @@ check_zone (GstRowDb *self, const GstRowDbSource *source, const char *from,
 }
 
 static gboolean
+find_sorted_column (const GstRowSchema *schema, const char *name, const char *input,
+    guint *column, GError **error)
+{
+  g_autoptr (GstRowField) field = NULL;
+  g_autofree char *quoted = gst_row_quote (name, -1);
+
+  return gst_row_field_resolve (schema, name, input, column, &field, error) &&
+      (*column != GST_ROW_NO_COLUMN ||
+          gst_row_fail (error, UNSUPPORTED,
+              "{input:%s}: the database cannot sort by %s, which is a field within JSON.\n"
+              "Have the rows sorted on this machine[, with {element:rowsort}][, or leave out {sorted}].",
+              input, quoted));
+}
+
+static gboolean
 append_order (GString *sql, GstRowDb *self, const GstRowDbSource *source,
     const char *from, const GstRowSchema *schema, GCancellable *cancellable,
     GError **error)
@@ -189,7 +205,7 @@ append_order (GString *sql, GstRowDb *self, const GstRowDbSource *source,
     g_autofree char *name = NULL, *key = NULL, *terms = NULL;
     guint column;
 
-    if (!gst_row_schema_resolve (schema, source->order_by[i], input, &column, error) ||
+    if (!find_sorted_column (schema, source->order_by[i], input, &column, error) ||
         (types[i] == GST_ROW_KEY_TYPE_TIMESTAMP &&
             !check_zone (
                 self, source, from, &schema->columns[column], cancellable, error)))

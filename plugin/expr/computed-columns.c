@@ -21,6 +21,21 @@ typedef struct {
   gsize sizes[GST_ROW_VECTOR_LENGTH];
 } Output;
 
+/* A field alone keeps its spelling. */
+static const GstRowCell *
+find_fields (GstRowEvaluation *evaluation, const GstRowProgram *program)
+{
+  GstRowFrame *frame = &evaluation->frame;
+  GstRowCell *cells =
+      gst_row_scratch_allocate (&frame->scratch, evaluation->count * sizeof *cells);
+
+  frame->program = program;
+  for (guint i = 0; i < evaluation->count; i++)
+    if (!gst_row_frame_find_field (frame, program->root, i, &cells[i]))
+      return NULL;
+  return cells;
+}
+
 static gboolean
 evaluate_vector (Output *self)
 {
@@ -30,8 +45,9 @@ evaluate_vector (Output *self)
   memset (self->sizes, 0, count * sizeof *self->sizes);
   for (guint column = 0; column < self->task->n_columns; column++) {
     const GstRowEvaluable what = self->task->columns[column];
-    const GstRowCell *cells =
-        gst_row_evaluation_make_cells (evaluation, what, what.program->root);
+    const GstRowCell *cells = what.program->root->field != NULL
+        ? find_fields (evaluation, what.program)
+        : gst_row_evaluation_make_cells (evaluation, what, what.program->root);
 
     if ((self->cells[column] = cells) == NULL)
       return FALSE;

@@ -53,6 +53,12 @@ gst_row_condition_bind (GstRowCondition *self, guint side, GstRowSchema *schema,
   return gst_row_evaluator_bind (self->evaluator, side, schema, input, error);
 }
 
+void
+gst_row_condition_search (GstRowCondition *self, guint side, const GstRowBatch *batch)
+{
+  gst_row_evaluator_search (self->evaluator, side, batch);
+}
+
 gboolean
 gst_row_condition_finish (GstRowCondition *self, guint side, GError **error)
 {

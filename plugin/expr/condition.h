@@ -27,7 +27,11 @@ void gst_row_condition_set_view (GstRowCondition *self, GstRowView *view);
 gboolean gst_row_condition_bind (GstRowCondition *self, guint side, GstRowSchema *schema,
     const char *input, GError **error);
 
-/* Once a side has been read to its end: fails if a column never appeared. */
+/* For each batch of a side, whether or not its rows are tested. */
+void gst_row_condition_search (
+    GstRowCondition *self, guint side, const GstRowBatch *batch);
+
+/* Once a side has been read to its end: fails if a column or a field never appeared. */
 gboolean gst_row_condition_finish (GstRowCondition *self, guint side, GError **error);
 
 /* Whether the condition is true, rather than false or null, for one record a side. The

@@ -113,6 +113,17 @@ gst_row_evaluator_adopt_columns (
       compile (self, error);
 }
 
+void
+gst_row_evaluator_search (GstRowEvaluator *self, guint side, const GstRowBatch *batch)
+{
+  for (guint i = 0; i < self->expression->nodes->len; i++) {
+    GstRowNode *node = self->expression->nodes->pdata[i];
+
+    if (node->kind == GST_ROW_NODE_COLUMN && node->side == side)
+      gst_row_field_search_read (&node->search, node->text, batch);
+  }
+}
+
 gboolean
 gst_row_evaluator_finish (const GstRowEvaluator *self, guint side, GError **error)
 {
@@ -123,10 +134,15 @@ gst_row_evaluator_finish (const GstRowEvaluator *self, guint side, GError **erro
   for (guint i = 0; i < self->expression->nodes->len; i++) {
     const GstRowNode *node = self->expression->nodes->pdata[i];
 
-    if (node->kind == GST_ROW_NODE_COLUMN && node->side == side &&
-        node->column == GST_ROW_NO_COLUMN)
+    if (node->kind != GST_ROW_NODE_COLUMN || node->side != side ||
+        node->column != GST_ROW_NO_COLUMN)
+      continue;
+    if (node->field == NULL)
       return gst_row_schema_fail_unknown (
           self->schemas[side], node->text, self->inputs[side], error);
+    if (!gst_row_field_search_finish (
+            &node->search, node->text, self->schemas[side], self->inputs[side], error))
+      return FALSE;
   }
   return TRUE;
 }
@@ -142,5 +158,9 @@ gst_row_evaluator_mark_columns (
       is_read[node->column] = TRUE;
     if (side == GST_ROW_RIGHT && node->twin != GST_ROW_NO_COLUMN)
       is_read[node->twin] = TRUE;
+    if (node->side == side && node->field != NULL)
+      gst_row_field_mark_columns (node->field, is_read);
+    if (side == GST_ROW_RIGHT && node->twin_field != NULL)
+      gst_row_field_mark_columns (node->twin_field, is_read);
   }
 }

@@ -33,6 +33,8 @@ void gst_row_evaluator_set_notation (
 void gst_row_evaluator_set_view (GstRowEvaluator *self, GstRowView *view);
 gboolean gst_row_evaluator_bind (GstRowEvaluator *self, guint side, GstRowSchema *schema,
     const char *input, GError **error);
+void gst_row_evaluator_search (
+    GstRowEvaluator *self, guint side, const GstRowBatch *batch);
 gboolean gst_row_evaluator_finish (
     const GstRowEvaluator *self, guint side, GError **error);
 void gst_row_evaluator_mark_columns (

@@ -244,7 +244,7 @@ parse (GstRowLexer *lexer, GstRowExpression model, GError **error)
 
   self = g_memdup2 (&model, sizeof model);
   self->lexer = lexer;
-  self->nodes = g_ptr_array_new_with_free_func (g_free);
+  self->nodes = g_ptr_array_new_with_free_func (gst_row_node_free);
   parser = (GstRowNodeParser){ self, lexer, self->n_sides, .error = error };
   self->root = gst_row_node_parse_or (&parser);
   if (self->root != NULL && self->owns_lexer && lexer->token->kind != GST_ROW_TOKEN_END)
@@ -291,6 +291,17 @@ gst_row_expression_parse_again (const GstRowExpression *self)
           .is_condition = self->is_condition,
           .n_sides = self->n_sides },
       NULL);
+}
+
+void
+gst_row_node_free (gpointer node)
+{
+  GstRowNode *self = node;
+
+  g_clear_pointer (&self->field, gst_row_owner_unref);
+  g_clear_pointer (&self->twin_field, gst_row_owner_unref);
+  gst_row_field_search_clear (&self->search);
+  g_free (self);
 }
 
 void

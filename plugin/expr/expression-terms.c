@@ -51,7 +51,7 @@ gst_row_expression_keep_side (GstRowExpression *self, guint side)
     if (is_kept[i])
       g_ptr_array_add (self->nodes, node);
     else
-      g_free (node);
+      gst_row_node_free (node);
   }
   return TRUE;
 }

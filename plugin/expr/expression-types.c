@@ -453,11 +453,15 @@ gst_row_expression_bind (GstRowExpression *self, guint side, const GstRowSchema 
 
     if (node->kind != GST_ROW_NODE_COLUMN || node->side != side)
       continue;
-    if (!gst_row_schema_resolve (schema, node->text, input, &node->column, error))
+    if (!gst_row_field_resolve (
+            schema, node->text, input, &node->column, &node->field, error))
       return FALSE;
+    if (node->field != NULL)
+      node->column = GST_ROW_NO_COLUMN;
     gst_row_node_set_source (node,
-        node->column != GST_ROW_NO_COLUMN ? &schema->columns[node->column]
-                                          : &(GstRowColumn){ 0 });
+        node->field != NULL                     ? &node->field->column
+            : node->column != GST_ROW_NO_COLUMN ? &schema->columns[node->column]
+                                                : &(GstRowColumn){ 0 });
   }
   self->bound_sides |= 1U << side;
   return gst_row_expression_assign_types (self, error);

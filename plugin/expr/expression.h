@@ -19,7 +19,7 @@
 #pragma once
 
 #include "expr/lexer.h"
-#include "row/schema.h"
+#include "row/field-search.h"
 
 /* Bounds the height of a tree, and so the stack of whatever walks it. */
 #define GST_ROW_MAX_NESTING 200
@@ -137,7 +137,12 @@ struct _GstRowNode {
   GstRowColumn
       source; /* without its strings; the schema that it was bound to has the rest */
   guint twin; /* the right's column of a shared key, or GST_ROW_NO_COLUMN */
+  /* In place of those two columns, or NULL. The node holds them. */
+  GstRowField *field, *twin_field;
+  GstRowFieldSearch search;
 };
+
+void gst_row_node_free (gpointer node);
 
 typedef struct {
   GstRowNode *root;

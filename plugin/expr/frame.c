@@ -13,7 +13,8 @@ gst_row_frame_blame (GstRowFrame *self, const GstRowInstruction *instruction)
   if (instruction->kind != GST_ROW_NODE_COLUMN)
     return gst_row_error_prepend (self->error, "{%s}: ", self->program->property);
   gst_row_error_name_column (self->error, instruction->name);
-  if (self->program->n_sides > 1 && instruction->twin.cell == GST_ROW_NO_COLUMN)
+  if (self->program->n_sides > 1 && instruction->twin.cell == GST_ROW_NO_COLUMN &&
+      instruction->twin_field == NULL)
     gst_row_error_prepend (self->error, "%s ", gst_row_side_name (instruction->side));
   return FALSE;
 }
@@ -147,5 +148,45 @@ gst_row_frame_read_texts (GstRowFrame *self, const GstRowInstruction *instructio
             read_plain_number (value, value->text, form)) &&
         !read_cell (self, &reader, value->text, value))
       return FALSE;
+  return TRUE;
+}
+
+gboolean
+gst_row_frame_find_field (
+    GstRowFrame *self, const GstRowInstruction *column, gsize row, GstRowCell *cell)
+{
+  const GstRowRecord *record = gst_row_frame_get_record (self, column, row);
+  const GstRowField *field = column->field;
+  GstRowBlock **unescaped = gst_row_scratch_start_text (&self->scratch);
+
+  if (column->twin_field != NULL && record->shape.form == GST_ROW_FORM_PADDING) {
+    record = &self->records[GST_ROW_RIGHT][row * self->stride];
+    field = column->twin_field;
+  }
+  if (!gst_row_field_read (
+          field, self->program->view, record, unescaped, cell, self->error))
+    return gst_row_frame_blame (self, column);
+  if ((*unescaped)->size > 0)
+    cell->bytes = memcpy (
+        gst_row_scratch_allocate (&self->scratch, cell->size), cell->bytes, cell->size);
+  return gst_row_scratch_has_room (&self->scratch);
+}
+
+gboolean
+gst_row_frame_read_fields (GstRowFrame *self, const GstRowInstruction *column,
+    GstRowSelection selection, GstRowValue *values)
+{
+  const Reader reader = make_reader (self, column, column->type);
+  const GstRowPlainForm form = gst_row_frame_find_form (self, column);
+
+  for (guint i = 0; i < selection.count; i++) {
+    GstRowCell cell;
+
+    if (!gst_row_frame_find_field (self, column, selection.rows[i], &cell) ||
+        (!(column->type == GST_ROW_NODE_TYPE_NUMBER &&
+             read_plain_number (&values[i], cell, form)) &&
+            !read_cell (self, &reader, cell, &values[i])))
+      return FALSE;
+  }
   return TRUE;
 }

@@ -54,6 +54,14 @@ gst_row_frame_get_cell (
 
 /* The rest return FALSE on an error, or if the scratch has no more room. */
 
+/* The cell of a column that is a field, as it is spelled. */
+gboolean gst_row_frame_find_field (
+    GstRowFrame *self, const GstRowInstruction *column, gsize row, GstRowCell *cell);
+
+/* The values of such a column, in its type. */
+gboolean gst_row_frame_read_fields (GstRowFrame *self, const GstRowInstruction *column,
+    GstRowSelection selection, GstRowValue *values);
+
 /* The values of a column, in its type. The first reads any cell by all the rules, and the
  * others leave it the cells that are not plain. */
 gboolean gst_row_frame_read_cells (GstRowFrame *self, const GstRowInstruction *column,
@@ -67,6 +75,8 @@ static inline gboolean
 gst_row_frame_read_column (GstRowFrame *self, const GstRowInstruction *column,
     GstRowSelection selection, GstRowValue *values)
 {
+  if (G_UNLIKELY (column->field != NULL))
+    return gst_row_frame_read_fields (self, column, selection, values);
   if (column->type == GST_ROW_NODE_TYPE_NUMBER)
     return gst_row_frame_read_numbers (self, column, selection, values);
   if (gst_row_node_type_is_time (column->type))

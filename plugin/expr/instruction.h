@@ -38,5 +38,6 @@ struct _GstRowInstruction {
   guint twin_side;
   const GstRowNotation *twin_notation;
   guint twin_convention;
-  const char *name; /* for errors; the expression owns it */
+  GstRowField *field, *twin_field; /* the program holds them */
+  const char *name;                /* for errors; the expression owns it */
 };

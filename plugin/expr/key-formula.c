@@ -72,12 +72,20 @@ formula_free (GstRowFormula *formula)
   g_free (self);
 }
 
+static void
+formula_search (GstRowFormula *formula, const GstRowBatch *batch)
+{
+  Formula *self = (Formula *) formula;
+
+  gst_row_evaluator_search (self->evaluator, self->side, batch);
+}
+
 GstRowFormula *
 gst_row_key_formula_new (
     const GstRowEvaluator *evaluator, const GstRowNode *node, guint side)
 {
   static const GstRowFormulaClass klass = { formula_copy, formula_bind, formula_compute,
-    formula_finish, formula_free };
+    formula_finish, formula_free, formula_search };
   Formula *self = g_new (Formula, 1);
 
   self->parent = (GstRowFormula){ &klass,

@@ -104,6 +104,44 @@ read_bare (const char *at, gboolean follows_word, GstRowToken *token)
   return end;
 }
 
+/* Whether @token is a bare left or right that no dot precedes. */
+static gboolean
+may_be_side (const GstRowLexer *self, const GstRowToken *token)
+{
+  return (gst_row_token_is (token, "left") || gst_row_token_is (token, "right")) &&
+      (token->place == 0 || self->text[token->place - 1] != '.');
+}
+
+/* Makes one name of address.city or address.`post code`. Takes the end of @token, and
+ * returns its new one. */
+static const char *
+read_fields (const GstRowLexer *self, const char *at, GstRowToken *token)
+{
+  g_autoptr (GString) name = NULL;
+
+  if ((token->kind != GST_ROW_TOKEN_WORD && token->kind != GST_ROW_TOKEN_NAME) ||
+      *at != '.' || may_be_side (self, token))
+    return at;
+  name = g_string_new (token->text);
+  while (*at == '.' && (at[1] == '`' || is_word_character (at + 1))) {
+    GstRowToken part = { 0 };
+    const char *end = at[1] == '`' ? read_quoted (at + 1, &part) : skip_word (at + 1);
+
+    if (end == NULL)
+      break;
+    if (part.text != NULL)
+      g_string_append_printf (name, ".%s", part.text);
+    else
+      g_string_append_len (name, at, end - at);
+    g_free (part.text);
+    token->kind = GST_ROW_TOKEN_NAME;
+    at = end;
+  }
+  g_free (token->text);
+  token->text = g_strdup (name->str);
+  return at;
+}
+
 static gboolean
 read_tokens (GstRowLexer *self, GError **error)
 {
@@ -118,6 +156,7 @@ read_tokens (GstRowLexer *self, GError **error)
     if (end == NULL)
       return gst_row_lexer_fail (self, &token, "this quote is never closed",
           "Close it. Within quotes, two stand for one.", error);
+    end = read_fields (self, end, &token);
     g_array_append_val (self->tokens, token);
     at = skip_space (end);
     follows_word = token.kind == GST_ROW_TOKEN_WORD && at == end;
@@ -208,7 +247,7 @@ gst_row_lexer_read_side (GstRowLexer *self, guint n_sides, guint *side, GError *
     return TRUE;
   if (n_sides == 1)
     return gst_row_lexer_fail (self, self->token, "a single input has no sides",
-        "Name the column alone, in backticks if its name has a dot. After a join it has "
+        "Name the column alone, or in backticks if it has this name. After a join it has "
         "the name that the result gives it, such as total_right.",
         error);
 
@@ -219,7 +258,7 @@ gst_row_lexer_read_side (GstRowLexer *self, guint n_sides, guint *side, GError *
     }
   }
   return gst_row_lexer_fail_expected (
-      self, "left or right", "Put backticks around a name that has a dot.", error);
+      self, "left or right", "Write a field without spaces, as in address.city.", error);
 }
 
 gboolean

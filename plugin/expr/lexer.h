@@ -9,7 +9,7 @@
 typedef enum {
   GST_ROW_TOKEN_END,
   GST_ROW_TOKEN_WORD,   /* a keyword or a bare name */
-  GST_ROW_TOKEN_NAME,   /* in backticks, and so never a keyword */
+  GST_ROW_TOKEN_NAME,   /* in backticks or with dots, and so never a keyword */
   GST_ROW_TOKEN_STRING, /* in single or double quotes */
   GST_ROW_TOKEN_NUMBER,
   GST_ROW_TOKEN_SYMBOL, /* an operator, or any other character */

@@ -22,6 +22,7 @@ engine_sources += files(
   'regex-syntax.c',
   'regex.c',
   'scratch.c',
+  'select-layout.c',
   'select-list.c',
   'snapshot.c',
   'text-functions.c',

@@ -40,10 +40,11 @@ gst_row_program_count_conventions (const GstRowExpression *expression)
 }
 
 /* A column has one convention, however often the expression names it, and whether or not
- * it is trimmed. @first_readers has the first instruction for each side's columns. */
+ * it is trimmed. @first_readers has the first instruction for each side's columns, and
+ * then for each side's fields. */
 static void
 assign_convention (GstRowProgram *self, GstRowInstruction *instruction,
-    const GstRowNode *node, GHashTable *const first_readers[2])
+    const GstRowNode *node, GHashTable *const first_readers[4])
 {
   const GstRowInstruction *first;
 
@@ -57,10 +58,13 @@ assign_convention (GstRowProgram *self, GstRowInstruction *instruction,
     instruction->source = instruction->operand->source;
   } else if (node->kind == GST_ROW_NODE_COLUMN && node->side != GST_ROW_NO_SIDE &&
       node->part == 0) {
-    if ((first = g_hash_table_lookup (first_readers[node->side], &node->column)) != NULL)
+    GHashTable *readers = first_readers[node->side + 2 * (node->field != NULL)];
+    gpointer key = node->field != NULL ? (gpointer) node->text : &instruction->column;
+
+    if ((first = g_hash_table_lookup (readers, key)) != NULL)
       instruction->convention = first->convention;
     else
-      g_hash_table_insert (first_readers[node->side], &instruction->column, instruction);
+      g_hash_table_insert (readers, key, instruction);
   }
   if (instruction->source.evidence != NULL)
     g_atomic_rc_box_acquire (instruction->source.evidence);
@@ -81,6 +85,8 @@ translate (GstRowProgram *self, GstRowInstruction *instruction, const GstRowNode
     .twin_notation = node->source.type <= GST_ROW_COLUMN_TYPE_TEXT
         ? &self->notations.sides[GST_ROW_RIGHT]
         : &instruction->notation,
+    .field = node->field != NULL ? gst_row_owner_ref (node->field) : NULL,
+    .twin_field = node->twin_field != NULL ? gst_row_owner_ref (node->twin_field) : NULL,
     .name = node->text };
 }
 
@@ -189,28 +195,34 @@ free_program (GstRowOwner *owner)
   GstRowProgram *self = (GstRowProgram *) owner;
 
   for (guint i = 0; i < self->n_instructions; i++) {
-    g_clear_pointer (&self->instructions[i].source.evidence, g_atomic_rc_box_release);
+    g_clear_pointer (&self->instructions[i].source.evidence, gst_row_evidence_unref);
+    g_clear_pointer (&self->instructions[i].field, gst_row_owner_unref);
+    g_clear_pointer (&self->instructions[i].twin_field, gst_row_owner_unref);
     g_clear_pointer (&self->instructions[i].regex, gst_row_regex_free);
   }
+  g_clear_pointer (&self->view, gst_row_view_unref);
   gst_row_scratch_clear (&self->constants);
   g_free (self);
 }
 
 GstRowProgram *
 gst_row_program_compile (const GstRowExpression *expression,
-    const GstRowNotations *notations, const GstRowView *view, GError **error)
+    const GstRowNotations *notations, GstRowView *view, GError **error)
 {
   const gsize size =
       sizeof (GstRowProgram) + expression->nodes->len * sizeof (GstRowInstruction);
   g_autoptr (GstRowProgram) self = g_malloc0 (size);
   g_autoptr (GHashTable) left_readers = g_hash_table_new (g_int_hash, g_int_equal);
   g_autoptr (GHashTable) right_readers = g_hash_table_new (g_int_hash, g_int_equal);
+  g_autoptr (GHashTable) left_fields = g_hash_table_new (g_str_hash, g_str_equal);
+  g_autoptr (GHashTable) right_fields = g_hash_table_new (g_str_hash, g_str_equal);
 
   gst_row_owner_init (&self->owner, size, free_program);
   gst_row_scratch_init (&self->constants);
   self->n_sides = expression->n_sides;
   self->property = expression->lexer->property;
   self->notations = *notations;
+  gst_row_view_replace (&self->view, view);
   self->root = gst_row_program_find (self, expression->root);
   self->n_instructions = expression->nodes->len;
 
@@ -221,7 +233,7 @@ gst_row_program_compile (const GstRowExpression *expression,
 
     translate (self, &self->instructions[i], node);
     assign_convention (self, &self->instructions[i], node,
-        (GHashTable *[]){ left_readers, right_readers });
+        (GHashTable *[]){ left_readers, right_readers, left_fields, right_fields });
     if (view != NULL && node->kind == GST_ROW_NODE_COLUMN &&
         node->column < view->schema->n_columns)
       look_through (&self->instructions[i], view);

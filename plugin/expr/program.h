@@ -21,6 +21,7 @@ typedef struct {
   guint n_conventions;
   const char *property; /* for errors; the expression owns it */
   const GstRowInstruction *root;
+  GstRowView *view; /* through which fields are read, or NULL */
 
   /*< private >*/
   GstRowNotations notations;
@@ -35,7 +36,7 @@ guint gst_row_program_count_conventions (const GstRowExpression *expression);
 /* @expression has its types. @view is that of its only side's rows, or NULL. Fails on a
  * bad literal. */
 GstRowProgram *gst_row_program_compile (const GstRowExpression *expression,
-    const GstRowNotations *notations, const GstRowView *view, GError **error);
+    const GstRowNotations *notations, GstRowView *view, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstRowProgram, gst_row_owner_unref)
 

@@ -1,39 +1,9 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "expr/select-list.h"
-
 #include "base/error.h"
 #include "expr/computed-columns.h"
-#include "expr/evaluator.h"
+#include "expr/select-list-private.h"
 #include "expr/snapshot.h"
 #include "row/side.h"
-
-/* An item of the list. Before an expression stands one for each name in it, so that those
- * are found as all others are. */
-typedef struct {
-  const GstRowToken *token;
-  guint side;                 /* or GST_ROW_NO_SIDE */
-  const char *name;           /* NULL for a star or an expression */
-  const char *alias;          /* the output's name */
-  guint output;               /* GST_ROW_NO_COLUMN until it is in the layout */
-  gboolean is_found;          /* an input has the name */
-  guint n_starred[2];         /* how many of each side's columns a star has placed */
-  GstRowNode *node;           /* of a name in an expression */
-  GstRowEvaluator *evaluator; /* of an expression */
-  guint cell;                 /* of an expression, among the computed ones */
-} Item;
-
-struct _GstRowSelectList {
-  GstRowLexer *lexer;
-  GArray *items;
-  GPtrArray *evaluators;
-  GstRowSelectSettings settings;
-  guint main_side; /* or GST_ROW_NO_SIDE */
-
-  GstRowEvaluable
-      *columns; /* what each evaluator had compiled when it was last applied */
-  GstRowEvaluation evaluation;
-  GstRowProjection *projection; /* the latest that was asked for, or NULL */
-};
 
 /* Whether the item at @token is no expression. A number alone is a name. */
 static gboolean
@@ -46,8 +16,8 @@ is_plain (const GstRowToken *token)
           (gst_row_token_ends_item (token + 1) || gst_row_token_is (token + 1, "as")));
 }
 
-static gboolean
-parse_expression (GstRowSelectList *self, Item *item, GError **error)
+gboolean
+gst_row_select_list_add_evaluator (GstRowSelectList *self, Item *item, GError **error)
 {
   const GstRowSelectSettings *settings = &self->settings;
   GstRowExpression *expression =
@@ -61,7 +31,18 @@ parse_expression (GstRowSelectList *self, Item *item, GError **error)
         item->evaluator, side, settings->side_notations[side]);
   item->cell = self->evaluators->len;
   g_ptr_array_add (self->evaluators, item->evaluator);
+  gst_row_evaluator_set_view (item->evaluator, self->view);
+  return TRUE;
+}
 
+static gboolean
+parse_expression (GstRowSelectList *self, Item *item, GError **error)
+{
+  const GstRowExpression *expression;
+
+  if (!gst_row_select_list_add_evaluator (self, item, error))
+    return FALSE;
+  expression = item->evaluator->expression;
   for (guint i = 0; i < expression->nodes->len; i++) {
     GstRowNode *node = expression->nodes->pdata[i];
 
@@ -117,6 +98,24 @@ parse_list (GstRowSelectList *self, GError **error)
           self->lexer, "a comma", GST_ROW_BACKTICK_ADVICE, error);
 }
 
+static void
+clear_item (gpointer item)
+{
+  for (guint side = 0; side < 2; side++)
+    gst_row_field_search_clear (&((Item *) item)->searches[side]);
+}
+
+/* A number alone is only ever a column's name. */
+static gboolean
+may_be_field (const Item *item)
+{
+  const GstRowToken *name =
+      gst_row_token_is (item->token + 1, ".") ? item->token + 2 : item->token;
+
+  return item->name != NULL && strchr (item->name, '.') != NULL &&
+      name->kind != GST_ROW_TOKEN_NUMBER;
+}
+
 GstRowSelectList *
 gst_row_select_list_parse (
     const char *text, const GstRowSelectSettings *settings, GError **error)
@@ -130,15 +129,23 @@ gst_row_select_list_parse (
   self = g_new0 (GstRowSelectList, 1);
   self->lexer = lexer;
   self->items = g_array_new (FALSE, FALSE, sizeof (Item));
+  g_array_set_clear_func (self->items, clear_item);
   self->evaluators =
       g_ptr_array_new_with_free_func ((GDestroyNotify) gst_row_evaluator_free);
   self->settings = *settings;
   self->main_side = GST_ROW_NO_SIDE;
   gst_row_evaluation_init (&self->evaluation, FALSE);
-  if (parse_list (self, error))
-    self->columns = g_new0 (GstRowEvaluable, self->evaluators->len);
-  else
-    g_clear_pointer (&self, gst_row_select_list_free);
+  if (!parse_list (self, error)) {
+    gst_row_select_list_free (self);
+    return NULL;
+  }
+  self->columns = g_new0 (GstRowEvaluable, self->items->len);
+  for (guint i = 0; i < self->items->len; i++) {
+    Item *item = &g_array_index (self->items, Item, i);
+
+    item->may_be_field = may_be_field (item);
+    self->may_have_field |= item->may_be_field;
+  }
   return self;
 }
 
@@ -149,6 +156,7 @@ gst_row_select_list_free (GstRowSelectList *self)
   gst_row_lexer_free (self->lexer);
   g_array_unref (self->items);
   g_free (self->columns);
+  g_clear_pointer (&self->view, gst_row_view_unref);
   gst_row_evaluation_clear (&self->evaluation);
   g_clear_pointer (&self->projection, gst_row_owner_unref);
   g_free (self);
@@ -175,228 +183,9 @@ gst_row_select_list_set_main_side (
 void
 gst_row_select_list_set_view (GstRowSelectList *self, GstRowView *view)
 {
+  gst_row_view_replace (&self->view, view);
   for (guint i = 0; i < self->evaluators->len; i++)
     gst_row_evaluator_set_view (self->evaluators->pdata[i], view);
-}
-
-static gboolean
-covers (const Item *item, guint side)
-{
-  return item->side == GST_ROW_NO_SIDE || item->side == side;
-}
-
-/* The schema of @side, if @item may mean one of its columns. */
-static const GstRowSchema *
-get_schema (const Item *item, const GstRowLayout *layout, guint side)
-{
-  return covers (item, side) ? layout->inputs[side].schema : NULL;
-}
-
-static gboolean
-apply_star (Item *item, GstRowLayout *layout, guint side, GError **error)
-{
-  const GstRowSchema *schema = get_schema (item, layout, side);
-
-  while (schema != NULL && item->n_starred[side] < schema->n_columns) {
-    guint column = item->n_starred[side]++;
-
-    if (!gst_row_layout_add (layout, schema->columns[column].name,
-            (GstRowPick){ { side, column }, GST_ROW_NO_SOURCE }, error))
-      return FALSE;
-  }
-  return TRUE;
-}
-
-/* An exact match on either side wins over a match that ignores case and spaces. */
-static gboolean
-find_columns (
-    const Item *item, const GstRowLayout *layout, guint columns[2], GError **error)
-{
-  for (guint side = 0; side < 2; side++) {
-    const GstRowSchema *schema = get_schema (item, layout, side);
-
-    columns[side] = schema != NULL ? (guint) gst_row_schema_find (schema, item->name)
-                                   : GST_ROW_NO_COLUMN;
-  }
-  if (columns[0] != GST_ROW_NO_COLUMN || columns[1] != GST_ROW_NO_COLUMN)
-    return TRUE;
-
-  for (guint side = 0; side < 2; side++)
-    if (get_schema (item, layout, side) != NULL &&
-        !gst_row_schema_try_resolve (layout->inputs[side].schema, item->name,
-            layout->inputs[side].name, &columns[side], error))
-      return FALSE;
-  return TRUE;
-}
-
-/* The source for a column that may still appear. */
-static GstRowSource
-await_column (const Item *item, const GstRowLayout *layout)
-{
-  for (guint side = 0; side < 2; side++) {
-    const GstRowSchema *schema = get_schema (item, layout, side);
-
-    if (schema != NULL && schema->is_open)
-      return (GstRowSource){ side, GST_ROW_AWAITED_CELL };
-  }
-  return GST_ROW_NO_SOURCE;
-}
-
-/* A key that both sides share is one column, from the left row, else the right. */
-static gboolean
-pick_shared_key (const GstRowLayout *layout, const guint columns[2], GstRowPick *pick)
-{
-  for (guint side = 0; side < 2; side++) {
-    const guint *shared_keys = layout->inputs[side].shared_keys;
-    guint pair[2];
-
-    if (columns[side] == GST_ROW_NO_COLUMN || shared_keys == NULL ||
-        shared_keys[columns[side]] == GST_ROW_NO_COLUMN)
-      continue;
-    pair[side] = columns[side];
-    pair[!side] = shared_keys[columns[side]];
-    *pick = (GstRowPick){ { 0, pair[0] }, { 1, pair[1] } };
-    return TRUE;
-  }
-  return FALSE;
-}
-
-static gboolean
-fail_on_both_sides (const GstRowSelectList *self, const Item *item, GError **error)
-{
-  g_autofree char *quoted = gst_row_quote (item->name, -1);
-  g_autofree char *cause = g_strdup_printf ("both sides have a column %s", quoted);
-
-  gst_row_lexer_fail (
-      self->lexer, item->token, cause, "Put left. or right. before the name.", error);
-  if (error != NULL)
-    (*error)->code = GST_ROW_ERROR_COLUMN;
-  return FALSE;
-}
-
-static gboolean
-make_pick (const GstRowSelectList *self, Item *item, const GstRowLayout *layout,
-    GstRowPick *pick, GError **error)
-{
-  guint columns[2], side;
-
-  if (!find_columns (item, layout, columns, error))
-    return FALSE;
-  if (self->main_side != GST_ROW_NO_SIDE && columns[self->main_side] != GST_ROW_NO_COLUMN)
-    columns[!self->main_side] = GST_ROW_NO_COLUMN;
-
-  side = columns[GST_ROW_LEFT] != GST_ROW_NO_COLUMN ? GST_ROW_LEFT : GST_ROW_RIGHT;
-  item->is_found = columns[side] != GST_ROW_NO_COLUMN;
-  *pick = (GstRowPick){ { side, columns[side] }, GST_ROW_NO_SOURCE };
-  if (!item->is_found) {
-    pick->first = await_column (item, layout);
-    return TRUE;
-  }
-  if (item->side == GST_ROW_NO_SIDE && pick_shared_key (layout, columns, pick))
-    return TRUE;
-  return columns[!side] == GST_ROW_NO_COLUMN || fail_on_both_sides (self, item, error);
-}
-
-static gboolean
-apply_name (
-    const GstRowSelectList *self, Item *item, GstRowLayout *layout, GError **error)
-{
-  GstRowPick pick = { layout->added_source, GST_ROW_NO_SOURCE };
-
-  if (covers (item, self->main_side) && g_strcmp0 (item->name, layout->added.name) == 0)
-    item->is_found = layout->is_added_named = TRUE;
-  else if (!make_pick (self, item, layout, &pick, error))
-    return FALSE;
-  if (item->node != NULL) {
-    const GstRowColumn column = gst_row_layout_describe (layout, pick);
-    const guint part =
-        pick.first.part != GST_ROW_NO_PART ? pick.first.part : GST_ROW_LEFT;
-
-    item->node->side = MIN (part, GST_ROW_RIGHT);
-    item->node->part = part - item->node->side;
-    item->node->column = item->is_found ? pick.first.cell : GST_ROW_NO_COLUMN;
-    item->node->twin =
-        pick.fallback.part != GST_ROW_NO_PART ? pick.fallback.cell : GST_ROW_NO_COLUMN;
-    gst_row_node_set_source (item->node, &column);
-    return TRUE;
-  }
-  if (item->output == GST_ROW_NO_COLUMN) {
-    item->output = gst_row_layout_count_outputs (layout);
-    return gst_row_layout_add (layout, item->alias, pick, error);
-  }
-  *gst_row_layout_get_pick (layout, item->output) = pick;
-  return TRUE;
-}
-
-static gboolean
-apply_expression (
-    const GstRowSelectList *self, Item *item, GstRowLayout *layout, GError **error)
-{
-  if (!gst_row_evaluator_adopt_columns (item->evaluator,
-          (const char *[]){ layout->inputs[0].name, layout->inputs[1].name }, error))
-    return FALSE;
-  self->columns[item->cell] = item->evaluator->compiled;
-  if (item->output != GST_ROW_NO_COLUMN)
-    return TRUE;
-  item->output = gst_row_layout_count_outputs (layout);
-  return gst_row_layout_add_column (layout,
-      gst_row_node_describe (item->evaluator->expression->root, item->alias),
-      (GstRowPick){ { self->settings.n_parts, item->cell }, GST_ROW_NO_SOURCE }, error);
-}
-
-/* Whether all of the input's columns are known. An input without any had no rows, and
- * never counts, so that no name is reported missing from it. */
-static gboolean
-is_complete (const GstRowLayoutInput *input)
-{
-  return input->schema != NULL && input->schema->n_columns > 0 &&
-      (!input->schema->is_open || input->has_ended);
-}
-
-static gboolean
-check_item_found (const GstRowSelectList *self, const Item *item,
-    const GstRowLayout *layout, GError **error)
-{
-  g_autoptr (GstRowSchema) known = NULL;
-  const char *inputs[2] = { NULL };
-  guint n_inputs = 0;
-
-  if (item->name == NULL || item->is_found)
-    return TRUE;
-  for (guint side = 0; side < self->settings.n_sides; side++)
-    if (covers (item, side) && !is_complete (&layout->inputs[side]))
-      return TRUE;
-
-  known = gst_row_schema_new (FALSE);
-  for (guint side = 0; side < self->settings.n_sides; side++) {
-    const GstRowSchema *schema = get_schema (item, layout, side);
-
-    if (schema == NULL)
-      continue;
-    inputs[n_inputs++] = layout->inputs[side].name;
-    for (guint i = 0; i < schema->n_columns; i++)
-      if (gst_row_schema_find (known, schema->columns[i].name) < 0)
-        gst_row_schema_add (known, schema->columns[i], NULL);
-  }
-  gst_row_schema_fail_unknown (known, item->name, inputs[n_inputs > 1], error);
-  return n_inputs > 1 && gst_row_error_prepend (error, "{input:%s} with ", inputs[0]);
-}
-
-gboolean
-gst_row_select_list_apply (GstRowSelectList *self, GstRowLayout *layout, GError **error)
-{
-  for (guint i = 0; i < self->items->len; i++) {
-    Item *item = &g_array_index (self->items, Item, i);
-    gboolean is_applied = item->evaluator != NULL
-        ? apply_expression (self, item, layout, error)
-        : item->name != NULL ? apply_name (self, item, layout, error)
-                             : apply_star (item, layout, GST_ROW_LEFT, error) &&
-            apply_star (item, layout, GST_ROW_RIGHT, error);
-
-    if (!is_applied || !check_item_found (self, item, layout, error))
-      return FALSE;
-  }
-  return TRUE;
 }
 
 /* A row that a join has copied into its table has no line, but its partner may. */
@@ -436,6 +225,12 @@ gst_row_select_list_is_computing (const GstRowSelectList *self)
   return self->evaluators->len > 0;
 }
 
+gboolean
+gst_row_select_list_may_compute (const GstRowSelectList *self)
+{
+  return self->may_have_field || gst_row_select_list_is_computing (self);
+}
+
 GstRowProjection *
 gst_row_select_list_get_projection (GstRowSelectList *self)
 {
@@ -471,14 +266,4 @@ gst_row_select_list_mark_columns (
   }
   for (guint i = 0; i < self->evaluators->len; i++)
     gst_row_evaluator_mark_columns (self->evaluators->pdata[i], side, is_read);
-}
-
-gboolean
-gst_row_select_list_check_found (
-    const GstRowSelectList *self, const GstRowLayout *layout, GError **error)
-{
-  for (guint i = 0; i < self->items->len; i++)
-    if (!check_item_found (self, &g_array_index (self->items, Item, i), layout, error))
-      return FALSE;
-  return TRUE;
 }

@@ -35,8 +35,10 @@ void gst_row_select_list_set_view (GstRowSelectList *self, GstRowView *view);
 gboolean gst_row_select_list_apply (
     GstRowSelectList *self, GstRowLayout *layout, GError **error);
 
-/* Whether the list has computed columns, which are the last part of the layout's view. */
+/* Whether the list has computed columns, which are the last part of the layout's view. A
+ * name with a dot becomes one when it turns out to be a field. */
 gboolean gst_row_select_list_is_computing (const GstRowSelectList *self);
+gboolean gst_row_select_list_may_compute (const GstRowSelectList *self);
 
 /* For such a list. Fills the new @batch, which has the layout's view, from @n_rows @rows
  * that lack the last part. It ends with the row that makes it take @max_bytes, or before
@@ -62,6 +64,11 @@ gboolean gst_row_projection_compute (const GstRowProjection *self, GstRowBatch *
 void gst_row_select_list_mark_columns (
     const GstRowSelectList *self, GstRowLayout *layout, guint side, gboolean *is_read);
 
-/* Fails if a column has not appeared, and the inputs that could have it have ended. */
+/* For each batch of the input @side, with the rows that a filter will drop. */
+void gst_row_select_list_search (
+    GstRowSelectList *self, guint side, const GstRowBatch *batch);
+
+/* Fails if a column or a field has not appeared, and the inputs that could have it have
+ * ended. */
 gboolean gst_row_select_list_check_found (
     const GstRowSelectList *self, const GstRowLayout *layout, GError **error);

@@ -34,7 +34,7 @@ gst_row_snapshot_update (
   const gsize size = sizeof (GstRowSnapshot) + n_items * sizeof *items;
   GstRowSnapshot *self;
 
-  if (*held != NULL && is_current (*held, items))
+  if (*held != NULL && (*held)->n_items == n_items && is_current (*held, items))
     return;
   self = g_malloc (size);
   gst_row_owner_init (&self->owner, size, free_snapshot);

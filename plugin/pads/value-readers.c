@@ -3,6 +3,8 @@
  * only takes time. */
 #include "pads/value-readers.h"
 
+#include "base/setting-parse.h"
+#include "expr/lexer.h"
 #include "pads/name-search.h"
 #include "stream/evidence-watch.h"
 
@@ -11,6 +13,7 @@ typedef struct {
   /* The properties of those who may skip cells, and of those who read each. NULL until
    * the first rows come, when all pads are linked. */
   GString *texts, *key_texts;
+  GPtrArray *dotted_names; /* in any of them, and in select lists */
   gboolean wants_all;
 } Readers;
 
@@ -25,6 +28,8 @@ static const char *const times[] = { "asof", "left-asof", "right-asof", "time", 
   NULL };
 static const char *const keys[] = { "on", "left-on", "right-on", "descending", "group-by",
   "latest", NULL };
+static const char *const other_readers[] = { "select", "similar", "left-similar",
+  "right-similar", NULL };
 
 static gboolean
 has_property (GstElement *element, const char *name)
@@ -37,6 +42,46 @@ add_properties (GString *texts, GstElement *element, const char *const *names)
 {
   for (; *names != NULL; names++)
     gst_row_name_search_add (texts, element, *names);
+}
+
+static void
+add_if_dotted (GPtrArray *names, const char *name)
+{
+  if (strchr (name, '.') != NULL)
+    g_ptr_array_add (names, g_strdup (name));
+}
+
+/* @text may be a list of names, or have expressions. */
+static void
+find_dotted_names (GPtrArray *names, const char *text)
+{
+  g_auto (GStrv) listed = gst_row_parse_names (text, "", NULL);
+  GstRowLexer *lexer = gst_row_lexer_new (text, "", NULL);
+
+  for (GStrv name = listed; name != NULL && *name != NULL; name++)
+    add_if_dotted (names, *name);
+  if (lexer == NULL)
+    return;
+  for (const GstRowToken *at = lexer->token; at->kind != GST_ROW_TOKEN_END; at++)
+    if (at->kind == GST_ROW_TOKEN_NAME)
+      add_if_dotted (names, at->text);
+  gst_row_lexer_free (lexer);
+}
+
+static void
+add_dotted_names (Readers *self, GstElement *element)
+{
+  const char *const *const lists[] = { expressions, times, keys, other_readers };
+
+  for (guint i = 0; i < G_N_ELEMENTS (lists); i++)
+    for (const char *const *name = lists[i]; *name != NULL; name++) {
+      g_autofree char *text = NULL;
+
+      if (has_property (element, *name))
+        g_object_get (element, *name, &text, NULL);
+      if (text != NULL && strchr (text, '.') != NULL)
+        find_dotted_names (self->dotted_names, text);
+    }
 }
 
 /* A computed column has an alias, and an aggregate has brackets. */
@@ -64,6 +109,7 @@ collect (GstPad *pad, gpointer data)
     add_properties (self->texts, element, expressions);
     add_properties (texts, element, times);
     add_properties (texts, element, keys);
+    add_dotted_names (self, element);
     self->wants_all |= path.has_dropped && has_property (element, "compare-as");
     self->wants_all |=
         gst_row_element_was_set (GST_ROW_ELEMENT (element), "column-types");
@@ -80,18 +126,31 @@ collect (GstPad *pad, gpointer data)
   return FALSE;
 }
 
-static GstRowWatch
-choose_watch (gpointer data, const GstRowColumn *column)
+static Readers *
+find_readers (Readers *self)
 {
-  Readers *self = data;
-
   if (self->texts == NULL) {
     g_autoptr (GstPad) pad = gst_element_get_static_pad (self->source, "src");
 
     self->texts = g_string_new (NULL);
     self->key_texts = g_string_new (NULL);
+    self->dotted_names = g_ptr_array_new_with_free_func (g_free);
     collect (pad, &(Path){ self });
   }
+  return self;
+}
+
+static const GPtrArray *
+list_dotted_names (gpointer data)
+{
+  return find_readers (data)->dotted_names;
+}
+
+static GstRowWatch
+choose_watch (gpointer data, const GstRowColumn *column)
+{
+  const Readers *self = find_readers (data);
+
   if (!gst_row_column_has_free_spelling (column))
     return GST_ROW_WATCH_NONE;
   /* A type that was given to a file's column is there to be read, if only by a sink. */
@@ -110,6 +169,7 @@ free_readers (gpointer data)
   if (self->texts != NULL) {
     g_string_free (self->texts, TRUE);
     g_string_free (self->key_texts, TRUE);
+    g_ptr_array_unref (self->dotted_names);
   }
   g_free (self);
 }
@@ -118,7 +178,10 @@ GstRowStream *
 gst_row_watch_for_value_readers (GstRowElement *element, GstRowStream *rows)
 {
   Readers *self = g_new0 (Readers, 1);
+  GstRowStream *watch =
+      gst_row_evidence_watch_new (rows, choose_watch, self, free_readers);
 
   self->source = GST_ELEMENT (element);
-  return gst_row_evidence_watch_new (rows, choose_watch, self, free_readers);
+  gst_row_evidence_watch_follow_fields (watch, list_dotted_names);
+  return watch;
 }

@@ -13,6 +13,7 @@ typedef struct {
   /* For each column, the other input's column that is the same key under the same name,
    * or GST_ROW_NO_COLUMN. Only a join sets it. */
   guint *shared_keys;
+  GStrv key_names; /* with that, and borrowed: those that may be shared, in pairs */
 } GstRowLayoutInput;
 
 /* Input i is part i of a row. */

@@ -3,7 +3,7 @@
 #include "base/cell.h"
 #include "base/error.h"
 #include "row/closest-name.h"
-#include "row/schema.h"
+#include "row/field.h"
 
 char *
 gst_row_loosen_name (const char *name)
@@ -16,15 +16,39 @@ gst_row_loosen_name (const char *name)
   return g_utf8_normalize (folded, -1, G_NORMALIZE_DEFAULT);
 }
 
+/* A field of the first row whose name ends in a dot and @name, or NULL. */
+static char *
+find_inner_name (const GstRowSchema *self, const char *name)
+{
+  g_autoptr (GPtrArray) names = g_ptr_array_new_with_free_func (g_free);
+  g_autofree char *loose = gst_row_loosen_name (name);
+  g_autofree char *end = g_strconcat (".", loose, NULL);
+
+  for (const GstRowColumn *at = self->columns; at < self->columns + self->n_columns; at++)
+    if (gst_row_evidence_get_sample (at->evidence) != NULL)
+      gst_row_field_list_names (
+          at->name, gst_row_evidence_get_sample (at->evidence), names);
+  for (guint i = 0; i < names->len; i++) {
+    g_autofree char *known = gst_row_loosen_name (names->pdata[i]);
+
+    if (g_str_has_suffix (known, end))
+      return g_strdup (names->pdata[i]);
+  }
+  return NULL;
+}
+
 gboolean
-gst_row_schema_fail_unknown (
+gst_row_schema_fail_unknown_column (
     const GstRowSchema *self, const char *name, const char *input, GError **error)
 {
   g_autoptr (GString) help = g_string_new (NULL);
   g_autofree char *quoted = gst_row_quote (name, -1);
   g_auto (GStrv) names = gst_row_schema_dup_names (self);
   g_autofree char *list = gst_row_quote_list ((const char *const *) names);
-  const char *nearest = gst_row_find_closest_name (name, (const char *const *) names);
+  g_autofree char *inner = find_inner_name (self, name);
+  const char *nearest = inner != NULL
+      ? inner
+      : gst_row_find_closest_name (name, (const char *const *) names);
 
   if (nearest != NULL) {
     g_autofree char *suggestion = gst_row_quote (nearest, -1);
@@ -40,6 +64,23 @@ gst_row_schema_fail_unknown (
         input, quoted, help->str);
   return gst_row_fail (
       error, COLUMN, "{input:%s}: no column %s.\n%s.", input, quoted, help->str);
+}
+
+gboolean
+gst_row_schema_fail_unknown (
+    const GstRowSchema *self, const char *name, const char *input, GError **error)
+{
+  g_autoptr (GstRowField) field = gst_row_field_find (self, name);
+  g_autofree char *quoted = NULL, *parent = NULL;
+
+  if (field == NULL)
+    return gst_row_schema_fail_unknown_column (self, name, input, error);
+  quoted = gst_row_quote (name, -1);
+  parent = gst_row_quote (self->columns[field->sources[0].column].name, -1);
+  return gst_row_fail (error, COLUMN,
+      "{input:%s}: no column %s, and a field within %s cannot serve here.\n"
+      "Name a whole column[, or first make the field a column with {select}].",
+      input, quoted, parent);
 }
 
 static gboolean

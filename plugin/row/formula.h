@@ -3,8 +3,7 @@
  * any number may copy one that is not in use. */
 #pragma once
 
-#include "row/record.h"
-#include "row/schema.h"
+#include "row/batch.h"
 #include "value/value-key.h"
 
 /* The first member of a formula. */
@@ -22,6 +21,8 @@ typedef struct {
   /* At the input's end: fails if a column never appeared. */
   gboolean (*finish) (const GstRowFormula *self, GError **error);
   void (*free) (GstRowFormula *self);
+  /* For each batch, so that finish() knows of a field that no row has. May be NULL. */
+  void (*search) (GstRowFormula *self, const GstRowBatch *batch);
 } GstRowFormulaClass;
 
 struct _GstRowFormula {

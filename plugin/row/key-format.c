@@ -304,10 +304,15 @@ gst_row_keyer_make_keys (GstRowKeyer *self, const GstRowBatch *batch)
   gboolean has_built = FALSE;
   guint row = 0;
 
-  for (guint part = 0; part < self->n_keys; part++)
-    if (self->columns[part] < self->schema->n_columns)
+  for (guint part = 0; part < self->n_keys; part++) {
+    const GstRowField *field = gst_row_keyer_get_field (self, part);
+
+    if (field != NULL)
+      gst_row_column_inform (&field->column, &self->learned->columns[part]);
+    else if (self->columns[part] < self->schema->n_columns)
       gst_row_column_inform (
           &self->schema->columns[self->columns[part]], &self->learned->columns[part]);
+  }
   self->has_skipped = FALSE;
   self->key_bytes->size = 0;
   self->keys = (GstRowKey *) gst_row_block_reserve (

@@ -154,6 +154,8 @@ bind_model (GstRowKeyer *model, const GstRowKeyer *self)
   model->warnings.warn = self->warnings.warn != NULL ? drop_warning : NULL;
   model->schema = gst_row_schema_ref (self->schema);
   memcpy (model->columns, self->columns, self->n_keys * sizeof *self->columns);
+  for (guint i = 0; i < self->n_keys; i++)
+    gst_row_keyer_set_field (model, i, gst_row_keyer_get_field (self, i));
   for (guint i = 0; i < G_N_ELEMENTS (self->measure_keyers); i++)
     if (self->measure_keyers[i] != NULL)
       bind_model (model->measure_keyers[i], self->measure_keyers[i]);

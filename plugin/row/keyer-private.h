@@ -7,6 +7,9 @@
 /* For a batch whose columns the keyer is bound to. */
 void gst_row_keyer_make_keys (GstRowKeyer *self, const GstRowBatch *batch);
 
+/* Makes @field, which may be NULL, the source of a part that has no formula. */
+void gst_row_keyer_set_field (GstRowKeyer *self, guint part, GstRowField *field);
+
 /* For the member of another keyer with the same parts. */
 GstRowComputedPart *gst_row_keyer_copy_formulas (const GstRowKeyer *self);
 

@@ -13,6 +13,7 @@ make_keyer (
   self->n_keys = g_strv_length (self->names);
   self->types = types;
   self->columns = g_new0 (guint, self->n_keys + 1);
+  self->searches = g_new0 (GstRowFieldSearch, self->n_keys);
   self->n_conventions = self->n_keys;
   self->learned = g_malloc0 (gst_row_learned_size (self->n_keys));
   self->options = *options;
@@ -41,6 +42,7 @@ gst_row_keyer_copy (const GstRowKeyer *self)
   GstRowKeyer *copy = make_keyer ((const char *const *) self->names,
       g_memdup2 (self->types, (self->n_keys + 1) * sizeof *self->types), &self->options);
 
+  copy->has_only_columns = self->has_only_columns;
   copy->types_are_implied = self->types_are_implied;
   copy->descends = g_memdup2 (self->descends, self->n_keys * sizeof *self->descends);
   copy->orders = g_memdup2 (self->orders, self->n_keys * sizeof *self->orders);
@@ -80,6 +82,9 @@ gst_row_keyer_free (GstRowKeyer *self)
   for (guint i = 0; i < G_N_ELEMENTS (self->measure_keyers); i++)
     g_clear_pointer (&self->measure_keyers[i], gst_row_keyer_free);
   gst_row_keyer_drop_formulas (self);
+  for (guint i = 0; i < self->n_keys; i++)
+    gst_row_field_search_clear (&self->searches[i]);
+  g_free (self->searches);
   g_strfreev (self->names);
   g_free (self->types);
   g_free (self->columns);
@@ -120,6 +125,22 @@ gst_row_keyer_equal (const GstRowKeyer *self, const GstRowKeyer *other)
 }
 
 static gboolean
+bind_name (GstRowKeyer *self, guint part, GError **error)
+{
+  const char *name = self->names[part];
+  g_autoptr (GstRowField) field = NULL;
+  guint *column = &self->columns[part];
+
+  if (self->has_only_columns
+          ? !gst_row_schema_resolve (self->schema, name, self->input, column, error)
+          : !gst_row_field_resolve (
+                self->schema, name, self->input, column, &field, error))
+    return FALSE;
+  gst_row_keyer_set_field (self, part, field);
+  return TRUE;
+}
+
+static gboolean
 bind (GstRowKeyer *self, const GstRowBatch *batch, GError **error)
 {
   if (!gst_row_schema_replace (&self->schema, batch->schema))
@@ -132,11 +153,24 @@ bind (GstRowKeyer *self, const GstRowBatch *batch, GError **error)
 
     if (formula != NULL
             ? !formula->klass->bind (formula, self->schema, self->input, error)
-            : !gst_row_schema_resolve (
-                  self->schema, self->names[i], self->input, &self->columns[i], error))
+            : !bind_name (self, i, error))
       return FALSE;
   }
   return TRUE;
+}
+
+/* The condition that a bound comes from has searches of its own. */
+static void
+search_fields (GstRowKeyer *self, const GstRowBatch *batch)
+{
+  for (guint i = 0; self->computed != NULL && !self->is_bound && i < self->n_keys; i++) {
+    GstRowFormula *formula = gst_row_keyer_get_formula (self, i);
+
+    if (formula == NULL)
+      gst_row_field_search_read (&self->searches[i], self->names[i], batch);
+    else if (formula->klass->search != NULL)
+      formula->klass->search (formula, batch);
+  }
 }
 
 static gboolean
@@ -144,6 +178,7 @@ start_batch (GstRowKeyer *self, const GstRowBatch *batch, GError **error)
 {
   if (!bind (self, batch, error))
     return FALSE;
+  search_fields (self, batch);
   g_clear_error (&self->error);
   if (self->scale.is_used && !self->scale.has_value)
     gst_row_scale_settle (self, batch);
@@ -209,7 +244,11 @@ gst_row_keyer_finish (const GstRowKeyer *self, GError **error)
 
     if (formula != NULL && !formula->klass->finish (formula, error))
       return FALSE;
-    if (formula == NULL && self->columns[i] == GST_ROW_NO_COLUMN)
+    if (!gst_row_field_search_finish (
+            &self->searches[i], self->names[i], self->schema, self->input, error))
+      return FALSE;
+    if (formula == NULL && gst_row_keyer_get_field (self, i) == NULL &&
+        self->columns[i] == GST_ROW_NO_COLUMN)
       return gst_row_schema_fail_unknown (
           self->schema, self->names[i], self->input, error);
   }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/warning.h"
+#include "row/field-search.h"
 #include "row/formula.h"
 #include "row/key-type.h"
 #include "row/key.h"
@@ -61,7 +62,8 @@ struct _GstRowKeyer {
   GstRowKeyType *types;
   guint *columns; /* in the latest batch; may be GST_ROW_NO_COLUMN */
   guint n_keys;
-  GstRowKeyOptions options; /* without key_type */
+  gboolean has_only_columns; /* the names are a schema's, so none is a field */
+  GstRowKeyOptions options;  /* without key_type */
   gboolean *descends;  /* for each key, whether it sorts downward; NULL if none does */
   GstRowOrder *orders; /* for each key, that of its text; NULL if all go by their bytes */
 
@@ -98,6 +100,7 @@ struct _GstRowKeyer {
   /*< private >*/
   GstRowSchema *schema;
   char *input;
+  GstRowFieldSearch *searches; /* for each part */
   GstRowBlock *key_array;
   GstRowBlock *key_bytes;
   GstRowBlock *scratch;
@@ -185,6 +188,9 @@ gboolean gst_row_keyer_find_difference (const GstRowKeyer *self, const GstRowKey
  * nothing. */
 void gst_row_keyer_set_formula (GstRowKeyer *self, guint part, GstRowFormula *formula);
 GstRowFormula *gst_row_keyer_get_formula (const GstRowKeyer *self, guint part);
+
+/* The field that a part is in the latest batch, or NULL. */
+GstRowField *gst_row_keyer_get_field (const GstRowKeyer *self, guint part);
 
 /* From now on, each part is the column with its name. */
 void gst_row_keyer_drop_formulas (GstRowKeyer *self);

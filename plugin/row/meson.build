@@ -7,6 +7,8 @@ engine_sources += files(
   'closest-name.c',
   'column-lookup.c',
   'computed-keys.c',
+  'field-search.c',
+  'field.c',
   'given-rows.c',
   'highlights.c',
   'key-format.c',

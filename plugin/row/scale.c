@@ -24,7 +24,8 @@ guess_type (GstRowKeyer *self, GstRowCell cell)
 {
   static const GstRowKeyType types[] = { GST_ROW_KEY_TYPE_NUMBER,
     GST_ROW_KEY_TYPE_TIMESTAMP, GST_ROW_KEY_TYPE_DURATION };
-  GstRowColumnType declared = self->schema->columns[self->columns[0]].type;
+  GstRowColumnType declared =
+      gst_row_schema_describe (self->schema, self->names[0])->type;
 
   if (declared == GST_ROW_COLUMN_TYPE_DATE || declared == GST_ROW_COLUMN_TYPE_TIMESTAMP ||
       declared == GST_ROW_COLUMN_TYPE_TIMESTAMP_TZ)
@@ -42,7 +43,7 @@ gst_row_scale_settle (GstRowKeyer *self, const GstRowBatch *batch)
 
   for (guint row = 0; row < batch->n_rows && !scale->has_value; row++) {
     GstRowCell cell = gst_row_cell_trim (gst_row_cell_plain (
-        gst_row_record_cell (&batch->records[row], self->columns[0]), &self->scratch));
+        gst_row_keyer_get_cell (self, &batch->records[row], 0), &self->scratch));
     g_autofree char *quoted = NULL;
 
     if (cell.size == 0)

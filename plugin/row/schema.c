@@ -115,7 +115,7 @@ clear (gpointer data)
   for (guint i = 0; i < self->n_columns; i++) {
     g_free ((char *) self->columns[i].name);
     g_free ((char *) self->columns[i].native_type);
-    g_clear_pointer (&self->columns[i].evidence, g_atomic_rc_box_release);
+    g_clear_pointer (&self->columns[i].evidence, gst_row_evidence_unref);
   }
   g_clear_pointer (&self->original, gst_row_schema_unref);
   g_free (self->columns);

@@ -94,8 +94,13 @@ gboolean gst_row_schema_try_resolve (const GstRowSchema *self, const char *name,
 /* The column that a user named, or an untyped one if there is no such column. */
 const GstRowColumn *gst_row_schema_describe (const GstRowSchema *self, const char *name);
 
-/* Sets the error for an unknown name, once an open schema has ended. Returns FALSE. */
+/* Sets the error for an unknown name, once an open schema has ended. If the name may be a
+ * field (row/field.h), it says that only a column will do. Returns FALSE. */
 gboolean gst_row_schema_fail_unknown (
+    const GstRowSchema *self, const char *name, const char *input, GError **error);
+
+/* The same, for a reader that has looked for the field too. */
+gboolean gst_row_schema_fail_unknown_column (
     const GstRowSchema *self, const char *name, const char *input, GError **error);
 
 /* Whether the first columns of @self are those of @start, with the same types. */

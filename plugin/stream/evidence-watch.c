@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "stream/evidence-watch.h"
 
+#include "row/field-search.h"
 #include "row/relabel.h"
 #include "row/stage.h"
 #include "value/clues.h"
@@ -14,6 +15,11 @@
 
 typedef struct {
   guint column;
+  GstRowField *field; /* within it, or NULL */
+} Source;
+
+typedef struct {
+  Source source;
   guint64 n_rows_left; /* to watch */
   GstRowEvidence *evidence;
   guint clues;
@@ -24,7 +30,7 @@ typedef struct {
 
 typedef struct {
   GstRowStage parent;
-  GArray *columns; /* guint: those that are watched in all rows */
+  GArray *columns; /* Source: those that are watched in all rows */
 } Stage;
 
 /* The stage's result. */
@@ -38,6 +44,7 @@ typedef struct {
   GstRowStream parent;
   GstRowStream *input;
   GstRowWatchFunc wants;
+  GstRowFieldNamesFunc list_names; /* or NULL */
   gpointer data;
   GDestroyNotify destroy;
   GstRowRelabel relabel;
@@ -50,18 +57,24 @@ typedef struct {
 } Watch;
 
 static inline guint
-inspect (const GstRowBatch *batch, guint row, guint column, GstRowBlock **scratch)
+inspect_cell (GstRowCell cell, GstRowBlock **scratch)
 {
-  GstRowCell cell = column < batch->schema->n_columns
-      ? gst_row_batch_cell (batch, row, column)
-      : GST_ROW_CELL_NULL;
-
-  /* Words, and dates that start with their year, show nothing. */
-  if (cell.size < 2 || g_ascii_isalpha (*cell.bytes) ||
+  /* Words, objects, and dates that start with their year, show nothing. */
+  if (cell.size < 2 || g_ascii_isalpha (*cell.bytes) || *cell.bytes == '{' ||
       (cell.size > 4 && cell.bytes[4] == '-' && cell.bytes[2] != '-' &&
           cell.bytes[1] != '-'))
     return 0;
   return gst_row_cell_find_clues (gst_row_cell_trim (gst_row_cell_plain (cell, scratch)));
+}
+
+static inline guint
+inspect (const GstRowBatch *batch, guint row, Source source, GstRowBlock **scratch)
+{
+  return source.column < batch->schema->n_columns
+      ? inspect_cell (
+            gst_row_field_peek (source.field, source.column, batch, row, scratch),
+            scratch)
+      : 0;
 }
 
 static gsize
@@ -80,7 +93,7 @@ measure_row (const GstRowBatch *batch, guint row)
 /* The first reading that a cell after @row shows. The input repeats an error in its turn.
  */
 static guint
-look_ahead (Watch *self, const GstRowBatch *batch, guint row, guint column,
+look_ahead (Watch *self, const GstRowBatch *batch, guint row, Source source,
     GstRowAspect aspect, GCancellable *cancellable)
 {
   gsize n_rows = 0, n_bytes = 0;
@@ -90,7 +103,7 @@ look_ahead (Watch *self, const GstRowBatch *batch, guint row, guint column,
 
     for (; row < batch->n_rows; row++) {
       guint reading = gst_row_clues_get_verdict (
-          inspect (batch, row, column, &self->scratch), aspect);
+          inspect (batch, row, source, &self->scratch), aspect);
 
       if (reading != 0 || ++n_rows > MAX_ROWS_AHEAD ||
           (n_bytes += measure_row (batch, row)) > MAX_BYTES_AHEAD)
@@ -104,16 +117,24 @@ look_ahead (Watch *self, const GstRowBatch *batch, guint row, guint column,
   return GST_ROW_VERDICT_OPEN;
 }
 
+static const GstRowColumn *
+describe (const GstRowBatch *batch, Source source)
+{
+  return source.field != NULL ? &source.field->column
+                              : &batch->schema->columns[source.column];
+}
+
 G_GNUC_NO_INLINE static gboolean
 fail_on_contrary (Watch *self, const Column *column, const GstRowBatch *batch, guint row,
     GstRowAspect aspect, GError **error)
 {
   g_clear_error (error);
-  gst_row_fail_on_contrary (
-      gst_row_cell_trim (gst_row_cell_plain (
-          gst_row_batch_cell (batch, row, column->column), &self->scratch)),
+  gst_row_fail_on_contrary (gst_row_cell_trim (gst_row_cell_plain (
+                                gst_row_field_peek (column->source.field,
+                                    column->source.column, batch, row, &self->scratch),
+                                &self->scratch)),
       aspect, column->readings[aspect], error);
-  gst_row_error_name_column (error, batch->schema->columns[column->column].name);
+  gst_row_error_name_column (error, describe (batch, column->source)->name);
   return gst_row_error_locate (error, gst_row_batch_locate (batch, row), ", ");
 }
 
@@ -132,7 +153,7 @@ take_note (Watch *self, Column *column, const GstRowBatch *batch, guint row, gui
         return fail_on_contrary (self, column, batch, row, aspect, error);
     } else if (gst_row_clues_need_verdict (clues, aspect)) {
       if (shown == GST_ROW_VERDICT_OPEN)
-        shown = look_ahead (self, batch, row, column->column, aspect, cancellable);
+        shown = look_ahead (self, batch, row, column->source, aspect, cancellable);
       gst_row_evidence_decide (column->evidence, aspect, shown);
       column->is_decided[aspect] = TRUE;
       column->n_rows_left = G_MAXUINT64;
@@ -140,8 +161,7 @@ take_note (Watch *self, Column *column, const GstRowBatch *batch, guint row, gui
       column->readings[aspect] = shown != GST_ROW_VERDICT_OPEN
           ? shown
           : aspect == GST_ROW_ASPECT_DECIMAL_MARK &&
-              !(batch->schema->columns[column->column].traits &
-                  GST_ROW_TRAIT_DOUBTS_POINT);
+              !(describe (batch, column->source)->traits & GST_ROW_TRAIT_DOUBTS_POINT);
     }
   }
   return TRUE;
@@ -154,7 +174,7 @@ watch_column (Watch *self, Column *column, const GstRowBatch *batch, guint n_row
 {
   for (guint row = 0; row < n_rows && column->n_rows_left > 0;
        row++, column->n_rows_left--) {
-    guint clues = inspect (batch, row, column->column, &self->scratch);
+    guint clues = inspect (batch, row, column->source, &self->scratch);
 
     if (G_UNLIKELY (clues & ~column->clues) &&
         !take_note (self, column, batch, row, clues, cancellable, error))
@@ -164,30 +184,96 @@ watch_column (Watch *self, Column *column, const GstRowBatch *batch, guint n_row
 }
 
 static void
-follow_schema (Watch *self)
+add_column (Watch *self, guint index, GstRowField *field, GstRowWatch watch,
+    GstRowEvidence *evidence)
 {
-  GstRowSchema *schema = self->relabel.schema;
-  guint next = 0;
+  const guint64 n_rows = watch == GST_ROW_WATCH_ALL ? G_MAXUINT64
+      : watch == GST_ROW_WATCH_START                ? N_FIRST_ROWS
+                                                    : 0;
 
-  for (guint i = 0; i < schema->n_columns; i++) {
-    GstRowColumn *column = &schema->columns[i];
-    const GstRowWatch watch =
-        i >= self->n_asked ? self->wants (self->data, column) : GST_ROW_WATCH_NONE;
-    Column *watched;
+  g_array_append_vals (self->columns, &(Column){ { index, field }, n_rows, evidence }, 1);
+}
 
-    if (watch != GST_ROW_WATCH_NONE)
-      g_array_append_vals (self->columns,
-          &(Column){ i, watch == GST_ROW_WATCH_ALL ? G_MAXUINT64 : N_FIRST_ROWS,
-              gst_row_evidence_new () },
-          1);
-    if (next == self->columns->len ||
-        (watched = &g_array_index (self->columns, Column, next))->column != i)
+/* Watches the fields that are named within a new column, which has @evidence. */
+static void
+add_fields (Watch *self, guint index, const GPtrArray *fields, GstRowEvidence *evidence)
+{
+  for (guint i = 0; i < fields->len; i++) {
+    const GstRowField *named = fields->pdata[i];
+
+    for (guint j = 0; j < named->n_sources; j++) {
+      const char *path = named->sources[j].path;
+
+      if (named->sources[j].column == index && path != NULL &&
+          gst_row_evidence_find_field (evidence, path) == NULL)
+        add_column (self, index, gst_row_field_new (self->relabel.schema, index, path),
+            self->wants (self->data, &named->column),
+            g_atomic_rc_box_acquire (gst_row_evidence_add_field (evidence, path)));
+    }
+  }
+}
+
+static GPtrArray *
+find_named_fields (const Watch *self)
+{
+  const GPtrArray *names =
+      self->list_names != NULL ? self->list_names (self->data) : NULL;
+  GPtrArray *fields = g_ptr_array_new_with_free_func (gst_row_owner_unref);
+
+  for (guint i = 0; names != NULL && i < names->len; i++) {
+    GstRowField *field = gst_row_field_find (self->relabel.schema, names->pdata[i]);
+
+    if (field != NULL)
+      g_ptr_array_add (fields, field);
+  }
+  return fields;
+}
+
+static void
+ask_about_new_columns (Watch *self, const GstRowBatch *batch)
+{
+  const GstRowSchema *schema = self->relabel.schema;
+  g_autoptr (GPtrArray) fields = find_named_fields (self);
+  g_autofree gboolean *has_field = g_new0 (gboolean, schema->n_columns + 1);
+  const gboolean takes_samples =
+      self->list_names != NULL && self->n_asked == 0 && batch->n_rows > 0;
+
+  for (guint i = 0; i < fields->len; i++)
+    gst_row_field_mark_columns (fields->pdata[i], has_field);
+  for (guint i = self->n_asked; i < schema->n_columns; i++) {
+    const GstRowWatch watch = self->wants (self->data, &schema->columns[i]);
+    const GstRowCell first =
+        takes_samples ? gst_row_batch_cell (batch, 0, i) : GST_ROW_CELL_NULL;
+    const gboolean is_object = first.size > 0 && *first.bytes == '{';
+    GstRowEvidence *evidence;
+
+    if (watch == GST_ROW_WATCH_NONE && !has_field[i] && !is_object)
       continue;
-    g_clear_pointer (&column->evidence, g_atomic_rc_box_release);
-    column->evidence = g_atomic_rc_box_acquire (watched->evidence);
-    next++;
+    evidence = gst_row_evidence_new ();
+    if (is_object)
+      gst_row_evidence_set_sample (evidence, gst_row_field_sample (first));
+    add_column (self, i, NULL, watch, evidence);
+    add_fields (self, i, fields, evidence);
   }
   self->n_asked = schema->n_columns;
+}
+
+static void
+follow_schema (Watch *self, const GstRowBatch *batch)
+{
+  GstRowSchema *schema = self->relabel.schema;
+
+  ask_about_new_columns (self, batch);
+  for (guint i = 0; i < self->columns->len; i++) {
+    const Column *watched = &g_array_index (self->columns, Column, i);
+    GstRowColumn *column;
+
+    if (watched->source.field != NULL || watched->source.column >= schema->n_columns)
+      continue;
+    column = &schema->columns[watched->source.column];
+    g_clear_pointer (&column->evidence, gst_row_evidence_unref);
+    column->evidence = g_atomic_rc_box_acquire (watched->evidence);
+  }
   g_clear_pointer (&self->stage, gst_row_owner_unref);
 }
 
@@ -200,20 +286,22 @@ free_clues (GstRowOwner *owner)
 
 /* Those of all its cells. Most are plain numbers, which need no call. */
 static guint
-inspect_column (const GstRowBatch *batch, guint column, GstRowBlock **scratch)
+inspect_column (const GstRowBatch *batch, Source source, GstRowBlock **scratch)
 {
   const GstRowRecord *const records = batch->records;
   guint clues = 0;
 
   for (guint row = 0, n_rows = batch->n_rows; row < n_rows; row++) {
     GstRowFixed number;
+    const GstRowCell cell = G_LIKELY (source.field == NULL)
+        ? gst_row_record_cell (&records[row], source.column)
+        : gst_row_field_peek (source.field, source.column, batch, row, scratch);
 
-    if (gst_row_fixed_parse_plain (&number, gst_row_record_cell (&records[row], column),
-            (GstRowPlainForm){ '.' }) &&
+    if (gst_row_fixed_parse_plain (&number, cell, (GstRowPlainForm){ '.' }) &&
         number.scale != 3)
       clues |= number.scale > 0 ? GST_ROW_CLUE_POINT : 0;
     else
-      clues |= inspect (batch, row, column, scratch);
+      clues |= inspect_cell (cell, scratch);
   }
   return clues;
 }
@@ -227,7 +315,7 @@ run_stage (const GstRowStage *stage, const GstRowBatch *batch, gconstpointer unu
 
   for (guint i = 0; i < columns->len; i++)
     result->clues[i] =
-        inspect_column (batch, g_array_index (columns, guint, i), &scratch);
+        inspect_column (batch, g_array_index (columns, Source, i), &scratch);
   result->rows = gst_row_stage_list_run_on_twin (stage->results_list, batch);
   gst_row_owner_init (&result->owner, result->rows->owner.weight, free_clues);
   return result;
@@ -236,7 +324,11 @@ run_stage (const GstRowStage *stage, const GstRowBatch *batch, gconstpointer unu
 static void
 clear_stage (gpointer stage)
 {
-  g_array_unref (((Stage *) stage)->columns);
+  GArray *columns = ((Stage *) stage)->columns;
+
+  for (guint i = 0; i < columns->len; i++)
+    g_clear_pointer (&g_array_index (columns, Source, i).field, gst_row_owner_unref);
+  g_array_unref (columns);
 }
 
 static gboolean
@@ -249,12 +341,12 @@ watches_all_rows (const Column *column)
 static Clues *
 take_staged_clues (Watch *self, GstRowBatch *batch)
 {
-  g_autoptr (GArray) columns = g_array_new (FALSE, FALSE, sizeof (guint));
+  g_autoptr (GArray) columns = g_array_new (FALSE, FALSE, sizeof (Source));
   Clues *clues;
 
   for (guint i = 0; i < self->columns->len; i++)
     if (watches_all_rows (&g_array_index (self->columns, Column, i)))
-      g_array_append_val (columns, g_array_index (self->columns, Column, i).column);
+      g_array_append_val (columns, g_array_index (self->columns, Column, i).source);
   if (columns->len == 0)
     return NULL;
   /* Columns are only ever added. */
@@ -263,6 +355,9 @@ take_staged_clues (Watch *self, GstRowBatch *batch)
     self->stage = gst_row_stage_new (
         (GstRowStage){ .run = run_stage, .results_list = self->stages }, sizeof (Stage),
         clear_stage);
+    for (guint i = 0; i < columns->len; i++)
+      if (g_array_index (columns, Source, i).field != NULL)
+        gst_row_owner_ref (g_array_index (columns, Source, i).field);
     self->stage->columns = g_steal_pointer (&columns);
   }
 
@@ -286,6 +381,9 @@ watch_columns (Watch *self, GstRowBatch *batch, GCancellable *cancellable, GErro
   for (guint i = 0; i < self->columns->len; i++) {
     Column *column = &g_array_index (self->columns, Column, i);
 
+    if (column->source.field != NULL && !gst_row_evidence_is_found (column->evidence) &&
+        gst_row_field_is_in_batch (column->source.field, batch))
+      gst_row_evidence_set_found (column->evidence);
     if (staged == NULL || !watches_all_rows (column) ||
         (staged->clues[next++] & ~column->clues))
       n_good = watch_column (self, column, batch, n_good, cancellable, error);
@@ -308,7 +406,7 @@ watch_next (
       (given = gst_row_stream_next (self->input, max_rows, cancellable, error)) == NULL)
     return NULL;
   if (gst_row_relabel_follow (&self->relabel, given))
-    follow_schema (self);
+    follow_schema (self, given);
   if (self->columns->len == 0)
     return g_steal_pointer (&given);
 
@@ -336,8 +434,12 @@ watch_clear (GstRowStream *stream)
   if (self->destroy != NULL)
     self->destroy (self->data);
   gst_row_relabel_clear (&self->relabel);
-  for (guint i = 0; i < self->columns->len; i++)
-    g_atomic_rc_box_release (g_array_index (self->columns, Column, i).evidence);
+  for (guint i = 0; i < self->columns->len; i++) {
+    Column *column = &g_array_index (self->columns, Column, i);
+
+    gst_row_evidence_unref (column->evidence);
+    g_clear_pointer (&column->source.field, gst_row_owner_unref);
+  }
   g_array_unref (self->columns);
   gst_row_owner_unref (self->scratch);
   g_clear_pointer (&self->stage, gst_row_owner_unref);
@@ -359,4 +461,10 @@ gst_row_evidence_watch_new (
   self->scratch = gst_row_block_new (0);
   self->stages = gst_row_stage_list_new ();
   return &self->parent;
+}
+
+void
+gst_row_evidence_watch_follow_fields (GstRowStream *watch, GstRowFieldNamesFunc list)
+{
+  ((Watch *) watch)->list_names = list;
 }

@@ -13,7 +13,7 @@ typedef enum {
   GST_ROW_WATCH_ALL,
 } GstRowWatch;
 
-/* Asked once for each column. */
+/* Asked once for each column, and for each field of those that are named. */
 typedef GstRowWatch (*GstRowWatchFunc) (gpointer data, const GstRowColumn *column);
 
 /* Takes @input, and @data if there is a @destroy. It watches the columns that @wants. At
@@ -22,3 +22,12 @@ typedef GstRowWatch (*GstRowWatchFunc) (gpointer data, const GstRowColumn *colum
  */
 GstRowStream *gst_row_evidence_watch_new (
     GstRowStream *input, GstRowWatchFunc wants, gpointer data, GDestroyNotify destroy);
+
+/* The names with a dot that readers use. It is first asked when the first batch is there.
+ */
+typedef const GPtrArray *(*GstRowFieldNamesFunc) (gpointer data);
+
+/* For a new watch: the fields among those names get evidence too, which also tells
+ * whether any row has them. A column whose first value is an object gets a sample. */
+void gst_row_evidence_watch_follow_fields (
+    GstRowStream *watch, GstRowFieldNamesFunc list);

@@ -46,9 +46,29 @@ has_name (const GstRowToken *tokens, const char *name)
   return FALSE;
 }
 
+/* Where both sides' key is one field, only the join finds it in a right row without a
+ * partner. */
 static gboolean
-needs_join_to_select (const GstRowToken *select, const GstRowToken *where)
+has_dotted_key (const Node *join, const GstRowToken *tokens)
 {
+  const char *on = node_get (join, "on"), *how = node_get (join, "how");
+  const gboolean pads_left = how != NULL &&
+      g_strv_contains ((const char *[]){ "right", "outer", "full", NULL }, how);
+  g_auto (GStrv) keys =
+      on != NULL && pads_left ? gst_row_parse_names (on, "on", NULL) : NULL;
+
+  for (GStrv key = keys; key != NULL && *key != NULL; key++)
+    if (strchr (*key, '.') != NULL && has_name (tokens, *key))
+      return TRUE;
+  return FALSE;
+}
+
+static gboolean
+needs_join_to_select (
+    const Node *join, const GstRowToken *select, const GstRowToken *where)
+{
+  if (has_dotted_key (join, select) || has_dotted_key (join, where))
+    return TRUE;
   for (const GstRowToken *at = where; at->kind != GST_ROW_TOKEN_END; at++)
     if (where_token_is_side (at))
       return TRUE;
@@ -188,7 +208,7 @@ where_share (Node *join, Node *filter, GError **error)
   /* A name that is given never gives way to an input's, so the filter can rely on it. */
   if (node_get (join, "score") == NULL)
     node_set (join, "score", get_score_name (join));
-  if (needs_join_to_select (select->token, where->token))
+  if (needs_join_to_select (join, select->token, where->token))
     return select_in_join (join, filter, select, where, error);
   select_in_filter (join, filter, select);
   return TRUE;

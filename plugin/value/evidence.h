@@ -25,6 +25,7 @@ enum {
 typedef struct _GstRowEvidence GstRowEvidence;
 
 GstRowEvidence *gst_row_evidence_new (void);
+void gst_row_evidence_unref (GstRowEvidence *self);
 
 void gst_row_evidence_decide (GstRowEvidence *self, GstRowAspect aspect, guint verdict);
 
@@ -37,3 +38,20 @@ gboolean gst_row_evidence_is_consulted (GstRowEvidence *self, GstRowAspect aspec
 
 /* The verdict, for reading an ambiguous cell. @self may be NULL. */
 guint gst_row_evidence_consult (GstRowEvidence *self, GstRowAspect aspect);
+
+/* Fields (row/field.h). Those that a source watches have evidence of their own, within
+ * their column's. */
+
+/* These two are for the source, before anyone else sees @self. The second takes @sample,
+ * the column's first value. */
+GstRowEvidence *gst_row_evidence_add_field (GstRowEvidence *self, const char *path);
+void gst_row_evidence_set_sample (GstRowEvidence *self, char *sample);
+
+/* For a field's evidence: a row has the field. */
+void gst_row_evidence_set_found (GstRowEvidence *self);
+
+/* For these, @self may be NULL, and so may the result. */
+GstRowEvidence *gst_row_evidence_find_field (
+    const GstRowEvidence *self, const char *path);
+const char *gst_row_evidence_get_sample (const GstRowEvidence *self);
+gboolean gst_row_evidence_is_found (GstRowEvidence *self);

@@ -189,7 +189,9 @@ static const Case cases[] = {
   { "syntax/side-without-join", "left.a = 1", FAILS (SETTINGS, "has no sides") },
   { "syntax/no-side", "a = 1", .right = "1,2",
       FAILS (SETTINGS, "this name has no side") },
-  { "syntax/wrong-side", "l.a = 1", .right = "1,2",
+  { "syntax/field-without-side", "l.a = 1", .right = "1,2",
+      FAILS (SETTINGS, "this name has no side") },
+  { "syntax/wrong-side", "l. a = 1", .right = "1,2",
       FAILS (SETTINGS, "expected left or right") },
   { "syntax/bad-bytes", "a = '\xff'", FAILS (SETTINGS, "not valid UTF-8") },
 };

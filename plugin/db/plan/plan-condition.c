@@ -215,6 +215,8 @@ find_obstacle (const GstRowPlan *plan, const GstRowNode *node)
 {
   gboolean is_column = node->kind == GST_ROW_NODE_COLUMN;
 
+  if (node->field != NULL)
+    return "a field within JSON";
   if (node->kind > GST_ROW_NODE_IN)
     return "a function, case, like, || or is distinct from, for which it has its own rules";
   if ((node->kind == GST_ROW_NODE_ADD || node->kind == GST_ROW_NODE_SUBTRACT) &&

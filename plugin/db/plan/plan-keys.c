@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 /* A join's keys in SQL. */
 #include "db/plan/plan.h"
+#include "row/field.h"
 #include "stream/stored-columns.h"
 #include "value/time-zone.h"
 
@@ -179,9 +180,13 @@ gst_row_plan_add_keys (
     GstRowSource sources[2] = { { GST_ROW_LEFT }, { GST_ROW_RIGHT } };
 
     for (guint side = 0; side < 2; side++) {
-      if (!gst_row_schema_resolve (inputs[side].schema, names[side][i], inputs[side].name,
-              &sources[side].cell, error))
+      g_autoptr (GstRowField) field = NULL;
+
+      if (!gst_row_field_resolve (inputs[side].schema, names[side][i], inputs[side].name,
+              &sources[side].cell, &field, error))
         return FALSE;
+      if (field != NULL)
+        return gst_row_plan_decline (join->plan, "a field within JSON", error);
       columns[side * n_keys + i] = sources[side].cell;
     }
     if ((join->options->key.key_type == NULL &&

@@ -103,6 +103,29 @@ find_loosely (const GstRowSchema *schema, const char *name)
 }
 
 static gboolean
+find_name (GstRowApplyColumns *self, GstRowSide side, const char *text,
+    GstRowApplyName *name, GError **error)
+{
+  name->field = gst_row_field_find (self->schemas[side], text);
+  if (name->field != NULL && name->field->own_column == GST_ROW_NO_COLUMN)
+    return TRUE;
+  g_clear_pointer (&name->field, gst_row_owner_unref);
+  return gst_row_diff_find_column (
+      self->schemas, self->inputs, side, text, &name->column, error);
+}
+
+/* The column that holds a field is data like any other. */
+static void
+pair_key (GstRowApplyColumns *self, GstRowApplyName base, GstRowApplyName changes)
+{
+  if (changes.field == NULL)
+    self->targets[changes.column] = base.column;
+  else if (base.field != NULL &&
+      g_str_equal (base.field->sources[0].path, changes.field->sources[0].path))
+    self->targets[changes.field->sources[0].column] = base.field->sources[0].column;
+}
+
+static gboolean
 pair_keys (GstRowApplyColumns *self, const GstRowJoinOptions *options, GError **error)
 {
   GStrv names[2] = { NULL, NULL };
@@ -113,14 +136,52 @@ pair_keys (GstRowApplyColumns *self, const GstRowJoinOptions *options, GError **
   if (!is_valid)
     return FALSE;
   self->n_keys = g_strv_length (self->key_names);
-  self->keys = g_new0 (guint, self->n_keys);
-  for (guint i = 0; i < self->n_keys && self->schemas[CHANGES]->n_columns > 0; i++)
-    if (!gst_row_diff_find_column (self->schemas, self->inputs, CHANGES,
-            self->key_names[i], &self->keys[i], error) ||
+  for (GstRowSide side = BASE; side <= CHANGES; side++) {
+    self->keys[side] = g_new0 (GstRowApplyName, self->n_keys);
+    for (guint i = 0; i < self->n_keys; i++)
+      self->keys[side][i].column = GST_ROW_NO_COLUMN;
+  }
+  for (guint i = 0; i < self->n_keys && self->schemas[CHANGES]->n_columns > 0; i++) {
+    if (!find_name (self, CHANGES, self->key_names[i], &self->keys[CHANGES][i], error) ||
         (self->schemas[BASE]->n_columns > 0 &&
-            !gst_row_diff_find_column (self->schemas, self->inputs, BASE, base_names[i],
-                &self->targets[self->keys[i]], error)))
+            !find_name (self, BASE, base_names[i], &self->keys[BASE][i], error)))
       return FALSE;
+    pair_key (self, self->keys[BASE][i], self->keys[CHANGES][i]);
+  }
+  return TRUE;
+}
+
+static const char *
+find_unfilled_key (const GstRowApplyColumns *self)
+{
+  for (guint i = 0; i < self->n_keys; i++) {
+    const GstRowField *field = self->keys[BASE][i].field;
+    gboolean is_filled = field == NULL;
+
+    for (guint j = 0; !is_filled && j < self->schemas[CHANGES]->n_columns; j++)
+      is_filled = self->targets[j] == field->sources[0].column;
+    if (!is_filled)
+      return field->column.name;
+  }
+  return NULL;
+}
+
+static gboolean
+find_latest (GstRowApplyColumns *self, const char *name, GError **error)
+{
+  GstRowApplyName *latest = self->latest;
+  const GstRowFieldSource *source;
+
+  if (!find_name (self, CHANGES, name, &latest[CHANGES], error))
+    return gst_row_error_prepend (error, "{latest}: ");
+  if (latest[CHANGES].field == NULL) {
+    latest[BASE].column = self->targets[latest[CHANGES].column];
+    return TRUE;
+  }
+  source = latest[CHANGES].field->sources;
+  if (self->targets[source->column] != GST_ROW_NO_COLUMN)
+    latest[BASE].field = gst_row_field_new (
+        self->schemas[BASE], self->targets[source->column], source->path);
   return TRUE;
 }
 
@@ -186,7 +247,15 @@ add_column (GstRowApplyColumns *self, GstRowColumn column, guint *target, GError
   return gst_row_schema_add (self->result, column, error);
 }
 
-/* Those that mark deletions are no data. */
+static guint
+get_latest_column (const GstRowApplyColumns *self)
+{
+  const GstRowApplyName latest = self->latest[CHANGES];
+
+  return latest.field != NULL ? latest.field->sources[0].column : latest.column;
+}
+
+/* Those that mark deletions, or give a key that the base has as a field, are no data. */
 static gboolean
 admit_extras (GstRowApplyColumns *self, const GstRowCondition *deletion, GError **error)
 {
@@ -197,14 +266,16 @@ admit_extras (GstRowApplyColumns *self, const GstRowCondition *deletion, GError 
   if (deletion != NULL)
     gst_row_condition_mark_columns (deletion, 0, is_mark);
   for (guint i = 0; i < self->n_keys; i++)
-    is_mark[self->keys[i]] = FALSE;
+    if (self->keys[CHANGES][i].field == NULL)
+      is_mark[self->keys[CHANGES][i].column] = self->keys[BASE][i].field != NULL;
   for (guint i = 0; i < changes->n_columns; i++) {
     if (self->targets[i] != GST_ROW_NO_COLUMN || is_mark[i] || is_note (self, i))
       continue;
     if (self->extra_columns == GST_ROW_EXTRA_COLUMNS_ADD &&
         !add_column (self, changes->columns[i], &self->targets[i], error))
       return FALSE;
-    if (self->extra_columns == GST_ROW_EXTRA_COLUMNS_ERROR && i != self->latest[CHANGES])
+    if (self->extra_columns == GST_ROW_EXTRA_COLUMNS_ERROR &&
+        i != get_latest_column (self))
       g_ptr_array_add (refused, (char *) changes->columns[i].name);
   }
   return refused->len == 0 ||
@@ -247,7 +318,7 @@ gst_row_apply_columns_settle (GstRowApplyColumns *self, const GstRowApplyOptions
   /* An input without columns, such as an empty file, counts as having the other's. */
   self->extra_columns = self->schemas[BASE]->n_columns > 0 ? options->extra_columns
                                                            : GST_ROW_EXTRA_COLUMNS_ADD;
-  self->latest[BASE] = self->latest[CHANGES] = GST_ROW_NO_COLUMN;
+  self->latest[BASE].column = self->latest[CHANGES].column = GST_ROW_NO_COLUMN;
   self->targets = g_new (guint, n_given + 1);
   for (guint i = 0; i <= n_given; i++)
     self->targets[i] = GST_ROW_NO_COLUMN;
@@ -267,12 +338,9 @@ gst_row_apply_columns_settle (GstRowApplyColumns *self, const GstRowApplyOptions
       self->extra_columns == GST_ROW_EXTRA_COLUMNS_IGNORE)
     self->notes[GST_ROW_NOTE_CHANGE] =
         (guint) gst_row_schema_find (self->schemas[CHANGES], "change");
-  if (options->latest != NULL) {
-    if (!gst_row_diff_find_column (self->schemas, self->inputs, CHANGES, options->latest,
-            &self->latest[CHANGES], error))
-      return gst_row_error_prepend (error, "{latest}: ");
-    self->latest[BASE] = self->targets[self->latest[CHANGES]];
-  }
+  self->unfilled_key = find_unfilled_key (self);
+  if (options->latest != NULL && !find_latest (self, options->latest, error))
+    return FALSE;
   return (deletion == NULL ||
              (gst_row_condition_bind (
                   deletion, 0, self->schemas[CHANGES], self->inputs[CHANGES], error) &&
@@ -286,12 +354,26 @@ gst_row_apply_columns_clear (GstRowApplyColumns *self)
   for (GstRowSide side = BASE; side <= CHANGES; side++) {
     g_free (self->inputs[side]);
     g_clear_pointer (&self->schemas[side], gst_row_schema_unref);
+    for (guint i = 0; i < self->n_keys; i++)
+      g_clear_pointer (&self->keys[side][i].field, gst_row_owner_unref);
+    g_free (self->keys[side]);
+    g_clear_pointer (&self->latest[side].field, gst_row_owner_unref);
   }
   g_clear_pointer (&self->result, gst_row_schema_unref);
   g_array_unref (self->json_kinds);
   g_strfreev (self->key_names);
   g_free (self->targets);
-  g_free (self->keys);
+}
+
+const GstRowColumn *
+gst_row_apply_columns_describe (
+    const GstRowApplyColumns *self, GstRowSide side, GstRowApplyName name)
+{
+  if (name.field != NULL)
+    return &name.field->column;
+  return name.column != GST_ROW_NO_COLUMN
+      ? &(side == BASE ? self->result : self->schemas[side])->columns[name.column]
+      : NULL;
 }
 
 gboolean

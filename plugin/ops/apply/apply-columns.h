@@ -4,6 +4,7 @@
 
 #include "expr/condition.h"
 #include "ops/apply/apply.h"
+#include "row/field.h"
 
 typedef enum {
   GST_ROW_CHANGES_PLAIN,
@@ -21,6 +22,12 @@ typedef enum {
   GST_ROW_N_NOTES,
 } GstRowNote;
 
+/* What a name stands for in one input: a column, a field, or neither. */
+typedef struct {
+  guint column;
+  GstRowField *field;
+} GstRowApplyName;
+
 /* A column that is lacking is GST_ROW_NO_COLUMN. */
 typedef struct {
   char *inputs[2];          /* their names */
@@ -33,15 +40,31 @@ typedef struct {
   guint notes[GST_ROW_N_NOTES];
   guint *targets; /* for each column of the changes, the result's */
   GStrv key_names;
-  guint *keys; /* the changes' columns of those names */
+  GstRowApplyName *keys[2]; /* the base's columns are also the result's */
   guint n_keys;
-  guint latest[2];
+  /* A field of the base's key that the changes cannot give to a new row, or NULL. */
+  const char *unfilled_key;
+  GstRowApplyName latest[2];
 } GstRowApplyColumns;
 
 /* Fills in the rest from the first three members. Binds @deletion, which may be NULL. */
 gboolean gst_row_apply_columns_settle (GstRowApplyColumns *self,
     const GstRowApplyOptions *options, GstRowCondition *deletion, GError **error);
 void gst_row_apply_columns_clear (GstRowApplyColumns *self);
+
+/* Its type and traits. NULL if @name stands for nothing. */
+const GstRowColumn *gst_row_apply_columns_describe (
+    const GstRowApplyColumns *self, GstRowSide side, GstRowApplyName name);
+
+/* The cell of a column, or as gst_row_field_read() that of a field. */
+static inline gboolean
+gst_row_apply_name_read (GstRowApplyName self, const GstRowRecord *record,
+    GstRowBlock **scratch, GstRowCell *cell, GError **error)
+{
+  *cell = gst_row_record_cell (record, self.column);
+  return self.field == NULL ||
+      gst_row_field_read (self.field, NULL, record, scratch, cell, error);
+}
 
 /* The result's column for one that a diff's row names. It may be a new one. */
 gboolean gst_row_apply_columns_find (

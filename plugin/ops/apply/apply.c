@@ -71,36 +71,36 @@ is_read_as_value (gpointer base, const GstRowColumn *column)
       : GST_ROW_WATCH_NONE;
 }
 
-static const GstRowColumn *
-get_column (const Apply *self, GstRowSide side, guint column)
-{
-  return &self->columns.schemas[side]->columns[column];
-}
-
-/* The type by which a column of the changes compares with its own in the base. */
+/* The type by which a name of the changes compares with its own in the base. */
 static gboolean
-imply_type (const Apply *self, guint column, GstRowKeyType *type, GError **error)
+imply_type (const Apply *self, GstRowApplyName base, GstRowApplyName changes,
+    GstRowKeyType *type, GError **error)
 {
-  const guint target = self->columns.targets[column];
-  const GstRowColumn *own = get_column (self, CHANGES, column);
+  const GstRowColumn *target =
+      gst_row_apply_columns_describe (&self->columns, BASE, base);
+  const GstRowColumn *own =
+      gst_row_apply_columns_describe (&self->columns, CHANGES, changes);
 
-  return gst_row_key_type_imply (
-      target != GST_ROW_NO_COLUMN ? &self->columns.result->columns[target] : own, own,
-      type, error);
+  return gst_row_key_type_imply (target != NULL ? target : own, own, type, error);
 }
 
 static void
 start_versions (Apply *self)
 {
-  const guint *latest = self->columns.latest;
+  const GstRowApplyName *latest = self->columns.latest;
   GstRowKeyType type;
 
-  for (GstRowSide side = BASE; side <= CHANGES; side++)
-    if (latest[side] != GST_ROW_NO_COLUMN)
-      gst_row_column_inform (
-          get_column (self, side, latest[side]), &self->versions.conventions[side]);
-  if (latest[CHANGES] != GST_ROW_NO_COLUMN &&
-      imply_type (self, latest[CHANGES], &type, NULL) && type != GST_ROW_KEY_TYPE_TEXT)
+  if (gst_row_apply_columns_describe (&self->columns, CHANGES, latest[CHANGES]) == NULL)
+    return;
+  for (GstRowSide side = BASE; side <= CHANGES; side++) {
+    const GstRowColumn *column =
+        gst_row_apply_columns_describe (&self->columns, side, latest[side]);
+
+    if (column != NULL)
+      gst_row_column_inform (column, &self->versions.conventions[side]);
+  }
+  if (imply_type (self, latest[BASE], latest[CHANGES], &type, NULL) &&
+      type != GST_ROW_KEY_TYPE_TEXT)
     self->versions.type =
         type == GST_ROW_KEY_TYPE_NUMBER ? type : GST_ROW_KEY_TYPE_TIMESTAMP;
 }
@@ -112,11 +112,13 @@ follow_diff_keys (const Apply *self, GstRowJoinOptions *join)
   const GstRowApplyColumns *columns = &self->columns;
 
   join->key.null_keys = GST_ROW_BLANK_KEYS_MATCH;
-  for (guint i = 0; i < columns->n_keys && !join->empty_keys_was_set; i++)
-    if ((get_column (self, CHANGES, columns->keys[i])->traits |
-            columns->result->columns[columns->targets[columns->keys[i]]].traits) &
-        GST_ROW_TRAIT_EMPTY_FOR_NULL)
+  for (guint i = 0; i < 2 * columns->n_keys && !join->empty_keys_was_set; i++) {
+    const GstRowColumn *column =
+        gst_row_apply_columns_describe (columns, i % 2, columns->keys[i % 2][i / 2]);
+
+    if (column != NULL && (column->traits & GST_ROW_TRAIT_EMPTY_FOR_NULL))
       join->key.empty_keys = GST_ROW_BLANK_KEYS_SKIP;
+  }
 }
 
 /* It finds the same keys equal as the join will. */
@@ -132,7 +134,8 @@ make_keyer (const Apply *self, const GstRowJoinOptions *join, GError **error)
     return g_steal_pointer (&keyer);
   keyer->types_are_implied = TRUE;
   for (guint i = 0; i < columns->n_keys; i++)
-    if (!imply_type (self, columns->keys[i], &keyer->types[i], error))
+    if (!imply_type (self, columns->keys[BASE][i], columns->keys[CHANGES][i],
+            &keyer->types[i], error))
       return NULL;
   return g_steal_pointer (&keyer);
 }

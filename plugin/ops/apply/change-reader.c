@@ -63,7 +63,8 @@ gst_row_change_reader_new (
     g_string_new (NULL), gst_row_block_new (0), gst_row_block_new (0),
     gst_row_block_new (0) };
   for (guint i = 0; i < columns->n_keys; i++)
-    self->is_key[columns->keys[i]] = TRUE;
+    if (columns->keys[GST_ROW_RIGHT][i].column != GST_ROW_NO_COLUMN)
+      self->is_key[columns->keys[GST_ROW_RIGHT][i].column] = TRUE;
   self->lacking = find_lacking (columns);
   return self;
 }
@@ -146,11 +147,26 @@ add_column (GstRowChangeReader *self, GstRowEditKind kind, guint column, GError 
       add_step (self, kind, column, target, get_value (self, column, target), error);
 }
 
+/* The keyer has read a field before, so that cannot fail. */
+static gboolean
+add_key (GstRowChangeReader *self, guint part, GError **error)
+{
+  const GstRowApplyName key = self->columns->keys[GST_ROW_RIGHT][part];
+  const guint target = self->columns->keys[GST_ROW_LEFT][part].column;
+  GstRowCell cell;
+
+  if (key.field == NULL)
+    return add_column (self, GST_ROW_EDIT_FILL, key.column, error);
+  return target == GST_ROW_NO_COLUMN ||
+      (gst_row_apply_name_read (key, self->record, &self->scratch, &cell, error) &&
+          add_step (self, GST_ROW_EDIT_FILL, GST_ROW_NO_COLUMN, target, cell, error));
+}
+
 static gboolean
 add_keys (GstRowChangeReader *self, GError **error)
 {
   for (guint i = 0; i < self->columns->n_keys; i++)
-    if (!add_column (self, GST_ROW_EDIT_FILL, self->columns->keys[i], error))
+    if (!add_key (self, i, error))
       return FALSE;
   return TRUE;
 }
@@ -160,19 +176,22 @@ add_keys (GstRowChangeReader *self, GError **error)
 static gboolean
 read_version (GstRowChangeReader *self, GError **error)
 {
-  const guint column = self->columns->latest[GST_ROW_RIGHT];
+  const GstRowApplyName latest = self->columns->latest[GST_ROW_RIGHT];
+  const GstRowColumn *column =
+      gst_row_apply_columns_describe (self->columns, GST_ROW_RIGHT, latest);
+  GstRowCell cell;
 
-  if (column == GST_ROW_NO_COLUMN)
+  if (column == NULL)
     return TRUE;
-  if (gst_row_versions_read (self->versions, GST_ROW_RIGHT,
-          gst_row_cell_plain (get_cell (self, column), &self->scratch), &self->version,
-          error) &&
+  if (gst_row_apply_name_read (latest, self->record, &self->scratch, &cell, error) &&
+      gst_row_versions_read (self->versions, GST_ROW_RIGHT,
+          gst_row_cell_plain (cell, &self->scratch), &self->version, error) &&
       (self->version->size > 0 ||
           gst_row_fail (error, VALUE,
               "a blank does not tell how new the change is.\n"
               "Fill it in, or leave {latest} out to apply the changes in their order.")))
     return TRUE;
-  return gst_row_error_name_column (error, self->schema->columns[column].name);
+  return gst_row_error_name_column (error, column->name);
 }
 
 static gboolean

@@ -102,7 +102,7 @@ add_change (const GstRowEditRequest *request, Feed *feed, const GstRowRecord *re
 
   for (guint i = 0; i < n_keys; i++)
     gst_row_builder_set (
-        feed->builder, i, gst_row_record_cell (record, request->columns->keys[i]));
+        feed->builder, i, gst_row_keyer_get_cell (request->keyer, record, i));
   gst_row_builder_set (feed->builder, n_keys, edit);
   feed_add_number (feed, key->size);
   if (key->size > 0)
@@ -148,9 +148,11 @@ add_batch (
   if (!gst_row_keyer_read (request->keyer, batch, error))
     return FALSE;
   n_good = keyer->n_good_rows;
-  if (request->deletion != NULL)
+  if (request->deletion != NULL) {
+    gst_row_condition_search (request->deletion, 0, batch);
     n_good = gst_row_condition_test_rows (
         request->deletion, batch->records, 1, n_good, deletes, &untested);
+  }
   for (guint row = 0; row < n_good; row++) {
     GstRowCell edit;
 
@@ -180,7 +182,10 @@ sort_changes (const GstRowEditRequest *request, Feed *feed, GError **error)
     g_autoptr (GstRowBatch) batch = NULL;
 
     if (given == NULL)
-      return *error == NULL && feed_flush (feed, request->cancellable, error);
+      return *error == NULL && gst_row_keyer_finish (request->keyer, error) &&
+          (request->deletion == NULL ||
+              gst_row_condition_finish (request->deletion, 0, error)) &&
+          feed_flush (feed, request->cancellable, error);
     batch = gst_row_batch_slice (given, 0, given->n_rows);
     gst_row_schema_replace (&batch->schema, schema);
     if (schema->n_columns > 0 && !add_batch (request, feed, batch, error))
@@ -299,7 +304,10 @@ make_schema (const GstRowApplyColumns *columns)
   if (changes->n_columns == 0)
     return schema;
   for (guint i = 0; i < columns->n_keys; i++)
-    gst_row_schema_add (schema, changes->columns[columns->keys[i]], NULL);
+    gst_row_schema_add (schema,
+        *gst_row_apply_columns_describe (
+            columns, GST_ROW_RIGHT, columns->keys[GST_ROW_RIGHT][i]),
+        NULL);
   gst_row_schema_add (schema, (GstRowColumn){ "(the edit)" }, NULL);
   return schema;
 }

@@ -16,8 +16,9 @@ typedef struct {
   GstRowView *view; /* of the result, unchanged */
   const char *input;
   guint edit_cell;
-  guint latest;
+  GstRowApplyName latest;
   GstRowVersions versions;
+  char *unfilled_key; /* a GRefString, quoted, or NULL */
 } Rules;
 
 typedef struct {
@@ -154,12 +155,16 @@ static gboolean
 read_version (Work *work, const GstRowRecord *base, GError **error)
 {
   Rules *rules = work->rules;
+  const GstRowApplyName latest = rules->latest;
+  GstRowCell cell;
 
-  return rules->latest == GST_ROW_NO_COLUMN ||
-      gst_row_versions_read (&rules->versions, GST_ROW_LEFT,
-          gst_row_cell_plain (gst_row_record_cell (base, rules->latest), &work->scratch),
-          &work->version, error) ||
-      gst_row_error_name_column (error, rules->base->columns[rules->latest].name);
+  return (latest.column == GST_ROW_NO_COLUMN && latest.field == NULL) ||
+      (gst_row_apply_name_read (latest, base, &work->scratch, &cell, error) &&
+          gst_row_versions_read (&rules->versions, GST_ROW_LEFT,
+              gst_row_cell_plain (cell, &work->scratch), &work->version, error)) ||
+      gst_row_error_name_column (error,
+          latest.field != NULL ? latest.field->column.name
+                               : rules->base->columns[latest.column].name);
 }
 
 /* Where the first change starts that is not older than the base's row. */
@@ -219,6 +224,11 @@ edit_row (Work *work, const GstRowRecord parts[2], guint pair)
   while (at < edit.bytes + edit.size)
     if (!take_step (work, gst_row_edit_take (&at), &found->error))
       return FALSE;
+  if (work->exists && work->is_new && work->rules->unfilled_key != NULL)
+    return gst_row_fail (&found->error, COLUMN,
+        "the new row would lack its key, which is the field %s in {input:%s}.\n"
+        "Give the changes the column that holds it, or leave out the rows that are new.",
+        work->rules->unfilled_key, work->rules->input);
   effect = write_row (work, base);
   /* A row that the changes both add and delete was not missed. */
   found->n_rows[effect] += effect != GST_ROW_EFFECT_MISSING || !work->has_existed;
@@ -288,6 +298,10 @@ copy_rules (const Rules *self)
   gst_row_schema_ref (self->base);
   gst_row_view_ref (self->view);
   g_ref_string_acquire ((char *) self->input);
+  if (self->latest.field != NULL)
+    gst_row_owner_ref (self->latest.field);
+  if (self->unfilled_key != NULL)
+    g_ref_string_acquire (self->unfilled_key);
   return *self;
 }
 
@@ -297,6 +311,8 @@ clear_rules (Rules *self)
   gst_row_schema_unref (self->base);
   gst_row_view_unref (self->view);
   g_ref_string_release ((char *) self->input);
+  g_clear_pointer (&self->latest.field, gst_row_owner_unref);
+  g_clear_pointer (&self->unfilled_key, g_ref_string_release);
 }
 
 /* Whether @copy is still tentative, and has learned the same as @other. */
@@ -367,6 +383,13 @@ gst_row_editor_new (const GstRowApplyColumns *columns, const GstRowVersions *ver
     gst_row_view_new (columns->result, 1, NULL),
     g_ref_string_new (columns->inputs[GST_ROW_LEFT]), columns->n_keys,
     columns->latest[GST_ROW_LEFT], *versions };
+  if (self->rules.latest.field != NULL)
+    gst_row_owner_ref (self->rules.latest.field);
+  if (columns->unfilled_key != NULL) {
+    g_autofree char *quoted = gst_row_quote (columns->unfilled_key, -1);
+
+    self->rules.unfilled_key = g_ref_string_new (quoted);
+  }
   self->stages = gst_row_stage_list_new ();
   return self;
 }

@@ -112,6 +112,29 @@ parse_formulas (const GstRowJoinOptions *options, GstRowSide side, guint n_keys)
   return formulas;
 }
 
+static gboolean
+is_field (const Pairing *pairing, GstRowSide side, const char *name)
+{
+  g_autoptr (GstRowField) field = gst_row_field_find (pairing->self->schemas[side], name);
+
+  return field != NULL && field->own_column == GST_ROW_NO_COLUMN;
+}
+
+static void
+note_read_name (Pairing *pairing, GstRowSide side, const char *name)
+{
+  const GstRowSchema *schema = pairing->self->schemas[side];
+  g_autoptr (GstRowField) field = NULL;
+  guint column;
+
+  if (!gst_row_field_resolve (schema, name, "", &column, &field, NULL))
+    return;
+  for (guint i = 0; field != NULL && i < field->n_sources; i++)
+    g_array_append_val (pairing->read[side], field->sources[i].column);
+  if (field == NULL && column != GST_ROW_NO_COLUMN)
+    g_array_append_val (pairing->read[side], column);
+}
+
 /* @text is an expression if it has a @formula, and else a name. The join reports a
  * column that the input lacks. */
 static void
@@ -120,19 +143,14 @@ note_read_columns (
 {
   g_autoptr (GstRowExpression) expression =
       formula != NULL ? gst_row_expression_parse_value (text, "", NULL) : NULL;
-  guint column;
 
-  if (expression == NULL &&
-      gst_row_diff_find_column (
-          pairing->self->schemas, pairing->self->inputs, side, text, &column, NULL))
-    g_array_append_val (pairing->read[side], column);
+  if (expression == NULL)
+    note_read_name (pairing, side, text);
   for (guint i = 0; expression != NULL && i < expression->nodes->len; i++) {
     const GstRowNode *node = expression->nodes->pdata[i];
 
-    if (node->kind == GST_ROW_NODE_COLUMN &&
-        gst_row_diff_find_column (pairing->self->schemas, pairing->self->inputs, side,
-            node->text, &column, NULL))
-      g_array_append_val (pairing->read[side], column);
+    if (node->kind == GST_ROW_NODE_COLUMN)
+      note_read_name (pairing, side, node->text);
   }
 }
 
@@ -153,7 +171,8 @@ pair_keys (Pairing *pairing, const GstRowJoinOptions *options, GError **error)
   for (guint i = 0; new_names[i] != NULL; i++) {
     guint before, after;
 
-    if (old_formulas->pdata[i] != NULL || new_formulas->pdata[i] != NULL) {
+    if (old_formulas->pdata[i] != NULL || new_formulas->pdata[i] != NULL ||
+        is_field (pairing, OLD, old_names[i]) || is_field (pairing, NEW, new_names[i])) {
       note_read_columns (pairing, OLD, old_names[i], old_formulas->pdata[i]);
       note_read_columns (pairing, NEW, new_names[i], new_formulas->pdata[i]);
       continue;

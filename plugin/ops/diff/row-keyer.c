@@ -110,6 +110,7 @@ gst_row_diff_row_keyer_new (const GstRowColumnPairs *columns, GstRowSide side,
       &options, error);
   if (self == NULL)
     return NULL;
+  self->has_only_columns = TRUE;
   /* As in a compared column, a cell that is no value of its type is just text. */
   self->types_are_implied = TRUE;
   for (guint i = 0; i < pairs->len; i++) {

@@ -83,6 +83,7 @@ key_all_columns (GstRowGroupKeys *self, GError **error)
   if ((keyer = gst_row_keyer_new (names, &options, error)) == NULL)
     return FALSE;
   keyer->warnings = self->keyer->warnings;
+  keyer->has_only_columns = TRUE;
   memcpy (
       keyer->learned, self->keyer->learned, gst_row_learned_size (self->keyer->n_keys));
   /* With this, even one column is written as a part. */

@@ -5,6 +5,7 @@
 #include "expr/select-list.h"
 #include "ops/join/join-keys.h"
 #include "ops/select/compute.h"
+#include "row/field.h"
 #include "row/key-type.h"
 
 #define MAX_NAMED_OVERWRITTEN 20
@@ -103,6 +104,8 @@ gst_row_join_columns_new (const GstRowJoinOptions *options, GStrv key_names[2],
       self->compared_names[side] =
           gst_row_join_options_parse_similar (options, side, NULL);
     self->outputs[side] = g_array_new (FALSE, FALSE, sizeof (guint));
+    self->layout->inputs[side].key_names =
+        self->kind->gives_pairs ? self->key_names[side] : NULL;
     self->layout->inputs[side].is_padded = self->kind->gives_unmatched[!side];
   }
   if (options->select != NULL && !parse_select_list (self, options, error))
@@ -142,10 +145,12 @@ pair_key (GstRowJoinColumns *self, guint key, GError **error)
   guint columns[2];
 
   for (guint side = 0; side < 2; side++) {
+    g_autoptr (GstRowField) field = NULL;
+
     if (inputs[side].schema == NULL)
       return TRUE;
-    if (!gst_row_schema_resolve (inputs[side].schema, self->key_names[side][key],
-            inputs[side].name, &columns[side], error))
+    if (!gst_row_field_resolve (inputs[side].schema, self->key_names[side][key],
+            inputs[side].name, &columns[side], &field, error))
       return FALSE;
     if (columns[side] == GST_ROW_NO_COLUMN)
       return TRUE;
@@ -248,6 +253,29 @@ is_named (const GstRowJoinColumns *self, GstRowSide side, GStrv names, guint col
   return FALSE;
 }
 
+static gboolean
+holds_field (const GstRowJoinColumns *self, GstRowSide side, GStrv names, guint column)
+{
+  for (GStrv name = names; name != NULL && *name != NULL; name++) {
+    g_autoptr (GstRowField) field =
+        gst_row_field_find (self->layout->inputs[side].schema, *name);
+
+    if (field != NULL && field->own_column == GST_ROW_NO_COLUMN &&
+        field->sources[0].column == column)
+      return TRUE;
+  }
+  return FALSE;
+}
+
+/* Whether the join goes by the column, though its two sides' cells may differ. */
+static gboolean
+is_compared (const GstRowJoinColumns *self, GstRowSide side, guint column)
+{
+  return is_named (self, side, self->compared_names[side], column) ||
+      holds_field (self, side, self->compared_names[side], column) ||
+      holds_field (self, side, self->key_names[side], column);
+}
+
 /* For GST_ROW_OVERLAP_SUFFIX_NAMES and GST_ROW_OVERLAP_SUFFIX_NAMES_BUT_KEYS. */
 static gboolean
 needs_suffix (const GstRowJoinColumns *self, GstRowSide side, guint column)
@@ -271,8 +299,7 @@ place_column (GstRowJoinColumns *self, GstRowSide side, guint column, GError **e
 
   if (overlaps &&
       ((self->overlap == GST_ROW_OVERLAP_RIGHT_WINS &&
-           !is_named (self, side, self->compared_names[side], column) &&
-           !is_named (self, !side, self->compared_names[!side], twin)) ||
+           !is_compared (self, side, column) && !is_compared (self, !side, twin)) ||
           (self->overlap == GST_ROW_OVERLAP_SUFFIX &&
               is_shared_key (self, side, column))))
     return place_merged (self, side, column, twin, error);
@@ -340,11 +367,12 @@ check_similar_names (const GstRowJoinColumns *self, GError **error)
 {
   for (guint side = 0; side < 2; side++) {
     const GstRowLayoutInput *own = &self->layout->inputs[side];
+    g_autoptr (GstRowField) field = NULL;
     guint column;
 
     for (GStrv name = self->compared_names[side];
          *name != NULL && gst_row_layout_count_inputs (self->layout, side) > 0; name++)
-      if (!gst_row_schema_resolve (own->schema, *name, own->name, &column, error))
+      if (!gst_row_field_resolve (own->schema, *name, own->name, &column, &field, error))
         return FALSE;
   }
   return TRUE;
@@ -457,6 +485,14 @@ GstRowStream *
 gst_row_join_columns_compute (GstRowJoinColumns *self, GstRowStream *join)
 {
   return gst_row_compute_stream_new (join, self->select_list);
+}
+
+void
+gst_row_join_columns_search (
+    GstRowJoinColumns *self, GstRowSide side, const GstRowBatch *batch)
+{
+  if (self->select_list != NULL)
+    gst_row_select_list_search (self->select_list, side, batch);
 }
 
 gboolean

@@ -36,7 +36,11 @@ void gst_row_join_columns_mark_read (
  */
 GstRowStream *gst_row_join_columns_compute (GstRowJoinColumns *self, GstRowStream *join);
 
+/* For each batch of a side. */
+void gst_row_join_columns_search (
+    GstRowJoinColumns *self, GstRowSide side, const GstRowBatch *batch);
+
 /* Once a side has been read to its end, and a view made for its last schema: fails if a
- * selected column never appeared. */
+ * selected column or field never appeared. */
 gboolean gst_row_join_columns_finish (
     GstRowJoinColumns *self, GstRowSide side, GError **error);

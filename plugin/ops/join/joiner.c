@@ -60,6 +60,9 @@ accept_end (GstRowJoiner *self, GstRowSide side, GError **error)
 
   self->stats.sides[side].is_read_to_end = own->is_known = TRUE;
   return gst_row_keyer_finish (own->keyer, error) &&
+      (own->similar_fields == NULL ||
+          gst_row_field_checker_finish (
+              own->similar_fields, own->schema, own->name, error)) &&
       (was_known || update_view (self, error)) &&
       (self->condition == NULL ||
           gst_row_condition_finish (self->condition, side, error));
@@ -174,8 +177,13 @@ gst_row_joiner_accept (
     g_free (own->name);
     own->name = g_strdup (batch->origin.name);
   }
-  if (!check_zones (self, error))
+  if (!check_zones (self, error) ||
+      (own->similar_fields != NULL &&
+          !gst_row_field_checker_read (own->similar_fields, batch, error)))
     return FALSE;
+  if (self->condition != NULL)
+    gst_row_condition_search (self->condition, side, batch);
+  gst_row_join_columns_search (self->columns, side, batch);
   if (!gst_row_schema_replace (&own->schema, batch->schema))
     return TRUE;
 
@@ -259,6 +267,7 @@ gst_row_joiner_list_few_used_columns (const GstRowJoiner *self, GstRowSide side)
 
   if (self->output.layout == NULL || self->output.layout->view->schema->is_open ||
       own->schema->is_open || own->keyer->computed != NULL ||
+      (self->rules.is_asof && own->keyer->measure_keyers[0]->computed != NULL) ||
       self->listener.take_unmatched[side] != NULL)
     return NULL;
 
@@ -483,6 +492,7 @@ joiner_clear (GstRowStream *stream)
     gst_row_key_order_clear (&own->order);
     g_clear_pointer (&own->keyer, gst_row_keyer_free);
     g_clear_pointer (&own->own_test, gst_row_condition_free);
+    g_clear_pointer (&own->similar_fields, gst_row_field_checker_free);
     g_clear_pointer (&own->schema, gst_row_schema_unref);
     g_clear_pointer (&own->unmatched, gst_row_batch_unref);
     g_free (own->name);
@@ -530,6 +540,9 @@ read_keys_and_columns (
       return FALSE;
     gst_row_join_keys_set_formulas (options, side, self->sides[side].keyer);
     self->sides[side].keyer->warnings = self->listener.warnings;
+    if (gst_row_join_options_is_similar (options))
+      self->sides[side].similar_fields = gst_row_field_checker_new (
+          gst_row_join_options_parse_similar (options, side, NULL));
     self->near_misses.keyers[side] = self->sides[side].keyer;
   }
   if (self->rules.is_asof &&

@@ -33,7 +33,8 @@ struct _GstRowMatcher {
 };
 
 typedef struct {
-  GstRowStream *input; /* flat */
+  GstRowStream *input;                /* flat */
+  GstRowFieldChecker *similar_fields; /* or NULL */
   GstRowKeyer *keyer;
   GstRowKeyOrder order; /* in a merge */
   GstRowSchema *schema;

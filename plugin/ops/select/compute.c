@@ -116,8 +116,8 @@ compute_next (
 
   if (self->batch == NULL) {
     self->batch = gst_row_stream_next (self->input, max_rows, cancellable, error);
-    if (self->batch == NULL)
-      return NULL;
+    if (self->batch == NULL || !gst_row_select_list_is_computing (self->list))
+      return g_steal_pointer (&self->batch);
     self->next_row = 0;
     follow_view (self, self->batch->view);
     if ((uses_stage = gst_row_batch_has_stage_list (self->batch)))
@@ -160,7 +160,7 @@ gst_row_compute_stream_new (GstRowStream *input, GstRowSelectList *list)
   static const GstRowStreamClass klass = { compute_next, compute_close, compute_clear };
   Compute *self;
 
-  if (list == NULL || !gst_row_select_list_is_computing (list))
+  if (list == NULL || !gst_row_select_list_may_compute (list))
     return input;
   self = gst_row_stream_new (&klass, sizeof *self);
   self->input = gst_row_stage_runner_new (input);

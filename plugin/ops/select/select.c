@@ -77,6 +77,11 @@ select_next (
         !bind (self, batch, error))
       return NULL;
 
+    if (self->where != NULL)
+      gst_row_condition_search (self->where, 0, batch);
+    if (self->select_list != NULL)
+      gst_row_select_list_search (self->select_list, 0, batch);
+
     /* A batch with a summary has no rows to test. */
     kept = self->filter != NULL && batch->summary == NULL
         ? gst_row_filter_apply (self->filter, batch, error)

@@ -94,14 +94,15 @@ locate (const GstRowBatch *batch, guint row, const char *column, GError **error)
 /* Returns how many rows it has taken: all, unless it @stops before a new clue. */
 static guint
 survey_part (GstRowOrderSurvey *self, guint number, const GstRowBatch *batch,
-    guint column, gboolean stops)
+    const GstRowField *field, guint column, gboolean stops)
 {
   Part *part = &self->parts[number];
 
   for (guint row = 0; row < batch->n_rows && !gst_row_clues_mean_text (part->clues);
        row++) {
     GstRowCell cell = gst_row_cell_trim (gst_row_cell_plain (
-        gst_row_record_cell (&batch->records[row], column), &self->scratch[0]));
+        gst_row_field_peek (field, column, batch, row, &self->scratch[0]),
+        &self->scratch[0]));
     const guint clues = gst_row_cell_find_clues (cell);
 
     if (stops && row > 0 && (clues & ~part->clues))
@@ -169,17 +170,19 @@ survey (GstRowOrderSurvey *self, const GstRowBatch *batch, gboolean stops)
   gst_row_schema_replace (&self->schema, batch->schema);
   for (guint i = 0; i < keyer->n_keys; i++) {
     GstRowColumn *described = &self->parts[i].column;
+    g_autoptr (GstRowField) field = gst_row_field_find (batch->schema, keyer->names[i]);
     guint column = GST_ROW_NO_COLUMN;
 
     /* The keyer has the error for an unknown name. */
     gst_row_schema_try_resolve (batch->schema, keyer->names[i], "", &column, NULL);
-    if (column == GST_ROW_NO_COLUMN)
+    if (column == GST_ROW_NO_COLUMN && field == NULL)
       continue;
-    *described = batch->schema->columns[column];
+    *described = field != NULL ? field->column : batch->schema->columns[column];
+    described->name = keyer->names[i];
     gst_row_key_type_imply (described, described, &keyer->types[i], NULL);
     keyer->types_are_implied |= keyer->types[i] != GST_ROW_KEY_TYPE_TEXT;
     if (described->type == GST_ROW_COLUMN_TYPE_UNTYPED)
-      n_rows = survey_part (self, i, batch, column, stops);
+      n_rows = survey_part (self, i, batch, field, column, stops);
   }
   return n_rows;
 }

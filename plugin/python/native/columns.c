@@ -6,6 +6,7 @@
 #include "ops/concat/concat-columns.h"
 #include "ops/join/join-columns.h"
 #include "row/closest-name.h"
+#include "row/field.h"
 
 PyObject *
 gst_row_py_describe_columns (const GstRowSchema *schema)
@@ -57,6 +58,21 @@ gst_row_py_find_column (PyObject *module, PyObject *arguments)
     return NULL;
   return PyLong_FromLong (
       gst_row_schema_resolve (schema, name, "", &column, NULL) ? (long) column : -1);
+}
+
+PyObject *
+gst_row_py_may_be_field (PyObject *module, PyObject *arguments)
+{
+  g_autoptr (GstRowSchema) schema = NULL;
+  g_autoptr (GstRowField) field = NULL;
+  const char *name;
+  PyObject *names;
+
+  if (!PyArg_ParseTuple (arguments, "Os", &names, &name) ||
+      (schema = make_schema (names)) == NULL)
+    return NULL;
+  field = gst_row_field_find (schema, name);
+  return PyBool_FromLong (field != NULL);
 }
 
 PyObject *

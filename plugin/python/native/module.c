@@ -77,6 +77,7 @@ PyInit__native (void)
     { "set_stored_columns", gst_row_py_set_stored_columns, METH_VARARGS },
     { "use_rows_file", gst_row_py_use_rows_file, METH_O },
     { "find_column", gst_row_py_find_column, METH_VARARGS },
+    { "may_be_field", gst_row_py_may_be_field, METH_VARARGS },
     { "find_closest_name", gst_row_py_find_closest_name, METH_VARARGS },
     { "trace_join", gst_row_py_trace_join, METH_VARARGS },
     { "trace_concat", gst_row_py_trace_concat, METH_VARARGS },

@@ -89,6 +89,7 @@ PyObject *gst_row_py_use_rows_file (PyObject *module, PyObject *capsule);
 PyObject *gst_row_py_describe_columns (const GstRowSchema *schema);
 
 PyObject *gst_row_py_find_column (PyObject *module, PyObject *arguments);
+PyObject *gst_row_py_may_be_field (PyObject *module, PyObject *arguments);
 PyObject *gst_row_py_find_closest_name (PyObject *module, PyObject *arguments);
 PyObject *gst_row_py_trace_join (PyObject *module, PyObject *arguments);
 PyObject *gst_row_py_trace_concat (PyObject *module, PyObject *arguments);

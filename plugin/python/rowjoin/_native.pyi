@@ -83,6 +83,9 @@ def find_closest_name(names: Sequence[str], name: str, /) -> str | None:
 def find_column(names: Sequence[str], name: str, /) -> int:
     """The one column that a user means by the name, or -1."""
 
+def may_be_field(names: Sequence[str], name: str, /) -> bool:
+    """Whether the name starts with one of the columns and a dot. Only the rows tell more."""
+
 def trace_join(
     properties: dict[str, str], inputs: list[list[str]], by_names: int, /
 ) -> list[tuple[int, str, int, int]]:

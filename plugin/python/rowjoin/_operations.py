@@ -79,6 +79,8 @@ def _find_key(side: Table, name: str) -> Column:
     names = [column.name for column in side.columns]
     if is_c_string(name) and (found := native.find_column(names, name)) >= 0:
         return side.columns[found]
+    if is_c_string(name) and native.may_be_field(names, name):
+        return Column(name)
     suggestion = suggest(name, names)
     may_be_title = side.kind == "file" and side.columns[0].may_be_title and not suggestion
     raise Error(

@@ -54,11 +54,10 @@ read_start (GstRowJoiner *joiner, GstRowSide side, GQueue *batches, GError **err
 static gboolean
 is_respelled (const GstRowKeyer *keyer, const GstRowBatch *batch, guint part)
 {
-  const guint column = keyer->columns[part];
-
-  return column < batch->schema->n_columns &&
-      gst_row_column_has_free_spelling (&batch->schema->columns[column]) &&
-      gst_row_number_is_respelled (gst_row_record_cell (batch->records, column));
+  return gst_row_keyer_get_formula (keyer, part) == NULL &&
+      gst_row_column_has_free_spelling (
+          gst_row_schema_describe (batch->schema, keyer->names[part])) &&
+      gst_row_number_is_respelled (gst_row_keyer_get_cell (keyer, batch->records, part));
 }
 
 static gboolean

@@ -31,15 +31,17 @@ find_columns (GstRowSimilarJoin *self, GstRowSide side, GError **error)
 {
   const GstRowJoinSide *own = &self->parent->joiner->sides[side];
 
-  self->columns[side] = g_array_new (FALSE, FALSE, sizeof (guint));
+  self->columns[side] = g_ptr_array_new_with_free_func (gst_row_owner_unref);
   for (GStrv name = self->settings->names[side]; *name != NULL && own->has_rows; name++) {
+    GstRowField *field = NULL;
     guint column;
 
-    if (!gst_row_schema_resolve (own->schema, *name, own->name, &column, error))
+    if (!gst_row_field_resolve (own->schema, *name, own->name, &column, &field, error))
       return FALSE;
-    if (column == GST_ROW_NO_COLUMN)
+    if (field == NULL && column == GST_ROW_NO_COLUMN)
       return gst_row_schema_fail_unknown (own->schema, *name, own->name, error);
-    g_array_append_val (self->columns[side], column);
+    g_ptr_array_add (self->columns[side],
+        field != NULL ? field : gst_row_field_new (own->schema, column, NULL));
   }
   return TRUE;
 }
@@ -198,8 +200,8 @@ decide (const GstRowSplitSides *sides, GError **error)
       join_partitions (&self, sides, error) &&
       gst_row_review_finish (settings->review, error);
 
-  g_clear_pointer (&self.columns[GST_ROW_LEFT], g_array_unref);
-  g_clear_pointer (&self.columns[GST_ROW_RIGHT], g_array_unref);
+  g_clear_pointer (&self.columns[GST_ROW_LEFT], g_ptr_array_unref);
+  g_clear_pointer (&self.columns[GST_ROW_RIGHT], g_ptr_array_unref);
   g_free (self.weights);
   g_clear_pointer (&self.sizes, gst_row_list_sizes_free);
   return is_well;

@@ -27,6 +27,8 @@ free_task (GstRowTask *task)
     self->job->clear (self);
   gst_row_partition_rows_clear (&self->rows);
   g_clear_pointer (&self->scratch, gst_row_owner_unref);
+  for (guint i = 0; i < G_N_ELEMENTS (self->field_scratches); i++)
+    g_clear_pointer (&self->field_scratches[i], gst_row_owner_unref);
   g_clear_pointer (&self->room.keeper, gst_row_batch_unref);
   g_clear_error (&self->error);
   g_free (self);
@@ -77,12 +79,15 @@ gst_row_extent_job_run (GstRowExtentJob *self, GError **error)
 void
 gst_row_extent_task_read_words (GstRowExtentTask *self, guint row, GstRowWords *words)
 {
-  const GArray *columns = self->job->partition->join->columns[self->job->side];
+  const GPtrArray *columns = self->job->partition->join->columns[self->job->side];
   GstRowCell cells[GST_ROW_MAX_SIMILAR_COLUMNS];
 
-  for (guint i = 0; i < columns->len; i++)
-    cells[i] = gst_row_record_cell (
-        &self->rows.batch->records[row], g_array_index (columns, guint, i));
+  for (guint i = 0; i < columns->len; i++) {
+    if (self->field_scratches[i] == NULL)
+      self->field_scratches[i] = gst_row_block_new (0);
+    cells[i] = gst_row_field_peek (columns->pdata[i], GST_ROW_NO_COLUMN, self->rows.batch,
+        row, &self->field_scratches[i]);
+  }
   gst_row_words_init (words, cells, columns->len, &self->scratch);
 }
 

@@ -31,7 +31,7 @@ void gst_row_similar_settings_free (GstRowSimilarSettings *self);
 typedef struct {
   GstRowPartitionJoin *parent;
   const GstRowSimilarSettings *settings;
-  GArray *columns[2]; /* guint: those that are compared */
+  GPtrArray *columns[2]; /* GstRowField: those that are compared */
   GstRowTermWeights *weights;
   GstRowListSizes *sizes;
 } GstRowSimilarJoin;
@@ -98,7 +98,8 @@ typedef struct {
   guint extent;
   GstRowPartitionRows rows;
   GstRowBlock *scratch;
-  GstRowBoundsRoom room; /* for a right row */
+  GstRowBlock *field_scratches[GST_ROW_MAX_SIMILAR_COLUMNS]; /* NULL until needed */
+  GstRowBoundsRoom room;                                     /* for a right row */
   GError *error;
 } GstRowExtentTask;
 
