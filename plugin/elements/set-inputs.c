@@ -112,7 +112,7 @@ static void
 skip_files (Inputs *self, Given *given, GstRowReadHints *hints)
 {
   GArray *files = given->set->files;
-  g_autofree gboolean *is_needed = g_new (gboolean, files->len);
+  g_autofree gboolean *is_needed = g_new0 (gboolean, files->len);
   const guint n_needed = mark_needed (self, given, hints, is_needed);
   guint n_kept = 0;
 

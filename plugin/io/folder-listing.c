@@ -142,7 +142,8 @@ visit (Walk *self, const Folder *folder, const char *name, GError **error)
   }
   if (!S_ISDIR (found.status.st_mode))
     return !may_be_file || add_file (self, path, &found, error);
-  found.path = inside = g_strconcat (path, "/", NULL);
+  inside = g_strconcat (path, "/", NULL);
+  found.path = inside;
   return check_no_loop (&found, error) && walk_folder (self, &found, error);
 }
 

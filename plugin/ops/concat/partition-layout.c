@@ -118,7 +118,7 @@ static GstRowBatch *
 copy_rows (const GstRowPartitionLayout *layout, const GstRowBatch *batch)
 {
   GstRowBatch *copy = gst_row_batch_new (layout->schema, NULL, batch->n_rows);
-  g_autofree Offsets *offsets = g_new (Offsets, batch->n_rows);
+  g_autofree Offsets *offsets = g_new0 (Offsets, batch->n_rows);
   const gsize n_columns = layout->schema->n_columns;
   Copier self = { layout, gst_row_block_new (batch->n_rows * MIN (n_columns, 16) * 8),
     gst_row_block_new (batch->n_rows * (MIN (n_columns, 16) + 2) * sizeof (guint32)) };
