@@ -57,6 +57,11 @@ follow_columns (Concat *self, guint index, const GstRowBatch *batch, GError **er
   /* An empty file has no columns, and must not make an inner join drop all. */
   if (batch->n_rows == 0 && batch->schema->n_columns == 0)
     return TRUE;
+  /* A remote file may come in shorter blocks than before, and show its fields later. */
+  if (get_file (self, index)->is_lazy && known != NULL && batch->schema->is_open &&
+      batch->schema->n_columns < known->n_columns &&
+      gst_row_schema_starts_with (known, batch->schema))
+    return TRUE;
   if (get_file (self, index)->is_lazy && known != NULL &&
       !gst_row_schema_starts_with (batch->schema, known))
     return batch->n_rows == 0 ||
