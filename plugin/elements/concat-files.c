@@ -69,7 +69,6 @@ check_unchanged (File *file, GstRowReader *reader, GError **error)
 {
   int fd = gst_row_file_reader_get_fd (reader);
 
-  gst_row_remote_reader_tie (reader, &file->version);
   if (file->was_opened)
     return gst_row_file_stamp_check (&file->stamp, fd, reader->name, error);
   file->was_opened = TRUE;
@@ -96,6 +95,7 @@ open_file (gpointer data, guint index, GstRowWarnings warnings, GstRowReadHints 
   if (reader == NULL ||
       (kind->is_lazy && !check_unchanged (&self->files[index], reader, error)))
     return NULL;
+  gst_row_remote_reader_tie (reader, &self->files[index].version, &kind->size);
   if (kind->access == GST_ROW_CONCAT_ACCESS_COPIED)
     reader = gst_row_file_copy_open (&self->files[index].copy, reader);
   if (is_first && kind->size == 0)

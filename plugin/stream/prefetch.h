@@ -23,7 +23,7 @@ GstRowStream *gst_row_prefetch_new (
     GstRowPrefetchOpen open, gpointer data, GstRowWarnings warnings);
 
 /* Opens the input now. */
-gboolean gst_row_prefetch_open (GstRowStream *self, GError **error);
+gboolean gst_row_prefetch_open (GstRowStream *stream, GError **error);
 
 /* Whether an input that has given @batch has shown its columns. */
 static inline gboolean
@@ -37,8 +37,8 @@ gst_row_batch_shows_columns (const GstRowBatch *batch)
 /* Reads until the input has shown its columns. Unless it @stays_open, the input is then
  * freed, and the stream has only a batch without rows. */
 void gst_row_prefetch_columns (
-    GstRowStream *self, gboolean stays_open, GCancellable *cancellable);
+    GstRowStream *stream, gboolean stays_open, GCancellable *cancellable);
 
 /* Reads rows, and runs @stage on them, which may be NULL. Returns their weight. */
 gsize gst_row_prefetch_rows (
-    GstRowStream *self, GstRowStage *stage, GCancellable *cancellable);
+    GstRowStream *stream, GstRowStage *stage, GCancellable *cancellable);

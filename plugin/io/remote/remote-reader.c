@@ -18,6 +18,7 @@ typedef struct {
   gint is_read_by_ranges; /* atomic */
   gboolean has_text;      /* other than white space */
   char **version;         /* or NULL */
+  guint64 *size;          /* with version */
 } Reader;
 
 static gboolean
@@ -51,6 +52,8 @@ take_first_response (Reader *self, GError **error)
   self->parent.read_at = file->has_ranges ? reader_read_at : NULL;
   if (self->version == NULL)
     return TRUE;
+  if (*self->size == 0)
+    *self->size = self->parent.file_size;
   if (*self->version == NULL)
     *self->version = g_strdup (file->version);
   return g_strcmp0 (*self->version, file->version) == 0 ||
@@ -119,8 +122,10 @@ gst_row_remote_reader_new (const char *url, GError **error)
 }
 
 void
-gst_row_remote_reader_tie (GstRowReader *reader, char **version)
+gst_row_remote_reader_tie (GstRowReader *reader, char **version, guint64 *size)
 {
-  if (reader->read == reader_read)
-    ((Reader *) reader)->version = version;
+  if (reader->read != reader_read)
+    return;
+  ((Reader *) reader)->version = version;
+  ((Reader *) reader)->size = size;
 }

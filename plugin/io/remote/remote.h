@@ -10,9 +10,9 @@
 GstRowReader *gst_row_remote_reader_new (const char *url, GError **error);
 
 /* For a file that is opened more than once. The first read stores the file's version in
- * *@version if that is NULL, and else fails if it differs. Does nothing to a reader that
- * is not remote. */
-void gst_row_remote_reader_tie (GstRowReader *reader, char **version);
+ * *@version if that is NULL, and else fails if it differs. It also sets *@size, if that
+ * is 0. Does nothing to a reader that is not remote. */
+void gst_row_remote_reader_tie (GstRowReader *reader, char **version, guint64 *size);
 
 /* @url is s3://bucket/key. Returns FALSE to end the listing, with or without @error. */
 typedef gboolean (*GstRowS3Visit) (
