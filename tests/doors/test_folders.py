@@ -368,7 +368,8 @@ def test_show_counts_the_files():
 
 def test_a_dataset_follows_its_folder():
     write(SALES)
-    sales = rowjoin.read("sales/")
-    assert (sales.name, len(sales)) == ("sales", 4)
-    write({"sales/year=2026/month=01/a.csv": "id,new\n5,x\n"})
-    assert (sales.columns, len(sales)) == (["id", "total", "year", "month", "new"], 5)
+    with rowjoin.connect() as db:
+        sales = db.read("sales/")
+        assert (sales.name, len(sales)) == ("sales", 4)
+        write({"sales/year=2026/month=01/a.csv": "id,new\n5,x\n"})
+        assert (sales.columns, len(sales)) == (["id", "total", "year", "month", "new"], 5)
