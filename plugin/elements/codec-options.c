@@ -56,8 +56,8 @@ static GType gst_row_uncomputed_formulas_get_type (void);
 
 G_DEFINE_ENUM_TYPE (GstRowUncomputedFormulas, gst_row_uncomputed_formulas,
     GST_ROW_ENUM_VALUE (
-        GST_ROW_UNCOMPUTED_FORMULAS_ERROR, "error", "Such a 0 is an error"),
-    GST_ROW_ENUM_VALUE (GST_ROW_UNCOMPUTED_FORMULAS_SAVED, "saved", "Read it as 0"))
+        GST_ROW_UNCOMPUTED_FORMULAS_ERROR, "error", "Such a value is an error"),
+    GST_ROW_ENUM_VALUE (GST_ROW_UNCOMPUTED_FORMULAS_SAVED, "saved", "Read it as it is"))
 
 #define DIALECT_OPTION \
   GST_ROW_OPTION_ENUM ("dialect", GstRowCsvOptions, dialect, gst_row_dialect_get_type, \
@@ -165,7 +165,7 @@ const GstRowOption gst_row_sheet_reading_options[] = {
       "Which cells of a merged range in a workbook have its value"),
   GST_ROW_OPTION_ENUM ("uncomputed-formulas", GstRowSheetOptions, uncomputed_formulas,
       gst_row_uncomputed_formulas_get_type, GST_ROW_UNCOMPUTED_FORMULAS_ERROR,
-      "What to do with a 0 in a workbook that may only stand in for a formula's value"),
+      "What to do with a formula's saved value that may be a stand-in 0 or out of date"),
   { NULL },
 };
 

@@ -234,7 +234,7 @@ target_prepare (GstRowTarget *target, GError **error)
     return TRUE;
   }
   return (self->file.sheet == NULL ||
-             gst_row_sheet_output_check_unchanged (self->sheet_output, error)) &&
+             gst_row_sheet_output_reserve (self->sheet_output, error)) &&
       gst_row_check_left_out_output (
           gst_row_element_get_job (&self->sink->parent), target, self->writer, error) &&
       gst_row_file_writer_prepare (self->writer, error);
@@ -244,8 +244,12 @@ static gboolean
 target_commit (GstRowTarget *target, GError **error)
 {
   Target *self = (Target *) target;
+  const gboolean is_done =
+      self->writer == NULL || gst_row_file_writer_commit (self->writer, error);
 
-  return self->writer == NULL || gst_row_file_writer_commit (self->writer, error);
+  if (self->sheet_output != NULL)
+    gst_row_sheet_output_release (self->sheet_output);
+  return is_done;
 }
 
 static void

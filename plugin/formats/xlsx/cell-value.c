@@ -132,7 +132,7 @@ check_formula (const GstRowCellValue *self, const char *stored,
         "its formula was never computed, so it has no value.\n"
         "Open the workbook in a spreadsheet program, and save it.");
   /* Spreadsheet programs write no 0.0, but Apache POI does for want of a value. */
-  if (self->type == GST_ROW_CELL_TYPE_NUMBER && !book->trusts_saved_zeros &&
+  if (self->type == GST_ROW_CELL_TYPE_NUMBER && !book->trusts_saved_values &&
       (g_str_equal (stored, "0.0") ||
           (book->wants_computing && g_str_equal (stored, "0"))))
     return gst_row_fail (error, FORMAT,

@@ -3,9 +3,12 @@
  * packs again. */
 #include "formats/xlsx/sheet-output.h"
 
+#include <fcntl.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 
 #include "formats/xlsx/sheet-name.h"
+#include "io/descriptor.h"
 
 struct _GstRowSheetOutput {
   char *path, *sheet, *identity;
@@ -19,6 +22,7 @@ struct _GstRowSheetOutput {
   GstRowXlsxPackage *package;
   GstRowOutput *bytes;
   struct stat old; /* of the workbook, before it was read for packing */
+  int folder_fd;   /* while the workbook is reserved, else -1 */
 };
 
 static GMutex lock;
@@ -66,7 +70,8 @@ gst_row_sheet_output_new (const GstRowSheetOutputOptions *options, GError **erro
   gboolean is_distinct = TRUE;
 
   *self = (GstRowSheetOutput){ g_strdup (options->path), g_strdup (options->sheet),
-    g_strdup (options->identity), options->job, options->rank, options->warnings };
+    g_strdup (options->identity), options->job, options->rank, options->warnings,
+    .folder_fd = -1 };
   g_mutex_lock (&lock);
   for (GList *link = outputs; is_distinct && link != NULL; link = link->next)
     is_distinct = !shares_file (self, link->data) ||
@@ -86,6 +91,7 @@ gst_row_sheet_output_free (GstRowSheetOutput *self)
   g_mutex_lock (&lock);
   outputs = g_list_remove (outputs, self);
   g_mutex_unlock (&lock);
+  gst_row_sheet_output_release (self);
   g_clear_pointer (&self->bytes, gst_row_output_free);
   g_clear_pointer (&self->package, gst_row_xlsx_package_free);
   g_clear_pointer (&self->packed_tabs, g_ptr_array_unref);
@@ -185,17 +191,49 @@ gst_row_sheet_output_has_packed (const GstRowSheetOutput *self)
   return self->has_packed;
 }
 
-gboolean
-gst_row_sheet_output_check_unchanged (const GstRowSheetOutput *self, GError **error)
+/* The workbook may not exist yet, so its name picks a byte of its folder to lock. A
+ * folder takes only shared locks: each run sets one, and then looks for another's.
+ * Returns FALSE if it finds one. */
+static gboolean
+lock_name (GstRowSheetOutput *self)
+{
+  g_autofree char *real = realpath (self->path, NULL);
+  g_autofree char *folder = g_path_get_dirname (real != NULL ? real : self->path);
+  g_autofree char *name = g_path_get_basename (real != NULL ? real : self->path);
+  struct flock byte = { .l_type = F_RDLCK, .l_start = g_str_hash (name), .l_len = 1 };
+
+  self->folder_fd = open (folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  fcntl (self->folder_fd, F_OFD_SETLK, &byte);
+  byte.l_type = F_WRLCK;
+  return fcntl (self->folder_fd, F_OFD_GETLK, &byte) != 0 || byte.l_type == F_UNLCK;
+}
+
+static gboolean
+is_unchanged (const GstRowSheetOutput *self)
 {
   const struct stat now = find_old (self), *old = &self->old;
+
+  return now.st_ino == old->st_ino && now.st_size == old->st_size &&
+      now.st_mtim.tv_sec == old->st_mtim.tv_sec &&
+      now.st_mtim.tv_nsec == old->st_mtim.tv_nsec;
+}
+
+gboolean
+gst_row_sheet_output_reserve (GstRowSheetOutput *self, GError **error)
+{
   g_autofree char *name = g_filename_display_name (self->path);
 
-  return (now.st_ino == old->st_ino && now.st_size == old->st_size &&
-             now.st_mtim.tv_sec == old->st_mtim.tv_sec &&
-             now.st_mtim.tv_nsec == old->st_mtim.tv_nsec) ||
-      gst_row_fail (error, IO,
-          "%s was saved by another program meanwhile, whose changes would be lost.\n"
-          "Run this again.",
-          name);
+  if (lock_name (self) && is_unchanged (self))
+    return TRUE;
+  gst_row_sheet_output_release (self);
+  return gst_row_fail (error, IO,
+      "%s was saved by another program meanwhile, whose changes would be lost.\n"
+      "Run this again.",
+      name);
+}
+
+void
+gst_row_sheet_output_release (GstRowSheetOutput *self)
+{
+  gst_row_descriptor_close (&self->folder_fd);
 }

@@ -38,6 +38,7 @@ GstRowOutput *gst_row_sheet_output_finish (
 /* Once all have finished: whether its bytes are the ones to commit. */
 gboolean gst_row_sheet_output_has_packed (const GstRowSheetOutput *self);
 
-/* Fails if the workbook whose sheets it has kept was changed since. */
-gboolean gst_row_sheet_output_check_unchanged (
-    const GstRowSheetOutput *self, GError **error);
+/* Before the commit: fails if the workbook whose sheets it has kept was changed since, or
+ * another run is committing it. Other runs then fail until it is released. */
+gboolean gst_row_sheet_output_reserve (GstRowSheetOutput *self, GError **error);
+void gst_row_sheet_output_release (GstRowSheetOutput *self);

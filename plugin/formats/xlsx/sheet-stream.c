@@ -7,6 +7,7 @@
 #include "formats/input-header.h"
 #include "formats/xlsx/merged-cells.h"
 #include "formats/xlsx/sheet-choice.h"
+#include "formats/xlsx/sheet-references.h"
 #include "formats/xlsx/sheet-table.h"
 
 /* Of the spans and the text together. */
@@ -119,11 +120,13 @@ open_sheet (Sheet *self, GCancellable *cancellable, GError **error)
       gst_row_workbook_read (self->parts, cancellable, error);
   if (self->book == NULL)
     return FALSE;
-  self->book->trusts_saved_zeros =
+  self->book->trusts_saved_values =
       options->sheet.uncomputed_formulas == GST_ROW_UNCOMPUTED_FORMULAS_SAVED;
   self->source.sheet = gst_row_sheet_choose (
       self->book, options->member, &options->decoder.findings, cancellable, error);
-  if (self->source.sheet == NULL)
+  if (self->source.sheet == NULL ||
+      !gst_row_sheet_check_up_to_date (
+          self->book, self->source.sheet, cancellable, error))
     return FALSE;
   gst_row_note_text (&options->decoder.findings, "sheet", self->source.sheet->name);
   if (!gst_row_sheet_find_table (&self->source, &options->csv,

@@ -62,8 +62,11 @@ start (GstRowXml *xml, const char *name, const char **attributes, GError **error
   if (xml->depth == 2 && g_str_equal (name, "workbookPr") &&
       gst_row_xml_is_set (attributes, "date1904"))
     self->book->day_count = GST_ROW_DAYS_FROM_1904;
-  if (xml->depth == 2 && g_str_equal (name, "calcPr"))
+  if (xml->depth == 2 && g_str_equal (name, "calcPr")) {
     self->book->wants_computing = gst_row_xml_is_set (attributes, "fullCalcOnLoad");
+    self->book->is_out_of_date = self->book->wants_computing &&
+        g_strcmp0 (gst_row_xml_find (attributes, "calcCompleted"), "0") == 0;
+  }
   return xml->depth != 3 || !g_str_equal (name, "sheet") ||
       add_sheet (self, attributes, error);
 }
@@ -193,6 +196,7 @@ gst_row_workbook_read (GstRowParts *parts, GCancellable *cancellable, GError **e
     package = gst_row_relations_read (parts, paths, "", cancellable, error);
   if (package == NULL || (path = find_main_part (parts, package, error)) == NULL)
     return NULL;
+  self->path = g_strdup (path);
   read_application (self, package, cancellable);
   parser.relations = relations =
       gst_row_relations_read (parts, paths, path, cancellable, error);
@@ -208,6 +212,7 @@ gst_row_workbook_read (GstRowParts *parts, GCancellable *cancellable, GError **e
 void
 gst_row_workbook_free (GstRowWorkbook *self)
 {
+  g_free (self->path);
   g_array_unref (self->sheets);
   g_ptr_array_unref (self->rich_values);
   gst_row_styles_clear (&self->styles);

@@ -15,14 +15,16 @@ typedef struct {
 
 typedef struct {
   GstRowParts *parts;
+  char *path;     /* of the part that lists the sheets */
   GArray *sheets; /* of GstRowSheet */
   GstRowStyles styles;
   GstRowSharedStrings strings;
   GPtrArray *rich_values;
   GstRowDayCount day_count;
-  gboolean omits_empty_text;   /* its writer saves no value for a formula that gives "" */
-  gboolean trusts_saved_zeros; /* set by the caller: uncomputed-formulas=saved */
-  gboolean wants_computing;    /* its writer asks that formulas be computed on opening */
+  gboolean omits_empty_text; /* its writer saves no value for a formula that gives "" */
+  gboolean trusts_saved_values; /* set by the caller: uncomputed-formulas=saved */
+  gboolean wants_computing;     /* its writer asks for formulas to be computed */
+  gboolean is_out_of_date; /* and says that cells have changed since they last were */
 } GstRowWorkbook;
 
 /* @parts must outlive the result. */

@@ -9,7 +9,9 @@
 #include "formats/format.h"
 #include "formats/xlsx/relations.h"
 #include "formats/xlsx/sheet-choice.h"
+#include "formats/xlsx/sheet-references.h"
 #include "formats/xlsx/sheet-rows.h"
+#include "formats/xlsx/xml-part.h"
 #include "formats/xlsx/xml-tree.h"
 #include "io/descriptor.h"
 #include "io/zip-reader.h"
@@ -118,7 +120,8 @@ gst_row_xlsx_check_replacement (const char *path, const char *name, int new_fd,
     return FALSE;
   if (old == NULL)
     return gst_row_fail (error, IO,
-        "%s is a workbook that may have several sheets, which replacing it would drop.\n" GST_ROW_XLSX_WAY_OUT,
+        "%s is a workbook that may have several sheets, which replacing it would drop.\n"
+        "Write to another file, or delete this one first.",
         name);
   if (g_strv_length (old) < 2)
     return TRUE;
@@ -162,15 +165,33 @@ is_empty_drawing (
   return drawing != NULL && drawing->root->children->len == 0;
 }
 
+typedef struct {
+  GstRowXml parent;
+  const char *lost;
+} SheetParser;
+
+/* Without formulas, a sheet has no cells in the workbook's calculation chain either. */
+static gboolean
+find_loss (GstRowXml *xml, const char *name, const char **attributes, GError **error)
+{
+  if (xml->depth == GST_ROW_FORMULA_DEPTH && g_str_equal (name, "f"))
+    ((SheetParser *) xml)->lost = "formulas";
+  else if (g_str_equal (name, "sheetProtection") &&
+      gst_row_xml_is_set (attributes, "sheet"))
+    ((SheetParser *) xml)->lost = "protection";
+  return TRUE;
+}
+
 gboolean
 gst_row_xlsx_check_sheet_replacement (GstRowParts *parts, const char *path,
     const char *old_title, const char *title, GCancellable *cancellable, GError **error)
 {
+  static const char *const words[] = { GST_ROW_FORMULA_END, "sheetProtection", NULL };
   g_autofree char *quoted = gst_row_quote (old_title, -1);
   g_auto (GStrv) paths = parts->list (parts, cancellable, error);
   g_autoptr (GHashTable) relations = NULL;
   GstRowRelation *relation;
-  const char *lost = NULL;
+  SheetParser sheet = { { find_loss } };
   GHashTableIter iter;
 
   if (!g_str_equal (old_title, title))
@@ -186,14 +207,18 @@ gst_row_xlsx_check_sheet_replacement (GstRowParts *parts, const char *path,
       NULL)
     return FALSE;
   g_hash_table_iter_init (&iter, relations);
-  while (lost == NULL && g_hash_table_iter_next (&iter, NULL, (gpointer *) &relation))
+  while (
+      sheet.lost == NULL && g_hash_table_iter_next (&iter, NULL, (gpointer *) &relation))
     if (!is_empty_drawing (parts, relation, cancellable))
-      lost = describe_attachment (relation->type);
-  return lost == NULL ||
+      sheet.lost = describe_attachment (relation->type);
+  if (sheet.lost == NULL &&
+      !gst_row_xml_read_if_has (&sheet.parent, parts, path, words, cancellable, error))
+    return FALSE;
+  return sheet.lost == NULL ||
       gst_row_fail (error, IO,
           "the sheet %s of {input:%s} has %s, which replacing it would drop.\n"
-          "Choose another name, or delete that sheet first.",
-          quoted, parts->name, lost);
+          "Choose another name, or remove that from the sheet first.",
+          quoted, parts->name, sheet.lost);
 }
 
 static gboolean

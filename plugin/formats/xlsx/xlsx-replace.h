@@ -4,8 +4,6 @@
 
 #include "formats/xlsx/parts.h"
 
-#define GST_ROW_XLSX_WAY_OUT "Write to another file, or delete this one first."
-
 /* Fails if the file at @path is a workbook of several sheets, and the new file, which can
  * be read from @new_fd, lacks a sheet of one of their names. @name is for messages. */
 gboolean gst_row_xlsx_check_replacement (const char *path, const char *name, int new_fd,

@@ -51,13 +51,6 @@ remove_type (GstRowXlsxPackage *self, const char *path)
   }
 }
 
-static void
-remove_part (GstRowXlsxPackage *self, const char *path)
-{
-  remove_type (self, path);
-  gst_row_xlsx_archive_remove (self->archive, path);
-}
-
 /* Lists a new part of this @kind, and returns its path: @stem and the first number that
  * is free. The id of its link has the number last_link. */
 static char *
@@ -129,13 +122,29 @@ find_book (GstRowXlsxPackage *self, GCancellable *cancellable, GError **error)
   return self->relations != NULL;
 }
 
+/* An attribute of the workbook's element @name, or "". */
+static const char *
+get_setting (const GstRowXlsxPackage *self, const char *name, const char *attribute)
+{
+  const GstRowXmlNode *node = gst_row_xml_node_find (self->book, name);
+
+  return node != NULL ? gst_row_xml_node_get (node, attribute) : "";
+}
+
+static gboolean
+is_set (const GstRowXlsxPackage *self, const char *name, const char *attribute)
+{
+  const GstRowXmlNode *node = gst_row_xml_node_find (self->book, name);
+
+  return node != NULL && gst_row_xml_is_set ((const char **) node->attributes, attribute);
+}
+
 static gboolean
 open_lists (GstRowXlsxPackage *self, GCancellable *cancellable, GError **error)
 {
   g_autofree char *links = find_links (self->path);
   const char *const paths[] = { "[Content_Types].xml", links, self->path };
   GstRowXmlNode **roots[] = { &self->types, &self->links, &self->book };
-  const GstRowXmlNode *settings;
 
   for (guint i = 0; i < G_N_ELEMENTS (paths); i++)
     if ((*roots[i] = gst_row_xlsx_archive_edit (
@@ -145,9 +154,10 @@ open_lists (GstRowXlsxPackage *self, GCancellable *cancellable, GError **error)
     return refuse (self, "is not an xlsx workbook", error);
   if (!g_strv_contains ((const char *const *) self->book->attributes, GST_ROW_XLSX_MAIN))
     return refuse (self, "is saved as Strict Open XML", error);
-  settings = gst_row_xml_node_find (self->book, "workbookPr");
-  if (settings != NULL &&
-      gst_row_xml_is_set ((const char **) settings->attributes, "date1904"))
+  if (*get_setting (self, "fileSharing", "hashValue") != '\0' ||
+      *get_setting (self, "fileSharing", "reservationPassword") != '\0')
+    return refuse (self, "has a password for changes", error);
+  if (is_set (self, "workbookPr", "date1904"))
     return refuse (self, "counts its dates from 1904", error);
   self->last_link = find_last_id (self->links, "Id", "rId");
   self->last_sheet = find_last_id (self->sheets, "sheetId", "");
@@ -177,7 +187,7 @@ static gboolean
 fail_to_add (GError **error)
 {
   gst_row_error_prepend (error, "no sheet can be added: ");
-  return gst_row_error_advise (error, GST_ROW_XLSX_WAY_OUT);
+  return gst_row_error_advise (error, "Write to another file.");
 }
 
 GstRowXlsxPackage *
@@ -234,6 +244,11 @@ gst_row_xlsx_package_check (GstRowXlsxPackage *self, const char *title,
   const GstRowXmlNode *old = find_sheet (self, title);
 
   *replaces = old != NULL;
+  if (old == NULL && is_set (self, "workbookProtection", "lockStructure"))
+    return gst_row_fail (error, IO,
+        "{input:%s} is protected against new sheets.\n"
+        "Unprotect the workbook, or write to another file.",
+        self->parts->name);
   return old == NULL ||
       gst_row_xlsx_check_sheet_replacement (self->parts, find_cells (self, old),
           gst_row_xml_node_get (old, "name"), title, cancellable, error);
@@ -249,6 +264,7 @@ is_replaced (const GstRowXmlNode *sheet, const GPtrArray *tabs)
   return FALSE;
 }
 
+/* Spreadsheet programs drop both marks when they save. */
 static void
 ask_for_computing (GstRowXlsxPackage *self)
 {
@@ -259,10 +275,13 @@ ask_for_computing (GstRowXlsxPackage *self)
 
   for (guint i = 0; node == NULL && i < G_N_ELEMENTS (names); i++)
     node = gst_row_xml_node_find (self->book, names[i]);
-  if (node == gst_row_xml_node_find (self->book, names[0]))
-    gst_row_xml_node_set (node, "fullCalcOnLoad", "1");
-  else
-    gst_row_xml_node_insert_after (node, "<calcPr fullCalcOnLoad=\"1\"/>");
+  if (!g_str_equal (node->name, "calcPr")) {
+    gst_row_xml_node_insert_after (
+        node, "<calcPr fullCalcOnLoad=\"1\" calcCompleted=\"0\"/>");
+    return;
+  }
+  gst_row_xml_node_set (node, "fullCalcOnLoad", "1");
+  gst_row_xml_node_set (node, "calcCompleted", "0");
 }
 
 /* Sets *@is_stale if what stays has formulas that refer to the sheet @title. */
@@ -285,21 +304,21 @@ find_references (GstRowXlsxPackage *self, const char *title, const GPtrArray *ta
   return TRUE;
 }
 
-/* The chain lists the cells that have formulas. Excel makes it anew if it is missing, and
- * takes the file for damaged if it is wrong. */
+/* An old print area would leave new rows off the paper. */
 static void
-remove_calculation_chain (GstRowXlsxPackage *self)
+remove_layout_names (GstRowXlsxPackage *self, const GstRowXmlNode *sheet)
 {
-  for (guint i = 0; i < self->links->children->len; i++) {
-    GstRowXmlNode *link = self->links->children->pdata[i];
-    const GstRowRelation *relation =
-        g_hash_table_lookup (self->relations, gst_row_xml_node_get (link, "Id"));
+  const GstRowXmlNode *names = gst_row_xml_node_find (self->book, "definedNames");
+  guint place;
 
-    if (relation == NULL || !g_str_equal (relation->type, "calcChain"))
-      continue;
-    gst_row_xml_node_remove (link);
-    if (relation->path != NULL)
-      remove_part (self, relation->path);
+  for (guint i = 0; names != NULL && i < names->children->len; i++) {
+    GstRowXmlNode *name = names->children->pdata[i];
+
+    if (gst_row_sheet_is_layout_name (gst_row_xml_node_get (name, "name")) &&
+        gst_row_xml_parse_index (gst_row_xml_node_get (name, "localSheetId"), &place) &&
+        place < self->sheets->children->len &&
+        self->sheets->children->pdata[place] == sheet)
+      gst_row_xml_node_remove (name);
   }
 }
 
@@ -324,7 +343,7 @@ prepare_replacing (GstRowXlsxPackage *self, const GPtrArray *tabs, GStrvBuilder 
       return fail_to_add (error);
     if (is_stale)
       g_strv_builder_add (used, tab->title);
-    remove_calculation_chain (self);
+    remove_layout_names (self, find_sheet (self, tab->title));
   }
   return TRUE;
 }
@@ -367,7 +386,8 @@ put_sheet (GstRowXlsxPackage *self, const GstRowXlsxTab *tab, GCancellable *canc
 
   if (part == NULL)
     return FALSE;
-  remove_part (self, links);
+  remove_type (self, links);
+  gst_row_xlsx_archive_remove (self->archive, links);
   gst_row_xlsx_archive_put (self->archive, part);
   return TRUE;
 }

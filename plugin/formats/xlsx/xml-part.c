@@ -5,6 +5,7 @@
 
 #define CHUNK_SIZE (64 << 10)
 #define MAX_DEPTH 64
+#define MAX_WORD_SIZE 32
 /* expat holds a tag whole, and scans it anew with each chunk. */
 #define MAX_TAG_SIZE ((gsize) 4 << 20)
 
@@ -255,4 +256,40 @@ gst_row_xml_read (GstRowXml *self, GstRowParts *parts, const char *path, guint64
       gst_row_xml_open (self, parts, path, error) && parse_all (self, cancellable, error);
   gst_row_xml_clear (self);
   return is_read;
+}
+
+/* A zero byte tells of UTF-16, in which a word would be overlooked. */
+static gboolean
+may_have_word (const char *bytes, gsize size, const char *const *words)
+{
+  for (; *words != NULL; words++)
+    if (memmem (bytes, size, *words, strlen (*words)) != NULL)
+      return TRUE;
+  return memchr (bytes, '\0', size) != NULL;
+}
+
+gboolean
+gst_row_xml_read_if_has (GstRowXml *self, GstRowParts *parts, const char *path,
+    const char *const *words, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (GstRowReader) bytes = parts->open (parts, path, error);
+  g_autofree char *chunk = g_malloc (MAX_WORD_SIZE + CHUNK_SIZE);
+  gsize size = 0;
+
+  while (bytes != NULL && !may_have_word (chunk, size, words)) {
+    const gsize n_kept = MIN (size, MAX_WORD_SIZE);
+    gssize count;
+
+    memmove (chunk, chunk + size - n_kept, n_kept);
+    count = g_cancellable_set_error_if_cancelled (cancellable, error)
+        ? -1
+        : bytes->read (bytes, chunk + n_kept, CHUNK_SIZE, cancellable, error);
+    if (count <= 0)
+      return count == 0;
+    size = n_kept + count;
+  }
+  if (bytes == NULL)
+    return FALSE;
+  g_clear_pointer (&bytes, gst_row_reader_free);
+  return gst_row_xml_read (self, parts, path, 0, cancellable, error);
 }

@@ -58,6 +58,11 @@ gboolean gst_row_xml_is_between_items (const GstRowXml *self);
 gboolean gst_row_xml_read (GstRowXml *self, GstRowParts *parts, const char *path,
     guint64 max_size, GCancellable *cancellable, GError **error);
 
+/* The same without a limit, but it parses only if the bytes hold one of the short @words.
+ * Looking for them is several times faster. */
+gboolean gst_row_xml_read_if_has (GstRowXml *self, GstRowParts *parts, const char *path,
+    const char *const *words, GCancellable *cancellable, GError **error);
+
 /* Sets an error that says the workbook is damaged. Returns FALSE. */
 gboolean gst_row_xml_fail (const GstRowXml *self, const char *cause, GError **error);
 

@@ -1,8 +1,10 @@
 """Writes named sheets, several at once and into workbooks that exist."""
 
+import fcntl
 import os
 import re
 import signal
+import struct
 import subprocess
 import zipfile
 from datetime import datetime
@@ -17,6 +19,8 @@ from openpyxl.chart import BarChart
 from openpyxl.comments import Comment
 from openpyxl.styles import Font
 from openpyxl.utils.datetime import CALENDAR_MAC_1904
+from openpyxl.workbook.defined_name import DefinedName
+from openpyxl.workbook.protection import WorkbookProtection
 from openpyxl.worksheet.table import Table
 
 BOOK = "book.xlsx"
@@ -216,6 +220,17 @@ def test_a_workbook_that_is_saved_during_the_run_is_not_replaced():
     assert list(load())[3:] == ["Other"]
 
 
+def test_a_workbook_that_another_run_is_committing_is_not_replaced():
+    folder = os.open(".", os.O_RDONLY)
+    try:
+        # All bytes, so also the one that a run locks for this name.
+        fcntl.fcntl(folder, fcntl.F_OFD_SETLK, struct.pack("hhqqi", fcntl.F_RDLCK, 0, 0, 0, 0))
+        assert "saved by another program" in refused("New")
+    finally:
+        os.close(folder)
+    write("New")
+
+
 # Names
 
 
@@ -295,30 +310,40 @@ def test_a_workbook_with_prefixes_and_other_defaults():
     assert "<x:workbookView/></x:bookViews><x:sheets>" in read_parts()["xl/workbook.xml"]
 
 
-def test_formulas_that_refer_to_a_replaced_sheet_are_computed_anew():
+def test_formulas_that_refer_to_a_replaced_sheet_are_not_read_until_computed():
+    stale = {"A": "SUM(result!C:C)", "B": "A!A1", "C": "2*total", "D": "INDIRECT(Z1)"}
+
     def add_formulas(book):
         book.calculation.fullCalcOnLoad = False
-        book["Notes"]["D1"] = "=SUM(result!C:C)"
-        book["Result"]["B1"] = "=1+1"
+        book.defined_names.append(DefinedName("Total", attr_text="A!$A$1"))
+        for name, formula in (stale | {"Own": "SUBTOTAL(9,Z:Z)"}).items():
+            book.create_sheet(name).append(["n"])
+            book[name].append([f"={formula}"])
 
     make_book(add_formulas)
-    parts = read_parts()
-    parts["xl/calcChain.xml"] = f'<calcChain xmlns="{MAIN}"><c r="B1" i="2"/></calcChain>'
-    for name, item in {
-        "[Content_Types].xml": '<Override PartName="/xl/calcChain.xml" ContentType="a/b"/>',
-        "xl/_rels/workbook.xml.rels": '<Relationship Id="c" Type="a/calcChain" '
-        'Target="calcChain.xml"/>',
-    }.items():
-        parts[name] = parts[name].replace("</", item + "</")
-    write_parts(parts)
+    write_parts({name: re.sub("<v ?/>|<v></v>", "<v>5</v>", x) for name, x in read_parts().items()})
     write("New")
-    assert "xl/calcChain.xml" in read_parts()
-    write("Last")
-    assert not openpyxl.load_workbook(BOOK).calculation.fullCalcOnLoad
+    assert read_text("A") == "n\n5\n"
     with pytest.warns(UserWarning, match='formulas that refer to "Result"'):
         write("Result")
     assert openpyxl.load_workbook(BOOK).calculation.fullCalcOnLoad
-    assert "calcChain" not in str(read_parts())
+    for name in stale:
+        with pytest.raises(rowjoin.Error, match=f'formulas on "{name}" may have old values'):
+            read_text(name)
+    assert (read_text("Own"), read_text("Result")) == ("n\n5\n", BANK)
+    assert succeed("select", f"{BOOK}#A", "--uncomputed-formulas=saved") == "n\n5\n"
+
+
+def test_a_replaced_sheet_loses_its_filter_and_print_area():
+    def add_layout(book):
+        book["Notes"].print_area = book["Result"].print_area = "A1:A2"
+        book["Result"].auto_filter.ref = "A1:A2"
+        book["Notes"]["D1"] = "=Last!A1+MyResult!A1"
+
+    make_book(add_layout)
+    write("Result")
+    text = read_parts()["xl/workbook.xml"]
+    assert (re.findall(r'localSheetId="(\d)"', text), "calcCompleted" in text) == (["0"], False)
 
 
 def test_what_cannot_be_kept_is_refused():
@@ -330,12 +355,21 @@ def test_what_cannot_be_kept_is_refused():
         (lambda book: book["Result"].add_table(Table(displayName="T", ref="A1:A2")), "a table"),
         (lambda book: book["Result"].add_chart(BarChart()), "a chart"),
         (lambda book: setattr(book["Result"]["A1"], "comment", Comment("a", "b")), "comments"),
+        (lambda book: book["Result"].append(["=1+1"]), "has formulas"),
+        (lambda book: book["Result"].protection.enable(), "has protection"),
         (lambda book: setattr(book, "epoch", CALENDAR_MAC_1904), "from 1904"),
         (lambda book: setattr(book["Result"], "title", "x") or book.create_sheet("RESULT"), "case"),
         (chart_sheet, "not one of cells"),
     ]:
         make_book(change)
         assert cause in refused("Result")
+    make_book(lambda book: setattr(book, "security", WorkbookProtection(lockStructure=True)))
+    assert "protected against new sheets" in refused("New")
+    write("Result")
+    parts = read_parts()
+    sharing = '<fileSharing reservationPassword="CC1A"/><workbookPr '
+    write_parts({name: re.sub(r"<workbookPr\b", sharing, text) for name, text in parts.items()})
+    assert "password for changes" in refused("Result")
     write_parts({name: text.replace(MAIN, "strict") for name, text in read_parts().items()})
     assert "Strict" in refused("New")
     for content, cause in [
