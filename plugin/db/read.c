@@ -187,7 +187,7 @@ find_sorted_column (const GstRowSchema *schema, const char *name, const char *in
       (*column != GST_ROW_NO_COLUMN ||
           gst_row_fail (error, UNSUPPORTED,
               "{input:%s}: the database cannot sort by %s, which is a field within JSON.\n"
-              "Have the rows sorted on this machine[, with {element:rowsort}][, or leave out {sorted}].",
+              "{unsorted:Leave the sorting to rowsort}.",
               input, quoted));
 }
 

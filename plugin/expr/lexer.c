@@ -245,20 +245,17 @@ gst_row_lexer_read_side (GstRowLexer *self, guint n_sides, guint *side, GError *
   *side = GST_ROW_NO_SIDE;
   if (self->token->kind != GST_ROW_TOKEN_WORD || !gst_row_token_is (self->token + 1, "."))
     return TRUE;
+  if (!may_be_side (self, self->token))
+    return gst_row_lexer_fail (self, self->token + 1, "no field's name follows this dot",
+        "Name each field, without spaces, as in address.city.", error);
   if (n_sides == 1)
     return gst_row_lexer_fail (self, self->token, "a single input has no sides",
-        "Name the column alone, or in backticks if it has this name. After a join it has "
-        "the name that the result gives it, such as total_right.",
+        "Name the column alone, or put backticks around one that is called left or right. "
+        "After a join it has the name that the result gives it, such as total_right.",
         error);
-
-  for (*side = 0; *side < n_sides; ++*side) {
-    if (gst_row_token_is (self->token, gst_row_side_name (*side))) {
-      self->token += 2;
-      return TRUE;
-    }
-  }
-  return gst_row_lexer_fail_expected (
-      self, "left or right", "Write a field without spaces, as in address.city.", error);
+  *side = gst_row_token_is (self->token, "left") ? GST_ROW_LEFT : GST_ROW_RIGHT;
+  self->token += 2;
+  return TRUE;
 }
 
 gboolean

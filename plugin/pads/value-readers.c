@@ -14,6 +14,7 @@ typedef struct {
    * the first rows come, when all pads are linked. */
   GString *texts, *key_texts;
   GPtrArray *dotted_names; /* in any of them, and in select lists */
+  GPtrArray *suffixes;     /* of the joins, each with a dot after it */
   gboolean wants_all;
 } Readers;
 
@@ -84,6 +85,34 @@ add_dotted_names (Readers *self, GstElement *element)
     }
 }
 
+static void
+add_suffix (Readers *self, GstElement *element, const char *property)
+{
+  g_autofree char *suffix = NULL;
+
+  if (has_property (element, property))
+    g_object_get (element, property, &suffix, NULL);
+  if (suffix != NULL && *suffix != '\0')
+    g_ptr_array_add (self->suffixes, g_strconcat (suffix, ".", NULL));
+}
+
+/* After a join, address_right.city is a field of the column address. */
+static void
+add_unsuffixed_names (Readers *self)
+{
+  for (guint i = 0, n_names = self->dotted_names->len; i < n_names; i++)
+    for (guint j = 0; j < self->suffixes->len; j++) {
+      g_autoptr (GString) name = g_string_new (self->dotted_names->pdata[i]);
+      g_autofree char *loose = NULL;
+
+      if (g_string_replace (name, self->suffixes->pdata[j], ".", 1) == 0)
+        continue;
+      loose = gst_row_loosen_name (name->str);
+      g_string_append_printf (self->texts, "%s\n", loose);
+      g_ptr_array_add (self->dotted_names, g_strdup (name->str));
+    }
+}
+
 /* A computed column has an alias, and an aggregate has brackets. */
 static gboolean
 may_compute (const char *select)
@@ -110,6 +139,8 @@ collect (GstPad *pad, gpointer data)
     add_properties (texts, element, times);
     add_properties (texts, element, keys);
     add_dotted_names (self, element);
+    add_suffix (self, element, "left-suffix");
+    add_suffix (self, element, "right-suffix");
     self->wants_all |= path.has_dropped && has_property (element, "compare-as");
     self->wants_all |=
         gst_row_element_was_set (GST_ROW_ELEMENT (element), "column-types");
@@ -135,7 +166,9 @@ find_readers (Readers *self)
     self->texts = g_string_new (NULL);
     self->key_texts = g_string_new (NULL);
     self->dotted_names = g_ptr_array_new_with_free_func (g_free);
+    self->suffixes = g_ptr_array_new_with_free_func (g_free);
     collect (pad, &(Path){ self });
+    add_unsuffixed_names (self);
   }
   return self;
 }
@@ -170,6 +203,7 @@ free_readers (gpointer data)
     g_string_free (self->texts, TRUE);
     g_string_free (self->key_texts, TRUE);
     g_ptr_array_unref (self->dotted_names);
+    g_ptr_array_unref (self->suffixes);
   }
   g_free (self);
 }

@@ -223,7 +223,8 @@ match_name (GstRowCell name, const char *path, gsize path_size)
   gsize matched = 0;
 
   if (G_LIKELY (!gst_row_cell_is_escaped (name)))
-    return name.size <= path_size && memcmp (name.bytes, path, name.size) == 0
+    return name.size <= path_size && (name.size == 0 || *name.bytes == *path) &&
+            memcmp (name.bytes, path, name.size) == 0
         ? (gssize) name.size
         : -1;
   for (const char *at = name.bytes, *next; at < end; at = next) {

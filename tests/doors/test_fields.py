@@ -29,7 +29,7 @@ FILES = {
     "list.jsonl": '{"a":[{"city":"Oslo"}]}\n',
     "marks.jsonl": '{"k":1,"a":{"n":"1,250","d":"01/02/2025"}}\n'
     '{"k":2,"a":{"n":"2,5","d":"13/02/2025"}}\n',
-    "steps.jsonl": '{"s":{"from":0,"to":9},"name":"low"}\n{"s":{"from":10,"to":99},"name":"high"}\n',
+    "steps.jsonl": '{"s":{"from":0,"to":9},"name":"lo"}\n{"s":{"from":10,"to":99},"name":"hi"}\n',
     "old.jsonl": '{"m":{"id":1,"at":5},"v":"a"}\n{"m":{"id":2,"at":5},"v":"b"}\n',
     "new.jsonl": '{"m":{"id":2,"at":4},"v":"c"}\n{"m":{"id":3,"at":6},"v":"d"}\n',
     "v.csv": "id,v\n2,x\n",
@@ -86,13 +86,14 @@ RESULTS = {
         "1,Oslo 2,Tromsø 4,Oslo"
     ),
     f"{BOTH} --select a.city,v --build right": 'Oslo,8 Tromsø, "", Oslo,8 Bergen,7',
+    "q.jsonl p.jsonl --on a.city --where 'a_right.zip is null' --select id": "1 4",
     f"{BOTH} --where 'v = 7' --select a.city": "Bergen",
     f"{BOTH} --where 'v = 7' --group-by a.city --select 'a.city, count(*)'": "Bergen,1",
     f"{BOTH} --where 'left.a.n = 9' --select 'id, right.a.city'": "4,Oslo",
     "p.jsonl steps.jsonl --condition 'left.a.n between right.s.from and right.s.to' "
-    "--select id,name": "1,low 2,high 4,low",
+    "--select id,name": "1,lo 2,hi 4,lo",
     "p.jsonl steps.jsonl --left-asof a.n --right-asof s.from --select id,name": (
-        "1,low 2,high 4,low"
+        "1,lo 2,hi 4,lo"
     ),
     "apply v.csv new.jsonl --left-on id --right-on m.id --extra-columns ignore": "2,c 3,d",
 }  # fmt: skip
@@ -124,6 +125,7 @@ ERRORS = {
     "select cities.csv --select city.x": 'No row has such a field in "city" either.',
     "p.jsonl cities.csv --on city": 'Did you mean "a.city"?',
     f"{BOTH} --select a.n": 'both sides have a column "a"',
+    "select p.jsonl --select a.*": "Name each field",
     "select p.jsonl --drop a.city": ONLY_COLUMNS,
     "select p.jsonl --rename a.city:c": ONLY_COLUMNS,
     "diff p.jsonl p.jsonl --on id --ignore a.city": ONLY_COLUMNS,
@@ -176,7 +178,9 @@ def test_apply(words, wanted):
 
 @pytest.mark.parametrize("layout", ["rows", "cells"])
 def test_a_diff_by_a_field_applies(layout):
-    doors.run("rowjoin", *f"diff old.jsonl new.jsonl --on m.id --layout {layout} -o d.jsonl".split())
+    doors.run(
+        "rowjoin", *f"diff old.jsonl new.jsonl --on m.id --layout {layout} -o d.jsonl".split()
+    )
     assert output_of("apply old.jsonl d.jsonl --on m.id") == FILES["new.jsonl"]
 
 
@@ -204,7 +208,9 @@ def test_parquet_and_datasets():
             {"id": 2, "a.city": "Tromsø"}
         ]
         people.write("p.parquet")
-    assert output_of("select p.parquet --where 'a.n = 9' --select id,a.city") == "id,a.city\n4,Oslo\n"
+    assert (
+        output_of("select p.parquet --where 'a.n = 9' --select id,a.city") == "id,a.city\n4,Oslo\n"
+    )
 
 
 @pytest.mark.parametrize("kind", ["postgresql", "duckdb"])
@@ -216,7 +222,7 @@ def test_a_database_leaves_fields_to_the_pipeline(tmp_path, kind):
                 "--on id --condition 'left.a.n = right.a.n' --select id"]):  # fmt: skip
             output_of(flags, table, table, "-o", server.locate(f"out{i}"))
             assert output_of("select", server.locate(f"out{i}")).split()[1:] == ["151"[i]]
-        assert "leave out --sorted" in doors.run(
+        assert "Leave out --sorted" in doors.run(
             "rowjoin", table, table, "--on=a.k", "--sorted"
         ).stderr  # fmt: skip
         with server.connect() as db, pytest.warns(match="pass through this machine"):

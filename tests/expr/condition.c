@@ -191,8 +191,8 @@ static const Case cases[] = {
       FAILS (SETTINGS, "this name has no side") },
   { "syntax/field-without-side", "l.a = 1", .right = "1,2",
       FAILS (SETTINGS, "this name has no side") },
-  { "syntax/wrong-side", "l. a = 1", .right = "1,2",
-      FAILS (SETTINGS, "expected left or right") },
+  { "syntax/dot-without-field", "l. a = 1", .right = "1,2",
+      FAILS (SETTINGS, "no field's name follows") },
   { "syntax/bad-bytes", "a = '\xff'", FAILS (SETTINGS, "not valid UTF-8") },
 };
 
