@@ -47,6 +47,8 @@ typedef struct {
    * unchanged. Without it, the staged columns are such values. */
   char *(*list_values) (
       GstRowDbLoad *load, const char *staging, GCancellable *cancellable, GError **error);
+  /* Optional, if a copy of the table's @column lacks its collation: " COLLATE name". */
+  char *(*write_collation) (const GstRowDbLoad *load, const char *column);
   /* Optional, before the table is compared with @changes by their columns @keys. */
   gboolean (*prepare) (GstRowDbLoad *load, const char *changes, const char *keys,
       GCancellable *cancellable, GError **error);

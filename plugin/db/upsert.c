@@ -105,6 +105,20 @@ write_cell (Upsert *self, guint index)
   return SQL ("c.c%u", index);
 }
 
+/* For finding equal keys among the changes. */
+static const char *
+write_key (Upsert *self, guint index)
+{
+  const GstRowDbLoad *load = self->load;
+  const GstRowDbUpserter *upserter = load->db->klass->loader->upserter;
+
+  return SQL ("c.c%u%s", index,
+      load->existing != NULL && upserter->write_collation != NULL
+          ? keep (self,
+                upserter->write_collation (load, load->columns->columns[index].name))
+          : "");
+}
+
 static const char *
 write_definition (Upsert *self, guint index)
 {
@@ -244,7 +258,7 @@ check_keys (Upsert *self, GError **error)
       SQL ("SELECT count(*) AS n, min(place) FILTER (WHERE %s) AS blank "
            "FROM (SELECT min(place) AS place, %s FROM %s AS c GROUP BY %s) AS c",
           list (self, KEYS, write_is_blank, " OR "), list (self, KEYS, write_cell, ", "),
-          self->changes, list (self, KEYS, write_cell, ", ")),
+          self->changes, list (self, KEYS, write_key, ", ")),
       error);
 
   if (rows == NULL)
@@ -271,7 +285,7 @@ static gboolean
 merge_changes (Upsert *self, GError **error)
 {
   const char *window =
-      SQL ("PARTITION BY %s ORDER BY place", list (self, KEYS, write_cell, ", "));
+      SQL ("PARTITION BY %s ORDER BY place", list (self, KEYS, write_key, ", "));
   const char *all = self->changes;
   const char *numbered =
       SQL ("SELECT *, row_number() OVER (%s) AS n FROM %s AS c", window, all);

@@ -37,6 +37,17 @@ def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
+@pytest.fixture(scope="module", autouse=True)
+def locked_out(tmp_path_factory):
+    """A run that waits for a lock, while the other tests go on."""
+    path = tmp_path_factory.mktemp("locked") / "a.db"
+    with closing(sqlite3.connect(path)) as db:
+        db.executescript("CREATE TABLE t (k); BEGIN EXCLUSIVE")
+        with start("select sqlite:a.db#t", cwd=path.parent) as process:
+            yield process
+            process.kill()
+
+
 def change(script, path="a.db"):
     with closing(sqlite3.connect(path)) as db:
         db.executescript(script)
@@ -113,7 +124,17 @@ def test_types_follow_the_values():
         run("select sqlite:a.db#t")[0] == "a,b,c,d,e,f,g\né,1,1,,x,2.0,\\xff\n1,,1.5,,1,Infinity,\n"
     )
     change("CREATE TABLE t (a TEXT); INSERT INTO t VALUES (CAST(x'e9' AS TEXT))", "b.db")
-    assert run("select sqlite:b.db#t")[0] == "a\n\\xe9\n"
+    assert 'row 1, the value of "a" is text that is not UTF-8' in fail("select sqlite:b.db#t")
+
+
+def test_a_query_runs_once_and_a_view_has_to_keep_its_types():
+    columns = ", ".join(f"iif(random() > 0, 7, '007') AS c{i}" for i in range(100))
+    change(f"CREATE TABLE t AS SELECT 1 AS k; CREATE VIEW v AS SELECT 1 AS k, {columns}")
+    run("sqlite:a.db sqlite:a.db#t --on k --left-query 'SELECT * FROM v' -o sqlite:b.db#t")
+    declared = [column[2] for column in ask("PRAGMA table_info(t)", "b.db")[1:]]
+    expected = [{"INTEGER": 7, "TEXT": "007"}[name] for name in declared]
+    assert ask("SELECT * FROM t", "b.db") == [(1, *expected)]
+    assert "another type than in the first pass" in fail("select sqlite:a.db#v")
 
 
 def test_new_tables_keep_every_value():
@@ -162,6 +183,14 @@ def test_upsert(key):
         load("k,a\n,q\n", "t", **options)
 
 
+@pytest.mark.parametrize("key", ["", "PRIMARY KEY"])
+def test_upsert_compares_keys_in_their_collation(key):
+    change(f"CREATE TABLE t (k TEXT {key} COLLATE NOCASE, v); INSERT INTO t VALUES ('Ada', 0)")
+    counts = load("k,v\nada,a\nbo,b\nADA,c\nBO,d\n", "t", if_exists="upsert", output_key="k")
+    assert counts == {"updated": 1, "added": 1}
+    assert ask("SELECT * FROM t") == [("Ada", "c"), ("bo", "d")]
+
+
 def test_upsert_creates_a_table_and_refuses_repeats():
     load("k,a\n1,x\n2,y\n1,z\n", "t", if_exists="upsert", output_key="k")
     assert ask("SELECT * FROM t") == [("1", "z"), ("2", "y")]
@@ -174,7 +203,10 @@ def test_what_belongs_to_a_table_stays_and_drops_no_row():
     change(
         'CREATE TABLE plain (k INT, "default"); CREATE VIEW v AS SELECT k FROM plain;'
         "CREATE TABLE kept (k INT UNIQUE ON CONFLICT REPLACE); INSERT INTO kept VALUES (9);"
-        "CREATE TRIGGER skip BEFORE INSERT ON kept WHEN new.k = 0 BEGIN SELECT RAISE(IGNORE); END"
+        "CREATE TRIGGER skip BEFORE INSERT ON kept WHEN new.k = 0 BEGIN SELECT RAISE(IGNORE); END;"
+        "CREATE TABLE child (k); INSERT INTO child VALUES (9);"
+        "CREATE TRIGGER stay BEFORE DELETE ON child BEGIN SELECT RAISE(IGNORE); END;"
+        "CREATE TABLE other (k REFERENCES kept (k) ON DELETE CASCADE); INSERT INTO other VALUES (9)"
     )
     load("k,new\n1,x\n", "plain", if_exists="replace")
     load("k\n1\n", "kept", if_exists="replace")
@@ -183,12 +215,13 @@ def test_what_belongs_to_a_table_stays_and_drops_no_row():
         ("k\n1\n", "kept", "append", "UNIQUE constraint failed"),
         ("k\n0\n2\n", "kept", "replace", "took only 1 of 2 rows"),
         ("k,new\n1,x\n", "kept", "replace", "belongs to it: triggers, constraints"),
+        ("k\n1\n", "child", "replace", "keeps old rows"),
         ("k\n1\n", "v", "replace", "is a view"),
         ("k\n1\n", "a.b", "fail", "no schemas"),
     ]:
         with pytest.raises(rowjoin.Error, match=message):
             load(text, table, if_exists=mode)
-    assert ask("SELECT * FROM v, kept, plain") == [(1, 1, 1, "x")]
+    assert ask("SELECT * FROM v, kept, plain, other") == [(1, 1, 1, "x", 9)]
 
 
 @pytest.mark.parametrize("journal", ["delete", "wal"])
@@ -229,15 +262,17 @@ def test_a_failed_or_interrupted_run_leaves_no_file():
 
 
 def test_queries_only_read():
-    change("CREATE TABLE t (k); INSERT INTO t VALUES (1), (2)")
+    change('CREATE TABLE t (k); INSERT INTO t VALUES (1), (2); CREATE TABLE "vacuum" (k)')
     join = "sqlite:a.db sqlite:a.db#t --on k --left-query"
     assert run(f"{join} 'SELECT k, -k AS m FROM t ORDER BY m; '")[0] == "k,m\n2,-2\n1,-1\n"
-    endless = f"{COUNT.format('')} SELECT i AS k FROM n"
-    assert run(f"{join} '{endless}' --limit 1")[0] == "k\n1\n"
+    late = COUNT.format(" LIMIT 100001") + "SELECT i > 1e5 AS k, iif(i > 1e5, '007', i) v FROM n"
+    run(f'{join} "{late}" -o late.parquet')
+    assert run("select late.parquet")[0] == "k,v\n1,007\n"
     for query in (
         "DELETE FROM t RETURNING k",
         "ATTACH 'b.db' AS b",
         "VACUUM INTO 'b.db'",
+        "VACUUM",
         "SELECT 1); DROP TABLE t; SELECT (1",
     ):
         assert "one SELECT" in fail(f'{join} "{query}"')
@@ -258,11 +293,9 @@ def test_a_log_is_read_and_left():
         os.chmod(".", 0o755)
 
 
-def test_a_locked_file_is_waited_for_but_not_for_ever():
+def test_writers_wait_for_each_other():
     Path("in.csv").write_text("k\n1\n")
-    with closing(sqlite3.connect("a.db")) as db:
-        db.executescript("CREATE TABLE t (k); BEGIN EXCLUSIVE")
-        assert "database is locked" in start("select sqlite:a.db#t").communicate()[1]
+    change("CREATE TABLE t (k)")
     processes = [start("select in.csv -o sqlite:a.db#t --if-exists append") for _ in range(4)]
     assert [each.communicate()[1] for each in processes] == [""] * 4
     assert ask("SELECT count(*) FROM t") == [(4,)]
@@ -326,3 +359,7 @@ def test_into_duckdb_whose_tables_are_listed_too():
     run(f"select sqlite:a.db#t -o {uri}#t")
     assert run(f"select {uri}#t")[0] == "k,v\n1,Infinity\n007x,2\n"
     assert f"{uri}#t" in run(f"show {uri.removeprefix('duckdb:')}")[0].splitlines()
+
+
+def test_a_lock_is_not_waited_for_for_ever(locked_out):
+    assert "database is locked" in locked_out.communicate()[1]

@@ -350,6 +350,22 @@ def test_sqlite(command):
     assert command("orders.csv sqlite:shop.db#customers --on customer_id") == JOINED
 
 
+def test_sqlite_keeps_off_a_file_that_pythons_copy_uses(oldest, python):
+    code = """
+import rowjoin, sqlite3
+other = sqlite3.connect("shop.db")
+other.executescript("PRAGMA journal_mode = wal; CREATE TABLE t AS SELECT 1 AS k")
+try:
+    rowjoin.connect("sqlite:shop.db")
+except rowjoin.Error as error:
+    print("another copy of SQLite" in str(error))
+other.close()
+table = rowjoin.connect("sqlite:shop.db").table("t")
+print(len(table.merge(table, on="k").head(2)))
+"""
+    assert python(oldest, code) == "True\n1\n"
+
+
 def test_duckdb_needs_its_library(servers, command):
     table = "duckdb:shop.duckdb#customers"
     assert "ROWJOIN_DUCKDB_LIBRARY" in command(f"concat customers.csv -o {table}", fails=True)

@@ -4,9 +4,11 @@ if libsqlite_dep.found()
   db_args += '-DHAVE_SQLITE'
   db_sources += files(
     'sqlite-bind.c',
+    'sqlite-claim.c',
     'sqlite-columns.c',
     'sqlite-connection.c',
     'sqlite-load.c',
+    'sqlite-query.c',
     'sqlite-read.c',
     'sqlite-writer.c',
     'sqlite.c',

@@ -7,9 +7,6 @@
 /* A function may have 127 arguments. */
 #define SURVEY_WIDTH 100
 
-/* A query may have no end. */
-#define SURVEYED_QUERY_ROWS 100000
-
 #define MAX_EXACT_INTEGER (G_GINT64_CONSTANT (1) << 53)
 
 /* A declared type that can be written again as it is. */
@@ -171,15 +168,14 @@ typedef struct {
 } Column;
 
 static char *
-write_survey (const char *from, gboolean is_query, const Column *columns, guint count)
+write_survey (const char *from, const Column *columns, guint count)
 {
   GString *sql = g_string_new ("WITH rowjoin_rows (c0");
   guint n_surveyed = 0;
 
   for (guint i = 1; i < count; i++)
     g_string_append_printf (sql, ", c%u", i);
-  g_string_append_printf (sql, ") AS (SELECT * FROM %s%s) SELECT count(*", from,
-      is_query ? " LIMIT " G_STRINGIFY (SURVEYED_QUERY_ROWS) : "");
+  g_string_append_printf (sql, ") AS (SELECT * FROM %s) SELECT count(*", from);
   for (guint i = 0; i < count; i++)
     if (columns[i].is_surveyed)
       g_string_append_printf (sql, "%sc%u",
@@ -187,12 +183,12 @@ write_survey (const char *from, gboolean is_query, const Column *columns, guint 
   return g_string_free (g_string_append (sql, ") FROM rowjoin_rows"), n_surveyed == 0);
 }
 
-/* Fills in the classes, and says whether they are those of all rows. */
+/* Fills in the classes. */
 static gboolean
-survey (GstRowSqlite *self, const char *from, gboolean is_query, Column *columns,
-    guint count, gboolean *is_whole, GCancellable *cancellable, GError **error)
+survey (GstRowSqlite *self, const char *from, Column *columns, guint count,
+    GCancellable *cancellable, GError **error)
 {
-  g_autofree char *sql = write_survey (from, is_query, columns, count);
+  g_autofree char *sql = write_survey (from, columns, count);
   g_autoptr (sqlite3_stmt) result = NULL;
 
   if (sql == NULL)
@@ -204,7 +200,6 @@ survey (GstRowSqlite *self, const char *from, gboolean is_query, Column *columns
   if (sqlite3_step (result) != SQLITE_ROW)
     return gst_row_sqlite_fail (self, error);
 
-  *is_whole = !is_query || sqlite3_column_int64 (result, 0) < SURVEYED_QUERY_ROWS;
   for (int i = 0, at = 0; i < (int) count; i++) {
     const guint8 *classes;
 
@@ -244,7 +239,7 @@ gst_row_sqlite_describe (GstRowSqlite *self, const GstRowDbSource *source,
       : gst_row_sqlite_ask_about (self, source->table,
             "SELECT strict FROM pragma_table_list(?1) WHERE type = 'table'", cancellable,
             error);
-  gboolean is_stored, is_strict, is_whole = TRUE;
+  gboolean is_stored, is_strict;
 
   if (strictness == NULL)
     return NULL;
@@ -263,8 +258,7 @@ gst_row_sqlite_describe (GstRowSqlite *self, const GstRowDbSource *source,
             (is_for_reading && !is_strict &&
                 (!is_stored || affinity != GST_ROW_AFFINITY_TEXT)));
   }
-  if (!survey (self, from, source->table == NULL, columns, count, &is_whole, cancellable,
-          error))
+  if (!survey (self, from, columns, count, cancellable, error))
     return NULL;
 
   for (guint i = 0; i < count; i++) {
@@ -274,11 +268,10 @@ gst_row_sqlite_describe (GstRowSqlite *self, const GstRowDbSource *source,
         : (is_for_reading ? find_likely_type : find_expected_type) (column->declared);
     g_autofree char *name =
         g_utf8_make_valid (sqlite3_column_name (statement, (int) i), -1);
-    g_autofree char *native = g_strconcat (GST_ROW_SQLITE_PREFIX,
-        is_whole ? choose_declared_type (column, type, is_stored) : "", NULL);
+    g_autofree char *native = g_strconcat (
+        GST_ROW_SQLITE_PREFIX, choose_declared_type (column, type, is_stored), NULL);
 
-    if (!gst_row_schema_add (schema,
-            (GstRowColumn){ name, type, native, .has_untyped_cells = !is_whole }, error))
+    if (!gst_row_schema_add (schema, (GstRowColumn){ name, type, native }, error))
       return NULL;
   }
   return g_steal_pointer (&schema);

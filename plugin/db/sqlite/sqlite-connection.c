@@ -100,8 +100,6 @@ gst_row_sqlite_connect (
     code = open_handle (self, path, SQLITE_OPEN_READWRITE);
   else
     code = open_for_reading (self, path);
-  if (code == SQLITE_OK && !writes)
-    code = sqlite3_exec (self->handle, "PRAGMA query_only = 1", NULL, NULL, NULL);
   if (code != SQLITE_OK) {
     gst_row_db_fail_connecting (
         db, sqlite3_errstr (code), "Check the path, and the file's permissions.", error);
@@ -110,6 +108,8 @@ gst_row_sqlite_connect (
   }
   sqlite3_db_config (self->handle, SQLITE_DBCONFIG_DEFENSIVE, 1, NULL);
   sqlite3_db_config (self->handle, SQLITE_DBCONFIG_ENABLE_FTS3_TOKENIZER, 0, NULL);
+  /* A library may be built with them on, and a replace would then empty other tables. */
+  sqlite3_db_config (self->handle, SQLITE_DBCONFIG_ENABLE_FKEY, 0, NULL);
   sqlite3_busy_handler (self->handle, wait_for_lock, self);
   sqlite3_progress_handler (self->handle, STEPS_BETWEEN_CHECKS, is_cancelled, self);
   return self;

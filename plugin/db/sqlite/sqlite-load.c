@@ -173,7 +173,7 @@ change_rows (GstRowDbLoad *load, const char *sql, guint64 n_rows,
   return n_changed == n_rows ||
       gst_row_fail (error, DATABASE,
           "{input:%s}: the table %s took only %" G_GUINT64_FORMAT " of %s.\n"
-          "Look for a trigger that skips rows, or for keys that its collation finds equal.",
+          "Look for a trigger that skips rows.",
           load->db->name, table, n_changed, count);
 }
 
@@ -185,6 +185,22 @@ append_rows (GstRowDbLoad *load, GCancellable *cancellable, GError **error)
       "INSERT INTO %s SELECT * FROM temp.%s", target, load->staging.name);
 
   return load->n_rows == 0 || change_rows (load, sql, load->n_rows, cancellable, error);
+}
+
+/* @table is quoted. */
+static gboolean
+delete_rows (
+    GstRowDbLoad *load, const char *table, GCancellable *cancellable, GError **error)
+{
+  g_autofree char *sql = g_strconcat ("SELECT ?1 FROM ", table, NULL), *left = NULL;
+  g_autofree char *quoted = gst_row_quote (load->table.name, -1);
+
+  return gst_row_db_executef (load->db, cancellable, error, "DELETE FROM %s", table) &&
+      (left = ask (load, sql, cancellable, error)) != NULL &&
+      (*left == '\0' ||
+          gst_row_fail (error, DATABASE,
+              "{input:%s}: the table %s keeps old rows.\nLook for a trigger that skips or adds rows.",
+              load->db->name, quoted));
 }
 
 static gboolean
@@ -199,8 +215,9 @@ apply (GstRowDbLoad *load, GCancellable *cancellable, GError **error)
 
   if (schema == NULL ||
       (load->replaces &&
-          !gst_row_db_executef (db, cancellable, error, "%s %s.%s",
-              load->existing != NULL ? "DELETE FROM" : "DROP TABLE", schema, name)) ||
+          !(load->existing != NULL ? delete_rows (load, name, cancellable, error)
+                                   : gst_row_db_executef (db, cancellable, error,
+                                         "DROP TABLE %s", name))) ||
       (load->key != NULL && !gst_row_db_upsert (load, cancellable, error)))
     return FALSE;
   if (load->existing != NULL)
@@ -242,8 +259,21 @@ list_primary_key (const GstRowDbLoad *load)
       "SELECT name FROM pragma_table_info(%s) WHERE pk > 0 ORDER BY pk", name);
 }
 
+static char *
+write_collation (const GstRowDbLoad *load, const char *column)
+{
+  const char *collation = NULL;
+  g_autofree char *name = NULL;
+
+  sqlite3_table_column_metadata (gst_row_sqlite_use ((GstRowSqlite *) load->db, NULL),
+      NULL, load->table.name, column, NULL, &collation, NULL, NULL, NULL);
+  name = gst_row_db_quote_name (load->db, collation != NULL ? collation : "BINARY");
+  return g_strconcat (" COLLATE ", name, NULL);
+}
+
 static const GstRowDbUpserter upserter = {
   .list_primary_key = list_primary_key,
+  .write_collation = write_collation,
   .change_rows = change_rows,
   .insert_options = "",
   .truncate = "DELETE FROM",

@@ -32,8 +32,8 @@ write_blob (const void *bytes, gsize size, gboolean is_expected, GstRowBlock **o
   return is_expected ? GST_ROW_SPELLING_TEXT : GST_ROW_SPELLING_JSON_ESCAPED;
 }
 
-/* Cells are UTF-8, so other bytes are spelled as a blob's are. */
-static inline GstRowSpelling
+/* FALSE if it is not UTF-8. */
+static inline gboolean
 write_text (const Rows *self, const void *bytes, gsize size, GstRowBlock **out)
 {
   char *to = gst_row_block_reserve (out, size);
@@ -44,10 +44,8 @@ write_text (const Rows *self, const void *bytes, gsize size, GstRowBlock **out)
     memcpy (&word, to + i, sizeof word);
     bits |= word;
   }
-  if (G_UNLIKELY (bits & HIGH_BITS) && !self->simd->is_utf8 (to, size))
-    return write_blob (bytes, size, FALSE, out);
   (*out)->size += size;
-  return GST_ROW_SPELLING_TEXT;
+  return G_LIKELY (!(bits & HIGH_BITS)) || self->simd->is_utf8 (to, size);
 }
 
 /* With a point or an exponent, which tells it from an integer. */
@@ -65,29 +63,67 @@ write_real (double value, gboolean is_expected, GstRowBlock **out)
   return GST_ROW_SPELLING_JSON;
 }
 
-static inline GstRowSpelling
-write_cell (const Rows *self, guint column, GstRowBlock **out)
+static gboolean
+fail_on_cell (
+    const Rows *self, guint64 row, guint column, const char *fault, GError **error)
+{
+  g_autofree char *name = gst_row_quote (self->schema->columns[column].name, -1);
+
+  return gst_row_fail (error, VALUE,
+      "{input:%s}: in row %" G_GUINT64_FORMAT ", the value of %s %s", self->origin.name,
+      row, name, fault);
+}
+
+/* A view runs again after its survey, and may then give other values. */
+static inline gboolean
+fits (int class, GstRowColumnType type)
+{
+  return class == SQLITE_NULL || type <= GST_ROW_COLUMN_TYPE_TEXT ||
+      (type == GST_ROW_COLUMN_TYPE_BINARY ? class == SQLITE_BLOB
+                                          : class == SQLITE_INTEGER ||
+                  (class == SQLITE_FLOAT && type == GST_ROW_COLUMN_TYPE_FLOAT));
+}
+
+static inline gboolean
+write_cell (const Rows *self, guint64 row, guint column, GstRowBlock **out,
+    GstRowSpelling *spelling, GError **error)
 {
   sqlite3_value *value = sqlite3_column_value (self->statement, (int) column);
+  const GstRowColumnType type = self->schema->columns[column].type;
+  const int class = sqlite3_value_type (value);
   const void *bytes;
 
-  switch (sqlite3_value_type (value)) {
+  if (G_UNLIKELY (!fits (class, type)) && self->has_begun)
+    return fail_on_cell (self, row, column,
+        "has another type than in the first pass.\n"
+        "Read the view with a query, which runs only once.",
+        error);
+  switch (class) {
     case SQLITE_INTEGER:
       gst_row_scaled_write (sqlite3_value_int64 (value), 0, out);
-      return GST_ROW_SPELLING_JSON;
+      *spelling = GST_ROW_SPELLING_JSON;
+      return TRUE;
     case SQLITE_FLOAT:
-      return write_real (sqlite3_value_double (value),
-          self->schema->columns[column].type == GST_ROW_COLUMN_TYPE_FLOAT, out);
+      *spelling = write_real (
+          sqlite3_value_double (value), type == GST_ROW_COLUMN_TYPE_FLOAT, out);
+      return TRUE;
     case SQLITE_TEXT:
       if ((bytes = sqlite3_value_text (value)) == NULL)
         g_error ("SQLite is out of memory.");
-      return write_text (self, bytes, sqlite3_value_bytes (value), out);
+      *spelling = GST_ROW_SPELLING_TEXT;
+      return write_text (self, bytes, sqlite3_value_bytes (value), out) ||
+          fail_on_cell (self, row, column,
+              "is text that is not UTF-8.\n"
+              "Read its bytes with CAST(... AS BLOB), in a query or a view.",
+              error);
     case SQLITE_BLOB:
       bytes = sqlite3_value_blob (value);
-      return write_blob (bytes != NULL ? bytes : "", sqlite3_value_bytes (value),
-          self->schema->columns[column].type == GST_ROW_COLUMN_TYPE_BINARY, out);
+      *spelling = write_blob (bytes != NULL ? bytes : "", sqlite3_value_bytes (value),
+          type == GST_ROW_COLUMN_TYPE_BINARY, out);
+      return TRUE;
     default:
-      return GST_ROW_SPELLING_NULL;
+      *spelling = GST_ROW_SPELLING_NULL;
+      return TRUE;
   }
 }
 
@@ -97,18 +133,20 @@ add_row (const Rows *self, GstRowBatch *batch, guint32 *spans, GstRowBlock **tex
     GError **error)
 {
   const guint n_columns = self->schema->n_columns;
+  const guint64 number = self->origin.first + batch->n_rows;
   const gsize row = (*text)->size;
 
   for (guint i = 0; i < n_columns; i++) {
     const gsize start = (*text)->size;
-    const GstRowSpelling spelling = write_cell (self, i, text);
+    GstRowSpelling spelling = GST_ROW_SPELLING_NULL;
 
+    if (!write_cell (self, number, i, text, &spelling, error))
+      return FALSE;
     if (G_UNLIKELY ((*text)->size - row > GST_ROW_MAX_ROW_SIZE))
       return gst_row_fail (error, LIMIT,
           "{input:%s}: row %" G_GUINT64_FORMAT " is larger than %zu MiB.\n"
           "Leave out its large column, with a query or a view.",
-          self->origin.name, self->origin.first + batch->n_rows,
-          GST_ROW_MAX_ROW_SIZE >> 20);
+          self->origin.name, number, GST_ROW_MAX_ROW_SIZE >> 20);
     gst_row_span_set (spans, i, start - row, (*text)->size - start, spelling);
   }
   batch->records[batch->n_rows++] = (GstRowRecord){ NULL, spans,
@@ -192,25 +230,29 @@ rows_clear (GstRowStream *stream)
   g_ref_string_release (self->origin.name);
 }
 
-/* Only a SELECT can stand in brackets. It then runs without them, which keeps its order
- * and the names of its columns. */
-static sqlite3_stmt *
-prepare (GstRowSqlite *db, const GstRowDbSource *source, const char *from,
+static gboolean
+start (Rows *self, const GstRowDbSource *source, const char *from,
     GCancellable *cancellable, GError **error)
 {
-  g_autofree char *sql = g_strconcat (
-      "SELECT * FROM ", from, source->table != NULL ? " NOT INDEXED" : NULL, NULL);
-  sqlite3_stmt *statement = gst_row_sqlite_prepare (db, sql, cancellable, error);
+  g_autofree char *scan = g_strconcat ("SELECT * FROM ", from, " NOT INDEXED", NULL);
+  const gboolean stores = source->table == NULL && !source->needs_no_types;
 
-  if (source->table != NULL)
-    return statement;
-  if (statement == NULL) {
-    if (sqlite3_errcode (gst_row_sqlite_use (db, NULL)) <= SQLITE_ERROR)
-      gst_row_error_advise (error, "Correct the query, which has to be one SELECT.");
-    return NULL;
-  }
-  sqlite3_finalize (statement);
-  return gst_row_sqlite_prepare (db, source->query, cancellable, error);
+  self->statement = source->table != NULL
+      ? gst_row_sqlite_prepare (self->db, scan, cancellable, error)
+      : gst_row_sqlite_query_prepare (self->db, source->query, from, cancellable, error);
+  if (self->statement == NULL ||
+      (stores &&
+          !gst_row_sqlite_query_store (self->db, self->statement, cancellable, error)))
+    return FALSE;
+  self->schema = gst_row_sqlite_describe (self->db, source,
+      stores ? GST_ROW_SQLITE_QUERY_ROWS : from, self->statement, TRUE, cancellable,
+      error);
+  if (self->schema == NULL || !stores)
+    return self->schema != NULL;
+  sqlite3_finalize (self->statement);
+  self->statement = gst_row_sqlite_prepare (
+      self->db, "SELECT * FROM " GST_ROW_SQLITE_QUERY_ROWS, cancellable, error);
+  return self->statement != NULL;
 }
 
 static gboolean
@@ -235,9 +277,7 @@ gst_row_sqlite_read (GstRowDb *db, const GstRowDbSource *source, const char *fro
       (self->has_begun &&
           !gst_row_db_execute (
               db, "BEGIN; SELECT count(*) FROM sqlite_schema", cancellable, error)) ||
-      (self->statement = prepare (self->db, source, from, cancellable, error)) == NULL ||
-      (self->schema = gst_row_sqlite_describe (
-           self->db, source, from, self->statement, TRUE, cancellable, error)) == NULL)
+      !start (self, source, from, cancellable, error))
     return NULL;
   return gst_row_read_ahead_new (g_steal_pointer (&stream), has_no_pieces);
 }

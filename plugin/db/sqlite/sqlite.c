@@ -109,6 +109,8 @@ open_session (GstRowDb *db, const GstRowDbAddress *address, GCancellable *cancel
   if (exists && !S_ISREG (status.st_mode))
     return gst_row_db_fail_connecting (
         db, "this is no regular file.", "Check the path.", error);
+  if (!gst_row_sqlite_claim (self, error))
+    return FALSE;
   self->connection =
       gst_row_sqlite_connect (db, exists ? self->path : NULL, FALSE, error);
   return self->connection != NULL;
@@ -127,6 +129,7 @@ clear (GstRowDb *db)
   GstRowSqlite *self = (GstRowSqlite *) db;
 
   g_clear_pointer (&self->connection, gst_row_sqlite_disconnect);
+  gst_row_sqlite_unclaim (self);
   g_free (self->path);
 }
 

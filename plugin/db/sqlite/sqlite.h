@@ -42,6 +42,12 @@ gboolean gst_row_sqlite_fail (GstRowSqlite *self, GError **error);
 /* Fails if the file was read without locks, and has changed meanwhile. */
 gboolean gst_row_sqlite_check_unchanged (GstRowSqlite *self, GError **error);
 
+/* sqlite-claim.c */
+
+/* Before the file is opened. Fails if another copy of SQLite in this process uses it. */
+gboolean gst_row_sqlite_claim (GstRowSqlite *self, GError **error);
+void gst_row_sqlite_unclaim (GstRowSqlite *self);
+
 /* sqlite.c */
 
 /* @sql is one statement. */
@@ -67,12 +73,23 @@ typedef enum {
 char *gst_row_sqlite_name_type (const GstRowColumn *column);
 GstRowAffinity gst_row_sqlite_get_affinity (const GstRowColumn *column);
 
-/* The columns of @statement, which reads @source as @from does. With @is_for_reading, a
- * column has the type that all its cells have. Otherwise it has the type that it expects.
- */
+/* The columns of @statement, which reads @source, whose rows are also in @from. With
+ * @is_for_reading, a column has the type that all its cells have. Otherwise it has the
+ * type that it expects. */
 GstRowSchema *gst_row_sqlite_describe (GstRowSqlite *self, const GstRowDbSource *source,
     const char *from, sqlite3_stmt *statement, gboolean is_for_reading,
     GCancellable *cancellable, GError **error);
+
+/* sqlite-query.c */
+
+/* Fails unless @query is one SELECT. @from is @query in brackets. */
+sqlite3_stmt *gst_row_sqlite_query_prepare (GstRowSqlite *self, const char *query,
+    const char *from, GCancellable *cancellable, GError **error);
+
+/* Puts the rows of @query in this table, until the transaction is rolled back. */
+#define GST_ROW_SQLITE_QUERY_ROWS "temp.rowjoin_query_rows"
+gboolean gst_row_sqlite_query_store (
+    GstRowSqlite *self, sqlite3_stmt *query, GCancellable *cancellable, GError **error);
 
 /* sqlite-read.c */
 

@@ -67,7 +67,7 @@ find_old_order (Query *self, GstRowDb *db, GCancellable *cancellable, GError **e
 {
   const char *name = self->table != NULL ? self->table->name : "the query";
   const GstRowDbSource source = { self->table, self->element->query, NULL,
-    &self->element->keys, &(gint64){ 0 } };
+    &self->element->keys, &(gint64){ 0 }, .needs_no_types = TRUE };
   g_autoptr (GstRowStream) rows = gst_row_db_read (db, &source, cancellable, error);
   g_autoptr (GstRowSchema) old = NULL, renamed = NULL;
   g_autoptr (GArray) renames = NULL;
