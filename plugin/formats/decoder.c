@@ -40,6 +40,14 @@ typedef struct {
   GQueue parsed;        /* the batches of a piece */
 } Decoder;
 
+/* All its bytes exist, as in a remote file of known size, so reading ahead holds no row
+ * back for long. */
+static gboolean
+is_complete (const GstRowReader *reader)
+{
+  return reader->never_waits || reader->file_size > 0;
+}
+
 /* How many of the last bytes start a character that they do not finish. */
 static gsize
 measure_cut_character (const char *bytes, gsize size)
@@ -147,10 +155,10 @@ read_more (Decoder *self, GCancellable *cancellable)
   gssize count;
 
   do {
-    count = self->pieces != NULL
-        ? gst_row_pieces_read (self->pieces, bytes + held, room - held, &self->read_error)
-        : self->reader->read (
-              self->reader, bytes + held, room - held, cancellable, &self->read_error);
+    count = self->pieces != NULL ? gst_row_pieces_read (self->pieces, bytes + held,
+                                       room - held, cancellable, &self->read_error)
+                                 : self->reader->read (self->reader, bytes + held,
+                                       room - held, cancellable, &self->read_error);
     held += MAX (count, 0);
   } while (count > 0 && held < enough);
   memset (bytes + held, 0, GST_ROW_PADDING);
@@ -270,7 +278,7 @@ parse (Decoder *self, gboolean *has_used, GError **error)
   }
   if (batch == NULL)
     return NULL;
-  batch->never_waits = self->reader->never_waits;
+  batch->never_waits = is_complete (self->reader);
   if (batch->never_waits && batch->n_rows >= GST_ROW_MIN_STAGED_ROWS)
     gst_row_stage_list_attach (self->stages, batch);
   if (gst_row_schema_replace (&self->schema, batch->schema) && self->pieces != NULL)
@@ -280,14 +288,14 @@ parse (Decoder *self, gboolean *has_used, GError **error)
 
 /* A piece starts a row if the parser has used all that came before it. */
 static gboolean
-take_parsed_piece (Decoder *self)
+take_parsed_piece (Decoder *self, GCancellable *cancellable)
 {
   GstRowText *text = &self->text;
 
   return self->pieces != NULL && text->size + self->unchecked == 0 && !text->is_last &&
       !text->is_full &&
-      gst_row_pieces_take_parsed (
-          self->pieces, only_counts_faults (self), &text->line, &self->parsed);
+      gst_row_pieces_take_parsed (self->pieces, only_counts_faults (self), &text->line,
+          &self->parsed, cancellable);
 }
 
 static GstRowBatch *
@@ -306,7 +314,7 @@ decoder_next (
       drop_bad_row (self, cancellable);
       continue;
     }
-    if (take_parsed_piece (self))
+    if (take_parsed_piece (self, cancellable))
       continue;
     if (self->schema == NULL &&
         !gst_row_format_refuse_tar (
@@ -339,7 +347,7 @@ start_pieces (GstRowStream *stream)
   Decoder *self = (Decoder *) stream;
 
   /* A row that is too long must not fit a piece. */
-  if (self->reader->never_waits && self->max_row_size >= GST_ROW_MAX_PIECE_SIZE &&
+  if (is_complete (self->reader) && self->max_row_size >= GST_ROW_MAX_PIECE_SIZE &&
       !self->text.is_last && self->read_error == NULL)
     self->pieces = gst_row_pieces_new (
         self->reader, self->parser, &self->text, self->skips_bad_rows, self->stages);
@@ -411,7 +419,7 @@ gst_row_decoder_new (GstRowReader *reader, GstRowParser *parser,
   self->skips_bad_rows =
       options->bad_rows == GST_ROW_BAD_ROWS_SKIP && parser->can_skip != NULL;
   self->text = (GstRowText){ .block = gst_row_block_new (SPARE_BYTES),
-    .never_waits = reader->never_waits,
+    .never_waits = is_complete (reader),
     .line = 1,
     .name = g_ref_string_new (reader->name),
     .simd = gst_row_simd_choose (error),

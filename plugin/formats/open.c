@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/url.h"
+#include "formats/csv/csv-sniff.h"
 #include "formats/database-file.h"
 #include "formats/whole-file.h"
 #include "formats/workbook-kind.h"
@@ -11,6 +12,7 @@
 #include "io/file-set.h"
 #include "io/file.h"
 #include "io/location.h"
+#include "io/remote/remote.h"
 #include "io/zip-reader.h"
 
 #define MAX_LAYERS 8
@@ -23,6 +25,7 @@ typedef struct {
   GstRowOpenOptions options; /* follow the layers: path and member are the innermost's */
   GStringChunk *strings;     /* those of the options */
   GstRowReader *bytes;       /* of the innermost layer so far, until rows takes them */
+  GstRowReader *plain_file;  /* the outermost layer, unless it is packed */
   GSList *archives;          /* that the bytes come out of, innermost first */
   int format;                /* AUTO until the content shows it */
   int named_format;          /* by the innermost name that gives one */
@@ -105,6 +108,7 @@ unpack (Opener *self, GCancellable *cancellable, GError **error)
 
     if (*error != NULL || compression == GST_ROW_COMPRESSION_NONE)
       return *error == NULL;
+    self->plain_file = NULL;
     if (compression != GST_ROW_COMPRESSION_ZIP) {
       gst_row_note_text (&self->options.reading.decoder.findings, "compression",
           gst_row_compressions[compression].nick);
@@ -129,6 +133,23 @@ may_be_json (GstRowPeeker *peeker, GCancellable *cancellable, GError **error)
   return head.size == 0 || strchr ("{[ \t\r\n\xef\xfe\xff", *head.bytes) != NULL;
 }
 
+/* Whether reading it as CSV would be refused as JSON. A pipe is awaited only so far. */
+static gboolean
+starts_as_json (GstRowPeeker *head, GCancellable *cancellable, GError **error)
+{
+  const GstRowMagic mark = GST_ROW_MAGIC ("\xef\xbb\xbf");
+  gsize at = gst_row_peeker_starts_with (head, mark, cancellable, error) ? mark.size : 0;
+  char first[2] = "";
+  GstRowText text = { .bytes = first };
+  int byte;
+
+  while ((text.size == 0 || (text.size == 1 && (*first == '{' || *first == '['))) &&
+      (byte = gst_row_peeker_get_byte (head, at++, cancellable, error)) >= 0)
+    if (!g_ascii_isspace (byte))
+      first[text.size++] = (char) byte;
+  return gst_row_csv_sniff_json (&text, &at);
+}
+
 /* Programs give text a workbook's name so that Excel opens it. */
 static int
 find_format (Opener *self, GCancellable *cancellable, GError **error)
@@ -144,6 +165,9 @@ find_format (Opener *self, GCancellable *cancellable, GError **error)
     return GST_ROW_FORMAT_CSV;
   if (self->named_format != GST_ROW_FORMAT_AUTO)
     return self->named_format;
+  if (self->options.reading.csv.skip_lines == GST_ROW_SKIP_LINES_AUTO &&
+      starts_as_json (head, cancellable, error))
+    return GST_ROW_FORMAT_JSON;
   return self->options.reading.member != NULL && may_be_json (head, cancellable, error)
       ? GST_ROW_FORMAT_JSON
       : GST_ROW_FORMAT_CSV;
@@ -192,6 +216,10 @@ start (Opener *self, GCancellable *cancellable, GError **error)
   if ((!reading->is_guessed || self->named_format != GST_ROW_FORMAT_AUTO) &&
       reading->member == NULL && (!reading->csv.header || format == GST_ROW_FORMAT_JSONL))
     reading->csv.empty_watch.notice = NULL;
+  /* The other formats, and all compressions, show a cut by themselves. */
+  if (self->plain_file != NULL &&
+      (format == GST_ROW_FORMAT_CSV || format == GST_ROW_FORMAT_TSV))
+    gst_row_remote_reader_expect_lines (self->plain_file);
   self->rows = gst_row_formats[self->format].open_reading (
       g_steal_pointer (&self->bytes), reading, error);
   return self->rows != NULL;
@@ -242,7 +270,7 @@ opener_new (GstRowReader *file, const GstRowOpenOptions *options)
 
   self->options = *options;
   self->strings = g_string_chunk_new (256);
-  self->bytes = file;
+  self->bytes = self->plain_file = file;
   self->named_format = gst_row_file_kind_from_name (options->path, NULL).format;
   self->options.path = keep (self, path);
   reading->csv.delimiter = keep (self, reading->csv.delimiter);
@@ -290,7 +318,8 @@ int
 gst_row_find_format (const char *given)
 {
   g_autofree char *location = gst_row_file_set_find_sample (given);
-  GstRowOpenOptions options = { .max_window_size = PROBE_WINDOW_SIZE };
+  GstRowOpenOptions options = { .max_window_size = PROBE_WINDOW_SIZE,
+    .reading.csv.skip_lines = GST_ROW_SKIP_LINES_AUTO };
   g_autofree char *path = gst_row_location_split (location, &options.reading.member);
   int format = gst_row_format_for_reading (
       gst_row_file_kind_settle (options.given, location).format);

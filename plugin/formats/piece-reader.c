@@ -113,13 +113,13 @@ gst_row_piece_reader_read_at (
 /* In turn */
 
 static void
-fill (GstRowPieceBytes *piece, GstRowReader *reader)
+fill (GstRowPieceBytes *piece, GstRowReader *reader, GCancellable *cancellable)
 {
   GstRowBlock *block = piece->block;
 
   while (block->size < GST_ROW_PIECE_SIZE && !piece->is_last) {
     gssize count = reader->read (reader, block->data + block->size,
-        GST_ROW_PIECE_SIZE - block->size, NULL, &piece->error);
+        GST_ROW_PIECE_SIZE - block->size, cancellable, &piece->error);
 
     block->size += MAX (count, 0);
     piece->is_last = count <= 0;
@@ -127,14 +127,15 @@ fill (GstRowPieceBytes *piece, GstRowReader *reader)
 }
 
 void
-gst_row_piece_reader_read_next (GstRowPieceReader *self, GstRowPieceBytes *piece)
+gst_row_piece_reader_read_next (
+    GstRowPieceReader *self, GstRowPieceBytes *piece, GCancellable *cancellable)
 {
   GstRowBlock *block = piece->block = self->next_bytes != NULL
       ? g_steal_pointer (&self->next_bytes)
       : new_block (GST_ROW_PIECE_SIZE);
   gsize cut;
 
-  fill (piece, self->reader);
+  fill (piece, self->reader, cancellable);
   if (piece->is_last)
     return;
 

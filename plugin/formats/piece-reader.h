@@ -50,4 +50,5 @@ void gst_row_piece_reader_read_at (
     const GstRowPieceReader *self, guint64 index, GstRowPieceBytes *piece);
 
 /* Without one. */
-void gst_row_piece_reader_read_next (GstRowPieceReader *self, GstRowPieceBytes *piece);
+void gst_row_piece_reader_read_next (
+    GstRowPieceReader *self, GstRowPieceBytes *piece, GCancellable *cancellable);

@@ -2,6 +2,7 @@
 /* A task reads its piece and parses it, so the bytes are in its core's cache. Pieces of a
  * plain regular file are read side by side. Those of any other input are a chain: a task
  * adds the next one between reading and parsing, so reading is in order without a lock.
+ * A task must not wait for a network, so the decoder's thread reads a remote file.
  */
 #include "formats/pieces.h"
 
@@ -46,6 +47,8 @@ struct _GstRowPieces {
   /* Its cutter is not the model, which changes at a time that depends on the threads. */
   GstRowPieceReader input;
   gint is_halted; /* atomic; the map had no room for the next task of a chain */
+
+  gboolean has_fetched_all; /* of a remote file */
 
   /* For a regular file. */
   guint64 n_added;
@@ -181,8 +184,8 @@ run_piece (GstRowTask *task)
 
   if (self->input.fd >= 0) {
     gst_row_piece_reader_read_at (&self->input, piece->index, &piece->bytes);
-  } else {
-    gst_row_piece_reader_read_next (&self->input, &piece->bytes);
+  } else if (self->input.reader->never_waits) {
+    gst_row_piece_reader_read_next (&self->input, &piece->bytes, NULL);
     if (!piece->bytes.is_last)
       add_to_chain (self);
   }
@@ -204,20 +207,20 @@ free_piece (GstRowTask *task)
   g_free (piece);
 }
 
-static void
-add_piece (GstRowPieces *self, guint64 index)
+static Piece *
+new_piece (GstRowPieces *self, guint64 index)
 {
   Piece *piece = g_new (Piece, 1);
 
   *piece = (Piece){ { run_piece, free_piece, GST_ROW_PIECE_SIZE }, self, index };
-  gst_row_map_add (self->map, &piece->task);
+  return piece;
 }
 
 static void
 add_to_chain (GstRowPieces *self)
 {
   if (gst_row_map_has_room (self->map))
-    add_piece (self, 0);
+    gst_row_map_add (self->map, &new_piece (self, 0)->task);
   else
     g_atomic_int_set (&self->is_halted, TRUE);
 }
@@ -234,11 +237,24 @@ take_from_chain (GstRowPieces *self)
   return piece;
 }
 
+static Piece *
+take_from_network (GstRowPieces *self, GCancellable *cancellable)
+{
+  while (!self->has_fetched_all && gst_row_map_has_room (self->map)) {
+    Piece *piece = new_piece (self, 0);
+
+    gst_row_piece_reader_read_next (&self->input, &piece->bytes, cancellable);
+    self->has_fetched_all = piece->bytes.is_last;
+    gst_row_map_add (self->map, &piece->task);
+  }
+  return gst_row_map_take (self->map);
+}
+
 static void
 add_pieces_of_file (GstRowPieces *self)
 {
   while (self->n_added < self->input.n_pieces && gst_row_map_has_room (self->map))
-    add_piece (self, self->n_added++);
+    gst_row_map_add (self->map, &new_piece (self, self->n_added++)->task);
 }
 
 /* NULL after the last, or for one that does not fit: then the file has changed or cannot
@@ -263,7 +279,7 @@ take_from_file (GstRowPieces *self)
 
 /* The piece that has the next byte, or else a chain's last one, or NULL. */
 static Piece *
-get_piece (GstRowPieces *self)
+get_piece (GstRowPieces *self, GCancellable *cancellable)
 {
   Piece *piece = self->piece;
 
@@ -273,15 +289,20 @@ get_piece (GstRowPieces *self)
     return piece;
   if (piece != NULL)
     free_piece (&piece->task);
-  return self->piece =
-             self->input.fd >= 0 ? take_from_file (self) : take_from_chain (self);
+  if (self->input.fd >= 0)
+    self->piece = take_from_file (self);
+  else if (self->input.reader->never_waits)
+    self->piece = take_from_chain (self);
+  else
+    self->piece = take_from_network (self, cancellable);
+  return self->piece;
 }
 
 gboolean
-gst_row_pieces_take_parsed (
-    GstRowPieces *self, gboolean takes_faults, guint64 *line, GQueue *batches)
+gst_row_pieces_take_parsed (GstRowPieces *self, gboolean takes_faults, guint64 *line,
+    GQueue *batches, GCancellable *cancellable)
 {
-  Piece *piece = get_piece (self);
+  Piece *piece = get_piece (self, cancellable);
   GstRowBatch *batch;
 
   if (piece == NULL || !piece->is_parsed || piece->position > piece->bytes.start ||
@@ -300,9 +321,10 @@ gst_row_pieces_take_parsed (
 }
 
 gssize
-gst_row_pieces_read (GstRowPieces *self, char *buffer, gsize size, GError **error)
+gst_row_pieces_read (GstRowPieces *self, char *buffer, gsize size,
+    GCancellable *cancellable, GError **error)
 {
-  Piece *piece = get_piece (self);
+  Piece *piece = get_piece (self, cancellable);
 
   if (piece == NULL)
     return self->input.reader->read (self->input.reader, buffer, size, NULL, error);
@@ -337,7 +359,7 @@ gst_row_pieces_new (GstRowReader *reader, const GstRowParser *parser,
   gst_row_pieces_follow (self, parser);
   if (self->input.fd >= 0)
     add_pieces_of_file (self);
-  else
+  else if (reader->never_waits)
     add_to_chain (self);
   return self;
 }

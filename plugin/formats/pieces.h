@@ -11,7 +11,7 @@
 
 typedef struct _GstRowPieces GstRowPieces;
 
-/* Starts to read @reader, which never waits. NULL if @parser cannot be copied. @reader,
+/* Starts to read @reader, which is not live. NULL if @parser cannot be copied. @reader,
  * @stages and the name in @text outlive the result. */
 GstRowPieces *gst_row_pieces_new (GstRowReader *reader, const GstRowParser *parser,
     const GstRowText *text, gboolean skips_bad_rows, GstRowStageList *stages);
@@ -23,8 +23,9 @@ void gst_row_pieces_follow (GstRowPieces *self, const GstRowParser *parser);
 /* If the next bytes are a whole piece that was parsed, appends its batches to @batches
  * and moves *@line, on which it starts, past it. With @takes_faults, it may have bad
  * rows, which have batches of formats/faults.h whose errors lack words. */
-gboolean gst_row_pieces_take_parsed (
-    GstRowPieces *self, gboolean takes_faults, guint64 *line, GQueue *batches);
+gboolean gst_row_pieces_take_parsed (GstRowPieces *self, gboolean takes_faults,
+    guint64 *line, GQueue *batches, GCancellable *cancellable);
 
 /* As a GstRowReader does, but stops at the end of each piece. */
-gssize gst_row_pieces_read (GstRowPieces *self, char *buffer, gsize size, GError **error);
+gssize gst_row_pieces_read (GstRowPieces *self, char *buffer, gsize size,
+    GCancellable *cancellable, GError **error);

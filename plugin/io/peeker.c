@@ -108,11 +108,20 @@ gst_row_peeker_starts_with (
   return *error == NULL && gst_row_magic_matches (magic, self->head, self->head_size);
 }
 
+int
+gst_row_peeker_get_byte (
+    GstRowPeeker *self, gsize index, GCancellable *cancellable, GError **error)
+{
+  while (*error == NULL && !self->has_ended && self->head_size <= index &&
+      index < sizeof self->head)
+    read_more (self, cancellable, error);
+  return *error == NULL && index < self->head_size ? (guchar) self->head[index] : -1;
+}
+
 GstRowMagic
 gst_row_peeker_get_head (GstRowPeeker *self, GCancellable *cancellable, GError **error)
 {
-  while (*error == NULL && !self->has_ended && self->head_size < sizeof self->head)
-    read_more (self, cancellable, error);
+  gst_row_peeker_get_byte (self, sizeof self->head - 1, cancellable, error);
   return (GstRowMagic){ self->head, self->head_size };
 }
 

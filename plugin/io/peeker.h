@@ -41,6 +41,10 @@ void gst_row_peeker_skip (GstRowPeeker *self, GstRowMagic magic);
 GstRowMagic gst_row_peeker_get_head (
     GstRowPeeker *self, GCancellable *cancellable, GError **error);
 
+/* Waits only for this byte. -1 past the end or the head, and if *@error is set. */
+int gst_row_peeker_get_byte (
+    GstRowPeeker *self, gsize index, GCancellable *cancellable, GError **error);
+
 /* Whether the @size bytes at @bytes start with @self. */
 gboolean gst_row_magic_matches (GstRowMagic self, const char *bytes, gsize size);
 

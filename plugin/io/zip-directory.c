@@ -201,14 +201,15 @@ static char *
 decode_name (const char *record, guint number)
 {
   g_autofree char *name = copy_name (record);
+  const gboolean is_utf8 = g_utf8_validate (name, -1, NULL);
   char *decoded = NULL;
 
-  if (record[RECORD_SYSTEM] == SYSTEM_DOS && strchr (name, '/') == NULL)
+  /* In Shift JIS, the byte of a backslash may be half of a character. */
+  if (is_utf8 && strchr (name, '/') == NULL)
     g_strdelimit (name, "\\", '/');
   if (*name != '\0')
-    decoded = g_utf8_validate (name, -1, NULL)
-        ? g_utf8_normalize (name, -1, G_NORMALIZE_NFC)
-        : g_convert (name, -1, "UTF-8", "CP437", NULL, NULL, NULL);
+    decoded = is_utf8 ? g_utf8_normalize (name, -1, G_NORMALIZE_NFC)
+                      : g_convert (name, -1, "UTF-8", "CP437", NULL, NULL, NULL);
   return decoded != NULL ? decoded : g_strdup_printf ("member_%u", number);
 }
 

@@ -175,9 +175,9 @@ member_new (GstRowReader *file, const GstRowZipEntry *entry, GError **error)
   if (library == NULL)
     return NULL;
   self = g_new0 (Member, 1);
-  /* Wherever the archive lies, all its bytes are there, unlike those of a live input. */
   self->parent = (GstRowReader){ member_read, member_close, member_free,
-    g_strconcat (file->name, "#", entry->name, NULL), TRUE, file->file_size };
+    g_strconcat (file->name, "#", entry->name, NULL), file->never_waits,
+    file->file_size };
   self->range = (GstRowByteRange){ entry->offset, entry->end };
   self->bytes = gst_row_prefetcher_new (file, &self->range, 1, 1);
   self->shift = entry->offset - entry->stated_offset;

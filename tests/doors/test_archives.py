@@ -131,6 +131,8 @@ def test_names_as_windows_programs_write_them():
     Path("a.zip").write_bytes(Path("a.zip").read_bytes() + bytes(100))
     assert_reads("a.zip#d/Łódź.csv")
     assert_fails('It has "d/Łódź.csv".', "a.zip#other")
+    Path("b.zip").write_bytes(pack("d\\a.csv", CSV))
+    assert_reads("b.zip#d/a.csv")
 
 
 def make_noise(size):

@@ -170,6 +170,7 @@ def cut(answer, size=1000, **changes):
 
 
 PLAIN = Answer(TEXT, headers={}, has_ranges=False)
+GZIPPED = gzip.compress(TEXT[:-1])
 HTML = {"Content-Type": "text/html; charset=utf-8"}
 
 # The answers, the number of requests, and the error if there is one.
@@ -184,8 +185,10 @@ TRANSFERS = {
     "short ranges": ([replace(WHOLE, max_range=500)], 8, None),
     "short ranges untied": ([replace(WHOLE, max_range=500, headers={})], 2, None),
     "no length": ([replace(PLAIN, framing="close")], 1, None),
-    "chunks": ([replace(PLAIN, framing="chunks")], 1, None),
-    "gzip": ([Answer(gzip.compress(TEXT), headers={"Content-Encoding": "gzip"})], 1, None),
+    "no length, cut": ([cut(PLAIN, 1005, framing="close")], 1, "may be cut off"),
+    "no length, gzip": ([replace(PLAIN, body=GZIPPED, framing="close")], 1, None),
+    "chunks": ([replace(PLAIN, body=TEXT[:-1], framing="chunks")], 1, None),
+    "gzip": ([Answer(GZIPPED, headers={"Content-Encoding": "gzip"})], 1, None),
     "busy": ([Answer(status=429), Answer(status=503), cut(PLAIN, 0), WHOLE], 4, None),
     "labelled html": ([replace(WHOLE, headers=HTML)], 1, None),
     "always cut": ([cut(WHOLE, 100)], 6, "was cut off"),
@@ -227,6 +230,32 @@ def test_ranges_are_of_one_version_and_share_a_connection():
         assert "changed while" in read(f"{server.url}/a.zip").error
 
 
+def test_a_small_export_that_is_made_anew_each_time():
+    packed = Answer(pack(a=TEXT))
+    with FaultyServer(packed, replace(packed, headers={"ETag": '"2"'})) as server:
+        assert read(f"{server.url}/export").rows == ROWS
+
+
+def test_json_without_a_suffix(web):
+    url = web.put("api/rows", b'\xef\xbb\xbf[\r\n  {"a": 1}, {"b": 2}]')
+    assert doors.application("select", [url], {"select": "a", "limit": 1}).rows == [("1",)]
+    with rowjoin.connect() as db:
+        assert db.read(url).columns == ["a", "b"]
+        assert db.read(web.put("api/text", b"[a],b\n")).columns == ["[a]", "b"]
+        assert db.read(web.put("api/text", b"[],b\n"), skip_lines=0).columns == ["[]", "b"]
+        with pytest.raises(rowjoin.Error, match='with a list at "data"'):
+            db.read(web.put("api/page", b'{"data": [{"a": 1}]}'))
+
+
+def test_long_text_is_read_in_pieces():
+    """With a break among them."""
+    text = b"id,name\n" + b"".join(b'%d,"a\n%s"\n' % (i, b"b" * 50) for i in range(20_000))
+    whole = Answer(text)
+    with FaultyServer(cut(whole, 900_000), whole, Answer(text + b"1,2,3\n")) as server:
+        assert doors.run("rowjoin", "select", f"{server.url}/a.csv").stdout == text.decode()
+        assert "line 40002" in doors.run("rowjoin", "select", f"{server.url}/a.csv").stderr
+
+
 def test_one_of_many_files_that_changes_is_noticed(web):
     others = [web.put("many.csv", b"id,name\n")] * 40
     with FaultyServer(Answer(TEXT + TEXT[8:] * 100), Answer(TEXT, headers=DATED)) as server:
@@ -250,10 +279,11 @@ def test_a_stalled_run_can_be_interrupted(monkeypatch):
     assert os.listdir() == []
 
 
-def test_a_stalled_pipeline_can_be_stopped(monkeypatch):
+@pytest.mark.parametrize("size", [0, 1_000_000])
+def test_a_stalled_pipeline_can_be_stopped(size, monkeypatch):
     monkeypatch.setenv("GST_ROW_NETWORK_TIMEOUT", "1000")
     Gst.init([])
-    with FaultyServer(cut(WHOLE, 0, stalls=True)) as server:
+    with FaultyServer(cut(Answer(TEXT * 300), size, stalls=True)) as server:
         pipeline = Gst.parse_launch(f"rowfilesrc location={server.url}/a ! rowfilesink location=b")
         pipeline.set_state(Gst.State.PLAYING)
         assert server.is_stalling.wait(doors.TIME_OUT)

@@ -42,7 +42,9 @@ static const Case cases[] = {
       "took line 3 for the header" },
   { "spaces", "a.csv", "a, b\n1, 2\n", "", "b.csv", "", "a, b\n1, 2\n", "trim=true" },
 
-  { "json-as-csv", "a", JSONL, "", "b", "", NULL, "format=json,", GST_ROW_ERROR_FORMAT },
+  { "json-as-csv", "a.csv", JSONL, "", "b", "", NULL, "format=json,",
+      GST_ROW_ERROR_FORMAT },
+  { "json-without-suffix", "a", JSONL, "", "b.jsonl", "", JSONL },
   { "text-as-gzip", "a.csv.gz", CSV, "", "b", "", NULL, "compression=none",
       GST_ROW_ERROR_FORMAT },
   { "lacking-character", "a.csv", "a\n\xc3\xa9\n", "", "b", "encoding=ascii", NULL,

@@ -291,7 +291,8 @@ accept_response (GstRowDownload *self, const char *url, GError **error)
   }
   *file = (GstRowRemoteFile){ file->address, g_strdup (url), g_steal_pointer (&version),
     extent.file_size, extent.is_range && can_tie,
-    has_header (self->request, "Content-Type", "^\\s*(text/|application/x)html") };
+    has_header (self->request, "Content-Type", "^\\s*(text/|application/x)html"),
+    has_header (self->request, "Transfer-Encoding", "chunked") };
   return check_encoding (self, error);
 }
 

@@ -15,6 +15,7 @@ typedef struct {
   guint64 size;  /* or GST_ROW_NO_END */
   gboolean has_ranges;
   gboolean is_labelled_html;
+  gboolean is_chunked;
 } GstRowRemoteFile;
 
 void gst_row_remote_file_clear (GstRowRemoteFile *self);

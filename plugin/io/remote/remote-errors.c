@@ -162,5 +162,7 @@ gboolean
 gst_row_fail_on_change (const GstRowAddress *address, GError **error)
 {
   return gst_row_fail (error, INCOMPLETE,
-      "{input:%s} changed while it was read.\nRun this again.", address->name);
+      "{input:%s} changed while it was read.\n"
+      "Run this again. If the server makes it anew each time, download it first.",
+      address->name);
 }

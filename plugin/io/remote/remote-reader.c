@@ -10,6 +10,10 @@
 #define NAMES_READ_BY_RANGES "\\.(parquet|zip|xls[xm])$|^s3:.*/[^./]+$"
 #define HEAD_SIZE 256
 
+/* So much of a response is soon in the sockets' buffers, and ranges would save nothing.
+ */
+#define MAX_SIZE_TAKEN_WHOLE ((guint64) 4 << 20)
+
 typedef struct {
   GstRowReader parent;
   GstRowRemoteFile file;
@@ -17,8 +21,10 @@ typedef struct {
   gboolean has_started;
   gint is_read_by_ranges; /* atomic */
   gboolean has_text;      /* other than white space */
-  char **version;         /* or NULL */
-  guint64 *size;          /* with version */
+  gboolean expects_lines;
+  gboolean is_inside_line;
+  char **version; /* or NULL */
+  guint64 *size;  /* with version */
 } Reader;
 
 static gboolean
@@ -49,7 +55,9 @@ take_first_response (Reader *self, GError **error)
 
   self->has_started = TRUE;
   self->parent.file_size = file->size != GST_ROW_NO_END ? file->size : 0;
-  self->parent.read_at = file->has_ranges ? reader_read_at : NULL;
+  if (file->has_ranges &&
+      (self->download.first_end != 0 || file->size > MAX_SIZE_TAKEN_WHOLE))
+    self->parent.read_at = reader_read_at;
   if (self->version == NULL)
     return TRUE;
   if (*self->size == 0)
@@ -76,6 +84,17 @@ refuse_web_page (Reader *self, const char *bytes, gsize size, GError **error)
   return TRUE;
 }
 
+static gboolean
+check_end (const Reader *self, GError **error)
+{
+  return self->file.size != GST_ROW_NO_END || self->file.is_chunked ||
+      !self->expects_lines || !self->is_inside_line ||
+      gst_row_fail (error, INCOMPLETE,
+          "{input:%s} may be cut off: it stops inside a line, and the server does not "
+          "tell its length.\nIf it is whole, download it first, or pipe it from curl.",
+          self->parent.name);
+}
+
 static gssize
 reader_read (GstRowReader *reader, char *buffer, gsize size, GCancellable *cancellable,
     GError **error)
@@ -87,7 +106,10 @@ reader_read (GstRowReader *reader, char *buffer, gsize size, GCancellable *cance
   if (count < 0 || (!self->has_started && !take_first_response (self, error)) ||
       (self->file.is_labelled_html && !refuse_web_page (self, buffer, count, error)))
     return -1;
-  return count;
+  /* In UTF-16, zeros may follow a line's end. */
+  if (count > 0)
+    self->is_inside_line = strchr ("\r\n", buffer[count - 1]) == NULL;
+  return count > 0 || size == 0 || check_end (self, error) ? count : -1;
 }
 
 static void
@@ -128,4 +150,11 @@ gst_row_remote_reader_tie (GstRowReader *reader, char **version, guint64 *size)
     return;
   ((Reader *) reader)->version = version;
   ((Reader *) reader)->size = size;
+}
+
+void
+gst_row_remote_reader_expect_lines (GstRowReader *reader)
+{
+  if (reader->read == reader_read)
+    ((Reader *) reader)->expects_lines = TRUE;
 }

@@ -14,6 +14,10 @@ GstRowReader *gst_row_remote_reader_new (const char *url, GError **error);
  * is 0. Does nothing to a reader that is not remote. */
 void gst_row_remote_reader_tie (GstRowReader *reader, char **version, guint64 *size);
 
+/* If the server marks the end only by hanging up, a last line without its end is then an
+ * error. Does nothing to a reader that is not remote. */
+void gst_row_remote_reader_expect_lines (GstRowReader *reader);
+
 /* @url is s3://bucket/key. Returns FALSE to end the listing, with or without @error. */
 typedef gboolean (*GstRowS3Visit) (
     const char *url, guint64 size, gpointer data, GError **error);

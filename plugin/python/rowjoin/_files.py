@@ -11,7 +11,7 @@ from itertools import takewhile
 from ._backend import Table
 from ._columns import list_names
 from ._gst import native
-from ._pipeline import Node, peek_columns, run, to_json_lines
+from ._pipeline import Node, peek, run, to_json_lines
 from ._scratch import Scratch, remove
 from ._task import Task
 
@@ -55,12 +55,13 @@ class File:
         self._version = self._find_version()
         self.table = Table(name, "file", identify(properties), (), source, ())
         self.is_copy = self._version is None  # a pipe can be read only once
+        if not self.is_copy and self._describe(task) == "jsonl":
+            # A URL's name may not tell that it has JSON.
+            self.is_copy = native.redact_url(str(properties["location"])) is not None
         if self.is_copy:
             source, columns = scratch.save(source, name, task)
             identity = f"file:{source.properties['location']}"
             self.table = replace(self.table, identity=identity, source=source, columns=columns)
-        else:
-            self._describe(task)
 
     def _find_version(self) -> object:
         path = native.find_file(str(self._given.properties["location"]))
@@ -92,9 +93,12 @@ class File:
             properties["column-types"] = ",".join(in_order + rest + types[len(in_order) :])
         return Node("rowfilesrc", properties)
 
-    def _describe(self, task: Task) -> None:
+    def _describe(self, task: Task) -> object:
+        """Returns the format."""
         source = self._fix_fields(task) if _reads_json(self._given) else self._given
-        self.table = replace(self.table, source=source, columns=peek_columns(source, task))
+        columns, found_format = peek(source, task)
+        self.table = replace(self.table, source=source, columns=columns)
+        return found_format
 
     def refresh(self, task: Task) -> Table:
         """The file as it is now."""

@@ -63,6 +63,7 @@ class _Pipeline:
         # The factory, the element and what takes its statistics, by the element's name.
         self._operations: dict[str, tuple[str, Element, Stats]] = {}
         self._bin = make_element("pipeline")
+        self.file: Element | None = None  # the last rowfilesrc
         self.sink = self.add_sink(sink)
 
     def add_sink(self, sink: Node) -> "Element":
@@ -74,6 +75,8 @@ class _Pipeline:
         if node.label is not None:
             self._labels[str(node.properties["location"])] = node.label
         element = make_node(node)
+        if node.factory == "rowfilesrc":
+            self.file = element
         if node.made_from is not None:
             native.set_made_from(element, sorted(sorted(facts) for facts in node.made_from))
         if node.stored:
@@ -172,13 +175,18 @@ def run(sink: Node, task: Task, *others: Node) -> tuple[Column, ...]:
     return to_columns(native.get_written_columns(pipeline.sink))
 
 
-def peek_columns(rows: Node, task: Task) -> tuple[Column, ...]:
-    """The columns that the first row has, or the header."""
+def peek(rows: Node, task: Task) -> tuple[tuple[Column, ...], object]:
+    """The columns that the first row has, or the header, and the format of a file."""
     pipeline = _Pipeline(Node("rowsink", {}, (rows,)), task)
     with pipeline.playing():
         facts = pipeline.pull(native.pull_columns)
         pipeline.has_ended()
-        return to_columns(facts or ())
+        found = native.get_property(pipeline.file, "found") if pipeline.file else {}
+        return to_columns(facts or ()), found.get("format")
+
+
+def peek_columns(rows: Node, task: Task) -> tuple[Column, ...]:
+    return peek(rows, task)[0]
 
 
 def to_json_lines(rows: Node, location: str, **properties: object) -> Node:
