@@ -7,7 +7,8 @@
 #include "base/url.h"
 #include "io/authorities.h"
 
-#define BUFFER_SIZE (64L << 10)
+/* libcurl may fill it 100 times before it returns, and all of that is held. */
+#define BUFFER_SIZE (8L << 10)
 #define MAX_IDLE_HANDLES 16
 #define SHA256_OF_NOTHING \
   "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855"
