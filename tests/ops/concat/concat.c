@@ -184,6 +184,34 @@ test_keeps_lines (void)
   }
 }
 
+/* All at once the first time, and then a byte at a time. */
+static GstRowStream *
+open_ever_slower (gpointer n_openings, guint input, GstRowWarnings warnings,
+    GstRowReadHints *hints, GError **error)
+{
+  return gst_row_decoder_new (test_reader_new ("{\"a\":1}\n{\"a\":2,\"b\":3}\n", -1,
+                                  (*(guint *) n_openings)++ == 0 ? 100 : 1),
+      gst_row_jsonl_parser_new (&(GstRowJsonlOptions){ 0 }, NULL),
+      &(GstRowDecoderOptions){ 0 }, NULL);
+}
+
+static void
+test_fields_come_later_the_second_time (void)
+{
+  GstRowConcatFile file = { GST_ROW_CONCAT_ACCESS_REMOTE, TRUE };
+  guint n_openings = 0;
+  g_autoptr (GError) error = NULL;
+  g_autofree char *rows = test_drain_stream (
+      gst_row_concat_new ((GstRowStream *[]){ NULL }, 1,
+          &(GstRowConcatOpener){ open_ever_slower, .data = &n_openings, .files = &file },
+          &(GstRowConcatOptions){ 0 }, &error),
+      GST_ROW_BULK_DEMAND, &error);
+
+  g_assert_no_error (error);
+  g_assert_cmpstr (rows, ==, "a|b\n#1\n#2|#3\n");
+  g_assert_cmpuint (n_openings, ==, 2);
+}
+
 #define TYPE(name) GST_ROW_COLUMN_TYPE_##name
 
 typedef struct {
@@ -240,5 +268,7 @@ main (int argc, char **argv)
   g_test_add_func ("/concat/reads-on-demand", test_reads_on_demand);
   g_test_add_func ("/concat/inner-ends-endless-input", test_inner_ends_endless_input);
   g_test_add_func ("/concat/keeps-lines", test_keeps_lines);
+  g_test_add_func ("/concat/fields-come-later-the-second-time",
+      test_fields_come_later_the_second_time);
   return g_test_run ();
 }
