@@ -69,13 +69,14 @@ watch_clear (GstRowStream *stream)
 }
 
 static GstRowInput *
-add_input (GstRowElement *element, GstRowElement *owner, const char *name, guint number)
+add_input (GstRowElement *element, GstRowElement *owner, const char *name, guint number,
+    gboolean is_stacked)
 {
   g_autoptr (GstPad) pad = gst_element_get_static_pad (GST_ELEMENT (element), "src");
   GstRowInput *input =
       gst_row_job_add_input (gst_row_element_get_job (element), owner, name, number);
 
-  if (gst_row_downstream_is_stacked (pad, NULL))
+  if (is_stacked || gst_row_downstream_is_stacked (pad, NULL))
     gst_row_input_set (input, GST_ROW_FACT_IS_STACKED, "");
   return input;
 }
@@ -85,7 +86,7 @@ add_earlier_inputs (GstRowElement *element, GstRowElement *owner, GVariant *list
 {
   for (guint i = 0; i < g_variant_n_children (list); i++) {
     g_autoptr (GVariant) facts = g_variant_get_child_value (list, i);
-    GstRowInput *input = add_input (element, owner, "", i);
+    GstRowInput *input = add_input (element, owner, "", i, FALSE);
     const char *fact, *text;
     GVariantIter iter;
 
@@ -109,12 +110,13 @@ GstRowInputWatch *
 gst_row_input_watch_new (
     GstRowElement *element, const char *name, int fd, gboolean may_be_empty)
 {
-  return gst_row_input_watch_new_for_owner (element, element, name, fd, may_be_empty);
+  return gst_row_input_watch_new_for_owner (
+      element, element, name, fd, may_be_empty, FALSE);
 }
 
 GstRowInputWatch *
 gst_row_input_watch_new_for_owner (GstRowElement *element, GstRowElement *owner,
-    const char *name, int fd, gboolean may_be_empty)
+    const char *name, int fd, gboolean may_be_empty, gboolean is_stacked)
 {
   static const GstRowStreamClass klass = { watch_next, watch_close, watch_clear };
   GstRowInputWatch *self = gst_row_stream_new (&klass, sizeof *self);
@@ -125,7 +127,7 @@ gst_row_input_watch_new_for_owner (GstRowElement *element, GstRowElement *owner,
   if (made_from != NULL)
     add_earlier_inputs (element, owner, made_from);
   else
-    self->input = add_input (element, owner, name, 0);
+    self->input = add_input (element, owner, name, 0, is_stacked);
   gst_row_input_watch_set (self, GST_ROW_FACT_FILE, uri);
   gst_row_input_watch_set (self, GST_ROW_FACT_MAY_BE_EMPTY, may_be_empty ? "" : NULL);
   return self;

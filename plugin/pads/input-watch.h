@@ -22,9 +22,11 @@ typedef struct _GstRowInputWatch GstRowInputWatch;
 GstRowInputWatch *gst_row_input_watch_new (
     GstRowElement *element, const char *name, int fd, gboolean may_be_empty);
 
-/* The same, where @element reads the input that the properties of @owner describe. */
+/* The same, where @element reads the input that the properties of @owner describe.
+ * @is_stacked says that @element itself stacks it with others. */
 GstRowInputWatch *gst_row_input_watch_new_for_owner (GstRowElement *element,
-    GstRowElement *owner, const char *name, int fd, gboolean may_be_empty);
+    GstRowElement *owner, const char *name, int fd, gboolean may_be_empty,
+    gboolean is_stacked);
 
 /* For the bytes that come through the pad "sink". */
 GstRowInputWatch *gst_row_input_watch_new_for_bytes (

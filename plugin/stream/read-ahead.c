@@ -17,7 +17,7 @@ typedef struct {
   guint64 n_bulk_requests;
   gboolean has_started;
   GThread *thread;
-  GCancellable *stop;
+  GCancellable *stop; /* with the thread */
 
   GMutex lock;
   GCond changed;
@@ -101,8 +101,10 @@ read_ahead_next (
       gst_row_may_read_ahead (max_rows)) {
     self->has_started = TRUE;
     /* If no thread can be had, reading goes on without. */
-    if (!self->start_own (self->input))
+    if (!self->start_own (self->input)) {
+      self->stop = g_cancellable_new ();
       self->thread = g_thread_try_new ("row-read-ahead", read_batches, self, NULL);
+    }
   }
   if (self->thread == NULL)
     return gst_row_stream_next (self->input, max_rows, cancellable, error);
@@ -134,7 +136,7 @@ read_ahead_clear (GstRowStream *stream)
 
   stop_thread (self);
   gst_row_stream_free (self->input);
-  g_object_unref (self->stop);
+  g_clear_object (&self->stop);
   g_clear_error (&self->error);
   g_mutex_clear (&self->lock);
   g_cond_clear (&self->changed);
@@ -149,7 +151,6 @@ gst_row_read_ahead_new (GstRowStream *input, GstRowReadAheadFunc start_own)
 
   self->input = input;
   self->start_own = start_own;
-  self->stop = g_cancellable_new ();
   g_mutex_init (&self->lock);
   g_cond_init (&self->changed);
   return &self->parent;

@@ -4,6 +4,10 @@
 /* Well above GST_ROW_MAX_COLUMNS, and an index of this many fills a recycled block. */
 #define MAX_BOUNDS ((128 << 10) - 2 * GST_ROW_SIMD_CHUNK)
 
+/* The start of each file is scanned a dozen times, and a block of this size is recycled.
+ */
+#define MIN_FILE_INDEX_SIZE ((gsize) 16 << 10)
+
 void
 gst_row_csv_lines_scan (
     GstRowCsvLines *self, const GstRowText *text, GstRowCsvDialect dialect)
@@ -15,6 +19,8 @@ gst_row_csv_lines_scan (
   gsize max_bounds = MIN (size + 2, MAX_BOUNDS);
   gsize index_size = (max_bounds + GST_ROW_SIMD_CHUNK + 1) * sizeof (guint32);
 
+  if (text->never_waits)
+    index_size = MAX (index_size, MIN_FILE_INDEX_SIZE);
   self->bounds = gst_row_block_new (index_size);
   self->line_ends = gst_row_block_new (index_size);
   self->scan = (GstRowCsvScan){ text->bytes, size, dialect.delimiter,
