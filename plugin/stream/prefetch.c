@@ -158,7 +158,9 @@ gst_row_prefetch_rows (
   n_prefetches--;
   self->is_ahead = FALSE;
   gst_row_owner_unref (stages);
-  return size + staged_weight;
+  /* Blocks are about half used. Counting that keeps what is in flight nearer the cache.
+   */
+  return 2 * (size + staged_weight);
 }
 
 /* Passes on the warnings before it. NULL if there is none. */
