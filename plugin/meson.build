@@ -15,6 +15,7 @@ subdir('io')
 subdir('spill')
 subdir('expr')
 subdir('formats')
+sources_below_ops = engine_sources
 subdir('ops')
 
 engine_deps = [archive_dep, brotli_dep, curl_headers_dep, dl_dep, expat_dep, gio_dep, gmodule_dep,
