@@ -12,7 +12,6 @@ plugin_sources = files(
   'join-element.c',
   'jsonldec.c',
   'jsonlenc.c',
-  'left-out-output.c',
   'mergejoin.c',
   'needs.c',
   'output-file.c',

@@ -7,7 +7,6 @@
 #include "elements/elements.h"
 #include "elements/file-options.h"
 #include "elements/in-place.h"
-#include "elements/left-out-output.h"
 #include "elements/output-file.h"
 #include "elements/sheet-sink.h"
 #include "formats/rows/rows-file.h"
@@ -16,6 +15,7 @@
 #include "io/compression.h"
 #include "io/file.h"
 #include "pads/input-watch.h"
+#include "pads/left-out-output.h"
 #include "stream/column-types.h"
 
 #define DEFAULT_MEMORY_LIMIT "64M"

@@ -77,8 +77,7 @@ is_in_same_folder (const char *one, const char *other)
   return strncmp (one, other, size) == 0 && strchr (other + size, '/') == NULL;
 }
 
-/* Returns how many files are needed. */
-static guint
+static void
 mark_needed (
     Inputs *self, const Given *given, GstRowReadHints *hints, gboolean *is_needed)
 {
@@ -86,7 +85,6 @@ mark_needed (
   GstRowInputRename *rename = given->source.rename != NULL
       ? gst_row_input_rename_new (self->element, given->source.rename, NULL, 0, &later)
       : NULL;
-  guint count = 0;
 
   if (rename != NULL)
     hints = gst_row_input_rename_translate (rename, hints);
@@ -101,28 +99,43 @@ mark_needed (
           (const char *const *) self->partitioning.keys,
           given->source.column_types != NULL, hints);
     }
-    count += is_needed[i];
   }
   gst_row_input_rename_wrap (rename, NULL);
-  return count;
 }
 
-/* A set that has no needed file keeps its first, for its columns. */
+/* The first file with any bytes, or else the last. */
+static guint
+find_file_with_columns (const GArray *files)
+{
+  guint index = 0;
+
+  while (
+      index + 1 < files->len && g_array_index (files, GstRowListedFile, index).size == 0)
+    index++;
+  return index;
+}
+
+/* If no needed file has any bytes, one more is kept for its columns. */
 static void
 skip_files (Inputs *self, Given *given, GstRowReadHints *hints)
 {
   GArray *files = given->set->files;
   g_autofree gboolean *is_needed = g_new0 (gboolean, files->len);
-  const guint n_needed = mark_needed (self, given, hints, is_needed);
+  gboolean needs_bytes = FALSE;
   guint n_kept = 0;
 
-  self->partitioning.has_skipped_files |= n_needed < files->len;
-  given->source.wants_only_columns = n_needed == 0;
+  mark_needed (self, given, hints, is_needed);
+  for (guint i = 0; i < files->len; i++) {
+    self->partitioning.has_skipped_files |= !is_needed[i];
+    needs_bytes |= is_needed[i] && g_array_index (files, GstRowListedFile, i).size > 0;
+  }
+  given->source.wants_only_columns = !needs_bytes;
+  is_needed[find_file_with_columns (files)] |= !needs_bytes;
   for (guint i = 0; i < files->len; i++) {
     GstRowListedFile *file = &g_array_index (files, GstRowListedFile, i);
     const GstRowListedFile kept = *file;
 
-    if (!is_needed[i] && (n_needed > 0 || i > 0))
+    if (!is_needed[i])
       continue;
     *file = g_array_index (files, GstRowListedFile, n_kept);
     g_array_index (files, GstRowListedFile, n_kept++) = kept;
@@ -358,7 +371,8 @@ inputs_new_for_set (
     GstRowElement *element, const GstRowFileSource *source, const char *location)
 {
   Inputs *self = inputs_new (element,
-      &(GstRowConcatOptions){ .match_names = GST_ROW_MATCH_NAMES_LOOSE },
+      &(GstRowConcatOptions){
+          .match_names = GST_ROW_MATCH_NAMES_LOOSE, .is_one_input = TRUE },
       &(GstRowConcatInput){ NULL, source, location }, 1);
 
   if (self->given->set != NULL)

@@ -22,6 +22,7 @@ library_sources += files(
   'job.c',
   'late-pads.c',
   'later-files.c',
+  'left-out-output.c',
   'live-input.c',
   'message.c',
   'name-search.c',

@@ -2,7 +2,7 @@
 #include "tools/commit.h"
 
 #include "io/file.h"
-#include "pads/job.h"
+#include "pads/left-out-output.h"
 #include "tools/interrupt.h"
 #include "tools/stats.h"
 
@@ -46,7 +46,9 @@ prepare_report (GstRowTarget *target, GError **error)
   Commit *self = (Commit *) target;
 
   return self->report == NULL ||
-      (write_report (self, error) && gst_row_file_writer_prepare (self->report, error));
+      (write_report (self, error) &&
+          gst_row_check_left_out_output (self->job, target, self->report, error) &&
+          gst_row_file_writer_prepare (self->report, error));
 }
 
 static gboolean
@@ -65,8 +67,10 @@ disarm_interrupts (GError **error)
 }
 
 Commit *
-commit_new (GstElement *pipeline, const Plan *plan, const char *report, GError **error)
+commit_new (
+    GstElement *pipeline, const Plan *plan, const Request *request, GError **error)
 {
+  const char *report = request_get (request, "report");
   GstRowFileWriter *writer = NULL;
   Commit *self;
 
@@ -74,7 +78,11 @@ commit_new (GstElement *pipeline, const Plan *plan, const char *report, GError *
     return NULL;
 
   self = g_new (Commit, 1);
-  *self = (Commit){ { .prepare = prepare_report, .commit = commit_report },
+  *self = (Commit){ { .prepare = prepare_report,
+                        .commit = commit_report,
+                        .path = report,
+                        .may_be_stacked = g_strcmp0 (request_get (request, "if-exists"),
+                                              "replace") == 0 },
     gst_row_job_enter (pipeline), pipeline, plan, writer };
   gst_row_job_add_target (self->job, &self->parent);
   /* The first claim, which nothing can clash with yet. */

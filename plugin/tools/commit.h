@@ -11,10 +11,9 @@
 
 typedef struct _Commit Commit;
 
-/* Call it while @pipeline is stopped. @report is where the statistics of the joins go, or
- * NULL. */
+/* Call it while @pipeline is stopped. */
 Commit *commit_new (
-    GstElement *pipeline, const Plan *plan, const char *report, GError **error);
+    GstElement *pipeline, const Plan *plan, const Request *request, GError **error);
 
 /* Call it while the pipeline is paused: its sinks are open, and none has started. With
  * only a rowsink, call it at the end. */

@@ -211,7 +211,8 @@ static gboolean
 play (const Run *self, GError **error)
 {
   const char *report = request_get (self->request, "report");
-  g_autoptr (Commit) commit = commit_new (self->pipeline, self->plan, report, error);
+  g_autoptr (Commit) commit =
+      commit_new (self->pipeline, self->plan, self->request, error);
   Sample *sample = self->outcome->sample;
   gboolean has_started, is_done;
 

@@ -2,6 +2,7 @@
 """Folders, globs and prefixes in S3 as inputs, and their partition columns."""
 
 import gzip
+import json
 import os
 import zipfile
 from pathlib import Path
@@ -224,9 +225,9 @@ def test_paths_with_different_keys_get_nulls():
 
 @pytest.mark.parametrize("door", [doors.application, doors.python])
 def test_late_fields_of_json_follow_the_partition_columns(door):
-    write({"d/k=1/a.jsonl": '{"a":1}\n{"a":2,"b":3}\n{"k":"01"}\n', "d/k=2/a.jsonl": '{"a":4}\n'})
+    write({"d/k=01/a.jsonl": '{"a":1}\n{"a":2,"b":3}\n{"k":"1"}\n', "d/k=2/a.jsonl": '{"a":4}\n'})
     assert door("select", ["d"], {"output-location": "out.jsonl"}) == doors.Outcome()
-    lines = ['{"a":1,"k":"1"}', '{"a":2,"k":"1","b":3}', '{"k":"01"}']
+    lines = ['{"a":1,"k":"01"}', '{"a":2,"k":"01","b":3}', '{"k":"1"}']
     assert Path("out.jsonl").read_text().splitlines()[:3] == lines
 
 
@@ -263,6 +264,35 @@ def test_a_filter_skips_files_without_opening_them():
     joined = print_csv("sales/", "sales/*5/*2", "--on=id", "--left-where=year=2025", "--select=id")
     assert joined == "id\n4\n"
     assert print_csv("concat", "sales", "--where=month=2") == "id,total,year,month\n4,8,2025,02\n"
+
+
+def test_skipping_files_changes_no_result():
+    own = {"01": "1", "9": "9", "10": "10", "True": "true", "__HIVE_DEFAULT_PARTITION__": ""}
+    for i, (value, cell) in enumerate(own.items()):
+        write({f"own/k={value}/a.csv": f"id,k\n{i},{cell}\n", f"d/k={value}/a.csv": f"id\n{i}\n"})
+    tests = ["k = 'true'", "k != '9'", "k = ''", "length(k) = 1", "k like '1%'", "k < '1'"]
+    for folder, types in [("own", "untyped"), ("d", "untyped"), ("d", "k:text")]:
+        for where in [*tests, "not k in ('01', '10') or k is null"]:
+            settings = {"input-column-types": types}
+            unskipped = read(folder, where=f"({where}) or id < 0", **settings)
+            assert read(folder, where=where, **settings) == unskipped, (folder, types, where)
+
+
+@pytest.mark.parametrize(("value", "cell"), [("1", "01"), ("__HIVE_DEFAULT_PARTITION__", "a")])
+def test_a_cell_that_a_filter_would_judge_otherwise_is_a_contradiction(value, cell):
+    write({f"d/k={value}/a.csv": f"k\n{cell}\n"})
+    assert "but its folder says" in select("d", where="k = '5'").error
+
+
+def test_keys_match_in_any_letter_case():
+    write({"d/Year=1/a.csv": "id\n1\n", "d/year=2/a.csv": "id\n2\n"})
+    assert read("d") == [("1", "1"), ("2", "2")]
+
+
+def test_empty_part_files_do_not_stand_for_the_columns():
+    write({"d/k=1/part-0.csv": "", "d/k=2/part-0.csv": "", "d/k=2/part-1.csv": "id\n1\n"})
+    for where in ("k=1", "k=3"):
+        assert print_csv("select", "d", "--allow-empty", "--where", where) == "id,k\n"
 
 
 def test_a_filter_that_skips_all_files_leaves_the_columns():
@@ -302,6 +332,19 @@ def test_settings_of_a_concatenation_count_a_folder_as_one_input():
     assert beside[:2] == [("9", *ALL_SALES[0]), (None, *ALL_SALES[1])]
 
 
+@pytest.mark.parametrize("n_files", [2, 40])
+def test_the_rows_that_a_folder_skips_count_as_those_of_one_input(n_files):
+    write({f"d/{i:02}.csv": "id,a\n\n1,x\n2,y,z\n\n3,x\n4,y,z\n" for i in range(n_files)})
+    write({"r.csv": "id\n1\n"})
+    print_csv("d", "r.csv", "--on=id", "--bad-rows=skip", "--report=d.json", "-q")
+    report = json.loads(Path("d.json").read_text())
+    assert report["left-empty-rows"] == report["left-unreadable-rows"] == 2 * n_files
+    write({"d/00.csv": "id,a\n1,x\n\n", "d/01.csv": "id,a\n2,x\n\n3,x\n"})
+    for door in (doors.command, doors.application):
+        beside = door("concat", ["d/0[01].csv", "r.csv"], {"axis": 1})
+        assert "d/01.csv, line 3: the row is empty" in beside.error
+
+
 def test_a_folder_shares_names_and_types_with_the_other_input():
     write(SALES | {"r.csv": "id,old\n4,1\n"})
     shared = {"on": "id", "input-rename": "old:new", "input-column-types": "new:integer"}
@@ -337,6 +380,11 @@ def test_side_outputs_and_redirections_are_left_out():
     line = "rowjoin d r.csv --on id --unmatched-left d/rest.csv --report d/report.json > d/out.csv"
     assert doors.run("sh", "-c", f"{line} && {line}").returncode == 0
     assert [Path(f"d/{name}.csv").read_text() for name in ("out", "rest")] == ["id\n1\n", "id\n2\n"]
+    to_data = ("rowjoin", "d/?.csv", "r.csv", "--on=id", "--report=d/2.csv")
+    write({"d/2.csv": "id\n3\n"})
+    assert "d/2.csv may be one of the data files" in doors.run(*to_data).stderr
+    assert Path("d/2.csv").read_text() == "id\n3\n"
+    assert doors.run(*to_data, "--if-exists=replace").returncode == 0
     line = "rowfilesrc location=d/[1x].csv ! csvenc ! filesink location=d/x.csv"
     done = doors.run("gst-launch-1.0", *line.split())
     assert "WARNING" not in done.stdout and Path("d/x.csv").read_text() == "id\n1\n2\n"

@@ -34,6 +34,8 @@ typedef struct {
 
   GstRowStacker *stacker; /* NULL side by side */
 
+  GstRowSkipped
+      skipped;          /* of a stack that is one input: counts that have yet to go out */
   guint64 n_rows;       /* that have gone out */
   GstRowBuilder *added; /* makes the rows' numbers */
   GstRowSchema *added_schema;
@@ -93,7 +95,11 @@ read_batch (Concat *self, guint index, guint max_rows, gboolean *shows_columns,
     return *error == NULL;
   if (batch->skipped.count > 0 && self->opener.note_skipped != NULL)
     self->opener.note_skipped (self->opener.data, batch->skipped.count);
-  if (input->gap_line == 0 && self->stacker == NULL) {
+  if (self->options.is_one_input) {
+    self->skipped.count += batch->skipped.count;
+    self->skipped.n_bad += batch->skipped.n_bad;
+  }
+  if (input->gap_line == 0) {
     input->gap_line = batch->skipped.line;
     input->rows_to_gap = batch->skipped.n_rows_before;
   }
@@ -184,7 +190,7 @@ fill_range (Concat *self, guint *n_rows, GCancellable *cancellable, GError **err
   }
   if (!has_rows)
     *n_rows = 0;
-  return *n_rows == 0 || stop_at_gaps (self, n_rows, error);
+  return *n_rows == 0 || self->stacker != NULL || stop_at_gaps (self, n_rows, error);
 }
 
 /* The output */
@@ -246,6 +252,21 @@ stack_rows (Concat *self, guint n_rows, GError **error)
   return gst_row_stacker_stack (self->stacker, rows, error);
 }
 
+/* As a decoder does for one file. */
+static void
+tell_skipped (Concat *self, GstRowBatch *batch)
+{
+  const Input *input = &self->inputs[self->first];
+
+  batch->skipped = self->skipped;
+  batch->skipped.is_counted = TRUE;
+  self->skipped = (GstRowSkipped){ 0 };
+  if (input->gap_line != 0 && input->rows_to_gap < batch->n_rows) {
+    batch->skipped.line = input->gap_line;
+    batch->skipped.n_rows_before = input->rows_to_gap;
+  }
+}
+
 static GstRowBatch *
 take_rows (Concat *self, guint n_rows, GError **error)
 {
@@ -257,6 +278,8 @@ take_rows (Concat *self, guint n_rows, GError **error)
   if (self->options.ignore_index)
     number_rows (self, batch);
   self->n_rows += n_rows;
+  if (self->options.is_one_input)
+    tell_skipped (self, batch);
 
   for (guint i = self->first; i < self->end; i++) {
     Input *input = &self->inputs[i];
@@ -265,7 +288,9 @@ take_rows (Concat *self, guint n_rows, GError **error)
       continue;
     gst_row_concat_columns_note_rows (self->columns, i);
     input->next_row += n_rows;
-    if (input->gap_line != 0)
+    if (input->rows_to_gap < n_rows)
+      input->gap_line = 0;
+    else
       input->rows_to_gap -= n_rows;
     if (input->next_row == input->batch->n_rows)
       g_clear_pointer (&input->batch, gst_row_batch_unref);
@@ -290,7 +315,8 @@ concat_next (
     if ((reads_ahead && !gst_row_stacker_read_ahead (self->stacker, error)) ||
         !fill_range (self, &n_rows, cancellable, error))
       return NULL;
-    if (n_rows > 0 || self->has_new_columns)
+    if (n_rows > 0 || self->has_new_columns || self->skipped.count > 0 ||
+        self->skipped.n_bad > 0)
       return take_rows (self, n_rows, error);
     if (self->end == self->n_inputs ||
         !gst_row_stacker_enter (self->stacker, self->end, error))

@@ -29,6 +29,7 @@ typedef struct {
   GstRowMatchNames match_names;
   char *source_column;
   char *source_names;
+  gboolean is_one_input; /* no property: it stacks the files of a folder or glob */
 } GstRowConcatOptions;
 
 gboolean gst_row_concat_options_check (

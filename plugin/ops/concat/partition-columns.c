@@ -15,6 +15,7 @@ typedef struct {
   GstRowPartitionLayout *layout;
   GstRowStageList *stages; /* the consumer's */
   gboolean wants_only_columns;
+  gboolean has_ended;
   gboolean has_warned;
   GstRowReadHints *hints; /* or NULL; also once they have been asked */
   gboolean leaves_out_values;
@@ -56,40 +57,53 @@ parse_number (const char *text, double *number)
   return end > text && *end == '\0';
 }
 
-/* Writers spell one value differently in the two places, as 01 and 1, or True and true.
- * A time may be in another zone there, and so is not compared. */
 static gboolean
-is_same_value (GstRowCell cell, GstRowCell value)
+is_same_time (const char *one, const char *other)
 {
-  g_autofree char *one = g_malloc0 (cell.size + 1);
-  g_autofree char *other = g_strndup (value.bytes, value.size);
+  const char *pattern = "\?\?\?\?-\?\?-\?\?\?\?\?:\?\?:\?\?*";
+
+  return g_pattern_match_simple (pattern, one) &&
+      g_pattern_match_simple (pattern, other) && memcmp (one, other, 10) == 0 &&
+      memcmp (one + 11, other + 11, 8) == 0;
+}
+
+/* Whether the filter, which has only the folder's @value, also judges @cell by it. */
+static gboolean
+is_same_value (GstRowCell cell, GstRowColumnType type, const char *value)
+{
+  g_autofree char *own = g_malloc0 (cell.size + 1);
   double numbers[2];
 
-  gst_row_cell_unescape (cell, one);
-  if (parse_number (one, &numbers[0]) && parse_number (other, &numbers[1]))
-    return numbers[0] == numbers[1];
-  return g_ascii_strcasecmp (one, other) == 0 ||
-      (g_pattern_match_simple ("\?\?\?\?-\?\?-\?\?\?\?\?:*", one) &&
-          g_pattern_match_simple ("\?\?\?\?-\?\?-\?\?\?\?\?:*", other));
+  gst_row_cell_unescape (cell, own);
+  if (g_strcmp0 (own, value) == 0 || g_str_equal (own, gst_row_partition_respell (value)))
+    return TRUE;
+  if (value == NULL || type == GST_ROW_COLUMN_TYPE_UNTYPED ||
+      type == GST_ROW_COLUMN_TYPE_TEXT)
+    return FALSE;
+  return parse_number (own, &numbers[0]) && parse_number (value, &numbers[1])
+      ? numbers[0] == numbers[1]
+      : is_same_time (own, value);
 }
 
 /* The rows before the first whose own cell contradicts the folder. A null does not: it
  * may stand for a cell that nothing needs. */
 static guint
 count_agreeing (
-    const GstRowBatch *batch, const GstRowPartitionPick *pick, gboolean *has_gaps)
+    const Columns *self, const GstRowBatch *batch, guint column, gboolean *has_gaps)
 {
-  GstRowCell agreed = pick->value;
+  const GstRowPartitionPick *pick = &self->layout->picks[column];
+  const GstRowPartition *folder = gst_row_partitions_find (self->partitions, pick->key);
+  GstRowCell agreed = GST_ROW_CELL_NULL;
   guint n_agreeing = batch->n_rows;
 
   for (guint row = 0; row < batch->n_rows; row++) {
     const GstRowCell cell = gst_row_record_cell (&batch->records[row], pick->column);
 
     *has_gaps |= cell.spelling == GST_ROW_SPELLING_ABSENT;
-    if (row > n_agreeing || gst_row_cell_is_null (cell) ||
-        gst_row_cell_is_null (pick->value) || is_same_text (cell, agreed))
+    if (row > n_agreeing || folder == NULL || gst_row_cell_is_null (cell) ||
+        (!gst_row_cell_is_null (agreed) && is_same_text (cell, agreed)))
       continue;
-    if (is_same_value (cell, pick->value))
+    if (is_same_value (cell, batch->schema->columns[pick->column].type, folder->value))
       agreed = cell;
     else
       n_agreeing = row;
@@ -132,9 +146,8 @@ check_own_columns (Columns *self, const GstRowBatch *batch, gboolean *has_gaps)
     const GstRowPartitionPick *pick = &self->layout->picks[i];
     guint count;
 
-    if (pick->column != GST_ROW_NO_COLUMN &&
-        pick->value.spelling != GST_ROW_SPELLING_ABSENT &&
-        (count = count_agreeing (batch, pick, has_gaps)) < n_rows) {
+    if (pick->column != GST_ROW_NO_COLUMN && pick->key != NULL &&
+        (count = count_agreeing (self, batch, i, has_gaps)) < n_rows) {
       n_rows = count;
       column = i;
     }
@@ -172,7 +185,7 @@ columns_next (
   gboolean has_gaps = FALSE;
   guint n_rows;
 
-  if (!wants_rows && self->layout != NULL)
+  if (self->has_ended)
     return NULL;
   batch =
       gst_row_stream_next (self->input, wants_rows ? max_rows : 1, cancellable, error);
@@ -180,6 +193,11 @@ columns_next (
     return g_steal_pointer (&batch);
   if (!follow_schema (self, batch, error))
     return NULL;
+  /* A file's own column is checked in one row, or a filter on it might skip all in
+   * silence. */
+  self->has_ended = !wants_rows &&
+      (batch->n_rows > 0 ||
+          self->layout->n_added == g_strv_length (self->partitioning->keys));
   n_rows = check_own_columns (self, batch, &has_gaps);
   part = gst_row_batch_slice (batch, 0, wants_rows ? n_rows : 0);
   if (part->n_rows > 0 && self->hints != NULL)

@@ -1,11 +1,25 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-/* A file may have the column itself, with a type, and then compares otherwise: month=01
- * passes month = '1' as a number, but not as a text. So it is ruled out only if it fails
- * in both readings. */
+/* A file may have the column itself, or the user may give it a type, and then it compares
+ * otherwise: month=01 passes month = '1' as a number, but not as a text. So a file is
+ * ruled out only if it fails in every reading. */
 #include "ops/concat/partition-filter.h"
 
 #include "ops/concat/partition-path.h"
 #include "row/batch-builder.h"
+
+typedef enum {
+  TYPING_NONE,
+  TYPING_TEXT,
+  TYPING_GUESSED,
+} Typing;
+
+typedef struct {
+  Typing typing;
+  gboolean is_respelled;
+} Reading;
+
+static const Reading readings[] = { { TYPING_NONE }, { TYPING_TEXT }, { TYPING_GUESSED },
+  { TYPING_NONE, TRUE }, { TYPING_GUESSED, TRUE } };
 
 static GstRowColumnType
 guess_type (const char *value)
@@ -14,6 +28,8 @@ guess_type (const char *value)
 
   if (value == NULL || *value == '\0')
     return GST_ROW_COLUMN_TYPE_UNTYPED;
+  if (g_ascii_strcasecmp (value, "true") == 0 || g_ascii_strcasecmp (value, "false") == 0)
+    return GST_ROW_COLUMN_TYPE_BOOLEAN;
   g_ascii_strtod (value, &end);
   if (*end == '\0')
     return GST_ROW_COLUMN_TYPE_DECIMAL;
@@ -28,7 +44,7 @@ guess_type (const char *value)
 
 static gboolean
 may_pass (const GArray *partitions, const char *const *keys, gboolean may_be_typed,
-    gboolean is_typed, GstRowReadHints *hints)
+    Reading reading, GstRowReadHints *hints)
 {
   g_autoptr (GstRowSchema) schema = gst_row_schema_new (TRUE);
   g_autoptr (GstRowBuilder) builder = gst_row_builder_new ();
@@ -44,8 +60,11 @@ may_pass (const GArray *partitions, const char *const *keys, gboolean may_be_typ
         (may_be_typed && value != NULL && strpbrk (value, "0123456789") != NULL &&
             guess_type (value) == GST_ROW_COLUMN_TYPE_UNTYPED))
       continue;
-    if (is_typed)
-      column.type = guess_type (value);
+    if (reading.is_respelled)
+      value = gst_row_partition_respell (value);
+    if (reading.typing != TYPING_NONE)
+      column.type =
+          reading.typing == TYPING_TEXT ? GST_ROW_COLUMN_TYPE_TEXT : guess_type (value);
     gst_row_builder_set (builder, schema->n_columns,
         value != NULL ? (GstRowCell){ value, strlen (value), GST_ROW_SPELLING_TEXT }
                       : GST_ROW_CELL_NULL);
@@ -60,6 +79,8 @@ gboolean
 gst_row_partitions_are_needed (const GArray *partitions, const char *const *keys,
     gboolean may_be_typed, GstRowReadHints *hints)
 {
-  return may_pass (partitions, keys, may_be_typed, FALSE, hints) ||
-      may_pass (partitions, keys, may_be_typed, TRUE, hints);
+  for (guint i = 0; i < G_N_ELEMENTS (readings); i++)
+    if (may_pass (partitions, keys, may_be_typed, readings[i], hints))
+      return TRUE;
+  return FALSE;
 }

@@ -237,7 +237,7 @@ add_columns (GstRowPartitionLayout *self, const GstRowSchema *given,
       return FALSE;
   for (guint i = 0; keys[i] != NULL; i++) {
     const GstRowPartitionPick pick = { find_own_column (given, keys[i]),
-      keep_value (self, values[i]) };
+      keep_value (self, values[i]), keys[i] };
 
     is_placed[MIN (pick.column, given->n_columns)] = TRUE;
     if (pick.column < self->n_before) {

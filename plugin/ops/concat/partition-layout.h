@@ -8,6 +8,7 @@
 typedef struct {
   guint column;     /* of the file, or GST_ROW_NO_COLUMN */
   GstRowCell value; /* where the file has no cell; absent unless it is a partition's */
+  const char *key;  /* of the folders, or NULL for any other column */
 } GstRowPartitionPick;
 
 /* A stage whose result is the copy. */

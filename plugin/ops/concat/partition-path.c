@@ -66,13 +66,34 @@ gst_row_partitions_parse (const char *path)
   return partitions;
 }
 
+static gboolean
+is_same_key (gconstpointer one, gconstpointer other)
+{
+  return g_ascii_strcasecmp (one, other) == 0;
+}
+
 const GstRowPartition *
 gst_row_partitions_find (const GArray *partitions, const char *key)
 {
   for (guint i = partitions->len; i-- > 0;)
-    if (g_str_equal (g_array_index (partitions, GstRowPartition, i).key, key))
+    if (is_same_key (g_array_index (partitions, GstRowPartition, i).key, key))
       return &g_array_index (partitions, GstRowPartition, i);
   return NULL;
+}
+
+const char *
+gst_row_partition_respell (const char *value)
+{
+  if (value == NULL)
+    return "";
+  if (g_ascii_strcasecmp (value, "true") == 0)
+    return "true";
+  if (g_ascii_strcasecmp (value, "false") == 0)
+    return "false";
+  if (value[strspn (value, "0123456789")] == '\0')
+    while (value[0] == '0' && value[1] != '\0')
+      value++;
+  return value;
 }
 
 gsize
@@ -101,7 +122,7 @@ add_key (
         "Rename the folder.",
         name);
   }
-  if (!g_ptr_array_find_with_equal_func (keys, partition->key, g_str_equal, NULL))
+  if (!g_ptr_array_find_with_equal_func (keys, partition->key, is_same_key, NULL))
     g_ptr_array_add (keys, g_strdup (partition->key));
   return TRUE;
 }

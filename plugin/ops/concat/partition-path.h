@@ -13,9 +13,13 @@ typedef struct {
 /* An array of GstRowPartition, outermost first. Its texts may not be UTF-8. */
 GArray *gst_row_partitions_parse (const char *path);
 
-/* The innermost with that @key, or NULL. */
+/* The innermost with that @key, in any letter case as in Hive, or NULL. */
 const GstRowPartition *gst_row_partitions_find (
     const GArray *partitions, const char *key);
+
+/* How a file's own column may spell a folder's @value: 01 as 1, True as true, and null as
+ * an empty text. It is static, or lies within @value. */
+const char *gst_row_partition_respell (const char *value);
 
 /* Where the key=value folders at the end of @folder start, or else its size. */
 gsize gst_row_partitions_find_start (const char *folder);

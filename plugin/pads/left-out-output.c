@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include "elements/left-out-output.h"
+#include "pads/left-out-output.h"
 
 #include <fcntl.h>
 #include <unistd.h>
