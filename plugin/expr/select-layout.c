@@ -149,7 +149,7 @@ apply_expression (
 static gboolean
 is_shared_key (const GstRowLayout *layout, const char *name)
 {
-  const GStrv left = layout->inputs[GST_ROW_LEFT].key_names;
+  GStrv left = layout->inputs[GST_ROW_LEFT].key_names;
 
   for (guint i = 0; left != NULL && left[i] != NULL; i++)
     if (g_str_equal (left[i], name) &&
