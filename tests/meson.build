@@ -48,6 +48,7 @@ c_tests = [
   'elements/rowselect',
   'elements/rowsink-start',
   'elements/rowsink-waits',
+  'elements/stacks',
   'elements/threads',
   'expr/bounds',
   'expr/computed-columns',
