@@ -252,7 +252,7 @@ test_small_demand (void)
   g_assert_cmpint (truncate (path, 0), ==, 0);
   for (; batch != NULL; batch = gst_row_stream_next (rows, 1, NULL, &error), count++)
     gst_row_batch_unref (batch);
-  test_assert_error (error, FORMAT, "is cut off or damaged");
+  test_assert_error (error, IO, "became shorter while it was read");
   g_assert_cmpuint (count, <=, GST_ROW_BULK_DEMAND);
 }
 
