@@ -185,8 +185,7 @@ explain_fullness (Decoder *self, GError **error)
         (guchar) text->bytes[text->size]);
   else if (self->read_error != NULL)
     g_propagate_error (error, g_steal_pointer (&self->read_error));
-  else if (self->parser->explain_long_row == NULL ||
-      !self->parser->explain_long_row (self->parser, text, self->max_row_size, error))
+  else
     gst_row_text_fail (text, 0, error, GST_ROW_ERROR_LIMIT,
         "the row is longer than %" G_GUINT64_FORMAT " bytes.\n"
         "%s If it really is so long, raise {max-row-size}.",

@@ -45,11 +45,6 @@ struct _GstRowParser {
   const char *long_row_hint; /* a sentence on what else may make a row too long */
   gboolean reads_no_file;    /* a server's data: look for no byte order mark or magic */
 
-  /* Optional, for a first row of @text that is longer than @limit. Returns whether it has
-   * set an error that says more than the hint. */
-  gboolean (*explain_long_row) (
-      GstRowParser *self, const GstRowText *text, guint64 limit, GError **error);
-
   /* Optional, for parsing pieces of the input side by side. A parser for rows further on
    * that knows what this one knows now, and fails on any row that would teach it more.
    * NULL if there can be none. Any thread may copy a copy. */

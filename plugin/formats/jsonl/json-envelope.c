@@ -49,7 +49,9 @@ struct _GstRowJsonEnvelope {
   GString *trail;   /* the path of the latest member */
   GstRowBlock *scratch;
   GstRowJsonLists *lists;
-  char found; /* the first byte of this page's value at the path, or 0 */
+  guint list_depth;  /* of the latest of those while it is open, and else 0 */
+  guint64 list_size; /* so far */
+  char found;        /* the first byte of this page's value at the path, or 0 */
   gboolean has_text;
   gboolean has_pages; /* whole ones */
   gboolean has_list;  /* at the path, in any page */
@@ -68,8 +70,9 @@ explain_lack (const GstRowJsonEnvelope *self, GstRowError code)
   g_autofree char *lists = gst_row_json_lists_describe (self->lists);
   g_autofree char *advice = lists != NULL
       ? g_strdup_printf ("The object has %s.", lists)
-      : g_strdup (
-            "The object has no list at all. Check that it is not a report of an error.");
+      : g_strdup (self->page_depth > 0 && !self->has_pages
+                ? "The input is an array. If that holds the rows, leave out the path."
+                : "The object has no list at all. Check that it is not a report of an error.");
   GError *error = NULL;
 
   gst_row_error_set (
@@ -91,6 +94,10 @@ open_level (GstRowJsonEnvelope *self, GstRowJsonScanner *scanner, gsize at)
 static gsize
 close_level (GstRowJsonEnvelope *self, GstRowJsonScanner *scanner, gsize at)
 {
+  if (self->depth == self->list_depth) {
+    gst_row_json_lists_set_size (self->lists, self->list_size);
+    self->list_depth = 0;
+  }
   if (self->depth == self->page_depth + 1) {
     if (self->path == NULL) {
       self->event = GST_ROW_JSON_PAGE_END;
@@ -223,8 +230,11 @@ read_first (GstRowJsonEnvelope *self, GstRowJsonScanner *scanner, gsize at)
   const Level *level = &self->levels[self->depth - 1];
   const char first = scanner->scan.text[at];
 
-  if (level->closer == ']' && level->position.trail_size != NO_TRAIL)
+  if (level->closer == ']' && level->position.trail_size != NO_TRAIL) {
     gst_row_json_lists_add (self->lists, self->trail->str, first);
+    self->list_depth = self->depth;
+    self->list_size = 0;
+  }
   if (first == level->closer)
     return close_level (self, scanner, at);
   expect_part (self);
@@ -279,8 +289,11 @@ gst_row_json_envelope_read (
     /* FIRST may lead on without reading a byte, and that at the offset 0. */
     if ((end = read_token (self, scanner, *at)) == 0 && self->state == state)
       break;
+    self->list_size += end - *at;
     *at = end;
   }
+  if (self->list_depth > 0)
+    gst_row_json_lists_set_size (self->lists, self->list_size);
   return self->event;
 }
 

@@ -8,9 +8,15 @@
 /* An object may have a list for each of millions of ids. */
 #define MAX_KEPT 12
 
+typedef struct {
+  char *path;
+  gboolean has_objects;
+  guint64 size;
+} List;
+
 struct _GstRowJsonLists {
-  GPtrArray *paths;   /* ends in NULL */
-  guint n_of_objects; /* the first of those */
+  List kept[MAX_KEPT + 1]; /* the likeliest first */
+  guint latest;            /* its index */
   guint64 count;
   gboolean has_empty;
 };
@@ -18,54 +24,76 @@ struct _GstRowJsonLists {
 GstRowJsonLists *
 gst_row_json_lists_new (void)
 {
-  GstRowJsonLists *self = g_new0 (GstRowJsonLists, 1);
-
-  self->paths = g_ptr_array_new_null_terminated (MAX_KEPT + 1, g_free, TRUE);
-  return self;
+  return g_new0 (GstRowJsonLists, 1);
 }
 
 void
 gst_row_json_lists_free (GstRowJsonLists *self)
 {
-  g_ptr_array_unref (self->paths);
+  gst_row_json_lists_reset (self);
   g_free (self);
 }
 
 void
 gst_row_json_lists_reset (GstRowJsonLists *self)
 {
-  g_ptr_array_set_size (self->paths, 0);
-  *self = (GstRowJsonLists){ self->paths };
+  for (guint i = 0; i <= MAX_KEPT; i++)
+    g_free (self->kept[i].path);
+  *self = (GstRowJsonLists){ 0 };
 }
 
 void
 gst_row_json_lists_add (GstRowJsonLists *self, const char *path, char first)
 {
-  const guint index = first == '{' ? self->n_of_objects : self->paths->len;
-
+  self->latest = MIN (self->count, MAX_KEPT);
   self->count++;
   self->has_empty |= first == ']';
-  if (index == MAX_KEPT)
-    return;
-  self->n_of_objects += first == '{';
-  g_ptr_array_insert (self->paths, (int) index, g_strdup (path));
-  g_ptr_array_set_size (self->paths, (int) MIN (self->paths->len, MAX_KEPT));
+  g_free (self->kept[self->latest].path);
+  self->kept[self->latest] = (List){ g_strdup (path), first == '{' };
+}
+
+static gboolean
+is_likelier (const List *one, const List *other)
+{
+  return one->has_objects != other->has_objects ? one->has_objects
+                                                : one->size > other->size;
+}
+
+void
+gst_row_json_lists_set_size (GstRowJsonLists *self, guint64 size)
+{
+  List list = self->kept[self->latest];
+
+  list.size = size;
+  for (; self->latest > 0 && is_likelier (&list, &self->kept[self->latest - 1]);
+       self->latest--)
+    self->kept[self->latest] = self->kept[self->latest - 1];
+  self->kept[self->latest] = list;
+}
+
+gboolean
+gst_row_json_lists_have_objects (const GstRowJsonLists *self)
+{
+  return self->kept[0].has_objects;
 }
 
 gboolean
 gst_row_json_lists_may_hold_rows (const GstRowJsonLists *self)
 {
-  return self->n_of_objects > 0 || (self->count == 1 && self->has_empty);
+  return self->kept[0].has_objects || (self->count == 1 && self->has_empty);
 }
 
 char *
 gst_row_json_lists_describe (const GstRowJsonLists *self)
 {
+  const char *paths[MAX_KEPT + 1] = { NULL };
   g_autofree char *kept = NULL;
 
   if (self->count == 0)
     return NULL;
-  kept = gst_row_quote_list ((const char *const *) self->paths->pdata);
+  for (guint i = 0; i < MAX_KEPT; i++)
+    paths[i] = self->kept[i].path;
+  kept = gst_row_quote_list (paths);
   return self->count > MAX_KEPT
       ? g_strdup_printf (
             "lists at %s and %" G_GUINT64_FORMAT " more", kept, self->count - MAX_KEPT)
@@ -75,7 +103,7 @@ gst_row_json_lists_describe (const GstRowJsonLists *self)
 char *
 gst_row_json_lists_suggest (const GstRowJsonLists *self)
 {
-  g_autofree char *quoted = gst_row_quote (self->paths->pdata[0], -1);
+  g_autofree char *quoted = gst_row_quote (self->kept[0].path, -1);
 
   return g_strndup (quoted + 1, strlen (quoted) - 2);
 }

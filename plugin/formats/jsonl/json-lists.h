@@ -13,10 +13,16 @@ void gst_row_json_lists_reset (GstRowJsonLists *self);
 /* @first is the byte that follows the list's bracket and any white space. */
 void gst_row_json_lists_add (GstRowJsonLists *self, const char *path, char first);
 
+/* How many bytes of the latest list have been read. It ranks the list. */
+void gst_row_json_lists_set_size (GstRowJsonLists *self, guint64 size);
+
+gboolean gst_row_json_lists_have_objects (const GstRowJsonLists *self);
+
 /* Whether there is a list of objects, or the only list is empty. */
 gboolean gst_row_json_lists_may_hold_rows (const GstRowJsonLists *self);
 
-/* As in `lists at "a", "b"`, or NULL if there is none. Those of objects come first. */
+/* As in `lists at "a", "b"`, or NULL if there is none. Those of objects come first,
+ * and then the larger ones. */
 char *gst_row_json_lists_describe (const GstRowJsonLists *self);
 
 /* The first of those paths, safe for a terminal but without quotes. There must be one. */

@@ -3,7 +3,10 @@
 
 #include "formats/jsonl/json-envelope.h"
 
-#define ADVICE "To read a list's rows, add #%s to the input's name, or set {member=%s}."
+/* An object is looked at in steps of this size, so that the outcome does not depend on
+ * how the text arrives. One that outlasts a step is not held until its end to see whether
+ * another follows. */
+#define STEP_SIZE ((gsize) 1 << 20)
 
 void
 gst_row_json_wrapper_clear (GstRowJsonWrapper *self)
@@ -20,23 +23,16 @@ skip_space (const GstRowText *text, gsize at)
   return at;
 }
 
-/* Goes on through the first object. Returns FALSE if there is none, or it has a fault. */
+/* Goes on through the first object, as far as @end. Returns FALSE at a fault. */
 static gboolean
-read_object (GstRowJsonWrapper *self, const GstRowText *text)
+read_object (GstRowJsonWrapper *self, const GstRowText *text, gsize end)
 {
-  const gsize start = skip_space (text, 0);
   g_auto (GstRowJsonScanner) scanner = { 0 };
   GstRowText rest = *text;
   gsize used = 0;
 
-  if (start < text->size && text->bytes[start] != '{')
-    return FALSE;
-  if (self->envelope == NULL)
-    self->envelope = gst_row_json_envelope_new (NULL);
-  if (self->is_whole)
-    return TRUE;
   rest.bytes += self->at;
-  gst_row_json_scanner_init (&scanner, &rest, text->size - self->at);
+  gst_row_json_scanner_init (&scanner, &rest, end - self->at);
   self->is_whole = gst_row_json_envelope_read (self->envelope, &scanner, &used) ==
       GST_ROW_JSON_PAGE_END;
   self->at += used;
@@ -44,60 +40,44 @@ read_object (GstRowJsonWrapper *self, const GstRowText *text)
 }
 
 static gboolean
-may_hold_rows (const GstRowJsonWrapper *self)
-{
-  return gst_row_json_lists_may_hold_rows (
-      gst_row_json_envelope_get_lists (self->envelope));
-}
-
-static void
-name_lists (const GstRowJsonWrapper *self, char **all, char **likeliest)
-{
-  const GstRowJsonLists *lists = gst_row_json_envelope_get_lists (self->envelope);
-
-  *all = gst_row_json_lists_describe (lists);
-  *likeliest = gst_row_json_lists_suggest (lists);
-}
-
-static void
 fail (const GstRowJsonWrapper *self, const GstRowText *text, GError **error)
 {
-  g_autofree char *paths = NULL, *path = NULL;
+  const GstRowJsonLists *lists = gst_row_json_envelope_get_lists (self->envelope);
+  g_autofree char *paths = gst_row_json_lists_describe (lists);
+  g_autofree char *path = gst_row_json_lists_suggest (lists);
 
-  name_lists (self, &paths, &path);
-  gst_row_set_error (error, SETTINGS,
-      "{input:%s} is one object, with %s.\n" ADVICE
-      " If the object is the only row, set {format=jsonl}.",
-      text->name, paths, path, path);
+  return gst_row_fail (error, FORMAT,
+      "{input:%s} %s object, with %s.\n"
+      "To read a list's rows, add #%s to the input's name, or set {member=%s}. "
+      "If the object is a row, set {format=jsonl}.",
+      text->name, self->is_whole ? "is one" : "starts with a large", paths, path, path);
 }
 
 gboolean
 gst_row_json_wrapper_rule_out (
     GstRowJsonWrapper *self, const GstRowText *text, GError **error)
 {
-  if (!read_object (self, text))
-    return TRUE;
-  if (!self->is_whole)
-    return text->is_last;
-  if (!may_hold_rows (self) || skip_space (text, self->at) < text->size || text->is_full)
-    return TRUE;
-  if (text->is_last)
-    fail (self, text, error);
-  return FALSE;
-}
+  const gsize start = skip_space (text, 0);
+  const GstRowJsonLists *lists;
 
-gboolean
-gst_row_json_wrapper_explain_size (
-    GstRowJsonWrapper *self, const GstRowText *text, guint64 limit, GError **error)
-{
-  g_autofree char *paths = NULL, *path = NULL;
+  if (start < text->size && text->bytes[start] != '{')
+    return TRUE;
+  if (self->envelope == NULL)
+    self->envelope = gst_row_json_envelope_new (NULL);
+  lists = gst_row_json_envelope_get_lists (self->envelope);
 
-  if (!read_object (self, text) || !may_hold_rows (self))
-    return FALSE;
-  name_lists (self, &paths, &path);
-  gst_row_text_fail (text, 0, error, GST_ROW_ERROR_LIMIT,
-      "the object is longer than %" G_GUINT64_FORMAT " bytes, and has %s.\n" ADVICE
-      " If it really is one row, raise {max-row-size}.",
-      limit, paths, path, path);
-  return TRUE;
+  for (; !self->is_whole; self->n_steps++) {
+    const gsize step_end = (self->n_steps + 1) * STEP_SIZE;
+
+    if (!read_object (self, text, MIN (step_end, text->size)))
+      return TRUE;
+    if (!self->is_whole && text->size < step_end)
+      return text->is_last || text->is_full;
+    if (!self->is_whole && gst_row_json_lists_have_objects (lists))
+      return fail (self, text, error);
+  }
+  if (!gst_row_json_lists_may_hold_rows (lists) ||
+      skip_space (text, self->at) < text->size || text->is_full)
+    return TRUE;
+  return text->is_last && fail (self, text, error);
 }

@@ -248,24 +248,10 @@ rule_out_wrapper (Parser *self, const GstRowText *text, GError **error)
     gst_row_json_wrapper_clear (&self->wrapper);
     return TRUE;
   }
-  /* The decoder fails now, or skips the row. */
-  self->may_be_wrapper = !text->is_full;
   /* A wrapper is no bad row to skip. */
   if (*error != NULL)
     self->cursor.place = PLACE_END;
   return FALSE;
-}
-
-static gboolean
-explain_long_row (
-    GstRowParser *parser, const GstRowText *text, guint64 limit, GError **error)
-{
-  Parser *self = (Parser *) parser;
-  const gboolean is_explained = self->cursor.place == PLACE_START &&
-      gst_row_json_wrapper_explain_size (&self->wrapper, text, limit, error);
-
-  gst_row_json_wrapper_clear (&self->wrapper);
-  return is_explained;
 }
 
 static GstRowBatch *
@@ -363,9 +349,8 @@ make_parser (GstRowJsonFields *fields, Place place, gboolean is_renamed)
     return NULL;
   self = g_new0 (Parser, 1);
   self->parent = (GstRowParser){ parse, parser_free,
-    "If it wraps a list of rows, add #PATH to the input's name.",
-    .explain_long_row = explain_long_row, .copy = parser_copy, .ends_row = ends_row,
-    .can_skip = can_skip, .measure_bad_row = measure_bad_row };
+    "If it wraps a list of rows, add #PATH to the input's name.", .copy = parser_copy,
+    .ends_row = ends_row, .can_skip = can_skip, .measure_bad_row = measure_bad_row };
   self->fields = fields;
   self->is_renamed = is_renamed;
   self->cursor.place = place;

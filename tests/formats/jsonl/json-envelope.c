@@ -49,6 +49,7 @@ static const Case cases[] = {
   { "object-at-path", "x", "{'x':" PAGE "}", "",
       "\"x\", but an object.\nThe object has a list at \"x.data\".",
       GST_ROW_ERROR_SETTINGS },
+  { "array-of-rows", "data", LIST, "", "leave out the path", GST_ROW_ERROR_SETTINGS },
   { "only-null", "data", "{'data':null}", "", "only null", GST_ROW_ERROR_SETTINGS },
   { "list-of-numbers", "data", "{'data':[1]}", "", "give it to explode",
       GST_ROW_ERROR_FORMAT },
@@ -66,9 +67,13 @@ static const Case cases[] = {
 
   { "wrapper", NULL, "{'n':1,'x':{'data':" LIST "}}\n\n", "",
       "is one object, with a list at \"x.data\".\nTo read a list's rows, add #x.data",
-      GST_ROW_ERROR_SETTINGS },
-  { "wrapper-without-rows", NULL, "{'data':[]}", "", "#data", GST_ROW_ERROR_SETTINGS },
-  { "long-wrapper", NULL, "{'data':" LIST "}", "", "#data", GST_ROW_ERROR_LIMIT,
+      GST_ROW_ERROR_FORMAT },
+  { "largest-list-first", NULL,
+      "{'links':[{}],'n':[1,2,3,4,5,6,7,8,9],'data':" LIST ",'z':[{}]}", "",
+      "lists at \"data\", \"links\", \"z\", \"n\".\nTo read a list's rows, add #data",
+      GST_ROW_ERROR_FORMAT },
+  { "wrapper-without-rows", NULL, "{'data':[]}", "", "#data", GST_ROW_ERROR_FORMAT },
+  { "long-wrapper", NULL, "{'data':" LIST "}", "", "#PATH", GST_ROW_ERROR_LIMIT,
       .max_row_size = "12" },
   { "rows-with-lists", NULL, "{'l':[{}]}\n\n{'l':[]}", "l\n#[{}]\n#[]\n" },
   { "one-row", NULL, "{'l':[1],'m':[]}", "l|m\n#[1]|#[]\n" },
@@ -146,6 +151,27 @@ test_large_values (void)
   g_assert_cmpuint (n_rows, ==, count + 1);
 }
 
+/* The list starts late, among more lists than are kept, and the input is cut off. */
+static void
+test_large_wrapper (void)
+{
+  g_autoptr (GString) input = g_string_new ("{");
+
+  for (guint i = 0; input->len < 1500000; i++)
+    g_string_append_printf (input, "\"%u\":[0],", i);
+  g_string_append (input, "\"data\":[");
+  while (input->len < 2200000)
+    g_string_append (input, "{\"a\":1},");
+  for (gsize piece = 1000; piece < input->len; piece *= 1000) {
+    g_autoptr (GError) error = NULL;
+
+    g_free (
+        test_drain_stream (open_input (input->str, -1, piece, &(Case){ 0 }), 2, &error));
+    test_assert_error (
+        error, FORMAT, "starts with a large object, with lists at \"data\"");
+  }
+}
+
 static void
 test_depth_limit (void)
 {
@@ -164,6 +190,7 @@ main (int argc, char **argv)
   test_add_each (g_test_add_data_func, "/json-envelope/", cases, test_case);
   g_test_add_func ("/json-envelope/any-cut", test_any_cut);
   g_test_add_func ("/json-envelope/large-values", test_large_values);
+  g_test_add_func ("/json-envelope/large-wrapper", test_large_wrapper);
   g_test_add_func ("/json-envelope/depth-limit", test_depth_limit);
   return g_test_run ();
 }
