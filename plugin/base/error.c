@@ -293,6 +293,8 @@ gst_row_error_locate (GError **error, GstRowPlace place, const char *separator)
 
   if (parts == NULL || place.input == NULL)
     return gst_row_error_prepend (error, "the input%s", separator);
+  if (place.number == 0)
+    return gst_row_error_prepend (error, "{input:%s}%s", place.input, separator);
   parts->number = place.number;
   parts->counts_lines = place.counts_lines;
   return gst_row_error_prepend (error, "{input:%s}, {unit:%s} %" G_GUINT64_FORMAT "%s",

@@ -25,8 +25,8 @@ typedef enum {
 
 /* Where a row is in its input. */
 typedef struct {
-  const char *input; /* NULL if unknown */
-  guint64 number;
+  const char *input;     /* NULL if unknown */
+  guint64 number;        /* 0 if unknown */
   gboolean counts_lines; /* rather than rows */
 } GstRowPlace;
 

@@ -311,6 +311,18 @@ gst_row_joiner_locate_pair (const GstRowBatch *batch, guint row, GError **error)
   return gst_row_error_prepend (error, "in a pair with ");
 }
 
+static void
+append_places (GError **error, const GstRowPlace places[2])
+{
+  for (guint i = 0; i < 2; i++)
+    if (places[i].input == NULL || places[i].number == 0)
+      return;
+  for (guint i = 0; i < 2; i++)
+    gst_row_error_append (error, "%s {unit:%s} %" G_GUINT64_FORMAT,
+        i == 0 ? ", at" : " and", places[i].counts_lines ? "line" : "row",
+        places[i].number);
+}
+
 gboolean
 gst_row_joiner_fail_on_key (GstRowJoiner *self, GstRowSide side, const GstRowKeyer *keyer,
     const GstRowRecord *record, const GstRowPlace places[2], GError **error)
@@ -323,10 +335,7 @@ gst_row_joiner_fail_on_key (GstRowJoiner *self, GstRowSide side, const GstRowKey
       "{input:%s}: the key %s appears more than once in %s\n"
       "Remove the repeats, or set {validate} to allow them on the %s.",
       own->name, key, names, gst_row_side_name (side));
-  for (guint i = 0; i < 2 && places[0].input != NULL && places[1].input != NULL; i++)
-    gst_row_error_append (error, "%s {unit:%s} %" G_GUINT64_FORMAT,
-        i == 0 ? ", at" : " and", places[i].counts_lines ? "line" : "row",
-        places[i].number);
+  append_places (error, places);
   gst_row_error_append (error, ".%s",
       own->sorting_keyer != NULL
           ? " The rows had to be sorted, so their lines are unknown."
@@ -356,10 +365,8 @@ gst_row_joiner_fail_on_reuse (GstRowJoiner *self, const GstRowRecord *left,
       places != NULL ? "this" : "a", own->name);
   if (key != NULL)
     gst_row_error_append (error, " with the key %s", key);
-  for (guint i = 1; i <= 2 && places != NULL; i++)
-    gst_row_error_append (error, "%s {unit:%s} %" G_GUINT64_FORMAT,
-        i == 1 ? ", at" : " and", places[i].counts_lines ? "line" : "row",
-        places[i].number);
+  if (places != NULL)
+    append_places (error, places + 1);
   gst_row_error_append (error, ".");
   if (places != NULL)
     gst_row_error_locate (error, places[0], ": ");

@@ -14,6 +14,7 @@ void
 gst_row_line_map_clear (GstRowLineMap *self)
 {
   g_clear_pointer (&self->jumps, g_array_unref);
+  g_clear_pointer (&self->first_name, g_free);
   g_clear_pointer (&self->batch, gst_row_batch_unref);
 }
 
@@ -26,6 +27,7 @@ add_row (GstRowLineMap *self, guint64 line)
     return;
   if (self->n_mapped == 0 || line != self->line + 1)
     g_array_append_vals (self->jumps, &(Jump){ self->n_mapped, line }, 1);
+  self->has_repeats |= self->n_mapped > 0 && line == self->line;
   self->line = line;
   self->n_mapped++;
 }
@@ -78,12 +80,29 @@ map_rows (GstRowLineMap *self, GstRowBatch *batch)
   }
 }
 
+/* Rows without lines need a map only if they carry their numbers, as a list's elements
+ * do. Those of several files are counted through. */
+static gboolean
+can_map (const GstRowLineMap *self, const GstRowOrigin *origin)
+{
+  if (self->n_mapped < self->n_rows || (origin->line_end != 0) != self->counts_lines)
+    return FALSE;
+  return self->counts_lines ||
+      (origin->has_numbered_records && origin->name != NULL &&
+          g_strcmp0 (origin->name, self->first_name) == 0);
+}
+
 void
 gst_row_line_map_add (GstRowLineMap *self, GstRowBatch *batch)
 {
   const GstRowOrigin *origin = &batch->origin;
 
-  if (self->n_mapped == self->n_rows && origin->line_end != 0) {
+  if (self->n_rows == 0) {
+    self->counts_lines = origin->line_end != 0;
+    g_free (self->first_name);
+    self->first_name = g_strdup (origin->name);
+  }
+  if (can_map (self, origin)) {
     if (origin->text != NULL)
       map_rows (self, batch);
     for (guint row = 0; origin->text == NULL && row < batch->n_rows; row++)
@@ -98,9 +117,9 @@ gst_row_line_map_locate (const GstRowLineMap *self, const char *input, guint64 r
   const Jump *jump;
 
   if (row >= self->n_mapped)
-    return (GstRowPlace){ input, row + 1, FALSE };
+    return (GstRowPlace){ input, self->has_repeats ? 0 : row + 1, FALSE };
   jump = &g_array_index (self->jumps, Jump, self->jumps->len - 1);
   while (jump->row > row)
     jump--;
-  return (GstRowPlace){ input, jump->line + (row - jump->row), TRUE };
+  return (GstRowPlace){ input, jump->line + (row - jump->row), self->counts_lines };
 }
