@@ -26,6 +26,8 @@ typedef struct {
   char *(*spell) (const char *value, const GstRowColumn *column);
   /* Optional: a value that arrives as that text, at less cost. */
   char *(*select) (const char *value, const GstRowColumn *column);
+  /* Optional: JSON for an array or a struct. NULL if @column cannot be one. */
+  char *(*spell_json) (const char *value, const GstRowColumn *column);
 
   /* The steps of a key. Each keeps null. */
   char *(*trim) (const GstRowDb *db, const char *text, const char *spaces);

@@ -104,6 +104,10 @@ typedef struct {
 
   const gint64 *limit;     /* or NULL for all rows */
   gboolean needs_no_types; /* so they are not worth a look at the rows */
+
+  /* Optional: columns that are to come as JSON, if they are the database's own arrays or
+   * structs. */
+  const char *const *as_json;
 } GstRowDbSource;
 
 /* The columns, each with a type and mostly a native type. Reads no rows. */

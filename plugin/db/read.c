@@ -111,19 +111,37 @@ gst_row_db_describe (GstRowDb *self, const GstRowDbSource *source,
   return g_steal_pointer (&schema);
 }
 
+/* If @column is to come as JSON, makes that its type and returns the SQL for it. */
+static char *
+select_json (const GstRowDbDialect *dialect, const GstRowDbSource *source,
+    const char *name, GstRowColumn *column)
+{
+  char *json = NULL;
+
+  if (dialect->spell_json != NULL && source->as_json != NULL &&
+      g_strv_contains (source->as_json, column->name))
+    json = dialect->spell_json (name, column);
+  if (json != NULL) {
+    g_free ((char *) g_steal_pointer (&column->native_type));
+    column->type = GST_ROW_COLUMN_TYPE_JSON;
+  }
+  return json;
+}
+
 /* No column gets a name, which ORDER BY could take for that of the source's column. */
 static char *
-write_columns (const GstRowDb *self, const GstRowSchema *schema)
+write_columns (const GstRowDb *self, const GstRowDbSource *source, GstRowSchema *schema)
 {
   const GstRowDbDialect *dialect = self->klass->dialect;
   GString *list = g_string_new (NULL);
 
   for (guint i = 0; i < schema->n_columns; i++) {
-    g_autofree char *name = dialect->quote_name (schema->columns[i].name);
-    g_autofree char *value =
-        (dialect->select != NULL ? dialect->select : dialect->spell) (
-            name, &schema->columns[i]);
+    GstRowColumn *column = &schema->columns[i];
+    g_autofree char *name = dialect->quote_name (column->name);
+    g_autofree char *value = select_json (dialect, source, name, column);
 
+    if (value == NULL)
+      value = (dialect->select != NULL ? dialect->select : dialect->spell) (name, column);
     g_string_append_printf (list, "%s%s", i > 0 ? ", " : "", value);
   }
   return g_string_free (list, FALSE);
@@ -219,10 +237,10 @@ append_order (GString *sql, GstRowDb *self, const GstRowDbSource *source,
 }
 
 static gboolean
-start_query (GstRowDb *self, const GstRowDbSource *source, const GstRowSchema *schema,
+start_query (GstRowDb *self, const GstRowDbSource *source, GstRowSchema *schema,
     GCancellable *cancellable, GError **error)
 {
-  g_autofree char *columns = write_columns (self, schema);
+  g_autofree char *columns = write_columns (self, source, schema);
   g_autofree char *rows = write_from (self, source);
   g_autofree char *names =
       source->table == NULL && self->klass->dialect->name_columns != NULL

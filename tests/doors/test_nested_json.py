@@ -57,6 +57,7 @@ def test_packed_and_piped():
 
 def test_a_wrapper_is_told_its_path():
     assert "add #data.orders to the input's name" in rowjoin_run("select", "api.json")
+    assert "set --right-format jsonl" in rowjoin_run("tags.csv", "api.json", "--on=n")
     with pytest.raises(rowjoin.Error, match='member="data.orders"'):
         rowjoin.read("api.json")
     assert json.loads(rowjoin_run("select", "api.json", "--input-format=jsonl")) == json.loads(API)
@@ -99,6 +100,15 @@ def test_errors_have_the_line_on_any_number_of_threads():
     assert "many.jsonl, line 30001" in many.stderr
 
 
+def test_a_repeated_key_has_the_rows_of_the_file():
+    rowjoin_run("select", "orders.jsonl", "-o", "orders.parquet")
+    flags = ["--left-on=tag", "--right-on=tags", "--right-explode=tags", "--validate=many-to-one"]
+    assert "at row 1 and row 3" in rowjoin_run("tags.csv", "orders.parquet", *flags)
+    # So many rows are not all remembered.
+    Path("long.jsonl").write_text(json.dumps({"tags": [*range(270000), "b", "b"]}))
+    assert 'more than once in "tags".' in rowjoin_run("tags.csv", "long.jsonl", *flags)
+
+
 def test_frames_and_parquet():
     frame = pandas.DataFrame({"k": pandas.Categorical(["x", "y"]), "l": ["[1, 2]", "[3]"]})
     exploded = rowjoin.read(frame, explode=["l"]).to_pandas()
@@ -119,3 +129,17 @@ def test_tables(tmp_path):
         with server.connect() as db:
             exploded = db.table(name, explode="l").select("l", where="l <> 'a'")
             assert list(exploded) == [{"l": "b"}]
+            assert db.table(name, explode="l") != db.table(name)
+
+
+@pytest.mark.parametrize("kind", ["postgresql", "duckdb"])
+def test_a_databases_own_arrays(kind, tmp_path):
+    with databases.open_server(kind, tmp_path) as server:
+        texts, numbers = "ARRAY['1, 2', NULL, 'a\"b']", "ARRAY[12345678901234567890.10]"
+        server.create(f"{server.own}.t", f"SELECT {texts} AS s, {numbers} AS n")
+        flags = ["select", server.locate(), "--rename=s:l", "--explode=l,n"]
+        assert rowjoin_run(*flags).splitlines() == [
+            "l,n",
+            *(f"{text},12345678901234567890.10" for text in ['"1, 2"', "", '"a""b"']),
+        ]
+        assert "Leave out --sorted" in rowjoin_run("unique", *flags[1:], "--on=l", "--sorted")

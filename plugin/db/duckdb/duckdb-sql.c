@@ -79,6 +79,23 @@ spell (const char *value, const GstRowColumn *column)
   }
 }
 
+/* to_json() makes doubles of some numbers, so those become texts first. */
+static char *
+spell_json (const char *value, const GstRowColumn *column)
+{
+  const char *native = gst_row_db_get_native_type (column, GST_ROW_DUCKDB_PREFIX);
+  g_auto (GStrv) parts = NULL;
+  g_autofree char *type = NULL;
+
+  if (!g_str_has_suffix (native, "]") && !g_str_has_prefix (native, "STRUCT("))
+    return NULL;
+  parts = g_regex_split_simple (
+      "(?<![^ (])(?:DECIMAL\\(\\d+,\\d+\\)|U?HUGEINT|BIGNUM|FLOAT)(?=[[,)])", native, 0,
+      0);
+  type = g_strjoinv ("VARCHAR", parts);
+  return g_strdup_printf ("CAST(to_json(CAST(%s AS %s)) AS VARCHAR)", value, type);
+}
+
 static char *
 trim (const GstRowDb *db, const char *text, const char *spaces)
 {
@@ -136,6 +153,7 @@ const GstRowDbDialect gst_row_duckdb_dialect = {
   .find_table = find_table,
   .name_type = name_type,
   .spell = spell,
+  .spell_json = spell_json,
   .trim = trim,
   .fold = fold,
   .as_bytes = as_bytes,

@@ -78,6 +78,16 @@ select_as_it_is (const char *value, const GstRowColumn *column)
   return g_strdup (value);
 }
 
+/* A user's type, which has no native one, may also be a text that holds JSON. The empty
+ * path takes the quotes off that. */
+static char *
+spell_json (const char *value, const GstRowColumn *column)
+{
+  return column->native_type == NULL || g_str_has_suffix (column->native_type, "]")
+      ? g_strdup_printf ("to_json(%s) #>> '{}'", value)
+      : NULL;
+}
+
 static gboolean
 is_utf8 (const GstRowDb *db)
 {
@@ -142,6 +152,7 @@ const GstRowDbDialect gst_row_postgresql_dialect = {
   .name_type = name_type,
   .spell = spell,
   .select = select_as_it_is,
+  .spell_json = spell_json,
   .trim = trim,
   .fold = fold,
   .as_bytes = as_bytes,

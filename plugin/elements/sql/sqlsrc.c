@@ -3,6 +3,7 @@
 #include "base/setting-parse.h"
 #include "elements/join-properties.h"
 #include "elements/sql/sql-options.h"
+#include "ops/explode/explode.h"
 #include "pads/input-explode.h"
 #include "pads/input-rename.h"
 #include "pads/input-watch.h"
@@ -46,6 +47,7 @@ typedef struct {
   char *uri;
   GstRowDbTable *table;
   GStrv order_by;
+  GStrv exploded; /* the columns that have the lists */
   GstRowStream *rows;
 } Query;
 
@@ -61,35 +63,79 @@ open_db (const Query *self, GCancellable *cancellable, GError **error)
       GST_ELEMENT (self->element), self->uri, FALSE, cancellable, error);
 }
 
-/* The server knows the columns by their old names. */
-static gboolean
-find_old_order (Query *self, GstRowDb *db, GCancellable *cancellable, GError **error)
+static const char *
+name_input (const Query *self)
 {
-  const char *name = self->table != NULL ? self->table->name : "the query";
-  const GstRowDbSource source = { self->table, self->element->query, NULL,
-    &self->element->keys, &(gint64){ 0 }, .needs_no_types = TRUE };
-  g_autoptr (GstRowStream) rows = gst_row_db_read (db, &source, cancellable, error);
-  g_autoptr (GstRowSchema) old = NULL, renamed = NULL;
-  g_autoptr (GArray) renames = NULL;
-  GstRowBatch *batch;
+  return self->table != NULL ? self->table->name : "the query";
+}
+
+static gboolean
+find_exploded (
+    Query *self, const GstRowSchema *old, const GstRowSchema *renamed, GError **error)
+{
+  g_auto (GStrv) names = gst_row_parse_names (self->element->explode, "explode", NULL);
+  guint count = 0, column;
+  gsize unused;
+
+  self->exploded = g_new0 (char *, g_strv_length (names) + 1);
+  for (GStrv name = names; *name != NULL; name++) {
+    if (!gst_row_explode_find_column (
+            renamed, *name, name_input (self), &column, &unused, error))
+      return FALSE;
+    if (column != GST_ROW_NO_COLUMN)
+      self->exploded[count++] = g_strdup (old->columns[column].name);
+  }
+  return TRUE;
+}
+
+/* A name that is no column is left for the reader to explain. */
+static gboolean
+find_old_key (const Query *self, const GstRowSchema *old, const GstRowSchema *renamed,
+    char **key, GError **error)
+{
+  g_autofree char *quoted = gst_row_quote (*key, -1);
   guint column;
 
-  while (rows != NULL &&
-      (batch = gst_row_stream_next (rows, 1, cancellable, error)) != NULL) {
-    gst_row_schema_replace (&old, batch->schema);
-    gst_row_batch_unref (batch);
-  }
-  if (*error != NULL || old == NULL)
-    return *error == NULL;
-  renames = gst_row_renames_parse (self->element->rename, NULL);
-  if ((renamed = gst_row_renames_apply (renames, old, name, error)) == NULL)
+  if (!(self->element->rename != NULL ? gst_row_schema_resolve
+                                      : gst_row_schema_try_resolve) (
+          renamed, *key, name_input (self), &column, error))
     return FALSE;
-  for (GStrv key = self->order_by; *key != NULL; key++) {
-    if (!gst_row_schema_resolve (renamed, *key, name, &column, error))
+  if (column == GST_ROW_NO_COLUMN)
+    return TRUE;
+  g_free (*key);
+  *key = g_strdup (old->columns[column].name);
+  return self->exploded == NULL ||
+      !g_strv_contains ((const char *const *) self->exploded, *key) ||
+      gst_row_fail (error, UNSUPPORTED,
+          "{input:%s}: the database cannot sort by %s, whose elements {explode} takes only later.\n"
+          "{unsorted:Leave the sorting to rowsort}.",
+          name_input (self), quoted);
+}
+
+/* The server knows the columns by their old names. */
+static gboolean
+find_old_names (Query *self, GstRowDb *db, GCancellable *cancellable, GError **error)
+{
+  const GstRowSqlSrc *element = self->element;
+  const GstRowDbSource source = { self->table, element->query, .needs_no_types = TRUE };
+  g_autoptr (GstRowSchema) old = NULL, renamed = NULL;
+  g_autoptr (GArray) renames = NULL;
+
+  if (element->explode == NULL && (self->order_by == NULL || element->rename == NULL))
+    return TRUE;
+  if ((old = gst_row_db_describe (db, &source, cancellable, error)) == NULL)
+    return FALSE;
+  if (element->rename != NULL)
+    renames = gst_row_renames_parse (element->rename, NULL);
+  renamed = renames != NULL
+      ? gst_row_renames_apply (renames, old, name_input (self), error)
+      : gst_row_schema_ref (old);
+  if (renamed == NULL ||
+      (element->explode != NULL && !find_exploded (self, old, renamed, error)))
+    return FALSE;
+  for (GStrv key = self->order_by; key != NULL && *key != NULL; key++)
+    if (!find_old_key (self, old, renamed, key, error))
       return FALSE;
-    g_free (*key);
-    *key = g_strdup (old->columns[column].name);
-  }
   return TRUE;
 }
 
@@ -105,10 +151,10 @@ query_next (
       (const char *const *) self->order_by, &self->element->keys,
       self->element->limit >= 0 ? &self->element->limit : NULL };
 
-    if (db == NULL ||
-        (self->order_by != NULL && self->element->rename != NULL &&
-            !find_old_order (self, db, cancellable, error)) ||
-        !(self->rows = gst_row_db_read (db, &source, cancellable, error)))
+    if (db == NULL || !find_old_names (self, db, cancellable, error))
+      return NULL;
+    source.as_json = (const char *const *) self->exploded;
+    if ((self->rows = gst_row_db_read (db, &source, cancellable, error)) == NULL)
       return NULL;
   }
   return gst_row_stream_next (self->rows, max_rows, cancellable, error);
@@ -129,15 +175,15 @@ query_clear (GstRowStream *stream)
   g_free (self->uri);
   g_clear_pointer (&self->table, gst_row_db_table_free);
   g_strfreev (self->order_by);
+  g_strfreev (self->exploded);
 }
 
 static GstRowStream *
 watch_rows (Query *self)
 {
   g_autofree char *identity = gst_row_sql_identify_table (self->uri, self->table);
-  GstRowInputWatch *watch = gst_row_input_watch_new (&self->element->parent,
-      self->table != NULL ? self->table->name : "the query", -1,
-      self->element->limit == 0);
+  GstRowInputWatch *watch = gst_row_input_watch_new (
+      &self->element->parent, name_input (self), -1, self->element->limit == 0);
 
   gst_row_input_watch_set (watch, GST_ROW_FACT_TABLE, identity);
   return gst_row_input_watch_wrap (watch, &self->parent);

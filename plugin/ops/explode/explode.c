@@ -32,16 +32,14 @@ is_last (const Explode *self)
   return self->name[self->size] == '\0';
 }
 
-/* The column whose name is the longest start of ours. *@size is the size of that start.
- */
-static gboolean
-find_column (const Explode *self, guint *column, gsize *size, GError **error)
+gboolean
+gst_row_explode_find_column (const GstRowSchema *schema, const char *name,
+    const char *input, guint *column, gsize *size, GError **error)
 {
-  g_autofree char *start = g_strdup (self->name);
+  g_autofree char *start = g_strdup (name);
   char *dot;
 
-  while (
-      gst_row_schema_try_resolve (self->given, start, self->input_name, column, error)) {
+  while (gst_row_schema_try_resolve (schema, start, input, column, error)) {
     *size = strlen (start);
     if (*column != GST_ROW_NO_COLUMN || (dot = strrchr (start, '.')) == NULL)
       return TRUE;
@@ -100,7 +98,8 @@ follow_schema (Explode *self, const GstRowBatch *batch, GError **error)
   if (self->input_name == NULL)
     self->input_name =
         g_strdup (batch->origin.name != NULL ? batch->origin.name : "the input");
-  if (!find_column (self, &column, &size, error))
+  if (!gst_row_explode_find_column (
+          self->given, self->name, self->input_name, &column, &size, error))
     return FALSE;
   if (self->column != GST_ROW_NO_COLUMN && column != self->column)
     return fail_on_late_field (self, error);

@@ -17,5 +17,10 @@ typedef struct {
 GstRowStream *gst_row_explode_new (
     GstRowStream *input, const char *const *names, GstRowLackPolicy policy);
 
+/* The column whose name is the longest start of @name, or GST_ROW_NO_COLUMN. *@size is
+ * the size of that start. */
+gboolean gst_row_explode_find_column (const GstRowSchema *schema, const char *name,
+    const char *input, guint *column, gsize *size, GError **error);
+
 /* Whether exploding one of @names may change the column @column. */
 gboolean gst_row_explode_may_change (const char *const *names, const char *column);

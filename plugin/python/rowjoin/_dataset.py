@@ -66,8 +66,9 @@ class Dataset:
     def __hash__(self) -> int:
         return hash(self._identify())
 
-    def _identify(self) -> tuple[Session, str]:
-        return self._session, self._known.identity
+    def _identify(self) -> tuple[object, ...]:
+        given = self._known.source.properties
+        return self._session, self._known.identity, given.get("rename"), given.get("explode")
 
     def _find(self, task: Task) -> Table:
         return self._session.catalog.refresh(self._known, task)
