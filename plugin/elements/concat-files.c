@@ -58,6 +58,7 @@ describe (const Files *self, guint index)
   source.n_files = get_tally (self->types, source.column_types);
   source.n_renamed_files = get_tally (self->renames, source.rename);
   source.n_exploded_files = get_tally (self->explodes, source.explode);
+  source.is_reopened = self->files[index].was_opened;
   /* rowfilesrc tells what it has found in its first file. */
   if (index > 0 || source.owner != self->element)
     source.decoder.findings = (GstRowFindings){ NULL };
@@ -83,7 +84,6 @@ open_file (gpointer data, guint index, GstRowWarnings warnings, GstRowReadHints 
   Files *self = data;
   GstRowConcatFile *kind = &self->kinds[index];
   const GstRowFileSource source = describe (self, index);
-  const gboolean is_first = !self->files[index].was_opened;
   g_autoptr (GstRowReader) reader = NULL;
   g_autofree char *name = NULL;
   GstRowStream *rows;
@@ -98,7 +98,7 @@ open_file (gpointer data, guint index, GstRowWarnings warnings, GstRowReadHints 
   gst_row_remote_reader_tie (reader, &self->files[index].version, &kind->size);
   if (kind->access == GST_ROW_CONCAT_ACCESS_COPIED)
     reader = gst_row_file_copy_open (&self->files[index].copy, reader);
-  if (is_first && kind->size == 0)
+  if (!source.is_reopened && kind->size == 0)
     kind->size = reader->file_size;
   rows = gst_row_file_source_decode (
       &source, self->element, g_steal_pointer (&reader), warnings, hints, error);

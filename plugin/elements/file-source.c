@@ -97,9 +97,11 @@ gst_row_file_source_decode (const GstRowFileSource *self, GstRowElement *element
         gst_row_input_rename_translate (rename, options.reading.hints);
   options.reading.is_renamed = rename != NULL;
   options.reading.is_exploded = explode != NULL;
-  watch = gst_row_input_watch_new_for_owner (element, self->owner, file->name,
-      gst_row_file_reader_get_fd (file), self->allow_empty,
-      gst_row_file_src_get_source (GST_ELEMENT (element)) != self);
+  watch = self->is_reopened
+      ? gst_row_input_watch_resume (element, self->owner, file->name, self->allow_empty)
+      : gst_row_input_watch_new_for_owner (element, self->owner, file->name,
+            gst_row_file_reader_get_fd (file), self->allow_empty,
+            gst_row_file_src_get_source (GST_ELEMENT (element)) != self);
   gst_row_input_watch_listen (watch, &options.reading.csv, &options.reading.decoder);
   gst_row_input_watch_set_hints (watch, options.reading.hints);
   rows = g_object_get_data (G_OBJECT (self->owner), GST_ROW_ROWS_FILE_KEY) != NULL

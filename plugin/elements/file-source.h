@@ -26,6 +26,7 @@ typedef struct {
   guint n_exploded_files;                 /* and with this explode */
   const GstRowPartitioning *partitioning; /* of a stack with partition columns, or NULL */
   gboolean wants_only_columns;            /* with that: a filter has ruled out its rows */
+  gboolean is_reopened;                   /* by a stack, which has had its columns */
 } GstRowFileSource;
 
 /* Adds all properties but location. The struct lies at @offset in the instance. */

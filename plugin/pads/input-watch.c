@@ -106,6 +106,26 @@ find_uri (int fd)
   return path != NULL ? g_filename_to_uri (path, NULL, NULL) : NULL;
 }
 
+static GstRowInputWatch *
+watch_new (gboolean may_be_empty)
+{
+  static const GstRowStreamClass klass = { watch_next, watch_close, watch_clear };
+  GstRowInputWatch *self = gst_row_stream_new (&klass, sizeof *self);
+
+  self->may_be_empty = may_be_empty;
+  return self;
+}
+
+GstRowInputWatch *
+gst_row_input_watch_resume (
+    GstRowElement *element, GstRowElement *owner, const char *name, gboolean may_be_empty)
+{
+  GstRowInputWatch *self = watch_new (may_be_empty);
+
+  self->input = gst_row_job_get_input (gst_row_element_get_job (element), owner, name, 0);
+  return self;
+}
+
 GstRowInputWatch *
 gst_row_input_watch_new (
     GstRowElement *element, const char *name, int fd, gboolean may_be_empty)
@@ -118,12 +138,10 @@ GstRowInputWatch *
 gst_row_input_watch_new_for_owner (GstRowElement *element, GstRowElement *owner,
     const char *name, int fd, gboolean may_be_empty, gboolean is_stacked)
 {
-  static const GstRowStreamClass klass = { watch_next, watch_close, watch_clear };
-  GstRowInputWatch *self = gst_row_stream_new (&klass, sizeof *self);
+  GstRowInputWatch *self = watch_new (may_be_empty);
   GVariant *made_from = g_object_get_data (G_OBJECT (owner), GST_ROW_MADE_FROM_KEY);
   g_autofree char *uri = find_uri (fd);
 
-  self->may_be_empty = may_be_empty;
   if (made_from != NULL)
     add_earlier_inputs (element, owner, made_from);
   else

@@ -28,6 +28,11 @@ GstRowInputWatch *gst_row_input_watch_new_for_owner (GstRowElement *element,
     GstRowElement *owner, const char *name, int fd, gboolean may_be_empty,
     gboolean is_stacked);
 
+/* For a later opening of that input. Its facts stay, since an output may ask for them
+ * while another thread opens the file. */
+GstRowInputWatch *gst_row_input_watch_resume (GstRowElement *element,
+    GstRowElement *owner, const char *name, gboolean may_be_empty);
+
 /* For the bytes that come through the pad "sink". */
 GstRowInputWatch *gst_row_input_watch_new_for_bytes (
     GstRowElement *element, gboolean may_be_empty);

@@ -68,12 +68,28 @@ gst_row_job_inputs_new (void)
   return g_tree_new_full (compare_keys, NULL, g_free, free_input);
 }
 
+static char *
+make_key (gconstpointer reader, const char *name, guint number)
+{
+  return g_strdup_printf ("%s\n%p %u", name, reader, number);
+}
+
+GstRowInput *
+gst_row_job_get_input (
+    GstRowJob *self, gconstpointer reader, const char *name, guint number)
+{
+  g_autofree char *key = make_key (reader, name, number);
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&gst_row_jobs_lock);
+
+  return g_tree_lookup (self->inputs, key);
+}
+
 GstRowInput *
 gst_row_job_add_input (
     GstRowJob *self, gconstpointer reader, const char *name, guint number)
 {
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&gst_row_jobs_lock);
-  g_autofree char *key = g_strdup_printf ("%s\n%p %u", name, reader, number);
+  g_autofree char *key = make_key (reader, name, number);
   GstRowInput *input = g_tree_lookup (self->inputs, key);
 
   if (input == NULL) {

@@ -22,6 +22,10 @@ typedef struct _GstRowInput GstRowInput;
 GstRowInput *gst_row_job_add_input (
     GstRowJob *self, gconstpointer reader, const char *name, guint number);
 
+/* That input, with its facts; or NULL. */
+GstRowInput *gst_row_job_get_input (
+    GstRowJob *self, gconstpointer reader, const char *name, guint number);
+
 /* Does nothing if @text is NULL. */
 void gst_row_input_set (GstRowInput *self, const char *fact, const char *text);
 /* NULL if it is absent. */
