@@ -3,6 +3,7 @@
 
 #include "simd/simd.h"
 #include "stream/parallel-map.h"
+#include "stream/prefetch.h"
 
 #define PIECE_SIZE ((gsize) 250 << 10)
 
@@ -112,13 +113,15 @@ add_piece (GstRowXmlPieces *self, GCancellable *cancellable)
 gboolean
 gst_row_xml_pieces_step (GstRowXmlPieces *self, GCancellable *cancellable, GError **error)
 {
+  const gboolean may_read_ahead = gst_row_may_read_ahead (GST_ROW_BULK_DEMAND);
   Piece *piece;
 
   if (g_cancellable_set_error_if_cancelled (cancellable, error))
     return FALSE;
   while (!self->has_cut_all &&
-      (self->n_pieces > PIECES_BEFORE_POOL ? gst_row_map_has_room
-                                           : gst_row_map_is_empty) (self->map))
+      (may_read_ahead && self->n_pieces > PIECES_BEFORE_POOL
+              ? gst_row_map_has_room
+              : gst_row_map_is_empty) (self->map))
     add_piece (self, cancellable);
 
   piece = gst_row_map_take (self->map);
