@@ -59,6 +59,7 @@ describe (const Files *self, guint index)
   source.n_renamed_files = get_tally (self->renames, source.rename);
   source.n_exploded_files = get_tally (self->explodes, source.explode);
   source.is_reopened = self->files[index].was_opened;
+  source.decoder.expects_no_rows = self->kinds[index].is_lazy && !source.is_reopened;
   /* rowfilesrc tells what it has found in its first file. */
   if (index > 0 || source.owner != self->element)
     source.decoder.findings = (GstRowFindings){ NULL };

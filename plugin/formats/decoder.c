@@ -9,6 +9,7 @@
 #include "stream/read-ahead.h"
 
 #define BLOCK_SIZE (GST_ROW_PIECE_SIZE + SPARE_BYTES)
+#define PREVIEW_SIZE ((gsize) 8 << 10)
 #define SPARE_BYTES GST_ROW_TEXT_SPARE_BYTES
 
 typedef enum {
@@ -28,8 +29,10 @@ typedef struct {
   gsize unchecked; /* bytes after the text: a cut character, or from a bad byte on */
   gboolean has_bad_byte;
   GError *read_error; /* waits until the text before it is used */
+  gboolean has_read;
   gboolean has_read_all;
   gboolean lacked_line_end; /* with has_read_all */
+  gboolean expects_no_rows;
   gboolean skips_bad_rows;
   guint n_shown_faults;
   Dropping dropping;
@@ -144,6 +147,9 @@ end_last_line (Decoder *self, char *bytes, gsize *size)
 static void
 read_more (Decoder *self, GCancellable *cancellable)
 {
+  const gboolean is_at_header =
+      !self->has_read && self->parser->takes_preview && is_complete (self->reader);
+  const gboolean is_preview = is_at_header && self->expects_no_rows;
   GstRowText *text = &self->text;
   gsize held = text->size + self->unchecked;
   gsize most = self->max_row_size + 1;
@@ -151,9 +157,15 @@ read_more (Decoder *self, GCancellable *cancellable)
   /* A long row is parsed from its start each time, so wait until the bytes have
    * doubled. */
   gsize enough = held > BLOCK_SIZE / 2 ? room : held + 1;
-  char *bytes = make_room (self, held, room);
+  char *bytes;
   gssize count;
 
+  /* The first read gives only the few bytes that have shown the format. */
+  if (is_at_header)
+    enough = MIN (room, PREVIEW_SIZE);
+  if (is_preview)
+    room = enough;
+  bytes = make_room (self, held, room);
   do {
     count = self->pieces != NULL ? gst_row_pieces_read (self->pieces, bytes + held,
                                        room - held, cancellable, &self->read_error)
@@ -167,6 +179,8 @@ read_more (Decoder *self, GCancellable *cancellable)
   self->unchecked = held - text->size;
   check_encoding (self);
   text->is_full = text->size >= most || self->has_bad_byte || self->read_error != NULL;
+  text->is_preview = is_preview && count > 0 && !text->is_full;
+  self->has_read = TRUE;
 }
 
 /* Sets the error that says why the parser cannot get more text. */
@@ -414,6 +428,7 @@ gst_row_decoder_new (GstRowReader *reader, GstRowParser *parser,
   self->source = reader;
   self->may_be_cut = options->may_be_cut;
   self->parser = parser;
+  self->expects_no_rows = options->expects_no_rows;
   self->stages = gst_row_stage_list_new ();
   self->skips_bad_rows =
       options->bad_rows == GST_ROW_BAD_ROWS_SKIP && parser->can_skip != NULL;

@@ -18,6 +18,8 @@ typedef struct {
   GstRowWarnings warnings; /* no property */
   /* No property, and optional. Asked at the end of an input that ends inside a line. */
   gboolean (*may_be_cut) (GstRowReader *reader);
+  gboolean
+      expects_no_rows; /* no property: it will be freed once it has shown its columns */
 } GstRowDecoderOptions;
 
 #define GST_ROW_DEFAULT_MAX_ROW_SIZE "64M"

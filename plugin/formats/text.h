@@ -18,6 +18,7 @@ typedef struct {
   gboolean is_last;        /* the input ends here, in an LF that was added if need be */
   gboolean lacks_line_end; /* with is_last: the input itself had none there */
   gboolean is_full;        /* no more will be added before some is used */
+  gboolean is_preview;     /* the start of the first block, whose rest is at hand */
   gboolean never_waits;    /* reading more waits for nothing but a disk */
   guint64 line;            /* the line that the bytes start on */
   char *name;              /* the input's, a GRefString */
@@ -44,6 +45,8 @@ struct _GstRowParser {
   void (*free) (GstRowParser *self);
   const char *long_row_hint; /* a sentence on what else may make a row too long */
   gboolean reads_no_file;    /* a server's data: look for no byte order mark or magic */
+  /* It takes a header from a preview only if the whole block would give the same. */
+  gboolean takes_preview;
 
   /* Optional, for parsing pieces of the input side by side. A parser for rows further on
    * that knows what this one knows now, and fails on any row that would teach it more.

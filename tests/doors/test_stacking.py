@@ -128,3 +128,24 @@ def test_small_objects_are_fetched_once(monkeypatch):
         monkeypatch.setenv("AWS_ENDPOINT_URL", server.url)
         error = doors.application("select", ["s3://lake/"], {}).error
         assert "s3://lake/00.csv changed after it was listed" in error
+
+
+@pytest.mark.parametrize("width", [1, 1000])
+def test_both_openings_find_the_same_columns(width):
+    """The last column has no name, and only a row far down shows that it is one."""
+    cell = "x" * width
+    for i in range(MANY):
+        Path(f"in/{i:02}.csv").write_text("a,b\n1,2\n")
+    rows = f"1,{cell},\n" * 20 + "1,2,late\n" + "1,2,\n" * 3000
+    Path("in/07.csv").write_text(f"a,b,\n{rows}")
+    Path("in/08.csv.gz").write_bytes(gzip.compress(f"a,b,\n{rows}".encode()))
+    done = run("select", "in/*")
+    assert (done.returncode, done.stdout.count(",late\n")) == (0, 2)
+
+
+def test_a_file_that_is_opened_again_keeps_its_layout_when_it_is_replaced():
+    names = [f"in/{i:02}.csv" for i in range(MANY)]
+    for name in names:
+        Path(name).write_bytes(b"a;b\r\n1;2\r\n")
+    assert run("concat", *names, "-o", names[3], "--if-exists=replace", threads=8).returncode == 0
+    assert Path(names[3]).read_bytes() == b"a;b\r\n" + b"1;2\r\n" * MANY

@@ -47,7 +47,8 @@ write_file (guint index)
         row % N_KEYS, row, row == N_LARGE_ROWS - 1 ? ",\"late\":1" : "");
   test_write_file (is_large ? name : "rows.jsonl", text->str);
   g_assert_true (is_large ||
-      test_launch (NULL, "rowfilesrc location=rows.jsonl ! rowfilesink location=%s", name));
+      test_launch (
+          NULL, "rowfilesrc location=rows.jsonl ! rowfilesink location=%s", name));
 }
 
 static void

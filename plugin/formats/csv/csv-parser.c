@@ -505,6 +505,7 @@ gst_row_csv_parser_new (
   self->parent = (GstRowParser){ parse, parser_free,
     "Look for a quote that is not closed.", .copy = parser_copy, .ends_row = ends_row,
     .can_skip = can_skip, .measure_bad_row = measure_bad_row };
+  self->parent.takes_preview = options->skip_lines <= 0;
   self->step = skip_lines;
   self->warnings = warnings;
   self->empty_watch = options->empty_watch;

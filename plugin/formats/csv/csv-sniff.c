@@ -247,12 +247,14 @@ gst_row_csv_sniff (
   gboolean is_complete = read_samples (&samples, &start, given);
   GstRowCsvSample *sample = find_obvious (&samples, given);
 
+  *layout = (GstRowCsvLayout){ 0 };
+  if ((sample == NULL || !is_complete) && text->is_preview)
+    return TRUE;
   /* Scanning a whole block for each delimiter takes longer than reading a small file. */
   if ((sample == NULL || !is_complete) && start.size < text->size) {
     is_complete = read_samples (&samples, text, given);
     sample = find_obvious (&samples, given);
   }
-  *layout = (GstRowCsvLayout){ 0 };
   if (sample == NULL && !is_complete &&
       (!is_settled_by_first_line (&samples, given) ||
           (may_hide_tabs (&samples, text, given) &&
