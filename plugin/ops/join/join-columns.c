@@ -7,6 +7,7 @@
 #include "ops/select/compute.h"
 #include "row/field.h"
 #include "row/key-type.h"
+#include "stream/stage-runner.h"
 
 #define MAX_NAMED_OVERWRITTEN 20
 
@@ -484,7 +485,9 @@ gst_row_join_columns_mark_read (
 GstRowStream *
 gst_row_join_columns_compute (GstRowJoinColumns *self, GstRowStream *join)
 {
-  return gst_row_compute_stream_new (join, self->select_list);
+  return self->select_list != NULL && gst_row_select_list_may_compute (self->select_list)
+      ? gst_row_compute_stream_new (gst_row_stage_runner_new (join), self->select_list)
+      : join;
 }
 
 void

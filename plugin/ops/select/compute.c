@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "ops/select/compute.h"
 
-#include "stream/stage-runner.h"
+#include "row/stage.h"
 
 #define MAX_COMPUTED_BYTES ((gsize) 1 << 20)
 
@@ -163,7 +163,7 @@ gst_row_compute_stream_new (GstRowStream *input, GstRowSelectList *list)
   if (list == NULL || !gst_row_select_list_may_compute (list))
     return input;
   self = gst_row_stream_new (&klass, sizeof *self);
-  self->input = gst_row_stage_runner_new (input);
+  self->input = input;
   self->list = list;
   self->stages = gst_row_stage_list_new ();
   return &self->parent;

@@ -18,5 +18,6 @@
 GstRowView *gst_row_compute_input_view (GstRowView *view, guint n_parts);
 
 /* Takes @input, which owns @list. That may be NULL. A batch has about 1 MiB of computed
- * cells at most. */
+ * cells at most. Each is computed by what @list is bound to at that time, so nothing may
+ * read ahead of an @input whose views move columns. */
 GstRowStream *gst_row_compute_stream_new (GstRowStream *input, GstRowSelectList *list);
