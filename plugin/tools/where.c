@@ -46,29 +46,52 @@ has_name (const GstRowToken *tokens, const char *name)
   return FALSE;
 }
 
+/* A name with a dot that is all in backticks is taken for a column. */
+static gboolean
+has_field (const GstRowLexer *lexer, const char *name)
+{
+  for (const GstRowToken *at = lexer->token; at->kind != GST_ROW_TOKEN_END; at++) {
+    const char *spelled = lexer->text + at->place;
+
+    if (at->kind == GST_ROW_TOKEN_NAME && g_str_equal (at->text, name) &&
+        strchr (name, '.') != NULL &&
+        !(*spelled == '`' && g_str_has_prefix (spelled + 1, name)))
+      return TRUE;
+  }
+  return FALSE;
+}
+
+static GStrv
+parse_keys (const Node *join, const char *property)
+{
+  const char *names =
+      node_get (join, node_get (join, property) != NULL ? property : "on");
+
+  return names != NULL ? gst_row_parse_names (names, property, NULL) : NULL;
+}
+
 /* Where both sides' key is one field, only the join finds it in a right row without a
  * partner. */
 static gboolean
-has_dotted_key (const Node *join, const GstRowToken *tokens)
+names_shared_field (const Node *join, const GstRowLexer *select, const GstRowLexer *where)
 {
-  const char *on = node_get (join, "on"), *how = node_get (join, "how");
-  const gboolean pads_left = how != NULL &&
-      g_strv_contains ((const char *[]){ "right", "outer", "full", NULL }, how);
-  g_auto (GStrv) keys =
-      on != NULL && pads_left ? gst_row_parse_names (on, "on", NULL) : NULL;
+  const char *how = node_get (join, "how");
+  g_auto (GStrv) left = parse_keys (join, "left-on"),
+                 right = parse_keys (join, "right-on");
 
-  for (GStrv key = keys; key != NULL && *key != NULL; key++)
-    if (strchr (*key, '.') != NULL && has_name (tokens, *key))
+  if (how == NULL || left == NULL || right == NULL ||
+      !g_strv_contains ((const char *[]){ "right", "outer", "full", NULL }, how))
+    return FALSE;
+  for (guint i = 0; left[i] != NULL && right[i] != NULL; i++)
+    if (g_str_equal (left[i], right[i]) &&
+        (has_field (select, left[i]) || has_field (where, left[i])))
       return TRUE;
   return FALSE;
 }
 
 static gboolean
-needs_join_to_select (
-    const Node *join, const GstRowToken *select, const GstRowToken *where)
+needs_join_to_select (const GstRowToken *select, const GstRowToken *where)
 {
-  if (has_dotted_key (join, select) || has_dotted_key (join, where))
-    return TRUE;
   for (const GstRowToken *at = where; at->kind != GST_ROW_TOKEN_END; at++)
     if (where_token_is_side (at))
       return TRUE;
@@ -208,7 +231,8 @@ where_share (Node *join, Node *filter, GError **error)
   /* A name that is given never gives way to an input's, so the filter can rely on it. */
   if (node_get (join, "score") == NULL)
     node_set (join, "score", get_score_name (join));
-  if (needs_join_to_select (join, select->token, where->token))
+  if (needs_join_to_select (select->token, where->token) ||
+      names_shared_field (join, select, where))
     return select_in_join (join, filter, select, where, error);
   select_in_filter (join, filter, select);
   return TRUE;
