@@ -171,6 +171,32 @@ add_batch (
   return gst_row_error_locate (error, gst_row_batch_locate (batch, n_good), ", ");
 }
 
+/* A misspelled field makes every key blank. If no change has the field, that replaces
+ * *@error. */
+static void
+blame_unknown_field (const GstRowEditRequest *request, GError **error)
+{
+  GstRowKeyer *keyer = request->keyer;
+  g_autoptr (GError) later = NULL;
+
+  for (;;) {
+    g_autoptr (GstRowBatch) batch = NULL;
+
+    if (gst_row_keyer_finish (keyer, NULL))
+      return;
+    batch = gst_row_stream_next (
+        request->changes, GST_ROW_BULK_DEMAND, request->cancellable, &later);
+    if (batch == NULL)
+      break;
+    for (guint i = 0; i < keyer->n_keys; i++)
+      gst_row_field_search_read (&keyer->searches[i], keyer->names[i], batch);
+  }
+  if (later == NULL) {
+    g_clear_error (error);
+    gst_row_keyer_finish (keyer, error);
+  }
+}
+
 static gboolean
 sort_changes (const GstRowEditRequest *request, Feed *feed, GError **error)
 {
@@ -188,8 +214,10 @@ sort_changes (const GstRowEditRequest *request, Feed *feed, GError **error)
           feed_flush (feed, request->cancellable, error);
     batch = gst_row_batch_slice (given, 0, given->n_rows);
     gst_row_schema_replace (&batch->schema, schema);
-    if (schema->n_columns > 0 && !add_batch (request, feed, batch, error))
+    if (schema->n_columns > 0 && !add_batch (request, feed, batch, error)) {
+      blame_unknown_field (request, error);
       return FALSE;
+    }
   }
 }
 
