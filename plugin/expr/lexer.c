@@ -247,7 +247,8 @@ gst_row_lexer_read_side (GstRowLexer *self, guint n_sides, guint *side, GError *
     return TRUE;
   if (!may_be_side (self, self->token))
     return gst_row_lexer_fail (self, self->token + 1, "no field's name follows this dot",
-        "Name each field, without spaces, as in address.city.", error);
+        "Name each field, without spaces, as in address.city. A side is left or right.",
+        error);
   if (n_sides == 1)
     return gst_row_lexer_fail (self, self->token, "a single input has no sides",
         "Name the column alone, or put backticks around one that is called left or right. "

@@ -49,7 +49,11 @@ gst_row_schema_fail_unknown_column (
   const char *nearest = inner != NULL
       ? inner
       : gst_row_find_closest_name (name, (const char *const *) names);
+  const char *dot = strchr (name, '.');
 
+  /* As in SQL's o.total. */
+  if (nearest == NULL && dot != NULL && gst_row_schema_find (self, dot + 1) >= 0)
+    nearest = dot + 1;
   if (nearest != NULL) {
     g_autofree char *suggestion = gst_row_quote (nearest, -1);
 
@@ -71,9 +75,11 @@ gst_row_schema_fail_unknown (
     const GstRowSchema *self, const char *name, const char *input, GError **error)
 {
   g_autoptr (GstRowField) field = gst_row_field_find (self, name);
+  g_auto (GStrv) names = gst_row_schema_dup_names (self);
+  const char *nearest = gst_row_find_closest_name (name, (const char *const *) names);
   g_autofree char *quoted = NULL, *parent = NULL;
 
-  if (field == NULL)
+  if (field == NULL || (nearest != NULL && strchr (nearest, '.') != NULL))
     return gst_row_schema_fail_unknown_column (self, name, input, error);
   quoted = gst_row_quote (name, -1);
   parent = gst_row_quote (self->columns[field->sources[0].column].name, -1);

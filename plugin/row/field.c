@@ -46,8 +46,9 @@ add_source (GstRowField *self, const GstRowSchema *schema, guint column, const c
 static gboolean
 may_hold_json (const GstRowColumn *column)
 {
-  return column->type <= GST_ROW_COLUMN_TYPE_TEXT ||
-      column->type == GST_ROW_COLUMN_TYPE_JSON;
+  return column->type == GST_ROW_COLUMN_TYPE_JSON ||
+      (column->type <= GST_ROW_COLUMN_TYPE_TEXT &&
+          g_strcmp0 (gst_row_evidence_get_sample (column->evidence), "") != 0);
 }
 
 /* The other formats give each row a cell. */
@@ -64,7 +65,7 @@ gst_row_field_find (const GstRowSchema *schema, const char *name)
   const char *dots[MAX_PARENT_DOTS];
   guint n_dots = 0, column;
 
-  if (strchr (name, '.') == NULL ||
+  if (strchr (name, '.') == NULL || g_str_has_suffix (name, ".") ||
       !gst_row_schema_try_resolve (schema, name, "", &column, NULL) ||
       (column != GST_ROW_NO_COLUMN && !may_be_absent (&schema->columns[column])))
     return NULL;

@@ -67,14 +67,12 @@ inspect_cell (GstRowCell cell, GstRowBlock **scratch)
   return gst_row_cell_find_clues (gst_row_cell_trim (gst_row_cell_plain (cell, scratch)));
 }
 
-static inline guint
-inspect (const GstRowBatch *batch, guint row, Source source, GstRowBlock **scratch)
+static inline GstRowCell
+peek (const GstRowBatch *batch, guint row, Source source, GstRowBlock **scratch)
 {
   return source.column < batch->schema->n_columns
-      ? inspect_cell (
-            gst_row_field_peek (source.field, source.column, batch, row, scratch),
-            scratch)
-      : 0;
+      ? gst_row_field_peek (source.field, source.column, batch, row, scratch)
+      : GST_ROW_CELL_NULL;
 }
 
 static gsize
@@ -90,10 +88,32 @@ measure_row (const GstRowBatch *batch, guint row)
   return total;
 }
 
-/* The first reading that a cell after @row shows. The input repeats an error in its turn.
- */
+/* What a cell shows, or 0. */
+typedef guint (*Question) (GstRowCell cell, GstRowAspect aspect, GstRowBlock **scratch);
+
 static guint
-look_ahead (Watch *self, const GstRowBatch *batch, guint row, Source source,
+find_reading (GstRowCell cell, GstRowAspect aspect, GstRowBlock **scratch)
+{
+  return gst_row_clues_get_verdict (inspect_cell (cell, scratch), aspect);
+}
+
+static guint
+is_filled (GstRowCell cell, GstRowAspect aspect, GstRowBlock **scratch)
+{
+  return cell.size > 0;
+}
+
+static guint
+is_nested (GstRowCell cell, GstRowAspect aspect, GstRowBlock **scratch)
+{
+  cell = gst_row_cell_trim (cell);
+  return cell.size > 0 && (*cell.bytes == '{' || *cell.bytes == '[');
+}
+
+/* The first answer that a cell from @row on gives. The input repeats an error in its
+ * turn. */
+static guint
+look_ahead (Watch *self, const GstRowBatch *batch, guint row, Source source, Question ask,
     GstRowAspect aspect, GCancellable *cancellable)
 {
   gsize n_rows = 0, n_bytes = 0;
@@ -102,12 +122,12 @@ look_ahead (Watch *self, const GstRowBatch *batch, guint row, Source source,
     g_autoptr (GError) later = NULL;
 
     for (; row < batch->n_rows; row++) {
-      guint reading = gst_row_clues_get_verdict (
-          inspect (batch, row, source, &self->scratch), aspect);
+      const guint answer =
+          ask (peek (batch, row, source, &self->scratch), aspect, &self->scratch);
 
-      if (reading != 0 || ++n_rows > MAX_ROWS_AHEAD ||
+      if (answer != 0 || ++n_rows > MAX_ROWS_AHEAD ||
           (n_bytes += measure_row (batch, row)) > MAX_BYTES_AHEAD)
-        return reading;
+        return answer;
     }
     if ((batch = g_queue_peek_nth (&self->ahead, next)) == NULL &&
         (batch = gst_row_stream_next (
@@ -153,7 +173,8 @@ take_note (Watch *self, Column *column, const GstRowBatch *batch, guint row, gui
         return fail_on_contrary (self, column, batch, row, aspect, error);
     } else if (gst_row_clues_need_verdict (clues, aspect)) {
       if (shown == GST_ROW_VERDICT_OPEN)
-        shown = look_ahead (self, batch, row, column->source, aspect, cancellable);
+        shown = look_ahead (
+            self, batch, row, column->source, find_reading, aspect, cancellable);
       gst_row_evidence_decide (column->evidence, aspect, shown);
       column->is_decided[aspect] = TRUE;
       column->n_rows_left = G_MAXUINT64;
@@ -174,7 +195,8 @@ watch_column (Watch *self, Column *column, const GstRowBatch *batch, guint n_row
 {
   for (guint row = 0; row < n_rows && column->n_rows_left > 0;
        row++, column->n_rows_left--) {
-    guint clues = inspect (batch, row, column->source, &self->scratch);
+    guint clues =
+        inspect_cell (peek (batch, row, column->source, &self->scratch), &self->scratch);
 
     if (G_UNLIKELY (clues & ~column->clues) &&
         !take_note (self, column, batch, row, clues, cancellable, error))
@@ -229,8 +251,21 @@ find_named_fields (const Watch *self)
   return fields;
 }
 
+/* Whether a file starts with values in @column, of which none can have fields. Then a.2
+ * is a misspelled column, and need not be looked for to the end. */
+static gboolean
+is_flat (Watch *self, const GstRowBatch *batch, guint column, GCancellable *cancellable)
+{
+  const Source source = { column };
+
+  return !batch->schema->is_open &&
+      batch->schema->columns[column].type != GST_ROW_COLUMN_TYPE_JSON &&
+      look_ahead (self, batch, 0, source, is_filled, 0, cancellable) &&
+      !look_ahead (self, batch, 0, source, is_nested, 0, cancellable);
+}
+
 static void
-ask_about_new_columns (Watch *self, const GstRowBatch *batch)
+ask_about_new_columns (Watch *self, const GstRowBatch *batch, GCancellable *cancellable)
 {
   const GstRowSchema *schema = self->relabel.schema;
   g_autoptr (GPtrArray) fields = find_named_fields (self);
@@ -253,17 +288,20 @@ ask_about_new_columns (Watch *self, const GstRowBatch *batch)
     if (is_object)
       gst_row_evidence_set_sample (evidence, gst_row_field_sample (first));
     add_column (self, i, NULL, watch, evidence);
-    add_fields (self, i, fields, evidence);
+    if (has_field[i] && is_flat (self, batch, i, cancellable))
+      gst_row_evidence_set_sample (evidence, g_strdup (""));
+    else
+      add_fields (self, i, fields, evidence);
   }
   self->n_asked = schema->n_columns;
 }
 
 static void
-follow_schema (Watch *self, const GstRowBatch *batch)
+follow_schema (Watch *self, const GstRowBatch *batch, GCancellable *cancellable)
 {
   GstRowSchema *schema = self->relabel.schema;
 
-  ask_about_new_columns (self, batch);
+  ask_about_new_columns (self, batch, cancellable);
   for (guint i = 0; i < self->columns->len; i++) {
     const Column *watched = &g_array_index (self->columns, Column, i);
     GstRowColumn *column;
@@ -406,7 +444,7 @@ watch_next (
       (given = gst_row_stream_next (self->input, max_rows, cancellable, error)) == NULL)
     return NULL;
   if (gst_row_relabel_follow (&self->relabel, given))
-    follow_schema (self, given);
+    follow_schema (self, given, cancellable);
   if (self->columns->len == 0)
     return g_steal_pointer (&given);
 

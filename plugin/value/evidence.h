@@ -43,7 +43,7 @@ guint gst_row_evidence_consult (GstRowEvidence *self, GstRowAspect aspect);
  * their column's. */
 
 /* These two are for the source, before anyone else sees @self. The second takes @sample,
- * the column's first value. */
+ * the column's first value if that is an object, or "" if the column holds no JSON. */
 GstRowEvidence *gst_row_evidence_add_field (GstRowEvidence *self, const char *path);
 void gst_row_evidence_set_sample (GstRowEvidence *self, char *sample);
 

@@ -33,6 +33,9 @@ FILES = {
     "old.jsonl": '{"m":{"id":1,"at":5},"v":"a"}\n{"m":{"id":2,"at":5},"v":"b"}\n',
     "new.jsonl": '{"m":{"id":2,"at":4},"v":"c"}\n{"m":{"id":3,"at":6},"v":"d"}\n',
     "v.csv": "id,v\n2,x\n",
+    "dots.csv": "a,a.1,No,t\nx,1,7,2\n",
+    "turned.csv": "t,a.1,a\n3,1,y\n4,2,z\n5,3,w\n",
+    "mixed.csv": 'id,a\n1,\n2,plain\n3," {""n"": 2}"\n',
     "more.csv": "id,v\n9,x\n",
 }
 
@@ -68,6 +71,14 @@ RESULTS = {
     "select text.csv --where 'a.n = 2 or a.say is null' --select id,a.city,a.say": (
         '1,Tromsø,"""hi""" 2,, 3,,'
     ),
+    "select mixed.csv --select id,a.n": "1, 2, 3,2",
+    "concat turned.csv dots.csv --select 'upper(a) as a' --threads 2": "Y Z W X",
+    "dots.csv turned.csv --on a.1 --how outer --where 't_right < 5' --select '`a.1`, t'": (
+        "1,2 2,"
+    ),
+    "p.jsonl q.jsonl --left-on a.city --right-on a.city --how right --where 'v = 7' "
+    "--select a.city": "Bergen",
+    "select q.jsonl --columns a.zip,a.city --select a.zip,a.city": ",Bergen ,Oslo",
     "select flat.csv --select a.city": "Bergen",
     "select late.jsonl --select id,a.b": "1, 2,x 3,own",
     "select own.jsonl --select a.b": "own x",
@@ -120,9 +131,14 @@ ERRORS = {
     "cities.csv p.jsonl --condition 'left.city = right.a.cty'": TYPO,
     "cities.csv p.jsonl --left-on city --right-on a.city --select a.cty": TYPO,
     "diff p.jsonl p.jsonl --on id,a.cty": TYPO,
+    "apply p.jsonl p.jsonl --on a.cty": TYPO,
+    "apply p.jsonl p.jsonl --on a.zip": "row 1: the key is blank",
     "apply p.jsonl p.jsonl --on id --delete-where 'a.cty = 1'": TYPO,
     "select list.jsonl --select a.city": '"a" is an array.\nName that in --explode',
-    "select cities.csv --select city.x": 'No row has such a field in "city" either.',
+    "select dots.csv --select a.2 --limit 1": 'no column "a.2".\nDid you mean "a.1"?',
+    "select dots.csv --drop a.2": 'Did you mean "a.1"?',
+    "select dots.csv --select orders.No": 'Did you mean "No"?',
+    "select p.jsonl --select id.x": 'No row has such a field in "id" either.',
     "p.jsonl cities.csv --on city": 'Did you mean "a.city"?',
     f"{BOTH} --select a.n": 'both sides have a column "a"',
     "select p.jsonl --select a.*": "Name each field",
