@@ -149,3 +149,12 @@ def test_a_file_that_is_opened_again_keeps_its_layout_when_it_is_replaced():
         Path(name).write_bytes(b"a;b\r\n1;2\r\n")
     assert run("concat", *names, "-o", names[3], "--if-exists=replace", threads=8).returncode == 0
     assert Path(names[3]).read_bytes() == b"a;b\r\n" + b"1;2\r\n" * MANY
+
+
+def test_an_early_end_warns_alike_on_any_threads():
+    for i in range(MANY):
+        rows = "1,2\n" * (2000 if i == 0 else 10)
+        Path(f"in/{i:02}.csv").write_text(f"a,b\n{rows}short\n{rows}")
+    one, many = (run("select", "in", "--limit=4205", threads=threads) for threads in (1, 8))
+    assert "in/10.csv: filled 1 short row" in one.stderr
+    assert (one.stdout, one.stderr) == (many.stdout, many.stderr)

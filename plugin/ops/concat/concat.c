@@ -304,7 +304,6 @@ concat_next (
     GstRowStream *stream, guint max_rows, GCancellable *cancellable, GError **error)
 {
   Concat *self = (Concat *) stream;
-  const gboolean reads_ahead = self->stacker != NULL && gst_row_may_read_ahead (max_rows);
 
   if (self->end == 0 && !start (self, cancellable, error))
     return NULL;
@@ -312,7 +311,8 @@ concat_next (
   for (;; self->first++, self->end++) {
     guint n_rows = max_rows;
 
-    if ((reads_ahead && !gst_row_stacker_read_ahead (self->stacker, error)) ||
+    if ((self->stacker != NULL &&
+            !gst_row_stacker_read_ahead (self->stacker, max_rows, error)) ||
         !fill_range (self, &n_rows, cancellable, error))
       return NULL;
     if (n_rows > 0 || self->has_new_columns || self->skipped.count > 0 ||

@@ -2,6 +2,7 @@
 #include "ops/concat/stacker.h"
 
 #include "row/batch-builder.h"
+#include "stream/prefetch.h"
 
 struct _GstRowStacker {
   const GstRowConcatOptions *options;
@@ -137,10 +138,15 @@ gst_row_stacker_enter (GstRowStacker *self, guint index, GError **error)
   return TRUE;
 }
 
+/* More threads may have read a later file ahead while the demand was large. So its start
+ * is read at any demand, and a run that ends there warns of the same rows. */
 gboolean
-gst_row_stacker_read_ahead (GstRowStacker *self, GError **error)
+gst_row_stacker_read_ahead (GstRowStacker *self, guint max_rows, GError **error)
 {
-  for (guint i; gst_row_concat_inputs_find_next (self->inputs, self->current, &i);) {
+  const gboolean is_bulk = gst_row_may_read_ahead (max_rows);
+
+  for (guint i; gst_row_concat_inputs_find_next (self->inputs, self->current, &i) &&
+       (is_bulk || (i == self->current && i > 0));) {
     if (!prepare (self, i, error))
       return FALSE;
     gst_row_concat_inputs_prefetch (self->inputs, i);

@@ -21,7 +21,8 @@ void gst_row_stacker_follow (
 /* Goes on to input @index. For the first, all inputs have shown their columns. */
 gboolean gst_row_stacker_enter (GstRowStacker *self, guint index, GError **error);
 
-gboolean gst_row_stacker_read_ahead (GstRowStacker *self, GError **error);
+/* Before each request for @max_rows. */
+gboolean gst_row_stacker_read_ahead (GstRowStacker *self, guint max_rows, GError **error);
 
 /* The output's batch for @batch of that input, or one without rows if that is NULL. The
  * caller adds the rows' numbers. */
