@@ -87,6 +87,7 @@ RESULTS = {
         "l.jsonl r.csv --on id",
         '{"id":1,"v":null,"w":"x"}\n{"id":2,"v":[1.10],"w":"y"}\n',
     ),
+    "piped-json": ("- r.csv --on id < l.jsonl", "id,v,w\n1,,x\n2,[1.10],y\n"),
     "piped-tsv-stays": ("- r.csv --on id --left-format tsv < l.tsv", "id\tv\tw\n1\ta,b\tx\n"),
     "tabs-stay": ("- r.csv --on id --left-delimiter tab < l.tsv", "id\tv\tw\n1\ta,b\tx\n"),
     "late-field": (
@@ -303,7 +304,6 @@ FAILURES = {
     "quoted-text-stays": ("l.csv r.csv --on 'a how=left'", 1, 'no column "a how=left"'),
     "side-of-reader": ("l.csv ragged.csv --on id", 1, "check --right-delimiter. If"),
     "side-of-join": ("r.csv l.csv --left-on id --right-on v --key-type number", 1, "--right-null"),
-    "piped-json": ("- r.csv --on id < l.jsonl", 1, "Read it with --left-format json. If"),
     "disorder-at-end": (
         "sorted.csv late-disorder.csv --on id --sorted -o a --unmatched-left b --report c",
         1,
