@@ -14,6 +14,8 @@ command_sources = files(
   'location-check.c',
   'node.c',
   'pipeline.c',
+  'plan-ends.c',
+  'plan-memory.c',
   'plan.c',
   'plugins.c',
   'request.c',
