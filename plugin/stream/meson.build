@@ -1,6 +1,8 @@
 engine_sources += files(
   'column-types.c',
   'deadline.c',
+  'evidence-columns.c',
+  'evidence-stage.c',
   'evidence-watch.c',
   'materialize.c',
   'parallel-map.c',
