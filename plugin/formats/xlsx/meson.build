@@ -29,6 +29,7 @@ engine_sources += files(
   'xlsx-write-restyle.c',
   'xlsx-write-sheet.c',
   'xlsx-write-styles.c',
+  'xlsx-write-tabs.c',
   'xlsx-write-text.c',
   'xlsx-write-value.c',
   'xlsx-writer.c',
