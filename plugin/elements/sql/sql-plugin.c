@@ -17,5 +17,5 @@ plugin_init (GstPlugin *plugin)
 }
 
 GST_PLUGIN_DEFINE (GST_VERSION_MAJOR, GST_VERSION_MINOR, rowjoinsql,
-    "Reads and writes the rows of PostgreSQL, DuckDB and ClickHouse", plugin_init,
+    "Reads and writes the rows of PostgreSQL, DuckDB, SQLite and ClickHouse", plugin_init,
     VERSION, "LGPL", PACKAGE, GST_ROW_ORIGIN)
