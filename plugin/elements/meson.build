@@ -30,6 +30,7 @@ plugin_sources = files(
   'rowtimeenc.c',
   'set-files.c',
   'set-inputs.c',
+  'set-skipping.c',
   'shared-types.c',
   'sheet-sink.c',
   'stats-element.c',

@@ -2,13 +2,11 @@
 #include "elements/set-inputs.h"
 
 #include "base/setting-parse.h"
-#include "elements/needs.h"
 #include "elements/set-files.h"
+#include "elements/set-skipping.h"
 #include "formats/rows/rows-file.h"
 #include "io/location.h"
-#include "ops/concat/partition-filter.h"
 #include "ops/concat/partition-path.h"
-#include "pads/input-rename.h"
 #include "stream/materialize.h"
 
 /* An input as it was given. */
@@ -66,83 +64,6 @@ find_keys (Inputs *self, GError **error)
       paths->len, &self->partitioning.keys, error);
 }
 
-/* Skipping files */
-
-static gboolean
-is_in_same_folder (const char *one, const char *other)
-{
-  const char *slash = strrchr (one, '/');
-  const gsize size = slash != NULL ? slash + 1 - one : 0;
-
-  return strncmp (one, other, size) == 0 && strchr (other + size, '/') == NULL;
-}
-
-static void
-mark_needed (
-    Inputs *self, const Given *given, GstRowReadHints *hints, gboolean *is_needed)
-{
-  g_autoptr (GError) later = NULL;
-  GstRowInputRename *rename = given->source.rename != NULL
-      ? gst_row_input_rename_new (self->element, given->source.rename, NULL, 0, &later)
-      : NULL;
-
-  if (rename != NULL)
-    hints = gst_row_input_rename_translate (rename, hints);
-  for (guint i = 0; i < count_files (given); i++) {
-    g_autoptr (GArray) partitions = NULL;
-
-    if (i > 0 && is_in_same_folder (get_path (given, i - 1), get_path (given, i))) {
-      is_needed[i] = is_needed[i - 1];
-    } else {
-      partitions = gst_row_partitions_parse (get_path (given, i));
-      is_needed[i] = gst_row_partitions_are_needed (partitions,
-          (const char *const *) self->partitioning.keys,
-          given->source.column_types != NULL, hints);
-    }
-  }
-  gst_row_input_rename_wrap (rename, NULL);
-}
-
-/* The first file with any bytes, or else the last. */
-static guint
-find_file_with_columns (const GArray *files)
-{
-  guint index = 0;
-
-  while (
-      index + 1 < files->len && g_array_index (files, GstRowListedFile, index).size == 0)
-    index++;
-  return index;
-}
-
-/* If no needed file has any bytes, one more is kept for its columns. */
-static void
-skip_files (Inputs *self, Given *given, GstRowReadHints *hints)
-{
-  GArray *files = given->set->files;
-  g_autofree gboolean *is_needed = g_new0 (gboolean, files->len);
-  gboolean needs_bytes = FALSE;
-  guint n_kept = 0;
-
-  mark_needed (self, given, hints, is_needed);
-  for (guint i = 0; i < files->len; i++) {
-    self->partitioning.has_skipped_files |= !is_needed[i];
-    needs_bytes |= is_needed[i] && g_array_index (files, GstRowListedFile, i).size > 0;
-  }
-  given->source.wants_only_columns = !needs_bytes;
-  is_needed[find_file_with_columns (files)] |= !needs_bytes;
-  for (guint i = 0; i < files->len; i++) {
-    GstRowListedFile *file = &g_array_index (files, GstRowListedFile, i);
-    const GstRowListedFile kept = *file;
-
-    if (!is_needed[i])
-      continue;
-    *file = g_array_index (files, GstRowListedFile, n_kept);
-    g_array_index (files, GstRowListedFile, n_kept++) = kept;
-  }
-  g_array_set_size (files, n_kept);
-}
-
 /* The other files would change the rows' numbers, or which columns are common. */
 static gboolean
 may_skip_files (const Inputs *self)
@@ -150,8 +71,6 @@ may_skip_files (const Inputs *self)
   return self->partitioning.keys != NULL && !self->is_beside_others &&
       !self->options.ignore_index && self->options.join == GST_ROW_CONCAT_JOIN_OUTER;
 }
-
-/* Stacking */
 
 /* A set's name stands for each of its files. */
 static gboolean
@@ -210,7 +129,8 @@ choose_files (Inputs *self, GCancellable *cancellable, GError **error)
       continue;
     n_listed = count_files (given);
     if (may_skip_files (self))
-      skip_files (self, given, gst_row_find_needs (self->element));
+      gst_row_set_skip_files (
+          given->set, self->element, &given->source, &self->partitioning);
     if (given->source.owner == self->element)
       note_files (self, given, n_listed);
   }
