@@ -6,7 +6,7 @@
 
 #include "base/database-uri.h"
 #include "base/error.h"
-#include "io/descriptor.h"
+#include "io/location.h"
 #include "row/native-type.h"
 
 #define SUFFIXES "\\.(duckdb|ddb|sqlite3?|db3?)"
@@ -37,8 +37,7 @@ find_file_prefix (const char *path)
   gssize size;
   int fd;
 
-  if (gst_row_descriptor_from_name (path, 0) >= 0 ||
-      !g_file_test (path, G_FILE_TEST_IS_REGULAR) ||
+  if (!gst_row_path_is_regular_file (path) ||
       (fd = open (path, O_RDONLY | O_CLOEXEC)) < 0)
     return NULL;
   size = read (fd, head, sizeof head);

@@ -8,7 +8,6 @@
 #include "formats/whole-file.h"
 #include "formats/workbook-kind.h"
 #include "formats/zip-member.h"
-#include "io/descriptor.h"
 #include "io/file-set.h"
 #include "io/file.h"
 #include "io/location.h"
@@ -327,8 +326,7 @@ gst_row_find_format (const char *given)
   GstRowReader *file;
   Opener *self;
 
-  if (gst_row_descriptor_from_name (path, 0) >= 0 ||
-      !g_file_test (path, G_FILE_TEST_IS_REGULAR) ||
+  if (!gst_row_path_is_regular_file (path) ||
       (file = gst_row_file_reader_new (path, (GstRowWarnings){ 0 }, &error)) == NULL)
     return format;
   options.path = path;

@@ -1,10 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
-#include <sys/stat.h>
-
 #include "base/database-uri.h"
 #include "base/error.h"
 #include "base/url.h"
-#include "io/descriptor.h"
 #include "io/file-set-private.h"
 #include "io/location.h"
 
@@ -27,10 +24,8 @@ static gboolean
 names_one_file (const char *location)
 {
   g_autofree char *path = gst_row_location_split (location, NULL);
-  struct stat status;
 
-  return gst_row_descriptor_from_name (path, 0) >= 0 ||
-      (stat (path, &status) == 0 && !S_ISDIR (status.st_mode));
+  return gst_row_path_names_file (path);
 }
 
 /* The end of the folders at the start of @location that are meant literally. One that

@@ -8,13 +8,20 @@
 #include "base/url.h"
 #include "io/descriptor.h"
 
-static gboolean
-names_file (const char *path)
+gboolean
+gst_row_path_names_file (const char *path)
 {
   struct stat status;
 
   return gst_row_descriptor_from_name (path, 0) >= 0 ||
       (stat (path, &status) == 0 && !S_ISDIR (status.st_mode));
+}
+
+gboolean
+gst_row_path_is_regular_file (const char *path)
+{
+  return gst_row_descriptor_from_name (path, 0) < 0 &&
+      g_file_test (path, G_FILE_TEST_IS_REGULAR);
 }
 
 char *
@@ -25,7 +32,7 @@ gst_row_location_split (const char *location, const char **member)
   if (gst_row_is_url (location) && (mark = (char *) gst_row_url_find_member (path)))
     *mark = '\0';
   while (!gst_row_is_url (location) && strchr (location, '#') != NULL &&
-      !names_file (path)) {
+      !gst_row_path_names_file (path)) {
     if ((mark = strrchr (path, '#')) == NULL) {
       g_free (path);
       path = g_strdup (location);
@@ -43,9 +50,7 @@ gst_row_location_can_reopen (const char *location)
 {
   g_autofree char *path = gst_row_location_split (location, NULL);
 
-  return gst_row_is_url (path) ||
-      (gst_row_descriptor_from_name (path, 0) < 0 &&
-          g_file_test (path, G_FILE_TEST_IS_REGULAR));
+  return gst_row_is_url (path) || gst_row_path_is_regular_file (path);
 }
 
 /* Shows the redacted @uri up to the first of @ends. */

@@ -4,6 +4,12 @@
 
 #include <glib.h>
 
+/* Whether @path is a descriptor's name, or exists and is no folder. */
+gboolean gst_row_path_names_file (const char *path);
+
+/* A descriptor's name does not count, whatever is behind it. */
+gboolean gst_row_path_is_regular_file (const char *path);
+
 /* The path or URL of the file. A path is all of @location, unless no file has that name
  * and one has the name before a "#". *@member, if given, points behind that "#", or is
  * NULL. */

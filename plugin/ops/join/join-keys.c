@@ -49,19 +49,6 @@ gst_row_join_keys_set_formulas (
     gst_row_keyer_set_formula (keyer, key, g_steal_pointer (&formulas->pdata[key]));
 }
 
-gboolean
-gst_row_join_keys_have_formula (const GstRowJoinOptions *options)
-{
-  for (GstRowSide side = GST_ROW_LEFT; side <= GST_ROW_RIGHT; side++) {
-    g_autoptr (GPtrArray) formulas = make_formulas (options, side);
-
-    for (guint key = 0; key < formulas->len; key++)
-      if (has_formula_at (formulas, key))
-        return TRUE;
-  }
-  return FALSE;
-}
-
 GStrv
 gst_row_join_keys_list_columns (const GstRowJoinOptions *options, GStrv names)
 {

@@ -15,7 +15,5 @@ GStrv gst_row_join_keys_parse (
 void gst_row_join_keys_set_formulas (
     const GstRowJoinOptions *options, GstRowSide side, GstRowKeyer *keyer);
 
-gboolean gst_row_join_keys_have_formula (const GstRowJoinOptions *options);
-
 /* Those of a side's key @names that are a column on both sides. */
 GStrv gst_row_join_keys_list_columns (const GstRowJoinOptions *options, GStrv names);

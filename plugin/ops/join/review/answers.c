@@ -4,7 +4,6 @@
 #include "base/count.h"
 #include "formats/open.h"
 #include "formats/xlsx/sheet-name.h"
-#include "io/descriptor.h"
 #include "io/file.h"
 #include "io/location.h"
 #include "ops/join/review/fingerprint.h"
@@ -228,8 +227,7 @@ is_regular_file (const char *location)
 {
   g_autofree char *path = gst_row_sheet_split_output (location, NULL);
 
-  return gst_row_descriptor_from_name (path, 0) < 0 &&
-      g_file_test (path, G_FILE_TEST_IS_REGULAR);
+  return gst_row_path_is_regular_file (path);
 }
 
 GstRowAnswers *
