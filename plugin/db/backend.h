@@ -296,6 +296,9 @@ gboolean gst_row_db_load_takes_empty_for_null (
  */
 gboolean gst_row_db_load_is_direct (const GstRowDbLoad *self);
 
+/* A file and a schema have many spellings, so only the tables' names count. */
+int gst_row_db_load_compare_tables (gconstpointer one, gconstpointer other);
+
 /* Starts the message for a value that @column would change. */
 char *gst_row_db_load_describe_change (
     const GstRowDbLoad *self, const GstRowColumn *column);

@@ -359,3 +359,10 @@ gst_row_db_format_rows (GstRowBatch *batch, GstRowBlock **out, GError **error)
   formatter->free (formatter);
   return is_ok;
 }
+
+int
+gst_row_db_load_compare_tables (gconstpointer one, gconstpointer other)
+{
+  return g_ascii_strcasecmp (((const GstRowDbLoad *) one)->table.name,
+      ((const GstRowDbLoad *) other)->table.name);
+}

@@ -10,20 +10,12 @@ static GMutex turns_lock;
 static GCond turn_ended;
 static GSList *turns; /* of GstRowDbLoad, under turns_lock */
 
-/* A file and a schema have many spellings, so only the table's name counts. */
-static int
-compare_tables (gconstpointer one, gconstpointer other)
-{
-  return g_ascii_strcasecmp (((const GstRowDbLoad *) one)->table.name,
-      ((const GstRowDbLoad *) other)->table.name);
-}
-
 gboolean
 gst_row_duckdb_await_turn (GstRowDbLoad *load, GCancellable *cancellable, GError **error)
 {
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&turns_lock);
 
-  while (g_slist_find_custom (turns, load, compare_tables) != NULL) {
+  while (g_slist_find_custom (turns, load, gst_row_db_load_compare_tables) != NULL) {
     if (g_cancellable_set_error_if_cancelled (cancellable, error))
       return FALSE;
     g_cond_wait_until (

@@ -71,13 +71,6 @@ find_writer_locked (GstRowDbLoad *load, GError **error)
   return self;
 }
 
-static int
-compare_tables (gconstpointer one, gconstpointer other)
-{
-  return g_ascii_strcasecmp (((const GstRowDbLoad *) one)->table.name,
-      ((const GstRowDbLoad *) other)->table.name);
-}
-
 gboolean
 gst_row_sqlite_writer_join (GstRowDbLoad *load, GError **error)
 {
@@ -88,7 +81,7 @@ gst_row_sqlite_writer_join (GstRowDbLoad *load, GError **error)
 
   if (self == NULL)
     return FALSE;
-  if (g_slist_find_custom (self->loads, load, compare_tables) != NULL)
+  if (g_slist_find_custom (self->loads, load, gst_row_db_load_compare_tables) != NULL)
     return gst_row_fail (error, SETTINGS,
         "{input:%s}: two outputs go to the table %s.\nGive each a table of its own.",
         load->db->name, quoted);
