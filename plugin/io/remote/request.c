@@ -78,7 +78,7 @@ log_in (GstRowRequest *self, const GstRowAddress *address)
 }
 
 static void
-set_options (GstRowRequest *self, const GstRowAddress *address)
+set_options (GstRowRequest *self)
 {
   const char *authorities = gst_row_find_authorities ();
 
@@ -129,7 +129,7 @@ gst_row_request_new (
   *self = (GstRowRequest){ g_string_new (NULL), .curl = curl, .easy = curl->easy_init (),
     .timeout = address->timeout };
   self->multi = take_handle (curl);
-  set_options (self, address);
+  set_options (self);
   if (address->user != NULL && gst_row_address_has_origin_of (address, url))
     log_in (self, address);
   set_url (self, url);

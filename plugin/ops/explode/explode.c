@@ -4,6 +4,7 @@
 #include "ops/explode/explode.h"
 
 #include "ops/explode/exploder.h"
+#include "row/line-numbers.h"
 #include "stream/stage-runner.h"
 
 typedef struct {
@@ -121,9 +122,7 @@ inherit (Explode *self, GstRowBatch *rows)
 {
   const GstRowBatch *batch = self->batch;
 
-  gst_row_batch_set_origin (rows,
-      &(GstRowOrigin){ batch->origin.name, NULL, batch->origin.first,
-          batch->origin.line_end, .has_numbered_records = TRUE });
+  gst_row_set_origin_of_copies (rows, batch);
   rows->never_waits = batch->never_waits;
   rows->merged_columns = batch->merged_columns;
   rows->skipped.is_counted = batch->skipped.is_counted;
