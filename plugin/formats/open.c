@@ -192,6 +192,24 @@ settle_format (Opener *self, GCancellable *cancellable, GError **error)
   return *error == NULL;
 }
 
+/* Zero bytes are no Parquet file, but Spark and Hive leave such parts. */
+static gboolean
+settle_empty_file (Opener *self, GCancellable *cancellable, GError **error)
+{
+  const GstRowReadOptions *reading = &self->options.reading;
+
+  if (self->format != GST_ROW_FORMAT_PARQUET || reading->member != NULL ||
+      gst_row_peeker_get_head (peek (self), cancellable, error).size > 0 ||
+      *error != NULL)
+    return *error == NULL;
+  self->format = GST_ROW_FORMAT_CSV;
+  return reading->csv.empty_watch.notice == NULL ||
+      gst_row_fail (error, INCOMPLETE,
+          "{input:%s} is empty, as after a failed export.\n"
+          "If it may be, read it with {allow-empty=true}.",
+          self->bytes->name);
+}
+
 static gboolean
 start (Opener *self, GCancellable *cancellable, GError **error)
 {
@@ -211,6 +229,8 @@ start (Opener *self, GCancellable *cancellable, GError **error)
         "Name the file alone, without # or {member}.",
         self->bytes->name, quoted);
   }
+  if (!settle_empty_file (self, cancellable, error))
+    return FALSE;
   /* Zero bytes are a whole file only in a format that is known, and has no header. */
   if ((!reading->is_guessed || self->named_format != GST_ROW_FORMAT_AUTO) &&
       reading->member == NULL && (!reading->csv.header || format == GST_ROW_FORMAT_JSONL))

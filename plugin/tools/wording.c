@@ -116,7 +116,9 @@ word_setting (const Context *self, const GstRowPiece *setting)
     return g_strconcat (
         g_strcmp0 (setting->text, "false") == 0 ? "--no-" : "--", flag->name, NULL);
   /* This advice is made to be copied, and has names from the inputs. */
-  value = setting->text != NULL && g_str_equal (setting->name, "compare-as")
+  value = setting->text != NULL &&
+          (g_str_equal (setting->name, "compare-as") ||
+              g_str_equal (setting->name, "member"))
       ? gst_row_quote_for_shell (setting->text)
       : g_strdup (setting->text);
   return g_strconcat ("--", flag->name, value != NULL ? " " : NULL, value, NULL);

@@ -421,3 +421,22 @@ def test_a_dataset_follows_its_folder():
         assert (sales.name, len(sales)) == ("sales", 4)
         write({"sales/year=2026/month=01/a.csv": "id,new\n5,x\n"})
         assert (sales.columns, len(sales)) == (["id", "total", "year", "month", "new"], 5)
+
+
+# Messages
+
+
+@pytest.mark.parametrize("flags", [[], ["--build=left"], ["--sorted"]])
+def test_a_repeated_key_has_the_file_of_each_row(flags):
+    write({"d/a.csv": "id\n1\n2\n", "b.csv": "id\n2\n3\n"})
+    print_csv("select", "b.csv", "-o", "d/b.parquet")
+    done = doors.run("rowjoin", "d/*", "b.csv", "--on=id", "--validate=one-to-one", *flags)
+    assert "at line 3 of d/a.csv and row 1 of d/b.parquet." in done.stderr
+
+
+def test_a_part_of_zero_bytes_must_be_allowed():
+    write({"d/a.parquet": "", "b.csv": "id\n2\n"})
+    print_csv("select", "b.csv", "-o", "d/b.parquet")
+    assert print_csv("select", "d", "--allow-empty", "--format=csv") == "id\n2\n"
+    done = doors.run("rowjoin", "select", "d")
+    assert done.returncode == 1 and "d/a.parquet is empty" in done.stderr

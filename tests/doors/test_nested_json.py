@@ -62,6 +62,8 @@ def test_a_wrapper_is_told_its_path():
         rowjoin.read("api.json")
     assert json.loads(rowjoin_run("select", "api.json", "--input-format=jsonl")) == json.loads(API)
     assert len(rowjoin.read("api.json", explode="data.orders")) == 3
+    Path("odd.json").write_text(json.dumps({"all orders": ORDERS}))
+    assert "rows, set --member 'all orders'." in rowjoin_run("select", "odd.json")
 
 
 def test_the_rest_of_a_document_is_not_replaced():

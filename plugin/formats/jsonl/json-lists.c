@@ -18,7 +18,7 @@ struct _GstRowJsonLists {
   List kept[MAX_KEPT + 1]; /* the likeliest first */
   guint latest;            /* its index */
   guint64 count;
-  gboolean has_empty;
+  guint64 n_empty;
 };
 
 GstRowJsonLists *
@@ -47,7 +47,7 @@ gst_row_json_lists_add (GstRowJsonLists *self, const char *path, char first)
 {
   self->latest = MIN (self->count, MAX_KEPT);
   self->count++;
-  self->has_empty |= first == ']';
+  self->n_empty += first == ']';
   g_free (self->kept[self->latest].path);
   self->kept[self->latest] = (List){ g_strdup (path), first == '{' };
 }
@@ -80,7 +80,7 @@ gst_row_json_lists_have_objects (const GstRowJsonLists *self)
 gboolean
 gst_row_json_lists_may_hold_rows (const GstRowJsonLists *self)
 {
-  return self->kept[0].has_objects || (self->count == 1 && self->has_empty);
+  return self->kept[0].has_objects || (self->count > 0 && self->n_empty == self->count);
 }
 
 char *
@@ -105,5 +105,7 @@ gst_row_json_lists_suggest (const GstRowJsonLists *self)
 {
   g_autofree char *quoted = gst_row_quote (self->kept[0].path, -1);
 
+  if (self->count > 1 && self->n_empty == self->count)
+    return g_strdup ("PATH");
   return g_strndup (quoted + 1, strlen (quoted) - 2);
 }

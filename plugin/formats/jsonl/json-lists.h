@@ -18,12 +18,13 @@ void gst_row_json_lists_set_size (GstRowJsonLists *self, guint64 size);
 
 gboolean gst_row_json_lists_have_objects (const GstRowJsonLists *self);
 
-/* Whether there is a list of objects, or the only list is empty. */
+/* Whether there is a list of objects, or there are lists and all are empty. */
 gboolean gst_row_json_lists_may_hold_rows (const GstRowJsonLists *self);
 
 /* As in `lists at "a", "b"`, or NULL if there is none. Those of objects come first,
  * and then the larger ones. */
 char *gst_row_json_lists_describe (const GstRowJsonLists *self);
 
-/* The first of those paths, safe for a terminal but without quotes. There must be one. */
+/* The first of those paths, safe for a terminal but without quotes, or PATH if several
+ * are all empty. There must be one. */
 char *gst_row_json_lists_suggest (const GstRowJsonLists *self);

@@ -1,6 +1,7 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
 #include "formats/jsonl/json-wrapper.h"
 
+#include "base/shell-word.h"
 #include "formats/jsonl/json-envelope.h"
 
 /* An object is looked at in steps of this size, so that the outcome does not depend on
@@ -45,12 +46,18 @@ fail (const GstRowJsonWrapper *self, const GstRowText *text, GError **error)
   const GstRowJsonLists *lists = gst_row_json_envelope_get_lists (self->envelope);
   g_autofree char *paths = gst_row_json_lists_describe (lists);
   g_autofree char *path = gst_row_json_lists_suggest (lists);
+  g_autofree char *word = gst_row_quote_for_shell (path);
+  /* Each door quotes a setting in its own way, but not a part of a name. */
+  g_autofree char *by_name = g_str_equal (word, path)
+      ? g_strdup_printf ("add #%s to the input's name, or ", path)
+      : g_strdup ("");
 
   return gst_row_fail (error, FORMAT,
       "{input:%s} %s object, with %s.\n"
-      "To read a list's rows, add #%s to the input's name, or set {member=%s}. "
+      "To read a list's rows, %sset {member=%s}. "
       "If the object is a row, set {format=jsonl}.",
-      text->name, self->is_whole ? "is one" : "starts with a large", paths, path, path);
+      text->name, self->is_whole ? "is one" : "starts with a large", paths, by_name,
+      path);
 }
 
 gboolean

@@ -311,16 +311,20 @@ gst_row_joiner_locate_pair (const GstRowBatch *batch, guint row, GError **error)
   return gst_row_error_prepend (error, "in a pair with ");
 }
 
+/* The message has named @input, which may be a folder. */
 static void
-append_places (GError **error, const GstRowPlace places[2])
+append_places (GError **error, const char *input, const GstRowPlace places[2])
 {
   for (guint i = 0; i < 2; i++)
     if (places[i].input == NULL || places[i].number == 0)
       return;
-  for (guint i = 0; i < 2; i++)
+  for (guint i = 0; i < 2; i++) {
     gst_row_error_append (error, "%s {unit:%s} %" G_GUINT64_FORMAT,
         i == 0 ? ", at" : " and", places[i].counts_lines ? "line" : "row",
         places[i].number);
+    if (g_strcmp0 (places[i].input, input) != 0)
+      gst_row_error_append (error, " of {input:%s}", places[i].input);
+  }
 }
 
 gboolean
@@ -335,7 +339,7 @@ gst_row_joiner_fail_on_key (GstRowJoiner *self, GstRowSide side, const GstRowKey
       "{input:%s}: the key %s appears more than once in %s\n"
       "Remove the repeats, or set {validate} to allow them on the %s.",
       own->name, key, names, gst_row_side_name (side));
-  append_places (error, places);
+  append_places (error, own->name, places);
   gst_row_error_append (error, ".%s",
       own->sorting_keyer != NULL
           ? " The rows had to be sorted, so their lines are unknown."
@@ -366,7 +370,7 @@ gst_row_joiner_fail_on_reuse (GstRowJoiner *self, const GstRowRecord *left,
   if (key != NULL)
     gst_row_error_append (error, " with the key %s", key);
   if (places != NULL)
-    append_places (error, places + 1);
+    append_places (error, own->name, places + 1);
   gst_row_error_append (error, ".");
   if (places != NULL)
     gst_row_error_locate (error, places[0], ": ");

@@ -73,6 +73,8 @@ static const Case cases[] = {
       "lists at \"data\", \"links\", \"z\", \"n\".\nTo read a list's rows, add #data",
       GST_ROW_ERROR_FORMAT },
   { "wrapper-without-rows", NULL, "{'data':[]}", "", "#data", GST_ROW_ERROR_FORMAT },
+  { "only-empty-lists", NULL, "{'errors':[],'data':[]}", "", "#PATH",
+      GST_ROW_ERROR_FORMAT },
   { "long-wrapper", NULL, "{'data':" LIST "}", "", "#PATH", GST_ROW_ERROR_LIMIT,
       .max_row_size = "12" },
   { "rows-with-lists", NULL, "{'l':[{}]}\n\n{'l':[]}", "l\n#[{}]\n#[]\n" },

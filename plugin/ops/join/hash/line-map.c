@@ -10,24 +10,41 @@ typedef struct {
   guint64 line;
 } Jump;
 
+typedef struct {
+  guint64 first_row;
+  char *name;            /* a GRefString, or NULL */
+  gboolean counts_lines; /* else the lines are the numbers that the rows have in it */
+} File;
+
+static void
+clear_file (gpointer file)
+{
+  g_clear_pointer (&((File *) file)->name, g_ref_string_release);
+}
+
+static const File *
+get_last_file (const GstRowLineMap *self)
+{
+  return &g_array_index (self->files, File, self->files->len - 1);
+}
+
 void
 gst_row_line_map_clear (GstRowLineMap *self)
 {
   g_clear_pointer (&self->jumps, g_array_unref);
-  g_clear_pointer (&self->first_name, g_free);
+  g_clear_pointer (&self->files, g_array_unref);
   g_clear_pointer (&self->batch, gst_row_batch_unref);
 }
 
 static void
 add_row (GstRowLineMap *self, guint64 line)
 {
-  if (self->jumps == NULL)
-    self->jumps = g_array_new (FALSE, FALSE, sizeof (Jump));
   if (self->jumps->len == MAX_JUMPS)
     return;
   if (self->n_mapped == 0 || line != self->line + 1)
     g_array_append_vals (self->jumps, &(Jump){ self->n_mapped, line }, 1);
-  self->has_repeats |= self->n_mapped > 0 && line == self->line;
+  self->has_repeats |=
+      self->n_mapped > get_last_file (self)->first_row && line == self->line;
   self->line = line;
   self->n_mapped++;
 }
@@ -80,16 +97,41 @@ map_rows (GstRowLineMap *self, GstRowBatch *batch)
   }
 }
 
-/* Rows without lines need a map only if they carry their numbers, as a list's elements
- * do. Those of several files are counted through. */
-static gboolean
-can_map (const GstRowLineMap *self, const GstRowOrigin *origin)
+static void
+follow_file (GstRowLineMap *self, const GstRowOrigin *origin)
 {
-  if (self->n_mapped < self->n_rows || (origin->line_end != 0) != self->counts_lines)
-    return FALSE;
-  return self->counts_lines ||
-      (origin->has_numbered_records && origin->name != NULL &&
-          g_strcmp0 (origin->name, self->first_name) == 0);
+  File file = { self->n_mapped, .counts_lines = origin->line_end != 0 };
+
+  if (self->files == NULL) {
+    self->jumps = g_array_new (FALSE, FALSE, sizeof (Jump));
+    self->files = g_array_new (FALSE, FALSE, sizeof (File));
+    g_array_set_clear_func (self->files, clear_file);
+  } else if (get_last_file (self)->counts_lines == file.counts_lines &&
+      g_strcmp0 (get_last_file (self)->name, origin->name) == 0) {
+    return;
+  }
+  file.name = origin->name != NULL ? g_ref_string_acquire (origin->name) : NULL;
+  g_array_append_val (self->files, file);
+}
+
+static void
+map_batch (GstRowLineMap *self, GstRowBatch *batch)
+{
+  const GstRowOrigin *origin = &batch->origin;
+
+  follow_file (self, origin);
+  if (origin->text != NULL) {
+    map_rows (self, batch);
+  } else if (origin->has_numbered_records) {
+    for (guint row = 0; row < batch->n_rows; row++)
+      add_row (self, gst_row_batch_locate (batch, row).number);
+  } else {
+    add_row (self, origin->first);
+    if (self->jumps->len < MAX_JUMPS) {
+      self->line += batch->n_rows - 1;
+      self->n_mapped += batch->n_rows - 1;
+    }
+  }
 }
 
 void
@@ -97,17 +139,9 @@ gst_row_line_map_add (GstRowLineMap *self, GstRowBatch *batch)
 {
   const GstRowOrigin *origin = &batch->origin;
 
-  if (self->n_rows == 0) {
-    self->counts_lines = origin->line_end != 0;
-    g_free (self->first_name);
-    self->first_name = g_strdup (origin->name);
-  }
-  if (can_map (self, origin)) {
-    if (origin->text != NULL)
-      map_rows (self, batch);
-    for (guint row = 0; origin->text == NULL && row < batch->n_rows; row++)
-      add_row (self, gst_row_batch_locate (batch, row).number);
-  }
+  if (batch->n_rows > 0 && self->n_mapped == self->n_rows &&
+      (origin->line_end != 0 || origin->name != NULL))
+    map_batch (self, batch);
   self->n_rows += batch->n_rows;
 }
 
@@ -115,11 +149,16 @@ GstRowPlace
 gst_row_line_map_locate (const GstRowLineMap *self, const char *input, guint64 row)
 {
   const Jump *jump;
+  const File *file;
 
   if (row >= self->n_mapped)
     return (GstRowPlace){ input, self->has_repeats ? 0 : row + 1, FALSE };
   jump = &g_array_index (self->jumps, Jump, self->jumps->len - 1);
   while (jump->row > row)
     jump--;
-  return (GstRowPlace){ input, jump->line + (row - jump->row), self->counts_lines };
+  file = get_last_file (self);
+  while (file->first_row > row)
+    file--;
+  return (GstRowPlace){ file->name != NULL ? file->name : input,
+    jump->line + (row - jump->row), file->counts_lines };
 }

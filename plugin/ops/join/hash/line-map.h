@@ -11,13 +11,12 @@ typedef struct {
 
   /*< private >*/
   GArray *jumps;
+  GArray *files; /* several if the input is a stack */
   guint64 n_mapped;
-  char *first_name;      /* of the first row's file */
-  GstRowBatch *batch;    /* the latest */
-  const char *counted;   /* how far its text has been counted */
-  guint64 line;          /* of the latest row */
-  gboolean counts_lines; /* else the lines are the numbers that the rows have in a file */
-  gboolean has_repeats;  /* rows share a line, so their count may not be the file's */
+  GstRowBatch *batch;   /* the latest */
+  const char *counted;  /* how far its text has been counted */
+  guint64 line;         /* of the latest row */
+  gboolean has_repeats; /* rows share a line, so their count may not be the file's */
 } GstRowLineMap;
 
 void gst_row_line_map_clear (GstRowLineMap *self);
@@ -25,7 +24,7 @@ void gst_row_line_map_clear (GstRowLineMap *self);
 /* Adds the input's next rows. */
 void gst_row_line_map_add (GstRowLineMap *self, GstRowBatch *batch);
 
-/* The place in @input of @row, which counts from 0: its line, or else its number,
- * which may be unknown. */
+/* The file and line of @row, which counts from 0, or else its number in @input, which
+ * may be unknown. The place lasts as long as the map. */
 GstRowPlace gst_row_line_map_locate (
     const GstRowLineMap *self, const char *input, guint64 row);
