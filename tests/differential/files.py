@@ -4,8 +4,11 @@ import csv
 import functools
 import gzip
 import io
+import itertools
 import json
-from dataclasses import dataclass
+import random
+import zlib
+from dataclasses import dataclass, replace
 
 NULL_TEXT = "NULL"
 BAD_JSON = [b'{"s": tru}', b"[1]", b'{"s": "\xff"}', b'{"s": "open']
@@ -43,6 +46,18 @@ def format_json_lines(choices, table):
     return [(encode(row) + "\n").encode() for row in table.rows], [b + b"\n" for b in BAD_JSON]
 
 
+def write_parts(choices, folder, table):
+    """Files that stack up to the table. After the first, they have their columns in any order."""
+    folder.mkdir()
+    cuts = sorted({0, len(table.rows), *choices.choices(range(len(table.rows)), k=4)})
+    for number, (start, end) in enumerate(itertools.pairwise(cuts)):
+        names = choices.sample(table.names, len(table.names)) if number else table.names
+        rows = [{name: row[name] for name in names if name in row} for row in table.rows[start:end]]
+        formatter = format_csv if table.is_csv else format_json_lines
+        lines, _ = formatter(choices, replace(table, names=names, rows=rows))
+        (folder / f"{number}.{'csv' if table.is_csv else 'jsonl'}").write_bytes(b"".join(lines))
+
+
 def write(choices, folder, table, side):
     """`side` starts the flags for reading it, as "left-" does."""
     is_csv = table.is_csv
@@ -55,7 +70,12 @@ def write(choices, folder, table, side):
     path, data = table.letter + (".csv" if is_csv else ".jsonl"), b"".join(lines)
     if choices.chance(table.letter + "_gzip", 0.1):
         path, data = path + ".gz", gzip.compress(data, 1)
-    (folder / path).write_bytes(data)
+    # The data seeds this choice, which so leaves the case's other choices as they are.
+    own = random.Random(zlib.crc32(b"".join(lines)))
+    if table.rows and not places and own.random() < 0.2:
+        write_parts(own, folder / (path := table.letter), table)
+    else:
+        (folder / path).write_bytes(data)
     flags = [f"--{side}null-text", NULL_TEXT] * (table.format == "null-text")
     return Input(path, flags, first_bad_line)
 
