@@ -221,9 +221,9 @@ GPtrArray *gst_row_db_fetch (
 
 /* local-sort.c */
 
-/* The first @limit of @rows, which it takes, in the order of @names. */
+/* @rows, which it takes, in the order of @names: the first *@limit, or all if NULL. */
 GstRowStream *gst_row_db_sort_locally (GstRowStream *rows, const char *const *names,
-    const GstRowKeyOptions *options, guint64 limit, GError **error);
+    const GstRowKeyOptions *options, const gint64 *limit, GError **error);
 
 /* quoting.c */
 

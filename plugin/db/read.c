@@ -300,8 +300,8 @@ read_values (GstRowDb *self, const GstRowDbSource *source, GCancellable *cancell
   keys = *source->keys;
   keys.key_type = key_types;
   gst_row_stream_put_back (rows, first);
-  return gst_row_db_sort_locally (g_steal_pointer (&rows), source->order_by, &keys,
-      source->limit != NULL ? (guint64) *source->limit : G_MAXUINT64, error);
+  return gst_row_db_sort_locally (
+      g_steal_pointer (&rows), source->order_by, &keys, source->limit, error);
 }
 
 GstRowStream *
