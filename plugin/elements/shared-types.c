@@ -2,36 +2,23 @@
 #include "elements/shared-types.h"
 
 #include "elements/file-source.h"
+#include "pads/shared-items.h"
 #include "pads/siblings.h"
 
 typedef struct {
   GstRowTypeSharing parent;
-  GstRowElement *element;
+  GstRowSharer sharer;
   const char *types;
-  gconstpointer input;
-  guint n_own;   /* the inputs of the element */
   guint n_alike; /* the elements */
 } Sharing;
-
-/* Whether all @count parts of @owner are known to lack the column. */
-static gboolean
-note_lack (const Sharing *self, const char *name, gconstpointer owner, gconstpointer part,
-    guint count)
-{
-  g_autofree char *lack = g_strdup_printf ("%p %s\n%s", owner, self->types, name);
-
-  return count <= 1 ||
-      gst_row_job_tally (gst_row_element_get_job (self->element), lack, part) >= count;
-}
 
 static gboolean
 is_nowhere (GstRowTypeSharing *sharing, const char *name)
 {
   const Sharing *self = (Sharing *) sharing;
+  g_autofree char *lack = g_strconcat (self->types, "\n", name, NULL);
 
-  return note_lack (self, name, self->element, self->input, self->n_own) &&
-      note_lack (
-          self, name, GST_OBJECT_PARENT (self->element), self->element, self->n_alike);
+  return gst_row_sharer_note_lack (&self->sharer, lack, self->n_alike);
 }
 
 /* The elements of @element's type in its bin that have these @types, itself included. */
@@ -55,7 +42,7 @@ GstRowTypeSharing *
 gst_row_shared_types_new (
     GstRowElement *element, const char *types, gconstpointer input, guint n_own)
 {
-  Sharing self = { { is_nowhere }, element, types, input, n_own, 1 };
+  Sharing self = { { is_nowhere }, { element, input, n_own }, types, 1 };
 
   if (n_own == 0 || gst_row_file_src_get_source (GST_ELEMENT (element)) != NULL)
     self.n_alike = count_alike (element, types);

@@ -42,6 +42,15 @@ note_lack (GstRowElement *element, const char *lack, gconstpointer owner,
 }
 
 gboolean
+gst_row_sharer_note_lack (const GstRowSharer *self, const char *lack, guint n_elements)
+{
+  GstRowElement *element = self->element;
+
+  return note_lack (element, lack, element, self->input, self->n_files) &&
+      note_lack (element, lack, GST_OBJECT_PARENT (element), element, n_elements);
+}
+
+gboolean
 gst_row_sharer_allow_lack (const GstRowSharer *self, const char *property,
     const char *item, GstRowHasItem has_item, GError **error)
 {
@@ -51,8 +60,7 @@ gst_row_sharer_allow_lack (const GstRowSharer *self, const char *property,
       : 1;
   g_autofree char *lack = g_strconcat (property, " ", item, NULL);
 
-  if (!note_lack (element, lack, element, self->input, self->n_files) ||
-      !note_lack (element, lack, GST_OBJECT_PARENT (element), element, n_sources)) {
+  if (!gst_row_sharer_note_lack (self, lack, n_sources)) {
     g_clear_error (error);
     return TRUE;
   }

@@ -11,6 +11,11 @@ typedef struct {
   guint n_files;       /* if not 0, so many files of the element share the list */
 } GstRowSharer;
 
+/* Notes that the input lacks what @lack names. Returns whether all files of all
+ * @n_elements that share it in the bin are now known to lack it. */
+gboolean gst_row_sharer_note_lack (
+    const GstRowSharer *self, const char *lack, guint n_elements);
+
 /* Whether the property's text @list, which may be wrong, has @item. */
 typedef gboolean (*GstRowHasItem) (const char *list, const char *item);
 
