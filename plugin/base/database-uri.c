@@ -115,6 +115,13 @@ gst_row_database_uri_redact (const char *text)
 }
 
 char *
+gst_row_redact_location (const char *location)
+{
+  return gst_row_is_database_uri (location) ? gst_row_database_uri_redact (location)
+                                            : gst_row_url_redact (location);
+}
+
+char *
 gst_row_database_uri_take_password (const char *uri, char **password, GError **error)
 {
   Login login = find_login (uri);

@@ -21,6 +21,9 @@ char *gst_row_database_uri_split (const char *text, char **table);
  */
 char *gst_row_database_uri_redact (const char *text);
 
+/* @location for showing, be it a database's URI, a URL or a path. */
+char *gst_row_redact_location (const char *location);
+
 /* Returns @uri without its password. *@password is the decoded password, or NULL. Fails
  * if it is unclear where the password ends. */
 char *gst_row_database_uri_take_password (

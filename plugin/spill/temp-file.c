@@ -10,7 +10,6 @@
 
 #include "base/database-uri.h"
 #include "base/error.h"
-#include "base/url.h"
 #include "base/write.h"
 
 #define CHUNK_SIZE ((gsize) 64 << 10)
@@ -83,10 +82,7 @@ static gboolean
 fail (const GstRowTempFile *self, const char *doing, GError **error)
 {
   int cause = errno;
-  g_autofree char *shown =
-      gst_row_is_database_uri (self->folder) || gst_row_is_url (self->folder)
-      ? gst_row_database_uri_redact (self->folder)
-      : g_strdup (self->folder);
+  g_autofree char *shown = gst_row_redact_location (self->folder);
 
   gst_row_set_error (error, IO,
       "cannot %s a temporary file in %s: %s.\n"

@@ -8,7 +8,6 @@
 
 #include "base/database-uri.h"
 #include "base/error.h"
-#include "base/url.h"
 #include "formats/format.h"
 #include "formats/xlsx/sheet-name.h"
 #include "io/descriptor.h"
@@ -23,9 +22,7 @@ static const char *const output_flags[] = { "output", "unmatched-left", "unmatch
 static char *
 quote_location (const char *location)
 {
-  g_autofree char *shown = gst_row_is_database_uri (location)
-      ? gst_row_database_uri_redact (location)
-      : gst_row_url_redact (location);
+  g_autofree char *shown = gst_row_redact_location (location);
 
   return gst_row_quote (shown, -1);
 }
