@@ -4,6 +4,7 @@
 #include "base/database-uri.h"
 #include "base/error.h"
 #include "base/machine.h"
+#include "base/setting-parse.h"
 #include "formats/database-file.h"
 #include "tools/run.h"
 #include "tools/screen.h"
@@ -43,13 +44,10 @@ table_list_find_uri (const Request *request)
 static void
 append_name (GString *out, const char *name)
 {
-  g_autoptr (GString) quoted = g_string_new (name);
-
-  if (g_regex_match_simple ("[.`]|^\\s|\\s$", name, G_REGEX_RAW, 0)) {
-    g_string_replace (quoted, "`", "``", 0);
-    g_string_append_c (g_string_prepend_c (quoted, '`'), '`');
-  }
-  g_string_append (out, quoted->str);
+  if (g_regex_match_simple ("[.`]|^\\s|\\s$", name, G_REGEX_RAW, 0))
+    gst_row_append_name (out, name);
+  else
+    g_string_append (out, name);
 }
 
 static void
