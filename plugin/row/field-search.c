@@ -139,10 +139,9 @@ gst_row_field_search_finish (const GstRowFieldSearch *self, const char *name,
     const GstRowSchema *schema, const char *input, GError **error)
 {
   g_autoptr (GstRowField) field =
-      self->has_rows && !self->is_over ? gst_row_field_find (schema, name) : NULL;
+      self->has_rows && !self->is_over ? gst_row_field_find_nested (schema, name) : NULL;
 
-  return field == NULL || field->own_column != GST_ROW_NO_COLUMN ||
-      gst_row_evidence_is_found (field->column.evidence) ||
+  return field == NULL || gst_row_evidence_is_found (field->column.evidence) ||
       fail_missing (self, field, schema, input, error);
 }
 

@@ -89,6 +89,15 @@ gst_row_field_find (const GstRowSchema *schema, const char *name)
 }
 
 GstRowField *
+gst_row_field_find_nested (const GstRowSchema *schema, const char *name)
+{
+  g_autoptr (GstRowField) self = gst_row_field_find (schema, name);
+
+  return self != NULL && self->own_column == GST_ROW_NO_COLUMN ? g_steal_pointer (&self)
+                                                               : NULL;
+}
+
+GstRowField *
 gst_row_field_new (const GstRowSchema *schema, guint column, const char *path)
 {
   const char *parent = schema->columns[column].name;

@@ -29,6 +29,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (GstRowField, gst_row_owner_unref)
 /* NULL if @name is only a column, or is unknown. */
 GstRowField *gst_row_field_find (const GstRowSchema *schema, const char *name);
 
+/* The same, but NULL too if a column has the very name. */
+GstRowField *gst_row_field_find_nested (const GstRowSchema *schema, const char *name);
+
 /* A field with one source. @path may be NULL. */
 GstRowField *gst_row_field_new (
     const GstRowSchema *schema, guint column, const char *path);

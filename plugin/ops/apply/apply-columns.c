@@ -106,10 +106,9 @@ static gboolean
 find_name (GstRowApplyColumns *self, GstRowSide side, const char *text,
     GstRowApplyName *name, GError **error)
 {
-  name->field = gst_row_field_find (self->schemas[side], text);
-  if (name->field != NULL && name->field->own_column == GST_ROW_NO_COLUMN)
+  name->field = gst_row_field_find_nested (self->schemas[side], text);
+  if (name->field != NULL)
     return TRUE;
-  g_clear_pointer (&name->field, gst_row_owner_unref);
   return gst_row_diff_find_column (
       self->schemas, self->inputs, side, text, &name->column, error);
 }

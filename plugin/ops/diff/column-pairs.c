@@ -115,9 +115,10 @@ parse_formulas (const GstRowJoinOptions *options, GstRowSide side, guint n_keys)
 static gboolean
 is_field (const Pairing *pairing, GstRowSide side, const char *name)
 {
-  g_autoptr (GstRowField) field = gst_row_field_find (pairing->self->schemas[side], name);
+  g_autoptr (GstRowField) field =
+      gst_row_field_find_nested (pairing->self->schemas[side], name);
 
-  return field != NULL && field->own_column == GST_ROW_NO_COLUMN;
+  return field != NULL;
 }
 
 static void

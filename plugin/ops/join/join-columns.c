@@ -259,10 +259,9 @@ holds_field (const GstRowJoinColumns *self, GstRowSide side, GStrv names, guint 
 {
   for (GStrv name = names; name != NULL && *name != NULL; name++) {
     g_autoptr (GstRowField) field =
-        gst_row_field_find (self->layout->inputs[side].schema, *name);
+        gst_row_field_find_nested (self->layout->inputs[side].schema, *name);
 
-    if (field != NULL && field->own_column == GST_ROW_NO_COLUMN &&
-        field->sources[0].column == column)
+    if (field != NULL && field->sources[0].column == column)
       return TRUE;
   }
   return FALSE;
