@@ -2,6 +2,8 @@
 /* A cell: a span of the input's bytes, with any escapes still in place. */
 #pragma once
 
+#include <string.h>
+
 #include "base/block.h"
 
 /* What a cell's bytes are, and how they are escaped. Enclosing quotes are never
@@ -42,6 +44,20 @@ static inline gboolean
 gst_row_cell_is_escaped (GstRowCell cell)
 {
   return cell.spelling >= GST_ROW_SPELLING_JSON_ESCAPED;
+}
+
+/* Whether the cell's bytes are @word. */
+static inline gboolean
+gst_row_cell_is_word (GstRowCell cell, const char *word)
+{
+  return cell.size == strlen (word) && memcmp (cell.bytes, word, cell.size) == 0;
+}
+
+static inline gboolean
+gst_row_cell_is_word_in_any_case (GstRowCell cell, const char *word)
+{
+  return cell.size == strlen (word) &&
+      g_ascii_strncasecmp (cell.bytes, word, cell.size) == 0;
 }
 
 /* Writes the cell's text, which is never longer than its span. Returns its size. */

@@ -79,13 +79,6 @@ is_number_type (GstRowColumnType type)
       type == GST_ROW_COLUMN_TYPE_DECIMAL;
 }
 
-static gboolean
-is_word (GstRowCell cell, const char *word)
-{
-  return cell.size == strlen (word) &&
-      g_ascii_strncasecmp (cell.bytes, word, cell.size) == 0;
-}
-
 static guint
 skip_digits (const char **at, const char *end)
 {
@@ -245,7 +238,8 @@ is_infinity (const Column *column, GstRowCell cell, gboolean is_marked)
   return (is_marked || column->given == GST_ROW_COLUMN_TYPE_FLOAT ||
              (column->target->type == GST_ROW_COLUMN_TYPE_FLOAT &&
                  !column->is_from_sqlite)) &&
-      (is_word (cell, "Infinity") || is_word (cell, "-Infinity"));
+      (gst_row_cell_is_word_in_any_case (cell, "Infinity") ||
+          gst_row_cell_is_word_in_any_case (cell, "-Infinity"));
 }
 
 static Outcome
@@ -262,11 +256,11 @@ convert (GstRowSqliteBinder *self, Column *column, GstRowCell cell, gboolean is_
       *number = (Number){ TRUE, .real = *cell.bytes == '-' ? -INFINITY : INFINITY };
       return CONVERTED;
     }
-    *number = (Number){ .integer = is_word (cell, "true") };
+    *number = (Number){ .integer = gst_row_cell_is_word_in_any_case (cell, "true") };
     return (column->given == GST_ROW_COLUMN_TYPE_BOOLEAN ||
                (column->target->type == GST_ROW_COLUMN_TYPE_BOOLEAN &&
                    !column->is_from_sqlite)) &&
-            (number->integer != 0 || is_word (cell, "false"))
+            (number->integer != 0 || gst_row_cell_is_word_in_any_case (cell, "false"))
         ? CONVERTED
         : STAYS_TEXT;
   }

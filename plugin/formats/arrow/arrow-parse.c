@@ -19,8 +19,7 @@ parse_boolean (GstRowCell cell, guint8 *value)
 
   for (guint i = 0; i < G_N_ELEMENTS (words); i++) {
     *value = i % 2;
-    if (cell.size == strlen (words[i]) &&
-        g_ascii_strncasecmp (cell.bytes, words[i], cell.size) == 0)
+    if (gst_row_cell_is_word_in_any_case (cell, words[i]))
       return TRUE;
   }
   return FALSE;

@@ -33,8 +33,7 @@ has_special_byte (const Formatter *self, GstRowCell cell)
 static gboolean
 reads_as_null (const Formatter *self, GstRowCell cell)
 {
-  return self->null_text != NULL && cell.size == strlen (self->null_text) &&
-      memcmp (cell.bytes, self->null_text, cell.size) == 0;
+  return self->null_text != NULL && gst_row_cell_is_word (cell, self->null_text);
 }
 
 /* Such as -1,5 or -2.5e-7. @cell is not empty. */

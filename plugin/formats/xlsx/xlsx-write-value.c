@@ -172,18 +172,12 @@ choose_time (GstRowCell cell, GstRowXlsxStored *stored)
 }
 
 static gboolean
-is_word (GstRowCell cell, const char *word)
-{
-  return cell.size == strlen (word) && memcmp (cell.bytes, word, cell.size) == 0;
-}
-
-static gboolean
 choose_boolean (GstRowCell cell, GstRowXlsxStored *stored)
 {
   *stored = (GstRowXlsxStored){ GST_ROW_XLSX_STORE_BOOLEAN };
   if (cell.spelling == GST_ROW_SPELLING_SHEET_VALUE)
-    return is_word (cell, "TRUE") || is_word (cell, "FALSE");
-  return is_word (cell, "true") || is_word (cell, "false");
+    return gst_row_cell_is_word (cell, "TRUE") || gst_row_cell_is_word (cell, "FALSE");
+  return gst_row_cell_is_word (cell, "true") || gst_row_cell_is_word (cell, "false");
 }
 
 /* Excel takes a file with an error that it does not know for damaged. */
@@ -195,7 +189,7 @@ choose_error (GstRowCell cell, GstRowXlsxStored *stored)
 
   *stored = (GstRowXlsxStored){ GST_ROW_XLSX_STORE_ERROR };
   for (guint i = 0; i < G_N_ELEMENTS (errors); i++)
-    if (is_word (cell, errors[i]))
+    if (gst_row_cell_is_word (cell, errors[i]))
       return TRUE;
   return FALSE;
 }

@@ -42,20 +42,15 @@ fit_text (GstRowCellFitter *self, GstRowCell *cell, GError **error)
 }
 
 static gboolean
-is_word (GstRowCell cell, const char *word)
-{
-  return cell.size == strlen (word) && memcmp (cell.bytes, word, cell.size) == 0;
-}
-
-static gboolean
 fit_json (GstRowCellFitter *self, GstRowCell *cell, GError **error)
 {
   if (cell->spelling == GST_ROW_SPELLING_SHEET_VALUE &&
-      (is_word (*cell, "TRUE") || is_word (*cell, "FALSE"))) {
+      (gst_row_cell_is_word (*cell, "TRUE") || gst_row_cell_is_word (*cell, "FALSE"))) {
     for (guint i = 0; i < cell->size; i++)
       gst_row_block_append_byte (&self->speller.out, g_ascii_tolower (cell->bytes[i]));
     *cell = get_written (self, GST_ROW_SPELLING_JSON);
-  } else if (cell->size > 0 && *cell->bytes != '"' && !is_word (*cell, "null") &&
+  } else if (cell->size > 0 && *cell->bytes != '"' &&
+      !gst_row_cell_is_word (*cell, "null") &&
       gst_row_cell_trim (*cell).size == cell->size &&
       gst_row_cell_is_json (*cell, &self->speller.scratch)) {
     cell->spelling = GST_ROW_SPELLING_JSON;

@@ -59,12 +59,6 @@ read_short_number (GstRowCell cell, gint64 *digits, gint64 *scale)
   return *digits != 0 || !is_negative;
 }
 
-static gboolean
-is_word (GstRowCell cell, const char *word)
-{
-  return cell.size == strlen (word) && memcmp (cell.bytes, word, cell.size) == 0;
-}
-
 /* Whether @cell is the shortest spelling of a float with a fraction. */
 static gboolean
 read_float (GstRowCell cell, double *number)
@@ -103,7 +97,7 @@ gst_row_py_make_value (GstRowCell cell, long type, PyObject *convert)
     if (takes_floats)
       return PyFloat_FromDouble ((double) digits / (double) scale);
   } else if ((is_untyped || type == GST_ROW_COLUMN_TYPE_BOOLEAN) &&
-      (is_word (cell, "true") || is_word (cell, "false"))) {
+      (gst_row_cell_is_word (cell, "true") || gst_row_cell_is_word (cell, "false"))) {
     return PyBool_FromLong (cell.bytes[0] == 't');
   } else if (takes_floats && read_float (cell, &number)) {
     return PyFloat_FromDouble (number);

@@ -73,13 +73,6 @@ gst_row_answers_fail_on_conflict (const GstRowAnswer *earlier, const GstRowAnswe
 }
 
 static gboolean
-is_word (GstRowCell cell, const char *word)
-{
-  return cell.size == strlen (word) &&
-      g_ascii_strncasecmp (cell.bytes, word, cell.size) == 0;
-}
-
-static gboolean
 fail_on_cell (GstRowPlace place, const char *column, GstRowCell cell, const char *wanted,
     const char *advice, GError **error)
 {
@@ -116,8 +109,8 @@ read_row (GstRowAnswers *self, const GstRowBatch *batch, guint row,
   cell = gst_row_cell_trim (gst_row_cell_plain (cell, scratch));
   if (cell.size == 0 || gst_row_cell_is_null (cell))
     return TRUE;
-  answer.is_yes = is_word (cell, "yes");
-  if (!answer.is_yes && !is_word (cell, "no"))
+  answer.is_yes = gst_row_cell_is_word_in_any_case (cell, "yes");
+  if (!answer.is_yes && !gst_row_cell_is_word_in_any_case (cell, "no"))
     return fail_on_cell (gst_row_answer_locate (&answer), GST_ROW_ACCEPT_COLUMN, cell,
         "not an answer", "Write yes or no, or leave the cell empty.", error);
 
