@@ -7,12 +7,6 @@
 
 #define MAX_SUFFIX_SIZE 8
 
-static const char *
-get_path (const GstRowFileSet *set, guint index)
-{
-  return g_array_index (set->files, GstRowListedFile, index).path;
-}
-
 /* The job has no claim from a sink such as filesink, or from one that writes a sheet. */
 static void
 add_sink_file (const GValue *item, gpointer files)
@@ -116,7 +110,7 @@ find_usual_suffix (const GstRowFileSet *set)
   guint64 most = 0;
 
   for (guint i = 0; i < set->files->len; i++) {
-    char *suffix = find_suffix (get_path (set, i));
+    char *suffix = find_suffix (gst_row_file_set_get_path (set, i));
     const guint count = GPOINTER_TO_UINT (g_hash_table_lookup (counts, suffix)) + 1;
     const guint64 rank = (guint64) names_format (suffix) << 32 | count;
 
@@ -136,15 +130,18 @@ static gboolean
 check_kinds (const GstRowFileSet *set, gboolean has_format, GError **error)
 {
   const gboolean is_pattern = set->pattern[0] != NULL;
-  g_autofree char *usual = find_usual_suffix (set);
+  g_autofree char *usual = NULL;
 
-  for (guint i = 0; i < set->files->len && !(is_pattern && has_format); i++) {
-    g_autofree char *suffix = find_suffix (get_path (set, i));
+  if (is_pattern && has_format)
+    return TRUE;
+  usual = find_usual_suffix (set);
+  for (guint i = 0; i < set->files->len; i++) {
+    g_autofree char *suffix = find_suffix (gst_row_file_set_get_path (set, i));
     g_autofree char *name = NULL, *folder = NULL;
 
     if (g_str_equal (suffix, usual) || (is_pattern && names_format (suffix)))
       continue;
-    name = g_filename_display_name (get_path (set, i));
+    name = g_filename_display_name (gst_row_file_set_get_path (set, i));
     folder = g_filename_display_name (set->folder);
     if (*usual == '\0' || !g_utf8_validate (usual, -1, NULL))
       return gst_row_fail (error, FORMAT,

@@ -41,7 +41,7 @@ static const char *
 get_path (const Given *given, guint index)
 {
   if (given->set != NULL)
-    return g_array_index (given->set->files, GstRowListedFile, index).path;
+    return gst_row_file_set_get_path (given->set, index);
   return given->path;
 }
 
@@ -80,13 +80,9 @@ repeat_source_names (Inputs *self, GError **error)
 
   if (self->options.source_names == NULL)
     return TRUE;
-  if ((names = gst_row_parse_names (self->options.source_names, "source-names", error)) ==
-      NULL)
+  if (!gst_row_concat_options_read_source_names (
+          &self->options, self->n_given, &names, error))
     return FALSE;
-  if (g_strv_length (names) != self->n_given)
-    return gst_row_fail (error, SETTINGS,
-        "{source-names} needs one name in UTF-8 for each input, which makes %u.",
-        self->n_given);
   for (guint i = 0; i < self->n_given; i++)
     for (guint file = 0; file < count_files (&self->given[i]); file++) {
       if (self->source_names->len > 0)

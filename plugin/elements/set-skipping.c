@@ -6,12 +6,6 @@
 #include "ops/concat/partition-path.h"
 #include "pads/input-rename.h"
 
-static const char *
-get_path (const GArray *files, guint index)
-{
-  return g_array_index (files, GstRowListedFile, index).path;
-}
-
 static gboolean
 is_in_same_folder (const char *one, const char *other)
 {
@@ -22,8 +16,8 @@ is_in_same_folder (const char *one, const char *other)
 }
 
 static void
-mark_needed (const GArray *files, GstRowElement *element, const GstRowFileSource *source,
-    GStrv keys, gboolean *is_needed)
+mark_needed (const GstRowFileSet *set, GstRowElement *element,
+    const GstRowFileSource *source, GStrv keys, gboolean *is_needed)
 {
   GstRowReadHints *hints = gst_row_find_needs (element);
   g_autoptr (GError) later = NULL;
@@ -33,13 +27,15 @@ mark_needed (const GArray *files, GstRowElement *element, const GstRowFileSource
 
   if (rename != NULL)
     hints = gst_row_input_rename_translate (rename, hints);
-  for (guint i = 0; i < files->len; i++) {
+  for (guint i = 0; i < set->files->len; i++) {
     g_autoptr (GArray) partitions = NULL;
 
-    if (i > 0 && is_in_same_folder (get_path (files, i - 1), get_path (files, i))) {
+    if (i > 0 &&
+        is_in_same_folder (
+            gst_row_file_set_get_path (set, i - 1), gst_row_file_set_get_path (set, i))) {
       is_needed[i] = is_needed[i - 1];
     } else {
-      partitions = gst_row_partitions_parse (get_path (files, i));
+      partitions = gst_row_partitions_parse (gst_row_file_set_get_path (set, i));
       is_needed[i] = gst_row_partitions_are_needed (
           partitions, (const char *const *) keys, source->column_types != NULL, hints);
     }
@@ -68,7 +64,7 @@ gst_row_set_skip_files (GstRowFileSet *set, GstRowElement *element,
   gboolean needs_bytes = FALSE;
   guint n_kept = 0;
 
-  mark_needed (files, element, source, partitioning->keys, is_needed);
+  mark_needed (set, element, source, partitioning->keys, is_needed);
   for (guint i = 0; i < files->len; i++) {
     partitioning->has_skipped_files |= !is_needed[i];
     needs_bytes |= is_needed[i] && g_array_index (files, GstRowListedFile, i).size > 0;

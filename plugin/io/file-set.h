@@ -20,6 +20,12 @@ typedef struct {
   GArray *files; /* of GstRowListedFile, in the byte order of their paths, once listed */
 } GstRowFileSet;
 
+static inline const char *
+gst_row_file_set_get_path (const GstRowFileSet *self, guint index)
+{
+  return g_array_index (self->files, GstRowListedFile, index).path;
+}
+
 /* NULL if @location is one file, as it is whenever a file has that very name. It lists
  * nothing, and makes no request. */
 GstRowFileSet *gst_row_file_set_new (const char *location);

@@ -19,6 +19,19 @@ gst_row_concat_options_check (
 }
 
 gboolean
+gst_row_concat_options_read_source_names (
+    const GstRowConcatOptions *self, guint n_inputs, GStrv *names, GError **error)
+{
+  *names = gst_row_parse_names (self->source_names, "source-names", error);
+  return *names != NULL &&
+      ((g_strv_length (*names) == n_inputs &&
+           g_utf8_validate (self->source_names, -1, NULL)) ||
+          gst_row_fail (error, SETTINGS,
+              "{source-names} needs one name in UTF-8 for each input, which makes %u.",
+              n_inputs));
+}
+
+gboolean
 gst_row_concat_options_read_sources (
     const GstRowConcatOptions *self, guint n_inputs, GStrv *names, GError **error)
 {
@@ -33,13 +46,6 @@ gst_row_concat_options_read_sources (
     return gst_row_fail (error, SETTINGS,
         "side by side, a row comes from all inputs.\n"
         "Leave out {source-column}, or set {axis=0}.");
-  if (self->source_names == NULL)
-    return TRUE;
-  *names = gst_row_parse_names (self->source_names, "source-names", error);
-  return *names != NULL &&
-      ((g_strv_length (*names) == n_inputs &&
-           g_utf8_validate (self->source_names, -1, NULL)) ||
-          gst_row_fail (error, SETTINGS,
-              "{source-names} needs one name in UTF-8 for each input, which makes %u.",
-              n_inputs));
+  return self->source_names == NULL ||
+      gst_row_concat_options_read_source_names (self, n_inputs, names, error);
 }

@@ -35,6 +35,10 @@ typedef struct {
 gboolean gst_row_concat_options_check (
     const GstRowConcatOptions *self, guint n_inputs, GError **error);
 
+/* Sets *@names to those of source-names, which is set. They may be set on failure too. */
+gboolean gst_row_concat_options_read_source_names (
+    const GstRowConcatOptions *self, guint n_inputs, GStrv *names, GError **error);
+
 /* Checks source-column, and sets *@names to those of source-names, if it is set. */
 gboolean gst_row_concat_options_read_sources (
     const GstRowConcatOptions *self, guint n_inputs, GStrv *names, GError **error);
