@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "formats/csv/csv-sniff.h"
 #include "formats/csv/csv-splice.h"
 #include "formats/csv/csv.h"
 #include "formats/format.h"
@@ -156,10 +157,27 @@ quote_all_delimiters (Formatter *self)
 }
 
 static gboolean
+write_header (Formatter *self, GstRowBlock **out, GError **error)
+{
+  const GstRowSchema *schema = self->header.view->schema;
+
+  for (guint i = 0; i < schema->n_columns; i++) {
+    const char *name = schema->columns[i].name;
+    GstRowCell cell = { name, strlen (name), GST_ROW_SPELLING_TEXT };
+
+    if (self->parent.check != NULL && !refuse_formula (cell, name, error))
+      return FALSE;
+    write_cell (self, cell, could_mislead (name), out);
+  }
+  end_line (self, out);
+  return TRUE;
+}
+
+static gboolean
 set_view (GstRowFormatter *formatter, GstRowView *view, GstRowBlock **out, GError **error)
 {
   Formatter *self = (Formatter *) formatter;
-  const GstRowSchema *schema;
+  gsize start;
 
   /* Rows of an open schema may not have shown a field yet. */
   if (view->schema->n_columns == 0 && self->header.view == NULL)
@@ -167,29 +185,22 @@ set_view (GstRowFormatter *formatter, GstRowView *view, GstRowBlock **out, GErro
   if (!gst_row_output_header_set_view (&self->header, view, error))
     return FALSE;
 
-  schema = self->header.view->schema;
-  if (schema->n_columns == 1)
+  if (self->header.view->schema->n_columns == 1)
     quote_all_delimiters (self);
   if (!self->needs_header)
     return TRUE;
 
-  /* A lone name such as sep=; reads as Excel's sep= line, unless a real one precedes it.
+  start = (*out)->size;
+  if (!write_header (self, out, error))
+    return FALSE;
+  /* A header such as "sep=;" reads as Excel's sep= line, unless a real one precedes it.
    */
-  if (schema->n_columns == 1 &&
-      g_ascii_strncasecmp (schema->columns[0].name, "sep=", 4) == 0) {
+  if (gst_row_csv_sniff_sep_line ((*out)->data + start, (*out)->size - start) != 0) {
+    (*out)->size = start;
     gst_row_block_append (out, (char[]){ 's', 'e', 'p', '=', self->delimiter, '\n' }, 6);
     end_line (self, out);
+    write_header (self, out, NULL);
   }
-
-  for (guint i = 0; i < schema->n_columns; i++) {
-    const char *name = schema->columns[i].name;
-    GstRowCell cell = { name, strlen (name), GST_ROW_SPELLING_TEXT };
-
-    if (formatter->check != NULL && !refuse_formula (cell, name, error))
-      return FALSE;
-    write_cell (self, cell, could_mislead (name), out);
-  }
-  end_line (self, out);
   self->needs_header = FALSE;
   return TRUE;
 }

@@ -297,14 +297,16 @@ gst_row_csv_sniff_json (const GstRowText *text, gsize *offset)
 char
 gst_row_csv_sniff_sep_line (const char *line, gsize size)
 {
-  const char *end = line + size,
-             *mark = line + (size > 0 && *line == '"') + strlen ("sep=");
+  gboolean is_in_quotes = size > 0 && *line == '"';
+  const char *end = line + size, *mark = line + is_in_quotes + strlen ("sep=");
 
   if (mark + 1 >= end || g_ascii_strncasecmp (mark - 4, "sep=", 4) != 0 || *mark == '"' ||
       (*mark != '\t' && !g_ascii_ispunct (*mark)))
     return 0;
-  for (const char *rest = mark + 1; rest < end; rest++)
+  for (const char *rest = mark + 1; rest < end; rest++) {
     if (*rest != *mark && (*rest == '\0' || strchr ("\",;\r\n", *rest) == NULL))
       return 0;
-  return *mark;
+    is_in_quotes ^= *rest == '"';
+  }
+  return is_in_quotes ? 0 : *mark;
 }

@@ -32,6 +32,6 @@ gboolean gst_row_csv_sniff (const GstRowText *text, GstRowCsvGiven given,
 gboolean gst_row_csv_sniff_json (const GstRowText *text, gsize *offset);
 
 /* The delimiter that a first line of @size bytes declares, or 0. A spreadsheet may have
- * put the line in quotes or filled it up with empty cells, but more text makes it a
- * header. */
+ * put the line in quotes or filled it up with empty cells, but more text, or a quote
+ * that is left open, makes it a header. */
 char gst_row_csv_sniff_sep_line (const char *line, gsize size);

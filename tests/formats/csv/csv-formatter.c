@@ -22,6 +22,9 @@ static const Case cases[] = {
       "\"\xef\xbb\xbf\",b\n1,2\n" },
   { "lone-name-like-sep-line", "a,sep=;\n1,2\n", "sep=,\n\"sep=;\"\n2\n",
       { .columns = "sep=;" } },
+  { "names-like-padded-sep-line", "a,sep=;,;\n1,2,3\n", "sep=,\n\"sep=;\",\";\"\n2,3\n",
+      { .columns = "sep=;,;" } },
+  { "lone-name-unlike-sep-line", "sep=a\n1\n", "\"sep=a\"\n1\n" },
   { "name-like-json", "[{a,b\n1,2\n", "\"[{a\",b\n1,2\n" },
   { "one-column", "a\nx;y\nz\n", "a\n\"x;y\"\nz\n" },
   { "null", "a,b\nNULL,1\n2\n", "a,b\n,1\n2,\n" },
@@ -179,7 +182,8 @@ static char *
 make_misleading_csv (GRand *random)
 {
   static const char *const cells[] = { "", "a", "b", "7", "2020", "x;y", "x;1", "p|q|r",
-    "\"x,y\"", "x\ty", "\"a\nb;c\n1;2\"", "sep=;a", "{}", " ", "5\" disk" };
+    "\"x,y\"", "x\ty", "\"a\nb;c\n1;2\"", "sep=;a", "\"sep=;\ra\"", "{}", " ",
+    "5\" disk" };
   GString *csv = g_string_new (NULL);
   guint n_columns = g_rand_int_range (random, 1, 4);
 

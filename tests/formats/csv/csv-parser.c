@@ -28,6 +28,8 @@ static const Case cases[] = {
   { "sep-line", "sep=:\r\nid:name\r\n1:Ada\r\n2:Bo\r\n", CLEAN },
   { "quoted-sep-line", "\"sep=;\"\nid;name\n1;Ada\n2;Bo\n", CLEAN },
   { "padded-sep-line", "sep=;;;\nid;name\n1;Ada\n2;Bo\n", CLEAN },
+  { "padded-quoted-sep-line", "\"sep=;\",\"\",\"\"\nid;name\n1;Ada\n2;Bo\n", CLEAN },
+  { "name-of-two-lines-like-sep-line", "\"sep=;\nx\",b\n1,2\n", "sep=;\nx|b\n1|2\n" },
   { "name-like-sep-line", "\"sep=;\",b\n1,2\n", "sep=;|b\n1|2\n" },
   { "all-quoted", "\"id\";\"name\"\r\n\"1\";\"Ada\"\r\n\"2\";\"Bo\"", CLEAN },
   { "blank-lines", "\n\nid,name\n\n1,Ada\n  \n,\n2,Bo\n,,,\n\n", CLEAN },
