@@ -79,13 +79,26 @@ fail_on_unknown (const Request *self, const char *typed, GError **error)
       quoted, self->verb->invocation);
 }
 
+/* A flag whose value was left out takes an input in its place, and a message about that
+ * value would show the input's password or token. */
+static gboolean
+is_input_with_secret (const Flag *flag, const char *argument)
+{
+  static const char *const locations[] = { "FILE", "FOLDER", "INPUT", NULL };
+  g_autofree char *shown = gst_row_redact_location (argument);
+
+  return flag->type == G_TYPE_STRING && !g_strv_contains (locations, flag->operand) &&
+      !g_str_equal (shown, argument);
+}
+
 /* Takes the next of *@rest if the flag needs a value and has none @attached. */
 static gboolean
 read_value (Flag *flag, const char *attached, char ***rest, GError **error)
 {
   if (attached != NULL || flag->type == G_TYPE_BOOLEAN)
     return flag_set (flag, attached, error);
-  if (**rest == NULL || g_str_has_prefix (**rest, "--"))
+  if (**rest == NULL || g_str_has_prefix (**rest, "--") ||
+      is_input_with_secret (flag, **rest))
     return gst_row_fail (error, SETTINGS, "--%s needs a value.\nWrite --%s=%s.",
         flag->name, flag->name, flag->operand);
   return flag_set (flag, *(*rest)++, error);

@@ -584,6 +584,13 @@ SECRET_USES = {
     "same-table": ("l.csv r.csv --on id -o {uri}#t --unmatched-left {uri}#t", 2, "another"),
     "report": ("l.csv r.csv --on id --report {uri}#t", 2, "cannot go to a database"),
     "as-a-choice": ("l.csv --how {uri}#t", 2, "--how cannot be"),
+    "as-a-key": ("l.csv r.csv --on {uri}#t", 2, "--on needs a value"),
+    "as-a-test": ("select l.csv --where {uri}#t", 2, "--where needs a value"),
+    "url-as-a-type": (
+        "sort l.csv --key-type 'https://localhost/a?sig=hunter2'",
+        2,
+        "needs a value",
+    ),
     "unknown-flag": ("l.csv --uri={uri}", 2, "no flag"),
     "file-flag": ("{uri}#t r.csv --on id --left-delimiter , --explain", 2, "not a table"),
 }
@@ -595,6 +602,12 @@ def test_password_is_never_shown(arguments, status, message):
     assert done.returncode == status
     assert message in done.stdout + done.stderr
     assert "hunter2" not in done.stdout + done.stderr
+
+
+@pytest.mark.parametrize("name, mark", [("https://example.org/a", " "), ("https://a.org/?b", "=")])
+def test_column_may_be_named_like_a_url(name, mark):
+    Path("links.csv").write_text(f"{name}\nb\na\n")
+    assert shell(f"rowjoin sort links.csv --on{mark}'{name}'").stdout == f"{name}\na\nb\n"
 
 
 @pytest.fixture(params=["POSTGRESQL", "CLICKHOUSE", "DUCKDB"])
