@@ -86,6 +86,7 @@ PyInit__native (void)
     { "cut_suffixes", gst_row_py_cut_suffixes, METH_O },
     { "find_set_folder", gst_row_py_find_set_folder, METH_O },
     { "list_set", gst_row_py_list_set, METH_O },
+    { "names_workbook", gst_row_py_names_workbook, METH_O },
     { "find_format", gst_row_py_find_format, METH_O },
     { "check_location", gst_row_py_check_location, METH_O },
     { "is_database_uri", gst_row_py_is_database_uri, METH_O },

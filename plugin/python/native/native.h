@@ -101,6 +101,7 @@ PyObject *gst_row_py_find_sql_obstacle (PyObject *module, PyObject *capsule);
 PyObject *gst_row_py_cut_suffixes (PyObject *module, PyObject *name);
 PyObject *gst_row_py_find_set_folder (PyObject *module, PyObject *location);
 PyObject *gst_row_py_list_set (PyObject *module, PyObject *location);
+PyObject *gst_row_py_names_workbook (PyObject *module, PyObject *location);
 PyObject *gst_row_py_find_format (PyObject *module, PyObject *location);
 PyObject *gst_row_py_is_database_uri (PyObject *module, PyObject *location);
 PyObject *gst_row_py_check_location (PyObject *module, PyObject *location);

@@ -6,6 +6,7 @@
 #include "base/url.h"
 #include "elements/pushdown.h"
 #include "formats/open.h"
+#include "formats/xlsx/sheet-name.h"
 #include "io/descriptor.h"
 #include "io/file-set.h"
 #include "io/location.h"
@@ -58,6 +59,19 @@ gst_row_py_find_format (PyObject *module, PyObject *location)
   format = gst_row_find_format (text);
   PyEval_RestoreThread (thread);
   return PyUnicode_FromString (gst_row_formats[format].nick);
+}
+
+PyObject *
+gst_row_py_names_workbook (PyObject *module, PyObject *location)
+{
+  g_autoptr (PyObject) bytes = PyUnicode_EncodeFSDefault (location);
+  g_autofree char *path = NULL;
+
+  if (bytes == NULL)
+    return NULL;
+  path = gst_row_sheet_split_output (PyBytes_AsString (bytes), NULL);
+  return PyBool_FromLong (
+      gst_row_file_kind_from_name (path, NULL).format == GST_ROW_FORMAT_XLSX);
 }
 
 PyObject *

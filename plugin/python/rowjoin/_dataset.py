@@ -181,8 +181,8 @@ class Dataset:
             reserved = ("location", "uri", "mark")
             properties = {**to_properties(factory, options, reserved), **target}
             counts: dict[str, int] | None = {} if properties.get("if-exists") == "upsert" else None
-            name = target.get("location", "").lower()
-            is_workbook = properties.get("format") == "xlsx" or ".xlsx#" in f"{name}#"
+            name = target.get("location", "")
+            is_workbook = properties.get("format") == "xlsx" or native.names_workbook(name)
             rows = self._open_for_writing(task, is_workbook=is_workbook)
             run(Node(factory, properties, (rows,), stats=counts), task)
             return counts

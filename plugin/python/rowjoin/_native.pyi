@@ -112,6 +112,9 @@ def find_set_folder(location: str, /) -> str | None:
 def list_set(location: str, /) -> list[tuple[str, int, int, int]]:
     """Each file's path, inode, size and time. Nothing where reading them would fail."""
 
+def names_workbook(output: str, /) -> bool:
+    """Whether the name of an output is that of a workbook or of a sheet."""
+
 def find_format(location: str, /) -> str:
     """The format that it is read in, unless another is set."""
 
