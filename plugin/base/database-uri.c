@@ -16,8 +16,8 @@ typedef struct {
 gboolean
 gst_row_is_database_file_uri (const char *text)
 {
-  return g_regex_match_simple (
-      "^(duckdb|sqlite):", text, G_REGEX_CASELESS | G_REGEX_RAW, 0);
+  return gst_row_has_scheme (text, "duckdb:") ||
+      gst_row_has_scheme (text, GST_ROW_SQLITE_PREFIX);
 }
 
 /* JDBC URIs count too, and so do URIs whose "//" was normalised to "/" like a path. Taken
@@ -29,7 +29,7 @@ gst_row_is_database_uri (const char *text)
   return strchr (text, ':') != NULL && !gst_row_is_url (text) &&
       g_regex_match_simple (
           "^(duckdb:|sqlite:|(postgres(ql)?|clickhouses?):/|(jdbc:)?(?!file:)[a-z][a-z0-9+]+://)",
-          text, G_REGEX_CASELESS, 0);
+          text, G_REGEX_CASELESS | G_REGEX_RAW, 0);
 }
 
 /* People paste passwords without encoding them. So an @ past the host is taken for the

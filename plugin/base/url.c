@@ -5,8 +5,8 @@
 
 #include "base/error.h"
 
-static gboolean
-has_scheme (const char *text, const char *scheme)
+gboolean
+gst_row_has_scheme (const char *text, const char *scheme)
 {
   return g_ascii_strncasecmp (text, scheme, strlen (scheme)) == 0;
 }
@@ -14,13 +14,13 @@ has_scheme (const char *text, const char *scheme)
 gboolean
 gst_row_is_s3_url (const char *text)
 {
-  return has_scheme (text, "s3:/");
+  return gst_row_has_scheme (text, "s3:/");
 }
 
 gboolean
 gst_row_is_url (const char *text)
 {
-  return has_scheme (text, "http:/") || has_scheme (text, "https:/") ||
+  return gst_row_has_scheme (text, "http:/") || gst_row_has_scheme (text, "https:/") ||
       gst_row_is_s3_url (text);
 }
 

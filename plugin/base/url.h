@@ -4,6 +4,9 @@
 
 #include <glib.h>
 
+/* Whether @text starts with @scheme, in any letter case. */
+gboolean gst_row_has_scheme (const char *text, const char *scheme);
+
 /* Whether @text starts with http://, https:// or s3://. One whose slashes were normalised
  * like a path's counts too, or it would appear in messages with its secrets. */
 gboolean gst_row_is_url (const char *text);
