@@ -140,13 +140,15 @@ starts_as_json (GstRowPeeker *head, GCancellable *cancellable, GError **error)
   gsize at = gst_row_peeker_starts_with (head, mark, cancellable, error) ? mark.size : 0;
   char first[2] = "";
   GstRowText text = { .bytes = first };
+  GstRowJsonStart start;
+  gsize unused;
   int byte;
 
-  while ((text.size == 0 || (text.size == 1 && (*first == '{' || *first == '['))) &&
+  while ((start = gst_row_csv_sniff_json (&text, &unused)) == GST_ROW_JSON_START_UNSURE &&
       (byte = gst_row_peeker_get_byte (head, at++, cancellable, error)) >= 0)
     if (!g_ascii_isspace (byte))
       first[text.size++] = (char) byte;
-  return gst_row_csv_sniff_json (&text, &at);
+  return start == GST_ROW_JSON_START_YES;
 }
 
 /* Programs give text a workbook's name so that Excel opens it. */

@@ -23,7 +23,7 @@ struct _Parser {
   GstRowEmptyWatch empty_watch;
   GstRowCsvGiven given;
   gint64 lines_to_skip;
-  gboolean may_be_json;
+  gboolean guesses_start; /* skip-lines is not set */
   gboolean is_quote_set;
   gboolean is_empty_rows_set;
   GStrv names; /* from the columns property */
@@ -304,8 +304,13 @@ static GstRowBatch *
 find_layout (Parser *self, GstRowText *text, GError **error)
 {
   gsize offset = 0;
+  const GstRowJsonStart json = self->guesses_start
+      ? gst_row_csv_sniff_json (text, &offset)
+      : GST_ROW_JSON_START_NO;
 
-  if (self->may_be_json && gst_row_csv_sniff_json (text, &offset)) {
+  if (json == GST_ROW_JSON_START_UNSURE && !text->is_last && !text->is_full)
+    return NULL;
+  if (json == GST_ROW_JSON_START_YES) {
     gst_row_text_fail (text, offset, error, GST_ROW_ERROR_FORMAT,
         "this is JSON, not CSV.\n"
         "Read it with {format=json}[, or with {element:jsonldec}]. If it is CSV, set {skip-lines=0}.");
@@ -511,7 +516,7 @@ gst_row_csv_parser_new (
   self->empty_watch = options->empty_watch;
   self->given = given;
   self->lines_to_skip = options->skip_lines;
-  self->may_be_json = options->skip_lines == GST_ROW_SKIP_LINES_AUTO;
+  self->guesses_start = options->skip_lines == GST_ROW_SKIP_LINES_AUTO;
   self->is_quote_set = options->is_quote_set;
   self->is_empty_rows_set = options->is_empty_rows_set;
   self->names = names;

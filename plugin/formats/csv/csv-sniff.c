@@ -279,19 +279,24 @@ gst_row_csv_sniff (
   return TRUE;
 }
 
-gboolean
+GstRowJsonStart
 gst_row_csv_sniff_json (const GstRowText *text, gsize *offset)
 {
   char first[3] = "";
+  gsize n = 0;
 
-  for (gsize i = 0, n = 0; i < text->size && n < 2; i++) {
+  for (gsize i = 0; i < text->size && n < 2; i++) {
     if (n == 0)
       *offset = i;
     if (!g_ascii_isspace (text->bytes[i]))
       first[n++] = text->bytes[i];
   }
+  if (n == 0 || (n == 1 && (*first == '{' || *first == '[')))
+    return GST_ROW_JSON_START_UNSURE;
   return g_str_equal (first, "{\"") || g_str_equal (first, "{}") ||
-      g_str_equal (first, "[{") || g_str_equal (first, "[]");
+          g_str_equal (first, "[{") || g_str_equal (first, "[]")
+      ? GST_ROW_JSON_START_YES
+      : GST_ROW_JSON_START_NO;
 }
 
 char

@@ -28,8 +28,14 @@ typedef struct {
 gboolean gst_row_csv_sniff (const GstRowText *text, GstRowCsvGiven given,
     GstRowCsvLayout *layout, GError **error);
 
+typedef enum {
+  GST_ROW_JSON_START_NO,
+  GST_ROW_JSON_START_YES,
+  GST_ROW_JSON_START_UNSURE, /* only white space so far, and perhaps one bracket */
+} GstRowJsonStart;
+
 /* Whether an object, or an array of objects, opens @text, and at which @offset. */
-gboolean gst_row_csv_sniff_json (const GstRowText *text, gsize *offset);
+GstRowJsonStart gst_row_csv_sniff_json (const GstRowText *text, gsize *offset);
 
 /* The delimiter that a first line of @size bytes declares, or 0. A spreadsheet may have
  * put the line in quotes or filled it up with empty cells, but more text, or a quote

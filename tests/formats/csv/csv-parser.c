@@ -136,6 +136,8 @@ static const Case cases[] = {
   { "json-lines", "{\"id\":1,\"a\":2}\n", "", "format=json,", GST_ROW_ERROR_FORMAT },
   { "json-array", "\n[\n  {\n", "", "line 2: this is JSON, not CSV",
       GST_ROW_ERROR_FORMAT },
+  { "json-without-header", "\f\n{\n\"id\": 1\n}\n", "", "line 2: this is JSON, not CSV",
+      GST_ROW_ERROR_FORMAT, .no_header = TRUE },
   { "tabs-below-first-row", "a\nb\tc\nd\te\n", "", "rows below it have tabs",
       GST_ROW_ERROR_FORMAT, .no_header = TRUE, .is_file = TRUE },
   { "tabs-in-some-rows", "a\nb\tc\nd\n", "x\na\nb\tc\nd\n", .no_header = TRUE,
