@@ -10,6 +10,7 @@ typedef struct {
   GstRowFormatter parent;
   GstRowOutputHeader header;
   gboolean needs_header;
+  gboolean has_first_line;
   char delimiter;
   GstRowLineEnd line_end;
   gboolean copies_lines; /* input lines may be copied, unless they hold null_text */
@@ -135,6 +136,12 @@ write_cell (Formatter *self, GstRowCell cell, gboolean must_quote, GstRowBlock *
   (*out)->size = at - (*out)->data;
 }
 
+static gboolean
+starts_like_sep_line (GstRowCell cell)
+{
+  return cell.size >= 4 && g_ascii_strncasecmp (cell.bytes, "sep=", 4) == 0;
+}
+
 /* A name is quoted if readers could find another delimiter or format in it. */
 static gboolean
 could_mislead (const char *name)
@@ -143,7 +150,6 @@ could_mislead (const char *name)
 
   return first == '\0' || first == '{' || first == '[' ||
       strpbrk (name, GST_ROW_CSV_DELIMITERS) != NULL ||
-      g_ascii_strncasecmp (name, "sep=", 4) == 0 ||
       gst_row_format_is_misleading_start (name);
 }
 
@@ -167,7 +173,7 @@ write_header (Formatter *self, GstRowBlock **out, GError **error)
 
     if (self->parent.check != NULL && !refuse_formula (cell, name, error))
       return FALSE;
-    write_cell (self, cell, could_mislead (name), out);
+    write_cell (self, cell, could_mislead (name) || starts_like_sep_line (cell), out);
   }
   end_line (self, out);
   return TRUE;
@@ -196,12 +202,16 @@ set_view (GstRowFormatter *formatter, GstRowView *view, GstRowBlock **out, GErro
   /* A header such as "sep=;" reads as Excel's sep= line, unless a real one precedes it.
    */
   if (gst_row_csv_sniff_sep_line ((*out)->data + start, (*out)->size - start) != 0) {
+    /* One column has no delimiter, and its own may be none that such a line can name. */
+    const char declared = self->is_one_column ? ',' : self->delimiter;
+
     (*out)->size = start;
-    gst_row_block_append (out, (char[]){ 's', 'e', 'p', '=', self->delimiter, '\n' }, 6);
+    gst_row_block_append (out, (char[]){ 's', 'e', 'p', '=', declared, '\n' }, 6);
     end_line (self, out);
     write_header (self, out, NULL);
   }
   self->needs_header = FALSE;
+  self->has_first_line = TRUE;
   return TRUE;
 }
 
@@ -273,6 +283,22 @@ write_row (Formatter *self, const GstRowRecord *parts, GstRowBlock **out)
   end_line (self, out);
 }
 
+/* Without quotes, a reader would drop a first line such as sep=; for Excel's. */
+static void
+write_first_line (Formatter *self, const GstRowRecord *parts, GstRowBlock **out)
+{
+  const GstRowView *view = self->header.view;
+
+  self->has_first_line = TRUE;
+  if (!starts_like_sep_line (gst_row_view_cell (view, parts, 0))) {
+    write_row (self, parts, out);
+    return;
+  }
+  for (guint i = 0; i < view->schema->n_columns; i++)
+    write_cell (self, gst_row_view_cell (view, parts, i), i == 0, out);
+  end_line (self, out);
+}
+
 static gboolean
 has_source_for_each_run (const GstRowView *view)
 {
@@ -293,6 +319,8 @@ write_rows (GstRowFormatter *formatter, const GstRowRecord *records, guint n_row
 
   if (view == NULL)
     return gst_row_output_header_pass_rows (&self->header, n_rows);
+  if (!self->has_first_line)
+    write_first_line (self, records + (gsize) row++ * view->n_parts, out);
 
   may_splice = self->copies_lines && self->line_end == GST_ROW_LINE_END_LF &&
       !self->is_one_column && has_source_for_each_run (view);
@@ -330,7 +358,7 @@ formatter_copy (const GstRowFormatter *formatter)
   const Formatter *self = (const Formatter *) formatter;
   Formatter *copy;
 
-  if (self->header.view == NULL)
+  if (!self->has_first_line)
     return NULL;
   copy = g_memdup2 (self, sizeof *self);
   copy->header = (GstRowOutputHeader){ gst_row_view_ref (self->header.view) };

@@ -377,7 +377,16 @@ take_sep_line (Parser *self, GstRowText *text, GError **error)
 
   if (size == 0 && !text->is_last && !text->is_full)
     return NULL;
-  if (declared != 0) {
+  /* In quotes and without a header, it is also how a first row of that text is written.
+   */
+  if (declared != 0 && *text->bytes == '"' && !self->given.has_header) {
+    if (self->guesses_start) {
+      gst_row_text_fail (text, 0, error, GST_ROW_ERROR_FORMAT,
+          "the first line could be a row, or Excel's line that names the delimiter.\n"
+          "Set {skip-lines=0} if it is a row, or {skip-lines=1} to skip it.");
+      return NULL;
+    }
+  } else if (declared != 0) {
     if (self->given.delimiter == 0)
       self->given.delimiter = declared;
     drop_line (text, size);
