@@ -97,9 +97,13 @@ read_value (Flag *flag, const char *attached, char ***rest, GError **error)
 {
   if (attached != NULL || flag->type == G_TYPE_BOOLEAN)
     return flag_set (flag, attached, error);
-  if (**rest == NULL || g_str_has_prefix (**rest, "--") ||
-      is_input_with_secret (flag, **rest))
+  if (**rest == NULL || g_str_has_prefix (**rest, "--"))
     return gst_row_fail (error, SETTINGS, "--%s needs a value.\nWrite --%s=%s.",
+        flag->name, flag->name, flag->operand);
+  if (is_input_with_secret (flag, **rest))
+    return gst_row_fail (error, SETTINGS,
+        "--%s needs a value, and a URL that may hold a secret follows it.\n"
+        "Put the value before the URL, or write --%s=%s if the URL is the value.",
         flag->name, flag->name, flag->operand);
   return flag_set (flag, *(*rest)++, error);
 }
