@@ -47,7 +47,7 @@ find_class (const char *uri, GError **error)
   g_autofree char *quoted = NULL;
 
   for (const Backend *at = backends; at < backends + G_N_ELEMENTS (backends); at++) {
-    if (!g_regex_match_simple (at->schemes, uri, 0, 0))
+    if (!g_regex_match_simple (at->schemes, uri, G_REGEX_RAW, 0))
       continue;
     if (at->klass == NULL)
       gst_row_set_error (error, SETTINGS, "This rowjoin was built without %s.\n%s",
@@ -56,8 +56,8 @@ find_class (const char *uri, GError **error)
   }
 
   /* Only the scheme is shown: there is no telling where such a text has its password. */
-  quoted =
-      scheme != NULL ? gst_row_quote (scheme, -1) : g_strdup ("what was given is no URI");
+  quoted = scheme != NULL ? gst_row_quote (uri, (gssize) strlen (scheme))
+                          : g_strdup ("what was given is no URI");
   gst_row_set_error (error, SETTINGS,
       "Unsupported database backend for merge operation: %s.\n"
       "Use postgresql://, duckdb:, sqlite:, clickhouse:// or clickhouses://.",

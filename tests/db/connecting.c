@@ -49,6 +49,9 @@ static const Case cases[] = {
       FAILS (DATABASE, "host name 'localhost'") },
   { "unknown-scheme", ON_SERVERS, "^\\w+", "mysql",
       FAILS (SETTINGS, "Unsupported database backend for merge operation: \"mysql\"") },
+  { "scheme-in-capitals", ON_POSTGRESQL, "^\\w+", "PostgreSQL",
+      FAILS (
+          SETTINGS, "Unsupported database backend for merge operation: \"PostgreSQL\"") },
   { "no-scheme", ON_POSTGRESQL, "^.*", "host=127.0.0.1 password=s3cret",
       FAILS (SETTINGS, "Unsupported database backend for merge operation") },
   { "missing-file", ON_DUCKDB, ":", ":missing-", FAILS (DATABASE, "no such file") },
