@@ -7,6 +7,14 @@
 /* Many inputs are past this, and small blocks let the sanitizer see overruns. */
 #define TIGHT_ROW_SIZE "40"
 
+/* Takes the place of GLib's, so that the seed of the hashes, and with it the coverage of
+ * hash tables, is the same in each run. */
+GRand *
+g_rand_new (void)
+{
+  return g_rand_new_with_seed (1);
+}
+
 void
 fuzz_check_error (const GError *error)
 {
