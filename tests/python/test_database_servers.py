@@ -2,10 +2,12 @@
 
 import os
 import subprocess
+import threading
 import time
 import urllib.parse
 import uuid
 import warnings
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import databases
@@ -288,11 +290,24 @@ def test_a_kept_table_of_several_row_groups_is_its_own_source(server):
     assert server.sql(f"SELECT count(*) || ' ' || sum(amt) FROM {table}") == ["259999 260006.50"]
 
 
+@pytest.mark.parametrize(
+    "engine, definition",
+    [
+        ("View", "VIEW {0}.t AS SELECT * FROM {0}.people"),
+        ("View", "MATERIALIZED VIEW {0}.t ENGINE = Log POPULATE AS SELECT * FROM {0}.people"),
+        (
+            "Merge",
+            "TABLE {0}.t (id UInt8, name String COMMENT ') ENGINE = Log ') "
+            "ENGINE = Merge({0}, '^people')",
+        ),
+    ],
+    ids=["view", "materialized-view", "merge"],
+)
 @on("clickhouse", "clickhouse_new")
-def test_a_table_whose_rows_lie_elsewhere_is_not_replaced(server):
+def test_a_table_whose_rows_lie_elsewhere_is_not_replaced(server, engine, definition):
     make_people(server)
-    server.sql(f"CREATE VIEW {server.own}.t AS SELECT * FROM {server.own}.people")
-    assert "has the engine View" in load(server, "id,name\n2,Bo\n").stderr
+    server.sql("CREATE " + definition.format(server.own))
+    assert f"has the engine {engine}," in load(server, "id,name\n2,Bo\n").stderr
     assert read(server, "t") == [("1", "Ada")]
 
 
@@ -402,14 +417,39 @@ def test_a_load_drops_what_killed_ones_left(server):
     def leave(ending, age):
         name = "rowjoin_staging_" + str(uuid.uuid4()).replace("-", "_") + ending
         server.create(f"{server.own}.{name}", "SELECT 1 AS c0 WHERE 0")
-        [path] = server.sql(f"SELECT metadata_path FROM system.tables WHERE name = '{name}'")
-        os.utime(path, (time.time() - age,) * 2)
+        found = f"system.tables WHERE database = '{server.own}' AND name = '{name}'"
+        [path] = server.sql(f"SELECT metadata_path FROM {found}")
+        os.utime(path, (now - age,) * 2)
         return name
 
+    now = time.time()
     leave("", 90_000), leave("_text", 90_000)
-    kept = [leave("_old", 90_000), leave("_text", 3600), "t"]
+    # A table has the time 0 while it is being created.
+    kept = [leave("_old", 90_000), leave("_text", 3600), leave("", now), "t"]
     assert load(server, "a\nx\n").stderr == ""
     assert server.sql(f"SHOW TABLES FROM {server.own}") == sorted(kept)
+
+
+@on("clickhouse")
+def test_loads_beside_a_table_that_is_being_renamed(server):
+    def rename():
+        while not is_done.is_set():
+            server.sql(f"RENAME TABLE {server.own}.y TO {server.own}.z")
+            server.sql(f"RENAME TABLE {server.own}.z TO {server.own}.y")
+
+    for name in "abcdefghy":
+        server.create(f"{server.own}.{name}", "SELECT 1 AS id")
+    is_done = threading.Event()
+    with rowjoin.connect() as db, ThreadPoolExecutor(1) as pool:
+        renaming = pool.submit(rename)
+        try:
+            for number in range(40):
+                Path("in.csv").write_text(f"a\n{number}\n")
+                db.read("in.csv").write(server.locate(), if_exists="replace")
+        finally:
+            is_done.set()
+        renaming.result()
+    assert read(server, "t") == [("39",)]
 
 
 @pytest.mark.parametrize(

@@ -29,14 +29,18 @@ name_staging (const GstRowDbLoad *load, const char *suffix)
 }
 
 /* Drops the staging tables that killed loads have left, as far as this user may. One that
- * ends in _old may be all that is left of a table. */
+ * ends in _old may be all that is left of a table, and one has the time 0 while another
+ * load creates it. */
 static void
 drop_stale_staging (GstRowDbLoad *load, GCancellable *cancellable)
 {
-  g_autofree char *database = gst_row_clickhouse_name_database (load);
+  g_autofree char *database = load->table.schema != NULL
+      ? gst_row_db_quote_text (load->db, load->table.schema)
+      : g_strdup ("currentDatabase()");
   g_autofree char *sql = g_strdup_printf (
       "SELECT name FROM system.tables WHERE database = %s "
       "AND match(name, '^" GST_ROW_DB_STAGING_PREFIX "[0-9a-f_]{36}(_text|_rows)?$') "
+      "AND metadata_modification_time > toDateTime(0) "
       "AND metadata_modification_time < " A_DAY_AGO " AND name NOT IN (SELECT table "
       "FROM system.parts WHERE database = %s AND modification_time >= " A_DAY_AGO ")",
       database, database);

@@ -69,6 +69,8 @@ quote_text (const char *string)
   return quote (string, '\'');
 }
 
+/* On old servers, system.tables fails while any table of the database is being renamed or
+ * dropped. */
 static char *
 find_table (const GstRowDb *db, const GstRowDbTable *table)
 {
@@ -77,7 +79,8 @@ find_table (const GstRowDb *db, const GstRowDbTable *table)
       table->schema != NULL ? quote_text (table->schema) : g_strdup ("currentDatabase()");
 
   return g_strdup_printf (
-      "SELECT name FROM system.tables WHERE database = %s AND name = %s", database, name);
+      "SELECT name FROM system.columns WHERE database = %s AND table = %s", database,
+      name);
 }
 
 /* A load falls back on String if a value does not fit this. */

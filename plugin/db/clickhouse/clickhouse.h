@@ -110,9 +110,6 @@ gboolean gst_row_clickhouse_demand_all_rows (
 
 /* clickhouse-replace.c */
 
-/* SQL for the name of the database that has the load's table. */
-char *gst_row_clickhouse_name_database (const GstRowDbLoad *load);
-
 char *gst_row_clickhouse_list_dependents (
     GstRowDbLoad *load, GCancellable *cancellable, GError **error);
 
