@@ -258,7 +258,7 @@ gst_row_csv_sniff (
   if (sample == NULL && !is_complete &&
       (!is_settled_by_first_line (&samples, given) ||
           (may_hide_tabs (&samples, text, given) &&
-              gst_row_csv_sample_width (samples.each, 0) == 1)))
+              gst_row_csv_sample_width (samples.each, 0) < 2)))
     return TRUE;
   if (sample == NULL && (sample = choose (&samples, text, given, error)) == NULL)
     return FALSE;

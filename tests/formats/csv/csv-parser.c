@@ -146,6 +146,8 @@ static const Case cases[] = {
       GST_ROW_ERROR_FORMAT, .no_header = TRUE },
   { "tabs-below-first-row", "a\nb\tc\nd\te\n", "", "rows below it have tabs",
       GST_ROW_ERROR_FORMAT, .no_header = TRUE, .is_file = TRUE },
+  { "tabs-in-one-row-below-a-stray-quote", "a,\"\nb\"\tc\nd\n", "a,\"\nb\"\tc\nd\n",
+      .skip_lines = "0" },
   { "tabs-in-some-rows", "a\nb\tc\nd\n", "x\na\nb\tc\nd\n", .no_header = TRUE,
       .is_file = TRUE, .columns = "x" },
   { "skips-too-many", "a,b\n", "", "skip-lines=", GST_ROW_ERROR_FORMAT,
