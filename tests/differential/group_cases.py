@@ -154,7 +154,9 @@ def run(case: Case, path: str, demand: int, limit: str, has_dropped: bool) -> Ou
     line = (
         f"rowfilesrc location={path} ! {'rowselect select=* !' * case.has_view}"
         f" rowgroup name=g memory-limit={limit} {settings}"
-        f" ! jsonlenc batch-size={demand} ! filesink location=kept async=false"
+        f" ! jsonlenc batch-size={demand}"
+        # A filesink that is stopped right after an error may drop what it has buffered.
+        " ! filesink location=kept async=false buffer-mode=unbuffered"
     )
     if has_dropped:
         line += " g.dropped ! rowfilesink location=dropped.jsonl allow-empty=true"
