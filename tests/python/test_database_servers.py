@@ -311,6 +311,36 @@ def test_a_table_whose_rows_lie_elsewhere_is_not_replaced(server, engine, defini
     assert read(server, "t") == [("1", "Ada")]
 
 
+@on("clickhouse", "clickhouse_new")
+def test_an_engine_that_is_a_keyword_is_named(server):
+    server.sql(f"CREATE TABLE {server.own}.t (id UInt8) ENGINE = Null")
+    assert "has the engine Null," in load(server, "id\n2\n").stderr
+
+
+@pytest.mark.parametrize(
+    "columns, query",
+    [
+        ("id UInt8 STATISTICS(tdigest)", ""),
+        ("id UInt8 SETTINGS (max_compress_block_size = 1000)", ""),
+        (
+            "id UInt8, `it's` String DEFAULT 'x'",
+            "?show_create_query_identifier_quoting_style=DoubleQuotes",
+        ),
+    ],
+    ids=["statistics", "settings", "double-quotes"],
+)
+@on("clickhouse_new")
+def test_a_replaced_table_keeps_what_its_columns_have(server, columns, query):
+    table = f"{server.own}.t"
+    server.sql(f"CREATE TABLE {table} ({columns}) ENGINE = MergeTree() ORDER BY tuple()")
+    before = server.sql(f"SHOW CREATE TABLE {table}")
+    Path("in.csv").write_text("id\n2\n")
+    output = f"--output={server.uri}{query}#{table}"
+    assert run("rowjoin", "select", "in.csv", output, "--if-exists=replace").returncode == 0
+    assert server.sql(f"SELECT id FROM {table}") == ["2"]
+    assert server.sql(f"SHOW CREATE TABLE {table}") == before
+
+
 @on(*EVERY_SERVER)
 def test_an_append_changes_no_value(server):
     make_accounts(server)

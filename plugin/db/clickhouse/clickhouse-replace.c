@@ -16,16 +16,17 @@ static const struct {
   { " (DEFAULT|MATERIALIZED|ALIAS|EPHEMERAL)\\b", "defaults" },
   { " (INDEX|PROJECTION) ", "indexes" },
   { " CONSTRAINT ", "constraints" },
-  { " (CODEC\\(|TTL )", "storage options" },
+  { " ((CODEC|STATISTICS|SETTINGS )\\(|TTL )", "storage options" },
   { " COMMENT (?!rowjoin)", "comments" },
 };
 
-/* On one line, and without names and texts in quotes. */
+/* On one line, and without names and texts in quotes, but for an engine's name. */
 static char *
 simplify (const char *definition)
 {
   g_autoptr (GRegex) quoted =
-      g_regex_new ("'(?:(rowjoin):)?(?:[^'\\\\]|\\\\.)*+'|`(?:[^`\\\\]|\\\\.)*+`",
+      g_regex_new ("(?|(?<=ENGINE = )[`\"](\\w+).|'(?:(rowjoin):)?(?:[^'\\\\]|\\\\.)*+'"
+                   "|`(?:[^`\\\\]|\\\\.)*+`|\"(?:[^\"\\\\]|\\\\.)*+\")",
           G_REGEX_RAW, 0, NULL);
   char *bare = g_regex_replace (quoted, definition, -1, 0, "\\1", 0, NULL);
 

@@ -79,8 +79,8 @@ find_table (const GstRowDb *db, const GstRowDbTable *table)
       table->schema != NULL ? quote_text (table->schema) : g_strdup ("currentDatabase()");
 
   return g_strdup_printf (
-      "SELECT name FROM system.columns WHERE database = %s AND table = %s", database,
-      name);
+      "SELECT name FROM system.columns WHERE database = %s AND table = %s LIMIT 1",
+      database, name);
 }
 
 /* A load falls back on String if a value does not fit this. */
