@@ -137,9 +137,9 @@ write_cell (Formatter *self, GstRowCell cell, gboolean must_quote, GstRowBlock *
 }
 
 static gboolean
-starts_like_sep_line (GstRowCell cell)
+starts_like_sep_line (const char *text, gsize size)
 {
-  return cell.size >= 4 && g_ascii_strncasecmp (cell.bytes, "sep=", 4) == 0;
+  return size >= 4 && g_ascii_strncasecmp (text, "sep=", 4) == 0;
 }
 
 /* A name is quoted if readers could find another delimiter or format in it. */
@@ -150,6 +150,7 @@ could_mislead (const char *name)
 
   return first == '\0' || first == '{' || first == '[' ||
       strpbrk (name, GST_ROW_CSV_DELIMITERS) != NULL ||
+      starts_like_sep_line (name, strlen (name)) ||
       gst_row_format_is_misleading_start (name);
 }
 
@@ -173,7 +174,7 @@ write_header (Formatter *self, GstRowBlock **out, GError **error)
 
     if (self->parent.check != NULL && !refuse_formula (cell, name, error))
       return FALSE;
-    write_cell (self, cell, could_mislead (name) || starts_like_sep_line (cell), out);
+    write_cell (self, cell, could_mislead (name), out);
   }
   end_line (self, out);
   return TRUE;
@@ -288,12 +289,13 @@ static void
 write_first_line (Formatter *self, const GstRowRecord *parts, GstRowBlock **out)
 {
   const GstRowView *view = self->header.view;
+  const gsize start = (*out)->size;
 
   self->has_first_line = TRUE;
-  if (!starts_like_sep_line (gst_row_view_cell (view, parts, 0))) {
-    write_row (self, parts, out);
+  write_row (self, parts, out);
+  if (!starts_like_sep_line ((*out)->data + start, (*out)->size - start))
     return;
-  }
+  (*out)->size = start;
   for (guint i = 0; i < view->schema->n_columns; i++)
     write_cell (self, gst_row_view_cell (view, parts, i), i == 0, out);
   end_line (self, out);

@@ -22,8 +22,8 @@ struct _Parser {
   GstRowWarnings warnings;
   GstRowEmptyWatch empty_watch;
   GstRowCsvGiven given;
-  gint64 lines_to_skip;
-  gboolean guesses_start; /* skip-lines is not set */
+  gint64 skip_lines; /* as set */
+  gint64 n_skipped_lines;
   gboolean is_quote_set;
   gboolean is_empty_rows_set;
   GStrv names; /* from the columns property */
@@ -304,7 +304,7 @@ static GstRowBatch *
 find_layout (Parser *self, GstRowText *text, GError **error)
 {
   gsize offset = 0;
-  const GstRowJsonStart json = self->guesses_start
+  const GstRowJsonStart json = self->skip_lines == GST_ROW_SKIP_LINES_AUTO
       ? gst_row_csv_sniff_json (text, &offset)
       : GST_ROW_JSON_START_NO;
 
@@ -379,11 +379,12 @@ take_sep_line (Parser *self, GstRowText *text, GError **error)
     return NULL;
   /* In quotes and without a header, it is also how a first row of that text is written.
    */
-  if (declared != 0 && *text->bytes == '"' && !self->given.has_header) {
-    if (self->guesses_start) {
+  if (declared != 0 && *text->bytes == '"' && !self->given.has_header &&
+      self->skip_lines <= 0) {
+    if (self->skip_lines == GST_ROW_SKIP_LINES_AUTO) {
       gst_row_text_fail (text, 0, error, GST_ROW_ERROR_FORMAT,
           "the first line could be a row, or Excel's line that names the delimiter.\n"
-          "Set {skip-lines=0} if it is a row, or {skip-lines=1} to skip it.");
+          "Set {skip-lines=0} if it is a row, or else {skip-lines=1} and {delimiter}.");
       return NULL;
     }
   } else if (declared != 0) {
@@ -399,13 +400,13 @@ skip_lines (Parser *self, GstRowText *text, GError **error)
 {
   gsize size;
 
-  if (self->lines_to_skip <= 0)
+  if (self->n_skipped_lines >= self->skip_lines)
     return go_on (self, take_sep_line, text, error);
 
   size = measure_line (text);
   if (size > 0) {
     drop_line (text, size);
-    self->lines_to_skip--;
+    self->n_skipped_lines++;
   } else if (text->is_last) {
     gst_row_header_fail_skipping (gst_row_text_place_at (text, 0), error);
   }
@@ -524,8 +525,7 @@ gst_row_csv_parser_new (
   self->warnings = warnings;
   self->empty_watch = options->empty_watch;
   self->given = given;
-  self->lines_to_skip = options->skip_lines;
-  self->guesses_start = options->skip_lines == GST_ROW_SKIP_LINES_AUTO;
+  self->skip_lines = options->skip_lines;
   self->is_quote_set = options->is_quote_set;
   self->is_empty_rows_set = options->is_empty_rows_set;
   self->names = names;

@@ -29,6 +29,8 @@ static const Case cases[] = {
       { .delimiter = " ", .columns = "sep=;" } },
   { "first-row-like-sep-line", "a,b\nsep=,\nsep=,\n", "\"sep=\",\nsep=,\n",
       .no_header = TRUE },
+  { "first-cells-like-sep-line", "a,b\nsep,;\n", "\"sep\"=;\n", { .delimiter = "=" },
+      .no_header = TRUE },
   { "name-like-json", "[{a,b\n1,2\n", "\"[{a\",b\n1,2\n" },
   { "one-column", "a\nx;y\nz\n", "a\n\"x;y\"\nz\n" },
   { "null", "a,b\nNULL,1\n2\n", "a,b\n,1\n2,\n" },

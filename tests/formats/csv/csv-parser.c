@@ -32,6 +32,8 @@ static const Case cases[] = {
   { "name-of-two-lines-like-sep-line", "\"sep=;\nx\",b\n1,2\n", "sep=;\nx|b\n1|2\n" },
   { "sep-line-without-header", "sep=:\n1:Ada\n", "a|b\n1|Ada\n", .no_header = TRUE,
       .columns = "a,b" },
+  { "quoted-sep-line-below-title", "title\n\"sep=:\"\n1:Ada\n", "a|b\n1|Ada\n",
+      .no_header = TRUE, .columns = "a,b", .skip_lines = "1" },
   { "row-or-sep-line", "\"sep=;\",\";\"\n1,2\n", "", "skip-lines=0", GST_ROW_ERROR_FORMAT,
       .no_header = TRUE },
   { "row-like-sep-line", "\"sep=;\",\";\"\n1,2\n", "a|b\nsep=;|;\n1|2\n",
