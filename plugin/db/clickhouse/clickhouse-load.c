@@ -34,9 +34,7 @@ name_staging (const GstRowDbLoad *load, const char *suffix)
 static void
 drop_stale_staging (GstRowDbLoad *load, GCancellable *cancellable)
 {
-  g_autofree char *database = load->table.schema != NULL
-      ? gst_row_db_quote_text (load->db, load->table.schema)
-      : g_strdup ("currentDatabase()");
+  g_autofree char *database = gst_row_clickhouse_name_database (&load->table);
   g_autofree char *sql = g_strdup_printf (
       "SELECT name FROM system.tables WHERE database = %s "
       "AND match(name, '^" GST_ROW_DB_STAGING_PREFIX "[0-9a-f_]{36}(_text|_rows)?$') "

@@ -69,14 +69,20 @@ quote_text (const char *string)
   return quote (string, '\'');
 }
 
+char *
+gst_row_clickhouse_name_database (const GstRowDbTable *table)
+{
+  return table->schema != NULL ? quote_text (table->schema)
+                               : g_strdup ("currentDatabase()");
+}
+
 /* On old servers, system.tables fails while any table of the database is being renamed or
  * dropped. */
 static char *
 find_table (const GstRowDb *db, const GstRowDbTable *table)
 {
   g_autofree char *name = quote_text (table->name);
-  g_autofree char *database =
-      table->schema != NULL ? quote_text (table->schema) : g_strdup ("currentDatabase()");
+  g_autofree char *database = gst_row_clickhouse_name_database (table);
 
   return g_strdup_printf (
       "SELECT name FROM system.columns WHERE database = %s AND table = %s LIMIT 1",

@@ -115,6 +115,9 @@ char *gst_row_clickhouse_list_dependents (
 
 /* clickhouse-sql.c */
 
+/* SQL for the name of the database that has @table. */
+char *gst_row_clickhouse_name_database (const GstRowDbTable *table);
+
 /* The column's native type without Nullable() and the like, or "" if it has none. */
 char *gst_row_clickhouse_get_base_type (const GstRowColumn *column);
 
