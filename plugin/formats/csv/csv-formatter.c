@@ -9,7 +9,7 @@
 typedef struct {
   GstRowFormatter parent;
   GstRowOutputHeader header;
-  gboolean needs_header;
+  gboolean has_header;
   gboolean has_first_line;
   char delimiter;
   GstRowLineEnd line_end;
@@ -194,7 +194,7 @@ set_view (GstRowFormatter *formatter, GstRowView *view, GstRowBlock **out, GErro
 
   if (self->header.view->schema->n_columns == 1)
     quote_all_delimiters (self);
-  if (!self->needs_header)
+  if (!self->has_header || self->has_first_line)
     return TRUE;
 
   start = (*out)->size;
@@ -211,7 +211,6 @@ set_view (GstRowFormatter *formatter, GstRowView *view, GstRowBlock **out, GErro
     end_line (self, out);
     write_header (self, out, NULL);
   }
-  self->needs_header = FALSE;
   self->has_first_line = TRUE;
   return TRUE;
 }
@@ -321,8 +320,10 @@ write_rows (GstRowFormatter *formatter, const GstRowRecord *records, guint n_row
 
   if (view == NULL)
     return gst_row_output_header_pass_rows (&self->header, n_rows);
-  if (!self->has_first_line)
-    write_first_line (self, records + (gsize) row++ * view->n_parts, out);
+  if (!self->has_first_line) {
+    write_first_line (self, records, out);
+    row = 1;
+  }
 
   may_splice = self->copies_lines && self->line_end == GST_ROW_LINE_END_LF &&
       !self->is_one_column && has_source_for_each_run (view);
@@ -389,7 +390,7 @@ gst_row_csv_formatter_new (const GstRowCsvOptions *options, GError **error)
   self->parent = (GstRowFormatter){ set_view, write_rows, formatter_free, formatter_copy,
     options->refuses_formulas ? check_rows : NULL };
   self->header = header;
-  self->needs_header = options->header;
+  self->has_header = options->header;
   self->delimiter = delimiter;
   self->line_end = options->line_end;
   self->copies_lines =
