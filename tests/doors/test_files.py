@@ -191,6 +191,14 @@ def test_skipped_rows_are_counted_through_filters(test, more):
     assert counts == [(2, 1), (2, 1), (None, None), (2, 1)]
 
 
+@pytest.mark.parametrize("more", [[], ["--sorted"]])
+def test_a_side_that_is_not_complete_counts_the_empty_rows_before_its_last_row(more):
+    Path("f.csv").write_text("n,x\n" + "".join(f",\n{n:06},a\n" for n in range(300_000)))
+    stats = report("f.csv", "n.csv", "--on=n", "--how=left", "--limit=100000", *more)
+    assert not stats["left-complete"]
+    assert 100_000 <= stats["left-read"] <= stats["left-empty-rows"] < 300_000
+
+
 def test_counts_that_were_not_taken_are_left_out():
     join = ("n.csv", "n.csv", "--on=n")
     fields = report(*join).keys()

@@ -6,6 +6,9 @@
 
 /* About ten pieces. */
 #define N_ROWS 24000
+/* A merge ends among the last rows of one side. The empty rows that were fetched beyond
+ * that point count too, and through a queue their number depends on timing. */
+#define N_LAST_ROWS_WITHOUT_EMPTY_ONES 500
 
 typedef enum {
   PLAIN,
@@ -74,7 +77,7 @@ static const Case cases[] = {
 };
 
 static void
-append_row (GString *text, Shape shape, guint key, GRand *dice)
+append_row (GString *text, Shape shape, guint row, guint key, GRand *dice)
 {
   guint32 value = g_rand_int (dice);
 
@@ -92,7 +95,7 @@ append_row (GString *text, Shape shape, guint key, GRand *dice)
   else if (shape == QUOTED && value % 3 == 0)
     g_string_append_printf (text,
         "%u,\"%u\n1,a line \"\"within\"\"\n2,and another\n\"\r\n%s", key, value,
-        value % 5 ? "" : ",\n");
+        value % 5 == 0 && row < N_ROWS - N_LAST_ROWS_WITHOUT_EMPTY_ONES ? ",\n" : "");
   else
     g_string_append_printf (
         text, "%u,%u and some more text to fill the row\n", key, value);
@@ -113,7 +116,7 @@ write_input (const char *name, Shape shape, const char *oddity, guint32 seed)
     if (oddity != NULL && (row == 18000 || row == 21000))
       g_string_append_printf (
           text, "%s%s\n", *oddity ? oddity : "100,", *oddity ? "" : long_cell);
-    append_row (text, shape, key += g_rand_int_range (dice, 0, 3), dice);
+    append_row (text, shape, row, key += g_rand_int_range (dice, 0, 3), dice);
   }
   test_write_file (name, text->str);
 }
