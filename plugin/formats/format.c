@@ -205,16 +205,16 @@ gst_row_format_refuse_binary (
 }
 
 gboolean
-gst_row_format_is_misleading_start (const char *text)
+gst_row_format_is_misleading_start (const char *text, gsize size)
 {
-  gboolean is_misleading = gst_row_encoding_starts_with_mark (text) ||
-      gst_row_magic_starts ((GstRowMagic) GST_ROW_OLE_MAGIC, text) ||
-      gst_row_magic_starts ((GstRowMagic) RAR_MAGIC, text);
+  gboolean is_misleading = gst_row_encoding_starts_with_mark (text, size) ||
+      gst_row_magic_matches ((GstRowMagic) GST_ROW_OLE_MAGIC, text, size) ||
+      gst_row_magic_matches ((GstRowMagic) RAR_MAGIC, text, size);
 
   for (const GstRowCompressionInfo *at = gst_row_compressions; at->nick != NULL; at++)
     for (guint i = 0; i < G_N_ELEMENTS (at->magics); i++)
-      is_misleading |= gst_row_magic_starts (at->magics[i], text);
+      is_misleading |= gst_row_magic_matches (at->magics[i], text, size);
   for (const GstRowFormat *at = gst_row_formats; at->nick != NULL; at++)
-    is_misleading |= gst_row_magic_starts (at->magic, text);
+    is_misleading |= gst_row_magic_matches (at->magic, text, size);
   return is_misleading;
 }

@@ -117,4 +117,4 @@ gboolean gst_row_format_refuse_tar (
     const char *name, const char *start, gsize size, GError **error);
 
 /* Whether a text file that starts with @text would be taken for something else. */
-gboolean gst_row_format_is_misleading_start (const char *text);
+gboolean gst_row_format_is_misleading_start (const char *text, gsize size);

@@ -94,10 +94,10 @@ gst_row_encoding_check (const char *encoding, GError **error)
 }
 
 gboolean
-gst_row_encoding_starts_with_mark (const char *text)
+gst_row_encoding_starts_with_mark (const char *text, gsize size)
 {
   for (const Mark *mark = marks; mark < marks + G_N_ELEMENTS (marks); mark++)
-    if (gst_row_magic_starts (mark->magic, text))
+    if (gst_row_magic_matches (mark->magic, text, size))
       return TRUE;
   return FALSE;
 }

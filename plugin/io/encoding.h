@@ -8,7 +8,7 @@
 gboolean gst_row_encoding_check (const char *encoding, GError **error);
 
 /* Whether a file that starts with @text would seem to have a byte order mark. */
-gboolean gst_row_encoding_starts_with_mark (const char *text);
+gboolean gst_row_encoding_starts_with_mark (const char *text, gsize size);
 
 /* Fails if the first bytes show that the input is no text. */
 typedef gboolean (*GstRowTextCheck) (

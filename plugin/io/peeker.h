@@ -47,9 +47,3 @@ int gst_row_peeker_get_byte (
 
 /* Whether the @size bytes at @bytes start with @self. */
 gboolean gst_row_magic_matches (GstRowMagic self, const char *bytes, gsize size);
-
-static inline gboolean
-gst_row_magic_starts (GstRowMagic self, const char *text)
-{
-  return gst_row_magic_matches (self, text, strlen (text));
-}

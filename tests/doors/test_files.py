@@ -194,7 +194,7 @@ def test_skipped_rows_are_counted_through_filters(test, more):
 @pytest.mark.parametrize("more", [[], ["--sorted"]])
 def test_a_side_that_is_not_complete_counts_the_empty_rows_before_its_last_row(more):
     Path("f.csv").write_text("n,x\n" + "".join(f",\n{n:06},a\n" for n in range(300_000)))
-    stats = report("f.csv", "n.csv", "--on=n", "--how=left", "--limit=100000", *more)
+    stats = report("f.csv", "f.csv", "--on=n", "--limit=100000", *more)
     assert not stats["left-complete"]
     assert 100_000 <= stats["left-read"] <= stats["left-empty-rows"] < 300_000
 
@@ -244,6 +244,23 @@ def test_a_plain_header_gets_no_hint(door):
 def test_one_column_is_singular():
     Path("r.tsv").write_text("depth\nnorth\t12\nsouth\t15\n")
     assert b"there is 1 column." in rowjoin("sort", "r.tsv", "--on=depth").stderr
+
+
+@pytest.mark.parametrize("cell", ["\ufeffa", "PAR1\x15"])
+def test_a_first_cell_that_starts_like_a_file_is_kept(server, cell):
+    Path("f.jsonl").write_text(json.dumps({"a": cell}) + "\n")
+    for output, writing, reading in [
+        ("o.csv", ["--no-output-header"], ["--columns=a", "--no-header"]),
+        (
+            "o.txt",
+            ["--no-output-header", "--output-dialect=postgresql"],
+            ["--columns=a", "--no-header", "--dialect=postgresql"],
+        ),
+        (f"{server.uri}#{server.own}.first_cell_{len(cell)}", [], []),
+    ]:
+        assert rowjoin("select", "f.jsonl", "-o", output, *writing).returncode == 0
+        assert rowjoin("select", output, "-o", "o.jsonl", *reading).returncode == 0
+        assert json.loads(Path("o.jsonl").read_text()) == {"a": cell}
 
 
 @pytest.mark.parametrize("door", doors.ALL)

@@ -136,10 +136,12 @@ write_cell (Formatter *self, GstRowCell cell, gboolean must_quote, GstRowBlock *
   (*out)->size = at - (*out)->data;
 }
 
+/* Like Excel's sep= line, a byte order mark or another format. */
 static gboolean
-starts_like_sep_line (const char *text, gsize size)
+is_misleading_start (const char *text, gsize size)
 {
-  return size >= 4 && g_ascii_strncasecmp (text, "sep=", 4) == 0;
+  return (size >= 4 && g_ascii_strncasecmp (text, "sep=", 4) == 0) ||
+      gst_row_format_is_misleading_start (text, size);
 }
 
 /* A name is quoted if readers could find another delimiter or format in it. */
@@ -150,8 +152,7 @@ could_mislead (const char *name)
 
   return first == '\0' || first == '{' || first == '[' ||
       strpbrk (name, GST_ROW_CSV_DELIMITERS) != NULL ||
-      starts_like_sep_line (name, strlen (name)) ||
-      gst_row_format_is_misleading_start (name);
+      is_misleading_start (name, strlen (name));
 }
 
 /* With one column, a reader would detect any unquoted delimiter as the file's. */
@@ -283,7 +284,7 @@ write_row (Formatter *self, const GstRowRecord *parts, GstRowBlock **out)
   end_line (self, out);
 }
 
-/* Without quotes, a reader would drop a first line such as sep=; for Excel's. */
+/* Quotes the first cell if a reader would not take the file's start for data. */
 static void
 write_first_line (Formatter *self, const GstRowRecord *parts, GstRowBlock **out)
 {
@@ -292,11 +293,14 @@ write_first_line (Formatter *self, const GstRowRecord *parts, GstRowBlock **out)
 
   self->has_first_line = TRUE;
   write_row (self, parts, out);
-  if (!starts_like_sep_line ((*out)->data + start, (*out)->size - start))
+  if (!is_misleading_start ((*out)->data + start, (*out)->size - start))
     return;
   (*out)->size = start;
-  for (guint i = 0; i < view->schema->n_columns; i++)
-    write_cell (self, gst_row_view_cell (view, parts, i), i == 0, out);
+  for (guint i = 0; i < view->schema->n_columns; i++) {
+    const GstRowCell cell = gst_row_view_cell (view, parts, i);
+
+    write_cell (self, cell, i == 0 && !gst_row_cell_is_null (cell), out);
+  }
   end_line (self, out);
 }
 

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: LGPL-2.1-or-later */
+#include "formats/format.h"
 #include "formats/output-header.h"
 #include "formats/pgcopy/pgcopy-cell.h"
 #include "formats/pgcopy/pgcopy.h"
@@ -12,7 +13,21 @@ typedef struct {
   gsize null_size;
   char escapes[256]; /* what follows the backslash, or 0 for a byte that needs none */
   GstRowBlock *scratch;
+  gboolean has_begun;
 } Formatter;
+
+#define MAX_CODE_SIZE sizeof "\\xf0\\x90\\x80\\x80"
+
+/* Whether @cell would be read as null, or at the start as a byte order mark or another
+ * format. A null text such as \N is safe, since the backslash is escaped anyway. */
+static inline gboolean
+could_mislead (const Formatter *self, GstRowCell cell)
+{
+  return (cell.size == self->null_size && cell.size > 0 && *self->null_text != '\\' &&
+             memcmp (cell.bytes, self->null_text, cell.size) == 0) ||
+      (G_UNLIKELY (!self->has_begun) &&
+          gst_row_format_is_misleading_start (cell.bytes, cell.size));
+}
 
 /* Writes the cell and a delimiter. */
 static inline void
@@ -24,19 +39,21 @@ write_cell (Formatter *self, GstRowCell cell, GstRowBlock **out)
   if (gst_row_cell_is_null (cell)) {
     gst_row_block_append (out, self->null_text, self->null_size);
     gst_row_block_append_byte (out, self->delimiter);
+    self->has_begun = TRUE;
     return;
   }
 
   cell = gst_row_cell_plain (cell, &self->scratch);
   from = cell.bytes;
   end = from + cell.size;
-  to = gst_row_block_reserve (out, 2 * (gsize) cell.size + sizeof "\\000");
+  to = gst_row_block_reserve (out, 2 * (gsize) cell.size + MAX_CODE_SIZE);
 
-  /* Text equal to the null text gets its first byte as an octal escape. A null text such
-   * as \N needs none, since the backslash is escaped anyway. */
-  if (cell.size == self->null_size && cell.size > 0 && *self->null_text != '\\' &&
-      memcmp (from, self->null_text, cell.size) == 0)
-    to += g_snprintf (to, sizeof "\\000", "\\%03o", (guchar) *from++);
+  /* The first character becomes its code: all its bytes, so that the text stays UTF-8,
+   * and in hexadecimal, since ClickHouse reads no octal. */
+  if (could_mislead (self, cell))
+    for (const char *next = MIN (g_utf8_next_char (from), end); from < next; from++)
+      to += g_snprintf (to, sizeof "\\x00", "\\x%02x", (guchar) *from);
+  self->has_begun = TRUE;
 
   while (from < end) {
     guint plain = gst_row_pgcopy_find_special (from, self->delimiter);

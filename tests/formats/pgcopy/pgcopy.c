@@ -153,7 +153,19 @@ test_write (void)
 
   g_assert_cmpstr (
       usual->str, ==, "a\\\\\tb\n\\N\tNULL\n\\\\N\ta long \"cell\";\\t\\r\\n\n");
-  g_assert_cmpstr (odd->str, ==, "NULL;\\116ULL\n\\\\N;a long \"cell\"\\;\\t\\r\\n\n");
+  g_assert_cmpstr (odd->str, ==, "NULL;\\x4eULL\n\\\\N;a long \"cell\"\\;\\t\\r\\n\n");
+}
+
+static void
+test_write_misleading_cells (void)
+{
+  static const char csv[] = "\"\uFEFFa\",b\n\uFEFFc,\u2205\n";
+  g_autoptr (GString) named = encode (test_csv_stream_new (csv),
+      (GstRowCsvOptions){ .header = TRUE, .null_text = "\u2205" });
+  g_autoptr (GString) bare = encode (test_csv_stream_new (csv), (GstRowCsvOptions){ 0 });
+
+  g_assert_cmpstr (named->str, ==, "\\xef\\xbb\\xbfa\tb\n\uFEFFc\t\\xe2\\x88\\x85\n");
+  g_assert_cmpstr (bare->str, ==, "\\xef\\xbb\\xbfc\t\u2205\n");
 }
 
 static void
@@ -180,6 +192,7 @@ main (int argc, char **argv)
   g_test_add_func ("/copy/typed", test_typed);
   g_test_add_func ("/copy/nul-before-digit", test_nul_before_digit);
   g_test_add_func ("/copy/write", test_write);
+  g_test_add_func ("/copy/write-misleading-cells", test_write_misleading_cells);
   g_test_add_func ("/copy/line-numbers", test_line_numbers);
   return g_test_run ();
 }
