@@ -6,6 +6,9 @@
 #include "base/error.h"
 #include "base/url.h"
 
+/* How the name of a parameter ends if its value is a secret. sslkey names a file. */
+#define SECRET_NAME "(pass(word|wd)?|pwd|token|secret|(api|access|client|server)_?key)"
+
 /* Offsets into a URI. */
 typedef struct {
   gsize password; /* of the colon before it; equal to end if there is none */
@@ -90,6 +93,17 @@ cut_parameters (GString *uri, const char *name)
   return value;
 }
 
+/* Ends @text where @pattern first matches. */
+static void
+cut_from (GString *text, const char *pattern)
+{
+  g_auto (GStrv) parts =
+      g_regex_split_simple (pattern, text->str, G_REGEX_CASELESS | G_REGEX_RAW, 0);
+
+  if (parts[0] != NULL)
+    g_string_truncate (text, strlen (parts[0]));
+}
+
 char *
 gst_row_database_uri_redact (const char *text)
 {
@@ -107,10 +121,12 @@ gst_row_database_uri_redact (const char *text)
   }
   uri = g_string_new (text);
   g_string_erase (uri, login.password, login.end - login.password);
-  g_free (cut_parameters (uri, "password$"));
-  /* Somebody may give libpq's other form, host=... password=..., for a URI. */
-  if (!gst_row_is_database_uri (text) && strstr (uri->str, "password") != NULL)
-    g_string_truncate (uri, strstr (uri->str, "password") - uri->str);
+  g_free (cut_parameters (uri, SECRET_NAME "$"));
+  /* Somebody may give another form: libpq's host=... password=..., or JDBC's and ODBC's
+   * with semicolons. Each quotes in its own way, so all that follows is cut. */
+  cut_from (uri,
+      gst_row_is_database_uri (text) ? ";[\\w ]*" SECRET_NAME " *="
+                                     : "[; ]?\\w*" SECRET_NAME " *=");
   return g_string_free (uri, FALSE);
 }
 

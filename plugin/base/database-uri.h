@@ -17,8 +17,8 @@ gboolean gst_row_is_database_file_uri (const char *text);
 /* Splits `URI#table` and returns the URI. *@table is what follows the #, or NULL. */
 char *gst_row_database_uri_split (const char *text, char **table);
 
-/* @text without its passwords, for showing. It may be malformed, and may have a #table.
- */
+/* @text without its passwords and tokens, for showing. It may be malformed, and may have
+ * a #table. */
 char *gst_row_database_uri_redact (const char *text);
 
 /* @location for showing, be it a database's URI, a URL or a path. */

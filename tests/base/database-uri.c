@@ -24,6 +24,15 @@ static const Case cases[] = {
   { "last-parameter", "postgresql://h/db?a=1&password=pw", "postgresql://h/db?a=1", NULL,
       "pw" },
   { "key-password", "postgresql://h/db?sslpassword=pw", "postgresql://h/db" },
+  { "token", "clickhouse://h/db?Access_Token=pw&a=1#t", "clickhouse://h/db?a=1#t", "t" },
+  { "secret-and-key", "postgresql://h/db?oauth_client_secret=pw&scram_client_key=pw",
+      "postgresql://h/db" },
+  { "key-file", "postgresql://h/db?sslkey=k&passfile=p",
+      "postgresql://h/db?sslkey=k&passfile=p" },
+  { "token-of-file", "duckdb:md:db?motherduck_token=pw#t", "duckdb:md:db#t", "t" },
+  { "folder-like-token", "sqlite:token=1/a.db", "sqlite:token=1/a.db" },
+  { "semicolons", "jdbc:sqlserver://h;user=u;Password={p;w}",
+      "jdbc:sqlserver://h;user=u" },
   { "slash-in-password", "postgresql://u:p/w@h/db", "postgresql://u@h/db",
       .is_refused = TRUE },
   { "marks-in-password", "postgresql://u:p#?w@h/db#t", "postgresql://u@h/db#t", "t",
@@ -67,6 +76,20 @@ test_files (void)
     g_assert_false (gst_row_is_database_uri (names[i]));
 }
 
+static void
+test_connection_strings (void)
+{
+  static const char *const texts[][2] = { { "host=h password = 'p w' user=u", "host=h" },
+    { "Server=h;PWD=pw", "Server=h" }, { "password=pw", "" }, { "", "" },
+    { "\xff password=pw", "\xff" }, { "--password", "--password" } };
+
+  for (guint i = 0; i < G_N_ELEMENTS (texts); i++) {
+    g_autofree char *redacted = gst_row_database_uri_redact (texts[i][0]);
+
+    g_assert_cmpstr (redacted, ==, texts[i][1]);
+  }
+}
+
 int
 main (int argc, char **argv)
 {
@@ -77,5 +100,6 @@ main (int argc, char **argv)
     g_test_add_data_func (path, test, test_case);
   }
   g_test_add_func ("/database-uri/files", test_files);
+  g_test_add_func ("/database-uri/connection-strings", test_connection_strings);
   return g_test_run ();
 }

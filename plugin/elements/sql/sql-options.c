@@ -6,7 +6,7 @@
 static const GstRowOption options[] = {
   GST_ROW_OPTION_STRING ("uri", GstRowSqlOptions, uri, NULL,
       "The database: postgresql://user@host:5432/db, duckdb:FILE, sqlite:FILE or "
-      "clickhouse://user@host:8123/db; reads back without its password"),
+      "clickhouse://user@host:8123/db; reads back without its secrets"),
   GST_ROW_OPTION_STRING ("table", GstRowSqlOptions, table, NULL,
       "The table, as name or schema.name; backticks quote an odd name"),
   { NULL },
