@@ -7,7 +7,7 @@
 #include "base/url.h"
 
 /* How the name of a parameter ends if its value is a secret. sslkey names a file. */
-#define SECRET_NAME "(pass(word|wd)?|pwd|token|secret|(api|access|client|server)_?key)"
+#define SECRET_NAME "(pass(word|wd|phrase)?|pwd|token|secret|(?<!ssl)key)"
 
 /* Offsets into a URI. */
 typedef struct {
@@ -93,15 +93,15 @@ cut_parameters (GString *uri, const char *name)
   return value;
 }
 
-/* Ends @text where @pattern first matches. */
-static void
-cut_from (GString *text, const char *pattern)
+/* Replaces all that follows the first match of @pattern. */
+static char *
+hide_after (const char *text, const char *pattern)
 {
-  g_auto (GStrv) parts =
-      g_regex_split_simple (pattern, text->str, G_REGEX_CASELESS | G_REGEX_RAW, 0);
+  g_autofree char *whole = g_strconcat (pattern, "\\K.+", NULL);
+  g_autoptr (GRegex) regex =
+      g_regex_new (whole, G_REGEX_CASELESS | G_REGEX_DOTALL | G_REGEX_RAW, 0, NULL);
 
-  if (parts[0] != NULL)
-    g_string_truncate (text, strlen (parts[0]));
+  return g_regex_replace_literal (regex, text, -1, 0, "...", 0, NULL);
 }
 
 char *
@@ -109,7 +109,7 @@ gst_row_database_uri_redact (const char *text)
 {
   Login login = find_login (text);
   const char *colon = strchr (text, ':');
-  GString *uri;
+  g_autoptr (GString) uri = NULL;
 
   if (gst_row_is_url (text))
     return gst_row_url_redact (text);
@@ -122,12 +122,11 @@ gst_row_database_uri_redact (const char *text)
   uri = g_string_new (text);
   g_string_erase (uri, login.password, login.end - login.password);
   g_free (cut_parameters (uri, SECRET_NAME "$"));
-  /* Somebody may give another form: libpq's host=... password=..., or JDBC's and ODBC's
-   * with semicolons. Each quotes in its own way, so all that follows is cut. */
-  cut_from (uri,
-      gst_row_is_database_uri (text) ? ";[\\w ]*" SECRET_NAME " *="
-                                     : "[; ]?\\w*" SECRET_NAME " *=");
-  return g_string_free (uri, FALSE);
+  /* Somebody may give another form, such as libpq's host=... password=... or JDBC's with
+   * semicolons. Each quotes in its own way, so all that follows is hidden. */
+  return hide_after (uri->str,
+      gst_row_is_database_uri (text) ? "[;?&][\\w -]*" SECRET_NAME " *="
+                                     : "(password|" SECRET_NAME "[\"' ]*[=:])");
 }
 
 char *

@@ -39,9 +39,9 @@ explain (const Plan *plan, const Request *request, GError **error)
     return FALSE;
   if (lacks_password && !request_is_on (request, "quiet"))
     console_say (
-        "warning: the line leaves out the password, or a URL's login and query.\n"
-        "Give a database's in the environment or in its password file, "
-        "and add a URL's by hand.");
+        "warning: the line leaves out the password, a token, or a URL's login and query.\n"
+        "Give a database's password in the environment or in its password file, "
+        "and add the others by hand.");
   if (request_get (request, "threads") != NULL)
     printf (GST_ROW_THREADS_VARIABLE "=%u ", gst_row_count_threads ());
   return print (line, "\n", error);

@@ -27,12 +27,16 @@ static const Case cases[] = {
   { "token", "clickhouse://h/db?Access_Token=pw&a=1#t", "clickhouse://h/db?a=1#t", "t" },
   { "secret-and-key", "postgresql://h/db?oauth_client_secret=pw&scram_client_key=pw",
       "postgresql://h/db" },
+  { "keys", "clickhouse://h/db?api-key=pw&secret_key=pw&passphrase=pw",
+      "clickhouse://h/db" },
+  { "token-after-table", "sqlite:a.db#t?token=pw", "sqlite:a.db#t?token=...",
+      "t?token=pw" },
   { "key-file", "postgresql://h/db?sslkey=k&passfile=p",
       "postgresql://h/db?sslkey=k&passfile=p" },
   { "token-of-file", "duckdb:md:db?motherduck_token=pw#t", "duckdb:md:db#t", "t" },
   { "folder-like-token", "sqlite:token=1/a.db", "sqlite:token=1/a.db" },
   { "semicolons", "jdbc:sqlserver://h;user=u;Password={p;w}",
-      "jdbc:sqlserver://h;user=u" },
+      "jdbc:sqlserver://h;user=u;Password=..." },
   { "slash-in-password", "postgresql://u:p/w@h/db", "postgresql://u@h/db",
       .is_refused = TRUE },
   { "marks-in-password", "postgresql://u:p#?w@h/db#t", "postgresql://u@h/db#t", "t",
@@ -79,9 +83,11 @@ test_files (void)
 static void
 test_connection_strings (void)
 {
-  static const char *const texts[][2] = { { "host=h password = 'p w' user=u", "host=h" },
-    { "Server=h;PWD=pw", "Server=h" }, { "password=pw", "" }, { "", "" },
-    { "\xff password=pw", "\xff" }, { "--password", "--password" } };
+  static const char *const texts[][2] = { { "host=h password = 'p w' user=u",
+                                              "host=h password..." },
+    { "Server=h;PWD=pw", "Server=h;PWD=..." },
+    { "{\"token\": \"p\nw\"}", "{\"token\":..." }, { "", "" },
+    { "\xff password:pw", "\xff password..." }, { "--password", "--password" } };
 
   for (guint i = 0; i < G_N_ELEMENTS (texts); i++) {
     g_autofree char *redacted = gst_row_database_uri_redact (texts[i][0]);

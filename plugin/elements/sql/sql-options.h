@@ -18,7 +18,7 @@ typedef struct {
 } GstRowSqlOptions;
 
 /* Adds the properties, whose struct lies at @offset. The uri reads back without its
- * password, since tools print properties. Call it after adding other options. The class
+ * secrets, since tools print properties. Call it after adding other options. The class
  * then also takes the context of sql-context.h. */
 void gst_row_element_class_add_sql_options (GstRowElementClass *klass, gsize offset);
 
