@@ -9,7 +9,6 @@ import hmac
 import http.client
 import json
 import os
-import socket
 import subprocess
 import time
 import urllib.parse
@@ -17,6 +16,8 @@ import uuid
 from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple, Self
+
+import ports
 
 SUPPORT = Path(__file__).resolve().parent
 MINIO = SUPPORT.parents[1] / ".cache/minio/bin/minio"
@@ -31,14 +32,6 @@ def install() -> None:
 def is_network_variable(name: str) -> bool:
     """Whether it could send a request elsewhere, or with somebody's keys."""
     return name.startswith("AWS_") or name.lower().endswith("_proxy")
-
-
-def find_ports(count: int) -> list[int]:
-    listeners = [socket.create_server(("127.0.0.1", 0)) for _ in range(count)]
-    ports = [listener.getsockname()[1] for listener in listeners]
-    for listener in listeners:
-        listener.close()
-    return ports
 
 
 class Server:
@@ -141,7 +134,7 @@ class WebServer(Server):
     USER, PASSWORD = "ada", "s3cret-of-the-web"
 
     def __init__(self, folder: Path) -> None:
-        self.port, other_port, tls_port = find_ports(3)
+        self.port, other_port, tls_port = (ports.reserve() for _ in range(3))
         self.url, self.other_url = (f"http://127.0.0.1:{port}" for port in (self.port, other_port))
         self.tls_url = f"https://127.0.0.1:{tls_port}"
         self.root, self.ca, self.log = folder / "files", folder / "ca.crt", folder / "access.log"
@@ -174,7 +167,7 @@ class S3Server(Server):
     KEY, SECRET, REGION = "rowjoin-tests", "s3cret-of-the-bucket", "us-east-1"
 
     def __init__(self, folder: Path) -> None:
-        (self.port,) = find_ports(1)
+        self.port = ports.reserve()
         self.url = f"http://127.0.0.1:{self.port}"
         self.variables = {
             "AWS_ACCESS_KEY_ID": self.KEY,
