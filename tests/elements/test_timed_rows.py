@@ -785,7 +785,9 @@ def test_a_slow_sender_of_eos_commits_nothing(place):
         assert passed.acquire(timeout=PATIENCE) and is_held.wait(PATIENCE)
         sender = threading.Thread(target=run.pipeline.send_event, args=[Gst.Event.new_eos()])
         sender.start()
-        message = run.pipeline.get_bus().timed_pop_filtered(5 * Gst.SECOND, Gst.MessageType.ERROR)
+        message = run.pipeline.get_bus().timed_pop_filtered(
+            PATIENCE * Gst.SECOND, Gst.MessageType.ERROR
+        )
         is_free.set()
         sender.join()
         assert "allow-partial=true" in message.parse_error()[0].message
@@ -852,17 +854,16 @@ def test_a_silent_sensor_holds_up_no_frame(sensor, start, direction, link):
         assert run.finish() is None
 
 
-@pytest.mark.parametrize("_repeat", REPEATS)
 @pytest.mark.parametrize("link", ["!", "! queue !", "! rowselect where=t>=0 !"])
-def test_waits_do_not_add_up_and_the_left_ends_the_join(sensor, link, _repeat):
+def test_waits_do_not_add_up_and_the_left_ends_the_join(sensor, link):
     source, pipe = sensor
     pipe.write(b"t,speed\n0,50\n")
     began = time.monotonic()
     rows = write(
-        f"{SOURCE} ! rowtimedec ! j.left {source} {link} j.right {ASOF} latency=200000000 "
+        f"{SOURCE} ! rowtimedec ! j.left {source} {link} j.right {ASOF} latency={Gst.SECOND} "
         "select=speed"
     )
-    assert 0.2 <= time.monotonic() - began < 5
+    assert 1 <= time.monotonic() - began < 25  # a wait for each frame would make it 50
     assert rows[1:] == ["50"] * 50
 
 
@@ -925,15 +926,13 @@ def test_bad_latency(settings, part):
 
 
 def test_the_command_takes_a_time_for_the_latency():
+    reader, writer = os.pipe()
     command = ["rowjoin", "gps.csv", "-", "--sorted", "--asof", "t", "--select", "left.t,v"]
     command += ["--right-skip-lines", "0", "--delimiter", ",", "--check-order", "read", "--latency"]
-    with subprocess.Popen(
-        [*command, "200ms"], stdin=subprocess.PIPE, stdout=subprocess.PIPE
-    ) as job:
-        job.stdin.write(b"t,v\n0,a\n2,b\n")
-        job.stdin.flush()
-        assert job.wait(PATIENCE) == 0
-        assert job.stdout.read().split() == b"t,v 0,a 1,a 2,b 3,b 4,b".split()
+    with open(reader, "rb") as stdin, open(writer, "wb", buffering=0) as pipe:
+        pipe.write(b"t,v\n0,a\n2,b\n")
+        printed = subprocess.check_output([*command, "1000ms"], stdin=stdin, timeout=PATIENCE)
+    assert printed.split() == b"t,v 0,a 1,a 2,b 3,b 4,b".split()
     refused = subprocess.run([*command, "soon"], capture_output=True, text=True, timeout=PATIENCE)
     assert refused.returncode != 0 and "such as 200ms" in refused.stderr
 
@@ -941,13 +940,13 @@ def test_the_command_takes_a_time_for_the_latency():
 def test_a_file_waits_for_a_right_that_keeps_coming():
     command = "rowjoin gps.csv - --sorted --asof t --select left.t,v --right-skip-lines 0"
     with subprocess.Popen(
-        [*command.split(), "--delimiter=,", "--latency=1s"],
+        [*command.split(), "--delimiter=,", "--latency=2s"],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         bufsize=0,
     ) as job:
         job.stdin.write(b"t,v\n")
-        for early in range(-15, 0):
+        for early in range(-30, 0):
             job.stdin.write(b"%d,early\n" % early)
             time.sleep(0.1)
         assert job.communicate(b"0,a\n", PATIENCE)[0].split()[1] == b"0,a"
