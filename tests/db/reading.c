@@ -197,11 +197,22 @@ test_stop_before_rows (const TestServer *server, gconstpointer data)
   test_assert_tables (server, "");
 }
 
+typedef struct {
+  const TestServer *server;
+  const char *tag;
+  GCancellable *cancellable;
+} Statement;
+
 static gpointer
-cancel_soon (gpointer cancellable)
+cancel_once_running (gpointer data)
 {
-  g_usleep (G_USEC_PER_SEC / 10);
-  g_cancellable_cancel (cancellable);
+  const Statement *statement = data;
+
+  await_queries (statement->server, statement->tag, 1);
+  /* DuckDB cannot be asked. Whether it has started or not, it has to stop. */
+  if (statement->server->kind == GST_ROW_DB_DUCKDB)
+    g_usleep (G_USEC_PER_SEC / 10);
+  g_cancellable_cancel (statement->cancellable);
   return NULL;
 }
 
@@ -211,7 +222,8 @@ test_cancel_statement (const TestServer *server, gconstpointer data)
   g_autofree char *tag = g_uuid_string_random (), *query = tag_query (server, tag, FALSE);
   g_autoptr (GstRowDb) db = gst_row_db_connect (server->uri, NULL, NULL);
   g_autoptr (GCancellable) cancellable = g_cancellable_new ();
-  GThread *thread = g_thread_new ("cancel", cancel_soon, cancellable);
+  Statement statement = { server, tag, cancellable };
+  GThread *thread = g_thread_new ("cancel", cancel_once_running, &statement);
   g_autoptr (GError) error = NULL;
 
   gst_row_db_execute (db, query, cancellable, &error);

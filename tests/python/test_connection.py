@@ -2,12 +2,12 @@
 
 import asyncio
 import gc
-import os
 import signal
 import subprocess
 import sys
 import time
 
+import open_files
 import pandas as pd
 import pytest
 import rowjoin
@@ -44,8 +44,7 @@ def list_files(scratch):
 
 
 def count_open(path):
-    links = [os.path.realpath(f"/proc/self/fd/{fd}") for fd in os.listdir("/proc/self/fd")]
-    return sum(link.startswith(str(path)) for link in links)
+    return sum(name.startswith(str(path)) for name, _size in open_files.list_all())
 
 
 def assert_gone(*datasets):

@@ -1,6 +1,7 @@
 """Servers as people run them: pooled, read-only, current, and with tables that have a past."""
 
 import os
+import signal
 import subprocess
 import threading
 import time
@@ -12,6 +13,7 @@ from pathlib import Path
 
 import databases
 import doors
+import open_files
 import pytest
 import rowjoin
 from databases import on
@@ -540,15 +542,45 @@ def test_rows_keep_coming_while_the_reader_pauses(server):
         rows, deadline = iter(db.table(table)), time.monotonic() + doors.TIME_OUT
         first = next(rows)
         # The spool is a file without a name.
-        while not any(map(is_spool, Path("/proc/self/fd").iterdir())):
+        while not any("/rowjoin-spool-" in name and size for name, size in open_files.list_all()):
             assert time.monotonic() < deadline
             time.sleep(0.1)
         assert sorted(row["number"] for row in [first, *rows]) == list(range(count))
 
 
-def is_spool(descriptor):
-    name = os.path.realpath(descriptor)
-    return "/rowjoin-spool-" in name and descriptor.stat().st_size > 0
+@on("clickhouse")
+def test_a_kill_that_overtakes_its_query_is_repeated(server):
+    tag, kills = uuid.uuid4().hex, []
+    query = f"SELECT sum(number) AS n, 'tag{tag}' AS t FROM system.numbers"
+    running = f"SELECT count() FROM system.processes WHERE query LIKE concat('%tag', '{tag}%')"
+    is_held, is_free = threading.Event(), threading.Event()
+    Path("n.csv").write_text("n\n1\n")
+
+    def await_running(count):
+        deadline = time.monotonic() + doors.TIME_OUT
+        while server.sql(running) != [str(count)]:
+            assert time.monotonic() < deadline
+            time.sleep(0.01)
+
+    def delay(request):
+        if tag.encode() in request and b"DESCRIBE" not in request:
+            is_held.set()
+            is_free.wait(doors.TIME_OUT)
+        elif b"KILL QUERY" in request:
+            kills.append(request)
+            if len(kills) == 2:
+                is_free.set()
+                await_running(1)
+
+    with (
+        databases.relaying(server.uri, delay) as (uri, _answers),
+        subprocess.Popen(["rowjoin", uri, "n.csv", "--on=n", "--left-query", query]) as job,
+    ):
+        assert is_held.wait(doors.TIME_OUT)
+        job.send_signal(signal.SIGINT)
+        assert job.wait(doors.TIME_OUT) != 0
+    assert len(kills) == 2
+    await_running(0)
 
 
 @on(*databases.NAMES)

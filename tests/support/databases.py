@@ -173,14 +173,17 @@ class Clickhouse(Server):
 
 
 @contextlib.contextmanager
-def relaying(uri):
-    """A URI that leads to the same server, and the list of all that the server answers."""
+def relaying(uri, delay=lambda _request: None):
+    """A URI that leads to the same server, and the list of all that the server answers.
+    What the client sends goes on once `delay` has returned."""
     parts, answers = urllib.parse.urlsplit(uri), []
 
     def relay(client):
         remote = socket.create_connection((parts.hostname, parts.port))
         with client, remote, contextlib.suppress(OSError):
             while data := (end := select.select([client, remote], [], [])[0][0]).recv(65536):
+                if end is client:
+                    delay(data)
                 answers.append(data if end is remote else b"")
                 (client if end is remote else remote).sendall(data)
 

@@ -5,6 +5,8 @@
 #include "io/authorities.h"
 
 #define KILL_SECONDS 5L
+#define MAX_KILLS 5
+#define KILL_INTERVAL_US (G_USEC_PER_SEC / 10)
 #define USUAL_MAX_QUERY_SIZE ((gsize) 256 << 10)
 
 #define WAY_OUT_OF_TLS "Add ?sslrootcert=FILE to the URI to name the server's authority."
@@ -188,16 +190,28 @@ end_request (GstRowClickhouse *self)
   g_clear_pointer (&self->query_id, g_free);
 }
 
+static long
+get_status (const GstRowClickhouse *self)
+{
+  long status = 0;
+
+  curl_easy_getinfo (self->easy, CURLINFO_RESPONSE_CODE, &status);
+  return status;
+}
+
 void
 gst_row_clickhouse_abandon (GstRowClickhouse *self)
 {
   g_autofree char *kill = NULL;
   long n_sent = 0;
+  guint n_kills;
 
   if (self->query_id == NULL)
     return;
   kill = g_strdup_printf ("KILL QUERY WHERE query_id = '%s' ASYNC", self->query_id);
   curl_easy_getinfo (self->easy, CURLINFO_REQUEST_SIZE, &n_sent);
+  /* A KILL can overtake a query that has no answer yet. It then lists nothing. */
+  n_kills = get_status (self) == 0 ? MAX_KILLS : 1;
   end_request (self);
   if (n_sent == 0)
     return;
@@ -205,7 +219,9 @@ gst_row_clickhouse_abandon (GstRowClickhouse *self)
   /* The server notices a closed connection only when it has something to send. */
   set_request (self, self->url, kill, strlen (kill));
   curl_easy_setopt (self->easy, CURLOPT_TIMEOUT, KILL_SECONDS);
-  curl_easy_perform (self->easy);
+  while (curl_easy_perform (self->easy) == CURLE_OK && self->response->len == 0 &&
+      --n_kills > 0)
+    g_usleep (KILL_INTERVAL_US);
   curl_easy_setopt (self->easy, CURLOPT_TIMEOUT, 0L);
 }
 
@@ -251,15 +267,6 @@ gst_row_clickhouse_receive (
     }
   }
   return TRUE;
-}
-
-static long
-get_status (const GstRowClickhouse *self)
-{
-  long status = 0;
-
-  curl_easy_getinfo (self->easy, CURLINFO_RESPONSE_CODE, &status);
-  return status;
 }
 
 gboolean
