@@ -141,8 +141,8 @@ class WebServer(Server):
         self.root.mkdir()
         subprocess.run([SUPPORT / "make-certificates"], cwd=folder, check=True)
         (folder / "users").write_text(f"{self.USER}:{{PLAIN}}{self.PASSWORD}\n")
-        ports = {"port": self.port, "other_port": other_port, "tls_port": tls_port}
-        (folder / "nginx.conf").write_text(NGINX_CONFIGURATION % ports)
+        numbers = {"port": self.port, "other_port": other_port, "tls_port": tls_port}
+        (folder / "nginx.conf").write_text(NGINX_CONFIGURATION % numbers)
         command = ["/usr/sbin/nginx", "-p", str(folder), "-c", "nginx.conf", "-e", "stderr"]
         self.start(folder, command, "/ready")
 
