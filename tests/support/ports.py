@@ -10,7 +10,7 @@ def reserve() -> int:
     with socket.create_server(("127.0.0.1", 0)) as listener:
         with socket.create_connection(listener.getsockname()):
             listener.accept()[0].close()
-        return listener.getsockname()[1]
+        return int(listener.getsockname()[1])
 
 
 if __name__ == "__main__":
