@@ -52,7 +52,8 @@ static const Case cases[] = {
   { "bad-input-replace", ON_ALL, "in.jsonl", "{\"id\":2}\n{", "table=t if-exists=replace",
       "t", BEFORE, "in.jsonl, line 2" },
   { "other-branch-fails", ON_ALL, "in.csv", "id\n2\n",
-      "table=t if-exists=append rowfilesrc location=in.csv ! rowselect select=none ! fakesink",
+      "table=t if-exists=append rowfilesrc location=in.csv ! rowselect select=none ! "
+      "rowfilesink location=out.csv",
       "t", BEFORE, "no column \"none\"" },
   { "long-name", ON_POSTGRESQL, "in.csv", "a" TEN TEN TEN TEN TEN TEN TEN "\nx\n",
       "table=u", "t", BEFORE, "longer than PostgreSQL's 63 bytes" },

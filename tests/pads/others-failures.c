@@ -27,19 +27,23 @@ divert_messages (GstElement *pipeline)
   return queue;
 }
 
-/* Leaves the pipeline playing until its sink has ended, as a slow application would. */
 static void
-assert_keeps_file (GstElement *pipeline)
+play_until_error (GstElement *pipeline)
 {
   GAsyncQueue *queue = divert_messages (pipeline);
   g_autoptr (GstMessage) message = NULL;
-  gint64 position = 0;
 
   test_write_file ("out.csv", "old\n");
   gst_element_set_state (pipeline, GST_STATE_PLAYING);
   message = g_async_queue_pop (queue);
   g_assert_cmpint (GST_MESSAGE_TYPE (message), ==, GST_MESSAGE_ERROR);
-  for (; position < GST_FORMAT_PERCENT_MAX; g_usleep (200))
+}
+
+/* Leaves the pipeline playing until its sink has ended, as a slow application would. */
+static void
+assert_keeps_file (GstElement *pipeline)
+{
+  for (gint64 position = 0; position < GST_FORMAT_PERCENT_MAX; g_usleep (200))
     gst_element_query_position (
         test_get (pipeline, "out"), GST_FORMAT_PERCENT, &position);
   gst_element_set_state (pipeline, GST_STATE_NULL);
@@ -52,6 +56,7 @@ test_file_is_kept (gconstpointer source)
   g_autoptr (TestPipeline) pipeline =
       test_parse ("%s ! rowfilesink name=out location=out.csv", (const char *) source);
 
+  play_until_error (pipeline);
   assert_keeps_file (pipeline);
 }
 
@@ -87,6 +92,26 @@ test_reset_connection (gconstpointer unused)
   g_close (ends[1], NULL);
   pipeline = test_parse (
       "fdsrc fd=%d ! csvdec ! rowfilesink name=out location=out.csv", ends[0]);
+  play_until_error (pipeline);
+  assert_keeps_file (pipeline);
+  g_close (ends[0], NULL);
+}
+
+/* The sink does not wait for such a branch, so its rows end only after the error. */
+static void
+test_other_branch (gconstpointer unused)
+{
+  g_autoptr (TestPipeline) pipeline = NULL;
+  int ends[2];
+
+  g_assert_no_errno (socketpair (AF_UNIX, SOCK_STREAM, 0, ends));
+  send_text (ends[1], "k,v\n1,2\n");
+  pipeline = test_parse (
+      "fdsrc fd=%d ! csvdec ! rowfilesink name=out location=out.csv " BROKEN_CAMERA
+      " ! fakesink",
+      ends[0]);
+  play_until_error (pipeline);
+  g_close (ends[1], NULL);
   assert_keeps_file (pipeline);
   g_close (ends[0], NULL);
 }
@@ -146,6 +171,7 @@ main (int argc, char **argv)
       test_file_is_kept);
   test_add ("/dropping-handler/pull-fails", NULL, test_pull_fails);
   test_add ("/dropping-handler/reset-connection", NULL, test_reset_connection);
+  test_add ("/dropping-handler/other-branch", NULL, test_other_branch);
   for (const Ending *test = endings; test < endings + G_N_ELEMENTS (endings); test++) {
     g_autofree char *path = g_strconcat ("/last-line/unknown-size/", test->name, NULL);
 
