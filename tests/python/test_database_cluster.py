@@ -55,6 +55,22 @@ def test_merge(sides, how, arguments):
     assert cases.in_any_order(actual) == cases.in_any_order(expected)
 
 
+@pytest.mark.parametrize("how", ["left_semi", "left_anti"])
+def test_no_limit_ends_a_shards_join_early(shards, how):
+    """Now and then, ClickHouse 18 would fail with "Table default._data1 doesn't exist"."""
+    requests = []
+    with (
+        databases.relaying(shards[0].uri, requests.append) as (uri, _answers),
+        rowjoin.connect(uri, schema=shards[0].schema) as db,
+    ):
+        left, right = (db.table(f"{shards[0].own}.{side}_all") for side in SHARES)
+        left.merge(right, how, "k")
+        with pytest.warns(Warning, match="matched"):
+            left.merge(right, how, left_on="v", right_on="k")
+    joins = [request for request in requests if b"GLOBAL" in request]
+    assert joins and not [join for join in joins if b"LIMIT" in join]
+
+
 def test_concat(sides):
     actual, expected = (left.concat([right]) for left, right in sides)
     assert cases.in_any_order(actual) == cases.in_any_order(expected)

@@ -206,6 +206,8 @@ const GstRowDbPlanner gst_row_clickhouse_planner = {
   .row_number = "(rowNumberInAllBlocks() + 1)",
   .left_join = "ALL LEFT JOIN",
   .integer_type = "Int64",
+  /* An old server that cancels a shard's part may not have sent it the other side yet. */
+  .may_fail_on_limit = TRUE,
   .resists_padding = resists_padding,
   .choose_type = choose_type,
   .convert = convert,

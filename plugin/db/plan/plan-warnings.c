@@ -360,12 +360,16 @@ fetch_any_row (const Survey *self, const char *from, GError **error)
 static gboolean
 look_for_match (const Survey *self, GError **error)
 {
-  g_autoptr (GPtrArray) rows = fetch_any_row (self,
-      self->plan->planner->write_part (self->join, GST_ROW_LEFT, GST_ROW_PART_MATCHED),
-      error);
+  const GstRowDbPlanner *planner = self->plan->planner;
+  const char *matched =
+      planner->write_part (self->join, GST_ROW_LEFT, GST_ROW_PART_MATCHED);
+  const char *query = planner->may_fail_on_limit
+      ? SQL ("SELECT count(*) AS found FROM %s", matched)
+      : SQL ("SELECT 1 AS found FROM %s LIMIT 1", matched);
+  guint64 found;
 
-  return rows != NULL && (rows->len > 0 || warn_of_no_match (self, error)) &&
-      warn_of_missing (self, error);
+  return fetch_number (self, query, &found, error) &&
+      (found > 0 || warn_of_no_match (self, error)) && warn_of_missing (self, error);
 }
 
 gboolean

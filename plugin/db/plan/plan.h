@@ -73,6 +73,7 @@ struct _GstRowDbPlanner {
   const char *integer_type;
   gboolean multiplies;        /* exactly, or else fails */
   gboolean pads_with_choices; /* PADDED can have a condition, or merge two columns */
+  gboolean may_fail_on_limit; /* where a LIMIT ends a join early */
 
   /* Optional: whether @column cannot be on a side that a join pads with nulls. */
   gboolean (*resists_padding) (GstRowPlan *plan, const GstRowColumn *column);
