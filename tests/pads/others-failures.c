@@ -78,6 +78,14 @@ send_text (int fd, const char *text)
   g_assert_cmpint (write (fd, text, strlen (text)), ==, strlen (text));
 }
 
+/* The first of its @ends has @text to read. */
+static void
+open_socket (int ends[2], const char *text)
+{
+  g_assert_no_errno (socketpair (AF_UNIX, SOCK_STREAM, 0, ends));
+  send_text (ends[1], text);
+}
+
 /* The rows are whole, so only the source's error tells. */
 static void
 test_reset_connection (gconstpointer unused)
@@ -85,8 +93,7 @@ test_reset_connection (gconstpointer unused)
   g_autoptr (TestPipeline) pipeline = NULL;
   int ends[2];
 
-  g_assert_no_errno (socketpair (AF_UNIX, SOCK_STREAM, 0, ends));
-  send_text (ends[1], "k,v\n1,2\n");
+  open_socket (ends, "k,v\n1,2\n");
   /* Closing a socket with unread data resets the connection. */
   send_text (ends[0], "unread");
   g_close (ends[1], NULL);
@@ -104,8 +111,7 @@ test_other_branch (gconstpointer unused)
   g_autoptr (TestPipeline) pipeline = NULL;
   int ends[2];
 
-  g_assert_no_errno (socketpair (AF_UNIX, SOCK_STREAM, 0, ends));
-  send_text (ends[1], "k,v\n1,2\n");
+  open_socket (ends, "k,v\n1,2\n");
   pipeline = test_parse (
       "fdsrc fd=%d ! csvdec ! rowfilesink name=out location=out.csv " BROKEN_CAMERA
       " ! fakesink",
@@ -138,8 +144,7 @@ test_ending (gconstpointer data)
   int ends[2];
 
   test_write_file ("out.csv", "old\n");
-  g_assert_no_errno (socketpair (AF_UNIX, SOCK_STREAM, 0, ends));
-  send_text (ends[1], test->text);
+  open_socket (ends, test->text);
   g_close (ends[1], NULL);
   test_launch (&error, "fdsrc fd=%d ! csvdec %s ! rowfilesink location=out.csv", ends[0],
       test->settings);
